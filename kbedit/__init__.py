@@ -1,0 +1,1 @@
+"""An editor and reasoner for facts and default rules."""

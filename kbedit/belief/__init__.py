@@ -1,0 +1,1 @@
+"""Ranges, tags, trials and Dempster's rule, as pure functions."""

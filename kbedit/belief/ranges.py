@@ -1,0 +1,87 @@
+"""Probability ranges and the six tags of the paper's section 3.1."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+Status = Literal["exact", "estimate", "cutoff", "contradiction"]
+
+TAGS: dict[str, Callable[[float, float], float]] = {
+    "t": lambda low, high: low,
+    "nil": lambda low, high: 1 - high,
+    "unc": lambda low, high: high - low,
+    "mass": lambda low, high: 1 - (high - low),
+    "poss": lambda low, high: high,
+    "poss-not": lambda low, high: 1 - low,
+}
+
+
+class Range(NamedTuple):
+    low: float
+    high: float
+
+    @property
+    def width(self) -> float:
+        return self.high - self.low
+
+    @property
+    def middle(self) -> float:
+        return (self.low + self.high) / 2
+
+    def negated(self) -> "Range":
+        return Range(1 - self.high, 1 - self.low)
+
+    def tag(self, name: str) -> float:
+        if name not in TAGS:
+            raise ValueError(f"{name!r} is not a tag; the tags are {', '.join(TAGS)}")
+        return TAGS[name](self.low, self.high)
+
+    def __str__(self) -> str:
+        return f"[{show_probability(self.low)}, {show_probability(self.high)}]"
+
+
+class Belief(NamedTuple):
+    """What the evidence says of one atom: `c` for it and `d` against it."""
+
+    c: float
+    d: float
+    conflict: float = 0.0
+    status: Status = "exact"
+    error: float = 0.0  # the standard error, if the numbers come from samples
+
+    @property
+    def low(self) -> float:
+        return self.c
+
+    @property
+    def high(self) -> float:
+        return max(self.c, 1 - self.d)
+
+    @property
+    def range(self) -> Range:
+        return Range(self.low, self.high)
+
+    def tag(self, name: str) -> float:
+        return self.range.tag(name)
+
+    def negated(self) -> "Belief":
+        return self._replace(c=self.d, d=self.c)
+
+    def __str__(self) -> str:
+        return str(self.range)
+
+
+TRUE = Belief(1.0, 0.0)
+FALSE = Belief(0.0, 1.0)
+UNKNOWN = Belief(0.0, 0.0)
+CONTRADICTION = Belief(0.0, 0.0, 1.0, "contradiction")
+
+
+def show_probability(value: float, places: int = 4) -> str:
+    """Round for display, but never so far that an uncertain value reads as 0 or 1."""
+    if value <= 0 or value >= 1:
+        return "0" if value <= 0 else "1"
+    if round(value, places) == 0:
+        return f"{value:.2g}"
+    while round(value, places) == 1:
+        places += 1
+    return f"{value:.{places}f}".rstrip("0")

@@ -1,0 +1,1 @@
+"""The .kb language: text to statements and back."""
