@@ -1,0 +1,57 @@
+"""The knowledge base that a command works on: FILE, then each `--with` file."""
+
+import argparse
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from kbedit.cli.options import given_settings
+from kbedit.cli.output import print_diagnostics, progress
+from kbedit.files import read_document
+from kbedit.language.diagnostics import Diagnostic, KBError, Problem
+from kbedit.reasoning.errors import ReasoningError
+from kbedit.reasoning.reasoner import Reasoner
+
+
+class Base:
+    """`document` is FILE alone, so it is safe to edit and save; `reasoner` has every file."""
+
+    def __init__(self, paths: Sequence[Path], settings: dict[str, float | str]) -> None:
+        self._paths = paths
+        self.document = read_document(paths[0])
+        self.reasoner = Reasoner(self.document.statements(), overrides=settings, progress=progress)
+
+    def diagnostics(self, problems: Iterable[Problem]) -> list[Diagnostic]:
+        """The text's own diagnostics and the given problems, each placed in its file."""
+        return [replace(d, path=str(self._paths[0])) for d in self.document.diagnostics(problems)]
+
+    def report(self, problems: Iterable[Problem]) -> None:
+        """Print the diagnostics. If any is an error, the command ends with status 1."""
+        diagnostics = self.diagnostics(problems)
+        if any(found.severity == "error" for found in diagnostics):
+            raise KBError(diagnostics)
+        print_diagnostics(diagnostics)
+
+    @contextmanager
+    def placing_errors(self) -> Iterator[None]:
+        """Wrap backward chaining, which meets a ground loop or a limit only as it goes."""
+        try:
+            yield
+        except ReasoningError as error:
+            found = self.diagnostics(error.problems)
+            raise KBError([each for each in found if each.severity == "error"]) from None
+
+
+def load_base(args: argparse.Namespace) -> Base:
+    """Read and check the files, without forward chaining."""
+    base = Base([args.file, *args.with_files], given_settings(args))
+    base.report(base.reasoner.static_problems())
+    return base
+
+
+def load_inferred_base(args: argparse.Namespace) -> Base:
+    """Read the files, chain forward, and report what that finds too."""
+    base = Base([args.file, *args.with_files], given_settings(args))
+    base.report(base.reasoner.problems())
+    return base

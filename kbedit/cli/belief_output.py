@@ -1,0 +1,65 @@
+"""Beliefs as lines of text or as JSON, for `infer` and `ask`."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+
+from kbedit.belief.ranges import Belief, show_probability
+from kbedit.cli.output import json_probability, print_lines
+
+Row = tuple[str, Belief]  # an atom or a literal as text, and the belief in it
+
+# One long name should not push every other range off the screen.
+WIDEST_COLUMN = 48
+# A large base repeats a few beliefs many times, and formatting numbers is most of the work.
+REMEMBERED_BELIEFS = 4096
+
+
+def print_beliefs(rows: Sequence[Row], as_json: bool) -> None:
+    print_lines(_json_lines(rows) if as_json else belief_lines(rows))
+
+
+def belief_lines(rows: Sequence[Row]) -> Iterable[str]:
+    width = min(max((len(name) for name, _ in rows), default=0), WIDEST_COLUMN)
+    return (f"{name.ljust(width)}  {show_belief(belief)}" for name, belief in rows)
+
+
+@lru_cache(REMEMBERED_BELIEFS)
+def show_belief(belief: Belief) -> str:
+    """The range, and whatever a reader must know before trusting it."""
+    if belief.status == "contradiction":
+        return "contradiction"
+    marks = [str(belief)]
+    if belief.conflict:
+        marks.append(f"conflict {show_probability(belief.conflict)}")
+    if belief.status == "estimate" or belief.error:
+        marks.append(f"estimate, standard error {show_probability(belief.error)}")
+    if belief.status == "cutoff":
+        marks.append("cutoff")
+    return "  ".join(marks)
+
+
+def belief_fields(belief: Belief) -> dict[str, object]:
+    fields: dict[str, object] = {
+        "low": json_probability(belief.low),
+        "high": json_probability(belief.high),
+        "conflict": json_probability(belief.conflict),
+        "status": belief.status,
+    }
+    if belief.status == "estimate" or belief.error:
+        fields["error"] = json_probability(belief.error)
+    return fields
+
+
+@lru_cache(REMEMBERED_BELIEFS)
+def _json_members(belief: Belief) -> str:
+    return json.dumps(belief_fields(belief), allow_nan=False)[1:-1]
+
+
+def _json_lines(rows: Sequence[Row]) -> Iterator[str]:
+    """One belief a line, so that a large result streams out and diffs well."""
+    yield '{"beliefs": ['
+    for number, (name, belief) in enumerate(rows, 1):
+        comma = "," if number < len(rows) else ""
+        yield f'  {{"atom": {json.dumps(name)}, {_json_members(belief)}}}{comma}'
+    yield "]}"

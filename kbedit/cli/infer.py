@@ -1,0 +1,20 @@
+"""Print the belief in every atom that has any evidence, found by forward chaining."""
+
+import argparse
+
+from kbedit.cli.base import load_inferred_base
+from kbedit.cli.belief_output import print_beliefs
+from kbedit.cli.options import add_base_arguments, add_json_option
+from kbedit.language.terms import Atom
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_base_arguments(parser)
+    add_json_option(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    beliefs = load_inferred_base(args).reasoner.beliefs()
+    rows = [(str(atom), beliefs[atom]) for atom in sorted(beliefs, key=Atom.sort_key)]
+    print_beliefs(rows, args.json)
+    return 0

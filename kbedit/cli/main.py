@@ -1,0 +1,83 @@
+"""Choose the command, run it, and turn whatever stops it into a message and an exit status."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from kbedit import __version__
+from kbedit.cli.output import prepare_streams, print_diagnostics, print_notes, progress
+from kbedit.language.diagnostics import KBError
+
+# name: (module in kbedit.cli, summary). Each module has `configure(parser)` and
+# `run(args) -> int`, and is imported only when its command is called, to keep start-up short.
+COMMANDS = {
+    "window": ("window", "open the editor; `kbedit [FILE]` does the same"),
+    "infer": ("infer", "print every belief, by forward chaining"),
+    "ask": ("ask", "answer one goal, by backward chaining"),
+    "check": ("check", "report diagnostics and test the `expect` lines"),
+}
+
+# What a shell reports for a program that SIGINT or SIGPIPE ended.
+INTERRUPTED = 130
+PIPE_CLOSED = 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    prepare_streams()
+    try:
+        status = _run(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except KBError as error:
+        print_diagnostics(error.diagnostics)
+        return 1
+    except BrokenPipeError:
+        # Python flushes standard output again as it exits, and would complain a second time.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+    except OSError as error:
+        print_notes([f"{error.filename or 'kbedit'}: error: {error.strerror or error}"])
+        return 1
+    except KeyboardInterrupt:
+        print_notes(["kbedit: interrupted"])
+        return INTERRUPTED
+    finally:
+        progress.clear()
+    return status
+
+
+def _run(argv: list[str]) -> int:
+    if not argv or not _names_a_command(argv[0]):
+        argv = ["window", *argv]
+    name = argv[0]
+    if name not in COMMANDS:
+        _overview().parse_args(argv[:1])  # prints help, the version or an error, and exits
+    module, summary = COMMANDS[name]
+    command = import_module(f"kbedit.cli.{module}")
+    parser = argparse.ArgumentParser(prog=f"kbedit {name}", description=command.__doc__ or summary)
+    command.configure(parser)
+    # A command calls args.wrong_call(message) for a misuse that argparse cannot see.
+    parser.set_defaults(wrong_call=parser.error)
+    return int(command.run(parser.parse_intermixed_args(argv[1:])))
+
+
+def _names_a_command(word: str) -> bool:
+    """A bare word that is no file is a mistyped command, rather than a file for the window."""
+    if word in COMMANDS or word.startswith("-"):
+        return True
+    return word.isalpha() and not os.access(word, os.F_OK)
+
+
+def _overview() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="kbedit",
+        usage="kbedit [FILE]\n       kbedit COMMAND ...",
+        description="Edit and reason with facts and default rules. Beliefs are probability ranges.",
+        epilog="`kbedit COMMAND --help` lists a command's options.",
+    )
+    parser.add_argument("--version", action="version", version=f"kbedit {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, (_, summary) in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser

@@ -1,0 +1,76 @@
+"""The arguments that several commands share."""
+
+import argparse
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from kbedit.language.diagnostics import KBError
+from kbedit.language.parser import parse_statement
+from kbedit.language.settings import CHOICES, FRACTIONS
+from kbedit.language.statements import Setting
+
+T = TypeVar("T")
+
+SETTING_HELP = {
+    "g": "gullibility: the chance that a rate lies outside the range from its trials",
+    "c1": "leave out steps that weigh less than this",
+    "c2": "stop asking once the goal's tag exceeds this",
+    "method": "how trials become ranges",
+    "tag": "the number of a range that c2 and colours read",
+    "combine": "whether reference classes settle clashes, or Dempster's rule alone",
+}
+
+
+def add_base_arguments(parser: argparse.ArgumentParser) -> None:
+    """FILE and the options that `load_base` reads."""
+    parser.add_argument("file", type=Path, metavar="FILE", help="a knowledge base")
+    add_base_options(parser)
+
+
+def add_base_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--with",
+        dest="with_files",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="CASE.kb",
+        help="add this file's statements; its settings win (repeatable)",
+    )
+    group = parser.add_argument_group("settings, which override those in the files")
+    for key in FRACTIONS:
+        group.add_argument(
+            f"--{key}", type=partial(_fraction, key), metavar="0..1", help=SETTING_HELP[key]
+        )
+    for key, choices in CHOICES.items():
+        group.add_argument(f"--{key}", choices=choices, help=SETTING_HELP[key])
+
+
+def add_json_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON instead of text")
+
+
+def given_settings(args: argparse.Namespace) -> dict[str, float | str]:
+    values = {key: getattr(args, key) for key in (*FRACTIONS, *CHOICES)}
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def parse_argument(parse: Callable[[str], T], text: str, name: str) -> T:
+    """Parse a goal or a query, so that its errors read `<name>:1:column: error: cause`."""
+    try:
+        return parse(text)
+    except KBError as error:
+        raise KBError([replace(found, path=f"<{name}>") for found in error.diagnostics]) from None
+
+
+def _fraction(key: str, text: str) -> float | str:
+    """Read a number as a file would, so that 5/12 and 5% work here too."""
+    try:
+        statement = parse_statement(f"set {key} = {text}")
+    except KBError as error:
+        raise argparse.ArgumentTypeError(error.diagnostics[0].cause) from None
+    assert isinstance(statement, Setting)
+    return statement.value

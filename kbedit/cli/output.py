@@ -1,0 +1,55 @@
+"""Results to standard output and messages to standard error, clear of the progress line."""
+
+import io
+import json
+import os
+import sys
+from collections.abc import Iterable
+from itertools import islice
+
+from kbedit.cli.progress_line import ProgressLine
+from kbedit.language.diagnostics import Diagnostic
+
+progress = ProgressLine()
+
+JSON_DIGITS = 12
+LINES_PER_WRITE = 4096
+
+
+def prepare_streams() -> None:
+    """Write UTF-8 to files and pipes; on a console, escape what it cannot show."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            has_own_encoding = stream.isatty() or "PYTHONIOENCODING" in os.environ
+            stream.reconfigure(
+                encoding=stream.encoding if has_own_encoding else "utf-8", errors="backslashreplace"
+            )
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    remaining = iter(lines)
+    while batch := list(islice(remaining, LINES_PER_WRITE)):
+        progress.clear()
+        sys.stdout.write("\n".join(batch) + "\n")
+
+
+def print_json(value: object) -> None:
+    """Pass each probability through `json_probability` first."""
+    print_lines([json.dumps(value, allow_nan=False)])
+
+
+def json_probability(value: float) -> float:
+    """Drop float dust (0.9800000000000001), but never round an uncertain value to 0 or 1."""
+    rounded = float(f"{value:.{JSON_DIGITS}g}")
+    return value if rounded == 1 and value < 1 else rounded
+
+
+def print_notes(lines: Iterable[str]) -> None:
+    """Print to standard error."""
+    progress.clear()
+    for line in lines:
+        print(line, file=sys.stderr)
+
+
+def print_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
+    print_notes(map(str, diagnostics))
