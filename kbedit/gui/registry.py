@@ -1,0 +1,44 @@
+"""The list of panels. Each is imported and built only when it is first needed."""
+
+from typing import Literal, NamedTuple
+
+# "stage" fills the window, until the panel emits `dismissed`.
+Place = Literal["left", "lower left", "centre", "lower centre", "right", "stage"]
+
+
+class Command(NamedTuple):
+    """A menu item that shows its panel and then calls one of the panel's methods."""
+
+    menu: Literal["File", "Edit", "Knowledge", "View"]
+    text: str
+    method: str
+    shortcut: str = ""
+    icon: str = ""
+
+
+class PanelSpec(NamedTuple):
+    key: str
+    widget: str  # "module:Class", under kbedit.gui.panels
+    title: str
+    place: Place  # panels in one place are tabs, in this list's order
+    shortcut: str = ""
+    commands: tuple[Command, ...] = ()
+
+
+PANELS: tuple[PanelSpec, ...] = (
+    # PanelSpec("rules", "rules:RulesPanel", "Rules", "left", "Ctrl+1"),
+    # PanelSpec("facts", "facts:FactsPanel", "Facts", "left", "Ctrl+2"),
+    # PanelSpec("text", "text:TextPanel", "Text", "left", "Ctrl+3"),
+    # PanelSpec("cases", "cases:CasesPanel", "Cases", "left"),
+    # PanelSpec("trials", "trials:TrialsPanel", "Trials", "lower left", "Ctrl+4"),
+    # PanelSpec("graph", "graph:GraphPanel", "Support graph", "centre", "Ctrl+5"),
+    # PanelSpec("model", "model.panel:ModelPanel", "Model", "centre"),
+    # PanelSpec("beliefs", "beliefs:BeliefsPanel", "Beliefs", "right", "Ctrl+6"),
+    # PanelSpec("why", "why:WhyPanel", "Why", "lower centre", "Ctrl+7"),
+    # PanelSpec("what_matters", "what_matters:WhatMattersPanel", "What matters", "lower centre"),
+    # PanelSpec("ask", "ask:AskPanel", "Ask", "lower centre", "Ctrl+K"),
+    # PanelSpec("changes", "changes:ChangesPanel", "Changes", "lower centre", "Ctrl+8"),
+    # PanelSpec("derived", "derived:DerivedPanel", "Derived rules", "lower centre"),
+    # PanelSpec("problems", "problems:ProblemsPanel", "Problems", "lower centre", "Ctrl+9"),
+    # PanelSpec("present", "present:PresentPanel", "Present", "stage", "F5"),
+)

@@ -1,0 +1,150 @@
+"""Decides what the reasoning thread does next, and knows whether its numbers are current."""
+
+import time
+from collections import deque
+from collections.abc import Hashable, Iterable
+from functools import partial
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from kbedit.belief.ranges import UNKNOWN, Belief
+from kbedit.gui.revisions import Reviser, Revision, Update
+from kbedit.gui.worker import Job, Worker
+from kbedit.language.statements import Statement
+from kbedit.language.terms import Atom
+
+_SECONDS_WORTH_WAITING = 0.015
+_MILLISECONDS_UNNOTICED = 100
+
+
+class Scheduler(QObject):
+    """Updates go first and in order, so a query always sees the document as it stands."""
+
+    revised = Signal(object)
+    busy_changed = Signal(bool)
+    stale_changed = Signal(bool)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.reviser = Reviser()
+        self.worker = Worker(self)
+        self.beliefs: dict[Atom, Belief] = {}
+        self.busy = False
+        self.stale = False
+        self.halted = False  # an update was cancelled or failed, so only a restart will do
+        self._updates: deque[Update] = deque()
+        self._queries: dict[Hashable, Job] = {}
+        self._running_query: tuple[Hashable, Job] | None = None
+        self._revising = False
+        self._slow = QTimer(self, singleShot=True, interval=_MILLISECONDS_UNNOTICED)
+        self._slow.timeout.connect(self._show_delay)
+        self.worker.freed.connect(self._advance)
+
+    @property
+    def idle(self) -> bool:
+        return self.worker.job is None
+
+    @property
+    def behind(self) -> bool:
+        return self._revising or self.halted or bool(self._updates)
+
+    def restart(self, update: Update) -> None:
+        self._interrupt()
+        if self._revising:
+            self.worker.abandon()
+        self._updates = deque([update])
+        self.halted = False
+
+    def queue(
+        self, update: Update, removed: Iterable[Statement], added: Iterable[Statement]
+    ) -> None:
+        """Edits of one step that are still waiting become one update."""
+        last = self._updates[-1] if self._updates else None
+        if last is None or (last.cause, last.step) != (update.cause, update.step):
+            self._updates.append(last := update)
+        last.label = update.label
+        last.include(removed, added)
+        self._interrupt()
+
+    def catch_up(self) -> None:
+        """Start on the updates and wait a moment, so that a small base never looks behind."""
+        deadline = time.monotonic() + (0 if self.busy else _SECONDS_WORTH_WAITING)
+        self._advance()
+        while self.behind and self.worker.collect(max(deadline - time.monotonic(), 0)):
+            pass
+
+    def ask(self, key: Hashable, job: Job) -> None:
+        self.forget(key)
+        self._queries[key] = job
+        self._advance()
+
+    def forget(self, key: Hashable) -> None:
+        self._queries.pop(key, None)
+        if self._running_query and self._running_query[0] == key:
+            self._running_query = None
+            self.worker.abandon()
+
+    def cancel(self) -> None:
+        self._queries.clear()
+        self._running_query = None
+        self.worker.abandon()
+        if self.behind:
+            self._halt()
+
+    def _halt(self) -> None:
+        self._updates.clear()
+        self.halted = self.stale = True
+        self.stale_changed.emit(True)
+
+    def _interrupt(self) -> None:
+        """A running query would answer for the old text, so it starts again after the update."""
+        if self._running_query:
+            key, job = self._running_query
+            self.forget(key)
+            self._queries[key] = job
+
+    def _advance(self) -> None:
+        if self.idle:
+            self._running_query = None
+            self._revising = bool(self._updates)
+            if self._updates:
+                revise = partial(self.reviser.revise, self._updates.popleft(), self.beliefs)
+                self.worker.start(Job(revise, self._adopt, self._fail))
+            elif self._queries and not self.halted:
+                key = next(iter(self._queries))
+                self._running_query = key, self._queries.pop(key)
+                self.worker.start(self._running_query[1])
+        if self.idle:
+            self._slow.stop()
+        elif not self._slow.isActive():
+            self._slow.start()
+        self._show(busy=self.busy and not self.idle, stale=self.stale and self.behind)
+
+    def _show_delay(self) -> None:
+        self._show(busy=True, stale=self.behind)
+
+    def _show(self, *, busy: bool, stale: bool) -> None:
+        if busy != self.busy:
+            self.busy = busy
+            self.busy_changed.emit(busy)
+        if stale != self.stale:
+            self.stale = stale
+            self.stale_changed.emit(stale)
+
+    def _adopt(self, revision: Revision) -> None:
+        self._revising = False
+        if revision.beliefs is not None:
+            self.beliefs = revision.beliefs
+        else:
+            for atom, _, after in revision.changes.values():
+                if after == UNKNOWN:
+                    self.beliefs.pop(atom, None)
+                else:
+                    self.beliefs[atom] = after
+        if revision.step and revision.cause == "edit":
+            revision.step.changes, revision.step.moved = revision.net, len(revision.net)
+        self.revised.emit(revision)
+
+    def _fail(self, error: Exception) -> None:
+        self._halt()
+        raise error

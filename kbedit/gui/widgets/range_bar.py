@@ -1,0 +1,72 @@
+"""A range drawn as a bar: evidence for from the left, against from the right, doubt between."""
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from kbedit.belief.ranges import Range, show_probability
+from kbedit.gui.theme import theme
+
+Index = QModelIndex | QPersistentModelIndex
+
+# A model gives (low, high) in these roles. The earlier range is optional.
+RANGE_ROLE = Qt.ItemDataRole.UserRole + 1
+EARLIER_RANGE_ROLE = Qt.ItemDataRole.UserRole + 2
+
+_WIDEST_TEXT = "[0.888, 0.888] "
+
+
+def short_range(shown: Range, places: int = 3) -> str:
+    return f"[{show_probability(shown.low, places)}, {show_probability(shown.high, places)}]"
+
+
+def paint_range(
+    painter: QPainter, area: QRectF, shown: Range, earlier: Range | None = None
+) -> None:
+    """Fill `area` with the bar, or share it with a thin one for the earlier range."""
+    if earlier is not None:
+        height = area.height()
+        painter.save()
+        painter.setOpacity(0.55 * painter.opacity())
+        paint_range(painter, area.adjusted(0, 0.85 * height, 0, 0.15 * height), earlier)
+        painter.restore()
+        area = area.adjusted(0, -0.15 * height, 0, -0.3 * height)
+    colours, width = theme.colours, area.width()
+    painter.fillRect(area, QColor(colours.uncertain))
+    painter.fillRect(area.adjusted(0, 0, (shown.low - 1) * width, 0), QColor(colours.evidence_for))
+    painter.fillRect(area.adjusted(shown.high * width, 0, 0, 0), QColor(colours.evidence_against))
+
+
+class RangeBarDelegate(QStyledItemDelegate):
+    """Draws RANGE_ROLE as a bar, followed by its numbers where there is room."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        ends, earlier = index.data(RANGE_ROLE), index.data(EARLIER_RANGE_ROLE)
+        if ends is None:
+            super().paint(painter, option, index)
+            return
+        blank = QStyleOptionViewItem(option)
+        self.initStyleOption(blank, index)
+        blank.text = ""
+        style = option.widget.style()
+        style.drawControl(QStyle.ControlElement.CE_ItemViewItem, blank, painter, option.widget)
+        area = QRectF(option.rect).adjusted(4, 0, -4, 0)
+        text_width = option.fontMetrics.horizontalAdvance(_WIDEST_TEXT)
+        painter.save()
+        if area.width() >= text_width + 30:
+            area.setWidth(area.width() - text_width - 4)
+            painter.setFont(option.font)
+            painter.setPen(QColor(theme.colours.text))
+            beside = QRectF(area.right() + 6, area.top(), text_width + 2, area.height())
+            text = option.fontMetrics.elidedText(
+                short_range(Range(*ends)), Qt.TextElideMode.ElideRight, text_width + 2
+            )
+            painter.drawText(beside, Qt.AlignmentFlag.AlignVCenter, text)
+        margin = round(0.28 * area.height())
+        bar = area.adjusted(0, margin, 0, -margin)
+        paint_range(painter, bar, Range(*ends), Range(*earlier) if earlier else None)
+        painter.restore()
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        metrics = option.fontMetrics
+        return QSize(metrics.horizontalAdvance(_WIDEST_TEXT) + 64, metrics.height() + 8)
