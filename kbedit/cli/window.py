@@ -1,0 +1,22 @@
+"""Open the editor on FILE, or on its start page."""
+
+import argparse
+from pathlib import Path
+
+from kbedit.cli.display import window_advice
+from kbedit.cli.output import print_notes
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, nargs="?", metavar="FILE", help="a knowledge base")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.file:
+        args.file.stat()  # a mistyped name is better told here than behind a window
+    if advice := window_advice():
+        print_notes([f"kbedit: error: {advice}"])
+        return 1
+    from kbedit.gui import app
+
+    return app.run(args.file)
