@@ -1,0 +1,97 @@
+"""Facts and rules with their ranges worked out, each repeated statement kept once."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import permutations
+from math import sqrt
+from re import findall, sub
+from statistics import NormalDist
+
+from kbedit.language.statements import Fact, Rule, Setting, Trial
+
+DEFAULTS = {"g": 0.05, "method": "gaussian", "combine": "classes"}
+
+
+@dataclass(eq=False)
+class Claim:
+    """A fact is a rule with no premises. The range is for the conclusion as written."""
+
+    rule: Rule
+    is_fact: bool
+    kind: str  # certain, counted or stated
+    low: float
+    high: float
+
+    @property
+    def is_clause(self):
+        """Alternatives and constraints."""
+        return len(self.rule.conclusions) != 1
+
+
+def settings_of(statements):
+    return DEFAULTS | {s.key: s.value for s in statements if isinstance(s, Setting)}
+
+
+def claims_of(statements):
+    settings = settings_of(statements)
+    logged = Counter((s.name, s.success) for s in statements if isinstance(s, Trial))
+    claims = {}
+    for statement in statements:
+        if not isinstance(statement, Fact | Rule):
+            continue
+        is_fact = isinstance(statement, Fact)
+        rule = statement
+        if is_fact:
+            rule = Rule((), (statement.literal,), (), statement.strength, statement.name)
+        stated, counts = rule.strength
+        successes, trials = counts or (0, 0)
+        successes += logged[rule.name, True]
+        trials += logged[rule.name, True] + logged[rule.name, False]
+        if stated is None and counts is None:
+            stated = (1.0, 1.0)
+        kind = "counted" if stated is None else "stated"
+        if stated in ((0, 0), (1, 1)):
+            kind = "certain"
+        low, high = _range(stated, successes, trials, settings)
+        claims[_wording(rule)] = Claim(rule, is_fact, kind, low, high)
+    return list(claims.values())
+
+
+def _wording(rule):
+    """The same text whatever the order of premises and the names of variables."""
+    rest = str(Rule((), rule.conclusions, rule.exceptions, rule.strength, rule.name))
+    return min(
+        _with_numbered_variables(f"{' & '.join(map(str, premises))} {rest}")
+        for premises in permutations(rule.premises)
+    )
+
+
+def _with_numbered_variables(text):
+    variables = findall(r"\?\w+", text)
+    return sub(r"\?\w+", lambda match: f"?{variables.index(match[0])}", text)
+
+
+def _range(stated, successes, trials, settings):
+    g = settings["g"]
+    if stated and (trials == 0 or g == 0 or stated[0] == stated[1]):
+        return stated
+    if trials == 0 or g == 0:
+        return 0.0, 1.0
+    gaussian = settings["method"] == "gaussian"
+    z_squared = NormalDist().inv_cdf(1 - g / 2) ** 2 if gaussian else 1 / g
+    if stated and stated != (0, 1):
+        # Vieta's formulas on equation (1), rather than the paper's equation (4).
+        low, high = stated
+        for_, against = sqrt(low * high), sqrt((1 - low) * (1 - high))
+        earlier_trials = z_squared / (1 / (for_ + against) ** 2 - 1)
+        successes += earlier_trials * (for_ / (for_ + against))
+        trials += earlier_trials
+    return wilson(successes, trials, z_squared)
+
+
+def wilson(successes, trials, z_squared):
+    """The score interval as statistics textbooks write it."""
+    rate = successes / trials
+    centre = (successes + z_squared / 2) / (trials + z_squared)
+    half = sqrt(z_squared * (trials * rate * (1 - rate) + z_squared / 4)) / (trials + z_squared)
+    return (0.0 if rate == 0 else centre - half), (1.0 if rate == 1 else centre + half)
