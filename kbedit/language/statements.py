@@ -1,16 +1,18 @@
 """The statements of a knowledge base, as values. `str` of one gives text that parses back to it."""
 
 import datetime
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
-from kbedit.language.terms import Atom, Condition, Form, Literal, Variable, show_term
-
-
-def show_number(value: float) -> str:
-    """Every digit, unlike show_probability: this text goes into files."""
-    return repr(float(value)).removesuffix(".0")
+from kbedit.language.model_statements import (
+    ExpectProbability,
+    Observation,
+    Table,
+    VariableDeclaration,
+)
+from kbedit.language.spelling import quote
+from kbedit.language.terms import Atom, Condition, Form, Literal, Variable, show_number, show_term
 
 
 class Counts(NamedTuple):
@@ -34,6 +36,10 @@ class Strength(NamedTuple):
     @property
     def is_counted(self) -> bool:
         return self.stated is None and self.counts is not None
+
+    def counted(self) -> "Strength":
+        """The strength that goes by trials alone."""
+        return Strength(None, self.counts or Counts(0, 0))
 
     def __str__(self) -> str:
         stated = (
@@ -69,6 +75,19 @@ class Fact(NamedTuple):
     def literal(self) -> Literal:
         return Literal(self.atom, Form.TRUE if self.positive else Form.FALSE)
 
+    @property
+    def conclusions(self) -> tuple[Literal, ...]:
+        return (self.literal,)
+
+    def atoms(self) -> list[Atom]:
+        return [self.atom]
+
+    def with_name(self, name: str | None) -> "Fact":
+        return self._replace(name=name)
+
+    def with_strength(self, strength: Strength) -> "Fact":
+        return self._replace(strength=strength)
+
     def __str__(self) -> str:
         return _words(_label(self.name), self.literal, self.strength)
 
@@ -93,6 +112,20 @@ class Rule:
     def variables(self) -> list[Variable]:
         """The variables that an instance binds, in order of first appearance."""
         return list(dict.fromkeys(v for premise in self.premises for v in premise.variables()))
+
+    def conditions(self) -> list[Condition]:
+        """The premises, and the parts of every exception."""
+        return [*self.premises, *(part for exception in self.exceptions for part in exception)]
+
+    def atoms(self) -> list[Atom]:
+        parts = (*self.conditions(), *self.conclusions)
+        return [part.atom for part in parts if isinstance(part, Literal)]
+
+    def with_name(self, name: str | None) -> "Rule":
+        return replace(self, name=name)
+
+    def with_strength(self, strength: Strength) -> "Rule":
+        return replace(self, strength=strength)
 
     def __str__(self) -> str:
         parents = " | ".join(map(show_conditions, self.derivations))
@@ -124,7 +157,7 @@ class Trial:
     date: datetime.date | None = None
 
     def __str__(self) -> str:
-        note = self.note and '"' + show_term(f" {self.note}")[2:]
+        note = None if self.note is None else quote(self.note)
         outcome = "success" if self.success else "failure"
         return _words("trial", show_term(self.name), outcome, note, self.date and f"on {self.date}")
 
@@ -165,3 +198,8 @@ class ExpectContradiction:
 
     def __str__(self) -> str:
         return f"expect {self.atom} contradiction"
+
+
+Expectation = ExpectRange | ExpectTag | ExpectContradiction | ExpectProbability
+ModelStatement = VariableDeclaration | Table | Observation
+Statement = Fact | Rule | Override | Trial | Setting | Expectation | ModelStatement

@@ -1,14 +1,9 @@
 """Terms, atoms and conditions. Each is immutable, and its printed form parses back."""
 
-import re
 from enum import Enum
 from typing import NamedTuple
 
-RESERVED = frozenset(
-    {"not", "and", "or", "unless", "known", "unknown", "true", "false", "of", "overrides"}
-    | {"set", "trial", "expect", "variable", "observe"}
-)
-_PLAIN_NAME = re.compile(r"[^\W\d]\w*")
+from kbedit.language.spelling import is_plain_name, quote
 
 
 class Variable(NamedTuple):
@@ -26,10 +21,12 @@ Term = Constant | Variable
 def show_term(term: Term) -> str:
     if not isinstance(term, str):
         return str(term)
-    if _PLAIN_NAME.fullmatch(term) and term.lower() not in RESERVED:
-        return term
-    escaped = term.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
-    return f'"{escaped}"'
+    return term if is_plain_name(term) else quote(term)
+
+
+def show_number(value: float) -> str:
+    """Every digit, unlike show_probability: this text goes into files."""
+    return repr(float(value)).removesuffix(".0")
 
 
 # `sky = rain`, a value of a model's variable, is Atom(HAS_VALUE, ("sky", "rain")).

@@ -1,0 +1,19 @@
+"""What the whole-base checks look at."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from kbedit.language.entries import Entry
+from kbedit.language.entry_list import EntryList
+from kbedit.language.index import Index, Role
+from kbedit.language.statements import Statement
+
+
+class Base(NamedTuple):
+    entries: EntryList
+    enabled: Index
+    switched_off: Index
+    place: Callable[[Entry], str]  # where an entry is, for a message about another
+
+    def statement(self, role: Role, name: str) -> Statement | None:
+        return self.enabled.statement(role, name) or self.switched_off.statement(role, name)

@@ -1,0 +1,39 @@
+"""Carrying a statement's comments over to its new text."""
+
+from kbedit.language.lines import line_ending, split_lines, without_ending
+from kbedit.language.tokens import Kind, tokenize
+
+
+def _comment(line: str) -> str:
+    """The line's comment, with the space before it."""
+    tokens = tokenize(line)
+    if not tokens or tokens[-1].kind is not Kind.COMMENT:
+        return ""
+    return line[tokens[-2].end if len(tokens) > 1 else 0 : tokens[-1].end]
+
+
+def with_comments_of(old: str, new: str) -> str:
+    """`new`, indented like `old` and with those comments of `old` that it lacks.
+
+    Comments stay on their lines if the statement has as many as before. Otherwise the last stays
+    at the end and the others go above.
+    """
+    old_lines, lines = split_lines(old), split_lines(new)
+    present = {_comment(line).strip() for line in lines}
+    beside, above = [], []
+    for line in old_lines:
+        comment = _comment(line)
+        is_alone = line.strip() == comment.strip()
+        lost = "" if comment.strip() in present else comment
+        if not is_alone:
+            beside.append(lost)
+        elif lost:
+            above.append(lost)
+    if len(beside) != len(lines):
+        above += filter(None, beside[:-1])
+        beside = [""] * (len(lines) - 1) + (beside[-1:] or [""])
+    for position, (line, comment) in enumerate(zip(lines, beside, strict=True)):
+        if comment and not _comment(line):
+            lines[position] = without_ending(line).rstrip() + comment + line_ending(line)
+    indent = "" if new[0].isspace() else old[: len(old) - len(old.lstrip(" \t"))]
+    return "".join([*(f"{comment.strip()}\n" for comment in above), indent, *lines])

@@ -1,0 +1,159 @@
+"""The text of a knowledge base as a sequence of entries, changed only by edits."""
+
+import copy
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+
+from kbedit.collector import collector_paused
+from kbedit.language.base import Base
+from kbedit.language.checking import diagnose
+from kbedit.language.diagnostics import Diagnostic, Problem
+from kbedit.language.entries import Entry
+from kbedit.language.entry_list import EntryList
+from kbedit.language.errors import affected_by, errors_in
+from kbedit.language.index import Index, Role
+from kbedit.language.lines import line_ending
+from kbedit.language.scanning import scan
+from kbedit.language.settings import CHOICES, FRACTIONS, Settings
+from kbedit.language.splicing import Edit, Splice, enabled_statements, text_of
+from kbedit.language.statements import Setting, Statement
+from kbedit.progress import Progress, quietly
+
+__all__ = ["Document", "Edit", "Entry", "Splice"]
+
+BYTE_ORDER_MARK = "\ufeff"
+
+
+class Document:
+    """`text` is exactly what was read or typed, but for a byte order mark, which is kept apart."""
+
+    def __init__(self, text: str = "", progress: Progress = quietly) -> None:
+        self.has_byte_order_mark = text.startswith(BYTE_ORDER_MARK)
+        with collector_paused():
+            self.entries = EntryList(scan(text.removeprefix(BYTE_ORDER_MARK), progress))
+            self.entries.prepare()
+            _ = self._indexes  # built now, so that the first edit is as quick as any
+
+    @cached_property
+    def _indexes(self) -> dict[bool, Index]:
+        """Of the enabled statements, and of those switched off."""
+        with collector_paused():
+            return {
+                True: Index([entry for entry in self if entry.enabled]),
+                False: Index([entry for entry in self if not entry.enabled]),
+            }
+
+    def copy(self) -> "Document":
+        """A quick snapshot that shares the entries, which another thread may then read."""
+        twin = copy.copy(self)
+        twin.entries = self.entries.copy()
+        vars(twin).pop("_indexes", None)
+        return twin
+
+    def __iter__(self) -> Iterator[Entry]:
+        return iter(self.entries)
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def __contains__(self, entry: object) -> bool:
+        return entry in self.entries
+
+    @property
+    def text(self) -> str:
+        return text_of(self)
+
+    @property
+    def line_count(self) -> int:
+        return self.entries.line_count
+
+    @property
+    def line_ending(self) -> str:
+        """The ending for new lines: that of the first entry."""
+        return (line_ending(self.entry_at(1).text) if len(self) else "") or "\n"
+
+    def statements(self) -> list[Statement]:
+        return enabled_statements(self)
+
+    def line_of(self, entry: Entry) -> int:
+        """Its first line, from 1. Raises ValueError if it has been edited away."""
+        return self.entries.line_of(entry)
+
+    def entry_at(self, line: int) -> Entry:
+        """Raises IndexError past the last line."""
+        return self.entries.entry_at(line)
+
+    def find(self, statement: Statement, enabled: bool = True) -> list[Entry]:
+        """The entries that state this, up to variable names and premise order."""
+        return sorted(self._indexes[enabled].stating(statement), key=self.line_of)
+
+    def linked(self, role: Role, name: str, enabled: bool = True) -> list[Entry]:
+        """For instance `linked(Role.CITES, name)`, the trials and overrides of a rule."""
+        return sorted(self._indexes[enabled].linked(role, name), key=self.line_of)
+
+    def named(self, name: str) -> Entry | None:
+        """The fact or rule of that name; a switched-off one only if there is no other."""
+        entries = self.linked(Role.NAMED, name) or self.linked(Role.NAMED, name, enabled=False)
+        return entries[0] if entries else None
+
+    @property
+    def settings(self) -> Settings:
+        """A setting given two values is an error, and keeps its default."""
+        values = {}
+        for key in (*FRACTIONS, *CHOICES):
+            if len(list(islice(self._indexes[True].distinct(Role.SETS, key), 2))) == 1:
+                setting = self._indexes[True].statement(Role.SETS, key)
+                values[key] = setting.value if isinstance(setting, Setting) else None
+        return replace(Settings(), **values)  # type: ignore[arg-type]
+
+    def apply(self, edit: Edit) -> None:
+        """Raises ValueError, and changes nothing, if the edit was built against other text."""
+        for done, splice in enumerate(edit.splices):
+            if not self._fits(splice):
+                self.apply(Edit(edit.splices[:done]).inverse())
+                raise ValueError("the document has changed since this edit was built")
+            indexes = self._indexes
+            self.entries.splice(*splice)
+            for entry in splice.removed:
+                indexes[entry.enabled].remove(entry)
+            for entry in splice.added:
+                indexes[entry.enabled].add(entry)
+
+    def _fits(self, splice: Splice) -> bool:
+        if splice.line > self.line_count + 1 or any(entry in self for entry in splice.added):
+            return False
+        if not splice.removed:
+            return True
+        present = islice(self.entries.following(splice.line), len(splice.removed))
+        return tuple(present) == splice.removed
+
+    def _base(self) -> Base:
+        return Base(self.entries, self._indexes[True], self._indexes[False], self._place)
+
+    def _place(self, entry: Entry) -> str:
+        return f"line {self.line_of(entry)}"
+
+    def diagnostics(self, problems: Iterable[Problem] = ()) -> list[Diagnostic]:
+        """Everything that the text shows to be wrong, and the given problems, in line order."""
+        return diagnose(self._base(), problems)
+
+    def errors(self) -> list[Diagnostic]:
+        """The errors among the diagnostics, without the cost of looking for warnings."""
+        return diagnose(self._base(), warnings=False)
+
+    def errors_from(self, edit: Edit) -> list[Diagnostic]:
+        """The errors that the edit would bring, at the lines they would have. Nothing changes.
+
+        It looks only at what the edit adds, and at what depends on a name that it touches.
+        """
+        base, added = self._base(), edit.added
+        dependants = affected_by(edit.removed + added, base.enabled)
+        known = {entry for entry in dependants if any(errors_in(entry, base))}
+        self.apply(edit)
+        try:
+            suspects = [entry for entry in dependants if entry not in known and entry in self]
+            return diagnose(base, warnings=False, among=added + suspects)
+        finally:
+            self.apply(edit.inverse())
