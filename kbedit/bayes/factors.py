@@ -1,0 +1,77 @@
+"""Factors: arrays of non-negative numbers with one axis for each of some variables."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+
+# Up to this many factors are multiplied directly; more could underflow, so their logs are added.
+_DIRECT_PRODUCT = 12
+
+
+class Factor(NamedTuple):
+    scope: tuple[str, ...]
+    array: Array
+
+    def restricted(self, fixed: Mapping[str, int]) -> "Factor":
+        """The slice in which each fixed variable has its value, without those axes."""
+        if fixed.keys().isdisjoint(self.scope):
+            return self
+        index = (*(fixed.get(name, slice(None)) for name in self.scope), ...)
+        return Factor(tuple(name for name in self.scope if name not in fixed), self.array[index])
+
+    def aligned(self, scope: Sequence[str]) -> Array:
+        """A view that broadcasts against an array over `scope`, which includes this scope."""
+        positions = [scope.index(name) for name in self.scope]
+        shape = [1] * len(scope)
+        for position, size in zip(positions, self.array.shape, strict=True):
+            shape[position] = size
+        order = sorted(range(len(positions)), key=positions.__getitem__)
+        return self.array.transpose(order).reshape(shape)
+
+    def summed_onto(self, scope: Sequence[str]) -> Array:
+        """Sum out every variable but those of `scope`, which keep this factor's order."""
+        array, shape = self.array, []
+        kept, dropped = 1, 1
+        # Neighbouring axes go in one matrix product: numpy sums many short axes slowly.
+        for name, size in zip(self.scope, self.array.shape, strict=True):
+            if name not in scope:
+                dropped *= size
+                continue
+            if dropped > 1:
+                array = np.ones(dropped) @ array.reshape(kept, dropped, -1)
+            kept, dropped = kept * size, 1
+            shape.append(size)
+        if dropped > 1:
+            array = array.reshape(kept, dropped) @ np.ones(dropped)
+        return array.reshape(shape)
+
+
+def product(
+    factors: Sequence[Factor], scope: Sequence[str], shape: Sequence[int]
+) -> tuple[Array, float]:
+    """A new array over `scope`, and the log of a constant that has been divided out of it."""
+    views = sorted((factor.aligned(scope) for factor in factors), key=lambda view: view.size)
+    result = np.empty(shape)
+    if len(views) > _DIRECT_PRODUCT:
+        return _product_by_logs(views, result)
+    partial: Array | float = 1.0
+    for view in views[:-1]:
+        partial = np.multiply(partial, view, order="C")
+    np.multiply(partial, views[-1] if views else 1.0, out=result)
+    return result, 0.0
+
+
+def _product_by_logs(views: list[Array], result: Array) -> tuple[Array, float]:
+    result.fill(0.0)
+    with np.errstate(divide="ignore"):
+        for view in views:
+            result += np.log(view)
+    largest = float(result.max())
+    scale = largest if largest > -math.inf else 0.0
+    result -= scale
+    return np.exp(result, out=result), scale

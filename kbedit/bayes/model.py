@@ -1,0 +1,137 @@
+"""The probability model of a knowledge base: its network, given its observations."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kbedit.bayes.checking import check_network
+from kbedit.bayes.errors import ModelTooWide, QueryError
+from kbedit.bayes.factors import Array
+from kbedit.bayes.formulas import as_formula, whole_variable
+from kbedit.bayes.network import Network, variable_of
+from kbedit.bayes.posterior import Posterior
+from kbedit.bayes.values import Values, is_boolean
+from kbedit.language.diagnostics import Fix, Problem
+from kbedit.language.model_statements import Formula, Observation, Query
+from kbedit.language.terms import HAS_VALUE, Atom, Constant
+
+Answer = float | dict[Constant, float]
+
+# After this many separate impossible groups of observations, the rest are not sorted out.
+_GROUPS_NAMED = 10
+
+
+class Model:
+    """Never raises on bad statements: it reports them in `problems` and answers without them.
+
+    `variables` are those that `marginal` and `sample` cover, so none if the model is too wide.
+    `observations` are the ones in force.
+    """
+
+    def __init__(self, statements: Iterable[object]) -> None:
+        statements = list(statements)
+        self.network, self.problems = check_network(statements)
+        self.declared = self.network.declared
+        self.variables: dict[str, Values] = self.network.variables
+        stated = {found for found in statements if isinstance(found, Observation)}
+        self.observations = [found for found in sorted(stated, key=str) if self._usable(found)]
+        self._posterior = Posterior(self.network, self.observed())
+        try:
+            if self._posterior.whole_tree().log_total == -math.inf:
+                self._drop_impossible_observations()
+        except ModelTooWide as error:
+            widest = max(self.network.blocks, key=lambda block: block.factor.array.size)
+            self.problems.append(Problem(widest.table, "error", str(error)))
+            self.variables = {}
+
+    def observed(self) -> list[Formula]:
+        return [as_formula(observation.literal) for observation in self.observations]
+
+    def locate(self, atom: Atom) -> tuple[str, int] | None:
+        """`Network.locate`, or None for an atom that is not about a declared variable."""
+        if (atom.args and atom.predicate != HAS_VALUE) or variable_of(atom) not in self.declared:
+            return None
+        return self.network.locate(atom)
+
+    def atoms(self, name: str) -> list[Atom]:
+        """`wind` alone for a true-or-false variable; `sky = rain` and so on for any other."""
+        values = self.network.values_of(name)
+        if is_boolean(values):
+            return [Atom(name)]
+        return [Atom(HAS_VALUE, (name, value)) for value in values]
+
+    def marginal(self, name: str) -> dict[Constant, float]:
+        values = self.network.values_of(name)
+        return dict(zip(values, self._posterior.marginal(name).tolist(), strict=True))
+
+    def joint(self, names: Sequence[str]) -> Array:
+        """The posterior of distinct variables, an axis each, in order."""
+        return self._posterior.joint(names)
+
+    def sample(self, count: int) -> dict[str, NDArray[np.intp]]:
+        """Value indices drawn from the posterior: the same ones on every call."""
+        return self._posterior.sample(count)
+
+    def answer(self, query: Query) -> Answer:
+        """Raises ModelError."""
+        name = whole_variable(self.network, query)
+        posterior = self._posterior
+        if query.given is not None:
+            posterior = Posterior(self.network, [*self.observed(), query.given])
+        if name is None:
+            return posterior.probability(query.target)
+        weights = posterior.joint([name]).tolist()
+        return dict(zip(self.network.variables[name], weights, strict=True))
+
+    def _usable(self, observation: Observation) -> bool:
+        try:
+            self.network.locate(observation.literal.atom)
+        except QueryError as error:
+            self.problems.append(Problem(observation, "error", str(error)))
+            return False
+        return True
+
+    def _drop_impossible_observations(self) -> None:
+        groups = 0
+        while _impossible(self.network, self.observations):
+            groups += 1
+            group = self.observations
+            if groups <= _GROUPS_NAMED:
+                group = _smallest_impossible_group(self.network, group)
+            self.problems.append(_impossibility(group))
+            self.observations = [found for found in self.observations if found not in group]
+        self._posterior = Posterior(self.network, self.observed())
+        self._posterior.whole_tree()
+
+
+def _impossible(network: Network, observations: Iterable[Observation]) -> bool:
+    formulas = [as_formula(observation.literal) for observation in observations]
+    return Posterior(network, formulas).log_likelihood() == -math.inf
+
+
+def _smallest_impossible_group(
+    network: Network, observations: list[Observation]
+) -> list[Observation]:
+    """Impossible together, but not with any one of them left out."""
+    group: list[Observation] = []
+    while not _impossible(network, group):
+        last = bisect_left(
+            range(len(observations)),
+            True,
+            key=lambda at: _impossible(network, group + observations[: at + 1]),
+        )
+        group.insert(0, observations[last])
+    return group
+
+
+def _impossibility(group: list[Observation]) -> Problem:
+    names = ", ".join(str(observation.literal) for observation in group)
+    cause = (
+        f"the observation {names} has probability zero"
+        if len(group) == 1
+        else f"these observations have probability zero together: {names}"
+    )
+    return Problem(group[-1], "error", cause, (Fix("Remove this observation", ""),))

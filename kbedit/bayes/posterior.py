@@ -1,0 +1,144 @@
+"""A network together with what is assumed of it, as factors for the junction tree."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kbedit.bayes.errors import ModelTooWide, QueryError
+from kbedit.bayes.factors import Array, Factor
+from kbedit.bayes.formulas import conjuncts, variables_in
+from kbedit.bayes.junction_tree import JunctionTree
+from kbedit.bayes.network import Network
+from kbedit.language.model_statements import And, Formula, Not
+from kbedit.language.terms import Atom
+from kbedit.limits import MAX_MODEL_CELLS, MAX_TABLE_VARIABLES
+
+IMPOSSIBLE_CONDITION = "the condition has probability zero, so the query has no answer"
+_SEED = 1985
+
+
+class _Event(NamedTuple):
+    """That a variable has one of the values marked True."""
+
+    name: str
+    allowed: NDArray[np.bool_]
+
+
+class _Gates:
+    """Turns a formula into one event, by adding a two-valued variable for each `&` and `or`.
+
+    A formula over thirty variables then costs thirty small tables, not one of 2^30 cells.
+    """
+
+    def __init__(self, network: Network, purpose: str) -> None:
+        self._network = network
+        self._purpose = purpose
+        self.factors: list[Factor] = []
+
+    def event(self, formula: Formula) -> _Event:
+        if isinstance(formula, Atom):
+            name, index = self._network.locate(formula)
+            return _Event(name, np.arange(len(self._network.variables[name])) == index)
+        if isinstance(formula, Not):
+            name, allowed = self.event(formula.operand)
+            return _Event(name, ~allowed)
+        operation = np.logical_and if isinstance(formula, And) else np.logical_or
+        result, *others = map(self.event, formula.operands)
+        for other in others:
+            result = self._join(operation, result, other)
+        return result
+
+    def _join(self, operation: np.ufunc, left: _Event, right: _Event) -> _Event:
+        if left.name == right.name:
+            return _Event(left.name, operation(left.allowed, right.allowed))
+        holds = operation.outer(left.allowed, right.allowed)
+        name = f"\0{self._purpose} {len(self.factors)}"
+        array = np.stack([holds, ~holds], axis=-1).astype(float)
+        self.factors.append(Factor((left.name, right.name, name), array))
+        return _Event(name, np.array([True, False]))
+
+
+class Posterior:
+    """A network's distribution given that every formula of `assumed` holds.
+
+    Each question builds a tree over just the ancestors of what it mentions; `marginal` and
+    `sample` share one tree over everything.
+    """
+
+    def __init__(self, network: Network, assumed: Iterable[Formula] = ()) -> None:
+        self._network = network
+        self._assumed = sorted(set(conjuncts(assumed)), key=str)
+        self._gates = _Gates(network, "assumed")
+        allowed = {
+            name: np.ones(len(values), dtype=bool) for name, values in network.variables.items()
+        }
+        for name, marks in map(self._gates.event, self._assumed):
+            allowed[name] = allowed.get(name, True) & marks
+        counts = {name: np.count_nonzero(marks) for name, marks in allowed.items()}
+        # A variable with one value left is sliced out of its tables, which narrows the tree.
+        self._fixed = {name: int(allowed[name].argmax()) for name in counts if counts[name] == 1}
+        self._masks = [
+            Factor((name,), marks.astype(float))
+            for name, marks in sorted(allowed.items())
+            if name not in self._fixed and counts[name] < len(marks)
+        ]
+        self._whole: JunctionTree | None = None
+
+    def log_likelihood(self) -> float:
+        """The log of the probability of what is assumed; -inf if it is impossible."""
+        return self._tree(self._behind([])).log_total
+
+    def whole_tree(self) -> JunctionTree:
+        if self._whole is None:
+            self._whole = self._tree([block.factor for block in self._network.blocks])
+        return self._whole
+
+    def marginal(self, name: str) -> Array:
+        if name in self._fixed:
+            return self.joint([name])
+        return self.whole_tree().marginal(name)
+
+    def joint(self, names: Sequence[str]) -> Array:
+        """An axis for each name, in order."""
+        shape = [len(self._network.values_of(name)) for name in names]
+        if math.prod(shape) > MAX_MODEL_CELLS or len(names) > MAX_TABLE_VARIABLES:
+            raise ModelTooWide(math.prod(shape), MAX_MODEL_CELLS, "this joint table")
+        free = [name for name in names if name not in self._fixed]
+        tree = self._whole if self._whole and not free else self._tree(self._behind(names), free)
+        result = np.zeros(shape)
+        result[tuple(self._fixed.get(name, slice(None)) for name in names)] = _possible_joint(tree)
+        return result
+
+    def probability(self, formula: Formula) -> float:
+        gates = _Gates(self._network, "asked")
+        name, allowed = gates.event(formula)
+        if name in self._network.variables:
+            weights = self.joint([name])
+        else:
+            behind = self._behind(variables_in([formula]))
+            weights = _possible_joint(self._tree(behind + gates.factors, [name]))
+        return float(weights[allowed].sum() / weights.sum())
+
+    def sample(self, count: int) -> dict[str, NDArray[np.intp]]:
+        drawn = self.whole_tree().sample(count, np.random.default_rng(_SEED))
+        return {
+            name: drawn[name] if name in drawn else np.full(count, self._fixed[name], np.intp)
+            for name in self._network.variables
+        }
+
+    def _behind(self, names: Iterable[str]) -> list[Factor]:
+        blocks = self._network.blocks_behind([*names, *variables_in(self._assumed)])
+        return [block.factor for block in blocks]
+
+    def _tree(self, tables: list[Factor], keep: Sequence[str] = ()) -> JunctionTree:
+        factors = [*tables, *self._gates.factors, *self._masks]
+        return JunctionTree([factor.restricted(self._fixed) for factor in factors], keep)
+
+
+def _possible_joint(tree: JunctionTree) -> Array:
+    if tree.log_total == -math.inf:
+        raise QueryError(IMPOSSIBLE_CONDITION)
+    return tree.kept_joint()
