@@ -54,14 +54,13 @@ class JunctionTree:
         self._calibrated = False
 
     def kept_joint(self) -> Array:
-        return self._root.table.reshape(self._shape(self._root.own)) / self._root.table.sum()
+        return _normalised(self._root.table).reshape(self._shape(self._root.own))
 
     def marginal(self, name: str) -> Array:
         self._distribute()
         clique = self._home[name]
         rows = clique.table.sum(axis=1).reshape(self._shape(clique.own))
-        weights = Factor(clique.own, rows).summed_onto((name,))
-        return np.divide(weights, weights.sum())
+        return _normalised(Factor(clique.own, rows).summed_onto((name,)))
 
     def sample(self, count: int, generator: np.random.Generator) -> dict[str, NDArray[np.intp]]:
         self._distribute()
@@ -122,6 +121,10 @@ class JunctionTree:
                 posterior = Factor(scope, parent.table.reshape(self._shape(scope)))
                 clique.table *= posterior.summed_onto(clique.separator).reshape(-1)
         self._calibrated = True
+
+
+def _normalised(weights: Array) -> Array:
+    return weights / float(weights.sum())
 
 
 def _draw_rows(

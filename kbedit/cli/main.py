@@ -17,6 +17,9 @@ COMMANDS = {
     "infer": ("infer", "print every belief, by forward chaining"),
     "ask": ("ask", "answer one goal, by backward chaining"),
     "check": ("check", "report diagnostics and test the `expect` lines"),
+    "prob": ("prob", "answer a query on the probability model"),
+    "import": ("import_", "convert a table, a ProbLog program or a Bayesian network to .kb"),
+    "export": ("export", "write the model as BIF, or beliefs or trials as CSV"),
 }
 
 # What a shell reports for a program that SIGINT or SIGPIPE ended.

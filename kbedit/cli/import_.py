@@ -1,0 +1,33 @@
+"""Convert a table of cases, a ProbLog or Datalog program, or a Bayesian network to .kb text."""
+
+import argparse
+from pathlib import Path
+
+from kbedit.cli.destination import add_destination, check_destination, deliver
+from kbedit.cli.table_options import add_table_options, table_as_text
+from kbedit.formats.grid import TABLE_SUFFIXES
+from kbedit.formats.importing import SUFFIXES, import_file
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", type=Path, metavar="SOURCE", help="its suffix gives its format")
+    add_destination(parser, "OUT.kb")
+    parser.add_argument(
+        "--format",
+        choices=("table", "problog", "bif", "xmlbif", "xdsl"),
+        help="for a file whose suffix does not say",
+    )
+    add_table_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    check_destination(args, args.source)
+    suffix = f".{args.format}" if args.format else args.source.suffix.lower()
+    if suffix in (".table", *TABLE_SUFFIXES):
+        deliver(args, table_as_text(args.source, args))
+    elif suffix in SUFFIXES:
+        deliver(args, import_file(args.source, suffix))
+    else:
+        known = " ".join((*TABLE_SUFFIXES, *SUFFIXES))
+        args.wrong_call(f"{args.source} does not end in one of {known}; give --format")
+    return 0

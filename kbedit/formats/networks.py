@@ -1,0 +1,132 @@
+"""What the readers of Bayesian networks share: collecting, checking and writing as .kb text."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import product
+
+from kbedit.bayes.checking import check_network
+from kbedit.formats.refusal import Place, quoted
+from kbedit.formats.scanning import as_comment
+from kbedit.formats.verifying import verified_text
+from kbedit.language.diagnostics import KBError
+from kbedit.language.model_statements import Table, VariableDeclaration
+from kbedit.language.statements import Statement
+from kbedit.language.terms import Constant
+from kbedit.limits import MAX_TABLE_CELLS
+
+Labels = tuple[str, ...]
+
+_NUMBER = re.compile(r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?", re.ASCII)
+# Only what prints back as it was written, so `01` and `2.0` stay names.
+_NUMERIC_LABEL = re.compile(r"0|-?[1-9]\d{0,14}|-?(?:0|[1-9]\d{0,8})\.\d{0,3}[1-9]", re.ASCII)
+
+
+def read_probability(text: str, place: Place) -> float:
+    if not _NUMBER.fullmatch(text) or not 0 <= float(text) <= 1:
+        hint = "; write a decimal point, not a comma" if re.fullmatch(r"\d+,\d+", text) else ""
+        raise place.refuse(f"{quoted(text)} is not a probability{hint}")
+    return abs(float(text))
+
+
+class NetworkBuilder:
+    """Declare every variable, then add the tables. Each step raises KBError at the place given."""
+
+    def __init__(self) -> None:
+        self._labels: dict[str, Labels] = {}
+        self._declarations: list[tuple[VariableDeclaration, Place, str]] = []
+        self._tables: dict[str, tuple[Table, Place]] = {}
+
+    def declare(self, name: str, labels: Sequence[str], place: Place, note: str = "") -> None:
+        if not name:
+            raise place.refuse("a variable has no name")
+        if name in self._labels:
+            raise place.refuse(f"the variable {quoted(name)} is declared twice")
+        if not labels:
+            raise place.refuse(f"the variable {quoted(name)} has no values")
+        if repeated := [label for label, count in Counter(labels).items() if count > 1]:
+            raise place.refuse(f"{quoted(name)} has the value {quoted(repeated[0])} twice")
+        self._labels[name] = tuple(labels)
+        declaration = VariableDeclaration(_name(name), tuple(map(_value, labels)))
+        self._declarations.append((declaration, place, note))
+
+    def labels(self, name: str, place: Place) -> Labels:
+        if name not in self._labels:
+            raise place.refuse(f"{quoted(name)} is not a declared variable")
+        return self._labels[name]
+
+    def row_labels(self, child: str, parents: Sequence[str], place: Place) -> list[Labels]:
+        """Every combination of the parents' values, the last parent varying fastest."""
+        domains = [self.labels(name, place) for name in parents]
+        if math.prod(map(len, domains)) * len(self.labels(child, place)) > MAX_TABLE_CELLS:
+            raise place.refuse(f"the table of {quoted(child)} has over {MAX_TABLE_CELLS:,} cells")
+        return list(product(*domains))
+
+    def split_rows(
+        self,
+        child: str,
+        parents: Sequence[str],
+        numbers: Sequence[float],
+        place: Place,
+        child_fastest: bool = True,
+    ) -> dict[Labels, Sequence[float]]:
+        """The rows of a flat list of numbers."""
+        rows, width = self.row_labels(child, parents, place), len(self.labels(child, place))
+        if len(numbers) != len(rows) * width:
+            raise place.refuse(
+                f"the table of {quoted(child)} needs {len(rows) * width} numbers, "
+                f"but has {len(numbers)}"
+            )
+        return {
+            labels: numbers[at * width : (at + 1) * width]
+            if child_fastest
+            else numbers[at :: len(rows)]
+            for at, labels in enumerate(rows)
+        }
+
+    def add_table(
+        self, child: str, parents: Sequence[str], rows: dict[Labels, Sequence[float]], place: Place
+    ) -> None:
+        if child in self._tables:
+            raise place.refuse(f"{quoted(child)} has two tables")
+        written = tuple(
+            (tuple(map(_value, labels)), tuple(rows[labels]))
+            for labels in self.row_labels(child, parents, place)
+            if labels in rows
+        )
+        self._tables[child] = Table((_name(child),), tuple(map(_name, parents)), written), place
+
+    def text(self) -> str:
+        if not self._declarations:
+            raise Place(1).refuse("there are no variables in this file")
+        places: dict[Statement, Place] = {found: place for found, place, _ in self._declarations}
+        places.update(self._tables.values())
+        if problems := check_network(places)[1]:
+            errors = [
+                places[found.statement].error(_heading(found.statement) + found.cause)
+                for found in problems
+            ]
+            raise KBError(sorted(errors, key=lambda error: error.line))
+        return verified_text(self._lines(), places)
+
+    def _lines(self) -> Iterable[str]:
+        for declaration, _, note in self._declarations:
+            yield "  ".join([str(declaration), *as_comment(" ".join(note.split()))])
+        for table, _ in self._tables.values():
+            yield f"\n{table}"
+
+
+def _heading(statement: Statement) -> str:
+    return f"in {statement.heading}, " if isinstance(statement, Table) else ""
+
+
+def _name(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def _value(label: str) -> Constant:
+    if _NUMERIC_LABEL.fullmatch(label):
+        return float(label) if "." in label else int(label)
+    return _name(label)

@@ -1,0 +1,1 @@
+"""Function-free ProbLog and Datalog programs to .kb text."""
