@@ -26,14 +26,14 @@ class PanelSpec(NamedTuple):
 
 
 PANELS: tuple[PanelSpec, ...] = (
-    # PanelSpec("rules", "rules:RulesPanel", "Rules", "left", "Ctrl+1"),
-    # PanelSpec("facts", "facts:FactsPanel", "Facts", "left", "Ctrl+2"),
+    PanelSpec("rules", "statements.panel:RulesPanel", "Rules", "left", "Ctrl+1"),
+    PanelSpec("facts", "statements.panel:FactsPanel", "Facts", "left", "Ctrl+2"),
     # PanelSpec("text", "text:TextPanel", "Text", "left", "Ctrl+3"),
     # PanelSpec("cases", "cases:CasesPanel", "Cases", "left"),
     # PanelSpec("trials", "trials:TrialsPanel", "Trials", "lower left", "Ctrl+4"),
     # PanelSpec("graph", "graph:GraphPanel", "Support graph", "centre", "Ctrl+5"),
     # PanelSpec("model", "model.panel:ModelPanel", "Model", "centre"),
-    # PanelSpec("beliefs", "beliefs:BeliefsPanel", "Beliefs", "right", "Ctrl+6"),
+    PanelSpec("beliefs", "beliefs:BeliefsPanel", "Beliefs", "right", "Ctrl+6"),
     # PanelSpec("why", "why:WhyPanel", "Why", "lower centre", "Ctrl+7"),
     # PanelSpec("what_matters", "what_matters:WhatMattersPanel", "What matters", "lower centre"),
     # PanelSpec("ask", "ask:AskPanel", "Ask", "lower centre", "Ctrl+K"),

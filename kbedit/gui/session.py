@@ -55,6 +55,7 @@ class Session(QObject):
     panel_requested = Signal(str)
     table_opened = Signal(object)  # a Path
     announced = Signal(str)  # a passing message for the status bar
+    closing = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -121,7 +122,7 @@ class Session(QObject):
 
     def edit(self, edit: Edit, label: str, merge_key: Hashable = None) -> None:
         """Apply an edit. Those in a row with one `merge_key` are one step, until `end_merge`."""
-        if edit.removed or edit.added:
+        if edit:
             self.document.apply(edit)
             self._applied(edit, "edit", self.history.record(edit, label, merge_key))
             self._settle()
@@ -219,6 +220,7 @@ class Session(QObject):
         self.table_opened.emit(path)
 
     def close(self) -> None:
+        self.closing.emit()
         self._scheduler.cancel()
         self._checker.close()
         self._scheduler.worker.close()

@@ -13,7 +13,7 @@ Index = QModelIndex | QPersistentModelIndex
 RANGE_ROLE = Qt.ItemDataRole.UserRole + 1
 EARLIER_RANGE_ROLE = Qt.ItemDataRole.UserRole + 2
 
-_WIDEST_TEXT = "[0.888, 0.888] "
+_WIDEST_TEXT = "[0.888, 0.888]"
 
 
 def short_range(shown: Range, places: int = 3) -> str:
@@ -38,7 +38,7 @@ def paint_range(
 
 
 class RangeBarDelegate(QStyledItemDelegate):
-    """Draws RANGE_ROLE as a bar, followed by its numbers where there is room."""
+    """Draws RANGE_ROLE as a bar, with its numbers beside or above it as room allows."""
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         ends, earlier = index.data(RANGE_ROLE), index.data(EARLIER_RANGE_ROLE)
@@ -52,18 +52,22 @@ class RangeBarDelegate(QStyledItemDelegate):
         style.drawControl(QStyle.ControlElement.CE_ItemViewItem, blank, painter, option.widget)
         area = QRectF(option.rect).adjusted(4, 0, -4, 0)
         text_width = option.fontMetrics.horizontalAdvance(_WIDEST_TEXT)
+        margin = round(0.28 * area.height())
+        bar, numbers = area.adjusted(0, margin, 0, -margin), None
+        if area.width() >= 1.4 * text_width:
+            bar.setWidth(area.width() - text_width - 8)
+            numbers = area.adjusted(bar.width() + 8, 0, 0, 0)
+        elif area.width() >= text_width:
+            numbers = area.adjusted(0, 1, 0, option.fontMetrics.height() + 1 - area.height())
+            bar = QRectF(area.left(), numbers.bottom() + 1, area.width(), 0.22 * area.height())
         painter.save()
-        if area.width() >= text_width + 30:
-            area.setWidth(area.width() - text_width - 4)
+        if numbers is not None:
             painter.setFont(option.font)
             painter.setPen(QColor(theme.colours.text))
-            beside = QRectF(area.right() + 6, area.top(), text_width + 2, area.height())
             text = option.fontMetrics.elidedText(
-                short_range(Range(*ends)), Qt.TextElideMode.ElideRight, text_width + 2
+                short_range(Range(*ends)), Qt.TextElideMode.ElideRight, round(numbers.width()) + 4
             )
-            painter.drawText(beside, Qt.AlignmentFlag.AlignVCenter, text)
-        margin = round(0.28 * area.height())
-        bar = area.adjusted(0, margin, 0, -margin)
+            painter.drawText(numbers.adjusted(0, 0, 4, 0), Qt.AlignmentFlag.AlignVCenter, text)
         paint_range(painter, bar, Range(*ends), Range(*earlier) if earlier else None)
         painter.restore()
 

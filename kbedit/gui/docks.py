@@ -1,0 +1,182 @@
+"""The panels, docked. The arrangement is remembered."""
+
+from collections.abc import Iterable
+from importlib import import_module
+
+from PySide6.QtCore import QByteArray, Qt, QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import (
+    QDockWidget,
+    QHBoxLayout,
+    QMainWindow,
+    QTabBar,
+    QTabWidget,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from kbedit.gui.panel import Panel, plain_label
+from kbedit.gui.preferences import preferences
+from kbedit.gui.registry import PanelSpec
+from kbedit.gui.session import Session
+from kbedit.gui.theme import set_icon
+
+_WIDTHS = {"left": 0.35, "centre": 0.41, "right": 0.24}
+_UPPER_SHARE = 0.63
+
+
+def build_panel(spec: PanelSpec, session: Session) -> Panel:
+    module, name = spec.widget.split(":")
+    panel: Panel = getattr(import_module(f"kbedit.gui.panels.{module}"), name)(session)
+    panel.setAccessibleName(spec.title)
+    return panel
+
+
+class Dock(QDockWidget):
+    """Builds its panel when it first comes into sight."""
+
+    def __init__(self, spec: PanelSpec, session: Session) -> None:
+        super().__init__(spec.title)
+        self.setObjectName(spec.key)
+        self.spec = spec
+        self._session = session
+        self._panel: Panel | None = None
+        self._title = self._title_bar()
+        self._no_title = QWidget(self)
+        self.setWidget(holder := QWidget())
+        self._layout = QVBoxLayout(holder)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self.setTitleBarWidget(self._title)
+        self.visibilityChanged.connect(self._come_into_sight)
+
+    @property
+    def panel(self) -> Panel:
+        if self._panel is None:
+            self._panel = build_panel(self.spec, self._session)
+            self._layout.addWidget(self._panel)
+        return self._panel
+
+    def set_tabbed(self, tabbed: bool) -> None:
+        """A tab already names the panel, and can be dragged as a title can."""
+        title = self._no_title if tabbed else self._title
+        if self.titleBarWidget() is not title:
+            self.setTitleBarWidget(title)
+
+    def _come_into_sight(self, visible: bool) -> None:
+        # Qt moves a covered tab off the screen without hiding it.
+        if visible or self._panel:
+            self.panel.setVisible(visible)
+
+    def _title_bar(self) -> QWidget:
+        bar = QWidget(self)
+        close = QToolButton()
+        close.setObjectName("close")
+        close.setAccessibleName(f"Close {self.spec.title}")
+        close.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        set_icon(close, "close", "muted")
+        close.clicked.connect(self.close)
+        row = QHBoxLayout(bar)
+        row.setContentsMargins(0, 0, 4, 0)
+        row.addWidget(plain_label(self.spec.title, "tab"))
+        row.addStretch()
+        row.addWidget(close)
+        return bar
+
+
+class Workspace(QMainWindow):
+    def __init__(self, specs: Iterable[PanelSpec], session: Session) -> None:
+        super().__init__()
+        self.setWindowFlags(Qt.WindowType.Widget)
+        options = QMainWindow.DockOption
+        self.setDockOptions(
+            options.AllowNestedDocks | options.AllowTabbedDocks | options.GroupedDragging
+        )
+        self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+        self.docks = {spec.key: Dock(spec, session) for spec in specs}
+        self._arranged = False
+        self._rearranged = QTimer(self, singleShot=True, interval=0)
+        self._rearranged.timeout.connect(self._show_titles)
+        for dock in self.docks.values():
+            for signal in (dock.dockLocationChanged, dock.topLevelChanged, dock.visibilityChanged):
+                signal.connect(self._show_titles_soon)
+        self._place_docks()
+        saved = preferences().value(self._layout_key())
+        self._arranged = isinstance(saved, QByteArray) and self.restoreState(saved)
+
+    def bring_forward(self, key: str) -> Panel:
+        dock = self.docks[key]
+        dock.show()
+        dock.raise_()
+        dock.panel.show()
+        return dock.panel
+
+    def reset_layout(self) -> None:
+        for dock in self.docks.values():
+            dock.setFloating(False)
+            self.removeDockWidget(dock)
+        self._place_docks()
+        for dock in self.docks.values():
+            dock.show()
+        for first in self._first_docks().values():
+            first.raise_()
+        self._size_docks()
+
+    def remember_layout(self) -> None:
+        if self._arranged:
+            preferences().setValue(self._layout_key(), self.saveState())
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._show_titles()
+        if not self._arranged:
+            self._arranged = True
+            self._size_docks()
+
+    def _layout_key(self) -> str:
+        """A layout saved with another set of panels would leave some without a place."""
+        return f"layout-{len(self.docks)}"
+
+    def _first_docks(self) -> dict[str, Dock]:
+        return {dock.spec.place: dock for dock in reversed(self.docks.values())}
+
+    def _place_docks(self) -> None:
+        first = self._first_docks()
+        self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, first["left"])
+        for old, new, direction in (
+            ("left", "centre", Qt.Orientation.Horizontal),
+            ("left", "lower left", Qt.Orientation.Vertical),
+            ("centre", "lower centre", Qt.Orientation.Vertical),
+            ("centre", "right", Qt.Orientation.Horizontal),
+        ):
+            if old in first and new in first:
+                self.splitDockWidget(first[old], first[new], direction)
+        for dock in self.docks.values():
+            if dock is not first[dock.spec.place]:
+                self.tabifyDockWidget(first[dock.spec.place], dock)
+        for dock in first.values():
+            dock.raise_()
+
+    def _size_docks(self) -> None:
+        first = self._first_docks()
+        widths = {place: round(share * self.width()) for place, share in _WIDTHS.items()}
+        widths["lower centre"] = widths["centre"] + widths["right"]
+        upper = round(_UPPER_SHARE * self.height())
+        heights = {place: self.height() - upper if "lower" in place else upper for place in first}
+        for sizes, direction in (
+            (widths, Qt.Orientation.Horizontal),
+            (heights, Qt.Orientation.Vertical),
+        ):
+            places = [place for place in sizes if place in first]
+            self.resizeDocks([first[p] for p in places], [sizes[p] for p in places], direction)
+
+    def _show_titles_soon(self) -> None:
+        self._rearranged.start()
+
+    def _show_titles(self) -> None:
+        for dock in self.docks.values():
+            others = self.tabifiedDockWidgets(dock)
+            dock.set_tabbed(any(not other.isHidden() for other in others))
+        for bar in self.findChildren(QTabBar):
+            bar.setDrawBase(False)
+            bar.setAccessibleName("Panels")

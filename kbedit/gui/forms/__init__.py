@@ -1,0 +1,1 @@
+"""The forms for adding and editing a fact or a rule."""

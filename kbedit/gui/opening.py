@@ -1,0 +1,20 @@
+"""What to look at first in a base that has just been opened."""
+
+from collections import Counter
+from itertools import islice
+
+from kbedit.language.terms import Atom
+from kbedit.reasoning.reasoner import Reasoner
+
+_CANDIDATES = 10
+
+
+def first_conclusion(reasoner: Reasoner) -> Atom | None:
+    """A well-supported atom of the predicate that the most rules conclude."""
+    heads = [literal.atom for rule in reasoner.rules() for literal in rule.conclusions]
+    concluded = Counter(head.predicate for head in heads)
+    for head in sorted(heads, key=lambda head: -concluded[head.predicate]):
+        if atoms := list(islice(reasoner.matching(head), _CANDIDATES)):
+            atoms.sort(key=Atom.sort_key)
+            return max(atoms, key=lambda atom: len(reasoner.account(atom).supports))
+    return next((fact.atom for fact in reasoner.facts()), None)

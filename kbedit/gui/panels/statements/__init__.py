@@ -1,0 +1,1 @@
+"""The Facts and Rules tables."""

@@ -1,0 +1,238 @@
+"""The document's facts, or its rules, as rows that can be edited in place."""
+
+from collections.abc import Callable, Collection
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QColor
+
+from kbedit.belief.ranges import TRUE, Range
+from kbedit.gui.forms.statement_text import (
+    NOUNS,
+    Refusal,
+    change_statement,
+    check_name,
+    read_statement,
+    wording_of,
+)
+from kbedit.gui.panel import plain_tooltip
+from kbedit.gui.session import Session
+from kbedit.gui.theme import icon, theme
+from kbedit.gui.widgets.listing import Arrangement, Listing
+from kbedit.gui.widgets.range_bar import RANGE_ROLE, Index
+from kbedit.language import edits
+from kbedit.language.document import Edit, Entry
+from kbedit.language.statements import Fact, Rule
+from kbedit.reasoning.accounts import Standing
+
+Role = Qt.ItemDataRole
+Flag = Qt.ItemFlag
+ON, NAME, WORDING, TRIALS, RANGE, SUCCESS, FAILURE = range(7)
+
+_ORDINARY = Flag.ItemIsEnabled | Flag.ItemIsSelectable
+_FLAGS = {
+    ON: _ORDINARY | Flag.ItemIsUserCheckable,
+    **dict.fromkeys((NAME, WORDING, TRIALS, RANGE), _ORDINARY | Flag.ItemIsEditable),
+}
+_HELP = {
+    ON: "Untick to switch it off without deleting it (Space)",
+    SUCCESS: "Log a success (+)",
+    FAILURE: "Log a failure (−)",
+}
+_BUTTONS = {SUCCESS: "success", FAILURE: "failure"}
+_MOST_STANDINGS_KEPT = 500
+
+
+def statement_of(entry: Entry) -> Fact | Rule:
+    assert isinstance(entry.statement, Fact | Rule)
+    return entry.statement
+
+
+class StatementListing(Listing[Entry]):
+    """Ranges that rest on trials are asked of the reasoner, for the rows in sight only."""
+
+    refused = Signal(object, int, str, str)  # the entry, the column, what was typed and the cause
+    standings_arrived = Signal()
+
+    def __init__(self, session: Session, kind: type[Fact] | type[Rule]) -> None:
+        super().__init__(["", "Name", NOUNS[kind].capitalize(), "Trials", "Range", "", ""])
+        self._session = session
+        self._kind = kind
+        self._standings: dict[Fact | Rule, Standing] = {}
+        self._wanted: dict[Fact | Rule, None] = {}
+        self._asking = QTimer(self, singleShot=True, interval=0)
+        self._asking.timeout.connect(self._ask_standings)
+        session.document_edited.connect(self._follow)
+        session.document_replaced.connect(self._forget_standings)
+        session.beliefs_changed.connect(self._ask_standings)
+
+    def items(self) -> Collection[Entry]:
+        return self._session.document
+
+    def natural_place(self, item: Entry) -> int:
+        return self._session.document.line_of(item)
+
+    def arrangement(self) -> Arrangement:
+        matches, kind, standings = self.text_test(), self._kind, dict(self._standings)
+
+        def by_range(entry: Entry) -> Range:
+            statement = statement_of(entry)
+            standing = standings.get(statement)
+            return standing.range if standing else _written_range(statement)
+
+        def by_trials(entry: Entry) -> int:
+            statement = statement_of(entry)
+            standing = standings.get(statement)
+            counts = standing.counts if standing else statement.strength.counts
+            return counts.trials if counts else 0
+
+        keys: dict[int, Callable[[Entry], Any]] = {
+            ON: lambda entry: entry.enabled,
+            NAME: lambda entry: (statement_of(entry).name or "").casefold(),
+            WORDING: lambda entry: wording_of(statement_of(entry)).casefold(),
+            TRIALS: by_trials,
+            RANGE: by_range,
+        }
+        return Arrangement(
+            lambda entry: isinstance(entry.statement, kind) and matches(entry.statement),
+            keys.get(self.sort_column),
+            self.descending,
+        )
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return _FLAGS.get(index.column(), _ORDINARY)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        describe = _ROLES.get(role)
+        return describe and describe(self, self.item(index.row()), index.column())
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        entry, column = self.item(index.row()), index.column()
+        if role == Role.CheckStateRole:
+            self.switch([entry], not entry.enabled)
+            return True
+        old = statement_of(entry)
+        name = value if column == NAME else old.name or ""
+        wording = value if column == WORDING else wording_of(old)
+        strength = value if column in (TRIALS, RANGE) else old.strength
+        try:
+            statement = read_statement(self._kind, name, wording, strength)
+            check_name(self._session.document, statement, entry)
+        except Refusal as refusal:
+            self.refused.emit(entry, column, value, str(refusal))
+            return False
+        change_statement(self._session, entry, statement)
+        return True
+
+    def switch(self, entries: list[Entry], enabled: bool) -> None:
+        what = entries[0].statement if len(entries) == 1 else f"{NOUNS[self._kind]}s"
+        label, one_step = f"Switch {'on' if enabled else 'off'} {what}", object()
+        for entry in entries:
+            if entry.enabled != enabled:
+                self._session.edit(
+                    edits.switch(self._session.document, entry, enabled), label, one_step
+                )
+
+    def _follow(self, edit: Edit) -> None:
+        self.patch(
+            [entry for entry in edit.removed if isinstance(entry.statement, self._kind)],
+            [entry for entry in edit.added if isinstance(entry.statement, self._kind)],
+        )
+
+    def _standing(self, entry: Entry) -> Standing | None:
+        statement = statement_of(entry)
+        if not entry.enabled or _stands_as_written(statement):
+            return None
+        if statement not in self._wanted:
+            self._wanted[statement] = None
+            self._asking.start()
+        return self._standings.get(statement)
+
+    def _ask_standings(self) -> None:
+        wanted = list(self._wanted)[-_MOST_STANDINGS_KEPT:]
+        self._wanted = dict.fromkeys(wanted)
+        if wanted:
+            self._session.query(
+                self,
+                lambda reasoner: {statement: reasoner.standing(statement) for statement in wanted},
+                self._take_standings,
+            )
+
+    def _take_standings(self, standings: dict[Fact | Rule, Standing]) -> None:
+        self._standings = standings
+        self.standings_arrived.emit()
+
+    def _forget_standings(self) -> None:
+        self._standings, self._wanted = {}, {}
+
+    def _range(self, entry: Entry, column: int = RANGE) -> tuple[float, ...] | None:
+        statement, standing = statement_of(entry), self._standing(entry)
+        if entry.enabled and _stands_as_written(statement):
+            return tuple(_written_range(statement))
+        return tuple(standing.range) if standing else None
+
+    def _text(self, entry: Entry, column: int) -> str | None:
+        statement = statement_of(entry)
+        if column == NAME:
+            return statement.name
+        if column == WORDING:
+            return wording_of(statement)
+        if column == TRIALS:
+            standing = self._standing(entry)
+            counts = standing.counts if standing else statement.strength.counts
+            return str(counts) if counts and (counts.trials or statement.strength.counts) else None
+        if column == RANGE:
+            ends = self._range(entry)
+            return str(Range(*ends)) if ends else None if entry.enabled else "switched off"
+        return None
+
+    def _typed_text(self, entry: Entry, column: int) -> str | None:
+        if column in (TRIALS, RANGE):
+            return str(statement_of(entry).strength)
+        return self._text(entry, column) or ""
+
+    def _tooltip(self, entry: Entry, column: int) -> str:
+        lines = [str(entry.statement)]
+        if (standing := self._standing(entry)) and standing.counts.trials:
+            lines.append(f"With {standing.counts} trials, its range is {standing.range}")
+        return _HELP.get(column) or plain_tooltip("\n".join(lines))
+
+    def _spoken_text(self, entry: Entry, column: int) -> str | None:
+        return _HELP.get(column) or self._text(entry, column)
+
+    def _tick(self, entry: Entry, column: int) -> Qt.CheckState | None:
+        if column != ON:
+            return None
+        return Qt.CheckState.Checked if entry.enabled else Qt.CheckState.Unchecked
+
+    def _button(self, entry: Entry, column: int) -> object:
+        if column not in _BUTTONS or not entry.enabled:
+            return None
+        return icon(_BUTTONS[column], "success" if column == SUCCESS else "error")
+
+    def _ink(self, entry: Entry, column: int) -> QColor | None:
+        return None if entry.enabled else QColor(theme.colours.muted)
+
+
+def _stands_as_written(statement: Fact | Rule) -> bool:
+    """Only a name can bring logged trials."""
+    return isinstance(statement, Fact) and not statement.name and not statement.strength.counts
+
+
+def _written_range(statement: Fact | Rule) -> Range:
+    stated, counts = statement.strength
+    if stated or not counts:
+        return stated or TRUE.range
+    return Range(*[counts.successes / max(counts.trials, 1)] * 2)
+
+
+_ROLES: dict[int, Callable[[StatementListing, Entry, int], object]] = {
+    Role.DisplayRole: StatementListing._text,
+    Role.EditRole: StatementListing._typed_text,
+    Role.ToolTipRole: StatementListing._tooltip,
+    Role.AccessibleTextRole: StatementListing._spoken_text,
+    Role.CheckStateRole: StatementListing._tick,
+    Role.DecorationRole: StatementListing._button,
+    Role.ForegroundRole: StatementListing._ink,
+    RANGE_ROLE: StatementListing._range,
+}

@@ -1,0 +1,172 @@
+"""The Facts and Rules panels, which differ only in what they list."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QModelIndex, Qt, QTimer
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QLineEdit, QTableView, QToolButton
+
+from kbedit.explain.wording import counted
+from kbedit.gui.forms.statement_form import FactForm, RuleForm, StatementForm
+from kbedit.gui.forms.statement_text import NOUNS
+from kbedit.gui.panel import plain_label
+from kbedit.gui.panels.statements.listing import (
+    FAILURE,
+    RANGE,
+    SUCCESS,
+    StatementListing,
+)
+from kbedit.gui.session import Session
+from kbedit.gui.theme import set_icon
+from kbedit.gui.trial_logging import log_trial
+from kbedit.gui.widgets.listing_panel import ListingPanel
+from kbedit.gui.widgets.range_bar import RangeBarDelegate
+from kbedit.language import edits
+from kbedit.language.document import Entry
+
+
+class StatementsPanel(ListingPanel[Entry]):
+    listing: StatementListing
+
+    def __init__(self, session: Session, form: type[StatementForm]) -> None:
+        self._form = form
+        self._noun = NOUNS[form.kind]
+        super().__init__(session, StatementListing(session, form.kind), f"{self._noun}s")
+        self.error = plain_label(role="error")
+        self.error.setWordWrap(True)
+        self.error.hide()
+        self.column.addWidget(self.error)
+        table, trigger = self.table, QTableView.EditTrigger
+        table.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
+        table.setEditTriggers(trigger.DoubleClicked | trigger.EditKeyPressed)
+        table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        table.setItemDelegateForColumn(RANGE, bars := RangeBarDelegate(self))
+        bars.closeEditor.connect(self.error.hide)
+        table.itemDelegate().closeEditor.connect(self.error.hide)
+        table.clicked.connect(self._press_button)
+        table.doubleClicked.connect(self._press_button)
+        self._row_actions: list[QAction] = []
+        self._add_actions()
+        self.listing.refused.connect(self._refuse)
+        self.listing.standings_arrived.connect(table.viewport().update)
+        table.selectionModel().selectionChanged.connect(self._enable_actions)
+        self.listing.settled.connect(self._enable_actions)
+        session.statement_chosen.connect(self.show_choice)
+        self.listing.rebuild()
+
+    def chosen(self) -> Entry | None:
+        return self.session.chosen_entry
+
+    def choose(self, item: Entry) -> None:
+        self.session.choose_entry(item)
+
+    def selected(self) -> list[Entry]:
+        selection = self.table.selectionModel().selection()
+        spans = map(selection.at, range(selection.count()))
+        rows = {row for span in spans for row in range(span.top(), span.bottom() + 1)}
+        return [self.listing.item(row) for row in sorted(rows)]
+
+    def _add_actions(self) -> None:
+        noun = self._noun
+        self.add_button = self._button(self._action(f"Add {noun}…", self._add, icon="add"))
+        edit = self._action(f"Edit {noun}…", self._edit, "Return", "Enter", icon="edit")
+        self._action("Switch on or off", self._switch, "Space")
+        self._action("Log a success", partial(self._log, True), "+", "=", icon="success")
+        self._action("Log a failure", partial(self._log, False), "-", icon="failure")
+        self._action("Show in the text", self._reveal, "Ctrl+Return", icon="source")
+        delete = self._action("Delete", self._delete, "Del", "Backspace", icon="delete")
+        self.edit_button, self.delete_button = self._button(edit), self._button(delete)
+        self._row_actions = self.table.actions()[1:]
+
+    def _action(self, text: str, run: Callable[[], None], *keys: str, icon: str = "") -> QAction:
+        action = QAction(text, self)
+        action.setShortcuts([QKeySequence(key) for key in keys])
+        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        action.triggered.connect(lambda: run())
+        if icon:
+            set_icon(action, icon)
+        self.table.addAction(action)
+        return action
+
+    def _button(self, action: QAction) -> QToolButton:
+        button = QToolButton()
+        button.setDefaultAction(action)
+        self.controls.addWidget(button)
+        return button
+
+    def _enable_actions(self) -> None:
+        for action in self._row_actions:
+            action.setEnabled(self.table.selectionModel().hasSelection())
+
+    def _add(self) -> None:
+        self._form(self.session, self).open()
+
+    def _edit(self) -> None:
+        self._form(self.session, self, self.selected()[0]).open()
+
+    def _reveal(self) -> None:
+        self.session.reveal(self.selected()[0])
+
+    def _switch(self) -> None:
+        entries = self.selected()
+        self.listing.switch(entries, not all(entry.enabled for entry in entries))
+
+    def _delete(self) -> None:
+        entries, row = self.selected(), self.table.currentIndex().row()
+        what = entries[0].statement if len(entries) == 1 else counted(len(entries), self._noun)
+        self.session.edit(edits.remove(self.session.document, entries), f"Delete {what}")
+        if rows := self.listing.rowCount():
+            self.choose(self.listing.item(min(max(row, 0), rows - 1)))
+
+    def _log(self, success: bool, entry: Entry | None = None) -> None:
+        entry = entry or self.selected()[0]
+        if entry.enabled:
+            log_trial(self, self.session, entry, success)
+
+    def _press_button(self, index: QModelIndex) -> None:
+        if index.isValid() and index.column() in (SUCCESS, FAILURE):
+            self._log(index.column() == SUCCESS, self.listing.item(index.row()))
+
+    def _refuse(self, entry: Entry, column: int, typed: str, cause: str) -> None:
+        """Qt is about to close the cell's editor, so open it again with what was typed."""
+
+        def reopen() -> None:
+            if (row := self.listing.row_of(entry)) is None:
+                return
+            index = self.listing.index(row, column)
+            self.table.setCurrentIndex(index)
+            self.table.edit(index)
+            if isinstance(editor := self.table.indexWidget(index), QLineEdit):
+                editor.setText(typed)
+            self.error.setText(f"{cause}. Esc keeps the old text.")
+            self.error.show()
+
+        QTimer.singleShot(0, self, reopen)
+
+
+class RulesPanel(StatementsPanel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, RuleForm)
+
+    def empty_hint(self) -> str:
+        return (
+            "No rules yet.\n\nStart with + Fact, such as bird(Tweety).\n"
+            "Then + Rule, such as bird(?x) -> flies(?x)."
+        )
+
+    def column_widths(self, room: float) -> list[float | None]:
+        wide = room > 78
+        return [3, 14 if wide else 10, None, 11 if wide else 0, 22 if room > 100 else 14, 3, 3]
+
+
+class FactsPanel(StatementsPanel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, FactForm)
+
+    def empty_hint(self) -> str:
+        return "No facts yet.\n\nAdd one with + Fact, such as bird(Tweety)."
+
+    def column_widths(self, room: float) -> list[float | None]:
+        wide = room > 78
+        return [3, 10 if wide else 0, None, 11 if wide else 0, 22, 3, 3]

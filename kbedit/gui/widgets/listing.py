@@ -1,0 +1,184 @@
+"""A table model that stays sorted and filtered at a million rows."""
+
+import heapq
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from itertools import islice
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
+
+from kbedit.gui.widgets.range_bar import Index
+from kbedit.gui.worker import Job, Worker
+from kbedit.progress import Progress, quietly
+
+T = TypeVar("T")
+
+_ROWS_AT_ONCE = 3_000  # few enough to sort without a noticeable pause
+_MOST_PATCHES = 100
+_ROOT = QModelIndex()
+
+
+class Arrangement(NamedTuple):
+    """Which items are listed and in what order. Both functions may run on another thread."""
+
+    accepts: Callable[[Any], bool]
+    key: Callable[[Any], Any] | None  # None keeps the order they come in
+    descending: bool = False
+
+
+class Listing(QAbstractTableModel, Generic[T]):
+    """Small changes patch the rows. A large table is rebuilt on a thread, showing the old rows."""
+
+    settled = Signal()  # the rows or `working` changed
+
+    def __init__(self, headings: Sequence[str]) -> None:
+        super().__init__()
+        self.headings = list(headings)
+        self.filter_words: list[str] = []
+        self.sort_column = -1
+        self.descending = False
+        self.shifting = False  # rows are coming and going, so a view's current row means nothing
+        self._rows: list[T] = []  # always ascending
+        self._arrangement = Arrangement(bool, None)
+        self._outdated = False
+        self._worker = Worker(self)
+        self._worker.freed.connect(self._rebuild_if_outdated)
+
+    def items(self) -> Collection[T]:
+        raise NotImplementedError
+
+    def arrangement(self) -> Arrangement:
+        raise NotImplementedError
+
+    def natural_place(self, item: T) -> int:
+        """Where a listed item comes among `items`. Needed if an arrangement has no key."""
+        raise NotImplementedError
+
+    @property
+    def working(self) -> bool:
+        return self._worker.job is not None
+
+    def item(self, row: int) -> T:
+        return self._rows[self._flipped(row)]
+
+    def row_of(self, item: T) -> int | None:
+        place = self._place_of(item)
+        return None if place is None else self._flipped(place)
+
+    def set_filter(self, text: str) -> None:
+        self.filter_words = text.casefold().split()
+        self.rebuild()
+
+    def text_test(self) -> Callable[[object], bool]:
+        """Whether a thing's text holds every word of the filter."""
+        words = self.filter_words
+        return lambda thing: not words or all(map(str(thing).casefold().__contains__, words))
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        self.sort_column = column
+        self.descending = column >= 0 and order == Qt.SortOrder.DescendingOrder
+        self.rebuild()
+
+    def clear(self) -> None:
+        self._show(Arrangement(bool, None), [])
+
+    def rebuild(self) -> None:
+        self._worker.abandon()
+        items, arrangement = self.items(), self.arrangement()
+        self._outdated = False
+        if len(items) <= _ROWS_AT_ONCE:
+            self._show(arrangement, _arrange(list(items), arrangement, quietly))
+        elif self.working:
+            self._outdated = True
+        else:
+            arrange = partial(_arrange, list(items), arrangement)
+            self._worker.start(Job(arrange, partial(self._show, arrangement)))
+            self.settled.emit()
+
+    def patch(self, removed: Sequence[T], added: Sequence[T]) -> None:
+        if len(removed) + len(added) > _MOST_PATCHES:
+            self.clear()
+            self.rebuild()
+        elif removed or added:
+            self.shifting = True
+            for item in removed:
+                self._remove(item)
+            for item in filter(self._arrangement.accepts, added):
+                self._insert(item)
+            self.shifting = False
+            if self.working:
+                self.rebuild()
+            self.settled.emit()
+
+    def close(self) -> None:
+        self._outdated = False
+        self._worker.close()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self._rows)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.headings)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal:
+            return self.headings[section]
+        return None
+
+    def _flipped(self, row: int) -> int:
+        return len(self._rows) - 1 - row if self._arrangement.descending else row
+
+    def _place_of(self, item: T) -> int | None:
+        accepts, key, _ = self._arrangement
+        if not accepts(item):
+            return None
+        start, end = 0, len(self._rows)
+        if key:
+            start = bisect_left(self._rows, key(item), key=key)
+            end = bisect_right(self._rows, key(item), start, key=key)
+        try:
+            return self._rows.index(item, start, end)
+        except ValueError:
+            return None
+
+    def _remove(self, item: T) -> None:
+        if (place := self._place_of(item)) is not None:
+            self.beginRemoveRows(_ROOT, self._flipped(place), self._flipped(place))
+            del self._rows[place]
+            self.endRemoveRows()
+
+    def _insert(self, item: T) -> None:
+        key = self._arrangement.key or self.natural_place
+        place = bisect_right(self._rows, key(item), key=key)
+        row = len(self._rows) - place if self._arrangement.descending else place
+        self.beginInsertRows(_ROOT, row, row)
+        self._rows.insert(place, item)
+        self.endInsertRows()
+
+    def _show(self, arrangement: Arrangement, rows: list[T]) -> None:
+        self.beginResetModel()
+        self._arrangement, self._rows = arrangement, rows
+        self.endResetModel()
+        self.settled.emit()
+
+    def _rebuild_if_outdated(self) -> None:
+        if self._outdated:
+            self.rebuild()
+
+
+def _arrange(items: list[T], arrangement: Arrangement, progress: Progress) -> list[T]:
+    """Sort in short runs and merge them, since one long sort would hold the interpreter's lock."""
+    accepts, key, _ = arrangement
+    runs = []
+    for start in range(0, len(items), _ROWS_AT_ONCE):
+        progress("Sorting", start, len(items))
+        run = [item for item in items[start : start + _ROWS_AT_ONCE] if accepts(item)]
+        runs.append(sorted(run, key=key) if key else run)
+    merged = heapq.merge(*runs, key=key) if key else (item for run in runs for item in run)
+    rows: list[T] = []
+    while batch := list(islice(merged, _ROWS_AT_ONCE)):
+        progress("Merging", len(rows), len(items))
+        rows += batch
+    return rows
