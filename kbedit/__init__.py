@@ -1,3 +1,24 @@
-"""An editor and reasoner for facts and default rules."""
+"""An editor and reasoner for facts and default rules. Start with `load` or `loads`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from kbedit.belief.ranges import Belief
+    from kbedit.knowledge_base import KnowledgeBase, load, loads
+    from kbedit.language.diagnostics import Diagnostic, KBError
+    from kbedit.reasoning.accounts import Answer, Change
 
 __version__ = "0.1.0"
+__all__ = ["Answer", "Belief", "Change", "Diagnostic", "KBError", "KnowledgeBase", "load", "loads"]
+
+
+def __getattr__(name: str) -> object:
+    """Import on first use, so that using one part of the package does not load the reasoner."""
+    if name not in __all__:
+        raise AttributeError(f"module 'kbedit' has no attribute {name!r}")
+    return getattr(import_module("kbedit.knowledge_base"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -8,6 +8,7 @@ from kbedit.cli.base import load_base
 from kbedit.cli.belief_output import belief_fields, belief_lines, print_beliefs
 from kbedit.cli.options import add_base_arguments, add_json_option, parse_argument
 from kbedit.cli.output import json_probability, print_json, print_lines, print_notes
+from kbedit.collector import collector_paused
 from kbedit.language.parser import parse_literal
 from kbedit.language.terms import show_term
 from kbedit.reasoning.accounts import Answer, Step
@@ -20,6 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_json_option(parser)
 
 
+@collector_paused()
 def run(args: argparse.Namespace) -> int:
     goal = parse_argument(parse_literal, args.goal, "goal")
     base = load_base(args)

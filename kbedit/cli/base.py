@@ -3,28 +3,28 @@
 import argparse
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
+from kbedit.cli.file_set import FileSet
 from kbedit.cli.options import given_settings
 from kbedit.cli.output import print_diagnostics, progress
-from kbedit.files import read_document
 from kbedit.language.diagnostics import Diagnostic, KBError, Problem
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.reasoner import Reasoner
 
 
 class Base:
-    """`document` is FILE alone, so it is safe to edit and save; `reasoner` has every file."""
+    """`document` is FILE alone, so it is safe to edit and save; the rest is of every file."""
 
     def __init__(self, paths: Sequence[Path], settings: dict[str, float | str]) -> None:
-        self._paths = paths
-        self.document = read_document(paths[0])
-        self.reasoner = Reasoner(self.document.statements(), overrides=settings, progress=progress)
+        self._files = FileSet(paths, progress)
+        self.document = self._files.documents[0]
+        self.statements = self._files.statements()
+        self.reasoner = Reasoner(self.statements, overrides=settings, progress=progress)
 
     def diagnostics(self, problems: Iterable[Problem]) -> list[Diagnostic]:
         """The text's own diagnostics and the given problems, each placed in its file."""
-        return [replace(d, path=str(self._paths[0])) for d in self.document.diagnostics(problems)]
+        return self._files.diagnostics(problems)
 
     def report(self, problems: Iterable[Problem]) -> None:
         """Print the diagnostics. If any is an error, the command ends with status 1."""

@@ -5,6 +5,7 @@ import argparse
 from kbedit.cli.base import load_inferred_base
 from kbedit.cli.belief_output import print_beliefs
 from kbedit.cli.options import add_base_arguments, add_json_option
+from kbedit.collector import collector_paused
 from kbedit.language.terms import Atom
 
 
@@ -13,6 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_json_option(parser)
 
 
+@collector_paused()
 def run(args: argparse.Namespace) -> int:
     beliefs = load_inferred_base(args).reasoner.beliefs()
     rows = [(str(atom), beliefs[atom]) for atom in sorted(beliefs, key=Atom.sort_key)]

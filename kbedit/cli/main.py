@@ -7,7 +7,13 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from kbedit import __version__
-from kbedit.cli.output import prepare_streams, print_diagnostics, print_notes, progress
+from kbedit.cli.output import (
+    prepare_streams,
+    print_diagnostics,
+    print_notes,
+    print_os_error,
+    progress,
+)
 from kbedit.language.diagnostics import KBError
 
 # name: (module in kbedit.cli, summary). Each module has `configure(parser)` and
@@ -40,7 +46,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
     except OSError as error:
-        print_notes([f"{error.filename or 'kbedit'}: error: {error.strerror or error}"])
+        print_os_error(error)
+        return 1
+    except MemoryError:
+        print_notes(["kbedit: error: out of memory"])
         return 1
     except KeyboardInterrupt:
         print_notes(["kbedit: interrupted"])

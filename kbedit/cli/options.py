@@ -2,7 +2,6 @@
 
 import argparse
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -63,7 +62,7 @@ def parse_argument(parse: Callable[[str], T], text: str, name: str) -> T:
     try:
         return parse(text)
     except KBError as error:
-        raise KBError([replace(found, path=f"<{name}>") for found in error.diagnostics]) from None
+        raise KBError(found.in_file(f"<{name}>") for found in error.diagnostics) from None
 
 
 def _fraction(key: str, text: str) -> float | str:

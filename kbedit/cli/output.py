@@ -53,3 +53,7 @@ def print_notes(lines: Iterable[str]) -> None:
 
 def print_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
     print_notes(map(str, diagnostics))
+
+
+def print_os_error(error: OSError) -> None:
+    print_notes([f"{error.filename or 'kbedit'}: error: {error.strerror or error}"])

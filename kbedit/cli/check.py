@@ -1,0 +1,56 @@
+"""Report each file's diagnostics and test its `expect` lines.
+
+An error, an expectation that fails, or a contradiction that no line expects makes the status 1.
+"""
+
+import argparse
+from pathlib import Path
+
+from kbedit.cli.base import Base
+from kbedit.cli.options import add_base_options, given_settings
+from kbedit.cli.output import print_diagnostics, print_lines, print_os_error
+from kbedit.expectations import Expectation, failed_expectations, unexpected_contradictions
+from kbedit.explain.wording import counted
+from kbedit.language.diagnostics import KBError
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", type=Path, nargs="+", metavar="FILE", help="knowledge bases")
+    add_base_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    status = 0
+    for path in args.files:
+        passed, summary = _check(path, args)
+        print_lines([f"{path}: {'ok' if passed else 'failed'}, {summary}"])
+        status |= not passed
+    return status
+
+
+def _check(path: Path, args: argparse.Namespace) -> tuple[bool, str]:
+    try:
+        base = Base([path, *args.with_files], given_settings(args))
+    except KBError as error:
+        print_diagnostics(error.diagnostics)
+        return False, "not read"
+    except OSError as error:
+        print_os_error(error)
+        return False, "not read"
+    problems = base.reasoner.problems()
+    diagnostics = base.diagnostics(problems)
+    if errors := sum(found.severity == "error" for found in diagnostics):
+        # With statements left out, expectations would fail for the wrong reason.
+        print_diagnostics(diagnostics)
+        return False, counted(errors, "error")
+
+    expected = list(dict.fromkeys(s for s in base.statements if isinstance(s, Expectation)))
+    failures = failed_expectations(base.reasoner, expected)
+    clashes = unexpected_contradictions(base.reasoner, expected)
+    if failures or clashes:
+        diagnostics = base.diagnostics([*problems, *failures, *clashes])
+    print_diagnostics(diagnostics)
+    summary = f"{len(expected) - len(failures)} of {counted(len(expected), 'expectation')} met"
+    if clashes:
+        summary += f", {counted(len(clashes), 'unexpected contradiction')}"
+    return not (failures or clashes), summary

@@ -1,0 +1,128 @@
+"""Test a base's `expect` lines against what the reasoner concludes."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from kbedit.bayes.errors import ModelError
+from kbedit.belief.ranges import Belief, Range, show_probability
+from kbedit.language.diagnostics import Fix, Problem
+from kbedit.language.model_statements import ExpectProbability, Query
+from kbedit.language.statements import ExpectContradiction, ExpectRange, ExpectTag, Statement
+from kbedit.language.terms import Atom, Constant, Form, Literal
+from kbedit.reasoning.reasoner import Reasoner
+
+Expectation = ExpectRange | ExpectTag | ExpectContradiction | ExpectProbability
+
+TOLERANCE = 0.0005
+STANDARD_ERRORS = 5
+FLOAT_DUST = 1e-12  # relative: 0.1 + 0.2 is not more than 0.3
+
+
+def failed_expectations(
+    reasoner: Reasoner,
+    statements: Iterable[Statement],
+    believe: Callable[[Atom], Belief] | None = None,
+) -> list[Problem]:
+    """An error for each expectation among the statements that does not hold.
+
+    Beliefs come from forward chaining, unless `believe` finds them another way.
+    """
+    believe = believe or reasoner.belief
+    failures = (
+        _probability_failure(statement, reasoner)
+        if isinstance(statement, ExpectProbability)
+        else _belief_failure(statement, believe)
+        for statement in statements
+        if isinstance(statement, Expectation)
+    )
+    return [failure for failure in failures if failure]
+
+
+def unexpected_contradictions(reasoner: Reasoner, statements: Iterable[Statement]) -> list[Problem]:
+    """An error for each contradiction that no `expect ... contradiction` line allows."""
+    allowed = {each.atom for each in statements if isinstance(each, ExpectContradiction)}
+    return [
+        Problem(
+            next(each.statement for each in reasoner.account(atom).supports if each.statement),
+            "error",
+            f"unexpected contradiction; if it is meant, add `{ExpectContradiction(atom)}`",
+        )
+        for atom, belief in reasoner.beliefs().items()
+        if belief.status == "contradiction" and atom not in allowed
+    ]
+
+
+def folded(belief: Belief, literal: Literal) -> Belief:
+    """The belief in a literal, from the belief in its atom."""
+    return belief.negated() if literal.form is Form.FALSE else belief
+
+
+def probability(reasoner: Reasoner, query: Query) -> float | dict[Constant, float]:
+    """The model's answer. Raises ModelError if it has none."""
+    if reasoner.model is None:
+        raise ModelError("there is no probability model to ask: declare a `variable` and its table")
+    return reasoner.model.answer(query)
+
+
+def _belief_failure(
+    expected: ExpectRange | ExpectTag | ExpectContradiction, believe: Callable[[Atom], Belief]
+) -> Problem | None:
+    if isinstance(expected, ExpectContradiction):
+        belief = believe(expected.atom)
+        if belief.status == "contradiction":
+            return None
+        return _failure(expected, f"expected a contradiction, but {expected.atom} is {belief}")
+    literal = expected.literal
+    belief = folded(believe(literal.atom), literal)
+    if belief.status == "contradiction":
+        return _failure(expected, f"expected a belief, but {literal.atom} is a contradiction")
+    slack = STANDARD_ERRORS * belief.error
+    if isinstance(expected, ExpectTag):
+        value = belief.tag(expected.tag)
+        if _holds(value, expected.operator, expected.value, slack):
+            return None
+        return _missed(expected, f"{expected.tag} of {literal}", value)
+    if all(_holds(a, "=", b, slack) for a, b in zip(belief.range, expected.range, strict=True)):
+        return None
+    shown = Range(*(float(show_probability(end)) for end in belief.range))
+    return _failure(
+        expected,
+        f"expected {literal} to be {expected.range}, but it is {belief}",
+        Fix(f"Expect {belief} instead", str(replace(expected, range=shown))),
+    )
+
+
+def _probability_failure(expected: ExpectProbability, reasoner: Reasoner) -> Problem | None:
+    try:
+        value = probability(reasoner, expected.query)
+    except ModelError as error:
+        return _failure(expected, str(error))
+    if isinstance(value, dict):
+        return _failure(expected, f"{expected.query} is a whole distribution: name one value")
+    if _holds(value, expected.operator, expected.value, slack=0):
+        return None
+    return _missed(expected, str(expected.query), value)
+
+
+def _holds(found: float, operator: str, wanted: float, slack: float) -> bool:
+    """`slack` is the doubt in an estimate, and goes in the expectation's favour."""
+    equal = abs(found - wanted) <= max(TOLERANCE, slack) + FLOAT_DUST
+    margin = FLOAT_DUST * min(wanted, 1 - wanted) - slack
+    above, below = found - wanted > margin, wanted - found > margin
+    return {
+        "=": equal,
+        "!=": not equal,
+        ">": above,
+        "<": below,
+        ">=": above or equal,
+        "<=": below or equal,
+    }[operator]
+
+
+def _missed(expected: ExpectTag | ExpectProbability, subject: str, found: float) -> Problem:
+    wanted = f"{expected.operator} {show_probability(expected.value)}"
+    return _failure(expected, f"expected {subject} {wanted}, but it is {show_probability(found)}")
+
+
+def _failure(expected: Expectation, cause: str, *fixes: Fix) -> Problem:
+    return Problem(expected, "error", cause, fixes)

@@ -1,0 +1,225 @@
+"""The public object: an edit goes in, and the beliefs that it moved come out."""
+
+import datetime
+from collections.abc import Iterable
+from dataclasses import replace
+
+from kbedit.bayes.errors import ModelError
+from kbedit.belief.ranges import Belief
+from kbedit.expectations import failed_expectations, folded, probability, unexpected_contradictions
+from kbedit.files import FilePath, read_document, save_document
+from kbedit.language import edits
+from kbedit.language.diagnostics import Diagnostic, KBError
+from kbedit.language.document import Document, Edit, Entry
+from kbedit.language.index import Role
+from kbedit.language.parser import parse_literal, parse_query, parse_statement
+from kbedit.language.settings import Settings
+from kbedit.language.statements import Fact, Override, Rule, Setting, Statement, Trial
+from kbedit.language.terms import Atom, Constant, Literal
+from kbedit.progress import Progress, quietly
+from kbedit.reasoning.accounts import Answer, Change
+from kbedit.reasoning.reasoner import Reasoner
+
+Goal = str | Atom | Literal
+
+
+def load(path: FilePath, progress: Progress = quietly) -> "KnowledgeBase":
+    """Read a file. Raises KBError with every error in it, or OSError."""
+    return KnowledgeBase(read_document(path, progress), path, progress)
+
+
+def loads(text: str, progress: Progress = quietly) -> "KnowledgeBase":
+    return KnowledgeBase(Document(text, progress), progress=progress)
+
+
+class KnowledgeBase:
+    """A text with no errors, and the beliefs that follow from it, always in step.
+
+    Bad input raises KBError. A call that raises leaves the base as it was. Use it from one thread
+    at a time.
+    """
+
+    def __init__(
+        self,
+        document: Document | None = None,
+        path: FilePath | None = None,
+        progress: Progress = quietly,
+    ) -> None:
+        self.document = Document() if document is None else document
+        self.path = path
+        self.reasoner = Reasoner(self.document.statements(), progress=progress)
+        if self._reasoning_fails() or self.document.errors():
+            raise KBError(_errors(self.diagnostics()))
+
+    @property
+    def text(self) -> str:
+        return self.document.text
+
+    @property
+    def settings(self) -> Settings:
+        return self.document.settings
+
+    def save(self, path: FilePath | None = None) -> None:
+        """Write the text atomically; by default to where it was last loaded or saved."""
+        target = self.path if path is None else path
+        if target is None:
+            raise ValueError("this base came from no file, so save needs a path")
+        save_document(self.document, target)
+        self.path = target
+
+    def diagnostics(self) -> list[Diagnostic]:
+        """The warnings, such as contradictions and likely typing slips."""
+        return self._in_file(self.document.diagnostics(self.reasoner.problems()))
+
+    def check(self) -> list[Diagnostic]:
+        """What would fail `kbedit check`: unmet `expect` lines and unexpected contradictions."""
+        statements = self.document.statements()
+        failures = failed_expectations(self.reasoner, statements)
+        failures += unexpected_contradictions(self.reasoner, statements)
+        return self._in_file(_errors(self.document.diagnostics(failures)))
+
+    def belief(self, goal: Goal) -> Belief:
+        """The belief in `p` or `not p`, by forward chaining."""
+        literal = _ground(goal)
+        return folded(self.reasoner.belief(literal.atom), literal)
+
+    def beliefs(self) -> dict[str, Belief]:
+        """Every atom with any evidence, as text, in the order of `kbedit infer`."""
+        beliefs = self.reasoner.beliefs()
+        return {str(atom): beliefs[atom] for atom in sorted(beliefs, key=Atom.sort_key)}
+
+    def ask(
+        self, goal: Goal, c1: float | None = None, c2: float | None = None, tag: str | None = None
+    ) -> list[Answer]:
+        """Chain backward from a goal, which may hold variables. Cutoffs last for this call only."""
+        given: dict[str, float | str | None] = {"c1": c1, "c2": c2, "tag": tag}
+        # Built and dropped: a value that no file could hold raises here.
+        edits.set_values(self.document, **{k: v for k, v in given.items() if v is not None})
+        return self.reasoner.ask(parse_literal(str(goal)), c1=c1, c2=c2, tag=tag)
+
+    def why(self, goal: Goal) -> str:
+        """The support for a belief, with its arithmetic; or what is missing."""
+        from kbedit.explain.why import why  # most programs never need it, and it is slow to import
+
+        return str(why(self.reasoner, _ground(goal)))
+
+    def prob(self, query: str) -> float | dict[Constant, float]:
+        """Ask the probability model: `P(rain | wind)` is a number, `P(sky)` a distribution."""
+        try:
+            return probability(self.reasoner, parse_query(query))
+        except ModelError as error:
+            raise _refusal(query, str(error)) from None
+
+    def tell(self, statements: str | Statement | Iterable[str | Statement]) -> list[Change]:
+        """Append one statement or several, all or none. `set` lines alone replace earlier ones."""
+        edit = edits.add(self.document, statements)
+        told = edit.added_statements
+        settings = {each.key: each.value for each in told if isinstance(each, Setting)}
+        if settings and len(settings) == len(edit.added):
+            return self.set(**settings)
+        lines_before = self.document.line_count
+        try:
+            return self.apply(edit)
+        except KBError as error:
+            raise KBError(_in_told_text(d, lines_before) for d in error.diagnostics) from None
+
+    def retract(self, text_or_name: str | Statement) -> list[Change]:
+        """Remove a statement and its repeats. A rule takes its trials and `overrides` with it."""
+        entries = self._entries(text_or_name)
+        statement = entries[0].statement
+        if isinstance(statement, Trial):
+            entries = entries[-1:]  # like lines are separate trials, not repeats
+        elif isinstance(statement, Fact | Rule) and statement.name is not None:
+            citing = self.document.linked(Role.CITES, statement.name)
+            entries += [entry for entry in citing if isinstance(entry.statement, Trial | Override)]
+        return self.apply(edits.remove(self.document, entries))
+
+    def log_trial(
+        self,
+        text_or_name: str | Statement,
+        success: bool,
+        note: str | None = None,
+        date: datetime.date | None = None,
+    ) -> list[Change]:
+        """Record one trial of a fact or a rule, which is given a name if it has none."""
+        if success not in (True, False):
+            raise TypeError(f"success is True or False, not {success!r}")
+        entry = self._entries(text_or_name)[0]
+        if not isinstance(entry.statement, Fact | Rule):
+            raise _refusal(text_or_name, f"`{entry.statement}` is not a fact or a rule")
+        return self.apply(edits.log_trial(self.document, entry, bool(success), note, date))
+
+    def set(self, **settings: float | str) -> list[Change]:
+        """Change any of g, method, combine, c1, c2 and tag, in the text."""
+        return self.apply(edits.set_values(self.document, **settings))
+
+    def apply(self, edit: Edit) -> list[Change]:
+        """Make an edit from `kbedit.language.edits`, unless it would bring an error."""
+        if errors := self.document.errors_from(edit):
+            raise KBError(self._in_file(errors))
+        removed, added = edit.removed_statements, edit.added_statements
+        self.document.apply(edit)
+        try:
+            changes = self.reasoner.update(removed, added)
+            if not self._reasoning_fails():
+                return changes
+            errors = _errors(self.diagnostics())
+            self.reasoner.update(added, removed)
+        except BaseException:
+            # Stopped halfway, as by Ctrl-C, the reasoner cannot be trusted to undo its work.
+            self.document.apply(edit.inverse())
+            self.reasoner = Reasoner(self.document.statements(), progress=self.reasoner.progress)
+            raise
+        self.document.apply(edit.inverse())
+        raise KBError(errors)
+
+    def _reasoning_fails(self) -> bool:
+        return any(problem.severity == "error" for problem in self.reasoner.problems())
+
+    def _in_file(self, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+        return [each if self.path is None else each.in_file(self.path) for each in diagnostics]
+
+    def _entries(self, text_or_name: str | Statement) -> list[Entry]:
+        """Text comes first: a named rule can also be given in full, but a bare fact cannot."""
+        text = str(text_or_name)
+        named = self.document.linked(Role.NAMED, text)
+        try:
+            statement = parse_statement(text)
+        except KBError:
+            if named:
+                return named
+            raise
+        if entries := self.document.find(statement) or named:
+            return entries
+        similar = (each for each in self.document.statements() if _look_alike(each, statement))
+        hint = next((f"; did you mean `{each}`?" for each in similar), "")
+        raise _refusal(text, f"nothing in the base is written or named `{text}`{hint}")
+
+
+def _look_alike(one: Statement, other: Statement) -> bool:
+    """Whether two facts or rules differ at most in name, strength or exceptions."""
+    if isinstance(one, Rule) and isinstance(other, Rule):
+        return (one.premises, one.conclusions) == (other.premises, other.conclusions)
+    return isinstance(one, Fact) and isinstance(other, Fact) and one.atom == other.atom
+
+
+def _ground(goal: Goal) -> Literal:
+    literal = parse_literal(str(goal))
+    if variables := literal.variables():
+        raise _refusal(goal, f"put a name in place of {variables[0]}, or use `ask`")
+    return literal
+
+
+def _errors(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+    return [each for each in diagnostics if each.severity == "error"]
+
+
+def _refusal(argument: object, cause: str) -> KBError:
+    return KBError([Diagnostic(1, 1, len(str(argument)) + 1, "error", cause)])
+
+
+def _in_told_text(diagnostic: Diagnostic, lines_before: int) -> Diagnostic:
+    """A refused line never reaches the file, so it is numbered within what was told."""
+    if diagnostic.line <= lines_before:
+        return diagnostic
+    return replace(diagnostic, line=diagnostic.line - lines_before, path="<tell>")
