@@ -2,6 +2,7 @@
 
 import codecs
 import errno
+import math
 import os
 import stat
 from contextlib import suppress
@@ -23,11 +24,20 @@ def decode(data: bytes) -> str:
     """UTF-8, UTF-16 or Windows-1252 as text, without a byte order mark. Raises KBError."""
     import charset_normalizer  # slow to import, and `import kbedit` has no need of it
 
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    best = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1.0).best()
+    readings = charset_normalizer.from_bytes(
+        data,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        threshold=math.inf,  # rules are full of symbols, which the library takes for noise
+        preemptive_behaviour=False,  # or a comment that names an encoding would decide
+    )
+    # Its own ranking goes by likeness to prose, and reads the UTF-8 of `a → b` as `a â†’ b`.
+    best = min(readings, key=lambda text: "utf_8" not in text.could_be_from_charset, default=None)
     if best is None:
         raise _refusal("this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
-    return str(best)
+    text = str(best)
+    if text.count("\0") > len(text) / 10:
+        raise _refusal("this is binary, or UTF-16 with no byte order mark; save it as UTF-8")
+    return text
 
 
 def read_bytes(path: FilePath) -> bytes:

@@ -14,6 +14,7 @@ class Base(NamedTuple):
     enabled: Index
     switched_off: Index
     place: Callable[[Entry], str]  # where an entry is, for a message about another
+    guesses: dict[str, list[str]]  # for an unknown name, the likely ones; filled in as needed
 
     def statement(self, role: Role, name: str) -> Statement | None:
         return self.enabled.statement(role, name) or self.switched_off.statement(role, name)

@@ -10,9 +10,8 @@ from kbedit.language.substitution import substitute, substitute_rule
 from kbedit.language.terms import Condition, Variable
 
 _T = TypeVar("_T")
-# A number for what a condition looks like without its variables, and those variables.
+# A number for what a condition looks like whatever its variables are called, and those variables.
 _Part = tuple[int, list[Variable]]
-_BLANK = Variable("")
 
 
 def canonical_key(rule: Rule) -> str:
@@ -42,7 +41,8 @@ def _in_order(items: Sequence[_T]) -> tuple[_T, ...]:
 
 
 def _shape(condition: Condition) -> str:
-    return str(substitute(condition, dict.fromkeys(condition.variables(), _BLANK)))
+    own = dict.fromkeys(condition.variables())
+    return str(substitute(condition, {old: Variable(str(n)) for n, old in enumerate(own)}))
 
 
 def _parts(rule: Rule) -> list[_Part]:

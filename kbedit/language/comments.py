@@ -20,18 +20,17 @@ def with_comments_of(old: str, new: str) -> str:
     """
     old_lines, lines = split_lines(old), split_lines(new)
     present = {_comment(line).strip() for line in lines}
-    beside, above = [], []
-    for line in old_lines:
-        comment = _comment(line)
-        is_alone = line.strip() == comment.strip()
-        lost = "" if comment.strip() in present else comment
-        if not is_alone:
-            beside.append(lost)
-        elif lost:
-            above.append(lost)
+    # Each comment to carry over, or "", and whether its line also held code.
+    carried = [
+        ("" if comment.strip() in present else comment, line.strip() != comment.strip())
+        for line, comment in zip(old_lines, map(_comment, old_lines), strict=True)
+    ]
+    beside = [comment for comment, has_code in carried if has_code]
+    above = [comment for comment, has_code in carried if comment and not has_code]
     if len(beside) != len(lines):
-        above += filter(None, beside[:-1])
-        beside = [""] * (len(lines) - 1) + (beside[-1:] or [""])
+        *earlier, (last, _) = carried
+        above = [comment for comment, _ in earlier if comment]
+        beside = [""] * (len(lines) - 1) + [last]
     for position, (line, comment) in enumerate(zip(lines, beside, strict=True)):
         if comment and not _comment(line):
             lines[position] = without_ending(line).rstrip() + comment + line_ending(line)

@@ -74,8 +74,8 @@ class Cursor:
         token = self.peek(ahead)
         return token.kind is Kind.NAME and token.value.lower() in words
 
-    def at_line_start(self) -> bool:
-        gap = self.text[self.peek(-1).end : self.peek().start]
+    def at_line_start(self, ahead: int = 0) -> bool:
+        gap = self.text[self.peek(ahead - 1).end : self.peek(ahead).start]
         return "\n" in gap or "\r" in gap
 
     def accept(self, *values: str) -> bool:

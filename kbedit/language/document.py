@@ -1,10 +1,12 @@
 """The text of a knowledge base as a sequence of entries, changed only by edits."""
 
 import copy
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import accumulate, islice
+from typing import Any
 
 from kbedit.collector import collector_paused
 from kbedit.language.base import Base
@@ -21,7 +23,7 @@ from kbedit.language.splicing import Edit, Splice, enabled_statements, text_of
 from kbedit.language.statements import Setting, Statement
 from kbedit.progress import Progress, quietly
 
-__all__ = ["Document", "Edit", "Entry", "Splice"]
+__all__ = ["Document", "Edit", "Entry", "Splice", "diagnostics_together"]
 
 BYTE_ORDER_MARK = "\ufeff"
 
@@ -38,12 +40,7 @@ class Document:
 
     @cached_property
     def _indexes(self) -> dict[bool, Index]:
-        """Of the enabled statements, and of those switched off."""
-        with collector_paused():
-            return {
-                True: Index([entry for entry in self if entry.enabled]),
-                False: Index([entry for entry in self if not entry.enabled]),
-            }
+        return _index(self.entries)
 
     def copy(self) -> "Document":
         """A quick snapshot that shares the entries, which another thread may then read."""
@@ -101,12 +98,13 @@ class Document:
     @property
     def settings(self) -> Settings:
         """A setting given two values is an error, and keeps its default."""
-        values = {}
+        index = self._indexes[True]
+        values: dict[str, Any] = {}
         for key in (*FRACTIONS, *CHOICES):
-            if len(list(islice(self._indexes[True].distinct(Role.SETS, key), 2))) == 1:
-                setting = self._indexes[True].statement(Role.SETS, key)
-                values[key] = setting.value if isinstance(setting, Setting) else None
-        return replace(Settings(), **values)  # type: ignore[arg-type]
+            setting = index.statement(Role.SETS, key)
+            if isinstance(setting, Setting) and len(list(index.distinct(Role.SETS, key))) == 1:
+                values[key] = setting.value
+        return Settings(**values)
 
     def apply(self, edit: Edit) -> None:
         """Raises ValueError, and changes nothing, if the edit was built against other text."""
@@ -130,7 +128,7 @@ class Document:
         return tuple(present) == splice.removed
 
     def _base(self) -> Base:
-        return Base(self.entries, self._indexes[True], self._indexes[False], self._place)
+        return Base(self.entries, self._indexes[True], self._indexes[False], self._place, {})
 
     def _place(self, entry: Entry) -> str:
         return f"line {self.line_of(entry)}"
@@ -157,3 +155,38 @@ class Document:
             return diagnose(base, warnings=False, among=added + suspects)
         finally:
             self.apply(edit.inverse())
+
+
+def diagnostics_together(
+    documents: Mapping[str, Document], problems: Iterable[Problem] = ()
+) -> list[Diagnostic]:
+    """The diagnostics of several files that make one base, each with its own path and line."""
+    paths = list(documents)
+    if len(paths) == 1:
+        return [found.in_file(paths[0]) for found in documents[paths[0]].diagnostics(problems)]
+    entries = EntryList([entry for document in documents.values() for entry in document])
+    starts = list(accumulate((documents[path].line_count for path in paths[:-1]), initial=0))
+
+    def own_place(line: int) -> tuple[str, int]:
+        number = bisect_left(starts, line) - 1
+        return paths[number], line - starts[number]
+
+    def place(entry: Entry) -> str:
+        path, line = own_place(entries.line_of(entry))
+        return f"line {line} of {path}"
+
+    indexes = _index(entries)
+    placed = []
+    for found in diagnose(Base(entries, indexes[True], indexes[False], place, {}), problems):
+        path, line = own_place(found.line)
+        placed.append(replace(found, path=path, line=line))
+    return placed
+
+
+def _index(entries: EntryList) -> dict[bool, Index]:
+    """Of the enabled statements, and of those switched off."""
+    with collector_paused():
+        return {
+            True: Index([entry for entry in entries if entry.enabled]),
+            False: Index([entry for entry in entries if not entry.enabled]),
+        }

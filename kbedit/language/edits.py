@@ -5,7 +5,6 @@ An edit is only built here: `Document.apply` makes it, and `Document.errors_from
 
 import datetime
 from collections.abc import Iterable, Mapping
-from typing import get_args
 
 from kbedit.language.comments import with_comments_of
 from kbedit.language.diagnostics import Diagnostic, Fix
@@ -25,10 +24,8 @@ from kbedit.language.tokens import code_tokens
 
 def add(document: Document, new: str | Statement | Iterable[Statement | str]) -> Edit:
     """Appends text or statements."""
-    if isinstance(new, (str, *get_args(Statement))):
-        text = without_ending(str(new))
-    else:
-        text = "\n".join(map(str, new))  # type: ignore[arg-type]
+    items = [new] if isinstance(new, str | Statement) else new
+    text = "\n".join(without_ending(str(item)) for item in items)
     return build_edit(document.entries, [_appending(document, text)] if text else [])
 
 

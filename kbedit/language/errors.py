@@ -1,7 +1,6 @@
 """Errors that lie between statements, each of which is fine by itself."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 from kbedit.language.base import Base
 from kbedit.language.diagnostics import Fix, Problem
@@ -18,7 +17,7 @@ REMOVE = Fix("Remove this line", "")
 
 # Who must be checked again when a statement with this role comes or goes.
 _DEPENDANTS = {Role.NAMED: Role.CITES, Role.DECLARES: Role.USES}
-_MOST_NAMES_COMPARED = 2000
+_MOST_NAMES_GUESSED = 20  # each guess reads every name
 
 
 def affected_by(entries: Iterable[Entry], index: Index) -> list[Entry]:
@@ -70,8 +69,7 @@ def _citation_errors(
     shown = show_term(name)
     cited = base.statement(Role.NAMED, name)
     if cited is None:
-        names = islice(base.enabled.names(), _MOST_NAMES_COMPARED)
-        likely = sorted(other for other in names if one_typo_apart(name.lower(), other.lower()))
+        likely = _likely_names(name, base)
         fixes = [
             Fix(f"Write {show_term(other)}", respelled(entry, "rule", {name: other}))
             for other in likely[:3]
@@ -89,6 +87,13 @@ def _citation_errors(
             wanted = Atom(name, tuple(variables))
             cause = f"{shown} takes one argument for each of its variables: {wanted}"
             yield Problem(statement, "error", cause, about=shown)
+
+
+def _likely_names(name: str, base: Base) -> list[str]:
+    if name not in base.guesses and len(base.guesses) < _MOST_NAMES_GUESSED:
+        names = base.enabled.names()
+        base.guesses[name] = sorted(n for n in names if one_typo_apart(name.lower(), n.lower()))
+    return base.guesses.get(name, [])
 
 
 def _model_errors(statement: Fact | Rule, base: Base) -> Iterator[Problem]:

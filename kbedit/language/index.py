@@ -57,7 +57,7 @@ def links(statement: Statement) -> set[Link]:
 
 
 class _Multimap(Generic[_V]):
-    """Most keys have one value, and pay for no container."""
+    """Most keys have one value, and pay for no container. `several` overrules `first`."""
 
     def __init__(self) -> None:
         self.first: dict[Hashable, _V] = {}
@@ -68,10 +68,11 @@ class _Multimap(Generic[_V]):
 
     def add(self, key: Hashable, value: _V) -> bool:
         """Returns whether the key is new."""
-        first = self.first.setdefault(key, value)
-        if first is not value:
-            self.several.setdefault(key, {first: None})[value] = None
-        return first is value
+        if key not in self.first:
+            self.first[key] = value
+            return True
+        self.several.setdefault(key, {self.first[key]: None})[value] = None
+        return False
 
     def remove(self, key: Hashable, value: _V) -> bool:
         """Returns whether the key is gone."""
@@ -92,8 +93,11 @@ class Index:
         self._entries = _Multimap[Entry]()
         self._statements = _Multimap[Hashable]()
         self._names: dict[str, None] = {}
+        claim = self._entries.first.setdefault
         for entry in entries:
-            self.add(entry)
+            # The second test is all that `add` would do for a new fact, without its calls.
+            if not (is_unlinked_fact(entry.statement) and claim(entry.statement, entry) is entry):
+                self.add(entry)
 
     def add(self, entry: Entry) -> None:
         statement = entry.statement

@@ -70,7 +70,12 @@ def read_table(cursor: Cursor) -> Table:
             rows.append((labels, []))
         elif not rows:
             rows.append(((), []))
-        elif cursor.at_line_start() and not rows[0][0] and len(variables + parents) > 1:
+        elif (
+            cursor.at_number()
+            and cursor.at_line_start()
+            and not rows[0][0]
+            and len(variables + parents) > 1
+        ):
             cause = "each row starts with the values it is for, as in `true: 0.4 0.6`"
             raise cursor.mistake(cause, cursor.peek())
         rows[-1][1].extend(_read_cells(cursor))
@@ -89,7 +94,9 @@ def _at_labels(cursor: Cursor) -> bool:
         if not cursor.at(",", ahead=ahead):
             return cursor.at(":", ahead=ahead)
         ahead += 1
-    return ahead == 0 or cursor.at(",", ":", ahead=ahead + 1)
+        if cursor.at_line_start(ahead):
+            return False
+    return cursor.at(",", ":", ahead=ahead + 1)
 
 
 def _read_cells(cursor: Cursor) -> list[float]:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from kbedit import limits
 from kbedit.language.cursor import Cursor, Mistake, number_value
 from kbedit.language.rule_grammar import read_strength
-from kbedit.language.spelling import NUMBER, is_plain_name
+from kbedit.language.spelling import NUMBER, RESERVED, is_plain_name
 from kbedit.language.statements import Fact, Strength
 from kbedit.language.terms import Atom, Constant
 from kbedit.language.tokens import code_tokens
@@ -26,8 +26,7 @@ class PlainFacts:
 
     def __init__(self) -> None:
         self._predicates: dict[str, str | None] = {}
-        self._arguments: dict[str, tuple[Constant, ...]] = {}
-        self._constants: dict[str, Constant | None] = {}
+        self._constants: dict[str, Constant] = {}
         self._strengths: dict[str, Strength] = {}
 
     def read(self, line: str) -> Fact | None:
@@ -36,7 +35,11 @@ class PlainFacts:
             return None
         negation, word, inside, tail = match.groups()
         predicate = self._predicates.get(word) or self._read_predicate(word)
-        args = self._arguments.get(inside) or self._read_arguments(inside)
+        args: tuple[Constant, ...] | None
+        if inside.isidentifier() and inside.isascii() and inside.lower() not in RESERVED:
+            args = (self._constants.setdefault(inside, inside),)
+        else:
+            args = self._read_arguments(inside)
         strength = self._strengths.get(tail) or self._read_strength(tail)
         if predicate is None or args is None or strength is None:
             return None
@@ -51,11 +54,12 @@ class PlainFacts:
         for word in inside.split(", " if " " in inside else ","):
             constant = self._constants.get(word)
             if constant is None:
-                constant = self._constants[word] = _name(word) or _number_or_quoted(word)
+                constant = _name(word) or _number_or_quoted(word)
                 if constant is None:
                     return None
+                self._constants[word] = constant
             args.append(constant)
-        return self._arguments.setdefault(inside, tuple(args))
+        return tuple(args)
 
     def _read_strength(self, tail: str) -> Strength | None:
         with suppress(Mistake):

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from os.path import commonprefix
 
 # Among shorter names nearly any two are one slip apart; longer ones are not typed by hand.
 _LENGTHS = range(3, 60)
@@ -13,7 +12,9 @@ def one_typo_apart(one: str, other: str) -> bool:
     """At most one letter added, dropped or changed, or two neighbours swapped."""
     if abs(len(one) - len(other)) > 1:
         return False
-    same = len(commonprefix([one, other]))
+    same = 0
+    while same < len(one) and one[same] == other[same : same + 1]:
+        same += 1
     one, other = one[same:], other[same:]
     swapped = one[:2] == other[:2][::-1] and one[2:] == other[2:]
     return swapped or one[1:] in (other, other[1:]) or one == other[1:]

@@ -1,0 +1,161 @@
+"""Text and random statements for the tests of the language."""
+
+import datetime
+
+from kbedit.belief.ranges import TAGS, Range
+from kbedit.language import model_statements as model
+from kbedit.language import statements as st
+from kbedit.language.terms import HAS_VALUE, Arithmetic, Atom, Comparison, Form, Literal, Variable
+
+EVERYTHING = """\
+# Birds, and one that does not fly.
+set g = 0.05
+set tag = poss-not
+
+bird(Tweety)
+ostrich(Tweety) [0.6, 1]  # perhaps
+not swims(Tweety).
+age("Tweety", 3) 3 of 4
+#off: bird(Sam)
+birds_fly: bird(?x) -> flies(?x) unless injured(?x) [0.9, 0.98]
+ostriches: ostrich(?x) &
+    # a note inside
+    age(?x, ?n) & ?n / 2 > 1 -> flies(?x) 0 of 20
+ostriches overrides birds_fly
+bird(?x) -> small(?x) | large(?x) [90%]
+small(?x) & large(?x) -> false
+bird(?y) -> light(?y) from birds_fly(?y)
+trial birds_fly success "robin, north field" on 2026-03-01
+expect swims(Tweety) [0, 0]
+expect t flies(Tweety) > 0.5
+variable sky in {sunny,
+    rain}
+variable wind
+P(wind) { 0.3 0.7 }
+P(sky | wind) {
+  true:  0.4 0.6  # gusts
+
+  false: 0.9 0.1
+}
+observe sky = rain
+expect P(wind | sky != sunny) = 0.72
+"""
+
+NAMES = [
+    *("a", "Tweety", "麻雀", "पक्षी", "น้ำ", "3rd", "1e", "2", "1e3", "P", "t", "from", "on", "in"),
+    *("not", "AND", "true", "contradiction", "", " ", "a b", 'say "x"', "\\", "a\nb", "a\rb", "#"),
+    *("“q”", "?x", "a-b", "→", "\u2028", "\xa0", "2026-03-01", "😀", "_", "{", "#off:", "²", "ª"),
+]
+NUMBERS = [0, 1, -3, 2.5, -1e-07, 10**30]
+OPERATORS = ["=", "!=", "<", "<=", ">", ">="]
+VARIABLES = [Variable("x"), Variable("y"), Variable("鳥"), Variable("1"), Variable("not")]
+
+
+def some(rng, make, least, most):
+    return tuple(make() for _ in range(rng.randint(least, most)))
+
+
+def atom(rng, variables=()):
+    if rng.random() < 0.1:
+        return Atom(HAS_VALUE, (rng.choice(NAMES), rng.choice(NAMES + NUMBERS)))
+    terms = [*NAMES, *NUMBERS, *variables * 8]
+    return Atom(rng.choice(NAMES), some(rng, lambda: rng.choice(terms), 0, 3))
+
+
+def literal(rng, variables=(), forms=(Form.TRUE, Form.FALSE)):
+    return Literal(atom(rng, variables), rng.choice(forms))
+
+
+def expression(rng, depth=2):
+    if depth and rng.random() < 0.5:
+        return Arithmetic(
+            rng.choice("+-*/"), expression(rng, depth - 1), expression(rng, depth - 1)
+        )
+    return rng.choice([*NUMBERS, *VARIABLES, "a", "not"])
+
+
+def condition(rng):
+    if rng.random() < 0.3:
+        comparison = Comparison(rng.choice(OPERATORS), expression(rng), expression(rng))
+        if comparison.variables():
+            return comparison
+    return literal(rng, VARIABLES, list(Form))
+
+
+def probability_range(rng):
+    return Range(*sorted(rng.choice([0.0, 1.0, 1e-9, rng.random()]) for _ in range(2)))
+
+
+def strength(rng):
+    counts = st.Counts(*sorted(rng.choices([0, 1, 20, 10**9], k=2)))
+    return st.Strength(rng.choice([None, probability_range(rng)]), rng.choice([None, counts]))
+
+
+def rule(rng):
+    def parent():
+        return Literal(Atom(rng.choice(NAMES), (VARIABLES[0], 2)), rng.choice(list(Form)[:2]))
+
+    derivations = some(rng, lambda: some(rng, parent, 1, 2), 1, 2) if rng.random() < 0.2 else ()
+    return st.Rule(
+        (*some(rng, lambda: condition(rng), 0, 2), Literal(Atom("binds", tuple(VARIABLES)))),
+        some(rng, lambda: literal(rng, VARIABLES), 0, 2),
+        some(rng, lambda: some(rng, lambda: condition(rng), 1, 2), 0, 2),
+        st.CERTAIN if derivations else strength(rng),
+        rng.choice([None, *NAMES]),
+        derivations,
+    )
+
+
+def formula(rng, depth=3):
+    if depth and rng.random() < 0.6:
+        operands = some(rng, lambda: formula(rng, depth - 1), 2, 3)
+        return rng.choice([model.And(operands), model.Or(operands), model.Not(operands[0])])
+    return rng.choice([Atom(rng.choice(NAMES)), Atom(HAS_VALUE, ("sky", rng.choice(NAMES)))])
+
+
+def table(rng):
+    def row():
+        return some(rng, lambda: rng.choice(NAMES + NUMBERS), 1, 2), some(rng, rng.random, 1, 3)
+
+    rows = some(rng, row, 1, 3) if rng.random() < 0.8 else (((), (0.5, 0.5)),)
+    return model.Table(
+        tuple(rng.sample(NAMES, 2)), some(rng, lambda: rng.choice(NAMES), 0, 2), rows
+    )
+
+
+def statement(rng):
+    name, operator = rng.choice(NAMES), rng.choice(OPERATORS)
+    date = rng.choice([None, datetime.date(2026, 3, 1)])
+    query = model.Query(formula(rng), rng.choice([None, formula(rng)]))
+    makers = [
+        lambda: st.Fact(atom(rng), rng.random() < 0.5, strength(rng), rng.choice([None, name])),
+        lambda: rule(rng),
+        lambda: rule(rng),
+        lambda: table(rng),
+        lambda: st.Override(name, rng.choice(NAMES)),
+        lambda: st.Trial(name, rng.random() < 0.5, rng.choice([None, *NAMES]), date),
+        lambda: st.Setting(*rng.choice([("g", rng.random()), ("tag", rng.choice(list(TAGS)))])),
+        lambda: st.ExpectRange(literal(rng), probability_range(rng)),
+        lambda: st.ExpectTag(rng.choice(list(TAGS)), literal(rng), operator, rng.random()),
+        lambda: st.ExpectContradiction(atom(rng)),
+        lambda: model.ExpectProbability(query, operator, rng.random()),
+        lambda: model.VariableDeclaration(name, tuple(rng.sample(NAMES + NUMBERS, 3))),
+        lambda: model.Observation(Literal(Atom(name), rng.choice([Form.TRUE, Form.FALSE]))),
+    ]
+    return rng.choice(makers)()
+
+
+SCRAPS = [
+    *("\n", "\n", "\r", "\r\n", " ", "&", " &\n", "->", ",", "{", "}", "(", ")", "[", "]", '"'),
+    *("#", "#off: ", "\n#off: ", ":", ":-", "|", "?", "?x", "0", "1", ".", "-", "/", "%", "="),
+    *("not ", " unless ", " of ", " from ", "e9", "\\", "\0", "\ufeff", "\u0301", "\ud800", "P("),
+]
+
+
+def mangled(rng, text, changes):
+    for _ in range(changes):
+        start = rng.randrange(len(text) + 1)
+        source = rng.randrange(len(EVERYTHING))
+        new = rng.choice(["", rng.choice(SCRAPS), rng.choice(SCRAPS), EVERYTHING[source:][:30]])
+        text = text[:start] + new + text[start + rng.choice([0, 0, 1, 2, 12]) :]
+    return text

@@ -1,0 +1,140 @@
+import random
+
+import pytest
+
+from kbedit.language import edits
+from kbedit.language.diagnostics import Problem
+from kbedit.language.document import Document, diagnostics_together
+from kbedit.language.parser import parse_statement
+from kbedit.language.typos import likely_meanings, one_typo_apart
+
+SKY = "variable sky in {sun, rain}; "
+ERRORS = [
+    ("r: a; r: b", [1, 2], "duplicate name", "r_2: a; r: b"),
+    ("set g = 0.1; set g = 0.2", [1, 2], "another value on line 2", "set g = 0.2"),
+    ("fly: a; trial fyl success", [2], "did you mean fly", "fly: a; trial fly success"),
+    ("r: a -> b; r overrides other", [2], "unknown name", "r: a -> b"),
+    ("r: a -> b; s: b; r overrides s", [3], "is a fact", "r: a -> b; s: b"),
+    ("a -> b from nobody", [1], "unknown name", ""),
+    ("r: a(?x, ?y) -> b; a(1, 2) -> c from r(1)", [2], "r(?x, ?y)", None),
+    ("variable wind; a -> wind", [2], "cannot conclude wind", None),
+    (SKY + "sky = rain", [2], "observed", SKY + "observe sky = rain"),
+    (SKY + "sky = snow -> cold", [2], "values are sun, rain", None),
+    (SKY + "sky -> cold", [2], "values are sun, rain", None),
+    ("sky = rain -> wet", [1], "not a model's variable", None),
+]
+WARNINGS = [
+    ("p(a); p( a )", [2], "stated twice, first on line 1", "p(a)"),
+    ("a(?x) & b -> c; b & a(?y) -> c", [2], "stated twice", "a(?x) & b -> c"),
+    ("r: a -> b; trial r failure", [1], "failed in 1 of 1", "r: a -> b 0 of 0; trial r failure"),
+    ("a -> b [0] 1 of 4", [1], "failed in 1 of 4", "a -> b 1 of 4"),
+    ("s: a; r: a -> b from s; trial r success", [2], "trials change nothing", None),
+    ("p(a, b); p(c); p(d)", [1], "2 arguments here and 1 elsewhere", None),
+    ("p(ann); q(Ann); r(Ann)", [1], "letter case", "p(Ann); q(Ann); r(Ann)"),
+    ("bird(a); Bird(?x) -> q", [2], "letter case", "bird(a); bird(?x) -> q"),
+    ("bird; brid -> q # c", [2], "did you mean bird", "bird; bird -> q # c"),
+    ("p(green); a -> q unless p(gren)", [2], "mean green", "p(green); a -> q unless p(green)"),
+    ("bird(x) -> flies(x)", [1], "written ?x", "bird(?x) -> flies(?x)"),
+    ("bird(?x) -> flies(x)", [1], "written ?x", "bird(?x) -> flies(?x)"),
+    ("f(X) :- b(X, Y), c(Y).", [1], "variable is ?x", "b(?x, ?y) & c(?y) -> f(?x)"),
+    ("heat(Ann, 37,5)", [1], "two arguments", "heat(Ann, 37.5)"),
+    ("p(?w) & ?w > 5kg -> q", [1], "5kg is a name", None),
+    ("a &; b -> c", [1], "continuation", "a &;     b -> c"),
+]
+
+
+def as_lines(text):
+    return "".join(f"{line}\n" for line in text.split("; ") if line)
+
+
+@pytest.mark.parametrize(
+    ("severity", "text", "lines", "cause", "fixed"),
+    [("error", *case) for case in ERRORS] + [("warning", *case) for case in WARNINGS],
+)
+def test_each_is_found_and_its_fix_mends_it(severity, text, lines, cause, fixed):
+    document = Document(as_lines(text))
+    found = document.diagnostics()
+    assert [(each.line, each.severity) for each in found] == [(line, severity) for line in lines]
+    assert cause in found[0].cause
+    assert document.errors() == (found if severity == "error" else [])
+    assert bool(found[0].fixes) == (fixed is not None)
+    if fixed is not None:
+        document.apply(edits.apply_fix(document, found[0], found[0].fixes[0]))
+        assert (document.text, document.diagnostics()) == (as_lines(fixed), [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "set g = 0.5; set g = 50%",
+        "#off: r: a -> b; s: a -> c; trial r failure; s overrides r; a -> d from r",
+        "#off: r: a; r: b",
+        "#off: variable sky in {sun, rain}; sky = rain -> wet",
+        "r: a -> b; s: a -> b",
+        "r: a -> b [0.9, 1]; trial r failure; trial r failure",
+        "step1; step2 -> q; cat; car -> q",
+        "#off: cart; card; cart -> q",
+        "p(a); p(a) -> q(a)",
+        "odor(?m, n) -> class(?m, e); odor(?m, p) & cap(?m, n) -> fine(?m)",
+        "edge(1,2); edge(2, 3)",
+    ],
+)
+def test_no_false_alarm(text):
+    assert Document(as_lines(text)).diagnostics() == []
+
+
+def test_a_setting_with_two_values_keeps_its_default_in_either_order():
+    for text in ("set g = 0.1\nset g = 0.2", "set g = 0.2\nset g = 0.1"):
+        assert Document(text).settings.g == 0.05
+
+
+def test_problems_from_elsewhere_are_placed():
+    document = Document("\n  a(?x) &\n  b( ?x ) -> c  # why\n")
+    rule = document.statements()[0]
+    problems = [
+        Problem(rule, "error", "whole"),
+        Problem(rule, "warning", "part", about="b(?x)"),
+        Problem(parse_statement("z"), "error", "gone"),
+    ]
+    assert [(d.line, d.column, d.end_column, d.cause) for d in document.diagnostics(problems)] == [
+        (1, 1, 2, "in `z`: gone"),
+        (2, 3, 10, "whole"),
+        (3, 3, 10, "part"),
+    ]
+
+
+def test_several_files_are_checked_as_one_base():
+    documents = {
+        "a.kb": Document("r: a -> b 1 of 2\nwet"),
+        "empty.kb": Document(),
+        "b.kb": Document("wet\ntrial r success"),
+    }
+    assert [str(found) for found in diagnostics_together(documents)] == [
+        "b.kb:1:1: warning: this is stated twice, first on line 2 of a.kb; it counts once"
+    ]
+
+
+def slips(word):
+    cuts = [(word[:position], word[position:]) for position in range(len(word) + 1)]
+    return {
+        slip
+        for head, tail in cuts
+        for letter in "abc"
+        for slip in (
+            head + letter + tail,
+            head + letter + tail[1:],
+            head + tail[1:],
+            head + tail[1:2] + tail[:1] + tail[2:],
+        )
+    }
+
+
+def test_the_typo_search_agrees_with_making_every_slip():
+    rng = random.Random(1)
+    words = sorted({"".join(rng.choices("abc", k=rng.randint(4, 6))) for _ in range(200)})
+    doubtful, known = words[::2], set(words[1::2])
+    assert likely_meanings(doubtful, known) == {
+        word: min(slips(word) & known) for word in doubtful if slips(word) & known
+    }
+    for word in doubtful:
+        assert {other for other in known if one_typo_apart(word, other)} == slips(word) & known
