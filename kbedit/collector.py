@@ -14,4 +14,8 @@ def collector_paused() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
+            if gc.get_count()[0] > 100_000 and not gc.get_freeze_count():
+                # Files everything as old without walking it, which the next edit would pay for.
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()

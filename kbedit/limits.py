@@ -16,3 +16,4 @@ MAX_TABLE_CELLS = 200_000  # in a table that kbedit writes: imported, exported o
 MAX_ALTERNATIVES = 256  # rules that the `;`s of one ProbLog clause multiply out to
 MAX_CASE_CELLS = 5_000_000  # rows times columns in a table of cases
 MAX_UNPACKED_WORKBOOK_BYTES = 500_000_000
+MAX_INSTANCES = 3_000_000  # ground instances of rules in one base, and rows in one join

@@ -35,7 +35,7 @@ Ground = OneOf["overrides", "certain", "specific", "vague"]
 
 
 class Silencer(NamedTuple):
-    rule: Rule
+    rule: Fact | Rule
     ground: Ground
     chance: float  # that it silences
 

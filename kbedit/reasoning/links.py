@@ -1,0 +1,178 @@
+"""A fact or rule instance with everything that it reads looked up."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal as OneOf
+
+from kbedit.belief.dempster import complement, ignorance
+from kbedit.belief.ranges import Belief
+from kbedit.language.statements import Fact, Rule
+from kbedit.language.terms import Constant, Form, Literal, Variable
+from kbedit.reasoning.joins import Join
+from kbedit.reasoning.laws import Direction, Source, binders, comparisons, ground, literals
+from kbedit.reasoning.network import Network
+from kbedit.reasoning.relations import Instance, Node
+
+Reading = tuple[Form, Node]
+Readings = tuple[Reading, ...]
+
+
+def chance(form: Form, belief: Belief) -> float:
+    """The chance that a premise of this form holds: the six tags, four of them directly."""
+    if form is Form.TRUE:
+        return belief.c
+    if form is Form.FALSE:
+        return belief.d
+    unknown = ignorance(belief.c, belief.d)
+    if form is Form.UNKNOWN:
+        return unknown
+    return belief.c + belief.d if unknown > 0.5 else complement(unknown)
+
+
+@dataclass(slots=True, eq=False)
+class Link:
+    instance: Instance
+    head: Node
+    bindings: dict[Variable, Constant]
+    premises: Readings = ()
+    alternatives: Readings = ()
+    exceptions: tuple[Readings, ...] = ()
+    dead: bool = False  # it cannot apply, so what it reads need not be evaluated first
+    cut: OneOf["c1", "c2"] | None = None  # it says nothing, but unless dead it still silences
+
+    @property
+    def direction(self) -> Direction:
+        direction: Direction = self.instance[0]
+        return direction
+
+    @property
+    def source(self) -> Source:
+        return self.direction.law.source(self.bindings, self.head.atom)
+
+    @property
+    def statement(self) -> Fact | Rule | None:
+        law = self.direction.law
+        return None if law.model_value else self.direction.statement(self.head.atom)
+
+    def order(self) -> tuple[tuple[str, int], str]:
+        return self.direction.order, repr(list(self.bindings.values()))
+
+    def derivations(self) -> list[list[tuple[Source, bool]]]:
+        """For an adopted rule: each group of sources that gives it, and what they must say."""
+        law = self.direction.law
+        found = []
+        for derivation in law.rule.derivations if law.rule else ():
+            group = []
+            for atom, form in derivation:
+                parent = law.parents[atom.predicate]
+                values = dict(zip(parent.variables, ground(atom, self.bindings).args, strict=True))
+                group.append((parent.source(values), form is Form.TRUE))  # type: ignore[arg-type]
+            found.append(group)
+        return found
+
+    def readings(self) -> Iterator[Reading]:
+        yield from self.premises
+        yield from self.alternatives
+        for exception in self.exceptions:
+            yield from exception
+
+    def inputs(self) -> list[Node]:
+        return [] if self.dead else [node for _, node in self.readings()]
+
+    def guards(self) -> list[Node]:
+        """The inputs for which more evidence can mean less support."""
+        unknowns = [node for form, node in self.premises if form is Form.UNKNOWN]
+        return unknowns + [node for exception in self.exceptions for _, node in exception]
+
+    def rewired(self, head: Node, instead: Callable[[Node], Node]) -> Link:
+        if self.dead:
+            return replace(self, head=head)
+
+        def moved(readings: Readings) -> Readings:
+            return tuple((form, instead(node)) for form, node in readings)
+
+        return replace(
+            self,
+            head=head,
+            premises=moved(self.premises),
+            alternatives=moved(self.alternatives),
+            exceptions=tuple(map(moved, self.exceptions)),
+        )
+
+
+class Linker:
+    """Makes links on demand: the network stores only the atoms that instances join."""
+
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        self._exception_joins: dict[Direction, list[Join]] = {}
+
+    def links(self, node: Node) -> list[Link]:
+        """In an order that depends on their text alone."""
+        links = [self._link(node, instance) for instance in node.supports]
+        if len(links) < 2:
+            return links
+        links.sort(key=Link.order)
+        distinct: dict[object, Link] = {}
+        for link in links:
+            mirrored = link.direction.law.is_clause
+            distinct.setdefault((link.source, link.direction.positive) if mirrored else link, link)
+        return list(distinct.values())
+
+    def _link(self, head: Node, instance: Instance) -> Link:
+        direction: Direction = instance[0]
+        if direction.law.rule is None:
+            return Link(instance, head, {})
+        bindings = {
+            term: value
+            for atom, node in zip(direction.joined, instance[1:], strict=True)
+            for term, value in zip(atom.args, node.args, strict=True)
+            if isinstance(term, Variable)
+        }
+        premises = [(lit.form, n) for lit, n in zip(direction.binders, instance[1:], strict=False)]
+        premises += self._look_up(direction.unknowns, bindings)
+        link = Link(instance, head, bindings, tuple(dict.fromkeys(premises)))
+        if direction.law.is_clause:
+            # Two of its atoms may have become one, and `not p` is no condition for `not p`.
+            own = (Form.FALSE if direction.positive else Form.TRUE, head)
+            link.alternatives = tuple(
+                r for r in self._look_up(direction.alternatives, bindings) if r != own
+            )
+            if not direction.law.rule.conclusions:
+                link.premises = tuple(r for r in link.premises if r != own)
+        if direction.exceptions:
+            link.exceptions = tuple(dict.fromkeys(self._exceptions(direction, bindings)))
+        return link
+
+    def _look_up(
+        self, wanted: Iterable[Literal], bindings: dict[Variable, Constant]
+    ) -> list[Reading]:
+        """An atom that nothing mentions is left out: it is surely unknown."""
+        found = ((lit.form, self._network.find(ground(lit.atom, bindings))) for lit in wanted)
+        return [(form, node) for form, node in found if node]
+
+    def _exceptions(
+        self, direction: Direction, bindings: dict[Variable, Constant]
+    ) -> Iterator[Readings]:
+        if direction not in self._exception_joins:
+            self._exception_joins[direction] = [
+                Join(
+                    direction.law,
+                    self._network.relations,
+                    [literal.atom for literal in binders(exception)],
+                    comparisons(exception),
+                    given=list(bindings),
+                )
+                for exception in direction.exceptions
+            ]
+        joins = self._exception_joins[direction]
+        for exception, join in zip(direction.exceptions, joins, strict=True):
+            rows = join.rows(tuple(bindings.values()))
+            if not rows:
+                continue
+            variables = list({v: None for lit in literals(exception) for v in lit.variables()})
+            for values in sorted(map(join.picker(variables), rows), key=repr):
+                own = dict(zip(variables, values, strict=True))
+                yield tuple(dict.fromkeys(self._look_up(literals(exception), own)))

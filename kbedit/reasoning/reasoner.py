@@ -1,0 +1,244 @@
+"""The reasoner: statements and edits go in; beliefs, and accounts of them, come out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from heapq import nsmallest
+from typing import TYPE_CHECKING, Any
+
+from kbedit.belief.ranges import UNKNOWN, Belief, Range
+from kbedit.collector import collector_paused
+from kbedit.language.diagnostics import Problem
+from kbedit.language.settings import Settings
+from kbedit.language.statements import Fact, Rule, Statement
+from kbedit.language.terms import Atom, Literal
+from kbedit.progress import Progress, quietly
+from kbedit.reasoning import complaints
+from kbedit.reasoning.accounts import Account, Answer, Change, Standing
+from kbedit.reasoning.adoption import adopted_range
+from kbedit.reasoning.backward import BackwardChainer
+from kbedit.reasoning.errors import ReasoningError
+from kbedit.reasoning.forward import ForwardChainer
+from kbedit.reasoning.inspection import account_of, empty_account
+from kbedit.reasoning.joins import TooManyInstances
+from kbedit.reasoning.laws import signature
+from kbedit.reasoning.pacing import Pacer
+from kbedit.reasoning.precedence import Precedence
+from kbedit.reasoning.rulebook import Rulebook
+from kbedit.reasoning.slicing import statements_for
+from kbedit.reasoning.solver import BUDGET
+from kbedit.reasoning.unification import match
+
+if TYPE_CHECKING:
+    from kbedit.bayes.model import Model
+
+_MOST_ATOMS_REPORTED = 200
+
+
+class Reasoner:
+    """For one thread at a time. Forward chaining runs when a belief is first needed.
+
+    `overrides` are settings that win over the statements'. `budget` is the steps that an exact
+    computation may take. `forced` gives some statements a range other than their own.
+    """
+
+    def __init__(
+        self,
+        statements: Iterable[Statement] = (),
+        overrides: Mapping[str, Any] | None = None,
+        progress: Progress = quietly,
+        *,
+        budget: int = BUDGET,
+        forced: Mapping[Fact | Rule, Range] | None = None,
+    ) -> None:
+        self.rulebook = Rulebook(overrides or {}, forced or {})
+        self.precedence = Precedence(self.rulebook)
+        self.pacer = Pacer(progress)
+        self.budget = budget
+        self._chainer: ForwardChainer | None = None
+        self._rule_problems: list[Problem] | None = None
+        self._last_slice: tuple[Atom, list[Statement]] | None = None
+        with collector_paused():
+            self.rulebook.update((), statements)
+
+    @property
+    def progress(self) -> Progress:
+        return self.pacer.progress
+
+    @progress.setter
+    def progress(self, progress: Progress) -> None:
+        self.pacer.progress = progress
+
+    @property
+    def settings(self) -> Settings:
+        return self.rulebook.settings
+
+    @property
+    def model(self) -> Model | None:
+        return self.rulebook.model.solved
+
+    def facts(self) -> list[Fact]:
+        return list(self.rulebook.facts)
+
+    def rules(self) -> list[Rule]:
+        return [law.rule for law in self.rulebook.rules.values() if law.rule]
+
+    def standing(self, statement: Fact | Rule) -> Standing:
+        law = self.rulebook.law_of(statement)
+        if law.is_derived:
+            return Standing(adopted_range(law), law.counts, "derived")
+        if law.strength.is_certain:
+            return Standing(law.range, law.counts, "certain")
+        return Standing(law.range, law.counts, "counted" if law.strength.is_counted else "stated")
+
+    def update(self, removed: Iterable[Statement], added: Iterable[Statement]) -> list[Change]:
+        """Returns the beliefs that moved. If it is cancelled, the edit still stands."""
+        with collector_paused():
+            try:
+                chainer = self._forward()
+            finally:
+                self._chainer = self._last_slice = None
+                revision = self.rulebook.update(removed, added)
+                if revision.reranked or revision.from_scratch:
+                    self._rule_problems = None
+                reranked = self.precedence.revise() if revision.reranked else ()
+            changes: list[Change] = []
+            if chainer.can_follow(revision):
+                try:
+                    chainer.follow(revision, reranked, changes)
+                    self._chainer = chainer
+                    return changes
+                except TooManyInstances as refusal:
+                    self.rulebook.refuse(refusal.law)
+            before = chainer.beliefs() | {change.atom: change.before for change in changes}
+            return _differences(before, self.beliefs())
+
+    def belief(self, atom: Atom) -> Belief:
+        node = self._forward().network.find(atom)
+        return node.belief if node else UNKNOWN
+
+    def beliefs(self) -> dict[Atom, Belief]:
+        """Every atom with any evidence or a mark, in no particular order."""
+        with collector_paused():
+            return self._forward().beliefs()
+
+    def matching(self, pattern: Atom) -> list[Atom]:
+        """The ground atoms of this shape that some fact or rule instance bears on."""
+        nodes = self._forward().network.relations[signature(pattern)].fitting(pattern.args)
+        return [node.atom for node in nodes if match(pattern, node.atom) is not None]
+
+    def account(self, atom: Atom) -> Account:
+        chainer = self._forward()
+        node = chainer.network.find(atom)
+        if node is None:
+            return empty_account(atom)
+        return account_of(node, chainer.evaluator, chainer.stored(node))
+
+    def static_problems(self) -> list[Problem]:
+        """The problems that can be found without grounding any rule."""
+        if self._rule_problems is None:
+            found = [
+                *complaints.priority_cycles(self.rulebook),
+                *complaints.suspect_overrides(self.rulebook, self.precedence),
+                *complaints.unknown_model_values(self.rulebook),
+            ]
+            self._rule_problems = sorted(found, key=lambda p: (str(p.statement), p.cause))
+        return [*self._rule_problems, *(self.model.problems if self.model else ())]
+
+    def problems(self) -> list[Problem]:
+        chainer = self._forward()
+        found = [
+            *self.static_problems(),
+            *map(complaints.too_many_instances, self.rulebook.refused),
+        ]
+        contradictions = nsmallest(
+            _MOST_ATOMS_REPORTED, chainer.contradictions, key=lambda node: node.label
+        )
+        for node in contradictions:
+            found.append(complaints.contradiction(node, chainer.evaluator.workings(node).hearing))
+        return found + complaints.one_for_each_statement(chainer.loop_problems())
+
+    def ask(
+        self,
+        goal: Literal,
+        c1: float | None = None,
+        c2: float | None = None,
+        tag: str | None = None,
+    ) -> list[Answer]:
+        """Backward chaining. Raises ReasoningError if the goal rests on something faulty."""
+        with self._backward(goal, c1, c2, tag) as chainer:
+            return chainer.answers()
+
+    def ask_account(
+        self,
+        goal: Literal,
+        c1: float | None = None,
+        c2: float | None = None,
+        tag: str | None = None,
+    ) -> Callable[[Atom], Account]:
+        """Accounts of the atoms beneath a ground goal, as backward chaining leaves them."""
+        with self._backward(goal, c1, c2, tag) as chainer:
+            goal_node = chainer.network.find(goal.atom)
+            search = chainer.search(goal_node) if goal_node else None
+
+        def account(atom: Atom) -> Account:
+            node = chainer.network.find(atom)
+            if node is None:
+                return empty_account(atom)
+            if search and node in search.copies:
+                return account_of(search.copies[node], search.evaluator)
+            return account_of(chainer.uncut(node), chainer.evaluator)
+
+        return account
+
+    def what_if(
+        self,
+        atom: Atom,
+        without: Iterable[Fact | Rule] = (),
+        ranges: Mapping[Fact | Rule, Range] | None = None,
+        assume: Iterable[Fact] = (),
+    ) -> Belief:
+        """The belief with some statements taken out, given other ranges, or added."""
+        if self._last_slice is None or self._last_slice[0] != atom:
+            self._last_slice = atom, statements_for(self.rulebook, atom)
+        left_out = {s if isinstance(s, Fact) else self.rulebook.law_of(s).rule for s in without}
+        statements = [s for s in self._last_slice[1] if s not in left_out]
+        return Reasoner(
+            [*statements, *assume],
+            self.rulebook.overrides,
+            self.progress,
+            budget=self.budget,
+            forced=ranges,
+        ).belief(atom)
+
+    def _forward(self) -> ForwardChainer:
+        while self._chainer is None:
+            try:
+                with collector_paused():
+                    self._chainer = ForwardChainer(
+                        self.rulebook, self.precedence, self.pacer, self.budget
+                    )
+            except TooManyInstances as refusal:
+                self.rulebook.refuse(refusal.law)
+        return self._chainer
+
+    @contextmanager
+    def _backward(
+        self, goal: Literal, c1: float | None, c2: float | None, tag: str | None
+    ) -> Iterator[BackwardChainer]:
+        given: dict[str, Any] = {"c1": c1, "c2": c2, "tag": tag}
+        settings = replace(self.settings, **{k: v for k, v in given.items() if v is not None})
+        try:
+            with collector_paused():
+                yield BackwardChainer(
+                    self.rulebook, self.precedence, self.pacer, self.budget, goal, settings
+                )
+        except TooManyInstances as refusal:
+            raise ReasoningError([complaints.too_many_instances(refusal.law)]) from None
+
+
+def _differences(before: dict[Atom, Belief], after: dict[Atom, Belief]) -> list[Change]:
+    pairs = ((atom, before.get(atom, UNKNOWN), after.get(atom, UNKNOWN)) for atom in before | after)
+    return [Change(atom, old, new) for atom, old, new in pairs if old != new]

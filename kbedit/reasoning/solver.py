@@ -1,0 +1,175 @@
+"""Shared evidence: exact within a budget of steps, and estimated from samples past it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from math import hypot
+from typing import TYPE_CHECKING
+
+from kbedit.belief.ranges import Belief
+from kbedit.reasoning.ancestry import Ancestry, Loop, Region, Workings
+from kbedit.reasoning.circuit import Circuit
+from kbedit.reasoning.diagram import Diagram, OverBudget
+from kbedit.reasoning.fixpoint import Solution
+from kbedit.reasoning.model_worlds import exact_values, sampled_value
+from kbedit.reasoning.relations import Node
+from kbedit.reasoning.rulebook import Rulebook
+from kbedit.reasoning.worlds import Bounds, Sides, Worlds
+
+if TYPE_CHECKING:
+    from kbedit.reasoning.samples import Samples
+
+BUDGET = 50_000  # steps for one atom with few supports
+_LOOP_SHARE = 8  # a loop may spend the budgets of this many of its atoms
+_PATH_SHARE = 20  # and the atoms along one path this many between them
+
+
+class Solver:
+    """Whether a belief is exact, and what an estimate is, depend only on what it rests on."""
+
+    def __init__(
+        self,
+        rulebook: Rulebook,
+        workings_of: Callable[[Node], Workings],
+        tick: Callable[[], None],
+        budget: int,
+    ) -> None:
+        self.ancestry = Ancestry(workings_of)
+        self._rulebook = rulebook
+        self._workings_of = workings_of
+        self._tick = tick
+        self._budget = budget
+
+    def solve(self, node: Node, workings: Workings) -> Belief:
+        hearing = workings.hearing
+        try:
+            circuit, region = self.exact_circuit(
+                workings.inputs(), workings.common_sources(), 1 + len(hearing.links) // 1000
+            )
+            belief = circuit.worlds.normalised(circuit.heard(hearing))
+        except OverBudget:
+            return self._estimate(node, workings)
+        workings.steps = _steps(circuit, region)
+        return belief
+
+    def solve_loop(self, loop: Loop) -> dict[Node, Belief]:
+        first = self._workings_of(next(iter(loop.members)))
+        share = min(len(loop.members), _LOOP_SHARE)
+        try:
+            circuit, region = self.exact_circuit(loop.inputs, first.common_sources(), share)
+            beliefs = _loop_beliefs(circuit.worlds, circuit.solve(loop))
+        except OverBudget:
+            return self._estimate_loop(loop)
+        for node in loop.members:
+            self._workings_of(node).steps = _steps(circuit, region)
+        return beliefs
+
+    def exact_circuit(
+        self, inputs: list[Node], own_sources: set[object], share: int
+    ) -> tuple[Circuit, Region]:
+        """A circuit that can read these inputs. It, or its use, may raise OverBudget."""
+        if any(node.belief.error for node in inputs) or (inputs and not self._budget):
+            raise OverBudget
+        effort = max((self.ancestry.traced(node).effort for node in inputs), default=0)
+        region = self.ancestry.region(inputs, own_sources, self._budget * share)
+        if region is None or effort > self._budget * _PATH_SHARE:
+            raise OverBudget
+        diagram = Diagram(self._budget * (share + len(region.opened) // 1000))
+        modelled = exact_values(diagram, self._rulebook.model, region.opened)
+
+        def known(node: Node) -> Sides | None:
+            if node in region.opened:
+                return modelled.get(node)
+            return diagram.draw(f"leaf {node.label}", node.belief.c, node.belief.d)
+
+        return Circuit(diagram, self._workings_of, known, self._tick), region
+
+    @cached_property
+    def _samples(self) -> Samples:
+        from kbedit.reasoning.samples import Samples  # loads numpy, which most bases never need
+
+        return Samples()
+
+    def sampled_circuit(self) -> Circuit:
+        def known(node: Node) -> Sides | None:
+            if not node.belief.error and {node.belief.c, node.belief.d} <= {0, 1}:
+                return self._samples.draw("", node.belief.c, node.belief.d)
+            return self._workings_of(node).samples or sampled_value(self._rulebook.model, node)
+
+        return Circuit(self._samples, self._workings_of, known, self._tick)
+
+    def _bounding_circuit(self) -> Circuit:
+        bounds = Bounds()
+
+        def known(node: Node) -> Sides:
+            c, d, _, _, error = node.belief
+            return (bounds.sometimes, bounds.sometimes) if error else bounds.draw("", c, d)
+
+        return Circuit(bounds, self._workings_of, known, self._tick)
+
+    def _estimate(self, node: Node, workings: Workings) -> Belief:
+        hearing = workings.hearing
+        bounding = self._bounding_circuit()
+        bounded = bounding.worlds.normalised(bounding.heard(hearing))
+        if not bounded.error:
+            return bounded
+        circuit = self.sampled_circuit()
+        if workings.common_sources():
+            belief = self._samples.normalised(circuit.heard(hearing))
+        else:
+            belief = self._samples.weighed(
+                (reach, c, d) if voice.positive else (reach[::-1], d, c)
+                for voice in circuit.voices(hearing)
+                for reach, (_, c, d), _ in [voice]
+            )
+        self._keep_samples(circuit.values)
+        return _no_surer_than(belief, _starved_error(workings.inputs()))
+
+    def _estimate_loop(self, loop: Loop) -> dict[Node, Belief]:
+        bounded = self._bounding_circuit().solve(loop).normalised
+        circuit = self.sampled_circuit()
+        solution = circuit.solve(loop)
+        self._keep_samples(circuit.values | solution.values)
+        beliefs = _loop_beliefs(circuit.worlds, solution)
+        floor = _starved_error([*loop.inputs], beliefs.values())
+        return {
+            node: _no_surer_than(belief, floor)
+            if bounded[node].error or solution.disputed
+            else bounded[node]
+            for node, belief in beliefs.items()
+        }
+
+    def _keep_samples(self, values: dict[Node, Sides]) -> None:
+        for node, value in values.items():
+            self._workings_of(node).samples = value
+
+
+def _steps(circuit: Circuit, region: Region) -> int:
+    assert isinstance(circuit.worlds, Diagram)
+    # Opening a node costs about as much as thirty steps in the diagram.
+    return circuit.worlds.steps + 30 * len(region.opened) + region.size
+
+
+def _loop_beliefs(worlds: Worlds, solution: Solution) -> dict[Node, Belief]:
+    if not solution.disputed:
+        return solution.normalised
+    beliefs = {}
+    for node, heard in solution.normalised.items():
+        passed = worlds.normalised(solution.values[node])
+        beliefs[node] = heard._replace(
+            c=passed.c, d=passed.d, error=hypot(heard.error * heard.conflict, passed.error)
+        )
+    return beliefs
+
+
+def _starved_error(inputs: Iterable[Node], others: Iterable[Belief] = ()) -> float:
+    """A conflict that starved an input's samples leaves its fresh draws that much in doubt."""
+    from kbedit.reasoning.samples import PLAIN_ERROR
+
+    errors = (belief.error for belief in (*(node.belief for node in inputs), *others))
+    return max((error for error in errors if error > 1.5 * PLAIN_ERROR), default=0.0)
+
+
+def _no_surer_than(belief: Belief, error: float) -> Belief:
+    return belief._replace(error=min(max(belief.error, error), 0.5))

@@ -1,0 +1,123 @@
+"""Whether one rule is about a narrower class than another."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+
+from kbedit.language.substitution import substitute
+from kbedit.language.terms import Comparison, Condition, Form, Literal, Term, Variable
+from kbedit.reasoning.comparisons import follows
+from kbedit.reasoning.components import reachable
+from kbedit.reasoning.laws import Direction, Signature, comparisons, literals, signature
+from kbedit.reasoning.strata import Strata
+from kbedit.reasoning.unification import Substitution, match, unify
+
+
+def usual_conclusion(direction: Direction) -> Literal | None:
+    """What a rule concludes more often than not, if anything."""
+    c, d = direction.rates
+    if not direction.law.is_ranked or max(c, d) <= 0.5:
+        return None
+    return Literal(direction.head, Form.TRUE if c > d else Form.FALSE)
+
+
+class _Assumptions:
+    """Some premises, with their variables standing for fixed individuals, and what follows."""
+
+    def __init__(self, premises: Iterable[Condition]) -> None:
+        self.comparisons = comparisons(premises)
+        self.literals: defaultdict[Signature, dict[Literal, None]] = defaultdict(dict)
+
+    def add(self, literal: Literal) -> bool:
+        held = self.literals[signature(literal.atom)]
+        if literal in held:
+            return False
+        held[literal] = None
+        if literal.form in (Form.TRUE, Form.FALSE):
+            held[Literal(literal.atom, Form.KNOWN)] = None
+        return True
+
+    def ways(self, premises: Sequence[Condition], start: Substitution) -> list[Substitution]:
+        found = [start]
+        for pattern, form in literals(premises):
+            held = [
+                lit.atom for lit in self.literals.get(signature(pattern), ()) if lit.form is form
+            ]
+            matches = (match(pattern, atom, way) for way in found for atom in held)
+            found = [way for way in matches if way is not None]
+        tests: list[Comparison] = comparisons(premises)
+        return [
+            way
+            for way in found
+            if all(follows(substitute(test, way), self.comparisons) for test in tests)
+        ]
+
+
+class Specificity:
+    """Valid while the rules, and which of them usually hold, stay the same."""
+
+    def __init__(self, usual: Mapping[Direction, Literal], strata: Strata) -> None:
+        self.usual = usual
+        self.strata = strata
+        self._readers: defaultdict[Signature, list[Direction]] = defaultdict(list)
+        for direction in usual:
+            for predicate in {signature(lit.atom) for lit in literals(direction.premises)}:
+                self._readers[predicate].append(direction)
+        self._closures: dict[tuple[tuple[Condition, ...], int], _Assumptions] = {}
+        self._verdicts: dict[tuple[Direction, Direction], bool] = {}
+
+    def narrower_pairs(self, rules: Collection[Direction]) -> Iterator[tuple[Direction, Direction]]:
+        """Each (more specific, less specific) among rules for one predicate."""
+        # Most rules have nothing in common, and an atom may have thousands: compare only those
+        # whose predicates follow.
+        by_first_premise: defaultdict[Signature, list[Direction]] = defaultdict(list)
+        for rule in rules:
+            by_first_premise[signature(literals(rule.premises)[0].atom)].append(rule)
+        for specific in rules:
+            for predicate in self._predicates_that_may_follow(specific):
+                for general in by_first_premise.get(predicate, ()):
+                    if general is not specific and self._is_narrower(specific, general):
+                        yield specific, general
+
+    def _predicates_that_may_follow(self, rule: Direction) -> list[Signature]:
+        top = self.strata.rank(signature(rule.head))
+
+        def concluded_from(predicate: Signature) -> Iterator[Signature]:
+            heads = (signature(reader.head) for reader in self._readers.get(predicate, ()))
+            return (head for head in heads if self.strata.rank(head) <= top)
+
+        return reachable((signature(lit.atom) for lit in literals(rule.premises)), concluded_from)
+
+    def _is_narrower(self, specific: Direction, general: Direction) -> bool:
+        pair = specific, general
+        if pair not in self._verdicts:
+            self._verdicts[pair] = self._implies(specific, general) and (
+                not self._implies(general, specific)
+                or (
+                    match(specific.head, general.head) is None
+                    and match(general.head, specific.head) is not None
+                )
+            )
+        return self._verdicts[pair]
+
+    def _implies(self, rule: Direction, other: Direction) -> bool:
+        """Whether, for one conclusion, the other's premises follow from the rule's."""
+        apart: dict[Variable, Term] = {v: Variable(f"{v.name}'") for v in rule.law.variables}
+        unifier = unify(substitute(Literal(rule.head), apart).atom, other.head)
+        if unifier is None:
+            return False
+        premises = tuple(substitute(substitute(p, apart), unifier) for p in rule.premises)
+        start = {v: unifier.get(v, v) for v in other.head.variables()}
+        top = self.strata.rank(signature(rule.head))
+        return bool(self._closure(premises, top).ways(other.premises, start))
+
+    def _closure(self, premises: tuple[Condition, ...], top: int) -> _Assumptions:
+        if (premises, top) not in self._closures:
+            assumed = self._closures[premises, top] = _Assumptions(premises)
+            news = [literal for literal in literals(premises) if assumed.add(literal)]
+            for literal in news:
+                for reader in self._readers.get(signature(literal.atom), ()):
+                    if self.strata.rank(signature(reader.head)) <= top:
+                        ways = assumed.ways(reader.premises, {})
+                        derived = [substitute(self.usual[reader], way) for way in ways]
+                        news += filter(assumed.add, derived)
+        return self._closures[premises, top]

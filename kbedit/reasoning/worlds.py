@@ -1,0 +1,72 @@
+"""Sets of worlds. Each way of holding them gives the same few operations."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+
+from kbedit.belief.ranges import CONTRADICTION, FALSE, TRUE, UNKNOWN, Belief
+
+# The worlds in which something is true, or heard for, and those in which it is false, or against.
+Sides = tuple[int, int]
+
+
+class Worlds(ABC):
+    """A set of worlds is an int, whose meaning is up to the subclass."""
+
+    never: int
+    always: int
+
+    @abstractmethod
+    def both(self, a: int, b: int) -> int: ...
+
+    @abstractmethod
+    def outside(self, a: int) -> int: ...
+
+    @abstractmethod
+    def draw(self, name: str, c: float, d: float) -> Sides:
+        """Where an independent source says for and against. One name is one source."""
+
+    @abstractmethod
+    def chance(self, a: int) -> float: ...
+
+    @abstractmethod
+    def normalised(self, heard: Sides) -> Belief:
+        """The belief of an atom that hears this, by Dempster's normalisation."""
+
+    def either(self, a: int, b: int) -> int:
+        return self.outside(self.both(self.outside(a), self.outside(b)))
+
+    def without(self, a: int, b: int) -> int:
+        return self.both(a, self.outside(b))
+
+    def all_of(self, sets: Iterable[int]) -> int:
+        # In pairs, so that no set is combined again for each one that follows it.
+        level = list(sets) or [self.always]
+        while len(level) > 1:
+            pairs = map(self.both, level[0::2], level[1::2])
+            level = [*pairs, *level[len(level) // 2 * 2 :]]
+        return level[0]
+
+    def any_of(self, sets: Iterable[int]) -> int:
+        return self.outside(self.all_of(map(self.outside, sets)))
+
+
+class Bounds(Worlds):
+    """Knows only never, sometimes and always: enough to keep what is sure out of an estimate."""
+
+    never, sometimes, always = 0, 1, 2
+
+    def both(self, a: int, b: int) -> int:
+        return min(a, b)
+
+    def outside(self, a: int) -> int:
+        return self.always - a
+
+    def draw(self, name: str, c: float, d: float) -> Sides:
+        return (c > 0) + (c >= 1), (d > 0) + (d >= 1)
+
+    def chance(self, a: int) -> float:
+        return a / self.always
+
+    def normalised(self, heard: Sides) -> Belief:
+        sure = {(0, 0): UNKNOWN, (2, 0): TRUE, (0, 2): FALSE, (2, 2): CONTRADICTION}
+        return sure.get(heard) or Belief(0.5 * bool(heard[0]), 0.5 * bool(heard[1]), error=0.5)
