@@ -5,10 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from kbedit.cli.file_set import FileSet
 from kbedit.cli.options import given_settings
 from kbedit.cli.output import print_diagnostics, progress
+from kbedit.files import read_document
+from kbedit.language import edits
 from kbedit.language.diagnostics import Diagnostic, KBError, Problem
+from kbedit.language.document import Document, diagnostics_together
+from kbedit.language.index import Role
+from kbedit.language.settings import CHOICES, FRACTIONS
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.reasoner import Reasoner
 
@@ -17,14 +21,15 @@ class Base:
     """`document` is FILE alone, so it is safe to edit and save; the rest is of every file."""
 
     def __init__(self, paths: Sequence[Path], settings: dict[str, float | str]) -> None:
-        self._files = FileSet(paths, progress)
-        self.document = self._files.documents[0]
-        self.statements = self._files.statements()
+        documents = {str(path): read_document(path, progress) for path in paths}
+        self.document = documents[str(paths[0])]
+        self._documents = _with_last_settings(documents)
+        self.statements = [each for file in self._documents.values() for each in file.statements()]
         self.reasoner = Reasoner(self.statements, overrides=settings, progress=progress)
 
     def diagnostics(self, problems: Iterable[Problem]) -> list[Diagnostic]:
         """The text's own diagnostics and the given problems, each placed in its file."""
-        return self._files.diagnostics(problems)
+        return diagnostics_together(self._documents, problems)
 
     def report(self, problems: Iterable[Problem]) -> None:
         """Print the diagnostics. If any is an error, the command ends with status 1."""
@@ -55,3 +60,15 @@ def load_inferred_base(args: argparse.Namespace) -> Base:
     base = Base([args.file, *args.with_files], given_settings(args))
     base.report(base.reasoner.problems())
     return base
+
+
+def _with_last_settings(documents: dict[str, Document]) -> dict[str, Document]:
+    """Where files set the same key, switch off all but the last file's lines, in copies."""
+    settled = dict(documents)
+    for key in (*FRACTIONS, *CHOICES):
+        setters = [path for path, document in settled.items() if document.linked(Role.SETS, key)]
+        for path in setters[:-1]:
+            document = settled[path] = settled[path].copy()
+            for entry in document.linked(Role.SETS, key):
+                document.apply(edits.switch(document, entry, enabled=False))
+    return settled

@@ -22,10 +22,16 @@ COMMANDS = {
     "window": ("window", "open the editor; `kbedit [FILE]` does the same"),
     "infer": ("infer", "print every belief, by forward chaining"),
     "ask": ("ask", "answer one goal, by backward chaining"),
+    "why": ("why", "explain one belief, or what is missing for it"),
+    "graph": ("graph", "draw a support graph as SVG, PNG, PDF or DOT"),
     "check": ("check", "report diagnostics and test the `expect` lines"),
     "prob": ("prob", "answer a query on the probability model"),
     "import": ("import_", "convert a table, a ProbLog program or a Bayesian network to .kb"),
     "export": ("export", "write the model as BIF, or beliefs or trials as CSV"),
+    "trials": ("trials", "count each rule's trials in a table of cases"),
+    "exceptions": ("exceptions", "offer more specific rules for the cases that rules get wrong"),
+    "score": ("score", "hide a column of a table, infer it and report how well"),
+    "naive-bayes": ("naive_bayes", "fit a naive Bayes model to a table of cases"),
 }
 
 # What a shell reports for a program that SIGINT or SIGPIPE ended.
@@ -64,7 +70,9 @@ def _run(argv: list[str]) -> int:
         argv = ["window", *argv]
     name = argv[0]
     if name not in COMMANDS:
-        _overview().parse_args(argv[:1])  # prints help, the version or an error, and exits
+        overview = _overview()
+        overview.parse_known_args(argv[:1])  # exits for help, the version or an unknown command
+        overview.error("the COMMAND comes first, and then its options")
     module, summary = COMMANDS[name]
     command = import_module(f"kbedit.cli.{module}")
     parser = argparse.ArgumentParser(prog=f"kbedit {name}", description=command.__doc__ or summary)

@@ -1,5 +1,6 @@
 """A line on standard error that shows how far long work has come."""
 
+import math
 import shutil
 import sys
 import time
@@ -12,16 +13,16 @@ class ProgressLine:
     """A `Progress` callback that draws only on a terminal."""
 
     def __init__(self) -> None:
-        self._due: float | None = None
+        self._started = time.monotonic()
+        self._drawn = -math.inf
         self._width = 0
 
     def __call__(self, stage: str, done: int, total: int) -> None:
         now = time.monotonic()
-        if self._due is None:
-            self._due = now + PATIENCE
-        if now < self._due or not sys.stderr.isatty():
+        is_due = now - self._started >= PATIENCE and now - self._drawn >= REFRESH
+        if not (is_due and sys.stderr.isatty()):
             return
-        self._due = now + REFRESH
+        self._drawn = now
         count = f"{done:,} of {total:,}" if total else f"{done:,}"
         self._draw(f"{stage}: {count}"[: shutil.get_terminal_size().columns - 1])
 
