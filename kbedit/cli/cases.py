@@ -1,0 +1,46 @@
+"""What the commands on a base and a table of cases share."""
+
+import argparse
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from typing import NamedTuple
+
+from kbedit.cli.base import Base, load_base
+from kbedit.cli.options import add_base_arguments, add_json_option
+from kbedit.cli.output import print_diagnostics
+from kbedit.cli.table_options import add_cases_argument, load_table
+from kbedit.language.statements import Setting, Statement
+from kbedit.tables.cases import CaseTable
+from kbedit.tables.mismatches import mismatches
+
+
+class BaseAndCases(NamedTuple):
+    base: Base
+    statements: list[Statement]  # of every file, with the settings in force
+    table: CaseTable
+
+
+def add_base_and_cases(parser: argparse.ArgumentParser) -> None:
+    add_base_arguments(parser)
+    add_cases_argument(parser)
+    add_json_option(parser)
+
+
+def load_base_and_cases(args: argparse.Namespace) -> BaseAndCases:
+    base = load_base(args)
+    statements: list[Statement] = [s for s in base.statements if not isinstance(s, Setting)]
+    statements += [Setting(*each) for each in asdict(base.reasoner.settings).items()]
+    table = load_table(args.cases, args, statements)
+    if problems := mismatches(statements, table):
+        causes = {problem.cause for problem in problems}
+        print_diagnostics(each for each in base.diagnostics(problems) if each.cause in causes)
+    return BaseAndCases(base, statements, table)
+
+
+def aligned(rows: Sequence[Sequence[object]]) -> Iterator[str]:
+    """Text in columns: the first to the left, the others to the right."""
+    texts = [[f"{cell:,}" if type(cell) is int else str(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
+    for first, *others in texts:
+        cells = (cell.rjust(width) for cell, width in zip(others, widths[1:], strict=True))
+        yield "  ".join([first.ljust(widths[0]), *cells]).rstrip()

@@ -1,0 +1,91 @@
+"""Offer more specific rules for the rows that the base gets wrong or cannot decide."""
+
+import argparse
+from collections.abc import Iterator, Sequence
+from itertools import count
+
+from kbedit.cli.base import Base
+from kbedit.cli.cases import add_base_and_cases, load_base_and_cases
+from kbedit.cli.output import print_json, print_lines, print_notes, progress
+from kbedit.explain.wording import counted
+from kbedit.files import save_document
+from kbedit.tables.counting import rule_label
+from kbedit.tables.exceptions import OFFERS, Finding, Offer, find_exceptions
+from kbedit.tables.storing import adopt, needs_counts
+from kbedit.tables.wording import offer_note
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_base_and_cases(parser)
+    parser.add_argument(
+        "--top", type=int, default=OFFERS, metavar="N", help="offers for each rule (%(default)s)"
+    )
+    parser.add_argument(
+        "--adopt",
+        type=int,
+        action="append",
+        default=[],
+        metavar="N",
+        help="write the offer with this number into FILE (repeatable)",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.top < 1:
+        args.wrong_call("--top must be at least 1")
+    base, statements, table = load_base_and_cases(args)
+    with base.placing_errors():
+        findings = find_exceptions(statements, table, base.reasoner.settings, args.top, progress)
+    offers = [offer for finding in findings for offer in finding.offers]
+    for number in args.adopt:
+        if not 1 <= number <= len(offers):
+            print_notes([f"{args.file}: error: there is no offer {number}, of {len(offers)} made"])
+            return 1
+    adopted = [offers[number - 1] for number in sorted(set(args.adopt))]
+    if adopted:
+        _adopt(base, adopted, args)
+
+    if args.json:
+        print_json({"rules": [_as_json(finding) for finding in findings]})
+    else:
+        print_lines([f"adopted {offer.rule}" for offer in adopted] or _report(findings))
+    return 0
+
+
+def _adopt(base: Base, offers: Sequence[Offer], args: argparse.Namespace) -> None:
+    parents = {o.parent.rule: o.parent for o in offers if base.document.find(o.parent.rule)}
+    for edit in adopt(base.document, offers, base.reasoner.settings):
+        base.document.apply(edit)
+    save_document(base.document, args.file)
+    print_notes(
+        f"{args.file}: {rule_label(rule)} is now counted, at {tally.counts}"
+        for rule, tally in parents.items()
+        if needs_counts(tally)
+    )
+
+
+def _as_json(finding: Finding) -> dict[str, object]:
+    offers = [
+        {
+            "rule": str(offer.rule),
+            "successes": offer.counts.successes,
+            "trials": offer.counts.trials,
+            "covers": offer.explains,
+            "decisive": offer.decisive,
+        }
+        for offer in finding.offers
+    ]
+    name = rule_label(finding.tally.rule)
+    return {"name": name, "misjudged": finding.misjudged, "offers": offers}
+
+
+def _report(findings: Sequence[Finding]) -> Iterator[str]:
+    if not findings:
+        yield "No rule has a failure that the base does not already account for."
+    numbers = count(1)
+    for tally, misjudged, offers in findings:
+        yield f"{rule_label(tally.rule)}: {tally.counts}, {counted(misjudged, 'row')} misjudged"
+        for offer in offers:
+            yield f"  {next(numbers)}. {offer.rule}  # {offer_note(offer)}"
+        if not offers:
+            yield "  no column sets them apart"

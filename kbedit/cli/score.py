@@ -1,0 +1,142 @@
+"""Hide one column of a table, infer it for each row, and report how well that went."""
+
+import argparse
+from collections.abc import Iterator, Sequence
+
+from kbedit.belief.ranges import show_probability
+from kbedit.cli.cases import add_base_and_cases, aligned, load_base_and_cases
+from kbedit.cli.output import json_probability, print_json, print_lines, print_notes, progress
+from kbedit.explain.why import why
+from kbedit.explain.wording import counted
+from kbedit.formats.grid import error
+from kbedit.language.terms import Literal, show_term
+from kbedit.reasoning.reasoner import Reasoner
+from kbedit.tables.cases import CaseTable, show_cell
+from kbedit.tables.picking import pick_verdict
+from kbedit.tables.scoring import OUTCOMES, Score, Verdict, score_base
+from kbedit.tables.wording import outcome_text, ranges_text, rows_text, value_text
+
+ROWS_LISTED = 12
+WIDEST_MATRIX = 20
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_base_and_cases(parser)
+    parser.add_argument("--target", required=True, metavar="COLUMN", help="the column to hide")
+    parser.add_argument(
+        "--folds",
+        type=int,
+        metavar="K",
+        help="split the rows in K parts, and score each with counts taken from the others",
+    )
+    parser.add_argument(
+        "--naive-bayes", action="store_true", help="also score naive Bayes, fitted to this table"
+    )
+    parser.add_argument("--why", metavar="ROW", help="explain the answer for the row with this id")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.folds is not None and args.folds < 2:
+        args.wrong_call("--folds must be at least 2")
+    if args.why is not None and args.json:
+        args.wrong_call("--why has no JSON form")
+    base, statements, table = load_base_and_cases(args)
+    target = table.column(args.target)
+    with base.placing_errors():
+        scores = score_base(statements, table, target, args.folds, args.naive_bayes, progress)
+    if args.naive_bayes and args.folds is None:
+        print_notes(["warning: without --folds, naive Bayes is scored on rows it was fitted to"])
+    for score in scores:
+        if not any(verdict.ranges for verdict in score.verdicts):
+            print_notes([f"warning: on no row is there any evidence about {target.name}"])
+
+    if args.why is not None:
+        print_lines(line for score in scores for line in _explain(score, table, args.why))
+    elif args.json:
+        first, *others = (_as_json(score, table) for score in scores)
+        print_json({"target": target.name, "folds": args.folds, **first, "beside": others})
+    else:
+        print_lines(_report(scores, table, args.folds))
+    return 0
+
+
+def _as_json(score: Score, table: CaseTable) -> dict[str, object]:
+    return {
+        "method": score.method,
+        **{outcome: len(score.having(outcome)) for outcome in OUTCOMES},
+        "unlabelled": score.unlabelled,
+        "confusion": [
+            {"actual": actual, "answer": answer, "rows": rows}
+            for actual, answers in score.confusion().items()
+            for answer, rows in answers.items()
+        ],
+        "calibration": [
+            {
+                "low": json_probability(band.mean.low),
+                "high": json_probability(band.mean.high),
+                "came_true": band.came_true,
+                "beliefs": band.beliefs,
+            }
+            for band in score.calibration()
+        ],
+        "wrong_rows": [str(table.ids[each.row]) for each in score.having("wrong")],
+        "undecided_rows": [str(table.ids[each.row]) for each in score.having("undecided")],
+    }
+
+
+def _report(scores: Sequence[Score], table: CaseTable, folds: int | None) -> Iterator[str]:
+    first = scores[0]
+    title = f"{show_term(first.target.name)} in {counted(len(first.verdicts), 'row')}"
+    title += f", {folds} folds" if folds else ""
+    yield title + (f" ({first.unlabelled:,} more have no value)" if first.unlabelled else "")
+    rows = [(each.method, *(outcome_text(each, o) for o in OUTCOMES)) for each in scores]
+    yield from aligned([("", *OUTCOMES), *rows])
+    for score in scores:
+        yield from ("", f"{score.method}:")
+        yield from (f"  {line}" if line else "" for line in _details(score, table))
+
+
+def _details(score: Score, table: CaseTable) -> Iterator[str]:
+    confusion, answers = score.confusion(), score.answers()
+    if len(answers) <= WIDEST_MATRIX:
+        rows = [
+            (value_text(actual), *(counts[answer] for answer in answers))
+            for actual, counts in confusion.items()
+        ]
+        yield from aligned([("actual \\ answer", *map(value_text, answers)), *rows])
+    else:
+        yield "There are too many values for a confusion matrix here; --json has it."
+    if bands := score.calibration():
+        yield ""
+        rows = [
+            (
+                band.mean,
+                f"{band.came_true:,} of {band.beliefs:,}",
+                show_probability(band.frequency),
+            )
+            for band in bands
+        ]
+        yield from aligned([("mean range", "came true", "frequency"), *rows])
+    for outcome in OUTCOMES[1:]:
+        if found := [verdict.row for verdict in score.having(outcome)]:
+            yield from ("", f"{outcome}: {rows_text(table, found, ROWS_LISTED)}")
+
+
+def _explain(score: Score, table: CaseTable, row_id: str) -> Iterator[str]:
+    verdict = _find(score, table, row_id)
+    yield (
+        f"{score.method}: {row_id} has {score.target.name} {show_cell(verdict.actual)}; "
+        f"the answer is {value_text(verdict.answer)}, from {ranges_text(score.target, verdict)}"
+    )
+    picked = pick_verdict(table, score, verdict)
+    reasoner = Reasoner(picked.statements, progress=progress)
+    if atom := picked.telling_atom(reasoner):
+        yield str(why(reasoner, Literal(atom)))
+
+
+def _find(score: Score, table: CaseTable, row_id: str) -> Verdict:
+    for verdict in score.verdicts:
+        if str(table.ids[verdict.row]) == row_id:
+            return verdict
+    example = table.ids[score.verdicts[0].row]
+    raise error(table.path, 1, f"no scored row has the id {row_id!r}; the first is {example}")

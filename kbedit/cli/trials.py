@@ -1,0 +1,65 @@
+"""Count each rule's successes and failures in a table of cases."""
+
+import argparse
+from collections.abc import Iterator, Sequence
+
+from kbedit.cli.cases import add_base_and_cases, aligned, load_base_and_cases
+from kbedit.cli.output import print_json, print_lines, print_notes, progress
+from kbedit.explain.wording import counted
+from kbedit.files import save_document
+from kbedit.tables.cases import CaseTable
+from kbedit.tables.counting import Tally, count_trials, rule_label
+from kbedit.tables.storing import store_counts
+from kbedit.tables.wording import rows_text, tally_note
+
+FAILURES_LISTED = 12
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_base_and_cases(parser)
+    parser.add_argument(
+        "--write", action="store_true", help="store the counts of FILE's counted rules in it"
+    )
+    parser.add_argument("--all", action="store_true", help="list every failure, however many")
+
+
+def run(args: argparse.Namespace) -> int:
+    base, statements, table = load_base_and_cases(args)
+    with base.placing_errors():
+        tallies = count_trials(statements, table, progress)
+    # Saved first, so that a closed pipe cannot lose the counts.
+    edit = store_counts(base.document, tallies)
+    if args.write and edit:
+        base.document.apply(edit)
+        save_document(base.document, args.file)
+
+    if args.json:
+        print_json({"rules": [_as_json(tally, table) for tally in tallies]})
+    else:
+        print_lines(_report(tallies, table, len(table) if args.all else FAILURES_LISTED))
+    if args.write:
+        print_notes([f"{args.file}: new counts for {counted(len(edit.added_statements), 'rule')}"])
+    return 0
+
+
+def _as_json(tally: Tally, table: CaseTable) -> dict[str, object]:
+    return {
+        "name": rule_label(tally.rule),
+        "successes": tally.counts.successes,
+        "trials": tally.counts.trials,
+        "skipped": len(tally.skipped),
+        "failures": [str(table.ids[row]) for row in tally.failures],
+    }
+
+
+def _report(tallies: Sequence[Tally], table: CaseTable, most: int) -> Iterator[str]:
+    rows = [
+        (rule_label(each.rule), len(each.successes), len(each.failures), len(each.skipped))
+        for each in tallies
+    ]
+    heading, *lines = aligned([("rule", "successes", "failures", "skipped"), *rows])
+    yield heading
+    for tally, line in zip(tallies, lines, strict=True):
+        yield f"{line}  ({note})" if (note := tally_note(tally)) else line
+        if tally.failures:
+            yield f"  fails on {rows_text(table, tally.failures, most)}"

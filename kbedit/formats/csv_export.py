@@ -1,0 +1,56 @@
+"""Beliefs and the trial log as CSV files for a spreadsheet."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from kbedit.belief.ranges import Belief
+from kbedit.language.statements import Statement, Trial
+from kbedit.language.terms import Atom
+
+# Quotes do not stop a spreadsheet from running a formula, or from making a number, date or truth
+# value of 007, 1/2 or TRUE. A leading apostrophe does.
+_NOT_LEFT_AS_TEXT = re.compile(
+    r"\s*[=+\-@＝＋－＠'].*|[\t\r\n].*|[\W\d]*\d[\W\d]*(e[+-]?\d+)?|true|false",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+def beliefs_csv(beliefs: Mapping[Atom, Belief]) -> bytes:
+    rows = []
+    for atom in sorted(beliefs, key=Atom.sort_key):
+        belief = beliefs[atom]
+        numbers = map(_without_dust, (belief.low, belief.high, belief.conflict, belief.error))
+        rows.append([_as_text(str(atom)), *numbers, belief.status])
+    return _as_csv(["atom", "low", "high", "conflict", "error", "status"], rows)
+
+
+def trials_csv(statements: Iterable[Statement]) -> bytes:
+    rows = [
+        [
+            _as_text(trial.name),
+            "success" if trial.success else "failure",
+            _as_text(trial.note or ""),
+            str(trial.date or ""),
+        ]
+        for trial in statements
+        if isinstance(trial, Trial)
+    ]
+    return _as_csv(["name", "outcome", "note", "date"], rows)
+
+
+def _as_text(text: str) -> str:
+    return f"'{text}" if _NOT_LEFT_AS_TEXT.fullmatch(text) else text
+
+
+def _without_dust(value: float) -> float:
+    rounded = float(f"{value:.12g}")
+    return value if rounded == 1 else rounded
+
+
+def _as_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    out = io.StringIO()
+    csv.writer(out, quoting=csv.QUOTE_NONNUMERIC).writerows([header, *rows])
+    # Without the byte-order mark, Excel reads UTF-8 in the system's code page.
+    return out.getvalue().encode("utf-8-sig")

@@ -1,0 +1,83 @@
+"""CSV and TSV files, whichever separator their spreadsheet chose."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from kbedit.files import decode, read_bytes
+from kbedit.formats.grid import Grid, Row, check_size, clean, error, errors_in, warning
+from kbedit.progress import Progress, quietly
+
+# In order of preference: a comma is the likeliest to be part of a value.
+SEPARATORS = ("\t", ";", ",", "|")
+ROWS_TO_JUDGE_BY = 200
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*$', re.IGNORECASE)
+
+
+def read_delimited(path: Path, separator: str | None = None, progress: Progress = quietly) -> Grid:
+    with errors_in(path):
+        lines = io.StringIO(decode(read_bytes(path)), newline="").readlines()
+    if lines and (hint := _EXCEL_HINT.match(lines[0])):
+        separator, lines[0] = separator or hint[1], "\n"
+    separator = separator or max(SEPARATORS, key=lambda each: _agreement(lines, each))
+
+    rows, warnings, width = [], [], 0
+    for first, last, cells in _records(path, lines, separator):
+        if first % 4096 == 0:
+            progress("Reading the table", first, len(lines))
+        if last > first or last == len(lines):
+            _check_quotes(path, first, lines[first - 1 : last], separator)
+        if last > first and any(_holds_a_row(cell, separator, len(cells)) for cell in cells):
+            cause = f"quotation marks make one row of lines {first} to {last}; is one a stray?"
+            warnings.append(warning(path, first, cause))
+        if any(cells := [clean(cell) for cell in cells]):
+            rows.append(Row(first, cells))
+            width = max(width, len(cells))
+            check_size(path, first, len(rows) * width)
+    return Grid(path, rows, separator, warnings=tuple(warnings))
+
+
+def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _agreement(lines: list[str], separator: str) -> tuple[int, bool, int]:
+    """How well a separator cuts the lines into rows of one width."""
+    widths: Counter[int] = Counter()
+    with suppress(csv.Error):  # reading in earnest will report it
+        for cells in islice(_reader(lines, separator), ROWS_TO_JUDGE_BY):
+            if len(cells) > 1:
+                widths[len(cells)] += 1
+    return widths.total(), separator != "|", max(widths.values(), default=0)
+
+
+def _records(path: Path, lines: list[str], separator: str) -> Iterator[tuple[int, int, list[str]]]:
+    """Each record with its first and last line."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    first = 1
+    try:
+        for cells in reader:
+            yield first, reader.line_num, cells
+            first = reader.line_num + 1
+    except csv.Error:
+        cause = f"a cell is over {csv.field_size_limit():,} characters long; is a quote left open?"
+        raise error(path, first, cause) from None
+
+
+def _check_quotes(path: Path, first: int, lines: list[str], separator: str) -> None:
+    """Reading is lenient about spaces after a quote, so an open quote would swallow rows."""
+    unpadded = [re.sub(rf'" +(?={re.escape(separator)}|\s*$)', '"', line) for line in lines]
+    try:
+        list(_reader(unpadded, separator, strict=True))
+    except csv.Error:
+        cause = 'a quotation mark opens a cell and is not closed at its end; write "" for a "'
+        raise error(path, first, cause) from None
+
+
+def _holds_a_row(cell: str, separator: str, width: int) -> bool:
+    return "\n" in cell.replace("\r", "\n") and cell.count(separator) >= width - 1

@@ -1,0 +1,58 @@
+"""A table file as rows of text, before anything is known of its header or its values."""
+
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from kbedit.language.diagnostics import Diagnostic, KBError
+from kbedit.limits import MAX_CASE_CELLS
+
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
+TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
+
+# What exports and copied text leave around a value, besides ordinary white space.
+_INVISIBLE = "\0\u200b\u200e\u200f\ufeff"
+
+
+class Row(NamedTuple):
+    line: int  # of the file, or the row's number in the sheet
+    cells: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Grid:
+    path: Path
+    rows: list[Row]  # without the empty ones
+    separator: str | None  # None for a workbook
+    sheets: tuple[str, ...] = ()  # all those of a workbook
+    warnings: tuple[Diagnostic, ...] = ()
+
+
+def clean(cell: str) -> str:
+    text = cell.strip().strip(_INVISIBLE).strip().replace("\r\n", "\n").replace("\r", "\n")
+    return unicodedata.normalize("NFC", text)
+
+
+def warning(path: Path, line: int, cause: str, index: int = 0) -> Diagnostic:
+    """In a table, a diagnostic's column counts cells, not characters."""
+    return Diagnostic(line, index + 1, index + 2, "warning", cause, path=str(path))
+
+
+def error(path: Path, line: int, cause: str, index: int = 0) -> KBError:
+    return KBError([Diagnostic(line, index + 1, index + 2, "error", cause, path=str(path))])
+
+
+@contextmanager
+def errors_in(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except KBError as refusal:
+        raise KBError(each.in_file(path) for each in refusal.diagnostics) from None
+
+
+def check_size(path: Path, line: int, cells: int) -> None:
+    if cells > MAX_CASE_CELLS:
+        raise error(path, line, f"the table passes the limit of {MAX_CASE_CELLS:,} cells")

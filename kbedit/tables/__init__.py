@@ -1,0 +1,1 @@
+"""Tables of cases: rows as facts, trials counted in them, exceptions found, bases scored."""

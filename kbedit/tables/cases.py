@@ -1,0 +1,112 @@
+"""A table of cases, and the facts that its rows stand for."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Literal as OneOf
+
+from kbedit.formats.grid import error
+from kbedit.language.diagnostics import Diagnostic
+from kbedit.language.statements import Fact
+from kbedit.language.terms import Atom, Constant, Form, Literal, Term, show_term
+
+# In a column of values a numeral is a number; in a column of text it stays as typed.
+Kind = OneOf["yes-no", "values", "text", "skip"]
+KINDS: tuple[Kind, ...] = ("yes-no", "values", "text", "skip")
+
+# A yes/no column holds bools, any other constants. None is a missing value.
+Value = Constant | bool
+Cell = Value | None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Column:
+    name: str
+    kind: Kind
+    cells: Sequence[Cell]
+
+    @property
+    def arity(self) -> int:
+        return 1 if self.kind == "yes-no" else 2
+
+    def values(self) -> list[Value]:
+        return sorted({cell for cell in self.cells if cell is not None}, key=value_order)
+
+    def literal(self, subject: Term, value: Value) -> Literal:
+        if self.kind == "yes-no":
+            return Literal(Atom(self.name, (subject,)), Form.TRUE if value else Form.FALSE)
+        return Literal(Atom(self.name, (subject, value)))
+
+    def fact(self, subject: Constant, value: Value) -> Fact:
+        literal = self.literal(subject, value)
+        return Fact(literal.atom, literal.form is Form.TRUE)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class CaseTable:
+    path: Path
+    ids: Sequence[Constant]  # all different
+    columns: Sequence[Column]  # without the id column and the skipped ones
+    warnings: Sequence[Diagnostic] = ()
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def column(self, name: str) -> Column:
+        """The column that a user means by `name`, which may be spelled as in the header."""
+        return self.columns[find_column(self.path, [each.name for each in self.columns], name)]
+
+    def column_of(self, atom: Atom) -> Column | None:
+        """The column whose cells give facts of this shape."""
+        shape = atom.predicate, len(atom.args)
+        return next((each for each in self.columns if (each.name, each.arity) == shape), None)
+
+    def lines(self) -> Iterator[str]:
+        """The whole table as .kb text, a paragraph a row."""
+        yield f"# The cases in {' '.join(self.path.name.split())}"
+        for row, subject in enumerate(self.ids):
+            yield ""
+            facts = row_facts(self.columns, row, subject)
+            yield from map(str, facts) if facts else [f"# Nothing is known of {show_term(subject)}"]
+
+
+def row_facts(columns: Iterable[Column], row: int, subject: Constant) -> list[Fact]:
+    return [each.fact(subject, cell) for each in columns if (cell := each.cells[row]) is not None]
+
+
+def group_rows(columns: Sequence[Column], rows: Iterable[int]) -> list[list[int]]:
+    """The rows that agree in all of `columns`. Neighbouring groups differ in few of them."""
+    ranks = [{value: rank for rank, value in enumerate(each.values())} for each in columns]
+    coded = sorted(zip(ranks, columns, strict=True), key=lambda pair: len(pair[0]))
+    lookups = [({None: -1, **rank}, column.cells) for rank, column in coded]
+    groups: dict[tuple[int, ...], list[int]] = {}
+    for row in rows:
+        groups.setdefault(tuple([rank[cells[row]] for rank, cells in lookups]), []).append(row)
+    return [groups[key] for key in sorted(groups)]
+
+
+def value_order(value: Value) -> tuple[bool, Value]:
+    """Yes before no, and numbers before names."""
+    return isinstance(value, str), (not value if isinstance(value, bool) else value)
+
+
+def show_cell(cell: Cell) -> str:
+    if isinstance(cell, bool):
+        return "yes" if cell else "no"
+    return "" if cell is None else str(cell)
+
+
+def find_column(path: Path, names: Sequence[str], wanted: str) -> int:
+    if wanted in names:
+        return names.index(wanted)
+    loose = [_letters(name) for name in names]
+    if loose.count(_letters(wanted)) == 1:
+        return loose.index(_letters(wanted))
+    close = get_close_matches(wanted, names, n=1)
+    hint = f"did you mean {close[0]}?" if close else f"the columns are {', '.join(names)}"
+    raise error(path, 1, f"the table has no column {wanted!r}; {hint}")
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))

@@ -1,0 +1,50 @@
+"""Numbers as spreadsheets write them, with a decimal point or a decimal comma."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+
+Number = int | float
+LONGEST = 40
+
+
+def _numeral(decimal: str, grouping: str) -> re.Pattern[str]:
+    # A leading zero marks a code, such as 007, which must keep its text.
+    whole = rf"(?:0|[1-9]\d*|[1-9]\d{{0,2}}(?:[{grouping} '’]\d{{3}})+)"
+    fraction = rf"[{decimal}]\d+"
+    return re.compile(rf"[+-]?(?:{whole}(?:{fraction})?|{fraction})(?:[eE][+-]?\d+)?", re.ASCII)
+
+
+_NUMERALS = {".": _numeral(".", ","), ",": _numeral(",", ".")}
+_PLAIN = re.compile(r"-?(0|[1-9]\d*)(\.\d*[1-9])?", re.ASCII)
+
+
+def readings(text: str) -> dict[str, Number]:
+    """The number that `text` is under each decimal mark that makes it one."""
+    if len(text) > LONGEST:
+        return {}
+    if not text.isascii():
+        if any(unicodedata.category(each) == "No" for each in text):  # 10² is not 102
+            return {}
+        text = unicodedata.normalize("NFKC", text).replace("−", "-")
+    found: dict[str, Number] = {}
+    for mark, numeral in _NUMERALS.items():
+        if numeral.fullmatch(text):
+            digits = re.sub(rf"[^\deE+\-{mark}]", "", text).replace(",", ".")
+            if digits.lstrip("+-").isdigit():
+                found[mark] = int(digits)
+            elif math.isfinite(number := float(digits)):
+                found[mark] = int(number) if number.is_integer() else number
+    return found
+
+
+def is_plain(text: str) -> bool:
+    """Whether `text` is a number that prints back as it was typed."""
+    return len(text) <= LONGEST and bool(_PLAIN.fullmatch(text))
+
+
+def evident_mark(numerals: Iterable[dict[str, Number]]) -> str | None:
+    """The decimal mark shown by those numerals that can be read only one way, if they agree."""
+    marks = {mark for found in numerals if len(found) == 1 for mark in found}
+    return marks.pop() if len(marks) == 1 else None

@@ -1,0 +1,68 @@
+"""Warnings about rows and cells that were read as typed, but are probably not what was meant."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+
+from kbedit.formats.grid import warning
+from kbedit.language.diagnostics import Diagnostic
+from kbedit.tables.cases import Column
+from kbedit.tables.columns import YES_NO
+from kbedit.tables.header import TextColumn, TextTable, plain_name
+
+_TOTAL = re.compile(r"(grand |sub-?)?totals?:?|sum:?|average:?|mean:?", re.IGNORECASE)
+
+
+def odd_rows(table: TextTable) -> Iterator[Diagnostic]:
+    first = table.columns[0]
+    if _TOTAL.fullmatch(label := first.texts[-1]) and first.texts.count(label) == 1:
+        cause = f"the row {label!r} counts as a case; delete it if it sums up the others"
+        yield warning(table.path, table.lines[-1], cause)
+    repeats = (
+        row
+        for row in range(len(table.lines))
+        if all(plain_name(each.texts[row]) == each.name for each in table.columns)
+    )
+    if (row := next(repeats, None)) is not None:
+        yield warning(table.path, table.lines[row], "this row repeats the header, yet is a case")
+
+
+def odd_cells(table: TextTable, source: TextColumn, column: Column) -> Iterator[Diagnostic]:
+    if column.kind != "values":
+        return
+    pairs = zip(source.texts, column.cells, strict=True)
+    read = Counter((text, isinstance(cell, str)) for text, cell in pairs if cell is not None)
+    texts = Counter({text: rows for (text, _), rows in read.items()})
+    names = Counter({text: rows for (text, is_name), rows in read.items() if is_name})
+    if found := _not_yes_or_no(texts, names) or _not_a_number(texts, names) or _respelled(names):
+        text, fault = found
+        line = table.lines[source.texts.index(text)]
+        yield warning(table.path, line, f"{text!r} in column {column.name} {fault}", source.index)
+
+
+def _not_yes_or_no(texts: Counter[str], names: Counter[str]) -> tuple[str, str] | None:
+    others = [text for text in texts if text.lower() not in YES_NO]
+    answers = {YES_NO.get(text.lower()) for text in texts if len(text) > 1 or text.isdigit()}
+    is_rare = 4 * sum(texts[text] for text in others) <= texts.total()
+    if {True, False} <= answers and others and is_rare and all(text in names for text in others):
+        return others[0], "keeps it from being a yes/no column; if it means unknown, use --missing"
+    return None
+
+
+def _not_a_number(texts: Counter[str], names: Counter[str]) -> tuple[str, str] | None:
+    dressed = [text for text in names if re.fullmatch(r"\([\d.,]+\)|[\d.,]+-|[$€£¥][\d.,]+", text)]
+    if dressed or 0 < 2 * names.total() <= texts.total():
+        others = f", like {len(names) - 1} more" if len(names) > 1 else ""
+        fault = f"is read as text and not as a number{others}; see --missing and --kind"
+        return next(iter(dressed or names)), fault
+    return None
+
+
+def _respelled(names: Counter[str]) -> tuple[str, str] | None:
+    seen: dict[str, str] = {}
+    for text, _ in names.most_common():
+        key = " ".join(unicodedata.normalize("NFKC", text).casefold().rstrip(".").split())
+        if seen.setdefault(key, text) != text:
+            return text, f"is not the same value as {seen[key]!r}"
+    return None

@@ -1,0 +1,65 @@
+"""One row as statements, to be shown with its beliefs and their explanation."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kbedit.language.statements import Statement
+from kbedit.language.terms import Atom, Constant, Variable
+from kbedit.reasoning.reasoner import Reasoner
+from kbedit.tables.cases import CaseTable, Column, row_facts
+from kbedit.tables.scoring import Score, Verdict
+from kbedit.tables.usage import Usage
+from kbedit.tables.variables import links
+
+
+class PickedRow(NamedTuple):
+    subject: Constant  # the row's id, unless that word already means something else
+    statements: list[Statement]
+    question: Atom | None  # about the hidden column; it may hold a variable for the value
+    fallback: Atom | None  # to explain when nothing bears on the question
+
+    def telling_atom(self, reasoner: Reasoner) -> Atom | None:
+        """What best shows why the row came out as it did: the value with most said for it."""
+        if self.question is None or not self.question.variables():
+            return self.question
+        beliefs = {atom: reasoner.belief(atom) for atom in reasoner.matching(self.question)}
+        atoms = sorted(beliefs, key=Atom.sort_key)
+        return max(atoms, key=lambda a: max(2 * beliefs[a].c, beliefs[a].d), default=self.fallback)
+
+
+def pick_row(usage: Usage, table: CaseTable, row: int, hidden: Column | None) -> PickedRow:
+    """The row's facts, to add to the base that `usage` is of."""
+    visible = [column for column in table.columns if column is not hidden]
+    values = (column.cells[row] for column in visible if column.arity == 2)
+    subject = usage.fresh(table.ids[row], values)
+    facts: list[Statement] = [*row_facts(visible, row, subject)]
+    if hidden is None:
+        return PickedRow(subject, facts, None, None)
+    actual = hidden.cells[row]
+    question = Atom(hidden.name, (subject, Variable("value"))[: hidden.arity])
+    fallback = None if actual is None else hidden.literal(subject, actual).atom
+    return PickedRow(subject, facts, question, fallback)
+
+
+def pick_verdict(table: CaseTable, score: Score, verdict: Verdict) -> PickedRow:
+    """All that the verdict came from, with the counts of its fold: a base by itself."""
+    if score.method != "rules":
+        return _observed(verdict.base, table, score.target, verdict)
+    picked = pick_row(Usage(verdict.base), table, verdict.row, score.target)
+    return picked._replace(statements=[*verdict.base, *picked.statements])
+
+
+def _observed(
+    base: Sequence[Statement], table: CaseTable, target: Column, verdict: Verdict
+) -> PickedRow:
+    # Both need numpy, which rules do not.
+    from kbedit.bayes.values import literal_for
+    from kbedit.tables.model_predictions import observations, without_observed_columns
+
+    linked = links(base, table)
+    hidden = linked.pop(target.name)
+    place = hidden.place(verdict.actual if verdict.answer is None else verdict.answer)
+    atom = literal_for(target.name, hidden.values, hidden.values[place or 0]).atom
+    observed = observations(linked.values(), verdict.row)
+    statements = [*without_observed_columns(base, table), *observed]
+    return PickedRow(table.ids[verdict.row], statements, atom, None)

@@ -1,0 +1,58 @@
+"""What the rules say of a hidden column, and which value that amounts to."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from kbedit.belief.ranges import Range
+from kbedit.language.statements import Rule, Statement
+from kbedit.progress import Progress
+from kbedit.tables.cases import CaseTable, Column, Value
+from kbedit.tables.rows import RowReasoner
+
+# The range of each value that has any evidence. A yes/no column has one for True at most.
+Ranges = Mapping[Value, Range]
+IGNORANCE = Range(0.0, 1.0)
+
+
+def concluded_columns(statements: Sequence[Statement], table: CaseTable) -> list[Column]:
+    """A column for each conclusion that is about one, so with repeats."""
+    rules = [each for each in statements if isinstance(each, Rule)]
+    columns = (table.column_of(each.atom) for rule in rules for each in rule.conclusions)
+    return [column for column in columns if column]
+
+
+def infer_by_rules(
+    statements: Sequence[Statement],
+    table: CaseTable,
+    target: Column,
+    rows: Collection[int],
+    progress: Progress,
+) -> dict[int, Ranges]:
+    visible = [column for column in table.columns if column is not target]
+    reasoner = RowReasoner(statements, visible, {target.name})
+    found: dict[int, Ranges] = {}
+    for group, beliefs in reasoner.beliefs(rows, f"Inferring {target.name}", progress):
+        ranges: dict[Value, Range] = {}
+        for atom, belief in beliefs.items():
+            if len(atom.args) == target.arity and atom.args[0] == reasoner.subject:
+                value = True if target.arity == 1 else atom.args[1]
+                assert not isinstance(value, tuple)  # no variable: the atom is ground
+                ranges[value] = belief.range
+        found |= dict.fromkeys(group, ranges)
+    return found
+
+
+def decide(ranges: Ranges, values: Collection[Value]) -> Value | None:
+    """The one value that is more likely than not, if there is just one.
+
+    A row has exactly one of the values, so each is at least as likely as the others leave room
+    for: with two values, evidence against one is evidence for the other.
+    """
+    unheard = [value for value in values if value not in ranges]
+    candidates = {**ranges, **dict.fromkeys(unheard[:2], IGNORANCE)}  # two leave no room already
+    total = sum(each.high for each in candidates.values())
+    likely = [
+        value
+        for value, (low, high) in candidates.items()
+        if low > 0.5 or (len(candidates) > 1 and total - high < 0.5 <= high)
+    ]
+    return likely[0] if len(likely) == 1 else None

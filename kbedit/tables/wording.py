@@ -1,0 +1,55 @@
+"""Phrases that the command line and the window share."""
+
+from collections.abc import Sequence
+
+from kbedit.explain.wording import counted
+from kbedit.language.terms import show_term
+from kbedit.tables.cases import CaseTable, Cell, Column, show_cell
+from kbedit.tables.counting import Tally
+from kbedit.tables.exceptions import Offer
+from kbedit.tables.scoring import Outcome, Score, Verdict
+
+
+def percent(share: float) -> str:
+    """Never rounded to 0% or 100%, which would hide the last wrong row."""
+    if share in (0, 1):
+        return f"{share:.0%}"
+    return f"{min(max(share, 0.0001), 0.9999):.2%}"
+
+
+def outcome_text(score: Score, outcome: Outcome) -> str:
+    return f"{len(score.having(outcome)):,} ({percent(score.share(outcome))})"
+
+
+def value_text(value: Cell) -> str:
+    if value is None:
+        return "undecided"
+    return show_cell(value) if isinstance(value, bool) else show_term(value)
+
+
+def ranges_text(target: Column, verdict: Verdict, most: int = 3) -> str:
+    ranked = sorted(verdict.ranges.items(), key=lambda each: (-each[1].low, value_text(each[0])))
+    if target.kind == "yes-no" and ranked:
+        return str(ranked[0][1])
+    return ", ".join(f"{value_text(v)} {each}" for v, each in ranked[:most]) or "no evidence"
+
+
+def rows_text(table: CaseTable, rows: Sequence[int], most: int) -> str:
+    more = f" and {len(rows) - most:,} more" if len(rows) > most else ""
+    return ", ".join(show_term(table.ids[row]) for row in rows[:most]) + more
+
+
+def tally_note(tally: Tally) -> str:
+    """Why storing the counts would leave this rule as it is, if it would."""
+    if not tally.counts.trials:
+        return "no outcome in the table" if tally.skipped else "never tried"
+    if tally.rule.strength.is_counted:
+        return ""
+    if tally.rule.derivations:
+        return "derived"
+    return "certain" if tally.rule.strength.is_certain else "range stated"
+
+
+def offer_note(offer: Offer) -> str:
+    doubt = "" if offer.decisive else ", but too weak to decide"
+    return f"covers {counted(offer.explains, 'row')}{doubt}"
