@@ -25,7 +25,8 @@ class Layers:
             first, last = sorted(edge, key=self.layer_of.__getitem__)
             if self.layer_of[first] != self.layer_of[last]:
                 self.chains[edge] = self._link(first, last)
-        self.rows = self._first_order()
+        self.level: nx.Graph[int] = nx.Graph([edge for edge in beside if edge not in self.chains])
+        self.rows = self._gathered(self._first_order())
         self._untangle()
 
     def _link(self, first: int, last: int) -> list[int]:
@@ -54,6 +55,23 @@ class Layers:
                 waiting.extend(reversed(self.before[node]))
         return rows
 
+    def _gathered(self, rows: list[list[int]]) -> list[list[int]]:
+        """Bring the ends of edges within a layer together, walking each group from a loose end."""
+        if not self.level:
+            return rows
+        gathered = []
+        for row in rows:
+            place = {node: index for index, node in enumerate(row)}
+            new_row: dict[int, None] = {}
+            for node in row:
+                if node in self.level and node not in new_row:
+                    group = nx.node_connected_component(self.level, node)
+                    start = min(group, key=lambda end: (len(self.level[end]), place[end]))
+                    new_row |= dict.fromkeys(nx.dfs_preorder_nodes(self.level, start))
+                new_row[node] = None
+            gathered.append(list(new_row))
+        return gathered
+
     def _untangle(self) -> None:
         rows = [list(row) for row in self.rows]
         fewest = self._crossings(rows)
@@ -64,6 +82,7 @@ class Layers:
                 _sort_by_barycentre(reversed(rows), self.after, ties_turn=sweep % 4 > 1)
             else:
                 _sort_by_barycentre(rows, self.before, ties_turn=sweep % 4 > 1)
+            rows = self._gathered(rows)
             if (crossings := self._crossings(rows)) < fewest:
                 fewest, self.rows = crossings, [list(row) for row in rows]
 

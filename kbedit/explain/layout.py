@@ -20,7 +20,8 @@ Size = tuple[float, float]
 Route = list[Point]  # cubic Bézier curves end to end: a start, then three points for each
 
 _SETTLING_ROUNDS = 12
-_PORT_SPACING = 14.0
+_PORT_SPACING = 15.0
+_RUN_IN = 9.0  # an edge comes straight for this far, so that its head sits square
 _LOOP_HEIGHT = 24.0
 _BESIDE_GAP = 22.0  # further room for an edge between two nodes of one layer
 _PAGE_SHAPE = 1.6  # the width to height that unconnected parts are packed towards
@@ -117,15 +118,15 @@ class _Part:
         self._place_across()
         self._place_along()
         self.routes = self._route()
-        right = max([self._spans[-1][1], *(x for way in self.routes.values() for x, _ in way)])
-        self.size = right, max(y + self._sizes[node][1] / 2 for node, y in enumerate(self.y))
+        bottom = max(y + self._sizes[node][1] / 2 for node, y in enumerate(self.y))
+        self.size = self._spans[-1][1], bottom
 
     def _reach_above(self, node: int) -> float:
         return self._sizes[node][1] / 2 + _LOOP_HEIGHT * (node in self._looped)
 
     def _distance(self, upper: int, lower: int) -> float:
         gap = self._node_gap * (1 if max(upper, lower) < self._real else 0.7)
-        if (upper, lower) in self._level or (lower, upper) in self._level:
+        if self._layers.level.has_edge(upper, lower):
             gap += _BESIDE_GAP
         return self._sizes[upper][1] / 2 + gap + self._reach_above(lower)
 
@@ -138,6 +139,8 @@ class _Part:
         passes = [(rows[::-1], layers.after), (rows, layers.before)]
         passes += [(rows[::-1], both), (rows, both)] * (_SETTLING_ROUNDS // 2)
         passes += [(rows[::-1], layers.after), (rows, layers.before)]
+        ends = [[node] if earlier else [] for node, earlier in enumerate(layers.before)]
+        passes.append((rows[::-1], ends))  # only the nodes where edges start move in this one
         for ordered, links in passes:
             for row, distances in ordered:
                 near = [links[node] or both[node] or [node] for node in row]
@@ -150,14 +153,13 @@ class _Part:
     def _place_along(self) -> None:
         """Give each layer a span, with a wider gap after it where edges have far to climb."""
         self._spans: list[tuple[float, float]] = []
-        left = 0.0
+        left = self._layer_gap * any(self._layers.layer_of[node] == 0 for node, _ in self._level)
         for row in self._layers.rows:
             right = left + max((self._sizes[node][0] for node in row), default=0)
             self._spans.append((left, right))
             climbs = (abs(self.y[a] - self.y[b]) for a in row for b in self._layers.after[a])
-            left = right + min(
-                max(self._layer_gap, max(climbs, default=0) / 4), 4 * self._layer_gap
-            )
+            gap = self._layer_gap + max(climbs, default=0) / 5
+            left = right + min(gap, 4 * self._layer_gap)
         self.x = [sum(self._spans[layer]) / 2 for layer in self._layers.layer_of]
 
     def _ports(self, end: int, next_to_end: int) -> dict[Edge, float]:
@@ -167,7 +169,7 @@ class _Part:
             meeting[chain[end]].append((self.y[chain[next_to_end]], edge))
         ports = {}
         for node, edges in meeting.items():
-            spacing = min(_PORT_SPACING, 0.7 * self._sizes[node][1] / len(edges))
+            spacing = min(_PORT_SPACING, 0.85 * self._sizes[node][1] / len(edges))
             for index, (_, edge) in enumerate(sorted(edges)):
                 ports[edge] = self.y[node] + spacing * (index - (len(edges) - 1) / 2)
         return ports
@@ -180,7 +182,8 @@ class _Part:
             stops = [(self.x[first] + self._sizes[first][0] / 2, leaving[edge])]
             stops.append((self._span(first)[1], leaving[edge]))
             stops += [(x, self.y[bend]) for bend in bends for x in self._span(bend)]
-            stops.append((self._span(last)[0], entering[edge]))
+            run_in = _RUN_IN if first == edge[0] else 0
+            stops.append((self._span(last)[0] - run_in, entering[edge]))
             stops.append((self.x[last] - self._sizes[last][0] / 2, entering[edge]))
             route = stops[:1]
             for (x0, y0), (x1, y1) in pairwise(stops):
@@ -194,7 +197,7 @@ class _Part:
         return self._spans[self._layers.layer_of[node]]
 
     def _level_route(self, source: int, target: int) -> Route:
-        """Straight across between neighbours, otherwise round through the gap after the layer."""
+        """Straight across between neighbours, otherwise round through the gap before the layer."""
         row = self._layers.rows[self._layers.layer_of[source]]
         steps = row.index(target) - row.index(source)
         way = 1 if steps > 0 else -1
@@ -205,10 +208,10 @@ class _Part:
             y0, y1 = self.y[source] + way * height0 / 2, self.y[target] - way * height1 / 2
             return [(x, y0), (x, (y0 + y1) / 2), (x, (y0 + y1) / 2), (x, y1)]
         y0, y1 = self.y[source] + way * height0 / 4, self.y[target] - way * height1 / 4
-        right = self._span(source)[1]
-        far = right + self._layer_gap * (1 - 0.6 / abs(steps))
-        start, end = (x + width0 / 2, y0), (x + width1 / 2, y1)
-        out, back = (right, y0), (right, y1)
+        left = self._span(source)[0] - _RUN_IN
+        far = left - (self._layer_gap - _RUN_IN) * (1 - 0.6 / abs(steps))
+        start, end = (x - width0 / 2, y0), (x - width1 / 2, y1)
+        out, back = (left, y0), (left, y1)
         return [start, start, out, out, (far, y0), (far, y1), back, back, end, end]
 
     def _loop_route(self, node: int) -> Route:

@@ -1,0 +1,62 @@
+"""Draw the support graph of one belief, or the whole base, into a file. Needs no display."""
+
+import argparse
+from pathlib import Path
+
+from kbedit.cli.base import load_inferred_base
+from kbedit.cli.display import QT_LIBRARIES, library_advice
+from kbedit.cli.goal import add_goal_argument, ground_goal
+from kbedit.cli.options import add_base_arguments
+from kbedit.cli.output import print_notes
+from kbedit.explain.base_graph import base_graph
+from kbedit.explain.diagram import FILE_KINDS, Diagram
+from kbedit.explain.dot import to_dot
+from kbedit.explain.support_graph import Unfolding, support_graph
+from kbedit.files import write_atomically
+
+_ROOM = 120  # in nodes: a file can be zoomed, and cannot be clicked open
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_base_arguments(parser)
+    add_goal_argument(parser, without="the whole base is drawn")
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="OUT", help=", ".join(FILE_KINDS)
+    )
+    parser.add_argument(
+        "--depth",
+        type=int,
+        default=Unfolding().depth,
+        metavar="N",
+        help="how many rules deep to go (default %(default)s)",
+    )
+    parser.add_argument("--down", action="store_true", help="top to bottom, not left to right")
+
+
+def run(args: argparse.Namespace) -> int:
+    suffix = args.output.suffix.lower()
+    if suffix not in FILE_KINDS:
+        args.wrong_call(f"the name of OUT must end in one of {', '.join(FILE_KINDS)}")
+    if args.depth < 1:
+        args.wrong_call("--depth must be at least 1")
+    if suffix != ".dot" and (advice := library_advice(QT_LIBRARIES)):
+        print_notes([f"kbedit: error: {advice}", "A .dot file can be written without them."])
+        return 1
+    goal = None if args.atom is None else ground_goal(args)
+    base = load_inferred_base(args)
+    with base.placing_errors():
+        if goal is None:
+            diagram = base_graph(base.reasoner)
+        else:
+            diagram = support_graph(base.reasoner, goal, Unfolding(args.depth, _ROOM))
+    write_atomically(args.output, _drawn(diagram, base.reasoner.settings.tag, suffix, args.down))
+    print_notes(diagram.notes)
+    return 0
+
+
+def _drawn(diagram: Diagram, tag: str, suffix: str, downward: bool) -> bytes:
+    if suffix == ".dot":
+        return to_dot(diagram, tag, downward).encode()
+    from kbedit.gui.graph.export import exported
+
+    return exported(diagram, tag, suffix, downward)

@@ -1,0 +1,39 @@
+"""Explain one belief, with its arithmetic; or say what is missing for it to be concluded."""
+
+import argparse
+
+from kbedit.cli.base import load_inferred_base
+from kbedit.cli.goal import add_goal_argument, ground_goal
+from kbedit.cli.options import add_base_arguments
+from kbedit.cli.output import print_lines
+from kbedit.explain.what_matters import what_matters
+from kbedit.explain.why import PAGE_LINES, why
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_base_arguments(parser)
+    add_goal_argument(parser)
+    parser.add_argument(
+        "--lines",
+        type=int,
+        default=PAGE_LINES,
+        metavar="N",
+        help="go on to what it rests on for about this many lines (default %(default)s)",
+    )
+    parser.add_argument(
+        "--matters",
+        action="store_true",
+        help="instead rank its sources, the rules worth more trials and what is worth finding out",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    goal = ground_goal(args)
+    base = load_inferred_base(args)
+    with base.placing_errors():
+        if args.matters:
+            explanation = what_matters(base.reasoner, goal.atom).explanation()
+        else:
+            explanation = why(base.reasoner, goal, length=args.lines)
+    print_lines([str(explanation)])
+    return 0

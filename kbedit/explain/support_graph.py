@@ -1,0 +1,268 @@
+"""The facts and rules behind one conclusion, as a graph that opens a part at a time."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from kbedit.belief.ranges import show_probability
+from kbedit.explain.chaining import Accounts, accounts_for
+from kbedit.explain.contributions import contribution_lines
+from kbedit.explain.diagram import (
+    PREMISE_EDGES,
+    Diagram,
+    EdgeKind,
+    Mark,
+    Node,
+    belief_marks,
+    brief,
+    standing_figures,
+)
+from kbedit.explain.instances import unmet_exceptions
+from kbedit.explain.wording import counted, figure, instance_text, outline, short_name, verdict
+from kbedit.language.statements import CERTAIN, Fact, Rule
+from kbedit.language.terms import Atom, Literal
+from kbedit.reasoning.accounts import Account, Support
+from kbedit.reasoning.reasoner import Reasoner
+
+_SUPPORTS_SHOWN = 4  # of one atom, if the rest are enough to be worth a group
+_SMALLEST_GROUP = 3
+_SUPPORTS_PER_PAGE = 12  # that opening a group adds
+_INPUTS_SHOWN = 12  # premises and exceptions of one instance
+_MOST_NODES = 400
+
+_GROUP_WORDS = {"idle": "that give nothing", "cut": "cut off"}
+
+
+class Unfolding(NamedTuple):
+    """How much to show: what opens unasked, then what the user has opened or closed."""
+
+    depth: int = 4  # in rules
+    room: int = 30  # in nodes
+    chosen: Mapping[Atom, bool] = {}
+    pages: Mapping[Atom, int] = {}
+
+    def toggled(self, node: Node) -> "Unfolding":
+        if node.atom is None:
+            return self
+        if node.kind == "group":
+            return self._replace(pages={**self.pages, node.atom: self.pages.get(node.atom, 0) + 1})
+        chosen, pages = {**self.chosen, node.atom: not node.is_open}, {**self.pages, node.atom: 0}
+        return self._replace(chosen=chosen, pages=pages)
+
+
+def support_graph(reasoner: Reasoner, goal: Literal, unfolding: Unfolding | None = None) -> Diagram:
+    return support_graphs(reasoner, goal, [unfolding or Unfolding()])[0]
+
+
+def support_graphs(
+    reasoner: Reasoner, goal: Literal, unfoldings: Iterable[Unfolding], asked: bool = False
+) -> list[Diagram]:
+    """One for each unfolding, from a single round of reasoning."""
+    accounts = accounts_for(reasoner, goal, asked)
+    return [_Builder(reasoner, goal.atom, each, accounts).build() for each in unfoldings]
+
+
+def _atom_key(atom: Atom) -> str:
+    return f"atom {atom}"
+
+
+def _edge_kind(support: Support) -> EdgeKind:
+    if support.cut:
+        return "cut"
+    if not support.heard:
+        return "silenced" if support.applies else "idle"
+    # A covered rate has no contribution of its own, so read its side from its range.
+    c, d = (support.c, support.d) if not support.covered else _masses(support)
+    return "idle" if not (c or d) else "for" if c >= d else "against"
+
+
+def _masses(support: Support) -> tuple[float, float]:
+    return support.heard * support.strength.low, support.heard * (1 - support.strength.high)
+
+
+def _inputs(support: Support) -> Iterator[tuple[Atom, EdgeKind]]:
+    for literal, _ in support.premises + support.alternatives:
+        yield literal.atom, PREMISE_EDGES[literal.form]
+    for exception in support.exceptions:
+        yield from ((literal.atom, "unless") for literal, _ in exception)
+    yield from ((literal.atom, "unless") for literal in unmet_exceptions(support))
+
+
+def _is_leaf(account: Account) -> bool:
+    """A lone fact is drawn as one node with its atom."""
+    supports = account.supports
+    return not supports or (len(supports) == 1 and not isinstance(supports[0].statement, Rule))
+
+
+class _Builder:
+    def __init__(self, reasoner: Reasoner, goal: Atom, unfolding: Unfolding, accounts: Accounts):
+        self._reasoner, self._goal, self._unfolding = reasoner, goal, unfolding
+        self._account, note = accounts
+        self._diagram = Diagram(f"Support of {goal}", _atom_key(goal), [note] * bool(note))
+
+    def build(self) -> Diagram:
+        is_open = dict.fromkeys(self._opened_unasked(), True) | dict(self._unfolding.chosen)
+        waiting, seen = deque([self._goal]), {self._goal}
+        full = False
+        while waiting:
+            atom = waiting.popleft()
+            self._reasoner.progress("Drawing the graph", len(seen), 0)
+            wanted = is_open.get(atom, False)
+            full = full or (wanted and len(self._diagram.graph) >= _MOST_NODES)
+            node = self._atom_node(atom, wanted and not full)
+            self._diagram.add(_atom_key(atom), node)
+            for premise in self._add_supports(atom) if node.is_open else ():
+                if premise not in seen:
+                    seen.add(premise)
+                    waiting.append(premise)
+        if full:
+            self._diagram.notes.append(f"No more opens past {_MOST_NODES} nodes.")
+        return self._diagram
+
+    def _opened_unasked(self) -> Iterator[Atom]:
+        """Nearest first, while there is room. What the user opens takes none of that room."""
+        waiting, seen, used = deque([(self._goal, 1)]), {self._goal}, 1
+        while waiting:
+            atom, depth = waiting.popleft()
+            if atom.variables() or _is_leaf(account := self._account(atom)):
+                continue
+            shown, rest = _split(account, pages=0)
+            inputs = (atom for s in shown for atom, _ in list(_inputs(s))[:_INPUTS_SHOWN])
+            new = sorted(set(inputs) - seen, key=str)
+            needed = len(shown) + bool(rest) + len(new)
+            if atom == self._goal or used + needed <= self._unfolding.room:
+                yield atom
+                used += needed
+                seen.update(new)
+                waiting.extend((other, depth + 1) for other in new if depth < self._unfolding.depth)
+
+    def _atom_node(self, atom: Atom, is_open: bool) -> Node:
+        if atom.variables():
+            return Node("unknown", str(atom), figures="none known", hint=f"No {atom} is known.")
+        account = self._account(atom)
+        belief = account.belief
+        figures = "≈ " * (belief.status == "estimate") + brief(belief.range)
+        hint = verdict(atom, belief)
+        if belief.conflict:
+            hint += f"\nConflict {figure(belief.conflict)}."
+        if belief.status == "estimate":
+            hint += f"\nEstimated from samples, with a standard error of {belief.error:.2g}."
+        node = Node("conclusion", str(atom), "", figures, belief.range, belief_marks(belief))
+        node = replace(node, hint=hint, atom=atom)
+        if not _is_leaf(account):
+            return replace(node, is_open=is_open)
+        if not account.supports:
+            return replace(node, kind="unknown", figures="no evidence")
+        support = account.supports[0]
+        return replace(
+            node,
+            kind="fact" if support.statement else "model",
+            marks=_support_marks(support) or node.marks,
+            hint=f"{hint}\n{instance_text(support)}",
+            statement=support.statement,
+        )
+
+    def _add_supports(self, atom: Atom) -> Iterator[Atom]:
+        """Add what bears on the atom, and yield the atoms that bear on that."""
+        diagram = self._diagram
+        shown, rest = _split(self._account(atom), self._unfolding.pages.get(atom, 0))
+        keyed = _keyed(atom, shown)
+        for key, support in keyed.items():
+            diagram.add(key, self._support_node(support))
+            diagram.join(key, _atom_key(atom), _edge_kind(support), sum(_masses(support)))
+            for other, kind in list(_inputs(support))[:_INPUTS_SHOWN]:
+                diagram.join(_atom_key(other), key, kind)
+                yield other
+        speakers = {support.statement: key for key, support in keyed.items() if support.applies}
+        groups = defaultdict(list)
+        for support in rest:
+            groups[_edge_kind(support)].append(support)
+        for kind, members in sorted(groups.items()):
+            key = f"more {kind} {atom}"
+            diagram.add(key, _group_node(atom, kind, members))
+            diagram.join(key, _atom_key(atom), kind)
+            speakers = {support.statement: key for support in members} | speakers
+        for key, support in keyed.items():
+            for rule, _, chance in support.silencers:
+                if chance > 0 and support.applies and speakers.get(rule, key) != key:
+                    diagram.join(speakers[rule], key, "overrides", chance)
+
+    def _support_node(self, support: Support) -> Node:
+        statement = support.statement
+        if statement is None:
+            return Node("model", "model", "", brief(support.strength), support.strength)
+        standing = self._reasoner.standing(statement)
+        told = (line.text for line in contribution_lines(support, self._reasoner.settings))
+        body = str(statement.literal) if isinstance(statement, Fact) else outline(statement)
+        return Node(
+            "fact" if isinstance(statement, Fact) else "rule",
+            short_name(statement),
+            body if statement.name is not None else "",
+            standing_figures(standing),
+            standing.range,
+            _support_marks(support),
+            silent=not support.heard or (bool(support.cut) and not (support.c or support.d)),
+            hint="\n".join([instance_text(support), *told]),
+            statement=statement,
+        )
+
+
+def _split(account: Account, pages: int) -> tuple[list[Support], list[Support]]:
+    """The supports to draw, and the rest. The best of each kind comes before the second best."""
+    room = _SUPPORTS_SHOWN + pages * _SUPPORTS_PER_PAGE
+    if len(account.supports) < room + _SMALLEST_GROUP:
+        return list(account.supports), []
+    met: Counter[EdgeKind] = Counter()
+    ranked = []
+    for index, support in enumerate(account.supports):
+        met[kind := _edge_kind(support)] += 1
+        ranked.append((kind == "idle", met[kind], index))
+    supports = [account.supports[index] for *_, index in sorted(ranked)]
+    return supports[:room], supports[room:]
+
+
+def _keyed(atom: Atom, supports: list[Support]) -> dict[str, Support]:
+    """Keys that leave out the strength, in the order of their text: numbers must move nothing."""
+    keyed: dict[str, Support] = {}
+    for support in sorted(supports, key=instance_text):
+        statement = support.statement
+        if isinstance(statement, Fact):
+            statement = statement._replace(strength=CERTAIN, name=None)
+        elif statement:
+            statement = replace(statement, strength=CERTAIN, name=None)
+        key = f"{statement} {support.bindings} on {atom}"
+        while key in keyed:
+            key += "'"
+        keyed[key] = support
+    return dict(sorted(keyed.items()))
+
+
+def _support_marks(support: Support) -> tuple[Mark, ...]:
+    if support.cut:
+        return (Mark(f"cut by {support.cut}", "warning"),)
+    silencers = [silencer for silencer in support.silencers if silencer.chance > 0]
+    if silencers and support.heard < support.applies:
+        word = "too vague" if all(s.ground == "vague" for s in silencers) else "overridden"
+        share = f" {show_probability(1 - support.heard / support.applies, 2)}"
+        return (Mark(word + share * (support.heard > 0), "error"),)
+    if not support.applies:
+        blocked = support.exceptions and all(chance > 0 for _, chance in support.premises)
+        return (Mark("blocked", "error") if blocked else Mark("does not apply", "muted"),)
+    return (Mark("in cover", "muted"),) if support.covered else ()
+
+
+def _group_node(atom: Atom, kind: EdgeKind, members: list[Support]) -> Node:
+    statements = Counter(support.statement for support in members)
+    only = members[0].statement if len(statements) == 1 else None
+    tally = (f"{short_name(s)}: {counted(n, 'instance')}" for s, n in statements.most_common(8))
+    return Node(
+        "group",
+        f"{len(members):,} more",
+        short_name(only) if only else "",
+        _GROUP_WORDS.get(kind, kind),
+        is_open=False,
+        hint="\n".join([*tally, *["…"] * (len(statements) > 8)]),
+        atom=atom,
+        statement=only,
+    )

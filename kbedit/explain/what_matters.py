@@ -1,0 +1,194 @@
+"""What a conclusion depends on most: its sources, further trials, and what is not yet known."""
+
+from collections.abc import Iterator
+from heapq import heappop, heappush
+from itertools import count
+from typing import NamedTuple
+
+from kbedit.belief.ranges import Belief, Range
+from kbedit.belief.trials import effective_gullibility, range_from_trials, trials_from_range
+from kbedit.explain.instances import unmet_exceptions
+from kbedit.explain.near_misses import near_misses
+from kbedit.explain.wording import Explanation, Line, figure
+from kbedit.language.statements import Fact, Rule
+from kbedit.language.terms import Atom, Literal
+from kbedit.reasoning.reasoner import Reasoner
+
+MORE_TRIALS = 20
+
+_MOST_ATOMS = 300  # walked beneath the conclusion
+_MOST_TRIED = 60  # of the sources; a third as many rules for trials, and as many unknowns
+_FEWEST_TRIED = 6
+_SUPPORTS_WEIGHED = 30_000  # each what-if may weigh every support again, so they share this
+_NO_EFFECT = 1e-9
+_ROWS_PRINTED = 10
+
+
+class Removal(NamedTuple):
+    statement: Fact | Rule
+    without: Belief
+    shift: float  # the mean of how far low and high move
+
+
+class MoreTrials(NamedTuple):
+    statement: Fact | Rule
+    then: Belief  # after MORE_TRIALS more, at the rate so far
+    narrowing: float
+
+
+class Question(NamedTuple):
+    atom: Atom
+    if_true: Belief
+    if_false: Belief
+    swing: float  # between those two
+
+
+class WhatMatters(NamedTuple):
+    """Each list is best first."""
+
+    atom: Atom
+    belief: Belief
+    removals: list[Removal]
+    trials: list[MoreTrials]
+    questions: list[Question]
+    is_partial: bool  # there was too much to try it all, so the nearest and strongest were tried
+
+    def explanation(self) -> Explanation:
+        lines = [Line(0, f"What matters to {self.atom}, now {self.belief}", "heading")]
+        lines += [Line(1, PARTIAL_NOTE, "warning")] * self.is_partial
+        sections = {
+            "Without each source, and how far that moves it:": [
+                f"{figure(shift):6}  {shown(without):16}  {statement}"
+                for statement, without, shift in self.removals
+            ],
+            f"After {MORE_TRIALS} more trials at the same rate, and how much that narrows it:": [
+                f"{figure(narrowing):6}  {shown(then):16}  {statement}"
+                for statement, then, narrowing in self.trials
+            ],
+            "Worth finding out, and how far apart the two answers leave it:": [
+                f"{figure(swing):6}  {atom}: {shown(if_true)} if true, {shown(if_false)} if false"
+                for atom, if_true, if_false, swing in self.questions
+            ],
+        }
+        for heading, rows in sections.items():
+            lines.append(
+                Line(1, heading if rows else f"{heading.split(',')[0]}: nothing moves it.")
+            )
+            lines += [Line(2, row) for row in rows[:_ROWS_PRINTED]]
+            lines += [Line(2, f"And {len(rows) - _ROWS_PRINTED} more.")] * (
+                len(rows) > _ROWS_PRINTED
+            )
+        return Explanation(tuple(lines))
+
+
+PARTIAL_NOTE = "It rests on too much to try it all; these are the nearest and strongest."
+
+
+def shown(belief: Belief) -> str:
+    if belief.status == "contradiction":
+        return "contradiction"
+    return f"about {belief}" if belief.status == "estimate" else str(belief)
+
+
+def what_matters(reasoner: Reasoner, atom: Atom) -> WhatMatters:
+    cone = _Cone(reasoner, atom)
+    most = max(min(_MOST_TRIED, _SUPPORTS_WEIGHED // max(cone.size, 1)), _FEWEST_TRIED)
+    sources, unknowns = list(cone.sources), list(cone.unknowns)
+    narrowed = [(s, after) for s in sources if (after := _after_more_trials(reasoner, s))]
+    tried = sources[:most], narrowed[: most // 3], unknowns[: most // 3]
+    total, done = len(tried[0]) + len(tried[1]) + len(tried[2]), count()
+
+    def step() -> None:
+        reasoner.progress("Trying what matters", next(done), total)
+
+    # The baseline is a what-if too, so that a cutoff cannot pass for an effect.
+    now = reasoner.what_if(atom)
+    removals, trials, questions = [], [], []
+    for statement in tried[0]:
+        step()
+        without = reasoner.what_if(atom, without=[statement])
+        removals.append(Removal(statement, without, _distance(now, without)))
+    for statement, after in tried[1]:
+        step()
+        then = reasoner.what_if(atom, ranges={statement: after})
+        trials.append(MoreTrials(statement, then, now.range.width - then.range.width))
+    for unknown in tried[2]:
+        step()
+        yes, no = (reasoner.what_if(atom, assume=[Fact(unknown, side)]) for side in (True, False))
+        questions.append(Question(unknown, yes, no, _distance(yes, no)))
+    return WhatMatters(
+        atom,
+        now,
+        sorted(removals, key=lambda removal: -round(removal.shift, 9)),
+        sorted((t for t in trials if t.narrowing > _NO_EFFECT), key=lambda t: -t.narrowing),
+        sorted((q for q in questions if q.swing), key=lambda question: -round(question.swing, 9)),
+        cone.is_partial or total < len(sources) + len(narrowed) + len(unknowns),
+    )
+
+
+def _distance(one: Belief, other: Belief) -> float:
+    distance = (abs(one.c - other.c) + abs(one.d - other.d)) / 2
+    return distance if distance > _NO_EFFECT else 0.0
+
+
+def _after_more_trials(reasoner: Reasoner, statement: Fact | Rule) -> Range | None:
+    """None for a statement that trials would not narrow."""
+    standing, g, method = (
+        reasoner.standing(statement),
+        reasoner.settings.g,
+        reasoner.settings.method,
+    )
+    is_tried = isinstance(statement, Rule) or standing.counts.trials > 0
+    has_room = (
+        standing.range.width > _NO_EFFECT and 1e-100 < effective_gullibility(g, method) < 1e100
+    )
+    if standing.kind not in ("counted", "stated") or not (is_tried and has_room):
+        return None
+    successes, trials = trials_from_range(standing.range, g, method)
+    rate = successes / trials if trials else 0.5
+    return range_from_trials(successes + rate * MORE_TRIALS, trials + MORE_TRIALS, g, method)
+
+
+class _Cone:
+    """What lies beneath an atom, strongest path first, as far as a bounded walk gets."""
+
+    def __init__(self, reasoner: Reasoner, goal: Atom) -> None:
+        self.sources: dict[Fact | Rule, None] = {}
+        self.unknowns: dict[Atom, None] = {}
+        self.size = 0
+        self._reasoner, self._goal = reasoner, goal
+        order = count()
+        waiting, seen = [(-1.0, next(order), goal)], set[Atom]()
+        while waiting and len(seen) < _MOST_ATOMS:
+            weight, _, atom = heappop(waiting)
+            if atom not in seen:
+                seen.add(atom)
+                reasoner.progress("Finding what it rests on", len(seen), 0)
+                for other, share in self._visit(atom):
+                    heappush(waiting, (weight * share, next(order), other))
+        self.is_partial = any(atom not in seen for *_, atom in waiting)
+
+    def _visit(self, atom: Atom) -> Iterator[tuple[Atom, float]]:
+        account = self._reasoner.account(atom)
+        self.size += len(account.supports)
+        belief, model = account.belief, self._reasoner.model
+        is_open = 0 < max(belief.c, belief.d) < 1 or belief == (0, 0, 0, "exact", 0)
+        if is_open and atom != self._goal and not (model and model.locate(atom)):
+            self.unknowns[atom] = None
+        for support in account.supports:
+            if support.statement is not None:
+                self.sources[support.statement] = None
+            share = _weight(support.strength)
+            for readings in (support.premises, support.alternatives, *support.exceptions):
+                yield from ((reading.literal.atom, share) for reading in readings)
+            yield from ((e.atom, share) for e in unmet_exceptions(support) if not e.variables())
+        if max(belief.c, belief.d) < 1 and len(self.unknowns) < _MOST_TRIED:
+            for miss in near_misses(self._reasoner, atom):
+                # With two premises lacking, finding out either alone would change nothing.
+                lack, *others = miss.lacks()
+                if not others and isinstance(lack, Literal) and not lack.variables():
+                    yield lack.atom, _weight(miss.strength)
+
+
+def _weight(strength: Range) -> float:
+    return max(strength.low, 1 - strength.high)

@@ -1,0 +1,109 @@
+"""The words and figures that explanations and graphs share."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Literal as OneOf
+from typing import NamedTuple
+
+from kbedit.belief.ranges import Belief, show_probability
+from kbedit.language.statements import Fact, Rule
+from kbedit.language.terms import HAS_VALUE, Atom, Comparison, Condition, Literal, show_term
+from kbedit.reasoning.accounts import Ground, Support
+
+_NAMES_LISTED = 5
+_DISPUTED = 0.5  # the conflict from which an undecided range is called a dispute
+
+GROUNDS: dict[Ground, str] = {
+    "overrides": "the base says that it overrides this one",
+    "certain": "a certain rule overrides an uncertain one",
+    "specific": "that rule is about a more specific class",
+    "vague": "this rule has too few trials yet to differ from that one",
+}
+
+
+class Line(NamedTuple):
+    """One line of an explanation, and what a click on it leads to."""
+
+    depth: int
+    text: str
+    role: OneOf["verdict", "statement", "working", "warning", "heading", "offer"] = "working"
+    subject: Atom | Fact | Rule | None = None
+
+
+class Explanation(NamedTuple):
+    lines: tuple[Line, ...]
+
+    def __str__(self) -> str:
+        return "\n".join("  " * line.depth + line.text for line in self.lines)
+
+
+def figure(value: float | Decimal) -> str:
+    """A probability with digits enough to calculate with, however small it is."""
+    if not 0 < value < 0.1:
+        return show_probability(float(value))
+    digits, e, exponent = f"{Decimal(value):.4g}".partition("e")
+    return (digits.rstrip("0").rstrip(".") if "." in digits else digits) + e + exponent
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(things: Sequence[object]) -> str:
+    """`a, b and c`, or the first few and how many more."""
+    names = [str(thing) for thing in things[:_NAMES_LISTED]]
+    if len(things) > _NAMES_LISTED:
+        names.append(f"{len(things) - _NAMES_LISTED:,} more")
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def verdict(subject: object, belief: Belief) -> str:
+    if belief.status == "contradiction":
+        return f"{subject} is a contradiction: it is certainly true and certainly false."
+    numbers = {"estimate": f"about {belief}", "cutoff": f"{belief} after cutoffs"}
+    return f"{subject} is {_in_words(belief)}: {numbers.get(belief.status, belief)}."
+
+
+def _in_words(belief: Belief) -> str:
+    side, strength = ("true", belief.c) if belief.c >= belief.d else ("false", belief.d)
+    if strength == 0:
+        return "unknown"
+    if strength >= 1 and belief.status != "estimate":
+        return f"certainly {side}"
+    if strength < 0.6 and belief.conflict >= _DISPUTED:
+        return "in dispute"
+    if strength <= 0.5:
+        return "undecided"
+    degree = "very probably" if strength >= 0.95 else "probably"
+    return f"{degree} {side}" + (", though disputed" if belief.conflict >= _DISPUTED else "")
+
+
+def short_name(statement: Fact | Rule | None) -> str:
+    if statement is None:
+        return "the probability model"
+    if statement.name is not None:
+        return show_term(statement.name)
+    return str(statement.literal) if isinstance(statement, Fact) else outline(statement)
+
+
+def outline(rule: Rule) -> str:
+    """The rule without its name, strength and exceptions, or arguments that are all variables."""
+    premises = " & ".join(map(_outline_condition, rule.premises))
+    conclusions = " | ".join(map(_outline_condition, rule.conclusions)) or "false"
+    return f"{premises} → {conclusions}".strip()
+
+
+def _outline_condition(condition: Condition) -> str:
+    if isinstance(condition, Comparison) or condition.atom.predicate == HAS_VALUE:
+        return str(condition)
+    if len(condition.variables()) < len(condition.atom.args):
+        return str(condition)
+    return str(Literal(Atom(condition.atom.predicate), condition.form))
+
+
+def instance_text(support: Support) -> str:
+    """The statement as written, with the values of its variables."""
+    if support.statement is None:
+        return "The probability model"
+    values = ", ".join(f"{variable} = {show_term(value)}" for variable, value in support.bindings)
+    return f"{support.statement}, with {values}" if values else str(support.statement)

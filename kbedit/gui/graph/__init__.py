@@ -1,0 +1,1 @@
+"""Draws support graphs, on screen and into files."""

@@ -1,0 +1,72 @@
+"""Paints one edge. Each kind has its own line or head, so colour is never the only sign."""
+
+from math import atan2, degrees
+from typing import Literal, NamedTuple
+
+from PySide6.QtCore import QLineF, QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
+
+from kbedit.explain.diagram import EdgeKind, Link
+from kbedit.gui.theme import Colours
+
+
+class EdgeStyle(NamedTuple):
+    caption: str
+    colour: str  # a field of Colours
+    dashes: tuple[float, ...]
+    head: Literal["arrow", "hollow", "circle", "diamond", "bar"]
+    width: float
+    growth: float = 0.0  # further width at full weight
+
+
+EDGE_STYLES: dict[EdgeKind, EdgeStyle] = {
+    "for": EdgeStyle("for", "evidence_for", (), "arrow", 1.6, 1.8),
+    "against": EdgeStyle("against", "evidence_against", (8, 3.5), "arrow", 1.6, 1.8),
+    "silenced": EdgeStyle("silenced", "muted", (2, 3.5), "hollow", 2.0),
+    "cut": EdgeStyle("cut off", "warning", (9, 3, 2, 3), "hollow", 1.6),
+    "idle": EdgeStyle("gives nothing", "muted", (), "hollow", 0.8),
+    "overrides": EdgeStyle("overrides", "error", (), "bar", 1.8, 1.0),
+    "unless": EdgeStyle("unless", "keyword", (4, 3), "bar", 1.8),
+    "premise": EdgeStyle("premise", "muted", (), "arrow", 1.3),
+    "not": EdgeStyle("not", "muted", (), "circle", 1.3),
+    "known": EdgeStyle("known or unknown", "muted", (), "diamond", 1.3),
+}
+
+
+def paint_edge(painter: QPainter, link: Link, route: list[QPointF], colours: Colours) -> None:
+    """`route` is a chain of cubic curves: a start, then three points for each."""
+    style = EDGE_STYLES[link.kind]
+    colour = QColor(getattr(colours, style.colour))
+    width = style.width + style.growth * link.weight
+    length = 4.0 if style.head == "bar" else 5 + 1.9 * width
+    tip = route[-1]
+    course = tip - next((point for point in route[::-1] if point != tip), tip - QPointF(1, 0))
+    back = course * (length / QLineF(QPointF(), course).length())
+
+    # The line stops where its head starts, or a thick one would blunt the point.
+    points = [point if QLineF(point, tip).length() > length else tip - back for point in route[1:]]
+    path = QPainterPath(route[0])
+    for index in range(0, len(points), 3):
+        path.cubicTo(*points[index : index + 3])
+    pen = QPen(colour, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap)
+    if style.dashes:
+        pen.setDashPattern([dash / width for dash in style.dashes])
+    painter.setPen(pen)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawPath(path)
+
+    painter.save()
+    painter.translate(tip)
+    painter.rotate(degrees(atan2(course.y(), course.x())))
+    painter.setPen(QPen(colour, 3 if style.head == "bar" else 1.2))
+    painter.setBrush(QColor(colours.base) if style.head in ("hollow", "circle") else colour)
+    half = 0.45 * length
+    if style.head == "bar":
+        painter.drawLine(QLineF(-length, -6.5, -length, 6.5))
+    elif style.head == "circle":
+        painter.drawEllipse(QPointF(-length / 2 - 1, 0), length / 2 + 0.5, length / 2 + 0.5)
+    else:
+        tail = -length * (1.6 if style.head == "diamond" else 1)
+        corners = [(-1, 0), (-length, -half), (tail, 0), (-length, half)]
+        painter.drawPolygon(QPolygonF([QPointF(x, y) for x, y in corners]))
+    painter.restore()

@@ -1,0 +1,102 @@
+"""The text of a node, broken into lines, and the room it needs."""
+
+import re
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter
+
+from kbedit.explain.diagram import NodeKind, printable
+
+# Drawings have units of their own, in which a title is this high; views and files scale them.
+TYPE_SIZE = 14
+SMALL_TYPE = 12
+TITLE_LINE = 17.0
+SMALL_LINE = 15.0
+PADDING = 5.0
+BAR_ROOM = 9.0
+
+_WIDEST_TEXT = 165.0
+_NARROWEST_TEXT = 84.0
+_NARROWEST_RULE_TEXT = 104.0  # has room for trials beside the range
+_LONGEST_TEXT = 400  # characters worth measuring
+_PIECES = re.compile(r"[(]*[^ _(]*[ _]*")
+
+
+class Label(NamedTuple):
+    title: tuple[str, ...]
+    subtitle: tuple[str, ...]
+    inset: float  # from the sides of the node to its text
+    width: float  # of the node
+    height: float
+
+
+@cache
+def font(size: int, bold: bool = False) -> QFont:
+    result = QFont()
+    result.setPixelSize(size)
+    result.setBold(bold)
+    # Hinted widths change with the zoom, and would overflow their boxes.
+    result.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    return result
+
+
+def title_font(kind: NodeKind) -> QFont:
+    return font(TYPE_SIZE - 1) if kind == "rule" else font(TYPE_SIZE, bold=True)
+
+
+def text_width(text: str, in_font: QFont) -> float:
+    return QFontMetricsF(in_font).horizontalAdvance(text)
+
+
+@lru_cache(maxsize=4096)
+def label_for(kind: NodeKind, title: str, subtitle: str) -> Label:
+    titles = wrapped(title, title_font(kind), _WIDEST_TEXT, most_lines=3)
+    subtitles = wrapped(subtitle, font(SMALL_TYPE - 1), _WIDEST_TEXT, most_lines=2)
+    width = max(
+        _NARROWEST_RULE_TEXT if kind in ("rule", "group") else _NARROWEST_TEXT,
+        *(text_width(line, title_font(kind)) for line in titles),
+        *(text_width(line, font(SMALL_TYPE - 1)) for line in subtitles),
+    )
+    height = TITLE_LINE * len(titles) + SMALL_LINE * (len(subtitles) + 1) + BAR_ROOM + 2 * PADDING
+    inset = 9.0 if kind == "fact" else 13.0
+    return Label(titles, subtitles, inset, round(width) + 2 * inset, height)
+
+
+def wrapped(text: str, in_font: QFont, width: float, most_lines: int) -> tuple[str, ...]:
+    """Break after a space or `_`, before `(`, or inside a long word. Elide what will not fit."""
+    premises, arrow, conclusion = text.rpartition(" → ")
+    if arrow and text_width(text[:_LONGEST_TEXT], in_font) > width:
+        ending = _broken(f"→ {conclusion}", in_font, width, most_lines - 1)
+        return _broken(premises, in_font, width, most_lines - len(ending)) + ending
+    return _broken(text, in_font, width, most_lines)
+
+
+def _broken(text: str, in_font: QFont, width: float, most_lines: int) -> tuple[str, ...]:
+    lines = [""]
+    for piece in _PIECES.findall(printable(text[:_LONGEST_TEXT])):
+        is_long = text_width(piece, in_font) > 1.2 * width
+        for part in piece if is_long else [piece]:
+            if lines[-1] and text_width((lines[-1] + part).rstrip(), in_font) > width:
+                lines.append("")
+            lines[-1] += part
+    if len(lines) > most_lines:
+        rest = "".join(lines[most_lines - 1 :])
+        elided = QFontMetricsF(in_font).elidedText(rest, Qt.TextElideMode.ElideMiddle, width)
+        lines[most_lines - 1 :] = [elided]
+    return tuple(line.strip() for line in lines if line)
+
+
+def draw_centred(painter: QPainter, box: QRectF, text: str, in_font: QFont) -> None:
+    """One line of plain text, made smaller if it would not fit."""
+    metrics = QFontMetricsF(in_font)
+    width = metrics.horizontalAdvance(text)
+    scale = min(1.0, (box.width() + 1) / max(width, 1))
+    painter.save()
+    painter.setFont(in_font)
+    painter.translate(box.center())
+    painter.scale(scale, scale)
+    painter.translate(-width / 2, (metrics.ascent() - metrics.descent()) / 2)
+    painter.drawText(0, 0, text)
+    painter.restore()

@@ -1,0 +1,155 @@
+"""The What matters panel: what the chosen conclusion depends on most, and what to do next."""
+
+from functools import partial
+
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtGui import QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import QHeaderView, QSplitter, QTableView
+
+from kbedit.belief.ranges import Belief, show_probability
+from kbedit.explain.what_matters import MORE_TRIALS, PARTIAL_NOTE, WhatMatters, shown, what_matters
+from kbedit.gui.panel import plain_label, plain_tooltip
+from kbedit.gui.panels.goal_panel import GoalPanel
+from kbedit.gui.session import Session
+from kbedit.gui.widgets.range_bar import RANGE_ROLE, RangeBarDelegate
+from kbedit.gui.widgets.tables import make_table
+from kbedit.language.statements import Fact, Rule
+from kbedit.language.terms import Atom
+
+Subject = Fact | Rule | Atom
+
+
+class Ranking:
+    """A table of subjects, each with the beliefs it would lead to and the size of its effect."""
+
+    def __init__(self, headings: list[str], when_empty: str) -> None:
+        self.subjects: list[Subject] = []
+        self._when_empty = when_empty
+        self.model = QStandardItemModel()
+        self.model.setHorizontalHeaderLabels(headings)
+        self.table = table = make_table(self.model, headings[0])
+        self.model.setParent(table)
+        table.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
+        table.setItemDelegate(RangeBarDelegate(table))
+        table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        columns, metrics = table.horizontalHeader(), table.fontMetrics()
+        columns.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        columns.setDefaultSectionSize(metrics.horizontalAdvance("[0.888, 0.888]") + 16)
+        columns.resizeSection(len(headings) - 1, metrics.horizontalAdvance(headings[-1]) + 14)
+
+    def fill(self, rows: list[tuple[Subject, list[QStandardItem]]]) -> None:
+        current, place = self.table.currentIndex(), self.table.verticalScrollBar().value()
+        chosen = self.subjects[current.row()] if current.isValid() and self.subjects else None
+        self.subjects = [subject for subject, _ in rows]
+        self.model.setRowCount(0)
+        for _, cells in rows:
+            self.model.appendRow(cells)
+        if not rows:
+            self.model.appendRow(nothing := QStandardItem(self._when_empty))
+            nothing.setEnabled(False)
+            self.table.setSpan(0, 0, 1, self.model.columnCount())
+        if chosen in self.subjects:
+            self.table.setCurrentIndex(self.model.index(self.subjects.index(chosen), 0))
+        self.table.verticalScrollBar().setValue(place)
+
+
+class WhatMattersPanel(GoalPanel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._switched_off: dict[Fact | Rule, int] = {}  # they keep their rows, to be switched on
+        self.summary = plain_label()
+        self.summary.setWordWrap(True)
+        self.column.addWidget(self.summary)
+        self.sources = Ranking(["Source", "Without it", "Moves by"], "Nothing bears on it.")
+        self.trials = Ranking(
+            [f"Worth {MORE_TRIALS} more trials", "Then", "Narrows"], "No trials would narrow it."
+        )
+        self.questions = Ranking(
+            ["Worth finding out", "If true", "If false", "Swing"], "No one unknown would move it."
+        )
+        ahead = QSplitter(Qt.Orientation.Vertical)
+        ahead.addWidget(self.trials.table)
+        ahead.addWidget(self.questions.table)
+        halves = QSplitter()
+        halves.addWidget(self.sources.table)
+        halves.addWidget(ahead)
+        halves.setSizes([5000, 5000])
+        halves.setFocusProxy(self.sources.table)
+        self.set_content(halves)
+        for ranking in (self.sources, self.trials, self.questions):
+            ranking.table.setMinimumHeight(2 * ranking.table.verticalHeader().defaultSectionSize())
+            ranking.table.clicked.connect(partial(self._pick, ranking))
+            ranking.table.activated.connect(partial(self._open, ranking))
+        self.sources.model.itemChanged.connect(self._tick)
+
+    def goal_changed(self) -> None:
+        self._switched_off = {}
+        super().goal_changed()
+
+    def refresh(self) -> None:
+        if goal := self.goal:
+            self.query(partial(what_matters, atom=goal.atom), self._show)
+        else:
+            self.summary.hide()
+            self.show_nothing("Choose a conclusion in Beliefs to see what it depends on most.")
+
+    def _show(self, found: WhatMatters) -> None:
+        self.show_hint(None)
+        self.summary.show()
+        advice = PARTIAL_NOTE if found.is_partial else "Untick a source to switch it off."
+        self.summary.setText(f"{found.atom} is {shown(found.belief)}. {advice}")
+
+        def row(
+            subject: Subject, effect: float, *beliefs: Belief
+        ) -> tuple[Subject, list[QStandardItem]]:
+            bars = [_bar(belief) for belief in beliefs]
+            return subject, [_cell(str(subject)), *bars, _cell(show_probability(effect, 3))]
+
+        find = self.session.document.find
+        sources = [row(each.statement, each.shift, each.without) for each in found.removals]
+        for (_, cells), removal in zip(sources, found.removals, strict=True):
+            if find(removal.statement):
+                _make_tickable(cells[0], Qt.CheckState.Checked)
+        for statement, place in sorted(self._switched_off.items(), key=lambda each: each[1]):
+            if find(statement, enabled=False) and not find(statement):
+                cells = [_cell(str(statement)), _cell("off"), _cell("")]
+                _make_tickable(cells[0], Qt.CheckState.Unchecked)
+                sources.insert(place, (statement, cells))
+        self.sources.fill(sources)
+        self.trials.fill([row(each.statement, each.narrowing, each.then) for each in found.trials])
+        self.questions.fill([row(q.atom, q.swing, q.if_true, q.if_false) for q in found.questions])
+
+    def _tick(self, cell: QStandardItem) -> None:
+        statement = self.sources.subjects[cell.row()]
+        if not isinstance(statement, Atom):
+            self._switched_off[statement] = cell.row()
+            self.switch(statement, cell.checkState() == Qt.CheckState.Checked)
+
+    def _pick(self, ranking: Ranking, index: QModelIndex) -> None:
+        if ranking.subjects and not isinstance(subject := ranking.subjects[index.row()], Atom):
+            self.session.choose_statement(subject)
+
+    def _open(self, ranking: Ranking, index: QModelIndex) -> None:
+        for subject in ranking.subjects[index.row() :][:1]:
+            if isinstance(subject, Atom):
+                self.session.choose_atom(subject)
+            else:
+                self.reveal(subject)
+
+
+def _cell(text: str) -> QStandardItem:
+    cell = QStandardItem(text)
+    cell.setToolTip(plain_tooltip(text))
+    return cell
+
+
+def _bar(belief: Belief) -> QStandardItem:
+    cell = _cell(shown(belief))
+    if belief.status != "contradiction":
+        cell.setData(list(belief.range), RANGE_ROLE)
+    return cell
+
+
+def _make_tickable(cell: QStandardItem, state: Qt.CheckState) -> None:
+    cell.setCheckable(True)
+    cell.setCheckState(state)
