@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from itertools import product
 
 import networkx as nx
@@ -11,6 +10,7 @@ import numpy as np
 
 from kbedit.bayes.factors import Factor
 from kbedit.bayes.network import Block, Network, no_such_variable
+from kbedit.bayes.tables import distributions, rescaled, uniform_table
 from kbedit.bayes.values import Values, index_of, no_such_value, show_values
 from kbedit.language.diagnostics import Fix, Problem
 from kbedit.language.model_statements import Table, VariableDeclaration
@@ -62,24 +62,9 @@ def check_network(statements: Iterable[object]) -> tuple[Network, list[Problem]]
     return Network(kept, sound, variables), problems
 
 
-def sums_to_one(numbers: list[float]) -> bool:
+def _sums_to_one(numbers: list[float]) -> bool:
     allowed = min(_ROUNDING_OF_EACH * len(numbers), _ROUNDING_IN_ALL)
     return abs(math.fsum(numbers) - 1) <= allowed
-
-
-def uniform_table(name: str, count: int) -> Table:
-    return Table((name,), (), (((), (1 / count,) * count),))
-
-
-def rescaled(table: Table) -> Table:
-    """The table with each of its distributions divided by its sum. One of all zeros stays."""
-    totals = {given: math.fsum(numbers) or 1 for given, numbers in _distributions(table).items()}
-    given = len(table.parents)
-    rows = tuple(
-        (labels, tuple(float(f"{number / totals[labels[:given]]:.10g}") for number in numbers))
-        for labels, numbers in table.rows
-    )
-    return replace(table, rows=rows)
 
 
 def _without_table(declaration: VariableDeclaration) -> Problem:
@@ -141,20 +126,12 @@ def _name_row(labels: Values) -> str:
     return f"the row for {show_values(labels)}" if labels else "the row of numbers"
 
 
-def _distributions(table: Table) -> dict[Values, list[float]]:
-    """The numbers that must sum to 1 together, by the values of the parents."""
-    found: dict[Values, list[float]] = {}
-    for labels, numbers in table.rows:
-        found.setdefault(labels[: len(table.parents)], []).extend(numbers)
-    return found
-
-
 def _check_sums(table: Table) -> None:
-    for given, numbers in _distributions(table).items():
+    for given, numbers in distributions(table).items():
         where = _name_row(given) if given else "the table"
         if not all(0 <= number <= 1 for number in numbers):
             raise _Unsound(f"{where} holds a number that is not between 0 and 1")
-        if not sums_to_one(numbers):
+        if not _sums_to_one(numbers):
             fixes = [Fix("Scale the numbers to sum to 1", str(rescaled(table)))] * any(numbers)
             raise _Unsound(f"{where} sums to {math.fsum(numbers):.6g}, not 1", *fixes)
 

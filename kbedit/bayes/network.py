@@ -26,10 +26,13 @@ class Network:
     """Each variable is in exactly one block, and no variable is its own ancestor."""
 
     def __init__(
-        self, variables: Mapping[str, Values], blocks: Iterable[Block], declared: Iterable[str]
+        self,
+        variables: Mapping[str, Values],
+        blocks: Iterable[Block],
+        declared: Mapping[str, Values],
     ) -> None:
         self.variables = dict(variables)
-        self.declared = frozenset(declared)  # with those that an error has made unusable
+        self.declared = dict(declared)  # with those that an error has made unusable
         # Sorted, so that not even rounding depends on the order of the statements.
         self.blocks = sorted(blocks, key=lambda block: block.table.variables)
         self.block_of = {name: block for block in self.blocks for name in block.table.variables}

@@ -39,7 +39,16 @@ PANELS: tuple[PanelSpec, ...] = (
         "Ctrl+5",
         (Command("File", "Export &Graph…", "export", icon="export"),),
     ),
-    # PanelSpec("model", "model.panel:ModelPanel", "Model", "centre"),
+    PanelSpec(
+        "model",
+        "model.panel:ModelPanel",
+        "Model",
+        "centre",
+        commands=(
+            Command("Knowledge", "Add Model Variable…", "add_variable"),
+            Command("File", "Export Model as BIF…", "export_bif"),
+        ),
+    ),
     PanelSpec("beliefs", "beliefs:BeliefsPanel", "Beliefs", "right", "Ctrl+6"),
     PanelSpec("why", "why:WhyPanel", "Why", "lower centre", "Ctrl+7"),
     PanelSpec("what_matters", "what_matters:WhatMattersPanel", "What matters", "lower centre"),

@@ -1,0 +1,1 @@
+"""The Model panel and its parts."""

@@ -1,0 +1,117 @@
+"""A variable's card, with a bar for each value, and the arrow between two cards."""
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem, QStyleOptionGraphicsItem, QWidget
+
+from kbedit.bayes.values import Values
+from kbedit.belief.ranges import show_probability
+from kbedit.explain.layout import Route
+from kbedit.gui.panels.model.snapshot import BAR_ROOM, ROW_HEIGHT, TITLE_HEIGHT
+from kbedit.gui.theme import theme
+
+TYPE_SIZE = 12
+_NUMBER_WIDTH = 54
+_SMALLEST_ZOOM_WITH_TEXT = 0.3
+_ARROW_LENGTH = 8
+
+
+class Card(QGraphicsItem):
+    def __init__(self, name: str, values: Values, size: tuple[float, float]) -> None:
+        super().__init__()
+        self.name, self.values = name, values
+        self.box = QRectF(0, 0, *size)
+        self.chances: list[float] | None = None
+        self.observed = False
+        self.cursor_row: int | None = None  # set on the chosen card only
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def boundingRect(self) -> QRectF:
+        return self.box.adjusted(-2, -2, 2, 2)
+
+    def row_box(self, row: int) -> QRectF:
+        return QRectF(3, TITLE_HEIGHT + 3 + row * ROW_HEIGHT, self.box.width() - 6, ROW_HEIGHT)
+
+    def row_at(self, point: QPointF) -> int | None:
+        row = int((point.y() - self.row_box(0).top()) // ROW_HEIGHT)
+        return row if 0 <= row < len(self.values) else None
+
+    def describe(self, row: int) -> str:
+        chance = "not known" if self.chances is None else show_probability(self.chances[row])
+        return f"{self.name} = {self.values[row]}: {chance}{', observed' * self._is_seen(row)}"
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
+        colours = theme.colours
+        edge = colours.error if self.chances is None else colours.muted
+        painter.setPen(QPen(QColor(edge), 1))
+        if self.cursor_row is not None:
+            painter.setPen(QPen(QColor(colours.accent), 2.2))
+        painter.setBrush(QColor(colours.moved if self.observed else colours.window))
+        painter.drawRoundedRect(self.box, 5, 5)
+        with_text = painter.worldTransform().m11() >= _SMALLEST_ZOOM_WITH_TEXT
+        if with_text:
+            title = QRectF(8, 2, self.box.width() - 16, TITLE_HEIGHT)
+            _write(painter, title, self.name, colours.text, bold=True)
+        for row in range(len(self.values)):
+            self._paint_row(painter, row, with_text)
+
+    def _paint_row(self, painter: QPainter, row: int, with_text: bool) -> None:
+        colours, box = theme.colours, self.row_box(row)
+        if row == self.cursor_row:
+            painter.fillRect(box, QColor(colours.selection))
+        bar = QRectF(box.right() - BAR_ROOM, box.top() + 4, BAR_ROOM - _NUMBER_WIDTH, 10)
+        painter.fillRect(bar, QColor(colours.uncertain))
+        number = "?"
+        if self.chances is not None:
+            filled = QRectF(bar.topLeft(), bar.size())
+            filled.setWidth(bar.width() * self.chances[row])
+            painter.fillRect(filled, QColor(colours.evidence_for))
+            number = "seen" if self._is_seen(row) else show_probability(self.chances[row], 3)
+        if with_text:
+            seen = self._is_seen(row)
+            label = box.adjusted(5, 0, -BAR_ROOM - 2, 0)
+            _write(painter, label, str(self.values[row]), colours.text, seen)
+            _write(painter, box.adjusted(bar.right() + 2, 0, 0, 0), number, colours.text, seen)
+
+    def _is_seen(self, row: int) -> bool:
+        return self.observed and self.chances is not None and self.chances[row] == 1
+
+
+def _write(painter: QPainter, box: QRectF, text: str, colour: str, bold: bool) -> None:
+    font = QFont(painter.font())
+    font.setPixelSize(TYPE_SIZE)
+    font.setBold(bold)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    painter.setFont(font)
+    painter.setPen(QColor(colour))
+    shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(box.width()))
+    painter.drawText(box, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, shown)
+
+
+class Arrow(QGraphicsPathItem):
+    """Dashed and headless between the variables of a joint table, where neither is the cause."""
+
+    def __init__(self, ends: tuple[str, str], route: Route, joint: bool) -> None:
+        points = [QPointF(*point) for point in route]
+        path = QPainterPath(points[0])
+        for at in range(1, len(points), 3):
+            path.cubicTo(*points[at : at + 3])
+        if not joint:
+            back = QLineF(points[-1], path.pointAtPercent(0.98))
+            left, right = (
+                points[-1] + QLineF.fromPolar(_ARROW_LENGTH, back.angle() + turn).p2()
+                for turn in (-25, 25)
+            )
+            path.addPolygon(QPolygonF([left, points[-1], right]))
+        super().__init__(path)
+        self.ends, self._joint = ends, joint
+        self.setZValue(-1)
+
+    def restyle(self, chosen: str | None) -> None:
+        touches = chosen in self.ends
+        pen = QPen(QColor(theme.colours.accent if touches else theme.colours.muted))
+        pen.setWidthF(2 if touches else 1.2)
+        pen.setStyle(Qt.PenStyle.DashLine if self._joint else Qt.PenStyle.SolidLine)
+        self.setPen(pen)

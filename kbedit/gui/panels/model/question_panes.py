@@ -1,0 +1,115 @@
+"""The panes that put a question to the model: a query with its steps, and independence."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPlainTextEdit, QVBoxLayout, QWidget
+
+from kbedit.bayes.errors import ModelError
+from kbedit.bayes.independence import check_independence, model_saving
+from kbedit.bayes.model import Model
+from kbedit.bayes.network import Network
+from kbedit.bayes.steps import explain_query
+from kbedit.gui.panel import plain_label
+from kbedit.gui.panels.model.forms import VariableChecklist, VariableChooser, cause_of
+from kbedit.gui.session import Session
+from kbedit.gui.theme import code_font
+from kbedit.language.diagnostics import KBError
+from kbedit.language.model_statements import Query
+from kbedit.language.parser import parse_query
+from kbedit.language.terms import Atom
+from kbedit.reasoning.reasoner import Reasoner
+
+
+class _QuestionPane(QWidget):
+    def __init__(self, session: Session, name: str) -> None:
+        super().__init__()
+        self._session = session
+        self.answer = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.answer.setAccessibleName(name)
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(4, 0, 0, 0)
+        self.column.setSpacing(4)
+
+    def _ask(self, question: Callable[[Model], str]) -> None:
+        def answer(reasoner: Reasoner) -> str:
+            try:
+                return question(reasoner.model or Model([]))
+            except (ModelError, KBError) as error:
+                return cause_of(error)
+
+        # Greyed until the answer comes, since the old one may be to another question.
+        self.answer.setEnabled(False)
+        self._session.query(self, answer, self._show)
+
+    def _show(self, text: str) -> None:
+        self.answer.setEnabled(True)
+        if text != self.answer.toPlainText():
+            self.answer.setPlainText(text)
+
+
+class QueryPane(_QuestionPane):
+    """With nothing typed, it works out the chosen variable."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Answer and working")
+        self._asked = self._default = ""
+        self.query = QLineEdit(clearButtonEnabled=True)
+        self.query.setAccessibleName("Query")
+        self.query.returnPressed.connect(self._take_query)
+        self.query.textChanged.connect(lambda text: None if text else self._take_query())
+        self.answer.setFont(code_font())
+        self.answer.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.column.addWidget(self.query)
+        self.column.addWidget(self.answer)
+        self.setFocusProxy(self.query)
+
+    def show_variable(self, network: Network, name: str) -> None:
+        self._default = str(Query(Atom(name)))
+        self.query.setPlaceholderText(f"{self._default}, or type P(a | b & c) and press Enter")
+        self._work()
+
+    def _take_query(self) -> None:
+        self._asked = self.query.text().strip()
+        self._work()
+
+    def _work(self) -> None:
+        text = self._asked or self._default
+        self._ask(lambda model: explain_query(model, parse_query(text)))
+
+
+class IndependencePane(_QuestionPane):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Verdict")
+        self.first = VariableChooser("First variable")
+        self.second = VariableChooser("Second variable")
+        self.given = VariableChecklist("Given")
+        pair = QHBoxLayout()
+        for widget in (self.first, plain_label("and"), self.second):
+            pair.addWidget(widget)
+        self.column.addLayout(pair)
+        self.column.addWidget(plain_label("given (observations play no part)", "muted"))
+        self.column.addWidget(self.given, 1)
+        self.column.addWidget(self.answer, 2)
+        self.given.setMinimumHeight(40)
+        self.answer.setMinimumHeight(40)
+        for signal in (self.first.activated, self.second.activated, self.given.itemChanged):
+            signal.connect(self._work)
+        self.setFocusProxy(self.first)
+
+    def show_variable(self, network: Network, name: str) -> None:
+        self.first.offer(network.variables)
+        self.second.offer(network.variables, default=len(network.variables) - 1)
+        self.given.offer(network.variables, self.given.ticked())
+        self._work()
+
+    def _work(self) -> None:
+        first, second = self.first.currentText(), self.second.currentText()
+        given = self.given.ticked()
+
+        def verdict(model: Model) -> str:
+            if first == second:
+                return "Choose two different variables."
+            result = check_independence(model.network, [first], [second], given)
+            return f"{result}\n\nIn the whole model, {model_saving(model.network)}."
+
+        self._ask(verdict)

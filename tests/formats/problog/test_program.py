@@ -1,0 +1,143 @@
+from pathlib import Path
+from random import Random
+
+import pytest
+from problog import get_evaluatable
+from problog.program import PrologString
+
+import kbedit
+from kbedit.formats.problog.program import problog_to_kb
+
+BURGLARY = (Path(__file__).parent / "burglary.pl").read_text()
+NUMBERS = "0.3::n(1). 0.4::n(2). 0.5::n(3). "
+
+
+def assert_agrees_with_problog(program):
+    base = kbedit.loads(problog_to_kb(program))
+    answers = get_evaluatable().create_from(PrologString(program)).evaluate()
+    assert answers
+    for query, chance in answers.items():
+        if query.is_ground():
+            belief = base.belief(str(query).replace("'", '"'))
+            assert belief.low == pytest.approx(chance, abs=1e-9), f"{query} in {program}"
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        BURGLARY,
+        "0.5::a. 0.5::a. 0.5::a. query(a).",
+        "b. 0.5::a :- b. 0.5::a :- b. query(a).",
+        NUMBERS + "0.5::a :- n(X). 0.5::a :- n(Y). query(a).",
+        NUMBERS + "0.5::a :- n(_), n(_). query(a).",
+        NUMBERS + "m(1). m(4). 0.5::a :- n(X) ; m(X). query(a).",
+        NUMBERS + "0.5::a(X) :- n(X), (n(Y), Y > X ; Y = 1). query(a(_)).",
+        NUMBERS + "0.5::a :- \\+ n(_). b :- not n(1), not(n(2)). query(a). query(b).",
+        NUMBERS + "top(X) :- n(X), \\+ (n(Y), Y > X). query(top(_)).",
+        NUMBERS + "a :- \\+ (n(1) ; n(2), n(3)). query(a).",
+        NUMBERS + "a(X, Y) :- n(X), n(Y), X \\= Y, \\+ X = 2. query(a(_, _)).",
+        NUMBERS + "a(Y) :- X = Y, n(X). b(Y) :- Y = z. query(a(_)). query(b(z)).",
+        NUMBERS + "a(X) :- n(X), -X * 2 + 1 =< -3, X / 2 =\\= 1. query(a(_)).",
+        "1/4::a. 0.5::b :- true. c :- fail. d :- a, 1 < 2, \\+ false. query(b). query(c). query(d).",
+        "0.0::a. 1.0::b. 1e-3::c. query(a). query(b). query(c).",
+        "0.5::always. 0.5::b. a :- \\+ b. 0.2::a_body. 0.5::a :- b ; always. query(a).",
+        "0.5::e(a,b). 0.6::e(b,a). 0.7::e(b,c). 0.2::e(a,c). p(X,Y) :- e(X,Y). "
+        "0.9::p(X,Y) :- e(X,Z), p(Z,Y). query(p(_,_)).",
+    ],
+)
+def test_low_is_problogs_answer(program):
+    assert_agrees_with_problog(program)
+
+
+def random_program(random):
+    """Stratified: a predicate may call itself, and negate only earlier ones."""
+    lines = [f"0.{random.randint(1, 9)}::p{n}({x})." for n in (0, 1) for x in "aab"]
+    lines += ["0.5::e(a, b). 0.4::e(b, a). 0.7::e(b, b)."]
+    for level in range(2, 5):
+        for _ in range(random.randint(1, 2)):
+
+            def earlier(variables="XY", level=level):
+                return f"p{random.randrange(level)}({random.choice(variables)})"
+
+            extras = [f"\\+ {earlier()}", f"({earlier()} ; \\+ {earlier('XYa')})", "X \\= Y"]
+            body = ["e(X, Y)", earlier(), *random.sample(extras, random.randint(0, 2))]
+            lines.append(f"{random.choice(['', '0.6::'])}p{level}(X) :- {', '.join(body)}.")
+        if random.random() < 0.4:
+            lines.append(f"0.8::p{level}(X) :- e(X, Y), p{level}(Y).")
+        lines.append(f"query(p{level}(a)). query(p{level}(b)).")
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_random_programs_agree_with_problog(seed):
+    assert_agrees_with_problog(random_program(Random(seed)))
+
+
+def test_comments_queries_and_paragraphs_are_kept():
+    lines = problog_to_kb(BURGLARY).splitlines()
+    assert lines[:4] == ["set combine = dempster", "", "# A made-up alarm.", "burglary [0.1, 1]"]
+    assert "asleep_rule: person(?X) -> asleep(?X) [0.5, 1]  # independently for each" in lines
+    assert "# Only the old are called on." in lines
+    assert lines[-1] == "# query(calls(X))."
+
+
+def test_datalog_spellings():
+    text = problog_to_kb('e("A", b).e(b, b).\nq(X) :- e(X, Y), X != Y.\nq(X)?\n?- q(b).')
+    assert kbedit.loads(text).belief("q(A)").low == 1
+    assert text.endswith("# q(X)?\n# ?- q(b).\n")
+
+
+def test_a_comment_cannot_become_a_statement():
+    base = kbedit.loads(problog_to_kb("a. /* x\nb\u2028c */\n%off: d"))
+    assert [str(entry.statement) for entry in base.document if entry.statement][1:] == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("clause", "cause"),
+    [
+        ("0.3::a; 0.7::b.", "annotated disjunction"),
+        ("0.3::a; 0.7::b :- c.", "annotated disjunction"),
+        ("evidence(a, true).", "`evidence`"),
+        ("p(f(a)).", "compound term `f/1`"),
+        ("p([1, 2 | T]).", "a list"),
+        (":- use_module(library(lists)).", "directive `use_module/1`"),
+        ("p(X) :- between(1, 3, X).", "built-in `between/3`"),
+        ("p(Y) :- n(X), Y is X + 1.", "operator `is`"),
+        ("p :- n(X), X mod 2 =:= 0.", "`mod`"),
+        ("p :- n(X), X > pi.", "`pi/0`"),
+        ("p :- (a -> b ; c).", "operator `->`"),
+        ("p :- a, !.", "built-in `!/0`"),
+        ("t(0.5)::a.", "to be learned"),
+        ("P::a :- n(P).", "variable probability `P`"),
+        ("1.5::a.", "not between 0 and 1"),
+        ("1/0::a.", "divides by zero"),
+        ("0,5::a.", "decimal point"),
+        ("0.5::\\+a :- b.", "negated head"),
+        ("0.5::p(X).", "gives `X` a value"),
+        ("p(X) :- \\+ n(X).", "gives `X` a value"),
+        ("p :- \\+ m(X), n(X).", "`X` is bound only after this test"),
+        ("p :- X \\= 1, n(X).", "`X` has no value yet"),
+        ("p :- n(X), \\+ (m(X), \\+ k(X)).", "`\\+` inside `\\+`"),
+        ("0.5::p :- n(X) ; a.", "each alternative of its body must give `X`"),
+        ("p(1.0).", "`1.0` and `1` on line 1 differ"),
+        ('p(a, "a").', "would be one value"),
+        ("p('a).", "quote is not closed"),
+        ("p(a)", "expected a full stop"),
+        ("Parent(a, b).", "start a predicate in lower case"),
+        ("p :- " + ", ".join(["(a ; b)"] * 40) + ".", "alternatives"),
+        ("p :- " + "(" * 5000 + "a.", "nested too deeply"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_what_cannot_keep_its_meaning_is_refused_by_line_and_name(clause, cause):
+    with pytest.raises(kbedit.KBError) as refusal:
+        problog_to_kb(f"n(1).\n{clause}")
+    (found,) = refusal.value.diagnostics
+    assert found.line == 2
+    assert cause in found.cause
+
+
+def test_every_refusal_is_reported():
+    with pytest.raises(kbedit.KBError) as refusal:
+        problog_to_kb("p(f(a)).\nfine.\np(a b).\nevidence(fine).")
+    assert [found.line for found in refusal.value.diagnostics] == [1, 3, 4]
