@@ -12,7 +12,7 @@ from kbedit.files import save_document
 from kbedit.tables.counting import rule_label
 from kbedit.tables.exceptions import OFFERS, Finding, Offer, find_exceptions
 from kbedit.tables.storing import adopt, needs_counts
-from kbedit.tables.wording import offer_note
+from kbedit.tables.wording import NOTHING_FOUND, NOTHING_OFFERED, offer_note
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -81,11 +81,11 @@ def _as_json(finding: Finding) -> dict[str, object]:
 
 def _report(findings: Sequence[Finding]) -> Iterator[str]:
     if not findings:
-        yield "No rule has a failure that the base does not already account for."
+        yield NOTHING_FOUND
     numbers = count(1)
     for tally, misjudged, offers in findings:
         yield f"{rule_label(tally.rule)}: {tally.counts}, {counted(misjudged, 'row')} misjudged"
         for offer in offers:
             yield f"  {next(numbers)}. {offer.rule}  # {offer_note(offer)}"
         if not offers:
-            yield "  no column sets them apart"
+            yield f"  {NOTHING_OFFERED}"

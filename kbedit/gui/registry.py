@@ -29,7 +29,7 @@ PANELS: tuple[PanelSpec, ...] = (
     PanelSpec("rules", "statements.panel:RulesPanel", "Rules", "left", "Ctrl+1"),
     PanelSpec("facts", "statements.panel:FactsPanel", "Facts", "left", "Ctrl+2"),
     # PanelSpec("text", "text:TextPanel", "Text", "left", "Ctrl+3"),
-    # PanelSpec("cases", "cases:CasesPanel", "Cases", "left"),
+    PanelSpec("cases", "cases.panel:CasesPanel", "Cases", "left"),
     # PanelSpec("trials", "trials:TrialsPanel", "Trials", "lower left", "Ctrl+4"),
     PanelSpec(
         "graph",

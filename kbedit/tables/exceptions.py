@@ -106,7 +106,9 @@ class _Search:
         for side in (self._failures, self._successes):
             if side & self.misjudged:
                 ranked += self._rank(singles, side, pulse)
-        ranked.sort(key=lambda each: (not each.decisive, -each.gain, str(each.split.premises)))
+        # Weak offers are mostly looser forms of the decisive ones, so they wait for those to go.
+        ranked = [each for each in ranked if each.decisive] or ranked
+        ranked.sort(key=lambda each: (-each.gain, str(each.split.premises)))
 
         offers: list[Offer] = []
         explained = 0

@@ -14,13 +14,15 @@ from kbedit.tables.variables import links
 
 class PickedRow(NamedTuple):
     subject: Constant  # the row's id, unless that word already means something else
-    statements: list[Statement]
+    statements: Sequence[Statement]
     question: Atom | None  # about the hidden column; it may hold a variable for the value
     fallback: Atom | None  # to explain when nothing bears on the question
 
     def telling_atom(self, reasoner: Reasoner) -> Atom | None:
         """What best shows why the row came out as it did: the value with most said for it."""
-        if self.question is None or not self.question.variables():
+        if self.question is None:
+            return self.fallback
+        if not self.question.variables():
             return self.question
         beliefs = {atom: reasoner.belief(atom) for atom in reasoner.matching(self.question)}
         atoms = sorted(beliefs, key=Atom.sort_key)
@@ -32,9 +34,9 @@ def pick_row(usage: Usage, table: CaseTable, row: int, hidden: Column | None) ->
     visible = [column for column in table.columns if column is not hidden]
     values = (column.cells[row] for column in visible if column.arity == 2)
     subject = usage.fresh(table.ids[row], values)
-    facts: list[Statement] = [*row_facts(visible, row, subject)]
+    facts = row_facts(visible, row, subject)
     if hidden is None:
-        return PickedRow(subject, facts, None, None)
+        return PickedRow(subject, facts, None, next((fact.atom for fact in facts), None))
     actual = hidden.cells[row]
     question = Atom(hidden.name, (subject, Variable("value"))[: hidden.arity])
     fallback = None if actual is None else hidden.literal(subject, actual).atom

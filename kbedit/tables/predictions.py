@@ -1,6 +1,7 @@
 """What the rules say of a hidden column, and which value that amounts to."""
 
 from collections.abc import Collection, Mapping, Sequence
+from statistics import mode
 
 from kbedit.belief.ranges import Range
 from kbedit.language.statements import Rule, Statement
@@ -18,6 +19,12 @@ def concluded_columns(statements: Sequence[Statement], table: CaseTable) -> list
     rules = [each for each in statements if isinstance(each, Rule)]
     columns = (table.column_of(each.atom) for rule in rules for each in rule.conclusions)
     return [column for column in columns if column]
+
+
+def likely_target(statements: Sequence[Statement], table: CaseTable) -> str | None:
+    """The column that most rules conclude."""
+    names = [column.name for column in concluded_columns(statements, table)]
+    return mode(names) if names else None
 
 
 def infer_by_rules(

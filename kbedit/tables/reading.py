@@ -1,12 +1,13 @@
 """Read a table of cases from a file."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from kbedit.formats.delimited import read_delimited
-from kbedit.formats.grid import WORKBOOK_SUFFIXES, Grid, warning
-from kbedit.language.diagnostics import Diagnostic
+from kbedit.formats.grid import WORKBOOK_SUFFIXES, Grid, error, warning
+from kbedit.language.diagnostics import Diagnostic, KBError
 from kbedit.language.statements import Statement
 from kbedit.language.terms import Constant
 from kbedit.progress import Progress, quietly
@@ -44,16 +45,46 @@ def read_table(
     progress: Progress = quietly,
 ) -> CaseTable:
     """`statements` are the base that the table is for: its spelling of the columns is followed."""
-    return TableReader(path, options, statements, progress).table()
+    return _TableReader(path, options, statements, progress).table()
 
 
-class TableReader:
+class Attempt(NamedTuple):
+    """As much of a table as could be read."""
+
+    options: TableOptions
+    layout: Layout | None
+    table: CaseTable | None
+    diagnostics: Sequence[Diagnostic]
+
+
+def attempt_table(
+    path: Path,
+    options: TableOptions,
+    statements: Iterable[Statement],
+    suggest_id: bool,
+    progress: Progress,
+) -> Attempt:
+    layout = None
+    try:
+        reader = _TableReader(path, options, statements, progress)
+        layout = reader.layout
+        if suggest_id:
+            options = reader.options = replace(options, id_column=layout.likely_id())
+        table = reader.table()
+    except OSError as fault:
+        return Attempt(options, None, None, error(path, 1, str(fault.strerror)).diagnostics)
+    except KBError as refusal:
+        return Attempt(options, layout, None, refusal.diagnostics)
+    return Attempt(options, layout, table, table.warnings)
+
+
+class _TableReader:
     """Reads in two steps, so that a preview has a layout to show even if some cell is refused."""
 
     def __init__(
         self, path: Path, options: TableOptions, statements: Iterable[Statement], progress: Progress
     ) -> None:
-        self._options = options
+        self.options = options
         self._progress = progress
         self._grid = _read_grid(path, options, progress)
         self._text = text = split_columns(self._grid, options.header_row)
@@ -71,7 +102,7 @@ class TableReader:
         self.layout = Layout(self._grid.sheets, text, kinds)
 
     def table(self) -> CaseTable:
-        text, options = self._text, self._options
+        text, options = self._text, self.options
         warnings = [*text.warnings, *odd_rows(text)]
         ids: Sequence[Constant] = [f"row{n}" for n in range(1, len(text.lines) + 1)]
         id_place = None

@@ -9,6 +9,9 @@ from kbedit.tables.counting import Tally
 from kbedit.tables.exceptions import Offer
 from kbedit.tables.scoring import Outcome, Score, Verdict
 
+NOTHING_FOUND = "No rule has a failure that the base does not already account for."
+NOTHING_OFFERED = "no column sets them apart"
+
 
 def percent(share: float) -> str:
     """Never rounded to 0% or 100%, which would hide the last wrong row."""

@@ -1,0 +1,1 @@
+"""The Cases panel: a table of cases beside the rules."""

@@ -1,0 +1,74 @@
+"""Each rule's trials in the table, and the rows where it fails."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QHBoxLayout, QPushButton
+
+from kbedit.explain.wording import counted
+from kbedit.gui.panel import plain_label
+from kbedit.gui.panels.cases.page import Page, Subject, show_cases
+from kbedit.gui.panels.cases.sheet import Sheet
+from kbedit.gui.session import Session
+from kbedit.progress import Progress
+from kbedit.tables.counting import Tally, count_trials, new_counts, rule_label
+from kbedit.tables.storing import store_counts
+from kbedit.tables.wording import tally_note
+
+
+class CountsPage(Page[list[Tally]]):
+    title = "Count"
+    purpose = "Count each rule's successes and failures in the table"
+    activity = "Counting trials…"
+    row_picked = Signal(int)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._tallies: list[Tally] = []
+        self._failed_rows: list[int] = []
+        self.rules = Sheet("Trials of each rule")
+        self.rules.chosen.connect(self._show_failures)
+        self.failures = Sheet("Rows where the rule fails")
+        self.failures.chosen.connect(lambda at: self.row_picked.emit(self._failed_rows[at]))
+        self.caption = plain_label(role="muted")
+        self.caption.setWordWrap(True)
+        self.store = QPushButton("Store counts")
+        self.store.setToolTip("Write the counts into the rules that are counted, such as 0 of 0")
+        self.store.clicked.connect(self._store)
+        middle = QHBoxLayout()
+        middle.addWidget(self.caption, 1)
+        middle.addWidget(self.store)
+        self.column.addWidget(self.rules.view, 1)
+        self.column.addLayout(middle)
+        self.column.addWidget(self.failures.view, 1)
+
+    def work(self, subject: Subject) -> Callable[[Progress], list[Tally]]:
+        return partial(count_trials, subject.statements, subject.table)
+
+    def present(self, subject: Subject, result: list[Tally]) -> str | None:
+        if not result:
+            return "There is no rule to count. Write one with the strength 0 of 0."
+        self._table, self._tallies = subject.table, result
+        chosen = self.rules.row
+        if chosen is None or chosen >= len(result):
+            chosen = next((at for at, tally in enumerate(result) if tally.failures), 0)
+        self.rules.show(["Rule", "Successes", "Failures", "Skipped"], len(result), self._cell, 0)
+        self.rules.view.selectRow(chosen)
+        self.store.setEnabled(bool(new_counts(result)))
+        return None
+
+    def _cell(self, row: int, column: int) -> str:
+        tally = self._tallies[row]
+        rows = (tally.successes, tally.failures, tally.skipped)
+        return f"{len(rows[column - 1]):,}" if column else rule_label(tally.rule)
+
+    def _show_failures(self, row: int) -> None:
+        tally = self._tallies[row]
+        self._failed_rows = tally.failures
+        note = f" ({note})" if (note := tally_note(tally)) else ""
+        self.caption.setText(f"This rule fails on {counted(len(tally.failures), 'row')}{note}")
+        show_cases(self.failures, self._table, tally.failures)
+
+    def _store(self) -> None:
+        self.session.edit(store_counts(self.session.document, self._tallies), "Store counts")

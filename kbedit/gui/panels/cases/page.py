@@ -1,0 +1,54 @@
+"""What the pages of the Cases panel have in common."""
+
+from collections.abc import Callable, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from kbedit.gui.panels.cases.sheet import Sheet
+from kbedit.gui.session import Session
+from kbedit.language.settings import Settings
+from kbedit.language.statements import Statement
+from kbedit.progress import Progress
+from kbedit.tables.cases import CaseTable, Column, show_cell
+
+T = TypeVar("T")
+
+
+class Subject(NamedTuple):
+    """What a page works on: a snapshot, safe to read on the reasoning thread."""
+
+    statements: Sequence[Statement]
+    settings: Settings
+    table: CaseTable
+    target: Column | None
+
+
+class Page(QWidget, Generic[T]):
+    """The panel runs a page's `work` off the window's thread, and hands it the result."""
+
+    title = ""
+    purpose = ""
+    activity = ""  # shown while the work runs
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(0, 0, 0, 0)
+        self.column.setSpacing(4)
+
+    def work(self, subject: Subject) -> Callable[[Progress], T]:
+        raise NotImplementedError
+
+    def present(self, subject: Subject, result: T) -> str | None:
+        """Show the result, or return a hint to show in its place."""
+        raise NotImplementedError
+
+
+def show_cases(sheet: Sheet, table: CaseTable, rows: Sequence[int]) -> None:
+    def cell(row: int, column: int) -> str:
+        cells = table.columns[column - 1].cells if column else table.ids
+        return show_cell(cells[rows[row]])
+
+    sheet.show(["case", *(column.name for column in table.columns)], len(rows), cell)

@@ -1,0 +1,268 @@
+"""A table of cases beside the rules: reason on a row, count trials, find exceptions, score."""
+
+import re
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QComboBox,
+    QFileDialog,
+    QHBoxLayout,
+    QPushButton,
+    QSizePolicy,
+    QStackedWidget,
+    QWidget,
+)
+
+from kbedit.explain.wording import counted
+from kbedit.formats.grid import TABLE_SUFFIXES
+from kbedit.gui.panel import Panel, plain_label, plain_tooltip
+from kbedit.gui.panels.cases.counts import CountsPage
+from kbedit.gui.panels.cases.offers import OffersPage
+from kbedit.gui.panels.cases.page import Page, Subject, show_cases
+from kbedit.gui.panels.cases.picker import RowPicker
+from kbedit.gui.panels.cases.preview import PreviewDialog
+from kbedit.gui.panels.cases.scores import ScoresPage
+from kbedit.gui.panels.cases.sheet import Sheet
+from kbedit.gui.session import Session
+from kbedit.gui.theme import set_icon
+from kbedit.language.diagnostics import KBError, Problem
+from kbedit.reasoning.errors import ReasoningError
+from kbedit.reasoning.reasoner import Reasoner
+from kbedit.resources import SAMPLES
+from kbedit.tables.cases import CaseTable
+from kbedit.tables.mismatches import mismatches
+from kbedit.tables.options import TableOptions
+from kbedit.tables.predictions import likely_target
+from kbedit.tables.scoring import Score, Verdict
+
+_NO_TABLE = (
+    "Open a CSV, TSV or Excel table with a row for each past case. "
+    "Then count your rules' trials in it, find their exceptions, and score them."
+)
+_OPENING_LINES = 20
+_WARNINGS_LISTED = 15
+
+
+class CasesPanel(Panel):
+    shows_beliefs = False  # it reasons by itself, and shows no result for an older text
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.table: CaseTable | None = None
+        self.dialog: PreviewDialog | None = None
+        self._options = TableOptions()
+        self._subject: Subject | None = None
+        self._current: set[Page[Any]] = set()  # the pages whose results are up to date
+
+        self.picker = RowPicker(session)
+        self.rows = Sheet("Cases")
+        self.counts = CountsPage(session)
+        self.offers = OffersPage(session)
+        self.scores = ScoresPage(session)
+        self._work_pages: list[Page[Any]] = [self.counts, self.offers, self.scores]
+        self._stack = QStackedWidget()
+        for widget in (self.rows.view, *self._work_pages):
+            self._stack.addWidget(widget)
+        self.warning = plain_label(role="warning")
+        self.warning.setWordWrap(True)
+        self.column.addLayout(self._file_row())
+        self.column.addWidget(self._page_row())
+        self.column.addWidget(self.scores.options)
+        self.set_content(self._stack)
+        self.column.addWidget(self.warning)
+
+        self.rows.chosen.connect(self._pick_row)
+        self.counts.row_picked.connect(self._pick_row)
+        self.scores.verdict_picked.connect(self._pick_verdict)
+        self.scores.options_changed.connect(self._redo_score)
+        self.picker.left.connect(self._clear_picks)
+        session.table_opened.connect(self.open_table)
+        session.document_edited.connect(self._outdate)
+        session.document_replaced.connect(self._outdate)
+        session.cancelled.connect(self._show_cancelled)
+
+    def choose_table(self) -> None:
+        near = self.table.path if self.table else self.session.path
+        kinds = f"Tables of cases (*{' *'.join(TABLE_SUFFIXES)});;All files (*)"
+        name, _ = QFileDialog.getOpenFileName(
+            self, "Open a table of cases", str(near.parent) if near else "", kinds
+        )
+        if name:
+            self.open_table(Path(name))
+
+    def open_table(self, path: Path, options: TableOptions | None = None) -> None:
+        self.dialog = PreviewDialog(self.session, path, options, self)
+        self.dialog.table_chosen.connect(self._use_table)
+        self.dialog.open()
+
+    def refresh(self) -> None:
+        table, page = self.table, self._page
+        for widget in (self.reading, self._pages_row, self._hide_label, self.target):
+            widget.setVisible(table is not None)
+        self.scores.options.setVisible(table is not None and page is self.scores)
+        companion = None if table else self._companion()
+        self.companion.setVisible(companion is not None)
+        if companion:
+            self.companion.setText(f"Open {companion.name}".replace("&", "&&"))
+        if table is None:
+            self.warning.hide()
+            self.show_hint(_NO_TABLE)
+        elif page is None or page in self._current:
+            self.show_hint(None)
+        else:
+            self._run(page)
+
+    def _file_row(self) -> QHBoxLayout:
+        self.open = QPushButton("Open table…")
+        set_icon(self.open, "table")
+        self.open.clicked.connect(self.choose_table)
+        self.companion = QPushButton()
+        self.companion.clicked.connect(self._open_companion)
+        self.reading = QPushButton("Columns…")
+        self.reading.clicked.connect(self._read_again)
+        self._hide_label = plain_label("Hide")
+        self.target = QComboBox()
+        self.target.setAccessibleName("Column to hide")
+        self.target.setToolTip("The column to infer, for a picked row and for the score")
+        self.target.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.target.activated.connect(self._target_changed)
+        self._hide_label.setBuddy(self.target)
+        row = QHBoxLayout()
+        for widget in (self.open, self.companion, self.reading, self._hide_label):
+            row.addWidget(widget)
+        row.addWidget(self.target, 1)
+        row.addStretch()
+        return row
+
+    def _page_row(self) -> QWidget:
+        self._pages_row = QWidget()
+        row = QHBoxLayout(self._pages_row)
+        row.setContentsMargins(0, 0, 0, 0)
+        self.buttons: dict[str, QPushButton] = {}
+        group = QButtonGroup(self)
+        purposes = {"Rows": "Pick a row to reason on it"}
+        purposes |= {page.title: page.purpose for page in self._work_pages}
+        for index, (title, purpose) in enumerate(purposes.items()):
+            button = self.buttons[title] = QPushButton(title)
+            button.setCheckable(True)
+            button.setChecked(index == 0)
+            button.setToolTip(purpose)
+            group.addButton(button, index)
+            row.addWidget(button)
+        group.idClicked.connect(self._turn_to)
+        return self._pages_row
+
+    @property
+    def _page(self) -> Page[Any] | None:
+        page = self._stack.currentWidget()
+        return page if isinstance(page, Page) else None
+
+    def _turn_to(self, index: int) -> None:
+        self.session.forget(self)
+        self._stack.setCurrentIndex(index)
+        self.refresh()
+
+    def _companion(self) -> Path | None:
+        """The table that the base's opening comments name. A sample is opened without a path."""
+        folder = self.session.path.parent if self.session.path else SAMPLES
+        opening = "".join(entry.text for entry in islice(self.session.document, _OPENING_LINES))
+        paths = (folder / name for name in re.findall(r"\b[\w-]{1,60}\.\w{3,4}\b", opening))
+        return next((p for p in paths if p.suffix.lower() in TABLE_SUFFIXES and p.is_file()), None)
+
+    def _open_companion(self) -> None:
+        if path := self._companion():
+            self.open_table(path)
+
+    def _read_again(self) -> None:
+        if self.table:
+            self.open_table(self.table.path, self._options)
+
+    def _use_table(self, table: CaseTable, options: TableOptions) -> None:
+        self.picker.leave()
+        self.table, self._options = table, options
+        names = [column.name for column in table.columns]
+        target = self.target.currentData()
+        if target not in names:
+            target = likely_target(list(self.session.document.statements()), table)
+        self.target.clear()
+        self.target.addItem("nothing", None)
+        for name in names:
+            self.target.addItem(name, name)
+        self.target.setCurrentIndex(max(self.target.findData(target), 0))
+        show_cases(self.rows, table, range(len(table)))
+        about = f"{counted(len(table), 'case')} in {table.path.name}"
+        self.reading.setToolTip(plain_tooltip(f"{about}. Read it again, or in another way."))
+        self.session.announced.emit(about)
+        self._outdate()
+
+    def _snapshot(self) -> Subject:
+        assert self.table is not None
+        if self._subject is None:
+            document, name = self.session.document, self.target.currentData()
+            target = self.table.column(name) if name else None
+            statements = list(document.statements())
+            self._subject = Subject(statements, document.settings, self.table, target)
+        return self._subject
+
+    def _outdate(self, *_: object) -> None:
+        self._subject = None
+        self._current.clear()
+        self.session.forget(self)
+        self.warning.hide()
+        self.invalidate()
+
+    def _redo_score(self) -> None:
+        self._current.discard(self.scores)
+        self.refresh()
+
+    def _target_changed(self) -> None:
+        self._outdate()
+        if (row := self.rows.row) is not None:
+            self._pick_row(row)
+
+    def _run(self, page: Page[Any]) -> None:
+        subject = self._snapshot()
+        work = page.work(subject)
+
+        def run(reasoner: Reasoner) -> tuple[Any, list[Problem]]:
+            return work(reasoner.progress), mismatches(subject.statements, subject.table)
+
+        self.show_hint(page.activity)
+        self.session.query(self, run, partial(self._present, page, subject), self._show_refusal)
+
+    def _present(self, page: Page[Any], subject: Subject, found: tuple[Any, list[Problem]]) -> None:
+        result, problems = found
+        hint = page.present(subject, result)
+        self.show_hint(hint)
+        if hint is None:
+            self._current.add(page)
+        causes = [problem.cause for problem in problems]
+        self.warning.setVisible(bool(causes))
+        if causes:
+            more = f" (and {len(causes) - 1} more)" if causes[1:] else ""
+            self.warning.setText(f"Warning: {causes[0]}{more}")
+            self.warning.setToolTip(plain_tooltip("\n".join(causes[:_WARNINGS_LISTED])))
+
+    def _show_refusal(self, error: Exception) -> None:
+        if not isinstance(error, KBError | ReasoningError):
+            raise error
+        cause = error.diagnostics[0].cause if isinstance(error, KBError) else error
+        self.show_hint(f"This cannot be done: {cause}")
+
+    def _show_cancelled(self) -> None:
+        if (page := self._page) and self.hint.text() == page.activity:
+            self.show_hint(f"Cancelled. Press {page.title} to start again.")
+
+    def _pick_row(self, row: int) -> None:
+        self.picker.pick_row(self._snapshot(), row)
+
+    def _pick_verdict(self, score: Score, verdict: Verdict) -> None:
+        self.picker.pick_verdict(self._snapshot().table, score, verdict)
+
+    def _clear_picks(self) -> None:
+        for sheet in (self.rows, self.counts.failures, self.scores.details):
+            sheet.view.clearSelection()

@@ -1,0 +1,77 @@
+"""Reason on one row as a preview, so that the other panels show it and the file stays as it is."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Signal
+
+from kbedit.gui.panels.cases.page import Subject
+from kbedit.gui.session import Preview, Session
+from kbedit.language.terms import Atom, show_term
+from kbedit.tables.cases import CaseTable, Column, show_cell
+from kbedit.tables.picking import PickedRow, pick_row, pick_verdict
+from kbedit.tables.scoring import Score, Verdict
+from kbedit.tables.usage import Usage
+
+
+class RowPicker(QObject):
+    left = Signal()  # the preview has ended
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._preview: Preview | None = None
+        self._chosen_before: Atom | None = None
+        session.preview_changed.connect(self._notice_end)
+
+    def pick_row(self, subject: Subject, row: int) -> None:
+        statements, _, table, target = subject
+        self._pick(lambda: pick_row(Usage(statements), table, row, target), table, row, target)
+
+    def pick_verdict(self, table: CaseTable, score: Score, verdict: Verdict) -> None:
+        self._session.show_panel("why")
+        self._pick(
+            lambda: pick_verdict(table, score, verdict), table, verdict.row, score.target, True
+        )
+
+    def leave(self) -> None:
+        self._session.forget(self)
+        if self._preview:
+            self._session.end_preview()
+
+    def _pick(
+        self,
+        pick: Callable[[], PickedRow],
+        table: CaseTable,
+        row: int,
+        hidden: Column | None,
+        alone: bool = False,
+    ) -> None:
+        def show(picked: PickedRow) -> None:
+            session = self._session
+            if self._preview is None:
+                self._chosen_before = session.chosen_atom
+            self._preview = None
+            banner = _banner(picked, table, row, hidden) + (", as scored" if alone else "")
+            session.preview(f"{banner}. The file is not changed.", picked.statements, alone=alone)
+            self._preview = session.previewed
+            session.query(self, picked.telling_atom, session.choose_atom)
+
+        self._session.query(self, lambda _: pick(), show)
+
+    def _notice_end(self) -> None:
+        if self._preview and self._session.previewed is not self._preview:
+            self._preview = None
+            self._session.forget(self)
+            if self._session.chosen_atom is not None:  # opening another base has cleared it
+                self._session.choose_atom(self._chosen_before)
+            self.left.emit()
+
+
+def _banner(picked: PickedRow, table: CaseTable, row: int, hidden: Column | None) -> str:
+    text = f"Reasoning on {show_term(table.ids[row])} from {table.path.name}"
+    if picked.subject != table.ids[row]:
+        text += f", as {show_term(picked.subject)}"
+    if hidden:
+        actual = show_cell(hidden.cells[row]) or "not given"
+        text += f", with {hidden.name} hidden (it is {actual})"
+    return text

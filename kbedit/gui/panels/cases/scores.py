@@ -1,0 +1,154 @@
+"""How well the base infers the hidden column, and the rows where it does not."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QPushButton, QSpinBox, QWidget
+
+from kbedit.belief.ranges import show_probability
+from kbedit.gui.panel import plain_label
+from kbedit.gui.panels.cases.page import Page, Subject
+from kbedit.gui.panels.cases.sheet import Sheet
+from kbedit.gui.session import Session
+from kbedit.language import edits
+from kbedit.language.model_statements import VariableDeclaration
+from kbedit.progress import Progress
+from kbedit.tables.cases import show_cell
+from kbedit.tables.naive_bayes import fit_naive_bayes
+from kbedit.tables.scoring import OUTCOMES, Score, Verdict, score_base
+from kbedit.tables.wording import outcome_text, ranges_text, value_text
+
+VIEWS = ("Wrong rows", "Undecided rows", "Confusion matrix", "Ranges against frequencies")
+_MOST_FOLDS = 20
+
+
+class ScoresPage(Page[list[Score]]):
+    title = "Score"
+    purpose = "Infer the hidden column for each row, and compare"
+    activity = "Scoring…"
+    options_changed = Signal()
+    verdict_picked = Signal(object, object)  # a Score and one of its Verdicts
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._scores: list[Score] = []
+        self._listed: list[Verdict] = []
+        self.folds = QSpinBox(minimum=1, maximum=_MOST_FOLDS, suffix=" folds")
+        self.folds.setSpecialValueText("No folds")
+        self.folds.setAccessibleName("Folds")
+        self.folds.setToolTip("Score each part of the table with counts taken from the other parts")
+        self.folds.setKeyboardTracking(False)
+        self.folds.valueChanged.connect(self.options_changed)
+        self.naive_bayes = QCheckBox("Beside naive Bayes")
+        self.naive_bayes.setToolTip("Without folds, it is scored on the rows it was fitted to")
+        self.naive_bayes.toggled.connect(self.options_changed)
+        self.options = QWidget()  # the panel keeps these in view while the work runs
+        options = QHBoxLayout(self.options)
+        options.setContentsMargins(0, 0, 0, 0)
+        options.addWidget(self.folds)
+        options.addWidget(self.naive_bayes)
+        options.addStretch()
+
+        self.summary = Sheet("Scores")
+        self.summary.chosen.connect(self._show_details)
+        self.view_choice = QComboBox()
+        self.view_choice.setAccessibleName("Details to show")
+        self.view_choice.addItems(VIEWS)
+        self.view_choice.currentIndexChanged.connect(self._show_details)
+        self.add_model = QPushButton("Add to base")
+        self.add_model.setToolTip("Write naive Bayes, fitted to all the rows, as a model")
+        self.add_model.clicked.connect(self._add_model)
+        self.caption = plain_label(role="muted")
+        self.details = Sheet("Details of the score")
+        self.details.chosen.connect(self._pick)
+
+        middle = QHBoxLayout()
+        middle.addWidget(self.view_choice)
+        middle.addStretch()
+        middle.addWidget(self.caption)
+        middle.addWidget(self.add_model)
+        self.column.addWidget(self.summary.view)
+        self.column.addLayout(middle)
+        self.column.addWidget(self.details.view, 1)
+
+    def work(self, subject: Subject) -> Callable[[Progress], list[Score]]:
+        statements, _, table, target = subject
+        folds = self.folds.value() if self.folds.value() > 1 else None
+        beside = self.naive_bayes.isChecked()
+        return lambda progress: (
+            score_base(statements, table, target, folds, beside, progress) if target else []
+        )
+
+    def present(self, subject: Subject, result: list[Score]) -> str | None:
+        self._subject, self._scores = subject, result
+        if not result:
+            return "Choose the column to hide, above."
+        chosen = min(self.summary.row or 0, len(result) - 1)
+        rows = [(each.method, *(outcome_text(each, o) for o in OUTCOMES)) for each in result]
+        self.summary.show_rows(["", *map(str.capitalize, OUTCOMES)], rows)
+        view = self.summary.view
+        bar = view.horizontalScrollBar().sizeHint().height()
+        header = view.horizontalHeader().sizeHint().height()
+        view.setFixedHeight(header + view.verticalHeader().length() + 2 * view.frameWidth() + bar)
+        view.selectRow(chosen)
+        return None
+
+    @property
+    def _score(self) -> Score:
+        return self._scores[self.summary.row or 0]
+
+    def _show_details(self) -> None:
+        score, view = self._score, self.view_choice.currentIndex()
+        self._listed = score.having(OUTCOMES[1 + view]) if view < 2 else []
+        self.add_model.setVisible(score.method == "naive Bayes")
+        self.caption.setVisible(view < 2 and score.method != "naive Bayes")
+        self.caption.setText("Pick one to see why" if self._listed else "There are none")
+        if view < 2:
+            headings = ["Case", "Actual", "Answer", "Belief"]
+            self.details.show(headings, len(self._listed), self._verdict_cell)
+        elif view == 2:
+            self._show_confusion(score)
+        else:
+            self._show_calibration(score)
+
+    def _verdict_cell(self, row: int, column: int) -> str:
+        verdict = self._listed[row]
+        if column == 3:
+            return ranges_text(self._score.target, verdict)
+        cells = self._subject.table.ids[verdict.row], verdict.actual, verdict.answer
+        return show_cell(cells[column]) or value_text(None)
+
+    def _show_confusion(self, score: Score) -> None:
+        answers, rows = score.answers(), list(score.confusion().items())
+
+        def cell(row: int, column: int) -> str:
+            actual, counts = rows[row]
+            return f"{counts[answers[column - 1]]:,}" if column else value_text(actual)
+
+        self.details.show(["Actual \\ answer", *map(value_text, answers)], len(rows), cell)
+
+    def _show_calibration(self, score: Score) -> None:
+        rows = [
+            (str(b.mean), f"{b.came_true:,} of {b.beliefs:,}", show_probability(b.frequency))
+            for b in score.calibration()
+        ]
+        self.details.show_rows(["Mean range", "Came true", "Frequency"], rows)
+
+    def _pick(self, row: int) -> None:
+        if self._listed:
+            self.verdict_picked.emit(self._score, self._listed[row])
+
+    def _add_model(self) -> None:
+        statements, _, table, _ = self._subject
+        target, names = self._score.target, {column.name for column in table.columns}
+        for each in statements:
+            if isinstance(each, VariableDeclaration) and each.name in names:
+                self.session.announced.emit(f"The base already has a variable {each.name}")
+                return
+        self.session.query(
+            (self, "fit"),
+            lambda reasoner: fit_naive_bayes(table, target, reasoner.progress).text,
+            lambda text: self.session.edit(
+                edits.add(self.session.document, f"\n{text}"), "Add naive Bayes"
+            ),
+        )
