@@ -17,6 +17,7 @@ _T = TypeVar("_T")
 # individual.
 SymbolKind = typing.Literal["predicate", "individual", "rule"]
 NAMES = (Kind.NAME, Kind.QUOTED)
+_PUNCTUATION = (Kind.SYMBOL, Kind.KEYWORD)
 COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
 
 
@@ -35,7 +36,7 @@ class Mistake(Exception):
 
 def is_symbol(token: Token, *values: str) -> bool:
     """Whether the token is one of these symbols or reserved words."""
-    return token.value in values and token.kind in (Kind.SYMBOL, Kind.KEYWORD)
+    return token.value in values and token.kind in _PUNCTUATION
 
 
 def number_value(text: str) -> int | float:
@@ -67,7 +68,8 @@ class Cursor:
         return token
 
     def at(self, *values: str, ahead: int = 0) -> bool:
-        return is_symbol(self.peek(ahead), *values)
+        token = self.peek(ahead)
+        return token.value in values and token.kind in _PUNCTUATION
 
     def at_word(self, *words: str, ahead: int = 0) -> bool:
         """For the words that are keywords only in their place."""

@@ -9,7 +9,7 @@ from kbedit.language.index import Index, Role, cited_names, links, model_variabl
 from kbedit.language.model_statements import Observation, VariableDeclaration
 from kbedit.language.naming import unused_name
 from kbedit.language.respelling import respelled
-from kbedit.language.statements import CERTAIN, Fact, Override, Rule, Setting, Statement
+from kbedit.language.statements import CERTAIN, Fact, Rule, Setting, Statement
 from kbedit.language.terms import HAS_VALUE, Atom, show_term
 from kbedit.language.typos import one_typo_apart
 
@@ -77,9 +77,6 @@ def _citation_errors(
         guess = f"; did you mean {show_term(likely[0])}?" if likely else ""
         cause = f"unknown name: no rule or fact is named {shown}{guess}"
         yield Problem(statement, "error", cause, (*fixes, REMOVE), shown)
-    elif isinstance(statement, Override) and isinstance(cited, Fact):
-        cause = f"{shown} is a fact, and `overrides` is between rules"
-        yield Problem(statement, "error", cause, (REMOVE,), shown)
     elif isinstance(statement, Rule):
         variables = cited.variables() if isinstance(cited, Rule) else []
         parents = [parent.atom for proof in statement.derivations for parent in proof]

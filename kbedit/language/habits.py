@@ -14,6 +14,7 @@ from kbedit.language.spelling import quote
 from kbedit.language.tokens import Kind, Token
 
 _HYPHENATED = re.compile(r"(?<![\w?])[^\W\d]\w*+(?:-\w++)++")
+_COMMA_BETWEEN_DIGITS = re.compile(r"[0-9],[0-9]")
 _DECIMAL_COMMA = "decimals are written with a point, not a comma"
 
 
@@ -76,6 +77,8 @@ def guesses(text: str, tokens: list[Token]) -> Iterator[Mistake]:
 
 def doubtful_comma(text: str, tokens: list[Token]) -> Mistake | None:
     """`temperature(Ann, 37,5)` parses, with three arguments; its spacing says two were meant."""
+    if not _COMMA_BETWEEN_DIGITS.search(text):
+        return None
     commas = _commas(tokens, in_arguments=True)
     decimal = _between_digits(tokens, commas)
     if not decimal or not any(tokens[comma].end < tokens[comma + 1].start for comma in commas):

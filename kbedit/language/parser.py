@@ -89,7 +89,7 @@ def parse(text: str, tokens: list[Token]) -> Parsed:
 
 def parse_exactly(text: str, tokens: list[Token]) -> Parsed:
     """Like `parse`, for callers that have no use for the cause."""
-    neck = next((token for token in tokens if is_symbol(token, ":-")), None)
+    neck = next((t for t in tokens if is_symbol(t, ":-")), None) if ":-" in text else None
     if neck is None:
         cursor = Cursor(text, tokens)
         statement = read_statement(cursor)

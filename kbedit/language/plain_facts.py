@@ -15,7 +15,9 @@ from kbedit.language.statements import Fact, Strength
 from kbedit.language.terms import Atom, Constant
 from kbedit.language.tokens import code_tokens
 
-_FACT = re.compile(r"(not )?+(\w++)\(([^()\r\n]++)\)([-\d\s\[\].,%/ofe]*+)(?:#|\Z)")
+_FACT = re.compile(
+    r"(?:(\w++): )?(not )?+([^\W\d]\w*+)(?:\(([^()\r\n]++)\))?+([-\d\s\[\].,%/ofe]*+)(?:#|\Z)"
+)
 _SMALL_NUMBER = re.compile(rf"-?(?=[0-9.]{{1,30}}\Z){NUMBER}")
 _LONGEST_LINE = min(limits.MAX_LINE_LENGTH, 2 * limits.MAX_ARGUMENTS)
 _new = tuple.__new__  # several times quicker than a NamedTuple's own constructor
@@ -33,17 +35,19 @@ class PlainFacts:
         match = _FACT.match(line)
         if match is None or len(line) > _LONGEST_LINE:
             return None
-        negation, word, inside, tail = match.groups()
+        name, negation, word, inside, tail = match.groups()
         predicate = self._predicates.get(word) or self._read_predicate(word)
         args: tuple[Constant, ...] | None
-        if inside.isidentifier() and inside.isascii() and inside.lower() not in RESERVED:
+        if inside is None:
+            args = ()
+        elif inside.isidentifier() and inside.isascii() and inside.lower() not in RESERVED:
             args = (self._constants.setdefault(inside, inside),)
         else:
             args = self._read_arguments(inside)
         strength = self._strengths.get(tail) or self._read_strength(tail)
-        if predicate is None or args is None or strength is None:
+        if predicate is None or args is None or strength is None or (name and not _name(name)):
             return None
-        return _new(Fact, (_new(Atom, (predicate, args)), negation is None, strength, None))
+        return _new(Fact, (_new(Atom, (predicate, args)), negation is None, strength, name))
 
     def _read_predicate(self, word: str) -> str | None:
         return self._predicates.setdefault(word, _name(word))

@@ -39,6 +39,8 @@ def scan(text: str, progress: Progress = quietly) -> list[Entry]:
 
 def _read_entry(lines: list[str], start: int) -> Entry:
     enabled = not lines[start].startswith(OFF)
+    if enabled and lines[start][0] in "#\r\n" and len(lines[start]) <= limits.MAX_LINE_LENGTH:
+        return Entry(lines[start])
     tokens = _line_tokens(lines[start])
     if not _goes_on(tokens) and not _opens_brace(tokens):
         return _entry(lines[start : start + 1], enabled, tokens)

@@ -1,5 +1,6 @@
 """Terms, atoms and conditions. Each is immutable, and its printed form parses back."""
 
+from collections.abc import Collection
 from enum import Enum
 from typing import NamedTuple
 
@@ -49,6 +50,14 @@ class Atom(NamedTuple):
             return " = ".join(map(show_term, self.args))
         arguments = f"({', '.join(map(show_term, self.args))})" if self.args else ""
         return show_term(self.predicate) + arguments
+
+
+def sorted_atoms(atoms: Collection[Atom]) -> list[Atom]:
+    """Ground atoms in the order of `Atom.sort_key`."""
+    try:
+        return sorted(atoms)  # the same order, and much quicker, unless a number meets a name
+    except TypeError:
+        return sorted(atoms, key=Atom.sort_key)
 
 
 class Form(Enum):

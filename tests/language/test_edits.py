@@ -94,7 +94,10 @@ def test_making_a_rule_counted():
 
 
 def test_renaming_changes_one_kind_of_name_only():
-    text = 'x: x(x, ?x)→q # x\r\nx(x) # x(x)\n#off: not "x"( x )\ntrial x success "x"\na -> b from x(x)'
+    text = (
+        'x: x(x, ?x)→q # x\r\nx(x) # x(x)\n#off: not "x"( x )\n'
+        'trial x success "x"\na -> b from x(x)'
+    )
     assert after(text, rename, "predicate", "x", "not") == (
         'x: "not"(x, ?x)→q # x\r\n"not"(x) # x(x)\n#off: not "not"( x )\n'
         'trial x success "x"\na -> b from x(x)'
@@ -104,7 +107,8 @@ def test_renaming_changes_one_kind_of_name_only():
         'trial x success "x"\na -> b from x("2")'
     )
     assert after(text, rename, "rule", "x", "y") == (
-        'y: x(x, ?x)→q # x\r\nx(x) # x(x)\n#off: not "x"( x )\ntrial y success "x"\na -> b from y(x)'
+        'y: x(x, ?x)→q # x\r\nx(x) # x(x)\n#off: not "x"( x )\n'
+        'trial y success "x"\na -> b from y(x)'
     )
 
 

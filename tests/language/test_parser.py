@@ -204,8 +204,9 @@ def test_a_document_reads_facts_as_the_parser_does():
     tails = ["", ".", " [0.5, 1]", "[0,01]", " 3 of 4", "3 of 2", " # (c)", " 0.9", "o", " . ."]
     for _ in range(4000):
         arguments = rng.choice([", ", ",", " , "]).join(rng.choices(words, k=rng.randint(1, 2)))
-        head = rng.choice(["", "", "not "]) + rng.choice(["p", "p", *words])
-        line = samples.mangled(rng, f"{head}({arguments}){rng.choice(tails)}", rng.random() < 0.2)
+        head = rng.choice(["", "", "not ", "n: ", "Of: ", "2: "]) + rng.choice(["p"] * 9 + words)
+        arguments = rng.choice([f"({arguments})"] * 3 + [""])
+        line = samples.mangled(rng, f"{head}{arguments}{rng.choice(tails)}", rng.random() < 0.2)
         entry = Document(f"\n{line}\n").entry_at(2)
         try:
             expected = parse_statement(entry.code)
