@@ -27,7 +27,11 @@ def diagnose(
             found += [_located(base, entry, problem) for entry, problem in warnings_in(base)]
         else:
             found = [diagnostic for diagnostic in found if diagnostic.severity == "error"]
-        found += [_placed(base, problem) for problem in problems]
+        # The reasoner may come upon the same error, and word it differently.
+        reported = {(each.line, each.column) for each in found if each.severity == "error"}
+        for placed in (_placed(base, problem) for problem in problems):
+            if placed.severity != "error" or (placed.line, placed.column) not in reported:
+                found.append(placed)
     return sorted(dict.fromkeys(found), key=lambda found: (found.line, found.column, found.cause))
 
 

@@ -103,6 +103,12 @@ def test_problems_from_elsewhere_are_placed():
     ]
 
 
+def test_an_error_is_not_reported_twice():
+    document = Document("variable wind\nwind = gale -> storm")
+    again = Problem(document.statements()[1], "error", "in other words")
+    assert document.diagnostics([again]) == document.diagnostics()
+
+
 def test_several_files_are_checked_as_one_base():
     documents = {
         "a.kb": Document("r: a -> b 1 of 2\nwet"),

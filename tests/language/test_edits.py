@@ -60,6 +60,17 @@ def test_replacing_keeps_comments(text, new, expected):
     assert after_first(text, edits.replace, parse_statement(new)) == expected
 
 
+def test_edits_in_a_row_make_one():
+    document = Document("a\n")
+    first = edits.add(document, "b")
+    document.apply(first)
+    both = first.then(second := edits.replace(document, document.entry_at(2), "c"))
+    document.apply(second)
+    assert (both.removed_statements, both.added_statements) == ([], [parse_statement("c")])
+    document.apply(both.inverse())
+    assert document.text == "a\n"
+
+
 def test_switching_off_and_on():
     text = "P(a | b) { # one\r\n\r\n true: 1 0\r\n}\r\nb"
     off = after_first(text, edits.switch, False)
