@@ -6,7 +6,7 @@ from itertools import permutations, product
 import networkx
 
 from kbedit.language.statements import Override
-from kbedit.language.terms import Form, Literal, Variable
+from kbedit.language.terms import Arithmetic, Form, Literal, Variable
 from tests.oracle.claims import settings_of
 from tests.oracle.grounding import OPPOSITE, comparisons_in, literals_in, passes, substitute
 
@@ -147,6 +147,10 @@ def _proofs(conditions, held, given, fixed):
 
 
 def _implied(comparison, given):
+    """Thresholds imply one another, but arithmetic is matched only to the letter."""
+    if comparison in given or not _is_threshold(comparison):
+        return comparison in given or (not comparison.variables() and passes(comparison))
+    given = filter(_is_threshold, given)
     variables = list(set(comparison.variables()))
     given = [other for other in given if set(other.variables()) <= set(variables)]
     for values in product(_PROBES, repeat=len(variables)):
@@ -155,3 +159,7 @@ def _implied(comparison, given):
         if allowed and not passes(substitute(comparison, binding)):
             return False
     return True
+
+
+def _is_threshold(comparison):
+    return not any(isinstance(side, Arithmetic) for side in (comparison.left, comparison.right))

@@ -30,6 +30,7 @@ class Instance(NamedTuple):
     premises: tuple[Literal, ...]
     exceptions: tuple[tuple[Literal, ...], ...]
     others_fail: tuple[Literal, ...]  # needed only to speak for one of several alternatives
+    open_ended: bool = False  # a constraint whose other premises do not say which atom it denies
 
     def atoms_read(self):
         excepted = [literal for exception in self.exceptions for literal in exception]
@@ -105,11 +106,14 @@ def _instances(claim, constants):
             others = tuple(_negated(other) for other in conclusions if other != conclusion)
             source = (claim, tuple(binding.values()))
             yield Instance(source, claim, conclusion, premises, exceptions, others)
-        for denied in premises if not conclusions else ():
-            if denied.form in OPPOSITE:
-                rest = tuple(premise for premise in premises if premise != denied)
+        for pattern in literals_in(rule.premises) if not conclusions else ():
+            if pattern.form in OPPOSITE:
+                others = [other for other in literals_in(rule.premises) if other != pattern]
+                open_ended = set(pattern.variables()) - {v for o in others for v in o.variables()}
+                rest = tuple(substitute(other, binding) for other in others)
                 source = (claim, frozenset(premises))  # mirror images are one instance
-                yield Instance(source, claim, _negated(denied), rest, exceptions, ())
+                denial = _negated(substitute(pattern, binding))
+                yield Instance(source, claim, denial, rest, exceptions, (), bool(open_ended))
 
 
 def instances_by_atom(claims):
@@ -128,11 +132,15 @@ def instances_by_atom(claims):
     def can_hold(literals):
         return all(atom in borne or form is Form.UNKNOWN for atom, form in literals)
 
-    while new := {i.conclusion.atom for i in every.values() if can_hold(i.premises)} - borne:
+    def is_live(instance):
+        named = instance.conclusion.atom in borne or not instance.open_ended
+        return named and can_hold(instance.premises)
+
+    while new := {i.conclusion.atom for i in every.values() if is_live(i)} - borne:
         borne |= new
     by_atom = defaultdict(list)
     for instance in every.values():
-        if can_hold(instance.premises):
+        if is_live(instance):
             exceptions = tuple(filter(can_hold, instance.exceptions))
             by_atom[instance.conclusion.atom].append(instance._replace(exceptions=exceptions))
     return dict(by_atom)
