@@ -8,7 +8,8 @@ from kbedit.belief.ranges import Belief, Range, show_probability
 from kbedit.language.diagnostics import Fix, Problem
 from kbedit.language.model_statements import ExpectProbability, Query
 from kbedit.language.statements import ExpectContradiction, ExpectRange, ExpectTag, Statement
-from kbedit.language.terms import Atom, Constant, Form, Literal
+from kbedit.language.terms import Atom, Constant
+from kbedit.reasoning.backward import belief_in
 from kbedit.reasoning.reasoner import Reasoner
 
 Expectation = ExpectRange | ExpectTag | ExpectContradiction | ExpectProbability
@@ -52,11 +53,6 @@ def unexpected_contradictions(reasoner: Reasoner, statements: Iterable[Statement
     ]
 
 
-def folded(belief: Belief, literal: Literal) -> Belief:
-    """The belief in a literal, from the belief in its atom."""
-    return belief.negated() if literal.form is Form.FALSE else belief
-
-
 def probability(reasoner: Reasoner, query: Query) -> float | dict[Constant, float]:
     """The model's answer. Raises ModelError if it has none."""
     if reasoner.model is None:
@@ -73,7 +69,7 @@ def _belief_failure(
             return None
         return _failure(expected, f"expected a contradiction, but {expected.atom} is {belief}")
     literal = expected.literal
-    belief = folded(believe(literal.atom), literal)
+    belief = belief_in(literal.form, believe(literal.atom))
     if belief.status == "contradiction":
         return _failure(expected, f"expected a belief, but {literal.atom} is a contradiction")
     slack = STANDARD_ERRORS * belief.error

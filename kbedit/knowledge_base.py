@@ -3,10 +3,11 @@
 import datetime
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from kbedit.bayes.errors import ModelError
 from kbedit.belief.ranges import Belief
-from kbedit.expectations import failed_expectations, folded, probability, unexpected_contradictions
+from kbedit.expectations import failed_expectations, probability, unexpected_contradictions
 from kbedit.files import FilePath, read_document, save_document
 from kbedit.language import edits
 from kbedit.language.diagnostics import Diagnostic, KBError
@@ -15,9 +16,10 @@ from kbedit.language.index import Role
 from kbedit.language.parser import parse_literal, parse_query, parse_statement
 from kbedit.language.settings import Settings
 from kbedit.language.statements import Fact, Override, Rule, Setting, Statement, Trial
-from kbedit.language.terms import Atom, Constant, Literal
+from kbedit.language.terms import Atom, Constant, Literal, sorted_atoms
 from kbedit.progress import Progress, quietly
 from kbedit.reasoning.accounts import Answer, Change
+from kbedit.reasoning.backward import belief_in
 from kbedit.reasoning.reasoner import Reasoner
 
 Goal = str | Atom | Literal
@@ -81,21 +83,20 @@ class KnowledgeBase:
     def belief(self, goal: Goal) -> Belief:
         """The belief in `p` or `not p`, by forward chaining."""
         literal = _ground(goal)
-        return folded(self.reasoner.belief(literal.atom), literal)
+        return belief_in(literal.form, self.reasoner.belief(literal.atom))
 
     def beliefs(self) -> dict[str, Belief]:
         """Every atom with any evidence, as text, in the order of `kbedit infer`."""
         beliefs = self.reasoner.beliefs()
-        return {str(atom): beliefs[atom] for atom in sorted(beliefs, key=Atom.sort_key)}
+        return {str(atom): beliefs[atom] for atom in sorted_atoms(beliefs)}
 
     def ask(
         self, goal: Goal, c1: float | None = None, c2: float | None = None, tag: str | None = None
     ) -> list[Answer]:
         """Chain backward from a goal, which may hold variables. Cutoffs last for this call only."""
-        given: dict[str, float | str | None] = {"c1": c1, "c2": c2, "tag": tag}
-        # Built and dropped: a value that no file could hold raises here.
-        edits.set_values(self.document, **{k: v for k, v in given.items() if v is not None})
-        return self.reasoner.ask(parse_literal(str(goal)), c1=c1, c2=c2, tag=tag)
+        given = {"c1": c1, "c2": c2, "tag": tag}
+        cutoffs = {k: setting_value(k, str(v)) for k, v in given.items() if v is not None}
+        return self.reasoner.ask(parse_literal(str(goal)), **cutoffs)
 
     def why(self, goal: Goal) -> str:
         """The support for a belief, with its arithmetic; or what is missing."""
@@ -161,17 +162,18 @@ class KnowledgeBase:
         self.document.apply(edit)
         try:
             changes = self.reasoner.update(removed, added)
-            if not self._reasoning_fails():
-                return changes
-            errors = _errors(self.diagnostics())
-            self.reasoner.update(added, removed)
-        except BaseException:
-            # Stopped halfway, as by Ctrl-C, the reasoner cannot be trusted to undo its work.
+            if self._reasoning_fails():
+                raise KBError(_errors(self.diagnostics()))
+        except BaseException as stop:
             self.document.apply(edit.inverse())
-            self.reasoner = Reasoner(self.document.statements(), progress=self.reasoner.progress)
+            if isinstance(stop, KBError):
+                self.reasoner.update(added, removed)
+            # One stopped halfway, as by Ctrl-C or a limit, cannot be trusted to undo its work.
+            if not isinstance(stop, KBError) or self._reasoning_fails():
+                progress = self.reasoner.progress
+                self.reasoner = Reasoner(self.document.statements(), progress=progress)
             raise
-        self.document.apply(edit.inverse())
-        raise KBError(errors)
+        return changes
 
     def _reasoning_fails(self) -> bool:
         return any(problem.severity == "error" for problem in self.reasoner.problems())
@@ -194,6 +196,13 @@ class KnowledgeBase:
         similar = (each for each in self.document.statements() if _look_alike(each, statement))
         hint = next((f"; did you mean `{each}`?" for each in similar), "")
         raise _refusal(text, f"nothing in the base is written or named `{text}`{hint}")
+
+
+def setting_value(key: str, text: str) -> Any:
+    """Read a setting's value as a file would, so that 5/12 and 5% work. Raises KBError."""
+    statement = parse_statement(f"set {key} = {text}")
+    assert isinstance(statement, Setting)
+    return statement.value
 
 
 def _look_alike(one: Statement, other: Statement) -> bool:

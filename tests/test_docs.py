@@ -16,7 +16,7 @@ from pathlib import Path
 import pytest
 
 import kbedit
-from kbedit.cli.main import main
+from kbedit.cli.main import COMMANDS, main
 from kbedit.resources import SAMPLES
 
 ROOT = Path(__file__).parent.parent
@@ -95,3 +95,8 @@ def test_links_lead_to_files(page):
 )
 def test_the_comparison_notices_a_difference(shown, same):
     assert bool(matches(shown, "a 1\nb 2\n")) == same
+
+
+@pytest.mark.parametrize("name", sorted(COMMANDS.keys() - {"window"}))
+def test_the_manual_lists_every_command(name):
+    assert f"| `kbedit {name} " in (ROOT / "docs" / "interfaces.md").read_text("utf-8")

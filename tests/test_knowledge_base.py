@@ -207,6 +207,15 @@ def test_a_fact_that_closes_a_ground_loop_is_refused():
     assert kb.beliefs() == kbedit.loads(text).beliefs()
 
 
+def test_facts_that_take_a_join_past_the_limit_are_refused(monkeypatch):
+    monkeypatch.setattr("kbedit.reasoning.network.MAX_INSTANCES", 200)
+    kb = kbedit.loads("p(0)\np(?x) & p(?y) -> q(?x, ?y)\n")
+    with pytest.raises(kbedit.KBError, match="limit"):
+        kb.tell([f"p({number})" for number in range(1, 50)])
+    assert list(kb.beliefs()) == ["p(0)", "q(0, 0)"]
+    assert len(kb.tell("p(1)")) == 4
+
+
 def test_errors_in_told_text_are_numbered_within_it(kb):
     with pytest.raises(kbedit.KBError, match=r"^<tell>:2:"):
         kb.tell("bird(Robin)\nbird(")

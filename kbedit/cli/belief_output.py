@@ -1,8 +1,9 @@
 """Beliefs as lines of text or as JSON, for `infer` and `ask`."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import islice
 
 from kbedit.belief.ranges import Belief, show_probability
 from kbedit.cli.output import json_probability, print_lines
@@ -10,18 +11,22 @@ from kbedit.cli.output import json_probability, print_lines
 Row = tuple[str, Belief]  # an atom or a literal as text, and the belief in it
 
 # One long name should not push every other range off the screen.
-WIDEST_COLUMN = 48
+WIDEST_COLUMN = 60
+ROWS_ALIGNED_AT_ONCE = 10_000
 # A large base repeats a few beliefs many times, and formatting numbers is most of the work.
 REMEMBERED_BELIEFS = 4096
 
 
-def print_beliefs(rows: Sequence[Row], as_json: bool) -> None:
+def print_beliefs(rows: Iterable[Row], as_json: bool) -> None:
     print_lines(_json_lines(rows) if as_json else belief_lines(rows))
 
 
-def belief_lines(rows: Sequence[Row]) -> Iterable[str]:
-    width = min(max((len(name) for name, _ in rows), default=0), WIDEST_COLUMN)
-    return (f"{name.ljust(width)}  {show_belief(belief)}" for name, belief in rows)
+def belief_lines(rows: Iterable[Row]) -> Iterator[str]:
+    remaining = iter(rows)
+    width = 0
+    while batch := list(islice(remaining, ROWS_ALIGNED_AT_ONCE)):
+        width = min(max(width, *(len(name) for name, _ in batch)), WIDEST_COLUMN)
+        yield from (f"{name.ljust(width)}  {show_belief(belief)}" for name, belief in batch)
 
 
 @lru_cache(REMEMBERED_BELIEFS)
@@ -56,10 +61,11 @@ def _json_members(belief: Belief) -> str:
     return json.dumps(belief_fields(belief), allow_nan=False)[1:-1]
 
 
-def _json_lines(rows: Sequence[Row]) -> Iterator[str]:
+def _json_lines(rows: Iterable[Row]) -> Iterator[str]:
     """One belief a line, so that a large result streams out and diffs well."""
-    yield '{"beliefs": ['
-    for number, (name, belief) in enumerate(rows, 1):
-        comma = "," if number < len(rows) else ""
-        yield f'  {{"atom": {json.dumps(name)}, {_json_members(belief)}}}{comma}'
+    line, comma = '{"beliefs": [', ""
+    for name, belief in rows:
+        yield line + comma
+        line, comma = f'  {{"atom": {json.dumps(name)}, {_json_members(belief)}}}', ","
+    yield line
     yield "]}"

@@ -8,11 +8,11 @@ from importlib import import_module
 
 from kbedit import __version__
 from kbedit.cli.output import (
+    finish_output,
     prepare_streams,
     print_diagnostics,
     print_notes,
     print_os_error,
-    progress,
 )
 from kbedit.language.diagnostics import KBError
 
@@ -48,8 +48,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         print_diagnostics(error.diagnostics)
         return 1
     except BrokenPipeError:
-        # Python flushes standard output again as it exits, and would complain a second time.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
     except OSError as error:
         print_os_error(error)
@@ -61,7 +59,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print_notes(["kbedit: interrupted"])
         return INTERRUPTED
     finally:
-        progress.clear()
+        finish_output()
     return status
 
 

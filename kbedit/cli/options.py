@@ -6,10 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from kbedit.knowledge_base import setting_value
 from kbedit.language.diagnostics import KBError
-from kbedit.language.parser import parse_statement
 from kbedit.language.settings import CHOICES, FRACTIONS
-from kbedit.language.statements import Setting
 
 T = TypeVar("T")
 
@@ -65,11 +64,8 @@ def parse_argument(parse: Callable[[str], T], text: str, name: str) -> T:
         raise KBError(found.in_file(f"<{name}>") for found in error.diagnostics) from None
 
 
-def _fraction(key: str, text: str) -> float | str:
-    """Read a number as a file would, so that 5/12 and 5% work here too."""
+def _fraction(key: str, text: str) -> float:
     try:
-        statement = parse_statement(f"set {key} = {text}")
+        return float(setting_value(key, text))
     except KBError as error:
         raise argparse.ArgumentTypeError(error.diagnostics[0].cause) from None
-    assert isinstance(statement, Setting)
-    return statement.value

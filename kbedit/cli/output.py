@@ -5,6 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import islice
 
 from kbedit.cli.progress_line import ProgressLine
@@ -24,6 +25,15 @@ def prepare_streams() -> None:
             stream.reconfigure(
                 encoding=stream.encoding if has_own_encoding else "utf-8", errors="backslashreplace"
             )
+
+
+def finish_output() -> None:
+    progress.clear()
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # Python flushes again as it exits, and would complain a second time.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def print_lines(lines: Iterable[str]) -> None:
@@ -47,6 +57,8 @@ def json_probability(value: float) -> float:
 def print_notes(lines: Iterable[str]) -> None:
     """Print to standard error."""
     progress.clear()
+    with suppress(OSError):  # this may be the note that says standard output failed
+        sys.stdout.flush()  # keeps the two streams in order in one log
     for line in lines:
         print(line, file=sys.stderr)
 

@@ -32,9 +32,9 @@ def test_an_uncertain_value_is_never_shown_as_certain(kbedit, write):
 
 
 def test_an_empty_base_has_no_beliefs(kbedit, write):
-    path = write("a.kb", "")
-    assert kbedit("infer", path) == (0, "", "")
-    assert kbedit("infer", path, "--json").json == {"beliefs": []}
+    write("a.kb", "")
+    assert kbedit("infer", "a.kb") == (0, "", "a.kb: no atom has any evidence\n")
+    assert kbedit("infer", "a.kb", "--json").json == {"beliefs": []}
 
 
 def test_names_survive_json(kbedit, write):

@@ -19,14 +19,14 @@ def start(*arguments, **environment):
         [sys.executable, "-m", "kbedit", *map(str, arguments)],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        env=os.environ | environment,
+        env=os.environ | {"PYTHONUNBUFFERED": ""} | environment,
     )
 
 
 def test_help_lists_every_command(kbedit):
     result = kbedit("--help")
     assert result.status == 0
-    assert all(f"\n    {name} " in result.out for name in COMMANDS)
+    assert all(f"\n    {name}" in result.out for name in COMMANDS)
     assert kbedit("--version").out == f"kbedit {__version__}\n"
 
 
