@@ -77,8 +77,10 @@ class Dock(QDockWidget):
         set_icon(close, "close", "muted")
         close.clicked.connect(self.close)
         row = QHBoxLayout(bar)
-        row.setContentsMargins(0, 0, 4, 0)
-        row.addWidget(plain_label(self.spec.title, "tab"))
+        row.setContentsMargins(0, 0, 4, 1)
+        title = plain_label(self.spec.title, "tab")
+        title.setIndent(0)
+        row.addWidget(title)
         row.addStretch()
         row.addWidget(close)
         return bar
@@ -156,6 +158,7 @@ class Workspace(QMainWindow):
                 self.tabifyDockWidget(first[dock.spec.place], dock)
         for dock in first.values():
             dock.raise_()
+        self.restoreState(self.saveState())  # or Qt leaves a spare tab bar lying over the panels
 
     def _size_docks(self) -> None:
         first = self._first_docks()

@@ -38,7 +38,7 @@ class MainWindow(QMainWindow):
         self._stages: dict[str, Panel] = {}
         self._pages = QStackedLayout()
         self._lay_out()
-        self.session.document_replaced.connect(self._show_workspace)
+        self.session.document_replaced.connect(self._show_new_base)
         self.session.history_changed.connect(self._show_title)
         self.session.beliefs_changed.connect(self._look_at_new_base)
         self.session.preview_changed.connect(self._show_banners)
@@ -118,6 +118,10 @@ class MainWindow(QMainWindow):
     def _show_workspace(self) -> None:
         self._show_page(self.workspace)
         self._show_title()
+
+    def _show_new_base(self) -> None:
+        self._show_workspace()
+        self.workspace.setFocus()
 
     def _show_title(self) -> None:
         self.setWindowTitle(f"{self.files.name}[*] — kbedit")

@@ -1,12 +1,12 @@
 """The settings and the tags, each in a few words and in a sentence."""
 
 CAPTIONS = {
-    "g": "Gullibility: lower is more careful",
+    "g": "Gullibility: low is careful",
     "c1": "Skip steps weaker than this",
     "c2": "Ask stops once this sure",
     "method": "Trials to range",
     "combine": "When rules clash",
-    "tag": "Colour by tag",
+    "tag": "Colour by this",
 }
 
 SETTINGS = {

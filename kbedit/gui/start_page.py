@@ -61,6 +61,7 @@ class StartPage(QScrollArea):
 
     def _own_files(self) -> QVBoxLayout:
         column = QVBoxLayout()
+        column.setSpacing(6)
         column.addWidget(plain_label("Start", "heading"))
         for text, glyph, command in (
             ("New knowledge base", "new", self._files.new),
@@ -83,6 +84,7 @@ class StartPage(QScrollArea):
 
     def _samples(self) -> QVBoxLayout:
         column = QVBoxLayout()
+        column.setSpacing(6)
         column.addWidget(plain_label("Samples", "heading"))
         for path, title in sample_titles().items():
             column.addWidget(_card(title, path.name, partial(self._files.open_sample, path)))

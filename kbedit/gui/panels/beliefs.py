@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QComboBox
 
-from kbedit.belief.ranges import UNKNOWN, Belief, show_probability
+from kbedit.belief.ranges import Belief, show_probability
 from kbedit.gui.panel import plain_tooltip
 from kbedit.gui.revisions import MANY_CHANGES, Revision
 from kbedit.gui.session import Session
@@ -63,6 +63,7 @@ class BeliefListing(Listing[Atom]):
         super().__init__(["Belief", "Range", session.settings.tag, "Was", "Note"])
         self._session = session
         self.scope = "All"
+        self._gone: set[Atom] = set()  # lost their last evidence, and stay until the next edit
 
     @property
     def moved(self) -> dict[Atom, Change]:
@@ -70,7 +71,9 @@ class BeliefListing(Listing[Atom]):
         return revision.net if revision else {}
 
     def items(self) -> Collection[Atom]:
-        return self.moved if self.scope == "Moved" else self._session.beliefs
+        if self.scope == "Moved":
+            return self.moved
+        return [*self._session.beliefs, *self._gone] if self._gone else self._session.beliefs
 
     def arrangement(self) -> Arrangement:
         matches, belief, moved = self.text_test(), self._session.belief, self.moved
@@ -88,6 +91,10 @@ class BeliefListing(Listing[Atom]):
         accepts = marked if self.scope == "Marked" else matches
         return Arrangement(accepts, keys.get(self.sort_column, Atom.sort_key), self.descending)
 
+    def clear(self) -> None:
+        self._gone &= self.moved.keys()
+        super().clear()
+
     def set_scope(self, scope: str) -> None:
         self.scope = scope
         self.rebuild()
@@ -95,17 +102,20 @@ class BeliefListing(Listing[Atom]):
     def follow(self, revision: Revision) -> None:
         self.headings[TAG] = self._session.settings.tag
         self.headerDataChanged.emit(Qt.Orientation.Horizontal, TAG, TAG)
+        beliefs, were_gone = self._session.beliefs, self._gone
+        few = len(revision.net) <= MANY_CHANGES
+        self._gone = {atom for atom in revision.net if atom not in beliefs} if few else set()
         by_name_alone = self.scope == "All" and self.sort_column <= ATOM
-        if by_name_alone and revision.same_atoms:
-            return
-        if by_name_alone and 0 < len(revision.changes) <= MANY_CHANGES:
-            changes = revision.changes.values()
-            self.patch(
-                [change.atom for change in changes if change.after == UNKNOWN],
-                [change.atom for change in changes if change.before == UNKNOWN],
-            )
+        if by_name_alone and (revision.same_atoms or revision.beliefs is None):
+            touched = {*were_gone, *self._gone, *(() if revision.same_atoms else revision.changes)}
+            self._relist(touched)
         else:
             self.rebuild()
+
+    def _relist(self, atoms: set[Atom]) -> None:
+        listed = {atom for atom in atoms if self.row_of(atom) is not None}
+        wanted = {atom for atom in atoms if atom in self._session.beliefs or atom in self._gone}
+        self.patch(list(listed - wanted), list(wanted - listed))
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         describe = _ROLES.get(role)

@@ -16,7 +16,7 @@ from kbedit.progress import Progress, quietly
 T = TypeVar("T")
 
 _ROWS_AT_ONCE = 3_000  # few enough to sort without a noticeable pause
-_MOST_PATCHES = 100
+_MOST_PATCHES = 200
 _ROOT = QModelIndex()
 
 

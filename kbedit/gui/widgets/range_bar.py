@@ -27,10 +27,10 @@ def paint_range(
     if earlier is not None:
         height = area.height()
         painter.save()
-        painter.setOpacity(0.55 * painter.opacity())
-        paint_range(painter, area.adjusted(0, 0.85 * height, 0, 0.15 * height), earlier)
+        painter.setOpacity(0.6 * painter.opacity())
+        paint_range(painter, area.adjusted(0, 0.75 * height, 0, 0.2 * height), earlier)
         painter.restore()
-        area = area.adjusted(0, -0.15 * height, 0, -0.3 * height)
+        area = area.adjusted(0, -0.15 * height, 0, -0.4 * height)
     colours, width = theme.colours, area.width()
     painter.fillRect(area, QColor(colours.uncertain))
     painter.fillRect(area.adjusted(0, 0, (shown.low - 1) * width, 0), QColor(colours.evidence_for))
@@ -59,7 +59,7 @@ class RangeBarDelegate(QStyledItemDelegate):
             numbers = area.adjusted(bar.width() + 8, 0, 0, 0)
         elif area.width() >= text_width:
             numbers = area.adjusted(0, 1, 0, option.fontMetrics.height() + 1 - area.height())
-            bar = QRectF(area.left(), numbers.bottom() + 1, area.width(), 0.22 * area.height())
+            bar = QRectF(area.left(), numbers.bottom() + 1, area.width(), 0.26 * area.height())
         painter.save()
         if numbers is not None:
             painter.setFont(option.font)

@@ -28,7 +28,7 @@ def make_table(model: QAbstractItemModel, name: str) -> QTableView:
     rows, columns = table.verticalHeader(), table.horizontalHeader()
     rows.hide()
     rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-    rows.setDefaultSectionSize(table.fontMetrics().height() + 11)
+    rows.setDefaultSectionSize(table.fontMetrics().height() + 13)
     columns.setHighlightSections(False)
     columns.setMinimumSectionSize(20)
     columns.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)

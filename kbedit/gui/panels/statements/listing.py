@@ -109,6 +109,7 @@ class StatementListing(Listing[Entry]):
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         entry, column = self.item(index.row()), index.column()
         if role == Role.CheckStateRole:
+            self._session.choose_entry(entry)
             self.switch([entry], not entry.enabled)
             return True
         old = statement_of(entry)

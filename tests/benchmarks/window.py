@@ -1,0 +1,175 @@
+"""How quickly the window starts, and how it responds on a large base.
+
+    python tests/benchmarks/window.py [--individuals 100000]
+
+The start is set beside a bare Qt window's in the same run. A stall is the longest time for which
+the window did not return to its event loop. With no display, set QT_QPA_PLATFORM=offscreen.
+"""
+
+import argparse
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import pairwise
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from kbedit.gui.app import SWITCH_SECONDS
+from kbedit.gui.main_window import MainWindow
+from kbedit.gui.theme import theme
+from kbedit.gui.widgets.listing import Listing
+from kbedit.language import edits
+from kbedit.language.parser import parse_statement
+from kbedit.resources import SAMPLES
+
+BARE_START = """
+import os
+from PySide6.QtWidgets import QApplication, QMainWindow
+application = QApplication([])
+window = QMainWindow()
+window.show()
+application.processEvents()
+os._exit(0)
+"""
+KBEDIT_START = """
+import os, sys
+from pathlib import Path
+from PySide6.QtCore import QSettings, QTimer
+from kbedit.gui import app
+
+class Timed(app.MainWindow):
+    def __init__(self):
+        super().__init__()
+        self.session.atom_chosen.connect(self.leave_once_drawn)
+
+    def leave_once_drawn(self):
+        if self.session.chosen_atom and self.session._scheduler.idle:
+            self.repaint()
+            os._exit(0)
+        QTimer.singleShot(1, self.leave_once_drawn)
+
+QSettings.setPath(QSettings.IniFormat, QSettings.UserScope, sys.argv[2])
+app.MainWindow = Timed
+app.run(Path(sys.argv[1]))
+"""
+
+
+def seconds_to_run(program, *arguments):
+    times = []
+    for _ in range(5):
+        start = time.perf_counter()
+        subprocess.run([sys.executable, "-c", program, *arguments], check=True)
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def taxonomy(individuals):
+    """Five levels, a counted default, and an exception for every tenth individual."""
+    rules = [f"level{n}(?x) -> level{n + 1}(?x)" for n in range(5)]
+    rules += ["usual: level5(?x) -> flies(?x) 90 of 100", "odd(?x) -> not flies(?x)"]
+    facts = [f"level0(i{n})" for n in range(individuals)]
+    facts += [f"odd(i{n})" for n in range(0, individuals, 10)]
+    return "\n".join(rules + facts) + "\n"
+
+
+def longest_stall(steps, finished=lambda: True, milliseconds_apart=30):
+    """Take the steps one by one from the event loop, then wait until `finished`."""
+    steps, loop, beats = iter(steps), QEventLoop(), [time.perf_counter()]
+
+    def advance():
+        if step := next(steps, None):
+            step()
+        elif finished():
+            loop.quit()
+
+    heart, pace = QTimer(interval=1), QTimer(interval=milliseconds_apart)
+    heart.timeout.connect(lambda: beats.append(time.perf_counter()))
+    pace.timeout.connect(advance)
+    heart.start()
+    pace.start()
+    loop.exec()
+    return max(later - earlier for earlier, later in pairwise(beats))
+
+
+def report(name, seconds):
+    print(f"{name:52}{1000 * seconds:8.0f} ms", flush=True)
+
+
+def measure_large_base(path):
+    window = MainWindow()
+    window.resize(1280, 720)
+    window.show()
+    session = window.session
+
+    def quiet():
+        listings = window.findChildren(Listing)
+        return session.beliefs and session.idle and not any(each.working for each in listings)
+
+    def stall(name, steps):
+        report(f"{name}: longest stall", longest_stall(steps, quiet))
+
+    def typing(field, text):
+        return [lambda key=key: QTest.keyClicks(field, key) for key in text]
+
+    start = time.perf_counter()
+    stall("opening", [lambda: window.files.open(path)])
+    report(
+        f"opening, until {len(session.beliefs):,} beliefs are listed", time.perf_counter() - start
+    )
+    stall("showing Facts", [lambda: window.show_panel("facts")])
+    times = []
+
+    def edit_a_fact(number):
+        start = time.perf_counter()
+        (entry,) = session.document.find(parse_statement(f"level0(i{number})"))
+        session.edit(edits.replace(session.document, entry, f"level0(new{number})"), "Edit")
+        while session.last_revision.step is not session.history.to_undo:
+            QApplication.processEvents()
+        window.repaint()
+        times.append(time.perf_counter() - start)
+
+    longest_stall([lambda n=n: edit_a_fact(n) for n in range(1, 21)], quiet, 400)
+    report("editing a fact, to repaint: median", statistics.median(times))
+    report("editing a fact, to repaint: worst of 20", max(times))
+    for key in ("beliefs", "facts"):
+        panel = window.show_panel(key)
+        bar = panel.table.verticalScrollBar()
+        places = range(0, bar.maximum(), bar.maximum() // 40)
+        stall(f"scrolling {key}", [lambda bar=bar, at=at: bar.setValue(at) for at in places])
+        stall(f"filtering {key}", [*typing(panel.filter, "i123"), panel.filter.clear])
+    table = window.show_panel("beliefs").table
+    stall("sorting beliefs by tag", [lambda: table.sortByColumn(2, Qt.SortOrder.DescendingOrder)])
+    stall("sorting beliefs by name", [lambda: table.sortByColumn(0, Qt.SortOrder.AscendingOrder)])
+    g = window.settings_bar.fractions["g"].slider
+    stall("dragging g", [lambda at=at: g.setValue(at) for at in range(10, 25)])
+    stall("showing Text", [lambda: window.focus_panel("text")])
+    stall("typing in Text", typing(window.focusWidget(), "level0(typed) & level1(typed) -> "))
+    session.mark_saved(path)
+    window.close()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--individuals", type=int, default=100_000)
+    individuals = parser.parse_args().individuals
+    with tempfile.TemporaryDirectory() as folder:
+        bare = seconds_to_run(BARE_START)
+        ours = seconds_to_run(KBEDIT_START, SAMPLES / "tweety.kb", folder)
+        report(f"start on tweety.kb ({ours / bare:.1f} times a bare Qt window)", ours)
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+        application = QApplication([])
+        sys.setswitchinterval(SWITCH_SECONDS)
+        theme.apply("light")
+        path = Path(folder) / "taxonomy.kb"
+        path.write_text(taxonomy(individuals))
+        measure_large_base(path)
+        application.quit()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,232 @@
+import errno
+import os
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QPushButton
+
+from kbedit.gui.app import ExceptionReporter
+from kbedit.gui.preferences import recovery_folder
+from kbedit.language import edits
+from tests.gui.driving import (
+    LEFT,
+    answer_next_question,
+    believed,
+    click,
+    dismiss_message,
+    name_next_file,
+    press,
+)
+
+TEXT = "# mine\r\nrain\r\n"
+EDITED = TEXT + "wind\r\n"
+
+
+@pytest.fixture(autouse=True)
+def quick_timers(monkeypatch):
+    monkeypatch.setattr("kbedit.gui.disk_watch._MILLISECONDS_BETWEEN_LOOKS", 10)
+    monkeypatch.setattr("kbedit.gui.recovery._MILLISECONDS_AT_RISK", 10)
+
+
+@pytest.fixture
+def edited(open_window):
+    window = open_window(TEXT)
+    window.session.edit(edits.add(window.session.document, "wind"), "Add wind")
+    return window
+
+
+def on_disk(window):
+    return window.session.path.read_bytes().decode()
+
+
+def start_button(window, name):
+    buttons = window.start_page.findChildren(QPushButton)
+    return next(button for button in buttons if name in button.accessibleName() + button.text())
+
+
+def test_saving_clears_the_modified_mark_and_keeps_line_endings(edited):
+    assert edited.isWindowModified()
+    press(edited, "Ctrl+S")
+    assert on_disk(edited) == EDITED
+    assert not edited.isWindowModified()
+
+
+@pytest.mark.parametrize(
+    ("button", "closes", "kept"),
+    [("Save", True, EDITED), ("Discard", True, TEXT), ("Cancel", False, TEXT)],
+)
+def test_closing_asks_first(edited, button, closes, kept):
+    answer_next_question(button)
+    assert edited.close() == closes
+    assert on_disk(edited) == kept
+
+
+def test_new_asks_first_and_says_what_to_do_next(edited):
+    answer_next_question("Cancel")
+    press(edited, "Ctrl+N")
+    assert edited.session.document.text == EDITED
+    answer_next_question("Discard")
+    press(edited, "Ctrl+N")
+    assert (edited.session.document.text, edited.session.path) == ("", None)
+    assert "+ Fact" in edited.show_panel("rules").hint.text()
+
+
+def test_a_sample_opens_in_one_click_as_a_copy(open_window, tmp_path, qtbot):
+    window = open_window()
+    with qtbot.waitSignal(window.session.document_replaced):
+        click(start_button(window, "Tweety flies"))
+    assert window.workspace.isVisible()
+    name_next_file(tmp_path / "mine")
+    press(window, "Ctrl+S")
+    assert "bird(Tweety)" in (tmp_path / "mine.kb").read_text()
+
+
+def test_a_recent_file_opens_in_one_click(open_window, qtbot):
+    open_window(TEXT).close()
+    window = open_window()
+    with qtbot.waitSignal(window.session.document_replaced):
+        click(start_button(window, "base.kb"))
+    assert window.session.document.text == TEXT
+
+
+@pytest.mark.filterwarnings("ignore:.*QDragEnterEvent")  # older Qt has only this constructor
+def test_a_dropped_file_opens(open_window, tmp_path, qtbot):
+    window, data = open_window(), QMimeData()
+    (tmp_path / "dropped.kb").write_text("sun\n")
+    data.setUrls([QUrl.fromLocalFile(tmp_path / "dropped.kb")])
+    details = (Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
+    with qtbot.waitSignal(window.session.document_replaced):
+        QApplication.sendEvent(window, QDragEnterEvent(window.rect().center(), *details))
+        QApplication.sendEvent(window, QDropEvent(QPointF(window.rect().center()), *details))
+    assert window.session.document.text == "sun\n"
+
+
+def test_another_tools_file_opens_as_an_unsaved_base(open_window, tmp_path, settle, qtbot):
+    window = open_window()
+    (tmp_path / "alarm.pl").write_text("0.3::rain.\nwet :- rain.\n")
+    with qtbot.waitSignal(window.session.document_replaced):
+        window.files.open(tmp_path / "alarm.pl")
+    settle(window.session)
+    assert believed(window.session, "wet")[0] == pytest.approx(0.3)
+    assert (window.session.path, window.files.name) == (None, "alarm.kb")
+    assert window.isWindowModified()
+
+
+def test_a_file_that_cannot_be_opened_leaves_the_open_one(open_window, tmp_path):
+    window = open_window(TEXT)
+    window.files.open(tmp_path / "missing.kb")
+    assert "Could not open missing.kb" in dismiss_message(window)
+    assert window.session.document.text == TEXT
+
+
+def test_a_read_only_file_is_left_alone(edited):
+    edited.session.path.chmod(0o444)
+    press(edited, "Ctrl+S")
+    assert "read-only" in dismiss_message(edited)
+    assert on_disk(edited) == TEXT
+    assert edited.isWindowModified()
+
+
+def test_a_full_disk_stops_the_window_closing(edited, monkeypatch):
+    def no_room(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", no_room)
+    answer_next_question("Save")
+    assert not edited.close()
+    assert "No space left" in dismiss_message(edited)
+    assert on_disk(edited) == TEXT
+
+
+def test_a_change_on_disk_is_noticed_and_can_be_reloaded(open_window, qtbot):
+    window = open_window(TEXT)
+    window.session.path.write_text("snow\n")
+    qtbot.waitUntil(window.files.disk_banner.isVisible)
+    with qtbot.waitSignal(window.session.document_replaced):
+        click(window.files.disk_banner.buttons["Reload"])
+    assert window.session.document.text == "snow\n"
+    assert not window.files.disk_banner.isVisible()
+
+
+def test_saving_over_a_change_on_disk_asks_first(edited):
+    edited.session.path.write_text("snow\n")
+    answer_next_question("Cancel")
+    edited.files.save()
+    assert on_disk(edited) == "snow\n"
+    answer_next_question("Save")
+    edited.files.save()
+    assert on_disk(edited) == EDITED
+
+
+def test_a_deleted_file_counts_as_unsaved(open_window, qtbot):
+    window = open_window(TEXT)
+    window.session.path.unlink()
+    qtbot.waitUntil(window.isWindowModified)
+    click(window.files.disk_banner.buttons["Save"])
+    assert on_disk(window) == TEXT
+
+
+CRASH = """
+import os, sys
+from pathlib import Path
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication
+from kbedit.gui import recovery
+from kbedit.gui.main_window import MainWindow
+from kbedit.language import edits
+
+QSettings.setPath(QSettings.IniFormat, QSettings.UserScope, sys.argv[1])
+recovery._MILLISECONDS_AT_RISK = 10
+application = QApplication([])
+window = MainWindow()
+window.files.open(Path(sys.argv[2]))
+while window.session.path is None:
+    application.processEvents()
+window.session.edit(edits.add(window.session.document, "wind"), "Add wind")
+while not any(recovery.recovery_folder().glob("*.json")):
+    application.processEvents()
+os._exit(9)
+"""
+
+
+def test_work_is_recovered_after_a_crash(open_window, tmp_path, qtbot):
+    path = tmp_path / "crashed.kb"
+    path.write_bytes(TEXT.encode())
+    crash = subprocess.run(
+        [sys.executable, "-c", CRASH, tmp_path / "preferences", path], timeout=120
+    )
+    assert crash.returncode == 9
+    window = open_window()
+    assert "crashed.kb" in window.files.recovery_banner.label.text()
+    with qtbot.waitSignal(window.session.document_replaced):
+        click(window.files.recovery_banner.buttons["Restore"])
+    assert (window.session.document.text, on_disk(window)) == (EDITED, TEXT)
+    press(window, "Ctrl+S")
+    assert on_disk(window) == EDITED
+    assert not any(recovery_folder().iterdir())
+
+
+def test_a_live_windows_copy_is_not_offered_to_another(edited, open_window, qtbot):
+    qtbot.waitUntil(lambda: any(recovery_folder().glob("*.json")))
+    assert not open_window().files.recovery_banner.isVisible()
+
+
+def test_an_unexpected_exception_is_shown_and_the_document_still_saves(edited):
+    error = ZeroDivisionError("a bug")
+    ExceptionReporter(edited)(ZeroDivisionError, error, None)
+    assert "ZeroDivisionError: a bug" in dismiss_message(edited)
+    press(edited, "Ctrl+S")
+    assert on_disk(edited) == EDITED
+
+
+def test_beliefs_and_trials_export(open_window, tmp_path, settle):
+    window = open_window('heads: coin 1 of 2\ntrial heads success "first toss"\n')
+    for action, name in (("Export beliefs as CSV", "b.csv"), ("Export trial log as CSV", "t.csv")):
+        name_next_file(tmp_path / name)
+        window.menus.named[action].trigger()
+    settle(window.session)
+    assert "coin" in (tmp_path / "b.csv").read_text()
+    assert "first toss" in (tmp_path / "t.csv").read_text()

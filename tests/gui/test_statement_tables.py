@@ -1,0 +1,143 @@
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+
+from kbedit.gui.forms.statement_form import FactForm, RuleForm
+from kbedit.gui.panels.statements.listing import FAILURE, NAME, ON, RANGE, TRIALS, WORDING
+from tests.gui.driving import (
+    LEFT,
+    believed,
+    click,
+    click_cell,
+    click_heading,
+    column,
+    edit_cell,
+    press,
+    retype,
+)
+
+TEXT = """\
+bird(Tweety)  # the famous one
+animal(Rex) [0.5, 1]
+song: bird(?x) -> sings(?x) 14 of 20
+flight: bird(?x) -> flies(?x) unless hurt(?x) [0.9, 0.98]
+trial song success
+"""
+
+
+@pytest.fixture
+def window(open_window):
+    return open_window(TEXT)
+
+
+def test_a_click_on_a_heading_sorts_and_the_filter_narrows(window):
+    rules = window.show_panel("rules")
+    assert column(rules.table, NAME) == ["song", "flight"]
+    click_heading(rules.table, NAME)
+    assert column(rules.table, NAME) == ["flight", "song"]
+    QTest.keyClicks(rules.filter, "SINGS bird")
+    assert column(rules.table, NAME) == ["song"]
+    QTest.keyClicks(rules.filter, "zzz")
+    assert rules.hint.text() == "No rules match the filter."
+
+
+def test_editing_in_place_keeps_the_comment_and_the_strength(window):
+    facts = window.show_panel("facts")
+    edit_cell(facts.table, 0, WORDING, "bird(Sam)")
+    edit_cell(facts.table, 1, WORDING, "not animal(Rex)")
+    edit_cell(facts.table, 0, RANGE, "3 of 4")
+    assert window.session.document.text.splitlines()[:2] == [
+        "bird(Sam) 3 of 4  # the famous one",
+        "not animal(Rex) [0.5, 1]",
+    ]
+
+
+def test_a_bad_cell_stays_open_with_its_error(window, qtbot):
+    facts = window.show_panel("facts")
+    edit_cell(facts.table, 1, RANGE, "[0.9, 0.2]")
+    qtbot.waitUntil(facts.error.isVisible)
+    editor = facts.table.indexWidget(facts.table.currentIndex())
+    assert (editor.text(), window.session.document.text) == ("[0.9, 0.2]", TEXT)
+    QTest.keyClick(editor, Qt.Key.Key_Escape)
+    assert not facts.error.isVisible()
+
+
+def test_renaming_a_rule_takes_its_trials_along_in_one_step(window):
+    edit_cell(window.show_panel("rules").table, 0, NAME, "dawn chorus")
+    assert window.session.document.text == TEXT.replace("song", '"dawn chorus"')
+    press(window, "Ctrl+Z")
+    assert window.session.document.text == TEXT
+
+
+def test_the_checkbox_and_space_switch_a_fact_off_and_on(window, settle):
+    facts = window.show_panel("facts")
+    click_cell(facts.table, 0, ON)
+    settle(window.session)
+    assert window.session.document.text == f"#off: {TEXT}"
+    assert believed(window.session, "flies(Tweety)") == (0, 1)
+    press(facts.table, "Space")
+    assert window.session.document.text == TEXT
+
+
+def test_delete_removes_every_selected_row(window):
+    facts = window.show_panel("facts")
+    click_cell(facts.table, 0, WORDING)
+    click_cell(facts.table, 1, WORDING, Qt.KeyboardModifier.ShiftModifier)
+    press(facts.table, "Del")
+    assert window.session.document.text == TEXT.split("\n", 2)[2]
+    assert "No facts yet" in facts.hint.text()
+    press(window, "Ctrl+Z")
+    assert column(facts.table, WORDING) == ["bird(Tweety)", "animal(Rex)"]
+
+
+def test_a_click_or_a_key_logs_a_trial(window, settle):
+    rules = window.show_panel("rules")
+    click_cell(rules.table, 0, FAILURE)
+    press(rules.table, "+")
+    settle(window.session)
+    assert column(rules.table, TRIALS)[0] == "16 of 23"
+
+
+def test_the_fact_form_completes_names(window, settle):
+    press(window, "Ctrl+T")
+    form = window.findChild(FactForm)
+    settle(window.session)
+    for start in ("anim", "tw"):
+        QTest.keyClicks(form.fact, start)
+        QTest.keyClick(form.fact, Qt.Key.Key_Tab)
+    QTest.keyClicks(form.fact, ")")
+    QTest.keyClick(form.fact, Qt.Key.Key_Return)
+    assert window.session.document.text == TEXT + "animal(Tweety)\n"
+
+
+def test_the_rule_form_shows_errors_as_they_are_typed(window):
+    press(window, "Ctrl+R")
+    form = window.findChild(RuleForm)
+    retype(form.premises, "bird(?x)")
+    retype(form.conclusions, "nests(?y)")
+    assert "?y" in form.error_line.text()
+    assert not form.confirm.isEnabled()
+    retype(form.conclusions, "nests(?x)")
+    retype(form.name, "song")
+    assert "line 3" in form.error_line.text()
+    retype(form.name, "nesting")
+    retype(form.strength.successes, "5")
+    assert not form.confirm.isEnabled()
+    retype(form.strength.trials, "8")
+    click(form.confirm)
+    assert window.session.document.text == TEXT + "nesting: bird(?x) -> nests(?x) 5 of 8\n"
+
+
+def test_the_form_edits_a_rule_by_its_slider(window):
+    rules = window.show_panel("rules")
+    click_cell(rules.table, 1, WORDING)
+    press(rules.table, "Return")
+    form = window.findChild(RuleForm)
+    assert form.exceptions.text() == "hurt(?x)"
+    slider = form.strength.slider
+    middle = slider.height() // 2
+    QTest.mousePress(slider, LEFT, pos=QPoint(round(7 + 0.9 * (slider.width() - 14)), middle))
+    QTest.mouseMove(slider, QPoint(0, middle))
+    QTest.mouseRelease(slider, LEFT, pos=QPoint(0, middle))
+    click(form.confirm)
+    assert window.session.document.text == TEXT.replace("[0.9,", "[0,")
