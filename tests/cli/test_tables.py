@@ -1,0 +1,92 @@
+import pytest
+
+BASE = "birds_fly: type(?x, bird) -> flies(?x) 0 of 0  # to be counted\n"
+ROWS = (
+    "name;type;big;flies\n"
+    + "".join(f"b{n};bird;no;yes\n" for n in range(20))
+    + "".join(f"{name};bird;yes;no\n" for name in ("emu", "moa", "rhea", "ostrich"))
+    + "dodo;bird;yes;\ndog;mammal;no;no\n"
+)
+FILES = ("base.kb", "cases.csv", "--id", "name")
+
+
+@pytest.fixture(autouse=True)
+def base(write):
+    write("cases.csv", ROWS)
+    return write("base.kb", BASE)
+
+
+def test_trials_reports_and_writes_only_when_asked(kbedit, base):
+    failures = ["emu", "moa", "rhea", "ostrich"]
+    rule = {"name": "birds_fly", "successes": 20, "trials": 24, "skipped": 1, "failures": failures}
+    assert kbedit("trials", *FILES, "--json").json == {"rules": [rule]}
+    assert base.read_text() == BASE
+    assert "fails on emu, moa, rhea, ostrich" in kbedit("trials", *FILES, "--write").out
+    assert base.read_text() == BASE.replace("0 of 0", "20 of 24")
+
+
+def test_write_leaves_a_with_file_alone(kbedit, write, base):
+    other = write("more.kb", "big(?x) -> flies(?x) 0 of 0\n")
+    rules = kbedit("trials", *FILES, "--with", other, "--write", "--json").json["rules"]
+    assert [rule["trials"] for rule in rules] == [24, 4]
+    assert (other.read_text(), "big" in base.read_text()) == (
+        "big(?x) -> flies(?x) 0 of 0\n",
+        False,
+    )
+
+
+def test_adopting_an_exception_mends_the_score(kbedit):
+    def score():
+        found = kbedit("score", *FILES, "--target", "flies", "--json").json
+        return found["right"], found["wrong_rows"], found["undecided_rows"]
+
+    kbedit("trials", *FILES, "--write")
+    assert score() == (20, ["emu", "moa", "rhea", "ostrich"], ["dog"])
+    assert "1. type(?x, bird) & big(?x) -> flies(?x) 0 of 4" in kbedit("exceptions", *FILES).out
+    assert kbedit("exceptions", *FILES, "--adopt", "2").status == 1
+    assert kbedit("exceptions", *FILES, "--adopt", "1").status == 0
+    assert score() == (24, [], ["dog"])
+
+
+def test_settings_on_the_command_line_reach_the_score(kbedit):
+    kbedit("trials", *FILES, "--write")
+    assert (
+        kbedit("score", *FILES, "--target", "flies", "--g", "0", "--json").json["undecided"] == 25
+    )
+
+
+def test_a_wrong_row_is_explained_with_the_counts_of_its_fold(kbedit):
+    out = kbedit("score", *FILES, "--target", "flies", "--folds", "25", "--why", "emu").out
+    assert "flies(emu)" in out
+    assert "20 of 23" in out
+
+
+def test_naive_bayes_is_scored_beside_the_rules(kbedit):
+    fit = kbedit("naive-bayes", "cases.csv", "--id", "name", "--target", "flies", "-o", "nb.kb")
+    assert fit.status == kbedit("check", "nb.kb").status == 0
+    found = kbedit("score", *FILES, "--target", "flies", "--with", "nb.kb", "--json").json
+    (model,) = found["beside"]
+    assert (found["method"], model["method"], model["wrong_rows"]) == ("rules", "model", ["dog"])
+
+
+def test_an_imported_table_is_a_case_for_with(kbedit):
+    assert kbedit("import", "cases.csv", "--id", "name", "-o", "facts.kb").status == 0
+    (belief,) = kbedit("ask", "base.kb", "flies(emu)", "--with", "facts.kb", "--json").json[
+        "beliefs"
+    ]
+    assert belief["high"] == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        (["--target", "flys"], 1, "did you mean flies?"),
+        (["--target", "flies", "--folds", "1"], 2, "at least 2"),
+        (["--target", "flies", "--kind", "big=large"], 2, "COLUMN=KIND"),
+        (["--target", "flies", "--why", "yeti"], 1, "no scored row"),
+    ],
+)
+def test_bad_calls(kbedit, arguments, status, words):
+    result = kbedit("score", *FILES, *arguments)
+    assert (result.status, result.out) == (status, "")
+    assert words in result.err

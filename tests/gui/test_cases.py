@@ -1,0 +1,175 @@
+import csv
+import threading
+
+import pytest
+from PySide6.QtCore import Qt
+
+from kbedit.language import edits
+from kbedit.language.parser import parse_literal
+from kbedit.resources import SAMPLES
+
+LEFT = Qt.MouseButton.LeftButton
+with (SAMPLES / "parcels.csv").open() as file:
+    PARCELS = list(csv.DictReader(file))
+
+
+class Driver:
+    def __init__(self, qtbot, settle, window):
+        self.qtbot, self.window, self.session = qtbot, window, window.session
+        self.panel = window.show_panel("cases")
+        self.settle = lambda: settle(self.session)
+
+    def click(self, button):
+        self.qtbot.mouseClick(button, LEFT)
+        self.settle()
+
+    def pick(self, sheet, row):
+        place = sheet.view.visualRect(sheet.index(row, 0)).center()
+        self.qtbot.mouseClick(sheet.view.viewport(), LEFT, pos=place)
+        self.settle()
+
+    def open(self, path):
+        self.window.files.open(path)
+        self.settle()
+        return self.panel.dialog
+
+
+@pytest.fixture
+def drive(qtbot, settle, open_window):
+    return lambda text=None, **sample: Driver(qtbot, settle, open_window(text, **sample))
+
+
+@pytest.fixture
+def parcels(drive):
+    user = drive(sample="parcels.kb")
+    user.click(user.open(SAMPLES / "parcels.csv").use)
+    return user
+
+
+def row(sheet, at):
+    return [sheet.index(at, column).data() for column in range(sheet.columnCount())]
+
+
+def atom(text):
+    return parse_literal(text).atom
+
+
+def test_the_table_that_a_sample_names_is_one_click_away(drive):
+    user = drive("")
+    assert not user.panel.companion.isVisible()
+    user.window.files.open_sample(SAMPLES / "parcels.kb")
+    user.qtbot.waitUntil(user.panel.companion.isVisible)
+    user.click(user.panel.companion)
+    user.click(user.panel.dialog.use)
+    assert (user.panel.table.ids[0], user.panel.target.currentText()) == ("p1", "on_time")
+
+
+def test_the_preview_sets_the_id_the_kinds_and_the_missing_marker(drive, tmp_path):
+    path = tmp_path / "t.csv"
+    path.write_text("code;n;ok\nu;1,234;yes\nv;2;-\nw;3;no\n")
+    user = drive("")
+    dialog, keys = user.open(path), user.qtbot.keyClick
+    assert "could be 1234" in dialog.messages.toPlainText()
+    assert not dialog.use.isEnabled()
+    for box, key in [(dialog.decimal, Qt.Key.Key_End), (dialog.id_column, Qt.Key.Key_Home)]:
+        keys(box, key)
+        user.settle()
+    user.qtbot.keyClicks(dialog.missing, ", -")
+    user.settle()
+    keys(dialog.kind_boxes["code"], Qt.Key.Key_End)
+    user.settle()
+    user.click(dialog.use)
+    assert [row(user.panel.rows, at) for at in (0, 1)] == [
+        ["row1", "1.234", "yes"],
+        ["row2", "2", ""],
+    ]
+    assert user.panel.table.column("ok").kind == "yes-no"
+
+
+def test_a_table_that_cannot_be_opened_says_so(drive, tmp_path):
+    dialog = drive("").open(tmp_path / "absent.csv")
+    assert "No such file" in dialog.messages.toPlainText()
+    assert not dialog.use.isEnabled()
+
+
+def test_picking_a_row_reasons_on_it_and_leaves_the_file_alone(parcels):
+    session, text = parcels.session, parcels.session.document.text
+    parcels.pick(parcels.panel.rows, 0)
+    assert session.chosen_atom == atom("on_time(p1)")
+    assert 0.5 < session.belief(atom("on_time(p1)")).low < 1  # its cell, "no", is hidden
+    parcels.qtbot.keyClick(parcels.panel.rows.view, Qt.Key.Key_Down)
+    parcels.settle()
+    assert session.chosen_atom == atom("on_time(p2)")
+    assert atom("on_time(p1)") not in session.beliefs
+    assert (session.document.text, session.history.modified) == (text, False)
+
+    parcels.click(parcels.window.preview_banner.buttons["Leave"])
+    assert atom("on_time(p2)") not in session.beliefs
+    assert parcels.panel.rows.row is None
+
+
+def test_counting_and_storing(drive):
+    user = drive("service(?p, express) -> on_time(?p) 0 of 0\n")
+    user.click(user.open(SAMPLES / "parcels.csv").use)
+    user.click(user.panel.buttons["Count"])
+    outcomes = [each["on-time"] for each in PARCELS if each["service"] == "express"]
+    yes, no = outcomes.count("yes"), outcomes.count("no")
+    counts = user.panel.counts
+    assert row(counts.rules, 0)[1:3] == [str(yes), str(no)]
+    user.pick(counts.failures, 0)
+    assert user.session.chosen_atom == atom(f"on_time({row(counts.failures, 0)[0]})")
+    user.click(counts.store)
+    assert user.session.document.text.endswith(f" {yes} of {yes + no}\n")
+    assert not counts.store.isEnabled()
+
+
+def test_adopting_is_one_click_and_one_undo(parcels):
+    session, text = parcels.session, parcels.session.document.text
+    parcels.click(parcels.panel.buttons["Exceptions"])
+    (island,) = (b for b in parcels.panel.offers.adopt_buttons if "island" in b.accessibleName())
+    parcels.click(island)
+    assert session.belief(atom("on_time(today)")).high < 0.5
+    assert not any("island" in b.accessibleName() for b in parcels.panel.offers.adopt_buttons)
+    session.undo()
+    assert session.document.text == text
+
+
+def test_a_wrong_row_opens_its_explanation(parcels):
+    scores = parcels.panel.scores
+    parcels.click(parcels.panel.buttons["Score"])
+    late = [each["parcel"] for each in PARCELS if each["on-time"] == "no"]
+    assert [row(scores.details, at)[0] for at in range(scores.details.rowCount())] == late
+    parcels.pick(scores.details, 1)
+    assert parcels.session.chosen_atom == atom(f"on_time({late[1]})")
+    assert parcels.session.belief(parcels.session.chosen_atom).low > 0.5
+
+
+def test_naive_bayes_is_scored_and_can_be_added(parcels):
+    scores = parcels.panel.scores
+    parcels.click(parcels.panel.buttons["Score"])
+    parcels.click(scores.naive_bayes)
+    parcels.pick(scores.summary, 1)
+    fitted = row(scores.summary, 1)
+    parcels.click(scores.add_model)
+    assert "P(service | on_time)" in parcels.session.document.text
+    assert row(scores.summary, 1) == ["model", *fitted[1:]]
+
+
+def test_an_edit_brings_the_score_up_to_date(parcels):
+    session = parcels.session
+    parcels.click(parcels.panel.buttons["Score"])
+    session.edit(edits.set_values(session.document, g=0), "Set g")
+    parcels.settle()
+    assert row(parcels.panel.scores.summary, 0)[3].endswith("(100%)")
+
+
+def test_work_can_be_cancelled_and_started_again(parcels):
+    release = threading.Event()
+    parcels.session.query("hold", lambda _: release.wait(10), bool)
+    parcels.qtbot.mouseClick(parcels.panel.buttons["Count"], LEFT)
+    parcels.session.cancel()
+    release.set()
+    parcels.settle()
+    assert "Cancelled" in parcels.panel.hint.text()
+    parcels.click(parcels.panel.buttons["Count"])
+    assert parcels.panel.counts.rules.view.isVisible()
