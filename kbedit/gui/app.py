@@ -15,7 +15,7 @@ from kbedit.gui.theme import icon, theme
 
 # How long the window waits for a worker to hand over the interpreter. Python's 5 ms, paid on
 # every call from Qt into Python, would make it stutter.
-SWITCH_SECONDS = 0.0005
+SWITCH_SECONDS = 0.00005
 
 
 def run(path: Path | None) -> int:

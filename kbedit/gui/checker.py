@@ -12,6 +12,7 @@ from kbedit.language.document import Document
 from kbedit.progress import Progress
 
 _MILLISECONDS_OF_QUIET = 250
+_LINES_A_MILLISECOND = 100  # a check that takes longer waits for a longer pause
 
 
 class Checker(QObject):
@@ -26,7 +27,7 @@ class Checker(QObject):
         self._document = Document()
         self._with_reasoning = True
         self._worker = Worker(self)
-        self._quiet = QTimer(self, singleShot=True, interval=_MILLISECONDS_OF_QUIET)
+        self._quiet = QTimer(self, singleShot=True)
         self._quiet.timeout.connect(self._gather)
 
     @property
@@ -44,7 +45,7 @@ class Checker(QObject):
         if document is not self._document:
             self._document = document
             self._publish([])
-        self._quiet.start()
+        self._quiet.start(_MILLISECONDS_OF_QUIET + len(document) // _LINES_A_MILLISECOND)
 
     def close(self) -> None:
         self.stop()

@@ -1,6 +1,5 @@
 """New, Open, Save and the rest, with the questions that keep work from being lost."""
 
-import gc
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -24,7 +23,7 @@ from kbedit.language.document import Document
 from kbedit.progress import Progress
 from kbedit.resources import SAMPLES
 
-_SECONDS_BEFORE_PROGRESS = 0.1
+_SECONDS_BEFORE_PROGRESS = 0.05
 _UNTITLED = "untitled.kb"
 
 
@@ -127,8 +126,6 @@ class FileCommands(QObject):
         self, name: str, read: Callable[[Progress], Document], then: Callable[[Document], None]
     ) -> None:
         self._reader.close()
-        if gc.get_freeze_count():  # earlier bases may be lying in the frozen heap
-            gc.unfreeze()
         self._reader.start(Job(read, then, partial(self._report, f"Could not open {name}.")))
         if self._reader.collect(_SECONDS_BEFORE_PROGRESS):
             return

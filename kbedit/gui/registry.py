@@ -68,7 +68,7 @@ PANELS: tuple[PanelSpec, ...] = (
     PanelSpec("what_matters", "what_matters:WhatMattersPanel", "What matters", "lower centre"),
     PanelSpec("ask", "ask:AskPanel", "Ask", "lower centre", "Ctrl+K"),
     PanelSpec("changes", "changes:ChangesPanel", "Changes", "lower centre", "Ctrl+8"),
-    # PanelSpec("derived", "derived:DerivedPanel", "Derived rules", "lower centre"),
+    PanelSpec("derived", "derived:DerivedPanel", "Derived rules", "lower centre"),
     PanelSpec("problems", "problems:ProblemsPanel", "Problems", "lower centre", "Ctrl+9"),
     PanelSpec("present", "present.panel:PresentPanel", "Present", "stage", "F5"),
 )

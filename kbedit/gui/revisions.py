@@ -50,17 +50,18 @@ class Reviser:
     def __init__(self) -> None:
         self.reasoner = Reasoner([])
 
-    def revise(self, update: Update, known: Mapping[Atom, Belief], progress: Progress) -> Revision:
+    def revise(self, update: Update, known: dict[Atom, Belief], progress: Progress) -> Revision:
         if update.restart is not None:
             self.reasoner = Reasoner(update.restart, progress=progress)
         self.reasoner.progress = progress
         removed, added = list((-update.balance).elements()), list(update.balance.elements())
         moved = self.reasoner.update(removed, added) if removed or added else []
         beliefs = None
-        if update.restart is not None or len(moved) > MANY_CHANGES:
+        if update.restart is not None:
             beliefs = self.reasoner.beliefs()
-            if update.restart is not None:
-                moved = [] if update.cause == "load" else _differences(known, beliefs)
+            moved = [] if update.cause == "load" else _differences(known, beliefs)
+        elif len(moved) > MANY_CHANGES:
+            patch(beliefs := known.copy(), moved)
         changes = {change.atom: change for change in moved}
         earlier = update.step.changes if update.step and update.cause == "edit" else {}
         return Revision(
@@ -72,6 +73,14 @@ class Reviser:
             beliefs,
             update.cause != "load" and all(UNKNOWN not in change[1:] for change in moved),
         )
+
+
+def patch(beliefs: dict[Atom, Belief], changes: Iterable[Change]) -> None:
+    for atom, _, after in changes:
+        if after == UNKNOWN:
+            beliefs.pop(atom, None)
+        else:
+            beliefs[atom] = after
 
 
 def _differences(old: Mapping[Atom, Belief], new: Mapping[Atom, Belief]) -> list[Change]:

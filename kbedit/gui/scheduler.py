@@ -7,8 +7,8 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from kbedit.belief.ranges import UNKNOWN, Belief
-from kbedit.gui.revisions import Reviser, Revision, Update
+from kbedit.belief.ranges import Belief
+from kbedit.gui.revisions import Reviser, Revision, Update, patch
 from kbedit.gui.worker import Job, Worker
 from kbedit.language.statements import Statement
 from kbedit.language.terms import Atom
@@ -98,7 +98,7 @@ class Scheduler(QObject):
 
     def _interrupt(self) -> None:
         """A running query would answer for the old text, so it starts again after the update."""
-        if self._running_query:
+        if self._running_query and not self.idle:
             key, job = self._running_query
             self.forget(key)
             self._queries[key] = job
@@ -136,11 +136,7 @@ class Scheduler(QObject):
         if revision.beliefs is not None:
             self.beliefs = revision.beliefs
         else:
-            for atom, _, after in revision.changes.values():
-                if after == UNKNOWN:
-                    self.beliefs.pop(atom, None)
-                else:
-                    self.beliefs[atom] = after
+            patch(self.beliefs, revision.changes.values())
         if revision.step and revision.cause == "edit":
             revision.step.changes, revision.step.moved = revision.net, len(revision.net)
         self.revised.emit(revision)

@@ -1,19 +1,20 @@
 """Runs one job at a time off the window's thread."""
 
-import gc
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from kbedit.gui.heap import heap
 from kbedit.progress import Cancelled, Progress
 
 _SECONDS_BETWEEN_REPORTS = 0.05
-_OBJECTS_WORTH_FREEZING = 100_000
+_SECONDS_OF_A_LONG_JOB = 0.1
 
 
 @dataclass(eq=False)
@@ -26,16 +27,9 @@ class Job:
 
 
 class Worker(QObject):
-    """Garbage collection is paused while any job runs.
-
-    A collection stalls the window for as long as it takes, and one that started on the worker's
-    thread could destroy a widget there.
-    """
-
     progressed = Signal(str, int, int)
     freed = Signal()
     _finished = Signal()
-    _running: ClassVar[int] = 0
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -44,14 +38,14 @@ class Worker(QObject):
         self._abandoned = threading.Event()
         self._thread: threading.Thread | None = None
         self._next_report = 0.0
+        self._was_long = False
         self._finished.connect(self.collect, Qt.ConnectionType.QueuedConnection)
 
     def start(self, job: Job) -> None:
         self.job = job
         self._outcome = Future()
         self._abandoned.clear()
-        Worker._running += 1
-        gc.disable()
+        heap.job_started()
         self._thread = threading.Thread(target=self._run, args=(job, self._outcome), daemon=True)
         self._thread.start()
 
@@ -65,7 +59,7 @@ class Worker(QObject):
         if job is None or not wait([outcome], seconds).done:
             return False
         self.job = None
-        _resume_collection()
+        heap.job_ended(self._was_long)
         try:
             if not self._abandoned.is_set():
                 _deliver(job, outcome)
@@ -80,10 +74,13 @@ class Worker(QObject):
         self.collect()
 
     def _run(self, job: Job, outcome: "Future[Any]") -> None:
+        start = time.thread_time()
         try:
-            outcome.set_result(job.run(self._report))
+            settle = partial(outcome.set_result, job.run(self._report))
         except Exception as error:
-            outcome.set_exception(error)
+            settle = partial(outcome.set_exception, error)
+        self._was_long = time.thread_time() - start > _SECONDS_OF_A_LONG_JOB
+        settle()
         self._finished.emit()
 
     def _report(self, stage: str, done: int, total: int) -> None:
@@ -103,11 +100,3 @@ def _deliver(job: Job, outcome: "Future[Any]") -> None:
         job.on_error(error)
     else:
         raise error
-
-
-def _resume_collection() -> None:
-    Worker._running -= 1
-    if Worker._running == 0:
-        if gc.get_count()[0] > _OBJECTS_WORTH_FREEZING:
-            gc.freeze()  # or the next collection would walk the whole base
-        gc.enable()

@@ -1,6 +1,6 @@
 """How quickly the window starts, and how it responds on a large base.
 
-    python tests/benchmarks/window.py [--individuals 100000]
+    python -m tests.benchmarks.window [--individuals 100000]
 
 The start is set beside a bare Qt window's in the same run. A stall is the longest time for which
 the window did not return to its event loop. With no display, set QT_QPA_PLATFORM=offscreen.
@@ -26,6 +26,7 @@ from kbedit.gui.widgets.listing import Listing
 from kbedit.language import edits
 from kbedit.language.parser import parse_statement
 from kbedit.resources import SAMPLES
+from tests.benchmarks.workloads import CLASSES, taxonomy
 
 BARE_START = """
 import os
@@ -68,13 +69,9 @@ def seconds_to_run(program, *arguments):
     return statistics.median(times)
 
 
-def taxonomy(individuals):
-    """Five levels, a counted default, and an exception for every tenth individual."""
-    rules = [f"level{n}(?x) -> level{n + 1}(?x)" for n in range(5)]
-    rules += ["usual: level5(?x) -> flies(?x) 90 of 100", "odd(?x) -> not flies(?x)"]
-    facts = [f"level0(i{n})" for n in range(individuals)]
-    facts += [f"odd(i{n})" for n in range(0, individuals, 10)]
-    return "\n".join(rules + facts) + "\n"
+def base_text(individuals):
+    workload = taxonomy(individuals)
+    return "\n".join([workload.rules["kbedit"], *(atom for atom, _ in workload.atoms()), ""])
 
 
 def longest_stall(steps, finished=lambda: True, milliseconds_apart=30):
@@ -108,14 +105,16 @@ def measure_large_base(path):
 
     def quiet():
         listings = window.findChildren(Listing)
-        return session.beliefs and session.idle and not any(each.working for each in listings)
+        reading = QApplication.activeModalWidget()
+        return not reading and session.idle and not any(each.working for each in listings)
 
     def stall(name, steps):
         report(f"{name}: longest stall", longest_stall(steps, quiet))
 
     def typing(field, text):
-        return [lambda key=key: QTest.keyClicks(field, key) for key in text]
+        return [lambda key=key: QTest.keyClick(field, key) for key in text]
 
+    longest_stall([lambda: window.files.open(SAMPLES / "tweety.kb")], quiet)
     start = time.perf_counter()
     stall("opening", [lambda: window.files.open(path)])
     report(
@@ -126,11 +125,11 @@ def measure_large_base(path):
 
     def edit_a_fact(number):
         start = time.perf_counter()
-        (entry,) = session.document.find(parse_statement(f"level0(i{number})"))
-        session.edit(edits.replace(session.document, entry, f"level0(new{number})"), "Edit")
+        (entry,) = session.document.find(parse_statement(f"{CLASSES[0]}(i{number})"))
+        session.edit(edits.replace(session.document, entry, f"{CLASSES[0]}(new{number})"), "Edit")
         while session.last_revision.step is not session.history.to_undo:
             QApplication.processEvents()
-        window.repaint()
+        QApplication.processEvents()  # paints whatever the edit touched
         times.append(time.perf_counter() - start)
 
     longest_stall([lambda n=n: edit_a_fact(n) for n in range(1, 21)], quiet, 400)
@@ -148,7 +147,8 @@ def measure_large_base(path):
     g = window.settings_bar.fractions["g"].slider
     stall("dragging g", [lambda at=at: g.setValue(at) for at in range(10, 25)])
     stall("showing Text", [lambda: window.focus_panel("text")])
-    stall("typing in Text", typing(window.focusWidget(), "level0(typed) & level1(typed) -> "))
+    QTest.keyClick(window.focusWidget(), Qt.Key.Key_End, Qt.KeyboardModifier.ControlModifier)
+    stall("typing in Text", typing(window.focusWidget(), f"\r{CLASSES[0]}(typed) [0.5, 1]"))
     session.mark_saved(path)
     window.close()
 
@@ -166,7 +166,7 @@ def main():
         sys.setswitchinterval(SWITCH_SECONDS)
         theme.apply("light")
         path = Path(folder) / "taxonomy.kb"
-        path.write_text(taxonomy(individuals))
+        path.write_text(base_text(individuals))
         measure_large_base(path)
         application.quit()
 

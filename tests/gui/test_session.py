@@ -126,6 +126,13 @@ def test_a_query_overtaken_by_an_edit_answers_for_the_new_text(open_session, set
     assert answers == [1]
 
 
+def test_a_query_whose_answer_makes_an_edit_runs_once(open_session, settle):
+    session = open_session(BIRDS)
+    session.query("key", lambda _: "rain", lambda text: add(session, text))
+    settle(session)
+    assert session.document.text == BIRDS + "rain\n"
+
+
 def test_a_preview_changes_the_beliefs_and_not_the_file(open_window, settle):
     window = open_window(BIRDS)
     session = window.session

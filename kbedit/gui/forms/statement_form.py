@@ -15,12 +15,12 @@ from kbedit.gui.forms.statement_text import (
     read_statement,
 )
 from kbedit.gui.forms.strength_editor import StrengthEditor
+from kbedit.gui.live_vocabulary import LiveVocabulary
 from kbedit.gui.panel import plain_label
 from kbedit.gui.session import Session
 from kbedit.gui.theme import code_font
 from kbedit.language.document import Entry
 from kbedit.language.statements import CERTAIN, Fact, Rule, show_conditions
-from kbedit.language.vocabulary import Vocabulary
 
 Button = QDialogButtonBox.StandardButton
 
@@ -33,6 +33,7 @@ class StatementForm(QDialog):
         super().__init__(parent)
         self._session = session
         self._entry = entry
+        self._vocabulary = LiveVocabulary(session, self)
         old = entry.statement if entry and isinstance(entry.statement, Fact | Rule) else None
         self.setWindowTitle(f"{'Edit' if entry else 'Add'} {NOUNS[self.kind]}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -60,12 +61,6 @@ class StatementForm(QDialog):
         buttons.rejected.connect(self.reject)
         self.name.textChanged.connect(self._check)
         self.strength.changed.connect(self._check)
-        self.finished.connect(lambda: session.forget(self))
-        session.query(
-            self,
-            lambda reasoner: Vocabulary([*reasoner.rules(), *reasoner.facts()]),
-            self._take_vocabulary,
-        )
         self._check()
 
     def add_fields(self, old: Fact | Rule | None) -> None:
@@ -77,6 +72,7 @@ class StatementForm(QDialog):
 
     def add_field(self, label: str, example: str, text: str) -> CompletingLine:
         field = CompletingLine(text)
+        field.vocabulary = self._vocabulary.words
         field.setPlaceholderText(example)
         field.textChanged.connect(self._check)
         self._form.addRow(label, field)
@@ -89,10 +85,6 @@ class StatementForm(QDialog):
             else:
                 add_statement(self._session, statement)
             super().accept()
-
-    def _take_vocabulary(self, vocabulary: Vocabulary) -> None:
-        for field in self.findChildren(CompletingLine):
-            field.vocabulary = vocabulary
 
     def _check(self) -> Fact | Rule | None:
         statement, cause = None, ""

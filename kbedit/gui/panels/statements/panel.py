@@ -1,10 +1,9 @@
 """The Facts and Rules panels, which differ only in what they list."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QModelIndex, Qt, QTimer
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLineEdit, QTableView, QToolButton
 
 from kbedit.explain.wording import counted
@@ -18,8 +17,8 @@ from kbedit.gui.panels.statements.listing import (
     StatementListing,
 )
 from kbedit.gui.session import Session
-from kbedit.gui.theme import set_icon
 from kbedit.gui.trial_logging import log_trial
+from kbedit.gui.widgets.buttons import button_for, local_action
 from kbedit.gui.widgets.listing_panel import ListingPanel
 from kbedit.gui.widgets.range_bar import RangeBarDelegate
 from kbedit.language import edits
@@ -68,31 +67,21 @@ class StatementsPanel(ListingPanel[Entry]):
         return [self.listing.item(row) for row in sorted(rows)]
 
     def _add_actions(self) -> None:
-        noun = self._noun
-        self.add_button = self._button(self._action(f"Add {noun}…", self._add, icon="add"))
-        edit = self._action(f"Edit {noun}…", self._edit, "Return", "Enter", icon="edit")
-        self._action("Switch on or off", self._switch, "Space")
-        self._action("Log a success", partial(self._log, True), "+", "=", icon="success")
-        self._action("Log a failure", partial(self._log, False), "-", icon="failure")
-        self._action("Show in the text", self._reveal, "Ctrl+Return", icon="source")
-        delete = self._action("Delete", self._delete, "Del", "Backspace", icon="delete")
+        noun, action = self._noun, partial(local_action, self.table)
+        self.add_button = self._button(action(f"Add {noun}…", self._add, icon="add"))
+        edit = action(f"Edit {noun}…", self._edit, "Return", "Enter", icon="edit")
+        action("Switch on or off", self._switch, "Space")
+        action("Log a success", partial(self._log, True), "+", "=", icon="success")
+        action("Log a failure", partial(self._log, False), "-", icon="failure")
+        action("Show in the text", self._reveal, "Ctrl+Return", icon="source")
+        delete = action("Delete", self._delete, "Del", "Backspace", icon="delete")
         self.edit_button, self.delete_button = self._button(edit), self._button(delete)
         self._row_actions = self.table.actions()[1:]
-
-    def _action(self, text: str, run: Callable[[], None], *keys: str, icon: str = "") -> QAction:
-        action = QAction(text, self)
-        action.setShortcuts([QKeySequence(key) for key in keys])
-        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        action.triggered.connect(lambda: run())
-        if icon:
-            set_icon(action, icon)
-        self.table.addAction(action)
-        return action
+        for each in self._row_actions:  # a cell's editor needs these keys for itself
+            each.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
 
     def _button(self, action: QAction) -> QToolButton:
-        button = QToolButton()
-        button.setDefaultAction(action)
-        self.controls.addWidget(button)
+        self.controls.addWidget(button := button_for(action))
         return button
 
     def _enable_actions(self) -> None:
