@@ -42,7 +42,7 @@ def trials_from_range(stated: Range, g: float, method: str) -> tuple[float, floa
 
 
 def revised_range(
-    stated: Range | None, successes: int, trials: int, g: float, method: str
+    stated: Range | None, successes: float, trials: float, g: float, method: str
 ) -> Range:
     """The range of a statement that has a stated range, trials, or both."""
     if stated is None:

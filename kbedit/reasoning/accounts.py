@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kbedit.belief.ranges import Belief, Range
 from kbedit.language.statements import Counts, Fact, Rule
-from kbedit.language.terms import Atom, Constant, Literal, Variable
+from kbedit.language.terms import Atom, Literal, Term, Variable
 
 
 class Change(NamedTuple):
@@ -45,7 +45,7 @@ class Support:
     """One fact or rule instance that bears on an atom."""
 
     statement: Fact | Rule | None  # None for the probability model
-    bindings: tuple[tuple[Variable, Constant], ...]
+    bindings: tuple[tuple[Variable, Term], ...]
     strength: Range  # for the atom itself, with `not` folded in
     premises: tuple[Reading, ...]
     alternatives: tuple[Reading, ...]  # what it also needs to speak for one of `q | r`
@@ -88,7 +88,7 @@ class Step(NamedTuple):
 
     atom: Atom
     statement: Fact | Rule | None
-    bindings: tuple[tuple[Variable, Constant], ...]
+    bindings: tuple[tuple[Variable, Term], ...]
     weight: float
     skipped: OneOf["c1", "c2"] | None
 

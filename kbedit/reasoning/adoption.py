@@ -1,12 +1,12 @@
 """Adopted rules: they have no strength of their own, and speak when their parents do."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from kbedit.belief.ranges import Range
-from kbedit.language.statements import Fact
+from kbedit.language.statements import Fact, Rule
+from kbedit.language.substitution import substitute
 from kbedit.language.terms import Form, Literal
 from kbedit.reasoning.diagram import Diagram
-from kbedit.reasoning.laws import Law
+from kbedit.reasoning.laws import Law, Use, literals, negate
 
 
 def connect_adopted_rules(rules: list[Law], named_facts: Iterable[tuple[Fact, Law]]) -> set[Law]:
@@ -19,41 +19,50 @@ def connect_adopted_rules(rules: list[Law], named_facts: Iterable[tuple[Fact, La
     for law in candidates:
         law.cited = False
 
+    def is_in_force(cited: Literal) -> bool:
+        name, values = cited.atom
+        return name in named and len(values) == len(named[name].variables)
+
     idle = set()
     for law in rules:
-        if not (law.rule and law.is_derived):
-            continue
-        cited = [literal for derivation in law.rule.derivations for literal in derivation]
-        law.parents = {
-            name: named[name]
-            for (name, values), _ in cited
-            if name in named and len(values) == len(named[name].variables)
-        }
-        orphaned = any(literal.atom.predicate not in law.parents for literal in cited)
-        if orphaned or (_is_plain_chain(law) and all(lit.form is Form.TRUE for lit in cited)):
-            idle.add(law)
-        else:
-            for parent in law.parents.values():
-                parent.cited = True
+        if law.rule and law.is_derived:
+            law.derivations = [
+                [Use(named[name], values, form is Form.TRUE) for (name, values), form in group]
+                for group in law.rule.derivations
+                if all(map(is_in_force, group))
+            ]
+            # Chaining takes those steps anyway, and heeds whatever opposes each on the way.
+            if all(chaining_derives(law.rule, uses) for uses in law.derivations):
+                idle.add(law)
+            else:
+                for use in (use for uses in law.derivations for use in uses):
+                    use.law.cited = True
     return idle
 
 
-def _is_plain_chain(law: Law) -> bool:
-    """Chaining already takes these steps, and heeds whatever opposes each of them on the way."""
-    return not law.is_clause and not any(parent.is_clause for parent in law.parents.values())
+def chaining_derives(rule: Rule, uses: Sequence[Use]) -> bool:
+    """Whether running these instances forwards from the rule's premises gives its conclusion."""
+    steps = []
+    for law, values, says_for in uses:
+        if law.rule is None or law.is_clause:
+            return False
+        bindings = dict(zip(law.variables, values, strict=True))
+        premises = {substitute(premise, bindings) for premise in literals(law.rule.premises)}
+        conclusion = substitute(law.rule.conclusions[0], bindings)
+        steps.append((premises, conclusion if says_for else negate(conclusion)))
+    held = set(literals(rule.premises))
+    for _ in steps:
+        held.update([conclusion for premises, conclusion in steps if premises <= held])
+    return len(rule.conclusions) == 1 and rule.conclusions[0] in held
 
 
-def adopted_range(law: Law) -> Range:
-    """The chance that its parents give it, for an instance whose variables all differ."""
-    diagram = Diagram(budget=1_000_000)
+def chance_of_any(derivations: Iterable[Sequence[Use]]) -> float:
+    """That the sources of some derivation all speak, where different variables differ in value."""
+    diagram = Diagram(budget=10_000_000)
 
-    def says(literal: Literal) -> int:
-        parent = law.parents.get(literal.atom.predicate)
-        if parent is None:
-            return diagram.never
-        low, high = parent.range
-        return diagram.draw(str(literal.atom), low, 1 - high)[literal.form is not Form.TRUE]
+    def speaks(use: Use) -> int:
+        return diagram.draw(*use.source())[not use.says_for]
 
-    derivations = law.rule.derivations if law.rule else ()
-    given = diagram.any_of([diagram.all_of(map(says, group)) for group in derivations])
-    return Range(diagram.chance(given), 1.0)
+    return diagram.chance(
+        diagram.any_of([diagram.all_of(map(speaks, uses)) for uses in derivations])
+    )

@@ -149,8 +149,7 @@ class BackwardChainer:
             if taken >= len(supports):
                 return search
             belief = self._answer(goal.atom, search.result.belief, ()).belief
-            applied = belief.c or belief.d or belief.conflict
-            if applied and (c2 == 0 or belief.tag(self.settings.tag) > c2 + 1e-12):
+            if passes_c2(belief, self.settings):
                 return search
             taken += 1 + taken // 50  # with thousands of supports, look less often
 
@@ -184,6 +183,12 @@ class BackwardChainer:
         listed.update(link.head for link in pruning.weights)
         for link, weight in pruning.weights.items():
             yield _step(link, min(weight, max(link.direction.rates)), None)
+
+
+def passes_c2(belief: Belief, settings: Settings) -> bool:
+    """Whether the search may stop. At c2 = 0 any evidence at all is enough."""
+    applied = bool(belief.c or belief.d or belief.conflict)
+    return applied and (settings.c2 == 0 or belief.tag(settings.tag) > settings.c2 + 1e-12)
 
 
 def belief_in(form: Form, belief: Belief) -> Belief:

@@ -31,11 +31,11 @@ class ForwardChainer:
         self, rulebook: Rulebook, precedence: Precedence, pacer: Pacer, budget: int
     ) -> None:
         self.network = Network(pacer.report)
-        self.evaluator = Evaluator(
-            rulebook, precedence, Linker(self.network).links, pacer.tick, budget
-        )
+        self.linker = Linker(self.network)
+        self.evaluator = Evaluator(rulebook, precedence, self.linker.links, pacer.tick, budget)
         self.contradictions: set[Node] = set()
         self._in_faulty_loops: set[Node] = set()
+        self._loop_of: dict[Node, list[Node]] = {}
         self._rulebook = rulebook
         self._precedence = precedence
         self._pacer = pacer
@@ -93,6 +93,11 @@ class ForwardChainer:
             revision.removed_directions, revision.removed_claims, strata.recursive.__contains__
         )
         due.update(weakened)
+        # Any of these edits may have opened a loop, which changes how all its members are weighed.
+        for node in [*due, *gone] if self._loop_of else ():
+            for member in self._loop_of.get(node, ()):
+                del self._loop_of[member]
+                due.add(member)
         due.difference_update(gone)
         self._clear_troubles(gone)
         due.update(self._supported_by(revision.moved))
@@ -238,13 +243,7 @@ class ForwardChainer:
         stirred: set[Node] = set()
         for members in components(nodes, needs):
             read = [other for node in members for other in inputs.pop(node)]
-            was_looped = members[0].workings is not None
-            if (
-                due is not None
-                and not was_looped
-                and due.isdisjoint(members)
-                and stirred.isdisjoint(read)
-            ):
+            if due is not None and due.isdisjoint(members) and stirred.isdisjoint(read):
                 continue
             before = [node.belief for node in members]
             if len(members) == 1 and members[0] not in read:
@@ -257,6 +256,7 @@ class ForwardChainer:
     def _evaluate_loop(self, members: list[Node]) -> None:
         wiring = {node: self.evaluator.links_of(node) for node in members}
         self.evaluator.evaluate_together(wiring, self._hold)
+        self._loop_of.update(dict.fromkeys(members, members))
         self._clear_troubles(members)
         self.contradictions.update(n for n in members if n.belief.status == "contradiction")
         self._in_faulty_loops.update(n for n in members if self.evaluator.workings(n).problems)

@@ -5,6 +5,7 @@ from itertools import product
 
 from kbedit.belief.dempster import cover
 from kbedit.belief.ranges import UNKNOWN, Range
+from kbedit.language.substitution import substitute_atom
 from kbedit.language.terms import Atom, Form, Literal
 from kbedit.reasoning.accounts import Account, Case, Ground, Reading, Silencer, Support
 from kbedit.reasoning.ancestry import Workings
@@ -12,7 +13,7 @@ from kbedit.reasoning.circuit import Circuit
 from kbedit.reasoning.diagram import OverBudget
 from kbedit.reasoning.evaluator import Evaluator
 from kbedit.reasoning.hearing import Contributions, Hearing, simplified
-from kbedit.reasoning.laws import Direction, ground
+from kbedit.reasoning.laws import Direction
 from kbedit.reasoning.links import Link, Readings, chance
 from kbedit.reasoning.relations import Node
 
@@ -151,7 +152,9 @@ class _Inspector:
         kept = self._stored.get(link.instance, (c, d))
         held = abs(kept[0] - c) + abs(kept[1] - d) > 1e-9
         present = {node.atom for _, node in link.premises}
-        unmentioned = (ground(literal.atom, link.bindings) for literal in direction.unknowns)
+        unmentioned = (
+            substitute_atom(literal.atom, link.bindings) for literal in direction.unknowns
+        )
         return Support(
             link.statement,
             tuple(link.bindings.items()),

@@ -1,24 +1,27 @@
 """Facts and rules as the reasoner holds them: a strength, and the ways it can reach an atom."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
 from kbedit.language.statements import CERTAIN, Counts, Fact, Rule, Strength
-from kbedit.language.terms import Atom, Comparison, Condition, Constant, Form, Literal, Variable
+from kbedit.language.substitution import Bindings, substitute_atom
+from kbedit.language.terms import (
+    Atom,
+    Comparison,
+    Condition,
+    Form,
+    Literal,
+    Term,
+    Variable,
+)
 
 Signature = tuple[str, int]  # a predicate and its number of arguments
-Bindings = Mapping[Variable, Constant]
 
 
 def signature(atom: Atom) -> Signature:
     return atom.predicate, len(atom.args)
-
-
-def ground(atom: Atom, bindings: Bindings) -> Atom:
-    args = (bindings[arg] if isinstance(arg, Variable) else arg for arg in atom.args)
-    return Atom(atom.predicate, tuple(args))
 
 
 def negate(literal: Literal) -> Literal:
@@ -53,14 +56,24 @@ class Law:
         self.strength = strength
         self.name = name
         self.rule = rule
-        self.range = Range(1.0, 1.0)
+        self._range = Range(1.0, 1.0)
         self.counts = Counts(0, 0)
         self.directions: list[Direction] = []
         self.stated_of: set[Signature] = set()  # the predicates of its facts
         self.cited = False  # an adopted rule listens to this one's sources too
-        self.parents: dict[str, Law] = {}  # of an adopted rule, by name
+        self.derivations: list[list[Use]] = []  # of an adopted rule: any one group gives it
         self.fact_atom: Atom | None = None  # of a named fact that an adopted rule may cite
         self.model_value: tuple[str, int] | None = None  # a model variable and a value's index
+
+    @property
+    def range(self) -> Range:
+        return self._range
+
+    @range.setter
+    def range(self, new: Range) -> None:
+        self._range = new
+        for direction in self.directions:
+            direction.follow_law()
 
     @cached_property
     def text(self) -> str:
@@ -98,8 +111,28 @@ class Law:
         else:
             # Mirror images of one constraint are one instance.
             premises = literals(rule.premises)
-            instance = sorted({f"{form.value}{ground(a, bindings)}" for a, form in premises})
+            instance = sorted(
+                {f"{form.value}{substitute_atom(a, bindings)}" for a, form in premises}
+            )
         return Source(f"{self.text} @ {instance}", self.range.low, 1 - self.range.high)
+
+
+class Use(NamedTuple):
+    """An instance of a rule, saying for or against its conclusion."""
+
+    law: Law
+    values: tuple[Term, ...]  # of the rule's variables
+    says_for: bool
+
+    @property
+    def rate(self) -> float:
+        return self.law.range.low if self.says_for else 1 - self.law.range.high
+
+    def substituted(self, bindings: Bindings) -> "Use":
+        return self._replace(values=substitute_atom(Atom("", self.values), bindings).args)
+
+    def source(self) -> Source:
+        return self.law.source(dict(zip(self.law.variables, self.values, strict=True)))
 
 
 class Direction:
@@ -129,20 +162,16 @@ class Direction:
             self.joined.append(self.head)
         self.unknowns = [lit for lit in literals(premises) if lit.form is Form.UNKNOWN]
         law.directions.append(self)
+        self.follow_law()
 
-    @property
-    def rates(self) -> tuple[float, float]:
-        """Its (c, d) for the atom itself, with `not` folded in."""
+    def follow_law(self) -> None:
+        """Set its (c, d) and its range for the atom itself, with `not` folded in."""
         law = self.law
         c, d = law.range.low, 1 - law.range.high
         if law.rule and not law.rule.conclusions:
             d = 0.0  # doubting a constraint says nothing of its atoms
-        return (c, d) if self.positive else (d, c)
-
-    @property
-    def range(self) -> Range:
-        c, d = self.rates
-        return Range(c, max(c, 1 - d))
+        self.rates = (c, d) if self.positive else (d, c)
+        self.range = Range(self.rates[0], max(self.rates[0], 1 - self.rates[1]))
 
     @property
     def order(self) -> tuple[str, int]:

@@ -9,9 +9,10 @@ from typing import Literal as OneOf
 from kbedit.belief.dempster import complement, ignorance
 from kbedit.belief.ranges import Belief
 from kbedit.language.statements import Fact, Rule
-from kbedit.language.terms import Constant, Form, Literal, Variable
+from kbedit.language.substitution import substitute_atom
+from kbedit.language.terms import Form, Literal, Term, Variable
 from kbedit.reasoning.joins import Join
-from kbedit.reasoning.laws import Direction, Source, binders, comparisons, ground, literals
+from kbedit.reasoning.laws import Direction, Source, binders, comparisons, literals
 from kbedit.reasoning.network import Network
 from kbedit.reasoning.relations import Instance, Node
 
@@ -35,7 +36,7 @@ def chance(form: Form, belief: Belief) -> float:
 class Link:
     instance: Instance
     head: Node
-    bindings: dict[Variable, Constant]
+    bindings: dict[Variable, Term]
     premises: Readings = ()
     alternatives: Readings = ()
     exceptions: tuple[Readings, ...] = ()
@@ -61,16 +62,10 @@ class Link:
 
     def derivations(self) -> list[list[tuple[Source, bool]]]:
         """For an adopted rule: each group of sources that gives it, and what they must say."""
-        law = self.direction.law
-        found = []
-        for derivation in law.rule.derivations if law.rule else ():
-            group = []
-            for atom, form in derivation:
-                parent = law.parents[atom.predicate]
-                values = dict(zip(parent.variables, ground(atom, self.bindings).args, strict=True))
-                group.append((parent.source(values), form is Form.TRUE))  # type: ignore[arg-type]
-            found.append(group)
-        return found
+        return [
+            [(use.substituted(self.bindings).source(), use.says_for) for use in uses]
+            for uses in self.direction.law.derivations
+        ]
 
     def readings(self) -> Iterator[Reading]:
         yield from self.premises
@@ -121,6 +116,12 @@ class Linker:
             distinct.setdefault((link.source, link.direction.positive) if mirrored else link, link)
         return list(distinct.values())
 
+    def supposed(self, head: Node, direction: Direction, bindings: dict[Variable, Term]) -> Link:
+        """An instance that need not exist, with only its `unknown` premises and exceptions."""
+        unknowns = tuple(self._look_up(direction.unknowns, bindings))
+        exceptions = tuple(self._exceptions(direction, bindings))
+        return Link((direction, head), head, bindings, unknowns, (), exceptions)
+
     def _link(self, head: Node, instance: Instance) -> Link:
         direction: Direction = instance[0]
         if direction.law.rule is None:
@@ -146,15 +147,15 @@ class Linker:
             link.exceptions = tuple(dict.fromkeys(self._exceptions(direction, bindings)))
         return link
 
-    def _look_up(
-        self, wanted: Iterable[Literal], bindings: dict[Variable, Constant]
-    ) -> list[Reading]:
+    def _look_up(self, wanted: Iterable[Literal], bindings: dict[Variable, Term]) -> list[Reading]:
         """An atom that nothing mentions is left out: it is surely unknown."""
-        found = ((lit.form, self._network.find(ground(lit.atom, bindings))) for lit in wanted)
+        found = (
+            (lit.form, self._network.find(substitute_atom(lit.atom, bindings))) for lit in wanted
+        )
         return [(form, node) for form, node in found if node]
 
     def _exceptions(
-        self, direction: Direction, bindings: dict[Variable, Constant]
+        self, direction: Direction, bindings: dict[Variable, Term]
     ) -> Iterator[Readings]:
         if direction not in self._exception_joins:
             self._exception_joins[direction] = [
@@ -163,13 +164,13 @@ class Linker:
                     self._network.relations,
                     [literal.atom for literal in binders(exception)],
                     comparisons(exception),
-                    given=list(bindings),
+                    given=direction.law.variables,
                 )
                 for exception in direction.exceptions
             ]
         joins = self._exception_joins[direction]
         for exception, join in zip(direction.exceptions, joins, strict=True):
-            rows = join.rows(tuple(bindings.values()))
+            rows = join.rows(tuple(bindings[v] for v in direction.law.variables))
             if not rows:
                 continue
             variables = list({v: None for lit in literals(exception) for v in lit.variables()})

@@ -1,12 +1,12 @@
 """Who silences whom: explicit priorities, and reference classes."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 
 from kbedit.language.terms import Literal
 from kbedit.reasoning.accounts import Ground
-from kbedit.reasoning.components import components
+from kbedit.reasoning.components import components, reachable
 from kbedit.reasoning.laws import Direction, Signature, signature
 from kbedit.reasoning.rulebook import Rulebook
 from kbedit.reasoning.specificity import Specificity, usual_conclusion
@@ -35,10 +35,13 @@ class Ranking:
 
 def too_vague(rule: Direction, other: Direction) -> bool:
     """Whether the rule's trials cannot yet tell it from the other."""
-    own, theirs = rule.range, other.range
+    (low, high), (other_low, other_high) = rule.range, other.range
     # Mirror-image counts have equal widths that rounding may tell apart.
-    wider = own.width > theirs.width + 1e-12
-    return rule.law.strength.is_counted and wider and own.low <= theirs.middle <= own.high
+    return (
+        low <= (other_low + other_high) / 2 <= high
+        and high - low > other_high - other_low + 1e-12
+        and rule.law.strength.is_counted
+    )
 
 
 class Precedence:
@@ -115,15 +118,22 @@ class Precedence:
         def identity(direction: Direction) -> object:
             return direction if direction.law.name is None else direction.law.name
 
+        def drop(closes_cycle: Callable[[object, object], bool]) -> None:
+            for loser, winners in ranking.overriders.items():
+                for winner in [w for w in winners if closes_cycle(identity(w), identity(loser))]:
+                    del winners[winner]
+                    ranking.dropped.add((winner, loser))
+
+        # First those that the stated priorities contradict by themselves, which often ends it.
+        above = {
+            name: set(reachable([name], beaten_by.__getitem__)) for name in map(identity, named)
+        }
+        drop(lambda winner, loser: loser in above.get(winner, ()))
         for loser, winners in ranking.overriders.items():
             beaten_by[identity(loser)] += map(identity, winners)
         cycles = components(list(beaten_by), beaten_by.__getitem__)
         cycle_of = {member: number for number, cycle in enumerate(cycles) for member in cycle}
-        for loser, winners in ranking.overriders.items():
-            for winner in list(winners):
-                if cycle_of[identity(winner)] == cycle_of[identity(loser)]:
-                    del winners[winner]
-                    ranking.dropped.add((winner, loser))
+        drop(lambda winner, loser: cycle_of[winner] == cycle_of[loser])
 
         for loser in named:
             for winner in named if loser.law.name in explicit else ():

@@ -17,7 +17,7 @@ from kbedit.language.terms import Atom, Literal
 from kbedit.progress import Progress, quietly
 from kbedit.reasoning import complaints
 from kbedit.reasoning.accounts import Account, Answer, Change, Standing
-from kbedit.reasoning.adoption import adopted_range
+from kbedit.reasoning.adoption import chance_of_any
 from kbedit.reasoning.backward import BackwardChainer
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.forward import ForwardChainer
@@ -79,6 +79,10 @@ class Reasoner:
     def model(self) -> Model | None:
         return self.rulebook.model.solved
 
+    def settings_with(self, c1: float | None, c2: float | None, tag: str | None) -> Settings:
+        given: dict[str, Any] = {"c1": c1, "c2": c2, "tag": tag}
+        return replace(self.settings, **{k: v for k, v in given.items() if v is not None})
+
     def facts(self) -> list[Fact]:
         return list(self.rulebook.facts)
 
@@ -88,7 +92,7 @@ class Reasoner:
     def standing(self, statement: Fact | Rule) -> Standing:
         law = self.rulebook.law_of(statement)
         if law.is_derived:
-            return Standing(adopted_range(law), law.counts, "derived")
+            return Standing(Range(chance_of_any(law.derivations), 1.0), law.counts, "derived")
         if law.strength.is_certain:
             return Standing(law.range, law.counts, "certain")
         return Standing(law.range, law.counts, "counted" if law.strength.is_counted else "stated")
@@ -97,7 +101,7 @@ class Reasoner:
         """Returns the beliefs that moved. If it is cancelled, the edit still stands."""
         with collector_paused():
             try:
-                chainer = self._forward()
+                chainer = self.forward()
             finally:
                 self._chainer = self._last_slice = None
                 revision = self.rulebook.update(removed, added)
@@ -116,21 +120,21 @@ class Reasoner:
             return _differences(before, self.beliefs())
 
     def belief(self, atom: Atom) -> Belief:
-        node = self._forward().network.find(atom)
+        node = self.forward().network.find(atom)
         return node.belief if node else UNKNOWN
 
     def beliefs(self) -> dict[Atom, Belief]:
         """Every atom with any evidence or a mark, in no particular order."""
         with collector_paused():
-            return self._forward().beliefs()
+            return self.forward().beliefs()
 
     def matching(self, pattern: Atom) -> list[Atom]:
         """The ground atoms of this shape that some fact or rule instance bears on."""
-        nodes = self._forward().network.relations[signature(pattern)].fitting(pattern.args)
+        nodes = self.forward().network.relations[signature(pattern)].fitting(pattern.args)
         return [node.atom for node in nodes if match(pattern, node.atom) is not None]
 
     def account(self, atom: Atom) -> Account:
-        chainer = self._forward()
+        chainer = self.forward()
         node = chainer.network.find(atom)
         if node is None:
             return empty_account(atom)
@@ -148,7 +152,7 @@ class Reasoner:
         return [*self._rule_problems, *(self.model.problems if self.model else ())]
 
     def problems(self) -> list[Problem]:
-        chainer = self._forward()
+        chainer = self.forward()
         found = [
             *self.static_problems(),
             *map(complaints.too_many_instances, self.rulebook.refused),
@@ -213,7 +217,7 @@ class Reasoner:
             forced=ranges,
         ).belief(atom)
 
-    def _forward(self) -> ForwardChainer:
+    def forward(self) -> ForwardChainer:
         while self._chainer is None:
             try:
                 with collector_paused():
@@ -228,8 +232,7 @@ class Reasoner:
     def _backward(
         self, goal: Literal, c1: float | None, c2: float | None, tag: str | None
     ) -> Iterator[BackwardChainer]:
-        given: dict[str, Any] = {"c1": c1, "c2": c2, "tag": tag}
-        settings = replace(self.settings, **{k: v for k, v in given.items() if v is not None})
+        settings = self.settings_with(c1, c2, tag)
         try:
             with collector_paused():
                 yield BackwardChainer(

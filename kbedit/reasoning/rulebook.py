@@ -103,7 +103,8 @@ class Rulebook:
             self._compile(key)
         # Only a removal can bring a refused rule back under the limit.
         retry = bool(self.refused and revision.removed_claims) or Rule in kinds
-        if retry:
+        if retry and self.refused:
+            revision.from_scratch = True
             self.refused.clear()
         if retry or remodelled or (self._has_adopted and any(f.name for f in were_stated)):
             self._enlist_directions(revision)
@@ -148,6 +149,7 @@ class Rulebook:
         values: dict[str, Any] = {setting.key: setting.value for setting in stated}
         old, new = self.settings, replace(Settings(**values), **self.overrides)
         self.settings = new
+        revision.reranked |= old.combine != new.combine
         revision.from_scratch |= (old.c1, old.combine) != (new.c1, new.combine)
         if (old.g, old.method) != (new.g, new.method):
             self._reweigh([*self.rules.values(), *self._fact_laws.values()], revision)

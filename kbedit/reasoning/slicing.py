@@ -70,7 +70,7 @@ def statements_for(rulebook: Rulebook, goal: Atom) -> list[Statement]:
     """A base of its own that gives the goal the same belief."""
     directions, facts = slice_for(rulebook, goal)
     laws = {direction.law: None for direction in directions}
-    cited = {parent for law in laws for parent in law.parents.values()}
+    cited = {use.law for law in laws for uses in law.derivations for use in uses}
     rules = [law.rule for law in {*laws, *cited} if law.rule]
     facts += (
         (fact for fact in rulebook.facts if fact.name and rulebook.law_of(fact) in cited)

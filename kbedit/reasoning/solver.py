@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from kbedit.belief.ranges import Belief
 from kbedit.reasoning.ancestry import Ancestry, Loop, Region, Workings
 from kbedit.reasoning.circuit import Circuit
+from kbedit.reasoning.components import reachable
 from kbedit.reasoning.diagram import Diagram, OverBudget
 from kbedit.reasoning.fixpoint import Solution
 from kbedit.reasoning.model_worlds import exact_values, sampled_value
@@ -75,6 +76,23 @@ class Solver:
         region = self.ancestry.region(inputs, own_sources, self._budget * share)
         if region is None or effort > self._budget * _PATH_SHARE:
             raise OverBudget
+        return self._circuit_through(region, share), region
+
+    def through_all_sources(self, nodes: list[Node], weigh: Callable[[Circuit], Belief]) -> Belief:
+        """For weighing that hears sources itself, so that no node can stand as a leaf."""
+
+        def beneath(node: Node) -> list[Node]:
+            return self._workings_of(node).hearing.inputs()
+
+        region = Region(dict.fromkeys(reachable(nodes, beneath)))
+        try:
+            if any(node.belief.error for node in region.opened):
+                raise OverBudget
+            return weigh(self._circuit_through(region, _LOOP_SHARE))
+        except OverBudget:
+            return weigh(self.sampled_circuit())
+
+    def _circuit_through(self, region: Region, share: int) -> Circuit:
         diagram = Diagram(self._budget * (share + len(region.opened) // 1000))
         modelled = exact_values(diagram, self._rulebook.model, region.opened)
 
@@ -83,7 +101,7 @@ class Solver:
                 return modelled.get(node)
             return diagram.draw(f"leaf {node.label}", node.belief.c, node.belief.d)
 
-        return Circuit(diagram, self._workings_of, known, self._tick), region
+        return Circuit(diagram, self._workings_of, known, self._tick)
 
     @cached_property
     def _samples(self) -> Samples:

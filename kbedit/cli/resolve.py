@@ -1,0 +1,82 @@
+"""List the rules that probabilistic resolution derives from the base's rules, or adopt some."""
+
+import argparse
+from collections.abc import Iterator
+
+from kbedit.adopting import adoption
+from kbedit.cli.base import Base, load_base
+from kbedit.cli.options import add_base_arguments, add_json_option, parse_argument
+from kbedit.cli.output import json_probability, print_json, print_lines, print_notes
+from kbedit.explain.derivations import derivation_lines
+from kbedit.files import save_document
+from kbedit.language.canonical import canonical_key
+from kbedit.language.diagnostics import Diagnostic, KBError
+from kbedit.language.parser import parse_statement
+from kbedit.language.statements import CERTAIN, Rule
+from kbedit.reasoning.reasoner import Reasoner
+from kbedit.reasoning.resolution.deriving import MOST_RULES, DerivedRule, derive_rules
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_base_arguments(parser)
+    parser.add_argument("--steps", action="store_true", help="show each derivation as a comment")
+    parser.add_argument(
+        "--most", type=int, default=MOST_RULES, metavar="N", help="stop at N rules (%(default)s)"
+    )
+    parser.add_argument(
+        "--adopt",
+        metavar="RULE",
+        help="write this listed rule into FILE, tied to its parents; pasting it would count twice",
+    )
+    add_json_option(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    base = load_base(args)
+    rules, complete = derive_rules(base.reasoner, args.most)
+    if args.adopt:
+        _adopt(base, rules, args)
+    elif args.json:
+        print_json({"rules": list(map(_fields, rules)), "complete": complete})
+    else:
+        print_lines(_lines(rules, args.steps))
+        if not complete:
+            print_notes(["the search stopped at c1 or at a limit, so there may be more"])
+        elif not rules:
+            print_notes(["no two rules resolve"])
+    return 0
+
+
+def _lines(rules: list[DerivedRule], with_steps: bool) -> Iterator[str]:
+    for derived in rules:
+        yield str(derived)
+        if with_steps:
+            yield from (f"  # {line}" for line in derivation_lines(derived))
+
+
+def _fields(derived: DerivedRule) -> dict[str, object]:
+    return {
+        "rule": str(derived.rule),
+        "low": json_probability(derived.range.low),
+        "high": derived.range.high,
+        "new": derived.is_new,
+    }
+
+
+def _adopt(base: Base, rules: list[DerivedRule], args: argparse.Namespace) -> None:
+    wanted = parse_argument(parse_statement, args.adopt, "rule")
+    listed = {canonical_key(derived.rule): derived for derived in rules}
+    try:
+        key = canonical_key(wanted.with_strength(CERTAIN)) if isinstance(wanted, Rule) else ""
+        if key not in listed:
+            raise ValueError("this is not among the rules that `kbedit resolve` lists")
+        edit = adoption(base.document, listed[key])
+        base.document.apply(edit)
+        problems = Reasoner(base.document.statements()).problems()
+        for problem in problems:
+            if problem.severity == "error":
+                raise ValueError(f"with it, {problem.cause}")
+    except ValueError as error:
+        raise KBError([Diagnostic(1, 1, 1, "error", str(error), path="<rule>")]) from None
+    save_document(base.document, args.file)
+    print_lines([str(edit.added[-1].statement)])

@@ -1,0 +1,1 @@
+"""Probabilistic resolution: the paper's section 3.3."""
