@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from math import isclose, prod, sqrt
 
 from kbedit.belief.trials import effective_gullibility, trials_from_range
+from kbedit.explain.instances import silencers_of
 from kbedit.explain.wording import GROUNDS, Line, figure, listed, short_name
 from kbedit.language.settings import Settings
 from kbedit.language.statements import Fact, Rule
@@ -12,7 +13,9 @@ from kbedit.reasoning.accounts import Reading, Standing, Support
 _SHOWN = 6  # exceptions or silencers of one instance
 
 
-def range_origin(statement: Fact | Rule, standing: Standing, settings: Settings) -> Iterator[str]:
+def range_origin(
+    statement: Fact | Rule, standing: Standing, settings: Settings, with_working: bool
+) -> Iterator[str]:
     """Where a range comes from, if that is not simply what is written."""
     stated, (successes, trials) = statement.strength.stated, standing.counts
     if standing.kind == "derived":
@@ -26,8 +29,8 @@ def range_origin(statement: Fact | Rule, standing: Standing, settings: Settings)
         return
     weight = effective_gullibility(settings.g, settings.method)
     at = f"g = {settings.g:g} ({settings.method})"
-    if not 1e-100 < weight < 1e100:
-        yield f"Its trials, {standing.counts}, give {standing.range} at {at}."
+    if not (with_working and 1e-100 < weight < 1e100):
+        yield f"Its trials, {standing.counts}, make its range {standing.range} at {at}."
         return
     s, t = trials_from_range(stated, settings.g, settings.method) if stated else (0.0, 0.0)
     worth = f"Its stated range is worth {s:.5g} of {t:.5g}; that and its" if stated else "Its"
@@ -56,21 +59,27 @@ def _readings(readings: Sequence[Reading]) -> str:
 
 def _applying(support: Support) -> Iterator[str]:
     factors = [(figure(chance), chance) for _, chance in support.premises if chance < 1]
+    if lacking := [literal for literal, chance in support.premises if not chance]:
+        yield f"It lacks {listed(lacking)}, so it does not apply."
+        return
     if factors:
         yield f"It needs {_readings(support.premises)}."
     elif support.premises:
         are = "is" if len(support.premises) == 1 else "are"
         yield f"It needs {listed([p.literal for p in support.premises])}, which {are} certain."
-    for exception in support.exceptions[:_SHOWN]:
+    exceptions = [each for each in support.exceptions if all(chance for _, chance in each)]
+    for exception in exceptions[:_SHOWN]:
         yield f"It is blocked by the exception {_readings(exception)}."
-    blocks = [prod(chance for _, chance in exception) for exception in support.exceptions]
+    blocks = [prod(chance for _, chance in exception) for exception in exceptions]
     factors += [(f"(1 − {figure(chance)})", 1 - chance) for chance in blocks[:_SHOWN]]
     if others := blocks[_SHOWN:]:
         free = prod(1 - chance for chance in others)
         yield f"The chance that none of {len(others):,} more exceptions holds is {figure(free)}."
         factors.append((figure(free), free))
     product = prod(value for _, value in factors)
-    if support.alternatives:
+    if lacking := [literal for literal, chance in support.alternatives if not chance]:
+        yield f"It lacks {listed(lacking)}, so it cannot speak for this alternative."
+    elif support.alternatives:
         yield f"To speak for this alternative it also needs {_readings(support.alternatives)}."
     if not support.applies and (support.cut or support.alternatives):
         return
@@ -87,8 +96,7 @@ def _applying(support: Support) -> Iterator[str]:
 
 
 def _silencing(support: Support) -> Iterator[Line]:
-    silencers = [silencer for silencer in support.silencers if silencer.chance > 0]
-    if not silencers or not support.applies:
+    if not (silencers := silencers_of(support)):
         return
     for rule, ground, chance in silencers[:_SHOWN]:
         when = "" if chance >= 1 else f" with chance {figure(chance)}"

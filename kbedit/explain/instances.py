@@ -1,12 +1,17 @@
-"""What a rule instance looks for but the reasoner, finding no evidence, does not report."""
+"""What stands in a rule instance's way, or could."""
 
 from collections.abc import Iterator
 
 from kbedit.language.statements import Rule
 from kbedit.language.substitution import substitute
 from kbedit.language.terms import Literal
-from kbedit.reasoning.accounts import Support
+from kbedit.reasoning.accounts import Silencer, Support
 from kbedit.reasoning.unification import match
+
+
+def silencers_of(support: Support) -> tuple[Silencer, ...]:
+    """None, if they only ever apply where the instance does not."""
+    return support.silencers if support.heard < support.applies else ()
 
 
 def unmet_exceptions(support: Support) -> Iterator[Literal]:

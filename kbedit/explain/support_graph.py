@@ -18,7 +18,7 @@ from kbedit.explain.diagram import (
     brief,
     standing_figures,
 )
-from kbedit.explain.instances import unmet_exceptions
+from kbedit.explain.instances import silencers_of, unmet_exceptions
 from kbedit.explain.wording import counted, figure, instance_text, outline, short_name, verdict
 from kbedit.language.statements import CERTAIN, Fact, Rule
 from kbedit.language.terms import Atom, Literal
@@ -184,8 +184,8 @@ class _Builder:
             diagram.join(key, _atom_key(atom), kind)
             speakers = {support.statement: key for support in members} | speakers
         for key, support in keyed.items():
-            for rule, _, chance in support.silencers:
-                if chance > 0 and support.applies and speakers.get(rule, key) != key:
+            for rule, _, chance in silencers_of(support):
+                if speakers.get(rule, key) != key:
                     diagram.join(speakers[rule], key, "overrides", chance)
 
     def _support_node(self, support: Support) -> Node:
@@ -241,13 +241,12 @@ def _keyed(atom: Atom, supports: list[Support]) -> dict[str, Support]:
 def _support_marks(support: Support) -> tuple[Mark, ...]:
     if support.cut:
         return (Mark(f"cut by {support.cut}", "warning"),)
-    silencers = [silencer for silencer in support.silencers if silencer.chance > 0]
-    if silencers and support.heard < support.applies:
+    if silencers := silencers_of(support):
         word = "too vague" if all(s.ground == "vague" for s in silencers) else "overridden"
         share = f" {show_probability(1 - support.heard / support.applies, 2)}"
         return (Mark(word + share * (support.heard > 0), "error"),)
     if not support.applies:
-        blocked = support.exceptions and all(chance > 0 for _, chance in support.premises)
+        blocked = support.exceptions and all(p for _, p in support.premises + support.alternatives)
         return (Mark("blocked", "error") if blocked else Mark("does not apply", "muted"),)
     return (Mark("in cover", "muted"),) if support.covered else ()
 

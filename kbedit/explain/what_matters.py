@@ -5,21 +5,23 @@ from heapq import heappop, heappush
 from itertools import count
 from typing import NamedTuple
 
-from kbedit.belief.ranges import Belief, Range
+from kbedit.belief.ranges import UNKNOWN, Belief, Range, show_probability
 from kbedit.belief.trials import effective_gullibility, range_from_trials, trials_from_range
 from kbedit.explain.instances import unmet_exceptions
 from kbedit.explain.near_misses import near_misses
-from kbedit.explain.wording import Explanation, Line, figure
+from kbedit.explain.wording import Explanation, Line
 from kbedit.language.statements import Fact, Rule
 from kbedit.language.terms import Atom, Literal
 from kbedit.reasoning.reasoner import Reasoner
+from kbedit.reasoning.slicing import statements_for
 
 MORE_TRIALS = 20
 
 _MOST_ATOMS = 300  # walked beneath the conclusion
 _MOST_TRIED = 60  # of the sources; a third as many rules for trials, and as many unknowns
-_FEWEST_TRIED = 6
-_SUPPORTS_WEIGHED = 30_000  # each what-if may weigh every support again, so they share this
+_FEWEST_TRIED = 3
+_WORK = 12_000  # in statements: each what-if reasons afresh on all that bear on the conclusion
+_COSTS = {"independent": 1, "shared": 3, "loop": 5, "sampled": 20}  # of each method, roughly
 _NO_EFFECT = 1e-9
 _ROWS_PRINTED = 10
 
@@ -58,16 +60,16 @@ class WhatMatters(NamedTuple):
         lines += [Line(1, PARTIAL_NOTE, "warning")] * self.is_partial
         sections = {
             "Without each source, and how far that moves it:": [
-                f"{figure(shift):6}  {shown(without):16}  {statement}"
+                f"{show_probability(shift):7}  {shown(without):16}  {statement}"
                 for statement, without, shift in self.removals
             ],
             f"After {MORE_TRIALS} more trials at the same rate, and how much that narrows it:": [
-                f"{figure(narrowing):6}  {shown(then):16}  {statement}"
+                f"{show_probability(narrowing):7}  {shown(then):16}  {statement}"
                 for statement, then, narrowing in self.trials
             ],
             "Worth finding out, and how far apart the two answers leave it:": [
-                f"{figure(swing):6}  {atom}: {shown(if_true)} if true, {shown(if_false)} if false"
-                for atom, if_true, if_false, swing in self.questions
+                f"{show_probability(swing):7}  {atom}: {shown(yes)} if true, {shown(no)} if false"
+                for atom, yes, no, swing in self.questions
             ],
         }
         for heading, rows in sections.items():
@@ -92,8 +94,10 @@ def shown(belief: Belief) -> str:
 
 def what_matters(reasoner: Reasoner, atom: Atom) -> WhatMatters:
     cone = _Cone(reasoner, atom)
-    most = max(min(_MOST_TRIED, _SUPPORTS_WEIGHED // max(cone.size, 1)), _FEWEST_TRIED)
-    sources, unknowns = list(cone.sources), list(cone.unknowns)
+    cost = max(cone.size, len(statements_for(reasoner.rulebook, atom)), 1)
+    cost *= cone.difficulty
+    most = max(min(_MOST_TRIED, _WORK // cost), _FEWEST_TRIED)
+    sources, unknowns = list(cone.sources), cone.worth_asking()
     narrowed = [(s, after) for s in sources if (after := _after_more_trials(reasoner, s))]
     tried = sources[:most], narrowed[: most // 3], unknowns[: most // 3]
     total, done = len(tried[0]) + len(tried[1]) + len(tried[2]), count()
@@ -101,8 +105,8 @@ def what_matters(reasoner: Reasoner, atom: Atom) -> WhatMatters:
     def step() -> None:
         reasoner.progress("Trying what matters", next(done), total)
 
-    # The baseline is a what-if too, so that a cutoff cannot pass for an effect.
-    now = reasoner.what_if(atom)
+    # Under c1 a belief depends on the edits before it, which must not pass for an effect.
+    now = reasoner.what_if(atom) if reasoner.settings.c1 else reasoner.belief(atom)
     removals, trials, questions = [], [], []
     for statement in tried[0]:
         step()
@@ -154,8 +158,8 @@ class _Cone:
 
     def __init__(self, reasoner: Reasoner, goal: Atom) -> None:
         self.sources: dict[Fact | Rule, None] = {}
-        self.unknowns: dict[Atom, None] = {}
-        self.size = 0
+        self._unknowns: dict[Atom, bool] = {}  # whether rules speak of it
+        self.size, self.difficulty = 0, 1
         self._reasoner, self._goal = reasoner, goal
         order = count()
         waiting, seen = [(-1.0, next(order), goal)], set[Atom]()
@@ -168,13 +172,20 @@ class _Cone:
                     heappush(waiting, (weight * share, next(order), other))
         self.is_partial = any(atom not in seen for *_, atom in waiting)
 
+    def worth_asking(self) -> list[Atom]:
+        """What the rules infer is seldom there to be looked at, so it is only a last resort."""
+        direct = [atom for atom, is_inferred in self._unknowns.items() if not is_inferred]
+        return direct or list(self._unknowns)
+
     def _visit(self, atom: Atom) -> Iterator[tuple[Atom, float]]:
         account = self._reasoner.account(atom)
         self.size += len(account.supports)
+        self.difficulty = max(self.difficulty, _COSTS[account.method])
         belief, model = account.belief, self._reasoner.model
-        is_open = 0 < max(belief.c, belief.d) < 1 or belief == (0, 0, 0, "exact", 0)
+        is_open = 0 < max(belief.c, belief.d) < 1 or belief == UNKNOWN
         if is_open and atom != self._goal and not (model and model.locate(atom)):
-            self.unknowns[atom] = None
+            speakers = (s.statement for s in account.supports if s.heard)
+            self._unknowns[atom] = any(isinstance(speaker, Rule) for speaker in speakers)
         for support in account.supports:
             if support.statement is not None:
                 self.sources[support.statement] = None
@@ -182,7 +193,7 @@ class _Cone:
             for readings in (support.premises, support.alternatives, *support.exceptions):
                 yield from ((reading.literal.atom, share) for reading in readings)
             yield from ((e.atom, share) for e in unmet_exceptions(support) if not e.variables())
-        if max(belief.c, belief.d) < 1 and len(self.unknowns) < _MOST_TRIED:
+        if max(belief.c, belief.d) < 1 and len(self._unknowns) < _MOST_TRIED:
             for miss in near_misses(self._reasoner, atom):
                 # With two premises lacking, finding out either alone would change nothing.
                 lack, *others = miss.lacks()

@@ -3,16 +3,19 @@
 from collections import Counter, deque
 from collections.abc import Iterator
 
-from kbedit.belief.ranges import Range
+from kbedit.belief.ranges import UNKNOWN, Range
 from kbedit.explain.chaining import accounts_for
 from kbedit.explain.combination import combination_lines
 from kbedit.explain.contributions import contribution_lines, range_origin
+from kbedit.explain.instances import silencers_of
 from kbedit.explain.near_misses import NearMiss, near_misses
+from kbedit.explain.suggestions import probably_meant
 from kbedit.explain.wording import (
     Explanation,
     Line,
     counted,
     figure,
+    in_words,
     instance_text,
     listed,
     short_name,
@@ -109,6 +112,8 @@ class _Teller:
         elif goal.form is not Form.TRUE:
             chance = belief.tag("mass" if goal.form is Form.KNOWN else "unc")
             yield Line(1, f"So {goal} holds with chance {figure(chance)}.")
+        if not account.supports and (meant := probably_meant(self._reasoner, goal.atom)):
+            yield Line(1, f"Did you mean {meant}?", "warning", meant)
         if self._note:
             yield Line(1, self._note, "warning")
 
@@ -122,9 +127,10 @@ class _Teller:
         statement, settings = support.statement, self._reasoner.settings
         if statement is None:
             yield Line(0, "This is its exact probability, given what has been observed.")
-        elif statement not in self._origins_told:
+        elif support.applies and statement not in self._origins_told:
             self._origins_told.add(statement)
-            origin = range_origin(statement, self._reasoner.standing(statement), settings)
+            standing = self._reasoner.standing(statement)
+            origin = range_origin(statement, standing, settings, with_working=support.heard > 0)
             yield from (Line(0, text) for text in origin)
         yield from contribution_lines(support, settings)
 
@@ -153,8 +159,9 @@ class _Teller:
                     text = f"It lacks {lack}: nothing of that form holds."
                 else:
                     belief = self._reasoner.belief(lack.atom)
-                    found = f"{lack.atom} is {belief}" if belief.c or belief.d else ""
-                    text = f"It lacks {lack}: {found or 'nothing is known of that'}."
+                    text = f"It lacks {lack}: {lack.atom} is {in_words(belief)}."
+                    if belief == UNKNOWN:
+                        text = f"It lacks {lack}: nothing is known of that."
                 yield Line(3, text, "warning")
         if len(misses) > _NEAR_RULES_TOLD:
             yield Line(2, f"And {counted(len(misses) - _NEAR_RULES_TOLD, 'more rule')}.")
@@ -176,10 +183,10 @@ def _gist(supports: tuple[Support, ...]) -> Iterator[str]:
         f"{short_name(silencer.rule)} {'partly ' * (support.heard > 0)}silences"
         f" {short_name(support.statement)}"
         for support in supports
-        for silencer in support.silencers[:1]
+        for silencer in silencers_of(support)[:1]
     )
     if silencings:
-        parts.append(f"The rule {listed(list(silencings))}.")
+        parts.append(f"Precedence: {listed(list(silencings))}.")
     if parts:
         yield " ".join(parts)
 
@@ -208,7 +215,7 @@ def _worth_telling(supports: tuple[Support, ...], room: int) -> list[Support]:
 def _the_rest(supports: tuple[Support, ...], told: list[Support]) -> str:
     statements = Counter(support.statement for support in supports)
     statements -= Counter(support.statement for support in told)
-    parts = [f"{count:,} of {short_name(each)}" for each, count in statements.most_common()]
+    parts = [f"{n:,} of " * (n > 1) + short_name(each) for each, n in statements.most_common()]
     return f"And {statements.total():,} more: {listed(parts)}."
 
 

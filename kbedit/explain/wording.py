@@ -61,10 +61,12 @@ def verdict(subject: object, belief: Belief) -> str:
     if belief.status == "contradiction":
         return f"{subject} is a contradiction: it is certainly true and certainly false."
     numbers = {"estimate": f"about {belief}", "cutoff": f"{belief} after cutoffs"}
-    return f"{subject} is {_in_words(belief)}: {numbers.get(belief.status, belief)}."
+    return f"{subject} is {in_words(belief)}: {numbers.get(belief.status, belief)}."
 
 
-def _in_words(belief: Belief) -> str:
+def in_words(belief: Belief) -> str:
+    if belief.status == "contradiction":
+        return "a contradiction"
     side, strength = ("true", belief.c) if belief.c >= belief.d else ("false", belief.d)
     if strength == 0:
         return "unknown"

@@ -53,7 +53,7 @@ def text_width(text: str, in_font: QFont) -> float:
 @lru_cache(maxsize=4096)
 def label_for(kind: NodeKind, title: str, subtitle: str) -> Label:
     titles = wrapped(title, title_font(kind), _WIDEST_TEXT, most_lines=3)
-    subtitles = wrapped(subtitle, font(SMALL_TYPE - 1), _WIDEST_TEXT, most_lines=2)
+    subtitles = wrapped(subtitle, font(SMALL_TYPE - 1), _WIDEST_TEXT, most_lines=3)
     width = max(
         _NARROWEST_RULE_TEXT if kind in ("rule", "group") else _NARROWEST_TEXT,
         *(text_width(line, title_font(kind)) for line in titles),

@@ -31,6 +31,7 @@ from kbedit.gui.theme import theme
 _FADE_MILLISECONDS = 400
 _LARGEST_FIT = 1.5  # times the widget's own type size
 _WORTH_TURNING = 1.15  # the gain in size for which a graph is drawn the other way
+TOO_SMALL = 0.4  # to read; a click on such a node zooms in to it
 _ZOOM_STEP = 1.25
 _SMALLEST_VIEW = 60.0
 _ARROWS = {
@@ -76,6 +77,8 @@ class GraphView(pg.GraphicsView):  # type: ignore[misc]
         super().__init__()
         self.fits = True
         self._pressed_at = QPoint()
+        self._pressed_handle: str | None = None
+        self._pressed_node: str | None = None
         self._journey: tuple[QRectF, QRectF] | None = None
         self.box = pg.ViewBox(lockAspect=True, invertY=True, enableMenu=False, defaultPadding=0)
         self.box.disableAutoRange()
@@ -104,6 +107,10 @@ class GraphView(pg.GraphicsView):  # type: ignore[misc]
     def natural_zoom(self) -> float:
         """The zoom at which titles are the size of the widget's font."""
         return max(QFontInfo(self.font()).pixelSize(), 12) / (TYPE_SIZE - 1)
+
+    @property
+    def zoom(self) -> float:
+        return float(self.viewport().width() / self.box.viewRect().width())
 
     def show_diagram(self, diagram: Diagram, tag: str) -> None:
         old = self.picture
@@ -192,6 +199,13 @@ class GraphView(pg.GraphicsView):  # type: ignore[misc]
     def _let_go(self, *_: object) -> None:
         self.fits, self._journey = False, None
 
+    def _close_in(self, centre: QPointF) -> None:
+        wanted = QRectF(QPointF(), self.viewport().size().toSizeF() / (0.8 * self.natural_zoom))
+        wanted.moveCenter(centre)
+        self.fits, self._journey, self.item.earlier = False, (self.box.viewRect(), wanted), None
+        self.fade.stop()
+        self.fade.start()
+
     def _zoom(self, factor: float) -> None:
         self._let_go()
         box = self.picture.boxes.get(self.item.selected or "")
@@ -209,12 +223,18 @@ class GraphView(pg.GraphicsView):  # type: ignore[misc]
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
         # pyqtgraph calls this, with no event, before there is anything to fit.
-        if event is not None and self.fits:
-            self.fit()
-            self.fade.setCurrentTime(_FADE_MILLISECONDS)
+        if event is None or not self.fits:
+            return
+        if self.fade.state() == QVariantAnimation.State.Running:
+            self._journey = (self.box.viewRect(), self._wanted_view(self.picture))
+        else:
+            self.box.setRange(self._wanted_view(self.picture))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed_at = event.position().toPoint()
+        point = self._point_at(self._pressed_at)
+        self._pressed_handle = self.picture.handle_at(point)
+        self._pressed_node = self._pressed_handle or self.picture.node_at(point)
         super().mousePressEvent(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -222,19 +242,18 @@ class GraphView(pg.GraphicsView):  # type: ignore[misc]
         place = event.position().toPoint()
         is_click = (place - self._pressed_at).manhattanLength() < QApplication.startDragDistance()
         if is_click and event.button() == Qt.MouseButton.LeftButton:
-            point = self._point_at(place)
-            handle = self.picture.handle_at(point)
-            self.select(handle or self.picture.node_at(point))
-            if handle:
+            self.select(self._pressed_node if self._pressed_node in self.picture.nodes else None)
+            if self.item.selected and self.zoom < TOO_SMALL * self.natural_zoom:
+                self._close_in(self.picture.boxes[self.item.selected].center())
+            elif self._pressed_handle and self.selected:
                 self.toggled.emit(self.selected)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        point = self._point_at(event.position().toPoint())
         self._pressed_at = QPoint(-1000, -1000)  # so that the release is not a further click
-        if self.picture.handle_at(point):
+        if self._pressed_handle:
             return
-        if key := self.picture.node_at(point):
-            self.opened.emit(self.picture.nodes[key])
+        if node := self.selected:  # by the first click, since when the view may have moved
+            self.opened.emit(node)
         else:
             self.fit()
 

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
+from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QVBoxLayout, QWidget
 
@@ -14,7 +14,7 @@ from kbedit.explain.diagram import Diagram, Node
 from kbedit.explain.support_graph import Unfolding, support_graphs
 from kbedit.gui.graph.legend import LegendStrip
 from kbedit.gui.graph.saving import ask_and_export
-from kbedit.gui.graph.view import GraphView
+from kbedit.gui.graph.view import TOO_SMALL, GraphView
 from kbedit.gui.panel import plain_label
 from kbedit.gui.panels.goal_panel import GoalPanel
 from kbedit.gui.session import Session
@@ -33,6 +33,7 @@ class GraphPanel(GoalPanel):
         super().__init__(session)
         self._unfolding = Unfolding()
         self._trail: list[Atom] = []  # the conclusions chosen so far, for Back
+        self._fitted_to = QSize()
         self.view = GraphView()
         self.legend = LegendStrip()
         self.note = plain_label(role="warning")
@@ -60,7 +61,7 @@ class GraphPanel(GoalPanel):
 
     def _make_toolbar(self) -> QToolBar:
         toolbar = QToolBar()
-        toolbar.setIconSize(toolbar.iconSize() * (16 / toolbar.iconSize().width()))
+        toolbar.setIconSize(QSize(16, 16))
 
         def add(text: str, icon: str, slot: Callable[[], object], tip: str) -> QAction:
             action = toolbar.addAction(text, slot)
@@ -118,18 +119,28 @@ class GraphPanel(GoalPanel):
         self.show_hint("Add a fact or a rule, and it is drawn here." if is_empty else None)
         self.save.setEnabled(not is_empty)
         self.title.setText(diagram.title)
-        self.note.setText(" ".join(diagram.notes))
-        self.note.setVisible(bool(diagram.notes))
         self.view.show_diagram(diagram, self.session.settings.tag)
+        is_map = self.view.legibility(diagram, self.view.picture.downward) < TOO_SMALL
+        notes = diagram.notes + ["Click a node or scroll to zoom in."] * is_map
+        self.note.setText(" ".join(notes))
+        self.note.setVisible(bool(notes))
         self.legend.describe(self.view.picture, 0.95 * self.view.natural_zoom)
 
     def _show_largest_legible(self, tries: list[Unfolding], diagrams: list[Diagram]) -> None:
         def is_legible(diagram: Diagram) -> bool:
             return any(self.view.legibility(diagram, way) >= _LEGIBLE for way in (False, True))
 
-        chosen = len(list(takewhile(is_legible, diagrams[1:])))
-        if not self.view.fits and self._unfolding in tries:
-            chosen = tries.index(self._unfolding)
+        kept = tries.index(self._unfolding) if self._unfolding in tries else None
+        is_unchanged = kept is not None and list(diagrams[kept].graph) == list(
+            self.view.picture.nodes
+        )
+        if kept is not None and (
+            not self.view.fits or (is_unchanged and self.size() == self._fitted_to)
+        ):
+            chosen = kept
+        else:
+            chosen = len(list(takewhile(is_legible, diagrams[1:])))
+        self._fitted_to = self.size()
         self._unfolding = tries[chosen]
         self._show(diagrams[chosen])
 
@@ -140,6 +151,7 @@ class GraphPanel(GoalPanel):
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.FontChange:
+            self.view.setFont(self.font())  # a style sheet stops fonts being inherited
             self.invalidate()
 
     def _pick(self, node: Node) -> None:

@@ -123,6 +123,7 @@ class WhatMattersPanel(GoalPanel):
         statement = self.sources.subjects[cell.row()]
         if not isinstance(statement, Atom):
             self._switched_off[statement] = cell.row()
+            self.sources.table.setCurrentIndex(cell.index())
             self.switch(statement, cell.checkState() == Qt.CheckState.Checked)
 
     def _pick(self, ranking: Ranking, index: QModelIndex) -> None:

@@ -1,0 +1,53 @@
+import os
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+
+from tests.explain.bases import TWEETY
+
+
+def run_without_display(folder, *arguments):
+    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    environment = {name: value for name, value in os.environ.items() if name not in hidden}
+    command = [sys.executable, "-m", "kbedit", "graph", *arguments]
+    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+
+
+def test_it_draws_with_no_display(tmp_path, write):
+    write("a.kb", TWEETY)
+    result = run_without_display(tmp_path, "a.kb", "flies(Tweety)", "-o", "out.SVG")
+    assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
+    texts = {text.strip() for text in ElementTree.parse(tmp_path / "out.SVG").getroot().itertext()}
+    assert {"flies(Tweety)", "[0, 0.16]", "overridden", "t (true)"} < texts
+
+
+def test_depth_tag_and_direction(kbedit, write, tmp_path):
+    options = "--depth", 1, "--tag", "nil", "--down"
+    assert kbedit("graph", write("a.kb", TWEETY), "flies(Tweety)", "-o", "a.dot", *options) == (
+        0,
+        "",
+        "",
+    )
+    dot = (tmp_path / "a.dot").read_text(encoding="utf-8")
+    assert "rankdir=TB" in dot
+    assert "filled by nil" in dot
+    assert "kinds" not in dot
+
+
+def test_without_an_atom_it_draws_the_whole_base(kbedit, write, tmp_path):
+    kbedit("graph", write("a.kb", TWEETY), "-o", "a.dot")
+    assert 'label="injured\\nno evidence"' in (tmp_path / "a.dot").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("output", "status", "cause"),
+    [("a.kb", 2, "must end in one of .svg"), ("no/a.dot", 1, "a.dot: error:")],
+)
+def test_a_bad_output_is_refused(kbedit, write, output, status, cause):
+    path = write("a.kb", TWEETY)
+    result = kbedit("graph", path, "flies(Tweety)", "-o", output)
+    assert result.status == status
+    assert cause in result.err
+    assert path.read_text(encoding="utf-8") == TWEETY

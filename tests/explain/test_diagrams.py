@@ -1,0 +1,131 @@
+import re
+
+import pytest
+
+from kbedit.explain.base_graph import base_graph
+from kbedit.explain.colour_scale import fill_colour, ink_colour
+from kbedit.explain.dot import to_dot
+from kbedit.explain.support_graph import Unfolding, support_graph
+from kbedit.language.parser import parse_literal
+from tests.explain.bases import AWKWARD, BEACH_PARTY, DIAMONDS, NIXON, TWEETY, WIDE, reasoner_for
+
+
+def drawn(text, goal, unfolding=None, **options):
+    return support_graph(reasoner_for(text, **options), parse_literal(goal), unfolding)
+
+
+def edges(diagram):
+    title = {key: node.title for key, node in diagram.nodes().items()}
+    return {(title[a], link.kind, title[b]) for (a, b), link in diagram.links().items()}
+
+
+def titled(diagram, title):
+    return next(node for node in diagram.nodes().values() if node.title == title)
+
+
+def marks(diagram, title):
+    return [mark.text for mark in titled(diagram, title).marks]
+
+
+def test_tweety_shows_the_override_and_the_exception():
+    diagram = drawn(TWEETY, "flies(Tweety)", Unfolding(depth=1))
+    assert edges(diagram) == {
+        ("ostrich(Tweety)", "premise", "ostriches"),
+        ("ostriches", "against", "flies(Tweety)"),
+        ("ostriches", "overrides", "birds"),
+        ("bird(Tweety)", "premise", "birds"),
+        ("injured(Tweety)", "unless", "birds"),
+        ("birds", "silenced", "flies(Tweety)"),
+    }
+    kinds = {node.title: node.kind for node in diagram.nodes().values()}
+    assert [kinds[f"{name}(Tweety)"] for name in ("ostrich", "bird", "injured")] == [
+        "fact",
+        "conclusion",
+        "unknown",
+    ]
+    assert marks(diagram, "birds") == ["overridden"]
+
+
+def test_opening_and_closing_a_conclusion():
+    unfolding = Unfolding(depth=1)
+    closed = drawn(TWEETY, "flies(Tweety)", unfolding)
+    unfolding = unfolding.toggled(titled(closed, "bird(Tweety)"))
+    opened = drawn(TWEETY, "flies(Tweety)", unfolding)
+    assert ("kinds", "for", "bird(Tweety)") in edges(opened) - edges(closed)
+    unfolding = unfolding.toggled(opened.node("atom bird(Tweety)"))
+    assert edges(drawn(TWEETY, "flies(Tweety)", unfolding)) == edges(closed)
+
+
+def test_new_numbers_leave_the_keys_and_their_order_alone():
+    weaker = BEACH_PARTY.replace("[0.9, 1]", "[0.1, 1]")
+    before, after = drawn(BEACH_PARTY, "success").graph, drawn(weaker, "success").graph
+    assert (list(before), list(before.edges)) == (list(after), list(after.edges))
+
+
+def test_marks():
+    assert marks(drawn(NIXON, "pacifist"), "pacifist") == ["conflict 0.81"]
+    assert marks(drawn("wet\nnot wet", "wet"), "wet") == ["contradiction"]
+    assert marks(drawn(DIAMONDS, "d2", budget=0), "d2") == ["estimate"]
+    assert marks(drawn("a\nb\nr: a -> c unless b", "c"), "r") == ["blocked"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "cut"),
+    [({}, set()), ({"c1": 0.05}, {"wet"}), ({"c2": 0.8, "tag": "nil"}, {"wet", "friends"})],
+)
+def test_what_the_cutoffs_cut(settings, cut):
+    diagram = drawn(BEACH_PARTY, "success", overrides=settings)
+    assert {source for source, kind, _ in edges(diagram) if kind == "cut"} == cut
+    assert ("cutoff" in marks(diagram, "success")) == bool(cut)
+    assert any("backward chaining" in note for note in diagram.notes) == ("c2" in settings)
+
+
+def test_thousands_of_supports_are_grouped_but_the_lone_dissenter_shows():
+    base = WIDE + "t\nno: t -> not goal [0.0001, 1]"
+    diagram = drawn(base, "goal")
+    assert len(diagram.graph) == 10
+    assert {("no", "against", "goal"), ("4,997 more", "for", "goal")} < edges(diagram)
+    more = drawn(base, "goal", Unfolding().toggled(titled(diagram, "4,997 more")))
+    assert ("4,985 more", "for", "goal") in edges(more)
+
+
+def test_a_lone_fact_and_a_self_loop():
+    assert [node.kind for node in drawn("a [0.5, 1]", "a").nodes().values()] == ["fact"]
+    looped = edges(drawn("a [0.5, 1]\nr: a -> a", "a"))
+    assert {(a, b) for a, _, b in looped} == {("a", "a"), ("a", "r"), ("r", "a")}
+
+
+def test_the_whole_base_has_predicates_and_rules():
+    diagram = base_graph(reasoner_for(TWEETY + "bird(Robin)\nlonely"))
+    assert {("injured", "unless", "birds"), ("ostriches", "against", "flies")} < edges(diagram)
+    assert titled(diagram, "lonely").kind == "fact"
+    assert titled(diagram, "flies").range == pytest.approx((0.45, (0.98 + 0.1611) / 2), abs=1e-4)
+    assert not base_graph(reasoner_for("")).graph
+
+
+def test_a_huge_base_shows_the_rules_near_the_choice():
+    chain = "".join(f"p{n} -> p{n + 1}\n" for n in range(1000))
+    diagram = base_graph(reasoner_for(chain), parse_literal("p700").atom)
+    titles = {node.title for node in diagram.nodes().values()}
+    assert {"p630", "p770"} < titles
+    assert "p600" not in titles
+    assert "150 of 1,000 rules" in diagram.notes[0]
+
+
+def test_dot_keeps_names_as_text():
+    labels = re.findall(r'\[label="((?:[^"\\]|\\.)*)", ', to_dot(drawn(AWKWARD, "goal"), "t"))
+    assert r"\"<b>a</b> &amp; \\\"b\\\" \\\\N &amp;lt;\"\n[1, 1]" in labels
+
+
+def luminance(colour):
+    shares = [int(colour[index : index + 2], 16) / 255 for index in (1, 3, 5)]
+    linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in shares]
+    return sum(w * c for w, c in zip((0.2126, 0.7152, 0.0722), linear, strict=True))
+
+
+def test_fills_grow_lighter_and_labels_meet_wcag_aa_on_all_of_them():
+    fills = [fill_colour(step / 50) for step in range(51)]
+    assert fills == sorted(set(fills), key=luminance)
+    for fill in fills:
+        darker, lighter = sorted((luminance(fill), luminance(ink_colour(fill))))
+        assert (lighter + 0.05) / (darker + 0.05) >= 4.5

@@ -1,0 +1,58 @@
+import pytest
+
+from kbedit.explain.what_matters import what_matters
+from kbedit.language.parser import parse_literal
+from tests.explain.bases import BEACH_PARTY, TWEETY, reasoner_for
+
+
+def ranked(text, goal):
+    return what_matters(reasoner_for(text), parse_literal(goal).atom)
+
+
+def test_each_removal_is_what_deleting_its_line_gives():
+    found = ranked(BEACH_PARTY + "elsewhere", "success")
+    lines = BEACH_PARTY.strip().splitlines()
+    assert sorted(str(removal.statement) for removal in found.removals) == sorted(lines)
+    for statement, without, _ in found.removals:
+        rest = "\n".join(line for line in lines if line != str(statement))
+        assert without.range == pytest.approx(reasoner_for(rest).belief(found.atom).range)
+    order = [str(removal.statement).split()[0] for removal in found.removals]
+    assert order == ["game:", "all_star_game", "friends:", "friends_invited", "wet:", "rain"]
+
+
+def test_a_redundant_source_moves_nothing():
+    shifts = {str(r.statement): r.shift for r in ranked(TWEETY, "flies(Tweety)").removals}
+    assert shifts["bird(Tweety)"] == 0
+    assert shifts["ostrich(Tweety)"] == pytest.approx((0.9 + 0.98 - 0.1611) / 2, abs=1e-4)
+
+
+def test_the_rule_with_fewest_trials_is_most_worth_more():
+    base = "a\nmany: a -> b 900 of 1000\nfew: b -> c 8 of 10"
+    best, *_ = ranked(base, "c").trials
+    assert best.statement.name == "few"
+    after = reasoner_for(base.replace("8 of 10", "24 of 30")).belief(parse_literal("c").atom)
+    assert best.then.range == pytest.approx(after.range)
+
+
+@pytest.mark.parametrize("base", ["a\na -> b", "a\na -> b [0.5]", "set g = 0\na\na -> b 1 of 2"])
+def test_trials_cannot_narrow_a_certain_or_precise_rule_or_any_at_g_0(base):
+    assert ranked(base, "b").trials == []
+
+
+def test_unknowns_include_missing_premises_and_exceptions():
+    base = "a\na -> g unless blocked [0.6, 1]\nclue -> g [0.5, 1]\nx & y -> g"
+    found = [(str(q.atom), q.if_true.low, q.if_false.low) for q in ranked(base, "g").questions]
+    assert found == [("blocked", 0, pytest.approx(0.6)), ("clue", 0.8, pytest.approx(0.6))]
+
+
+def test_it_asks_for_what_can_be_seen_before_what_is_inferred():
+    base = "sign [0.5, 1]\nsign -> cause [0.8, 1]\ncause -> g"
+    assert [str(question.atom) for question in ranked(base, "g").questions] == ["sign"]
+
+
+def test_a_big_cone_is_cut_short_but_keeps_its_strongest_source():
+    weak = "".join(f"s{n}\ns{n} -> g [0.0001, 1]\n" for n in range(400))
+    found = ranked(weak + "z\nstrong: z -> g [0.9, 1]", "g")
+    assert found.is_partial
+    assert len(found.removals) <= 60
+    assert found.removals[0].statement.name == "strong"

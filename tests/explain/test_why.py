@@ -1,0 +1,215 @@
+import random
+import re
+import subprocess
+import sys
+from math import sqrt
+from pathlib import Path
+
+import pytest
+
+from kbedit.explain.why import why
+from kbedit.language.parser import parse_literal
+from kbedit.language.terms import Literal
+from kbedit.resources import SAMPLES
+from tests.explain.bases import BEACH_PARTY, DIAMONDS, NIXON, TWEETY, WIDE, reasoner_for
+
+FILES = sorted([*(Path(__file__).parents[1] / "cases").rglob("*.kb"), *SAMPLES.glob("*.kb")])
+NUMBER = r"\d[\d.]*(?:e-\d+)?"
+FACTOR = rf"(?:\(1 − {NUMBER}\)|{NUMBER})(?:\^\d+)?"
+EQUATION = re.compile(rf"(?<= )({FACTOR}(?: [×/+−] {FACTOR})*) = ({NUMBER})")
+
+
+def told(text, goal, **options):
+    return str(why(reasoner_for(text, **options), parse_literal(goal)))
+
+
+def check_by_hand(reasoner, atom):
+    """Redo each sum from the printed figures; the last low and high must be the belief's."""
+    text = str(why(reasoner, Literal(atom), length=1))
+    equations = EQUATION.findall(text)
+    for working, result in equations:
+        python = working.replace("×", "*").replace("−", "-").replace("^", "**")
+        assert eval(python) == pytest.approx(float(result.rstrip(".")), abs=2e-3), text
+    belief = reasoner.belief(atom)
+    for end in ("low", "high"):
+        for figure in re.findall(rf"\b{end} is (?:[^=a-z\n]* = )?({NUMBER})(?! [×/−])", text):
+            assert float(figure.rstrip(".")) == pytest.approx(getattr(belief, end), abs=1e-4), text
+    return len(equations)
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+def test_the_arithmetic_of_every_worked_case_adds_up(path):
+    reasoner = reasoner_for(path.read_text(encoding="utf-8"))
+    for atom in reasoner.beliefs():
+        check_by_hand(reasoner, atom)
+
+
+def random_base(rng):
+    def strength():
+        low, high = sorted(round(rng.random(), 2) for _ in range(2))
+        counts = f"{rng.randint(0, 30)} of {rng.randint(30, 40)}"
+        return rng.choice(["", f"[{low}, 1]", f"[{low}, {high}]", f"[{low}, {high}]", counts])
+
+    def literal(below):
+        return rng.choice(["", "", "", "not "]) + f"p{rng.randrange(below)}"
+
+    lines = [f"p{n} {strength()}" for n in range(3)]
+    for _ in range(9):
+        head = rng.randint(3, 6)
+        premises = " & ".join(literal(head) for _ in range(rng.randint(1, 2)))
+        unless = f"unless {literal(head)}" * (rng.random() < 0.2)
+        lines.append(f"{premises} -> {rng.choice(['', 'not '])}p{head} {unless} {strength()}")
+    return "\n".join(lines)
+
+
+def test_the_arithmetic_of_random_bases_adds_up():
+    reasoners = [reasoner_for(random_base(random.Random(seed))) for seed in range(120)]
+    assert sum(check_by_hand(r, atom) for r in reasoners for atom in r.beliefs()) > 500
+
+
+def test_a_clash_shows_its_conflict():
+    text = told(NIXON, "pacifist")
+    assert text.startswith("pacifist is in dispute: [0.4737, 0.5263].\n  For: dove. Against: hawk.")
+    assert "their conflict is 0.9 × 0.9 = 0.81" in text
+    assert "low is 1 − (1 − 0.9) / (1 − 0.81) = 0.4737" in text
+
+
+@pytest.mark.parametrize(
+    ("extra", "ground"),
+    [
+        ("", "silenced by ostriches: that rule is about a more specific class"),
+        ("sure: bird(?x) -> flies(?x)", "silenced by sure: a certain rule overrides"),
+        ("birds overrides ostriches", "silenced by birds: the base says"),
+        ("few: ostrich(?x) & bird(?x) -> flies(?x) 0 of 0", "too few trials"),
+    ],
+)
+def test_it_says_who_silenced_whom_and_why(extra, ground):
+    assert ground in told(TWEETY + extra, "flies(Tweety)")
+
+
+@pytest.mark.parametrize("strength", ["15 of 20", "[0.6, 0.9] 3 of 7"])
+@pytest.mark.parametrize("method", ["gaussian", "chebyshev"])
+def test_a_counted_range_can_be_redone_from_its_formula(strength, method):
+    reasoner = reasoner_for(f"set method = {method}\na\na -> b {strength}")
+    text = str(why(reasoner, parse_literal("b")))
+    found = re.search(r"\((\S+) ± (\S+)\) / (\S+), with s = (\S+), t = (\S+) .* = (\S+)\.", text)
+    middle, root, divisor, s, t, w = map(float, found.groups())
+    formula = 1 + 2 * w * s, sqrt(1 + 4 * w * s * (t - s) / t), 2 + 2 * w * t
+    assert (middle, root, divisor) == pytest.approx(formula, rel=1e-3)
+    ends = (middle - root) / divisor, (middle + root) / divisor
+    assert ends == pytest.approx(reasoner.belief(parse_literal("b").atom).range, abs=1e-3)
+
+
+def test_a_wide_cover_offers_the_rule_for_both_conditions():
+    base = """
+    cough(Al)
+    pulse(Al, 120)
+    cough(?x) -> ill(?x) 50 of 1000
+    pulse(?p, ?x) & ?x > 100 -> ill(?p) 30 of 100
+    """
+    text = told(base, "ill(Al)")
+    assert "The range that covers them is [0.0381, 0.3958]" in text
+    assert "cough(?x) & pulse(?x, ?x2) & ?x2 > 100 -> ill(?x) 0 of 0" in text
+    assert "for both" not in told(base.replace("50 of 1000", "31 of 100"), "ill(Al)")
+
+
+def test_shared_evidence_goes_by_cases_and_is_told_once():
+    text = told("s [0.5, 1]\ns -> p\ns -> q\np -> either\nq -> either", "either")
+    assert "If s is true (chance 0.5): for 1." in text
+    assert "If s is unknown (chance 0.5): no evidence." in text
+    assert text.count("s is undecided") == 1
+
+
+def test_a_loop_adds_nothing_to_its_own_source():
+    text = told("a [0.6, 1]\na -> b [0.9, 1]\nb -> a [0.9, 1]", "a")
+    assert "From outside the loop it gets [0.6, 1], and the loop adds nothing." in text
+
+
+def test_an_estimate_gives_its_error():
+    text = told(DIAMONDS, "d2", budget=0)
+    assert "about [" in text.splitlines()[0]
+    assert "standard error of 0.00" in text
+
+
+def test_a_contradiction_shows_both_sides():
+    text = told("rain\nsoaks: rain -> wet\ntowel: not wet", "wet")
+    assert "For it: soaks." in text
+    assert "Against it: towel." in text
+
+
+def test_cutoffs_are_named():
+    assert "Left out: it weighs less than c1 = 0.05" in told(
+        BEACH_PARTY, "success", overrides={"c1": 0.05}
+    )
+    text = told(BEACH_PARTY, "success", overrides={"c2": 0.8, "tag": "nil"})
+    assert text.startswith("success is probably false: [0, 0.1] after cutoffs.")
+    assert "forward chaining gives success [0.2822, 0.3528]" in text
+    assert text.count("Skipped: the answer had already passed c2 = 0.8") == 2
+
+
+def test_a_models_variables_are_taken_jointly():
+    model = "variable a\nvariable b\nP(a, b) {\ntrue: 0.4 0.1\nfalse: 0.1 0.4\n}\na & b -> c"
+    text = told(model, "c")
+    assert "applies with chance 0.4, where multiplying would give 0.25" in text
+    assert "The probability model gives that." in text
+
+
+def test_a_negated_goal_swaps_the_sides():
+    assert "So not success is [0.6472, 0.7178]" in told(BEACH_PARTY, "not success")
+
+
+def test_why_not_gives_the_nearest_rule_first_and_follows_what_it_lacks():
+    base = """
+    age(Bo, 9)
+    person(Bo)
+    far: rich(?x) & idle(?x) -> retired(?x)
+    near: person(?x) & age(?x, ?n) & ?n >= 65 -> retired(?x)
+    heir(?x) -> rich(?x)
+    """
+    text = told(base, "retired(Bo)")
+    assert text.index("near:") < text.index("far:")
+    assert "It needs ?n >= 65, but 9 >= 65 is false." in text
+    assert all(f"It lacks {name}(Bo)" in text for name in ("rich", "idle", "heir"))
+    assert "lacks person" not in text
+
+
+def test_why_not_picks_the_binding_that_lacks_least():
+    base = "has(Al, a)\nhas(Al, b)\nred(b)\nhas(?x, ?y) & red(?y) & fast(?y) -> proud(?x)"
+    assert re.findall(r"It lacks (\S+):", told(base, "proud(Al)")) == ["fast(b)"]
+
+
+def test_why_not_knows_alternatives_and_constraints():
+    assert "It lacks not drill" in told("alarm\nalarm -> fire | drill", "fire")
+    assert "It lacks cat(Tom)" in told("cat(?x) & dog(?x) -> false", "not dog(Tom)")
+
+
+def test_an_atom_that_nothing_mentions():
+    assert "No fact states it, and no rule concludes it." in told(TWEETY, "swims(Tweety)")
+
+
+def test_a_misspelt_atom_gets_a_suggestion():
+    assert "Did you mean flies(Tweety)?" in told(TWEETY, "flies(tweety)")
+    assert "Did you mean flies(Tweety)?" in told(TWEETY, "flys(Tweety)")
+
+
+@pytest.mark.parametrize(
+    ("base", "goal", "expected"),
+    [
+        (DIAMONDS, "d40", "To go further, ask why of"),
+        (WIDE, "goal", "1 − (1 − 0.001)^5000 = 0.9933"),
+        ("p0\n" + "".join(f"p{n} -> p{n + 1}\n" for n in range(10_000)), "p10000", "p9990"),
+    ],
+    ids=["diamonds", "wide", "chain"],
+)
+def test_large_supports_give_a_short_page(base, goal, expected):
+    text = told(base, goal)
+    assert expected in text
+    assert len(text.splitlines()) < 80
+    assert len(text) < 6000
+
+
+def test_it_loads_neither_networkx_nor_qt():
+    code = (
+        "import sys, kbedit.explain.why; sys.exit(bool({'networkx', 'PySide6'} & {*sys.modules}))"
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

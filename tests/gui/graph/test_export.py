@@ -1,0 +1,58 @@
+from xml.etree import ElementTree
+
+import pytest
+from PySide6.QtGui import QColor, QImage
+
+from kbedit.explain.base_graph import base_graph
+from kbedit.explain.support_graph import support_graph
+from kbedit.gui.graph.export import exported
+from kbedit.gui.graph.labels import label_for, text_width, title_font
+from kbedit.language.terms import Atom, Literal
+from tests.explain.bases import AWKWARD, NIXON, reasoner_for
+
+
+def export(text, goal, suffix, tag="t"):
+    return exported(support_graph(reasoner_for(text), Literal(Atom(goal))), tag, suffix)
+
+
+def test_svg_keeps_awkward_names_as_text():
+    root = ElementTree.fromstring(export(AWKWARD + '"<i>\x01" -> goal\n"<i>\x01"', "goal", ".svg"))
+    assert not [element for element in root.iter() if element.tag.endswith(("}b", "}i"))]
+    text = "".join("".join(root.itertext()).split())
+    assert '"<b>a</b>&\\"b\\"\\\\N&lt;"' in text
+    assert '"<i>\ufffd"' in text
+
+
+def test_svg_keeps_markup_in_its_title_as_text():
+    root = ElementTree.fromstring(export('"</title><b>"', "</title><b>", ".svg"))
+    assert root.find("{*}title").text == 'Support of "</title><b>"'
+
+
+@pytest.mark.parametrize(("tag", "fill"), [("t", "#fde725"), ("nil", "#440154")])
+def test_png_is_filled_by_the_tag(tag, fill):
+    image = QImage.fromData(export("a", "a", ".png", tag))
+    across = [image.pixelColor(x, image.height() // 2) for x in range(image.width())]
+    assert across.count(QColor(fill)) > 50
+
+
+def test_pdf_is_one_page_with_real_text():
+    data = export(NIXON, "pacifist", ".pdf")
+    assert data.startswith(b"%PDF")
+    assert data.count(b"/Type /Page\n") == 1
+    assert b"/ToUnicode" in data
+
+
+def test_an_empty_base_still_gives_a_page():
+    assert not QImage.fromData(exported(base_graph(reasoner_for("")), "t", ".png")).isNull()
+
+
+@pytest.mark.parametrize(
+    "title",
+    ["x" * 5000, "麻雀" * 40, "long_name(" + "arg, " * 30 + ")", "a" * 90 + " → " + "b" * 90],
+)
+def test_any_label_fits_its_node(title):
+    label = label_for("rule", title, title)
+    assert 1 < len(label.title) <= 3
+    assert label.width < 240
+    room = label.width - 2 * label.inset + 1
+    assert all(text_width(line, title_font("rule")) <= room for line in label.title)

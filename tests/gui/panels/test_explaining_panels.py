@@ -1,0 +1,102 @@
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+
+from kbedit.gui.panels.what_matters import WhatMattersPanel
+from kbedit.gui.panels.why import WhyPanel
+from kbedit.language import edits
+from tests.explain.bases import AWKWARD, AWKWARD_NAME, DIAMONDS, TWEETY
+from tests.gui.driving import LEFT, atom, believed, cell_centre, click_cell, column
+
+
+@pytest.fixture
+def open_panel(qtbot, open_session, settle):
+    def open_(kind, text, goal=None):
+        panel = kind(open_session(text))
+        qtbot.addWidget(panel)
+        panel.resize(870, 400)
+        panel.session.choose_atom(goal and atom(goal))
+        with qtbot.waitExposed(panel):
+            panel.show()
+        settle(panel.session)
+        return panel
+
+    return open_
+
+
+def click_words(browser, words):
+    cursor = browser.document().find(words)
+    cursor.setPosition(cursor.selectionStart() + 2)
+    browser.setTextCursor(cursor)
+    QTest.mouseClick(browser.viewport(), LEFT, pos=browser.cursorRect(cursor).center())
+
+
+@pytest.mark.parametrize("kind", [WhyPanel, WhatMattersPanel])
+def test_with_nothing_chosen_there_is_a_hint(open_panel, kind):
+    panel = open_panel(kind, TWEETY)
+    assert panel.hint.isVisible()
+    assert "Choose a conclusion" in panel.hint.text()
+
+
+def test_why_follows_edits_and_its_lines_are_links(open_panel, settle, qtbot):
+    panel = open_panel(WhyPanel, TWEETY, "flies(Tweety)")
+    session = panel.session
+    assert "ostriches silences birds" in panel.text.toPlainText()
+    with qtbot.waitSignal(session.entry_revealed) as revealed:
+        click_words(panel.text, "ostriches: ostrich")
+    session.edit(edits.remove(session.document, revealed.args), "Delete")
+    settle(session)
+    assert panel.text.toPlainText().startswith("flies(Tweety) is probably true: [0.9, 0.98].")
+    click_words(panel.text, "bird(Tweety) is certainly")
+    assert session.chosen_atom == atom("bird(Tweety)")
+
+
+def test_why_keeps_its_place_while_numbers_change(open_panel, settle):
+    panel = open_panel(WhyPanel, DIAMONDS, "d9")
+    panel.text.verticalScrollBar().setValue(300)
+    panel.session.edit(edits.add(panel.session.document, "d0 [0.5, 1]"), "Add")
+    settle(panel.session)
+    assert panel.text.verticalScrollBar().value() == 300
+
+
+def test_the_offered_rule_is_added_by_a_click(open_panel):
+    panel = open_panel(WhyPanel, "a\nb\na -> c 50 of 1000\nb -> c 30 of 100\n", "c")
+    click_words(panel.text, "Add a & b")
+    assert panel.session.document.text.endswith("a & b -> c 0 of 0\n")
+
+
+def test_why_shows_markup_as_text(open_panel):
+    assert f"It needs {AWKWARD_NAME}" in open_panel(WhyPanel, AWKWARD, "goal").text.toPlainText()
+
+
+def test_unticking_a_source_is_the_what_if_and_ticking_it_undoes_that(open_panel, settle):
+    text = TWEETY + "ostrich(Tweety)  # said twice, but one source\n"
+    panel = open_panel(WhatMattersPanel, text, "flies(Tweety)")
+    session, table = panel.session, panel.sources.table
+    row = column(table, 0).index("ostrich(Tweety)")
+    assert column(table, 1)[row] == "[0.9, 0.98]"
+    box = QPoint(10, cell_centre(table, row, 0).y())
+    QTest.mouseClick(table.viewport(), LEFT, pos=box)
+    settle(session)
+    assert believed(session, "flies(Tweety)") == pytest.approx((0.9, 0.98))
+    assert (column(table, 0)[row], column(table, 1)[row]) == ("ostrich(Tweety)", "off")
+    assert session.history.position == 1
+    QTest.keyClick(table, Qt.Key.Key_Space)
+    settle(session)
+    assert session.document.text == text
+
+
+def test_the_rule_worth_trying_and_the_unknown_worth_asking(open_panel):
+    panel = open_panel(WhatMattersPanel, TWEETY + "bird(Robin)", "flies(Robin)")
+    assert column(panel.questions.table, 0) == ["ostrich(Robin)", "injured(Robin)"]
+    click_cell(panel.trials.table, 0, 0)
+    assert panel.session.chosen_statement.name == "birds"
+
+
+def test_an_empty_ranking_says_so(open_panel, settle):
+    panel = open_panel(WhatMattersPanel, "a\nb -> c 1 of 2\nb", "a")
+    assert column(panel.trials.table, 0) == ["No trials would narrow it."]
+    panel.session.choose_atom(atom("c"))
+    settle(panel.session)
+    assert column(panel.trials.table, 0) == ["b -> c 1 of 2"]
+    assert panel.trials.table.columnSpan(0, 0) == 1

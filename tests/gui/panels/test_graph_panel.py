@@ -1,0 +1,275 @@
+import pytest
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QColor, QContextMenuEvent, QHelpEvent, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QMessageBox, QToolTip
+
+from kbedit.gui.graph.nodes import handle_centre
+from kbedit.gui.panels.graph import GraphPanel
+from kbedit.language import edits
+from kbedit.language.parser import parse_literal
+from tests.explain.bases import AWKWARD, BEACH_PARTY, DIAMONDS, TWEETY, WIDE
+from tests.gui.driving import LEFT, atom, click, name_next_file, press
+
+
+class Driver:
+    def __init__(self, panel, settle):
+        self.panel, self.view, self.session = panel, panel.view, panel.session
+        self._settle = settle
+
+    def settle(self):
+        self._settle(self.session)
+        self.view.fade.setCurrentTime(self.view.fade.duration())
+
+    def titles(self):
+        return {node.title for node in self.view.picture.nodes.values()}
+
+    def kinds(self):
+        return [link.kind for link in self.view.picture.links.values()]
+
+    def box(self, title):
+        picture = self.view.picture
+        return next(picture.boxes[k] for k, node in picture.nodes.items() if node.title == title)
+
+    def place(self, title):
+        return self.view.place_of(self.box(title).center())
+
+    def colour(self, title):
+        box = self.box(title)
+        place = self.view.place_of(QPointF(box.left() + 6, box.center().y()))
+        return self.view.viewport().grab().toImage().pixelColor(place)
+
+    def click(self, place):
+        QTest.mouseClick(self.view.viewport(), LEFT, pos=place)
+        self.settle()
+
+    def double_click(self, title):
+        place = self.place(title)
+        QTest.mouseClick(self.view.viewport(), LEFT, pos=place)
+        QTest.mouseDClick(self.view.viewport(), LEFT, pos=place)
+        self.settle()
+
+    def click_handle(self, title):
+        self.click(self.view.place_of(handle_centre(self.box(title))))
+
+    def button(self, text):
+        toolbar = self.panel.toolbar
+        click(toolbar.widgetForAction(next(a for a in toolbar.actions() if a.text() == text)))
+        self.settle()
+
+    def keys(self, *sequence):
+        self.view.setFocus()
+        for keys in sequence:
+            press(self.view, keys)
+            self.settle()
+
+    def set(self, **values):
+        self.session.edit(edits.set_values(self.session.document, **values), "Set")
+        self.settle()
+
+
+@pytest.fixture
+def graph(qtbot, open_session, settle):
+    def open_(text, goal=None):
+        panel = GraphPanel(open_session(text))
+        qtbot.addWidget(panel)
+        panel.resize(900, 500)
+        panel.session.choose_atom(goal and atom(goal))
+        with qtbot.waitExposed(panel):
+            panel.show()
+        driver = Driver(panel, settle)
+        driver.settle()
+        return driver
+
+    return open_
+
+
+def test_an_empty_base_has_a_hint_until_it_has_a_fact(graph):
+    g = graph("")
+    assert g.panel.hint.isVisible()
+    g.session.edit(edits.add(g.session.document, "rain"), "Add")
+    g.settle()
+    assert g.view.isVisible()
+    assert g.titles() == {"rain"}
+
+
+@pytest.mark.parametrize(
+    ("tag", "value"),
+    [("t", 0.1), ("nil", 0.2), ("unc", 0.7), ("mass", 0.3), ("poss", 0.8), ("poss-not", 0.9)],
+)
+def test_the_fill_and_the_legend_follow_the_tag(graph, tag, value):
+    viridis = {0.1: "#482475", 0.2: "#414487", 0.3: "#355f8d"}
+    viridis |= {0.7: "#44bf70", 0.8: "#7ad151", 0.9: "#bddf26"}
+    g = graph("a [0.1, 0.8]", "a")
+    g.set(tag=tag)
+    assert g.colour("a") == QColor(viridis[value])
+    assert g.panel.legend.legend.captions[0].startswith(f"{tag} (")
+
+
+def test_new_numbers_fade_in_and_move_nothing(graph, settle):
+    g = graph("a\nr: a -> b 9 of 10", "b")
+    places, before = {title: g.place(title) for title in g.titles()}, g.colour("b")
+    entry = g.session.document.named("r")
+    g.session.edit(edits.replace(g.session.document, entry, "r: a -> b 9900 of 10000"), "Edit")
+    settle(g.session)
+    g.view.fade.stop()
+    g.view.fade.setCurrentTime(80)
+    midway = g.colour("b")
+    g.settle()
+    assert before.red() < midway.red() < g.colour("b").red()
+    assert {title: g.place(title) for title in g.titles()} == places
+
+
+def test_handles_collapse_and_expand(graph):
+    g = graph(TWEETY, "flies(Tweety)")
+    assert "kinds" in g.titles()
+    g.click_handle("bird(Tweety)")
+    assert "kinds" not in g.titles()
+    g.click_handle("bird(Tweety)")
+    assert "kinds" in g.titles()
+
+
+def test_it_opens_only_as_deep_as_is_legible(graph):
+    g = graph(DIAMONDS, "d40")
+    assert "l39" in g.titles()
+    assert g.view.zoom >= 0.65 * g.view.natural_zoom
+    assert all(g.view.box.viewRect().contains(box) for box in g.view.picture.boxes.values())
+
+
+def test_a_group_opens_a_page_at_a_time(graph):
+    g = graph(WIDE.replace("s(4", "t(4").replace("s(3", "t(3").replace("s(2", "t(2"), "goal")
+    g.double_click("1,663 more")
+    assert "1,651 more" in g.titles()
+
+
+def test_a_click_chooses_a_rule_and_a_double_click_goes_to_its_line(graph, qtbot):
+    g = graph(TWEETY, "flies(Tweety)")
+    g.click(g.place("ostriches"))
+    assert g.session.chosen_statement.name == "ostriches"
+    with qtbot.waitSignal(g.session.entry_revealed) as revealed:
+        g.double_click("birds")
+    assert g.session.document.line_of(revealed.args[0]) == 5
+
+
+def test_the_keys_walk_open_and_go_back(graph):
+    g = graph("a\nfirst: a -> b\nsecond: b -> c", "c")
+    g.keys("Left", "Left", "Left")
+    assert g.view.selected.title == "b"
+    g.keys("Space")
+    assert g.titles() == {"b", "second", "c"}
+    g.keys("Return")
+    assert g.session.chosen_atom == atom("b")
+    g.keys("Backspace")
+    assert g.session.chosen_atom == atom("c")
+
+
+def test_a_pan_or_zoom_survives_an_edit_until_fit(graph):
+    g = graph(TWEETY, "flies(Tweety)")
+    fitted, zoom, viewport = g.place("birds"), g.view.zoom, g.view.viewport()
+    QTest.mousePress(viewport, LEFT, pos=QPoint(10, 10))
+    for step in (30, 70):
+        QTest.qWait(20)  # pyqtgraph drops moves that come faster than this
+        QTest.mouseMove(viewport, QPoint(step, 10))
+    QTest.mouseRelease(viewport, LEFT, pos=QPoint(70, 10))
+    assert g.place("birds").x() - fitted.x() == pytest.approx(60, abs=2)
+    spot, turn = QPointF(200, 200), QPoint(0, 240)
+    wheel = QWheelEvent(
+        spot,
+        viewport.mapToGlobal(spot),
+        QPoint(),
+        turn,
+        Qt.NoButton,
+        Qt.NoModifier,
+        Qt.NoScrollPhase,
+        False,
+    )
+    QApplication.sendEvent(viewport, wheel)
+    assert g.view.zoom > 1.2 * zoom
+    moved = g.place("birds")
+    g.set(g=0.2)
+    assert g.place("birds") == moved
+    g.button("Fit")
+    assert g.place("birds") == fitted
+
+
+def test_cuts_show_when_c2_is_lowered_or_the_goal_was_asked(graph):
+    g = graph(BEACH_PARTY, "success")
+    assert not g.panel.note.isVisible()
+    g.set(c2=0)
+    assert g.kinds().count("cut") == 2
+    assert "backward chaining" in g.panel.note.text()
+    assert "cut off" in g.panel.legend.legend.captions
+    g.set(c2=1, c1=0.05)
+    assert (g.kinds().count("cut"), g.panel.note.isVisible()) == (1, False)
+    g.session.set_last_ask(parse_literal("not success"))
+    g.settle()
+    assert "backward chaining" in g.panel.note.text()
+
+
+def test_the_whole_base_leads_back_to_a_conclusion(graph):
+    g = graph(TWEETY, "flies(Tweety)")
+    g.button("Whole base")
+    assert {"bird", "flies", "injured", "ostriches"} < g.titles()
+    g.double_click("flies")
+    assert "flies(Tweety)" in g.titles()
+
+
+def test_a_click_on_a_node_too_small_to_read_zooms_in(graph):
+    g = graph(DIAMONDS[: DIAMONDS.index("d9 ->")])
+    assert "zoom in" in g.panel.note.text()
+    g.click(g.place("d5"))
+    assert g.view.zoom > 0.7 * g.view.natural_zoom
+    assert g.view.box.viewRect().contains(g.box("d5"))
+
+
+def test_a_tooltip_gives_the_working_as_plain_text(graph):
+    g = graph(AWKWARD, "goal")
+    place = g.place(next(title for title in g.titles() if "→" in title))
+    viewport = g.view.viewport()
+    QApplication.sendEvent(viewport, QHelpEvent(QEvent.ToolTip, place, viewport.mapToGlobal(place)))
+    assert "Evidence for: 0.5." in QToolTip.text()
+    assert "&lt;b&gt;a" in QToolTip.text()
+    assert "<b>" not in QToolTip.text()
+
+
+def test_the_menu_switches_a_rule_off(graph):
+    g = graph(TWEETY, "flies(Tweety)")
+    place = g.place("ostriches")
+    QApplication.sendEvent(
+        g.view.viewport(), QContextMenuEvent(QContextMenuEvent.Mouse, place, place)
+    )
+    menu = QApplication.activePopupWidget()
+    action = next(action for action in menu.actions() if action.text() == "Switch Off")
+    QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
+    g.settle()
+    assert "#off: ostriches" in g.session.document.text
+    assert "overrides" not in g.kinds()
+
+
+def test_a_larger_font_gives_larger_type(graph):
+    g = graph("a", "a")
+    zoom, font = g.view.zoom, g.panel.font()
+    font.setPointSizeF(2 * font.pointSizeF())
+    g.panel.setFont(font)
+    g.settle()
+    assert g.view.zoom == pytest.approx(2 * zoom, rel=0.1)
+
+
+def export_as(g, path):
+    name_next_file(path)
+    g.button("Export")
+
+
+@pytest.mark.parametrize(
+    ("name", "written", "start"), [("a", "a.svg", b"<?xml"), ("a.pdf", "a.pdf", b"%PDF")]
+)
+def test_export(graph, tmp_path, name, written, start):
+    export_as(graph(TWEETY, "flies(Tweety)"), tmp_path / name)
+    assert (tmp_path / written).read_bytes().startswith(start)
+
+
+def test_export_refuses_an_unknown_kind_of_file(graph, tmp_path):
+    g = graph(TWEETY, "flies(Tweety)")
+    export_as(g, tmp_path / "a.jpg")
+    assert "must end in one of" in g.panel.findChild(QMessageBox).text()
+    assert not (tmp_path / "a.jpg").exists()
