@@ -122,6 +122,7 @@ class Workspace(QMainWindow):
             dock.show()
         for first in self._first_docks().values():
             first.raise_()
+        self._hide_spare_tab_bars()
         self._size_docks()
 
     def remember_layout(self) -> None:
@@ -130,6 +131,7 @@ class Workspace(QMainWindow):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
+        self._hide_spare_tab_bars()
         self._show_titles()
         if not self._arranged:
             self._arranged = True
@@ -158,7 +160,6 @@ class Workspace(QMainWindow):
                 self.tabifyDockWidget(first[dock.spec.place], dock)
         for dock in first.values():
             dock.raise_()
-        self.restoreState(self.saveState())  # or Qt leaves a spare tab bar lying over the panels
 
     def _size_docks(self) -> None:
         first = self._first_docks()
@@ -173,6 +174,14 @@ class Workspace(QMainWindow):
             places = [place for place in sizes if place in first]
             self.resizeDocks([first[p] for p in places], [sizes[p] for p in places], direction)
 
+    def _hide_spare_tab_bars(self) -> None:
+        """Qt leaves old ones lying over the panels. Laying out shows again those still in use."""
+        for bar in self.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            bar.hide()
+        if layout := self.layout():
+            layout.invalidate()
+            layout.activate()
+
     def _show_titles_soon(self) -> None:
         self._rearranged.start()
 
@@ -180,6 +189,5 @@ class Workspace(QMainWindow):
         for dock in self.docks.values():
             others = self.tabifiedDockWidgets(dock)
             dock.set_tabbed(any(not other.isHidden() for other in others))
-        for bar in self.findChildren(QTabBar):
-            bar.setDrawBase(False)
+        for bar in self.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
             bar.setAccessibleName("Panels")

@@ -111,7 +111,7 @@ class MainWindow(QMainWindow):
     def _show_page(self, page: QWidget) -> None:
         self.menus.toolbar.setVisible(page is self.workspace)
         self.status_bar.setVisible(page is self.workspace)
-        self.menus.enable_document_actions(page is not self.start_page)
+        self.menus.enable_document_actions(page is self.workspace)
         self._pages.setCurrentWidget(page)
         self._show_banners()
 

@@ -44,11 +44,13 @@ class Menus(QObject):
         self.toolbar = self._make_toolbar()
         self.enable_document_actions(False)
         window.session.history_changed.connect(self._show_history)
-        self._show_history()
 
     def enable_document_actions(self, enabled: bool) -> None:
+        """They are off while the document is out of sight, so that no key changes it unseen."""
         for action in self._document_actions:
             action.setEnabled(enabled)
+        self._editing = enabled
+        self._show_history()
 
     def _add(
         self,
@@ -112,8 +114,8 @@ class Menus(QObject):
 
     def _fill_edit(self, menu: QMenu) -> None:
         session = self._window.session
-        self._add(menu, "&Undo", session.undo, Key.Undo, icon="undo", always=True)
-        self._add(menu, "&Redo", session.redo, Key.Redo, "Ctrl+Y", icon="redo", always=True)
+        self._add(menu, "&Undo", session.undo, Key.Undo, icon="undo")
+        self._add(menu, "&Redo", session.redo, Key.Redo, "Ctrl+Y", icon="redo")
         self._add_panel_commands("Edit")
 
     def _fill_knowledge(self, menu: QMenu) -> None:
@@ -176,7 +178,7 @@ class Menus(QObject):
             label = step.label if step else ""
             if len(label) > _LONGEST_LABEL:
                 label = label[:_LONGEST_LABEL] + "…"
-            self.named[name].setEnabled(step is not None)
+            self.named[name].setEnabled(self._editing and step is not None)
             self.named[name].setText(f"&{name}: {_literally(label)}" if step else f"&{name}")
 
 

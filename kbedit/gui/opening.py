@@ -3,6 +3,7 @@
 from collections import Counter
 from itertools import islice
 
+from kbedit.belief.ranges import UNKNOWN
 from kbedit.language.terms import Atom
 from kbedit.reasoning.reasoner import Reasoner
 
@@ -14,7 +15,8 @@ def first_conclusion(reasoner: Reasoner) -> Atom | None:
     heads = [literal.atom for rule in reasoner.rules() for literal in rule.conclusions]
     concluded = Counter(head.predicate for head in heads)
     for head in sorted(heads, key=lambda head: -concluded[head.predicate]):
-        if atoms := list(islice(reasoner.matching(head), _CANDIDATES)):
+        believed = (atom for atom in reasoner.matching(head) if reasoner.belief(atom) != UNKNOWN)
+        if atoms := list(islice(believed, _CANDIDATES)):
             atoms.sort(key=Atom.sort_key)
             return max(atoms, key=lambda atom: len(reasoner.account(atom).supports))
     return next((fact.atom for fact in reasoner.facts()), None)

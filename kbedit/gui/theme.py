@@ -89,7 +89,8 @@ class Theme(QObject):
         self.colours, self._applied = colours, True
         application.setPalette(_palette(colours))
         sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
-        application.setStyleSheet(sheet.substitute(asdict(colours)))
+        icons = (RESOURCES / "icons").as_posix()
+        application.setStyleSheet(sheet.substitute(asdict(colours), icons=icons))
         for widget in application.allWidgets():
             for target in (widget, *widget.actions()):
                 if isinstance(target, QAction | QAbstractButton) and target.property("glyph"):

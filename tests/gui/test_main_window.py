@@ -3,7 +3,7 @@ from dataclasses import asdict
 import pytest
 from PySide6.QtGui import QAction, QColor
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QTextBrowser
+from PySide6.QtWidgets import QApplication, QTabBar, QTextBrowser
 
 from kbedit.belief.ranges import TAGS
 from kbedit.gui.preferences import chosen_theme
@@ -33,14 +33,22 @@ def test_a_covered_panel_is_not_built_until_its_shortcut_is_pressed(open_window)
     assert QApplication.focusWidget().accessibleName() == "Facts"
 
 
+def tab_bars(window):
+    bars = [bar for bar in window.workspace.findChildren(QTabBar) if bar.isVisible()]
+    return sorted(bar.tabText(0) for bar in bars if bar.count())
+
+
 def test_the_layout_is_remembered_and_can_be_reset(open_window):
     first = open_window("rain\n")
     first.workspace.docks["beliefs"].close()
     first.close()
     second = open_window("rain\n")
     assert not second.workspace.docks["beliefs"].isVisible()
+    assert tab_bars(second) == ["Rules", "Support graph", "Why"]
     second.menus.named["Reset layout"].trigger()
+    QApplication.processEvents()
     assert second.workspace.docks["beliefs"].isVisible()
+    assert tab_bars(second) == ["Rules", "Support graph", "Why"]
 
 
 def test_no_two_menu_items_share_a_shortcut(open_window):
@@ -102,6 +110,17 @@ def test_settings_are_typed_or_chosen_and_undone_from_the_same_box(open_window):
     assert window.session.document.text == "rain\nset method = chebyshev\nset c1 = 0.125\n"
     press(number, "Ctrl+Z")
     assert window.session.settings.c1 == 0
+
+
+def test_no_key_changes_the_document_while_presenting(open_window):
+    window = open_window("rain\n")
+    enter(window.settings_bar.fractions["g"].number, "0.5")
+    press(window, "F5")
+    press(QApplication.focusWidget(), "Ctrl+Z")
+    assert window.session.settings.g == 0.5
+    press(QApplication.focusWidget(), "Esc")
+    press(window, "Ctrl+Z")
+    assert window.session.settings.g == 0.05
 
 
 def test_the_status_bar_counts_errors_and_leads_to_them(open_window):

@@ -146,7 +146,7 @@ class RulesPanel(StatementsPanel):
 
     def column_widths(self, room: float) -> list[float | None]:
         wide = room > 78
-        return [3, 14 if wide else 10, None, 11 if wide else 0, 22 if room > 100 else 14, 3, 3]
+        return [3, 13 if wide else 10, None, 10 if wide else 0, 22 if room > 120 else 14, 3, 3]
 
 
 class FactsPanel(StatementsPanel):
