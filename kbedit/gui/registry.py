@@ -51,7 +51,7 @@ PANELS: tuple[PanelSpec, ...] = (
         "Support graph",
         "centre",
         "Ctrl+5",
-        (Command("File", "Export &Graph…", "export", icon="export"),),
+        (Command("File", "Export &graph…", "export", icon="export"),),
     ),
     PanelSpec(
         "model",
@@ -59,8 +59,8 @@ PANELS: tuple[PanelSpec, ...] = (
         "Model",
         "centre",
         commands=(
-            Command("Knowledge", "Add Model Variable…", "add_variable"),
-            Command("File", "Export Model as BIF…", "export_bif"),
+            Command("Knowledge", "Add model &variable…", "add_variable"),
+            Command("File", "Export mode&l as BIF…", "export_bif"),
         ),
     ),
     PanelSpec("beliefs", "beliefs:BeliefsPanel", "Beliefs", "right", "Ctrl+6"),

@@ -1,0 +1,1 @@
+"""Present: the file as a lecture, a paragraph at a time."""

@@ -1,0 +1,112 @@
+"""Every error and warning, each a click from its line and from its fix."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QScrollArea, QSplitter, QVBoxLayout, QWidget
+
+from kbedit.explain.wording import counted
+from kbedit.gui.live_diagnostics import LiveDiagnostics
+from kbedit.gui.panel import Panel, plain_label, plain_tooltip
+from kbedit.gui.session import Session
+from kbedit.gui.theme import code_font, icon
+from kbedit.gui.widgets.buttons import button_for, local_action
+from kbedit.gui.widgets.rows import Column, Rows
+from kbedit.language.diagnostics import Diagnostic
+
+_LONGEST_QUOTE = 300
+_LONGEST_TITLE = 44
+
+
+def _severity_icon(diagnostic: Diagnostic) -> QIcon:
+    return icon(diagnostic.severity, diagnostic.severity)
+
+
+class ProblemsPanel(Panel):
+    shows_beliefs = False
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._live = LiveDiagnostics(session, self)
+        self.summary = plain_label(role="muted")
+        self.rows = Rows[Diagnostic](
+            self,
+            "Problems",
+            [
+                Column("Line", lambda found: self._live.line_of(found) or "", 10, _severity_icon),
+                Column("Problem", lambda found: found.cause),
+                Column("Fix", lambda found: "offered" if found.fixes else "", 8),
+            ],
+        )
+        self.rows.is_faded = lambda found: self._live.line_of(found) is None
+        self.rows.picked.connect(self._describe)
+        self.rows.opened.connect(self._reveal)
+        self.rows.table.clicked.connect(lambda: self._reveal(self.rows.current))
+        self.fix_buttons: list[QPushButton] = []
+        self._show_line = local_action(
+            self, "Show in the text", lambda: self._reveal(self.rows.current), icon="source"
+        )
+        top = QHBoxLayout()
+        top.addWidget(self.summary, 1)
+        top.addWidget(button_for(self._show_line, with_text=True))
+        self.column.addLayout(top)
+        content = QSplitter(childrenCollapsible=False)
+        content.addWidget(self.rows.table)
+        content.addWidget(self._make_details())
+        content.setSizes([5500, 4500])
+        content.setFocusProxy(self.rows.table)
+        self.set_content(content)
+        self._live.changed.connect(self.invalidate)
+
+    def _make_details(self) -> QScrollArea:
+        self.quote, self.cause = plain_label(role="muted"), plain_label()
+        self.quote.setFont(code_font())
+        self._details = QVBoxLayout(page := QWidget())
+        self._details.setAlignment(Qt.AlignmentFlag.AlignTop)
+        for label in (self.quote, self.cause):
+            label.setWordWrap(True)
+            label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+            self._details.addWidget(label)
+        area = QScrollArea(widgetResizable=True)
+        area.setFrameShape(QScrollArea.Shape.NoFrame)
+        area.setAccessibleName("The chosen problem")
+        area.setWidget(page)
+        return area
+
+    def refresh(self) -> None:
+        found = self.session.diagnostics
+        if found is not self.rows.items:
+            self.rows.show(found, min(max(self.rows.table.currentIndex().row(), 0), len(found) - 1))
+            errors = sum(diagnostic.severity == "error" for diagnostic in found)
+            summary = f"{counted(errors, 'error')}, {counted(len(found) - errors, 'warning')}."
+            self.summary.setText(summary)
+        self.rows.table.viewport().update()
+        self.show_hint(
+            None if found else "No problems. Errors, warnings and failed tests appear here."
+        )
+        self._describe(self.rows.current)
+
+    def _describe(self, diagnostic: Diagnostic | None) -> None:
+        for button in self.fix_buttons:
+            button.hide()
+            button.deleteLater()
+        self.fix_buttons = []
+        line = self._live.line_of(diagnostic) if diagnostic else None
+        self._show_line.setEnabled(line is not None)
+        self.cause.setText(diagnostic.cause if diagnostic else "")
+        if diagnostic is None or line is None:
+            self.quote.setText("Checking again…" if diagnostic else "")
+            return
+        self.quote.setText(self.session.document.entry_at(line).text.strip()[:_LONGEST_QUOTE])
+        for fix in diagnostic.fixes:
+            title = fix.title[:_LONGEST_TITLE] + "…" * (len(fix.title) > _LONGEST_TITLE)
+            button = QPushButton(title.replace("&", "&&"))
+            button.setToolTip(plain_tooltip(f"{fix.title}\n{fix.replacement}".strip()))
+            button.clicked.connect(partial(self._live.apply, diagnostic, fix))
+            self._details.addWidget(button, alignment=Qt.AlignmentFlag.AlignLeft)
+            self.fix_buttons.append(button)
+
+    def _reveal(self, diagnostic: Diagnostic | None) -> None:
+        if line := diagnostic and self._live.line_of(diagnostic):
+            self.session.reveal(self.session.document.entry_at(line))

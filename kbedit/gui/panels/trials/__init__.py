@@ -1,0 +1,1 @@
+"""The Trials panel: buttons, plots and the log."""

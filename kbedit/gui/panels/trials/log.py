@@ -1,0 +1,109 @@
+"""The logged trials of one statement, each correctable in place."""
+
+import datetime
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QTableView
+
+from kbedit.gui.session import Session
+from kbedit.gui.theme import icon
+from kbedit.gui.widgets.buttons import local_action
+from kbedit.gui.widgets.range_bar import Index
+from kbedit.gui.widgets.rows import Column, Rows
+from kbedit.language import edits
+from kbedit.language.document import Document, Entry
+from kbedit.language.index import Role
+from kbedit.language.statements import Trial
+
+OUTCOME, NOTE, DATE = range(3)
+
+
+class Logged(NamedTuple):
+    entry: Entry
+    trial: Trial
+
+    @property
+    def outcome(self) -> str:
+        return "success" if self.trial.success else "failure"
+
+    def icon(self) -> QIcon:
+        return icon(self.outcome, "success" if self.trial.success else "error")
+
+
+def logged_trials(document: Document, name: str | None) -> list[Logged]:
+    entries = [] if name is None else document.linked(Role.CITES, name)
+    return [
+        Logged(entry, entry.statement) for entry in entries if isinstance(entry.statement, Trial)
+    ]
+
+
+class TrialLog(Rows[Logged]):
+    def __init__(self, parent: QObject, session: Session) -> None:
+        columns = [
+            Column("Outcome", lambda logged: logged.outcome, 12, Logged.icon),
+            Column("Note", lambda logged: logged.trial.note or ""),
+            Column("Date", lambda logged: logged.trial.date or "", 12),
+        ]
+        super().__init__(parent, "Trial log", columns)
+        self._session = session
+        table, trigger = self.table, QTableView.EditTrigger
+        table.setEditTriggers(trigger.DoubleClicked | trigger.EditKeyPressed)
+        table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        table.doubleClicked.connect(self._flip_if_outcome)
+        self.flip = local_action(table, "Change the outcome", self._flip, "Space", icon="refresh")
+        self.annotate = local_action(table, "Write a note", self._annotate, icon="edit")
+        self.delete = local_action(table, "Delete the trial", self._delete, "Del", icon="delete")
+
+    def follow(self, log: list[Logged]) -> None:
+        """A new trial becomes the current row, ready for its note."""
+        if len(log) == len(self.items):
+            self.items = log
+            self.table.viewport().update()
+        else:
+            row = self.table.currentIndex().row() if len(log) < len(self.items) else len(log)
+            self.show(log, min(row, len(log) - 1))
+        for action in self.table.actions():
+            action.setEnabled(bool(log))
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        flags = super().flags(index)
+        return flags if index.column() == OUTCOME else flags | Qt.ItemFlag.ItemIsEditable
+
+    def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
+        logged, typed = self.items[index.row()], str(value).strip()
+        if index.column() == NOTE:
+            self._correct(logged, note=typed or None)
+            return True
+        try:
+            date = datetime.date.fromisoformat(typed) if typed else None
+        except ValueError:
+            self._session.announced.emit(f"{typed} is not a date. Write one like 2026-03-01.")
+            return False
+        self._correct(logged, date=date)
+        return True
+
+    def _correct(self, logged: Logged, **fields: Any) -> None:
+        edit = edits.replace(self._session.document, logged.entry, replace(logged.trial, **fields))
+        self._session.edit(edit, f"Correct a trial of {logged.trial.name}")
+
+    def _flip_if_outcome(self, index: Index) -> None:
+        if index.column() == OUTCOME:
+            self._flip()
+
+    def _flip(self) -> None:
+        if logged := self.current:
+            self._correct(logged, success=not logged.trial.success)
+
+    def _annotate(self) -> None:
+        if self.current:
+            index = self.table.currentIndex().siblingAtColumn(NOTE)
+            self.table.setCurrentIndex(index)
+            self.table.edit(index)
+
+    def _delete(self) -> None:
+        if logged := self.current:
+            edit = edits.remove(self._session.document, [logged.entry])
+            self._session.edit(edit, f"Delete a trial of {logged.trial.name}")

@@ -1,0 +1,86 @@
+"""The colours and underlines of one line."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from PySide6.QtGui import QColor, QFont, QTextCharFormat, QTextLayout
+
+from kbedit.gui.text.shown import units
+from kbedit.gui.theme import theme
+from kbedit.language.diagnostics import Diagnostic
+from kbedit.language.entries import OFF
+from kbedit.language.tokens import Kind, tokenize
+
+_Span = tuple[int, int, QTextCharFormat]
+
+_LONGEST_COLOURED = 2_000  # characters of one line
+_COLOURS = {
+    Kind.KEYWORD: "keyword",
+    Kind.VARIABLE: "variable",
+    Kind.NUMBER: "number",
+    Kind.DATE: "number",
+    Kind.QUOTED: "string",
+    Kind.COMMENT: "muted",
+}
+_CONNECTIVES = {"->", "&", "|"}
+# Words that are keywords only in their place.
+_PLACED = re.compile(
+    r"\s*(?:trial\s.*?\s(success|failure)\b(?:.*\s(on)\s+\d)?|variable\s+\S+\s+(in)\b"
+    r"|expect\s.*\s(contradiction)\b)",
+    re.IGNORECASE,
+)
+
+
+def line_formats(line: str, diagnostics: Iterable[Diagnostic]) -> list[QTextLayout.FormatRange]:
+    line = line[:_LONGEST_COLOURED]
+    return _ranges(line, [*_colours(line), *(_underline(line, found) for found in diagnostics)])
+
+
+def match_formats(line: str, sought: re.Pattern[str] | None) -> list[QTextLayout.FormatRange]:
+    look, colour = QTextCharFormat(), QColor(theme.colours.warning)
+    colour.setAlphaF(0.3)
+    look.setBackground(colour)
+    matches = sought.finditer(line, 0, _LONGEST_COLOURED) if sought else ()
+    return _ranges(line, [(match.start(), match.end(), look) for match in matches])
+
+
+def _ranges(line: str, spans: Iterable[_Span]) -> list[QTextLayout.FormatRange]:
+    ranges = []
+    for start, end, look in spans:
+        ranges.append(span := QTextLayout.FormatRange())
+        span.start, span.length, span.format = units(line[:start]), units(line[start:end]), look
+    return ranges
+
+
+def _colours(line: str) -> Iterator[_Span]:
+    tokens = tokenize(line)
+    placed = _PLACED.match(line)
+    keywords = {start for start, _ in placed.regs[1:]} if placed else set()
+    has_label = len(tokens) > 1 and (tokens[1].kind, tokens[1].value) == (Kind.SYMBOL, ":")
+    for token in tokens:
+        is_connective = token.kind is Kind.SYMBOL and token.value in _CONNECTIVES
+        if has_label and token is tokens[0]:
+            yield token.start, token.end, _look("accent", bold=True)
+        elif is_connective or token.start in keywords:
+            yield token.start, token.end, _look("keyword")
+        elif token.kind in _COLOURS:
+            is_prose = token.kind is Kind.COMMENT and not line.startswith(OFF)
+            yield token.start, token.end, _look(_COLOURS[token.kind], italic=is_prose)
+    if line.startswith(OFF):
+        yield 0, len(OFF), _look("warning", bold=True)
+
+
+def _look(colour: str, *, bold: bool = False, italic: bool = False) -> QTextCharFormat:
+    look = QTextCharFormat()
+    look.setForeground(QColor(getattr(theme.colours, colour)))
+    look.setFontWeight(QFont.Weight.Bold if bold else QFont.Weight.Normal)
+    look.setFontItalic(italic)
+    return look
+
+
+def _underline(line: str, diagnostic: Diagnostic) -> _Span:
+    look = QTextCharFormat()
+    look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+    look.setUnderlineColor(QColor(getattr(theme.colours, diagnostic.severity)))
+    # Something missing at the end of a line is marked under its last character.
+    return max(min(diagnostic.column, len(line)) - 1, 0), diagnostic.end_column - 1, look

@@ -1,0 +1,74 @@
+"""What the base believes about the words at a place in the text."""
+
+from collections.abc import Callable
+from functools import partial
+from heapq import nsmallest
+
+from kbedit.explain.wording import short_name, verdict
+from kbedit.language.diagnostics import KBError
+from kbedit.language.document import Document
+from kbedit.language.lines import span_in_line
+from kbedit.language.parser import parse_literal
+from kbedit.language.renaming import symbol_at
+from kbedit.language.statements import Fact, Rule
+from kbedit.language.terms import Atom
+from kbedit.language.tokens import Kind, code_tokens
+from kbedit.reasoning.reasoner import Reasoner
+
+_ATOMS_LISTED = 6
+
+
+def atom_at(document: Document, line: int, column: int) -> Atom | None:
+    if line > document.line_count:
+        return None
+    entry = document.entry_at(line)
+    code, place = entry.code, (line - document.line_of(entry) + 1, column)
+    starts = [
+        token.start
+        for kind, token in entry.mentions()
+        if kind == "predicate" and span_in_line(code, token.start, token.end)[:2] <= place
+    ]
+    if not starts:
+        return None
+    rest = code[starts[-1] :]
+    tokens = code_tokens(rest)
+    symbols = [token.value if token.kind is Kind.SYMBOL else "" for token in tokens]
+    length = 1
+    if symbols[1:2] == ["("]:
+        length = symbols.index(")") + 1
+    elif symbols[1:2] in (["="], ["!="]):
+        length = 3
+    end = tokens[:length][-1].end
+    if place > span_in_line(code, starts[-1] + end, starts[-1] + end)[:2]:
+        return None
+    try:
+        return parse_literal(rest[:end]).atom
+    except KBError:
+        return None
+
+
+def question_at(document: Document, line: int, column: int) -> Callable[[Reasoner], str] | None:
+    """A question for the reasoner whose answer describes the atom or the named rule there."""
+    symbol = symbol_at(document, line, column)
+    if symbol and symbol.kind == "rule":
+        entry = document.named(symbol.name)
+        if entry and entry.enabled and isinstance(entry.statement, Fact | Rule):
+            return partial(_describe_statement, entry.statement)
+        return None
+    atom = atom_at(document, line, column)
+    return None if atom is None else partial(_describe_atom, atom)
+
+
+def _describe_statement(statement: Fact | Rule, reasoner: Reasoner) -> str:
+    standing = reasoner.standing(statement)
+    trials = f", with {standing.counts}" if standing.counts.trials else ""
+    return f"{short_name(statement)} is {standing.kind}{trials}: {standing.range}."
+
+
+def _describe_atom(atom: Atom, reasoner: Reasoner) -> str:
+    atoms = reasoner.matching(atom) if atom.variables() else [atom]
+    listed = nsmallest(_ATOMS_LISTED, atoms, key=Atom.sort_key)
+    lines = [verdict(each, reasoner.belief(each)) for each in listed]
+    if len(atoms) > len(listed):
+        lines.append(f"And {len(atoms) - len(listed):,} more.")
+    return "\n".join(lines) or f"Nothing bears on {atom}."

@@ -1,0 +1,34 @@
+"""Small buttons and the keys that go with them."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QToolButton, QWidget
+
+from kbedit.gui.theme import set_icon
+
+
+def local_action(
+    owner: QWidget, text: str, run: Callable[[], object], *keys: str, icon: str = ""
+) -> QAction:
+    """An action whose keys work while the focus is in `owner`. `icon` is "name [colour]"."""
+    action = QAction(text, owner)
+    action.setShortcuts([QKeySequence(key) for key in keys])
+    action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+    if shortcut := action.shortcut().toString(QKeySequence.SequenceFormat.NativeText):
+        action.setToolTip(f"{action.iconText()} ({shortcut})")
+    action.triggered.connect(lambda: run())
+    if icon:
+        set_icon(action, *icon.split())
+    owner.addAction(action)
+    return action
+
+
+def button_for(action: QAction, *, with_text: bool = False) -> QToolButton:
+    button = QToolButton()
+    button.setDefaultAction(action)
+    button.setAccessibleName(action.iconText())
+    if with_text and not action.icon().isNull():
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    return button
