@@ -4,6 +4,7 @@ They read the document as it stands, not a Model, which may be an edit behind. A
 cannot be met raises ModelError, or KBError for text that does not parse.
 """
 
+import re
 from collections.abc import Sequence
 from itertools import product
 
@@ -104,9 +105,11 @@ def replace_table(document: Document, old: Table, new: Table) -> Edit:
 
 def read_chance(text: str) -> float:
     """As a table would read it, so 5/12 and 90% are fine."""
-    table = parse_statement(f"P(x) {{ {text} }}") if "," not in text else None
-    if not isinstance(table, Table) or table.rows[0][0] or len(table.rows[0][1]) != 1:
+    if not re.fullmatch(r"[-+.\deE]+ *(%|/ *[.\d]+)?", text.strip()):
         raise ModelError("type one probability, such as 0.25, 1/4 or 25%")
+    table = parse_statement(f"P(x) {{ {text} }}")
+    if not isinstance(table, Table) or len(table.rows[0][1]) != 1:
+        raise ModelError(f"{text} is not one number")
     return table.rows[0][1][0]
 
 

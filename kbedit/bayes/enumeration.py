@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 
@@ -62,12 +63,15 @@ class Worlds:
 
 
 def with_ancestors(network: Network, formulas: Iterable[Formula]) -> list[str]:
-    """What the formulas mention and everything it depends on, in the order declared."""
+    """What the formulas mention and everything it depends on, parents before children."""
     mentioned = variables_in(formulas)
     for name in mentioned:
         network.values_of(name)
     needed = {name for block in network.blocks_behind(mentioned) for name in block.factor.scope}
-    return [name for name in network.variables if name in needed]
+    declared = {name: position for position, name in enumerate(network.variables)}
+    return list(
+        nx.lexicographical_topological_sort(network.graph.subgraph(needed), declared.__getitem__)
+    )
 
 
 def answer_by_enumeration(model: Model, query: Query) -> Answer:

@@ -92,7 +92,7 @@ def _counterexample(
     gaps[gaps <= _RELATIVE_TOLERANCE * joint] = 0
     if not gaps.any():
         return None
-    c, a, b = map(int, np.unravel_index(gaps.argmax(), gaps.shape))
+    c, a, b = map(int, np.unravel_index((gaps / gaps.max()).round(6).argmax(), gaps.shape))
     condition, one, other = (_cell(network, *pair) for pair in zip(groups, (c, a, b), strict=True))
     bar = f" | {condition}" if given else ""
     places = 4 if gaps[c, a, b] > 1e-3 else 12

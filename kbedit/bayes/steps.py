@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import count
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from kbedit.language.terms import Atom, show_term
 _MOST_WORLDS = 100_000
 _MOST_CELLS = 32
 _MOST_VALUES = 12
-_LONGEST_CONDITION = 24  # characters; a longer one is written as E
+_LONGEST_CONDITION = 20  # characters; a longer one is written as E
 
 
 def explain_query(model: Model, query: Query) -> str:
@@ -55,13 +56,16 @@ class _Working:
         self._network = network
         self._targets = targets
         self._assumed = [] if given is None else [given]
-        self._given = given if len(str(given)) <= _LONGEST_CONDITION else Atom("E")
+        self._given = given
+        if len(str(given)) > _LONGEST_CONDITION:
+            letters = ("E" * length for length in count(1))
+            self._given = Atom(next(name for name in letters if name not in network.declared))
 
     def condition(self, observed: list[Formula]) -> Iterator[str]:
         if observed:
             yield f"The observations are part of the condition: {', '.join(map(str, observed))}."
         if self._assumed and self._assumed != [self._given]:
-            yield f"Write E for {self._assumed[0]}."
+            yield f"Write {self._given} for {self._assumed[0]}."
 
     def cells(self) -> Iterator[str]:
         names = with_ancestors(self._network, [*self._targets, *self._assumed])
@@ -74,10 +78,11 @@ class _Working:
                 yield from self._listing(worlds, names, listed.tolist())
                 chances = worlds.probabilities()[listed].tolist()
                 yield "\nAdd the cells in which each formula holds:"
-                for target, hit in zip(self._targets, hits, strict=True):
-                    yield _sum(self._both(target), chances, hit[listed].tolist())
+                sums = dict(zip(map(self._both, self._targets), hits, strict=True))
                 if self._given is not None:
-                    yield _sum(self._given, chances, [True] * len(chances))
+                    sums[self._given] = possible
+                for formula, hit in sums.items():
+                    yield _sum(formula, chances, hit[listed].tolist())
                 return
         yield f"The joint table of the {len(names)} variables behind this query has too many cells"
         yield "to list. The junction tree adds them up without writing them out."
@@ -113,14 +118,16 @@ class _Working:
             [show_value(self._network.variables[name][at]) for at in worlds.values(name)[listed]]
             for name in names
         ]
-        rows = [["cell", *map(show_term, names), " × ".join(headings)]]
+        rows = [["cell", *map(show_term, names), "probability"]]
         for row in range(len(listed)):
             factors = [column[row] for column in entries]
             result = f" = {_number(math.prod(factors))}" if len(factors) > 1 else ""
             working = " × ".join(map(_number, factors)) + result
             rows.append([str(row + 1), *(column[row] for column in values), working])
-        how = ", each by the chain rule" if len(headings) > 1 else ""
-        yield f"The cells of the joint table that matter{how}:"
+        if len(headings) > 1:
+            yield "By the chain rule, a cell of the joint table is"
+            yield f"  {' × '.join(headings)}\n"
+        yield "The cells that matter:"
         yield from _columns(rows)
 
     def _both(self, target: Formula) -> Formula:

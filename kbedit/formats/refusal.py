@@ -19,6 +19,10 @@ class Place(NamedTuple):
 
 
 def quoted(text: str) -> str:
-    """Source text for a message: short, on one line, and with no control characters."""
+    """Source text for a message: short, on one line, and with what is invisible spelt out."""
     shown = text[:_LONGEST_QUOTE] + "…" * (len(text) > _LONGEST_QUOTE)
-    return "`" + "".join(letter if letter.isprintable() else " " for letter in shown) + "`"
+    return (
+        "`"
+        + "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in shown)
+        + "`"
+    )

@@ -28,5 +28,5 @@ def scan(pattern: re.Pattern[str], text: str) -> Iterator[Token]:
 
 def as_comment(text: str) -> list[str]:
     """Foreign text as .kb comment lines, from which no part of it can escape."""
-    lines = ("".join(filter(str.isprintable, line.expandtabs())) for line in text.splitlines())
+    lines = (re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", line) for line in text.splitlines())
     return [f"# {line.strip()}".rstrip() for line in lines]

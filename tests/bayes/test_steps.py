@@ -44,6 +44,12 @@ def test_a_large_query_keeps_the_rules_and_drops_the_cells():
     assert "= 1 × 0.5 / 0.99609 = 0.502" in worked
 
 
+def test_the_letter_for_a_long_condition_is_no_variables_name():
+    text = "variable E\nP(E) { 0.5 0.5 }\nvariable a_rather_long_name_too\n"
+    text += "P(a_rather_long_name_too) { 0.1 0.9 }"
+    assert "P(E | EE) = P(E & EE) / P(EE)" in steps(text, "P(E | a_rather_long_name_too)")
+
+
 def test_an_impossible_target_has_no_likelihood_to_divide_by():
     text = steps("dentist.kb", "P(catch & not catch)")
     assert "= 0 (no cell)" in text

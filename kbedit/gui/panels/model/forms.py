@@ -25,8 +25,7 @@ from kbedit.language.diagnostics import KBError
 
 
 def cause_of(error: Exception) -> str:
-    cause = error.diagnostics[0].cause if isinstance(error, KBError) else str(error)
-    return cause.removesuffix(".") + "."
+    return error.diagnostics[0].cause if isinstance(error, KBError) else str(error)
 
 
 def attempt(action: Callable[[], object], complaints: QLabel) -> bool:
@@ -136,7 +135,7 @@ class VariableDialog(_EditDialog):
 
     def _add(self) -> None:
         if not (name := self.name.text().strip()):
-            raise ModelError("Give the variable a name")
+            raise ModelError("give the variable a name")
         edit = editing.add_variable(self._session.document, name, self.values.text())
         self._session.edit(edit, f"Add variable {name}")
 

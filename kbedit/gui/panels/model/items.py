@@ -1,19 +1,44 @@
 """A variable's card, with a bar for each value, and the arrow between two cards."""
 
+from functools import lru_cache
+
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem, QStyleOptionGraphicsItem, QWidget
 
 from kbedit.bayes.values import Values
 from kbedit.belief.ranges import show_probability
 from kbedit.explain.layout import Route
-from kbedit.gui.panels.model.snapshot import BAR_ROOM, ROW_HEIGHT, TITLE_HEIGHT
 from kbedit.gui.theme import theme
 
-TYPE_SIZE = 12
+_TYPE_SIZE = 12
+_TITLE_HEIGHT = 24
+_ROW_HEIGHT = 18
+_BAR_ROOM = 104  # for a value's bar and number
+_NARROWEST, _WIDEST = 156, 290
 _NUMBER_WIDTH = 54
 _SMALLEST_ZOOM_WITH_TEXT = 0.3
 _ARROW_LENGTH = 8
+
+
+def card_size(name: str, values: Values) -> tuple[float, float]:
+    """Safe on any thread."""
+    labels = max(_text_width(str(value)) for value in values)
+    wanted = max(labels + _BAR_ROOM + 16, _text_width(name) + 20)
+    return min(max(wanted, _NARROWEST), _WIDEST), _TITLE_HEIGHT + _ROW_HEIGHT * len(values) + 6
+
+
+@lru_cache(maxsize=4096)
+def _text_width(text: str) -> int:
+    return round(QFontMetricsF(_font(bold=True)).horizontalAdvance(text))
+
+
+def _font(bold: bool) -> QFont:
+    font = QFont()
+    font.setPixelSize(_TYPE_SIZE)
+    font.setBold(bold)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    return font
 
 
 class Card(QGraphicsItem):
@@ -30,10 +55,10 @@ class Card(QGraphicsItem):
         return self.box.adjusted(-2, -2, 2, 2)
 
     def row_box(self, row: int) -> QRectF:
-        return QRectF(3, TITLE_HEIGHT + 3 + row * ROW_HEIGHT, self.box.width() - 6, ROW_HEIGHT)
+        return QRectF(3, _TITLE_HEIGHT + 3 + row * _ROW_HEIGHT, self.box.width() - 6, _ROW_HEIGHT)
 
     def row_at(self, point: QPointF) -> int | None:
-        row = int((point.y() - self.row_box(0).top()) // ROW_HEIGHT)
+        row = int((point.y() - self.row_box(0).top()) // _ROW_HEIGHT)
         return row if 0 <= row < len(self.values) else None
 
     def describe(self, row: int) -> str:
@@ -52,7 +77,7 @@ class Card(QGraphicsItem):
         painter.drawRoundedRect(self.box, 5, 5)
         with_text = painter.worldTransform().m11() >= _SMALLEST_ZOOM_WITH_TEXT
         if with_text:
-            title = QRectF(8, 2, self.box.width() - 16, TITLE_HEIGHT)
+            title = QRectF(8, 2, self.box.width() - 16, _TITLE_HEIGHT)
             _write(painter, title, self.name, colours.text, bold=True)
         for row in range(len(self.values)):
             self._paint_row(painter, row, with_text)
@@ -61,7 +86,7 @@ class Card(QGraphicsItem):
         colours, box = theme.colours, self.row_box(row)
         if row == self.cursor_row:
             painter.fillRect(box, QColor(colours.selection))
-        bar = QRectF(box.right() - BAR_ROOM, box.top() + 4, BAR_ROOM - _NUMBER_WIDTH, 10)
+        bar = QRectF(box.right() - _BAR_ROOM, box.top() + 4, _BAR_ROOM - _NUMBER_WIDTH, 10)
         painter.fillRect(bar, QColor(colours.uncertain))
         number = "?"
         if self.chances is not None:
@@ -71,7 +96,7 @@ class Card(QGraphicsItem):
             number = "seen" if self._is_seen(row) else show_probability(self.chances[row], 3)
         if with_text:
             seen = self._is_seen(row)
-            label = box.adjusted(5, 0, -BAR_ROOM - 2, 0)
+            label = box.adjusted(5, 0, -_BAR_ROOM - 2, 0)
             _write(painter, label, str(self.values[row]), colours.text, seen)
             _write(painter, box.adjusted(bar.right() + 2, 0, 0, 0), number, colours.text, seen)
 
@@ -80,11 +105,7 @@ class Card(QGraphicsItem):
 
 
 def _write(painter: QPainter, box: QRectF, text: str, colour: str, bold: bool) -> None:
-    font = QFont(painter.font())
-    font.setPixelSize(TYPE_SIZE)
-    font.setBold(bold)
-    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
-    painter.setFont(font)
+    painter.setFont(_font(bold))
     painter.setPen(QColor(colour))
     shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(box.width()))
     painter.drawText(box, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, shown)

@@ -21,7 +21,12 @@ from kbedit.gui.theme import theme
 
 _MARGIN = 10
 _ZOOM_STEP = 1.25
-_SMALLEST_ZOOM, _LEGIBLE_ZOOM, _LARGEST_FIT, _LARGEST_ZOOM = 0.01, 0.75, 1.6, 4.0
+_SMALLEST_ZOOM, _LEGIBLE_ZOOM, _LARGEST_FIT, _LARGEST_ZOOM = 0.01, 0.7, 1.6, 4.0
+
+
+def _drawing(snapshot: Snapshot) -> object:
+    """What the cards' places and the arrows' kinds depend on."""
+    return snapshot.layout, [table.variables for table, _ in snapshot.network.blocks]
 
 
 class NetworkView(QGraphicsView):
@@ -47,7 +52,7 @@ class NetworkView(QGraphicsView):
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         old, self._snapshot = self._snapshot, snapshot
-        is_new = old is None or old.layout is not snapshot.layout
+        is_new = old is None or _drawing(old) != _drawing(snapshot)
         if is_new:
             self._build(snapshot)
         for name, card in self.cards.items():

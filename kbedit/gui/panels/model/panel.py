@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtGui import QAction, QActionGroup, QResizeEvent
 from PySide6.QtWidgets import QFileDialog, QSplitter, QStackedWidget, QToolBar
 
 from kbedit.bayes import editing
@@ -21,7 +21,7 @@ from kbedit.gui.panels.model.question_panes import IndependencePane, QueryPane
 from kbedit.gui.panels.model.snapshot import Snapshot, take_snapshot
 from kbedit.gui.panels.model.table_pane import TablePane
 from kbedit.gui.session import Session
-from kbedit.gui.theme import set_icon
+from kbedit.gui.widgets.buttons import local_action
 from kbedit.reasoning.reasoner import Reasoner
 
 _NO_MODEL = (
@@ -30,6 +30,7 @@ _NO_MODEL = (
 )
 _HOW_TO = "Click a value to observe it, and again to take that back."
 _LONGEST_PROBLEM = 200
+_NARROWEST_NETWORK = 240
 
 
 class ModelPanel(Panel):
@@ -83,10 +84,9 @@ class ModelPanel(Panel):
 
     def _fill_toolbar(self) -> None:
         def add(text: str, icon: str, slot: Callable[[], object], tip: str) -> QAction:
-            action = self.tools[text] = self.toolbar.addAction(text, slot)
+            action = self.tools[text] = local_action(self, text, slot, icon=icon)
             action.setToolTip(tip)
-            if icon:
-                set_icon(action, icon)
+            self.toolbar.addAction(action)
             self.toolbar.widgetForAction(action).setFocusPolicy(Qt.FocusPolicy.TabFocus)
             return action
 
@@ -123,7 +123,7 @@ class ModelPanel(Panel):
         say(self.problem, f"Error: {problems[0][:_LONGEST_PROBLEM]}{more}" if problems else "")
         self._snapshot = snapshot = snapshot if snapshot and snapshot.sizes else None
         self.show_hint(None if snapshot else _NO_MODEL)
-        say(self._how_to, _HOW_TO if snapshot and not problems else "")
+        self._show_how_to()
         self.chooser.offer(snapshot.sizes if snapshot else ())
         self.chooser.setEnabled(snapshot is not None)
         for title, tool in self.tools.items():
@@ -145,12 +145,27 @@ class ModelPanel(Panel):
         action = self.tools[title]
         self._panes.setCurrentWidget(action.data())
         self._panes.setVisible(action.isChecked())
-        # The working of a query needs about seventy characters a line.
-        wanted = self.fontMetrics().averageCharWidth() * (90 if title == "Query" else 48)
-        room = min(wanted, self.width() * 2 // 3)
-        self._splitter.setSizes([self.width() - room, room])
+        self._share_room()
         self._show_pane()
         (action.data() if action.isChecked() else self.view).setFocus()
+
+    def _share_room(self) -> None:
+        """The lines of a query's working are long, so in a narrow panel they get all of it."""
+        is_query, width = self.tools["Query"].isChecked(), self.width() - 12
+        wanted = self.fontMetrics().averageCharWidth() * (92 if is_query else 64)
+        self.view.setVisible(not is_query or width >= wanted + _NARROWEST_NETWORK)
+        room = wanted if is_query else min(wanted, width // 2)
+        self._splitter.setSizes([width - room, room])
+        self._show_how_to()
+
+    def _show_how_to(self) -> None:
+        can_click = self._snapshot and not self._snapshot.problems and not self.view.isHidden()
+        say(self._how_to, _HOW_TO if can_click else "")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self._share_room()
 
     def _show_pane(self) -> None:
         if self._snapshot is None or self.view.current is None:

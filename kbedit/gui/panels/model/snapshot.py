@@ -7,14 +7,8 @@ import networkx as nx
 
 from kbedit.bayes.model import Model
 from kbedit.bayes.network import Network, variable_of
-from kbedit.bayes.values import Values
 from kbedit.explain.layout import Layout, layered_layout
-
-TITLE_HEIGHT = 24
-ROW_HEIGHT = 18
-BAR_ROOM = 104  # for a value's bar and number
-_LETTER_WIDTH = 7.4
-_NARROWEST, _WIDEST = 156, 290
+from kbedit.gui.panels.model.items import card_size
 
 Sizes = dict[str, tuple[float, float]]
 
@@ -27,12 +21,12 @@ class Snapshot(NamedTuple):
     observed: frozenset[str]
     problems: list[str]
     sizes: Sizes
-    layout: Layout[str]  # the same object for as long as the structure is the same
+    layout: Layout[str]
 
 
 def take_snapshot(model: Model) -> Snapshot:
     network = model.network
-    sizes = {name: _card_size(name, values) for name, values in network.declared.items()}
+    sizes = {name: card_size(name, values) for name, values in network.declared.items()}
     return Snapshot(
         network,
         {name: list(model.marginal(name).values()) for name in model.variables},
@@ -41,12 +35,6 @@ def take_snapshot(model: Model) -> Snapshot:
         sizes,
         _laid_out(tuple(sizes.items()), tuple(network.graph.edges)),
     )
-
-
-def _card_size(name: str, values: Values) -> tuple[float, float]:
-    longest = max(len(str(value)) for value in values)
-    wanted = max(BAR_ROOM + 16 + longest * _LETTER_WIDTH, 36 + len(name) * _LETTER_WIDTH * 1.2)
-    return min(max(wanted, _NARROWEST), _WIDEST), TITLE_HEIGHT + ROW_HEIGHT * len(values) + 6
 
 
 @lru_cache(maxsize=2)

@@ -20,7 +20,7 @@ from kbedit.language.terms import show_number
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _NO_TABLE = Table((), (), ())
-_COLUMN_WIDTH = 64
+_COLUMN_WIDTH = 44
 
 
 class _Grid(QAbstractTableModel):
