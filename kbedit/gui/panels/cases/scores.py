@@ -3,7 +3,15 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QPushButton, QSpinBox, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QHBoxLayout,
+    QHeaderView,
+    QPushButton,
+    QSpinBox,
+    QWidget,
+)
 
 from kbedit.belief.ranges import show_probability
 from kbedit.gui.panel import plain_label
@@ -86,10 +94,10 @@ class ScoresPage(Page[list[Score]]):
         chosen = min(self.summary.row or 0, len(result) - 1)
         rows = [(each.method, *(outcome_text(each, o) for o in OUTCOMES)) for each in result]
         self.summary.show_rows(["", *map(str.capitalize, OUTCOMES)], rows)
+        self.summary.view.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         view = self.summary.view
-        bar = view.horizontalScrollBar().sizeHint().height()
         header = view.horizontalHeader().sizeHint().height()
-        view.setFixedHeight(header + view.verticalHeader().length() + 2 * view.frameWidth() + bar)
+        view.setFixedHeight(header + view.verticalHeader().length() + 2 * view.frameWidth())
         view.selectRow(chosen)
         return None
 
@@ -105,7 +113,7 @@ class ScoresPage(Page[list[Score]]):
         self.caption.setText("Pick one to see why" if self._listed else "There are none")
         if view < 2:
             headings = ["Case", "Actual", "Answer", "Belief"]
-            self.details.show(headings, len(self._listed), self._verdict_cell)
+            self.details.show(headings, len(self._listed), self._verdict_cell, stretch=3)
         elif view == 2:
             self._show_confusion(score)
         else:

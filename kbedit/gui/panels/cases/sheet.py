@@ -54,10 +54,8 @@ class Sheet(QAbstractTableModel):
         if stretch is not None:
             header.setSectionResizeMode(stretch, QHeaderView.ResizeMode.Stretch)
 
-    def show_rows(
-        self, headings: Sequence[str], rows: Sequence[Sequence[str]], stretch: int | None = None
-    ) -> None:
-        self.show(headings, len(rows), lambda row, column: rows[row][column], stretch)
+    def show_rows(self, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        self.show(headings, len(rows), lambda row, column: rows[row][column])
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else self._count

@@ -1,0 +1,130 @@
+"""Answer the same non-monotonic problems with and without probabilities, and print Markdown.
+
+    python -m tests.benchmarks.experiment mushroom.csv [--write]
+
+Needs the `benchmark` extra. `--write` also refreshes the tables and plots of docs/experiment.md.
+"""
+
+import argparse
+import os
+import platform
+import re
+import sys
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+import clingo
+
+from tests.benchmarks.experiment_cutoffs import sweep
+from tests.benchmarks.experiment_plots import plot_answers, plot_cutoffs
+from tests.benchmarks.experiment_problems import mushrooms, taxonomies
+from tests.benchmarks.experiment_systems import systems, timed
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+class Result(NamedTuple):
+    right: float
+    wrong: float
+    undecided: float
+    seconds: float
+    fact_seconds: float | None
+    rule_seconds: float | None
+
+
+def measure(system):
+    seconds, answers = timed(system.answers)
+    pairs = list(zip(answers, system.problem.truths, strict=True))
+    return Result(
+        fmean(answer == truth for answer, truth in pairs),
+        fmean(answer == (not truth) for answer, truth in pairs),
+        fmean(answer is None for answer in answers),
+        seconds,
+        system.revise_fact(),
+        system.revise_rule(),
+    )
+
+
+def markdown(header, groups):
+    """`groups` holds rows by their first cell, which is shown once."""
+    rows = [
+        ["" if at else name, *row] for name, rows in groups.items() for at, row in enumerate(rows)
+    ]
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+
+
+def milliseconds(seconds):
+    if seconds is None:
+        return "–"
+    return f"{seconds * 1000:,.0f} ms" if seconds >= 0.01 else f"{seconds * 1000:.2g} ms"
+
+
+def results_table(results):
+    header = ["problem", "system", "right", "wrong", "undecided", "all cases", "a fact", "a rule"]
+    groups = {
+        problem: [
+            [name, *(f"{share:.1%}" for share in result[:3]), *map(milliseconds, result[3:])]
+            for name, result in by_system.items()
+        ]
+        for problem, by_system in results.items()
+    }
+    machine = f"{platform.machine()} {platform.system()} with {os.cpu_count()} cores"
+    versions = f"Python {platform.python_version()}, clingo {clingo.__version__}"
+    return f"{markdown(header, groups)}\n\nCPU times of one run on {machine}; {versions}."
+
+
+def cutoffs_table(sweeps):
+    header = ["problem", "cutoff", "work saved", "time", "error", "answers changed"]
+    groups = {
+        title: [
+            [
+                f"{p.series} = {p.cutoff}",
+                *(f"{p.work_saved:.0%}", f"{p.time:.1f}×", f"{p.error:.3f}", f"{p.changed:.0%}"),
+            ]
+            for p in points
+        ]
+        for title, points in sweeps.items()
+    }
+    return markdown(header, groups)
+
+
+def refresh(page, tables):
+    text = page.read_text("utf-8")
+    for name, table in tables.items():
+        start, end = f"<!-- {name} -->\n", "<!-- end -->"
+        text = re.sub(f"(?s){start}.*?{end}", f"{start}\n{table}\n\n{end}", text)
+    page.write_text(text, "utf-8")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("mushroom", type=Path, help="the UCI Mushroom table, with a header")
+    parser.add_argument("--write", action="store_true", help="refresh docs/experiment.md")
+    args = parser.parse_args()
+
+    problems = {problem.name: problem for problem in [*mushrooms(args.mushroom), *taxonomies()]}
+    results = {}
+    for name, problem in problems.items():
+        print(f"{name}: {len(problem.defaults)} defaults", file=sys.stderr)
+        results[name] = {system: measure(each) for system, each in systems(problem).items()}
+    sweeps = {
+        f"{name} ({combine})": list(sweep(problems[name], combine))
+        for name, combine in [
+            ("Taxonomy, much noise", "classes"),
+            ("Taxonomy, much noise", "dempster"),
+            ("Mushrooms, clashes", "dempster"),
+        ]
+    }
+
+    tables = {"results": results_table(results), "cutoffs": cutoffs_table(sweeps)}
+    print("\n\n".join(tables.values()))
+    if args.write:
+        refresh(DOCS / "experiment.md", tables)
+        (DOCS / "images").mkdir(exist_ok=True)
+        plot_answers(results, DOCS / "images" / "experiment-answers.svg")
+        plot_cutoffs(sweeps, DOCS / "images" / "experiment-cutoffs.svg")
+
+
+if __name__ == "__main__":
+    main()
