@@ -1,0 +1,201 @@
+import pytest
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QHelpEvent, QTextCharFormat
+from PySide6.QtWidgets import QApplication, QToolTip
+
+from kbedit.gui.text.rename_dialog import RenameDialog
+from kbedit.gui.theme import theme
+from kbedit.language.parser import parse_literal
+
+BIRDS = (
+    "bird(Tweety)  # a bird\n"
+    "birds_fly: bird(?x) -> flies(?x) [0.9, 0.98]\n"
+    "flies(?x) -> nests(?x) 8 of 10\n"
+    "trial birds_fly success\n"
+)
+CTRL = Qt.ControlModifier
+
+
+@pytest.fixture
+def open_text(open_window):
+    def open_(text=BIRDS):
+        window = open_window(text)
+        window.focus_panel("text")
+        panel = window.show_panel("text")
+        return window, panel, panel.view
+
+    return open_
+
+
+def looks(view, line):
+    """The formats of a line as painted, by the text that each covers."""
+    view.viewport().repaint()
+    block = view.document().findBlockByNumber(line - 1)
+    utf16 = block.text().encode("utf-16-le")
+    return {
+        utf16[2 * span.start : 2 * (span.start + span.length)].decode("utf-16-le"): QTextCharFormat(
+            span.format
+        )
+        for span in block.layout().formats()
+    }
+
+
+def test_typing_reaches_the_tables_and_a_line_is_one_undo_step(open_text, qtbot, settle):
+    window, _, view = open_text()
+    session, facts = window.session, window.workspace.docks["facts"].panel
+    view.go_to(5)
+    for line in ("bird(Sam)", "bird(Bo)"):
+        qtbot.keyClicks(view, line)
+        qtbot.keyClick(view, Qt.Key_Return)
+    settle(session)
+    assert facts.listing.rowCount() == 3
+    assert session.belief(parse_literal("flies(Sam)").atom).low > 0.9
+    qtbot.keyClick(view, Qt.Key_Z, CTRL)
+    assert view.toPlainText() == session.document.text == BIRDS + "bird(Sam)\n"
+    qtbot.keyClick(view, Qt.Key_Z, CTRL)
+    assert view.toPlainText() == BIRDS
+    assert not session.history.modified
+
+
+def test_a_slider_writes_to_the_text_without_moving_the_cursor(open_text, qtbot):
+    window, _, view = open_text()
+    view.go_to(2, 5)
+    slider = window.settings_bar.fractions["g"].slider
+    slider.setFocus()
+    qtbot.keyClick(slider, Qt.Key_Right)
+    assert view.toPlainText() == BIRDS + "set g = 0.06\n"
+    assert view.place == (2, 5)
+
+
+def test_colours_follow_the_tokens_and_the_theme(open_text):
+    _, _, view = open_text('r: p("😀", ?x) -> not q(?x) 3 of 4 # why\n')
+    for name in ("light", "dark"):
+        theme.apply(name)
+        colours = {text: look.foreground().color().name() for text, look in looks(view, 1).items()}
+        assert colours["?x"] == theme.colours.variable
+        assert colours["not"] == colours["of"] == theme.colours.keyword
+        assert colours['"😀"'] == theme.colours.string
+        assert colours["# why"] == theme.colours.muted
+
+
+def test_tab_completes_and_enter_does_not(open_text, qtbot):
+    window, panel, view = open_text()
+    view.go_to(5)
+    qtbot.keyClicks(view, "fl")
+    qtbot.keyClick(view, Qt.Key_Tab)
+    qtbot.keyClicks(view, "tw")
+    qtbot.keyClick(view, Qt.Key_Tab)
+    qtbot.keyClicks(view, ") & fl")
+    assert panel.completion.isVisible()
+    qtbot.keyClick(view, Qt.Key_Return)
+    assert window.session.document.text == BIRDS + "flies(Tweety) & fl\n"
+
+
+def test_a_mistake_is_underlined_and_fixed_after_its_line_has_moved(open_text, qtbot, settle):
+    window, panel, view = open_text("a\na -> b 0.9\n")
+    assert looks(view, 2)["0.9"].underlineStyle() == QTextCharFormat.WaveUnderline
+    qtbot.keyClick(view, Qt.Key_Return)
+    view.go_to(3)
+    assert "bare number" in panel.message.text()
+    qtbot.keyClick(view, Qt.Key_Return, Qt.AltModifier)
+    qtbot.keyClick(QApplication.activePopupWidget(), Qt.Key_Return)
+    settle(window.session)
+    assert window.session.document.text == "\na\na -> b [0.9, 1]\n"
+    assert panel.message.text() == ""
+
+
+@pytest.mark.parametrize(
+    ("line", "column", "expected"),
+    [
+        (1, 8, "bird(Tweety) is certainly true: [1, 1]."),
+        (2, 3, "birds_fly is stated: [0.9, 0.98]."),
+        (2, 26, "flies(Tweety) is probably true: [0.9, 0.98]."),
+        (3, 3, "p(&quot;&lt;b&gt;&quot;) is certainly true"),
+    ],
+)
+def test_hovering_tells_the_belief(open_text, settle, line, column, expected):
+    window, _, view = open_text("".join(BIRDS.splitlines(True)[:2]) + 'p("<b>")\n')
+    view.go_to(line, column)
+    point = view.cursorRect().center()
+    event = QHelpEvent(QEvent.ToolTip, point, view.viewport().mapToGlobal(point))
+    QApplication.sendEvent(view.viewport(), event)
+    settle(window.session)
+    assert expected in QToolTip.text()
+
+
+def test_find_steps_through_the_matches_and_wraps(open_text, qtbot):
+    _, panel, view = open_text('p("😀", Bird)\n' + BIRDS)
+    qtbot.keyClick(view, Qt.Key_F, CTRL)
+    bar = panel.find_bar
+    qtbot.keyClicks(bar.sought, "bird")
+    assert (view.textCursor().selectedText(), bar.count.text()) == ("Bird", "1 of 6")
+    qtbot.keyClick(bar.sought, Qt.Key_Return, Qt.ShiftModifier)
+    assert (view.place[0], bar.count.text()) == (5, "6 of 6")
+    qtbot.keyClick(bar.sought, Qt.Key_Return)
+    bar.match_case.trigger()
+    bar.whole_words.trigger()
+    assert (view.place[0], bar.count.text()) == (2, "1 of 3")
+    qtbot.keyClick(bar.sought, Qt.Key_Escape)
+    assert view.hasFocus() and not bar.isVisible()
+
+
+def test_replacing_is_literal_and_keeps_line_endings(open_text, qtbot):
+    window, panel, view = open_text("p(a)\r\nq(a)\nr(a)\r\n")
+    qtbot.keyClick(view, Qt.Key_H, CTRL)
+    bar, session = panel.find_bar, window.session
+    qtbot.keyClicks(bar.sought, "(a)")
+    qtbot.keyClicks(bar.replacement, r" # \1")
+    qtbot.keyClick(bar.replacement, Qt.Key_Return)
+    bar.replace_all.trigger()
+    assert session.document.text == "p # \\1\r\nq # \\1\nr # \\1\r\n"
+    assert bar.count.text() == "2 replaced"
+    session.undo()
+    assert session.document.text == "p # \\1\r\nq(a)\nr(a)\r\n"
+
+
+@pytest.mark.parametrize(("start", "end"), [((3, 2), (2, 24)), ((4, 9), (2, 1)), ((2, 13), (1, 1))])
+def test_go_to_definition(open_text, qtbot, start, end):
+    _, _, view = open_text()
+    view.go_to(*start)
+    qtbot.keyClick(view, Qt.Key_F12)
+    assert view.place == end
+
+
+@pytest.mark.parametrize("padding", [0, 3100])
+def test_rename_keeps_comments_and_trials(open_text, qtbot, settle, padding):
+    rest = "\n" * padding
+    window, panel, view = open_text(BIRDS + rest)
+    qtbot.waitUntil(lambda: view.mirror.is_in_step)
+    for place, name in (((1, 2), "fowl"), ((2, 2), "fowl_fly")):
+        view.go_to(*place)
+        window.menus.named["Rename everywhere"].trigger()
+        dialog = next(each for each in panel.findChildren(RenameDialog) if each.isVisible())
+        qtbot.keyClicks(dialog.name, name)
+        qtbot.keyClick(dialog.name, Qt.Key_Return)
+        settle(window.session)
+    expected = BIRDS.replace("bird(", "fowl(").replace("birds_fly", "fowl_fly") + rest
+    assert view.toPlainText() == window.session.document.text == expected
+
+
+def test_rename_warns_of_a_merger_and_refuses_an_empty_name(open_text, qtbot):
+    window, panel, view = open_text()
+    qtbot.keyClick(view, Qt.Key_F2)
+    dialog = panel.findChild(RenameDialog)
+    qtbot.keyClicks(dialog.name, "nests")
+    assert "become one" in dialog.note.text()
+    dialog.name.clear()
+    qtbot.keyClick(dialog.name, Qt.Key_Return)
+    assert "cannot be empty" in dialog.note.text()
+    assert window.session.document.text == BIRDS
+    dialog.reject()
+
+
+def test_selected_statements_are_switched_off_and_on(open_text, qtbot):
+    window, _, view = open_text("a\n# note\nb\nc\n")
+    for _ in range(3):
+        qtbot.keyClick(view, Qt.Key_Down, Qt.ShiftModifier)
+    qtbot.keyClick(view, Qt.Key_Slash, CTRL)
+    assert window.session.document.text == "#off: a\n# note\n#off: b\nc\n"
+    view.go_to(1)
+    qtbot.keyClick(view, Qt.Key_Slash, CTRL)
+    assert window.session.document.text == "a\n# note\n#off: b\nc\n"
