@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from heapq import heappop, heappush
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kbedit.belief.ranges import UNKNOWN, Belief, Range, show_probability
 from kbedit.belief.trials import effective_gullibility, range_from_trials, trials_from_range
 from kbedit.explain.instances import unmet_exceptions
 from kbedit.explain.near_misses import near_misses
 from kbedit.explain.wording import Explanation, Line
+from kbedit.language.model_statements import Observation
 from kbedit.language.statements import Fact, Rule
-from kbedit.language.terms import Atom, Literal
+from kbedit.language.terms import HAS_VALUE, Atom, Literal
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.slicing import statements_for
 
@@ -118,7 +119,7 @@ def what_matters(reasoner: Reasoner, atom: Atom) -> WhatMatters:
         trials.append(MoreTrials(statement, then, now.range.width - then.range.width))
     for unknown in tried[2]:
         step()
-        yes, no = (reasoner.what_if(atom, assume=[Fact(unknown, side)]) for side in (True, False))
+        yes, no = (reasoner.what_if(atom, assume=[found]) for found in _findings(reasoner, unknown))
         questions.append(Question(unknown, yes, no, _distance(yes, no)))
     return WhatMatters(
         atom,
@@ -128,6 +129,13 @@ def what_matters(reasoner: Reasoner, atom: Atom) -> WhatMatters:
         sorted((q for q in questions if q.swing), key=lambda question: -round(question.swing, 9)),
         cone.is_partial or total < len(sources) + len(narrowed) + len(unknowns),
     )
+
+
+def _findings(reasoner: Reasoner, atom: Atom) -> list[Any]:
+    """That it is true, and that it is false. A model's variable is observed, not stated."""
+    facts = [Fact(atom, True), Fact(atom, False)]
+    is_modelled = reasoner.model and atom.predicate in (HAS_VALUE, *reasoner.model.variables)
+    return [Observation(fact.literal) if is_modelled else fact for fact in facts]
 
 
 def _distance(one: Belief, other: Belief) -> float:
@@ -181,9 +189,9 @@ class _Cone:
         account = self._reasoner.account(atom)
         self.size += len(account.supports)
         self.difficulty = max(self.difficulty, _COSTS[account.method])
-        belief, model = account.belief, self._reasoner.model
+        belief = account.belief
         is_open = 0 < max(belief.c, belief.d) < 1 or belief == UNKNOWN
-        if is_open and atom != self._goal and not (model and model.locate(atom)):
+        if is_open and atom != self._goal:
             speakers = (s.statement for s in account.supports if s.heard)
             self._unknowns[atom] = any(isinstance(speaker, Rule) for speaker in speakers)
         for support in account.supports:

@@ -56,3 +56,10 @@ def test_a_big_cone_is_cut_short_but_keeps_its_strongest_source():
     assert found.is_partial
     assert len(found.removals) <= 60
     assert found.removals[0].statement.name == "strong"
+
+
+def test_finding_out_a_models_variable_observes_it():
+    model = "variable a\nvariable b in {x, y}\nP(a, b) {\ntrue: 0.4 0.1\nfalse: 0.1 0.4\n}\n"
+    questions = ranked(model + "a & b = x -> g", "g").questions
+    found = {str(q.atom): (round(q.if_true.low, 9), q.if_false.low) for q in questions}
+    assert found == {"a": (0.8, 0), "b = x": (0.8, 0)}

@@ -1,6 +1,7 @@
 """A diagram as the bytes of an SVG, PNG, PDF or DOT file. It needs no screen."""
 
 import sys
+from dataclasses import replace
 from math import ceil, sqrt
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF
@@ -49,6 +50,9 @@ class _Page:
 
     def __init__(self, picture: Picture) -> None:
         self._picture = picture
+        for key, node in picture.nodes.items():
+            if node.is_open:  # on paper, only the handles that hide something say anything
+                picture.nodes[key] = replace(node, is_open=None)
         self._width = ceil(max(picture.bounds.width(), _NARROWEST_PAGE) + 2 * _MARGIN)
         self._inner = inner = self._width - 2 * _MARGIN
         texts = [(picture.diagram.title, font(TYPE_SIZE + 1, bold=True))]

@@ -17,7 +17,6 @@ from PySide6.QtGui import (
     QHelpEvent,
     QKeyEvent,
     QMouseEvent,
-    QPainter,
     QResizeEvent,
 )
 from PySide6.QtWidgets import QApplication, QToolTip
@@ -25,13 +24,15 @@ from PySide6.QtWidgets import QApplication, QToolTip
 from kbedit.explain.diagram import Diagram, Node
 from kbedit.gui.graph.labels import TYPE_SIZE
 from kbedit.gui.graph.picture import Picture, arrangement
+from kbedit.gui.graph.picture_item import PictureItem
 from kbedit.gui.panel import plain_tooltip
 from kbedit.gui.theme import theme
 
 _FADE_MILLISECONDS = 400
 _LARGEST_FIT = 1.5  # times the widget's own type size
 _WORTH_TURNING = 1.15  # the gain in size for which a graph is drawn the other way
-TOO_SMALL = 0.4  # to read; a click on such a node zooms in to it
+TOO_SMALL = 0.4  # to read; a click then zooms in
+_MOST_NODES_TURNED = 80  # a larger graph is not worth laying out twice
 _ZOOM_STEP = 1.25
 _SMALLEST_VIEW = 60.0
 _ARROWS = {
@@ -40,29 +41,6 @@ _ARROWS = {
     Qt.Key.Key_Up: QPointF(0, -1),
     Qt.Key.Key_Down: QPointF(0, 1),
 }
-
-
-class PictureItem(pg.GraphicsObject):  # type: ignore[misc]
-    def __init__(self) -> None:
-        super().__init__()
-        self.picture = Picture(Diagram(), "t", theme.colours)
-        self.earlier: Picture | None = None
-        self.share = 1.0
-        self.selected: str | None = None
-        self.hovered: str | None = None
-
-    def boundingRect(self) -> QRectF:
-        return self.picture.bounds.united(self.earlier.bounds if self.earlier else QRectF())
-
-    def paint(self, painter: QPainter, *_: object) -> None:
-        self.picture.paint(
-            painter,
-            self.earlier,
-            self.share,
-            selected=self.selected,
-            traced=self.hovered,
-            within=self.viewRect(),
-        )
 
 
 class GraphView(pg.GraphicsView):  # type: ignore[misc]
@@ -169,6 +147,8 @@ class GraphView(pg.GraphicsView):  # type: ignore[misc]
 
     def _reads_downward(self, diagram: Diagram, was_downward: bool) -> bool:
         """As before, unless the type would be clearly larger the other way."""
+        if len(diagram.graph) > _MOST_NODES_TURNED:
+            return was_downward
         turned, kept = (self.legibility(diagram, way) for way in (not was_downward, was_downward))
         return was_downward != (turned > _WORTH_TURNING * kept)
 
@@ -243,8 +223,8 @@ class GraphView(pg.GraphicsView):  # type: ignore[misc]
         is_click = (place - self._pressed_at).manhattanLength() < QApplication.startDragDistance()
         if is_click and event.button() == Qt.MouseButton.LeftButton:
             self.select(self._pressed_node if self._pressed_node in self.picture.nodes else None)
-            if self.item.selected and self.zoom < TOO_SMALL * self.natural_zoom:
-                self._close_in(self.picture.boxes[self.item.selected].center())
+            if self.zoom < TOO_SMALL * self.natural_zoom:
+                self._close_in(self._point_at(place))
             elif self._pressed_handle and self.selected:
                 self.toggled.emit(self.selected)
 

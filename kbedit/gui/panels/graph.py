@@ -12,13 +12,14 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QVBoxLayout, QWidget
 from kbedit.explain.base_graph import base_graph
 from kbedit.explain.diagram import Diagram, Node
 from kbedit.explain.support_graph import Unfolding, support_graphs
+from kbedit.gui.goal_panel import GoalPanel
 from kbedit.gui.graph.legend import LegendStrip
 from kbedit.gui.graph.saving import ask_and_export
 from kbedit.gui.graph.view import TOO_SMALL, GraphView
 from kbedit.gui.panel import plain_label
-from kbedit.gui.panels.goal_panel import GoalPanel
 from kbedit.gui.session import Session
 from kbedit.gui.theme import set_icon
+from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.language.terms import Atom
 
 _ROOMS = (1, 8, 12, 17, 24, 33, 45)  # in nodes; the graph opens at the largest that is legible
@@ -38,7 +39,7 @@ class GraphPanel(GoalPanel):
         self.legend = LegendStrip()
         self.note = plain_label(role="warning")
         self.note.setWordWrap(True)
-        self.title = plain_label(role="heading")
+        self.title = ShrinkingLabel("heading")
         self.toolbar = self._make_toolbar()
         self.column.addWidget(self.toolbar)
         content = QWidget()
@@ -121,7 +122,7 @@ class GraphPanel(GoalPanel):
         self.title.setText(diagram.title)
         self.view.show_diagram(diagram, self.session.settings.tag)
         is_map = self.view.legibility(diagram, self.view.picture.downward) < TOO_SMALL
-        notes = diagram.notes + ["Click a node or scroll to zoom in."] * is_map
+        notes = diagram.notes + ["Click or scroll to zoom in."] * is_map
         self.note.setText(" ".join(notes))
         self.note.setVisible(bool(notes))
         self.legend.describe(self.view.picture, 0.95 * self.view.natural_zoom)

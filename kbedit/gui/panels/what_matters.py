@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QHeaderView, QSplitter, QTableView
 
 from kbedit.belief.ranges import Belief, show_probability
 from kbedit.explain.what_matters import MORE_TRIALS, PARTIAL_NOTE, WhatMatters, shown, what_matters
+from kbedit.gui.goal_panel import GoalPanel
 from kbedit.gui.panel import plain_label, plain_tooltip
-from kbedit.gui.panels.goal_panel import GoalPanel
 from kbedit.gui.session import Session
 from kbedit.gui.widgets.range_bar import RANGE_ROLE, RangeBarDelegate
 from kbedit.gui.widgets.tables import make_table
@@ -65,7 +65,8 @@ class WhatMattersPanel(GoalPanel):
             [f"Worth {MORE_TRIALS} more trials", "Then", "Narrows"], "No trials would narrow it."
         )
         self.questions = Ranking(
-            ["Worth finding out", "If true", "If false", "Swing"], "No one unknown would move it."
+            ["Worth finding out", "If true", "If false", "Swing"],
+            "No single unknown would move it.",
         )
         ahead = QSplitter(Qt.Orientation.Vertical)
         ahead.addWidget(self.trials.table)
@@ -86,11 +87,14 @@ class WhatMattersPanel(GoalPanel):
         self._switched_off = {}
         super().goal_changed()
 
+    def show_nothing(self, hint: str) -> None:
+        self.summary.hide()
+        super().show_nothing(hint)
+
     def refresh(self) -> None:
         if goal := self.goal:
             self.query(partial(what_matters, atom=goal.atom), self._show)
         else:
-            self.summary.hide()
             self.show_nothing("Choose a conclusion in Beliefs to see what it depends on most.")
 
     def _show(self, found: WhatMatters) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QTextBrowser
 
 from kbedit.explain.why import why
 from kbedit.explain.wording import Explanation, Line
-from kbedit.gui.panels.goal_panel import GoalPanel
+from kbedit.gui.goal_panel import GoalPanel
 from kbedit.gui.session import Session
 from kbedit.gui.theme import theme
 from kbedit.language import edits

@@ -1,6 +1,9 @@
+import threading
+
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QWidget
 
 from kbedit.gui.panels.what_matters import WhatMattersPanel
 from kbedit.gui.panels.why import WhyPanel
@@ -100,3 +103,15 @@ def test_an_empty_ranking_says_so(open_panel, settle):
     settle(panel.session)
     assert column(panel.trials.table, 0) == ["b -> c 1 of 2"]
     assert panel.trials.table.columnSpan(0, 0) == 1
+
+
+def test_an_overdue_answer_is_veiled_and_a_cancelled_one_is_not_shown(open_panel, qtbot):
+    panel = open_panel(WhyPanel, TWEETY, "flies(Tweety)")
+    session, release = panel.session, threading.Event()
+    session.query("slow work", lambda reasoner: release.wait(20), lambda result: None)
+    session.choose_atom(atom("bird(Tweety)"))
+    qtbot.waitUntil(panel.findChild(QWidget, "veil").isVisible)
+    session.cancel()
+    release.set()
+    assert not panel.text.isVisible()
+    assert panel.hint.text().startswith("Cancelled")

@@ -19,6 +19,8 @@ T = TypeVar("T")
 class GoalPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
+        self._is_waiting = False
+        session.cancelled.connect(self._cancelled)
         session.atom_chosen.connect(self.goal_changed)
         session.ask_changed.connect(self.invalidate)
         session.beliefs_changed.connect(self.invalidate)
@@ -40,10 +42,16 @@ class GoalPanel(Panel):
         self.invalidate()
 
     def query(self, question: Callable[[Reasoner], T], on_result: Callable[[T], object]) -> None:
-        self.session.query(self, question, on_result, self._failed)
+        def answered(result: T) -> None:
+            self._is_waiting = False
+            on_result(result)
+
+        self._is_waiting = True
+        self.session.query(self, question, answered, self._failed)
 
     def show_nothing(self, hint: str) -> None:
         self.session.forget(self)
+        self._is_waiting = False
         self.show_hint(hint)
 
     def reveal(self, statement: Fact | Rule) -> None:
@@ -60,7 +68,11 @@ class GoalPanel(Panel):
         for entry in session.document.find(statement, not enabled):
             session.edit(edits.switch(session.document, entry, enabled), label, step)
 
+    def _cancelled(self) -> None:
+        if self._is_waiting:
+            self.show_nothing("Cancelled. Choose a conclusion or make an edit to start again.")
+
     def _failed(self, error: Exception) -> None:
         if not isinstance(error, ReasoningError):
             raise error
-        self.show_hint(f"This cannot be worked out: {error}")
+        self.show_nothing(f"This cannot be worked out: {error}")
