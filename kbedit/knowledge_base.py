@@ -1,10 +1,11 @@
 """The public object: an edit goes in, and the beliefs that it moved come out."""
 
 import datetime
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
+from kbedit.adopting import adoption
 from kbedit.bayes.errors import ModelError
 from kbedit.belief.ranges import Belief
 from kbedit.expectations import failed_expectations, probability, unexpected_contradictions
@@ -21,8 +22,15 @@ from kbedit.progress import Progress, quietly
 from kbedit.reasoning.accounts import Answer, Change
 from kbedit.reasoning.backward import belief_in
 from kbedit.reasoning.reasoner import Reasoner
+from kbedit.reasoning.resolution.answering import ask_by_resolution
+from kbedit.reasoning.resolution.deriving import Derivation, DerivedRule, derive_rules
 
 Goal = str | Atom | Literal
+
+_WAYS_TO_ASK: dict[str, Callable[..., list[Answer]]] = {
+    "chaining": Reasoner.ask,
+    "resolution": ask_by_resolution,
+}
 
 
 def load(path: FilePath, progress: Progress = quietly) -> "KnowledgeBase":
@@ -91,12 +99,23 @@ class KnowledgeBase:
         return {str(atom): beliefs[atom] for atom in sorted_atoms(beliefs)}
 
     def ask(
-        self, goal: Goal, c1: float | None = None, c2: float | None = None, tag: str | None = None
+        self,
+        goal: Goal,
+        c1: float | None = None,
+        c2: float | None = None,
+        tag: str | None = None,
+        by: str = "chaining",
     ) -> list[Answer]:
-        """Chain backward from a goal, which may hold variables. Cutoffs last for this call only."""
+        """Work back from a goal, which may hold variables. Cutoffs last for this call only."""
+        if by not in _WAYS_TO_ASK:
+            raise _refusal(by, f"ask by {' or '.join(_WAYS_TO_ASK)}, not {by}")
         given = {"c1": c1, "c2": c2, "tag": tag}
         cutoffs = {k: setting_value(k, str(v)) for k, v in given.items() if v is not None}
-        return self.reasoner.ask(parse_literal(str(goal)), **cutoffs)
+        return _WAYS_TO_ASK[by](self.reasoner, parse_literal(str(goal)), **cutoffs)
+
+    def resolve(self) -> Derivation:
+        """The `.rules` that resolution derives, and whether the search was `.complete`."""
+        return derive_rules(self.reasoner)
 
     def why(self, goal: Goal) -> str:
         """The support for a belief, with its arithmetic; or what is missing."""
@@ -150,6 +169,14 @@ class KnowledgeBase:
             raise _refusal(text_or_name, f"`{entry.statement}` is not a fact or a rule")
         return self.apply(edits.log_trial(self.document, entry, bool(success), note, date))
 
+    def adopt(self, derived: DerivedRule) -> list[Change]:
+        """Append a rule from `resolve`, tied to its parents so that no evidence counts twice."""
+        try:
+            edit = adoption(self.document, derived)
+        except ValueError as error:
+            raise _refusal(derived, str(error)) from None
+        return self.apply(edit)
+
     def set(self, **settings: float | str) -> list[Change]:
         """Change any of g, method, combine, c1, c2 and tag, in the text."""
         return self.apply(edits.set_values(self.document, **settings))
@@ -168,8 +195,7 @@ class KnowledgeBase:
             self.document.apply(edit.inverse())
             if isinstance(stop, KBError):
                 self.reasoner.update(added, removed)
-            # One stopped halfway, as by Ctrl-C or a limit, cannot be trusted to undo its work.
-            if not isinstance(stop, KBError) or self._reasoning_fails():
+            else:  # one stopped halfway, as by Ctrl-C, cannot be trusted to undo its work
                 progress = self.reasoner.progress
                 self.reasoner = Reasoner(self.document.statements(), progress=progress)
             raise

@@ -119,6 +119,19 @@ def test_ask_answers_for_each_individual(kb):
     assert answers == {"flies(Olive)": near(*NONE_OF_20), "flies(Tweety)": near(0.9, 0.98)}
 
 
+def test_an_adopted_rule_lets_chaining_reach_what_resolution_proves():
+    kb = kbedit.loads("p\np -> q | r [0.9, 1]\nq -> t [0.8, 1]\nr -> t [0.7, 1]\n")
+    by_cases = near(0.9 * 0.8 * 0.7, 1)
+    assert kb.ask("t")[0].belief.range == (0, 1)
+    assert kb.ask("t", by="resolution")[0].belief.range == by_cases
+    (derived,) = [each for each in kb.resolve().rules if str(each.rule) == "p -> t"]
+    kb.adopt(derived)
+    assert kb.belief("t").range == by_cases
+    assert kb.ask("t", by="resolution")[0].belief.range == by_cases
+    with pytest.raises(kbedit.KBError, match="already"):
+        kb.adopt(derived)
+
+
 def test_why_names_the_rules(kb):
     kb.tell("ostrich(Tweety)")
     text = kb.why("flies(Tweety)")
@@ -181,6 +194,7 @@ REFUSED = {
     "no such setting": lambda kb: kb.set(colour="red"),
     "not a number": lambda kb: kb.set(g=float("nan")),
     "bad cutoff": lambda kb: kb.ask("flies(Tweety)", c2=2),
+    "no such method": lambda kb: kb.ask("flies(Tweety)", by="guessing"),
     "bad tag": lambda kb: kb.ask("flies(Tweety)", tag="best"),
     "belief of a variable": lambda kb: kb.belief("flies(?x)"),
     "why of a variable": lambda kb: kb.why("flies(?x)"),

@@ -1,10 +1,10 @@
-"""Answer one goal by backward chaining, touching only what bears on it."""
+"""Answer one goal by backward chaining, which touches only what bears on it, or by resolution."""
 
 import argparse
 from collections.abc import Iterator
 
 from kbedit.belief.ranges import show_probability
-from kbedit.cli.base import load_base
+from kbedit.cli.base import load_base, load_inferred_base
 from kbedit.cli.belief_output import belief_fields, belief_lines, print_beliefs
 from kbedit.cli.options import add_base_arguments, add_json_option, parse_argument
 from kbedit.cli.output import json_probability, print_json, print_lines, print_notes
@@ -12,11 +12,21 @@ from kbedit.collector import collector_paused
 from kbedit.language.parser import parse_literal
 from kbedit.language.terms import show_term
 from kbedit.reasoning.accounts import Answer, Step
+from kbedit.reasoning.resolution.answering import ask_by_resolution, resolution_would_help
+
+# Trying resolution chains forward over the whole base, which is too dear for a hint on a large one.
+MOST_STATEMENTS_FOR_A_HINT = 50_000
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_base_arguments(parser)
     parser.add_argument("goal", metavar="GOAL", help="such as 'flies(Tweety)' or 'not flies(?x)'")
+    parser.add_argument(
+        "--by",
+        choices=("chaining", "resolution"),
+        default="chaining",
+        help="resolution adds proof by cases and contraposition",
+    )
     parser.add_argument("--steps", action="store_true", help="list the steps used and skipped")
     add_json_option(parser)
 
@@ -24,16 +34,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
 @collector_paused()
 def run(args: argparse.Namespace) -> int:
     goal = parse_argument(parse_literal, args.goal, "goal")
-    base = load_base(args)
+    by_chaining = args.by == "chaining"
+    base = load_base(args) if by_chaining else load_inferred_base(args)
     with base.placing_errors():
-        answers = base.reasoner.ask(goal)
+        answers = base.reasoner.ask(goal) if by_chaining else ask_by_resolution(base.reasoner, goal)
     if not args.steps:
         print_beliefs([(str(answer.literal), answer.belief) for answer in answers], args.json)
     elif args.json:
         print_json({"beliefs": [_answer_fields(answer) for answer in answers]})
     else:
         print_lines(_lines_with_steps(answers))
-    if not answers and not args.json:
+    may_hint = by_chaining and len(base.statements) <= MOST_STATEMENTS_FOR_A_HINT
+    if may_hint and resolution_would_help(base.reasoner, goal, answers):
+        print_notes(["chaining finds nothing, but `--by resolution` does"])
+    elif not answers and not args.json:
         print_notes([f"nothing bears on {goal}"])
     return 0
 

@@ -58,3 +58,11 @@ def test_an_error_in_the_goal_is_placed_in_the_goal(kbedit):
     result = kbedit("ask", PARTY, "flies(")
     assert result.status == 1
     assert result.err.startswith("<goal>:1:")
+
+
+def test_resolution_proves_by_cases_and_chaining_points_to_it(kbedit, write):
+    path = write("a.kb", "p\np -> q | r [0.9, 1]\nq -> t [0.8, 1]\nr -> t [0.7, 1]\n")
+    chained = kbedit("ask", path, "t")
+    assert (chained.status, chained.out) == (0, "t  [0, 1]\n")
+    assert "--by resolution" in chained.err
+    assert kbedit("ask", path, "t", "--by", "resolution") == (0, "t  [0.504, 1]\n", "")
