@@ -38,7 +38,8 @@ def assert_agrees_with_problog(program):
         NUMBERS + "a(X, Y) :- n(X), n(Y), X \\= Y, \\+ X = 2. query(a(_, _)).",
         NUMBERS + "a(Y) :- X = Y, n(X). b(Y) :- Y = z. query(a(_)). query(b(z)).",
         NUMBERS + "a(X) :- n(X), -X * 2 + 1 =< -3, X / 2 =\\= 1. query(a(_)).",
-        "1/4::a. 0.5::b :- true. c :- fail. d :- a, 1 < 2, \\+ false. query(b). query(c). query(d).",
+        "1/4::a. 0.5::b :- true. c :- fail. query(b). query(c).",
+        "0.5::a. d :- a, 1 < 2, \\+ false. query(d).",
         "0.0::a. 1.0::b. 1e-3::c. query(a). query(b). query(c).",
         "0.5::always. 0.5::b. a :- \\+ b. 0.2::a_body. 0.5::a :- b ; always. query(a).",
         "0.5::e(a,b). 0.6::e(b,a). 0.7::e(b,c). 0.2::e(a,c). p(X,Y) :- e(X,Y). "

@@ -109,6 +109,18 @@ def test_a_cell_edits_its_table_and_nothing_else(open_panel, use, settle):
     assert column(panel.table.grid, 1) == ["0.8"]
 
 
+def test_typing_in_the_next_cell_survives_the_answer_to_the_last(open_panel, use, settle):
+    panel = open_panel()
+    use(panel, "Table")
+    grid = panel.table.grid
+    edit_cell(grid, 0, 0, "0.5")
+    QTest.keyClick(grid, Key.Key_Right)
+    QTest.keyClick(grid, Key.Key_1)
+    panel.refresh()
+    settle(panel.session)
+    assert grid.indexWidget(grid.currentIndex()).text() == "1"
+
+
 @pytest.mark.parametrize("typed", ["1.5", "0,5", "often", "", "1 } # "])
 def test_a_bad_cell_says_why_and_changes_nothing(open_panel, use, typed):
     panel = open_panel()

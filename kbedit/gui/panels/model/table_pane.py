@@ -38,15 +38,19 @@ class _Grid(QAbstractTableModel):
         labelled = (table.parents + table.variables)[:-1]
         headings = (*labelled, *map(str, values))
         if (headings, len(table.rows)) == (self._headings, len(self.table.rows)):
-            self.table = table
-            self.dataChanged.emit(
-                self.index(0, 0), self.index(len(table.rows) - 1, len(headings) - 1)
-            )
+            self._change(table)
             return False
         self.beginResetModel()
         self.table, self._headings, self.labels = table, headings, len(labelled)
         self.endResetModel()
         return True
+
+    def _change(self, table: Table) -> None:
+        # An unchanged table is not announced, which would wipe what is being typed in a cell.
+        if table != self.table:
+            self.table = table
+            last = self.index(self.rowCount() - 1, self.columnCount() - 1)
+            self.dataChanged.emit(self.index(0, 0), last)
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return len(self.table.rows)
@@ -82,7 +86,7 @@ class _Grid(QAbstractTableModel):
         if new != self.table:
             edit = editing.replace_table(self._session.document, self.table, new)
             # Shown at once, so that the next cell can be typed before the reasoner has caught up.
-            self.table = new
+            self._change(new)
             self._session.edit(edit, f"Edit {new.heading}")
 
 
@@ -100,6 +104,7 @@ class TablePane(QWidget):
         self.grid.setShowGrid(True)
         self.grid.horizontalHeader().setMinimumSectionSize(_COLUMN_WIDTH)
         self.grid.horizontalHeader().setResizeContentsPrecision(50)
+        self._grid.dataChanged.connect(self.grid.resizeColumnsToContents)
         self.parents, self.delete = QPushButton("Parents…"), QPushButton("Delete variable")
         self.parents.clicked.connect(self._choose_parents)
         self.delete.clicked.connect(lambda: attempt(self._delete, self.complaint))
