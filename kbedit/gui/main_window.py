@@ -150,4 +150,4 @@ class MainWindow(QMainWindow):
     def _look_at(self, atom: Atom | None, has_model: bool) -> None:
         if self.session.chosen_atom is None:
             self.session.choose_atom(atom)
-            self.workspace.bring_forward("model" if has_model else "graph")
+            self.workspace.docks["model" if has_model else "graph"].raise_()

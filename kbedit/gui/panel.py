@@ -30,7 +30,7 @@ class Panel(QWidget):
     sight then does no work, and one that is built late starts from the session as it stands.
     """
 
-    shows_beliefs = True  # so it is veiled while they are stale
+    shows_beliefs = True  # so it is veiled while they are stale, or its own query is overdue
     dismissed = Signal()  # a panel that fills the window asks to give it back
 
     def __init__(self, session: Session) -> None:
@@ -45,8 +45,9 @@ class Panel(QWidget):
         self._pages = QStackedLayout()
         self._outdated = True
         self._veil = _Veil(self)
-        self._show_stale(session.stale)
+        self._show_stale()
         session.stale_changed.connect(self._show_stale)
+        session.overdue_changed.connect(self._show_stale)
         theme.changed.connect(self.restyle)
 
     def set_content(self, content: QWidget) -> None:
@@ -83,7 +84,8 @@ class Panel(QWidget):
         super().resizeEvent(event)
         self._veil.setGeometry(self.rect())
 
-    def _show_stale(self, stale: bool) -> None:
+    def _show_stale(self) -> None:
+        stale = self.session.stale or self.session.is_overdue(self)
         self._veil.setVisible(stale and self.shows_beliefs)
         self._veil.raise_()
 

@@ -23,6 +23,7 @@ class Scheduler(QObject):
     revised = Signal(object)
     busy_changed = Signal(bool)
     stale_changed = Signal(bool)
+    overdue_changed = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -32,11 +33,12 @@ class Scheduler(QObject):
         self.busy = False
         self.stale = False
         self.halted = False  # an update was cancelled or failed, so only a restart will do
+        self.overdue: set[Hashable] = set()  # keys of queries that are slow or were cancelled
         self._updates: deque[Update] = deque()
         self._queries: dict[Hashable, Job] = {}
         self._running_query: tuple[Hashable, Job] | None = None
         self._revising = False
-        self._slow = QTimer(self, singleShot=True, interval=_MILLISECONDS_UNNOTICED)
+        self._slow = QTimer(self, interval=_MILLISECONDS_UNNOTICED)
         self._slow.timeout.connect(self._show_delay)
         self.worker.freed.connect(self._advance)
 
@@ -74,17 +76,22 @@ class Scheduler(QObject):
             pass
 
     def ask(self, key: Hashable, job: Job) -> None:
-        self.forget(key)
+        self._drop(key)
         self._queries[key] = job
         self._advance()
 
     def forget(self, key: Hashable) -> None:
+        self._drop(key)
+        self._set_overdue(self.overdue - {key})
+
+    def _drop(self, key: Hashable) -> None:
         self._queries.pop(key, None)
         if self._running_query and self._running_query[0] == key:
             self._running_query = None
             self.worker.abandon()
 
     def cancel(self) -> None:
+        self._mark_overdue()
         self._queries.clear()
         self._running_query = None
         self.worker.abandon()
@@ -100,11 +107,13 @@ class Scheduler(QObject):
         """A running query would answer for the old text, so it starts again after the update."""
         if self._running_query and not self.idle:
             key, job = self._running_query
-            self.forget(key)
+            self._drop(key)
             self._queries[key] = job
 
     def _advance(self) -> None:
         if self.idle:
+            if self._running_query:
+                self._set_overdue(self.overdue - {self._running_query[0]})
             self._running_query = None
             self._revising = bool(self._updates)
             if self._updates:
@@ -121,7 +130,17 @@ class Scheduler(QObject):
         self._show(busy=self.busy and not self.idle, stale=self.stale and self.behind)
 
     def _show_delay(self) -> None:
+        self._mark_overdue()
         self._show(busy=True, stale=self.behind)
+
+    def _mark_overdue(self) -> None:
+        running = self._running_query[:1] if self._running_query else ()
+        self._set_overdue(self.overdue.union(self._queries, running))
+
+    def _set_overdue(self, keys: set[Hashable]) -> None:
+        if keys != self.overdue:
+            self.overdue = keys
+            self.overdue_changed.emit()
 
     def _show(self, *, busy: bool, stale: bool) -> None:
         if busy != self.busy:

@@ -45,6 +45,7 @@ class Session(QObject):
 
     busy_changed = Signal(bool)  # only for work long enough to notice
     stale_changed = Signal(bool)
+    overdue_changed = Signal()
     progressed = Signal(str, int, int)
     cancelled = Signal()  # the user pressed Cancel: no waiting query will be answered
 
@@ -72,6 +73,7 @@ class Session(QObject):
         self._scheduler.revised.connect(self._revised)
         self._scheduler.busy_changed.connect(self.busy_changed)
         self._scheduler.stale_changed.connect(self.stale_changed)
+        self._scheduler.overdue_changed.connect(self.overdue_changed)
         self._scheduler.worker.progressed.connect(self.progressed)
         self._checker = Checker(self._scheduler)
         self._checker.checked.connect(self.diagnostics_changed)
@@ -165,6 +167,10 @@ class Session(QObject):
             return question(reasoner)
 
         self._scheduler.ask(key, Job(run, on_result, on_error))
+
+    def is_overdue(self, key: Hashable) -> bool:
+        """Whether the query with that key is taking a noticeable time, or was cancelled."""
+        return key in self._scheduler.overdue
 
     def forget(self, key: Hashable) -> None:
         """Drop the query with that key, if there is one."""

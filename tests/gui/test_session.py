@@ -8,7 +8,7 @@ from kbedit.language import edits
 from kbedit.language.document import Document
 from kbedit.language.parser import parse_statement
 from kbedit.reasoning.reasoner import Reasoner
-from tests.gui.driving import atom, believed
+from tests.gui.driving import atom, believed, press
 
 BIRDS = "bird(Tweety)\nbirds_fly: bird(?x) -> flies(?x) [0.9, 0.98]\n"
 
@@ -102,6 +102,17 @@ def test_after_cancel_the_numbers_are_stale_until_recomputed(open_window, settle
     assert not veil.isVisible()
     assert not window.stale_banner.isVisible()
     assert believed(session, "flies(Sam)") == pytest.approx((0.9, 0.98))
+
+
+def test_a_panel_whose_query_was_cancelled_is_veiled_until_it_is_answered(open_window, settle):
+    window = open_window(BIRDS)
+    session, panel = window.session, window.show_panel("derived")
+    session.cancel()
+    settle(session)
+    assert panel.findChild(object, "veil").isVisible()
+    press(window, "F9")
+    settle(session)
+    assert not panel.findChild(object, "veil").isVisible()
 
 
 def test_a_newer_query_replaces_an_older_one_with_its_key(open_session, settle):

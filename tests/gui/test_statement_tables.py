@@ -41,6 +41,15 @@ def test_a_click_on_a_heading_sorts_and_the_filter_narrows(window):
     assert rules.hint.text() == "No rules match the filter."
 
 
+def test_sorting_by_trials_counts_the_logged_ones_of_rows_out_of_sight(open_window, settle):
+    text = "".join(f"r{n}: a -> b{n} 1 of 2\n" for n in range(60)) + "trial r40 success\n"
+    window = open_window(text)
+    table = window.show_panel("rules").table
+    table.sortByColumn(TRIALS, Qt.SortOrder.DescendingOrder)
+    settle(window.session)
+    assert column(table, NAME)[:2] == ["r40", "r59"]
+
+
 def test_editing_in_place_keeps_the_comment_and_the_strength(window):
     facts = window.show_panel("facts")
     edit_cell(facts.table, 0, WORDING, "bird(Sam)")
@@ -76,6 +85,16 @@ def test_the_checkbox_and_space_switch_a_fact_off_and_on(window, settle):
     assert window.session.document.text == f"#off: {TEXT}"
     assert believed(window.session, "flies(Tweety)") == (0, 1)
     press(facts.table, "Space")
+    assert window.session.document.text == TEXT
+
+
+def test_space_switches_every_selected_row_in_one_step(window):
+    rules = window.show_panel("rules")
+    click_cell(rules.table, 0, WORDING)
+    press(rules.table, "Ctrl+A")
+    press(rules.table, "Space")
+    assert column(rules.table, RANGE) == ["switched off"] * 2
+    press(window, "Ctrl+Z")
     assert window.session.document.text == TEXT
 
 

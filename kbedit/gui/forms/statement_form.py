@@ -3,7 +3,14 @@
 from typing import ClassVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLineEdit,
+    QStackedWidget,
+    QWidget,
+)
 
 from kbedit.gui.forms.completing_line import CompletingLine
 from kbedit.gui.forms.statement_text import (
@@ -49,10 +56,12 @@ class StatementForm(QDialog):
         self.result_line = plain_label(role="hint")
         self.result_line.setFont(code_font())
         self.error_line = plain_label(role="error")
+        self._verdict = QStackedWidget()
         for line in (self.result_line, self.error_line):
             line.setWordWrap(True)
             line.setMinimumHeight(2 * line.fontMetrics().lineSpacing() + 26)
-            self._form.addRow(line)
+            self._verdict.addWidget(line)
+        self._form.addRow(self._verdict)
         buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
         self.confirm = buttons.button(Button.Ok)
         self.confirm.setText("Apply" if entry else "Add")
@@ -98,9 +107,8 @@ class StatementForm(QDialog):
         except Refusal as refusal:
             cause = str(refusal)
         self.result_line.setText(str(statement) if statement else self.prompt)
-        self.result_line.setVisible(not cause)
         self.error_line.setText(cause)
-        self.error_line.setVisible(bool(cause))
+        self._verdict.setCurrentWidget(self.error_line if cause else self.result_line)
         self.confirm.setEnabled(statement is not None)
         return statement
 

@@ -189,11 +189,12 @@ class BeliefsPanel(ListingPanel[Atom]):
         self.session.choose_atom(item)
 
     def empty_hint(self) -> str:
-        return _EMPTY[self.listing.scope] if self.session.last_revision else "Reasoning…"
+        is_loading = len(self.session.document) and not self.session.last_revision
+        return "The beliefs are not worked out yet." if is_loading else _EMPTY[self.listing.scope]
 
     def column_widths(self, room: float) -> list[float | None]:
-        was, note = (14 if room > 72 else 0), (18 if room > 90 else 0)
-        return [None, 22 if room > 56 else 14, 7.5, was, note]
+        was, note = (13.5 if room > 56 else 0), (18 if room > 90 else 0)
+        return [None, 22 if room > 72 else 14, 7.5, was, note]
 
     def _follow(self, revision: Revision) -> None:
         self.listing.follow(revision)

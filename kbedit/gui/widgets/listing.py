@@ -28,6 +28,9 @@ class Arrangement(NamedTuple):
     descending: bool = False
 
 
+_NOTHING = Arrangement(lambda _: False, None)
+
+
 class Listing(QAbstractTableModel, Generic[T]):
     """Small changes patch the rows. A large table is rebuilt on a thread, showing the old rows."""
 
@@ -41,7 +44,7 @@ class Listing(QAbstractTableModel, Generic[T]):
         self.descending = False
         self.shifting = False  # rows are coming and going, so a view's current row means nothing
         self._rows: list[T] = []  # always ascending
-        self._arrangement = Arrangement(bool, None)
+        self._arrangement = _NOTHING
         self._outdated = False
         self._worker = Worker(self)
         self._worker.freed.connect(self._rebuild_if_outdated)
@@ -82,7 +85,7 @@ class Listing(QAbstractTableModel, Generic[T]):
         self.rebuild()
 
     def clear(self) -> None:
-        self._show(Arrangement(bool, None), [])
+        self._show(_NOTHING, [])
 
     def rebuild(self) -> None:
         self._worker.abandon()

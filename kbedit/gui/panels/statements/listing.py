@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QColor
 
-from kbedit.belief.ranges import TRUE, Range
+from kbedit.belief.ranges import TRUE, UNKNOWN, Range
 from kbedit.gui.forms.statement_text import (
     NOUNS,
     Refusal,
@@ -24,6 +24,7 @@ from kbedit.language import edits
 from kbedit.language.document import Edit, Entry
 from kbedit.language.statements import Fact, Rule
 from kbedit.reasoning.accounts import Standing
+from kbedit.reasoning.reasoner import Reasoner
 
 Role = Qt.ItemDataRole
 Flag = Qt.ItemFlag
@@ -59,6 +60,7 @@ class StatementListing(Listing[Entry]):
         self._session = session
         self._kind = kind
         self._standings: dict[Fact | Rule, Standing] = {}
+        self._sorted_standings: dict[Fact | Rule, Standing] = {}  # as of the last sort
         self._wanted: dict[Fact | Rule, None] = {}
         self._asking = QTimer(self, singleShot=True, interval=0)
         self._asking.timeout.connect(self._ask_standings)
@@ -73,7 +75,7 @@ class StatementListing(Listing[Entry]):
         return self._session.document.line_of(item)
 
     def arrangement(self) -> Arrangement:
-        matches, kind, standings = self.text_test(), self._kind, dict(self._standings)
+        matches, kind, standings = self.text_test(), self._kind, self._sorted_standings
 
         def by_range(entry: Entry) -> Range:
             statement = statement_of(entry)
@@ -98,6 +100,19 @@ class StatementListing(Listing[Entry]):
             keys.get(self.sort_column),
             self.descending,
         )
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        def all_standings(reasoner: Reasoner) -> dict[Fact | Rule, Standing]:
+            statements = reasoner.facts() if self._kind is Fact else reasoner.rules()
+            return {s: reasoner.standing(s) for s in statements if not _stands_as_written(s)}
+
+        def sort_again(standings: dict[Fact | Rule, Standing]) -> None:
+            self._sorted_standings = standings
+            self.rebuild()
+
+        super().sort(column, order)
+        if column in (TRIALS, RANGE):
+            self._session.query((self, "sort"), all_standings, sort_again)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         return _FLAGS.get(index.column(), _ORDINARY)
@@ -127,12 +142,10 @@ class StatementListing(Listing[Entry]):
 
     def switch(self, entries: list[Entry], enabled: bool) -> None:
         what = entries[0].statement if len(entries) == 1 else f"{NOUNS[self._kind]}s"
-        label, one_step = f"Switch {'on' if enabled else 'off'} {what}", object()
-        for entry in entries:
-            if entry.enabled != enabled:
-                self._session.edit(
-                    edits.switch(self._session.document, entry, enabled), label, one_step
-                )
+        # Switching moves no line, so edits built against the same text can be joined.
+        switches = (edits.switch(self._session.document, entry, enabled) for entry in entries)
+        edit = Edit(tuple(splice for switch in switches for splice in switch.splices))
+        self._session.edit(edit, f"Switch {'on' if enabled else 'off'} {what}")
 
     def _follow(self, edit: Edit) -> None:
         self.patch(
@@ -221,10 +234,7 @@ def _stands_as_written(statement: Fact | Rule) -> bool:
 
 
 def _written_range(statement: Fact | Rule) -> Range:
-    stated, counts = statement.strength
-    if stated or not counts:
-        return stated or TRUE.range
-    return Range(*[counts.successes / max(counts.trials, 1)] * 2)
+    return statement.strength.stated or (UNKNOWN if statement.strength.counts else TRUE).range
 
 
 _ROLES: dict[int, Callable[[StatementListing, Entry, int], object]] = {
