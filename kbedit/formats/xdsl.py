@@ -1,4 +1,7 @@
-"""Reading GeNIe's XDSL. In its tables the child varies fastest, then the last parent."""
+"""Reading GeNIe's XDSL. In its tables the child varies fastest, then the last parent.
+
+That is how GeNIe saves them. pyAgrum 3.3 takes the first parent instead, so it is no peer here.
+"""
 
 from collections.abc import Sequence
 
