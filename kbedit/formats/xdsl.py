@@ -14,6 +14,7 @@ from kbedit.language.diagnostics import KBError
 def xdsl_to_kb(root: Element) -> str:
     nodes = root.one("nodes").children
     _refuse_other_kinds(root, nodes)
+    _refuse_doubtful_order(root, nodes)
     titles = _titles(root)
     builder = NetworkBuilder()
     for node in nodes:
@@ -54,6 +55,18 @@ def _refuse_other_kinds(root: Element, nodes: list[Element]) -> None:
     ]
     if errors:
         raise KBError(errors)
+
+
+def _refuse_doubtful_order(root: Element, nodes: list[Element]) -> None:
+    marks = [genie for extensions in root.all("extensions") for genie in extensions.all("genie")]
+    if not any(mark.attributes.get("app", "").startswith("aGrUM") for mark in marks):
+        return
+    for node in nodes:
+        if any(len(parents.text.split()) > 1 for parents in node.all("parents")):
+            raise node.place.refuse(
+                f"the rows of {quoted(_identifier(node))} are in doubt: pyAgrum wrote this file, "
+                "and it orders them unlike GeNIe; save the network as BIF instead"
+            )
 
 
 def _titles(root: Element) -> dict[str, str]:

@@ -112,6 +112,7 @@ def test_a_deterministic_node(changed):
         ("garden.xml", "]>", '<!ENTITY b SYSTEM "other.xml">]>', 6, "the entity `b`"),
         ("garden.xdsl", "</nodes>", '<noisymax id="n"/></nodes>', 18, "`n` is a `noisymax` node"),
         ("garden.xdsl", "</nodes>", "</nodes><dynamic/>", 18, "dynamic network"),
+        ("garden.xdsl", "<genie ", '<genie app="aGrUM 3.3.1" ', 13, "`puddles` are in doubt"),
         ("garden.xdsl", "ISO-8859-1", "no-such", 1, "encoding"),
         ("garden.xdsl", "smile", "html", 3, "neither XMLBIF nor"),
     ],
