@@ -123,7 +123,7 @@ class _EditDialog(QDialog):
 
 class VariableDialog(_EditDialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, "Add Variable", self._add)
+        super().__init__(parent, "Add variable", self._add)
         self._session = session
         self.name, self.values = QLineEdit(), QLineEdit()
         self.name.setPlaceholderText("sky")

@@ -187,7 +187,7 @@ class ModelPanel(Panel):
 
     def _choose_export_file(self, text: str) -> None:
         beside = (self.session.path or Path("model")).with_suffix(".bif")
-        dialog = QFileDialog(self, "Export Model", str(beside.parent), "BIF network (*.bif)")
+        dialog = QFileDialog(self, "Export model", str(beside.parent), "BIF network (*.bif)")
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(".bif")
