@@ -10,7 +10,7 @@ from kbedit.gui.session import Session
 from kbedit.language.document import Edit, Entry
 from kbedit.language.vocabulary import Vocabulary
 
-_ENTRIES_AT_ONCE = 3_000
+_ENTRIES_AT_ONCE = 2_000
 
 
 class LiveVocabulary(QObject):

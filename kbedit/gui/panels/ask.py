@@ -237,13 +237,11 @@ class AskPanel(Panel):
         self.session.choose_atom(answer.literal.atom)
 
     def _describe(self, answer: Answer) -> None:
-        self.steps.show(answer.steps)
+        self.steps.show(sorted(answer.steps, key=lambda step: step.skipped is None))
         cuts = [step.skipped for step in answer.steps if step.skipped]
         summary = verdict(answer.literal, answer.belief)
         if cuts:
             summary += f" Shortened by {' and '.join(sorted(set(cuts)))}."
-            first = next(row for row, step in enumerate(answer.steps) if step.skipped)
-            self.steps.table.scrollTo(self.steps.index(first, 0))
         elif answer.belief.status == "cutoff":
             summary += " The search ended early, at c1, c2 or its limit."
         if not self._is_chaining:

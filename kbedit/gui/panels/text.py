@@ -14,6 +14,7 @@ from kbedit.gui.text.find_bar import FindBar
 from kbedit.gui.text.hover import atom_at, question_at
 from kbedit.gui.text.rename_dialog import RenameDialog
 from kbedit.gui.text.view import TextView, place_of
+from kbedit.gui.text.whole_text import read_everything
 from kbedit.gui.widgets.buttons import button_for, local_action
 from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.language import edits
@@ -51,6 +52,7 @@ class TextPanel(Panel):
         bottom.addWidget(self.message, 1)
         bottom.addWidget(self._fix_button)
         bottom.addWidget(self.position)
+        self._fix_button.ensurePolished()
         self.position.setMinimumHeight(self._fix_button.sizeHint().height())
         self.column.addLayout(bottom)
         view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -64,7 +66,7 @@ class TextPanel(Panel):
     def refresh(self) -> None:
         line, column = self.view.place
         found = sorted(self.view.diagnostics.on_line(line), key=lambda d: d.severity)
-        self.position.setText(f"Line {line:,}, column {column}")
+        self.position.setText(f"Ln {line:,}, col {column}")
         loading = "Loading the text…" if self.view.mirror.is_loading else ""
         self.message.setText("\n".join(diagnostic.cause for diagnostic in found) or loading)
         self._fix_button.setVisible(any(diagnostic.fixes for diagnostic in found))
@@ -86,14 +88,16 @@ class TextPanel(Panel):
 
     def go_to_definition(self) -> None:
         """Each use goes on to the next statement that states or concludes the name."""
-        if (symbol := self._symbol()) is None:
-            return
-        document, line = self.session.document, self.view.place[0]
-        found = definitions(document, *symbol)
+        if symbol := self._symbol():
+            search = partial(definitions, kind=symbol.kind, name=symbol.name)
+            read_everything(self.session, search, partial(self._go_to_next, symbol))
+
+    def _go_to_next(self, symbol: Symbol, found: list[Entry]) -> None:
+        document = self.session.document
         if not found:
             self.session.announced.emit(f"Nothing states or concludes {symbol.name}.")
             return
-        here = document.entry_at(line)
+        here = document.entry_at(min(self.view.place[0], document.line_count))
         rank = (found.index(here) + 1) % len(found) if here in found else 0
         entry = found[rank]
         # In a rule the conclusion comes after any premise of the same name.

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLineEdit, QWidget
 
 from kbedit.gui.panel import plain_label
 from kbedit.gui.session import Session
-from kbedit.gui.text.large_edits import edit_everywhere
 from kbedit.gui.text.shown import first_units, to_real, to_shown, units
 from kbedit.gui.text.view import TextView
+from kbedit.gui.text.whole_text import edit_everywhere
 from kbedit.gui.widgets.buttons import button_for, local_action
 from kbedit.gui.widgets.tables import filter_box
 from kbedit.language import edits
@@ -139,8 +139,6 @@ class FindBar(QWidget):
             return edits.replace_text(document, text)
 
         def report(refusal: str | None) -> None:
-            self.count.setText("Not replaced" if refusal else f"{replaced:,} replaced")
-            if refusal:
-                self._session.announced.emit(f"Replace all: {refusal}.")
+            self.count.setText(refusal or f"{replaced:,} replaced")
 
         edit_everywhere(self._session, build, f"Replace {old} with {new}", report)

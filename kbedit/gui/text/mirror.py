@@ -20,7 +20,7 @@ from kbedit.language.document import Edit, Entry
 from kbedit.language.lines import line_ending
 from kbedit.language.splicing import text_of
 
-_ENTRIES_AT_ONCE = 2_000
+_ENTRIES_AT_ONCE = 1_000
 _MOST_SPLICES = 300
 _LONGEST_LABEL = 80
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QVBoxLayout,
 
 from kbedit.gui.panel import plain_label
 from kbedit.gui.session import Session
-from kbedit.gui.text.large_edits import edit_everywhere
+from kbedit.gui.text.whole_text import edit_everywhere, read_everything
 from kbedit.gui.theme import code_font
 from kbedit.language.renaming import Symbol, rename
 from kbedit.language.tokens import Kind, tokenize
@@ -48,7 +48,7 @@ class RenameDialog(QDialog):
             label.setWordWrap(True)
 
     def reject(self) -> None:
-        self._session.forget(edit_everywhere)
+        self._session.forget(read_everything)
         super().reject()
 
     def _new_name(self) -> str:

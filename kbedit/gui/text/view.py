@@ -23,8 +23,8 @@ from kbedit.gui.text.highlighting import line_formats, match_formats
 from kbedit.gui.text.mirror import Mirror
 from kbedit.gui.text.shown import first_units, to_real, to_shown, units
 from kbedit.gui.theme import code_font, theme
+from kbedit.gui.widgets.buttons import is_undo_claim
 
-_HISTORY_KEYS = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
 _UNPAINTED = -1
 
 
@@ -104,11 +104,7 @@ class TextView(QPlainTextEdit):
         self.setExtraSelections([shade])
 
     def event(self, event: QEvent) -> bool:
-        if (
-            isinstance(event, QKeyEvent)
-            and event.type() == QEvent.Type.ShortcutOverride
-            and (any(map(event.matches, _HISTORY_KEYS)) or _is_kill_line(event))
-        ):
+        if is_undo_claim(event) or _is_kill_line_claim(event):
             return False  # leave them to the window: its one undo stack, and Ask
         return super().event(event)
 
@@ -176,5 +172,10 @@ class TextView(QPlainTextEdit):
             self.select(position, position)
 
 
-def _is_kill_line(event: QKeyEvent) -> bool:
-    return event.matches(QKeySequence.StandardKey.DeleteEndOfLine)
+def _is_kill_line_claim(event: QEvent) -> bool:
+    """On Linux a text would take Ctrl+K to delete the rest of the line."""
+    return (
+        isinstance(event, QKeyEvent)
+        and event.type() == QEvent.Type.ShortcutOverride
+        and event.matches(QKeySequence.StandardKey.DeleteEndOfLine)
+    )

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from kbedit.gui.theme import set_icon
@@ -23,6 +23,16 @@ def local_action(
         set_icon(action, *icon.split())
     owner.addAction(action)
     return action
+
+
+def is_undo_claim(event: QEvent) -> bool:
+    """Whether Qt is asking if a widget wants Undo or Redo for itself, ahead of the menu."""
+    keys = QKeySequence.StandardKey
+    return (
+        isinstance(event, QKeyEvent)
+        and event.type() == QEvent.Type.ShortcutOverride
+        and (event.matches(keys.Undo) or event.matches(keys.Redo))
+    )
 
 
 def button_for(action: QAction, *, with_text: bool = False) -> QToolButton:

@@ -1,10 +1,11 @@
 import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QHelpEvent, QTextCharFormat
-from PySide6.QtWidgets import QApplication, QToolTip
+from PySide6.QtWidgets import QApplication, QDialogButtonBox, QToolTip
 
 from kbedit.gui.text.rename_dialog import RenameDialog
 from kbedit.gui.theme import theme
+from kbedit.language import edits
 from kbedit.language.parser import parse_literal
 
 BIRDS = (
@@ -187,6 +188,21 @@ def test_rename_warns_of_a_merger_and_refuses_an_empty_name(open_text, qtbot):
     qtbot.keyClick(dialog.name, Qt.Key_Return)
     assert "cannot be empty" in dialog.note.text()
     assert window.session.document.text == BIRDS
+    dialog.reject()
+
+
+def test_a_large_rename_that_an_edit_overtakes_changes_nothing(open_text, qtbot, settle):
+    text = BIRDS + "\n" * 3100
+    window, panel, view = open_text(text)
+    session = window.session
+    qtbot.waitUntil(lambda: view.mirror.is_in_step)
+    panel.rename()
+    dialog = panel.findChild(RenameDialog)
+    dialog.name.setText("fowl")
+    dialog.findChild(QDialogButtonBox).accepted.emit()
+    session.edit(edits.add(session.document, "bird(Sam)"), "Add")
+    settle(session)
+    assert session.document.text == text + "bird(Sam)\n"
     dialog.reject()
 
 

@@ -2,14 +2,14 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QFont, QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QFont, QResizeEvent
 from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
-    QFrame,
     QHBoxLayout,
     QLabel,
+    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -22,7 +22,7 @@ from kbedit.gui.panels.present.lecture import Lecture
 from kbedit.gui.session import Session
 from kbedit.gui.theme import code_font
 from kbedit.gui.trial_logging import log_trial
-from kbedit.gui.widgets.buttons import button_for, local_action
+from kbedit.gui.widgets.buttons import button_for, is_undo_claim, local_action
 from kbedit.gui.widgets.settings_bar import SettingsBar
 from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.language.document import Entry
@@ -30,7 +30,6 @@ from kbedit.language.statements import Rule
 
 _LINES_QUOTED = 4
 _LONGEST_CAPTION = 280
-_HISTORY_KEYS = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
 
 
 class PresentPanel(Panel):
@@ -67,8 +66,7 @@ class PresentPanel(Panel):
         stage.history_changed.connect(self._list_rules)
 
     def _lay_out(self) -> None:
-        self._heading = QFrame()
-        self._heading.setObjectName("banner")
+        self._heading = QWidget()
         heading, quotes = QHBoxLayout(self._heading), QVBoxLayout()
         heading.setContentsMargins(18, 6, 12, 6)
         heading.setSpacing(24)
@@ -110,11 +108,7 @@ class PresentPanel(Panel):
         """The parts follow the theme themselves, and the lecture keeps its place."""
 
     def event(self, event: QEvent) -> bool:
-        if (
-            isinstance(event, QKeyEvent)
-            and event.type() == QEvent.Type.ShortcutOverride
-            and any(map(event.matches, _HISTORY_KEYS))
-        ):
+        if is_undo_claim(event):
             event.accept()  # or the window would undo an edit of the file, out of sight
             return True
         return super().event(event)
@@ -135,11 +129,14 @@ class PresentPanel(Panel):
         for widget in self.findChildren(QWidget):
             is_small = isinstance(widget, QLabel) and widget.property("role") == "muted"
             resize(widget, widget.font(), 0.8 if is_small else 1)
+        resize(self.graph.view, self.graph.view.font(), 1.15)
         resize(self.caption, self.caption.font(), 1.3)
         for quote in self.quotes:
             resize(quote, code_font(), 0.9)
         metrics = self.rule.fontMetrics()
         self._heading.setMinimumHeight(round(4.3 * metrics.height()))
+        for button in self.findChildren(QToolButton):
+            button.setIconSize(QSize(metrics.ascent(), metrics.ascent()))
         self.rule.setFixedWidth(metrics.horizontalAdvance("0" * 22))
         self.beliefs.table.verticalHeader().setDefaultSectionSize(round(1.9 * metrics.height()))
         for control in self.settings_bar.fractions.values():

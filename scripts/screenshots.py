@@ -1,0 +1,125 @@
+"""Makes the pictures in the README and the tutorial, by following the tutorial in the window.
+
+python scripts/screenshots.py [FOLDER]      # docs/images unless told; no display is needed
+"""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
+from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from kbedit.gui.main_window import MainWindow
+from kbedit.gui.theme import theme
+from kbedit.language import edits
+from kbedit.language.parser import parse_literal, parse_statement
+from kbedit.resources import SAMPLES
+
+IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
+MILLISECONDS_TO_FADE = 600
+
+
+def wait(milliseconds):
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
+
+class Camera:
+    def __init__(self, folder):
+        self.folder = folder
+        self.window = MainWindow()
+        self.session = self.window.session
+        self.window.resize(1280, 760)
+        self.window.show()
+        self.window.activateWindow()
+
+    def open(self, sample):
+        self.session.mark_saved(self.session.path)
+        earlier = self.session.document
+        self.window.files.open_sample(SAMPLES / sample)
+        while self.session.document is earlier:
+            wait(20)
+        self.settle()
+
+    def settle(self):
+        wait(20)
+        while not self.session.idle:
+            wait(20)
+
+    def take(self, name, widget=None):
+        self.settle()
+        wait(MILLISECONDS_TO_FADE)
+        picture = (widget or self.window).grab().toImage()
+        path = self.folder / f"{name}.png"
+        if not picture.convertToFormat(QImage.Format.Format_RGB888).save(str(path), quality=0):
+            sys.exit(f"cannot write {path}")
+        print(path)
+
+
+def follow_tutorial(camera):
+    window, session = camera.window, camera.session
+    camera.open("tweety.kb")
+    session.choose_atom(parse_literal("flies(Tweety)").atom)
+    camera.take("tutorial-opening")
+
+    (ostrich,) = session.document.find(parse_statement("ostrich(Tweety)"), enabled=False)
+    session.edit(edits.switch(session.document, ostrich, True), "Switch on ostrich(Tweety)")
+    session.choose_entry(session.document.named("ostriches"))
+    camera.take("window")
+
+    trials = window.show_panel("trials")
+    for action in [trials.failure] * 5 + [trials.success]:
+        action.trigger()
+    camera.take("tutorial-trials", trials)
+
+    window.focus_panel("text")
+    text = window.show_panel("text")
+    QTest.keyClick(text.view, Qt.Key.Key_End, Qt.KeyboardModifier.ControlModifier)
+    QTest.keyClicks(text.view, "penguin(?x) -> bird(?x)\rpenguin(Pingu)\r")
+    QTest.keyClicks(text.view, "penguin(?x) -> not flies(?x) 0.99\r")
+    QTest.keyClick(text.view, Qt.Key.Key_Left)
+    problems = window.show_panel("problems")
+    camera.take("tutorial-text")
+    problems.fix_buttons[0].click()
+
+    ask = window.show_panel("ask")
+    window.settings_bar.fractions["c1"].number.setValue(0.05)
+    QTest.keyClicks(ask.goal, "flies(?x)\r")
+    camera.take("tutorial-ask", ask)
+
+    changes = window.show_panel("changes")
+    changes.steps.table.selectRow(1)
+    camera.take("tutorial-changes", changes)
+
+    camera.open("tweety_lecture.kb")
+    theme.apply("dark")
+    stage = window.show_panel("present")
+    for _ in range(4):
+        stage.forward.trigger()
+    camera.take("tutorial-present", stage)
+
+
+def main():
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    folder = Path(sys.argv[1]) if sys.argv[1:] else IMAGES
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as preferences:
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, preferences)
+        application = QApplication([])
+        theme.apply("light")
+        camera = Camera(folder)
+        try:
+            follow_tutorial(camera)
+        finally:
+            camera.session.mark_saved(None)
+            camera.window.close()
+            application.quit()
+
+
+if __name__ == "__main__":
+    main()
