@@ -22,7 +22,7 @@ from kbedit.gui.registry import PanelSpec
 from kbedit.gui.session import Session
 from kbedit.gui.theme import set_icon
 
-_WIDTHS = {"left": 0.35, "centre": 0.41, "right": 0.24}
+_WIDTHS = {"left": 0.345, "centre": 0.4, "right": 0.255}
 _UPPER_SHARE = 0.63
 
 

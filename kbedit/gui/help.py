@@ -1,7 +1,6 @@
 """The Help menu's pages."""
 
 from collections.abc import Mapping
-from importlib.metadata import version
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -53,6 +52,8 @@ def show_help(parent: QWidget) -> None:
 
 
 def show_about(parent: QWidget) -> None:
+    from importlib.metadata import version  # slow to import, and seldom needed
+
     QMessageBox.about(
         parent,
         "About kbedit",

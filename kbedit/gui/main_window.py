@@ -93,9 +93,10 @@ class MainWindow(QMainWindow):
         column.setSpacing(0)
         column.addWidget(self.files.recovery_banner)
         column.addWidget(self.files.disk_banner)
+        column.addLayout(self._pages, 1)
+        # Below, since a click brings them up and the panels must not move under the pointer.
         column.addWidget(self.preview_banner)
         column.addWidget(self.stale_banner)
-        column.addLayout(self._pages, 1)
         self._pages.addWidget(self.start_page)
         self._pages.addWidget(self.workspace)
         self.addToolBar(self.menus.toolbar)

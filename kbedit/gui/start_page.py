@@ -16,12 +16,12 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
-from superqt import QElidingLabel
 
 from kbedit.gui.file_commands import FileCommands
 from kbedit.gui.panel import plain_label
 from kbedit.gui.preferences import recent_files
 from kbedit.gui.theme import icon, set_icon
+from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.resources import SAMPLES
 
 _FIRST_SAMPLE = "tweety.kb"
@@ -117,10 +117,8 @@ def _card(title: str, detail: str, command: Callable[[], None]) -> QPushButton:
     lines.setContentsMargins(12, 6, 12, 6)
     lines.setSpacing(0)
     for text, role in ((title, "link"), (detail, "muted")):
-        label = QElidingLabel()
-        label.setTextFormat(Qt.TextFormat.PlainText)
+        label = ShrinkingLabel(role)
         label.setText(text)
-        label.setProperty("role", role)
         lines.addWidget(label)
     card.setMinimumHeight(lines.sizeHint().height())
     return card

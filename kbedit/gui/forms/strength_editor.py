@@ -2,7 +2,6 @@
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QSpinBox, QWidget
-from superqt import QRangeSlider
 
 from kbedit.belief.ranges import Range
 from kbedit.gui.panel import plain_label
@@ -19,6 +18,8 @@ class StrengthEditor(QWidget):
     changed = Signal()
 
     def __init__(self, strength: Strength) -> None:
+        from superqt import QRangeSlider  # importing it would add a sixth to the start-up time
+
         super().__init__()
         self._stated = strength.stated or _FIRST_RANGE
         self.has_range = QCheckBox("Ran&ge")

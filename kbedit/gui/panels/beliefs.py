@@ -103,8 +103,8 @@ class BeliefListing(Listing[Atom]):
         self.headings[TAG] = self._session.settings.tag
         self.headerDataChanged.emit(Qt.Orientation.Horizontal, TAG, TAG)
         beliefs, were_gone = self._session.beliefs, self._gone
-        few = len(revision.net) <= MANY_CHANGES
-        self._gone = {atom for atom in revision.net if atom not in beliefs} if few else set()
+        linger = revision.cause != "preview" and len(revision.net) <= MANY_CHANGES
+        self._gone = {atom for atom in revision.net if atom not in beliefs} if linger else set()
         by_name_alone = self.scope == "All" and self.sort_column <= ATOM
         if by_name_alone and (revision.same_atoms or revision.beliefs is None):
             touched = {*were_gone, *self._gone, *(() if revision.same_atoms else revision.changes)}
@@ -193,7 +193,7 @@ class BeliefsPanel(ListingPanel[Atom]):
         return "The beliefs are not worked out yet." if is_loading else _EMPTY[self.listing.scope]
 
     def column_widths(self, room: float) -> list[float | None]:
-        was, note = (13.5 if room > 56 else 0), (18 if room > 90 else 0)
+        was, note = (13.5 if room > 58 else 0), (18 if room > 90 else 0)
         return [None, 22 if room > 72 else 14, 7.5, was, note]
 
     def _follow(self, revision: Revision) -> None:

@@ -10,11 +10,11 @@ from PySide6.QtWidgets import (
     QSlider,
     QWidget,
 )
-from superqt import QElidingLabel
 
 from kbedit.gui import meanings
 from kbedit.gui.panel import plain_label, plain_tooltip
 from kbedit.gui.session import Session
+from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.language import edits
 from kbedit.language.settings import CHOICES, FRACTIONS
 
@@ -58,8 +58,9 @@ class _Control(QWidget):
         self._session = session
         self._key = key
         self.setToolTip(plain_tooltip(meanings.SETTINGS[key]))
-        caption = QElidingLabel(meanings.CAPTIONS[key])
-        caption.setProperty("role", "muted")
+        caption = ShrinkingLabel("muted")
+        caption.setText(meanings.CAPTIONS[key])
+        caption.setToolTip(self.toolTip())
         font = caption.font()
         font.setPointSizeF(0.9 * font.pointSizeF())
         caption.setFont(font)
