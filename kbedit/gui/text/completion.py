@@ -1,12 +1,13 @@
 """The list of completions under the cursor."""
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent, QTextCursor
+from PySide6.QtGui import QColor, QKeyEvent, QPalette, QTextCursor
 from PySide6.QtWidgets import QListWidget
 
 from kbedit.gui.text.offers import offers
 from kbedit.gui.text.shown import to_shown, units
 from kbedit.gui.text.view import TextView
+from kbedit.gui.theme import theme
 from kbedit.language.vocabulary import Vocabulary
 
 Key = Qt.Key
@@ -46,6 +47,9 @@ class Completion(QListWidget):
         self.addItems([to_shown(offer) for offer in found])
         self.setCurrentRow(0)
         self._was_picked = not unasked
+        palette = QPalette()
+        palette.setColor(QPalette.ColorRole.Base, QColor(theme.colours.window))
+        self.setPalette(palette)
         self._place()
         self.show()
 

@@ -4,18 +4,21 @@ from collections.abc import Sequence
 from typing import Literal
 
 import pyqtgraph as pg
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from kbedit.belief.ranges import Range
 from kbedit.gui.theme import theme
+
+Curve = Sequence[tuple[float, Range]]
+Look = Literal["points", "line", "dashes"]
 
 _MOST_DOTS = 60
 _SHADES = {"points": 0.26, "line": 0.16, "dashes": 0.07}
 
 
 class RangePlot(pg.PlotWidget):  # type: ignore[misc]
-    """`bands` and `marked` are what is drawn. The quantity's name must not be a user's text."""
+    """Draw with `start`, `add_band` and `mark`. The quantity's name must not be a user's text."""
 
     def __init__(self, name: str, quantity: str, *, whole_numbers: bool = False) -> None:
         super().__init__(enableMenu=False)
@@ -25,8 +28,9 @@ class RangePlot(pg.PlotWidget):  # type: ignore[misc]
         self.setMouseEnabled(False, False)
         self.hideButtons()
         self.plotItem.setContentsMargins(0, 6, 10, 6)
-        self.bands: list[Sequence[tuple[float, Range]]] = []
-        self.marked: tuple[float, Range] | None = None
+        self._ink = _Ink()
+        self.addItem(self._ink, ignoreBounds=True)
+        self._frame: object = None
         self._quantity = quantity
         self._whole_numbers = whole_numbers
         self.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
@@ -37,11 +41,22 @@ class RangePlot(pg.PlotWidget):  # type: ignore[misc]
     def sizeHint(self) -> QSize:
         return QSize(200, 120)
 
+    @property
+    def bands(self) -> list[Curve]:
+        return [curve for curve, _ in self._ink.bands]
+
+    @property
+    def marked(self) -> tuple[float, Range] | None:
+        return self._ink.marked
+
     def start(self, first: float, last: float) -> None:
         """Empty the plot, and give it this stretch of the quantity and the theme's colours."""
-        self.clear()
-        self.bands, self.marked = [], None
+        self._ink.bands, self._ink.marked = [], None
+        self._ink.update()
         colours = theme.colours
+        if self._frame == (first, last, colours):
+            return
+        self._frame = first, last, colours
         self.setBackground(colours.base)
         for side in ("left", "bottom"):
             self.getAxis(side).setPen(colours.muted)
@@ -51,34 +66,60 @@ class RangePlot(pg.PlotWidget):  # type: ignore[misc]
         self.setXRange(first, last, padding=0.06)
         self.setYRange(0, 1, padding=0.09)
 
-    def add_band(
-        self, curve: Sequence[tuple[float, Range]], look: Literal["points", "line", "dashes"]
-    ) -> None:
-        if not curve:
-            return
-        self.bands.append(curve)
-        colours, places = theme.colours, [place for place, _ in curve]
-        style = Qt.PenStyle.DashLine if look == "dashes" else Qt.PenStyle.SolidLine
-        edges = []
-        for end, colour in enumerate((colours.evidence_for, colours.evidence_against)):
-            values = [shown[end] for _, shown in curve]
-            pen = pg.mkPen(colour, width=1 if look == "dashes" else 2, style=style)
-            edges.append(pg.PlotCurveItem(places, values, pen=pen, antialias=True))
-            self.addItem(edges[-1])
-            if look == "points" and len(curve) <= _MOST_DOTS:
-                self.addItem(pg.ScatterPlotItem(places, values, size=6, pen=None, brush=colour))
-        shade = QColor(colours.muted)
-        shade.setAlphaF(_SHADES[look])
-        self.addItem(pg.FillBetweenItem(*edges, brush=shade))
+    def add_band(self, curve: Curve, look: Look) -> None:
+        if curve:
+            self._ink.bands.append((curve, look))
 
     def mark(self, place: float, shown: Range) -> None:
         """Pick out the range as it is now."""
-        self.marked = place, shown
-        colours = theme.colours
-        self.addItem(pg.PlotCurveItem([place, place], list(shown), pen=pg.mkPen(colours.text)))
-        brushes = [colours.evidence_for, colours.evidence_against]
-        ends = pg.ScatterPlotItem([place] * 2, list(shown), size=8, pen=colours.text, brush=brushes)
-        self.addItem(ends)
+        self._ink.marked = place, shown
+
+
+class _Ink(pg.GraphicsObject):  # type: ignore[misc]
+    """Paints without numpy, each call to which would queue behind a busy reasoning thread."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.bands: list[tuple[Curve, Look]] = []
+        self.marked: tuple[float, Range] | None = None
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(self.viewRect() or QRectF())
+
+    def viewTransformChanged(self) -> None:
+        super().viewTransformChanged()
+        self.prepareGeometryChange()
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        to_screen, colours = painter.transform(), theme.colours
+        end_colours = colours.evidence_for, colours.evidence_against
+        painter.resetTransform()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+        def edge(curve: Curve, end: int) -> list[QPointF]:
+            return [to_screen.map(QPointF(place, shown[end])) for place, shown in curve]
+
+        for curve, look in self.bands:
+            edges = edge(curve, 0), edge(curve, 1)
+            shade = QColor(colours.muted)
+            shade.setAlphaF(_SHADES[look])
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(shade)
+            painter.drawPolygon(edges[0] + edges[1][::-1])
+            for points, colour in zip(edges, end_colours, strict=True):
+                dashes = QPen(QColor(colour), 1, Qt.PenStyle.DashLine)
+                painter.setPen(dashes if look == "dashes" else QPen(QColor(colour), 2))
+                painter.drawPolyline(points)
+                painter.setBrush(QColor(colour))
+                for point in points if look == "points" and len(points) <= _MOST_DOTS else ():
+                    painter.drawEllipse(point, 1.7, 1.7)
+        if self.marked:
+            low, high = edge([self.marked], 0) + edge([self.marked], 1)
+            painter.setPen(QColor(colours.text))
+            painter.drawLine(low, high)
+            for point, colour in zip((low, high), end_colours, strict=True):
+                painter.setBrush(QColor(colour))
+                painter.drawEllipse(point, 4, 4)
 
 
 def _ticks(first: float, last: float, whole_numbers: bool) -> list[tuple[float, str]]:

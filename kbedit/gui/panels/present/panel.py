@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFont, QResizeEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -22,7 +22,7 @@ from kbedit.gui.panels.present.lecture import Lecture
 from kbedit.gui.session import Session
 from kbedit.gui.theme import code_font
 from kbedit.gui.trial_logging import log_trial
-from kbedit.gui.widgets.buttons import button_for, is_undo_claim, local_action
+from kbedit.gui.widgets.buttons import button_for, local_action
 from kbedit.gui.widgets.settings_bar import SettingsBar
 from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.language.document import Entry
@@ -106,12 +106,6 @@ class PresentPanel(Panel):
 
     def restyle(self) -> None:
         """The parts follow the theme themselves, and the lecture keeps its place."""
-
-    def event(self, event: QEvent) -> bool:
-        if is_undo_claim(event):
-            event.accept()  # or the window would undo an edit of the file, out of sight
-            return True
-        return super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
