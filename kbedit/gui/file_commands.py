@@ -23,7 +23,8 @@ from kbedit.language.document import Document
 from kbedit.progress import Progress
 from kbedit.resources import SAMPLES
 
-_SECONDS_BEFORE_PROGRESS = 0.05
+_SECONDS_WORTH_WAITING = 0.05
+_MILLISECONDS_BEFORE_PROGRESS = 300
 _UNTITLED = "untitled.kb"
 
 
@@ -127,15 +128,17 @@ class FileCommands(QObject):
     ) -> None:
         self._reader.close()
         self._reader.start(Job(read, then, partial(self._report, f"Could not open {name}.")))
-        if self._reader.collect(_SECONDS_BEFORE_PROGRESS):
+        if self._reader.collect(_SECONDS_WORTH_WAITING):
             return
         # Modal, so that no edit is made to a document that is about to be replaced.
         dialog = QProgressDialog("Reading the file…", "Cancel", 0, 0, self._window)
         dialog.setWindowTitle(f"Opening {name}")
         dialog.setWindowModality(Qt.WindowModality.WindowModal)
         dialog.canceled.connect(self._reader.abandon)
+        self._reader.freed.connect(dialog.reset)
         self._reader.freed.connect(dialog.deleteLater)
-        dialog.show()
+        dialog.setMinimumDuration(_MILLISECONDS_BEFORE_PROGRESS)
+        dialog.setValue(0)
 
     def _adopt(
         self,

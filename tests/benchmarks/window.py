@@ -17,7 +17,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QProgressDialog
 
 from kbedit.gui.app import SWITCH_SECONDS
 from kbedit.gui.main_window import MainWindow
@@ -105,7 +105,7 @@ def measure_large_base(path):
 
     def quiet():
         listings = window.findChildren(Listing)
-        reading = QApplication.activeModalWidget()
+        reading = window.findChild(QProgressDialog)
         return not reading and session.idle and not any(each.working for each in listings)
 
     def stall(name, steps):

@@ -71,6 +71,7 @@ def open_window(qtbot, settle, tmp_path, monkeypatch):
             path.write_bytes((SAMPLES / sample).read_bytes() if sample else text.encode())
             with qtbot.waitSignal(window.session.document_replaced, timeout=30_000):
                 window.files.open(path)
+        window.activateWindow()  # with no window manager, nothing does this after a dialog
         settle(window.session)
         return window
 

@@ -1,7 +1,9 @@
 import errno
+import gc
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
@@ -119,6 +121,22 @@ def test_a_file_that_cannot_be_opened_leaves_the_open_one(open_window, tmp_path)
     window = open_window(TEXT)
     window.files.open(tmp_path / "missing.kb")
     assert "Could not open missing.kb" in dismiss_message(window)
+    assert window.session.document.text == TEXT
+
+
+def test_a_slow_open_shows_progress_and_can_be_cancelled(open_window, qtbot, monkeypatch, tmp_path):
+    def endless(path, progress):
+        while True:
+            progress("reading", 0, 0)
+            time.sleep(0.002)
+
+    window = open_window(TEXT)
+    monkeypatch.setattr("kbedit.gui.file_commands.read_document", endless)
+    window.files.open(tmp_path / "huge.kb")
+    qtbot.waitUntil(lambda: QApplication.activeModalWidget() is not None)
+    click(QApplication.activeModalWidget().findChild(QPushButton))
+    qtbot.waitUntil(gc.isenabled)
+    assert QApplication.activeModalWidget() is None
     assert window.session.document.text == TEXT
 
 
