@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from kbedit.bayes.network import Network, variable_of
-from kbedit.bayes.values import is_boolean
-from kbedit.language.model_statements import And, Formula, Not, Query
+from kbedit.language.model_statements import And, Formula, Not, Query, is_boolean
 from kbedit.language.terms import Atom, Form, Literal
 
 

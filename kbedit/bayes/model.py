@@ -13,9 +13,9 @@ from kbedit.bayes.factors import Array
 from kbedit.bayes.formulas import as_formula, whole_variable
 from kbedit.bayes.network import Network, variable_of
 from kbedit.bayes.posterior import Posterior
-from kbedit.bayes.values import Values, is_boolean
+from kbedit.bayes.values import Values
 from kbedit.language.diagnostics import Fix, Problem
-from kbedit.language.model_statements import Formula, Observation, Query
+from kbedit.language.model_statements import Formula, Observation, Query, is_boolean
 from kbedit.language.terms import HAS_VALUE, Atom, Constant
 
 Answer = float | dict[Constant, float]

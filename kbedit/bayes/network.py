@@ -10,8 +10,8 @@ import networkx as nx
 
 from kbedit.bayes.errors import QueryError
 from kbedit.bayes.factors import Factor
-from kbedit.bayes.values import Values, index_of, is_boolean, no_such_value
-from kbedit.language.model_statements import Table
+from kbedit.bayes.values import Values, index_of, no_such_value
+from kbedit.language.model_statements import Table, is_boolean
 from kbedit.language.terms import HAS_VALUE, Atom, show_term
 
 

@@ -2,17 +2,12 @@
 
 from collections.abc import Sequence
 
-from kbedit.language.model_statements import BOOLEAN
+from kbedit.language.model_statements import BOOLEAN, is_boolean
 from kbedit.language.terms import HAS_VALUE, Atom, Constant, Form, Literal, Term, show_term
 
 Values = tuple[Constant, ...]
 
 _VALUES_LISTED = 12
-
-
-def is_boolean(values: Values) -> bool:
-    """True and false, in any order and letter case: imported networks say TRUE or True."""
-    return len(values) == 2 and {str(value).lower() for value in values} == set(BOOLEAN)
 
 
 def index_of(values: Values, value: Term) -> int | None:

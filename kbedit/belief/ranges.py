@@ -63,6 +63,10 @@ class Belief(NamedTuple):
     def tag(self, name: str) -> float:
         return self.range.tag(name)
 
+    def cut_off(self) -> "Belief":
+        """Marked as shortened by c1 or c2, unless it has a graver mark already."""
+        return self._replace(status="cutoff") if self.status == "exact" else self
+
     def negated(self) -> "Belief":
         return self._replace(c=self.d, d=self.c)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from heapq import heappop, heappush
 from itertools import count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from kbedit.belief.ranges import UNKNOWN, Belief, Range, show_probability
 from kbedit.belief.trials import effective_gullibility, range_from_trials, trials_from_range
@@ -131,7 +131,7 @@ def what_matters(reasoner: Reasoner, atom: Atom) -> WhatMatters:
     )
 
 
-def _findings(reasoner: Reasoner, atom: Atom) -> list[Any]:
+def _findings(reasoner: Reasoner, atom: Atom) -> list[Fact | Observation]:
     """That it is true, and that it is false. A model's variable is observed, not stated."""
     facts = [Fact(atom, True), Fact(atom, False)]
     is_modelled = reasoner.model and atom.predicate in (HAS_VALUE, *reasoner.model.variables)

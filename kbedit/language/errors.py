@@ -6,7 +6,7 @@ from kbedit.language.base import Base
 from kbedit.language.diagnostics import Fix, Problem
 from kbedit.language.entries import Entry
 from kbedit.language.index import Index, Role, cited_names, links, model_variable
-from kbedit.language.model_statements import Observation, VariableDeclaration
+from kbedit.language.model_statements import Observation, VariableDeclaration, is_boolean
 from kbedit.language.naming import unused_name
 from kbedit.language.respelling import respelled
 from kbedit.language.statements import CERTAIN, Fact, Rule, Setting, Statement
@@ -109,7 +109,7 @@ def _model_errors(statement: Fact | Rule, base: Base) -> Iterator[Problem]:
                 yield Problem(statement, "error", cause, about=shown)
         elif atom in concluded:
             yield _concludes_variable(statement, shown)
-        elif not (atom.args[1] in declared.values if atom.args else declared.is_boolean):
+        elif not (atom.args[1] in declared.values if atom.args else is_boolean(declared.values)):
             values = ", ".join(map(show_term, declared.values))
             cause = f"`{atom}` names no value of {shown}; its values are {values}"
             yield Problem(statement, "error", cause, about=str(atom))

@@ -15,20 +15,21 @@ def _show_label(value: Constant) -> str:
     return str(value) if value in BOOLEAN else show_term(value)
 
 
+def is_boolean(values: tuple[Constant, ...]) -> bool:
+    """True and false, in any order and letter case: imported networks say TRUE or True."""
+    return len(values) == 2 and {str(value).lower() for value in values} == set(BOOLEAN)
+
+
 @dataclass(frozen=True, slots=True)
 class VariableDeclaration:
     name: str
     values: tuple[Constant, ...] = BOOLEAN
 
-    @property
-    def is_boolean(self) -> bool:
-        return set(self.values) == set(BOOLEAN)
-
     def __str__(self) -> str:
         head = f"variable {show_term(self.name)}"
         if self.values == BOOLEAN:
             return head
-        values = map(_show_label if self.is_boolean else show_term, self.values)
+        values = map(_show_label if set(self.values) == set(BOOLEAN) else show_term, self.values)
         return f"{head} in {{{', '.join(values)}}}"
 
 

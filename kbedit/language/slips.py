@@ -108,6 +108,10 @@ def _missing_question_marks(rules: _Rules, individuals: Mapping[str, int]) -> It
         in_premises = {
             arg for part in rule.premises if isinstance(part, Literal) for arg in part.atom.args
         }
+        if rule.variables():
+            # Tables code their values as letters, as in `odor(?x, n)`, but never their rows.
+            subjects = {atom.args[0] for atom in rule.atoms() if atom.args}
+            strangers = [n for n in strangers if n in subjects or Variable(n) in in_premises]
         likely = [
             name
             for name in strangers

@@ -20,11 +20,8 @@ class Voice(NamedTuple):
 
     reach: Sides
     source: Source
-    link: Link | None  # None for a cover
-
-    @property
-    def positive(self) -> bool:
-        return self.link is None or self.link.direction.positive
+    positive: bool  # whether its conclusion is the atom, rather than its denial
+    link: Link | None = None
 
 
 class Circuit:
@@ -102,7 +99,7 @@ class Circuit:
     def _needs(self, hearing: Hearing, looping: Container[Node] = ()) -> Iterator[Node]:
         for link in hearing.links:
             yield from (node for node in link.inputs() if node not in looping)
-            if not link.direction.law.strength.is_certain:
+            if not link.direction.law.strength.is_certain and link not in hearing.covered:
                 self.say(link.source)
 
     def decide(self, node: Node, heard: Sides) -> Sides:
@@ -162,7 +159,8 @@ class Circuit:
         if hearing.overriders or hearing.sharper:
             silent = {d: silenced(d) for d in dict.fromkeys(link.direction for link in heard)}
             heard = {k: worlds.without(where, silent[k.direction]) for k, where in heard.items()}
-        covers = list(self._covers({link: heard.pop(link) for link in hearing.covered}))
+        covered = {link: heard.pop(link) for link in hearing.covered}
+        covers = self._cover(hearing, covered) if covered else []
         return [self.voice(link, where, looping) for link, where in heard.items()] + covers
 
     def voice(self, link: Link, heard: int, looping: Container[Node] = ()) -> Voice:
@@ -178,29 +176,30 @@ class Circuit:
             )
             in_favour = worlds.both(in_favour, worlds.any_of(given))
         is_constraint = law.rule is not None and not law.rule.conclusions
-        return Voice((in_favour, worlds.never if is_constraint else heard), source, link)
+        return Voice(
+            (in_favour, worlds.never if is_constraint else heard),
+            source,
+            link.direction.positive,
+            link,
+        )
 
-    def _covers(self, heard: dict[Link, int]) -> Iterator[Voice]:
-        """The counted rules speak with the lowest c and the lowest d among those that are heard."""
+    def _cover(self, hearing: Hearing, heard: dict[Link, int]) -> list[Voice]:
+        """One source for all the counted rules: it says what every one of those heard would say.
+
+        With one number drawn for them all, that gives the lowest c and the lowest d among them.
+        """
         worlds = self.worlds
-        lowest: list[dict[float, int]] = []
-        for side in (0, 1):
-            by_rate: dict[float, list[int]] = {}
-            for link, where in heard.items():
-                by_rate.setdefault(link.direction.rates[side], []).append(where)
-            lower = worlds.never
-            lowest.append({})
-            for rate in sorted(by_rate):
-                here = worlds.any_of(by_rate[rate])
-                lowest[side][rate] = worlds.without(here, lower)
-                lower = worlds.either(lower, here)
-        for c, lowest_c in lowest[0].items():
-            for d, lowest_d in lowest[1].items():
-                where = worlds.both(lowest_c, lowest_d)
-                # Rates from different rules can sum past 1 only in worlds that do not exist.
-                if where != worlds.never and c + d <= 1 + 1e-12:
-                    name = f"cover {next(iter(heard)).head.atom} {c} {d}"
-                    yield Voice((where, where), Source(name, c, d), None)
+        counted = {link.direction for link in hearing.all_links} & hearing.ranking.counted
+        name = f"cover {next(iter(heard)).head.atom}"
+        below = worlds.below(name, {end for direction in counted for end in direction.range})
+        ranges = [(where, link.direction.range) for link, where in heard.items()]
+        not_for = worlds.any_of(worlds.without(where, below[low]) for where, (low, _) in ranges)
+        not_against = worlds.any_of(worlds.both(where, below[high]) for where, (_, high) in ranges)
+        anyone = worlds.any_of(heard.values())
+        return [
+            Voice((worlds.without(anyone, not_for), worlds.never), _SURE, True),
+            Voice((worlds.without(anyone, not_against), worlds.never), _SURE, False),
+        ]
 
     def _spoken(self, voice: Voice) -> Sides:
         """Where the voice is heard for the atom, and where against it."""

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 from itertools import islice
 
-from kbedit.bayes.errors import QueryError
 from kbedit.belief.ranges import Range
 from kbedit.language.diagnostics import Fix, Problem
 from kbedit.language.statements import Strength
@@ -154,14 +153,3 @@ def one_for_each_statement(problems: Iterable[Problem]) -> list[Problem]:
     for problem in problems:
         found.setdefault((problem.statement, problem.severity), problem)
     return list(found.values())
-
-
-def unknown_model_values(rulebook: Rulebook) -> Iterator[Problem]:
-    model = rulebook.model.solved
-    for law in rulebook.rules.values() if model else ():
-        for atom in {atom for direction in law.directions for atom in direction.reads()}:
-            try:
-                if model and rulebook.model.owns(atom):
-                    model.locate(atom)
-            except QueryError as error:
-                yield Problem(law.directions[0].statement(), "error", str(error))

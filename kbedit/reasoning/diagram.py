@@ -1,6 +1,8 @@
 """Exact sets of worlds, as a binary decision diagram."""
 
+from collections.abc import Collection
 from decimal import Decimal
+from itertools import accumulate, pairwise
 from typing import Any
 
 from kbedit.belief.dempster import ALMOST_CERTAIN, ignorance
@@ -26,7 +28,7 @@ class Diagram(Worlds):
         self._budget = budget
         self._vertices = [(-1, 0, 0)]  # variable, then where it is false and where it is true
         self._unique: dict[tuple[int, int, int], int] = {}
-        self._products: dict[tuple[int, int], int] = {}
+        self._products: dict[int, int] = {}  # by both sets, packed into one integer
         self._variables: dict[str, int] = {}
         self._odds: list[tuple[float, float]] = []
         self._chances: list[float] = [1.0, 0.0]
@@ -43,7 +45,7 @@ class Diagram(Worlds):
             a, b, variable = work.pop()
             if variable is not None:
                 high = results.pop()
-                results[-1] = products[a, b] = self._vertex(variable, results[-1], high)
+                results[-1] = products[a << 32 | b] = self._vertex(variable, results[-1], high)
                 continue
             if a > b:
                 a, b = b, a
@@ -51,7 +53,7 @@ class Diagram(Worlds):
                 results.append(b)
             elif a == 1 or a ^ b == 1:
                 results.append(1)
-            elif (known := products.get((a, b))) is not None:
+            elif (known := products.get(a << 32 | b)) is not None:
                 results.append(known)
             else:
                 self.steps += 1
@@ -93,6 +95,12 @@ class Diagram(Worlds):
         against = self.coin(name + " against", d, silent)
         in_favour = self.coin(name + " for", c, d + silent)
         return in_favour, self.without(against, in_favour)
+
+    def below(self, name: str, points: Collection[float]) -> dict[float, int]:
+        steps = list(pairwise([0.0, *sorted(points)]))
+        # The lowest step goes on top, where it settles all the others at once.
+        coins = [self.coin(f"{name} {a} {b}", b - a, 1 - b) for a, b in reversed(steps)]
+        return dict(zip(sorted(points), accumulate(reversed(coins), self.either), strict=True))
 
     def chance(self, a: int) -> float:
         if a > 1:

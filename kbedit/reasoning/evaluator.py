@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 
 from kbedit.belief.dempster import combine
+from kbedit.belief.ranges import TRUE
 from kbedit.language.diagnostics import Problem
 from kbedit.language.terms import Atom
 from kbedit.reasoning.ancestry import Loop, Workings
@@ -15,10 +16,19 @@ from kbedit.reasoning.precedence import Precedence, Ranking
 from kbedit.reasoning.relations import Node
 from kbedit.reasoning.rulebook import Rulebook
 from kbedit.reasoning.solver import Solver
-from kbedit.reasoning.tangles import Wiring, is_loop, loops_in, mark_dead_links, without_echoes
+from kbedit.reasoning.tangles import (
+    Wiring,
+    is_loop,
+    is_plain_truth,
+    loops_in,
+    mark_dead_links,
+    without_echoes,
+)
 
 # May change independent contributions before they are combined. Says whether it did.
 Filter = Callable[[Node, Hearing, Contributions], bool]
+
+_LARGE_LOOP = 500  # a smaller one is always solved in full, for the account that this leaves
 
 
 class Evaluator:
@@ -32,6 +42,7 @@ class Evaluator:
     ) -> None:
         self.links_of = links_of
         self.solver = Solver(rulebook, self.workings, tick, budget)
+        self._rulebook = rulebook
         self._precedence = precedence
         self._tick = tick
 
@@ -72,8 +83,8 @@ class Evaluator:
         else:
             held = hold is not None and hold(node, hearing, contributions)
             belief = combine(list(contributions.values()))
-            if held and belief.status == "exact":
-                belief = belief._replace(status="cutoff")
+            if held:
+                belief = belief.cut_off()
         node.belief = hearing.marked(belief)
         return workings
 
@@ -89,7 +100,7 @@ class Evaluator:
         for members in components((goal for goal in goals if goal not in done), needs):
             self.evaluate_together({node: wiring.pop(node) for node in members})
             done.update(members)
-            problems += (p for node in members for p in self.workings(node).problems)
+            problems += (p for node in members if node.workings for p in node.workings.problems)
         return one_for_each_statement(problems)
 
     def evaluate_together(self, wiring: Wiring, hold: Filter | None = None) -> None:
@@ -97,7 +108,21 @@ class Evaluator:
         if not is_loop(wiring):
             self.evaluate(*next(iter(wiring.items())), hold)
             return
+        if len(wiring) > _LARGE_LOOP and not self._rulebook.priorities and is_plain_truth(wiring):
+            for node in wiring:
+                node.belief, node.workings = TRUE, None
+            return
         wiring = _in_fixed_order(wiring)
+        # A cut may be the very reason that a link cannot apply, so look before any is found dead.
+        links = [link for group in wiring.values() for link in group]
+        outside = [node for link in links for node in link.inputs() if node not in wiring]
+        is_cut = any(link.cut for link in links)
+        self._evaluate_tangles(wiring, hold)
+        if is_cut or any(node.belief.status == "cutoff" for node in (*outside, *wiring)):
+            for node in wiring:
+                node.belief = node.belief.cut_off()
+
+    def _evaluate_tangles(self, wiring: Wiring, hold: Filter | None) -> None:
         mark_dead_links(wiring)
         for tangle in loops_in(wiring):
             apart = without_echoes(_in_fixed_order(tangle))
@@ -123,11 +148,6 @@ class Evaluator:
             node.workings = Workings(hearing, loop, twins.get(node))
         for node, belief in self.solver.solve_loop(loop).items():
             node.belief = belief
-        marked = [hearing.marked(node.belief) for node, hearing in hearings.items()]
-        if any(belief.status == "cutoff" for belief in marked):
-            for node in wiring:
-                if node.belief.status == "exact":
-                    node.belief = node.belief._replace(status="cutoff")
         problems = (p for hearing in hearings.values() for p in lost_overrides(hearing, wiring))
         return one_for_each_statement(problems)
 

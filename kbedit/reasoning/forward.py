@@ -254,12 +254,12 @@ class ForwardChainer:
         return stirred
 
     def _evaluate_loop(self, members: list[Node]) -> None:
-        wiring = {node: self.evaluator.links_of(node) for node in members}
-        self.evaluator.evaluate_together(wiring, self._hold)
         self._loop_of.update(dict.fromkeys(members, members))
         self._clear_troubles(members)
+        wiring = {node: self.evaluator.links_of(node) for node in members}
+        self.evaluator.evaluate_together(wiring, self._hold)
         self.contradictions.update(n for n in members if n.belief.status == "contradiction")
-        self._in_faulty_loops.update(n for n in members if self.evaluator.workings(n).problems)
+        self._in_faulty_loops.update(n for n in members if n.workings and n.workings.problems)
         self._pacer.advance(len(members))
 
     def _clear_troubles(self, nodes: list[Node]) -> None:

@@ -99,9 +99,9 @@ class Hearing:
             if not link.cut
         ]
         covered = [s for s in self.speakers if s.direction in ranking.counted]
-        self.covered = [link for link in covered if link not in self.circular]
+        self.covered = {link: None for link in covered if link not in self.circular}
         if len(self.covered) < 2:
-            self.covered = []
+            self.covered = {}
         self.links = self._links_that_matter()
 
     def _settle_silence(self) -> None:
@@ -176,9 +176,7 @@ class Hearing:
 
     def marked(self, belief: Belief) -> Belief:
         """The belief, marked as cut off if anything that it rests on is."""
-        if belief.status == "exact" and any(map(_is_cut_off, self.all_links)):
-            return belief._replace(status="cutoff")
-        return belief
+        return belief.cut_off() if any(map(_is_cut_off, self.all_links)) else belief
 
 
 def _is_cut_off(link: Link) -> bool:

@@ -33,7 +33,7 @@ def account_of(node: Node, evaluator: Evaluator, stored: Contributions | None = 
     inputs = [other for link in filter(None, simple.values()) for other in link.inputs()]
     is_closed = not workings.loop and evaluator.closed_form(workings) is not None
     try:
-        sources = hearing.common_sources()
+        sources = workings.common_sources()
         circuit, region = evaluator.solver.exact_circuit(inputs, sources, _SHARE_OF_BUDGET)
         shared = [] if is_closed else [n for n, reads in region.reads.items() if reads > 1]
         if not is_closed and not shared:

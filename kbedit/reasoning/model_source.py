@@ -17,16 +17,16 @@ if TYPE_CHECKING:
 
 
 @lru_cache(maxsize=2)
-def _solved(statements: frozenset[Any]) -> Model:
+def _solved(statements: tuple[Any, ...]) -> Model:
     from kbedit.bayes.model import Model  # loads numpy, which most bases never need
 
-    return Model(sorted(statements, key=str))
+    return Model(statements)
 
 
 class ModelSource:
     def __init__(self, statements: Iterable[Any]) -> None:
-        self.statements = frozenset(statements)
-        self.solved = _solved(self.statements) if self.statements else None
+        stated = tuple(statements)
+        self.solved = _solved(stated) if stated else None
         self.claims: list[Claim] = []
         if self.solved:
             for name in self.solved.variables:

@@ -146,7 +146,6 @@ class Reasoner:
             found = [
                 *complaints.priority_cycles(self.rulebook),
                 *complaints.suspect_overrides(self.rulebook, self.precedence),
-                *complaints.unknown_model_values(self.rulebook),
             ]
             self._rule_problems = sorted(found, key=lambda p: (str(p.statement), p.cause))
         return [*self._rule_problems, *(self.model.problems if self.model else ())]
@@ -202,7 +201,7 @@ class Reasoner:
         atom: Atom,
         without: Iterable[Fact | Rule] = (),
         ranges: Mapping[Fact | Rule, Range] | None = None,
-        assume: Iterable[Fact] = (),
+        assume: Iterable[Statement] = (),
     ) -> Belief:
         """The belief with some statements taken out, given other ranges, or added."""
         if self._last_slice is None or self._last_slice[0] != atom:

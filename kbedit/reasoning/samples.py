@@ -44,8 +44,10 @@ class Samples(Worlds):
         if c in (0, 1) and d in (0, 1):
             return self.always * int(c), self.always * int(d)
         seed = blake2b(name.encode(errors="surrogatepass"), digest_size=16).digest()
-        uniform = np.random.default_rng(int.from_bytes(seed)).random(COUNT)
-        return pack(uniform < c), pack(uniform >= max(c, 1 - d)) if d else 0
+        raw = np.random.PCG64(int.from_bytes(seed)).random_raw(COUNT // 2)
+        uniform = np.asarray(raw, "<u8").view("<u4")
+        low, high = (round(end * 2**32) for end in (c, max(c, 1 - d)))
+        return pack(uniform < low), pack(uniform >= high) if d else 0
 
     def chance(self, a: int) -> float:
         return a.bit_count() / COUNT

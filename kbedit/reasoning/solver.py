@@ -21,9 +21,13 @@ from kbedit.reasoning.worlds import Bounds, Sides, Worlds
 if TYPE_CHECKING:
     from kbedit.reasoning.samples import Samples
 
-BUDGET = 50_000  # steps for one atom with few supports
-_LOOP_SHARE = 8  # a loop may spend the budgets of this many of its atoms
-_PATH_SHARE = 20  # and the atoms along one path this many between them
+BUDGET = 50_000  # steps for one atom
+_LOOP_SHARE = 8  # the budgets that a loop may spend, or an atom that rests on few nodes
+_FEW_NODES = 40
+_HOPELESS_LOOP = 300  # with more members and uncertain inputs than this, a loop gets one budget
+_PATH_SHARE = 40  # the budgets that the atoms along one path may spend between them
+_FORECAST = 500  # budgets that the product of two inputs' steps may come to
+_WASTEFUL_CONFLICT = 0.05
 
 
 class Solver:
@@ -56,7 +60,8 @@ class Solver:
 
     def solve_loop(self, loop: Loop) -> dict[Node, Belief]:
         first = self._workings_of(next(iter(loop.members)))
-        share = min(len(loop.members), _LOOP_SHARE)
+        is_large = len(loop.members) + len(loop.inputs) > _HOPELESS_LOOP
+        share = 1 if is_large else _LOOP_SHARE
         try:
             circuit, region = self.exact_circuit(loop.inputs, first.common_sources(), share)
             beliefs = _loop_beliefs(circuit.worlds, circuit.solve(loop))
@@ -76,6 +81,13 @@ class Solver:
         region = self.ancestry.region(inputs, own_sources, self._budget * share)
         if region is None or effort > self._budget * _PATH_SHARE:
             raise OverBudget
+        if len(region.reads) <= _FEW_NODES:
+            share = max(share, _LOOP_SHARE)
+        else:
+            # Combining two parts that were costly to build costs about their product.
+            costs = sorted(self._workings_of(n).steps for n in set(inputs) if n in region.opened)
+            if len(costs) > 1 and costs[-1] * costs[-2] > self._budget * share * _FORECAST:
+                raise OverBudget
         return self._circuit_through(region, share), region
 
     def through_all_sources(self, nodes: list[Node], weigh: Callable[[Circuit], Belief]) -> Belief:
@@ -128,18 +140,20 @@ class Solver:
 
     def _estimate(self, node: Node, workings: Workings) -> Belief:
         hearing = workings.hearing
-        bounding = self._bounding_circuit()
-        bounded = bounding.worlds.normalised(bounding.heard(hearing))
-        if not bounded.error:
-            return bounded
+        if not all(link.premises and any(link.direction.rates) for link in hearing.speakers):
+            bounding = self._bounding_circuit()
+            bounded = bounding.worlds.normalised(bounding.heard(hearing))
+            if not bounded.error:
+                return bounded
         circuit = self.sampled_circuit()
-        if workings.common_sources():
-            belief = self._samples.normalised(circuit.heard(hearing))
-        else:
+        heard = circuit.heard(hearing)
+        belief = self._samples.normalised(heard)
+        if not belief.conflict:
+            workings.samples = heard
+        if belief.conflict > _WASTEFUL_CONFLICT and not workings.common_sources():
             belief = self._samples.weighed(
-                (reach, c, d) if voice.positive else (reach[::-1], d, c)
-                for voice in circuit.voices(hearing)
-                for reach, (_, c, d), _ in [voice]
+                (reach, c, d) if positive else (reach[::-1], d, c)
+                for reach, (_, c, d), positive, _ in circuit.voices(hearing)
             )
         self._keep_samples(circuit.values)
         return _no_surer_than(belief, _starved_error(workings.inputs()))

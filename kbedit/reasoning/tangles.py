@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from kbedit.belief.ranges import TRUE
 from kbedit.language.terms import Form
 from kbedit.reasoning.components import components, reachable
 from kbedit.reasoning.hearing import simplified
@@ -117,3 +118,15 @@ def without_echoes(wiring: Wiring) -> Wiring:
         }
     except _TooTangled:
         return wiring
+
+
+def is_plain_truth(wiring: Wiring) -> bool:
+    """Whether every link here is sure to fire. Grounding has then shown each atom to be true."""
+    return all(
+        link.direction.rates == (1, 0)
+        and not (link.dead or link.cut or link.exceptions)
+        and not (link.direction.law.is_clause or link.direction.law.is_derived)
+        and all(f is Form.TRUE and (n in wiring or n.belief == TRUE) for f, n in link.premises)
+        for links in wiring.values()
+        for link in links
+    )

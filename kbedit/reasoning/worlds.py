@@ -1,7 +1,7 @@
 """Sets of worlds. Each way of holding them gives the same few operations."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from kbedit.belief.ranges import CONTRADICTION, FALSE, TRUE, UNKNOWN, Belief
 
@@ -31,6 +31,10 @@ class Worlds(ABC):
     @abstractmethod
     def normalised(self, heard: Sides) -> Belief:
         """The belief of an atom that hears this, by Dempster's normalisation."""
+
+    def below(self, name: str, points: Collection[float]) -> dict[float, int]:
+        """For one number drawn evenly from 0 to 1: where it falls below each point."""
+        return {point: self.draw(name, point, 0)[0] for point in points}
 
     def either(self, a: int, b: int) -> int:
         return self.outside(self.both(self.outside(a), self.outside(b)))

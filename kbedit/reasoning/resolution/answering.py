@@ -52,8 +52,8 @@ def ask_by_resolution(
         answers |= {atom: answer(atom) for atom, found in list(proofs.items()) if found}
 
     for atom, found in answers.items():
-        if (search.shortened or atom in stopped) and found.belief.status == "exact":
-            answers[atom] = found._replace(belief=found.belief._replace(status="cutoff"))
+        if search.shortened or atom in stopped:
+            answers[atom] = found._replace(belief=found.belief.cut_off())
     ordered = (answers[atom] for atom in sorted(answers, key=Atom.sort_key))
     return [found for found in ordered if found.belief != UNKNOWN or not goal.variables()]
 
@@ -88,9 +88,7 @@ class _Weighing:
             mentioned = (self._chainer.network.find(each.atom) for each in move.clause.disjuncts)
             nodes += filter(None, mentioned)
         belief = self._chainer.evaluator.solver.through_all_sources(nodes, self._weigh)
-        if belief.status == "exact" and any(node.belief.status == "cutoff" for node in nodes):
-            return belief._replace(status="cutoff")
-        return belief
+        return belief.cut_off() if any(n.belief.status == "cutoff" for n in nodes) else belief
 
     def _weigh(self, circuit: Circuit) -> Belief:
         worlds = circuit.worlds

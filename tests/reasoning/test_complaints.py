@@ -1,0 +1,69 @@
+import pytest
+
+import kbedit
+from kbedit.language.document import Document
+from kbedit.language.terms import Atom
+from kbedit.reasoning.reasoner import Reasoner
+
+
+def reasoner(text):
+    return Reasoner(Document(text).statements())
+
+
+def causes(text, severity):
+    return [p.cause for p in reasoner(text).problems() if p.severity == severity]
+
+
+def test_a_loop_through_an_exception_is_listed_whole():
+    assert causes("a\na -> p unless r\np -> q\nq -> r", "error") == [
+        "a loop runs through an exception: p depends on r, which depends on q, which depends on p"
+    ]
+
+
+def test_recursion_through_an_exception_is_fine_without_a_ground_loop():
+    kb = kbedit.loads("move(a, b)\nmove(b, c)\nmove(?x, ?y) -> wins(?x) unless wins(?y)")
+    assert (kb.belief("wins(a)").low, kb.belief("wins(b)").low) == (0, 1)
+
+
+def test_the_rest_of_a_base_with_a_faulty_loop_is_still_reasoned_on():
+    faulty = reasoner("a\na -> p unless p\na -> fine [0.7, 1]")
+    assert faulty.belief(Atom("fine")).low == 0.7
+
+
+def test_a_loop_through_overrides_is_an_error():
+    [cause] = causes("a\nx: a -> p\np -> q\ny: q -> not p [0.5, 1]\ny overrides x", "error")
+    assert cause.startswith("a loop runs through y overrides x: p depends on q")
+
+
+def test_a_cycle_of_priorities_is_an_error():
+    [cause] = causes("x: a -> p\ny: b -> p\nx overrides y\ny overrides x", "error")
+    assert "x overrides y, y overrides x" in cause
+
+
+def test_an_automatic_override_lost_to_a_loop_is_a_warning():
+    text = "a\nx: a -> p [0.9, 1]\np -> q [0.4, 1]\ny: a & q -> not p [0.5, 1]"
+    assert any("y would override x" in cause for cause in causes(text, "warning"))
+
+
+def test_a_default_written_without_its_range_gets_a_fix():
+    text = "bird(?x) -> flies(?x)\nostrich(?x) -> bird(?x)\nostrich(?x) -> flies(?x) 0 of 20"
+    [problem] = reasoner(text).problems()
+    assert problem.fixes[0].replacement == "bird(?x) -> flies(?x) [0.9, 1]"
+
+
+def test_a_contradiction_names_both_sides():
+    [cause] = causes("rain\nrain -> wet\nnot wet", "warning")
+    assert "`rain -> wet`" in cause
+    assert "`not wet`" in cause
+
+
+def test_an_exploding_join_is_refused_by_its_line_and_recovers():
+    facts = "".join(f"p({n})\n" for n in range(2000))
+    with pytest.raises(kbedit.KBError, match=r"^2001:1: error: this rule's join"):
+        kbedit.loads(facts + "p(?x) & p(?y) -> q(?x, ?y)")
+
+    statements = Document(facts + "p(?x) & p(?y) -> q(?x, ?y)").statements()
+    refusing = Reasoner(statements)
+    assert refusing.belief(Atom("p", (1,))).low == 1
+    refusing.update(statements[2:-1], [])
+    assert (refusing.problems(), refusing.belief(Atom("q", (0, 1))).low) == ([], 1)
