@@ -153,7 +153,8 @@ def _implied(comparison, given):
     given = filter(_is_threshold, given)
     variables = list(set(comparison.variables()))
     given = [other for other in given if set(other.variables()) <= set(variables)]
-    for values in product(_PROBES, repeat=len(variables)):
+    names = [side for side in (comparison.left, comparison.right) if isinstance(side, str)]
+    for values in product([*_PROBES, *names], repeat=len(variables)):
         binding = dict(zip(variables, values, strict=True))
         allowed = all(passes(substitute(other, binding)) for other in given)
         if allowed and not passes(substitute(comparison, binding)):

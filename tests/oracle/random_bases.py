@@ -121,6 +121,11 @@ def _add_clauses(writer, atoms):
 def clauses(seed):
     """Alternatives and constraints, on atoms that plain rules feed and read."""
     writer = Writer(seed)
+    if writer.chance(0.15):
+        for place in ["Rome", *writer.some(["Oslo", "Lima"], 2)]:
+            writer.add(f"in(Ann, {place})", writer.strength())
+        writer.add("in(?x, ?p) & in(?x, ?q) & ?p != ?q -> false", writer.strength_for())
+        return writer.finish()
     atoms = list("abcd")
     for atom in atoms:
         if writer.chance(0.85):
@@ -132,10 +137,6 @@ def clauses(seed):
     _add_clauses(writer, atoms)
     premises = [writer.form() + atom for atom in writer.some(atoms, 2)]
     writer.add_rule(premises, "z", [], writer.strength())
-    if writer.chance(0.3):
-        for place in writer.some(["Rome", "Oslo", "Lima"], 3):
-            writer.add(f"in(Ann, {place})", writer.strength())
-        writer.add("in(?x, ?p) & in(?x, ?q) & ?p != ?q -> false", writer.strength_for())
     writer.add_settings()
     return writer.finish()
 

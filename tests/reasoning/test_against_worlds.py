@@ -1,0 +1,178 @@
+"""Forward, backward and edited in place, each against the enumerator of worlds."""
+
+import re
+from collections import Counter
+from functools import cache
+from itertools import product
+from pathlib import Path
+
+import pytest
+
+from kbedit.language.statements import ExpectContradiction, ExpectRange, Rule
+from kbedit.language.terms import Atom, Form, Literal, Variable
+from kbedit.reasoning.reasoner import Reasoner
+from tests.oracle import random_bases
+from tests.oracle.checks import differences, parse, summary
+from tests.oracle.classes import OpenQuestionError
+from tests.oracle.worlds import Verdict, Worlds
+from tests.oracle.writer import Writer, history
+
+CASES = Path(__file__).parents[1] / "cases"
+WORKED = [
+    *sorted(CASES.glob("chaining/*.kb")),
+    *sorted(CASES.glob("shared_evidence/*.kb")),
+    CASES / "resolution" / "elimination.kb",
+]
+SEEDS = range(120)
+PREMISES = {"premise: true", "premise: false", "premise: known", "premise: unknown"}
+SILENCING = {"silenced: overrides", "silenced: certain", "silenced: specific", "silenced: vague"}
+CLASHES = {"conflict", "contradiction", "shared", "shared conflict"}
+EXERCISES = {
+    random_bases.propositional: PREMISES | CLASHES | {"cover", "exception", "silenced: certain"},
+    random_bases.first_order: PREMISES | {"cover", "several exceptions", "shared", "conflict"},
+    random_bases.taxonomy: SILENCING | {"cover", "shared"},
+    random_bases.clauses: {"alternative", "constraint", "conflict", "shared"},
+    random_bases.loops: {"loop", "shared", "exception", "conflict"},
+}
+each_kind = pytest.mark.parametrize("generate", EXERCISES)
+
+
+@cache
+def enumerated(generate):
+    """(seed, lines, worlds) for each seed whose base has one meaning."""
+    bases = []
+    for seed in SEEDS:
+        lines = generate(seed)
+        try:
+            bases.append((seed, lines, Worlds(parse(lines))))
+        except OpenQuestionError:
+            continue
+    return bases
+
+
+def assert_agrees(beliefs, worlds, lines):
+    found = {atom: summary(belief) for atom, belief in beliefs.items()}
+    assert not differences(found, worlds.verdicts, Verdict()), "\n".join(lines)
+
+
+@pytest.mark.parametrize("path", WORKED, ids=lambda path: path.stem)
+def test_the_enumerator_meets_the_worked_cases(path):
+    statements = parse(path.read_text(encoding="utf-8"))
+    verdicts = Worlds(statements).verdicts
+    expected = [statement for statement in statements if isinstance(statement, ExpectRange)]
+    assert expected
+    for expect in expected:
+        verdict = verdicts.get(expect.literal.atom, Verdict())
+        assert verdict[:2] == pytest.approx(expect.range, abs=0.0005), expect
+    assert {atom for atom, verdict in verdicts.items() if verdict.contradiction} == {
+        statement.atom for statement in statements if isinstance(statement, ExpectContradiction)
+    }
+
+
+@each_kind
+def test_the_random_bases_exercise_what_they_are_for(generate):
+    bases = enumerated(generate)
+    assert len(bases) >= 0.65 * len(SEEDS)
+    seen = Counter(feature for _, _, worlds in bases for feature in worlds.seen)
+    assert not {feature for feature in EXERCISES[generate] if seen[feature] < 3}
+    for word in ("combine = dempster", "combine = classes", "method = chebyshev", " of "):
+        assert sum(word in line for _, lines, _ in bases for line in lines) >= 10
+
+
+@each_kind
+def test_forward_chaining(generate):
+    for _, lines, worlds in enumerated(generate):
+        assert_agrees(Reasoner(parse(lines)).beliefs(), worlds, lines)
+
+
+@each_kind
+def test_backward_chaining_on_ground_goals(generate):
+    for _, lines, worlds in enumerated(generate)[::3]:
+        reasoner = Reasoner(parse(lines))
+        beliefs = {atom: reasoner.ask(Literal(atom))[0].belief for atom in worlds.verdicts}
+        assert_agrees(beliefs, worlds, lines)
+
+
+@each_kind
+def test_backward_chaining_on_negated_goals_with_variables(generate):
+    for _, lines, worlds in enumerated(generate)[1::3]:
+        reasoner = Reasoner(parse(lines))
+        goals = {
+            Atom(predicate, tuple(Variable(f"v{place}") for place in range(len(args))))
+            for predicate, args in worlds.verdicts
+        }
+        answers = [answer for goal in goals for answer in reasoner.ask(Literal(goal, Form.FALSE))]
+        assert_agrees({a.literal.atom: a.belief.negated() for a in answers}, worlds, lines)
+
+
+@each_kind
+def test_editing_in_place(generate):
+    for seed, lines, worlds in enumerated(generate)[2::3]:
+        reasoner = Reasoner([])
+        for removed, added, _ in history(lines, seed, length=5):
+            reasoner.beliefs()
+            reasoner.update(parse(removed), parse(added))
+        assert_agrees(reasoner.beliefs(), worlds, lines)
+
+
+def test_only_the_automatic_overrides_that_oppose_explicit_ones_are_dropped():
+    lines = ["a", "a -> b", "narrow: a -> c [0, 0.22]", "wide: known b -> c [0.39, 1]"]
+    lines += ["narrowest: a & not b -> not c [0.81, 1]"]
+    lines += ["narrow overrides narrowest", "wide overrides narrowest"]
+    assert Reasoner(parse(lines)).belief(Atom("c")).range == pytest.approx((0, 0.22))
+
+
+def test_a_model_is_one_source_like_the_rules_that_mimic_it():
+    model = ["variable a", "variable b", "P(a) {\n0.3 0.7\n}"]
+    model += ["P(b | a) {\ntrue: 0.4 0.6\nfalse: 0.9 0.1\n}"]
+    mimic = ["a [0.3]", "a -> b [0.4]", "not a -> b [0.9]"]
+    for seed in SEEDS[:30]:
+        lines = [
+            line
+            for line in random_bases.propositional(seed)
+            if not re.search(r"^set |(^|: |-> )(not )?[ab] (?!&|->)", line)
+        ] + ["set combine = dempster"]
+        worlds = Worlds(parse(lines + mimic))
+        reasoner = Reasoner(parse(lines + model))
+        assert_agrees({atom: reasoner.belief(atom) for atom in worlds.verdicts}, worlds, lines)
+
+
+@pytest.mark.parametrize("generate", [random_bases.propositional, random_bases.taxonomy])
+def test_what_if_equals_the_base_without_the_statement(generate):
+    for _, lines, worlds in enumerated(generate)[:15]:
+        statements = parse(lines)
+        dropped = next(s for s in statements if isinstance(s, Rule))
+        rest = Worlds([statement for statement in statements if statement != dropped])
+        reasoner = Reasoner(statements)
+        beliefs = {atom: reasoner.what_if(atom, without=[dropped]) for atom in worlds.verdicts}
+        assert_agrees(beliefs, rest, lines)
+        assert_agrees(reasoner.beliefs(), worlds, lines)
+
+
+@each_kind
+def test_an_answer_that_a_cutoff_changed_says_so(generate):
+    changed = 0
+    for _, lines, worlds in enumerated(generate)[:12]:
+        reasoner = Reasoner(parse(lines))
+        for (atom, verdict), (c1, c2) in product(worlds.verdicts.items(), [(0.3, 1), (0, 0.4)]):
+            (answer,) = reasoner.ask(Literal(atom), c1=c1, c2=c2)
+            if answer.belief.range != pytest.approx(verdict[:2], abs=1e-9):
+                assert answer.belief.status == "cutoff", (atom, c1, c2, lines)
+                changed += 1
+    assert changed >= 5
+
+
+def test_both_cutoffs_at_one_give_ordinary_deduction():
+    proved = 0
+    for seed in SEEDS[:30]:
+        writer, atoms = Writer(seed), list("abcdefg")
+        facts = writer.some(atoms, 4)
+        rules = [f"{' & '.join(writer.some(atoms, 2))} -> {writer.pick(*atoms)}" for _ in range(12)]
+        doubts = {line: writer.pick("", "", "[0.99, 1]") for line in facts + rules}
+        certain = Worlds(parse([line for line, doubt in doubts.items() if not doubt]))
+        reasoner = Reasoner(parse([f"{line} {doubt}" for line, doubt in doubts.items()]))
+        for atom in map(Atom, atoms):
+            (answer,) = reasoner.ask(Literal(atom), c1=1, c2=1)
+            assert answer.belief.range == certain.verdicts.get(atom, Verdict())[:2], (atom, doubts)
+        proved += len(certain.verdicts)
+    assert proved > 50
