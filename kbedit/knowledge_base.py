@@ -135,7 +135,7 @@ class KnowledgeBase:
         edit = edits.add(self.document, statements)
         told = edit.added_statements
         settings = {each.key: each.value for each in told if isinstance(each, Setting)}
-        if settings and len(settings) == len(edit.added):
+        if settings and len(settings) == len(told) and not any(e.diagnostic for e in edit.added):
             return self.set(**settings)
         lines_before = self.document.line_count
         try:
@@ -219,9 +219,23 @@ class KnowledgeBase:
             raise
         if entries := self.document.find(statement) or named:
             return entries
+        if entries := self._named_copy(statement):
+            return entries
         similar = (each for each in self.document.statements() if _look_alike(each, statement))
         hint = next((f"; did you mean `{each}`?" for each in similar), "")
         raise _refusal(text, f"nothing in the base is written or named `{text}`{hint}")
+
+    def _named_copy(self, statement: Statement) -> list[Entry]:
+        """Logging a trial names a statement, and its old text should still find it."""
+        if not isinstance(statement, Fact | Rule) or statement.name is not None:
+            return []
+        named = (each for each in self.document.statements() if isinstance(each, Fact | Rule))
+        copies = [
+            entries
+            for name in {each.name for each in named if each.strength == statement.strength}
+            if name is not None and (entries := self.document.find(statement.with_name(name)))
+        ]
+        return copies[0] if len(copies) == 1 else []
 
 
 def setting_value(key: str, text: str) -> Any:

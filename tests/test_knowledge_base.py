@@ -253,3 +253,26 @@ def test_an_interrupted_edit_is_undone(kb, stop):
     with pytest.raises(stop):
         kb.tell([f"bird(b{number})" for number in range(10_000)])
     assert (kb.text, kb.beliefs()) == (BIRDS, beliefs)
+
+
+def test_a_rule_is_still_found_by_its_text_once_a_trial_has_named_it():
+    kb = kbedit.loads("set g = 1\na\na -> b 0 of 0\n")
+    for success in (True, True, True, False):
+        kb.log_trial("a -> b 0 of 0", success)
+    assert kb.belief("b").range == near(0.75, 0.75)
+    kb.retract("a -> b 0 of 0")
+    assert kb.text == "set g = 1\na\n"
+
+
+def test_a_text_that_two_names_share_is_not_guessed_at():
+    kb = kbedit.loads("ann: p [0.5, 1]\nbo: p [0.5, 1]\n")
+    with pytest.raises(kbedit.KBError, match="did you mean"):
+        kb.retract("p [0.5, 1]")
+
+
+def test_a_told_setting_replaces_the_old_one_in_a_text_with_no_final_newline():
+    kb = kbedit.loads("set g = 0.1\na")
+    kb.tell("set g = 0.2")
+    assert kb.text == "set g = 0.2\na"
+    with pytest.raises(kbedit.KBError):
+        kb.tell("set g = 0.3\nb(")

@@ -3,14 +3,16 @@
 import argparse
 from collections.abc import Iterator
 
-from kbedit.belief.ranges import show_probability
+from kbedit.belief.ranges import UNKNOWN, show_probability
 from kbedit.cli.base import load_base, load_inferred_base
 from kbedit.cli.belief_output import belief_fields, belief_lines, print_beliefs
+from kbedit.cli.goal import goal_slip
 from kbedit.cli.options import add_base_arguments, add_json_option, parse_argument
 from kbedit.cli.output import json_probability, print_json, print_lines, print_notes
 from kbedit.collector import collector_paused
 from kbedit.language.parser import parse_literal
 from kbedit.language.terms import show_term
+from kbedit.language.vocabulary import Vocabulary
 from kbedit.reasoning.accounts import Answer, Step
 from kbedit.reasoning.resolution.answering import ask_by_resolution, resolution_would_help
 
@@ -45,7 +47,11 @@ def run(args: argparse.Namespace) -> int:
     else:
         print_lines(_lines_with_steps(answers))
     may_hint = by_chaining and len(base.statements) <= MOST_STATEMENTS_FOR_A_HINT
-    if may_hint and resolution_would_help(base.reasoner, goal, answers):
+    if all(answer.belief == UNKNOWN for answer in answers) and (
+        slip := goal_slip(goal.atom, Vocabulary(base.statements))
+    ):
+        print_notes([slip])
+    elif may_hint and resolution_would_help(base.reasoner, goal, answers):
         print_notes(["chaining finds nothing, but `--by resolution` does"])
     elif not answers and not args.json:
         print_notes([f"nothing bears on {goal}"])

@@ -1,6 +1,7 @@
 """The knowledge base that a command works on: FILE, then each `--with` file."""
 
 import argparse
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,7 +22,10 @@ class Base:
     """`document` is FILE alone, so it is safe to edit and save; the rest is of every file."""
 
     def __init__(self, paths: Sequence[Path], settings: dict[str, float | str]) -> None:
-        documents = {str(path): read_document(path, progress) for path in paths}
+        distinct: dict[str, Path] = {}  # a file read twice would double its trials
+        for path in paths:
+            distinct.setdefault(os.path.realpath(path), path)
+        documents = {str(path): read_document(path, progress) for path in distinct.values()}
         self.document = documents[str(paths[0])]
         self._documents = _with_last_settings(documents)
         self.statements = [each for file in self._documents.values() for each in file.statements()]

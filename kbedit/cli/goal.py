@@ -1,10 +1,14 @@
-"""The ATOM argument of the commands that explain one belief."""
+"""The ATOM or GOAL argument of the commands that are about one belief."""
 
 import argparse
+from collections.abc import Collection
 
 from kbedit.cli.options import parse_argument
+from kbedit.explain.wording import counted
 from kbedit.language.parser import parse_literal
-from kbedit.language.terms import Literal
+from kbedit.language.terms import HAS_VALUE, Atom, Literal, show_term
+from kbedit.language.typos import likely_meanings
+from kbedit.language.vocabulary import Vocabulary
 
 
 def add_goal_argument(parser: argparse.ArgumentParser, without: str = "") -> None:
@@ -18,3 +22,27 @@ def ground_goal(args: argparse.Namespace) -> Literal:
     if variables := goal.variables():
         args.wrong_call(f"put a name in place of {variables[0]}; `kbedit ask` lists the candidates")
     return goal
+
+
+def goal_slip(goal: Atom, words: Vocabulary) -> str | None:
+    """What the base never mentions, lest [0, 1] for a mistyped goal be taken as an answer."""
+    if goal.predicate == HAS_VALUE:
+        return None
+    if goal.predicate not in words.predicates:
+        return _never_mentioned(goal.predicate, words.predicates)
+    arities = [arity for name, arity in words.signatures if name == goal.predicate]
+    if len(goal.args) not in arities:
+        return f"{show_term(goal.predicate)} has {counted(arities[0], 'argument')} in this base"
+    for name in goal.args:
+        if isinstance(name, str) and name not in words.individuals:
+            if len(name) == 1 and name.isascii():
+                return f"{show_term(name)} is a name here; a variable is written ?x"
+            return _never_mentioned(name, words.individuals)
+    return None
+
+
+def _never_mentioned(name: str, known: Collection[str]) -> str:
+    same_letters = (other for other in known if other.casefold() == name.casefold())
+    meant = next(same_letters, None) or likely_meanings([name], known).get(name)
+    hint = f"; did you mean {show_term(meant)}?" if meant else ""
+    return f"the base never mentions {show_term(name)}{hint}"

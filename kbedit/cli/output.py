@@ -10,10 +10,11 @@ from itertools import islice
 
 from kbedit.cli.progress_line import ProgressLine
 from kbedit.language.diagnostics import Diagnostic
+from kbedit.language.terms import without_dust
 
 progress = ProgressLine()
+json_probability = without_dust
 
-JSON_DIGITS = 12
 LINES_PER_WRITE = 4096
 
 
@@ -46,12 +47,6 @@ def print_lines(lines: Iterable[str]) -> None:
 def print_json(value: object) -> None:
     """Pass each probability through `json_probability` first."""
     print_lines([json.dumps(value, allow_nan=False)])
-
-
-def json_probability(value: float) -> float:
-    """Drop float dust (0.9800000000000001), but never round an uncertain value to 0 or 1."""
-    rounded = float(f"{value:.{JSON_DIGITS}g}")
-    return value if rounded == 1 and value < 1 else rounded
 
 
 def print_notes(lines: Iterable[str]) -> None:

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterator
+from difflib import get_close_matches
 
 from kbedit.adopting import adoption
 from kbedit.cli.base import Base, load_base
@@ -69,7 +70,10 @@ def _adopt(base: Base, rules: list[DerivedRule], args: argparse.Namespace) -> No
     try:
         key = canonical_key(wanted.with_strength(CERTAIN)) if isinstance(wanted, Rule) else ""
         if key not in listed:
-            raise ValueError("this is not among the rules that `kbedit resolve` lists")
+            near = [
+                f"; did you mean `{listed[k].rule}`?" for k in get_close_matches(key, listed, 1)
+            ]
+            raise ValueError("".join(["this is not among the rules that `resolve` lists", *near]))
         edit = adoption(base.document, listed[key])
         base.document.apply(edit)
         problems = Reasoner(base.document.statements()).problems()

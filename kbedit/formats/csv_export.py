@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from kbedit.belief.ranges import Belief
 from kbedit.language.statements import Statement, Trial
-from kbedit.language.terms import Atom
+from kbedit.language.terms import Atom, without_dust
 
 # Quotes do not stop a spreadsheet from running a formula, or from making a number, date or truth
 # value of 007, 1/2 or TRUE. A leading apostrophe does.
@@ -21,7 +21,7 @@ def beliefs_csv(beliefs: Mapping[Atom, Belief]) -> bytes:
     rows = []
     for atom in sorted(beliefs, key=Atom.sort_key):
         belief = beliefs[atom]
-        numbers = map(_without_dust, (belief.low, belief.high, belief.conflict, belief.error))
+        numbers = map(without_dust, (belief.low, belief.high, belief.conflict, belief.error))
         rows.append([_as_text(str(atom)), *numbers, belief.status])
     return _as_csv(["atom", "low", "high", "conflict", "error", "status"], rows)
 
@@ -42,11 +42,6 @@ def trials_csv(statements: Iterable[Statement]) -> bytes:
 
 def _as_text(text: str) -> str:
     return f"'{text}" if _NOT_LEFT_AS_TEXT.fullmatch(text) else text
-
-
-def _without_dust(value: float) -> float:
-    rounded = float(f"{value:.12g}")
-    return value if rounded == 1 else rounded
 
 
 def _as_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:

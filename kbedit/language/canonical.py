@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from kbedit.language.statements import Rule, Statement
@@ -14,6 +15,7 @@ _T = TypeVar("_T")
 _Part = tuple[int, list[Variable]]
 
 
+@lru_cache(maxsize=20_000)  # the document and the reasoner each ask for every rule
 def canonical_key(rule: Rule) -> str:
     """Equal for a rule stated twice. It includes the name and the strength."""
     return str(canonical_rule(rule))

@@ -14,8 +14,9 @@ from kbedit.language.spelling import quote
 from kbedit.language.tokens import Kind, Token
 
 _HYPHENATED = re.compile(r"(?<![\w?])[^\W\d]\w*+(?:-\w++)++")
+_ROUND_RANGE = re.compile(r"(?<= )\((0\.[0-9]++(?:, *+[01][0-9.]*+)?)\)\Z")
+_LEADING_ZERO = re.compile(r"\b0[0-9]+")
 _COMMA_BETWEEN_DIGITS = re.compile(r"[0-9],[0-9]")
-_DECIMAL_COMMA = "decimals are written with a point, not a comma"
 
 
 def _guess(cause: str, title: str, text: str, changes: list[tuple[int, int, str]]) -> Mistake:
@@ -49,17 +50,20 @@ def _replace_commas(tokens: list[Token], commas: list[int], new: str) -> list[tu
     return [(tokens[position].start, tokens[position].end, new) for position in commas]
 
 
+def _comma_readings(text: str, tokens: list[Token], commas: list[int]) -> Iterator[Mistake]:
+    """The likelier first: `50,000` is seldom meant as 50."""
+    if all(len(tokens[at + 1].value) == 3 and tokens[at - 1].value != "0" for at in commas):
+        cause = "numbers take no thousands separator, and decimals take a point"
+        yield _guess(cause, "Remove the comma", text, _replace_commas(tokens, commas, ""))
+    cause = "decimals are written with a point, not a comma"
+    yield _guess(cause, "Use a point", text, _replace_commas(tokens, commas, "."))
+
+
 def guesses(text: str, tokens: list[Token]) -> Iterator[Mistake]:
     """For a statement that does not parse: likely causes, each with one fix."""
     commas = _commas(tokens, in_arguments=False)
     if decimal := _between_digits(tokens, commas):
-        points = _guess(_DECIMAL_COMMA, "Use a point", text, _replace_commas(tokens, decimal, "."))
-        if all(len(tokens[position + 1].value) == 3 for position in decimal) and all(
-            tokens[position - 1].value != "0" for position in decimal
-        ):
-            cause = "numbers take no thousands separator, and decimals take a point"
-            yield _guess(cause, "Remove the comma", text, _replace_commas(tokens, decimal, ""))
-        yield points
+        yield from _comma_readings(text, tokens, decimal)
     if commas and any(is_symbol(token, "->") for token in tokens):
         arrow = next(position for position, token in enumerate(tokens) if is_symbol(token, "->"))
         if joins := _replace_commas(tokens, [comma for comma in commas if comma < arrow], " &"):
@@ -75,7 +79,35 @@ def guesses(text: str, tokens: list[Token]) -> Iterator[Mistake]:
         yield _guess(cause, "Add quotes", text, [(*m.span(), quote(m.group())) for m in names])
 
 
-def doubtful_comma(text: str, tokens: list[Token]) -> Mistake | None:
+def doubtful_number(text: str, tokens: list[Token]) -> Mistake | None:
+    """An argument that parses, but probably not as it was meant."""
+    return (
+        _doubtful_comma(text, tokens) or _leading_zero(text, tokens) or _round_range(text, tokens)
+    )
+
+
+def _round_range(text: str, tokens: list[Token]) -> Mistake | None:
+    """`rain (0.8, 0.9)` parses, as a certain fact with two arguments."""
+    match = _ROUND_RANGE.search(text, 0, tokens[-1].end)
+    if match is None:
+        return None
+    cause = "these are arguments, not a strength; a range takes square brackets"
+    return _guess(cause, "Use square brackets", text, [(*match.span(), f"[{match[1]}]")])
+
+
+def _leading_zero(text: str, tokens: list[Token]) -> Mistake | None:
+    """Postcodes and account numbers would lose their zeros, and 007 would be 7."""
+    depth = 0
+    for token in tokens if _LEADING_ZERO.search(text) else ():
+        depth += is_symbol(token, "(") - is_symbol(token, ")")
+        if depth and token.kind is Kind.NUMBER and _LEADING_ZERO.fullmatch(token.value):
+            name = quote(token.value)
+            cause = f"{token.value} is the number {int(token.value)}; as a name it is {name}"
+            return _guess(cause, "Add quotes", text, [(token.start, token.end, name)])
+    return None
+
+
+def _doubtful_comma(text: str, tokens: list[Token]) -> Mistake | None:
     """`temperature(Ann, 37,5)` parses, with three arguments; its spacing says two were meant."""
     if not _COMMA_BETWEEN_DIGITS.search(text):
         return None
@@ -83,8 +115,9 @@ def doubtful_comma(text: str, tokens: list[Token]) -> Mistake | None:
     decimal = _between_digits(tokens, commas)
     if not decimal or not any(tokens[comma].end < tokens[comma + 1].start for comma in commas):
         return None
-    cause = f"this comma separates two arguments; {_DECIMAL_COMMA}"
-    return _guess(cause, "Use a point", text, _replace_commas(tokens, decimal, "."))
+    readings = list(_comma_readings(text, tokens, decimal))
+    cause = f"this comma separates two arguments; {readings[0].cause}"
+    return Mistake(cause, readings[0].start, readings[0].end, *(r.fixes[0] for r in readings))
 
 
 def prolog_cursor(text: str, tokens: list[Token], neck: Token) -> Cursor:
@@ -119,4 +152,6 @@ def prolog_cursor(text: str, tokens: list[Token], neck: Token) -> Cursor:
 
 def prolog_mistake(neck: Token, *fixes: Fix) -> Mistake:
     cause = "`:-` is Prolog's; a rule here is written `bird(?x) -> flies(?x)`"
+    if not fixes:
+        cause += ", and `kbedit import` converts a whole program"
     return Mistake(cause, neck.start, neck.end, *fixes)

@@ -1,14 +1,14 @@
 """Text to one statement, goal or query. What parses is valid by itself."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from kbedit import limits
 from kbedit.language.condition_grammar import read_literal
 from kbedit.language.cursor import Cursor, Mention, Mistake, is_symbol
 from kbedit.language.diagnostics import Diagnostic, KBError, Severity
-from kbedit.language.habits import doubtful_comma, guesses, prolog_cursor, prolog_mistake
+from kbedit.language.habits import doubtful_number, guesses, prolog_cursor, prolog_mistake
+from kbedit.language.hints import with_hint
 from kbedit.language.lines import span_in_line, split_lines
 from kbedit.language.model_grammar import read_query
 from kbedit.language.model_statements import Query
@@ -76,15 +76,17 @@ def parse(text: str, tokens: list[Token]) -> Parsed:
     """Raises Mistake, with the likeliest cause."""
     try:
         return parse_exactly(text, tokens)
+    except Mistake as mistake:
+        mended = (guess for guess in guesses(text, tokens) if _parses(guess.fixes[0].replacement))
+        raise next(mended, None) or with_hint(mistake, text) from None
+
+
+def _parses(text: str) -> bool:
+    try:
+        parse_exactly(text, code_tokens(text))
     except Mistake:
-        for guess in guesses(text, tokens):
-            mended = guess.fixes[0].replacement
-            with suppress(Mistake):
-                parse_exactly(mended, code_tokens(mended))
-                break
-        else:
-            raise
-    raise guess
+        return False
+    return True
 
 
 def parse_exactly(text: str, tokens: list[Token]) -> Parsed:
@@ -93,7 +95,7 @@ def parse_exactly(text: str, tokens: list[Token]) -> Parsed:
     if neck is None:
         cursor = Cursor(text, tokens)
         statement = read_statement(cursor)
-        return Parsed(statement, cursor.mentions, doubtful_comma(text, tokens))
+        return Parsed(statement, cursor.mentions, doubtful_number(text, tokens))
     cursor = prolog_cursor(text, tokens, neck)
     try:
         return Parsed(read_statement(cursor), cursor.mentions, cursor.warning)

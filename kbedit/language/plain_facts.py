@@ -18,7 +18,7 @@ from kbedit.language.tokens import code_tokens
 _FACT = re.compile(
     r"(?:(\w++): )?(not )?+([^\W\d]\w*+)(?:\(([^()\r\n]++)\))?+([-\d\s\[\].,%/ofe]*+)(?:#|\Z)"
 )
-_SMALL_NUMBER = re.compile(rf"-?(?=[0-9.]{{1,30}}\Z){NUMBER}")
+_SMALL_NUMBER = re.compile(rf"-?(?!0[0-9])(?=[0-9.]{{1,30}}\Z){NUMBER}")
 _LONGEST_LINE = min(limits.MAX_LINE_LENGTH, 2 * limits.MAX_ARGUMENTS)
 _new = tuple.__new__  # several times quicker than a NamedTuple's own constructor
 

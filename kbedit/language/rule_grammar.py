@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from itertools import pairwise
 
 from kbedit import limits
 from kbedit.belief.ranges import Range
@@ -114,6 +115,8 @@ def _require_bound(cursor: Cursor, tokens: list[Token], bound: set[Variable]) ->
                 f"?{token.value} is unbound: it must also be in a premise of the form "
                 "`p`, `not p` or `known p`"
             )
+            if any(this is token and is_symbol(after, "=") for this, after in pairwise(tokens)):
+                cause += "; `=` only compares, and gives no variable a value"
             raise Mistake(cause, token.start, token.end, *fixes)
     return bound
 

@@ -32,8 +32,23 @@ def test_a_ground_goal_is_always_listed(kbedit, write):
 
 
 def test_an_open_goal_with_no_answer_says_so(kbedit, write):
-    result = kbedit("ask", write("a.kb", BIRDS), "swims(?x)")
+    result = kbedit("ask", write("a.kb", "fish(?x) -> swims(?x)"), "swims(?x)")
     assert result == (0, "", "nothing bears on swims(?x)\n")
+
+
+@pytest.mark.parametrize(
+    ("goal", "note"),
+    [
+        ("files(Tweety)", "the base never mentions files; did you mean flies?"),
+        ("flies(tweety)", "the base never mentions tweety; did you mean Tweety?"),
+        ("flies(Sam)", "the base never mentions Sam"),
+        ("flies(X)", "X is a name here; a variable is written ?x"),
+        ("flies(Tweety, 2)", "flies has 1 argument in this base"),
+    ],
+)
+def test_a_mistyped_goal_is_pointed_out(kbedit, write, goal, note):
+    result = kbedit("ask", write("a.kb", "bird(Tweety)\nbird(?x) -> flies(?x)\n"), goal)
+    assert result == (0, f"{goal}  [0, 1]\n", f"{note}\n")
 
 
 def test_steps_tell_what_was_used_and_skipped(kbedit):

@@ -29,3 +29,9 @@ def test_a_failed_expectation_of_the_case_is_placed_in_it(kbedit, write):
     write("a.kb", "p\n\n\n")
     write("case.kb", "\nexpect p [0, 0]\n")
     assert kbedit("check", "a.kb", "--with", "case.kb").err.startswith("case.kb:2:1: error")
+
+
+def test_a_file_named_twice_is_read_once(kbedit, write):
+    path = write("a.kb", "set g = 1\nr: a 0 of 1\ntrial r success\n")
+    again = f"{path.resolve().parent}/../{path.resolve().parent.name}/a.kb"
+    assert kbedit("infer", path, "--with", again) == (0, "a  [0.5, 0.5]\n", "")

@@ -28,3 +28,10 @@ def test_adopting_an_unlisted_rule_leaves_the_file(kbedit, write):
     result = kbedit("resolve", path, "--adopt", "p -> z")
     assert (result.status, path.read_text()) == (1, BY_CASES)
     assert "not among" in result.err
+
+
+def test_adopting_a_rule_without_its_exception_names_the_listed_one(kbedit, write):
+    path = write("a.kb", "rain -> wet [0.9, 1]\nwet -> slippery unless gritted [0.8, 1]\n")
+    result = kbedit("resolve", path, "--adopt", "rain -> slippery")
+    assert result.status == 1
+    assert "did you mean `rain -> slippery unless gritted`?" in result.err

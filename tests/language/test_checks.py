@@ -37,6 +37,11 @@ WARNINGS = [
     ("bird(?x) -> flies(x)", [1], "written ?x", "bird(?x) -> flies(?x)"),
     ("f(X) :- b(X, Y), c(Y).", [1], "variable is ?x", "b(?x, ?y) & c(?y) -> f(?x)"),
     ("heat(Ann, 37,5)", [1], "two arguments", "heat(Ann, 37.5)"),
+    ("pay(Ann, 50,000)", [1], "thousands separator", "pay(Ann, 50000)"),
+    ("rain -> wet (0.8, 0.9)", [1], "square brackets", "rain -> wet [0.8, 0.9]"),
+    ("agent(Bond, 007)", [1], "007 is the number 7", 'agent(Bond, "007")'),
+    ("role(?u, _) -> user(?u)", [1], "such as ?any", None),
+    ("banned(eve); user(?u) & not banned(?u) -> ok(?u)", [2], "`unless banned(?u)`", None),
     ("p(?w) & ?w > 5kg -> q", [1], "5kg is a name", None),
     ("a &; b -> c", [1], "continuation", "a &;     b -> c"),
 ]
@@ -144,3 +149,18 @@ def test_the_typo_search_agrees_with_making_every_slip():
     }
     for word in doubtful:
         assert {other for other in known if one_typo_apart(word, other)} == slips(word) & known
+
+
+@pytest.mark.parametrize(
+    "denial",
+    [
+        "not other",
+        "q -> not p(b)",
+        "p(b) [0.2, 0.9]",
+        "p(b) 1 of 2",
+        "s: p(b) [0.5, 1]; trial s failure",
+        "p(?x) & q -> false",
+    ],
+)
+def test_a_not_premise_is_left_alone_where_the_base_denies_things(denial):
+    assert Document(as_lines(f"p(a); not p(?x) -> r(?x); {denial}")).diagnostics() == []
