@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from heapq import heappop, heappush
 
-from kbedit.belief.ranges import FALSE, TRUE, UNKNOWN, Belief
+from kbedit.belief.ranges import FALSE, SURE, TRUE, UNKNOWN, Belief
 from kbedit.language.diagnostics import Problem
 from kbedit.language.terms import Atom
 from kbedit.reasoning.accounts import Change
@@ -20,7 +20,6 @@ from kbedit.reasoning.relations import Node
 from kbedit.reasoning.rulebook import Revision, Rulebook
 from kbedit.reasoning.shortcuts import Shortcuts
 
-_SURE = frozenset([TRUE, FALSE, UNKNOWN])
 _BATCH = 4096  # nodes between reports of progress
 
 
@@ -176,7 +175,7 @@ class ForwardChainer:
             node
             for node, old in zip(nodes, before, strict=True)
             if old != node.belief
-            or (old not in _SURE and (old.status != "cutoff" or node in looked_into))
+            or (old not in SURE and (old.status != "cutoff" or node in looked_into))
         ]
 
     def _downstream_in_stratum(self, due: Collection[Node], rank: int) -> Collection[Node]:

@@ -2,13 +2,13 @@
 
 from collections.abc import Hashable
 
-from kbedit.belief.ranges import FALSE, TRUE, UNKNOWN, Belief
+from kbedit.belief.ranges import SURE, UNKNOWN, Belief
 from kbedit.language.terms import Variable
 from kbedit.reasoning.laws import Direction, comparisons, signature
 from kbedit.reasoning.network import Network
 from kbedit.reasoning.relations import Args, Instance, Node, Picker, picker
 
-_SURE = frozenset([TRUE, FALSE, UNKNOWN])
+_LARGEST_SHAPE = 80
 _MOST_KEPT = 100_000
 
 # The constants that start a row, and for each atom looked up, its nodes and its arguments' picker.
@@ -18,8 +18,8 @@ _Lookups = tuple[tuple[object, ...], list[tuple[dict[Args, Node], Picker]]]
 class Shortcuts:
     """Remembers beliefs by the rules and input beliefs that gave them.
 
-    That decides a belief only if the inputs are independent, so a node has a key only where this
-    is plain to see: at most one input is uncertain, or the uncertain ones are different facts.
+    With two uncertain inputs the beliefs are not enough, since the inputs may share evidence. The
+    key is then the shape of everything uncertain beneath, if that is small.
     """
 
     def __init__(self, network: Network) -> None:
@@ -53,20 +53,36 @@ class Shortcuts:
             for other in read:
                 belief = other.belief if other else UNKNOWN
                 key.append(belief)
-                if other and belief not in _SURE:
+                if other and belief not in SURE:
                     uncertain.append(other)
-        if uncertain and not self._plainly_independent(uncertain):
-            return None
-        return tuple(key)
+        if len(uncertain) > 1:
+            return self._shape(node)
+        return None if uncertain and uncertain[0].belief.error else tuple(key)
 
-    def _plainly_independent(self, uncertain: list[Node]) -> bool:
-        if len(uncertain) == 1:
-            return not uncertain[0].belief.error
-        return len(set(uncertain)) == len(uncertain) and all(
-            instance[0].law.rule is None and self._read(instance) is not None
-            for node in uncertain
-            for instance in node.supports
-        )
+    def _shape(self, top: Node) -> Hashable | None:
+        """All the uncertain nodes beneath this one, numbered, with the rules between them."""
+        numbers = {top: 0}
+        nodes = [top]
+        shape: list[object] = []
+        for node in nodes:
+            in_loop = node.workings and (node.workings.loop or node.workings.twin)
+            if in_loop or len(shape) + len(node.supports) > _LARGEST_SHAPE:
+                return None
+            shape.append(None)
+            for instance in node.supports:
+                read = self._read(instance)
+                if read is None:
+                    return None
+                shape.append(instance[0])
+                for other in read:
+                    if other is None or other.belief in SURE:
+                        shape.append(other.belief if other else UNKNOWN)
+                        continue
+                    if other not in numbers:
+                        numbers[other] = len(nodes)
+                        nodes.append(other)
+                    shape.append(numbers[other])
+        return tuple(shape)
 
     def _read(self, instance: Instance) -> tuple[Node | None, ...] | None:
         direction = instance[0]

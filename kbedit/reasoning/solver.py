@@ -25,8 +25,9 @@ BUDGET = 50_000  # steps for one atom
 _LOOP_SHARE = 8  # the budgets that a loop may spend, or an atom that rests on few nodes
 _FEW_NODES = 40
 _HOPELESS_LOOP = 300  # with more members and uncertain inputs than this, a loop gets one budget
-_PATH_SHARE = 40  # the budgets that the atoms along one path may spend between them
-_FORECAST = 500  # budgets that the product of two inputs' steps may come to
+_PATH_SHARE = 20  # the budgets that the atoms along one path may spend between them
+_TRIFLE = 1_000  # steps too few to keep count of
+_STEEP = 200  # steps for each node opened, past which a diagram is growing fast
 _WASTEFUL_CONFLICT = 0.05
 
 
@@ -84,9 +85,9 @@ class Solver:
         if len(region.reads) <= _FEW_NODES:
             share = max(share, _LOOP_SHARE)
         else:
-            # Combining two parts that were costly to build costs about their product.
+            # Combining two parts that were each growing fast is all but sure to fail.
             costs = sorted(self._workings_of(n).steps for n in set(inputs) if n in region.opened)
-            if len(costs) > 1 and costs[-1] * costs[-2] > self._budget * share * _FORECAST:
+            if len(costs) > 1 and costs[-2] > _STEEP * share * len(region.opened):
                 raise OverBudget
         return self._circuit_through(region, share), region
 
@@ -180,7 +181,8 @@ class Solver:
 def _steps(circuit: Circuit, region: Region) -> int:
     assert isinstance(circuit.worlds, Diagram)
     # Opening a node costs about as much as thirty steps in the diagram.
-    return circuit.worlds.steps + 30 * len(region.opened) + region.size
+    steps = circuit.worlds.steps + 30 * len(region.opened) + region.size
+    return steps if steps > _TRIFLE else 0
 
 
 def _loop_beliefs(worlds: Worlds, solution: Solution) -> dict[Node, Belief]:
