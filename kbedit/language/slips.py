@@ -11,18 +11,18 @@ from kbedit.language.entries import Entry
 from kbedit.language.model_statements import VariableDeclaration
 from kbedit.language.respelling import respelled
 from kbedit.language.splicing import enabled_statements
-from kbedit.language.statements import Fact, Rule
+from kbedit.language.statements import ExpectRange, ExpectTag, Fact, Rule
 from kbedit.language.terms import HAS_VALUE, Atom, Form, Literal, Term, Variable, show_term
 from kbedit.language.typos import likely_meanings
 from kbedit.language.vocabulary import Vocabulary
 
 Finding = tuple[Entry, Problem]
-_Stated = list[tuple[Entry, Fact | Rule]]
+Stated = list[tuple[Entry, Fact | Rule]]
 _Rules = list[tuple[Entry, Rule]]
 _LIKE_A_VARIABLE = re.compile(r"[A-Za-z][0-9]?")
 
 
-def slips_in(base: Base, stated: _Stated) -> Iterator[Finding]:
+def slips_in(base: Base, stated: Stated) -> Iterator[Finding]:
     vocabulary = Vocabulary(enabled_statements(base.entries))
     rules = [(entry, rule) for entry, rule in stated if isinstance(rule, Rule)]
     yield from _two_arities(stated, vocabulary.signatures)
@@ -30,11 +30,12 @@ def slips_in(base: Base, stated: _Stated) -> Iterator[Finding]:
     yield from _case_clashes(stated, "individual", vocabulary.individuals)
     yield from _case_clashes(stated, "rule", vocabulary.names)
     yield from _missing_question_marks(rules, vocabulary.individuals)
+    yield from _misspelt_expectations(base, vocabulary.predicates)
     if rules:
         yield from _misspelt_premises(rules, _supplied_atoms(base))
 
 
-def _two_arities(stated: _Stated, signatures: Counter[tuple[str, int]]) -> Iterator[Finding]:
+def _two_arities(stated: Stated, signatures: Counter[tuple[str, int]]) -> Iterator[Finding]:
     """Points at the first use of each arity but the commonest."""
     usual: dict[str, int] = {}
     odd = {
@@ -64,7 +65,7 @@ def _names_of(statement: Fact | Rule, kind: SymbolKind) -> list[Term | None]:
     return [arg for atom in statement.atoms() for arg in atom.args]
 
 
-def _case_clashes(stated: _Stated, kind: SymbolKind, uses: Counter[str]) -> Iterator[Finding]:
+def _case_clashes(stated: Stated, kind: SymbolKind, uses: Counter[str]) -> Iterator[Finding]:
     """Points at the first use of each spelling but the commonest."""
     if len(set(map(str.casefold, uses))) == len(uses):
         return
@@ -123,6 +124,21 @@ def _missing_question_marks(rules: _Rules, individuals: Mapping[str, int]) -> It
             name = likely[0]
             cause = f"{name} is the name of one individual; a variable is written ?{name}"
             yield entry, Problem(rule, "warning", cause, (Fix(f"Write ?{name}", text),), name)
+
+
+def _misspelt_expectations(base: Base, predicates: Counter[str]) -> Iterator[Finding]:
+    """A test that something is unknown or unlikely would pass for ever."""
+    tests = [
+        (entry, entry.statement, entry.statement.literal.atom.predicate)
+        for entry in base.entries
+        if isinstance(entry.statement, ExpectRange | ExpectTag) and entry.enabled
+    ]
+    meanings = likely_meanings({name for *_, name in tests} - predicates.keys(), predicates)
+    for entry, test, name in tests:
+        if meant := meanings.get(name):
+            cause = f"nothing else mentions {show_term(name)}; did you mean {show_term(meant)}?"
+            fix = _respelling(entry, "predicate", name, meant)
+            yield entry, Problem(test, "warning", cause, (fix,), show_term(name))
 
 
 def _supplied_atoms(base: Base) -> dict[str, list[Atom]]:

@@ -37,7 +37,10 @@ def read_statement(cursor: Cursor) -> Statement:
     statement: Statement
     if cursor.at(*_BY_KEYWORD) and not cursor.at("(", ":", "->", ahead=1):
         statement = _BY_KEYWORD[cursor.take().value](cursor)
-    elif cursor.at("&", "|", "or", "->", "unless", "[", "{"):
+    elif cursor.at("unless", "["):
+        cause = "this belongs on the conclusion's line; break a long rule after `&` or `->`"
+        raise cursor.mistake(cause, first)
+    elif cursor.at("&", "|", "or", "->", "{"):
         cause = (
             f"a statement cannot start with `{cursor.typed(first)}`; to go on from the line "
             "above, end that line with `&`, `|`, `->`, `,` or `{`"

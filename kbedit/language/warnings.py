@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from kbedit.language.base import Base
 from kbedit.language.diagnostics import Fix, Problem
-from kbedit.language.entries import Entry
 from kbedit.language.errors import REMOVE
+from kbedit.language.idle import idle_in
 from kbedit.language.index import Role
 from kbedit.language.slips import Finding, slips_in
 from kbedit.language.statements import Fact, Rule, Trial
-from kbedit.language.terms import Arithmetic, Comparison, Expression, Form, Literal, show_term
+from kbedit.language.terms import Arithmetic, Comparison, Expression, show_term
 
 
 def warnings_in(base: Base) -> Iterator[Finding]:
@@ -25,7 +25,7 @@ def warnings_in(base: Base) -> Iterator[Finding]:
         if isinstance(statement, Rule):
             yield from ((entry, problem) for problem in _names_as_numbers(statement))
             yield from ((entry, problem) for problem in _wildcards(statement))
-    yield from _never_denied(stated, base)
+    yield from idle_in(base, stated)
     yield from slips_in(base, stated)
 
 
@@ -68,41 +68,6 @@ def _wildcards(rule: Rule) -> Iterator[Problem]:
     if any("_" in atom.args for atom in rule.atoms()):
         cause = "_ is the name of one individual; for any value, write a variable such as ?any"
         yield Problem(rule, "warning", cause, about="_")
-
-
-def _never_denied(stated: list[tuple[Entry, Fact | Rule]], base: Base) -> Iterator[Finding]:
-    """In Prolog and CLIPS, `not p` holds when p is missing. Here it needs evidence against p."""
-    negations = [
-        (entry, rule, part)
-        for entry, rule in stated
-        if isinstance(rule, Rule) and rule.conclusions
-        for part in rule.premises
-        if isinstance(part, Literal) and part.form is Form.FALSE
-    ]
-    if not negations or any(isinstance(each, Fact) and not each.positive for _, each in stated):
-        return  # whoever states a `not` fact knows the difference
-    affirmed: set[str] = set()
-    denied: set[str] = set()
-    for _, each in stated:
-        if not each.conclusions:
-            denied.update(atom.predicate for atom in each.atoms())
-        may_fail = _may_fail(each, base)
-        for head in each.conclusions:
-            (denied if may_fail or head.form is Form.FALSE else affirmed).add(head.atom.predicate)
-    for entry, rule, part in negations:
-        if part.atom.predicate in affirmed and part.atom.predicate not in denied:
-            cause = (
-                f"`{part}` needs evidence against {show_term(part.atom.predicate)}, and nothing "
-                f"gives any; to assume it false until known, write `unless {part.atom}` after "
-                "the conclusion"
-            )
-            yield entry, Problem(rule, "warning", cause, about=str(part))
-
-
-def _may_fail(statement: Fact | Rule, base: Base) -> bool:
-    stated, counts = statement.strength
-    cited = statement.name is not None and base.enabled.linked(Role.CITES, statement.name)
-    return bool(counts or cited or (stated and stated.high < 1))
 
 
 def _names_as_numbers(rule: Rule) -> Iterator[Problem]:

@@ -32,6 +32,7 @@ from kbedit.language.parser import parse_statement
         ("debt(?d) & ?r = ?d / 2 -> half(?r)", "`=` only compares"),
         ("loan(Ann, 80%)", "a plain number"),
         ("name(Bo, Bo Smith)", "double quotes"),
+        ("  unless c", "on the conclusion's line"),
         ("a, b -> c", "joined with `&`"),
         ("p(?x) & (?x + 1 > 3 -> q", "expected `)`"),
     ],
