@@ -21,4 +21,3 @@ class ModelTooWide(ModelError):
             else "more than 10^18 cells"
         )
         super().__init__(f"the model is too wide: {method} needs {size}; the limit is {limit:,}")
-        self.cells = cells

@@ -16,7 +16,7 @@ from kbedit.bayes.posterior import Posterior
 from kbedit.bayes.values import Values
 from kbedit.language.diagnostics import Fix, Problem
 from kbedit.language.model_statements import Formula, Observation, Query, is_boolean
-from kbedit.language.terms import HAS_VALUE, Atom, Constant
+from kbedit.language.terms import HAS_VALUE, Atom, Constant, without_dust
 
 Answer = float | dict[Constant, float]
 
@@ -64,8 +64,10 @@ class Model:
         return [Atom(HAS_VALUE, (name, value)) for value in values]
 
     def marginal(self, name: str) -> dict[Constant, float]:
+        """Rounded, or every edit would seem to move the variables that it has no bearing on."""
         values = self.network.values_of(name)
-        return dict(zip(values, self._posterior.marginal(name).tolist(), strict=True))
+        chances = map(without_dust, self._posterior.marginal(name).tolist())
+        return dict(zip(values, chances, strict=True))
 
     def joint(self, names: Sequence[str]) -> Array:
         """The posterior of distinct variables, an axis each, in order."""

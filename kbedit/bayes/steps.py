@@ -84,8 +84,8 @@ class _Working:
                 for formula, hit in sums.items():
                     yield _sum(formula, chances, hit[listed].tolist())
                 return
-        yield f"The joint table of the {len(names)} variables behind this query has too many cells"
-        yield "to list. The junction tree adds them up without writing them out."
+        yield f"The {len(names)} variables behind this query have too many cells to list."
+        yield "The junction tree adds them up without writing them out."
 
     def rules(self) -> Iterator[str]:
         if self._given is None:
@@ -101,12 +101,14 @@ class _Working:
             divisor = f"/ P({self._given})"
             quotient = f"/ {_number(evidence)} = {result}"
             product_rule += [
-                f"  {asked} = P({self._both(target)}) {divisor}",
+                f"  {asked}",
+                f"    = P({self._both(target)}) {divisor}",
                 f"    = {_number(both)} {quotient}",
             ]
             if prior > 0:
                 bayes_rule += [
-                    f"  {asked} = {Query(self._given, target)} × P({target}) {divisor}",
+                    f"  {asked}",
+                    f"    = {Query(self._given, target)} × P({target}) {divisor}",
                     f"    = {_number(both / prior)} × {_number(prior)} {quotient}",
                 ]
         yield from product_rule + (bayes_rule if bayes_rule[2:] else [])

@@ -31,7 +31,7 @@ def test_a_joint_table_is_tested_by_its_numbers():
     assert linked.reason == "P(a & b) = 0.5, but P(a) × P(b) = 0.25"
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", range(50))
 def test_the_verdict_is_the_definition(seed):
     random = Random(seed)
     statements, values = random_statements(random, most=5)

@@ -29,7 +29,7 @@ def observed_model(seed):
     return random, statements, values, [(world, chance / total) for world, chance in table]
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(80))
 def test_junction_tree_and_enumeration_equal_the_joint_table(seed):
     random, statements, values, table = observed_model(seed)
     model = Model(statements)

@@ -108,3 +108,12 @@ def test_not_false_is_not_true_where_there_is_a_third_value():
     assert ask(model, 'P(x = "false")') == pytest.approx(0.3)
     with pytest.raises(QueryError, match="name one of its values"):
         ask(model, "P(x = false)")
+
+
+@pytest.mark.parametrize("tenths", range(1, 10))
+def test_an_observation_moves_only_what_it_bears_on(tenths):
+    text = f"{A}variable b\nP(b) {{ 0.{tenths} 0.{10 - tenths} }}\nvariable c\nP(c | a, b) {{\n"
+    text += "true, true: 0.9 0.1\ntrue, false: 0.7 0.3\n"
+    text += "false, true: 0.8 0.2\nfalse, false: 0.1 0.9\n}\n"
+    changes = kbedit.loads(text).tell("observe a")
+    assert sorted(str(change.atom) for change in changes) == ["a", "c"]

@@ -13,6 +13,11 @@ DENTIST = (SAMPLES / "dentist.kb").read_text()
 Key = Qt.Key
 
 
+def place_of(view, name, row):
+    card = view.cards[name]
+    return view.mapFromScene(card.mapToScene(card.row_box(row).center()))
+
+
 @pytest.fixture
 def open_panel(qtbot, open_session, settle):
     def open_(text=DENTIST):
@@ -39,7 +44,7 @@ def use(settle):
 @pytest.fixture
 def click_value(settle):
     def click_(panel, name, row):
-        QTest.mouseClick(panel.view.viewport(), LEFT, pos=panel.view.place_of(name, row))
+        QTest.mouseClick(panel.view.viewport(), LEFT, pos=place_of(panel.view, name, row))
         settle(panel.session)
 
     return click_
@@ -69,7 +74,7 @@ def test_a_click_observes_and_a_second_takes_it_back(open_panel, click_value):
 
 def test_a_drag_observes_nothing(open_panel):
     panel = open_panel()
-    start = panel.view.place_of("catch", 0)
+    start = place_of(panel.view, "catch", 0)
     QTest.mousePress(panel.view.viewport(), LEFT, pos=start)
     QTest.mouseRelease(panel.view.viewport(), LEFT, pos=start + QPoint(30, 0))
     assert panel.session.document.text == DENTIST

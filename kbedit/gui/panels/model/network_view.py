@@ -93,11 +93,6 @@ class NetworkView(QGraphicsView):
         self._zooms_itself = self._fitting_zoom() >= _LEGIBLE_ZOOM
         self._set_zoom(self._fitting_zoom())
 
-    def place_of(self, name: str, row: int) -> QPoint:
-        """Where a value is in the viewport."""
-        card = self.cards[name]
-        return self.mapFromScene(card.mapToScene(card.row_box(row).center()))
-
     def _build(self, snapshot: Snapshot) -> None:
         network, layout = snapshot.network, snapshot.layout
         self.scene().clear()

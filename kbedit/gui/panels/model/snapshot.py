@@ -44,4 +44,4 @@ def _laid_out(
     graph: nx.DiGraph[str] = nx.DiGraph()
     graph.add_nodes_from(name for name, _ in sizes)
     graph.add_edges_from(edges)
-    return layered_layout(graph, dict(sizes), downward=True, layer_gap=36)
+    return layered_layout(graph, dict(sizes), downward=True, layer_gap=24)
