@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from kbedit.cli.destination import add_destination, check_destination, deliver
-from kbedit.cli.table_options import add_table_options, table_as_text
+from kbedit.cli.table_options import add_table_options, load_table
 from kbedit.formats.grid import TABLE_SUFFIXES
 from kbedit.formats.importing import SUFFIXES, import_file
 
@@ -24,7 +24,7 @@ def run(args: argparse.Namespace) -> int:
     check_destination(args, args.source)
     suffix = f".{args.format}" if args.format else args.source.suffix.lower()
     if suffix in (".table", *TABLE_SUFFIXES):
-        deliver(args, table_as_text(args.source, args))
+        deliver(args, "\n".join(load_table(args.source, args).lines()) + "\n")
     elif suffix in SUFFIXES:
         deliver(args, import_file(args.source, suffix))
     else:

@@ -14,7 +14,7 @@ from kbedit.reasoning.reasoner import Reasoner
 from kbedit.tables.cases import CaseTable, show_cell
 from kbedit.tables.picking import pick_verdict
 from kbedit.tables.scoring import OUTCOMES, Score, Verdict, score_base
-from kbedit.tables.wording import outcome_text, ranges_text, rows_text, value_text
+from kbedit.tables.wording import outcome_text, ranges_text, rows_text, score_warnings, value_text
 
 ROWS_LISTED = 12
 WIDEST_MATRIX = 20
@@ -44,11 +44,7 @@ def run(args: argparse.Namespace) -> int:
     target = table.column(args.target)
     with base.placing_errors():
         scores = score_base(statements, table, target, args.folds, args.naive_bayes, progress)
-    if args.naive_bayes and args.folds is None:
-        print_notes(["warning: without --folds, naive Bayes is scored on rows it was fitted to"])
-    for score in scores:
-        if not any(verdict.ranges for verdict in score.verdicts):
-            print_notes([f"warning: on no row is there any evidence about {target.name}"])
+    print_notes(f"warning: {each}" for each in score_warnings(scores, statements, args.folds))
 
     if args.why is not None:
         print_lines(line for score in scores for line in _explain(score, table, args.why))
@@ -88,7 +84,7 @@ def _report(scores: Sequence[Score], table: CaseTable, folds: int | None) -> Ite
     first = scores[0]
     title = f"{show_term(first.target.name)} in {counted(len(first.verdicts), 'row')}"
     title += f", {folds} folds" if folds else ""
-    yield title + (f" ({first.unlabelled:,} more have no value)" if first.unlabelled else "")
+    yield title + (f" (and {first.unlabelled:,} with no value)" if first.unlabelled else "")
     rows = [(each.method, *(outcome_text(each, o) for o in OUTCOMES)) for each in scores]
     yield from aligned([("", *OUTCOMES), *rows])
     for score in scores:

@@ -1,6 +1,7 @@
 """The arguments that say how to read a table of cases."""
 
 import argparse
+from collections.abc import Iterable
 from pathlib import Path
 
 from kbedit.cli.output import print_diagnostics, progress
@@ -41,7 +42,7 @@ def add_table_options(parser: argparse.ArgumentParser) -> None:
 
 
 def load_table(
-    path: Path, args: argparse.Namespace, statements: list[Statement] | None = None
+    path: Path, args: argparse.Namespace, statements: Iterable[Statement] = ()
 ) -> CaseTable:
     """Read the table and print its warnings."""
     options = TableOptions(
@@ -53,13 +54,9 @@ def load_table(
         sheet=args.sheet,
         header_row=args.header_row,
     )
-    table = read_table(path, options, statements or [], progress)
+    table = read_table(path, options, statements, progress)
     print_diagnostics(table.warnings)
     return table
-
-
-def table_as_text(path: Path, args: argparse.Namespace) -> str:
-    return "\n".join(load_table(path, args).lines()) + "\n"
 
 
 def _column_and_kind(text: str) -> tuple[str, Kind]:

@@ -10,7 +10,7 @@ from kbedit.files import save_document
 from kbedit.tables.cases import CaseTable
 from kbedit.tables.counting import Tally, count_trials, rule_label
 from kbedit.tables.storing import store_counts
-from kbedit.tables.wording import rows_text, tally_note
+from kbedit.tables.wording import NO_RULES, rows_text, tally_note
 
 FAILURES_LISTED = 12
 
@@ -35,6 +35,8 @@ def run(args: argparse.Namespace) -> int:
 
     if args.json:
         print_json({"rules": [_as_json(tally, table) for tally in tallies]})
+    elif not tallies:
+        print_lines([NO_RULES])
     else:
         print_lines(_report(tallies, table, len(table) if args.all else FAILURES_LISTED))
     if args.write:

@@ -10,7 +10,8 @@ from itertools import islice
 from pathlib import Path
 
 from kbedit.files import decode, read_bytes
-from kbedit.formats.grid import Grid, Row, check_size, clean, error, errors_in, warning
+from kbedit.formats.grid import Grid, Row, check_size, clean, error, warning
+from kbedit.formats.refusal import errors_in
 from kbedit.progress import Progress, quietly
 
 # In order of preference: a comma is the likeliest to be part of a value.

@@ -1,8 +1,6 @@
 """A table file as rows of text, before anything is known of its header or its values."""
 
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -43,14 +41,6 @@ def warning(path: Path, line: int, cause: str, index: int = 0) -> Diagnostic:
 
 def error(path: Path, line: int, cause: str, index: int = 0) -> KBError:
     return KBError([Diagnostic(line, index + 1, index + 2, "error", cause, path=str(path))])
-
-
-@contextmanager
-def errors_in(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except KBError as refusal:
-        raise KBError(each.in_file(path) for each in refusal.diagnostics) from None
 
 
 def check_size(path: Path, line: int, cells: int) -> None:

@@ -3,9 +3,8 @@
 from pathlib import Path
 
 from kbedit.files import decode, read_bytes
-from kbedit.formats.refusal import Place, quoted
+from kbedit.formats.refusal import Place, errors_in, quoted
 from kbedit.formats.scanning import as_comment
-from kbedit.language.diagnostics import KBError
 
 
 def _from_program(data: bytes) -> str:
@@ -46,11 +45,9 @@ SUFFIXES = tuple(_READERS)
 def import_file(path: Path, suffix: str | None = None) -> str:
     """Read as `suffix` says, by default the file's own. Raises KBError or OSError."""
     suffix = (suffix or path.suffix).lower()
-    try:
+    with errors_in(path):
         data = read_bytes(path)
         if suffix not in _READERS:
             raise Place(1).refuse(f"the name does not end in one of {' '.join(SUFFIXES)}")
         text = _READERS[suffix](data)
-    except KBError as error:
-        raise KBError(found.in_file(path) for found in error.diagnostics) from None
     return "\n".join([*as_comment(f"Imported from {path.name}"), text])

@@ -14,7 +14,8 @@ from python_calamine import (
 )
 
 from kbedit.files import read_bytes
-from kbedit.formats.grid import Grid, Row, check_size, clean, error, errors_in, warning
+from kbedit.formats.grid import Grid, Row, check_size, clean, error, warning
+from kbedit.formats.refusal import errors_in
 from kbedit.limits import MAX_UNPACKED_WORKBOOK_BYTES
 from kbedit.progress import Progress, quietly
 

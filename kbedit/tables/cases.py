@@ -86,6 +86,11 @@ def group_rows(columns: Sequence[Column], rows: Iterable[int]) -> list[list[int]
     return [groups[key] for key in sorted(groups)]
 
 
+def name_the_rows(names: Sequence[str]) -> bool:
+    """Whether a column's names are nearly all different, as ids are."""
+    return len(set(names)) > max(0.9 * len(names), 2)
+
+
 def value_order(value: Value) -> tuple[bool, Value]:
     """Yes before no, and numbers before names."""
     return isinstance(value, str), (not value if isinstance(value, bool) else value)

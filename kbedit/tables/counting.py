@@ -5,19 +5,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from kbedit.belief.ranges import Belief
-from kbedit.language.statements import (
-    Counts,
-    Override,
-    Rule,
-    Setting,
-    Statement,
-    Strength,
-    Trial,
-)
+from kbedit.language.statements import Counts, Rule, Statement, Strength
 from kbedit.language.terms import Atom, Constant, Form, Literal, Term
 from kbedit.progress import Progress, quietly
 from kbedit.reasoning.errors import ReasoningError
-from kbedit.tables.cases import CaseTable, Column
+from kbedit.tables.background import background
+from kbedit.tables.cases import CaseTable
 from kbedit.tables.rows import RowReasoner
 
 Bindings = Mapping[Term, Term]
@@ -57,9 +50,9 @@ def count_trials(
     probes = [_Probe(tally, number, table) for number, tally in enumerate(tallies)]
     by_predicate = {probe.premises_hold: probe for probe in probes}
     added = {rule: probe.tally.rule for probe in probes for rule in probe.rules()}
-    background, markers = _background(statements, table)
+    kept, markers = background(statements, table)
     watched = {rule.conclusions[0].atom.predicate for rule in added}
-    reasoner = RowReasoner([*background, *added], [*table.columns, *markers], watched)
+    reasoner = RowReasoner([*kept, *added], [*table.columns, *markers], watched)
 
     try:
         for rows, beliefs in reasoner.beliefs(range(len(table)), "Counting trials", progress):
@@ -70,7 +63,7 @@ def count_trials(
             for probe, values in instances.items():
                 probe.record(rows, values, reasoner.subject)
     except ReasoningError as error:
-        written: dict[object, Statement] = {**background, **added}  # type: ignore[dict-item]
+        written: dict[object, Statement] = {**kept, **added}  # type: ignore[dict-item]
         raise ReasoningError(
             [replace(p, statement=written.get(p.statement, p.statement)) for p in error.problems]
         ) from None
@@ -144,50 +137,3 @@ class _Probe:
             if (column.cells[row] == claimed) == (literal.form is Form.TRUE):
                 return True
         return False
-
-
-def _background(
-    statements: Sequence[Statement], table: CaseTable
-) -> tuple[dict[Statement, Statement], list[Column]]:
-    """What may establish a premise (each with the statement as written), and columns it needs.
-
-    Counted rules are left out, so that the counts do not depend on earlier counts. No rule speaks
-    on a cell that is filled in, where a certain one that failed would make a contradiction.
-    """
-    dropped = {each for each in statements if isinstance(each, Rule) and _rests_on_counts(each)}
-    names = {rule.name for rule in dropped}
-    kept: dict[Statement, Statement] = {}
-    markers: dict[str, Column] = {}
-    for each in statements:
-        if isinstance(each, Rule):
-            if each not in dropped:
-                kept[_giving_way(each, table, markers)] = each
-        elif isinstance(each, Override):
-            if names.isdisjoint((each.winner, each.loser)):
-                kept[each] = each
-        elif not _is_beside_the_point(each, names):
-            kept[each] = each
-    return kept, list(markers.values())
-
-
-def _rests_on_counts(rule: Rule) -> bool:
-    return rule.strength.is_counted or bool(rule.derivations)
-
-
-def _is_beside_the_point(statement: Statement, dropped: Collection[str | None]) -> bool:
-    if isinstance(statement, Trial):
-        return statement.name in dropped
-    return isinstance(statement, Setting) and statement.key == "c1"
-
-
-def _giving_way(rule: Rule, table: CaseTable, markers: dict[str, Column]) -> Rule:
-    """The rule with one more exception: that the table gives the conclusion's cell."""
-    column = table.column_of(rule.conclusions[0].atom) if len(rule.conclusions) == 1 else None
-    if column is None:
-        return rule
-    name = f"{column.name} is filled in"
-    if name not in markers:
-        cells = [None if cell is None else True for cell in column.cells]
-        markers[name] = Column(name, "yes-no", cells)
-    filled_in = Literal(Atom(name, rule.conclusions[0].atom.args[:1]))
-    return replace(rule, exceptions=(*rule.exceptions, (filled_in,)))

@@ -15,6 +15,7 @@ ROWS_TO_JUDGE_BY = 100
 @dataclass(frozen=True, slots=True)
 class TextColumn:
     name: str
+    title: str  # as typed
     index: int  # its place in the file
     texts: list[str]
 
@@ -56,7 +57,7 @@ def split_columns(grid: Grid, header_row: int | None) -> TextTable:
             fault = f"is the second named {wanted[index]}" if wanted[index] else "has no header"
             cause = f"column {index + 1} {fault}, so it is called {name}"
             warnings.append(warning(grid.path, header.line, cause, index))
-        columns.append(TextColumn(name, index, texts))
+        columns.append(TextColumn(name, header.cells[index], index, texts))
     return TextTable(grid.path, header.line, [row.line for row in body], columns, warnings)
 
 
@@ -108,6 +109,8 @@ def _check_widths(path: Path, header: Row, body: Sequence[Row]) -> list[Diagnost
                 f"this row has {len(row.cells)} cells, and the header on line {header.line} has "
                 f"{len(header.cells)}; a value that holds the separator needs double quotes"
             )
+            if row is body[0]:
+                cause += f"; if line {header.line} is a title, use --header-row"
             raise error(path, row.line, cause, len(header.cells))
     named = max(index for index, title in enumerate(header.cells, start=1) if title)
     short = [row for row in body if len(row.cells) < named]

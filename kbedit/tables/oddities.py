@@ -7,11 +7,15 @@ from collections.abc import Iterator
 
 from kbedit.formats.grid import warning
 from kbedit.language.diagnostics import Diagnostic
+from kbedit.tables import numerals
 from kbedit.tables.cases import Column
 from kbedit.tables.columns import YES_NO
-from kbedit.tables.header import TextColumn, TextTable, plain_name
+from kbedit.tables.header import TextColumn, TextTable
 
 _TOTAL = re.compile(r"(grand |sub-?)?totals?:?|sum:?|average:?|mean:?", re.IGNORECASE)
+_UNKNOWN = re.compile(r"\?|#?n/a|n\.a\.|null|nan", re.IGNORECASE)
+_DRESSED_NUMBER = re.compile(r"\([\d.,]+\)|[\d.,]+-|[$€£¥]\s?[\d.,]+|-?[\d.,]+\s?[%$€£¥]")
+_YEAR = re.compile(r"(19|20)\d\d")
 
 
 def odd_rows(table: TextTable) -> Iterator[Diagnostic]:
@@ -19,13 +23,18 @@ def odd_rows(table: TextTable) -> Iterator[Diagnostic]:
     if _TOTAL.fullmatch(label := first.texts[-1]) and first.texts.count(label) == 1:
         cause = f"the row {label!r} counts as a case; delete it if it sums up the others"
         yield warning(table.path, table.lines[-1], cause)
-    repeats = (
-        row
-        for row in range(len(table.lines))
-        if all(plain_name(each.texts[row]) == each.name for each in table.columns)
-    )
+    rows = range(len(table.lines))
+    repeats = (row for row in rows if all(each.texts[row] == each.title for each in table.columns))
     if (row := next(repeats, None)) is not None:
         yield warning(table.path, table.lines[row], "this row repeats the header, yet is a case")
+    elif 2 * sum(map(_is_titled_by_a_value, table.columns)) > len(table.columns):
+        cause = "this header looks like a case; if it is one, add a line of column names above it"
+        yield warning(table.path, table.header_line, cause)
+
+
+def _is_titled_by_a_value(column: TextColumn) -> bool:
+    is_number = numerals.readings(column.title) and not _YEAR.fullmatch(column.title)
+    return bool(is_number or (column.title and column.title in column.texts))
 
 
 def odd_cells(table: TextTable, source: TextColumn, column: Column) -> Iterator[Diagnostic]:
@@ -35,7 +44,8 @@ def odd_cells(table: TextTable, source: TextColumn, column: Column) -> Iterator[
     read = Counter((text, isinstance(cell, str)) for text, cell in pairs if cell is not None)
     texts = Counter({text: rows for (text, _), rows in read.items()})
     names = Counter({text: rows for (text, is_name), rows in read.items() if is_name})
-    if found := _not_yes_or_no(texts, names) or _not_a_number(texts, names) or _respelled(names):
+    found = _not_yes_or_no(texts, names) or _not_a_number(texts, names)
+    if found := found or _not_missing(names) or _respelled(names):
         text, fault = found
         line = table.lines[source.texts.index(text)]
         yield warning(table.path, line, f"{text!r} in column {column.name} {fault}", source.index)
@@ -51,12 +61,17 @@ def _not_yes_or_no(texts: Counter[str], names: Counter[str]) -> tuple[str, str] 
 
 
 def _not_a_number(texts: Counter[str], names: Counter[str]) -> tuple[str, str] | None:
-    dressed = [text for text in names if re.fullmatch(r"\([\d.,]+\)|[\d.,]+-|[$€£¥][\d.,]+", text)]
+    dressed = [text for text in names if _DRESSED_NUMBER.fullmatch(text)]
     if dressed or 0 < 2 * names.total() <= texts.total():
         others = f", like {len(names) - 1} more" if len(names) > 1 else ""
         fault = f"is read as text and not as a number{others}; see --missing and --kind"
         return next(iter(dressed or names)), fault
     return None
+
+
+def _not_missing(names: Counter[str]) -> tuple[str, str] | None:
+    text = next(filter(_UNKNOWN.fullmatch, names), None)
+    return (text, "is read as a value; if it means unknown, use --missing") if text else None
 
 
 def _respelled(names: Counter[str]) -> tuple[str, str] | None:

@@ -1,18 +1,16 @@
 """Read a table of cases from a file."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
 from kbedit.formats.delimited import read_delimited
 from kbedit.formats.grid import WORKBOOK_SUFFIXES, Grid, error, warning
-from kbedit.language.diagnostics import Diagnostic, KBError
+from kbedit.language.diagnostics import Diagnostic
 from kbedit.language.statements import Statement
 from kbedit.language.terms import Constant
 from kbedit.progress import Progress, quietly
 from kbedit.tables import numerals
-from kbedit.tables.cases import CaseTable, Column, Kind, find_column
+from kbedit.tables.cases import CaseTable, Column, find_column
 from kbedit.tables.columns import ColumnReader
 from kbedit.tables.header import TextColumn, TextTable, distinct, split_columns
 from kbedit.tables.oddities import odd_cells, odd_rows
@@ -20,22 +18,7 @@ from kbedit.tables.options import TableOptions
 from kbedit.tables.usage import Usage
 
 DEFAULTS = TableOptions()
-
-
-@dataclass(frozen=True, slots=True)
-class Layout:
-    """How a file was understood, for a preview to show."""
-
-    sheets: Sequence[str]
-    text: TextTable
-    kinds: Sequence[Kind]  # for each of `text.columns`
-
-    def likely_id(self) -> str | None:
-        """The first column, if it holds names that are nearly all different."""
-        first = self.text.columns[0]
-        is_named = first.name.lower() == "id" or not any(map(numerals.readings, first.texts[:100]))
-        is_distinct = len(set(first.texts)) > max(0.9 * len(first.texts), 2)
-        return first.name if is_named and is_distinct else None
+_UNREAD_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
 
 
 def read_table(
@@ -45,93 +28,63 @@ def read_table(
     progress: Progress = quietly,
 ) -> CaseTable:
     """`statements` are the base that the table is for: its spelling of the columns is followed."""
-    return _TableReader(path, options, statements, progress).table()
+    return TableReader(path, options, statements, progress).table(options.id_column)
 
 
-class Attempt(NamedTuple):
-    """As much of a table as could be read."""
-
-    options: TableOptions
-    layout: Layout | None
-    table: CaseTable | None
-    diagnostics: Sequence[Diagnostic]
-
-
-def attempt_table(
-    path: Path,
-    options: TableOptions,
-    statements: Iterable[Statement],
-    suggest_id: bool,
-    progress: Progress,
-) -> Attempt:
-    layout = None
-    try:
-        reader = _TableReader(path, options, statements, progress)
-        layout = reader.layout
-        if suggest_id:
-            options = reader.options = replace(options, id_column=layout.likely_id())
-        table = reader.table()
-    except OSError as fault:
-        return Attempt(options, None, None, error(path, 1, str(fault.strerror)).diagnostics)
-    except KBError as refusal:
-        return Attempt(options, layout, None, refusal.diagnostics)
-    return Attempt(options, layout, table, table.warnings)
-
-
-class _TableReader:
-    """Reads in two steps, so that a preview has a layout to show even if some cell is refused."""
+class TableReader:
+    """Reads in two steps, so that a preview has the columns to show even if a cell is refused."""
 
     def __init__(
         self, path: Path, options: TableOptions, statements: Iterable[Statement], progress: Progress
     ) -> None:
-        self.options = options
+        self._decimal = options.decimal
         self._progress = progress
-        self._grid = _read_grid(path, options, progress)
-        self._text = text = split_columns(self._grid, options.header_row)
+        self.grid = _read_grid(path, options, progress)
+        self.text = text = split_columns(self.grid, options.header_row)
         self._readers = [ColumnReader(text, column, options.missing) for column in text.columns]
 
         usage = Usage(statements)
         self._headers = [column.name for column in text.columns]
         self._names = usage.respell(self._headers)
-        kinds = [
+        self.kinds = [
             reader.guess_kind(usage.arities(name))
             for name, reader in zip(self._names, self._readers, strict=True)
         ]
         for name, kind in options.kinds.items():
-            kinds[find_column(path, self._headers, name)] = kind
-        self.layout = Layout(self._grid.sheets, text, kinds)
+            self.kinds[find_column(path, self._headers, name)] = kind
 
-    def table(self) -> CaseTable:
-        text, options = self._text, self.options
+    def table(self, id_column: str | None) -> CaseTable:
+        text, kinds = self.text, self.kinds
         warnings = [*text.warnings, *odd_rows(text)]
         ids: Sequence[Constant] = [f"row{n}" for n in range(1, len(text.lines) + 1)]
         id_place = None
-        if options.id_column is not None:
-            id_place = find_column(text.path, self._headers, options.id_column)
+        if id_column is not None:
+            id_place = find_column(text.path, self._headers, id_column)
             ids = _read_ids(text, text.columns[id_place], warnings)
 
-        kinds = self.layout.kinds
         places = [at for at, kind in enumerate(kinds) if kind != "skip" and at != id_place]
         likely_mark = self._likely_mark([at for at in places if kinds[at] == "values"])
         columns: list[Column] = []
         for at in places:
             self._progress("Reading the columns", len(columns), len(places))
-            cells = self._readers[at].cells(kinds[at], options.decimal, likely_mark)
+            cells = self._readers[at].cells(kinds[at], self._decimal, likely_mark)
             columns.append(Column(self._names[at], kinds[at], cells))
             warnings += odd_cells(text, text.columns[at], columns[-1])
         return CaseTable(text.path, ids, columns, sorted(warnings, key=lambda each: each.line))
 
     def _likely_mark(self, places: Iterable[int]) -> str | None:
         """The decimal mark for a column of numerals such as 1,234, which do not show their own."""
-        if self._grid.separator is None:
+        if self.grid.separator is None:
             return "."
         found = [(text, each) for at in places for text, each in self._readers[at].numerals.items()]
         # Semicolons are a sign of decimal commas; elsewhere 1.234 is doubted only beside a comma.
-        is_doubtful = self._grid.separator == ";" or any("," in text for text, _ in found)
+        is_doubtful = self.grid.separator == ";" or any("," in text for text, _ in found)
         return numerals.evident_mark(each for _, each in found) if is_doubtful else "."
 
 
 def _read_grid(path: Path, options: TableOptions, progress: Progress) -> Grid:
+    if path.suffix.lower() in _UNREAD_WORKBOOKS:
+        raise error(path, 1, f"a {path.suffix} workbook is not read; save it as .xlsx or CSV")
     if path.suffix.lower() not in WORKBOOK_SUFFIXES:
         return read_delimited(path, options.separator, progress)
     from kbedit.formats.workbook import read_workbook  # slow to import, and seldom needed

@@ -8,7 +8,7 @@ from math import floor, log10
 from typing import NamedTuple
 
 from kbedit.language.terms import Atom, Comparison, Condition, Literal, Term, Variable
-from kbedit.tables.cases import Cell, Column, Value
+from kbedit.tables.cases import Cell, Column, Value, name_the_rows
 
 MOST_VALUES = 64  # the commonest of a column, and as many thresholds
 FEW_NUMBERS = 12  # up to here, a number is also tried as an exact value
@@ -44,7 +44,8 @@ def splits(
     )
 
     exact = [value for value in found if value not in numbers or len(numbers) <= FEW_NUMBERS]
-    if not _names_the_rows(column):
+    # An exception for one named row would say nothing of any other.
+    if not name_the_rows([cell for cell in column.cells if isinstance(cell, str)]):
         for value, _ in Counter({v: len(found[v]) for v in exact}).most_common(MOST_VALUES):
             yield Split((column.literal(subject, value),), as_bits(found[value], len(rows)))
     if len(numbers) > 2:
@@ -54,12 +55,6 @@ def splits(
         binding = Literal(Atom(column.name, (subject, variable)))
         for operator, cut, bits in _thresholds(numbers, len(rows)):
             yield Split((binding, Comparison(operator, variable, cut)), bits)
-
-
-def _names_the_rows(column: Column) -> bool:
-    """An exception for one named row would say nothing of any other."""
-    names = [cell for cell in column.cells if isinstance(cell, str)]
-    return len(set(names)) > max(0.9 * len(names), 2)
 
 
 def _thresholds(places: dict[float, list[int]], size: int) -> Iterator[tuple[str, float, int]]:

@@ -1,16 +1,19 @@
 """Phrases that the command line and the window share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from kbedit.explain.wording import counted
+from kbedit.language.statements import Counts, Rule, Statement, Strength, Trial
 from kbedit.language.terms import show_term
 from kbedit.tables.cases import CaseTable, Cell, Column, show_cell
 from kbedit.tables.counting import Tally
 from kbedit.tables.exceptions import Offer
 from kbedit.tables.scoring import Outcome, Score, Verdict
 
+NO_RULES = "There is no rule to count. Write one with the strength 0 of 0."
 NOTHING_FOUND = "No rule has a failure that the base does not already account for."
 NOTHING_OFFERED = "no column sets them apart"
+_UNTRIED = Strength(counts=Counts(0, 0))
 
 
 def percent(share: float) -> str:
@@ -55,4 +58,27 @@ def tally_note(tally: Tally) -> str:
 
 def offer_note(offer: Offer) -> str:
     doubt = "" if offer.decisive else ", but too weak to decide"
-    return f"covers {counted(offer.explains, 'row')}{doubt}"
+    return f"covers {counted(offer.explains, 'misjudged row')}{doubt}"
+
+
+def score_warnings(
+    scores: Sequence[Score], statements: Sequence[Statement], folds: int | None
+) -> Iterator[str]:
+    """Why a score may not mean what it seems to."""
+    for score in scores:
+        if score.method == "naive Bayes" and not folds:
+            yield "without folds, naive Bayes is scored on the rows it was fitted to"
+        elif score.method == "rules" and not folds and _awaits_counts(score, statements):
+            yield "a rule at 0 of 0 decides nothing: store its counts first, or score with folds"
+        elif not any(verdict.ranges for verdict in score.verdicts):
+            yield f"on no row is there any evidence about {score.target.name}"
+
+
+def _awaits_counts(score: Score, statements: Sequence[Statement]) -> bool:
+    logged = {each.name for each in statements if isinstance(each, Trial)}
+    return bool(score.having("undecided")) and any(
+        conclusion.atom.predicate == score.target.name
+        for each in statements
+        if isinstance(each, Rule) and each.strength == _UNTRIED and each.name not in logged
+        for conclusion in each.conclusions
+    )

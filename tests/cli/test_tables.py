@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 BASE = "birds_fly: type(?x, bird) -> flies(?x) 0 of 0  # to be counted\n"
@@ -90,3 +92,17 @@ def test_bad_calls(kbedit, arguments, status, words):
     result = kbedit("score", *FILES, *arguments)
     assert (result.status, result.out) == (status, "")
     assert words in result.err
+
+
+def test_scoring_says_that_a_rule_is_not_counted_yet(kbedit):
+    Path("base.kb").write_text("type(?x, bird) -> flies(?x) 0 of 0\n")
+    score = ["score", *FILES, "--target", "flies"]
+    assert "store its counts first" in kbedit(*score).err
+    assert kbedit(*score, "--folds", "5").err == ""
+    kbedit("trials", *FILES, "--write")
+    assert kbedit(*score).err == ""
+
+
+def test_counting_says_when_there_is_no_rule(kbedit):
+    Path("base.kb").write_text("bird(Tweety)\n")
+    assert "no rule to count" in kbedit("trials", *FILES).out

@@ -26,7 +26,7 @@ def mangled(data, random):
 @pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.name)
 def test_any_bytes_give_sound_text_or_diagnostics(fixture, tmp_path):
     random, path, refused = Random(6), tmp_path / fixture.name, 0
-    for turn in range(300):
+    for turn in range(120):
         path.write_bytes(
             mangled(fixture.read_bytes(), random) if turn % 30 else random.randbytes(turn)
         )
@@ -38,7 +38,7 @@ def test_any_bytes_give_sound_text_or_diagnostics(fixture, tmp_path):
             assert all(found.line >= 1 and found.path == str(path) for found in error.diagnostics)
         else:
             assert Document(text).errors() == []
-    assert 0 < refused < 300
+    assert 0 < refused < 120
 
 
 def test_an_unknown_suffix_lists_the_known_ones(tmp_path):

@@ -123,6 +123,17 @@ def test_counting_and_storing(drive):
     assert not counts.store.isEnabled()
 
 
+def test_the_score_says_that_a_rule_is_not_counted_yet(drive):
+    user = drive("service(?p, express) -> on_time(?p) 0 of 0\n")
+    user.click(user.open(SAMPLES / "parcels.csv").use)
+    for page in ("Score", "Count", "Score", "Count"):
+        user.click(user.panel.buttons[page])
+        assert user.panel.warning.isVisible() == (page == "Score")
+    user.click(user.panel.counts.store)
+    user.click(user.panel.buttons["Score"])
+    assert not user.panel.warning.isVisible()
+
+
 def test_adopting_is_one_click_and_one_undo(parcels):
     session, text = parcels.session, parcels.session.document.text
     parcels.click(parcels.panel.buttons["Exceptions"])

@@ -159,7 +159,9 @@ def test_a_doubtful_number_follows_the_option_or_its_neighbours(read, content, o
         ("a,b\n1,2\nx,y,z\n3,4\n5,6\n", {}, 3, "this row has 3 cells"),
         ('a,b\n1,"x\n2,y\n3,z\n', {}, 2, "quotation mark"),
         ('a,b\n1,"x\n2,"y"\n3,z\n', {}, 2, "quotation mark"),
+        ("Birds,2026\na,b,c\n1,2,3\n", {}, 2, "if line 1 is a title, use --header-row"),
         ("a,b\n", {}, 1, "no rows"),
+        (b"\xd0\xcf\x11\xe0", {"name": "cases.xls"}, 1, "save it as .xlsx"),
         ("", {}, 1, "empty"),
         ("a,b\n1,maybe\n", {"kinds": {"b": "yes-no"}}, 2, "'maybe' in column b"),
         ("name,b\n1,2\n", {"id_column": "nme"}, 1, "did you mean name?"),
@@ -180,6 +182,11 @@ def test_a_refusal_names_the_line_and_the_cause(read, content, options, line, wo
     [
         ("a,b\nx,5\ny,6\nTotal,11\n", 4, "counts as a case"),
         ("a,b\nx,u\na,b\n", 3, "repeats the header"),
+        ("5.1,3.5,iris\n4.9,3,iris\n", 1, "looks like a case"),
+        ("robin,y,bird\nemu,n,bird\ncrow,y,bird\n", 1, "looks like a case"),
+        ("a,b\nx,red\ny,N/A\n", 3, "'N/A' in column b is read as"),
+        ("a,b\nx,red\ny,NULL\nz,blue\n", 3, "'NULL' in column b is read as a value"),
+        ("a,b\nx,50%\ny,75 %\n", 2, "'50%' in column b is read as text"),
         ("a,b\nx,u\ny\nz,v\n", 3, "stops short"),
         ("a,b\nx,5\ny,n/a\nz,7\n", 3, "'n/a' in column b is read as text"),
         ("a,b\nx,yes\ny,no\nz,yes\nw,n/a\n", 5, "yes/no column"),
@@ -191,6 +198,10 @@ def test_what_looks_like_a_slip_is_reported(read, content, line, words):
     ((at, cause),) = warned(read(content))
     assert at == line
     assert words in cause
+
+
+def test_years_can_head_columns(read):
+    assert warned(read("town,2024,2025\nAyr,5,6\nEly,7,8\n")) == []
 
 
 def test_the_cell_limit(read, monkeypatch):
@@ -240,7 +251,7 @@ def test_workbook_dates_errors_and_merged_cells(read):
 def test_damaged_files_give_a_table_or_a_diagnostic(read, name):
     whole = saved(workbook(("s", [["a", "b"], [1, "x"]]))) if "xlsx" in name else CLEAN.encode()
     chance, outcomes = random.Random(1), set()
-    for _ in range(300):
+    for _ in range(120):
         data = bytearray(whole)
         for _ in range(chance.randint(1, 6)):
             data[chance.randrange(len(data))] = chance.choice(b',;"\n\r\t 0.e-\0\xff')

@@ -81,9 +81,10 @@ class Branch:
 
     def conclusion(self, head: Atom, place: Place) -> Atom:
         if unbound := set(head.variables()) - self.variables():
+            name = min(unbound).name
             raise place.refuse(
-                f"{quoted(head.predicate)} cannot be imported: nothing in its body gives "
-                f"{quoted(min(unbound).name)} a value"
+                f"{quoted(head.predicate)} cannot be imported: nothing gives {quoted(name)} "
+                f"a value; add a goal that lists its values, as in {quoted(f':- thing({name})')}"
             )
         return self._atom(head)
 

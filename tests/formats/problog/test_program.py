@@ -38,6 +38,7 @@ def assert_agrees_with_problog(program):
         NUMBERS + "a(X, Y) :- n(X), n(Y), X \\= Y, \\+ X = 2. query(a(_, _)).",
         NUMBERS + "a(Y) :- X = Y, n(X). b(Y) :- Y = z. query(a(_)). query(b(z)).",
         NUMBERS + "a(X) :- n(X), -X * 2 + 1 =< -3, X / 2 =\\= 1. query(a(_)).",
+        ".5::a. n(.25). b :- a, n(X), X < .3. query(b).",
         "1/4::a. 0.5::b :- true. c :- fail. query(b). query(c).",
         "0.5::a. d :- a, 1 < 2, \\+ false. query(d).",
         "0.0::a. 1.0::b. 1e-3::c. query(a). query(b). query(c).",
@@ -142,3 +143,8 @@ def test_every_refusal_is_reported():
     with pytest.raises(kbedit.KBError) as refusal:
         problog_to_kb("p(f(a)).\nfine.\np(a b).\nevidence(fine).")
     assert [found.line for found in refusal.value.diagnostics] == [1, 3, 4]
+
+
+def test_a_fact_with_a_variable_is_refused_with_the_way_round():
+    with pytest.raises(kbedit.KBError, match=r"as in `:- thing\(C\)`"):
+        problog_to_kb("0.5::heads(C).")

@@ -14,7 +14,7 @@ from kbedit.gui.session import Session
 from kbedit.progress import Progress
 from kbedit.tables.counting import Tally, count_trials, new_counts, rule_label
 from kbedit.tables.storing import store_counts
-from kbedit.tables.wording import tally_note
+from kbedit.tables.wording import NO_RULES, tally_note
 
 
 class CountsPage(Page[list[Tally]]):
@@ -48,7 +48,7 @@ class CountsPage(Page[list[Tally]]):
 
     def present(self, subject: Subject, result: list[Tally]) -> str | None:
         if not result:
-            return "There is no rule to count. Write one with the strength 0 of 0."
+            return NO_RULES
         self._table, self._tallies = subject.table, result
         chosen = self.rules.row
         if chosen is None or chosen >= len(result):

@@ -1,6 +1,6 @@
 """What the pages of the Cases panel have in common."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
@@ -44,6 +44,9 @@ class Page(QWidget, Generic[T]):
     def present(self, subject: Subject, result: T) -> str | None:
         """Show the result, or return a hint to show in its place."""
         raise NotImplementedError
+
+    def warnings(self, subject: Subject, result: T) -> Iterable[str]:
+        return ()
 
 
 def show_cases(sheet: Sheet, table: CaseTable, rows: Sequence[int]) -> None:

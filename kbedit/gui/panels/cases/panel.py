@@ -56,7 +56,7 @@ class CasesPanel(Panel):
         self.dialog: PreviewDialog | None = None
         self._options = TableOptions()
         self._subject: Subject | None = None
-        self._current: set[Page[Any]] = set()  # the pages whose results are up to date
+        self._current: dict[Page[Any], list[str]] = {}  # up-to-date pages, with their warnings
 
         self.picker = RowPicker(session)
         self.rows = Sheet("Cases")
@@ -87,7 +87,7 @@ class CasesPanel(Panel):
 
     def choose_table(self) -> None:
         near = self.table.path if self.table else self.session.path
-        kinds = f"Tables of cases (*{' *'.join(TABLE_SUFFIXES)});;All files (*)"
+        kinds = f"Tables of cases (*{' *'.join(TABLE_SUFFIXES)} *.txt);;All files (*)"
         name, _ = QFileDialog.getOpenFileName(
             self, "Open a table of cases", str(near.parent) if near else "", kinds
         )
@@ -108,8 +108,8 @@ class CasesPanel(Panel):
         self.companion.setVisible(companion is not None)
         if companion:
             self.companion.setText(f"Open {companion.name}".replace("&", "&&"))
+        self._warn(self._current.get(page, []) if page else [])
         if table is None:
-            self.warning.hide()
             self.show_hint(_NO_TABLE)
         elif page is None or page in self._current:
             self.show_hint(None)
@@ -212,11 +212,10 @@ class CasesPanel(Panel):
         self._subject = None
         self._current.clear()
         self.session.forget(self)
-        self.warning.hide()
         self.invalidate()
 
     def _redo_score(self) -> None:
-        self._current.discard(self.scores)
+        self._current.pop(self.scores, None)
         self.refresh()
 
     def _target_changed(self) -> None:
@@ -238,9 +237,12 @@ class CasesPanel(Panel):
         result, problems = found
         hint = page.present(subject, result)
         self.show_hint(hint)
+        causes = [*(problem.cause for problem in problems), *page.warnings(subject, result)]
+        self._warn(causes)
         if hint is None:
-            self._current.add(page)
-        causes = [problem.cause for problem in problems]
+            self._current[page] = causes
+
+    def _warn(self, causes: list[str]) -> None:
         self.warning.setVisible(bool(causes))
         if causes:
             more = f" (and {len(causes) - 1} more)" if causes[1:] else ""

@@ -24,9 +24,10 @@ from kbedit.gui.panel import plain_label
 from kbedit.gui.panels.cases.sheet import Sheet
 from kbedit.gui.session import Session
 from kbedit.language.diagnostics import Diagnostic
+from kbedit.tables.attempts import Attempt, attempt_table
 from kbedit.tables.cases import KINDS, CaseTable, Kind, row_facts
 from kbedit.tables.options import DECIMALS, SEPARATORS, TableOptions
-from kbedit.tables.reading import Attempt, Layout, attempt_table
+from kbedit.tables.reading import TableReader
 
 _KIND_TITLES = dict(zip(KINDS, ("yes/no", "values", "text", "skip"), strict=True))
 _MOST_KIND_BOXES = 300
@@ -136,39 +137,39 @@ class PreviewDialog(QDialog):
         )
 
     def _show(self, attempt: Attempt) -> None:
-        self._options, layout, self._table, diagnostics = attempt
+        self._options, reader, self._table, diagnostics = attempt
         self._suggest_id = False
         self.use.setEnabled(self._table is not None)
         self.example.setText(_example(self._table) if self._table else "")
         self.messages.setPlainText("\n".join(map(_worded, diagnostics)))
         self.messages.setVisible(bool(diagnostics))
-        if layout is None:
+        if reader is None:
             self.cells.show_rows([], [])
             return
-        names = [column.name for column in layout.text.columns]
+        names = [column.name for column in reader.text.columns]
         by_number = {"none (row1, row2, …)": None}
         _offer(self.id_column, by_number | {name: name for name in names}, self._options.id_column)
-        sheets = {name: name for name in layout.sheets}
+        sheets = {name: name for name in reader.grid.sheets}
         _offer(self.sheet, {"automatic": None, **sheets}, self._options.sheet)
         self.sheet.setEnabled(bool(sheets))
         self.separator.setEnabled(not sheets)
-        self._show_cells(layout, names)
+        self._show_cells(reader, names)
 
-    def _show_cells(self, layout: Layout, names: Sequence[str]) -> None:
+    def _show_cells(self, reader: TableReader, names: Sequence[str]) -> None:
         def cell(row: int, at: int) -> str:
             if row == 0:
-                return "id" if names[at] == self._options.id_column else layout.kinds[at]
-            text = layout.text.columns[at].texts[row - 1]
+                return "id" if names[at] == self._options.id_column else reader.kinds[at]
+            text = reader.text.columns[at].texts[row - 1]
             return "" if text in self._options.missing else text
 
         focused = next((name for name, box in self.kind_boxes.items() if box.hasFocus()), None)
         view = self.cells.view
         scrolled = view.horizontalScrollBar().value()
-        self.cells.show(names, len(layout.text.lines) + 1, cell)
+        self.cells.show(names, len(reader.text.lines) + 1, cell)
         self.kind_boxes = {}
         for at, name in enumerate(names[:_MOST_KIND_BOXES]):
             if name != self._options.id_column:
-                box = self.kind_boxes[name] = self._kind_box(name, layout.kinds[at])
+                box = self.kind_boxes[name] = self._kind_box(name, reader.kinds[at])
                 view.setIndexWidget(self.cells.index(0, at), box)
                 view.setColumnWidth(at, max(view.columnWidth(at), box.sizeHint().width()))
         view.horizontalScrollBar().setValue(scrolled)

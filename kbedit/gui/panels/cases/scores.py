@@ -1,6 +1,6 @@
 """How well the base infers the hidden column, and the rows where it does not."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
@@ -24,7 +24,7 @@ from kbedit.progress import Progress
 from kbedit.tables.cases import show_cell
 from kbedit.tables.naive_bayes import fit_naive_bayes
 from kbedit.tables.scoring import OUTCOMES, Score, Verdict, score_base
-from kbedit.tables.wording import outcome_text, ranges_text, value_text
+from kbedit.tables.wording import outcome_text, ranges_text, score_warnings, value_text
 
 VIEWS = ("Wrong rows", "Undecided rows", "Confusion matrix", "Ranges against frequencies")
 _MOST_FOLDS = 20
@@ -48,7 +48,6 @@ class ScoresPage(Page[list[Score]]):
         self.folds.setKeyboardTracking(False)
         self.folds.valueChanged.connect(self.options_changed)
         self.naive_bayes = QCheckBox("Beside naive Bayes")
-        self.naive_bayes.setToolTip("Without folds, it is scored on the rows it was fitted to")
         self.naive_bayes.toggled.connect(self.options_changed)
         self.options = QWidget()  # the panel keeps these in view while the work runs
         options = QHBoxLayout(self.options)
@@ -81,8 +80,7 @@ class ScoresPage(Page[list[Score]]):
 
     def work(self, subject: Subject) -> Callable[[Progress], list[Score]]:
         statements, _, table, target = subject
-        folds = self.folds.value() if self.folds.value() > 1 else None
-        beside = self.naive_bayes.isChecked()
+        folds, beside = self._fold_count, self.naive_bayes.isChecked()
         return lambda progress: (
             score_base(statements, table, target, folds, beside, progress) if target else []
         )
@@ -100,6 +98,13 @@ class ScoresPage(Page[list[Score]]):
         view.setFixedHeight(header + view.verticalHeader().length() + 2 * view.frameWidth())
         view.selectRow(chosen)
         return None
+
+    def warnings(self, subject: Subject, result: list[Score]) -> Iterable[str]:
+        return score_warnings(result, subject.statements, self._fold_count)
+
+    @property
+    def _fold_count(self) -> int | None:
+        return self.folds.value() if self.folds.value() > 1 else None
 
     @property
     def _score(self) -> Score:
