@@ -16,7 +16,7 @@ from kbedit.language.document import Document, Edit, Entry
 from kbedit.language.index import Role
 from kbedit.language.parser import parse_literal, parse_query, parse_statement
 from kbedit.language.settings import Settings
-from kbedit.language.statements import Fact, Override, Rule, Setting, Statement, Trial
+from kbedit.language.statements import Fact, Rule, Setting, Statement, Trial
 from kbedit.language.terms import Atom, Constant, Literal, sorted_atoms
 from kbedit.progress import Progress, quietly
 from kbedit.reasoning.accounts import Answer, Change
@@ -151,7 +151,10 @@ class KnowledgeBase:
             entries = entries[-1:]  # like lines are separate trials, not repeats
         elif isinstance(statement, Fact | Rule) and statement.name is not None:
             citing = self.document.linked(Role.CITES, statement.name)
-            entries += [entry for entry in citing if isinstance(entry.statement, Trial | Override)]
+            for heir in (entry.statement for entry in citing):
+                if isinstance(heir, Rule) and heir != statement:
+                    raise _refusal(text_or_name, f"first retract `{heir}`, which derives from it")
+            entries += citing
         return self.apply(edits.remove(self.document, entries))
 
     def log_trial(

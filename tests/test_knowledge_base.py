@@ -276,3 +276,12 @@ def test_a_told_setting_replaces_the_old_one_in_a_text_with_no_final_newline():
     assert kb.text == "set g = 0.2\na"
     with pytest.raises(kbedit.KBError):
         kb.tell("set g = 0.3\nb(")
+
+
+def test_retracting_the_parent_of_an_adopted_rule_says_what_to_do():
+    kb = kbedit.loads("r: a -> b [0.9, 1]\ns: b -> c [0.8, 1]\na -> c from r & s\n")
+    with pytest.raises(kbedit.KBError, match="first retract `a -> c from r & s`"):
+        kb.retract("r")
+    kb.retract("a -> c from r & s")
+    kb.retract("r")
+    assert kb.text == "s: b -> c [0.8, 1]\n"
