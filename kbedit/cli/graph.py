@@ -5,7 +5,7 @@ from pathlib import Path
 
 from kbedit.cli.base import load_inferred_base
 from kbedit.cli.display import QT_LIBRARIES, library_advice
-from kbedit.cli.goal import add_goal_argument, ground_goal
+from kbedit.cli.goal import add_goal_argument, goal_slip, ground_goal
 from kbedit.cli.options import add_base_arguments
 from kbedit.cli.output import print_notes
 from kbedit.explain.base_graph import base_graph
@@ -13,6 +13,7 @@ from kbedit.explain.diagram import FILE_KINDS, Diagram
 from kbedit.explain.dot import to_dot
 from kbedit.explain.support_graph import Unfolding, support_graph
 from kbedit.files import write_atomically
+from kbedit.language.vocabulary import Vocabulary
 
 _ROOM = 120  # in nodes: a file can be zoomed, and cannot be clicked open
 
@@ -50,7 +51,8 @@ def run(args: argparse.Namespace) -> int:
         else:
             diagram = support_graph(base.reasoner, goal, Unfolding(args.depth, _ROOM))
     write_atomically(args.output, _drawn(diagram, base.reasoner.settings.tag, suffix, args.down))
-    print_notes(diagram.notes)
+    slip = goal and len(diagram.graph) == 1 and goal_slip(goal.atom, Vocabulary(base.statements))
+    print_notes([slip] if slip else diagram.notes)
     return 0
 
 

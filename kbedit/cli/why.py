@@ -2,12 +2,14 @@
 
 import argparse
 
+from kbedit.belief.ranges import UNKNOWN
 from kbedit.cli.base import load_inferred_base
-from kbedit.cli.goal import add_goal_argument, ground_goal
+from kbedit.cli.goal import add_goal_argument, goal_slip, ground_goal
 from kbedit.cli.options import add_base_arguments
-from kbedit.cli.output import print_lines
+from kbedit.cli.output import print_lines, print_notes
 from kbedit.explain.what_matters import what_matters
 from kbedit.explain.why import PAGE_LINES, why
+from kbedit.language.vocabulary import Vocabulary
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -36,4 +38,7 @@ def run(args: argparse.Namespace) -> int:
         else:
             explanation = why(base.reasoner, goal, length=args.lines)
     print_lines([str(explanation)])
+    is_blank = args.matters and base.reasoner.belief(goal.atom) == UNKNOWN
+    if is_blank and (slip := goal_slip(goal.atom, Vocabulary(base.statements))):
+        print_notes([slip])
     return 0

@@ -14,10 +14,9 @@ from kbedit.explain.diagram import (
     Node,
     NodeKind,
     belief_marks,
-    brief,
-    standing_figures,
+    statement_node,
 )
-from kbedit.explain.wording import counted, outline, short_name, verdict
+from kbedit.explain.wording import counted, outline, short_range, verdict
 from kbedit.language.statements import Rule
 from kbedit.language.terms import HAS_VALUE, Atom, Form, Literal, show_term
 from kbedit.reasoning.reasoner import Reasoner
@@ -110,16 +109,16 @@ def _predicate_node(name: str, kind: NodeKind, beliefs: dict[Atom, Belief]) -> N
         return replace(node, kind="unknown") if kind == "fact" else node
     if len(beliefs) == 1:
         [(atom, belief)] = beliefs.items()
-        node = replace(node, figures=brief(belief.range), range=belief.range, atom=atom)
+        node = replace(node, figures=short_range(belief.range), range=belief.range, atom=atom)
         return replace(node, marks=belief_marks(belief), hint=verdict(atom, belief))
     values = beliefs.values()
     mean = Range(fmean(b.low for b in values), fmean(b.high for b in values))
-    marks = [Mark(counted(len(beliefs), "atom"), "muted")]
+    marks = [Mark(f"mean of {len(beliefs):,}", "muted")]
     if clashes := Counter(belief.status for belief in values)["contradiction"]:
         marks = [Mark(counted(clashes, "contradiction"), "error")]
     return replace(
         node,
-        figures=f"mean {brief(mean)}",
+        figures=short_range(mean),
         range=mean,
         marks=tuple(marks),
         hint=f"{node.title}: {len(beliefs):,} atoms have evidence. Their mean range is {mean}.",
@@ -136,11 +135,9 @@ def _add_rules(
 ) -> None:
     first = rules[0]
     if len(rules) == 1:
-        standing = reasoner.standing(first)
-        subtitle = outline(first) if first.name is not None else ""
-        node = Node("rule", short_name(first), subtitle, standing_figures(standing), standing.range)
+        node = statement_node(first, reasoner.standing(first))
     else:
-        node = Node("group", counted(len(rules), "rule"), figures="on the same predicates")
+        node = Node("group", counted(len(rules), "rule"), figures="same predicates")
     hint = "\n".join([*map(str, rules[:8]), *["…"] * (len(rules) > 8)])
     diagram.add(key, replace(node, hint=hint, statement=first))
     for name, kind in inputs:

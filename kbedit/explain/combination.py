@@ -1,35 +1,31 @@
 """Tells how the contributions to an atom combine into its belief."""
 
-from collections import Counter
-from collections.abc import Iterator
-from decimal import Decimal
-from math import prod
+from collections.abc import Callable, Iterator
 
-from kbedit.belief.ranges import Belief
+from kbedit.explain.dempster_sums import Masses, adds_up_to, dempster_lines
 from kbedit.explain.joint_rule import joint_rule
-from kbedit.explain.wording import Line, counted, figure, listed, short_name
-from kbedit.language.terms import Form
+from kbedit.explain.loops import loop_lines
+from kbedit.explain.wording import Line, figure, listed, short_name
+from kbedit.language.terms import Atom, Form
 from kbedit.reasoning.accounts import Account, Case
 
-Masses = tuple[float, float]  # for and against
-
-_FACTORS_SHOWN = 6
-_NEARLY_TOTAL = 0.95  # past this conflict, dividing by a rounded 1 − K goes visibly wrong
 _WIDE_COVER = 0.15
 _VALUES = {Form.TRUE: "true", Form.FALSE: "false", Form.UNKNOWN: "unknown"}
 
 
-def combination_lines(account: Account) -> Iterator[Line]:
+def combination_lines(account: Account, account_of: Callable[[Atom], Account]) -> Iterator[Line]:
     if account.belief.status == "contradiction":
         yield from _contradiction(account)
         return
     yield from _cover(account)
+    sources = _sources(account)
+    speaks_alone = len(sources) == 1 and adds_up_to(sources, account.belief)
     if account.loop:
-        yield from (Line(0, text) for text in _loop(account))
-    elif account.method != "independent":
+        yield from loop_lines(account, account_of)
+    elif account.method != "independent" and not speaks_alone:
         yield from _by_cases(account)
     elif len(account.supports) > 1:
-        yield from (Line(0, text) for text in _dempster(_sources(account)))
+        yield from (Line(0, text) for text in dempster_lines(sources))
     if account.belief.status == "estimate":
         yield Line(
             0,
@@ -76,79 +72,6 @@ def _sources(account: Account) -> list[Masses]:
     alone = [(s.c, s.d) for s in account.supports if not (s.covered and account.cover)]
     cover = [(account.cover.low, 1 - account.cover.high)] if account.cover else []
     return [(c, d) for c, d in cover + alone if c or d]
-
-
-def _dempster(sources: list[Masses]) -> Iterator[str]:
-    if not sources:
-        return
-    if len(sources) == 1:
-        low, against = sources[0]
-        high = f"1 − {figure(against)} = {figure(1 - against)}" if against else "1"
-        yield f"Nothing else speaks, so low is {figure(low)} and high is {high}."
-        return
-    opening = f"{counted(len(sources), 'independent source')} combine by Dempster's rule"
-    no_for, no_for_text = _product([(1 - c, f"(1 − {figure(c)})") for c, _ in sources if c])
-    no_against, no_against_text = _product([(1 - d, f"(1 − {figure(d)})") for _, d in sources if d])
-    if not any(d for _, d in sources):
-        yield f"{opening}, with nothing against:"
-        yield f"low is 1 − {no_for_text} = {figure(1 - no_for)}, and high is 1."
-        return
-    if not any(c for c, _ in sources):
-        yield f"{opening}, with nothing for:"
-        yield f"low is 0, and high is {no_against_text} = {figure(no_against)}."
-        return
-    yield f"{opening}:"
-    (c1, d1), (c2, d2) = sources[:2]
-    if len(sources) == 2 and (conflict := c1 * d2 + d1 * c2) < _NEARLY_TOTAL:
-        clashes = [f"{figure(a)} × {figure(b)}" for a, b in ((c1, d2), (d1, c2)) if a and b]
-        rest, kept = f"/ (1 − {figure(conflict)})", 1 - Decimal(conflict)
-        yield f"their conflict is {' + '.join(clashes)} = {figure(conflict)};"
-        yield f"low is 1 − {no_for_text} {rest} = {figure(1 - no_for / kept)};"
-        yield f"high is {no_against_text} {rest} = {figure(no_against / kept)}."
-        return
-    silences = [max(1 - c - d, 0.0) for c, d in sources]
-    silent, silent_text = _product([(chance, figure(chance)) for chance in silences])
-    kept = no_for + no_against - silent
-    yield f"none speaks for it with chance {no_for_text} = {figure(no_for)};"
-    yield f"none speaks against it with chance {no_against_text} = {figure(no_against)};"
-    yield f"none speaks at all with chance {silent_text} = {figure(silent)};"
-    if kept > 0:
-        yield (
-            f"so they agree with chance {figure(no_for)} + {figure(no_against)} − {figure(silent)}"
-            f" = {figure(kept)}, and the rest is conflict;"
-        )
-        yield f"low is 1 − {figure(no_for)} / {figure(kept)} = {figure(1 - no_for / kept)};"
-        yield f"high is {figure(no_against)} / {figure(kept)} = {figure(no_against / kept)}."
-
-
-def _product(factors: list[tuple[float, str]]) -> tuple[Decimal, str]:
-    """The product and its working, with like factors as a power and a long tail as one figure."""
-    tally = Counter(factors).most_common()
-    powers = [Decimal(value) ** count for (value, _), count in tally]
-    texts = [text + (f"^{n}" if n > 1 else "") for (_, text), n in tally[:_FACTORS_SHOWN]]
-    if rest := sum(count for _, count in tally[_FACTORS_SHOWN:]):
-        texts.append(f"{figure(prod(powers[_FACTORS_SHOWN:]))} (from {rest:,} more)")
-    return prod(powers, start=Decimal(1)), " × ".join(texts)
-
-
-def _loop(account: Account) -> Iterator[str]:
-    yield f"It lies on a loop: {listed(account.loop)}."
-    yield "Nothing supports itself, so what only comes back round the loop does not count."
-    members = set(account.loop)
-    outside = [
-        (support.c, support.d)
-        for support in account.supports
-        if (support.c or support.d) and not any(p.literal.atom in members for p in support.premises)
-    ]
-    if len(outside) == 1:
-        alone = Belief(*outside[0])
-        if str(alone) == str(account.belief):
-            yield f"From outside the loop it gets {alone}, and the loop adds nothing."
-        else:
-            yield (
-                f"From outside the loop it gets {alone}; evidence that enters the loop"
-                f" elsewhere makes that {account.belief}."
-            )
 
 
 def _by_cases(account: Account) -> Iterator[Line]:

@@ -3,23 +3,25 @@
 from collections.abc import Iterator, Sequence
 from math import isclose, prod, sqrt
 
+from kbedit.belief.ranges import Range
 from kbedit.belief.trials import effective_gullibility, trials_from_range
+from kbedit.explain.derivations import adopted_lines
 from kbedit.explain.instances import silencers_of
 from kbedit.explain.wording import GROUNDS, Line, figure, listed, short_name
 from kbedit.language.settings import Settings
 from kbedit.language.statements import Fact, Rule
-from kbedit.reasoning.accounts import Reading, Standing, Support
+from kbedit.reasoning.accounts import Reading, Support
+from kbedit.reasoning.reasoner import Reasoner
 
 _SHOWN = 6  # exceptions or silencers of one instance
 
 
-def range_origin(
-    statement: Fact | Rule, standing: Standing, settings: Settings, with_working: bool
-) -> Iterator[str]:
+def range_origin(reasoner: Reasoner, statement: Fact | Rule, support: Support) -> Iterator[str]:
     """Where a range comes from, if that is not simply what is written."""
+    standing, settings = reasoner.standing(statement), reasoner.settings
     stated, (successes, trials) = statement.strength.stated, standing.counts
     if standing.kind == "derived":
-        yield f"It was derived by resolution; its parents give it {standing.range}."
+        yield from adopted_lines(reasoner, statement)
     if standing.kind == "counted" and not trials:
         yield f"It has no trials yet, so its range is {standing.range}."
     if standing.kind in ("derived", "certain") or not trials:
@@ -29,7 +31,7 @@ def range_origin(
         return
     weight = effective_gullibility(settings.g, settings.method)
     at = f"g = {settings.g:g} ({settings.method})"
-    if not (with_working and 1e-100 < weight < 1e100):
+    if not (support.heard and 1e-100 < weight < 1e100):
         yield f"Its trials, {standing.counts}, make its range {standing.range} at {at}."
         return
     s, t = trials_from_range(stated, settings.g, settings.method) if stated else (0.0, 0.0)
@@ -44,13 +46,13 @@ def range_origin(
     )
 
 
-def contribution_lines(support: Support, settings: Settings) -> Iterator[Line]:
+def contribution_lines(reasoner: Reasoner, support: Support) -> Iterator[Line]:
     yield from (Line(0, text) for text in _applying(support))
     yield from _silencing(support)
     if support.cut:
-        yield Line(0, _cut(support, settings), "warning")
+        yield Line(0, _cut(support, reasoner.settings), "warning")
     elif support.heard > 0:
-        yield Line(0, _giving(support))
+        yield Line(0, _giving(support, _strength(reasoner, support)))
 
 
 def _readings(readings: Sequence[Reading]) -> str:
@@ -114,14 +116,22 @@ def _silencing(support: Support) -> Iterator[Line]:
         yield Line(0, f"It applies unsilenced, and is heard, with chance {figure(support.heard)}.")
 
 
-def _giving(support: Support) -> str:
+def _strength(reasoner: Reasoner, support: Support) -> Range:
+    """An adopted rule's support gives only its side; its strength is its parents'."""
+    if not (isinstance(support.statement, Rule) and support.statement.derivations):
+        return support.strength
+    derived = reasoner.standing(support.statement).range
+    return derived if support.strength.low else derived.negated()
+
+
+def _giving(support: Support, strength: Range) -> str:
     if support.covered:
         return f"It is a counted rate, {support.strength}, and joins the cover."
     sides = []
     others = [chance for _, chance in support.alternatives]
     for side, share, given, needs in (
-        ("for", support.strength.low, support.c, others),
-        ("against", 1 - support.strength.high, support.d, []),
+        ("for", strength.low, support.c, others),
+        ("against", 1 - strength.high, support.d, []),
     ):
         factors = [value for value in (support.heard, *needs) if value < 1] + [share]
         shows_working = len(factors) > 1 and _same(prod(factors), given)

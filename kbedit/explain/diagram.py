@@ -7,6 +7,7 @@ from typing import NamedTuple
 import networkx as nx
 
 from kbedit.belief.ranges import Belief, Range, show_probability
+from kbedit.explain.wording import outline, short_name, short_range
 from kbedit.language.statements import Fact, Rule
 from kbedit.language.terms import Atom, Form
 from kbedit.reasoning.accounts import Standing
@@ -33,7 +34,7 @@ class Mark(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Node:
-    """Only `kind`, `title` and `subtitle` decide its size, so new numbers do not move it."""
+    """Its size does not depend on its numbers, so new ones do not move it."""
 
     kind: NodeKind
     title: str
@@ -41,11 +42,16 @@ class Node:
     figures: str = ""
     range: Range | None = None  # the one in `figures`; a tag of it gives the fill
     marks: tuple[Mark, ...] = ()
+    counts: str = ""  # the trials behind a counted range
     silent: bool = False  # has no say in the conclusion
     is_open: bool | None = None  # None if it has nothing to expand
     hint: str = ""
     atom: Atom | None = None
     statement: Fact | Rule | None = None
+
+    @property
+    def is_faded(self) -> bool:
+        return self.silent or self.kind == "unknown"
 
 
 class Link(NamedTuple):
@@ -84,15 +90,20 @@ class Diagram:
         return {(a, b): attributes["link"] for a, b, attributes in self.graph.edges(data=True)}
 
 
-def brief(shown: Range) -> str:
-    return f"[{show_probability(shown.low, 2)}, {show_probability(shown.high, 2)}]"
-
-
-def standing_figures(standing: Standing) -> str:
+def statement_node(statement: Fact | Rule, standing: Standing) -> Node:
+    body = str(statement.literal) if isinstance(statement, Fact) else outline(statement)
+    figures = short_range(standing.range)
     if standing.kind == "certain":
-        return "certain" if standing.range.low else "never"
-    counts = f"{standing.counts}  " if standing.kind == "counted" else ""
-    return counts + brief(standing.range)
+        figures = "certain" if standing.range.low else "never"
+    return Node(
+        "fact" if isinstance(statement, Fact) else "rule",
+        short_name(statement),
+        body if statement.name is not None else "",
+        figures,
+        standing.range,
+        counts=str(standing.counts) if standing.kind == "counted" else "",
+        statement=statement,
+    )
 
 
 def belief_marks(belief: Belief) -> tuple[Mark, ...]:
@@ -101,7 +112,7 @@ def belief_marks(belief: Belief) -> tuple[Mark, ...]:
     marks = [] if belief.status == "exact" else [Mark(belief.status, "warning")]
     if belief.conflict >= _NOTABLE_CONFLICT:
         tone: OneOf["muted", "warning"] = "warning" if belief.conflict >= 0.2 else "muted"
-        marks.append(Mark(f"conflict {show_probability(belief.conflict, 2)}", tone))
+        marks.append(Mark(f"conflict {show_probability(belief.conflict, 3)}", tone))
     return tuple(marks)
 
 

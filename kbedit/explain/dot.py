@@ -35,9 +35,10 @@ def to_dot(diagram: Diagram, tag: str, downward: bool = False) -> str:
     lines += [f'  {part} [fontname="sans-serif"];' for part in ("graph", "node", "edge")]
     names = {key: f"n{index}" for index, key in enumerate(diagram.graph)}
     for key, node in diagram.nodes().items():
-        texts = [node.title, node.subtitle, node.figures, *(mark.text for mark in node.marks)]
+        texts = [node.title, node.subtitle, node.counts, node.figures]
+        texts += [mark.text for mark in node.marks]
         label = _quoted("\n".join(filter(None, texts)))
-        fill = fill_colour(node.range.tag(tag)) if node.range else "#ffffff"
+        fill = fill_colour(node.range.tag(tag)) if node.range and not node.is_faded else "#ffffff"
         colours = f'fillcolor="{fill}", fontcolor="{ink_colour(fill)}"'
         lines.append(f"  {names[key]} [label={label}, {_NODE_STYLES[node.kind]}, {colours}];")
     for (source, target), link in diagram.links().items():

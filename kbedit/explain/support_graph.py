@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from kbedit.belief.ranges import show_probability
+from kbedit.belief.ranges import UNKNOWN, show_probability
 from kbedit.explain.chaining import Accounts, accounts_for
 from kbedit.explain.contributions import contribution_lines
 from kbedit.explain.diagram import (
@@ -15,11 +15,10 @@ from kbedit.explain.diagram import (
     Mark,
     Node,
     belief_marks,
-    brief,
-    standing_figures,
+    statement_node,
 )
 from kbedit.explain.instances import silencers_of, unmet_exceptions
-from kbedit.explain.wording import counted, figure, instance_text, outline, short_name, verdict
+from kbedit.explain.wording import counted, figure, instance_text, short_name, short_range, verdict
 from kbedit.language.statements import CERTAIN, Fact, Rule
 from kbedit.language.terms import Atom, Literal
 from kbedit.reasoning.accounts import Account, Support
@@ -95,6 +94,11 @@ def _is_leaf(account: Account) -> bool:
     return not supports or (len(supports) == 1 and not isinstance(supports[0].statement, Rule))
 
 
+def _is_cut_off(account: Account) -> bool:
+    """A cutoff has left nothing of it."""
+    return account.belief.range == UNKNOWN.range and any(s.cut for s in account.supports)
+
+
 class _Builder:
     def __init__(self, reasoner: Reasoner, goal: Atom, unfolding: Unfolding, accounts: Accounts):
         self._reasoner, self._goal, self._unfolding = reasoner, goal, unfolding
@@ -142,7 +146,7 @@ class _Builder:
             return Node("unknown", str(atom), figures="none known", hint=f"No {atom} is known.")
         account = self._account(atom)
         belief = account.belief
-        figures = "≈ " * (belief.status == "estimate") + brief(belief.range)
+        figures = "≈ " * (belief.status == "estimate") + short_range(belief.range)
         hint = verdict(atom, belief)
         if belief.conflict:
             hint += f"\nConflict {figure(belief.conflict)}."
@@ -172,7 +176,8 @@ class _Builder:
             diagram.add(key, self._support_node(support))
             diagram.join(key, _atom_key(atom), _edge_kind(support), sum(_masses(support)))
             for other, kind in list(_inputs(support))[:_INPUTS_SHOWN]:
-                diagram.join(_atom_key(other), key, kind)
+                is_cut = kind == "premise" and _is_cut_off(self._account(other))
+                diagram.join(_atom_key(other), key, "cut" if is_cut else kind)
                 yield other
         speakers = {support.statement: key for key, support in keyed.items() if support.applies}
         groups = defaultdict(list)
@@ -191,20 +196,13 @@ class _Builder:
     def _support_node(self, support: Support) -> Node:
         statement = support.statement
         if statement is None:
-            return Node("model", "model", "", brief(support.strength), support.strength)
-        standing = self._reasoner.standing(statement)
-        told = (line.text for line in contribution_lines(support, self._reasoner.settings))
-        body = str(statement.literal) if isinstance(statement, Fact) else outline(statement)
-        return Node(
-            "fact" if isinstance(statement, Fact) else "rule",
-            short_name(statement),
-            body if statement.name is not None else "",
-            standing_figures(standing),
-            standing.range,
-            _support_marks(support),
+            return Node("model", "model", "", short_range(support.strength), support.strength)
+        told = (line.text for line in contribution_lines(self._reasoner, support))
+        return replace(
+            statement_node(statement, self._reasoner.standing(statement)),
+            marks=_support_marks(support),
             silent=not support.heard or (bool(support.cut) and not (support.c or support.d)),
             hint="\n".join([instance_text(support), *told]),
-            statement=statement,
         )
 
 
@@ -243,7 +241,7 @@ def _support_marks(support: Support) -> tuple[Mark, ...]:
         return (Mark(f"cut by {support.cut}", "warning"),)
     if silencers := silencers_of(support):
         word = "too vague" if all(s.ground == "vague" for s in silencers) else "overridden"
-        share = f" {show_probability(1 - support.heard / support.applies, 2)}"
+        share = f" {show_probability(1 - support.heard / support.applies, 3)}"
         return (Mark(word + share * (support.heard > 0), "error"),)
     if not support.applies:
         blocked = support.exceptions and all(p for _, p in support.premises + support.alternatives)

@@ -9,6 +9,7 @@ from kbedit.explain.combination import combination_lines
 from kbedit.explain.contributions import contribution_lines, range_origin
 from kbedit.explain.instances import silencers_of
 from kbedit.explain.near_misses import NearMiss, near_misses
+from kbedit.explain.observations import observation_lines
 from kbedit.explain.suggestions import probably_meant
 from kbedit.explain.wording import (
     Explanation,
@@ -24,7 +25,9 @@ from kbedit.explain.wording import (
 from kbedit.language.statements import Fact, Rule
 from kbedit.language.terms import Atom, Comparison, Form, Literal
 from kbedit.reasoning.accounts import Account, Support
+from kbedit.reasoning.links import chance
 from kbedit.reasoning.reasoner import Reasoner
+from kbedit.reasoning.resolution.answering import resolution_would_help
 
 PAGE_LINES = 60
 _SUPPORTS_TOLD = 6
@@ -92,10 +95,11 @@ class _Teller:
             lines.append(Line(0, heading, "verdict", atom))
         for support in told:
             lines.append(Line(1, instance_text(support), "statement", support.statement))
-            lines += [line._replace(depth=2) for line in self._support_lines(support)]
+            lines += [line._replace(depth=2) for line in self._support_lines(atom, support)]
         if len(told) < len(account.supports):
             lines.append(Line(1, _the_rest(account.supports, told)))
-        lines += [line._replace(depth=line.depth + 1) for line in combination_lines(account)]
+        combined = combination_lines(account, self._account)
+        lines += [line._replace(depth=line.depth + 1) for line in combined]
         if misses:
             lines += self._miss_lines(misses)
         elif not told:
@@ -110,29 +114,36 @@ class _Teller:
         if goal.form is Form.FALSE:
             yield Line(1, f"So {goal} is {belief.negated()}: for and against change places.")
         elif goal.form is not Form.TRUE:
-            chance = belief.tag("mass" if goal.form is Form.KNOWN else "unc")
-            yield Line(1, f"So {goal} holds with chance {figure(chance)}.")
+            yield Line(1, f"So {goal} holds with chance {figure(chance(goal.form, belief))}.")
         if not account.supports and (meant := probably_meant(self._reasoner, goal.atom)):
             yield Line(1, f"Did you mean {meant}?", "warning", meant)
+        if belief == UNKNOWN and resolution_would_help(self._reasoner, goal, []):
+            yield Line(1, "Chaining finds nothing, but asking by resolution does.", "warning")
         if self._note:
             yield Line(1, self._note, "warning")
 
     def _is_plain(self, support: Support) -> bool:
-        statement = support.statement
+        statement, model = support.statement, self._reasoner.model
         if isinstance(statement, Rule) or support.cut or support.silencers:
             return False
-        return statement is None or not self._reasoner.standing(statement).counts.trials
-
-    def _support_lines(self, support: Support) -> Iterator[Line]:
-        statement, settings = support.statement, self._reasoner.settings
         if statement is None:
-            yield Line(0, "This is its exact probability, given what has been observed.")
-        elif support.applies and statement not in self._origins_told:
+            return not (model and model.observations)
+        return not self._reasoner.standing(statement).counts.trials
+
+    def _support_lines(self, atom: Atom, support: Support) -> Iterator[Line]:
+        statement, reasoner = support.statement, self._reasoner
+        if statement is None and reasoner.model:
+            seen = observation_lines(reasoner.model, atom, support.strength.low, reasoner.progress)
+            yield from (Line(0, text) for text in seen)
+        elif statement and support.applies and statement not in self._origins_told:
             self._origins_told.add(statement)
-            standing = self._reasoner.standing(statement)
-            origin = range_origin(statement, standing, settings, with_working=support.heard > 0)
-            yield from (Line(0, text) for text in origin)
-        yield from contribution_lines(support, settings)
+            yield from (Line(0, text) for text in range_origin(reasoner, statement, support))
+        if statement or support.cut:
+            yield from contribution_lines(reasoner, support)
+        if isinstance(statement, Rule) and len(statement.conclusions) != 1:
+            for literal, read in support.premises + support.alternatives:
+                if abs(read - chance(literal.form, self._account(literal.atom).belief)) > 1e-9:
+                    yield Line(0, f"It reads {literal.atom} as that stands without this rule.")
 
     def _near_misses(self, account: Account, is_goal: bool) -> list[NearMiss]:
         """Those that would help a goal that falls short, or a premise that nothing speaks of."""

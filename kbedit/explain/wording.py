@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Literal as OneOf
 from typing import NamedTuple
 
-from kbedit.belief.ranges import Belief, show_probability
+from kbedit.belief.ranges import Belief, Range, show_probability
 from kbedit.language.statements import Fact, Rule
 from kbedit.language.terms import HAS_VALUE, Atom, Comparison, Condition, Literal, show_term
 from kbedit.reasoning.accounts import Ground, Support
@@ -43,6 +43,15 @@ def figure(value: float | Decimal) -> str:
         return show_probability(float(value))
     digits, e, exponent = f"{Decimal(value):.4g}".partition("e")
     return (digits.rstrip("0").rstrip(".") if "." in digits else digits) + e + exponent
+
+
+def short_range(shown: Range) -> str:
+    """As tables and graphs give it. Sentences have a digit more, to calculate with."""
+    return f"[{show_probability(shown.low, 3)}, {show_probability(shown.high, 3)}]"
+
+
+def range_or_contradiction(belief: Belief) -> Range | str:
+    return "contradiction" if belief.status == "contradiction" else belief.range
 
 
 def counted(count: int, noun: str) -> str:

@@ -20,7 +20,7 @@ def test_it_draws_with_no_display(tmp_path, write):
     result = run_without_display(tmp_path, "a.kb", "flies(Tweety)", "-o", "out.SVG")
     assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
     texts = {text.strip() for text in ElementTree.parse(tmp_path / "out.SVG").getroot().itertext()}
-    assert {"flies(Tweety)", "[0, 0.16]", "overridden", "t (true)"} < texts
+    assert {"flies(Tweety)", "[0, 0.161]", "overridden", "t (true)"} < texts
 
 
 def test_depth_tag_and_direction(kbedit, write, tmp_path):
@@ -51,3 +51,8 @@ def test_a_bad_output_is_refused(kbedit, write, output, status, cause):
     assert result.status == status
     assert cause in result.err
     assert path.read_text(encoding="utf-8") == TWEETY
+
+
+def test_a_mistyped_goal_is_pointed_out(kbedit, write):
+    result = kbedit("graph", write("a.kb", TWEETY), "flies(tweety)", "-o", "a.dot")
+    assert "did you mean Tweety?" in result.err

@@ -32,3 +32,7 @@ def test_a_goal_with_a_variable_or_a_typo_is_refused(kbedit, write):
     assert (result.status, result.out) == (2, "")
     assert "in place of ?x" in result.err
     assert kbedit("why", path, "flies(").err.startswith("<atom>:1:")
+
+
+def test_a_mistyped_goal_is_not_said_to_depend_on_nothing(kbedit, write):
+    assert "has 1 argument" in kbedit("why", write("a.kb", TWEETY), "flies", "--matters").err

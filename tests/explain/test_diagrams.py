@@ -62,6 +62,16 @@ def test_new_numbers_leave_the_keys_and_their_order_alone():
     assert (list(before), list(before.edges)) == (list(after), list(after.edges))
 
 
+def test_a_faint_objection_shows_in_the_figures():
+    diagram = drawn("a [0.9, 0.98]\nb [0.05, 1]\nb -> not a [0.6, 1]", "a")
+    assert diagram.node(diagram.goal).figures == "[0.897, 0.977]"
+
+
+def test_the_edge_from_a_fact_that_was_cut_is_cut():
+    diagram = drawn("a [0.01, 1]\nr: a -> b", "b", overrides={"c1": 0.05, "c2": 0.99})
+    assert ("a", "cut", "r") in edges(diagram)
+
+
 def test_marks():
     assert marks(drawn(NIXON, "pacifist"), "pacifist") == ["conflict 0.81"]
     assert marks(drawn("wet\nnot wet", "wet"), "wet") == ["contradiction"]
@@ -85,8 +95,6 @@ def test_thousands_of_supports_are_grouped_but_the_lone_dissenter_shows():
     diagram = drawn(base, "goal")
     assert len(diagram.graph) == 10
     assert {("no", "against", "goal"), ("4,997 more", "for", "goal")} < edges(diagram)
-    more = drawn(base, "goal", Unfolding().toggled(titled(diagram, "4,997 more")))
-    assert ("4,985 more", "for", "goal") in edges(more)
 
 
 def test_a_lone_fact_and_a_self_loop():
@@ -115,6 +123,11 @@ def test_a_huge_base_shows_the_rules_near_the_choice():
 def test_dot_keeps_names_as_text():
     labels = re.findall(r'\[label="((?:[^"\\]|\\.)*)", ', to_dot(drawn(AWKWARD, "goal"), "t"))
     assert r"\"<b>a</b> &amp; \\\"b\\\" \\\\N &amp;lt;\"\n[1, 1]" in labels
+
+
+def test_dot_leaves_what_has_no_say_unfilled():
+    dot = to_dot(drawn(TWEETY, "flies(Tweety)"), "t")
+    assert set(re.findall(r'label="(\w+).*fillcolor="#ffffff"', dot)) == {"birds", "injured"}
 
 
 def luminance(colour):

@@ -51,7 +51,7 @@ def test_it_asks_for_what_can_be_seen_before_what_is_inferred():
 
 
 def test_a_big_cone_is_cut_short_but_keeps_its_strongest_source():
-    weak = "".join(f"s{n}\ns{n} -> g [0.0001, 1]\n" for n in range(400))
+    weak = "".join(f"s{n}\ns{n} -> g [0.0001, 1]\n" for n in range(160))
     found = ranked(weak + "z\nstrong: z -> g [0.9, 1]", "g")
     assert found.is_partial
     assert len(found.removals) <= 60

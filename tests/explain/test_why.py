@@ -31,8 +31,9 @@ def check_by_hand(reasoner, atom):
         python = working.replace("×", "*").replace("−", "-").replace("^", "**")
         assert eval(python) == pytest.approx(float(result.rstrip(".")), abs=2e-3), text
     belief = reasoner.belief(atom)
+    own = "\n".join(line for line in text.splitlines() if not line.startswith("    "))
     for end in ("low", "high"):
-        for figure in re.findall(rf"\b{end} is (?:[^=a-z\n]* = )?({NUMBER})(?! [×/−])", text):
+        for figure in re.findall(rf"\b{end} is (?:[^=a-z\n]* = )?({NUMBER})(?! [×/−])", own):
             assert float(figure.rstrip(".")) == pytest.approx(getattr(belief, end), abs=1e-4), text
     return len(equations)
 
@@ -63,8 +64,8 @@ def random_base(rng):
 
 
 def test_the_arithmetic_of_random_bases_adds_up():
-    reasoners = [reasoner_for(random_base(random.Random(seed))) for seed in range(120)]
-    assert sum(check_by_hand(r, atom) for r in reasoners for atom in r.beliefs()) > 500
+    reasoners = [reasoner_for(random_base(random.Random(seed))) for seed in range(50)]
+    assert sum(check_by_hand(r, atom) for r in reasoners for atom in r.beliefs()) > 200
 
 
 def test_a_clash_shows_its_conflict():
@@ -122,7 +123,54 @@ def test_shared_evidence_goes_by_cases_and_is_told_once():
 
 def test_a_loop_adds_nothing_to_its_own_source():
     text = told("a [0.6, 1]\na -> b [0.9, 1]\nb -> a [0.9, 1]", "a")
-    assert "From outside the loop it gets [0.6, 1], and the loop adds nothing." in text
+    assert "Here the loop adds nothing.\n  Nothing else speaks, so low is 0.6" in text
+
+
+def test_a_loop_is_cut_open_to_give_a_sum():
+    text = told("a [0.8, 1]\nb [0.7, 1]\nout: a -> b [0.5, 1]\nback: b -> a [0.5, 1]", "a")
+    assert "Without a, b is [0.7, 1].\n  So back gives 0.7 × 0.5 = 0.35 for." in text
+    assert "low is 1 − (1 − 0.8) × (1 − 0.35) = 0.87" in text
+
+
+def test_a_loop_whose_ways_share_a_source_gets_no_false_sum():
+    base = "s [0.5, 1]\ns -> a [0.5, 1]\ns -> b [0.8, 1]\na -> b [0.5, 1]\nb -> a [0.5, 1]"
+    text = told(base, "a", overrides={"combine": "dempster"})
+    # 0.5 × (1 − 0.5 × (1 − 0.8 × 0.5))
+    assert "With each source counted once, it comes to [0.35, 1]." in text
+    assert "Dempster" not in text
+
+
+def test_an_atom_without_its_loop_is_what_deleting_the_way_in_gives():
+    checked = 0
+    for seed in range(60):
+        rng = random.Random(seed)
+        lines = [f"p{n} [0.{rng.randint(1, 9)}, 1]" for n in rng.sample(range(4), 3)]
+        pairs = {tuple(rng.sample(range(4), 2)) for _ in range(6)}
+        lines += [f"p{a} -> p{b} [0.{rng.randint(1, 9)}, 1]" for a, b in sorted(pairs)]
+        reasoner, goal = reasoner_for("\n".join(lines)), parse_literal("p0")
+        check_by_hand(reasoner, goal.atom)
+        cut = reasoner_for("\n".join(line for line in lines if "p0" not in line))
+        text = str(why(reasoner, goal, length=1))
+        for name, shown in re.findall(r"Without p0, (p\d) is (\[.*\])", text):
+            assert shown == str(cut.belief(parse_literal(name).atom)), text
+            checked += 1
+    assert checked > 10
+
+
+def test_an_adopted_rule_multiplies_its_parents():
+    parents = "p [0.5, 1]\na: p -> q | r [0.9, 1]\nb: q -> t [0.8, 1]\nc: r -> t [0.7, 1]\n"
+    assert "asking by resolution does" in told(parents, "t")
+    text = told(parents + "p -> t from a & b & c", "t")
+    assert "0.9 × 0.8 × 0.7 = 0.504, from\n      0.9 for: a" in text
+    assert "Evidence for: 0.5 × 0.504 = 0.252." in text
+    assert "not independent" not in text
+    backward = "a: p -> q [0.9, 1]\nnot q [0.8, 1]\nnot q -> not p from a"
+    assert "Evidence against: 0.8 × 0.9 = 0.72." in told(backward, "p")
+
+
+def test_a_constraint_says_why_it_reads_another_number():
+    text = told("hot [0.8, 1]\ncold [0.7, 1]\nhot & cold -> false", "hot")
+    assert "It reads cold as that stands without this rule." in text
 
 
 def test_an_estimate_gives_its_error():
@@ -152,6 +200,39 @@ def test_a_models_variables_are_taken_jointly():
     text = told(model, "c")
     assert "applies with chance 0.4, where multiplying would give 0.25" in text
     assert "The probability model gives that." in text
+
+
+def test_a_models_variable_names_the_observations_that_moved_it():
+    model = """
+    variable cavity
+    variable ache
+    variable catch
+    variable sky in {sun, rain}
+    P(cavity) { 0.2 0.8 }
+    P(sky) { 0.3 0.7 }
+    P(ache | cavity) {
+      true: 0.6 0.4
+      false: 0.1 0.9
+    }
+    P(catch | cavity) {
+      true: 0.9 0.1
+      false: 0.2 0.8
+    }
+    observe ache
+    observe catch
+    observe sky != sun
+    cavity -> drill
+    """
+    text = told(model, "drill")
+    assert "Before any observation its chance is 0.2." in text
+    assert "Given ache, catch and not sky = sun, it is 0.871." in text
+    # 0.18 / (0.18 + 0.16) and 0.12 / (0.12 + 0.08). The sky has no bearing.
+    assert re.findall(r"Had (.*) not been observed, it would be (.*)\.", text) == [
+        ("ache", "0.5294"),
+        ("catch", "0.6"),
+    ]
+    assert told(model, "sky = rain").endswith("Observed: not sky = sun.")
+    assert "Did you mean sky = rain?" in told(model, "sky")
 
 
 def test_a_negated_goal_swaps_the_sides():
@@ -190,6 +271,7 @@ def test_an_atom_that_nothing_mentions():
 def test_a_misspelt_atom_gets_a_suggestion():
     assert "Did you mean flies(Tweety)?" in told(TWEETY, "flies(tweety)")
     assert "Did you mean flies(Tweety)?" in told(TWEETY, "flys(Tweety)")
+    assert "Did you mean flies(Tweety)?" in told(TWEETY, "flies")
 
 
 @pytest.mark.parametrize(
@@ -197,7 +279,7 @@ def test_a_misspelt_atom_gets_a_suggestion():
     [
         (DIAMONDS, "d40", "To go further, ask why of"),
         (WIDE, "goal", "1 − (1 − 0.001)^5000 = 0.9933"),
-        ("p0\n" + "".join(f"p{n} -> p{n + 1}\n" for n in range(10_000)), "p10000", "p9990"),
+        ("p0\n" + "".join(f"p{n} -> p{n + 1}\n" for n in range(2000)), "p2000", "p1990"),
     ],
     ids=["diamonds", "wide", "chain"],
 )

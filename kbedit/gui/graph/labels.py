@@ -7,7 +7,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
-from kbedit.explain.diagram import NodeKind, printable
+from kbedit.explain.diagram import Node, NodeKind, printable
 
 # Drawings have units of their own, in which a title is this high; views and files scale them.
 TYPE_SIZE = 14
@@ -18,8 +18,7 @@ PADDING = 5.0
 BAR_ROOM = 9.0
 
 _WIDEST_TEXT = 165.0
-_NARROWEST_TEXT = 84.0
-_NARROWEST_RULE_TEXT = 104.0  # has room for trials beside the range
+_NARROWEST_TEXT = 88.0  # has room for a range
 _LONGEST_TEXT = 400  # characters worth measuring
 _PIECES = re.compile(r"[(]*[^ _(]*[ _]*")
 
@@ -50,16 +49,21 @@ def text_width(text: str, in_font: QFont) -> float:
     return QFontMetricsF(in_font).horizontalAdvance(text)
 
 
+def label_for(node: Node) -> Label:
+    return _label(node.kind, node.title, node.subtitle, 2 if node.counts else 1)
+
+
 @lru_cache(maxsize=4096)
-def label_for(kind: NodeKind, title: str, subtitle: str) -> Label:
+def _label(kind: NodeKind, title: str, subtitle: str, rows_of_numbers: int) -> Label:
     titles = wrapped(title, title_font(kind), _WIDEST_TEXT, most_lines=3)
     subtitles = wrapped(subtitle, font(SMALL_TYPE - 1), _WIDEST_TEXT, most_lines=3)
     width = max(
-        _NARROWEST_RULE_TEXT if kind in ("rule", "group") else _NARROWEST_TEXT,
+        _NARROWEST_TEXT,
         *(text_width(line, title_font(kind)) for line in titles),
         *(text_width(line, font(SMALL_TYPE - 1)) for line in subtitles),
     )
-    height = TITLE_LINE * len(titles) + SMALL_LINE * (len(subtitles) + 1) + BAR_ROOM + 2 * PADDING
+    height = TITLE_LINE * len(titles) + SMALL_LINE * (len(subtitles) + rows_of_numbers)
+    height += BAR_ROOM + 2 * PADDING
     inset = 9.0 if kind == "fact" else 13.0
     return Label(titles, subtitles, inset, round(width) + 2 * inset, height)
 

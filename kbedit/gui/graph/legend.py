@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import groupby
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -16,6 +17,7 @@ from kbedit.gui.graph.picture import Picture
 
 _ROW = 20.0
 _GAP = 12.0
+_SPACE = 4.0  # between a sample and its caption
 _NODE_CAPTIONS: dict[NodeKind, str] = {
     "fact": "fact",
     "rule": "rule",
@@ -30,20 +32,20 @@ class Legend:
     def __init__(self, picture: Picture, width: float) -> None:
         self._picture = picture
         self._placed: list[tuple[QRectF, Sample, QRectF, str]] = []
-        left, top = _GAP / 2, 2.0
-        for sample, sample_width, caption in self._entries():
-            caption_width = text_width(caption, font(SMALL_TYPE))
-            needed = sample_width + 4 + caption_width
-            if self._placed and left + needed > width:
-                left, top = _GAP / 2, top + _ROW
-            words = QRectF(left + sample_width + 4, top, caption_width, _ROW)
-            self._placed.append((QRectF(left, top, sample_width, _ROW), sample, words, caption))
-            left += needed + _GAP
-        self.height = top + _ROW + 2
+        entries = list(self._entries())
+        widths = [room + _SPACE + text_width(text, font(SMALL_TYPE)) for _, room, text in entries]
+        corners = _in_even_rows(widths, width)
+        for (sample, room, caption), needed, corner in zip(entries, widths, corners, strict=True):
+            box = QRectF(corner, QSizeF(room, _ROW))
+            words = box.adjusted(room + _SPACE, 0, needed - room, 0)
+            self._placed.append((box, sample, words, caption))
+        self.height = corners[-1].y() + _ROW + 2
 
     @property
-    def captions(self) -> list[str]:
-        return [caption for *_, caption in self._placed]
+    def rows(self) -> list[list[str]]:
+        """The captions."""
+        by_row = groupby(self._placed, key=lambda placed: placed[0].top())
+        return [[caption for *_, caption in row] for _, row in by_row]
 
     def paint(self, painter: QPainter) -> None:
         painter.setRenderHints(QPainter.RenderHint.Antialiasing)
@@ -85,6 +87,24 @@ class Legend:
         paint_edge(painter, Link(kind, 0.3), [start, start, end, end], self._picture.colours)
 
 
+def _in_even_rows(widths: list[float], room: float) -> list[QPointF]:
+    """The corner of each entry, in as few rows as fit, and with none left alone on the last."""
+
+    def wrapped(limit: float) -> list[QPointF]:
+        corners, left, top = list[QPointF](), _GAP / 2, 2.0
+        for width in widths:
+            if corners and left + width > limit:
+                left, top = _GAP / 2, top + _ROW
+            corners.append(QPointF(left, top))
+            left += width + _GAP
+        return corners
+
+    last_row = wrapped(room)[-1].y()
+    while room > _GAP and wrapped(room - _GAP)[-1].y() == last_row:
+        room -= _GAP
+    return wrapped(room)
+
+
 class LegendStrip(QWidget):
     """The legend under a view, as tall as its rows need."""
 
@@ -99,7 +119,7 @@ class LegendStrip(QWidget):
         self._picture, self._zoom = picture, zoom
         self.legend = Legend(picture, self.width() / zoom)
         self.setFixedHeight(round(self.legend.height * zoom))
-        self.setAccessibleDescription(", ".join(self.legend.captions))
+        self.setAccessibleDescription(", ".join(map(", ".join, self.legend.rows)))
         self.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

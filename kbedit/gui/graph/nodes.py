@@ -71,10 +71,11 @@ def paint_node(
 ) -> None:
     paint_shape(painter, node.kind, box, fill, colours)
     ink = QColor(ink_colour(fill.name()))
-    label = label_for(node.kind, node.title, node.subtitle)
+    label = label_for(node)
     rows = [(line, title_font(node.kind), labels.TITLE_LINE) for line in label.title]
     rows += [(line, font(labels.SMALL_TYPE - 1), labels.SMALL_LINE) for line in label.subtitle]
-    rows.append((node.figures, font(labels.SMALL_TYPE), labels.SMALL_LINE))
+    numbers = filter(None, (node.counts, node.figures))
+    rows += [(line, font(labels.SMALL_TYPE), labels.SMALL_LINE) for line in numbers]
     left, width = box.left() + label.inset, box.width() - 2 * label.inset
     top = box.top() + labels.PADDING + (0 if bar else labels.BAR_ROOM / 2)
     painter.setPen(ink)

@@ -1,7 +1,8 @@
 """A diagram laid out and coloured, which any painter can draw."""
 
+from collections.abc import Callable
 from copy import copy
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import networkx as nx
 from PySide6.QtCore import QLineF, QPointF, QRectF
@@ -33,7 +34,7 @@ class Picture:
         self.diagram, self.tag, self.colours, self.downward = diagram, tag, colours, downward
         self.nodes, self.links = diagram.nodes(), diagram.links()
         sizes = _sizes(self.nodes)
-        layout = arrangement(diagram, downward)
+        layout = arranging(diagram, downward)()
         self.boxes: dict[str, QRectF] = {}
         for key, (x, y) in layout.centres.items():
             width, height = sizes[key]
@@ -58,7 +59,7 @@ class Picture:
         if node.range is None:
             return QColor(self.colours.window)
         fill = QColor(fill_colour(node.range.tag(self.tag)))
-        return faded(fill, self.colours) if node.silent or node.kind == "unknown" else fill
+        return faded(fill, self.colours) if node.is_faded else fill
 
     def node_at(self, point: QPointF) -> str | None:
         return next((key for key, box in self.boxes.items() if box.contains(point)), None)
@@ -130,13 +131,14 @@ class Picture:
         return min(costs, key=costs.__getitem__, default=None)
 
 
-def arrangement(diagram: Diagram, downward: bool) -> Layout[str]:
+def arranging(diagram: Diagram, downward: bool) -> Callable[[], Layout[str]]:
+    """Measures the labels now. What is returned uses no Qt, so any thread may call it."""
     edges = tuple((a, b, data["beside"]) for a, b, data in diagram.graph.edges(data=True))
-    return _arranged(tuple(_sizes(diagram.nodes()).items()), edges, downward)
+    return partial(_arranged, tuple(_sizes(diagram.nodes()).items()), edges, downward)
 
 
 def _sizes(nodes: dict[str, Node]) -> dict[str, Size]:
-    labels = {key: label_for(node.kind, node.title, node.subtitle) for key, node in nodes.items()}
+    labels = {key: label_for(node) for key, node in nodes.items()}
     return {key: (label.width, label.height) for key, label in labels.items()}
 
 

@@ -23,7 +23,7 @@ from PySide6.QtWidgets import QApplication, QToolTip
 
 from kbedit.explain.diagram import Diagram, Node
 from kbedit.gui.graph.labels import TYPE_SIZE
-from kbedit.gui.graph.picture import Picture, arrangement
+from kbedit.gui.graph.picture import Picture, arranging
 from kbedit.gui.graph.picture_item import PictureItem
 from kbedit.gui.panel import plain_tooltip
 from kbedit.gui.theme import theme
@@ -32,7 +32,7 @@ _FADE_MILLISECONDS = 400
 _LARGEST_FIT = 1.5  # times the widget's own type size
 _WORTH_TURNING = 1.15  # the gain in size for which a graph is drawn the other way
 TOO_SMALL = 0.4  # to read; a click then zooms in
-_MOST_NODES_TURNED = 80  # a larger graph is not worth laying out twice
+MOST_NODES_TURNED = 80  # a larger graph is not worth laying out twice
 _ZOOM_STEP = 1.25
 _SMALLEST_VIEW = 60.0
 _ARROWS = {
@@ -94,8 +94,7 @@ class GraphView(pg.GraphicsView):  # type: ignore[misc]
         old = self.picture
         is_same_subject = diagram.title == old.diagram.title
         self.fits = self.fits or not is_same_subject
-        keeps_direction = is_same_subject and old.downward
-        downward = self._reads_downward(diagram, keeps_direction) if self.fits else old.downward
+        downward = self.reads_downward(diagram)
         self.setBackground(theme.colours.base)
         self.item.prepareGeometryChange()
         self.item.picture = new = Picture(diagram, tag, theme.colours, downward)
@@ -142,12 +141,14 @@ class GraphView(pg.GraphicsView):  # type: ignore[misc]
 
     def legibility(self, diagram: Diagram, downward: bool) -> float:
         """The size of its type when fitted, as a share of the widget's own, up to 1."""
-        layout = arrangement(diagram, downward)
+        layout = arranging(diagram, downward)()
         return min(self._zoom_to_fit(layout.width + 30, layout.height + 30) / self.natural_zoom, 1)
 
-    def _reads_downward(self, diagram: Diagram, was_downward: bool) -> bool:
+    def reads_downward(self, diagram: Diagram) -> bool:
         """As before, unless the type would be clearly larger the other way."""
-        if len(diagram.graph) > _MOST_NODES_TURNED:
+        is_same_subject = diagram.title == self.picture.diagram.title
+        was_downward = is_same_subject and self.picture.downward
+        if len(diagram.graph) > MOST_NODES_TURNED or (is_same_subject and not self.fits):
             return was_downward
         turned, kept = (self.legibility(diagram, way) for way in (not was_downward, was_downward))
         return was_downward != (turned > _WORTH_TURNING * kept)

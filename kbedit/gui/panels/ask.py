@@ -2,7 +2,6 @@
 
 import re
 import time
-from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -17,10 +16,11 @@ from PySide6.QtWidgets import (
 )
 
 from kbedit.belief.ranges import show_probability
-from kbedit.explain.wording import counted, short_name, verdict
+from kbedit.explain.wording import counted, range_or_contradiction, short_name, verdict
 from kbedit.gui.forms.completing_line import CompletingLine
 from kbedit.gui.live_vocabulary import LiveVocabulary
-from kbedit.gui.panel import Panel, plain_label
+from kbedit.gui.panel import plain_label
+from kbedit.gui.query_panel import QueryPanel
 from kbedit.gui.session import Session
 from kbedit.gui.theme import code_font, icon
 from kbedit.gui.widgets.banner import Banner
@@ -31,14 +31,9 @@ from kbedit.language.model_statements import Query
 from kbedit.language.parser import parse_literal, parse_query
 from kbedit.language.terms import Literal
 from kbedit.reasoning.accounts import Answer, Step
-from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.answering import ask_by_resolution, resolution_would_help
 
-_METHODS: dict[str, Callable[[Reasoner, Literal], list[Answer]]] = {
-    "by chaining": Reasoner.ask,
-    "by resolution": ask_by_resolution,
-}
 _QUERY = re.compile(r"\s*P\s*[(（]")
 _HINT = (
     "Type a goal and press Enter: flies(Tweety), not flies(?x), or P(rain | wet) for a "
@@ -52,9 +47,10 @@ class Reply(NamedTuple):
     seconds: float
 
 
-def _answer(method: str, goal: Literal, reasoner: Reasoner) -> Reply:
+def _answer(by_chaining: bool, goal: Literal, reasoner: Reasoner) -> Reply:
     start = time.perf_counter()
-    return Reply(_METHODS[method](reasoner, goal), "", time.perf_counter() - start)
+    answers = reasoner.ask(goal) if by_chaining else ask_by_resolution(reasoner, goal)
+    return Reply(answers, "", time.perf_counter() - start)
 
 
 def _query_model(query: Query, reasoner: Reasoner) -> Reply:
@@ -71,13 +67,14 @@ def _query_model(query: Query, reasoner: Reasoner) -> Reply:
     return Reply([], working, time.perf_counter() - start)
 
 
-class AskPanel(Panel):
+class AskPanel(QueryPanel):
+    how_to_restart = "Press Ask to try again."
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._question: Literal | Query | None = None
         self._mistake: str | None = None
         self._is_new = False  # so its first answer is yet to be chosen for the graph
-        self._is_waiting = False
         self._timing = ""
         self.goal = CompletingLine()
         self.goal.vocabulary = LiveVocabulary(session, self).words
@@ -92,7 +89,7 @@ class AskPanel(Panel):
             "Chaining runs rules from premises to conclusions.\n"
             "Resolution also argues by cases, and from a false conclusion back to its premises."
         )
-        self.method.addItems(list(_METHODS))
+        self.method.addItems(["by chaining", "by resolution"])
         self.method.currentIndexChanged.connect(self.ask)
         self.suggestion = Banner()
         self.button = QPushButton("Ask")
@@ -103,7 +100,7 @@ class AskPanel(Panel):
             "Answers",
             [
                 Column("Answer", lambda answer: answer.literal, icon=_mark),
-                Column("Range", _range, 15),
+                Column("Range", lambda answer: range_or_contradiction(answer.belief), 15),
             ],
         )
         self.answers.picked.connect(self._choose)
@@ -124,9 +121,7 @@ class AskPanel(Panel):
         self.working.setFont(code_font())
         self.working.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self._lay_out()
-        session.beliefs_changed.connect(self.invalidate)
         session.document_replaced.connect(self.goal.clear)
-        session.cancelled.connect(self._cancelled)
 
     def _lay_out(self) -> None:
         controls, below = QHBoxLayout(), QHBoxLayout()
@@ -168,47 +163,39 @@ class AskPanel(Panel):
         question = self._question
         self.suggestion.hide()
         if question is None:
-            self.session.forget(self)
-            self._show_only(self._mistake or _HINT)
+            self.show_nothing(self._mistake or _HINT)
             return
         if isinstance(question, Literal):
-            work = partial(_answer, self.method.currentText(), question)
+            work = partial(_answer, self._is_chaining, question)
         else:
             work = partial(_query_model, question)
         if self._is_new:
-            self._show_only("Asking…")
-        self._is_waiting = True
+            self.show_nothing("Asking…")
         self.effort.setText("Asking…")
-        self.session.query(self, work, self._show_reply, self._fail)
+        self.query(work, self._show_reply)
 
     def _withdraw_if_empty(self, text: str) -> None:
         if not text:
             self.ask()
 
-    def _show_only(self, hint: str) -> None:
-        self._is_waiting = False
+    def show_nothing(self, hint: str) -> None:
         self.summary.setText("")
         self.effort.setText("")
-        self.show_hint(hint)
-
-    def _cancelled(self) -> None:
-        if self._is_waiting:
-            self._show_only("Stopped before there was an answer. Press Ask to try again.")
-
-    def _fail(self, error: Exception) -> None:
-        if not isinstance(error, ReasoningError):
-            raise error
-        self._show_only(f"This cannot be answered: {error}")
+        super().show_nothing(hint)
 
     def _show_reply(self, reply: Reply) -> None:
         answers, is_new = reply.answers, self._is_new
-        self._is_new = self._is_waiting = False
+        self._is_new = False
+        if answers or reply.working:
+            self._show_answers(reply, is_new)
+        else:
+            self.show_nothing(f"No fact or rule bears on {self._question}.")
         if isinstance(self._question, Literal) and self._is_chaining:
             helps = partial(resolution_would_help, goal=self._question, chained=answers)
-            self.session.query(self, helps, self._suggest_resolution, self._fail)
-        if not answers and not reply.working:
-            self._show_only(f"No fact or rule bears on {self._question}.")
-            return
+            self.query(helps, self._suggest_resolution)
+
+    def _show_answers(self, reply: Reply, is_new: bool) -> None:
+        answers = reply.answers
         self._timing = f"{1000 * reply.seconds:,.1f} ms"
         self.show_hint(None)
         self._results.setCurrentIndex(1 if reply.working else 0)
@@ -257,12 +244,8 @@ class AskPanel(Panel):
         return f"skipped: {self.session.settings.tag} passed c2" if step.skipped else "used"
 
     def _reveal(self, step: Step) -> None:
-        if entries := step.statement and self.session.document.find(step.statement):
-            self.session.reveal(entries[0])
-
-
-def _range(answer: Answer) -> object:
-    return "contradiction" if answer.belief.status == "contradiction" else answer.belief.range
+        if step.statement:
+            self.reveal(step.statement)
 
 
 def _mark(answer: Answer) -> QIcon | None:

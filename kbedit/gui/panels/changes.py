@@ -2,12 +2,12 @@
 
 from itertools import groupby
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QHBoxLayout, QSplitter, QStackedWidget
 
 from kbedit.belief.ranges import Belief
-from kbedit.explain.wording import counted
+from kbedit.explain.wording import counted, range_or_contradiction
 from kbedit.gui.history import History
 from kbedit.gui.panel import Panel, plain_label
 from kbedit.gui.revisions import MANY_CHANGES
@@ -38,10 +38,6 @@ def beliefs_across(history: History, atom: Atom, now: Belief) -> list[Belief | N
     return beliefs
 
 
-def _shown(belief: Belief) -> object:
-    return "contradiction" if belief.status == "contradiction" else belief.range
-
-
 class ChangesPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -58,8 +54,8 @@ class ChangesPanel(Panel):
             "Beliefs that the edit moved",
             [
                 Column("Belief", lambda change: change.atom),
-                Column("Before", lambda change: _shown(change.before), 14),
-                Column("After", lambda change: _shown(change.after), 14),
+                Column("Before", lambda change: range_or_contradiction(change.before), 14),
+                Column("After", lambda change: range_or_contradiction(change.after), 14),
             ],
         )
         self.changes.picked.connect(lambda change: session.choose_atom(change.atom))
@@ -102,8 +98,12 @@ class ChangesPanel(Panel):
             None if history.steps else "Each edit is listed here, with the beliefs that it moved."
         )
         self.steps.show(range(len(history.steps) + 1), history.position)
+        QTimer.singleShot(0, self, self._scroll_to_current)  # a panel just opened has no size yet
         self._list_changes(history.position)
         self._plot()
+
+    def _scroll_to_current(self) -> None:
+        self.steps.table.scrollTo(self.steps.table.currentIndex())
 
     def _label(self, position: int) -> str:
         steps = self.session.history.steps

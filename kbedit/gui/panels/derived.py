@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QHBoxLayout, QPlainTextEdit, QSplitter
 from kbedit.adopting import adopted_forms, adoption
 from kbedit.explain.derivations import derivation_lines
 from kbedit.explain.wording import counted
-from kbedit.gui.panel import Panel
+from kbedit.gui.query_panel import QueryPanel
 from kbedit.gui.session import Session
 from kbedit.gui.theme import code_font
 from kbedit.gui.widgets.buttons import button_for, local_action
@@ -26,7 +26,7 @@ def _derive(reasoner: Reasoner) -> tuple[Derivation, set[str]]:
     return derive_rules(reasoner), adopted_forms(reasoner.rules())
 
 
-class DerivedPanel(Panel):
+class DerivedPanel(QueryPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._adopted: set[str] = set()
@@ -45,7 +45,6 @@ class DerivedPanel(Panel):
         self.derivation = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.derivation.setAccessibleName("Derivation")
         self.derivation.setFont(code_font())
-        self.derivation.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.adopt = local_action(self, "Adopt", self._adopt, "Ctrl+Return", icon="add")
         self.adopt_button = button_for(self.adopt, with_text=True)
 
@@ -56,21 +55,18 @@ class DerivedPanel(Panel):
         content = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
         content.addWidget(self.rows.table)
         content.addWidget(self.derivation)
-        content.setSizes([6000, 4000])
+        content.setSizes([5400, 4600])
         content.setFocusProxy(self.rows.table)
         self.set_content(content)
-        session.beliefs_changed.connect(self.invalidate)
-        session.cancelled.connect(self._stopped)
 
     def refresh(self) -> None:
         self.adopt.setEnabled(False)
         self.summary.setText("Resolving…")
-        self.session.query(self, _derive, self._show)
+        self.query(_derive, self._show)
 
-    def _stopped(self) -> None:
-        if self.summary.text() == "Resolving…":
-            self.summary.setText("")
-            self.show_hint("Stopped. The list is made again after the next edit.")
+    def show_nothing(self, hint: str) -> None:
+        self.summary.setText("")
+        super().show_nothing(hint)
 
     def _show(self, result: tuple[Derivation, set[str]]) -> None:
         (rules, complete), self._adopted = result

@@ -14,8 +14,9 @@ from kbedit.explain.diagram import Diagram, Node
 from kbedit.explain.support_graph import Unfolding, support_graphs
 from kbedit.gui.goal_panel import GoalPanel
 from kbedit.gui.graph.legend import LegendStrip
+from kbedit.gui.graph.picture import arranging
 from kbedit.gui.graph.saving import ask_and_export
-from kbedit.gui.graph.view import TOO_SMALL, GraphView
+from kbedit.gui.graph.view import MOST_NODES_TURNED, TOO_SMALL, GraphView
 from kbedit.gui.panel import plain_label
 from kbedit.gui.session import Session
 from kbedit.gui.theme import set_icon
@@ -116,6 +117,13 @@ class GraphPanel(GoalPanel):
                 self.session.announced.emit(f"Exported {path.name}")
 
     def _show(self, diagram: Diagram) -> None:
+        if len(diagram.graph) <= MOST_NODES_TURNED:
+            self._draw(diagram)
+        else:  # the worker lays it out, and the view then finds that done
+            arrange = arranging(diagram, self.view.reads_downward(diagram))
+            self.query(lambda _: arrange(), lambda _: self._draw(diagram))
+
+    def _draw(self, diagram: Diagram) -> None:
         is_empty = not diagram.graph
         self.show_hint("Add a fact or a rule, and it is drawn here." if is_empty else None)
         self.save.setEnabled(not is_empty)

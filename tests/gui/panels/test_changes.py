@@ -64,3 +64,13 @@ def test_a_belief_that_was_not_kept_leaves_a_gap_rather_than_a_guess():
     ]
     history.position = 4
     assert beliefs_across(history, B, FALSE) == [UNKNOWN, TRUE, None, FALSE, FALSE]
+
+
+def test_it_opens_with_the_latest_edit_in_view(open_window, settle):
+    window = open_window("a\n")
+    for number in range(12):
+        window.session.edit(edits.add(window.session.document, f"b({number})"), "Add")
+    settle(window.session)
+    table = window.show_panel("changes").steps.table
+    settle(window.session)
+    assert table.viewport().rect().contains(table.visualRect(table.currentIndex()).center())

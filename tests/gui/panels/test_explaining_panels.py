@@ -108,10 +108,13 @@ def test_an_empty_ranking_says_so(open_panel, settle):
 def test_an_overdue_answer_is_veiled_and_a_cancelled_one_is_not_shown(open_panel, qtbot):
     panel = open_panel(WhyPanel, TWEETY, "flies(Tweety)")
     session, release = panel.session, threading.Event()
-    session.query("slow work", lambda reasoner: release.wait(20), lambda result: None)
-    session.choose_atom(atom("bird(Tweety)"))
-    qtbot.waitUntil(panel.findChild(QWidget, "veil").isVisible)
-    session.cancel()
-    release.set()
+    session.query("slow work", lambda reasoner: release.wait(), lambda result: None)
+    try:
+        with qtbot.waitSignal(session.overdue_changed, timeout=60_000):
+            session.choose_atom(atom("bird(Tweety)"))
+        assert panel.findChild(QWidget, "veil").isVisible()
+        session.cancel()
+    finally:
+        release.set()
     assert not panel.text.isVisible()
     assert panel.hint.text().startswith("Cancelled")

@@ -1,9 +1,13 @@
+import threading
+
 import pytest
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QContextMenuEvent, QHelpEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox, QToolTip
 
+from kbedit.gui.graph import picture
+from kbedit.gui.graph.legend import Legend
 from kbedit.gui.graph.nodes import handle_centre
 from kbedit.gui.panels.graph import GraphPanel
 from kbedit.language import edits
@@ -28,8 +32,8 @@ class Driver:
         return [link.kind for link in self.view.picture.links.values()]
 
     def box(self, title):
-        picture = self.view.picture
-        return next(picture.boxes[k] for k, node in picture.nodes.items() if node.title == title)
+        shown = self.view.picture
+        return next(shown.boxes[k] for k, node in shown.nodes.items() if node.title == title)
 
     def place(self, title):
         return self.view.place_of(self.box(title).center())
@@ -103,7 +107,7 @@ def test_the_fill_and_the_legend_follow_the_tag(graph, tag, value):
     g = graph("a [0.1, 0.8]", "a")
     g.set(tag=tag)
     assert g.colour("a") == QColor(viridis[value])
-    assert g.panel.legend.legend.captions[0].startswith(f"{tag} (")
+    assert g.panel.legend.legend.rows[0][0].startswith(f"{tag} (")
 
 
 def test_new_numbers_fade_in_and_move_nothing(graph, settle):
@@ -137,9 +141,9 @@ def test_it_opens_only_as_deep_as_is_legible(graph):
 
 
 def test_a_group_opens_a_page_at_a_time(graph):
-    g = graph(WIDE.replace("s(4", "t(4").replace("s(3", "t(3").replace("s(2", "t(2"), "goal")
-    g.double_click("1,663 more")
-    assert "1,651 more" in g.titles()
+    g = graph(WIDE[: WIDE.index("s(40)")], "goal")
+    g.double_click("36 more")
+    assert "24 more" in g.titles()
 
 
 def test_a_click_chooses_a_rule_and_a_double_click_goes_to_its_line(graph, qtbot):
@@ -198,7 +202,7 @@ def test_cuts_show_when_c2_is_lowered_or_the_goal_was_asked(graph):
     g.set(c2=0)
     assert g.kinds().count("cut") == 2
     assert "backward chaining" in g.panel.note.text()
-    assert "cut off" in g.panel.legend.legend.captions
+    assert "cut off" in g.panel.legend.accessibleDescription()
     g.set(c2=1, c1=0.05)
     assert (g.kinds().count("cut"), g.panel.note.isVisible()) == (1, False)
     g.session.set_last_ask(parse_literal("not success"))
@@ -220,6 +224,25 @@ def test_a_click_on_a_node_too_small_to_read_zooms_in(graph):
     g.click(g.place("d5"))
     assert g.view.zoom > 0.7 * g.view.natural_zoom
     assert g.view.box.viewRect().contains(g.box("d5"))
+
+
+def test_a_large_graph_is_laid_out_off_the_windows_thread(graph, monkeypatch):
+    threads, lay_out = {}, picture.layered_layout
+
+    def watched(nodes, *args, **options):
+        threads[len(nodes)] = threading.current_thread()
+        return lay_out(nodes, *args, **options)
+
+    monkeypatch.setattr(picture, "layered_layout", watched)
+    g = graph("".join(f"step{n} -> step{n + 1}\n" for n in range(45)))
+    assert len(g.view.picture.nodes) == 91
+    assert threads[91] is not threading.main_thread()
+
+
+def test_the_legend_leaves_no_entry_alone_on_a_row(graph):
+    shown = graph(TWEETY, "flies(Tweety)").view.picture
+    for width in range(400, 900, 20):
+        assert min(map(len, Legend(shown, width).rows)) > 1
 
 
 def test_a_tooltip_gives_the_working_as_plain_text(graph):

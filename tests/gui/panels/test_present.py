@@ -69,6 +69,31 @@ def test_sliders_stay_put_but_a_paragraph_takes_its_own_settings_with_it(present
     assert (panel.stage.settings.g, panel.stage.settings.c1) == (0.5, 0.3)
 
 
+def test_the_graph_keeps_its_place_and_a_title_has_the_whole_width(present):
+    _, panel, press = present("# Title\n\n# One\na\n\n# Four\nb\nc\nd\ne\n")
+    press()
+    assert panel.caption.width() > 0.9 * panel.width()
+    place = panel.graph.geometry()
+    for _ in range(2):
+        press(Qt.Key_Right)
+        assert panel.graph.geometry() == place
+
+
+def test_the_arrow_keys_work_again_after_a_number_is_typed(present):
+    _, panel, press = present("a\n\nb")
+    panel.settings_bar.fractions["c1"].number.setFocus()
+    press(Qt.Key_Return, Qt.Key_Right)
+    assert panel.place.text() == "2 of 2"
+
+
+def test_leaving_gives_the_screen_back(present):
+    window, _, press = present("a")
+    press(Qt.Key_F11)
+    assert window.isFullScreen()
+    press(Qt.Key_Escape)
+    assert not window.isFullScreen()
+
+
 def test_an_empty_base_says_so_and_can_be_left(present):
     window, panel, press = present("")
     assert "nothing to present" in panel.hint.text()

@@ -75,3 +75,7 @@ def test_it_follows_the_chosen_statement_and_says_why_it_cannot_log(open_window)
     session.choose_entry(session.document.entry_at(1))
     assert "switched off" in panel.hint.text()
     assert not panel.success.isEnabled()
+
+
+def test_a_base_of_counted_facts_opens_on_one_of_them(open_window):
+    assert open_window("a\nheads 3 of 4\n").show_panel("trials").title.text() == "heads"

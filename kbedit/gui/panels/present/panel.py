@@ -3,12 +3,13 @@
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QFont, QResizeEvent
+from PySide6.QtGui import QFont, QHideEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
     QHBoxLayout,
     QLabel,
+    QSizePolicy,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -43,6 +44,7 @@ class PresentPanel(Panel):
         self._scale = 0.0
         self.caption = plain_label()
         self.caption.setWordWrap(True)
+        self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.quotes = [ShrinkingLabel("link") for _ in range(_LINES_QUOTED)]
         self.graph, self.beliefs = GraphPanel(stage), BeliefsPanel(stage)
         for clutter in (self.graph.toolbar, self.beliefs.filter, self.beliefs.scope):
@@ -59,19 +61,23 @@ class PresentPanel(Panel):
         self.back = act("Back", self._go_back, "Left", "PgUp", icon="previous")
         self.forward = act("Next", self._go_forward, "Right", "PgDown", icon="next")
         self.leave = act("Leave", self.dismissed.emit, "Esc", icon="close")
+        self.full_screen = act("Full screen", self._fill_screen, "F11", icon="fit")
         self._lay_out()
+        for control in self.settings_bar.fractions.values():
+            control.number.lineEdit().returnPressed.connect(self.setFocus)  # frees the arrow keys
         session.document_replaced.connect(self.invalidate)
         session.document_edited.connect(self.invalidate)
         session.closing.connect(stage.close)
         stage.history_changed.connect(self._list_rules)
 
     def _lay_out(self) -> None:
-        self._heading = QWidget()
-        heading, quotes = QHBoxLayout(self._heading), QVBoxLayout()
+        self._heading, self._quoted = QWidget(), QWidget()
+        heading, quotes = QHBoxLayout(self._heading), QVBoxLayout(self._quoted)
         heading.setContentsMargins(18, 6, 12, 6)
         heading.setSpacing(24)
-        heading.addWidget(self.caption, 3)
-        heading.addLayout(quotes, 2)
+        heading.addWidget(self.caption, 62)
+        heading.addWidget(self._quoted, 38)
+        quotes.setContentsMargins(0, 0, 0, 0)
         quotes.setSpacing(0)
         quotes.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         for quote in self.quotes:
@@ -89,6 +95,7 @@ class PresentPanel(Panel):
         bottom.addWidget(self.place)
         bottom.addWidget(button_for(self.forward, with_text=True))
         bottom.addSpacing(24)
+        bottom.addWidget(button_for(self.full_screen))
         bottom.addWidget(button_for(self.leave, with_text=True))
         column = QVBoxLayout(content := QWidget())
         column.setContentsMargins(0, 0, 0, 0)
@@ -114,6 +121,16 @@ class PresentPanel(Panel):
             self._scale = scale
             self._enlarge(QApplication.font().pointSizeF() * scale)
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        if not event.spontaneous() and self.window().isFullScreen():
+            self._fill_screen()
+
+    def _fill_screen(self) -> None:
+        """Or give it back."""
+        window = self.window()
+        window.setWindowState(window.windowState() ^ Qt.WindowState.WindowFullScreen)
+
     def _enlarge(self, points: float) -> None:
         def resize(widget: QWidget, font: QFont, share: float = 1) -> None:
             font.setPointSizeF(points * share)
@@ -128,7 +145,8 @@ class PresentPanel(Panel):
         for quote in self.quotes:
             resize(quote, code_font(), 0.9)
         metrics = self.rule.fontMetrics()
-        self._heading.setMinimumHeight(round(4.3 * metrics.height()))
+        # Tall enough for most paragraphs, so that the graph does not jump from one to the next.
+        self._heading.setMinimumHeight(round((_LINES_QUOTED + 0.7) * metrics.height()))
         for button in self.findChildren(QToolButton):
             button.setIconSize(QSize(metrics.ascent(), metrics.ascent()))
         self.rule.setFixedWidth(metrics.horizontalAdvance("0" * 22))
@@ -158,6 +176,7 @@ class PresentPanel(Panel):
         lines = [str(entry.statement) for entry in entries[:_LINES_QUOTED]]
         if len(entries) > _LINES_QUOTED:
             lines[-1] = f"and {len(entries) - _LINES_QUOTED + 1:,} more"
+        self._quoted.setVisible(bool(lines))
         for number, quote in enumerate(self.quotes):
             quote.setText(lines[number] if number < len(lines) else "")
             quote.setVisible(number < len(lines))

@@ -6,13 +6,12 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from kbedit.explain.trial_curves import TrialCurves, trial_curves
-from kbedit.explain.wording import short_name
+from kbedit.explain.wording import short_name, short_range
 from kbedit.gui.panel import Panel, plain_label
 from kbedit.gui.panels.trials.log import TrialLog, logged_trials
 from kbedit.gui.session import Session
 from kbedit.gui.trial_logging import log_trial, obstacle_to_trials
 from kbedit.gui.widgets.buttons import button_for, local_action
-from kbedit.gui.widgets.range_bar import short_range
 from kbedit.gui.widgets.range_plot import RangePlot
 from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.language.document import Entry
@@ -106,18 +105,26 @@ class TrialsPanel(Panel):
         self._arrange()
 
     def _subject(self) -> Entry | None:
-        """The chosen statement, or failing that the last one shown or a rule worth counting."""
+        """The chosen statement, or failing that the last one shown or one worth counting."""
         document = self.session.document
         for entry in (self.session.chosen_entry, self._entry):
             if entry and entry in document and isinstance(entry.statement, Fact | Rule):
                 return entry
-        rules = {
-            entry: entry.statement.strength
+        strengths = {
+            entry: statement.strength
             for entry in document
-            if type(entry.statement) is Rule and entry.enabled
+            if entry.enabled
+            and isinstance(statement := entry.statement, Fact | Rule)
+            and (isinstance(statement, Rule) or statement.strength.is_counted)
         }
         return min(
-            rules, key=lambda e: (not rules[e].is_counted, rules[e].is_certain), default=None
+            strengths,
+            key=lambda e: (
+                isinstance(e.statement, Fact),
+                not strengths[e].is_counted,
+                strengths[e].is_certain,
+            ),
+            default=None,
         )
 
     def _show(self, statement: Fact | Rule) -> None:
