@@ -26,8 +26,8 @@ _LOOP_SHARE = 8  # the budgets that a loop may spend, or an atom that rests on f
 _FEW_NODES = 40
 _HOPELESS_LOOP = 300  # with more members and uncertain inputs than this, a loop gets one budget
 _PATH_SHARE = 20  # the budgets that the atoms along one path may spend between them
-_TRIFLE = 1_000  # steps too few to keep count of
-_STEEP = 200  # steps for each node opened, past which a diagram is growing fast
+_TRIFLE = 2_500  # steps too few to keep count of
+_STEEP = 300  # steps for each node opened, past which a diagram is growing fast
 _WASTEFUL_CONFLICT = 0.05
 
 
@@ -180,8 +180,8 @@ class Solver:
 
 def _steps(circuit: Circuit, region: Region) -> int:
     assert isinstance(circuit.worlds, Diagram)
-    # Opening a node costs about as much as thirty steps in the diagram.
-    steps = circuit.worlds.steps + 30 * len(region.opened) + region.size
+    # Opening a node costs about as much as a hundred steps in the diagram.
+    steps = circuit.worlds.steps + 100 * len(region.opened) + region.size
     return steps if steps > _TRIFLE else 0
 
 
