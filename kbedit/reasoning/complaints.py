@@ -52,6 +52,8 @@ def guarded_loop(link: Link, wiring: Wiring) -> Problem:
     in_exception = any(node is guards[0] for readings in link.exceptions for _, node in readings)
     through = "an exception" if in_exception else "`unknown`"
     cause = f"a loop runs through {through}: {_way_round(link, guards, wiring)}"
+    if link.head in guards:
+        cause += "; for a default, leave this condition out and give a range such as [0.9, 1]"
     return Problem(link.direction.statement(), "error", cause)
 
 

@@ -67,3 +67,8 @@ def test_an_exploding_join_is_refused_by_its_line_and_recovers():
     assert refusing.belief(Atom("p", (1,))).low == 1
     refusing.update(statements[2:-1], [])
     assert (refusing.problems(), refusing.belief(Atom("q", (0, 1))).low) == ([], 1)
+
+
+def test_a_default_written_as_its_own_exception_is_told_how_to_say_it():
+    [cause] = causes("p(a)\np(?x) -> q(?x) unless not q(?x)", "error")
+    assert cause.endswith("give a range such as [0.9, 1]")

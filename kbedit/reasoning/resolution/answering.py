@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from kbedit.belief.ranges import UNKNOWN, Belief
 from kbedit.collector import collector_paused
+from kbedit.language.statements import Rule
 from kbedit.language.substitution import substitute_atom
 from kbedit.language.terms import Atom, Form, Literal
 from kbedit.reasoning.accounts import Answer, Step
@@ -36,10 +37,16 @@ def ask_by_resolution(
         stopped: set[Atom] = set()
 
         def answer(atom: Atom) -> Answer:
-            steps = answers[atom].steps if atom in answers else ()
-            steps += tuple({_step(move): None for proof in proofs[atom] for move in proof.moves})
+            steps = [_step(move) for proof in proofs[atom] for move in proof.moves]
+            if atom in answers and answers[atom].belief != UNKNOWN:
+                steps += answers[atom].steps
+            instances: dict[object, Step] = {}
+            for step in steps:
+                is_rule = isinstance(step.statement, Rule)
+                key = step.statement, frozenset(step.bindings), is_rule or step.atom
+                instances.setdefault(key, step)
             belief = belief_in(goal.form, _Weighing(chainer, atom, proofs[atom]).belief())
-            return Answer(Literal(atom, goal.form), belief, steps)
+            return Answer(Literal(atom, goal.form), belief, tuple(instances.values()))
 
         for proof in search.proofs(goal.atom):
             atom = proof.moves[0].proves.atom

@@ -57,10 +57,10 @@ def derive_rules(reasoner: Reasoner, most: int = MOST_RULES) -> Derivation:
 
 
 def _interest(derived: DerivedRule) -> tuple[bool, bool, int, float, str]:
-    """New to chaining, with something to conclude, short and strong."""
+    """With something to conclude, new to chaining, short and strong."""
     rule = derived.rule
     length = len(rule.premises) + len(rule.conclusions) + len(rule.exceptions)
-    return not derived.is_new, not rule.conclusions, length, -derived.range.low, str(rule)
+    return not rule.conclusions, not derived.is_new, length, -derived.range.low, str(rule)
 
 
 class _Saturation:

@@ -91,7 +91,12 @@ def tidied(clause: Clause) -> Clause | None:
     if len(premises) > 1:
         premises = tuple(p for p in premises if negate(p) not in clause.conclusions)
     conditions = tuple(c for c in clause.conditions if c not in settled)
-    return replace(clause, premises=premises, conditions=conditions)
+    exceptions = tuple(
+        exception
+        for exception in clause.exceptions
+        if not any(set(other) < set(exception) for other in clause.exceptions)
+    )
+    return replace(clause, premises=premises, conditions=conditions, exceptions=exceptions)
 
 
 def _is_settled(test: Comparison) -> bool:

@@ -98,3 +98,8 @@ def test_low_is_the_chance_that_the_clauses_heard_entail_the_goal(seed):
             )
     [answer] = answers(text, "e")
     assert answer.belief.low == pytest.approx(expected, abs=1e-9)
+
+
+def test_each_rule_of_a_proof_is_listed_once():
+    [answer] = answers(BY_CASES, "t")
+    assert sorted(str(step.statement) for step in answer.steps) == BY_CASES.splitlines()[1:]
