@@ -1,6 +1,7 @@
 """Answer one goal by backward chaining, which touches only what bears on it, or by resolution."""
 
 import argparse
+import time
 from collections.abc import Iterator
 
 from kbedit.belief.ranges import UNKNOWN, show_probability
@@ -11,13 +12,16 @@ from kbedit.cli.options import add_base_arguments, add_json_option, parse_argume
 from kbedit.cli.output import json_probability, print_json, print_lines, print_notes
 from kbedit.collector import collector_paused
 from kbedit.language.parser import parse_literal
-from kbedit.language.terms import show_term
+from kbedit.language.terms import Literal, show_term
 from kbedit.language.vocabulary import Vocabulary
+from kbedit.progress import Cancelled
 from kbedit.reasoning.accounts import Answer, Step
+from kbedit.reasoning.errors import ReasoningError
+from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.answering import ask_by_resolution, resolution_would_help
 
-# Trying resolution chains forward over the whole base, which is too dear for a hint on a large one.
-MOST_STATEMENTS_FOR_A_HINT = 50_000
+# Trying resolution chains forward over the whole base, which can be too dear for a mere hint.
+SECONDS_FOR_A_HINT = 1.0
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -46,16 +50,29 @@ def run(args: argparse.Namespace) -> int:
         print_json({"beliefs": [_answer_fields(answer) for answer in answers]})
     else:
         print_lines(_lines_with_steps(answers))
-    may_hint = by_chaining and len(base.statements) <= MOST_STATEMENTS_FOR_A_HINT
     if all(answer.belief == UNKNOWN for answer in answers) and (
         slip := goal_slip(goal.atom, Vocabulary(base.statements))
     ):
         print_notes([slip])
-    elif may_hint and resolution_would_help(base.reasoner, goal, answers):
+    elif by_chaining and _resolution_soon_helps(base.reasoner, goal, answers):
         print_notes(["chaining finds nothing, but `--by resolution` does"])
     elif not answers and not args.json:
         print_notes([f"nothing bears on {goal}"])
     return 0
+
+
+def _resolution_soon_helps(reasoner: Reasoner, goal: Literal, answers: list[Answer]) -> bool:
+    deadline = time.process_time() + SECONDS_FOR_A_HINT
+
+    def give_up_in_time(stage: str, done: int, total: int) -> None:
+        if time.process_time() >= deadline:
+            raise Cancelled
+
+    reasoner.progress = give_up_in_time
+    try:
+        return resolution_would_help(reasoner, goal, answers)
+    except (Cancelled, ReasoningError):
+        return False
 
 
 def _lines_with_steps(answers: list[Answer]) -> Iterator[str]:
