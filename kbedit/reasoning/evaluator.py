@@ -79,7 +79,7 @@ class Evaluator:
         workings = node.workings = Workings(hearing, twin=twin)
         contributions = self.closed_form(workings)
         if contributions is None:
-            belief = self.solver.solve(node, workings)
+            belief = self.solver.solve(workings)
         else:
             held = hold is not None and hold(node, hearing, contributions)
             belief = combine(list(contributions.values()))

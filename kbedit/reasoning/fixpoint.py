@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection
+from math import hypot
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Belief
@@ -26,6 +27,16 @@ class Solution(NamedTuple):
     values: dict[Node, Sides]
     normalised: dict[Node, Belief]  # of what each node may hear
     disputed: bool  # whether any node hears both sides; if not, those are the beliefs
+
+    def beliefs(self, worlds: Worlds) -> dict[Node, Belief]:
+        if not self.disputed:
+            return self.normalised
+        beliefs = {}
+        for node, heard in self.normalised.items():
+            passed = worlds.normalised(self.values[node])
+            error = hypot(heard.error * heard.conflict, passed.error)
+            beliefs[node] = heard._replace(c=passed.c, d=passed.d, error=error)
+        return beliefs
 
 
 def holds(worlds: Worlds, form: Form, value: Sides) -> int:

@@ -42,7 +42,7 @@ def account_of(node: Node, evaluator: Evaluator, stored: Contributions | None = 
             shared = shared or [n for n in region.reads if n in region.opened]
         return _Inspector(node, workings, simple, circuit, stored).account(is_closed, shared)
     except OverBudget:
-        inspector = _Inspector(node, workings, simple, evaluator.solver.sampled_circuit(), stored)
+        inspector = _Inspector(node, workings, simple, evaluator.solver.estimator.circuit(), stored)
         return inspector.account(is_closed, [])
 
 

@@ -115,7 +115,9 @@ class Reasoner:
                     self._chainer = chainer
                     return changes
                 except TooManyInstances as refusal:
-                    self.rulebook.refuse(refusal.law)
+                    # What this edit removes was still in the join, so a fresh start may fit.
+                    if not (revision.removed_claims or revision.removed_directions):
+                        self.rulebook.refuse(refusal.law)
             before = chainer.beliefs() | {change.atom: change.before for change in changes}
             return _differences(before, self.beliefs())
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cached_property
-from math import hypot
 from typing import TYPE_CHECKING
 
 from kbedit.belief.ranges import Belief
@@ -12,14 +11,13 @@ from kbedit.reasoning.ancestry import Ancestry, Loop, Region, Workings
 from kbedit.reasoning.circuit import Circuit
 from kbedit.reasoning.components import reachable
 from kbedit.reasoning.diagram import Diagram, OverBudget
-from kbedit.reasoning.fixpoint import Solution
-from kbedit.reasoning.model_worlds import exact_values, sampled_value
+from kbedit.reasoning.model_worlds import exact_values
 from kbedit.reasoning.relations import Node
 from kbedit.reasoning.rulebook import Rulebook
-from kbedit.reasoning.worlds import Bounds, Sides, Worlds
+from kbedit.reasoning.worlds import Sides
 
 if TYPE_CHECKING:
-    from kbedit.reasoning.samples import Samples
+    from kbedit.reasoning.estimator import Estimator
 
 BUDGET = 50_000  # steps for one atom
 _LOOP_SHARE = 8  # the budgets that a loop may spend, or an atom that rests on few nodes
@@ -28,7 +26,6 @@ _HOPELESS_LOOP = 300  # with more members and uncertain inputs than this, a loop
 _PATH_SHARE = 20  # the budgets that the atoms along one path may spend between them
 _TRIFLE = 2_500  # steps too few to keep count of
 _STEEP = 300  # steps for each node opened, past which a diagram is growing fast
-_WASTEFUL_CONFLICT = 0.05
 
 
 class Solver:
@@ -47,7 +44,7 @@ class Solver:
         self._tick = tick
         self._budget = budget
 
-    def solve(self, node: Node, workings: Workings) -> Belief:
+    def solve(self, workings: Workings) -> Belief:
         hearing = workings.hearing
         try:
             circuit, region = self.exact_circuit(
@@ -55,7 +52,7 @@ class Solver:
             )
             belief = circuit.worlds.normalised(circuit.heard(hearing))
         except OverBudget:
-            return self._estimate(node, workings)
+            return self.estimator.estimate(workings)
         workings.steps = _steps(circuit, region)
         return belief
 
@@ -65,9 +62,9 @@ class Solver:
         share = 1 if is_large else _LOOP_SHARE
         try:
             circuit, region = self.exact_circuit(loop.inputs, first.common_sources(), share)
-            beliefs = _loop_beliefs(circuit.worlds, circuit.solve(loop))
+            beliefs = circuit.solve(loop).beliefs(circuit.worlds)
         except OverBudget:
-            return self._estimate_loop(loop)
+            return self.estimator.estimate_loop(loop)
         for node in loop.members:
             self._workings_of(node).steps = _steps(circuit, region)
         return beliefs
@@ -103,7 +100,7 @@ class Solver:
                 raise OverBudget
             return weigh(self._circuit_through(region, _LOOP_SHARE))
         except OverBudget:
-            return weigh(self.sampled_circuit())
+            return weigh(self.estimator.circuit())
 
     def _circuit_through(self, region: Region, share: int) -> Circuit:
         diagram = Diagram(self._budget * (share + len(region.opened) // 1000))
@@ -117,65 +114,10 @@ class Solver:
         return Circuit(diagram, self._workings_of, known, self._tick)
 
     @cached_property
-    def _samples(self) -> Samples:
-        from kbedit.reasoning.samples import Samples  # loads numpy, which most bases never need
+    def estimator(self) -> Estimator:
+        from kbedit.reasoning.estimator import Estimator  # loads numpy, which most bases never need
 
-        return Samples()
-
-    def sampled_circuit(self) -> Circuit:
-        def known(node: Node) -> Sides | None:
-            if not node.belief.error and {node.belief.c, node.belief.d} <= {0, 1}:
-                return self._samples.draw("", node.belief.c, node.belief.d)
-            return self._workings_of(node).samples or sampled_value(self._rulebook.model, node)
-
-        return Circuit(self._samples, self._workings_of, known, self._tick)
-
-    def _bounding_circuit(self) -> Circuit:
-        bounds = Bounds()
-
-        def known(node: Node) -> Sides:
-            c, d, _, _, error = node.belief
-            return (bounds.sometimes, bounds.sometimes) if error else bounds.draw("", c, d)
-
-        return Circuit(bounds, self._workings_of, known, self._tick)
-
-    def _estimate(self, node: Node, workings: Workings) -> Belief:
-        hearing = workings.hearing
-        if not all(link.premises and any(link.direction.rates) for link in hearing.speakers):
-            bounding = self._bounding_circuit()
-            bounded = bounding.worlds.normalised(bounding.heard(hearing))
-            if not bounded.error:
-                return bounded
-        circuit = self.sampled_circuit()
-        heard = circuit.heard(hearing)
-        belief = self._samples.normalised(heard)
-        if not belief.conflict:
-            workings.samples = heard
-        if belief.conflict > _WASTEFUL_CONFLICT and not workings.common_sources():
-            belief = self._samples.weighed(
-                (reach, c, d) if positive else (reach[::-1], d, c)
-                for reach, (_, c, d), positive, _ in circuit.voices(hearing)
-            )
-        self._keep_samples(circuit.values)
-        return _no_surer_than(belief, _starved_error(workings.inputs()))
-
-    def _estimate_loop(self, loop: Loop) -> dict[Node, Belief]:
-        bounded = self._bounding_circuit().solve(loop).normalised
-        circuit = self.sampled_circuit()
-        solution = circuit.solve(loop)
-        self._keep_samples(circuit.values | solution.values)
-        beliefs = _loop_beliefs(circuit.worlds, solution)
-        floor = _starved_error([*loop.inputs], beliefs.values())
-        return {
-            node: _no_surer_than(belief, floor)
-            if bounded[node].error or solution.disputed
-            else bounded[node]
-            for node, belief in beliefs.items()
-        }
-
-    def _keep_samples(self, values: dict[Node, Sides]) -> None:
-        for node, value in values.items():
-            self._workings_of(node).samples = value
+        return Estimator(self._rulebook, self._workings_of, self._tick)
 
 
 def _steps(circuit: Circuit, region: Region) -> int:
@@ -183,27 +125,3 @@ def _steps(circuit: Circuit, region: Region) -> int:
     # Opening a node costs about as much as a hundred steps in the diagram.
     steps = circuit.worlds.steps + 100 * len(region.opened) + region.size
     return steps if steps > _TRIFLE else 0
-
-
-def _loop_beliefs(worlds: Worlds, solution: Solution) -> dict[Node, Belief]:
-    if not solution.disputed:
-        return solution.normalised
-    beliefs = {}
-    for node, heard in solution.normalised.items():
-        passed = worlds.normalised(solution.values[node])
-        beliefs[node] = heard._replace(
-            c=passed.c, d=passed.d, error=hypot(heard.error * heard.conflict, passed.error)
-        )
-    return beliefs
-
-
-def _starved_error(inputs: Iterable[Node], others: Iterable[Belief] = ()) -> float:
-    """A conflict that starved an input's samples leaves its fresh draws that much in doubt."""
-    from kbedit.reasoning.samples import PLAIN_ERROR
-
-    errors = (belief.error for belief in (*(node.belief for node in inputs), *others))
-    return max((error for error in errors if error > 1.5 * PLAIN_ERROR), default=0.0)
-
-
-def _no_surer_than(belief: Belief, error: float) -> Belief:
-    return belief._replace(error=min(max(belief.error, error), 0.5))

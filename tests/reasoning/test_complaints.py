@@ -72,3 +72,10 @@ def test_an_exploding_join_is_refused_by_its_line_and_recovers():
 def test_a_default_written_as_its_own_exception_is_told_how_to_say_it():
     [cause] = causes("p(a)\np(?x) -> q(?x) unless not q(?x)", "error")
     assert cause.endswith("give a range such as [0.9, 1]")
+
+
+def test_a_join_is_not_refused_for_facts_that_the_same_edit_removes():
+    facts = Document("".join(f"p({n})\n" for n in range(2000))).statements()
+    edited = Reasoner(facts)
+    edited.update(facts[2:], Document("p(?x) & p(?y) -> q(?x, ?y)").statements())
+    assert (edited.problems(), edited.belief(Atom("q", (0, 1))).low) == ([], 1)
