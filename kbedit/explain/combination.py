@@ -1,7 +1,10 @@
 """Tells how the contributions to an atom combine into its belief."""
 
 from collections.abc import Callable, Iterator
+from itertools import combinations
 
+from kbedit.belief.dempster import cover
+from kbedit.belief.ranges import Range
 from kbedit.explain.dempster_sums import Masses, adds_up_to, dempster_lines
 from kbedit.explain.joint_rule import joint_rule
 from kbedit.explain.loops import loop_lines
@@ -10,6 +13,7 @@ from kbedit.language.terms import Atom, Form
 from kbedit.reasoning.accounts import Account, Case
 
 _WIDE_COVER = 0.15
+_MOST_PAIRED = 3  # counted rules; of more, only the cover of them all is given
 _VALUES = {Form.TRUE: "true", Form.FALSE: "false", Form.UNKNOWN: "unknown"}
 
 
@@ -54,6 +58,11 @@ def _cover(account: Account) -> Iterator[Line]:
     reason = "Counted rates in overlapping classes are not independent witnesses"
     if account.cover is None:
         yield Line(0, f"{reason}: those heard speak as one, with the range that covers them.")
+        sizes = range(2, len(covered) + 1) if len(covered) <= _MOST_PAIRED else [len(covered)]
+        for heard in (group for size in sizes for group in combinations(covered, size)):
+            c, d = cover([(s.strength.low, 1 - s.strength.high) for s in heard])
+            names = listed(list(dict.fromkeys(short_name(s.statement) for s in heard)))
+            yield Line(1, f"Heard together, {names} would give {Range(c, 1 - d)}.")
     else:
         low, high = account.cover
         yield Line(0, f"{reason}, so these {len(covered):,} speak as one.")
@@ -70,8 +79,8 @@ def _cover(account: Account) -> Iterator[Line]:
 
 def _sources(account: Account) -> list[Masses]:
     alone = [(s.c, s.d) for s in account.supports if not (s.covered and account.cover)]
-    cover = [(account.cover.low, 1 - account.cover.high)] if account.cover else []
-    return [(c, d) for c, d in cover + alone if c or d]
+    as_one = [(account.cover.low, 1 - account.cover.high)] if account.cover else []
+    return [(c, d) for c, d in as_one + alone if c or d]
 
 
 def _by_cases(account: Account) -> Iterator[Line]:

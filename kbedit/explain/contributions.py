@@ -71,7 +71,8 @@ def _applying(support: Support) -> Iterator[str]:
         yield f"It needs {listed([p.literal for p in support.premises])}, which {are} certain."
     exceptions = [each for each in support.exceptions if all(chance for _, chance in each)]
     for exception in exceptions[:_SHOWN]:
-        yield f"It is blocked by the exception {_readings(exception)}."
+        verb = "is" if all(chance >= 1 for _, chance in exception) else "may be"
+        yield f"It {verb} blocked by the exception {_readings(exception)}."
     blocks = [prod(chance for _, chance in exception) for exception in exceptions]
     factors += [(f"(1 − {figure(chance)})", 1 - chance) for chance in blocks[:_SHOWN]]
     if others := blocks[_SHOWN:]:
@@ -85,14 +86,15 @@ def _applying(support: Support) -> Iterator[str]:
         yield f"To speak for this alternative it also needs {_readings(support.alternatives)}."
     if not support.applies and (support.cut or support.alternatives):
         return
-    if not _same(product, support.applies) and not support.alternatives:
+    multiplies = figure(product) == figure(support.applies)
+    if not multiplies and not support.alternatives:
         yield (
             f"These are not independent, so it applies with chance {figure(support.applies)},"
             f" where multiplying would give {figure(product)}."
         )
     elif not support.applies:
         yield "So it does not apply."
-    elif (len(factors) > 1 or blocks) and _same(product, support.applies):
+    elif (len(factors) > 1 or blocks) and multiplies:
         working = " × ".join(text for text, _ in factors)
         yield f"So it applies with chance {working} = {figure(support.applies)}."
 

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from kbedit.bayes.model import Model
 
 _MOST_LEFT_OUT = 8  # each takes another run of the model
-_NO_EFFECT = 1e-9
 
 
 def observation_lines(model: Model, atom: Atom, now: float, progress: Progress) -> Iterator[str]:
@@ -38,7 +37,7 @@ def observation_lines(model: Model, atom: Atom, now: float, progress: Progress) 
             progress("Weighing the observations", index, len(seen))
             others = formulas[:index] + formulas[index + 1 :]
             without = Posterior(model.network, others).probability(atom)
-            if abs(without - now) > _NO_EFFECT:
+            if figure(without) != figure(now):
                 yield f"Had {literal} not been observed, it would be {figure(without)}."
     except ModelTooWide:
         yield f"It is given {listed(seen)}; with less observed, the model is too wide to solve."

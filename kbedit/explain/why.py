@@ -1,6 +1,6 @@
 """Why an atom is believed as it is, in sentences whose arithmetic can be checked by hand."""
 
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 
 from kbedit.belief.ranges import UNKNOWN, Range
@@ -173,6 +173,9 @@ class _Teller:
                     text = f"It lacks {lack}: {lack.atom} is {in_words(belief)}."
                     if belief == UNKNOWN:
                         text = f"It lacks {lack}: nothing is known of that."
+                        text += " `not` needs evidence against; `unless` does not." * (
+                            lack.form is Form.FALSE and written in miss.rule.premises
+                        )
                 yield Line(3, text, "warning")
         if len(misses) > _NEAR_RULES_TOLD:
             yield Line(2, f"And {counted(len(misses) - _NEAR_RULES_TOLD, 'more rule')}.")
@@ -190,14 +193,14 @@ def _gist(supports: tuple[Support, ...]) -> Iterator[str]:
         for side, statements in groups.items()
         if statements
     ]
-    silencings = dict.fromkeys(
-        f"{short_name(silencer.rule)} {'partly ' * (support.heard > 0)}silences"
-        f" {short_name(support.statement)}"
-        for support in supports
-        for silencer in silencers_of(support)[:1]
-    )
-    if silencings:
-        parts.append(f"Precedence: {listed(list(silencings))}.")
+    silenced: dict[str, dict[str, None]] = defaultdict(dict)
+    for support in supports:
+        for silencer in silencers_of(support)[:1]:
+            who = f"{short_name(silencer.rule)} {'partly ' * (support.heard > 0)}silences"
+            silenced[who][short_name(support.statement)] = None
+    if silenced:
+        silencings = [f"{who} {listed(list(whom))}" for who, whom in silenced.items()]
+        parts.append(f"Precedence: {listed(silencings)}.")
     if parts:
         yield " ".join(parts)
 

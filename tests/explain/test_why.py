@@ -114,6 +114,26 @@ def test_a_wide_cover_offers_the_rule_for_both_conditions():
     assert "for both" not in told(base.replace("50 of 1000", "31 of 100"), "ill(Al)")
 
 
+def test_rules_that_may_be_heard_together_show_their_cover():
+    base = """
+    a
+    b [0.8, 1]
+    jab [0.5]
+    one: a -> flu 30 of 100
+    two: b -> flu 20 of 200
+    both: a & b -> flu unless jab 64 of 100
+    """
+    text = told(base, "flu")
+    assert "Precedence: both partly silences one and two." in text
+    assert "It may be blocked by the exception jab (chance 0.5)." in text
+    assert "Heard together, one and two would give [0.0657, 0.3958]." in text
+
+
+def test_why_not_tells_not_from_unless():
+    assert "`not` needs evidence against" in told("user\nuser & not banned -> login", "login")
+    assert "`not` needs" not in told("alarm\nalarm -> fire | drill", "fire")
+
+
 def test_shared_evidence_goes_by_cases_and_is_told_once():
     text = told("s [0.5, 1]\ns -> p\ns -> q\np -> either\nq -> either", "either")
     assert "If s is true (chance 0.5): for 1." in text
