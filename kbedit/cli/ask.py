@@ -9,10 +9,10 @@ from kbedit.cli.base import load_base, load_inferred_base
 from kbedit.cli.belief_output import belief_fields, belief_lines, print_beliefs
 from kbedit.cli.goal import goal_slip
 from kbedit.cli.options import add_base_arguments, add_json_option, parse_argument
-from kbedit.cli.output import json_probability, print_json, print_lines, print_notes
+from kbedit.cli.output import print_json, print_lines, print_notes
 from kbedit.collector import collector_paused
 from kbedit.language.parser import parse_literal
-from kbedit.language.terms import Literal, show_term
+from kbedit.language.terms import Literal, show_term, without_dust
 from kbedit.language.vocabulary import Vocabulary
 from kbedit.progress import Cancelled
 from kbedit.reasoning.accounts import Answer, Step
@@ -91,7 +91,7 @@ def _answer_fields(answer: Answer) -> dict[str, object]:
             "atom": str(step.atom),
             "statement": _source(step),
             "bindings": {str(variable): value for variable, value in step.bindings},
-            "weight": json_probability(step.weight),
+            "weight": without_dust(step.weight),
             "skipped": step.skipped,
         }
         for step in answer.steps

@@ -25,7 +25,7 @@ class Base:
         distinct: dict[str, Path] = {}  # a file read twice would double its trials
         for path in paths:
             distinct.setdefault(os.path.realpath(path), path)
-        documents = {str(path): read_document(path, progress) for path in distinct.values()}
+        documents = {str(path): _read(path) for path in distinct.values()}
         self.document = documents[str(paths[0])]
         self._documents = _with_last_settings(documents)
         self.statements = [each for file in self._documents.values() for each in file.statements()]
@@ -64,6 +64,18 @@ def load_inferred_base(args: argparse.Namespace) -> Base:
     base = Base([args.file, *args.with_files], given_settings(args))
     base.report(base.reasoner.problems())
     return base
+
+
+def _read(path: Path) -> Document:
+    document = read_document(path, progress)
+    if path.suffix.lower() != ".kb" and document.errors():
+        from kbedit.formats.grid import TABLE_SUFFIXES
+        from kbedit.formats.importing import SUFFIXES
+
+        if path.suffix.lower() in (*TABLE_SUFFIXES, *SUFFIXES):
+            cause = "a knowledge base belongs here; `kbedit import` converts this kind of file"
+            raise KBError([Diagnostic(1, 1, 2, "error", cause, path=str(path))])
+    return document
 
 
 def _with_last_settings(documents: dict[str, Document]) -> dict[str, Document]:

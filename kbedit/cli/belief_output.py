@@ -6,7 +6,8 @@ from functools import lru_cache
 from itertools import islice
 
 from kbedit.belief.ranges import Belief, show_probability
-from kbedit.cli.output import json_probability, print_lines
+from kbedit.cli.output import print_lines
+from kbedit.language.terms import without_dust
 
 Row = tuple[str, Belief]  # an atom or a literal as text, and the belief in it
 
@@ -46,13 +47,13 @@ def show_belief(belief: Belief) -> str:
 
 def belief_fields(belief: Belief) -> dict[str, object]:
     fields: dict[str, object] = {
-        "low": json_probability(belief.low),
-        "high": json_probability(belief.high),
-        "conflict": json_probability(belief.conflict),
+        "low": without_dust(belief.low),
+        "high": without_dust(belief.high),
+        "conflict": without_dust(belief.conflict),
         "status": belief.status,
     }
     if belief.status == "estimate" or belief.error:
-        fields["error"] = json_probability(belief.error)
+        fields["error"] = without_dust(belief.error)
     return fields
 
 

@@ -10,10 +10,8 @@ from itertools import islice
 
 from kbedit.cli.progress_line import ProgressLine
 from kbedit.language.diagnostics import Diagnostic
-from kbedit.language.terms import without_dust
 
 progress = ProgressLine()
-json_probability = without_dust
 
 LINES_PER_WRITE = 4096
 
@@ -45,7 +43,7 @@ def print_lines(lines: Iterable[str]) -> None:
 
 
 def print_json(value: object) -> None:
-    """Pass each probability through `json_probability` first."""
+    """Pass each probability through `without_dust` first."""
     print_lines([json.dumps(value, allow_nan=False)])
 
 

@@ -10,10 +10,10 @@ from kbedit.bayes.model import Answer, Model
 from kbedit.bayes.steps import show_answer, worked_steps
 from kbedit.cli.base import load_base
 from kbedit.cli.options import add_base_arguments, add_json_option, parse_argument
-from kbedit.cli.output import json_probability, print_json, print_lines, print_notes
+from kbedit.cli.output import print_json, print_lines, print_notes
 from kbedit.language.model_statements import BOOLEAN, Query
 from kbedit.language.parser import parse_query
-from kbedit.language.terms import Atom, Constant
+from kbedit.language.terms import Atom, Constant, without_dust
 
 Report = tuple[list[str], dict[str, object]]  # as text and as JSON
 
@@ -83,7 +83,7 @@ def _answer(model: Model, query: Query, args: argparse.Namespace) -> Report:
 def _answer_fields(model: Model, query: Query, answer: Answer) -> dict[str, object]:
     if isinstance(answer, dict):
         return {"distribution": _by_name(answer)}
-    fields: dict[str, object] = {"probability": json_probability(answer)}
+    fields: dict[str, object] = {"probability": without_dust(answer)}
     target = query.target
     if isinstance(target, Atom) and not target.args:
         values = model.variables[target.predicate]
@@ -120,4 +120,4 @@ def _independence(model: Model, args: argparse.Namespace) -> Report:
 
 
 def _by_name(distribution: dict[Constant, float]) -> dict[str, float]:
-    return {str(value): json_probability(chance) for value, chance in distribution.items()}
+    return {str(value): without_dust(chance) for value, chance in distribution.items()}

@@ -7,13 +7,14 @@ from difflib import get_close_matches
 from kbedit.adopting import adoption
 from kbedit.cli.base import Base, load_base
 from kbedit.cli.options import add_base_arguments, add_json_option, parse_argument
-from kbedit.cli.output import json_probability, print_json, print_lines, print_notes
+from kbedit.cli.output import print_json, print_lines, print_notes
 from kbedit.explain.derivations import derivation_lines
 from kbedit.files import save_document
 from kbedit.language.canonical import canonical_key
 from kbedit.language.diagnostics import Diagnostic, KBError
 from kbedit.language.parser import parse_statement
 from kbedit.language.statements import CERTAIN, Rule
+from kbedit.language.terms import without_dust
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.deriving import MOST_RULES, DerivedRule, derive_rules
 
@@ -58,7 +59,7 @@ def _lines(rules: list[DerivedRule], with_steps: bool) -> Iterator[str]:
 def _fields(derived: DerivedRule) -> dict[str, object]:
     return {
         "rule": str(derived.rule),
-        "low": json_probability(derived.range.low),
+        "low": without_dust(derived.range.low),
         "high": derived.range.high,
         "new": derived.is_new,
     }
@@ -83,4 +84,8 @@ def _adopt(base: Base, rules: list[DerivedRule], args: argparse.Namespace) -> No
     except ValueError as error:
         raise KBError([Diagnostic(1, 1, 1, "error", str(error), path="<rule>")]) from None
     save_document(base.document, args.file)
-    print_lines([str(edit.added[-1].statement)])
+    written = str(edit.added[-1].statement)
+    if args.json:
+        print_json({"adopted": written})
+    else:
+        print_lines([written])

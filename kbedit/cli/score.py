@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from kbedit.belief.ranges import show_probability
 from kbedit.cli.cases import add_base_and_cases, aligned, load_base_and_cases
-from kbedit.cli.output import json_probability, print_json, print_lines, print_notes, progress
+from kbedit.cli.output import print_json, print_lines, print_notes, progress
 from kbedit.explain.why import why
 from kbedit.explain.wording import counted
 from kbedit.formats.grid import error
-from kbedit.language.terms import Literal, show_term
+from kbedit.language.terms import Literal, show_term, without_dust
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.tables.cases import CaseTable, show_cell
 from kbedit.tables.picking import pick_verdict
@@ -68,8 +68,8 @@ def _as_json(score: Score, table: CaseTable) -> dict[str, object]:
         ],
         "calibration": [
             {
-                "low": json_probability(band.mean.low),
-                "high": json_probability(band.mean.high),
+                "low": without_dust(band.mean.low),
+                "high": without_dust(band.mean.high),
                 "came_true": band.came_true,
                 "beliefs": band.beliefs,
             }

@@ -67,7 +67,6 @@ class Network:
             self._attach((predicate, arity), direction, ((a, support) for a in all_args), touched)
 
         while self._unjoined:
-            self._progress("Matching rules", self._size, 0)
             # Oldest first, so that a predicate with many suppliers is joined in one batch.
             predicate_due = next(iter(self._unjoined))
             new = self._unjoined.pop(predicate_due)
@@ -75,6 +74,7 @@ class Network:
             batch = dict.fromkeys(new.values())
             for trigger, seeds in self._triggers.fired_by(batch):
                 if trigger.makes_instances:
+                    self._progress("Matching rules", self._size, 0)
                     found = trigger.instances(seeds, batch)
                     self._attach(trigger.head_signature, trigger.direction, found, touched)
         return touched

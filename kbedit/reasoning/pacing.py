@@ -8,7 +8,7 @@ _STEPS_BETWEEN_REPORTS = 16
 class Pacer:
     def __init__(self, progress: Progress) -> None:
         self.progress = progress
-        self._stage = ""
+        self._stage = "Weighing rules"
         self._done = self._total = self._steps = 0
 
     def report(self, stage: str, done: int, total: int) -> None:

@@ -45,7 +45,8 @@ def too_vague(rule: Direction, other: Direction) -> bool:
 
 
 class Precedence:
-    def __init__(self, rulebook: Rulebook) -> None:
+    def __init__(self, rulebook: Rulebook, tick: Callable[[], None]) -> None:
+        self._tick = tick
         self._rulebook = rulebook
         self._rankings: dict[frozenset[Direction], Ranking] = {}
         self._specificity: Specificity | None = None
@@ -53,7 +54,7 @@ class Precedence:
     @property
     def specificity(self) -> Specificity:
         if self._specificity is None:
-            self._specificity = Specificity(self._usual(), self._rulebook.strata)
+            self._specificity = Specificity(self._usual(), self._rulebook.strata, self._tick)
         return self._specificity
 
     def ranking(self, directions: frozenset[Direction]) -> Ranking:
@@ -94,7 +95,10 @@ class Precedence:
         uncertain = [rule for rule in rules if not rule.law.strength.is_certain]
         if len(rules) < 2 or not uncertain:
             return
-        sharper = {rule: {other for other in counted if too_vague(rule, other)} for rule in counted}
+        sharper = {}
+        for rule in counted:
+            self._tick()
+            sharper[rule] = {other for other in counted if too_vague(rule, other)}
         for specific, general in self.specificity.narrower_pairs(rules):
             if too_vague(specific, general):
                 sharper[specific].add(general)

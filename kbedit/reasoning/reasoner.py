@@ -54,8 +54,8 @@ class Reasoner:
         forced: Mapping[Fact | Rule, Range] | None = None,
     ) -> None:
         self.rulebook = Rulebook(overrides or {}, forced or {})
-        self.precedence = Precedence(self.rulebook)
         self.pacer = Pacer(progress)
+        self.precedence = Precedence(self.rulebook, self.pacer.tick)
         self.budget = budget
         self._chainer: ForwardChainer | None = None
         self._rule_problems: list[Problem] | None = None

@@ -1,7 +1,8 @@
 """Whether one rule is about a narrower class than another."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import product
 
 from kbedit.language.substitution import substitute
 from kbedit.language.terms import Comparison, Condition, Form, Literal, Term, Variable
@@ -55,9 +56,12 @@ class _Assumptions:
 class Specificity:
     """Valid while the rules, and which of them usually hold, stay the same."""
 
-    def __init__(self, usual: Mapping[Direction, Literal], strata: Strata) -> None:
+    def __init__(
+        self, usual: Mapping[Direction, Literal], strata: Strata, tick: Callable[[], None]
+    ) -> None:
         self.usual = usual
         self.strata = strata
+        self._tick = tick
         self._readers: defaultdict[Signature, list[Direction]] = defaultdict(list)
         for direction in usual:
             for predicate in {signature(lit.atom) for lit in literals(direction.premises)}:
@@ -69,14 +73,18 @@ class Specificity:
         """Each (more specific, less specific) among rules for one predicate."""
         # Most rules have nothing in common, and an atom may have thousands: compare only those
         # whose predicates follow.
-        by_first_premise: defaultdict[Signature, list[Direction]] = defaultdict(list)
+        alike: defaultdict[object, list[Direction]] = defaultdict(list)
         for rule in rules:
-            by_first_premise[signature(literals(rule.premises)[0].atom)].append(rule)
-        for specific in rules:
-            for predicate in self._predicates_that_may_follow(specific):
+            alike[rule.head, rule.premises].append(rule)
+        by_first_premise: defaultdict[Signature, list[list[Direction]]] = defaultdict(list)
+        for group in alike.values():
+            by_first_premise[signature(literals(group[0].premises)[0].atom)].append(group)
+        for specific in alike.values():
+            for predicate in self._predicates_that_may_follow(specific[0]):
                 for general in by_first_premise.get(predicate, ()):
-                    if general is not specific and self._is_narrower(specific, general):
-                        yield specific, general
+                    self._tick()
+                    if general is not specific and self._is_narrower(specific[0], general[0]):
+                        yield from product(specific, general)
 
     def _predicates_that_may_follow(self, rule: Direction) -> list[Signature]:
         top = self.strata.rank(signature(rule.head))

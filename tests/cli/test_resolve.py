@@ -35,3 +35,9 @@ def test_adopting_a_rule_without_its_exception_names_the_listed_one(kbedit, writ
     result = kbedit("resolve", path, "--adopt", "rain -> slippery")
     assert result.status == 1
     assert "did you mean `rain -> slippery unless gritted`?" in result.err
+
+
+def test_another_tools_file_is_sent_to_import(kbedit, write):
+    result = kbedit("resolve", write("a.pl", "0.5::a.\nb :- a.\n"))
+    assert (result.status, len(result.err.splitlines())) == (1, 1)
+    assert "kbedit import" in result.err
