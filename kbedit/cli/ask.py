@@ -79,10 +79,10 @@ def _lines_with_steps(answers: list[Answer]) -> Iterator[str]:
     for answer in answers:
         yield from belief_lines([(str(answer.literal), answer.belief)])
         for step in answer.steps:
-            verdict = f"skipped by {step.skipped}" if step.skipped else "used"
+            verdict = f"skipped by {step.skipped}" if step.skipped else step.idle or "used"
             bindings = ", ".join(f"{name} = {show_term(value)}" for name, value in step.bindings)
             where = f"  with {bindings}" if bindings else ""
-            yield f"  {verdict:13}  {show_probability(step.weight):6}  {_source(step)}{where}"
+            yield f"  {verdict:14}  {show_probability(step.weight):6}  {_source(step)}{where}"
 
 
 def _answer_fields(answer: Answer) -> dict[str, object]:
@@ -93,6 +93,7 @@ def _answer_fields(answer: Answer) -> dict[str, object]:
             "bindings": {str(variable): value for variable, value in step.bindings},
             "weight": without_dust(step.weight),
             "skipped": step.skipped,
+            "idle": step.idle,
         }
         for step in answer.steps
     ]

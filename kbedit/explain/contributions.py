@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from math import isclose, prod, sqrt
 
-from kbedit.belief.ranges import Range
 from kbedit.belief.trials import effective_gullibility, trials_from_range
 from kbedit.explain.derivations import adopted_lines
 from kbedit.explain.instances import silencers_of
@@ -52,7 +51,7 @@ def contribution_lines(reasoner: Reasoner, support: Support) -> Iterator[Line]:
     if support.cut:
         yield Line(0, _cut(support, reasoner.settings), "warning")
     elif support.heard > 0:
-        yield Line(0, _giving(support, _strength(reasoner, support)))
+        yield Line(0, _giving(support))
 
 
 def _readings(readings: Sequence[Reading]) -> str:
@@ -118,15 +117,8 @@ def _silencing(support: Support) -> Iterator[Line]:
         yield Line(0, f"It applies unsilenced, and is heard, with chance {figure(support.heard)}.")
 
 
-def _strength(reasoner: Reasoner, support: Support) -> Range:
-    """An adopted rule's support gives only its side; its strength is its parents'."""
-    if not (isinstance(support.statement, Rule) and support.statement.derivations):
-        return support.strength
-    derived = reasoner.standing(support.statement).range
-    return derived if support.strength.low else derived.negated()
-
-
-def _giving(support: Support, strength: Range) -> str:
+def _giving(support: Support) -> str:
+    strength = support.strength
     if support.covered:
         return f"It is a counted rate, {support.strength}, and joins the cover."
     sides = []

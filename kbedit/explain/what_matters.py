@@ -26,9 +26,11 @@ _COSTS = {"independent": 1, "shared": 3, "loop": 5, "sampled": 20}  # of each me
 _NO_EFFECT = 1e-9
 _ROWS_PRINTED = 10
 
+Source = Fact | Rule | Observation
+
 
 class Removal(NamedTuple):
-    statement: Fact | Rule
+    statement: Source
     without: Belief
     shift: float  # the mean of how far low and high move
 
@@ -99,7 +101,8 @@ def what_matters(reasoner: Reasoner, atom: Atom) -> WhatMatters:
     cost *= cone.difficulty
     most = max(min(_MOST_TRIED, _WORK // cost), _FEWEST_TRIED)
     sources, unknowns = list(cone.sources), cone.worth_asking()
-    narrowed = [(s, after) for s in sources if (after := _after_more_trials(reasoner, s))]
+    statements = [source for source in sources if not isinstance(source, Observation)]
+    narrowed = [(s, after) for s in statements if (after := _after_more_trials(reasoner, s))]
     tried = sources[:most], narrowed[: most // 3], unknowns[: most // 3]
     total, done = len(tried[0]) + len(tried[1]) + len(tried[2]), count()
 
@@ -109,10 +112,10 @@ def what_matters(reasoner: Reasoner, atom: Atom) -> WhatMatters:
     # Under c1 a belief depends on the edits before it, which must not pass for an effect.
     now = reasoner.what_if(atom) if reasoner.settings.c1 else reasoner.belief(atom)
     removals, trials, questions = [], [], []
-    for statement in tried[0]:
+    for source in tried[0]:
         step()
-        without = reasoner.what_if(atom, without=[statement])
-        removals.append(Removal(statement, without, _distance(now, without)))
+        without = reasoner.what_if(atom, without=[source])
+        removals.append(Removal(source, without, _distance(now, without)))
     for statement, after in tried[1]:
         step()
         then = reasoner.what_if(atom, ranges={statement: after})
@@ -165,7 +168,7 @@ class _Cone:
     """What lies beneath an atom, strongest path first, as far as a bounded walk gets."""
 
     def __init__(self, reasoner: Reasoner, goal: Atom) -> None:
-        self.sources: dict[Fact | Rule, None] = {}
+        self.sources: dict[Source, None] = {}
         self._unknowns: dict[Atom, bool] = {}  # whether rules speak of it
         self.size, self.difficulty = 0, 1
         self._reasoner, self._goal = reasoner, goal
@@ -197,6 +200,9 @@ class _Cone:
         for support in account.supports:
             if support.statement is not None:
                 self.sources[support.statement] = None
+            else:
+                stated = self._reasoner.rulebook.others
+                self.sources |= {s: None for s in stated if isinstance(s, Observation)}
             share = _weight(support.strength)
             for readings in (support.premises, support.alternatives, *support.exceptions):
                 yield from ((reading.literal.atom, share) for reading in readings)

@@ -6,7 +6,7 @@ from typing import Literal as OneOf
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Belief, Range, show_probability
-from kbedit.language.statements import Fact, Rule
+from kbedit.language.statements import Fact, Rule, Statement
 from kbedit.language.terms import HAS_VALUE, Atom, Comparison, Condition, Literal, show_term
 from kbedit.reasoning.accounts import Ground, Support
 
@@ -89,9 +89,11 @@ def in_words(belief: Belief) -> str:
     return f"{degree} {side}" + (", though disputed" if belief.conflict >= _DISPUTED else "")
 
 
-def short_name(statement: Fact | Rule | None) -> str:
+def short_name(statement: Statement | None) -> str:
     if statement is None:
         return "the probability model"
+    if not isinstance(statement, Fact | Rule):
+        return str(statement)
     if statement.name is not None:
         return show_term(statement.name)
     return str(statement.literal) if isinstance(statement, Fact) else outline(statement)

@@ -4,7 +4,7 @@ from kbedit.explain.wording import short_name
 from kbedit.gui.query_panel import QueryPanel
 from kbedit.gui.session import Session
 from kbedit.language import edits
-from kbedit.language.statements import Fact, Rule
+from kbedit.language.statements import Statement
 from kbedit.language.terms import Literal
 from kbedit.reasoning.unification import match
 
@@ -33,7 +33,7 @@ class GoalPanel(QueryPanel):
     def goal_changed(self) -> None:
         self.invalidate()
 
-    def switch(self, statement: Fact | Rule, enabled: bool) -> None:
+    def switch(self, statement: Statement, enabled: bool) -> None:
         """Every copy of it, as one undo step: a statement that is repeated is one source."""
         session, step = self.session, object()
         label = f"Switch {'on' if enabled else 'off'} {short_name(statement)}"

@@ -6,7 +6,7 @@ from typing import TypeVar
 from kbedit.explain.wording import short_name
 from kbedit.gui.panel import Panel
 from kbedit.gui.session import Session
-from kbedit.language.statements import Fact, Rule
+from kbedit.language.statements import Statement
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.reasoner import Reasoner
 
@@ -35,7 +35,7 @@ class QueryPanel(Panel):
         self._is_waiting = False
         self.show_hint(hint)
 
-    def reveal(self, statement: Fact | Rule) -> None:
+    def reveal(self, statement: Statement) -> None:
         find = self.session.document.find
         if entries := find(statement) or find(statement, enabled=False):
             self.session.reveal(entries[0])

@@ -91,6 +91,7 @@ class Step(NamedTuple):
     bindings: tuple[tuple[Variable, Term], ...]
     weight: float
     skipped: OneOf["c1", "c2"] | None
+    idle: OneOf["silenced", "does not apply"] | None = None  # why a step taken gave nothing
 
 
 class Answer(NamedTuple):

@@ -11,6 +11,7 @@ from kbedit.language.terms import Atom, Form, Literal
 from kbedit.reasoning.accounts import Answer, Step
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.evaluator import Evaluator
+from kbedit.reasoning.hearing import Hearing
 from kbedit.reasoning.laws import signature
 from kbedit.reasoning.links import Link, Linker, chance
 from kbedit.reasoning.network import Network
@@ -48,11 +49,11 @@ class Search:
 
     def steps(self) -> Iterator[Step]:
         weights = self.pruning.weights
-        for node in self.copies:
+        for node, copy in self.copies.items():
+            hearing = self.evaluator.workings(copy).hearing
             for link in self._chainer.links_of(node):
                 if link in weights or node is self._goal:
-                    own = max(link.direction.rates)
-                    yield _step(link, min(weights.get(link, own), own), self.skipped(link))
+                    yield _step(link, weights.get(link, 1), self.skipped(link), hearing)
 
     def _copy(self, node: Node) -> Node:
         if node not in self.copies:
@@ -168,21 +169,13 @@ class BackwardChainer:
         return self.evaluator.ranking(self.links_of(node))
 
     def _all_steps(self, goal: Node, listed: set[Node]) -> Iterator[Step]:
-        if goal in listed:
-            yield from (
-                _step(link, max(link.direction.rates), None) for link in self.links_of(goal)
-            )
-            return
-        pruning = Pruning(
-            goal,
-            self.links_of(goal),
-            0,
-            lambda node: [] if node in listed else self.links_of(node),
-            self.ranking_of,
-        )
-        listed.update(link.head for link in pruning.weights)
-        for link, weight in pruning.weights.items():
-            yield _step(link, min(weight, max(link.direction.rates)), None)
+        def links_of(node: Node) -> list[Link]:
+            return [] if node in listed else self.links_of(node)
+
+        weights = Pruning(goal, self.links_of(goal), 0, links_of, self.ranking_of).weights
+        listed.update(link.head for link in weights)
+        for link, weight in weights.items():
+            yield _step(link, weight, None, self.evaluator.workings(link.head).hearing)
 
 
 def passes_c2(belief: Belief, settings: Settings) -> bool:
@@ -199,5 +192,13 @@ def belief_in(form: Form, belief: Belief) -> Belief:
     return belief._replace(c=holds, d=1 - holds)
 
 
-def _step(link: Link, weight: float, skipped: OneOf["c1", "c2"] | None) -> Step:
-    return Step(link.head.atom, link.statement, tuple(link.bindings.items()), weight, skipped)
+def _step(link: Link, weight: float, skipped: OneOf["c1", "c2"] | None, hearing: Hearing) -> Step:
+    bindings = tuple(link.bindings.items())
+    step = Step(
+        link.head.atom, link.statement, bindings, min(weight, max(link.direction.rates)), skipped
+    )
+    if skipped or link.instance in hearing.spoken:
+        return step
+    return step._replace(
+        idle="silenced" if link.direction in hearing.silenced else "does not apply"
+    )

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Iterable
 from dataclasses import replace
+from functools import cached_property
 from math import prod
 
 from kbedit.belief.dempster import complement, cover
@@ -10,7 +11,7 @@ from kbedit.belief.ranges import Belief
 from kbedit.reasoning.laws import Direction
 from kbedit.reasoning.links import Link, Reading, Readings, chance
 from kbedit.reasoning.precedence import Ranking
-from kbedit.reasoning.relations import Node
+from kbedit.reasoning.relations import Instance, Node
 
 MODEL = "the probability model"
 
@@ -137,6 +138,10 @@ class Hearing:
             for link in group
             if direction in rivals or (direction in speaking and not link.cut)
         ]
+
+    @cached_property
+    def spoken(self) -> set[Instance]:
+        return {link.instance for link in self.speakers}
 
     def inputs(self) -> list[Node]:
         """The uncertain nodes that it reads, once for each time that it reads them."""

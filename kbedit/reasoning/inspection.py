@@ -8,6 +8,7 @@ from kbedit.belief.ranges import UNKNOWN, Range
 from kbedit.language.substitution import substitute_atom
 from kbedit.language.terms import Atom, Form, Literal
 from kbedit.reasoning.accounts import Account, Case, Ground, Reading, Silencer, Support
+from kbedit.reasoning.adoption import chance_of_any
 from kbedit.reasoning.ancestry import Workings
 from kbedit.reasoning.circuit import Circuit
 from kbedit.reasoning.diagram import OverBudget
@@ -58,6 +59,13 @@ def _deciding_inputs(hearing: Hearing) -> Iterator[Node]:
 
 def _readings(readings: Readings) -> tuple[Reading, ...]:
     return tuple(Reading(Literal(n.atom, form), chance(form, n.belief)) for form, n in readings)
+
+
+def _strength(direction: Direction) -> Range:
+    if not direction.law.is_derived:
+        return direction.range
+    given = Range(chance_of_any(direction.law.derivations), 1.0)
+    return given if direction.positive else given.negated()
 
 
 class _Inspector:
@@ -158,7 +166,7 @@ class _Inspector:
         return Support(
             link.statement,
             tuple(link.bindings.items()),
-            direction.range,
+            _strength(direction),
             _readings(link.premises)
             + tuple(
                 Reading(Literal(a, Form.UNKNOWN), 1.0) for a in unmentioned if a not in present

@@ -201,14 +201,14 @@ class Reasoner:
     def what_if(
         self,
         atom: Atom,
-        without: Iterable[Fact | Rule] = (),
+        without: Iterable[Statement] = (),
         ranges: Mapping[Fact | Rule, Range] | None = None,
         assume: Iterable[Statement] = (),
     ) -> Belief:
         """The belief with some statements taken out, given other ranges, or added."""
         if self._last_slice is None or self._last_slice[0] != atom:
             self._last_slice = atom, statements_for(self.rulebook, atom)
-        left_out = {s if isinstance(s, Fact) else self.rulebook.law_of(s).rule for s in without}
+        left_out = {self.rulebook.law_of(s).rule if isinstance(s, Rule) else s for s in without}
         statements = [s for s in self._last_slice[1] if s not in left_out]
         return Reasoner(
             [*statements, *assume],

@@ -63,3 +63,12 @@ def test_finding_out_a_models_variable_observes_it():
     questions = ranked(model + "a & b = x -> g", "g").questions
     found = {str(q.atom): (round(q.if_true.low, 9), q.if_false.low) for q in questions}
     assert found == {"a": (0.8, 0), "b = x": (0.8, 0)}
+
+
+def test_an_observation_is_a_source():
+    model = (
+        "variable a\nvariable b\nP(a) { 0.2 0.8 }\nP(b | a) {\ntrue: 0.6 0.4\nfalse: 0.1 0.9\n}\n"
+    )
+    found = what_matters(reasoner_for(model + "observe b\na -> c"), parse_literal("c").atom)
+    without = {str(removal.statement): removal.without.low for removal in found.removals}
+    assert without["observe b"] == pytest.approx(0.2)

@@ -104,15 +104,16 @@ def test_after_cancel_the_numbers_are_stale_until_recomputed(open_window, settle
     assert believed(session, "flies(Sam)") == pytest.approx((0.9, 0.98))
 
 
-def test_a_panel_whose_query_was_cancelled_is_veiled_until_it_is_answered(open_window, settle):
+def test_a_panel_whose_query_was_cancelled_says_so_until_it_is_answered(open_window, settle):
     window = open_window(BIRDS)
     session, panel = window.session, window.show_panel("derived")
     session.cancel()
     settle(session)
-    assert panel.findChild(object, "veil").isVisible()
+    assert panel.hint.isVisible()
+    assert panel.hint.text().startswith("Cancelled.")
     press(window, "F9")
     settle(session)
-    assert not panel.findChild(object, "veil").isVisible()
+    assert not panel.hint.text().startswith("Cancelled.")
 
 
 def test_a_newer_query_replaces_an_older_one_with_its_key(open_session, settle):

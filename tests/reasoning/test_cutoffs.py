@@ -89,3 +89,11 @@ def test_asking_leaves_other_individuals_and_their_faults_alone():
     [answer] = reasoner.ask(parse_literal("q(a)"))
     assert answer.belief.low == 1
     assert any("loop" in problem.cause for problem in reasoner.problems())
+
+
+@pytest.mark.parametrize("c1", [0, 0.01])
+def test_a_step_that_gave_nothing_says_why(c1):
+    text = "o\nnot z\nk: o -> f [0.9, 1]\nm: o -> not f\nn: z -> f [0.5, 1]"
+    [answer] = kbedit.loads(text).ask("f", c1=c1)
+    idle = {step.statement.name: step.idle for step in answer.steps if step.statement.name}
+    assert idle == {"k": "silenced", "m": None, "n": "does not apply"}

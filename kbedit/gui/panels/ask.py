@@ -114,7 +114,7 @@ class AskPanel(QueryPanel):
                 Column("Outcome", self._outcome, 24),
             ],
         )
-        self.steps.is_faded = lambda step: step.skipped is not None
+        self.steps.is_faded = lambda step: bool(step.skipped or step.idle)
         self.steps.opened.connect(self._reveal)
         self.working = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.working.setAccessibleName("The answer and its working")
@@ -241,7 +241,11 @@ class AskPanel(QueryPanel):
     def _outcome(self, step: Step) -> str:
         if step.skipped == "c1":
             return "skipped: weight under c1"
-        return f"skipped: {self.session.settings.tag} passed c2" if step.skipped else "used"
+        return (
+            f"skipped: {self.session.settings.tag} passed c2"
+            if step.skipped
+            else step.idle or "used"
+        )
 
     def _reveal(self, step: Step) -> None:
         if step.statement:
@@ -254,4 +258,8 @@ def _mark(answer: Answer) -> QIcon | None:
 
 
 def _step_icon(step: Step) -> QIcon:
-    return icon("cut", "warning") if step.skipped else icon("success", "muted")
+    return (
+        icon("cut", "warning")
+        if step.skipped
+        else icon("remove" if step.idle else "success", "muted")
+    )

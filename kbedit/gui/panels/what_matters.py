@@ -7,16 +7,22 @@ from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QHeaderView, QSplitter, QTableView
 
 from kbedit.belief.ranges import Belief, show_probability
-from kbedit.explain.what_matters import MORE_TRIALS, PARTIAL_NOTE, WhatMatters, shown, what_matters
+from kbedit.explain.what_matters import (
+    MORE_TRIALS,
+    PARTIAL_NOTE,
+    Source,
+    WhatMatters,
+    shown,
+    what_matters,
+)
 from kbedit.gui.goal_panel import GoalPanel
 from kbedit.gui.panel import plain_label, plain_tooltip
 from kbedit.gui.session import Session
 from kbedit.gui.widgets.range_bar import RANGE_ROLE, RangeBarDelegate
 from kbedit.gui.widgets.tables import make_table
-from kbedit.language.statements import Fact, Rule
 from kbedit.language.terms import Atom
 
-Subject = Fact | Rule | Atom
+Subject = Source | Atom
 
 
 class Ranking:
@@ -56,7 +62,7 @@ class Ranking:
 class WhatMattersPanel(GoalPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._switched_off: dict[Fact | Rule, int] = {}  # they keep their rows, to be switched on
+        self._switched_off: dict[Source, int] = {}  # they keep their rows, to be switched on
         self.summary = plain_label()
         self.summary.setWordWrap(True)
         self.column.addWidget(self.summary)
