@@ -69,6 +69,7 @@ def follow_tutorial(camera):
 
     (ostrich,) = session.document.find(parse_statement("ostrich(Tweety)"), enabled=False)
     session.edit(edits.switch(session.document, ostrich, True), "Switch on ostrich(Tweety)")
+    window.show_panel("rules")
     session.choose_entry(session.document.named("ostriches"))
     camera.take("window")
 

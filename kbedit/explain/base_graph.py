@@ -4,6 +4,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import replace
 from statistics import fmean
+from typing import NamedTuple
 
 from kbedit.belief.ranges import UNKNOWN, Belief, Range
 from kbedit.explain.diagram import (
@@ -17,15 +18,23 @@ from kbedit.explain.diagram import (
     statement_node,
 )
 from kbedit.explain.wording import counted, outline, short_range, verdict
+from kbedit.language.index import model_variable
 from kbedit.language.statements import Rule
-from kbedit.language.terms import HAS_VALUE, Atom, Form, Literal, show_term
+from kbedit.language.terms import Atom, Form, Literal, show_term
 from kbedit.reasoning.reasoner import Reasoner
 
 _MOST_RULES = 150
 _MOST_LONE_PREDICATES = 60
 _SMALLEST_GROUP = 4  # of rules between the same predicates
 
-Wiring = tuple[tuple[tuple[str, EdgeKind], ...], tuple[str, ...]]  # what a rule reads; concludes
+
+class Predicate(NamedTuple):
+    name: str
+    takes_arguments: bool  # which tells it from a model's variable of the same name
+
+
+Inputs = tuple[tuple[Predicate, EdgeKind], ...]
+Wiring = tuple[Inputs, tuple[Predicate, ...]]  # what a rule reads, and what it concludes
 
 
 def base_graph(reasoner: Reasoner, near: Atom | None = None) -> Diagram:
@@ -43,7 +52,7 @@ def base_graph(reasoner: Reasoner, near: Atom | None = None) -> Diagram:
         shown, total = sum(len(rules) for _, rules in bundles), sum(map(len, alike.values()))
         diagram.notes.append(f"Showing {shown:,} of {total:,} rules: those nearest your choice.")
 
-    beliefs: dict[str, dict[Atom, Belief]] = defaultdict(dict)
+    beliefs: dict[Predicate, dict[Atom, Belief]] = defaultdict(dict)
     for atom, belief in reasoner.beliefs().items():
         beliefs[_predicate(atom)][atom] = belief
     lone = sorted(set(beliefs).difference(*map(_predicates, alike)))
@@ -53,10 +62,10 @@ def base_graph(reasoner: Reasoner, near: Atom | None = None) -> Diagram:
     concluded = {name for _, outputs in alike for name in outputs}
     modelled = reasoner.model.variables if reasoner.model else {}
     used = sorted({name for wiring, _ in bundles for name in _predicates(wiring)})
-    for name in used + lone[:_MOST_LONE_PREDICATES]:
-        kind: NodeKind = "conclusion" if name in concluded else "fact"
-        kind = "model" if name in modelled else kind
-        diagram.add(_key(name), _predicate_node(name, kind, beliefs[name]))
+    for predicate in used + lone[:_MOST_LONE_PREDICATES]:
+        kind: NodeKind = "conclusion" if predicate in concluded else "fact"
+        kind = "model" if predicate.name in modelled and not predicate.takes_arguments else kind
+        diagram.add(_key(predicate), _predicate_node(predicate.name, kind, beliefs[predicate]))
     for index, ((inputs, _), rules) in enumerate(bundles):
         _add_rules(diagram, reasoner, f"rule {index}", inputs, rules)
     if near and _key(_predicate(near)) in diagram.graph:
@@ -64,12 +73,13 @@ def base_graph(reasoner: Reasoner, near: Atom | None = None) -> Diagram:
     return diagram
 
 
-def _key(predicate: str) -> str:
-    return f"predicate {predicate}"
+def _key(predicate: Predicate) -> str:
+    return f"{'predicate' if predicate.takes_arguments else 'proposition'} {predicate.name}"
 
 
-def _predicate(atom: Atom) -> str:
-    return str(atom.args[0]) if atom.predicate == HAS_VALUE and atom.args else atom.predicate
+def _predicate(atom: Atom) -> Predicate:
+    variable = model_variable(atom)
+    return Predicate(atom.predicate, True) if variable is None else Predicate(variable, False)
 
 
 def _wiring(rule: Rule) -> Wiring:
@@ -79,7 +89,7 @@ def _wiring(rule: Rule) -> Wiring:
     return tuple(sorted(reads)), tuple(_predicate(literal.atom) for literal in rule.conclusions)
 
 
-def _predicates(wiring: Wiring) -> list[str]:
+def _predicates(wiring: Wiring) -> list[Predicate]:
     return [*wiring[1], *(name for name, _ in wiring[0])]
 
 
@@ -130,7 +140,7 @@ def _add_rules(
     diagram: Diagram,
     reasoner: Reasoner,
     key: str,
-    inputs: tuple[tuple[str, EdgeKind], ...],
+    inputs: Inputs,
     rules: list[Rule],
 ) -> None:
     first = rules[0]

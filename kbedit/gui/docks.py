@@ -42,6 +42,7 @@ class Dock(QDockWidget):
         self.spec = spec
         self._session = session
         self._panel: Panel | None = None
+        self.in_sight = False
         self._title = self._title_bar()
         self._no_title = QWidget(self)
         self.setWidget(holder := QWidget())
@@ -64,6 +65,7 @@ class Dock(QDockWidget):
             self.setTitleBarWidget(title)
 
     def _come_into_sight(self, visible: bool) -> None:
+        self.in_sight = visible
         # Qt moves a covered tab off the screen without hiding it.
         if visible or self._panel:
             self.panel.setVisible(visible)

@@ -10,7 +10,7 @@ from kbedit.gui.docks import Workspace, build_panel
 from kbedit.gui.file_commands import FileCommands
 from kbedit.gui.forms.statement_form import FactForm, RuleForm
 from kbedit.gui.menus import Menus
-from kbedit.gui.opening import first_conclusion
+from kbedit.gui.opening import first_conclusion, has_fact_to_try
 from kbedit.gui.panel import Panel
 from kbedit.gui.preferences import preferences
 from kbedit.gui.registry import PANELS
@@ -151,4 +151,7 @@ class MainWindow(QMainWindow):
     def _look_at(self, atom: Atom | None, has_model: bool) -> None:
         if self.session.chosen_atom is None:
             self.session.choose_atom(atom)
-            self.workspace.docks["model" if has_model else "graph"].raise_()
+            docks = self.workspace.docks
+            docks["model" if has_model else "graph"].raise_()
+            if docks["rules"].in_sight and has_fact_to_try(self.session.document):
+                docks["facts"].raise_()

@@ -4,6 +4,8 @@ from collections import Counter
 from itertools import islice
 
 from kbedit.belief.ranges import UNKNOWN
+from kbedit.language.document import Document
+from kbedit.language.statements import Fact
 from kbedit.language.terms import Atom
 from kbedit.reasoning.reasoner import Reasoner
 
@@ -20,3 +22,8 @@ def first_conclusion(reasoner: Reasoner) -> Atom | None:
             atoms.sort(key=Atom.sort_key)
             return max(atoms, key=lambda atom: len(reasoner.account(atom).supports))
     return next((fact.atom for fact in reasoner.facts()), None)
+
+
+def has_fact_to_try(document: Document) -> bool:
+    """A fact that is switched off is a what-if waiting for its tick."""
+    return any(not entry.enabled and isinstance(entry.statement, Fact) for entry in document)

@@ -111,6 +111,15 @@ def test_the_whole_base_has_predicates_and_rules():
     assert not base_graph(reasoner_for("")).graph
 
 
+def test_a_variable_and_a_predicate_of_one_name_are_two_nodes():
+    text = "variable sky in {clear, grey}\nP(sky) { 0.5 0.5 }\n"
+    diagram = base_graph(reasoner_for(text + "sky(Monday)\nsky = clear -> picnic\n"))
+    assert {node.kind for node in diagram.nodes().values() if node.title == "sky"} == {
+        "model",
+        "fact",
+    }
+
+
 def test_a_huge_base_shows_the_rules_near_the_choice():
     chain = "".join(f"p{n} -> p{n + 1}\n" for n in range(1000))
     diagram = base_graph(reasoner_for(chain), parse_literal("p700").atom)

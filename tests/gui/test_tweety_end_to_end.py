@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 
 from kbedit.gui.forms.statement_form import FactForm
 from kbedit.gui.panels.beliefs import ATOM, RANGE, TAG, WAS
-from kbedit.gui.panels.statements.listing import FAILURE, NAME
+from kbedit.gui.panels.statements.listing import FAILURE, NAME, ON, WORDING
 from kbedit.gui.panels.statements.listing import RANGE as RULE_RANGE
 from tests.gui.driving import (
     atom,
@@ -54,6 +54,16 @@ class Tour:
     def goal_colour(self):
         picture = self.graph.view.picture
         return picture.fills[picture.diagram.goal].name()
+
+
+def test_the_ostrich_fact_is_one_click_away(open_window, settle):
+    window = open_window(sample="tweety.kb")
+    facts = window.workspace.docks["facts"].panel.table
+    assert facts.isVisible()
+    row = column(facts, WORDING).index("ostrich(Tweety)")
+    click_cell(facts, row, ON)
+    settle(window.session)
+    assert believed(window.session, "flies(Tweety)") == near(0, 0.1611 * 0.97)
 
 
 def test_tweety_stops_flying(open_window, settle, tmp_path, qtbot):

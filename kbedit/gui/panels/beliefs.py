@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QComboBox
 
 from kbedit.belief.ranges import Belief, show_probability
+from kbedit.explain.wording import short_range
 from kbedit.gui.panel import plain_tooltip
 from kbedit.gui.revisions import MANY_CHANGES, Revision
 from kbedit.gui.session import Session
@@ -19,7 +20,6 @@ from kbedit.gui.widgets.range_bar import (
     RANGE_ROLE,
     Index,
     RangeBarDelegate,
-    short_range,
 )
 from kbedit.language.terms import Atom
 from kbedit.reasoning.accounts import Change
@@ -127,7 +127,7 @@ class BeliefListing(Listing[Atom]):
             tag = self._session.settings.tag
             rise = belief.tag(tag) - change.before.tag(tag) if change else 0
             arrow = " ▲" if rise > 0 else " ▼" if rise < 0 else ""
-            return show_probability(belief.tag(tag), 2) + arrow
+            return show_probability(belief.tag(tag), 3) + arrow
         if column == WAS:
             return short_range(change.before.range) if change else ""
         if column == NOTE:
@@ -194,7 +194,7 @@ class BeliefsPanel(ListingPanel[Atom]):
 
     def column_widths(self, room: float) -> list[float | None]:
         was, note = (13.5 if room > 58 else 0), (18 if room > 90 else 0)
-        return [None, 22 if room > 72 else 14, 7.5, was, note]
+        return [None, 22 if room > 72 else 14, 8, was, note]
 
     def _follow(self, revision: Revision) -> None:
         self.listing.follow(revision)

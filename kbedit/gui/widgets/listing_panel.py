@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QHeaderView
 
 from kbedit.gui.panel import Panel, plain_label
 from kbedit.gui.session import Session
+from kbedit.gui.widgets.folded_text import FoldedTextDelegate
 from kbedit.gui.widgets.listing import Listing
 from kbedit.gui.widgets.tables import filter_box, make_table
 
@@ -28,6 +29,8 @@ class ListingPanel(Panel, Generic[T]):
         self.controls.addWidget(self._working)
         self.column.addLayout(self.controls)
         self.table = make_table(listing, plural.capitalize())
+        self.table.setItemDelegate(FoldedTextDelegate(self))
+        self.table.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 1)
         header = self.table.horizontalHeader()
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorClearable(True)

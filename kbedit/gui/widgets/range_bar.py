@@ -4,7 +4,8 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from kbedit.belief.ranges import Range, show_probability
+from kbedit.belief.ranges import Range
+from kbedit.explain.wording import short_range
 from kbedit.gui.theme import theme
 
 Index = QModelIndex | QPersistentModelIndex
@@ -14,10 +15,6 @@ RANGE_ROLE = Qt.ItemDataRole.UserRole + 1
 EARLIER_RANGE_ROLE = Qt.ItemDataRole.UserRole + 2
 
 _WIDEST_TEXT = "[0.888, 0.888]"
-
-
-def short_range(shown: Range, places: int = 3) -> str:
-    return f"[{show_probability(shown.low, places)}, {show_probability(shown.high, places)}]"
 
 
 def paint_range(

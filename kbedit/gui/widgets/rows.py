@@ -8,9 +8,10 @@ from PySide6.QtGui import QColor, QIcon
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from kbedit.belief.ranges import Range
+from kbedit.explain.wording import short_range
 from kbedit.gui.panel import plain_tooltip
 from kbedit.gui.theme import theme
-from kbedit.gui.widgets.range_bar import RANGE_ROLE, Index, RangeBarDelegate, short_range
+from kbedit.gui.widgets.range_bar import RANGE_ROLE, Index, RangeBarDelegate
 from kbedit.gui.widgets.tables import make_table
 
 T = TypeVar("T")

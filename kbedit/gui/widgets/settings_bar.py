@@ -1,7 +1,7 @@
 """The controls for g, c1, c2, method, combine and the tag."""
 
 from PySide6.QtCore import QEvent, QLocale, QSignalBlocker, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QDoubleSpinBox,
@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 from kbedit.gui import meanings
 from kbedit.gui.panel import plain_label, plain_tooltip
 from kbedit.gui.session import Session
+from kbedit.gui.widgets.buttons import is_undo_claim
 from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.language import edits
 from kbedit.language.settings import CHOICES, FRACTIONS
@@ -21,7 +22,6 @@ from kbedit.language.settings import CHOICES, FRACTIONS
 # The useful values of g and c1 crowd towards 0, so their sliders give that end more room.
 _SMALL_STOPS = [0, 0.001, 0.002, 0.005, *(n / 100 for n in [*range(1, 20), *range(20, 101, 5)])]
 _EVEN_STOPS = [n / 100 for n in range(101)]
-_HISTORY_KEYS = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
 
 
 class ProbabilityBox(QDoubleSpinBox):
@@ -38,13 +38,16 @@ class ProbabilityBox(QDoubleSpinBox):
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("0.0000") + 12)
 
     def event(self, event: QEvent) -> bool:
-        if (
-            isinstance(event, QKeyEvent)
-            and event.type() == QEvent.Type.ShortcutOverride
-            and any(map(event.matches, _HISTORY_KEYS))
-        ):
-            return False  # leave them to the window's one undo stack
-        return super().event(event)
+        return not is_undo_claim(event) and super().event(event)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.lineEdit().home(False)
+
+    def show_value(self, value: float) -> None:
+        self.setValue(value)
+        if not self.hasFocus():
+            self.lineEdit().home(False)  # of a long number, the first digits matter
 
     def textFromValue(self, value: float) -> str:
         return f"{value:.9f}".rstrip("0").rstrip(".")
@@ -99,7 +102,7 @@ class FractionControl(_Control):
     def show_value(self, value: float) -> None:
         with QSignalBlocker(self.slider), QSignalBlocker(self.number):
             self.slider.setValue(self._stops.index(min(self._stops, key=lambda s: abs(s - value))))
-            self.number.setValue(value)
+            self.number.show_value(value)
 
     def _slide(self, position: int) -> None:
         self._set(self._stops[position], merge_key=self)
