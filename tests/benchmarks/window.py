@@ -21,6 +21,7 @@ from PySide6.QtWidgets import QApplication, QProgressDialog
 
 from kbedit.gui.app import SWITCH_SECONDS
 from kbedit.gui.main_window import MainWindow
+from kbedit.gui.text.mirror import Mirror
 from kbedit.gui.theme import theme
 from kbedit.gui.widgets.listing import Listing
 from kbedit.language import edits
@@ -105,7 +106,8 @@ def measure_large_base(path):
 
     def quiet():
         listings = window.findChildren(Listing)
-        reading = window.findChild(QProgressDialog)
+        filling = any(mirror.is_loading for mirror in window.findChildren(Mirror))
+        reading = filling or window.findChild(QProgressDialog)
         return not reading and session.idle and not any(each.working for each in listings)
 
     def stall(name, steps):
@@ -149,6 +151,8 @@ def measure_large_base(path):
     stall("showing Text", [lambda: window.focus_panel("text")])
     QTest.keyClick(window.focusWidget(), Qt.Key.Key_End, Qt.KeyboardModifier.ControlModifier)
     stall("typing in Text", typing(window.focusWidget(), f"\r{CLASSES[0]}(typed) [0.5, 1]"))
+    QTest.keyClick(window.focusWidget(), Qt.Key.Key_Home, Qt.KeyboardModifier.ControlModifier)
+    stall("typing in a rule that all use", typing(window.focusWidget(), "first: "))
     session.mark_saved(path)
     window.close()
 

@@ -1,6 +1,7 @@
 """Log trials of the chosen rule or fact, and see what they do to its range."""
 
 from functools import partial
+from itertools import islice
 
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
@@ -17,6 +18,7 @@ from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.language.document import Entry
 from kbedit.language.statements import Fact, Rule, Strength
 
+_ENTRIES_SEARCHED = 5_000  # for one to show, since that can happen at every keystroke
 _LINES_FOR_BOTH = 21  # the height, in lines of text, at which the log fits under the plots
 
 
@@ -112,7 +114,7 @@ class TrialsPanel(Panel):
                 return entry
         strengths = {
             entry: statement.strength
-            for entry in document
+            for entry in islice(document, _ENTRIES_SEARCHED)
             if entry.enabled
             and isinstance(statement := entry.statement, Fact | Rule)
             and (isinstance(statement, Rule) or statement.strength.is_counted)
