@@ -23,6 +23,7 @@ from kbedit.language.statements import Rule
 from kbedit.language.terms import Atom, Form, Literal, show_term
 from kbedit.reasoning.reasoner import Reasoner
 
+_ATOMS_A_REPORT = 10_000
 _MOST_RULES = 150
 _MOST_LONE_PREDICATES = 60
 _SMALLEST_GROUP = 4  # of rules between the same predicates
@@ -53,7 +54,10 @@ def base_graph(reasoner: Reasoner, near: Atom | None = None) -> Diagram:
         diagram.notes.append(f"Showing {shown:,} of {total:,} rules: those nearest your choice.")
 
     beliefs: dict[Predicate, dict[Atom, Belief]] = defaultdict(dict)
-    for atom, belief in reasoner.beliefs().items():
+    everything = reasoner.beliefs()
+    for done, (atom, belief) in enumerate(everything.items()):
+        if done % _ATOMS_A_REPORT == 0:
+            reasoner.progress("Drawing the whole base", done, len(everything))
         beliefs[_predicate(atom)][atom] = belief
     lone = sorted(set(beliefs).difference(*map(_predicates, alike)))
     if len(lone) > _MOST_LONE_PREDICATES:
