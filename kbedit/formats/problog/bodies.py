@@ -1,7 +1,7 @@
 """A clause's body as alternatives, each a list of premises and exceptions.
 
 Prolog reads a body left to right, and kbedit in no order. They agree as long as each test comes
-after whatever binds its variables, so a body in which one does not is refused.
+after whatever binds its variables, which may be the call, so any other body is refused.
 """
 
 from collections.abc import Iterable
@@ -45,6 +45,7 @@ class Branch:
     """One alternative. `=` is carried out as a substitution, since it may bind a variable."""
 
     terms: Terms
+    given: frozenset[Variable]  # by every call
     possible: bool = True
     premises: tuple[Condition, ...] = ()
     exceptions: tuple[tuple[Condition, ...], ...] = ()
@@ -97,7 +98,7 @@ class Branch:
                     "`\\+` inside `\\+` cannot be imported; give the inner part a rule of its own"
                 )
             conditions.append((self._condition(goal, bound), goal.place))
-        for variable in sorted(bound - self._bound):
+        for variable in sorted(bound - self._bound - self.given):
             self._tested_unbound.setdefault(variable, goals[0].place)
         return conditions
 
@@ -114,7 +115,7 @@ class Branch:
             return Comparison(_OF_NUMBERS[goal.text], *map(self.terms.expression, goal.args))
         comparison = Comparison(_OF_TERMS[goal.text], *map(self.terms.term, goal.args))
         for variable in comparison.variables():
-            if not self._is_bound(variable, bound):
+            if not self._is_bound(variable, bound | self.given):
                 raise goal.place.refuse(
                     f"{quoted(variable.name)} has no value yet at {goal.signature}; "
                     "move the test after the atom that binds it"

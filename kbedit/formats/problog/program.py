@@ -1,10 +1,12 @@
 """A ProbLog program as facts and rules whose `low` is ProbLog's probability."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from kbedit.belief.ranges import Range
 from kbedit.formats.problog.bodies import Branch, alternatives
+from kbedit.formats.problog.modes import Modes
 from kbedit.formats.problog.syntax import Node, Passage, parse_clause, passages
 from kbedit.formats.problog.terms import Terms
 from kbedit.formats.refusal import Place, quoted
@@ -21,7 +23,8 @@ def problog_to_kb(text: str) -> str:
     found = list(passages(text))
     if not any(passage.tokens for passage in found):
         raise Place(1).refuse("there are no clauses in this file")
-    translator = _Translator({token.text.strip("'\"") for p in found for token in p.tokens})
+    words = {token.text.strip("'\"") for passage in found for token in passage.tokens}
+    translator = _Translator(words, Modes(_clauses_with_variables(found)))
     lines = [str(Setting("combine", "dempster")), ""]
     errors = []
     last_line = found[0].lines[0]
@@ -40,8 +43,16 @@ def problog_to_kb(text: str) -> str:
     return verified_text(lines, translator.sources)
 
 
+def _clauses_with_variables(found: list[Passage]) -> Iterator[Node]:
+    for passage in found:
+        if any(token.text[0].isupper() or token.text[0] == "_" for token in passage.tokens):
+            with suppress(KBError):  # reported when the clause is translated
+                yield parse_clause(passage.tokens)
+
+
 class _Translator:
-    def __init__(self, words: set[str]) -> None:
+    def __init__(self, words: set[str], modes: Modes) -> None:
+        self._modes = modes
         self._terms = Terms(words)
         self._always: Fact | None = None
         self._uncertain_facts: set[Atom] = set()
@@ -74,7 +85,8 @@ class _Translator:
         head_node = clause.args[0] if has_body else clause
         head, strength = self._head(head_node)
         bodies = alternatives(clause.args[1]) if has_body else [[]]
-        branches = [Branch(self._terms).read(goals) for goals in bodies]
+        given = self._modes.given(clause)
+        branches = [Branch(self._terms, given).read(goals) for goals in bodies]
         branches = [branch for branch in branches if branch.possible]
         place = head_node.place
         if strength == CERTAIN or len(branches) <= 1:

@@ -9,6 +9,10 @@ import kbedit
 from kbedit.formats.problog.program import problog_to_kb
 
 BURGLARY = (Path(__file__).parent / "burglary.pl").read_text()
+PATHS = (
+    "0.6::e(1,2). 0.1::e(1,3). 0.4::e(2,4). 0.3::e(3,2). 0.8::e(4,3). "
+    "path(X,Y) :- e(X,Y). path(X,Y) :- e(X,Z), Y \\= Z, path(Z,Y). "
+)
 NUMBERS = "0.3::n(1). 0.4::n(2). 0.5::n(3). "
 
 
@@ -26,6 +30,8 @@ def assert_agrees_with_problog(program):
     "program",
     [
         BURGLARY,
+        PATHS + "far(Y) :- e(Y,_), path(1,Y). query(path(1,4)). query(far(_)).",
+        NUMBERS + "0.5::m(1). a(X) :- \\+ m(X), n(X). query(a(1)). query(a(2)).",
         "0.5::a. 0.5::a. 0.5::a. query(a).",
         "b. 0.5::a :- b. 0.5::a :- b. query(a).",
         NUMBERS + "0.5::a :- n(X). 0.5::a :- n(Y). query(a).",
@@ -119,6 +125,9 @@ def test_a_comment_cannot_become_a_statement():
         ("p(X) :- \\+ n(X).", "gives `X` a value"),
         ("p :- \\+ m(X), n(X).", "`X` is bound only after this test"),
         ("p :- X \\= 1, n(X).", "`X` has no value yet"),
+        ("p(X) :- X \\= 1, n(X). query(p(_)).", "`X` has no value yet"),
+        ("p(X) :- X \\= 1, n(X). q(Y) :- p(Y). ?- q(Z).", "`X` has no value yet"),
+        ("p(X) :- \\+ m(X), n(X). q :- (n(Y) ; a), p(Y).", "`X` is bound only after this test"),
         ("p :- n(X), \\+ (m(X), \\+ k(X)).", "`\\+` inside `\\+`"),
         ("0.5::p :- n(X) ; a.", "each alternative of its body must give `X`"),
         ("p(1.0).", "`1.0` and `1` on line 1 differ"),
