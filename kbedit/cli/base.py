@@ -13,7 +13,7 @@ from kbedit.language import edits
 from kbedit.language.diagnostics import Diagnostic, KBError, Problem
 from kbedit.language.document import Document, diagnostics_together
 from kbedit.language.index import Role
-from kbedit.language.settings import CHOICES, FRACTIONS
+from kbedit.language.settings import KEYS
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.reasoner import Reasoner
 
@@ -81,7 +81,7 @@ def _read(path: Path) -> Document:
 def _with_last_settings(documents: dict[str, Document]) -> dict[str, Document]:
     """Where files set the same key, switch off all but the last file's lines, in copies."""
     settled = dict(documents)
-    for key in (*FRACTIONS, *CHOICES):
+    for key in KEYS:
         setters = [path for path, document in settled.items() if document.linked(Role.SETS, key)]
         for path in setters[:-1]:
             document = settled[path] = settled[path].copy()

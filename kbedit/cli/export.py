@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
     if suffix == ".bif":
         return _export_model(args)
     if args.trials:
-        write_atomically(args.output, trials_csv(load_base(args).document.statements()))
+        write_atomically(args.output, trials_csv(load_base(args).statements))
     else:
         write_atomically(args.output, beliefs_csv(load_inferred_base(args).reasoner.beliefs()))
     return 0

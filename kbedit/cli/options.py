@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from kbedit.knowledge_base import setting_value
 from kbedit.language.diagnostics import KBError
-from kbedit.language.settings import CHOICES, FRACTIONS
+from kbedit.language.settings import CHOICES, FRACTIONS, KEYS
 
 T = TypeVar("T")
 
@@ -52,7 +52,7 @@ def add_json_option(parser: argparse.ArgumentParser) -> None:
 
 
 def given_settings(args: argparse.Namespace) -> dict[str, float | str]:
-    values = {key: getattr(args, key) for key in (*FRACTIONS, *CHOICES)}
+    values = {key: getattr(args, key) for key in KEYS}
     return {key: value for key, value in values.items() if value is not None}
 
 

@@ -12,7 +12,7 @@ from kbedit.explain.near_misses import near_misses
 from kbedit.explain.wording import Explanation, Line
 from kbedit.language.model_statements import Observation
 from kbedit.language.statements import Fact, Rule
-from kbedit.language.terms import HAS_VALUE, Atom, Literal
+from kbedit.language.terms import Atom, Literal
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.slicing import statements_for
 
@@ -137,7 +137,7 @@ def what_matters(reasoner: Reasoner, atom: Atom) -> WhatMatters:
 def _findings(reasoner: Reasoner, atom: Atom) -> list[Fact | Observation]:
     """That it is true, and that it is false. A model's variable is observed, not stated."""
     facts = [Fact(atom, True), Fact(atom, False)]
-    is_modelled = reasoner.model and atom.predicate in (HAS_VALUE, *reasoner.model.variables)
+    is_modelled = reasoner.rulebook.model.owns(atom)
     return [Observation(fact.literal) if is_modelled else fact for fact in facts]
 
 

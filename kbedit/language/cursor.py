@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from kbedit import limits
 from kbedit.language.diagnostics import Fix
-from kbedit.language.spelling import quote
+from kbedit.language.spelling import number_value, quote
 from kbedit.language.terms import Constant, Term, Variable
 from kbedit.language.tokens import Kind, Token
 
@@ -37,13 +37,6 @@ class Mistake(Exception):
 def is_symbol(token: Token, *values: str) -> bool:
     """Whether the token is one of these symbols or reserved words."""
     return token.value in values and token.kind in _PUNCTUATION
-
-
-def number_value(text: str) -> int | float:
-    value = float(text)
-    if not value.is_integer():
-        return value
-    return int(value) if abs(value) < 2**53 else int(Decimal(text))
 
 
 class Cursor:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate, islice
-from typing import Any
 
 from kbedit.collector import collector_paused
 from kbedit.language.base import Base
@@ -18,9 +17,9 @@ from kbedit.language.errors import affected_by, errors_in
 from kbedit.language.index import Index, Role
 from kbedit.language.lines import line_ending
 from kbedit.language.scanning import scan
-from kbedit.language.settings import CHOICES, FRACTIONS, Settings
+from kbedit.language.settings import KEYS, Settings, settings_from
 from kbedit.language.splicing import Edit, Splice, enabled_statements, text_of
-from kbedit.language.statements import Setting, Statement
+from kbedit.language.statements import Statement
 from kbedit.progress import Progress, quietly
 
 __all__ = ["Document", "Edit", "Entry", "Splice", "diagnostics_together"]
@@ -97,14 +96,8 @@ class Document:
 
     @property
     def settings(self) -> Settings:
-        """A setting given two values is an error, and keeps its default."""
-        index = self._indexes[True]
-        values: dict[str, Any] = {}
-        for key in (*FRACTIONS, *CHOICES):
-            setting = index.statement(Role.SETS, key)
-            if isinstance(setting, Setting) and len(list(index.distinct(Role.SETS, key))) == 1:
-                values[key] = setting.value
-        return Settings(**values)
+        linked = self._indexes[True].linked
+        return settings_from(entry.statement for key in KEYS for entry in linked(Role.SETS, key))
 
     def apply(self, edit: Edit) -> None:
         """Raises ValueError, and changes nothing, if the edit was built against other text."""

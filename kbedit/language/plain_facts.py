@@ -8,9 +8,9 @@ import unicodedata
 from contextlib import suppress
 
 from kbedit import limits
-from kbedit.language.cursor import Cursor, Mistake, number_value
+from kbedit.language.cursor import Cursor, Mistake
 from kbedit.language.rule_grammar import read_strength
-from kbedit.language.spelling import NUMBER, RESERVED, is_plain_name
+from kbedit.language.spelling import NUMBER, RESERVED, is_plain_name, number_value
 from kbedit.language.statements import Fact, Strength
 from kbedit.language.terms import Atom, Constant
 from kbedit.language.tokens import code_tokens

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from decimal import Decimal
 
 RESERVED = frozenset(
     {"not", "and", "or", "unless", "known", "unknown", "true", "false", "of", "overrides"}
@@ -37,3 +38,11 @@ def is_plain_name(text: str) -> bool:
 
 def quote(text: str) -> str:
     return f'"{text.translate(_ESCAPED)}"'
+
+
+def number_value(text: str) -> int | float:
+    """A whole number is an int, with the digits as written: 1e23 is not a float's 99…92."""
+    value = float(text)
+    if not value.is_integer():
+        return value
+    return int(value) if abs(value) < 2**53 else int(Decimal(text))

@@ -16,7 +16,7 @@ from kbedit.language.model_grammar import (
 )
 from kbedit.language.model_statements import ExpectProbability
 from kbedit.language.rule_grammar import read_fact_or_rule, read_range, require_ground
-from kbedit.language.settings import CHOICES, FRACTIONS
+from kbedit.language.settings import CHOICES, FRACTIONS, KEYS
 from kbedit.language.statements import (
     Expectation,
     ExpectContradiction,
@@ -77,7 +77,7 @@ def _read_choice(cursor: Cursor, choices: Sequence[str], what: str) -> str:
 
 
 def _read_setting(cursor: Cursor) -> Setting:
-    key = _read_choice(cursor, (*FRACTIONS, *CHOICES), "a setting")
+    key = _read_choice(cursor, KEYS, "a setting")
     cursor.require("=")
     if key in FRACTIONS:
         return Setting(key, cursor.probability(key))

@@ -11,7 +11,7 @@ from kbedit.belief.ranges import Range
 from kbedit.belief.trials import revised_range
 from kbedit.language.canonical import canonical_key
 from kbedit.language.model_statements import Observation, Table, VariableDeclaration
-from kbedit.language.settings import Settings
+from kbedit.language.settings import Settings, settings_from
 from kbedit.language.statements import (
     Counts,
     Fact,
@@ -62,7 +62,7 @@ class Rulebook:
         self._spellings: defaultdict[Hashable, Counter[Rule]] = defaultdict(Counter)
         self._fact_laws: dict[tuple[bool, Strength, str | None], Law] = {}
         self._named: defaultdict[str, list[Law]] = defaultdict(list)
-        self._logged: Counter[tuple[str, bool]] = Counter()
+        self._logged: Counter[tuple[str | None, bool]] = Counter()
         self._has_adopted = False
 
     def update(self, removed: Iterable[Statement], added: Iterable[Statement]) -> Revision:
@@ -145,9 +145,7 @@ class Rulebook:
             del counter[statement]
 
     def _read_settings(self, revision: Revision) -> None:
-        stated = sorted((s for s in self.others if isinstance(s, Setting)), key=str)
-        values: dict[str, Any] = {setting.key: setting.value for setting in stated}
-        old, new = self.settings, replace(Settings(**values), **self.overrides)
+        old, new = self.settings, replace(settings_from(self.others), **self.overrides)
         self.settings = new
         revision.reranked |= old.combine != new.combine
         revision.from_scratch |= (old.c1, old.combine) != (new.c1, new.combine)
@@ -174,7 +172,7 @@ class Rulebook:
 
     def _weighed(self, law: Law) -> Law:
         written = law.strength.counts or Counts(0, 0)
-        successes, failures = (self._logged[law.name or "", side] for side in (True, False))
+        successes, failures = (self._logged[law.name, side] for side in (True, False))
         law.counts = Counts(written.successes + successes, written.trials + successes + failures)
         if law.rule and law.rule in self._forced:
             law.range = self._forced[law.rule]

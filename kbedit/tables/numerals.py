@@ -1,9 +1,11 @@
 """Numbers as spreadsheets write them, with a decimal point or a decimal comma."""
 
-import math
 import re
 import unicodedata
 from collections.abc import Iterable
+
+from kbedit.language.spelling import number_value
+from kbedit.limits import MAX_NUMBER
 
 Number = int | float
 LONGEST = 40
@@ -32,10 +34,8 @@ def readings(text: str) -> dict[str, Number]:
     for mark, numeral in _NUMERALS.items():
         if numeral.fullmatch(text):
             digits = re.sub(rf"[^\deE+\-{mark}]", "", text).replace(",", ".")
-            if digits.lstrip("+-").isdigit():
-                found[mark] = int(digits)
-            elif math.isfinite(number := float(digits)):
-                found[mark] = int(number) if number.is_integer() else number
+            if abs(float(digits)) <= float(MAX_NUMBER):
+                found[mark] = number_value(digits)
     return found
 
 

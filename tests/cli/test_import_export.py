@@ -55,3 +55,9 @@ def test_beliefs_and_trials_go_out_as_csv(kbedit, write):
 def test_an_export_that_cannot_be_made_writes_nothing(kbedit, write, arguments, status):
     assert kbedit("export", write("a.kb", "rain"), *arguments).status == status
     assert not list(Path().glob("out.*"))
+
+
+def test_the_trial_log_includes_the_trials_of_with_files(kbedit, write):
+    base, case = write("a.kb", "coin: heads 0 of 0"), write("case.kb", "trial coin failure")
+    kbedit("export", base, "--with", case, "-o", "trials.csv", "--trials")
+    assert '"coin","failure"' in Path("trials.csv").read_text()

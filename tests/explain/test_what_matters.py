@@ -72,3 +72,8 @@ def test_an_observation_is_a_source():
     found = what_matters(reasoner_for(model + "observe b\na -> c"), parse_literal("c").atom)
     without = {str(removal.statement): removal.without.low for removal in found.removals}
     assert without["observe b"] == pytest.approx(0.2)
+
+
+def test_a_predicate_named_like_a_models_variable_is_stated_and_not_observed():
+    (question,) = ranked("variable a\nP(a) { 0.5 0.5 }\na(Ann) -> g [0.8, 1]", "g").questions
+    assert (str(question.atom), question.if_true.low, question.if_false.low) == ("a(Ann)", 0.8, 0)

@@ -135,3 +135,17 @@ def test_breaking_a_forbidden_loop_revives_its_atoms():
     assert [problem.severity for problem in reasoner.problems()] == ["error"]
     reasoner.update(closing, [])
     assert reasoner.belief(atom("e")).range == pytest.approx((0.31, 1))
+
+
+def test_a_setting_with_two_values_keeps_its_default_until_one_goes():
+    rest, second = parse(["a 3 of 4", "set g = 1"]), parse(["set g = 0"])
+    reasoner = Reasoner(rest + second)
+    assert reasoner.settings.g == 0.05
+    reasoner.update(second, [])
+    assert reasoner.belief(atom("a")).range == (0.75, 0.75)
+
+
+def test_trials_of_the_empty_name_are_not_those_of_statements_with_none():
+    reasoner = Reasoner(parse(['"": a 0 of 0', "b 0 of 0", 'trial "" success']))
+    assert reasoner.belief(atom("a")).low > 0
+    assert reasoner.belief(atom("b")).range == (0, 1)

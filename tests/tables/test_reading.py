@@ -263,3 +263,15 @@ def test_damaged_files_give_a_table_or_a_diagnostic(read, name):
             outcomes.add("read")
             assert not Document("\n".join(table.lines())).errors()
     assert outcomes == {"read", "refused"}
+
+
+def test_a_large_number_is_the_one_that_a_rule_would_name(read):
+    table = read("mass\n6.02e23\n2\n")
+    assert row_facts(table.columns, 0, "row1") == Document("mass(row1, 6.02e23)").statements()
+    assert table.columns[0].cells[0] == 602 * 10**21
+
+
+def test_a_number_past_the_limit_stays_text_with_a_warning(read):
+    table = read("mass\n1e200\n2\n3\n")
+    assert facts(table)[0] == 'mass(row1, "1e200")'
+    assert [line for line, cause in warned(table) if "read as text" in cause] == [2]

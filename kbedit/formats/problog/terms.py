@@ -8,6 +8,7 @@ from typing import Any
 
 from kbedit.formats.problog.syntax import Node
 from kbedit.formats.refusal import Place, quoted
+from kbedit.language.spelling import number_value
 from kbedit.language.terms import Arithmetic, Atom, Constant, Expression, Term, Variable
 from kbedit.limits import MAX_NUMBER, MAX_NUMBER_LENGTH
 
@@ -132,7 +133,4 @@ def name_of(node: Node) -> str:
 def _number(node: Node) -> int | float:
     if len(node.text) > MAX_NUMBER_LENGTH or abs(float(node.text)) > MAX_NUMBER:
         raise node.place.refuse(f"the number {quoted(node.text)} is too large")
-    if node.text.lstrip("-").isdigit():
-        return int(node.text)
-    value = float(node.text)
-    return int(value) if value.is_integer() else value
+    return number_value(node.text)
