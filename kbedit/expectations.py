@@ -1,38 +1,34 @@
 """Test a base's `expect` lines against what the reasoner concludes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 
 from kbedit.bayes.errors import ModelError
-from kbedit.belief.ranges import Belief, Range, show_probability
+from kbedit.belief.ranges import Range, show_probability
 from kbedit.language.diagnostics import Fix, Problem
 from kbedit.language.model_statements import ExpectProbability, Query
-from kbedit.language.statements import ExpectContradiction, ExpectRange, ExpectTag, Statement
-from kbedit.language.terms import Atom, Constant
+from kbedit.language.statements import (
+    Expectation,
+    ExpectContradiction,
+    ExpectRange,
+    ExpectTag,
+    Statement,
+)
+from kbedit.language.terms import Constant
 from kbedit.reasoning.backward import belief_in
 from kbedit.reasoning.reasoner import Reasoner
-
-Expectation = ExpectRange | ExpectTag | ExpectContradiction | ExpectProbability
 
 TOLERANCE = 0.0005
 STANDARD_ERRORS = 5
 FLOAT_DUST = 1e-12  # relative: 0.1 + 0.2 is not more than 0.3
 
 
-def failed_expectations(
-    reasoner: Reasoner,
-    statements: Iterable[Statement],
-    believe: Callable[[Atom], Belief] | None = None,
-) -> list[Problem]:
-    """An error for each expectation among the statements that does not hold.
-
-    Beliefs come from forward chaining, unless `believe` finds them another way.
-    """
-    believe = believe or reasoner.belief
+def failed_expectations(reasoner: Reasoner, statements: Iterable[Statement]) -> list[Problem]:
+    """An error for each expectation among the statements that does not hold."""
     failures = (
         _probability_failure(statement, reasoner)
         if isinstance(statement, ExpectProbability)
-        else _belief_failure(statement, believe)
+        else _belief_failure(statement, reasoner)
         for statement in statements
         if isinstance(statement, Expectation)
     )
@@ -61,15 +57,15 @@ def probability(reasoner: Reasoner, query: Query) -> float | dict[Constant, floa
 
 
 def _belief_failure(
-    expected: ExpectRange | ExpectTag | ExpectContradiction, believe: Callable[[Atom], Belief]
+    expected: ExpectRange | ExpectTag | ExpectContradiction, reasoner: Reasoner
 ) -> Problem | None:
     if isinstance(expected, ExpectContradiction):
-        belief = believe(expected.atom)
+        belief = reasoner.belief(expected.atom)
         if belief.status == "contradiction":
             return None
         return _failure(expected, f"expected a contradiction, but {expected.atom} is {belief}")
     literal = expected.literal
-    belief = belief_in(literal.form, believe(literal.atom))
+    belief = belief_in(literal.form, reasoner.belief(literal.atom))
     if belief.status == "contradiction":
         return _failure(expected, f"expected a belief, but {literal.atom} is a contradiction")
     slack = STANDARD_ERRORS * belief.error

@@ -9,15 +9,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from kbedit import limits
-from kbedit.language.diagnostics import Diagnostic, KBError
+from kbedit.language.diagnostics import naming_file, refusal
 from kbedit.language.document import BYTE_ORDER_MARK, Document
 from kbedit.progress import Progress, quietly
 
 FilePath = str | os.PathLike[str]
-
-
-def _refusal(cause: str) -> KBError:
-    return KBError([Diagnostic(1, 1, 2, "error", cause)])
 
 
 def decode(data: bytes) -> str:
@@ -33,10 +29,10 @@ def decode(data: bytes) -> str:
     # Its own ranking goes by likeness to prose, and reads the UTF-8 of `a → b` as `a â†’ b`.
     best = min(readings, key=lambda text: "utf_8" not in text.could_be_from_charset, default=None)
     if best is None:
-        raise _refusal("this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+        raise refusal("this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
     text = str(best)
     if text.count("\0") > len(text) / 10:
-        raise _refusal("this is binary, or UTF-16 with no byte order mark; save it as UTF-8")
+        raise refusal("this is binary, or UTF-16 with no byte order mark; save it as UTF-8")
     return text
 
 
@@ -46,17 +42,15 @@ def read_bytes(path: FilePath) -> bytes:
         is_too_large = os.fstat(file.fileno()).st_size > limits.MAX_FILE_BYTES
         data = b"" if is_too_large else file.read(limits.MAX_FILE_BYTES + 1)  # a pipe has no size
     if is_too_large or len(data) > limits.MAX_FILE_BYTES:
-        raise _refusal(f"a file may have at most {limits.MAX_FILE_BYTES:,} bytes")
+        raise refusal(f"a file may have at most {limits.MAX_FILE_BYTES:,} bytes")
     return data
 
 
 def read_document(path: FilePath, progress: Progress = quietly) -> Document:
     """Raises OSError, or KBError if the file is not text. Bad lines stay in the document."""
-    try:
+    with naming_file(path):
         data = read_bytes(path)
         text = decode(data)
-    except KBError as error:
-        raise KBError(diagnostic.in_file(path) for diagnostic in error.diagnostics) from None
     document = Document(text, progress)
     document.has_byte_order_mark = data.startswith(codecs.BOM_UTF8)
     return document

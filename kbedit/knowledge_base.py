@@ -3,7 +3,6 @@
 import datetime
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Any
 
 from kbedit.adopting import adoption
 from kbedit.bayes.errors import ModelError
@@ -11,10 +10,10 @@ from kbedit.belief.ranges import Belief
 from kbedit.expectations import failed_expectations, probability, unexpected_contradictions
 from kbedit.files import FilePath, read_document, save_document
 from kbedit.language import edits
-from kbedit.language.diagnostics import Diagnostic, KBError
+from kbedit.language.diagnostics import Diagnostic, KBError, errors_among, refusal
 from kbedit.language.document import Document, Edit, Entry
 from kbedit.language.index import Role
-from kbedit.language.parser import parse_literal, parse_query, parse_statement
+from kbedit.language.parser import parse_literal, parse_query, parse_setting, parse_statement
 from kbedit.language.settings import Settings
 from kbedit.language.statements import Fact, Rule, Setting, Statement, Trial
 from kbedit.language.terms import Atom, Constant, Literal, sorted_atoms
@@ -59,7 +58,7 @@ class KnowledgeBase:
         self.path = path
         self.reasoner = Reasoner(self.document.statements(), progress=progress)
         if self._reasoning_fails() or self.document.errors():
-            raise KBError(_errors(self.diagnostics()))
+            raise KBError(errors_among(self.diagnostics()))
 
     @property
     def text(self) -> str:
@@ -86,7 +85,7 @@ class KnowledgeBase:
         statements = self.document.statements()
         failures = failed_expectations(self.reasoner, statements)
         failures += unexpected_contradictions(self.reasoner, statements)
-        return self._in_file(_errors(self.document.diagnostics(failures)))
+        return self._in_file(errors_among(self.document.diagnostics(failures)))
 
     def belief(self, goal: Goal) -> Belief:
         """The belief in `p` or `not p`, by forward chaining."""
@@ -110,7 +109,7 @@ class KnowledgeBase:
         if by not in _WAYS_TO_ASK:
             raise _refusal(by, f"ask by {' or '.join(_WAYS_TO_ASK)}, not {by}")
         given = {"c1": c1, "c2": c2, "tag": tag}
-        cutoffs = {k: setting_value(k, str(v)) for k, v in given.items() if v is not None}
+        cutoffs = {k: parse_setting(k, str(v)).value for k, v in given.items() if v is not None}
         return _WAYS_TO_ASK[by](self.reasoner, parse_literal(str(goal)), **cutoffs)
 
     def resolve(self) -> Derivation:
@@ -193,7 +192,7 @@ class KnowledgeBase:
         try:
             changes = self.reasoner.update(removed, added)
             if self._reasoning_fails():
-                raise KBError(_errors(self.diagnostics()))
+                raise KBError(errors_among(self.diagnostics()))
         except BaseException as stop:
             self.document.apply(edit.inverse())
             if isinstance(stop, KBError):
@@ -205,7 +204,7 @@ class KnowledgeBase:
         return changes
 
     def _reasoning_fails(self) -> bool:
-        return any(problem.severity == "error" for problem in self.reasoner.problems())
+        return bool(errors_among(self.reasoner.problems()))
 
     def _in_file(self, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
         return [each if self.path is None else each.in_file(self.path) for each in diagnostics]
@@ -241,13 +240,6 @@ class KnowledgeBase:
         return copies[0] if len(copies) == 1 else []
 
 
-def setting_value(key: str, text: str) -> Any:
-    """Read a setting's value as a file would, so that 5/12 and 5% work. Raises KBError."""
-    statement = parse_statement(f"set {key} = {text}")
-    assert isinstance(statement, Setting)
-    return statement.value
-
-
 def _look_alike(one: Statement, other: Statement) -> bool:
     """Whether two facts or rules differ at most in name, strength or exceptions."""
     if isinstance(one, Rule) and isinstance(other, Rule):
@@ -262,12 +254,8 @@ def _ground(goal: Goal) -> Literal:
     return literal
 
 
-def _errors(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
-    return [each for each in diagnostics if each.severity == "error"]
-
-
 def _refusal(argument: object, cause: str) -> KBError:
-    return KBError([Diagnostic(1, 1, len(str(argument)) + 1, "error", cause)])
+    return refusal(cause, len(str(argument)))
 
 
 def _in_told_text(diagnostic: Diagnostic, lines_before: int) -> Diagnostic:

@@ -5,28 +5,27 @@ from pathlib import Path
 import pytest
 
 import kbedit
-from kbedit.expectations import Expectation, failed_expectations
+from kbedit.expectations import failed_expectations
+from kbedit.language.statements import Expectation
 from kbedit.language.terms import Literal
+from kbedit.reasoning.reasoner import Reasoner
 
 CASES = Path(__file__).parent / "cases"
 EXPECTING = [path for path in sorted(CASES.rglob("*.kb")) if "\nexpect " in path.read_text("utf-8")]
 
 
-def forward(reasoner):
-    return reasoner.belief
+class BackwardReasoner(Reasoner):
+    def belief(self, atom):
+        return self.ask(Literal(atom))[0].belief
 
 
-def backward(reasoner):
-    return lambda atom: reasoner.ask(Literal(atom))[0].belief
-
-
-@pytest.mark.parametrize("chainer", [forward, backward])
+@pytest.mark.parametrize("chainer", [Reasoner, BackwardReasoner])
 @pytest.mark.parametrize("path", EXPECTING, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_every_expectation_holds(path, chainer):
     kb = kbedit.load(path)
     expected = [each for each in kb.document.statements() if isinstance(each, Expectation)]
     assert len(expected) == kb.text.count("\nexpect ")
-    failures = failed_expectations(kb.reasoner, expected, chainer(kb.reasoner))
+    failures = failed_expectations(chainer(kb.document.statements()), expected)
     assert [failure.cause for failure in failures] == []
 
 

@@ -56,10 +56,11 @@ def test_each_kind_of_expectation(reasoner, expected, holds):
 
 
 @pytest.mark.parametrize(("low", "holds"), [(0.52, True), (0.53, False)])
-def test_an_estimate_may_be_five_standard_errors_out(reasoner, low, holds):
+def test_an_estimate_may_be_five_standard_errors_out(reasoner, monkeypatch, low, holds):
     estimate = Belief(0.5, 0, status="estimate", error=0.005)
     expected = [parse_statement(f"expect p [{low}, 1]")]
-    assert (failed_expectations(reasoner, expected, lambda atom: estimate) == []) == holds
+    monkeypatch.setattr(reasoner, "belief", lambda atom: estimate)
+    assert (failed_expectations(reasoner, expected) == []) == holds
 
 
 def test_a_failure_gives_both_ranges_and_a_fix():

@@ -11,9 +11,8 @@ from kbedit.bayes.formulas import all_of, whole_variable
 from kbedit.bayes.model import Answer, Model
 from kbedit.bayes.network import Network
 from kbedit.bayes.posterior import Posterior
-from kbedit.bayes.values import show_value
 from kbedit.belief.ranges import show_probability
-from kbedit.language.model_statements import Formula, Query
+from kbedit.language.model_statements import Formula, Query, show_value
 from kbedit.language.terms import Atom, show_term
 
 _MOST_WORLDS = 100_000

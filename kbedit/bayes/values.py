@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kbedit.language.model_statements import BOOLEAN, is_boolean
+from kbedit.language.model_statements import BOOLEAN, is_boolean, show_value
 from kbedit.language.terms import HAS_VALUE, Atom, Constant, Form, Literal, Term, show_term
 
 Values = tuple[Constant, ...]
@@ -25,10 +25,6 @@ def literal_for(name: str, values: Values, value: Constant) -> Literal:
     if is_boolean(values):
         return Literal(Atom(name), Form.TRUE if str(value).lower() == "true" else Form.FALSE)
     return Literal(Atom(HAS_VALUE, (name, value)))
-
-
-def show_value(value: Constant) -> str:
-    return str(value) if value in BOOLEAN else show_term(value)
 
 
 def show_values(values: Sequence[Constant]) -> str:

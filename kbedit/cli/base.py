@@ -10,7 +10,14 @@ from kbedit.cli.options import given_settings
 from kbedit.cli.output import print_diagnostics, progress
 from kbedit.files import read_document
 from kbedit.language import edits
-from kbedit.language.diagnostics import Diagnostic, KBError, Problem
+from kbedit.language.diagnostics import (
+    Diagnostic,
+    KBError,
+    Problem,
+    errors_among,
+    naming_file,
+    refusal,
+)
 from kbedit.language.document import Document, diagnostics_together
 from kbedit.language.index import Role
 from kbedit.language.settings import KEYS
@@ -38,7 +45,7 @@ class Base:
     def report(self, problems: Iterable[Problem]) -> None:
         """Print the diagnostics. If any is an error, the command ends with status 1."""
         diagnostics = self.diagnostics(problems)
-        if any(found.severity == "error" for found in diagnostics):
+        if errors_among(diagnostics):
             raise KBError(diagnostics)
         print_diagnostics(diagnostics)
 
@@ -48,8 +55,7 @@ class Base:
         try:
             yield
         except ReasoningError as error:
-            found = self.diagnostics(error.problems)
-            raise KBError([each for each in found if each.severity == "error"]) from None
+            raise KBError(errors_among(self.diagnostics(error.problems))) from None
 
 
 def load_base(args: argparse.Namespace) -> Base:
@@ -74,7 +80,8 @@ def _read(path: Path) -> Document:
 
         if path.suffix.lower() in (*TABLE_SUFFIXES, *SUFFIXES):
             cause = "a knowledge base belongs here; `kbedit import` converts this kind of file"
-            raise KBError([Diagnostic(1, 1, 2, "error", cause, path=str(path))])
+            with naming_file(path):
+                raise refusal(cause)
     return document
 
 

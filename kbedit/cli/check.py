@@ -9,9 +9,10 @@ from pathlib import Path
 from kbedit.cli.base import Base
 from kbedit.cli.options import add_base_options, given_settings
 from kbedit.cli.output import print_diagnostics, print_lines, print_os_error
-from kbedit.expectations import Expectation, failed_expectations, unexpected_contradictions
+from kbedit.expectations import failed_expectations, unexpected_contradictions
 from kbedit.explain.wording import counted
-from kbedit.language.diagnostics import KBError
+from kbedit.language.diagnostics import KBError, errors_among
+from kbedit.language.statements import Expectation
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -39,7 +40,7 @@ def _check(path: Path, args: argparse.Namespace) -> tuple[bool, str]:
         return False, "not read"
     problems = base.reasoner.problems()
     diagnostics = base.diagnostics(problems)
-    if errors := sum(found.severity == "error" for found in diagnostics):
+    if errors := len(errors_among(diagnostics)):
         # With statements left out, expectations would fail for the wrong reason.
         print_diagnostics(diagnostics)
         return False, counted(errors, "error")

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from kbedit.knowledge_base import setting_value
-from kbedit.language.diagnostics import KBError
+from kbedit.language.diagnostics import KBError, naming_file
+from kbedit.language.parser import parse_setting
 from kbedit.language.settings import CHOICES, FRACTIONS, KEYS
 
 T = TypeVar("T")
@@ -58,14 +58,12 @@ def given_settings(args: argparse.Namespace) -> dict[str, float | str]:
 
 def parse_argument(parse: Callable[[str], T], text: str, name: str) -> T:
     """Parse a goal or a query, so that its errors read `<name>:1:column: error: cause`."""
-    try:
+    with naming_file(f"<{name}>"):
         return parse(text)
-    except KBError as error:
-        raise KBError(found.in_file(f"<{name}>") for found in error.diagnostics) from None
 
 
 def _fraction(key: str, text: str) -> float:
     try:
-        return float(setting_value(key, text))
+        return float(parse_setting(key, text).value)
     except KBError as error:
         raise argparse.ArgumentTypeError(error.diagnostics[0].cause) from None

@@ -11,9 +11,9 @@ from kbedit.cli.output import print_json, print_lines, print_notes
 from kbedit.explain.derivations import derivation_lines
 from kbedit.files import save_document
 from kbedit.language.canonical import canonical_key
-from kbedit.language.diagnostics import Diagnostic, KBError
+from kbedit.language.diagnostics import errors_among, naming_file, refusal
 from kbedit.language.parser import parse_statement
-from kbedit.language.statements import CERTAIN, Rule
+from kbedit.language.statements import CERTAIN, Rule, Statement
 from kbedit.language.terms import without_dust
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.deriving import MOST_RULES, DerivedRule, derive_rules
@@ -67,25 +67,27 @@ def _fields(derived: DerivedRule) -> dict[str, object]:
 
 def _adopt(base: Base, rules: list[DerivedRule], args: argparse.Namespace) -> None:
     wanted = parse_argument(parse_statement, args.adopt, "rule")
-    listed = {canonical_key(derived.rule): derived for derived in rules}
-    try:
-        key = canonical_key(wanted.with_strength(CERTAIN)) if isinstance(wanted, Rule) else ""
-        if key not in listed:
-            near = [
-                f"; did you mean `{listed[k].rule}`?" for k in get_close_matches(key, listed, 1)
-            ]
-            raise ValueError("".join(["this is not among the rules that `resolve` lists", *near]))
-        edit = adoption(base.document, listed[key])
+    with naming_file("<rule>"):
+        try:
+            edit = adoption(base.document, _listed_rule(wanted, rules))
+        except ValueError as error:
+            raise refusal(str(error)) from None
         base.document.apply(edit)
-        problems = Reasoner(base.document.statements()).problems()
-        for problem in problems:
-            if problem.severity == "error":
-                raise ValueError(f"with it, {problem.cause}")
-    except ValueError as error:
-        raise KBError([Diagnostic(1, 1, 1, "error", str(error), path="<rule>")]) from None
+        if errors := errors_among(Reasoner(base.document.statements()).problems()):
+            raise refusal(f"with it, {errors[0].cause}")
     save_document(base.document, args.file)
     written = str(edit.added[-1].statement)
     if args.json:
         print_json({"adopted": written})
     else:
         print_lines([written])
+
+
+def _listed_rule(wanted: Statement, rules: list[DerivedRule]) -> DerivedRule:
+    listed = {canonical_key(derived.rule): derived for derived in rules}
+    key = canonical_key(wanted.with_strength(CERTAIN)) if isinstance(wanted, Rule) else ""
+    if key not in listed:
+        close = get_close_matches(key, listed, 1)
+        hint = f"; did you mean `{listed[close[0]].rule}`?" if close else ""
+        raise refusal(f"this is not among the rules that `resolve` lists{hint}")
+    return listed[key]

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from kbedit.belief.ranges import Belief
 from kbedit.language.statements import Statement, Trial
-from kbedit.language.terms import Atom, without_dust
+from kbedit.language.terms import Atom, sorted_atoms, without_dust
 
 # Quotes do not stop a spreadsheet from running a formula, or from making a number, date or truth
 # value of 007, 1/2 or TRUE. A leading apostrophe does.
@@ -19,7 +19,7 @@ _NOT_LEFT_AS_TEXT = re.compile(
 
 def beliefs_csv(beliefs: Mapping[Atom, Belief]) -> bytes:
     rows = []
-    for atom in sorted(beliefs, key=Atom.sort_key):
+    for atom in sorted_atoms(beliefs):
         belief = beliefs[atom]
         numbers = map(without_dust, (belief.low, belief.high, belief.conflict, belief.error))
         rows.append([_as_text(str(atom)), *numbers, belief.status])

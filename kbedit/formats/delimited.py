@@ -1,7 +1,6 @@
 """CSV and TSV files, whichever separator their spreadsheet chose."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -11,7 +10,8 @@ from pathlib import Path
 
 from kbedit.files import decode, read_bytes
 from kbedit.formats.grid import Grid, Row, check_size, clean, error, warning
-from kbedit.formats.refusal import errors_in
+from kbedit.language.diagnostics import naming_file
+from kbedit.language.lines import split_lines
 from kbedit.progress import Progress, quietly
 
 # In order of preference: a comma is the likeliest to be part of a value.
@@ -21,8 +21,8 @@ _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*$', re.IGNORECASE)
 
 
 def read_delimited(path: Path, separator: str | None = None, progress: Progress = quietly) -> Grid:
-    with errors_in(path):
-        lines = io.StringIO(decode(read_bytes(path)), newline="").readlines()
+    with naming_file(path):
+        lines = split_lines(decode(read_bytes(path)))
     if lines and (hint := _EXCEL_HINT.match(lines[0])):
         separator, lines[0] = separator or hint[1], "\n"
     separator = separator or max(SEPARATORS, key=lambda each: _agreement(lines, each))

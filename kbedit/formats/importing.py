@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from kbedit.files import decode, read_bytes
-from kbedit.formats.refusal import Place, errors_in, quoted
+from kbedit.formats.refusal import quoted
 from kbedit.formats.scanning import as_comment
+from kbedit.language.diagnostics import naming_file, refusal
 
 
 def _from_program(data: bytes) -> str:
@@ -45,9 +46,9 @@ SUFFIXES = tuple(_READERS)
 def import_file(path: Path, suffix: str | None = None) -> str:
     """Read as `suffix` says, by default the file's own. Raises KBError or OSError."""
     suffix = (suffix or path.suffix).lower()
-    with errors_in(path):
+    with naming_file(path):
         data = read_bytes(path)
         if suffix not in _READERS:
-            raise Place(1).refuse(f"the name does not end in one of {' '.join(SUFFIXES)}")
+            raise refusal(f"the name does not end in one of {' '.join(SUFFIXES)}")
         text = _READERS[suffix](data)
     return "\n".join([*as_comment(f"Imported from {path.name}"), text])

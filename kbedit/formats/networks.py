@@ -11,7 +11,7 @@ from kbedit.bayes.checking import check_network
 from kbedit.formats.refusal import Place, quoted
 from kbedit.formats.scanning import as_comment
 from kbedit.formats.verifying import verified_text
-from kbedit.language.diagnostics import KBError
+from kbedit.language.diagnostics import KBError, refusal
 from kbedit.language.model_statements import Table, VariableDeclaration
 from kbedit.language.statements import Statement
 from kbedit.language.terms import Constant
@@ -100,7 +100,7 @@ class NetworkBuilder:
 
     def text(self) -> str:
         if not self._declarations:
-            raise Place(1).refuse("there are no variables in this file")
+            raise refusal("there are no variables in this file")
         places: dict[Statement, Place] = {found: place for found, place, _ in self._declarations}
         places.update(self._tables.values())
         if problems := check_network(places)[1]:

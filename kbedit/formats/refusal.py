@@ -1,8 +1,5 @@
 """How an importer points at a place in its source and says why it stops there."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 from typing import NamedTuple
 
 from kbedit.language.diagnostics import Diagnostic, KBError
@@ -29,11 +26,3 @@ def quoted(text: str) -> str:
         + "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in shown)
         + "`"
     )
-
-
-@contextmanager
-def errors_in(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except KBError as refusal:
-        raise KBError(each.in_file(path) for each in refusal.diagnostics) from None

@@ -15,7 +15,7 @@ from python_calamine import (
 
 from kbedit.files import read_bytes
 from kbedit.formats.grid import Grid, Row, check_size, clean, error, warning
-from kbedit.formats.refusal import errors_in
+from kbedit.language.diagnostics import naming_file
 from kbedit.limits import MAX_UNPACKED_WORKBOOK_BYTES
 from kbedit.progress import Progress, quietly
 
@@ -24,7 +24,7 @@ DIGITS = 15
 
 
 def read_workbook(path: Path, sheet_name: str | None = None, progress: Progress = quietly) -> Grid:
-    with errors_in(path):
+    with naming_file(path):
         data = io.BytesIO(read_bytes(path))
     try:
         _check_unpacked_size(path, data)

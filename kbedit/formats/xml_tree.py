@@ -5,6 +5,7 @@ from xml.parsers import expat
 
 from kbedit.formats.networks import read_probability
 from kbedit.formats.refusal import Place, quoted
+from kbedit.language.diagnostics import refusal
 
 
 @dataclass(slots=True, eq=False)
@@ -61,5 +62,5 @@ def parse_xml(data: bytes) -> Element:
         cause = f"this is not well-formed XML: {expat.ErrorString(error.code)}"
         raise Place(error.lineno, error.offset + 1).refuse(cause) from None
     except (LookupError, ValueError) as error:
-        raise Place(1).refuse(f"the XML's declared encoding cannot be read: {error}") from None
+        raise refusal(f"the XML's declared encoding cannot be read: {error}") from None
     return open_elements[0].children[0]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from kbedit.collector import collector_paused
 from kbedit.language.base import Base
-from kbedit.language.diagnostics import Diagnostic, Problem
+from kbedit.language.diagnostics import Diagnostic, Problem, errors_among
 from kbedit.language.entries import Entry
 from kbedit.language.errors import errors_in
 from kbedit.language.index import is_unlinked_fact
@@ -26,9 +26,9 @@ def diagnose(
         if warnings:
             found += [_located(base, entry, problem) for entry, problem in warnings_in(base)]
         else:
-            found = [diagnostic for diagnostic in found if diagnostic.severity == "error"]
+            found = errors_among(found)
         # The reasoner may come upon the same error, and word it differently.
-        reported = {(each.line, each.column) for each in found if each.severity == "error"}
+        reported = {(each.line, each.column) for each in errors_among(found)}
         for placed in (_placed(base, problem) for problem in problems):
             if placed.severity != "error" or (placed.line, placed.column) not in reported:
                 found.append(placed)

@@ -1,8 +1,9 @@
 """What is wrong with a knowledge base, where, and how to mend it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, TypeVar
 
 from kbedit.language.statements import Statement
 
@@ -55,3 +56,24 @@ class KBError(Exception):
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.diagnostics))
+
+
+_Found = TypeVar("_Found", Problem, Diagnostic)
+
+
+def errors_among(found: Iterable[_Found]) -> list[_Found]:
+    return [each for each in found if each.severity == "error"]
+
+
+def refusal(cause: str, length: int = 1) -> KBError:
+    """For input that is refused as a whole. It points at the first `length` characters."""
+    return KBError([Diagnostic(1, 1, length + 1, "error", cause)])
+
+
+@contextmanager
+def naming_file(path: object) -> Iterator[None]:
+    """Gives this path to the diagnostics of a KBError raised inside."""
+    try:
+        yield
+    except KBError as error:
+        raise KBError(each.in_file(path) for each in error.diagnostics) from None

@@ -13,11 +13,11 @@ from kbedit.language.entries import Entry, switched_off, switched_on
 from kbedit.language.index import Role
 from kbedit.language.lines import line_ending, split_lines, with_endings, without_ending
 from kbedit.language.naming import descriptive_name, unused_name
-from kbedit.language.parser import parse_statement
+from kbedit.language.parser import parse_setting
 from kbedit.language.settings import Settings
 from kbedit.language.spelling import quote
 from kbedit.language.splicing import Edit, Hunk, build_edit, lines_in
-from kbedit.language.statements import Fact, Rule, Setting, Statement, Trial
+from kbedit.language.statements import Fact, Rule, Statement, Trial
 from kbedit.language.terms import show_term
 from kbedit.language.tokens import code_tokens
 
@@ -86,8 +86,7 @@ def set_values(document: Document, **settings: float | str) -> Edit:
     hunks, new = [], []
     for key, value in settings.items():
         shown = quote(value) if isinstance(value, str) else repr(float(value))
-        setting = parse_statement(f"set {show_term(key)} = {shown}")
-        assert isinstance(setting, Setting)
+        setting = parse_setting(key, shown)
         if entries := document.linked(Role.SETS, setting.key):
             hunks += [_restating(document, entry, setting) for entry in entries]
         elif setting.value != getattr(Settings(), setting.key):

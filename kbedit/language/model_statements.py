@@ -11,7 +11,7 @@ BOOLEAN: tuple[Constant, ...] = ("true", "false")
 Row = tuple[tuple[Constant, ...], tuple[float, ...]]
 
 
-def _show_label(value: Constant) -> str:
+def show_value(value: Constant) -> str:
     return str(value) if value in BOOLEAN else show_term(value)
 
 
@@ -29,7 +29,7 @@ class VariableDeclaration:
         head = f"variable {show_term(self.name)}"
         if self.values == BOOLEAN:
             return head
-        values = map(_show_label if set(self.values) == set(BOOLEAN) else show_term, self.values)
+        values = map(show_value if set(self.values) == set(BOOLEAN) else show_term, self.values)
         return f"{head} in {{{', '.join(values)}}}"
 
 
@@ -47,7 +47,7 @@ class Table:
         return f"P({' | '.join(filter(None, sides))})"
 
     def __str__(self) -> str:
-        labels = [", ".join(map(_show_label, values)) for values, _ in self.rows]
+        labels = [", ".join(map(show_value, values)) for values, _ in self.rows]
         cells = [" ".join(map(show_number, numbers)) for _, numbers in self.rows]
         if labels == [""]:
             return f"{self.heading} {{ {cells[0]} }}"

@@ -13,8 +13,8 @@ from kbedit.language.lines import span_in_line, split_lines
 from kbedit.language.model_grammar import read_query
 from kbedit.language.model_statements import Query
 from kbedit.language.statement_grammar import read_statement
-from kbedit.language.statements import Statement
-from kbedit.language.terms import Literal
+from kbedit.language.statements import Setting, Statement
+from kbedit.language.terms import Literal, show_term
 from kbedit.language.tokens import Token, code_tokens
 
 _T = TypeVar("_T")
@@ -40,6 +40,13 @@ def parse_literal(text: str) -> Literal:
 
 def parse_query(text: str) -> Query:
     return _parse_whole(text, read_query, "the end of the query")
+
+
+def parse_setting(key: str, value: str) -> Setting:
+    """As a `set` line would read it, so that 5/12 and 5% work."""
+    setting = parse_statement(f"set {show_term(key)} = {value}")
+    assert isinstance(setting, Setting)
+    return setting
 
 
 def _parse_whole(text: str, read: Callable[[Cursor], _T], end: str) -> _T:

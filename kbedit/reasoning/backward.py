@@ -6,6 +6,7 @@ from functools import cache
 from typing import Literal as OneOf
 
 from kbedit.belief.ranges import UNKNOWN, Belief
+from kbedit.language.diagnostics import errors_among
 from kbedit.language.settings import Settings
 from kbedit.language.terms import Atom, Form, Literal
 from kbedit.reasoning.accounts import Answer, Step
@@ -137,8 +138,7 @@ class BackwardChainer:
         return node
 
     def settle(self, evaluator: Evaluator, goals: list[Node], done: set[Node]) -> None:
-        problems = [p for p in evaluator.evaluate_beneath(goals, done) if p.severity == "error"]
-        if problems:
+        if problems := errors_among(evaluator.evaluate_beneath(goals, done)):
             raise ReasoningError(problems)
 
     def search(self, goal: Node) -> Search:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from kbedit.belief.dempster import ALMOST_CERTAIN
 from kbedit.belief.ranges import Range
+from kbedit.language.statements import ModelStatement
 from kbedit.language.terms import HAS_VALUE, Atom
 from kbedit.reasoning.laws import fact_law
 from kbedit.reasoning.network import Claim
@@ -17,14 +18,14 @@ if TYPE_CHECKING:
 
 
 @lru_cache(maxsize=2)
-def _solved(statements: tuple[Any, ...]) -> Model:
+def _solved(statements: tuple[ModelStatement, ...]) -> Model:
     from kbedit.bayes.model import Model  # loads numpy, which most bases never need
 
     return Model(statements)
 
 
 class ModelSource:
-    def __init__(self, statements: Iterable[Any]) -> None:
+    def __init__(self, statements: Iterable[ModelStatement]) -> None:
         stated = tuple(statements)
         self.solved = _solved(stated) if stated else None
         self.claims: list[Claim] = []

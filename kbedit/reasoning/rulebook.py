@@ -10,11 +10,11 @@ from typing import Any
 from kbedit.belief.ranges import Range
 from kbedit.belief.trials import revised_range
 from kbedit.language.canonical import canonical_key
-from kbedit.language.model_statements import Observation, Table, VariableDeclaration
 from kbedit.language.settings import Settings, settings_from
 from kbedit.language.statements import (
     Counts,
     Fact,
+    ModelStatement,
     Override,
     Rule,
     Setting,
@@ -27,8 +27,6 @@ from kbedit.reasoning.laws import Direction, Law, fact_law, rule_law, signature
 from kbedit.reasoning.model_source import ModelSource
 from kbedit.reasoning.network import Claim
 from kbedit.reasoning.strata import Strata
-
-_MODEL_STATEMENTS = (VariableDeclaration, Table, Observation)
 
 
 @dataclass
@@ -94,10 +92,10 @@ class Rulebook:
         if Override in kinds:
             self.priorities = sorted((s for s in self.others if isinstance(s, Override)), key=str)
             revision.reranked = True
-        remodelled = not kinds.isdisjoint(_MODEL_STATEMENTS)
+        remodelled = any(issubclass(kind, ModelStatement) for kind in kinds)
         if remodelled:
             revision.removed_claims += self.model.claims
-            self.model = ModelSource(s for s in self.others if isinstance(s, _MODEL_STATEMENTS))
+            self.model = ModelSource(s for s in self.others if isinstance(s, ModelStatement))
             revision.added_claims += self.model.claims
         for key in {canonical_key(s): None for s in touched if isinstance(s, Rule)}:
             self._compile(key)

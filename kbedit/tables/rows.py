@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from kbedit.belief.ranges import UNKNOWN, Belief
-from kbedit.language.diagnostics import Problem
+from kbedit.language.diagnostics import errors_among
 from kbedit.language.statements import Fact, Statement
 from kbedit.language.terms import Atom
 from kbedit.progress import Progress
@@ -37,7 +37,7 @@ class RowReasoner:
         done = 0
         reasoner = Reasoner(self._statements, progress=lambda *_: progress(stage, done, len(rows)))
         beliefs = {a: b for a, b in reasoner.beliefs().items() if a.predicate in self._watched}
-        known_errors = _errors(reasoner)
+        known_errors = errors_among(reasoner.problems())
         held: set[Fact] = set()
         for group in group_rows(self._columns, rows):
             progress(stage, done, len(rows))
@@ -47,7 +47,7 @@ class RowReasoner:
             else:  # what c1 holds back depends on the order of edits, so start each row afresh
                 changes = reasoner.update(held, []) + reasoner.update([], facts)
             held = facts
-            if errors := [each for each in _errors(reasoner) if each not in known_errors]:
+            if errors := [p for p in errors_among(reasoner.problems()) if p not in known_errors]:
                 raise ReasoningError(errors)
             for atom, _, after in changes:
                 if after == UNKNOWN:
@@ -56,7 +56,3 @@ class RowReasoner:
                     beliefs[atom] = after
             yield group, dict(beliefs)
             done += len(group)
-
-
-def _errors(reasoner: Reasoner) -> list[Problem]:
-    return [problem for problem in reasoner.problems() if problem.severity == "error"]

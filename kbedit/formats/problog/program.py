@@ -12,7 +12,7 @@ from kbedit.formats.problog.terms import Terms
 from kbedit.formats.refusal import Place, quoted
 from kbedit.formats.scanning import Token, as_comment
 from kbedit.formats.verifying import verified_text
-from kbedit.language.diagnostics import KBError
+from kbedit.language.diagnostics import KBError, refusal
 from kbedit.language.statements import CERTAIN, Fact, Rule, Setting, Statement, Strength
 from kbedit.language.terms import Atom, Literal
 
@@ -22,7 +22,7 @@ _MOST_ERRORS = 100
 def problog_to_kb(text: str) -> str:
     found = list(passages(text))
     if not any(passage.tokens for passage in found):
-        raise Place(1).refuse("there are no clauses in this file")
+        raise refusal("there are no clauses in this file")
     words = {token.text.strip("'\"") for passage in found for token in passage.tokens}
     translator = _Translator(words, Modes(_clauses_with_variables(found)))
     lines = [str(Setting("combine", "dempster")), ""]
