@@ -15,7 +15,7 @@ from kbedit.language.statements import (
     Statement,
 )
 from kbedit.language.terms import Constant
-from kbedit.reasoning.backward import belief_in
+from kbedit.reasoning.readings import belief_in
 from kbedit.reasoning.reasoner import Reasoner
 
 TOLERANCE = 0.0005

@@ -19,7 +19,7 @@ from kbedit.language.statements import Fact, Rule, Setting, Statement, Trial
 from kbedit.language.terms import Atom, Constant, Literal, sorted_atoms
 from kbedit.progress import Progress, quietly
 from kbedit.reasoning.accounts import Answer, Change
-from kbedit.reasoning.backward import belief_in
+from kbedit.reasoning.readings import belief_in
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.answering import ask_by_resolution
 from kbedit.reasoning.resolution.deriving import Derivation, DerivedRule, derive_rules

@@ -16,6 +16,7 @@ from kbedit.language.diagnostics import Fix, Problem
 from kbedit.language.model_statements import Table, VariableDeclaration
 from kbedit.language.terms import show_term
 from kbedit.limits import MAX_TABLE_VARIABLES
+from kbedit.walks import reachable
 
 # A sum may miss 1 by what rounding each number to three places explains, but never by 0.01.
 _ROUNDING_OF_EACH = 0.0005 + 1e-12
@@ -151,11 +152,9 @@ def _with_usable_parents(blocks: list[Block], problems: list[Problem]) -> set[st
                 Problem(table_of[names[0]], "error", f"the tables form a cycle: {cycle}")
             )
             unusable |= loop
-    waiting = list(unusable)
-    while waiting:
-        name = waiting.pop()
+
+    def spoiled_by(name: str) -> list[str]:
         siblings = table_of[name].variables if name in table_of else ()
-        reached = {*graph.successors(name), *siblings} - unusable
-        unusable |= reached
-        waiting += reached
-    return table_of.keys() - unusable
+        return [*graph.successors(name), *siblings]
+
+    return table_of.keys() - reachable(unusable, spoiled_by)

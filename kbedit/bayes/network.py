@@ -13,6 +13,7 @@ from kbedit.bayes.factors import Factor
 from kbedit.bayes.values import Values, index_of, no_such_value
 from kbedit.language.model_statements import Table, is_boolean
 from kbedit.language.terms import HAS_VALUE, Atom, show_term
+from kbedit.walks import reachable
 
 
 class Block(NamedTuple):
@@ -50,13 +51,8 @@ class Network:
 
     def blocks_behind(self, names: Iterable[str]) -> list[Block]:
         """The tables of these variables and their ancestors. Every other table sums out to 1."""
-        needed: set[tuple[str, ...]] = set()
-        waiting = list(names)
-        while waiting:
-            table = self.block_of[waiting.pop()].table
-            if table.variables not in needed:
-                needed.add(table.variables)
-                waiting.extend(table.parents)
+        ancestors = reachable(names, lambda name: self.block_of[name].table.parents)
+        needed = {self.block_of[name].table.variables for name in ancestors}
         return [block for block in self.blocks if block.table.variables in needed]
 
     def size(self, names: Iterable[str]) -> int:

@@ -18,9 +18,10 @@ from kbedit.language.diagnostics import (
     naming_file,
     refusal,
 )
-from kbedit.language.document import Document, diagnostics_together
+from kbedit.language.document import Document
 from kbedit.language.index import Role
 from kbedit.language.settings import KEYS
+from kbedit.language.several_files import diagnostics_together
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.reasoner import Reasoner
 

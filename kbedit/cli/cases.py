@@ -1,7 +1,6 @@
 """What the commands on a base and a table of cases share."""
 
 import argparse
-from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import NamedTuple
 
@@ -35,12 +34,3 @@ def load_base_and_cases(args: argparse.Namespace) -> BaseAndCases:
         causes = {problem.cause for problem in problems}
         print_diagnostics(each for each in base.diagnostics(problems) if each.cause in causes)
     return BaseAndCases(base, statements, table)
-
-
-def aligned(rows: Sequence[Sequence[object]]) -> Iterator[str]:
-    """Text in columns: the first to the left, the others to the right."""
-    texts = [[f"{cell:,}" if type(cell) is int else str(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
-    for first, *others in texts:
-        cells = (cell.rjust(width) for cell, width in zip(others, widths[1:], strict=True))
-        yield "  ".join([first.ljust(widths[0]), *cells]).rstrip()

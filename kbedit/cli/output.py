@@ -4,7 +4,7 @@ import io
 import json
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
@@ -62,3 +62,12 @@ def print_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
 
 def print_os_error(error: OSError) -> None:
     print_notes([f"{error.filename or 'kbedit'}: error: {error.strerror or error}"])
+
+
+def aligned(rows: Sequence[Sequence[object]]) -> Iterator[str]:
+    """Text in columns: the first to the left, the others to the right."""
+    texts = [[f"{cell:,}" if type(cell) is int else str(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
+    for first, *others in texts:
+        cells = (cell.rjust(width) for cell, width in zip(others, widths[1:], strict=True))
+        yield "  ".join([first.ljust(widths[0]), *cells]).rstrip()

@@ -3,8 +3,8 @@
 import argparse
 from collections.abc import Iterator, Sequence
 
-from kbedit.cli.cases import add_base_and_cases, aligned, load_base_and_cases
-from kbedit.cli.output import print_json, print_lines, print_notes, progress
+from kbedit.cli.cases import add_base_and_cases, load_base_and_cases
+from kbedit.cli.output import aligned, print_json, print_lines, print_notes, progress
 from kbedit.explain.wording import counted
 from kbedit.files import save_document
 from kbedit.tables.cases import CaseTable

@@ -18,9 +18,10 @@ from kbedit.explain.diagram import (
     statement_node,
 )
 from kbedit.explain.wording import counted, outline, short_range, verdict
+from kbedit.language.conditions import literals
 from kbedit.language.index import model_variable
 from kbedit.language.statements import Rule
-from kbedit.language.terms import Atom, Form, Literal, show_term
+from kbedit.language.terms import Atom, Form, show_term
 from kbedit.reasoning.reasoner import Reasoner
 
 _ATOMS_A_REPORT = 10_000
@@ -87,8 +88,8 @@ def _predicate(atom: Atom) -> Predicate:
 
 
 def _wiring(rule: Rule) -> Wiring:
-    inputs = [(p, PREMISE_EDGES[p.form]) for p in rule.premises if isinstance(p, Literal)]
-    inputs += [(e, "unless") for each in rule.exceptions for e in each if isinstance(e, Literal)]
+    inputs = [(p, PREMISE_EDGES[p.form]) for p in literals(rule.premises)]
+    inputs += [(e, "unless") for each in rule.exceptions for e in literals(each)]
     reads = {(_predicate(literal.atom), kind) for literal, kind in inputs}
     return tuple(sorted(reads)), tuple(_predicate(literal.atom) for literal in rule.conclusions)
 

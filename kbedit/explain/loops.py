@@ -9,7 +9,7 @@ from kbedit.explain.dempster_sums import Masses, adds_up_to, dempster_lines
 from kbedit.explain.wording import Line, figure, listed, short_name
 from kbedit.language.terms import Atom
 from kbedit.reasoning.accounts import Account, Support
-from kbedit.reasoning.links import chance
+from kbedit.reasoning.readings import chance
 
 _MOST_STEPS = 8  # atoms worked out afresh; each is a paragraph, and a level of recursion
 

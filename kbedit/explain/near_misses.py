@@ -5,12 +5,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
+from kbedit.language.conditions import binders, negate
 from kbedit.language.statements import Rule
 from kbedit.language.substitution import Bindings, substitute
 from kbedit.language.terms import Atom, Comparison, Condition, Form
 from kbedit.reasoning.comparisons import tester
-from kbedit.reasoning.laws import binders, negate
-from kbedit.reasoning.links import chance
+from kbedit.reasoning.readings import chance
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.unification import match
 

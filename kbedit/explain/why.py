@@ -25,7 +25,7 @@ from kbedit.explain.wording import (
 from kbedit.language.statements import Fact, Rule
 from kbedit.language.terms import Atom, Comparison, Form, Literal
 from kbedit.reasoning.accounts import Account, Support
-from kbedit.reasoning.links import chance
+from kbedit.reasoning.readings import chance
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.answering import resolution_would_help
 

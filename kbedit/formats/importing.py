@@ -4,7 +4,7 @@ from pathlib import Path
 
 from kbedit.files import decode, read_bytes
 from kbedit.formats.refusal import quoted
-from kbedit.formats.scanning import as_comment
+from kbedit.formats.writing import as_comment
 from kbedit.language.diagnostics import naming_file, refusal
 
 

@@ -9,8 +9,7 @@ from itertools import product
 
 from kbedit.bayes.checking import check_network
 from kbedit.formats.refusal import Place, quoted
-from kbedit.formats.scanning import as_comment
-from kbedit.formats.verifying import verified_text
+from kbedit.formats.writing import as_comment, verified_text
 from kbedit.language.diagnostics import KBError, refusal
 from kbedit.language.model_statements import Table, VariableDeclaration
 from kbedit.language.statements import Statement

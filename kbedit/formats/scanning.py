@@ -24,9 +24,3 @@ def scan(pattern: re.Pattern[str], text: str) -> Iterator[Token]:
         if "\n" in found:
             line += found.count("\n")
             line_start = match.start() + found.rindex("\n") + 1
-
-
-def as_comment(text: str) -> list[str]:
-    """Foreign text as .kb comment lines, from which no part of it can escape."""
-    lines = (re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", line) for line in text.splitlines())
-    return [f"# {line.strip()}".rstrip() for line in lines]

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from kbedit.language.diagnostics import Problem
 from kbedit.language.entries import Entry
 from kbedit.language.entry_list import EntryList
 from kbedit.language.index import Index, Role
-from kbedit.language.statements import Statement
+from kbedit.language.statements import Fact, Rule, Statement
 
 
 class Base(NamedTuple):
@@ -18,3 +19,7 @@ class Base(NamedTuple):
 
     def statement(self, role: Role, name: str) -> Statement | None:
         return self.enabled.statement(role, name) or self.switched_off.statement(role, name)
+
+
+Finding = tuple[Entry, Problem]
+Stated = list[tuple[Entry, Fact | Rule]]

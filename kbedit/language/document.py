@@ -1,11 +1,9 @@
 """The text of a knowledge base as a sequence of entries, changed only by edits."""
 
 import copy
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import accumulate, islice
+from itertools import islice
 
 from kbedit.collector import collector_paused
 from kbedit.language.base import Base
@@ -14,7 +12,7 @@ from kbedit.language.diagnostics import Diagnostic, Problem
 from kbedit.language.entries import Entry
 from kbedit.language.entry_list import EntryList
 from kbedit.language.errors import affected_by, errors_in
-from kbedit.language.index import Index, Role
+from kbedit.language.index import Index, Role, indexes_of
 from kbedit.language.lines import line_ending
 from kbedit.language.scanning import scan
 from kbedit.language.settings import KEYS, Settings, settings_from
@@ -22,7 +20,7 @@ from kbedit.language.splicing import Edit, Splice, enabled_statements, text_of
 from kbedit.language.statements import Statement
 from kbedit.progress import Progress, quietly
 
-__all__ = ["Document", "Edit", "Entry", "Splice", "diagnostics_together"]
+__all__ = ["Document", "Edit", "Entry", "Splice"]
 
 BYTE_ORDER_MARK = "\ufeff"
 
@@ -39,7 +37,7 @@ class Document:
 
     @cached_property
     def _indexes(self) -> dict[bool, Index]:
-        return _index(self.entries)
+        return indexes_of(self.entries)
 
     def copy(self) -> "Document":
         """A quick snapshot that shares the entries, which another thread may then read."""
@@ -148,38 +146,3 @@ class Document:
             return diagnose(base, warnings=False, among=added + suspects)
         finally:
             self.apply(edit.inverse())
-
-
-def diagnostics_together(
-    documents: Mapping[str, Document], problems: Iterable[Problem] = ()
-) -> list[Diagnostic]:
-    """The diagnostics of several files that make one base, each with its own path and line."""
-    paths = list(documents)
-    if len(paths) == 1:
-        return [found.in_file(paths[0]) for found in documents[paths[0]].diagnostics(problems)]
-    entries = EntryList([entry for document in documents.values() for entry in document])
-    starts = list(accumulate((documents[path].line_count for path in paths[:-1]), initial=0))
-
-    def own_place(line: int) -> tuple[str, int]:
-        number = bisect_left(starts, line) - 1
-        return paths[number], line - starts[number]
-
-    def place(entry: Entry) -> str:
-        path, line = own_place(entries.line_of(entry))
-        return f"line {line} of {path}"
-
-    indexes = _index(entries)
-    placed = []
-    for found in diagnose(Base(entries, indexes[True], indexes[False], place, {}), problems):
-        path, line = own_place(found.line)
-        placed.append(replace(found, path=path, line=line))
-    return placed
-
-
-def _index(entries: EntryList) -> dict[bool, Index]:
-    """Of the enabled statements, and of those switched off."""
-    with collector_paused():
-        return {
-            True: Index([entry for entry in entries if entry.enabled]),
-            False: Index([entry for entry in entries if not entry.enabled]),
-        }

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from kbedit.language.base import Base
+from kbedit.language.base import Base, Finding, Stated
+from kbedit.language.conditions import comparisons, literals
 from kbedit.language.diagnostics import Problem
 from kbedit.language.index import Role
-from kbedit.language.slips import Finding, Stated
 from kbedit.language.statements import Fact, Override, Rule
-from kbedit.language.terms import Comparison, Form, Literal, show_term
+from kbedit.language.terms import Form, show_term
 
 
 def idle_in(base: Base, stated: Stated) -> Iterator[Finding]:
@@ -22,8 +22,8 @@ def _never_denied(stated: Stated, base: Base) -> Iterator[Finding]:
         (entry, rule, part)
         for entry, rule in stated
         if isinstance(rule, Rule) and rule.conclusions
-        for part in rule.premises
-        if isinstance(part, Literal) and part.form is Form.FALSE
+        for part in literals(rule.premises)
+        if part.form is Form.FALSE
     ]
     if not negations or any(isinstance(each, Fact) and not each.positive for _, each in stated):
         return  # whoever states a `not` fact knows the difference
@@ -57,10 +57,9 @@ def _numbers_read_as_names(stated: Stated) -> Iterator[Finding]:
         (part.atom.predicate, position): test
         for _, rule in stated
         if isinstance(rule, Rule)
-        for test in rule.conditions()
-        if isinstance(test, Comparison) and test.operator not in ("=", "!=")
-        for part in rule.conditions()
-        if isinstance(part, Literal)
+        for test in comparisons(rule.conditions())
+        if test.operator not in ("=", "!=")
+        for part in literals(rule.conditions())
         for position, arg in enumerate(part.atom.args)
         if arg in test.variables()
     }

@@ -4,6 +4,7 @@ from collections.abc import Collection, Hashable, Iterable, Iterator
 from enum import Enum, auto
 from typing import Generic, TypeVar
 
+from kbedit.collector import collector_paused
 from kbedit.language.canonical import statement_key
 from kbedit.language.entries import Entry
 from kbedit.language.model_statements import VariableDeclaration
@@ -142,3 +143,12 @@ def is_unlinked_fact(statement: Statement | None) -> bool:
         return False
     predicate, args = statement.atom
     return bool(args) and predicate != HAS_VALUE
+
+
+def indexes_of(entries: Collection[Entry]) -> dict[bool, Index]:
+    """Of the enabled statements, and of those switched off."""
+    with collector_paused():
+        return {
+            True: Index([entry for entry in entries if entry.enabled]),
+            False: Index([entry for entry in entries if not entry.enabled]),
+        }

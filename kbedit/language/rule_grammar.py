@@ -1,12 +1,12 @@
 """The grammar of facts and rules, with the checks that one of them needs by itself."""
 
-from collections.abc import Iterable
 from difflib import get_close_matches
 from itertools import pairwise
 
 from kbedit import limits
 from kbedit.belief.ranges import Range
 from kbedit.language.condition_grammar import read_arguments, read_conditions, read_literal
+from kbedit.language.conditions import bound_by
 from kbedit.language.cursor import NAMES, Cursor, Mistake, is_symbol
 from kbedit.language.diagnostics import Fix
 from kbedit.language.statements import Counts, Fact, Rule, Strength
@@ -55,7 +55,7 @@ def _read_rule(cursor: Cursor, name: str | None) -> Rule:
     if cursor.at("unless"):
         raise cursor.mistake("`unless` goes after the conclusion", cursor.peek())
     cursor.require("->", "`&` or `->`")
-    bound = _require_bound(cursor, premise_tokens, _bound_by(premises))
+    bound = _require_bound(cursor, premise_tokens, bound_by(premises))
 
     start = cursor.position
     conclusions = _read_conclusions(cursor)
@@ -64,7 +64,7 @@ def _read_rule(cursor: Cursor, name: str | None) -> Rule:
     exceptions = []
     while cursor.accept("unless"):
         exception, tokens = _read_scope(cursor)
-        _require_bound(cursor, tokens, bound | _bound_by(exception))
+        _require_bound(cursor, tokens, bound | bound_by(exception))
         exceptions.append(exception)
         if cursor.at("|", "or"):
             raise cursor.mistake("for another exception, write `unless` again", cursor.peek())
@@ -92,15 +92,6 @@ def _read_conclusions(cursor: Cursor) -> tuple[Literal, ...]:
     if cursor.at("&", ",", "->") and cursor.peek(1).kind is not Kind.END:
         raise cursor.mistake("a rule has one conclusion; write a rule for each", cursor.peek())
     return conclusions
-
-
-def _bound_by(conditions: Iterable[Condition]) -> set[Variable]:
-    return {
-        variable
-        for condition in conditions
-        if isinstance(condition, Literal) and condition.form is not Form.UNKNOWN
-        for variable in condition.variables()
-    }
 
 
 def _require_bound(cursor: Cursor, tokens: list[Token], bound: set[Variable]) -> set[Variable]:

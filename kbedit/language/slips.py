@@ -4,7 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
-from kbedit.language.base import Base
+from kbedit.language.base import Base, Finding, Stated
+from kbedit.language.conditions import literals
 from kbedit.language.cursor import SymbolKind
 from kbedit.language.diagnostics import Fix, Problem
 from kbedit.language.entries import Entry
@@ -12,12 +13,10 @@ from kbedit.language.model_statements import VariableDeclaration
 from kbedit.language.respelling import respelled
 from kbedit.language.splicing import enabled_statements
 from kbedit.language.statements import ExpectRange, ExpectTag, Fact, Rule
-from kbedit.language.terms import HAS_VALUE, Atom, Form, Literal, Term, Variable, show_term
+from kbedit.language.terms import HAS_VALUE, Atom, Form, Term, Variable, show_term
 from kbedit.language.typos import likely_meanings
 from kbedit.language.vocabulary import Vocabulary
 
-Finding = tuple[Entry, Problem]
-Stated = list[tuple[Entry, Fact | Rule]]
 _Rules = list[tuple[Entry, Rule]]
 _LIKE_A_VARIABLE = re.compile(r"[A-Za-z][0-9]?")
 
@@ -106,9 +105,7 @@ def _missing_question_marks(rules: _Rules, individuals: Mapping[str, int]) -> It
             continue  # Prolog's notation has a warning of its own
         letters = Counter(_letters(rule))
         strangers = [name for name in letters if in_rules[name] == individuals.get(name)]
-        in_premises = {
-            arg for part in rule.premises if isinstance(part, Literal) for arg in part.atom.args
-        }
+        in_premises = {arg for part in literals(rule.premises) for arg in part.atom.args}
         if rule.variables():
             # Tables code their values as letters, as in `odor(?x, n)`, but never their rows.
             subjects = {atom.args[0] for atom in rule.atoms() if atom.args}
@@ -162,9 +159,8 @@ def _needed_atoms(rules: _Rules) -> list[tuple[Entry, Rule, Atom]]:
     return [
         (entry, rule, part.atom)
         for entry, rule in rules
-        for part in rule.conditions()
-        if isinstance(part, Literal)
-        and part.atom.predicate != HAS_VALUE
+        for part in literals(rule.conditions())
+        if part.atom.predicate != HAS_VALUE
         and (part.form is Form.TRUE or part.atom.predicate not in denied)
     ]
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from kbedit.language.base import Base
+from kbedit.language.base import Base, Finding
 from kbedit.language.diagnostics import Fix, Problem
 from kbedit.language.errors import REMOVE
 from kbedit.language.idle import idle_in
 from kbedit.language.index import Role
-from kbedit.language.slips import Finding, slips_in
+from kbedit.language.slips import slips_in
 from kbedit.language.statements import Fact, Rule, Trial
 from kbedit.language.terms import Arithmetic, Comparison, Expression, show_term
 

@@ -8,17 +8,18 @@ from typing import Literal as OneOf
 from kbedit.belief.ranges import UNKNOWN, Belief
 from kbedit.language.diagnostics import errors_among
 from kbedit.language.settings import Settings
-from kbedit.language.terms import Atom, Form, Literal
+from kbedit.language.terms import Atom, Literal
 from kbedit.reasoning.accounts import Answer, Step
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.evaluator import Evaluator
 from kbedit.reasoning.hearing import Hearing
 from kbedit.reasoning.laws import signature
-from kbedit.reasoning.links import Link, Linker, chance
+from kbedit.reasoning.links import Link, Linker
 from kbedit.reasoning.network import Network
 from kbedit.reasoning.pacing import Pacer
 from kbedit.reasoning.precedence import Precedence, Ranking
 from kbedit.reasoning.pruning import Pruning
+from kbedit.reasoning.readings import belief_in
 from kbedit.reasoning.relations import Node, Variant
 from kbedit.reasoning.rulebook import Rulebook
 from kbedit.reasoning.slicing import slice_for
@@ -182,14 +183,6 @@ def passes_c2(belief: Belief, settings: Settings) -> bool:
     """Whether the search may stop. At c2 = 0 any evidence at all is enough."""
     applied = bool(belief.c or belief.d or belief.conflict)
     return applied and (settings.c2 == 0 or belief.tag(settings.tag) > settings.c2 + 1e-12)
-
-
-def belief_in(form: Form, belief: Belief) -> Belief:
-    """The belief in a literal of this form, given that in its atom."""
-    if form in (Form.TRUE, Form.FALSE):
-        return belief if form is Form.TRUE else belief.negated()
-    holds = chance(form, belief)
-    return belief._replace(c=holds, d=1 - holds)
 
 
 def _step(link: Link, weight: float, skipped: OneOf["c1", "c2"] | None, hearing: Hearing) -> Step:

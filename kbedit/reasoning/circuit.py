@@ -8,7 +8,8 @@ from kbedit.reasoning.ancestry import Loop, Workings
 from kbedit.reasoning.fixpoint import Gate, Solution, holds, solve_loop
 from kbedit.reasoning.hearing import Hearing
 from kbedit.reasoning.laws import Direction, Source
-from kbedit.reasoning.links import Link, Readings
+from kbedit.reasoning.links import Link
+from kbedit.reasoning.readings import Readings
 from kbedit.reasoning.relations import Node
 from kbedit.reasoning.worlds import Sides, Worlds
 

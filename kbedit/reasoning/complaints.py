@@ -9,7 +9,6 @@ from kbedit.language.diagnostics import Fix, Problem
 from kbedit.language.statements import Strength
 from kbedit.language.terms import show_term
 from kbedit.limits import MAX_INSTANCES
-from kbedit.reasoning.components import components
 from kbedit.reasoning.hearing import Hearing
 from kbedit.reasoning.laws import Direction, Law
 from kbedit.reasoning.links import Link
@@ -17,6 +16,7 @@ from kbedit.reasoning.precedence import Precedence
 from kbedit.reasoning.relations import Node
 from kbedit.reasoning.rulebook import Rulebook
 from kbedit.reasoning.tangles import Wiring
+from kbedit.walks import components
 
 
 def _called(law: Law) -> str:

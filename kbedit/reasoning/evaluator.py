@@ -9,7 +9,6 @@ from kbedit.language.diagnostics import Problem
 from kbedit.language.terms import Atom
 from kbedit.reasoning.ancestry import Loop, Workings
 from kbedit.reasoning.complaints import guarded_loop, lost_overrides, one_for_each_statement
-from kbedit.reasoning.components import components
 from kbedit.reasoning.hearing import Contributions, Hearing
 from kbedit.reasoning.links import Link
 from kbedit.reasoning.precedence import Precedence, Ranking
@@ -24,6 +23,7 @@ from kbedit.reasoning.tangles import (
     mark_dead_links,
     without_echoes,
 )
+from kbedit.walks import components
 
 # May change independent contributions before they are combined. Says whether it did.
 Filter = Callable[[Node, Hearing, Contributions], bool]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kbedit.belief.ranges import Belief
 from kbedit.language.terms import Form
-from kbedit.reasoning.links import Reading
+from kbedit.reasoning.readings import Reading
 from kbedit.reasoning.relations import Node
 from kbedit.reasoning.worlds import Sides, Worlds
 

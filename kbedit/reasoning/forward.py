@@ -7,7 +7,6 @@ from kbedit.belief.ranges import FALSE, SURE, TRUE, UNKNOWN, Belief
 from kbedit.language.diagnostics import Problem
 from kbedit.language.terms import Atom
 from kbedit.reasoning.accounts import Change
-from kbedit.reasoning.components import components
 from kbedit.reasoning.evaluator import Evaluator
 from kbedit.reasoning.hearing import Contributions
 from kbedit.reasoning.holding import Holder, uncuttable
@@ -19,6 +18,7 @@ from kbedit.reasoning.precedence import Precedence
 from kbedit.reasoning.relations import Node
 from kbedit.reasoning.rulebook import Revision, Rulebook
 from kbedit.reasoning.shortcuts import Shortcuts
+from kbedit.walks import components
 
 _BATCH = 4096  # nodes between reports of progress
 

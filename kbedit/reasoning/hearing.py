@@ -1,7 +1,7 @@
 """What one atom may hear, once everything that is sure either way has been settled."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Container
 from dataclasses import replace
 from functools import cached_property
 from math import prod
@@ -9,23 +9,15 @@ from math import prod
 from kbedit.belief.dempster import complement, cover
 from kbedit.belief.ranges import Belief
 from kbedit.reasoning.laws import Direction
-from kbedit.reasoning.links import Link, Reading, Readings, chance
+from kbedit.reasoning.links import Link
 from kbedit.reasoning.precedence import Ranking
+from kbedit.reasoning.readings import Readings, chance, joint_chance, sure_chance
 from kbedit.reasoning.relations import Instance, Node
 
 MODEL = "the probability model"
 
 # Keyed by instance, or by None for the counted instances that speak as one.
 Contributions = dict[object, tuple[float, float]]
-
-
-def sure_chance(reading: Reading) -> bool | None:
-    """Whether a reading holds, if that is the same in every world."""
-    form, node = reading
-    if node.belief.error:
-        return None
-    holds = chance(form, node.belief)
-    return None if 0 < holds < 1 else bool(holds)
 
 
 def _in_doubt(readings: Readings, looping: Container[Node]) -> Readings | None:
@@ -55,10 +47,6 @@ def simplified(link: Link, looping: Container[Node] = ()) -> Link | None:
         alternatives = (next(r for r in link.alternatives if _in_doubt((r,), looping) is None),)
     exceptions_left = tuple(filter(None, exceptions))
     return replace(link, premises=premises, alternatives=alternatives, exceptions=exceptions_left)
-
-
-def joint_chance(readings: Iterable[Reading]) -> float:
-    return prod(chance(form, node.belief) for form, node in readings)
 
 
 def chance_of_applying(link: Link) -> float:

@@ -8,14 +8,15 @@ from kbedit.belief.ranges import UNKNOWN, Range
 from kbedit.language.substitution import substitute_atom
 from kbedit.language.terms import Atom, Form, Literal
 from kbedit.reasoning.accounts import Account, Case, Ground, Reading, Silencer, Support
-from kbedit.reasoning.adoption import chance_of_any
+from kbedit.reasoning.adopted_rules import chance_of_any
 from kbedit.reasoning.ancestry import Workings
 from kbedit.reasoning.circuit import Circuit
 from kbedit.reasoning.diagram import OverBudget
 from kbedit.reasoning.evaluator import Evaluator
 from kbedit.reasoning.hearing import Contributions, Hearing, simplified
 from kbedit.reasoning.laws import Direction
-from kbedit.reasoning.links import Link, Readings, chance
+from kbedit.reasoning.links import Link
+from kbedit.reasoning.readings import Readings, chance
 from kbedit.reasoning.relations import Node
 
 _MOST_SHARED_IN_CASES = 3

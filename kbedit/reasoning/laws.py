@@ -1,15 +1,15 @@
 """Facts and rules as the reasoner holds them: a strength, and the ways it can reach an atom."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
+from kbedit.language.conditions import binders, literals, negate
 from kbedit.language.statements import CERTAIN, Counts, Fact, Rule, Strength
 from kbedit.language.substitution import Bindings, substitute_atom
 from kbedit.language.terms import (
     Atom,
-    Comparison,
     Condition,
     Form,
     Literal,
@@ -22,23 +22,6 @@ Signature = tuple[str, int]  # a predicate and its number of arguments
 
 def signature(atom: Atom) -> Signature:
     return atom.predicate, len(atom.args)
-
-
-def negate(literal: Literal) -> Literal:
-    return Literal(literal.atom, Form.FALSE if literal.form is Form.TRUE else Form.TRUE)
-
-
-def literals(conditions: Iterable[Condition]) -> list[Literal]:
-    return [condition for condition in conditions if isinstance(condition, Literal)]
-
-
-def comparisons(conditions: Iterable[Condition]) -> list[Comparison]:
-    return [condition for condition in conditions if isinstance(condition, Comparison)]
-
-
-def binders(conditions: Iterable[Condition]) -> list[Literal]:
-    """The literals that need some evidence to hold, and so can bind variables."""
-    return [literal for literal in literals(conditions) if literal.form is not Form.UNKNOWN]
 
 
 class Source(NamedTuple):

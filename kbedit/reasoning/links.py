@@ -6,30 +6,15 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal as OneOf
 
-from kbedit.belief.dempster import complement, ignorance
-from kbedit.belief.ranges import Belief
+from kbedit.language.conditions import binders, comparisons, literals
 from kbedit.language.statements import Fact, Rule
 from kbedit.language.substitution import substitute_atom
 from kbedit.language.terms import Form, Literal, Term, Variable
 from kbedit.reasoning.joins import Join
-from kbedit.reasoning.laws import Direction, Source, binders, comparisons, literals
+from kbedit.reasoning.laws import Direction, Source
 from kbedit.reasoning.network import Network
+from kbedit.reasoning.readings import Reading, Readings
 from kbedit.reasoning.relations import Instance, Node
-
-Reading = tuple[Form, Node]
-Readings = tuple[Reading, ...]
-
-
-def chance(form: Form, belief: Belief) -> float:
-    """The chance that a premise of this form holds: the six tags, four of them directly."""
-    if form is Form.TRUE:
-        return belief.c
-    if form is Form.FALSE:
-        return belief.d
-    unknown = ignorance(belief.c, belief.d)
-    if form is Form.UNKNOWN:
-        return unknown
-    return belief.c + belief.d if unknown > 0.5 else complement(unknown)
 
 
 @dataclass(slots=True, eq=False)

@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from kbedit.language.terms import Atom
 from kbedit.limits import MAX_INSTANCES
 from kbedit.progress import Progress
-from kbedit.reasoning.components import reachable
 from kbedit.reasoning.joins import TooManyInstances
 from kbedit.reasoning.laws import Direction, Signature, signature
 from kbedit.reasoning.relations import Args, Instance, Node, Relation
 from kbedit.reasoning.triggers import Triggers
+from kbedit.walks import reachable
 
 Claim = tuple[Atom, Direction]  # a fact: its atom, and the direction of its law
 

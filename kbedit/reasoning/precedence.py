@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from kbedit.language.terms import Literal
 from kbedit.reasoning.accounts import Ground
-from kbedit.reasoning.components import components, reachable
 from kbedit.reasoning.laws import Direction, Signature, signature
 from kbedit.reasoning.rulebook import Rulebook
 from kbedit.reasoning.specificity import Specificity, usual_conclusion
+from kbedit.walks import components, reachable
 
 
 @dataclass

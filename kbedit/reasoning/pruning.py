@@ -6,10 +6,10 @@ from itertools import count
 from math import inf
 
 from kbedit.language.terms import Form
-from kbedit.reasoning.components import reachable
 from kbedit.reasoning.links import Link
 from kbedit.reasoning.precedence import Ranking
 from kbedit.reasoning.relations import Node
+from kbedit.walks import reachable
 
 _SIDES_SERVED = {Form.TRUE: (0,), Form.FALSE: (1,), Form.KNOWN: (0, 1), Form.UNKNOWN: ()}
 _SLACK = 1e-12  # so that 1 − 0.9 is not under 0.1

@@ -17,7 +17,7 @@ from kbedit.language.terms import Atom, Literal
 from kbedit.progress import Progress, quietly
 from kbedit.reasoning import complaints
 from kbedit.reasoning.accounts import Account, Answer, Change, Standing
-from kbedit.reasoning.adoption import chance_of_any
+from kbedit.reasoning.adopted_rules import chance_of_any
 from kbedit.reasoning.backward import BackwardChainer
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.forward import ForwardChainer

@@ -22,7 +22,7 @@ from kbedit.language.statements import (
     Strength,
     Trial,
 )
-from kbedit.reasoning.adoption import connect_adopted_rules
+from kbedit.reasoning.adopted_rules import connect_adopted_rules
 from kbedit.reasoning.laws import Direction, Law, fact_law, rule_law, signature
 from kbedit.reasoning.model_source import ModelSource
 from kbedit.reasoning.network import Claim

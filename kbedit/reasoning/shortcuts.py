@@ -3,8 +3,9 @@
 from collections.abc import Hashable
 
 from kbedit.belief.ranges import SURE, UNKNOWN, Belief
+from kbedit.language.conditions import comparisons
 from kbedit.language.terms import Variable
-from kbedit.reasoning.laws import Direction, comparisons, signature
+from kbedit.reasoning.laws import Direction, signature
 from kbedit.reasoning.network import Network
 from kbedit.reasoning.relations import Args, Instance, Node, Picker, picker
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from kbedit.language.statements import Fact, Statement
 from kbedit.language.terms import Atom, Term, Variable
-from kbedit.reasoning.components import reachable
 from kbedit.reasoning.laws import Direction, Signature, signature
 from kbedit.reasoning.relations import Row, picker
 from kbedit.reasoning.rulebook import Rulebook
 from kbedit.reasoning.unification import unify
+from kbedit.walks import reachable
 
 _ANY = Variable("")
 # A predicate asked for in more ways than this is simply taken whole.

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 from kbedit.belief.ranges import Belief
 from kbedit.reasoning.ancestry import Ancestry, Loop, Region, Workings
 from kbedit.reasoning.circuit import Circuit
-from kbedit.reasoning.components import reachable
 from kbedit.reasoning.diagram import Diagram, OverBudget
 from kbedit.reasoning.model_worlds import exact_values
 from kbedit.reasoning.relations import Node
 from kbedit.reasoning.rulebook import Rulebook
 from kbedit.reasoning.worlds import Sides
+from kbedit.walks import reachable
 
 if TYPE_CHECKING:
     from kbedit.reasoning.estimator import Estimator

@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import product
 
+from kbedit.language.conditions import comparisons, literals
 from kbedit.language.substitution import substitute
 from kbedit.language.terms import Comparison, Condition, Form, Literal, Term, Variable
 from kbedit.reasoning.comparisons import follows
-from kbedit.reasoning.components import reachable
-from kbedit.reasoning.laws import Direction, Signature, comparisons, literals, signature
+from kbedit.reasoning.laws import Direction, Signature, signature
 from kbedit.reasoning.strata import Strata
 from kbedit.reasoning.unification import Substitution, match, unify
+from kbedit.walks import reachable
 
 
 def usual_conclusion(direction: Direction) -> Literal | None:

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from kbedit.reasoning.components import components, reachable
 from kbedit.reasoning.laws import Direction, Signature, signature
+from kbedit.walks import components, reachable
 
 
 class Strata:

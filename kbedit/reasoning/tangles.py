@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from kbedit.belief.ranges import TRUE
 from kbedit.language.terms import Form
-from kbedit.reasoning.components import components, reachable
 from kbedit.reasoning.hearing import simplified
-from kbedit.reasoning.links import Link, Readings
+from kbedit.reasoning.links import Link
+from kbedit.reasoning.readings import Readings
 from kbedit.reasoning.relations import Node, Variant
+from kbedit.walks import components, reachable
 
 Wiring = dict[Node, list[Link]]
 

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 
+from kbedit.language.conditions import binders, comparisons, literals
 from kbedit.language.terms import Atom, Comparison, Variable
 from kbedit.reasoning.joins import Join
-from kbedit.reasoning.laws import Direction, Signature, binders, comparisons, literals, signature
+from kbedit.reasoning.laws import Direction, Signature, signature
 from kbedit.reasoning.relations import Args, Instance, Node, Picker, Relation, Row, picker
 
 

@@ -14,7 +14,7 @@ from kbedit.language.statements import Statement
 from kbedit.progress import Progress
 from kbedit.tables.cases import CaseTable, Column, group_rows
 from kbedit.tables.predictions import Ranges
-from kbedit.tables.variables import Link, links
+from kbedit.tables.variables import LinkedColumn, linked_columns
 
 
 def infer_by_model(
@@ -28,7 +28,9 @@ def infer_by_model(
     statements = without_observed_columns(statements, table)
     model = Model(statements)
     linked = {
-        name: link for name, link in links(statements, table).items() if name in model.variables
+        name: link
+        for name, link in linked_columns(statements, table).items()
+        if name in model.variables
     }
     if target.name not in linked:
         return {row: {} for row in rows}
@@ -48,7 +50,7 @@ def infer_by_model(
     return found
 
 
-def observations(linked: Iterable[Link], row: int) -> list[Observation]:
+def observations(linked: Iterable[LinkedColumn], row: int) -> list[Observation]:
     places = ((link, link.place(link.column.cells[row])) for link in linked)
     return [
         Observation(literal_for(link.column.name, link.values, link.values[place]))
@@ -76,7 +78,11 @@ def _is_naive(model: Model, target: str) -> bool:
 
 
 def _naive_posteriors(
-    model: Model, hidden: Link, linked: Collection[Link], rows: Sequence[int], progress: Progress
+    model: Model,
+    hidden: LinkedColumn,
+    linked: Collection[LinkedColumn],
+    rows: Sequence[int],
+    progress: Progress,
 ) -> list[list[float]]:
     """Bayes' rule on all the rows at once, in logarithms so that many columns cannot underflow."""
     tables = {block.table.variables[0]: block.factor.array for block in model.network.blocks}
@@ -93,7 +99,7 @@ def _naive_posteriors(
     return [[] if np.isnan(each[0]) else each for each in chances.tolist()]
 
 
-def _as_ranges(hidden: Link, chances: Iterable[float]) -> Ranges:
+def _as_ranges(hidden: LinkedColumn, chances: Iterable[float]) -> Ranges:
     ranges = {value: Range(p, p) for value, p in zip(hidden.meanings, chances, strict=False)}
     if hidden.column.kind == "yes-no":
         ranges.pop(False, None)

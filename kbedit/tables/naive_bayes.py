@@ -12,7 +12,7 @@ from kbedit.language.statements import Statement
 from kbedit.language.terms import Constant, show_term
 from kbedit.progress import Progress, quietly
 from kbedit.tables.cases import CaseTable, Column, show_cell
-from kbedit.tables.variables import Link, band_names, links
+from kbedit.tables.variables import LinkedColumn, band_names, linked_columns
 
 MOST_NUMBERS = 12  # a column with more is cut into bands
 BANDS = 5
@@ -46,14 +46,14 @@ def fit_naive_bayes(table: CaseTable, target: Column, progress: Progress = quiet
         f" in {table.path.name}",
         "One is added to every count, so that nothing unseen is impossible.",
     ]
-    linked = {target.name: Link(target, classes)}
+    linked = {target.name: LinkedColumn(target, classes)}
     for column in table.columns:
         if column is not target:
             values = _bands(column) or _values(column)
             if reason := _reason_to_leave_out(values, len(table)):
                 comments.append(f"{show_term(column.name)} is left out: {reason}.")
             else:
-                linked[column.name] = Link(column, values)
+                linked[column.name] = LinkedColumn(column, values)
 
     statements: list[Statement] = []
     for done, (name, link) in enumerate(linked.items()):
@@ -68,7 +68,7 @@ def refit(
     statements: Sequence[Statement], table: CaseTable, rows: Collection[int]
 ) -> list[Statement]:
     """Count afresh, on these rows, every probability table whose variables are all columns."""
-    linked = links(statements, table)
+    linked = linked_columns(statements, table)
     return [
         _count_table(each.variables, each.parents, linked, rows)
         if isinstance(each, Table) and linked.keys() >= {*each.variables, *each.parents}
@@ -80,7 +80,7 @@ def refit(
 def _count_table(
     variables: tuple[str, ...],
     parents: tuple[str, ...],
-    linked: Mapping[str, Link],
+    linked: Mapping[str, LinkedColumn],
     rows: Collection[int],
 ) -> Table:
     scope = [linked[name] for name in parents + variables]

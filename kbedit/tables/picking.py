@@ -9,7 +9,7 @@ from kbedit.reasoning.reasoner import Reasoner
 from kbedit.tables.cases import CaseTable, Column, row_facts
 from kbedit.tables.scoring import Score, Verdict
 from kbedit.tables.usage import Usage
-from kbedit.tables.variables import links
+from kbedit.tables.variables import linked_columns
 
 
 class PickedRow(NamedTuple):
@@ -58,7 +58,7 @@ def _observed(
     from kbedit.bayes.values import literal_for
     from kbedit.tables.model_predictions import observations, without_observed_columns
 
-    linked = links(base, table)
+    linked = linked_columns(base, table)
     hidden = linked.pop(target.name)
     place = hidden.place(verdict.actual if verdict.answer is None else verdict.answer)
     atom = literal_for(target.name, hidden.values, hidden.values[place or 0]).atom

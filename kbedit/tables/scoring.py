@@ -22,7 +22,7 @@ from kbedit.tables.predictions import (
     decide,
     infer_by_rules,
 )
-from kbedit.tables.variables import links
+from kbedit.tables.variables import linked_columns
 
 Method = OneOf["rules", "model", "naive Bayes"]
 Outcome = OneOf["right", "wrong", "undecided"]
@@ -110,7 +110,7 @@ def score_base(
     """Score whichever speak of the target: the rules, the model, and naive Bayes if asked."""
     parts = _split(table, target, folds)
     scores = []
-    has_model = target.name in links(statements, table)
+    has_model = target.name in linked_columns(statements, table)
     if target in concluded_columns(statements, table) or not (has_model or naive_bayes):
         scores.append(_score_rules(statements, table, target, parts, progress))
     if has_model:

@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
+from kbedit.language.conditions import comparisons, literals
 from kbedit.language.model_statements import VariableDeclaration
 from kbedit.language.statements import Fact, Rule, Statement
-from kbedit.language.terms import Comparison, Constant, Literal, Term
+from kbedit.language.terms import Constant, Term
+from kbedit.walks import reachable
 
 
 class Usage:
@@ -28,11 +30,10 @@ class Usage:
         for atom in atoms:
             self._arities[atom.predicate].add(len(atom.args))
             self._words.update((atom.predicate, *atom.args))
-        for each in rule.conditions():
-            if isinstance(each, Comparison):
-                self._words.update((each.left, each.right))
+        for each in comparisons(rule.conditions()):
+            self._words.update((each.left, each.right))
         # `p | q` reads each of p and q to support the other; `-> false` supports its premises.
-        read = [each.atom for each in rule.conditions() if isinstance(each, Literal)]
+        read = [each.atom for each in literals(rule.conditions())]
         if len(rule.conclusions) > 1:
             read = atoms
         for atom in [each.atom for each in rule.conclusions] or atoms:
@@ -54,13 +55,7 @@ class Usage:
 
     def bearing_on(self, predicates: Iterable[str]) -> set[str]:
         """These predicates, and all those that a chain of rules leads from to one of them."""
-        found = set(predicates)
-        waiting = list(found)
-        while waiting:
-            new = self._reads.get(waiting.pop(), set()) - found
-            found |= new
-            waiting += new
-        return found
+        return set(reachable(predicates, self._reads.__getitem__))
 
     def fresh(self, wanted: Constant, avoid: Iterable[Term | None] = ()) -> Constant:
         """`wanted`, or if the base or `avoid` has that word, a name like it that neither has."""

@@ -15,12 +15,12 @@ _BAND_END = re.compile(r"(?:below|\S+ to) (-?\d+(?:\.\d+)?(?:e[+-]?\d+)?)")
 
 
 def band_names(cuts: Sequence[float]) -> list[str]:
-    """Each band includes its lower end. `Link` reads the ends back from these names."""
+    """Each band includes its lower end. `LinkedColumn` reads the ends back from these names."""
     inner = [f"{low} to {high}" for low, high in pairwise(cuts)]
     return [f"below {cuts[0]}", *inner, f"{cuts[-1]} and up"]
 
 
-class Link:
+class LinkedColumn:
     """A column and the variable of the same name."""
 
     def __init__(self, column: Column, values: Sequence[Constant]) -> None:
@@ -40,10 +40,10 @@ class Link:
         return None if cell is None else self._places.get(cell)
 
 
-def links(statements: Sequence[Statement], table: CaseTable) -> dict[str, Link]:
+def linked_columns(statements: Sequence[Statement], table: CaseTable) -> dict[str, LinkedColumn]:
     columns = {column.name: column for column in table.columns}
     return {
-        each.name: Link(columns[each.name], each.values)
+        each.name: LinkedColumn(columns[each.name], each.values)
         for each in statements
         if isinstance(each, VariableDeclaration) and each.name in columns
     }

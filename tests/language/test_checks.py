@@ -4,8 +4,9 @@ import pytest
 
 from kbedit.language import edits
 from kbedit.language.diagnostics import Problem
-from kbedit.language.document import Document, diagnostics_together
+from kbedit.language.document import Document
 from kbedit.language.parser import parse_statement
+from kbedit.language.several_files import diagnostics_together
 from kbedit.language.typos import likely_meanings, one_typo_apart
 
 SKY = "variable sky in {sun, rain}; "

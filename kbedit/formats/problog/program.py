@@ -10,8 +10,8 @@ from kbedit.formats.problog.modes import Modes
 from kbedit.formats.problog.syntax import Node, Passage, parse_clause, passages
 from kbedit.formats.problog.terms import Terms
 from kbedit.formats.refusal import Place, quoted
-from kbedit.formats.scanning import Token, as_comment
-from kbedit.formats.verifying import verified_text
+from kbedit.formats.scanning import Token
+from kbedit.formats.writing import as_comment, verified_text
 from kbedit.language.diagnostics import KBError, refusal
 from kbedit.language.statements import CERTAIN, Fact, Rule, Setting, Statement, Strength
 from kbedit.language.terms import Atom, Literal

@@ -9,12 +9,13 @@ from kbedit.language.statements import Rule
 from kbedit.language.substitution import substitute_atom
 from kbedit.language.terms import Atom, Form, Literal
 from kbedit.reasoning.accounts import Answer, Step
-from kbedit.reasoning.backward import belief_in, passes_c2
+from kbedit.reasoning.backward import passes_c2
 from kbedit.reasoning.circuit import Circuit
 from kbedit.reasoning.forward import ForwardChainer
 from kbedit.reasoning.hearing import Hearing
 from kbedit.reasoning.laws import signature
-from kbedit.reasoning.links import Link, Readings
+from kbedit.reasoning.links import Link
+from kbedit.reasoning.readings import Readings, belief_in
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.relations import Node
 from kbedit.reasoning.resolution.proofs import Move, Proof, ProofSearch

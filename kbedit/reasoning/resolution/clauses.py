@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from kbedit.language.conditions import literals, negate
 from kbedit.language.substitution import Bindings, substitute
 from kbedit.language.terms import Condition, Form, Literal, Variable
-from kbedit.reasoning.laws import Use, literals, negate
+from kbedit.reasoning.laws import Use
 from kbedit.reasoning.rulebook import Rulebook
 
 

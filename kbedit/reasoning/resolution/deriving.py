@@ -9,11 +9,12 @@ from math import prod
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
+from kbedit.language.conditions import binders, bound_by, negate
 from kbedit.language.statements import Rule
 from kbedit.language.substitution import substitute
 from kbedit.language.terms import Atom, Comparison, Condition, Form, Literal, Term, Variable
-from kbedit.reasoning.adoption import chaining_derives, chance_of_any
-from kbedit.reasoning.laws import Direction, Signature, Use, binders, negate, signature
+from kbedit.reasoning.adopted_rules import chaining_derives, chance_of_any
+from kbedit.reasoning.laws import Direction, Signature, Use, signature
 from kbedit.reasoning.precedence import Precedence
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.clauses import Clause, clauses_of
@@ -163,8 +164,8 @@ def _standard(clause: Clause) -> Clause:
 def _is_a_rule(clause: Clause) -> bool:
     """Whether the language can say it: its premises must bind its variables."""
     premises = binders((*clause.premises, *clause.conditions))
-    bound = {variable for premise in premises for variable in premise.variables()}
-    return bool(premises) and bound.issuperset(replace(clause, exceptions=()).variables())
+    needed = replace(clause, exceptions=()).variables()
+    return bool(premises) and bound_by(premises).issuperset(needed)
 
 
 def _derived(clauses: list[Clause]) -> DerivedRule:

@@ -10,18 +10,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from kbedit.language.conditions import binders, comparisons, negate
 from kbedit.language.substitution import substitute
 from kbedit.language.terms import Atom, Form, Literal, Variable
 from kbedit.reasoning.comparisons import follows
-from kbedit.reasoning.components import reachable
-from kbedit.reasoning.laws import Signature, binders, comparisons, negate, signature
-from kbedit.reasoning.links import chance
+from kbedit.reasoning.laws import Signature, signature
 from kbedit.reasoning.network import Network
 from kbedit.reasoning.pacing import Pacer
+from kbedit.reasoning.readings import chance
 from kbedit.reasoning.relations import Node
 from kbedit.reasoning.resolution.clauses import Clause, clauses_of, is_consistent
 from kbedit.reasoning.rulebook import Rulebook
 from kbedit.reasoning.unification import Substitution, unify
+from kbedit.walks import reachable
 
 _MOST_STEPS = 50_000  # where a step in a proof of n moves counts n times
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
 
+from kbedit.language.conditions import comparisons, negate
 from kbedit.language.terms import Comparison, Literal
 from kbedit.reasoning.comparisons import follows
-from kbedit.reasoning.laws import comparisons, negate
 from kbedit.reasoning.resolution.clauses import Clause, is_consistent
 from kbedit.reasoning.unification import unify
 

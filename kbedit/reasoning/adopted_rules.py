@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
+from kbedit.language.conditions import literals, negate
 from kbedit.language.statements import Fact, Rule
 from kbedit.language.substitution import substitute
 from kbedit.language.terms import Form, Literal
 from kbedit.reasoning.diagram import Diagram
-from kbedit.reasoning.laws import Law, Use, literals, negate
+from kbedit.reasoning.laws import Law, Use
 
 
 def connect_adopted_rules(rules: list[Law], named_facts: Iterable[tuple[Fact, Law]]) -> set[Law]:

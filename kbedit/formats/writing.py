@@ -1,5 +1,6 @@
-"""The last step of every import: the text that it wrote must read back as what it meant."""
+"""The .kb text that an import writes, which must read back as what it meant."""
 
+import re
 from collections.abc import Iterable, Mapping
 
 from kbedit.formats.refusal import Place, quoted
@@ -7,6 +8,12 @@ from kbedit.language.diagnostics import KBError
 from kbedit.language.document import Document
 from kbedit.language.parser import parse_statement
 from kbedit.language.statements import Statement
+
+
+def as_comment(text: str) -> list[str]:
+    """Foreign text as .kb comment lines, from which no part of it can escape."""
+    lines = (re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", line) for line in text.splitlines())
+    return [f"# {line.strip()}".rstrip() for line in lines]
 
 
 def verified_text(lines: Iterable[str], sources: Mapping[Statement, Place]) -> str:
