@@ -1,4 +1,4 @@
-"""Small helpers over the formulas of queries. The parser bounds how deeply they nest."""
+"""Building and taking apart the formulas of queries. The parser bounds how deeply they nest."""
 
 from collections.abc import Iterable, Iterator
 

@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 
 Status = Literal["exact", "estimate", "cutoff", "contradiction"]
 
+ROUNDING_SLACK = 1e-12  # for comparing chances, so that 1 − 0.9 is not under 0.1
+
 TAGS: dict[str, Callable[[float, float], float]] = {
     "t": lambda low, high: low,
     "nil": lambda low, high: 1 - high,
@@ -26,6 +28,11 @@ class Range(NamedTuple):
     @property
     def middle(self) -> float:
         return (self.low + self.high) / 2
+
+    @property
+    def evidence(self) -> tuple[float, float]:
+        """For and against: the paper's (c, d)."""
+        return self.low, 1 - self.high
 
     def negated(self) -> "Range":
         return Range(1 - self.high, 1 - self.low)
@@ -90,3 +97,9 @@ def show_probability(value: float, places: int = 4) -> str:
     while round(value, places) == 1:
         places += 1
     return f"{value:.{places}f}".rstrip("0")
+
+
+def without_dust(probability: float, digits: int = 12) -> float:
+    """0.98 for 0.9800000000000001, but an uncertain value is never rounded to 0 or 1."""
+    rounded = float(f"{probability:.{digits}g}")
+    return probability if rounded == 1 else rounded

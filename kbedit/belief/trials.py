@@ -16,6 +16,11 @@ def effective_gullibility(g: float, method: str) -> float:
     return 1 / z**2 if z else inf
 
 
+def is_moderate(g: float, method: str) -> bool:
+    """False at the ends of g's scale, where trials say nothing or are taken at their word."""
+    return 1e-100 < effective_gullibility(g, method) < 1e100
+
+
 def range_from_trials(successes: float, trials: float, g: float, method: str) -> Range:
     """Equation (2)."""
     g = effective_gullibility(g, method)

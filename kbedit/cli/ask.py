@@ -4,15 +4,16 @@ import argparse
 import time
 from collections.abc import Iterator
 
-from kbedit.belief.ranges import UNKNOWN, show_probability
+from kbedit.belief.ranges import UNKNOWN, show_probability, without_dust
 from kbedit.cli.base import load_base, load_inferred_base
 from kbedit.cli.belief_output import belief_fields, belief_lines, print_beliefs
 from kbedit.cli.goal import goal_slip
 from kbedit.cli.options import add_base_arguments, add_json_option, parse_argument
 from kbedit.cli.output import print_json, print_lines, print_notes
 from kbedit.collector import collector_paused
+from kbedit.explain.wording import bindings_text
 from kbedit.language.parser import parse_literal
-from kbedit.language.terms import Literal, show_term, without_dust
+from kbedit.language.terms import Literal
 from kbedit.language.vocabulary import Vocabulary
 from kbedit.progress import Cancelled
 from kbedit.reasoning.accounts import Answer, Step
@@ -80,7 +81,7 @@ def _lines_with_steps(answers: list[Answer]) -> Iterator[str]:
         yield from belief_lines([(str(answer.literal), answer.belief)])
         for step in answer.steps:
             verdict = f"skipped by {step.skipped}" if step.skipped else step.idle or "used"
-            bindings = ", ".join(f"{name} = {show_term(value)}" for name, value in step.bindings)
+            bindings = bindings_text(step.bindings)
             where = f"  with {bindings}" if bindings else ""
             yield f"  {verdict:14}  {show_probability(step.weight):6}  {_source(step)}{where}"
 

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 
-from kbedit.belief.ranges import Belief, show_probability
+from kbedit.belief.ranges import Belief, show_probability, without_dust
 from kbedit.cli.output import print_lines
-from kbedit.language.terms import without_dust
 
 Row = tuple[str, Belief]  # an atom or a literal as text, and the belief in it
 

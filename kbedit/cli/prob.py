@@ -8,12 +8,13 @@ from kbedit.bayes.errors import ModelError
 from kbedit.bayes.independence import check_independence, model_saving
 from kbedit.bayes.model import Answer, Model
 from kbedit.bayes.steps import show_answer, worked_steps
+from kbedit.belief.ranges import without_dust
 from kbedit.cli.base import load_base
 from kbedit.cli.options import add_base_arguments, add_json_option, parse_argument
 from kbedit.cli.output import print_json, print_lines, print_notes
 from kbedit.language.model_statements import BOOLEAN, Query
 from kbedit.language.parser import parse_query
-from kbedit.language.terms import Atom, Constant, without_dust
+from kbedit.language.terms import Atom, Constant
 
 Report = tuple[list[str], dict[str, object]]  # as text and as JSON
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from kbedit.adopting import adoption
+from kbedit.belief.ranges import without_dust
 from kbedit.cli.base import Base, load_base
 from kbedit.cli.options import add_base_arguments, add_json_option, parse_argument
 from kbedit.cli.output import print_json, print_lines, print_notes
@@ -14,7 +15,6 @@ from kbedit.language.canonical import canonical_key
 from kbedit.language.diagnostics import errors_among, naming_file, refusal
 from kbedit.language.parser import parse_statement
 from kbedit.language.statements import CERTAIN, Rule, Statement
-from kbedit.language.terms import without_dust
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.deriving import MOST_RULES, DerivedRule, derive_rules
 

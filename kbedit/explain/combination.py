@@ -60,7 +60,7 @@ def _cover(account: Account) -> Iterator[Line]:
         yield Line(0, f"{reason}: those heard speak as one, with the range that covers them.")
         sizes = range(2, len(covered) + 1) if len(covered) <= _MOST_PAIRED else [len(covered)]
         for heard in (group for size in sizes for group in combinations(covered, size)):
-            c, d = cover([(s.strength.low, 1 - s.strength.high) for s in heard])
+            c, d = cover([s.strength.evidence for s in heard])
             names = listed(list(dict.fromkeys(short_name(s.statement) for s in heard)))
             yield Line(1, f"Heard together, {names} would give {Range(c, 1 - d)}.")
     else:
@@ -79,7 +79,7 @@ def _cover(account: Account) -> Iterator[Line]:
 
 def _sources(account: Account) -> list[Masses]:
     alone = [(s.c, s.d) for s in account.supports if not (s.covered and account.cover)]
-    as_one = [(account.cover.low, 1 - account.cover.high)] if account.cover else []
+    as_one = [account.cover.evidence] if account.cover else []
     return [(c, d) for c, d in as_one + alone if c or d]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from math import isclose, prod, sqrt
 
-from kbedit.belief.trials import effective_gullibility, trials_from_range
+from kbedit.belief.trials import effective_gullibility, is_moderate, trials_from_range
 from kbedit.explain.derivations import adopted_lines
 from kbedit.explain.instances import silencers_of
 from kbedit.explain.wording import GROUNDS, Line, figure, listed, short_name
@@ -30,7 +30,7 @@ def range_origin(reasoner: Reasoner, statement: Fact | Rule, support: Support) -
         return
     weight = effective_gullibility(settings.g, settings.method)
     at = f"g = {settings.g:g} ({settings.method})"
-    if not (support.heard and 1e-100 < weight < 1e100):
+    if not (support.heard and is_moderate(settings.g, settings.method)):
         yield f"Its trials, {standing.counts}, make its range {standing.range} at {at}."
         return
     s, t = trials_from_range(stated, settings.g, settings.method) if stated else (0.0, 0.0)

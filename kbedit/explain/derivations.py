@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from math import isclose, prod
 
-from kbedit.explain.wording import figure
+from kbedit.explain.wording import bindings_text, figure
 from kbedit.language.statements import Fact, Rule
-from kbedit.language.terms import show_term
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.deriving import DerivedRule, Parent
 
@@ -46,6 +45,6 @@ def _sums(groups: list[list[tuple[float, str]]], total: float) -> Iterator[str]:
 
 def _use_of(parent: Parent) -> str:
     pairs = zip(parent.rule.variables(), parent.values, strict=True)
-    bindings = ", ".join(f"{name} = {show_term(value)}" for name, value in pairs if name != value)
+    bindings = bindings_text((name, value) for name, value in pairs if name != value)
     side = _SIDES[parent.says_for]
     return f"{figure(parent.rate)} {side}: {parent.rule}{f', with {bindings}' if bindings else ''}"

@@ -19,7 +19,7 @@ from kbedit.explain.diagram import (
 )
 from kbedit.explain.instances import silencers_of, unmet_exceptions
 from kbedit.explain.wording import counted, figure, instance_text, short_name, short_range, verdict
-from kbedit.language.statements import CERTAIN, Fact, Rule
+from kbedit.language.statements import CERTAIN, Rule
 from kbedit.language.terms import Atom, Literal
 from kbedit.reasoning.accounts import Account, Support
 from kbedit.reasoning.reasoner import Reasoner
@@ -225,10 +225,8 @@ def _keyed(atom: Atom, supports: list[Support]) -> dict[str, Support]:
     keyed: dict[str, Support] = {}
     for support in sorted(supports, key=instance_text):
         statement = support.statement
-        if isinstance(statement, Fact):
-            statement = statement._replace(strength=CERTAIN, name=None)
-        elif statement:
-            statement = replace(statement, strength=CERTAIN, name=None)
+        if statement:
+            statement = statement.with_strength(CERTAIN).with_name(None)
         key = f"{statement} {support.bindings} on {atom}"
         while key in keyed:
             key += "'"

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
-from kbedit.belief.trials import revised_range
 from kbedit.language.settings import Settings
 from kbedit.language.statements import Counts, Strength, Trial
 
@@ -26,9 +25,7 @@ class TrialCurves(NamedTuple):
 
 def trial_curves(strength: Strength, log: Sequence[Trial], settings: Settings) -> TrialCurves:
     def range_after(successes: float, trials: float, g: float = settings.g) -> Range:
-        if strength.is_certain:
-            return strength.stated or Range(1.0, 1.0)
-        return revised_range(strength.stated, successes, trials, g, settings.method)
+        return strength.range_after(successes, trials, g, settings.method)
 
     def steadily(start: Counts, rate: float, more: int) -> Curve:
         steps = (more * step / _SMOOTH for step in range(_SMOOTH + 1))

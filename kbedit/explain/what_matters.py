@@ -1,28 +1,23 @@
 """What a conclusion depends on most: its sources, further trials, and what is not yet known."""
 
-from collections.abc import Iterator
-from heapq import heappop, heappush
 from itertools import count
 from typing import NamedTuple
 
-from kbedit.belief.ranges import UNKNOWN, Belief, Range, show_probability
-from kbedit.belief.trials import effective_gullibility, range_from_trials, trials_from_range
-from kbedit.explain.instances import unmet_exceptions
-from kbedit.explain.near_misses import near_misses
+from kbedit.belief.ranges import Belief, Range, show_probability
+from kbedit.belief.trials import is_moderate, range_from_trials, trials_from_range
+from kbedit.explain.cone import Cone
 from kbedit.explain.wording import Explanation, Line
 from kbedit.language.model_statements import Observation
 from kbedit.language.statements import Fact, Rule
-from kbedit.language.terms import Atom, Literal
+from kbedit.language.terms import Atom
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.slicing import statements_for
 
 MORE_TRIALS = 20
 
-_MOST_ATOMS = 300  # walked beneath the conclusion
 _MOST_TRIED = 60  # of the sources; a third as many rules for trials, and as many unknowns
 _FEWEST_TRIED = 3
 _WORK = 12_000  # in statements: each what-if reasons afresh on all that bear on the conclusion
-_COSTS = {"independent": 1, "shared": 3, "loop": 5, "sampled": 20}  # of each method, roughly
 _NO_EFFECT = 1e-9
 _ROWS_PRINTED = 10
 
@@ -80,9 +75,8 @@ class WhatMatters(NamedTuple):
                 Line(1, heading if rows else f"{heading.split(',')[0]}: nothing moves it.")
             )
             lines += [Line(2, row) for row in rows[:_ROWS_PRINTED]]
-            lines += [Line(2, f"And {len(rows) - _ROWS_PRINTED} more.")] * (
-                len(rows) > _ROWS_PRINTED
-            )
+            if len(rows) > _ROWS_PRINTED:
+                lines.append(Line(2, f"And {len(rows) - _ROWS_PRINTED} more."))
         return Explanation(tuple(lines))
 
 
@@ -96,7 +90,7 @@ def shown(belief: Belief) -> str:
 
 
 def what_matters(reasoner: Reasoner, atom: Atom) -> WhatMatters:
-    cone = _Cone(reasoner, atom)
+    cone = Cone(reasoner, atom)
     cost = max(cone.size, len(statements_for(reasoner.rulebook, atom)), 1)
     cost *= cone.difficulty
     most = max(min(_MOST_TRIED, _WORK // cost), _FEWEST_TRIED)
@@ -148,72 +142,12 @@ def _distance(one: Belief, other: Belief) -> float:
 
 def _after_more_trials(reasoner: Reasoner, statement: Fact | Rule) -> Range | None:
     """None for a statement that trials would not narrow."""
-    standing, g, method = (
-        reasoner.standing(statement),
-        reasoner.settings.g,
-        reasoner.settings.method,
-    )
+    standing = reasoner.standing(statement)
+    g, method = reasoner.settings.g, reasoner.settings.method
     is_tried = isinstance(statement, Rule) or standing.counts.trials > 0
-    has_room = (
-        standing.range.width > _NO_EFFECT and 1e-100 < effective_gullibility(g, method) < 1e100
-    )
+    has_room = standing.range.width > _NO_EFFECT and is_moderate(g, method)
     if standing.kind not in ("counted", "stated") or not (is_tried and has_room):
         return None
     successes, trials = trials_from_range(standing.range, g, method)
     rate = successes / trials if trials else 0.5
     return range_from_trials(successes + rate * MORE_TRIALS, trials + MORE_TRIALS, g, method)
-
-
-class _Cone:
-    """What lies beneath an atom, strongest path first, as far as a bounded walk gets."""
-
-    def __init__(self, reasoner: Reasoner, goal: Atom) -> None:
-        self.sources: dict[Source, None] = {}
-        self._unknowns: dict[Atom, bool] = {}  # whether rules speak of it
-        self.size, self.difficulty = 0, 1
-        self._reasoner, self._goal = reasoner, goal
-        order = count()
-        waiting, seen = [(-1.0, next(order), goal)], set[Atom]()
-        while waiting and len(seen) < _MOST_ATOMS:
-            weight, _, atom = heappop(waiting)
-            if atom not in seen:
-                seen.add(atom)
-                reasoner.progress("Finding what it rests on", len(seen), 0)
-                for other, share in self._visit(atom):
-                    heappush(waiting, (weight * share, next(order), other))
-        self.is_partial = any(atom not in seen for *_, atom in waiting)
-
-    def worth_asking(self) -> list[Atom]:
-        """What the rules infer is seldom there to be looked at, so it is only a last resort."""
-        direct = [atom for atom, is_inferred in self._unknowns.items() if not is_inferred]
-        return direct or list(self._unknowns)
-
-    def _visit(self, atom: Atom) -> Iterator[tuple[Atom, float]]:
-        account = self._reasoner.account(atom)
-        self.size += len(account.supports)
-        self.difficulty = max(self.difficulty, _COSTS[account.method])
-        belief = account.belief
-        is_open = 0 < max(belief.c, belief.d) < 1 or belief == UNKNOWN
-        if is_open and atom != self._goal:
-            speakers = (s.statement for s in account.supports if s.heard)
-            self._unknowns[atom] = any(isinstance(speaker, Rule) for speaker in speakers)
-        for support in account.supports:
-            if support.statement is not None:
-                self.sources[support.statement] = None
-            else:
-                stated = self._reasoner.rulebook.others
-                self.sources |= {s: None for s in stated if isinstance(s, Observation)}
-            share = _weight(support.strength)
-            for readings in (support.premises, support.alternatives, *support.exceptions):
-                yield from ((reading.literal.atom, share) for reading in readings)
-            yield from ((e.atom, share) for e in unmet_exceptions(support) if not e.variables())
-        if max(belief.c, belief.d) < 1 and len(self._unknowns) < _MOST_TRIED:
-            for miss in near_misses(self._reasoner, atom):
-                # With two premises lacking, finding out either alone would change nothing.
-                lack, *others = miss.lacks()
-                if not others and isinstance(lack, Literal) and not lack.variables():
-                    yield lack.atom, _weight(miss.strength)
-
-
-def _weight(strength: Range) -> float:
-    return max(strength.low, 1 - strength.high)

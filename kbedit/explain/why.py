@@ -235,8 +235,7 @@ def _the_rest(supports: tuple[Support, ...], told: list[Support]) -> str:
 
 def _rests_on(told: list[Support], misses: list[NearMiss]) -> Iterator[Atom]:
     for support in told:
-        for readings in (support.premises, support.alternatives, *support.exceptions):
-            yield from (reading.literal.atom for reading in readings)
+        yield from support.atoms_read()
     for miss in misses:
         lacks = (lack for lack in miss.lacks() if isinstance(lack, Literal))
         yield from (lack.atom for lack in lacks if not lack.variables())

@@ -1,13 +1,22 @@
 """The words and figures that explanations and graphs share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Literal as OneOf
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Belief, Range, show_probability
 from kbedit.language.statements import Fact, Rule, Statement
-from kbedit.language.terms import HAS_VALUE, Atom, Comparison, Condition, Literal, show_term
+from kbedit.language.terms import (
+    HAS_VALUE,
+    Atom,
+    Comparison,
+    Condition,
+    Literal,
+    Term,
+    Variable,
+    show_term,
+)
 from kbedit.reasoning.accounts import Ground, Support
 
 _NAMES_LISTED = 5
@@ -114,9 +123,13 @@ def _outline_condition(condition: Condition) -> str:
     return str(Literal(Atom(condition.atom.predicate), condition.form))
 
 
+def bindings_text(bindings: Iterable[tuple[Variable, Term]]) -> str:
+    return ", ".join(f"{variable} = {show_term(value)}" for variable, value in bindings)
+
+
 def instance_text(support: Support) -> str:
     """The statement as written, with the values of its variables."""
     if support.statement is None:
         return "The probability model"
-    values = ", ".join(f"{variable} = {show_term(value)}" for variable, value in support.bindings)
+    values = bindings_text(support.bindings)
     return f"{support.statement}, with {values}" if values else str(support.statement)

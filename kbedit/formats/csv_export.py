@@ -5,9 +5,9 @@ import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from kbedit.belief.ranges import Belief
+from kbedit.belief.ranges import Belief, without_dust
 from kbedit.language.statements import Statement, Trial
-from kbedit.language.terms import Atom, sorted_atoms, without_dust
+from kbedit.language.terms import Atom, sorted_atoms
 
 # Quotes do not stop a spreadsheet from running a formula, or from making a number, date or truth
 # value of 007, 1/2 or TRUE. A leading apostrophe does.

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
+from kbedit.belief.trials import revised_range
 from kbedit.language.model_statements import (
     ExpectProbability,
     Observation,
@@ -36,6 +37,12 @@ class Strength(NamedTuple):
     @property
     def is_counted(self) -> bool:
         return self.stated is None and self.counts is not None
+
+    def range_after(self, successes: float, trials: float, g: float, method: str) -> Range:
+        """Given these trials in all, its own counts among them."""
+        if self.is_certain:
+            return self.stated or Range(1.0, 1.0)
+        return revised_range(self.stated, successes, trials, g, method)
 
     def counted(self) -> "Strength":
         """The strength that goes by trials alone."""

@@ -25,12 +25,6 @@ def show_term(term: Term) -> str:
     return term if is_plain_name(term) else quote(term)
 
 
-def without_dust(probability: float) -> float:
-    """0.98 for 0.9800000000000001, but an uncertain value is never rounded to 0 or 1."""
-    rounded = float(f"{probability:.12g}")
-    return probability if rounded == 1 else rounded
-
-
 def show_number(value: float) -> str:
     """Every digit, unlike show_probability: this text goes into files."""
     return repr(float(value)).removesuffix(".0")

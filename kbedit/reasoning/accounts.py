@@ -8,6 +8,9 @@ from kbedit.belief.ranges import Belief, Range
 from kbedit.language.statements import Counts, Fact, Rule
 from kbedit.language.terms import Atom, Literal, Term, Variable
 
+Cutoff = OneOf["c1", "c2"]
+Method = OneOf["independent", "shared", "loop", "sampled"]
+
 
 class Change(NamedTuple):
     atom: Atom
@@ -56,7 +59,11 @@ class Support:
     c: float  # its contribution
     d: float
     covered: bool  # one of several counted instances that speak as one source
-    cut: OneOf["c1", "c2"] | None
+    cut: Cutoff | None
+
+    def atoms_read(self) -> list[Atom]:
+        groups = (self.premises, self.alternatives, *self.exceptions)
+        return [reading.literal.atom for readings in groups for reading in readings]
 
 
 class Case(NamedTuple):
@@ -76,7 +83,7 @@ class Account:
     atom: Atom
     belief: Belief
     supports: tuple[Support, ...]  # strongest first, ties by text
-    method: OneOf["independent", "shared", "loop", "sampled"]
+    method: Method
     cover: Range | None  # of the covered supports, when all of them are surely heard
     shared: tuple[Atom, ...]  # the uncertain atoms that reach this one more than once
     cases: tuple[Case, ...]  # by the values of `shared`; if too many, one case with nothing given
@@ -90,7 +97,7 @@ class Step(NamedTuple):
     statement: Fact | Rule | None
     bindings: tuple[tuple[Variable, Term], ...]
     weight: float
-    skipped: OneOf["c1", "c2"] | None
+    skipped: Cutoff | None
     idle: OneOf["silenced", "does not apply"] | None = None  # why a step taken gave nothing
 
 

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
-from typing import Literal as OneOf
 
-from kbedit.belief.ranges import UNKNOWN, Belief
+from kbedit.belief.ranges import ROUNDING_SLACK, UNKNOWN, Belief
 from kbedit.language.diagnostics import errors_among
 from kbedit.language.settings import Settings
 from kbedit.language.terms import Atom, Literal
-from kbedit.reasoning.accounts import Answer, Step
+from kbedit.reasoning.accounts import Answer, Cutoff, Step
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.evaluator import Evaluator
 from kbedit.reasoning.hearing import Hearing
@@ -44,7 +43,7 @@ class Search:
         self.result = self._copy(goal)
         chainer.settle(self.evaluator, [self.result], set())
 
-    def skipped(self, link: Link) -> OneOf["c1", "c2"] | None:
+    def skipped(self, link: Link) -> Cutoff | None:
         if link in self.pruning.used:
             return None
         return "c2" if link.head is self._goal and link not in self._taken else "c1"
@@ -182,10 +181,10 @@ class BackwardChainer:
 def passes_c2(belief: Belief, settings: Settings) -> bool:
     """Whether the search may stop. At c2 = 0 any evidence at all is enough."""
     applied = bool(belief.c or belief.d or belief.conflict)
-    return applied and (settings.c2 == 0 or belief.tag(settings.tag) > settings.c2 + 1e-12)
+    return applied and (settings.c2 == 0 or belief.tag(settings.tag) > settings.c2 + ROUNDING_SLACK)
 
 
-def _step(link: Link, weight: float, skipped: OneOf["c1", "c2"] | None, hearing: Hearing) -> Step:
+def _step(link: Link, weight: float, skipped: Cutoff | None, hearing: Hearing) -> Step:
     bindings = tuple(link.bindings.items())
     step = Step(
         link.head.atom, link.statement, bindings, min(weight, max(link.direction.rates)), skipped

@@ -42,9 +42,8 @@ def _way_round(link: Link, starts: Iterable[Node], wiring: Wiring) -> str:
     path = [link.head, came_from[link.head]]
     while path[-1] is not link.head:
         path.append(came_from[path[-1]])
-    return ", which depends on ".join(str(node.atom) for node in reversed(path)).replace(
-        ", which", "", 1
-    )
+    first, *others = (str(node.atom) for node in reversed(path))
+    return f"{first} depends on {', which depends on '.join(others)}"
 
 
 def guarded_loop(link: Link, wiring: Wiring) -> Problem:

@@ -1,5 +1,6 @@
 """The cutoff c1 in forward chaining: small changes are held back until they add up."""
 
+from kbedit.belief.ranges import ROUNDING_SLACK
 from kbedit.reasoning.hearing import Contributions, Hearing
 from kbedit.reasoning.laws import Signature, signature
 from kbedit.reasoning.precedence import Precedence
@@ -49,7 +50,7 @@ class Holder:
             # A certainty that no longer holds is never left standing.
             if key in facts or old is None or new in (old, _NOTHING) or 1 in old:
                 continue
-            if abs(new[0] - old[0]) + abs(new[1] - old[1]) < self.c1 - 1e-12:
+            if abs(new[0] - old[0]) + abs(new[1] - old[1]) < self.c1 - ROUNDING_SLACK:
                 contributions[key] = old
                 held = True
         silenced = (link.instance for rule in hearing.silenced for link in hearing.live[rule])

@@ -7,7 +7,7 @@ from kbedit.belief.dempster import cover
 from kbedit.belief.ranges import UNKNOWN, Range
 from kbedit.language.substitution import substitute_atom
 from kbedit.language.terms import Atom, Form, Literal
-from kbedit.reasoning.accounts import Account, Case, Ground, Reading, Silencer, Support
+from kbedit.reasoning.accounts import Account, Case, Ground, Method, Reading, Silencer, Support
 from kbedit.reasoning.adopted_rules import chance_of_any
 from kbedit.reasoning.ancestry import Workings
 from kbedit.reasoning.circuit import Circuit
@@ -100,7 +100,7 @@ class _Inspector:
             map(self._support, self._simple),
             key=lambda s: (
                 -max(s.c, s.d),
-                -max(s.strength.low, 1 - s.strength.high),
+                -max(s.strength.evidence),
                 str(s.statement),
             ),
         )
@@ -115,18 +115,19 @@ class _Inspector:
             node.atom,
             node.belief,
             tuple(supports),
-            "sampled"
-            if node.belief.error
-            else "loop"
-            if loop
-            else "independent"
-            if is_closed
-            else "shared",
+            self._method(is_closed),
             whole_cover,
             tuple(dict.fromkeys(other.atom for other in shared)),
             () if is_closed or loop else tuple(self._cases(shared)),
             loop,
         )
+
+    def _method(self, is_closed: bool) -> Method:
+        if self._node.belief.error:
+            return "sampled"
+        if self._workings.loop:
+            return "loop"
+        return "independent" if is_closed else "shared"
 
     def _silences(self, direction: Direction) -> list[tuple[Direction, Ground, int]]:
         """Each rule that may silence this one, why, and in which worlds."""

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Literal as OneOf
 
 from kbedit.language.conditions import binders, comparisons, literals
 from kbedit.language.statements import Fact, Rule
 from kbedit.language.substitution import substitute_atom
 from kbedit.language.terms import Form, Literal, Term, Variable
+from kbedit.reasoning.accounts import Cutoff
 from kbedit.reasoning.joins import Join
 from kbedit.reasoning.laws import Direction, Source
 from kbedit.reasoning.network import Network
@@ -26,7 +26,7 @@ class Link:
     alternatives: Readings = ()
     exceptions: tuple[Readings, ...] = ()
     dead: bool = False  # it cannot apply, so what it reads need not be evaluated first
-    cut: OneOf["c1", "c2"] | None = None  # it says nothing, but unless dead it still silences
+    cut: Cutoff | None = None  # it says nothing, but unless dead it still silences
 
     @property
     def direction(self) -> Direction:

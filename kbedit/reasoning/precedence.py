@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 
+from kbedit.belief.ranges import ROUNDING_SLACK
 from kbedit.language.terms import Literal
 from kbedit.reasoning.accounts import Ground
 from kbedit.reasoning.laws import Direction, Signature, signature
@@ -39,7 +40,7 @@ def too_vague(rule: Direction, other: Direction) -> bool:
     # Mirror-image counts have equal widths that rounding may tell apart.
     return (
         low <= (other_low + other_high) / 2 <= high
-        and high - low > other_high - other_low + 1e-12
+        and high - low > other_high - other_low + ROUNDING_SLACK
         and rule.law.strength.is_counted
     )
 

@@ -5,6 +5,7 @@ from heapq import heappop, heappush
 from itertools import count
 from math import inf
 
+from kbedit.belief.ranges import ROUNDING_SLACK
 from kbedit.language.terms import Form
 from kbedit.reasoning.links import Link
 from kbedit.reasoning.precedence import Ranking
@@ -12,7 +13,6 @@ from kbedit.reasoning.relations import Node
 from kbedit.walks import reachable
 
 _SIDES_SERVED = {Form.TRUE: (0,), Form.FALSE: (1,), Form.KNOWN: (0, 1), Form.UNKNOWN: ()}
-_SLACK = 1e-12  # so that 1 − 0.9 is not under 0.1
 
 
 class Pruning:
@@ -66,7 +66,7 @@ class Pruning:
 
     def _meet(self, link: Link, weight: float) -> bool:
         self.weights[link] = max(weight, self.weights.get(link, 0.0))
-        if weight < self._c1 - _SLACK:
+        if weight < self._c1 - ROUNDING_SLACK:
             return False
         self.used.add(link)
         for form, node in (*link.premises, *link.alternatives):

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from kbedit.belief.ranges import Range
-from kbedit.belief.trials import revised_range
 from kbedit.language.canonical import canonical_key
 from kbedit.language.settings import Settings, settings_from
 from kbedit.language.statements import (
@@ -174,11 +173,8 @@ class Rulebook:
         law.counts = Counts(written.successes + successes, written.trials + successes + failures)
         if law.rule and law.rule in self._forced:
             law.range = self._forced[law.rule]
-        elif law.strength.is_certain:
-            law.range = law.strength.stated or Range(1.0, 1.0)
         else:
-            settings = self.settings
-            law.range = revised_range(law.strength.stated, *law.counts, settings.g, settings.method)
+            law.range = law.strength.range_after(*law.counts, self.settings.g, self.settings.method)
         return law
 
     def _reweigh(self, laws: Iterable[Law], revision: Revision) -> None:

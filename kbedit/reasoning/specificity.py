@@ -5,12 +5,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from itertools import product
 
 from kbedit.language.conditions import comparisons, literals
-from kbedit.language.substitution import substitute
-from kbedit.language.terms import Comparison, Condition, Form, Literal, Term, Variable
+from kbedit.language.substitution import substitute, substitute_atom
+from kbedit.language.terms import Comparison, Condition, Form, Literal
 from kbedit.reasoning.comparisons import follows
 from kbedit.reasoning.laws import Direction, Signature, signature
 from kbedit.reasoning.strata import Strata
-from kbedit.reasoning.unification import Substitution, match, unify
+from kbedit.reasoning.unification import Substitution, match, renaming_apart, unify
 from kbedit.walks import reachable
 
 
@@ -110,8 +110,8 @@ class Specificity:
 
     def _implies(self, rule: Direction, other: Direction) -> bool:
         """Whether, for one conclusion, the other's premises follow from the rule's."""
-        apart: dict[Variable, Term] = {v: Variable(f"{v.name}'") for v in rule.law.variables}
-        unifier = unify(substitute(Literal(rule.head), apart).atom, other.head)
+        apart = renaming_apart(rule.law.variables)
+        unifier = unify(substitute_atom(rule.head, apart), other.head)
         if unifier is None:
             return False
         premises = tuple(substitute(substitute(p, apart), unifier) for p in rule.premises)

@@ -1,10 +1,15 @@
 """Unification. Terms do not nest, so it needs no occurs check."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from kbedit.language.terms import Atom, Term, Variable
 
 Substitution = dict[Variable, Term]
+
+
+def renaming_apart(variables: Iterable[Variable], mark: object = "") -> Substitution:
+    """To names that no rule can hold. Renamings with different marks share none."""
+    return {variable: Variable(f"{variable.name}'{mark}") for variable in variables}
 
 
 def unify(first: Atom, second: Atom, so_far: Mapping[Variable, Term] = {}) -> Substitution | None:

@@ -6,6 +6,7 @@ from itertools import product
 from math import prod
 from typing import NamedTuple
 
+from kbedit.belief.ranges import without_dust
 from kbedit.formats.grid import error
 from kbedit.language.model_statements import Table, VariableDeclaration
 from kbedit.language.statements import Statement
@@ -100,13 +101,8 @@ def _count_table(
         total = totals[places[: len(parents)]] + outcomes
         shares = ((seen[*places, at] + 1) / total for at in range(len(last.values)))
         labels = tuple(link.values[at] for link, at in zip(labelled, places, strict=True))
-        table_rows.append((labels, tuple(map(_rounded, shares))))
+        table_rows.append((labels, tuple(without_dust(share, DIGITS) for share in shares)))
     return Table(variables, parents, tuple(table_rows))
-
-
-def _rounded(share: float) -> float:
-    rounded = float(f"{share:.{DIGITS}g}")
-    return share if rounded == 1 else rounded
 
 
 def _values(column: Column) -> list[Constant]:

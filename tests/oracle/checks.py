@@ -1,4 +1,4 @@
-"""Small helpers shared by the tests that check the reasoner."""
+"""Parsing and comparing, for the tests that check the reasoner."""
 
 from functools import cache
 

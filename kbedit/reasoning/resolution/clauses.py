@@ -43,9 +43,6 @@ class Clause:
             tuple({use.substituted(bindings): None for use in self.uses}),
         )
 
-    def renamed(self, mark: object) -> "Clause":
-        return self.substituted({v: Variable(f"{v.name}'{mark}") for v in self.variables()})
-
 
 def is_consistent(uses: tuple[Use, ...]) -> bool:
     """No source says both for and against."""

@@ -8,18 +8,18 @@ from itertools import chain, count
 from math import prod
 from typing import NamedTuple
 
-from kbedit.belief.ranges import Range
+from kbedit.belief.ranges import ROUNDING_SLACK, Range
 from kbedit.language.conditions import binders, bound_by, negate
 from kbedit.language.statements import Rule
-from kbedit.language.substitution import substitute
-from kbedit.language.terms import Atom, Comparison, Condition, Form, Literal, Term, Variable
+from kbedit.language.substitution import substitute, substitute_atom
+from kbedit.language.terms import Comparison, Condition, Form, Literal, Term, Variable
 from kbedit.reasoning.adopted_rules import chaining_derives, chance_of_any
 from kbedit.reasoning.laws import Direction, Signature, Use, signature
 from kbedit.reasoning.precedence import Precedence
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.clauses import Clause, clauses_of
 from kbedit.reasoning.resolution.resolvents import factors, pair_resolvents, resolvents, tidied
-from kbedit.reasoning.unification import unify
+from kbedit.reasoning.unification import renaming_apart, unify
 
 MOST_RULES = 200
 _MOST_STEPS = 10_000
@@ -102,7 +102,7 @@ class _Saturation:
         return True
 
     def _consequences(self, clause: Clause) -> Iterator[Clause]:
-        apart = clause.renamed("")
+        apart = clause.substituted(renaming_apart(clause.variables()))
         for disjunct in dict.fromkeys(map(_place, clause.disjuncts)):
             self._taken[disjunct].append(clause)
         yield from factors(clause)
@@ -121,7 +121,7 @@ class _Saturation:
             return
         weight = prod(use.rate for use in uses)
         repeats = max(Counter(use.law for use in uses).values())
-        if weight < self._reasoner.settings.c1 - 1e-12 or repeats > _MOST_USES_OF_A_RULE:
+        if weight < self._reasoner.settings.c1 - ROUNDING_SLACK or repeats > _MOST_USES_OF_A_RULE:
             self.complete = False
             return
         self._seen[_key(clause)].append(uses)
@@ -205,9 +205,8 @@ def _silencing(
     rivals = set(ranking.rivals(direction)) - {direction}
     own = direction.head.variables()
     for rival in sorted(rivals, key=lambda d: d.order):
-        apart: dict[Variable, Term] = {v: Variable(f"{v.name}'") for v in rival.law.variables}
-        head: Atom = substitute(Literal(rival.head), apart).atom
-        unifier = unify(direction.head, head)
+        apart = renaming_apart(rival.law.variables)
+        unifier = unify(direction.head, substitute_atom(rival.head, apart))
         if unifier is not None:
             premises = [substitute(substitute(p, apart), unifier) for p in rival.premises]
             narrowing = [Comparison("=", v, unifier[v]) for v in dict.fromkeys(own) if v in unifier]

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from kbedit.belief.ranges import ROUNDING_SLACK
 from kbedit.language.conditions import binders, comparisons, negate
 from kbedit.language.substitution import substitute
 from kbedit.language.terms import Atom, Form, Literal, Variable
@@ -21,7 +22,7 @@ from kbedit.reasoning.readings import chance
 from kbedit.reasoning.relations import Node
 from kbedit.reasoning.resolution.clauses import Clause, clauses_of, is_consistent
 from kbedit.reasoning.rulebook import Rulebook
-from kbedit.reasoning.unification import Substitution, unify
+from kbedit.reasoning.unification import Substitution, renaming_apart, unify
 from kbedit.walks import reachable
 
 _MOST_STEPS = 50_000  # where a step in a proof of n moves counts n times
@@ -122,7 +123,7 @@ class ProofSearch:
                 yield from self._finished(attempt)
             for following in self._successors(attempt, moves):
                 steps += 1
-                if following.weight < self._c1 - 1e-12:
+                if following.weight < self._c1 - ROUNDING_SLACK:
                     self.shortened = True
                 else:
                     due.append((following, moves))
@@ -206,8 +207,7 @@ class ProofSearch:
         self, attempt: _Attempt, subgoal: _Subgoal, moves: dict[_Kind, list[Move]]
     ) -> Iterator[_Attempt]:
         for stated in moves.get(_kind(subgoal.literal), ()):
-            mark = len(attempt.moves)
-            apart = {v: Variable(f"{v.name}'{mark}") for v in stated.clause.variables()}
+            apart = renaming_apart(stated.clause.variables(), len(attempt.moves))
             move = Move(stated.clause.substituted(apart), substitute(stated.proves, apart))
             bindings = unify(move.proves.atom, subgoal.literal.atom, attempt.bindings)
             if bindings is None:
