@@ -16,8 +16,11 @@ from kbedit.gui.messages import Button, ask, show_error
 from kbedit.gui.preferences import recent_files, remember_file
 from kbedit.gui.recovery import Draft, Recovery, abandoned_drafts
 from kbedit.gui.session import Session
+from kbedit.gui.text.whole_text import edit_everywhere
+from kbedit.gui.unfinished_typing import finish_typing
 from kbedit.gui.widgets.banner import Banner
 from kbedit.gui.worker import Job, Worker
+from kbedit.language import edits
 from kbedit.language.diagnostics import KBError
 from kbedit.language.document import Document
 from kbedit.progress import Progress
@@ -40,7 +43,7 @@ class FileCommands(QObject):
         self._watch = DiskWatch(self)
         self._watch.changed.connect(self._offer_reload)
         self._watch.vanished.connect(self._report_vanished)
-        self._recovery = Recovery(session, self._watch)
+        self._recovery = Recovery(session, self._watch, lambda: self.name)
         self._offer_draft()
 
     def new(self) -> None:
@@ -81,6 +84,7 @@ class FileCommands(QObject):
             )
 
     def save(self) -> bool:
+        finish_typing()
         path = self._session.path
         if path is None:
             return self.save_as()
@@ -93,6 +97,7 @@ class FileCommands(QObject):
         return self._save_to(path)
 
     def save_as(self) -> bool:
+        finish_typing()
         path = self._choose_target("Save As", self.name, "Knowledge bases (*.kb)")
         return path is not None and self._save_to(path)
 
@@ -108,6 +113,7 @@ class FileCommands(QObject):
 
     def may_discard(self) -> bool:
         """Whether the document is saved, or the user is content to lose it."""
+        finish_typing()
         if not self._session.history.modified:
             return True
         buttons = Button.Save | Button.Discard | Button.Cancel
@@ -162,8 +168,8 @@ class FileCommands(QObject):
         try:
             save_document(self._session.document, path)
         except (OSError, KBError) as error:
-            advice = "The file is as it was. Your work is still here: Save As can put it elsewhere."
-            self._report(f"Could not save {path.name}. {advice}", error)
+            advice = "Your work is still here, and Save As can put it elsewhere."
+            self._report(f"Could not save {path.name}, and left it as it was.", error, advice)
             return False
         self._belong_to(path.name, path, stamp_of(path))
         self._session.mark_saved(path)
@@ -195,10 +201,11 @@ class FileCommands(QObject):
         folders = (path.parent for path in recent_files() if path.parent != SAMPLES)
         return self._session.path.parent if self._session.path else next(folders, Path.cwd())
 
-    def _report(self, headline: str, error: Exception) -> None:
+    def _report(self, headline: str, error: Exception, advice: str = "") -> None:
         if not isinstance(error, OSError | KBError):
             raise error
-        show_error(self._window, headline, getattr(error, "strerror", None) or str(error))
+        cause = getattr(error, "strerror", None) or str(error)
+        show_error(self._window, headline, f"{cause}. {advice}" if advice else cause)
 
     def _offer_reload(self) -> None:
         choices = {"Reload": self._reload, "Keep mine": self._keep_mine}
@@ -206,13 +213,25 @@ class FileCommands(QObject):
 
     def _reload(self) -> None:
         question = f"Reload {self.name} and lose the changes made here?"
-        buttons = Button.Discard | Button.Cancel
-        if self._session.path and (
+        buttons, path = Button.Discard | Button.Cancel, self._session.path
+        if path and (
             not self._session.history.modified
             or ask(self._window, question, "Save As keeps both.", buttons, Button.Cancel)
             == Button.Discard
         ):
-            self._open_base(self._session.path)
+            take = partial(self._take_from_disk, path, stamp_of(path))
+            self._read(path.name, partial(read_document, path), take)
+
+    def _take_from_disk(self, path: Path, stamp: Stamp, on_disk: Document) -> None:
+        """As an edit, so that the panels stay where they were and show what it moved."""
+
+        def taken(_: object) -> None:
+            self._session.document.has_byte_order_mark = on_disk.has_byte_order_mark
+            self._belong_to(path.name, path, stamp)
+            self._session.mark_saved(path)
+
+        replace = partial(edits.replace_text, text=on_disk.text)
+        edit_everywhere(self._session, replace, f"Reload {path.name}", taken)
 
     def _keep_mine(self) -> None:
         self._belong_to(self.name, self._session.path, stamp_of(self._session.path))
@@ -226,23 +245,23 @@ class FileCommands(QObject):
     def _offer_draft(self) -> None:
         self.recovery_banner.hide()
         if draft := next(abandoned_drafts(), None):
-            name = draft.path.name if draft.path else _UNTITLED
             self.recovery_banner.offer(
-                f"kbedit stopped with unsaved changes to {name}.",
+                f"kbedit stopped with unsaved changes to {draft.name}.",
                 {
-                    "Restore": partial(self._restore, draft, name),
+                    "Restore": partial(self._restore, draft),
                     "Discard": partial(self._discard, draft),
                 },
             )
 
-    def _restore(self, draft: Draft, name: str) -> None:
+    def _restore(self, draft: Draft) -> None:
         def restored(document: Document) -> None:
             self._recovery.adopt(draft)
-            self._adopt(document, name, draft.path, draft.stamp, saved=False)
+            document.has_byte_order_mark = draft.has_byte_order_mark
+            self._adopt(document, draft.name, draft.path, draft.stamp, saved=False)
             self._offer_draft()
 
         if self.may_discard():
-            self._read(name, partial(Document, draft.text), restored)
+            self._read(draft.name, partial(Document, draft.text), restored)
 
     def _discard(self, draft: Draft) -> None:
         draft.discard()

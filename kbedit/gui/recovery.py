@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,8 @@ class Draft(NamedTuple):
     """Work left by a window that never closed. `lock` keeps other windows from claiming it."""
 
     text: str
+    has_byte_order_mark: bool
+    name: str
     path: Path | None
     stamp: Stamp
     copy: Path
@@ -39,19 +41,21 @@ def abandoned_drafts() -> Iterator[Draft]:
         try:
             kept = json.loads(copy.read_bytes())
             text, path, stamp = kept["text"], kept["path"], kept["stamp"]
+            mark, name = kept["has_byte_order_mark"], kept["name"]
         except (OSError, ValueError, KeyError, TypeError):
             lock.unlock()
             continue  # left where it is, for someone to look at
-        yield Draft(text, path and Path(path), stamp and tuple(stamp), copy, lock)
+        yield Draft(text, mark, name, path and Path(path), stamp and tuple(stamp), copy, lock)
 
 
 class Recovery(QObject):
     """Keeps the copy while the document is modified, and no longer."""
 
-    def __init__(self, session: Session, watch: DiskWatch) -> None:
+    def __init__(self, session: Session, watch: DiskWatch, name: Callable[[], str]) -> None:
         super().__init__(session)
         self._session = session
         self._watch = watch
+        self._name = name
         self._copy = recovery_folder() / f"{uuid.uuid4().hex}.json"
         self._lock = _lock_of(self._copy)
         self._worker = Worker(self)
@@ -84,6 +88,8 @@ class Recovery(QObject):
         path = self._session.path
         kept = {
             "text": self._session.document.text,
+            "has_byte_order_mark": self._session.document.has_byte_order_mark,
+            "name": self._name(),
             "path": path and str(path),
             "stamp": self._watch.stamp,
         }

@@ -11,6 +11,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QPushButton
 
 from kbedit.gui.app import ExceptionReporter
+from kbedit.gui.panels.statements.listing import WORDING
 from kbedit.gui.preferences import recovery_folder
 from kbedit.language import edits
 from tests.gui.driving import (
@@ -18,9 +19,11 @@ from tests.gui.driving import (
     answer_next_question,
     believed,
     click,
+    click_cell,
     dismiss_message,
     name_next_file,
     press,
+    retype,
 )
 
 TEXT = "# mine\r\nrain\r\n"
@@ -163,10 +166,55 @@ def test_a_change_on_disk_is_noticed_and_can_be_reloaded(open_window, qtbot):
     window = open_window(TEXT)
     window.session.path.write_text("snow\n")
     qtbot.waitUntil(window.files.disk_banner.isVisible)
-    with qtbot.waitSignal(window.session.document_replaced):
+    with qtbot.waitSignal(window.session.document_edited):
         click(window.files.disk_banner.buttons["Reload"])
     assert window.session.document.text == "snow\n"
     assert not window.files.disk_banner.isVisible()
+    assert not window.isWindowModified()
+
+
+@pytest.mark.parametrize("padding", [0, 4_000])
+def test_a_reload_keeps_the_place_shows_what_moved_and_can_be_undone(
+    open_window, qtbot, settle, padding
+):
+    before = "rain [0.5, 1]\nrain -> wet\n" + "# more\n" * padding
+    window = open_window(before)
+    view = window.show_panel("text").view
+    view.go_to(2, 4)
+    window.session.path.write_text(before.replace("0.5", "0.75"))
+    qtbot.waitUntil(window.files.disk_banner.isVisible)
+    with qtbot.waitSignal(window.session.document_edited):
+        click(window.files.disk_banner.buttons["Reload"])
+    settle(window.session)
+    assert window.status_bar.currentMessage() == "Reload base.kb — 2 beliefs moved"
+    assert (view.place, believed(window.session, "wet")) == ((2, 4), (0.75, 1))
+    press(window, "Ctrl+Z")
+    assert (window.session.document.text, window.isWindowModified()) == (before, True)
+
+
+def start_typing_in_a_cell(window):
+    table = window.show_panel("facts").table
+    click_cell(table, 0, WORDING)
+    press(table, "F2")
+    retype(editor := QApplication.focusWidget(), "snow")
+    return editor
+
+
+def test_save_takes_what_is_still_being_typed(open_window):
+    window = open_window(TEXT)
+    press(start_typing_in_a_cell(window), "Ctrl+S")
+    assert on_disk(window) == "# mine\r\nsnow\r\n"
+    retype(number := window.settings_bar.fractions["c1"].number, "0.25")
+    press(number, "Ctrl+S")
+    assert on_disk(window) == "# mine\r\nsnow\r\nset c1 = 0.25\r\n"
+
+
+def test_closing_asks_about_a_cell_that_is_still_being_typed(open_window):
+    window = open_window(TEXT)
+    start_typing_in_a_cell(window)
+    answer_next_question("Save")
+    window.close()
+    assert on_disk(window) == "# mine\r\nsnow\r\n"
 
 
 def test_saving_over_a_change_on_disk_asks_first(edited):
@@ -201,7 +249,7 @@ recovery._MILLISECONDS_AT_RISK = 10
 application = QApplication([])
 window = MainWindow()
 window.files.open(Path(sys.argv[2]))
-while window.session.path is None:
+while not window.session.document.text:
     application.processEvents()
 window.session.edit(edits.add(window.session.document, "wind"), "Add wind")
 while not any(recovery.recovery_folder().glob("*.json")):
@@ -210,20 +258,28 @@ os._exit(9)
 """
 
 
-def test_work_is_recovered_after_a_crash(open_window, tmp_path, qtbot):
-    path = tmp_path / "crashed.kb"
-    path.write_bytes(TEXT.encode())
-    crash = subprocess.run(
-        [sys.executable, "-c", CRASH, tmp_path / "preferences", path], timeout=120
-    )
-    assert crash.returncode == 9
+def crash_while_editing(path):
+    command = [sys.executable, "-c", CRASH, path.parent / "preferences", path]
+    assert subprocess.run(command, timeout=120).returncode == 9
+
+
+def test_work_that_was_never_saved_is_recovered_under_its_name(open_window, tmp_path):
+    (tmp_path / "alarm.pl").write_text("0.3::rain.\n")
+    crash_while_editing(tmp_path / "alarm.pl")
+    assert "alarm.kb" in open_window().files.recovery_banner.label.text()
+
+
+@pytest.mark.parametrize("mark", ["", "\N{BYTE ORDER MARK}"])
+def test_work_is_recovered_after_a_crash(open_window, tmp_path, qtbot, mark):
+    (tmp_path / "crashed.kb").write_bytes((mark + TEXT).encode())
+    crash_while_editing(tmp_path / "crashed.kb")
     window = open_window()
     assert "crashed.kb" in window.files.recovery_banner.label.text()
     with qtbot.waitSignal(window.session.document_replaced):
         click(window.files.recovery_banner.buttons["Restore"])
-    assert (window.session.document.text, on_disk(window)) == (EDITED, TEXT)
+    assert (window.session.document.text, on_disk(window)) == (EDITED, mark + TEXT)
     press(window, "Ctrl+S")
-    assert on_disk(window) == EDITED
+    assert on_disk(window) == mark + EDITED
     assert not any(recovery_folder().iterdir())
 
 

@@ -40,6 +40,7 @@ def filter_box(name: str) -> QLineEdit:
     box.setPlaceholderText(name)
     box.setAccessibleName(name)
     box.setClearButtonEnabled(True)
+    box.setAcceptDrops(False)  # a dropped file is for the window to open
     glass = QAction(box)
     set_icon(glass, "search", "muted")
     box.addAction(glass, QLineEdit.ActionPosition.LeadingPosition)
