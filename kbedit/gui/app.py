@@ -28,9 +28,9 @@ def run(path: Path | None) -> int:
     application.styleHints().colorSchemeChanged.connect(lambda _: theme.apply(chosen_theme()))
     window = MainWindow()
     sys.excepthook = ExceptionReporter(window)
+    window.show()  # first, or floating panels and messages would come up underneath it
     if path:
         window.files.open(path)
-    window.show()
     return application.exec()
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from importlib import import_module
 
-from PySide6.QtCore import QByteArray, Qt, QTimer
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import QByteArray, QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QColor, QHideEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import (
     QDockWidget,
     QHBoxLayout,
@@ -20,7 +20,7 @@ from kbedit.gui.panel import Panel, plain_label
 from kbedit.gui.preferences import preferences
 from kbedit.gui.registry import PanelSpec
 from kbedit.gui.session import Session
-from kbedit.gui.theme import set_icon
+from kbedit.gui.theme import set_icon, theme
 
 _WIDTHS = {"left": 0.345, "centre": 0.4, "right": 0.255}
 _UPPER_SHARE = 0.63
@@ -64,6 +64,14 @@ class Dock(QDockWidget):
         if self.titleBarWidget() is not title:
             self.setTitleBarWidget(title)
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """With a title bar of our own, a floating panel gets no frame from the system."""
+        super().paintEvent(event)
+        if self.isFloating():
+            with QPainter(self) as painter:
+                painter.setPen(QColor(theme.colours.muted))
+                painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
+
     def _come_into_sight(self, visible: bool) -> None:
         self.in_sight = visible
         # Qt moves a covered tab off the screen without hiding it.
@@ -92,21 +100,19 @@ class Workspace(QMainWindow):
     def __init__(self, specs: Iterable[PanelSpec], session: Session) -> None:
         super().__init__()
         self.setWindowFlags(Qt.WindowType.Widget)
-        options = QMainWindow.DockOption
-        self.setDockOptions(
-            options.AllowNestedDocks | options.AllowTabbedDocks | options.GroupedDragging
-        )
+        self._let_tabs_tear_off(False)
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self.docks = {spec.key: Dock(spec, session) for spec in specs}
         self._arranged = False
+        self._put_away: list[QWidget] = []  # floating panels, while another page is showing
+        self._layout_when_hidden = QByteArray()
         self._rearranged = QTimer(self, singleShot=True, interval=0)
         self._rearranged.timeout.connect(self._show_titles)
         for dock in self.docks.values():
             for signal in (dock.dockLocationChanged, dock.topLevelChanged, dock.visibilityChanged):
                 signal.connect(self._show_titles_soon)
+            dock.topLevelChanged.connect(lambda: self._let_tabs_tear_off(False))
         self._place_docks()
-        saved = preferences().value(self._layout_key())
-        self._arranged = isinstance(saved, QByteArray) and self.restoreState(saved)
 
     def bring_forward(self, key: str) -> Panel:
         dock = self.docks[key]
@@ -116,6 +122,8 @@ class Workspace(QMainWindow):
         return dock.panel
 
     def reset_layout(self) -> None:
+        self.hide()  # or each panel would come into sight on the way, and start its work
+        self._put_away.clear()
         for dock in self.docks.values():
             dock.setFloating(False)
             self.removeDockWidget(dock)
@@ -124,20 +132,56 @@ class Workspace(QMainWindow):
             dock.show()
         for first in self._first_docks().values():
             first.raise_()
-        self._hide_spare_tab_bars()
+        self.show()
+        self.setFocus()
         self._size_docks()
 
     def remember_layout(self) -> None:
         if self._arranged:
-            preferences().setValue(self._layout_key(), self.saveState())
+            state = self.saveState() if self.isVisible() else self._layout_when_hidden
+            preferences().setValue(self._layout_key(), state)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
+        needs_sizes = not (self._arranged or self._restore_layout())
+        self._arranged = True
         self._hide_spare_tab_bars()
         self._show_titles()
-        if not self._arranged:
-            self._arranged = True
+        if needs_sizes:
             self._size_docks()
+        while self._put_away:
+            self._put_away.pop().show()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        if not event.spontaneous():  # a window that is minimised takes its floating panels along
+            self._layout_when_hidden = self.saveState()
+            self._put_away = [window for window in self._floating() if window.isVisible()]
+            for window in self._put_away:
+                window.hide()
+
+    def eventFilter(self, tab_bar: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonRelease):
+            self._let_tabs_tear_off(event.type() == QEvent.Type.MouseButtonPress)
+        return False
+
+    def _let_tabs_tear_off(self, allowed: bool) -> None:
+        """Only while a tab is held: the same option merges floating panels, which crashes Qt."""
+        option = QMainWindow.DockOption
+        always = option.AllowNestedDocks | option.AllowTabbedDocks
+        self.setDockOptions(always | option.GroupedDragging if allowed else always)
+
+    def _restore_layout(self) -> bool:
+        """Not before the first showing: floating panels would appear at once, under the window."""
+        saved = preferences().value(self._layout_key())
+        restored = isinstance(saved, QByteArray) and self.restoreState(saved)
+        # Qt stops painting while it turns a page, and would not start again for these.
+        for window in self._floating():
+            window.setUpdatesEnabled(True)
+        return restored
+
+    def _floating(self) -> set[QWidget]:
+        return {dock.window() for dock in self.docks.values()} - {self.window()}
 
     def _layout_key(self) -> str:
         """A layout saved with another set of panels would leave some without a place."""
@@ -193,3 +237,4 @@ class Workspace(QMainWindow):
             dock.set_tabbed(any(not other.isHidden() for other in others))
         for bar in self.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
             bar.setAccessibleName("Panels")
+            bar.installEventFilter(self)

@@ -37,8 +37,11 @@ class MainWindow(QMainWindow):
         self.menus = Menus(self)
         self._stages: dict[str, Panel] = {}
         self._pages = QStackedLayout()
+        self._is_unchecked = False
         self._lay_out()
         self.session.document_replaced.connect(self._show_new_base)
+        self.session.document_edited.connect(self._leave_stage)
+        self.session.diagnostics_changed.connect(self._look_at_errors)
         self.session.history_changed.connect(self._show_title)
         self.session.beliefs_changed.connect(self._look_at_new_base)
         self.session.preview_changed.connect(self._show_banners)
@@ -123,6 +126,21 @@ class MainWindow(QMainWindow):
     def _show_new_base(self) -> None:
         self._show_workspace()
         self.workspace.setFocus()
+        self._is_unchecked = True
+
+    def _leave_stage(self) -> None:
+        """A stage shows a copy, which a reload has just put out of date."""
+        if self._pages.currentWidget() in self._stages.values():
+            self._show_workspace()
+
+    def _look_at_errors(self) -> None:
+        """A base that opens with errors concludes less than its author meant, so say why."""
+        session = self.session
+        if self._is_unchecked and not session.history.steps:
+            if not any(found.severity == "error" for found in session.diagnostics):
+                return
+            self.workspace.docks["problems"].raise_()
+        self._is_unchecked = False
 
     def _show_title(self) -> None:
         self.setWindowTitle(f"{self.files.name}[*] — kbedit")

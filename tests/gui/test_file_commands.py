@@ -192,6 +192,16 @@ def test_a_reload_keeps_the_place_shows_what_moved_and_can_be_undone(
     assert (window.session.document.text, window.isWindowModified()) == (before, True)
 
 
+def test_a_reload_ends_a_presentation_of_the_old_text(open_window, qtbot):
+    window = open_window(TEXT)
+    press(window, "F5")
+    window.session.path.write_text("snow\n")
+    qtbot.waitUntil(window.files.disk_banner.isVisible)
+    with qtbot.waitSignal(window.session.document_edited):
+        click(window.files.disk_banner.buttons["Reload"])
+    assert window.workspace.isVisible()
+
+
 def start_typing_in_a_cell(window):
     table = window.show_panel("facts").table
     click_cell(table, 0, WORDING)

@@ -1,6 +1,7 @@
 from dataclasses import asdict
 
 import pytest
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QAction, QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QTabBar, QTextBrowser
@@ -9,7 +10,7 @@ from kbedit.belief.ranges import TAGS
 from kbedit.gui.preferences import chosen_theme
 from kbedit.gui.registry import PANELS
 from kbedit.gui.theme import DARK, LIGHT
-from tests.gui.driving import believed, drag_slider, enter, press
+from tests.gui.driving import LEFT, believed, drag_slider, enter, press
 
 DOCKED = [spec.key for spec in PANELS if spec.place != "stage"]
 
@@ -48,6 +49,54 @@ def test_the_layout_is_remembered_and_can_be_reset(open_window):
     QApplication.processEvents()
     assert second.workspace.docks["beliefs"].isVisible()
     assert tab_bars(second) == ["Rules", "Support graph", "Why"]
+
+
+def test_resetting_the_layout_starts_no_work_in_covered_panels(open_window):
+    window = open_window("rain\n")
+    window.menus.named["Reset layout"].trigger()
+    QApplication.processEvents()
+    assert window.workspace.docks["derived"].widget().layout().isEmpty()
+
+
+def test_a_floating_panel_is_remembered_and_keeps_off_the_other_pages(open_window):
+    first = open_window("rain\n")
+    beliefs = first.workspace.docks["beliefs"]
+    beliefs.setFloating(True)
+    press(first, "F5")
+    assert not beliefs.isVisible()
+    press(first.show_panel("present"), "Esc")
+    assert beliefs.isVisible()
+    press(first, "F5")
+    first.close()
+    second = open_window()
+    beliefs = second.workspace.docks["beliefs"]
+    assert not beliefs.isVisible()
+    press(second, "Ctrl+N")
+    assert beliefs.isVisible() and beliefs.isFloating() and beliefs.panel.updatesEnabled()
+    assert beliefs.windowHandle().transientParent() is second.windowHandle()
+
+
+def drag_across_the_screen(handle, start, goal):
+    start = handle.mapToGlobal(start)
+    QTest.mousePress(handle, LEFT, pos=handle.mapFromGlobal(start))
+    for step in range(1, 11):
+        QTest.mouseMove(handle, handle.mapFromGlobal(start + (goal - start) * step / 10))
+        QTest.qWait(5)
+    QTest.mouseRelease(handle, LEFT, pos=handle.mapFromGlobal(goal))
+    QTest.qWait(20)
+
+
+def test_a_tab_tears_off_and_a_floating_panel_dropped_on_it_stays_apart(open_window):
+    window = open_window("rain\n")
+    rules, beliefs = window.workspace.docks["rules"], window.workspace.docks["beliefs"]
+    bars = window.workspace.findChildren(QTabBar)
+    (bar,) = [bar for bar in bars if bar.isVisible() and bar.tabText(0) == "Rules"]
+    drag_across_the_screen(bar, bar.tabRect(0).center(), window.mapToGlobal(QPoint(200, 900)))
+    assert rules.isWindow()
+    beliefs.setFloating(True)
+    drag_across_the_screen(beliefs, QPoint(100, 10), rules.geometry().center())
+    assert rules.isWindow() and beliefs.isWindow()
+    assert beliefs.geometry().intersects(rules.geometry())
 
 
 def test_no_two_menu_items_share_a_shortcut(open_window):
@@ -109,6 +158,8 @@ def test_settings_are_typed_or_chosen_and_undone_from_the_same_box(open_window):
     assert window.session.document.text == "rain\nset method = chebyshev\nset c1 = 0.125\n"
     press(number, "Ctrl+Z")
     assert window.session.settings.c1 == 0
+    enter(number, "1")
+    assert window.menus.named["Undo"].text() == "&Undo: Set c1 to 1"
 
 
 def test_no_key_changes_the_document_while_presenting(open_window):
@@ -125,5 +176,15 @@ def test_no_key_changes_the_document_while_presenting(open_window):
 def test_the_status_bar_counts_errors_and_leads_to_them(open_window):
     window = open_window("rain\nbird(\n")
     assert window.status_bar.problems.text() == "1 error"
+    window.show_panel("why")
     window.status_bar.problems.click()
-    assert not window.workspace.docks["problems"].widget().layout().isEmpty()
+    assert window.workspace.docks["problems"].in_sight
+
+
+def test_problems_comes_forward_for_errors_in_a_file_but_not_while_typing(open_window, settle):
+    assert open_window("rain\nbird(\n").workspace.docks["problems"].in_sight
+    window = open_window("rain\n")
+    QTest.keyClicks(window.show_panel("text").view, "bird(")
+    settle(window.session)
+    assert window.status_bar.problems.text() == "1 error"
+    assert not window.workspace.docks["problems"].in_sight

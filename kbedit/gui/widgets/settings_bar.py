@@ -18,6 +18,7 @@ from kbedit.gui.widgets.buttons import is_undo_claim
 from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.language import edits
 from kbedit.language.settings import CHOICES, FRACTIONS
+from kbedit.language.terms import show_number
 
 # The useful values of g and c1 crowd towards 0, so their sliders give that end more room.
 _SMALL_STOPS = [0, 0.001, 0.002, 0.005, *(n / 100 for n in [*range(1, 20), *range(20, 101, 5)])]
@@ -80,7 +81,8 @@ class _Control(QWidget):
 
     def _set(self, value: float | str, merge_key: object = None) -> None:
         edit = edits.set_values(self._session.document, **{self._key: value})
-        self._session.edit(edit, f"Set {self._key} to {value}", merge_key)
+        shown = value if isinstance(value, str) else show_number(value)
+        self._session.edit(edit, f"Set {self._key} to {shown}", merge_key)
 
 
 class FractionControl(_Control):

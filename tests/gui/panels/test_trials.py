@@ -79,3 +79,11 @@ def test_it_follows_the_chosen_statement_and_says_why_it_cannot_log(open_window)
 
 def test_a_base_of_counted_facts_opens_on_one_of_them(open_window):
     assert open_window("a\nheads 3 of 4\n").show_panel("trials").title.text() == "heads"
+
+
+def test_the_count_of_trials_does_not_outlive_its_base(open_window):
+    window = open_window("r: a -> b 0 of 0\ntrial r success\n")
+    panel = window.show_panel("trials")
+    assert panel.show_log.text() == "Log (1)"
+    window.menus.named["New"].trigger()
+    assert panel.show_log.text() == "Log"

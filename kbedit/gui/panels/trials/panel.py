@@ -92,6 +92,7 @@ class TrialsPanel(Panel):
         if obstacle or not isinstance(statement, Fact | Rule):
             self.title.setText("")
             self.summary.setText("")
+            self.show_log.setText("Log")
             self.log.follow([])
             self._drawn = None
         else:
