@@ -160,3 +160,56 @@ def test_the_form_edits_a_rule_by_its_slider(window):
     QTest.mouseRelease(slider, LEFT, pos=QPoint(0, middle))
     click(form.confirm)
     assert window.session.document.text == TEXT.replace("[0.9,", "[0,")
+
+
+@pytest.mark.parametrize(
+    ("namesake", "left"),
+    [("", ""), ("#off: song: a -> c\n", "trial song success\nsong overrides other\n")],
+)
+def test_deleting_a_rule_takes_its_trials_unless_a_namesake_stays(open_window, namesake, left):
+    others = f"other: a -> not b\ntrial other failure\n{namesake}"
+    text = f"song: a -> b 1 of 2\n{others}trial song success\nsong overrides other\n"
+    window = open_window(text)
+    table = window.show_panel("rules").table
+    click_cell(table, 0, WORDING)
+    press(table, "Del")
+    assert window.session.document.text == others + left
+    assert ("and 1 trial and 1 override" in window.session.history.to_undo.label) == (not left)
+    press(window, "Ctrl+Z")
+    assert window.session.document.text == text
+
+
+def test_f2_edits_the_wording_of_a_row_reached_by_the_keys(window):
+    press(window, "Ctrl+2")
+    table = window.show_panel("facts").table
+    press(table, "Down")
+    press(table, "F2")
+    assert table.indexWidget(table.currentIndex()).text() == "animal(Rex)"
+
+
+def test_the_error_of_a_cell_in_the_last_row_does_not_hide_it(open_window, qtbot):
+    facts = open_window("".join(f"fact{n}\n" for n in range(40))).show_panel("facts")
+    edit_cell(facts.table, 39, RANGE, "5 of 3")
+    qtbot.waitUntil(facts.error.isVisible)
+    editor = facts.table.indexWidget(facts.table.currentIndex())
+    assert facts.table.viewport().rect().contains(editor.geometry())
+
+
+def test_the_rule_form_takes_a_whole_rule_and_says_what_its_count_gives(window):
+    press(window, "Ctrl+R")
+    form = window.findChild(RuleForm)
+    retype(form.premises, "nesting: bird(?x) -> nests(?x) 0 of 20")
+    # Wilson's upper end with no successes is z² / (n + z²) = 3.8415 / 23.8415.
+    assert form.strength.meaning.text() == "0 of 20 gives [0, 0.161] at g = 0.05."
+    click(form.confirm)
+    assert window.session.document.text == TEXT + "nesting: bird(?x) -> nests(?x) 0 of 20\n"
+
+
+def test_a_form_doubts_a_likely_typo_but_allows_it(window):
+    press(window, "Ctrl+T")
+    form = window.findChild(FactForm)
+    retype(form.fact, "anmial(Sam)")
+    assert form.doubt.text() == "anmial is new. Did you mean animal?"
+    assert form.confirm.isEnabled()
+    retype(form.fact, "anim\t(Sam)")
+    assert (form.fact.text(), form.doubt.text()) == ("animal(Sam)", "")

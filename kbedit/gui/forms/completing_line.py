@@ -27,10 +27,15 @@ class CompletingLine(QLineEdit):
         self._completer.setWidget(self)
         self._completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
         self._completer.activated.connect(self._take)
+        self._supplied_bracket = False  # so one typed from habit is not a second
         self.textEdited.connect(self._offer)
+        self.cursorPositionChanged.connect(self._forget_bracket)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+            if self._supplied_bracket and event.text() == "(":
+                self._forget_bracket()
+                return True
             popup = self._completer.popup()
             if popup and popup.isVisible():
                 picked = [index.data() for index in popup.selectedIndexes()]
@@ -65,5 +70,11 @@ class CompletingLine(QLineEdit):
             popup.selectionModel().clear()
 
     def _take(self, offer: str) -> None:
+        if self.text().startswith("(", self.cursorPosition()):
+            offer = offer.removesuffix("(")
         self.cursorBackward(True, len(self._word()))
         self.insert(offer)
+        self._supplied_bracket = offer.endswith("(")
+
+    def _forget_bracket(self) -> None:
+        self._supplied_bracket = False

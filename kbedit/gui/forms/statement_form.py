@@ -7,6 +7,7 @@ from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QFormLayout,
+    QHBoxLayout,
     QLineEdit,
     QStackedWidget,
     QWidget,
@@ -26,10 +27,14 @@ from kbedit.gui.live_vocabulary import LiveVocabulary
 from kbedit.gui.panel import plain_label
 from kbedit.gui.session import Session
 from kbedit.gui.theme import code_font
+from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.language.document import Entry
 from kbedit.language.statements import CERTAIN, Fact, Rule, show_conditions
+from kbedit.language.terms import show_term
+from kbedit.language.typos import likely_meanings
 
 Button = QDialogButtonBox.StandardButton
+_MOST_PREDICATES_COMPARED = 2_000  # it is done at every keystroke
 
 
 class StatementForm(QDialog):
@@ -65,7 +70,11 @@ class StatementForm(QDialog):
         buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
         self.confirm = buttons.button(Button.Ok)
         self.confirm.setText("Apply" if entry else "Add")
-        self._form.addRow(buttons)
+        self.doubt = ShrinkingLabel("warning")
+        last_row = QHBoxLayout()
+        last_row.addWidget(self.doubt, 1)
+        last_row.addWidget(buttons)
+        self._form.addRow(last_row)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.name.textChanged.connect(self._check)
@@ -110,7 +119,19 @@ class StatementForm(QDialog):
         self.error_line.setText(cause)
         self._verdict.setCurrentWidget(self.error_line if cause else self.result_line)
         self.confirm.setEnabled(statement is not None)
+        self.doubt.setText(self._likely_typo(statement) if statement else "")
+        self.strength.describe(statement.strength if statement else None, self._session.settings)
         return statement
+
+    def _likely_typo(self, statement: Fact | Rule) -> str:
+        words = self._vocabulary.words
+        if len(words.signatures) > _MOST_PREDICATES_COMPARED:
+            return ""
+        known = words.predicates
+        new = {atom.predicate for atom in statement.atoms()} - known.keys()
+        for typed, meant in sorted(likely_meanings(new, known).items()):
+            return f"{show_term(typed)} is new. Did you mean {show_term(meant)}?"
+        return ""
 
 
 class FactForm(StatementForm):
@@ -142,9 +163,8 @@ class RuleForm(StatementForm):
 
     def wording(self) -> str:
         premises, conclusions = self.premises.text().strip(), self.conclusions.text().strip()
-        if not (premises and conclusions):
+        if not premises or not (conclusions or "->" in premises):
             return ""
+        body = f"{premises} -> {conclusions}" if conclusions else premises  # a whole rule, pasted
         tails = {"unless": self.exceptions.text().strip(), "from": self._parents}
-        return f"{premises} -> {conclusions}" + "".join(
-            f" {word} {tail}" for word, tail in tails.items() if tail
-        )
+        return body + "".join(f" {word} {tail}" for word, tail in tails.items() if tail)

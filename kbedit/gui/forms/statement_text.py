@@ -1,12 +1,14 @@
 """Turning what was typed in a form or a cell into an edit."""
 
+from kbedit.explain.wording import counted
 from kbedit.gui.session import Session
 from kbedit.language import edits
 from kbedit.language.diagnostics import KBError
 from kbedit.language.document import Document, Entry
+from kbedit.language.index import Role
 from kbedit.language.parser import parse_statement
 from kbedit.language.renaming import rename
-from kbedit.language.statements import CERTAIN, Fact, Rule, Strength
+from kbedit.language.statements import CERTAIN, Fact, Override, Rule, Strength, Trial
 from kbedit.language.terms import show_term
 
 NOUNS = {Fact: "fact", Rule: "rule"}
@@ -71,3 +73,26 @@ def change_statement(session: Session, entry: Entry, statement: Fact | Rule) -> 
         entry = document.entry_at(line)
     if entry.statement != statement:
         session.edit(edits.replace(document, entry, statement), label, one_step)
+
+
+def delete_statements(session: Session, entries: list[Entry], noun: str) -> None:
+    """Their trials and overrides go too, unless a namesake stays: alone they would be errors."""
+    document, doomed = session.document, set(entries)
+
+    def linked(role: Role, name: str) -> list[Entry]:
+        return document.linked(role, name) + document.linked(role, name, enabled=False)
+
+    names = {entry.statement.name for entry in entries if isinstance(entry.statement, Fact | Rule)}
+    citing = {
+        entry
+        for name in names
+        if name is not None and doomed.issuperset(linked(Role.NAMED, name))
+        for entry in linked(Role.CITES, name)
+        if isinstance(entry.statement, Trial | Override)
+    }
+    trials = sum(isinstance(entry.statement, Trial) for entry in citing)
+    extras = {"trial": trials, "override": len(citing) - trials}
+    parts = [str(entries[0].statement) if len(entries) == 1 else counted(len(entries), noun)]
+    parts += [counted(count, kind) for kind, count in extras.items() if count]
+    edit = edits.remove(document, sorted(doomed | citing, key=document.line_of))
+    session.edit(edit, f"Delete {' and '.join(parts)}")

@@ -4,9 +4,12 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QSpinBox, QWidget
 
 from kbedit.belief.ranges import Range
+from kbedit.explain.wording import short_range
 from kbedit.gui.panel import plain_label
 from kbedit.gui.widgets.settings_bar import ProbabilityBox
-from kbedit.language.statements import Counts, Strength
+from kbedit.language.settings import Settings
+from kbedit.language.statements import CERTAIN, Counts, Strength
+from kbedit.language.terms import show_number
 
 _STEPS = 100
 _FIRST_RANGE = Range(0.8, 1.0)
@@ -34,6 +37,7 @@ class StrengthEditor(QWidget):
         counts = strength.counts or Counts(0, 0)
         self.successes = self._count_box("Successes", counts.successes)
         self.trials = self._count_box("Trials", counts.trials)
+        self.meaning = plain_label(role="muted")
         self._show_ends()
         self._show_handles()
         self._lay_out()
@@ -49,6 +53,16 @@ class StrengthEditor(QWidget):
             self._stated if self.has_range.isChecked() else None,
             counts if self.has_counts.isChecked() else None,
         )
+
+    def describe(self, strength: Strength | None, settings: Settings) -> None:
+        """Say what the strength comes to. It is None until the statement is whole and sound."""
+        if strength and strength.counts:
+            given = strength.range_after(*strength.counts, settings.g, settings.method)
+            text = f"{strength} gives {short_range(given)} at g = {show_number(settings.g)}."
+        else:
+            is_certain = (strength or self.strength()) == CERTAIN
+            text = "With neither, it is certain." if is_certain else ""
+        self.meaning.setText(text)
 
     def _count_box(self, name: str, value: int) -> QSpinBox:
         box = QSpinBox(maximum=2**31 - 1)
@@ -69,7 +83,7 @@ class StrengthEditor(QWidget):
         for row, (box, layout) in enumerate([(self.has_range, ends), (self.has_counts, counts)]):
             grid.addWidget(box, row, 0)
             grid.addLayout(layout, row, 1)
-        grid.addWidget(plain_label("With neither, it is certain.", "muted"), 2, 0, 1, 2)
+        grid.addWidget(self.meaning, 2, 0, 1, 2)
         grid.setColumnStretch(1, 1)
 
     def _slide(self, handles: tuple[int, int]) -> None:

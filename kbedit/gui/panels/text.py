@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolTip
 
 from kbedit.gui.live_vocabulary import LiveVocabulary
 from kbedit.gui.panel import Panel, plain_label, plain_tooltip
+from kbedit.gui.preferences import preferences
 from kbedit.gui.session import Session
 from kbedit.gui.text.completion import Completion
 from kbedit.gui.text.find_bar import FindBar
@@ -42,9 +43,11 @@ class TextPanel(Panel):
             act("Rename everywhere…", self.rename, "F2", icon="edit"),
             act("Switch on or off", self._switch, "Ctrl+/"),
             act("Complete the word", self.completion.offer, "Ctrl+Space"),
-            wrap := act("Wrap long lines", self._toggle_wrapping),
+            wrap := act("Wrap long lines", self.toggle_wrapping),
         ]
+        self._wrap = wrap
         wrap.setCheckable(True)
+        self._set_wrapping(bool(preferences().value("wrap", False, type=bool)))
         self._fix_button = button_for(self.fix)
         self.column.addWidget(self.find_bar)
         self.set_content(view)
@@ -85,6 +88,11 @@ class TextPanel(Panel):
 
     def find_previous(self) -> None:
         self.find_bar.find_previous()
+
+    def toggle_wrapping(self) -> None:
+        wrapped = self.view.lineWrapMode() == TextView.LineWrapMode.NoWrap
+        preferences().setValue("wrap", wrapped)
+        self._set_wrapping(wrapped)
 
     def go_to_definition(self) -> None:
         """Each use goes on to the next statement that states or concludes the name."""
@@ -176,10 +184,10 @@ class TextPanel(Panel):
         for entry in entries:
             self.session.edit(edits.switch(document, entry, on), label, step)
 
-    def _toggle_wrapping(self) -> None:
+    def _set_wrapping(self, wrapped: bool) -> None:
         mode = TextView.LineWrapMode
-        is_wrapped = self.view.lineWrapMode() == mode.WidgetWidth
-        self.view.setLineWrapMode(mode.NoWrap if is_wrapped else mode.WidgetWidth)
+        self.view.setLineWrapMode(mode.WidgetWidth if wrapped else mode.NoWrap)
+        self._wrap.setChecked(wrapped)
 
     def _menu_of_fixes(self) -> QMenu:
         menu, live = QMenu(self), self.view.diagnostics

@@ -31,8 +31,9 @@ class Completion(QListWidget):
         self._words = words
         self._typed = ""
         self._was_picked = False
+        self._supplied_bracket = False  # so one typed from habit is not a second
         self.itemClicked.connect(self._take)
-        view.cursorPositionChanged.connect(self.hide)
+        view.cursorPositionChanged.connect(self._cursor_moved)
         view.verticalScrollBar().valueChanged.connect(self.hide)
         view.installEventFilter(self)
 
@@ -52,6 +53,7 @@ class Completion(QListWidget):
         self.setPalette(palette)
         self._place()
         self.show()
+        self.raise_()  # over the scroll bars
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.FocusOut:
@@ -59,6 +61,10 @@ class Completion(QListWidget):
         elif isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
             return (self.isVisible() and self._steer(event.key())) or self._type(event)
         return False
+
+    def _cursor_moved(self) -> None:
+        self._supplied_bracket = False
+        self.hide()
 
     def _steer(self, key: int) -> bool:
         if key in (Key.Key_Up, Key.Key_Down):
@@ -74,6 +80,9 @@ class Completion(QListWidget):
 
     def _type(self, event: QKeyEvent) -> bool:
         """Let the key do its work first, so that the offers are for the text as it then is."""
+        if self._supplied_bracket and event.text() == "(":
+            self._supplied_bracket = False
+            return True
         is_letter = event.text().isalnum() or event.text() in ("_", "?")
         if not is_letter and not (self.isVisible() and event.key() == Key.Key_Backspace):
             return False
@@ -87,7 +96,8 @@ class Completion(QListWidget):
         height = min(self.count(), _ROWS_SHOWN) * self.sizeHintForRow(0) + 2 * self.frameWidth()
         caret = view.cursorRect().translated(view.viewport().pos())
         left = caret.left() - view.fontMetrics().horizontalAdvance(self._typed) - 4
-        fits_below = caret.bottom() + height < view.height() or caret.top() < height
+        floor = view.viewport().geometry().bottom()
+        fits_below = caret.bottom() + height < floor or caret.top() < height
         top = caret.bottom() + 2 if fits_below else caret.top() - height
         self.setGeometry(max(min(left, view.width() - width), 0), top, width, height)
 
@@ -100,3 +110,4 @@ class Completion(QListWidget):
         self.hide()
         cursor.insertText(offer)
         self._view.setTextCursor(cursor)
+        self._supplied_bracket = offer.endswith("(")

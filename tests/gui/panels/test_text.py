@@ -92,6 +92,34 @@ def test_tab_completes_and_enter_does_not(open_text, qtbot):
     assert window.session.document.text == BIRDS + "flies(Tweety) & fl\n"
 
 
+def test_a_bracket_typed_after_a_completion_is_not_doubled(open_text, qtbot):
+    window, _, view = open_text()
+    view.go_to(5)
+    qtbot.keyClicks(view, "fl\t(Sam) # ((")
+    assert window.session.document.text == BIRDS + "flies(Sam) # (("
+
+
+def test_completions_on_the_last_line_keep_clear_of_the_scroll_bar(open_text, qtbot):
+    _, panel, view = open_text(f"# {'wide ' * 60}\n" * 60 + BIRDS)
+    window_heights = range(700, 720, 3)  # the last line leaves a different gap at each
+    for height in window_heights:
+        view.window().resize(1280, height)
+        qtbot.wait(1)
+        qtbot.keyClick(view, Qt.Key_End, CTRL)
+        qtbot.keyClicks(view, " fl")
+        assert panel.completion.isVisible()
+        assert panel.completion.geometry().bottom() <= view.viewport().geometry().bottom()
+
+
+def test_wrapping_has_a_key_and_is_remembered(open_text, qtbot):
+    text = f"# {'wide ' * 60}\n"
+    _, _, view = open_text(text)
+    assert view.horizontalScrollBar().maximum() > 0
+    qtbot.keyClick(view, Qt.Key_Z, Qt.AltModifier)
+    assert view.horizontalScrollBar().maximum() == 0
+    assert open_text(text)[2].horizontalScrollBar().maximum() == 0
+
+
 def test_a_mistake_is_underlined_and_fixed_after_its_line_has_moved(open_text, qtbot, settle):
     window, panel, view = open_text("a\na -> b 0.9\n")
     assert looks(view, 2)["0.9"].underlineStyle() == QTextCharFormat.WaveUnderline

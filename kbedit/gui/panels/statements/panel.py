@@ -6,14 +6,14 @@ from PySide6.QtCore import QModelIndex, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLineEdit, QTableView, QToolButton
 
-from kbedit.explain.wording import counted
 from kbedit.gui.forms.statement_form import FactForm, RuleForm, StatementForm
-from kbedit.gui.forms.statement_text import NOUNS
+from kbedit.gui.forms.statement_text import NOUNS, delete_statements
 from kbedit.gui.panel import plain_label
 from kbedit.gui.panels.statements.listing import (
     FAILURE,
     RANGE,
     SUCCESS,
+    WORDING,
     StatementListing,
 )
 from kbedit.gui.session import Session
@@ -21,7 +21,6 @@ from kbedit.gui.trial_logging import log_trial
 from kbedit.gui.widgets.buttons import button_for, local_action
 from kbedit.gui.widgets.listing_panel import ListingPanel
 from kbedit.gui.widgets.range_bar import RangeBarDelegate
-from kbedit.language import edits
 from kbedit.language.document import Entry
 
 
@@ -70,6 +69,7 @@ class StatementsPanel(ListingPanel[Entry]):
         noun, action = self._noun, partial(local_action, self.table)
         self.add_button = self._button(action(f"Add {noun}…", self._add, icon="add"))
         edit = action(f"Edit {noun}…", self._edit, "Return", "Enter", icon="edit")
+        action("Edit in place", self._edit_cell, "F2")
         action("Switch on or off", self._switch, "Space")
         action("Log a success", partial(self._log, True), "+", "=", icon="success")
         action("Log a failure", partial(self._log, False), "-", icon="failure")
@@ -94,6 +94,13 @@ class StatementsPanel(ListingPanel[Entry]):
     def _edit(self) -> None:
         self._form(self.session, self, self.selected()[0]).open()
 
+    def _edit_cell(self) -> None:
+        index = self.table.currentIndex()
+        if Qt.ItemFlag.ItemIsEditable not in index.flags():
+            index = index.siblingAtColumn(WORDING)
+        self.table.setCurrentIndex(index)
+        self.table.edit(index)
+
     def _reveal(self) -> None:
         self.session.reveal(self.selected()[0])
 
@@ -103,8 +110,7 @@ class StatementsPanel(ListingPanel[Entry]):
 
     def _delete(self) -> None:
         entries, row = self.selected(), self.table.currentIndex().row()
-        what = entries[0].statement if len(entries) == 1 else counted(len(entries), self._noun)
-        self.session.edit(edits.remove(self.session.document, entries), f"Delete {what}")
+        delete_statements(self.session, entries, self._noun)
         if rows := self.listing.rowCount():
             self.choose(self.listing.item(min(max(row, 0), rows - 1)))
 
@@ -130,6 +136,8 @@ class StatementsPanel(ListingPanel[Entry]):
                 editor.setText(typed)
             self.error.setText(f"{cause}. Esc keeps the old text.")
             self.error.show()
+            self.column.activate()  # the message takes its room from the table's last rows
+            self.table.scrollTo(index)
 
         QTimer.singleShot(0, self, reopen)
 
