@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QStyleOptionViewItem
 
 from kbedit.gui.forms.statement_form import FactForm, RuleForm
 from kbedit.gui.panels.statements.listing import FAILURE, NAME, ON, RANGE, TRIALS, WORDING
@@ -213,3 +214,19 @@ def test_a_form_doubts_a_likely_typo_but_allows_it(window):
     assert form.confirm.isEnabled()
     retype(form.fact, "anim\t(Sam)")
     assert (form.fact.text(), form.doubt.text()) == ("animal(Sam)", "")
+
+
+def test_the_form_explains_why_its_count_is_not_the_tables(window):
+    rules = window.show_panel("rules")
+    click_cell(rules.table, 0, WORDING)
+    press(rules.table, "Return")
+    assert window.findChild(RuleForm).strength.meaning.text().endswith("Its log adds 1 trial.")
+
+
+def test_a_long_name_is_folded_and_keeps_its_ending(open_window):
+    table = open_window("dead_and_low: a -> b\n").show_panel("rules").table
+    index, option = table.model().index(0, NAME), QStyleOptionViewItem()
+    option.initFrom(table)
+    option.rect = table.visualRect(index)
+    table.itemDelegate().initStyleOption(option, index)
+    assert option.text.split() in (["dead_", "and_low"], ["dead_and_", "low"])

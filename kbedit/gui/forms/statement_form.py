@@ -29,7 +29,8 @@ from kbedit.gui.session import Session
 from kbedit.gui.theme import code_font
 from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.language.document import Entry
-from kbedit.language.statements import CERTAIN, Fact, Rule, show_conditions
+from kbedit.language.index import Role
+from kbedit.language.statements import CERTAIN, Fact, Rule, Trial, show_conditions
 from kbedit.language.terms import show_term
 from kbedit.language.typos import likely_meanings
 
@@ -47,6 +48,8 @@ class StatementForm(QDialog):
         self._entry = entry
         self._vocabulary = LiveVocabulary(session, self)
         old = entry.statement if entry and isinstance(entry.statement, Fact | Rule) else None
+        citing = session.document.linked(Role.CITES, old.name) if old and old.name else []
+        self._logged = sum(isinstance(other.statement, Trial) for other in citing)
         self.setWindowTitle(f"{'Edit' if entry else 'Add'} {NOUNS[self.kind]}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(580)
@@ -120,7 +123,8 @@ class StatementForm(QDialog):
         self._verdict.setCurrentWidget(self.error_line if cause else self.result_line)
         self.confirm.setEnabled(statement is not None)
         self.doubt.setText(self._likely_typo(statement) if statement else "")
-        self.strength.describe(statement.strength if statement else None, self._session.settings)
+        strength = statement.strength if statement else None
+        self.strength.describe(strength, self._session.settings, self._logged)
         return statement
 
     def _likely_typo(self, statement: Fact | Rule) -> str:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QSpinBox, QWidget
 
 from kbedit.belief.ranges import Range
-from kbedit.explain.wording import short_range
+from kbedit.explain.wording import counted, short_range
 from kbedit.gui.panel import plain_label
 from kbedit.gui.widgets.settings_bar import ProbabilityBox
 from kbedit.language.settings import Settings
@@ -54,11 +54,12 @@ class StrengthEditor(QWidget):
             counts if self.has_counts.isChecked() else None,
         )
 
-    def describe(self, strength: Strength | None, settings: Settings) -> None:
+    def describe(self, strength: Strength | None, settings: Settings, logged: int) -> None:
         """Say what the strength comes to. It is None until the statement is whole and sound."""
         if strength and strength.counts:
             given = strength.range_after(*strength.counts, settings.g, settings.method)
             text = f"{strength} gives {short_range(given)} at g = {show_number(settings.g)}."
+            text += f" Its log adds {counted(logged, 'trial')}." if logged else ""
         else:
             is_certain = (strength or self.strength()) == CERTAIN
             text = "With neither, it is certain." if is_certain else ""

@@ -75,6 +75,7 @@ class ChangesPanel(Panel):
         top.addSpacing(12)
         top.addWidget(self.summary, 3)
         top.addWidget(self.plot_title, 2)
+        top.addSpacing(6)
         self.plot_title.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.column.addLayout(top)
         self._no_changes = plain_label(role="hint")

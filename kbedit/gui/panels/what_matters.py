@@ -51,8 +51,9 @@ class Ranking:
         for _, cells in rows:
             self.model.appendRow(cells)
         if not rows:
-            self.model.appendRow(nothing := QStandardItem(self._when_empty))
-            nothing.setEnabled(False)
+            nothing = QStandardItem(self._when_empty)
+            nothing.setEnabled(False)  # before it is added, or the change would pass for a tick
+            self.model.appendRow(nothing)
             self.table.setSpan(0, 0, 1, self.model.columnCount())
         if chosen in self.subjects:
             self.table.setCurrentIndex(self.model.index(self.subjects.index(chosen), 0))

@@ -10,6 +10,7 @@ from kbedit.gui.session import Session
 from kbedit.gui.text.whole_text import edit_everywhere, read_everything
 from kbedit.gui.theme import code_font
 from kbedit.language.renaming import Symbol, rename
+from kbedit.language.terms import Atom
 from kbedit.language.tokens import Kind, tokenize
 from kbedit.language.vocabulary import Vocabulary
 
@@ -70,4 +71,12 @@ class RenameDialog(QDialog):
         if refusal:
             self.note.setText(f"Not renamed: {refusal}.")
         else:
+            if chosen := self._session.chosen_atom:
+                self._session.choose_atom(_renamed(chosen, self._symbol, self._new_name()))
             self.accept()
+
+
+def _renamed(atom: Atom, old: Symbol, new: str) -> Atom:
+    if old == ("predicate", atom.predicate):
+        return Atom(new, atom.args)
+    return Atom(atom.predicate, tuple(new if old == ("individual", a) else a for a in atom.args))

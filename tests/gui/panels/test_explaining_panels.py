@@ -105,6 +105,11 @@ def test_an_empty_ranking_says_so(open_panel, settle):
     assert panel.trials.table.columnSpan(0, 0) == 1
 
 
+def test_an_atom_with_no_sources_says_so(open_panel):
+    panel = open_panel(WhatMattersPanel, "a\n", "b")
+    assert column(panel.sources.table, 0) == ["Nothing bears on it."]
+
+
 def test_an_overdue_answer_is_veiled_and_a_cancelled_one_is_not_shown(open_panel, qtbot):
     panel = open_panel(WhyPanel, TWEETY, "flies(Tweety)")
     session, release = panel.session, threading.Event()

@@ -243,3 +243,17 @@ def test_selected_statements_are_switched_off_and_on(open_text, qtbot):
     view.go_to(1)
     qtbot.keyClick(view, Qt.Key_Slash, CTRL)
     assert window.session.document.text == "a\n# note\n#off: b\nc\n"
+
+
+@pytest.mark.parametrize(
+    ("place", "chosen"),
+    [((1, 7), "flies(new)"), ((3, 1), "new(Tweety)"), ((1, 1), "flies(Tweety)")],
+)
+def test_the_chosen_belief_follows_a_rename(open_text, qtbot, place, chosen):
+    window, panel, view = open_text()
+    window.session.choose_atom(parse_literal("flies(Tweety)").atom)
+    view.go_to(*place)
+    qtbot.keyClick(view, Qt.Key_F2)
+    qtbot.keyClicks(name := panel.findChild(RenameDialog).name, "new")
+    qtbot.keyClick(name, Qt.Key_Return)
+    assert str(window.session.chosen_atom) == chosen
