@@ -49,7 +49,9 @@ def test_arrow_keys_bring_paragraphs_in_and_out(present):
 def test_nothing_done_on_stage_changes_the_file(present, qtbot):
     window, panel, press = present("a\nr: a -> b 0 of 0\n")
     session = window.session
+    press(Qt.Key_Escape)
     session.edit(edits.add(session.document, "c"), "Add")
+    qtbot.keyClick(window, Qt.Key_F5)
     press(Qt.Key_Plus)
     assert panel.stage.belief(Atom("b")).low == pytest.approx(0.2065, abs=5e-4)
     qtbot.keyClick(panel.settings_bar.fractions["g"].slider, Qt.Key_End)
@@ -105,3 +107,10 @@ def test_tests_mistakes_and_switched_off_lines_stay_off_stage():
     text = "# Title\n\n \n# One\n# two\na\n#off: b\nbad(\n\n# Checks\nexpect a [1, 1]\n"
     found = [(p.caption, [e.text for e in p.entries]) for p in paragraphs(Document(text))]
     assert found == [("Title", []), ("One\ntwo", ["a\n"])]
+
+
+def test_the_type_stays_large_when_the_theme_changes(present):
+    window, panel, _ = present()
+    window.menus.named["Dark"].trigger()
+    for widget in (panel.caption, panel.beliefs.table):
+        assert widget.font().pointSizeF() > 1.3 * QApplication.font().pointSizeF()

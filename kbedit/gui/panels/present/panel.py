@@ -112,7 +112,9 @@ class PresentPanel(Panel):
         self._show_paragraph()
 
     def restyle(self) -> None:
-        """The parts follow the theme themselves, and the lecture keeps its place."""
+        """A new style sheet resets the fonts. No refresh, so that the lecture keeps its place."""
+        if self._scale:
+            self._enlarge(QApplication.font().pointSizeF() * self._scale)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
