@@ -96,7 +96,8 @@ def pysdd(script):
 
 
 def bases():
-    ostriches = "".join(f"bird(b{n})\nostrich(b{n}) [0.6, 1]\n" for n in range(1000))
+    # Each with its own chance, or they would share one computation.
+    ostriches = "".join(f"bird(b{n})\nostrich(b{n}) [0.6{n:03}, 1]\n" for n in range(1000))
     rules = (
         "bird(?x) -> flies(?x) [0.9, 0.98]\nostrich(?x) -> not flies(?x)\nostrich(?x) -> bird(?x)"
     )

@@ -35,7 +35,7 @@ _MARKS = {
     "conflict": ("conflict", "warning"),
 }
 _EMPTY = {
-    "All": "Nothing is believed yet. Add a fact, and what follows from it appears here.",
+    "All": "Nothing is believed yet. Facts, and what follows from them, appear here.",
     "Moved": "The last edit moved no belief.",
     "Marked": "No belief is in conflict, contradicted, estimated or cut off.",
 }

@@ -125,7 +125,7 @@ class GraphPanel(GoalPanel):
 
     def _draw(self, diagram: Diagram) -> None:
         is_empty = not diagram.graph
-        self.show_hint("Add a fact or a rule, and it is drawn here." if is_empty else None)
+        self.show_hint("Facts and rules are drawn here, once there are some." if is_empty else None)
         self.save.setEnabled(not is_empty)
         self.title.setText(diagram.title)
         self.view.show_diagram(diagram, self.session.settings.tag)
