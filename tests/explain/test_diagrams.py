@@ -95,6 +95,8 @@ def test_thousands_of_supports_are_grouped_but_the_lone_dissenter_shows():
     diagram = drawn(base, "goal")
     assert len(diagram.graph) == 10
     assert {("no", "against", "goal"), ("4,997 more", "for", "goal")} < edges(diagram)
+    more = drawn(base, "goal", Unfolding().toggled(titled(diagram, "4,997 more")))
+    assert ("4,985 more", "for", "goal") in edges(more)
 
 
 def test_a_lone_fact_and_a_self_loop():

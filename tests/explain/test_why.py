@@ -64,8 +64,8 @@ def random_base(rng):
 
 
 def test_the_arithmetic_of_random_bases_adds_up():
-    reasoners = [reasoner_for(random_base(random.Random(seed))) for seed in range(50)]
-    assert sum(check_by_hand(r, atom) for r in reasoners for atom in r.beliefs()) > 200
+    reasoners = [reasoner_for(random_base(random.Random(seed))) for seed in range(120)]
+    assert sum(check_by_hand(r, atom) for r in reasoners for atom in r.beliefs()) > 500
 
 
 def test_a_clash_shows_its_conflict():
@@ -299,7 +299,7 @@ def test_a_misspelt_atom_gets_a_suggestion():
     [
         (DIAMONDS, "d40", "To go further, ask why of"),
         (WIDE, "goal", "1 − (1 − 0.001)^5000 = 0.9933"),
-        ("p0\n" + "".join(f"p{n} -> p{n + 1}\n" for n in range(2000)), "p2000", "p1990"),
+        ("p0\n" + "".join(f"p{n} -> p{n + 1}\n" for n in range(10_000)), "p10000", "p9990"),
     ],
     ids=["diamonds", "wide", "chain"],
 )

@@ -58,6 +58,7 @@ class Tour:
 
 def test_the_ostrich_fact_is_one_click_away(open_window, settle):
     window = open_window(sample="tweety.kb")
+    assert window.workspace.docks["facts"].in_sight
     facts = window.workspace.docks["facts"].panel.table
     assert facts.isVisible()
     row = column(facts, WORDING).index("ostrich(Tweety)")
