@@ -46,20 +46,24 @@ def read_bytes(path: FilePath) -> bytes:
     return data
 
 
-def read_document(path: FilePath, progress: Progress = quietly) -> Document:
-    """Raises OSError, or KBError if the file is not text. Bad lines stay in the document."""
+def read_text(path: FilePath) -> tuple[str, bool]:
+    """And whether it has UTF-8's byte order mark. Raises OSError, or KBError if it is not text."""
     with naming_file(path):
         data = read_bytes(path)
-        text = decode(data)
+        return decode(data).removeprefix(BYTE_ORDER_MARK), data.startswith(codecs.BOM_UTF8)
+
+
+def read_document(path: FilePath, progress: Progress = quietly) -> Document:
+    """Raises as `read_text` does. Bad lines stay in the document."""
+    text, has_mark = read_text(path)
     document = Document(text, progress)
-    document.has_byte_order_mark = data.startswith(codecs.BOM_UTF8)
+    document.has_byte_order_mark = has_mark
     return document
 
 
 def save_document(document: Document, path: FilePath) -> None:
-    mark = BYTE_ORDER_MARK if document.has_byte_order_mark else ""
     # Half a surrogate pair can be pasted in. It is no character, and must not prevent a save.
-    write_atomically(path, (mark + document.text).encode("utf-8", "backslashreplace"))
+    write_atomically(path, document.marked_text.encode("utf-8", "backslashreplace"))
 
 
 def write_atomically(path: FilePath, data: bytes | str) -> None:

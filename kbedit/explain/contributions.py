@@ -118,14 +118,14 @@ def _silencing(support: Support) -> Iterator[Line]:
 
 
 def _giving(support: Support) -> str:
-    strength = support.strength
+    share_for, share_against = support.strength.evidence
     if support.covered:
         return f"It is a counted rate, {support.strength}, and joins the cover."
     sides = []
     others = [chance for _, chance in support.alternatives]
     for side, share, given, needs in (
-        ("for", strength.low, support.c, others),
-        ("against", 1 - strength.high, support.d, []),
+        ("for", share_for, support.c, others),
+        ("against", share_against, support.d, []),
     ):
         factors = [value for value in (support.heard, *needs) if value < 1] + [share]
         shows_working = len(factors) > 1 and _same(prod(factors), given)

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QFileDialog, QProgressDialog, QWidget
 
-from kbedit.files import read_document, save_document, write_atomically
+from kbedit.files import read_document, read_text, save_document, write_atomically
 from kbedit.formats.csv_export import beliefs_csv, trials_csv
 from kbedit.formats.grid import TABLE_SUFFIXES
 from kbedit.formats.importing import SUFFIXES, import_file
@@ -28,6 +29,8 @@ from kbedit.resources import SAMPLES
 
 _SECONDS_WORTH_WAITING = 0.05
 _MILLISECONDS_BEFORE_PROGRESS = 300
+T = TypeVar("T")
+
 _UNTITLED = "untitled.kb"
 
 
@@ -129,9 +132,7 @@ class FileCommands(QObject):
         opened = partial(self._adopt, name=path.name, path=path, stamp=stamp_of(path))
         self._read(path.name, partial(read_document, path), opened)
 
-    def _read(
-        self, name: str, read: Callable[[Progress], Document], then: Callable[[Document], None]
-    ) -> None:
+    def _read(self, name: str, read: Callable[[Progress], T], then: Callable[[T], None]) -> None:
         self._reader.close()
         self._reader.start(Job(read, then, partial(self._report, f"Could not open {name}.")))
         if self._reader.collect(_SECONDS_WORTH_WAITING):
@@ -220,17 +221,18 @@ class FileCommands(QObject):
             == Button.Discard
         ):
             take = partial(self._take_from_disk, path, stamp_of(path))
-            self._read(path.name, partial(read_document, path), take)
+            self._read(path.name, lambda _: read_text(path), take)
 
-    def _take_from_disk(self, path: Path, stamp: Stamp, on_disk: Document) -> None:
+    def _take_from_disk(self, path: Path, stamp: Stamp, on_disk: tuple[str, bool]) -> None:
         """As an edit, so that the panels stay where they were and show what it moved."""
+        text, has_mark = on_disk
 
         def taken(_: object) -> None:
-            self._session.document.has_byte_order_mark = on_disk.has_byte_order_mark
+            self._session.document.has_byte_order_mark = has_mark
             self._belong_to(path.name, path, stamp)
             self._session.mark_saved(path)
 
-        replace = partial(edits.replace_text, text=on_disk.text)
+        replace = partial(edits.replace_text, text=text)
         edit_everywhere(self._session, replace, f"Reload {path.name}", taken)
 
     def _keep_mine(self) -> None:
@@ -256,7 +258,6 @@ class FileCommands(QObject):
     def _restore(self, draft: Draft) -> None:
         def restored(document: Document) -> None:
             self._recovery.adopt(draft)
-            document.has_byte_order_mark = draft.has_byte_order_mark
             self._adopt(document, draft.name, draft.path, draft.stamp, saved=False)
             self._offer_draft()
 

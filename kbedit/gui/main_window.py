@@ -20,6 +20,7 @@ from kbedit.gui.start_page import StartPage
 from kbedit.gui.status_bar import StatusBar
 from kbedit.gui.widgets.banner import Banner
 from kbedit.gui.widgets.settings_bar import SettingsBar
+from kbedit.language.diagnostics import errors_among
 from kbedit.language.terms import Atom
 
 
@@ -137,7 +138,7 @@ class MainWindow(QMainWindow):
         """A base that opens with errors concludes less than its author meant, so say why."""
         session = self.session
         if self._is_unchecked and not session.history.steps:
-            if not any(found.severity == "error" for found in session.diagnostics):
+            if not errors_among(session.diagnostics):
                 return
             self.workspace.docks["problems"].raise_()
         self._is_unchecked = False

@@ -21,7 +21,6 @@ class Draft(NamedTuple):
     """Work left by a window that never closed. `lock` keeps other windows from claiming it."""
 
     text: str
-    has_byte_order_mark: bool
     name: str
     path: Path | None
     stamp: Stamp
@@ -40,12 +39,11 @@ def abandoned_drafts() -> Iterator[Draft]:
             continue
         try:
             kept = json.loads(copy.read_bytes())
-            text, path, stamp = kept["text"], kept["path"], kept["stamp"]
-            mark, name = kept["has_byte_order_mark"], kept["name"]
+            text, name, path, stamp = kept["text"], kept["name"], kept["path"], kept["stamp"]
         except (OSError, ValueError, KeyError, TypeError):
             lock.unlock()
             continue  # left where it is, for someone to look at
-        yield Draft(text, mark, name, path and Path(path), stamp and tuple(stamp), copy, lock)
+        yield Draft(text, name, path and Path(path), stamp and tuple(stamp), copy, lock)
 
 
 class Recovery(QObject):
@@ -87,8 +85,7 @@ class Recovery(QObject):
             return
         path = self._session.path
         kept = {
-            "text": self._session.document.text,
-            "has_byte_order_mark": self._session.document.has_byte_order_mark,
+            "text": self._session.document.marked_text,
             "name": self._name(),
             "path": path and str(path),
             "stamp": self._watch.stamp,

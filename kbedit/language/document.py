@@ -60,6 +60,11 @@ class Document:
         return text_of(self)
 
     @property
+    def marked_text(self) -> str:
+        """With its byte order mark, if it has one."""
+        return BYTE_ORDER_MARK * self.has_byte_order_mark + self.text
+
+    @property
     def line_count(self) -> int:
         return self.entries.line_count
 

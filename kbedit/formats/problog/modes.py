@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from kbedit.formats.problog.syntax import Node
+from kbedit.formats.problog.syntax import Node, head_and_body
 from kbedit.formats.problog.terms import name_of
 from kbedit.language.terms import Variable
+from kbedit.walks import reachable
 
 Position = tuple[str, int, int]  # a predicate, its arity and one of its arguments
 
@@ -15,29 +16,24 @@ class Modes:
         # An argument is open if a call gives it no value, or only passes on an open one.
         passes_on: defaultdict[Position | None, list[Position]] = defaultdict(list)
         for clause in clauses:
-            head, body = _head_and_body(clause)
+            head, body = _atom_and_goals(clause)
             in_head = {arg.text: at for at, arg in _variables(head) if arg.text != "_"}
             for position, name in _unbound_in_calls(body, set()) if body else ():
                 passes_on[in_head.get(name)].append(position)
             if (head.text, len(head.args)) == ("query", 1):
                 passes_on[None] += (position for position, _ in _variables(head.args[0]))
-        self._open: set[Position] = set()
-        waiting = passes_on.pop(None, [])
-        while waiting:
-            self._open.add(position := waiting.pop())
-            waiting += passes_on.pop(position, ())
+        self._open = set(reachable(passes_on[None], passes_on.__getitem__))
 
     def given(self, clause: Node) -> frozenset[Variable]:
         """The variables of the head that have a value before the body is read."""
-        arguments = _variables(_head_and_body(clause)[0])
+        arguments = _variables(_atom_and_goals(clause)[0])
         return frozenset(Variable(name_of(arg)) for at, arg in arguments if at not in self._open)
 
 
-def _head_and_body(clause: Node) -> tuple[Node, Node | None]:
+def _atom_and_goals(clause: Node) -> tuple[Node, Node | None]:
     if clause.is_operator("?-"):
         return clause, clause.args[0]
-    has_body = clause.is_operator(":-", "<-") and len(clause.args) == 2
-    head, body = (clause.args[0], clause.args[1]) if has_body else (clause, None)
+    head, body = head_and_body(clause)
     return head.args[1] if head.is_operator("::") else head, body
 
 

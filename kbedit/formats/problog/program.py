@@ -7,7 +7,7 @@ from dataclasses import replace
 from kbedit.belief.ranges import Range
 from kbedit.formats.problog.bodies import Branch, alternatives
 from kbedit.formats.problog.modes import Modes
-from kbedit.formats.problog.syntax import Node, Passage, parse_clause, passages
+from kbedit.formats.problog.syntax import Node, Passage, head_and_body, parse_clause, passages
 from kbedit.formats.problog.terms import Terms
 from kbedit.formats.refusal import Place, quoted
 from kbedit.formats.scanning import Token
@@ -81,10 +81,9 @@ class _Translator:
             raise clause.place.refuse(
                 f"the directive {clause.args[0].signature} cannot be imported"
             )
-        has_body = clause.is_operator(":-", "<-")
-        head_node = clause.args[0] if has_body else clause
+        head_node, body_node = head_and_body(clause)
         head, strength = self._head(head_node)
-        bodies = alternatives(clause.args[1]) if has_body else [[]]
+        bodies = alternatives(body_node) if body_node else [[]]
         given = self._modes.given(clause)
         branches = [Branch(self._terms, given).read(goals) for goals in bodies]
         branches = [branch for branch in branches if branch.possible]
@@ -155,7 +154,7 @@ class _Translator:
 
 
 def _is_query(clause: Node) -> bool:
-    head = clause.args[0] if clause.is_operator(":-", "<-") and len(clause.args) == 2 else clause
+    head, _ = head_and_body(clause)
     return clause.is_operator("?-") or (head.text, len(head.args)) == ("query", 1)
 
 

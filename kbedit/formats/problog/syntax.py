@@ -55,6 +55,11 @@ class Node(NamedTuple):
         return quoted(f"{self.text}/{len(self.args)}" if self.kind == "name" else self.text)
 
 
+def head_and_body(clause: Node) -> tuple[Node, Node | None]:
+    has_body = clause.is_operator(":-", "<-") and len(clause.args) == 2
+    return (clause.args[0], clause.args[1]) if has_body else (clause, None)
+
+
 class Passage(NamedTuple):
     """One clause's tokens, ending with its full stop, and the comments in it or after it on its
     last line. A comment that stands alone has no tokens."""

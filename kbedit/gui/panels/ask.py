@@ -241,11 +241,9 @@ class AskPanel(QueryPanel):
     def _outcome(self, step: Step) -> str:
         if step.skipped == "c1":
             return "skipped: weight under c1"
-        return (
-            f"skipped: {self.session.settings.tag} passed c2"
-            if step.skipped
-            else step.idle or "used"
-        )
+        if step.skipped:
+            return f"skipped: {self.session.settings.tag} passed c2"
+        return step.idle or "used"
 
     def _reveal(self, step: Step) -> None:
         if step.statement:
@@ -258,8 +256,6 @@ def _mark(answer: Answer) -> QIcon | None:
 
 
 def _step_icon(step: Step) -> QIcon:
-    return (
-        icon("cut", "warning")
-        if step.skipped
-        else icon("remove" if step.idle else "success", "muted")
-    )
+    if step.skipped:
+        return icon("cut", "warning")
+    return icon("remove" if step.idle else "success", "muted")

@@ -13,7 +13,7 @@ from kbedit.gui.session import Session
 from kbedit.gui.theme import code_font, icon
 from kbedit.gui.widgets.buttons import button_for, local_action
 from kbedit.gui.widgets.rows import Column, Rows
-from kbedit.language.diagnostics import Diagnostic
+from kbedit.language.diagnostics import Diagnostic, errors_among
 
 _LONGEST_QUOTE = 300
 _LONGEST_TITLE = 44
@@ -78,7 +78,7 @@ class ProblemsPanel(Panel):
         found = self.session.diagnostics
         if found is not self.rows.items:
             self.rows.show(found, min(max(self.rows.table.currentIndex().row(), 0), len(found) - 1))
-            errors = sum(diagnostic.severity == "error" for diagnostic in found)
+            errors = len(errors_among(found))
             summary = f"{counted(errors, 'error')}, {counted(len(found) - errors, 'warning')}."
             self.summary.setText(summary)
         self.rows.table.viewport().update()
