@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from kbedit.belief.ranges import Belief
     from kbedit.knowledge_base import KnowledgeBase, load, loads
-    from kbedit.language.diagnostics import Diagnostic, KBError
-    from kbedit.reasoning.accounts import Answer, Change
+    from kbedit.language.syntax.diagnostics import Diagnostic, KBError
+    from kbedit.reasoning.trace.records import Answer, Change
 
 __version__ = "0.1.0"
 __all__ = ["Answer", "Belief", "Change", "Diagnostic", "KBError", "KnowledgeBase", "load", "loads"]

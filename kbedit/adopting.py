@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from kbedit.language import edits
-from kbedit.language.canonical import canonical_key
-from kbedit.language.document import Document, Edit
-from kbedit.language.statements import Rule, Statement
-from kbedit.language.terms import Atom, Form, Literal
-from kbedit.reasoning.resolution.deriving import DerivedRule
+from kbedit.language.document.document import Document, Edit
+from kbedit.language.syntax.canonical import canonical_key
+from kbedit.language.syntax.statements import Rule, Statement
+from kbedit.language.syntax.terms import Atom, Form, Literal
+from kbedit.reasoning.search.resolution.deriving import DerivedRule
 
 
 def adopted_forms(statements: Iterable[Statement]) -> set[str]:

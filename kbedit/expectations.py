@@ -5,17 +5,17 @@ from dataclasses import replace
 
 from kbedit.bayes.errors import ModelError
 from kbedit.belief.ranges import Range, show_probability
-from kbedit.language.diagnostics import Fix, Problem
-from kbedit.language.model_statements import ExpectProbability, Query
-from kbedit.language.statements import (
+from kbedit.language.syntax.diagnostics import Fix, Problem
+from kbedit.language.syntax.model_statements import ExpectProbability, Query
+from kbedit.language.syntax.statements import (
     Expectation,
     ExpectContradiction,
     ExpectRange,
     ExpectTag,
     Statement,
 )
-from kbedit.language.terms import Constant
-from kbedit.reasoning.readings import belief_in
+from kbedit.language.syntax.terms import Constant
+from kbedit.reasoning.defeat.readings import belief_in
 from kbedit.reasoning.reasoner import Reasoner
 
 TOLERANCE = 0.0005

@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from kbedit import limits
-from kbedit.language.diagnostics import naming_file, refusal
-from kbedit.language.document import BYTE_ORDER_MARK, Document
+from kbedit.language.document.document import BYTE_ORDER_MARK, Document
+from kbedit.language.syntax.diagnostics import naming_file, refusal
 from kbedit.progress import Progress, quietly
 
 FilePath = str | os.PathLike[str]

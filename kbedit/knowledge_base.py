@@ -10,19 +10,24 @@ from kbedit.belief.ranges import Belief
 from kbedit.expectations import failed_expectations, probability, unexpected_contradictions
 from kbedit.files import FilePath, read_document, save_document
 from kbedit.language import edits
-from kbedit.language.diagnostics import Diagnostic, KBError, errors_among, refusal
-from kbedit.language.document import Document, Edit, Entry
-from kbedit.language.index import Role
-from kbedit.language.parser import parse_literal, parse_query, parse_setting, parse_statement
-from kbedit.language.settings import Settings
-from kbedit.language.statements import Fact, Rule, Setting, Statement, Trial
-from kbedit.language.terms import Atom, Constant, Literal, sorted_atoms
+from kbedit.language.document.document import Document, Edit, Entry
+from kbedit.language.document.index import Role
+from kbedit.language.parsing.parser import (
+    parse_literal,
+    parse_query,
+    parse_setting,
+    parse_statement,
+)
+from kbedit.language.syntax.diagnostics import Diagnostic, KBError, errors_among, refusal
+from kbedit.language.syntax.settings import Settings
+from kbedit.language.syntax.statements import Fact, Rule, Setting, Statement, Trial
+from kbedit.language.syntax.terms import Atom, Constant, Literal, sorted_atoms
 from kbedit.progress import Progress, quietly
-from kbedit.reasoning.accounts import Answer, Change
-from kbedit.reasoning.readings import belief_in
+from kbedit.reasoning.defeat.readings import belief_in
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.resolution.answering import ask_by_resolution
-from kbedit.reasoning.resolution.deriving import Derivation, DerivedRule, derive_rules
+from kbedit.reasoning.search.resolution.answering import ask_by_resolution
+from kbedit.reasoning.search.resolution.deriving import Derivation, DerivedRule, derive_rules
+from kbedit.reasoning.trace.records import Answer, Change
 
 Goal = str | Atom | Literal
 
@@ -118,7 +123,9 @@ class KnowledgeBase:
 
     def why(self, goal: Goal) -> str:
         """The support for a belief, with its arithmetic; or what is missing."""
-        from kbedit.explain.why import why  # most programs never need it, and it is slow to import
+        from kbedit.explain.text.why import (
+            why,  # most programs never need it, and it is slow to import
+        )
 
         return str(why(self.reasoner, _ground(goal)))
 

@@ -13,10 +13,10 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from kbedit.gui.main_window import MainWindow
-from kbedit.gui.theme import theme
+from kbedit.gui.views.main_window import MainWindow
+from kbedit.gui.widgets.theme import theme
 from kbedit.language import edits
-from kbedit.language.parser import parse_literal, parse_statement
+from kbedit.language.parsing.parser import parse_literal, parse_statement
 from kbedit.resources import SAMPLES
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"

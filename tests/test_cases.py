@@ -6,8 +6,8 @@ import pytest
 
 import kbedit
 from kbedit.expectations import failed_expectations
-from kbedit.language.statements import Expectation
-from kbedit.language.terms import Literal
+from kbedit.language.syntax.statements import Expectation
+from kbedit.language.syntax.terms import Literal
 from kbedit.reasoning.reasoner import Reasoner
 
 CASES = Path(__file__).parent / "cases"

@@ -4,7 +4,7 @@ import kbedit
 from kbedit.belief.ranges import Belief
 from kbedit.expectations import failed_expectations
 from kbedit.language import edits
-from kbedit.language.parser import parse_statement
+from kbedit.language.parsing.parser import parse_statement
 
 BASE = """\
 p [0.3, 0.8]

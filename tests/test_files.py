@@ -11,8 +11,8 @@ import pytest
 from kbedit import limits
 from kbedit.files import decode, read_document, save_document, write_atomically
 from kbedit.language import edits
-from kbedit.language.diagnostics import KBError
-from kbedit.language.document import Document
+from kbedit.language.document.document import Document
+from kbedit.language.syntax.diagnostics import KBError
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions and limits")
 

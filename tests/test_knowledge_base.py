@@ -222,7 +222,7 @@ def test_a_fact_that_closes_a_ground_loop_is_refused():
 
 
 def test_facts_that_take_a_join_past_the_limit_are_refused(monkeypatch):
-    monkeypatch.setattr("kbedit.reasoning.network.MAX_INSTANCES", 200)
+    monkeypatch.setattr("kbedit.reasoning.grounding.network.MAX_INSTANCES", 200)
     kb = kbedit.loads("p(0)\np(?x) & p(?y) -> q(?x, ?y)\n")
     with pytest.raises(kbedit.KBError, match="limit"):
         kb.tell([f"p({number})" for number in range(1, 50)])

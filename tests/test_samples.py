@@ -2,7 +2,7 @@ import pytest
 
 import kbedit
 from kbedit.language import edits
-from kbedit.language.statements import Rule
+from kbedit.language.syntax.statements import Rule
 from kbedit.resources import SAMPLES
 
 

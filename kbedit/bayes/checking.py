@@ -12,9 +12,9 @@ from kbedit.bayes.factors import Factor
 from kbedit.bayes.network import Block, Network, no_such_variable
 from kbedit.bayes.tables import distributions, rescaled, uniform_table
 from kbedit.bayes.values import Values, index_of, no_such_value, show_values
-from kbedit.language.diagnostics import Fix, Problem
-from kbedit.language.model_statements import Table, VariableDeclaration
-from kbedit.language.terms import show_term
+from kbedit.language.syntax.diagnostics import Fix, Problem
+from kbedit.language.syntax.model_statements import Table, VariableDeclaration
+from kbedit.language.syntax.terms import show_term
 from kbedit.limits import MAX_TABLE_VARIABLES
 from kbedit.walks import reachable
 

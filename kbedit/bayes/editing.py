@@ -18,13 +18,13 @@ from kbedit.bayes.network import Block, Network, variable_of
 from kbedit.bayes.tables import tidy, uniform_table
 from kbedit.bayes.values import Values, literal_for
 from kbedit.language import edits
-from kbedit.language.document import Document
-from kbedit.language.entries import Entry
-from kbedit.language.model_statements import Observation, Table, VariableDeclaration
-from kbedit.language.parser import parse_statement
-from kbedit.language.splicing import Edit
-from kbedit.language.statements import Statement
-from kbedit.language.terms import HAS_VALUE, Atom, Constant, Literal, show_term
+from kbedit.language.document.document import Document
+from kbedit.language.document.entries import Entry
+from kbedit.language.document.splicing import Edit
+from kbedit.language.parsing.parser import parse_statement
+from kbedit.language.syntax.model_statements import Observation, Table, VariableDeclaration
+from kbedit.language.syntax.statements import Statement
+from kbedit.language.syntax.terms import HAS_VALUE, Atom, Constant, Literal, show_term
 from kbedit.limits import MAX_TABLE_CELLS
 
 

@@ -12,8 +12,8 @@ from kbedit.bayes.formulas import variables_in, whole_variable
 from kbedit.bayes.model import Answer, Model
 from kbedit.bayes.network import Network
 from kbedit.bayes.posterior import IMPOSSIBLE_CONDITION
-from kbedit.language.model_statements import And, Formula, Not, Query
-from kbedit.language.terms import Atom
+from kbedit.language.syntax.model_statements import And, Formula, Not, Query
+from kbedit.language.syntax.terms import Atom
 from kbedit.limits import MAX_ENUMERATED_CELLS
 
 

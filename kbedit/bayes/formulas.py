@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from kbedit.bayes.network import Network, variable_of
-from kbedit.language.model_statements import And, Formula, Not, Query, is_boolean
-from kbedit.language.terms import Atom, Form, Literal
+from kbedit.language.syntax.model_statements import And, Formula, Not, Query, is_boolean
+from kbedit.language.syntax.terms import Atom, Form, Literal
 
 
 def as_formula(literal: Literal) -> Formula:

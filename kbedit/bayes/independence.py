@@ -16,7 +16,7 @@ from kbedit.bayes.network import Network
 from kbedit.bayes.posterior import Posterior
 from kbedit.bayes.values import literal_for
 from kbedit.belief.ranges import show_probability
-from kbedit.language.terms import show_term
+from kbedit.language.syntax.terms import show_term
 
 _RELATIVE_TOLERANCE = 1e-9
 

@@ -15,9 +15,9 @@ from kbedit.bayes.network import Network, variable_of
 from kbedit.bayes.posterior import Posterior
 from kbedit.bayes.values import Values
 from kbedit.belief.ranges import without_dust
-from kbedit.language.diagnostics import Fix, Problem
-from kbedit.language.model_statements import Formula, Observation, Query, is_boolean
-from kbedit.language.terms import HAS_VALUE, Atom, Constant
+from kbedit.language.syntax.diagnostics import Fix, Problem
+from kbedit.language.syntax.model_statements import Formula, Observation, Query, is_boolean
+from kbedit.language.syntax.terms import HAS_VALUE, Atom, Constant
 
 Answer = float | dict[Constant, float]
 

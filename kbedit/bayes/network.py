@@ -11,8 +11,8 @@ import networkx as nx
 from kbedit.bayes.errors import QueryError
 from kbedit.bayes.factors import Factor
 from kbedit.bayes.values import Values, index_of, no_such_value
-from kbedit.language.model_statements import Table, is_boolean
-from kbedit.language.terms import HAS_VALUE, Atom, show_term
+from kbedit.language.syntax.model_statements import Table, is_boolean
+from kbedit.language.syntax.terms import HAS_VALUE, Atom, show_term
 from kbedit.walks import reachable
 
 

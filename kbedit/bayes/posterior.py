@@ -12,8 +12,8 @@ from kbedit.bayes.factors import Array, Factor
 from kbedit.bayes.formulas import conjuncts, variables_in
 from kbedit.bayes.junction_tree import JunctionTree
 from kbedit.bayes.network import Network
-from kbedit.language.model_statements import And, Formula, Not
-from kbedit.language.terms import Atom
+from kbedit.language.syntax.model_statements import And, Formula, Not
+from kbedit.language.syntax.terms import Atom
 from kbedit.limits import MAX_MODEL_CELLS, MAX_TABLE_VARIABLES
 
 IMPOSSIBLE_CONDITION = "the condition has probability zero, so the query has no answer"

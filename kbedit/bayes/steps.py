@@ -12,8 +12,8 @@ from kbedit.bayes.model import Answer, Model
 from kbedit.bayes.network import Network
 from kbedit.bayes.posterior import Posterior
 from kbedit.belief.ranges import show_probability
-from kbedit.language.model_statements import Formula, Query, show_value
-from kbedit.language.terms import Atom, show_term
+from kbedit.language.syntax.model_statements import Formula, Query, show_value
+from kbedit.language.syntax.terms import Atom, show_term
 
 _MOST_WORLDS = 100_000
 _MOST_CELLS = 32

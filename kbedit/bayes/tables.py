@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from kbedit.bayes.values import Values
-from kbedit.language.model_statements import Table
+from kbedit.language.syntax.model_statements import Table
 
 
 def tidy(number: float) -> float:

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from kbedit.language.model_statements import BOOLEAN, is_boolean, show_value
-from kbedit.language.terms import HAS_VALUE, Atom, Constant, Form, Literal, Term, show_term
+from kbedit.language.syntax.model_statements import BOOLEAN, is_boolean, show_value
+from kbedit.language.syntax.terms import HAS_VALUE, Atom, Constant, Form, Literal, Term, show_term
 
 Values = tuple[Constant, ...]
 

@@ -12,14 +12,14 @@ from kbedit.cli.options import add_base_arguments, add_json_option, parse_argume
 from kbedit.cli.output import print_json, print_lines, print_notes
 from kbedit.collector import collector_paused
 from kbedit.explain.wording import bindings_text
-from kbedit.language.parser import parse_literal
-from kbedit.language.terms import Literal
-from kbedit.language.vocabulary import Vocabulary
+from kbedit.language.parsing.parser import parse_literal
+from kbedit.language.syntax.terms import Literal
+from kbedit.language.syntax.vocabulary import Vocabulary
 from kbedit.progress import Cancelled
-from kbedit.reasoning.accounts import Answer, Step
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.resolution.answering import ask_by_resolution, resolution_would_help
+from kbedit.reasoning.search.resolution.answering import ask_by_resolution, resolution_would_help
+from kbedit.reasoning.trace.records import Answer, Step
 
 # Trying resolution chains forward over the whole base, which can be too dear for a mere hint.
 SECONDS_FOR_A_HINT = 1.0

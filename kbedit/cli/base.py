@@ -10,7 +10,10 @@ from kbedit.cli.options import given_settings
 from kbedit.cli.output import print_diagnostics, progress
 from kbedit.files import read_document
 from kbedit.language import edits
-from kbedit.language.diagnostics import (
+from kbedit.language.checks.several_files import diagnostics_together
+from kbedit.language.document.document import Document
+from kbedit.language.document.index import Role
+from kbedit.language.syntax.diagnostics import (
     Diagnostic,
     KBError,
     Problem,
@@ -18,10 +21,7 @@ from kbedit.language.diagnostics import (
     naming_file,
     refusal,
 )
-from kbedit.language.document import Document
-from kbedit.language.index import Role
-from kbedit.language.settings import KEYS
-from kbedit.language.several_files import diagnostics_together
+from kbedit.language.syntax.settings import KEYS
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.reasoner import Reasoner
 

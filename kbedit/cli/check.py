@@ -11,8 +11,8 @@ from kbedit.cli.options import add_base_options, given_settings
 from kbedit.cli.output import print_diagnostics, print_lines, print_os_error
 from kbedit.expectations import failed_expectations, unexpected_contradictions
 from kbedit.explain.wording import counted
-from kbedit.language.diagnostics import KBError, errors_among
-from kbedit.language.statements import Expectation
+from kbedit.language.syntax.diagnostics import KBError, errors_among
+from kbedit.language.syntax.statements import Expectation
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -5,10 +5,10 @@ from collections.abc import Collection
 
 from kbedit.cli.options import parse_argument
 from kbedit.explain.wording import counted
-from kbedit.language.parser import parse_literal
-from kbedit.language.terms import HAS_VALUE, Atom, Literal, show_term
-from kbedit.language.typos import likely_meanings
-from kbedit.language.vocabulary import Vocabulary
+from kbedit.language.checks.typos import likely_meanings
+from kbedit.language.parsing.parser import parse_literal
+from kbedit.language.syntax.terms import HAS_VALUE, Atom, Literal, show_term
+from kbedit.language.syntax.vocabulary import Vocabulary
 
 
 def add_goal_argument(parser: argparse.ArgumentParser, without: str = "") -> None:

@@ -8,12 +8,12 @@ from kbedit.cli.display import QT_LIBRARIES, library_advice
 from kbedit.cli.goal import add_goal_argument, goal_slip, ground_goal
 from kbedit.cli.options import add_base_arguments
 from kbedit.cli.output import print_notes
-from kbedit.explain.base_graph import base_graph
-from kbedit.explain.diagram import FILE_KINDS, Diagram
-from kbedit.explain.dot import to_dot
+from kbedit.explain.graphs.base_graph import base_graph
+from kbedit.explain.graphs.diagram import FILE_KINDS, Diagram
+from kbedit.explain.graphs.dot import to_dot
 from kbedit.explain.support_graph import Unfolding, support_graph
 from kbedit.files import write_atomically
-from kbedit.language.vocabulary import Vocabulary
+from kbedit.language.syntax.vocabulary import Vocabulary
 
 _ROOM = 120  # in nodes: a file can be zoomed, and cannot be clicked open
 

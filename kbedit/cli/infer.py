@@ -7,7 +7,7 @@ from kbedit.cli.belief_output import print_beliefs
 from kbedit.cli.options import add_base_arguments, add_json_option
 from kbedit.cli.output import print_notes
 from kbedit.collector import collector_paused
-from kbedit.language.terms import sorted_atoms
+from kbedit.language.syntax.terms import sorted_atoms
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -14,7 +14,7 @@ from kbedit.cli.output import (
     print_notes,
     print_os_error,
 )
-from kbedit.language.diagnostics import KBError
+from kbedit.language.syntax.diagnostics import KBError
 
 # name: (module in kbedit.cli, summary). Each module has `configure(parser)` and
 # `run(args) -> int`, and is imported only when its command is called, to keep start-up short.

@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from kbedit.language.diagnostics import KBError, naming_file
-from kbedit.language.parser import parse_setting
-from kbedit.language.settings import CHOICES, FRACTIONS, KEYS
+from kbedit.language.parsing.parser import parse_setting
+from kbedit.language.syntax.diagnostics import KBError, naming_file
+from kbedit.language.syntax.settings import CHOICES, FRACTIONS, KEYS
 
 T = TypeVar("T")
 

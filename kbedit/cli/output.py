@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import islice
 
 from kbedit.cli.progress_line import ProgressLine
-from kbedit.language.diagnostics import Diagnostic
+from kbedit.language.syntax.diagnostics import Diagnostic
 
 progress = ProgressLine()
 

@@ -12,9 +12,9 @@ from kbedit.belief.ranges import without_dust
 from kbedit.cli.base import load_base
 from kbedit.cli.options import add_base_arguments, add_json_option, parse_argument
 from kbedit.cli.output import print_json, print_lines, print_notes
-from kbedit.language.model_statements import BOOLEAN, Query
-from kbedit.language.parser import parse_query
-from kbedit.language.terms import Atom, Constant
+from kbedit.language.parsing.parser import parse_query
+from kbedit.language.syntax.model_statements import BOOLEAN, Query
+from kbedit.language.syntax.terms import Atom, Constant
 
 Report = tuple[list[str], dict[str, object]]  # as text and as JSON
 

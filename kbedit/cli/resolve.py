@@ -9,14 +9,14 @@ from kbedit.belief.ranges import without_dust
 from kbedit.cli.base import Base, load_base
 from kbedit.cli.options import add_base_arguments, add_json_option, parse_argument
 from kbedit.cli.output import print_json, print_lines, print_notes
-from kbedit.explain.derivations import derivation_lines
+from kbedit.explain.text.derivations import derivation_lines
 from kbedit.files import save_document
-from kbedit.language.canonical import canonical_key
-from kbedit.language.diagnostics import errors_among, naming_file, refusal
-from kbedit.language.parser import parse_statement
-from kbedit.language.statements import CERTAIN, Rule, Statement
+from kbedit.language.parsing.parser import parse_statement
+from kbedit.language.syntax.canonical import canonical_key
+from kbedit.language.syntax.diagnostics import errors_among, naming_file, refusal
+from kbedit.language.syntax.statements import CERTAIN, Rule, Statement
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.resolution.deriving import MOST_RULES, DerivedRule, derive_rules
+from kbedit.reasoning.search.resolution.deriving import MOST_RULES, DerivedRule, derive_rules
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

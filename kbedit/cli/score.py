@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from kbedit.belief.ranges import show_probability, without_dust
 from kbedit.cli.cases import add_base_and_cases, load_base_and_cases
 from kbedit.cli.output import aligned, print_json, print_lines, print_notes, progress
-from kbedit.explain.why import why
+from kbedit.explain.text.why import why
 from kbedit.explain.wording import counted
 from kbedit.formats.grid import error
-from kbedit.language.terms import Literal, show_term
+from kbedit.language.syntax.terms import Literal, show_term
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.tables.cases import CaseTable, show_cell
 from kbedit.tables.picking import pick_verdict

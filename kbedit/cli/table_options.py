@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from kbedit.cli.output import print_diagnostics, progress
-from kbedit.language.statements import Statement
+from kbedit.language.syntax.statements import Statement
 from kbedit.tables.cases import KINDS, CaseTable, Kind
 from kbedit.tables.options import DECIMALS, SEPARATORS, TableOptions
 from kbedit.tables.reading import read_table

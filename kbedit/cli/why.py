@@ -7,9 +7,9 @@ from kbedit.cli.base import load_inferred_base
 from kbedit.cli.goal import add_goal_argument, goal_slip, ground_goal
 from kbedit.cli.options import add_base_arguments
 from kbedit.cli.output import print_lines, print_notes
+from kbedit.explain.text.why import PAGE_LINES, why
 from kbedit.explain.what_matters import what_matters
-from kbedit.explain.why import PAGE_LINES, why
-from kbedit.language.vocabulary import Vocabulary
+from kbedit.language.syntax.vocabulary import Vocabulary
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from kbedit.belief.ranges import UNKNOWN, show_probability
-from kbedit.explain.chaining import Accounts, accounts_for
-from kbedit.explain.contributions import contribution_lines
-from kbedit.explain.diagram import (
+from kbedit.explain.analysis.chaining import Accounts, accounts_for
+from kbedit.explain.analysis.instances import silencers_of, unmet_exceptions
+from kbedit.explain.graphs.diagram import (
     PREMISE_EDGES,
     Diagram,
     EdgeKind,
@@ -17,12 +17,12 @@ from kbedit.explain.diagram import (
     belief_marks,
     statement_node,
 )
-from kbedit.explain.instances import silencers_of, unmet_exceptions
+from kbedit.explain.text.contributions import contribution_lines
 from kbedit.explain.wording import counted, figure, instance_text, short_name, short_range, verdict
-from kbedit.language.statements import CERTAIN, Rule
-from kbedit.language.terms import Atom, Literal
-from kbedit.reasoning.accounts import Account, Support
+from kbedit.language.syntax.statements import CERTAIN, Rule
+from kbedit.language.syntax.terms import Atom, Literal
 from kbedit.reasoning.reasoner import Reasoner
+from kbedit.reasoning.trace.records import Account, Support
 
 _SUPPORTS_SHOWN = 4  # of one atom, if the rest are enough to be worth a group
 _SMALLEST_GROUP = 3

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
-from kbedit.language.settings import Settings
-from kbedit.language.statements import Counts, Strength, Trial
+from kbedit.language.syntax.settings import Settings
+from kbedit.language.syntax.statements import Counts, Strength, Trial
 
 _SMOOTH = 100  # points enough for a curve to look smooth, however many trials it spans
 _SHORTEST_OUTLOOK = 10

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from kbedit.belief.ranges import Belief, Range, show_probability
 from kbedit.belief.trials import is_moderate, range_from_trials, trials_from_range
-from kbedit.explain.cone import Cone
+from kbedit.explain.analysis.dependencies import Cone
 from kbedit.explain.wording import Explanation, Line
-from kbedit.language.model_statements import Observation
-from kbedit.language.statements import Fact, Rule
-from kbedit.language.terms import Atom
+from kbedit.language.syntax.model_statements import Observation
+from kbedit.language.syntax.statements import Fact, Rule
+from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.slicing import statements_for
+from kbedit.reasoning.search.slicing import statements_for
 
 MORE_TRIALS = 20
 

@@ -6,8 +6,8 @@ from typing import Literal as OneOf
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Belief, Range, show_probability
-from kbedit.language.statements import Fact, Rule, Statement
-from kbedit.language.terms import (
+from kbedit.language.syntax.statements import Fact, Rule, Statement
+from kbedit.language.syntax.terms import (
     HAS_VALUE,
     Atom,
     Comparison,
@@ -17,7 +17,7 @@ from kbedit.language.terms import (
     Variable,
     show_term,
 )
-from kbedit.reasoning.accounts import Ground, Support
+from kbedit.reasoning.trace.records import Ground, Support
 
 _NAMES_LISTED = 5
 _DISPUTED = 0.5  # the conflict from which an undecided range is called a dispute

@@ -9,7 +9,7 @@ import numpy as np
 from kbedit.bayes.errors import ModelError
 from kbedit.bayes.network import Block, Network
 from kbedit.formats.refusal import quoted
-from kbedit.language.terms import Constant
+from kbedit.language.syntax.terms import Constant
 
 _BARE_WORD = re.compile(r"[\w.+<>=-]+(?:/[\w.+<>=-]+)*")
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from kbedit.belief.ranges import Belief, without_dust
-from kbedit.language.statements import Statement, Trial
-from kbedit.language.terms import Atom, sorted_atoms
+from kbedit.language.syntax.statements import Statement, Trial
+from kbedit.language.syntax.terms import Atom, sorted_atoms
 
 # Quotes do not stop a spreadsheet from running a formula, or from making a number, date or truth
 # value of 007, 1/2 or TRUE. A leading apostrophe does.

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from kbedit.files import decode, read_bytes
 from kbedit.formats.grid import Grid, Row, check_size, clean, error, warning
-from kbedit.language.diagnostics import naming_file
-from kbedit.language.lines import split_lines
+from kbedit.language.syntax.diagnostics import naming_file
+from kbedit.language.syntax.lines import split_lines
 from kbedit.progress import Progress, quietly
 
 # In order of preference: a comma is the likeliest to be part of a value.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from kbedit.language.diagnostics import Diagnostic, KBError
+from kbedit.language.syntax.diagnostics import Diagnostic, KBError
 from kbedit.limits import MAX_CASE_CELLS
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")

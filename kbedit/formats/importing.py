@@ -5,7 +5,7 @@ from pathlib import Path
 from kbedit.files import decode, read_bytes
 from kbedit.formats.refusal import quoted
 from kbedit.formats.writing import as_comment
-from kbedit.language.diagnostics import naming_file, refusal
+from kbedit.language.syntax.diagnostics import naming_file, refusal
 
 
 def _from_program(data: bytes) -> str:

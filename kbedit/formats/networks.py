@@ -10,10 +10,10 @@ from itertools import product
 from kbedit.bayes.checking import check_network
 from kbedit.formats.refusal import Place, quoted
 from kbedit.formats.writing import as_comment, verified_text
-from kbedit.language.diagnostics import KBError, refusal
-from kbedit.language.model_statements import Table, VariableDeclaration
-from kbedit.language.statements import Statement
-from kbedit.language.terms import Constant
+from kbedit.language.syntax.diagnostics import KBError, refusal
+from kbedit.language.syntax.model_statements import Table, VariableDeclaration
+from kbedit.language.syntax.statements import Statement
+from kbedit.language.syntax.terms import Constant
 from kbedit.limits import MAX_TABLE_CELLS
 
 Labels = tuple[str, ...]

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from kbedit.language.diagnostics import Diagnostic, KBError
+from kbedit.language.syntax.diagnostics import Diagnostic, KBError
 
 _LONGEST_QUOTE = 60
 

@@ -15,7 +15,7 @@ from python_calamine import (
 
 from kbedit.files import read_bytes
 from kbedit.formats.grid import Grid, Row, check_size, clean, error, warning
-from kbedit.language.diagnostics import naming_file
+from kbedit.language.syntax.diagnostics import naming_file
 from kbedit.limits import MAX_UNPACKED_WORKBOOK_BYTES
 from kbedit.progress import Progress, quietly
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Mapping
 
 from kbedit.formats.refusal import Place, quoted
-from kbedit.language.diagnostics import KBError
-from kbedit.language.document import Document
-from kbedit.language.parser import parse_statement
-from kbedit.language.statements import Statement
+from kbedit.language.document.document import Document
+from kbedit.language.parsing.parser import parse_statement
+from kbedit.language.syntax.diagnostics import KBError
+from kbedit.language.syntax.statements import Statement
 
 
 def as_comment(text: str) -> list[str]:

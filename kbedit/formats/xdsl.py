@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from kbedit.formats.networks import Labels, NetworkBuilder
 from kbedit.formats.refusal import quoted
 from kbedit.formats.xml_tree import Element
-from kbedit.language.diagnostics import KBError
+from kbedit.language.syntax.diagnostics import KBError
 
 
 def xdsl_to_kb(root: Element) -> str:

@@ -5,7 +5,7 @@ from xml.parsers import expat
 
 from kbedit.formats.networks import read_probability
 from kbedit.formats.refusal import Place, quoted
-from kbedit.language.diagnostics import refusal
+from kbedit.language.syntax.diagnostics import refusal
 
 
 @dataclass(slots=True, eq=False)

@@ -6,20 +6,20 @@ An edit is only built here: `Document.apply` makes it, and `Document.errors_from
 import datetime
 from collections.abc import Iterable, Mapping
 
-from kbedit.language.comments import with_comments_of
-from kbedit.language.diagnostics import Diagnostic, Fix
-from kbedit.language.document import Document
-from kbedit.language.entries import Entry, switched_off, switched_on
-from kbedit.language.index import Role
-from kbedit.language.lines import line_ending, split_lines, with_endings, without_ending
-from kbedit.language.naming import descriptive_name, unused_name
-from kbedit.language.parser import parse_setting
-from kbedit.language.settings import Settings
-from kbedit.language.spelling import quote
-from kbedit.language.splicing import Edit, Hunk, build_edit, lines_in
-from kbedit.language.statements import Fact, Rule, Statement, Trial
-from kbedit.language.terms import show_term
-from kbedit.language.tokens import code_tokens
+from kbedit.language.document.document import Document
+from kbedit.language.document.entries import Entry, switched_off, switched_on
+from kbedit.language.document.index import Role
+from kbedit.language.document.splicing import Edit, Hunk, build_edit, lines_in
+from kbedit.language.parsing.comments import with_comments_of
+from kbedit.language.parsing.parser import parse_setting
+from kbedit.language.parsing.tokens import code_tokens
+from kbedit.language.syntax.diagnostics import Diagnostic, Fix
+from kbedit.language.syntax.lines import line_ending, split_lines, with_endings, without_ending
+from kbedit.language.syntax.naming import descriptive_name, unused_name
+from kbedit.language.syntax.settings import Settings
+from kbedit.language.syntax.spelling import quote
+from kbedit.language.syntax.statements import Fact, Rule, Statement, Trial
+from kbedit.language.syntax.terms import show_term
 
 
 def add(document: Document, new: str | Statement | Iterable[Statement | str]) -> Edit:

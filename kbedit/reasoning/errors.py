@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kbedit.language.diagnostics import Problem
+from kbedit.language.syntax.diagnostics import Problem
 
 
 class ReasoningError(ValueError):

@@ -10,26 +10,26 @@ from typing import TYPE_CHECKING, Any
 
 from kbedit.belief.ranges import UNKNOWN, Belief, Range
 from kbedit.collector import collector_paused
-from kbedit.language.diagnostics import Problem
-from kbedit.language.settings import Settings
-from kbedit.language.statements import Fact, Rule, Statement
-from kbedit.language.terms import Atom, Literal
+from kbedit.language.syntax.diagnostics import Problem
+from kbedit.language.syntax.settings import Settings
+from kbedit.language.syntax.statements import Fact, Rule, Statement
+from kbedit.language.syntax.terms import Atom, Literal
 from kbedit.progress import Progress, quietly
-from kbedit.reasoning import complaints
-from kbedit.reasoning.accounts import Account, Answer, Change, Standing
-from kbedit.reasoning.adopted_rules import chance_of_any
-from kbedit.reasoning.backward import BackwardChainer
+from kbedit.reasoning import problems
+from kbedit.reasoning.defeat.precedence import Precedence
 from kbedit.reasoning.errors import ReasoningError
-from kbedit.reasoning.forward import ForwardChainer
-from kbedit.reasoning.inspection import account_of, empty_account
-from kbedit.reasoning.joins import TooManyInstances
-from kbedit.reasoning.laws import signature
+from kbedit.reasoning.evaluation.solver import BUDGET
+from kbedit.reasoning.grounding.joins import TooManyInstances
+from kbedit.reasoning.logic.unification import match
 from kbedit.reasoning.pacing import Pacer
-from kbedit.reasoning.precedence import Precedence
-from kbedit.reasoning.rulebook import Rulebook
-from kbedit.reasoning.slicing import statements_for
-from kbedit.reasoning.solver import BUDGET
-from kbedit.reasoning.unification import match
+from kbedit.reasoning.program.compiled_rules import signature
+from kbedit.reasoning.program.derived_rules import chance_of_any
+from kbedit.reasoning.program.rulebook import Rulebook
+from kbedit.reasoning.search.backward import BackwardChainer
+from kbedit.reasoning.search.forward import ForwardChainer
+from kbedit.reasoning.search.slicing import statements_for
+from kbedit.reasoning.trace.builder import account_of, empty_account
+from kbedit.reasoning.trace.records import Account, Answer, Change, Standing
 
 if TYPE_CHECKING:
     from kbedit.bayes.model import Model
@@ -146,8 +146,8 @@ class Reasoner:
         """The problems that can be found without grounding any rule."""
         if self._rule_problems is None:
             found = [
-                *complaints.priority_cycles(self.rulebook),
-                *complaints.suspect_overrides(self.rulebook, self.precedence),
+                *problems.priority_cycles(self.rulebook),
+                *problems.suspect_overrides(self.rulebook, self.precedence),
             ]
             self._rule_problems = sorted(found, key=lambda p: (str(p.statement), p.cause))
         return [*self._rule_problems, *(self.model.problems if self.model else ())]
@@ -156,14 +156,14 @@ class Reasoner:
         chainer = self.forward()
         found = [
             *self.static_problems(),
-            *map(complaints.too_many_instances, self.rulebook.refused),
+            *map(problems.too_many_instances, self.rulebook.refused),
         ]
         contradictions = nsmallest(
             _MOST_ATOMS_REPORTED, chainer.contradictions, key=lambda node: node.label
         )
         for node in contradictions:
-            found.append(complaints.contradiction(node, chainer.evaluator.workings(node).hearing))
-        return found + complaints.one_for_each_statement(chainer.loop_problems())
+            found.append(problems.contradiction(node, chainer.evaluator.workings(node).hearing))
+        return found + problems.one_for_each_statement(chainer.loop_problems())
 
     def ask(
         self,
@@ -240,7 +240,7 @@ class Reasoner:
                     self.rulebook, self.precedence, self.pacer, self.budget, goal, settings
                 )
         except TooManyInstances as refusal:
-            raise ReasoningError([complaints.too_many_instances(refusal.law)]) from None
+            raise ReasoningError([problems.too_many_instances(refusal.law)]) from None
 
 
 def _differences(before: dict[Atom, Belief], after: dict[Atom, Belief]) -> list[Change]:

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kbedit.formats.grid import error
-from kbedit.language.diagnostics import Diagnostic, KBError
-from kbedit.language.statements import Statement
+from kbedit.language.syntax.diagnostics import Diagnostic, KBError
+from kbedit.language.syntax.statements import Statement
 from kbedit.progress import Progress
 from kbedit.tables import numerals
 from kbedit.tables.cases import CaseTable, name_the_rows

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from kbedit.language.statements import Override, Rule, Setting, Statement, Trial
-from kbedit.language.terms import Atom, Literal
+from kbedit.language.syntax.statements import Override, Rule, Setting, Statement, Trial
+from kbedit.language.syntax.terms import Atom, Literal
 from kbedit.tables.cases import CaseTable, Column
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Literal as OneOf
 
 from kbedit.formats.grid import error
-from kbedit.language.diagnostics import Diagnostic
-from kbedit.language.statements import Fact
-from kbedit.language.terms import Atom, Constant, Form, Literal, Term, show_term
+from kbedit.language.syntax.diagnostics import Diagnostic
+from kbedit.language.syntax.statements import Fact
+from kbedit.language.syntax.terms import Atom, Constant, Form, Literal, Term, show_term
 
 # In a column of values a numeral is a number; in a column of text it stays as typed.
 Kind = OneOf["yes-no", "values", "text", "skip"]

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from kbedit.belief.ranges import Belief
-from kbedit.language.statements import Counts, Rule, Statement, Strength
-from kbedit.language.terms import Atom, Constant, Form, Literal, Term
+from kbedit.language.syntax.statements import Counts, Rule, Statement, Strength
+from kbedit.language.syntax.terms import Atom, Constant, Form, Literal, Term
 from kbedit.progress import Progress, quietly
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.tables.background import background

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
 from kbedit.belief.trials import range_from_trials
-from kbedit.language.settings import Settings
-from kbedit.language.statements import Counts, Rule, Statement, Strength
-from kbedit.language.terms import Form, Literal, Variable
+from kbedit.language.syntax.settings import Settings
+from kbedit.language.syntax.statements import Counts, Rule, Statement, Strength
+from kbedit.language.syntax.terms import Form, Literal, Variable
 from kbedit.progress import Progress, quietly
 from kbedit.tables.cases import CaseTable, Column
 from kbedit.tables.counting import Tally, count_trials, new_counts, with_rules

@@ -7,7 +7,7 @@ from itertools import count, groupby
 from pathlib import Path
 
 from kbedit.formats.grid import Grid, Row, error, warning
-from kbedit.language.diagnostics import Diagnostic
+from kbedit.language.syntax.diagnostics import Diagnostic
 
 ROWS_TO_JUDGE_BY = 100
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
-from kbedit.language.diagnostics import Problem
-from kbedit.language.statements import Fact, Rule, Statement
-from kbedit.language.terms import Atom, Comparison, Form, Literal, Variable, show_term
+from kbedit.language.syntax.diagnostics import Problem
+from kbedit.language.syntax.statements import Fact, Rule, Statement
+from kbedit.language.syntax.terms import Atom, Comparison, Form, Literal, Variable, show_term
 from kbedit.tables.cases import CaseTable, Column
 
 

@@ -9,8 +9,8 @@ from kbedit.bayes.model import Model
 from kbedit.bayes.network import variable_of
 from kbedit.bayes.values import literal_for
 from kbedit.belief.ranges import Range
-from kbedit.language.model_statements import Observation
-from kbedit.language.statements import Statement
+from kbedit.language.syntax.model_statements import Observation
+from kbedit.language.syntax.statements import Statement
 from kbedit.progress import Progress
 from kbedit.tables.cases import CaseTable, Column, group_rows
 from kbedit.tables.predictions import Ranges

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from kbedit.belief.ranges import without_dust
 from kbedit.formats.grid import error
-from kbedit.language.model_statements import Table, VariableDeclaration
-from kbedit.language.statements import Statement
-from kbedit.language.terms import Constant, show_term
+from kbedit.language.syntax.model_statements import Table, VariableDeclaration
+from kbedit.language.syntax.statements import Statement
+from kbedit.language.syntax.terms import Constant, show_term
 from kbedit.progress import Progress, quietly
 from kbedit.tables.cases import CaseTable, Column, show_cell
 from kbedit.tables.variables import LinkedColumn, band_names, linked_columns

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from kbedit.language.spelling import number_value
+from kbedit.language.syntax.spelling import number_value
 from kbedit.limits import MAX_NUMBER
 
 Number = int | float

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from kbedit.formats.grid import warning
-from kbedit.language.diagnostics import Diagnostic
+from kbedit.language.syntax.diagnostics import Diagnostic
 from kbedit.tables import numerals
 from kbedit.tables.cases import Column
 from kbedit.tables.columns import YES_NO

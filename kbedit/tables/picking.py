@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kbedit.language.statements import Statement
-from kbedit.language.terms import Atom, Constant, Variable
+from kbedit.language.syntax.statements import Statement
+from kbedit.language.syntax.terms import Atom, Constant, Variable
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.tables.cases import CaseTable, Column, row_facts
 from kbedit.tables.scoring import Score, Verdict

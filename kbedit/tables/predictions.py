@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from statistics import mode
 
 from kbedit.belief.ranges import Range
-from kbedit.language.statements import Rule, Statement
+from kbedit.language.syntax.statements import Rule, Statement
 from kbedit.progress import Progress
 from kbedit.tables.cases import CaseTable, Column, Value
 from kbedit.tables.rows import RowReasoner

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from kbedit.formats.delimited import read_delimited
 from kbedit.formats.grid import WORKBOOK_SUFFIXES, Grid, error, warning
-from kbedit.language.diagnostics import Diagnostic
-from kbedit.language.statements import Statement
-from kbedit.language.terms import Constant
+from kbedit.language.syntax.diagnostics import Diagnostic
+from kbedit.language.syntax.statements import Statement
+from kbedit.language.syntax.terms import Constant
 from kbedit.progress import Progress, quietly
 from kbedit.tables import numerals
 from kbedit.tables.cases import CaseTable, Column, find_column

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from kbedit.belief.ranges import UNKNOWN, Belief
-from kbedit.language.diagnostics import errors_among
-from kbedit.language.statements import Fact, Statement
-from kbedit.language.terms import Atom
+from kbedit.language.syntax.diagnostics import errors_among
+from kbedit.language.syntax.statements import Fact, Statement
+from kbedit.language.syntax.terms import Atom
 from kbedit.progress import Progress
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.reasoner import Reasoner

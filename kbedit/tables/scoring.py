@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
 from kbedit.formats.grid import error
-from kbedit.language.statements import Statement
+from kbedit.language.syntax.statements import Statement
 from kbedit.progress import Progress, quietly
 from kbedit.tables.cases import CaseTable, Column, Value, value_order
 from kbedit.tables.counting import count_trials, with_rules

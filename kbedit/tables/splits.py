@@ -7,7 +7,7 @@ from itertools import pairwise
 from math import floor, log10
 from typing import NamedTuple
 
-from kbedit.language.terms import Atom, Comparison, Condition, Literal, Term, Variable
+from kbedit.language.syntax.terms import Atom, Comparison, Condition, Literal, Term, Variable
 from kbedit.tables.cases import Cell, Column, Value, name_the_rows
 
 MOST_VALUES = 64  # the commonest of a column, and as many thresholds

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from kbedit.language import edits
-from kbedit.language.document import Document, Edit, Entry
-from kbedit.language.lines import line_ending
-from kbedit.language.settings import Settings
-from kbedit.language.statements import Override, Rule, Statement
+from kbedit.language.document.document import Document, Edit, Entry
+from kbedit.language.syntax.lines import line_ending
+from kbedit.language.syntax.settings import Settings
+from kbedit.language.syntax.statements import Override, Rule, Statement
 from kbedit.tables.counting import Tally, new_counts
 from kbedit.tables.exceptions import Offer
 

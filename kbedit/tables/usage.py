@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
-from kbedit.language.conditions import comparisons, literals
-from kbedit.language.model_statements import VariableDeclaration
-from kbedit.language.statements import Fact, Rule, Statement
-from kbedit.language.terms import Constant, Term
+from kbedit.language.syntax.conditions import comparisons, literals
+from kbedit.language.syntax.model_statements import VariableDeclaration
+from kbedit.language.syntax.statements import Fact, Rule, Statement
+from kbedit.language.syntax.terms import Constant, Term
 from kbedit.walks import reachable
 
 

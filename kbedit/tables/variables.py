@@ -5,9 +5,9 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
 
-from kbedit.language.model_statements import VariableDeclaration
-from kbedit.language.statements import Statement
-from kbedit.language.terms import Constant
+from kbedit.language.syntax.model_statements import VariableDeclaration
+from kbedit.language.syntax.statements import Statement
+from kbedit.language.syntax.terms import Constant
 from kbedit.tables.cases import CaseTable, Cell, Column, Value
 from kbedit.tables.columns import YES_NO
 

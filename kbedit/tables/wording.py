@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from kbedit.explain.wording import counted
-from kbedit.language.statements import Counts, Rule, Statement, Strength, Trial
-from kbedit.language.terms import show_term
+from kbedit.language.syntax.statements import Counts, Rule, Statement, Strength, Trial
+from kbedit.language.syntax.terms import show_term
 from kbedit.tables.cases import CaseTable, Cell, Column, show_cell
 from kbedit.tables.counting import Tally
 from kbedit.tables.exceptions import Offer

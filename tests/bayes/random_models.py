@@ -4,9 +4,9 @@ import itertools
 import math
 
 from kbedit.bayes.model import Model
-from kbedit.language.document import Document
-from kbedit.language.model_statements import And, Not, Or, Table, VariableDeclaration
-from kbedit.language.terms import HAS_VALUE, Atom
+from kbedit.language.document.document import Document
+from kbedit.language.syntax.model_statements import And, Not, Or, Table, VariableDeclaration
+from kbedit.language.syntax.terms import HAS_VALUE, Atom
 
 
 def model_of(text):

@@ -3,8 +3,8 @@ import pytest
 from kbedit.bayes import editing
 from kbedit.bayes.errors import ModelError
 from kbedit.bayes.tables import with_cell
-from kbedit.language.document import Document
-from kbedit.language.parser import parse_query, parse_statement
+from kbedit.language.document.document import Document
+from kbedit.language.parsing.parser import parse_query, parse_statement
 from kbedit.resources import SAMPLES
 from tests.bayes.random_models import model_of
 

@@ -7,9 +7,9 @@ import pytest
 from kbedit.bayes.enumeration import answer_by_enumeration
 from kbedit.bayes.errors import ModelTooWide, QueryError
 from kbedit.bayes.model import Model
-from kbedit.language.model_statements import Observation, Query
-from kbedit.language.parser import parse_query
-from kbedit.language.terms import HAS_VALUE, Atom, Form, Literal
+from kbedit.language.parsing.parser import parse_query
+from kbedit.language.syntax.model_statements import Observation, Query
+from kbedit.language.syntax.terms import HAS_VALUE, Atom, Form, Literal
 from tests.bayes.random_models import holds, model_of, random_formula, random_statements, worlds
 
 

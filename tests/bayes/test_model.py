@@ -4,7 +4,7 @@ import pytest
 
 import kbedit
 from kbedit.bayes.errors import QueryError
-from kbedit.language.parser import parse_query
+from kbedit.language.parsing.parser import parse_query
 from kbedit.resources import SAMPLES
 from tests.bayes.random_models import model_of
 

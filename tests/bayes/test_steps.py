@@ -1,5 +1,5 @@
 from kbedit.bayes.steps import explain_query
-from kbedit.language.parser import parse_query
+from kbedit.language.parsing.parser import parse_query
 from kbedit.resources import SAMPLES
 from tests.bayes.random_models import model_of
 

@@ -15,7 +15,7 @@ from oxidd.bcdd import BCDDManager
 from pysdd.sdd import SddManager, Vtree
 
 import kbedit
-from kbedit.reasoning.diagram import Diagram
+from kbedit.reasoning.worlds.decision_diagram import Diagram
 from tests.benchmarks.workloads import uncertain_cyclic
 
 HEADS = 0.7
@@ -47,7 +47,7 @@ def record(text):
         def both(self, a, b):
             return self.note(super().both(a, b), (self.place(a), self.place(b)))
 
-    with patch("kbedit.reasoning.solver.Diagram", Recorder):
+    with patch("kbedit.reasoning.evaluation.solver.Diagram", Recorder):
         kbedit.loads(text)
     return [script for script in scripts if script]
 

@@ -6,8 +6,8 @@ from statistics import fmean
 from typing import NamedTuple
 
 from kbedit.belief.ranges import UNKNOWN
-from kbedit.language.document import Document
-from kbedit.language.parser import parse_literal
+from kbedit.language.document.document import Document
+from kbedit.language.parsing.parser import parse_literal
 from kbedit.reasoning.reasoner import Reasoner
 from tests.benchmarks.experiment_systems import Kbedit, goal, timed, verdict
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
-from kbedit.language.document import Document
-from kbedit.language.statements import Counts
-from kbedit.language.terms import show_term
+from kbedit.language.document.document import Document
+from kbedit.language.syntax.statements import Counts
+from kbedit.language.syntax.terms import show_term
 from kbedit.tables.cases import CaseTable, Column
 from kbedit.tables.counting import count_trials, new_counts, with_rules
 from kbedit.tables.exceptions import find_exceptions

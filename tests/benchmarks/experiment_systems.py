@@ -5,9 +5,9 @@ from time import process_time
 
 import clingo
 
-from kbedit.language.document import Document
-from kbedit.language.parser import parse_statement
-from kbedit.language.terms import Atom
+from kbedit.language.document.document import Document
+from kbedit.language.parsing.parser import parse_statement
+from kbedit.language.syntax.terms import Atom
 from kbedit.progress import quietly
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.tables.model_predictions import infer_by_model

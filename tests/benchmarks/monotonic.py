@@ -10,12 +10,12 @@ import gc
 from time import process_time
 
 from kbedit.collector import collector_paused
-from kbedit.language.document import Document
-from kbedit.language.parser import parse_literal
+from kbedit.language.document.document import Document
+from kbedit.language.parsing.parser import parse_literal
 from kbedit.progress import quietly
-from kbedit.reasoning.network import Network
+from kbedit.reasoning.grounding.network import Network
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.slicing import slice_for
+from kbedit.reasoning.search.slicing import slice_for
 from tests.benchmarks.workloads import COMPARED
 
 SIZE = 30_000

@@ -18,9 +18,9 @@ import pyagrum
 
 from kbedit.bayes.model import Model
 from kbedit.formats.importing import import_file
-from kbedit.language.document import Document
-from kbedit.language.model_statements import Observation, VariableDeclaration
-from kbedit.language.terms import HAS_VALUE, Atom, Literal
+from kbedit.language.document.document import Document
+from kbedit.language.syntax.model_statements import Observation, VariableDeclaration
+from kbedit.language.syntax.terms import HAS_VALUE, Atom, Literal
 
 ROUNDS = 25
 

@@ -19,13 +19,13 @@ from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QProgressDialog
 
-from kbedit.gui.app import SWITCH_SECONDS
-from kbedit.gui.main_window import MainWindow
+from kbedit.gui.app.launch import SWITCH_SECONDS
 from kbedit.gui.text.mirror import Mirror
-from kbedit.gui.theme import theme
+from kbedit.gui.views.main_window import MainWindow
 from kbedit.gui.widgets.listing import Listing
+from kbedit.gui.widgets.theme import theme
 from kbedit.language import edits
-from kbedit.language.parser import parse_statement
+from kbedit.language.parsing.parser import parse_statement
 from kbedit.resources import SAMPLES
 from tests.benchmarks.workloads import CLASSES, taxonomy
 
@@ -42,9 +42,9 @@ KBEDIT_START = """
 import os, sys
 from pathlib import Path
 from PySide6.QtCore import QSettings, QTimer
-from kbedit.gui import app
+from kbedit.gui.app import launch
 
-class Timed(app.MainWindow):
+class Timed(launch.MainWindow):
     def __init__(self):
         super().__init__()
         self.session.atom_chosen.connect(self.leave_once_drawn)
@@ -56,8 +56,8 @@ class Timed(app.MainWindow):
         QTimer.singleShot(1, self.leave_once_drawn)
 
 QSettings.setPath(QSettings.IniFormat, QSettings.UserScope, sys.argv[2])
-app.MainWindow = Timed
-app.run(Path(sys.argv[1]))
+launch.MainWindow = Timed
+launch.run(Path(sys.argv[1]))
 """
 
 

@@ -1,6 +1,6 @@
 """Bases that several tests of explanations share."""
 
-from kbedit.language.document import Document
+from kbedit.language.document.document import Document
 from kbedit.reasoning.reasoner import Reasoner
 
 TWEETY = """

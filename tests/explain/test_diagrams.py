@@ -2,11 +2,11 @@ import re
 
 import pytest
 
-from kbedit.explain.base_graph import base_graph
-from kbedit.explain.colour_scale import fill_colour, ink_colour
-from kbedit.explain.dot import to_dot
+from kbedit.explain.graphs.base_graph import base_graph
+from kbedit.explain.graphs.colour_scale import fill_colour, ink_colour
+from kbedit.explain.graphs.dot import to_dot
 from kbedit.explain.support_graph import Unfolding, support_graph
-from kbedit.language.parser import parse_literal
+from kbedit.language.parsing.parser import parse_literal
 from tests.explain.bases import AWKWARD, BEACH_PARTY, DIAMONDS, NIXON, TWEETY, WIDE, reasoner_for
 
 

@@ -4,7 +4,7 @@ from itertools import combinations
 import networkx as nx
 import pytest
 
-from kbedit.explain.layout import layered_layout
+from kbedit.explain.graphs.layout import layered_layout
 
 
 def random_graph(seed):

@@ -2,8 +2,8 @@ import pytest
 
 from kbedit.belief.ranges import Range
 from kbedit.explain.trial_curves import trial_curves
-from kbedit.language.settings import Settings
-from kbedit.language.statements import CERTAIN, Counts, Strength, Trial
+from kbedit.language.syntax.settings import Settings
+from kbedit.language.syntax.statements import CERTAIN, Counts, Strength, Trial
 
 SUCCESS, FAILURE = Trial("r", True), Trial("r", False)
 

@@ -1,7 +1,7 @@
 import pytest
 
 from kbedit.explain.what_matters import what_matters
-from kbedit.language.parser import parse_literal
+from kbedit.language.parsing.parser import parse_literal
 from tests.explain.bases import BEACH_PARTY, TWEETY, reasoner_for
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from kbedit.explain.why import why
-from kbedit.language.parser import parse_literal
-from kbedit.language.terms import Literal
+from kbedit.explain.text.why import why
+from kbedit.language.parsing.parser import parse_literal
+from kbedit.language.syntax.terms import Literal
 from kbedit.resources import SAMPLES
 from tests.explain.bases import BEACH_PARTY, DIAMONDS, NIXON, TWEETY, WIDE, reasoner_for
 
@@ -311,7 +311,6 @@ def test_large_supports_give_a_short_page(base, goal, expected):
 
 
 def test_it_loads_neither_networkx_nor_qt():
-    code = (
-        "import sys, kbedit.explain.why; sys.exit(bool({'networkx', 'PySide6'} & {*sys.modules}))"
-    )
+    code = "import sys, kbedit.explain.text.why\n"
+    code += "sys.exit(bool({'networkx', 'PySide6'} & {*sys.modules}))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

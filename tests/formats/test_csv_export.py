@@ -6,8 +6,8 @@ import pytest
 
 from kbedit.belief.ranges import Belief
 from kbedit.formats.csv_export import beliefs_csv, trials_csv
-from kbedit.language.statements import Fact, Trial
-from kbedit.language.terms import Atom
+from kbedit.language.syntax.statements import Fact, Trial
+from kbedit.language.syntax.terms import Atom
 
 
 def rows(data):

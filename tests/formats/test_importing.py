@@ -5,8 +5,8 @@ from random import Random
 import pytest
 
 from kbedit.formats.importing import import_file
-from kbedit.language.diagnostics import KBError
-from kbedit.language.document import Document
+from kbedit.language.document.document import Document
+from kbedit.language.syntax.diagnostics import KBError
 
 HERE = Path(__file__).parent
 FIXTURES = [*sorted((HERE / "networks").iterdir()), HERE / "problog" / "burglary.pl"]

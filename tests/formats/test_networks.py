@@ -9,9 +9,9 @@ from kbedit.bayes.model import Model
 from kbedit.formats.bif import bif_to_kb
 from kbedit.formats.bif_export import network_to_bif
 from kbedit.formats.importing import import_file
-from kbedit.language.diagnostics import KBError
-from kbedit.language.document import Document
-from kbedit.language.parser import parse_query
+from kbedit.language.document.document import Document
+from kbedit.language.parsing.parser import parse_query
+from kbedit.language.syntax.diagnostics import KBError
 from tests.bayes.random_models import model_of, random_statements
 
 NETWORKS = Path(__file__).parent / "networks"

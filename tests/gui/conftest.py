@@ -7,9 +7,9 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication
 
-from kbedit.gui.session import Session
-from kbedit.gui.theme import theme
-from kbedit.language.document import Document
+from kbedit.gui.app.session import Session
+from kbedit.gui.widgets.theme import theme
+from kbedit.language.document.document import Document
 from kbedit.resources import SAMPLES
 
 
@@ -35,7 +35,7 @@ def settle(qtbot):
 @pytest.fixture
 def open_session(settle, monkeypatch):
     """open_session(text) gives a session with no window, for testing one panel."""
-    monkeypatch.setattr("kbedit.gui.checker._MILLISECONDS_OF_QUIET", 5)
+    monkeypatch.setattr("kbedit.gui.app.checker._MILLISECONDS_OF_QUIET", 5)
     sessions = []
 
     def open_(text=""):
@@ -55,9 +55,9 @@ def open_window(qtbot, settle, tmp_path, monkeypatch):
 
     With neither it shows the Start page. `window.show_panel(key)` returns that panel.
     """
-    from kbedit.gui.main_window import MainWindow
+    from kbedit.gui.views.main_window import MainWindow
 
-    monkeypatch.setattr("kbedit.gui.checker._MILLISECONDS_OF_QUIET", 5)
+    monkeypatch.setattr("kbedit.gui.app.checker._MILLISECONDS_OF_QUIET", 5)
     windows = []
 
     def open_(text=None, *, sample=None):

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
-from kbedit.language.parser import parse_literal
+from kbedit.language.parsing.parser import parse_literal
 
 LEFT = Qt.MouseButton.LeftButton
 

@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from kbedit.language import edits
-from kbedit.language.parser import parse_literal
+from kbedit.language.parsing.parser import parse_literal
 from kbedit.resources import SAMPLES
 
 LEFT = Qt.MouseButton.LeftButton

@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from kbedit.language.terms import Atom
+from kbedit.language.syntax.terms import Atom
 
 BY_CASES = "p\np -> q | r [0.9, 1]\nq -> t [0.8, 1]\nr -> t [0.7, 1]\n"
 

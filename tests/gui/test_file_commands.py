@@ -10,9 +10,9 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QPushButton
 
-from kbedit.gui.app import ExceptionReporter
+from kbedit.gui.app.launch import ExceptionReporter
+from kbedit.gui.app.preferences import recovery_folder
 from kbedit.gui.panels.statements.listing import WORDING
-from kbedit.gui.preferences import recovery_folder
 from kbedit.language import edits
 from tests.gui.driving import (
     LEFT,
@@ -32,8 +32,8 @@ EDITED = TEXT + "wind\r\n"
 
 @pytest.fixture(autouse=True)
 def quick_timers(monkeypatch):
-    monkeypatch.setattr("kbedit.gui.disk_watch._MILLISECONDS_BETWEEN_LOOKS", 10)
-    monkeypatch.setattr("kbedit.gui.recovery._MILLISECONDS_AT_RISK", 10)
+    monkeypatch.setattr("kbedit.gui.app.disk_watch._MILLISECONDS_BETWEEN_LOOKS", 10)
+    monkeypatch.setattr("kbedit.gui.app.recovery._MILLISECONDS_AT_RISK", 10)
 
 
 @pytest.fixture
@@ -134,7 +134,7 @@ def test_a_slow_open_shows_progress_and_can_be_cancelled(open_window, qtbot, mon
             time.sleep(0.002)
 
     window = open_window(TEXT)
-    monkeypatch.setattr("kbedit.gui.file_commands.read_document", endless)
+    monkeypatch.setattr("kbedit.gui.app.file_commands.read_document", endless)
     window.files.open(tmp_path / "huge.kb")
     qtbot.waitUntil(lambda: QApplication.activeModalWidget() is not None)
     click(QApplication.activeModalWidget().findChild(QPushButton))
@@ -250,8 +250,8 @@ import os, sys
 from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
-from kbedit.gui import recovery
-from kbedit.gui.main_window import MainWindow
+from kbedit.gui.app import recovery
+from kbedit.gui.views.main_window import MainWindow
 from kbedit.language import edits
 
 QSettings.setPath(QSettings.IniFormat, QSettings.UserScope, sys.argv[1])

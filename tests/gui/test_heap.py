@@ -1,7 +1,7 @@
 import gc
 import weakref
 
-from kbedit.gui.heap import Heap
+from kbedit.gui.app.heap import Heap
 
 
 class Loop:

@@ -7,9 +7,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QTabBar, QTextBrowser
 
 from kbedit.belief.ranges import TAGS
-from kbedit.gui.preferences import chosen_theme
-from kbedit.gui.registry import PANELS
-from kbedit.gui.theme import DARK, LIGHT
+from kbedit.gui.app.preferences import chosen_theme
+from kbedit.gui.views.registry import PANELS
+from kbedit.gui.widgets.theme import DARK, LIGHT
 from tests.gui.driving import LEFT, believed, drag_slider, enter, press
 
 DOCKED = [spec.key for spec in PANELS if spec.place != "stage"]

@@ -5,8 +5,8 @@ import threading
 import pytest
 
 from kbedit.language import edits
-from kbedit.language.document import Document
-from kbedit.language.parser import parse_statement
+from kbedit.language.document.document import Document
+from kbedit.language.parsing.parser import parse_statement
 from kbedit.reasoning.reasoner import Reasoner
 from tests.gui.driving import atom, believed, press
 

@@ -3,9 +3,17 @@
 import datetime
 
 from kbedit.belief.ranges import TAGS, Range
-from kbedit.language import model_statements as model
-from kbedit.language import statements as st
-from kbedit.language.terms import HAS_VALUE, Arithmetic, Atom, Comparison, Form, Literal, Variable
+from kbedit.language.syntax import model_statements as model
+from kbedit.language.syntax import statements as st
+from kbedit.language.syntax.terms import (
+    HAS_VALUE,
+    Arithmetic,
+    Atom,
+    Comparison,
+    Form,
+    Literal,
+    Variable,
+)
 
 EVERYTHING = """\
 # Birds, and one that does not fly.

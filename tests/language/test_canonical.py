@@ -2,11 +2,11 @@ import random
 from dataclasses import replace
 from itertools import permutations
 
-from kbedit.language.canonical import canonical_key
-from kbedit.language.parser import parse_statement
-from kbedit.language.statements import Rule
-from kbedit.language.substitution import substitute, substitute_rule
-from kbedit.language.terms import Atom, Literal, Variable
+from kbedit.language.parsing.parser import parse_statement
+from kbedit.language.syntax.canonical import canonical_key
+from kbedit.language.syntax.statements import Rule
+from kbedit.language.syntax.substitution import substitute, substitute_rule
+from kbedit.language.syntax.terms import Atom, Literal, Variable
 from tests.language import samples
 
 

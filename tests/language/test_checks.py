@@ -3,11 +3,11 @@ import random
 import pytest
 
 from kbedit.language import edits
-from kbedit.language.diagnostics import Problem
-from kbedit.language.document import Document
-from kbedit.language.parser import parse_statement
-from kbedit.language.several_files import diagnostics_together
-from kbedit.language.typos import likely_meanings, one_typo_apart
+from kbedit.language.checks.several_files import diagnostics_together
+from kbedit.language.checks.typos import likely_meanings, one_typo_apart
+from kbedit.language.document.document import Document
+from kbedit.language.parsing.parser import parse_statement
+from kbedit.language.syntax.diagnostics import Problem
 
 SKY = "variable sky in {sun, rain}; "
 ERRORS = [

@@ -3,12 +3,13 @@ import random
 import pytest
 
 from kbedit.files import decode
-from kbedit.language import edits, entry_list
-from kbedit.language.diagnostics import KBError
-from kbedit.language.document import Document
-from kbedit.language.lines import split_lines
-from kbedit.language.parser import parse_statement
-from kbedit.language.settings import Settings
+from kbedit.language import edits
+from kbedit.language.document import entry_list
+from kbedit.language.document.document import Document
+from kbedit.language.parsing.parser import parse_statement
+from kbedit.language.syntax.diagnostics import KBError
+from kbedit.language.syntax.lines import split_lines
+from kbedit.language.syntax.settings import Settings
 from kbedit.progress import Cancelled
 from tests.language.samples import EVERYTHING, SCRAPS, mangled, statement
 

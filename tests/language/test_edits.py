@@ -3,10 +3,10 @@ import datetime
 import pytest
 
 from kbedit.language import edits
-from kbedit.language.diagnostics import KBError
-from kbedit.language.document import Document
-from kbedit.language.parser import parse_statement
-from kbedit.language.renaming import definitions, rename, symbol_at
+from kbedit.language.document.document import Document
+from kbedit.language.document.renaming import definitions, rename, symbol_at
+from kbedit.language.parsing.parser import parse_statement
+from kbedit.language.syntax.diagnostics import KBError
 from tests.language.samples import EVERYTHING
 
 

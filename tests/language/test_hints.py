@@ -1,7 +1,7 @@
 import pytest
 
-from kbedit.language.diagnostics import KBError
-from kbedit.language.parser import parse_statement
+from kbedit.language.parsing.parser import parse_statement
+from kbedit.language.syntax.diagnostics import KBError
 
 
 @pytest.mark.parametrize(

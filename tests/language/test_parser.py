@@ -5,13 +5,21 @@ import pytest
 
 from kbedit import limits
 from kbedit.belief.ranges import Range
-from kbedit.language import model_statements as model
-from kbedit.language import statements as st
-from kbedit.language.diagnostics import KBError
-from kbedit.language.document import Document
-from kbedit.language.parser import parse_literal, parse_query, parse_statement
-from kbedit.language.terms import HAS_VALUE, Arithmetic, Atom, Comparison, Form, Literal, Variable
-from kbedit.language.tokens import Kind, tokenize
+from kbedit.language.document.document import Document
+from kbedit.language.parsing.parser import parse_literal, parse_query, parse_statement
+from kbedit.language.parsing.tokens import Kind, tokenize
+from kbedit.language.syntax import model_statements as model
+from kbedit.language.syntax import statements as st
+from kbedit.language.syntax.diagnostics import KBError
+from kbedit.language.syntax.terms import (
+    HAS_VALUE,
+    Arithmetic,
+    Atom,
+    Comparison,
+    Form,
+    Literal,
+    Variable,
+)
 from tests.language import samples
 
 X = Variable("x")

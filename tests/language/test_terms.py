@@ -1,4 +1,4 @@
-from kbedit.language.terms import Atom, sorted_atoms
+from kbedit.language.syntax.terms import Atom, sorted_atoms
 
 
 def test_atoms_sort_by_predicate_then_numbers_before_names():

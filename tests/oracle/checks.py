@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from kbedit.language.parser import parse_literal, parse_statement
+from kbedit.language.parsing.parser import parse_literal, parse_statement
 
 _parse = cache(parse_statement)
 

@@ -7,7 +7,7 @@ from math import sqrt
 from re import findall, sub
 from statistics import NormalDist
 
-from kbedit.language.statements import Fact, Rule, Setting, Trial
+from kbedit.language.syntax.statements import Fact, Rule, Setting, Trial
 
 DEFAULTS = {"g": 0.05, "method": "gaussian", "combine": "classes"}
 

@@ -5,8 +5,8 @@ from itertools import permutations, product
 
 import networkx
 
-from kbedit.language.statements import Override
-from kbedit.language.terms import Arithmetic, Form, Literal, Variable
+from kbedit.language.syntax.statements import Override
+from kbedit.language.syntax.terms import Arithmetic, Form, Literal, Variable
 from tests.oracle.claims import settings_of
 from tests.oracle.grounding import OPPOSITE, comparisons_in, literals_in, passes, substitute
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from itertools import product
 from typing import NamedTuple
 
-from kbedit.language.terms import Arithmetic, Atom, Form, Literal, Variable
+from kbedit.language.syntax.terms import Arithmetic, Atom, Form, Literal, Variable
 from tests.oracle.claims import Claim
 
 OPPOSITE = {Form.TRUE: Form.FALSE, Form.FALSE: Form.TRUE}

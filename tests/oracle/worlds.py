@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import networkx
 
-from kbedit.language.terms import Atom, Form
+from kbedit.language.syntax.terms import Atom, Form
 from tests.oracle.claims import claims_of
 from tests.oracle.classes import OpenQuestionError, Precedence, range_for_atom
 from tests.oracle.grounding import OPPOSITE, instances_by_atom

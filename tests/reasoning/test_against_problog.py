@@ -4,7 +4,7 @@ import pytest
 from problog import get_evaluatable
 from problog.program import PrologString
 
-from kbedit.language.terms import Literal
+from kbedit.language.syntax.terms import Literal
 from kbedit.reasoning.reasoner import Reasoner
 from tests.oracle import programs
 from tests.oracle.checks import atom, differences, parse

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from kbedit.language.statements import ExpectContradiction, ExpectRange, Rule
-from kbedit.language.terms import Atom, Form, Literal, Variable
+from kbedit.language.syntax.statements import ExpectContradiction, ExpectRange, Rule
+from kbedit.language.syntax.terms import Atom, Form, Literal, Variable
 from kbedit.reasoning.reasoner import Reasoner
 from tests.oracle import random_bases
 from tests.oracle.checks import differences, parse, summary

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kbedit.language.terms import Literal
+from kbedit.language.syntax.terms import Literal
 from kbedit.reasoning.reasoner import Reasoner
 from tests.oracle.checks import atom, parse
 

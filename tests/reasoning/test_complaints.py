@@ -1,8 +1,8 @@
 import pytest
 
 import kbedit
-from kbedit.language.document import Document
-from kbedit.language.terms import Atom
+from kbedit.language.document.document import Document
+from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.reasoner import Reasoner
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 import kbedit
-from kbedit.language.document import Document
-from kbedit.language.parser import parse_literal
+from kbedit.language.document.document import Document
+from kbedit.language.parsing.parser import parse_literal
 from kbedit.reasoning.reasoner import Reasoner
 
 

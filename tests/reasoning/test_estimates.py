@@ -9,7 +9,7 @@ from random import Random
 
 import pytest
 
-from kbedit.language.terms import Literal
+from kbedit.language.syntax.terms import Literal
 from kbedit.reasoning.reasoner import Reasoner
 from tests.oracle import random_bases
 from tests.oracle.checks import atom, parse
@@ -99,7 +99,7 @@ def test_an_estimate_is_the_same_whatever_the_order_history_or_chainer():
 def test_an_estimate_is_the_same_in_every_process():
     script = (
         "import sys\n"
-        "from kbedit.language.parser import parse_statement\n"
+        "from kbedit.language.parsing.parser import parse_statement\n"
         "from kbedit.reasoning.reasoner import Reasoner\n"
         "beliefs = Reasoner([parse_statement(s) for s in sys.argv[1:]], budget=0).beliefs()\n"
         "print(sorted(beliefs.items()))"

@@ -5,8 +5,8 @@ from random import Random
 import pytest
 
 from kbedit.belief.ranges import UNKNOWN
-from kbedit.reasoning.accounts import Change
 from kbedit.reasoning.reasoner import Reasoner
+from kbedit.reasoning.trace.records import Change
 from tests.oracle import random_bases
 from tests.oracle.checks import atom, differences, parse
 from tests.oracle.writer import history

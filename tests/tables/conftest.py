@@ -1,6 +1,6 @@
 import pytest
 
-from kbedit.language.document import Document
+from kbedit.language.document.document import Document
 from kbedit.tables.options import TableOptions
 from kbedit.tables.reading import read_table
 

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from kbedit.language.document import Document
+from kbedit.language.document.document import Document
 from kbedit.progress import Cancelled
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.tables.counting import count_trials

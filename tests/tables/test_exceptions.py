@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from kbedit.language.document import Document
+from kbedit.language.document.document import Document
 from kbedit.tables.exceptions import find_exceptions
 from kbedit.tables.scoring import score_base
 from kbedit.tables.storing import adopt

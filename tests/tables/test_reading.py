@@ -5,8 +5,8 @@ import random
 import openpyxl
 import pytest
 
-from kbedit.language.diagnostics import KBError
-from kbedit.language.document import Document
+from kbedit.language.document.document import Document
+from kbedit.language.syntax.diagnostics import KBError
 from kbedit.tables.cases import row_facts
 
 CLEAN = "name,cap-shape,bruises?,weight\nzoë,flat,yes,1234.5\nbo,café,no,2\n"

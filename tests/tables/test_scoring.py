@@ -4,8 +4,8 @@ import pytest
 
 from kbedit.bayes.model import Model
 from kbedit.belief.ranges import Range
-from kbedit.language.diagnostics import KBError
-from kbedit.language.document import Document
+from kbedit.language.document.document import Document
+from kbedit.language.syntax.diagnostics import KBError
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.tables.naive_bayes import fit_naive_bayes
 from kbedit.tables.picking import pick_row, pick_verdict

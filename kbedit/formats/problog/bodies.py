@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from kbedit.formats.problog.syntax import COMPARISONS, Node
 from kbedit.formats.problog.terms import OPERATIONS, Terms, evaluate
 from kbedit.formats.refusal import Place, quoted
-from kbedit.language.terms import (
+from kbedit.language.syntax.terms import (
     Arithmetic,
     Atom,
     Comparison,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from kbedit.formats.problog.syntax import Node, head_and_body
 from kbedit.formats.problog.terms import name_of
-from kbedit.language.terms import Variable
+from kbedit.language.syntax.terms import Variable
 from kbedit.walks import reachable
 
 Position = tuple[str, int, int]  # a predicate, its arity and one of its arguments

@@ -12,9 +12,9 @@ from kbedit.formats.problog.terms import Terms
 from kbedit.formats.refusal import Place, quoted
 from kbedit.formats.scanning import Token
 from kbedit.formats.writing import as_comment, verified_text
-from kbedit.language.diagnostics import KBError, refusal
-from kbedit.language.statements import CERTAIN, Fact, Rule, Setting, Statement, Strength
-from kbedit.language.terms import Atom, Literal
+from kbedit.language.syntax.diagnostics import KBError, refusal
+from kbedit.language.syntax.statements import CERTAIN, Fact, Rule, Setting, Statement, Strength
+from kbedit.language.syntax.terms import Atom, Literal
 
 _MOST_ERRORS = 100
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kbedit.formats.refusal import Place, quoted
 from kbedit.formats.scanning import Token, scan
-from kbedit.language.diagnostics import KBError
+from kbedit.language.syntax.diagnostics import KBError
 from kbedit.limits import MAX_NESTING
 
 _TOKEN = re.compile(

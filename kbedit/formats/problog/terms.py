@@ -8,8 +8,8 @@ from typing import Any
 
 from kbedit.formats.problog.syntax import Node
 from kbedit.formats.refusal import Place, quoted
-from kbedit.language.spelling import number_value
-from kbedit.language.terms import Arithmetic, Atom, Constant, Expression, Term, Variable
+from kbedit.language.syntax.spelling import number_value
+from kbedit.language.syntax.terms import Arithmetic, Atom, Constant, Expression, Term, Variable
 from kbedit.limits import MAX_NUMBER, MAX_NUMBER_LENGTH
 
 OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {

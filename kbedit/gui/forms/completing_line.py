@@ -7,9 +7,9 @@ from PySide6.QtCore import QEvent, QStringListModel, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
-from kbedit.gui.theme import code_font
-from kbedit.language.terms import show_term
-from kbedit.language.vocabulary import Vocabulary
+from kbedit.gui.widgets.theme import code_font
+from kbedit.language.syntax.terms import show_term
+from kbedit.language.syntax.vocabulary import Vocabulary
 
 _LAST_WORD = re.compile(r"(?<![?\w])[^\W\d]\w*$")
 _MOST_OFFERS = 30

@@ -13,6 +13,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from kbedit.gui.app.live_vocabulary import LiveVocabulary
+from kbedit.gui.app.session import Session
 from kbedit.gui.forms.completing_line import CompletingLine
 from kbedit.gui.forms.statement_text import (
     NOUNS,
@@ -23,16 +25,14 @@ from kbedit.gui.forms.statement_text import (
     read_statement,
 )
 from kbedit.gui.forms.strength_editor import StrengthEditor
-from kbedit.gui.live_vocabulary import LiveVocabulary
-from kbedit.gui.panel import plain_label
-from kbedit.gui.session import Session
-from kbedit.gui.theme import code_font
+from kbedit.gui.widgets.panel import plain_label
 from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
-from kbedit.language.document import Entry
-from kbedit.language.index import Role
-from kbedit.language.statements import CERTAIN, Fact, Rule, Trial, show_conditions
-from kbedit.language.terms import show_term
-from kbedit.language.typos import likely_meanings
+from kbedit.gui.widgets.theme import code_font
+from kbedit.language.checks.typos import likely_meanings
+from kbedit.language.document.document import Entry
+from kbedit.language.document.index import Role
+from kbedit.language.syntax.statements import CERTAIN, Fact, Rule, Trial, show_conditions
+from kbedit.language.syntax.terms import show_term
 
 Button = QDialogButtonBox.StandardButton
 _MOST_PREDICATES_COMPARED = 2_000  # it is done at every keystroke

@@ -1,15 +1,15 @@
 """Turning what was typed in a form or a cell into an edit."""
 
 from kbedit.explain.wording import counted
-from kbedit.gui.session import Session
+from kbedit.gui.app.session import Session
 from kbedit.language import edits
-from kbedit.language.diagnostics import KBError
-from kbedit.language.document import Document, Entry
-from kbedit.language.index import Role
-from kbedit.language.parser import parse_statement
-from kbedit.language.renaming import rename
-from kbedit.language.statements import CERTAIN, Fact, Override, Rule, Strength, Trial
-from kbedit.language.terms import show_term
+from kbedit.language.document.document import Document, Entry
+from kbedit.language.document.index import Role
+from kbedit.language.document.renaming import rename
+from kbedit.language.parsing.parser import parse_statement
+from kbedit.language.syntax.diagnostics import KBError
+from kbedit.language.syntax.statements import CERTAIN, Fact, Override, Rule, Strength, Trial
+from kbedit.language.syntax.terms import show_term
 
 NOUNS = {Fact: "fact", Rule: "rule"}
 

@@ -5,11 +5,11 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QSpinBox, QWi
 
 from kbedit.belief.ranges import Range
 from kbedit.explain.wording import counted, short_range
-from kbedit.gui.panel import plain_label
+from kbedit.gui.widgets.panel import plain_label
 from kbedit.gui.widgets.settings_bar import ProbabilityBox
-from kbedit.language.settings import Settings
-from kbedit.language.statements import CERTAIN, Counts, Strength
-from kbedit.language.terms import show_number
+from kbedit.language.syntax.settings import Settings
+from kbedit.language.syntax.statements import CERTAIN, Counts, Strength
+from kbedit.language.syntax.terms import show_number
 
 _STEPS = 100
 _FIRST_RANGE = Range(0.8, 1.0)

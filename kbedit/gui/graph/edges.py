@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 
-from kbedit.explain.diagram import EdgeKind, Link
-from kbedit.gui.theme import Colours
+from kbedit.explain.graphs.diagram import EdgeKind, Link
+from kbedit.gui.widgets.theme import Colours
 
 
 class EdgeStyle(NamedTuple):

@@ -16,12 +16,12 @@ from PySide6.QtGui import (
 )
 from PySide6.QtSvg import QSvgGenerator
 
-from kbedit.explain.diagram import Diagram, printable
-from kbedit.explain.dot import to_dot
+from kbedit.explain.graphs.diagram import Diagram, printable
+from kbedit.explain.graphs.dot import to_dot
 from kbedit.gui.graph.labels import SMALL_TYPE, TYPE_SIZE, draw_centred, font, wrapped
 from kbedit.gui.graph.legend import Legend
 from kbedit.gui.graph.picture import Picture
-from kbedit.gui.theme import LIGHT
+from kbedit.gui.widgets.theme import LIGHT
 
 _NARROWEST_PAGE = 420.0
 _MARGIN = 10.0

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
-from kbedit.explain.diagram import Node, NodeKind, printable
+from kbedit.explain.graphs.diagram import Node, NodeKind, printable
 
 # Drawings have units of their own, in which a title is this high; views and files scale them.
 TYPE_SIZE = 14

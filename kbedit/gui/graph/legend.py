@@ -8,8 +8,8 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from kbedit.explain.colour_scale import STOPS, TAG_MEANINGS
-from kbedit.explain.diagram import EdgeKind, Link, NodeKind
+from kbedit.explain.graphs.colour_scale import STOPS, TAG_MEANINGS
+from kbedit.explain.graphs.diagram import EdgeKind, Link, NodeKind
 from kbedit.gui.graph.edges import EDGE_STYLES, paint_edge
 from kbedit.gui.graph.labels import SMALL_TYPE, draw_centred, font, text_width
 from kbedit.gui.graph.nodes import paint_shape

@@ -4,11 +4,11 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 
 from kbedit.belief.ranges import Range
-from kbedit.explain.colour_scale import ink_colour
-from kbedit.explain.diagram import Mark, Node, NodeKind
+from kbedit.explain.graphs.colour_scale import ink_colour
+from kbedit.explain.graphs.diagram import Mark, Node, NodeKind
 from kbedit.gui.graph import labels
 from kbedit.gui.graph.labels import draw_centred, font, label_for, text_width, title_font
-from kbedit.gui.theme import Colours
+from kbedit.gui.widgets.theme import Colours
 
 OVERHANG = 12.0  # of marks, below the shape
 HANDLE_RADIUS = 8.0

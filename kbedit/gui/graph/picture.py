@@ -9,9 +9,9 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from kbedit.belief.ranges import Range
-from kbedit.explain.colour_scale import fill_colour
-from kbedit.explain.diagram import Diagram, Node
-from kbedit.explain.layout import Layout, Size, layered_layout
+from kbedit.explain.graphs.colour_scale import fill_colour
+from kbedit.explain.graphs.diagram import Diagram, Node
+from kbedit.explain.graphs.layout import Layout, Size, layered_layout
 from kbedit.gui.graph.edges import paint_edge
 from kbedit.gui.graph.labels import label_for
 from kbedit.gui.graph.nodes import (
@@ -23,7 +23,7 @@ from kbedit.gui.graph.nodes import (
     paint_node,
     shape,
 )
-from kbedit.gui.theme import Colours
+from kbedit.gui.widgets.theme import Colours
 
 _MARGIN = 14.0
 _DIMMED = 0.2

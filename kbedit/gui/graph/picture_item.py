@@ -4,9 +4,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from kbedit.explain.diagram import Diagram
+from kbedit.explain.graphs.diagram import Diagram
 from kbedit.gui.graph.picture import Picture
-from kbedit.gui.theme import theme
+from kbedit.gui.widgets.theme import theme
 
 
 class PictureItem(pg.GraphicsObject):  # type: ignore[misc]

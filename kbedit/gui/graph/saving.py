@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from kbedit.explain.diagram import FILE_KINDS
+from kbedit.explain.graphs.diagram import FILE_KINDS
 from kbedit.files import write_atomically
 from kbedit.gui.graph.export import exported
 from kbedit.gui.graph.picture import Picture

@@ -21,12 +21,12 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from kbedit.explain.diagram import Diagram, Node
+from kbedit.explain.graphs.diagram import Diagram, Node
 from kbedit.gui.graph.labels import TYPE_SIZE
 from kbedit.gui.graph.picture import Picture, arranging
 from kbedit.gui.graph.picture_item import PictureItem
-from kbedit.gui.panel import plain_tooltip
-from kbedit.gui.theme import theme
+from kbedit.gui.widgets.panel import plain_tooltip
+from kbedit.gui.widgets.theme import theme
 
 _FADE_MILLISECONDS = 400
 _LARGEST_FIT = 1.5  # times the widget's own type size

@@ -17,22 +17,22 @@ from PySide6.QtWidgets import (
 
 from kbedit.belief.ranges import show_probability
 from kbedit.explain.wording import counted, range_or_contradiction, short_name, verdict
+from kbedit.gui.app.live_vocabulary import LiveVocabulary
+from kbedit.gui.app.session import Session
 from kbedit.gui.forms.completing_line import CompletingLine
-from kbedit.gui.live_vocabulary import LiveVocabulary
-from kbedit.gui.panel import plain_label
-from kbedit.gui.query_panel import QueryPanel
-from kbedit.gui.session import Session
-from kbedit.gui.theme import code_font, icon
 from kbedit.gui.widgets.banner import Banner
+from kbedit.gui.widgets.panel import plain_label
+from kbedit.gui.widgets.query_panel import QueryPanel
 from kbedit.gui.widgets.rows import Column, Rows
 from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
-from kbedit.language.diagnostics import KBError
-from kbedit.language.model_statements import Query
-from kbedit.language.parser import parse_literal, parse_query
-from kbedit.language.terms import Literal
-from kbedit.reasoning.accounts import Answer, Step
+from kbedit.gui.widgets.theme import code_font, icon
+from kbedit.language.parsing.parser import parse_literal, parse_query
+from kbedit.language.syntax.diagnostics import KBError
+from kbedit.language.syntax.model_statements import Query
+from kbedit.language.syntax.terms import Literal
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.resolution.answering import ask_by_resolution, resolution_would_help
+from kbedit.reasoning.search.resolution.answering import ask_by_resolution, resolution_would_help
+from kbedit.reasoning.trace.records import Answer, Step
 
 _QUERY = re.compile(r"\s*P\s*[(（]")
 _HINT = (

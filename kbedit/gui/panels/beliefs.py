@@ -9,20 +9,20 @@ from PySide6.QtWidgets import QComboBox
 
 from kbedit.belief.ranges import Belief, show_probability
 from kbedit.explain.wording import short_range
-from kbedit.gui.panel import plain_tooltip
-from kbedit.gui.revisions import MANY_CHANGES, Revision
-from kbedit.gui.session import Session
-from kbedit.gui.theme import icon, theme
+from kbedit.gui.app.revisions import MANY_CHANGES, Revision
+from kbedit.gui.app.session import Session
 from kbedit.gui.widgets.listing import Arrangement, Listing
 from kbedit.gui.widgets.listing_panel import ListingPanel
+from kbedit.gui.widgets.panel import plain_tooltip
 from kbedit.gui.widgets.range_bar import (
     EARLIER_RANGE_ROLE,
     RANGE_ROLE,
     Index,
     RangeBarDelegate,
 )
-from kbedit.language.terms import Atom
-from kbedit.reasoning.accounts import Change
+from kbedit.gui.widgets.theme import icon, theme
+from kbedit.language.syntax.terms import Atom
+from kbedit.reasoning.trace.records import Change
 
 Role = Qt.ItemDataRole
 ATOM, RANGE, TAG, WAS, NOTE = range(5)

@@ -8,17 +8,17 @@ from PySide6.QtWidgets import QHBoxLayout, QSplitter, QStackedWidget
 
 from kbedit.belief.ranges import Belief
 from kbedit.explain.wording import counted, range_or_contradiction
-from kbedit.gui.history import History
-from kbedit.gui.panel import Panel, plain_label
-from kbedit.gui.revisions import MANY_CHANGES
-from kbedit.gui.session import Session
-from kbedit.gui.theme import icon
+from kbedit.gui.app.history import History
+from kbedit.gui.app.revisions import MANY_CHANGES
+from kbedit.gui.app.session import Session
 from kbedit.gui.widgets.buttons import button_for, local_action
+from kbedit.gui.widgets.panel import Panel, plain_label
 from kbedit.gui.widgets.range_plot import RangePlot
 from kbedit.gui.widgets.rows import Column, Rows
 from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
-from kbedit.language.terms import Atom
-from kbedit.reasoning.accounts import Change
+from kbedit.gui.widgets.theme import icon
+from kbedit.language.syntax.terms import Atom
+from kbedit.reasoning.trace.records import Change
 
 
 def beliefs_across(history: History, atom: Atom, now: Belief) -> list[Belief | None]:

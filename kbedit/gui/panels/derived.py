@@ -4,17 +4,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QPlainTextEdit, QSplitter
 
 from kbedit.adopting import adopted_forms, adoption
-from kbedit.explain.derivations import derivation_lines
+from kbedit.explain.text.derivations import derivation_lines
 from kbedit.explain.wording import counted
-from kbedit.gui.query_panel import QueryPanel
-from kbedit.gui.session import Session
-from kbedit.gui.theme import code_font
+from kbedit.gui.app.session import Session
 from kbedit.gui.widgets.buttons import button_for, local_action
+from kbedit.gui.widgets.query_panel import QueryPanel
 from kbedit.gui.widgets.rows import Column, Rows
 from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
-from kbedit.language.canonical import canonical_key
+from kbedit.gui.widgets.theme import code_font
+from kbedit.language.syntax.canonical import canonical_key
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.resolution.deriving import Derivation, DerivedRule, derive_rules
+from kbedit.reasoning.search.resolution.deriving import Derivation, DerivedRule, derive_rules
 
 _HINT = (
     "No two rules resolve yet. Rules that follow from others appear here:\n"

@@ -9,19 +9,19 @@ from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QVBoxLayout, QWidget
 
-from kbedit.explain.base_graph import base_graph
-from kbedit.explain.diagram import Diagram, Node
+from kbedit.explain.graphs.base_graph import base_graph
+from kbedit.explain.graphs.diagram import Diagram, Node
 from kbedit.explain.support_graph import Unfolding, support_graphs
-from kbedit.gui.goal_panel import GoalPanel
+from kbedit.gui.app.session import Session
 from kbedit.gui.graph.legend import LegendStrip
 from kbedit.gui.graph.picture import arranging
 from kbedit.gui.graph.saving import ask_and_export
 from kbedit.gui.graph.view import MOST_NODES_TURNED, TOO_SMALL, GraphView
-from kbedit.gui.panel import plain_label
-from kbedit.gui.session import Session
-from kbedit.gui.theme import set_icon
+from kbedit.gui.widgets.goal_panel import GoalPanel
+from kbedit.gui.widgets.panel import plain_label
 from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
-from kbedit.language.terms import Atom
+from kbedit.gui.widgets.theme import set_icon
+from kbedit.language.syntax.terms import Atom
 
 _ROOMS = (1, 8, 12, 17, 24, 33, 45)  # in nodes; the graph opens at the largest that is legible
 _LEGIBLE = 0.72  # of the panel's own type size

@@ -7,13 +7,13 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QScrollArea, QSplitter, QVBoxLayout, QWidget
 
 from kbedit.explain.wording import counted
-from kbedit.gui.live_diagnostics import LiveDiagnostics
-from kbedit.gui.panel import Panel, plain_label, plain_tooltip
-from kbedit.gui.session import Session
-from kbedit.gui.theme import code_font, icon
+from kbedit.gui.app.live_diagnostics import LiveDiagnostics
+from kbedit.gui.app.session import Session
 from kbedit.gui.widgets.buttons import button_for, local_action
+from kbedit.gui.widgets.panel import Panel, plain_label, plain_tooltip
 from kbedit.gui.widgets.rows import Column, Rows
-from kbedit.language.diagnostics import Diagnostic, errors_among
+from kbedit.gui.widgets.theme import code_font, icon
+from kbedit.language.syntax.diagnostics import Diagnostic, errors_among
 
 _LONGEST_QUOTE = 300
 _LONGEST_TITLE = 44

@@ -6,10 +6,9 @@ from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QHelpEvent, QMouseEvent
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolTip
 
-from kbedit.gui.live_vocabulary import LiveVocabulary
-from kbedit.gui.panel import Panel, plain_label, plain_tooltip
-from kbedit.gui.preferences import preferences
-from kbedit.gui.session import Session
+from kbedit.gui.app.live_vocabulary import LiveVocabulary
+from kbedit.gui.app.preferences import preferences
+from kbedit.gui.app.session import Session
 from kbedit.gui.text.completion import Completion
 from kbedit.gui.text.find_bar import FindBar
 from kbedit.gui.text.hover import atom_at, question_at
@@ -17,12 +16,13 @@ from kbedit.gui.text.rename_dialog import RenameDialog
 from kbedit.gui.text.view import TextView, place_of
 from kbedit.gui.text.whole_text import read_everything
 from kbedit.gui.widgets.buttons import button_for, local_action
+from kbedit.gui.widgets.panel import Panel, plain_label, plain_tooltip
 from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.language import edits
-from kbedit.language.document import Entry
-from kbedit.language.lines import span_in_line
-from kbedit.language.renaming import Symbol, definitions, symbol_at
-from kbedit.language.statements import Fact, Rule
+from kbedit.language.document.document import Entry
+from kbedit.language.document.renaming import Symbol, definitions, symbol_at
+from kbedit.language.syntax.lines import span_in_line
+from kbedit.language.syntax.statements import Fact, Rule
 
 
 class TextPanel(Panel):

@@ -15,12 +15,12 @@ from kbedit.explain.what_matters import (
     shown,
     what_matters,
 )
-from kbedit.gui.goal_panel import GoalPanel
-from kbedit.gui.panel import plain_label, plain_tooltip
-from kbedit.gui.session import Session
+from kbedit.gui.app.session import Session
+from kbedit.gui.widgets.goal_panel import GoalPanel
+from kbedit.gui.widgets.panel import plain_label, plain_tooltip
 from kbedit.gui.widgets.range_bar import RANGE_ROLE, RangeBarDelegate
 from kbedit.gui.widgets.tables import make_table
-from kbedit.language.terms import Atom
+from kbedit.language.syntax.terms import Atom
 
 Subject = Source | Atom
 

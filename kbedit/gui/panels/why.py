@@ -6,13 +6,13 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QColor, QFont, QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QTextBrowser
 
-from kbedit.explain.why import why
+from kbedit.explain.text.why import why
 from kbedit.explain.wording import Explanation, Line
-from kbedit.gui.goal_panel import GoalPanel
-from kbedit.gui.session import Session
-from kbedit.gui.theme import theme
+from kbedit.gui.app.session import Session
+from kbedit.gui.widgets.goal_panel import GoalPanel
+from kbedit.gui.widgets.theme import theme
 from kbedit.language import edits
-from kbedit.language.terms import Atom, Literal
+from kbedit.language.syntax.terms import Atom, Literal
 
 _INDENT = 18
 _COLOURS = {"statement": "accent", "offer": "accent", "warning": "warning"}

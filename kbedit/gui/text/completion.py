@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QListWidget
 from kbedit.gui.text.offers import offers
 from kbedit.gui.text.shown import to_shown, units
 from kbedit.gui.text.view import TextView
-from kbedit.gui.theme import theme
-from kbedit.language.vocabulary import Vocabulary
+from kbedit.gui.widgets.theme import theme
+from kbedit.language.syntax.vocabulary import Vocabulary
 
 Key = Qt.Key
 _ROWS_SHOWN = 7

@@ -8,15 +8,15 @@ from itertools import islice
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLineEdit, QWidget
 
-from kbedit.gui.panel import plain_label
-from kbedit.gui.session import Session
+from kbedit.gui.app.session import Session
 from kbedit.gui.text.shown import first_units, to_real, to_shown, units
 from kbedit.gui.text.view import TextView
 from kbedit.gui.text.whole_text import edit_everywhere
 from kbedit.gui.widgets.buttons import button_for, local_action
+from kbedit.gui.widgets.panel import plain_label
 from kbedit.gui.widgets.tables import filter_box
 from kbedit.language import edits
-from kbedit.language.document import Document, Edit
+from kbedit.language.document.document import Document, Edit
 
 _MOST_COUNTED = 9_999
 

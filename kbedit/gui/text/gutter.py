@@ -6,8 +6,8 @@ from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QTextBlock
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from kbedit.gui.live_diagnostics import LiveDiagnostics
-from kbedit.gui.theme import icon, theme
+from kbedit.gui.app.live_diagnostics import LiveDiagnostics
+from kbedit.gui.widgets.theme import icon, theme
 
 _PADDING = 6
 

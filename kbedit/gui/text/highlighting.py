@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from PySide6.QtGui import QColor, QFont, QTextCharFormat, QTextLayout
 
 from kbedit.gui.text.shown import units
-from kbedit.gui.theme import theme
-from kbedit.language.diagnostics import Diagnostic
-from kbedit.language.entries import OFF
-from kbedit.language.tokens import Kind, tokenize
+from kbedit.gui.widgets.theme import theme
+from kbedit.language.document.entries import OFF
+from kbedit.language.parsing.tokens import Kind, tokenize
+from kbedit.language.syntax.diagnostics import Diagnostic
 
 _Span = tuple[int, int, QTextCharFormat]
 

@@ -5,14 +5,14 @@ from functools import partial
 from heapq import nsmallest
 
 from kbedit.explain.wording import short_name, verdict
-from kbedit.language.diagnostics import KBError
-from kbedit.language.document import Document
-from kbedit.language.lines import span_in_line
-from kbedit.language.parser import parse_literal
-from kbedit.language.renaming import symbol_at
-from kbedit.language.statements import Fact, Rule
-from kbedit.language.terms import Atom
-from kbedit.language.tokens import Kind, code_tokens
+from kbedit.language.document.document import Document
+from kbedit.language.document.renaming import symbol_at
+from kbedit.language.parsing.parser import parse_literal
+from kbedit.language.parsing.tokens import Kind, code_tokens
+from kbedit.language.syntax.diagnostics import KBError
+from kbedit.language.syntax.lines import span_in_line
+from kbedit.language.syntax.statements import Fact, Rule
+from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.reasoner import Reasoner
 
 _ATOMS_LISTED = 6

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QTextCursor, QTextDocument
 
-from kbedit.gui.session import Session
+from kbedit.gui.app.session import Session
 from kbedit.gui.text.shown import (
     difference,
     document_lines,
@@ -16,9 +16,9 @@ from kbedit.gui.text.shown import (
     with_old_endings,
 )
 from kbedit.language import edits
-from kbedit.language.document import Edit, Entry
-from kbedit.language.lines import line_ending
-from kbedit.language.splicing import text_of
+from kbedit.language.document.document import Edit, Entry
+from kbedit.language.document.splicing import text_of
+from kbedit.language.syntax.lines import line_ending
 
 _ENTRIES_AT_ONCE = 1_000
 _MOST_SPLICES = 300

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from itertools import chain, islice
 
-from kbedit.language.settings import CHOICES, FRACTIONS
-from kbedit.language.terms import show_term
-from kbedit.language.tokens import Kind, Token, tokenize
-from kbedit.language.vocabulary import Vocabulary
+from kbedit.language.parsing.tokens import Kind, Token, tokenize
+from kbedit.language.syntax.settings import CHOICES, FRACTIONS
+from kbedit.language.syntax.terms import show_term
+from kbedit.language.syntax.vocabulary import Vocabulary
 
 _MOST_OFFERS = 40
 _OPENING_WORDS = ("not", "trial", "expect", "set", "variable", "observe")

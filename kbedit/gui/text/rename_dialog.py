@@ -5,14 +5,14 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QVBoxLayout, QWidget
 
-from kbedit.gui.panel import plain_label
-from kbedit.gui.session import Session
+from kbedit.gui.app.session import Session
 from kbedit.gui.text.whole_text import edit_everywhere, read_everything
-from kbedit.gui.theme import code_font
-from kbedit.language.renaming import Symbol, rename
-from kbedit.language.terms import Atom
-from kbedit.language.tokens import Kind, tokenize
-from kbedit.language.vocabulary import Vocabulary
+from kbedit.gui.widgets.panel import plain_label
+from kbedit.gui.widgets.theme import code_font
+from kbedit.language.document.renaming import Symbol, rename
+from kbedit.language.parsing.tokens import Kind, tokenize
+from kbedit.language.syntax.terms import Atom
+from kbedit.language.syntax.vocabulary import Vocabulary
 
 Button = QDialogButtonBox.StandardButton
 

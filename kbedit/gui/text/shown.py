@@ -3,8 +3,8 @@
 from collections import defaultdict, deque
 from collections.abc import Sequence
 
-from kbedit.language.document import Document
-from kbedit.language.lines import line_ending, split_lines, with_endings, without_ending
+from kbedit.language.document.document import Document
+from kbedit.language.syntax.lines import line_ending, split_lines, with_endings, without_ending
 
 # Qt would break a line at these. Noncharacters, which Unicode sets aside for a program's own use,
 # stand in for them.

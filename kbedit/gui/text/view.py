@@ -16,14 +16,14 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
-from kbedit.gui.live_diagnostics import LiveDiagnostics
-from kbedit.gui.session import Session
+from kbedit.gui.app.live_diagnostics import LiveDiagnostics
+from kbedit.gui.app.session import Session
 from kbedit.gui.text.gutter import Gutter, visible_blocks
 from kbedit.gui.text.highlighting import line_formats, match_formats
 from kbedit.gui.text.mirror import Mirror
 from kbedit.gui.text.shown import first_units, to_real, to_shown, units
-from kbedit.gui.theme import code_font, theme
 from kbedit.gui.widgets.buttons import is_undo_claim
+from kbedit.gui.widgets.theme import code_font, theme
 
 _UNPAINTED = -1
 

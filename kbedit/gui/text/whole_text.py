@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from kbedit.gui.session import Session
-from kbedit.language.document import Document, Edit
+from kbedit.gui.app.session import Session
+from kbedit.language.document.document import Document, Edit
 
 T = TypeVar("T")
 

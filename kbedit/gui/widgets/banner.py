@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton
 
-from kbedit.gui.panel import plain_label
+from kbedit.gui.widgets.panel import plain_label
 
 
 class Banner(QFrame):

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QToolButton, QWidget
 
-from kbedit.gui.theme import set_icon
+from kbedit.gui.widgets.theme import set_icon
 
 
 def local_action(

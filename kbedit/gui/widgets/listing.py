@@ -9,8 +9,8 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 
+from kbedit.gui.app.worker import Job, Worker
 from kbedit.gui.widgets.range_bar import Index
-from kbedit.gui.worker import Job, Worker
 from kbedit.progress import Progress, quietly
 
 T = TypeVar("T")

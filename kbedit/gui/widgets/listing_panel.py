@@ -6,10 +6,10 @@ from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView
 
-from kbedit.gui.panel import Panel, plain_label
-from kbedit.gui.session import Session
+from kbedit.gui.app.session import Session
 from kbedit.gui.widgets.folded_text import FoldedTextDelegate
 from kbedit.gui.widgets.listing import Listing
+from kbedit.gui.widgets.panel import Panel, plain_label
 from kbedit.gui.widgets.tables import filter_box, make_table
 
 T = TypeVar("T")

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from kbedit.belief.ranges import Range
 from kbedit.explain.wording import short_range
-from kbedit.gui.theme import theme
+from kbedit.gui.widgets.theme import theme
 
 Index = QModelIndex | QPersistentModelIndex
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from kbedit.belief.ranges import Range
-from kbedit.gui.theme import theme
+from kbedit.gui.widgets.theme import theme
 
 Curve = Sequence[tuple[float, Range]]
 Look = Literal["points", "line", "dashes"]

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from kbedit.belief.ranges import Range
 from kbedit.explain.wording import short_range
-from kbedit.gui.panel import plain_tooltip
-from kbedit.gui.theme import theme
+from kbedit.gui.widgets.panel import plain_tooltip
 from kbedit.gui.widgets.range_bar import RANGE_ROLE, Index, RangeBarDelegate
 from kbedit.gui.widgets.tables import make_table
+from kbedit.gui.widgets.theme import theme
 
 T = TypeVar("T")
 Role = Qt.ItemDataRole

@@ -11,14 +11,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from kbedit.gui import meanings
-from kbedit.gui.panel import plain_label, plain_tooltip
-from kbedit.gui.session import Session
+from kbedit.gui.app.session import Session
+from kbedit.gui.widgets import meanings
 from kbedit.gui.widgets.buttons import is_undo_claim
+from kbedit.gui.widgets.panel import plain_label, plain_tooltip
 from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.language import edits
-from kbedit.language.settings import CHOICES, FRACTIONS
-from kbedit.language.terms import show_number
+from kbedit.language.syntax.settings import CHOICES, FRACTIONS
+from kbedit.language.syntax.terms import show_number
 
 # The useful values of g and c1 crowd towards 0, so their sliders give that end more room.
 _SMALL_STOPS = [0, 0.001, 0.002, 0.005, *(n / 100 for n in [*range(1, 20), *range(20, 101, 5)])]

@@ -4,7 +4,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel
 
-from kbedit.gui.panel import plain_tooltip
+from kbedit.gui.widgets.panel import plain_tooltip
 
 
 class ShrinkingLabel(QLabel):

@@ -4,7 +4,7 @@ from PySide6.QtCore import QAbstractItemModel, Qt
 from PySide6.QtGui import QAction, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView
 
-from kbedit.gui.theme import set_icon
+from kbedit.gui.widgets.theme import set_icon
 
 
 class _Table(QTableView):

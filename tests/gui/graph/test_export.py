@@ -3,12 +3,12 @@ from xml.etree import ElementTree
 import pytest
 from PySide6.QtGui import QColor, QImage
 
-from kbedit.explain.base_graph import base_graph
-from kbedit.explain.diagram import Node
+from kbedit.explain.graphs.base_graph import base_graph
+from kbedit.explain.graphs.diagram import Node
 from kbedit.explain.support_graph import support_graph
 from kbedit.gui.graph.export import exported
 from kbedit.gui.graph.labels import label_for, text_width, title_font
-from kbedit.language.terms import Atom, Literal
+from kbedit.language.syntax.terms import Atom, Literal
 from tests.explain.bases import AWKWARD, NIXON, reasoner_for
 
 

@@ -11,7 +11,7 @@ from kbedit.gui.graph.legend import Legend
 from kbedit.gui.graph.nodes import handle_centre
 from kbedit.gui.panels.graph import GraphPanel
 from kbedit.language import edits
-from kbedit.language.parser import parse_literal
+from kbedit.language.parsing.parser import parse_literal
 from tests.explain.bases import AWKWARD, BEACH_PARTY, DIAMONDS, TWEETY, WIDE
 from tests.gui.driving import LEFT, atom, click, name_next_file, press
 

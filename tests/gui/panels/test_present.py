@@ -4,8 +4,8 @@ from PySide6.QtWidgets import QApplication
 
 from kbedit.gui.panels.present.lecture import paragraphs
 from kbedit.language import edits
-from kbedit.language.document import Document
-from kbedit.language.terms import Atom
+from kbedit.language.document.document import Document
+from kbedit.language.syntax.terms import Atom
 
 FLIES = Atom("flies", ("Tweety",))
 

@@ -4,9 +4,9 @@ from PySide6.QtGui import QHelpEvent, QTextCharFormat
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QToolTip
 
 from kbedit.gui.text.rename_dialog import RenameDialog
-from kbedit.gui.theme import theme
+from kbedit.gui.widgets.theme import theme
 from kbedit.language import edits
-from kbedit.language.parser import parse_literal
+from kbedit.language.parsing.parser import parse_literal
 
 BIRDS = (
     "bird(Tweety)  # a bird\n"

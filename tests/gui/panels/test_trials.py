@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QMessageBox, QToolButton
 
-from kbedit.language.terms import Atom
+from kbedit.language.syntax.terms import Atom
 
 
 def press(qtbot, panel, action):

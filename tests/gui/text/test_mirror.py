@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 from kbedit.gui.text.shown import to_real
 from kbedit.gui.text.view import TextView
 from kbedit.language import edits
-from kbedit.language.document import Document
+from kbedit.language.document.document import Document
 
 AWKWARD = (
     'a("no\u00a0break")\r\n# line\u2028separator, paragraph\u2029separator, \ufdd0\n'

@@ -1,8 +1,8 @@
 import pytest
 
 from kbedit.gui.text.offers import offers
-from kbedit.language.document import Document
-from kbedit.language.vocabulary import Vocabulary
+from kbedit.language.document.document import Document
+from kbedit.language.syntax.vocabulary import Vocabulary
 
 WORDS = Vocabulary(
     Document('bird(Bo)\nbird("Big Bird")\nbirds_fly: bird(?x) -> flies(?x)\nbreezy\n').statements()

@@ -7,10 +7,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QPushButton
 
 from kbedit.explain.wording import counted
-from kbedit.gui.panel import plain_label
+from kbedit.gui.app.session import Session
 from kbedit.gui.panels.cases.page import Page, Subject, show_cases
 from kbedit.gui.panels.cases.sheet import Sheet
-from kbedit.gui.session import Session
+from kbedit.gui.widgets.panel import plain_label
 from kbedit.progress import Progress
 from kbedit.tables.counting import Tally, count_trials, new_counts, rule_label
 from kbedit.tables.storing import store_counts

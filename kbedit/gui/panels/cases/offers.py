@@ -14,10 +14,10 @@ from PySide6.QtWidgets import (
 )
 
 from kbedit.explain.wording import counted
-from kbedit.gui.panel import plain_label
+from kbedit.gui.app.session import Session
 from kbedit.gui.panels.cases.page import Page, Subject
-from kbedit.gui.session import Session
-from kbedit.language.statements import Strength, show_conditions
+from kbedit.gui.widgets.panel import plain_label
+from kbedit.language.syntax.statements import Strength, show_conditions
 from kbedit.progress import Progress
 from kbedit.tables.exceptions import OFFERS, Finding, Offer, find_exceptions
 from kbedit.tables.storing import adopt, needs_counts

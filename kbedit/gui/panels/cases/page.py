@@ -5,10 +5,10 @@ from typing import Generic, NamedTuple, TypeVar
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from kbedit.gui.app.session import Session
 from kbedit.gui.panels.cases.sheet import Sheet
-from kbedit.gui.session import Session
-from kbedit.language.settings import Settings
-from kbedit.language.statements import Statement
+from kbedit.language.syntax.settings import Settings
+from kbedit.language.syntax.statements import Statement
 from kbedit.progress import Progress
 from kbedit.tables.cases import CaseTable, Column, show_cell
 

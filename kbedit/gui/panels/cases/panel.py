@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 
 from kbedit.explain.wording import counted
 from kbedit.formats.grid import TABLE_SUFFIXES
-from kbedit.gui.panel import Panel, plain_label, plain_tooltip
+from kbedit.gui.app.session import Session
 from kbedit.gui.panels.cases.counts import CountsPage
 from kbedit.gui.panels.cases.offers import OffersPage
 from kbedit.gui.panels.cases.page import Page, Subject, show_cases
@@ -27,9 +27,9 @@ from kbedit.gui.panels.cases.picker import RowPicker
 from kbedit.gui.panels.cases.preview import PreviewDialog
 from kbedit.gui.panels.cases.scores import ScoresPage
 from kbedit.gui.panels.cases.sheet import Sheet
-from kbedit.gui.session import Session
-from kbedit.gui.theme import set_icon
-from kbedit.language.diagnostics import KBError, Problem
+from kbedit.gui.widgets.panel import Panel, plain_label, plain_tooltip
+from kbedit.gui.widgets.theme import set_icon
+from kbedit.language.syntax.diagnostics import KBError, Problem
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.resources import SAMPLES

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Signal
 
+from kbedit.gui.app.session import Preview, Session
 from kbedit.gui.panels.cases.page import Subject
-from kbedit.gui.session import Preview, Session
-from kbedit.language.terms import Atom, show_term
+from kbedit.language.syntax.terms import Atom, show_term
 from kbedit.tables.cases import CaseTable, Column, show_cell
 from kbedit.tables.picking import PickedRow, pick_row, pick_verdict
 from kbedit.tables.scoring import Score, Verdict

@@ -20,10 +20,10 @@ from PySide6.QtWidgets import (
 )
 
 from kbedit.explain.wording import counted
-from kbedit.gui.panel import plain_label
+from kbedit.gui.app.session import Session
 from kbedit.gui.panels.cases.sheet import Sheet
-from kbedit.gui.session import Session
-from kbedit.language.diagnostics import Diagnostic
+from kbedit.gui.widgets.panel import plain_label
+from kbedit.language.syntax.diagnostics import Diagnostic
 from kbedit.tables.attempts import Attempt, attempt_table
 from kbedit.tables.cases import KINDS, CaseTable, Kind, row_facts
 from kbedit.tables.options import DECIMALS, SEPARATORS, TableOptions

@@ -14,12 +14,12 @@ from PySide6.QtWidgets import (
 )
 
 from kbedit.belief.ranges import show_probability
-from kbedit.gui.panel import plain_label
+from kbedit.gui.app.session import Session
 from kbedit.gui.panels.cases.page import Page, Subject
 from kbedit.gui.panels.cases.sheet import Sheet
-from kbedit.gui.session import Session
+from kbedit.gui.widgets.panel import plain_label
 from kbedit.language import edits
-from kbedit.language.model_statements import VariableDeclaration
+from kbedit.language.syntax.model_statements import VariableDeclaration
 from kbedit.progress import Progress
 from kbedit.tables.cases import show_cell
 from kbedit.tables.naive_bayes import fit_naive_bayes

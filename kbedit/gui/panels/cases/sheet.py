@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 from PySide6.QtWidgets import QHeaderView
 
-from kbedit.gui.panel import plain_tooltip
+from kbedit.gui.widgets.panel import plain_tooltip
 from kbedit.gui.widgets.range_bar import Index
 from kbedit.gui.widgets.tables import make_table
 

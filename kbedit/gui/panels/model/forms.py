@@ -19,9 +19,9 @@ from PySide6.QtWidgets import (
 from kbedit.bayes import editing
 from kbedit.bayes.errors import ModelError
 from kbedit.bayes.network import Network
-from kbedit.gui.panel import plain_label
-from kbedit.gui.session import Session
-from kbedit.language.diagnostics import KBError
+from kbedit.gui.app.session import Session
+from kbedit.gui.widgets.panel import plain_label
+from kbedit.language.syntax.diagnostics import KBError
 
 
 def cause_of(error: Exception) -> str:

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem, QStyleOptionGrap
 
 from kbedit.bayes.values import Values
 from kbedit.belief.ranges import show_probability
-from kbedit.explain.layout import Route
-from kbedit.gui.theme import theme
+from kbedit.explain.graphs.layout import Route
+from kbedit.gui.widgets.theme import theme
 
 _TYPE_SIZE = 12
 _TITLE_HEIGHT = 24

@@ -14,10 +14,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QGraphicsScene, QGraphicsView, QToolTip
 
-from kbedit.gui.panel import plain_tooltip
 from kbedit.gui.panels.model.items import Arrow, Card
 from kbedit.gui.panels.model.snapshot import Snapshot
-from kbedit.gui.theme import theme
+from kbedit.gui.widgets.panel import plain_tooltip
+from kbedit.gui.widgets.theme import theme
 
 _MARGIN = 10
 _ZOOM_STEP = 1.25

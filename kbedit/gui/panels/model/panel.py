@@ -13,15 +13,15 @@ from kbedit.bayes.errors import ModelError
 from kbedit.bayes.model import Model
 from kbedit.files import write_atomically
 from kbedit.formats.bif_export import network_to_bif
-from kbedit.gui.messages import show_error
-from kbedit.gui.panel import Panel
+from kbedit.gui.app.session import Session
 from kbedit.gui.panels.model.forms import VariableChooser, VariableDialog, message_label, say
 from kbedit.gui.panels.model.network_view import NetworkView
 from kbedit.gui.panels.model.question_panes import IndependencePane, QueryPane
 from kbedit.gui.panels.model.snapshot import Snapshot, take_snapshot
 from kbedit.gui.panels.model.table_pane import TablePane
-from kbedit.gui.session import Session
 from kbedit.gui.widgets.buttons import local_action
+from kbedit.gui.widgets.messages import show_error
+from kbedit.gui.widgets.panel import Panel
 from kbedit.reasoning.reasoner import Reasoner
 
 _NO_MODEL = (

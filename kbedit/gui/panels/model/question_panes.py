@@ -9,14 +9,14 @@ from kbedit.bayes.independence import check_independence, model_saving
 from kbedit.bayes.model import Model
 from kbedit.bayes.network import Network
 from kbedit.bayes.steps import explain_query
-from kbedit.gui.panel import plain_label
+from kbedit.gui.app.session import Session
 from kbedit.gui.panels.model.forms import VariableChecklist, VariableChooser, cause_of
-from kbedit.gui.session import Session
-from kbedit.gui.theme import code_font
-from kbedit.language.diagnostics import KBError
-from kbedit.language.model_statements import Query
-from kbedit.language.parser import parse_query
-from kbedit.language.terms import Atom
+from kbedit.gui.widgets.panel import plain_label
+from kbedit.gui.widgets.theme import code_font
+from kbedit.language.parsing.parser import parse_query
+from kbedit.language.syntax.diagnostics import KBError
+from kbedit.language.syntax.model_statements import Query
+from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.reasoner import Reasoner
 
 

@@ -7,7 +7,7 @@ import networkx as nx
 
 from kbedit.bayes.model import Model
 from kbedit.bayes.network import Network, variable_of
-from kbedit.explain.layout import Layout, layered_layout
+from kbedit.explain.graphs.layout import Layout, layered_layout
 from kbedit.gui.panels.model.items import card_size
 
 Sizes = dict[str, tuple[float, float]]

@@ -10,12 +10,12 @@ from kbedit.bayes import editing
 from kbedit.bayes.network import Network
 from kbedit.bayes.tables import with_cell
 from kbedit.bayes.values import Values
+from kbedit.gui.app.session import Session
 from kbedit.gui.panels.model.forms import ParentsDialog, attempt, message_label, say
-from kbedit.gui.session import Session
-from kbedit.gui.theme import theme
 from kbedit.gui.widgets.tables import make_table
-from kbedit.language.model_statements import Table
-from kbedit.language.terms import show_number
+from kbedit.gui.widgets.theme import theme
+from kbedit.language.syntax.model_statements import Table
+from kbedit.language.syntax.terms import show_number
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()

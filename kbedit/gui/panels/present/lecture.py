@@ -4,12 +4,12 @@ from dataclasses import asdict
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from kbedit.gui.session import Session
+from kbedit.gui.app.session import Session
 from kbedit.language import edits
-from kbedit.language.document import Document, Edit, Entry, Splice
-from kbedit.language.model_statements import ExpectProbability
-from kbedit.language.settings import Settings
-from kbedit.language.statements import ExpectContradiction, ExpectRange, ExpectTag, Setting
+from kbedit.language.document.document import Document, Edit, Entry, Splice
+from kbedit.language.syntax.model_statements import ExpectProbability
+from kbedit.language.syntax.settings import Settings
+from kbedit.language.syntax.statements import ExpectContradiction, ExpectRange, ExpectTag, Setting
 
 _Test = ExpectRange | ExpectTag | ExpectContradiction | ExpectProbability
 

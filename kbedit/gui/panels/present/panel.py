@@ -16,18 +16,18 @@ from PySide6.QtWidgets import (
 )
 
 from kbedit.explain.wording import short_name
-from kbedit.gui.panel import Panel, plain_label
+from kbedit.gui.app.session import Session
+from kbedit.gui.app.trial_logging import log_trial
 from kbedit.gui.panels.beliefs import BeliefsPanel
 from kbedit.gui.panels.graph import GraphPanel
 from kbedit.gui.panels.present.lecture import Lecture
-from kbedit.gui.session import Session
-from kbedit.gui.theme import code_font
-from kbedit.gui.trial_logging import log_trial
 from kbedit.gui.widgets.buttons import button_for, local_action
+from kbedit.gui.widgets.panel import Panel, plain_label
 from kbedit.gui.widgets.settings_bar import SettingsBar
 from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
-from kbedit.language.document import Entry
-from kbedit.language.statements import Rule
+from kbedit.gui.widgets.theme import code_font
+from kbedit.language.document.document import Entry
+from kbedit.language.syntax.statements import Rule
 
 _LINES_QUOTED = 4
 _LONGEST_CAPTION = 280

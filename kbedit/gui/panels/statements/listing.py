@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QColor
 
 from kbedit.belief.ranges import TRUE, UNKNOWN, Range
+from kbedit.gui.app.session import Session
 from kbedit.gui.forms.statement_text import (
     NOUNS,
     Refusal,
@@ -15,16 +16,15 @@ from kbedit.gui.forms.statement_text import (
     read_statement,
     wording_of,
 )
-from kbedit.gui.panel import plain_tooltip
-from kbedit.gui.session import Session
-from kbedit.gui.theme import icon, theme
 from kbedit.gui.widgets.listing import Arrangement, Listing
+from kbedit.gui.widgets.panel import plain_tooltip
 from kbedit.gui.widgets.range_bar import RANGE_ROLE, Index
+from kbedit.gui.widgets.theme import icon, theme
 from kbedit.language import edits
-from kbedit.language.document import Edit, Entry
-from kbedit.language.statements import Fact, Rule
-from kbedit.reasoning.accounts import Standing
+from kbedit.language.document.document import Edit, Entry
+from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.reasoning.reasoner import Reasoner
+from kbedit.reasoning.trace.records import Standing
 
 Role = Qt.ItemDataRole
 Flag = Qt.ItemFlag

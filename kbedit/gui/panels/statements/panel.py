@@ -6,9 +6,10 @@ from PySide6.QtCore import QModelIndex, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLineEdit, QTableView, QToolButton
 
+from kbedit.gui.app.session import Session
+from kbedit.gui.app.trial_logging import log_trial
 from kbedit.gui.forms.statement_form import FactForm, RuleForm, StatementForm
 from kbedit.gui.forms.statement_text import NOUNS, delete_statements
-from kbedit.gui.panel import plain_label
 from kbedit.gui.panels.statements.listing import (
     FAILURE,
     RANGE,
@@ -16,12 +17,11 @@ from kbedit.gui.panels.statements.listing import (
     WORDING,
     StatementListing,
 )
-from kbedit.gui.session import Session
-from kbedit.gui.trial_logging import log_trial
 from kbedit.gui.widgets.buttons import button_for, local_action
 from kbedit.gui.widgets.listing_panel import ListingPanel
+from kbedit.gui.widgets.panel import plain_label
 from kbedit.gui.widgets.range_bar import RangeBarDelegate
-from kbedit.language.document import Entry
+from kbedit.language.document.document import Entry
 
 
 class StatementsPanel(ListingPanel[Entry]):

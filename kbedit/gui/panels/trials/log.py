@@ -8,15 +8,15 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QTableView
 
-from kbedit.gui.session import Session
-from kbedit.gui.theme import icon
+from kbedit.gui.app.session import Session
 from kbedit.gui.widgets.buttons import local_action
 from kbedit.gui.widgets.range_bar import Index
 from kbedit.gui.widgets.rows import Column, Rows
+from kbedit.gui.widgets.theme import icon
 from kbedit.language import edits
-from kbedit.language.document import Document, Entry
-from kbedit.language.index import Role
-from kbedit.language.statements import Trial
+from kbedit.language.document.document import Document, Entry
+from kbedit.language.document.index import Role
+from kbedit.language.syntax.statements import Trial
 
 OUTCOME, NOTE, DATE = range(3)
 

@@ -1,0 +1,1 @@
+"""What lies beneath a conclusion, and what is missing."""

@@ -1,0 +1,26 @@
+"""What stands in a rule instance's way, or could."""
+
+from collections.abc import Iterator
+
+from kbedit.language.syntax.statements import Rule
+from kbedit.language.syntax.substitution import substitute
+from kbedit.language.syntax.terms import Literal
+from kbedit.reasoning.logic.unification import match
+from kbedit.reasoning.trace.records import Silencer, Support
+
+
+def silencers_of(support: Support) -> tuple[Silencer, ...]:
+    """None, if they only ever apply where the instance does not."""
+    return support.silencers if support.heard < support.applies else ()
+
+
+def unmet_exceptions(support: Support) -> Iterator[Literal]:
+    """The literals of each exception that has no evidence. Its own variables stay variables."""
+    if not isinstance(support.statement, Rule):
+        return
+    bindings = dict(support.bindings)
+    met = [literal.atom for exception in support.exceptions for literal, _ in exception]
+    for exception in support.statement.exceptions:
+        literals = [substitute(each, bindings) for each in exception if isinstance(each, Literal)]
+        if not all(any(match(each.atom, atom) is not None for atom in met) for each in literals):
+            yield from literals

@@ -1,0 +1,1 @@
+"""What a drawing holds, and where each part goes."""

@@ -1,0 +1,165 @@
+"""The whole base at a glance: its predicates and the rules between them."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator
+from dataclasses import replace
+from statistics import fmean
+from typing import NamedTuple
+
+from kbedit.belief.ranges import UNKNOWN, Belief, Range
+from kbedit.explain.graphs.diagram import (
+    PREMISE_EDGES,
+    Diagram,
+    EdgeKind,
+    Mark,
+    Node,
+    NodeKind,
+    belief_marks,
+    statement_node,
+)
+from kbedit.explain.wording import counted, outline, short_range, verdict
+from kbedit.language.document.index import model_variable
+from kbedit.language.syntax.conditions import literals
+from kbedit.language.syntax.statements import Rule
+from kbedit.language.syntax.terms import Atom, Form, show_term
+from kbedit.reasoning.reasoner import Reasoner
+
+_ATOMS_A_REPORT = 10_000
+_MOST_RULES = 150
+_MOST_LONE_PREDICATES = 60
+_SMALLEST_GROUP = 4  # of rules between the same predicates
+
+
+class Predicate(NamedTuple):
+    name: str
+    takes_arguments: bool  # which tells it from a model's variable of the same name
+
+
+Inputs = tuple[tuple[Predicate, EdgeKind], ...]
+Wiring = tuple[Inputs, tuple[Predicate, ...]]  # what a rule reads, and what it concludes
+
+
+def base_graph(reasoner: Reasoner, near: Atom | None = None) -> Diagram:
+    """In a base too big to draw, the rules nearest to `near` are the ones shown."""
+    diagram = Diagram("The whole base")
+    alike: dict[Wiring, list[Rule]] = defaultdict(list)
+    for rule in sorted(reasoner.rules(), key=lambda rule: (outline(rule), str(rule))):
+        alike[_wiring(rule)].append(rule)
+    bundles: list[tuple[Wiring, list[Rule]]] = []
+    for wiring, rules in alike.items():
+        many = len(rules) >= _SMALLEST_GROUP
+        bundles += [(wiring, rules)] if many else [(wiring, [rule]) for rule in rules]
+    if len(bundles) > _MOST_RULES:
+        bundles = [bundles[index] for index in sorted(_nearest([w for w, _ in bundles], near))]
+        shown, total = sum(len(rules) for _, rules in bundles), sum(map(len, alike.values()))
+        diagram.notes.append(f"Showing {shown:,} of {total:,} rules: those nearest your choice.")
+
+    beliefs: dict[Predicate, dict[Atom, Belief]] = defaultdict(dict)
+    everything = reasoner.beliefs()
+    for done, (atom, belief) in enumerate(everything.items()):
+        if done % _ATOMS_A_REPORT == 0:
+            reasoner.progress("Drawing the whole base", done, len(everything))
+        beliefs[_predicate(atom)][atom] = belief
+    lone = sorted(set(beliefs).difference(*map(_predicates, alike)))
+    if len(lone) > _MOST_LONE_PREDICATES:
+        hidden = counted(len(lone) - _MOST_LONE_PREDICATES, "more predicate")
+        diagram.notes.append(f"Not shown: {hidden} that no rule uses.")
+    concluded = {name for _, outputs in alike for name in outputs}
+    modelled = reasoner.model.variables if reasoner.model else {}
+    used = sorted({name for wiring, _ in bundles for name in _predicates(wiring)})
+    for predicate in used + lone[:_MOST_LONE_PREDICATES]:
+        kind: NodeKind = "conclusion" if predicate in concluded else "fact"
+        kind = "model" if predicate.name in modelled and not predicate.takes_arguments else kind
+        diagram.add(_key(predicate), _predicate_node(predicate.name, kind, beliefs[predicate]))
+    for index, ((inputs, _), rules) in enumerate(bundles):
+        _add_rules(diagram, reasoner, f"rule {index}", inputs, rules)
+    if near and _key(_predicate(near)) in diagram.graph:
+        diagram.goal = _key(_predicate(near))
+    return diagram
+
+
+def _key(predicate: Predicate) -> str:
+    return f"{'predicate' if predicate.takes_arguments else 'proposition'} {predicate.name}"
+
+
+def _predicate(atom: Atom) -> Predicate:
+    variable = model_variable(atom)
+    return Predicate(atom.predicate, True) if variable is None else Predicate(variable, False)
+
+
+def _wiring(rule: Rule) -> Wiring:
+    inputs = [(p, PREMISE_EDGES[p.form]) for p in literals(rule.premises)]
+    inputs += [(e, "unless") for each in rule.exceptions for e in literals(each)]
+    reads = {(_predicate(literal.atom), kind) for literal, kind in inputs}
+    return tuple(sorted(reads)), tuple(_predicate(literal.atom) for literal in rule.conclusions)
+
+
+def _predicates(wiring: Wiring) -> list[Predicate]:
+    return [*wiring[1], *(name for name, _ in wiring[0])]
+
+
+def _nearest(wirings: list[Wiring], near: Atom | None) -> Iterator[int]:
+    touching = defaultdict(list)
+    for index, wiring in enumerate(wirings):
+        for name in _predicates(wiring):
+            touching[name].append(index)
+    found: set[int] = set()
+    for start in [_predicate(near), *touching] if near else list(touching):
+        waiting = deque([start])
+        while waiting:
+            for index in touching.pop(waiting.popleft(), ()):
+                if index not in found:
+                    found.add(index)
+                    yield index
+                    waiting.extend(_predicates(wirings[index]))
+                if len(found) == _MOST_RULES:
+                    return
+
+
+def _predicate_node(name: str, kind: NodeKind, beliefs: dict[Atom, Belief]) -> Node:
+    node = Node(kind, show_term(name))
+    if not beliefs:
+        hint = f"Nothing is known of {node.title}."
+        node = replace(node, figures="no evidence", range=UNKNOWN.range, hint=hint)
+        return replace(node, kind="unknown") if kind == "fact" else node
+    if len(beliefs) == 1:
+        [(atom, belief)] = beliefs.items()
+        node = replace(node, figures=short_range(belief.range), range=belief.range, atom=atom)
+        return replace(node, marks=belief_marks(belief), hint=verdict(atom, belief))
+    values = beliefs.values()
+    mean = Range(fmean(b.low for b in values), fmean(b.high for b in values))
+    marks = [Mark(f"mean of {len(beliefs):,}", "muted")]
+    if clashes := Counter(belief.status for belief in values)["contradiction"]:
+        marks = [Mark(counted(clashes, "contradiction"), "error")]
+    return replace(
+        node,
+        figures=short_range(mean),
+        range=mean,
+        marks=tuple(marks),
+        hint=f"{node.title}: {len(beliefs):,} atoms have evidence. Their mean range is {mean}.",
+        atom=min(beliefs, key=Atom.sort_key),
+    )
+
+
+def _add_rules(
+    diagram: Diagram,
+    reasoner: Reasoner,
+    key: str,
+    inputs: Inputs,
+    rules: list[Rule],
+) -> None:
+    first = rules[0]
+    if len(rules) == 1:
+        node = statement_node(first, reasoner.standing(first))
+    else:
+        node = Node("group", counted(len(rules), "rule"), figures="same predicates")
+    hint = "\n".join([*map(str, rules[:8]), *["…"] * (len(rules) > 8)])
+    diagram.add(key, replace(node, hint=hint, statement=first))
+    for name, kind in inputs:
+        diagram.join(_key(name), key, kind)
+    for position, conclusion in enumerate(first.conclusions):
+        middles = ((reasoner.standing(r).range.middle, r.conclusions[position]) for r in rules)
+        lean = fmean(1 - m if literal.form is Form.FALSE else m for m, literal in middles)
+        diagram.join(
+            key, _key(_predicate(conclusion.atom)), "for" if lean >= 0.5 else "against", 0.5
+        )

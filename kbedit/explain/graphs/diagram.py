@@ -1,0 +1,121 @@
+"""What a drawing of beliefs holds, apart from where things go."""
+
+from dataclasses import dataclass, field
+from typing import Literal as OneOf
+from typing import NamedTuple
+
+import networkx as nx
+
+from kbedit.belief.ranges import Belief, Range, show_probability
+from kbedit.explain.wording import outline, short_name, short_range
+from kbedit.language.syntax.statements import Fact, Rule
+from kbedit.language.syntax.terms import Atom, Form
+from kbedit.reasoning.trace.records import Standing
+
+NodeKind = OneOf["fact", "rule", "conclusion", "unknown", "model", "group"]
+EdgeKind = OneOf[
+    "for", "against", "silenced", "cut", "idle", "premise", "not", "known", "unless", "overrides"
+]
+
+PREMISE_EDGES: dict[Form, EdgeKind] = {
+    Form.TRUE: "premise",
+    Form.FALSE: "not",
+    Form.KNOWN: "known",
+    Form.UNKNOWN: "known",
+}
+FILE_KINDS = {".svg": "SVG drawing", ".png": "PNG image", ".pdf": "PDF", ".dot": "Graphviz DOT"}
+_NOTABLE_CONFLICT = 0.005
+
+
+class Mark(NamedTuple):
+    text: str
+    tone: OneOf["muted", "warning", "error"]
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """Its size does not depend on its numbers, so new ones do not move it."""
+
+    kind: NodeKind
+    title: str
+    subtitle: str = ""
+    figures: str = ""
+    range: Range | None = None  # the one in `figures`; a tag of it gives the fill
+    marks: tuple[Mark, ...] = ()
+    counts: str = ""  # the trials behind a counted range
+    silent: bool = False  # has no say in the conclusion
+    is_open: bool | None = None  # None if it has nothing to expand
+    hint: str = ""
+    atom: Atom | None = None
+    statement: Fact | Rule | None = None
+
+    @property
+    def is_faded(self) -> bool:
+        return self.silent or self.kind == "unknown"
+
+
+class Link(NamedTuple):
+    kind: EdgeKind
+    weight: float = 1.0
+
+
+@dataclass
+class Diagram:
+    """A networkx graph with a `node` on each node and a `link` on each edge.
+
+    A node's key stays the same while only numbers change.
+    """
+
+    title: str = ""
+    goal: str | None = None
+    notes: list[str] = field(default_factory=list)
+    graph: "nx.DiGraph[str]" = field(default_factory=nx.DiGraph)
+
+    def add(self, key: str, node: Node) -> None:
+        self.graph.add_node(key, node=node)
+
+    def join(self, source: str, target: str, kind: EdgeKind, weight: float = 1.0) -> None:
+        """Of two edges between the same nodes, the first stays."""
+        if not self.graph.has_edge(source, target):
+            self.graph.add_edge(source, target, link=Link(kind, weight), beside=kind == "overrides")
+
+    def node(self, key: str) -> Node:
+        node: Node = self.graph.nodes[key]["node"]
+        return node
+
+    def nodes(self) -> dict[str, Node]:
+        return {key: self.node(key) for key in self.graph}
+
+    def links(self) -> dict[tuple[str, str], Link]:
+        return {(a, b): attributes["link"] for a, b, attributes in self.graph.edges(data=True)}
+
+
+def statement_node(statement: Fact | Rule, standing: Standing) -> Node:
+    body = str(statement.literal) if isinstance(statement, Fact) else outline(statement)
+    figures = short_range(standing.range)
+    if standing.kind == "certain":
+        figures = "certain" if standing.range.low else "never"
+    return Node(
+        "fact" if isinstance(statement, Fact) else "rule",
+        short_name(statement),
+        body if statement.name is not None else "",
+        figures,
+        standing.range,
+        counts=str(standing.counts) if standing.kind == "counted" else "",
+        statement=statement,
+    )
+
+
+def belief_marks(belief: Belief) -> tuple[Mark, ...]:
+    if belief.status == "contradiction":
+        return (Mark("contradiction", "error"),)
+    marks = [] if belief.status == "exact" else [Mark(belief.status, "warning")]
+    if belief.conflict >= _NOTABLE_CONFLICT:
+        tone: OneOf["muted", "warning"] = "warning" if belief.conflict >= 0.2 else "muted"
+        marks.append(Mark(f"conflict {show_probability(belief.conflict, 3)}", tone))
+    return tuple(marks)
+
+
+def printable(text: str) -> str:
+    """Control characters are legal in a quoted name, but not in XML, and have no shape."""
+    return "".join(c if c.isprintable() or c in "\n\u200c\u200d" else "\ufffd" for c in text)

@@ -1,0 +1,150 @@
+"""Tells how one fact or rule instance comes to its contribution."""
+
+from collections.abc import Iterator, Sequence
+from math import isclose, prod, sqrt
+
+from kbedit.belief.trials import effective_gullibility, is_moderate, trials_from_range
+from kbedit.explain.analysis.instances import silencers_of
+from kbedit.explain.text.derivations import adopted_lines
+from kbedit.explain.wording import GROUNDS, Line, figure, listed, short_name
+from kbedit.language.syntax.settings import Settings
+from kbedit.language.syntax.statements import Fact, Rule
+from kbedit.reasoning.reasoner import Reasoner
+from kbedit.reasoning.trace.records import Reading, Support
+
+_SHOWN = 6  # exceptions or silencers of one instance
+
+
+def range_origin(reasoner: Reasoner, statement: Fact | Rule, support: Support) -> Iterator[str]:
+    """Where a range comes from, if that is not simply what is written."""
+    standing, settings = reasoner.standing(statement), reasoner.settings
+    stated, (successes, trials) = statement.strength.stated, standing.counts
+    if standing.kind == "derived":
+        yield from adopted_lines(reasoner, statement)
+    if standing.kind == "counted" and not trials:
+        yield f"It has no trials yet, so its range is {standing.range}."
+    if standing.kind in ("derived", "certain") or not trials:
+        return
+    if stated == standing.range:
+        yield f"Its trials, {standing.counts}, leave the stated range as it is."
+        return
+    weight = effective_gullibility(settings.g, settings.method)
+    at = f"g = {settings.g:g} ({settings.method})"
+    if not (support.heard and is_moderate(settings.g, settings.method)):
+        yield f"Its trials, {standing.counts}, make its range {standing.range} at {at}."
+        return
+    s, t = trials_from_range(stated, settings.g, settings.method) if stated else (0.0, 0.0)
+    worth = f"Its stated range is worth {s:.5g} of {t:.5g}; that and its" if stated else "Its"
+    yield f"{worth} trials, {standing.counts}, give {standing.range} at {at}:"
+    s, t = s + successes, t + trials
+    root = sqrt(1 + 4 * weight * s * max(t - s, 0) / t)
+    yield (
+        f"(1 + 2ws ± √(1 + 4ws(t − s)/t)) / (2 + 2wt) is ({1 + 2 * weight * s:.5g} ± {root:.5g})"
+        f" / {2 + 2 * weight * t:.5g}, with s = {s:.8g}, t = {t:.8g}"
+        f" and w = {'g' if settings.method == 'chebyshev' else '1/z²'} = {weight:.4g}."
+    )
+
+
+def contribution_lines(reasoner: Reasoner, support: Support) -> Iterator[Line]:
+    yield from (Line(0, text) for text in _applying(support))
+    yield from _silencing(support)
+    if support.cut:
+        yield Line(0, _cut(support, reasoner.settings), "warning")
+    elif support.heard > 0:
+        yield Line(0, _giving(support))
+
+
+def _readings(readings: Sequence[Reading]) -> str:
+    return listed([f"{literal} (chance {figure(chance)})" for literal, chance in readings])
+
+
+def _applying(support: Support) -> Iterator[str]:
+    factors = [(figure(chance), chance) for _, chance in support.premises if chance < 1]
+    if lacking := [literal for literal, chance in support.premises if not chance]:
+        yield f"It lacks {listed(lacking)}, so it does not apply."
+        return
+    if factors:
+        yield f"It needs {_readings(support.premises)}."
+    elif support.premises:
+        are = "is" if len(support.premises) == 1 else "are"
+        yield f"It needs {listed([p.literal for p in support.premises])}, which {are} certain."
+    exceptions = [each for each in support.exceptions if all(chance for _, chance in each)]
+    for exception in exceptions[:_SHOWN]:
+        verb = "is" if all(chance >= 1 for _, chance in exception) else "may be"
+        yield f"It {verb} blocked by the exception {_readings(exception)}."
+    blocks = [prod(chance for _, chance in exception) for exception in exceptions]
+    factors += [(f"(1 − {figure(chance)})", 1 - chance) for chance in blocks[:_SHOWN]]
+    if others := blocks[_SHOWN:]:
+        free = prod(1 - chance for chance in others)
+        yield f"The chance that none of {len(others):,} more exceptions holds is {figure(free)}."
+        factors.append((figure(free), free))
+    product = prod(value for _, value in factors)
+    if lacking := [literal for literal, chance in support.alternatives if not chance]:
+        yield f"It lacks {listed(lacking)}, so it cannot speak for this alternative."
+    elif support.alternatives:
+        yield f"To speak for this alternative it also needs {_readings(support.alternatives)}."
+    if not support.applies and (support.cut or support.alternatives):
+        return
+    multiplies = figure(product) == figure(support.applies)
+    if not multiplies and not support.alternatives:
+        yield (
+            f"These are not independent, so it applies with chance {figure(support.applies)},"
+            f" where multiplying would give {figure(product)}."
+        )
+    elif not support.applies:
+        yield "So it does not apply."
+    elif (len(factors) > 1 or blocks) and multiplies:
+        working = " × ".join(text for text, _ in factors)
+        yield f"So it applies with chance {working} = {figure(support.applies)}."
+
+
+def _silencing(support: Support) -> Iterator[Line]:
+    if not (silencers := silencers_of(support)):
+        return
+    for rule, ground, chance in silencers[:_SHOWN]:
+        when = "" if chance >= 1 else f" with chance {figure(chance)}"
+        text = f"It is silenced{when} by {short_name(rule)}: {GROUNDS[ground]}."
+        yield Line(0, text, "warning", rule)
+    if len(silencers) > _SHOWN:
+        yield Line(0, f"{len(silencers) - _SHOWN:,} more rules silence it too.", "warning")
+    expected = support.applies * prod(1 - silencer.chance for silencer in silencers)
+    if not support.heard:
+        yield Line(0, "So it is never heard, and gives nothing.")
+    elif _same(expected, support.heard) and len(silencers) <= _SHOWN:
+        factors = [figure(support.applies), *(f"(1 − {figure(s.chance)})" for s in silencers)]
+        yield Line(0, f"So it is heard with chance {' × '.join(factors)} = {figure(expected)}.")
+    else:
+        yield Line(0, f"It applies unsilenced, and is heard, with chance {figure(support.heard)}.")
+
+
+def _giving(support: Support) -> str:
+    share_for, share_against = support.strength.evidence
+    if support.covered:
+        return f"It is a counted rate, {support.strength}, and joins the cover."
+    sides = []
+    others = [chance for _, chance in support.alternatives]
+    for side, share, given, needs in (
+        ("for", share_for, support.c, others),
+        ("against", share_against, support.d, []),
+    ):
+        factors = [value for value in (support.heard, *needs) if value < 1] + [share]
+        shows_working = len(factors) > 1 and _same(prod(factors), given)
+        working = " × ".join(map(figure, factors)) + " = " if shows_working else ""
+        if given > 0:
+            sides.append(f"{side}: {working}{figure(given)}")
+    return f"Evidence {'; '.join(sides)}." if sides else "It gives no evidence either way."
+
+
+def _cut(support: Support, settings: Settings) -> str:
+    if support.cut == "c2":
+        return f"Skipped: the answer had already passed c2 = {settings.c2:g}."
+    if support.c or support.d:
+        return (
+            f"A change in it under c1 = {settings.c1:g} is held back, so it still gives"
+            f" {figure(support.c)} for and {figure(support.d)} against."
+        )
+    return f"Left out: it weighs less than c1 = {settings.c1:g}."
+
+
+def _same(a: float, b: float) -> bool:
+    return isclose(a, b, rel_tol=1e-7, abs_tol=1e-12)

@@ -1,0 +1,104 @@
+"""Tells how an atom on a loop comes by its belief, by cutting the loop open at that atom."""
+
+from collections.abc import Callable, Iterator
+from math import prod
+
+from kbedit.belief.dempster import combine
+from kbedit.belief.ranges import UNKNOWN, Belief
+from kbedit.explain.text.dempster_sums import Masses, adds_up_to, dempster_lines
+from kbedit.explain.wording import Line, figure, listed, short_name
+from kbedit.language.syntax.terms import Atom
+from kbedit.reasoning.defeat.readings import chance
+from kbedit.reasoning.trace.records import Account, Support
+
+_MOST_STEPS = 8  # atoms worked out afresh; each is a paragraph, and a level of recursion
+
+
+class _TooLong(Exception):
+    pass
+
+
+def loop_lines(account: Account, account_of: Callable[[Atom], Account]) -> Iterator[Line]:
+    yield Line(0, f"It lies on a loop: {listed(account.loop)}.")
+    yield Line(0, "Nothing supports itself, so what only comes back round the loop does not count.")
+    members = set(account.loop)
+    outside = [(s.c, s.d) for s in account.supports if (s.c or s.d) and not _reads(s, members)]
+    sources, working = outside, [Line(0, "Here the loop adds nothing.")]
+    if not adds_up_to(outside, account.belief):
+        try:
+            sources, working = _OpenLoop(members, account_of).sources(account, ())
+        except _TooLong:
+            working = []
+    if adds_up_to(sources, account.belief):
+        yield from working
+        yield from (Line(0, text) for text in dempster_lines(sources))
+        return
+    yield Line(
+        0,
+        "The ways round the loop are too many, or share too much, for a short sum."
+        f" With each source counted once, it comes to {account.belief}.",
+    )
+
+
+def _reads(support: Support, members: set[Atom]) -> bool:
+    return any(literal.atom in members for literal, _ in support.premises + support.alternatives)
+
+
+class _OpenLoop:
+    """Takes the ways round as independent, so the result has to be checked before it is told."""
+
+    def __init__(self, members: set[Atom], account_of: Callable[[Atom], Account]) -> None:
+        self._members, self._account_of = members, account_of
+        self._steps = 0
+
+    def sources(
+        self, account: Account, barred: tuple[Atom, ...]
+    ) -> tuple[list[Masses], list[Line]]:
+        """What the atom hears with no help from itself or the barred atoms, and the working."""
+        barred += (account.atom,)
+        sources, lines = [], list[Line]()
+        for support in account.supports:
+            masses = support.c, support.d
+            if any(masses) and _reads(support, self._members):
+                masses = self._round_the_loop(support, barred, lines)
+            if any(masses):
+                sources.append(masses)
+        return sources, lines
+
+    def _round_the_loop(
+        self, support: Support, barred: tuple[Atom, ...], lines: list[Line]
+    ) -> Masses:
+        working: list[Line] = []
+        chances = [
+            chance(literal.form, self._without(barred, literal.atom, working))
+            if literal.atom in self._members
+            else holds
+            for literal, holds in support.premises
+        ]
+        shares = {"for": support.strength.low, "against": 1 - support.strength.high}
+        sums = [
+            f"{' × '.join(map(figure, [*chances, share]))} = {figure(prod(chances) * share)} {side}"
+            for side, share in shares.items()
+            if share
+        ]
+        if all(chances):
+            lines += [
+                *working,
+                Line(0, f"So {short_name(support.statement)} gives {listed(sums)}."),
+            ]
+        return prod(chances) * shares["for"], prod(chances) * shares["against"]
+
+    def _without(self, barred: tuple[Atom, ...], atom: Atom, lines: list[Line]) -> Belief:
+        if atom in barred:
+            return UNKNOWN
+        self._steps += 1
+        if self._steps > _MOST_STEPS:
+            raise _TooLong
+        sources, working = self.sources(self._account_of(atom), barred)
+        belief = combine(sources)
+        if len(sources) > 1:
+            working += [Line(0, text) for text in dempster_lines(sources)]
+        opening = f"Without {listed(barred)}, {atom} is {belief}"
+        lines.append(Line(0, opening + (":" if working else ".")))
+        lines += [line._replace(depth=line.depth + 1) for line in working]
+        return belief

@@ -1,0 +1,1 @@
+"""The open base, its worker thread and its files."""

@@ -1,0 +1,29 @@
+"""What to look at first in a base that has just been opened."""
+
+from collections import Counter
+from itertools import islice
+
+from kbedit.belief.ranges import UNKNOWN
+from kbedit.language.document.document import Document
+from kbedit.language.syntax.statements import Fact
+from kbedit.language.syntax.terms import Atom
+from kbedit.reasoning.reasoner import Reasoner
+
+_CANDIDATES = 10
+
+
+def first_conclusion(reasoner: Reasoner) -> Atom | None:
+    """A well-supported atom of the predicate that the most rules conclude."""
+    heads = [literal.atom for rule in reasoner.rules() for literal in rule.conclusions]
+    concluded = Counter(head.predicate for head in heads)
+    for head in sorted(heads, key=lambda head: -concluded[head.predicate]):
+        believed = (atom for atom in reasoner.matching(head) if reasoner.belief(atom) != UNKNOWN)
+        if atoms := list(islice(believed, _CANDIDATES)):
+            atoms.sort(key=Atom.sort_key)
+            return max(atoms, key=lambda atom: len(reasoner.account(atom).supports))
+    return next((fact.atom for fact in reasoner.facts()), None)
+
+
+def has_fact_to_try(document: Document) -> bool:
+    """A fact that is switched off is a what-if waiting for its tick."""
+    return any(not entry.enabled and isinstance(entry.statement, Fact) for entry in document)

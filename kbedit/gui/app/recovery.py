@@ -1,0 +1,109 @@
+"""A copy of unsaved work that outlives a crash."""
+
+import json
+import uuid
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QLockFile, QObject, QTimer
+
+from kbedit.files import write_atomically
+from kbedit.gui.app.disk_watch import DiskWatch, Stamp
+from kbedit.gui.app.preferences import recovery_folder
+from kbedit.gui.app.session import Session
+from kbedit.gui.app.worker import Job, Worker
+
+_MILLISECONDS_AT_RISK = 2_000
+
+
+class Draft(NamedTuple):
+    """Work left by a window that never closed. `lock` keeps other windows from claiming it."""
+
+    text: str
+    name: str
+    path: Path | None
+    stamp: Stamp
+    copy: Path
+    lock: QLockFile
+
+    def discard(self) -> None:
+        self.copy.unlink(missing_ok=True)
+        self.lock.unlock()
+
+
+def abandoned_drafts() -> Iterator[Draft]:
+    for copy in sorted(recovery_folder().glob("*.json")):
+        lock = _lock_of(copy)
+        if not lock.tryLock(0):
+            continue
+        try:
+            kept = json.loads(copy.read_bytes())
+            text, name, path, stamp = kept["text"], kept["name"], kept["path"], kept["stamp"]
+        except (OSError, ValueError, KeyError, TypeError):
+            lock.unlock()
+            continue  # left where it is, for someone to look at
+        yield Draft(text, name, path and Path(path), stamp and tuple(stamp), copy, lock)
+
+
+class Recovery(QObject):
+    """Keeps the copy while the document is modified, and no longer."""
+
+    def __init__(self, session: Session, watch: DiskWatch, name: Callable[[], str]) -> None:
+        super().__init__(session)
+        self._session = session
+        self._watch = watch
+        self._name = name
+        self._copy = recovery_folder() / f"{uuid.uuid4().hex}.json"
+        self._lock = _lock_of(self._copy)
+        self._worker = Worker(self)
+        self._timer = QTimer(self, singleShot=True, interval=_MILLISECONDS_AT_RISK)
+        self._timer.timeout.connect(self._write)
+        session.history_changed.connect(self._follow)
+
+    def adopt(self, draft: Draft) -> None:
+        """Carry on in a restored draft's copy, so that there is never a moment without one."""
+        self.discard()
+        self._copy, self._lock = draft.copy, draft.lock
+
+    def discard(self) -> None:
+        self._timer.stop()
+        self._worker.close()
+        if self._lock.isLocked():
+            self._copy.unlink(missing_ok=True)
+            self._lock.unlock()
+
+    def _follow(self) -> None:
+        if not self._session.history.modified:
+            self.discard()
+        elif not self._timer.isActive():
+            self._timer.start()
+
+    def _write(self) -> None:
+        if self._worker.job:
+            self._timer.start()
+            return
+        path = self._session.path
+        kept = {
+            "text": self._session.document.marked_text,
+            "name": self._name(),
+            "path": path and str(path),
+            "stamp": self._watch.stamp,
+        }
+
+        def write(_: object) -> None:
+            self._copy.parent.mkdir(parents=True, exist_ok=True)
+            if not self._lock.isLocked():
+                self._lock.tryLock(0)
+            write_atomically(self._copy, json.dumps(kept).encode())
+
+        self._worker.start(Job(write, lambda _: None, self._report))
+
+    def _report(self, error: Exception) -> None:
+        self._session.announced.emit(f"Could not keep a recovery copy, so save soon: {error}")
+
+
+def _lock_of(copy: Path) -> QLockFile:
+    lock = QLockFile(str(copy.with_suffix(".lock")))
+    lock.setStaleLockTime(0)  # stale only once its process has gone, however old
+    return lock

@@ -1,0 +1,176 @@
+"""The window: one session, its files and menus, and the page that is showing."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QStackedLayout, QVBoxLayout, QWidget
+
+from kbedit.gui.app.file_commands import FileCommands
+from kbedit.gui.app.opening import first_conclusion, has_fact_to_try
+from kbedit.gui.app.preferences import preferences
+from kbedit.gui.app.revisions import Revision
+from kbedit.gui.app.session import Session
+from kbedit.gui.forms.statement_form import FactForm, RuleForm
+from kbedit.gui.views.docks import Workspace, build_panel
+from kbedit.gui.views.menus import Menus
+from kbedit.gui.views.registry import PANELS
+from kbedit.gui.views.start_page import StartPage
+from kbedit.gui.views.status_bar import StatusBar
+from kbedit.gui.widgets.banner import Banner
+from kbedit.gui.widgets.panel import Panel
+from kbedit.gui.widgets.settings_bar import SettingsBar
+from kbedit.language.syntax.diagnostics import errors_among
+from kbedit.language.syntax.terms import Atom
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.session = Session(self)
+        self.files = FileCommands(self.session, self)
+        self.workspace = Workspace([s for s in PANELS if s.place != "stage"], self.session)
+        self.start_page = StartPage(self.files)
+        self.settings_bar = SettingsBar(self.session)
+        self.status_bar = StatusBar(self.session)
+        self.preview_banner = Banner()
+        self.stale_banner = Banner()
+        self.menus = Menus(self)
+        self._stages: dict[str, Panel] = {}
+        self._pages = QStackedLayout()
+        self._is_unchecked = False
+        self._lay_out()
+        self.session.document_replaced.connect(self._show_new_base)
+        self.session.document_edited.connect(self._leave_stage)
+        self.session.diagnostics_changed.connect(self._look_at_errors)
+        self.session.history_changed.connect(self._show_title)
+        self.session.beliefs_changed.connect(self._look_at_new_base)
+        self.session.preview_changed.connect(self._show_banners)
+        self.session.stale_changed.connect(self._show_banners)
+        self.session.panel_requested.connect(self.show_panel)
+
+    def show_panel(self, key: str) -> Panel:
+        if key in self.workspace.docks:
+            self._show_workspace()
+            return self.workspace.bring_forward(key)
+        if key not in self._stages:
+            spec = next(spec for spec in PANELS if spec.key == key)
+            self._stages[key] = build_panel(spec, self.session)
+            self._stages[key].dismissed.connect(self._show_workspace)
+            self._pages.addWidget(self._stages[key])
+        self._show_page(self._stages[key])
+        return self._stages[key]
+
+    def focus_panel(self, key: str) -> None:
+        panel = self.show_panel(key)
+        panel.activateWindow()
+        panel.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+    def add_fact(self) -> None:
+        FactForm(self.session, self).open()
+
+    def add_rule(self) -> None:
+        RuleForm(self.session, self).open()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        url = next(url for url in event.mimeData().urls() if url.isLocalFile())
+        event.acceptProposedAction()
+        self.files.open(Path(url.toLocalFile()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.files.may_discard():
+            event.ignore()
+            return
+        preferences().setValue("geometry", self.saveGeometry())
+        self.workspace.remember_layout()
+        self.files.close()
+        self.session.close()
+
+    def _lay_out(self) -> None:
+        self.setCentralWidget(centre := QWidget())
+        column = QVBoxLayout(centre)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.files.recovery_banner)
+        column.addWidget(self.files.disk_banner)
+        column.addLayout(self._pages, 1)
+        # Below, since a click brings them up and the panels must not move under the pointer.
+        column.addWidget(self.preview_banner)
+        column.addWidget(self.stale_banner)
+        self._pages.addWidget(self.start_page)
+        self._pages.addWidget(self.workspace)
+        self.addToolBar(self.menus.toolbar)
+        self.setStatusBar(self.status_bar)
+        self.setAcceptDrops(True)
+        self.setWindowTitle("kbedit")
+        self._show_page(self.start_page)
+        geometry = preferences().value("geometry")
+        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+            room = self.screen().availableSize()
+            self.resize(min(room.width(), 1500), min(room.height() - 30, 900))
+
+    def _show_page(self, page: QWidget) -> None:
+        self.menus.toolbar.setVisible(page is self.workspace)
+        self.status_bar.setVisible(page is self.workspace)
+        self.menus.enable_document_actions(page is self.workspace)
+        self._pages.setCurrentWidget(page)
+        self._show_banners()
+
+    def _show_workspace(self) -> None:
+        self._show_page(self.workspace)
+        self._show_title()
+
+    def _show_new_base(self) -> None:
+        self._show_workspace()
+        self.workspace.setFocus()
+        self._is_unchecked = True
+
+    def _leave_stage(self) -> None:
+        """A stage shows a copy, which a reload has just put out of date."""
+        if self._pages.currentWidget() in self._stages.values():
+            self._show_workspace()
+
+    def _look_at_errors(self) -> None:
+        """A base that opens with errors concludes less than its author meant, so say why."""
+        session = self.session
+        if self._is_unchecked and not session.history.steps:
+            if not errors_among(session.diagnostics):
+                return
+            self.workspace.docks["problems"].raise_()
+        self._is_unchecked = False
+
+    def _show_title(self) -> None:
+        self.setWindowTitle(f"{self.files.name}[*] — kbedit")
+        self.setWindowModified(self.session.history.modified)
+
+    def _show_banners(self) -> None:
+        session = self.session
+        if session.previewed and self._pages.currentWidget() is self.workspace:
+            self.preview_banner.offer(session.previewed.banner, {"Leave": session.end_preview})
+        else:
+            self.preview_banner.hide()
+        if session.halted:
+            text = "Reasoning was stopped, so the numbers shown are out of date."
+            self.stale_banner.offer(text, {"Recompute": session.recompute})
+        else:
+            self.stale_banner.hide()
+
+    def _look_at_new_base(self, revision: Revision) -> None:
+        if revision.cause == "load":
+            self.session.query(
+                self,
+                lambda reasoner: (first_conclusion(reasoner), reasoner.model is not None),
+                lambda found: self._look_at(*found),
+            )
+
+    def _look_at(self, atom: Atom | None, has_model: bool) -> None:
+        if self.session.chosen_atom is None:
+            self.session.choose_atom(atom)
+            docks = self.workspace.docks
+            docks["model" if has_model else "graph"].raise_()
+            if docks["rules"].in_sight and has_fact_to_try(self.session.document):
+                docks["facts"].raise_()

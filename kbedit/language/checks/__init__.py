@@ -1,0 +1,1 @@
+"""Errors and warnings that lie between statements."""

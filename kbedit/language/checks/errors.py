@@ -1,0 +1,123 @@
+"""Errors that lie between statements, each of which is fine by itself."""
+
+from collections.abc import Iterable, Iterator
+
+from kbedit.language.checks.checked_base import Base
+from kbedit.language.checks.typos import one_typo_apart
+from kbedit.language.document.entries import Entry
+from kbedit.language.document.index import Index, Role, cited_names, links, model_variable
+from kbedit.language.document.respelling import respelled
+from kbedit.language.syntax.diagnostics import Fix, Problem
+from kbedit.language.syntax.model_statements import Observation, VariableDeclaration, is_boolean
+from kbedit.language.syntax.naming import unused_name
+from kbedit.language.syntax.statements import CERTAIN, Fact, Rule, Setting, Statement
+from kbedit.language.syntax.terms import HAS_VALUE, Atom, show_term
+
+REMOVE = Fix("Remove this line", "")
+
+# Who must be checked again when a statement with this role comes or goes.
+_DEPENDANTS = {Role.NAMED: Role.CITES, Role.DECLARES: Role.USES}
+_MOST_NAMES_GUESSED = 20  # each guess reads every name
+
+
+def affected_by(entries: Iterable[Entry], index: Index) -> list[Entry]:
+    """The entries that adding or removing these could make wrong."""
+    touched = {link for entry in entries if entry.statement for link in links(entry.statement)}
+    dependants = (
+        index.linked(_DEPENDANTS[role], name) for role, name in touched if role in _DEPENDANTS
+    )
+    return list(dict.fromkeys(entry for group in dependants for entry in group))
+
+
+def errors_in(entry: Entry, base: Base) -> Iterator[Problem]:
+    statement = entry.statement
+    if statement is None or not entry.enabled:
+        return
+    if isinstance(statement, Setting):
+        yield from _set_twice(entry, statement, base)
+    if isinstance(statement, Fact | Rule):
+        yield from _named_twice(entry, statement, base)
+        yield from _model_errors(statement, base)
+    for name in dict.fromkeys(cited_names(statement)):
+        yield from _citation_errors(entry, statement, name, base)
+
+
+def _rival(entry: Entry, role: Role, name: str, base: Base) -> Entry | None:
+    """An entry with the same link that states something else."""
+    groups = base.enabled.distinct(role, name)
+    return next((next(iter(group)) for group in groups if entry not in group), None)
+
+
+def _set_twice(entry: Entry, setting: Setting, base: Base) -> Iterator[Problem]:
+    if rival := _rival(entry, Role.SETS, setting.key, base):
+        cause = f"{setting.key} is set to another value on {base.place(rival)}; keep one of them"
+        yield Problem(setting, "error", cause, (REMOVE,))
+
+
+def _named_twice(entry: Entry, statement: Fact | Rule, base: Base) -> Iterator[Problem]:
+    if statement.name is not None and (rival := _rival(entry, Role.NAMED, statement.name, base)):
+        fresh = unused_name(statement.name, lambda name: bool(base.statement(Role.NAMED, name)))
+        fix = Fix(f"Name this one {show_term(fresh)}", str(statement.with_name(fresh)))
+        shown = show_term(statement.name)
+        cause = f"duplicate name: {shown} is also the name on {base.place(rival)}"
+        yield Problem(statement, "error", cause, (fix,), shown)
+
+
+def _citation_errors(
+    entry: Entry, statement: Statement, name: str, base: Base
+) -> Iterator[Problem]:
+    shown = show_term(name)
+    cited = base.statement(Role.NAMED, name)
+    if cited is None:
+        likely = _likely_names(name, base)
+        fixes = [
+            Fix(f"Write {show_term(other)}", respelled(entry, "rule", {name: other}))
+            for other in likely[:3]
+        ]
+        guess = f"; did you mean {show_term(likely[0])}?" if likely else ""
+        cause = f"unknown name: no rule or fact is named {shown}{guess}"
+        yield Problem(statement, "error", cause, (*fixes, REMOVE), shown)
+    elif isinstance(statement, Rule):
+        variables = cited.variables() if isinstance(cited, Rule) else []
+        parents = [parent.atom for proof in statement.derivations for parent in proof]
+        if any(atom.predicate == name and len(atom.args) != len(variables) for atom in parents):
+            wanted = Atom(name, tuple(variables))
+            cause = f"{shown} takes one argument for each of its variables: {wanted}"
+            yield Problem(statement, "error", cause, about=shown)
+
+
+def _likely_names(name: str, base: Base) -> list[str]:
+    if name not in base.guesses and len(base.guesses) < _MOST_NAMES_GUESSED:
+        names = base.enabled.names()
+        base.guesses[name] = sorted(n for n in names if one_typo_apart(name.lower(), n.lower()))
+    return base.guesses.get(name, [])
+
+
+def _model_errors(statement: Fact | Rule, base: Base) -> Iterator[Problem]:
+    concluded = [literal.atom for literal in statement.conclusions]
+    for atom in dict.fromkeys(statement.atoms()):
+        if (name := model_variable(atom)) is None:
+            continue
+        declared = base.enabled.statement(Role.DECLARES, name)
+        shown = show_term(name)
+        if not isinstance(declared, VariableDeclaration):
+            if atom.predicate == HAS_VALUE and not base.statement(Role.DECLARES, name):
+                cause = (
+                    f"{shown} is not a model's variable; declare it with `variable {shown} in "
+                    f"{{…}}`, or write {Atom(name, atom.args[1:])}"
+                )
+                yield Problem(statement, "error", cause, about=shown)
+        elif atom in concluded:
+            yield _concludes_variable(statement, shown)
+        elif not (atom.args[1] in declared.values if atom.args else is_boolean(declared.values)):
+            values = ", ".join(map(show_term, declared.values))
+            cause = f"`{atom}` names no value of {shown}; its values are {values}"
+            yield Problem(statement, "error", cause, about=str(atom))
+
+
+def _concludes_variable(statement: Fact | Rule, shown: str) -> Problem:
+    if isinstance(statement, Rule):
+        return Problem(statement, "error", f"a rule cannot conclude {shown}, a model's variable")
+    cause = f"{shown} is a model's variable, so it is observed rather than stated"
+    fix = Fix("Observe it", str(Observation(statement.literal)))
+    return Problem(statement, "error", cause, (fix,) if statement.strength == CERTAIN else ())

@@ -1,0 +1,200 @@
+"""Warnings about names that look like slips: of case, of spelling, of arity, or for a variable."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+
+from kbedit.language.checks.checked_base import Base, Finding, Stated
+from kbedit.language.checks.typos import likely_meanings
+from kbedit.language.document.entries import Entry
+from kbedit.language.document.respelling import respelled
+from kbedit.language.document.splicing import enabled_statements
+from kbedit.language.parsing.cursor import SymbolKind
+from kbedit.language.syntax.conditions import literals
+from kbedit.language.syntax.diagnostics import Fix, Problem
+from kbedit.language.syntax.model_statements import VariableDeclaration
+from kbedit.language.syntax.statements import ExpectRange, ExpectTag, Fact, Rule
+from kbedit.language.syntax.terms import HAS_VALUE, Atom, Form, Term, Variable, show_term
+from kbedit.language.syntax.vocabulary import Vocabulary
+
+_Rules = list[tuple[Entry, Rule]]
+_LIKE_A_VARIABLE = re.compile(r"[A-Za-z][0-9]?")
+
+
+def slips_in(base: Base, stated: Stated) -> Iterator[Finding]:
+    vocabulary = Vocabulary(enabled_statements(base.entries))
+    rules = [(entry, rule) for entry, rule in stated if isinstance(rule, Rule)]
+    yield from _two_arities(stated, vocabulary.signatures)
+    yield from _case_clashes(stated, "predicate", vocabulary.predicates)
+    yield from _case_clashes(stated, "individual", vocabulary.individuals)
+    yield from _case_clashes(stated, "rule", vocabulary.names)
+    yield from _missing_question_marks(rules, vocabulary.individuals)
+    yield from _misspelt_expectations(base, vocabulary.predicates)
+    if rules:
+        yield from _misspelt_premises(rules, _supplied_atoms(base))
+
+
+def _two_arities(stated: Stated, signatures: Counter[tuple[str, int]]) -> Iterator[Finding]:
+    """Points at the first use of each arity but the commonest."""
+    usual: dict[str, int] = {}
+    odd = {
+        (predicate, arity)
+        for (predicate, arity), _ in signatures.most_common()
+        if usual.setdefault(predicate, arity) != arity
+    }
+    for entry, statement in stated:
+        if not odd:
+            return
+        for atom in statement.atoms():
+            if (signature := (atom.predicate, len(atom.args))) in odd:
+                odd.remove(signature)
+                arguments = f"{len(atom.args)} argument{'' if len(atom.args) == 1 else 's'}"
+                cause = (
+                    f"{show_term(atom.predicate)} has {arguments} here and "
+                    f"{usual[atom.predicate]} elsewhere, so these are two different predicates"
+                )
+                yield entry, Problem(statement, "warning", cause, about=str(atom))
+
+
+def _names_of(statement: Fact | Rule, kind: SymbolKind) -> list[Term | None]:
+    if kind == "rule":
+        return [statement.name]
+    if kind == "predicate":
+        return [atom.predicate for atom in statement.atoms()]
+    return [arg for atom in statement.atoms() for arg in atom.args]
+
+
+def _case_clashes(stated: Stated, kind: SymbolKind, uses: Counter[str]) -> Iterator[Finding]:
+    """Points at the first use of each spelling but the commonest."""
+    if len(set(map(str.casefold, uses))) == len(uses):
+        return
+    usual: dict[str, str] = {}
+    odd = {
+        name for name, _ in uses.most_common() if usual.setdefault(name.casefold(), name) != name
+    }
+    for entry, statement in stated:
+        if not odd:
+            return
+        for name in _names_of(statement, kind):
+            if isinstance(name, str) and name in odd:
+                odd.remove(name)
+                meant = usual[name.casefold()]
+                shown = show_term(name)
+                cause = (
+                    f"{shown} and {show_term(meant)} differ only in letter case, "
+                    "and are two different names"
+                )
+                fixes = () if kind == "rule" else (_respelling(entry, kind, name, meant),)
+                yield entry, Problem(statement, "warning", cause, fixes, shown)
+
+
+def _respelling(entry: Entry, kind: SymbolKind, name: str, meant: str) -> Fix:
+    return Fix(f"Write {show_term(meant)}", respelled(entry, kind, {name: meant}))
+
+
+def _letters(rule: Rule) -> list[str]:
+    args = (arg for atom in rule.atoms() for arg in atom.args)
+    return [arg for arg in args if isinstance(arg, str) and _LIKE_A_VARIABLE.fullmatch(arg)]
+
+
+def _missing_question_marks(rules: _Rules, individuals: Mapping[str, int]) -> Iterator[Finding]:
+    """A lone letter that no fact mentions, used twice in a rule or beside its own variable."""
+    in_rules = Counter(letter for _, rule in rules for letter in _letters(rule))
+    for entry, rule in rules:
+        if entry.diagnostic is not None:
+            continue  # Prolog's notation has a warning of its own
+        letters = Counter(_letters(rule))
+        strangers = [name for name in letters if in_rules[name] == individuals.get(name)]
+        in_premises = {arg for part in literals(rule.premises) for arg in part.atom.args}
+        if rule.variables():
+            # Tables code their values as letters, as in `odor(?x, n)`, but never their rows.
+            subjects = {atom.args[0] for atom in rule.atoms() if atom.args}
+            strangers = [n for n in strangers if n in subjects or Variable(n) in in_premises]
+        likely = [
+            name
+            for name in strangers
+            if Variable(name) in in_premises or (letters[name] > 1 and name in in_premises)
+        ]
+        if likely:
+            meant = likely if rule.variables() else [n for n in strangers if n in in_premises]
+            text = respelled(entry, "individual", {name: Variable(name) for name in meant})
+            name = likely[0]
+            cause = f"{name} is the name of one individual; a variable is written ?{name}"
+            yield entry, Problem(rule, "warning", cause, (Fix(f"Write ?{name}", text),), name)
+
+
+def _misspelt_expectations(base: Base, predicates: Counter[str]) -> Iterator[Finding]:
+    """A test that something is unknown or unlikely would pass for ever."""
+    tests = [
+        (entry, entry.statement, entry.statement.literal.atom.predicate)
+        for entry in base.entries
+        if isinstance(entry.statement, ExpectRange | ExpectTag) and entry.enabled
+    ]
+    meanings = likely_meanings({name for *_, name in tests} - predicates.keys(), predicates)
+    for entry, test, name in tests:
+        if meant := meanings.get(name):
+            cause = f"nothing else mentions {show_term(name)}; did you mean {show_term(meant)}?"
+            fix = _respelling(entry, "predicate", name, meant)
+            yield entry, Problem(test, "warning", cause, (fix,), show_term(name))
+
+
+def _supplied_atoms(base: Base) -> dict[str, list[Atom]]:
+    """By predicate. Switched-off statements count, so that a what-if raises no warnings."""
+    supplied = defaultdict(list)
+    for entry in base.entries:
+        statement = entry.statement
+        if isinstance(statement, Fact):
+            supplied[statement.atom.predicate].append(statement.atom)
+        elif isinstance(statement, Rule):
+            for literal in statement.conclusions:
+                supplied[literal.atom.predicate].append(literal.atom)
+        elif isinstance(statement, VariableDeclaration):
+            supplied[statement.name].append(Atom(statement.name))
+    return dict(supplied)
+
+
+def _needed_atoms(rules: _Rules) -> list[tuple[Entry, Rule, Atom]]:
+    # A constraint is evidence against its own premises, so it can supply a `not p`.
+    denied = {a.predicate for _, rule in rules if not rule.conclusions for a in rule.atoms()}
+    return [
+        (entry, rule, part.atom)
+        for entry, rule in rules
+        for part in literals(rule.conditions())
+        if part.atom.predicate != HAS_VALUE
+        and (part.form is Form.TRUE or part.atom.predicate not in denied)
+    ]
+
+
+def _misspelt_premises(rules: _Rules, supplied: dict[str, list[Atom]]) -> Iterator[Finding]:
+    needed = _needed_atoms(rules)
+    predicates = likely_meanings({a.predicate for *_, a in needed} - supplied.keys(), supplied)
+    individuals = _misspelt_arguments([atom for *_, atom in needed], supplied)
+    for entry, rule, atom in needed:
+        slips: list[tuple[SymbolKind, Term, str | None]] = [
+            ("individual", arg, individuals.get((atom.predicate, position, arg)))
+            for position, arg in enumerate(atom.args)
+        ]
+        slips.append(("predicate", atom.predicate, predicates.get(atom.predicate)))
+        for kind, name, meant in slips:
+            if meant is not None:
+                cause = f"nothing states or concludes {atom}; did you mean {show_term(meant)}?"
+                fix = _respelling(entry, kind, str(name), meant)
+                yield entry, Problem(rule, "warning", cause, (fix,), show_term(name))
+
+
+def _misspelt_arguments(
+    needed: list[Atom], supplied: dict[str, list[Atom]]
+) -> dict[tuple[str, int, Term], str]:
+    wanted = defaultdict(set)
+    for predicate, args in needed:
+        for position, arg in enumerate(args):
+            if isinstance(arg, str) and predicate in supplied:
+                wanted[predicate, position].add(arg)
+    meanings: dict[tuple[str, int, Term], str] = {}
+    for (predicate, position), names in wanted.items():
+        values = {args[position] for _, args in supplied[predicate] if position < len(args)}
+        if not any(isinstance(value, Variable) for value in values):
+            known = {value for value in values if isinstance(value, str)}
+            for name, meant in likely_meanings(names - known, known).items():
+                meanings[predicate, position, name] = meant
+    return meanings

@@ -1,0 +1,94 @@
+"""Warnings about statements that look as if they did something, and do not."""
+
+from collections.abc import Iterator
+
+from kbedit.language.checks.checked_base import Base, Finding, Stated
+from kbedit.language.document.index import Role
+from kbedit.language.syntax.conditions import comparisons, literals
+from kbedit.language.syntax.diagnostics import Problem
+from kbedit.language.syntax.statements import Fact, Override, Rule
+from kbedit.language.syntax.terms import Form, show_term
+
+
+def idle_in(base: Base, stated: Stated) -> Iterator[Finding]:
+    yield from _never_denied(stated, base)
+    yield from _numbers_read_as_names(stated)
+    yield from _overrides_that_never_meet(stated, base)
+
+
+def _never_denied(stated: Stated, base: Base) -> Iterator[Finding]:
+    """In Prolog and CLIPS, `not p` holds when p is missing. Here it needs evidence against p."""
+    negations = [
+        (entry, rule, part)
+        for entry, rule in stated
+        if isinstance(rule, Rule) and rule.conclusions
+        for part in literals(rule.premises)
+        if part.form is Form.FALSE
+    ]
+    if not negations or any(isinstance(each, Fact) and not each.positive for _, each in stated):
+        return  # whoever states a `not` fact knows the difference
+    affirmed: set[str] = set()
+    denied: set[str] = set()
+    for _, each in stated:
+        if not each.conclusions:
+            denied.update(atom.predicate for atom in each.atoms())
+        may_fail = _may_fail(each, base)
+        for head in each.conclusions:
+            (denied if may_fail or head.form is Form.FALSE else affirmed).add(head.atom.predicate)
+    for entry, rule, part in negations:
+        if part.atom.predicate in affirmed and part.atom.predicate not in denied:
+            cause = (
+                f"`{part}` needs evidence against {show_term(part.atom.predicate)}, and nothing "
+                f"gives any; to assume it false until known, write `unless {part.atom}` after "
+                "the conclusion"
+            )
+            yield entry, Problem(rule, "warning", cause, about=str(part))
+
+
+def _may_fail(statement: Fact | Rule, base: Base) -> bool:
+    stated, counts = statement.strength
+    cited = statement.name is not None and base.enabled.linked(Role.CITES, statement.name)
+    return bool(counts or cited or (stated and stated.high < 1))
+
+
+def _numbers_read_as_names(stated: Stated) -> Iterator[Finding]:
+    """`50k`, `"70"` and `７０` are names, so a rule that orders them passes them by."""
+    ordered = {
+        (part.atom.predicate, position): test
+        for _, rule in stated
+        if isinstance(rule, Rule)
+        for test in comparisons(rule.conditions())
+        if test.operator not in ("=", "!=")
+        for part in literals(rule.conditions())
+        for position, arg in enumerate(part.atom.args)
+        if arg in test.variables()
+    }
+    for entry, fact in stated:
+        if not ordered:
+            return
+        if not isinstance(fact, Fact):
+            continue
+        for position, arg in enumerate(fact.atom.args):
+            is_doubtful = isinstance(arg, str) and arg[:1].isdigit()
+            if is_doubtful and (test := ordered.pop((fact.atom.predicate, position), None)):
+                cause = f"{show_term(arg)} is a name, not a number, so `{test}` fails on it"
+                yield entry, Problem(fact, "warning", cause, about=show_term(arg))
+
+
+def _overrides_that_never_meet(stated: Stated, base: Base) -> Iterator[Finding]:
+    spoken_of = {
+        each.name: {atom.predicate for atom in [c.atom for c in each.conclusions] or each.atoms()}
+        for _, each in stated
+        if each.name is not None
+    }
+    for name, predicates in spoken_of.items():
+        for entry in base.enabled.linked(Role.CITES, name):
+            line = entry.statement
+            if not isinstance(line, Override) or line.winner != name:
+                continue
+            if predicates.isdisjoint(spoken_of.get(line.loser, predicates)):
+                cause = (
+                    "this changes nothing, as the two conclude different things; to block a rule "
+                    "altogether, give it an `unless`"
+                )
+                yield entry, Problem(line, "warning", cause)

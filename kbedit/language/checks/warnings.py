@@ -1,0 +1,86 @@
+"""What is allowed, but is probably not what was meant."""
+
+from collections.abc import Iterator
+
+from kbedit.language.checks.checked_base import Base, Finding
+from kbedit.language.checks.errors import REMOVE
+from kbedit.language.checks.name_warnings import slips_in
+from kbedit.language.checks.no_effect import idle_in
+from kbedit.language.document.index import Role
+from kbedit.language.syntax.diagnostics import Fix, Problem
+from kbedit.language.syntax.statements import Fact, Rule, Trial
+from kbedit.language.syntax.terms import Arithmetic, Comparison, Expression, show_term
+
+
+def warnings_in(base: Base) -> Iterator[Finding]:
+    stated = [
+        (entry, entry.statement)
+        for entry in base.entries
+        if isinstance(entry.statement, Fact | Rule) and entry.enabled
+    ]
+    yield from _stated_twice(base)
+    for entry, statement in stated:
+        if statement.name is not None or statement.strength.counts:
+            yield from ((entry, problem) for problem in _ignored_trials(statement, base))
+        if isinstance(statement, Rule):
+            yield from ((entry, problem) for problem in _names_as_numbers(statement))
+            yield from ((entry, problem) for problem in _wildcards(statement))
+    yield from idle_in(base, stated)
+    yield from slips_in(base, stated)
+
+
+def _stated_twice(base: Base) -> Iterator[Finding]:
+    for entries in base.enabled.repeated():
+        if not isinstance(next(iter(entries)).statement, Fact | Rule):
+            continue
+        first, *repeats = sorted(entries, key=base.entries.line_of)
+        cause = f"this is stated twice, first on {base.place(first)}; it counts once"
+        for entry in repeats:
+            if entry.statement is not None:
+                yield entry, Problem(entry.statement, "warning", cause, (REMOVE,))
+
+
+def _ignored_trials(statement: Fact | Rule, base: Base) -> Iterator[Problem]:
+    strength = statement.strength
+    if not strength.is_certain:
+        return
+    cited = () if statement.name is None else base.enabled.linked(Role.CITES, statement.name)
+    outcomes = [entry.statement.success for entry in cited if isinstance(entry.statement, Trial)]
+    if isinstance(statement, Rule) and statement.derivations:
+        if outcomes:
+            cause = "this rule takes its strength from its parents, so its trials change nothing"
+            yield Problem(statement, "warning", cause)
+        return
+    successes, trials = strength.counts or (0, 0)
+    successes, trials = successes + sum(outcomes), trials + len(outcomes)
+    against = successes if strength.stated == (0, 0) else trials - successes
+    if against:
+        kind = "rule" if isinstance(statement, Rule) else "fact"
+        cause = (
+            f"this {kind} is certain, yet it failed in {against} of {trials} trials; "
+            f"trials move only a {kind} that is counted or has a range"
+        )
+        fix = Fix("Make it counted", str(statement.with_strength(strength.counted())))
+        yield Problem(statement, "warning", cause, (fix,))
+
+
+def _wildcards(rule: Rule) -> Iterator[Problem]:
+    if any("_" in atom.args for atom in rule.atoms()):
+        cause = "_ is the name of one individual; for any value, write a variable such as ?any"
+        yield Problem(rule, "warning", cause, about="_")
+
+
+def _names_as_numbers(rule: Rule) -> Iterator[Problem]:
+    for condition in rule.conditions():
+        if isinstance(condition, Comparison):
+            is_order = condition.operator not in ("=", "!=")
+            for side in (condition.left, condition.right):
+                for name in _names(side) if is_order or isinstance(side, Arithmetic) else ():
+                    cause = f"`{condition}` never holds: {show_term(name)} is a name, not a number"
+                    yield Problem(rule, "warning", cause, about=str(condition))
+
+
+def _names(expression: Expression) -> list[str]:
+    if isinstance(expression, Arithmetic):
+        return _names(expression.left) + _names(expression.right)
+    return [expression] if isinstance(expression, str) else []

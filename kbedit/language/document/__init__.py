@@ -1,0 +1,1 @@
+"""A file's text as entries, and changes to it."""

@@ -1,0 +1,153 @@
+"""The text of a knowledge base as a sequence of entries, changed only by edits."""
+
+import copy
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import islice
+
+from kbedit.collector import collector_paused
+from kbedit.language.checks.checked_base import Base
+from kbedit.language.checks.checking import diagnose
+from kbedit.language.checks.errors import affected_by, errors_in
+from kbedit.language.document.entries import Entry
+from kbedit.language.document.entry_list import EntryList
+from kbedit.language.document.index import Index, Role, indexes_of
+from kbedit.language.document.scanning import scan
+from kbedit.language.document.splicing import Edit, Splice, enabled_statements, text_of
+from kbedit.language.syntax.diagnostics import Diagnostic, Problem
+from kbedit.language.syntax.lines import line_ending
+from kbedit.language.syntax.settings import KEYS, Settings, settings_from
+from kbedit.language.syntax.statements import Statement
+from kbedit.progress import Progress, quietly
+
+__all__ = ["Document", "Edit", "Entry", "Splice"]
+
+BYTE_ORDER_MARK = "\ufeff"
+
+
+class Document:
+    """`text` is exactly what was read or typed, but for a byte order mark, which is kept apart."""
+
+    def __init__(self, text: str = "", progress: Progress = quietly) -> None:
+        self.has_byte_order_mark = text.startswith(BYTE_ORDER_MARK)
+        with collector_paused():
+            self.entries = EntryList(scan(text.removeprefix(BYTE_ORDER_MARK), progress))
+            self.entries.prepare()
+            _ = self._indexes  # built now, so that the first edit is as quick as any
+
+    @cached_property
+    def _indexes(self) -> dict[bool, Index]:
+        return indexes_of(self.entries)
+
+    def copy(self) -> "Document":
+        """A quick snapshot that shares the entries, which another thread may then read."""
+        twin = copy.copy(self)
+        twin.entries = self.entries.copy()
+        vars(twin).pop("_indexes", None)
+        return twin
+
+    def __iter__(self) -> Iterator[Entry]:
+        return iter(self.entries)
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def __contains__(self, entry: object) -> bool:
+        return entry in self.entries
+
+    @property
+    def text(self) -> str:
+        return text_of(self)
+
+    @property
+    def marked_text(self) -> str:
+        """With its byte order mark, if it has one."""
+        return BYTE_ORDER_MARK * self.has_byte_order_mark + self.text
+
+    @property
+    def line_count(self) -> int:
+        return self.entries.line_count
+
+    @property
+    def line_ending(self) -> str:
+        """The ending for new lines: that of the first entry."""
+        return (line_ending(self.entry_at(1).text) if len(self) else "") or "\n"
+
+    def statements(self) -> list[Statement]:
+        return enabled_statements(self)
+
+    def line_of(self, entry: Entry) -> int:
+        """Its first line, from 1. Raises ValueError if it has been edited away."""
+        return self.entries.line_of(entry)
+
+    def entry_at(self, line: int) -> Entry:
+        """Raises IndexError past the last line."""
+        return self.entries.entry_at(line)
+
+    def find(self, statement: Statement, enabled: bool = True) -> list[Entry]:
+        """The entries that state this, up to variable names and premise order."""
+        return sorted(self._indexes[enabled].stating(statement), key=self.line_of)
+
+    def linked(self, role: Role, name: str, enabled: bool = True) -> list[Entry]:
+        """For instance `linked(Role.CITES, name)`, the trials and overrides of a rule."""
+        return sorted(self._indexes[enabled].linked(role, name), key=self.line_of)
+
+    def named(self, name: str) -> Entry | None:
+        """The fact or rule of that name; a switched-off one only if there is no other."""
+        entries = self.linked(Role.NAMED, name) or self.linked(Role.NAMED, name, enabled=False)
+        return entries[0] if entries else None
+
+    @property
+    def settings(self) -> Settings:
+        linked = self._indexes[True].linked
+        return settings_from(entry.statement for key in KEYS for entry in linked(Role.SETS, key))
+
+    def apply(self, edit: Edit) -> None:
+        """Raises ValueError, and changes nothing, if the edit was built against other text."""
+        for done, splice in enumerate(edit.splices):
+            if not self._fits(splice):
+                self.apply(Edit(edit.splices[:done]).inverse())
+                raise ValueError("the document has changed since this edit was built")
+            indexes = self._indexes
+            self.entries.splice(*splice)
+            for entry in splice.removed:
+                indexes[entry.enabled].remove(entry)
+            for entry in splice.added:
+                indexes[entry.enabled].add(entry)
+
+    def _fits(self, splice: Splice) -> bool:
+        if splice.line > self.line_count + 1 or any(entry in self for entry in splice.added):
+            return False
+        if not splice.removed:
+            return True
+        present = islice(self.entries.following(splice.line), len(splice.removed))
+        return tuple(present) == splice.removed
+
+    def _base(self) -> Base:
+        return Base(self.entries, self._indexes[True], self._indexes[False], self._place, {})
+
+    def _place(self, entry: Entry) -> str:
+        return f"line {self.line_of(entry)}"
+
+    def diagnostics(self, problems: Iterable[Problem] = ()) -> list[Diagnostic]:
+        """Everything that the text shows to be wrong, and the given problems, in line order."""
+        return diagnose(self._base(), problems)
+
+    def errors(self) -> list[Diagnostic]:
+        """The errors among the diagnostics, without the cost of looking for warnings."""
+        return diagnose(self._base(), warnings=False)
+
+    def errors_from(self, edit: Edit) -> list[Diagnostic]:
+        """The errors that the edit would bring, at the lines they would have. Nothing changes.
+
+        It looks only at what the edit adds, and at what depends on a name that it touches.
+        """
+        base, added = self._base(), edit.added
+        dependants = affected_by(edit.removed + added, base.enabled)
+        known = {entry for entry in dependants if any(errors_in(entry, base))}
+        self.apply(edit)
+        try:
+            suspects = [entry for entry in dependants if entry not in known and entry in self]
+            return diagnose(base, warnings=False, among=added + suspects)
+        finally:
+            self.apply(edit.inverse())

@@ -1,0 +1,50 @@
+"""The pieces that a document's text is made of."""
+
+from dataclasses import dataclass
+
+from kbedit.language.parsing.cursor import Mention
+from kbedit.language.parsing.parser import parse_exactly
+from kbedit.language.parsing.tokens import code_tokens
+from kbedit.language.syntax.diagnostics import Diagnostic
+from kbedit.language.syntax.lines import split_lines
+from kbedit.language.syntax.statements import Statement
+
+OFF = "#off:"
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    """A statement with its comments, or a blank, comment or bad line. Never change one.
+
+    It is not frozen only because that would double the time to load a large file.
+    """
+
+    text: str  # with its line ending
+    statement: Statement | None = None
+    enabled: bool = True  # false if each line is the comment `#off: ...`
+    line_count: int = 1
+    diagnostic: Diagnostic | None = None  # from parsing; its line counts from the entry's first
+
+    @property
+    def code(self) -> str:
+        """The text with spaces for any `#off:`, so that offsets in the two agree."""
+        return self.text if self.enabled else unmasked(self.text)
+
+    def mentions(self) -> list[Mention]:
+        """The names in the statement, in order, each with its kind and its place in the text."""
+        if self.statement is None:
+            return []
+        found = parse_exactly(self.code, code_tokens(self.code)).mentions
+        return sorted(found, key=lambda mention: mention.token.start)
+
+
+def unmasked(text: str) -> str:
+    return "".join(" " * len(OFF) + line[len(OFF) :] for line in split_lines(text))
+
+
+def switched_off(text: str) -> str:
+    return "".join(f"{OFF} {line}" for line in split_lines(text))
+
+
+def switched_on(text: str) -> str:
+    return "".join(line.removeprefix(OFF).removeprefix(" ") for line in split_lines(text))

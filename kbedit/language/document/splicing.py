@@ -1,0 +1,163 @@
+"""Edits as values, and the working out of one from new text for some lines."""
+
+from collections import Counter, deque
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from kbedit.language.document.entries import Entry
+from kbedit.language.document.entry_list import EntryList
+from kbedit.language.document.scanning import scan
+from kbedit.language.syntax.statements import Statement
+
+
+def text_of(entries: Iterable[Entry]) -> str:
+    return "".join([entry.text for entry in entries])
+
+
+def lines_in(entries: Iterable[Entry]) -> int:
+    return sum(entry.line_count for entry in entries)
+
+
+def enabled_statements(entries: Iterable[Entry]) -> list[Statement]:
+    return [entry.statement for entry in entries if entry.statement is not None and entry.enabled]
+
+
+class Splice(NamedTuple):
+    """From the start of `line`, `old_text` gives way to `new_text`."""
+
+    line: int
+    removed: tuple[Entry, ...]
+    added: tuple[Entry, ...]
+
+    @property
+    def old_text(self) -> str:
+        return text_of(self.removed)
+
+    @property
+    def new_text(self) -> str:
+        return text_of(self.added)
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """Splices to make in order, each numbered as the ones before it leave the text.
+
+    An edit that changes nothing is false.
+    """
+
+    splices: tuple[Splice, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.splices)
+
+    def inverse(self) -> "Edit":
+        return Edit(tuple(Splice(line, new, old) for line, old, new in reversed(self.splices)))
+
+    def then(self, later: "Edit") -> "Edit":
+        """One edit for this and another that was built after applying this."""
+        return Edit(self.splices + later.splices)
+
+    def _net(self, sign: int) -> list[Entry]:
+        balance = Counter(entry for splice in self.splices for entry in splice.added)
+        balance.subtract(entry for splice in self.splices for entry in splice.removed)
+        return [entry for entry, count in balance.items() if count == sign]
+
+    @property
+    def removed(self) -> list[Entry]:
+        return self._net(-1)
+
+    @property
+    def added(self) -> list[Entry]:
+        return self._net(+1)
+
+    @property
+    def removed_statements(self) -> list[Statement]:
+        return _without(self.removed, self.added)
+
+    @property
+    def added_statements(self) -> list[Statement]:
+        return _without(self.added, self.removed)
+
+
+def _without(entries: list[Entry], others: list[Entry]) -> list[Statement]:
+    counts = Counter(enabled_statements(entries)) - Counter(enabled_statements(others))
+    return list(counts.elements())
+
+
+class Hunk(NamedTuple):
+    """New text for a run of whole entries, which may be empty, that starts at `line`."""
+
+    line: int
+    entries: Sequence[Entry]
+    text: str
+
+
+def _is_closed(entry: Entry) -> bool:
+    """Whether the entry stays as it is whatever text comes after it."""
+    return entry.statement is not None and entry.text.endswith("\n")
+
+
+def build_edit(entries: EntryList, hunks: Iterable[Hunk]) -> Edit:
+    """The edit that leaves the entries as a fresh parse would. The hunks must not overlap."""
+    pending = deque(sorted(hunks, key=lambda hunk: (hunk.line, len(hunk.entries))))
+    splices = []
+    shift = 0
+    while pending:
+        line, removed, added = _trimmed(*_rescan(entries, pending))
+        if removed or added:
+            splices.append(Splice(line + shift, removed, added))
+            shift += lines_in(added) - lines_in(removed)
+    return Edit(tuple(splices))
+
+
+def _rescan(entries: EntryList, pending: deque[Hunk]) -> tuple[int, list[Entry], list[Entry]]:
+    """Reads the next hunk, and as many of its neighbours as it disturbs."""
+    first_line = line = pending[0].line
+    old: list[Entry] = []
+    new: list[Entry] = []
+    if line > 1 and not _is_closed(before := entries.entry_at(line - 1)):
+        first_line -= before.line_count
+        old, new = [before], [before]
+    reach = 1
+    while True:
+        texts, untouched = [], []
+        while pending and pending[0].line == line:
+            hunk = pending.popleft()
+            texts.append(hunk.text)
+            old += hunk.entries
+            line += lines_in(hunk.entries)
+        if not texts:
+            for entry in islice(entries.following(line), reach):
+                if pending and pending[0].line == line:
+                    break
+                untouched.append(entry)
+                line += entry.line_count
+            old += untouched
+            reach *= 2
+        unfinished = new.pop().text if new and not _is_closed(new[-1]) else ""
+        new += scan(unfinished + "".join(texts) + text_of(untouched))
+        if pending and pending[0].line == line:
+            continue
+        in_step = bool(untouched) and new[-1].text == untouched[-1].text
+        if not new or _is_closed(new[-1]) or in_step or line > entries.line_count:
+            return first_line, old, new
+
+
+def _common(old: Iterable[Entry], new: Iterable[Entry]) -> int:
+    count = 0
+    for before, after in zip(old, new, strict=False):
+        if before.text != after.text:
+            break
+        count += 1
+    return count
+
+
+def _trimmed(line: int, old: list[Entry], new: list[Entry]) -> Splice:
+    """Entries whose text is unchanged keep their identity."""
+    head = _common(old, new)
+    line += lines_in(old[:head])
+    old, new = old[head:], new[head:]
+    tail = _common(reversed(old), reversed(new))
+    return Splice(line, tuple(old[: len(old) - tail]), tuple(new[: len(new) - tail]))

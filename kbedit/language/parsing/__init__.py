@@ -1,0 +1,1 @@
+"""Text to one statement, goal or query."""

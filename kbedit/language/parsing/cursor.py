@@ -1,0 +1,187 @@
+"""A position in one statement's tokens, and the reading of single words and numbers."""
+
+import typing
+from collections.abc import Callable
+from decimal import Decimal
+from typing import NamedTuple, TypeVar
+
+from kbedit import limits
+from kbedit.language.parsing.tokens import Kind, Token
+from kbedit.language.syntax.diagnostics import Fix
+from kbedit.language.syntax.spelling import number_value, quote
+from kbedit.language.syntax.terms import Constant, Term, Variable
+
+_T = TypeVar("_T")
+
+# "rule" is the name of a rule or of a fact. A model's variable is a predicate, its value an
+# individual.
+SymbolKind = typing.Literal["predicate", "individual", "rule"]
+NAMES = (Kind.NAME, Kind.QUOTED)
+_PUNCTUATION = (Kind.SYMBOL, Kind.KEYWORD)
+COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
+
+
+class Mention(NamedTuple):
+    kind: SymbolKind
+    token: Token
+
+
+class Mistake(Exception):
+    """Something wrong at `text[start:end]` of one statement."""
+
+    def __init__(self, cause: str, start: int, end: int, *fixes: Fix) -> None:
+        super().__init__(cause)
+        self.cause, self.start, self.end, self.fixes = cause, start, end, fixes
+
+
+def is_symbol(token: Token, *values: str) -> bool:
+    """Whether the token is one of these symbols or reserved words."""
+    return token.value in values and token.kind in _PUNCTUATION
+
+
+class Cursor:
+    def __init__(self, text: str, tokens: list[Token]) -> None:
+        if len(tokens) > 1 and is_symbol(tokens[-1], "."):
+            tokens = tokens[:-1]
+        self.text = text
+        self.tokens = tokens
+        self.position = 0
+        self.mentions: list[Mention] = []
+        self.warning: Mistake | None = None
+        end = max((token.end for token in tokens), default=0)
+        self._end = Token(Kind.END, "", end, end)
+
+    def peek(self, ahead: int = 0) -> Token:
+        position = self.position + ahead
+        return self.tokens[position] if 0 <= position < len(self.tokens) else self._end
+
+    def take(self) -> Token:
+        token = self.peek()
+        self.position += 1
+        return token
+
+    def at(self, *values: str, ahead: int = 0) -> bool:
+        token = self.peek(ahead)
+        return token.value in values and token.kind in _PUNCTUATION
+
+    def at_word(self, *words: str, ahead: int = 0) -> bool:
+        """For the words that are keywords only in their place."""
+        token = self.peek(ahead)
+        return token.kind is Kind.NAME and token.value.lower() in words
+
+    def at_line_start(self, ahead: int = 0) -> bool:
+        gap = self.text[self.peek(ahead - 1).end : self.peek(ahead).start]
+        return "\n" in gap or "\r" in gap
+
+    def accept(self, *values: str) -> bool:
+        found = self.at(*values)
+        self.position += found
+        return found
+
+    def accept_word(self, word: str) -> bool:
+        found = self.at_word(word)
+        self.position += found
+        return found
+
+    def require(self, value: str, wanted: str = "") -> None:
+        if not self.accept(value):
+            raise self.expected(wanted or f"`{value}`")
+
+    def finish(self, wanted: str = "the end of the statement") -> None:
+        if self.peek().kind is not Kind.END:
+            raise self.expected(wanted)
+
+    def separated(self, read: Callable[["Cursor"], _T], *separators: str) -> tuple[_T, ...]:
+        items = [read(self)]
+        while self.accept(*separators):
+            items.append(read(self))
+        return tuple(items)
+
+    def typed(self, token: Token) -> str:
+        return self.text[token.start : token.end]
+
+    def mistake(self, cause: str, first: Token, *fixes: Fix) -> Mistake:
+        """A mistake that runs from `first` to the last token read."""
+        return Mistake(cause, first.start, max(first.end, self.peek(-1).end), *fixes)
+
+    def rewritten(self, title: str, first: Token, last: Token, new: str) -> Fix:
+        return Fix(title, (self.text[: first.start] + new + self.text[last.end :]).rstrip("\r\n"))
+
+    def expected(self, wanted: str) -> Mistake:
+        token = self.peek()
+        if token.kind is Kind.END:
+            last = self.tokens[-1] if self.tokens else token
+            after = f" after {self._shown(last)}" if self.tokens else ""
+            return Mistake(f"expected {wanted}{after}", last.start, last.end)
+        if token.kind is Kind.BAD:
+            return Mistake(token.value, token.start, token.end)
+        return Mistake(f"expected {wanted}, but found {self._shown(token)}", token.start, token.end)
+
+    def _shown(self, token: Token) -> str:
+        typed = self.typed(token)
+        return f"`{typed}`" if len(typed) <= 40 else f"`{typed[:40]}…`"
+
+    def name(self, kind: SymbolKind, wanted: str = "a name") -> str:
+        token = self.peek()
+        if token.kind not in NAMES:
+            raise self._not_a_name(token, wanted)
+        self.mentions.append(Mention(kind, self.take()))
+        return token.value
+
+    def _not_a_name(self, token: Token, wanted: str) -> Mistake:
+        mistake = self.expected(wanted)
+        if token.kind not in (Kind.KEYWORD, Kind.DATE) or not self.typed(token).isascii():
+            return mistake
+        quoted = quote(self.typed(token))
+        what = "a date" if token.kind is Kind.DATE else "a reserved word"
+        cause = f"{mistake.cause}, which is {what}; as a name it is written {quoted}"
+        return self.mistake(cause, token, self.rewritten(f"Write {quoted}", token, token, quoted))
+
+    def at_number(self, ahead: int = 0) -> bool:
+        return self.peek(ahead + self.at("-", "+", ahead=ahead)).kind is Kind.NUMBER
+
+    def number(self, wanted: str = "a number") -> int | float:
+        if not self.at_number():
+            raise self.expected(wanted)
+        sign = self.take().value if self.at("-", "+") else ""
+        token = self.take()
+        if len(token.value) > limits.MAX_NUMBER_LENGTH:
+            cause = f"a number may have at most {limits.MAX_NUMBER_LENGTH} characters"
+            raise self.mistake(cause, token)
+        if float(token.value) > float(limits.MAX_NUMBER):
+            raise self.mistake(f"a number may be at most {limits.MAX_NUMBER:.0e}", token)
+        return number_value(sign + token.value)
+
+    def probability(self, what: str = "a probability") -> float:
+        first = self.peek()
+        value = self.number("a number from 0 to 1")
+        if first.value.isdigit() and first.value != str(value) and self.at(",", ahead=-2):
+            # Otherwise [0,01], with a decimal comma, would pass as the range [0, 1].
+            raise self.mistake(f"`{first.value}` starts with a needless zero", first)
+        if self.accept("%"):
+            value = float(Decimal(str(value)) / 100)
+        elif self.accept("/"):
+            divisor = self.number()
+            if divisor == 0:
+                raise self.mistake("this fraction divides by zero", first)
+            value /= divisor
+        if not 0 <= value <= 1:
+            is_percentage = self.peek(-1) is first and 1 < value <= 100
+            percentage = f"{first.value}%"
+            fixes = [self.rewritten(f"Write {percentage}", first, first, percentage)]
+            cause = f"{what} must be from 0 to 1, and this is {value:g}"
+            raise self.mistake(cause, first, *(fixes if is_percentage else ()))
+        return float(value)
+
+    def constant(self, wanted: str = "a name or a number") -> Constant:
+        return self.number() if self.at_number() else self.name("individual", wanted)
+
+    def term(self) -> Term:
+        if self.peek().kind is Kind.VARIABLE:
+            return Variable(self.take().value)
+        return self.constant("a name, a number or a variable")
+
+    def comparison_operator(self) -> str:
+        if not self.at(*COMPARISONS):
+            raise self.expected(f"a comparison ({' '.join(COMPARISONS)})")
+        return self.take().value

@@ -1,0 +1,1 @@
+"""Terms and statements as values, and how each is written."""

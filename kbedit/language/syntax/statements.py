@@ -1,0 +1,220 @@
+"""The statements of a knowledge base, as values. `str` of one gives text that parses back to it."""
+
+import datetime
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from kbedit.belief.ranges import Range
+from kbedit.belief.trials import revised_range
+from kbedit.language.syntax.model_statements import (
+    ExpectProbability,
+    Observation,
+    Table,
+    VariableDeclaration,
+)
+from kbedit.language.syntax.spelling import quote
+from kbedit.language.syntax.terms import (
+    Atom,
+    Condition,
+    Form,
+    Literal,
+    Variable,
+    show_number,
+    show_term,
+)
+
+
+class Counts(NamedTuple):
+    successes: int
+    trials: int
+
+    def __str__(self) -> str:
+        return f"{self.successes} of {self.trials}"
+
+
+class Strength(NamedTuple):
+    """As written, for the conclusion as written. With neither part, the statement is certain."""
+
+    stated: Range | None = None
+    counts: Counts | None = None
+
+    @property
+    def is_certain(self) -> bool:
+        return self == (None, None) or self.stated in ((0, 0), (1, 1))
+
+    @property
+    def is_counted(self) -> bool:
+        return self.stated is None and self.counts is not None
+
+    def range_after(self, successes: float, trials: float, g: float, method: str) -> Range:
+        """Given these trials in all, its own counts among them."""
+        if self.is_certain:
+            return self.stated or Range(1.0, 1.0)
+        return revised_range(self.stated, successes, trials, g, method)
+
+    def counted(self) -> "Strength":
+        """The strength that goes by trials alone."""
+        return Strength(None, self.counts or Counts(0, 0))
+
+    def __str__(self) -> str:
+        stated = (
+            self.stated and f"[{show_number(self.stated.low)}, {show_number(self.stated.high)}]"
+        )
+        return _words(stated, self.counts)
+
+
+CERTAIN = Strength()
+
+
+def _words(*parts: object) -> str:
+    return " ".join(filter(None, (str(part) for part in parts if part is not None)))
+
+
+def _label(name: str | None) -> str | None:
+    return None if name is None else f"{show_term(name)}:"
+
+
+def show_conditions(conditions: tuple[Condition, ...]) -> str:
+    return " & ".join(map(str, conditions))
+
+
+class Fact(NamedTuple):
+    """A tuple rather than a dataclass because a base may hold a million of them."""
+
+    atom: Atom
+    positive: bool = True
+    strength: Strength = CERTAIN
+    name: str | None = None
+
+    @property
+    def literal(self) -> Literal:
+        return Literal(self.atom, Form.TRUE if self.positive else Form.FALSE)
+
+    @property
+    def conclusions(self) -> tuple[Literal, ...]:
+        return (self.literal,)
+
+    def atoms(self) -> list[Atom]:
+        return [self.atom]
+
+    def with_name(self, name: str | None) -> "Fact":
+        return self._replace(name=name)
+
+    def with_strength(self, strength: Strength) -> "Fact":
+        return self._replace(strength=strength)
+
+    def __str__(self) -> str:
+        return _words(_label(self.name), self.literal, self.strength)
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """One conclusion is a plain rule, several are alternatives, and none is `-> false`.
+
+    A rule adopted from resolution has `derivations` in place of a strength, written
+    `from a(?x) & not b(?x) | c(?x)`. Each literal there names an instance of a parent rule, by
+    the parent's name and the values of its `variables()`, and says whether that instance must
+    speak for or against its own conclusion.
+    """
+
+    premises: tuple[Condition, ...]
+    conclusions: tuple[Literal, ...]
+    exceptions: tuple[tuple[Condition, ...], ...] = ()
+    strength: Strength = CERTAIN
+    name: str | None = None
+    derivations: tuple[tuple[Literal, ...], ...] = ()
+
+    def variables(self) -> list[Variable]:
+        """The variables that an instance binds, in order of first appearance."""
+        return list(dict.fromkeys(v for premise in self.premises for v in premise.variables()))
+
+    def conditions(self) -> list[Condition]:
+        """The premises, and the parts of every exception."""
+        return [*self.premises, *(part for exception in self.exceptions for part in exception)]
+
+    def atoms(self) -> list[Atom]:
+        parts = (*self.conditions(), *self.conclusions)
+        return [part.atom for part in parts if isinstance(part, Literal)]
+
+    def with_name(self, name: str | None) -> "Rule":
+        return replace(self, name=name)
+
+    def with_strength(self, strength: Strength) -> "Rule":
+        return replace(self, strength=strength)
+
+    def __str__(self) -> str:
+        parents = " | ".join(map(show_conditions, self.derivations))
+        return _words(
+            _label(self.name),
+            show_conditions(self.premises),
+            "->",
+            " | ".join(map(str, self.conclusions)) or "false",
+            *(f"unless {show_conditions(exception)}" for exception in self.exceptions),
+            self.strength,
+            parents and f"from {parents}",
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Override:
+    winner: str
+    loser: str
+
+    def __str__(self) -> str:
+        return f"{show_term(self.winner)} overrides {show_term(self.loser)}"
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    name: str
+    success: bool
+    note: str | None = None
+    date: datetime.date | None = None
+
+    def __str__(self) -> str:
+        note = None if self.note is None else quote(self.note)
+        outcome = "success" if self.success else "failure"
+        return _words("trial", show_term(self.name), outcome, note, self.date and f"on {self.date}")
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    key: str  # a field of Settings
+    value: float | str
+
+    def __str__(self) -> str:
+        value = self.value if isinstance(self.value, str) else show_number(self.value)
+        return f"set {self.key} = {value}"
+
+
+@dataclass(frozen=True, slots=True)
+class ExpectRange:
+    literal: Literal
+    range: Range
+
+    def __str__(self) -> str:
+        return f"expect {self.literal} {Strength(self.range)}"
+
+
+@dataclass(frozen=True, slots=True)
+class ExpectTag:
+    tag: str
+    literal: Literal
+    operator: str
+    value: float
+
+    def __str__(self) -> str:
+        return f"expect {self.tag} {self.literal} {self.operator} {show_number(self.value)}"
+
+
+@dataclass(frozen=True, slots=True)
+class ExpectContradiction:
+    atom: Atom
+
+    def __str__(self) -> str:
+        return f"expect {self.atom} contradiction"
+
+
+Expectation = ExpectRange | ExpectTag | ExpectContradiction | ExpectProbability
+ModelStatement = VariableDeclaration | Table | Observation
+Statement = Fact | Rule | Override | Trial | Setting | Expectation | ModelStatement

@@ -1,0 +1,123 @@
+"""Terms, atoms and conditions. Each is immutable, and its printed form parses back."""
+
+from collections.abc import Collection
+from enum import Enum
+from typing import NamedTuple
+
+from kbedit.language.syntax.spelling import is_plain_name, quote
+
+
+class Variable(NamedTuple):
+    name: str  # without the question mark
+
+    def __str__(self) -> str:
+        return f"?{self.name}"
+
+
+# A whole number is always an int, so that 2 and 2.0 print alike.
+Constant = str | int | float
+Term = Constant | Variable
+
+
+def show_term(term: Term) -> str:
+    if not isinstance(term, str):
+        return str(term)
+    return term if is_plain_name(term) else quote(term)
+
+
+def show_number(value: float) -> str:
+    """Every digit, unlike show_probability: this text goes into files."""
+    return repr(float(value)).removesuffix(".0")
+
+
+# `sky = rain`, a value of a model's variable, is Atom(HAS_VALUE, ("sky", "rain")).
+HAS_VALUE = "="
+
+
+class Atom(NamedTuple):
+    predicate: str
+    args: tuple[Term, ...] = ()
+
+    def variables(self) -> list[Variable]:
+        return [arg for arg in self.args if isinstance(arg, Variable)]
+
+    def sort_key(self) -> tuple[str, list[tuple[bool, Term]]]:
+        """A fixed order for ground atoms: by predicate, then numbers before names."""
+        return self.predicate, [(isinstance(arg, str), arg) for arg in self.args]
+
+    def __str__(self) -> str:
+        if self.predicate == HAS_VALUE and len(self.args) == 2:
+            return " = ".join(map(show_term, self.args))
+        arguments = f"({', '.join(map(show_term, self.args))})" if self.args else ""
+        return show_term(self.predicate) + arguments
+
+
+def sorted_atoms(atoms: Collection[Atom]) -> list[Atom]:
+    """Ground atoms in the order of `Atom.sort_key`."""
+    try:
+        return sorted(atoms)  # the same order, and much quicker, unless a number meets a name
+    except TypeError:
+        return sorted(atoms, key=Atom.sort_key)
+
+
+class Form(Enum):
+    """How a literal reads its atom. The value is the word written before the atom."""
+
+    TRUE = ""
+    FALSE = "not "
+    KNOWN = "known "
+    UNKNOWN = "unknown "
+
+
+class Literal(NamedTuple):
+    atom: Atom
+    form: Form = Form.TRUE
+
+    def variables(self) -> list[Variable]:
+        return self.atom.variables()
+
+    def __str__(self) -> str:
+        return f"{self.form.value}{self.atom}"
+
+
+class Arithmetic(NamedTuple):
+    operator: str  # + - * /
+    left: "Expression"
+    right: "Expression"
+
+
+Expression = Term | Arithmetic
+_BINDING_POWER = {"+": 1, "-": 1, "*": 2, "/": 2}
+
+
+def _show_expression(expression: Expression, power: int = 0) -> str:
+    if not isinstance(expression, Arithmetic):
+        return show_term(expression)
+    own = _BINDING_POWER[expression.operator]
+    left, right = (
+        _show_expression(expression.left, own),
+        _show_expression(expression.right, own + 1),
+    )
+    text = f"{left} {expression.operator} {right}"
+    return f"({text})" if own < power else text
+
+
+def _expression_variables(expression: Expression) -> list[Variable]:
+    if isinstance(expression, Arithmetic):
+        return _expression_variables(expression.left) + _expression_variables(expression.right)
+    return [expression] if isinstance(expression, Variable) else []
+
+
+class Comparison(NamedTuple):
+    operator: str  # = != < <= > >=
+    left: Expression
+    right: Expression
+
+    def variables(self) -> list[Variable]:
+        return _expression_variables(self.left) + _expression_variables(self.right)
+
+    def __str__(self) -> str:
+        return f"{_show_expression(self.left)} {self.operator} {_show_expression(self.right)}"
+
+
+Condition = Literal | Comparison

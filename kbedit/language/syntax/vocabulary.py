@@ -1,0 +1,33 @@
+"""The names that statements use."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from kbedit.language.syntax.model_statements import VariableDeclaration
+from kbedit.language.syntax.statements import Fact, Rule, Statement
+from kbedit.language.syntax.terms import HAS_VALUE, Atom
+
+
+class Vocabulary:
+    """How often facts, rules and declarations use each name."""
+
+    def __init__(self, statements: Iterable[Statement]) -> None:
+        atoms: list[Atom] = []
+        self.names: Counter[str] = Counter()
+        for statement in statements:
+            if isinstance(statement, Fact | Rule):
+                atoms += statement.atoms()
+                if statement.name is not None:
+                    self.names[statement.name] += 1
+            elif isinstance(statement, VariableDeclaration):
+                atoms.append(Atom(statement.name))
+        atoms = [atom for atom in atoms if atom.predicate != HAS_VALUE]
+        self.signatures = Counter([(predicate, len(args)) for predicate, args in atoms])
+        self.individuals = Counter([arg for _, args in atoms for arg in args if type(arg) is str])
+
+    @property
+    def predicates(self) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for (predicate, _), count in self.signatures.items():
+            counts[predicate] += count
+        return counts

@@ -1,0 +1,1 @@
+"""Which rules override which, and how rates are pooled."""

@@ -1,0 +1,1 @@
+"""From an atom's rules to its belief."""

@@ -1,0 +1,155 @@
+"""Which evidence nodes have in common, and how far back one must look to get behind it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from operator import or_
+
+from kbedit.language.syntax.diagnostics import Problem
+from kbedit.reasoning.defeat.active_rules import Hearing
+from kbedit.reasoning.grounding.relations import Node
+
+# Two nodes share evidence exactly when they share a root: an uncertain node that reads nothing
+# uncertain, or a source that several nodes hear. Large sets are kept as the bits of an integer.
+Roots = frozenset[object] | int
+_LARGEST_SET = 64
+
+
+@dataclass(eq=False)
+class Loop:
+    """Nodes that rest on each other, and are solved together."""
+
+    members: dict[Node, Hearing]
+    inputs: list[Node]  # from outside
+
+
+@dataclass(slots=True, eq=False)
+class Workings:
+    """What is kept of a node's evaluation, for the nodes that read it."""
+
+    hearing: Hearing
+    loop: Loop | None = None
+    twin: object = None  # shared with the other nodes for the same atom, which hear its sources
+    problems: Sequence[Problem] = ()
+    steps: int = 0  # spent on its own exact computation
+    samples: tuple[int, int] | None = None
+    roots: Roots | None = None  # this and the rest are found when a reader first needs them
+    depth: int = 0
+    effort: int = 0  # the steps along the costliest path to it
+
+    def inputs(self) -> list[Node]:
+        return self.loop.inputs if self.loop else self.hearing.inputs()
+
+    def common_sources(self) -> set[object]:
+        if self.loop is None:
+            return self.hearing.common_sources() | ({self.twin} if self.twin else set())
+        found: set[object] = {self.loop}
+        for node, hearing in self.loop.members.items():
+            found |= hearing.common_sources()
+            if node.workings and node.workings.twin:
+                found.add(node.workings.twin)
+        return found
+
+
+@dataclass
+class Region:
+    """The nodes whose workings matter to an evaluation. Whatever else they read is independent."""
+
+    opened: dict[Node, None] = field(default_factory=dict)
+    reads: Counter[Node] = field(default_factory=Counter)
+    size: int = 0
+
+
+class Ancestry:
+    def __init__(self, workings_of: Callable[[Node], Workings]) -> None:
+        self._workings_of = workings_of
+        self._bits: dict[object, int] = {}
+
+    def traced(self, target: Node) -> Workings:
+        """The node's workings, with its roots, depth and effort filled in."""
+        found = self._workings_of(target)
+        path = [(target, iter(found.inputs()))] if found.roots is None else []
+        while path:
+            node, inputs = path[-1]
+            due = next((n for n in inputs if self._workings_of(n).roots is None), None)
+            if due is None:
+                self._trace(node)
+                path.pop()
+            else:
+                path.append((due, iter(self._workings_of(due).inputs())))
+        return found
+
+    def _trace(self, node: Node) -> None:
+        workings = self._workings_of(node)
+        inputs = [self._workings_of(other) for other in workings.inputs()]
+        own = workings.common_sources() | (set() if inputs else {node})
+        parts = [other.roots for other in inputs if other.roots is not None]
+        roots = self._union([*parts, frozenset(own)] if own else parts)
+        depth = 1 + max((other.depth for other in inputs), default=0)
+        effort = workings.steps + max((other.effort for other in inputs), default=0)
+        for member in workings.loop.members if workings.loop else [node]:
+            traced = self._workings_of(member)
+            traced.roots, traced.depth, traced.effort = roots, depth, effort
+
+    def independent(self, inputs: list[Node], own_sources: set[object]) -> bool:
+        if len(inputs) + bool(own_sources) < 2:
+            return True
+        return len(set(inputs)) == len(inputs) and not any(self._entangled(inputs, own_sources))
+
+    def region(self, inputs: Iterable[Node], own_sources: set[object], limit: int) -> Region | None:
+        """Open nodes, latest first, until those left are independent. None past the limit."""
+        region = Region(reads=Counter(inputs))
+        frontier, heard = list(region.reads), set(own_sources)
+        while frontier := list(self._entangled(frontier, heard)):
+            region.size += len(frontier)
+            if region.size > limit:
+                return None
+            latest = max(self.traced(node).depth for node in frontier)
+            following: dict[Node, None] = {}
+            for node in frontier:
+                workings = self.traced(node)
+                if workings.depth < latest:
+                    following[node] = None
+                elif node not in region.opened:
+                    region.opened.update(
+                        dict.fromkeys(workings.loop.members if workings.loop else [node])
+                    )
+                    heard |= workings.common_sources()
+                    region.reads.update(workings.inputs())
+                    following.update(dict.fromkeys(workings.inputs()))
+            frontier = list(following)
+        return region
+
+    def _entangled(self, nodes: list[Node], heard: set[object]) -> Iterator[Node]:
+        """Those with a root that another of them has, or that is among the sources heard."""
+        all_roots = [self.traced(node).roots or 0 for node in nodes]
+        sets = [roots for roots in all_roots if isinstance(roots, frozenset)]
+        if len(sets) == len(nodes):
+            once, twice = set(heard), set()
+            for roots in sets:
+                twice |= once & roots
+                once |= roots
+            return (n for n, roots in zip(nodes, sets, strict=True) if not twice.isdisjoint(roots))
+        masks = list(map(self._mask, all_roots))
+        seen, repeated = self._mask(frozenset(heard)), 0
+        for mask in masks:
+            repeated |= seen & mask
+            seen |= mask
+        return (node for node, mask in zip(nodes, masks, strict=True) if mask & repeated)
+
+    def _union(self, parts: list[Roots]) -> Roots:
+        if len(parts) == 1:
+            return parts[0]
+        sets = [part for part in parts if isinstance(part, frozenset)]
+        merged = frozenset().union(*sets)
+        if len(sets) == len(parts) and len(merged) <= _LARGEST_SET:
+            return merged
+        return reduce(or_, (p for p in parts if isinstance(p, int)), self._mask(merged))
+
+    def _mask(self, roots: Roots) -> int:
+        if isinstance(roots, int):
+            return roots
+        return sum(1 << self._bits.setdefault(root, len(self._bits)) for root in roots)

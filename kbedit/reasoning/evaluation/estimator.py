@@ -1,0 +1,92 @@
+"""Beliefs estimated from sampled worlds, with their standard errors."""
+
+from collections.abc import Callable, Iterable
+
+from kbedit.belief.ranges import Belief
+from kbedit.reasoning.evaluation.circuit import Circuit
+from kbedit.reasoning.evaluation.dependence import Loop, Workings
+from kbedit.reasoning.evaluation.model_worlds import sampled_value
+from kbedit.reasoning.grounding.relations import Node
+from kbedit.reasoning.program.rulebook import Rulebook
+from kbedit.reasoning.worlds.samples import PLAIN_ERROR, Samples
+from kbedit.reasoning.worlds.sets import Bounds, Sides
+
+_WASTEFUL_CONFLICT = 0.05
+
+
+class Estimator:
+    """A node's samples are kept with its workings, so its readers need not go behind it."""
+
+    def __init__(
+        self, rulebook: Rulebook, workings_of: Callable[[Node], Workings], tick: Callable[[], None]
+    ) -> None:
+        self._rulebook = rulebook
+        self._workings_of = workings_of
+        self._tick = tick
+        self._samples = Samples()
+
+    def circuit(self) -> Circuit:
+        def known(node: Node) -> Sides | None:
+            if not node.belief.error and {node.belief.c, node.belief.d} <= {0, 1}:
+                return self._samples.draw("", node.belief.c, node.belief.d)
+            return self._workings_of(node).samples or sampled_value(self._rulebook.model, node)
+
+        return Circuit(self._samples, self._workings_of, known, self._tick)
+
+    def _bounding_circuit(self) -> Circuit:
+        bounds = Bounds()
+
+        def known(node: Node) -> Sides:
+            c, d, _, _, error = node.belief
+            return (bounds.sometimes, bounds.sometimes) if error else bounds.draw("", c, d)
+
+        return Circuit(bounds, self._workings_of, known, self._tick)
+
+    def estimate(self, workings: Workings) -> Belief:
+        hearing = workings.hearing
+        # Where every link has a doubtful premise, nothing is sure and bounds would not help.
+        if not all(link.premises and any(link.direction.rates) for link in hearing.speakers):
+            bounding = self._bounding_circuit()
+            bounded = bounding.worlds.normalised(bounding.heard(hearing))
+            if not bounded.error:
+                return bounded
+        circuit = self.circuit()
+        heard = circuit.heard(hearing)
+        belief = self._samples.normalised(heard)
+        if not belief.conflict:
+            workings.samples = heard
+        if belief.conflict > _WASTEFUL_CONFLICT and not workings.common_sources():
+            belief = self._samples.weighed(
+                (reach, c, d) if positive else (reach[::-1], d, c)
+                for reach, (_, c, d), positive, _ in circuit.voices(hearing)
+            )
+        self._keep_samples(circuit.values)
+        return _no_surer_than(belief, _starved_error(workings.inputs()))
+
+    def estimate_loop(self, loop: Loop) -> dict[Node, Belief]:
+        bounded = self._bounding_circuit().solve(loop).normalised
+        circuit = self.circuit()
+        solution = circuit.solve(loop)
+        self._keep_samples(circuit.values | solution.values)
+        beliefs = solution.beliefs(circuit.worlds)
+        floor = _starved_error(loop.inputs, beliefs.values())
+        return {
+            node: _no_surer_than(belief, floor)
+            if bounded[node].error or solution.disputed
+            else bounded[node]
+            for node, belief in beliefs.items()
+        }
+
+    def _keep_samples(self, values: dict[Node, Sides]) -> None:
+        for node, value in values.items():
+            self._workings_of(node).samples = value
+
+
+def _starved_error(inputs: Iterable[Node], others: Iterable[Belief] = ()) -> float:
+    """A conflict that starved an input's samples leaves its fresh draws that much in doubt."""
+    errors = (belief.error for belief in (*(node.belief for node in inputs), *others))
+    return max((error for error in errors if error > 1.5 * PLAIN_ERROR), default=0.0)
+
+
+def _no_surer_than(belief: Belief, error: float) -> Belief:
+    return belief._replace(error=min(max(belief.error, error), 0.5))

@@ -1,0 +1,79 @@
+"""Where the model's atoms are true, by their joint posterior and not as if independent."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import product
+from math import prod
+from typing import TYPE_CHECKING, Any
+
+from kbedit.bayes.errors import ModelTooWide
+from kbedit.reasoning.grounding.relations import Node
+from kbedit.reasoning.program.model_source import ModelSource
+from kbedit.reasoning.worlds.decision_diagram import Diagram, OverBudget
+from kbedit.reasoning.worlds.sets import Sides
+
+if TYPE_CHECKING:
+    from kbedit.bayes.model import Model
+
+_MOST_CELLS = 4096
+
+
+def _place(node: Node) -> tuple[str, int] | None:
+    links = node.workings.hearing.links if node.workings else []
+    return next(filter(None, (link.direction.law.model_value for link in links)), None)
+
+
+def exact_values(diagram: Diagram, source: ModelSource, nodes: Iterable[Node]) -> dict[Node, Sides]:
+    """The values of those nodes that are the model's."""
+    model = source.solved
+    places = {node: place for node in nodes if (place := _place(node))} if model else {}
+    if not model or not places:
+        return {}
+    names = sorted({name for name, _ in places.values()})
+    sizes = [len(model.variables[name]) for name in names]
+    if prod(sizes) > _MOST_CELLS:
+        raise OverBudget
+    try:
+        joint = model.joint(names)
+    except ModelTooWide:
+        raise OverBudget from None
+
+    # Each group of cells has a weight, and for each node the worlds of the group where it is true.
+    groups = [
+        (
+            float(joint[cell]),
+            [
+                diagram.always if cell[names.index(n)] == v else diagram.never
+                for n, v in places.values()
+            ],
+        )
+        for cell in product(*map(range, sizes))
+    ]
+    while len(groups) > 1:
+        merged: list[tuple[float, list[int]]] = []
+        for (first, in_first), (second, in_second) in zip(groups[0::2], groups[1::2], strict=False):
+            coin = diagram.coin(f"model {len(groups)} {len(merged)}", first, second)
+            truths = [
+                diagram.either(diagram.both(coin, a), diagram.without(b, coin))
+                for a, b in zip(in_first, in_second, strict=True)
+            ]
+            merged.append((first + second, truths))
+        groups = merged + groups[len(merged) * 2 :]
+    return {n: (true, diagram.outside(true)) for n, true in zip(places, groups[0][1], strict=True)}
+
+
+@lru_cache(maxsize=1)
+def _posterior_samples(model: Model, count: int) -> dict[str, Any]:
+    return model.sample(count)
+
+
+def sampled_value(source: ModelSource, node: Node) -> Sides | None:
+    from kbedit.reasoning.worlds.samples import COUNT, pack
+
+    place = _place(node)
+    if place is None or source.solved is None:
+        return None
+    is_value = _posterior_samples(source.solved, COUNT)[place[0]] == place[1]
+    return pack(is_value), pack(~is_value)

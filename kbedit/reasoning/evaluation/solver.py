@@ -1,0 +1,129 @@
+"""Shared evidence: exact within a budget of steps, and estimated from samples past it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from kbedit.belief.ranges import Belief
+from kbedit.reasoning.evaluation.circuit import Circuit
+from kbedit.reasoning.evaluation.dependence import Ancestry, Loop, Region, Workings
+from kbedit.reasoning.evaluation.model_worlds import exact_values
+from kbedit.reasoning.grounding.relations import Node
+from kbedit.reasoning.program.rulebook import Rulebook
+from kbedit.reasoning.worlds.decision_diagram import Diagram, OverBudget
+from kbedit.reasoning.worlds.sets import Sides
+from kbedit.walks import reachable
+
+if TYPE_CHECKING:
+    from kbedit.reasoning.evaluation.estimator import Estimator
+
+BUDGET = 50_000  # steps for one atom
+_LOOP_SHARE = 8  # the budgets that a loop may spend, or an atom that rests on few nodes
+_FEW_NODES = 40
+_HOPELESS_LOOP = 300  # with more members and uncertain inputs than this, a loop gets one budget
+_PATH_SHARE = 20  # the budgets that the atoms along one path may spend between them
+_TRIFLE = 2_500  # steps too few to keep count of
+_STEEP = 300  # steps for each node opened, past which a diagram is growing fast
+
+
+class Solver:
+    """Whether a belief is exact, and what an estimate is, depend only on what it rests on."""
+
+    def __init__(
+        self,
+        rulebook: Rulebook,
+        workings_of: Callable[[Node], Workings],
+        tick: Callable[[], None],
+        budget: int,
+    ) -> None:
+        self.ancestry = Ancestry(workings_of)
+        self._rulebook = rulebook
+        self._workings_of = workings_of
+        self._tick = tick
+        self._budget = budget
+
+    def solve(self, workings: Workings) -> Belief:
+        hearing = workings.hearing
+        try:
+            circuit, region = self.exact_circuit(
+                workings.inputs(), workings.common_sources(), 1 + len(hearing.links) // 1000
+            )
+            belief = circuit.worlds.normalised(circuit.heard(hearing))
+        except OverBudget:
+            return self.estimator.estimate(workings)
+        workings.steps = _steps(circuit, region)
+        return belief
+
+    def solve_loop(self, loop: Loop) -> dict[Node, Belief]:
+        first = self._workings_of(next(iter(loop.members)))
+        is_large = len(loop.members) + len(loop.inputs) > _HOPELESS_LOOP
+        share = 1 if is_large else _LOOP_SHARE
+        try:
+            circuit, region = self.exact_circuit(loop.inputs, first.common_sources(), share)
+            beliefs = circuit.solve(loop).beliefs(circuit.worlds)
+        except OverBudget:
+            return self.estimator.estimate_loop(loop)
+        for node in loop.members:
+            self._workings_of(node).steps = _steps(circuit, region)
+        return beliefs
+
+    def exact_circuit(
+        self, inputs: list[Node], own_sources: set[object], share: int
+    ) -> tuple[Circuit, Region]:
+        """A circuit that can read these inputs. It, or its use, may raise OverBudget."""
+        if any(node.belief.error for node in inputs) or (inputs and not self._budget):
+            raise OverBudget
+        effort = max((self.ancestry.traced(node).effort for node in inputs), default=0)
+        region = self.ancestry.region(inputs, own_sources, self._budget * share)
+        if region is None or effort > self._budget * _PATH_SHARE:
+            raise OverBudget
+        if len(region.reads) <= _FEW_NODES:
+            share = max(share, _LOOP_SHARE)
+        else:
+            # Combining two parts that were each growing fast is all but sure to fail.
+            costs = sorted(self._workings_of(n).steps for n in set(inputs) if n in region.opened)
+            if len(costs) > 1 and costs[-2] > _STEEP * share * len(region.opened):
+                raise OverBudget
+        return self._circuit_through(region, share), region
+
+    def through_all_sources(self, nodes: list[Node], weigh: Callable[[Circuit], Belief]) -> Belief:
+        """For weighing that hears sources itself, so that no node can stand as a leaf."""
+
+        def beneath(node: Node) -> list[Node]:
+            return self._workings_of(node).hearing.inputs()
+
+        region = Region(dict.fromkeys(reachable(nodes, beneath)))
+        try:
+            if any(node.belief.error for node in region.opened):
+                raise OverBudget
+            return weigh(self._circuit_through(region, _LOOP_SHARE))
+        except OverBudget:
+            return weigh(self.estimator.circuit())
+
+    def _circuit_through(self, region: Region, share: int) -> Circuit:
+        diagram = Diagram(self._budget * (share + len(region.opened) // 1000))
+        modelled = exact_values(diagram, self._rulebook.model, region.opened)
+
+        def known(node: Node) -> Sides | None:
+            if node in region.opened:
+                return modelled.get(node)
+            return diagram.draw(f"leaf {node.label}", node.belief.c, node.belief.d)
+
+        return Circuit(diagram, self._workings_of, known, self._tick)
+
+    @cached_property
+    def estimator(self) -> Estimator:
+        from kbedit.reasoning.evaluation.estimator import (
+            Estimator,  # loads numpy, which most bases never need
+        )
+
+        return Estimator(self._rulebook, self._workings_of, self._tick)
+
+
+def _steps(circuit: Circuit, region: Region) -> int:
+    assert isinstance(circuit.worlds, Diagram)
+    # Opening a node costs about as much as a hundred steps in the diagram.
+    steps = circuit.worlds.steps + 100 * len(region.opened) + region.size
+    return steps if steps > _TRIFLE else 0

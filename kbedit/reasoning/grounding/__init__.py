@@ -1,0 +1,1 @@
+"""Which atoms and rule instances exist. No number plays a part."""

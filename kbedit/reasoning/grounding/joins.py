@@ -1,0 +1,125 @@
+"""Indexed joins, a batch of rows at a time."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from kbedit.language.syntax.terms import Atom, Comparison, Term, Variable
+from kbedit.limits import MAX_INSTANCES
+from kbedit.reasoning.grounding.relations import Node, Picker, Relation, Row, picker
+from kbedit.reasoning.logic.comparisons import tester
+from kbedit.reasoning.program.compiled_rules import Law, Signature, signature
+
+
+class TooManyInstances(Exception):
+    def __init__(self, law: Law) -> None:
+        self.law = law
+
+
+class _Step(NamedTuple):
+    relation: Relation
+    positions: tuple[int, ...]  # the arguments that are already known
+    key: Picker
+    is_lookup: bool  # all of them are
+    tests: list[Callable[[Row], bool]]
+
+
+class Join:
+    """Finds the ways to match some atoms against the known nodes.
+
+    A row is a flat tuple: the join's constants, the values of the `given` variables, and then,
+    for each atom matched so far, its node and that node's arguments. If `seed` is the index of an
+    atom, the caller supplies that atom's nodes, which is how only what is new gets joined.
+    """
+
+    def __init__(
+        self,
+        law: Law,
+        relations: Mapping[Signature, Relation],
+        atoms: Sequence[Atom],
+        comparisons: Iterable[Comparison] = (),
+        *,
+        seed: int | None = None,
+        given: Sequence[Variable] = (),
+        wanted: Iterable[Atom] = (),
+    ) -> None:
+        self._law = law
+        mentioned = (arg for atom in (*atoms, *wanted) for arg in atom.args)
+        self._constants = tuple({arg: 0 for arg in mentioned if not isinstance(arg, Variable)})
+        self._slots: dict[Term, int] = {t: i for i, t in enumerate((*self._constants, *given))}
+        self._width = len(self._slots)
+        self._untested = list(comparisons)
+        self.node_slots = [0] * len(atoms)
+
+        waiting = dict(enumerate(atoms))
+        self._first_tests = [] if seed is None else self._place(seed, waiting.pop(seed), ())
+        self._first_tests += self._ready_tests()
+        self._steps = []
+        while waiting:
+            number = max(waiting, key=lambda n: self._selectivity(waiting[n]))
+            atom = waiting.pop(number)
+            known = tuple(i for i, arg in enumerate(atom.args) if arg in self._slots)
+            key = self.picker([atom.args[i] for i in known])
+            tests = self._place(number, atom, known) + self._ready_tests()
+            relation = relations[signature(atom)]
+            self._steps.append(_Step(relation, known, key, len(known) == len(atom.args), tests))
+
+    def picker(self, terms: Iterable[Term]) -> Picker:
+        """Reads the values of these terms from a finished row."""
+        return picker([self._slots[term] for term in terms])
+
+    def rows(self, given: Row = ()) -> list[Row]:
+        return self._extend([self._constants + given])
+
+    def rows_from(self, seeds: Collection[Node]) -> list[Row]:
+        constants = self._constants
+        return self._extend([constants + (node,) + node.args for node in seeds])  # noqa: RUF005
+
+    def _extend(self, rows: list[Row]) -> list[Row]:
+        for test in self._first_tests:
+            rows = list(filter(test, rows))
+        for relation, positions, key, is_lookup, tests in self._steps:
+            if not rows:
+                break
+            extended: Iterable[Row]
+            if is_lookup:
+                found = zip(rows, map(relation.nodes.get, map(key, rows)), strict=True)
+                extended = ((*row, node, *node.args) for row, node in found if node)
+            else:
+                index = relation.index(positions)
+                buckets = [index.get(key(row), ()) for row in rows]
+                if sum(map(len, buckets)) > MAX_INSTANCES:
+                    raise TooManyInstances(self._law)
+                pairs = zip(rows, buckets, strict=True)
+                extended = ((*row, node, *node.args) for row, bucket in pairs for node in bucket)
+            for test in tests:
+                extended = filter(test, extended)
+            rows = list(extended)
+        return rows
+
+    def _selectivity(self, atom: Atom) -> tuple[bool, int, int]:
+        known = [arg for arg in atom.args if arg in self._slots]
+        joined = sum(isinstance(arg, Variable) for arg in known)
+        return len(known) == len(atom.args), joined, len(known)
+
+    def _place(
+        self, number: int, atom: Atom, indexed: Collection[int]
+    ) -> list[Callable[[Row], bool]]:
+        """Give the atom its slots. Returns tests for the arguments that no index has matched."""
+        self.node_slots[number] = self._width
+        tests = []
+        for position, arg in enumerate(atom.args):
+            slot = self._width + 1 + position
+            if self._slots.setdefault(arg, slot) != slot and position not in indexed:
+                tests.append(_equality(self._slots[arg], slot))
+        self._width += 1 + len(atom.args)
+        return tests
+
+    def _ready_tests(self) -> list[Callable[[Row], bool]]:
+        ready = [c for c in self._untested if all(v in self._slots for v in c.variables())]
+        self._untested = [c for c in self._untested if c not in ready]
+        slots = {term: slot for term, slot in self._slots.items() if isinstance(term, Variable)}
+        return [tester(comparison, slots) for comparison in ready]
+
+
+def _equality(first: int, second: int) -> Callable[[Row], bool]:
+    return lambda row: bool(row[first] == row[second])

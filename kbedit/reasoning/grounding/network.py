@@ -1,0 +1,185 @@
+"""Grounding: which atoms and rule instances exist. No number plays a part here."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+
+from kbedit.language.syntax.terms import Atom
+from kbedit.limits import MAX_INSTANCES
+from kbedit.progress import Progress
+from kbedit.reasoning.grounding.joins import TooManyInstances
+from kbedit.reasoning.grounding.relations import Args, Instance, Node, Relation
+from kbedit.reasoning.grounding.triggers import Triggers
+from kbedit.reasoning.program.compiled_rules import Direction, Signature, signature
+from kbedit.walks import reachable
+
+Claim = tuple[Atom, Direction]  # a fact: its atom, and the direction of its law
+
+
+def by_signature(nodes: Iterable[Node]) -> Iterable[list[Node]]:
+    groups: defaultdict[Signature, list[Node]] = defaultdict(list)
+    for node in nodes:
+        groups[node.signature].append(node)
+    return groups.values()
+
+
+class Network:
+    """Every atom that a fact or a rule instance bears on, with those facts and instances.
+
+    Between calls it is the least such set: an instance exists exactly when the atoms that it joins
+    do, and no atom exists only through itself. Terms do not nest, so the set is finite.
+    """
+
+    def __init__(self, progress: Progress) -> None:
+        self.relations: defaultdict[Signature, Relation] = defaultdict(Relation)
+        self._progress = progress
+        self._triggers = Triggers(self.relations)
+        self._unjoined: dict[Signature, dict[Args, Node]] = {}
+        self._instances: defaultdict[Direction, int] = defaultdict(int)
+        self._size = 0
+
+    def find(self, atom: Atom) -> Node | None:
+        relation = self.relations.get(signature(atom))
+        return relation.nodes.get(atom.args) if relation else None
+
+    def nodes(self) -> Iterator[Node]:
+        for relation in self.relations.values():
+            yield from relation.nodes.values()
+
+    def readers(self, nodes: Collection[Node]) -> Iterator[Node]:
+        """The nodes with an instance that reads any of these, which share a predicate."""
+        for trigger, seeds in self._triggers.fired_by(nodes):
+            heads = self.relations[trigger.head_signature].nodes
+            yield from filter(None, map(heads.get, trigger.heads(seeds)))
+
+    def add(self, directions: Iterable[Direction], claims: Iterable[Claim]) -> list[Node]:
+        """Returns the nodes that gained a support."""
+        touched: list[Node] = []
+        for direction in directions:
+            self._triggers.add(direction)
+            whole = self._triggers.whole(direction)
+            if all(self.relations[signature(atom)].nodes for atom in direction.joined):
+                self._attach(whole.head_signature, direction, whole.instances(), touched)
+        stated: defaultdict[tuple[str, int, Direction], list[Args]] = defaultdict(list)
+        for (predicate, args), direction in claims:
+            stated[predicate, len(args), direction].append(args)
+        for (predicate, arity, direction), all_args in stated.items():
+            support = (direction,)
+            self._attach((predicate, arity), direction, ((a, support) for a in all_args), touched)
+
+        while self._unjoined:
+            # Oldest first, so that a predicate with many suppliers is joined in one batch.
+            predicate_due = next(iter(self._unjoined))
+            new = self._unjoined.pop(predicate_due)
+            self.relations[predicate_due].add(new)
+            batch = dict.fromkeys(new.values())
+            for trigger, seeds in self._triggers.fired_by(batch):
+                if trigger.makes_instances:
+                    self._progress("Matching rules", self._size, 0)
+                    found = trigger.instances(seeds, batch)
+                    self._attach(trigger.head_signature, trigger.direction, found, touched)
+        return touched
+
+    def _attach(
+        self,
+        predicate: Signature,
+        direction: Direction,
+        instances: Iterable[tuple[Args, Instance]],
+        touched: list[Node],
+    ) -> None:
+        old = self.relations[predicate].nodes
+        new = self._unjoined.get(predicate, {})
+        before = len(touched)
+        for args, instance in instances:
+            node = old.get(args) or new.get(args)
+            if node is None:
+                node = new[args] = Node(predicate, args, [instance])
+            else:
+                node.supports.append(instance)
+            touched.append(node)
+        if new:
+            self._unjoined[predicate] = new
+        if direction.law.rule:
+            self._count(direction, len(touched) - before)
+
+    def _count(self, direction: Direction, change: int) -> None:
+        self._instances[direction] += change
+        self._size += change
+        if self._size > MAX_INSTANCES:
+            raise TooManyInstances(max(self._instances, key=self._instances.__getitem__).law)
+
+    def remove(
+        self,
+        directions: Iterable[Direction],
+        claims: Iterable[Claim],
+        is_recursive: Callable[[Signature], bool],
+    ) -> tuple[set[Node], list[Node]]:
+        """Returns the nodes that lost a support or an atom they read, and the nodes now gone."""
+        lost: defaultdict[Node, set[Instance]] = defaultdict(set)
+        for direction in directions:
+            self._triggers.remove(direction)
+            for node in self.relations[signature(direction.head)].nodes.values():
+                for instance in node.supports:
+                    if instance[0] is direction:
+                        lost[node].add(instance)
+        for atom, direction in claims:
+            lost[self.relations[signature(atom)].nodes[atom.args]].add((direction,))
+
+        touched: set[Node] = set()
+        gone: list[Node] = []
+        while lost:
+            self._progress("Retracting", len(gone), 0)
+            touched.update(lost)
+            for node, instances in lost.items():
+                node.supports = [s for s in node.supports if s not in instances]
+                for instance in instances:
+                    if instance[0].law.rule:
+                        self._count(instance[0], -1)
+            doomed = {node: None for node in lost if not node.supports}
+            doomed.update(dict.fromkeys(self._unfounded(lost, is_recursive)))
+            lost = self._delete(doomed, touched)
+            gone += doomed
+        return touched.difference(gone), gone
+
+    def _delete(
+        self, doomed: Collection[Node], touched: set[Node]
+    ) -> defaultdict[Node, set[Instance]]:
+        """Take nodes out, and return the instances that the remaining nodes lose with them."""
+        lost: defaultdict[Node, set[Instance]] = defaultdict(set)
+        for group in by_signature(doomed):
+            for trigger, seeds in self._triggers.fired_by(group):
+                heads = self.relations[trigger.head_signature].nodes
+                if trigger.makes_instances:
+                    for args, instance in trigger.instances(seeds):
+                        if heads[args] not in doomed:
+                            lost[heads[args]].add(instance)
+                else:
+                    touched.update(filter(None, map(heads.get, trigger.heads(seeds))))
+        for node in doomed:
+            self.relations[node.signature].remove(node)
+            for instance in node.supports:
+                self._count(instance[0], -1)
+        return lost
+
+    def _unfounded(
+        self, weakened: Iterable[Node], is_recursive: Callable[[Signature], bool]
+    ) -> set[Node]:
+        """The nodes that, after these lost a support, are held up only by each other."""
+
+        def in_doubt(node: Node) -> bool:
+            return is_recursive(node.signature) and all(len(s) > 1 for s in node.supports)
+
+        suspects = set(
+            reachable(filter(in_doubt, weakened), lambda n: filter(in_doubt, self.readers([n])))
+        )
+        cleared = list(suspects)
+        waiting: defaultdict[Node, list[Node]] = defaultdict(list)
+        for node in cleared:
+            if node in suspects:
+                blockers = [[n for n in s[1:] if n in suspects] for s in node.supports]
+                if not all(blockers):
+                    suspects.remove(node)
+                    cleared += waiting.pop(node, ())
+                else:
+                    for blocker, *_ in blockers:
+                        waiting[blocker].append(node)
+        return suspects

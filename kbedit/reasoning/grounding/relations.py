@@ -1,0 +1,103 @@
+"""Ground atoms, filed by predicate and indexed for joins."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any
+
+from kbedit.belief.ranges import UNKNOWN, Belief
+from kbedit.language.syntax.terms import Atom, Term, Variable
+from kbedit.reasoning.program.compiled_rules import Signature
+
+if TYPE_CHECKING:
+    from kbedit.reasoning.evaluation.dependence import Workings
+
+Args = tuple[Term, ...]  # all constants
+Row = tuple[Any, ...]
+Picker = Callable[[Row], Row]
+
+# A Direction, then the Node of each atom that it joins. Flat, since there may be millions.
+Instance = tuple[Any, ...]
+
+
+def picker(positions: Sequence[int]) -> Picker:
+    """Like itemgetter, but gives a tuple however few the positions are."""
+    if len(positions) > 1:
+        return itemgetter(*positions)
+    return itemgetter(slice(positions[0], positions[0] + 1) if positions else slice(0))
+
+
+class Node:
+    """A ground atom that some fact or rule instance bears on."""
+
+    __slots__ = ("args", "belief", "signature", "supports", "workings")
+
+    def __init__(self, signature: Signature, args: Args, supports: list[Instance]) -> None:
+        self.signature = signature
+        self.args = args
+        self.supports = supports
+        self.belief: Belief = UNKNOWN
+        self.workings: Workings | None = None
+
+    @property
+    def atom(self) -> Atom:
+        return Atom(self.signature[0], self.args)
+
+    @property
+    def label(self) -> str:
+        """Tells this node from every other in one evaluation, whatever the order of statements."""
+        return repr((self.signature[0], self.args))
+
+
+class Variant(Node):
+    """The same atom as another node, as it stands without some of the evidence."""
+
+    __slots__ = ("without",)
+
+    def __init__(self, original: Node, without: str = "") -> None:
+        super().__init__(original.signature, original.args, [])
+        self.without = without
+
+    @property
+    def label(self) -> str:
+        return super().label + self.without
+
+
+class Relation:
+    """The nodes of one predicate. An index is built when a join first asks for it."""
+
+    def __init__(self) -> None:
+        self.nodes: dict[Args, Node] = {}
+        self._indexes: dict[tuple[int, ...], dict[Args, dict[Node, None]]] = {}
+
+    def index(self, positions: tuple[int, ...]) -> dict[Args, dict[Node, None]]:
+        if positions not in self._indexes:
+            self._indexes[positions] = {}
+            self._file(positions, self.nodes.values())
+        return self._indexes[positions]
+
+    def fitting(self, terms: tuple[Term, ...]) -> Iterable[Node]:
+        """The nodes that have each constant among the terms in its place."""
+        positions = tuple(i for i, term in enumerate(terms) if not isinstance(term, Variable))
+        if len(positions) == len(terms):
+            return filter(None, [self.nodes.get(terms)])
+        return self.index(positions).get(picker(positions)(terms), ())
+
+    def add(self, nodes: dict[Args, Node]) -> None:
+        self.nodes.update(nodes)
+        for positions in self._indexes:
+            self._file(positions, nodes.values())
+
+    def remove(self, node: Node) -> None:
+        del self.nodes[node.args]
+        for positions, index in self._indexes.items():
+            key = picker(positions)(node.args)
+            del index[key][node]
+            if not index[key]:
+                del index[key]
+
+    def _file(self, positions: tuple[int, ...], nodes: Collection[Node]) -> None:
+        index, key_of = self._indexes[positions], picker(positions)
+        for node in nodes:
+            index.setdefault(key_of(node.args), {})[node] = None

@@ -1,0 +1,132 @@
+"""From some nodes to the rule instances that read them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from functools import cached_property
+
+from kbedit.language.syntax.conditions import binders, comparisons, literals
+from kbedit.language.syntax.terms import Atom, Comparison, Variable
+from kbedit.reasoning.grounding.joins import Join
+from kbedit.reasoning.grounding.relations import Args, Instance, Node, Picker, Relation, Row, picker
+from kbedit.reasoning.program.compiled_rules import Direction, Signature, signature
+
+
+class Trigger:
+    """One place where a direction reads a predicate, and the join that starts from there."""
+
+    def __init__(
+        self,
+        direction: Direction,
+        relations: Mapping[Signature, Relation],
+        atoms: list[Atom],
+        tests: list[Comparison],
+        seed: int | None,
+    ) -> None:
+        self.direction = direction
+        self.head_signature = signature(direction.head)
+        self._relations = relations
+        self._atoms = atoms
+        self._tests = tests
+        self._seed = seed
+
+    @property
+    def pattern(self) -> Atom:
+        assert self._seed is not None
+        return self._atoms[self._seed]
+
+    @property
+    def makes_instances(self) -> bool:
+        """False for an exception, an `unknown` or an alternative, which are only looked up."""
+        return self._seed is None or self._seed < len(self.direction.joined)
+
+    @cached_property
+    def _plan(self) -> tuple[Join, Picker, Picker]:
+        direction = self.direction
+        join = Join(
+            direction.law,
+            self._relations,
+            self._atoms,
+            self._tests,
+            seed=self._seed,
+            wanted=[direction.head],
+        )
+        nodes = picker(join.node_slots[: len(direction.joined)])
+        return join, join.picker(direction.head.args), nodes
+
+    def heads(self, seeds: Collection[Node]) -> Iterator[Args]:
+        join, head, _ = self._plan
+        return map(head, join.rows_from(seeds))
+
+    def instances(
+        self, seeds: Collection[Node] = (), batch: Collection[Node] = ()
+    ) -> Iterator[tuple[Args, Instance]]:
+        """Each instance with a seed here and none of the seeds' batch in an earlier place.
+
+        That way a self-join finds each instance once.
+        """
+        join, head, nodes = self._plan
+        rows: list[Row]
+        if self._seed is None:
+            rows = join.rows()
+        else:
+            rows = join.rows_from(seeds)
+            own = signature(self.pattern)
+            for number, atom in enumerate(self._atoms[: self._seed]):
+                if signature(atom) == own:
+                    slot = join.node_slots[number]
+                    rows = [row for row in rows if row[slot] not in batch]
+        prefix = (self.direction,)
+        return zip(map(head, rows), map(prefix.__add__, map(nodes, rows)), strict=True)
+
+
+class Triggers:
+    """Every trigger, filed by predicate and constants so that ground rules are found at once."""
+
+    def __init__(self, relations: Mapping[Signature, Relation]) -> None:
+        self._relations = relations
+        self._of: dict[Direction, list[Trigger]] = {}
+        self._filed: defaultdict[Signature, dict[tuple[int, ...], dict[Row, list[Trigger]]]]
+        self._filed = defaultdict(dict)
+
+    def whole(self, direction: Direction) -> Trigger:
+        """The join for all of a direction's instances."""
+        tests = comparisons(direction.premises)
+        return Trigger(direction, self._relations, direction.joined, tests, None)
+
+    def add(self, direction: Direction) -> None:
+        joined, tests = direction.joined, comparisons(direction.premises)
+        joins = [(joined, tests, seed) for seed in range(len(joined))]
+        for literal in (*direction.unknowns, *direction.alternatives):
+            joins.append(([*joined, literal.atom], tests, len(joined)))
+        for exception in direction.exceptions:
+            for literal in literals(exception):
+                others = [other.atom for other in binders(exception) if other != literal]
+                atoms = [*joined, literal.atom, *others]
+                joins.append((atoms, tests + comparisons(exception), len(joined)))
+        self._of[direction] = [Trigger(direction, self._relations, *join) for join in joins]
+        for trigger in self._of[direction]:
+            self._shelf(trigger).append(trigger)
+
+    def remove(self, direction: Direction) -> None:
+        for trigger in self._of.pop(direction):
+            self._shelf(trigger).remove(trigger)
+
+    def fired_by(self, seeds: Collection[Node]) -> Iterator[tuple[Trigger, Collection[Node]]]:
+        """For nodes of one predicate: each trigger that they fit, with those that fit it."""
+        for positions, shelves in self._filed[next(iter(seeds)).signature].items():
+            groups: dict[Row, Collection[Node]] = {(): seeds}
+            if positions:
+                key_of = picker(positions)
+                fitting: defaultdict[Row, list[Node]] = defaultdict(list)
+                for node in seeds:
+                    fitting[key_of(node.args)].append(node)
+                groups = dict(fitting)
+            for key, group in groups.items():
+                for trigger in shelves.get(key, ()):
+                    yield trigger, group
+
+    def _shelf(self, trigger: Trigger) -> list[Trigger]:
+        args = trigger.pattern.args
+        positions = tuple(i for i, arg in enumerate(args) if not isinstance(arg, Variable))
+        shelves = self._filed[signature(trigger.pattern)].setdefault(positions, {})
+        return shelves.setdefault(picker(positions)(args), [])

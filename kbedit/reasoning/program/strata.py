@@ -1,0 +1,32 @@
+"""The order in which predicates depend on each other."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from kbedit.reasoning.program.compiled_rules import Direction, Signature, signature
+from kbedit.walks import components, reachable
+
+
+class Strata:
+    """Ranks predicates so that each comes after those it reads, or with them if they recurse."""
+
+    def __init__(self, directions: Iterable[Direction]) -> None:
+        self.concluding: defaultdict[Signature, list[Direction]] = defaultdict(list)
+        self._reads: defaultdict[Signature, dict[Signature, None]] = defaultdict(dict)
+        for direction in directions:
+            head = signature(direction.head)
+            self.concluding[head].append(direction)
+            self._reads[head].update(dict.fromkeys(map(signature, direction.reads())))
+        self._ranks: dict[Signature, int] = {}
+        self.recursive: set[Signature] = set()
+        for rank, members in enumerate(components(list(self._reads), self._reads.__getitem__), 1):
+            self._ranks.update(dict.fromkeys(members, rank))
+            if len(members) > 1 or members[0] in self._reads[members[0]]:
+                self.recursive.update(members)
+
+    def rank(self, predicate: Signature) -> int:
+        return self._ranks.get(predicate, 0)
+
+    def beneath(self, predicates: Iterable[Signature]) -> set[Signature]:
+        """These predicates and all that they rest on."""
+        return set(reachable(predicates, self._reads.__getitem__))

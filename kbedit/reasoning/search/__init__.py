@@ -1,0 +1,1 @@
+"""Forward chaining, backward chaining and resolution."""

@@ -1,0 +1,58 @@
+"""The cutoff c1 in forward chaining: small changes are held back until they add up."""
+
+from kbedit.belief.ranges import ROUNDING_SLACK
+from kbedit.reasoning.defeat.active_rules import Contributions, Hearing
+from kbedit.reasoning.defeat.precedence import Precedence
+from kbedit.reasoning.grounding.relations import Node
+from kbedit.reasoning.program.compiled_rules import Signature, signature
+from kbedit.reasoning.program.rulebook import Rulebook
+
+_NOTHING = (0.0, 0.0)
+
+
+def uncuttable(rulebook: Rulebook, precedence: Precedence) -> set[Signature]:
+    """The predicates for which leaving evidence out could make some belief stronger."""
+    guards = [literal.atom for direction in rulebook.directions for literal in direction.guards()]
+    prioritised = {priority.winner for priority in rulebook.priorities}
+    for directions in list(rulebook.strata.concluding.values()):
+        ranking = precedence.ranking(frozenset(directions))
+        rivals = {d for d in directions if d.law.name in prioritised}
+        rivals.update(*ranking.overriders.values(), *ranking.sharper.values())
+        if len(ranking.counted) > 1:
+            rivals |= ranking.counted
+        guards += (atom for rival in rivals for atom in rival.reads())
+    return rulebook.strata.beneath(map(signature, guards))
+
+
+class Holder:
+    """Stores the contribution that each instance last made."""
+
+    def __init__(self, c1: float, protected: set[Signature]) -> None:
+        self.c1 = c1
+        self.protected = protected
+        # None stands for a rule that was silenced.
+        self._stored: dict[Node, dict[object, tuple[float, float] | None]] = {}
+
+    def stored(self, node: Node) -> Contributions:
+        return {key: made for key, made in self._stored.get(node, {}).items() if made}
+
+    def forget(self, node: Node) -> None:
+        self._stored.pop(node, None)
+
+    def hold(self, node: Node, hearing: Hearing, contributions: Contributions) -> bool:
+        if node.signature in self.protected:
+            return False
+        stored = self._stored.get(node, {})
+        facts = {link.instance for link in hearing.speakers if link.direction.law.rule is None}
+        held = False
+        for key, new in contributions.items():
+            old = stored.get(key, _NOTHING)
+            # A certainty that no longer holds is never left standing.
+            if key in facts or old is None or new in (old, _NOTHING) or 1 in old:
+                continue
+            if abs(new[0] - old[0]) + abs(new[1] - old[1]) < self.c1 - ROUNDING_SLACK:
+                contributions[key] = old
+                held = True
+        silenced = (link.instance for rule in hearing.silenced for link in hearing.live[rule])
+        self._stored[node] = {**dict.fromkeys(silenced), **contributions}
+        return held

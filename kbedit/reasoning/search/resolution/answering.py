@@ -1,0 +1,161 @@
+"""A goal's belief by resolution: chaining's evidence and the further proofs, each source once."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from kbedit.belief.ranges import UNKNOWN, Belief
+from kbedit.collector import collector_paused
+from kbedit.language.syntax.statements import Rule
+from kbedit.language.syntax.substitution import substitute_atom
+from kbedit.language.syntax.terms import Atom, Form, Literal
+from kbedit.reasoning.defeat.active_rules import Hearing
+from kbedit.reasoning.defeat.ground_rules import Link
+from kbedit.reasoning.defeat.readings import Readings, belief_in
+from kbedit.reasoning.evaluation.circuit import Circuit
+from kbedit.reasoning.grounding.relations import Node
+from kbedit.reasoning.program.compiled_rules import signature
+from kbedit.reasoning.reasoner import Reasoner
+from kbedit.reasoning.search.backward import passes_c2
+from kbedit.reasoning.search.forward import ForwardChainer
+from kbedit.reasoning.search.resolution.proofs import Move, Proof, ProofSearch
+from kbedit.reasoning.trace.records import Answer, Step
+
+
+def ask_by_resolution(
+    reasoner: Reasoner,
+    goal: Literal,
+    c1: float | None = None,
+    c2: float | None = None,
+    tag: str | None = None,
+) -> list[Answer]:
+    """Like Reasoner.ask. The status is `cutoff` if c1, c2 or the limit ended the search."""
+    settings = reasoner.settings_with(c1, c2, tag)
+    answers = {answer.literal.atom: answer for answer in reasoner.ask(goal, c1, c2, tag)}
+    with collector_paused():
+        chainer = reasoner.forward()
+        search = ProofSearch(reasoner.rulebook, chainer.network, reasoner.pacer, settings.c1)
+        proofs: defaultdict[Atom, list[Proof]] = defaultdict(list)
+        stopped: set[Atom] = set()
+
+        def answer(atom: Atom) -> Answer:
+            steps = [_step(move) for proof in proofs[atom] for move in proof.moves]
+            if atom in answers and answers[atom].belief != UNKNOWN:
+                steps += answers[atom].steps
+            instances: dict[object, Step] = {}
+            for step in steps:
+                is_rule = isinstance(step.statement, Rule)
+                key = step.statement, frozenset(step.bindings), is_rule or step.atom
+                instances.setdefault(key, step)
+            belief = belief_in(goal.form, _Weighing(chainer, atom, proofs[atom]).belief())
+            return Answer(Literal(atom, goal.form), belief, tuple(instances.values()))
+
+        for proof in search.proofs(goal.atom):
+            atom = proof.moves[0].proves.atom
+            if atom in stopped or (settings.c2 < 1 and passes_c2(answer(atom).belief, settings)):
+                stopped.add(atom)
+                if not goal.variables():
+                    break
+            else:
+                proofs[atom].append(proof)
+        answers |= {atom: answer(atom) for atom, found in list(proofs.items()) if found}
+
+    for atom, found in answers.items():
+        if search.shortened or atom in stopped:
+            answers[atom] = found._replace(belief=found.belief.cut_off())
+    ordered = (answers[atom] for atom in sorted(answers, key=Atom.sort_key))
+    return [found for found in ordered if found.belief != UNKNOWN or not goal.variables()]
+
+
+def resolution_would_help(reasoner: Reasoner, goal: Literal, chained: list[Answer]) -> bool:
+    """Whether chaining, with no cutoff to blame, found nothing where resolution finds something."""
+    if any(answer.belief != UNKNOWN for answer in chained):
+        return False
+    return any(a.belief.c or a.belief.d for a in ask_by_resolution(reasoner, goal))
+
+
+def _step(move: Move) -> Step:
+    use = move.clause.uses[0]
+    bindings = tuple(zip(use.law.variables, use.values, strict=True))
+    return Step(move.proves.atom, use.law.rule, bindings, use.rate, None)
+
+
+class _Weighing:
+    """Works out the worlds in which each proof stands."""
+
+    def __init__(self, chainer: ForwardChainer, goal: Atom, proofs: list[Proof]) -> None:
+        self._chainer = chainer
+        self._goal = chainer.network.find(goal)
+        self._proofs = proofs
+        self._supposed = {move: self._suppose(move) for proof in proofs for move in proof.moves}
+
+    def belief(self) -> Belief:
+        nodes = [premise.node for proof in self._proofs for premise in proof.premises]
+        nodes += [self._goal] if self._goal else []
+        for move, (_, hearing) in self._supposed.items():
+            nodes += hearing.inputs()
+            mentioned = (self._chainer.network.find(each.atom) for each in move.clause.disjuncts)
+            nodes += filter(None, mentioned)
+        belief = self._chainer.evaluator.solver.through_all_sources(nodes, self._weigh)
+        return belief.cut_off() if any(n.belief.status == "cutoff" for n in nodes) else belief
+
+    def _weigh(self, circuit: Circuit) -> Belief:
+        worlds = circuit.worlds
+        heard = self._heard(circuit, self._goal) if self._goal else (worlds.never, worlds.never)
+        sides = [[heard[0]], [heard[1]]]
+        for proof in self._proofs:
+            sides[proof.moves[0].proves.form is Form.FALSE].append(self._stands(circuit, proof))
+        return worlds.normalised((worlds.any_of(sides[0]), worlds.any_of(sides[1])))
+
+    def _heard(self, circuit: Circuit, node: Node) -> tuple[int, int]:
+        return circuit.heard(self._chainer.evaluator.workings(node).hearing)
+
+    def _stands(self, circuit: Circuit, proof: Proof) -> int:
+        worlds = circuit.worlds
+        needed = [
+            self._heard(circuit, node)[form is Form.FALSE]
+            if only_heard
+            else circuit.holds(((form, node),))
+            for form, node, only_heard in proof.premises
+        ]
+        for move in proof.moves:
+            link, hearing = self._supposed[move]
+            use = move.clause.uses[0]
+            voices = (
+                v for v in circuit.voices(hearing) if v.link and v.link.instance is link.instance
+            )
+            needed.append(worlds.any_of(voice.reach[0] for voice in voices))
+            needed.append(circuit.say(link.source)[not use.says_for])
+            if move.is_forward and use.law.strength.is_counted:
+                # Where its premises do hold, chaining hears it, perhaps as part of a cover.
+                needed.append(worlds.outside(self._holds(circuit, move.clause.premises)))
+            node = self._chainer.network.find(move.proves.atom)
+            if node and move is not proof.moves[0]:
+                if node.belief.status == "contradiction":
+                    return worlds.never
+                if move.is_forward:
+                    # As in chaining, what is false passes nothing on as true.
+                    needed.append(
+                        worlds.outside(circuit.value(node)[move.proves.form is Form.TRUE])
+                    )
+        return worlds.all_of(needed)
+
+    def _holds(self, circuit: Circuit, premises: tuple[Literal, ...]) -> int:
+        found = [(each.form, self._chainer.network.find(each.atom)) for each in premises]
+        readings: Readings = tuple((form, node) for form, node in found if node)
+        return circuit.holds(readings) if len(readings) == len(found) else circuit.worlds.never
+
+    def _suppose(self, move: Move) -> tuple[Link, Hearing]:
+        """The move's instance as if its premises held, beside the rules that could silence it."""
+        chainer, use = self._chainer, move.clause.uses[0]
+        bindings = dict(zip(use.law.variables, use.values, strict=True))
+        proven = [
+            d for d in use.law.directions if substitute_atom(d.head, bindings) == move.proves.atom
+        ]
+        direction = (proven or use.law.directions)[0]
+        atom = substitute_atom(direction.head, bindings)
+        node = chainer.network.find(atom)
+        link = chainer.linker.supposed(
+            node or Node(signature(atom), atom.args, []), direction, bindings
+        )
+        links = [link, *(chainer.evaluator.workings(node).hearing.all_links if node else ())]
+        return link, Hearing(links, replace(chainer.evaluator.ranking(links), counted=frozenset()))

@@ -1,0 +1,65 @@
+"""Rules as clauses, each with the sources that must speak for it to hold."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from kbedit.language.syntax.conditions import literals, negate
+from kbedit.language.syntax.substitution import Bindings, substitute
+from kbedit.language.syntax.terms import Condition, Form, Literal, Variable
+from kbedit.reasoning.program.compiled_rules import Use
+from kbedit.reasoning.program.rulebook import Rulebook
+
+
+@dataclass(frozen=True, slots=True)
+class Clause:
+    """Where the premises and conditions hold and no exception does, some conclusion holds."""
+
+    premises: tuple[Literal, ...]
+    conclusions: tuple[Literal, ...]
+    conditions: tuple[Condition, ...]  # `known`, `unknown` and comparisons: never resolved on
+    exceptions: tuple[tuple[Condition, ...], ...]
+    uses: tuple[Use, ...]
+
+    @property
+    def disjuncts(self) -> tuple[Literal, ...]:
+        """At least one of these is true."""
+        return (*self.conclusions, *map(negate, self.premises))
+
+    def variables(self) -> list[Variable]:
+        exceptions = (condition for exception in self.exceptions for condition in exception)
+        parts = (*self.premises, *self.conclusions, *self.conditions, *exceptions)
+        found = [variable for part in parts for variable in part.variables()]
+        found += (v for use in self.uses for v in use.values if isinstance(v, Variable))
+        return list(dict.fromkeys(found))
+
+    def substituted(self, bindings: Bindings) -> "Clause":
+        """Parts that become equal are kept once."""
+        exceptions = (tuple(substitute(c, bindings) for c in each) for each in self.exceptions)
+        return Clause(
+            tuple({substitute(literal, bindings): None for literal in self.premises}),
+            tuple({substitute(literal, bindings): None for literal in self.conclusions}),
+            tuple({substitute(condition, bindings): None for condition in self.conditions}),
+            tuple(dict.fromkeys(exceptions)),
+            tuple({use.substituted(bindings): None for use in self.uses}),
+        )
+
+
+def is_consistent(uses: tuple[Use, ...]) -> bool:
+    """No source says both for and against."""
+    return len({(use.law, use.values) for use in uses}) == len(set(uses))
+
+
+def clauses_of(rulebook: Rulebook) -> Iterator[Clause]:
+    """A rule's evidence for gives one clause, and its evidence against one for each conclusion."""
+    laws = {direction.law for direction in rulebook.directions}
+    for law in sorted(laws, key=lambda law: law.text):
+        rule = law.rule
+        if rule is None or law.is_derived:
+            continue
+        premises = tuple(p for p in literals(rule.premises) if p.form in (Form.TRUE, Form.FALSE))
+        conditions = tuple(p for p in rule.premises if p not in premises)
+        heads = [(rule.conclusions, True), *(((negate(c),), False) for c in rule.conclusions)]
+        for conclusions, says_for in heads:
+            use = Use(law, tuple(law.variables), says_for)
+            if use.rate:
+                yield Clause(premises, conclusions, conditions, rule.exceptions, (use,))

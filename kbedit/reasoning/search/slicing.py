@@ -1,0 +1,80 @@
+"""Working back from a goal to the rules and facts that can bear on it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from kbedit.language.syntax.statements import Fact, Statement
+from kbedit.language.syntax.terms import Atom, Term, Variable
+from kbedit.reasoning.grounding.relations import Row, picker
+from kbedit.reasoning.logic.unification import unify
+from kbedit.reasoning.program.compiled_rules import Direction, Signature, signature
+from kbedit.reasoning.program.rulebook import Rulebook
+from kbedit.walks import reachable
+
+_ANY = Variable("")
+# A predicate asked for in more ways than this is simply taken whole.
+_MOST_PATTERNS = 50
+
+
+class Slice(NamedTuple):
+    directions: list[Direction]
+    facts: list[Fact]
+
+
+def slice_for(rulebook: Rulebook, goal: Atom) -> Slice:
+    """The goal's constants are passed down through the rules, so other individuals are left out."""
+    directions: dict[Direction, None] = {}
+    patterns: defaultdict[Signature, set[Atom]] = defaultdict(set)
+
+    def pattern(atom: Atom, values: dict[Variable, Term]) -> Atom:
+        args = (values.get(arg, arg) if isinstance(arg, Variable) else arg for arg in atom.args)
+        found = Atom(atom.predicate, tuple(_ANY if isinstance(a, Variable) else a for a in args))
+        known = patterns[signature(atom)]
+        if found not in known and len(known) >= _MOST_PATTERNS:
+            found = Atom(atom.predicate, (_ANY,) * len(atom.args))
+        known.add(found)
+        return found
+
+    def subgoals(wanted: Atom) -> Iterator[Atom]:
+        args = (Variable(str(i) + "'") if a == _ANY else a for i, a in enumerate(wanted.args))
+        apart = Atom(wanted.predicate, tuple(args))
+        for direction in rulebook.strata.concluding.get(signature(wanted), ()):
+            values = unify(apart, direction.head)
+            if values is not None:
+                directions[direction] = None
+                yield from (pattern(atom, values) for atom in direction.reads())
+
+    wanted = reachable([pattern(goal, {})], subgoals)
+    return Slice(list(directions), list(_facts_that_fit(rulebook.facts, wanted)))
+
+
+def _facts_that_fit(facts: Iterable[Fact], patterns: list[Atom]) -> Iterator[Fact]:
+    keys: defaultdict[Signature, dict[tuple[int, ...], set[Row]]] = defaultdict(dict)
+    for atom in patterns:
+        positions = tuple(i for i, arg in enumerate(atom.args) if arg != _ANY)
+        keys[signature(atom)].setdefault(positions, set()).add(picker(positions)(atom.args))
+    tests = {
+        predicate: [(picker(positions), values) for positions, values in shapes.items()]
+        for predicate, shapes in keys.items()
+    }
+    for fact in facts:
+        predicate, args = fact.atom
+        for key_of, values in tests.get((predicate, len(args)), ()):
+            if key_of(args) in values:
+                yield fact
+                break
+
+
+def statements_for(rulebook: Rulebook, goal: Atom) -> list[Statement]:
+    """A base of its own that gives the goal the same belief."""
+    directions, facts = slice_for(rulebook, goal)
+    laws = {direction.law: None for direction in directions}
+    cited = {use.law for law in laws for uses in law.derivations for use in uses}
+    rules = [law.rule for law in {*laws, *cited} if law.rule]
+    facts += (
+        (fact for fact in rulebook.facts if fact.name and rulebook.law_of(fact) in cited)
+        if cited
+        else ()
+    )
+    return [*rules, *facts, *rulebook.others.elements()]

@@ -1,0 +1,1 @@
+"""Plain records of how each belief was reached."""

@@ -1,0 +1,107 @@
+"""What the reasoner tells of its work, as plain data that is safe to hand to another thread."""
+
+from dataclasses import dataclass
+from typing import Literal as OneOf
+from typing import NamedTuple
+
+from kbedit.belief.ranges import Belief, Range
+from kbedit.language.syntax.statements import Counts, Fact, Rule
+from kbedit.language.syntax.terms import Atom, Literal, Term, Variable
+
+Cutoff = OneOf["c1", "c2"]
+Method = OneOf["independent", "shared", "loop", "sampled"]
+
+
+class Change(NamedTuple):
+    atom: Atom
+    before: Belief
+    after: Belief
+
+
+class Standing(NamedTuple):
+    """A statement's strength under the current settings, with its logged trials counted in."""
+
+    range: Range  # for the conclusion as written
+    counts: Counts
+    kind: OneOf["certain", "counted", "stated", "derived"]
+
+
+class Reading(NamedTuple):
+    """A ground premise and the chance that it holds."""
+
+    literal: Literal
+    chance: float
+
+
+# Why one rule silences another: the `overrides` statement, then the steps of `combine = classes`.
+Ground = OneOf["overrides", "certain", "specific", "vague"]
+
+
+class Silencer(NamedTuple):
+    rule: Fact | Rule
+    ground: Ground
+    chance: float  # that it silences
+
+
+@dataclass(frozen=True, slots=True)
+class Support:
+    """One fact or rule instance that bears on an atom."""
+
+    statement: Fact | Rule | None  # None for the probability model
+    bindings: tuple[tuple[Variable, Term], ...]
+    strength: Range  # for the atom itself, with `not` folded in
+    premises: tuple[Reading, ...]
+    alternatives: tuple[Reading, ...]  # what it also needs to speak for one of `q | r`
+    exceptions: tuple[tuple[Reading, ...], ...]  # each ground exception that has any evidence
+    silencers: tuple[Silencer, ...]
+    applies: float  # the chance that the premises hold and no exception does
+    heard: float  # the chance that it applies and nothing silences it
+    c: float  # its contribution
+    d: float
+    covered: bool  # one of several counted instances that speak as one source
+    cut: Cutoff | None
+
+    def atoms_read(self) -> list[Atom]:
+        groups = (self.premises, self.alternatives, *self.exceptions)
+        return [reading.literal.atom for readings in groups for reading in readings]
+
+
+class Case(NamedTuple):
+    """One way the shared evidence can turn out, and what the atom hears in it."""
+
+    given: tuple[Literal, ...]
+    chance: float
+    heard_for: float  # for only
+    heard_against: float  # against only
+    heard_both: float
+
+
+@dataclass(frozen=True, slots=True)
+class Account:
+    """How one atom's belief comes from its direct supports."""
+
+    atom: Atom
+    belief: Belief
+    supports: tuple[Support, ...]  # strongest first, ties by text
+    method: Method
+    cover: Range | None  # of the covered supports, when all of them are surely heard
+    shared: tuple[Atom, ...]  # the uncertain atoms that reach this one more than once
+    cases: tuple[Case, ...]  # by the values of `shared`; if too many, one case with nothing given
+    loop: tuple[Atom, ...]
+
+
+class Step(NamedTuple):
+    """A fact or rule instance that backward chaining met."""
+
+    atom: Atom
+    statement: Fact | Rule | None
+    bindings: tuple[tuple[Variable, Term], ...]
+    weight: float
+    skipped: Cutoff | None
+    idle: OneOf["silenced", "does not apply"] | None = None  # why a step taken gave nothing
+
+
+class Answer(NamedTuple):
+    literal: Literal
+    belief: Belief  # in the literal, so with `not` folded in
+    steps: tuple[Step, ...]

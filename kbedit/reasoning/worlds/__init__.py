@@ -1,0 +1,1 @@
+"""Sets of worlds: exact in a decision diagram, or sampled."""
