@@ -10,7 +10,7 @@ from kbedit.cli.output import print_diagnostics
 from kbedit.cli.table_options import add_cases_argument, load_table
 from kbedit.language.syntax.statements import Setting, Statement
 from kbedit.tables.cases import CaseTable
-from kbedit.tables.mismatches import mismatches
+from kbedit.tables.reading.mismatches import mismatches
 
 
 class BaseAndCases(NamedTuple):

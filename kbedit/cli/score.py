@@ -13,7 +13,7 @@ from kbedit.language.syntax.terms import Literal, show_term
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.tables.cases import CaseTable, show_cell
 from kbedit.tables.picking import pick_verdict
-from kbedit.tables.scoring import OUTCOMES, Score, Verdict, score_base
+from kbedit.tables.scoring.scores import OUTCOMES, Score, Verdict, score_base
 from kbedit.tables.wording import outcome_text, ranges_text, rows_text, score_warnings, value_text
 
 ROWS_LISTED = 12

@@ -7,8 +7,8 @@ from pathlib import Path
 from kbedit.cli.output import print_diagnostics, progress
 from kbedit.language.syntax.statements import Statement
 from kbedit.tables.cases import KINDS, CaseTable, Kind
-from kbedit.tables.options import DECIMALS, SEPARATORS, TableOptions
-from kbedit.tables.reading import read_table
+from kbedit.tables.reading.options import DECIMALS, SEPARATORS, TableOptions
+from kbedit.tables.reading.reader import read_table
 
 
 def add_cases_argument(parser: argparse.ArgumentParser) -> None:

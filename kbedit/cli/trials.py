@@ -8,7 +8,7 @@ from kbedit.cli.output import aligned, print_json, print_lines, print_notes, pro
 from kbedit.explain.wording import counted
 from kbedit.files import save_document
 from kbedit.tables.cases import CaseTable
-from kbedit.tables.counting import Tally, count_trials, rule_label
+from kbedit.tables.counting.tallies import Tally, count_trials, rule_label
 from kbedit.tables.storing import store_counts
 from kbedit.tables.wording import NO_RULES, rows_text, tally_note
 

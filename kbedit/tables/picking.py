@@ -7,9 +7,9 @@ from kbedit.language.syntax.statements import Statement
 from kbedit.language.syntax.terms import Atom, Constant, Variable
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.tables.cases import CaseTable, Column, row_facts
-from kbedit.tables.scoring import Score, Verdict
+from kbedit.tables.scoring.scores import Score, Verdict
+from kbedit.tables.scoring.variables import linked_columns
 from kbedit.tables.usage import Usage
-from kbedit.tables.variables import linked_columns
 
 
 class PickedRow(NamedTuple):
@@ -56,7 +56,7 @@ def _observed(
 ) -> PickedRow:
     # Both need numpy, which rules do not.
     from kbedit.bayes.values import literal_for
-    from kbedit.tables.model_predictions import observations, without_observed_columns
+    from kbedit.tables.scoring.model_predictions import observations, without_observed_columns
 
     linked = linked_columns(base, table)
     hidden = linked.pop(target.name)

@@ -6,9 +6,9 @@ from kbedit.explain.wording import counted
 from kbedit.language.syntax.statements import Counts, Rule, Statement, Strength, Trial
 from kbedit.language.syntax.terms import show_term
 from kbedit.tables.cases import CaseTable, Cell, Column, show_cell
-from kbedit.tables.counting import Tally
-from kbedit.tables.exceptions import Offer
-from kbedit.tables.scoring import Outcome, Score, Verdict
+from kbedit.tables.counting.tallies import Tally
+from kbedit.tables.learning.exceptions import Offer
+from kbedit.tables.scoring.scores import Outcome, Score, Verdict
 
 NO_RULES = "There is no rule to count. Write one with the strength 0 of 0."
 NOTHING_FOUND = "No rule has a failure that the base does not already account for."

@@ -9,9 +9,9 @@ from kbedit.language.document.document import Document
 from kbedit.language.syntax.statements import Counts
 from kbedit.language.syntax.terms import show_term
 from kbedit.tables.cases import CaseTable, Column
-from kbedit.tables.counting import count_trials, new_counts, with_rules
-from kbedit.tables.exceptions import find_exceptions
-from kbedit.tables.reading import read_table
+from kbedit.tables.counting.tallies import count_trials, new_counts, with_rules
+from kbedit.tables.learning.exceptions import find_exceptions
+from kbedit.tables.reading.reader import read_table
 
 CLASHING_COLUMNS = ("odor", "spore_print_color", "gill_size")
 

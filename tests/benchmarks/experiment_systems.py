@@ -10,9 +10,9 @@ from kbedit.language.parsing.parser import parse_statement
 from kbedit.language.syntax.terms import Atom
 from kbedit.progress import quietly
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.tables.model_predictions import infer_by_model
-from kbedit.tables.naive_bayes import fit_naive_bayes
-from kbedit.tables.predictions import decide
+from kbedit.tables.scoring.model_predictions import infer_by_model
+from kbedit.tables.scoring.naive_bayes import fit_naive_bayes
+from kbedit.tables.scoring.predictions import decide
 
 FACT_EDITS = 50
 

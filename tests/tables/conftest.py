@@ -1,8 +1,8 @@
 import pytest
 
 from kbedit.language.document.document import Document
-from kbedit.tables.options import TableOptions
-from kbedit.tables.reading import read_table
+from kbedit.tables.reading.options import TableOptions
+from kbedit.tables.reading.reader import read_table
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ import pytest
 from kbedit.language.document.document import Document
 from kbedit.progress import Cancelled
 from kbedit.reasoning.errors import ReasoningError
-from kbedit.tables.counting import count_trials
-from kbedit.tables.mismatches import mismatches
+from kbedit.tables.counting.tallies import count_trials
+from kbedit.tables.reading.mismatches import mismatches
 from kbedit.tables.storing import store_counts
 
 ANIMALS = """name,type,flies,legs,hurt

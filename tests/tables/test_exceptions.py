@@ -3,8 +3,8 @@ import random
 import pytest
 
 from kbedit.language.document.document import Document
-from kbedit.tables.exceptions import find_exceptions
-from kbedit.tables.scoring import score_base
+from kbedit.tables.learning.exceptions import find_exceptions
+from kbedit.tables.scoring.scores import score_base
 from kbedit.tables.storing import adopt
 
 

@@ -7,10 +7,10 @@ from kbedit.belief.ranges import Range
 from kbedit.language.document.document import Document
 from kbedit.language.syntax.diagnostics import KBError
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.tables.naive_bayes import fit_naive_bayes
 from kbedit.tables.picking import pick_row, pick_verdict
-from kbedit.tables.predictions import decide
-from kbedit.tables.scoring import score_base
+from kbedit.tables.scoring.naive_bayes import fit_naive_bayes
+from kbedit.tables.scoring.predictions import decide
+from kbedit.tables.scoring.scores import score_base
 from kbedit.tables.usage import Usage
 
 FUNGI = "name,odor,class\na,none,e\nb,none,p\nc,foul,p\nd,musty,p\ne,none,?\nf,none,e\n"

@@ -12,7 +12,7 @@ from kbedit.gui.panels.cases.page import Page, Subject, show_cases
 from kbedit.gui.panels.cases.sheet import Sheet
 from kbedit.gui.widgets.panel import plain_label
 from kbedit.progress import Progress
-from kbedit.tables.counting import Tally, count_trials, new_counts, rule_label
+from kbedit.tables.counting.tallies import Tally, count_trials, new_counts, rule_label
 from kbedit.tables.storing import store_counts
 from kbedit.tables.wording import NO_RULES, tally_note
 

@@ -19,7 +19,7 @@ from kbedit.gui.panels.cases.page import Page, Subject
 from kbedit.gui.widgets.panel import plain_label
 from kbedit.language.syntax.statements import Strength, show_conditions
 from kbedit.progress import Progress
-from kbedit.tables.exceptions import OFFERS, Finding, Offer, find_exceptions
+from kbedit.tables.learning.exceptions import OFFERS, Finding, Offer, find_exceptions
 from kbedit.tables.storing import adopt, needs_counts
 from kbedit.tables.wording import NOTHING_FOUND, NOTHING_OFFERED, offer_note
 

@@ -34,10 +34,10 @@ from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.resources import SAMPLES
 from kbedit.tables.cases import CaseTable
-from kbedit.tables.mismatches import mismatches
-from kbedit.tables.options import TableOptions
-from kbedit.tables.predictions import likely_target
-from kbedit.tables.scoring import Score, Verdict
+from kbedit.tables.reading.mismatches import mismatches
+from kbedit.tables.reading.options import TableOptions
+from kbedit.tables.scoring.predictions import likely_target
+from kbedit.tables.scoring.scores import Score, Verdict
 
 _NO_TABLE = (
     "Open a CSV, TSV or Excel table with a row for each past case. "

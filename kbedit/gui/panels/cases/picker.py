@@ -9,7 +9,7 @@ from kbedit.gui.panels.cases.page import Subject
 from kbedit.language.syntax.terms import Atom, show_term
 from kbedit.tables.cases import CaseTable, Column, show_cell
 from kbedit.tables.picking import PickedRow, pick_row, pick_verdict
-from kbedit.tables.scoring import Score, Verdict
+from kbedit.tables.scoring.scores import Score, Verdict
 from kbedit.tables.usage import Usage
 
 

@@ -24,10 +24,10 @@ from kbedit.gui.app.session import Session
 from kbedit.gui.panels.cases.sheet import Sheet
 from kbedit.gui.widgets.panel import plain_label
 from kbedit.language.syntax.diagnostics import Diagnostic
-from kbedit.tables.attempts import Attempt, attempt_table
 from kbedit.tables.cases import KINDS, CaseTable, Kind, row_facts
-from kbedit.tables.options import DECIMALS, SEPARATORS, TableOptions
-from kbedit.tables.reading import TableReader
+from kbedit.tables.reading.attempts import Attempt, attempt_table
+from kbedit.tables.reading.options import DECIMALS, SEPARATORS, TableOptions
+from kbedit.tables.reading.reader import TableReader
 
 _KIND_TITLES = dict(zip(KINDS, ("yes/no", "values", "text", "skip"), strict=True))
 _MOST_KIND_BOXES = 300

@@ -22,8 +22,8 @@ from kbedit.language import edits
 from kbedit.language.syntax.model_statements import VariableDeclaration
 from kbedit.progress import Progress
 from kbedit.tables.cases import show_cell
-from kbedit.tables.naive_bayes import fit_naive_bayes
-from kbedit.tables.scoring import OUTCOMES, Score, Verdict, score_base
+from kbedit.tables.scoring.naive_bayes import fit_naive_bayes
+from kbedit.tables.scoring.scores import OUTCOMES, Score, Verdict, score_base
 from kbedit.tables.wording import outcome_text, ranges_text, score_warnings, value_text
 
 VIEWS = ("Wrong rows", "Undecided rows", "Confusion matrix", "Ranges against frequencies")

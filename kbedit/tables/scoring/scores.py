@@ -13,16 +13,16 @@ from kbedit.formats.grid import error
 from kbedit.language.syntax.statements import Statement
 from kbedit.progress import Progress, quietly
 from kbedit.tables.cases import CaseTable, Column, Value, value_order
-from kbedit.tables.counting import count_trials, with_rules
-from kbedit.tables.naive_bayes import fit_naive_bayes, refit
-from kbedit.tables.predictions import (
+from kbedit.tables.counting.tallies import count_trials, with_rules
+from kbedit.tables.scoring.naive_bayes import fit_naive_bayes, refit
+from kbedit.tables.scoring.predictions import (
     IGNORANCE,
     Ranges,
     concluded_columns,
     decide,
     infer_by_rules,
 )
-from kbedit.tables.variables import linked_columns
+from kbedit.tables.scoring.variables import linked_columns
 
 Method = OneOf["rules", "model", "naive Bayes"]
 Outcome = OneOf["right", "wrong", "undecided"]
@@ -161,7 +161,7 @@ def _score_model(
     parts: Sequence[set[int]],
     progress: Progress,
 ) -> Score:
-    from kbedit.tables.model_predictions import infer_by_model  # needs numpy, unlike rules
+    from kbedit.tables.scoring.model_predictions import infer_by_model  # needs numpy, unlike rules
 
     def infer(rows: set[int], progress: Progress) -> tuple[list[Statement], dict[int, Ranges]]:
         others = [row for row in range(len(table)) if row not in rows]

@@ -13,7 +13,7 @@ from kbedit.language.syntax.statements import Statement
 from kbedit.language.syntax.terms import Constant, show_term
 from kbedit.progress import Progress, quietly
 from kbedit.tables.cases import CaseTable, Column, show_cell
-from kbedit.tables.variables import LinkedColumn, band_names, linked_columns
+from kbedit.tables.scoring.variables import LinkedColumn, band_names, linked_columns
 
 MOST_NUMBERS = 12  # a column with more is cut into bands
 BANDS = 5

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from kbedit.formats.grid import warning
 from kbedit.language.syntax.diagnostics import Diagnostic
-from kbedit.tables import numerals
 from kbedit.tables.cases import Column
-from kbedit.tables.columns import YES_NO
-from kbedit.tables.header import TextColumn, TextTable
+from kbedit.tables.reading import numerals
+from kbedit.tables.reading.columns import YES_NO
+from kbedit.tables.reading.header import TextColumn, TextTable
 
 _TOTAL = re.compile(r"(grand |sub-?)?totals?:?|sum:?|average:?|mean:?", re.IGNORECASE)
 _UNKNOWN = re.compile(r"\?|#?n/a|n\.a\.|null|nan", re.IGNORECASE)

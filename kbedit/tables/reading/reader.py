@@ -9,12 +9,12 @@ from kbedit.language.syntax.diagnostics import Diagnostic
 from kbedit.language.syntax.statements import Statement
 from kbedit.language.syntax.terms import Constant
 from kbedit.progress import Progress, quietly
-from kbedit.tables import numerals
 from kbedit.tables.cases import CaseTable, Column, find_column
-from kbedit.tables.columns import ColumnReader
-from kbedit.tables.header import TextColumn, TextTable, distinct, split_columns
-from kbedit.tables.oddities import odd_cells, odd_rows
-from kbedit.tables.options import TableOptions
+from kbedit.tables.reading import numerals
+from kbedit.tables.reading.columns import ColumnReader
+from kbedit.tables.reading.header import TextColumn, TextTable, distinct, split_columns
+from kbedit.tables.reading.oddities import odd_cells, odd_rows
+from kbedit.tables.reading.options import TableOptions
 from kbedit.tables.usage import Usage
 
 DEFAULTS = TableOptions()

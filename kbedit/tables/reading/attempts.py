@@ -9,11 +9,11 @@ from kbedit.formats.grid import error
 from kbedit.language.syntax.diagnostics import Diagnostic, KBError
 from kbedit.language.syntax.statements import Statement
 from kbedit.progress import Progress
-from kbedit.tables import numerals
 from kbedit.tables.cases import CaseTable, name_the_rows
-from kbedit.tables.header import TextColumn
-from kbedit.tables.options import TableOptions
-from kbedit.tables.reading import TableReader
+from kbedit.tables.reading import numerals
+from kbedit.tables.reading.header import TextColumn
+from kbedit.tables.reading.options import TableOptions
+from kbedit.tables.reading.reader import TableReader
 
 
 class Attempt(NamedTuple):

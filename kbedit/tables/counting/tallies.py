@@ -9,8 +9,8 @@ from kbedit.language.syntax.statements import Counts, Rule, Statement, Strength
 from kbedit.language.syntax.terms import Atom, Constant, Form, Literal, Term
 from kbedit.progress import Progress, quietly
 from kbedit.reasoning.errors import ReasoningError
-from kbedit.tables.background import background
 from kbedit.tables.cases import CaseTable
+from kbedit.tables.counting.background import background
 from kbedit.tables.rows import RowReasoner
 
 Bindings = Mapping[Term, Term]

@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from kbedit.formats.grid import error
-from kbedit.tables import numerals
 from kbedit.tables.cases import Cell, Kind, Value
-from kbedit.tables.header import TextColumn, TextTable
+from kbedit.tables.reading import numerals
+from kbedit.tables.reading.header import TextColumn, TextTable
 
 YES_NO = {"1": True, "yes": True, "y": True, "true": True, "1.0": True, "1,0": True}
 YES_NO |= {"0": False, "no": False, "n": False, "false": False, "0.0": False, "0,0": False}

@@ -12,9 +12,9 @@ from kbedit.language.syntax.statements import Counts, Rule, Statement, Strength
 from kbedit.language.syntax.terms import Form, Literal, Variable
 from kbedit.progress import Progress, quietly
 from kbedit.tables.cases import CaseTable, Column
-from kbedit.tables.counting import Tally, count_trials, new_counts, with_rules
-from kbedit.tables.predictions import IGNORANCE, Ranges, infer_by_rules
-from kbedit.tables.splits import Split, as_bits, splits
+from kbedit.tables.counting.tallies import Tally, count_trials, new_counts, with_rules
+from kbedit.tables.learning.splits import Split, as_bits, splits
+from kbedit.tables.scoring.predictions import IGNORANCE, Ranges, infer_by_rules
 
 OFFERS = 3
 SPLITS_TO_PAIR = 30

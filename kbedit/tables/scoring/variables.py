@@ -9,7 +9,7 @@ from kbedit.language.syntax.model_statements import VariableDeclaration
 from kbedit.language.syntax.statements import Statement
 from kbedit.language.syntax.terms import Constant
 from kbedit.tables.cases import CaseTable, Cell, Column, Value
-from kbedit.tables.columns import YES_NO
+from kbedit.tables.reading.columns import YES_NO
 
 _BAND_END = re.compile(r"(?:below|\S+ to) (-?\d+(?:\.\d+)?(?:e[+-]?\d+)?)")
 

@@ -13,8 +13,8 @@ from kbedit.language.syntax.model_statements import Observation
 from kbedit.language.syntax.statements import Statement
 from kbedit.progress import Progress
 from kbedit.tables.cases import CaseTable, Column, group_rows
-from kbedit.tables.predictions import Ranges
-from kbedit.tables.variables import LinkedColumn, linked_columns
+from kbedit.tables.scoring.predictions import Ranges
+from kbedit.tables.scoring.variables import LinkedColumn, linked_columns
 
 
 def infer_by_model(

@@ -1,0 +1,1 @@
+"""The trials of each rule in a table."""

@@ -1,0 +1,1 @@
+"""How well rules, a model or naive Bayes predict a hidden column."""
