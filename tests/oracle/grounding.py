@@ -2,6 +2,7 @@
 
 import operator
 from collections import defaultdict
+from fractions import Fraction
 from itertools import product
 from typing import NamedTuple
 
@@ -71,7 +72,7 @@ def passes(comparison):
 def _value(expression):
     if isinstance(expression, Arithmetic):
         return _on_numbers(expression.operator, _value(expression.left), _value(expression.right))
-    return expression
+    return expression if isinstance(expression, str) else Fraction(str(expression))
 
 
 def _on_numbers(symbol, left, right):

@@ -2,47 +2,27 @@
 
 import operator
 from collections.abc import Callable, Collection, Mapping
-from math import isclose
+from fractions import Fraction
 from typing import Any
 
 from kbedit.language.syntax.terms import Arithmetic, Comparison, Expression, Variable
 from kbedit.reasoning.grounding.relations import Row
+from kbedit.reasoning.logic.arithmetic import calculator
 
-_OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-}
 _ACCEPTED_SIGNS = {"<": {-1}, "<=": {-1, 0}, "=": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}
 
 
-def _calculator(expression: Expression, slots: Mapping[Variable, int]) -> Callable[[Row], Any]:
-    """The expression's value in a row, or None where its arithmetic fails."""
-    if isinstance(expression, Variable):
-        return operator.itemgetter(slots[expression])
-    if not isinstance(expression, Arithmetic):
-        return lambda row: expression
-    operation = _OPERATIONS[expression.operator]
-    left, right = _calculator(expression.left, slots), _calculator(expression.right, slots)
-
-    def calculate(row: Row) -> Any:
-        a, b = left(row), right(row)
-        if not isinstance(a, int | float) or not isinstance(b, int | float):
-            return None
-        try:
-            return operation(a, b)
-        except ArithmeticError:
-            return None
-
-    return calculate
+def _reader(term: Expression, slots: Mapping[Variable, int]) -> Callable[[Row], Any]:
+    return operator.itemgetter(slots[term]) if isinstance(term, Variable) else lambda row: term
 
 
 def tester(comparison: Comparison, slots: Mapping[Variable, int]) -> Callable[[Row], bool]:
     """A test of rows that hold each variable's value at its slot."""
-    left, right = _calculator(comparison.left, slots), _calculator(comparison.right, slots)
+    sides = comparison.left, comparison.right
+    # Floats are in the same order as their decimals, so only arithmetic needs exact values.
+    value_of = calculator if any(isinstance(side, Arithmetic) for side in sides) else _reader
+    left, right = (value_of(side, slots) for side in sides)
     accepted = _ACCEPTED_SIGNS[comparison.operator]
-    rounds = isinstance(comparison.left, Arithmetic) or isinstance(comparison.right, Arithmetic)
 
     def test(row: Row) -> bool:
         a, b = left(row), right(row)
@@ -50,17 +30,12 @@ def tester(comparison: Comparison, slots: Mapping[Variable, int]) -> Callable[[R
             return False
         if isinstance(a, str) or isinstance(b, str):
             return comparison.operator == ("=" if a == b else "!=")
-        # People write decimals: 0.1 + 0.2 is 0.3.
-        inexact = rounds and (isinstance(a, float) or isinstance(b, float))
-        try:
-            return (0 if inexact and isclose(a, b, rel_tol=1e-14) else _sign(a, b)) in accepted
-        except OverflowError:
-            return False
+        return _sign(a, b) in accepted
 
     return test
 
 
-def _sign(a: float, b: float) -> int:
+def _sign(a: float | Fraction, b: float | Fraction) -> int:
     return (a > b) - (a < b)
 
 
