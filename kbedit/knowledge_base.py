@@ -11,7 +11,7 @@ from kbedit.expectations import failed_expectations, probability, unexpected_con
 from kbedit.files import FilePath, read_document, save_document
 from kbedit.language import edits
 from kbedit.language.document.document import Document, Edit, Entry
-from kbedit.language.document.index import Role
+from kbedit.language.entries.index import Role
 from kbedit.language.parsing.parser import (
     parse_literal,
     parse_query,

@@ -19,8 +19,8 @@ from kbedit.bayes.tables import tidy, uniform_table
 from kbedit.bayes.values import Values, literal_for
 from kbedit.language import edits
 from kbedit.language.document.document import Document
-from kbedit.language.document.entries import Entry
-from kbedit.language.document.splicing import Edit
+from kbedit.language.entries.entry import Entry
+from kbedit.language.entries.splicing import Edit
 from kbedit.language.parsing.parser import parse_statement
 from kbedit.language.syntax.model_statements import Observation, Table, VariableDeclaration
 from kbedit.language.syntax.statements import Statement

@@ -13,8 +13,8 @@ from kbedit.cli.output import print_json, print_lines, print_notes
 from kbedit.collector import collector_paused
 from kbedit.explain.wording import bindings_text
 from kbedit.language.parsing.parser import parse_literal
+from kbedit.language.syntax.name_counts import NameCounts
 from kbedit.language.syntax.terms import Literal
-from kbedit.language.syntax.vocabulary import Vocabulary
 from kbedit.progress import Cancelled
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.reasoner import Reasoner
@@ -52,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
     else:
         print_lines(_lines_with_steps(answers))
     if all(answer.belief == UNKNOWN for answer in answers) and (
-        slip := goal_slip(goal.atom, Vocabulary(base.statements))
+        slip := goal_slip(goal.atom, NameCounts(base.statements))
     ):
         print_notes([slip])
     elif by_chaining and _resolution_soon_helps(base.reasoner, goal, answers):

@@ -10,9 +10,9 @@ from kbedit.cli.options import given_settings
 from kbedit.cli.output import print_diagnostics, progress
 from kbedit.files import read_document
 from kbedit.language import edits
-from kbedit.language.checks.several_files import diagnostics_together
 from kbedit.language.document.document import Document
-from kbedit.language.document.index import Role
+from kbedit.language.document.several_files import diagnostics_together
+from kbedit.language.entries.index import Role
 from kbedit.language.syntax.diagnostics import (
     Diagnostic,
     KBError,

@@ -7,8 +7,8 @@ from kbedit.cli.options import parse_argument
 from kbedit.explain.wording import counted
 from kbedit.language.checks.typos import likely_meanings
 from kbedit.language.parsing.parser import parse_literal
+from kbedit.language.syntax.name_counts import NameCounts
 from kbedit.language.syntax.terms import HAS_VALUE, Atom, Literal, show_term
-from kbedit.language.syntax.vocabulary import Vocabulary
 
 
 def add_goal_argument(parser: argparse.ArgumentParser, without: str = "") -> None:
@@ -24,7 +24,7 @@ def ground_goal(args: argparse.Namespace) -> Literal:
     return goal
 
 
-def goal_slip(goal: Atom, words: Vocabulary) -> str | None:
+def goal_slip(goal: Atom, words: NameCounts) -> str | None:
     """What the base never mentions, lest [0, 1] for a mistyped goal be taken as an answer."""
     if goal.predicate == HAS_VALUE:
         return None

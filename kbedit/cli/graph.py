@@ -13,7 +13,7 @@ from kbedit.explain.graphs.diagram import FILE_KINDS, Diagram
 from kbedit.explain.graphs.dot import to_dot
 from kbedit.explain.support_graph import Unfolding, support_graph
 from kbedit.files import write_atomically
-from kbedit.language.syntax.vocabulary import Vocabulary
+from kbedit.language.syntax.name_counts import NameCounts
 
 _ROOM = 120  # in nodes: a file can be zoomed, and cannot be clicked open
 
@@ -51,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
         else:
             diagram = support_graph(base.reasoner, goal, Unfolding(args.depth, _ROOM))
     write_atomically(args.output, _drawn(diagram, base.reasoner.settings.tag, suffix, args.down))
-    slip = goal and len(diagram.graph) == 1 and goal_slip(goal.atom, Vocabulary(base.statements))
+    slip = goal and len(diagram.graph) == 1 and goal_slip(goal.atom, NameCounts(base.statements))
     print_notes([slip] if slip else diagram.notes)
     return 0
 

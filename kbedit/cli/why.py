@@ -9,7 +9,7 @@ from kbedit.cli.options import add_base_arguments
 from kbedit.cli.output import print_lines, print_notes
 from kbedit.explain.text.why import PAGE_LINES, why
 from kbedit.explain.what_matters import what_matters
-from kbedit.language.syntax.vocabulary import Vocabulary
+from kbedit.language.syntax.name_counts import NameCounts
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -39,6 +39,6 @@ def run(args: argparse.Namespace) -> int:
             explanation = why(base.reasoner, goal, length=args.lines)
     print_lines([str(explanation)])
     is_blank = args.matters and base.reasoner.belief(goal.atom) == UNKNOWN
-    if is_blank and (slip := goal_slip(goal.atom, Vocabulary(base.statements))):
+    if is_blank and (slip := goal_slip(goal.atom, NameCounts(base.statements))):
         print_notes([slip])
     return 0

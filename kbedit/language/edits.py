@@ -7,9 +7,9 @@ import datetime
 from collections.abc import Iterable, Mapping
 
 from kbedit.language.document.document import Document
-from kbedit.language.document.entries import Entry, switched_off, switched_on
-from kbedit.language.document.index import Role
-from kbedit.language.document.splicing import Edit, Hunk, build_edit, lines_in
+from kbedit.language.entries.entry import Entry, switched_off, switched_on
+from kbedit.language.entries.index import Role
+from kbedit.language.entries.splicing import Edit, Hunk, build_edit, lines_in
 from kbedit.language.parsing.comments import with_comments_of
 from kbedit.language.parsing.parser import parse_setting
 from kbedit.language.parsing.tokens import code_tokens

@@ -4,8 +4,8 @@ import pytest
 
 from kbedit.files import decode
 from kbedit.language import edits
-from kbedit.language.document import entry_list
 from kbedit.language.document.document import Document
+from kbedit.language.entries import entry_list
 from kbedit.language.parsing.parser import parse_statement
 from kbedit.language.syntax.diagnostics import KBError
 from kbedit.language.syntax.lines import split_lines

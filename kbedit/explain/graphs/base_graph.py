@@ -18,7 +18,7 @@ from kbedit.explain.graphs.diagram import (
     statement_node,
 )
 from kbedit.explain.wording import counted, outline, short_range, verdict
-from kbedit.language.document.index import model_variable
+from kbedit.language.entries.index import model_variable
 from kbedit.language.syntax.conditions import literals
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import Atom, Form, show_term

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from kbedit.gui.app.session import Session
 from kbedit.language import edits
 from kbedit.language.document.document import Edit
-from kbedit.language.document.splicing import lines_in
+from kbedit.language.entries.splicing import lines_in
 from kbedit.language.syntax.diagnostics import Diagnostic, Fix
 
 _MOST_SHIFTS = 500  # past this, waiting for the next check is quicker than following them

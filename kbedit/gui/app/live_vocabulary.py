@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QTimer
 
 from kbedit.gui.app.session import Session
 from kbedit.language.document.document import Edit, Entry
-from kbedit.language.syntax.vocabulary import Vocabulary
+from kbedit.language.syntax.name_counts import NameCounts
 
 _ENTRIES_AT_ONCE = 2_000
 
@@ -18,7 +18,7 @@ class LiveVocabulary(QObject):
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
-        self.words = Vocabulary([])
+        self.words = NameCounts([])
         self._session = session
         self._unread: list[Entry] = []
         self._reading = QTimer(self, singleShot=True, interval=0)
@@ -47,7 +47,7 @@ class LiveVocabulary(QObject):
             self._reading.start()
 
     def _count(self, entries: Iterable[Entry], sign: int) -> None:
-        part = Vocabulary(entry.statement for entry in entries if entry.statement is not None)
+        part = NameCounts(entry.statement for entry in entries if entry.statement is not None)
         for whole, counts in zip(_counters(self.words), _counters(part), strict=True):
             for name, count in counts.items():
                 whole[name] += sign * count
@@ -55,5 +55,5 @@ class LiveVocabulary(QObject):
                     del whole[name]
 
 
-def _counters(words: Vocabulary) -> list[Counter[Any]]:
+def _counters(words: NameCounts) -> list[Counter[Any]]:
     return [words.names, words.signatures, words.individuals]

@@ -8,8 +8,8 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
 from kbedit.gui.widgets.theme import code_font
+from kbedit.language.syntax.name_counts import NameCounts
 from kbedit.language.syntax.terms import show_term
-from kbedit.language.syntax.vocabulary import Vocabulary
 
 _LAST_WORD = re.compile(r"(?<![?\w])[^\W\d]\w*$")
 _MOST_OFFERS = 30
@@ -21,7 +21,7 @@ class CompletingLine(QLineEdit):
     def __init__(self, text: str = "") -> None:
         super().__init__(text)
         self.setFont(code_font())
-        self.vocabulary = Vocabulary([])
+        self.vocabulary = NameCounts([])
         self.offers = QStringListModel(self)
         self._completer = QCompleter(self.offers, self)
         self._completer.setWidget(self)

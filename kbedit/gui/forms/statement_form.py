@@ -30,7 +30,7 @@ from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.gui.widgets.theme import code_font
 from kbedit.language.checks.typos import likely_meanings
 from kbedit.language.document.document import Entry
-from kbedit.language.document.index import Role
+from kbedit.language.entries.index import Role
 from kbedit.language.syntax.statements import CERTAIN, Fact, Rule, Trial, show_conditions
 from kbedit.language.syntax.terms import show_term
 

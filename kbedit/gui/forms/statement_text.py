@@ -4,8 +4,8 @@ from kbedit.explain.wording import counted
 from kbedit.gui.app.session import Session
 from kbedit.language import edits
 from kbedit.language.document.document import Document, Entry
-from kbedit.language.document.index import Role
 from kbedit.language.document.renaming import rename
+from kbedit.language.entries.index import Role
 from kbedit.language.parsing.parser import parse_statement
 from kbedit.language.syntax.diagnostics import KBError
 from kbedit.language.syntax.statements import CERTAIN, Fact, Override, Rule, Strength, Trial

@@ -8,7 +8,7 @@ from kbedit.gui.text.offers import offers
 from kbedit.gui.text.shown import to_shown, units
 from kbedit.gui.text.view import TextView
 from kbedit.gui.widgets.theme import theme
-from kbedit.language.syntax.vocabulary import Vocabulary
+from kbedit.language.syntax.name_counts import NameCounts
 
 Key = Qt.Key
 _ROWS_SHOWN = 7
@@ -20,7 +20,7 @@ class Completion(QListWidget):
     It is a child of the view and never has the focus, so every other key goes on to the text.
     """
 
-    def __init__(self, view: TextView, words: Vocabulary) -> None:
+    def __init__(self, view: TextView, words: NameCounts) -> None:
         super().__init__(view)
         self.setAccessibleName("Completions")
         self.setFont(view.font())

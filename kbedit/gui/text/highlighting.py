@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QFont, QTextCharFormat, QTextLayout
 
 from kbedit.gui.text.shown import units
 from kbedit.gui.widgets.theme import theme
-from kbedit.language.document.entries import OFF
+from kbedit.language.entries.entry import OFF
 from kbedit.language.parsing.tokens import Kind, tokenize
 from kbedit.language.syntax.diagnostics import Diagnostic
 

@@ -17,7 +17,7 @@ from kbedit.gui.text.shown import (
 )
 from kbedit.language import edits
 from kbedit.language.document.document import Edit, Entry
-from kbedit.language.document.splicing import text_of
+from kbedit.language.entries.splicing import text_of
 from kbedit.language.syntax.lines import line_ending
 
 _ENTRIES_AT_ONCE = 1_000

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from itertools import chain, islice
 
 from kbedit.language.parsing.tokens import Kind, Token, tokenize
+from kbedit.language.syntax.name_counts import NameCounts
 from kbedit.language.syntax.settings import CHOICES, FRACTIONS
 from kbedit.language.syntax.terms import show_term
-from kbedit.language.syntax.vocabulary import Vocabulary
 
 _MOST_OFFERS = 40
 _OPENING_WORDS = ("not", "trial", "expect", "set", "variable", "observe")
@@ -15,7 +15,7 @@ _INNER_WORDS = ("not", "known", "unknown", "unless")
 _WORD = re.compile(r"\??\w*")
 
 
-def offers(line: str, column: int, words: Vocabulary) -> tuple[str, list[str]]:
+def offers(line: str, column: int, words: NameCounts) -> tuple[str, list[str]]:
     """The part of a word that ends `column` characters into the line, and its completions."""
     tokens = tokenize(line[:column])
     last = tokens[-1] if tokens and tokens[-1].end == column else None
@@ -35,7 +35,7 @@ def offers(line: str, column: int, words: Vocabulary) -> tuple[str, list[str]]:
     return typed, sorted(set(islice(fitting, _MOST_OFFERS)) - {typed}, key=str.casefold)
 
 
-def _fitting(before: list[Token], start: str, words: Vocabulary) -> Iterable[str]:
+def _fitting(before: list[Token], start: str, words: NameCounts) -> Iterable[str]:
     def keywords(*choices: str) -> Iterable[str]:
         return (word for word in choices if word.startswith(start))
 

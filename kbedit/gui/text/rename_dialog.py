@@ -11,15 +11,15 @@ from kbedit.gui.widgets.panel import plain_label
 from kbedit.gui.widgets.theme import code_font
 from kbedit.language.document.renaming import Symbol, rename
 from kbedit.language.parsing.tokens import Kind, tokenize
+from kbedit.language.syntax.name_counts import NameCounts
 from kbedit.language.syntax.terms import Atom
-from kbedit.language.syntax.vocabulary import Vocabulary
 
 Button = QDialogButtonBox.StandardButton
 
 
 class RenameDialog(QDialog):
     def __init__(
-        self, parent: QWidget, session: Session, symbol: Symbol, words: Vocabulary
+        self, parent: QWidget, session: Session, symbol: Symbol, words: NameCounts
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Rename")

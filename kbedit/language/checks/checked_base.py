@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from kbedit.language.document.entries import Entry
-from kbedit.language.document.entry_list import EntryList
-from kbedit.language.document.index import Index, Role
+from kbedit.language.entries.entry import Entry
+from kbedit.language.entries.entry_list import EntryList
+from kbedit.language.entries.index import Index, Role
 from kbedit.language.syntax.diagnostics import Problem
 from kbedit.language.syntax.statements import Fact, Rule, Statement
 
 
-class Base(NamedTuple):
+class CheckedBase(NamedTuple):
     entries: EntryList
     enabled: Index
     switched_off: Index

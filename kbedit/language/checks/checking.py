@@ -4,18 +4,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from kbedit.collector import collector_paused
-from kbedit.language.checks.checked_base import Base
+from kbedit.language.checks.checked_base import CheckedBase
 from kbedit.language.checks.errors import errors_in
 from kbedit.language.checks.warnings import warnings_in
-from kbedit.language.document.entries import Entry
-from kbedit.language.document.index import is_unlinked_fact
+from kbedit.language.entries.entry import Entry
+from kbedit.language.entries.index import is_unlinked_fact
 from kbedit.language.parsing.tokens import code_tokens
 from kbedit.language.syntax.diagnostics import Diagnostic, Problem, errors_among
 from kbedit.language.syntax.lines import span_in_line
 
 
 def diagnose(
-    base: Base,
+    base: CheckedBase,
     problems: Iterable[Problem] = (),
     warnings: bool = True,
     among: list[Entry] | None = None,
@@ -35,7 +35,7 @@ def diagnose(
     return sorted(dict.fromkeys(found), key=lambda found: (found.line, found.column, found.cause))
 
 
-def _own_diagnostics(base: Base, entries: Iterable[Entry]) -> Iterator[Diagnostic]:
+def _own_diagnostics(base: CheckedBase, entries: Iterable[Entry]) -> Iterator[Diagnostic]:
     for entry in entries:
         if entry.diagnostic is not None:
             line = base.entries.line_of(entry) + entry.diagnostic.line - 1
@@ -45,7 +45,7 @@ def _own_diagnostics(base: Base, entries: Iterable[Entry]) -> Iterator[Diagnosti
                 yield _located(base, entry, problem)
 
 
-def _placed(base: Base, problem: Problem) -> Diagnostic:
+def _placed(base: CheckedBase, problem: Problem) -> Diagnostic:
     """A problem whose statement is not in the text goes at the top, rather than unreported."""
     if entries := base.enabled.stating(problem.statement):
         exact = [entry for entry in entries if entry.statement == problem.statement]
@@ -53,7 +53,7 @@ def _placed(base: Base, problem: Problem) -> Diagnostic:
     return Diagnostic(1, 1, 2, problem.severity, f"in `{problem.statement}`: {problem.cause}")
 
 
-def _located(base: Base, entry: Entry, problem: Problem) -> Diagnostic:
+def _located(base: CheckedBase, entry: Entry, problem: Problem) -> Diagnostic:
     line, column, end_column = span_in_line(entry.text, *_span(entry, problem.about))
     line += base.entries.line_of(entry) - 1
     return Diagnostic(line, column, end_column, problem.severity, problem.cause, problem.fixes)

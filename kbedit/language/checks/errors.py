@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from kbedit.language.checks.checked_base import Base
+from kbedit.language.checks.checked_base import CheckedBase
 from kbedit.language.checks.typos import one_typo_apart
-from kbedit.language.document.entries import Entry
-from kbedit.language.document.index import Index, Role, cited_names, links, model_variable
-from kbedit.language.document.respelling import respelled
+from kbedit.language.entries.entry import Entry
+from kbedit.language.entries.index import Index, Role, cited_names, links, model_variable
+from kbedit.language.entries.respelling import respelled
 from kbedit.language.syntax.diagnostics import Fix, Problem
 from kbedit.language.syntax.model_statements import Observation, VariableDeclaration, is_boolean
 from kbedit.language.syntax.naming import unused_name
@@ -29,7 +29,7 @@ def affected_by(entries: Iterable[Entry], index: Index) -> list[Entry]:
     return list(dict.fromkeys(entry for group in dependants for entry in group))
 
 
-def errors_in(entry: Entry, base: Base) -> Iterator[Problem]:
+def errors_in(entry: Entry, base: CheckedBase) -> Iterator[Problem]:
     statement = entry.statement
     if statement is None or not entry.enabled:
         return
@@ -42,19 +42,19 @@ def errors_in(entry: Entry, base: Base) -> Iterator[Problem]:
         yield from _citation_errors(entry, statement, name, base)
 
 
-def _rival(entry: Entry, role: Role, name: str, base: Base) -> Entry | None:
+def _rival(entry: Entry, role: Role, name: str, base: CheckedBase) -> Entry | None:
     """An entry with the same link that states something else."""
     groups = base.enabled.distinct(role, name)
     return next((next(iter(group)) for group in groups if entry not in group), None)
 
 
-def _set_twice(entry: Entry, setting: Setting, base: Base) -> Iterator[Problem]:
+def _set_twice(entry: Entry, setting: Setting, base: CheckedBase) -> Iterator[Problem]:
     if rival := _rival(entry, Role.SETS, setting.key, base):
         cause = f"{setting.key} is set to another value on {base.place(rival)}; keep one of them"
         yield Problem(setting, "error", cause, (REMOVE,))
 
 
-def _named_twice(entry: Entry, statement: Fact | Rule, base: Base) -> Iterator[Problem]:
+def _named_twice(entry: Entry, statement: Fact | Rule, base: CheckedBase) -> Iterator[Problem]:
     if statement.name is not None and (rival := _rival(entry, Role.NAMED, statement.name, base)):
         fresh = unused_name(statement.name, lambda name: bool(base.statement(Role.NAMED, name)))
         fix = Fix(f"Name this one {show_term(fresh)}", str(statement.with_name(fresh)))
@@ -64,7 +64,7 @@ def _named_twice(entry: Entry, statement: Fact | Rule, base: Base) -> Iterator[P
 
 
 def _citation_errors(
-    entry: Entry, statement: Statement, name: str, base: Base
+    entry: Entry, statement: Statement, name: str, base: CheckedBase
 ) -> Iterator[Problem]:
     shown = show_term(name)
     cited = base.statement(Role.NAMED, name)
@@ -86,14 +86,14 @@ def _citation_errors(
             yield Problem(statement, "error", cause, about=shown)
 
 
-def _likely_names(name: str, base: Base) -> list[str]:
+def _likely_names(name: str, base: CheckedBase) -> list[str]:
     if name not in base.guesses and len(base.guesses) < _MOST_NAMES_GUESSED:
         names = base.enabled.names()
         base.guesses[name] = sorted(n for n in names if one_typo_apart(name.lower(), n.lower()))
     return base.guesses.get(name, [])
 
 
-def _model_errors(statement: Fact | Rule, base: Base) -> Iterator[Problem]:
+def _model_errors(statement: Fact | Rule, base: CheckedBase) -> Iterator[Problem]:
     concluded = [literal.atom for literal in statement.conclusions]
     for atom in dict.fromkeys(statement.atoms()):
         if (name := model_variable(atom)) is None:

@@ -1,28 +1,28 @@
-"""Warnings about names that look like slips: of case, of spelling, of arity, or for a variable."""
+"""Warnings about likely mistakes in names: case, spelling, arity, or a missing question mark."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
-from kbedit.language.checks.checked_base import Base, Finding, Stated
+from kbedit.language.checks.checked_base import CheckedBase, Finding, Stated
 from kbedit.language.checks.typos import likely_meanings
-from kbedit.language.document.entries import Entry
-from kbedit.language.document.respelling import respelled
-from kbedit.language.document.splicing import enabled_statements
+from kbedit.language.entries.entry import Entry
+from kbedit.language.entries.respelling import respelled
+from kbedit.language.entries.splicing import enabled_statements
 from kbedit.language.parsing.cursor import SymbolKind
 from kbedit.language.syntax.conditions import literals
 from kbedit.language.syntax.diagnostics import Fix, Problem
 from kbedit.language.syntax.model_statements import VariableDeclaration
+from kbedit.language.syntax.name_counts import NameCounts
 from kbedit.language.syntax.statements import ExpectRange, ExpectTag, Fact, Rule
 from kbedit.language.syntax.terms import HAS_VALUE, Atom, Form, Term, Variable, show_term
-from kbedit.language.syntax.vocabulary import Vocabulary
 
 _Rules = list[tuple[Entry, Rule]]
 _LIKE_A_VARIABLE = re.compile(r"[A-Za-z][0-9]?")
 
 
-def slips_in(base: Base, stated: Stated) -> Iterator[Finding]:
-    vocabulary = Vocabulary(enabled_statements(base.entries))
+def name_warnings(base: CheckedBase, stated: Stated) -> Iterator[Finding]:
+    vocabulary = NameCounts(enabled_statements(base.entries))
     rules = [(entry, rule) for entry, rule in stated if isinstance(rule, Rule)]
     yield from _two_arities(stated, vocabulary.signatures)
     yield from _case_clashes(stated, "predicate", vocabulary.predicates)
@@ -123,7 +123,7 @@ def _missing_question_marks(rules: _Rules, individuals: Mapping[str, int]) -> It
             yield entry, Problem(rule, "warning", cause, (Fix(f"Write ?{name}", text),), name)
 
 
-def _misspelt_expectations(base: Base, predicates: Counter[str]) -> Iterator[Finding]:
+def _misspelt_expectations(base: CheckedBase, predicates: Counter[str]) -> Iterator[Finding]:
     """A test that something is unknown or unlikely would pass for ever."""
     tests = [
         (entry, entry.statement, entry.statement.literal.atom.predicate)
@@ -138,7 +138,7 @@ def _misspelt_expectations(base: Base, predicates: Counter[str]) -> Iterator[Fin
             yield entry, Problem(test, "warning", cause, (fix,), show_term(name))
 
 
-def _supplied_atoms(base: Base) -> dict[str, list[Atom]]:
+def _supplied_atoms(base: CheckedBase) -> dict[str, list[Atom]]:
     """By predicate. Switched-off statements count, so that a what-if raises no warnings."""
     supplied = defaultdict(list)
     for entry in base.entries:
@@ -170,12 +170,12 @@ def _misspelt_premises(rules: _Rules, supplied: dict[str, list[Atom]]) -> Iterat
     predicates = likely_meanings({a.predicate for *_, a in needed} - supplied.keys(), supplied)
     individuals = _misspelt_arguments([atom for *_, atom in needed], supplied)
     for entry, rule, atom in needed:
-        slips: list[tuple[SymbolKind, Term, str | None]] = [
+        candidates: list[tuple[SymbolKind, Term, str | None]] = [
             ("individual", arg, individuals.get((atom.predicate, position, arg)))
             for position, arg in enumerate(atom.args)
         ]
-        slips.append(("predicate", atom.predicate, predicates.get(atom.predicate)))
-        for kind, name, meant in slips:
+        candidates.append(("predicate", atom.predicate, predicates.get(atom.predicate)))
+        for kind, name, meant in candidates:
             if meant is not None:
                 cause = f"nothing states or concludes {atom}; did you mean {show_term(meant)}?"
                 fix = _respelling(entry, kind, str(name), meant)

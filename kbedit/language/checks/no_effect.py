@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator
 
-from kbedit.language.checks.checked_base import Base, Finding, Stated
-from kbedit.language.document.index import Role
+from kbedit.language.checks.checked_base import CheckedBase, Finding, Stated
+from kbedit.language.entries.index import Role
 from kbedit.language.syntax.conditions import comparisons, literals
 from kbedit.language.syntax.diagnostics import Problem
 from kbedit.language.syntax.statements import Fact, Override, Rule
 from kbedit.language.syntax.terms import Form, show_term
 
 
-def idle_in(base: Base, stated: Stated) -> Iterator[Finding]:
+def no_effect_warnings(base: CheckedBase, stated: Stated) -> Iterator[Finding]:
     yield from _never_denied(stated, base)
     yield from _numbers_read_as_names(stated)
     yield from _overrides_that_never_meet(stated, base)
 
 
-def _never_denied(stated: Stated, base: Base) -> Iterator[Finding]:
+def _never_denied(stated: Stated, base: CheckedBase) -> Iterator[Finding]:
     """In Prolog and CLIPS, `not p` holds when p is missing. Here it needs evidence against p."""
     negations = [
         (entry, rule, part)
@@ -45,7 +45,7 @@ def _never_denied(stated: Stated, base: Base) -> Iterator[Finding]:
             yield entry, Problem(rule, "warning", cause, about=str(part))
 
 
-def _may_fail(statement: Fact | Rule, base: Base) -> bool:
+def _may_fail(statement: Fact | Rule, base: CheckedBase) -> bool:
     stated, counts = statement.strength
     cited = statement.name is not None and base.enabled.linked(Role.CITES, statement.name)
     return bool(counts or cited or (stated and stated.high < 1))
@@ -75,7 +75,7 @@ def _numbers_read_as_names(stated: Stated) -> Iterator[Finding]:
                 yield entry, Problem(fact, "warning", cause, about=show_term(arg))
 
 
-def _overrides_that_never_meet(stated: Stated, base: Base) -> Iterator[Finding]:
+def _overrides_that_never_meet(stated: Stated, base: CheckedBase) -> Iterator[Finding]:
     spoken_of = {
         each.name: {atom.predicate for atom in [c.atom for c in each.conclusions] or each.atoms()}
         for _, each in stated

@@ -1,9 +1,9 @@
-"""Which names are one slip of the fingers apart."""
+"""Which names are one typo apart."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-# Among shorter names nearly any two are one slip apart; longer ones are not typed by hand.
+# Among shorter names nearly any two are one typo apart; longer ones are not typed by hand.
 _LENGTHS = range(3, 60)
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 
@@ -53,7 +53,7 @@ def likely_meanings(doubtful: Iterable[str], known: Collection[str]) -> dict[str
             near[letters] = {other for key in shortenings for other in index.get(key, ())}
         for other in near[letters]:
             typo = by_digits.get((other, _digits(name)))
-            if typo and _is_slip(typo, name):
+            if typo and _is_typo(typo, name):
                 meanings[typo] = min(name, meanings.get(typo, name))
     return meanings
 
@@ -62,6 +62,6 @@ def _digits(name: str) -> str:
     return "".join(filter(str.isdigit, name))
 
 
-def _is_slip(typo: str, name: str) -> bool:
+def _is_typo(typo: str, name: str) -> bool:
     long_enough = max(len(typo), len(name)) > _LENGTHS.start
     return long_enough and typo.casefold() != name.casefold() and one_typo_apart(typo, name)

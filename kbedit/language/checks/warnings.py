@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from kbedit.language.checks.checked_base import Base, Finding
+from kbedit.language.checks.checked_base import CheckedBase, Finding
 from kbedit.language.checks.errors import REMOVE
-from kbedit.language.checks.name_warnings import slips_in
-from kbedit.language.checks.no_effect import idle_in
-from kbedit.language.document.index import Role
+from kbedit.language.checks.name_warnings import name_warnings
+from kbedit.language.checks.no_effect import no_effect_warnings
+from kbedit.language.entries.index import Role
 from kbedit.language.syntax.diagnostics import Fix, Problem
 from kbedit.language.syntax.statements import Fact, Rule, Trial
 from kbedit.language.syntax.terms import Arithmetic, Comparison, Expression, show_term
 
 
-def warnings_in(base: Base) -> Iterator[Finding]:
+def warnings_in(base: CheckedBase) -> Iterator[Finding]:
     stated = [
         (entry, entry.statement)
         for entry in base.entries
@@ -25,11 +25,11 @@ def warnings_in(base: Base) -> Iterator[Finding]:
         if isinstance(statement, Rule):
             yield from ((entry, problem) for problem in _names_as_numbers(statement))
             yield from ((entry, problem) for problem in _wildcards(statement))
-    yield from idle_in(base, stated)
-    yield from slips_in(base, stated)
+    yield from no_effect_warnings(base, stated)
+    yield from name_warnings(base, stated)
 
 
-def _stated_twice(base: Base) -> Iterator[Finding]:
+def _stated_twice(base: CheckedBase) -> Iterator[Finding]:
     for entries in base.enabled.repeated():
         if not isinstance(next(iter(entries)).statement, Fact | Rule):
             continue
@@ -40,7 +40,7 @@ def _stated_twice(base: Base) -> Iterator[Finding]:
                 yield entry, Problem(entry.statement, "warning", cause, (REMOVE,))
 
 
-def _ignored_trials(statement: Fact | Rule, base: Base) -> Iterator[Problem]:
+def _ignored_trials(statement: Fact | Rule, base: CheckedBase) -> Iterator[Problem]:
     strength = statement.strength
     if not strength.is_certain:
         return

@@ -1,1 +1,1 @@
-"""A file's text as entries, and changes to it."""
+"""A file of the language as a whole: its text, its diagnostics and its names."""

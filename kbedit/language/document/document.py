@@ -6,14 +6,14 @@ from functools import cached_property
 from itertools import islice
 
 from kbedit.collector import collector_paused
-from kbedit.language.checks.checked_base import Base
+from kbedit.language.checks.checked_base import CheckedBase
 from kbedit.language.checks.checking import diagnose
 from kbedit.language.checks.errors import affected_by, errors_in
-from kbedit.language.document.entries import Entry
-from kbedit.language.document.entry_list import EntryList
-from kbedit.language.document.index import Index, Role, indexes_of
-from kbedit.language.document.scanning import scan
-from kbedit.language.document.splicing import Edit, Splice, enabled_statements, text_of
+from kbedit.language.entries.entry import Entry
+from kbedit.language.entries.entry_list import EntryList
+from kbedit.language.entries.index import Index, Role, indexes_of
+from kbedit.language.entries.scanning import scan
+from kbedit.language.entries.splicing import Edit, Splice, enabled_statements, text_of
 from kbedit.language.syntax.diagnostics import Diagnostic, Problem
 from kbedit.language.syntax.lines import line_ending
 from kbedit.language.syntax.settings import KEYS, Settings, settings_from
@@ -123,8 +123,8 @@ class Document:
         present = islice(self.entries.following(splice.line), len(splice.removed))
         return tuple(present) == splice.removed
 
-    def _base(self) -> Base:
-        return Base(self.entries, self._indexes[True], self._indexes[False], self._place, {})
+    def _base(self) -> CheckedBase:
+        return CheckedBase(self.entries, self._indexes[True], self._indexes[False], self._place, {})
 
     def _place(self, entry: Entry) -> str:
         return f"line {self.line_of(entry)}"

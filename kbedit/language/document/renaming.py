@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kbedit.language.document.document import Document
-from kbedit.language.document.entries import Entry
-from kbedit.language.document.index import Role, is_unlinked_fact
-from kbedit.language.document.respelling import respelled
-from kbedit.language.document.splicing import Edit, Hunk, build_edit
+from kbedit.language.entries.entry import Entry
+from kbedit.language.entries.index import Role, is_unlinked_fact
+from kbedit.language.entries.respelling import respelled
+from kbedit.language.entries.splicing import Edit, Hunk, build_edit
 from kbedit.language.parsing.cursor import SymbolKind
 from kbedit.language.syntax.lines import line_ending, span_in_line
 from kbedit.language.syntax.model_statements import VariableDeclaration

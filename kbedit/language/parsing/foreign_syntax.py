@@ -1,4 +1,4 @@
-"""Habits from other notations: decimal commas, Prolog's `:-`, commas for `&`, hyphens in names.
+"""Syntax from other notations: decimal commas, Prolog's `:-`, commas for `&`, hyphens in names.
 
 Each is met with a guess at what was meant. The parser offers a guess only if it parses.
 """

@@ -2,9 +2,9 @@ import pytest
 
 from kbedit.gui.text.offers import offers
 from kbedit.language.document.document import Document
-from kbedit.language.syntax.vocabulary import Vocabulary
+from kbedit.language.syntax.name_counts import NameCounts
 
-WORDS = Vocabulary(
+WORDS = NameCounts(
     Document('bird(Bo)\nbird("Big Bird")\nbirds_fly: bird(?x) -> flies(?x)\nbreezy\n').statements()
 )
 

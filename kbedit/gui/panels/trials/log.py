@@ -15,7 +15,7 @@ from kbedit.gui.widgets.rows import Column, Rows
 from kbedit.gui.widgets.theme import icon
 from kbedit.language import edits
 from kbedit.language.document.document import Document, Entry
-from kbedit.language.document.index import Role
+from kbedit.language.entries.index import Role
 from kbedit.language.syntax.statements import Trial
 
 OUTCOME, NOTE, DATE = range(3)

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from kbedit.language.document.entries import Entry
-from kbedit.language.document.index import is_unlinked_fact
+from kbedit.language.entries.entry import Entry
+from kbedit.language.entries.index import is_unlinked_fact
 from kbedit.language.parsing.cursor import SymbolKind
 from kbedit.language.syntax.lines import replace_spans, without_ending
 from kbedit.language.syntax.statements import Fact

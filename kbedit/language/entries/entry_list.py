@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate, chain
 from operator import attrgetter
 
-from kbedit.language.document.entries import Entry
+from kbedit.language.entries.entry import Entry
 
 _BLOCK_SIZE = 512
 _line_count = attrgetter("line_count")

@@ -7,7 +7,7 @@ with a statement ends where it does whatever follows, while any other looks at o
 from dataclasses import replace
 
 from kbedit import limits
-from kbedit.language.document.entries import OFF, Entry, unmasked
+from kbedit.language.entries.entry import OFF, Entry, unmasked
 from kbedit.language.parsing.cursor import Mistake, is_symbol
 from kbedit.language.parsing.parser import bounded_tokens, describe, parse, parse_exactly
 from kbedit.language.parsing.plain_facts import PlainFacts

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from kbedit.language.document.entries import Entry
-from kbedit.language.document.entry_list import EntryList
-from kbedit.language.document.scanning import scan
+from kbedit.language.entries.entry import Entry
+from kbedit.language.entries.entry_list import EntryList
+from kbedit.language.entries.scanning import scan
 from kbedit.language.syntax.statements import Statement
 
 

@@ -1,4 +1,4 @@
-"""The names that statements use."""
+"""How often statements use each name."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -8,8 +8,8 @@ from kbedit.language.syntax.statements import Fact, Rule, Statement
 from kbedit.language.syntax.terms import HAS_VALUE, Atom
 
 
-class Vocabulary:
-    """How often facts, rules and declarations use each name."""
+class NameCounts:
+    """Counts uses in facts, rules and declarations."""
 
     def __init__(self, statements: Iterable[Statement]) -> None:
         atoms: list[Atom] = []

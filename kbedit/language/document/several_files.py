@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import accumulate
 
-from kbedit.language.checks.checked_base import Base
+from kbedit.language.checks.checked_base import CheckedBase
 from kbedit.language.checks.checking import diagnose
 from kbedit.language.document.document import Document
-from kbedit.language.document.entries import Entry
-from kbedit.language.document.entry_list import EntryList
-from kbedit.language.document.index import indexes_of
+from kbedit.language.entries.entry import Entry
+from kbedit.language.entries.entry_list import EntryList
+from kbedit.language.entries.index import indexes_of
 from kbedit.language.syntax.diagnostics import Diagnostic, Problem
 
 
@@ -34,7 +34,7 @@ def diagnostics_together(
 
     indexes = indexes_of(entries)
     placed = []
-    for found in diagnose(Base(entries, indexes[True], indexes[False], place, {}), problems):
+    for found in diagnose(CheckedBase(entries, indexes[True], indexes[False], place, {}), problems):
         path, line = own_place(found.line)
         placed.append(replace(found, path=path, line=line))
     return placed

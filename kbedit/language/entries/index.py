@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import Generic, TypeVar
 
 from kbedit.collector import collector_paused
-from kbedit.language.document.entries import Entry
+from kbedit.language.entries.entry import Entry
 from kbedit.language.syntax.canonical import statement_key
 from kbedit.language.syntax.model_statements import VariableDeclaration
 from kbedit.language.syntax.statements import Fact, Override, Rule, Setting, Statement, Trial

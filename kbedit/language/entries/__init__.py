@@ -1,0 +1,1 @@
+"""Text cut into entries: finding them, and splicing in new ones."""
