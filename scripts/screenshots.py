@@ -78,7 +78,7 @@ def follow_tutorial(camera):
         action.trigger()
     camera.take("tutorial-trials", trials)
 
-    window.focus_panel("text")
+    window.pages.focus_panel("text")
     text = window.show_panel("text")
     QTest.keyClick(text.view, Qt.Key.Key_End, Qt.KeyboardModifier.ControlModifier)
     QTest.keyClicks(text.view, "penguin(?x) -> bird(?x)\rpenguin(Pingu)\r")

@@ -17,6 +17,6 @@ def run(args: argparse.Namespace) -> int:
     if advice := window_advice():
         print_notes([f"kbedit: error: {advice}"])
         return 1
-    from kbedit.gui.app import launch
+    from kbedit.gui import launch
 
     return launch.run(args.file)

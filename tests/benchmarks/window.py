@@ -19,7 +19,7 @@ from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QProgressDialog
 
-from kbedit.gui.app.launch import SWITCH_SECONDS
+from kbedit.gui.launch import SWITCH_SECONDS
 from kbedit.gui.text.mirror import Mirror
 from kbedit.gui.views.main_window import MainWindow
 from kbedit.gui.widgets.listing import Listing
@@ -42,7 +42,7 @@ KBEDIT_START = """
 import os, sys
 from pathlib import Path
 from PySide6.QtCore import QSettings, QTimer
-from kbedit.gui.app import launch
+from kbedit.gui import launch
 
 class Timed(launch.MainWindow):
     def __init__(self):
@@ -148,7 +148,7 @@ def measure_large_base(path):
     stall("sorting beliefs by name", [lambda: table.sortByColumn(0, Qt.SortOrder.AscendingOrder)])
     g = window.settings_bar.fractions["g"].slider
     stall("dragging g", [lambda at=at: g.setValue(at) for at in range(10, 25)])
-    stall("showing Text", [lambda: window.focus_panel("text")])
+    stall("showing Text", [lambda: window.pages.focus_panel("text")])
     QTest.keyClick(window.focusWidget(), Qt.Key.Key_End, Qt.KeyboardModifier.ControlModifier)
     stall("typing in Text", typing(window.focusWidget(), f"\r{CLASSES[0]}(typed) [0.5, 1]"))
     QTest.keyClick(window.focusWidget(), Qt.Key.Key_Home, Qt.KeyboardModifier.ControlModifier)

@@ -10,8 +10,8 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QPushButton
 
-from kbedit.gui.app.launch import ExceptionReporter
 from kbedit.gui.app.preferences import recovery_folder
+from kbedit.gui.launch import ExceptionReporter
 from kbedit.gui.panels.statements.listing import WORDING
 from kbedit.language import edits
 from tests.gui.driving import (
@@ -134,7 +134,7 @@ def test_a_slow_open_shows_progress_and_can_be_cancelled(open_window, qtbot, mon
             time.sleep(0.002)
 
     window = open_window(TEXT)
-    monkeypatch.setattr("kbedit.gui.app.file_commands.read_document", endless)
+    monkeypatch.setattr("kbedit.gui.views.file_commands.read_document", endless)
     window.files.open(tmp_path / "huge.kb")
     qtbot.waitUntil(lambda: QApplication.activeModalWidget() is not None)
     click(QApplication.activeModalWidget().findChild(QPushButton))

@@ -2,19 +2,17 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QByteArray
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
-from kbedit.gui.app.file_commands import FileCommands
-from kbedit.gui.app.opening import first_conclusion, has_fact_to_try
 from kbedit.gui.app.preferences import preferences
 from kbedit.gui.app.revisions import Revision
 from kbedit.gui.app.session import Session
-from kbedit.gui.forms.statement_form import FactForm, RuleForm
-from kbedit.gui.views.docks import Workspace, build_panel
+from kbedit.gui.views.file_commands import FileCommands
 from kbedit.gui.views.menus import Menus
-from kbedit.gui.views.registry import PANELS
+from kbedit.gui.views.opening import first_conclusion, has_fact_to_try
+from kbedit.gui.views.pages import Pages
 from kbedit.gui.views.start_page import StartPage
 from kbedit.gui.views.status_bar import StatusBar
 from kbedit.gui.widgets.banner import Banner
@@ -29,48 +27,26 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.session = Session(self)
         self.files = FileCommands(self.session, self)
-        self.workspace = Workspace([s for s in PANELS if s.place != "stage"], self.session)
         self.start_page = StartPage(self.files)
+        self.pages = Pages(self.session, self.start_page)
+        self.workspace = self.pages.workspace
         self.settings_bar = SettingsBar(self.session)
         self.status_bar = StatusBar(self.session)
         self.preview_banner = Banner()
         self.stale_banner = Banner()
-        self.menus = Menus(self)
-        self._stages: dict[str, Panel] = {}
-        self._pages = QStackedLayout()
+        self.menus = Menus(self, self.session, self.files, self.pages, self.settings_bar)
         self._is_unchecked = False
         self._lay_out()
         self.session.document_replaced.connect(self._show_new_base)
-        self.session.document_edited.connect(self._leave_stage)
         self.session.diagnostics_changed.connect(self._look_at_errors)
         self.session.history_changed.connect(self._show_title)
         self.session.beliefs_changed.connect(self._look_at_new_base)
         self.session.preview_changed.connect(self._show_banners)
         self.session.stale_changed.connect(self._show_banners)
-        self.session.panel_requested.connect(self.show_panel)
+        self.pages.currentChanged.connect(self._follow_page)
 
     def show_panel(self, key: str) -> Panel:
-        if key in self.workspace.docks:
-            self._show_workspace()
-            return self.workspace.bring_forward(key)
-        if key not in self._stages:
-            spec = next(spec for spec in PANELS if spec.key == key)
-            self._stages[key] = build_panel(spec, self.session)
-            self._stages[key].dismissed.connect(self._show_workspace)
-            self._pages.addWidget(self._stages[key])
-        self._show_page(self._stages[key])
-        return self._stages[key]
-
-    def focus_panel(self, key: str) -> None:
-        panel = self.show_panel(key)
-        panel.activateWindow()
-        panel.setFocus(Qt.FocusReason.ShortcutFocusReason)
-
-    def add_fact(self) -> None:
-        FactForm(self.session, self).open()
-
-    def add_rule(self) -> None:
-        RuleForm(self.session, self).open()
+        return self.pages.show_panel(key)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -97,42 +73,33 @@ class MainWindow(QMainWindow):
         column.setSpacing(0)
         column.addWidget(self.files.recovery_banner)
         column.addWidget(self.files.disk_banner)
-        column.addLayout(self._pages, 1)
+        column.addWidget(self.pages, 1)
         # Below, since a click brings them up and the panels must not move under the pointer.
         column.addWidget(self.preview_banner)
         column.addWidget(self.stale_banner)
-        self._pages.addWidget(self.start_page)
-        self._pages.addWidget(self.workspace)
         self.addToolBar(self.menus.toolbar)
         self.setStatusBar(self.status_bar)
         self.setAcceptDrops(True)
         self.setWindowTitle("kbedit")
-        self._show_page(self.start_page)
+        self._follow_page()
         geometry = preferences().value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
             room = self.screen().availableSize()
             self.resize(min(room.width(), 1500), min(room.height() - 30, 900))
 
-    def _show_page(self, page: QWidget) -> None:
-        self.menus.toolbar.setVisible(page is self.workspace)
-        self.status_bar.setVisible(page is self.workspace)
-        self.menus.enable_document_actions(page is self.workspace)
-        self._pages.setCurrentWidget(page)
+    def _follow_page(self) -> None:
+        self.menus.toolbar.setVisible(self.pages.is_editing)
+        self.status_bar.setVisible(self.pages.is_editing)
+        self.menus.enable_document_actions(self.pages.is_editing)
         self._show_banners()
-
-    def _show_workspace(self) -> None:
-        self._show_page(self.workspace)
-        self._show_title()
+        if layout := self.layout():
+            layout.activate()  # or the new page would first be drawn for less room than it gets
 
     def _show_new_base(self) -> None:
-        self._show_workspace()
+        self.pages.show_workspace()
+        self._show_title()
         self.workspace.setFocus()
         self._is_unchecked = True
-
-    def _leave_stage(self) -> None:
-        """A stage shows a copy, which a reload has just put out of date."""
-        if self._pages.currentWidget() in self._stages.values():
-            self._show_workspace()
 
     def _look_at_errors(self) -> None:
         """A base that opens with errors concludes less than its author meant, so say why."""
@@ -149,7 +116,7 @@ class MainWindow(QMainWindow):
 
     def _show_banners(self) -> None:
         session = self.session
-        if session.previewed and self._pages.currentWidget() is self.workspace:
+        if session.previewed and self.pages.is_editing:
             self.preview_banner.offer(session.previewed.banner, {"Leave": session.end_preview})
         else:
             self.preview_banner.hide()

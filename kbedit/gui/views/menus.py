@@ -2,20 +2,21 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu, QToolBar, QToolButton
+from PySide6.QtWidgets import QMainWindow, QMenu, QToolBar, QToolButton
 
 from kbedit.gui.app.preferences import chosen_theme, preferences, recent_files
+from kbedit.gui.app.session import Session
+from kbedit.gui.forms.statement_form import FactForm, RuleForm
+from kbedit.gui.views.file_commands import FileCommands
 from kbedit.gui.views.help import show_about, show_help
+from kbedit.gui.views.pages import Pages
 from kbedit.gui.views.registry import PANELS
 from kbedit.gui.views.start_page import sample_titles
+from kbedit.gui.widgets.settings_bar import SettingsBar
 from kbedit.gui.widgets.theme import set_icon, theme
-
-if TYPE_CHECKING:
-    from kbedit.gui.views.main_window import MainWindow
 
 Key = QKeySequence.StandardKey
 _LONGEST_LABEL = 50
@@ -27,9 +28,20 @@ def _literally(text: str) -> str:
 
 
 class Menus(QObject):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(
+        self,
+        window: QMainWindow,
+        session: Session,
+        files: FileCommands,
+        pages: Pages,
+        settings_bar: SettingsBar,
+    ) -> None:
         super().__init__(window)
         self._window = window
+        self._session = session
+        self._files = files
+        self._pages = pages
+        self._settings_bar = settings_bar
         self.named: dict[str, QAction] = {}  # by their first text, without & or …
         self._document_actions: list[QAction] = []
         self._menus = {
@@ -43,7 +55,7 @@ class Menus(QObject):
         self._fill_help(self._menus["Help"])
         self.toolbar = self._make_toolbar()
         self.enable_document_actions(False)
-        window.session.history_changed.connect(self._show_history)
+        self._session.history_changed.connect(self._show_history)
 
     def enable_document_actions(self, enabled: bool) -> None:
         """They are off while the document is out of sight, so that no key changes it unseen."""
@@ -92,10 +104,10 @@ class Menus(QObject):
                     self._add(menu, command.text, run, command.shortcut, icon=command.icon)
 
     def _run_in_panel(self, key: str, method: str) -> None:
-        getattr(self._window.show_panel(key), method)()
+        getattr(self._pages.show_panel(key), method)()
 
     def _fill_file(self, menu: QMenu) -> None:
-        files = self._window.files
+        files = self._files
         self._add(menu, "&New", files.new, Key.New, icon="new", always=True)
         self._add(menu, "&Open…", files.choose_and_open, Key.Open, icon="open", always=True)
         self.recent = menu.addMenu("Open &recent")
@@ -113,27 +125,31 @@ class Menus(QObject):
         self._add(menu, "&Quit", self._window.close, "Ctrl+Q", always=True)
 
     def _fill_edit(self, menu: QMenu) -> None:
-        session = self._window.session
+        session = self._session
         self._add(menu, "&Undo", session.undo, Key.Undo, icon="undo")
         self._add(menu, "&Redo", session.redo, Key.Redo, "Ctrl+Y", icon="redo")
         self._add_panel_commands("Edit")
 
     def _fill_knowledge(self, menu: QMenu) -> None:
         window = self._window
-        self._add(menu, "Add &fact…", window.add_fact, "Ctrl+T", icon="add").setIconText("Fact")
-        self._add(menu, "Add &rule…", window.add_rule, "Ctrl+R", icon="add").setIconText("Rule")
+        self._add(
+            menu, "Add &fact…", lambda: FactForm(self._session, window).open(), "Ctrl+T", icon="add"
+        ).setIconText("Fact")
+        self._add(
+            menu, "Add &rule…", lambda: RuleForm(self._session, window).open(), "Ctrl+R", icon="add"
+        ).setIconText("Rule")
         self._add_panel_commands("Knowledge")
         menu.addSeparator()
-        slider = window.settings_bar.fractions["g"].slider
+        slider = self._settings_bar.fractions["g"].slider
         self._add(menu, "Go to the &settings", slider.setFocus, "Ctrl+,")
-        self._add(menu, "Re&compute", window.session.recompute, "F9", icon="refresh")
-        self._add(menu, "Ca&ncel long work", window.session.cancel, "Ctrl+.")
+        self._add(menu, "Re&compute", self._session.recompute, "F9", icon="refresh")
+        self._add(menu, "Ca&ncel long work", self._session.cancel, "Ctrl+.")
 
     def _fill_view(self, menu: QMenu) -> None:
         for spec in PANELS:
             if spec.place == "stage":
                 menu.addSeparator()
-            show = partial(self._window.focus_panel, spec.key)
+            show = partial(self._pages.focus_panel, spec.key)
             icon = spec.key if spec.place == "stage" else ""
             self._add(menu, spec.title, show, spec.shortcut, icon=icon)
         self._add_panel_commands("View")
@@ -144,7 +160,7 @@ class Menus(QObject):
             action.setCheckable(True)
             action.setChecked(name == chosen_theme())
             group.addAction(action)
-        self._add(menu, "&Reset layout", self._window.workspace.reset_layout)
+        self._add(menu, "&Reset layout", self._pages.workspace.reset_layout)
 
     def _fill_help(self, menu: QMenu) -> None:
         reference = partial(show_help, self._window)
@@ -162,18 +178,18 @@ class Menus(QObject):
         for name in ("Add fact", "Add rule"):
             if isinstance(button := bar.widgetForAction(self.named[name]), QToolButton):
                 button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        bar.addWidget(self._window.settings_bar)
+        bar.addWidget(self._settings_bar)
         return bar
 
     def _list_recent(self) -> None:
         self.recent.clear()
         for path in recent_files():
-            self.recent.addAction(_literally(str(path)), partial(self._window.files.open, path))
+            self.recent.addAction(_literally(str(path)), partial(self._files.open, path))
         if self.recent.isEmpty():
             self.recent.addAction("Nothing yet").setEnabled(False)
 
     def _show_history(self) -> None:
-        history = self._window.session.history
+        history = self._session.history
         for name, step in (("Undo", history.to_undo), ("Redo", history.to_redo)):
             label = step.label if step else ""
             if len(label) > _LONGEST_LABEL:

@@ -17,8 +17,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from kbedit.gui.app.file_commands import FileCommands
 from kbedit.gui.app.preferences import recent_files
+from kbedit.gui.views.file_commands import FileCommands
 from kbedit.gui.widgets.panel import plain_label
 from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.gui.widgets.theme import icon, set_icon

@@ -21,7 +21,7 @@ CTRL = Qt.ControlModifier
 def open_text(open_window):
     def open_(text=BIRDS):
         window = open_window(text)
-        window.focus_panel("text")
+        window.pages.focus_panel("text")
         panel = window.show_panel("text")
         return window, panel, panel.view
 

@@ -18,7 +18,7 @@ def near(low, high):
 
 def test_a_click_or_a_key_logs_a_dated_trial_and_the_plots_follow(open_window, qtbot, settle):
     window = open_window("a\nr: a -> b 0 of 0\n")
-    window.focus_panel("trials")
+    window.pages.focus_panel("trials")
     panel, session = window.show_panel("trials"), window.session
     press(qtbot, panel, panel.success)
     qtbot.keyClick(panel.focusWidget(), Qt.Key_Minus)

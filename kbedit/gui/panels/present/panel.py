@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from kbedit.explain.wording import short_name
 from kbedit.gui.app.session import Session
-from kbedit.gui.app.trial_logging import log_trial
+from kbedit.gui.forms.trial_logging import log_trial
 from kbedit.gui.panels.beliefs import BeliefsPanel
 from kbedit.gui.panels.graph import GraphPanel
 from kbedit.gui.panels.present.lecture import Lecture

@@ -7,9 +7,9 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLineEdit, QTableView, QToolButton
 
 from kbedit.gui.app.session import Session
-from kbedit.gui.app.trial_logging import log_trial
 from kbedit.gui.forms.statement_form import FactForm, RuleForm, StatementForm
 from kbedit.gui.forms.statement_text import NOUNS, delete_statements
+from kbedit.gui.forms.trial_logging import log_trial
 from kbedit.gui.panels.statements.listing import (
     FAILURE,
     RANGE,

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 from kbedit.explain.trial_curves import TrialCurves, trial_curves
 from kbedit.explain.wording import short_name, short_range
 from kbedit.gui.app.session import Session
-from kbedit.gui.app.trial_logging import log_trial, obstacle_to_trials
+from kbedit.gui.forms.trial_logging import log_trial, obstacle_to_trials
 from kbedit.gui.panels.trials.log import TrialLog, logged_trials
 from kbedit.gui.widgets.buttons import button_for, local_action
 from kbedit.gui.widgets.panel import Panel, plain_label
