@@ -27,12 +27,14 @@ def read_delimited(path: Path, separator: str | None = None, progress: Progress 
         separator, lines[0] = separator or hint[1], "\n"
     separator = separator or max(SEPARATORS, key=lambda each: _agreement(lines, each))
 
+    quoting = _Quoting(separator)
     rows, warnings, width = [], [], 0
     for first, last, cells in _records(path, lines, separator):
         if first % 4096 == 0:
             progress("Reading the table", first, len(lines))
-        if last > first or last == len(lines):
-            _check_quotes(path, first, lines[first - 1 : last], separator)
+        record = "".join(lines[first - 1 : last])
+        if '"' in record and not quoting.well_formed.fullmatch(record):
+            cells = quoting.cells_as_typed(path, first, record)
         if last > first and any(_holds_a_row(cell, separator, len(cells)) for cell in cells):
             cause = f"quotation marks make one row of lines {first} to {last}; is one a stray?"
             warnings.append(warning(path, first, cause))
@@ -43,8 +45,8 @@ def read_delimited(path: Path, separator: str | None = None, progress: Progress 
     return Grid(path, rows, separator, warnings=tuple(warnings))
 
 
-def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+def _reader(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
 def _agreement(lines: list[str], separator: str) -> tuple[int, bool, int]:
@@ -70,14 +72,30 @@ def _records(path: Path, lines: list[str], separator: str) -> Iterator[tuple[int
         raise error(path, first, cause) from None
 
 
-def _check_quotes(path: Path, first: int, lines: list[str], separator: str) -> None:
-    """Reading is lenient about spaces after a quote, so an open quote would swallow rows."""
-    unpadded = [re.sub(rf'" +(?={re.escape(separator)}|\s*$)', '"', line) for line in lines]
-    try:
-        list(_reader(unpadded, separator, strict=True))
-    except csv.Error:
+class _Quoting:
+    """The csv module drops the quotes of `"Hamlet" revisited`, and lets an open one take rows."""
+
+    def __init__(self, separator: str) -> None:
+        mark = re.escape(separator)
+        quoted = r'"((?:[^"]|"")*+)" *+'
+        plain = rf'(?!")[^{mark}\r\n]*+'
+        opens_with_quotes = rf'"[^"{mark}\r\n]*+"(?!")[^{mark}\r\n]*+'
+        cell = rf" *+(?:{quoted}|{plain})"
+        self.well_formed = re.compile(rf"{cell}(?:{mark}{cell})*+\r?\n?")
+        self._cell = re.compile(
+            rf" *+(?:{quoted}|({plain}|{opens_with_quotes}))(?:({mark})|\r?\n?\Z)"
+        )
+
+    def cells_as_typed(self, path: Path, line: int, record: str) -> list[str]:
+        cells: list[str] = []
+        place = 0
+        while found := self._cell.match(record, place):
+            cells.append(found[2] if found[1] is None else found[1].replace('""', '"'))
+            if found[3] is None:
+                return cells
+            place = found.end()
         cause = 'a quotation mark opens a cell and is not closed at its end; write "" for a "'
-        raise error(path, first, cause) from None
+        raise error(path, line, cause, len(cells))
 
 
 def _holds_a_row(cell: str, separator: str, width: int) -> bool:

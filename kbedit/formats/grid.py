@@ -15,6 +15,14 @@ TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
 _INVISIBLE = "\0\u200b\u200e\u200f\ufeff"
 
 
+class TypedNumber(str):
+    """A cell that a workbook holds as a number. Its text has a decimal point and no grouping."""
+
+
+class Uncalculated(str):
+    """A formula that has no result."""
+
+
 class Row(NamedTuple):
     line: int  # of the file, or the row's number in the sheet
     cells: list[str]

@@ -3,7 +3,11 @@
 import datetime
 import io
 import zipfile
+import zlib
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from xml.etree.ElementTree import ParseError
 
 from python_calamine import (
     CalamineError,
@@ -14,37 +18,55 @@ from python_calamine import (
 )
 
 from kbedit.files import read_bytes
-from kbedit.formats.grid import Grid, Row, check_size, clean, error, warning
+from kbedit.formats.formulas import Formula, uncalculated_formulas
+from kbedit.formats.grid import (
+    Grid,
+    Row,
+    TypedNumber,
+    Uncalculated,
+    check_size,
+    clean,
+    error,
+    warning,
+)
 from kbedit.language.syntax.diagnostics import naming_file
 from kbedit.limits import MAX_UNPACKED_WORKBOOK_BYTES
 from kbedit.progress import Progress, quietly
 
 # Excel shows 15 digits; the rest of a stored number is dust from its formulas.
 DIGITS = 15
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    ParseError,
+    KeyError,
+    StopIteration,
+    ValueError,
+)
 
 
 def read_workbook(path: Path, sheet_name: str | None = None, progress: Progress = quietly) -> Grid:
     with naming_file(path):
-        data = io.BytesIO(read_bytes(path))
+        data = read_bytes(path)
     try:
-        _check_unpacked_size(path, data)
-        workbook = CalamineWorkbook.from_filelike(data)
-        sheet = _choose_sheet(path, workbook, sheet_name)
-    except zipfile.BadZipFile:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            _check_unpacked_size(path, archive)
+            workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+            sheet = _choose_sheet(path, workbook, sheet_name)
+            formulas = uncalculated_formulas(archive, sheet.name)
+    except _DAMAGE:
         cause = "this is no .xlsx workbook, or it is damaged or locked with a password"
         raise error(path, 1, cause) from None
     except CalamineError as fault:
         raise error(path, 1, f"the workbook cannot be read: {fault}") from None
 
     check_size(path, 1, sheet.height * sheet.width)
-    top, left = sheet.start or (0, 0)
-    rows = []
-    for line, values in enumerate(sheet.to_python(preserve_errors=True), start=top + 1):
-        assert isinstance(values, list)
-        if line % 4096 == 0:
-            progress("Reading the table", line - top, sheet.height)
-        if any(cells := [_as_text(value) for value in values]):
-            rows.append(Row(line, cells))
+    left = sheet.start[1] if sheet.start else 0
+    lines = dict(_cells(path, sheet, progress))
+    if formulas:
+        _mark(path, lines, formulas, left)
+    rows = [Row(line, lines[line]) for line in sorted(lines) if any(lines[line])]
 
     warnings = []
     if sheet_name is None and len(workbook.sheet_names) > 1:
@@ -58,10 +80,45 @@ def read_workbook(path: Path, sheet_name: str | None = None, progress: Progress 
     return Grid(path, rows, None, tuple(workbook.sheet_names), tuple(warnings))
 
 
-def _check_unpacked_size(path: Path, data: io.BytesIO) -> None:
-    with zipfile.ZipFile(data) as archive:
-        size = sum(part.file_size for part in archive.infolist())
-    data.seek(0)
+def _cells(path: Path, sheet: CalamineSheet, progress: Progress) -> Iterator[tuple[int, list[str]]]:
+    """Each row with its number, from the sheet's first column that has a value."""
+    top = sheet.start[0] if sheet.start else 0
+    rows = _values(sheet)
+    if rows is None:
+        good = bisect_left(range(sheet.height), True, key=lambda n: _values(sheet, n + 1) is None)
+        cause = "a date or duration in this row is out of range; format the cell as a number"
+        raise error(path, top + good + 1, cause)
+    for line, values in enumerate(rows, start=top + 1):
+        if line % 4096 == 0:
+            progress("Reading the table", line - top, sheet.height)
+        yield line, [_as_text(value) for value in values]
+
+
+def _values(sheet: CalamineSheet, rows: int | None = None) -> Sequence[Sequence[object]] | None:
+    """The first rows, or None if one holds a time that Python cannot."""
+    try:
+        return sheet.to_python(nrows=rows, preserve_errors=True)
+    except BaseException as fault:  # a panic in the library's Rust is no Exception
+        if isinstance(fault, OverflowError) or type(fault).__name__ == "PanicException":
+            return None
+        raise
+
+
+def _mark(path: Path, lines: dict[int, list[str]], formulas: Sequence[Formula], left: int) -> None:
+    """Put in the formulas that have no result, which may lie outside the cells that have one."""
+    first = min(left, *(each.column for each in formulas))
+    width = max(each.column for each in formulas) - first + 1
+    check_size(path, 1, width * len(lines.keys() | {each.row + 1 for each in formulas}))
+    for cells in lines.values():
+        cells[:0] = [""] * (left - first)
+    for row, column, text, _ in formulas:
+        cells = lines.setdefault(row + 1, [])
+        cells += [""] * (width - len(cells))
+        cells[column - first] = Uncalculated(text)
+
+
+def _check_unpacked_size(path: Path, archive: zipfile.ZipFile) -> None:
+    size = sum(part.file_size for part in archive.infolist())
     if size > MAX_UNPACKED_WORKBOOK_BYTES:
         limit = MAX_UNPACKED_WORKBOOK_BYTES // 1_000_000
         raise error(path, 1, f"unpacked, the workbook passes the limit of {limit} MB")
@@ -90,9 +147,9 @@ def _choose_sheet(path: Path, workbook: CalamineWorkbook, name: str | None) -> C
 def _as_text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
-    if isinstance(value, float):
-        is_exactly_whole = value.is_integer() and abs(value) < 2**53
-        return str(int(value)) if is_exactly_whole else f"{value:.{DIGITS}g}"
+    if isinstance(value, int | float):
+        is_exactly_whole = float(value).is_integer() and abs(value) < 2**53
+        return TypedNumber(int(value) if is_exactly_whole else f"{value:.{DIGITS}g}")
     if isinstance(value, CellError):
         return value.value
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():

@@ -1,6 +1,7 @@
 import datetime
 import io
 import random
+import zipfile
 
 import openpyxl
 import pytest
@@ -243,7 +244,7 @@ def test_workbook_dates_errors_and_merged_cells(read):
     book["s"].merge_cells("A2:A3")
     table = read(saved(book), name="t.xlsx")
     cells = [column.cells for column in table.columns]
-    assert cells == [["2026-03-01", None], [0.3, 1.234], ["#DIV/0!", "u"]]
+    assert cells == [["2026-03-01", None], [0.3, 1.234], [None, "u"]]
     assert "merged" in warned(table)[0][1]
 
 
@@ -275,3 +276,98 @@ def test_a_number_past_the_limit_stays_text_with_a_warning(read):
     table = read("mass\n1e200\n2\n3\n")
     assert facts(table)[0] == 'mass(row1, "1e200")'
     assert [line for line, cause in warned(table) if "read as text" in cause] == [2]
+
+
+def rewritten(data, *changes):
+    """The workbook with each (old, new) text of its XML replaced."""
+    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(out := io.BytesIO(), "w") as new:
+        for name in old.namelist():
+            part = old.read(name).decode().replace(" />", "/>").replace("<v></v>", "<v/>")
+            for change in changes:
+                part = part.replace(*change)
+            new.writestr(name, part)
+    return out.getvalue()
+
+
+def column_x(*cells):
+    return workbook(("s", [["name", "x"], *([f"n{at}", cell] for at, cell in enumerate(cells))]))
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "expected"),
+    [
+        ([1.234, 2.345, "2,5"], {}, [1.234, 2.345, 2.5]),
+        ([1.234, "1.234", "2,5"], {}, [1.234, 1234, 2.5]),
+        ([1.234, 2], {"decimal": ","}, [1.234, 2]),
+        ([1e-7, "a", "b", "c"], {}, [1e-7, "a", "b", "c"]),
+        ([1.5, -1], {"missing": ("-1",)}, [1.5, None]),
+    ],
+)
+def test_a_workbooks_number_is_never_guessed_again(read, cells, options, expected):
+    assert read(saved(column_x(*cells)), name="t.xlsx", **options).columns[1].cells == expected
+
+
+def test_doubtful_text_among_a_workbooks_numbers_is_refused(read):
+    with pytest.raises(KBError, match="could be 1234"):
+        read(saved(column_x(0.5, "1,234")), name="t.xlsx")
+
+
+@pytest.mark.parametrize("placeholder", ["<v/>", "<v>0</v>", ""])
+def test_a_formula_that_was_never_calculated_is_refused_unless_skipped(read, placeholder):
+    data = rewritten(saved(column_x(4, "=B2*2")), ("<v/>", placeholder))
+    with pytest.raises(KBError, match=r"'=B2\*2' in column x .* never calculated") as refusal:
+        read(data, name="t.xlsx")
+    assert refusal.value.diagnostics[0].line == 3
+    assert len(read(data, name="t.xlsx", kinds={"x": "skip"}).columns) == 1
+
+
+def test_a_last_row_of_formulas_does_not_vanish(read):
+    with pytest.raises(KBError, match="never calculated"):
+        read(saved(workbook(("s", [["a", "b"], [1, 2], ["=A2", "=B2"]]))), name="t.xlsx")
+
+
+def test_calculated_formulas_give_their_results(read):
+    data = saved(column_x(4, "=B2-4"))
+    as_excel_saves = rewritten(data, ("<v/>", "<v>0</v>"), ('fullCalcOnLoad="1"', ""))
+    assert read(as_excel_saves, name="t.xlsx").columns[1].cells == [4, 0]
+    assert read(rewritten(data, ("<v/>", "<v>7</v>")), name="t.xlsx").columns[1].cells == [4, 7]
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.xlsx"])
+@pytest.mark.parametrize("failure", ["#REF!", "#DIV/0!", "#NAME?", "#N/A", "#WERT!"])
+def test_the_error_of_a_formula_is_missing_and_reported(read, name, failure):
+    text = f"name,x\na,yes\nb,{failure}\nc,no\n"
+    table = read(saved(column_x("yes", failure, "no")) if "xlsx" in name else text, name=name)
+    assert table.columns[1].cells == [True, None, False]
+    ((line, cause),) = warned(table)
+    assert (line, "counts as missing" in cause) == (3, True)
+
+
+@pytest.mark.parametrize("number", [1e20, -1e20, 1e10])
+def test_a_duration_out_of_range_names_its_row(read, number):
+    book = column_x(1, 2, number, 4)
+    book["s"]["B4"].number_format = "[h]:mm:ss"
+    with pytest.raises(KBError, match="out of range") as refusal:
+        read(saved(book), name="t.xlsx")
+    assert refusal.value.diagnostics[0].line == 4
+
+
+@pytest.mark.parametrize("number", [1e20, 3e6])
+def test_a_date_out_of_range_is_its_number(read, number):
+    book = column_x(2, number)
+    book["s"]["B3"].number_format = "yyyy-mm-dd"
+    assert read(saved(book), name="t.xlsx").columns[1].cells == [2, number]
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("title", ['"Hamlet" revisited', '"A" or "B"', 'the "Dane"', '5" nail'])
+@pytest.mark.parametrize("after", ["", "\n", "\nb,Lear,x\n"])
+def test_quotes_within_a_cell_are_kept_on_any_line(read, separator, title, after):
+    table = read(f'name,title,note\na,{title},"u,""v"""{after}'.replace(",", separator))
+    assert [column.cells[0] for column in table.columns] == ["a", title, f'u{separator}"v"']
+
+
+@pytest.mark.parametrize("after", ["", "\nb,Lear\n"])
+def test_a_separator_in_quotes_that_do_not_end_the_cell_is_refused(read, after):
+    with pytest.raises(KBError, match="quotation mark"):
+        read(f'name,title\na,"Hamlet, Prince" revisited{after}')

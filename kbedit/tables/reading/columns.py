@@ -1,9 +1,10 @@
 """Decide what kind each column of text is, and read its cells as that kind."""
 
+import re
 from collections.abc import Collection, Mapping
 from functools import cached_property
 
-from kbedit.formats.grid import error
+from kbedit.formats.grid import TypedNumber, Uncalculated, error
 from kbedit.tables.cases import Cell, Kind, Value
 from kbedit.tables.reading import numerals
 from kbedit.tables.reading.header import TextColumn, TextTable
@@ -12,13 +13,17 @@ YES_NO = {"1": True, "yes": True, "y": True, "true": True, "1.0": True, "1,0": T
 YES_NO |= {"0": False, "no": False, "n": False, "false": False, "0.0": False, "0,0": False}
 # As often a code for something else, so these count only in a column said to be yes/no.
 _WHEN_TOLD = YES_NO | {"t": True, "f": False}
+# What a formula leaves when it fails, in any of Excel's languages and in LibreOffice.
+ERROR_VALUE = re.compile(r"#¡?¿?[^\W\da-z_]{3,}(/0)?[!?]|#(N/[ADB]|NV|Н/Д|GETTING_DATA)|Err:5\d\d")
 
 
 class ColumnReader:
     def __init__(self, table: TextTable, column: TextColumn, missing: Collection[str]) -> None:
         self._table = table
         self._column = column
-        self._texts = [text for text in dict.fromkeys(column.texts) if text and text not in missing]
+        given = [text for text in dict.fromkeys(column.texts) if text and text not in missing]
+        self.error_values = [text for text in given if ERROR_VALUE.fullmatch(text)]
+        self._texts = [text for text in given if text not in self.error_values]
 
     def guess_kind(self, arities: Collection[int]) -> Kind:
         """`arities` are those that the rules use, which settle y/n or t/f that could be codes."""
@@ -29,20 +34,39 @@ class ColumnReader:
 
     @cached_property
     def numerals(self) -> dict[str, dict[str, numerals.Number]]:
-        """The readings of each numeral, if the column is mostly numbers."""
+        """The readings of each numeral that is held as text, if the column is mostly numbers."""
         found = {text: each for text in self._texts if (each := numerals.readings(text))}
-        return found if 2 * len(found) >= len(self._texts) else {}
+        if 2 * len(found) < len(self._texts):
+            return {}
+        return {text: each for text, each in found.items() if text in self._untyped}
+
+    @cached_property
+    def _untyped(self) -> set[str]:
+        return {text for text in self._column.texts if not isinstance(text, TypedNumber)}
 
     def cells(self, kind: Kind, given_mark: str | None, likely_mark: str | None) -> list[Cell]:
+        self.check_calculated()
         values: Mapping[str, Value]
         if kind == "yes-no":
             values = {text: self._truth(text) for text in self._texts}
         elif kind == "values":
             mark = given_mark or numerals.evident_mark(self.numerals.values()) or likely_mark
-            values = {text: self._value(text, mark) for text in self._texts}
+            values = {t: self._value(t, mark) for t in self._texts if t in self._untyped}
+            if any(isinstance(text, TypedNumber) for text in self._column.texts):
+                typed = {text: numerals.readings(text).get(".", str(text)) for text in self._texts}
+                return [
+                    (typed if isinstance(text, TypedNumber) else values).get(text)
+                    for text in self._column.texts
+                ]
         else:
-            values = {text: text for text in self._texts}
+            values = {text: str(text) for text in self._texts}
         return [values.get(text) for text in self._column.texts]
+
+    def check_calculated(self) -> None:
+        for text in self._column.texts:
+            if isinstance(text, Uncalculated):
+                fix = "open the workbook in a spreadsheet program and save it, or skip the column"
+                raise self._error(text, f"is a formula that was never calculated; {fix}")
 
     def _truth(self, text: str) -> bool:
         if text.lower() not in _WHEN_TOLD:
@@ -62,6 +86,9 @@ class ColumnReader:
         return found[mark]
 
     def _error(self, text: str, fault: str) -> Exception:
-        line = self._table.lines[self._column.texts.index(text)]
+        texts = self._column.texts
+        # A typed number may be spelled like the text at fault, and is seldom at fault itself.
+        rows = [row for row, each in enumerate(texts) if each == text]
+        line = self._table.lines[min(rows, key=lambda row: isinstance(texts[row], TypedNumber))]
         cause = f"{text!r} in column {self._column.name} {fault}"
         return error(self._table.path, line, cause, self._column.index)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from kbedit.formats.grid import warning
 from kbedit.language.syntax.diagnostics import Diagnostic
@@ -35,6 +35,19 @@ def odd_rows(table: TextTable) -> Iterator[Diagnostic]:
 def _is_titled_by_a_value(column: TextColumn) -> bool:
     is_number = numerals.readings(column.title) and not _YEAR.fullmatch(column.title)
     return bool(is_number or (column.title and column.title in column.texts))
+
+
+def failed_formulas(
+    table: TextTable, source: TextColumn, error_values: Sequence[str]
+) -> Iterator[Diagnostic]:
+    if error_values:
+        rows = [row for row, text in enumerate(source.texts) if text in error_values]
+        others = f", like {len(rows) - 1:,} more" if rows[1:] else ""
+        cause = (
+            f"{source.texts[rows[0]]!r} in column {source.name} is the error of a formula, "
+            f"so it counts as missing{others}"
+        )
+        yield warning(table.path, table.lines[rows[0]], cause, source.index)
 
 
 def odd_cells(table: TextTable, source: TextColumn, column: Column) -> Iterator[Diagnostic]:

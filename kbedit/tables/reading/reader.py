@@ -13,7 +13,7 @@ from kbedit.tables.cases import CaseTable, Column, find_column
 from kbedit.tables.reading import numerals
 from kbedit.tables.reading.columns import ColumnReader
 from kbedit.tables.reading.header import TextColumn, TextTable, distinct, split_columns
-from kbedit.tables.reading.oddities import odd_cells, odd_rows
+from kbedit.tables.reading.oddities import failed_formulas, odd_cells, odd_rows
 from kbedit.tables.reading.options import TableOptions
 from kbedit.tables.usage import Usage
 
@@ -60,6 +60,7 @@ class TableReader:
         id_place = None
         if id_column is not None:
             id_place = find_column(text.path, self._headers, id_column)
+            self._readers[id_place].check_calculated()
             ids = _read_ids(text, text.columns[id_place], warnings)
 
         places = [at for at, kind in enumerate(kinds) if kind != "skip" and at != id_place]
@@ -69,13 +70,12 @@ class TableReader:
             self._progress("Reading the columns", len(columns), len(places))
             cells = self._readers[at].cells(kinds[at], self._decimal, likely_mark)
             columns.append(Column(self._names[at], kinds[at], cells))
+            warnings += failed_formulas(text, text.columns[at], self._readers[at].error_values)
             warnings += odd_cells(text, text.columns[at], columns[-1])
         return CaseTable(text.path, ids, columns, sorted(warnings, key=lambda each: each.line))
 
     def _likely_mark(self, places: Iterable[int]) -> str | None:
         """The decimal mark for a column of numerals such as 1,234, which do not show their own."""
-        if self.grid.separator is None:
-            return "."
         found = [(text, each) for at in places for text, each in self._readers[at].numerals.items()]
         # Semicolons are a sign of decimal commas; elsewhere 1.234 is doubted only beside a comma.
         is_doubtful = self.grid.separator == ";" or any("," in text for text, _ in found)
@@ -93,7 +93,7 @@ def _read_grid(path: Path, options: TableOptions, progress: Progress) -> Grid:
 
 
 def _read_ids(table: TextTable, column: TextColumn, warnings: list[Diagnostic]) -> list[Constant]:
-    ids = distinct(text or f"row{n}" for n, text in enumerate(column.texts, start=1))
+    ids = distinct(str(text) or f"row{n}" for n, text in enumerate(column.texts, start=1))
     renamed = [row for row, text in enumerate(column.texts) if text != ids[row]]
     if renamed:
         row = renamed[0]
