@@ -9,7 +9,7 @@ import networkx as nx
 import numpy as np
 
 from kbedit.bayes.factors import Factor
-from kbedit.bayes.network import Block, Network, no_such_variable
+from kbedit.bayes.network import BayesianNetwork, Block, no_such_variable
 from kbedit.bayes.tables import distributions, rescaled, uniform_table
 from kbedit.bayes.values import Values, index_of, no_such_value, show_values
 from kbedit.language.syntax.diagnostics import Fix, Problem
@@ -28,7 +28,7 @@ class _Unsound(Exception):
         self.cause, self.fixes = cause, fixes
 
 
-def check_network(statements: Iterable[object]) -> tuple[Network, list[Problem]]:
+def check_network(statements: Iterable[object]) -> tuple[BayesianNetwork, list[Problem]]:
     """A variable is usable if its table is sound and its parents are usable."""
     declarations: dict[str, VariableDeclaration] = {}
     tables: dict[Table, None] = {}
@@ -60,7 +60,7 @@ def check_network(statements: Iterable[object]) -> tuple[Network, list[Problem]]
     usable = _with_usable_parents(blocks, problems)
     sound = [block for block in blocks if block.table.variables[0] in usable]
     kept = {name: values for name, values in variables.items() if name in usable}
-    return Network(kept, sound, variables), problems
+    return BayesianNetwork(kept, sound, variables), problems
 
 
 def _sums_to_one(numbers: list[float]) -> bool:

@@ -14,7 +14,7 @@ import numpy as np
 from kbedit.bayes.checking import check_network
 from kbedit.bayes.errors import ModelError
 from kbedit.bayes.factors import Factor
-from kbedit.bayes.network import Block, Network, variable_of
+from kbedit.bayes.network import BayesianNetwork, Block, variable_of
 from kbedit.bayes.tables import tidy, uniform_table
 from kbedit.bayes.values import Values, literal_for
 from kbedit.language import edits
@@ -72,7 +72,7 @@ def remove_variable(document: Document, name: str) -> Edit:
     return edits.replace_many(document, changes)
 
 
-def possible_parents(network: Network, name: str) -> list[str]:
+def possible_parents(network: BayesianNetwork, name: str) -> list[str]:
     """Those that would not close a cycle."""
     first = network.block_of[name].table.variables[0]
     barred = {first, *nx.descendants(network.graph, first)}
@@ -113,7 +113,7 @@ def read_chance(text: str) -> float:
     return table.rows[0][1][0]
 
 
-def _network(document: Document) -> Network:
+def _network(document: Document) -> BayesianNetwork:
     return check_network(document.statements())[0]
 
 
@@ -128,7 +128,7 @@ def _observations(document: Document, name: str | None) -> list[Entry]:
 
 
 def _reshaped(
-    network: Network, block: Block, variables: tuple[str, ...], parents: tuple[str, ...]
+    network: BayesianNetwork, block: Block, variables: tuple[str, ...], parents: tuple[str, ...]
 ) -> Table:
     scope = parents + variables
     kept = tuple(name for name in block.factor.scope if name in scope)

@@ -10,7 +10,7 @@ from kbedit.bayes.errors import ModelTooWide, QueryError
 from kbedit.bayes.factors import Array
 from kbedit.bayes.formulas import variables_in, whole_variable
 from kbedit.bayes.model import Answer, Model
-from kbedit.bayes.network import Network
+from kbedit.bayes.network import BayesianNetwork
 from kbedit.bayes.posterior import IMPOSSIBLE_CONDITION
 from kbedit.language.syntax.model_statements import And, Formula, Not, Query
 from kbedit.language.syntax.terms import Atom
@@ -20,7 +20,7 @@ from kbedit.limits import MAX_ENUMERATED_CELLS
 class Worlds:
     """Every way of giving values to some variables, the last varying fastest."""
 
-    def __init__(self, network: Network, names: Sequence[str]) -> None:
+    def __init__(self, network: BayesianNetwork, names: Sequence[str]) -> None:
         self._network = network
         self._names = list(names)
         self.count = network.size(names)
@@ -62,7 +62,7 @@ class Worlds:
         return result
 
 
-def with_ancestors(network: Network, formulas: Iterable[Formula]) -> list[str]:
+def with_ancestors(network: BayesianNetwork, formulas: Iterable[Formula]) -> list[str]:
     """What the formulas mention and everything it depends on, parents before children."""
     mentioned = variables_in(formulas)
     for name in mentioned:

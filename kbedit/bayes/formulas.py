@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from kbedit.bayes.network import Network, variable_of
+from kbedit.bayes.network import BayesianNetwork, variable_of
 from kbedit.language.syntax.model_statements import And, Formula, Not, Query, is_boolean
 from kbedit.language.syntax.terms import Atom, Form, Literal
 
@@ -37,7 +37,7 @@ def variables_in(formulas: Iterable[Formula]) -> list[str]:
     return list(dict.fromkeys(map(variable_of, atoms_in(formulas))))
 
 
-def whole_variable(network: Network, query: Query) -> str | None:
+def whole_variable(network: BayesianNetwork, query: Query) -> str | None:
     """The variable whose whole distribution a query asks for, as `P(sky | wind)` does."""
     target = query.target
     if isinstance(target, Atom) and not target.args:

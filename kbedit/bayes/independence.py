@@ -12,7 +12,7 @@ import networkx as nx
 import numpy as np
 
 from kbedit.bayes.errors import QueryError
-from kbedit.bayes.network import Network
+from kbedit.bayes.network import BayesianNetwork
 from kbedit.bayes.posterior import Posterior
 from kbedit.bayes.values import literal_for
 from kbedit.belief.ranges import show_probability
@@ -45,7 +45,7 @@ class Independence(NamedTuple):
         return f"{self.claim}.\n{self.reason}.{saving}"
 
 
-def model_saving(network: Network) -> Saving:
+def model_saving(network: BayesianNetwork) -> Saving:
     needed = sum(
         network.size(table.parents) * (network.size(table.variables) - 1)
         for table, _ in network.blocks
@@ -54,7 +54,7 @@ def model_saving(network: Network) -> Saving:
 
 
 def check_independence(
-    network: Network, first: Sequence[str], second: Sequence[str], given: Sequence[str] = ()
+    network: BayesianNetwork, first: Sequence[str], second: Sequence[str], given: Sequence[str] = ()
 ) -> Independence:
     """By d-separation if that settles it, and otherwise from the joint table's numbers."""
     for name, count in Counter([*first, *second, *given]).items():
@@ -79,7 +79,7 @@ def check_independence(
 
 
 def _counterexample(
-    network: Network, first: Sequence[str], second: Sequence[str], given: Sequence[str]
+    network: BayesianNetwork, first: Sequence[str], second: Sequence[str], given: Sequence[str]
 ) -> str | None:
     """The cell that is furthest from the product of its marginals, if any differs."""
     groups = (given, first, second)
@@ -103,7 +103,7 @@ def _counterexample(
     return f"P({one} & {other}{bar}) = {both}, but P({one}{bar}) × P({other}{bar}) = {product}"
 
 
-def _cell(network: Network, names: Sequence[str], index: int) -> str:
+def _cell(network: BayesianNetwork, names: Sequence[str], index: int) -> str:
     literals = []
     for name in reversed(names):
         values = network.variables[name]

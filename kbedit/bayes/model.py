@@ -11,7 +11,7 @@ from kbedit.bayes.checking import check_network
 from kbedit.bayes.errors import ModelTooWide, QueryError
 from kbedit.bayes.factors import Array
 from kbedit.bayes.formulas import as_formula, whole_variable
-from kbedit.bayes.network import Network, variable_of
+from kbedit.bayes.network import BayesianNetwork, variable_of
 from kbedit.bayes.posterior import Posterior
 from kbedit.bayes.values import Values
 from kbedit.belief.ranges import without_dust
@@ -52,7 +52,7 @@ class Model:
         return [as_formula(observation.literal) for observation in self.observations]
 
     def locate(self, atom: Atom) -> tuple[str, int] | None:
-        """`Network.locate`, or None for an atom that is not about a declared variable."""
+        """`BayesianNetwork.locate`, or None for an atom that is not about a declared variable."""
         if (atom.args and atom.predicate != HAS_VALUE) or variable_of(atom) not in self.declared:
             return None
         return self.network.locate(atom)
@@ -110,13 +110,13 @@ class Model:
         self._posterior.whole_tree()
 
 
-def _impossible(network: Network, observations: Iterable[Observation]) -> bool:
+def _impossible(network: BayesianNetwork, observations: Iterable[Observation]) -> bool:
     formulas = [as_formula(observation.literal) for observation in observations]
     return Posterior(network, formulas).log_likelihood() == -math.inf
 
 
 def _smallest_impossible_group(
-    network: Network, observations: list[Observation]
+    network: BayesianNetwork, observations: list[Observation]
 ) -> list[Observation]:
     """Impossible together, but not with any one of them left out."""
     group: list[Observation] = []

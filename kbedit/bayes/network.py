@@ -23,7 +23,7 @@ class Block(NamedTuple):
     factor: Factor
 
 
-class Network:
+class BayesianNetwork:
     """Each variable is in exactly one block, and no variable is its own ancestor."""
 
     def __init__(

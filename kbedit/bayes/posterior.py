@@ -11,7 +11,7 @@ from kbedit.bayes.errors import ModelTooWide, QueryError
 from kbedit.bayes.factors import Array, Factor
 from kbedit.bayes.formulas import conjuncts, variables_in
 from kbedit.bayes.junction_tree import JunctionTree
-from kbedit.bayes.network import Network
+from kbedit.bayes.network import BayesianNetwork
 from kbedit.language.syntax.model_statements import And, Formula, Not
 from kbedit.language.syntax.terms import Atom
 from kbedit.limits import MAX_MODEL_CELLS, MAX_TABLE_VARIABLES
@@ -33,7 +33,7 @@ class _Gates:
     A formula over thirty variables then costs thirty small tables, not one of 2^30 cells.
     """
 
-    def __init__(self, network: Network, purpose: str) -> None:
+    def __init__(self, network: BayesianNetwork, purpose: str) -> None:
         self._network = network
         self._purpose = purpose
         self.factors: list[Factor] = []
@@ -68,7 +68,7 @@ class Posterior:
     `sample` share one tree over everything.
     """
 
-    def __init__(self, network: Network, assumed: Iterable[Formula] = ()) -> None:
+    def __init__(self, network: BayesianNetwork, assumed: Iterable[Formula] = ()) -> None:
         self._network = network
         self._assumed = sorted(set(conjuncts(assumed)), key=str)
         self._gates = _Gates(network, "assumed")

@@ -9,7 +9,7 @@ import numpy as np
 from kbedit.bayes.enumeration import Worlds, with_ancestors
 from kbedit.bayes.formulas import all_of, whole_variable
 from kbedit.bayes.model import Answer, Model
-from kbedit.bayes.network import Network
+from kbedit.bayes.network import BayesianNetwork
 from kbedit.bayes.posterior import Posterior
 from kbedit.belief.ranges import show_probability
 from kbedit.language.syntax.model_statements import Formula, Query, show_value
@@ -51,7 +51,9 @@ def worked_steps(model: Model, query: Query) -> list[str]:
 class _Working:
     """The steps for each of `targets`, given `given`. Every probability in them is a prior."""
 
-    def __init__(self, network: Network, targets: Sequence[Formula], given: Formula | None) -> None:
+    def __init__(
+        self, network: BayesianNetwork, targets: Sequence[Formula], given: Formula | None
+    ) -> None:
         self._network = network
         self._targets = targets
         self._assumed = [] if given is None else [given]

@@ -7,14 +7,14 @@ from itertools import product
 import numpy as np
 
 from kbedit.bayes.errors import ModelError
-from kbedit.bayes.network import Block, Network
+from kbedit.bayes.network import BayesianNetwork, Block
 from kbedit.formats.refusal import quoted
 from kbedit.language.syntax.terms import Constant
 
 _BARE_WORD = re.compile(r"[\w.+<>=-]+(?:/[\w.+<>=-]+)*")
 
 
-def network_to_bif(network: Network) -> str:
+def network_to_bif(network: BayesianNetwork) -> str:
     """Raises ModelError if there is no network, or if BIF cannot spell one of its names."""
     if not network.variables:
         raise ModelError("there is no probability model to export")
@@ -35,7 +35,7 @@ def network_to_bif(network: Network) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _probability_block(network: Network, block: Block, name: str) -> Iterator[str]:
+def _probability_block(network: BayesianNetwork, block: Block, name: str) -> Iterator[str]:
     """BIF has no joint tables: by the chain rule, each variable depends on those before it."""
     scope, array = block.factor
     parents = scope[: scope.index(name)]

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from kbedit.bayes import editing
 from kbedit.bayes.errors import ModelError
-from kbedit.bayes.network import Network
+from kbedit.bayes.network import BayesianNetwork
 from kbedit.gui.app.session import Session
 from kbedit.gui.widgets.panel import plain_label
 from kbedit.language.syntax.diagnostics import KBError
@@ -141,7 +141,9 @@ class VariableDialog(_EditDialog):
 
 
 class ParentsDialog(_EditDialog):
-    def __init__(self, parent: QWidget, session: Session, network: Network, name: str) -> None:
+    def __init__(
+        self, parent: QWidget, session: Session, network: BayesianNetwork, name: str
+    ) -> None:
         super().__init__(parent, "Parents", self._set)
         self._session, self._name = session, name
         self.parents = VariableChecklist("Parents")

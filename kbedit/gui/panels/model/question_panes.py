@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPlainTextEdit, QVBoxLayou
 from kbedit.bayes.errors import ModelError
 from kbedit.bayes.independence import check_independence, model_saving
 from kbedit.bayes.model import Model
-from kbedit.bayes.network import Network
+from kbedit.bayes.network import BayesianNetwork
 from kbedit.bayes.steps import explain_query
 from kbedit.gui.app.session import Session
 from kbedit.gui.panels.model.forms import VariableChecklist, VariableChooser, cause_of
@@ -63,7 +63,7 @@ class QueryPane(_QuestionPane):
         self.column.addWidget(self.answer)
         self.setFocusProxy(self.query)
 
-    def show_variable(self, network: Network, name: str) -> None:
+    def show_variable(self, network: BayesianNetwork, name: str) -> None:
         self._default = str(Query(Atom(name)))
         self.query.setPlaceholderText(f"{self._default}, or type P(a | b & c) and press Enter")
         self._work()
@@ -96,7 +96,7 @@ class IndependencePane(_QuestionPane):
             signal.connect(self._work)
         self.setFocusProxy(self.first)
 
-    def show_variable(self, network: Network, name: str) -> None:
+    def show_variable(self, network: BayesianNetwork, name: str) -> None:
         self.first.offer(network.variables)
         self.second.offer(network.variables, default=len(network.variables) - 1)
         self.given.offer(network.variables, self.given.ticked())

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import networkx as nx
 
 from kbedit.bayes.model import Model
-from kbedit.bayes.network import Network, variable_of
+from kbedit.bayes.network import BayesianNetwork, variable_of
 from kbedit.explain.graphs.layout import Layout, layered_layout
 from kbedit.gui.panels.model.items import card_size
 
@@ -16,7 +16,7 @@ Sizes = dict[str, tuple[float, float]]
 class Snapshot(NamedTuple):
     """Nothing in it changes, so the window's thread may read it."""
 
-    network: Network
+    network: BayesianNetwork
     posteriors: dict[str, list[float]]  # lacks the variables that an error keeps out
     observed: frozenset[str]
     problems: list[str]

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QTableView, QVBoxLayout, QWidget
 
 from kbedit.bayes import editing
-from kbedit.bayes.network import Network
+from kbedit.bayes.network import BayesianNetwork
 from kbedit.bayes.tables import with_cell
 from kbedit.bayes.values import Values
 from kbedit.gui.app.session import Session
@@ -94,7 +94,7 @@ class TablePane(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._shown: tuple[Network, str] | None = None
+        self._shown: tuple[BayesianNetwork, str] | None = None
         self.heading = message_label("heading")
         self.complaint = message_label("error")
         self._note = message_label("muted")
@@ -120,7 +120,7 @@ class TablePane(QWidget):
         column.addLayout(buttons)
         self.setFocusProxy(self.grid)
 
-    def show_variable(self, network: Network, name: str) -> None:
+    def show_variable(self, network: BayesianNetwork, name: str) -> None:
         block = network.block_of.get(name)
         self._shown = (network, name) if block else None
         self.parents.setEnabled(block is not None)
