@@ -3,6 +3,7 @@ import pytest
 import kbedit
 from kbedit.adopting import adoption
 from kbedit.explain.text.derivations import derivation_lines
+from kbedit.reasoning.search.resolution.clauses import Clause
 from kbedit.reasoning.search.resolution.deriving import derive_rules
 
 BY_CASES = "p\np -> q | r [0.9, 1]\nq -> t [0.8, 1]\nr -> t [0.7, 1]\n"
@@ -107,3 +108,19 @@ def test_an_adopted_sum_adds_its_two_derivations():
     kb = kbedit.loads(NEGATION_PAIR)
     adopt(kb, "p & s -> r | t")
     assert kb.reasoner.standing(kb.document.statements()[-1]).range.low == pytest.approx(0.2)
+
+
+def test_rivals_for_one_conclusion_meet_the_limit_in_small_steps(monkeypatch):
+    """Each of these rules carries all the others' premises as exceptions."""
+    kb = kbedit.loads("".join(f"s{n}(?p) -> ill(?p) {n % 7 + 1} of 9\n" for n in range(300)))
+    copied, substituted = [0], Clause.substituted
+
+    def counting(clause, bindings):
+        copied[-1] += len(clause.exceptions)
+        assert copied[-1] < 5_000, "too much work between two chances to cancel"
+        return substituted(clause, bindings)
+
+    monkeypatch.setattr(Clause, "substituted", counting)
+    kb.reasoner.progress = lambda *_: copied.append(0)
+    assert not derive_rules(kb.reasoner).complete
+    assert 0 < sum(copied) < 200_000

@@ -1,7 +1,7 @@
 """New rules from old, by resolving every pair until nothing is left or a limit is reached."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from heapq import heappop, heappush
 from itertools import chain, count
@@ -27,7 +27,8 @@ from kbedit.reasoning.search.resolution.resolvents import (
 )
 
 MOST_RULES = 200
-_MOST_STEPS = 10_000
+_MOST_STEPS = 15_000  # a step makes one clause, and takes longer the more exceptions it carries
+_EXCEPTIONS_IN_A_STEP = 4
 _MOST_USES_OF_A_RULE = 2  # or a recursive rule would go on for ever
 
 
@@ -54,9 +55,8 @@ class Derivation(NamedTuple):
 
 
 def derive_rules(reasoner: Reasoner, most: int = MOST_RULES) -> Derivation:
-    stated = [_with_silencers(c, reasoner) for c in clauses_of(reasoner.rulebook)]
     search = _Saturation(reasoner, most)
-    search.run([_standard(clause) for clause in stated])
+    search.run(clauses_of(reasoner.rulebook))
     rules = [_derived(clauses) for clauses in search.found.values() if _is_a_rule(clauses[0])]
     rules.sort(key=_interest)
     return Derivation(rules, search.complete)
@@ -83,22 +83,35 @@ class _Saturation:
         self._taken: defaultdict[tuple[Signature, Form], list[Clause]] = defaultdict(list)
         self._steps = 0
 
-    def run(self, stated: list[Clause]) -> None:
-        for clause in stated:
-            self._offer(clause)
+    def run(self, stated: Iterable[Clause]) -> None:
+        # A rule can have hundreds of silencers, so they are found only when its turn comes.
+        for clause in sorted(stated, key=lambda clause: -clause.uses[0].rate):
+            if not self._may_go_on():
+                break
+            guarded = _with_silencers(clause, self._reasoner)
+            self._steps += len(guarded.exceptions) // _EXCEPTIONS_IN_A_STEP
+            self._offer(_standard(guarded))
+            while self._due and len(self._due[0][-1].uses) == 1:
+                self._resolve(heappop(self._due)[-1])
         while self._due:
             clause = heappop(self._due)[-1]
             if len(clause.uses) > 1 and not self._record(clause):
                 self.complete = False
                 return
-            self._reasoner.progress("Resolving", len(self.found), self._most)
-            for derived in self._consequences(clause):
-                self._steps += 1
-                if self._steps > _MOST_STEPS + 20 * len(stated):
-                    self.complete = False
-                    break
-                if tidy := tidied(derived):
-                    self._offer(_standard(tidy))
+            self._resolve(clause)
+
+    def _may_go_on(self) -> bool:
+        self._reasoner.progress("Resolving", self._steps, _MOST_STEPS)
+        self.complete &= self._steps < _MOST_STEPS
+        return self._steps < _MOST_STEPS
+
+    def _resolve(self, clause: Clause) -> None:
+        for derived in self._consequences(clause) if self._may_go_on() else ():
+            if not self._may_go_on():
+                return
+            self._steps += 1 + len(derived.exceptions) // _EXCEPTIONS_IN_A_STEP
+            if tidy := tidied(derived):
+                self._offer(_standard(tidy))
 
     def _record(self, clause: Clause) -> bool:
         if _key(clause) not in self.found and len(self.found) >= self._most:

@@ -1,11 +1,12 @@
 """One step of resolution or of factoring."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
 from kbedit.language.syntax.conditions import comparisons, negate
-from kbedit.language.syntax.terms import Comparison, Literal
+from kbedit.language.syntax.terms import Comparison, Condition, Literal
 from kbedit.reasoning.logic.comparisons import follows
 from kbedit.reasoning.logic.unification import unify
 from kbedit.reasoning.search.resolution.clauses import Clause, is_consistent
@@ -91,12 +92,19 @@ def tidied(clause: Clause) -> Clause | None:
     if len(premises) > 1:
         premises = tuple(p for p in premises if negate(p) not in clause.conclusions)
     conditions = tuple(c for c in clause.conditions if c not in settled)
-    exceptions = tuple(
-        exception
-        for exception in clause.exceptions
-        if not any(set(other) < set(exception) for other in clause.exceptions)
-    )
+    exceptions = tuple(_widest(clause.exceptions))
     return replace(clause, premises=premises, conditions=conditions, exceptions=exceptions)
+
+
+def _widest(exceptions: Sequence[tuple[Condition, ...]]) -> Iterator[tuple[Condition, ...]]:
+    """Those that are not another with more conditions."""
+    starting_with: defaultdict[Condition, list[set[Condition]]] = defaultdict(list)
+    for exception in exceptions:
+        starting_with[exception[0]].append(set(exception))
+    for exception in exceptions:
+        own = set(exception)
+        if not any(other < own for first in own for other in starting_with[first]):
+            yield exception
 
 
 def _is_settled(test: Comparison) -> bool:
