@@ -41,6 +41,7 @@ class Question(NamedTuple):
     if_true: Belief
     if_false: Belief
     swing: float  # between those two
+    otherwise: Atom | None = None  # for a reading, "false" is this one, across the threshold
 
 
 class WhatMatters(NamedTuple):
@@ -66,14 +67,14 @@ class WhatMatters(NamedTuple):
                 for statement, then, narrowing in self.trials
             ],
             "Worth finding out, and how far apart the two answers leave it:": [
-                f"{show_probability(swing):7}  {atom}: {shown(yes)} if true, {shown(no)} if false"
-                for atom, yes, no, swing in self.questions
+                f"{show_probability(swing):7}  {atom}: {shown(yes)} if true,"
+                f" {shown(no)} if {otherwise or 'false'}"
+                for atom, yes, no, swing, otherwise in self.questions
             ],
         }
         for heading, rows in sections.items():
-            lines.append(
-                Line(1, heading if rows else f"{heading.split(',')[0]}: nothing moves it.")
-            )
+            empty = f"{heading.split(',')[0]}: no single change moves it."
+            lines.append(Line(1, heading if rows else empty))
             lines += [Line(2, row) for row in rows[:_ROWS_PRINTED]]
             if len(rows) > _ROWS_PRINTED:
                 lines.append(Line(2, f"And {len(rows) - _ROWS_PRINTED} more."))
@@ -116,8 +117,10 @@ def what_matters(reasoner: Reasoner, atom: Atom) -> WhatMatters:
         trials.append(MoreTrials(statement, then, now.range.width - then.range.width))
     for unknown in tried[2]:
         step()
-        yes, no = (reasoner.what_if(atom, assume=[found]) for found in _findings(reasoner, unknown))
-        questions.append(Question(unknown, yes, no, _distance(yes, no)))
+        other = cone.other_readings.get(unknown)
+        findings = [Fact(unknown), Fact(other)] if other else _findings(reasoner, unknown)
+        yes, no = (reasoner.what_if(atom, assume=[found]) for found in findings)
+        questions.append(Question(unknown, yes, no, _distance(yes, no), other))
     return WhatMatters(
         atom,
         now,

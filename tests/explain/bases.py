@@ -24,6 +24,12 @@ friends: friends_invited -> success [0.8, 1]
 game: all_star_game -> not success [0.9, 1]
 wet: rain -> not success [0.85, 1]
 """
+TWO_CRITERIA = """
+age(Dan, 80)
+age(?p, ?a) & ?a >= 65 -> curb(?p, Age)
+confused(?p) -> curb(?p, Confusion)
+curb(?p, ?a) & curb(?p, ?b) & ?a != ?b -> admit(?p)
+"""
 WIDE = "s(?x) -> goal [0.001, 1]\n" + "".join(f"s({n})\n" for n in range(5000))
 DIAMONDS = "d0 [0.9, 1]\n" + "".join(
     f"d{n} -> l{n} [0.9, 1]\nd{n} -> r{n} [0.9, 1]\nl{n} -> d{n + 1}\nr{n} -> d{n + 1}\n"

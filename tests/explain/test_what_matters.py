@@ -2,7 +2,7 @@ import pytest
 
 from kbedit.explain.what_matters import what_matters
 from kbedit.language.parsing.parser import parse_literal
-from tests.explain.bases import BEACH_PARTY, TWEETY, reasoner_for
+from tests.explain.bases import BEACH_PARTY, TWEETY, TWO_CRITERIA, reasoner_for
 
 
 def ranked(text, goal):
@@ -77,3 +77,28 @@ def test_an_observation_is_a_source():
 def test_a_predicate_named_like_a_models_variable_is_stated_and_not_observed():
     (question,) = ranked("variable a\nP(a) { 0.5 0.5 }\na(Ann) -> g [0.8, 1]", "g").questions
     assert (str(question.atom), question.if_true.low, question.if_false.low) == ("a(Ann)", 0.8, 0)
+
+
+def swings(base):
+    questions = ranked(base, "admit(Dan)").questions
+    return {str(q.atom): (q.if_true.low, q.if_false.high) for q in questions}
+
+
+def test_a_second_criterion_is_worth_finding_out():
+    assert swings(TWO_CRITERIA)["confused(Dan)"] == (1, 1)
+    with_urea = TWO_CRITERIA + "urea(?p, ?u) & ?u > 7 -> curb(?p, Urea)"
+    assert swings(with_urea)["urea(Dan, 8)"] == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("tests", "reading"),
+    [("& ?u > 7", 8), ("& ?u > 7.2 & ?u < 7.4", 7.3), ("& ?u = High", "High"), ("", "something")],
+)
+def test_a_missing_reading_is_worth_finding_out(tests, reading):
+    assert swings(f"urea(?p, ?u) {tests} -> admit(?p)") == {f"urea(Dan, {reading})": (1, 1)}
+
+
+def test_a_reading_is_tried_on_each_side_of_its_threshold():
+    base = "urea(?p, ?u) & ?u > 7 -> admit(?p)\nurea(?p, ?u) & ?u <= 7 -> not admit(?p)"
+    text = str(ranked(base, "admit(Dan)").explanation())
+    assert "urea(Dan, 8): [1, 1] if true, [0, 0] if urea(Dan, 7)" in text

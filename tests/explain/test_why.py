@@ -11,7 +11,15 @@ from kbedit.explain.text.why import why
 from kbedit.language.parsing.parser import parse_literal
 from kbedit.language.syntax.terms import Literal
 from kbedit.resources import SAMPLES
-from tests.explain.bases import BEACH_PARTY, DIAMONDS, NIXON, TWEETY, WIDE, reasoner_for
+from tests.explain.bases import (
+    BEACH_PARTY,
+    DIAMONDS,
+    NIXON,
+    TWEETY,
+    TWO_CRITERIA,
+    WIDE,
+    reasoner_for,
+)
 
 FILES = sorted([*(Path(__file__).parents[1] / "cases").rglob("*.kb"), *SAMPLES.glob("*.kb")])
 NUMBER = r"\d[\d.]*(?:e-\d+)?"
@@ -314,3 +322,32 @@ def test_it_loads_neither_networkx_nor_qt():
     code = "import sys, kbedit.explain.text.why\n"
     code += "sys.exit(bool({'networkx', 'PySide6'} & {*sys.modules}))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+MOULTING = """
+bird
+moulting [0.05, 1]
+bird -> flies [0.9, 0.98]
+moulting -> not flies [0.6, 1]
+"""
+
+
+def test_a_rule_that_c2_skipped_is_not_said_to_lack_a_stated_premise():
+    text = told(MOULTING + "set c2 = 0.8", "flies")
+    assert "Skipped: the answer had already passed c2" in text
+    assert "lacks" not in text
+
+
+def test_a_premise_that_c1_cut_is_said_to_be_cut():
+    text = str(why(reasoner_for(MOULTING + "set c1 = 0.1"), parse_literal("flies"), asked=True))
+    assert "Once c1 has cut the weak steps, it lacks moulting" in text
+
+
+def test_one_atom_serving_two_premises_lacks_a_second():
+    text = told(TWO_CRITERIA, "admit(Dan)")
+    assert "It lacks curb(Dan, ?b) with Age != ?b: nothing of that form holds." in text
+
+
+def test_an_individual_compared_with_itself_is_named_once():
+    base = "child(Al, Mum)\nchild(?x, ?p) & child(?y, ?p) & ?x != ?y -> sibling(?x, ?y)"
+    assert "It needs ?x != ?y, but both are Al." in told(base, "sibling(Al, Al)")

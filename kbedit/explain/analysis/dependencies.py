@@ -7,6 +7,7 @@ from itertools import count
 from kbedit.belief.ranges import UNKNOWN
 from kbedit.explain.analysis.instances import unmet_exceptions
 from kbedit.explain.analysis.near_misses import near_misses
+from kbedit.explain.analysis.open_premises import examples
 from kbedit.language.syntax.model_statements import Observation
 from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.terms import Atom, Literal
@@ -23,6 +24,7 @@ class Cone:
     def __init__(self, reasoner: Reasoner, goal: Atom) -> None:
         self.sources: dict[Fact | Rule | Observation, None] = {}
         self._unknowns: dict[Atom, bool] = {}  # whether rules speak of it
+        self.other_readings: dict[Atom, Atom] = {}  # what to suppose if a reading is not so
         self.size, self.difficulty = 0, 1
         self._reasoner, self._goal = reasoner, goal
         order = count()
@@ -63,5 +65,13 @@ class Cone:
             for miss in near_misses(self._reasoner, atom):
                 # With two premises lacking, finding out either alone would change nothing.
                 lack, *others = miss.lacks()
-                if not others and isinstance(lack, Literal) and not lack.variables():
-                    yield lack.atom, max(miss.strength.evidence)
+                if others or not isinstance(lack, Literal):
+                    continue
+                share = max(miss.strength.evidence)
+                if not lack.variables():
+                    yield lack.atom, share
+                    continue
+                for passing, failing in examples(self._reasoner, lack, miss.tests_on(lack)):
+                    if failing:
+                        self.other_readings.setdefault(passing, failing)
+                    yield passing, share

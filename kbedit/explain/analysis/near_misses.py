@@ -5,10 +5,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
-from kbedit.language.syntax.conditions import binders, negate
+from kbedit.language.syntax.conditions import binders, bound_by, comparisons, negate
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import Bindings, substitute
-from kbedit.language.syntax.terms import Atom, Comparison, Condition, Form
+from kbedit.language.syntax.terms import Atom, Comparison, Condition, Form, Literal, Variable
 from kbedit.reasoning.defeat.readings import chance
 from kbedit.reasoning.logic.comparisons import tester
 from kbedit.reasoning.logic.unification import match
@@ -27,6 +27,11 @@ class NearMiss(NamedTuple):
 
     def lacks(self) -> list[Condition]:
         return [substitute(condition, self.bindings) for condition in self.lacking]
+
+    def tests_on(self, lack: Literal) -> list[Comparison]:
+        """The comparisons that the open variables of a lacking premise would have to pass."""
+        tests = (substitute(test, self.bindings) for test in comparisons(self.rule.premises))
+        return [test for test in tests if not set(test.variables()).isdisjoint(lack.variables())]
 
 
 class _Attempt(NamedTuple):
@@ -88,7 +93,24 @@ def _closest(reasoner: Reasoner, needs: list[Condition], bindings: Bindings) -> 
             left.remove(test)
             extended = [new for attempt in extended for new in _extended(reasoner, attempt, test)]
         attempts = sorted(extended, key=lambda attempt: len(attempt.lacking))[:_ATTEMPTS_KEPT]
-    return attempts[0]._replace(lacking=tuple(n for n in needs if n in attempts[0].lacking))
+    best = _without_repeats(attempts[0], needs, set(bindings))
+    return best._replace(lacking=tuple(n for n in needs if n in best.lacking))
+
+
+def _without_repeats(attempt: _Attempt, needs: list[Condition], given: set[Variable]) -> _Attempt:
+    """If a comparison fails where one atom serves for two premises, a second atom is lacking."""
+    premises = binders(needs)
+    for premise in reversed(premises):
+        others = [other for other in premises if other != premise]
+        own = set(premise.variables()) - given - bound_by(others)
+        waiting = [n for n in attempt.lacking if _is_test(n) and own & set(n.variables())]
+        met = [substitute(other, attempt.bindings) for other in others]
+        if waiting and substitute(premise, attempt.bindings) in met:
+            attempt = _Attempt(
+                {v: value for v, value in attempt.bindings.items() if v not in own},
+                (premise, *(need for need in attempt.lacking if need not in waiting)),
+            )
+    return attempt
 
 
 def _extended(reasoner: Reasoner, attempt: _Attempt, need: Condition) -> list[_Attempt]:

@@ -9,6 +9,8 @@ from kbedit.explain.text.derivations import adopted_lines
 from kbedit.explain.wording import GROUNDS, Line, figure, listed, short_name
 from kbedit.language.syntax.settings import Settings
 from kbedit.language.syntax.statements import Fact, Rule
+from kbedit.language.syntax.terms import Literal
+from kbedit.reasoning.defeat import readings
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Reading, Support
 
@@ -46,7 +48,9 @@ def range_origin(reasoner: Reasoner, statement: Fact | Rule, support: Support) -
 
 
 def contribution_lines(reasoner: Reasoner, support: Support) -> Iterator[Line]:
-    yield from (Line(0, text) for text in _applying(support))
+    # A step that was skipped never had its premises looked into.
+    if support.applies or not support.cut:
+        yield from (Line(0, text) for text in _applying(reasoner, support))
     yield from _silencing(support)
     if support.cut:
         yield Line(0, _cut(support, reasoner.settings), "warning")
@@ -54,14 +58,24 @@ def contribution_lines(reasoner: Reasoner, support: Support) -> Iterator[Line]:
         yield Line(0, _giving(support))
 
 
-def _readings(readings: Sequence[Reading]) -> str:
-    return listed([f"{literal} (chance {figure(chance)})" for literal, chance in readings])
+def _readings(read: Sequence[Reading]) -> str:
+    return listed([f"{literal} (chance {figure(chance)})" for literal, chance in read])
 
 
-def _applying(support: Support) -> Iterator[str]:
+def _lacks(reasoner: Reasoner, lacking: list[Literal]) -> str:
+    def may_be_cut(literal: Literal) -> bool:
+        belief = reasoner.belief(literal.atom)
+        return belief.status == "cutoff" or readings.chance(literal.form, belief) > 0
+
+    if reasoner.settings.c1 and any(map(may_be_cut, lacking)):
+        return f"Once c1 has cut the weak steps, it lacks {listed(lacking)}"
+    return f"It lacks {listed(lacking)}"
+
+
+def _applying(reasoner: Reasoner, support: Support) -> Iterator[str]:
     factors = [(figure(chance), chance) for _, chance in support.premises if chance < 1]
     if lacking := [literal for literal, chance in support.premises if not chance]:
-        yield f"It lacks {listed(lacking)}, so it does not apply."
+        yield f"{_lacks(reasoner, lacking)}, so it does not apply."
         return
     if factors:
         yield f"It needs {_readings(support.premises)}."
@@ -80,10 +94,10 @@ def _applying(support: Support) -> Iterator[str]:
         factors.append((figure(free), free))
     product = prod(value for _, value in factors)
     if lacking := [literal for literal, chance in support.alternatives if not chance]:
-        yield f"It lacks {listed(lacking)}, so it cannot speak for this alternative."
+        yield f"{_lacks(reasoner, lacking)}, so it cannot speak for this alternative."
     elif support.alternatives:
         yield f"To speak for this alternative it also needs {_readings(support.alternatives)}."
-    if not support.applies and (support.cut or support.alternatives):
+    if not support.applies and support.alternatives:
         return
     multiplies = figure(product) == figure(support.applies)
     if not multiplies and not support.alternatives:

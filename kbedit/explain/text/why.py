@@ -23,7 +23,7 @@ from kbedit.explain.wording import (
     verdict,
 )
 from kbedit.language.syntax.statements import Fact, Rule
-from kbedit.language.syntax.terms import Atom, Comparison, Form, Literal
+from kbedit.language.syntax.terms import Atom, Comparison, Constant, Form, Literal, show_term
 from kbedit.reasoning.defeat.readings import chance
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.search.resolution.answering import resolution_would_help
@@ -166,8 +166,12 @@ class _Teller:
             for written, lack in zip(miss.lacking, miss.lacks(), strict=True):
                 if isinstance(lack, Comparison):
                     text = f"It needs {written}, but {lack} is false."
+                    if lack == ("!=", lack.left, lack.left) and isinstance(lack.left, Constant):
+                        text = f"It needs {written}, but both are {show_term(lack.left)}."
                 elif lack.variables():
-                    text = f"It lacks {lack}: nothing of that form holds."
+                    tests = miss.tests_on(lack)
+                    where = f" with {listed(tests)}" if tests else ""
+                    text = f"It lacks {lack}{where}: nothing of that form holds."
                 else:
                     belief = self._reasoner.belief(lack.atom)
                     text = f"It lacks {lack}: {lack.atom} is {in_words(belief)}."
