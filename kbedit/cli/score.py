@@ -14,7 +14,14 @@ from kbedit.reasoning.reasoner import Reasoner
 from kbedit.tables.cases import CaseTable, show_cell
 from kbedit.tables.picking import pick_verdict
 from kbedit.tables.scoring.scores import OUTCOMES, Score, Verdict, score_base
-from kbedit.tables.wording import outcome_text, ranges_text, rows_text, score_warnings, value_text
+from kbedit.tables.wording import (
+    folds_note,
+    outcome_text,
+    ranges_text,
+    rows_text,
+    score_warnings,
+    value_text,
+)
 
 ROWS_LISTED = 12
 WIDEST_MATRIX = 20
@@ -27,7 +34,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--folds",
         type=int,
         metavar="K",
-        help="split the rows in K parts, and score each with counts taken from the others",
+        help="split the rows in K parts, and score each with counts taken from the others "
+        "(default: 5 if the counts are this table's, else 1)",
     )
     parser.add_argument(
         "--naive-bayes", action="store_true", help="also score naive Bayes, fitted to this table"
@@ -36,29 +44,31 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.folds is not None and args.folds < 2:
-        args.wrong_call("--folds must be at least 2")
+    if args.folds is not None and args.folds < 1:
+        args.wrong_call("--folds must be at least 1")
     if args.why is not None and args.json:
         args.wrong_call("--why has no JSON form")
     base, statements, table = load_base_and_cases(args)
     target = table.column(args.target)
     with base.placing_errors():
         scores = score_base(statements, table, target, args.folds, args.naive_bayes, progress)
-    print_notes(f"warning: {each}" for each in score_warnings(scores, statements, args.folds))
+    print_notes(f"warning: {each}" for each in score_warnings(scores, statements))
+    print_notes(f"note: {note}" for each in scores if (note := folds_note(each)))
 
     if args.why is not None:
         print_lines(line for score in scores for line in _explain(score, table, args.why))
     elif args.json:
         first, *others = (_as_json(score, table) for score in scores)
-        print_json({"target": target.name, "folds": args.folds, **first, "beside": others})
+        print_json({"target": target.name, **first, "beside": others})
     else:
-        print_lines(_report(scores, table, args.folds))
+        print_lines(_report(scores, table))
     return 0
 
 
 def _as_json(score: Score, table: CaseTable) -> dict[str, object]:
     return {
         "method": score.method,
+        "folds": score.folds if score.folds > 1 else None,
         **{outcome: len(score.having(outcome)) for outcome in OUTCOMES},
         "unlabelled": score.unlabelled,
         "confusion": [
@@ -80,10 +90,10 @@ def _as_json(score: Score, table: CaseTable) -> dict[str, object]:
     }
 
 
-def _report(scores: Sequence[Score], table: CaseTable, folds: int | None) -> Iterator[str]:
+def _report(scores: Sequence[Score], table: CaseTable) -> Iterator[str]:
     first = scores[0]
     title = f"{show_term(first.target.name)} in {counted(len(first.verdicts), 'row')}"
-    title += f", {folds} folds" if folds else ""
+    title += f", {first.folds} folds" if first.folds > 1 else ""
     yield title + (f" (and {first.unlabelled:,} with no value)" if first.unlabelled else "")
     rows = [(each.method, *(outcome_text(each, o) for o in OUTCOMES)) for each in scores]
     yield from aligned([("", *OUTCOMES), *rows])

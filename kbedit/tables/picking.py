@@ -19,14 +19,14 @@ class PickedRow(NamedTuple):
     fallback: Atom | None  # to explain when nothing bears on the question
 
     def telling_atom(self, reasoner: Reasoner) -> Atom | None:
-        """What best shows why the row came out as it did: the value with most said for it."""
+        """What best shows why the row came out as it did: its likeliest value."""
         if self.question is None:
             return self.fallback
         if not self.question.variables():
             return self.question
         beliefs = {atom: reasoner.belief(atom) for atom in reasoner.matching(self.question)}
         atoms = sorted(beliefs, key=Atom.sort_key)
-        return max(atoms, key=lambda a: max(2 * beliefs[a].c, beliefs[a].d), default=self.fallback)
+        return max(atoms, key=lambda atom: beliefs[atom].range.middle, default=self.fallback)
 
 
 def pick_row(usage: Usage, table: CaseTable, row: int, hidden: Column | None) -> PickedRow:

@@ -61,14 +61,23 @@ def offer_note(offer: Offer) -> str:
     return f"covers {counted(offer.explains, 'misjudged row')}{doubt}"
 
 
-def score_warnings(
-    scores: Sequence[Score], statements: Sequence[Statement], folds: int | None
-) -> Iterator[str]:
+def folds_note(score: Score) -> str:
+    """What was done unasked, if anything."""
+    if not score.unasked:
+        return ""
+    source = {"rules": "the rules were counted in", "model": "the model was fitted to"}
+    return (
+        f"{source.get(score.method, 'naive Bayes is fitted to')} this table, so each of "
+        f"{score.folds} folds is scored with the counts of the others"
+    )
+
+
+def score_warnings(scores: Sequence[Score], statements: Sequence[Statement]) -> Iterator[str]:
     """Why a score may not mean what it seems to."""
     for score in scores:
-        if score.method == "naive Bayes" and not folds:
+        if score.method == "naive Bayes" and score.folds == 1:
             yield "without folds, naive Bayes is scored on the rows it was fitted to"
-        elif score.method == "rules" and not folds and _awaits_counts(score, statements):
+        elif score.method == "rules" and score.folds == 1 and _awaits_counts(score, statements):
             yield "a rule at 0 of 0 decides nothing: store its counts first, or score with folds"
         elif not any(verdict.ranges for verdict in score.verdicts):
             yield f"on no row is there any evidence about {score.target.name}"

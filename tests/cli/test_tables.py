@@ -39,7 +39,7 @@ def test_write_leaves_a_with_file_alone(kbedit, write, base):
 
 def test_adopting_an_exception_mends_the_score(kbedit):
     def score():
-        found = kbedit("score", *FILES, "--target", "flies", "--json").json
+        found = kbedit("score", *FILES, "--target", "flies", "--folds", "1", "--json").json
         return found["right"], found["wrong_rows"], found["undecided_rows"]
 
     kbedit("trials", *FILES, "--write")
@@ -83,7 +83,7 @@ def test_an_imported_table_is_a_case_for_with(kbedit):
     ("arguments", "status", "words"),
     [
         (["--target", "flys"], 1, "did you mean flies?"),
-        (["--target", "flies", "--folds", "1"], 2, "at least 2"),
+        (["--target", "flies", "--folds", "0"], 2, "at least 1"),
         (["--target", "flies", "--kind", "big=large"], 2, "COLUMN=KIND"),
         (["--target", "flies", "--why", "yeti"], 1, "no scored row"),
     ],
@@ -100,7 +100,14 @@ def test_scoring_says_that_a_rule_is_not_counted_yet(kbedit):
     assert "store its counts first" in kbedit(*score).err
     assert kbedit(*score, "--folds", "5").err == ""
     kbedit("trials", *FILES, "--write")
-    assert kbedit(*score).err == ""
+    assert kbedit(*score, "--folds", "1").err == ""
+
+
+def test_counts_from_this_table_are_scored_by_folds_unasked(kbedit):
+    kbedit("trials", *FILES, "--write")
+    result = kbedit("score", *FILES, "--target", "flies", "--json")
+    assert result.json["folds"] == 5
+    assert "counted in this table" in result.err
 
 
 def test_counting_says_when_there_is_no_rule(kbedit):

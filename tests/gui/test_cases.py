@@ -155,6 +155,24 @@ def test_a_wrong_row_opens_its_explanation(parcels):
     assert parcels.session.belief(parcels.session.chosen_atom).low > 0.5
 
 
+def test_counts_from_this_table_are_scored_by_folds_unasked(parcels):
+    scores = parcels.panel.scores
+    parcels.click(parcels.panel.buttons["Score"])
+    assert scores.note.isVisible()
+    assert "5 folds" in scores.note.text()
+    parcels.qtbot.keyClick(scores.folds, Qt.Key.Key_Down)
+    parcels.settle()
+    assert not scores.note.isVisible()
+
+
+def test_opening_another_base_closes_the_table(parcels):
+    parcels.click(parcels.panel.buttons["Score"])
+    parcels.window.files.open_sample(SAMPLES / "tweety.kb")
+    parcels.settle()
+    assert parcels.panel.table is None
+    assert "Open a CSV" in parcels.panel.hint.text()
+
+
 def test_naive_bayes_is_scored_and_can_be_added(parcels):
     scores = parcels.panel.scores
     parcels.click(parcels.panel.buttons["Score"])

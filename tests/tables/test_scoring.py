@@ -76,10 +76,12 @@ def test_folds_count_on_the_other_rows_only(score):
         f"odor(?x, {odor}) -> class(?x, e) {counts}"
         for odor, counts in [("none", "2 of 3"), ("foul", "0 of 1"), ("musty", "0 of 1")]
     )
-    assert outcomes(*score(base, FUNGI, "class")) == "right wrong right right right"
+    assert outcomes(*score(base, FUNGI, "class", folds=1)) == "right wrong right right right"
     (found,) = score(base, FUNGI, "class", folds=5)
     assert outcomes(found) == "undecided wrong undecided undecided undecided"
     assert [found.verdicts[at].ranges["e"].low for at in (0, 1)] == [0.5, 1]
+    (unasked,) = score(base, FUNGI, "class")
+    assert (outcomes(unasked), unasked.folds, unasked.unasked) == (outcomes(found), 5, True)
     with pytest.raises(KBError, match="cannot make 6 folds"):
         score(base, FUNGI, "class", folds=6)
 
@@ -114,11 +116,24 @@ def test_a_picked_row_takes_another_name_if_the_base_has_its_own(load):
     ]
 
 
+def test_counts_from_elsewhere_are_scored_as_they_are(score):
+    base = "odor(?x, none) -> class(?x, e) 80 of 90\nodor(?x, foul) -> class(?x, e) 0 of 1"
+    (found,) = score(base, FUNGI + "g,none,e\n", "class")
+    assert (found.folds, found.unasked) == (1, False)
+
+
+def test_a_picked_row_explains_its_likeliest_value(load):
+    base = "odor(?x, none) -> class(?x, e) [0.3, 0.6]\nodor(?x, none) -> class(?x, p) 0 of 90"
+    statements, table = load(base, FUNGI)
+    picked = pick_row(Usage(statements), table, 1, table.column("class"))
+    assert str(picked.telling_atom(Reasoner([*statements, *picked.statements]))) == "class(b, e)"
+
+
 def test_naive_bayes_by_hand(read, score):
     table = read(WEATHER)
     fitted = fit_naive_bayes(table, table.column("play"))
     assert list(Document(fitted.text).statements()) == fitted.statements
-    (found,) = score(fitted.text, WEATHER, "play")
+    (found,) = score(fitted.text, WEATHER, "play", folds=1)
     # With one added to each count: rain and wind, then rain with the wind unknown.
     yes, no = 4 / 7 * 2 / 5, 3 / 7 * 3 / 4
     expected = [yes * 2 / 5 / (yes * 2 / 5 + no * 2 / 3), yes / (yes + no)]
@@ -128,8 +143,8 @@ def test_naive_bayes_by_hand(read, score):
 def test_the_naive_shortcut_equals_the_junction_tree(read, score):
     table = read(WEATHER)
     text = fit_naive_bayes(table, table.column("play")).text
-    (quick,) = score(text + "observe play = no\n", WEATHER, "play")
-    (general,) = score(text + "variable other\nP(other) { 0.5 0.5 }\n", WEATHER, "play")
+    (quick,) = score(text + "observe play = no\n", WEATHER, "play", folds=1)
+    (general,) = score(text + "variable other\nP(other) { 0.5 0.5 }\n", WEATHER, "play", folds=1)
     for one, other in zip(quick.verdicts, general.verdicts, strict=True):
         assert one.ranges[True] == pytest.approx(other.ranges[True])
         picked = pick_verdict(table, quick, one)
@@ -142,9 +157,9 @@ def test_folds_refit_a_model(read, score):
     rows = "tag,class\nu,a\nv,b\nw,a\nz,b\n"
     table = read(rows)
     text = fit_naive_bayes(table, table.column("class")).text
-    assert [outcomes(each) for each in score(text, rows, "class")] == ["right right right right"]
+    assert outcomes(*score(text, rows, "class", folds=1)) == "right right right right"
     # Left out, a row's tag says nothing, and its class is the rarer: 2/5 * 1/5 against 3/5 * 1/6.
-    for found in score(text, rows, "class", folds=4, naive_bayes=True):
+    for found in score(text, rows, "class", naive_bayes=True):
         assert [v.ranges[v.actual].low for v in found.verdicts] == pytest.approx([4 / 9] * 4, 1e-3)
 
 

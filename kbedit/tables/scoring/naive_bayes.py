@@ -78,6 +78,16 @@ def refit(
     ]
 
 
+def is_fitted_to(statements: Sequence[Statement], table: CaseTable) -> bool:
+    """Whether some probability table is just what counting on these rows would make it."""
+    linked = linked_columns(statements, table)
+    return any(
+        each == _count_table(each.variables, each.parents, linked, range(len(table)))
+        for each in statements
+        if isinstance(each, Table) and linked.keys() >= {*each.variables, *each.parents}
+    )
+
+
 def _count_table(
     variables: tuple[str, ...],
     parents: tuple[str, ...],

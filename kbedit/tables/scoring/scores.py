@@ -1,6 +1,5 @@
 """Hide a column, infer it for each row, and compare."""
 
-import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,12 +8,12 @@ from typing import Literal as OneOf
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
-from kbedit.formats.grid import error
 from kbedit.language.syntax.statements import Statement
 from kbedit.progress import Progress, quietly
 from kbedit.tables.cases import CaseTable, Column, Value, value_order
 from kbedit.tables.counting.tallies import count_trials, with_rules
-from kbedit.tables.scoring.naive_bayes import fit_naive_bayes, refit
+from kbedit.tables.scoring.folds import Folds, counted_here, split_rows, tried
+from kbedit.tables.scoring.naive_bayes import fit_naive_bayes, is_fitted_to, refit
 from kbedit.tables.scoring.predictions import (
     IGNORANCE,
     Ranges,
@@ -23,12 +22,12 @@ from kbedit.tables.scoring.predictions import (
     infer_by_rules,
 )
 from kbedit.tables.scoring.variables import linked_columns
+from kbedit.tables.usage import Usage
 
 Method = OneOf["rules", "model", "naive Bayes"]
 Outcome = OneOf["right", "wrong", "undecided"]
 OUTCOMES: tuple[Outcome, ...] = ("right", "wrong", "undecided")
 BANDS = 10
-FOLD_SEED = 0
 
 
 class Verdict(NamedTuple):
@@ -62,6 +61,8 @@ class Score:
     method: Method
     target: Column
     verdicts: Sequence[Verdict]  # for the rows where the target is given, in order
+    folds: int = 1
+    unasked: bool = False  # the folds, because the numbers came from this table
 
     @property
     def unlabelled(self) -> int:
@@ -107,50 +108,42 @@ def score_base(
     naive_bayes: bool = False,
     progress: Progress = quietly,
 ) -> list[Score]:
-    """Score whichever speak of the target: the rules, the model, and naive Bayes if asked."""
-    parts = _split(table, target, folds)
+    """Score whichever speak of the target: the rules, the model, and naive Bayes if asked.
+
+    One fold scores the numbers as they are. None uses folds where the numbers are this table's.
+    """
     scores = []
     has_model = target.name in linked_columns(statements, table)
     if target in concluded_columns(statements, table) or not (has_model or naive_bayes):
-        scores.append(_score_rules(statements, table, target, parts, progress))
+        scores.append(_score_rules(statements, table, target, folds, progress))
     if has_model:
-        scores.append(_score_model("model", statements, table, target, parts, progress))
+        scores.append(_score_model("model", statements, table, target, folds, progress))
     if naive_bayes:
         fitted = fit_naive_bayes(table, target, progress).statements
-        scores.append(_score_model("naive Bayes", fitted, table, target, parts, progress))
+        scores.append(_score_model("naive Bayes", fitted, table, target, folds, progress))
     return scores
-
-
-def _split(table: CaseTable, target: Column, folds: int | None) -> list[set[int]]:
-    """Shuffled, since tables are often sorted by the answer; the same way on every run."""
-    rows = [row for row, cell in enumerate(target.cells) if cell is not None]
-    if not rows:
-        raise error(table.path, 1, f"column {target.name} is empty, so there is nothing to score")
-    if folds is None:
-        return [set(rows)]
-    if not 2 <= folds <= len(rows):
-        cause = f"{len(rows):,} rows with a value for {target.name} cannot make {folds} folds"
-        raise error(table.path, 1, cause)
-    random.Random(FOLD_SEED).shuffle(rows)
-    return [set(rows[fold::folds]) for fold in range(folds)]
 
 
 def _score_rules(
     statements: Sequence[Statement],
     table: CaseTable,
     target: Column,
-    parts: Sequence[set[int]],
+    folds: int | None,
     progress: Progress,
 ) -> Score:
-    tallies = count_trials(statements, table, progress) if len(parts) > 1 else []
-    # A rule tried only within the fold goes back to 0 of 0: its written counts may be those rows.
-    tried = [each for each in tallies if each.rule.strength.is_counted and each.counts.trials]
+    tallies = tried(count_trials(statements, table, progress)) if folds != 1 else []
+    if folds is None:
+        bearing = Usage(statements).bearing_on([target.name])
+        tallies = counted_here(
+            [t for t in tallies if any(c.atom.predicate in bearing for c in t.rule.conclusions)]
+        )
 
     def infer(rows: set[int], progress: Progress) -> tuple[list[Statement], dict[int, Ranges]]:
-        base = with_rules(statements, {t.rule: t.without(rows).counted_rule() for t in tried})
+        # A rule tried only within the fold goes back to 0 of 0: its counts may be those rows.
+        base = with_rules(statements, {t.rule: t.without(rows).counted_rule() for t in tallies})
         return base, infer_by_rules(base, table, target, rows, progress)
 
-    return _judge("rules", target, parts, infer, progress)
+    return _judge("rules", target, split_rows(table, target, folds, bool(tallies)), infer, progress)
 
 
 def _score_model(
@@ -158,30 +151,32 @@ def _score_model(
     statements: Sequence[Statement],
     table: CaseTable,
     target: Column,
-    parts: Sequence[set[int]],
+    folds: int | None,
     progress: Progress,
 ) -> Score:
     from kbedit.tables.scoring.model_predictions import infer_by_model  # needs numpy, unlike rules
 
+    split = split_rows(table, target, folds, is_fitted_to(statements, table))
+
     def infer(rows: set[int], progress: Progress) -> tuple[list[Statement], dict[int, Ranges]]:
         others = [row for row in range(len(table)) if row not in rows]
-        base = refit(statements, table, others) if len(parts) > 1 else list(statements)
+        base = refit(statements, table, others) if len(split.parts) > 1 else list(statements)
         return base, infer_by_model(base, table, target, rows, progress)
 
-    return _judge(method, target, parts, infer, progress)
+    return _judge(method, target, split, infer, progress)
 
 
 def _judge(
     method: Method,
     target: Column,
-    parts: Sequence[set[int]],
+    folds: Folds,
     infer: Callable[[set[int], Progress], tuple[list[Statement], dict[int, Ranges]]],
     progress: Progress,
 ) -> Score:
     values = [True, False] if target.kind == "yes-no" else target.values()
-    total = sum(map(len, parts))
+    total = sum(map(len, folds.parts))
     verdicts: list[Verdict] = []
-    for rows in parts:
+    for rows in folds.parts:
 
         def overall(stage: str, done: int, steps: int, size: int = len(rows)) -> None:
             progress(stage, len(verdicts) + size * done // max(steps, 1), total)
@@ -190,4 +185,5 @@ def _judge(
         for row, ranges in found.items():
             if (actual := target.cells[row]) is not None:
                 verdicts.append(Verdict(row, actual, decide(ranges, values), ranges, base))
-    return Score(method, target, sorted(verdicts, key=lambda verdict: verdict.row))
+    verdicts.sort(key=lambda verdict: verdict.row)
+    return Score(method, target, verdicts, len(folds.parts), folds.unasked)

@@ -82,7 +82,7 @@ class CasesPanel(Panel):
         self.picker.left.connect(self._clear_picks)
         session.table_opened.connect(self.open_table)
         session.document_edited.connect(self._outdate)
-        session.document_replaced.connect(self._outdate)
+        session.document_replaced.connect(self._close_table)
         session.cancelled.connect(self._show_cancelled)
 
     def choose_table(self) -> None:
@@ -97,11 +97,15 @@ class CasesPanel(Panel):
     def open_table(self, path: Path, options: TableOptions | None = None) -> None:
         self.dialog = PreviewDialog(self.session, path, options, self)
         self.dialog.table_chosen.connect(self._use_table)
+        self.dialog.finished.connect(self._forget_dialog)
         self.dialog.open()
+
+    def _forget_dialog(self) -> None:
+        self.dialog = None
 
     def refresh(self) -> None:
         table, page = self.table, self._page
-        for widget in (self.reading, self._pages_row, self._hide_label, self.target):
+        for widget in (self.reading, self._pages_row, self._target_label, self.target):
             widget.setVisible(table is not None)
         self.scores.options.setVisible(table is not None and page is self.scores)
         companion = None if table else self._companion()
@@ -124,15 +128,15 @@ class CasesPanel(Panel):
         self.companion.clicked.connect(self._open_companion)
         self.reading = QPushButton("Columns…")
         self.reading.clicked.connect(self._read_again)
-        self._hide_label = plain_label("Hide")
+        self._target_label = plain_label("Predict")
         self.target = QComboBox()
-        self.target.setAccessibleName("Column to hide")
+        self.target.setAccessibleName("Column to predict")
         self.target.setToolTip("The column to infer, for a picked row and for the score")
         self.target.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.target.activated.connect(self._target_changed)
-        self._hide_label.setBuddy(self.target)
+        self._target_label.setBuddy(self.target)
         row = QHBoxLayout()
-        for widget in (self.open, self.companion, self.reading, self._hide_label):
+        for widget in (self.open, self.companion, self.reading, self._target_label):
             row.addWidget(widget)
         row.addWidget(self.target, 1)
         row.addStretch()
@@ -197,6 +201,17 @@ class CasesPanel(Panel):
         about = f"{counted(len(table), 'case')} in {table.path.name}"
         self.reading.setToolTip(plain_tooltip(f"{about}. Read it again, or in another way."))
         self.session.announced.emit(about)
+        self._outdate()
+
+    def _close_table(self) -> None:
+        """A table is read for one base, in its spelling, and says nothing of the next."""
+        if self.dialog:
+            self.dialog.reject()
+        self.table, self._options = None, TableOptions()
+        self.target.clear()
+        self.rows.show_rows([], [])
+        self.buttons["Rows"].setChecked(True)
+        self._stack.setCurrentIndex(0)
         self._outdate()
 
     def _snapshot(self) -> Subject:

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QHeaderView,
     QPushButton,
-    QSpinBox,
     QWidget,
 )
 
@@ -24,10 +23,10 @@ from kbedit.progress import Progress
 from kbedit.tables.cases import show_cell
 from kbedit.tables.scoring.naive_bayes import fit_naive_bayes
 from kbedit.tables.scoring.scores import OUTCOMES, Score, Verdict, score_base
-from kbedit.tables.wording import outcome_text, ranges_text, score_warnings, value_text
+from kbedit.tables.wording import folds_note, outcome_text, ranges_text, score_warnings, value_text
 
 VIEWS = ("Wrong rows", "Undecided rows", "Confusion matrix", "Ranges against frequencies")
-_MOST_FOLDS = 20
+_FOLDS = {"Folds if needed": None, "No folds": 1} | {f"{n} folds": n for n in (2, 3, 5, 10, 20)}
 
 
 class ScoresPage(Page[list[Score]]):
@@ -41,12 +40,12 @@ class ScoresPage(Page[list[Score]]):
         super().__init__(session)
         self._scores: list[Score] = []
         self._listed: list[Verdict] = []
-        self.folds = QSpinBox(minimum=1, maximum=_MOST_FOLDS, suffix=" folds")
-        self.folds.setSpecialValueText("No folds")
+        self.folds = QComboBox()
+        for title, count in _FOLDS.items():
+            self.folds.addItem(title, count)
         self.folds.setAccessibleName("Folds")
         self.folds.setToolTip("Score each part of the table with counts taken from the other parts")
-        self.folds.setKeyboardTracking(False)
-        self.folds.valueChanged.connect(self.options_changed)
+        self.folds.currentIndexChanged.connect(self.options_changed)
         self.naive_bayes = QCheckBox("Beside naive Bayes")
         self.naive_bayes.toggled.connect(self.options_changed)
         self.options = QWidget()  # the panel keeps these in view while the work runs
@@ -58,6 +57,8 @@ class ScoresPage(Page[list[Score]]):
 
         self.summary = Sheet("Scores")
         self.summary.chosen.connect(self._show_details)
+        self.note = plain_label(role="muted")
+        self.note.setWordWrap(True)
         self.view_choice = QComboBox()
         self.view_choice.setAccessibleName("Details to show")
         self.view_choice.addItems(VIEWS)
@@ -75,12 +76,13 @@ class ScoresPage(Page[list[Score]]):
         middle.addWidget(self.caption)
         middle.addWidget(self.add_model)
         self.column.addWidget(self.summary.view)
+        self.column.addWidget(self.note)
         self.column.addLayout(middle)
         self.column.addWidget(self.details.view, 1)
 
     def work(self, subject: Subject) -> Callable[[Progress], list[Score]]:
         statements, _, table, target = subject
-        folds, beside = self._fold_count, self.naive_bayes.isChecked()
+        folds, beside = self.folds.currentData(), self.naive_bayes.isChecked()
         return lambda progress: (
             score_base(statements, table, target, folds, beside, progress) if target else []
         )
@@ -88,7 +90,7 @@ class ScoresPage(Page[list[Score]]):
     def present(self, subject: Subject, result: list[Score]) -> str | None:
         self._subject, self._scores = subject, result
         if not result:
-            return "Choose the column to hide, above."
+            return "Choose the column to predict, above."
         chosen = min(self.summary.row or 0, len(result) - 1)
         rows = [(each.method, *(outcome_text(each, o) for o in OUTCOMES)) for each in result]
         self.summary.show_rows(["", *map(str.capitalize, OUTCOMES)], rows)
@@ -100,11 +102,7 @@ class ScoresPage(Page[list[Score]]):
         return None
 
     def warnings(self, subject: Subject, result: list[Score]) -> Iterable[str]:
-        return score_warnings(result, subject.statements, self._fold_count)
-
-    @property
-    def _fold_count(self) -> int | None:
-        return self.folds.value() if self.folds.value() > 1 else None
+        return score_warnings(result, subject.statements)
 
     @property
     def _score(self) -> Score:
@@ -113,6 +111,9 @@ class ScoresPage(Page[list[Score]]):
     def _show_details(self) -> None:
         score, view = self._score, self.view_choice.currentIndex()
         self._listed = score.having(OUTCOMES[1 + view]) if view < 2 else []
+        note = folds_note(score)
+        self.note.setText(f"{note[:1].upper()}{note[1:]}.")
+        self.note.setVisible(bool(note))
         self.add_model.setVisible(score.method == "naive Bayes")
         self.caption.setVisible(view < 2 and score.method != "naive Bayes")
         self.caption.setText("Pick one to see why" if self._listed else "There are none")
