@@ -1,6 +1,7 @@
 """Draw the support graph of one belief, or the whole base, into a file. Needs no display."""
 
 import argparse
+import errno
 from pathlib import Path
 
 from kbedit.cli.base import load_inferred_base
@@ -11,6 +12,7 @@ from kbedit.cli.output import print_notes
 from kbedit.explain.graphs.base_graph import base_graph
 from kbedit.explain.graphs.diagram import FILE_KINDS, Diagram
 from kbedit.explain.graphs.dot import to_dot
+from kbedit.explain.graphs.signature import is_signed, signed
 from kbedit.explain.support_graph import Unfolding, support_graph
 from kbedit.files import write_atomically
 from kbedit.language.syntax.name_counts import NameCounts
@@ -23,6 +25,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_goal_argument(parser, without="the whole base is drawn")
     parser.add_argument(
         "-o", "--output", type=Path, required=True, metavar="OUT", help=", ".join(FILE_KINDS)
+    )
+    parser.add_argument(
+        "--force", action="store_true", help="replace OUT even if kbedit did not draw it"
     )
     parser.add_argument(
         "--depth",
@@ -43,6 +48,7 @@ def run(args: argparse.Namespace) -> int:
     if suffix != ".dot" and (advice := library_advice(QT_LIBRARIES)):
         print_notes([f"kbedit: error: {advice}", "A .dot file can be written without them."])
         return 1
+    _check_output(args, suffix)
     goal = None if args.atom is None else ground_goal(args)
     base = load_inferred_base(args)
     with base.placing_errors():
@@ -56,9 +62,16 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
+def _check_output(args: argparse.Namespace, suffix: str) -> None:
+    old = args.output.read_bytes() if args.output.is_file() and not args.force else b""
+    if old and not is_signed(old, suffix):
+        cause = "it is not a picture as kbedit drew it; add --force to replace it"
+        raise FileExistsError(errno.EEXIST, cause, str(args.output))
+
+
 def _drawn(diagram: Diagram, tag: str, suffix: str, downward: bool) -> bytes:
     if suffix == ".dot":
-        return to_dot(diagram, tag, downward).encode()
+        return signed(to_dot(diagram, tag, downward).encode(), suffix)
     from kbedit.gui.graph.export import exported
 
     return exported(diagram, tag, suffix, downward)

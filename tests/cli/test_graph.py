@@ -56,3 +56,18 @@ def test_a_bad_output_is_refused(kbedit, write, output, status, cause):
 def test_a_mistyped_goal_is_pointed_out(kbedit, write):
     result = kbedit("graph", write("a.kb", TWEETY), "flies(tweety)", "-o", "a.dot")
     assert "did you mean Tweety?" in result.err
+
+
+@pytest.mark.parametrize("suffix", [".svg", ".png", ".pdf", ".dot"])
+def test_only_a_picture_as_kbedit_drew_it_is_replaced(qapp, kbedit, write, suffix):
+    base, out = write("a.kb", "p"), write(f"out{suffix}", "my own drawing")
+    refused = kbedit("graph", base, "-o", out)
+    assert (refused.status, out.read_bytes()) == (1, b"my own drawing")
+    assert "--force" in refused.err
+    assert kbedit("graph", base, "-o", out, "--force").status == 0
+    first = out.read_bytes()
+    assert kbedit("graph", write("a.kb", "p\np -> q"), "-o", out).status == 0
+    assert out.read_bytes() != first
+    retouched = first[:40] + b" " + first[40:]
+    out.write_bytes(retouched)
+    assert (kbedit("graph", base, "-o", out).status, out.read_bytes()) == (1, retouched)

@@ -18,6 +18,7 @@ from PySide6.QtSvg import QSvgGenerator
 
 from kbedit.explain.graphs.diagram import Diagram, printable
 from kbedit.explain.graphs.dot import to_dot
+from kbedit.explain.graphs.signature import signed
 from kbedit.gui.graph.labels import SMALL_TYPE, TYPE_SIZE, draw_centred, font, wrapped
 from kbedit.gui.graph.legend import Legend
 from kbedit.gui.graph.picture import Picture
@@ -34,7 +35,7 @@ _LONGEST_SIDE = 32_000  # in pixels; Qt paints no further
 def exported(diagram: Diagram, tag: str, suffix: str, downward: bool = False) -> bytes:
     """`suffix` is one of `diagram.FILE_KINDS`. Files are for paper, so always in light colours."""
     if suffix == ".dot":
-        return to_dot(diagram, tag, downward).encode()
+        return signed(to_dot(diagram, tag, downward).encode(), suffix)
     if QGuiApplication.instance() is None:
         # Fonts need an application. Windows has none offscreen, but always has a screen.
         QGuiApplication(["kbedit"] + ["-platform", "offscreen"] * (sys.platform != "win32"))
@@ -42,7 +43,7 @@ def exported(diagram: Diagram, tag: str, suffix: str, downward: bool = False) ->
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     {".svg": page.write_svg, ".png": page.write_png, ".pdf": page.write_pdf}[suffix](buffer)
-    return bytes(buffer.data().data())
+    return signed(bytes(buffer.data().data()), suffix)
 
 
 class _Page:
