@@ -8,12 +8,14 @@ from kbedit.cli.output import print_notes
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, nargs="?", metavar="FILE", help="a knowledge base")
+    parser.add_argument(
+        "file", type=Path, nargs="?", metavar="FILE", help="a knowledge base, or a new .kb file"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.file:
-        args.file.stat()  # a mistyped name is better told here than behind a window
+    if args.file:  # a mistyped name is better told here than behind a window
+        (args.file.parent if args.file.suffix.lower() == ".kb" else args.file).stat()
     if advice := window_advice():
         print_notes([f"kbedit: error: {advice}"])
         return 1

@@ -14,8 +14,14 @@ from kbedit.gui.widgets.messages import show_error
 from kbedit.gui.widgets.theme import icon, theme
 
 # How long the window waits for a worker to hand over the interpreter. Python's 5 ms, paid on
-# every call from Qt into Python, would make it stutter.
-SWITCH_SECONDS = 0.00005
+# every call from Qt into Python, would make it stutter. Windows waits in whole milliseconds, and
+# less than one would round to no wait at all.
+SWITCH_SECONDS = 0.001 if sys.platform == "win32" else 0.00005
+
+
+def main() -> int:
+    """`kbedit-window [FILE]`, which on Windows has no console to print to."""
+    return run(Path(sys.argv[1]) if sys.argv[1:] else None)
 
 
 def run(path: Path | None) -> int:
