@@ -3,12 +3,13 @@
 import datetime
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from pathlib import Path
 
 from kbedit.adopting import adoption
 from kbedit.bayes.errors import ModelError
 from kbedit.belief.ranges import Belief
 from kbedit.expectations import failed_expectations, probability, unexpected_contradictions
-from kbedit.files import FilePath, read_document, save_document
+from kbedit.files import FilePath
 from kbedit.language import edits
 from kbedit.language.document.document import Document, Edit, Entry
 from kbedit.language.entries.index import Role
@@ -28,6 +29,7 @@ from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.search.resolution.answering import ask_by_resolution
 from kbedit.reasoning.search.resolution.deriving import Derivation, DerivedRule, derive_rules
 from kbedit.reasoning.trace.records import Answer, Change
+from kbedit.text_file import TextFile
 
 Goal = str | Atom | Literal
 
@@ -37,9 +39,12 @@ _WAYS_TO_ASK: dict[str, Callable[..., list[Answer]]] = {
 }
 
 
-def load(path: FilePath, progress: Progress = quietly) -> "KnowledgeBase":
+def load(
+    path: FilePath, progress: Progress = quietly, encoding: str | None = None
+) -> "KnowledgeBase":
     """Read a file. Raises KBError with every error in it, or OSError."""
-    return KnowledgeBase(read_document(path, progress), path, progress)
+    file, text = TextFile.read(path, encoding)
+    return KnowledgeBase(Document(text, progress), path, progress, file)
 
 
 def loads(text: str, progress: Progress = quietly) -> "KnowledgeBase":
@@ -58,12 +63,14 @@ class KnowledgeBase:
         document: Document | None = None,
         path: FilePath | None = None,
         progress: Progress = quietly,
+        file: TextFile | None = None,
     ) -> None:
         self.document = Document() if document is None else document
         self.path = path
+        self._file = file
         self.reasoner = Reasoner(self.document.statements(), progress=progress)
         if self._reasoning_fails() or self.document.errors():
-            raise KBError(errors_among(self.diagnostics()))
+            raise KBError([*self._notices(), *errors_among(self.diagnostics())])
 
     @property
     def text(self) -> str:
@@ -73,17 +80,24 @@ class KnowledgeBase:
     def settings(self) -> Settings:
         return self.document.settings
 
-    def save(self, path: FilePath | None = None) -> None:
-        """Write the text atomically; by default to where it was last loaded or saved."""
+    def save(
+        self, path: FilePath | None = None, encoding: str | None = None, force: bool = False
+    ) -> None:
+        """Write the text atomically; by default to where it was last loaded or saved.
+
+        Raises OSError if that file has changed since, unless forced, and KBError if a character
+        does not fit its encoding.
+        """
         target = self.path if path is None else path
         if target is None:
             raise ValueError("this base came from no file, so save needs a path")
-        save_document(self.document, target)
+        file = self._file or TextFile(Path(target)).as_now()
+        self._file = file.save(self.text, target, encoding, force)
         self.path = target
 
     def diagnostics(self) -> list[Diagnostic]:
         """The warnings, such as contradictions and likely typing slips."""
-        return self._in_file(self.document.diagnostics(self.reasoner.problems()))
+        return self._notices() + self._in_file(self.document.diagnostics(self.reasoner.problems()))
 
     def check(self) -> list[Diagnostic]:
         """What would fail `kbedit check`: unmet `expect` lines and unexpected contradictions."""
@@ -212,6 +226,9 @@ class KnowledgeBase:
 
     def _reasoning_fails(self) -> bool:
         return bool(errors_among(self.reasoner.problems()))
+
+    def _notices(self) -> list[Diagnostic]:
+        return [self._file.notice] if self._file and self._file.notice else []
 
     def _in_file(self, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
         return [each if self.path is None else each.in_file(self.path) for each in diagnostics]

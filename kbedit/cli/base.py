@@ -8,7 +8,6 @@ from pathlib import Path
 
 from kbedit.cli.options import given_settings
 from kbedit.cli.output import print_diagnostics, progress
-from kbedit.files import read_document
 from kbedit.language import edits
 from kbedit.language.document.document import Document
 from kbedit.language.document.several_files import diagnostics_together
@@ -24,20 +23,27 @@ from kbedit.language.syntax.diagnostics import (
 from kbedit.language.syntax.settings import KEYS
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.reasoner import Reasoner
+from kbedit.text_file import TextFile
 
 
 class Base:
     """`document` is FILE alone, so it is safe to edit and save; the rest is of every file."""
 
-    def __init__(self, paths: Sequence[Path], settings: dict[str, float | str]) -> None:
+    def __init__(
+        self, paths: Sequence[Path], settings: dict[str, float | str], encoding: str | None
+    ) -> None:
         distinct: dict[str, Path] = {}  # a file read twice would double its trials
         for path in paths:
             distinct.setdefault(os.path.realpath(path), path)
-        documents = {str(path): _read(path) for path in distinct.values()}
-        self.document = documents[str(paths[0])]
+        files = {str(path): _read(path, encoding) for path in distinct.values()}
+        self._file, self.document = files[str(paths[0])]
+        documents = {path: document for path, (_, document) in files.items()}
         self._documents = _with_last_settings(documents)
         self.statements = [each for file in self._documents.values() for each in file.statements()]
         self.reasoner = Reasoner(self.statements, overrides=settings, progress=progress)
+
+    def save(self) -> None:
+        self._file = self._file.save(self.document.text)
 
     def diagnostics(self, problems: Iterable[Problem]) -> list[Diagnostic]:
         """The text's own diagnostics and the given problems, each placed in its file."""
@@ -61,20 +67,22 @@ class Base:
 
 def load_base(args: argparse.Namespace) -> Base:
     """Read and check the files, without forward chaining."""
-    base = Base([args.file, *args.with_files], given_settings(args))
+    base = Base([args.file, *args.with_files], given_settings(args), args.encoding)
     base.report(base.reasoner.static_problems())
     return base
 
 
 def load_inferred_base(args: argparse.Namespace) -> Base:
     """Read the files, chain forward, and report what that finds too."""
-    base = Base([args.file, *args.with_files], given_settings(args))
+    base = Base([args.file, *args.with_files], given_settings(args), args.encoding)
     base.report(base.reasoner.problems())
     return base
 
 
-def _read(path: Path) -> Document:
-    document = read_document(path, progress)
+def _read(path: Path, encoding: str | None) -> tuple[TextFile, Document]:
+    file, text = TextFile.read(path, encoding)
+    print_diagnostics([file.notice] if file.notice else [])
+    document = Document(text, progress)
     if path.suffix.lower() != ".kb" and document.errors():
         from kbedit.formats.grid import TABLE_SUFFIXES
         from kbedit.formats.importing import SUFFIXES
@@ -83,7 +91,7 @@ def _read(path: Path) -> Document:
             cause = "a knowledge base belongs here; `kbedit import` converts this kind of file"
             with naming_file(path):
                 raise refusal(cause)
-    return document
+    return file, document
 
 
 def _with_last_settings(documents: dict[str, Document]) -> dict[str, Document]:

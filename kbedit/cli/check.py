@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _check(path: Path, args: argparse.Namespace) -> tuple[bool, str]:
     try:
-        base = Base([path, *args.with_files], given_settings(args))
+        base = Base([path, *args.with_files], given_settings(args), args.encoding)
     except KBError as error:
         print_diagnostics(error.diagnostics)
         return False, "not read"

@@ -8,7 +8,6 @@ from kbedit.cli.base import Base
 from kbedit.cli.cases import add_base_and_cases, load_base_and_cases
 from kbedit.cli.output import print_json, print_lines, print_notes, progress
 from kbedit.explain.wording import counted
-from kbedit.files import save_document
 from kbedit.tables.counting.tallies import rule_label
 from kbedit.tables.learning.exceptions import OFFERS, Finding, Offer, find_exceptions
 from kbedit.tables.storing import adopt, needs_counts
@@ -56,7 +55,7 @@ def _adopt(base: Base, offers: Sequence[Offer], args: argparse.Namespace) -> Non
     parents = {o.parent.rule: o.parent for o in offers if base.document.find(o.parent.rule)}
     for edit in adopt(base.document, offers, base.reasoner.settings):
         base.document.apply(edit)
-    save_document(base.document, args.file)
+    base.save()
     print_notes(
         f"{args.file}: {rule_label(rule)} is now counted, at {tally.counts}"
         for rule, tally in parents.items()

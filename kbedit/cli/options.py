@@ -2,10 +2,12 @@
 
 import argparse
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from kbedit.decoding import encoding_named
 from kbedit.language.parsing.parser import parse_setting
 from kbedit.language.syntax.diagnostics import KBError, naming_file
 from kbedit.language.syntax.settings import CHOICES, FRACTIONS, KEYS
@@ -38,6 +40,7 @@ def add_base_options(parser: argparse.ArgumentParser) -> None:
         metavar="CASE.kb",
         help="add this file's statements; its settings win (repeatable)",
     )
+    add_encoding_option(parser)
     group = parser.add_argument_group("settings, which override those in the files")
     for key in FRACTIONS:
         group.add_argument(
@@ -45,6 +48,17 @@ def add_base_options(parser: argparse.ArgumentParser) -> None:
         )
     for key, choices in CHOICES.items():
         group.add_argument(f"--{key}", choices=choices, help=SETTING_HELP[key])
+
+
+def add_encoding_option(parser: argparse.ArgumentParser) -> None:
+    """A command that reads a base and a table has one such option, for both."""
+    with suppress(argparse.ArgumentError):
+        parser.add_argument(
+            "--encoding",
+            type=_encoding,
+            metavar="NAME",
+            help="of files that are not Unicode, such as windows-1251 (default: a guess)",
+        )
 
 
 def add_json_option(parser: argparse.ArgumentParser) -> None:
@@ -60,6 +74,13 @@ def parse_argument(parse: Callable[[str], T], text: str, name: str) -> T:
     """Parse a goal or a query, so that its errors read `<name>:1:column: error: cause`."""
     with naming_file(f"<{name}>"):
         return parse(text)
+
+
+def _encoding(name: str) -> str:
+    try:
+        return encoding_named(name)
+    except KBError as error:
+        raise argparse.ArgumentTypeError(error.diagnostics[0].cause) from None
 
 
 def _fraction(key: str, text: str) -> float:

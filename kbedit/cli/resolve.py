@@ -10,7 +10,6 @@ from kbedit.cli.base import Base, load_base
 from kbedit.cli.options import add_base_arguments, add_json_option, parse_argument
 from kbedit.cli.output import print_json, print_lines, print_notes
 from kbedit.explain.text.derivations import derivation_lines
-from kbedit.files import save_document
 from kbedit.language.parsing.parser import parse_statement
 from kbedit.language.syntax.canonical import canonical_key
 from kbedit.language.syntax.diagnostics import errors_among, naming_file, refusal
@@ -75,7 +74,7 @@ def _adopt(base: Base, rules: list[DerivedRule], args: argparse.Namespace) -> No
         base.document.apply(edit)
         if errors := errors_among(Reasoner(base.document.statements()).problems()):
             raise refusal(f"with it, {errors[0].cause}")
-    save_document(base.document, args.file)
+    base.save()
     written = str(edit.added[-1].statement)
     if args.json:
         print_json({"adopted": written})

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from kbedit.cli.cases import add_base_and_cases, load_base_and_cases
 from kbedit.cli.output import aligned, print_json, print_lines, print_notes, progress
 from kbedit.explain.wording import counted
-from kbedit.files import save_document
 from kbedit.tables.cases import CaseTable
 from kbedit.tables.counting.tallies import Tally, count_trials, rule_label
 from kbedit.tables.storing import store_counts
@@ -31,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
     edit = store_counts(base.document, tallies)
     if args.write and edit:
         base.document.apply(edit)
-        save_document(base.document, args.file)
+        base.save()
 
     if args.json:
         print_json({"rules": [_as_json(tally, table) for tally in tallies]})

@@ -1,0 +1,117 @@
+"""A file as it was read, so that a save keeps its encoding and loses nobody else's changes."""
+
+import errno
+import hashlib
+import re
+from collections import defaultdict, deque
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from kbedit.decoding import STRAY_BYTE, UTF_8, codec, decode_text, encoding_named, is_unicode
+from kbedit.files import FilePath, read_bytes, write_atomically
+from kbedit.language.syntax.diagnostics import Diagnostic, KBError, naming_file
+from kbedit.language.syntax.lines import span_in_line
+
+_HALF_A_PAIR = re.compile("[\ud800-\udc7f\udd00-\udfff]")
+
+
+class FileChanged(OSError):
+    """Another program wrote the file after it was read."""
+
+
+class DoesNotFit(KBError):
+    """The text has a character that the file's encoding lacks."""
+
+
+@dataclass(frozen=True, slots=True)
+class TextFile:
+    """`TextFile(path)` is a file that does not exist yet."""
+
+    path: Path
+    encoding: str = UTF_8
+    has_mark: bool = False  # a byte order mark
+    fingerprint: str | None = None  # of the bytes last read or saved
+    notice: Diagnostic | None = field(default=None, compare=False)  # on the encoding, to be shown
+
+    @classmethod
+    def read(cls, path: FilePath, encoding: str | None = None) -> tuple["TextFile", str]:
+        """The file and its text. Raises OSError, or KBError if it is not text."""
+        with naming_file(path):
+            data = read_bytes(path)
+            text, used, has_mark, notice = decode_text(data, encoding)
+        notice = notice and notice.in_file(path)
+        return cls(Path(path), used, has_mark, _fingerprint(data), notice), text
+
+    def has_changed(self) -> bool:
+        """Whether the path now holds other bytes. A file that has gone has nothing to lose."""
+        return self.as_now().fingerprint not in (self.fingerprint, None)
+
+    def as_now(self) -> "TextFile":
+        """As if it had just been read, so that saving replaces what is there now."""
+        data = self._on_disk()
+        return replace(self, fingerprint=None if data is None else _fingerprint(data))
+
+    def save(
+        self,
+        text: str,
+        path: FilePath | None = None,
+        encoding: str | None = None,
+        force: bool = False,
+    ) -> "TextFile":
+        """Write atomically, here or to another path, and return the file as it now is.
+
+        Raises FileChanged unless forced, DoesNotFit, or OSError; nothing is written then.
+        """
+        target = self.path if path is None else Path(path)
+        saved = replace(self, path=target)
+        if encoding is not None and (name := encoding_named(encoding)) != self.encoding:
+            saved = TextFile(target, name, has_mark=is_unicode(name) and name != UTF_8)
+        data = saved._encoded(text, keeps_strays=saved.encoding == self.encoding)
+        if saved.encoding == self.encoding and not is_unicode(self.encoding):
+            data = _spelled_as_before(data, self._on_disk() or b"", self.encoding)
+        is_here = target.exists() and self.path.exists() and target.samefile(self.path)
+        if is_here and not force and self.has_changed():
+            cause = "it was changed by another program after it was read, so it was not saved"
+            raise FileChanged(errno.EEXIST, cause, str(target))
+        write_atomically(target, data)
+        return replace(saved, fingerprint=_fingerprint(data))
+
+    def _on_disk(self) -> bytes | None:
+        return read_bytes(self.path) if self.path.is_file() else None
+
+    def _encoded(self, text: str, keeps_strays: bool) -> bytes:
+        # Half a surrogate pair can be pasted in. It is no character, and must not prevent a save.
+        text = _HALF_A_PAIR.sub(lambda half: ascii(half[0])[1:-1], text)
+        errors = "surrogateescape" if keeps_strays else "strict"
+        try:
+            return codec(self.encoding).encode("\ufeff" * self.has_mark + text, errors)[0]
+        except UnicodeEncodeError as error:
+            start = error.start - self.has_mark
+        if STRAY_BYTE.match(text[start]):
+            what = f"the stray byte 0x{ord(text[start]) & 0xFF:X}"
+        else:
+            what = f"“{text[start]}”"
+        remedy = "delete it" if is_unicode(self.encoding) else "save the file as UTF-8"
+        cause = f"{what} cannot be written in {self.encoding}; {remedy}"
+        place = span_in_line(text, start, start + 1)
+        raise DoesNotFit([Diagnostic(*place, "error", cause, path=str(self.path))])
+
+
+def _fingerprint(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def _spelled_as_before(new: bytes, old: bytes, encoding: str) -> bytes:
+    """Some encodings have two spellings of a character. Unchanged lines keep the one they had."""
+    decode = codec(encoding).decode
+    spellings: dict[str, deque[bytes]] = defaultdict(deque)
+    for line in old.splitlines():
+        with suppress(UnicodeError):
+            spellings[decode(line, "surrogateescape")[0]].append(line)
+    lines = []
+    for line in new.splitlines(keepends=True):
+        body = line.rstrip(b"\r\n")
+        known = spellings.get(decode(body, "surrogateescape")[0])
+        lines.append(known.popleft() + line[len(body) :] if known else line)
+    return b"".join(lines)
