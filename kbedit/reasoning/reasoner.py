@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from heapq import nsmallest
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from kbedit.belief.ranges import UNKNOWN, Belief, Range
@@ -42,6 +44,7 @@ class Reasoner:
 
     `overrides` are settings that win over the statements'. `budget` is the steps that an exact
     computation may take. `forced` gives some statements a range other than their own.
+    `case` is the case that is open at first; see `open_case`.
     """
 
     def __init__(
@@ -50,6 +53,7 @@ class Reasoner:
         overrides: Mapping[str, Any] | None = None,
         progress: Progress = quietly,
         *,
+        case: Iterable[Statement] = (),
         budget: int = BUDGET,
         forced: Mapping[Fact | Rule, Range] | None = None,
     ) -> None:
@@ -59,9 +63,10 @@ class Reasoner:
         self.budget = budget
         self._chainer: ForwardChainer | None = None
         self._rule_problems: list[Problem] | None = None
-        self._last_slice: tuple[Atom, list[Statement]] | None = None
+        self._last_slice: tuple[Atom, list[Statement], Reasoner] | None = None
+        self.case = dict.fromkeys(case)
         with collector_paused():
-            self.rulebook.update((), statements)
+            self.rulebook.update((), chain(statements, self.case))
 
     @property
     def progress(self) -> Progress:
@@ -120,6 +125,39 @@ class Reasoner:
                         self.rulebook.refuse(refusal.law)
             before = chainer.beliefs() | {change.atom: change.before for change in changes}
             return _differences(before, self.beliefs())
+
+    def open_case(self, statements: Iterable[Statement]) -> list[Change]:
+        """Hold these facts, observations and subjects beside the base, in place of the last case's.
+
+        Only what differs between the two is reasoned on again. Returns the beliefs that moved.
+        If it is cancelled, the new case is open all the same.
+        """
+        old, self.case = self.case, dict.fromkeys(statements)
+        removed = [each for each in old if each not in self.case]
+        added = [each for each in self.case if each not in old]
+        if not (removed or added):
+            return []
+        if self.settings.c1 == 0:
+            return self.update(removed, added)
+        # What c1 holds back depends on the order of edits, so one case could tell on the next.
+        try:
+            before = self.beliefs()
+        finally:
+            self.rulebook.update(removed, added)
+            self._chainer = self._last_slice = None
+        return _differences(before, self.beliefs())
+
+    def branch(self, case: Iterable[Statement] = ()) -> Reasoner:
+        """The same base with another case open, for trying cases without disturbing this one.
+
+        It shares the compiled rules and their precedence. So change it only by `open_case`, and
+        use it only until this reasoner is next updated.
+        """
+        twin = copy.copy(self)
+        twin.rulebook, twin.case = self.rulebook.branch(), dict.fromkeys(case)
+        twin.rulebook.update(self.case, twin.case)
+        twin._chainer = twin._last_slice = None
+        return twin
 
     def belief(self, atom: Atom) -> Belief:
         node = self.forward().network.find(atom)
@@ -205,15 +243,22 @@ class Reasoner:
         ranges: Mapping[Fact | Rule, Range] | None = None,
         assume: Iterable[Statement] = (),
     ) -> Belief:
-        """The belief with some statements taken out, given other ranges, or added."""
+        """The belief with some statements taken out, given other ranges, or assumed as a case."""
         if self._last_slice is None or self._last_slice[0] != atom:
-            self._last_slice = atom, statements_for(self.rulebook, atom)
+            bearing = statements_for(self.rulebook, atom)
+            sliced = Reasoner(bearing, self.rulebook.overrides, budget=self.budget)
+            self._last_slice = atom, bearing, sliced
+        _, bearing, sliced = self._last_slice
         left_out = {self.rulebook.law_of(s).rule if isinstance(s, Rule) else s for s in without}
-        statements = [s for s in self._last_slice[1] if s not in left_out]
+        if not (left_out or ranges):
+            sliced.progress = self.progress
+            sliced.open_case(assume)
+            return sliced.belief(atom)
         return Reasoner(
-            [*statements, *assume],
+            [each for each in bearing if each not in left_out],
             self.rulebook.overrides,
             self.progress,
+            case=assume,
             budget=self.budget,
             forced=ranges,
         ).belief(atom)

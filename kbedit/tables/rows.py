@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from kbedit.belief.ranges import UNKNOWN, Belief
 from kbedit.language.syntax.diagnostics import errors_among
-from kbedit.language.syntax.statements import Fact, Statement
+from kbedit.language.syntax.statements import Statement, Subject
 from kbedit.language.syntax.terms import Atom
 from kbedit.progress import Progress
 from kbedit.reasoning.errors import ReasoningError
@@ -14,7 +14,7 @@ from kbedit.tables.usage import Usage
 
 
 class RowReasoner:
-    """Holds the base and the facts of one row at a time, so that no row can tell on another.
+    """Opens each row in turn as a case of the base, so that no row can tell on another.
 
     Every row goes by one name, `subject`, which the base does not use. The base's own facts then
     cannot be taken for a row's, and rows that agree in the columns read have the same beliefs.
@@ -38,15 +38,10 @@ class RowReasoner:
         reasoner = Reasoner(self._statements, progress=lambda *_: progress(stage, done, len(rows)))
         beliefs = {a: b for a, b in reasoner.beliefs().items() if a.predicate in self._watched}
         known_errors = errors_among(reasoner.problems())
-        held: set[Fact] = set()
         for group in group_rows(self._columns, rows):
             progress(stage, done, len(rows))
-            facts = set(row_facts(self._columns, group[0], self.subject))
-            if reasoner.settings.c1 == 0:
-                changes = reasoner.update(held - facts, facts - held)
-            else:  # what c1 holds back depends on the order of edits, so start each row afresh
-                changes = reasoner.update(held, []) + reasoner.update([], facts)
-            held = facts
+            facts = row_facts(self._columns, group[0], self.subject)
+            changes = reasoner.open_case([Subject(self.subject), *facts])
             if errors := [p for p in errors_among(reasoner.problems()) if p not in known_errors]:
                 raise ReasoningError(errors)
             for atom, _, after in changes:

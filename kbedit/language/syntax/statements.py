@@ -16,6 +16,7 @@ from kbedit.language.syntax.spelling import quote
 from kbedit.language.syntax.terms import (
     Atom,
     Condition,
+    Constant,
     Form,
     Literal,
     Variable,
@@ -215,6 +216,13 @@ class ExpectContradiction:
         return f"expect {self.atom} contradiction"
 
 
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """Whom an open case is about, even if nothing is known of them yet. No text states it."""
+
+    individual: Constant
+
+
 Expectation = ExpectRange | ExpectTag | ExpectContradiction | ExpectProbability
 ModelStatement = VariableDeclaration | Table | Observation
-Statement = Fact | Rule | Override | Trial | Setting | Expectation | ModelStatement
+Statement = Fact | Rule | Override | Trial | Setting | Expectation | ModelStatement | Subject

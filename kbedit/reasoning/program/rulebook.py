@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -106,6 +107,13 @@ class Rulebook:
         if retry or remodelled or (self._has_adopted and any(f.name for f in were_stated)):
             self._enlist_directions(revision)
         return revision
+
+    def branch(self) -> Rulebook:
+        """A copy whose facts and observations may change. The compiled rules are shared."""
+        twin = copy.copy(self)
+        twin.facts, twin.others = self.facts.copy(), self.others.copy()
+        twin.refused = self.refused.copy()
+        return twin
 
     def refuse(self, law: Law) -> None:
         self.refused.add(law)
