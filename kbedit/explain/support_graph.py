@@ -163,7 +163,7 @@ class _Builder:
             node,
             kind="fact" if support.statement else "model",
             marks=_support_marks(support) or node.marks,
-            hint=f"{hint}\n{instance_text(support)}",
+            hint=f"{hint}\n{instance_text(self._reasoner, support)}",
             statement=support.statement,
         )
 
@@ -202,7 +202,7 @@ class _Builder:
             statement_node(statement, self._reasoner.standing(statement)),
             marks=_support_marks(support),
             silent=not support.heard or (bool(support.cut) and not (support.c or support.d)),
-            hint="\n".join([instance_text(support), *told]),
+            hint="\n".join([instance_text(self._reasoner, support), *told]),
         )
 
 
@@ -223,7 +223,7 @@ def _split(account: Account, pages: int) -> tuple[list[Support], list[Support]]:
 def _keyed(atom: Atom, supports: list[Support]) -> dict[str, Support]:
     """Keys that leave out the strength, in the order of their text: numbers must move nothing."""
     keyed: dict[str, Support] = {}
-    for support in sorted(supports, key=instance_text):
+    for support in sorted(supports, key=lambda each: (str(each.statement), str(each.bindings))):
         statement = support.statement
         if statement:
             statement = statement.with_strength(CERTAIN).with_name(None)

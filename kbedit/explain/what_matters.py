@@ -6,7 +6,7 @@ from typing import NamedTuple
 from kbedit.belief.ranges import Belief, Range, show_probability
 from kbedit.belief.trials import is_moderate, range_from_trials, trials_from_range
 from kbedit.explain.analysis.dependencies import Cone
-from kbedit.explain.wording import Explanation, Line
+from kbedit.explain.wording import Explanation, Line, with_all_trials
 from kbedit.language.syntax.model_statements import Observation
 from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.terms import Atom
@@ -53,17 +53,18 @@ class WhatMatters(NamedTuple):
     trials: list[MoreTrials]
     questions: list[Question]
     is_partial: bool  # there was too much to try it all, so the nearest and strongest were tried
+    quotes: dict[Source, str]  # the text of each source, with its logged trials counted in
 
     def explanation(self) -> Explanation:
         lines = [Line(0, f"What matters to {self.atom}, now {self.belief}", "heading")]
         lines += [Line(1, PARTIAL_NOTE, "warning")] * self.is_partial
         sections = {
             "Without each source, and how far that moves it:": [
-                f"{show_probability(shift):7}  {shown(without):16}  {statement}"
+                f"{show_probability(shift):7}  {shown(without):16}  {self.quotes[statement]}"
                 for statement, without, shift in self.removals
             ],
             f"After {MORE_TRIALS} more trials at the same rate, and how much that narrows it:": [
-                f"{show_probability(narrowing):7}  {shown(then):16}  {statement}"
+                f"{show_probability(narrowing):7}  {shown(then):16}  {self.quotes[statement]}"
                 for statement, then, narrowing in self.trials
             ],
             "Worth finding out, and how far apart the two answers leave it:": [
@@ -128,6 +129,7 @@ def what_matters(reasoner: Reasoner, atom: Atom) -> WhatMatters:
         sorted((t for t in trials if t.narrowing > _NO_EFFECT), key=lambda t: -t.narrowing),
         sorted((q for q in questions if q.swing), key=lambda question: -round(question.swing, 9)),
         cone.is_partial or total < len(sources) + len(narrowed) + len(unknowns),
+        {source: with_all_trials(reasoner, source) for source, *_ in (*removals, *trials)},
     )
 
 

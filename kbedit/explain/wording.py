@@ -17,6 +17,7 @@ from kbedit.language.syntax.terms import (
     Variable,
     show_term,
 )
+from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Ground, Support
 
 _NAMES_LISTED = 5
@@ -127,9 +128,17 @@ def bindings_text(bindings: Iterable[tuple[Variable, Term]]) -> str:
     return ", ".join(f"{variable} = {show_term(value)}" for variable, value in bindings)
 
 
-def instance_text(support: Support) -> str:
-    """The statement as written, with the values of its variables."""
+def with_all_trials(reasoner: Reasoner, statement: Statement) -> str:
+    """The statement with its log counted in: a rule written `0 of 0` may stand at 7 of 8."""
+    if isinstance(statement, Fact | Rule) and statement.name and statement.strength.counts:
+        counts = reasoner.standing(statement).counts
+        statement = statement.with_strength(statement.strength._replace(counts=counts))
+    return str(statement)
+
+
+def instance_text(reasoner: Reasoner, support: Support) -> str:
+    """The statement, with the values of its variables."""
     if support.statement is None:
         return "The probability model"
-    values = bindings_text(support.bindings)
-    return f"{support.statement}, with {values}" if values else str(support.statement)
+    text, values = with_all_trials(reasoner, support.statement), bindings_text(support.bindings)
+    return f"{text}, with {values}" if values else text

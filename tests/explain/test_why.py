@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
+import kbedit
 from kbedit.explain.text.why import why
+from kbedit.explain.what_matters import what_matters
 from kbedit.language.parsing.parser import parse_literal
 from kbedit.language.syntax.terms import Literal
 from kbedit.resources import SAMPLES
@@ -351,3 +353,12 @@ def test_one_atom_serving_two_premises_lacks_a_second():
 def test_an_individual_compared_with_itself_is_named_once():
     base = "child(Al, Mum)\nchild(?x, ?p) & child(?y, ?p) & ?x != ?y -> sibling(?x, ?y)"
     assert "It needs ?x != ?y, but both are Al." in told(base, "sibling(Al, Al)")
+
+
+def test_a_rule_is_quoted_with_its_logged_trials_counted_in():
+    log = "trial r success\n" * 7 + "trial r failure\n"
+    kb = kbedit.loads(f"bird(Tweety)\nr: bird(?x) -> flies(?x) 0 of 0\n{log}")
+    matters = what_matters(kb.reasoner, parse_literal("flies(Tweety)").atom).explanation()
+    for text in (kb.why("flies(Tweety)"), kb.why("flies(Rex)"), matters):
+        assert "r: bird(?x) -> flies(?x) 7 of 8" in str(text)
+        assert "0 of 0" not in str(text)

@@ -21,6 +21,7 @@ from kbedit.explain.wording import (
     listed,
     short_name,
     verdict,
+    with_all_trials,
 )
 from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.terms import Atom, Comparison, Constant, Form, Literal, show_term
@@ -94,7 +95,9 @@ class _Teller:
                 return [], []
             lines.append(Line(0, heading, "verdict", atom))
         for support in told:
-            lines.append(Line(1, instance_text(support), "statement", support.statement))
+            lines.append(
+                Line(1, instance_text(self._reasoner, support), "statement", support.statement)
+            )
             lines += [line._replace(depth=2) for line in self._support_lines(atom, support)]
         if len(told) < len(account.supports):
             lines.append(Line(1, _the_rest(account.supports, told)))
@@ -162,7 +165,7 @@ class _Teller:
     def _miss_lines(self, misses: list[NearMiss]) -> Iterator[Line]:
         yield Line(1, "The nearest rules that do not apply:")
         for miss in misses[:_NEAR_RULES_TOLD]:
-            yield Line(2, str(miss.rule), "statement", miss.rule)
+            yield Line(2, with_all_trials(self._reasoner, miss.rule), "statement", miss.rule)
             for written, lack in zip(miss.lacking, miss.lacks(), strict=True):
                 if isinstance(lack, Comparison):
                     text = f"It needs {written}, but {lack} is false."

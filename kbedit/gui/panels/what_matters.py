@@ -114,7 +114,8 @@ class WhatMattersPanel(GoalPanel):
             subject: Subject, effect: float, *beliefs: Belief
         ) -> tuple[Subject, list[QStandardItem]]:
             bars = [_bar(belief) for belief in beliefs]
-            return subject, [_cell(str(subject)), *bars, _cell(show_probability(effect, 3))]
+            text = str(subject) if isinstance(subject, Atom) else found.quotes[subject]
+            return subject, [_cell(text), *bars, _cell(show_probability(effect, 3))]
 
         find = self.session.document.find
         sources = [row(each.statement, each.shift, each.without) for each in found.removals]
