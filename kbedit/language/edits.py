@@ -16,28 +16,32 @@ from kbedit.language.parsing.tokens import code_tokens
 from kbedit.language.syntax.diagnostics import Diagnostic, Fix
 from kbedit.language.syntax.lines import line_ending, split_lines, with_endings, without_ending
 from kbedit.language.syntax.naming import descriptive_name, unused_name
-from kbedit.language.syntax.settings import Settings
 from kbedit.language.syntax.spelling import quote
 from kbedit.language.syntax.statements import Fact, Rule, Statement, Trial
 from kbedit.language.syntax.terms import show_term
 
 
-def add(document: Document, new: str | Statement | Iterable[Statement | str]) -> Edit:
-    """Appends text or statements."""
+def add(
+    document: Document,
+    new: str | Statement | Iterable[Statement | str],
+    beside: Entry | None = None,
+) -> Edit:
+    """Appends text or statements to the main file, or to the file that holds `beside`."""
     items = [new] if isinstance(new, str | Statement) else new
     text = "\n".join(without_ending(str(item)) for item in items)
-    return build_edit(document.entries, [_appending(document, text)] if text else [])
+    return build_edit(document.entries, [_appending(document, text, beside)] if text else [])
 
 
-def _appending(document: Document, text: str) -> Hunk:
-    ending, end = document.line_ending, document.line_count + 1
+def _appending(document: Document, text: str, beside: Entry | None = None) -> Hunk:
+    lines = document.lines_of_file(document.line_of(beside) if beside else 1)
+    ending = (line_ending(document.entry_at(lines.start).text) if lines else "") or "\n"
     text = with_endings(text, ending)
-    if not len(document):
-        return Hunk(end, (), text + ending)
-    last = document.entry_at(end - 1)
+    if not lines:
+        return Hunk(lines.stop, (), text + ending)
+    last = document.entry_at(lines[-1])
     if last.statement is None and last.diagnostic is not None:
         text = ending + text  # or an unfinished last line would run on into the new one
-    return Hunk(end, (), text + ending if line_ending(last.text) else ending + text)
+    return Hunk(lines.stop, (), text + ending if line_ending(last.text) else ending + text)
 
 
 def remove(document: Document, entries: Iterable[Entry]) -> Edit:
@@ -82,14 +86,15 @@ def switch(document: Document, entry: Entry, enabled: bool) -> Edit:
 
 
 def set_values(document: Document, **settings: float | str) -> Edit:
-    """Rewrites or appends `set` lines. Raises KBError for a bad key or value."""
-    hunks, new = [], []
+    """Rewrites or appends the main file's `set` lines. Raises KBError for a bad key or value."""
+    hunks, new, own_lines = [], [], document.lines_of_file()
     for key, value in settings.items():
         shown = quote(value) if isinstance(value, str) else repr(float(value))
         setting = parse_setting(key, shown)
-        if entries := document.linked(Role.SETS, setting.key):
+        setters = document.linked(Role.SETS, setting.key)
+        if entries := [entry for entry in setters if document.line_of(entry) in own_lines]:
             hunks += [_restating(document, entry, setting) for entry in entries]
-        elif setting.value != getattr(Settings(), setting.key):
+        elif setting.value != getattr(document.settings, setting.key):
             new.append(str(setting))
     if new:
         hunks.append(_appending(document, "\n".join(new)))
@@ -128,7 +133,7 @@ def log_trial(
         hunks = [_naming(document, repeat, name) for repeat in repeats]
     if isinstance(date, datetime.datetime):
         date = date.date()
-    hunks.append(_appending(document, str(Trial(name, success, note or None, date))))
+    hunks.append(_appending(document, str(Trial(name, success, note or None, date)), entry))
     return build_edit(document.entries, hunks)
 
 

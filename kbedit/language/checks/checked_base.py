@@ -15,6 +15,7 @@ class CheckedBase(NamedTuple):
     enabled: Index
     switched_off: Index
     place: Callable[[Entry], str]  # where an entry is, for a message about another
+    file_of: Callable[[Entry], object]  # equal for the entries of one file
     guesses: dict[str, list[str]]  # for an unknown name, the likely ones; filled in as needed
 
     def statement(self, role: Role, name: str) -> Statement | None:

@@ -49,7 +49,8 @@ def _rival(entry: Entry, role: Role, name: str, base: CheckedBase) -> Entry | No
 
 
 def _set_twice(entry: Entry, setting: Setting, base: CheckedBase) -> Iterator[Problem]:
-    if rival := _rival(entry, Role.SETS, setting.key, base):
+    others = (e for e in base.enabled.linked(Role.SETS, setting.key) if e.statement != setting)
+    if rival := next((e for e in others if base.file_of(e) == base.file_of(entry)), None):
         cause = f"{setting.key} is set to another value on {base.place(rival)}; keep one of them"
         yield Problem(setting, "error", cause, (REMOVE,))
 

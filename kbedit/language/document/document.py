@@ -9,7 +9,7 @@ from kbedit.collector import collector_paused
 from kbedit.language.checks.checked_base import CheckedBase
 from kbedit.language.checks.checking import diagnose
 from kbedit.language.checks.errors import affected_by, errors_in
-from kbedit.language.entries.entry import Entry
+from kbedit.language.entries.entry import Entry, FileEnd
 from kbedit.language.entries.entry_list import EntryList
 from kbedit.language.entries.index import Index, Role, indexes_of
 from kbedit.language.entries.scanning import scan
@@ -17,7 +17,7 @@ from kbedit.language.entries.splicing import Edit, Splice, enabled_statements, t
 from kbedit.language.syntax.diagnostics import Diagnostic, Problem
 from kbedit.language.syntax.lines import line_ending
 from kbedit.language.syntax.settings import KEYS, Settings, settings_from
-from kbedit.language.syntax.statements import Statement
+from kbedit.language.syntax.statements import Setting, Statement
 from kbedit.progress import Progress, quietly
 
 __all__ = ["Document", "Edit", "Entry", "Splice"]
@@ -26,10 +26,15 @@ BYTE_ORDER_MARK = "\ufeff"
 
 
 class Document:
-    """`text` is exactly what was read or typed, but for a byte order mark, which is kept apart."""
+    """`text` is exactly what was read or typed, but for a byte order mark, which is kept apart.
+
+    A base of several files is one document too: the main file and then the others, each followed
+    by a `FileEnd`. Its lines are numbered straight through, and `locate` gives a file's own.
+    """
 
     def __init__(self, text: str = "", progress: Progress = quietly) -> None:
         self.has_byte_order_mark = text.startswith(BYTE_ORDER_MARK)
+        self.ends: tuple[FileEnd, ...] = ()
         with collector_paused():
             self.entries = EntryList(scan(text.removeprefix(BYTE_ORDER_MARK), progress))
             self.entries.prepare()
@@ -74,7 +79,11 @@ class Document:
         return (line_ending(self.entry_at(1).text) if len(self) else "") or "\n"
 
     def statements(self) -> list[Statement]:
-        return enabled_statements(self)
+        """Those that are switched on, less any setting that another file overrules."""
+        if not self.ends:
+            return enabled_statements(self)
+        stated = (each for each in enabled_statements(self) if not isinstance(each, Setting))
+        return [*stated, *self.setting_statements()]
 
     def line_of(self, entry: Entry) -> int:
         """Its first line, from 1. Raises ValueError if it has been edited away."""
@@ -83,6 +92,26 @@ class Document:
     def entry_at(self, line: int) -> Entry:
         """Raises IndexError past the last line."""
         return self.entries.entry_at(line)
+
+    def end_of(self, line: int) -> FileEnd | None:
+        """That of the file which holds the line; None in a document of one file."""
+        return next((end for end in self.ends if self.line_of(end) >= line), None)
+
+    def lines_of_file(self, line: int = 1) -> range:
+        """All the lines of the file which holds this one. By default, of the main file."""
+        stops = [self.line_of(end) for end in self.ends] or [self.line_count + 1]
+        start = max((stop + 1 for stop in stops if stop < line), default=1)
+        return range(start, next((stop for stop in stops if stop >= line), start))
+
+    def locate(self, line: int) -> tuple[str | None, int]:
+        """The path of the file, if there are several, and the line within it."""
+        end = self.end_of(line)
+        return (end.path, line - self.lines_of_file(line).start + 1) if end else (None, line)
+
+    def place_of(self, entry: Entry) -> str:
+        """Where the entry is, in words for a message."""
+        path, line = self.locate(self.line_of(entry))
+        return f"line {line}" if path is None else f"line {line} of {path}"
 
     def find(self, statement: Statement, enabled: bool = True) -> list[Entry]:
         """The entries that state this, up to variable names and premise order."""
@@ -99,8 +128,19 @@ class Document:
 
     @property
     def settings(self) -> Settings:
-        linked = self._indexes[True].linked
-        return settings_from(entry.statement for key in KEYS for entry in linked(Role.SETS, key))
+        return settings_from(self.setting_statements())
+
+    def setting_statements(self) -> list[Statement]:
+        """For each key, the `set` lines of the file that wins."""
+        found: list[Entry] = []
+        for key in KEYS:
+            ranks = {each: self._rank(each) for each in self._indexes[True].linked(Role.SETS, key)}
+            found += (each for each, rank in ranks.items() if rank == max(ranks.values()))
+        return enabled_statements(found)
+
+    def _rank(self, entry: Entry) -> int:
+        end = self.end_of(self.line_of(entry)) if self.ends else None
+        return end.rank if end else 0
 
     def apply(self, edit: Edit) -> None:
         """Raises ValueError, and changes nothing, if the edit was built against other text."""
@@ -114,6 +154,8 @@ class Document:
                 indexes[entry.enabled].remove(entry)
             for entry in splice.added:
                 indexes[entry.enabled].add(entry)
+            kept = (end for end in self.ends if end in self)
+            self.ends = (*kept, *(e for e in splice.added if type(e) is FileEnd))
 
     def _fits(self, splice: Splice) -> bool:
         if splice.line > self.line_count + 1 or any(entry in self for entry in splice.added):
@@ -124,10 +166,10 @@ class Document:
         return tuple(present) == splice.removed
 
     def _base(self) -> CheckedBase:
-        return CheckedBase(self.entries, self._indexes[True], self._indexes[False], self._place, {})
-
-    def _place(self, entry: Entry) -> str:
-        return f"line {self.line_of(entry)}"
+        indexes = self._indexes
+        return CheckedBase(
+            self.entries, indexes[True], indexes[False], self.place_of, self._rank, {}
+        )
 
     def diagnostics(self, problems: Iterable[Problem] = ()) -> list[Diagnostic]:
         """Everything that the text shows to be wrong, and the given problems, in line order."""

@@ -79,7 +79,7 @@ def rename(document: Document, kind: SymbolKind, old: str, new: str) -> Edit:
     if kind == "predicate" and new == HAS_VALUE:
         raise ValueError(f'"{HAS_VALUE}" cannot be a predicate')
     if kind == "rule" and (taken := document.named(new)):
-        raise ValueError(f"{show_term(new)} is already the name on line {document.line_of(taken)}")
+        raise ValueError(f"{show_term(new)} is already the name on {document.place_of(taken)}")
     hunks = [
         Hunk(
             document.line_of(entry),

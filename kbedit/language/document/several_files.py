@@ -34,7 +34,9 @@ def diagnostics_together(
 
     indexes = indexes_of(entries)
     placed = []
-    for found in diagnose(CheckedBase(entries, indexes[True], indexes[False], place, {}), problems):
+    for found in diagnose(
+        CheckedBase(entries, indexes[True], indexes[False], place, lambda _: 0, {}), problems
+    ):
         path, line = own_place(found.line)
         placed.append(replace(found, path=path, line=line))
     return placed

@@ -38,6 +38,14 @@ class Entry:
         return sorted(found, key=lambda mention: mention.token.start)
 
 
+@dataclass(slots=True, eq=False)
+class FileEnd(Entry):
+    """Follows each file in a document that joins several. It has a line, and no edit crosses it."""
+
+    path: str = ""
+    rank: int = 0  # where files set the same key, the highest wins
+
+
 def unmasked(text: str) -> str:
     return "".join(" " * len(OFF) + line[len(OFF) :] for line in split_lines(text))
 

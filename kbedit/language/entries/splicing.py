@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from kbedit.language.entries.entry import Entry
+from kbedit.language.entries.entry import Entry, FileEnd
 from kbedit.language.entries.entry_list import EntryList
 from kbedit.language.entries.scanning import scan
 from kbedit.language.syntax.statements import Statement
@@ -96,7 +96,7 @@ class Hunk(NamedTuple):
 
 def _is_closed(entry: Entry) -> bool:
     """Whether the entry stays as it is whatever text comes after it."""
-    return entry.statement is not None and entry.text.endswith("\n")
+    return (entry.statement is not None and entry.text.endswith("\n")) or type(entry) is FileEnd
 
 
 def build_edit(entries: EntryList, hunks: Iterable[Hunk]) -> Edit:
@@ -130,7 +130,7 @@ def _rescan(entries: EntryList, pending: deque[Hunk]) -> tuple[int, list[Entry],
             line += lines_in(hunk.entries)
         if not texts:
             for entry in islice(entries.following(line), reach):
-                if pending and pending[0].line == line:
+                if (pending and pending[0].line == line) or type(entry) is FileEnd:
                     break
                 untouched.append(entry)
                 line += entry.line_count
@@ -141,7 +141,8 @@ def _rescan(entries: EntryList, pending: deque[Hunk]) -> tuple[int, list[Entry],
         if pending and pending[0].line == line:
             continue
         in_step = bool(untouched) and new[-1].text == untouched[-1].text
-        if not new or _is_closed(new[-1]) or in_step or line > entries.line_count:
+        at_end = line > entries.line_count or type(entries.entry_at(line)) is FileEnd
+        if not new or _is_closed(new[-1]) or in_step or at_end:
             return first_line, old, new
 
 
