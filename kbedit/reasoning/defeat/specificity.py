@@ -81,10 +81,14 @@ class Specificity:
         for group in alike.values():
             by_first_premise[signature(literals(group[0].premises)[0].atom)].append(group)
         for specific in alike.values():
-            for predicate in self._predicates_that_may_follow(specific[0]):
+            may_follow = dict.fromkeys(self._predicates_that_may_follow(specific[0]))
+            for predicate in may_follow:
                 for general in by_first_premise.get(predicate, ()):
                     self._tick()
-                    if general is not specific and self._is_narrower(specific[0], general[0]):
+                    needed = (signature(each.atom) for each in literals(general[0].premises))
+                    if general is specific or not all(each in may_follow for each in needed):
+                        continue
+                    if self._is_narrower(specific[0], general[0]):
                         yield from product(specific, general)
 
     def _predicates_that_may_follow(self, rule: Direction) -> list[Signature]:
