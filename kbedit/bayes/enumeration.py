@@ -6,12 +6,11 @@ import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 
-from kbedit.bayes.errors import ModelTooWide, QueryError
+from kbedit.bayes.errors import ModelTooWide
 from kbedit.bayes.factors import Array
 from kbedit.bayes.formulas import variables_in, whole_variable
 from kbedit.bayes.model import Answer, Model
 from kbedit.bayes.network import BayesianNetwork
-from kbedit.bayes.posterior import IMPOSSIBLE_CONDITION
 from kbedit.language.syntax.model_statements import And, Formula, Not, Query
 from kbedit.language.syntax.terms import Atom
 from kbedit.limits import MAX_ENUMERATED_CELLS
@@ -81,7 +80,7 @@ def answer_by_enumeration(model: Model, query: Query) -> Answer:
     weights = worlds.probabilities() * worlds.hold(given)
     total = weights.sum()
     if total == 0:
-        raise QueryError(IMPOSSIBLE_CONDITION)
+        raise model.impossible_condition(query)
     name = whole_variable(network, query)
     if name is None:
         return float((weights * worlds.holds(query.target)).sum() / total)

@@ -11,6 +11,13 @@ class QueryError(ModelError):
     """The question names something that is not in the model, or assumes the impossible."""
 
 
+class ImpossibleCondition(QueryError):
+    """What the question assumes has probability zero."""
+
+    def __init__(self, reason: str = "so the query has no answer") -> None:
+        super().__init__(f"the condition has probability zero, {reason}")
+
+
 class ModelTooWide(ModelError):
     """Raised before any large table is made."""
 

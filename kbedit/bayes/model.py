@@ -1,17 +1,17 @@
 """The probability model of a knowledge base: its network, given its observations."""
 
 import math
-from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kbedit.bayes.checking import check_network
-from kbedit.bayes.errors import ModelTooWide, QueryError
+from kbedit.bayes.clashes import is_impossible, smallest_clash
+from kbedit.bayes.errors import ImpossibleCondition, ModelTooWide, QueryError
 from kbedit.bayes.factors import Array
-from kbedit.bayes.formulas import as_formula, whole_variable
-from kbedit.bayes.network import BayesianNetwork, variable_of
+from kbedit.bayes.formulas import as_formula, conjuncts, whole_variable
+from kbedit.bayes.network import variable_of
 from kbedit.bayes.posterior import Posterior
 from kbedit.bayes.values import Values
 from kbedit.belief.ranges import without_dust
@@ -84,10 +84,25 @@ class Model:
         posterior = self._posterior
         if query.given is not None:
             posterior = Posterior(self.network, [*self.observed(), query.given])
-        if name is None:
-            return posterior.probability(query.target)
-        weights = posterior.joint([name]).tolist()
+        try:
+            if name is None:
+                return posterior.probability(query.target)
+            weights = posterior.joint([name]).tolist()
+        except ImpossibleCondition:
+            raise self.impossible_condition(query) from None
         return dict(zip(self.network.variables[name], weights, strict=True))
+
+    def impossible_condition(self, query: Query) -> ImpossibleCondition:
+        """The error that names the parts of a condition, and the observations, that clash."""
+        asked = list(conjuncts([] if query.given is None else [query.given]))
+        parts = asked + self.observed()
+        if not is_impossible(self.network, parts):
+            return ImpossibleCondition("or too near it for enumeration: use the junction tree")
+        clash = smallest_clash(self.network, parts)
+        names = ", ".join(str(part) if part in asked else f"{part} (observed)" for part in clash)
+        if len(clash) == 1:
+            return ImpossibleCondition(f"because this never holds: {names}")
+        return ImpossibleCondition(f"because these never hold together: {names}")
 
     def _usable(self, observation: Observation) -> bool:
         try:
@@ -99,35 +114,16 @@ class Model:
 
     def _drop_impossible_observations(self) -> None:
         groups = 0
-        while _impossible(self.network, self.observations):
+        while is_impossible(self.network, self.observed()):
             groups += 1
             group = self.observations
             if groups <= _GROUPS_NAMED:
-                group = _smallest_impossible_group(self.network, group)
+                clash = smallest_clash(self.network, self.observed())
+                group = [found for found in group if as_formula(found.literal) in clash]
             self.problems.append(_impossibility(group))
             self.observations = [found for found in self.observations if found not in group]
         self._posterior = Posterior(self.network, self.observed())
         self._posterior.whole_tree()
-
-
-def _impossible(network: BayesianNetwork, observations: Iterable[Observation]) -> bool:
-    formulas = [as_formula(observation.literal) for observation in observations]
-    return Posterior(network, formulas).log_likelihood() == -math.inf
-
-
-def _smallest_impossible_group(
-    network: BayesianNetwork, observations: list[Observation]
-) -> list[Observation]:
-    """Impossible together, but not with any one of them left out."""
-    group: list[Observation] = []
-    while not _impossible(network, group):
-        last = bisect_left(
-            range(len(observations)),
-            True,
-            key=lambda at: _impossible(network, group + observations[: at + 1]),
-        )
-        group.insert(0, observations[last])
-    return group
 
 
 def _impossibility(group: list[Observation]) -> Problem:

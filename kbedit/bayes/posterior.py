@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kbedit.bayes.errors import ModelTooWide, QueryError
+from kbedit.bayes.errors import ImpossibleCondition, ModelTooWide
 from kbedit.bayes.factors import Array, Factor
 from kbedit.bayes.formulas import conjuncts, variables_in
 from kbedit.bayes.junction_tree import JunctionTree
@@ -16,7 +16,6 @@ from kbedit.language.syntax.model_statements import And, Formula, Not
 from kbedit.language.syntax.terms import Atom
 from kbedit.limits import MAX_MODEL_CELLS, MAX_TABLE_VARIABLES
 
-IMPOSSIBLE_CONDITION = "the condition has probability zero, so the query has no answer"
 _SEED = 1985
 
 
@@ -140,5 +139,5 @@ class Posterior:
 
 def _possible_joint(tree: JunctionTree) -> Array:
     if tree.log_total == -math.inf:
-        raise QueryError(IMPOSSIBLE_CONDITION)
+        raise ImpossibleCondition
     return tree.kept_joint()

@@ -3,7 +3,9 @@ from pathlib import Path
 import pytest
 
 import kbedit
+from kbedit.bayes.enumeration import answer_by_enumeration
 from kbedit.bayes.errors import QueryError
+from kbedit.bayes.model import Model
 from kbedit.language.parsing.parser import parse_query
 from kbedit.resources import SAMPLES
 from tests.bayes.random_models import model_of
@@ -90,6 +92,22 @@ def test_impossible_observations_are_named_without_the_innocent_ones():
     (problem,) = model.problems
     assert problem.cause == "these observations have probability zero together: a, not b"
     assert (ask(model, "P(c)"), ask(model, "P(a)")) == (1, pytest.approx(0.2))
+
+
+@pytest.mark.parametrize("answer", [Model.answer, answer_by_enumeration])
+@pytest.mark.parametrize(
+    ("observed", "given", "reason"),
+    [
+        ("observe c", "a & c & not b", "these never hold together: a, not b"),
+        ("observe c\nobserve a", "not b", "these never hold together: not b, a (observed)"),
+        ("", "c & not (a or not a)", "this never holds: not (a or not a)"),
+    ],
+)
+def test_an_impossible_condition_names_the_parts_that_clash(answer, observed, given, reason):
+    model = model_of(A + B + "variable c\nP(c) { 0.5 0.5 }\n" + observed)
+    with pytest.raises(QueryError) as refusal:
+        answer(model, parse_query(f"P(c | {given})"))
+    assert str(refusal.value) == f"the condition has probability zero, because {reason}"
 
 
 def test_opposite_observations_are_impossible():
