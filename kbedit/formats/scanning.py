@@ -1,7 +1,7 @@
 """Tokens with their places, for the importers of plain-text formats."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from kbedit.formats.refusal import Place
@@ -24,3 +24,13 @@ def scan(pattern: re.Pattern[str], text: str) -> Iterator[Token]:
         if "\n" in found:
             line += found.count("\n")
             line_start = match.start() + found.rindex("\n") + 1
+
+
+def as_written(tokens: Sequence[Token]) -> str:
+    """On one line, with one space wherever the source has a gap."""
+    pieces = []
+    end = tokens[0].place
+    for _, text, place in tokens:
+        pieces.append(text if place == end else f" {text}")
+        end = Place(place.line, place.column + len(text))
+    return "".join(pieces)

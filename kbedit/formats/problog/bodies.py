@@ -66,7 +66,7 @@ class Branch:
         for variable, place in self._tested_unbound.items():
             if self._is_bound(variable, self._bound):
                 raise place.refuse(
-                    f"{quoted(variable.name)} is bound only after this test, so the clause's "
+                    f"{self.terms.shown(variable)} is bound only after this test, so the clause's "
                     "meaning depends on how it is called; move the test to the end"
                 )
         premises = self._settled(self._conditions)
@@ -117,7 +117,7 @@ class Branch:
         for variable in comparison.variables():
             if not self._is_bound(variable, bound | self.given):
                 raise goal.place.refuse(
-                    f"{quoted(variable.name)} has no value yet at {goal.signature}; "
+                    f"{self.terms.shown(variable)} has no value yet at {goal.signature}; "
                     "move the test after the atom that binds it"
                 )
         return comparison
@@ -141,7 +141,9 @@ class Branch:
                 sides = map(self._expression, condition[1:])
                 test = Comparison(condition.operator, *sides)
                 if unbound := set(test.variables()) - bound:
-                    raise place.refuse(f"nothing gives {quoted(min(unbound).name)} a value here")
+                    raise place.refuse(
+                        f"nothing gives {self.terms.shown(min(unbound))} a value here"
+                    )
                 if test.variables():
                     tests.append(test)
                 elif not _holds(test, place):

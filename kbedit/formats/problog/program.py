@@ -1,25 +1,26 @@
 """A ProbLog program as facts and rules whose `low` is ProbLog's probability."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
 from kbedit.belief.ranges import Range
 from kbedit.formats.problog.bodies import Branch, alternatives
+from kbedit.formats.problog.calls import Calls, is_query
 from kbedit.formats.problog.modes import Modes
 from kbedit.formats.problog.syntax import Node, Passage, head_and_body, parse_clause, passages
 from kbedit.formats.problog.terms import Terms
 from kbedit.formats.refusal import Place, quoted
-from kbedit.formats.scanning import Token
+from kbedit.formats.scanning import Token, as_written
 from kbedit.formats.writing import as_comment, verified_text
-from kbedit.language.syntax.diagnostics import KBError, refusal
+from kbedit.language.syntax.diagnostics import Diagnostic, KBError, refusal
 from kbedit.language.syntax.statements import CERTAIN, Fact, Rule, Setting, Statement, Strength
 from kbedit.language.syntax.terms import Atom, Literal
 
 _MOST_ERRORS = 100
 
 
-def problog_to_kb(text: str) -> str:
+def problog_to_kb(text: str, warn: Callable[[Diagnostic], object] = lambda _: None) -> str:
     found = list(passages(text))
     if not any(passage.tokens for passage in found):
         raise refusal("there are no clauses in this file")
@@ -40,7 +41,11 @@ def problog_to_kb(text: str) -> str:
                 break
     if errors:
         raise KBError(errors)
-    return verified_text(lines, translator.sources)
+    warnings = translator.calls.check()
+    for warning in warnings:
+        warn(warning)
+    notes = [line for warning in warnings for line in as_comment(f"Warning: {warning.cause}")]
+    return verified_text(notes + lines, translator.sources)
 
 
 def _clauses_with_variables(found: list[Passage]) -> Iterator[Node]:
@@ -57,21 +62,23 @@ class _Translator:
         self._always: Fact | None = None
         self._uncertain_facts: set[Atom] = set()
         self.sources: dict[Statement, Place] = {}
+        self.calls = Calls()
 
     def lines(self, passage: Passage) -> list[str]:
         comments = [line for token in passage.comments for line in as_comment(_remark(token))]
         if not passage.tokens:
             return comments
         clause = parse_clause(passage.tokens)
-        if _is_query(clause):
-            return [*as_comment(_source(passage.tokens)), *comments]
+        self.calls.add(clause)
+        if is_query(clause):
+            return [*as_comment(as_written(passage.tokens)), *comments]
         lines = []
         for statement in self._statements(clause):
             # A certain statement that is repeated adds nothing.
             if statement not in self.sources:
                 self.sources[statement] = passage.tokens[0].place
                 lines.append(str(statement))
-        lines = lines or as_comment(f"Adds nothing: {_source(passage.tokens)}")
+        lines = lines or as_comment(f"Adds nothing: {as_written(passage.tokens)}")
         if len(lines) == len(comments) == 1:
             return [f"{lines[0]}  {comments[0]}"]
         return comments + lines
@@ -88,19 +95,20 @@ class _Translator:
         branches = [Branch(self._terms, given).read(goals) for goals in bodies]
         branches = [branch for branch in branches if branch.possible]
         place = head_node.place
-        if strength == CERTAIN or len(branches) <= 1:
+        if strength == CERTAIN or (len(branches) <= 1 and not any(map(_joins_itself, branches))):
             for branch in branches:
                 yield from self._stated(branch, branch.conclusion(head, place), strength)
             return
         # ProbLog makes one choice for each value of the clause's variables, however many of the
-        # alternatives hold. So they meet in one atom first.
+        # alternatives hold. So they meet in one atom first. That atom also tells apart two choices
+        # that rest on the same premises in another order, as those of `n(X), n(Y)` do.
         variables = sorted(set(head.variables()).union(*(b.variables() for b in branches)))
         body = Atom(self._terms.fresh(f"{head.predicate}_body"), tuple(variables))
         for branch in branches:
             if missing := set(variables) - branch.variables():
                 raise place.refuse(
                     f"{quoted(head.predicate)} has a probability, so each alternative of its body "
-                    f"must give {quoted(min(missing).name)} a value"
+                    f"must give {self._terms.shown(min(missing))} a value"
                 )
             yield from self._stated(branch, branch.conclusion(body, place), CERTAIN)
         yield self._named(Rule((Literal(body),), (Literal(head),), (), strength))
@@ -153,20 +161,12 @@ class _Translator:
         return replace(rule, name=self._terms.fresh(f"{rule.conclusions[0].atom.predicate}_rule"))
 
 
-def _is_query(clause: Node) -> bool:
-    head, _ = head_and_body(clause)
-    return clause.is_operator("?-") or (head.text, len(head.args)) == ("query", 1)
+def _joins_itself(branch: Branch) -> bool:
+    """Whether two premises with variables share a predicate."""
+    atoms = [found.atom for found in branch.premises if isinstance(found, Literal)]
+    predicates = [atom.predicate for atom in atoms if atom.variables()]
+    return len(set(predicates)) < len(predicates)
 
 
 def _remark(comment: Token) -> str:
     return comment.text.lstrip("%") + "\n" if comment.text[0] == "%" else comment.text[2:-2].strip()
-
-
-def _source(tokens: list[Token]) -> str:
-    """The clause as written, on one line."""
-    pieces = []
-    end = tokens[0].place
-    for _, text, place in tokens:
-        pieces.append(text if place == end else f" {text}")
-        end = Place(place.line, place.column + len(text))
-    return "".join(pieces)

@@ -47,6 +47,7 @@ class Terms:
     def __init__(self, taken: set[str]) -> None:
         self._taken = taken
         self._counts: dict[str, int] = {}
+        self._anonymous: dict[Place, str] = {}
         self._spellings: dict[Constant, tuple[object, Node]] = {}
 
     def fresh(self, stem: str) -> str:
@@ -58,6 +59,10 @@ class Terms:
         self._taken.add(name)
         return name
 
+    def shown(self, variable: Variable) -> str:
+        """As the program spells it."""
+        return quoted("_" if variable.name in self._anonymous.values() else variable.name)
+
     def atom(self, node: Node) -> Atom:
         if node.kind not in ("name", "quoted"):
             raise node.place.refuse(f"{node.signature} cannot be imported: an atom is needed here")
@@ -68,7 +73,10 @@ class Terms:
 
     def term(self, node: Node) -> Term:
         if node.kind == "variable":
-            return Variable(self.fresh("any") if node.text == "_" else name_of(node))
+            # Each `_` is a variable of its own, but the same one in every alternative of a body.
+            if node.text == "_" and node.place not in self._anonymous:
+                self._anonymous[node.place] = self.fresh("any")
+            return Variable(self._anonymous.get(node.place) or name_of(node))
         if node.kind == "list" or node.args:
             what = "a list" if node.kind == "list" else f"the compound term {node.signature}"
             raise node.place.refuse(f"{what} cannot be imported: kbedit has no nested terms")

@@ -3,6 +3,7 @@ from random import Random
 
 import pytest
 from problog import get_evaluatable
+from problog.engine import UnknownClause
 from problog.program import PrologString
 
 import kbedit
@@ -44,6 +45,11 @@ def assert_agrees_with_problog(program):
         NUMBERS + "a(X, Y) :- n(X), n(Y), X \\= Y, \\+ X = 2. query(a(_, _)).",
         NUMBERS + "a(Y) :- X = Y, n(X). b(Y) :- Y = z. query(a(_)). query(b(z)).",
         NUMBERS + "a(X) :- n(X), -X * 2 + 1 =< -3, X / 2 =\\= 1. query(a(_)).",
+        NUMBERS + "0.6::c. 0.7::d. 0.3::a :- n(_), (c ; d). query(a).",
+        NUMBERS + "0.6::c. 0.3::a(X) :- (c ; n(1)), n(_), n(X), (\\+ n(_) ; c). query(a(_)).",
+        NUMBERS + "0.5::a :- n(X), n(Y), X \\= Y. query(a).",
+        NUMBERS + "0.5::f(X, Y) :- n(X), n(Y). a :- f(1, 2), f(2, 1). query(a).",
+        NUMBERS + "cut(_, _) :- fail. a :- n(X), \\+ cut(X, 1). query(a).",
         ".5::a. n(.25). b :- a, n(X), X < .3. query(b).",
         "1/4::a. 0.5::b :- true. c :- fail. query(b). query(c).",
         "0.5::a. d :- a, 1 < 2, \\+ false. query(d).",
@@ -68,6 +74,7 @@ def random_program(random):
                 return f"p{random.randrange(level)}({random.choice(variables)})"
 
             extras = [f"\\+ {earlier()}", f"({earlier()} ; \\+ {earlier('XYa')})", "X \\= Y"]
+            extras.append(earlier("_"))
             body = ["e(X, Y)", earlier(), *random.sample(extras, random.randint(0, 2))]
             lines.append(f"{random.choice(['', '0.6::'])}p{level}(X) :- {', '.join(body)}.")
         if random.random() < 0.4:
@@ -130,6 +137,7 @@ def test_a_comment_cannot_become_a_statement():
         ("p(X) :- \\+ m(X), n(X). q :- (n(Y) ; a), p(Y).", "`X` is bound only after this test"),
         ("p :- n(X), \\+ (m(X), \\+ k(X)).", "`\\+` inside `\\+`"),
         ("0.5::p :- n(X) ; a.", "each alternative of its body must give `X`"),
+        ("0.5::p :- n(_) ; a.", "each alternative of its body must give `_`"),
         ("p(1.0).", "`1.0` and `1` on line 1 differ"),
         ('p(a, "a").', "would be one value"),
         ("p('a).", "quote is not closed"),
@@ -157,3 +165,40 @@ def test_every_refusal_is_reported():
 def test_a_fact_with_a_variable_is_refused_with_the_way_round():
     with pytest.raises(kbedit.KBError, match=r"as in `:- thing\(C\)`"):
         problog_to_kb("0.5::heads(C).")
+
+
+@pytest.mark.parametrize(
+    ("program", "column", "cause"),
+    [
+        ("dark :- storm, power_cut. query(dark).", 16, "nothing defines `power_cut/0`"),
+        ("dark :- \\+ lit. q :- dark. query(q).", 12, "nothing defines `lit/0`"),
+        ("dark :- storm ; cut(1, _). query(dark).", 17, "or `cut(_, _) :- fail.` if"),
+        ("dark :- storm(1). query(dark).", 9, "`storm/1` (there is `storm/0`)"),
+        ("query(strom).", 7, "`strom/0` (there is `storm/0`)"),
+    ],
+)
+def test_an_undefined_predicate_that_stops_problog_is_refused(program, column, cause):
+    program = f"0.4::storm.\n{program}"
+    with pytest.raises(UnknownClause):
+        get_evaluatable().create_from(PrologString(program))
+    with pytest.raises(kbedit.KBError) as refusal:
+        problog_to_kb(program)
+    (found,) = refusal.value.diagnostics
+    assert (found.line, found.column) == (2, column)
+    assert cause in found.cause
+
+
+def test_rules_without_their_facts_are_imported_with_a_warning():
+    warnings = []
+    text = problog_to_kb("path(X, Y) :- edge(X, Y).\nloop :- edge(X, X).", warnings.append)
+    cause = "nothing defines `edge/2`, so it never holds until facts are added"
+    assert list(map(str, warnings)) == [f"1:15: warning: {cause}"]
+    assert text.startswith(f"# Warning: {cause}\n")
+    assert kbedit.loads(f"{text}edge(a, b)").belief("path(a, b)").low == 1
+
+
+def test_a_choice_is_one_sided_and_has_premises_of_its_own():
+    """So it can be taken neither for a rate nor for a repeat of another choice."""
+    lines = problog_to_kb(NUMBERS + "0.5::a :- n(X), n(Y).").splitlines()
+    assert lines[0] == "set combine = dempster"
+    assert lines[-2:] == ["n(?X) & n(?Y) -> a_body(?X, ?Y)", "a_rule: a_body(?X, ?Y) -> a [0.5, 1]"]
