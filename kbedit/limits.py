@@ -2,7 +2,7 @@
 
 MAX_FILE_BYTES = 200_000_000
 MAX_LINE_LENGTH = 100_000
-MAX_STATEMENT_LENGTH = 5_000_000  # characters, over all the lines of a table or a continued rule
+MAX_STATEMENT_LENGTH = 100_000_000  # characters, over all the lines of a table or a continued rule
 MAX_NESTING = 100  # brackets, `not`s and arithmetic operators in one formula or comparison
 MAX_CONDITIONS = 500  # premises, exceptions and conclusions in one rule
 MAX_ARGUMENTS = 1_000
@@ -12,7 +12,7 @@ MAX_TRIALS = 10**15
 MAX_MODEL_CELLS = 100_000_000  # over all the tables of a junction tree, at 8 bytes each
 MAX_ENUMERATED_CELLS = 5_000_000
 MAX_TABLE_VARIABLES = 32
-MAX_TABLE_CELLS = 200_000  # in a probability table that is imported or given a parent
+MAX_TABLE_CELLS = 1_000_000  # in a probability table that is imported or given a parent
 MAX_ALTERNATIVES = 256  # rules that the `;`s of one ProbLog clause multiply out to
 MAX_CASE_CELLS = 5_000_000  # rows times columns in a table of cases
 MAX_UNPACKED_WORKBOOK_BYTES = 500_000_000

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 
 import networkx as nx
@@ -63,7 +63,7 @@ def check_network(statements: Iterable[object]) -> tuple[BayesianNetwork, list[P
     return BayesianNetwork(kept, sound, variables), problems
 
 
-def _sums_to_one(numbers: list[float]) -> bool:
+def sums_to_one(numbers: Sequence[float]) -> bool:
     allowed = min(_ROUNDING_OF_EACH * len(numbers), _ROUNDING_IN_ALL)
     return abs(math.fsum(numbers) - 1) <= allowed
 
@@ -132,7 +132,7 @@ def _check_sums(table: Table) -> None:
         where = _name_row(given) if given else "the table"
         if not all(0 <= number <= 1 for number in numbers):
             raise _Unsound(f"{where} holds a number that is not between 0 and 1")
-        if not _sums_to_one(numbers):
+        if not sums_to_one(numbers):
             fixes = [Fix("Scale the numbers to sum to 1", str(rescaled(table)))] * any(numbers)
             raise _Unsound(f"{where} sums to {math.fsum(numbers):.6g}, not 1", *fixes)
 

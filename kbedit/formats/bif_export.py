@@ -1,60 +1,56 @@
 """Writing a network as BIF, in bnlearn's dialect, whose rows are labelled."""
 
-import re
 from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
 
 from kbedit.bayes.errors import ModelError
-from kbedit.bayes.network import BayesianNetwork, Block
-from kbedit.formats.refusal import quoted
-from kbedit.language.syntax.terms import Constant
-
-_BARE_WORD = re.compile(r"[\w.+<>=-]+(?:/[\w.+<>=-]+)*")
+from kbedit.bayes.network import BayesianNetwork
+from kbedit.formats.bif_names import bif_words, original_comments
 
 
 def network_to_bif(network: BayesianNetwork) -> str:
-    """Raises ModelError if there is no network, or if BIF cannot spell one of its names."""
+    """Raises ModelError if there is no network."""
     if not network.variables:
         raise ModelError("there is no probability model to export")
+    words = dict(zip(network.variables, bif_words(list(network.variables), False), strict=True))
+    labels = {}
     lines = ["network unknown {", "}"]
     for name, values in network.variables.items():
-        if len(set(map(str, values))) < len(values):
-            raise ModelError(
-                f"BIF cannot tell a number from a name in the values of {quoted(name)}"
-            )
-        listed = ", ".join(map(_word, values))
+        # pyAgrum refuses a variable with one value, so that gets a second, of probability zero.
+        labels[name] = bif_words(values if len(values) > 1 else (*values, "never"), True)
+        padded = (*values, None)[: len(labels[name])]
+        comments = original_comments("name", [words[name]], [name])
+        comments += original_comments("value", labels[name], padded)
         lines += [
-            f"variable {_word(name)} {{",
-            f"  type discrete [ {len(values)} ] {{ {listed} }};",
+            f"variable {words[name]} {{",
+            *(f"  {comment}" for comment in comments),
+            f"  type discrete [ {len(labels[name])} ] {{ {', '.join(labels[name])} }};",
             "}",
         ]
     for name in network.variables:
-        lines += _probability_block(network, network.block_of[name], name)
+        lines += _probability_block(network, name, words, labels)
     return "\n".join(lines) + "\n"
 
 
-def _probability_block(network: BayesianNetwork, block: Block, name: str) -> Iterator[str]:
+def _probability_block(
+    network: BayesianNetwork, name: str, words: dict[str, str], labels: dict[str, list[str]]
+) -> Iterator[str]:
     """BIF has no joint tables: by the chain rule, each variable depends on those before it."""
-    scope, array = block.factor
+    scope, array = network.block_of[name].factor
     parents = scope[: scope.index(name)]
-    width = len(network.variables[name])
-    rows = array.reshape(network.size(parents), width, -1).sum(axis=2)
+    array = array.reshape(*array.shape[: len(parents) + 1], -1).sum(axis=-1)
     # A condition of probability zero can be given any distribution.
-    rows = np.where(rows.any(axis=1, keepdims=True), rows, 1.0)
-    rows /= rows.sum(axis=1, keepdims=True)
-    condition = f" | {', '.join(map(_word, parents))}" if parents else ""
-    yield f"probability ( {_word(name)}{condition} ) {{"
-    combinations = product(*(map(_word, network.variables[parent]) for parent in parents))
-    for labels, numbers in zip(combinations, rows.tolist(), strict=True):
-        opening = f"({', '.join(labels)})" if parents else "table"
+    array = np.where(array.any(axis=-1, keepdims=True), array, 1.0)
+    array /= array.sum(axis=-1, keepdims=True)
+    *extra_rows, extra_column = [(0, int(size == 1)) for size in array.shape]
+    array = np.pad(array, [*extra_rows, (0, 0)], mode="edge")
+    rows = np.pad(array.reshape(-1, array.shape[-1]), [(0, 0), extra_column])
+    condition = f" | {', '.join(words[parent] for parent in parents)}" if parents else ""
+    yield f"probability ( {words[name]}{condition} ) {{"
+    combinations = product(*(labels[parent] for parent in parents))
+    for given, numbers in zip(combinations, rows.tolist(), strict=True):
+        opening = f"({', '.join(given)})" if parents else "table"
         yield f"  {opening} {', '.join(repr(float(f'{number:.14g}')) for number in numbers)};"
     yield "}"
-
-
-def _word(name: Constant) -> str:
-    text = str(name)
-    if re.search(r'["\r\n]', text):
-        raise ModelError(f"BIF cannot spell {quoted(text)}, which holds a quote or a line break")
-    return text if _BARE_WORD.fullmatch(text) else f'"{text}"'

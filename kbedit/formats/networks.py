@@ -4,10 +4,12 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import product
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import compress, product
+from operator import getitem
 
-from kbedit.bayes.checking import check_network
+from kbedit.bayes.checking import check_network, sums_to_one
+from kbedit.bayes.tables import tidy
 from kbedit.formats.refusal import Place, quoted
 from kbedit.formats.writing import as_comment, verified_text
 from kbedit.language.syntax.diagnostics import KBError, refusal
@@ -21,6 +23,7 @@ Labels = tuple[str, ...]
 _NUMBER = re.compile(r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?", re.ASCII)
 # Only what prints back as it was written, so `01` and `2.0` stay names.
 _NUMERIC_LABEL = re.compile(r"0|-?[1-9]\d{0,14}|-?(?:0|[1-9]\d{0,8})\.\d{0,3}[1-9]", re.ASCII)
+_MOST_ROUNDING = 0.05  # in the sum of a row, however many numbers it has
 
 
 def read_probability(text: str, place: Place) -> float:
@@ -34,27 +37,47 @@ class NetworkBuilder:
     """Declare every variable, then add the tables. Each step raises KBError at the place given."""
 
     def __init__(self) -> None:
-        self._labels: dict[str, Labels] = {}
+        self._names: dict[str, str] = {}  # these two go from the source's spelling to kbedit's
+        self._values: dict[str, dict[str, Constant | None]] = {}
+        self._scaled: set[str] = set()
         self._declarations: list[tuple[VariableDeclaration, Place, str]] = []
         self._tables: dict[str, tuple[Table, Place]] = {}
 
-    def declare(self, name: str, labels: Sequence[str], place: Place, note: str = "") -> None:
+    @property
+    def declared(self) -> Collection[str]:
+        return self._names
+
+    def declare(
+        self,
+        name: str,
+        labels: Sequence[str],
+        place: Place,
+        note: str = "",
+        original: str | None = None,
+        original_values: Mapping[str, Constant | None] | None = None,
+    ) -> None:
+        """The originals are what the name and the labels stand for, if an export respelt them.
+        A label that stands for None is padding, and is left out."""
         if not name:
             raise place.refuse("a variable has no name")
-        if name in self._labels:
+        if name in self._names:
             raise place.refuse(f"the variable {quoted(name)} is declared twice")
         if not labels:
             raise place.refuse(f"the variable {quoted(name)} has no values")
         if repeated := [label for label, count in Counter(labels).items() if count > 1]:
             raise place.refuse(f"{quoted(name)} has the value {quoted(repeated[0])} twice")
-        self._labels[name] = tuple(labels)
-        declaration = VariableDeclaration(_name(name), tuple(map(_value, labels)))
+        self._names[name] = _name(name if original is None else original)
+        self._values[name] = {
+            label: (original_values or {}).get(label, value_of(label)) for label in labels
+        }
+        values = tuple(value for value in self._values[name].values() if value is not None)
+        declaration = VariableDeclaration(self._names[name], values)
         self._declarations.append((declaration, place, note))
 
     def labels(self, name: str, place: Place) -> Labels:
-        if name not in self._labels:
+        if name not in self._names:
             raise place.refuse(f"{quoted(name)} is not a declared variable")
-        return self._labels[name]
+        return tuple(self._values[name])
 
     def row_labels(self, child: str, parents: Sequence[str], place: Place) -> list[Labels]:
         """Every combination of the parents' values, the last parent varying fastest."""
@@ -90,12 +113,20 @@ class NetworkBuilder:
     ) -> None:
         if child in self._tables:
             raise place.refuse(f"{quoted(child)} has two tables")
-        written = tuple(
-            (tuple(map(_value, labels)), tuple(rows[labels]))
-            for labels in self.row_labels(child, parents, place)
-            if labels in rows
-        )
-        self._tables[child] = Table((_name(child),), tuple(map(_name, parents)), written), place
+        values = [self._values[name] for name in parents]
+        is_real = [value is not None for value in self._values[child].values()]
+        written = []
+        for labels in self.row_labels(child, parents, place):
+            given = tuple(value for value in map(getitem, values, labels) if value is not None)
+            if labels in rows and len(given) == len(labels):
+                numbers = list(compress(rows[labels], is_real))
+                if _misses_one_by_rounding(numbers):
+                    total = math.fsum(numbers)
+                    numbers = [tidy(number / total) for number in numbers]
+                    self._scaled.add(child)
+                written.append((given, tuple(numbers)))
+        names = tuple(self._names[name] for name in parents)
+        self._tables[child] = Table((self._names[child],), names, tuple(written)), place
 
     def text(self) -> str:
         if not self._declarations:
@@ -113,8 +144,22 @@ class NetworkBuilder:
     def _lines(self) -> Iterable[str]:
         for declaration, _, note in self._declarations:
             yield "  ".join([str(declaration), *as_comment(" ".join(note.split()))])
-        for table, _ in self._tables.values():
-            yield f"\n{table}"
+        for child, (table, _) in self._tables.items():
+            yield ""
+            if child in self._scaled:
+                yield "# Rounded rows were scaled to sum to 1."
+            yield str(table)
+
+
+def _misses_one_by_rounding(numbers: Sequence[float]) -> bool:
+    """As 0.33 three times does. Tools that round to three places or more mostly miss by so little
+    that the table is sound as it is."""
+    excess = round(math.fsum(numbers) - 1, 9)
+    if sums_to_one(numbers) or abs(excess) > _MOST_ROUNDING:
+        return False
+    places = next((n for n in (2, 3) if all(round(x, n) == x for x in numbers)), None)
+    # Halves may all have been rounded up, as in 0.13 and 0.88, but not all down.
+    return places is not None and -len(numbers) < round(excess * 2 * 10**places, 6) <= len(numbers)
 
 
 def _heading(statement: Statement) -> str:
@@ -125,7 +170,7 @@ def _name(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def _value(label: str) -> Constant:
+def value_of(label: str) -> Constant:
     if _NUMERIC_LABEL.fullmatch(label):
         return float(label) if "." in label else int(label)
     return _name(label)

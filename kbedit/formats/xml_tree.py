@@ -1,5 +1,6 @@
 """XML as a tree that remembers its lines. No entity is expanded and nothing is fetched."""
 
+import re
 from dataclasses import dataclass, field
 from xml.parsers import expat
 
@@ -56,6 +57,8 @@ def parse_xml(data: bytes) -> Element:
     parser.EndElementHandler = lambda _: open_elements.pop()
     parser.CharacterDataHandler = lambda text: open_elements[-1].pieces.append(text)
     parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
+    # JavaBayes wrote its declaration in capitals, from before XML was a standard.
+    data = re.sub(rb"\A<\?XML [^>]*>", lambda declaration: declaration.group().lower(), data)
     try:
         parser.Parse(data, True)
     except expat.ExpatError as error:

@@ -11,6 +11,11 @@ def xmlbif_to_kb(root: Element) -> str:
         # Earlier versions order their tables differently, so reading on would give wrong numbers.
         raise root.place.refuse(f"this is XMLBIF version {quoted(version)}; only 0.3 is read")
     network = root.one("network")
+    if old := network.all("probability"):
+        raise old[0].place.refuse(
+            "<PROBABILITY> is from XMLBIF version 0.2 or earlier; only 0.3, with <DEFINITION>, "
+            "is read"
+        )
     builder = NetworkBuilder()
     for variable in network.all("variable"):
         name, kind = variable.one("name").text, variable.attributes.get("type", "nature")
