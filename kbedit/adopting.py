@@ -8,7 +8,7 @@ from kbedit.language.document.document import Document, Edit
 from kbedit.language.syntax.canonical import canonical_key
 from kbedit.language.syntax.statements import Rule, Statement
 from kbedit.language.syntax.terms import Atom, Form, Literal
-from kbedit.reasoning.search.resolution.deriving import DerivedRule
+from kbedit.reasoning.resolution.deriving import DerivedRule
 
 
 def adopted_forms(statements: Iterable[Statement]) -> set[str]:

@@ -15,7 +15,7 @@ from kbedit.language.syntax.statements import (
     Statement,
 )
 from kbedit.language.syntax.terms import Constant
-from kbedit.reasoning.defeat.readings import belief_in
+from kbedit.reasoning.logic.forms import belief_in
 from kbedit.reasoning.reasoner import Reasoner
 
 TOLERANCE = 0.0005
@@ -40,7 +40,7 @@ def unexpected_contradictions(reasoner: Reasoner, statements: Iterable[Statement
     allowed = {each.atom for each in statements if isinstance(each, ExpectContradiction)}
     return [
         Problem(
-            next(each.statement for each in reasoner.account(atom).supports if each.statement),
+            next(each.statement for each in reasoner.trace(atom).supports if each.statement),
             "error",
             f"unexpected contradiction; if it is meant, add `{ExpectContradiction(atom)}`",
         )

@@ -24,10 +24,10 @@ from kbedit.language.syntax.settings import Settings
 from kbedit.language.syntax.statements import Fact, Rule, Setting, Statement, Trial
 from kbedit.language.syntax.terms import Atom, Constant, Literal, sorted_atoms
 from kbedit.progress import Progress, quietly
-from kbedit.reasoning.defeat.readings import belief_in
+from kbedit.reasoning.logic.forms import belief_in
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.search.resolution.answering import ask_by_resolution
-from kbedit.reasoning.search.resolution.deriving import Derivation, DerivedRule, derive_rules
+from kbedit.reasoning.resolution.answering import ask_by_resolution
+from kbedit.reasoning.resolution.deriving import Derivation, DerivedRule, derive_rules
 from kbedit.reasoning.trace.records import Answer, Change
 from kbedit.text_file import TextFile
 

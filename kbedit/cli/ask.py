@@ -18,7 +18,7 @@ from kbedit.language.syntax.terms import Literal
 from kbedit.progress import Cancelled
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.search.resolution.answering import ask_by_resolution, resolution_would_help
+from kbedit.reasoning.resolution.answering import ask_by_resolution, resolution_would_help
 from kbedit.reasoning.trace.records import Answer, Step
 
 # Trying resolution chains forward over the whole base, which can be too dear for a mere hint.

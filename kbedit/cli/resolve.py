@@ -15,7 +15,7 @@ from kbedit.language.syntax.canonical import canonical_key
 from kbedit.language.syntax.diagnostics import errors_among, naming_file, refusal
 from kbedit.language.syntax.statements import CERTAIN, Rule, Statement
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.search.resolution.deriving import MOST_RULES, DerivedRule, derive_rules
+from kbedit.reasoning.resolution.deriving import MOST_RULES, DerivedRule, derive_rules
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

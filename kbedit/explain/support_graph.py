@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from kbedit.belief.ranges import UNKNOWN, show_probability
-from kbedit.explain.analysis.chaining import Accounts, accounts_for
-from kbedit.explain.analysis.instances import silencers_of, unmet_exceptions
+from kbedit.explain.analysis.chaining import Traces, traces_for
+from kbedit.explain.analysis.instances import defeaters_of, unmet_exceptions
 from kbedit.explain.graphs.diagram import (
     PREMISE_EDGES,
     Diagram,
@@ -22,7 +22,7 @@ from kbedit.explain.wording import counted, figure, instance_text, short_name, s
 from kbedit.language.syntax.statements import CERTAIN, Rule
 from kbedit.language.syntax.terms import Atom, Literal
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.trace.records import Account, Support
+from kbedit.reasoning.trace.records import Support, Trace
 
 _SUPPORTS_SHOWN = 4  # of one atom, if the rest are enough to be worth a group
 _SMALLEST_GROUP = 3
@@ -58,8 +58,8 @@ def support_graphs(
     reasoner: Reasoner, goal: Literal, unfoldings: Iterable[Unfolding], asked: bool = False
 ) -> list[Diagram]:
     """One for each unfolding, from a single round of reasoning."""
-    accounts = accounts_for(reasoner, goal, asked)
-    return [_Builder(reasoner, goal.atom, each, accounts).build() for each in unfoldings]
+    traces = traces_for(reasoner, goal, asked)
+    return [_Builder(reasoner, goal.atom, each, traces).build() for each in unfoldings]
 
 
 def _atom_key(atom: Atom) -> str:
@@ -69,7 +69,7 @@ def _atom_key(atom: Atom) -> str:
 def _edge_kind(support: Support) -> EdgeKind:
     if support.cut:
         return "cut"
-    if not support.heard:
+    if not support.fires:
         return "silenced" if support.applies else "idle"
     # A covered rate has no contribution of its own, so read its side from its range.
     c, d = (support.c, support.d) if not support.covered else _masses(support)
@@ -77,7 +77,7 @@ def _edge_kind(support: Support) -> EdgeKind:
 
 
 def _masses(support: Support) -> tuple[float, float]:
-    return support.heard * support.strength.low, support.heard * (1 - support.strength.high)
+    return support.fires * support.strength.low, support.fires * (1 - support.strength.high)
 
 
 def _inputs(support: Support) -> Iterator[tuple[Atom, EdgeKind]]:
@@ -88,21 +88,21 @@ def _inputs(support: Support) -> Iterator[tuple[Atom, EdgeKind]]:
     yield from ((literal.atom, "unless") for literal in unmet_exceptions(support))
 
 
-def _is_leaf(account: Account) -> bool:
+def _is_leaf(trace: Trace) -> bool:
     """A lone fact is drawn as one node with its atom."""
-    supports = account.supports
+    supports = trace.supports
     return not supports or (len(supports) == 1 and not isinstance(supports[0].statement, Rule))
 
 
-def _is_cut_off(account: Account) -> bool:
+def _is_cut_off(trace: Trace) -> bool:
     """A cutoff has left nothing of it."""
-    return account.belief.range == UNKNOWN.range and any(s.cut for s in account.supports)
+    return trace.belief.range == UNKNOWN.range and any(s.cut for s in trace.supports)
 
 
 class _Builder:
-    def __init__(self, reasoner: Reasoner, goal: Atom, unfolding: Unfolding, accounts: Accounts):
+    def __init__(self, reasoner: Reasoner, goal: Atom, unfolding: Unfolding, traces: Traces):
         self._reasoner, self._goal, self._unfolding = reasoner, goal, unfolding
-        self._account, note = accounts
+        self._trace, note = traces
         self._diagram = Diagram(f"Support of {goal}", _atom_key(goal), [note] * bool(note))
 
     def build(self) -> Diagram:
@@ -129,9 +129,9 @@ class _Builder:
         waiting, seen, used = deque([(self._goal, 1)]), {self._goal}, 1
         while waiting:
             atom, depth = waiting.popleft()
-            if atom.variables() or _is_leaf(account := self._account(atom)):
+            if atom.variables() or _is_leaf(trace := self._trace(atom)):
                 continue
-            shown, rest = _split(account, pages=0)
+            shown, rest = _split(trace, pages=0)
             inputs = (atom for s in shown for atom, _ in list(_inputs(s))[:_INPUTS_SHOWN])
             new = sorted(set(inputs) - seen, key=str)
             needed = len(shown) + bool(rest) + len(new)
@@ -144,8 +144,8 @@ class _Builder:
     def _atom_node(self, atom: Atom, is_open: bool) -> Node:
         if atom.variables():
             return Node("unknown", str(atom), figures="none known", hint=f"No {atom} is known.")
-        account = self._account(atom)
-        belief = account.belief
+        trace = self._trace(atom)
+        belief = trace.belief
         figures = "≈ " * (belief.status == "estimate") + short_range(belief.range)
         hint = verdict(atom, belief)
         if belief.conflict:
@@ -154,11 +154,11 @@ class _Builder:
             hint += f"\nEstimated from samples, with a standard error of {belief.error:.2g}."
         node = Node("conclusion", str(atom), "", figures, belief.range, belief_marks(belief))
         node = replace(node, hint=hint, atom=atom)
-        if not _is_leaf(account):
+        if not _is_leaf(trace):
             return replace(node, is_open=is_open)
-        if not account.supports:
+        if not trace.supports:
             return replace(node, kind="unknown", figures="no evidence")
-        support = account.supports[0]
+        support = trace.supports[0]
         return replace(
             node,
             kind="fact" if support.statement else "model",
@@ -170,16 +170,16 @@ class _Builder:
     def _add_supports(self, atom: Atom) -> Iterator[Atom]:
         """Add what bears on the atom, and yield the atoms that bear on that."""
         diagram = self._diagram
-        shown, rest = _split(self._account(atom), self._unfolding.pages.get(atom, 0))
+        shown, rest = _split(self._trace(atom), self._unfolding.pages.get(atom, 0))
         keyed = _keyed(atom, shown)
         for key, support in keyed.items():
             diagram.add(key, self._support_node(support))
             diagram.join(key, _atom_key(atom), _edge_kind(support), sum(_masses(support)))
             for other, kind in list(_inputs(support))[:_INPUTS_SHOWN]:
-                is_cut = kind == "premise" and _is_cut_off(self._account(other))
+                is_cut = kind == "premise" and _is_cut_off(self._trace(other))
                 diagram.join(_atom_key(other), key, "cut" if is_cut else kind)
                 yield other
-        speakers = {support.statement: key for key, support in keyed.items() if support.applies}
+        firing = {support.statement: key for key, support in keyed.items() if support.applies}
         groups = defaultdict(list)
         for support in rest:
             groups[_edge_kind(support)].append(support)
@@ -187,11 +187,11 @@ class _Builder:
             key = f"more {kind} {atom}"
             diagram.add(key, _group_node(atom, kind, members))
             diagram.join(key, _atom_key(atom), kind)
-            speakers = {support.statement: key for support in members} | speakers
+            firing = {support.statement: key for support in members} | firing
         for key, support in keyed.items():
-            for rule, _, chance in silencers_of(support):
-                if speakers.get(rule, key) != key:
-                    diagram.join(speakers[rule], key, "overrides", chance)
+            for rule, _, chance in defeaters_of(support):
+                if firing.get(rule, key) != key:
+                    diagram.join(firing[rule], key, "overrides", chance)
 
     def _support_node(self, support: Support) -> Node:
         statement = support.statement
@@ -201,22 +201,22 @@ class _Builder:
         return replace(
             statement_node(statement, self._reasoner.standing(statement)),
             marks=_support_marks(support),
-            silent=not support.heard or (bool(support.cut) and not (support.c or support.d)),
+            silent=not support.fires or (bool(support.cut) and not (support.c or support.d)),
             hint="\n".join([instance_text(self._reasoner, support), *told]),
         )
 
 
-def _split(account: Account, pages: int) -> tuple[list[Support], list[Support]]:
+def _split(trace: Trace, pages: int) -> tuple[list[Support], list[Support]]:
     """The supports to draw, and the rest. The best of each kind comes before the second best."""
     room = _SUPPORTS_SHOWN + pages * _SUPPORTS_PER_PAGE
-    if len(account.supports) < room + _SMALLEST_GROUP:
-        return list(account.supports), []
+    if len(trace.supports) < room + _SMALLEST_GROUP:
+        return list(trace.supports), []
     met: Counter[EdgeKind] = Counter()
     ranked = []
-    for index, support in enumerate(account.supports):
+    for index, support in enumerate(trace.supports):
         met[kind := _edge_kind(support)] += 1
         ranked.append((kind == "idle", met[kind], index))
-    supports = [account.supports[index] for *_, index in sorted(ranked)]
+    supports = [trace.supports[index] for *_, index in sorted(ranked)]
     return supports[:room], supports[room:]
 
 
@@ -237,10 +237,10 @@ def _keyed(atom: Atom, supports: list[Support]) -> dict[str, Support]:
 def _support_marks(support: Support) -> tuple[Mark, ...]:
     if support.cut:
         return (Mark(f"cut by {support.cut}", "warning"),)
-    if silencers := silencers_of(support):
-        word = "too vague" if all(s.ground == "vague" for s in silencers) else "overridden"
-        share = f" {show_probability(1 - support.heard / support.applies, 3)}"
-        return (Mark(word + share * (support.heard > 0), "error"),)
+    if defeaters := defeaters_of(support):
+        word = "too vague" if all(s.cause == "vague" for s in defeaters) else "overridden"
+        share = f" {show_probability(1 - support.fires / support.applies, 3)}"
+        return (Mark(word + share * (support.fires > 0), "error"),)
     if not support.applies:
         blocked = support.exceptions and all(p for _, p in support.premises + support.alternatives)
         return (Mark("blocked", "error") if blocked else Mark("does not apply", "muted"),)

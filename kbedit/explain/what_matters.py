@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from kbedit.belief.ranges import Belief, Range, show_probability
 from kbedit.belief.trials import is_moderate, range_from_trials, trials_from_range
-from kbedit.explain.analysis.dependencies import Cone
+from kbedit.explain.analysis.dependencies import Dependencies
 from kbedit.explain.wording import Explanation, Line, with_all_trials
 from kbedit.language.syntax.model_statements import Observation
 from kbedit.language.syntax.statements import Fact, Rule
@@ -92,11 +92,11 @@ def shown(belief: Belief) -> str:
 
 
 def what_matters(reasoner: Reasoner, atom: Atom) -> WhatMatters:
-    cone = Cone(reasoner, atom)
-    cost = max(cone.size, len(statements_for(reasoner.rulebook, atom)), 1)
-    cost *= cone.difficulty
+    dependencies = Dependencies(reasoner, atom)
+    cost = max(dependencies.size, len(statements_for(reasoner.rulebook, atom)), 1)
+    cost *= dependencies.difficulty
     most = max(min(_MOST_TRIED, _WORK // cost), _FEWEST_TRIED)
-    sources, unknowns = list(cone.sources), cone.worth_asking()
+    sources, unknowns = list(dependencies.sources), dependencies.worth_asking()
     statements = [source for source in sources if not isinstance(source, Observation)]
     narrowed = [(s, after) for s in statements if (after := _after_more_trials(reasoner, s))]
     tried = sources[:most], narrowed[: most // 3], unknowns[: most // 3]
@@ -118,7 +118,7 @@ def what_matters(reasoner: Reasoner, atom: Atom) -> WhatMatters:
         trials.append(MoreTrials(statement, then, now.range.width - then.range.width))
     for unknown in tried[2]:
         step()
-        other = cone.other_readings.get(unknown)
+        other = dependencies.other_readings.get(unknown)
         findings = [Fact(unknown), Fact(other)] if other else _findings(reasoner, unknown)
         yes, no = (reasoner.what_if(atom, assume=[found]) for found in findings)
         questions.append(Question(unknown, yes, no, _distance(yes, no), other))
@@ -128,7 +128,7 @@ def what_matters(reasoner: Reasoner, atom: Atom) -> WhatMatters:
         sorted(removals, key=lambda removal: -round(removal.shift, 9)),
         sorted((t for t in trials if t.narrowing > _NO_EFFECT), key=lambda t: -t.narrowing),
         sorted((q for q in questions if q.swing), key=lambda question: -round(question.swing, 9)),
-        cone.is_partial or total < len(sources) + len(narrowed) + len(unknowns),
+        dependencies.is_partial or total < len(sources) + len(narrowed) + len(unknowns),
         {source: with_all_trials(reasoner, source) for source, *_ in (*removals, *trials)},
     )
 

@@ -18,12 +18,12 @@ from kbedit.language.syntax.terms import (
     show_term,
 )
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.trace.records import Ground, Support
+from kbedit.reasoning.trace.records import Cause, Support
 
 _NAMES_LISTED = 5
 _DISPUTED = 0.5  # the conflict from which an undecided range is called a dispute
 
-GROUNDS: dict[Ground, str] = {
+CAUSES: dict[Cause, str] = {
     "overrides": "the base says that it overrides this one",
     "certain": "a certain rule overrides an uncertain one",
     "specific": "that rule is about a more specific class",

@@ -30,8 +30,8 @@ from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.reasoning.search.backward import BackwardChainer
 from kbedit.reasoning.search.forward import ForwardChainer
 from kbedit.reasoning.search.slicing import statements_for
-from kbedit.reasoning.trace.builder import account_of, empty_account
-from kbedit.reasoning.trace.records import Account, Answer, Change, Standing
+from kbedit.reasoning.trace.builder import empty_trace, trace_of
+from kbedit.reasoning.trace.records import Answer, Change, Standing, Trace
 
 if TYPE_CHECKING:
     from kbedit.bayes.model import Model
@@ -92,15 +92,19 @@ class Reasoner:
         return list(self.rulebook.facts)
 
     def rules(self) -> list[Rule]:
-        return [law.rule for law in self.rulebook.rules.values() if law.rule]
+        return [compiled.rule for compiled in self.rulebook.rules.values() if compiled.rule]
 
     def standing(self, statement: Fact | Rule) -> Standing:
-        law = self.rulebook.law_of(statement)
-        if law.is_derived:
-            return Standing(Range(chance_of_any(law.derivations), 1.0), law.counts, "derived")
-        if law.strength.is_certain:
-            return Standing(law.range, law.counts, "certain")
-        return Standing(law.range, law.counts, "counted" if law.strength.is_counted else "stated")
+        compiled = self.rulebook.compiled(statement)
+        if compiled.is_derived:
+            return Standing(
+                Range(chance_of_any(compiled.derivations), 1.0), compiled.counts, "derived"
+            )
+        if compiled.strength.is_certain:
+            return Standing(compiled.range, compiled.counts, "certain")
+        return Standing(
+            compiled.range, compiled.counts, "counted" if compiled.strength.is_counted else "stated"
+        )
 
     def update(self, removed: Iterable[Statement], added: Iterable[Statement]) -> list[Change]:
         """Returns the beliefs that moved. If it is cancelled, the edit still stands."""
@@ -109,20 +113,20 @@ class Reasoner:
                 chainer = self.forward()
             finally:
                 self._chainer = self._last_slice = None
-                revision = self.rulebook.update(removed, added)
-                if revision.reranked or revision.from_scratch:
+                delta = self.rulebook.update(removed, added)
+                if delta.reranked or delta.from_scratch:
                     self._rule_problems = None
-                reranked = self.precedence.revise() if revision.reranked else ()
+                reranked = self.precedence.revise() if delta.reranked else ()
             changes: list[Change] = []
-            if chainer.can_follow(revision):
+            if chainer.can_follow(delta):
                 try:
-                    chainer.follow(revision, reranked, changes)
+                    chainer.follow(delta, reranked, changes)
                     self._chainer = chainer
                     return changes
                 except TooManyInstances as refusal:
                     # What this edit removes was still in the join, so a fresh start may fit.
-                    if not (revision.removed_claims or revision.removed_directions):
-                        self.rulebook.refuse(refusal.law)
+                    if not (delta.removed_claims or delta.removed_rules):
+                        self.rulebook.refuse(refusal.compiled)
             before = chainer.beliefs() | {change.atom: change.before for change in changes}
             return _differences(before, self.beliefs())
 
@@ -173,12 +177,12 @@ class Reasoner:
         nodes = self.forward().network.relations[signature(pattern)].fitting(pattern.args)
         return [node.atom for node in nodes if match(pattern, node.atom) is not None]
 
-    def account(self, atom: Atom) -> Account:
+    def trace(self, atom: Atom) -> Trace:
         chainer = self.forward()
         node = chainer.network.find(atom)
         if node is None:
-            return empty_account(atom)
-        return account_of(node, chainer.evaluator, chainer.stored(node))
+            return empty_trace(atom)
+        return trace_of(node, chainer.evaluator, chainer.stored(node))
 
     def static_problems(self) -> list[Problem]:
         """The problems that can be found without grounding any rule."""
@@ -200,7 +204,7 @@ class Reasoner:
             _MOST_ATOMS_REPORTED, chainer.contradictions, key=lambda node: node.label
         )
         for node in contradictions:
-            found.append(problems.contradiction(node, chainer.evaluator.workings(node).hearing))
+            found.append(problems.contradiction(node, chainer.evaluator.evaluation(node).active))
         return found + problems.one_for_each_statement(chainer.loop_problems())
 
     def ask(
@@ -214,27 +218,27 @@ class Reasoner:
         with self._backward(goal, c1, c2, tag) as chainer:
             return chainer.answers()
 
-    def ask_account(
+    def ask_trace(
         self,
         goal: Literal,
         c1: float | None = None,
         c2: float | None = None,
         tag: str | None = None,
-    ) -> Callable[[Atom], Account]:
+    ) -> Callable[[Atom], Trace]:
         """Accounts of the atoms beneath a ground goal, as backward chaining leaves them."""
         with self._backward(goal, c1, c2, tag) as chainer:
             goal_node = chainer.network.find(goal.atom)
             search = chainer.search(goal_node) if goal_node else None
 
-        def account(atom: Atom) -> Account:
+        def trace(atom: Atom) -> Trace:
             node = chainer.network.find(atom)
             if node is None:
-                return empty_account(atom)
+                return empty_trace(atom)
             if search and node in search.copies:
-                return account_of(search.copies[node], search.evaluator)
-            return account_of(chainer.uncut(node), chainer.evaluator)
+                return trace_of(search.copies[node], search.evaluator)
+            return trace_of(chainer.uncut(node), chainer.evaluator)
 
-        return account
+        return trace
 
     def what_if(
         self,
@@ -249,7 +253,7 @@ class Reasoner:
             sliced = Reasoner(bearing, self.rulebook.overrides, budget=self.budget)
             self._last_slice = atom, bearing, sliced
         _, bearing, sliced = self._last_slice
-        left_out = {self.rulebook.law_of(s).rule if isinstance(s, Rule) else s for s in without}
+        left_out = {self.rulebook.compiled(s).rule if isinstance(s, Rule) else s for s in without}
         if not (left_out or ranges):
             sliced.progress = self.progress
             sliced.open_case(assume)
@@ -271,7 +275,7 @@ class Reasoner:
                         self.rulebook, self.precedence, self.pacer, self.budget
                     )
             except TooManyInstances as refusal:
-                self.rulebook.refuse(refusal.law)
+                self.rulebook.refuse(refusal.compiled)
         return self._chainer
 
     @contextmanager
@@ -285,7 +289,7 @@ class Reasoner:
                     self.rulebook, self.precedence, self.pacer, self.budget, goal, settings
                 )
         except TooManyInstances as refusal:
-            raise ReasoningError([problems.too_many_instances(refusal.law)]) from None
+            raise ReasoningError([problems.too_many_instances(refusal.compiled)]) from None
 
 
 def _differences(before: dict[Atom, Belief], after: dict[Atom, Belief]) -> list[Change]:

@@ -15,7 +15,7 @@ from oxidd.bcdd import BCDDManager
 from pysdd.sdd import SddManager, Vtree
 
 import kbedit
-from kbedit.reasoning.worlds.decision_diagram import Diagram
+from kbedit.reasoning.worlds.decision_diagram import DecisionDiagram
 from tests.benchmarks.workloads import uncertain_cyclic
 
 HEADS = 0.7
@@ -25,7 +25,7 @@ def record(text):
     """For each diagram: its steps, each a new variable or two earlier results to conjoin."""
     scripts = []
 
-    class Recorder(Diagram):
+    class Recorder(DecisionDiagram):
         def __init__(self, budget):
             super().__init__(budget)
             self.script, self.results = [], {0: 0}
@@ -47,7 +47,7 @@ def record(text):
         def both(self, a, b):
             return self.note(super().both(a, b), (self.place(a), self.place(b)))
 
-    with patch("kbedit.reasoning.evaluation.solver.Diagram", Recorder):
+    with patch("kbedit.reasoning.evaluation.solver.DecisionDiagram", Recorder):
         kbedit.loads(text)
     return [script for script in scripts if script]
 
@@ -63,7 +63,7 @@ def replay(script, true, variables, both, negate):
 
 
 def own(script):
-    diagram = Diagram(budget=10**9)
+    diagram = DecisionDiagram(budget=10**9)
     coins = [diagram.coin(str(n), HEADS, 1 - HEADS) for n in range(script.count(None))]
     return diagram.chance(replay(script, diagram.always, coins, diagram.both, diagram.outside))
 

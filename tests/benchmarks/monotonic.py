@@ -13,7 +13,7 @@ from kbedit.collector import collector_paused
 from kbedit.language.document.document import Document
 from kbedit.language.parsing.parser import parse_literal
 from kbedit.progress import quietly
-from kbedit.reasoning.grounding.network import Network
+from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.search.slicing import slice_for
 from tests.benchmarks.workloads import COMPARED
@@ -31,13 +31,13 @@ def certain_reasoner(workload):
 
 
 def grounded(directions, claims):
-    network = Network(quietly)
+    network = GroundNetwork(quietly)
     network.add(directions, claims)
     return network
 
 
 def boolean_forward(reasoner, goal):
-    return grounded(reasoner.rulebook.directions, reasoner.rulebook.claims())
+    return grounded(reasoner.rulebook.directed_rules, reasoner.rulebook.claims())
 
 
 def boolean_backward(reasoner, goal):

@@ -18,7 +18,7 @@ _ENOUGH_UNKNOWNS = 60  # past these, rules that do not apply are not searched fo
 _COSTS = {"independent": 1, "shared": 3, "loop": 5, "sampled": 20}  # of each method, roughly
 
 
-class Cone:
+class Dependencies:
     """What lies beneath an atom, strongest path first, as far as a bounded walk gets."""
 
     def __init__(self, reasoner: Reasoner, goal: Atom) -> None:
@@ -44,15 +44,15 @@ class Cone:
         return direct or list(self._unknowns)
 
     def _visit(self, atom: Atom) -> Iterator[tuple[Atom, float]]:
-        account = self._reasoner.account(atom)
-        self.size += len(account.supports)
-        self.difficulty = max(self.difficulty, _COSTS[account.method])
-        belief = account.belief
+        trace = self._reasoner.trace(atom)
+        self.size += len(trace.supports)
+        self.difficulty = max(self.difficulty, _COSTS[trace.method])
+        belief = trace.belief
         is_open = 0 < max(belief.c, belief.d) < 1 or belief == UNKNOWN
         if is_open and atom != self._goal:
-            speakers = (s.statement for s in account.supports if s.heard)
-            self._unknowns[atom] = any(isinstance(speaker, Rule) for speaker in speakers)
-        for support in account.supports:
+            firing = (s.statement for s in trace.supports if s.fires)
+            self._unknowns[atom] = any(isinstance(speaker, Rule) for speaker in firing)
+        for support in trace.supports:
             if support.statement is not None:
                 self.sources[support.statement] = None
             else:

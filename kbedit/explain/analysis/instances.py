@@ -6,12 +6,12 @@ from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute
 from kbedit.language.syntax.terms import Literal
 from kbedit.reasoning.logic.unification import match
-from kbedit.reasoning.trace.records import Silencer, Support
+from kbedit.reasoning.trace.records import Defeater, Support
 
 
-def silencers_of(support: Support) -> tuple[Silencer, ...]:
+def defeaters_of(support: Support) -> tuple[Defeater, ...]:
     """None, if they only ever apply where the instance does not."""
-    return support.silencers if support.heard < support.applies else ()
+    return support.defeaters if support.fires < support.applies else ()
 
 
 def unmet_exceptions(support: Support) -> Iterator[Literal]:

@@ -9,8 +9,8 @@ from kbedit.language.syntax.conditions import binders, bound_by, comparisons, ne
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import Bindings, substitute
 from kbedit.language.syntax.terms import Atom, Comparison, Condition, Form, Literal, Variable
-from kbedit.reasoning.defeat.readings import chance
 from kbedit.reasoning.logic.comparisons import tester
+from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.logic.unification import match
 from kbedit.reasoning.reasoner import Reasoner
 

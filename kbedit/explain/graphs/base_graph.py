@@ -36,19 +36,19 @@ class Predicate(NamedTuple):
 
 
 Inputs = tuple[tuple[Predicate, EdgeKind], ...]
-Wiring = tuple[Inputs, tuple[Predicate, ...]]  # what a rule reads, and what it concludes
+Subnetwork = tuple[Inputs, tuple[Predicate, ...]]  # what a rule reads, and what it concludes
 
 
 def base_graph(reasoner: Reasoner, near: Atom | None = None) -> Diagram:
     """In a base too big to draw, the rules nearest to `near` are the ones shown."""
     diagram = Diagram("The whole base")
-    alike: dict[Wiring, list[Rule]] = defaultdict(list)
+    alike: dict[Subnetwork, list[Rule]] = defaultdict(list)
     for rule in sorted(reasoner.rules(), key=lambda rule: (outline(rule), str(rule))):
         alike[_wiring(rule)].append(rule)
-    bundles: list[tuple[Wiring, list[Rule]]] = []
-    for wiring, rules in alike.items():
+    bundles: list[tuple[Subnetwork, list[Rule]]] = []
+    for subnetwork, rules in alike.items():
         many = len(rules) >= _SMALLEST_GROUP
-        bundles += [(wiring, rules)] if many else [(wiring, [rule]) for rule in rules]
+        bundles += [(subnetwork, rules)] if many else [(subnetwork, [rule]) for rule in rules]
     if len(bundles) > _MOST_RULES:
         bundles = [bundles[index] for index in sorted(_nearest([w for w, _ in bundles], near))]
         shown, total = sum(len(rules) for _, rules in bundles), sum(map(len, alike.values()))
@@ -66,7 +66,7 @@ def base_graph(reasoner: Reasoner, near: Atom | None = None) -> Diagram:
         diagram.notes.append(f"Not shown: {hidden} that no rule uses.")
     concluded = {name for _, outputs in alike for name in outputs}
     modelled = reasoner.model.variables if reasoner.model else {}
-    used = sorted({name for wiring, _ in bundles for name in _predicates(wiring)})
+    used = sorted({name for subnetwork, _ in bundles for name in _predicates(subnetwork)})
     for predicate in used + lone[:_MOST_LONE_PREDICATES]:
         kind: NodeKind = "conclusion" if predicate in concluded else "fact"
         kind = "model" if predicate.name in modelled and not predicate.takes_arguments else kind
@@ -87,21 +87,21 @@ def _predicate(atom: Atom) -> Predicate:
     return Predicate(atom.predicate, True) if variable is None else Predicate(variable, False)
 
 
-def _wiring(rule: Rule) -> Wiring:
+def _wiring(rule: Rule) -> Subnetwork:
     inputs = [(p, PREMISE_EDGES[p.form]) for p in literals(rule.premises)]
     inputs += [(e, "unless") for each in rule.exceptions for e in literals(each)]
     reads = {(_predicate(literal.atom), kind) for literal, kind in inputs}
     return tuple(sorted(reads)), tuple(_predicate(literal.atom) for literal in rule.conclusions)
 
 
-def _predicates(wiring: Wiring) -> list[Predicate]:
-    return [*wiring[1], *(name for name, _ in wiring[0])]
+def _predicates(subnetwork: Subnetwork) -> list[Predicate]:
+    return [*subnetwork[1], *(name for name, _ in subnetwork[0])]
 
 
-def _nearest(wirings: list[Wiring], near: Atom | None) -> Iterator[int]:
+def _nearest(wirings: list[Subnetwork], near: Atom | None) -> Iterator[int]:
     touching = defaultdict(list)
-    for index, wiring in enumerate(wirings):
-        for name in _predicates(wiring):
+    for index, subnetwork in enumerate(wirings):
+        for name in _predicates(subnetwork):
             touching[name].append(index)
     found: set[int] = set()
     for start in [_predicate(near), *touching] if near else list(touching):

@@ -10,102 +10,106 @@ from kbedit.explain.text.joint_rule import joint_rule
 from kbedit.explain.text.loops import loop_lines
 from kbedit.explain.wording import Line, figure, listed, short_name
 from kbedit.language.syntax.terms import Atom, Form
-from kbedit.reasoning.trace.records import Account, Case
+from kbedit.reasoning.trace.records import Scenario, Trace
 
 _WIDE_COVER = 0.15
 _MOST_PAIRED = 3  # counted rules; of more, only the cover of them all is given
 _VALUES = {Form.TRUE: "true", Form.FALSE: "false", Form.UNKNOWN: "unknown"}
 
 
-def combination_lines(account: Account, account_of: Callable[[Atom], Account]) -> Iterator[Line]:
-    if account.belief.status == "contradiction":
-        yield from _contradiction(account)
+def combination_lines(trace: Trace, trace_of: Callable[[Atom], Trace]) -> Iterator[Line]:
+    if trace.belief.status == "contradiction":
+        yield from _contradiction(trace)
         return
-    yield from _cover(account)
-    sources = _sources(account)
-    speaks_alone = len(sources) == 1 and adds_up_to(sources, account.belief)
-    if account.loop:
-        yield from loop_lines(account, account_of)
-    elif account.method != "independent" and not speaks_alone:
-        yield from _by_cases(account)
-    elif len(account.supports) > 1:
+    yield from _cover(trace)
+    sources = _sources(trace)
+    speaks_alone = len(sources) == 1 and adds_up_to(sources, trace.belief)
+    if trace.loop:
+        yield from loop_lines(trace, trace_of)
+    elif trace.method != "independent" and not speaks_alone:
+        yield from _by_scenarios(trace)
+    elif len(trace.supports) > 1:
         yield from (Line(0, text) for text in dempster_lines(sources))
-    if account.belief.status == "estimate":
+    if trace.belief.status == "estimate":
         yield Line(
             0,
             "Too much evidence is shared to work this out exactly. It is estimated from samples,"
-            f" with a standard error of {account.belief.error:.2g}.",
+            f" with a standard error of {trace.belief.error:.2g}.",
             "warning",
         )
 
 
-def _contradiction(account: Account) -> Iterator[Line]:
+def _contradiction(trace: Trace) -> Iterator[Line]:
     for side, masses in (
-        ("For", [support.c for support in account.supports]),
-        ("Against", [support.d for support in account.supports]),
+        ("For", [support.c for support in trace.supports]),
+        ("Against", [support.d for support in trace.supports]),
     ):
-        speakers = [(m, s.statement) for m, s in zip(masses, account.supports, strict=True) if m]
-        sure = [statement for mass, statement in speakers if mass >= 1]
-        names = dict.fromkeys(map(short_name, sure or [statement for _, statement in speakers]))
+        firing = [(m, s.statement) for m, s in zip(masses, trace.supports, strict=True) if m]
+        sure = [statement for mass, statement in firing if mass >= 1]
+        names = dict.fromkeys(map(short_name, sure or [statement for _, statement in firing]))
         yield Line(0, f"{side} it: {listed(list(names))}.", "warning")
     yield Line(0, "The conflict is total, so whatever depends on it takes it as unknown.")
 
 
-def _cover(account: Account) -> Iterator[Line]:
-    covered = [s for s in account.supports if s.covered and s.heard > 0 and not s.cut]
+def _cover(trace: Trace) -> Iterator[Line]:
+    covered = [s for s in trace.supports if s.covered and s.fires > 0 and not s.cut]
     if not covered:
         return
     reason = "Counted rates in overlapping classes are not independent witnesses"
-    if account.cover is None:
+    if trace.cover is None:
         yield Line(0, f"{reason}: those heard speak as one, with the range that covers them.")
         sizes = range(2, len(covered) + 1) if len(covered) <= _MOST_PAIRED else [len(covered)]
-        for heard in (group for size in sizes for group in combinations(covered, size)):
-            c, d = cover([s.strength.evidence for s in heard])
-            names = listed(list(dict.fromkeys(short_name(s.statement) for s in heard)))
+        for fires in (group for size in sizes for group in combinations(covered, size)):
+            c, d = cover([s.strength.evidence for s in fires])
+            names = listed(list(dict.fromkeys(short_name(s.statement) for s in fires)))
             yield Line(1, f"Heard together, {names} would give {Range(c, 1 - d)}.")
     else:
-        low, high = account.cover
+        low, high = trace.cover
         yield Line(0, f"{reason}, so these {len(covered):,} speak as one.")
         gives = f"{figure(low)} for and 1 − {figure(high)} = {figure(1 - high)} against"
-        yield Line(0, f"The range that covers them is {account.cover}, which gives {gives}.")
+        yield Line(0, f"The range that covers them is {trace.cover}, which gives {gives}.")
     lowest = min(covered, key=lambda support: support.strength.low)
     highest = max(covered, key=lambda support: support.strength.high)
     width = highest.strength.high - lowest.strength.low
     is_wide = width >= _WIDE_COVER and width > max(s.strength.width for s in covered) + 1e-9
-    if is_wide and (rule := joint_rule(account.atom, lowest, highest)):
+    if is_wide and (rule := joint_rule(trace.atom, lowest, highest)):
         yield Line(0, "That cover is wide. A rule for both conditions would be more specific:")
         yield Line(1, str(rule), "offer", rule)
 
 
-def _sources(account: Account) -> list[Masses]:
-    alone = [(s.c, s.d) for s in account.supports if not (s.covered and account.cover)]
-    as_one = [account.cover.evidence] if account.cover else []
+def _sources(trace: Trace) -> list[Masses]:
+    alone = [(s.c, s.d) for s in trace.supports if not (s.covered and trace.cover)]
+    as_one = [trace.cover.evidence] if trace.cover else []
     return [(c, d) for c, d in as_one + alone if c or d]
 
 
-def _by_cases(account: Account) -> Iterator[Line]:
-    cases = [case for case in account.cases if case.chance > 0]
-    by_cases = any(case.given for case in cases)
-    if account.shared:
-        text = f"The evidence on {listed(account.shared)} is shared, and must count only once."
+def _by_scenarios(trace: Trace) -> Iterator[Line]:
+    scenarios = [scenario for scenario in trace.scenarios if scenario.chance > 0]
+    by_cases = any(scenario.given for scenario in scenarios)
+    if trace.shared:
+        text = f"The evidence on {listed(trace.shared)} is shared, and must count only once."
         yield Line(0, text + " Case by case:" * by_cases)
-    elif account.method == "shared":
+    elif trace.method == "shared":
         yield Line(0, "These are not independent, so they are weighed together.")
-    if not cases:
+    if not scenarios:
         return
-    for case in cases:
-        given = " and ".join(f"{each.atom} is {_VALUES[each.form]}" for each in case.given)
-        when = f"If {given} (chance {figure(case.chance)})" if given else "Over all the cases"
-        yield Line(1, f"{when}: {_heard(case)}.")
-    low, low_text = _weighted([(case.chance, case.heard_for) for case in cases])
-    against, against_text = _weighted([(case.chance, case.heard_against) for case in cases])
-    conflict, conflict_text = _weighted([(case.chance, case.heard_both) for case in cases])
+    for scenario in scenarios:
+        given = " and ".join(f"{each.atom} is {_VALUES[each.form]}" for each in scenario.given)
+        when = f"If {given} (chance {figure(scenario.chance)})" if given else "Over all the cases"
+        yield Line(1, f"{when}: {_evidence(scenario)}.")
+    low, low_text = _weighted([(scenario.chance, scenario.only_for) for scenario in scenarios])
+    against, against_text = _weighted(
+        [(scenario.chance, scenario.only_against) for scenario in scenarios]
+    )
+    conflict, conflict_text = _weighted(
+        [(scenario.chance, scenario.conflict) for scenario in scenarios]
+    )
     if by_cases:
         totals = [f"for {low_text}", f"against {against_text}"]
         totals += [f"conflict {conflict_text}"] * (conflict > 0)
         yield Line(0, f"In all: {'; '.join(totals)}.")
     kept = 1 - conflict
-    if kept > 0 and account.belief.status != "estimate":
+    if kept > 0 and trace.belief.status != "estimate":
         rest = f" / {figure(kept)}" if conflict else ""
         low_text = f"{figure(low)}{rest} = {figure(low / kept)}" if conflict else figure(low)
         high_text = f"1 − {figure(against)}{rest} = {figure(1 - against / kept)}" if against else 1
@@ -113,12 +117,16 @@ def _by_cases(account: Account) -> Iterator[Line]:
         yield Line(0, f"{so} low is {low_text} and high is {high_text}.")
 
 
-def _heard(case: Case) -> str:
-    sides = {"for": case.heard_for, "against": case.heard_against, "conflict": case.heard_both}
+def _evidence(scenario: Scenario) -> str:
+    sides = {
+        "for": scenario.only_for,
+        "against": scenario.only_against,
+        "conflict": scenario.conflict,
+    }
     return ", ".join(f"{side} {figure(p)}" for side, p in sides.items() if p > 0) or "no evidence"
 
 
 def _weighted(pairs: list[tuple[float, float]]) -> tuple[float, str]:
-    total = sum(chance * heard for chance, heard in pairs)
-    terms = [f"{figure(chance)} × {figure(heard)}" for chance, heard in pairs if heard > 0]
+    total = sum(chance * fires for chance, fires in pairs)
+    terms = [f"{figure(chance)} × {figure(fires)}" for chance, fires in pairs if fires > 0]
     return total, f"{' + '.join(terms)} = {figure(total)}" if terms else "0"

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from math import isclose, prod, sqrt
 
 from kbedit.belief.trials import effective_gullibility, is_moderate, trials_from_range
-from kbedit.explain.analysis.instances import silencers_of
+from kbedit.explain.analysis.instances import defeaters_of
 from kbedit.explain.text.derivations import adopted_lines
-from kbedit.explain.wording import GROUNDS, Line, figure, listed, short_name
+from kbedit.explain.wording import CAUSES, Line, figure, listed, short_name
 from kbedit.language.syntax.settings import Settings
 from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.terms import Literal
-from kbedit.reasoning.defeat import readings
+from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Reading, Support
 
@@ -32,7 +32,7 @@ def range_origin(reasoner: Reasoner, statement: Fact | Rule, support: Support) -
         return
     weight = effective_gullibility(settings.g, settings.method)
     at = f"g = {settings.g:g} ({settings.method})"
-    if not (support.heard and is_moderate(settings.g, settings.method)):
+    if not (support.fires and is_moderate(settings.g, settings.method)):
         yield f"Its trials, {standing.counts}, make its range {standing.range} at {at}."
         return
     s, t = trials_from_range(stated, settings.g, settings.method) if stated else (0.0, 0.0)
@@ -51,10 +51,10 @@ def contribution_lines(reasoner: Reasoner, support: Support) -> Iterator[Line]:
     # A step that was skipped never had its premises looked into.
     if support.applies or not support.cut:
         yield from (Line(0, text) for text in _applying(reasoner, support))
-    yield from _silencing(support)
+    yield from _defeating(support)
     if support.cut:
         yield Line(0, _cut(support, reasoner.settings), "warning")
-    elif support.heard > 0:
+    elif support.fires > 0:
         yield Line(0, _giving(support))
 
 
@@ -65,7 +65,7 @@ def _readings(read: Sequence[Reading]) -> str:
 def _lacks(reasoner: Reasoner, lacking: list[Literal]) -> str:
     def may_be_cut(literal: Literal) -> bool:
         belief = reasoner.belief(literal.atom)
-        return belief.status == "cutoff" or readings.chance(literal.form, belief) > 0
+        return belief.status == "cutoff" or chance(literal.form, belief) > 0
 
     if reasoner.settings.c1 and any(map(may_be_cut, lacking)):
         return f"Once c1 has cut the weak steps, it lacks {listed(lacking)}"
@@ -112,23 +112,23 @@ def _applying(reasoner: Reasoner, support: Support) -> Iterator[str]:
         yield f"So it applies with chance {working} = {figure(support.applies)}."
 
 
-def _silencing(support: Support) -> Iterator[Line]:
-    if not (silencers := silencers_of(support)):
+def _defeating(support: Support) -> Iterator[Line]:
+    if not (defeaters := defeaters_of(support)):
         return
-    for rule, ground, chance in silencers[:_SHOWN]:
-        when = "" if chance >= 1 else f" with chance {figure(chance)}"
-        text = f"It is silenced{when} by {short_name(rule)}: {GROUNDS[ground]}."
+    for rule, cause, share in defeaters[:_SHOWN]:
+        when = "" if share >= 1 else f" with chance {figure(share)}"
+        text = f"It is silenced{when} by {short_name(rule)}: {CAUSES[cause]}."
         yield Line(0, text, "warning", rule)
-    if len(silencers) > _SHOWN:
-        yield Line(0, f"{len(silencers) - _SHOWN:,} more rules silence it too.", "warning")
-    expected = support.applies * prod(1 - silencer.chance for silencer in silencers)
-    if not support.heard:
+    if len(defeaters) > _SHOWN:
+        yield Line(0, f"{len(defeaters) - _SHOWN:,} more rules silence it too.", "warning")
+    expected = support.applies * prod(1 - defeater.chance for defeater in defeaters)
+    if not support.fires:
         yield Line(0, "So it is never heard, and gives nothing.")
-    elif _same(expected, support.heard) and len(silencers) <= _SHOWN:
-        factors = [figure(support.applies), *(f"(1 − {figure(s.chance)})" for s in silencers)]
+    elif _same(expected, support.fires) and len(defeaters) <= _SHOWN:
+        factors = [figure(support.applies), *(f"(1 − {figure(s.chance)})" for s in defeaters)]
         yield Line(0, f"So it is heard with chance {' × '.join(factors)} = {figure(expected)}.")
     else:
-        yield Line(0, f"It applies unsilenced, and is heard, with chance {figure(support.heard)}.")
+        yield Line(0, f"It applies unsilenced, and is heard, with chance {figure(support.fires)}.")
 
 
 def _giving(support: Support) -> str:
@@ -141,7 +141,7 @@ def _giving(support: Support) -> str:
         ("for", share_for, support.c, others),
         ("against", share_against, support.d, []),
     ):
-        factors = [value for value in (support.heard, *needs) if value < 1] + [share]
+        factors = [value for value in (support.fires, *needs) if value < 1] + [share]
         shows_working = len(factors) > 1 and _same(prod(factors), given)
         working = " × ".join(map(figure, factors)) + " = " if shows_working else ""
         if given > 0:

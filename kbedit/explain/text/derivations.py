@@ -6,7 +6,7 @@ from math import isclose, prod
 from kbedit.explain.wording import bindings_text, figure
 from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.search.resolution.deriving import DerivedRule, Parent
+from kbedit.reasoning.resolution.deriving import DerivedRule, Parent
 
 _SIDES = {True: "for", False: "against"}
 
@@ -23,8 +23,11 @@ def adopted_lines(reasoner: Reasoner, adopted: Fact | Rule) -> Iterator[str]:
     strength = reasoner.standing(adopted).range
     yield f"It was derived by resolution, and its parents give it {strength}:"
     groups = [
-        [(use.rate, f"{figure(use.rate)} {_SIDES[use.says_for]}: {use.law.name}") for use in uses]
-        for uses in reasoner.rulebook.law_of(adopted).derivations
+        [
+            (use.rate, f"{figure(use.rate)} {_SIDES[use.says_for]}: {use.compiled.name}")
+            for use in uses
+        ]
+        for uses in reasoner.rulebook.compiled(adopted).derivations
     ]
     yield from _sums(groups, strength.low)
 

@@ -8,8 +8,8 @@ from kbedit.belief.ranges import UNKNOWN, Belief
 from kbedit.explain.text.dempster_sums import Masses, adds_up_to, dempster_lines
 from kbedit.explain.wording import Line, figure, listed, short_name
 from kbedit.language.syntax.terms import Atom
-from kbedit.reasoning.defeat.readings import chance
-from kbedit.reasoning.trace.records import Account, Support
+from kbedit.reasoning.logic.forms import chance
+from kbedit.reasoning.trace.records import Support, Trace
 
 _MOST_STEPS = 8  # atoms worked out afresh; each is a paragraph, and a level of recursion
 
@@ -18,25 +18,25 @@ class _TooLong(Exception):
     pass
 
 
-def loop_lines(account: Account, account_of: Callable[[Atom], Account]) -> Iterator[Line]:
-    yield Line(0, f"It lies on a loop: {listed(account.loop)}.")
+def loop_lines(trace: Trace, trace_of: Callable[[Atom], Trace]) -> Iterator[Line]:
+    yield Line(0, f"It lies on a loop: {listed(trace.loop)}.")
     yield Line(0, "Nothing supports itself, so what only comes back round the loop does not count.")
-    members = set(account.loop)
-    outside = [(s.c, s.d) for s in account.supports if (s.c or s.d) and not _reads(s, members)]
+    members = set(trace.loop)
+    outside = [(s.c, s.d) for s in trace.supports if (s.c or s.d) and not _reads(s, members)]
     sources, working = outside, [Line(0, "Here the loop adds nothing.")]
-    if not adds_up_to(outside, account.belief):
+    if not adds_up_to(outside, trace.belief):
         try:
-            sources, working = _OpenLoop(members, account_of).sources(account, ())
+            sources, working = _OpenLoop(members, trace_of).sources(trace, ())
         except _TooLong:
             working = []
-    if adds_up_to(sources, account.belief):
+    if adds_up_to(sources, trace.belief):
         yield from working
         yield from (Line(0, text) for text in dempster_lines(sources))
         return
     yield Line(
         0,
         "The ways round the loop are too many, or share too much, for a short sum."
-        f" With each source counted once, it comes to {account.belief}.",
+        f" With each source counted once, it comes to {trace.belief}.",
     )
 
 
@@ -47,17 +47,15 @@ def _reads(support: Support, members: set[Atom]) -> bool:
 class _OpenLoop:
     """Takes the ways round as independent, so the result has to be checked before it is told."""
 
-    def __init__(self, members: set[Atom], account_of: Callable[[Atom], Account]) -> None:
-        self._members, self._account_of = members, account_of
+    def __init__(self, members: set[Atom], trace_of: Callable[[Atom], Trace]) -> None:
+        self._members, self._trace_of = members, trace_of
         self._steps = 0
 
-    def sources(
-        self, account: Account, barred: tuple[Atom, ...]
-    ) -> tuple[list[Masses], list[Line]]:
+    def sources(self, trace: Trace, barred: tuple[Atom, ...]) -> tuple[list[Masses], list[Line]]:
         """What the atom hears with no help from itself or the barred atoms, and the working."""
-        barred += (account.atom,)
+        barred += (trace.atom,)
         sources, lines = [], list[Line]()
-        for support in account.supports:
+        for support in trace.supports:
             masses = support.c, support.d
             if any(masses) and _reads(support, self._members):
                 masses = self._round_the_loop(support, barred, lines)
@@ -94,7 +92,7 @@ class _OpenLoop:
         self._steps += 1
         if self._steps > _MOST_STEPS:
             raise _TooLong
-        sources, working = self.sources(self._account_of(atom), barred)
+        sources, working = self.sources(self._trace_of(atom), barred)
         belief = combine(sources)
         if len(sources) > 1:
             working += [Line(0, text) for text in dempster_lines(sources)]

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 
 from kbedit.belief.ranges import UNKNOWN, Range
-from kbedit.explain.analysis.chaining import accounts_for
-from kbedit.explain.analysis.instances import silencers_of
+from kbedit.explain.analysis.chaining import traces_for
+from kbedit.explain.analysis.instances import defeaters_of
 from kbedit.explain.analysis.near_misses import NearMiss, near_misses
 from kbedit.explain.text.combination import combination_lines
 from kbedit.explain.text.contributions import contribution_lines, range_origin
@@ -25,10 +25,10 @@ from kbedit.explain.wording import (
 )
 from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.terms import Atom, Comparison, Constant, Form, Literal, show_term
-from kbedit.reasoning.defeat.readings import chance
+from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.search.resolution.answering import resolution_would_help
-from kbedit.reasoning.trace.records import Account, Support
+from kbedit.reasoning.resolution.answering import resolution_would_help
+from kbedit.reasoning.trace.records import Support, Trace
 
 PAGE_LINES = 60
 _SUPPORTS_TOLD = 6
@@ -51,7 +51,7 @@ def why(
 class _Teller:
     def __init__(self, reasoner: Reasoner, goal: Literal, asked: bool, length: int) -> None:
         self._reasoner, self._goal, self._length = reasoner, goal, length
-        self._account, self._note = accounts_for(reasoner, goal, asked)
+        self._trace, self._note = traces_for(reasoner, goal, asked)
         self._origins_told: set[Fact | Rule] = set()
         # A longer page has room for more of each atom's supports, too.
         self._supports_told = max(_SUPPORTS_TOLD, _SUPPORTS_TOLD * length // PAGE_LINES)
@@ -81,13 +81,13 @@ class _Teller:
             yield Line(0, f"To go further, ask why of {listed(list(waiting))}.", subject=waiting[0])
 
     def _section(self, atom: Atom) -> tuple[list[Line], list[Atom]]:
-        account = self._account(atom)
+        trace = self._trace(atom)
         is_goal = atom == self._goal.atom
-        lines = list(self._opening(account) if is_goal else ())
-        told = _worth_telling(account.supports, self._supports_told)
-        misses = self._near_misses(account, is_goal)
+        lines = list(self._opening(trace) if is_goal else ())
+        told = _worth_telling(trace.supports, self._supports_told)
+        misses = self._near_misses(trace, is_goal)
         if not is_goal:
-            heading = verdict(atom, account.belief)
+            heading = verdict(atom, trace.belief)
             if len(told) == 1 and not misses and self._is_plain(told[0]):
                 source = "The base states" if told[0].statement else "The probability model gives"
                 return [Line(0, f"{heading} {source} that.", "verdict", atom)], []
@@ -99,9 +99,9 @@ class _Teller:
                 Line(1, instance_text(self._reasoner, support), "statement", support.statement)
             )
             lines += [line._replace(depth=2) for line in self._support_lines(atom, support)]
-        if len(told) < len(account.supports):
-            lines.append(Line(1, _the_rest(account.supports, told)))
-        combined = combination_lines(account, self._account)
+        if len(told) < len(trace.supports):
+            lines.append(Line(1, _the_rest(trace.supports, told)))
+        combined = combination_lines(trace, self._trace)
         lines += [line._replace(depth=line.depth + 1) for line in combined]
         if misses:
             lines += self._miss_lines(misses)
@@ -109,16 +109,16 @@ class _Teller:
             lines.append(Line(1, "No fact states it, and no rule concludes it."))
         return lines, list(_rests_on(told, misses[:_NEAR_RULES_TOLD]))
 
-    def _opening(self, account: Account) -> Iterator[Line]:
-        goal, belief = self._goal, account.belief
+    def _opening(self, trace: Trace) -> Iterator[Line]:
+        goal, belief = self._goal, trace.belief
         yield Line(0, verdict(goal.atom, belief), "verdict", goal.atom)
-        if len(account.supports) > 1 and belief.status != "contradiction":
-            yield from (Line(1, text) for text in _gist(account.supports))
+        if len(trace.supports) > 1 and belief.status != "contradiction":
+            yield from (Line(1, text) for text in _gist(trace.supports))
         if goal.form is Form.FALSE:
             yield Line(1, f"So {goal} is {belief.negated()}: for and against change places.")
         elif goal.form is not Form.TRUE:
             yield Line(1, f"So {goal} holds with chance {figure(chance(goal.form, belief))}.")
-        if not account.supports and (meant := probably_meant(self._reasoner, goal.atom)):
+        if not trace.supports and (meant := probably_meant(self._reasoner, goal.atom)):
             yield Line(1, f"Did you mean {meant}?", "warning", meant)
         if belief == UNKNOWN and resolution_would_help(self._reasoner, goal, []):
             yield Line(1, "Chaining finds nothing, but asking by resolution does.", "warning")
@@ -127,7 +127,7 @@ class _Teller:
 
     def _is_plain(self, support: Support) -> bool:
         statement, model = support.statement, self._reasoner.model
-        if isinstance(statement, Rule) or support.cut or support.silencers:
+        if isinstance(statement, Rule) or support.cut or support.defeaters:
             return False
         if statement is None:
             return not (model and model.observations)
@@ -145,20 +145,20 @@ class _Teller:
             yield from contribution_lines(reasoner, support)
         if isinstance(statement, Rule) and len(statement.conclusions) != 1:
             for literal, read in support.premises + support.alternatives:
-                if abs(read - chance(literal.form, self._account(literal.atom).belief)) > 1e-9:
+                if abs(read - chance(literal.form, self._trace(literal.atom).belief)) > 1e-9:
                     yield Line(0, f"It reads {literal.atom} as that stands without this rule.")
 
-    def _near_misses(self, account: Account, is_goal: bool) -> list[NearMiss]:
+    def _near_misses(self, trace: Trace, is_goal: bool) -> list[NearMiss]:
         """Those that would help a goal that falls short, or a premise that nothing speaks of."""
-        belief, against = account.belief, is_goal and self._goal.form is Form.FALSE
+        belief, against = trace.belief, is_goal and self._goal.form is Form.FALSE
         is_blank = not (belief.c or belief.d or belief.status == "contradiction")
         falls_short = is_goal and (belief.d if against else belief.c) <= 0.5
         if not (is_blank or falls_short) or belief.status == "contradiction":
             return []
-        present = {support.statement for support in account.supports}
+        present = {support.statement for support in trace.supports}
         return [
             miss
-            for miss in near_misses(self._reasoner, account.atom)
+            for miss in near_misses(self._reasoner, trace.atom)
             if miss.rule not in present and (is_blank or _leans(miss.strength, against))
         ]
 
@@ -202,8 +202,8 @@ def _gist(supports: tuple[Support, ...]) -> Iterator[str]:
     ]
     silenced: dict[str, dict[str, None]] = defaultdict(dict)
     for support in supports:
-        for silencer in silencers_of(support)[:1]:
-            who = f"{short_name(silencer.rule)} {'partly ' * (support.heard > 0)}silences"
+        for defeater in defeaters_of(support)[:1]:
+            who = f"{short_name(defeater.rule)} {'partly ' * (support.fires > 0)}silences"
             silenced[who][short_name(support.statement)] = None
     if silenced:
         silencings = [f"{who} {listed(list(whom))}" for who, whom in silenced.items()]
@@ -221,13 +221,13 @@ def _worth_telling(supports: tuple[Support, ...], room: int) -> list[Support]:
     if len(supports) <= room + 1:
         return list(supports)
     indices = range(len(supports))
-    covered = [i for i in indices if supports[i].covered and supports[i].heard]
+    covered = [i for i in indices if supports[i].covered and supports[i].fires]
     notable = [
         min(covered, key=lambda i: supports[i].strength.low, default=0),
         max(covered, key=lambda i: supports[i].strength.high, default=0),
         max(indices, key=lambda i: supports[i].c),
         max(indices, key=lambda i: supports[i].d),
-        max(indices, key=lambda i: supports[i].applies - supports[i].heard),
+        max(indices, key=lambda i: supports[i].applies - supports[i].fires),
         max(indices, key=lambda i: supports[i].cut is not None),
     ]
     return [supports[i] for i in sorted(list(dict.fromkeys([*notable, *range(room)]))[:room])]

@@ -31,7 +31,7 @@ from kbedit.language.syntax.diagnostics import KBError
 from kbedit.language.syntax.model_statements import Query
 from kbedit.language.syntax.terms import Literal
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.search.resolution.answering import ask_by_resolution, resolution_would_help
+from kbedit.reasoning.resolution.answering import ask_by_resolution, resolution_would_help
 from kbedit.reasoning.trace.records import Answer, Step
 
 _QUERY = re.compile(r"\s*P\s*[(（]")

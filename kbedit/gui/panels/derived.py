@@ -14,7 +14,7 @@ from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.gui.widgets.theme import code_font
 from kbedit.language.syntax.canonical import canonical_key
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.search.resolution.deriving import Derivation, DerivedRule, derive_rules
+from kbedit.reasoning.resolution.deriving import Derivation, DerivedRule, derive_rules
 
 _HINT = (
     "No two rules resolve yet. Rules that follow from others appear here:\n"

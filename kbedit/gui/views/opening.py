@@ -20,7 +20,7 @@ def first_conclusion(reasoner: Reasoner) -> Atom | None:
         believed = (atom for atom in reasoner.matching(head) if reasoner.belief(atom) != UNKNOWN)
         if atoms := list(islice(believed, _CANDIDATES)):
             atoms.sort(key=Atom.sort_key)
-            return max(atoms, key=lambda atom: len(reasoner.account(atom).supports))
+            return max(atoms, key=lambda atom: len(reasoner.trace(atom).supports))
     return next((fact.atom for fact in reasoner.facts()), None)
 
 

@@ -8,11 +8,11 @@ from math import prod
 
 from kbedit.belief.dempster import complement, cover
 from kbedit.belief.ranges import Belief
-from kbedit.reasoning.defeat.ground_rules import Link
 from kbedit.reasoning.defeat.precedence import Ranking
-from kbedit.reasoning.defeat.readings import Readings, chance, joint_chance, sure_chance
+from kbedit.reasoning.grounding.ground_rules import GroundRule
 from kbedit.reasoning.grounding.relations import Instance, Node
-from kbedit.reasoning.program.compiled_rules import Direction
+from kbedit.reasoning.logic.forms import Conjunction, chance, joint_chance, sure_chance
+from kbedit.reasoning.program.compiled_rules import DirectedRule
 
 MODEL = "the probability model"
 
@@ -20,7 +20,7 @@ MODEL = "the probability model"
 Contributions = dict[object, tuple[float, float]]
 
 
-def _in_doubt(readings: Readings, looping: Container[Node]) -> Readings | None:
+def _in_doubt(readings: Conjunction, looping: Container[Node]) -> Conjunction | None:
     """The readings that may go either way, or None if one of them never holds."""
     kept = []
     for reading in readings:
@@ -32,151 +32,153 @@ def _in_doubt(readings: Readings, looping: Container[Node]) -> Readings | None:
     return tuple(kept)
 
 
-def simplified(link: Link, looping: Container[Node] = ()) -> Link | None:
+def simplified(ground: GroundRule, looping: Container[Node] = ()) -> GroundRule | None:
     """The link without what is sure, or None if it never applies."""
-    if link.dead:
+    if ground.dead:
         return None
-    if not (link.premises or link.alternatives or link.exceptions):
-        return link
-    premises = _in_doubt(link.premises, looping)
-    exceptions = [_in_doubt(exception, looping) for exception in link.exceptions]
+    if not (ground.premises or ground.alternatives or ground.exceptions):
+        return ground
+    premises = _in_doubt(ground.premises, looping)
+    exceptions = [_in_doubt(exception, looping) for exception in ground.exceptions]
     if premises is None or () in exceptions:
         return None
-    alternatives = _in_doubt(link.alternatives, looping)
+    alternatives = _in_doubt(ground.alternatives, looping)
     if alternatives is None:
-        alternatives = (next(r for r in link.alternatives if _in_doubt((r,), looping) is None),)
+        alternatives = (next(r for r in ground.alternatives if _in_doubt((r,), looping) is None),)
     exceptions_left = tuple(filter(None, exceptions))
-    return replace(link, premises=premises, alternatives=alternatives, exceptions=exceptions_left)
+    return replace(ground, premises=premises, alternatives=alternatives, exceptions=exceptions_left)
 
 
-def chance_of_applying(link: Link) -> float:
+def chance_of_applying(ground: GroundRule) -> float:
     """For a link whose inputs are independent."""
-    unexcepted = prod(complement(joint_chance(exception)) for exception in link.exceptions)
-    return joint_chance(link.premises) * unexcepted
+    unexcepted = prod(complement(joint_chance(exception)) for exception in ground.exceptions)
+    return joint_chance(ground.premises) * unexcepted
 
 
-class Hearing:
+class ActiveRules:
     """The links of one node that matter in some world, and who may silence whom among them.
 
     `looping` holds the nodes of the loop that this node is in, whose beliefs are not yet known.
     """
 
-    def __init__(self, links: list[Link], ranking: Ranking, looping: Container[Node] = ()) -> None:
-        self.all_links = links
+    def __init__(
+        self, ground_rules: list[GroundRule], ranking: Ranking, looping: Container[Node] = ()
+    ) -> None:
+        self.all_rules = ground_rules
         self.ranking = ranking
-        self.live: dict[Direction, list[Link]] = defaultdict(list)
-        for link in filter(None, (simplified(link, looping) for link in links)):
-            self.live[link.direction].append(link)
+        self.live: dict[DirectedRule, list[GroundRule]] = defaultdict(list)
+        for ground in filter(None, (simplified(ground, looping) for ground in ground_rules)):
+            self.live[ground.directed].append(ground)
         # A link that rests on its own conclusion cannot be weighed before that is known.
         self.circular = {
-            link
+            ground
             for group in (self.live.values() if looping else ())
-            for link in group
-            if any(node in looping for node in link.inputs())
+            for ground in group
+            if any(node in looping for node in ground.inputs())
         }
-        self.overriders: dict[Direction, list[Direction]] = {}
-        self.sharper: dict[Direction, list[Direction]] = {}
-        self.silenced: set[Direction] = set()  # in every world
+        self.overriders: dict[DirectedRule, list[DirectedRule]] = {}
+        self.sharper: dict[DirectedRule, list[DirectedRule]] = {}
+        self.silenced: set[DirectedRule] = set()  # in every world
         if ranking.overriders or ranking.sharper:
             self._settle_silence()
 
-        self.speakers = [
-            link
-            for direction, group in self.live.items()
-            if direction not in self.silenced
-            for link in group
-            if not link.cut
+        self.firing = [
+            ground
+            for directed, group in self.live.items()
+            if directed not in self.silenced
+            for ground in group
+            if not ground.cut
         ]
-        covered = [s for s in self.speakers if s.direction in ranking.counted]
-        self.covered = {link: None for link in covered if link not in self.circular}
+        covered = [s for s in self.firing if s.directed in ranking.counted]
+        self.covered = {ground: None for ground in covered if ground not in self.circular}
         if len(self.covered) < 2:
             self.covered = {}
-        self.links = self._links_that_matter()
+        self.ground_rules = self._links_that_matter()
 
     def _settle_silence(self) -> None:
         able = {d: [k for k in group if k not in self.circular] for d, group in self.live.items()}
         sure = {
             d for d, group in able.items() if any(not (k.premises or k.exceptions) for k in group)
         }
-        for direction in self.live:
-            winners = [w for w in self.ranking.overriders.get(direction, ()) if able.get(w)]
+        for directed in self.live:
+            winners = [w for w in self.ranking.overriders.get(directed, ()) if able.get(w)]
             if not sure.isdisjoint(winners):
-                self.silenced.add(direction)
+                self.silenced.add(directed)
             elif winners:
-                self.overriders[direction] = sorted(winners, key=lambda d: d.order)
+                self.overriders[directed] = sorted(winners, key=lambda d: d.order)
         overridden = set(self.silenced)
         standing = sure - overridden - self.overriders.keys()
-        for direction in self.live.keys() - overridden:
-            rivals = self.ranking.sharper.get(direction, ())
+        for directed in self.live.keys() - overridden:
+            rivals = self.ranking.sharper.get(directed, ())
             rivals = [rival for rival in rivals if able.get(rival) and rival not in overridden]
             if not standing.isdisjoint(rivals):
-                self.silenced.add(direction)
+                self.silenced.add(directed)
             elif rivals:
-                self.sharper[direction] = rivals
+                self.sharper[directed] = rivals
 
-    def _links_that_matter(self) -> list[Link]:
+    def _links_that_matter(self) -> list[GroundRule]:
         if not self.overriders and not self.sharper:
-            return self.speakers
-        speaking = {link.direction for link in self.speakers}
+            return self.firing
+        speaking = {ground.directed for ground in self.firing}
         rivals = {rival for d in speaking for rival in self.sharper.get(d, ())}
         rivals.update([w for d in speaking | rivals for w in self.overriders.get(d, ())])
         return [
-            link
-            for direction, group in self.live.items()
-            for link in group
-            if direction in rivals or (direction in speaking and not link.cut)
+            ground
+            for directed, group in self.live.items()
+            for ground in group
+            if directed in rivals or (directed in speaking and not ground.cut)
         ]
 
     @cached_property
     def spoken(self) -> set[Instance]:
-        return {link.instance for link in self.speakers}
+        return {ground.instance for ground in self.firing}
 
     def inputs(self) -> list[Node]:
         """The uncertain nodes that it reads, once for each time that it reads them."""
-        return [node for link in self.links for node in link.inputs()]
+        return [node for ground in self.ground_rules for node in ground.inputs()]
 
     def common_sources(self) -> set[object]:
         """Its own sources that other nodes may hear too."""
         found: set[object] = set()
-        for link in self.links:
-            law = link.direction.law
-            if law.model_value:
+        for ground in self.ground_rules:
+            compiled = ground.directed.compiled
+            if compiled.model_value:
                 found.add(MODEL)
-            elif law.is_derived:
-                found.update(source.name for group in link.derivations() for source, _ in group)
-            elif (law.is_clause or law.cited) and not law.strength.is_certain:
-                found.add(link.source.name)
+            elif compiled.is_derived:
+                found.update(source.name for group in ground.derivations() for source, _ in group)
+            elif (compiled.is_clause or compiled.cited) and not compiled.strength.is_certain:
+                found.add(ground.source.name)
         return found
 
     def contributions(self) -> Contributions | None:
         """What each source gives if the inputs are independent, or None if that is not enough."""
         found: Contributions = {}
-        for link in self.speakers:
-            direction = link.direction
-            if direction in self.overriders or direction in self.sharper:
+        for ground in self.firing:
+            directed = ground.directed
+            if directed in self.overriders or directed in self.sharper:
                 return None
-            if direction.law.is_derived:
+            if directed.compiled.is_derived:
                 return None
-            applies = chance_of_applying(link)
-            c, d = (applies * rate for rate in direction.rates)
-            needed = joint_chance(link.alternatives)
-            found[link.instance] = (c * needed, d) if direction.positive else (c, d * needed)
+            applies = chance_of_applying(ground)
+            c, d = (applies * rate for rate in directed.rates)
+            needed = joint_chance(ground.alternatives)
+            found[ground.instance] = (c * needed, d) if directed.positive else (c, d * needed)
         if self.covered:
-            if any(link.premises or link.exceptions for link in self.covered):
+            if any(ground.premises or ground.exceptions for ground in self.covered):
                 return None
-            found[None] = cover([found.pop(link.instance) for link in self.covered])
+            found[None] = cover([found.pop(ground.instance) for ground in self.covered])
         return found
 
     def marked(self, belief: Belief) -> Belief:
         """The belief, marked as cut off if anything that it rests on is."""
-        return belief.cut_off() if any(map(_is_cut_off, self.all_links)) else belief
+        return belief.cut_off() if any(map(_is_cut_off, self.all_rules)) else belief
 
 
-def _is_cut_off(link: Link) -> bool:
-    if link.cut:
+def _is_cut_off(ground: GroundRule) -> bool:
+    if ground.cut:
         return True
-    if not any(node.belief.status == "cutoff" for node in link.inputs()):
+    if not any(node.belief.status == "cutoff" for node in ground.inputs()):
         return False
     return all(
-        node.belief.status == "cutoff" or chance(f, node.belief) for f, node in link.premises
+        node.belief.status == "cutoff" or chance(f, node.belief) for f, node in ground.premises
     )

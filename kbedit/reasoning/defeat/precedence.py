@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from kbedit.belief.ranges import ROUNDING_SLACK
 from kbedit.language.syntax.terms import Literal
 from kbedit.reasoning.defeat.specificity import Specificity, usual_conclusion
-from kbedit.reasoning.program.compiled_rules import Direction, Signature, signature
+from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, signature
 from kbedit.reasoning.program.rulebook import Rulebook
-from kbedit.reasoning.trace.records import Ground
+from kbedit.reasoning.trace.records import Cause
 from kbedit.walks import components, reachable
 
 
@@ -18,30 +18,30 @@ class Ranking:
     """How the rules that meet at one atom stand to each other."""
 
     # Silent where any of these applies.
-    overriders: dict[Direction, dict[Direction, Ground]] = field(default_factory=dict)
+    overriders: dict[DirectedRule, dict[DirectedRule, Cause]] = field(default_factory=dict)
     # Silent where any of these applies and is not overridden.
-    sharper: dict[Direction, list[Direction]] = field(default_factory=dict)
+    sharper: dict[DirectedRule, list[DirectedRule]] = field(default_factory=dict)
     # Those of these that are left speak as one source.
-    counted: frozenset[Direction] = frozenset()
+    counted: frozenset[DirectedRule] = frozenset()
     # (winner, loser): automatic overrides left out because they would close a cycle.
-    dropped: set[tuple[Direction, Direction]] = field(default_factory=set)
+    dropped: set[tuple[DirectedRule, DirectedRule]] = field(default_factory=set)
 
-    def rivals(self, direction: Direction) -> Iterator[Direction]:
+    def rivals(self, directed: DirectedRule) -> Iterator[DirectedRule]:
         """The rules that must be weighed before this one can be heard."""
-        yield from self.overriders.get(direction, ())
-        yield from self.sharper.get(direction, ())
-        if direction in self.counted:
+        yield from self.overriders.get(directed, ())
+        yield from self.sharper.get(directed, ())
+        if directed in self.counted:
             yield from self.counted
 
 
-def too_vague(rule: Direction, other: Direction) -> bool:
+def too_vague(rule: DirectedRule, other: DirectedRule) -> bool:
     """Whether the rule's trials cannot yet tell it from the other."""
     (low, high), (other_low, other_high) = rule.range, other.range
     # Mirror-image counts have equal widths that rounding may tell apart.
     return (
         low <= (other_low + other_high) / 2 <= high
         and high - low > other_high - other_low + ROUNDING_SLACK
-        and rule.law.strength.is_counted
+        and rule.compiled.strength.is_counted
     )
 
 
@@ -49,7 +49,7 @@ class Precedence:
     def __init__(self, rulebook: Rulebook, tick: Callable[[], None]) -> None:
         self._tick = tick
         self._rulebook = rulebook
-        self._rankings: dict[frozenset[Direction], Ranking] = {}
+        self._rankings: dict[frozenset[DirectedRule], Ranking] = {}
         self._specificity: Specificity | None = None
 
     @property
@@ -58,10 +58,10 @@ class Precedence:
             self._specificity = Specificity(self._usual(), self._rulebook.strata, self._tick)
         return self._specificity
 
-    def ranking(self, directions: frozenset[Direction]) -> Ranking:
-        if directions not in self._rankings:
-            self._rankings[directions] = self._rank(directions)
-        return self._rankings[directions]
+    def ranking(self, directed_rules: frozenset[DirectedRule]) -> Ranking:
+        if directed_rules not in self._rankings:
+            self._rankings[directed_rules] = self._rank(directed_rules)
+        return self._rankings[directed_rules]
 
     def revise(self) -> set[Signature]:
         """Follow a change in the rulebook. Returns the predicates at which a ranking changed."""
@@ -70,30 +70,30 @@ class Precedence:
             self._specificity = None
         earlier, self._rankings = self._rankings, {}
         changed: set[Signature] = set()
-        for directions, ranking in earlier.items():
-            rules = [d for d in directions if d.law.rule]
-            in_force = all(rule in self._rulebook.directions for rule in rules)
-            if in_force and self.ranking(directions) != ranking:
-                changed.update(signature(direction.head) for direction in directions)
+        for directed_rules, ranking in earlier.items():
+            rules = [d for d in directed_rules if d.compiled.rule]
+            in_force = all(rule in self._rulebook.directed_rules for rule in rules)
+            if in_force and self.ranking(directed_rules) != ranking:
+                changed.update(signature(directed.head) for directed in directed_rules)
         return changed
 
-    def _usual(self) -> dict[Direction, Literal]:
-        conclusions = ((d, usual_conclusion(d)) for d in self._rulebook.directions)
-        return {direction: literal for direction, literal in conclusions if literal}
+    def _usual(self) -> dict[DirectedRule, Literal]:
+        conclusions = ((d, usual_conclusion(d)) for d in self._rulebook.directed_rules)
+        return {directed: literal for directed, literal in conclusions if literal}
 
-    def _rank(self, directions: Collection[Direction]) -> Ranking:
+    def _rank(self, directed_rules: Collection[DirectedRule]) -> Ranking:
         ranking = Ranking()
         if self._rulebook.settings.combine == "classes":
-            self._weigh_classes([d for d in directions if d.law.is_ranked], ranking)
-        named = [d for d in directions if d.law.name is not None]
+            self._weigh_classes([d for d in directed_rules if d.compiled.is_ranked], ranking)
+        named = [d for d in directed_rules if d.compiled.name is not None]
         if named and self._rulebook.priorities:
             self._apply_priorities(named, ranking)
         return ranking
 
-    def _weigh_classes(self, rules: list[Direction], ranking: Ranking) -> None:
-        counted = [rule for rule in rules if rule.law.strength.is_counted]
+    def _weigh_classes(self, rules: list[DirectedRule], ranking: Ranking) -> None:
+        counted = [rule for rule in rules if rule.compiled.strength.is_counted]
         ranking.counted = frozenset(counted)
-        uncertain = [rule for rule in rules if not rule.law.strength.is_certain]
+        uncertain = [rule for rule in rules if not rule.compiled.strength.is_certain]
         if len(rules) < 2 or not uncertain:
             return
         sharper = {}
@@ -103,7 +103,7 @@ class Precedence:
         for specific, general in self.specificity.narrower_pairs(rules):
             if too_vague(specific, general):
                 sharper[specific].add(general)
-            elif not general.law.strength.is_certain:
+            elif not general.compiled.strength.is_certain:
                 ranking.overriders.setdefault(general, {})[specific] = "specific"
         for certain in set(rules).difference(uncertain):
             for rule in uncertain:
@@ -114,14 +114,14 @@ class Precedence:
             if others
         }
 
-    def _apply_priorities(self, named: list[Direction], ranking: Ranking) -> None:
+    def _apply_priorities(self, named: list[DirectedRule], ranking: Ranking) -> None:
         beaten_by: defaultdict[object, list[object]] = defaultdict(list)
         for priority in self._rulebook.priorities:
             beaten_by[priority.loser].append(priority.winner)
         explicit = {name: set(winners) for name, winners in beaten_by.items()}
 
-        def identity(direction: Direction) -> object:
-            return direction if direction.law.name is None else direction.law.name
+        def identity(directed: DirectedRule) -> object:
+            return directed if directed.compiled.name is None else directed.compiled.name
 
         def drop(closes_cycle: Callable[[object, object], bool]) -> None:
             for loser, winners in ranking.overriders.items():
@@ -141,6 +141,9 @@ class Precedence:
         drop(lambda winner, loser: cycle_of[winner] == cycle_of[loser])
 
         for loser in named:
-            for winner in named if loser.law.name in explicit else ():
-                if winner.law.name in explicit[loser.law.name] and winner.law is not loser.law:
+            for winner in named if loser.compiled.name in explicit else ():
+                if (
+                    winner.compiled.name in explicit[loser.compiled.name]
+                    and winner.compiled is not loser.compiled
+                ):
                     ranking.overriders.setdefault(loser, {})[winner] = "overrides"

@@ -9,17 +9,17 @@ from kbedit.language.syntax.substitution import substitute, substitute_atom
 from kbedit.language.syntax.terms import Comparison, Condition, Form, Literal
 from kbedit.reasoning.logic.comparisons import follows
 from kbedit.reasoning.logic.unification import Substitution, match, renaming_apart, unify
-from kbedit.reasoning.program.compiled_rules import Direction, Signature, signature
+from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, signature
 from kbedit.reasoning.program.strata import Strata
 from kbedit.walks import reachable
 
 
-def usual_conclusion(direction: Direction) -> Literal | None:
+def usual_conclusion(directed: DirectedRule) -> Literal | None:
     """What a rule concludes more often than not, if anything."""
-    c, d = direction.rates
-    if not direction.law.is_ranked or max(c, d) <= 0.5:
+    c, d = directed.rates
+    if not directed.compiled.is_ranked or max(c, d) <= 0.5:
         return None
-    return Literal(direction.head, Form.TRUE if c > d else Form.FALSE)
+    return Literal(directed.head, Form.TRUE if c > d else Form.FALSE)
 
 
 class _Assumptions:
@@ -58,26 +58,28 @@ class Specificity:
     """Valid while the rules, and which of them usually hold, stay the same."""
 
     def __init__(
-        self, usual: Mapping[Direction, Literal], strata: Strata, tick: Callable[[], None]
+        self, usual: Mapping[DirectedRule, Literal], strata: Strata, tick: Callable[[], None]
     ) -> None:
         self.usual = usual
         self.strata = strata
         self._tick = tick
-        self._readers: defaultdict[Signature, list[Direction]] = defaultdict(list)
-        for direction in usual:
-            for predicate in {signature(lit.atom) for lit in literals(direction.premises)}:
-                self._readers[predicate].append(direction)
+        self._readers: defaultdict[Signature, list[DirectedRule]] = defaultdict(list)
+        for directed in usual:
+            for predicate in {signature(lit.atom) for lit in literals(directed.premises)}:
+                self._readers[predicate].append(directed)
         self._closures: dict[tuple[tuple[Condition, ...], int], _Assumptions] = {}
-        self._verdicts: dict[tuple[Direction, Direction], bool] = {}
+        self._verdicts: dict[tuple[DirectedRule, DirectedRule], bool] = {}
 
-    def narrower_pairs(self, rules: Collection[Direction]) -> Iterator[tuple[Direction, Direction]]:
+    def narrower_pairs(
+        self, rules: Collection[DirectedRule]
+    ) -> Iterator[tuple[DirectedRule, DirectedRule]]:
         """Each (more specific, less specific) among rules for one predicate."""
         # Most rules have nothing in common, and an atom may have thousands: compare only those
         # whose predicates follow.
-        alike: defaultdict[object, list[Direction]] = defaultdict(list)
+        alike: defaultdict[object, list[DirectedRule]] = defaultdict(list)
         for rule in rules:
             alike[rule.head, rule.premises].append(rule)
-        by_first_premise: defaultdict[Signature, list[list[Direction]]] = defaultdict(list)
+        by_first_premise: defaultdict[Signature, list[list[DirectedRule]]] = defaultdict(list)
         for group in alike.values():
             by_first_premise[signature(literals(group[0].premises)[0].atom)].append(group)
         for specific in alike.values():
@@ -91,7 +93,7 @@ class Specificity:
                     if self._is_narrower(specific[0], general[0]):
                         yield from product(specific, general)
 
-    def _predicates_that_may_follow(self, rule: Direction) -> list[Signature]:
+    def _predicates_that_may_follow(self, rule: DirectedRule) -> list[Signature]:
         top = self.strata.rank(signature(rule.head))
 
         def concluded_from(predicate: Signature) -> Iterator[Signature]:
@@ -100,7 +102,7 @@ class Specificity:
 
         return reachable((signature(lit.atom) for lit in literals(rule.premises)), concluded_from)
 
-    def _is_narrower(self, specific: Direction, general: Direction) -> bool:
+    def _is_narrower(self, specific: DirectedRule, general: DirectedRule) -> bool:
         pair = specific, general
         if pair not in self._verdicts:
             self._verdicts[pair] = self._implies(specific, general) and (
@@ -112,9 +114,9 @@ class Specificity:
             )
         return self._verdicts[pair]
 
-    def _implies(self, rule: Direction, other: Direction) -> bool:
+    def _implies(self, rule: DirectedRule, other: DirectedRule) -> bool:
         """Whether, for one conclusion, the other's premises follow from the rule's."""
-        apart = renaming_apart(rule.law.variables)
+        apart = renaming_apart(rule.compiled.variables)
         unifier = unify(substitute_atom(rule.head, apart), other.head)
         if unifier is None:
             return False

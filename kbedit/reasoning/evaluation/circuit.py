@@ -4,25 +4,25 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from typing import NamedTuple
 
 from kbedit.language.syntax.terms import Form
-from kbedit.reasoning.defeat.active_rules import Hearing
-from kbedit.reasoning.defeat.ground_rules import Link
-from kbedit.reasoning.defeat.readings import Readings
-from kbedit.reasoning.evaluation.dependence import Loop, Workings
+from kbedit.reasoning.defeat.active_rules import ActiveRules
+from kbedit.reasoning.evaluation.dependence import Evaluation, Loop
 from kbedit.reasoning.evaluation.fixpoint import Gate, Solution, holds, solve_loop
+from kbedit.reasoning.grounding.ground_rules import GroundRule
 from kbedit.reasoning.grounding.relations import Node
-from kbedit.reasoning.program.compiled_rules import Direction, Source
+from kbedit.reasoning.logic.forms import Conjunction
+from kbedit.reasoning.program.compiled_rules import DirectedRule, Source
 from kbedit.reasoning.worlds.sets import Sides, Worlds
 
 _SURE = Source("", 1.0, 0.0)
 
 
-class Voice(NamedTuple):
+class Argument(NamedTuple):
     """A source, and the worlds in which its for and its against would reach the atom."""
 
     reach: Sides
     source: Source
     positive: bool  # whether its conclusion is the atom, rather than its denial
-    link: Link | None = None
+    ground: GroundRule | None = None
 
 
 class Circuit:
@@ -35,13 +35,13 @@ class Circuit:
     def __init__(
         self,
         worlds: Worlds,
-        workings_of: Callable[[Node], Workings],
+        evaluation_of: Callable[[Node], Evaluation],
         known: Callable[[Node], Sides | None],
         tick: Callable[[], None],
     ) -> None:
         self.worlds = worlds
         self.values: dict[Node, Sides] = {}
-        self._workings_of = workings_of
+        self._evaluation_of = evaluation_of
         self._known = known
         self._tick = tick
         self._said: dict[str, Sides] = {}
@@ -51,20 +51,20 @@ class Circuit:
             self._run(iter([node]))
         return self.values[node]
 
-    def heard(self, hearing: Hearing) -> Sides:
+    def heard(self, active: ActiveRules) -> Sides:
         """The worlds in which an atom hears for, and those in which it hears against."""
-        self._run(self._needs(hearing))
-        said = [self._spoken(voice) for voice in self.voices(hearing)]
+        self._run(self._needs(active))
+        said = [self._spoken(argument) for argument in self.arguments(active)]
         return self.worlds.any_of(s[0] for s in said), self.worlds.any_of(s[1] for s in said)
 
     def solve(self, loop: Loop) -> Solution:
         def gates(node: Node) -> list[Gate]:
-            hearing = loop.members[node]
-            self._run(self._needs(hearing, loop.members))
+            active = loop.members[node]
+            self._run(self._needs(active, loop.members))
             return [
                 gate
-                for voice in self.voices(hearing, loop.members)
-                for gate in self._gates(node, voice, loop.members)
+                for argument in self.arguments(active, loop.members)
+                for gate in self._gates(node, argument, loop.members)
             ]
 
         return solve_loop(
@@ -88,20 +88,20 @@ class Circuit:
             self.values[node] = known
             return
         self._tick()
-        workings = self._workings_of(node)
-        if loop := workings.loop:
-            for hearing in loop.members.values():
-                yield from self._needs(hearing, loop.members)
+        evaluation = self._evaluation_of(node)
+        if loop := evaluation.loop:
+            for active in loop.members.values():
+                yield from self._needs(active, loop.members)
             self.values.update(self.solve(loop).values)
         else:
-            yield from self._needs(workings.hearing)
-            self.values[node] = self.decide(node, self.heard(workings.hearing))
+            yield from self._needs(evaluation.active)
+            self.values[node] = self.decide(node, self.heard(evaluation.active))
 
-    def _needs(self, hearing: Hearing, looping: Container[Node] = ()) -> Iterator[Node]:
-        for link in hearing.links:
-            yield from (node for node in link.inputs() if node not in looping)
-            if not link.direction.law.strength.is_certain and link not in hearing.covered:
-                self.say(link.source)
+    def _needs(self, active: ActiveRules, looping: Container[Node] = ()) -> Iterator[Node]:
+        for ground in active.ground_rules:
+            yield from (node for node in ground.inputs() if node not in looping)
+            if not ground.directed.compiled.strength.is_certain and ground not in active.covered:
+                self.say(ground.source)
 
     def decide(self, node: Node, heard: Sides) -> Sides:
         """Where an atom hears both, its value is drawn afresh, in the proportions of its belief."""
@@ -123,96 +123,96 @@ class Circuit:
             self._said[source.name] = self.worlds.draw(*source)
         return self._said[source.name]
 
-    def holds(self, readings: Readings, looping: Container[Node] = ()) -> int:
+    def holds(self, readings: Conjunction, looping: Container[Node] = ()) -> int:
         return self.worlds.all_of(
             holds(self.worlds, form, self.value(node))
             for form, node in readings
             if node not in looping
         )
 
-    def applies(self, link: Link, looping: Container[Node] = ()) -> int:
-        premises = self.holds(link.premises, looping)
-        if not link.exceptions:
+    def applies(self, ground: GroundRule, looping: Container[Node] = ()) -> int:
+        premises = self.holds(ground.premises, looping)
+        if not ground.exceptions:
             return premises
-        return self.worlds.without(premises, self.worlds.any_of(map(self.holds, link.exceptions)))
+        return self.worlds.without(premises, self.worlds.any_of(map(self.holds, ground.exceptions)))
 
-    def voices(self, hearing: Hearing, looping: Container[Node] = ()) -> list[Voice]:
+    def arguments(self, active: ActiveRules, looping: Container[Node] = ()) -> list[Argument]:
         worlds = self.worlds
-        applies = {link: self.applies(link, looping) for link in hearing.links}
-        rule_applies: dict[Direction, int] = {}
+        applies = {ground: self.applies(ground, looping) for ground in active.ground_rules}
+        rule_applies: dict[DirectedRule, int] = {}
 
-        def any_applies(directions: Iterable[Direction]) -> int:
-            for direction in directions:
-                if direction not in rule_applies:
-                    able = (k for k in hearing.live[direction] if k not in hearing.circular)
-                    rule_applies[direction] = worlds.any_of(map(applies.__getitem__, able))
-            return worlds.any_of(map(rule_applies.__getitem__, directions))
+        def any_applies(directed_rules: Iterable[DirectedRule]) -> int:
+            for directed in directed_rules:
+                if directed not in rule_applies:
+                    able = (k for k in active.live[directed] if k not in active.circular)
+                    rule_applies[directed] = worlds.any_of(map(applies.__getitem__, able))
+            return worlds.any_of(map(rule_applies.__getitem__, directed_rules))
 
-        def overridden(direction: Direction) -> int:
-            return any_applies(hearing.overriders.get(direction, ()))
+        def overridden(directed: DirectedRule) -> int:
+            return any_applies(active.overriders.get(directed, ()))
 
-        def silenced(direction: Direction) -> int:
-            rivals = hearing.sharper.get(direction, ())
+        def silenced(directed: DirectedRule) -> int:
+            rivals = active.sharper.get(directed, ())
             standing = [worlds.without(any_applies([r]), overridden(r)) for r in rivals]
-            return worlds.any_of([overridden(direction), *standing])
+            return worlds.any_of([overridden(directed), *standing])
 
-        heard = {link: applies[link] for link in hearing.speakers}
-        if hearing.overriders or hearing.sharper:
-            silent = {d: silenced(d) for d in dict.fromkeys(link.direction for link in heard)}
-            heard = {k: worlds.without(where, silent[k.direction]) for k, where in heard.items()}
-        covered = {link: heard.pop(link) for link in hearing.covered}
-        covers = self._cover(hearing, covered) if covered else []
-        return [self.voice(link, where, looping) for link, where in heard.items()] + covers
+        heard = {ground: applies[ground] for ground in active.firing}
+        if active.overriders or active.sharper:
+            silent = {d: silenced(d) for d in dict.fromkeys(ground.directed for ground in heard)}
+            heard = {k: worlds.without(where, silent[k.directed]) for k, where in heard.items()}
+        covered = {ground: heard.pop(ground) for ground in active.covered}
+        covers = self._cover(active, covered) if covered else []
+        return [self.argument(ground, where, looping) for ground, where in heard.items()] + covers
 
-    def voice(self, link: Link, heard: int, looping: Container[Node] = ()) -> Voice:
-        worlds, law = self.worlds, link.direction.law
-        source = link.source if law.range != (1, 1) else _SURE
+    def argument(self, ground: GroundRule, heard: int, looping: Container[Node] = ()) -> Argument:
+        worlds, compiled = self.worlds, ground.directed.compiled
+        source = ground.source if compiled.range != (1, 1) else _SURE
         in_favour = heard
-        if link.alternatives:
-            in_favour = worlds.both(heard, self.holds(link.alternatives, looping))
-        if law.is_derived:
+        if ground.alternatives:
+            in_favour = worlds.both(heard, self.holds(ground.alternatives, looping))
+        if compiled.is_derived:
             given = (
                 worlds.all_of(self.say(parent)[not says_for] for parent, says_for in group)
-                for group in link.derivations()
+                for group in ground.derivations()
             )
             in_favour = worlds.both(in_favour, worlds.any_of(given))
-        is_constraint = law.rule is not None and not law.rule.conclusions
-        return Voice(
+        is_constraint = compiled.rule is not None and not compiled.rule.conclusions
+        return Argument(
             (in_favour, worlds.never if is_constraint else heard),
             source,
-            link.direction.positive,
-            link,
+            ground.directed.positive,
+            ground,
         )
 
-    def _cover(self, hearing: Hearing, heard: dict[Link, int]) -> list[Voice]:
+    def _cover(self, active: ActiveRules, heard: dict[GroundRule, int]) -> list[Argument]:
         """One source for all the counted rules: it says what every one of those heard would say.
 
         With one number drawn for them all, that gives the lowest c and the lowest d among them.
         """
         worlds = self.worlds
-        counted = {link.direction for link in hearing.all_links} & hearing.ranking.counted
+        counted = {ground.directed for ground in active.all_rules} & active.ranking.counted
         name = f"cover {next(iter(heard)).head.atom}"
-        below = worlds.below(name, {end for direction in counted for end in direction.range})
-        ranges = [(where, link.direction.range) for link, where in heard.items()]
+        below = worlds.below(name, {end for directed in counted for end in directed.range})
+        ranges = [(where, ground.directed.range) for ground, where in heard.items()]
         not_for = worlds.any_of(worlds.without(where, below[low]) for where, (low, _) in ranges)
         not_against = worlds.any_of(worlds.both(where, below[high]) for where, (_, high) in ranges)
         anyone = worlds.any_of(heard.values())
         return [
-            Voice((worlds.without(anyone, not_for), worlds.never), _SURE, True),
-            Voice((worlds.without(anyone, not_against), worlds.never), _SURE, False),
+            Argument((worlds.without(anyone, not_for), worlds.never), _SURE, True),
+            Argument((worlds.without(anyone, not_against), worlds.never), _SURE, False),
         ]
 
-    def _spoken(self, voice: Voice) -> Sides:
+    def _spoken(self, argument: Argument) -> Sides:
         """Where the voice is heard for the atom, and where against it."""
-        says = self.say(voice.source)
-        first, second = map(self.worlds.both, voice.reach, says)
-        return (first, second) if voice.positive else (second, first)
+        says = self.say(argument.source)
+        first, second = map(self.worlds.both, argument.reach, says)
+        return (first, second) if argument.positive else (second, first)
 
-    def _gates(self, head: Node, voice: Voice, looping: Container[Node]) -> Iterator[Gate]:
-        link = voice.link
-        for side, open_in in enumerate(self._spoken(voice)):
+    def _gates(self, head: Node, argument: Argument, looping: Container[Node]) -> Iterator[Gate]:
+        ground = argument.ground
+        for side, open_in in enumerate(self._spoken(argument)):
             if open_in != self.worlds.never:
-                needed: tuple[tuple[Form, Node], ...] = link.premises if link else ()
-                if link and side == (not voice.positive):
-                    needed += link.alternatives
+                needed: tuple[tuple[Form, Node], ...] = ground.premises if ground else ()
+                if ground and side == (not argument.positive):
+                    needed += ground.alternatives
                 yield Gate(head, side, open_in, [r for r in needed if r[1] in looping])

@@ -9,7 +9,7 @@ from functools import reduce
 from operator import or_
 
 from kbedit.language.syntax.diagnostics import Problem
-from kbedit.reasoning.defeat.active_rules import Hearing
+from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.grounding.relations import Node
 
 # Two nodes share evidence exactly when they share a root: an uncertain node that reads nothing
@@ -22,15 +22,15 @@ _LARGEST_SET = 64
 class Loop:
     """Nodes that rest on each other, and are solved together."""
 
-    members: dict[Node, Hearing]
+    members: dict[Node, ActiveRules]
     inputs: list[Node]  # from outside
 
 
 @dataclass(slots=True, eq=False)
-class Workings:
+class Evaluation:
     """What is kept of a node's evaluation, for the nodes that read it."""
 
-    hearing: Hearing
+    active: ActiveRules
     loop: Loop | None = None
     twin: object = None  # shared with the other nodes for the same atom, which hear its sources
     problems: Sequence[Problem] = ()
@@ -41,16 +41,16 @@ class Workings:
     effort: int = 0  # the steps along the costliest path to it
 
     def inputs(self) -> list[Node]:
-        return self.loop.inputs if self.loop else self.hearing.inputs()
+        return self.loop.inputs if self.loop else self.active.inputs()
 
     def common_sources(self) -> set[object]:
         if self.loop is None:
-            return self.hearing.common_sources() | ({self.twin} if self.twin else set())
+            return self.active.common_sources() | ({self.twin} if self.twin else set())
         found: set[object] = {self.loop}
-        for node, hearing in self.loop.members.items():
-            found |= hearing.common_sources()
-            if node.workings and node.workings.twin:
-                found.add(node.workings.twin)
+        for node, active in self.loop.members.items():
+            found |= active.common_sources()
+            if node.evaluation and node.evaluation.twin:
+                found.add(node.evaluation.twin)
         return found
 
 
@@ -63,67 +63,67 @@ class Region:
     size: int = 0
 
 
-class Ancestry:
-    def __init__(self, workings_of: Callable[[Node], Workings]) -> None:
-        self._workings_of = workings_of
+class Dependence:
+    def __init__(self, evaluation_of: Callable[[Node], Evaluation]) -> None:
+        self._evaluation_of = evaluation_of
         self._bits: dict[object, int] = {}
 
-    def traced(self, target: Node) -> Workings:
+    def traced(self, target: Node) -> Evaluation:
         """The node's workings, with its roots, depth and effort filled in."""
-        found = self._workings_of(target)
+        found = self._evaluation_of(target)
         path = [(target, iter(found.inputs()))] if found.roots is None else []
         while path:
             node, inputs = path[-1]
-            due = next((n for n in inputs if self._workings_of(n).roots is None), None)
+            due = next((n for n in inputs if self._evaluation_of(n).roots is None), None)
             if due is None:
                 self._trace(node)
                 path.pop()
             else:
-                path.append((due, iter(self._workings_of(due).inputs())))
+                path.append((due, iter(self._evaluation_of(due).inputs())))
         return found
 
     def _trace(self, node: Node) -> None:
-        workings = self._workings_of(node)
-        inputs = [self._workings_of(other) for other in workings.inputs()]
-        own = workings.common_sources() | (set() if inputs else {node})
+        evaluation = self._evaluation_of(node)
+        inputs = [self._evaluation_of(other) for other in evaluation.inputs()]
+        own = evaluation.common_sources() | (set() if inputs else {node})
         parts = [other.roots for other in inputs if other.roots is not None]
         roots = self._union([*parts, frozenset(own)] if own else parts)
         depth = 1 + max((other.depth for other in inputs), default=0)
-        effort = workings.steps + max((other.effort for other in inputs), default=0)
-        for member in workings.loop.members if workings.loop else [node]:
-            traced = self._workings_of(member)
+        effort = evaluation.steps + max((other.effort for other in inputs), default=0)
+        for member in evaluation.loop.members if evaluation.loop else [node]:
+            traced = self._evaluation_of(member)
             traced.roots, traced.depth, traced.effort = roots, depth, effort
 
     def independent(self, inputs: list[Node], own_sources: set[object]) -> bool:
         if len(inputs) + bool(own_sources) < 2:
             return True
-        return len(set(inputs)) == len(inputs) and not any(self._entangled(inputs, own_sources))
+        return len(set(inputs)) == len(inputs) and not any(self._dependent(inputs, own_sources))
 
     def region(self, inputs: Iterable[Node], own_sources: set[object], limit: int) -> Region | None:
         """Open nodes, latest first, until those left are independent. None past the limit."""
         region = Region(reads=Counter(inputs))
         frontier, heard = list(region.reads), set(own_sources)
-        while frontier := list(self._entangled(frontier, heard)):
+        while frontier := list(self._dependent(frontier, heard)):
             region.size += len(frontier)
             if region.size > limit:
                 return None
             latest = max(self.traced(node).depth for node in frontier)
             following: dict[Node, None] = {}
             for node in frontier:
-                workings = self.traced(node)
-                if workings.depth < latest:
+                evaluation = self.traced(node)
+                if evaluation.depth < latest:
                     following[node] = None
                 elif node not in region.opened:
                     region.opened.update(
-                        dict.fromkeys(workings.loop.members if workings.loop else [node])
+                        dict.fromkeys(evaluation.loop.members if evaluation.loop else [node])
                     )
-                    heard |= workings.common_sources()
-                    region.reads.update(workings.inputs())
-                    following.update(dict.fromkeys(workings.inputs()))
+                    heard |= evaluation.common_sources()
+                    region.reads.update(evaluation.inputs())
+                    following.update(dict.fromkeys(evaluation.inputs()))
             frontier = list(following)
         return region
 
-    def _entangled(self, nodes: list[Node], heard: set[object]) -> Iterator[Node]:
+    def _dependent(self, nodes: list[Node], heard: set[object]) -> Iterator[Node]:
         """Those with a root that another of them has, or that is among the sources heard."""
         all_roots = [self.traced(node).roots or 0 for node in nodes]
         sets = [roots for roots in all_roots if isinstance(roots, frozenset)]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from kbedit.belief.ranges import Belief
 from kbedit.reasoning.evaluation.circuit import Circuit
-from kbedit.reasoning.evaluation.dependence import Loop, Workings
+from kbedit.reasoning.evaluation.dependence import Evaluation, Loop
 from kbedit.reasoning.evaluation.model_worlds import sampled_value
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.program.rulebook import Rulebook
@@ -18,10 +18,13 @@ class Estimator:
     """A node's samples are kept with its workings, so its readers need not go behind it."""
 
     def __init__(
-        self, rulebook: Rulebook, workings_of: Callable[[Node], Workings], tick: Callable[[], None]
+        self,
+        rulebook: Rulebook,
+        evaluation_of: Callable[[Node], Evaluation],
+        tick: Callable[[], None],
     ) -> None:
         self._rulebook = rulebook
-        self._workings_of = workings_of
+        self._evaluation_of = evaluation_of
         self._tick = tick
         self._samples = Samples()
 
@@ -29,9 +32,9 @@ class Estimator:
         def known(node: Node) -> Sides | None:
             if not node.belief.error and {node.belief.c, node.belief.d} <= {0, 1}:
                 return self._samples.draw("", node.belief.c, node.belief.d)
-            return self._workings_of(node).samples or sampled_value(self._rulebook.model, node)
+            return self._evaluation_of(node).samples or sampled_value(self._rulebook.model, node)
 
-        return Circuit(self._samples, self._workings_of, known, self._tick)
+        return Circuit(self._samples, self._evaluation_of, known, self._tick)
 
     def _bounding_circuit(self) -> Circuit:
         bounds = Bounds()
@@ -40,28 +43,28 @@ class Estimator:
             c, d, _, _, error = node.belief
             return (bounds.sometimes, bounds.sometimes) if error else bounds.draw("", c, d)
 
-        return Circuit(bounds, self._workings_of, known, self._tick)
+        return Circuit(bounds, self._evaluation_of, known, self._tick)
 
-    def estimate(self, workings: Workings) -> Belief:
-        hearing = workings.hearing
+    def estimate(self, evaluation: Evaluation) -> Belief:
+        active = evaluation.active
         # Where every link has a doubtful premise, nothing is sure and bounds would not help.
-        if not all(link.premises and any(link.direction.rates) for link in hearing.speakers):
+        if not all(ground.premises and any(ground.directed.rates) for ground in active.firing):
             bounding = self._bounding_circuit()
-            bounded = bounding.worlds.normalised(bounding.heard(hearing))
+            bounded = bounding.worlds.normalised(bounding.heard(active))
             if not bounded.error:
                 return bounded
         circuit = self.circuit()
-        heard = circuit.heard(hearing)
+        heard = circuit.heard(active)
         belief = self._samples.normalised(heard)
         if not belief.conflict:
-            workings.samples = heard
-        if belief.conflict > _WASTEFUL_CONFLICT and not workings.common_sources():
+            evaluation.samples = heard
+        if belief.conflict > _WASTEFUL_CONFLICT and not evaluation.common_sources():
             belief = self._samples.weighed(
                 (reach, c, d) if positive else (reach[::-1], d, c)
-                for reach, (_, c, d), positive, _ in circuit.voices(hearing)
+                for reach, (_, c, d), positive, _ in circuit.arguments(active)
             )
         self._keep_samples(circuit.values)
-        return _no_surer_than(belief, _starved_error(workings.inputs()))
+        return _no_surer_than(belief, _starved_error(evaluation.inputs()))
 
     def estimate_loop(self, loop: Loop) -> dict[Node, Belief]:
         bounded = self._bounding_circuit().solve(loop).normalised
@@ -79,7 +82,7 @@ class Estimator:
 
     def _keep_samples(self, values: dict[Node, Sides]) -> None:
         for node, value in values.items():
-            self._workings_of(node).samples = value
+            self._evaluation_of(node).samples = value
 
 
 def _starved_error(inputs: Iterable[Node], others: Iterable[Belief] = ()) -> float:

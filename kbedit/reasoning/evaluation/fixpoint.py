@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from kbedit.belief.ranges import Belief
 from kbedit.language.syntax.terms import Form
-from kbedit.reasoning.defeat.readings import Reading
 from kbedit.reasoning.grounding.relations import Node
+from kbedit.reasoning.logic.forms import GroundLiteral
 from kbedit.reasoning.worlds.sets import Sides, Worlds
 
 _MOST_ROUNDS = 12
@@ -20,7 +20,7 @@ class Gate(NamedTuple):
     head: Node
     side: int  # 0 for, 1 against
     open_in: int
-    needs: list[Reading]
+    needs: list[GroundLiteral]
 
 
 class Solution(NamedTuple):

@@ -5,9 +5,9 @@ from collections.abc import Hashable
 from kbedit.belief.ranges import SURE, UNKNOWN, Belief
 from kbedit.language.syntax.conditions import comparisons
 from kbedit.language.syntax.terms import Variable
-from kbedit.reasoning.grounding.network import Network
+from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.grounding.relations import Args, Instance, Node, Picker, picker
-from kbedit.reasoning.program.compiled_rules import Direction, signature
+from kbedit.reasoning.program.compiled_rules import DirectedRule, signature
 
 _LARGEST_SHAPE = 80
 _MOST_KEPT = 100_000
@@ -16,17 +16,17 @@ _MOST_KEPT = 100_000
 _Lookups = tuple[tuple[object, ...], list[tuple[dict[Args, Node], Picker]]]
 
 
-class Shortcuts:
+class Memo:
     """Remembers beliefs by the rules and input beliefs that gave them.
 
     With two uncertain inputs the beliefs are not enough, since the inputs may share evidence. The
     key is then the shape of everything uncertain beneath, if that is small.
     """
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: GroundNetwork) -> None:
         self.beliefs: dict[Hashable, Belief] = {}
         self._network = network
-        self._lookups: dict[Direction, _Lookups | None] = {}
+        self._lookups: dict[DirectedRule, _Lookups | None] = {}
 
     def remember(self, key: Hashable, belief: Belief) -> None:
         if len(self.beliefs) >= _MOST_KEPT:
@@ -66,7 +66,7 @@ class Shortcuts:
         nodes = [top]
         shape: list[object] = []
         for node in nodes:
-            in_loop = node.workings and (node.workings.loop or node.workings.twin)
+            in_loop = node.evaluation and (node.evaluation.loop or node.evaluation.twin)
             if in_loop or len(shape) + len(node.supports) > _LARGEST_SHAPE:
                 return None
             shape.append(None)
@@ -86,11 +86,11 @@ class Shortcuts:
         return tuple(shape)
 
     def _read(self, instance: Instance) -> tuple[Node | None, ...] | None:
-        direction = instance[0]
+        directed = instance[0]
         try:
-            lookups = self._lookups[direction]
+            lookups = self._lookups[directed]
         except KeyError:
-            lookups = self._lookups[direction] = self._plan(direction)
+            lookups = self._lookups[directed] = self._plan(directed)
         if lookups is None:
             return None
         row, wanted = lookups
@@ -100,15 +100,15 @@ class Shortcuts:
             row += node.args
         return (*instance[1:], *[nodes.get(args(row)) for nodes, args in wanted])
 
-    def _plan(self, direction: Direction) -> _Lookups | None:
-        law = direction.law
-        if law.is_clause or law.is_derived or law.cited or law.model_value:
+    def _plan(self, directed: DirectedRule) -> _Lookups | None:
+        compiled = directed.compiled
+        if compiled.is_clause or compiled.is_derived or compiled.cited or compiled.model_value:
             return None
-        guards = [literal.atom for literal in direction.guards()]
+        guards = [literal.atom for literal in directed.guards()]
         constants = tuple(a for atom in guards for a in atom.args if not isinstance(a, Variable))
-        row = [*constants, *(arg for atom in direction.joined for arg in atom.args)]
+        row = [*constants, *(arg for atom in directed.joined for arg in atom.args)]
         needs_join = any(arg not in row for atom in guards for arg in atom.args)
-        if needs_join or any(map(comparisons, direction.exceptions)):
+        if needs_join or any(map(comparisons, directed.exceptions)):
             return None
         return constants, [
             (self._network.relations[signature(atom)].nodes, picker([*map(row.index, atom.args)]))

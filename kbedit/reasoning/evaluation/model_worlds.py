@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from kbedit.bayes.errors import ModelTooWide
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.program.model_source import ModelSource
-from kbedit.reasoning.worlds.decision_diagram import Diagram, OverBudget
+from kbedit.reasoning.worlds.decision_diagram import DecisionDiagram, OverBudget
 from kbedit.reasoning.worlds.sets import Sides
 
 if TYPE_CHECKING:
@@ -21,11 +21,15 @@ _MOST_CELLS = 4096
 
 
 def _place(node: Node) -> tuple[str, int] | None:
-    links = node.workings.hearing.links if node.workings else []
-    return next(filter(None, (link.direction.law.model_value for link in links)), None)
+    ground_rules = node.evaluation.active.ground_rules if node.evaluation else []
+    return next(
+        filter(None, (ground.directed.compiled.model_value for ground in ground_rules)), None
+    )
 
 
-def exact_values(diagram: Diagram, source: ModelSource, nodes: Iterable[Node]) -> dict[Node, Sides]:
+def exact_values(
+    diagram: DecisionDiagram, source: ModelSource, nodes: Iterable[Node]
+) -> dict[Node, Sides]:
     """The values of those nodes that are the model's."""
     model = source.solved
     places = {node: place for node in nodes if (place := _place(node))} if model else {}

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from kbedit.belief.ranges import Belief
 from kbedit.reasoning.evaluation.circuit import Circuit
-from kbedit.reasoning.evaluation.dependence import Ancestry, Loop, Region, Workings
+from kbedit.reasoning.evaluation.dependence import Dependence, Evaluation, Loop, Region
 from kbedit.reasoning.evaluation.model_worlds import exact_values
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.program.rulebook import Rulebook
-from kbedit.reasoning.worlds.decision_diagram import Diagram, OverBudget
+from kbedit.reasoning.worlds.decision_diagram import DecisionDiagram, OverBudget
 from kbedit.reasoning.worlds.sets import Sides
 from kbedit.walks import reachable
 
@@ -34,30 +34,32 @@ class Solver:
     def __init__(
         self,
         rulebook: Rulebook,
-        workings_of: Callable[[Node], Workings],
+        evaluation_of: Callable[[Node], Evaluation],
         tick: Callable[[], None],
         budget: int,
     ) -> None:
-        self.ancestry = Ancestry(workings_of)
+        self.dependence = Dependence(evaluation_of)
         self._rulebook = rulebook
-        self._workings_of = workings_of
+        self._evaluation_of = evaluation_of
         self._tick = tick
         self._budget = budget
 
-    def solve(self, workings: Workings) -> Belief:
-        hearing = workings.hearing
+    def solve(self, evaluation: Evaluation) -> Belief:
+        active = evaluation.active
         try:
             circuit, region = self.exact_circuit(
-                workings.inputs(), workings.common_sources(), 1 + len(hearing.links) // 1000
+                evaluation.inputs(),
+                evaluation.common_sources(),
+                1 + len(active.ground_rules) // 1000,
             )
-            belief = circuit.worlds.normalised(circuit.heard(hearing))
+            belief = circuit.worlds.normalised(circuit.heard(active))
         except OverBudget:
-            return self.estimator.estimate(workings)
-        workings.steps = _steps(circuit, region)
+            return self.estimator.estimate(evaluation)
+        evaluation.steps = _steps(circuit, region)
         return belief
 
     def solve_loop(self, loop: Loop) -> dict[Node, Belief]:
-        first = self._workings_of(next(iter(loop.members)))
+        first = self._evaluation_of(next(iter(loop.members)))
         is_large = len(loop.members) + len(loop.inputs) > _HOPELESS_LOOP
         share = 1 if is_large else _LOOP_SHARE
         try:
@@ -66,7 +68,7 @@ class Solver:
         except OverBudget:
             return self.estimator.estimate_loop(loop)
         for node in loop.members:
-            self._workings_of(node).steps = _steps(circuit, region)
+            self._evaluation_of(node).steps = _steps(circuit, region)
         return beliefs
 
     def exact_circuit(
@@ -75,15 +77,15 @@ class Solver:
         """A circuit that can read these inputs. It, or its use, may raise OverBudget."""
         if any(node.belief.error for node in inputs) or (inputs and not self._budget):
             raise OverBudget
-        effort = max((self.ancestry.traced(node).effort for node in inputs), default=0)
-        region = self.ancestry.region(inputs, own_sources, self._budget * share)
+        effort = max((self.dependence.traced(node).effort for node in inputs), default=0)
+        region = self.dependence.region(inputs, own_sources, self._budget * share)
         if region is None or effort > self._budget * _PATH_SHARE:
             raise OverBudget
         if len(region.reads) <= _FEW_NODES:
             share = max(share, _LOOP_SHARE)
         else:
             # Combining two parts that were each growing fast is all but sure to fail.
-            costs = sorted(self._workings_of(n).steps for n in set(inputs) if n in region.opened)
+            costs = sorted(self._evaluation_of(n).steps for n in set(inputs) if n in region.opened)
             if len(costs) > 1 and costs[-2] > _STEEP * share * len(region.opened):
                 raise OverBudget
         return self._circuit_through(region, share), region
@@ -92,7 +94,7 @@ class Solver:
         """For weighing that hears sources itself, so that no node can stand as a leaf."""
 
         def beneath(node: Node) -> list[Node]:
-            return self._workings_of(node).hearing.inputs()
+            return self._evaluation_of(node).active.inputs()
 
         region = Region(dict.fromkeys(reachable(nodes, beneath)))
         try:
@@ -103,7 +105,7 @@ class Solver:
             return weigh(self.estimator.circuit())
 
     def _circuit_through(self, region: Region, share: int) -> Circuit:
-        diagram = Diagram(self._budget * (share + len(region.opened) // 1000))
+        diagram = DecisionDiagram(self._budget * (share + len(region.opened) // 1000))
         modelled = exact_values(diagram, self._rulebook.model, region.opened)
 
         def known(node: Node) -> Sides | None:
@@ -111,7 +113,7 @@ class Solver:
                 return modelled.get(node)
             return diagram.draw(f"leaf {node.label}", node.belief.c, node.belief.d)
 
-        return Circuit(diagram, self._workings_of, known, self._tick)
+        return Circuit(diagram, self._evaluation_of, known, self._tick)
 
     @cached_property
     def estimator(self) -> Estimator:
@@ -119,11 +121,11 @@ class Solver:
             Estimator,  # loads numpy, which most bases never need
         )
 
-        return Estimator(self._rulebook, self._workings_of, self._tick)
+        return Estimator(self._rulebook, self._evaluation_of, self._tick)
 
 
 def _steps(circuit: Circuit, region: Region) -> int:
-    assert isinstance(circuit.worlds, Diagram)
+    assert isinstance(circuit.worlds, DecisionDiagram)
     # Opening a node costs about as much as a hundred steps in the diagram.
     steps = circuit.worlds.steps + 100 * len(region.opened) + region.size
     return steps if steps > _TRIFLE else 0

@@ -7,12 +7,12 @@ from kbedit.language.syntax.terms import Atom, Comparison, Term, Variable
 from kbedit.limits import MAX_INSTANCES
 from kbedit.reasoning.grounding.relations import Node, Picker, Relation, Row, picker
 from kbedit.reasoning.logic.comparisons import tester
-from kbedit.reasoning.program.compiled_rules import Law, Signature, signature
+from kbedit.reasoning.program.compiled_rules import CompiledRule, Signature, signature
 
 
 class TooManyInstances(Exception):
-    def __init__(self, law: Law) -> None:
-        self.law = law
+    def __init__(self, compiled: CompiledRule) -> None:
+        self.compiled = compiled
 
 
 class _Step(NamedTuple):
@@ -33,7 +33,7 @@ class Join:
 
     def __init__(
         self,
-        law: Law,
+        compiled: CompiledRule,
         relations: Mapping[Signature, Relation],
         atoms: Sequence[Atom],
         comparisons: Iterable[Comparison] = (),
@@ -42,7 +42,7 @@ class Join:
         given: Sequence[Variable] = (),
         wanted: Iterable[Atom] = (),
     ) -> None:
-        self._law = law
+        self._compiled = compiled
         mentioned = (arg for atom in (*atoms, *wanted) for arg in atom.args)
         self._constants = tuple({arg: 0 for arg in mentioned if not isinstance(arg, Variable)})
         self._slots: dict[Term, int] = {t: i for i, t in enumerate((*self._constants, *given))}
@@ -88,7 +88,7 @@ class Join:
                 index = relation.index(positions)
                 buckets = [index.get(key(row), ()) for row in rows]
                 if sum(map(len, buckets)) > MAX_INSTANCES:
-                    raise TooManyInstances(self._law)
+                    raise TooManyInstances(self._compiled)
                 pairs = zip(rows, buckets, strict=True)
                 extended = ((*row, node, *node.args) for row, bucket in pairs for node in bucket)
             for test in tests:

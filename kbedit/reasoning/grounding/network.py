@@ -9,10 +9,10 @@ from kbedit.progress import Progress
 from kbedit.reasoning.grounding.joins import TooManyInstances
 from kbedit.reasoning.grounding.relations import Args, Instance, Node, Relation
 from kbedit.reasoning.grounding.triggers import Triggers
-from kbedit.reasoning.program.compiled_rules import Direction, Signature, signature
+from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, signature
 from kbedit.walks import reachable
 
-Claim = tuple[Atom, Direction]  # a fact: its atom, and the direction of its law
+Claim = tuple[Atom, DirectedRule]  # a fact: its atom, and the direction of its law
 
 
 def by_signature(nodes: Iterable[Node]) -> Iterable[list[Node]]:
@@ -22,7 +22,7 @@ def by_signature(nodes: Iterable[Node]) -> Iterable[list[Node]]:
     return groups.values()
 
 
-class Network:
+class GroundNetwork:
     """Every atom that a fact or a rule instance bears on, with those facts and instances.
 
     Between calls it is the least such set: an instance exists exactly when the atoms that it joins
@@ -34,7 +34,7 @@ class Network:
         self._progress = progress
         self._triggers = Triggers(self.relations)
         self._unjoined: dict[Signature, dict[Args, Node]] = {}
-        self._instances: defaultdict[Direction, int] = defaultdict(int)
+        self._instances: defaultdict[DirectedRule, int] = defaultdict(int)
         self._size = 0
 
     def find(self, atom: Atom) -> Node | None:
@@ -51,20 +51,20 @@ class Network:
             heads = self.relations[trigger.head_signature].nodes
             yield from filter(None, map(heads.get, trigger.heads(seeds)))
 
-    def add(self, directions: Iterable[Direction], claims: Iterable[Claim]) -> list[Node]:
+    def add(self, directed_rules: Iterable[DirectedRule], claims: Iterable[Claim]) -> list[Node]:
         """Returns the nodes that gained a support."""
         touched: list[Node] = []
-        for direction in directions:
-            self._triggers.add(direction)
-            whole = self._triggers.whole(direction)
-            if all(self.relations[signature(atom)].nodes for atom in direction.joined):
-                self._attach(whole.head_signature, direction, whole.instances(), touched)
-        stated: defaultdict[tuple[str, int, Direction], list[Args]] = defaultdict(list)
-        for (predicate, args), direction in claims:
-            stated[predicate, len(args), direction].append(args)
-        for (predicate, arity, direction), all_args in stated.items():
-            support = (direction,)
-            self._attach((predicate, arity), direction, ((a, support) for a in all_args), touched)
+        for directed in directed_rules:
+            self._triggers.add(directed)
+            whole = self._triggers.whole(directed)
+            if all(self.relations[signature(atom)].nodes for atom in directed.joined):
+                self._attach(whole.head_signature, directed, whole.instances(), touched)
+        stated: defaultdict[tuple[str, int, DirectedRule], list[Args]] = defaultdict(list)
+        for (predicate, args), directed in claims:
+            stated[predicate, len(args), directed].append(args)
+        for (predicate, arity, directed), all_args in stated.items():
+            support = (directed,)
+            self._attach((predicate, arity), directed, ((a, support) for a in all_args), touched)
 
         while self._unjoined:
             # Oldest first, so that a predicate with many suppliers is joined in one batch.
@@ -76,13 +76,13 @@ class Network:
                 if trigger.makes_instances:
                     self._progress("Matching rules", self._size, 0)
                     found = trigger.instances(seeds, batch)
-                    self._attach(trigger.head_signature, trigger.direction, found, touched)
+                    self._attach(trigger.head_signature, trigger.directed, found, touched)
         return touched
 
     def _attach(
         self,
         predicate: Signature,
-        direction: Direction,
+        directed: DirectedRule,
         instances: Iterable[tuple[Args, Instance]],
         touched: list[Node],
     ) -> None:
@@ -98,31 +98,31 @@ class Network:
             touched.append(node)
         if new:
             self._unjoined[predicate] = new
-        if direction.law.rule:
-            self._count(direction, len(touched) - before)
+        if directed.compiled.rule:
+            self._count(directed, len(touched) - before)
 
-    def _count(self, direction: Direction, change: int) -> None:
-        self._instances[direction] += change
+    def _count(self, directed: DirectedRule, change: int) -> None:
+        self._instances[directed] += change
         self._size += change
         if self._size > MAX_INSTANCES:
-            raise TooManyInstances(max(self._instances, key=self._instances.__getitem__).law)
+            raise TooManyInstances(max(self._instances, key=self._instances.__getitem__).compiled)
 
     def remove(
         self,
-        directions: Iterable[Direction],
+        directed_rules: Iterable[DirectedRule],
         claims: Iterable[Claim],
         is_recursive: Callable[[Signature], bool],
     ) -> tuple[set[Node], list[Node]]:
         """Returns the nodes that lost a support or an atom they read, and the nodes now gone."""
         lost: defaultdict[Node, set[Instance]] = defaultdict(set)
-        for direction in directions:
-            self._triggers.remove(direction)
-            for node in self.relations[signature(direction.head)].nodes.values():
+        for directed in directed_rules:
+            self._triggers.remove(directed)
+            for node in self.relations[signature(directed.head)].nodes.values():
                 for instance in node.supports:
-                    if instance[0] is direction:
+                    if instance[0] is directed:
                         lost[node].add(instance)
-        for atom, direction in claims:
-            lost[self.relations[signature(atom)].nodes[atom.args]].add((direction,))
+        for atom, directed in claims:
+            lost[self.relations[signature(atom)].nodes[atom.args]].add((directed,))
 
         touched: set[Node] = set()
         gone: list[Node] = []
@@ -132,7 +132,7 @@ class Network:
             for node, instances in lost.items():
                 node.supports = [s for s in node.supports if s not in instances]
                 for instance in instances:
-                    if instance[0].law.rule:
+                    if instance[0].compiled.rule:
                         self._count(instance[0], -1)
             doomed = {node: None for node in lost if not node.supports}
             doomed.update(dict.fromkeys(self._unfounded(lost, is_recursive)))

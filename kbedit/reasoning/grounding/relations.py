@@ -11,7 +11,7 @@ from kbedit.language.syntax.terms import Atom, Term, Variable
 from kbedit.reasoning.program.compiled_rules import Signature
 
 if TYPE_CHECKING:
-    from kbedit.reasoning.evaluation.dependence import Workings
+    from kbedit.reasoning.evaluation.dependence import Evaluation
 
 Args = tuple[Term, ...]  # all constants
 Row = tuple[Any, ...]
@@ -31,14 +31,14 @@ def picker(positions: Sequence[int]) -> Picker:
 class Node:
     """A ground atom that some fact or rule instance bears on."""
 
-    __slots__ = ("args", "belief", "signature", "supports", "workings")
+    __slots__ = ("args", "belief", "evaluation", "signature", "supports")
 
     def __init__(self, signature: Signature, args: Args, supports: list[Instance]) -> None:
         self.signature = signature
         self.args = args
         self.supports = supports
         self.belief: Belief = UNKNOWN
-        self.workings: Workings | None = None
+        self.evaluation: Evaluation | None = None
 
     @property
     def atom(self) -> Atom:

@@ -8,7 +8,7 @@ from kbedit.language.syntax.conditions import binders, comparisons, literals
 from kbedit.language.syntax.terms import Atom, Comparison, Variable
 from kbedit.reasoning.grounding.joins import Join
 from kbedit.reasoning.grounding.relations import Args, Instance, Node, Picker, Relation, Row, picker
-from kbedit.reasoning.program.compiled_rules import Direction, Signature, signature
+from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, signature
 
 
 class Trigger:
@@ -16,14 +16,14 @@ class Trigger:
 
     def __init__(
         self,
-        direction: Direction,
+        directed: DirectedRule,
         relations: Mapping[Signature, Relation],
         atoms: list[Atom],
         tests: list[Comparison],
         seed: int | None,
     ) -> None:
-        self.direction = direction
-        self.head_signature = signature(direction.head)
+        self.directed = directed
+        self.head_signature = signature(directed.head)
         self._relations = relations
         self._atoms = atoms
         self._tests = tests
@@ -37,21 +37,21 @@ class Trigger:
     @property
     def makes_instances(self) -> bool:
         """False for an exception, an `unknown` or an alternative, which are only looked up."""
-        return self._seed is None or self._seed < len(self.direction.joined)
+        return self._seed is None or self._seed < len(self.directed.joined)
 
     @cached_property
     def _plan(self) -> tuple[Join, Picker, Picker]:
-        direction = self.direction
+        directed = self.directed
         join = Join(
-            direction.law,
+            directed.compiled,
             self._relations,
             self._atoms,
             self._tests,
             seed=self._seed,
-            wanted=[direction.head],
+            wanted=[directed.head],
         )
-        nodes = picker(join.node_slots[: len(direction.joined)])
-        return join, join.picker(direction.head.args), nodes
+        nodes = picker(join.node_slots[: len(directed.joined)])
+        return join, join.picker(directed.head.args), nodes
 
     def heads(self, seeds: Collection[Node]) -> Iterator[Args]:
         join, head, _ = self._plan
@@ -75,7 +75,7 @@ class Trigger:
                 if signature(atom) == own:
                     slot = join.node_slots[number]
                     rows = [row for row in rows if row[slot] not in batch]
-        prefix = (self.direction,)
+        prefix = (self.directed,)
         return zip(map(head, rows), map(prefix.__add__, map(nodes, rows)), strict=True)
 
 
@@ -84,31 +84,31 @@ class Triggers:
 
     def __init__(self, relations: Mapping[Signature, Relation]) -> None:
         self._relations = relations
-        self._of: dict[Direction, list[Trigger]] = {}
+        self._of: dict[DirectedRule, list[Trigger]] = {}
         self._filed: defaultdict[Signature, dict[tuple[int, ...], dict[Row, list[Trigger]]]]
         self._filed = defaultdict(dict)
 
-    def whole(self, direction: Direction) -> Trigger:
+    def whole(self, directed: DirectedRule) -> Trigger:
         """The join for all of a direction's instances."""
-        tests = comparisons(direction.premises)
-        return Trigger(direction, self._relations, direction.joined, tests, None)
+        tests = comparisons(directed.premises)
+        return Trigger(directed, self._relations, directed.joined, tests, None)
 
-    def add(self, direction: Direction) -> None:
-        joined, tests = direction.joined, comparisons(direction.premises)
+    def add(self, directed: DirectedRule) -> None:
+        joined, tests = directed.joined, comparisons(directed.premises)
         joins = [(joined, tests, seed) for seed in range(len(joined))]
-        for literal in (*direction.unknowns, *direction.alternatives):
+        for literal in (*directed.unknowns, *directed.alternatives):
             joins.append(([*joined, literal.atom], tests, len(joined)))
-        for exception in direction.exceptions:
+        for exception in directed.exceptions:
             for literal in literals(exception):
                 others = [other.atom for other in binders(exception) if other != literal]
                 atoms = [*joined, literal.atom, *others]
                 joins.append((atoms, tests + comparisons(exception), len(joined)))
-        self._of[direction] = [Trigger(direction, self._relations, *join) for join in joins]
-        for trigger in self._of[direction]:
+        self._of[directed] = [Trigger(directed, self._relations, *join) for join in joins]
+        for trigger in self._of[directed]:
             self._shelf(trigger).append(trigger)
 
-    def remove(self, direction: Direction) -> None:
-        for trigger in self._of.pop(direction):
+    def remove(self, directed: DirectedRule) -> None:
+        for trigger in self._of.pop(directed):
             self._shelf(trigger).remove(trigger)
 
     def fired_by(self, seeds: Collection[Node]) -> Iterator[tuple[Trigger, Collection[Node]]]:

@@ -32,7 +32,7 @@ class Source(NamedTuple):
     d: float
 
 
-class Law:
+class CompiledRule:
     """A rule, or the strength that a group of facts has in common, with its current range."""
 
     def __init__(self, strength: Strength, name: str | None, rule: Rule | None = None) -> None:
@@ -41,7 +41,7 @@ class Law:
         self.rule = rule
         self._range = Range(1.0, 1.0)
         self.counts = Counts(0, 0)
-        self.directions: list[Direction] = []
+        self.directed_rules: list[DirectedRule] = []
         self.stated_of: set[Signature] = set()  # the predicates of its facts
         self.cited = False  # an adopted rule listens to this one's sources too
         self.derivations: list[list[Use]] = []  # of an adopted rule: any one group gives it
@@ -55,15 +55,15 @@ class Law:
     @range.setter
     def range(self, new: Range) -> None:
         self._range = new
-        for direction in self.directions:
-            direction.follow_law()
+        for directed in self.directed_rules:
+            directed.follow_law()
 
     @cached_property
     def text(self) -> str:
         """Names the law whatever its place in the file, to break ties and to seed samples."""
         if self.rule:
             return str(self.rule)
-        return f"{self.name!r} {self.directions[0].positive} {self.strength}"
+        return f"{self.name!r} {self.directed_rules[0].positive} {self.strength}"
 
     @cached_property
     def is_clause(self) -> bool:
@@ -103,22 +103,22 @@ class Law:
 class Use(NamedTuple):
     """An instance of a rule, saying for or against its conclusion."""
 
-    law: Law
+    compiled: CompiledRule
     values: tuple[Term, ...]  # of the rule's variables
     says_for: bool
 
     @property
     def rate(self) -> float:
-        return self.law.range.low if self.says_for else 1 - self.law.range.high
+        return self.compiled.range.low if self.says_for else 1 - self.compiled.range.high
 
     def substituted(self, bindings: Bindings) -> "Use":
         return self._replace(values=substitute_atom(Atom("", self.values), bindings).args)
 
     def source(self) -> Source:
-        return self.law.source(dict(zip(self.law.variables, self.values, strict=True)))
+        return self.compiled.source(dict(zip(self.compiled.variables, self.values, strict=True)))
 
 
-class Direction:
+class DirectedRule:
     """One way a law bears on an atom.
 
     Facts and plain rules have one. Alternatives and constraints have one for each atom.
@@ -126,44 +126,46 @@ class Direction:
 
     def __init__(
         self,
-        law: Law,
+        compiled: CompiledRule,
         head: Literal,
         premises: tuple[Condition, ...] = (),
         alternatives: tuple[Literal, ...] = (),
     ) -> None:
-        self.law = law
-        self.index = len(law.directions)
+        self.compiled = compiled
+        self.index = len(compiled.directed_rules)
         self.head = head.atom
         self.positive = head.form is Form.TRUE
         self.premises = premises
         self.alternatives = alternatives  # what must also hold for it to speak for its head
-        self.exceptions = law.rule.exceptions if law.rule else ()
+        self.exceptions = compiled.rule.exceptions if compiled.rule else ()
         self.binders = binders(premises)
         self.joined = [literal.atom for literal in self.binders]
         if not {v for atom in self.joined for v in atom.variables()} >= set(self.head.variables()):
             # A constraint cannot list everything it rules out: only atoms that something mentions.
             self.joined.append(self.head)
         self.unknowns = [lit for lit in literals(premises) if lit.form is Form.UNKNOWN]
-        law.directions.append(self)
+        compiled.directed_rules.append(self)
         self.follow_law()
 
     def follow_law(self) -> None:
         """Set its (c, d) and its range for the atom itself, with `not` folded in."""
-        law = self.law
-        c, d = law.range.low, 1 - law.range.high
-        if law.rule and not law.rule.conclusions:
+        compiled = self.compiled
+        c, d = compiled.range.low, 1 - compiled.range.high
+        if compiled.rule and not compiled.rule.conclusions:
             d = 0.0  # doubting a constraint says nothing of its atoms
         self.rates = (c, d) if self.positive else (d, c)
         self.range = Range(self.rates[0], max(self.rates[0], 1 - self.rates[1]))
 
     @property
     def order(self) -> tuple[str, int]:
-        return self.law.text, self.index
+        return self.compiled.text, self.index
 
     def statement(self, atom: Atom | None = None) -> Fact | Rule:
         """Its rule, or else its fact about the atom."""
-        law = self.law
-        return law.rule or Fact(atom or self.head, self.positive, law.strength, law.name)
+        compiled = self.compiled
+        return compiled.rule or Fact(
+            atom or self.head, self.positive, compiled.strength, compiled.name
+        )
 
     def guards(self) -> Iterator[Literal]:
         """The literals for which missing evidence makes the rule stronger."""
@@ -175,19 +177,21 @@ class Direction:
         return [*self.joined, *(lit.atom for lit in (*self.alternatives, *self.guards()))]
 
 
-def fact_law(positive: bool, strength: Strength = CERTAIN, name: str | None = None) -> Law:
-    law = Law(strength, name)
-    Direction(law, Literal(Atom(""), Form.TRUE if positive else Form.FALSE))
-    return law
+def fact_law(positive: bool, strength: Strength = CERTAIN, name: str | None = None) -> CompiledRule:
+    compiled = CompiledRule(strength, name)
+    DirectedRule(compiled, Literal(Atom(""), Form.TRUE if positive else Form.FALSE))
+    return compiled
 
 
-def rule_law(rule: Rule) -> Law:
-    law = Law(rule.strength, rule.name, rule)
+def rule_law(rule: Rule) -> CompiledRule:
+    compiled = CompiledRule(rule.strength, rule.name, rule)
     for head in dict.fromkeys(rule.conclusions):
         others = tuple(negate(other) for other in dict.fromkeys(rule.conclusions) if other != head)
-        Direction(law, head, rule.premises, others)
+        DirectedRule(compiled, head, rule.premises, others)
     if not rule.conclusions:
         for denied in dict.fromkeys(literals(rule.premises)):
             if denied.form in (Form.TRUE, Form.FALSE):
-                Direction(law, negate(denied), tuple(p for p in rule.premises if p != denied))
-    return law
+                DirectedRule(
+                    compiled, negate(denied), tuple(p for p in rule.premises if p != denied)
+                )
+    return compiled

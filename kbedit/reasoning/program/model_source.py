@@ -53,7 +53,7 @@ class ModelSource:
             assert place is not None
             possible = [index for index, chance in enumerate(chances) if chance]
             chance = 1.0 if possible == [place[1]] else min(chances[place[1]], ALMOST_CERTAIN)
-            law = fact_law(positive=True)
-            law.range = Range(chance, chance)
-            law.model_value = place
-            self.claims.append((atom, law.directions[0]))
+            compiled = fact_law(positive=True)
+            compiled.range = Range(chance, chance)
+            compiled.model_value = place
+            self.claims.append((atom, compiled.directed_rules[0]))

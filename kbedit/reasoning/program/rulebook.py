@@ -23,21 +23,27 @@ from kbedit.language.syntax.statements import (
     Trial,
 )
 from kbedit.reasoning.grounding.network import Claim
-from kbedit.reasoning.program.compiled_rules import Direction, Law, fact_law, rule_law, signature
+from kbedit.reasoning.program.compiled_rules import (
+    CompiledRule,
+    DirectedRule,
+    fact_law,
+    rule_law,
+    signature,
+)
 from kbedit.reasoning.program.derived_rules import connect_adopted_rules
 from kbedit.reasoning.program.model_source import ModelSource
 from kbedit.reasoning.program.strata import Strata
 
 
 @dataclass
-class Revision:
+class Delta:
     """What an edit changed, in the reasoner's terms."""
 
     removed_claims: list[Claim] = field(default_factory=list)
     added_claims: list[Claim] = field(default_factory=list)
-    removed_directions: list[Direction] = field(default_factory=list)
-    added_directions: list[Direction] = field(default_factory=list)
-    moved: list[Law] = field(default_factory=list)  # their ranges
+    removed_rules: list[DirectedRule] = field(default_factory=list)
+    added_rules: list[DirectedRule] = field(default_factory=list)
+    moved: list[CompiledRule] = field(default_factory=list)  # their ranges
     reranked: bool = False  # who silences whom may differ
     from_scratch: bool = False
 
@@ -50,21 +56,23 @@ class Rulebook:
         self.settings = Settings(**overrides)
         self.facts: dict[Fact, int] = {}
         self.others: Counter[Statement] = Counter()  # neither facts nor rules
-        self.rules: dict[Hashable, Law] = {}
-        self.directions: dict[Direction, None] = {}  # of the rules that take part in chaining
-        self.refused: set[Law] = set()  # for having too many instances
+        self.rules: dict[Hashable, CompiledRule] = {}
+        self.directed_rules: dict[
+            DirectedRule, None
+        ] = {}  # of the rules that take part in chaining
+        self.refused: set[CompiledRule] = set()  # for having too many instances
         self.priorities: list[Override] = []
         self.strata = Strata(())
         self.model = ModelSource(())
         self._forced = forced
         self._spellings: defaultdict[Hashable, Counter[Rule]] = defaultdict(Counter)
-        self._fact_laws: dict[tuple[bool, Strength, str | None], Law] = {}
-        self._named: defaultdict[str, list[Law]] = defaultdict(list)
+        self._fact_laws: dict[tuple[bool, Strength, str | None], CompiledRule] = {}
+        self._named: defaultdict[str, list[CompiledRule]] = defaultdict(list)
         self._logged: Counter[tuple[str | None, bool]] = Counter()
         self._has_adopted = False
 
-    def update(self, removed: Iterable[Statement], added: Iterable[Statement]) -> Revision:
-        revision = Revision()
+    def update(self, removed: Iterable[Statement], added: Iterable[Statement]) -> Delta:
+        delta = Delta()
         touched: dict[Statement, None] = {}
         were_stated: dict[Fact, bool] = {}
         for statements, step in ((added, 1), (removed, -1)):
@@ -80,33 +88,33 @@ class Rulebook:
             if self.facts[fact] <= 0:
                 del self.facts[fact]
                 if was_stated:
-                    revision.removed_claims.append(self.claim(fact))
+                    delta.removed_claims.append(self.claim(fact))
             elif not was_stated:
-                revision.added_claims.append(self.claim(fact))
+                delta.added_claims.append(self.claim(fact))
 
         kinds = set(map(type, touched))
         if Setting in kinds:
-            self._read_settings(revision)
+            self._read_settings(delta)
         for name in {s.name for s in touched if isinstance(s, Trial)}:
-            self._reweigh(self._named[name], revision)
+            self._reweigh(self._named[name], delta)
         if Override in kinds:
             self.priorities = sorted((s for s in self.others if isinstance(s, Override)), key=str)
-            revision.reranked = True
+            delta.reranked = True
         remodelled = any(issubclass(kind, ModelStatement) for kind in kinds)
         if remodelled:
-            revision.removed_claims += self.model.claims
+            delta.removed_claims += self.model.claims
             self.model = ModelSource(s for s in self.others if isinstance(s, ModelStatement))
-            revision.added_claims += self.model.claims
+            delta.added_claims += self.model.claims
         for key in {canonical_key(s): None for s in touched if isinstance(s, Rule)}:
             self._compile(key)
         # Only a removal can bring a refused rule back under the limit.
-        retry = bool(self.refused and revision.removed_claims) or Rule in kinds
+        retry = bool(self.refused and delta.removed_claims) or Rule in kinds
         if retry and self.refused:
-            revision.from_scratch = True
+            delta.from_scratch = True
             self.refused.clear()
         if retry or remodelled or (self._has_adopted and any(f.name for f in were_stated)):
-            self._enlist_directions(revision)
-        return revision
+            self._enlist_directions(delta)
+        return delta
 
     def branch(self) -> Rulebook:
         """A copy whose facts and observations may change. The compiled rules are shared."""
@@ -115,28 +123,28 @@ class Rulebook:
         twin.refused = self.refused.copy()
         return twin
 
-    def refuse(self, law: Law) -> None:
-        self.refused.add(law)
-        self._enlist_directions(Revision())
+    def refuse(self, compiled: CompiledRule) -> None:
+        self.refused.add(compiled)
+        self._enlist_directions(Delta())
 
     def claim(self, fact: Fact) -> Claim:
         key = fact[1:]
         if self._forced and fact in self._forced:
             key = (fact.positive, Strength(self._forced[fact]), None)
-        law = self._fact_laws.get(key)
-        if law is None:
-            law = self._fact_laws[key] = self._admit(fact_law(*key))
-        law.stated_of.add(signature(fact.atom))
-        return fact.atom, law.directions[0]
+        compiled = self._fact_laws.get(key)
+        if compiled is None:
+            compiled = self._fact_laws[key] = self._admit(fact_law(*key))
+        compiled.stated_of.add(signature(fact.atom))
+        return fact.atom, compiled.directed_rules[0]
 
     def claims(self) -> Iterator[Claim]:
         yield from map(self.claim, self.facts)
         yield from self.model.claims
 
-    def law_of(self, statement: Fact | Rule) -> Law:
+    def compiled(self, statement: Fact | Rule) -> CompiledRule:
         """The law of a statement, which need not be in force."""
         if isinstance(statement, Fact):
-            return self.claim(statement)[1].law
+            return self.claim(statement)[1].compiled
         return self.rules.get(canonical_key(statement)) or self._weighed(rule_law(statement))
 
     def _count(self, statement: Statement, step: int) -> None:
@@ -149,13 +157,13 @@ class Rulebook:
         if counter[statement] <= 0:
             del counter[statement]
 
-    def _read_settings(self, revision: Revision) -> None:
+    def _read_settings(self, delta: Delta) -> None:
         old, new = self.settings, replace(settings_from(self.others), **self.overrides)
         self.settings = new
-        revision.reranked |= old.combine != new.combine
-        revision.from_scratch |= (old.c1, old.combine) != (new.c1, new.combine)
+        delta.reranked |= old.combine != new.combine
+        delta.from_scratch |= (old.c1, old.combine) != (new.c1, new.combine)
         if (old.g, old.method) != (new.g, new.method):
-            self._reweigh([*self.rules.values(), *self._fact_laws.values()], revision)
+            self._reweigh([*self.rules.values(), *self._fact_laws.values()], delta)
 
     def _compile(self, key: Hashable) -> None:
         """Keep one law for all the spellings of a rule."""
@@ -170,45 +178,52 @@ class Rulebook:
         elif key not in self.rules:
             self.rules[key] = self._admit(rule_law(rule))
 
-    def _admit(self, law: Law) -> Law:
-        if law.name is not None:
-            self._named[law.name].append(law)
-        return self._weighed(law)
+    def _admit(self, compiled: CompiledRule) -> CompiledRule:
+        if compiled.name is not None:
+            self._named[compiled.name].append(compiled)
+        return self._weighed(compiled)
 
-    def _weighed(self, law: Law) -> Law:
-        written = law.strength.counts or Counts(0, 0)
-        successes, failures = (self._logged[law.name, side] for side in (True, False))
-        law.counts = Counts(written.successes + successes, written.trials + successes + failures)
-        if law.rule and law.rule in self._forced:
-            law.range = self._forced[law.rule]
+    def _weighed(self, compiled: CompiledRule) -> CompiledRule:
+        written = compiled.strength.counts or Counts(0, 0)
+        successes, failures = (self._logged[compiled.name, side] for side in (True, False))
+        compiled.counts = Counts(
+            written.successes + successes, written.trials + successes + failures
+        )
+        if compiled.rule and compiled.rule in self._forced:
+            compiled.range = self._forced[compiled.rule]
         else:
-            law.range = law.strength.range_after(*law.counts, self.settings.g, self.settings.method)
-        return law
+            compiled.range = compiled.strength.range_after(
+                *compiled.counts, self.settings.g, self.settings.method
+            )
+        return compiled
 
-    def _reweigh(self, laws: Iterable[Law], revision: Revision) -> None:
-        for law in laws:
-            before = law.range
-            if self._weighed(law).range != before:
-                revision.moved.append(law)
-                revision.reranked |= law.is_ranked
+    def _reweigh(self, compiled_rules: Iterable[CompiledRule], delta: Delta) -> None:
+        for compiled in compiled_rules:
+            before = compiled.range
+            if self._weighed(compiled).range != before:
+                delta.moved.append(compiled)
+                delta.reranked |= compiled.is_ranked
 
-    def _enlist_directions(self, revision: Revision) -> None:
-        laws = list(self.rules.values())
-        had_adopted, self._has_adopted = self._has_adopted, any(law.is_derived for law in laws)
+    def _enlist_directions(self, delta: Delta) -> None:
+        compiled_rules = list(self.rules.values())
+        had_adopted, self._has_adopted = (
+            self._has_adopted,
+            any(compiled.is_derived for compiled in compiled_rules),
+        )
         idle = set(self.refused)
         if had_adopted or self._has_adopted:
-            named_facts = [(fact, self.law_of(fact)) for fact in self.facts if fact.name]
-            idle |= connect_adopted_rules(laws, named_facts)
-            revision.from_scratch = True
-        directions = {
-            direction: None
-            for law in laws
-            if law not in idle
-            for direction in law.directions
-            if not self.model.owns(direction.head)
+            named_facts = [(fact, self.compiled(fact)) for fact in self.facts if fact.name]
+            idle |= connect_adopted_rules(compiled_rules, named_facts)
+            delta.from_scratch = True
+        directed_rules = {
+            directed: None
+            for compiled in compiled_rules
+            if compiled not in idle
+            for directed in compiled.directed_rules
+            if not self.model.owns(directed.head)
         }
-        revision.removed_directions += (d for d in self.directions if d not in directions)
-        revision.added_directions += (d for d in directions if d not in self.directions)
-        self.directions = directions
-        self.strata = Strata(directions)
-        revision.reranked = True
+        delta.removed_rules += (d for d in self.directed_rules if d not in directed_rules)
+        delta.added_rules += (d for d in directed_rules if d not in self.directed_rules)
+        self.directed_rules = directed_rules
+        self.strata = Strata(directed_rules)
+        delta.reranked = True

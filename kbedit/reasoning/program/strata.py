@@ -3,20 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from kbedit.reasoning.program.compiled_rules import Direction, Signature, signature
+from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, signature
 from kbedit.walks import components, reachable
 
 
 class Strata:
     """Ranks predicates so that each comes after those it reads, or with them if they recurse."""
 
-    def __init__(self, directions: Iterable[Direction]) -> None:
-        self.concluding: defaultdict[Signature, list[Direction]] = defaultdict(list)
+    def __init__(self, directed_rules: Iterable[DirectedRule]) -> None:
+        self.concluding: defaultdict[Signature, list[DirectedRule]] = defaultdict(list)
         self._reads: defaultdict[Signature, dict[Signature, None]] = defaultdict(dict)
-        for direction in directions:
-            head = signature(direction.head)
-            self.concluding[head].append(direction)
-            self._reads[head].update(dict.fromkeys(map(signature, direction.reads())))
+        for directed in directed_rules:
+            head = signature(directed.head)
+            self.concluding[head].append(directed)
+            self._reads[head].update(dict.fromkeys(map(signature, directed.reads())))
         self._ranks: dict[Signature, int] = {}
         self.recursive: set[Signature] = set()
         for rank, members in enumerate(components(list(self._reads), self._reads.__getitem__), 1):

@@ -8,19 +8,19 @@ from kbedit.belief.ranges import ROUNDING_SLACK, UNKNOWN, Belief
 from kbedit.language.syntax.diagnostics import errors_among
 from kbedit.language.syntax.settings import Settings
 from kbedit.language.syntax.terms import Atom, Literal
-from kbedit.reasoning.defeat.active_rules import Hearing
-from kbedit.reasoning.defeat.ground_rules import Link, Linker
+from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.defeat.precedence import Precedence, Ranking
-from kbedit.reasoning.defeat.readings import belief_in
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.evaluation.evaluator import Evaluator
-from kbedit.reasoning.grounding.network import Network
+from kbedit.reasoning.grounding.ground_rules import Grounder, GroundRule
+from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.grounding.relations import Node, Variant
+from kbedit.reasoning.logic.forms import belief_in
 from kbedit.reasoning.logic.unification import match
 from kbedit.reasoning.pacing import Pacer
 from kbedit.reasoning.program.compiled_rules import signature
 from kbedit.reasoning.program.rulebook import Rulebook
-from kbedit.reasoning.search.backward_cutoff import Pruning
+from kbedit.reasoning.search.backward_cutoff import BackwardCutoff
 from kbedit.reasoning.search.slicing import slice_for
 from kbedit.reasoning.trace.records import Answer, Cutoff, Step
 
@@ -30,12 +30,12 @@ _MOST_STEPS_LISTED = 100_000
 class Search:
     """One goal's belief from the supports taken so far, on a private copy of what they read."""
 
-    def __init__(self, chainer: "BackwardChainer", goal: Node, taken: list[Link]) -> None:
+    def __init__(self, chainer: "BackwardChainer", goal: Node, taken: list[GroundRule]) -> None:
         self._chainer = chainer
         self._goal = goal
         self._taken = set(taken)
-        self.pruning = Pruning(
-            goal, taken, chainer.settings.c1, chainer.links_of, chainer.ranking_of
+        self.cutoff = BackwardCutoff(
+            goal, taken, chainer.settings.c1, chainer.rules_of, chainer.ranking_of
         )
         self.copies: dict[Node, Node] = {}
         self._originals: dict[Node, Node] = {}
@@ -43,18 +43,18 @@ class Search:
         self.result = self._copy(goal)
         chainer.settle(self.evaluator, [self.result], set())
 
-    def skipped(self, link: Link) -> Cutoff | None:
-        if link in self.pruning.used:
+    def skipped(self, ground: GroundRule) -> Cutoff | None:
+        if ground in self.cutoff.used:
             return None
-        return "c2" if link.head is self._goal and link not in self._taken else "c1"
+        return "c2" if ground.head is self._goal and ground not in self._taken else "c1"
 
     def steps(self) -> Iterator[Step]:
-        weights = self.pruning.weights
+        weights = self.cutoff.weights
         for node, copy in self.copies.items():
-            hearing = self.evaluator.workings(copy).hearing
-            for link in self._chainer.links_of(node):
-                if link in weights or node is self._goal:
-                    yield _step(link, weights.get(link, 1), self.skipped(link), hearing)
+            active = self.evaluator.evaluation(copy).active
+            for ground in self._chainer.rules_of(node):
+                if ground in weights or node is self._goal:
+                    yield _step(ground, weights.get(ground, 1), self.skipped(ground), active)
 
     def _copy(self, node: Node) -> Node:
         if node not in self.copies:
@@ -62,15 +62,15 @@ class Search:
             self._originals[self.copies[node]] = node
         return self.copies[node]
 
-    def _copied_links(self, copy: Node) -> list[Link]:
-        node, pruning = self._originals[copy], self.pruning
-        links = []
-        for link in sorted(self._chainer.links_of(node), key=Link.order):
-            dead = link not in pruning.used and link not in pruning.weighed
+    def _copied_links(self, copy: Node) -> list[GroundRule]:
+        node, cutoff = self._originals[copy], self.cutoff
+        ground_rules = []
+        for ground in sorted(self._chainer.rules_of(node), key=GroundRule.order):
+            dead = ground not in cutoff.used and ground not in cutoff.weighed
             # A step that could give nothing to the premise it serves shortens no answer.
-            cut = self.skipped(link) if link in pruning.weights or node is self._goal else None
-            links.append(replace(link, dead=dead, cut=cut).rewired(copy, self._copy))
-        return links
+            cut = self.skipped(ground) if ground in cutoff.weights or node is self._goal else None
+            ground_rules.append(replace(ground, dead=dead, cut=cut).rewired(copy, self._copy))
+        return ground_rules
 
 
 class BackwardChainer:
@@ -89,17 +89,17 @@ class BackwardChainer:
         self._pacer = pacer
         self._budget = budget
         self._goal = goal
-        directions, facts = slice_for(rulebook, goal.atom)
-        self.network = Network(pacer.report)
-        self.network.add(directions, [*map(rulebook.claim, facts), *rulebook.model.claims])
-        self._linker = Linker(self.network)
-        self.links_of = cache(self._strongest_first)
+        directed_rules, facts = slice_for(rulebook, goal.atom)
+        self.network = GroundNetwork(pacer.report)
+        self.network.add(directed_rules, [*map(rulebook.claim, facts), *rulebook.model.claims])
+        self._grounder = Grounder(self.network)
+        self.rules_of = cache(self._strongest_first)
         self.ranking_of = cache(self._ranking)
-        self.evaluator = self.evaluator_for(self._linker.links)
+        self.evaluator = self.evaluator_for(self._grounder.ground_rules)
         self._done: set[Node] = set()
 
-    def evaluator_for(self, links_of: Callable[[Node], list[Link]]) -> Evaluator:
-        return Evaluator(self._rulebook, self._precedence, links_of, self._pacer.tick, self._budget)
+    def evaluator_for(self, rules_of: Callable[[Node], list[GroundRule]]) -> Evaluator:
+        return Evaluator(self._rulebook, self._precedence, rules_of, self._pacer.tick, self._budget)
 
     def goals(self) -> list[Node]:
         atom = self._goal.atom
@@ -143,7 +143,7 @@ class BackwardChainer:
 
     def search(self, goal: Node) -> Search:
         """Take the goal's supports, strongest first, until the chosen tag exceeds c2."""
-        supports, c2 = self.links_of(goal), self.settings.c2
+        supports, c2 = self.rules_of(goal), self.settings.c2
         taken = 1 if c2 < 1 else len(supports)
         while True:
             search = Search(self, goal, supports[:taken])
@@ -158,24 +158,24 @@ class BackwardChainer:
         form = self._goal.form
         return Answer(Literal(atom, form), belief_in(form, belief), steps)
 
-    def _strongest_first(self, node: Node) -> list[Link]:
-        def key(link: Link) -> tuple[float, str]:
-            return -round(max(link.direction.rates), 12), str(link.statement)
+    def _strongest_first(self, node: Node) -> list[GroundRule]:
+        def key(ground: GroundRule) -> tuple[float, str]:
+            return -round(max(ground.directed.rates), 12), str(ground.statement)
 
-        links = self._linker.links(node)
-        return sorted(links, key=key) if len(links) > 1 else links
+        ground_rules = self._grounder.ground_rules(node)
+        return sorted(ground_rules, key=key) if len(ground_rules) > 1 else ground_rules
 
     def _ranking(self, node: Node) -> Ranking:
-        return self.evaluator.ranking(self.links_of(node))
+        return self.evaluator.ranking(self.rules_of(node))
 
     def _all_steps(self, goal: Node, listed: set[Node]) -> Iterator[Step]:
-        def links_of(node: Node) -> list[Link]:
-            return [] if node in listed else self.links_of(node)
+        def rules_of(node: Node) -> list[GroundRule]:
+            return [] if node in listed else self.rules_of(node)
 
-        weights = Pruning(goal, self.links_of(goal), 0, links_of, self.ranking_of).weights
-        listed.update(link.head for link in weights)
-        for link, weight in weights.items():
-            yield _step(link, weight, None, self.evaluator.workings(link.head).hearing)
+        weights = BackwardCutoff(goal, self.rules_of(goal), 0, rules_of, self.ranking_of).weights
+        listed.update(ground.head for ground in weights)
+        for ground, weight in weights.items():
+            yield _step(ground, weight, None, self.evaluator.evaluation(ground.head).active)
 
 
 def passes_c2(belief: Belief, settings: Settings) -> bool:
@@ -184,13 +184,17 @@ def passes_c2(belief: Belief, settings: Settings) -> bool:
     return applied and (settings.c2 == 0 or belief.tag(settings.tag) > settings.c2 + ROUNDING_SLACK)
 
 
-def _step(link: Link, weight: float, skipped: Cutoff | None, hearing: Hearing) -> Step:
-    bindings = tuple(link.bindings.items())
+def _step(ground: GroundRule, weight: float, skipped: Cutoff | None, active: ActiveRules) -> Step:
+    bindings = tuple(ground.bindings.items())
     step = Step(
-        link.head.atom, link.statement, bindings, min(weight, max(link.direction.rates)), skipped
+        ground.head.atom,
+        ground.statement,
+        bindings,
+        min(weight, max(ground.directed.rates)),
+        skipped,
     )
-    if skipped or link.instance in hearing.spoken:
+    if skipped or ground.instance in active.spoken:
         return step
     return step._replace(
-        idle="silenced" if link.direction in hearing.silenced else "does not apply"
+        idle="silenced" if ground.directed in active.silenced else "does not apply"
     )

@@ -7,16 +7,16 @@ from kbedit.belief.ranges import FALSE, SURE, TRUE, UNKNOWN, Belief
 from kbedit.language.syntax.diagnostics import Problem
 from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.defeat.active_rules import Contributions
-from kbedit.reasoning.defeat.ground_rules import Linker
 from kbedit.reasoning.defeat.precedence import Precedence
 from kbedit.reasoning.evaluation.evaluator import Evaluator
-from kbedit.reasoning.evaluation.memo import Shortcuts
-from kbedit.reasoning.grounding.network import Network, by_signature
+from kbedit.reasoning.evaluation.memo import Memo
+from kbedit.reasoning.grounding.ground_rules import Grounder
+from kbedit.reasoning.grounding.network import GroundNetwork, by_signature
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.pacing import Pacer
-from kbedit.reasoning.program.compiled_rules import Law, Signature, signature
-from kbedit.reasoning.program.rulebook import Revision, Rulebook
-from kbedit.reasoning.search.forward_cutoff import Holder, uncuttable
+from kbedit.reasoning.program.compiled_rules import CompiledRule, Signature, signature
+from kbedit.reasoning.program.rulebook import Delta, Rulebook
+from kbedit.reasoning.search.forward_cutoff import ForwardCutoff, uncuttable
 from kbedit.reasoning.trace.records import Change
 from kbedit.walks import components
 
@@ -29,21 +29,23 @@ class ForwardChainer:
     def __init__(
         self, rulebook: Rulebook, precedence: Precedence, pacer: Pacer, budget: int
     ) -> None:
-        self.network = Network(pacer.report)
-        self.linker = Linker(self.network)
-        self.evaluator = Evaluator(rulebook, precedence, self.linker.links, pacer.tick, budget)
+        self.network = GroundNetwork(pacer.report)
+        self.grounder = Grounder(self.network)
+        self.evaluator = Evaluator(
+            rulebook, precedence, self.grounder.ground_rules, pacer.tick, budget
+        )
         self.contradictions: set[Node] = set()
         self._in_faulty_loops: set[Node] = set()
         self._loop_of: dict[Node, list[Node]] = {}
         self._rulebook = rulebook
         self._precedence = precedence
         self._pacer = pacer
-        self._shortcuts = Shortcuts(self.network)
+        self._memo = Memo(self.network)
         c1 = rulebook.settings.c1
-        self._holder = Holder(c1, uncuttable(rulebook, precedence)) if c1 else None
-        self._hold = self._holder.hold if self._holder else None
+        self._cutoff = ForwardCutoff(c1, uncuttable(rulebook, precedence)) if c1 else None
+        self._hold = self._cutoff.hold if self._cutoff else None
 
-        self.network.add(rulebook.directions, rulebook.claims())
+        self.network.add(rulebook.directed_rules, rulebook.claims())
         layers: dict[int, list[Node]] = {}
         for predicate, relation in self.network.relations.items():
             layers.setdefault(rulebook.strata.rank(predicate), []).extend(relation.nodes.values())
@@ -64,32 +66,30 @@ class ForwardChainer:
         }
 
     def stored(self, node: Node) -> Contributions | None:
-        return self._holder.stored(node) if self._holder else None
+        return self._cutoff.stored(node) if self._cutoff else None
 
     def loop_problems(self) -> list[Problem]:
         found = (
-            p for node in self._in_faulty_loops for p in self.evaluator.workings(node).problems
+            p for node in self._in_faulty_loops for p in self.evaluator.evaluation(node).problems
         )
         return sorted(found, key=lambda problem: problem.cause)
 
-    def can_follow(self, revision: Revision) -> bool:
-        if revision.from_scratch:
+    def can_follow(self, delta: Delta) -> bool:
+        if delta.from_scratch:
             return False
-        if self._holder and revision.reranked:
-            return self._holder.protected == uncuttable(self._rulebook, self._precedence)
+        if self._cutoff and delta.reranked:
+            return self._cutoff.protected == uncuttable(self._rulebook, self._precedence)
         return True
 
-    def follow(
-        self, revision: Revision, reranked: Collection[Signature], changes: list[Change]
-    ) -> None:
+    def follow(self, delta: Delta, reranked: Collection[Signature], changes: list[Change]) -> None:
         """Adds to `changes` as it goes, so that they are known even if it raises."""
         network, strata = self.network, self._rulebook.strata
-        if revision.moved or revision.reranked:
-            self._shortcuts.beliefs.clear()
+        if delta.moved or delta.reranked:
+            self._memo.beliefs.clear()
         # Adding first spares what a replaced statement supported from being torn down.
-        due = set(network.add(revision.added_directions, revision.added_claims))
+        due = set(network.add(delta.added_rules, delta.added_claims))
         weakened, gone = network.remove(
-            revision.removed_directions, revision.removed_claims, strata.recursive.__contains__
+            delta.removed_rules, delta.removed_claims, strata.recursive.__contains__
         )
         due.update(weakened)
         # Any of these edits may have opened a loop, which changes how all its members are weighed.
@@ -99,33 +99,35 @@ class ForwardChainer:
                 due.add(member)
         due.difference_update(gone)
         self._clear_troubles(gone)
-        due.update(self._supported_by(revision.moved))
+        due.update(self._supported_by(delta.moved))
         for predicate in reranked:
             due.update(
                 n for n in network.relations[predicate].nodes.values() if len(n.supports) > 1
             )
 
         changes += [Change(n.atom, n.belief, UNKNOWN) for n in gone if n.belief != UNKNOWN]
-        if self._holder:
+        if self._cutoff:
             for node in gone:
-                self._holder.forget(node)
+                self._cutoff.forget(node)
         self._pacer.begin("Revising beliefs", 0)
         self._propagate(due, changes)
 
-    def _supported_by(self, laws: list[Law]) -> Iterable[Node]:
-        if not laws:
+    def _supported_by(self, compiled_rules: list[CompiledRule]) -> Iterable[Node]:
+        if not compiled_rules:
             return ()
-        directions = {direction for law in laws for direction in law.directions}
-        if any(law.cited for law in laws):
-            directions.update(d for d in self._rulebook.directions if d.law.is_derived)
-        predicates = {signature(d.head) for d in directions if d.law.rule}
-        predicates.update(*(law.stated_of for law in laws))
+        directed_rules = {
+            directed for compiled in compiled_rules for directed in compiled.directed_rules
+        }
+        if any(compiled.cited for compiled in compiled_rules):
+            directed_rules.update(d for d in self._rulebook.directed_rules if d.compiled.is_derived)
+        predicates = {signature(d.head) for d in directed_rules if d.compiled.rule}
+        predicates.update(*(compiled.stated_of for compiled in compiled_rules))
         return [
             node
             for predicate in predicates
             for node in self.network.relations[predicate].nodes.values()
             for instance in node.supports
-            if instance[0] in directions
+            if instance[0] in directed_rules
         ]
 
     def _propagate(self, first: Iterable[Node], changes: list[Change]) -> None:
@@ -150,20 +152,20 @@ class ForwardChainer:
             nodes = list(self._downstream_in_stratum(due, rank) if is_recursive else due)
             before = [node.belief for node in nodes]
             if is_recursive:
-                stirred: Collection[Node] = self._evaluate_recursive(dict.fromkeys(nodes), set(due))
+                changed: Collection[Node] = self._evaluate_recursive(dict.fromkeys(nodes), set(due))
             else:
-                looked_into = [n for n in nodes if n.workings] if self._holder else []
+                looked_into = [n for n in nodes if n.evaluation] if self._cutoff else []
                 self._evaluate_each(nodes)
-                stirred = self._stirred(nodes, before, set(looked_into))
+                changed = self._changed(nodes, before, set(looked_into))
             changes += [
                 Change(Atom(node.signature[0], node.args), old, node.belief)
                 for node, old in zip(nodes, before, strict=True)
                 if old != node.belief
             ]
-            for group in by_signature(stirred):
+            for group in by_signature(changed):
                 schedule(self.network.readers(group), rank)
 
-    def _stirred(
+    def _changed(
         self, nodes: list[Node], before: list[Belief], looked_into: Collection[Node]
     ) -> list[Node]:
         """The nodes whose readers must run again.
@@ -191,7 +193,7 @@ class ForwardChainer:
 
     def _evaluate_each(self, nodes: list[Node]) -> None:
         """Evaluate nodes that do not read each other."""
-        remembered, key_of = self._shortcuts.beliefs, self._shortcuts.key
+        remembered, key_of = self._memo.beliefs, self._memo.key
         self._clear_troubles(nodes)
         for start in range(0, len(nodes), _BATCH):
             batch = nodes[start : start + _BATCH]
@@ -210,55 +212,55 @@ class ForwardChainer:
                         self._evaluate_afresh(node, key)
                         continue
                 node.belief = belief
-                node.workings = None
+                node.evaluation = None
             self._pacer.advance(len(batch))
 
     def _evaluate_afresh(self, node: Node, key: object) -> None:
-        holder = self._holder
-        workings = self.evaluator.evaluate(node, self.evaluator.links_of(node), self._hold)
+        cutoff = self._cutoff
+        evaluation = self.evaluator.evaluate(node, self.evaluator.rules_of(node), self._hold)
         belief = node.belief
         if belief.status == "contradiction":
             self.contradictions.add(node)
         # With c1, a belief depends on what was stored, unless it is certain.
-        repeatable = holder is None or (len(node.supports) == 1 and belief in (TRUE, FALSE))
-        if key is not None and repeatable and belief.status == "exact" and not workings.steps:
-            self._shortcuts.remember(key, belief)
-            if holder:
-                holder.forget(node)
-        if not workings.steps and not belief.error:
-            node.workings = None
+        repeatable = cutoff is None or (len(node.supports) == 1 and belief in (TRUE, FALSE))
+        if key is not None and repeatable and belief.status == "exact" and not evaluation.steps:
+            self._memo.remember(key, belief)
+            if cutoff:
+                cutoff.forget(node)
+        if not evaluation.steps and not belief.error:
+            node.evaluation = None
 
     def _evaluate_recursive(self, nodes: Collection[Node], due: set[Node] | None) -> set[Node]:
         """Evaluate the due nodes (None for all) and those that they stir. Returns the stirred."""
         inputs: dict[Node, list[Node]] = {}
 
         def needs(node: Node) -> list[Node]:
-            found = self._shortcuts.inputs(node)
+            found = self._memo.inputs(node)
             if found is None:
-                found = [n for link in self.evaluator.links_of(node) for n in link.inputs()]
+                found = [n for ground in self.evaluator.rules_of(node) for n in ground.inputs()]
             inputs[node] = [other for other in found if other in nodes]
             return inputs[node]
 
-        stirred: set[Node] = set()
+        changed: set[Node] = set()
         for members in components(nodes, needs):
             read = [other for node in members for other in inputs.pop(node)]
-            if due is not None and due.isdisjoint(members) and stirred.isdisjoint(read):
+            if due is not None and due.isdisjoint(members) and changed.isdisjoint(read):
                 continue
             before = [node.belief for node in members]
             if len(members) == 1 and members[0] not in read:
                 self._evaluate_each(members)
             else:
                 self._evaluate_loop(members)
-            stirred.update(self._stirred(members, before, members))
-        return stirred
+            changed.update(self._changed(members, before, members))
+        return changed
 
     def _evaluate_loop(self, members: list[Node]) -> None:
         self._loop_of.update(dict.fromkeys(members, members))
         self._clear_troubles(members)
-        wiring = {node: self.evaluator.links_of(node) for node in members}
-        self.evaluator.evaluate_together(wiring, self._hold)
+        subnetwork = {node: self.evaluator.rules_of(node) for node in members}
+        self.evaluator.evaluate_together(subnetwork, self._hold)
         self.contradictions.update(n for n in members if n.belief.status == "contradiction")
-        self._in_faulty_loops.update(n for n in members if n.workings and n.workings.problems)
+        self._in_faulty_loops.update(n for n in members if n.evaluation and n.evaluation.problems)
         self._pacer.advance(len(members))
 
     def _clear_troubles(self, nodes: list[Node]) -> None:

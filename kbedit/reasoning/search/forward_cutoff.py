@@ -1,7 +1,7 @@
 """The cutoff c1 in forward chaining: small changes are held back until they add up."""
 
 from kbedit.belief.ranges import ROUNDING_SLACK
-from kbedit.reasoning.defeat.active_rules import Contributions, Hearing
+from kbedit.reasoning.defeat.active_rules import ActiveRules, Contributions
 from kbedit.reasoning.defeat.precedence import Precedence
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.program.compiled_rules import Signature, signature
@@ -12,11 +12,11 @@ _NOTHING = (0.0, 0.0)
 
 def uncuttable(rulebook: Rulebook, precedence: Precedence) -> set[Signature]:
     """The predicates for which leaving evidence out could make some belief stronger."""
-    guards = [literal.atom for direction in rulebook.directions for literal in direction.guards()]
+    guards = [literal.atom for directed in rulebook.directed_rules for literal in directed.guards()]
     prioritised = {priority.winner for priority in rulebook.priorities}
-    for directions in list(rulebook.strata.concluding.values()):
-        ranking = precedence.ranking(frozenset(directions))
-        rivals = {d for d in directions if d.law.name in prioritised}
+    for directed_rules in list(rulebook.strata.concluding.values()):
+        ranking = precedence.ranking(frozenset(directed_rules))
+        rivals = {d for d in directed_rules if d.compiled.name in prioritised}
         rivals.update(*ranking.overriders.values(), *ranking.sharper.values())
         if len(ranking.counted) > 1:
             rivals |= ranking.counted
@@ -24,7 +24,7 @@ def uncuttable(rulebook: Rulebook, precedence: Precedence) -> set[Signature]:
     return rulebook.strata.beneath(map(signature, guards))
 
 
-class Holder:
+class ForwardCutoff:
     """Stores the contribution that each instance last made."""
 
     def __init__(self, c1: float, protected: set[Signature]) -> None:
@@ -39,11 +39,13 @@ class Holder:
     def forget(self, node: Node) -> None:
         self._stored.pop(node, None)
 
-    def hold(self, node: Node, hearing: Hearing, contributions: Contributions) -> bool:
+    def hold(self, node: Node, active: ActiveRules, contributions: Contributions) -> bool:
         if node.signature in self.protected:
             return False
         stored = self._stored.get(node, {})
-        facts = {link.instance for link in hearing.speakers if link.direction.law.rule is None}
+        facts = {
+            ground.instance for ground in active.firing if ground.directed.compiled.rule is None
+        }
         held = False
         for key, new in contributions.items():
             old = stored.get(key, _NOTHING)
@@ -53,6 +55,6 @@ class Holder:
             if abs(new[0] - old[0]) + abs(new[1] - old[1]) < self.c1 - ROUNDING_SLACK:
                 contributions[key] = old
                 held = True
-        silenced = (link.instance for rule in hearing.silenced for link in hearing.live[rule])
+        silenced = (ground.instance for rule in active.silenced for ground in active.live[rule])
         self._stored[node] = {**dict.fromkeys(silenced), **contributions}
         return held

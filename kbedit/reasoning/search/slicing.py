@@ -8,7 +8,7 @@ from kbedit.language.syntax.statements import Fact, Statement
 from kbedit.language.syntax.terms import Atom, Term, Variable
 from kbedit.reasoning.grounding.relations import Row, picker
 from kbedit.reasoning.logic.unification import unify
-from kbedit.reasoning.program.compiled_rules import Direction, Signature, signature
+from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, signature
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.walks import reachable
 
@@ -18,13 +18,13 @@ _MOST_PATTERNS = 50
 
 
 class Slice(NamedTuple):
-    directions: list[Direction]
+    directed_rules: list[DirectedRule]
     facts: list[Fact]
 
 
 def slice_for(rulebook: Rulebook, goal: Atom) -> Slice:
     """The goal's constants are passed down through the rules, so other individuals are left out."""
-    directions: dict[Direction, None] = {}
+    directed_rules: dict[DirectedRule, None] = {}
     patterns: defaultdict[Signature, set[Atom]] = defaultdict(set)
 
     def pattern(atom: Atom, values: dict[Variable, Term]) -> Atom:
@@ -39,14 +39,14 @@ def slice_for(rulebook: Rulebook, goal: Atom) -> Slice:
     def subgoals(wanted: Atom) -> Iterator[Atom]:
         args = (Variable(str(i) + "'") if a == _ANY else a for i, a in enumerate(wanted.args))
         apart = Atom(wanted.predicate, tuple(args))
-        for direction in rulebook.strata.concluding.get(signature(wanted), ()):
-            values = unify(apart, direction.head)
+        for directed in rulebook.strata.concluding.get(signature(wanted), ()):
+            values = unify(apart, directed.head)
             if values is not None:
-                directions[direction] = None
-                yield from (pattern(atom, values) for atom in direction.reads())
+                directed_rules[directed] = None
+                yield from (pattern(atom, values) for atom in directed.reads())
 
     wanted = reachable([pattern(goal, {})], subgoals)
-    return Slice(list(directions), list(_facts_that_fit(rulebook.facts, wanted)))
+    return Slice(list(directed_rules), list(_facts_that_fit(rulebook.facts, wanted)))
 
 
 def _facts_that_fit(facts: Iterable[Fact], patterns: list[Atom]) -> Iterator[Fact]:
@@ -68,12 +68,14 @@ def _facts_that_fit(facts: Iterable[Fact], patterns: list[Atom]) -> Iterator[Fac
 
 def statements_for(rulebook: Rulebook, goal: Atom) -> list[Statement]:
     """A base of its own that gives the goal the same belief."""
-    directions, facts = slice_for(rulebook, goal)
-    laws = {direction.law: None for direction in directions}
-    cited = {use.law for law in laws for uses in law.derivations for use in uses}
-    rules = [law.rule for law in {*laws, *cited} if law.rule]
+    directed_rules, facts = slice_for(rulebook, goal)
+    compiled_rules = {directed.compiled: None for directed in directed_rules}
+    cited = {
+        use.compiled for compiled in compiled_rules for uses in compiled.derivations for use in uses
+    }
+    rules = [compiled.rule for compiled in {*compiled_rules, *cited} if compiled.rule]
     facts += (
-        (fact for fact in rulebook.facts if fact.name and rulebook.law_of(fact) in cited)
+        (fact for fact in rulebook.facts if fact.name and rulebook.compiled(fact) in cited)
         if cited
         else ()
     )

@@ -7,95 +7,103 @@ from kbedit.belief.dempster import cover
 from kbedit.belief.ranges import UNKNOWN, Range
 from kbedit.language.syntax.substitution import substitute_atom
 from kbedit.language.syntax.terms import Atom, Form, Literal
-from kbedit.reasoning.defeat.active_rules import Contributions, Hearing, simplified
-from kbedit.reasoning.defeat.ground_rules import Link
-from kbedit.reasoning.defeat.readings import Readings, chance
+from kbedit.reasoning.defeat.active_rules import ActiveRules, Contributions, simplified
 from kbedit.reasoning.evaluation.circuit import Circuit
-from kbedit.reasoning.evaluation.dependence import Workings
+from kbedit.reasoning.evaluation.dependence import Evaluation
 from kbedit.reasoning.evaluation.evaluator import Evaluator
+from kbedit.reasoning.grounding.ground_rules import GroundRule
 from kbedit.reasoning.grounding.relations import Node
-from kbedit.reasoning.program.compiled_rules import Direction
+from kbedit.reasoning.logic.forms import Conjunction, chance
+from kbedit.reasoning.program.compiled_rules import DirectedRule
 from kbedit.reasoning.program.derived_rules import chance_of_any
-from kbedit.reasoning.trace.records import Account, Case, Ground, Method, Reading, Silencer, Support
+from kbedit.reasoning.trace.records import (
+    Cause,
+    Defeater,
+    Method,
+    Reading,
+    Scenario,
+    Support,
+    Trace,
+)
 from kbedit.reasoning.worlds.decision_diagram import OverBudget
 
 _MOST_SHARED_IN_CASES = 3
 _SHARE_OF_BUDGET = 20  # an account works out more than the belief did
 
 
-def empty_account(atom: Atom) -> Account:
-    return Account(atom, UNKNOWN, (), "independent", None, (), (), ())
+def empty_trace(atom: Atom) -> Trace:
+    return Trace(atom, UNKNOWN, (), "independent", None, (), (), ())
 
 
-def account_of(node: Node, evaluator: Evaluator, stored: Contributions | None = None) -> Account:
+def trace_of(node: Node, evaluator: Evaluator, stored: Contributions | None = None) -> Trace:
     """`stored` holds the contributions in force, which c1 may have kept from changing."""
-    workings = evaluator.workings(node)
-    hearing = workings.hearing
-    simple = {link: simplified(link) for link in hearing.all_links}
-    inputs = [other for link in filter(None, simple.values()) for other in link.inputs()]
-    is_closed = not workings.loop and evaluator.closed_form(workings) is not None
+    evaluation = evaluator.evaluation(node)
+    active = evaluation.active
+    simple = {ground: simplified(ground) for ground in active.all_rules}
+    inputs = [other for ground in filter(None, simple.values()) for other in ground.inputs()]
+    is_closed = not evaluation.loop and evaluator.closed_form(evaluation) is not None
     try:
-        sources = workings.common_sources()
+        sources = evaluation.common_sources()
         circuit, region = evaluator.solver.exact_circuit(inputs, sources, _SHARE_OF_BUDGET)
         shared = [] if is_closed else [n for n, reads in region.reads.items() if reads > 1]
         if not is_closed and not shared:
             # Sharing through silence, a cover or the model leaves no node that is read twice.
-            shared = [n for n in dict.fromkeys(_deciding_inputs(hearing)) if n in region.reads]
+            shared = [n for n in dict.fromkeys(_deciding_inputs(active)) if n in region.reads]
             shared = shared or [n for n in region.reads if n in region.opened]
-        return _Inspector(node, workings, simple, circuit, stored).account(is_closed, shared)
+        return _Inspector(node, evaluation, simple, circuit, stored).trace(is_closed, shared)
     except OverBudget:
-        inspector = _Inspector(node, workings, simple, evaluator.solver.estimator.circuit(), stored)
-        return inspector.account(is_closed, [])
+        inspector = _Inspector(
+            node, evaluation, simple, evaluator.solver.estimator.circuit(), stored
+        )
+        return inspector.trace(is_closed, [])
 
 
-def _deciding_inputs(hearing: Hearing) -> Iterator[Node]:
+def _deciding_inputs(active: ActiveRules) -> Iterator[Node]:
     """The inputs that decide who is heard."""
-    rivals = {
-        r for group in (*hearing.overriders.values(), *hearing.sharper.values()) for r in group
-    }
-    for link in hearing.links:
-        if link.direction in rivals or link in hearing.covered:
-            yield from link.inputs()
+    rivals = {r for group in (*active.overriders.values(), *active.sharper.values()) for r in group}
+    for ground in active.ground_rules:
+        if ground.directed in rivals or ground in active.covered:
+            yield from ground.inputs()
 
 
-def _readings(readings: Readings) -> tuple[Reading, ...]:
+def _readings(readings: Conjunction) -> tuple[Reading, ...]:
     return tuple(Reading(Literal(n.atom, form), chance(form, n.belief)) for form, n in readings)
 
 
-def _strength(direction: Direction) -> Range:
-    if not direction.law.is_derived:
-        return direction.range
-    given = Range(chance_of_any(direction.law.derivations), 1.0)
-    return given if direction.positive else given.negated()
+def _strength(directed: DirectedRule) -> Range:
+    if not directed.compiled.is_derived:
+        return directed.range
+    given = Range(chance_of_any(directed.compiled.derivations), 1.0)
+    return given if directed.positive else given.negated()
 
 
 class _Inspector:
     def __init__(
         self,
         node: Node,
-        workings: Workings,
-        simple: dict[Link, Link | None],
+        evaluation: Evaluation,
+        simple: dict[GroundRule, GroundRule | None],
         circuit: Circuit,
         stored: Contributions | None,
     ) -> None:
         self._node = node
-        self._workings = workings
+        self._workings = evaluation
         self._simple = simple
         self._circuit = circuit
         self._worlds = worlds = circuit.worlds
         self._stored = stored or {}
         self._applies = {k: circuit.applies(s) if s else worlds.never for k, s in simple.items()}
-        circular = {link.instance for link in workings.hearing.circular}
-        able: dict[Direction, list[int]] = {}
-        for link, where in self._applies.items():
-            if link.instance not in circular:
-                able.setdefault(link.direction, []).append(where)
-        self._rule_applies = {direction: worlds.any_of(sets) for direction, sets in able.items()}
-        self._covered = {link.instance for link in workings.hearing.covered}
-        self._silence_of: dict[Direction, list[tuple[Direction, Ground, int]]] = {}
+        circular = {ground.instance for ground in evaluation.active.circular}
+        able: dict[DirectedRule, list[int]] = {}
+        for ground, where in self._applies.items():
+            if ground.instance not in circular:
+                able.setdefault(ground.directed, []).append(where)
+        self._rule_applies = {directed: worlds.any_of(sets) for directed, sets in able.items()}
+        self._covered = {ground.instance for ground in evaluation.active.covered}
+        self._silence_of: dict[DirectedRule, list[tuple[DirectedRule, Cause, int]]] = {}
 
-    def account(self, is_closed: bool, shared: list[Node]) -> Account:
-        node, workings = self._node, self._workings
+    def trace(self, is_closed: bool, shared: list[Node]) -> Trace:
+        node, evaluation = self._node, self._workings
         supports = sorted(
             map(self._support, self._simple),
             key=lambda s: (
@@ -104,14 +112,16 @@ class _Inspector:
                 str(s.statement),
             ),
         )
-        covered = workings.hearing.covered
+        covered = evaluation.active.covered
         whole_cover = None
-        if covered and all(support.heard == 1 for support in supports if support.covered):
-            c, d = cover([link.direction.rates for link in covered])
+        if covered and all(support.fires == 1 for support in supports if support.covered):
+            c, d = cover([ground.directed.rates for ground in covered])
             whole_cover = Range(c, 1 - d)
-        loop = tuple(dict.fromkeys(n.atom for n in workings.loop.members)) if workings.loop else ()
+        loop = (
+            tuple(dict.fromkeys(n.atom for n in evaluation.loop.members)) if evaluation.loop else ()
+        )
         shared.sort(key=lambda other: other.label)
-        return Account(
+        return Trace(
             node.atom,
             node.belief,
             tuple(supports),
@@ -129,56 +139,59 @@ class _Inspector:
             return "loop"
         return "independent" if is_closed else "shared"
 
-    def _silences(self, direction: Direction) -> list[tuple[Direction, Ground, int]]:
+    def _silences(self, directed: DirectedRule) -> list[tuple[DirectedRule, Cause, int]]:
         """Each rule that may silence this one, why, and in which worlds."""
-        if direction not in self._silence_of:
-            found = self._overriding(direction)
-            for rival in self._workings.hearing.ranking.sharper.get(direction, ()):
+        if directed not in self._silence_of:
+            found = self._overriding(directed)
+            for rival in self._workings.active.ranking.sharper.get(directed, ()):
                 overridden = self._worlds.any_of(where for _, _, where in self._overriding(rival))
                 applies = self._rule_applies.get(rival, self._worlds.never)
                 found.append((rival, "vague", self._worlds.without(applies, overridden)))
-            self._silence_of[direction] = found
-        return self._silence_of[direction]
+            self._silence_of[directed] = found
+        return self._silence_of[directed]
 
-    def _overriding(self, direction: Direction) -> list[tuple[Direction, Ground, int]]:
-        winners = self._workings.hearing.ranking.overriders.get(direction, {})
+    def _overriding(self, directed: DirectedRule) -> list[tuple[DirectedRule, Cause, int]]:
+        winners = self._workings.active.ranking.overriders.get(directed, {})
         return [
             (winner, winners[winner], self._rule_applies.get(winner, self._worlds.never))
             for winner in sorted(winners, key=lambda d: d.order)
         ]
 
-    def _support(self, link: Link) -> Support:
-        worlds, direction, simple = self._worlds, link.direction, self._simple[link]
-        applies, silences = self._applies[link], self._silences(direction)
+    def _support(self, ground: GroundRule) -> Support:
+        worlds, directed, simple = self._worlds, ground.directed, self._simple[ground]
+        applies, silences = self._applies[ground], self._silences(directed)
         heard = worlds.without(applies, worlds.any_of(where for _, _, where in silences))
         c = d = 0.0
-        if simple and not link.cut:
-            voice = self._circuit.voice(simple, heard)
+        if simple and not ground.cut:
+            argument = self._circuit.argument(simple, heard)
             c, d = (
-                worlds.chance(w) * p for w, p in zip(voice.reach, voice.source[1:], strict=True)
+                worlds.chance(w) * p
+                for w, p in zip(argument.reach, argument.source[1:], strict=True)
             )
-            c, d = (c, d) if direction.positive else (d, c)
-        covered = link.instance in self._covered
-        kept = self._stored.get(link.instance, (c, d))
+            c, d = (c, d) if directed.positive else (d, c)
+        covered = ground.instance in self._covered
+        kept = self._stored.get(ground.instance, (c, d))
         held = abs(kept[0] - c) + abs(kept[1] - d) > 1e-9
-        present = {node.atom for _, node in link.premises}
+        present = {node.atom for _, node in ground.premises}
         unmentioned = (
-            substitute_atom(literal.atom, link.bindings) for literal in direction.unknowns
+            substitute_atom(literal.atom, ground.bindings) for literal in directed.unknowns
         )
         return Support(
-            link.statement,
-            tuple(link.bindings.items()),
-            _strength(direction),
-            _readings(link.premises)
+            ground.statement,
+            tuple(ground.bindings.items()),
+            _strength(directed),
+            _readings(ground.premises)
             + tuple(
                 Reading(Literal(a, Form.UNKNOWN), 1.0) for a in unmentioned if a not in present
             ),
-            _readings(link.alternatives),
+            _readings(ground.alternatives),
             tuple(
-                _readings(e) for e in link.exceptions if all(n.belief != UNKNOWN for _, n in e[:1])
+                _readings(e)
+                for e in ground.exceptions
+                if all(n.belief != UNKNOWN for _, n in e[:1])
             ),
             tuple(
-                Silencer(rival.statement(self._node.atom), why, share)
+                Defeater(rival.statement(self._node.atom), why, share)
                 for rival, why, where in silences
                 if (share := worlds.chance(where)) and applies != worlds.never
             ),
@@ -186,12 +199,12 @@ class _Inspector:
             worlds.chance(heard),
             *(kept if held else (c, d)),
             covered,
-            "c1" if held else link.cut,
+            "c1" if held else ground.cut,
         )
 
-    def _cases(self, shared: list[Node]) -> Iterator[Case]:
+    def _cases(self, shared: list[Node]) -> Iterator[Scenario]:
         worlds, circuit = self._worlds, self._circuit
-        in_favour, against = circuit.heard(self._workings.hearing)
+        in_favour, against = circuit.heard(self._workings.active)
         outcomes = (
             worlds.without(in_favour, against),
             worlds.without(against, in_favour),
@@ -203,4 +216,4 @@ class _Inspector:
             where = circuit.holds(readings)
             if share := worlds.chance(where):
                 within = [min(worlds.chance(worlds.both(where, o)) / share, 1.0) for o in outcomes]
-                yield Case(tuple(Literal(n.atom, form) for form, n in readings), share, *within)
+                yield Scenario(tuple(Literal(n.atom, form) for form, n in readings), share, *within)

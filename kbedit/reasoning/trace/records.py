@@ -34,12 +34,12 @@ class Reading(NamedTuple):
 
 
 # Why one rule silences another: the `overrides` statement, then the steps of `combine = classes`.
-Ground = OneOf["overrides", "certain", "specific", "vague"]
+Cause = OneOf["overrides", "certain", "specific", "vague"]
 
 
-class Silencer(NamedTuple):
+class Defeater(NamedTuple):
     rule: Fact | Rule
-    ground: Ground
+    cause: Cause
     chance: float  # that it silences
 
 
@@ -53,9 +53,9 @@ class Support:
     premises: tuple[Reading, ...]
     alternatives: tuple[Reading, ...]  # what it also needs to speak for one of `q | r`
     exceptions: tuple[tuple[Reading, ...], ...]  # each ground exception that has any evidence
-    silencers: tuple[Silencer, ...]
+    defeaters: tuple[Defeater, ...]
     applies: float  # the chance that the premises hold and no exception does
-    heard: float  # the chance that it applies and nothing silences it
+    fires: float  # the chance that it applies and nothing silences it
     c: float  # its contribution
     d: float
     covered: bool  # one of several counted instances that speak as one source
@@ -66,18 +66,18 @@ class Support:
         return [reading.literal.atom for readings in groups for reading in readings]
 
 
-class Case(NamedTuple):
+class Scenario(NamedTuple):
     """One way the shared evidence can turn out, and what the atom hears in it."""
 
     given: tuple[Literal, ...]
     chance: float
-    heard_for: float  # for only
-    heard_against: float  # against only
-    heard_both: float
+    only_for: float  # for only
+    only_against: float  # against only
+    conflict: float
 
 
 @dataclass(frozen=True, slots=True)
-class Account:
+class Trace:
     """How one atom's belief comes from its direct supports."""
 
     atom: Atom
@@ -86,7 +86,9 @@ class Account:
     method: Method
     cover: Range | None  # of the covered supports, when all of them are surely heard
     shared: tuple[Atom, ...]  # the uncertain atoms that reach this one more than once
-    cases: tuple[Case, ...]  # by the values of `shared`; if too many, one case with nothing given
+    scenarios: tuple[
+        Scenario, ...
+    ]  # by the values of `shared`; if too many, one case with nothing given
     loop: tuple[Atom, ...]
 
 

@@ -14,7 +14,7 @@ class OverBudget(Exception):
     pass
 
 
-class Diagram(Worlds):
+class DecisionDiagram(Worlds):
     """A set is twice the index of a vertex, plus one if it is that vertex's complement.
 
     Later variables sit nearer the top, so that adding a source to what is built costs one vertex.

@@ -63,7 +63,7 @@ class Samples(Worlds):
         error = max(sqrt(p * (1 - p) / agreeing) for p in smoothed)
         return _estimate(c, d, self.chance(clash), error)
 
-    def weighed(self, voices: Iterable[tuple[Sides, float, float]]) -> Belief:
+    def weighed(self, arguments: Iterable[tuple[Sides, float, float]]) -> Belief:
         """Like normalised, for independent sources (c, d) that may speak in the given worlds.
 
         Applying Dempster's rule within each world, rather than drawing what the sources say,
@@ -71,7 +71,7 @@ class Samples(Worlds):
         """
         logs = np.zeros((3, COUNT))
         none_for, none_against, silence = logs
-        for (may_favour, may_oppose), c, d in voices:
+        for (may_favour, may_oppose), c, d in arguments:
             for worlds, rates in (
                 (may_favour & may_oppose, (c, d)),
                 (self.without(may_favour, may_oppose), (c, 0.0)),

@@ -6,7 +6,7 @@ import pytest
 
 import kbedit
 from kbedit.language.parsing.parser import parse_literal
-from kbedit.reasoning.search.resolution.answering import ask_by_resolution, resolution_would_help
+from kbedit.reasoning.resolution.answering import ask_by_resolution, resolution_would_help
 
 BY_CASES = "p\np -> q | r [0.9, 1]\nq -> t [0.8, 1]\nr -> t [0.7, 1]\n"
 

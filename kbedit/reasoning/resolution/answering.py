@@ -8,16 +8,16 @@ from kbedit.collector import collector_paused
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute_atom
 from kbedit.language.syntax.terms import Atom, Form, Literal
-from kbedit.reasoning.defeat.active_rules import Hearing
-from kbedit.reasoning.defeat.ground_rules import Link
-from kbedit.reasoning.defeat.readings import Readings, belief_in
+from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.evaluation.circuit import Circuit
+from kbedit.reasoning.grounding.ground_rules import GroundRule
 from kbedit.reasoning.grounding.relations import Node
+from kbedit.reasoning.logic.forms import Conjunction, belief_in
 from kbedit.reasoning.program.compiled_rules import signature
 from kbedit.reasoning.reasoner import Reasoner
+from kbedit.reasoning.resolution.proofs import Move, Proof, ProofSearch
 from kbedit.reasoning.search.backward import passes_c2
 from kbedit.reasoning.search.forward import ForwardChainer
-from kbedit.reasoning.search.resolution.proofs import Move, Proof, ProofSearch
 from kbedit.reasoning.trace.records import Answer, Step
 
 
@@ -75,8 +75,8 @@ def resolution_would_help(reasoner: Reasoner, goal: Literal, chained: list[Answe
 
 def _step(move: Move) -> Step:
     use = move.clause.uses[0]
-    bindings = tuple(zip(use.law.variables, use.values, strict=True))
-    return Step(move.proves.atom, use.law.rule, bindings, use.rate, None)
+    bindings = tuple(zip(use.compiled.variables, use.values, strict=True))
+    return Step(move.proves.atom, use.compiled.rule, bindings, use.rate, None)
 
 
 class _Weighing:
@@ -91,8 +91,8 @@ class _Weighing:
     def belief(self) -> Belief:
         nodes = [premise.node for proof in self._proofs for premise in proof.premises]
         nodes += [self._goal] if self._goal else []
-        for move, (_, hearing) in self._supposed.items():
-            nodes += hearing.inputs()
+        for move, (_, active) in self._supposed.items():
+            nodes += active.inputs()
             mentioned = (self._chainer.network.find(each.atom) for each in move.clause.disjuncts)
             nodes += filter(None, mentioned)
         belief = self._chainer.evaluator.solver.through_all_sources(nodes, self._weigh)
@@ -107,25 +107,27 @@ class _Weighing:
         return worlds.normalised((worlds.any_of(sides[0]), worlds.any_of(sides[1])))
 
     def _heard(self, circuit: Circuit, node: Node) -> tuple[int, int]:
-        return circuit.heard(self._chainer.evaluator.workings(node).hearing)
+        return circuit.heard(self._chainer.evaluator.evaluation(node).active)
 
     def _stands(self, circuit: Circuit, proof: Proof) -> int:
         worlds = circuit.worlds
         needed = [
             self._heard(circuit, node)[form is Form.FALSE]
-            if only_heard
+            if evidence_only
             else circuit.holds(((form, node),))
-            for form, node, only_heard in proof.premises
+            for form, node, evidence_only in proof.premises
         ]
         for move in proof.moves:
-            link, hearing = self._supposed[move]
+            ground, active = self._supposed[move]
             use = move.clause.uses[0]
-            voices = (
-                v for v in circuit.voices(hearing) if v.link and v.link.instance is link.instance
+            arguments = (
+                v
+                for v in circuit.arguments(active)
+                if v.ground and v.ground.instance is ground.instance
             )
-            needed.append(worlds.any_of(voice.reach[0] for voice in voices))
-            needed.append(circuit.say(link.source)[not use.says_for])
-            if move.is_forward and use.law.strength.is_counted:
+            needed.append(worlds.any_of(argument.reach[0] for argument in arguments))
+            needed.append(circuit.say(ground.source)[not use.says_for])
+            if move.is_forward and use.compiled.strength.is_counted:
                 # Where its premises do hold, chaining hears it, perhaps as part of a cover.
                 needed.append(worlds.outside(self._holds(circuit, move.clause.premises)))
             node = self._chainer.network.find(move.proves.atom)
@@ -141,21 +143,28 @@ class _Weighing:
 
     def _holds(self, circuit: Circuit, premises: tuple[Literal, ...]) -> int:
         found = [(each.form, self._chainer.network.find(each.atom)) for each in premises]
-        readings: Readings = tuple((form, node) for form, node in found if node)
+        readings: Conjunction = tuple((form, node) for form, node in found if node)
         return circuit.holds(readings) if len(readings) == len(found) else circuit.worlds.never
 
-    def _suppose(self, move: Move) -> tuple[Link, Hearing]:
+    def _suppose(self, move: Move) -> tuple[GroundRule, ActiveRules]:
         """The move's instance as if its premises held, beside the rules that could silence it."""
         chainer, use = self._chainer, move.clause.uses[0]
-        bindings = dict(zip(use.law.variables, use.values, strict=True))
+        bindings = dict(zip(use.compiled.variables, use.values, strict=True))
         proven = [
-            d for d in use.law.directions if substitute_atom(d.head, bindings) == move.proves.atom
+            d
+            for d in use.compiled.directed_rules
+            if substitute_atom(d.head, bindings) == move.proves.atom
         ]
-        direction = (proven or use.law.directions)[0]
-        atom = substitute_atom(direction.head, bindings)
+        directed = (proven or use.compiled.directed_rules)[0]
+        atom = substitute_atom(directed.head, bindings)
         node = chainer.network.find(atom)
-        link = chainer.linker.supposed(
-            node or Node(signature(atom), atom.args, []), direction, bindings
+        ground = chainer.grounder.supposed(
+            node or Node(signature(atom), atom.args, []), directed, bindings
         )
-        links = [link, *(chainer.evaluator.workings(node).hearing.all_links if node else ())]
-        return link, Hearing(links, replace(chainer.evaluator.ranking(links), counted=frozenset()))
+        ground_rules = [
+            ground,
+            *(chainer.evaluator.evaluation(node).active.all_rules if node else ()),
+        ]
+        return ground, ActiveRules(
+            ground_rules, replace(chainer.evaluator.ranking(ground_rules), counted=frozenset())
+        )

@@ -14,15 +14,15 @@ from kbedit.belief.ranges import ROUNDING_SLACK
 from kbedit.language.syntax.conditions import binders, comparisons, negate
 from kbedit.language.syntax.substitution import substitute
 from kbedit.language.syntax.terms import Atom, Form, Literal, Variable
-from kbedit.reasoning.defeat.readings import chance
-from kbedit.reasoning.grounding.network import Network
+from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.logic.comparisons import follows
+from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.logic.unification import Substitution, renaming_apart, unify
 from kbedit.reasoning.pacing import Pacer
 from kbedit.reasoning.program.compiled_rules import Signature, signature
 from kbedit.reasoning.program.rulebook import Rulebook
-from kbedit.reasoning.search.resolution.clauses import Clause, clauses_of, is_consistent
+from kbedit.reasoning.resolution.clauses import Clause, clauses_of, is_consistent
 from kbedit.walks import reachable
 
 _MOST_STEPS = 50_000  # where a step in a proof of n moves counts n times
@@ -36,7 +36,7 @@ class Premise(NamedTuple):
     form: Form
     node: Node
     # A rule run backwards needs only that its conclusion is opposed, whoever wins that clash.
-    only_heard: bool
+    evidence_only: bool
 
 
 class Move(NamedTuple):
@@ -57,7 +57,7 @@ class Proof(NamedTuple):
 class _Subgoal(NamedTuple):
     literal: Literal
     above: tuple[Literal, ...]
-    only_heard: bool = False
+    evidence_only: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,14 +88,14 @@ def _is_novel(move: Move) -> bool:
     """
     if move.is_forward:
         return False
-    law = move.clause.uses[0].law
+    compiled = move.clause.uses[0].compiled
     return bool(move.clause.conclusions) or any(
-        len(d.joined) > len(d.binders) for d in law.directions
+        len(d.joined) > len(d.binders) for d in compiled.directed_rules
     )
 
 
 class ProofSearch:
-    def __init__(self, rulebook: Rulebook, network: Network, pacer: Pacer, c1: float) -> None:
+    def __init__(self, rulebook: Rulebook, network: GroundNetwork, pacer: Pacer, c1: float) -> None:
         self.shortened = False  # by c1, or by the limit on steps
         self._network = network
         self._pacer = pacer
@@ -186,20 +186,20 @@ class ProofSearch:
                     yield replace(rest, bindings=bindings, novelty=attempt.novelty + 1)
                     if assumed == literal:
                         return
-        yield from self._readings(rest, literal, first.only_heard)
+        yield from self._readings(rest, literal, first.evidence_only)
         yield from self._extensions(rest, first, moves)
 
     def _readings(
-        self, attempt: _Attempt, literal: Literal, only_heard: bool
+        self, attempt: _Attempt, literal: Literal, evidence_only: bool
     ) -> Iterator[_Attempt]:
         for node in self._network.relations[signature(literal.atom)].fitting(literal.atom.args):
             belief = node.belief
             holds = chance(literal.form, belief)
-            if only_heard and belief.status != "contradiction":
+            if evidence_only and belief.status != "contradiction":
                 holds += belief.conflict * (1 - holds)
             bindings = unify(literal.atom, node.atom, attempt.bindings) if holds else None
             if bindings is not None:
-                premises = (*attempt.premises, Premise(literal.form, node, only_heard))
+                premises = (*attempt.premises, Premise(literal.form, node, evidence_only))
                 weight = attempt.weight * holds
                 yield replace(attempt, bindings=bindings, premises=premises, weight=weight)
 

@@ -8,8 +8,8 @@ from kbedit.belief.ranges import Belief
 from kbedit.language.syntax.terms import Form
 from kbedit.reasoning.grounding.relations import Node
 
-Reading = tuple[Form, Node]
-Readings = tuple[Reading, ...]
+GroundLiteral = tuple[Form, Node]
+Conjunction = tuple[GroundLiteral, ...]
 
 
 def chance(form: Form, belief: Belief) -> float:
@@ -32,7 +32,7 @@ def belief_in(form: Form, belief: Belief) -> Belief:
     return belief._replace(c=holds, d=1 - holds)
 
 
-def sure_chance(reading: Reading) -> bool | None:
+def sure_chance(reading: GroundLiteral) -> bool | None:
     """Whether a reading holds, if that is the same in every world."""
     form, node = reading
     if node.belief.error:
@@ -41,5 +41,5 @@ def sure_chance(reading: Reading) -> bool | None:
     return None if 0 < holds < 1 else bool(holds)
 
 
-def joint_chance(readings: Iterable[Reading]) -> float:
+def joint_chance(readings: Iterable[GroundLiteral]) -> float:
     return prod(chance(form, node.belief) for form, node in readings)

@@ -46,20 +46,20 @@ class Clause:
 
 def is_consistent(uses: tuple[Use, ...]) -> bool:
     """No source says both for and against."""
-    return len({(use.law, use.values) for use in uses}) == len(set(uses))
+    return len({(use.compiled, use.values) for use in uses}) == len(set(uses))
 
 
 def clauses_of(rulebook: Rulebook) -> Iterator[Clause]:
     """A rule's evidence for gives one clause, and its evidence against one for each conclusion."""
-    laws = {direction.law for direction in rulebook.directions}
-    for law in sorted(laws, key=lambda law: law.text):
-        rule = law.rule
-        if rule is None or law.is_derived:
+    compiled_rules = {directed.compiled for directed in rulebook.directed_rules}
+    for compiled in sorted(compiled_rules, key=lambda compiled: compiled.text):
+        rule = compiled.rule
+        if rule is None or compiled.is_derived:
             continue
         premises = tuple(p for p in literals(rule.premises) if p.form in (Form.TRUE, Form.FALSE))
         conditions = tuple(p for p in rule.premises if p not in premises)
         heads = [(rule.conclusions, True), *(((negate(c),), False) for c in rule.conclusions)]
         for conclusions, says_for in heads:
-            use = Use(law, tuple(law.variables), says_for)
+            use = Use(compiled, tuple(compiled.variables), says_for)
             if use.rate:
                 yield Clause(premises, conclusions, conditions, rule.exceptions, (use,))

@@ -15,11 +15,11 @@ from kbedit.language.syntax.substitution import substitute, substitute_atom
 from kbedit.language.syntax.terms import Comparison, Condition, Form, Literal, Term, Variable
 from kbedit.reasoning.defeat.precedence import Precedence
 from kbedit.reasoning.logic.unification import renaming_apart, unify
-from kbedit.reasoning.program.compiled_rules import Direction, Signature, Use, signature
+from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, Use, signature
 from kbedit.reasoning.program.derived_rules import chaining_derives, chance_of_any
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.search.resolution.clauses import Clause, clauses_of
-from kbedit.reasoning.search.resolution.resolvents import (
+from kbedit.reasoning.resolution.clauses import Clause, clauses_of
+from kbedit.reasoning.resolution.resolvents import (
     factors,
     pair_resolvents,
     resolvents,
@@ -88,7 +88,7 @@ class _Saturation:
         for clause in sorted(stated, key=lambda clause: -clause.uses[0].rate):
             if not self._may_go_on():
                 break
-            guarded = _with_silencers(clause, self._reasoner)
+            guarded = _with_defeaters(clause, self._reasoner)
             self._steps += len(guarded.exceptions) // _EXCEPTIONS_IN_A_STEP
             self._offer(_standard(guarded))
             while self._due and len(self._due[0][-1].uses) == 1:
@@ -138,7 +138,7 @@ class _Saturation:
         if any(earlier <= uses for earlier in self._seen[_key(clause)]):
             return
         weight = prod(use.rate for use in uses)
-        repeats = max(Counter(use.law for use in uses).values())
+        repeats = max(Counter(use.compiled for use in uses).values())
         if weight < self._reasoner.settings.c1 - ROUNDING_SLACK or repeats > _MOST_USES_OF_A_RULE:
             self.complete = False
             return
@@ -151,7 +151,7 @@ def _place(literal: Literal) -> tuple[Signature, Form]:
 
 
 def _is_stated(clause: Clause) -> bool:
-    rule = clause.uses[0].law.rule
+    rule = clause.uses[0].compiled.rule
     return (
         len(clause.uses) == 1
         and rule is not None
@@ -192,9 +192,9 @@ def _derived(clauses: list[Clause]) -> DerivedRule:
     rule = Rule((*first.premises, *first.conditions), first.conclusions, first.exceptions)
     derivations = tuple(
         tuple(
-            Parent(use.law.rule, use.values, use.says_for, use.rate)
+            Parent(use.compiled.rule, use.values, use.says_for, use.rate)
             for use in clause.uses
-            if use.law.rule
+            if use.compiled.rule
         )
         for clause in clauses
     )
@@ -202,29 +202,29 @@ def _derived(clauses: list[Clause]) -> DerivedRule:
     return DerivedRule(rule, Range(chance, 1.0), derivations, is_new)
 
 
-def _with_silencers(clause: Clause, reasoner: Reasoner) -> Clause:
+def _with_defeaters(clause: Clause, reasoner: Reasoner) -> Clause:
     """A derived rule is not weighed against others, so their premises become its exceptions."""
-    silencers = [
+    defeaters = [
         exception
-        for direction in clause.uses[0].law.directions
-        for exception in _silencing(
-            direction,
+        for directed in clause.uses[0].compiled.directed_rules
+        for exception in _defeating(
+            directed,
             reasoner.precedence,
-            reasoner.rulebook.strata.concluding[signature(direction.head)],
+            reasoner.rulebook.strata.concluding[signature(directed.head)],
         )
     ]
-    return replace(clause, exceptions=(*clause.exceptions, *silencers))
+    return replace(clause, exceptions=(*clause.exceptions, *defeaters))
 
 
-def _silencing(
-    direction: Direction, precedence: Precedence, rules: list[Direction]
+def _defeating(
+    directed: DirectedRule, precedence: Precedence, rules: list[DirectedRule]
 ) -> Iterator[tuple[Condition, ...]]:
     ranking = precedence.ranking(frozenset(rules))
-    rivals = set(ranking.rivals(direction)) - {direction}
-    own = direction.head.variables()
+    rivals = set(ranking.rivals(directed)) - {directed}
+    own = directed.head.variables()
     for rival in sorted(rivals, key=lambda d: d.order):
-        apart = renaming_apart(rival.law.variables)
-        unifier = unify(direction.head, substitute_atom(rival.head, apart))
+        apart = renaming_apart(rival.compiled.variables)
+        unifier = unify(directed.head, substitute_atom(rival.head, apart))
         if unifier is not None:
             premises = [substitute(substitute(p, apart), unifier) for p in rival.premises]
             narrowing = [Comparison("=", v, unifier[v]) for v in dict.fromkeys(own) if v in unifier]

@@ -9,50 +9,50 @@ from kbedit.language.syntax.conditions import binders, comparisons, literals
 from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.substitution import substitute_atom
 from kbedit.language.syntax.terms import Form, Literal, Term, Variable
-from kbedit.reasoning.defeat.readings import Reading, Readings
 from kbedit.reasoning.grounding.joins import Join
-from kbedit.reasoning.grounding.network import Network
+from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.grounding.relations import Instance, Node
-from kbedit.reasoning.program.compiled_rules import Direction, Source
+from kbedit.reasoning.logic.forms import Conjunction, GroundLiteral
+from kbedit.reasoning.program.compiled_rules import DirectedRule, Source
 from kbedit.reasoning.trace.records import Cutoff
 
 
 @dataclass(slots=True, eq=False)
-class Link:
+class GroundRule:
     instance: Instance
     head: Node
     bindings: dict[Variable, Term]
-    premises: Readings = ()
-    alternatives: Readings = ()
-    exceptions: tuple[Readings, ...] = ()
+    premises: Conjunction = ()
+    alternatives: Conjunction = ()
+    exceptions: tuple[Conjunction, ...] = ()
     dead: bool = False  # it cannot apply, so what it reads need not be evaluated first
     cut: Cutoff | None = None  # it says nothing, but unless dead it still silences
 
     @property
-    def direction(self) -> Direction:
-        direction: Direction = self.instance[0]
-        return direction
+    def directed(self) -> DirectedRule:
+        directed: DirectedRule = self.instance[0]
+        return directed
 
     @property
     def source(self) -> Source:
-        return self.direction.law.source(self.bindings, self.head.atom)
+        return self.directed.compiled.source(self.bindings, self.head.atom)
 
     @property
     def statement(self) -> Fact | Rule | None:
-        law = self.direction.law
-        return None if law.model_value else self.direction.statement(self.head.atom)
+        compiled = self.directed.compiled
+        return None if compiled.model_value else self.directed.statement(self.head.atom)
 
     def order(self) -> tuple[tuple[str, int], str]:
-        return self.direction.order, repr(list(self.bindings.values()))
+        return self.directed.order, repr(list(self.bindings.values()))
 
     def derivations(self) -> list[list[tuple[Source, bool]]]:
         """For an adopted rule: each group of sources that gives it, and what they must say."""
         return [
             [(use.substituted(self.bindings).source(), use.says_for) for use in uses]
-            for uses in self.direction.law.derivations
+            for uses in self.directed.compiled.derivations
         ]
 
-    def readings(self) -> Iterator[Reading]:
+    def readings(self) -> Iterator[GroundLiteral]:
         yield from self.premises
         yield from self.alternatives
         for exception in self.exceptions:
@@ -66,11 +66,11 @@ class Link:
         unknowns = [node for form, node in self.premises if form is Form.UNKNOWN]
         return unknowns + [node for exception in self.exceptions for _, node in exception]
 
-    def rewired(self, head: Node, instead: Callable[[Node], Node]) -> Link:
+    def rewired(self, head: Node, instead: Callable[[Node], Node]) -> GroundRule:
         if self.dead:
             return replace(self, head=head)
 
-        def moved(readings: Readings) -> Readings:
+        def moved(readings: Conjunction) -> Conjunction:
             return tuple((form, instead(node)) for form, node in readings)
 
         return replace(
@@ -82,57 +82,63 @@ class Link:
         )
 
 
-class Linker:
+class Grounder:
     """Makes links on demand: the network stores only the atoms that instances join."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: GroundNetwork) -> None:
         self._network = network
-        self._exception_joins: dict[Direction, list[Join]] = {}
+        self._exception_joins: dict[DirectedRule, list[Join]] = {}
 
-    def links(self, node: Node) -> list[Link]:
+    def ground_rules(self, node: Node) -> list[GroundRule]:
         """In an order that depends on their text alone."""
-        links = [self._link(node, instance) for instance in node.supports]
-        if len(links) < 2:
-            return links
-        links.sort(key=Link.order)
-        distinct: dict[object, Link] = {}
-        for link in links:
-            mirrored = link.direction.law.is_clause
-            distinct.setdefault((link.source, link.direction.positive) if mirrored else link, link)
+        ground_rules = [self._link(node, instance) for instance in node.supports]
+        if len(ground_rules) < 2:
+            return ground_rules
+        ground_rules.sort(key=GroundRule.order)
+        distinct: dict[object, GroundRule] = {}
+        for ground in ground_rules:
+            mirrored = ground.directed.compiled.is_clause
+            distinct.setdefault(
+                (ground.source, ground.directed.positive) if mirrored else ground, ground
+            )
         return list(distinct.values())
 
-    def supposed(self, head: Node, direction: Direction, bindings: dict[Variable, Term]) -> Link:
+    def supposed(
+        self, head: Node, directed: DirectedRule, bindings: dict[Variable, Term]
+    ) -> GroundRule:
         """An instance that need not exist, with only its `unknown` premises and exceptions."""
-        unknowns = tuple(self._look_up(direction.unknowns, bindings))
-        exceptions = tuple(self._exceptions(direction, bindings))
-        return Link((direction, head), head, bindings, unknowns, (), exceptions)
+        unknowns = tuple(self._look_up(directed.unknowns, bindings))
+        exceptions = tuple(self._exceptions(directed, bindings))
+        return GroundRule((directed, head), head, bindings, unknowns, (), exceptions)
 
-    def _link(self, head: Node, instance: Instance) -> Link:
-        direction: Direction = instance[0]
-        if direction.law.rule is None:
-            return Link(instance, head, {})
+    def _link(self, head: Node, instance: Instance) -> GroundRule:
+        directed: DirectedRule = instance[0]
+        if directed.compiled.rule is None:
+            return GroundRule(instance, head, {})
         bindings = {
             term: value
-            for atom, node in zip(direction.joined, instance[1:], strict=True)
+            for atom, node in zip(directed.joined, instance[1:], strict=True)
             for term, value in zip(atom.args, node.args, strict=True)
             if isinstance(term, Variable)
         }
-        premises = [(lit.form, n) for lit, n in zip(direction.binders, instance[1:], strict=False)]
-        premises += self._look_up(direction.unknowns, bindings)
-        link = Link(instance, head, bindings, tuple(dict.fromkeys(premises)))
-        if direction.law.is_clause:
+        premises = [(lit.form, n) for lit, n in zip(directed.binders, instance[1:], strict=False)]
+        premises += self._look_up(directed.unknowns, bindings)
+        ground = GroundRule(instance, head, bindings, tuple(dict.fromkeys(premises)))
+        if directed.compiled.is_clause:
             # Two of its atoms may have become one, and `not p` is no condition for `not p`.
-            own = (Form.FALSE if direction.positive else Form.TRUE, head)
-            link.alternatives = tuple(
-                r for r in self._look_up(direction.alternatives, bindings) if r != own
+            own = (Form.FALSE if directed.positive else Form.TRUE, head)
+            ground.alternatives = tuple(
+                r for r in self._look_up(directed.alternatives, bindings) if r != own
             )
-            if not direction.law.rule.conclusions:
-                link.premises = tuple(r for r in link.premises if r != own)
-        if direction.exceptions:
-            link.exceptions = tuple(dict.fromkeys(self._exceptions(direction, bindings)))
-        return link
+            if not directed.compiled.rule.conclusions:
+                ground.premises = tuple(r for r in ground.premises if r != own)
+        if directed.exceptions:
+            ground.exceptions = tuple(dict.fromkeys(self._exceptions(directed, bindings)))
+        return ground
 
-    def _look_up(self, wanted: Iterable[Literal], bindings: dict[Variable, Term]) -> list[Reading]:
+    def _look_up(
+        self, wanted: Iterable[Literal], bindings: dict[Variable, Term]
+    ) -> list[GroundLiteral]:
         """An atom that nothing mentions is left out: it is surely unknown."""
         found = (
             (lit.form, self._network.find(substitute_atom(lit.atom, bindings))) for lit in wanted
@@ -140,22 +146,22 @@ class Linker:
         return [(form, node) for form, node in found if node]
 
     def _exceptions(
-        self, direction: Direction, bindings: dict[Variable, Term]
-    ) -> Iterator[Readings]:
-        if direction not in self._exception_joins:
-            self._exception_joins[direction] = [
+        self, directed: DirectedRule, bindings: dict[Variable, Term]
+    ) -> Iterator[Conjunction]:
+        if directed not in self._exception_joins:
+            self._exception_joins[directed] = [
                 Join(
-                    direction.law,
+                    directed.compiled,
                     self._network.relations,
                     [literal.atom for literal in binders(exception)],
                     comparisons(exception),
-                    given=direction.law.variables,
+                    given=directed.compiled.variables,
                 )
-                for exception in direction.exceptions
+                for exception in directed.exceptions
             ]
-        joins = self._exception_joins[direction]
-        for exception, join in zip(direction.exceptions, joins, strict=True):
-            rows = join.rows(tuple(bindings[v] for v in direction.law.variables))
+        joins = self._exception_joins[directed]
+        for exception, join in zip(directed.exceptions, joins, strict=True):
+            rows = join.rows(tuple(bindings[v] for v in directed.compiled.variables))
             if not rows:
                 continue
             variables = list({v: None for lit in literals(exception) for v in lit.variables()})

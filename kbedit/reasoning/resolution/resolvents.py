@@ -9,7 +9,7 @@ from kbedit.language.syntax.conditions import comparisons, negate
 from kbedit.language.syntax.terms import Comparison, Condition, Literal
 from kbedit.reasoning.logic.comparisons import follows
 from kbedit.reasoning.logic.unification import unify
-from kbedit.reasoning.search.resolution.clauses import Clause, is_consistent
+from kbedit.reasoning.resolution.clauses import Clause, is_consistent
 
 _DENIAL = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">=": "<", ">": "<="}
 
