@@ -1,7 +1,10 @@
+from threading import Event
+
 import pytest
 from PySide6.QtCore import Qt
 
 from kbedit.language.syntax.terms import Atom
+from kbedit.reasoning.resolution.deriving import derive_rules
 
 BY_CASES = "p\np -> q | r [0.9, 1]\nq -> t [0.8, 1]\nr -> t [0.7, 1]\n"
 
@@ -32,3 +35,30 @@ def test_with_nothing_to_derive_it_says_what_would_appear(open_window, settle):
     panel = window.show_panel("derived")
     settle(window.session)
     assert panel.hint.isVisible()
+
+
+def test_leaving_the_panel_stops_its_search_and_coming_back_starts_it(
+    open_window, qtbot, settle, monkeypatch
+):
+    begun, left, outcome = Event(), Event(), []
+
+    def slow(reasoner):
+        begun.set()
+        left.wait(10)
+        outcome.append("stopped")
+        reasoner.progress("Resolving", 0, 0)
+        outcome[-1] = "finished"
+        return derive_rules(reasoner)
+
+    monkeypatch.setattr("kbedit.gui.panels.derived.derive_rules", slow)
+    window = open_window(BY_CASES)
+    panel = window.show_panel("derived")
+    qtbot.waitUntil(begun.is_set)
+    panel.hide()
+    left.set()
+    settle(window.session)
+    assert outcome == ["stopped"]
+
+    panel.show()
+    settle(window.session)
+    assert len(panel.rows.items) == 3

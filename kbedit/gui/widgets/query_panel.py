@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from PySide6.QtGui import QHideEvent
+
 from kbedit.explain.wording import short_name
 from kbedit.gui.app.session import Session
 from kbedit.gui.widgets.panel import Panel
@@ -41,6 +43,13 @@ class QueryPanel(Panel):
             self.session.reveal(entries[0])
         else:
             self.session.announced.emit(f"{short_name(statement)} is not in the file")
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        if self._is_waiting and not event.spontaneous():  # a minimised window works on
+            self._is_waiting = False
+            self.session.forget(self)
+            self.invalidate()
 
     def _cancelled(self) -> None:
         if self._is_waiting:

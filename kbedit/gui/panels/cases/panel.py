@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import (
     QButtonGroup,
     QComboBox,
@@ -164,6 +165,12 @@ class CasesPanel(Panel):
     def _page(self) -> Page[Any] | None:
         page = self._stack.currentWidget()
         return page if isinstance(page, Page) else None
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        if self._page and self._page not in self._current and not event.spontaneous():
+            self.session.forget(self)
+            self.invalidate()
 
     def _turn_to(self, index: int) -> None:
         self.session.forget(self)
