@@ -15,6 +15,12 @@ _NOT_LEFT_AS_TEXT = re.compile(
     r"\s*[=+\-@＝＋－＠'].*|[\t\r\n].*|[\W\d]*\d[\W\d]*(e[+-]?\d+)?|true|false",
     re.IGNORECASE | re.DOTALL,
 )
+# A spreadsheet that expects another separator ignores the quotes and splits the text, so each
+# piece must be safe too. After a space, colon or comma, `a = 1` and `t(a, -5)` are harmless.
+_FORMULA_IN_A_PIECE = re.compile(
+    r"""[;|\t\r\n](?=[ "]*[=+\-@＝＋－＠])"""
+    r"""|[ :,](?="*(?:[=＝][^\s=]|[+\-@＋－＠][^\s(|!]*[(|!]))"""
+)
 
 
 def beliefs_csv(beliefs: Mapping[Atom, Belief]) -> bytes:
@@ -41,7 +47,8 @@ def trials_csv(statements: Iterable[Statement]) -> bytes:
 
 
 def _as_text(text: str) -> str:
-    return f"'{text}" if _NOT_LEFT_AS_TEXT.fullmatch(text) else text
+    mark = "'" if _NOT_LEFT_AS_TEXT.fullmatch(text) else ""
+    return mark + _FORMULA_IN_A_PIECE.sub(r"\g<0>'", text)
 
 
 def _as_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
