@@ -1,17 +1,16 @@
-"""Reading and writing users' files. A save leaves either the old file or the new one."""
+"""The bytes of users' files. A save leaves either the old file or the new one."""
 
-import codecs
 import errno
 import math
 import os
 import stat
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from kbedit import limits
-from kbedit.language.document.document import BYTE_ORDER_MARK, Document
-from kbedit.language.syntax.diagnostics import naming_file, refusal
-from kbedit.progress import Progress, quietly
+from kbedit.language.syntax.diagnostics import refusal
+from kbedit.permissions import copy_permissions
 
 FilePath = str | os.PathLike[str]
 
@@ -46,27 +45,7 @@ def read_bytes(path: FilePath) -> bytes:
     return data
 
 
-def read_text(path: FilePath) -> tuple[str, bool]:
-    """And whether it has UTF-8's byte order mark. Raises OSError, or KBError if it is not text."""
-    with naming_file(path):
-        data = read_bytes(path)
-        return decode(data).removeprefix(BYTE_ORDER_MARK), data.startswith(codecs.BOM_UTF8)
-
-
-def read_document(path: FilePath, progress: Progress = quietly) -> Document:
-    """Raises as `read_text` does. Bad lines stay in the document."""
-    text, has_mark = read_text(path)
-    document = Document(text, progress)
-    document.has_byte_order_mark = has_mark
-    return document
-
-
-def save_document(document: Document, path: FilePath) -> None:
-    # Half a surrogate pair can be pasted in. It is no character, and must not prevent a save.
-    write_atomically(path, document.marked_text.encode("utf-8", "backslashreplace"))
-
-
-def write_atomically(path: FilePath, data: bytes | str) -> None:
+def write_atomically(path: FilePath, data: bytes | str, private: bool = False) -> None:
     """Text is written as UTF-8. On OSError, which names `path`, the old file is intact."""
     content = data.encode() if isinstance(data, str) else data
     try:
@@ -78,36 +57,43 @@ def write_atomically(path: FilePath, data: bytes | str) -> None:
         if old is not None and not (old.st_mode & 0o222 and os.access(target, os.W_OK)):
             # Replacing needs only the folder's permission, so the system would not object.
             raise PermissionError(errno.EACCES, "The file is read-only")
-        _replace(target, content, old)
+        _replace(target, content, old is not None, private)
     except OSError as error:
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
 
 
-def _replace(target: Path, content: bytes, old: os.stat_result | None) -> None:
+def _replace(target: Path, content: bytes, exists: bool, private: bool) -> None:
     temporary = target.with_name(f".{target.name[:40]}.{os.urandom(6).hex()}.tmp")
-    mode = 0o666 if old is None else 0o600  # a private file's text is never open to others
+    mode = 0o600 if exists or private else 0o666  # a private file's text is never open to others
     try:
         with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        if old is not None:
-            _copy_permissions(old, temporary)
-        temporary.replace(target)
-    except BaseException:
+            _write(file, content)
+        if private or not exists or copy_permissions(target, temporary):
+            temporary.replace(target)
+        else:
+            _overwrite(target, content)  # meanwhile the temporary file is the whole copy
+    finally:
         temporary.unlink(missing_ok=True)
-        raise
     _sync_folder(target.parent)
 
 
-def _copy_permissions(old: os.stat_result, path: Path) -> None:
-    # Only root may give a file away, and some file systems have no permissions at all.
-    if hasattr(os, "chown"):
-        for owner, group in ((-1, old.st_gid), (old.st_uid, -1)):
-            with suppress(OSError):
-                os.chown(path, owner, group)
-    with suppress(OSError):
-        path.chmod(stat.S_IMODE(old.st_mode))
+def _overwrite(target: Path, content: bytes) -> None:
+    """For someone else's file, which would change hands if it were replaced."""
+    old = target.read_bytes()
+    try:
+        with target.open("r+b") as file:
+            _write(file, content)
+    except BaseException:
+        with target.open("r+b") as file:
+            _write(file, old)  # needs no more room than it had
+        raise
+
+
+def _write(file: BinaryIO, content: bytes) -> None:
+    file.write(content)
+    file.truncate()
+    file.flush()
+    os.fsync(file.fileno())
 
 
 def _sync_folder(folder: Path) -> None:

@@ -2,6 +2,7 @@ import errno
 import os
 import random
 import stat
+import struct
 import subprocess
 import sys
 import time
@@ -9,9 +10,7 @@ import time
 import pytest
 
 from kbedit import limits
-from kbedit.files import decode, read_document, save_document, write_atomically
-from kbedit.language import edits
-from kbedit.language.document.document import Document
+from kbedit.files import read_bytes, write_atomically
 from kbedit.language.syntax.diagnostics import KBError
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions and limits")
@@ -24,52 +23,10 @@ def path(tmp_path):
     return path
 
 
-def test_valid_utf8_is_never_misread():
-    rng = random.Random(1)
-    alphabets = ["ab (),\n", "éüÅ", "麻雀", "पक्षी", "น้ำ", "→∧¬“”", "птица", "😀", "Ã©Â", "\x1b"]
-    texts = ["", "a → b\n", "# coding: cp1252\nü", "+/v8 é"]
-    for _ in range(300):
-        letters = "".join(rng.sample(alphabets, rng.randint(1, 3)))
-        texts.append("".join(rng.choices(letters, k=rng.choice([1, 2, 5, 40, 3000]))))
-    for text in texts:
-        assert decode(text.encode()) == text
-
-
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("text", ["bird(Zoë)\r\n", "größe(“Jürgen”, 3)\n", "a(b)"])
-def test_files_as_windows_saves_them(path, encoding, text):
-    path.write_bytes(text.encode(encoding))
-    document = read_document(path)
-    assert (document.text, document.errors()) == (text, [])
-    save_document(document, path)
-    assert path.read_bytes() == text.encode("utf-8-sig" if encoding == "utf-8-sig" else "utf-8")
-
-
-@pytest.mark.parametrize("data", [b"\x81\x8d\xff", "bird(Zoë)".encode("utf-16-le")])
-def test_what_is_not_text_is_refused(path, data):
-    path.write_bytes(data)
-    with pytest.raises(KBError, match=r"base\.kb:1:1: error: .*save it as UTF-8"):
-        read_document(path)
-
-
 def test_a_file_past_the_limit_is_refused(path):
     os.truncate(path, limits.MAX_FILE_BYTES + 1)
     with pytest.raises(KBError, match="at most 200,000,000 bytes"):
-        read_document(path)
-
-
-def test_an_edit_changes_no_other_byte(path):
-    before = "\ufeffa\r\nb  # c\re\u0308\xa0\n(bad\r\n\r\nlast".encode()
-    path.write_bytes(before)
-    document = read_document(path)
-    document.apply(edits.replace(document, document.entry_at(2), "z"))
-    save_document(document, path)
-    assert path.read_bytes() == before.replace(b"b  #", b"z  #")
-
-
-def test_half_a_surrogate_pair_does_not_prevent_a_save(path):
-    save_document(Document("a # \ud83d"), path)
-    assert path.read_bytes() == rb"a # \ud83d"
+        read_bytes(path)
 
 
 @posix_only
@@ -80,6 +37,46 @@ def test_saving_keeps_permissions_and_links(path):
     write_atomically(link, b"new")
     assert (link.is_symlink(), path.read_bytes()) == (True, b"new")
     assert stat.S_IMODE(path.stat().st_mode) == 0o640
+
+
+ACCESS_LIST = "system.posix_acl_access"
+
+
+def give_list(path, attribute):
+    """The owner and user 4321 may read and write; the group and others may not."""
+    entries = [(1, 6, -1), (2, 6, 4321), (4, 0, -1), (16, 6, -1), (32, 0, -1)]
+    value = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+    try:
+        os.setxattr(path, attribute, value)
+    except (AttributeError, OSError):
+        pytest.skip("needs POSIX access lists")
+    return value
+
+
+def test_saving_keeps_the_access_list(path):
+    value = give_list(path, ACCESS_LIST)
+    write_atomically(path, b"new")
+    assert os.getxattr(path, ACCESS_LIST) == value
+
+
+def test_saving_does_not_add_the_folders_access_list(path):
+    give_list(path.parent, "system.posix_acl_default")
+    write_atomically(path, b"new")
+    assert ACCESS_LIST not in os.listxattr(path)
+
+
+@pytest.mark.skipif(os.name != "posix" or os.geteuid(), reason="only root can give a file away")
+@pytest.mark.parametrize("may_give_away", [True, False])
+def test_saving_someone_elses_file_leaves_it_theirs(path, monkeypatch, may_give_away):
+    def refuse(*_):
+        raise PermissionError(errno.EPERM, "Operation not permitted")
+
+    os.chown(path, 4321, 4322)
+    if not may_give_away:
+        monkeypatch.setattr(os, "chown", refuse)
+    write_atomically(path, b"n")
+    assert (path.stat().st_uid, path.stat().st_gid, path.read_bytes()) == (4321, 4322, b"n")
+    assert list(path.parent.iterdir()) == [path]
 
 
 def test_a_new_file_gets_the_usual_permissions(path):

@@ -4,7 +4,10 @@ import argparse
 from pathlib import Path
 
 from kbedit.cli.destination import add_destination, check_destination, deliver
+from kbedit.cli.options import add_encoding_option
+from kbedit.cli.output import print_notes
 from kbedit.cli.table_options import add_table_options, load_table
+from kbedit.decoding import Decoded
 from kbedit.formats.grid import TABLE_SUFFIXES
 from kbedit.formats.importing import SUFFIXES, import_file
 
@@ -17,6 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         choices=("table", "problog", "bif", "xmlbif", "xdsl"),
         help="for a file whose suffix does not say",
     )
+    add_encoding_option(parser)
     add_table_options(parser)
 
 
@@ -26,8 +30,12 @@ def run(args: argparse.Namespace) -> int:
     if suffix in (".table", *TABLE_SUFFIXES):
         deliver(args, "\n".join(load_table(args.source, args).lines()) + "\n")
     elif suffix in SUFFIXES:
-        deliver(args, import_file(args.source, suffix))
+        deliver(args, import_file(args.source, suffix, args.encoding, _print_notice))
     else:
         known = " ".join((*TABLE_SUFFIXES, *SUFFIXES))
         args.wrong_call(f"{args.source} does not end in one of {known}; give --format")
     return 0
+
+
+def _print_notice(decoded: Decoded) -> None:
+    print_notes([str(decoded.notice)])

@@ -1,25 +1,31 @@
 """Another tool's file as .kb text. Each reader is imported only when needed: some load numpy."""
 
+import re
+from collections.abc import Callable
 from pathlib import Path
 
-from kbedit.files import decode, read_bytes
+from kbedit.decoding import STRAY_BYTE, Decoded, decode_text
+from kbedit.files import read_bytes
 from kbedit.formats.refusal import quoted
 from kbedit.formats.writing import as_comment
 from kbedit.language.syntax.diagnostics import naming_file, refusal
 
 
-def _from_program(data: bytes) -> str:
+def _from_program(text: str) -> str:
     from kbedit.formats.problog.program import problog_to_kb
 
-    return problog_to_kb(decode(data))
+    return problog_to_kb(text)
 
 
-def _from_bif(data: bytes) -> str:
+def _from_bif(text: str) -> str:
     from kbedit.formats.bif import bif_to_kb
 
-    text = decode(data)
-    # Weka saves XMLBIF under this suffix too.
-    return _from_xml(data) if text.lstrip().startswith("<") else bif_to_kb(text)
+    return bif_to_kb(text)
+
+
+def _from_xml_text(text: str) -> str:
+    """Without its declaration, which names an encoding that the text is no longer in."""
+    return _from_xml(re.sub(r"^<\?xml[^>]*>", lambda it: re.sub(".", " ", it[0]), text).encode())
 
 
 def _from_xml(data: bytes) -> str:
@@ -37,18 +43,35 @@ def _from_xml(data: bytes) -> str:
 
 _READERS = {
     ".bif": _from_bif,
-    **dict.fromkeys((".xml", ".xmlbif", ".bifxml", ".xdsl"), _from_xml),
+    **dict.fromkeys((".xml", ".xmlbif", ".bifxml", ".xdsl"), _from_xml_text),
     **dict.fromkeys((".pl", ".problog", ".plp", ".pro", ".dl", ".datalog"), _from_program),
 }
 SUFFIXES = tuple(_READERS)
 
 
-def import_file(path: Path, suffix: str | None = None) -> str:
-    """Read as `suffix` says, by default the file's own. Raises KBError or OSError."""
+def import_file(
+    path: Path,
+    suffix: str | None = None,
+    encoding: str | None = None,
+    on_guess: Callable[[Decoded], object] = lambda _: None,
+) -> str:
+    """Read as `suffix` says, by default the file's own. Raises KBError or OSError.
+
+    `on_guess` is called if the decoded text has a notice for the user.
+    """
     suffix = (suffix or path.suffix).lower()
     with naming_file(path):
         data = read_bytes(path)
         if suffix not in _READERS:
             raise refusal(f"the name does not end in one of {' '.join(SUFFIXES)}")
-        text = _READERS[suffix](data)
+        reader = _READERS[suffix]
+        if suffix == ".bif" and decode_text(data, encoding).text.lstrip().startswith("<"):
+            reader = _from_xml_text  # Weka saves XMLBIF under this suffix too
+        if reader is _from_xml_text and encoding is None:
+            text = _from_xml(data)  # XML names its own encoding
+        else:
+            decoded = decode_text(data, encoding)
+            if decoded.notice:
+                on_guess(decoded._replace(notice=decoded.notice.in_file(path)))
+            text = reader(STRAY_BYTE.sub("\ufffd", decoded.text))
     return "\n".join([*as_comment(f"Imported from {path.name}"), text])

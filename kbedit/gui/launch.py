@@ -36,7 +36,7 @@ def run(path: Path | None) -> int:
     sys.excepthook = ExceptionReporter(window)
     window.show()  # first, or floating panels and messages would come up underneath it
     if path:
-        window.files.open(path)
+        window.files.open_or_start(path)
     return application.exec()
 
 

@@ -1,5 +1,6 @@
 import errno
 import gc
+import json
 import os
 import subprocess
 import sys
@@ -21,6 +22,7 @@ from tests.gui.driving import (
     click,
     click_cell,
     dismiss_message,
+    in_next_dialog,
     name_next_file,
     press,
     retype,
@@ -100,7 +102,7 @@ def test_a_recent_file_opens_in_one_click(open_window, qtbot):
 @pytest.mark.filterwarnings("ignore:.*QDragEnterEvent")  # older Qt has only this constructor
 def test_a_dropped_file_opens(open_window, tmp_path, qtbot):
     window, data = open_window(), QMimeData()
-    (tmp_path / "dropped.kb").write_text("sun\n")
+    (tmp_path / "dropped.kb").write_bytes(b"sun\n")
     data.setUrls([QUrl.fromLocalFile(tmp_path / "dropped.kb")])
     details = (Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
     with qtbot.waitSignal(window.session.document_replaced):
@@ -128,13 +130,13 @@ def test_a_file_that_cannot_be_opened_leaves_the_open_one(open_window, tmp_path)
 
 
 def test_a_slow_open_shows_progress_and_can_be_cancelled(open_window, qtbot, monkeypatch, tmp_path):
-    def endless(path, progress):
+    def endless(path, encoding, progress):
         while True:
             progress("reading", 0, 0)
             time.sleep(0.002)
 
     window = open_window(TEXT)
-    monkeypatch.setattr("kbedit.gui.views.file_commands.read_document", endless)
+    monkeypatch.setattr("kbedit.gui.views.file_commands._read_base", endless)
     window.files.open(tmp_path / "huge.kb")
     qtbot.waitUntil(lambda: QApplication.activeModalWidget() is not None)
     click(QApplication.activeModalWidget().findChild(QPushButton))
@@ -164,7 +166,7 @@ def test_a_full_disk_stops_the_window_closing(edited, monkeypatch):
 
 def test_a_change_on_disk_is_noticed_and_can_be_reloaded(open_window, qtbot):
     window = open_window(TEXT)
-    window.session.path.write_text("snow\n")
+    window.session.path.write_bytes(b"snow\n")
     qtbot.waitUntil(window.files.disk_banner.isVisible)
     with qtbot.waitSignal(window.session.document_edited):
         click(window.files.disk_banner.buttons["Reload"])
@@ -181,7 +183,7 @@ def test_a_reload_keeps_the_place_shows_what_moved_and_can_be_undone(
     window = open_window(before)
     view = window.show_panel("text").view
     view.go_to(2, 4)
-    window.session.path.write_text(before.replace("0.5", "0.75"))
+    window.session.path.write_bytes(before.replace("0.5", "0.75").encode())
     qtbot.waitUntil(window.files.disk_banner.isVisible)
     with qtbot.waitSignal(window.session.document_edited):
         click(window.files.disk_banner.buttons["Reload"])
@@ -195,7 +197,7 @@ def test_a_reload_keeps_the_place_shows_what_moved_and_can_be_undone(
 def test_a_reload_ends_a_presentation_of_the_old_text(open_window, qtbot):
     window = open_window(TEXT)
     press(window, "F5")
-    window.session.path.write_text("snow\n")
+    window.session.path.write_bytes(b"snow\n")
     qtbot.waitUntil(window.files.disk_banner.isVisible)
     with qtbot.waitSignal(window.session.document_edited):
         click(window.files.disk_banner.buttons["Reload"])
@@ -228,7 +230,7 @@ def test_closing_asks_about_a_cell_that_is_still_being_typed(open_window):
 
 
 def test_saving_over_a_change_on_disk_asks_first(edited):
-    edited.session.path.write_text("snow\n")
+    edited.session.path.write_bytes(b"snow\n")
     answer_next_question("Cancel")
     edited.files.save()
     assert on_disk(edited) == "snow\n"
@@ -314,3 +316,91 @@ def test_beliefs_and_trials_export(open_window, tmp_path, settle):
     settle(window.session)
     assert "coin" in (tmp_path / "b.csv").read_text()
     assert "first toss" in (tmp_path / "t.csv").read_text()
+
+
+RUSSIAN = "# Птицы\nbird(Иван)\n".encode("cp1251")
+
+
+def opened(window, path, data, qtbot):
+    path.write_bytes(data)
+    with qtbot.waitSignal(window.session.document_replaced):
+        window.files.open(path)
+    return window
+
+
+def choose_reading(window, label, qtbot):
+    def choose(dialog):
+        dialog.setTextValue(next(item for item in dialog.comboBoxItems() if label in item))
+        dialog.accept()
+
+    in_next_dialog(choose)
+    with qtbot.waitSignal(window.session.document_replaced):
+        click(window.files.disk_banner.buttons["Choose encoding…"])
+
+
+def test_the_encoding_is_named_and_kept_until_a_character_does_not_fit(
+    open_window, tmp_path, qtbot
+):
+    window = opened(open_window(), path := tmp_path / "a.kb", RUSSIAN, qtbot)
+    assert "windows-1251, which gives “Птицы”" in window.files.disk_banner.label.text()
+    window.session.edit(edits.add(window.session.document, "bird(Яна)"), "Add")
+    assert window.files.save()
+    assert path.read_bytes() == (saved := RUSSIAN + "bird(Яна)\n".encode("cp1251"))
+    window.session.edit(edits.add(window.session.document, "bird(Zoë)"), "Add")
+    answer_next_question("Cancel")
+    assert (window.files.save(), path.read_bytes()) == (False, saved)
+    answer_next_question("Save")
+    assert window.files.save()
+    assert path.read_bytes().decode() == "# Птицы\nbird(Иван)\nbird(Яна)\nbird(Zoë)\n"
+
+
+def test_another_encoding_is_chosen_by_how_a_word_looks(open_window, tmp_path, qtbot, settle):
+    data = "bird(Zoë)\n".encode() + b"# caf\xe9\n"
+    window = opened(open_window(), path := tmp_path / "a.kb", data, qtbot)
+    choose_reading(window, "Zoë ", qtbot)
+    window.show_panel("text").view.insertPlainText("rain\n")
+    assert window.files.save()
+    settle(window.session)
+    assert believed(window.session, "bird(Zoë)") == (1, 1)
+    assert path.read_bytes() == b"rain\n" + data
+
+
+def test_an_import_can_be_read_again_in_another_encoding(open_window, tmp_path, qtbot):
+    window = opened(open_window(), tmp_path / "a.pl", "bird('Zoë').".encode("cp850"), qtbot)
+    choose_reading(window, "Zoë    (cp850)", qtbot)
+    assert "Zoë" in window.session.document.text
+
+
+def test_a_name_that_is_no_file_yet_starts_one(open_window, tmp_path):
+    window = open_window()
+    window.files.open_or_start(path := tmp_path / "new.kb")
+    assert (window.files.name, window.isWindowModified(), path.exists()) == ("new.kb", False, False)
+    window.session.edit(edits.add(window.session.document, "wind"), "Add wind")
+    assert window.files.save()
+    assert path.read_bytes() == b"wind\n"
+
+
+def test_a_recovered_draft_is_saved_in_its_files_encoding(open_window, tmp_path, qtbot):
+    (path := tmp_path / "a.kb").write_bytes(RUSSIAN)
+    crash_while_editing(path)
+    window = open_window()
+    with qtbot.waitSignal(window.session.document_replaced):
+        click(window.files.recovery_banner.buttons["Restore"])
+    assert window.files.save()
+    assert path.read_bytes() == RUSSIAN + b"wind\n"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+def test_the_recovery_copy_is_private(edited, qtbot):
+    qtbot.waitUntil(lambda: any(recovery_folder().glob("*.json")))
+    for path in (recovery_folder(), *recovery_folder().glob("*.json")):
+        assert path.stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("lock", [b"", b"4321\npython\nanother-host\n", b"\0\0\0"])
+def test_a_lock_that_nobody_holds_does_not_hide_a_draft(open_window, lock):
+    recovery_folder().mkdir(parents=True)
+    draft = {"text": "rain", "name": "lost.kb", "path": None, "stamp": None}
+    (recovery_folder() / "a.json").write_text(json.dumps(draft))
+    (recovery_folder() / "a.lock").write_bytes(lock)
+    assert "lost.kb" in open_window().files.recovery_banner.label.text()

@@ -1,20 +1,14 @@
 """Notices when another program changes the open file."""
 
-from pathlib import Path
+from contextlib import suppress
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-Stamp = tuple[int, int] | None  # the time of the last change and the size; None if there is no file
+from kbedit.language.syntax.diagnostics import KBError
+from kbedit.text_file import TextFile
 
 _MILLISECONDS_BETWEEN_LOOKS = 1_000
-
-
-def stamp_of(path: Path | None) -> Stamp:
-    try:
-        status = path.stat() if path else None
-    except OSError:
-        return None
-    return (status.st_mtime_ns, status.st_size) if status else None
+_NOT_SEEN = (-1, -1)
 
 
 class DiskWatch(QObject):
@@ -25,21 +19,28 @@ class DiskWatch(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.stamp: Stamp = None  # of the file as it was last read or written here
-        self._path: Path | None = None
-        self._reported: Stamp = None
+        self.follow(None)
         timer = QTimer(self, interval=_MILLISECONDS_BETWEEN_LOOKS)
         timer.timeout.connect(self._look)
         timer.start()
 
-    def follow(self, path: Path | None, stamp: Stamp) -> None:
-        self._path = path
-        self.stamp = self._reported = stamp
-
-    def would_overwrite_changes(self) -> bool:
-        return stamp_of(self._path) not in (self.stamp, None)
+    def follow(self, file: TextFile | None) -> None:
+        self._file = file
+        # The time and size spare reading the file at every look. None if there is no file.
+        self._stamp: tuple[int, int] | None = _NOT_SEEN if file and file.fingerprint else None
 
     def _look(self) -> None:
-        if (stamp := stamp_of(self._path)) != self._reported:
-            self._reported = stamp
-            (self.changed if stamp else self.vanished).emit()
+        if self._file is None:
+            return
+        before, self._stamp = self._stamp, None
+        with suppress(OSError):
+            status = self._file.path.stat()
+            self._stamp = (status.st_mtime_ns, status.st_size)
+        if self._stamp == before:
+            return
+        if self._stamp is None:
+            self.vanished.emit()
+            return
+        with suppress(OSError, KBError):  # a save will say that it cannot be read
+            if self._file.has_changed():
+                self.changed.emit()

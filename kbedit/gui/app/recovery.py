@@ -9,12 +9,13 @@ from typing import NamedTuple
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from kbedit.files import write_atomically
-from kbedit.gui.app.disk_watch import DiskWatch, Stamp
 from kbedit.gui.app.preferences import recovery_folder
 from kbedit.gui.app.session import Session
 from kbedit.gui.app.worker import Job, Worker
+from kbedit.text_file import TextFile
 
 _MILLISECONDS_AT_RISK = 2_000
+_KEPT_OF_A_FILE = ("encoding", "has_mark", "fingerprint")
 
 
 class Draft(NamedTuple):
@@ -22,8 +23,7 @@ class Draft(NamedTuple):
 
     text: str
     name: str
-    path: Path | None
-    stamp: Stamp
+    file: TextFile | None
     copy: Path
     lock: QLockFile
 
@@ -35,24 +35,29 @@ class Draft(NamedTuple):
 def abandoned_drafts() -> Iterator[Draft]:
     for copy in sorted(recovery_folder().glob("*.json")):
         lock = _lock_of(copy)
-        if not lock.tryLock(0):
+        # Qt never gives up on a lock that is empty or names another host. It does refuse to
+        # remove one that a running program holds.
+        if not (lock.tryLock(0) or (lock.removeStaleLockFile() and lock.tryLock(0))):
             continue
         try:
             kept = json.loads(copy.read_bytes())
-            text, name, path, stamp = kept["text"], kept["name"], kept["path"], kept["stamp"]
+            text, name, path = kept["text"], kept["name"], kept["path"]
+            file = TextFile(Path(path), **kept.get("file", {})) if path else None
         except (OSError, ValueError, KeyError, TypeError):
             lock.unlock()
             continue  # left where it is, for someone to look at
-        yield Draft(text, name, path and Path(path), stamp and tuple(stamp), copy, lock)
+        yield Draft(text, name, file, copy, lock)
 
 
 class Recovery(QObject):
     """Keeps the copy while the document is modified, and no longer."""
 
-    def __init__(self, session: Session, watch: DiskWatch, name: Callable[[], str]) -> None:
+    def __init__(
+        self, session: Session, name: Callable[[], str], file: Callable[[], TextFile | None]
+    ) -> None:
         super().__init__(session)
         self._session = session
-        self._watch = watch
+        self._file = file
         self._name = name
         self._copy = recovery_folder() / f"{uuid.uuid4().hex}.json"
         self._lock = _lock_of(self._copy)
@@ -83,19 +88,20 @@ class Recovery(QObject):
         if self._worker.job:
             self._timer.start()
             return
-        path = self._session.path
+        file = self._file()
         kept = {
-            "text": self._session.document.marked_text,
+            "text": self._session.document.text,
             "name": self._name(),
-            "path": path and str(path),
-            "stamp": self._watch.stamp,
+            "path": file and str(file.path),
+            "file": file and {key: getattr(file, key) for key in _KEPT_OF_A_FILE},
         }
 
         def write(_: object) -> None:
             self._copy.parent.mkdir(parents=True, exist_ok=True)
+            self._copy.parent.chmod(0o700)
             if not self._lock.isLocked():
                 self._lock.tryLock(0)
-            write_atomically(self._copy, json.dumps(kept).encode())
+            write_atomically(self._copy, json.dumps(kept).encode(), private=True)
 
         self._worker.start(Job(write, lambda _: None, self._report))
 

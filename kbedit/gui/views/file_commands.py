@@ -5,30 +5,36 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QFileDialog, QProgressDialog, QWidget
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
 
-from kbedit.files import read_document, read_text, save_document, write_atomically
+from kbedit.decoding import UTF_8, Decoded
+from kbedit.files import read_bytes, write_atomically
 from kbedit.formats.csv_export import beliefs_csv, trials_csv
 from kbedit.formats.grid import TABLE_SUFFIXES
 from kbedit.formats.importing import SUFFIXES, import_file
-from kbedit.gui.app.disk_watch import DiskWatch, Stamp, stamp_of
+from kbedit.gui.app.disk_watch import DiskWatch
 from kbedit.gui.app.preferences import recent_files, remember_file
 from kbedit.gui.app.recovery import Draft, Recovery, abandoned_drafts
 from kbedit.gui.app.session import Session
 from kbedit.gui.app.worker import Job, Worker
 from kbedit.gui.text.whole_text import edit_everywhere
+from kbedit.gui.views.file_dialogs import (
+    choose_encoding,
+    choose_source,
+    choose_target,
+    read_with_progress,
+)
 from kbedit.gui.widgets.banner import Banner
 from kbedit.gui.widgets.messages import Button, ask, show_error
 from kbedit.gui.widgets.unfinished_typing import finish_typing
 from kbedit.language import edits
 from kbedit.language.document.document import Document
-from kbedit.language.syntax.diagnostics import KBError
+from kbedit.language.syntax.diagnostics import Diagnostic, KBError
 from kbedit.progress import Progress
 from kbedit.resources import SAMPLES
+from kbedit.text_file import DoesNotFit, FileChanged, TextFile
 
-_SECONDS_WORTH_WAITING = 0.05
-_MILLISECONDS_BEFORE_PROGRESS = 300
 T = TypeVar("T")
 
 _UNTITLED = "untitled.kb"
@@ -38,6 +44,8 @@ class FileCommands(QObject):
     def __init__(self, session: Session, window: QWidget) -> None:
         super().__init__(window)
         self.name = _UNTITLED
+        self.file: TextFile | None = None
+        self._chosen_encoding: str | None = None
         self.disk_banner = Banner()
         self.recovery_banner = Banner()
         self._session = session
@@ -46,7 +54,7 @@ class FileCommands(QObject):
         self._watch = DiskWatch(self)
         self._watch.changed.connect(self._offer_reload)
         self._watch.vanished.connect(self._report_vanished)
-        self._recovery = Recovery(session, self._watch, lambda: self.name)
+        self._recovery = Recovery(session, lambda: self.name, lambda: self.file)
         self._offer_draft()
 
     def new(self) -> None:
@@ -54,19 +62,10 @@ class FileCommands(QObject):
             self._adopt(Document(), _UNTITLED)
 
     def choose_and_open(self) -> None:
-        kinds = {
-            "Everything kbedit reads": [".kb", *TABLE_SUFFIXES, *SUFFIXES],
-            "Knowledge bases": [".kb"],
-            "Tables of cases": TABLE_SUFFIXES,
-            "Other tools' files": SUFFIXES,
-            "All files": [""],
-        }
-        filters = ";;".join(f"{kind} (*{' *'.join(ends)})" for kind, ends in kinds.items())
-        name, _ = QFileDialog.getOpenFileName(self._window, "Open", str(self._folder()), filters)
-        if name:
-            self.open(Path(name))
+        if path := choose_source(self._window, self._folder()):
+            self.open(path)
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, encoding: str | None = None) -> None:
         """Open a base. A table goes to the Cases panel, and another tool's file is converted."""
         path = path.absolute()
         if path.suffix.lower() in TABLE_SUFFIXES:
@@ -74,34 +73,33 @@ class FileCommands(QObject):
         elif not self.may_discard():
             return
         elif path.suffix.lower() in SUFFIXES:
-            converted = partial(self._adopt, name=f"{path.stem}.kb", saved=False)
-            self._read(path.name, lambda progress: Document(import_file(path), progress), converted)
+            self._import(path, encoding)
         else:
-            self._open_base(path)
+            opened = partial(self._opened, path.name, encoding)
+            self._read(path.name, partial(_read_base, path, encoding), opened)
+
+    def open_or_start(self, path: Path) -> None:
+        """A .kb file that does not exist is started empty, and the first save makes it."""
+        if path.suffix.lower() != ".kb" or path.exists():
+            self.open(path)
+        elif self.may_discard():
+            self._adopt(Document(), path.name, TextFile(path.absolute()))
+            self._session.announced.emit(f"{path.name} is a new file")
 
     def open_sample(self, path: Path) -> None:
         """Open a copy, so that Save asks where to put it and the sample stays as it came."""
         if self.may_discard():
-            self._read(
-                path.name, partial(read_document, path), partial(self._adopt, name=path.name)
-            )
+            read = partial(_read_base, path, None)
+            self._read(path.name, read, lambda found: self._adopt(found[1], path.name))
 
     def save(self) -> bool:
         finish_typing()
-        path = self._session.path
-        if path is None:
-            return self.save_as()
-        if self._watch.would_overwrite_changes():
-            question = f"{self.name} was changed by another program. Save over it?"
-            reason = "Its changes would be lost. Save As keeps both."
-            buttons = Button.Save | Button.Cancel
-            if ask(self._window, question, reason, buttons, Button.Cancel) != Button.Save:
-                return False
-        return self._save_to(path)
+        return self._save_to(self.file.path) if self.file else self.save_as()
 
     def save_as(self) -> bool:
         finish_typing()
-        path = self._choose_target("Save As", self.name, "Knowledge bases (*.kb)")
+        suggested = self._folder() / self.name
+        path = choose_target(self._window, "Save As", suggested, "Knowledge bases (*.kb)")
         return path is not None and self._save_to(path)
 
     def export_beliefs(self) -> None:
@@ -128,54 +126,88 @@ class FileCommands(QObject):
         self._reader.close()
         self._recovery.discard()
 
-    def _open_base(self, path: Path) -> None:
-        opened = partial(self._adopt, name=path.name, path=path, stamp=stamp_of(path))
-        self._read(path.name, partial(read_document, path), opened)
+    def _opened(self, name: str, encoding: str | None, found: tuple[TextFile, Document]) -> None:
+        file, document = found
+        self._adopt(document, name, file)
+        self._chosen_encoding = encoding
+        self._name_encoding(file.path, file.encoding, file.notice)
+
+    def _import(self, path: Path, encoding: str | None) -> None:
+        notices: list[Decoded] = []
+
+        def convert(progress: Progress) -> Document:
+            return Document(import_file(path, None, encoding, notices.append), progress)
+
+        def converted(document: Document) -> None:
+            self._adopt(document, f"{path.stem}.kb", saved=False)
+            for decoded in notices:
+                self._name_encoding(path, decoded.encoding, decoded.notice)
+
+        self._read(path.name, convert, converted)
+
+    def _name_encoding(self, path: Path, encoding: str, notice: Diagnostic | None) -> None:
+        def choose() -> None:
+            try:
+                chosen = choose_encoding(self._window, read_bytes(path), encoding)
+            except (OSError, KBError) as error:
+                self._report(f"Could not open {path.name}.", error)
+                return
+            if chosen not in (None, encoding):
+                if not self._session.history.steps:  # an untouched import has nothing to lose
+                    self._session.mark_saved(self._session.path)
+                self.open(path, chosen)
+
+        if notice:
+            choices = {"Choose encoding…": choose, "Dismiss": self.disk_banner.hide}
+            self.disk_banner.offer(f"{path.name}, line {notice.line}: {notice.cause}.", choices)
 
     def _read(self, name: str, read: Callable[[Progress], T], then: Callable[[T], None]) -> None:
-        self._reader.close()
-        self._reader.start(Job(read, then, partial(self._report, f"Could not open {name}.")))
-        if self._reader.collect(_SECONDS_WORTH_WAITING):
-            return
-        # Modal, so that no edit is made to a document that is about to be replaced.
-        dialog = QProgressDialog("Reading the file…", "Cancel", 0, 0, self._window)
-        dialog.setWindowTitle(f"Opening {name}")
-        dialog.setWindowModality(Qt.WindowModality.WindowModal)
-        dialog.canceled.connect(self._reader.abandon)
-        self._reader.freed.connect(dialog.reset)
-        self._reader.freed.connect(dialog.deleteLater)
-        dialog.setMinimumDuration(_MILLISECONDS_BEFORE_PROGRESS)
-        dialog.setValue(0)
+        job = Job(read, then, partial(self._report, f"Could not open {name}."))
+        read_with_progress(self._window, self._reader, job, name)
 
     def _adopt(
-        self,
-        document: Document,
-        name: str,
-        path: Path | None = None,
-        stamp: Stamp = None,
-        saved: bool = True,
+        self, document: Document, name: str, file: TextFile | None = None, saved: bool = True
     ) -> None:
-        self._belong_to(name, path, stamp)
-        self._session.set_document(document, path, saved=saved)
+        self._belong_to(name, file)
+        self._chosen_encoding = None
+        self._session.set_document(document, file.path if file else None, saved=saved)
 
-    def _belong_to(self, name: str, path: Path | None, stamp: Stamp) -> None:
-        self.name = name
-        self._watch.follow(path, stamp)
+    def _belong_to(self, name: str, file: TextFile | None) -> None:
+        self.name, self.file = name, file
+        self._watch.follow(file)
         self.disk_banner.hide()
-        if path:
-            remember_file(path)
+        if file and file.fingerprint:
+            remember_file(file.path)
 
-    def _save_to(self, path: Path) -> bool:
+    def _save_to(self, path: Path, encoding: str | None = None, force: bool = False) -> bool:
         try:
-            save_document(self._session.document, path)
+            file = self.file or TextFile(path).as_now()
+            file = file.save(self._session.document.text, path, encoding, force)
+        except FileChanged:
+            question = f"{self.name} was changed by another program. Save over it?"
+            reason = "Its changes would be lost. Save As keeps both."
+            return self._agrees(question, reason) and self._save_to(path, encoding, force=True)
         except (OSError, KBError) as error:
+            if isinstance(error, DoesNotFit) and encoding is None:
+                return self._agrees_to_unicode(error) and self._save_to(path, UTF_8, force)
             advice = "Your work is still here, and Save As can put it elsewhere."
             self._report(f"Could not save {path.name}, and left it as it was.", error, advice)
             return False
-        self._belong_to(path.name, path, stamp_of(path))
+        self._belong_to(path.name, file)
         self._session.mark_saved(path)
         self._session.announced.emit(f"Saved {path}")
         return True
+
+    def _agrees_to_unicode(self, error: DoesNotFit) -> bool:
+        misfit, notice = error.diagnostics[0], self.file and self.file.notice
+        reason = f"Line {misfit.line}: {misfit.cause}."
+        if notice:
+            reason += f"\n\nThe text will stay as it looks here. It was {notice.cause} first."
+        return self._agrees(f"Save {self.name} as UTF-8?", reason)
+
+    def _agrees(self, question: str, reason: str) -> bool:
+        buttons = Button.Save | Button.Cancel
+        return ask(self._window, question, reason, buttons, Button.Cancel) == Button.Save
 
     def _export(self, path: Path, data: bytes) -> None:
         try:
@@ -187,16 +219,8 @@ class FileCommands(QObject):
 
     def _choose_export(self, what: str) -> Path | None:
         name = f"{Path(self.name).stem}-{what}.csv"
-        return self._choose_target(f"Export {what}", name, "Comma-separated values (*.csv)")
-
-    def _choose_target(self, title: str, name: str, kind: str) -> Path | None:
-        dialog = QFileDialog(self._window, title, str(self._folder()), kind)
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(Path(name).suffix)
-        dialog.selectFile(name)
-        path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-        dialog.deleteLater()
-        return path
+        kind = "Comma-separated values (*.csv)"
+        return choose_target(self._window, f"Export {what}", self._folder() / name, kind)
 
     def _folder(self) -> Path:
         folders = (path.parent for path in recent_files() if path.parent != SAMPLES)
@@ -220,23 +244,23 @@ class FileCommands(QObject):
             or ask(self._window, question, "Save As keeps both.", buttons, Button.Cancel)
             == Button.Discard
         ):
-            take = partial(self._take_from_disk, path, stamp_of(path))
-            self._read(path.name, lambda _: read_text(path), take)
+            read = partial(TextFile.read, path, self._chosen_encoding)
+            self._read(path.name, lambda _: read(), lambda found: self._take_from_disk(*found))
 
-    def _take_from_disk(self, path: Path, stamp: Stamp, on_disk: tuple[str, bool]) -> None:
+    def _take_from_disk(self, file: TextFile, text: str) -> None:
         """As an edit, so that the panels stay where they were and show what it moved."""
-        text, has_mark = on_disk
+        path = file.path
 
         def taken(_: object) -> None:
-            self._session.document.has_byte_order_mark = has_mark
-            self._belong_to(path.name, path, stamp)
+            self._belong_to(path.name, file)
             self._session.mark_saved(path)
+            self._name_encoding(path, file.encoding, file.notice)
 
         replace = partial(edits.replace_text, text=text)
         edit_everywhere(self._session, replace, f"Reload {path.name}", taken)
 
     def _keep_mine(self) -> None:
-        self._belong_to(self.name, self._session.path, stamp_of(self._session.path))
+        self._belong_to(self.name, self.file and self.file.as_now())
         self._session.mark_saved(self._session.path, saved=False)
 
     def _report_vanished(self) -> None:
@@ -258,7 +282,7 @@ class FileCommands(QObject):
     def _restore(self, draft: Draft) -> None:
         def restored(document: Document) -> None:
             self._recovery.adopt(draft)
-            self._adopt(document, draft.name, draft.path, draft.stamp, saved=False)
+            self._adopt(document, draft.name, draft.file, saved=False)
             self._offer_draft()
 
         if self.may_discard():
@@ -267,3 +291,8 @@ class FileCommands(QObject):
     def _discard(self, draft: Draft) -> None:
         draft.discard()
         self._offer_draft()
+
+
+def _read_base(path: Path, encoding: str | None, progress: Progress) -> tuple[TextFile, Document]:
+    file, text = TextFile.read(path, encoding)
+    return file, Document(text, progress)
