@@ -14,7 +14,8 @@ from kbedit.language.syntax.lines import span_in_line
 UTF_8 = "utf-8"
 _DOS = ("cp437", "cp850", "cp852")  # which spreadsheets write, and browsers do not read
 _WEB = set(webencodings.LABELS.values()) - {"replacement", "x-user-defined"}
-ENCODINGS = tuple(sorted([*_WEB, *_DOS], key=lambda name: (name[:3] != "utf", name)))
+# The likeliest come first.
+ENCODINGS = tuple(sorted([*_WEB, *_DOS], key=lambda it: (it[:3] != "utf", it[:3] != "win", it)))
 
 # A byte that the encoding has no character for stands in the text as one of these.
 STRAY_BYTE = re.compile("[\udc80-\udcff]")

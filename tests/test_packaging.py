@@ -42,6 +42,9 @@ def test_the_wheel_holds_and_finds_its_icons_and_samples(installed):
 def test_the_wheel_declares_the_command_and_its_types(installed):
     (entry_points,) = installed.glob("*.dist-info/entry_points.txt")
     assert "kbedit = kbedit.cli.main:main" in entry_points.read_text("utf-8")
+    assert "[gui_scripts]\nkbedit-window = kbedit.gui.launch:main" in entry_points.read_text(
+        "utf-8"
+    )
     assert (installed / "kbedit" / "py.typed").exists()
 
 

@@ -43,3 +43,9 @@ def test_a_missing_library_is_named_with_its_package(kbedit, monkeypatch):
 def test_a_platform_that_needs_no_display_is_let_through(monkeypatch):
     monkeypatch.setenv("QT_QPA_PLATFORM", "offscreen")
     assert display.window_advice() is None
+
+
+def test_a_new_base_is_let_through_but_not_a_mistyped_table_or_folder(kbedit):
+    assert "no display" in kbedit("new.kb").err
+    assert "No such file" in kbedit("cases.csv").err
+    assert "No such file" in kbedit("nowhere/new.kb").err

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from kbedit.files import decode
+from kbedit.decoding import decode_text
 from kbedit.language import edits
 from kbedit.language.document.document import Document
 from kbedit.language.entries import entry_list
@@ -176,7 +176,7 @@ def test_any_input_gives_diagnostics_and_is_kept():
     texts += [scrap * 5000 for scrap in SCRAPS]
     for _ in range(200):
         try:
-            texts.append(decode(rng.randbytes(rng.randint(0, 200))))
+            texts.append(decode_text(rng.randbytes(rng.randint(0, 200))).text)
         except KBError as error:
             assert "UTF-8" in str(error)
     for text in texts:

@@ -26,14 +26,13 @@ BYTE_ORDER_MARK = "\ufeff"
 
 
 class Document:
-    """`text` is exactly what was read or typed, but for a byte order mark, which is kept apart.
+    """`text` is exactly what was read or typed, but for a byte order mark.
 
     A base of several files is one document too: the main file and then the others, each followed
     by a `FileEnd`. Its lines are numbered straight through, and `locate` gives a file's own.
     """
 
     def __init__(self, text: str = "", progress: Progress = quietly) -> None:
-        self.has_byte_order_mark = text.startswith(BYTE_ORDER_MARK)
         self.ends: tuple[FileEnd, ...] = ()
         with collector_paused():
             self.entries = EntryList(scan(text.removeprefix(BYTE_ORDER_MARK), progress))
@@ -63,11 +62,6 @@ class Document:
     @property
     def text(self) -> str:
         return text_of(self)
-
-    @property
-    def marked_text(self) -> str:
-        """With its byte order mark, if it has one."""
-        return BYTE_ORDER_MARK * self.has_byte_order_mark + self.text
 
     @property
     def line_count(self) -> int:
