@@ -10,6 +10,7 @@ from kbedit.cli.table_options import add_table_options, load_table
 from kbedit.decoding import Decoded
 from kbedit.formats.grid import TABLE_SUFFIXES
 from kbedit.formats.importing import SUFFIXES, import_file
+from kbedit.language.syntax.diagnostics import Diagnostic
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +31,9 @@ def run(args: argparse.Namespace) -> int:
     if suffix in (".table", *TABLE_SUFFIXES):
         deliver(args, "\n".join(load_table(args.source, args).lines()) + "\n")
     elif suffix in SUFFIXES:
-        deliver(args, import_file(args.source, suffix, args.encoding, _print_notice))
+        deliver(
+            args, import_file(args.source, suffix, args.encoding, _print_notice, _print_warning)
+        )
     else:
         known = " ".join((*TABLE_SUFFIXES, *SUFFIXES))
         args.wrong_call(f"{args.source} does not end in one of {known}; give --format")
@@ -39,3 +42,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _print_notice(decoded: Decoded) -> None:
     print_notes([str(decoded.notice)])
+
+
+def _print_warning(warning: Diagnostic) -> None:
+    print_notes([str(warning)])

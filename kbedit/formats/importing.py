@@ -8,24 +8,27 @@ from kbedit.decoding import STRAY_BYTE, Decoded, decode_text
 from kbedit.files import read_bytes
 from kbedit.formats.refusal import quoted
 from kbedit.formats.writing import as_comment
-from kbedit.language.syntax.diagnostics import naming_file, refusal
+from kbedit.language.syntax.diagnostics import Diagnostic, naming_file, refusal
+
+Warn = Callable[[Diagnostic], object]
 
 
-def _from_program(text: str) -> str:
+def _from_program(text: str, warn: Warn) -> str:
     from kbedit.formats.problog.program import problog_to_kb
 
-    return problog_to_kb(text)
+    return problog_to_kb(text, warn)
 
 
-def _from_bif(text: str) -> str:
+def _from_bif(text: str, _: Warn) -> str:
     from kbedit.formats.bif import bif_to_kb
 
     return bif_to_kb(text)
 
 
-def _from_xml_text(text: str) -> str:
+def _from_xml_text(text: str, _: Warn) -> str:
     """Without its declaration, which names an encoding that the text is no longer in."""
-    return _from_xml(re.sub(r"^<\?xml[^>]*>", lambda it: re.sub(".", " ", it[0]), text).encode())
+    bare = re.sub(r"(?i)^<\?xml[^>]*>", lambda it: re.sub(".", " ", it[0]), text)
+    return _from_xml(bare.encode())
 
 
 def _from_xml(data: bytes) -> str:
@@ -41,7 +44,7 @@ def _from_xml(data: bytes) -> str:
     return xmlbif_to_kb(root) if root.tag == "bif" else xdsl_to_kb(root)
 
 
-_READERS = {
+_READERS: dict[str, Callable[[str, Warn], str]] = {
     ".bif": _from_bif,
     **dict.fromkeys((".xml", ".xmlbif", ".bifxml", ".xdsl"), _from_xml_text),
     **dict.fromkeys((".pl", ".problog", ".plp", ".pro", ".dl", ".datalog"), _from_program),
@@ -54,10 +57,12 @@ def import_file(
     suffix: str | None = None,
     encoding: str | None = None,
     on_guess: Callable[[Decoded], object] = lambda _: None,
+    warn: Warn = lambda _: None,
 ) -> str:
     """Read as `suffix` says, by default the file's own. Raises KBError or OSError.
 
-    `on_guess` is called if the decoded text has a notice for the user.
+    `on_guess` is called if the decoded text has a notice for the user. `warn` gets each warning
+    about the content, which is also a comment in the result.
     """
     suffix = (suffix or path.suffix).lower()
     with naming_file(path):
@@ -73,5 +78,5 @@ def import_file(
             decoded = decode_text(data, encoding)
             if decoded.notice:
                 on_guess(decoded._replace(notice=decoded.notice.in_file(path)))
-            text = reader(STRAY_BYTE.sub("\ufffd", decoded.text))
+            text = reader(STRAY_BYTE.sub("\ufffd", decoded.text), lambda it: warn(it.in_file(path)))
     return "\n".join([*as_comment(f"Imported from {path.name}"), text])

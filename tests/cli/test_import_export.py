@@ -61,3 +61,10 @@ def test_the_trial_log_includes_the_trials_of_with_files(kbedit, write):
     base, case = write("a.kb", "coin: heads 0 of 0"), write("case.kb", "trial coin failure")
     kbedit("export", base, "--with", case, "-o", "trials.csv", "--trials")
     assert '"coin","failure"' in Path("trials.csv").read_text()
+
+
+def test_an_undefined_predicate_is_named_even_when_the_text_goes_to_a_file(kbedit, write):
+    source = write("a.pl", "0.4::storm.\ndark :- storm, power_cut.")
+    result = kbedit("import", source, "-o", "a.kb")
+    assert result.status == 0
+    assert result.err.startswith(f"{source}:2:16: warning: nothing defines `power_cut/0`")
