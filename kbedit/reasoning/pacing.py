@@ -1,8 +1,34 @@
 """Keeping long work visible, cancellable and free of pauses."""
 
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import TypeVar
+
 from kbedit.progress import Progress
 
 _STEPS_BETWEEN_REPORTS = 16
+_ITEMS_IN_A_STEP = 256
+
+T = TypeVar("T")
+Tick = Callable[[], None]  # one step of work, and a chance to be cancelled
+
+
+def no_tick() -> None:
+    """For work that is short, or that must not be left half done."""
+
+
+def paced(items: Iterable[T], tick: Tick) -> Iterable[T]:
+    """The items, with a tick for every few hundred. It costs next to nothing for each."""
+    if isinstance(items, list | tuple | dict) and len(items) <= _ITEMS_IN_A_STEP:
+        return items
+    return chain.from_iterable(_batches(iter(items), tick))
+
+
+def _batches(items: Iterator[T], tick: Tick) -> Iterator[Iterable[T]]:
+    yield islice(items, _ITEMS_IN_A_STEP)
+    for first in items:
+        tick()
+        yield chain([first], islice(items, _ITEMS_IN_A_STEP - 1))
 
 
 class Pacer:

@@ -14,6 +14,7 @@ from kbedit.language.document.document import Document
 from kbedit.language.parsing.parser import parse_literal
 from kbedit.progress import quietly
 from kbedit.reasoning.grounding.network import GroundNetwork
+from kbedit.reasoning.pacing import Pacer
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.search.slicing import slice_for
 from tests.benchmarks.workloads import COMPARED
@@ -31,7 +32,7 @@ def certain_reasoner(workload):
 
 
 def grounded(directions, claims):
-    network = GroundNetwork(quietly)
+    network = GroundNetwork(Pacer(quietly))
     network.add(directions, claims)
     return network
 

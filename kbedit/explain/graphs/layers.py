@@ -6,6 +6,8 @@ from itertools import pairwise
 
 import networkx as nx
 
+from kbedit.progress import Progress
+
 Edge = tuple[int, int]
 _SWEEPS = 8
 
@@ -16,7 +18,9 @@ class Layers:
     So every link joins neighbouring layers, and a bend keeps its edge's way clear of real nodes.
     """
 
-    def __init__(self, count: int, flow: list[Edge], beside: list[Edge]) -> None:
+    def __init__(
+        self, count: int, flow: list[Edge], beside: list[Edge], progress: Progress
+    ) -> None:
         self.layer_of = _assign_layers(count, flow, {node for edge in beside for node in edge})
         self.before: list[list[int]] = [[] for _ in range(count)]
         self.after: list[list[int]] = [[] for _ in range(count)]
@@ -27,7 +31,7 @@ class Layers:
                 self.chains[edge] = self._link(first, last)
         self.level: nx.Graph[int] = nx.Graph([edge for edge in beside if edge not in self.chains])
         self.rows = self._gathered(self._first_order())
-        self._untangle()
+        self._untangle(progress)
 
     def _link(self, first: int, last: int) -> list[int]:
         chain = [first]
@@ -72,12 +76,13 @@ class Layers:
             gathered.append(list(new_row))
         return gathered
 
-    def _untangle(self) -> None:
+    def _untangle(self, progress: Progress) -> None:
         rows = [list(row) for row in self.rows]
         fewest = self._crossings(rows)
         for sweep in range(2 * _SWEEPS):
             if not fewest:
                 return
+            progress("Untangling the graph", sweep, 2 * _SWEEPS)
             if sweep % 2:
                 _sort_by_barycentre(reversed(rows), self.after, ties_turn=sweep % 4 > 1)
             else:

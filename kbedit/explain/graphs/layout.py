@@ -13,6 +13,7 @@ from typing import Generic, TypeVar
 import networkx as nx
 
 from kbedit.explain.graphs.layers import Edge, Layers
+from kbedit.progress import Progress, quietly
 
 N = TypeVar("N", bound=Hashable)
 Point = tuple[float, float]
@@ -44,6 +45,7 @@ def layered_layout(
     downward: bool = False,
     layer_gap: float = 44.0,
     node_gap: float = 16.0,
+    progress: Progress = quietly,
 ) -> Layout[N]:
     """Place nodes of the given (width, height) so that edges run left to right, or downward.
 
@@ -59,7 +61,9 @@ def layered_layout(
     parts = []
     for members in nx.weakly_connected_components(graph):
         nodes = sorted(members, key=rank.__getitem__)
-        part = _Part(graph, nodes, [turned(sizes[node]) for node in nodes], layer_gap, node_gap)
+        part = _Part(
+            graph, nodes, [turned(sizes[node]) for node in nodes], layer_gap, node_gap, progress
+        )
         parts.append((nodes, part))
 
     centres: dict[N, Point] = {}
@@ -99,6 +103,7 @@ class _Part:
         sizes: list[Size],
         layer_gap: float,
         node_gap: float,
+        progress: Progress,
     ) -> None:
         number = {node: index for index, node in enumerate(nodes)}
         flow, beside, self._looped = [], [], set()
@@ -110,12 +115,12 @@ class _Part:
                     beside.append((number[source], number[node]))
                 else:
                     flow.append((number[source], number[node]))
-        self._layers = layers = Layers(len(nodes), flow, beside)
+        self._layers = layers = Layers(len(nodes), flow, beside, progress)
         self._real = len(nodes)
         self._sizes = sizes + [(0.0, 0.0)] * (len(layers.layer_of) - len(nodes))
         self._level = dict.fromkeys(edge for edge in beside if edge not in layers.chains)
         self._layer_gap, self._node_gap = layer_gap, node_gap
-        self._place_across()
+        self._place_across(progress)
         self._place_along()
         self.routes = self._route()
         bottom = max(y + self._sizes[node][1] / 2 for node, y in enumerate(self.y))
@@ -130,7 +135,7 @@ class _Part:
             gap += _BESIDE_GAP
         return self._sizes[upper][1] / 2 + gap + self._reach_above(lower)
 
-    def _place_across(self) -> None:
+    def _place_across(self, progress: Progress) -> None:
         """Draw each node towards its neighbours, as far as the order of its layer allows."""
         layers = self._layers
         self.y = y = [0.0] * len(self._sizes)
@@ -142,6 +147,7 @@ class _Part:
         ends = [[node] if earlier else [] for node, earlier in enumerate(layers.before)]
         passes.append((rows[::-1], ends))  # only the nodes where edges start move in this one
         for ordered, links in passes:
+            progress("Placing the nodes", 0, 0)
             for row, distances in ordered:
                 near = [links[node] or both[node] or [node] for node in row]
                 wanted = [sum(y[other] for other in others) / len(others) for others in near]

@@ -24,6 +24,7 @@ from kbedit.gui.graph.nodes import (
     shape,
 )
 from kbedit.gui.widgets.theme import Colours
+from kbedit.progress import Progress, quietly
 
 _MARGIN = 14.0
 _DIMMED = 0.2
@@ -131,10 +132,10 @@ class Picture:
         return min(costs, key=costs.__getitem__, default=None)
 
 
-def arranging(diagram: Diagram, downward: bool) -> Callable[[], Layout[str]]:
+def arranging(diagram: Diagram, downward: bool) -> Callable[..., Layout[str]]:
     """Measures the labels now. What is returned uses no Qt, so any thread may call it."""
     edges = tuple((a, b, data["beside"]) for a, b, data in diagram.graph.edges(data=True))
-    return partial(_arranged, tuple(_sizes(diagram.nodes()).items()), edges, downward)
+    return _layout_of(tuple(_sizes(diagram.nodes()).items()), edges, downward)
 
 
 def _sizes(nodes: dict[str, Node]) -> dict[str, Size]:
@@ -143,14 +144,24 @@ def _sizes(nodes: dict[str, Node]) -> dict[str, Size]:
 
 
 @lru_cache(maxsize=64)
-def _arranged(
+def _layout_of(
     sizes: tuple[tuple[str, Size], ...], edges: tuple[tuple[str, str, bool], ...], downward: bool
-) -> Layout[str]:
+) -> Callable[[Progress], Layout[str]]:
     """Kept, because a slider's drag sends the same structure many times a second."""
     graph: nx.DiGraph[str] = nx.DiGraph()
     graph.add_nodes_from(key for key, _ in sizes)
     graph.add_edges_from((source, target, {"beside": beside}) for source, target, beside in edges)
-    return layered_layout(graph, dict(sizes), downward=downward, layer_gap=36, node_gap=22)
+    lay_out = partial(
+        layered_layout, graph, dict(sizes), downward=downward, layer_gap=36, node_gap=22
+    )
+    layout: Layout[str] | None = None
+
+    def once(progress: Progress = quietly) -> Layout[str]:
+        nonlocal layout
+        layout = layout or lay_out(progress=progress)
+        return layout
+
+    return once
 
 
 def _extend_to(outline: QPainterPath, points: list[QPointF], end: int) -> None:

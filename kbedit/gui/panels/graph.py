@@ -121,7 +121,7 @@ class GraphPanel(GoalPanel):
             self._draw(diagram)
         else:  # the worker lays it out, and the view then finds that done
             arrange = arranging(diagram, self.view.reads_downward(diagram))
-            self.query(lambda _: arrange(), lambda _: self._draw(diagram))
+            self.query(lambda reasoner: arrange(reasoner.progress), lambda _: self._draw(diagram))
 
     def _draw(self, diagram: Diagram) -> None:
         is_empty = not diagram.graph

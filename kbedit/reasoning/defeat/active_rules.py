@@ -12,6 +12,7 @@ from kbedit.reasoning.defeat.precedence import Ranking
 from kbedit.reasoning.grounding.ground_rules import GroundRule
 from kbedit.reasoning.grounding.relations import Instance, Node
 from kbedit.reasoning.logic.forms import Conjunction, chance, joint_chance, sure_chance
+from kbedit.reasoning.pacing import Tick, no_tick, paced
 from kbedit.reasoning.program.compiled_rules import DirectedRule
 
 MODEL = "the probability model"
@@ -62,12 +63,18 @@ class ActiveRules:
     """
 
     def __init__(
-        self, ground_rules: list[GroundRule], ranking: Ranking, looping: Container[Node] = ()
+        self,
+        ground_rules: list[GroundRule],
+        ranking: Ranking,
+        looping: Container[Node] = (),
+        tick: Tick = no_tick,
     ) -> None:
         self.all_rules = ground_rules
         self.ranking = ranking
         self.live: dict[DirectedRule, list[GroundRule]] = defaultdict(list)
-        for ground in filter(None, (simplified(ground, looping) for ground in ground_rules)):
+        for ground in filter(
+            None, (simplified(ground, looping) for ground in paced(ground_rules, tick))
+        ):
             self.live[ground.directed].append(ground)
         # A link that rests on its own conclusion cannot be weighed before that is known.
         self.circular = {
@@ -150,10 +157,10 @@ class ActiveRules:
                 found.add(ground.source.name)
         return found
 
-    def contributions(self) -> Contributions | None:
+    def contributions(self, tick: Tick = no_tick) -> Contributions | None:
         """What each source gives if the inputs are independent, or None if that is not enough."""
         found: Contributions = {}
-        for ground in self.firing:
+        for ground in paced(self.firing, tick):
             directed = ground.directed
             if directed in self.overriders or directed in self.sharper:
                 return None

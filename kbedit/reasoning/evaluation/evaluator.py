@@ -44,18 +44,19 @@ class Evaluator:
         self.solver = Solver(rulebook, self.evaluation, tick, budget)
         self._rulebook = rulebook
         self._precedence = precedence
-        self._tick = tick
+        self.tick = tick
 
     def evaluation(self, node: Node) -> Evaluation:
         """Of a node that has been evaluated. Simple ones keep none until they are asked."""
         if node.evaluation is None:
+            self.tick()
             node.evaluation = Evaluation(self.active(self.rules_of(node)))
         return node.evaluation
 
     def active(
         self, ground_rules: list[GroundRule], looping: Subnetwork | None = None
     ) -> ActiveRules:
-        return ActiveRules(ground_rules, self.ranking(ground_rules), looping or ())
+        return ActiveRules(ground_rules, self.ranking(ground_rules), looping or (), self.tick)
 
     def ranking(self, ground_rules: list[GroundRule]) -> Ranking:
         # Unnamed facts are never silenced, and would only multiply the rankings to be kept.
@@ -67,7 +68,7 @@ class Evaluator:
 
     def closed_form(self, evaluation: Evaluation) -> Contributions | None:
         """The contributions to be combined by Dempster's rule, if no evidence is shared."""
-        contributions = evaluation.active.contributions()
+        contributions = evaluation.active.contributions(self.tick)
         inputs = evaluation.inputs()
         if contributions is None or any(node.belief.error for node in inputs):
             return None
@@ -82,7 +83,7 @@ class Evaluator:
         twin: object = None,
     ) -> Evaluation:
         """Set the belief of a node whose inputs all have theirs."""
-        self._tick()
+        self.tick()
         active = self.active(ground_rules)
         evaluation = node.evaluation = Evaluation(active, twin=twin)
         contributions = self.closed_form(evaluation)
@@ -102,6 +103,7 @@ class Evaluator:
         problems: list[Problem] = []
 
         def needs(node: Node) -> list[Node]:
+            self.tick()
             subnetwork[node] = self.rules_of(node)
             return [
                 other
@@ -161,7 +163,7 @@ class Evaluator:
     def _evaluate_loop(self, subnetwork: Subnetwork, twins: dict[Node, Atom]) -> list[Problem]:
         actives = {}
         for node, ground_rules in subnetwork.items():
-            self._tick()
+            self.tick()
             actives[node] = self.active(ground_rules, subnetwork)
         inputs = [n for active in actives.values() for n in active.inputs() if n not in subnetwork]
         loop = Loop(actives, inputs)

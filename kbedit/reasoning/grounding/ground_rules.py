@@ -13,6 +13,7 @@ from kbedit.reasoning.grounding.joins import Join
 from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.grounding.relations import Instance, Node
 from kbedit.reasoning.logic.forms import Conjunction, GroundLiteral
+from kbedit.reasoning.pacing import paced
 from kbedit.reasoning.program.compiled_rules import DirectedRule, Source
 from kbedit.reasoning.trace.records import Cutoff
 
@@ -91,12 +92,13 @@ class Grounder:
 
     def ground_rules(self, node: Node) -> list[GroundRule]:
         """In an order that depends on their text alone."""
-        ground_rules = [self._link(node, instance) for instance in node.supports]
+        tick = self._network.tick
+        ground_rules = [self._link(node, instance) for instance in paced(node.supports, tick)]
         if len(ground_rules) < 2:
             return ground_rules
         ground_rules.sort(key=GroundRule.order)
         distinct: dict[object, GroundRule] = {}
-        for ground in ground_rules:
+        for ground in paced(ground_rules, tick):
             mirrored = ground.directed.compiled.is_clause
             distinct.setdefault(
                 (ground.source, ground.directed.positive) if mirrored else ground, ground
@@ -156,6 +158,7 @@ class Grounder:
                     [literal.atom for literal in binders(exception)],
                     comparisons(exception),
                     given=directed.compiled.variables,
+                    tick=self._network.tick,
                 )
                 for exception in directed.exceptions
             ]

@@ -7,6 +7,7 @@ from kbedit.language.syntax.terms import Atom, Comparison, Term, Variable
 from kbedit.limits import MAX_INSTANCES
 from kbedit.reasoning.grounding.relations import Node, Picker, Relation, Row, picker
 from kbedit.reasoning.logic.comparisons import tester
+from kbedit.reasoning.pacing import Tick, no_tick, paced
 from kbedit.reasoning.program.compiled_rules import CompiledRule, Signature, signature
 
 
@@ -41,8 +42,10 @@ class Join:
         seed: int | None = None,
         given: Sequence[Variable] = (),
         wanted: Iterable[Atom] = (),
+        tick: Tick = no_tick,
     ) -> None:
         self._compiled = compiled
+        self._tick = tick
         mentioned = (arg for atom in (*atoms, *wanted) for arg in atom.args)
         self._constants = tuple({arg: 0 for arg in mentioned if not isinstance(arg, Variable)})
         self._slots: dict[Term, int] = {t: i for i, t in enumerate((*self._constants, *given))}
@@ -72,11 +75,12 @@ class Join:
 
     def rows_from(self, seeds: Collection[Node]) -> list[Row]:
         constants = self._constants
-        return self._extend([constants + (node,) + node.args for node in seeds])  # noqa: RUF005
+        rows = [constants + (node,) + node.args for node in paced(seeds, self._tick)]  # noqa: RUF005
+        return self._extend(rows)
 
     def _extend(self, rows: list[Row]) -> list[Row]:
         for test in self._first_tests:
-            rows = list(filter(test, rows))
+            rows = list(filter(test, paced(rows, self._tick)))
         for relation, positions, key, is_lookup, tests in self._steps:
             if not rows:
                 break
@@ -86,11 +90,12 @@ class Join:
                 extended = ((*row, node, *node.args) for row, node in found if node)
             else:
                 index = relation.index(positions)
-                buckets = [index.get(key(row), ()) for row in rows]
+                buckets = [index.get(key(row), ()) for row in paced(rows, self._tick)]
                 if sum(map(len, buckets)) > MAX_INSTANCES:
                     raise TooManyInstances(self._compiled)
                 pairs = zip(rows, buckets, strict=True)
                 extended = ((*row, node, *node.args) for row, bucket in pairs for node in bucket)
+            extended = paced(extended, self._tick)
             for test in tests:
                 extended = filter(test, extended)
             rows = list(extended)

@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 
 from kbedit.language.syntax.terms import Atom
 from kbedit.limits import MAX_INSTANCES
-from kbedit.progress import Progress
 from kbedit.reasoning.grounding.joins import TooManyInstances
 from kbedit.reasoning.grounding.relations import Args, Instance, Node, Relation
 from kbedit.reasoning.grounding.triggers import Triggers
+from kbedit.reasoning.pacing import Pacer, paced
 from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, signature
 from kbedit.walks import reachable
 
@@ -29,10 +29,11 @@ class GroundNetwork:
     do, and no atom exists only through itself. Terms do not nest, so the set is finite.
     """
 
-    def __init__(self, progress: Progress) -> None:
+    def __init__(self, pacer: Pacer) -> None:
         self.relations: defaultdict[Signature, Relation] = defaultdict(Relation)
-        self._progress = progress
-        self._triggers = Triggers(self.relations)
+        self.tick = pacer.tick
+        self._pacer = pacer
+        self._triggers = Triggers(self.relations, pacer.tick)
         self._unjoined: dict[Signature, dict[Args, Node]] = {}
         self._instances: defaultdict[DirectedRule, int] = defaultdict(int)
         self._size = 0
@@ -54,15 +55,16 @@ class GroundNetwork:
     def add(self, directed_rules: Iterable[DirectedRule], claims: Iterable[Claim]) -> list[Node]:
         """Returns the nodes that gained a support."""
         touched: list[Node] = []
-        for directed in directed_rules:
+        self._pacer.begin("Matching rules", 0)
+        for directed in paced(directed_rules, self.tick):
             self._triggers.add(directed)
             whole = self._triggers.whole(directed)
             if all(self.relations[signature(atom)].nodes for atom in directed.joined):
                 self._attach(whole.head_signature, directed, whole.instances(), touched)
         stated: defaultdict[tuple[str, int, DirectedRule], list[Args]] = defaultdict(list)
-        for (predicate, args), directed in claims:
+        for (predicate, args), directed in paced(claims, self.tick):
             stated[predicate, len(args), directed].append(args)
-        for (predicate, arity, directed), all_args in stated.items():
+        for (predicate, arity, directed), all_args in paced(stated.items(), self.tick):
             support = (directed,)
             self._attach((predicate, arity), directed, ((a, support) for a in all_args), touched)
 
@@ -74,7 +76,7 @@ class GroundNetwork:
             batch = dict.fromkeys(new.values())
             for trigger, seeds in self._triggers.fired_by(batch):
                 if trigger.makes_instances:
-                    self._progress("Matching rules", self._size, 0)
+                    self._pacer.report("Matching rules", self._size, 0)
                     found = trigger.instances(seeds, batch)
                     self._attach(trigger.head_signature, trigger.directed, found, touched)
         return touched
@@ -89,7 +91,7 @@ class GroundNetwork:
         old = self.relations[predicate].nodes
         new = self._unjoined.get(predicate, {})
         before = len(touched)
-        for args, instance in instances:
+        for args, instance in paced(instances, self.tick):
             node = old.get(args) or new.get(args)
             if node is None:
                 node = new[args] = Node(predicate, args, [instance])
@@ -127,9 +129,9 @@ class GroundNetwork:
         touched: set[Node] = set()
         gone: list[Node] = []
         while lost:
-            self._progress("Retracting", len(gone), 0)
+            self._pacer.report("Retracting", len(gone), 0)
             touched.update(lost)
-            for node, instances in lost.items():
+            for node, instances in paced(lost.items(), self.tick):
                 node.supports = [s for s in node.supports if s not in instances]
                 for instance in instances:
                     if instance[0].compiled.rule:
@@ -149,12 +151,12 @@ class GroundNetwork:
             for trigger, seeds in self._triggers.fired_by(group):
                 heads = self.relations[trigger.head_signature].nodes
                 if trigger.makes_instances:
-                    for args, instance in trigger.instances(seeds):
+                    for args, instance in paced(trigger.instances(seeds), self.tick):
                         if heads[args] not in doomed:
                             lost[heads[args]].add(instance)
                 else:
                     touched.update(filter(None, map(heads.get, trigger.heads(seeds))))
-        for node in doomed:
+        for node in paced(doomed, self.tick):
             self.relations[node.signature].remove(node)
             for instance in node.supports:
                 self._count(instance[0], -1)

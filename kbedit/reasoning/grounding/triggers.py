@@ -8,6 +8,7 @@ from kbedit.language.syntax.conditions import binders, comparisons, literals
 from kbedit.language.syntax.terms import Atom, Comparison, Variable
 from kbedit.reasoning.grounding.joins import Join
 from kbedit.reasoning.grounding.relations import Args, Instance, Node, Picker, Relation, Row, picker
+from kbedit.reasoning.pacing import Tick
 from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, signature
 
 
@@ -21,7 +22,9 @@ class Trigger:
         atoms: list[Atom],
         tests: list[Comparison],
         seed: int | None,
+        tick: Tick,
     ) -> None:
+        self._tick = tick
         self.directed = directed
         self.head_signature = signature(directed.head)
         self._relations = relations
@@ -49,6 +52,7 @@ class Trigger:
             self._tests,
             seed=self._seed,
             wanted=[directed.head],
+            tick=self._tick,
         )
         nodes = picker(join.node_slots[: len(directed.joined)])
         return join, join.picker(directed.head.args), nodes
@@ -82,7 +86,8 @@ class Trigger:
 class Triggers:
     """Every trigger, filed by predicate and constants so that ground rules are found at once."""
 
-    def __init__(self, relations: Mapping[Signature, Relation]) -> None:
+    def __init__(self, relations: Mapping[Signature, Relation], tick: Tick) -> None:
+        self._tick = tick
         self._relations = relations
         self._of: dict[DirectedRule, list[Trigger]] = {}
         self._filed: defaultdict[Signature, dict[tuple[int, ...], dict[Row, list[Trigger]]]]
@@ -91,7 +96,7 @@ class Triggers:
     def whole(self, directed: DirectedRule) -> Trigger:
         """The join for all of a direction's instances."""
         tests = comparisons(directed.premises)
-        return Trigger(directed, self._relations, directed.joined, tests, None)
+        return Trigger(directed, self._relations, directed.joined, tests, None, self._tick)
 
     def add(self, directed: DirectedRule) -> None:
         joined, tests = directed.joined, comparisons(directed.premises)
@@ -103,7 +108,9 @@ class Triggers:
                 others = [other.atom for other in binders(exception) if other != literal]
                 atoms = [*joined, literal.atom, *others]
                 joins.append((atoms, tests + comparisons(exception), len(joined)))
-        self._of[directed] = [Trigger(directed, self._relations, *join) for join in joins]
+        self._of[directed] = [
+            Trigger(directed, self._relations, *join, self._tick) for join in joins
+        ]
         for trigger in self._of[directed]:
             self._shelf(trigger).append(trigger)
 

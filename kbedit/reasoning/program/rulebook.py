@@ -23,6 +23,7 @@ from kbedit.language.syntax.statements import (
     Trial,
 )
 from kbedit.reasoning.grounding.network import Claim
+from kbedit.reasoning.pacing import Tick, no_tick, paced
 from kbedit.reasoning.program.compiled_rules import (
     CompiledRule,
     DirectedRule,
@@ -71,12 +72,15 @@ class Rulebook:
         self._logged: Counter[tuple[str | None, bool]] = Counter()
         self._has_adopted = False
 
-    def update(self, removed: Iterable[Statement], added: Iterable[Statement]) -> Delta:
+    def update(
+        self, removed: Iterable[Statement], added: Iterable[Statement], tick: Tick = no_tick
+    ) -> Delta:
+        """If `tick` raises, the rulebook is half updated and must be thrown away."""
         delta = Delta()
         touched: dict[Statement, None] = {}
         were_stated: dict[Fact, bool] = {}
         for statements, step in ((added, 1), (removed, -1)):
-            for statement in statements:
+            for statement in paced(statements, tick):
                 if isinstance(statement, Fact):
                     count = self.facts.get(statement, 0)
                     were_stated.setdefault(statement, count > 0)
@@ -84,7 +88,7 @@ class Rulebook:
                 else:
                     self._count(statement, step)
                     touched[statement] = None
-        for fact, was_stated in were_stated.items():
+        for fact, was_stated in paced(were_stated.items(), tick):
             if self.facts[fact] <= 0:
                 del self.facts[fact]
                 if was_stated:
@@ -105,7 +109,8 @@ class Rulebook:
             delta.removed_claims += self.model.claims
             self.model = ModelSource(s for s in self.others if isinstance(s, ModelStatement))
             delta.added_claims += self.model.claims
-        for key in {canonical_key(s): None for s in touched if isinstance(s, Rule)}:
+        for key in {canonical_key(s): None for s in paced(touched, tick) if isinstance(s, Rule)}:
+            tick()
             self._compile(key)
         # Only a removal can bring a refused rule back under the limit.
         retry = bool(self.refused and delta.removed_claims) or Rule in kinds

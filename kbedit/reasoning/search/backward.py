@@ -90,7 +90,7 @@ class BackwardChainer:
         self._budget = budget
         self._goal = goal
         directed_rules, facts = slice_for(rulebook, goal.atom)
-        self.network = GroundNetwork(pacer.report)
+        self.network = GroundNetwork(pacer)
         self.network.add(directed_rules, [*map(rulebook.claim, facts), *rulebook.model.claims])
         self._grounder = Grounder(self.network)
         self.rules_of = cache(self._strongest_first)

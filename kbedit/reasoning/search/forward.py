@@ -29,7 +29,7 @@ class ForwardChainer:
     def __init__(
         self, rulebook: Rulebook, precedence: Precedence, pacer: Pacer, budget: int
     ) -> None:
-        self.network = GroundNetwork(pacer.report)
+        self.network = GroundNetwork(pacer)
         self.grounder = Grounder(self.network)
         self.evaluator = Evaluator(
             rulebook, precedence, self.grounder.ground_rules, pacer.tick, budget

@@ -14,6 +14,7 @@ from kbedit.reasoning.evaluation.evaluator import Evaluator
 from kbedit.reasoning.grounding.ground_rules import GroundRule
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.logic.forms import Conjunction, chance
+from kbedit.reasoning.pacing import Tick, paced
 from kbedit.reasoning.program.compiled_rules import DirectedRule
 from kbedit.reasoning.program.derived_rules import chance_of_any
 from kbedit.reasoning.trace.records import (
@@ -39,7 +40,8 @@ def trace_of(node: Node, evaluator: Evaluator, stored: Contributions | None = No
     """`stored` holds the contributions in force, which c1 may have kept from changing."""
     evaluation = evaluator.evaluation(node)
     active = evaluation.active
-    simple = {ground: simplified(ground) for ground in active.all_rules}
+    tick = evaluator.tick
+    simple = {ground: simplified(ground) for ground in paced(active.all_rules, tick)}
     inputs = [other for ground in filter(None, simple.values()) for other in ground.inputs()]
     is_closed = not evaluation.loop and evaluator.closed_form(evaluation) is not None
     try:
@@ -50,10 +52,10 @@ def trace_of(node: Node, evaluator: Evaluator, stored: Contributions | None = No
             # Sharing through silence, a cover or the model leaves no node that is read twice.
             shared = [n for n in dict.fromkeys(_deciding_inputs(active)) if n in region.reads]
             shared = shared or [n for n in region.reads if n in region.opened]
-        return _Inspector(node, evaluation, simple, circuit, stored).trace(is_closed, shared)
+        return _Inspector(node, evaluation, simple, circuit, stored, tick).trace(is_closed, shared)
     except OverBudget:
         inspector = _Inspector(
-            node, evaluation, simple, evaluator.solver.estimator.circuit(), stored
+            node, evaluation, simple, evaluator.solver.estimator.circuit(), stored, tick
         )
         return inspector.trace(is_closed, [])
 
@@ -85,14 +87,18 @@ class _Inspector:
         simple: dict[GroundRule, GroundRule | None],
         circuit: Circuit,
         stored: Contributions | None,
+        tick: Tick,
     ) -> None:
+        self._tick = tick
         self._node = node
         self._workings = evaluation
         self._simple = simple
         self._circuit = circuit
         self._worlds = worlds = circuit.worlds
         self._stored = stored or {}
-        self._applies = {k: circuit.applies(s) if s else worlds.never for k, s in simple.items()}
+        self._applies = {
+            k: circuit.applies(s) if s else worlds.never for k, s in paced(simple.items(), tick)
+        }
         circular = {ground.instance for ground in evaluation.active.circular}
         able: dict[DirectedRule, list[int]] = {}
         for ground, where in self._applies.items():
@@ -158,6 +164,7 @@ class _Inspector:
         ]
 
     def _support(self, ground: GroundRule) -> Support:
+        self._tick()
         worlds, directed, simple = self._worlds, ground.directed, self._simple[ground]
         applies, silences = self._applies[ground], self._silences(directed)
         heard = worlds.without(applies, worlds.any_of(where for _, _, where in silences))
