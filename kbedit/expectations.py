@@ -9,13 +9,14 @@ from kbedit.language.syntax.diagnostics import Fix, Problem
 from kbedit.language.syntax.model_statements import ExpectProbability, Query
 from kbedit.language.syntax.statements import (
     Expectation,
+    ExpectBest,
     ExpectContradiction,
     ExpectRange,
     ExpectTag,
     Statement,
 )
-from kbedit.language.syntax.terms import Constant
 from kbedit.reasoning.logic.forms import belief_in
+from kbedit.language.syntax.terms import Atom, Constant, Variable, sorted_atoms
 from kbedit.reasoning.reasoner import Reasoner
 
 TOLERANCE = 0.0005
@@ -28,6 +29,8 @@ def failed_expectations(reasoner: Reasoner, statements: Iterable[Statement]) -> 
     failures = (
         _probability_failure(statement, reasoner)
         if isinstance(statement, ExpectProbability)
+        else _best_failure(statement, reasoner)
+        if isinstance(statement, ExpectBest)
         else _belief_failure(statement, reasoner)
         for statement in statements
         if isinstance(statement, Expectation)
@@ -54,6 +57,26 @@ def probability(reasoner: Reasoner, query: Query) -> float | dict[Constant, floa
     if reasoner.model is None:
         raise ModelError("there is no probability model to ask: declare a `variable` and its table")
     return reasoner.model.answer(query)
+
+
+def _best_failure(expected: ExpectBest, reasoner: Reasoner) -> Problem | None:
+    def middle(atom: Atom) -> float:
+        belief = reasoner.belief(atom)
+        return (belief.low + belief.high) / 2
+
+    atom, belief = expected.atom, reasoner.belief(expected.atom)
+    if belief.status == "contradiction":
+        return _failure(expected, f"expected {atom} to be best, but it is {belief}")
+    values = reasoner.matching(Atom(atom.predicate, (*atom.args[:-1], Variable("value"))))
+    rival = max(
+        sorted_atoms([value for value in values if value != atom]), key=middle, default=None
+    )
+    if rival is None or middle(atom) > middle(rival) * (1 + FLOAT_DUST):
+        return None
+    cause = (
+        f"expected {atom} to be best, but it is {belief} and {rival} is {reasoner.belief(rival)}"
+    )
+    return _failure(expected, cause)
 
 
 def _belief_failure(

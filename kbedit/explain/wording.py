@@ -10,7 +10,6 @@ from kbedit.language.syntax.statements import Fact, Rule, Statement
 from kbedit.language.syntax.terms import (
     HAS_VALUE,
     Atom,
-    Comparison,
     Condition,
     Literal,
     Term,
@@ -117,7 +116,7 @@ def outline(rule: Rule) -> str:
 
 
 def _outline_condition(condition: Condition) -> str:
-    if isinstance(condition, Comparison) or condition.atom.predicate == HAS_VALUE:
+    if not isinstance(condition, Literal) or condition.atom.predicate == HAS_VALUE:
         return str(condition)
     if len(condition.variables()) < len(condition.atom.args):
         return str(condition)

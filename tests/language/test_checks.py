@@ -22,6 +22,11 @@ ERRORS = [
     (SKY + "sky = snow -> cold", [2], "values are sun, rain", None),
     (SKY + "sky -> cold", [2], "values are sun, rain", None),
     ("sky = rain -> wet", [1], "not a model's variable", None),
+    ("f(X) :- b(X, Y), c(Y).", [1], "variable is ?x", "b(?x, ?y) & c(?y) -> f(?x)"),
+    ("old(Who) :- age(Who, N), N > 65", [1], "is ?who", "age(?who, ?n) & ?n > 65 -> old(?who)"),
+    ("busy :- job(_, _)", [1], "is ?any1", "job(?any1, ?any2) -> busy"),
+    ("f(Ab) :- b(Ab, AB)", [1], "is ?Ab", "b(?Ab, ?AB) -> f(?Ab)"),
+    ("f(Ann) :- rain", [1], "Ann would be a name", "rain -> f(Ann)"),
 ]
 WARNINGS = [
     ("p(a); p( a )", [2], "stated twice, first on line 1", "p(a)"),
@@ -36,7 +41,7 @@ WARNINGS = [
     ("p(green); a -> q unless p(gren)", [2], "mean green", "p(green); a -> q unless p(green)"),
     ("bird(x) -> flies(x)", [1], "written ?x", "bird(?x) -> flies(?x)"),
     ("bird(?x) -> flies(x)", [1], "written ?x", "bird(?x) -> flies(?x)"),
-    ("f(X) :- b(X, Y), c(Y).", [1], "variable is ?x", "b(?x, ?y) & c(?y) -> f(?x)"),
+    ("f(?x) :- b(?x, a), c.", [1], "Prolog", "b(?x, a) & c -> f(?x)"),
     ("heat(Ann, 37,5)", [1], "two arguments", "heat(Ann, 37.5)"),
     ("pay(Ann, 50,000)", [1], "thousands separator", "pay(Ann, 50000)"),
     ("rain -> wet (0.8, 0.9)", [1], "square brackets", "rain -> wet [0.8, 0.9]"),

@@ -8,7 +8,7 @@ from kbedit.belief.ranges import Range
 from kbedit.language.syntax.conditions import binders, bound_by, comparisons, negate
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import Bindings, substitute
-from kbedit.language.syntax.terms import Atom, Comparison, Condition, Form, Literal, Variable
+from kbedit.language.syntax.terms import Atom, Comparison, Form, Literal, Variable
 from kbedit.reasoning.logic.comparisons import tester
 from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.logic.unification import match
@@ -18,14 +18,16 @@ _ATTEMPTS_KEPT = 40  # for one rule, after each premise
 _MATCHES_TRIED = 200  # for one premise
 _RULES_TRIED = 300
 
+_Need = Literal | Comparison
+
 
 class NearMiss(NamedTuple):
     rule: Rule
     strength: Range  # for the atom itself, with `not` folded in
     bindings: Bindings
-    lacking: tuple[Condition, ...]  # as the rule writes them
+    lacking: tuple[_Need, ...]  # as the rule writes them
 
-    def lacks(self) -> list[Condition]:
+    def lacks(self) -> list[_Need]:
         return [substitute(condition, self.bindings) for condition in self.lacking]
 
     def tests_on(self, lack: Literal) -> list[Comparison]:
@@ -36,7 +38,7 @@ class NearMiss(NamedTuple):
 
 class _Attempt(NamedTuple):
     bindings: Bindings
-    lacking: tuple[Condition, ...]
+    lacking: tuple[_Need, ...]
 
 
 def near_misses(reasoner: Reasoner, atom: Atom) -> list[NearMiss]:
@@ -51,16 +53,15 @@ def near_misses(reasoner: Reasoner, atom: Atom) -> list[NearMiss]:
     return [miss for _, miss in misses]
 
 
-def _ways(
-    reasoner: Reasoner, atom: Atom
-) -> Iterator[tuple[Rule, list[Condition], Range, Bindings]]:
+def _ways(reasoner: Reasoner, atom: Atom) -> Iterator[tuple[Rule, list[_Need], Range, Bindings]]:
     for rule in reasoner.rules():
+        premises = [p for p in rule.premises if isinstance(p, _Need)]
         # `a & b -> false` concludes not b from a, and `p -> q | r` concludes q from p and not r.
         denied = [p for p in binders(rule.premises) if p.form is not Form.KNOWN]
         heads = rule.conclusions or tuple(map(negate, denied))
         for head in heads:
             if (bindings := match(head.atom, atom)) is not None:
-                needs = [p for p in rule.premises if rule.conclusions or p != negate(head)]
+                needs = [p for p in premises if rule.conclusions or p != negate(head)]
                 needs += [negate(other) for other in rule.conclusions if other != head]
                 strength = reasoner.standing(rule).range
                 yield (
@@ -71,15 +72,15 @@ def _ways(
                 )
 
 
-def _is_test(condition: Condition) -> bool:
+def _is_test(condition: _Need) -> bool:
     return isinstance(condition, Comparison) or condition.form is Form.UNKNOWN
 
 
-def _closest(reasoner: Reasoner, needs: list[Condition], bindings: Bindings) -> _Attempt:
+def _closest(reasoner: Reasoner, needs: list[_Need], bindings: Bindings) -> _Attempt:
     """A beam search over the premises: the best bound first, and each test as soon as it can be."""
     attempts, bound, left = [_Attempt(bindings, ())], set(bindings), list(needs)
 
-    def difficulty(condition: Condition) -> tuple[bool, bool, int]:
+    def difficulty(condition: _Need) -> tuple[bool, bool, int]:
         variables = set(condition.variables())
         free = variables - bound
         return bool(free) and _is_test(condition), bool(free) and free == variables, len(free)
@@ -97,7 +98,7 @@ def _closest(reasoner: Reasoner, needs: list[Condition], bindings: Bindings) -> 
     return best._replace(lacking=tuple(n for n in needs if n in best.lacking))
 
 
-def _without_repeats(attempt: _Attempt, needs: list[Condition], given: set[Variable]) -> _Attempt:
+def _without_repeats(attempt: _Attempt, needs: list[_Need], given: set[Variable]) -> _Attempt:
     """If a comparison fails where one atom serves for two premises, a second atom is lacking."""
     premises = binders(needs)
     for premise in reversed(premises):
@@ -113,7 +114,7 @@ def _without_repeats(attempt: _Attempt, needs: list[Condition], given: set[Varia
     return attempt
 
 
-def _extended(reasoner: Reasoner, attempt: _Attempt, need: Condition) -> list[_Attempt]:
+def _extended(reasoner: Reasoner, attempt: _Attempt, need: _Need) -> list[_Attempt]:
     failed = [attempt._replace(lacking=(*attempt.lacking, need))]
     wanted = substitute(need, attempt.bindings)
     if _is_test(wanted) and wanted.variables():

@@ -31,8 +31,8 @@ from kbedit.gui.widgets.theme import code_font
 from kbedit.language.checks.typos import likely_meanings
 from kbedit.language.document.document import Entry
 from kbedit.language.entries.index import Role
-from kbedit.language.syntax.statements import CERTAIN, Fact, Rule, Trial, show_conditions
-from kbedit.language.syntax.terms import show_term
+from kbedit.language.syntax.statements import CERTAIN, Fact, Rule, Trial
+from kbedit.language.syntax.terms import show_conditions, show_term
 
 Button = QDialogButtonBox.StandardButton
 _MOST_PREDICATES_COMPARED = 2_000  # it is done at every keystroke

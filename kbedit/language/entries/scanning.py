@@ -8,15 +8,15 @@ from dataclasses import replace
 
 from kbedit import limits
 from kbedit.language.entries.entry import OFF, Entry, unmasked
-from kbedit.language.parsing.cursor import Mistake, is_symbol
+from kbedit.language.parsing.cursor import GOES_ON, NAMES, Mistake, is_symbol
 from kbedit.language.parsing.parser import bounded_tokens, describe, parse, parse_exactly
 from kbedit.language.parsing.plain_facts import PlainFacts
-from kbedit.language.parsing.tokens import Token, code_tokens, tokenize
+from kbedit.language.parsing.tokens import Kind, Token, code_tokens, tokenize
 from kbedit.language.syntax.diagnostics import Diagnostic, Fix
 from kbedit.language.syntax.lines import split_lines, without_ending
+from kbedit.language.syntax.statements import CaseStatement, Fact
 from kbedit.progress import Progress, quietly
 
-_GOES_ON = ("&", "|", "or", "->", ",", ":-")
 _LINES_BETWEEN_REPORTS = 2000
 
 
@@ -42,6 +42,8 @@ def _read_entry(lines: list[str], start: int) -> Entry:
     if enabled and lines[start][0] in "#\r\n" and len(lines[start]) <= limits.MAX_LINE_LENGTH:
         return Entry(lines[start])
     tokens = _line_tokens(lines[start])
+    if _opens_block(tokens):
+        return _entry(lines[start : _end_of_block(lines, start, tokens)], enabled)
     if not _goes_on(tokens) and not _opens_brace(tokens):
         return _entry(lines[start : start + 1], enabled, tokens)
     own = lines[start : _end_of_statement(lines, start, tokens)]
@@ -63,7 +65,74 @@ def _line_tokens(line: str) -> list[Token]:
 
 
 def _goes_on(tokens: list[Token]) -> bool:
-    return bool(tokens) and is_symbol(tokens[-1], *_GOES_ON)
+    if tokens and is_symbol(tokens[-1], "("):  # of premises, not of an atom's arguments
+        return len(tokens) == 1 or tokens[-2].kind not in NAMES
+    return bool(tokens) and is_symbol(tokens[-1], *GOES_ON)
+
+
+def _is_indented(line: str) -> bool:
+    return line.removeprefix(f"{OFF} ")[0:1].isspace()
+
+
+def _bracket_depth(tokens: list[Token]) -> int:
+    return sum(is_symbol(token, "(") - is_symbol(token, ")") for token in tokens)
+
+
+def _is_heading(tokens: list[Token]) -> bool:
+    """Whether the line starts a case or a score."""
+    if len(tokens) < 2 or tokens[0].kind is not Kind.NAME:
+        return False
+    is_named = tokens[1].kind in NAMES or is_symbol(tokens[-1], "{")
+    return is_named and tokens[0].value.lower() in ("case", "score")
+
+
+def _opens_block(tokens: list[Token]) -> bool:
+    return _is_heading(tokens) and not any(is_symbol(token, "}") for token in tokens)
+
+
+def _end_of_block(lines: list[str], start: int, heading: list[Token]) -> int:
+    """Past the `}`. Without one, the block ends at an unindented line that cannot be its own.
+
+    So a case's facts do not fall into the base, and the rest of the base is not lost in the case.
+    """
+    is_off, is_case = lines[start].startswith(OFF), heading[0].value.lower() == "case"
+    is_open = _opens_brace(heading)
+    indents: bool | None = None  # whether its first line is indented
+    after_gap = False
+    for position in range(start + 1, len(lines)):
+        line = lines[position]
+        if is_off and not line.startswith(OFF):
+            return position
+        tokens = _line_tokens(line) if is_off or not line.startswith(OFF) else []
+        if not tokens:
+            after_gap = after_gap or not _code(line).strip()
+            continue
+        if not is_open and is_symbol(tokens[0], "{"):
+            is_open, tokens = True, tokens[1:]
+        if _is_heading(tokens) or any(is_symbol(token, "{") for token in tokens):
+            return position
+        if any(is_symbol(token, "}") for token in tokens):
+            return position + 1
+        if not tokens:
+            continue
+        if not _is_indented(line) and (
+            not is_open or (indents and after_gap) or _is_outsider(line, tokens, is_case)
+        ):
+            return position
+        indents = _is_indented(line) if indents is None else indents
+        after_gap = False
+    return len(lines)
+
+
+def _is_outsider(line: str, tokens: list[Token], is_case: bool) -> bool:
+    """Whether the line is a statement that the block cannot hold."""
+    try:
+        statement = parse_exactly(_code(line), tokens).statement
+    except Mistake:
+        return any(is_symbol(token, "->") for token in tokens)
+    if isinstance(statement, Fact) and statement.name is not None:
+        return True
+    return not (is_case and isinstance(statement, CaseStatement))
 
 
 def _opens_brace(tokens: list[Token]) -> bool:
@@ -81,7 +150,7 @@ def _is_statement(line: str, tokens: list[Token]) -> bool:
 
 def _end_of_statement(lines: list[str], start: int, tokens: list[Token]) -> int:
     is_off = lines[start].startswith(OFF)
-    in_braces = _opens_brace(tokens)
+    in_braces, depth = _opens_brace(tokens), _bracket_depth(tokens)
     for position in range(start + 1, len(lines)):
         line = lines[position]
         if line.startswith(OFF) != is_off:
@@ -90,11 +159,16 @@ def _end_of_statement(lines: list[str], start: int, tokens: list[Token]) -> int:
         own = _line_tokens(line)
         if not own and tokenize(_code(line)[: limits.MAX_LINE_LENGTH]):
             continue  # a comment
-        tokens = own
+        was_finished, tokens = not _goes_on(tokens), own
         if not in_braces:
-            if not tokens:
+            if not tokens or (was_finished and not is_symbol(tokens[0], ")")):
                 return position
-            if not _goes_on(tokens):
+            if _is_heading(tokens) and _opens_brace(tokens):
+                return position
+            depth += _bracket_depth(tokens)
+            in_braces = depth > 0 and _opens_brace(tokens)
+            # After the last line of an indented list, its `)` may have a line of its own.
+            if not (_goes_on(tokens) or in_braces or (depth > 0 and _is_indented(line))):
                 return position + 1
         elif any(is_symbol(token, "{") for token in tokens):
             return position
@@ -108,8 +182,7 @@ def _end_of_statement(lines: list[str], start: int, tokens: list[Token]) -> int:
 def _swallows_statement(lines: list[str]) -> bool:
     """Whether the last line could as well be a new statement, after one left unfinished."""
     last = lines[-1]
-    is_indented = last.removeprefix(f"{OFF} ")[0:1].isspace()
-    return len(lines) > 1 and not is_indented and _is_statement(last, _line_tokens(last))
+    return len(lines) > 1 and not _is_indented(last) and _is_statement(last, _line_tokens(last))
 
 
 def _swallowing_warning(lines: list[str]) -> Diagnostic:

@@ -1,7 +1,7 @@
 """A position in one statement's tokens, and the reading of single words and numbers."""
 
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import NamedTuple, TypeVar
 
@@ -19,6 +19,7 @@ SymbolKind = typing.Literal["predicate", "individual", "rule"]
 NAMES = (Kind.NAME, Kind.QUOTED)
 _PUNCTUATION = (Kind.SYMBOL, Kind.KEYWORD)
 COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
+GOES_ON = ("&", "|", "or", "->", ",", ":-")  # a line that ends in one of these is unfinished
 
 
 class Mention(NamedTuple):
@@ -32,6 +33,9 @@ class Mistake(Exception):
     def __init__(self, cause: str, start: int, end: int, *fixes: Fix) -> None:
         super().__init__(cause)
         self.cause, self.start, self.end, self.fixes = cause, start, end, fixes
+
+    def saying(self, cause: str) -> "Mistake":
+        return Mistake(cause, self.start, self.end)
 
 
 def is_symbol(token: Token, *values: str) -> bool:
@@ -47,7 +51,8 @@ class Cursor:
         self.tokens = tokens
         self.position = 0
         self.mentions: list[Mention] = []
-        self.warning: Mistake | None = None
+        self.has_alternatives = False
+        self.lines: list[list[Token]] = []  # of a block: the tokens of each statement or criterion
         end = max((token.end for token in tokens), default=0)
         self._end = Token(Kind.END, "", end, end)
 
@@ -96,6 +101,28 @@ class Cursor:
         while self.accept(*separators):
             items.append(read(self))
         return tuple(items)
+
+    def block(self, what: str) -> Iterator["Cursor"]:
+        """Reads `{ … }`, and gives a cursor for each line in it. A `;` also ends a line."""
+        opening = self.peek()
+        self.require("{", "`{` on this line")
+        if not any(is_symbol(token, "}") for token in self.tokens[self.position :]):
+            raise self.mistake(f"this {what} has no closing `}}`", opening)
+        while not self.accept("}"):
+            start = self.position
+            self.take()
+            while not self._at_end_of_line():
+                self.take()
+            line = Cursor(self.text, self.tokens[start : self.position])
+            line.mentions = self.mentions
+            self.lines.append(line.tokens)
+            yield line
+            self.accept(";")
+
+    def _at_end_of_line(self) -> bool:
+        if self.at("}", ";"):
+            return True
+        return self.at_line_start() and not (self.at(*GOES_ON, "(", ahead=-1) or self.at(")"))
 
     def typed(self, token: Token) -> str:
         return self.text[token.start : token.end]

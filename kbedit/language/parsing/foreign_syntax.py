@@ -4,8 +4,8 @@ Each is met with a guess at what was meant. The parser offers a guess only if it
 """
 
 import re
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterator, Mapping
+from itertools import count, pairwise
 
 from kbedit.language.parsing.cursor import Cursor, Mistake, is_symbol
 from kbedit.language.parsing.tokens import Kind, Token
@@ -120,8 +120,8 @@ def _doubtful_comma(text: str, tokens: list[Token]) -> Mistake | None:
     return Mistake(cause, readings[0].start, readings[0].end, *(r.fixes[0] for r in readings))
 
 
-def prolog_cursor(text: str, tokens: list[Token], neck: Token) -> Cursor:
-    """A cursor that reads `head :- a, b` as `a & b -> head`, with a warning that offers that."""
+def prolog_tokens(text: str, tokens: list[Token], neck: Token) -> list[Token]:
+    """The tokens of `head :- a, b` in the order of `a & b -> head`."""
     tokens = Cursor(text, tokens).tokens
     if any(is_symbol(token, "not", ";") for token in tokens):
         # Prolog's `not` is failure to prove, which is `unless` here.
@@ -130,24 +130,44 @@ def prolog_cursor(text: str, tokens: list[Token], neck: Token) -> Cursor:
     head, body = tokens[:middle], tokens[middle + 1 :]
     for position in _commas(body, in_arguments=False):
         body[position] = body[position]._replace(value="&")
-    turned = [*body, neck._replace(value="->"), *head]
+    return [*body, neck._replace(value="->"), *head]
 
-    words, variables = [], []
-    for token, following in pairwise([*turned, neck]):
-        word = text[token.start : token.end]
-        if token.kind is Kind.NAME and word[0].isupper() and not is_symbol(following, "("):
-            variables.append(word)
-            word = f"?{word.lower()}"
-        elif is_symbol(token, "&", "->", "=", "<", ">", ">=", "<=", "!="):
+
+def prolog_variables(turned: list[Token]) -> dict[Token, str]:
+    """The arguments that Prolog would take for variables, each with its spelling here."""
+    found, depth = [], 0
+    for token in turned:
+        depth += is_symbol(token, "(") - is_symbol(token, ")")
+        if (
+            depth
+            and token.kind is Kind.NAME
+            and (token.value[0].isupper() or token.value[0] == "_")
+        ):
+            found.append(token)
+    names = {token.value for token in found}
+    can_lower = len({name.lower() for name in names}) == len(names)
+    blanks = count(1)
+    return {
+        token: f"?any{next(blanks)}"
+        if token.value == "_"
+        else f"?{token.value.lower() if can_lower else token.value}"
+        for token, following in pairwise([*turned, turned[0]])
+        if token.kind is Kind.NAME and token.value in names and not is_symbol(following, "(")
+    }
+
+
+def arrow_text(text: str, turned: list[Token], spellings: Mapping[Token, str]) -> str:
+    words: list[str] = []
+    for token in turned:
+        word = spellings.get(token, text[token.start : token.end])
+        if is_symbol(token, "&", "->", "=", "<", ">", ">=", "<=", "!=", "+", "*", "/"):
             word = f" {token.value} "
-        words.append(f"{word} " if is_symbol(token, ",") else word)
-    fix = Fix("Write it with -> and ?variables" if variables else "Use ->", "".join(words))
-    cursor = Cursor(text, turned)
-    cursor.warning = prolog_mistake(neck, fix)
-    if variables:
-        name = variables[0]
-        cursor.warning.cause += f"; {name} is read as a name, and a variable is ?{name.lower()}"
-    return cursor
+        elif is_symbol(token, ","):
+            word += " "
+        elif words and words[-1][-1] not in " (" and token.kind is not Kind.SYMBOL:
+            word = word if words[-1] in "-[" else f" {word}"
+        words.append(word)
+    return "".join(words)
 
 
 def prolog_mistake(neck: Token, *fixes: Fix) -> Mistake:

@@ -21,8 +21,8 @@ _HINTS = {
         "an atom has no value; make the value an argument, as in `age(Ann, 70)` or "
         "`age(?x, ?n) & ?n > 65`"
     ),
-    r"(\A‸?|[&:] *|unless +|not +‸?)\((not +)?[^\W\d]\w*(‸\(|\(| *‸?(&|\||and |or ))": (
-        "premises take no brackets; join them with `&`, and write a rule for each alternative"
+    r"not *‸(\(|at least)|not +at +‸least": (
+        "`not` goes before one atom; for `not (a & b)`, write `not a | not b`"
     ),
     r"\A(not +)?\w+(\([^()]*\))? *‸([.;]|,(?!.*->)) +[^\W\d]": "write one statement on each line",
     r"‸\([\d.]+[,;] *[\d.]+\)|\[[\d.%]+ *‸(-|–|\.\.|;|to |\d)": ("a range is written [0.8, 0.9]"),

@@ -34,7 +34,7 @@ def _read_value(cursor: Cursor) -> Constant:
     return cursor.take().value if cursor.at("true", "false") else cursor.constant("a value")
 
 
-def read_declaration(cursor: Cursor) -> VariableDeclaration:
+def read_variable_declaration(cursor: Cursor) -> VariableDeclaration:
     name = _read_variable(cursor)
     if not cursor.accept_word("in"):
         cursor.finish("`in {…}` with the variable's values")

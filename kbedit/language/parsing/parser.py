@@ -7,16 +7,19 @@ from kbedit import limits
 from kbedit.language.parsing.condition_grammar import read_literal
 from kbedit.language.parsing.cursor import Cursor, Mention, Mistake, is_symbol
 from kbedit.language.parsing.foreign_syntax import (
+    arrow_text,
     doubtful_number,
     guesses,
-    prolog_cursor,
     prolog_mistake,
+    prolog_tokens,
+    prolog_variables,
 )
 from kbedit.language.parsing.hints import with_hint
 from kbedit.language.parsing.model_grammar import read_query
 from kbedit.language.parsing.statement_grammar import read_statement
 from kbedit.language.parsing.tokens import Token, code_tokens
-from kbedit.language.syntax.diagnostics import Diagnostic, KBError, Severity
+from kbedit.language.syntax.declarations import Declaration
+from kbedit.language.syntax.diagnostics import Diagnostic, Fix, KBError, Severity
 from kbedit.language.syntax.lines import span_in_line, split_lines
 from kbedit.language.syntax.model_statements import Query
 from kbedit.language.syntax.statements import Setting, Statement
@@ -29,6 +32,7 @@ class Parsed(NamedTuple):
     statement: Statement
     mentions: list[Mention]
     warning: Mistake | None
+    lines: list[list[Token]]  # of a case or score: the tokens of each statement or criterion
 
 
 def parse_statement(text: str) -> Statement:
@@ -104,12 +108,34 @@ def _parses(text: str) -> bool:
 def parse_exactly(text: str, tokens: list[Token]) -> Parsed:
     """Like `parse`, for callers that have no use for the cause."""
     neck = next((t for t in tokens if is_symbol(t, ":-")), None) if ":-" in text else None
-    if neck is None:
-        cursor = Cursor(text, tokens)
-        statement = read_statement(cursor)
-        return Parsed(statement, cursor.mentions, doubtful_number(text, tokens))
-    cursor = prolog_cursor(text, tokens, neck)
+    if neck is not None:
+        return _parse_prolog(text, tokens, neck)
+    cursor = Cursor(text, tokens)
+    statement = read_statement(cursor)
+    # In a list of values, `{1,2,3}` has no decimal commas.
+    parts = [] if isinstance(statement, Declaration) else cursor.lines or [tokens]
+    doubts = (doubtful_number(text, part) for part in parts)
+    return Parsed(statement, cursor.mentions, next(filter(None, doubts), None), cursor.lines)
+
+
+def _parse_prolog(text: str, tokens: list[Token], neck: Token) -> Parsed:
+    """`head :- body` is read with a warning, unless it holds what Prolog takes for a variable."""
+    turned = prolog_tokens(text, tokens, neck)
+    if any(is_symbol(token, ":-", "{") for token in turned):
+        raise prolog_mistake(neck)
+    plain = arrow_text(text, turned, {})
+    if variables := prolog_variables(turned):
+        token, spelling = min(variables.items(), key=lambda each: each[0].start)
+        fixes = [
+            Fix("Write it with -> and ?variables", arrow_text(text, turned, variables)),
+            Fix(f"Use ->, with {token.value} as the name of one individual", plain),
+        ]
+        mistake = prolog_mistake(neck, *(fix for fix in fixes if _parses(fix.replacement)))
+        mistake.cause += f"; {token.value} would be a name here, and a variable is {spelling}"
+        raise mistake
+    cursor = Cursor(text, turned)
     try:
-        return Parsed(read_statement(cursor), cursor.mentions, cursor.warning)
+        statement = read_statement(cursor)
     except Mistake:
         raise prolog_mistake(neck) from None
+    return Parsed(statement, cursor.mentions, prolog_mistake(neck, Fix("Use ->", plain)), [])

@@ -1,14 +1,12 @@
 """The grammar of facts and rules, with the checks that one of them needs by itself."""
 
-from difflib import get_close_matches
-from itertools import pairwise
-
 from kbedit import limits
 from kbedit.belief.ranges import Range
+from kbedit.language.parsing.binding import half_shared_mistake, require_bound, safe_conditions
 from kbedit.language.parsing.condition_grammar import read_arguments, read_conditions, read_literal
 from kbedit.language.parsing.cursor import NAMES, Cursor, Mistake, is_symbol
-from kbedit.language.parsing.tokens import Kind, Token
-from kbedit.language.syntax.conditions import bound_by
+from kbedit.language.parsing.tokens import Kind
+from kbedit.language.syntax.conditions import atoms_in, bound_by
 from kbedit.language.syntax.diagnostics import Fix
 from kbedit.language.syntax.statements import Counts, Fact, Rule, Strength
 from kbedit.language.syntax.terms import Condition, Form, Literal, Variable, show_number
@@ -19,9 +17,29 @@ def read_fact_or_rule(cursor: Cursor) -> Fact | Rule:
     if cursor.at(":", ahead=1):
         name = cursor.name("rule")
         cursor.take()
+    if cursor.at_word("base") and (cursor.peek(1).kind in NAMES or cursor.at("not", ahead=1)):
+        return _read_base_rate(cursor, name)
     if any(is_symbol(token, "->") for token in cursor.tokens):
         return _read_rule(cursor, name)
     return _read_fact(cursor, name)
+
+
+def _read_base_rate(cursor: Cursor, name: str | None) -> Rule:
+    first = cursor.take()
+    conclusion = read_literal(cursor, "a conclusion")
+    if cursor.at("->", "&", "|", "or", "unless"):
+        cause = "a base rate has one conclusion and no premises, as in `base flu(?x) 120 of 1000`"
+        raise cursor.mistake(cause, cursor.peek())
+    strength = read_strength(cursor)
+    cursor.finish("a strength or the end of the statement")
+    rule = Rule((), (conclusion,), strength=strength, name=name)
+    if strength.is_certain:
+        cause = (
+            "a base rate says how often, as in `120 of 1000` or `[0.1, 0.15]`; it is not certain"
+        )
+        fix = Fix("Make it counted", str(rule.with_strength(strength.counted())))
+        raise cursor.mistake(cause, first, fix)
+    return rule
 
 
 def _read_fact(cursor: Cursor, name: str | None) -> Fact:
@@ -47,42 +65,49 @@ def require_ground(cursor: Cursor, what: str, advice: str = "") -> None:
 
 def _read_rule(cursor: Cursor, name: str | None) -> Rule:
     first = cursor.peek()
-    premises, premise_tokens = _read_scope(cursor)
-    if cursor.at("|", "or"):
-        raise cursor.mistake(
-            "premises cannot be alternatives; write a rule for each", cursor.peek()
-        )
+    start = cursor.position
+    premises = read_conditions(cursor)
     if cursor.at("unless"):
         raise cursor.mistake("`unless` goes after the conclusion", cursor.peek())
-    cursor.require("->", "`&` or `->`")
-    bound = _require_bound(cursor, premise_tokens, bound_by(premises))
+    if not cursor.at("->"):
+        raise cursor.expected("`&` or `->`")
+    premises = safe_conditions(cursor, start, premises, set())
+    if not atoms_in(premises):
+        raise cursor.mistake(
+            "a rule needs an atom among its premises; or else, state a fact", first
+        )
+    bound = bound_by(premises)
 
+    cursor.take()
     start = cursor.position
     conclusions = _read_conclusions(cursor)
-    _require_bound(cursor, cursor.tokens[start : cursor.position], bound)
+    require_bound(cursor, start, bound)
 
     exceptions = []
     while cursor.accept("unless"):
-        exception, tokens = _read_scope(cursor)
-        _require_bound(cursor, tokens, bound | bound_by(exception))
-        exceptions.append(exception)
-        if cursor.at("|", "or"):
-            raise cursor.mistake("for another exception, write `unless` again", cursor.peek())
+        exceptions.append(_read_exception(cursor, premises, bound))
 
     strength = read_strength(cursor)
     if cursor.at("unless"):
         raise cursor.mistake("`unless` goes before the strength", cursor.peek())
     derivations = _read_derivations(cursor, strength, bound) if cursor.at_word("from") else ()
     cursor.finish("`unless`, a strength or the end of the rule")
-    if len(premises) + len(conclusions) + sum(map(len, exceptions)) > limits.MAX_CONDITIONS:
+    rule = Rule(premises, conclusions, tuple(exceptions), strength, name, derivations)
+    if len(rule.conditions()) + len(conclusions) > limits.MAX_CONDITIONS:
         cause = f"a rule may have at most {limits.MAX_CONDITIONS} premises and other conditions"
         raise cursor.mistake(cause, first)
-    return Rule(premises, conclusions, tuple(exceptions), strength, name, derivations)
+    return rule
 
 
-def _read_scope(cursor: Cursor) -> tuple[tuple[Condition, ...], list[Token]]:
+def _read_exception(
+    cursor: Cursor, premises: tuple[Condition, ...], bound: set[Variable]
+) -> tuple[Condition, ...]:
     start = cursor.position
-    return read_conditions(cursor), cursor.tokens[start : cursor.position]
+    exception = safe_conditions(cursor, start, read_conditions(cursor), bound)
+    inner = {variable for premise in premises for variable in premise.variables()} - bound
+    for variable in (v for part in exception for v in part.variables() if v in inner):
+        raise half_shared_mistake(variable, cursor.tokens[start:])
+    return exception
 
 
 def _read_conclusions(cursor: Cursor) -> tuple[Literal, ...]:
@@ -94,24 +119,6 @@ def _read_conclusions(cursor: Cursor) -> tuple[Literal, ...]:
     return conclusions
 
 
-def _require_bound(cursor: Cursor, tokens: list[Token], bound: set[Variable]) -> set[Variable]:
-    for token in tokens:
-        if token.kind is Kind.VARIABLE and Variable(token.value) not in bound:
-            names = sorted(variable.name for variable in bound)
-            likely = names if len(names) <= 3 else get_close_matches(token.value[:50], names)
-            fixes = [
-                cursor.rewritten(f"Write ?{name}", token, token, f"?{name}") for name in likely
-            ]
-            cause = (
-                f"?{token.value} is unbound: it must also be in a premise of the form "
-                "`p`, `not p` or `known p`"
-            )
-            if any(this is token and is_symbol(after, "=") for this, after in pairwise(tokens)):
-                cause += "; `=` only compares, and gives no variable a value"
-            raise Mistake(cause, token.start, token.end, *fixes)
-    return bound
-
-
 def _read_derivations(
     cursor: Cursor, strength: Strength, bound: set[Variable]
 ) -> tuple[tuple[Literal, ...], ...]:
@@ -120,7 +127,7 @@ def _read_derivations(
     if strength != Strength() or cursor.at("[") or cursor.at_number():
         cause = "a rule with `from` takes its strength from its parents, so it cannot state one"
         raise Mistake(cause, keyword.start, keyword.end)
-    _require_bound(cursor, cursor.tokens[start : cursor.position], bound)
+    require_bound(cursor, start, bound)
     return derivations
 
 

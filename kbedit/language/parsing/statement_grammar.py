@@ -7,27 +7,36 @@ from difflib import get_close_matches
 from kbedit.belief.ranges import TAGS
 from kbedit.language.parsing.condition_grammar import read_literal
 from kbedit.language.parsing.cursor import COMPARISONS, NAMES, Cursor, Mistake, is_symbol
+from kbedit.language.parsing.declaration_grammar import read_declaration, read_score
 from kbedit.language.parsing.model_grammar import (
     at_probability,
-    read_declaration,
     read_observation,
     read_query,
     read_table,
+    read_variable_declaration,
 )
 from kbedit.language.parsing.rule_grammar import read_fact_or_rule, read_range, require_ground
 from kbedit.language.parsing.tokens import Kind
+from kbedit.language.syntax.declarations import PURPOSES
 from kbedit.language.syntax.model_statements import ExpectProbability
 from kbedit.language.syntax.settings import CHOICES, FRACTIONS, KEYS
+from kbedit.language.syntax.spelling import quote
 from kbedit.language.syntax.statements import (
+    Case,
+    CaseStatement,
     Expectation,
+    ExpectBest,
     ExpectContradiction,
     ExpectRange,
     ExpectTag,
+    Fact,
+    Include,
     Override,
     Setting,
     Statement,
     Trial,
 )
+from kbedit.language.syntax.terms import Form
 
 _RULE_NAME = "the name of a rule"
 
@@ -37,6 +46,10 @@ def read_statement(cursor: Cursor) -> Statement:
     statement: Statement
     if cursor.at(*_BY_KEYWORD) and not cursor.at("(", ":", "->", ahead=1):
         statement = _BY_KEYWORD[cursor.take().value](cursor)
+    elif cursor.at_word(*_BY_FIRST_WORD) and _at_heading(cursor):
+        statement = _BY_FIRST_WORD[first.value.lower()](cursor)
+    elif cursor.at("}"):
+        raise cursor.mistake("this `}` closes nothing", first)
     elif cursor.at("unless", "["):
         cause = "this belongs on the conclusion's line; break a long rule after `&` or `->`"
         raise cursor.mistake(cause, first)
@@ -55,6 +68,50 @@ def read_statement(cursor: Cursor) -> Statement:
     else:
         statement = read_fact_or_rule(cursor)
     cursor.finish()
+    return statement
+
+
+def _at_heading(cursor: Cursor) -> bool:
+    """No fact or rule starts with two names, so the first of them stays free for use as a name."""
+    return cursor.peek(1).kind in NAMES or cursor.at("{", ahead=1) or cursor.at("{", ahead=2)
+
+
+def _read_include(cursor: Cursor) -> Include:
+    cursor.take()
+    first, last = cursor.peek(), cursor.tokens[-1]
+    if first.kind is not Kind.QUOTED:
+        quoted = quote(cursor.text[first.start : last.end])
+        fix = cursor.rewritten(f"Write {quoted}", first, last, quoted)
+        raise Mistake("the name of the file goes in double quotes", first.start, last.end, fix)
+    if not first.value.strip() or min(first.value) < " ":
+        cause = "this is no file name; between folders, write / on every system"
+        raise cursor.mistake(cause, first)
+    return Include(cursor.take().value)
+
+
+def _read_case(cursor: Cursor) -> Case:
+    cursor.take()
+    if (number := cursor.peek()).kind is Kind.NUMBER:
+        quoted = quote(number.value)
+        fix = cursor.rewritten(f"Write {quoted}", number, number, quoted)
+        raise cursor.mistake(f"a case has a name; as a name this is {quoted}", number, fix)
+    name = cursor.name("individual", "the name of the case")
+    return Case(name, tuple(map(_read_case_statement, cursor.block("case"))))
+
+
+def _read_case_statement(cursor: Cursor) -> CaseStatement:
+    first = cursor.peek()
+    # Refused before it is read, or cases in cases would be read to any depth.
+    is_block = any(is_symbol(token, "{") for token in cursor.tokens)
+    statement = None if is_block else read_statement(cursor)
+    if not isinstance(statement, CaseStatement):
+        cause = "a case holds facts, `observe` and `expect` lines; this belongs outside it"
+        raise cursor.mistake(cause, first)
+    if isinstance(statement, Fact) and statement.name is not None:
+        fix = cursor.rewritten(
+            "Remove the name", first, cursor.peek(-1), str(statement.with_name(None))
+        )
+        raise Mistake("a fact in a case has no name", first.start, first.end, fix)
     return statement
 
 
@@ -107,6 +164,8 @@ def _read_date(cursor: Cursor) -> datetime.date:
 def _read_expectation(cursor: Cursor) -> Expectation:
     require_ground(cursor, "an `expect` line")
     last = cursor.tokens[-1]
+    if cursor.at_word("best") and cursor.peek(1).kind in NAMES and not _is_contradiction(cursor):
+        return _read_best(cursor)
     if is_symbol(last, "]"):
         return ExpectRange(read_literal(cursor), read_range(cursor))
     if last.kind is Kind.NAME and last.value.lower() == "contradiction":
@@ -126,6 +185,20 @@ def _read_expectation(cursor: Cursor) -> Expectation:
     return ExpectTag(tag, literal, cursor.comparison_operator(), cursor.probability())
 
 
+def _is_contradiction(cursor: Cursor) -> bool:
+    """`expect best contradiction` is about an atom named best."""
+    return cursor.at_word("contradiction", ahead=1) and cursor.peek(2).kind is Kind.END
+
+
+def _read_best(cursor: Cursor) -> ExpectBest:
+    first = cursor.take()
+    literal = read_literal(cursor)
+    if not literal.atom.args or literal.form is not Form.TRUE:
+        cause = "`expect best` names one value among rivals, as in `expect best dx(Ann, Flu)`"
+        raise cursor.mistake(cause, first)
+    return ExpectBest(literal.atom)
+
+
 def _incomplete_expectation(cursor: Cursor) -> Mistake:
     first = cursor.peek()
     read_literal(cursor, values=False)
@@ -139,6 +212,12 @@ _BY_KEYWORD: dict[str, Callable[[Cursor], Statement]] = {
     "set": _read_setting,
     "trial": _read_trial,
     "expect": _read_expectation,
-    "variable": read_declaration,
+    "variable": read_variable_declaration,
     "observe": read_observation,
+}
+_BY_FIRST_WORD: dict[str, Callable[[Cursor], Statement]] = {
+    **dict.fromkeys(PURPOSES, read_declaration),
+    "score": read_score,
+    "case": _read_case,
+    "include": _read_include,
 }

@@ -53,6 +53,7 @@ _SPELLINGS = {
     ":": "：",
     ".": "。",
     "%": "％",
+    "...": "…",
 }
 _SYMBOLS = {other: usual for usual, others in _SPELLINGS.items() for other in others.split()}
 _SYMBOLS |= {symbol: symbol for symbol in (*_SPELLINGS, ":-", *"<>+/{};") if symbol != "not"}

@@ -1,14 +1,14 @@
 """One form for all the ways to write a rule that differ only in variable names and order."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, TypeVar
 
 from kbedit.language.syntax.statements import Rule, Statement
 from kbedit.language.syntax.substitution import substitute, substitute_rule
-from kbedit.language.syntax.terms import Condition, Variable
+from kbedit.language.syntax.terms import AtLeast, Condition, Variable
 
 _T = TypeVar("_T")
 # A number for what a condition looks like whatever its variables are called, and those variables.
@@ -31,15 +31,30 @@ def canonical_rule(rule: Rule) -> Rule:
     rule = substitute_rule(rule, {old: Variable(f"v{number}") for old, number in numbers.items()})
     return replace(
         rule,
-        premises=_in_order(rule.premises),
+        premises=_arranged(rule.premises, str),
         conclusions=_in_order(rule.conclusions),
-        exceptions=_in_order([_in_order(exception) for exception in rule.exceptions]),
+        exceptions=_in_order([_arranged(exception, str) for exception in rule.exceptions]),
         derivations=_in_order([_in_order(derivation) for derivation in rule.derivations]),
     )
 
 
 def _in_order(items: Sequence[_T]) -> tuple[_T, ...]:
     return tuple(sorted(items, key=str) if len(items) > 1 else items)
+
+
+def _arranged(
+    conditions: Sequence[Condition], key: Callable[[Condition], str]
+) -> tuple[Condition, ...]:
+    """Sorted, inside alternatives too."""
+    parts = [_options_arranged(condition, key) for condition in conditions]
+    return tuple(sorted(parts, key=key) if len(parts) > 1 else parts)
+
+
+def _options_arranged(condition: Condition, key: Callable[[Condition], str]) -> Condition:
+    if not isinstance(condition, AtLeast):
+        return condition
+    options = (_arranged(option, key) for option in condition.options)
+    return AtLeast(condition.count, tuple(sorted(options, key=lambda each: [*map(key, each)])))
 
 
 def _shape(condition: Condition) -> str:
@@ -49,9 +64,9 @@ def _shape(condition: Condition) -> str:
 
 def _parts(rule: Rule) -> list[_Part]:
     groups: list[tuple[str, Sequence[Condition]]] = [
-        ("if", rule.premises),
+        ("if", [_options_arranged(premise, _shape) for premise in rule.premises]),
         ("then", rule.conclusions),
-        *(("unless", exception) for exception in rule.exceptions),
+        *(("unless", [_options_arranged(c, _shape) for c in each]) for each in rule.exceptions),
         *(("from", derivation) for derivation in rule.derivations),
     ]
     variables = [condition.variables() for _, group in groups for condition in group]

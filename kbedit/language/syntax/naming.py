@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable
 from itertools import chain, count
 
+from kbedit.language.syntax.conditions import flattened
 from kbedit.language.syntax.spelling import is_plain_name
 from kbedit.language.syntax.statements import Fact, Rule
-from kbedit.language.syntax.terms import HAS_VALUE, Form, Literal, Variable
+from kbedit.language.syntax.terms import HAS_VALUE, Form, Literal, ScoreTest, Variable
 
 _LONGEST_STEM = 40
 
@@ -24,8 +25,9 @@ def descriptive_name(statement: Fact | Rule) -> str:
     if isinstance(statement, Fact):
         words = _words(statement.literal, with_arguments=True)
     else:
-        premise = next(premise for premise in statement.premises if isinstance(premise, Literal))
-        words = _words(premise, with_arguments=False)
+        parts = [p for p in flattened(statement.premises) if isinstance(p, Literal | ScoreTest)]
+        firsts = [p if isinstance(p, Literal) else Literal(p.atom) for p in parts[:1]]
+        words = _words(firsts[0], with_arguments=False) if firsts else ["base"]
         words += _words(statement.conclusions[0], True) if statement.conclusions else ["never"]
     stem = re.sub(r"[\x00-/:-@\[-^`{-\x7f]+", "_", "_".join(words))[:_LONGEST_STEM].strip("_")
     return stem if is_plain_name(stem) else "rule" if isinstance(statement, Rule) else "fact"

@@ -6,20 +6,25 @@ from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
 from kbedit.belief.trials import revised_range
+from kbedit.language.syntax.conditions import atoms_in, bound_by, flattened
+from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.model_statements import (
     ExpectProbability,
     Observation,
     Table,
     VariableDeclaration,
 )
+from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.spelling import quote
 from kbedit.language.syntax.terms import (
+    AtLeast,
     Atom,
     Condition,
     Constant,
     Form,
     Literal,
     Variable,
+    show_conditions,
     show_number,
     show_term,
 )
@@ -75,10 +80,6 @@ def _label(name: str | None) -> str | None:
     return None if name is None else f"{show_term(name)}:"
 
 
-def show_conditions(conditions: tuple[Condition, ...]) -> str:
-    return " & ".join(map(str, conditions))
-
-
 class Fact(NamedTuple):
     """A tuple rather than a dataclass because a base may hold a million of them."""
 
@@ -112,6 +113,8 @@ class Fact(NamedTuple):
 class Rule:
     """One conclusion is a plain rule, several are alternatives, and none is `-> false`.
 
+    A rule with no premises is a base rate, written `base flu(?x) 120 of 1000`.
+
     A rule adopted from resolution has `derivations` in place of a strength, written
     `from a(?x) & not b(?x) | c(?x)`. Each literal there names an instance of a parent rule, by
     the parent's name and the values of its `variables()`, and says whether that instance must
@@ -125,17 +128,30 @@ class Rule:
     name: str | None = None
     derivations: tuple[tuple[Literal, ...], ...] = ()
 
+    @property
+    def is_base_rate(self) -> bool:
+        return not self.premises
+
     def variables(self) -> list[Variable]:
         """The variables that an instance binds, in order of first appearance."""
-        return list(dict.fromkeys(v for premise in self.premises for v in premise.variables()))
+        parts = self.premises or self.conclusions
+        found = list(dict.fromkeys(v for part in parts for v in part.variables()))
+        if not any(isinstance(part, AtLeast) for part in parts):
+            return found
+        # A variable that stays inside one `|` tells the ways of meeting it apart, not instances.
+        bound, inner = bound_by(parts), set()
+        everything = (*parts, *self.conclusions, *(p for each in self.exceptions for p in each))
+        for either in (part for part in parts if isinstance(part, AtLeast) and part.count == 1):
+            outside = {v for part in everything if part is not either for v in part.variables()}
+            inner |= set(either.variables()) - outside
+        return [variable for variable in found if variable in bound and variable not in inner]
 
     def conditions(self) -> list[Condition]:
-        """The premises, and the parts of every exception."""
-        return [*self.premises, *(part for exception in self.exceptions for part in exception)]
+        """The premises and the parts of every exception, with alternatives taken apart."""
+        return flattened([*self.premises, *(part for each in self.exceptions for part in each)])
 
     def atoms(self) -> list[Atom]:
-        parts = (*self.conditions(), *self.conclusions)
-        return [part.atom for part in parts if isinstance(part, Literal)]
+        return atoms_in([*self.conditions(), *self.conclusions])
 
     def with_name(self, name: str | None) -> "Rule":
         return replace(self, name=name)
@@ -144,6 +160,8 @@ class Rule:
         return replace(self, strength=strength)
 
     def __str__(self) -> str:
+        if self.is_base_rate:
+            return _words(_label(self.name), "base", *self.conclusions, self.strength)
         parents = " | ".join(map(show_conditions, self.derivations))
         return _words(
             _label(self.name),
@@ -223,6 +241,52 @@ class Subject:
     individual: Constant
 
 
-Expectation = ExpectRange | ExpectTag | ExpectContradiction | ExpectProbability
+@dataclass(frozen=True, slots=True)
+class ExpectBest:
+    """The atom's range has a higher middle than that of any other value of its last argument."""
+
+    atom: Atom
+
+    def __str__(self) -> str:
+        return f"expect best {self.atom}"
+
+
+Expectation = ExpectRange | ExpectTag | ExpectContradiction | ExpectBest | ExpectProbability
+CaseStatement = Fact | Observation | Expectation
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """Statements held apart from the base, and from every other case. Its facts have no names."""
+
+    name: str
+    statements: tuple[CaseStatement, ...] = ()
+
+    def __str__(self) -> str:
+        lines = (f"  {statement}" for statement in self.statements)
+        return "\n".join([f"case {show_term(self.name)} {{", *lines, "}"])
+
+
+@dataclass(frozen=True, slots=True)
+class Include:
+    path: str  # as written, relative to the file that holds this line
+
+    def __str__(self) -> str:
+        return f"include {quote(self.path)}"
+
+
 ModelStatement = VariableDeclaration | Table | Observation
-Statement = Fact | Rule | Override | Trial | Setting | Expectation | ModelStatement | Subject
+Statement = (
+    Fact
+    | Rule
+    | Override
+    | Trial
+    | Setting
+    | Expectation
+    | ModelStatement
+    | Declaration
+    | Score
+    | Case
+    | Include
+    | Subject
+)

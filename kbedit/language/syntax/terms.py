@@ -1,6 +1,7 @@
 """Terms, atoms and conditions. Each is immutable, and its printed form parses back."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
@@ -102,9 +103,9 @@ def _show_expression(expression: Expression, power: int = 0) -> str:
     return f"({text})" if own < power else text
 
 
-def _expression_variables(expression: Expression) -> list[Variable]:
+def expression_variables(expression: Expression) -> list[Variable]:
     if isinstance(expression, Arithmetic):
-        return _expression_variables(expression.left) + _expression_variables(expression.right)
+        return expression_variables(expression.left) + expression_variables(expression.right)
     return [expression] if isinstance(expression, Variable) else []
 
 
@@ -114,10 +115,74 @@ class Comparison(NamedTuple):
     right: Expression
 
     def variables(self) -> list[Variable]:
-        return _expression_variables(self.left) + _expression_variables(self.right)
+        return expression_variables(self.left) + expression_variables(self.right)
 
     def __str__(self) -> str:
         return f"{_show_expression(self.left)} {self.operator} {_show_expression(self.right)}"
 
 
-Condition = Literal | Comparison
+@dataclass(frozen=True, slots=True)
+class Assignment:
+    """`?new = expression`, where no other premise gives `?new` a value."""
+
+    variable: Variable
+    expression: Expression
+
+    def variables(self) -> list[Variable]:
+        return [self.variable, *expression_variables(self.expression)]
+
+    def __str__(self) -> str:
+        return f"{self.variable} = {_show_expression(self.expression)}"
+
+
+@dataclass(frozen=True, slots=True)
+class ScoreTest:
+    """`curb65(?p) >= 2`. It binds the atom's variables, as a literal does."""
+
+    atom: Atom
+    operator: str  # = < <= > >=
+    threshold: int | float
+
+    def variables(self) -> list[Variable]:
+        return self.atom.variables()
+
+    def __str__(self) -> str:
+        # Without its brackets, `risk() = 2` would be a value of a model's variable.
+        brackets = "()" if self.operator == "=" and not self.atom.args else ""
+        return f"{self.atom}{brackets} {self.operator} {self.threshold}"
+
+
+@dataclass(frozen=True, slots=True)
+class AtLeast:
+    """`at least 2 of (a, b & c, d)`. With a count of 1 it is written `a | b & c | d`.
+
+    It binds the variables that every option binds. Any other variable that is not bound outside
+    it is an option's own, and means "for some".
+    """
+
+    count: int
+    options: tuple[tuple["Condition", ...], ...]
+
+    @property
+    def is_either(self) -> bool:
+        return self.count == 1 and len(self.options) > 1
+
+    def variables(self) -> list[Variable]:
+        return [v for option in self.options for part in option for v in part.variables()]
+
+    def __str__(self) -> str:
+        options = [" & ".join(map(str, option)) for option in self.options]
+        if self.is_either:
+            return f"({' | '.join(options)})"
+        return f"at least {self.count} of ({', '.join(options)})"
+
+
+Condition = Literal | Comparison | Assignment | ScoreTest | AtLeast
+
+
+def show_conditions(conditions: tuple[Condition, ...]) -> str:
+    text = " & ".join(map(str, conditions))
+    is_either = (
+        len(conditions) == 1 and isinstance(only := conditions[0], AtLeast) and only.is_either
+    )
+    return text[1:-1] if is_either else text

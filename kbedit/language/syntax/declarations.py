@@ -1,0 +1,98 @@
+"""Declarations of inputs, goals and terms. `str` of one parses back to it."""
+
+import datetime
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from kbedit.language.syntax.spelling import quote
+from kbedit.language.syntax.terms import Atom, Constant, Term, Variable, show_term
+
+# An input is asked, a goal is reported, and a term lies between.
+Purpose = Literal["input", "goal", "term"]
+PURPOSES: tuple[Purpose, ...] = ("input", "goal", "term")
+
+_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+
+
+def as_date(term: Term) -> datetime.date | None:
+    """A date is a name of the form "2026-03-01", so that each day has one spelling."""
+    if not (isinstance(term, str) and _DATE.fullmatch(term)):
+        return None
+    try:
+        return datetime.date.fromisoformat(term)
+    except ValueError:
+        return None
+
+
+@dataclass(frozen=True, slots=True)
+class Choices:
+    """`{a, b}` is exactly one of these, and `{a, b, ...}` at most one, of these or any other."""
+
+    values: tuple[Constant, ...] = ()
+    is_open: bool = False
+
+    def allows(self, value: Constant) -> bool:
+        return self.is_open or value in self.values
+
+    def __str__(self) -> str:
+        return f"{{{', '.join([*map(show_term, self.values), *['...'] * self.is_open])}}}"
+
+
+@dataclass(frozen=True, slots=True)
+class Numbers:
+    """`number`, or `0 to 100` with both ends allowed."""
+
+    limits: tuple[int | float, int | float] | None = None
+
+    def allows(self, value: Constant) -> bool:
+        if isinstance(value, str):
+            return False
+        return self.limits is None or self.limits[0] <= value <= self.limits[1]
+
+    def __str__(self) -> str:
+        return "number" if self.limits is None else f"{self.limits[0]} to {self.limits[1]}"
+
+
+@dataclass(frozen=True, slots=True)
+class Dates:
+    def allows(self, value: Constant) -> bool:
+        return as_date(value) is not None
+
+    def __str__(self) -> str:
+        return "date"
+
+
+Domain = Choices | Numbers | Dates
+
+
+@dataclass(frozen=True, slots=True)
+class Declaration:
+    """`input urea(?p, 0 to 100) "Blood urea"`.
+
+    With a domain the predicate is an attribute: it has one more argument than `subjects`, and
+    that argument has one value for each choice of the others.
+    """
+
+    purpose: Purpose
+    predicate: str
+    subjects: tuple[Variable, ...] = ()
+    domain: Domain | None = None
+    text: str | None = None
+
+    @property
+    def signature(self) -> tuple[str, int]:
+        return self.predicate, len(self.subjects) + (self.domain is not None)
+
+    def atoms(self) -> list[Atom]:
+        """One for each listed value; with no such list, one with a variable for the value."""
+        if self.domain is None:
+            return [Atom(self.predicate, self.subjects)]
+        listed = self.domain.values if isinstance(self.domain, Choices) else ()
+        values: tuple[Term, ...] = listed or (Variable("value"),)
+        return [Atom(self.predicate, (*self.subjects, value)) for value in values]
+
+    def __str__(self) -> str:
+        arguments = ", ".join(str(part) for part in (*self.subjects, self.domain) if part)
+        head = f"{self.purpose} {show_term(self.predicate)}{arguments and f'({arguments})'}"
+        return head if self.text is None else f"{head} {quote(self.text)}"
