@@ -15,8 +15,8 @@ from kbedit.language.syntax.statements import (
     ExpectTag,
     Statement,
 )
-from kbedit.reasoning.logic.forms import belief_in
 from kbedit.language.syntax.terms import Atom, Constant, Variable, sorted_atoms
+from kbedit.reasoning.logic.forms import belief_in
 from kbedit.reasoning.reasoner import Reasoner
 
 TOLERANCE = 0.0005

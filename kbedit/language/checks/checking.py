@@ -9,8 +9,9 @@ from kbedit.language.checks.errors import errors_in
 from kbedit.language.checks.warnings import warnings_in
 from kbedit.language.entries.entry import Entry
 from kbedit.language.entries.index import is_unlinked_fact
-from kbedit.language.parsing.tokens import code_tokens
-from kbedit.language.syntax.diagnostics import Diagnostic, Problem, errors_among
+from kbedit.language.entries.respelling import with_part
+from kbedit.language.parsing.tokens import Token, code_tokens
+from kbedit.language.syntax.diagnostics import Diagnostic, Fix, Problem, errors_among
 from kbedit.language.syntax.lines import span_in_line
 
 
@@ -47,21 +48,24 @@ def _own_diagnostics(base: CheckedBase, entries: Iterable[Entry]) -> Iterator[Di
 
 def _placed(base: CheckedBase, problem: Problem) -> Diagnostic:
     """A problem whose statement is not in the text goes at the top, rather than unreported."""
-    if entries := base.enabled.stating(problem.statement):
-        exact = [entry for entry in entries if entry.statement == problem.statement]
+    sought = problem.within or problem.statement
+    if entries := base.enabled.stating(sought):
+        exact = [entry for entry in entries if entry.statement == sought]
         return _located(base, min(exact or entries, key=base.entries.line_of), problem)
     return Diagnostic(1, 1, 2, problem.severity, f"in `{problem.statement}`: {problem.cause}")
 
 
 def _located(base: CheckedBase, entry: Entry, problem: Problem) -> Diagnostic:
-    line, column, end_column = span_in_line(entry.text, *_span(entry, problem.about))
+    tokens, fixes = entry.tokens_of(problem.statement), problem.fixes
+    if problem.within is not None:
+        fixes = tuple(Fix(fix.title, with_part(entry, tokens, fix.replacement)) for fix in fixes)
+    line, column, end_column = span_in_line(entry.text, *_span(entry, tokens, problem.about))
     line += base.entries.line_of(entry) - 1
-    return Diagnostic(line, column, end_column, problem.severity, problem.cause, problem.fixes)
+    return Diagnostic(line, column, end_column, problem.severity, problem.cause, fixes)
 
 
-def _span(entry: Entry, about: str | None) -> tuple[int, int]:
+def _span(entry: Entry, tokens: list[Token], about: str | None) -> tuple[int, int]:
     """Where `about` is, however it was spaced or spelled; failing that, the whole statement."""
-    tokens = code_tokens(entry.code)
     if about and (wanted := [token.value for token in code_tokens(about)]):
         values = [token.value for token in tokens]
         for start, value in enumerate(values):

@@ -1,13 +1,14 @@
 """The pieces that a document's text is made of."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from kbedit.language.parsing.cursor import Mention
-from kbedit.language.parsing.parser import parse_exactly
-from kbedit.language.parsing.tokens import code_tokens
+from kbedit.language.parsing.parser import Parsed, parse_exactly
+from kbedit.language.parsing.tokens import Token, code_tokens
 from kbedit.language.syntax.diagnostics import Diagnostic
 from kbedit.language.syntax.lines import split_lines
-from kbedit.language.syntax.statements import Statement
+from kbedit.language.syntax.statements import Case, Statement
 
 OFF = "#off:"
 
@@ -34,8 +35,19 @@ class Entry:
         """The names in the statement, in order, each with its kind and its place in the text."""
         if self.statement is None:
             return []
-        found = parse_exactly(self.code, code_tokens(self.code)).mentions
+        found = _parsed(self.code).mentions
         return sorted(found, key=lambda mention: mention.token.start)
+
+    def tokens_of(self, statement: Statement) -> list[Token]:
+        """Those of that statement if it is inside this case, or else all of the entry's."""
+        if isinstance(self.statement, Case) and statement in self.statement.statements:
+            return _parsed(self.code).lines[self.statement.statements.index(statement)]
+        return code_tokens(self.code)
+
+
+@lru_cache(maxsize=1)  # a long case may have a problem on every line
+def _parsed(code: str) -> Parsed:
+    return parse_exactly(code, code_tokens(code))
 
 
 @dataclass(slots=True, eq=False)

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from kbedit.language.entries.entry import Entry
 from kbedit.language.entries.index import is_unlinked_fact
 from kbedit.language.parsing.cursor import SymbolKind
-from kbedit.language.syntax.lines import replace_spans, without_ending
+from kbedit.language.parsing.tokens import Token
+from kbedit.language.syntax.lines import replace_spans, span_in_line, split_lines, without_ending
 from kbedit.language.syntax.statements import Fact
 from kbedit.language.syntax.terms import Atom, Term, show_term
 
@@ -23,6 +24,18 @@ def respelled(entry: Entry, kind: SymbolKind, spellings: Mapping[str, Term]) -> 
         if mention_kind == kind and token.value in spellings
     ]
     return without_ending(replace_spans(entry.text, changes))
+
+
+def with_part(entry: Entry, tokens: list[Token], new: str) -> str:
+    """The text with `new` for one statement of its case. A line that this empties is removed."""
+    start = tokens[0].start
+    lines = split_lines(replace_spans(entry.text, [(start, tokens[-1].end, new)]))
+    if not new:
+        number, column, _ = span_in_line(entry.text, start, start)
+        head, rest = lines[number - 1][: column - 1], lines[number - 1][column - 1 :]
+        line = head + rest.removeprefix(".").lstrip(" ").removeprefix(";")
+        lines[number - 1] = line if line.strip() else ""
+    return without_ending("".join(lines))
 
 
 def _respelled_atom(atom: Atom, kind: SymbolKind, spellings: Mapping[str, Term]) -> Atom:

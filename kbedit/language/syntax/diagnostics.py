@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Literal, TypeVar
 
-from kbedit.language.syntax.statements import Statement
+from kbedit.language.syntax.statements import Case, Statement
 
 Severity = Literal["error", "warning"]
 
@@ -25,6 +25,7 @@ class Problem:
     cause: str
     fixes: tuple[Fix, ...] = ()
     about: str | None = None  # the words to underline, if not the whole statement
+    within: Case | None = None  # the case that holds the statement; fixes are for that line alone
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,10 +24,10 @@ from kbedit.language.syntax.terms import (
     Form,
     Literal,
     Variable,
-    show_conditions,
     show_number,
     show_term,
 )
+from kbedit.language.syntax.terms import show_conditions as show_conditions
 
 
 class Counts(NamedTuple):

@@ -1,0 +1,82 @@
+"""What is known of one predicate, and its wording for people."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from kbedit.language.syntax.declarations import Choices, Declaration, Domain, Purpose
+from kbedit.language.syntax.terms import HAS_VALUE, Atom, Constant, Term, Variable
+
+ValueKind = Literal["yes/no", "choice", "number", "date", "score"]
+
+_PLACEHOLDER = re.compile(r"\?(\w+)")
+
+
+def in_plain_words(name: str) -> str:
+    """`worn_pads` is "Worn pads"."""
+    words = name.replace("_", " ").strip() or name
+    return words[:1].upper() + words[1:]
+
+
+@dataclass(frozen=True, slots=True)
+class Predicate:
+    """A choice, number or date has its value as the last argument, after the `subjects`.
+
+    It has just one value only if `is_attribute`.
+    """
+
+    name: str
+    purpose: Purpose
+    kind: ValueKind
+    subjects: tuple[Variable, ...]
+    values: tuple[Constant, ...] = ()  # of a choice: those listed, then any others in use
+    thresholds: tuple[Constant, ...] = ()  # what rules compare the value or total with, rising
+    text: str | None = None
+    declaration: Declaration | None = None
+    is_read: bool = False  # by some rule or score
+    is_model_variable: bool = False
+
+    @property
+    def has_value(self) -> bool:
+        return self.kind not in ("yes/no", "score")
+
+    @property
+    def domain(self) -> Domain | None:
+        return self.declaration.domain if self.declaration else None
+
+    @property
+    def is_attribute(self) -> bool:
+        return self.domain is not None or (self.is_model_variable and self.has_value)
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether `values` are all that there can be."""
+        domain = self.domain
+        return self.is_model_variable or (isinstance(domain, Choices) and not domain.is_open)
+
+    @property
+    def limits(self) -> tuple[int | float, int | float] | None:
+        return getattr(self.domain, "limits", None)
+
+    @property
+    def label(self) -> str:
+        return self.text or in_plain_words(self.name)
+
+    def atom(self, *arguments: Term) -> Atom:
+        """From the subjects and then the value, if it has one."""
+        if self.is_model_variable and self.has_value:
+            return Atom(HAS_VALUE, (self.name, *arguments))
+        return Atom(self.name, arguments)
+
+    def heading(self, subjects: tuple[Term, ...], about: Constant | None = None) -> str:
+        """The label for these subjects. Where it holds `?p`, that subject is put there."""
+        unplaced = dict(zip(self.subjects, subjects, strict=False))
+        given = unplaced.copy()
+
+        def place(match: re.Match[str]) -> str:
+            unplaced.pop(Variable(match[1]), None)
+            return str(given.get(Variable(match[1]), match[0]))
+
+        text = _PLACEHOLDER.sub(place, self.label)
+        others = ", ".join(str(subject) for subject in unplaced.values() if subject != about)
+        return f"{text} ({others})" if others else text

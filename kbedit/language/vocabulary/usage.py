@@ -1,0 +1,149 @@
+"""How a base's statements use each predicate, from which the undeclared ones are inferred."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from kbedit.language.syntax.conditions import atoms_in, comparisons, flattened, literals
+from kbedit.language.syntax.declarations import as_date
+from kbedit.language.syntax.scores import Score
+from kbedit.language.syntax.statements import Case, Fact, Rule, Statement
+from kbedit.language.syntax.terms import (
+    HAS_VALUE,
+    Arithmetic,
+    Assignment,
+    Atom,
+    Condition,
+    Constant,
+    Form,
+    ScoreTest,
+    Term,
+    Variable,
+    expression_variables,
+)
+from kbedit.language.vocabulary.predicates import ValueKind
+
+Signature = tuple[str, int]
+
+
+@dataclass(slots=True)
+class Use:
+    """Of one predicate. "Value" is its last argument, whether or not that turns out to be one."""
+
+    is_read: bool = False
+    feeds_another: bool = False  # read for a conclusion other than itself
+    is_concluded: bool = False
+    has_base_rate: bool = False
+    is_read_negatively: bool = False
+    is_read_twice: bool = False  # for one subject, in one rule
+    is_ordered: bool = False  # the value is in `<` or in arithmetic
+    is_link: bool = False  # a rule goes on to speak of the value, so it is an individual
+    has_variable_value: bool = False
+    example: Atom | None = None  # from a rule, for the names of its variables
+    rule_values: dict[Constant, None] = field(default_factory=dict)
+    thresholds: set[Constant] = field(default_factory=set)
+    facts: list[Fact] = field(default_factory=list)
+    case_facts: list[tuple[str, Fact]] = field(default_factory=list)
+
+    def values(self) -> list[Constant]:
+        facts = (*self.facts, *(fact for _, fact in self.case_facts))
+        stated = (arg for fact in facts for arg in fact.atom.args[-1:])
+        return [v for v in dict.fromkeys([*self.rule_values, *stated]) if isinstance(v, Constant)]
+
+
+class Usage:
+    def __init__(self, statements: Iterable[Statement]) -> None:
+        self.uses: defaultdict[Signature, Use] = defaultdict(Use)
+        self.model_variables_read: set[Term] = set()  # in the form `sky = rain`
+        for statement in statements:
+            if isinstance(statement, Fact):
+                self.of(statement.atom).facts.append(statement)
+            elif isinstance(statement, Rule):
+                self._add_rule(statement)
+            elif isinstance(statement, Score):
+                self.of(statement.head).is_concluded = True
+                for criterion in statement.criteria:
+                    self._add_scope(flattened(criterion.conditions), [statement.head])
+            elif isinstance(statement, Case):
+                for fact in statement.statements:
+                    if isinstance(fact, Fact):
+                        self.of(fact.atom).case_facts.append((statement.name, fact))
+
+    def of(self, atom: Atom) -> Use:
+        return self.uses[atom.predicate, len(atom.args)]
+
+    def _add_rule(self, rule: Rule) -> None:
+        heads = atoms_in(rule.conclusions)
+        for head in heads:
+            self.of(head).is_concluded |= not rule.is_base_rate
+            self.of(head).has_base_rate |= rule.is_base_rate
+        self._add_scope(rule.conditions(), heads)
+
+    def _add_scope(self, conditions: list[Condition], heads: list[Atom]) -> None:
+        read = atoms_in(conditions)
+        for atom in read:
+            use = self.of(atom)
+            use.is_read = True
+            if atom.predicate == HAS_VALUE:
+                self.model_variables_read.add(atom.args[0])
+            use.feeds_another |= any(head.predicate != atom.predicate for head in heads)
+        alike: dict[tuple[object, ...], Atom] = {}
+        for part in literals(conditions):
+            atom, use = part.atom, self.of(part.atom)
+            use.is_read_negatively |= part.form is not Form.TRUE
+            use.is_read_twice |= alike.setdefault((atom.predicate, *atom.args[:-1]), atom) != atom
+        for test in (part for part in conditions if isinstance(part, ScoreTest)):
+            self.of(test.atom).thresholds.add(test.threshold)
+        for atom in (atom for atom in (*read, *heads) if atom.args):
+            self._add_value(atom, conditions, [*read, *heads])
+
+    def _add_value(self, atom: Atom, conditions: list[Condition], atoms: Sequence[Atom]) -> None:
+        use, value = self.of(atom), atom.args[-1]
+        if use.example is None or len(atom.variables()) > len(use.example.variables()):
+            use.example = atom
+        if not isinstance(value, Variable):
+            use.rule_values[value] = None
+            return
+        use.has_variable_value = True
+        use.is_link |= any(other.args[:1] == (value,) for other in atoms if other != atom)
+        for part in conditions:
+            if isinstance(part, Assignment) and isinstance(part.expression, Arithmetic):
+                use.is_ordered |= value in part.variables()
+        for test in comparisons(conditions):
+            for own, other in ((test.left, test.right), (test.right, test.left)):
+                is_order = test.operator not in ("=", "!=")
+                if value in expression_variables(own):
+                    use.is_ordered |= is_order or isinstance(own, Arithmetic)
+                if own == value and isinstance(other, Constant):
+                    if is_order or not isinstance(other, str):
+                        use.thresholds.add(other)
+                    if not is_order:
+                        use.rule_values[other] = None
+
+    @cached_property
+    def _individuals(self) -> set[Term]:
+        """What some fact is about: its first argument, unless that may be a value."""
+        return {
+            fact.atom.args[0]
+            for (_, arity), use in self.uses.items()
+            if arity > 1 or (arity and (use.has_variable_value or not use.rule_values))
+            for fact in (*use.facts, *(fact for _, fact in use.case_facts))
+        }
+
+    def kind(self, signature: Signature) -> ValueKind:
+        """The last argument is a value, unless the base treats it as an individual."""
+        use, arity = self.uses[signature], signature[1]
+        is_named_in_rules = bool(use.rule_values) and not use.has_variable_value
+        if not arity or (arity == 1 and not (use.is_ordered or is_named_in_rules)):
+            return "yes/no"
+        if use.is_link and arity > 1 and not use.rule_values and not use.is_ordered:
+            return "yes/no"
+        values = [*use.values(), *use.thresholds]
+        if values and all(map(as_date, values)):
+            return "date"
+        if use.is_ordered or (values and not any(isinstance(value, str) for value in values)):
+            return "number"
+        if arity > 1 and use.rule_values:
+            return "choice"
+        return "choice" if values and self._individuals.isdisjoint(values) else "yes/no"

@@ -1,0 +1,141 @@
+"""The inputs, goals and terms of a base, for everything that asks about them or words them."""
+
+from collections.abc import Iterable, Iterator
+
+from kbedit.language.syntax.declarations import Choices, Dates, Declaration, Numbers, Purpose
+from kbedit.language.syntax.model_statements import VariableDeclaration, is_boolean
+from kbedit.language.syntax.scores import Score
+from kbedit.language.syntax.statements import Statement
+from kbedit.language.syntax.terms import HAS_VALUE, Atom, Constant, Form, Literal, Variable
+from kbedit.language.vocabulary.predicates import Predicate, ValueKind
+from kbedit.language.vocabulary.usage import Signature, Usage, Use
+
+_KINDS: dict[type, ValueKind] = {Choices: "choice", Numbers: "number", Dates: "date"}
+
+
+class Vocabulary:
+    """A snapshot. Declared predicates come first, in the order of their declarations.
+
+    Where no input is declared, the inputs are the predicates that no rule concludes, and the
+    variables of a probability model. Where no goal is, the goals are those that no rule reads.
+    """
+
+    def __init__(self, statements: Iterable[Statement] = ()) -> None:
+        statements = list(statements)
+        self.usage = Usage(statements)
+        declared = {each.signature: each for each in statements if isinstance(each, Declaration)}
+        self._purposes = {each.purpose for each in declared.values()}
+        scores = {_signature(each.head): each for each in statements if isinstance(each, Score)}
+        variables = [each for each in statements if isinstance(each, VariableDeclaration)]
+        self._predicates = {
+            signature: self._describe(signature, declared.get(signature), scores.get(signature))
+            for signature in dict.fromkeys([*declared, *self.usage.uses])
+            if signature[0] != HAS_VALUE
+        }
+        self._predicates |= {(each.name, 0): self._model_variable(each) for each in variables}
+        self._by_name = {each.name: each for each in reversed(self._predicates.values())}
+
+    def __iter__(self) -> Iterator[Predicate]:
+        return iter(self._predicates.values())
+
+    @property
+    def inputs(self) -> list[Predicate]:
+        return [each for each in self if each.purpose == "input"]
+
+    @property
+    def goals(self) -> list[Predicate]:
+        return [each for each in self if each.purpose == "goal"]
+
+    @property
+    def terms(self) -> list[Predicate]:
+        return [each for each in self if each.purpose == "term"]
+
+    @property
+    def scores(self) -> list[Predicate]:
+        return [each for each in self if each.kind == "score"]
+
+    def named(self, name: str) -> Predicate | None:
+        return self._by_name.get(name)
+
+    def of(self, atom: Atom) -> Predicate | None:
+        is_value = atom.predicate == HAS_VALUE
+        return self._predicates.get((str(atom.args[0]), 0) if is_value else _signature(atom))
+
+    def word(self, said: Atom | Literal, about: Constant | None = None) -> str:
+        """Such as "Diagnosis (Ann): Pneumonia", or "Diagnosis: Pneumonia" if `about` is Ann.
+
+        A literal also says which way: "Confused (Ann): no".
+        """
+        atom, form = said if isinstance(said, Literal) else (said, None)
+        if (predicate := self.of(atom)) is None:
+            return str(said)
+        if predicate.has_value and atom.args:
+            heading = predicate.heading(atom.args[:-1], about)
+            answer = f"{form.value if form else ''}{atom.args[-1]}"
+        else:
+            heading = predicate.heading(atom.args, about)
+            is_question = predicate.label.endswith("?")
+            answers = {None: "", Form.TRUE: "yes" * is_question, Form.FALSE: "no"}
+            answer = answers.get(form, form.value.strip() if form else "")
+        return f"{heading}{' ' if heading.endswith('?') else ': '}{answer}" if answer else heading
+
+    def _describe(
+        self, signature: Signature, declaration: Declaration | None, score: Score | None
+    ) -> Predicate:
+        use = self.usage.uses[signature]
+        domain = declaration and declaration.domain
+        kind = "score" if score else _KINDS[type(domain)] if domain else self.usage.kind(signature)
+        values = domain.values if isinstance(domain, Choices) else ()
+        if kind == "choice" and (not isinstance(domain, Choices) or domain.is_open):
+            values = tuple(dict.fromkeys([*values, *use.values()]))
+        count = signature[1] - (kind not in ("yes/no", "score"))
+        written = declaration.subjects if declaration else ()
+        example = score.head if score else use.example
+        # A name is a threshold only of a date, and a number only of anything else.
+        thresholds = (each for each in use.thresholds if isinstance(each, str) == (kind == "date"))
+        return Predicate(
+            name=signature[0],
+            purpose=declaration.purpose if declaration else self._purpose(use),
+            kind=kind,
+            subjects=written[:count] or _subjects(example, count),
+            values=values,
+            thresholds=tuple(sorted(thresholds)),
+            text=next((each.text for each in (declaration, score) if each and each.text), None),
+            declaration=declaration,
+            is_read=use.is_read,
+        )
+
+    def _purpose(self, use: Use) -> Purpose:
+        if not use.is_concluded and (use.is_read or not use.has_base_rate):
+            return "term" if "input" in self._purposes else "input"
+        return "term" if use.feeds_another or "goal" in self._purposes else "goal"
+
+    def _model_variable(self, variable: VariableDeclaration) -> Predicate:
+        """`goal burglary "Break-in"` gives a variable its purpose and its wording."""
+        known = self._predicates.get((variable.name, 0))
+        declaration = known.declaration if known else None
+        is_yes_no = is_boolean(variable.values)
+        return Predicate(
+            name=variable.name,
+            purpose=declaration.purpose if declaration else self._purpose(Use()),
+            kind="yes/no" if is_yes_no else "choice",
+            subjects=(),
+            values=() if is_yes_no else variable.values,
+            text=declaration.text if declaration else None,
+            declaration=declaration,
+            is_read=variable.name in self.usage.model_variables_read
+            or bool(known and known.is_read),
+            is_model_variable=True,
+        )
+
+
+def _signature(atom: Atom) -> Signature:
+    return atom.predicate, len(atom.args)
+
+
+def _subjects(example: Atom | None, count: int) -> tuple[Variable, ...]:
+    """The variables that a rule gives the first `count` arguments, or else made-up ones."""
+    used = tuple(dict.fromkeys(Atom("", example.args[:count]).variables())) if example else ()
+    if len(used) == count:
+        return used
+    return tuple(map(Variable, "xyz"[:count] if count < 4 else (f"x{n + 1}" for n in range(count))))
