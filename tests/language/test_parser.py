@@ -166,7 +166,7 @@ def test_an_error_on_a_later_line():
     ("text", "cause"),
     [
         ("p" * (limits.MAX_LINE_LENGTH + 1), "a line may have at most"),
-        (("a" * 999 + " &\n") * 6000 + "b -> c", "a statement may have at most"),
+        (("a" * 999 + " &\n") * 300 + "b -> c", "a statement may have at most"),
         ("p(?x) & " + "(" * 5000 + "?x -> q", "nested more than"),
         ("p(?x) & ?x" + " + 1" * 5000 + " > 0 -> q", "nested more than"),
         ("p(?x) & " + "-" * 5000 + " ?x > 0 -> q", "nested more than"),
@@ -180,7 +180,8 @@ def test_an_error_on_a_later_line():
     ],
     ids=lambda value: value[:24],
 )
-def test_limits(text, cause):
+def test_limits(text, cause, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_STATEMENT_LENGTH", 200_000)
     (error,) = Document(text).errors()
     assert cause in error.cause
 
