@@ -85,7 +85,7 @@ def test_a_sample_opens_in_one_click_as_a_copy(open_window, tmp_path, qtbot):
     window = open_window()
     with qtbot.waitSignal(window.session.document_replaced):
         click(start_button(window, "Tweety flies"))
-    assert window.workspace.isVisible()
+    assert window.desk.isVisible()
     name_next_file(tmp_path / "mine")
     press(window, "Ctrl+S")
     assert "bird(Tweety)" in (tmp_path / "mine.kb").read_text()
@@ -201,7 +201,7 @@ def test_a_reload_ends_a_presentation_of_the_old_text(open_window, qtbot):
     qtbot.waitUntil(window.files.disk_banner.isVisible)
     with qtbot.waitSignal(window.session.document_edited):
         click(window.files.disk_banner.buttons["Reload"])
-    assert window.workspace.isVisible()
+    assert window.desk.isVisible()
 
 
 def start_typing_in_a_cell(window):

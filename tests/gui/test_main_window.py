@@ -1,102 +1,14 @@
 from dataclasses import asdict
 
 import pytest
-from PySide6.QtCore import QPoint
 from PySide6.QtGui import QAction, QColor
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QTabBar, QTextBrowser
+from PySide6.QtWidgets import QApplication, QTextBrowser
 
 from kbedit.belief.ranges import TAGS
 from kbedit.gui.app.preferences import chosen_theme
-from kbedit.gui.views.registry import PANELS
 from kbedit.gui.widgets.theme import DARK, LIGHT
-from tests.gui.driving import LEFT, believed, drag_slider, enter, press
-
-DOCKED = [spec.key for spec in PANELS if spec.place != "stage"]
-
-
-@pytest.mark.parametrize("sample", ["car_faults.kb", "sky_and_wind.kb"])
-def test_every_panel_fits_1280_by_720(open_window, settle, sample):
-    window = open_window(sample=sample)
-    for key in DOCKED:
-        assert window.show_panel(key).isVisible()
-        settle(window.session)
-    assert window.size().toTuple() == (1280, 720)
-    assert window.settings_bar.isVisible()
-
-
-def test_a_covered_panel_is_not_built_until_its_shortcut_is_pressed(open_window):
-    window = open_window("rain\n")
-    holder = window.workspace.docks["facts"].widget()
-    assert holder.layout().isEmpty()
-    press(window, "Ctrl+2")
-    assert QApplication.focusWidget().accessibleName() == "Facts"
-
-
-def tab_bars(window):
-    bars = [bar for bar in window.workspace.findChildren(QTabBar) if bar.isVisible()]
-    return sorted(bar.tabText(0) for bar in bars if bar.count())
-
-
-def test_the_layout_is_remembered_and_can_be_reset(open_window):
-    first = open_window("rain\n")
-    first.workspace.docks["beliefs"].close()
-    first.close()
-    second = open_window("rain\n")
-    assert not second.workspace.docks["beliefs"].isVisible()
-    assert tab_bars(second) == ["Rules", "Support graph", "Why"]
-    second.menus.named["Reset layout"].trigger()
-    QApplication.processEvents()
-    assert second.workspace.docks["beliefs"].isVisible()
-    assert tab_bars(second) == ["Rules", "Support graph", "Why"]
-
-
-def test_resetting_the_layout_starts_no_work_in_covered_panels(open_window):
-    window = open_window("rain\n")
-    window.menus.named["Reset layout"].trigger()
-    QApplication.processEvents()
-    assert window.workspace.docks["derived"].widget().layout().isEmpty()
-
-
-def test_a_floating_panel_is_remembered_and_keeps_off_the_other_pages(open_window):
-    first = open_window("rain\n")
-    beliefs = first.workspace.docks["beliefs"]
-    beliefs.setFloating(True)
-    press(first, "F5")
-    assert not beliefs.isVisible()
-    press(first.show_panel("present"), "Esc")
-    assert beliefs.isVisible()
-    press(first, "F5")
-    first.close()
-    second = open_window()
-    beliefs = second.workspace.docks["beliefs"]
-    assert not beliefs.isVisible()
-    press(second, "Ctrl+N")
-    assert beliefs.isVisible() and beliefs.isFloating() and beliefs.panel.updatesEnabled()
-    assert beliefs.windowHandle().transientParent() is second.windowHandle()
-
-
-def drag_across_the_screen(handle, start, goal):
-    start = handle.mapToGlobal(start)
-    QTest.mousePress(handle, LEFT, pos=handle.mapFromGlobal(start))
-    for step in range(1, 11):
-        QTest.mouseMove(handle, handle.mapFromGlobal(start + (goal - start) * step / 10))
-        QTest.qWait(5)
-    QTest.mouseRelease(handle, LEFT, pos=handle.mapFromGlobal(goal))
-    QTest.qWait(20)
-
-
-def test_a_tab_tears_off_and_a_floating_panel_dropped_on_it_stays_apart(open_window):
-    window = open_window("rain\n")
-    rules, beliefs = window.workspace.docks["rules"], window.workspace.docks["beliefs"]
-    bars = window.workspace.findChildren(QTabBar)
-    (bar,) = [bar for bar in bars if bar.isVisible() and bar.tabText(0) == "Rules"]
-    drag_across_the_screen(bar, bar.tabRect(0).center(), window.mapToGlobal(QPoint(200, 900)))
-    assert rules.isWindow()
-    beliefs.setFloating(True)
-    drag_across_the_screen(beliefs, QPoint(100, 10), rules.geometry().center())
-    assert rules.isWindow() and beliefs.isWindow()
-    assert beliefs.geometry().intersects(rules.geometry())
+from tests.gui.driving import believed, drag_slider, enter, press
 
 
 def test_no_two_menu_items_share_a_shortcut(open_window):
@@ -122,8 +34,8 @@ def luminance(colour):
 
 @pytest.mark.parametrize("colours", [LIGHT, DARK], ids=["light", "dark"])
 def test_text_colours_meet_wcag_aa(colours):
-    inks = ["text", "muted", "accent", "error", "warning", "success"]
-    for ink in [*inks, "keyword", "variable", "number", "string"]:
+    inks = ["text", "muted", "accent", "error", "warning"]
+    for ink in [*inks, "variable", "literal"]:
         for paper in (colours.base, colours.window):
             darker, lighter = sorted([luminance(asdict(colours)[ink]), luminance(paper)])
             assert (lighter + 0.05) / (darker + 0.05) >= 4.5, ink
@@ -178,13 +90,13 @@ def test_the_status_bar_counts_errors_and_leads_to_them(open_window):
     assert window.status_bar.problems.text() == "1 error"
     window.show_panel("why")
     window.status_bar.problems.click()
-    assert window.workspace.docks["problems"].in_sight
+    assert window.desk.in_sight("problems")
 
 
 def test_problems_comes_forward_for_errors_in_a_file_but_not_while_typing(open_window, settle):
-    assert open_window("rain\nbird(\n").workspace.docks["problems"].in_sight
+    assert open_window("rain\nbird(\n").desk.in_sight("problems")
     window = open_window("rain\n")
     QTest.keyClicks(window.show_panel("text").view, "bird(")
     settle(window.session)
     assert window.status_bar.problems.text() == "1 error"
-    assert not window.workspace.docks["problems"].in_sight
+    assert not window.desk.in_sight("problems")

@@ -3,6 +3,7 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QToolButton
 
 from kbedit.gui.forms.statement_form import FactForm
 from kbedit.gui.panels.beliefs import ATOM, RANGE, TAG, WAS
@@ -36,7 +37,9 @@ class Tour:
         return column(table, heading)[column(table, ATOM).index(name)]
 
     def click_tool(self, name):
-        click(self.window.menus.toolbar.widgetForAction(self.window.menus.named[name]))
+        action = self.window.menus.named[name]
+        buttons = self.window.toolbar.findChildren(QToolButton)
+        click(next(button for button in buttons if button.defaultAction() is action))
         self.wait()
 
     def type_setting(self, key, text):
@@ -58,8 +61,8 @@ class Tour:
 
 def test_the_ostrich_fact_is_one_click_away(open_window, settle):
     window = open_window(sample="tweety.kb")
-    assert window.workspace.docks["facts"].in_sight
-    facts = window.workspace.docks["facts"].panel.table
+    assert window.desk.in_sight("facts")
+    facts = window.desk.panel("facts").table
     assert facts.isVisible()
     row = column(facts, WORDING).index("ostrich(Tweety)")
     click_cell(facts, row, ON)

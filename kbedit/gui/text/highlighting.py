@@ -15,11 +15,10 @@ _Span = tuple[int, int, QTextCharFormat]
 
 _LONGEST_COLOURED = 2_000  # characters of one line
 _COLOURS = {
-    Kind.KEYWORD: "keyword",
     Kind.VARIABLE: "variable",
-    Kind.NUMBER: "number",
-    Kind.DATE: "number",
-    Kind.QUOTED: "string",
+    Kind.NUMBER: "literal",
+    Kind.DATE: "literal",
+    Kind.QUOTED: "literal",
     Kind.COMMENT: "muted",
 }
 _CONNECTIVES = {"->", "&", "|"}
@@ -37,7 +36,7 @@ def line_formats(line: str, diagnostics: Iterable[Diagnostic]) -> list[QTextLayo
 
 
 def match_formats(line: str, sought: re.Pattern[str] | None) -> list[QTextLayout.FormatRange]:
-    look, colour = QTextCharFormat(), QColor(theme.colours.warning)
+    look, colour = QTextCharFormat(), QColor(theme.colours.accent)
     colour.setAlphaF(0.3)
     look.setBackground(colour)
     matches = sought.finditer(line, 0, _LONGEST_COLOURED) if sought else ()
@@ -61,13 +60,13 @@ def _colours(line: str) -> Iterator[_Span]:
         is_connective = token.kind is Kind.SYMBOL and token.value in _CONNECTIVES
         if has_label and token is tokens[0]:
             yield token.start, token.end, _look("accent", bold=True)
-        elif is_connective or token.start in keywords:
-            yield token.start, token.end, _look("keyword")
+        elif is_connective or token.kind is Kind.KEYWORD or token.start in keywords:
+            yield token.start, token.end, _look("text", bold=True)
         elif token.kind in _COLOURS:
             is_prose = token.kind is Kind.COMMENT and not line.startswith(OFF)
             yield token.start, token.end, _look(_COLOURS[token.kind], italic=is_prose)
     if line.startswith(OFF):
-        yield 0, len(OFF), _look("warning", bold=True)
+        yield 0, len(OFF), _look("muted", bold=True)
 
 
 def _look(colour: str, *, bold: bool = False, italic: bool = False) -> QTextCharFormat:

@@ -15,10 +15,13 @@ from kbedit.gui.views.opening import first_conclusion, has_fact_to_try
 from kbedit.gui.views.pages import Pages
 from kbedit.gui.views.start_page import StartPage
 from kbedit.gui.views.status_bar import StatusBar
+from kbedit.gui.views.toolbar import Toolbar
 from kbedit.gui.widgets.banner import Banner
 from kbedit.gui.widgets.panel import Panel
 from kbedit.gui.widgets.settings_bar import SettingsBar
+from kbedit.language.document.document import Edit
 from kbedit.language.syntax.diagnostics import errors_among
+from kbedit.language.syntax.model_statements import VariableDeclaration
 from kbedit.language.syntax.terms import Atom
 
 
@@ -29,21 +32,23 @@ class MainWindow(QMainWindow):
         self.files = FileCommands(self.session, self)
         self.start_page = StartPage(self.files)
         self.pages = Pages(self.session, self.start_page)
-        self.workspace = self.pages.workspace
+        self.desk = self.pages.desk
         self.settings_bar = SettingsBar(self.session)
         self.status_bar = StatusBar(self.session)
         self.preview_banner = Banner()
         self.stale_banner = Banner()
         self.menus = Menus(self, self.session, self.files, self.pages, self.settings_bar)
+        self.toolbar = Toolbar(self.menus.named, self.settings_bar)
         self._is_unchecked = False
         self._lay_out()
         self.session.document_replaced.connect(self._show_new_base)
+        self.session.document_edited.connect(self._offer_model)
         self.session.diagnostics_changed.connect(self._look_at_errors)
         self.session.history_changed.connect(self._show_title)
         self.session.beliefs_changed.connect(self._look_at_new_base)
         self.session.preview_changed.connect(self._show_banners)
         self.session.stale_changed.connect(self._show_banners)
-        self.pages.currentChanged.connect(self._follow_page)
+        self.pages.turned.connect(self._follow_page)
 
     def show_panel(self, key: str) -> Panel:
         return self.pages.show_panel(key)
@@ -62,22 +67,22 @@ class MainWindow(QMainWindow):
             event.ignore()
             return
         preferences().setValue("geometry", self.saveGeometry())
-        self.workspace.remember_layout()
+        self.desk.remember_layout()
         self.files.close()
         self.session.close()
 
     def _lay_out(self) -> None:
         self.setCentralWidget(centre := QWidget())
-        column = QVBoxLayout(centre)
+        self._column = column = QVBoxLayout(centre)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
+        column.addWidget(self.toolbar)
         column.addWidget(self.files.recovery_banner)
         column.addWidget(self.files.disk_banner)
         column.addWidget(self.pages, 1)
         # Below, since a click brings them up and the panels must not move under the pointer.
         column.addWidget(self.preview_banner)
         column.addWidget(self.stale_banner)
-        self.addToolBar(self.menus.toolbar)
         self.setStatusBar(self.status_bar)
         self.setAcceptDrops(True)
         self.setWindowTitle("kbedit")
@@ -88,17 +93,18 @@ class MainWindow(QMainWindow):
             self.resize(min(room.width(), 1500), min(room.height() - 30, 900))
 
     def _follow_page(self) -> None:
-        self.menus.toolbar.setVisible(self.pages.is_editing)
+        self.toolbar.setVisible(self.pages.is_editing)
         self.status_bar.setVisible(self.pages.is_editing)
         self.menus.enable_document_actions(self.pages.is_editing)
         self._show_banners()
-        if layout := self.layout():
-            layout.activate()  # or the new page would first be drawn for less room than it gets
+        # Or the new page would first be drawn for less room than it gets.
+        for layout in filter(None, (self.layout(), self._column)):
+            layout.activate()
 
     def _show_new_base(self) -> None:
-        self.pages.show_workspace()
+        self.desk.offer("model", False)
+        self.pages.show_view(self.desk.view if len(self.session.document) else "edit")
         self._show_title()
-        self.workspace.setFocus()
         self._is_unchecked = True
 
     def _look_at_errors(self) -> None:
@@ -107,7 +113,7 @@ class MainWindow(QMainWindow):
         if self._is_unchecked and not session.history.steps:
             if not errors_among(session.diagnostics):
                 return
-            self.workspace.docks["problems"].raise_()
+            self.desk.bring_forward("problems")
         self._is_unchecked = False
 
     def _show_title(self) -> None:
@@ -135,9 +141,15 @@ class MainWindow(QMainWindow):
             )
 
     def _look_at(self, atom: Atom | None, has_model: bool) -> None:
+        if has_model:
+            self.desk.offer("model")
         if self.session.chosen_atom is None:
             self.session.choose_atom(atom)
-            docks = self.workspace.docks
-            docks["model" if has_model else "graph"].raise_()
-            if docks["rules"].in_sight and has_fact_to_try(self.session.document):
-                docks["facts"].raise_()
+            if self.desk.view == "edit":
+                self.desk.bring_forward("model" if has_model else "graph")
+            if self.desk.in_sight("rules") and has_fact_to_try(self.session.document):
+                self.desk.bring_forward("facts")
+
+    def _offer_model(self, edit: Edit) -> None:
+        if any(isinstance(added, VariableDeclaration) for added in edit.added_statements):
+            self.desk.offer("model")

@@ -1,11 +1,11 @@
-"""The menus and the toolbar."""
+"""The menus. The toolbar shows some of their actions."""
 
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QToolBar, QToolButton
+from PySide6.QtWidgets import QMainWindow, QMenu
 
 from kbedit.gui.app.preferences import chosen_theme, preferences, recent_files
 from kbedit.gui.app.session import Session
@@ -13,8 +13,9 @@ from kbedit.gui.forms.statement_form import FactForm, RuleForm
 from kbedit.gui.views.file_commands import FileCommands
 from kbedit.gui.views.help import show_about, show_help
 from kbedit.gui.views.pages import Pages
-from kbedit.gui.views.registry import PANELS
+from kbedit.gui.views.registry import PANELS, VIEWS
 from kbedit.gui.views.start_page import sample_titles
+from kbedit.gui.widgets.keys import shortcuts
 from kbedit.gui.widgets.settings_bar import SettingsBar
 from kbedit.gui.widgets.theme import set_icon, theme
 
@@ -53,7 +54,6 @@ class Menus(QObject):
         self._fill_knowledge(self._menus["Knowledge"])
         self._fill_view(self._menus["View"])
         self._fill_help(self._menus["Help"])
-        self.toolbar = self._make_toolbar()
         self.enable_document_actions(False)
         self._session.history_changed.connect(self._show_history)
 
@@ -78,7 +78,7 @@ class Menus(QObject):
             binding
             for key in keys
             for binding in (
-                [QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key)
+                shortcuts(key) if isinstance(key, str) else QKeySequence.keyBindings(key)
             )
             if not binding.isEmpty()
         ]
@@ -146,12 +146,17 @@ class Menus(QObject):
         self._add(menu, "Ca&ncel long work", self._session.cancel, "Ctrl+.")
 
     def _fill_view(self, menu: QMenu) -> None:
-        for spec in PANELS:
-            if spec.place == "stage":
+        pages, group = self._pages, QActionGroup(self)
+        for view in VIEWS.values():
+            action = self._add(menu, view.title, partial(pages.show_view, view.key), view.shortcut)
+            group.addAction(action).setCheckable(True)
+        for spec in sorted(PANELS, key=lambda spec: bool(spec.places)):
+            self._add(menu, spec.title, partial(pages.focus_panel, spec.key), spec.shortcut)
+            if not spec.places:
                 menu.addSeparator()
-            show = partial(self._pages.focus_panel, spec.key)
-            icon = spec.key if spec.place == "stage" else ""
-            self._add(menu, spec.title, show, spec.shortcut, icon=icon)
+        menu.addSeparator()
+        self._add(menu, "&Fill the window, or come back", pages.desk.toggle_filling, "F11")
+        pages.desk.view_changed.connect(self._show_view)
         self._add_panel_commands("View")
         menu.addSeparator()
         themes, group = menu.addMenu("&Theme"), QActionGroup(self)
@@ -160,26 +165,15 @@ class Menus(QObject):
             action.setCheckable(True)
             action.setChecked(name == chosen_theme())
             group.addAction(action)
-        self._add(menu, "&Reset layout", self._pages.workspace.reset_layout)
+        self._add(menu, "&Reset layout", self._pages.desk.reset_layout)
 
     def _fill_help(self, menu: QMenu) -> None:
         reference = partial(show_help, self._window)
         self._add(menu, "&Quick reference", reference, "F1", icon="help", always=True)
         self._add(menu, "&About kbedit", partial(show_about, self._window), always=True)
 
-    def _make_toolbar(self) -> QToolBar:
-        bar = QToolBar("Main", movable=False, iconSize=QSize(16, 16))
-        bar.setObjectName("main")
-        bar.toggleViewAction().setVisible(False)
-        stages = [spec.title for spec in PANELS if spec.place == "stage"]
-        for names in (["Open", "Save", "Undo", "Redo"], ["Add fact", "Add rule", *stages]):
-            bar.addActions([self.named[name] for name in names])
-            bar.addSeparator()
-        for name in ("Add fact", "Add rule"):
-            if isinstance(button := bar.widgetForAction(self.named[name]), QToolButton):
-                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        bar.addWidget(self._settings_bar)
-        return bar
+    def _show_view(self) -> None:
+        self.named[VIEWS[self._pages.desk.view].title].setChecked(True)
 
     def _list_recent(self) -> None:
         self.recent.clear()

@@ -1,9 +1,24 @@
-"""The list of panels. Each is imported and built only when it is first needed."""
+"""The views and their panels. A panel is imported and built only when it is first needed."""
 
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-# "stage" fills the window, until the panel emits `dismissed`.
-Place = Literal["left", "lower left", "centre", "lower centre", "right", "stage"]
+
+class View(NamedTuple):
+    """Bands side by side (`columns`) or one above another, each cut into areas the other way.
+
+    The numbers are shares of the room. Every view has a "main" area. An empty area takes none.
+    """
+
+    key: str
+    title: str
+    shortcut: str
+    columns: bool
+    bands: tuple[tuple[float, Mapping[str, float]], ...]
+
+    @property
+    def areas(self) -> list[str]:
+        return [name for _, areas in self.bands for name in areas]
 
 
 class Command(NamedTuple):
@@ -20,19 +35,22 @@ class PanelSpec(NamedTuple):
     key: str
     widget: str  # "module:Class", under kbedit.gui.panels
     title: str
-    place: Place  # panels in one place are tabs, in this list's order
+    # Its area in each view that has it. Panels in one area are tabs, in this list's order.
+    # With no place it is a stage: it fills the window until it emits `dismissed`.
+    places: Mapping[str, str]
     shortcut: str = ""
     commands: tuple[Command, ...] = ()
+    optional: bool = False  # it has no tab until it is asked for
 
 
 PANELS: tuple[PanelSpec, ...] = (
-    PanelSpec("rules", "statements.panel:RulesPanel", "Rules", "left", "Ctrl+1"),
-    PanelSpec("facts", "statements.panel:FactsPanel", "Facts", "left", "Ctrl+2"),
+    PanelSpec("rules", "statements.panel:RulesPanel", "Rules", {"edit": "side"}, "Ctrl+1"),
+    PanelSpec("facts", "statements.panel:FactsPanel", "Facts", {"edit": "side"}, "Ctrl+2"),
     PanelSpec(
         "text",
         "text:TextPanel",
         "Text",
-        "left",
+        {"edit": "side"},
         "Ctrl+3",
         (
             Command("Edit", "&Find…", "start_finding", "Ctrl+F", "search"),
@@ -44,13 +62,12 @@ PANELS: tuple[PanelSpec, ...] = (
             Command("View", "&Wrap or unwrap long lines", "toggle_wrapping", "Alt+Z"),
         ),
     ),
-    PanelSpec("cases", "cases.panel:CasesPanel", "Cases", "left"),
-    PanelSpec("trials", "trials.panel:TrialsPanel", "Trials", "lower left", "Ctrl+4"),
+    PanelSpec("cases", "cases.panel:CasesPanel", "Cases", {"data": "main"}),
     PanelSpec(
         "graph",
         "graph:GraphPanel",
         "Support graph",
-        "centre",
+        {"edit": "main", "consult": "lower side"},
         "Ctrl+5",
         (Command("File", "Export &graph…", "export", icon="export"),),
     ),
@@ -58,18 +75,48 @@ PANELS: tuple[PanelSpec, ...] = (
         "model",
         "model.panel:ModelPanel",
         "Model",
-        "centre",
+        {"edit": "main"},
+        optional=True,
         commands=(
             Command("Knowledge", "Add model &variable…", "add_variable"),
             Command("File", "Export mode&l as BIF…", "export_bif"),
         ),
     ),
-    PanelSpec("beliefs", "beliefs:BeliefsPanel", "Beliefs", "right", "Ctrl+6"),
-    PanelSpec("why", "why:WhyPanel", "Why", "lower centre", "Ctrl+7"),
-    PanelSpec("what_matters", "what_matters:WhatMattersPanel", "What matters", "lower centre"),
-    PanelSpec("ask", "ask:AskPanel", "Ask", "lower centre", "Ctrl+K"),
-    PanelSpec("changes", "changes:ChangesPanel", "Changes", "lower centre", "Ctrl+8"),
-    PanelSpec("derived", "derived:DerivedPanel", "Derived rules", "lower centre"),
-    PanelSpec("problems", "problems:ProblemsPanel", "Problems", "lower centre", "Ctrl+9"),
-    PanelSpec("present", "present.panel:PresentPanel", "Present", "stage", "F5"),
+    PanelSpec(
+        "beliefs",
+        "beliefs:BeliefsPanel",
+        "Beliefs",
+        {"edit": "lower side", "data": "side"},
+        "Ctrl+6",
+    ),
+    PanelSpec(
+        "why",
+        "why:WhyPanel",
+        "Why",
+        {"edit": "lower", "consult": "lower", "data": "lower side"},
+        "Ctrl+7",
+    ),
+    PanelSpec("what_matters", "what_matters:WhatMattersPanel", "What matters", {"edit": "lower"}),
+    PanelSpec("trials", "trials.panel:TrialsPanel", "Trials", {"edit": "lower"}, "Ctrl+4"),
+    PanelSpec("ask", "ask:AskPanel", "Ask", {"edit": "lower"}, "Ctrl+K"),
+    PanelSpec("changes", "changes:ChangesPanel", "Changes", {"edit": "lower"}, "Ctrl+8"),
+    PanelSpec("derived", "derived:DerivedPanel", "Derived rules", {"edit": "lower"}),
+    PanelSpec("problems", "problems:ProblemsPanel", "Problems", {"edit": "lower"}, "Ctrl+9"),
+    PanelSpec("present", "present.panel:PresentPanel", "Present", {}, "F5"),
 )
+
+_VIEWS = (
+    View("edit", "Edit", "F6", True, (
+        (0.3, {"side": 0.5, "lower side": 0.5}),
+        (0.7, {"main": 0.73, "lower": 0.27}),
+    )),
+    View("consult", "Consult", "F7", False, (
+        (0.62, {"main": 0.8, "side": 0.2}),
+        (0.38, {"lower": 0.45, "lower side": 0.55}),
+    )),
+    View("data", "Data", "F8", True, (
+        (0.68, {"main": 0.6, "lower": 0.4}),
+        (0.32, {"side": 0.5, "lower side": 0.5}),
+    )),
+)  # fmt: skip
+VIEWS = {view.key: view for view in _VIEWS}

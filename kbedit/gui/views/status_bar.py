@@ -66,7 +66,7 @@ class StatusBar(QStatusBar):
     def _show_problems(self) -> None:
         counts = Counter(diagnostic.severity for diagnostic in self._session.diagnostics)
         worst = min(counts, default="success")
-        set_icon(self.problems, worst, worst)
+        set_icon(self.problems, worst, worst if counts else "muted")
         parts = [counted(count, severity) for severity, count in sorted(counts.items())]
         self.problems.setText(", ".join(parts) or "No problems")
         self.problems.setToolTip(

@@ -1,12 +1,30 @@
 """The settings and the tags, each in a few words and in a sentence."""
 
 CAPTIONS = {
-    "g": "Gullibility: low is careful",
-    "c1": "Skip steps weaker than this",
-    "c2": "Ask stops once this sure",
-    "method": "Trials to range",
-    "combine": "When rules clash",
-    "tag": "Colour by this",
+    "g": "gullibility: low is careful",
+    "c1": "skip steps weaker than",
+    "c2": "stop once {tag} is above",
+    "tag": "for colour and c2",
+}
+LABELS = {"combine": "Clashes", "method": "Ranges"}
+
+CHOICES = {
+    "classes": "The specific rule wins",
+    "dempster": "Dempster (the paper's)",
+    "gaussian": "Gaussian",
+    "chebyshev": "Chebyshev",
+    "t": "t: surely true",
+    "nil": "nil: surely false",
+    "unc": "unc: not known",
+    "mass": "mass: known",
+    "poss": "poss: possibly true",
+    "poss-not": "poss-not: possibly false",
+}
+
+CHAINING = {
+    "Forward": "Work out everything that follows from the facts. c1 skips small changes.",
+    "Backward": "Start from the chosen belief and look only for its evidence. c1 skips weak "
+    "steps, and c2 stops the search once it is sure enough.",
 }
 
 SETTINGS = {
@@ -14,12 +32,12 @@ SETTINGS = {
     "lowering it widens those ranges.",
     "c1": "A step that would move a belief by less than this is skipped, which saves work; "
     "at 0 nothing is.",
-    "c2": "Ask stops looking for evidence once the chosen tag of its answer is above this; "
-    "at 1 it hears everything.",
+    "c2": "Backward chaining stops looking for evidence once the chosen tag of its answer is "
+    "above this; at 1 it uses all the evidence.",
     "method": "How trials become a range: gaussian gives the Wilson interval, "
     "and chebyshev a wider one that assumes less.",
-    "combine": "With classes, a more specific rule overrides a general one; "
-    "with dempster, every rule is heard and clashes are left to Dempster's rule.",
+    "combine": "When rules clash, a more specific one overrides a general one (classes), or, as in "
+    "the paper, every rule counts and Dempster's rule weighs them (dempster).",
     "tag": "The one number of a range that colours the graph, is listed in Beliefs "
     "and is compared with c2.",
 }

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from kbedit.belief.ranges import Range
 from kbedit.explain.wording import short_range
-from kbedit.gui.widgets.theme import theme
+from kbedit.gui.widgets.theme import Colours, theme
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -18,20 +18,44 @@ _WIDEST_TEXT = "[0.888, 0.888]"
 
 
 def paint_range(
-    painter: QPainter, area: QRectF, shown: Range, earlier: Range | None = None
+    painter: QPainter,
+    area: QRectF,
+    shown: Range,
+    earlier: Range | None = None,
+    colours: Colours | None = None,
 ) -> None:
-    """Fill `area` with the bar, or share it with a thin one for the earlier range."""
+    """Fill `area` with the bar, or share it with a thin one for the earlier range.
+
+    A gap parts the three stretches, so that colour is not all that tells them apart.
+    """
+    colours = colours or theme.colours
+    painter.save()
     if earlier is not None:
-        height = area.height()
-        painter.save()
-        painter.setOpacity(0.6 * painter.opacity())
-        paint_range(painter, area.adjusted(0, 0.75 * height, 0, 0.2 * height), earlier)
-        painter.restore()
+        height, opacity = area.height(), painter.opacity()
+        painter.setOpacity(0.6 * opacity)
+        thin = area.adjusted(0, 0.75 * height, 0, 0.2 * height)
+        paint_range(painter, thin, earlier, colours=colours)
+        painter.setOpacity(opacity)
         area = area.adjusted(0, -0.15 * height, 0, -0.4 * height)
-    colours, width = theme.colours, area.width()
-    painter.fillRect(area, QColor(colours.uncertain))
-    painter.fillRect(area.adjusted(0, 0, (shown.low - 1) * width, 0), QColor(colours.evidence_for))
-    painter.fillRect(area.adjusted(shown.high * width, 0, 0, 0), QColor(colours.evidence_against))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    width, radius = area.width(), min(1.5, area.height() / 4)
+    low, high = (_visible(end * width, width) for end in shown)
+    for start, end, colour in (
+        (low, high, colours.uncertain),
+        (0, low, colours.evidence_for),
+        (high, width, colours.evidence_against),
+    ):
+        gap = 1 if end < width and end - start > 2 else 0
+        if end > start:
+            painter.setBrush(QColor(colour))
+            painter.drawRoundedRect(area.adjusted(start, 0, end - width - gap, 0), radius, radius)
+    painter.restore()
+
+
+def _visible(place: float, width: float) -> float:
+    """A little doubt keeps a sliver, so that only certainty looks certain."""
+    return place if place in (0, width) else min(max(place, 1), width - 1)
 
 
 class RangeBarDelegate(QStyledItemDelegate):

@@ -14,7 +14,8 @@ Curve = Sequence[tuple[float, Range]]
 Look = Literal["points", "line", "dashes"]
 
 _MOST_DOTS = 60
-_SHADES = {"points": 0.26, "line": 0.16, "dashes": 0.07}
+_SHADES = {"points": 1, "line": 0.8, "dashes": 0.35}
+_TINT = 0.2  # of the evidence below and above a band, which read as a bar on its end does
 
 
 class RangePlot(pg.PlotWidget):  # type: ignore[misc]
@@ -101,11 +102,17 @@ class _Ink(pg.GraphicsObject):  # type: ignore[misc]
 
         for curve, look in self.bands:
             edges = edge(curve, 0), edge(curve, 1)
-            shade = QColor(colours.muted)
-            shade.setAlphaF(_SHADES[look])
+            frame = [(curve[at][0], Range(0, 1)) for at in (-1, 0)]
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(shade)
-            painter.drawPolygon(edges[0] + edges[1][::-1])
+            for outline, colour, strength in (
+                (edges[0] + edges[1][::-1], colours.uncertain, 0.7),
+                (edges[0] + edge(frame, 0), colours.evidence_for, _TINT),
+                (edges[1] + edge(frame, 1), colours.evidence_against, _TINT),
+            ):
+                shade = QColor(colour)
+                shade.setAlphaF(strength * _SHADES[look])
+                painter.setBrush(shade)
+                painter.drawPolygon(outline)
             for points, colour in zip(edges, end_colours, strict=True):
                 dashes = QPen(QColor(colour), 1, Qt.PenStyle.DashLine)
                 painter.setPen(dashes if look == "dashes" else QPen(QColor(colour), 2))

@@ -1,12 +1,12 @@
 """The controls for g, c1, c2, method, combine and the tag."""
 
 from PySide6.QtCore import QEvent, QLocale, QSignalBlocker, Qt
-from PySide6.QtGui import QFocusEvent
+from PySide6.QtGui import QFocusEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QDoubleSpinBox,
-    QGridLayout,
     QHBoxLayout,
+    QSizePolicy,
     QSlider,
     QWidget,
 )
@@ -15,7 +15,6 @@ from kbedit.gui.app.session import Session
 from kbedit.gui.widgets import meanings
 from kbedit.gui.widgets.buttons import is_undo_claim
 from kbedit.gui.widgets.panel import plain_label, plain_tooltip
-from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.language import edits
 from kbedit.language.syntax.settings import CHOICES, FRACTIONS
 from kbedit.language.syntax.terms import show_number
@@ -36,7 +35,7 @@ class ProbabilityBox(QDoubleSpinBox):
         self.setRange(0, 1)
         self.setSingleStep(0.01)
         self.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
-        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0.0000") + 12)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0.000") + 14)
 
     def event(self, event: QEvent) -> bool:
         return not is_undo_claim(event) and super().event(event)
@@ -55,29 +54,25 @@ class ProbabilityBox(QDoubleSpinBox):
 
 
 class _Control(QWidget):
-    """One setting: its name, what changes it, and its meaning underneath."""
+    """One setting: its name, a caption if there is room for it, and what changes it."""
 
     def __init__(self, session: Session, key: str, *editors: QWidget) -> None:
         super().__init__()
         self._session = session
         self._key = key
         self.setToolTip(plain_tooltip(meanings.SETTINGS[key]))
-        caption = ShrinkingLabel("muted")
-        caption.setText(meanings.CAPTIONS[key])
-        caption.setToolTip(self.toolTip())
-        font = caption.font()
-        font.setPointSizeF(0.9 * font.pointSizeF())
-        caption.setFont(font)
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setHorizontalSpacing(5)
-        grid.setVerticalSpacing(0)
-        grid.addWidget(plain_label(key, "heading"), 0, 0)
-        for column, editor in enumerate(editors, 1):
+        self.caption = plain_label(role="muted")
+        self.caption.setMinimumWidth(1)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(4)
+        label = meanings.LABELS.get(key)
+        row.addWidget(plain_label(label or key, "muted" if label else "heading"))
+        row.addWidget(self.caption)
+        self.caption.hide()
+        for editor in editors:
             editor.setAccessibleDescription(meanings.SETTINGS[key])
-            grid.addWidget(editor, 0, column)
-        grid.setColumnStretch(1, 1)
-        grid.addWidget(caption, 1, 0, 1, -1)
+            row.addWidget(editor, editor is editors[0])
 
     def _set(self, value: float | str, merge_key: object = None) -> None:
         edit = edits.set_values(self._session.document, **{self._key: value})
@@ -91,11 +86,11 @@ class FractionControl(_Control):
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName(f"{key} slider")
         self.slider.setRange(0, len(self._stops) - 1)
-        self.slider.setMinimumWidth(50)
+        self.slider.setMinimumWidth(40)
+        self.slider.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.number = ProbabilityBox(key)
         self.number.setKeyboardTracking(False)
         super().__init__(session, key, self.slider, self.number)
-        self.setMaximumWidth(320)
         self.slider.valueChanged.connect(self._slide)
         self.slider.sliderPressed.connect(session.end_merge)
         self.slider.sliderReleased.connect(session.end_merge)
@@ -114,36 +109,50 @@ class ChoiceControl(_Control):
     def __init__(self, session: Session, key: str) -> None:
         self.box = QComboBox()
         self.box.setAccessibleName(key)
-        self.box.addItems(CHOICES[key])
-        if key == "tag":
-            for row, tag in enumerate(CHOICES[key]):
-                self.box.setItemData(row, meanings.TAGS[tag], Qt.ItemDataRole.ToolTipRole)
+        for row, value in enumerate(CHOICES[key]):
+            self.box.addItem(meanings.CHOICES[value], value)
+            self.box.setItemData(row, meanings.TAGS.get(value), Qt.ItemDataRole.ToolTipRole)
         super().__init__(session, key, self.box)
-        self.box.currentTextChanged.connect(self._set)
+        self.box.currentIndexChanged.connect(lambda: self._set(self.box.currentData()))
 
     def show_value(self, value: str) -> None:
         with QSignalBlocker(self.box):
-            self.box.setCurrentText(value)
+            self.box.setCurrentIndex(self.box.findData(value))
 
 
 class SettingsBar(QWidget):
+    """One row. Its owner may put any of the `choices` elsewhere, and they go on working."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
         self.fractions = {key: FractionControl(session, key) for key in FRACTIONS}
-        self.choices = {key: ChoiceControl(session, key) for key in ("method", "combine", "tag")}
-        row = QHBoxLayout(self)
-        row.setContentsMargins(4, 0, 4, 0)
+        self.choices = {key: ChoiceControl(session, key) for key in ("tag", "combine", "method")}
+        self._controls: dict[str, FractionControl | ChoiceControl] = self.fractions | self.choices
+        self._row = row = QHBoxLayout(self)
+        row.setContentsMargins(2, 0, 0, 0)
         row.setSpacing(12)
-        for fraction in self.fractions.values():
-            row.addWidget(fraction, 10)
-        row.addStretch(0)
-        for choice in self.choices.values():
-            row.addWidget(choice)
+        for key, control in self._controls.items():
+            row.addWidget(control, key in FRACTIONS)
         session.settings_changed.connect(self._show_settings)
         self._show_settings()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_captions()
+
     def _show_settings(self) -> None:
-        for controls in (self.fractions, self.choices):
-            for key, control in controls.items():
-                control.show_value(getattr(self._session.settings, key))
+        settings = self._session.settings
+        for key, control in self._controls.items():
+            control.show_value(getattr(settings, key))
+            control.caption.setText(meanings.CAPTIONS.get(key, "").format(tag=settings.tag))
+        self._fit_captions()
+
+    def _fit_captions(self) -> None:
+        """A caption is shown whole or not at all. The tag's is the last to go."""
+        room = self.width() - self._row.minimumSize().width()
+        for keys, slack in ((["tag"], 20), (list(FRACTIONS), 60)):
+            captions = [self._controls[key].caption for key in keys]
+            room -= sum(each.sizeHint().width() + 5 * each.isHidden() for each in captions)
+            for caption in captions:
+                caption.setVisible(room >= slack)

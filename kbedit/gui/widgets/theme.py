@@ -14,7 +14,7 @@ from kbedit.resources import RESOURCES
 
 @dataclass(frozen=True)
 class Colours:
-    """Each is "#rrggbb". Those for text are legible on `base` and on `window`."""
+    """Each is "#rrggbb" and has one meaning. Those for text are legible on `base` and `window`."""
 
     window: str
     base: str  # behind tables, text and plots
@@ -22,35 +22,33 @@ class Colours:
     border: str
     text: str
     muted: str
-    accent: str
-    on_accent: str
-    selection: str  # behind selected text, which keeps its colour
     evidence_for: str  # blue and orange stay apart for colour-blind readers
     evidence_against: str
-    uncertain: str  # the part of a range bar between low and high
-    moved: str  # behind what the last edit changed
-    error: str
-    warning: str
-    success: str
-    keyword: str
+    uncertain: str  # grey: what is not known, as between the ends of a range
+    accent: str  # teal: what is chosen, has the focus or can be pressed
+    on_accent: str
+    selection: str  # behind what is chosen, which keeps its colour
+    moved: str  # yellow: behind what the last edit changed
+    error: str  # red: cannot be used
+    warning: str  # violet: read with care, as a conflict, a cutoff or an estimate
+    notice: str  # behind a warning
     variable: str
-    number: str
-    string: str
+    literal: str  # numbers and quoted text
 
 
 LIGHT = Colours(
-    window="#eff1f4", base="#ffffff", alternate="#f7f8fa", border="#d0d5dd",
-    text="#1c2430", muted="#5f6b7a", accent="#1f66c1", on_accent="#ffffff", selection="#d5e5fa",
-    evidence_for="#2171b5", evidence_against="#c75b0c", uncertain="#d9dde4", moved="#fff4cf",
-    error="#c22a2a", warning="#8f6200", success="#1b7a43",
-    keyword="#7a3db8", variable="#0b7476", number="#b04e0a", string="#2d7330",
+    window="#f1f3f5", base="#ffffff", alternate="#f8f9fa", border="#d3d8de",
+    text="#1c2430", muted="#5f6b7a",
+    evidence_for="#2170c2", evidence_against="#d9680f", uncertain="#d3d8df",
+    accent="#0b7468", on_accent="#ffffff", selection="#d3eee8", moved="#fff5c9",
+    error="#c4203f", warning="#8338b8", notice="#f1e7fa", variable="#3c7515", literal="#756517",
 )  # fmt: skip
 DARK = Colours(
     window="#262a31", base="#1b1e24", alternate="#20242b", border="#3f4651",
-    text="#e2e6ec", muted="#9aa5b4", accent="#66a8f5", on_accent="#10151c", selection="#27446a",
-    evidence_for="#5aa7ee", evidence_against="#f0954a", uncertain="#474e5a", moved="#3d371f",
-    error="#ff7b74", warning="#e5b84b", success="#5fcb8b",
-    keyword="#c79bf2", variable="#5cc9c4", number="#f2a66b", string="#94ce86",
+    text="#e2e6ec", muted="#9aa5b4",
+    evidence_for="#5aa7ee", evidence_against="#f0954a", uncertain="#535b68",
+    accent="#4cc9b6", on_accent="#0c1917", selection="#1c4540", moved="#3d391c",
+    error="#ff7b8e", warning="#cb9ff5", notice="#392d4a", variable="#a3d174", literal="#d3c88a",
 )  # fmt: skip
 
 _PALETTE_ROLES = {

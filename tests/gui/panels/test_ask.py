@@ -11,7 +11,7 @@ def ask(open_window, qtbot, settle):
     def ask_(text, goal):
         window = open_window(text)
         qtbot.keyClick(window, Qt.Key_K, Qt.ControlModifier)
-        panel = window.workspace.docks["ask"].panel
+        panel = window.desk.panel("ask")
         assert panel.goal.hasFocus()
         qtbot.keyClicks(panel.goal, goal)
         qtbot.keyClick(panel.goal, Qt.Key_Return)

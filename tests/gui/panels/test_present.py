@@ -43,7 +43,7 @@ def test_arrow_keys_bring_paragraphs_in_and_out(present):
     press(*[Qt.Key_Right] * 9)
     assert panel.stage.belief(FLIES) == window.session.belief(FLIES)
     press(Qt.Key_Escape)
-    assert window.workspace.isVisible() and not panel.isVisible()
+    assert window.desk.isVisible() and not panel.isVisible()
 
 
 def test_nothing_done_on_stage_changes_the_file(present, qtbot):
@@ -100,7 +100,7 @@ def test_an_empty_base_says_so_and_can_be_left(present):
     window, panel, press = present("")
     assert "nothing to present" in panel.hint.text()
     press(Qt.Key_Right, Qt.Key_Escape)
-    assert window.workspace.isVisible()
+    assert window.desk.isVisible()
 
 
 def test_tests_mistakes_and_switched_off_lines_stay_off_stage():

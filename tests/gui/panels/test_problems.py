@@ -8,7 +8,7 @@ def test_a_click_goes_to_the_place_and_a_button_fixes_it(open_window, qtbot, set
     table = panel.rows.table
     cell = table.visualRect(panel.rows.index(1, 1))
     qtbot.mouseClick(table.viewport(), Qt.LeftButton, pos=cell.center())
-    assert window.workspace.docks["text"].panel.view.place == (4, 8)
+    assert window.desk.panel("text").view.place == (4, 8)
     qtbot.mouseClick(panel.fix_buttons[1], Qt.LeftButton)
     settle(window.session)
     assert window.session.document.text == "a\nc\nc\na -> b [0.9]  # roughly\n"

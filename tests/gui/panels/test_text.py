@@ -43,7 +43,7 @@ def looks(view, line):
 
 def test_typing_reaches_the_tables_and_a_line_is_one_undo_step(open_text, qtbot, settle):
     window, _, view = open_text()
-    session, facts = window.session, window.workspace.docks["facts"].panel
+    session, facts = window.session, window.desk.panel("facts")
     view.go_to(5)
     for line in ("bird(Sam)", "bird(Bo)"):
         qtbot.keyClicks(view, line)
@@ -74,8 +74,8 @@ def test_colours_follow_the_tokens_and_the_theme(open_text):
         theme.apply(name)
         colours = {text: look.foreground().color().name() for text, look in looks(view, 1).items()}
         assert colours["?x"] == theme.colours.variable
-        assert colours["not"] == colours["of"] == theme.colours.keyword
-        assert colours['"😀"'] == theme.colours.string
+        assert colours["not"] == colours["of"] == theme.colours.text
+        assert colours['"😀"'] == theme.colours.literal
         assert colours["# why"] == theme.colours.muted
 
 

@@ -7,8 +7,9 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, 
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem, QStyleOptionGraphicsItem, QWidget
 
 from kbedit.bayes.values import Values
-from kbedit.belief.ranges import show_probability
+from kbedit.belief.ranges import UNKNOWN, Range, show_probability
 from kbedit.explain.graphs.layout import Route
+from kbedit.gui.widgets.range_bar import paint_range
 from kbedit.gui.widgets.theme import theme
 
 _TYPE_SIZE = 12
@@ -73,7 +74,7 @@ class Card(QGraphicsItem):
         painter.setPen(QPen(QColor(edge), 1))
         if self.cursor_row is not None:
             painter.setPen(QPen(QColor(colours.accent), 2.2))
-        painter.setBrush(QColor(colours.moved if self.observed else colours.window))
+        painter.setBrush(QColor(colours.window if self.observed else colours.base))
         painter.drawRoundedRect(self.box, 5, 5)
         with_text = painter.worldTransform().m11() >= _SMALLEST_ZOOM_WITH_TEXT
         if with_text:
@@ -87,13 +88,11 @@ class Card(QGraphicsItem):
         if row == self.cursor_row:
             painter.fillRect(box, QColor(colours.selection))
         bar = QRectF(box.right() - _BAR_ROOM, box.top() + 4, _BAR_ROOM - _NUMBER_WIDTH, 10)
-        painter.fillRect(bar, QColor(colours.uncertain))
-        number = "?"
+        shown, number = UNKNOWN.range, "?"
         if self.chances is not None:
-            filled = QRectF(bar.topLeft(), bar.size())
-            filled.setWidth(bar.width() * self.chances[row])
-            painter.fillRect(filled, QColor(colours.evidence_for))
+            shown = Range(self.chances[row], self.chances[row])
             number = "seen" if self._is_seen(row) else show_probability(self.chances[row], 3)
+        paint_range(painter, bar, shown)
         if with_text:
             seen = self._is_seen(row)
             label = box.adjusted(5, 0, -_BAR_ROOM - 2, 0)

@@ -42,6 +42,7 @@ class PresentPanel(Panel):
         self.lecture = Lecture(stage, stage.document)
         self._rules: list[Entry] = []
         self._scale = 0.0
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)  # its type fits
         self.caption = plain_label()
         self.caption.setWordWrap(True)
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -56,8 +57,8 @@ class PresentPanel(Panel):
         self.rule.activated.connect(lambda row: stage.choose_entry(self._rules[row]))
         self.place = plain_label(role="muted")
         act = partial(local_action, self)
-        self.success = act("Success", partial(self._log, True), "+", "=", icon="success success")
-        self.failure = act("Failure", partial(self._log, False), "-", icon="failure error")
+        self.success = act("Success", partial(self._log, True), "+", "=", icon="tally evidence_for")
+        self.failure = act("Failure", partial(self._log, False), "-", icon="tally evidence_against")
         self.back = act("Back", self._go_back, "Left", "PgUp", icon="previous")
         self.forward = act("Next", self._go_forward, "Right", "PgDown", icon="next")
         self.leave = act("Leave", self.dismissed.emit, "Esc", icon="close")
@@ -91,10 +92,12 @@ class PresentPanel(Panel):
         for action in (self.success, self.failure):
             bottom.addWidget(button_for(action, with_text=True))
         bottom.addStretch(1)
+        bottom.addWidget(self.settings_bar.choices["combine"])
+        bottom.addStretch(1)
         bottom.addWidget(button_for(self.back, with_text=True))
         bottom.addWidget(self.place)
         bottom.addWidget(button_for(self.forward, with_text=True))
-        bottom.addSpacing(24)
+        bottom.addSpacing(8)
         bottom.addWidget(button_for(self.full_screen))
         bottom.addWidget(button_for(self.leave, with_text=True))
         column = QVBoxLayout(content := QWidget())
@@ -102,9 +105,11 @@ class PresentPanel(Panel):
         column.addWidget(self._heading)
         column.addLayout(middle, 1)
         column.addWidget(self.settings_bar)
+        self._content = content
         self.set_content(content)
         self.column.addLayout(bottom)
         content.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.hint.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def refresh(self) -> None:
         self.lecture = Lecture(self.stage, self.session.document)
@@ -151,11 +156,10 @@ class PresentPanel(Panel):
         self._heading.setMinimumHeight(round((_LINES_QUOTED + 0.7) * metrics.height()))
         for button in self.findChildren(QToolButton):
             button.setIconSize(QSize(metrics.ascent(), metrics.ascent()))
-        self.rule.setFixedWidth(metrics.horizontalAdvance("0" * 22))
+        self.rule.setFixedWidth(metrics.horizontalAdvance("0" * 14))
         self.beliefs.table.verticalHeader().setDefaultSectionSize(round(1.9 * metrics.height()))
         for control in self.settings_bar.fractions.values():
-            control.number.setFixedWidth(metrics.horizontalAdvance("0.0000") + 12)
-            control.setMaximumWidth(self.maximumWidth())
+            control.number.setFixedWidth(metrics.horizontalAdvance("0.000") + 14)
 
     def _go_forward(self) -> None:
         self.lecture.forward()
@@ -169,6 +173,7 @@ class PresentPanel(Panel):
         shown, total = self.lecture.shown, len(self.lecture.paragraphs)
         self.place.setText(f"{shown} of {total}")
         self.show_hint(None if total else "There is nothing to present yet. Esc goes back.")
+        self.setFocusProxy(self._content if total else self.hint)
         if not total:
             return
         caption, entries = self.lecture.paragraphs[shown - 1]

@@ -222,7 +222,7 @@ class StatementListing(Listing[Entry]):
     def _button(self, entry: Entry, column: int) -> object:
         if column not in _BUTTONS or not entry.enabled:
             return None
-        return icon(_BUTTONS[column], "success" if column == SUCCESS else "error")
+        return icon("tally", "evidence_for" if column == SUCCESS else "evidence_against")
 
     def _ink(self, entry: Entry, column: int) -> QColor | None:
         return None if entry.enabled else QColor(theme.colours.muted)

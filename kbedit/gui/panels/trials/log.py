@@ -30,7 +30,7 @@ class Logged(NamedTuple):
         return "success" if self.trial.success else "failure"
 
     def icon(self) -> QIcon:
-        return icon(self.outcome, "success" if self.trial.success else "error")
+        return icon("tally", "evidence_for" if self.trial.success else "evidence_against")
 
 
 def logged_trials(document: Document, name: str | None) -> list[Logged]:

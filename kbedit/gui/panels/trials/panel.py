@@ -30,10 +30,10 @@ class TrialsPanel(Panel):
         self._entry: Entry | None = None
         self.title, self.summary = ShrinkingLabel("heading"), ShrinkingLabel("muted")
         self.success = local_action(
-            self, "Success", partial(self._log, True), "+", "=", icon="success success"
+            self, "Success", partial(self._log, True), "+", "=", icon="tally evidence_for"
         )
         self.failure = local_action(
-            self, "Failure", partial(self._log, False), "-", icon="failure error"
+            self, "Failure", partial(self._log, False), "-", icon="tally evidence_against"
         )
         self.show_log = local_action(self, "Log", self._arrange, icon="table")
         self.show_log.setCheckable(True)
