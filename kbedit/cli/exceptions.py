@@ -9,7 +9,8 @@ from kbedit.cli.cases import add_base_and_cases, load_base_and_cases
 from kbedit.cli.output import print_json, print_lines, print_notes, progress
 from kbedit.explain.wording import counted
 from kbedit.tables.counting.tallies import rule_label
-from kbedit.tables.learning.exceptions import OFFERS, Finding, Offer, find_exceptions
+from kbedit.tables.learning.exceptions import find_exceptions
+from kbedit.tables.learning.offers import OFFERS, Finding, Offer
 from kbedit.tables.storing import adopt, needs_counts
 from kbedit.tables.wording import NOTHING_FOUND, NOTHING_OFFERED, offer_note
 

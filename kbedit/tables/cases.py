@@ -33,6 +33,10 @@ class Column:
     def values(self) -> list[Value]:
         return sorted({cell for cell in self.cells if cell is not None}, key=value_order)
 
+    def outcomes(self) -> list[Value]:
+        """The values that a row could have."""
+        return [True, False] if self.kind == "yes-no" else self.values()
+
     def literal(self, subject: Term, value: Value) -> Literal:
         if self.kind == "yes-no":
             return Literal(Atom(self.name, (subject,)), Form.TRUE if value else Form.FALSE)

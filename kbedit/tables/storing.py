@@ -8,7 +8,7 @@ from kbedit.language.syntax.lines import line_ending
 from kbedit.language.syntax.settings import Settings
 from kbedit.language.syntax.statements import Override, Rule, Statement
 from kbedit.tables.counting.tallies import Tally, new_counts
-from kbedit.tables.learning.exceptions import Offer
+from kbedit.tables.learning.offers import Offer
 
 
 def store_counts(document: Document, tallies: Iterable[Tally]) -> Edit:

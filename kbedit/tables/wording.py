@@ -7,7 +7,7 @@ from kbedit.language.syntax.statements import Counts, Rule, Statement, Strength,
 from kbedit.language.syntax.terms import show_term
 from kbedit.tables.cases import CaseTable, Cell, Column, show_cell
 from kbedit.tables.counting.tallies import Tally
-from kbedit.tables.learning.exceptions import Offer
+from kbedit.tables.learning.offers import Offer
 from kbedit.tables.scoring.scores import Outcome, Score, Verdict
 
 NO_RULES = "There is no rule to count. Write one with the strength 0 of 0."

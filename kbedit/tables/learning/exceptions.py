@@ -1,37 +1,26 @@
 """Find the more specific rules that would account for the rows a rule gets wrong."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from heapq import nlargest
-from math import log
+from functools import partial
 from typing import NamedTuple
+
+import numpy as np
 
 from kbedit.belief.ranges import Range
 from kbedit.belief.trials import range_from_trials
 from kbedit.language.syntax.settings import Settings
 from kbedit.language.syntax.statements import Counts, Rule, Statement, Strength
-from kbedit.language.syntax.terms import Form, Literal, Variable
+from kbedit.language.syntax.terms import Condition, Form, Literal, Variable
 from kbedit.progress import Progress, quietly
 from kbedit.tables.cases import CaseTable, Column
 from kbedit.tables.counting.tallies import Tally, count_trials, new_counts, with_rules
-from kbedit.tables.learning.splits import Split, as_bits, splits
+from kbedit.tables.learning.offers import OFFERS, Finding, Offer
+from kbedit.tables.learning.search import Search
+from kbedit.tables.learning.splits import Figures, Rows, Splits
 from kbedit.tables.scoring.predictions import IGNORANCE, Ranges, infer_by_rules
 
-OFFERS = 3
+SPLITS_TO_RANK = 500
 SPLITS_TO_PAIR = 30
-
-
-class Offer(NamedTuple):
-    rule: Rule
-    counts: Counts  # as in the rule's strength
-    parent: Tally
-    explains: int  # rows that the base now misjudges
-    decisive: bool  # its range lies wholly on their side of a half
-
-
-class Finding(NamedTuple):
-    tally: Tally
-    misjudged: int  # of the rule's trials, those that the whole base gets wrong or cannot decide
-    offers: list[Offer]  # best first; each explains some row that those before it do not
 
 
 def find_exceptions(
@@ -53,10 +42,10 @@ def find_exceptions(
     findings = []
     for done, (tally, column) in enumerate(mixed):
         progress("Finding exceptions", done, len(mixed))
-        search = _Search(tally, column, inferred[column], settings)
-        if search.misjudged:
-            offers = search.offers(table, most, lambda: progress("Finding exceptions", 0, 0))
-            findings.append(Finding(tally, search.misjudged.bit_count(), offers))
+        trials = _Trials(tally, column, inferred[column], settings)
+        if trials.misjudged.any():
+            offers = trials.offers(table, most, lambda: progress("Finding exceptions", 0, 0))
+            findings.append(Finding(tally, int(trials.misjudged.sum()), offers))
     return sorted(findings, key=lambda finding: -finding.misjudged)
 
 
@@ -71,94 +60,67 @@ def _outcome(rule: Rule, table: CaseTable) -> Column | None:
 class _Ranked(NamedTuple):
     decisive: bool
     gain: float
-    split: Split
-    explained: int  # the rows, as bits
+    premises: tuple[Condition, ...]
+    rows: Rows
+    explained: Rows
 
 
-class _Search:
-    """Sets of one rule's trials are the bits of ints: its successes, then its failures."""
+class _Trials:
+    """One rule's trials: its successes, then its failures."""
 
     def __init__(
         self, tally: Tally, column: Column, inferred: Mapping[int, Ranges], settings: Settings
     ) -> None:
         self._tally, self._column, self._settings = tally, column, settings
         self._rows = tally.successes + tally.failures
-        self._successes = (1 << len(tally.successes)) - 1
-        self._failures = (1 << len(self._rows)) - 1 - self._successes
+        self._successes = np.arange(len(self._rows)) < len(tally.successes)
         conclusion = tally.rule.conclusions[0]
-        believed = [_range_of(conclusion, inferred[row]) for row in self._rows]
-        expected = as_bits((n for n, each in enumerate(believed) if each.low > 0.5), len(believed))
-        doubted = as_bits((n for n, each in enumerate(believed) if each.high < 0.5), len(believed))
-        self.misjudged = (self._successes & ~expected) | (self._failures & ~doubted)
+        lows, highs = np.array([_range_of(conclusion, inferred[row]) for row in self._rows]).T
+        self.misjudged: Rows = np.where(self._successes, lows <= 0.5, highs >= 0.5)
 
     def offers(self, table: CaseTable, most: int, pulse: Callable[[], None]) -> list[Offer]:
-        rule = self._tally.rule
-        subject = rule.conclusions[0].atom.args[0]
-        taken = {variable for each in rule.conditions() for variable in each.variables()}
-        singles: list[Split] = []
-        for column in table.columns:
-            pulse()
-            if column is not self._column:
-                singles += splits(column, self._rows, subject, taken)
-        singles = [split for split in singles if split.rows & self.misjudged]
-
+        columns = [column for column in table.columns if column is not self._column]
+        search = Search(Splits(columns, self._rows, negations=False), pulse)
         ranked: list[_Ranked] = []
-        for side in (self._failures, self._successes):
-            if side & self.misjudged:
-                ranked += self._rank(singles, side, pulse)
+        for side in (~self._successes, self._successes):
+            if (side & self.misjudged).any():
+                ranked += self._rank(search, side)
         # Weak offers are mostly looser forms of the decisive ones, so they wait for those to go.
         ranked = [each for each in ranked if each.decisive] or ranked
-        ranked.sort(key=lambda each: (-each.gain, str(each.split.premises)))
+        ranked.sort(key=lambda each: (-each.gain, str(each.premises)))
 
         offers: list[Offer] = []
-        explained = 0
+        explained = np.zeros_like(self.misjudged)
         for each in ranked:
-            if len(offers) < most and each.explained & ~explained:
+            if len(offers) < most and (each.explained & ~explained).any():
                 explained |= each.explained
                 offers.append(self._offer(each))
         return offers
 
-    def _rank(
-        self, singles: Sequence[Split], side: int, pulse: Callable[[], None]
-    ) -> Iterator[_Ranked]:
-        """Rate how well each premise, and each promising pair, picks out the misjudged of a side.
+    def _rank(self, search: Search, side: Rows) -> Iterator[_Ranked]:
+        """Rate how well each narrowing picks out the misjudged of a side.
 
-        The best of many choices gains something by luck alone. A second premise must beat that,
-        and so must a split in which the wanted rows are still a minority.
+        One in which that side is still a minority has to gain more than luck would.
         """
-        wanted = side & self.misjudged
-        others = (self._successes | self._failures) & ~side
-        totals = wanted.bit_count(), others.bit_count()
-
-        luck = log(len(singles) or 1)
-
-        def gain(split: Split) -> float:
-            inside = (split.rows & wanted).bit_count(), (split.rows & others).bit_count()
-            return _separation(inside, totals) - (split.tests - 1) * luck
-
-        gains = {split: gain(split) for split in singles}
-        for first in nlargest(SPLITS_TO_PAIR, singles, key=gains.__getitem__):
-            pulse()
-            pair = max((first & second for second in singles), key=gain)
-            if gain(pair) > gains[first]:
-                gains[pair] = gain(pair)
-        for split, value in gains.items():
-            leans = 2 * (split.rows & side).bit_count() >= split.rows.bit_count()
-            if value > (0 if leans else luck):
-                yield _Ranked(self._is_decisive(split, side), value, split, split.rows & wanted)
-
-    def _is_decisive(self, split: Split, side: int) -> bool:
-        agreeing, trials = (split.rows & side).bit_count(), split.rows.bit_count()
-        return (
-            range_from_trials(agreeing, trials, self._settings.g, self._settings.method).low > 0.5
-        )
+        rule, wanted = self._tally.rule, side & self.misjudged
+        subject = rule.conclusions[0].atom.args[0]
+        taken = tuple(variable for each in rule.conditions() for variable in each.variables())
+        figures = np.column_stack([wanted, ~side]).astype(float)
+        gain = partial(_separation, figures.sum(axis=0))
+        everyone = np.ones_like(side)
+        for each in search.narrowings(everyone, figures, gain, SPLITS_TO_RANK, SPLITS_TO_PAIR):
+            rows = search.rows(everyone, each)
+            agreeing, trials = int((rows & side).sum()), int(rows.sum())
+            if 2 * agreeing >= trials or each.gain > search.luck:
+                rate = range_from_trials(agreeing, trials, self._settings.g, self._settings.method)
+                premises = search.premises(each, rule.premises, subject, taken)
+                yield _Ranked(rate.low > 0.5, each.gain, premises, rows, rows & wanted)
 
     def _offer(self, ranked: _Ranked) -> Offer:
-        rows, parent = ranked.split.rows, self._tally.rule
-        counts = Counts((rows & self._successes).bit_count(), rows.bit_count())
-        premises = parent.premises + ranked.split.premises
-        rule = Rule(premises, parent.conclusions, parent.exceptions, Strength(counts=counts))
-        return Offer(rule, counts, self._tally, ranked.explained.bit_count(), ranked.decisive)
+        parent = self._tally.rule
+        counts = Counts(int((ranked.rows & self._successes).sum()), int(ranked.rows.sum()))
+        rule = Rule(ranked.premises, parent.conclusions, parent.exceptions, Strength(counts=counts))
+        return Offer(rule, counts, self._tally, int(ranked.explained.sum()), ranked.decisive)
 
 
 def _range_of(conclusion: Literal, ranges: Ranges) -> Range:
@@ -167,13 +129,13 @@ def _range_of(conclusion: Literal, ranges: Ranges) -> Range:
     return believed if conclusion.form is Form.TRUE else believed.negated()
 
 
-def _separation(inside: tuple[int, int], totals: tuple[int, int]) -> float:
+def _separation(totals: Figures, inside: Figures) -> Figures:
     """The log-likelihood gained by splitting, or 0 unless the wanted rows are commoner inside."""
-    if inside[0] * totals[1] <= inside[1] * totals[0]:
-        return 0.0
-    outside = totals[0] - inside[0], totals[1] - inside[1]
-    return _log_likelihood(inside) + _log_likelihood(outside) - _log_likelihood(totals)
+    gains = _log_likelihood(inside) + _log_likelihood(totals - inside) - _log_likelihood(totals)
+    return np.where(inside[:, 0] * totals[1] > inside[:, 1] * totals[0], gains, 0)
 
 
-def _log_likelihood(counts: tuple[int, int]) -> float:
-    return sum(count * log(count / sum(counts)) for count in counts if count)
+def _log_likelihood(counts: Figures) -> Figures:
+    shares = np.maximum(counts, 1) / np.maximum(counts.sum(axis=-1, keepdims=True), 1)
+    logs: Figures = (counts * np.log(shares)).sum(axis=-1)
+    return logs

@@ -173,7 +173,7 @@ def _judge(
     infer: Callable[[set[int], Progress], tuple[list[Statement], dict[int, Ranges]]],
     progress: Progress,
 ) -> Score:
-    values = [True, False] if target.kind == "yes-no" else target.values()
+    values = target.outcomes()
     total = sum(map(len, folds.parts))
     verdicts: list[Verdict] = []
     for rows in folds.parts:

@@ -19,7 +19,8 @@ from kbedit.gui.panels.cases.page import Page, Subject
 from kbedit.gui.widgets.panel import plain_label
 from kbedit.language.syntax.statements import Strength, show_conditions
 from kbedit.progress import Progress
-from kbedit.tables.learning.exceptions import OFFERS, Finding, Offer, find_exceptions
+from kbedit.tables.learning.exceptions import find_exceptions
+from kbedit.tables.learning.offers import OFFERS, Finding, Offer
 from kbedit.tables.storing import adopt, needs_counts
 from kbedit.tables.wording import NOTHING_FOUND, NOTHING_OFFERED, offer_note
 
@@ -65,7 +66,9 @@ class OffersPage(Page[list[Finding]]):
         return None if result else NOTHING_FOUND
 
     def _add_offer(self, grid: QGridLayout, offer: Offer) -> None:
-        added = show_conditions(offer.rule.premises[len(offer.parent.rule.premises) :])
+        added = show_conditions(
+            tuple(p for p in offer.rule.premises if p not in offer.parent.rule.premises)
+        )
         button = QPushButton("Adopt")
         button.setAccessibleName(f"Adopt {offer.rule}")
         button.setToolTip(
