@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Iterable
 from pathlib import Path
 
+from kbedit.cli.options import add_encoding_option
 from kbedit.cli.output import print_diagnostics, progress
 from kbedit.language.syntax.statements import Statement
 from kbedit.tables.cases import KINDS, CaseTable, Kind
@@ -39,6 +40,7 @@ def add_table_options(parser: argparse.ArgumentParser) -> None:
         "--header-row", type=int, metavar="N", help="the line that names the columns"
     )
     group.add_argument("--sheet", metavar="NAME", help="of a workbook")
+    add_encoding_option(parser)
 
 
 def load_table(
@@ -51,6 +53,7 @@ def load_table(
         missing=tuple(args.missing or TableOptions().missing),
         decimal=DECIMALS.get(args.decimal),
         separator=SEPARATORS.get(args.separator),
+        encoding=args.encoding,
         sheet=args.sheet,
         header_row=args.header_row,
     )

@@ -8,7 +8,8 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from kbedit.files import decode, read_bytes
+from kbedit.decoding import STRAY_BYTE, decode_text
+from kbedit.files import read_bytes
 from kbedit.formats.grid import Grid, Row, check_size, clean, error, warning
 from kbedit.language.syntax.diagnostics import naming_file
 from kbedit.language.syntax.lines import split_lines
@@ -20,15 +21,22 @@ ROWS_TO_JUDGE_BY = 200
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*$', re.IGNORECASE)
 
 
-def read_delimited(path: Path, separator: str | None = None, progress: Progress = quietly) -> Grid:
+def read_delimited(
+    path: Path,
+    separator: str | None = None,
+    encoding: str | None = None,
+    progress: Progress = quietly,
+) -> Grid:
     with naming_file(path):
-        lines = split_lines(decode(read_bytes(path)))
+        text, encoding, _, notice = decode_text(read_bytes(path), encoding)
+    lines = split_lines(STRAY_BYTE.sub("\ufffd", text))
     if lines and (hint := _EXCEL_HINT.match(lines[0])):
         separator, lines[0] = separator or hint[1], "\n"
     separator = separator or max(SEPARATORS, key=lambda each: _agreement(lines, each))
 
     quoting = _Quoting(separator)
-    rows, warnings, width = [], [], 0
+    warnings = [warning(path, notice.line, notice.cause)] if notice else []
+    rows, width = [], 0
     for first, last, cells in _records(path, lines, separator):
         if first % 4096 == 0:
             progress("Reading the table", first, len(lines))
@@ -42,7 +50,7 @@ def read_delimited(path: Path, separator: str | None = None, progress: Progress 
             rows.append(Row(first, cells))
             width = max(width, len(cells))
             check_size(path, first, len(rows) * width)
-    return Grid(path, rows, separator, warnings=tuple(warnings))
+    return Grid(path, rows, separator, warnings=tuple(warnings), encoding=encoding)
 
 
 def _reader(lines: Iterable[str], separator: str) -> Iterator[list[str]]:

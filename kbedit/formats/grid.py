@@ -35,6 +35,7 @@ class Grid:
     separator: str | None  # None for a workbook
     sheets: tuple[str, ...] = ()  # all those of a workbook
     warnings: tuple[Diagnostic, ...] = ()
+    encoding: str | None = None  # that a text file was read in
 
 
 def clean(cell: str) -> str:

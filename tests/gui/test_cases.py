@@ -86,6 +86,18 @@ def test_the_preview_sets_the_id_the_kinds_and_the_missing_marker(drive, tmp_pat
     assert user.panel.table.column("ok").kind == "yes-no"
 
 
+def test_the_preview_names_the_encoding_and_takes_another(drive, tmp_path):
+    path = tmp_path / "t.csv"
+    path.write_bytes("name,drink\nAnn,café\n".encode("cp1252"))
+    user = drive("")
+    dialog = user.open(path)
+    assert dialog.encoding.currentText() == "automatic: windows-1252"
+    dialog.encoding.setCurrentText("windows-1251")
+    dialog.encoding.activated.emit(dialog.encoding.currentIndex())
+    user.settle()
+    assert "cafй" in dialog.example.text()
+
+
 def test_a_table_that_cannot_be_opened_says_so(drive, tmp_path):
     dialog = drive("").open(tmp_path / "absent.csv")
     assert "No such file" in dialog.messages.toPlainText()

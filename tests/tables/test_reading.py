@@ -54,7 +54,6 @@ def saved(book):
         CLEAN.replace("\n", "\r"),
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
-        CLEAN.encode("cp1252"),
         CLEAN.replace("é", "e\u0301"),
         CLEAN.replace(",", " , "),
         CLEAN.replace("\n", ",\n,,,,\n  \n"),
@@ -83,6 +82,20 @@ def test_a_title_is_passed_over_and_reported(read, title, line):
     table = read(title + CLEAN, id_column="name")
     assert facts(table) == FACTS
     assert f"line {line} was read as the header" in warned(table)[0][1]
+
+
+def test_a_legacy_encoding_is_named_and_can_be_chosen(read):
+    table = read(CLEAN.encode("cp1252"), id_column="name")
+    assert facts(table) == FACTS
+    assert "read as windows-1252, which gives “zoë”" in warned(table)[0][1]
+    chosen = read("a,b\nx,да\n".encode("koi8-r"), encoding="koi8-r")
+    assert facts(chosen)[1] == "b(row1, да)"
+
+
+def test_a_stray_byte_spoils_only_its_cell(read):
+    table = read("a,b\né,".encode() + b"x\xff\n", encoding="utf-8")
+    assert [column.cells for column in table.columns] == [["é"], ["x\ufffd"]]
+    assert warned(table) == [(2, "the byte 0xFF is not utf-8")]
 
 
 def test_the_header_row_can_be_given(read):

@@ -115,12 +115,16 @@ class Splits(Sequence[Split]):
         return totals
 
     def _add_column(
-        self, column: Column, number: int, seen: Counter[Cell], negations: bool
+        self, column: Column, place: int, seen: Counter[Cell], negations: bool
     ) -> dict[Cell, int]:
         """Codes go to the bands of numbers in order, then common names, rare ones, and missing."""
         found = {value: rows for value, rows in seen.items() if value is not None}
         numbers = sorted(v for v in found if column.arity == 2 and not isinstance(v, str))
-        names = Counter({v: n for v, n in found.items() if column.arity == 1 or isinstance(v, str)})
+        if len(numbers) < len(found) and len(numbers) <= FEW_NUMBERS:
+            numbers = []  # as in 2, 4 and `more`, which no threshold would order
+        names = Counter(found)
+        for number in numbers:
+            del names[number]
         # A rule for one named row would say nothing of any other.
         if name_the_rows([cell for cell in column.cells if isinstance(cell, str)]):
             names.clear()
@@ -137,7 +141,7 @@ class Splits(Sequence[Split]):
 
         def add(operator: str, value: Value, *ends: int) -> None:
             self._splits.append(Split(column, operator, value))
-            self._spans.append(_Span(number, *ends))
+            self._spans.append(_Span(place, *ends))
 
         for value in [*(numbers if len(numbers) <= FEW_NUMBERS else ()), *common]:
             add("=", value, codes[value], codes[value] + 1, 0, 0)

@@ -18,5 +18,6 @@ class TableOptions:
     missing: tuple[str, ...] = ("?", "NA")  # an empty cell is always missing
     decimal: str | None = None
     separator: str | None = None
+    encoding: str | None = None
     sheet: str | None = None
     header_row: int | None = None

@@ -86,7 +86,7 @@ def _read_grid(path: Path, options: TableOptions, progress: Progress) -> Grid:
     if path.suffix.lower() in _UNREAD_WORKBOOKS:
         raise error(path, 1, f"a {path.suffix} workbook is not read; save it as .xlsx or CSV")
     if path.suffix.lower() not in WORKBOOK_SUFFIXES:
-        return read_delimited(path, options.separator, progress)
+        return read_delimited(path, options.separator, options.encoding, progress)
     from kbedit.formats.workbook import read_workbook  # slow to import, and seldom needed
 
     return read_workbook(path, options.sheet, progress)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from kbedit.decoding import ENCODINGS
 from kbedit.explain.wording import counted
 from kbedit.gui.app.session import Session
 from kbedit.gui.panels.cases.sheet import Sheet
@@ -31,7 +32,7 @@ from kbedit.tables.reading.reader import TableReader
 
 _KIND_TITLES = dict(zip(KINDS, ("yes/no", "values", "text", "skip"), strict=True))
 _MOST_KIND_BOXES = 300
-# Another sheet, separator or header row gives other columns.
+# Another sheet, separator, encoding or header row gives other columns.
 _COLUMNS_FORGOTTEN: dict[str, Any] = {"id_column": None, "kinds": {}}
 # Messages name the command line's options, which here are fields.
 _OPTION = re.compile(r"(?<=[ (])--(missing|decimal|header-row|sheet|kind)\b")
@@ -47,7 +48,7 @@ class PreviewDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(f"Read {path.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(820, 560)
+        self.resize(QSize(820, 560).boundedTo(parent.window().size()))
         self._session, self._path = session, path
         self._statements = list(session.document.statements())
         self._options = options or TableOptions()
@@ -86,6 +87,7 @@ class PreviewDialog(QDialog):
         self.sheet = self._choice("sheet")
         self.decimal = self._choice("decimal")
         self.separator = self._choice("separator")
+        self.encoding = self._choice("encoding")
         _offer(self.decimal, {"automatic": None, **DECIMALS}, options.decimal)
         _offer(self.separator, {"automatic": None, **SEPARATORS}, options.separator)
         self.missing = QLineEdit(", ".join(options.missing))
@@ -105,13 +107,14 @@ class PreviewDialog(QDialog):
             "&Header row": self.header_row,
             "Se&parator": self.separator,
             "&Sheet": self.sheet,
+            "&Encoding": self.encoding,
         }
         grid = QGridLayout()
         for place, (title, field) in enumerate(fields.items()):
             label = plain_label(title)
             label.setBuddy(field)
             field.setAccessibleName(title.replace("&", ""))
-            row, pair = divmod(place, 3)
+            row, pair = divmod(place, 4)
             grid.addWidget(label, row, 2 * pair, Qt.AlignmentFlag.AlignRight)
             grid.addWidget(field, row, 2 * pair + 1)
             grid.setColumnStretch(2 * pair + 1, 1)
@@ -120,7 +123,7 @@ class PreviewDialog(QDialog):
     def _choice(self, option: str) -> QComboBox:
         box = QComboBox()
         box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        forgotten = _COLUMNS_FORGOTTEN if option in ("sheet", "separator") else {}
+        forgotten = _COLUMNS_FORGOTTEN if option in ("sheet", "separator", "encoding") else {}
         box.activated.connect(lambda: self._change(**forgotten, **{option: box.currentData()}))
         return box
 
@@ -143,6 +146,9 @@ class PreviewDialog(QDialog):
         self.example.setText(_example(self._table) if self._table else "")
         self.messages.setPlainText("\n".join(map(_worded, diagnostics)))
         self.messages.setVisible(bool(diagnostics))
+        used = reader.grid.encoding if reader and not self._options.encoding else None
+        guessed = {f"automatic: {used}" if used else "automatic": None}
+        _offer(self.encoding, guessed | {name: name for name in ENCODINGS}, self._options.encoding)
         if reader is None:
             self.cells.show_rows([], [])
             return
@@ -153,6 +159,7 @@ class PreviewDialog(QDialog):
         _offer(self.sheet, {"automatic": None, **sheets}, self._options.sheet)
         self.sheet.setEnabled(bool(sheets))
         self.separator.setEnabled(not sheets)
+        self.encoding.setEnabled(not sheets)
         self._show_cells(reader, names)
 
     def _show_cells(self, reader: TableReader, names: Sequence[str]) -> None:
