@@ -11,6 +11,7 @@ from kbedit.bayes.elimination import plan_elimination
 from kbedit.bayes.errors import ModelTooWide
 from kbedit.bayes.factors import Array, Factor, product
 from kbedit.limits import MAX_MODEL_CELLS
+from kbedit.progress import Progress, quietly
 
 _UNSET = np.empty(0)
 
@@ -35,7 +36,9 @@ class JunctionTree:
     distribution, and nothing else may be asked.
     """
 
-    def __init__(self, factors: Sequence[Factor], keep: Sequence[str] = ()) -> None:
+    def __init__(
+        self, factors: Sequence[Factor], keep: Sequence[str] = (), progress: Progress = quietly
+    ) -> None:
         self._sizes = {
             name: size
             for factor in factors
@@ -50,20 +53,20 @@ class JunctionTree:
         self._cliques = [*self._form_cliques(plan.steps), self._root]  # children first
         for factor in factors:
             self._holder(factor.scope).factors.append(factor)
-        self.log_total = self._collect()
-        self._calibrated = False
+        self.log_total = self._collect(progress)
+        self._undistributed = list(self._cliques)
 
     def kept_joint(self) -> Array:
         return _normalised(self._root.table).reshape(self._shape(self._root.own))
 
     def marginal(self, name: str) -> Array:
-        self._distribute()
+        self.distribute()
         clique = self._home[name]
         rows = clique.table.sum(axis=1).reshape(self._shape(clique.own))
         return _normalised(Factor(clique.own, rows).summed_onto((name,)))
 
     def sample(self, count: int, generator: np.random.Generator) -> dict[str, NDArray[np.intp]]:
-        self._distribute()
+        self.distribute()
         drawn: dict[str, NDArray[np.intp]] = {}
         for clique in reversed(self._cliques):
             if not clique.own:
@@ -92,9 +95,10 @@ class JunctionTree:
             self._home[name] = by_separator[separator] = clique
         return [self._home[name] for name in steps if self._home[name].own[-1] == name]
 
-    def _collect(self) -> float:
+    def _collect(self, progress: Progress) -> float:
         log_total = 0.0
-        for clique in self._cliques:
+        for done, clique in enumerate(self._cliques):
+            progress("Solving the model", done, len(self._cliques))
             scope = clique.own + clique.separator
             table, log_scale = product(clique.factors, scope, self._shape(scope))
             clique.factors.clear()
@@ -109,10 +113,11 @@ class JunctionTree:
                 self._holder(clique.separator).factors.append(Factor(clique.separator, message))
         return log_total
 
-    def _distribute(self) -> None:
-        if self._calibrated:
-            return
-        for clique in reversed(self._cliques):
+    def distribute(self, progress: Progress = quietly) -> None:
+        """Make each table a posterior. If it is cancelled, the next call takes up the rest."""
+        while self._undistributed:
+            progress("Solving the model", 0, 0)
+            clique = self._undistributed.pop()
             # Where a column sums to 0 it is all zeros, and stays so whatever it is divided by.
             clique.table /= np.where(clique.column_sums > 0, clique.column_sums, 1.0)
             if clique.separator:
@@ -120,7 +125,6 @@ class JunctionTree:
                 scope = parent.own + parent.separator
                 posterior = Factor(scope, parent.table.reshape(self._shape(scope)))
                 clique.table *= posterior.summed_onto(clique.separator).reshape(-1)
-        self._calibrated = True
 
 
 def _normalised(weights: Array) -> Array:

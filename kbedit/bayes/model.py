@@ -18,6 +18,7 @@ from kbedit.belief.ranges import without_dust
 from kbedit.language.syntax.diagnostics import Fix, Problem
 from kbedit.language.syntax.model_statements import Formula, Observation, Query, is_boolean
 from kbedit.language.syntax.terms import HAS_VALUE, Atom, Constant
+from kbedit.progress import Progress, quietly
 
 Answer = float | dict[Constant, float]
 
@@ -32,21 +33,27 @@ class Model:
     `observations` are the ones in force.
     """
 
-    def __init__(self, statements: Iterable[object]) -> None:
+    def __init__(self, statements: Iterable[object], progress: Progress = quietly) -> None:
         statements = list(statements)
         self.network, self.problems = check_network(statements)
         self.declared = self.network.declared
         self.variables: dict[str, Values] = self.network.variables
         stated = {found for found in statements if isinstance(found, Observation)}
         self.observations = [found for found in sorted(stated, key=str) if self._usable(found)]
-        self._posterior = Posterior(self.network, self.observed())
+        self._posterior = Posterior(self.network, self.observed(), progress)
         try:
             if self._posterior.whole_tree().log_total == -math.inf:
-                self._drop_impossible_observations()
+                self._drop_impossible_observations(progress)
         except ModelTooWide as error:
             widest = max(self.network.blocks, key=lambda block: block.factor.array.size)
             self.problems.append(Problem(widest.table, "error", str(error)))
             self.variables = {}
+        self._posterior.progress = quietly  # a model is cached, and outlives the job that made it
+
+    def prepare_marginals(self, progress: Progress) -> None:
+        """The work that the first `marginal` would do, with a chance to cancel it."""
+        if self.variables:
+            self._posterior.whole_tree().distribute(progress)
 
     def observed(self) -> list[Formula]:
         return [as_formula(observation.literal) for observation in self.observations]
@@ -78,12 +85,11 @@ class Model:
         """Value indices drawn from the posterior: the same ones on every call."""
         return self._posterior.sample(count)
 
-    def answer(self, query: Query) -> Answer:
+    def answer(self, query: Query, progress: Progress = quietly) -> Answer:
         """Raises ModelError."""
         name = whole_variable(self.network, query)
-        posterior = self._posterior
-        if query.given is not None:
-            posterior = Posterior(self.network, [*self.observed(), query.given])
+        given = [] if query.given is None else [query.given]
+        posterior = Posterior(self.network, [*self.observed(), *given], progress)
         try:
             if name is None:
                 return posterior.probability(query.target)
@@ -112,7 +118,7 @@ class Model:
             return False
         return True
 
-    def _drop_impossible_observations(self) -> None:
+    def _drop_impossible_observations(self, progress: Progress) -> None:
         groups = 0
         while is_impossible(self.network, self.observed()):
             groups += 1
@@ -122,7 +128,7 @@ class Model:
                 group = [found for found in group if as_formula(found.literal) in clash]
             self.problems.append(_impossibility(group))
             self.observations = [found for found in self.observations if found not in group]
-        self._posterior = Posterior(self.network, self.observed())
+        self._posterior = Posterior(self.network, self.observed(), progress)
         self._posterior.whole_tree()
 
 

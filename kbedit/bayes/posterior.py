@@ -15,6 +15,7 @@ from kbedit.bayes.network import BayesianNetwork
 from kbedit.language.syntax.model_statements import And, Formula, Not
 from kbedit.language.syntax.terms import Atom
 from kbedit.limits import MAX_MODEL_CELLS, MAX_TABLE_VARIABLES
+from kbedit.progress import Progress, quietly
 
 _SEED = 1985
 
@@ -67,7 +68,13 @@ class Posterior:
     `sample` share one tree over everything.
     """
 
-    def __init__(self, network: BayesianNetwork, assumed: Iterable[Formula] = ()) -> None:
+    def __init__(
+        self,
+        network: BayesianNetwork,
+        assumed: Iterable[Formula] = (),
+        progress: Progress = quietly,
+    ) -> None:
+        self.progress = progress
         self._network = network
         self._assumed = sorted(set(conjuncts(assumed)), key=str)
         self._gates = _Gates(network, "assumed")
@@ -134,7 +141,9 @@ class Posterior:
 
     def _tree(self, tables: list[Factor], keep: Sequence[str] = ()) -> JunctionTree:
         factors = [*tables, *self._gates.factors, *self._masks]
-        return JunctionTree([factor.restricted(self._fixed) for factor in factors], keep)
+        return JunctionTree(
+            [factor.restricted(self._fixed) for factor in factors], keep, self.progress
+        )
 
 
 def _possible_joint(tree: JunctionTree) -> Array:

@@ -14,6 +14,7 @@ from kbedit.bayes.posterior import Posterior
 from kbedit.belief.ranges import show_probability
 from kbedit.language.syntax.model_statements import Formula, Query, show_value
 from kbedit.language.syntax.terms import Atom, show_term
+from kbedit.progress import Progress, quietly
 
 _MOST_WORLDS = 100_000
 _MOST_CELLS = 32
@@ -21,9 +22,11 @@ _MOST_VALUES = 12
 _LONGEST_CONDITION = 20  # characters; a longer one is written as E
 
 
-def explain_query(model: Model, query: Query) -> str:
+def explain_query(model: Model, query: Query, progress: Progress = quietly) -> str:
     """The answer and then its working, laid out for a fixed-width font. Raises ModelError."""
-    return "\n".join([*show_answer(query, model.answer(query)), "", *worked_steps(model, query)])
+    return "\n".join(
+        [*show_answer(query, model.answer(query, progress)), "", *worked_steps(model, query)]
+    )
 
 
 def show_answer(query: Query, answer: Answer) -> list[str]:

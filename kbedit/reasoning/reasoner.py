@@ -66,7 +66,7 @@ class Reasoner:
         self._last_slice: tuple[Atom, list[Statement], Reasoner] | None = None
         self.case = dict.fromkeys(case)
         with collector_paused():
-            self.rulebook.update((), chain(statements, self.case), self.pacer.tick)
+            self.rulebook.update((), chain(statements, self.case), progress)
 
     @property
     def progress(self) -> Progress:

@@ -105,7 +105,7 @@ class Solver:
             return weigh(self.estimator.circuit())
 
     def _circuit_through(self, region: Region, share: int) -> Circuit:
-        diagram = DecisionDiagram(self._budget * (share + len(region.opened) // 1000))
+        diagram = DecisionDiagram(self._budget * (share + len(region.opened) // 1000), self._tick)
         modelled = exact_values(diagram, self._rulebook.model, region.opened)
 
         def known(node: Node) -> Sides | None:

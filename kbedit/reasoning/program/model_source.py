@@ -10,6 +10,7 @@ from kbedit.belief.dempster import ALMOST_CERTAIN
 from kbedit.belief.ranges import Range
 from kbedit.language.syntax.statements import ModelStatement
 from kbedit.language.syntax.terms import HAS_VALUE, Atom
+from kbedit.progress import Progress, quietly
 from kbedit.reasoning.grounding.network import Claim
 from kbedit.reasoning.program.compiled_rules import fact_law
 
@@ -18,16 +19,26 @@ if TYPE_CHECKING:
 
 
 @lru_cache(maxsize=2)
-def _solved(statements: tuple[ModelStatement, ...]) -> Model:
+def _kept_for(statements: tuple[ModelStatement, ...]) -> list[Model]:
+    """A place for their model, so that the cache is not keyed by the callback too."""
+    return []
+
+
+def _solved(statements: tuple[ModelStatement, ...], progress: Progress) -> Model:
     from kbedit.bayes.model import Model  # loads numpy, which most bases never need
 
-    return Model(statements)
+    kept = _kept_for(statements)
+    if not kept:
+        model = Model(statements, progress)
+        model.prepare_marginals(progress)
+        kept.append(model)
+    return kept[0]
 
 
 class ModelSource:
-    def __init__(self, statements: Iterable[ModelStatement]) -> None:
+    def __init__(self, statements: Iterable[ModelStatement], progress: Progress = quietly) -> None:
         stated = tuple(statements)
-        self.solved = _solved(stated) if stated else None
+        self.solved = _solved(stated, progress) if stated else None
         self.claims: list[Claim] = []
         if self.solved:
             for name in self.solved.variables:

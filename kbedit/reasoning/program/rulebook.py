@@ -22,8 +22,9 @@ from kbedit.language.syntax.statements import (
     Strength,
     Trial,
 )
+from kbedit.progress import Progress, quietly
 from kbedit.reasoning.grounding.network import Claim
-from kbedit.reasoning.pacing import Tick, no_tick, paced
+from kbedit.reasoning.pacing import Pacer, paced
 from kbedit.reasoning.program.compiled_rules import (
     CompiledRule,
     DirectedRule,
@@ -73,9 +74,10 @@ class Rulebook:
         self._has_adopted = False
 
     def update(
-        self, removed: Iterable[Statement], added: Iterable[Statement], tick: Tick = no_tick
+        self, removed: Iterable[Statement], added: Iterable[Statement], progress: Progress = quietly
     ) -> Delta:
-        """If `tick` raises, the rulebook is half updated and must be thrown away."""
+        """If it is cancelled, the rulebook is half updated and must be thrown away."""
+        tick = Pacer(progress).tick
         delta = Delta()
         touched: dict[Statement, None] = {}
         were_stated: dict[Fact, bool] = {}
@@ -107,7 +109,8 @@ class Rulebook:
         remodelled = any(issubclass(kind, ModelStatement) for kind in kinds)
         if remodelled:
             delta.removed_claims += self.model.claims
-            self.model = ModelSource(s for s in self.others if isinstance(s, ModelStatement))
+            stated = (s for s in self.others if isinstance(s, ModelStatement))
+            self.model = ModelSource(stated, progress)
             delta.added_claims += self.model.claims
         for key in {canonical_key(s): None for s in paced(touched, tick) if isinstance(s, Rule)}:
             tick()

@@ -7,6 +7,7 @@ from typing import Any
 
 from kbedit.belief.dempster import ALMOST_CERTAIN, ignorance
 from kbedit.belief.ranges import CONTRADICTION, Belief
+from kbedit.reasoning.pacing import Tick, no_tick
 from kbedit.reasoning.worlds.sets import Sides, Worlds
 
 
@@ -23,7 +24,8 @@ class DecisionDiagram(Worlds):
 
     always, never = 0, 1
 
-    def __init__(self, budget: int) -> None:
+    def __init__(self, budget: int, tick: Tick = no_tick) -> None:
+        self._tick = tick
         self.steps = 0
         self._budget = budget
         self._vertices = [(-1, 0, 0)]  # variable, then where it is false and where it is true
@@ -59,6 +61,8 @@ class DecisionDiagram(Worlds):
                 self.steps += 1
                 if self.steps > self._budget:
                     raise OverBudget
+                if not self.steps % 1024:
+                    self._tick()
                 a_top, a_low, a_high = vertices[a >> 1]
                 b_top, b_low, b_high = vertices[b >> 1]
                 a_low, a_high = (a, a) if a_top < b_top else (a_low ^ a & 1, a_high ^ a & 1)
