@@ -17,6 +17,7 @@ from kbedit.language.parsing.parser import parse_query
 from kbedit.language.syntax.diagnostics import KBError
 from kbedit.language.syntax.model_statements import Query
 from kbedit.language.syntax.terms import Atom
+from kbedit.progress import Progress
 from kbedit.reasoning.reasoner import Reasoner
 
 
@@ -30,10 +31,10 @@ class _QuestionPane(QWidget):
         self.column.setContentsMargins(4, 0, 0, 0)
         self.column.setSpacing(4)
 
-    def _ask(self, question: Callable[[Model], str]) -> None:
+    def _ask(self, question: Callable[[Model, Progress], str]) -> None:
         def answer(reasoner: Reasoner) -> str:
             try:
-                return question(reasoner.model or Model([]))
+                return question(reasoner.model or Model([]), reasoner.progress)
             except (ModelError, KBError) as error:
                 return cause_of(error)
 
@@ -74,7 +75,7 @@ class QueryPane(_QuestionPane):
 
     def _work(self) -> None:
         text = self._asked or self._default
-        self._ask(lambda model: explain_query(model, parse_query(text)))
+        self._ask(lambda model, progress: explain_query(model, parse_query(text), progress))
 
 
 class IndependencePane(_QuestionPane):
@@ -106,7 +107,7 @@ class IndependencePane(_QuestionPane):
         first, second = self.first.currentText(), self.second.currentText()
         given = self.given.ticked()
 
-        def verdict(model: Model) -> str:
+        def verdict(model: Model, _: Progress) -> str:
             if first == second:
                 return "Choose two different variables."
             result = check_independence(model.network, [first], [second], given)
