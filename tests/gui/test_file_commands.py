@@ -358,11 +358,13 @@ def test_another_encoding_is_chosen_by_how_a_word_looks(open_window, tmp_path, q
     data = "bird(Zoë)\n".encode() + b"# caf\xe9\n"
     window = opened(open_window(), path := tmp_path / "a.kb", data, qtbot)
     choose_reading(window, "Zoë ", qtbot)
-    window.show_panel("text").view.insertPlainText("rain\n")
+    view = window.show_panel("text").view
+    view.go_to(2, 2)
+    view.insertPlainText(" a")
     assert window.files.save()
     settle(window.session)
     assert believed(window.session, "bird(Zoë)") == (1, 1)
-    assert path.read_bytes() == b"rain\n" + data
+    assert path.read_bytes() == data.replace(b"#", b"# a")
 
 
 def test_an_import_can_be_read_again_in_another_encoding(open_window, tmp_path, qtbot):

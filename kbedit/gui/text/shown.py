@@ -9,8 +9,13 @@ from kbedit.language.syntax.lines import line_ending, split_lines, with_endings,
 # Qt would break a line at these. Noncharacters, which Unicode sets aside for a program's own use,
 # stand in for them.
 _BREAKING, _STAND_INS = "\u2028\u2029\ufdd0\ufdd1", "\ufdec\ufded\ufdee\ufdef"
-_TO_SHOWN = str.maketrans(_BREAKING, _STAND_INS)
-_TO_REAL = str.maketrans(_STAND_INS + "\u2029", _BREAKING + "\n")
+# It would drop a stray byte, which the document holds as half a surrogate pair. The last
+# characters for private use stand in for those.
+_STRAYS = {0xDC80 + byte: 0x10FF7E + byte for byte in range(128)}
+_TO_SHOWN = str.maketrans(_BREAKING, _STAND_INS) | _STRAYS
+_TO_REAL = str.maketrans(_STAND_INS + "\u2029", _BREAKING + "\n") | {
+    shown: real for real, shown in _STRAYS.items()
+}
 
 
 def to_shown(text: str) -> str:
