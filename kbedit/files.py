@@ -1,7 +1,6 @@
 """The bytes of users' files. A save leaves either the old file or the new one."""
 
 import errno
-import math
 import os
 import stat
 from contextlib import suppress
@@ -13,26 +12,6 @@ from kbedit.language.syntax.diagnostics import refusal
 from kbedit.permissions import copy_permissions
 
 FilePath = str | os.PathLike[str]
-
-
-def decode(data: bytes) -> str:
-    """UTF-8, UTF-16 or Windows-1252 as text, without a byte order mark. Raises KBError."""
-    import charset_normalizer  # slow to import, and `import kbedit` has no need of it
-
-    readings = charset_normalizer.from_bytes(
-        data,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
-        threshold=math.inf,  # rules are full of symbols, which the library takes for noise
-        preemptive_behaviour=False,  # or a comment that names an encoding would decide
-    )
-    # Its own ranking goes by likeness to prose, and reads the UTF-8 of `a → b` as `a â†’ b`.
-    best = min(readings, key=lambda text: "utf_8" not in text.could_be_from_charset, default=None)
-    if best is None:
-        raise refusal("this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
-    text = str(best)
-    if text.count("\0") > len(text) / 10:
-        raise refusal("this is binary, or UTF-16 with no byte order mark; save it as UTF-8")
-    return text
 
 
 def read_bytes(path: FilePath) -> bytes:
