@@ -5,38 +5,39 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from kbedit.adopting import adoption
 from kbedit.bayes.errors import ModelError
 from kbedit.belief.ranges import Belief
-from kbedit.expectations import failed_expectations, probability, unexpected_contradictions
 from kbedit.files import FilePath
 from kbedit.language import edits
-from kbedit.language.document.document import Document, Edit, Entry
-from kbedit.language.entries.index import Role
+from kbedit.language.document.document import Document, Edit
+from kbedit.language.document.renaming import SymbolKind, uses
 from kbedit.language.parsing.parser import (
     parse_literal,
     parse_query,
     parse_setting,
-    parse_statement,
 )
 from kbedit.language.syntax.diagnostics import Diagnostic, KBError, errors_among, refusal
 from kbedit.language.syntax.settings import Settings
-from kbedit.language.syntax.statements import Fact, Rule, Setting, Statement, Trial
+from kbedit.language.syntax.statements import Statement, Trial
 from kbedit.language.syntax.terms import Atom, Constant, Literal, sorted_atoms
 from kbedit.progress import Progress, quietly
 from kbedit.reasoning.logic.forms import belief_in
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.resolution.answering import ask_by_resolution
 from kbedit.reasoning.resolution.deriving import Derivation, DerivedRule, derive_rules
 from kbedit.reasoning.trace.records import Answer, Change
 from kbedit.text_file import TextFile
+from kbedit.workspace import commands
+from kbedit.workspace.asking import WAYS_TO_ASK, probability
+from kbedit.workspace.expectations import (
+    failed_expectations,
+    unexpected_contradictions,
+)
+from kbedit.workspace.file import File
+from kbedit.workspace.files import Files
+from kbedit.workspace.lookup import entries_meant
+from kbedit.workspace.workspace import Workspace
 
 Goal = str | Atom | Literal
-
-_WAYS_TO_ASK: dict[str, Callable[..., list[Answer]]] = {
-    "chaining": Reasoner.ask,
-    "resolution": ask_by_resolution,
-}
 
 
 def load(
@@ -65,20 +66,29 @@ class KnowledgeBase:
         progress: Progress = quietly,
         file: TextFile | None = None,
     ) -> None:
-        self.document = Document() if document is None else document
+        if file is None and path is not None:
+            file = TextFile(Path(path)).as_now()
         self.path = path
-        self._file = file
-        self.reasoner = Reasoner(self.document.statements(), progress=progress)
-        if self._reasoning_fails() or self.document.errors():
-            raise KBError([*self._notices(), *errors_among(self.diagnostics())])
+        files = Files(File(Document() if document is None else document, file))
+        self._workspace = Workspace(files, progress=progress)
+        if errors_among(self.reasoner.problems()) or self.document.errors():
+            raise KBError([*files.notices(), *errors_among(self.diagnostics())])
+
+    @property
+    def document(self) -> Document:
+        return self._workspace.document
+
+    @property
+    def reasoner(self) -> Reasoner:
+        return self._workspace.reasoner
 
     @property
     def text(self) -> str:
-        return self.document.text
+        return self._workspace.files.main.document.text
 
     @property
     def settings(self) -> Settings:
-        return self.document.settings
+        return self._workspace.settings
 
     def save(
         self, path: FilePath | None = None, encoding: str | None = None, force: bool = False
@@ -91,20 +101,20 @@ class KnowledgeBase:
         target = self.path if path is None else path
         if target is None:
             raise ValueError("this base came from no file, so save needs a path")
-        file = self._file or TextFile(Path(target)).as_now()
-        self._file = file.save(self.text, target, encoding, force)
+        self._workspace.save(self._workspace.files.main, Path(target), encoding, force)
         self.path = target
 
     def diagnostics(self) -> list[Diagnostic]:
         """The warnings, such as contradictions and likely typing slips."""
-        return self._notices() + self._in_file(self.document.diagnostics(self.reasoner.problems()))
+        workspace = self._workspace
+        return workspace.files.notices() + workspace.diagnostics(self.reasoner.problems())
 
     def check(self) -> list[Diagnostic]:
         """What would fail `kbedit check`: unmet `expect` lines and unexpected contradictions."""
         statements = self.document.statements()
         failures = failed_expectations(self.reasoner, statements)
         failures += unexpected_contradictions(self.reasoner, statements)
-        return self._in_file(errors_among(self.document.diagnostics(failures)))
+        return errors_among(self._workspace.diagnostics(failures))
 
     def belief(self, goal: Goal) -> Belief:
         """The belief in `p` or `not p`, by forward chaining."""
@@ -125,11 +135,11 @@ class KnowledgeBase:
         by: str = "chaining",
     ) -> list[Answer]:
         """Work back from a goal, which may hold variables. Cutoffs last for this call only."""
-        if by not in _WAYS_TO_ASK:
-            raise _refusal(by, f"ask by {' or '.join(_WAYS_TO_ASK)}, not {by}")
+        if by not in WAYS_TO_ASK:
+            raise _refusal(by, f"ask by {' or '.join(WAYS_TO_ASK)}, not {by}")
         given = {"c1": c1, "c2": c2, "tag": tag}
         cutoffs = {k: parse_setting(k, str(v)).value for k, v in given.items() if v is not None}
-        return _WAYS_TO_ASK[by](self.reasoner, parse_literal(str(goal)), **cutoffs)
+        return WAYS_TO_ASK[by](self.reasoner, parse_literal(str(goal)), **cutoffs)
 
     def resolve(self) -> Derivation:
         """The `.rules` that resolution derives, and whether the search was `.complete`."""
@@ -152,30 +162,19 @@ class KnowledgeBase:
 
     def tell(self, statements: str | Statement | Iterable[str | Statement]) -> list[Change]:
         """Append one statement or several, all or none. `set` lines alone replace earlier ones."""
-        edit = edits.add(self.document, statements)
-        told = edit.added_statements
-        settings = {each.key: each.value for each in told if isinstance(each, Setting)}
-        if settings and len(settings) == len(told) and not any(e.diagnostic for e in edit.added):
-            return self.set(**settings)
-        lines_before = self.document.line_count
+        edit = commands.tell(self.document, statements).edit
+        main = self._workspace.files.main
         try:
             return self.apply(edit)
         except KBError as error:
-            raise KBError(_in_told_text(d, lines_before) for d in error.diagnostics) from None
+            raise KBError(_in_told_text(each, main) for each in error.diagnostics) from None
 
     def retract(self, text_or_name: str | Statement) -> list[Change]:
         """Remove a statement and its repeats. A rule takes its trials and `overrides` with it."""
-        entries = self._entries(text_or_name)
-        statement = entries[0].statement
-        if isinstance(statement, Trial):
+        entries = entries_meant(self.document, str(text_or_name))
+        if isinstance(entries[0].statement, Trial):
             entries = entries[-1:]  # like lines are separate trials, not repeats
-        elif isinstance(statement, Fact | Rule) and statement.name is not None:
-            citing = self.document.linked(Role.CITES, statement.name)
-            for heir in (entry.statement for entry in citing):
-                if isinstance(heir, Rule) and heir != statement:
-                    raise _refusal(text_or_name, f"first retract `{heir}`, which derives from it")
-            entries += citing
-        return self.apply(edits.remove(self.document, entries))
+        return self._do(text_or_name, commands.delete, entries)
 
     def log_trial(
         self,
@@ -187,18 +186,18 @@ class KnowledgeBase:
         """Record one trial of a fact or a rule, which is given a name if it has none."""
         if success not in (True, False):
             raise TypeError(f"success is True or False, not {success!r}")
-        entry = self._entries(text_or_name)[0]
-        if not isinstance(entry.statement, Fact | Rule):
-            raise _refusal(text_or_name, f"`{entry.statement}` is not a fact or a rule")
-        return self.apply(edits.log_trial(self.document, entry, bool(success), note, date))
+        entry = entries_meant(self.document, str(text_or_name))[0]
+        return self._do(text_or_name, commands.log_trial, entry, bool(success), note, date)
 
     def adopt(self, derived: DerivedRule) -> list[Change]:
         """Append a rule from `resolve`, tied to its parents so that no evidence counts twice."""
-        try:
-            edit = adoption(self.document, derived)
-        except ValueError as error:
-            raise _refusal(derived, str(error)) from None
-        return self.apply(edit)
+        return self._do(derived, commands.adopt, derived)
+
+    def rename(self, kind: SymbolKind, old: str, new: str) -> list[Change]:
+        """Rename a "predicate", an "individual" or a "rule" in every statement."""
+        if next(uses(self.document, kind, old), None) is None:
+            raise _refusal(old, f"the base has no {kind} called {old}")
+        return self._do(new, commands.rename, kind, old, new)
 
     def set(self, **settings: float | str) -> list[Change]:
         """Change any of g, method, combine, c1, c2 and tag, in the text."""
@@ -206,69 +205,16 @@ class KnowledgeBase:
 
     def apply(self, edit: Edit) -> list[Change]:
         """Make an edit from `kbedit.language.edits`, unless it would bring an error."""
-        if errors := self.document.errors_from(edit):
-            raise KBError(self._in_file(errors))
-        removed, added = edit.removed_statements, edit.added_statements
-        self.document.apply(edit)
+        return self._workspace.commit(edit)
+
+    def _do(
+        self, about: object, command: Callable[..., commands.Command], *arguments: object
+    ) -> list[Change]:
         try:
-            changes = self.reasoner.update(removed, added)
-            if self._reasoning_fails():
-                raise KBError(errors_among(self.diagnostics()))
-        except BaseException as stop:
-            self.document.apply(edit.inverse())
-            if isinstance(stop, KBError):
-                self.reasoner.update(added, removed)
-            else:  # one stopped halfway, as by Ctrl-C, cannot be trusted to undo its work
-                progress = self.reasoner.progress
-                self.reasoner = Reasoner(self.document.statements(), progress=progress)
-            raise
-        return changes
-
-    def _reasoning_fails(self) -> bool:
-        return bool(errors_among(self.reasoner.problems()))
-
-    def _notices(self) -> list[Diagnostic]:
-        return [self._file.notice] if self._file and self._file.notice else []
-
-    def _in_file(self, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
-        return [each if self.path is None else each.in_file(self.path) for each in diagnostics]
-
-    def _entries(self, text_or_name: str | Statement) -> list[Entry]:
-        """Text comes first: a named rule can also be given in full, but a bare fact cannot."""
-        text = str(text_or_name)
-        named = self.document.linked(Role.NAMED, text)
-        try:
-            statement = parse_statement(text)
-        except KBError:
-            if named:
-                return named
-            raise
-        if entries := self.document.find(statement) or named:
-            return entries
-        if entries := self._named_copy(statement):
-            return entries
-        similar = (each for each in self.document.statements() if _look_alike(each, statement))
-        hint = next((f"; did you mean `{each}`?" for each in similar), "")
-        raise _refusal(text, f"nothing in the base is written or named `{text}`{hint}")
-
-    def _named_copy(self, statement: Statement) -> list[Entry]:
-        """Logging a trial names a statement, and its old text should still find it."""
-        if not isinstance(statement, Fact | Rule) or statement.name is not None:
-            return []
-        named = (each for each in self.document.statements() if isinstance(each, Fact | Rule))
-        copies = [
-            entries
-            for name in {each.name for each in named if each.strength == statement.strength}
-            if name is not None and (entries := self.document.find(statement.with_name(name)))
-        ]
-        return copies[0] if len(copies) == 1 else []
-
-
-def _look_alike(one: Statement, other: Statement) -> bool:
-    """Whether two facts or rules differ at most in name, strength or exceptions."""
-    if isinstance(one, Rule) and isinstance(other, Rule):
-        return (one.premises, one.conclusions) == (other.premises, other.conclusions)
-    return isinstance(one, Fact) and isinstance(other, Fact) and one.atom == other.atom
+            edit = command(self.document, *arguments).edit
+        except ValueError as error:
+            raise _refusal(about, str(error)) from None
+        return self.apply(edit)
 
 
 def _ground(goal: Goal) -> Literal:
@@ -282,8 +228,9 @@ def _refusal(argument: object, cause: str) -> KBError:
     return refusal(cause, len(str(argument)))
 
 
-def _in_told_text(diagnostic: Diagnostic, lines_before: int) -> Diagnostic:
+def _in_told_text(diagnostic: Diagnostic, main: File) -> Diagnostic:
     """A refused line never reaches the file, so it is numbered within what was told."""
-    if diagnostic.line <= lines_before:
+    lines_before = main.document.line_count
+    if diagnostic.line <= lines_before or diagnostic.path not in (None, str(main.disk.path)):
         return diagnostic
     return replace(diagnostic, line=diagnostic.line - lines_before, path="<tell>")

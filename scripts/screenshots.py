@@ -39,7 +39,7 @@ class Camera:
         self.window.activateWindow()
 
     def open(self, sample):
-        self.session.mark_saved(self.session.path)
+        self.session.mark_saved()
         earlier = self.session.document
         self.window.files.open_sample(SAMPLES / sample)
         while self.session.document is earlier:
@@ -117,7 +117,7 @@ def main():
         try:
             follow_tutorial(camera)
         finally:
-            camera.session.mark_saved(None)
+            camera.session.mark_saved()
             camera.window.close()
             application.quit()
 

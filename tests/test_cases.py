@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 import kbedit
-from kbedit.expectations import failed_expectations
 from kbedit.language.syntax.statements import Expectation
 from kbedit.language.syntax.terms import Literal
 from kbedit.reasoning.reasoner import Reasoner
+from kbedit.workspace.expectations import failed_expectations
 
 CASES = Path(__file__).parent / "cases"
 EXPECTING = [path for path in sorted(CASES.rglob("*.kb")) if "\nexpect " in path.read_text("utf-8")]

@@ -18,8 +18,9 @@ from kbedit.language.syntax.terms import Literal
 from kbedit.progress import Cancelled
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.resolution.answering import ask_by_resolution, resolution_would_help
+from kbedit.reasoning.resolution.answering import resolution_would_help
 from kbedit.reasoning.trace.records import Answer, Step
+from kbedit.workspace.asking import WAYS_TO_ASK
 
 # Trying resolution chains forward over the whole base, which can be too dear for a mere hint.
 SECONDS_FOR_A_HINT = 1.0
@@ -30,7 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("goal", metavar="GOAL", help="such as 'flies(Tweety)' or 'not flies(?x)'")
     parser.add_argument(
         "--by",
-        choices=("chaining", "resolution"),
+        choices=WAYS_TO_ASK,
         default="chaining",
         help="resolution adds proof by cases and contraposition",
     )
@@ -44,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
     by_chaining = args.by == "chaining"
     base = load_base(args) if by_chaining else load_inferred_base(args)
     with base.placing_errors():
-        answers = base.reasoner.ask(goal) if by_chaining else ask_by_resolution(base.reasoner, goal)
+        answers = WAYS_TO_ASK[args.by](base.reasoner, goal)
     if not args.steps:
         print_beliefs([(str(answer.literal), answer.belief) for answer in answers], args.json)
     elif args.json:

@@ -6,13 +6,13 @@ An error, an expectation that fails, or a contradiction that no line expects mak
 import argparse
 from pathlib import Path
 
-from kbedit.cli.base import Base
-from kbedit.cli.options import add_base_options, given_settings
+from kbedit.cli.base import open_base
+from kbedit.cli.options import add_base_options
 from kbedit.cli.output import print_diagnostics, print_lines, print_os_error
-from kbedit.expectations import failed_expectations, unexpected_contradictions
 from kbedit.explain.wording import counted
 from kbedit.language.syntax.diagnostics import KBError, errors_among
 from kbedit.language.syntax.statements import Expectation
+from kbedit.workspace.expectations import failed_expectations, unexpected_contradictions
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _check(path: Path, args: argparse.Namespace) -> tuple[bool, str]:
     try:
-        base = Base([path, *args.with_files], given_settings(args), args.encoding)
+        base = open_base(path, args)
     except KBError as error:
         print_diagnostics(error.diagnostics)
         return False, "not read"

@@ -4,7 +4,6 @@ import argparse
 from collections.abc import Iterator, Sequence
 from itertools import count
 
-from kbedit.cli.base import Base
 from kbedit.cli.cases import add_base_and_cases, load_base_and_cases
 from kbedit.cli.output import print_json, print_lines, print_notes, progress
 from kbedit.explain.wording import counted
@@ -13,6 +12,7 @@ from kbedit.tables.learning.exceptions import find_exceptions
 from kbedit.tables.learning.offers import OFFERS, Finding, Offer
 from kbedit.tables.storing import adopt, needs_counts
 from kbedit.tables.wording import NOTHING_FOUND, NOTHING_OFFERED, offer_note
+from kbedit.workspace.workspace import Workspace
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -52,11 +52,13 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _adopt(base: Base, offers: Sequence[Offer], args: argparse.Namespace) -> None:
+def _adopt(base: Workspace, offers: Sequence[Offer], args: argparse.Namespace) -> None:
+    settings = base.reasoner.settings
+    base.drop_extras()
     parents = {o.parent.rule: o.parent for o in offers if base.document.find(o.parent.rule)}
-    for edit in adopt(base.document, offers, base.reasoner.settings):
-        base.document.apply(edit)
-    base.save()
+    for edit in adopt(base.document, offers, settings):
+        base.edit(edit, "Adopt an exception")
+    base.files.save()
     print_notes(
         f"{args.file}: {rule_label(rule)} is now counted, at {tally.counts}"
         for rule, tally in parents.items()

@@ -4,18 +4,18 @@ import argparse
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from kbedit.adopting import adoption
 from kbedit.belief.ranges import without_dust
-from kbedit.cli.base import Base, load_base
+from kbedit.cli.base import load_base
 from kbedit.cli.options import add_base_arguments, add_json_option, parse_argument
 from kbedit.cli.output import print_json, print_lines, print_notes
 from kbedit.explain.text.derivations import derivation_lines
 from kbedit.language.parsing.parser import parse_statement
 from kbedit.language.syntax.canonical import canonical_key
-from kbedit.language.syntax.diagnostics import errors_among, naming_file, refusal
+from kbedit.language.syntax.diagnostics import KBError, naming_file, refusal
 from kbedit.language.syntax.statements import CERTAIN, Rule, Statement
-from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.deriving import MOST_RULES, DerivedRule, derive_rules
+from kbedit.workspace import commands
+from kbedit.workspace.workspace import Workspace
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -64,17 +64,19 @@ def _fields(derived: DerivedRule) -> dict[str, object]:
     }
 
 
-def _adopt(base: Base, rules: list[DerivedRule], args: argparse.Namespace) -> None:
+def _adopt(base: Workspace, rules: list[DerivedRule], args: argparse.Namespace) -> None:
     wanted = parse_argument(parse_statement, args.adopt, "rule")
+    base.drop_extras()
     with naming_file("<rule>"):
         try:
-            edit = adoption(base.document, _listed_rule(wanted, rules))
+            edit = commands.adopt(base.document, _listed_rule(wanted, rules)).edit
         except ValueError as error:
             raise refusal(str(error)) from None
-        base.document.apply(edit)
-        if errors := errors_among(Reasoner(base.document.statements()).problems()):
-            raise refusal(f"with it, {errors[0].cause}")
-    base.save()
+        try:
+            base.commit(edit)
+        except KBError as error:
+            raise refusal(f"with it, {error.diagnostics[0].cause}") from None
+    base.files.save()
     written = str(edit.added[-1].statement)
     if args.json:
         print_json({"adopted": written})

@@ -27,10 +27,11 @@ def run(args: argparse.Namespace) -> int:
     with base.placing_errors():
         tallies = count_trials(statements, table, progress)
     # Saved first, so that a closed pipe cannot lose the counts.
+    base.drop_extras()
     edit = store_counts(base.document, tallies)
     if args.write and edit:
-        base.document.apply(edit)
-        base.save()
+        base.edit(edit, "Store counts")
+        base.files.save()
 
     if args.json:
         print_json({"rules": [_as_json(tally, table) for tally in tallies]})

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kbedit.language.syntax.statements import Statement
+from kbedit.language.syntax.statements import Statement, Subject
 from kbedit.language.syntax.terms import Atom, Constant, Variable
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.tables.cases import CaseTable, Column, row_facts
@@ -30,17 +30,18 @@ class PickedRow(NamedTuple):
 
 
 def pick_row(usage: Usage, table: CaseTable, row: int, hidden: Column | None) -> PickedRow:
-    """The row's facts, to add to the base that `usage` is of."""
+    """The row's facts, as a case of the base that `usage` is of."""
     visible = [column for column in table.columns if column is not hidden]
     values = (column.cells[row] for column in visible if column.arity == 2)
     subject = usage.fresh(table.ids[row], values)
     facts = row_facts(visible, row, subject)
+    case: list[Statement] = [Subject(subject), *facts]
     if hidden is None:
-        return PickedRow(subject, facts, None, next((fact.atom for fact in facts), None))
+        return PickedRow(subject, case, None, next((fact.atom for fact in facts), None))
     actual = hidden.cells[row]
     question = Atom(hidden.name, (subject, Variable("value"))[: hidden.arity])
     fallback = None if actual is None else hidden.literal(subject, actual).atom
-    return PickedRow(subject, facts, question, fallback)
+    return PickedRow(subject, case, question, fallback)
 
 
 def pick_verdict(table: CaseTable, score: Score, verdict: Verdict) -> PickedRow:

@@ -153,7 +153,7 @@ def measure_large_base(path):
     stall("typing in Text", typing(window.focusWidget(), f"\r{CLASSES[0]}(typed) [0.5, 1]"))
     QTest.keyClick(window.focusWidget(), Qt.Key.Key_Home, Qt.KeyboardModifier.ControlModifier)
     stall("typing in a rule that all use", typing(window.focusWidget(), "first: "))
-    session.mark_saved(path)
+    session.mark_saved()
     window.close()
 
 

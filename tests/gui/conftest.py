@@ -77,7 +77,7 @@ def open_window(qtbot, settle, tmp_path, monkeypatch):
 
     yield open_
     for window in windows:
-        window.session.mark_saved(window.session.path)
+        window.session.mark_saved()
         window.close()
         window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

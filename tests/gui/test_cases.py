@@ -113,7 +113,7 @@ def test_picking_a_row_reasons_on_it_and_leaves_the_file_alone(parcels):
     parcels.settle()
     assert session.chosen_atom == atom("on_time(p2)")
     assert atom("on_time(p1)") not in session.beliefs
-    assert (session.document.text, session.history.modified) == (text, False)
+    assert (session.document.text, session.modified) == (text, False)
 
     parcels.click(parcels.window.preview_banner.buttons["Leave"])
     assert atom("on_time(p2)") not in session.beliefs

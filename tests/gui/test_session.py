@@ -8,6 +8,7 @@ from kbedit.language import edits
 from kbedit.language.document.document import Document
 from kbedit.language.parsing.parser import parse_statement
 from kbedit.reasoning.reasoner import Reasoner
+from kbedit.workspace.cases import OpenCase
 from tests.gui.driving import atom, believed, press
 
 BIRDS = "bird(Tweety)\nbirds_fly: bird(?x) -> flies(?x) [0.9, 0.98]\n"
@@ -60,14 +61,14 @@ def test_edits_with_one_merge_key_are_one_step_with_their_net_changes(open_sessi
 def test_the_document_is_unmodified_only_at_the_step_where_it_was_saved(open_session):
     session = open_session(BIRDS)
     add(session, "a", "typing")
-    session.mark_saved(None)
+    session.mark_saved()
     add(session, "b", "typing")
-    assert session.history.modified
+    assert session.modified
     session.undo()
-    assert not session.history.modified
+    assert not session.modified
     session.undo()
     add(session, "c")
-    assert session.history.modified
+    assert session.modified
 
 
 def test_edits_that_wait_behind_slow_work_are_stale_and_then_coalesce(
@@ -145,14 +146,14 @@ def test_a_query_whose_answer_makes_an_edit_runs_once(open_session, settle):
     assert session.document.text == BIRDS + "rain\n"
 
 
-def test_a_preview_changes_the_beliefs_and_not_the_file(open_window, settle):
+def test_an_open_case_changes_the_beliefs_and_not_the_file(open_window, settle):
     window = open_window(BIRDS)
     session = window.session
-    session.preview("Case <b>Sam</b>", [parse_statement("bird(Sam)")])
+    session.open_case(OpenCase("Case <b>Sam</b>", (parse_statement("bird(Sam)"),)))
     settle(session)
     assert believed(session, "flies(Sam)") == pytest.approx((0.9, 0.98))
     assert window.preview_banner.label.text() == "Case <b>Sam</b>"
-    assert (session.document.text, session.history.modified) == (BIRDS, False)
+    assert (session.document.text, session.modified) == (BIRDS, False)
     window.preview_banner.buttons["Leave"].click()
     settle(session)
     assert atom("flies(Sam)") not in session.beliefs
@@ -179,17 +180,18 @@ def test_the_chosen_statement_follows_an_edit_and_ends_with_a_deletion(open_sess
 def test_after_any_run_of_edits_the_cache_equals_a_fresh_load(open_session, settle, seed):
     chance, session = random.Random(seed), open_session(BIRDS)
     lines = ["bird(Sam) [0.5, 1]", "not flies(Sam) 2 of 3", "flies(?x) -> high(?x)", "bird(Bo)"]
+    facts = [line for line in lines if "->" not in line]
     moves = [
         lambda: add(session, chance.choice(lines), chance.choice([None, "run"])),
         lambda: session.edit(edits.set_values(session.document, g=chance.random()), "g", "g"),
-        lambda: session.preview("case", [parse_statement(chance.choice(lines))]),
+        lambda: session.open_case(OpenCase("case", (parse_statement(chance.choice(facts)),))),
         session.undo,
         session.redo,
         session.cancel,
     ]
     for _ in range(40):
         chance.choice(moves)()
-    session.end_preview()
+    session.close_case()
     add(session, "done")
     settle(session)
     fresh = Reasoner(Document(session.document.text).statements()).beliefs()

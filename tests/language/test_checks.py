@@ -1,11 +1,11 @@
 import random
 
 import pytest
+from kbedit.language.document.several_files import diagnostics_together
 
 from kbedit.language import edits
 from kbedit.language.checks.typos import likely_meanings, one_typo_apart
 from kbedit.language.document.document import Document
-from kbedit.language.document.several_files import diagnostics_together
 from kbedit.language.parsing.parser import parse_statement
 from kbedit.language.syntax.diagnostics import Problem
 

@@ -4,12 +4,14 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from kbedit.expectations import failed_expectations
 from kbedit.gui.app.scheduler import Scheduler
 from kbedit.gui.app.worker import Job, Worker
 from kbedit.language.document.document import Document
 from kbedit.language.syntax.diagnostics import Diagnostic, Problem
 from kbedit.progress import Progress
+from kbedit.reasoning.reasoner import Reasoner
+from kbedit.workspace.expectations import failed_expectations
+from kbedit.workspace.workspace import Workspace
 
 _MILLISECONDS_OF_QUIET = 250
 _LINES_A_MILLISECOND = 100  # a check that takes longer waits for a longer pause
@@ -20,12 +22,11 @@ class Checker(QObject):
 
     checked = Signal()
 
-    def __init__(self, scheduler: Scheduler) -> None:
+    def __init__(self, scheduler: Scheduler, workspace: Workspace) -> None:
         super().__init__(scheduler)
         self.diagnostics: list[Diagnostic] = []
         self._scheduler = scheduler
-        self._document = Document()
-        self._with_reasoning = True
+        self._workspace = workspace
         self._worker = Worker(self)
         self._quiet = QTimer(self, singleShot=True)
         self._quiet.timeout.connect(self._gather)
@@ -39,13 +40,12 @@ class Checker(QObject):
         self._scheduler.forget(self)
         self._worker.abandon()
 
-    def check_soon(self, document: Document, *, with_reasoning: bool) -> None:
+    def check_soon(self, workspace: Workspace) -> None:
         self.stop()
-        self._with_reasoning = with_reasoning
-        if document is not self._document:
-            self._document = document
+        if workspace is not self._workspace:
+            self._workspace = workspace
             self._publish([])
-        self._quiet.start(_MILLISECONDS_OF_QUIET + len(document) // _LINES_A_MILLISECOND)
+        self._quiet.start(_MILLISECONDS_OF_QUIET + len(workspace.document) // _LINES_A_MILLISECOND)
 
     def close(self) -> None:
         self.stop()
@@ -54,17 +54,22 @@ class Checker(QObject):
     def _gather(self) -> None:
         if self._worker.job or not self._scheduler.idle:
             self._quiet.start()
-        elif self._scheduler.halted or not self._with_reasoning:
-            self._locate(self._document.copy(), [])
+            return
+        copy = self._workspace.document.copy()
+        if self._workspace.reviser.halted:
+            self._locate(copy, [])
         else:
-            copy = self._document.copy()
             job = Job(partial(self._reasoning_problems, copy), partial(self._locate, copy))
             self._scheduler.ask(self, job)
 
     def _reasoning_problems(self, document: Document, progress: Progress) -> list[Problem]:
-        reasoner = self._scheduler.reviser.reasoner
+        """Those of the files, whichever case is open."""
+        statements, case = document.statements(), self._workspace.case
+        reasoner = self._workspace.reviser.reasoner
         reasoner.progress = progress
-        return [*reasoner.problems(), *failed_expectations(reasoner, document.statements())]
+        if case:
+            reasoner = Reasoner(statements, progress=progress) if case.alone else reasoner.branch()
+        return [*reasoner.problems(), *failed_expectations(reasoner, statements)]
 
     def _locate(self, document: Document, problems: list[Problem]) -> None:
         self._worker.start(Job(lambda _: document.diagnostics(problems), self._publish))

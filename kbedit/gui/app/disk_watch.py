@@ -1,46 +1,51 @@
-"""Notices when another program changes the open file."""
+"""Notices when another program changes a file of the open base."""
 
 from contextlib import suppress
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from kbedit.gui.app.session import Session
 from kbedit.language.syntax.diagnostics import KBError
 from kbedit.text_file import TextFile
+from kbedit.workspace.file import File
 
 _MILLISECONDS_BETWEEN_LOOKS = 1_000
 _NOT_SEEN = (-1, -1)
+
+_Stamp = tuple[int, int] | None  # the time of the last change and the size; None if it has gone
 
 
 class DiskWatch(QObject):
     """Polls, because QFileSystemWatcher loses a file that an editor replaces by renaming."""
 
-    changed = Signal()
-    vanished = Signal()
+    changed = Signal(object)  # the File
+    vanished = Signal(object)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
-        self.follow(None)
+        self._session = session
+        # The stamps spare reading each file at every look.
+        self._seen: dict[File, tuple[TextFile, _Stamp]] = {}
         timer = QTimer(self, interval=_MILLISECONDS_BETWEEN_LOOKS)
         timer.timeout.connect(self._look)
         timer.start()
 
-    def follow(self, file: TextFile | None) -> None:
-        self._file = file
-        # The time and size spare reading the file at every look. None if there is no file.
-        self._stamp: tuple[int, int] | None = _NOT_SEEN if file and file.fingerprint else None
-
     def _look(self) -> None:
-        if self._file is None:
-            return
-        before, self._stamp = self._stamp, None
-        with suppress(OSError):
-            status = self._file.path.stat()
-            self._stamp = (status.st_mtime_ns, status.st_size)
-        if self._stamp == before:
-            return
-        if self._stamp is None:
-            self.vanished.emit()
-            return
-        with suppress(OSError, KBError):  # a save will say that it cannot be read
-            if self._file.has_changed():
-                self.changed.emit()
+        earlier, self._seen = self._seen, {}
+        for file in [each for each in self._session.files.members if each.has_place]:
+            disk, before = earlier.get(file, (None, None))
+            if disk is not file.disk:  # it has been read or saved since the last look
+                before = _NOT_SEEN if file.disk.fingerprint else None
+            stamp = None
+            with suppress(OSError):
+                status = file.disk.path.stat()
+                stamp = (status.st_mtime_ns, status.st_size)
+            self._seen[file] = file.disk, stamp
+            if stamp == before:
+                continue
+            if stamp is None:
+                self.vanished.emit(file)
+                continue
+            with suppress(OSError, KBError):  # a save will say that it cannot be read
+                if file.disk.has_changed():
+                    self.changed.emit(file)

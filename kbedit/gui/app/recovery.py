@@ -2,9 +2,9 @@
 
 import json
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
@@ -12,20 +12,37 @@ from kbedit.files import write_atomically
 from kbedit.gui.app.preferences import recovery_folder
 from kbedit.gui.app.session import Session
 from kbedit.gui.app.worker import Job, Worker
+from kbedit.language.document.document import Document
+from kbedit.progress import Progress
 from kbedit.text_file import TextFile
+from kbedit.workspace.file import File
+from kbedit.workspace.files import Files
 
 _MILLISECONDS_AT_RISK = 2_000
 _KEPT_OF_A_FILE = ("encoding", "has_mark", "fingerprint")
 
 
+class _Kept(NamedTuple):
+    text: str
+    disk: TextFile
+    has_place: bool
+    modified: bool
+
+
 class Draft(NamedTuple):
     """Work left by a window that never closed. `lock` keeps other windows from claiming it."""
 
-    text: str
     name: str
-    file: TextFile | None
+    files: list[_Kept]  # the main one first
     copy: Path
     lock: QLockFile
+
+    def restore(self, progress: Progress) -> Files:
+        restored = []
+        for text, disk, has_place, modified in self.files:
+            restored.append(File(Document(text, progress), disk, has_place=has_place))
+            restored[-1].mark_saved(not modified)
+        return Files(restored[0], in_hand=restored[1:], progress=progress)
 
     def discard(self) -> None:
         self.copy.unlink(missing_ok=True)
@@ -41,24 +58,19 @@ def abandoned_drafts() -> Iterator[Draft]:
             continue
         try:
             kept = json.loads(copy.read_bytes())
-            text, name, path = kept["text"], kept["name"], kept["path"]
-            file = TextFile(Path(path), **kept.get("file", {})) if path else None
-        except (OSError, ValueError, KeyError, TypeError):
+            files = [_from_record(record) for record in (kept, *kept.get("others", ()))]
+        except (OSError, ValueError, KeyError, TypeError, AttributeError):
             lock.unlock()
             continue  # left where it is, for someone to look at
-        yield Draft(text, name, file, copy, lock)
+        yield Draft(files[0].disk.path.name, files, copy, lock)
 
 
 class Recovery(QObject):
-    """Keeps the copy while the document is modified, and no longer."""
+    """Keeps the copy while any file is modified, and no longer."""
 
-    def __init__(
-        self, session: Session, name: Callable[[], str], file: Callable[[], TextFile | None]
-    ) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
-        self._file = file
-        self._name = name
         self._copy = recovery_folder() / f"{uuid.uuid4().hex}.json"
         self._lock = _lock_of(self._copy)
         self._worker = Worker(self)
@@ -79,7 +91,7 @@ class Recovery(QObject):
             self._lock.unlock()
 
     def _follow(self) -> None:
-        if not self._session.history.modified:
+        if not self._session.modified:
             self.discard()
         elif not self._timer.isActive():
             self._timer.start()
@@ -88,13 +100,9 @@ class Recovery(QObject):
         if self._worker.job:
             self._timer.start()
             return
-        file = self._file()
-        kept = {
-            "text": self._session.document.text,
-            "name": self._name(),
-            "path": file and str(file.path),
-            "file": file and {key: getattr(file, key) for key in _KEPT_OF_A_FILE},
-        }
+        files = self._session.files
+        others = [_record(file) for file in files.unsaved() if file is not files.main]
+        kept = {**_record(files.main), "others": others}
 
         def write(_: object) -> None:
             self._copy.parent.mkdir(parents=True, exist_ok=True)
@@ -107,6 +115,21 @@ class Recovery(QObject):
 
     def _report(self, error: Exception) -> None:
         self._session.announced.emit(f"Could not keep a recovery copy, so save soon: {error}")
+
+
+def _record(file: File) -> dict[str, object]:
+    return {
+        "text": file.document.text,
+        "name": str(file.disk.path),  # for a copy of a sample, where its includes are found
+        "path": file.path and str(file.path),
+        "file": {key: getattr(file.disk, key) for key in _KEPT_OF_A_FILE},
+        "modified": file.modified,
+    }
+
+
+def _from_record(record: dict[str, Any]) -> _Kept:
+    disk = TextFile(Path(record["path"] or record["name"]), **(record.get("file") or {}))
+    return _Kept(record["text"], disk, bool(record["path"]), record.get("modified", True))
 
 
 def _lock_of(copy: Path) -> QLockFile:

@@ -1,17 +1,16 @@
 """Decides what the reasoning thread does next, and knows whether its numbers are current."""
 
 import time
-from collections import deque
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from kbedit.belief.ranges import Belief
-from kbedit.gui.app.revisions import Reviser, Revision, Update, patch
+from kbedit.gui.app.revisions import Revision, patch, revise
 from kbedit.gui.app.worker import Job, Worker
-from kbedit.language.syntax.statements import Statement
 from kbedit.language.syntax.terms import Atom
+from kbedit.workspace.updates import Reviser
 
 _SECONDS_WORTH_WAITING = 0.015
 _MILLISECONDS_UNNOTICED = 100
@@ -25,16 +24,14 @@ class Scheduler(QObject):
     stale_changed = Signal(bool)
     overdue_changed = Signal()
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, reviser: Reviser) -> None:
         super().__init__(parent)
-        self.reviser = Reviser()
+        self.reviser = reviser
         self.worker = Worker(self)
         self.beliefs: dict[Atom, Belief] = {}
         self.busy = False
         self.stale = False
-        self.halted = False  # an update was cancelled or failed, so only a restart will do
         self.overdue: set[Hashable] = set()  # keys of queries that are slow or were cancelled
-        self._updates: deque[Update] = deque()
         self._queries: dict[Hashable, Job] = {}
         self._running_query: tuple[Hashable, Job] | None = None
         self._revising = False
@@ -48,25 +45,17 @@ class Scheduler(QObject):
 
     @property
     def behind(self) -> bool:
-        return self._revising or self.halted or bool(self._updates)
+        return self._revising or self.reviser.halted or bool(self.reviser.waiting)
 
-    def restart(self, update: Update) -> None:
-        self._interrupt()
-        if self._revising:
+    def interrupt(self) -> None:
+        """Call it when an update is queued, so that no work goes on for the old text."""
+        if self._running_query and not self.idle:
+            key, job = self._running_query
+            self._drop(key)
+            self._queries[key] = job  # to start again after the update
+        waiting = self.reviser.waiting
+        if self._revising and waiting and waiting[0].restart is not None:
             self.worker.abandon()
-        self._updates = deque([update])
-        self.halted = False
-
-    def queue(
-        self, update: Update, removed: Iterable[Statement], added: Iterable[Statement]
-    ) -> None:
-        """Edits of one step that are still waiting become one update."""
-        last = self._updates[-1] if self._updates else None
-        if last is None or (last.cause, last.step) != (update.cause, update.step):
-            self._updates.append(last := update)
-        last.label = update.label
-        last.include(removed, added)
-        self._interrupt()
 
     def catch_up(self) -> None:
         """Start on the updates and wait a moment, so that a small base never looks behind."""
@@ -99,27 +88,20 @@ class Scheduler(QObject):
             self._halt()
 
     def _halt(self) -> None:
-        self._updates.clear()
-        self.halted = self.stale = True
+        self.reviser.halt()
+        self.stale = True
         self.stale_changed.emit(True)
-
-    def _interrupt(self) -> None:
-        """A running query would answer for the old text, so it starts again after the update."""
-        if self._running_query and not self.idle:
-            key, job = self._running_query
-            self._drop(key)
-            self._queries[key] = job
 
     def _advance(self) -> None:
         if self.idle:
             if self._running_query:
                 self._set_overdue(self.overdue - {self._running_query[0]})
             self._running_query = None
-            self._revising = bool(self._updates)
-            if self._updates:
-                revise = partial(self.reviser.revise, self._updates.popleft(), self.beliefs)
-                self.worker.start(Job(revise, self._adopt, self._fail))
-            elif self._queries and not self.halted:
+            self._revising = bool(self.reviser.waiting)
+            if self._revising:
+                work = partial(revise, self.reviser, self.reviser.waiting.popleft(), self.beliefs)
+                self.worker.start(Job(work, self._adopt, self._fail))
+            elif self._queries and not self.reviser.halted:
                 key = next(iter(self._queries))
                 self._running_query = key, self._queries.pop(key)
                 self.worker.start(self._running_query[1])

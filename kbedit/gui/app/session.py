@@ -1,47 +1,47 @@
 """The open knowledge base, as every panel sees it."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Hashable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
 from kbedit.belief.ranges import UNKNOWN, Belief
 from kbedit.gui.app.checker import Checker
-from kbedit.gui.app.history import History, UndoStep
-from kbedit.gui.app.revisions import Cause, Revision, Update
+from kbedit.gui.app.revisions import Revision
 from kbedit.gui.app.scheduler import Scheduler
 from kbedit.gui.app.worker import Job
 from kbedit.language.document.document import Document, Edit, Entry
 from kbedit.language.syntax.diagnostics import Diagnostic
 from kbedit.language.syntax.settings import Settings
-from kbedit.language.syntax.statements import Setting, Statement
+from kbedit.language.syntax.statements import Statement
 from kbedit.language.syntax.terms import Atom, Literal
 from kbedit.progress import Progress
 from kbedit.reasoning.reasoner import Reasoner
+from kbedit.workspace.cases import OpenCase
+from kbedit.workspace.commands import Command
+from kbedit.workspace.file import File
+from kbedit.workspace.files import FileEdits, Files
+from kbedit.workspace.history import History
+from kbedit.workspace.updates import Update
+from kbedit.workspace.workspace import Workspace
 
 T = TypeVar("T")
 
 
-class Preview(NamedTuple):
-    """Statements that are reasoned on but are not in the file."""
-
-    banner: str
-    statements: tuple[Statement, ...]
-    alone: bool  # in place of the document, rather than added to it
-
-
 class Session(QObject):
-    """Everything here belongs to the window's thread. Only `query` reaches the reasoner."""
+    """A workspace with signals, and what the user has chosen in it.
+
+    Everything here belongs to the window's thread. Only `query` reaches the reasoner.
+    """
 
     document_replaced = Signal()
     document_edited = Signal(object)  # the Edit, just applied; undo and redo send theirs too
-    history_changed = Signal()  # also when `path` or `history.modified` changes
+    history_changed = Signal()  # also when `path` or `modified` changes
     settings_changed = Signal()  # any of `settings`, the tag included
     beliefs_changed = Signal(object)  # a Revision; one follows every edit, even if nothing moved
     diagnostics_changed = Signal()
-    preview_changed = Signal()
+    case_changed = Signal()
 
     busy_changed = Signal(bool)  # only for work long enough to notice
     stale_changed = Signal(bool)
@@ -52,6 +52,7 @@ class Session(QObject):
     atom_chosen = Signal()
     statement_chosen = Signal()
     ask_changed = Signal()
+    chaining_changed = Signal()
     entry_revealed = Signal(object)
     panel_requested = Signal(str)
     table_opened = Signal(object)  # a Path
@@ -60,23 +61,45 @@ class Session(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.document = Document()
-        self.path: Path | None = None
-        self.history = History()
-        self.settings = Settings()  # those in force, so a preview's while it lasts
-        self.previewed: Preview | None = None
+        self._workspace = Workspace(Files(File(Document())))
+        self._workspace.on_edit = self._edited
+        self._workspace.reviser.waiting.clear()  # nothing has been opened
+        self.settings = Settings()
+        self.case: OpenCase | None = None
         self.last_revision: Revision | None = None
         self.chosen_atom: Atom | None = None
         self.chosen_entry: Entry | None = None
         self.last_ask: Literal | None = None
-        self._scheduler = Scheduler(self)
+        self.backward = False  # which chaining the graph, Why and the chosen belief show
+        self._scheduler = Scheduler(self, self._workspace.reviser)
         self._scheduler.revised.connect(self._revised)
         self._scheduler.busy_changed.connect(self.busy_changed)
         self._scheduler.stale_changed.connect(self.stale_changed)
         self._scheduler.overdue_changed.connect(self.overdue_changed)
         self._scheduler.worker.progressed.connect(self.progressed)
-        self._checker = Checker(self._scheduler)
+        self._checker = Checker(self._scheduler, self._workspace)
         self._checker.checked.connect(self.diagnostics_changed)
+
+    @property
+    def files(self) -> Files:
+        return self._workspace.files
+
+    @property
+    def document(self) -> Document:
+        """Of the whole base, however many files it has."""
+        return self._workspace.document
+
+    @property
+    def path(self) -> Path | None:
+        return self.files.main.path
+
+    @property
+    def modified(self) -> bool:
+        return bool(self.files.unsaved())
+
+    @property
+    def history(self) -> History:
+        return self._workspace.history
 
     @property
     def beliefs(self) -> Mapping[Atom, Belief]:
@@ -97,37 +120,63 @@ class Session(QObject):
     @property
     def halted(self) -> bool:
         """Reasoning was cancelled, and waits for `recompute` or the next edit."""
-        return self._scheduler.halted
+        return self._workspace.reviser.halted
 
     @property
     def idle(self) -> bool:
         return self._scheduler.idle and self._checker.idle
 
-    def set_document(
-        self, document: Document, path: Path | None = None, *, saved: bool = True
-    ) -> None:
-        self.document, self.path, self.history = document, path, History(saved=saved)
-        self.previewed = self.last_revision = None
+    def open(self, files: Files) -> None:
+        self._workspace = Workspace(files)
+        self._workspace.on_edit = self._edited
+        self.case = self.last_revision = None
         self.chosen_atom = self.chosen_entry = self.last_ask = None
-        self._scheduler.beliefs = {}
-        self._restart(Update("load", "Open"))
+        self._scheduler.reviser, self._scheduler.beliefs = self._workspace.reviser, {}
+        self._scheduler.interrupt()
         self.document_replaced.emit()
-        for signal in (self.preview_changed, self.atom_chosen, self.statement_chosen):
+        for signal in (self.case_changed, self.atom_chosen, self.statement_chosen):
             signal.emit()
         self.ask_changed.emit()
+        self.set_backward(False)
         self._settle()
 
-    def mark_saved(self, path: Path | None, saved: bool = True) -> None:
-        self.path = path
-        self.history.mark_saved(saved)
+    def set_document(self, document: Document) -> None:
+        """Open a base that is in no file."""
+        self.open(Files(File(document)))
+
+    def save(self, file: File, path: Path, encoding: str | None, force: bool) -> None:
+        """Raises as `File.save` does."""
+        self._workspace.save(file, path, encoding, force)
+        self.end_merge()
+        self._settle()
+
+    def mark_saved(self, file: File | None = None, *, saved: bool = True) -> None:
+        """Say whether a file, or by default every file, is as it is on the disk."""
+        for each in [file] if file else self.files.members:
+            each.mark_saved(saved)
+        self.end_merge()
         self.history_changed.emit()
 
-    def edit(self, edit: Edit, label: str, merge_key: Hashable = None) -> None:
-        """Apply an edit. Those in a row with one `merge_key` are one step, until `end_merge`."""
+    def edit(
+        self, edit: Edit, label: str, merge_key: Hashable = None, file: File | None = None
+    ) -> None:
+        """Apply an edit of `document`, or of one file's own.
+
+        Those in a row with one `merge_key` are one step, until `end_merge`.
+        """
         if edit:
-            self.document.apply(edit)
-            self._applied(edit, "edit", self.history.record(edit, label, merge_key))
+            self._workspace.edit(edit, label, merge_key, file)
             self._settle()
+
+    def do(self, command: Callable[..., Command], *arguments: object, **options: object) -> bool:
+        """Run one of `workspace.commands`. If it refuses, the user is told why."""
+        try:
+            edit, label = command(self.document, *arguments, **options)
+        except ValueError as refusal:
+            self.announced.emit(f"Not done: {refusal}")
+            return False
+        self.edit(edit, label)
+        return True
 
     def end_merge(self) -> None:
         self.history.end_merge()
@@ -140,12 +189,7 @@ class Session(QObject):
 
     def go_to(self, position: int) -> None:
         """Undo or redo until that many steps of the history are in the document."""
-        while self.history.position > position and (step := self.history.to_undo):
-            self.history.move(-1)
-            self._replay((edit.inverse() for edit in reversed(step.edits)), "undo", step)
-        while self.history.position < position and (step := self.history.to_redo):
-            self.history.move(1)
-            self._replay(step.edits, "redo", step)
+        self._workspace.go_to(position)
         self._settle()
 
     def query(
@@ -181,16 +225,21 @@ class Session(QObject):
         self.cancelled.emit()
 
     def recompute(self) -> None:
-        self._restart(Update("recompute" if self.last_revision else "load", "Recompute"))
+        self._workspace.restart(Update("recompute" if self.last_revision else "load", "Recompute"))
+        self._scheduler.interrupt()
         self._settle()
 
-    def preview(self, banner: str, statements: Iterable[Statement], *, alone: bool = False) -> None:
-        """Reason with extra statements, or on them `alone`, in which case an edit ends it."""
-        self._set_preview(Preview(banner, tuple(statements), alone))
+    def open_case(self, case: OpenCase | None) -> None:
+        """Have every panel show this case, in place of the last. The files do not change."""
+        if case or self.case:
+            self._workspace.open_case(case)
+            self._scheduler.interrupt()
+            self._follow_case()
+            self._follow_settings()
+            self._scheduler.catch_up()
 
-    def end_preview(self) -> None:
-        if self.previewed:
-            self._set_preview(None)
+    def close_case(self) -> None:
+        self.open_case(None)
 
     def choose_atom(self, atom: Atom | None) -> None:
         if atom != self.chosen_atom:
@@ -214,6 +263,11 @@ class Session(QObject):
         self.last_ask = goal
         self.ask_changed.emit()
 
+    def set_backward(self, backward: bool) -> None:
+        if backward != self.backward:
+            self.backward = backward
+            self.chaining_changed.emit()
+
     def show_panel(self, key: str) -> None:
         self.panel_requested.emit(key)
 
@@ -231,57 +285,27 @@ class Session(QObject):
         self._checker.close()
         self._scheduler.worker.close()
 
-    def _replay(self, edits: Iterable[Edit], cause: Cause, step: UndoStep) -> None:
-        for edit in edits:
-            self.document.apply(edit)
-            self._applied(edit, cause, step)
-
-    def _applied(self, edit: Edit, cause: Cause, step: UndoStep) -> None:
-        update = Update(cause, step.label, step)
-        if self.previewed and self.previewed.alone:
-            self.previewed = None
-            self._restart(update)
-            self.preview_changed.emit()
-        elif self.halted:
-            self._restart(update)
-        else:
-            self._scheduler.queue(update, edit.removed_statements, edit.added_statements)
+    def _edited(self, edit: Edit, _: FileEdits) -> None:
+        self._scheduler.interrupt()
+        self._follow_case()
         self.document_edited.emit(edit)
         if self.chosen_entry and self.chosen_entry in edit.removed:
             self.choose_entry(_successor(self.chosen_entry, edit))
 
-    def _set_preview(self, preview: Preview | None) -> None:
-        old, self.previewed = self.previewed, preview
-        update = Update("preview", preview.banner if preview else "End of preview")
-        if self.halted or (old and old.alone) or (preview and preview.alone):
-            self._restart(update)
-        else:
-            removed, added = old.statements if old else (), preview.statements if preview else ()
-            self._scheduler.queue(update, removed, added)
-        self.preview_changed.emit()
-        self._settle()
+    def _follow_case(self) -> None:
+        if self.case is not self._workspace.case:
+            self.case = self._workspace.case
+            self.case_changed.emit()
 
-    def _restart(self, update: Update) -> None:
-        update.restart = [] if self._document_set_aside else list(self.document.statements())
-        update.restart += self.previewed.statements if self.previewed else ()
-        self._scheduler.restart(update)
-
-    @property
-    def _document_set_aside(self) -> bool:
-        return self.previewed is not None and self.previewed.alone
-
-    def _settle(self) -> None:
-        settings = Settings() if self._document_set_aside else self.document.settings
-        for statement in self.previewed.statements if self.previewed else ():
-            if isinstance(statement, Setting):
-                change: dict[str, Any] = {statement.key: statement.value}
-                settings = replace(settings, **change)
-        if settings != self.settings:
+    def _follow_settings(self) -> None:
+        if (settings := self._workspace.settings) != self.settings:
             self.settings = settings
             self.settings_changed.emit()
+
+    def _settle(self) -> None:
+        self._follow_settings()
         self.history_changed.emit()
-        # The file's `expect` lines say nothing of a preview.
-        self._checker.check_soon(self.document, with_reasoning=self.previewed is None)
+        self._checker.check_soon(self._workspace)
         self._scheduler.catch_up()
 
     def _revised(self, revision: Revision) -> None:

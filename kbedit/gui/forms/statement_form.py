@@ -19,8 +19,6 @@ from kbedit.gui.forms.completing_line import CompletingLine
 from kbedit.gui.forms.statement_text import (
     NOUNS,
     Refusal,
-    add_statement,
-    change_statement,
     check_name,
     read_statement,
 )
@@ -33,6 +31,7 @@ from kbedit.language.document.document import Entry
 from kbedit.language.entries.index import Role
 from kbedit.language.syntax.statements import CERTAIN, Fact, Rule, Trial
 from kbedit.language.syntax.terms import show_conditions, show_term
+from kbedit.workspace import commands
 
 Button = QDialogButtonBox.StandardButton
 _MOST_PREDICATES_COMPARED = 2_000  # it is done at every keystroke
@@ -102,9 +101,10 @@ class StatementForm(QDialog):
     def accept(self) -> None:
         if statement := self._check():
             if self._entry:
-                change_statement(self._session, self._entry, statement)
+                self._session.do(commands.restate, self._entry, statement)
             else:
-                add_statement(self._session, statement)
+                self._session.do(commands.state, statement)
+                self._session.choose_statement(statement)
             super().accept()
 
     def _check(self) -> Fact | Rule | None:

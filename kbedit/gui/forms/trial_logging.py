@@ -7,26 +7,15 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from kbedit.explain.wording import short_name
 from kbedit.gui.app.session import Session
-from kbedit.language import edits
 from kbedit.language.document.document import Entry
 from kbedit.language.syntax.statements import Fact, Rule
-
-
-def obstacle_to_trials(entry: Entry) -> str | None:
-    statement = entry.statement
-    if not isinstance(statement, Fact | Rule):
-        return "Only a fact or a rule can have trials."
-    if not entry.enabled:
-        return f"{short_name(statement)} is switched off. Switch it on to log trials."
-    if isinstance(statement, Rule) and statement.derivations:
-        return f"{short_name(statement)} is derived. Log trials on the rules it comes from."
-    return None
+from kbedit.workspace import commands
 
 
 def log_trial(parent: QWidget, session: Session, entry: Entry, success: bool) -> None:
     """Dated today, as one undo step. For a certain statement it first offers to count it."""
     statement = entry.statement
-    if obstacle := obstacle_to_trials(entry):
+    if obstacle := commands.obstacle_to_trials(entry):
         session.announced.emit(obstacle)
     elif isinstance(statement, Fact | Rule) and statement.strength.is_certain:
         _offer_counting(parent, session, entry, short_name(statement), success)
@@ -55,16 +44,6 @@ def _offer_counting(
 
 
 def _log(session: Session, entry: Entry, success: bool, *, count: bool) -> None:
-    document, statement = session.document, entry.statement
-    if entry not in document or not isinstance(statement, Fact | Rule):
-        session.announced.emit("The statement has changed, so no trial was logged.")
-        return
-    label = f"Log a {'success' if success else 'failure'} of {short_name(statement)}"
-    step = object()
-    session.choose_entry(entry)
-    if count:
-        line = document.line_of(entry)
-        session.edit(edits.make_counted(document, entry), label, step)
-        entry = session.chosen_entry or document.entry_at(line)
-    trial = edits.log_trial(document, entry, success, date=datetime.date.today())
-    session.edit(trial, label, step)
+    if entry in session.document:
+        session.choose_entry(entry)
+    session.do(commands.log_trial, entry, success, date=datetime.date.today(), make_counted=count)

@@ -31,8 +31,9 @@ from kbedit.language.syntax.diagnostics import KBError
 from kbedit.language.syntax.model_statements import Query
 from kbedit.language.syntax.terms import Literal
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.resolution.answering import ask_by_resolution, resolution_would_help
+from kbedit.reasoning.resolution.answering import resolution_would_help
 from kbedit.reasoning.trace.records import Answer, Step
+from kbedit.workspace.asking import WAYS_TO_ASK
 
 _QUERY = re.compile(r"\s*P\s*[(（]")
 _HINT = (
@@ -47,9 +48,9 @@ class Reply(NamedTuple):
     seconds: float
 
 
-def _answer(by_chaining: bool, goal: Literal, reasoner: Reasoner) -> Reply:
+def _answer(by: str, goal: Literal, reasoner: Reasoner) -> Reply:
     start = time.perf_counter()
-    answers = reasoner.ask(goal) if by_chaining else ask_by_resolution(reasoner, goal)
+    answers = WAYS_TO_ASK[by](reasoner, goal)
     return Reply(answers, "", time.perf_counter() - start)
 
 
@@ -89,7 +90,7 @@ class AskPanel(QueryPanel):
             "Chaining runs rules from premises to conclusions.\n"
             "Resolution also argues by cases, and from a false conclusion back to its premises."
         )
-        self.method.addItems(["by chaining", "by resolution"])
+        self.method.addItems([f"by {way}" for way in WAYS_TO_ASK])
         self.method.currentIndexChanged.connect(self.ask)
         self.suggestion = Banner()
         self.button = QPushButton("Ask")
@@ -166,7 +167,7 @@ class AskPanel(QueryPanel):
             self.show_nothing(self._mistake or _HINT)
             return
         if isinstance(question, Literal):
-            work = partial(_answer, self._is_chaining, question)
+            work = partial(_answer, [*WAYS_TO_ASK][self.method.currentIndex()], question)
         else:
             work = partial(_query_model, question)
         if self._is_new:

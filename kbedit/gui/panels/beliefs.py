@@ -103,7 +103,7 @@ class BeliefListing(Listing[Atom]):
         self.headings[TAG] = self._session.settings.tag
         self.headerDataChanged.emit(Qt.Orientation.Horizontal, TAG, TAG)
         beliefs, were_gone = self._session.beliefs, self._gone
-        linger = revision.cause != "preview" and len(revision.net) <= MANY_CHANGES
+        linger = revision.cause != "case" and len(revision.net) <= MANY_CHANGES
         self._gone = {atom for atom in revision.net if atom not in beliefs} if linger else set()
         by_name_alone = self.scope == "All" and self.sort_column <= ATOM
         if by_name_alone and (revision.same_atoms or revision.beliefs is None):

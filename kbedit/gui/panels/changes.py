@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QHBoxLayout, QSplitter, QStackedWidget
 
 from kbedit.belief.ranges import Belief
 from kbedit.explain.wording import counted, range_or_contradiction
-from kbedit.gui.app.history import History
 from kbedit.gui.app.revisions import MANY_CHANGES
 from kbedit.gui.app.session import Session
 from kbedit.gui.widgets.buttons import button_for, local_action
@@ -19,6 +18,7 @@ from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.gui.widgets.theme import icon
 from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.trace.records import Change
+from kbedit.workspace.history import History
 
 
 def beliefs_across(history: History, atom: Atom, now: Belief) -> list[Belief | None]:

@@ -3,7 +3,6 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QPlainTextEdit, QSplitter
 
-from kbedit.adopting import adopted_forms, adoption
 from kbedit.explain.text.derivations import derivation_lines
 from kbedit.explain.wording import counted
 from kbedit.gui.app.session import Session
@@ -15,6 +14,8 @@ from kbedit.gui.widgets.theme import code_font
 from kbedit.language.syntax.canonical import canonical_key
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.deriving import Derivation, DerivedRule, derive_rules
+from kbedit.workspace import commands
+from kbedit.workspace.adopting import adopted_forms
 
 _HINT = (
     "No two rules resolve yet. Rules that follow from others appear here:\n"
@@ -91,9 +92,4 @@ class DerivedPanel(QueryPanel):
 
     def _adopt(self) -> None:
         if derived := self.rows.current:
-            try:
-                edit = adoption(self.session.document, derived)
-            except ValueError as error:
-                self.session.announced.emit(f"Not adopted: {error}")
-            else:
-                self.session.edit(edit, f"Adopt {derived.rule}")
+            self.session.do(commands.adopt, derived)

@@ -16,7 +16,8 @@ from kbedit.gui.widgets.buttons import button_for, local_action
 from kbedit.gui.widgets.panel import plain_label
 from kbedit.gui.widgets.tables import filter_box
 from kbedit.language import edits
-from kbedit.language.document.document import Document, Edit
+from kbedit.language.document.document import Document
+from kbedit.workspace.commands import Command
 
 _MOST_COUNTED = 9_999
 
@@ -133,12 +134,12 @@ class FindBar(QWidget):
         if pattern is None:
             return
 
-        def build(document: Document) -> Edit:
+        def build(document: Document) -> Command:
             nonlocal replaced
             text, replaced = pattern.subn(lambda _: new, document.text)
-            return edits.replace_text(document, text)
+            return Command(edits.replace_text(document, text), f"Replace {old} with {new}")
 
         def report(refusal: str | None) -> None:
             self.count.setText(refusal or f"{replaced:,} replaced")
 
-        edit_everywhere(self._session, build, f"Replace {old} with {new}", report)
+        edit_everywhere(self._session, build, report)

@@ -9,10 +9,11 @@ from kbedit.gui.app.session import Session
 from kbedit.gui.text.whole_text import edit_everywhere, read_everything
 from kbedit.gui.widgets.panel import plain_label
 from kbedit.gui.widgets.theme import code_font
-from kbedit.language.document.renaming import Symbol, rename
+from kbedit.language.document.renaming import Symbol
 from kbedit.language.parsing.tokens import Kind, tokenize
 from kbedit.language.syntax.name_counts import NameCounts
 from kbedit.language.syntax.terms import Atom
+from kbedit.workspace.commands import rename
 
 Button = QDialogButtonBox.StandardButton
 
@@ -65,7 +66,7 @@ class RenameDialog(QDialog):
     def _rename(self) -> None:
         (kind, old), new = self._symbol, self._new_name()
         build = partial(rename, kind=kind, old=old, new=new)
-        edit_everywhere(self._session, build, f"Rename {old} to {new}", self._finish)
+        edit_everywhere(self._session, build, self._finish)
 
     def _finish(self, refusal: str | None) -> None:
         if refusal:

@@ -10,6 +10,8 @@ from kbedit.decoding import ENCODINGS, codec, telling_word
 from kbedit.formats.grid import TABLE_SUFFIXES
 from kbedit.formats.importing import SUFFIXES
 from kbedit.gui.app.worker import Job, Worker
+from kbedit.gui.widgets.messages import show_error
+from kbedit.language.syntax.diagnostics import KBError
 
 _SECONDS_WORTH_WAITING = 0.05
 _MILLISECONDS_BEFORE_PROGRESS = 300
@@ -67,6 +69,14 @@ def read_with_progress(window: QWidget, reader: Worker, job: Job, name: str) -> 
     reader.freed.connect(dialog.deleteLater)
     dialog.setMinimumDuration(_MILLISECONDS_BEFORE_PROGRESS)
     dialog.setValue(0)
+
+
+def report(window: QWidget, headline: str, error: Exception, advice: str = "") -> None:
+    """Say why a file could not be read or written."""
+    if not isinstance(error, OSError | KBError):
+        raise error
+    cause = getattr(error, "strerror", None) or str(error)
+    show_error(window, headline, f"{cause}. {advice}" if advice else cause)
 
 
 def _readings(data: bytes) -> Iterator[tuple[str, str]]:

@@ -46,7 +46,7 @@ class MainWindow(QMainWindow):
         self.session.diagnostics_changed.connect(self._look_at_errors)
         self.session.history_changed.connect(self._show_title)
         self.session.beliefs_changed.connect(self._look_at_new_base)
-        self.session.preview_changed.connect(self._show_banners)
+        self.session.case_changed.connect(self._show_banners)
         self.session.stale_changed.connect(self._show_banners)
         self.pages.turned.connect(self._follow_page)
 
@@ -118,12 +118,12 @@ class MainWindow(QMainWindow):
 
     def _show_title(self) -> None:
         self.setWindowTitle(f"{self.files.name}[*] — kbedit")
-        self.setWindowModified(self.session.history.modified)
+        self.setWindowModified(self.session.modified)
 
     def _show_banners(self) -> None:
         session = self.session
-        if session.previewed and self.pages.is_editing:
-            self.preview_banner.offer(session.previewed.banner, {"Leave": session.end_preview})
+        if session.case and self.pages.is_editing:
+            self.preview_banner.offer(session.case.title, {"Leave": session.close_case})
         else:
             self.preview_banner.hide()
         if session.halted:

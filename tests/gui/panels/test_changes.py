@@ -2,11 +2,11 @@ import pytest
 from PySide6.QtCore import Qt
 
 from kbedit.belief.ranges import FALSE, TRUE, UNKNOWN
-from kbedit.gui.app.history import History, UndoStep
 from kbedit.gui.panels.changes import beliefs_across
 from kbedit.language import edits
 from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.trace.records import Change
+from kbedit.workspace.history import History, UndoStep
 
 B = Atom("b")
 

@@ -55,7 +55,7 @@ def test_typing_reaches_the_tables_and_a_line_is_one_undo_step(open_text, qtbot,
     assert view.toPlainText() == session.document.text == BIRDS + "bird(Sam)\n"
     qtbot.keyClick(view, Qt.Key_Z, CTRL)
     assert view.toPlainText() == BIRDS
-    assert not session.history.modified
+    assert not session.modified
 
 
 def test_a_slider_writes_to_the_text_without_moving_the_cursor(open_text, qtbot):

@@ -1,10 +1,10 @@
 import pytest
 
 import kbedit
-from kbedit.adopting import adoption
 from kbedit.explain.text.derivations import derivation_lines
 from kbedit.reasoning.resolution.clauses import Clause
 from kbedit.reasoning.resolution.deriving import derive_rules
+from kbedit.workspace.adopting import adoption
 
 BY_CASES = "p\np -> q | r [0.9, 1]\nq -> t [0.8, 1]\nr -> t [0.7, 1]\n"
 NEGATION_PAIR = "p -> q | r [0.7, 0.9]\ns -> q | t [0.6, 0.8]\n"

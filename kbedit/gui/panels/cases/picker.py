@@ -1,27 +1,28 @@
-"""Reason on one row as a preview, so that the other panels show it and the file stays as it is."""
+"""Reason on one row as a case, so that the other panels show it and the file stays as it is."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Signal
 
-from kbedit.gui.app.session import Preview, Session
+from kbedit.gui.app.session import Session
 from kbedit.gui.panels.cases.page import Subject
 from kbedit.language.syntax.terms import Atom, show_term
 from kbedit.tables.cases import CaseTable, Column, show_cell
 from kbedit.tables.picking import PickedRow, pick_row, pick_verdict
 from kbedit.tables.scoring.scores import Score, Verdict
 from kbedit.tables.usage import Usage
+from kbedit.workspace.cases import OpenCase
 
 
 class RowPicker(QObject):
-    left = Signal()  # the preview has ended
+    left = Signal()  # the row's case has been closed
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._preview: Preview | None = None
+        self._case: OpenCase | None = None
         self._chosen_before: Atom | None = None
-        session.preview_changed.connect(self._notice_end)
+        session.case_changed.connect(self._notice_end)
 
     def pick_row(self, subject: Subject, row: int) -> None:
         statements, _, table, target = subject
@@ -35,8 +36,8 @@ class RowPicker(QObject):
 
     def leave(self) -> None:
         self._session.forget(self)
-        if self._preview:
-            self._session.end_preview()
+        if self._case:
+            self._session.close_case()
 
     def _pick(
         self,
@@ -48,19 +49,20 @@ class RowPicker(QObject):
     ) -> None:
         def show(picked: PickedRow) -> None:
             session = self._session
-            if self._preview is None:
+            if self._case is None:
                 self._chosen_before = session.chosen_atom
-            self._preview = None
+            self._case = None
             banner = _banner(picked, table, row, hidden) + (", as scored" if alone else "")
-            session.preview(f"{banner}. The file is not changed.", picked.statements, alone=alone)
-            self._preview = session.previewed
+            title = f"{banner}. The file is not changed."
+            session.open_case(OpenCase(title, tuple(picked.statements), alone))
+            self._case = session.case
             session.query(self, picked.telling_atom, session.choose_atom)
 
         self._session.query(self, lambda _: pick(), show)
 
     def _notice_end(self) -> None:
-        if self._preview and self._session.previewed is not self._preview:
-            self._preview = None
+        if self._case and self._session.case is not self._case:
+            self._case = None
             self._session.forget(self)
             if self._session.chosen_atom is not None:  # opening another base has cleared it
                 self._session.choose_atom(self._chosen_before)

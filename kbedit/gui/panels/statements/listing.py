@@ -11,7 +11,6 @@ from kbedit.gui.app.session import Session
 from kbedit.gui.forms.statement_text import (
     NOUNS,
     Refusal,
-    change_statement,
     check_name,
     read_statement,
     wording_of,
@@ -25,6 +24,7 @@ from kbedit.language.document.document import Edit, Entry
 from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Standing
+from kbedit.workspace import commands
 
 Role = Qt.ItemDataRole
 Flag = Qt.ItemFlag
@@ -137,7 +137,7 @@ class StatementListing(Listing[Entry]):
         except Refusal as refusal:
             self.refused.emit(entry, column, value, str(refusal))
             return False
-        change_statement(self._session, entry, statement)
+        self._session.do(commands.restate, entry, statement)
         return True
 
     def switch(self, entries: list[Entry], enabled: bool) -> None:

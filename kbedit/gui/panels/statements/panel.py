@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QTableView, QToolButton
 
 from kbedit.gui.app.session import Session
 from kbedit.gui.forms.statement_form import FactForm, RuleForm, StatementForm
-from kbedit.gui.forms.statement_text import NOUNS, delete_statements
+from kbedit.gui.forms.statement_text import NOUNS
 from kbedit.gui.forms.trial_logging import log_trial
 from kbedit.gui.panels.statements.listing import (
     FAILURE,
@@ -22,6 +22,7 @@ from kbedit.gui.widgets.listing_panel import ListingPanel
 from kbedit.gui.widgets.panel import plain_label
 from kbedit.gui.widgets.range_bar import RangeBarDelegate
 from kbedit.language.document.document import Entry
+from kbedit.workspace import commands
 
 
 class StatementsPanel(ListingPanel[Entry]):
@@ -110,8 +111,8 @@ class StatementsPanel(ListingPanel[Entry]):
 
     def _delete(self) -> None:
         entries, row = self.selected(), self.table.currentIndex().row()
-        delete_statements(self.session, entries, self._noun)
-        if rows := self.listing.rowCount():
+        is_done = self.session.do(commands.delete, entries, self._noun)
+        if is_done and (rows := self.listing.rowCount()):
             self.choose(self.listing.item(min(max(row, 0), rows - 1)))
 
     def _log(self, success: bool, entry: Entry | None = None) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 from kbedit.explain.trial_curves import TrialCurves, trial_curves
 from kbedit.explain.wording import short_name, short_range
 from kbedit.gui.app.session import Session
-from kbedit.gui.forms.trial_logging import log_trial, obstacle_to_trials
+from kbedit.gui.forms.trial_logging import log_trial
 from kbedit.gui.panels.trials.log import TrialLog, logged_trials
 from kbedit.gui.widgets.buttons import button_for, local_action
 from kbedit.gui.widgets.panel import Panel, plain_label
@@ -17,6 +17,7 @@ from kbedit.gui.widgets.range_plot import RangePlot
 from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.language.document.document import Entry
 from kbedit.language.syntax.statements import Fact, Rule, Strength
+from kbedit.workspace.commands import obstacle_to_trials
 
 _ENTRIES_SEARCHED = 5_000  # for one to show, since that can happen at every keystroke
 _LINES_FOR_BOTH = 21  # the height, in lines of text, at which the log fits under the plots

@@ -4,9 +4,9 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from itertools import islice
 
-from kbedit.language.document.document import Edit
 from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.trace.records import Change
+from kbedit.workspace.files import FileEdits
 
 CHANGES_KEPT = 10_000
 
@@ -16,7 +16,7 @@ class UndoStep:
     """What one Undo takes back: a single edit, a drag or a run of typing."""
 
     label: str
-    edits: list[Edit]
+    edits: FileEdits
     changes: dict[Atom, Change] = field(default_factory=dict)  # only CHANGES_KEPT, once it is old
     moved: int = 0  # how many beliefs it changed in all
 
@@ -24,15 +24,10 @@ class UndoStep:
 class History:
     """`steps[:position]` are in the document, and the rest can be redone."""
 
-    def __init__(self, *, saved: bool = True) -> None:
+    def __init__(self) -> None:
         self.steps: list[UndoStep] = []
         self.position = 0
-        self._saved_position = 0 if saved else None
         self._merge_key: Hashable = None
-
-    @property
-    def modified(self) -> bool:
-        return self.position != self._saved_position
 
     @property
     def to_undo(self) -> UndoStep | None:
@@ -42,17 +37,15 @@ class History:
     def to_redo(self) -> UndoStep | None:
         return self.steps[self.position] if self.position < len(self.steps) else None
 
-    def record(self, edit: Edit, label: str, merge_key: Hashable) -> UndoStep:
+    def record(self, edits: FileEdits, label: str, merge_key: Hashable) -> UndoStep:
         last = self.to_undo
         if last and merge_key is not None and merge_key == self._merge_key:
-            last.edits.append(edit)
+            last.edits += edits
             last.label = label
             return last
         if last and len(last.changes) > CHANGES_KEPT:
             last.changes = dict(islice(last.changes.items(), CHANGES_KEPT))
-        if self._saved_position is not None and self._saved_position > self.position:
-            self._saved_position = None
-        self.steps[self.position :] = [UndoStep(label, [edit])]
+        self.steps[self.position :] = [UndoStep(label, [*edits])]
         self.position += 1
         self._merge_key = merge_key
         return self.steps[-1]
@@ -63,7 +56,3 @@ class History:
 
     def end_merge(self) -> None:
         self._merge_key = None
-
-    def mark_saved(self, saved: bool = True) -> None:
-        self._saved_position = self.position if saved else None
-        self.end_merge()

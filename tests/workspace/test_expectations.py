@@ -2,9 +2,9 @@ import pytest
 
 import kbedit
 from kbedit.belief.ranges import Belief
-from kbedit.expectations import failed_expectations
 from kbedit.language import edits
 from kbedit.language.parsing.parser import parse_statement
+from kbedit.workspace.expectations import failed_expectations
 
 BASE = """\
 p [0.3, 0.8]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from kbedit.bayes.errors import ModelError
 from kbedit.belief.ranges import Range, show_probability
 from kbedit.language.syntax.diagnostics import Fix, Problem
-from kbedit.language.syntax.model_statements import ExpectProbability, Query
+from kbedit.language.syntax.model_statements import ExpectProbability
 from kbedit.language.syntax.statements import (
     Expectation,
     ExpectBest,
@@ -15,9 +15,10 @@ from kbedit.language.syntax.statements import (
     ExpectTag,
     Statement,
 )
-from kbedit.language.syntax.terms import Atom, Constant, Variable, sorted_atoms
+from kbedit.language.syntax.terms import Atom, Variable, sorted_atoms
 from kbedit.reasoning.logic.forms import belief_in
 from kbedit.reasoning.reasoner import Reasoner
+from kbedit.workspace.asking import probability
 
 TOLERANCE = 0.0005
 STANDARD_ERRORS = 5
@@ -50,13 +51,6 @@ def unexpected_contradictions(reasoner: Reasoner, statements: Iterable[Statement
         for atom, belief in reasoner.beliefs().items()
         if belief.status == "contradiction" and atom not in allowed
     ]
-
-
-def probability(reasoner: Reasoner, query: Query) -> float | dict[Constant, float]:
-    """The model's answer. Raises ModelError if it has none."""
-    if reasoner.model is None:
-        raise ModelError("there is no probability model to ask: declare a `variable` and its table")
-    return reasoner.model.answer(query)
 
 
 def _best_failure(expected: ExpectBest, reasoner: Reasoner) -> Problem | None:

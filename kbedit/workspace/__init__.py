@@ -1,0 +1,1 @@
+"""The one model under the window, the commands and Python. No Qt here."""

@@ -1,0 +1,184 @@
+"""A base that is open: its files, its history, its open case and its reasoner."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from kbedit.language.document.document import Document, Edit
+from kbedit.language.syntax.diagnostics import Diagnostic, KBError, Problem, errors_among
+from kbedit.language.syntax.settings import Settings, settings_from
+from kbedit.language.syntax.statements import Setting, Statement
+from kbedit.progress import Progress, quietly
+from kbedit.reasoning.errors import ReasoningError
+from kbedit.reasoning.reasoner import Reasoner
+from kbedit.reasoning.trace.records import Change
+from kbedit.workspace.cases import OpenCase
+from kbedit.workspace.file import File
+from kbedit.workspace.files import FileEdits, Files
+from kbedit.workspace.history import History
+from kbedit.workspace.updates import Reviser, Update
+
+
+class Workspace:
+    """Text changes at once, and the reasoner follows when it is next needed.
+
+    The window has `reviser` follow on a thread of its own, and so never reads `reasoner` here.
+    `overrides` are settings that win over the files'.
+    """
+
+    def __init__(
+        self, files: Files, overrides: Mapping[str, Any] | None = None, progress: Progress = quietly
+    ) -> None:
+        self.files = files
+        self.history = History()
+        self.case: OpenCase | None = None
+        self.reviser = Reviser(overrides or {}, progress)
+        # Told of each edit, undo and redo, by what it did to `document` and to each file.
+        self.on_edit: Callable[[Edit, FileEdits], object] = lambda *_: None
+        self._settings = self.document.setting_statements()
+        self.restart(Update("load", "Open"))
+
+    @property
+    def document(self) -> Document:
+        """Of every file together."""
+        return self.files.document
+
+    @property
+    def statements(self) -> list[Statement]:
+        return self.document.statements()
+
+    @property
+    def settings(self) -> Settings:
+        """As the text has them, which is before any overrides."""
+        case = self.case
+        return settings_from(case.statements if case and case.alone else self._settings)
+
+    @property
+    def reasoner(self) -> Reasoner:
+        """With every edit made, and the case open."""
+        self._catch_up()
+        return self.reviser.reasoner
+
+    def edit(
+        self, edit: Edit, label: str, merge_key: Hashable = None, file: File | None = None
+    ) -> None:
+        """Apply an edit of `document`, or of one file's, whether or not it brings errors.
+
+        Those in a row with one `merge_key` are one step of the history.
+        """
+        if edit:
+            edits = [(file, edit)] if file else self.files.split(edit)
+            whole = self.files.apply(edits)
+            step = self.history.record(edits, label, merge_key)
+            self._follow(whole, edits, Update("edit", label, step))
+
+    def commit(self, edit: Edit) -> list[Change]:
+        """Apply an edit for good, unless it brings an error. Returns the beliefs that moved.
+
+        If it raises, be that KBError or an interruption, the base is as it was.
+        """
+        self._catch_up()
+        errors, edits = self.document.errors_from(edit), self.files.split(edit)
+        self._apply(edits, Update("edit"))
+        try:
+            if errors:
+                raise KBError(self.files.placed(errors))
+            changes = self._catch_up()
+            if errors_among(problems := self.reasoner.problems()):
+                raise KBError(errors_among(self.diagnostics(problems)))
+        except BaseException:
+            self._apply(_inverse(edits), Update("edit"))
+            raise
+        return changes
+
+    def go_to(self, position: int) -> None:
+        """Undo or redo until that many steps of the history are in the text."""
+        history = self.history
+        while history.position > position and (step := history.to_undo):
+            history.move(-1)
+            for each in _inverse(step.edits):
+                self._apply([each], Update("undo", step.label, step))
+        while history.position < position and (step := history.to_redo):
+            history.move(1)
+            for each in step.edits:
+                self._apply([each], Update("redo", step.label, step))
+
+    def open_case(self, case: OpenCase | None) -> None:
+        """In place of the one that is open. None closes it."""
+        old, self.case = self.case, case
+        update = Update("case", case.title if case else "Close the case")
+        if (old and old.alone) or (case and case.alone):
+            self.restart(update)
+        else:
+            self._queue(update)
+
+    def drop_extras(self) -> None:
+        """Leave the main file as a base by itself, so that no edit can reach an extra one."""
+        self.files.extras.clear()
+        self._follow(self.files.rejoin(), [], Update("edit"))
+
+    def restart(self, update: Update) -> None:
+        """Have the reasoner begin again from the text."""
+        if self.case and self.case.alone:
+            update.restart = list(self.case.statements)
+        else:
+            update.restart, update.case = self.statements, self.case.statements if self.case else ()
+        self.reviser.restart(update)
+
+    def save(self, file: File, path: Path, encoding: str | None, force: bool) -> None:
+        """Write one file, here or to a new place. Raises as `File.save` does."""
+        file.save(path, encoding, force)
+
+    def diagnostics(self, problems: Iterable[Problem] = ()) -> list[Diagnostic]:
+        """The text's own diagnostics and the given problems, each placed in its file."""
+        return self.files.placed(self.document.diagnostics(problems))
+
+    @contextmanager
+    def placing_errors(self) -> Iterator[None]:
+        """Wrap backward chaining, which meets a ground loop or a limit only as it goes."""
+        try:
+            yield
+        except ReasoningError as error:
+            raise KBError(errors_among(self.diagnostics(error.problems))) from None
+
+    def _apply(self, edits: FileEdits, update: Update) -> None:
+        self._follow(self.files.apply(edits), edits, update)
+
+    def _follow(self, whole: Edit, edits: FileEdits, update: Update) -> None:
+        # One file's `set` line can overrule another's, so those in force are compared instead.
+        old, self._settings = self._settings, self.document.setting_statements()
+        if self.case and self.case.alone:
+            self.case = None
+            self.restart(update)
+        else:
+            removed = [each for each in whole.removed_statements if not isinstance(each, Setting)]
+            added = [each for each in whole.added_statements if not isinstance(each, Setting)]
+            self._queue(update, removed + old, added + self._settings)
+        self.on_edit(whole, edits)
+
+    def _queue(
+        self, update: Update, removed: Iterable[Statement] = (), added: Iterable[Statement] = ()
+    ) -> None:
+        if self.reviser.halted:
+            self.restart(update)
+        else:
+            update.case = self.case.statements if self.case else ()
+            self.reviser.queue(update, removed, added)
+
+    def _catch_up(self) -> list[Change]:
+        """Returns the beliefs that the last update moved."""
+        changes: list[Change] = []
+        if self.reviser.halted:
+            self.restart(Update("recompute"))
+        try:
+            while self.reviser.waiting:
+                changes = self.reviser.revise(self.reviser.waiting.popleft())
+        except BaseException:
+            self.reviser.halt()
+            raise
+        return changes
+
+
+def _inverse(edits: FileEdits) -> FileEdits:
+    return [(file, edit.inverse()) for file, edit in reversed(edits)]
