@@ -62,7 +62,7 @@ def _query_model(query: Query, reasoner: Reasoner) -> Reply:
 
     start = time.perf_counter()
     try:
-        working = explain_query(reasoner.model or Model([]), query)
+        working = explain_query(reasoner.model or Model([]), query, reasoner.progress)
     except ModelError as error:
         working = f"This cannot be answered: {error}"
     return Reply([], working, time.perf_counter() - start)
