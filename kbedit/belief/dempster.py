@@ -32,18 +32,18 @@ def combine(contributions: Sequence[tuple[float, float]]) -> Belief:
         return Belief(*contributions[0]) if contributions else UNKNOWN
     none_for = _log_product(c for c, _ in contributions)
     none_against = _log_product(d for _, d in contributions)
-    silence = _log_product(c + d if ignorance(c, d) else 1 for c, d in contributions)
+    none_at_all = _log_product(c + d if ignorance(c, d) else 1 for c, d in contributions)
     scale = max(none_for, none_against)
     if scale == -inf:
         return CONTRADICTION
 
     def only(no_other_side: float) -> float:
-        if no_other_side <= silence:
+        if no_other_side <= none_at_all:
             return 0.0
-        return exp(no_other_side - scale) * -expm1(silence - no_other_side)
+        return exp(no_other_side - scale) * -expm1(none_at_all - no_other_side)
 
     only_for, only_against = only(none_against), only(none_for)
-    agreeing = only_for + only_against + exp(silence - scale)
+    agreeing = only_for + only_against + exp(none_at_all - scale)
     opposed = any(c for c, _ in contributions) and any(d for _, d in contributions)
     conflict = 1 - exp(scale) * agreeing if opposed else 0.0
     return Belief(
@@ -51,8 +51,3 @@ def combine(contributions: Sequence[tuple[float, float]]) -> Belief:
         1.0 if none_against == -inf else min(only_against / agreeing, ALMOST_CERTAIN),
         min(max(conflict, 0.0), ALMOST_CERTAIN),
     )
-
-
-def cover(rates: Sequence[tuple[float, float]]) -> tuple[float, float]:
-    """The (c, d) of the smallest range that holds every one of these."""
-    return min(c for c, _ in rates), min(d for _, d in rates)

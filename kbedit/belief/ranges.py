@@ -1,6 +1,6 @@
 """Probability ranges and the six tags of the paper's section 3.1."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Literal, NamedTuple
 
 Status = Literal["exact", "estimate", "cutoff", "contradiction"]
@@ -44,6 +44,11 @@ class Range(NamedTuple):
 
     def __str__(self) -> str:
         return f"[{show_probability(self.low)}, {show_probability(self.high)}]"
+
+
+def cover(ranges: Collection[Range]) -> Range:
+    """The smallest range that holds every one of these."""
+    return Range(min(each.low for each in ranges), max(each.high for each in ranges))
 
 
 class Belief(NamedTuple):

@@ -72,7 +72,7 @@ def _edge_kind(support: Support) -> EdgeKind:
     if not support.fires:
         return "silenced" if support.applies else "idle"
     # A covered rate has no contribution of its own, so read its side from its range.
-    c, d = (support.c, support.d) if not support.covered else _masses(support)
+    c, d = (support.c, support.d) if not support.pooled else _masses(support)
     return "idle" if not (c or d) else "for" if c >= d else "against"
 
 
@@ -244,7 +244,7 @@ def _support_marks(support: Support) -> tuple[Mark, ...]:
     if not support.applies:
         blocked = support.exceptions and all(p for _, p in support.premises + support.alternatives)
         return (Mark("blocked", "error") if blocked else Mark("does not apply", "muted"),)
-    return (Mark("in cover", "muted"),) if support.covered else ()
+    return (Mark("in cover", "muted"),) if support.pooled else ()
 
 
 def _group_node(atom: Atom, kind: EdgeKind, members: list[Support]) -> Node:

@@ -16,8 +16,9 @@ from kbedit.language.syntax.terms import (
     Variable,
     show_term,
 )
+from kbedit.reasoning.defeat.precedence import Cause
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.trace.records import Cause, Support
+from kbedit.reasoning.trace.records import Support
 
 _NAMES_LISTED = 5
 _DISPUTED = 0.5  # the conflict from which an undecided range is called a dispute

@@ -11,10 +11,10 @@ from kbedit.language.syntax.terms import show_term
 from kbedit.limits import MAX_INSTANCES
 from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.defeat.precedence import Precedence
-from kbedit.reasoning.evaluation.cycles import Subnetwork
-from kbedit.reasoning.grounding.ground_rules import GroundRule
+from kbedit.reasoning.grounding.ground_rules import GroundRule, Subnetwork
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.program.compiled_rules import CompiledRule, DirectedRule
+from kbedit.reasoning.program.kinds import PlainRule
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.walks import components
 
@@ -24,12 +24,12 @@ def _called(compiled: CompiledRule) -> str:
 
 
 def _can_conflict(first: DirectedRule, second: DirectedRule) -> bool:
-    (c1, d1), (c2, d2) = first.rates, second.rates
+    (c1, d1), (c2, d2) = first.evidence, second.evidence
     return bool(c1 * d2 or d1 * c2)
 
 
 def _way_round(ground: GroundRule, starts: Iterable[Node], subnetwork: Subnetwork) -> str:
-    """The shortest loop from the link's head through one of the starts and back."""
+    """The shortest loop from the rule's head through one of the starts and back."""
     came_from = dict.fromkeys(starts, ground.head)
     due = list(came_from)
     for node in due:
@@ -58,8 +58,8 @@ def guarded_loop(ground: GroundRule, subnetwork: Subnetwork) -> Problem:
 
 def lost_overrides(active: ActiveRules, subnetwork: Subnetwork) -> Iterator[Problem]:
     """For a node in a loop: the overrides that would have to be decided inside it."""
-    circular = {ground.directed: ground for ground in sorted(active.circular, key=GroundRule.order)}
-    for loser in active.live:
+    circular = {g.directed: g for g in active.live if g.instance in active.circular}
+    for loser in dict.fromkeys(ground.directed for ground in active.live):
         for winner, why in active.ranking.overriders.get(loser, {}).items():
             if (ground := circular.get(winner)) is None:
                 continue
@@ -81,8 +81,8 @@ def lost_overrides(active: ActiveRules, subnetwork: Subnetwork) -> Iterator[Prob
 
 def contradiction(node: Node, active: ActiveRules) -> Problem:
     def strongest(side: int) -> list[GroundRule]:
-        best = max(ground.directed.rates[side] for ground in active.firing)
-        return [ground for ground in active.firing if ground.directed.rates[side] == best]
+        best = max(ground.directed.evidence[side] for ground in active.firing)
+        return [ground for ground in active.firing if ground.directed.evidence[side] == best]
 
     def listed(ground_rules: list[GroundRule]) -> str:
         texts = {f"`{ground.statement}`": None for ground in ground_rules}
@@ -123,7 +123,9 @@ def suspect_overrides(rulebook: Rulebook, precedence: Precedence) -> Iterator[Pr
     stated = {(priority.winner, priority.loser) for priority in rulebook.priorities}
     prioritised = {name for pair in stated for name in pair}
     for directed_rules in list(rulebook.strata.concluding.values()):
-        rules = [directed for directed in directed_rules if directed.compiled.is_ranked]
+        rules = [
+            directed for directed in directed_rules if isinstance(directed.compiled, PlainRule)
+        ]
         if len({rule.compiled.strength.is_certain for rule in rules}) == 2:
             for specific, general in precedence.specificity.narrower_pairs(rules):
                 names = specific.compiled.name, general.compiled.name

@@ -1,9 +1,9 @@
-"""The reasoner: statements and edits go in; beliefs, and accounts of them, come out."""
+"""The reasoner: statements and edits go in; beliefs, and traces of them, come out."""
 
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from heapq import nsmallest
@@ -24,13 +24,14 @@ from kbedit.reasoning.evaluation.solver import BUDGET
 from kbedit.reasoning.grounding.joins import TooManyInstances
 from kbedit.reasoning.logic.unification import match
 from kbedit.reasoning.pacing import Pacer
-from kbedit.reasoning.program.compiled_rules import signature
+from kbedit.reasoning.program.compiled_rules import Use, signature
 from kbedit.reasoning.program.derived_rules import chance_of_any
+from kbedit.reasoning.program.kinds import AdoptedRule
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.reasoning.search.backward import BackwardChainer
 from kbedit.reasoning.search.forward import ForwardChainer
 from kbedit.reasoning.search.slicing import statements_for
-from kbedit.reasoning.trace.builder import empty_trace, trace_of
+from kbedit.reasoning.trace.builder import empty_trace, opened_trace, trace_of
 from kbedit.reasoning.trace.records import Answer, Change, Standing, Trace
 
 if TYPE_CHECKING:
@@ -92,11 +93,11 @@ class Reasoner:
         return list(self.rulebook.facts)
 
     def rules(self) -> list[Rule]:
-        return [compiled.rule for compiled in self.rulebook.rules.values() if compiled.rule]
+        return [compiled.rule for compiled in self.rulebook.rules.values()]
 
     def standing(self, statement: Fact | Rule) -> Standing:
         compiled = self.rulebook.compiled(statement)
-        if compiled.is_derived:
+        if isinstance(compiled, AdoptedRule):
             return Standing(
                 Range(chance_of_any(compiled.derivations), 1.0), compiled.counts, "derived"
             )
@@ -105,6 +106,11 @@ class Reasoner:
         return Standing(
             compiled.range, compiled.counts, "counted" if compiled.strength.is_counted else "stated"
         )
+
+    def derivations(self, statement: Fact | Rule) -> list[list[Use]]:
+        """The groups of parents that give an adopted rule, as they now stand."""
+        compiled = self.rulebook.compiled(statement)
+        return compiled.derivations if isinstance(compiled, AdoptedRule) else []
 
     def update(self, removed: Iterable[Statement], added: Iterable[Statement]) -> list[Change]:
         """Returns the beliefs that moved. If it is cancelled, the edit still stands."""
@@ -184,6 +190,12 @@ class Reasoner:
             return empty_trace(atom)
         return trace_of(node, chainer.evaluator, chainer.stored(node))
 
+    def opened_trace(self, atom: Atom, without: Collection[Atom] = ()) -> Trace:
+        """The trace of an atom on a loop, as it stands with no help from itself or these others."""
+        chainer = self.forward()
+        node = chainer.network.find(atom)
+        return opened_trace(node, chainer.evaluator, without) if node else empty_trace(atom)
+
     def static_problems(self) -> list[Problem]:
         """The problems that can be found without grounding any rule."""
         if self._rule_problems is None:
@@ -225,7 +237,7 @@ class Reasoner:
         c2: float | None = None,
         tag: str | None = None,
     ) -> Callable[[Atom], Trace]:
-        """Accounts of the atoms beneath a ground goal, as backward chaining leaves them."""
+        """Traces of the atoms beneath a ground goal, as backward chaining leaves them."""
         with self._backward(goal, c1, c2, tag) as chainer:
             goal_node = chainer.network.find(goal.atom)
             search = chainer.search(goal_node) if goal_node else None

@@ -1,15 +1,15 @@
 """Tells how the contributions to an atom combine into its belief."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import combinations
 
-from kbedit.belief.dempster import cover
-from kbedit.belief.ranges import Range
+from kbedit.belief.ranges import cover
 from kbedit.explain.text.dempster_sums import Masses, adds_up_to, dempster_lines
 from kbedit.explain.text.joint_rule import joint_rule
 from kbedit.explain.text.loops import loop_lines
 from kbedit.explain.wording import Line, figure, listed, short_name
-from kbedit.language.syntax.terms import Atom, Form
+from kbedit.language.syntax.terms import Form
+from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Scenario, Trace
 
 _WIDE_COVER = 0.15
@@ -17,7 +17,7 @@ _MOST_PAIRED = 3  # counted rules; of more, only the cover of them all is given
 _VALUES = {Form.TRUE: "true", Form.FALSE: "false", Form.UNKNOWN: "unknown"}
 
 
-def combination_lines(trace: Trace, trace_of: Callable[[Atom], Trace]) -> Iterator[Line]:
+def combination_lines(reasoner: Reasoner, trace: Trace) -> Iterator[Line]:
     if trace.belief.status == "contradiction":
         yield from _contradiction(trace)
         return
@@ -25,7 +25,7 @@ def combination_lines(trace: Trace, trace_of: Callable[[Atom], Trace]) -> Iterat
     sources = _sources(trace)
     speaks_alone = len(sources) == 1 and adds_up_to(sources, trace.belief)
     if trace.loop:
-        yield from loop_lines(trace, trace_of)
+        yield from loop_lines(reasoner, trace)
     elif trace.method != "independent" and not speaks_alone:
         yield from _by_scenarios(trace)
     elif len(trace.supports) > 1:
@@ -52,17 +52,17 @@ def _contradiction(trace: Trace) -> Iterator[Line]:
 
 
 def _cover(trace: Trace) -> Iterator[Line]:
-    covered = [s for s in trace.supports if s.covered and s.fires > 0 and not s.cut]
+    covered = [s for s in trace.supports if s.pooled and s.fires > 0 and not s.cut]
     if not covered:
         return
     reason = "Counted rates in overlapping classes are not independent witnesses"
     if trace.cover is None:
         yield Line(0, f"{reason}: those heard speak as one, with the range that covers them.")
         sizes = range(2, len(covered) + 1) if len(covered) <= _MOST_PAIRED else [len(covered)]
-        for fires in (group for size in sizes for group in combinations(covered, size)):
-            c, d = cover([s.strength.evidence for s in fires])
-            names = listed(list(dict.fromkeys(short_name(s.statement) for s in fires)))
-            yield Line(1, f"Heard together, {names} would give {Range(c, 1 - d)}.")
+        for group in (each for size in sizes for each in combinations(covered, size)):
+            names = listed(list(dict.fromkeys(short_name(s.statement) for s in group)))
+            together = cover([s.strength for s in group])
+            yield Line(1, f"Heard together, {names} would give {together}.")
     else:
         low, high = trace.cover
         yield Line(0, f"{reason}, so these {len(covered):,} speak as one.")
@@ -78,7 +78,7 @@ def _cover(trace: Trace) -> Iterator[Line]:
 
 
 def _sources(trace: Trace) -> list[Masses]:
-    alone = [(s.c, s.d) for s in trace.supports if not (s.covered and trace.cover)]
+    alone = [(s.c, s.d) for s in trace.supports if not (s.pooled and trace.cover)]
     as_one = [trace.cover.evidence] if trace.cover else []
     return [(c, d) for c, d in as_one + alone if c or d]
 

@@ -133,7 +133,7 @@ def _defeating(support: Support) -> Iterator[Line]:
 
 def _giving(support: Support) -> str:
     share_for, share_against = support.strength.evidence
-    if support.covered:
+    if support.pooled:
         return f"It is a counted rate, {support.strength}, and joins the cover."
     sides = []
     others = [chance for _, chance in support.alternatives]

@@ -27,7 +27,7 @@ def adopted_lines(reasoner: Reasoner, adopted: Fact | Rule) -> Iterator[str]:
             (use.rate, f"{figure(use.rate)} {_SIDES[use.says_for]}: {use.compiled.name}")
             for use in uses
         ]
-        for uses in reasoner.rulebook.compiled(adopted).derivations
+        for uses in reasoner.derivations(adopted)
     ]
     yield from _sums(groups, strength.low)
 

@@ -1,34 +1,26 @@
 """Tells how an atom on a loop comes by its belief, by cutting the loop open at that atom."""
 
-from collections.abc import Callable, Iterator
-from math import prod
+from collections.abc import Iterator
+from math import isclose
 
-from kbedit.belief.dempster import combine
-from kbedit.belief.ranges import UNKNOWN, Belief
 from kbedit.explain.text.dempster_sums import Masses, adds_up_to, dempster_lines
 from kbedit.explain.wording import Line, figure, listed, short_name
 from kbedit.language.syntax.terms import Atom
-from kbedit.reasoning.logic.forms import chance
+from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Support, Trace
 
-_MOST_STEPS = 8  # atoms worked out afresh; each is a paragraph, and a level of recursion
+_LONGEST_OPENED = 8  # atoms; a longer loop is not worked through
 
 
-class _TooLong(Exception):
-    pass
-
-
-def loop_lines(trace: Trace, trace_of: Callable[[Atom], Trace]) -> Iterator[Line]:
+def loop_lines(reasoner: Reasoner, trace: Trace) -> Iterator[Line]:
     yield Line(0, f"It lies on a loop: {listed(trace.loop)}.")
     yield Line(0, "Nothing supports itself, so what only comes back round the loop does not count.")
     members = set(trace.loop)
     outside = [(s.c, s.d) for s in trace.supports if (s.c or s.d) and not _reads(s, members)]
     sources, working = outside, [Line(0, "Here the loop adds nothing.")]
-    if not adds_up_to(outside, trace.belief):
-        try:
-            sources, working = _OpenLoop(members, trace_of).sources(trace, ())
-        except _TooLong:
-            working = []
+    if not adds_up_to(outside, trace.belief) and len(members) <= _LONGEST_OPENED:
+        opened = reasoner.opened_trace(trace.atom)
+        sources, working = _sources(opened), list(_ways_round(reasoner, opened, members))
     if adds_up_to(sources, trace.belief):
         yield from working
         yield from (Line(0, text) for text in dempster_lines(sources))
@@ -44,59 +36,28 @@ def _reads(support: Support, members: set[Atom]) -> bool:
     return any(literal.atom in members for literal, _ in support.premises + support.alternatives)
 
 
-class _OpenLoop:
-    """Takes the ways round as independent, so the result has to be checked before it is told."""
+def _sources(trace: Trace) -> list[Masses]:
+    return [(support.c, support.d) for support in trace.supports if support.c or support.d]
 
-    def __init__(self, members: set[Atom], trace_of: Callable[[Atom], Trace]) -> None:
-        self._members, self._trace_of = members, trace_of
-        self._steps = 0
 
-    def sources(self, trace: Trace, barred: tuple[Atom, ...]) -> tuple[list[Masses], list[Line]]:
-        """What the atom hears with no help from itself or the barred atoms, and the working."""
-        barred += (trace.atom,)
-        sources, lines = [], list[Line]()
-        for support in trace.supports:
-            masses = support.c, support.d
-            if any(masses) and _reads(support, self._members):
-                masses = self._round_the_loop(support, barred, lines)
-            if any(masses):
-                sources.append(masses)
-        return sources, lines
-
-    def _round_the_loop(
-        self, support: Support, barred: tuple[Atom, ...], lines: list[Line]
-    ) -> Masses:
-        working: list[Line] = []
-        chances = [
-            chance(literal.form, self._without(barred, literal.atom, working))
-            if literal.atom in self._members
-            else holds
-            for literal, holds in support.premises
-        ]
-        shares = {"for": support.strength.low, "against": 1 - support.strength.high}
+def _ways_round(reasoner: Reasoner, opened: Trace, members: set[Atom]) -> Iterator[Line]:
+    """What each rule that reads the loop gives, once the loop is cut open at the atom."""
+    for support in opened.supports:
+        if not (support.c or support.d) or not _reads(support, members):
+            continue
+        for atom in (literal.atom for literal, _ in support.premises if literal.atom in members):
+            premise = reasoner.opened_trace(atom, [opened.atom])
+            sources = _sources(premise)
+            has_sum = len(sources) > 1 and adds_up_to(sources, premise.belief)
+            end = ":" if has_sum else "."
+            yield Line(0, f"Without {opened.atom}, {atom} is {premise.belief}{end}")
+            yield from (Line(1, text) for text in dempster_lines(sources) if has_sum)
+        c, d = support.strength.evidence
+        shares = ("for", c, support.c), ("against", d, support.d)
         sums = [
-            f"{' × '.join(map(figure, [*chances, share]))} = {figure(prod(chances) * share)} {side}"
-            for side, share in shares.items()
-            if share
+            f"{figure(support.fires)} × {figure(share)} = {figure(given)} {side}"
+            for side, share, given in shares
+            if given and isclose(support.fires * share, given)
         ]
-        if all(chances):
-            lines += [
-                *working,
-                Line(0, f"So {short_name(support.statement)} gives {listed(sums)}."),
-            ]
-        return prod(chances) * shares["for"], prod(chances) * shares["against"]
-
-    def _without(self, barred: tuple[Atom, ...], atom: Atom, lines: list[Line]) -> Belief:
-        if atom in barred:
-            return UNKNOWN
-        self._steps += 1
-        if self._steps > _MOST_STEPS:
-            raise _TooLong
-        sources, working = self.sources(self._trace_of(atom), barred)
-        belief = combine(sources)
-        if len(sources) > 1:
-            working += [Line(0, text) for text in dempster_lines(sources)]
-        opening = f"Without {listed(barred)}, {atom} is {belief}"
-        lines.append(Line(0, opening + (":" if working else ".")))
-        lines += [line._replace(depth=line.depth + 1) for line in working]
-        return belief
+        if sums:
+            yield Line(0, f"So {short_name(support.statement)} gives {listed(sums)}.")

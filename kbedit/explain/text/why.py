@@ -101,7 +101,7 @@ class _Teller:
             lines += [line._replace(depth=2) for line in self._support_lines(atom, support)]
         if len(told) < len(trace.supports):
             lines.append(Line(1, _the_rest(trace.supports, told)))
-        combined = combination_lines(trace, self._trace)
+        combined = combination_lines(self._reasoner, trace)
         lines += [line._replace(depth=line.depth + 1) for line in combined]
         if misses:
             lines += self._miss_lines(misses)
@@ -221,7 +221,7 @@ def _worth_telling(supports: tuple[Support, ...], room: int) -> list[Support]:
     if len(supports) <= room + 1:
         return list(supports)
     indices = range(len(supports))
-    covered = [i for i in indices if supports[i].covered and supports[i].fires]
+    covered = [i for i in indices if supports[i].pooled and supports[i].fires]
     notable = [
         min(covered, key=lambda i: supports[i].strength.low, default=0),
         max(covered, key=lambda i: supports[i].strength.high, default=0),

@@ -1,37 +1,53 @@
-"""Who silences whom: explicit priorities, and reference classes."""
+"""Which rules take precedence over which, whatever the individual and the world."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from typing import Literal as OneOf
+from typing import NamedTuple
 
 from kbedit.belief.ranges import ROUNDING_SLACK
 from kbedit.language.syntax.terms import Literal
 from kbedit.reasoning.defeat.specificity import Specificity, usual_conclusion
-from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, signature
+from kbedit.reasoning.pacing import Tick
+from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature
+from kbedit.reasoning.program.kinds import PlainRule
 from kbedit.reasoning.program.rulebook import Rulebook
-from kbedit.reasoning.trace.records import Cause
 from kbedit.walks import components, reachable
+
+# Why one rule defeats another: the `overrides` statement, then the steps of `combine = classes`.
+Cause = OneOf["overrides", "certain", "specific", "vague"]
+
+
+class Defeat(NamedTuple):
+    rival: DirectedRule
+    cause: Cause
+    where: int  # a set of worlds
 
 
 @dataclass
 class Ranking:
-    """How the rules that meet at one atom stand to each other."""
+    """How the rules that meet at one atom stand to each other. Its orders go by text."""
 
-    # Silent where any of these applies.
+    # Each is defeated where any of these applies.
     overriders: dict[DirectedRule, dict[DirectedRule, Cause]] = field(default_factory=dict)
-    # Silent where any of these applies and is not overridden.
+    # Each is too vague beside these more general ones, and defeated where one is not overridden.
     sharper: dict[DirectedRule, list[DirectedRule]] = field(default_factory=dict)
-    # Those of these that are left speak as one source.
-    counted: frozenset[DirectedRule] = frozenset()
+    # Those of these that are left are pooled into one source.
+    rates: dict[DirectedRule, None] = field(default_factory=dict)
     # (winner, loser): automatic overrides left out because they would close a cycle.
     dropped: set[tuple[DirectedRule, DirectedRule]] = field(default_factory=set)
 
-    def rivals(self, directed: DirectedRule) -> Iterator[DirectedRule]:
-        """The rules that must be weighed before this one can be heard."""
-        yield from self.overriders.get(directed, ())
-        yield from self.sharper.get(directed, ())
-        if directed in self.counted:
-            yield from self.counted
+    @property
+    def is_contested(self) -> bool:
+        return bool(self.overriders or self.sharper) or len(self.rates) > 1
+
+    def rivals(self, rule: DirectedRule) -> Iterator[DirectedRule]:
+        """The rules that must be evaluated to know what this one gives."""
+        yield from self.overriders.get(rule, ())
+        yield from self.sharper.get(rule, ())
+        if rule in self.rates:
+            yield from self.rates
 
 
 def too_vague(rule: DirectedRule, other: DirectedRule) -> bool:
@@ -46,7 +62,7 @@ def too_vague(rule: DirectedRule, other: DirectedRule) -> bool:
 
 
 class Precedence:
-    def __init__(self, rulebook: Rulebook, tick: Callable[[], None]) -> None:
+    def __init__(self, rulebook: Rulebook, tick: Tick) -> None:
         self._tick = tick
         self._rulebook = rulebook
         self._rankings: dict[frozenset[DirectedRule], Ranking] = {}
@@ -58,10 +74,10 @@ class Precedence:
             self._specificity = Specificity(self._usual(), self._rulebook.strata, self._tick)
         return self._specificity
 
-    def ranking(self, directed_rules: frozenset[DirectedRule]) -> Ranking:
-        if directed_rules not in self._rankings:
-            self._rankings[directed_rules] = self._rank(directed_rules)
-        return self._rankings[directed_rules]
+    def ranking(self, rules: frozenset[DirectedRule]) -> Ranking:
+        if rules not in self._rankings:
+            self._rankings[rules] = self._rank(sorted(rules, key=lambda rule: rule.order))
+        return self._rankings[rules]
 
     def revise(self) -> set[Signature]:
         """Follow a change in the rulebook. Returns the predicates at which a ranking changed."""
@@ -70,49 +86,44 @@ class Precedence:
             self._specificity = None
         earlier, self._rankings = self._rankings, {}
         changed: set[Signature] = set()
-        for directed_rules, ranking in earlier.items():
-            rules = [d for d in directed_rules if d.compiled.rule]
-            in_force = all(rule in self._rulebook.directed_rules for rule in rules)
-            if in_force and self.ranking(directed_rules) != ranking:
-                changed.update(signature(directed.head) for directed in directed_rules)
+        for rules, ranking in earlier.items():
+            in_force = all(r in self._rulebook.directed_rules for r in rules if r.compiled.rule)
+            if in_force and self.ranking(rules) != ranking:
+                changed.update(*(rule.compiled.predicates for rule in rules))
         return changed
 
     def _usual(self) -> dict[DirectedRule, Literal]:
-        conclusions = ((d, usual_conclusion(d)) for d in self._rulebook.directed_rules)
-        return {directed: literal for directed, literal in conclusions if literal}
+        conclusions = ((rule, usual_conclusion(rule)) for rule in self._rulebook.directed_rules)
+        return {rule: literal for rule, literal in conclusions if literal}
 
-    def _rank(self, directed_rules: Collection[DirectedRule]) -> Ranking:
+    def _rank(self, rules: list[DirectedRule]) -> Ranking:
         ranking = Ranking()
         if self._rulebook.settings.combine == "classes":
-            self._weigh_classes([d for d in directed_rules if d.compiled.is_ranked], ranking)
-        named = [d for d in directed_rules if d.compiled.name is not None]
+            self._rank_classes([r for r in rules if isinstance(r.compiled, PlainRule)], ranking)
+        named = [rule for rule in rules if rule.compiled.name is not None]
         if named and self._rulebook.priorities:
             self._apply_priorities(named, ranking)
+        ranking.overriders = {
+            loser: {winner: winners[winner] for winner in sorted(winners, key=lambda r: r.order)}
+            for loser, winners in ranking.overriders.items()
+        }
         return ranking
 
-    def _weigh_classes(self, rules: list[DirectedRule], ranking: Ranking) -> None:
-        counted = [rule for rule in rules if rule.compiled.strength.is_counted]
-        ranking.counted = frozenset(counted)
+    def _rank_classes(self, rules: list[DirectedRule], ranking: Ranking) -> None:
+        ranking.rates = {rule: None for rule in rules if rule.compiled.strength.is_counted}
         uncertain = [rule for rule in rules if not rule.compiled.strength.is_certain]
         if len(rules) < 2 or not uncertain:
             return
-        sharper = {}
-        for rule in counted:
-            self._tick()
-            sharper[rule] = {other for other in counted if too_vague(rule, other)}
         for specific, general in self.specificity.narrower_pairs(rules):
             if too_vague(specific, general):
-                sharper[specific].add(general)
+                ranking.sharper.setdefault(specific, []).append(general)
             elif not general.compiled.strength.is_certain:
                 ranking.overriders.setdefault(general, {})[specific] = "specific"
+        for generals in ranking.sharper.values():
+            generals.sort(key=lambda rule: rule.order)
         for certain in set(rules).difference(uncertain):
             for rule in uncertain:
                 ranking.overriders.setdefault(rule, {})[certain] = "certain"
-        ranking.sharper = {
-            rule: sorted(others, key=lambda d: d.order)
-            for rule, others in sharper.items()
-            if others
-        }
 
     def _apply_priorities(self, named: list[DirectedRule], ranking: Ranking) -> None:
         beaten_by: defaultdict[object, list[object]] = defaultdict(list)
@@ -120,8 +131,8 @@ class Precedence:
             beaten_by[priority.loser].append(priority.winner)
         explicit = {name: set(winners) for name, winners in beaten_by.items()}
 
-        def identity(directed: DirectedRule) -> object:
-            return directed if directed.compiled.name is None else directed.compiled.name
+        def identity(rule: DirectedRule) -> object:
+            return rule if rule.compiled.name is None else rule.compiled.name
 
         def drop(closes_cycle: Callable[[object, object], bool]) -> None:
             for loser, winners in ranking.overriders.items():
@@ -141,9 +152,7 @@ class Precedence:
         drop(lambda winner, loser: cycle_of[winner] == cycle_of[loser])
 
         for loser in named:
-            for winner in named if loser.compiled.name in explicit else ():
-                if (
-                    winner.compiled.name in explicit[loser.compiled.name]
-                    and winner.compiled is not loser.compiled
-                ):
+            names = explicit.get(loser.compiled.name, ())
+            for winner in named if names else ():
+                if winner.compiled.name in names and winner.compiled is not loser.compiled:
                     ranking.overriders.setdefault(loser, {})[winner] = "overrides"

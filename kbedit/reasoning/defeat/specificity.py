@@ -1,23 +1,25 @@
 """Whether one rule is about a narrower class than another."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import product
 
 from kbedit.language.syntax.conditions import comparisons, literals
 from kbedit.language.syntax.substitution import substitute, substitute_atom
-from kbedit.language.syntax.terms import Comparison, Condition, Form, Literal
+from kbedit.language.syntax.terms import Atom, Comparison, Condition, Form, Literal, Variable
 from kbedit.reasoning.logic.comparisons import follows
 from kbedit.reasoning.logic.unification import Substitution, match, renaming_apart, unify
 from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, signature
+from kbedit.reasoning.program.kinds import PlainRule
 from kbedit.reasoning.program.strata import Strata
 from kbedit.walks import reachable
 
 
 def usual_conclusion(directed: DirectedRule) -> Literal | None:
     """What a rule concludes more often than not, if anything."""
-    c, d = directed.rates
-    if not directed.compiled.is_ranked or max(c, d) <= 0.5:
+    c, d = directed.evidence
+    if not isinstance(directed.compiled, PlainRule) or max(c, d) <= 0.5:
         return None
     return Literal(directed.head, Form.TRUE if c > d else Form.FALSE)
 
@@ -54,6 +56,20 @@ class _Assumptions:
         ]
 
 
+@dataclass(eq=False)
+class _Class:
+    """The premises and head that some rules have in common."""
+
+    rule: DirectedRule  # any one of them
+    needs: frozenset[object]  # the predicates and constants in its premises
+    may_give: frozenset[object]  # those in whatever could follow from them
+    implies: dict["_Class", bool] = field(default_factory=dict)
+
+
+def _symbols(atoms: Iterable[Atom]) -> set[object]:
+    return {s for a in atoms for s in (signature(a), *a.args) if not isinstance(s, Variable)}
+
+
 class Specificity:
     """Valid while the rules, and which of them usually hold, stay the same."""
 
@@ -64,55 +80,65 @@ class Specificity:
         self.strata = strata
         self._tick = tick
         self._readers: defaultdict[Signature, list[DirectedRule]] = defaultdict(list)
-        for directed in usual:
-            for predicate in {signature(lit.atom) for lit in literals(directed.premises)}:
-                self._readers[predicate].append(directed)
+        self._concluded: defaultdict[Signature, set[Atom]] = defaultdict(set)  # from a predicate
+        for rule in usual:
+            for predicate in {signature(lit.atom) for lit in literals(rule.premises)}:
+                self._readers[predicate].append(rule)
+                self._concluded[predicate].add(rule.head)
         self._closures: dict[tuple[tuple[Condition, ...], int], _Assumptions] = {}
-        self._verdicts: dict[tuple[DirectedRule, DirectedRule], bool] = {}
+        self._classes: dict[object, _Class] = {}  # by rule, and by head and premises
 
     def narrower_pairs(
         self, rules: Collection[DirectedRule]
     ) -> Iterator[tuple[DirectedRule, DirectedRule]]:
         """Each (more specific, less specific) among rules for one predicate."""
-        # Most rules have nothing in common, and an atom may have thousands: compare only those
-        # whose predicates follow.
-        alike: defaultdict[object, list[DirectedRule]] = defaultdict(list)
+        alike: defaultdict[_Class, list[DirectedRule]] = defaultdict(list)
         for rule in rules:
-            alike[rule.head, rule.premises].append(rule)
-        by_first_premise: defaultdict[Signature, list[list[DirectedRule]]] = defaultdict(list)
-        for group in alike.values():
-            by_first_premise[signature(literals(group[0].premises)[0].atom)].append(group)
-        for specific in alike.values():
-            may_follow = dict.fromkeys(self._predicates_that_may_follow(specific[0]))
-            for predicate in may_follow:
-                for general in by_first_premise.get(predicate, ()):
-                    self._tick()
-                    needed = (signature(each.atom) for each in literals(general[0].premises))
-                    if general is specific or not all(each in may_follow for each in needed):
-                        continue
-                    if self._is_narrower(specific[0], general[0]):
-                        yield from product(specific, general)
+            alike[self._classes.get(rule) or self._class_of(rule)].append(rule)
+        # Most classes have nothing in common, and an atom may have thousands. So each is filed
+        # under its rarest symbol, and compared only with those that may give all its symbols.
+        uses = Counter(symbol for each in alike for symbol in each.needs)
+        filed: defaultdict[object, list[_Class]] = defaultdict(list)
+        for each in alike:
+            filed[min(each.needs, key=uses.__getitem__, default=None)].append(each)
+        for specific in alike:
+            self._tick()
+            for symbol in filed.keys() & specific.may_give:
+                for general in filed[symbol]:
+                    may_follow = general is not specific and general.needs <= specific.may_give
+                    if may_follow and self._is_narrower(specific, general):
+                        yield from product(alike[specific], alike[general])
 
-    def _predicates_that_may_follow(self, rule: DirectedRule) -> list[Signature]:
-        top = self.strata.rank(signature(rule.head))
+    def _class_of(self, rule: DirectedRule) -> _Class:
+        found = self._classes.get((rule.head, rule.premises))
+        if found is None:
+            top = self.strata.rank(signature(rule.head))
 
-        def concluded_from(predicate: Signature) -> Iterator[Signature]:
-            heads = (signature(reader.head) for reader in self._readers.get(predicate, ()))
-            return (head for head in heads if self.strata.rank(head) <= top)
+            def concluded_from(atom: Atom) -> Iterator[Atom]:
+                heads = self._concluded.get(signature(atom), ())
+                return (head for head in heads if self.strata.rank(signature(head)) <= top)
 
-        return reachable((signature(lit.atom) for lit in literals(rule.premises)), concluded_from)
+            premises = [literal.atom for literal in literals(rule.premises)]
+            # A constant in the head may stand in another rule's premises as a variable.
+            needs = _symbols(premises).difference(rule.head.args)
+            may_give = {None, *rule.head.args, *_symbols(reachable(premises, concluded_from))}
+            found = _Class(rule, frozenset(needs), frozenset(may_give))
+        self._classes[rule] = self._classes[rule.head, rule.premises] = found
+        return found
 
-    def _is_narrower(self, specific: DirectedRule, general: DirectedRule) -> bool:
-        pair = specific, general
-        if pair not in self._verdicts:
-            self._verdicts[pair] = self._implies(specific, general) and (
-                not self._implies(general, specific)
-                or (
-                    match(specific.head, general.head) is None
-                    and match(general.head, specific.head) is not None
-                )
-            )
-        return self._verdicts[pair]
+    def _is_narrower(self, specific: _Class, general: _Class) -> bool:
+        if not self._follows(specific, general):
+            return False
+        narrow, wide = specific.rule.head, general.rule.head
+        return not self._follows(general, specific) or (
+            match(narrow, wide) is None and match(wide, narrow) is not None
+        )
+
+    def _follows(self, given: _Class, other: _Class) -> bool:
+        if other not in given.implies:
+            self._tick()
+            given.implies[other] = self._implies(given.rule, other.rule)
+        return given.implies[other]
 
     def _implies(self, rule: DirectedRule, other: DirectedRule) -> bool:
         """Whether, for one conclusion, the other's premises follow from the rule's."""

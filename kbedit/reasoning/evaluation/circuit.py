@@ -1,16 +1,18 @@
 """What a base means, world by world: where each atom is true, and where it is false."""
 
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterator
 from typing import NamedTuple
 
-from kbedit.language.syntax.terms import Form
+from kbedit.belief.ranges import Range
 from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.evaluation.dependence import Evaluation, Loop
 from kbedit.reasoning.evaluation.fixpoint import Gate, Solution, holds, solve_loop
-from kbedit.reasoning.grounding.ground_rules import GroundRule
+from kbedit.reasoning.grounding.ground_rules import Conjunction, GroundRule
 from kbedit.reasoning.grounding.relations import Node
-from kbedit.reasoning.logic.forms import Conjunction
+from kbedit.reasoning.pacing import Tick
 from kbedit.reasoning.program.compiled_rules import DirectedRule, Source
+from kbedit.reasoning.program.kinds import AdoptedRule, Constraint
 from kbedit.reasoning.worlds.sets import Sides, Worlds
 
 _SURE = Source("", 1.0, 0.0)
@@ -29,7 +31,7 @@ class Circuit:
     """Evaluates nodes over sets of worlds.
 
     `known` may give a node's value outright: that of an independent leaf, or of a model variable.
-    Any other node is worked out from its hearing.
+    Any other node is worked out from its active rules.
     """
 
     def __init__(
@@ -37,39 +39,33 @@ class Circuit:
         worlds: Worlds,
         evaluation_of: Callable[[Node], Evaluation],
         known: Callable[[Node], Sides | None],
-        tick: Callable[[], None],
+        tick: Tick,
     ) -> None:
         self.worlds = worlds
         self.values: dict[Node, Sides] = {}
         self._evaluation_of = evaluation_of
         self._known = known
         self._tick = tick
-        self._said: dict[str, Sides] = {}
+        self._drawn: dict[str, Sides] = {}
 
     def value(self, node: Node) -> Sides:
         if node not in self.values:
             self._run(iter([node]))
         return self.values[node]
 
-    def heard(self, active: ActiveRules) -> Sides:
-        """The worlds in which an atom hears for, and those in which it hears against."""
+    def evidence(self, active: ActiveRules) -> Sides:
+        """The worlds in which an atom has evidence for it, and those with evidence against."""
         self._run(self._needs(active))
-        said = [self._spoken(argument) for argument in self.arguments(active)]
-        return self.worlds.any_of(s[0] for s in said), self.worlds.any_of(s[1] for s in said)
+        each = [self._evidence_of(argument) for argument in self.arguments(active)]
+        return self.worlds.any_of(s[0] for s in each), self.worlds.any_of(s[1] for s in each)
 
     def solve(self, loop: Loop) -> Solution:
-        def gates(node: Node) -> list[Gate]:
-            active = loop.members[node]
+        gates: list[Gate] = []
+        for node, active in loop.members.items():
             self._run(self._needs(active, loop.members))
-            return [
-                gate
-                for argument in self.arguments(active, loop.members)
-                for gate in self._gates(node, argument, loop.members)
-            ]
-
-        return solve_loop(
-            self.worlds, [g for node in loop.members for g in gates(node)], loop.members, self._tick
-        )
+            for argument in self.arguments(active, loop.members):
+                gates += self._gates(node, argument, loop.members)
+        return solve_loop(self.worlds, gates, loop.members, self._tick)
 
     def _run(self, needs: Iterator[Node]) -> None:
         """Evaluate depth first, which keeps related sources together in a diagram's order."""
@@ -95,38 +91,39 @@ class Circuit:
             self.values.update(self.solve(loop).values)
         else:
             yield from self._needs(evaluation.active)
-            self.values[node] = self.decide(node, self.heard(evaluation.active))
+            self.values[node] = self._decide(node, self.evidence(evaluation.active))
 
     def _needs(self, active: ActiveRules, looping: Container[Node] = ()) -> Iterator[Node]:
-        for ground in active.ground_rules:
+        for ground in active.relevant:
             yield from (node for node in ground.inputs() if node not in looping)
-            if not ground.directed.compiled.strength.is_certain and ground not in active.covered:
-                self.say(ground.source)
+            is_certain = ground.directed.compiled.strength.is_certain
+            if not is_certain and ground.instance not in active.pooled:
+                self.draw(ground.source)
 
-    def decide(self, node: Node, heard: Sides) -> Sides:
-        """Where an atom hears both, its value is drawn afresh, in the proportions of its belief."""
+    def _decide(self, node: Node, evidence: Sides) -> Sides:
+        """Where the evidence conflicts, the value is drawn afresh in the belief's proportions."""
         worlds = self.worlds
-        clash = worlds.both(*heard)
-        if clash == worlds.never:
-            return heard
+        conflict = worlds.both(*evidence)
+        if conflict == worlds.never:
+            return evidence
         drawn = worlds.draw(f"redraw {node.label}", node.belief.c, node.belief.d)
         true, false = (
-            worlds.without(side, worlds.without(clash, again))
-            for side, again in zip(heard, drawn, strict=True)
+            worlds.without(side, worlds.without(conflict, again))
+            for side, again in zip(evidence, drawn, strict=True)
         )
         return true, false
 
-    def say(self, source: Source) -> Sides:
+    def draw(self, source: Source) -> Sides:
         if source.c == 1:
             return self.worlds.always, self.worlds.never
-        if source.name not in self._said:
-            self._said[source.name] = self.worlds.draw(*source)
-        return self._said[source.name]
+        if source.name not in self._drawn:
+            self._drawn[source.name] = self.worlds.draw(*source)
+        return self._drawn[source.name]
 
-    def holds(self, readings: Conjunction, looping: Container[Node] = ()) -> int:
+    def holds(self, literals: Conjunction, looping: Container[Node] = ()) -> int:
         return self.worlds.all_of(
             holds(self.worlds, form, self.value(node))
-            for form, node in readings
+            for form, node in literals
             if node not in looping
         )
 
@@ -138,81 +135,70 @@ class Circuit:
 
     def arguments(self, active: ActiveRules, looping: Container[Node] = ()) -> list[Argument]:
         worlds = self.worlds
-        applies = {ground: self.applies(ground, looping) for ground in active.ground_rules}
-        rule_applies: dict[DirectedRule, int] = {}
+        applies = {ground: self.applies(ground, looping) for ground in active.relevant}
+        if not (active.contested or active.pooled):
+            return [self.argument(ground, applies[ground], looping) for ground in active.firing]
+        defeats = active.defeats(worlds, applies.items())
+        found = []
+        rates: defaultdict[DirectedRule, list[int]] = defaultdict(list)
+        for ground in active.firing:
+            fires = applies[ground]
+            if ground.directed in active.contested:
+                fires = worlds.without(fires, defeats.where(ground.directed))
+            if ground.instance in active.pooled:
+                rates[ground.directed].append(fires)
+            else:
+                found.append(self.argument(ground, fires, looping))
+        if rates:
+            firing = {rate: worlds.any_of(instances) for rate, instances in rates.items()}
+            found += self._pool(active, defeats.pooling.ranges(firing))
+        return found
 
-        def any_applies(directed_rules: Iterable[DirectedRule]) -> int:
-            for directed in directed_rules:
-                if directed not in rule_applies:
-                    able = (k for k in active.live[directed] if k not in active.circular)
-                    rule_applies[directed] = worlds.any_of(map(applies.__getitem__, able))
-            return worlds.any_of(map(rule_applies.__getitem__, directed_rules))
-
-        def overridden(directed: DirectedRule) -> int:
-            return any_applies(active.overriders.get(directed, ()))
-
-        def silenced(directed: DirectedRule) -> int:
-            rivals = active.sharper.get(directed, ())
-            standing = [worlds.without(any_applies([r]), overridden(r)) for r in rivals]
-            return worlds.any_of([overridden(directed), *standing])
-
-        heard = {ground: applies[ground] for ground in active.firing}
-        if active.overriders or active.sharper:
-            silent = {d: silenced(d) for d in dict.fromkeys(ground.directed for ground in heard)}
-            heard = {k: worlds.without(where, silent[k.directed]) for k, where in heard.items()}
-        covered = {ground: heard.pop(ground) for ground in active.covered}
-        covers = self._cover(active, covered) if covered else []
-        return [self.argument(ground, where, looping) for ground, where in heard.items()] + covers
-
-    def argument(self, ground: GroundRule, heard: int, looping: Container[Node] = ()) -> Argument:
-        worlds, compiled = self.worlds, ground.directed.compiled
-        source = ground.source if compiled.range != (1, 1) else _SURE
-        in_favour = heard
+    def argument(self, ground: GroundRule, fires: int, looping: Container[Node] = ()) -> Argument:
+        worlds, own = self.worlds, ground.directed.compiled
+        in_favour = fires
         if ground.alternatives:
-            in_favour = worlds.both(heard, self.holds(ground.alternatives, looping))
-        if compiled.is_derived:
-            given = (
-                worlds.all_of(self.say(parent)[not says_for] for parent, says_for in group)
-                for group in ground.derivations()
+            in_favour = worlds.both(fires, self.holds(ground.alternatives, looping))
+        if isinstance(own, AdoptedRule):
+            derived = (
+                worlds.all_of(self.draw(parent)[not says_for] for parent, says_for in group)
+                for group in ground.derivations(own)
             )
-            in_favour = worlds.both(in_favour, worlds.any_of(given))
-        is_constraint = compiled.rule is not None and not compiled.rule.conclusions
+            in_favour = worlds.both(in_favour, worlds.any_of(derived))
         return Argument(
-            (in_favour, worlds.never if is_constraint else heard),
-            source,
+            (in_favour, worlds.never if isinstance(own, Constraint) else fires),
+            ground.source if own.range != (1, 1) else _SURE,
             ground.directed.positive,
             ground,
         )
 
-    def _cover(self, active: ActiveRules, heard: dict[GroundRule, int]) -> list[Argument]:
-        """One source for all the counted rules: it says what every one of those heard would say.
+    def _pool(self, active: ActiveRules, ranges: list[tuple[int, Range]]) -> list[Argument]:
+        """The rates as one source, which in each world has the cover of that world's ranges.
 
-        With one number drawn for them all, that gives the lowest c and the lowest d among them.
+        One number is drawn for them all. It is for if under every low, against if over every high.
         """
         worlds = self.worlds
-        counted = {ground.directed for ground in active.all_rules} & active.ranking.counted
-        name = f"cover {next(iter(heard)).head.atom}"
-        below = worlds.below(name, {end for directed in counted for end in directed.range})
-        ranges = [(where, ground.directed.range) for ground, where in heard.items()]
+        # Every rate's ends, so that each variant of the atom draws the same number.
+        ends = {end for rate in active.ranking.rates for end in rate.range}
+        ends.update(end for _, each in ranges for end in each)
+        below = worlds.below(f"cover {active.firing[0].head.atom}", ends)
         not_for = worlds.any_of(worlds.without(where, below[low]) for where, (low, _) in ranges)
         not_against = worlds.any_of(worlds.both(where, below[high]) for where, (_, high) in ranges)
-        anyone = worlds.any_of(heard.values())
+        anywhere = worlds.any_of(where for where, _ in ranges)
         return [
-            Argument((worlds.without(anyone, not_for), worlds.never), _SURE, True),
-            Argument((worlds.without(anyone, not_against), worlds.never), _SURE, False),
+            Argument((worlds.without(anywhere, not_for), worlds.never), _SURE, True),
+            Argument((worlds.without(anywhere, not_against), worlds.never), _SURE, False),
         ]
 
-    def _spoken(self, argument: Argument) -> Sides:
-        """Where the voice is heard for the atom, and where against it."""
-        says = self.say(argument.source)
-        first, second = map(self.worlds.both, argument.reach, says)
+    def _evidence_of(self, argument: Argument) -> Sides:
+        first, second = map(self.worlds.both, argument.reach, self.draw(argument.source))
         return (first, second) if argument.positive else (second, first)
 
     def _gates(self, head: Node, argument: Argument, looping: Container[Node]) -> Iterator[Gate]:
         ground = argument.ground
-        for side, open_in in enumerate(self._spoken(argument)):
+        for side, open_in in enumerate(self._evidence_of(argument)):
             if open_in != self.worlds.never:
-                needed: tuple[tuple[Form, Node], ...] = ground.premises if ground else ()
+                needed = ground.premises if ground else ()
                 if ground and side == (not argument.positive):
                     needed += ground.alternatives
-                yield Gate(head, side, open_in, [r for r in needed if r[1] in looping])
+                yield Gate(head, side, open_in, [each for each in needed if each[1] in looping])

@@ -1,85 +1,112 @@
-"""Nodes that read each other: which of those readings are real, and which make no loop."""
+"""Cycles among nodes: which are real loops, and which fall apart on a closer look."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from dataclasses import replace
+from itertools import islice
 
 from kbedit.belief.ranges import TRUE
+from kbedit.language.syntax.diagnostics import Problem
 from kbedit.language.syntax.terms import Form
-from kbedit.reasoning.defeat.active_rules import simplified
-from kbedit.reasoning.grounding.ground_rules import GroundRule
+from kbedit.reasoning.grounding.ground_rules import (
+    Conjunction,
+    GroundLiteral,
+    GroundRule,
+    Subnetwork,
+)
 from kbedit.reasoning.grounding.relations import Node, Variant
-from kbedit.reasoning.logic.forms import Conjunction
+from kbedit.reasoning.problems import guarded_loop
+from kbedit.reasoning.program.kinds import CompiledFact, Disjunction, PlainRule
 from kbedit.walks import components, reachable
-
-Subnetwork = dict[Node, list[GroundRule]]
 
 _VARIANTS_PER_NODE = 6
 _MOST_STEPS = 500_000
+_MOST_PROBLEMS = 20  # for one loop
 
 
-def loops_in(subnetwork: Subnetwork) -> Iterator[Subnetwork]:
+def parts_of(nodes: Subnetwork) -> Iterator[Subnetwork]:
     """Each loop or lone node, after those that it reads."""
 
     def needs(node: Node) -> list[Node]:
-        return [
-            other for ground in subnetwork[node] for other in ground.inputs() if other in subnetwork
-        ]
+        return [other for ground in nodes[node] for other in ground.inputs() if other in nodes]
 
-    for members in components(subnetwork, needs):
-        yield {node: subnetwork[node] for node in members}
+    for members in components(nodes, needs):
+        yield {node: nodes[node] for node in members}
 
 
-def is_loop(subnetwork: Subnetwork) -> bool:
-    return len(subnetwork) > 1 or any(
-        n in k.inputs() for n, ground_rules in subnetwork.items() for k in ground_rules
-    )
+def is_loop(nodes: Subnetwork) -> bool:
+    return len(nodes) > 1 or any(n in g.inputs() for n, rules in nodes.items() for g in rules)
 
 
-def mark_dead_links(subnetwork: Subnetwork) -> None:
-    """Grounding ignores signs, so `p -> q` and `not q -> not p` look like a loop. Sort that out."""
-    possible: set[tuple[Form, Node]] = set()
-    waiting: defaultdict[tuple[Form, Node], list[tuple[GroundRule, GroundRule]]] = defaultdict(list)
+def in_fixed_order(nodes: Subnetwork) -> Subnetwork:
+    return {node: nodes[node] for node in sorted(nodes, key=lambda node: node.label)}
 
-    def can_hold(readings: Conjunction, pair: tuple[GroundRule, GroundRule]) -> bool:
-        for reading in readings:
-            if (
-                reading[1] in subnetwork
-                and reading[0] is not Form.UNKNOWN
-                and reading not in possible
-            ):
-                waiting[reading].append(pair)
+
+def _disabling(nodes: Subnetwork, unwanted: Container[GroundRule]) -> Subnetwork:
+    return {
+        node: [replace(each, disabled=True) if each in unwanted else each for each in rules]
+        for node, rules in nodes.items()
+    }
+
+
+def without_impossible(nodes: Subnetwork) -> Subnetwork:
+    """Disable the rules that can never apply.
+
+    Grounding ignores signs, so `p -> q` and `not q -> not p` look like a loop until this is done.
+    """
+    possible: set[GroundLiteral] = set()
+    waiting: defaultdict[GroundLiteral, list[tuple[GroundRule, GroundRule]]] = defaultdict(list)
+
+    def can_hold(literals: Conjunction, pair: tuple[GroundRule, GroundRule]) -> bool:
+        for literal in literals:
+            if literal[1] in nodes and literal[0] is not Form.UNKNOWN and literal not in possible:
+                waiting[literal].append(pair)
                 return False
         return True
 
-    pairs = [
-        (ground, simplified(ground, subnetwork))
-        for ground_rules in subnetwork.values()
-        for ground in ground_rules
-    ]
-    due = [(ground, simple) for ground, simple in pairs if simple]
-    for ground, _ in pairs:
-        ground.dead = True
+    rules = [ground for group in nodes.values() for ground in group]
+    impossible = set(rules)
+    due = [(ground, simple) for ground in rules if (simple := ground.simplified(nodes))]
     for pair in due:
         ground, simple = pair
         if not can_hold(simple.premises, pair):
             continue
-        ground.dead = False
-        rates = list(ground.directed.rates)
+        evidence = list(ground.directed.evidence)
         if not can_hold(simple.alternatives, pair):
-            rates[not ground.directed.positive] = 0
-            ground.dead = not any(rates)
-        for form, rate in zip((Form.TRUE, Form.FALSE), rates, strict=True):
-            if rate and not ground.cut and (form, ground.head) not in possible:
-                for reading in (form, ground.head), (Form.KNOWN, ground.head):
-                    possible.add(reading)
-                    due += waiting.pop(reading, ())
+            evidence[not ground.directed.positive] = 0
+            if not any(evidence):
+                continue
+        impossible.discard(ground)
+        for form, share in zip((Form.TRUE, Form.FALSE), evidence, strict=True):
+            if share and not ground.cut and (form, ground.head) not in possible:
+                for literal in (form, ground.head), (Form.KNOWN, ground.head):
+                    possible.add(literal)
+                    due += waiting.pop(literal, ())
+    return _disabling(nodes, impossible)
+
+
+def without_guarded_loops(nodes: Subnetwork) -> tuple[Subnetwork, list[Problem]]:
+    """Disable each instance whose exception or `unknown` rests on its own conclusion."""
+    unwanted: set[GroundRule] = set()
+    problems: list[Problem] = []
+    for part in parts_of(nodes):
+        guarded = [
+            ground
+            for rules in in_fixed_order(part).values()
+            for ground in rules
+            if not ground.disabled and any(node in part for node in ground.guards())
+        ]
+        firsts = {ground.directed: ground for ground in reversed(guarded)}.values()
+        problems += (guarded_loop(ground, part) for ground in islice(firsts, _MOST_PROBLEMS))
+        unwanted.update(guarded)
+    return _disabling(nodes, unwanted) if unwanted else nodes, problems
 
 
 class _TooManyVariants(Exception):
     pass
 
 
-def without_echoes(subnetwork: Subnetwork) -> Subnetwork:
+def without_echoes(nodes: Subnetwork) -> Subnetwork:
     """Let each alternative or constraint read its other atoms as they stand without it.
 
     That takes a variant of an atom for each set of instances left out. Where the sets are too many,
@@ -87,30 +114,28 @@ def without_echoes(subnetwork: Subnetwork) -> Subnetwork:
     """
     clause_of = {
         ground: ground.source.name
-        for ground_rules in subnetwork.values()
-        for ground in ground_rules
-        if ground.directed.compiled.is_clause and not ground.dead
+        for rules in nodes.values()
+        for ground in rules
+        if isinstance(ground.directed.compiled, Disjunction) and not ground.disabled
     }
     variants: dict[tuple[Node, frozenset[str]], Node] = {}
-    due: list[tuple[Node, Node, frozenset[str]]] = [
-        (node, node, frozenset()) for node in subnetwork
-    ]
+    due: list[tuple[Node, Node, frozenset[str]]] = [(node, node, frozenset()) for node in nodes]
     steps = 0
 
     def standing_without(node: Node, left_out: frozenset[str]) -> Node:
         nonlocal steps
-        if node not in subnetwork or not left_out:
+        if node not in nodes or not left_out:
             return node
 
         def reads(other: Node) -> Iterator[Node]:
-            for ground in subnetwork[other]:
+            for ground in nodes[other]:
                 if clause_of.get(ground) not in left_out:
-                    yield from filter(subnetwork.__contains__, ground.inputs())
+                    yield from filter(nodes.__contains__, ground.inputs())
 
-        beneath = [ground for other in reachable([node], reads) for ground in subnetwork[other]]
+        beneath = [ground for other in reachable([node], reads) for ground in nodes[other]]
         missed = left_out.intersection(map(clause_of.get, beneath))
         steps += len(beneath)
-        if steps > _MOST_STEPS or len(variants) > _VARIANTS_PER_NODE * len(subnetwork):
+        if steps > _MOST_STEPS or len(variants) > _VARIANTS_PER_NODE * len(nodes):
             raise _TooManyVariants
         if missed and (node, missed) not in variants:
             variants[node, missed] = Variant(node, f" without {sorted(missed)}")
@@ -123,27 +148,25 @@ def without_echoes(subnetwork: Subnetwork) -> Subnetwork:
         return ground.rewired(head, lambda node: standing_without(node, left_out))
 
     if not clause_of:
-        return subnetwork
+        return nodes
     try:
         return {
             variant: [
-                rewired(k, variant, gone) for k in subnetwork[node] if clause_of.get(k) not in gone
+                rewired(g, variant, gone) for g in nodes[node] if clause_of.get(g) not in gone
             ]
             for variant, node, gone in due
         }
     except _TooManyVariants:
-        return subnetwork
+        return nodes
 
 
-def is_plain_truth(subnetwork: Subnetwork) -> bool:
-    """Whether every link here is sure to fire. Grounding has then shown each atom to be true."""
+def all_true(nodes: Subnetwork) -> bool:
+    """Whether every rule here is sure to fire. Grounding has then shown each atom to be true."""
     return all(
-        ground.directed.rates == (1, 0)
-        and not (ground.dead or ground.cut or ground.exceptions)
-        and not (ground.directed.compiled.is_clause or ground.directed.compiled.is_derived)
-        and all(
-            f is Form.TRUE and (n in subnetwork or n.belief == TRUE) for f, n in ground.premises
-        )
-        for ground_rules in subnetwork.values()
-        for ground in ground_rules
+        ground.directed.evidence == (1, 0)
+        and not (ground.disabled or ground.cut or ground.exceptions)
+        and isinstance(ground.directed.compiled, PlainRule | CompiledFact)
+        and all(f is Form.TRUE and (n in nodes or n.belief == TRUE) for f, n in ground.premises)
+        for rules in nodes.values()
+        for ground in rules
     )

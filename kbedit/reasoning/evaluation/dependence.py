@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import reduce
 from operator import or_
 
-from kbedit.language.syntax.diagnostics import Problem
 from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.grounding.relations import Node
+from kbedit.reasoning.worlds.sets import Sides
 
 # Two nodes share evidence exactly when they share a root: an uncertain node that reads nothing
-# uncertain, or a source that several nodes hear. Large sets are kept as the bits of an integer.
+# uncertain, or a source that bears on several nodes. Large sets are kept as the bits of an integer.
 Roots = frozenset[object] | int
 _LARGEST_SET = 64
 
@@ -24,6 +24,7 @@ class Loop:
 
     members: dict[Node, ActiveRules]
     inputs: list[Node]  # from outside
+    twins: set[object]
 
 
 @dataclass(slots=True, eq=False)
@@ -32,11 +33,11 @@ class Evaluation:
 
     active: ActiveRules
     loop: Loop | None = None
-    twin: object = None  # shared with the other nodes for the same atom, which hear its sources
-    problems: Sequence[Problem] = ()
-    steps: int = 0  # spent on its own exact computation
-    samples: tuple[int, int] | None = None
-    roots: Roots | None = None  # this and the rest are found when a reader first needs them
+    twin: object = None  # shared with the variants of the same atom, which have its sources
+    # What is worked out later. Each field is written only by the class that is named.
+    steps: int = 0  # Solver: spent on its own exact computation
+    samples: Sides | None = None  # Estimator
+    roots: Roots | None = None  # Dependence, as are the next two
     depth: int = 0
     effort: int = 0  # the steps along the costliest path to it
 
@@ -46,17 +47,13 @@ class Evaluation:
     def common_sources(self) -> set[object]:
         if self.loop is None:
             return self.active.common_sources() | ({self.twin} if self.twin else set())
-        found: set[object] = {self.loop}
-        for node, active in self.loop.members.items():
-            found |= active.common_sources()
-            if node.evaluation and node.evaluation.twin:
-                found.add(node.evaluation.twin)
-        return found
+        own = (active.common_sources() for active in self.loop.members.values())
+        return self.loop.twins.union([self.loop], *own)
 
 
 @dataclass
 class Region:
-    """The nodes whose workings matter to an evaluation. Whatever else they read is independent."""
+    """The nodes whose rules matter to an evaluation. Whatever else they read is independent."""
 
     opened: dict[Node, None] = field(default_factory=dict)
     reads: Counter[Node] = field(default_factory=Counter)
@@ -68,21 +65,21 @@ class Dependence:
         self._evaluation_of = evaluation_of
         self._bits: dict[object, int] = {}
 
-    def traced(self, target: Node) -> Evaluation:
-        """The node's workings, with its roots, depth and effort filled in."""
+    def with_roots(self, target: Node) -> Evaluation:
+        """The node's evaluation, with its roots, depth and effort filled in."""
         found = self._evaluation_of(target)
         path = [(target, iter(found.inputs()))] if found.roots is None else []
         while path:
             node, inputs = path[-1]
             due = next((n for n in inputs if self._evaluation_of(n).roots is None), None)
             if due is None:
-                self._trace(node)
+                self._find_roots(node)
                 path.pop()
             else:
                 path.append((due, iter(self._evaluation_of(due).inputs())))
         return found
 
-    def _trace(self, node: Node) -> None:
+    def _find_roots(self, node: Node) -> None:
         evaluation = self._evaluation_of(node)
         inputs = [self._evaluation_of(other) for other in evaluation.inputs()]
         own = evaluation.common_sources() | (set() if inputs else {node})
@@ -102,39 +99,39 @@ class Dependence:
     def region(self, inputs: Iterable[Node], own_sources: set[object], limit: int) -> Region | None:
         """Open nodes, latest first, until those left are independent. None past the limit."""
         region = Region(reads=Counter(inputs))
-        frontier, heard = list(region.reads), set(own_sources)
-        while frontier := list(self._dependent(frontier, heard)):
+        frontier, sources = list(region.reads), set(own_sources)
+        while frontier := list(self._dependent(frontier, sources)):
             region.size += len(frontier)
             if region.size > limit:
                 return None
-            latest = max(self.traced(node).depth for node in frontier)
+            latest = max(self.with_roots(node).depth for node in frontier)
             following: dict[Node, None] = {}
             for node in frontier:
-                evaluation = self.traced(node)
+                evaluation = self.with_roots(node)
                 if evaluation.depth < latest:
                     following[node] = None
                 elif node not in region.opened:
                     region.opened.update(
                         dict.fromkeys(evaluation.loop.members if evaluation.loop else [node])
                     )
-                    heard |= evaluation.common_sources()
+                    sources |= evaluation.common_sources()
                     region.reads.update(evaluation.inputs())
                     following.update(dict.fromkeys(evaluation.inputs()))
             frontier = list(following)
         return region
 
-    def _dependent(self, nodes: list[Node], heard: set[object]) -> Iterator[Node]:
-        """Those with a root that another of them has, or that is among the sources heard."""
-        all_roots = [self.traced(node).roots or 0 for node in nodes]
+    def _dependent(self, nodes: list[Node], sources: set[object]) -> Iterator[Node]:
+        """Those with a root that another of them has, or that is among the given sources."""
+        all_roots = [self.with_roots(node).roots or 0 for node in nodes]
         sets = [roots for roots in all_roots if isinstance(roots, frozenset)]
         if len(sets) == len(nodes):
-            once, twice = set(heard), set()
+            once, twice = set(sources), set()
             for roots in sets:
                 twice |= once & roots
                 once |= roots
             return (n for n, roots in zip(nodes, sets, strict=True) if not twice.isdisjoint(roots))
         masks = list(map(self._mask, all_roots))
-        seen, repeated = self._mask(frozenset(heard)), 0
+        seen, repeated = self._mask(frozenset(sources)), 0
         for mask in masks:
             repeated |= seen & mask
             seen |= mask

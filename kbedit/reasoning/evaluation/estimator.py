@@ -9,13 +9,13 @@ from kbedit.reasoning.evaluation.model_worlds import sampled_value
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.reasoning.worlds.samples import PLAIN_ERROR, Samples
-from kbedit.reasoning.worlds.sets import Bounds, Sides
+from kbedit.reasoning.worlds.sets import BOUNDS, Sides
 
 _WASTEFUL_CONFLICT = 0.05
 
 
 class Estimator:
-    """A node's samples are kept with its workings, so its readers need not go behind it."""
+    """A node's samples are kept with its evaluation, so its readers need not go behind it."""
 
     def __init__(
         self,
@@ -32,32 +32,31 @@ class Estimator:
         def known(node: Node) -> Sides | None:
             if not node.belief.error and {node.belief.c, node.belief.d} <= {0, 1}:
                 return self._samples.draw("", node.belief.c, node.belief.d)
-            return self._evaluation_of(node).samples or sampled_value(self._rulebook.model, node)
+            evaluation = self._evaluation_of(node)
+            return evaluation.samples or sampled_value(self._rulebook.model, evaluation)
 
         return Circuit(self._samples, self._evaluation_of, known, self._tick)
 
     def _bounding_circuit(self) -> Circuit:
-        bounds = Bounds()
-
         def known(node: Node) -> Sides:
             c, d, _, _, error = node.belief
-            return (bounds.sometimes, bounds.sometimes) if error else bounds.draw("", c, d)
+            return (BOUNDS.sometimes, BOUNDS.sometimes) if error else BOUNDS.draw("", c, d)
 
-        return Circuit(bounds, self._evaluation_of, known, self._tick)
+        return Circuit(BOUNDS, self._evaluation_of, known, self._tick)
 
     def estimate(self, evaluation: Evaluation) -> Belief:
         active = evaluation.active
-        # Where every link has a doubtful premise, nothing is sure and bounds would not help.
-        if not all(ground.premises and any(ground.directed.rates) for ground in active.firing):
+        # Where every rule has a doubtful premise, nothing is sure and bounds would not help.
+        if not all(ground.premises and any(ground.directed.evidence) for ground in active.firing):
             bounding = self._bounding_circuit()
-            bounded = bounding.worlds.normalised(bounding.heard(active))
+            bounded = bounding.worlds.normalised(bounding.evidence(active))
             if not bounded.error:
                 return bounded
         circuit = self.circuit()
-        heard = circuit.heard(active)
-        belief = self._samples.normalised(heard)
+        evidence = circuit.evidence(active)
+        belief = self._samples.normalised(evidence)
         if not belief.conflict:
-            evaluation.samples = heard
+            evaluation.samples = evidence
         if belief.conflict > _WASTEFUL_CONFLICT and not evaluation.common_sources():
             belief = self._samples.weighed(
                 (reach, c, d) if positive else (reach[::-1], d, c)

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from kbedit.belief.ranges import Belief
 from kbedit.language.syntax.terms import Form
+from kbedit.reasoning.grounding.ground_rules import GroundLiteral
 from kbedit.reasoning.grounding.relations import Node
-from kbedit.reasoning.logic.forms import GroundLiteral
 from kbedit.reasoning.worlds.sets import Sides, Worlds
 
 _MOST_ROUNDS = 12
 
 
 class Gate(NamedTuple):
-    """In the worlds `open_in`, the head hears one side wherever the readings hold."""
+    """In the worlds `open_in`, the head has evidence on one side wherever `needs` hold."""
 
     head: Node
     side: int  # 0 for, 1 against
@@ -25,17 +25,17 @@ class Gate(NamedTuple):
 
 class Solution(NamedTuple):
     values: dict[Node, Sides]
-    normalised: dict[Node, Belief]  # of what each node may hear
-    disputed: bool  # whether any node hears both sides; if not, those are the beliefs
+    normalised: dict[Node, Belief]  # of the evidence that each node may have
+    disputed: bool  # whether any node has both sides; if not, those are the beliefs
 
     def beliefs(self, worlds: Worlds) -> dict[Node, Belief]:
         if not self.disputed:
             return self.normalised
         beliefs = {}
-        for node, heard in self.normalised.items():
+        for node, evidence in self.normalised.items():
             passed = worlds.normalised(self.values[node])
-            error = hypot(heard.error * heard.conflict, passed.error)
-            beliefs[node] = heard._replace(c=passed.c, d=passed.d, error=error)
+            error = hypot(evidence.error * evidence.conflict, passed.error)
+            beliefs[node] = evidence._replace(c=passed.c, d=passed.d, error=error)
         return beliefs
 
 
@@ -53,8 +53,8 @@ def solve_loop(
 ) -> Solution:
     """With evidence against, alternate as the well-founded semantics does.
 
-    A generous pass finds all that each atom may hear. A cautious pass then lets an atom pass on
-    only what none of that opposes, or what its fresh draw upholds. What is heard even then holds
+    A generous pass finds all the evidence each atom may have. A cautious pass lets it pass on
+    only what none of that opposes, or what its fresh draw upholds. What arrives even then holds
     back the next generous pass. The values are those of the last cautious pass.
     """
     readers: defaultdict[Node, list[Gate]] = defaultdict(list)
@@ -63,7 +63,7 @@ def solve_loop(
             readers[node].append(gate)
 
     def spread(barred: dict[Node, Sides]) -> tuple[dict[Node, Sides], dict[Node, Sides]]:
-        heard = {node: [worlds.never, worlds.never] for node in members}
+        evidence = {node: [worlds.never, worlds.never] for node in members}
         values = dict.fromkeys(members, (worlds.never, worlds.never))
         due: deque[Node] = deque()
         queued: set[Node] = set()
@@ -73,7 +73,7 @@ def solve_loop(
             for head, side, where, needs in firing:
                 for form, node in needs:
                     where = both(where, holds(worlds, form, values[node]))
-                sides = heard[head]
+                sides = evidence[head]
                 where = either(where, sides[side])
                 if where != sides[side]:
                     sides[side] = where
@@ -83,15 +83,15 @@ def solve_loop(
                         queued.add(head)
                         due.append(head)
             if not due:
-                return {node: (sides[0], sides[1]) for node, sides in heard.items()}, values
+                return {node: (sides[0], sides[1]) for node, sides in evidence.items()}, values
             tick()
             queued.remove(due[0])
             firing = readers[due.popleft()]
 
-    def barred_by(heard: dict[Node, Sides], drawn: dict[Node, Sides]) -> dict[Node, Sides]:
+    def barred_by(evidence: dict[Node, Sides], drawn: dict[Node, Sides]) -> dict[Node, Sides]:
         return {
             node: (worlds.without(against, drawn[node][0]), worlds.without(favour, drawn[node][1]))
-            for node, (favour, against) in heard.items()
+            for node, (favour, against) in evidence.items()
         }
 
     possible, values = spread({})

@@ -1,13 +1,16 @@
 """Individuals with the same evidence share one computation."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Any
 
 from kbedit.belief.ranges import SURE, UNKNOWN, Belief
 from kbedit.language.syntax.conditions import comparisons
 from kbedit.language.syntax.terms import Variable
+from kbedit.reasoning.evaluation.evaluator import Evaluator
 from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.grounding.relations import Args, Instance, Node, Picker, picker
 from kbedit.reasoning.program.compiled_rules import DirectedRule, signature
+from kbedit.reasoning.program.kinds import AdoptedRule, Disjunction, ModelValue
 
 _LARGEST_SHAPE = 80
 _MOST_KEPT = 100_000
@@ -23,18 +26,37 @@ class Memo:
     key is then the shape of everything uncertain beneath, if that is small.
     """
 
-    def __init__(self, network: GroundNetwork) -> None:
-        self.beliefs: dict[Hashable, Belief] = {}
+    def __init__(self, network: GroundNetwork, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._beliefs: dict[Hashable, Belief] = {}
         self._network = network
         self._lookups: dict[DirectedRule, _Lookups | None] = {}
 
+    def recall(self, nodes: Iterable[Node]) -> Iterator[tuple[Node, Hashable | None]]:
+        """Give each node the belief remembered for it. Yields the others, each with its key."""
+        remembered = self._beliefs
+        for node in nodes:
+            # The commonest key, that of one support with one input, is tried without a call.
+            instance: Any = node.supports[0]
+            belief = None
+            if len(node.supports) == 1 and len(instance) < 3:
+                quick = (instance[0], instance[1].belief) if len(instance) == 2 else instance
+                belief = remembered.get(quick)
+            if belief is None and (belief := remembered.get(key := self._key(node))) is None:
+                yield node, key
+            else:
+                node.belief = belief
+
+    def clear(self) -> None:
+        self._beliefs.clear()
+
     def remember(self, key: Hashable, belief: Belief) -> None:
-        if len(self.beliefs) >= _MOST_KEPT:
-            self.beliefs.clear()
-        self.beliefs[key] = belief
+        if len(self._beliefs) >= _MOST_KEPT:
+            self._beliefs.clear()
+        self._beliefs[key] = belief
 
     def inputs(self, node: Node) -> list[Node] | None:
-        """The nodes that it reads, if they can be found without making links."""
+        """The nodes that it reads, if they can be found without making ground rules."""
         found: list[Node] = []
         for instance in node.supports:
             read = self._read(instance)
@@ -43,7 +65,7 @@ class Memo:
             found += filter(None, read)
         return found
 
-    def key(self, node: Node) -> Hashable | None:
+    def _key(self, node: Node) -> Hashable | None:
         key: list[object] = []
         uncertain = []
         for instance in node.supports:
@@ -66,7 +88,8 @@ class Memo:
         nodes = [top]
         shape: list[object] = []
         for node in nodes:
-            in_loop = node.evaluation and (node.evaluation.loop or node.evaluation.twin)
+            kept = self._evaluator.kept(node)
+            in_loop = kept and (kept.loop or kept.twin)
             if in_loop or len(shape) + len(node.supports) > _LARGEST_SHAPE:
                 return None
             shape.append(None)
@@ -102,7 +125,7 @@ class Memo:
 
     def _plan(self, directed: DirectedRule) -> _Lookups | None:
         compiled = directed.compiled
-        if compiled.is_clause or compiled.is_derived or compiled.cited or compiled.model_value:
+        if compiled.cited or isinstance(compiled, Disjunction | AdoptedRule | ModelValue):
             return None
         guards = [literal.atom for literal in directed.guards()]
         constants = tuple(a for atom in guards for a in atom.args if not isinstance(a, Variable))

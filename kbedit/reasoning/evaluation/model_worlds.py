@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from functools import lru_cache
 from itertools import product
 from math import prod
 from typing import TYPE_CHECKING, Any
 
 from kbedit.bayes.errors import ModelTooWide
+from kbedit.reasoning.evaluation.dependence import Evaluation
 from kbedit.reasoning.grounding.relations import Node
+from kbedit.reasoning.program.kinds import ModelValue
 from kbedit.reasoning.program.model_source import ModelSource
 from kbedit.reasoning.worlds.decision_diagram import DecisionDiagram, OverBudget
 from kbedit.reasoning.worlds.sets import Sides
@@ -20,19 +22,17 @@ if TYPE_CHECKING:
 _MOST_CELLS = 4096
 
 
-def _place(node: Node) -> tuple[str, int] | None:
-    ground_rules = node.evaluation.active.ground_rules if node.evaluation else []
-    return next(
-        filter(None, (ground.directed.compiled.model_value for ground in ground_rules)), None
-    )
+def _place(evaluation: Evaluation) -> tuple[str, int] | None:
+    compiled = (ground.directed.compiled for ground in evaluation.active.relevant)
+    return next((each.place for each in compiled if isinstance(each, ModelValue)), None)
 
 
 def exact_values(
-    diagram: DecisionDiagram, source: ModelSource, nodes: Iterable[Node]
+    diagram: DecisionDiagram, source: ModelSource, nodes: Mapping[Node, Evaluation]
 ) -> dict[Node, Sides]:
     """The values of those nodes that are the model's."""
     model = source.solved
-    places = {node: place for node in nodes if (place := _place(node))} if model else {}
+    places = {n: place for n, each in nodes.items() if (place := _place(each))} if model else {}
     if not model or not places:
         return {}
     names = sorted({name for name, _ in places.values()})
@@ -73,10 +73,10 @@ def _posterior_samples(model: Model, count: int) -> dict[str, Any]:
     return model.sample(count)
 
 
-def sampled_value(source: ModelSource, node: Node) -> Sides | None:
+def sampled_value(source: ModelSource, evaluation: Evaluation) -> Sides | None:
     from kbedit.reasoning.worlds.samples import COUNT, pack
 
-    place = _place(node)
+    place = _place(evaluation)
     if place is None or source.solved is None:
         return None
     is_value = _posterior_samples(source.solved, COUNT)[place[0]] == place[1]

@@ -50,9 +50,9 @@ class Solver:
             circuit, region = self.exact_circuit(
                 evaluation.inputs(),
                 evaluation.common_sources(),
-                1 + len(active.ground_rules) // 1000,
+                1 + len(active.relevant) // 1000,
             )
-            belief = circuit.worlds.normalised(circuit.heard(active))
+            belief = circuit.worlds.normalised(circuit.evidence(active))
         except OverBudget:
             return self.estimator.estimate(evaluation)
         evaluation.steps = _steps(circuit, region)
@@ -77,7 +77,7 @@ class Solver:
         """A circuit that can read these inputs. It, or its use, may raise OverBudget."""
         if any(node.belief.error for node in inputs) or (inputs and not self._budget):
             raise OverBudget
-        effort = max((self.dependence.traced(node).effort for node in inputs), default=0)
+        effort = max((self.dependence.with_roots(node).effort for node in inputs), default=0)
         region = self.dependence.region(inputs, own_sources, self._budget * share)
         if region is None or effort > self._budget * _PATH_SHARE:
             raise OverBudget
@@ -91,7 +91,7 @@ class Solver:
         return self._circuit_through(region, share), region
 
     def through_all_sources(self, nodes: list[Node], weigh: Callable[[Circuit], Belief]) -> Belief:
-        """For weighing that hears sources itself, so that no node can stand as a leaf."""
+        """For a computation that draws sources itself, so that no node can stand as a leaf."""
 
         def beneath(node: Node) -> list[Node]:
             return self._evaluation_of(node).active.inputs()
@@ -106,7 +106,8 @@ class Solver:
 
     def _circuit_through(self, region: Region, share: int) -> Circuit:
         diagram = DecisionDiagram(self._budget * (share + len(region.opened) // 1000), self._tick)
-        modelled = exact_values(diagram, self._rulebook.model, region.opened)
+        opened = {node: self._evaluation_of(node) for node in region.opened}
+        modelled = exact_values(diagram, self._rulebook.model, opened)
 
         def known(node: Node) -> Sides | None:
             if node in region.opened:

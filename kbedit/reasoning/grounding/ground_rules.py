@@ -2,37 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, replace
+from math import prod
+from typing import Literal as OneOf
 
-from kbedit.language.syntax.conditions import binders, comparisons, literals
+from kbedit.belief.dempster import complement
 from kbedit.language.syntax.statements import Fact, Rule
-from kbedit.language.syntax.substitution import substitute_atom
-from kbedit.language.syntax.terms import Form, Literal, Term, Variable
-from kbedit.reasoning.grounding.joins import Join
-from kbedit.reasoning.grounding.network import GroundNetwork
+from kbedit.language.syntax.terms import Form, Term, Variable
 from kbedit.reasoning.grounding.relations import Instance, Node
-from kbedit.reasoning.logic.forms import Conjunction, GroundLiteral
-from kbedit.reasoning.pacing import paced
+from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.program.compiled_rules import DirectedRule, Source
-from kbedit.reasoning.trace.records import Cutoff
+from kbedit.reasoning.program.kinds import AdoptedRule, ModelValue
+
+Cutoff = OneOf["c1", "c2"]
+GroundLiteral = tuple[Form, Node]
+Conjunction = tuple[GroundLiteral, ...]
 
 
 @dataclass(slots=True, eq=False)
 class GroundRule:
+    """A value: nothing changes one once it is made. It is not frozen only because that is slow."""
+
     instance: Instance
     head: Node
     bindings: dict[Variable, Term]
     premises: Conjunction = ()
     alternatives: Conjunction = ()
     exceptions: tuple[Conjunction, ...] = ()
-    dead: bool = False  # it cannot apply, so what it reads need not be evaluated first
-    cut: Cutoff | None = None  # it says nothing, but unless dead it still silences
+    disabled: bool = False  # it cannot apply, so what it reads need not be evaluated first
+    cut: Cutoff | None = None  # it gives no evidence, but unless disabled it still defeats rivals
 
     @property
     def directed(self) -> DirectedRule:
-        directed: DirectedRule = self.instance[0]
-        return directed
+        return self.instance[0]
 
     @property
     def source(self) -> Source:
@@ -40,27 +43,27 @@ class GroundRule:
 
     @property
     def statement(self) -> Fact | Rule | None:
-        compiled = self.directed.compiled
-        return None if compiled.model_value else self.directed.statement(self.head.atom)
+        is_model = isinstance(self.directed.compiled, ModelValue)
+        return None if is_model else self.directed.statement(self.head.atom)
 
     def order(self) -> tuple[tuple[str, int], str]:
         return self.directed.order, repr(list(self.bindings.values()))
 
-    def derivations(self) -> list[list[tuple[Source, bool]]]:
-        """For an adopted rule: each group of sources that gives it, and what they must say."""
+    def derivations(self, adopted: AdoptedRule) -> list[list[tuple[Source, bool]]]:
+        """Each group of sources that gives the adopted rule, and what they must say."""
         return [
             [(use.substituted(self.bindings).source(), use.says_for) for use in uses]
-            for uses in self.directed.compiled.derivations
+            for uses in adopted.derivations
         ]
 
-    def readings(self) -> Iterator[GroundLiteral]:
+    def literals(self) -> Iterator[GroundLiteral]:
         yield from self.premises
         yield from self.alternatives
         for exception in self.exceptions:
             yield from exception
 
     def inputs(self) -> list[Node]:
-        return [] if self.dead else [node for _, node in self.readings()]
+        return [] if self.disabled else [node for _, node in self.literals()]
 
     def guards(self) -> list[Node]:
         """The inputs for which more evidence can mean less support."""
@@ -68,11 +71,11 @@ class GroundRule:
         return unknowns + [node for exception in self.exceptions for _, node in exception]
 
     def rewired(self, head: Node, instead: Callable[[Node], Node]) -> GroundRule:
-        if self.dead:
+        if self.disabled:
             return replace(self, head=head)
 
-        def moved(readings: Conjunction) -> Conjunction:
-            return tuple((form, instead(node)) for form, node in readings)
+        def moved(literals: Conjunction) -> Conjunction:
+            return tuple((form, instead(node)) for form, node in literals)
 
         return replace(
             self,
@@ -82,92 +85,50 @@ class GroundRule:
             exceptions=tuple(map(moved, self.exceptions)),
         )
 
-
-class Grounder:
-    """Makes links on demand: the network stores only the atoms that instances join."""
-
-    def __init__(self, network: GroundNetwork) -> None:
-        self._network = network
-        self._exception_joins: dict[DirectedRule, list[Join]] = {}
-
-    def ground_rules(self, node: Node) -> list[GroundRule]:
-        """In an order that depends on their text alone."""
-        tick = self._network.tick
-        ground_rules = [self._link(node, instance) for instance in paced(node.supports, tick)]
-        if len(ground_rules) < 2:
-            return ground_rules
-        ground_rules.sort(key=GroundRule.order)
-        distinct: dict[object, GroundRule] = {}
-        for ground in paced(ground_rules, tick):
-            mirrored = ground.directed.compiled.is_clause
-            distinct.setdefault(
-                (ground.source, ground.directed.positive) if mirrored else ground, ground
-            )
-        return list(distinct.values())
-
-    def supposed(
-        self, head: Node, directed: DirectedRule, bindings: dict[Variable, Term]
-    ) -> GroundRule:
-        """An instance that need not exist, with only its `unknown` premises and exceptions."""
-        unknowns = tuple(self._look_up(directed.unknowns, bindings))
-        exceptions = tuple(self._exceptions(directed, bindings))
-        return GroundRule((directed, head), head, bindings, unknowns, (), exceptions)
-
-    def _link(self, head: Node, instance: Instance) -> GroundRule:
-        directed: DirectedRule = instance[0]
-        if directed.compiled.rule is None:
-            return GroundRule(instance, head, {})
-        bindings = {
-            term: value
-            for atom, node in zip(directed.joined, instance[1:], strict=True)
-            for term, value in zip(atom.args, node.args, strict=True)
-            if isinstance(term, Variable)
-        }
-        premises = [(lit.form, n) for lit, n in zip(directed.binders, instance[1:], strict=False)]
-        premises += self._look_up(directed.unknowns, bindings)
-        ground = GroundRule(instance, head, bindings, tuple(dict.fromkeys(premises)))
-        if directed.compiled.is_clause:
-            # Two of its atoms may have become one, and `not p` is no condition for `not p`.
-            own = (Form.FALSE if directed.positive else Form.TRUE, head)
-            ground.alternatives = tuple(
-                r for r in self._look_up(directed.alternatives, bindings) if r != own
-            )
-            if not directed.compiled.rule.conclusions:
-                ground.premises = tuple(r for r in ground.premises if r != own)
-        if directed.exceptions:
-            ground.exceptions = tuple(dict.fromkeys(self._exceptions(directed, bindings)))
-        return ground
-
-    def _look_up(
-        self, wanted: Iterable[Literal], bindings: dict[Variable, Term]
-    ) -> list[GroundLiteral]:
-        """An atom that nothing mentions is left out: it is surely unknown."""
-        found = (
-            (lit.form, self._network.find(substitute_atom(lit.atom, bindings))) for lit in wanted
+    def simplified(self, looping: Container[Node] = ()) -> GroundRule | None:
+        """Without the literals that are the same in every world, or None if it never applies."""
+        if self.disabled:
+            return None
+        if not (self.premises or self.alternatives or self.exceptions):
+            return self
+        premises = _uncertain(self.premises, looping)
+        if premises is None:
+            return None
+        exceptions = [_uncertain(exception, looping) for exception in self.exceptions]
+        if () in exceptions:
+            return None
+        others = _uncertain(self.alternatives, looping)
+        if others is None:
+            others = (next(r for r in self.alternatives if _uncertain((r,), looping) is None),)
+        left = tuple(filter(None, exceptions))
+        return GroundRule(
+            self.instance, self.head, self.bindings, premises, others, left, cut=self.cut
         )
-        return [(form, node) for form, node in found if node]
 
-    def _exceptions(
-        self, directed: DirectedRule, bindings: dict[Variable, Term]
-    ) -> Iterator[Conjunction]:
-        if directed not in self._exception_joins:
-            self._exception_joins[directed] = [
-                Join(
-                    directed.compiled,
-                    self._network.relations,
-                    [literal.atom for literal in binders(exception)],
-                    comparisons(exception),
-                    given=directed.compiled.variables,
-                    tick=self._network.tick,
-                )
-                for exception in directed.exceptions
-            ]
-        joins = self._exception_joins[directed]
-        for exception, join in zip(directed.exceptions, joins, strict=True):
-            rows = join.rows(tuple(bindings[v] for v in directed.compiled.variables))
-            if not rows:
-                continue
-            variables = list({v: None for lit in literals(exception) for v in lit.variables()})
-            for values in sorted(map(join.picker(variables), rows), key=repr):
-                own = dict(zip(variables, values, strict=True))
-                yield tuple(dict.fromkeys(self._look_up(literals(exception), own)))
+    def evidence(self) -> tuple[float, float]:
+        """For and against its head, if its inputs are independent and nothing defeats it."""
+        c, d = self.directed.evidence
+        if not (self.premises or self.alternatives or self.exceptions):
+            return c, d
+        unexcepted = prod(complement(_joint_chance(exception)) for exception in self.exceptions)
+        applies = _joint_chance(self.premises) * unexcepted
+        c, d, needed = applies * c, applies * d, _joint_chance(self.alternatives)
+        return (c * needed, d) if self.directed.positive else (c, d * needed)
+
+
+Subnetwork = dict[Node, list[GroundRule]]
+
+
+def _joint_chance(literals: Iterable[GroundLiteral]) -> float:
+    return prod(chance(form, node.belief) for form, node in literals)
+
+
+def _uncertain(literals: Conjunction, looping: Container[Node]) -> Conjunction | None:
+    """The literals that may go either way, or None if one of them never holds."""
+    kept = []
+    for form, node in literals:
+        if node in looping or node.belief.error or 0 < (holds := chance(form, node.belief)) < 1:
+            kept.append((form, node))
+        elif not holds:
+            return None
+    return tuple(kept)

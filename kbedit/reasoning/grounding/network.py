@@ -9,10 +9,8 @@ from kbedit.reasoning.grounding.joins import TooManyInstances
 from kbedit.reasoning.grounding.relations import Args, Instance, Node, Relation
 from kbedit.reasoning.grounding.triggers import Triggers
 from kbedit.reasoning.pacing import Pacer, paced
-from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, signature
+from kbedit.reasoning.program.compiled_rules import Claim, DirectedRule, Signature, signature
 from kbedit.walks import reachable
-
-Claim = tuple[Atom, DirectedRule]  # a fact: its atom, and the direction of its law
 
 
 def by_signature(nodes: Iterable[Node]) -> Iterable[list[Node]]:

@@ -1,24 +1,19 @@
 """Ground atoms, filed by predicate and indexed for joins."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterable, Sequence
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kbedit.belief.ranges import UNKNOWN, Belief
 from kbedit.language.syntax.terms import Atom, Term, Variable
-from kbedit.reasoning.program.compiled_rules import Signature
-
-if TYPE_CHECKING:
-    from kbedit.reasoning.evaluation.dependence import Evaluation
+from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature
 
 Args = tuple[Term, ...]  # all constants
 Row = tuple[Any, ...]
 Picker = Callable[[Row], Row]
 
-# A Direction, then the Node of each atom that it joins. Flat, since there may be millions.
-Instance = tuple[Any, ...]
+# A rule, then the node of each atom that it joins. Flat, since there may be millions.
+Instance = tuple[DirectedRule, *tuple["Node", ...]]
 
 
 def picker(positions: Sequence[int]) -> Picker:
@@ -31,14 +26,13 @@ def picker(positions: Sequence[int]) -> Picker:
 class Node:
     """A ground atom that some fact or rule instance bears on."""
 
-    __slots__ = ("args", "belief", "evaluation", "signature", "supports")
+    __slots__ = ("args", "belief", "signature", "supports")
 
     def __init__(self, signature: Signature, args: Args, supports: list[Instance]) -> None:
         self.signature = signature
         self.args = args
         self.supports = supports
         self.belief: Belief = UNKNOWN
-        self.evaluation: Evaluation | None = None
 
     @property
     def atom(self) -> Atom:

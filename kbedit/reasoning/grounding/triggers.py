@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
+from typing import Any
 
 from kbedit.language.syntax.conditions import binders, comparisons, literals
 from kbedit.language.syntax.terms import Atom, Comparison, Variable
@@ -13,7 +14,7 @@ from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, sig
 
 
 class Trigger:
-    """One place where a direction reads a predicate, and the join that starts from there."""
+    """One place where a rule reads a predicate, and the join that starts from there."""
 
     def __init__(
         self,
@@ -79,7 +80,7 @@ class Trigger:
                 if signature(atom) == own:
                     slot = join.node_slots[number]
                     rows = [row for row in rows if row[slot] not in batch]
-        prefix = (self.directed,)
+        prefix: Any = (self.directed,)
         return zip(map(head, rows), map(prefix.__add__, map(nodes, rows)), strict=True)
 
 
@@ -94,7 +95,7 @@ class Triggers:
         self._filed = defaultdict(dict)
 
     def whole(self, directed: DirectedRule) -> Trigger:
-        """The join for all of a direction's instances."""
+        """The join for all of a rule's instances."""
         tests = comparisons(directed.premises)
         return Trigger(directed, self._relations, directed.joined, tests, None, self._tick)
 

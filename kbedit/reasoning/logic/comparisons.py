@@ -1,22 +1,23 @@
 """Testing comparisons, and telling when some imply another."""
 
 import operator
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
 from kbedit.language.syntax.terms import Arithmetic, Comparison, Expression, Variable
-from kbedit.reasoning.grounding.relations import Row
 from kbedit.reasoning.logic.arithmetic import calculator
 
 _ACCEPTED_SIGNS = {"<": {-1}, "<=": {-1, 0}, "=": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}
 
 
-def _reader(term: Expression, slots: Mapping[Variable, int]) -> Callable[[Row], Any]:
+def _reader(term: Expression, slots: Mapping[Variable, int]) -> Callable[[Sequence[Any]], Any]:
     return operator.itemgetter(slots[term]) if isinstance(term, Variable) else lambda row: term
 
 
-def tester(comparison: Comparison, slots: Mapping[Variable, int]) -> Callable[[Row], bool]:
+def tester(
+    comparison: Comparison, slots: Mapping[Variable, int]
+) -> Callable[[Sequence[Any]], bool]:
     """A test of rows that hold each variable's value at its slot."""
     sides = comparison.left, comparison.right
     # Floats are in the same order as their decimals, so only arithmetic needs exact values.
@@ -24,7 +25,7 @@ def tester(comparison: Comparison, slots: Mapping[Variable, int]) -> Callable[[R
     left, right = (value_of(side, slots) for side in sides)
     accepted = _ACCEPTED_SIGNS[comparison.operator]
 
-    def test(row: Row) -> bool:
+    def test(row: Sequence[Any]) -> bool:
         a, b = left(row), right(row)
         if a is None or b is None:
             return False

@@ -1,15 +1,8 @@
 """How a premise reads a belief: as `p`, `not p`, `known p` or `unknown p`."""
 
-from collections.abc import Iterable
-from math import prod
-
 from kbedit.belief.dempster import complement, ignorance
 from kbedit.belief.ranges import Belief
 from kbedit.language.syntax.terms import Form
-from kbedit.reasoning.grounding.relations import Node
-
-GroundLiteral = tuple[Form, Node]
-Conjunction = tuple[GroundLiteral, ...]
 
 
 def chance(form: Form, belief: Belief) -> float:
@@ -30,16 +23,3 @@ def belief_in(form: Form, belief: Belief) -> Belief:
         return belief if form is Form.TRUE else belief.negated()
     holds = chance(form, belief)
     return belief._replace(c=holds, d=1 - holds)
-
-
-def sure_chance(reading: GroundLiteral) -> bool | None:
-    """Whether a reading holds, if that is the same in every world."""
-    form, node = reading
-    if node.belief.error:
-        return None
-    holds = chance(form, node.belief)
-    return None if 0 < holds < 1 else bool(holds)
-
-
-def joint_chance(readings: Iterable[GroundLiteral]) -> float:
-    return prod(chance(form, node.belief) for form, node in readings)

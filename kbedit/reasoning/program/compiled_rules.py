@@ -1,21 +1,15 @@
-"""Facts and rules as the reasoner holds them: a strength, and the ways it can reach an atom."""
+"""Facts and rules as the reasoner holds them: a strength, and the ways they can reach an atom."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
-from kbedit.language.syntax.conditions import binders, literals, negate
-from kbedit.language.syntax.statements import CERTAIN, Counts, Fact, Rule, Strength
+from kbedit.language.syntax.conditions import binders, literals
+from kbedit.language.syntax.statements import Counts, Fact, Rule, Strength
 from kbedit.language.syntax.substitution import Bindings, substitute_atom
-from kbedit.language.syntax.terms import (
-    Atom,
-    Condition,
-    Form,
-    Literal,
-    Term,
-    Variable,
-)
+from kbedit.language.syntax.terms import Atom, Condition, Form, Literal, Term, Variable
 
 Signature = tuple[str, int]  # a predicate and its number of arguments
 
@@ -32,72 +26,43 @@ class Source(NamedTuple):
     d: float
 
 
-class CompiledRule:
-    """A rule, or the strength that a group of facts has in common, with its current range."""
+class CompiledRule(ABC):
+    """A statement with its current range. `kinds.py` has a subclass for each kind."""
 
-    def __init__(self, strength: Strength, name: str | None, rule: Rule | None = None) -> None:
+    rule: Rule | None = None
+
+    def __init__(self, strength: Strength, name: str | None) -> None:
         self.strength = strength
         self.name = name
-        self.rule = rule
-        self._range = Range(1.0, 1.0)
+        self.range = Range(1.0, 1.0)
         self.counts = Counts(0, 0)
+        self.variables: list[Variable] = []
         self.directed_rules: list[DirectedRule] = []
-        self.stated_of: set[Signature] = set()  # the predicates of its facts
-        self.cited = False  # an adopted rule listens to this one's sources too
-        self.derivations: list[list[Use]] = []  # of an adopted rule: any one group gives it
-        self.fact_atom: Atom | None = None  # of a named fact that an adopted rule may cite
-        self.model_value: tuple[str, int] | None = None  # a model variable and a value's index
+        self.predicates: set[Signature] = set()  # that it concludes or is stated of
+        self.cited = False  # by an adopted rule, which then shares its sources
 
-    @property
-    def range(self) -> Range:
-        return self._range
-
-    @range.setter
-    def range(self, new: Range) -> None:
-        self._range = new
+    def set_range(self, new: Range) -> None:
+        self.range = new
         for directed in self.directed_rules:
-            directed.follow_law()
+            directed.refresh()
 
     @cached_property
     def text(self) -> str:
-        """Names the law whatever its place in the file, to break ties and to seed samples."""
-        if self.rule:
-            return str(self.rule)
-        return f"{self.name!r} {self.directed_rules[0].positive} {self.strength}"
+        """Names it whatever its place in the file, to break ties and to seed samples."""
+        return str(self.rule)
 
-    @cached_property
-    def is_clause(self) -> bool:
-        """Whether it states alternatives or a constraint, so that one source has many heads."""
-        return self.rule is not None and len(self.rule.conclusions) != 1
+    @property
+    def evidence(self) -> tuple[float, float]:
+        """For and against its conclusion as written."""
+        return self.range.evidence
 
-    @cached_property
-    def is_derived(self) -> bool:
-        return self.rule is not None and bool(self.rule.derivations)
+    def source(self, bindings: Bindings, head: Atom | None = None) -> Source:
+        """One instance, with the chances for its text as written."""
+        return Source(f"{self.text} @ {self._instance(bindings, head)}", *self.range.evidence)
 
-    @cached_property
-    def is_ranked(self) -> bool:
-        """Whether reference classes weigh it against other rules."""
-        return self.rule is not None and not self.is_clause and not self.is_derived
-
-    @cached_property
-    def variables(self) -> list[Variable]:
-        return self.rule.variables() if self.rule else []
-
-    def source(self, bindings: Bindings, atom: Atom | None = None) -> Source:
-        """One instance of a rule, or the fact about `atom`, with rates for its text as written."""
-        rule = self.rule
-        instance: object
-        if rule is None:
-            instance = tuple(atom or self.fact_atom or ())
-        elif rule.conclusions or rule.exceptions:
-            instance = [bindings[variable] for variable in self.variables]
-        else:
-            # Mirror images of one constraint are one instance.
-            premises = literals(rule.premises)
-            instance = sorted(
-                {f"{form.value}{substitute_atom(a, bindings)}" for a, form in premises}
-            )
-        return Source(f"{self.text} @ {instance}", self.range.low, 1 - self.range.high)
+    @abstractmethod
+    def _instance(self, bindings: Bindings, head: Atom | None) -> object:
+        """What tells one of its sources from the others."""
 
 
 class Use(NamedTuple):
@@ -109,7 +74,7 @@ class Use(NamedTuple):
 
     @property
     def rate(self) -> float:
-        return self.compiled.range.low if self.says_for else 1 - self.compiled.range.high
+        return self.compiled.range.evidence[not self.says_for]
 
     def substituted(self, bindings: Bindings) -> "Use":
         return self._replace(values=substitute_atom(Atom("", self.values), bindings).args)
@@ -119,7 +84,7 @@ class Use(NamedTuple):
 
 
 class DirectedRule:
-    """One way a law bears on an atom.
+    """A compiled rule read towards one head.
 
     Facts and plain rules have one. Alternatives and constraints have one for each atom.
     """
@@ -136,7 +101,7 @@ class DirectedRule:
         self.head = head.atom
         self.positive = head.form is Form.TRUE
         self.premises = premises
-        self.alternatives = alternatives  # what must also hold for it to speak for its head
+        self.alternatives = alternatives  # what must also hold for it to support its head
         self.exceptions = compiled.rule.exceptions if compiled.rule else ()
         self.binders = binders(premises)
         self.joined = [literal.atom for literal in self.binders]
@@ -145,16 +110,13 @@ class DirectedRule:
             self.joined.append(self.head)
         self.unknowns = [lit for lit in literals(premises) if lit.form is Form.UNKNOWN]
         compiled.directed_rules.append(self)
-        self.follow_law()
+        self.refresh()
 
-    def follow_law(self) -> None:
+    def refresh(self) -> None:
         """Set its (c, d) and its range for the atom itself, with `not` folded in."""
-        compiled = self.compiled
-        c, d = compiled.range.low, 1 - compiled.range.high
-        if compiled.rule and not compiled.rule.conclusions:
-            d = 0.0  # doubting a constraint says nothing of its atoms
-        self.rates = (c, d) if self.positive else (d, c)
-        self.range = Range(self.rates[0], max(self.rates[0], 1 - self.rates[1]))
+        c, d = self.compiled.evidence
+        self.evidence = c, d = (c, d) if self.positive else (d, c)
+        self.range = Range(c, max(c, 1 - d))
 
     @property
     def order(self) -> tuple[str, int]:
@@ -162,10 +124,8 @@ class DirectedRule:
 
     def statement(self, atom: Atom | None = None) -> Fact | Rule:
         """Its rule, or else its fact about the atom."""
-        compiled = self.compiled
-        return compiled.rule or Fact(
-            atom or self.head, self.positive, compiled.strength, compiled.name
-        )
+        own = self.compiled
+        return own.rule or Fact(atom or self.head, self.positive, own.strength, own.name)
 
     def guards(self) -> Iterator[Literal]:
         """The literals for which missing evidence makes the rule stronger."""
@@ -177,21 +137,4 @@ class DirectedRule:
         return [*self.joined, *(lit.atom for lit in (*self.alternatives, *self.guards()))]
 
 
-def fact_law(positive: bool, strength: Strength = CERTAIN, name: str | None = None) -> CompiledRule:
-    compiled = CompiledRule(strength, name)
-    DirectedRule(compiled, Literal(Atom(""), Form.TRUE if positive else Form.FALSE))
-    return compiled
-
-
-def rule_law(rule: Rule) -> CompiledRule:
-    compiled = CompiledRule(rule.strength, rule.name, rule)
-    for head in dict.fromkeys(rule.conclusions):
-        others = tuple(negate(other) for other in dict.fromkeys(rule.conclusions) if other != head)
-        DirectedRule(compiled, head, rule.premises, others)
-    if not rule.conclusions:
-        for denied in dict.fromkeys(literals(rule.premises)):
-            if denied.form in (Form.TRUE, Form.FALSE):
-                DirectedRule(
-                    compiled, negate(denied), tuple(p for p in rule.premises if p != denied)
-                )
-    return compiled
+Claim = tuple[Atom, DirectedRule]  # a fact: its atom, and its strength and sign

@@ -1,4 +1,4 @@
-"""Adopted rules: they have no strength of their own, and speak when their parents do."""
+"""Adopted rules: they have no strength of their own, and hold where their parents do."""
 
 from collections.abc import Iterable, Sequence
 
@@ -7,32 +7,29 @@ from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.substitution import substitute
 from kbedit.language.syntax.terms import Form, Literal
 from kbedit.reasoning.program.compiled_rules import CompiledRule, Use
+from kbedit.reasoning.program.kinds import AdoptedRule, CompiledFact, PlainRule, StatedRule
 from kbedit.reasoning.worlds.decision_diagram import DecisionDiagram
 
 
 def connect_adopted_rules(
-    rules: list[CompiledRule], named_facts: Iterable[tuple[Fact, CompiledRule]]
+    rules: list[StatedRule], named_facts: Iterable[tuple[Fact, CompiledFact]]
 ) -> set[CompiledRule]:
     """Point each adopted rule at its parents. Returns those that chaining should leave out."""
     facts = dict(named_facts)
     candidates = sorted([*rules, *facts.values()], key=lambda compiled: compiled.text)
-    named = {
-        compiled.name: compiled
-        for compiled in candidates
-        if compiled.name and not compiled.is_derived
-    }
-    for fact, compiled in facts.items():
-        compiled.fact_atom = fact.atom
-    for compiled in candidates:
-        compiled.cited = False
+    named = {c.name: c for c in candidates if c.name and not isinstance(c, AdoptedRule)}
+    for fact, stated in facts.items():
+        stated.cited_atom = fact.atom
+    for candidate in candidates:
+        candidate.cited = False
 
     def is_in_force(cited: Literal) -> bool:
         name, values = cited.atom
         return name in named and len(values) == len(named[name].variables)
 
-    idle = set()
+    idle: set[CompiledRule] = set()
     for compiled in rules:
-        if compiled.rule and compiled.is_derived:
+        if isinstance(compiled, AdoptedRule):
             compiled.derivations = [
                 [Use(named[name], values, form is Form.TRUE) for (name, values), form in group]
                 for group in compiled.rule.derivations
@@ -51,7 +48,7 @@ def chaining_derives(rule: Rule, uses: Sequence[Use]) -> bool:
     """Whether running these instances forwards from the rule's premises gives its conclusion."""
     steps = []
     for compiled, values, says_for in uses:
-        if compiled.rule is None or compiled.is_clause:
+        if not isinstance(compiled, PlainRule):
             return False
         bindings = dict(zip(compiled.variables, values, strict=True))
         premises = {substitute(premise, bindings) for premise in literals(compiled.rule.premises)}
@@ -64,12 +61,12 @@ def chaining_derives(rule: Rule, uses: Sequence[Use]) -> bool:
 
 
 def chance_of_any(derivations: Iterable[Sequence[Use]]) -> float:
-    """That the sources of some derivation all speak, where different variables differ in value."""
+    """That the sources of some derivation all agree, where different variables differ in value."""
     diagram = DecisionDiagram(budget=10_000_000)
 
-    def speaks(use: Use) -> int:
+    def agrees(use: Use) -> int:
         return diagram.draw(*use.source())[not use.says_for]
 
     return diagram.chance(
-        diagram.any_of([diagram.all_of(map(speaks, uses)) for uses in derivations])
+        diagram.any_of([diagram.all_of(map(agrees, uses)) for uses in derivations])
     )

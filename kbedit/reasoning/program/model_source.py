@@ -7,12 +7,11 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from kbedit.belief.dempster import ALMOST_CERTAIN
-from kbedit.belief.ranges import Range
 from kbedit.language.syntax.statements import ModelStatement
 from kbedit.language.syntax.terms import HAS_VALUE, Atom
 from kbedit.progress import Progress, quietly
-from kbedit.reasoning.grounding.network import Claim
-from kbedit.reasoning.program.compiled_rules import fact_law
+from kbedit.reasoning.program.compiled_rules import Claim
+from kbedit.reasoning.program.kinds import ModelValue
 
 if TYPE_CHECKING:
     from kbedit.bayes.model import Model
@@ -64,7 +63,4 @@ class ModelSource:
             assert place is not None
             possible = [index for index, chance in enumerate(chances) if chance]
             chance = 1.0 if possible == [place[1]] else min(chances[place[1]], ALMOST_CERTAIN)
-            compiled = fact_law(positive=True)
-            compiled.range = Range(chance, chance)
-            compiled.model_value = place
-            self.claims.append((atom, compiled.directed_rules[0]))
+            self.claims.append((atom, ModelValue(place, chance).directed))

@@ -1,4 +1,4 @@
-"""The statements in force, compiled to laws and kept up to date edit by edit."""
+"""The statements in force, compiled and kept up to date edit by edit."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import copy
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from kbedit.belief.ranges import Range
 from kbedit.language.syntax.canonical import canonical_key
@@ -23,18 +23,25 @@ from kbedit.language.syntax.statements import (
     Trial,
 )
 from kbedit.progress import Progress, quietly
-from kbedit.reasoning.grounding.network import Claim
 from kbedit.reasoning.pacing import Pacer, paced
 from kbedit.reasoning.program.compiled_rules import (
+    Claim,
     CompiledRule,
     DirectedRule,
-    fact_law,
-    rule_law,
     signature,
 )
 from kbedit.reasoning.program.derived_rules import connect_adopted_rules
+from kbedit.reasoning.program.kinds import (
+    AdoptedRule,
+    CompiledFact,
+    PlainRule,
+    StatedRule,
+    compile_rule,
+)
 from kbedit.reasoning.program.model_source import ModelSource
 from kbedit.reasoning.program.strata import Strata
+
+_Compiled = TypeVar("_Compiled", bound=CompiledRule)
 
 
 @dataclass
@@ -46,7 +53,7 @@ class Delta:
     removed_rules: list[DirectedRule] = field(default_factory=list)
     added_rules: list[DirectedRule] = field(default_factory=list)
     moved: list[CompiledRule] = field(default_factory=list)  # their ranges
-    reranked: bool = False  # who silences whom may differ
+    reranked: bool = False  # which rule defeats which may differ
     from_scratch: bool = False
 
 
@@ -58,17 +65,15 @@ class Rulebook:
         self.settings = Settings(**overrides)
         self.facts: dict[Fact, int] = {}
         self.others: Counter[Statement] = Counter()  # neither facts nor rules
-        self.rules: dict[Hashable, CompiledRule] = {}
-        self.directed_rules: dict[
-            DirectedRule, None
-        ] = {}  # of the rules that take part in chaining
+        self.rules: dict[Hashable, StatedRule] = {}
+        self.directed_rules: dict[DirectedRule, None] = {}  # those that take part in chaining
         self.refused: set[CompiledRule] = set()  # for having too many instances
         self.priorities: list[Override] = []
         self.strata = Strata(())
         self.model = ModelSource(())
         self._forced = forced
         self._spellings: defaultdict[Hashable, Counter[Rule]] = defaultdict(Counter)
-        self._fact_laws: dict[tuple[bool, Strength, str | None], CompiledRule] = {}
+        self._compiled_facts: dict[tuple[bool, Strength, str | None], CompiledFact] = {}
         self._named: defaultdict[str, list[CompiledRule]] = defaultdict(list)
         self._logged: Counter[tuple[str | None, bool]] = Counter()
         self._has_adopted = False
@@ -121,7 +126,7 @@ class Rulebook:
             delta.from_scratch = True
             self.refused.clear()
         if retry or remodelled or (self._has_adopted and any(f.name for f in were_stated)):
-            self._enlist_directions(delta)
+            self._choose_rules(delta)
         return delta
 
     def branch(self) -> Rulebook:
@@ -133,27 +138,30 @@ class Rulebook:
 
     def refuse(self, compiled: CompiledRule) -> None:
         self.refused.add(compiled)
-        self._enlist_directions(Delta())
+        self._choose_rules(Delta())
 
     def claim(self, fact: Fact) -> Claim:
+        return fact.atom, self._compiled_fact(fact).directed
+
+    def _compiled_fact(self, fact: Fact) -> CompiledFact:
         key = fact[1:]
         if self._forced and fact in self._forced:
             key = (fact.positive, Strength(self._forced[fact]), None)
-        compiled = self._fact_laws.get(key)
+        compiled = self._compiled_facts.get(key)
         if compiled is None:
-            compiled = self._fact_laws[key] = self._admit(fact_law(*key))
-        compiled.stated_of.add(signature(fact.atom))
-        return fact.atom, compiled.directed_rules[0]
+            compiled = self._compiled_facts[key] = self._admit(CompiledFact(*key))
+        compiled.predicates.add(signature(fact.atom))
+        return compiled
 
     def claims(self) -> Iterator[Claim]:
         yield from map(self.claim, self.facts)
         yield from self.model.claims
 
     def compiled(self, statement: Fact | Rule) -> CompiledRule:
-        """The law of a statement, which need not be in force."""
+        """The statement need not be in force."""
         if isinstance(statement, Fact):
-            return self.claim(statement)[1].compiled
-        return self.rules.get(canonical_key(statement)) or self._weighed(rule_law(statement))
+            return self._compiled_fact(statement)
+        return self.rules.get(canonical_key(statement)) or self._weighed(compile_rule(statement))
 
     def _count(self, statement: Statement, step: int) -> None:
         counter: Counter[Any] = self.others
@@ -171,10 +179,10 @@ class Rulebook:
         delta.reranked |= old.combine != new.combine
         delta.from_scratch |= (old.c1, old.combine) != (new.c1, new.combine)
         if (old.g, old.method) != (new.g, new.method):
-            self._reweigh([*self.rules.values(), *self._fact_laws.values()], delta)
+            self._reweigh([*self.rules.values(), *self._compiled_facts.values()], delta)
 
     def _compile(self, key: Hashable) -> None:
-        """Keep one law for all the spellings of a rule."""
+        """Keep one compiled rule for all the spellings of a rule."""
         rule = min(self._spellings[key], key=str, default=None)
         old = self.rules.get(key)
         if old and old.rule != rule:
@@ -184,25 +192,22 @@ class Rulebook:
         if rule is None:
             del self._spellings[key]
         elif key not in self.rules:
-            self.rules[key] = self._admit(rule_law(rule))
+            self.rules[key] = self._admit(compile_rule(rule))
 
-    def _admit(self, compiled: CompiledRule) -> CompiledRule:
+    def _admit(self, compiled: _Compiled) -> _Compiled:
         if compiled.name is not None:
             self._named[compiled.name].append(compiled)
         return self._weighed(compiled)
 
-    def _weighed(self, compiled: CompiledRule) -> CompiledRule:
+    def _weighed(self, compiled: _Compiled) -> _Compiled:
         written = compiled.strength.counts or Counts(0, 0)
         successes, failures = (self._logged[compiled.name, side] for side in (True, False))
         compiled.counts = Counts(
             written.successes + successes, written.trials + successes + failures
         )
-        if compiled.rule and compiled.rule in self._forced:
-            compiled.range = self._forced[compiled.rule]
-        else:
-            compiled.range = compiled.strength.range_after(
-                *compiled.counts, self.settings.g, self.settings.method
-            )
+        forced = self._forced.get(compiled.rule) if self._forced and compiled.rule else None
+        g, method = self.settings.g, self.settings.method
+        compiled.set_range(forced or compiled.strength.range_after(*compiled.counts, g, method))
         return compiled
 
     def _reweigh(self, compiled_rules: Iterable[CompiledRule], delta: Delta) -> None:
@@ -210,17 +215,15 @@ class Rulebook:
             before = compiled.range
             if self._weighed(compiled).range != before:
                 delta.moved.append(compiled)
-                delta.reranked |= compiled.is_ranked
+                delta.reranked |= isinstance(compiled, PlainRule)
 
-    def _enlist_directions(self, delta: Delta) -> None:
+    def _choose_rules(self, delta: Delta) -> None:
         compiled_rules = list(self.rules.values())
-        had_adopted, self._has_adopted = (
-            self._has_adopted,
-            any(compiled.is_derived for compiled in compiled_rules),
-        )
+        had_adopted = self._has_adopted
+        self._has_adopted = any(isinstance(each, AdoptedRule) for each in compiled_rules)
         idle = set(self.refused)
         if had_adopted or self._has_adopted:
-            named_facts = [(fact, self.compiled(fact)) for fact in self.facts if fact.name]
+            named_facts = [(fact, self._compiled_fact(fact)) for fact in self.facts if fact.name]
             idle |= connect_adopted_rules(compiled_rules, named_facts)
             delta.from_scratch = True
         directed_rules = {

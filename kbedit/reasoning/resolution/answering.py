@@ -10,9 +10,9 @@ from kbedit.language.syntax.substitution import substitute_atom
 from kbedit.language.syntax.terms import Atom, Form, Literal
 from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.evaluation.circuit import Circuit
-from kbedit.reasoning.grounding.ground_rules import GroundRule
+from kbedit.reasoning.grounding.ground_rules import Conjunction, GroundRule
 from kbedit.reasoning.grounding.relations import Node
-from kbedit.reasoning.logic.forms import Conjunction, belief_in
+from kbedit.reasoning.logic.forms import belief_in
 from kbedit.reasoning.program.compiled_rules import signature
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.proofs import Move, Proof, ProofSearch
@@ -100,19 +100,21 @@ class _Weighing:
 
     def _weigh(self, circuit: Circuit) -> Belief:
         worlds = circuit.worlds
-        heard = self._heard(circuit, self._goal) if self._goal else (worlds.never, worlds.never)
-        sides = [[heard[0]], [heard[1]]]
+        evidence = (
+            self._evidence(circuit, self._goal) if self._goal else (worlds.never, worlds.never)
+        )
+        sides = [[evidence[0]], [evidence[1]]]
         for proof in self._proofs:
             sides[proof.moves[0].proves.form is Form.FALSE].append(self._stands(circuit, proof))
         return worlds.normalised((worlds.any_of(sides[0]), worlds.any_of(sides[1])))
 
-    def _heard(self, circuit: Circuit, node: Node) -> tuple[int, int]:
-        return circuit.heard(self._chainer.evaluator.evaluation(node).active)
+    def _evidence(self, circuit: Circuit, node: Node) -> tuple[int, int]:
+        return circuit.evidence(self._chainer.evaluator.evaluation(node).active)
 
     def _stands(self, circuit: Circuit, proof: Proof) -> int:
         worlds = circuit.worlds
         needed = [
-            self._heard(circuit, node)[form is Form.FALSE]
+            self._evidence(circuit, node)[form is Form.FALSE]
             if evidence_only
             else circuit.holds(((form, node),))
             for form, node, evidence_only in proof.premises
@@ -126,9 +128,9 @@ class _Weighing:
                 if v.ground and v.ground.instance is ground.instance
             )
             needed.append(worlds.any_of(argument.reach[0] for argument in arguments))
-            needed.append(circuit.say(ground.source)[not use.says_for])
+            needed.append(circuit.draw(ground.source)[not use.says_for])
             if move.is_forward and use.compiled.strength.is_counted:
-                # Where its premises do hold, chaining hears it, perhaps as part of a cover.
+                # Where its premises do hold, chaining counts it, perhaps among pooled rates.
                 needed.append(worlds.outside(self._holds(circuit, move.clause.premises)))
             node = self._chainer.network.find(move.proves.atom)
             if node and move is not proof.moves[0]:
@@ -147,7 +149,7 @@ class _Weighing:
         return circuit.holds(readings) if len(readings) == len(found) else circuit.worlds.never
 
     def _suppose(self, move: Move) -> tuple[GroundRule, ActiveRules]:
-        """The move's instance as if its premises held, beside the rules that could silence it."""
+        """The move's instance as if its premises held, beside the rules that could defeat it."""
         chainer, use = self._chainer, move.clause.uses[0]
         bindings = dict(zip(use.compiled.variables, use.values, strict=True))
         proven = [
@@ -166,5 +168,5 @@ class _Weighing:
             *(chainer.evaluator.evaluation(node).active.all_rules if node else ()),
         ]
         return ground, ActiveRules(
-            ground_rules, replace(chainer.evaluator.ranking(ground_rules), counted=frozenset())
+            ground_rules, replace(chainer.evaluator.ranking(ground_rules), rates={})
         )

@@ -84,7 +84,7 @@ class _Saturation:
         self._steps = 0
 
     def run(self, stated: Iterable[Clause]) -> None:
-        # A rule can have hundreds of silencers, so they are found only when its turn comes.
+        # A rule can have hundreds of defeaters, so they are found only when its turn comes.
         for clause in sorted(stated, key=lambda clause: -clause.uses[0].rate):
             if not self._may_go_on():
                 break

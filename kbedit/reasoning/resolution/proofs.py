@@ -213,7 +213,7 @@ class ProofSearch:
             if bindings is None:
                 continue
             above = (*subgoal.above, subgoal.literal)
-            wanted = [_Subgoal(literal, above, heard) for literal, heard in _subgoals(move)]
+            wanted = [_Subgoal(literal, above, evidence) for literal, evidence in _subgoals(move)]
             wanted.sort(key=lambda each: len(substitute(each.literal, bindings).variables()))
             yield replace(
                 attempt,

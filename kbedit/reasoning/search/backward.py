@@ -12,7 +12,8 @@ from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.defeat.precedence import Precedence, Ranking
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.evaluation.evaluator import Evaluator
-from kbedit.reasoning.grounding.ground_rules import Grounder, GroundRule
+from kbedit.reasoning.grounding.ground_rules import Cutoff, GroundRule
+from kbedit.reasoning.grounding.grounder import Grounder
 from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.grounding.relations import Node, Variant
 from kbedit.reasoning.logic.forms import belief_in
@@ -22,7 +23,7 @@ from kbedit.reasoning.program.compiled_rules import signature
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.reasoning.search.backward_cutoff import BackwardCutoff
 from kbedit.reasoning.search.slicing import slice_for
-from kbedit.reasoning.trace.records import Answer, Cutoff, Step
+from kbedit.reasoning.trace.records import Answer, Step
 
 _MOST_STEPS_LISTED = 100_000
 
@@ -39,7 +40,7 @@ class Search:
         )
         self.copies: dict[Node, Node] = {}
         self._originals: dict[Node, Node] = {}
-        self.evaluator = chainer.evaluator_for(self._copied_links)
+        self.evaluator = chainer.evaluator_for(self._copied_rules)
         self.result = self._copy(goal)
         chainer.settle(self.evaluator, [self.result], set())
 
@@ -62,14 +63,16 @@ class Search:
             self._originals[self.copies[node]] = node
         return self.copies[node]
 
-    def _copied_links(self, copy: Node) -> list[GroundRule]:
+    def _copied_rules(self, copy: Node) -> list[GroundRule]:
         node, cutoff = self._originals[copy], self.cutoff
         ground_rules = []
         for ground in sorted(self._chainer.rules_of(node), key=GroundRule.order):
-            dead = ground not in cutoff.used and ground not in cutoff.weighed
+            disabled = ground not in cutoff.used and ground not in cutoff.weighed
             # A step that could give nothing to the premise it serves shortens no answer.
             cut = self.skipped(ground) if ground in cutoff.weights or node is self._goal else None
-            ground_rules.append(replace(ground, dead=dead, cut=cut).rewired(copy, self._copy))
+            ground_rules.append(
+                replace(ground, disabled=disabled, cut=cut).rewired(copy, self._copy)
+            )
         return ground_rules
 
 
@@ -160,7 +163,7 @@ class BackwardChainer:
 
     def _strongest_first(self, node: Node) -> list[GroundRule]:
         def key(ground: GroundRule) -> tuple[float, str]:
-            return -round(max(ground.directed.rates), 12), str(ground.statement)
+            return -round(max(ground.directed.evidence), 12), str(ground.statement)
 
         ground_rules = self._grounder.ground_rules(node)
         return sorted(ground_rules, key=key) if len(ground_rules) > 1 else ground_rules
@@ -190,11 +193,11 @@ def _step(ground: GroundRule, weight: float, skipped: Cutoff | None, active: Act
         ground.head.atom,
         ground.statement,
         bindings,
-        min(weight, max(ground.directed.rates)),
+        min(weight, max(ground.directed.evidence)),
         skipped,
     )
-    if skipped or ground.instance in active.spoken:
+    if skipped or ground.instance in active.fired:
         return step
     return step._replace(
-        idle="silenced" if ground.directed in active.silenced else "does not apply"
+        idle="silenced" if ground.directed in active.defeated else "does not apply"
     )

@@ -18,7 +18,7 @@ _SIDES_SERVED = {Form.TRUE: (0,), Form.FALSE: (1,), Form.KNOWN: (0, 1), Form.UNK
 class BackwardCutoff:
     """Walks down from the goal, heaviest path first.
 
-    Leaving out what opposes a premise, or what could silence a rule, would make a belief stronger.
+    Leaving out what opposes a premise, or what could defeat a rule, would make a belief stronger.
     So evidence against a premise in use is weighed like the evidence for it, and nothing beneath
     an exception, an `unknown` or a rival rule is cut: there the weight is infinite.
     """
@@ -33,7 +33,7 @@ class BackwardCutoff:
     ) -> None:
         self.weights: dict[GroundRule, float] = {}  # of each step met
         self.used: set[GroundRule] = set()
-        self.weighed: set[GroundRule] = set()  # rivals, which silence even if they are not used
+        self.weighed: set[GroundRule] = set()  # rivals, which defeat even if they are not used
         self._c1 = c1
         self._rules_of = rules_of
         self._ranking_of = ranking_of
@@ -42,7 +42,7 @@ class BackwardCutoff:
         self._rivals_found: set[tuple[Node, object]] = set()
 
         for ground in taken:
-            self._meet(ground, max(ground.directed.rates))
+            self._meet(ground, max(ground.directed.evidence))
         visited = {(goal, 0), (goal, 1)}
         while self._due:
             weight, _, node, side = heappop(self._due)
@@ -51,7 +51,7 @@ class BackwardCutoff:
             visited.add((node, side))
             in_use = False
             for ground in rules_of(node):
-                rate = ground.directed.rates[side]
+                rate = ground.directed.evidence[side]
                 if weight == -inf or rate or not c1:
                     in_use |= self._meet(ground, inf if weight == -inf else -weight * rate)
             if in_use:
@@ -89,7 +89,7 @@ class BackwardCutoff:
         for other in found:
             if other not in self.weighed:
                 self.weighed.add(other)
-                self.weights.setdefault(other, max(other.directed.rates))
+                self.weights.setdefault(other, max(other.directed.evidence))
                 self._protect(other.inputs())
-            if ground.directed in ranking.counted and other.directed in ranking.counted:
+            if ground.directed in ranking.rates and other.directed in ranking.rates:
                 self.used.add(other)  # they are one source

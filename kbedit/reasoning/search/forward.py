@@ -10,11 +10,12 @@ from kbedit.reasoning.defeat.active_rules import Contributions
 from kbedit.reasoning.defeat.precedence import Precedence
 from kbedit.reasoning.evaluation.evaluator import Evaluator
 from kbedit.reasoning.evaluation.memo import Memo
-from kbedit.reasoning.grounding.ground_rules import Grounder
+from kbedit.reasoning.grounding.grounder import Grounder
 from kbedit.reasoning.grounding.network import GroundNetwork, by_signature
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.pacing import Pacer
-from kbedit.reasoning.program.compiled_rules import CompiledRule, Signature, signature
+from kbedit.reasoning.program.compiled_rules import CompiledRule, Signature
+from kbedit.reasoning.program.kinds import AdoptedRule
 from kbedit.reasoning.program.rulebook import Delta, Rulebook
 from kbedit.reasoning.search.forward_cutoff import ForwardCutoff, uncuttable
 from kbedit.reasoning.trace.records import Change
@@ -35,12 +36,12 @@ class ForwardChainer:
             rulebook, precedence, self.grounder.ground_rules, pacer.tick, budget
         )
         self.contradictions: set[Node] = set()
-        self._in_faulty_loops: set[Node] = set()
+        self._loop_problems: dict[Node, list[Problem]] = {}  # under a member of the loop
         self._loop_of: dict[Node, list[Node]] = {}
         self._rulebook = rulebook
         self._precedence = precedence
         self._pacer = pacer
-        self._memo = Memo(self.network)
+        self._memo = Memo(self.network, self.evaluator)
         c1 = rulebook.settings.c1
         self._cutoff = ForwardCutoff(c1, uncuttable(rulebook, precedence)) if c1 else None
         self._hold = self._cutoff.hold if self._cutoff else None
@@ -69,9 +70,7 @@ class ForwardChainer:
         return self._cutoff.stored(node) if self._cutoff else None
 
     def loop_problems(self) -> list[Problem]:
-        found = (
-            p for node in self._in_faulty_loops for p in self.evaluator.evaluation(node).problems
-        )
+        found = (problem for each in self._loop_problems.values() for problem in each)
         return sorted(found, key=lambda problem: problem.cause)
 
     def can_follow(self, delta: Delta) -> bool:
@@ -85,7 +84,7 @@ class ForwardChainer:
         """Adds to `changes` as it goes, so that they are known even if it raises."""
         network, strata = self.network, self._rulebook.strata
         if delta.moved or delta.reranked:
-            self._memo.beliefs.clear()
+            self._memo.clear()
         # Adding first spares what a replaced statement supported from being torn down.
         due = set(network.add(delta.added_rules, delta.added_claims))
         weakened, gone = network.remove(
@@ -98,7 +97,7 @@ class ForwardChainer:
                 del self._loop_of[member]
                 due.add(member)
         due.difference_update(gone)
-        self._clear_troubles(gone)
+        self._forget(gone)
         due.update(self._supported_by(delta.moved))
         for predicate in reranked:
             due.update(
@@ -112,22 +111,19 @@ class ForwardChainer:
         self._pacer.begin("Revising beliefs", 0)
         self._propagate(due, changes)
 
-    def _supported_by(self, compiled_rules: list[CompiledRule]) -> Iterable[Node]:
-        if not compiled_rules:
-            return ()
-        directed_rules = {
-            directed for compiled in compiled_rules for directed in compiled.directed_rules
-        }
-        if any(compiled.cited for compiled in compiled_rules):
-            directed_rules.update(d for d in self._rulebook.directed_rules if d.compiled.is_derived)
-        predicates = {signature(d.head) for d in directed_rules if d.compiled.rule}
-        predicates.update(*(compiled.stated_of for compiled in compiled_rules))
+    def _supported_by(self, moved: list[CompiledRule]) -> Iterable[Node]:
+        if any(each.cited for each in moved):
+            moved = [
+                *moved,
+                *(r for r in self._rulebook.rules.values() if isinstance(r, AdoptedRule)),
+            ]
+        rules = {directed for each in moved for directed in each.directed_rules}
         return [
             node
-            for predicate in predicates
+            for predicate in {predicate for each in moved for predicate in each.predicates}
             for node in self.network.relations[predicate].nodes.values()
             for instance in node.supports
-            if instance[0] in directed_rules
+            if instance[0] in rules
         ]
 
     def _propagate(self, first: Iterable[Node], changes: list[Change]) -> None:
@@ -154,7 +150,7 @@ class ForwardChainer:
             if is_recursive:
                 changed: Collection[Node] = self._evaluate_recursive(dict.fromkeys(nodes), set(due))
             else:
-                looked_into = [n for n in nodes if n.evaluation] if self._cutoff else []
+                looked_into = [n for n in nodes if self.evaluator.kept(n)] if self._cutoff else []
                 self._evaluate_each(nodes)
                 changed = self._changed(nodes, before, set(looked_into))
             changes += [
@@ -193,26 +189,11 @@ class ForwardChainer:
 
     def _evaluate_each(self, nodes: list[Node]) -> None:
         """Evaluate nodes that do not read each other."""
-        remembered, key_of = self._memo.beliefs, self._memo.key
-        self._clear_troubles(nodes)
+        self._forget(nodes)
         for start in range(0, len(nodes), _BATCH):
             batch = nodes[start : start + _BATCH]
-            for node in batch:
-                supports = node.supports
-                # The commonest key, that of one support with one input, is tried without a call.
-                instance = supports[0]
-                belief = None
-                if len(supports) == 1 and len(instance) < 3:
-                    quick = (instance[0], instance[1].belief) if len(instance) == 2 else instance
-                    belief = remembered.get(quick)
-                if belief is None:
-                    key = key_of(node)
-                    belief = remembered.get(key)
-                    if belief is None:
-                        self._evaluate_afresh(node, key)
-                        continue
-                node.belief = belief
-                node.evaluation = None
+            for node, key in self._memo.recall(batch):
+                self._evaluate_afresh(node, key)
             self._pacer.advance(len(batch))
 
     def _evaluate_afresh(self, node: Node, key: object) -> None:
@@ -228,10 +209,10 @@ class ForwardChainer:
             if cutoff:
                 cutoff.forget(node)
         if not evaluation.steps and not belief.error:
-            node.evaluation = None
+            self.evaluator.forget([node])
 
     def _evaluate_recursive(self, nodes: Collection[Node], due: set[Node] | None) -> set[Node]:
-        """Evaluate the due nodes (None for all) and those that they stir. Returns the stirred."""
+        """Re-evaluate the due nodes (None for all) and their dependants. Returns those changed."""
         inputs: dict[Node, list[Node]] = {}
 
         def needs(node: Node) -> list[Node]:
@@ -256,14 +237,16 @@ class ForwardChainer:
 
     def _evaluate_loop(self, members: list[Node]) -> None:
         self._loop_of.update(dict.fromkeys(members, members))
-        self._clear_troubles(members)
+        self._forget(members)
         subnetwork = {node: self.evaluator.rules_of(node) for node in members}
-        self.evaluator.evaluate_together(subnetwork, self._hold)
+        if problems := self.evaluator.evaluate_together(subnetwork, self._hold):
+            self._loop_problems[members[0]] = problems
         self.contradictions.update(n for n in members if n.belief.status == "contradiction")
-        self._in_faulty_loops.update(n for n in members if n.evaluation and n.evaluation.problems)
         self._pacer.advance(len(members))
 
-    def _clear_troubles(self, nodes: list[Node]) -> None:
-        for troubled in (self.contradictions, self._in_faulty_loops):
-            if troubled:
-                troubled.difference_update(nodes)
+    def _forget(self, nodes: list[Node]) -> None:
+        self.evaluator.forget(nodes)
+        if self.contradictions:
+            self.contradictions.difference_update(nodes)
+        for node in self._loop_problems.keys() & nodes if self._loop_problems else ():
+            del self._loop_problems[node]

@@ -3,7 +3,7 @@
 from kbedit.belief.ranges import ROUNDING_SLACK
 from kbedit.reasoning.defeat.active_rules import ActiveRules, Contributions
 from kbedit.reasoning.defeat.precedence import Precedence
-from kbedit.reasoning.grounding.relations import Node
+from kbedit.reasoning.grounding.relations import Instance, Node
 from kbedit.reasoning.program.compiled_rules import Signature, signature
 from kbedit.reasoning.program.rulebook import Rulebook
 
@@ -18,8 +18,8 @@ def uncuttable(rulebook: Rulebook, precedence: Precedence) -> set[Signature]:
         ranking = precedence.ranking(frozenset(directed_rules))
         rivals = {d for d in directed_rules if d.compiled.name in prioritised}
         rivals.update(*ranking.overriders.values(), *ranking.sharper.values())
-        if len(ranking.counted) > 1:
-            rivals |= ranking.counted
+        if len(ranking.rates) > 1:
+            rivals.update(ranking.rates)
         guards += (atom for rival in rivals for atom in rival.reads())
     return rulebook.strata.beneath(map(signature, guards))
 
@@ -30,8 +30,8 @@ class ForwardCutoff:
     def __init__(self, c1: float, protected: set[Signature]) -> None:
         self.c1 = c1
         self.protected = protected
-        # None stands for a rule that was silenced.
-        self._stored: dict[Node, dict[object, tuple[float, float] | None]] = {}
+        # None stands for a rule that was defeated.
+        self._stored: dict[Node, dict[Instance | None, tuple[float, float] | None]] = {}
 
     def stored(self, node: Node) -> Contributions:
         return {key: made for key, made in self._stored.get(node, {}).items() if made}
@@ -55,6 +55,6 @@ class ForwardCutoff:
             if abs(new[0] - old[0]) + abs(new[1] - old[1]) < self.c1 - ROUNDING_SLACK:
                 contributions[key] = old
                 held = True
-        silenced = (ground.instance for rule in active.silenced for ground in active.live[rule])
-        self._stored[node] = {**dict.fromkeys(silenced), **contributions}
+        defeated = (g.instance for g in active.live if g.directed in active.defeated)
+        self._stored[node] = {**dict.fromkeys(defeated), **contributions}
         return held

@@ -9,6 +9,7 @@ from kbedit.language.syntax.terms import Atom, Term, Variable
 from kbedit.reasoning.grounding.relations import Row, picker
 from kbedit.reasoning.logic.unification import unify
 from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, signature
+from kbedit.reasoning.program.kinds import AdoptedRule
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.walks import reachable
 
@@ -69,11 +70,10 @@ def _facts_that_fit(facts: Iterable[Fact], patterns: list[Atom]) -> Iterator[Fac
 def statements_for(rulebook: Rulebook, goal: Atom) -> list[Statement]:
     """A base of its own that gives the goal the same belief."""
     directed_rules, facts = slice_for(rulebook, goal)
-    compiled_rules = {directed.compiled: None for directed in directed_rules}
-    cited = {
-        use.compiled for compiled in compiled_rules for uses in compiled.derivations for use in uses
-    }
-    rules = [compiled.rule for compiled in {*compiled_rules, *cited} if compiled.rule]
+    own = {directed.compiled for directed in directed_rules}
+    adopted = (each for each in own if isinstance(each, AdoptedRule))
+    cited = {use.compiled for each in adopted for uses in each.derivations for use in uses}
+    rules = [each.rule for each in own | cited if each.rule]
     facts += (
         (fact for fact in rulebook.facts if fact.name and rulebook.compiled(fact) in cited)
         if cited

@@ -1,35 +1,27 @@
-"""The account of one belief: each support's numbers, and the evidence that they share."""
+"""The trace of one belief: each support's numbers, and the evidence that they share."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import product
 
-from kbedit.belief.dempster import cover
 from kbedit.belief.ranges import UNKNOWN, Range
 from kbedit.language.syntax.substitution import substitute_atom
 from kbedit.language.syntax.terms import Atom, Form, Literal
-from kbedit.reasoning.defeat.active_rules import ActiveRules, Contributions, simplified
+from kbedit.reasoning.defeat.active_rules import Contributions
 from kbedit.reasoning.evaluation.circuit import Circuit
 from kbedit.reasoning.evaluation.dependence import Evaluation
 from kbedit.reasoning.evaluation.evaluator import Evaluator
-from kbedit.reasoning.grounding.ground_rules import GroundRule
-from kbedit.reasoning.grounding.relations import Node
-from kbedit.reasoning.logic.forms import Conjunction, chance
+from kbedit.reasoning.grounding.ground_rules import Conjunction, GroundRule
+from kbedit.reasoning.grounding.relations import Node, Variant
+from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.pacing import Tick, paced
 from kbedit.reasoning.program.compiled_rules import DirectedRule
 from kbedit.reasoning.program.derived_rules import chance_of_any
-from kbedit.reasoning.trace.records import (
-    Cause,
-    Defeater,
-    Method,
-    Reading,
-    Scenario,
-    Support,
-    Trace,
-)
+from kbedit.reasoning.program.kinds import AdoptedRule
+from kbedit.reasoning.trace.records import Defeater, Method, Reading, Scenario, Support, Trace
 from kbedit.reasoning.worlds.decision_diagram import OverBudget
 
-_MOST_SHARED_IN_CASES = 3
-_SHARE_OF_BUDGET = 20  # an account works out more than the belief did
+_MOST_SHARED_IN_SCENARIOS = 3
+_SHARE_OF_BUDGET = 20  # a trace works out more than the belief did
 
 
 def empty_trace(atom: Atom) -> Trace:
@@ -38,10 +30,9 @@ def empty_trace(atom: Atom) -> Trace:
 
 def trace_of(node: Node, evaluator: Evaluator, stored: Contributions | None = None) -> Trace:
     """`stored` holds the contributions in force, which c1 may have kept from changing."""
-    evaluation = evaluator.evaluation(node)
+    evaluation, tick = evaluator.evaluation(node), evaluator.tick
     active = evaluation.active
-    tick = evaluator.tick
-    simple = {ground: simplified(ground) for ground in paced(active.all_rules, tick)}
+    simple = {ground: ground.simplified() for ground in paced(active.all_rules, tick)}
     inputs = [other for ground in filter(None, simple.values()) for other in ground.inputs()]
     is_closed = not evaluation.loop and evaluator.closed_form(evaluation) is not None
     try:
@@ -49,37 +40,58 @@ def trace_of(node: Node, evaluator: Evaluator, stored: Contributions | None = No
         circuit, region = evaluator.solver.exact_circuit(inputs, sources, _SHARE_OF_BUDGET)
         shared = [] if is_closed else [n for n, reads in region.reads.items() if reads > 1]
         if not is_closed and not shared:
-            # Sharing through silence, a cover or the model leaves no node that is read twice.
-            shared = [n for n in dict.fromkeys(_deciding_inputs(active)) if n in region.reads]
+            # Sharing through defeat, pooling or the model leaves no node that is read twice.
+            deciding = (
+                other
+                for ground in active.relevant
+                if ground.directed in active.rivals or ground.instance in active.pooled
+                for other in ground.inputs()
+            )
+            shared = [n for n in dict.fromkeys(deciding) if n in region.reads]
             shared = shared or [n for n in region.reads if n in region.opened]
-        return _Inspector(node, evaluation, simple, circuit, stored, tick).trace(is_closed, shared)
+        return _Builder(node, evaluation, simple, circuit, stored, tick).trace(is_closed, shared)
     except OverBudget:
-        inspector = _Inspector(
-            node, evaluation, simple, evaluator.solver.estimator.circuit(), stored, tick
-        )
-        return inspector.trace(is_closed, [])
+        circuit = evaluator.solver.estimator.circuit()
+        return _Builder(node, evaluation, simple, circuit, stored, tick).trace(is_closed, [])
 
 
-def _deciding_inputs(active: ActiveRules) -> Iterator[Node]:
-    """The inputs that decide who is heard."""
-    rivals = {r for group in (*active.overriders.values(), *active.sharper.values()) for r in group}
-    for ground in active.ground_rules:
-        if ground.directed in rivals or ground in active.covered:
-            yield from ground.inputs()
+def opened_trace(node: Node, evaluator: Evaluator, without: Collection[Atom]) -> Trace:
+    """The trace of a node in a loop, where the loop reads it and these atoms as unknown."""
+    loop = evaluator.evaluation(node).loop
+    if loop is None:
+        return trace_of(node, evaluator)
+    copies: dict[Node, Node] = {
+        each: Variant(each, f" opened {each.label}") for each in loop.members
+    }
+    top = Variant(node, " opened")
+
+    def copied(original: Node, head: Node) -> list[GroundRule]:
+        rules = loop.members[original].all_rules
+        return [ground.rewired(head, lambda other: copies.get(other, other)) for ground in rules]
+
+    opened = {
+        copy: [] if original.atom in (node.atom, *without) else copied(original, copy)
+        for original, copy in copies.items()
+    }
+    try:
+        evaluator.evaluate_together(opened | {top: copied(node, top)})
+        return trace_of(top, evaluator)
+    finally:
+        evaluator.forget([*opened, top])
 
 
-def _readings(readings: Conjunction) -> tuple[Reading, ...]:
-    return tuple(Reading(Literal(n.atom, form), chance(form, n.belief)) for form, n in readings)
+def _readings(literals: Conjunction) -> tuple[Reading, ...]:
+    return tuple(Reading(Literal(n.atom, form), chance(form, n.belief)) for form, n in literals)
 
 
 def _strength(directed: DirectedRule) -> Range:
-    if not directed.compiled.is_derived:
+    if not isinstance(directed.compiled, AdoptedRule):
         return directed.range
     given = Range(chance_of_any(directed.compiled.derivations), 1.0)
     return given if directed.positive else given.negated()
 
 
-class _Inspector:
+class _Builder:
     def __init__(
         self,
         node: Node,
@@ -89,138 +101,96 @@ class _Inspector:
         stored: Contributions | None,
         tick: Tick,
     ) -> None:
-        self._tick = tick
         self._node = node
-        self._workings = evaluation
+        self._evaluation = evaluation
+        self._active = evaluation.active
         self._simple = simple
         self._circuit = circuit
-        self._worlds = worlds = circuit.worlds
+        self._worlds = circuit.worlds
         self._stored = stored or {}
-        self._applies = {
-            k: circuit.applies(s) if s else worlds.never for k, s in paced(simple.items(), tick)
-        }
-        circular = {ground.instance for ground in evaluation.active.circular}
-        able: dict[DirectedRule, list[int]] = {}
-        for ground, where in self._applies.items():
-            if ground.instance not in circular:
-                able.setdefault(ground.directed, []).append(where)
-        self._rule_applies = {directed: worlds.any_of(sets) for directed, sets in able.items()}
-        self._covered = {ground.instance for ground in evaluation.active.covered}
-        self._silence_of: dict[DirectedRule, list[tuple[DirectedRule, Cause, int]]] = {}
+        self._tick = tick
+        self._applies = {g: circuit.applies(s) for g, s in paced(simple.items(), tick) if s}
+        self._defeats = self._active.defeats(circuit.worlds, self._applies.items())
+        self._defeaters: dict[DirectedRule, tuple[Defeater, ...]] = {}
 
     def trace(self, is_closed: bool, shared: list[Node]) -> Trace:
-        node, evaluation = self._node, self._workings
+        node, loop = self._node, self._evaluation.loop
         supports = sorted(
             map(self._support, self._simple),
-            key=lambda s: (
-                -max(s.c, s.d),
-                -max(s.strength.evidence),
-                str(s.statement),
-            ),
-        )
-        covered = evaluation.active.covered
-        whole_cover = None
-        if covered and all(support.fires == 1 for support in supports if support.covered):
-            c, d = cover([ground.directed.rates for ground in covered])
-            whole_cover = Range(c, 1 - d)
-        loop = (
-            tuple(dict.fromkeys(n.atom for n in evaluation.loop.members)) if evaluation.loop else ()
+            key=lambda s: (-max(s.c, s.d), -max(s.strength.evidence), str(s.statement)),
         )
         shared.sort(key=lambda other: other.label)
+        is_sure = all(support.fires == 1 for support in supports if support.pooled)
         return Trace(
             node.atom,
             node.belief,
             tuple(supports),
             self._method(is_closed),
-            whole_cover,
+            self._active.pooled_range() if self._active.pooled and is_sure else None,
             tuple(dict.fromkeys(other.atom for other in shared)),
-            () if is_closed or loop else tuple(self._cases(shared)),
-            loop,
+            () if is_closed or loop else tuple(self._scenarios(shared)),
+            tuple(dict.fromkeys(member.atom for member in loop.members)) if loop else (),
         )
 
     def _method(self, is_closed: bool) -> Method:
         if self._node.belief.error:
             return "sampled"
-        if self._workings.loop:
+        if self._evaluation.loop:
             return "loop"
         return "independent" if is_closed else "shared"
 
-    def _silences(self, directed: DirectedRule) -> list[tuple[DirectedRule, Cause, int]]:
-        """Each rule that may silence this one, why, and in which worlds."""
-        if directed not in self._silence_of:
-            found = self._overriding(directed)
-            for rival in self._workings.active.ranking.sharper.get(directed, ()):
-                overridden = self._worlds.any_of(where for _, _, where in self._overriding(rival))
-                applies = self._rule_applies.get(rival, self._worlds.never)
-                found.append((rival, "vague", self._worlds.without(applies, overridden)))
-            self._silence_of[directed] = found
-        return self._silence_of[directed]
-
-    def _overriding(self, directed: DirectedRule) -> list[tuple[DirectedRule, Cause, int]]:
-        winners = self._workings.active.ranking.overriders.get(directed, {})
-        return [
-            (winner, winners[winner], self._rule_applies.get(winner, self._worlds.never))
-            for winner in sorted(winners, key=lambda d: d.order)
-        ]
+    def _defeaters_of(self, rule: DirectedRule) -> tuple[Defeater, ...]:
+        if rule not in self._defeaters:
+            self._defeaters[rule] = tuple(
+                Defeater(rival.statement(self._node.atom), cause, share)
+                for rival, cause, where in dict.fromkeys(self._defeats.of(rule))
+                if (share := self._worlds.chance(where))
+            )
+        return self._defeaters[rule]
 
     def _support(self, ground: GroundRule) -> Support:
         self._tick()
         worlds, directed, simple = self._worlds, ground.directed, self._simple[ground]
-        applies, silences = self._applies[ground], self._silences(directed)
-        heard = worlds.without(applies, worlds.any_of(where for _, _, where in silences))
+        applies = self._applies.get(ground, worlds.never)
+        fires = worlds.without(applies, self._defeats.where(directed))
         c = d = 0.0
         if simple and not ground.cut:
-            argument = self._circuit.argument(simple, heard)
-            c, d = (
-                worlds.chance(w) * p
-                for w, p in zip(argument.reach, argument.source[1:], strict=True)
-            )
+            reach, source, *_ = self._circuit.argument(simple, fires)
+            c, d = (worlds.chance(where) * p for where, p in zip(reach, source[1:], strict=True))
             c, d = (c, d) if directed.positive else (d, c)
-        covered = ground.instance in self._covered
         kept = self._stored.get(ground.instance, (c, d))
         held = abs(kept[0] - c) + abs(kept[1] - d) > 1e-9
         present = {node.atom for _, node in ground.premises}
-        unmentioned = (
-            substitute_atom(literal.atom, ground.bindings) for literal in directed.unknowns
-        )
+        unknowns = (substitute_atom(literal.atom, ground.bindings) for literal in directed.unknowns)
+        unmentioned = (Reading(Literal(a, Form.UNKNOWN), 1.0) for a in unknowns if a not in present)
+        exceptions = (e for e in ground.exceptions if all(n.belief != UNKNOWN for _, n in e[:1]))
         return Support(
             ground.statement,
             tuple(ground.bindings.items()),
             _strength(directed),
-            _readings(ground.premises)
-            + tuple(
-                Reading(Literal(a, Form.UNKNOWN), 1.0) for a in unmentioned if a not in present
-            ),
+            (*_readings(ground.premises), *unmentioned),
             _readings(ground.alternatives),
-            tuple(
-                _readings(e)
-                for e in ground.exceptions
-                if all(n.belief != UNKNOWN for _, n in e[:1])
-            ),
-            tuple(
-                Defeater(rival.statement(self._node.atom), why, share)
-                for rival, why, where in silences
-                if (share := worlds.chance(where)) and applies != worlds.never
-            ),
+            tuple(map(_readings, exceptions)),
+            self._defeaters_of(directed) if applies != worlds.never else (),
             worlds.chance(applies),
-            worlds.chance(heard),
+            worlds.chance(fires),
             *(kept if held else (c, d)),
-            covered,
+            ground.instance in self._active.pooled,
             "c1" if held else ground.cut,
         )
 
-    def _cases(self, shared: list[Node]) -> Iterator[Scenario]:
+    def _scenarios(self, shared: list[Node]) -> Iterator[Scenario]:
         worlds, circuit = self._worlds, self._circuit
-        in_favour, against = circuit.heard(self._workings.active)
+        in_favour, against = circuit.evidence(self._active)
         outcomes = (
             worlds.without(in_favour, against),
             worlds.without(against, in_favour),
             worlds.both(in_favour, against),
         )
-        pivots = shared if len(shared) <= _MOST_SHARED_IN_CASES else []
+        pivots = shared if len(shared) <= _MOST_SHARED_IN_SCENARIOS else []
         for forms in product((Form.TRUE, Form.FALSE, Form.UNKNOWN), repeat=len(pivots)):
-            readings = tuple(zip(forms, pivots, strict=True))
-            where = circuit.holds(readings)
+            given = tuple(zip(forms, pivots, strict=True))
+            where = circuit.holds(given)
             if share := worlds.chance(where):
                 within = [min(worlds.chance(worlds.both(where, o)) / share, 1.0) for o in outcomes]
-                yield Scenario(tuple(Literal(n.atom, form) for form, n in readings), share, *within)
+                yield Scenario(tuple(Literal(n.atom, form) for form, n in given), share, *within)

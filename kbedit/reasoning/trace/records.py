@@ -7,8 +7,9 @@ from typing import NamedTuple
 from kbedit.belief.ranges import Belief, Range
 from kbedit.language.syntax.statements import Counts, Fact, Rule
 from kbedit.language.syntax.terms import Atom, Literal, Term, Variable
+from kbedit.reasoning.defeat.precedence import Cause
+from kbedit.reasoning.grounding.ground_rules import Cutoff
 
-Cutoff = OneOf["c1", "c2"]
 Method = OneOf["independent", "shared", "loop", "sampled"]
 
 
@@ -33,14 +34,10 @@ class Reading(NamedTuple):
     chance: float
 
 
-# Why one rule silences another: the `overrides` statement, then the steps of `combine = classes`.
-Cause = OneOf["overrides", "certain", "specific", "vague"]
-
-
 class Defeater(NamedTuple):
     rule: Fact | Rule
     cause: Cause
-    chance: float  # that it silences
+    chance: float  # that it defeats the support
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,14 +48,14 @@ class Support:
     bindings: tuple[tuple[Variable, Term], ...]
     strength: Range  # for the atom itself, with `not` folded in
     premises: tuple[Reading, ...]
-    alternatives: tuple[Reading, ...]  # what it also needs to speak for one of `q | r`
+    alternatives: tuple[Reading, ...]  # what it also needs to support one of `q | r`
     exceptions: tuple[tuple[Reading, ...], ...]  # each ground exception that has any evidence
     defeaters: tuple[Defeater, ...]
     applies: float  # the chance that the premises hold and no exception does
-    fires: float  # the chance that it applies and nothing silences it
+    fires: float  # the chance that it applies and nothing defeats it
     c: float  # its contribution
     d: float
-    covered: bool  # one of several counted instances that speak as one source
+    pooled: bool  # one of several rates that are one source
     cut: Cutoff | None
 
     def atoms_read(self) -> list[Atom]:
@@ -67,12 +64,12 @@ class Support:
 
 
 class Scenario(NamedTuple):
-    """One way the shared evidence can turn out, and what the atom hears in it."""
+    """One way the shared evidence can turn out, and the atom's evidence in it."""
 
     given: tuple[Literal, ...]
     chance: float
-    only_for: float  # for only
-    only_against: float  # against only
+    only_for: float
+    only_against: float
     conflict: float
 
 
@@ -84,11 +81,11 @@ class Trace:
     belief: Belief
     supports: tuple[Support, ...]  # strongest first, ties by text
     method: Method
-    cover: Range | None  # of the covered supports, when all of them are surely heard
+    cover: Range | None  # of the pooled supports, when all of them surely fire
     shared: tuple[Atom, ...]  # the uncertain atoms that reach this one more than once
     scenarios: tuple[
         Scenario, ...
-    ]  # by the values of `shared`; if too many, one case with nothing given
+    ]  # by the values of `shared`; if too many, one scenario with nothing given
     loop: tuple[Atom, ...]
 
 

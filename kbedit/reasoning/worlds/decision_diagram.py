@@ -95,9 +95,9 @@ class DecisionDiagram(Worlds):
         return self._vertex(variable, self.never, self.always)
 
     def draw(self, name: str, c: float, d: float) -> Sides:
-        silent = ignorance(c, d)
-        against = self.coin(name + " against", d, silent)
-        in_favour = self.coin(name + " for", c, d + silent)
+        neither = ignorance(c, d)
+        against = self.coin(name + " against", d, neither)
+        in_favour = self.coin(name + " for", c, d + neither)
         return in_favour, self.without(against, in_favour)
 
     def below(self, name: str, points: Collection[float]) -> dict[float, int]:
@@ -118,12 +118,12 @@ class DecisionDiagram(Worlds):
             chances.append(tails * chances[low] + heads * chances[high])
             chances.append(tails * chances[low ^ 1] + heads * chances[high ^ 1])
 
-    def normalised(self, heard: Sides) -> Belief:
-        clash = self.both(*heard)
+    def normalised(self, evidence: Sides) -> Belief:
+        clash = self.both(*evidence)
         if clash == self.always:
             return CONTRADICTION
         agreeing = self.outside(clash)
-        parts = [self.both(side, agreeing) for side in heard]
+        parts = [self.both(side, agreeing) for side in evidence]
         conflict = self.chance(clash)
         chances: list[Any] = self._chances
         if self.chance(agreeing) < 1e-250:

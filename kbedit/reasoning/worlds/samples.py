@@ -52,25 +52,25 @@ class Samples(Worlds):
     def chance(self, a: int) -> float:
         return a.bit_count() / COUNT
 
-    def normalised(self, heard: Sides) -> Belief:
-        clash = heard[0] & heard[1]
+    def normalised(self, evidence: Sides) -> Belief:
+        clash = evidence[0] & evidence[1]
         agreeing = COUNT - clash.bit_count()
         if not agreeing:
             return _NO_IDEA
-        c, d = ((side ^ clash).bit_count() / agreeing for side in heard)
+        c, d = ((side ^ clash).bit_count() / agreeing for side in evidence)
         # Two imagined worlds on each side keep the error honest near 0 and 1.
         smoothed = ((p * agreeing + 2) / (agreeing + 4) for p in (c, d))
         error = max(sqrt(p * (1 - p) / agreeing) for p in smoothed)
         return _estimate(c, d, self.chance(clash), error)
 
     def weighed(self, arguments: Iterable[tuple[Sides, float, float]]) -> Belief:
-        """Like normalised, for independent sources (c, d) that may speak in the given worlds.
+        """Like normalised, for independent sources (c, d) that may fire in the given worlds.
 
         Applying Dempster's rule within each world, rather than drawing what the sources say,
         wastes no world on a conflict among them.
         """
         logs = np.zeros((3, COUNT))
-        none_for, none_against, silence = logs
+        none_for, none_against, none_at_all = logs
         for (may_favour, may_oppose), c, d in arguments:
             for worlds, rates in (
                 (may_favour & may_oppose, (c, d)),
@@ -78,15 +78,15 @@ class Samples(Worlds):
                 (self.without(may_oppose, may_favour), (0.0, d)),
             ):
                 if worlds and any(rates):
-                    spoken = (*rates, 1 - ignorance(*rates))
-                    terms = [log1p(-p) if p < 1 else _LOG_OF_NOTHING for p in spoken]
+                    chances = (*rates, 1 - ignorance(*rates))
+                    terms = [log1p(-p) if p < 1 else _LOG_OF_NOTHING for p in chances]
                     logs += np.outer(terms, _unpack(worlds))
         scale = max(none_for.max(), none_against.max())
         if scale <= _LOG_OF_NOTHING:
             return _NO_IDEA
-        silent = np.exp(silence - scale)
-        only = [np.maximum(np.exp(log - scale) - silent, 0) for log in (none_against, none_for)]
-        agreeing = only[0] + only[1] + silent
+        neither = np.exp(none_at_all - scale)
+        only = [np.maximum(np.exp(log - scale) - neither, 0) for log in (none_against, none_for)]
+        agreeing = only[0] + only[1] + neither
         total = agreeing.sum()
         shares = [side.sum() / total for side in only]
         spread = max(np.linalg.norm(s - p * agreeing) for s, p in zip(only, shares, strict=True))

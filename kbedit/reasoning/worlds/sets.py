@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from kbedit.belief.ranges import CONTRADICTION, FALSE, TRUE, UNKNOWN, Belief
 
-# The worlds in which something is true, or heard for, and those in which it is false, or against.
+# The worlds in which something is true, or has evidence for it, and the same for false.
 Sides = tuple[int, int]
 
 
@@ -29,8 +29,8 @@ class Worlds(ABC):
     def chance(self, a: int) -> float: ...
 
     @abstractmethod
-    def normalised(self, heard: Sides) -> Belief:
-        """The belief of an atom that hears this, by Dempster's normalisation."""
+    def normalised(self, evidence: Sides) -> Belief:
+        """The belief of an atom with this evidence, by Dempster's normalisation."""
 
     def below(self, name: str, points: Collection[float]) -> dict[float, int]:
         """For one number drawn evenly from 0 to 1: where it falls below each point."""
@@ -71,6 +71,10 @@ class Bounds(Worlds):
     def chance(self, a: int) -> float:
         return a / self.always
 
-    def normalised(self, heard: Sides) -> Belief:
+    def normalised(self, evidence: Sides) -> Belief:
         sure = {(0, 0): UNKNOWN, (2, 0): TRUE, (0, 2): FALSE, (2, 2): CONTRADICTION}
-        return sure.get(heard) or Belief(0.5 * bool(heard[0]), 0.5 * bool(heard[1]), error=0.5)
+        c, d = (0.5 * bool(side) for side in evidence)
+        return sure.get(evidence) or Belief(c, d, error=0.5)
+
+
+BOUNDS = Bounds()

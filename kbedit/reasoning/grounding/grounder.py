@@ -1,0 +1,101 @@
+"""Makes ground rules on demand: the network stores only the atoms that instances join."""
+
+from collections.abc import Iterable, Iterator
+
+from kbedit.language.syntax.conditions import binders, comparisons, literals
+from kbedit.language.syntax.substitution import substitute_atom
+from kbedit.language.syntax.terms import Form, Literal, Term, Variable
+from kbedit.reasoning.grounding.ground_rules import Conjunction, GroundLiteral, GroundRule
+from kbedit.reasoning.grounding.joins import Join
+from kbedit.reasoning.grounding.network import GroundNetwork
+from kbedit.reasoning.grounding.relations import Instance, Node
+from kbedit.reasoning.pacing import paced
+from kbedit.reasoning.program.compiled_rules import DirectedRule
+from kbedit.reasoning.program.kinds import Constraint, Disjunction
+
+
+class Grounder:
+    def __init__(self, network: GroundNetwork) -> None:
+        self._network = network
+        self._exception_joins: dict[DirectedRule, list[Join]] = {}
+
+    def ground_rules(self, node: Node) -> list[GroundRule]:
+        """In an order that depends on their text alone."""
+        tick = self._network.tick
+        ground_rules = [self._ground(node, instance) for instance in paced(node.supports, tick)]
+        if len(ground_rules) < 2:
+            return ground_rules
+        ground_rules.sort(key=GroundRule.order)
+        distinct: dict[object, GroundRule] = {}
+        for ground in paced(ground_rules, tick):
+            mirrored = isinstance(ground.directed.compiled, Disjunction)
+            distinct.setdefault(
+                (ground.source, ground.directed.positive) if mirrored else ground, ground
+            )
+        return list(distinct.values())
+
+    def supposed(
+        self, head: Node, directed: DirectedRule, bindings: dict[Variable, Term]
+    ) -> GroundRule:
+        """An instance that need not exist, with only its `unknown` premises and exceptions."""
+        unknowns = tuple(self._look_up(directed.unknowns, bindings))
+        exceptions = tuple(self._exceptions(directed, bindings))
+        return GroundRule((directed, head), head, bindings, unknowns, (), exceptions)
+
+    def _ground(self, head: Node, instance: Instance) -> GroundRule:
+        directed = instance[0]
+        if directed.compiled.rule is None:
+            return GroundRule(instance, head, {})
+        bindings = {
+            term: value
+            for atom, node in zip(directed.joined, instance[1:], strict=True)
+            for term, value in zip(atom.args, node.args, strict=True)
+            if isinstance(term, Variable)
+        }
+        premises = [(lit.form, n) for lit, n in zip(directed.binders, instance[1:], strict=False)]
+        premises += self._look_up(directed.unknowns, bindings)
+        others: Conjunction = ()
+        if isinstance(directed.compiled, Disjunction):
+            # Two of its atoms may have become one, and `not p` is no condition for `not p`.
+            own = (Form.FALSE if directed.positive else Form.TRUE, head)
+            others = tuple(r for r in self._look_up(directed.alternatives, bindings) if r != own)
+            if isinstance(directed.compiled, Constraint):
+                premises = [r for r in premises if r != own]
+        unless = dict.fromkeys(self._exceptions(directed, bindings)) if directed.exceptions else ()
+        return GroundRule(
+            instance, head, bindings, tuple(dict.fromkeys(premises)), others, tuple(unless)
+        )
+
+    def _look_up(
+        self, wanted: Iterable[Literal], bindings: dict[Variable, Term]
+    ) -> list[GroundLiteral]:
+        """An atom that nothing mentions is left out: it is surely unknown."""
+        found = (
+            (lit.form, self._network.find(substitute_atom(lit.atom, bindings))) for lit in wanted
+        )
+        return [(form, node) for form, node in found if node]
+
+    def _exceptions(
+        self, directed: DirectedRule, bindings: dict[Variable, Term]
+    ) -> Iterator[Conjunction]:
+        if directed not in self._exception_joins:
+            self._exception_joins[directed] = [
+                Join(
+                    directed.compiled,
+                    self._network.relations,
+                    [literal.atom for literal in binders(exception)],
+                    comparisons(exception),
+                    given=directed.compiled.variables,
+                    tick=self._network.tick,
+                )
+                for exception in directed.exceptions
+            ]
+        joins = self._exception_joins[directed]
+        for exception, join in zip(directed.exceptions, joins, strict=True):
+            rows = join.rows(tuple(bindings[v] for v in directed.compiled.variables))
+            if not rows:
+                continue
+            variables = list({v: None for lit in literals(exception) for v in lit.variables()})
+            for values in sorted(map(join.picker(variables), rows), key=repr):
+                own = dict(zip(variables, values, strict=True))
+                yield tuple(dict.fromkeys(self._look_up(literals(exception), own)))
