@@ -1,13 +1,14 @@
 """Facts and rules with their ranges worked out, each repeated statement kept once."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 from math import sqrt
 from re import findall, sub
 from statistics import NormalDist
 
 from kbedit.language.syntax.statements import Fact, Rule, Setting, Trial
+from kbedit.language.syntax.terms import Atom, Literal
 
 DEFAULTS = {"g": 0.05, "method": "gaussian", "combine": "classes"}
 
@@ -59,7 +60,7 @@ def claims_of(statements):
 
 def _wording(rule):
     """The same text whatever the order of premises and the names of variables."""
-    rest = str(Rule((), rule.conclusions, rule.exceptions, rule.strength, rule.name))
+    rest = str(replace(rule, premises=(Literal(Atom("premises")),)))
     return min(
         _with_numbered_variables(f"{' & '.join(map(str, premises))} {rest}")
         for premises in permutations(rule.premises)
