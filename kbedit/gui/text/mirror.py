@@ -85,7 +85,7 @@ class Mirror(QObject):
             self.loaded.emit()
 
     def _follow(self, edit: Edit) -> None:
-        if edit is self._own_edit:
+        if edit == self._own_edit:
             return
         splices = edit.splices
         if (
