@@ -9,6 +9,7 @@ from math import prod
 from typing import NamedTuple
 
 from kbedit.belief.ranges import ROUNDING_SLACK, Range
+from kbedit.collector import collector_paused
 from kbedit.language.syntax.conditions import binders, bound_by, negate
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute, substitute_atom
@@ -28,7 +29,7 @@ from kbedit.reasoning.resolution.resolvents import (
 
 MOST_RULES = 200
 _MOST_STEPS = 15_000  # a step makes one clause, and takes longer the more exceptions it carries
-_EXCEPTIONS_IN_A_STEP = 4
+_EXCEPTIONS_IN_A_STEP = 2
 _MOST_USES_OF_A_RULE = 2  # or a recursive rule would go on for ever
 
 
@@ -56,7 +57,8 @@ class Derivation(NamedTuple):
 
 def derive_rules(reasoner: Reasoner, most: int = MOST_RULES) -> Derivation:
     search = _Saturation(reasoner, most)
-    search.run(clauses_of(reasoner.rulebook))
+    with collector_paused():
+        search.run(clauses_of(reasoner.rulebook))
     rules = [_derived(clauses) for clauses in search.found.values() if _is_a_rule(clauses[0])]
     rules.sort(key=_interest)
     return Derivation(rules, search.complete)
