@@ -109,13 +109,13 @@ def show_cell(cell: Cell) -> str:
 def find_column(path: Path, names: Sequence[str], wanted: str) -> int:
     if wanted in names:
         return names.index(wanted)
-    loose = [_letters(name) for name in names]
-    if loose.count(_letters(wanted)) == 1:
-        return loose.index(_letters(wanted))
+    loose = [letters(name) for name in names]
+    if loose.count(letters(wanted)) == 1:
+        return loose.index(letters(wanted))
     close = get_close_matches(wanted, names, n=1)
     hint = f"did you mean {close[0]}?" if close else f"the columns are {', '.join(names)}"
     raise error(path, 1, f"the table has no column {wanted!r}; {hint}")
 
 
-def _letters(name: str) -> str:
+def letters(name: str) -> str:
     return "".join(filter(str.isalnum, name.casefold()))

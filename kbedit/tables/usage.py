@@ -1,13 +1,16 @@
 """How a base uses its words: with how many arguments, and which bear on which."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
-from kbedit.language.syntax.conditions import comparisons, literals
+from kbedit.language.syntax.conditions import atoms_in, comparisons, flattened
+from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.model_statements import VariableDeclaration
+from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Fact, Rule, Statement
-from kbedit.language.syntax.terms import Constant, Term
+from kbedit.language.syntax.terms import Constant, Literal, Term
+from kbedit.tables.cases import letters
 from kbedit.walks import reachable
 
 
@@ -17,11 +20,20 @@ class Usage:
         self._model_variables: set[str] = set()
         self._words: set[object] = set()
         self._reads: defaultdict[str, set[str]] = defaultdict(set)
+        self._declarations: dict[str, Declaration] = {}
         for statement in statements:
             if isinstance(statement, Fact):
                 self._words.update((statement.atom.predicate, *statement.atom.args))
             elif isinstance(statement, Rule):
                 self._add_rule(statement)
+            elif isinstance(statement, Score):
+                parts = [part for each in statement.criteria for part in each.conditions]
+                self._add_rule(Rule(tuple(flattened(parts)), (Literal(statement.head),)))
+            elif isinstance(statement, Declaration):
+                self._arities[statement.predicate].add(statement.signature[1])
+                self._words.update(word for atom in statement.atoms() for word in atom.args)
+                if len(statement.subjects) == 1:
+                    self._declarations[statement.predicate] = statement
             elif isinstance(statement, VariableDeclaration):
                 self._model_variables.add(statement.name)
 
@@ -33,7 +45,7 @@ class Usage:
         for each in comparisons(rule.conditions()):
             self._words.update((each.left, each.right))
         # `p | q` reads each of p and q to support the other; `-> false` supports its premises.
-        read = [each.atom for each in literals(rule.conditions())]
+        read = atoms_in(rule.conditions())
         if len(rule.conclusions) > 1:
             read = atoms
         for atom in [each.atom for each in rule.conclusions] or atoms:
@@ -42,16 +54,24 @@ class Usage:
     def arities(self, predicate: str) -> set[int]:
         return self._arities.get(predicate, set())
 
+    def declaration(self, predicate: str) -> Declaration | None:
+        """That of a predicate about one individual, such as a column gives facts of."""
+        return self._declarations.get(predicate)
+
     def respell(self, names: Sequence[str]) -> list[str]:
-        """Write each column's name in the letter case that the base uses for it."""
-        spellings = defaultdict(list)
+        """The base's name for each column: one spelled much like it, or declared with its text."""
+        spellings = defaultdict(set)
         for word in self._arities.keys() | self._model_variables:
-            spellings[word.casefold()].append(word)
-        folded = [name.casefold() for name in names]
-        return [
-            spellings[key][0] if len(spellings[key]) == 1 and folded.count(key) == 1 else name
-            for name, key in zip(names, folded, strict=True)
+            spellings[letters(word)].add(word)
+        for word, declaration in self._declarations.items():
+            if declaration.text:
+                spellings.setdefault(letters(declaration.text), {word})
+        found = [spellings[letters(name)] if letters(name) else set() for name in names]
+        wanted = [
+            min(words) if len(words) == 1 else n for n, words in zip(names, found, strict=True)
         ]
+        claims = Counter(wanted)
+        return [new if claims[new] == 1 else old for old, new in zip(names, wanted, strict=True)]
 
     def bearing_on(self, predicates: Iterable[str]) -> set[str]:
         """These predicates, and all those that a chain of rules leads from to one of them."""

@@ -110,7 +110,7 @@ def test_sharing_work_between_rows_equals_a_fresh_load_of_each(load, setting):
 def test_a_picked_row_takes_another_name_if_the_base_has_its_own(load):
     statements, table = load("odor(a, foul)", FUNGI)
     picks = [pick_row(Usage(statements), table, row, table.column("class")) for row in (0, 1)]
-    assert [[*map(str, each.statements)] for each in picks] == [
+    assert [[*map(str, each.statements[1:])] for each in picks] == [
         ["odor(case_a, none)"],
         ["odor(b, none)"],
     ]

@@ -1,12 +1,15 @@
 """Decide what kind each column of text is, and read its cells as that kind."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from functools import cached_property
 
 from kbedit.formats.grid import TypedNumber, Uncalculated, error
-from kbedit.tables.cases import Cell, Kind, Value
+from kbedit.language.syntax.declarations import Choices, Declaration, Numbers
+from kbedit.language.syntax.terms import Constant
+from kbedit.tables.cases import Cell, Kind
 from kbedit.tables.reading import numerals
+from kbedit.tables.reading.domains import Misfit, fitter
 from kbedit.tables.reading.header import TextColumn, TextTable
 
 YES_NO = {"1": True, "yes": True, "y": True, "true": True, "1.0": True, "1,0": True}
@@ -18,7 +21,17 @@ ERROR_VALUE = re.compile(r"#¡?¿?[^\W\da-z_]{3,}(/0)?[!?]|#(N/[ADB]|NV|Н/Д|GE
 
 
 class ColumnReader:
-    def __init__(self, table: TextTable, column: TextColumn, missing: Collection[str]) -> None:
+    def __init__(
+        self,
+        table: TextTable,
+        column: TextColumn,
+        missing: Collection[str],
+        declaration: Declaration | None,
+    ) -> None:
+        self._declaration = declaration
+        self._domain = declaration.domain if declaration else None
+        if isinstance(self._domain, Choices):  # a declared NA is a value
+            missing = [text for text in missing if text not in self._domain.values]
         self._table = table
         self._column = column
         given = [text for text in dict.fromkeys(column.texts) if text and text not in missing]
@@ -27,6 +40,8 @@ class ColumnReader:
 
     def guess_kind(self, arities: Collection[int]) -> Kind:
         """`arities` are those that the rules use, which settle y/n or t/f that could be codes."""
+        if self._declaration:
+            return "yes-no" if self._declaration.signature[1] == 1 else "values"
         words = {text.lower() for text in self._texts}
         if set(arities) == {1} and words <= _WHEN_TOLD.keys():
             return "yes-no"
@@ -36,7 +51,7 @@ class ColumnReader:
     def numerals(self) -> dict[str, dict[str, numerals.Number]]:
         """The readings of each numeral that is held as text, if the column is mostly numbers."""
         found = {text: each for text in self._texts if (each := numerals.readings(text))}
-        if 2 * len(found) < len(self._texts):
+        if 2 * len(found) < len(self._texts) and not isinstance(self._domain, Numbers):
             return {}
         return {text: each for text, each in found.items() if text in self._untyped}
 
@@ -46,21 +61,34 @@ class ColumnReader:
 
     def cells(self, kind: Kind, given_mark: str | None, likely_mark: str | None) -> list[Cell]:
         self.check_calculated()
-        values: Mapping[str, Value]
+        texts = self._column.texts
         if kind == "yes-no":
-            values = {text: self._truth(text) for text in self._texts}
-        elif kind == "values":
-            mark = given_mark or numerals.evident_mark(self.numerals.values()) or likely_mark
-            values = {t: self._value(t, mark) for t in self._texts if t in self._untyped}
-            if any(isinstance(text, TypedNumber) for text in self._column.texts):
-                typed = {text: numerals.readings(text).get(".", str(text)) for text in self._texts}
-                return [
-                    (typed if isinstance(text, TypedNumber) else values).get(text)
-                    for text in self._column.texts
-                ]
-        else:
-            values = {text: str(text) for text in self._texts}
-        return [values.get(text) for text in self._column.texts]
+            truths = {text: self._truth(text) for text in self._texts}
+            return [truths.get(text) for text in texts]
+        typed = {text for text in texts if isinstance(text, TypedNumber)} & set(self._texts)
+        mark = given_mark or numerals.evident_mark(self.numerals.values()) or likely_mark
+        values = {
+            text: self._value(text, mark) if kind == "values" else str(text)
+            for text in self._texts
+            if text in self._untyped
+        }
+        numbers: dict[str, Constant] = {
+            text: numerals.readings(text).get(".", str(text)) if kind == "values" else str(text)
+            for text in sorted(typed)
+        }
+        values, numbers = self._fitted(values), self._fitted(numbers)
+        return [(numbers if isinstance(t, TypedNumber) else values).get(t) for t in texts]
+
+    def _fitted(self, values: dict[str, Constant]) -> dict[str, Constant]:
+        if self._domain is None:
+            return values
+        fit, fitted = fitter(self._domain, values), {}
+        for text, value in values.items():
+            try:
+                fitted[text] = fit(str(text), value)
+            except Misfit as misfit:
+                raise self._error(text, str(misfit)) from None
+        return fitted
 
     def check_calculated(self) -> None:
         for text in self._column.texts:
@@ -73,7 +101,7 @@ class ColumnReader:
             raise self._error(text, "is neither yes nor no; if it means unknown, use --missing")
         return _WHEN_TOLD[text.lower()]
 
-    def _value(self, text: str, mark: str | None) -> Value:
+    def _value(self, text: str, mark: str | None) -> Constant:
         if not self.numerals:
             # Among names, 1e5 or 1,2 is more likely a code than a number.
             return numerals.readings(text).get(".", text) if numerals.is_plain(text) else text

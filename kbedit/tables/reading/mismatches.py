@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
 from kbedit.language.syntax.diagnostics import Problem
+from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Fact, Rule, Statement
 from kbedit.language.syntax.terms import Atom, Comparison, Form, Literal, Variable, show_term
 from kbedit.tables.cases import CaseTable, Column
@@ -13,6 +14,7 @@ def mismatches(statements: Sequence[Statement], table: CaseTable) -> list[Proble
     rules = [each for each in statements if isinstance(each, Rule)]
     supplied = {each.atom.predicate for each in statements if isinstance(each, Fact)}
     supplied |= {each.atom.predicate for rule in rules for each in rule.conclusions}
+    supplied |= {each.head.predicate for each in statements if isinstance(each, Score)}
     checker = _Checker(table, supplied)
     problems: dict[str, Problem] = {}  # one of each, at the first rule that has it
     for rule in rules:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from kbedit.formats.delimited import read_delimited
 from kbedit.formats.grid import WORKBOOK_SUFFIXES, Grid, error, warning
+from kbedit.language.syntax.declarations import Choices, Declaration
 from kbedit.language.syntax.diagnostics import Diagnostic
 from kbedit.language.syntax.statements import Statement
 from kbedit.language.syntax.terms import Constant
@@ -41,17 +42,21 @@ class TableReader:
         self._progress = progress
         self.grid = _read_grid(path, options, progress)
         self.text = text = split_columns(self.grid, options.header_row)
-        self._readers = [ColumnReader(text, column, options.missing) for column in text.columns]
 
         usage = Usage(statements)
         self._headers = [column.name for column in text.columns]
         self._names = usage.respell(self._headers)
+        self._declarations = [usage.declaration(name) for name in self._names]
+        self._readers = [
+            ColumnReader(text, column, options.missing, declaration)
+            for column, declaration in zip(text.columns, self._declarations, strict=True)
+        ]
         self.kinds = [
             reader.guess_kind(usage.arities(name))
             for name, reader in zip(self._names, self._readers, strict=True)
         ]
         for name, kind in options.kinds.items():
-            self.kinds[find_column(path, self._headers, name)] = kind
+            self.kinds[self._place(name)] = kind
 
     def table(self, id_column: str | None) -> CaseTable:
         text, kinds = self.text, self.kinds
@@ -59,7 +64,7 @@ class TableReader:
         ids: Sequence[Constant] = [f"row{n}" for n in range(1, len(text.lines) + 1)]
         id_place = None
         if id_column is not None:
-            id_place = find_column(text.path, self._headers, id_column)
+            id_place = self._place(id_column)
             self._readers[id_place].check_calculated()
             ids = _read_ids(text, text.columns[id_place], warnings)
 
@@ -71,8 +76,15 @@ class TableReader:
             cells = self._readers[at].cells(kinds[at], self._decimal, likely_mark)
             columns.append(Column(self._names[at], kinds[at], cells))
             warnings += failed_formulas(text, text.columns[at], self._readers[at].error_values)
-            warnings += odd_cells(text, text.columns[at], columns[-1])
+            if not _is_strict(self._declarations[at]):
+                warnings += odd_cells(text, text.columns[at], columns[-1])
         return CaseTable(text.path, ids, columns, sorted(warnings, key=lambda each: each.line))
+
+    def _place(self, name: str) -> int:
+        """A column goes by its header, or by the base's name for it."""
+        if name in self._names and name not in self._headers:
+            return self._names.index(name)
+        return find_column(self.text.path, self._headers, name)
 
     def _likely_mark(self, places: Iterable[int]) -> str | None:
         """The decimal mark for a column of numerals such as 1,234, which do not show their own."""
@@ -80,6 +92,12 @@ class TableReader:
         # Semicolons are a sign of decimal commas; elsewhere 1.234 is doubted only beside a comma.
         is_doubtful = self.grid.separator == ";" or any("," in text for text, _ in found)
         return numerals.evident_mark(each for _, each in found) if is_doubtful else "."
+
+
+def _is_strict(declaration: Declaration | None) -> bool:
+    """Whether an odd cell would have been refused."""
+    domain = declaration.domain if declaration else None
+    return domain is not None and not (isinstance(domain, Choices) and domain.is_open)
 
 
 def _read_grid(path: Path, options: TableOptions, progress: Progress) -> Grid:
