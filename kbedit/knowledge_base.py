@@ -28,10 +28,7 @@ from kbedit.reasoning.trace.records import Answer, Change
 from kbedit.text_file import TextFile
 from kbedit.workspace import commands
 from kbedit.workspace.asking import WAYS_TO_ASK, probability
-from kbedit.workspace.expectations import (
-    failed_expectations,
-    unexpected_contradictions,
-)
+from kbedit.workspace.checking import check
 from kbedit.workspace.file import File
 from kbedit.workspace.files import Files
 from kbedit.workspace.lookup import entries_meant
@@ -110,11 +107,9 @@ class KnowledgeBase:
         return workspace.files.notices() + workspace.diagnostics(self.reasoner.problems())
 
     def check(self) -> list[Diagnostic]:
-        """What would fail `kbedit check`: unmet `expect` lines and unexpected contradictions."""
-        statements = self.document.statements()
-        failures = failed_expectations(self.reasoner, statements)
-        failures += unexpected_contradictions(self.reasoner, statements)
-        return errors_among(self._workspace.diagnostics(failures))
+        """What would fail `kbedit check`: unmet `expect` lines and contradictions, cases' too."""
+        outcome = check(self.reasoner, self._workspace.statements)
+        return errors_among(self._workspace.diagnostics(outcome.problems))
 
     def belief(self, goal: Goal) -> Belief:
         """The belief in `p` or `not p`, by forward chaining."""

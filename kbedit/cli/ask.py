@@ -8,12 +8,11 @@ from kbedit.belief.ranges import UNKNOWN, show_probability, without_dust
 from kbedit.cli.base import load_base, load_inferred_base
 from kbedit.cli.belief_output import belief_fields, belief_lines, print_beliefs
 from kbedit.cli.goal import goal_slip
-from kbedit.cli.options import add_base_arguments, add_json_option, parse_argument
+from kbedit.cli.options import add_base_arguments, add_case_option, add_json_option, parse_argument
 from kbedit.cli.output import print_json, print_lines, print_notes
 from kbedit.collector import collector_paused
 from kbedit.explain.wording import bindings_text
 from kbedit.language.parsing.parser import parse_literal
-from kbedit.language.syntax.name_counts import NameCounts
 from kbedit.language.syntax.terms import Literal
 from kbedit.progress import Cancelled
 from kbedit.reasoning.errors import ReasoningError
@@ -28,6 +27,7 @@ SECONDS_FOR_A_HINT = 1.0
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_base_arguments(parser)
+    add_case_option(parser)
     parser.add_argument("goal", metavar="GOAL", help="such as 'flies(Tweety)' or 'not flies(?x)'")
     parser.add_argument(
         "--by",
@@ -52,9 +52,7 @@ def run(args: argparse.Namespace) -> int:
         print_json({"beliefs": [_answer_fields(answer) for answer in answers]})
     else:
         print_lines(_lines_with_steps(answers))
-    if all(answer.belief == UNKNOWN for answer in answers) and (
-        slip := goal_slip(goal.atom, NameCounts(base.statements))
-    ):
+    if all(answer.belief == UNKNOWN for answer in answers) and (slip := goal_slip(goal.atom, base)):
         print_notes([slip])
     elif by_chaining and _resolution_soon_helps(base.reasoner, goal, answers):
         print_notes(["chaining finds nothing, but `--by resolution` does"])

@@ -1,23 +1,33 @@
 """The knowledge base that a command works on: FILE, then each `--with` file."""
 
 import argparse
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
 from kbedit.cli.options import given_settings
 from kbedit.cli.output import print_diagnostics, progress
 from kbedit.language.syntax.diagnostics import KBError, Problem, errors_among, naming_file, refusal
+from kbedit.workspace.cases import case_named, opened
 from kbedit.workspace.file import File
 from kbedit.workspace.files import Files
 from kbedit.workspace.workspace import Workspace
 
 
 def open_base(path: Path, args: argparse.Namespace) -> Workspace:
-    """Read the files, and check nothing yet."""
+    """Read the files, and open the case that `--case` names. Nothing is checked yet."""
     main, *extras = (_read(each, args.encoding) for each in (path, *args.with_files))
     files = Files(main, extras)
     print_diagnostics(files.notices())
-    return Workspace(files, given_settings(args), progress)
+    base = Workspace(files, given_settings(args), progress)
+    if (name := getattr(args, "case", None)) is not None:
+        try:
+            base.open_case(opened(case_named(base.document, unicodedata.normalize("NFC", name))))
+        except ValueError as error:
+            _report(base, ())  # a mistake in the case may be why it was not found
+            with naming_file("<case>"):
+                raise refusal(str(error)) from None
+    return base
 
 
 def load_base(args: argparse.Namespace) -> Workspace:

@@ -1,4 +1,4 @@
-"""Report each file's diagnostics and test its `expect` lines.
+"""Report each file's diagnostics and test its `expect` lines, those of every case too.
 
 An error, an expectation that fails, or a contradiction that no line expects makes the status 1.
 """
@@ -11,8 +11,7 @@ from kbedit.cli.options import add_base_options
 from kbedit.cli.output import print_diagnostics, print_lines, print_os_error
 from kbedit.explain.wording import counted
 from kbedit.language.syntax.diagnostics import KBError, errors_among
-from kbedit.language.syntax.statements import Expectation
-from kbedit.workspace.expectations import failed_expectations, unexpected_contradictions
+from kbedit.workspace.checking import check
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -45,13 +44,13 @@ def _check(path: Path, args: argparse.Namespace) -> tuple[bool, str]:
         print_diagnostics(diagnostics)
         return False, counted(errors, "error")
 
-    expected = list(dict.fromkeys(s for s in base.statements if isinstance(s, Expectation)))
-    failures = failed_expectations(base.reasoner, expected)
-    clashes = unexpected_contradictions(base.reasoner, expected)
-    if failures or clashes:
-        diagnostics = base.diagnostics([*problems, *failures, *clashes])
+    outcome = check(base.reasoner, base.statements)
+    if outcome.problems:
+        diagnostics = base.diagnostics([*problems, *outcome.problems])
     print_diagnostics(diagnostics)
-    summary = f"{len(expected) - len(failures)} of {counted(len(expected), 'expectation')} met"
-    if clashes:
-        summary += f", {counted(len(clashes), 'unexpected contradiction')}"
-    return not (failures or clashes), summary
+    summary = f"{outcome.met} of {counted(outcome.expected, 'expectation')} met"
+    if outcome.cases:
+        summary += f", {counted(outcome.cases, 'case')}"
+    if outcome.contradictions:
+        summary += f", {counted(len(outcome.contradictions), 'unexpected contradiction')}"
+    return not outcome.problems, summary

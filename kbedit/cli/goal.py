@@ -8,7 +8,10 @@ from kbedit.explain.wording import counted
 from kbedit.language.checks.typos import likely_meanings
 from kbedit.language.parsing.parser import parse_literal
 from kbedit.language.syntax.name_counts import NameCounts
+from kbedit.language.syntax.statements import Case
 from kbedit.language.syntax.terms import HAS_VALUE, Atom, Literal, show_term
+from kbedit.workspace.cases import kept_cases, subject_of
+from kbedit.workspace.workspace import Workspace
 
 
 def add_goal_argument(parser: argparse.ArgumentParser, without: str = "") -> None:
@@ -24,10 +27,18 @@ def ground_goal(args: argparse.Namespace) -> Literal:
     return goal
 
 
-def goal_slip(goal: Atom, words: NameCounts) -> str | None:
+def goal_slip(goal: Atom, base: Workspace) -> str | None:
     """What the base never mentions, lest [0, 1] for a mistyped goal be taken as an answer."""
     if goal.predicate == HAS_VALUE:
         return None
+    stated = [each for each in base.statements if not isinstance(each, Case)]
+    words = NameCounts([*stated, *(base.case.statements if base.case else ())])
+    subjects = [subject_of(base.case.kept)] if base.case and base.case.kept else []
+    words.individuals.update(each for each in subjects if isinstance(each, str))
+    strangers = [name for name in goal.args if name not in words.individuals]
+    for case in kept_cases(base.statements).values():
+        if (subject := subject_of(case)) in strangers and subject not in subjects:
+            return f"{show_term(subject)} is in a case; add --case {show_term(case.name)}"
     if goal.predicate not in words.predicates:
         return _never_mentioned(goal.predicate, words.predicates)
     arities = [arity for name, arity in words.signatures if name == goal.predicate]

@@ -7,7 +7,7 @@ from pathlib import Path
 from kbedit.cli.base import load_inferred_base
 from kbedit.cli.display import QT_LIBRARIES, library_advice
 from kbedit.cli.goal import add_goal_argument, goal_slip, ground_goal
-from kbedit.cli.options import add_base_arguments
+from kbedit.cli.options import add_base_arguments, add_case_option
 from kbedit.cli.output import print_notes
 from kbedit.explain.graphs.base_graph import base_graph
 from kbedit.explain.graphs.diagram import FILE_KINDS, Diagram
@@ -15,13 +15,13 @@ from kbedit.explain.graphs.dot import to_dot
 from kbedit.explain.graphs.signature import is_signed, signed
 from kbedit.explain.support_graph import Unfolding, support_graph
 from kbedit.files import write_atomically
-from kbedit.language.syntax.name_counts import NameCounts
 
 _ROOM = 120  # in nodes: a file can be zoomed, and cannot be clicked open
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_base_arguments(parser)
+    add_case_option(parser)
     add_goal_argument(parser, without="the whole base is drawn")
     parser.add_argument(
         "-o", "--output", type=Path, required=True, metavar="OUT", help=", ".join(FILE_KINDS)
@@ -57,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
         else:
             diagram = support_graph(base.reasoner, goal, Unfolding(args.depth, _ROOM))
     write_atomically(args.output, _drawn(diagram, base.reasoner.settings.tag, suffix, args.down))
-    slip = goal and len(diagram.graph) == 1 and goal_slip(goal.atom, NameCounts(base.statements))
+    slip = goal and len(diagram.graph) == 1 and goal_slip(goal.atom, base)
     print_notes([slip] if slip else diagram.notes)
     return 0
 

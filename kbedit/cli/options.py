@@ -61,6 +61,10 @@ def add_encoding_option(parser: argparse.ArgumentParser) -> None:
         )
 
 
+def add_case_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--case", metavar="NAME", help="reason on this case of the base")
+
+
 def add_json_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON instead of text")
 

@@ -10,7 +10,7 @@ from kbedit.bayes.model import Answer, Model
 from kbedit.bayes.steps import show_answer, worked_steps
 from kbedit.belief.ranges import without_dust
 from kbedit.cli.base import load_base
-from kbedit.cli.options import add_base_arguments, add_json_option, parse_argument
+from kbedit.cli.options import add_base_arguments, add_case_option, add_json_option, parse_argument
 from kbedit.cli.output import print_json, print_lines, print_notes
 from kbedit.language.parsing.parser import parse_query
 from kbedit.language.syntax.model_statements import BOOLEAN, Query
@@ -21,6 +21,7 @@ Report = tuple[list[str], dict[str, object]]  # as text and as JSON
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_base_arguments(parser)
+    add_case_option(parser)
     parser.add_argument(
         "query", nargs="?", metavar="QUERY", help="such as 'P(sky = rain | wind)' or 'P(sky)'"
     )

@@ -5,15 +5,16 @@ import argparse
 from kbedit.belief.ranges import UNKNOWN
 from kbedit.cli.base import load_inferred_base
 from kbedit.cli.goal import add_goal_argument, goal_slip, ground_goal
-from kbedit.cli.options import add_base_arguments
+from kbedit.cli.options import add_base_arguments, add_case_option
 from kbedit.cli.output import print_lines, print_notes
 from kbedit.explain.text.why import PAGE_LINES, why
 from kbedit.explain.what_matters import what_matters
-from kbedit.language.syntax.name_counts import NameCounts
+from kbedit.workspace.cases import kept_cases
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_base_arguments(parser)
+    add_case_option(parser)
     add_goal_argument(parser)
     parser.add_argument(
         "--lines",
@@ -38,7 +39,9 @@ def run(args: argparse.Namespace) -> int:
         else:
             explanation = why(base.reasoner, goal, length=args.lines)
     print_lines([str(explanation)])
-    is_blank = args.matters and base.reasoner.belief(goal.atom) == UNKNOWN
-    if is_blank and (slip := goal_slip(goal.atom, NameCounts(base.statements))):
+    is_blank = (args.matters or kept_cases(base.statements)) and base.reasoner.belief(
+        goal.atom
+    ) == UNKNOWN
+    if is_blank and (slip := goal_slip(goal.atom, base)):
         print_notes([slip])
     return 0

@@ -1,8 +1,19 @@
-"""A case that is open: statements that are reasoned on, but are not the base's own."""
+"""Cases: statements that are reasoned on with the base, but held apart from it."""
 
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
-from kbedit.language.syntax.statements import Statement
+from kbedit.language.checks.typos import likely_meanings
+from kbedit.language.document.document import Document, Edit
+from kbedit.language.syntax.diagnostics import Problem
+from kbedit.language.syntax.model_statements import Observation
+from kbedit.language.syntax.statements import Case, Fact, Statement, Subject
+from kbedit.language.syntax.terms import HAS_VALUE, Constant, show_term
+from kbedit.workspace.expectations import expected_atom
+
+_NAMES_LISTED = 8
 
 
 class OpenCase(NamedTuple):
@@ -11,3 +22,61 @@ class OpenCase(NamedTuple):
     title: str  # to tell the user that it is open
     statements: tuple[Statement, ...]  # facts, observations and subjects
     alone: bool = False  # they are a whole base, which stands in for the files until an edit
+    kept: Case | None = None  # the case in the text that this is, and follows through edits
+
+    def after(self, edit: Edit) -> "OpenCase | None":
+        """As an edit leaves it. One that is half typed stays open as it last stood."""
+        if self.kept is None:
+            return None if self.alone else self
+        new = kept_cases(edit.added_statements)
+        if namesake := new.get(self.kept.name):
+            return self if namesake == self.kept else opened(namesake)
+        old = kept_cases(edit.removed_statements)
+        if self.kept.name not in old:
+            return self
+        if len(new) == len(old):  # renamed
+            return opened([*new.values()][[*old].index(self.kept.name)])
+        return self if any(entry.diagnostic for entry in edit.added) else None
+
+
+def kept_cases(statements: Iterable[Statement]) -> dict[str, Case]:
+    return {each.name: each for each in statements if isinstance(each, Case)}
+
+
+def case_named(document: Document, name: str) -> Case:
+    """Raises ValueError if there is none, with the names that there are."""
+    cases = kept_cases(document.statements())
+    if name in cases:
+        return cases[name]
+    same_letters = (other for other in cases if other.casefold() == name.casefold())
+    if meant := next(same_letters, None) or likely_meanings([name], cases).get(name):
+        hint = f"did you mean {show_term(meant)}?"
+    else:
+        listed = [*map(show_term, cases)][:_NAMES_LISTED] + ["…"] * (len(cases) > _NAMES_LISTED)
+        hint = f"the cases are {', '.join(listed)}" if cases else "the base has no cases"
+    raise ValueError(f"no case is named {show_term(name)}; {hint}")
+
+
+def opened(case: Case) -> OpenCase:
+    findings = (each for each in case.statements if isinstance(each, Fact | Observation))
+    title = f"Reasoning on case {show_term(case.name)}."
+    return OpenCase(title, (Subject(subject_of(case)), *findings), kept=case)
+
+
+def subject_of(case: Case) -> Constant:
+    """The case's own name, unless its lines never use that: then the name they most start with."""
+    atoms = (s.atom if isinstance(s, Fact) else expected_atom(s) for s in case.statements)
+    arguments = [atom.args for atom in atoms if atom and atom.args and atom.predicate != HAS_VALUE]
+    named = (arg for args in arguments for arg in args if str(arg) == case.name)
+    firsts = Counter(args[0] for args in arguments if isinstance(args[0], str))
+    subject = next(named, max(firsts, key=firsts.__getitem__, default=case.name))
+    assert not isinstance(subject, tuple)  # a case has no variables
+    return subject
+
+
+def within(case: Case, problem: Problem) -> Problem:
+    """A problem that was found with this case open, placed in the case."""
+    cause = f"in case {show_term(case.name)}, {problem.cause}"
+    if problem.statement in case.statements:
+        return replace(problem, cause=cause, within=case)
+    return Problem(case, problem.severity, cause, atom=problem.atom)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from kbedit.bayes.errors import ModelError
-from kbedit.belief.ranges import Range, show_probability
+from kbedit.belief.ranges import UNKNOWN, Range, show_probability
 from kbedit.language.syntax.diagnostics import Fix, Problem
 from kbedit.language.syntax.model_statements import ExpectProbability
 from kbedit.language.syntax.statements import (
@@ -39,6 +39,13 @@ def failed_expectations(reasoner: Reasoner, statements: Iterable[Statement]) -> 
     return [failure for failure in failures if failure]
 
 
+def expected_atom(statement: Statement) -> Atom | None:
+    """What an expectation about a belief is about."""
+    if isinstance(statement, ExpectRange | ExpectTag):
+        return statement.literal.atom
+    return statement.atom if isinstance(statement, ExpectContradiction | ExpectBest) else None
+
+
 def unexpected_contradictions(reasoner: Reasoner, statements: Iterable[Statement]) -> list[Problem]:
     """An error for each contradiction that no `expect ... contradiction` line allows."""
     allowed = {each.atom for each in statements if isinstance(each, ExpectContradiction)}
@@ -47,6 +54,7 @@ def unexpected_contradictions(reasoner: Reasoner, statements: Iterable[Statement
             next(each.statement for each in reasoner.trace(atom).supports if each.statement),
             "error",
             f"unexpected contradiction; if it is meant, add `{ExpectContradiction(atom)}`",
+            atom=atom,
         )
         for atom, belief in reasoner.beliefs().items()
         if belief.status == "contradiction" and atom not in allowed
@@ -65,6 +73,8 @@ def _best_failure(expected: ExpectBest, reasoner: Reasoner) -> Problem | None:
     rival = max(
         sorted_atoms([value for value in values if value != atom]), key=middle, default=None
     )
+    if belief == UNKNOWN:  # its middle is a half, which would beat every unlikely rival
+        return _failure(expected, f"expected {atom} to be best, but nothing bears on it")
     if rival is None or middle(atom) > middle(rival) * (1 + FLOAT_DUST):
         return None
     cause = (
@@ -134,4 +144,4 @@ def _missed(expected: ExpectTag | ExpectProbability, subject: str, found: float)
 
 
 def _failure(expected: Expectation, cause: str, *fixes: Fix) -> Problem:
-    return Problem(expected, "error", cause, fixes)
+    return Problem(expected, "error", cause, fixes, atom=expected_atom(expected))

@@ -45,6 +45,9 @@ class Reviser:
     ) -> None:
         """Edits of one step that are still waiting become one update."""
         last = self.waiting[-1] if self.waiting else None
+        if last and last.restart is not None and update.cause == "case":
+            last.case = update.case  # it may as well start with the case open
+            return
         if last is None or (last.cause, last.step) != (update.cause, update.step):
             self.waiting.append(last := update)
         last.label, last.case = update.label, update.case

@@ -13,7 +13,7 @@ from kbedit.progress import Progress, quietly
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Change
-from kbedit.workspace.cases import OpenCase
+from kbedit.workspace.cases import OpenCase, within
 from kbedit.workspace.file import File
 from kbedit.workspace.files import FileEdits, Files
 from kbedit.workspace.history import History
@@ -132,6 +132,8 @@ class Workspace:
 
     def diagnostics(self, problems: Iterable[Problem] = ()) -> list[Diagnostic]:
         """The text's own diagnostics and the given problems, each placed in its file."""
+        if case := self.case and self.case.kept:
+            problems = [within(case, p) if p.statement in case.statements else p for p in problems]
         return self.files.placed(self.document.diagnostics(problems))
 
     @contextmanager
@@ -148,8 +150,8 @@ class Workspace:
     def _follow(self, whole: Edit, edits: FileEdits, update: Update) -> None:
         # One file's `set` line can overrule another's, so those in force are compared instead.
         old, self._settings = self._settings, self.document.setting_statements()
-        if self.case and self.case.alone:
-            self.case = None
+        case, self.case = self.case, self.case.after(whole) if self.case else None
+        if case and case.alone:
             self.restart(update)
         else:
             removed = [each for each in whole.removed_statements if not isinstance(each, Setting)]

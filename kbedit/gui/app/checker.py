@@ -8,9 +8,10 @@ from kbedit.gui.app.scheduler import Scheduler
 from kbedit.gui.app.worker import Job, Worker
 from kbedit.language.document.document import Document
 from kbedit.language.syntax.diagnostics import Diagnostic, Problem
+from kbedit.language.syntax.statements import Case
 from kbedit.progress import Progress
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.workspace.expectations import failed_expectations
+from kbedit.workspace.checking import check
 from kbedit.workspace.workspace import Workspace
 
 _MILLISECONDS_OF_QUIET = 250
@@ -69,7 +70,10 @@ class Checker(QObject):
         reasoner.progress = progress
         if case:
             reasoner = Reasoner(statements, progress=progress) if case.alone else reasoner.branch()
-        return [*reasoner.problems(), *failed_expectations(reasoner, statements)]
+        outcome = check(reasoner, statements)
+        # The base's own contradictions are among the reasoner's problems already.
+        in_cases = (p for p in outcome.contradictions if p.within or isinstance(p.statement, Case))
+        return [*reasoner.problems(), *outcome.failures, *in_cases]
 
     def _locate(self, document: Document, problems: list[Problem]) -> None:
         self._worker.start(Job(lambda _: document.diagnostics(problems), self._publish))

@@ -14,11 +14,11 @@ from kbedit.gui.app.worker import Job
 from kbedit.language.document.document import Document, Edit, Entry
 from kbedit.language.syntax.diagnostics import Diagnostic
 from kbedit.language.syntax.settings import Settings
-from kbedit.language.syntax.statements import Statement
+from kbedit.language.syntax.statements import Case, Statement
 from kbedit.language.syntax.terms import Atom, Literal
 from kbedit.progress import Progress
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.workspace.cases import OpenCase
+from kbedit.workspace.cases import OpenCase, opened
 from kbedit.workspace.commands import Command
 from kbedit.workspace.file import File
 from kbedit.workspace.files import FileEdits, Files
@@ -53,7 +53,7 @@ class Session(QObject):
     statement_chosen = Signal()
     ask_changed = Signal()
     chaining_changed = Signal()
-    entry_revealed = Signal(object)
+    entry_revealed = Signal(object, object)
     panel_requested = Signal(str)
     table_opened = Signal(object)  # a Path
     announced = Signal(str)  # a passing message for the status bar
@@ -238,6 +238,15 @@ class Session(QObject):
             self._follow_settings()
             self._scheduler.catch_up()
 
+    def explain(self, atom: Atom, entry: Entry) -> None:
+        """Choose the atom as that statement sees it: in its own case, or else with none open."""
+        case = entry.statement
+        if not (isinstance(case, Case) and entry.enabled):
+            self.close_case()
+        elif self.case is None or self.case.kept != case:
+            self.open_case(opened(case))
+        self.choose_atom(atom)
+
     def close_case(self) -> None:
         self.open_case(None)
 
@@ -271,9 +280,10 @@ class Session(QObject):
     def show_panel(self, key: str) -> None:
         self.panel_requested.emit(key)
 
-    def reveal(self, entry: Entry) -> None:
+    def reveal(self, entry: Entry, place: tuple[int, int] | None = None) -> None:
+        """Show it in the text, at a line of `document` and a column if they are given."""
         self.show_panel("text")
-        self.entry_revealed.emit(entry)
+        self.entry_revealed.emit(entry, place)
 
     def open_table(self, path: Path) -> None:
         self.show_panel("cases")

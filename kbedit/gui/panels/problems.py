@@ -14,6 +14,8 @@ from kbedit.gui.widgets.panel import Panel, plain_label, plain_tooltip
 from kbedit.gui.widgets.rows import Column, Rows
 from kbedit.gui.widgets.theme import code_font, icon
 from kbedit.language.syntax.diagnostics import Diagnostic, errors_among
+from kbedit.language.syntax.lines import split_lines
+from kbedit.language.syntax.statements import Case
 
 _LONGEST_QUOTE = 300
 _LONGEST_TITLE = 44
@@ -47,8 +49,10 @@ class ProblemsPanel(Panel):
         self._show_line = local_action(
             self, "Show in the text", lambda: self._reveal(self.rows.current), icon="source"
         )
+        self.show_why = local_action(self, "Show why", self._explain, icon="help")
         top = QHBoxLayout()
         top.addWidget(self.summary, 1)
+        top.addWidget(button_for(self.show_why, with_text=True))
         top.addWidget(button_for(self._show_line, with_text=True))
         self.column.addLayout(top)
         content = QSplitter(childrenCollapsible=False)
@@ -94,11 +98,12 @@ class ProblemsPanel(Panel):
         self.fix_buttons = []
         line = self._live.line_of(diagnostic) if diagnostic else None
         self._show_line.setEnabled(line is not None)
+        self.show_why.setEnabled(bool(line and diagnostic and diagnostic.atom))
         self.cause.setText(diagnostic.cause if diagnostic else "")
         if diagnostic is None or line is None:
             self.quote.setText("Checking again…" if diagnostic else "")
             return
-        self.quote.setText(self.session.document.entry_at(line).text.strip()[:_LONGEST_QUOTE])
+        self.quote.setText(self._quoted(line).strip()[:_LONGEST_QUOTE])
         for fix in diagnostic.fixes:
             title = fix.title[:_LONGEST_TITLE] + "…" * (len(fix.title) > _LONGEST_TITLE)
             button = QPushButton(title.replace("&", "&&"))
@@ -107,6 +112,22 @@ class ProblemsPanel(Panel):
             self._details.addWidget(button, alignment=Qt.AlignmentFlag.AlignLeft)
             self.fix_buttons.append(button)
 
+    def _quoted(self, line: int) -> str:
+        """The statement, or of a case the one line."""
+        document = self.session.document
+        entry = document.entry_at(line)
+        if isinstance(entry.statement, Case):
+            return split_lines(entry.text)[line - document.line_of(entry)]
+        return entry.text
+
     def _reveal(self, diagnostic: Diagnostic | None) -> None:
-        if line := diagnostic and self._live.line_of(diagnostic):
-            self.session.reveal(self.session.document.entry_at(line))
+        """A failed expectation also opens its case, and has the graph show its atom."""
+        if diagnostic and (line := self._live.line_of(diagnostic)):
+            entry = self.session.document.entry_at(line)
+            if diagnostic.atom:
+                self.session.explain(diagnostic.atom, entry)
+            self.session.reveal(entry, (line, diagnostic.column))
+
+    def _explain(self) -> None:
+        self._reveal(self.rows.current)
+        self.session.show_panel("why")

@@ -22,7 +22,7 @@ from kbedit.language import edits
 from kbedit.language.document.document import Entry
 from kbedit.language.document.renaming import Symbol, definitions, symbol_at
 from kbedit.language.syntax.lines import span_in_line
-from kbedit.language.syntax.statements import Fact, Rule
+from kbedit.language.syntax.statements import Case, Fact, Rule
 
 
 class TextPanel(Panel):
@@ -157,18 +157,22 @@ class TextPanel(Panel):
             ):
                 self.session.choose_entry(entry)
 
-    def _reveal(self, entry: Entry) -> None:
+    def _reveal(self, entry: Entry, place: tuple[int, int] | None) -> None:
         first = self.session.document.line_of(entry)
         lines = range(first, first + entry.line_count)
         on_line = self.view.diagnostics.on_line
         problems = ((line, found.column) for line in lines for found in on_line(line))
         self.view.setFocus()
-        self.view.go_to(*next(problems, (first, 1)))
+        self.view.go_to(*(place or next(problems, (first, 1))))
 
     def _explain(self) -> None:
         atom = atom_at(self.session.document, *self.view.place)
         if atom is None or atom.variables():
             self.session.announced.emit("Put the cursor on an atom that has no variables.")
+        elif isinstance(
+            (entry := self.session.document.entry_at(self.view.place[0])).statement, Case
+        ):
+            self.session.explain(atom, entry)
         else:
             self.session.choose_atom(atom)
 

@@ -11,9 +11,10 @@ from kbedit.language.parsing.parser import parse_literal
 from kbedit.language.parsing.tokens import Kind, code_tokens
 from kbedit.language.syntax.diagnostics import KBError
 from kbedit.language.syntax.lines import span_in_line
-from kbedit.language.syntax.statements import Fact, Rule
+from kbedit.language.syntax.statements import Case, Fact, Rule
 from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.reasoner import Reasoner
+from kbedit.workspace.cases import opened
 
 _ATOMS_LISTED = 6
 
@@ -56,6 +57,8 @@ def question_at(document: Document, line: int, column: int) -> Callable[[Reasone
             return partial(_describe_statement, entry.statement)
         return None
     atom = atom_at(document, line, column)
+    if atom and isinstance(case := document.entry_at(line).statement, Case):
+        return lambda reasoner: _describe_atom(atom, reasoner.branch(opened(case).statements))
     return None if atom is None else partial(_describe_atom, atom)
 
 

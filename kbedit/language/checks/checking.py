@@ -61,7 +61,9 @@ def _located(base: CheckedBase, entry: Entry, problem: Problem) -> Diagnostic:
         fixes = tuple(Fix(fix.title, with_part(entry, tokens, fix.replacement)) for fix in fixes)
     line, column, end_column = span_in_line(entry.text, *_span(entry, tokens, problem.about))
     line += base.entries.line_of(entry) - 1
-    return Diagnostic(line, column, end_column, problem.severity, problem.cause, fixes)
+    return Diagnostic(
+        line, column, end_column, problem.severity, problem.cause, fixes, atom=problem.atom
+    )
 
 
 def _span(entry: Entry, tokens: list[Token], about: str | None) -> tuple[int, int]:

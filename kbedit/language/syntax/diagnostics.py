@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeVar
 
 from kbedit.language.syntax.statements import Case, Statement
+from kbedit.language.syntax.terms import Atom
 
 Severity = Literal["error", "warning"]
 
@@ -26,6 +27,7 @@ class Problem:
     fixes: tuple[Fix, ...] = ()
     about: str | None = None  # the words to underline, if not the whole statement
     within: Case | None = None  # the case that holds the statement; fixes are for that line alone
+    atom: Atom | None = None  # whose explanation shows the cause
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +41,7 @@ class Diagnostic:
     cause: str
     fixes: tuple[Fix, ...] = ()
     path: str | None = None
+    atom: Atom | None = None  # whose explanation shows the cause
 
     def in_file(self, path: object) -> "Diagnostic":
         return replace(self, path=str(path))

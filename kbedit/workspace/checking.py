@@ -1,0 +1,61 @@
+"""A base's own tests: its `expect` lines, and each of its cases."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from kbedit.language.syntax.diagnostics import Problem, errors_among
+from kbedit.language.syntax.statements import Case, Expectation, ExpectContradiction, Statement
+from kbedit.reasoning.reasoner import Reasoner
+from kbedit.workspace.cases import opened, within
+from kbedit.workspace.expectations import failed_expectations, unexpected_contradictions
+
+
+@dataclass
+class Outcome:
+    cases: int = 0
+    expected: int = 0
+    met: int = 0
+    failures: list[Problem] = field(default_factory=list)  # and what stopped a case's reasoning
+    contradictions: list[Problem] = field(default_factory=list)  # that no line expects
+
+    @property
+    def problems(self) -> list[Problem]:
+        return self.failures + self.contradictions
+
+
+def check(reasoner: Reasoner, statements: Sequence[Statement]) -> Outcome:
+    """`reasoner` holds these statements and no case. It is left as it was."""
+    expected = _expectations(statements)
+    failures = failed_expectations(reasoner, expected)
+    contradictions = unexpected_contradictions(reasoner, expected)
+    cases = list(dict.fromkeys(each for each in statements if isinstance(each, Case)))
+    outcome = Outcome(len(cases), len(expected), len(expected) - len(failures), failures)
+    if cases:
+        # What is wrong with the base itself is reported once, not again for every case.
+        known = {problem.cause for problem in reasoner.problems()}
+        allowed = [*expected, *(ExpectContradiction(p.atom) for p in contradictions if p.atom)]
+        branch = reasoner.branch()
+        for done, case in enumerate(cases):
+            reasoner.progress("Checking cases", done, len(cases))
+            _check_case(branch, case, known, allowed, outcome)
+    outcome.contradictions += contradictions
+    return outcome
+
+
+def _check_case(
+    branch: Reasoner, case: Case, known: set[str], allowed: list[Statement], outcome: Outcome
+) -> None:
+    branch.open_case(opened(case).statements)
+    expected = _expectations(case.statements)
+    outcome.expected += len(expected)
+    failures = [each for each in errors_among(branch.problems()) if each.cause not in known]
+    if not failures:  # or its expectations would fail for the wrong reason
+        failures = failed_expectations(branch, expected)
+        outcome.met += len(expected) - len(failures)
+        contradictions = unexpected_contradictions(branch, [*allowed, *expected])
+        outcome.contradictions += (within(case, each) for each in contradictions)
+    outcome.failures += (within(case, each) for each in failures)
+
+
+def _expectations(statements: Sequence[Statement]) -> list[Statement]:
+    return list(dict.fromkeys(each for each in statements if isinstance(each, Expectation)))
