@@ -3,7 +3,8 @@ from fractions import Fraction
 
 import pytest
 
-from kbedit.belief.dempster import combine, cover
+from kbedit.belief.dempster import combine
+from kbedit.belief.ranges import Range, cover
 
 
 def pairwise_rule(contributions):
@@ -43,4 +44,4 @@ def test_tiny_evidence_keeps_its_digits():
 
 
 def test_the_cover_holds_every_range():
-    assert cover([(0.2, 0.6), (0.5, 0.1)]) == (0.2, 0.1)
+    assert cover([Range(0.2, 0.4), Range(0.5, 0.9)]) == (0.2, 0.9)
