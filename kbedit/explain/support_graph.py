@@ -55,7 +55,7 @@ def support_graph(reasoner: Reasoner, goal: Literal, unfolding: Unfolding | None
 
 
 def support_graphs(
-    reasoner: Reasoner, goal: Literal, unfoldings: Iterable[Unfolding], asked: bool = False
+    reasoner: Reasoner, goal: Literal, unfoldings: Iterable[Unfolding], asked: bool | None = None
 ) -> list[Diagram]:
     """One for each unfolding, from a single round of reasoning."""
     traces = traces_for(reasoner, goal, asked)

@@ -31,6 +31,14 @@ def press(widget, keys):
     QTest.keySequence(widget, QKeySequence(keys))
 
 
+def filling(window, key):
+    """The panel, with the whole window to itself."""
+    window.pages.focus_panel(key)
+    press(window, "F11")
+    QTest.qWait(10)
+    return window.desk.panel(key)
+
+
 def retype(field, text):
     field.setFocus()
     field.selectAll()

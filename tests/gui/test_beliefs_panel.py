@@ -4,10 +4,11 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from kbedit.gui.panels.beliefs import ATOM, NOTE, TAG, WAS
+from kbedit.gui.panels.beliefs.listing import ATOM, NOTE, TAG, WAS
 from kbedit.gui.panels.statements.listing import WORDING
+from kbedit.gui.widgets.folded_text import GROUP_ROLE
 from kbedit.language import edits
-from tests.gui.driving import atom, click_cell, click_heading, column
+from tests.gui.driving import atom, click, click_cell, click_heading, column
 
 
 def add(window, settle, text):
@@ -19,11 +20,11 @@ def test_what_the_last_edit_moved_stands_out_with_its_old_range(open_window, set
     window = open_window("rain [0.5, 1]\nrain -> wet\nsun\n")
     panel = window.show_panel("beliefs")
     add(window, settle, "again: rain [0.5, 1]")
-    assert column(panel.table, ATOM) == ["rain", "sun", "wet"]
-    assert column(panel.table, WAS) == ["[0.5, 1]", "", "[0.5, 1]"]
-    assert column(panel.table, TAG) == ["0.75 ▲", "1", "0.75 ▲"]
+    assert column(panel.table, ATOM) == ["wet", "rain", "sun"]
+    assert column(panel.table, WAS) == ["[0.5, 1]", "[0.5, 1]", ""]
+    assert column(panel.table, TAG) == ["0.75 ▲", "0.75 ▲", "1"]
     QTest.keyClicks(panel.scope, "Moved")
-    assert column(panel.table, ATOM) == ["rain", "wet"]
+    assert column(panel.table, ATOM) == ["wet", "rain"]
 
 
 def test_conflict_and_contradiction_are_marked(open_window):
@@ -70,3 +71,49 @@ def test_patched_tables_equal_a_plain_sort(
     lines = [line for line in session.document.text.splitlines() if "1" in line]
     expected = sorted(lines, reverse=order == Qt.SortOrder.DescendingOrder)
     assert column(panels[0].table, ATOM) == column(panels[1].table, WORDING) == expected
+
+
+WARD = """\
+goal dx(?p, {Flu, Cold}) "Diagnosis"
+fever(Eve); cough(Eve); fever(Evelyn)
+fever(?p) -> ill(?p)
+ill(?p) -> dx(?p, Flu) [0.5, 1]
+cough(?p) -> dx(?p, Cold) [0.5, 1]
+""".replace("; ", "\n")
+
+
+def outline(panel):
+    cells = [panel.listing.index(row, ATOM) for row in range(panel.listing.rowCount())]
+    return [text for cell in cells for text in (cell.data(GROUP_ROLE), cell.data()) if text]
+
+
+def test_conclusions_come_first_grouped_by_individual_or_by_attribute(open_window, settle):
+    window = open_window(WARD)
+    panel = window.show_panel("beliefs")
+    panel.filter.setText("eve")
+    assert outline(panel) == [
+        *("Eve: conclusions", "dx(Eve, Cold)", "dx(Eve, Flu)", "ill(Eve)"),
+        *("Eve: inputs", "cough(Eve)", "fever(Eve)"),
+    ]
+    add(window, settle, "ill(?p) -> cough(?p)")
+    assert outline(panel)[3:] == ["cough(Eve)", "ill(Eve)", "Eve: inputs", "fever(Eve)"]
+    panel.filter.setText("flu")
+    click(panel.group_button)
+    assert outline(panel) == ["Diagnosis", "dx(Eve, Flu)", "dx(Evelyn, Flu)"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "found"),
+    [
+        ("Eve", ["high_fever(Eve)"]),
+        ("Ev", ["high_fever(Eve)", "high_fever(Evelyn)"]),
+        ("ever ann", ["fever(Ann)"]),
+        ("fever", ["fever(Ann)", "high_fever(Eve)", "high_fever(Evelyn)"]),
+        ("(", ["fever(Ann)", "feverish(Bo)", "high_fever(Eve)", "high_fever(Evelyn)"]),
+    ],
+)
+def test_the_filter_prefers_whole_words_and_then_their_starts(open_window, typed, found):
+    text = "fever(Ann)\nfeverish(Bo)\nhigh_fever(Eve)\nhigh_fever(Evelyn)\n"
+    panel = open_window(text).show_panel("beliefs")
+    panel.filter.setText(typed)
+    assert column(panel.table, ATOM) == found

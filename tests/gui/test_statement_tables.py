@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QStyleOptionViewItem
+from PySide6.QtWidgets import QApplication
 
 from kbedit.gui.forms.statement_form import FactForm, RuleForm
 from kbedit.gui.panels.statements.listing import FAILURE, NAME, ON, RANGE, TRIALS, WORDING
@@ -13,6 +13,7 @@ from tests.gui.driving import (
     click_heading,
     column,
     edit_cell,
+    filling,
     press,
     retype,
 )
@@ -32,7 +33,7 @@ def window(open_window):
 
 
 def test_a_click_on_a_heading_sorts_and_the_filter_narrows(window):
-    rules = window.show_panel("rules")
+    rules = filling(window, "rules")
     assert column(rules.table, NAME) == ["song", "flight"]
     click_heading(rules.table, NAME)
     assert column(rules.table, NAME) == ["flight", "song"]
@@ -73,7 +74,7 @@ def test_a_bad_cell_stays_open_with_its_error(window, qtbot):
 
 
 def test_renaming_a_rule_takes_its_trials_along_in_one_step(window):
-    edit_cell(window.show_panel("rules").table, 0, NAME, "dawn chorus")
+    edit_cell(filling(window, "rules").table, 0, NAME, "dawn chorus")
     assert window.session.document.text == TEXT.replace("song", '"dawn chorus"')
     press(window, "Ctrl+Z")
     assert window.session.document.text == TEXT
@@ -223,10 +224,25 @@ def test_the_form_explains_why_its_count_is_not_the_tables(window):
     assert window.findChild(RuleForm).strength.meaning.text().endswith("Its log adds 1 trial.")
 
 
-def test_a_long_name_is_folded_and_keeps_its_ending(open_window):
-    table = open_window("dead_and_low: a -> b\n").show_panel("rules").table
-    index, option = table.model().index(0, NAME), QStyleOptionViewItem()
-    option.initFrom(table)
-    option.rect = table.visualRect(index)
-    table.itemDelegate().initStyleOption(option, index)
-    assert option.text.split() in (["dead_", "and_low"], ["dead_and_", "low"])
+def test_the_table_keeps_the_focus_after_a_cell_is_edited(window):
+    facts = window.show_panel("facts")
+    edit_cell(facts.table, 0, WORDING, "bird(Sam)")
+    press(QApplication.focusWidget(), "Space")
+    assert window.session.document.text.startswith("#off: bird(Sam)")
+
+
+def test_a_cell_shows_and_takes_a_count_with_the_log_in_it(open_window, settle, qtbot):
+    log = "trial r success\n" * 7 + "trial r failure\n"
+    window = open_window(f"r: a -> b 0 of 0\n{log}")
+    rules = window.show_panel("rules")
+    cells = [rules.listing.index(0, number) for number in range(FAILURE + 1)]
+    settle(window.session)
+    assert [cell.data() for cell in cells[-2:]] == ["7", "1"]
+    assert cells[RANGE].data(Qt.EditRole) == "7 of 8"
+    roles = (Qt.DisplayRole, Qt.EditRole, Qt.ToolTipRole)
+    assert not any("0 of 0" in str(cell.data(role)) for cell in cells for role in roles)
+    edit_cell(rules.table, 0, RANGE, "9 of 11")
+    assert window.session.document.text == f"r: a -> b 2 of 3\n{log}"
+    edit_cell(rules.table, 0, RANGE, "8 of 8")
+    qtbot.waitUntil(rules.error.isVisible)
+    assert "log alone holds 7 of 8" in rules.error.text()

@@ -37,11 +37,11 @@ _DEEPEST_INDENT = 8
 
 
 def why(
-    reasoner: Reasoner, literal: Literal, *, asked: bool = False, length: int = PAGE_LINES
+    reasoner: Reasoner, literal: Literal, *, asked: bool | None = None, length: int = PAGE_LINES
 ) -> Explanation:
     """The atom, then what it rests on, each told once and nearest first, for about `length` lines.
 
-    `asked` explains backward chaining's answer, which is also the one explained when c2 < 1.
+    `asked` explains backward chaining's answer. Left unsaid, it holds when c2 < 1.
     """
     if literal.variables():
         raise ValueError(f"{literal} holds a variable; name the individual to be explained")
@@ -49,7 +49,7 @@ def why(
 
 
 class _Teller:
-    def __init__(self, reasoner: Reasoner, goal: Literal, asked: bool, length: int) -> None:
+    def __init__(self, reasoner: Reasoner, goal: Literal, asked: bool | None, length: int) -> None:
         self._reasoner, self._goal, self._length = reasoner, goal, length
         self._trace, self._note = traces_for(reasoner, goal, asked)
         self._origins_told: set[Fact | Rule] = set()

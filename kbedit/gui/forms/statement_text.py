@@ -1,9 +1,10 @@
 """Turning what was typed in a form or a cell into a statement."""
 
 from kbedit.language.document.document import Document, Entry
+from kbedit.language.entries.index import Role
 from kbedit.language.parsing.parser import parse_statement
 from kbedit.language.syntax.diagnostics import KBError
-from kbedit.language.syntax.statements import CERTAIN, Fact, Rule, Strength
+from kbedit.language.syntax.statements import CERTAIN, Counts, Fact, Rule, Strength, Trial
 from kbedit.language.syntax.terms import show_term
 
 NOUNS = {Fact: "fact", Rule: "rule"}
@@ -42,3 +43,28 @@ def check_name(document: Document, statement: Fact | Rule, entry: Entry | None) 
     other = document.named(statement.name) if statement.name else None
     if other and other is not entry:
         raise Refusal(f"{document.place_of(other)} already has the name {statement.name}")
+
+
+def log_of(document: Document, statement: Fact | Rule | None) -> Counts:
+    """The trials that are logged for it on lines of their own."""
+    citing = document.linked(Role.CITES, statement.name) if statement and statement.name else []
+    outcomes = [each.statement.success for each in citing if isinstance(each.statement, Trial)]
+    return Counts(sum(outcomes), len(outcomes))
+
+
+def with_log(strength: Strength, log: Counts) -> Strength:
+    """The user sees and types all of a statement's trials. Its line holds those not logged."""
+    if strength.counts is None:
+        return strength
+    successes, trials = strength.counts
+    return strength._replace(counts=Counts(successes + log.successes, trials + log.trials))
+
+
+def less_log(strength: Strength, log: Counts) -> Strength:
+    if strength.counts is None:
+        return strength
+    successes, trials = strength.counts
+    rest = Counts(successes - log.successes, trials - log.trials)
+    if not 0 <= rest.successes <= rest.trials:
+        raise Refusal(f"its log alone holds {log}; correct those in Trials")
+    return strength._replace(counts=rest)

@@ -24,7 +24,6 @@ from kbedit.gui.widgets.banner import Banner
 from kbedit.gui.widgets.panel import plain_label
 from kbedit.gui.widgets.query_panel import QueryPanel
 from kbedit.gui.widgets.rows import Column, Rows
-from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.gui.widgets.theme import code_font, icon
 from kbedit.language.parsing.parser import parse_literal, parse_query
 from kbedit.language.syntax.diagnostics import KBError
@@ -95,13 +94,14 @@ class AskPanel(QueryPanel):
         self.suggestion = Banner()
         self.button = QPushButton("Ask")
         self.button.clicked.connect(self.ask)
-        self.summary, self.effort = ShrinkingLabel(), plain_label(role="muted")
+        self.summary, self.effort = plain_label(), plain_label(role="muted")
+        self.summary.setWordWrap(True)
         self.answers = Rows[Answer](
             self,
             "Answers",
             [
                 Column("Answer", lambda answer: answer.literal, icon=_mark),
-                Column("Range", lambda answer: range_or_contradiction(answer.belief), 15),
+                Column("Range", lambda answer: range_or_contradiction(answer.belief), 13),
             ],
         )
         self.answers.picked.connect(self._choose)
@@ -110,9 +110,9 @@ class AskPanel(QueryPanel):
             "Steps",
             [
                 Column("Step", lambda step: short_name(step.statement), icon=_step_icon),
-                Column("Bears on", lambda step: step.atom),
-                Column("Weight", lambda step: show_probability(step.weight, 3), 7),
-                Column("Outcome", self._outcome, 24),
+                Column("Bears on", lambda step: step.atom, spare=True),
+                Column("Weight", lambda step: show_probability(step.weight, 3), 7, spare=True),
+                Column("Outcome", self._outcome, 21),
             ],
         )
         self.steps.is_faded = lambda step: bool(step.skipped or step.idle)
@@ -123,6 +123,7 @@ class AskPanel(QueryPanel):
         self.working.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self._lay_out()
         session.document_replaced.connect(self.goal.clear)
+        session.chaining_changed.connect(self.invalidate)
 
     def _lay_out(self) -> None:
         controls, below = QHBoxLayout(), QHBoxLayout()
@@ -137,7 +138,7 @@ class AskPanel(QueryPanel):
         tables = QSplitter(childrenCollapsible=False)
         tables.addWidget(self.answers.table)
         tables.addWidget(self.steps.table)
-        tables.setSizes([3500, 6500])
+        tables.setSizes([4200, 5800])
         self._results = QStackedWidget()
         self._results.addWidget(tables)
         self._results.addWidget(self.working)
@@ -158,6 +159,8 @@ class AskPanel(QueryPanel):
             self.goal.setCursorPosition(mistake.column - 1)
         self._is_new = True
         self.session.set_last_ask(self._question if isinstance(self._question, Literal) else None)
+        if isinstance(self._question, Literal):
+            self.session.set_backward(True)
         self.invalidate()
 
     def refresh(self) -> None:
@@ -165,6 +168,9 @@ class AskPanel(QueryPanel):
         self.suggestion.hide()
         if question is None:
             self.show_nothing(self._mistake or _HINT)
+            return
+        if isinstance(question, Literal) and not self.session.backward:
+            self.show_nothing("The window shows forward chaining. Ask again to chain backward.")
             return
         if isinstance(question, Literal):
             work = partial(_answer, [*WAYS_TO_ASK][self.method.currentIndex()], question)
@@ -244,7 +250,7 @@ class AskPanel(QueryPanel):
             return "skipped: weight under c1"
         if step.skipped:
             return f"skipped: {self.session.settings.tag} passed c2"
-        return step.idle or "used"
+        return (step.idle or "used").replace("silenced", "overridden")
 
     def _reveal(self, step: Step) -> None:
         if step.statement:

@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QIcon
+from PySide6.QtGui import QIcon, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QSplitter, QStackedWidget
 
 from kbedit.belief.ranges import Belief
@@ -19,6 +19,8 @@ from kbedit.gui.widgets.theme import icon
 from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.trace.records import Change
 from kbedit.workspace.history import History
+
+_DIGITS_FOR_A_PLOT = 95
 
 
 def beliefs_across(history: History, atom: Atom, now: Belief) -> list[Belief | None]:
@@ -44,7 +46,10 @@ class ChangesPanel(Panel):
         self.steps = Rows[int](
             self,
             "Edits",
-            [Column("Edit", self._label, icon=self._pointer), Column("Moved", self._moved, 7)],
+            [
+                Column("Edit", self._label, icon=self._pointer),
+                Column("Moved", self._moved, 7, spare=True),
+            ],
         )
         self.steps.is_faded = lambda position: position > session.history.position
         self.steps.picked.connect(self._list_changes)
@@ -54,7 +59,9 @@ class ChangesPanel(Panel):
             "Beliefs that the edit moved",
             [
                 Column("Belief", lambda change: change.atom),
-                Column("Before", lambda change: range_or_contradiction(change.before), 14),
+                Column(
+                    "Before", lambda change: range_or_contradiction(change.before), 14, spare=True
+                ),
                 Column("After", lambda change: range_or_contradiction(change.after), 14),
             ],
         )
@@ -90,6 +97,12 @@ class ChangesPanel(Panel):
         content.setSizes([3300, 4400, 2300])
         content.setFocusProxy(self.steps.table)
         self.set_content(content)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        has_room = self.width() > _DIGITS_FOR_A_PLOT * self.fontMetrics().horizontalAdvance("0")
+        for widget in (self.plot, self.plot_title):
+            widget.setVisible(has_room)
 
     def refresh(self) -> None:
         history = self.session.history

@@ -38,7 +38,7 @@ class DerivedPanel(QueryPanel):
             [
                 Column("Rule", lambda derived: derived.rule),
                 Column("Range", lambda derived: derived.range, 15),
-                Column("Note", self._note, 10),
+                Column("Note", self._note, 10, spare=True),
             ],
         )
         self.rows.is_faded = self._is_adopted

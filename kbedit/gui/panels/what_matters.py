@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QStandardItem, QStandardItemModel
-from PySide6.QtWidgets import QHeaderView, QSplitter, QTableView
+from PySide6.QtWidgets import QSplitter, QTableView
 
 from kbedit.belief.ranges import Belief, show_probability
 from kbedit.explain.what_matters import (
@@ -18,7 +18,7 @@ from kbedit.explain.what_matters import (
 from kbedit.gui.app.session import Session
 from kbedit.gui.widgets.goal_panel import GoalPanel
 from kbedit.gui.widgets.panel import plain_label, plain_tooltip
-from kbedit.gui.widgets.range_bar import RANGE_ROLE, RangeBarDelegate
+from kbedit.gui.widgets.range_bar import NARROW_BAR, RANGE_ROLE, RangeBarDelegate
 from kbedit.gui.widgets.tables import make_table
 from kbedit.language.syntax.terms import Atom
 
@@ -38,10 +38,13 @@ class Ranking:
         table.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
         table.setItemDelegate(RangeBarDelegate(table))
         table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        columns, metrics = table.horizontalHeader(), table.fontMetrics()
-        columns.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        columns.setDefaultSectionSize(metrics.horizontalAdvance("[0.888, 0.888]") + 16)
-        columns.resizeSection(len(headings) - 1, metrics.horizontalAdvance(headings[-1]) + 14)
+        table.column_widths = self._column_widths
+
+    def _column_widths(self, room: float) -> list[float | None]:
+        """When room is short the size of the effect goes, and then the bars."""
+        bars = self.model.columnCount() - 2
+        left = room - bars * NARROW_BAR
+        return [None, *[NARROW_BAR * (left > 17)] * bars, 10 * (left > 27 or left <= 17)]
 
     def fill(self, rows: list[tuple[Subject, list[QStandardItem]]]) -> None:
         current, place = self.table.currentIndex(), self.table.verticalScrollBar().value()

@@ -4,7 +4,7 @@ from functools import partial
 from importlib import import_module
 
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QMenu, QVBoxLayout, QWidget
 
 from kbedit.gui.app.session import Session
@@ -14,6 +14,8 @@ from kbedit.gui.views.registry import PANELS, VIEWS, PanelSpec
 from kbedit.gui.views.view_layout import ViewLayout, remembered_layout
 from kbedit.gui.views.view_page import ViewPage
 from kbedit.gui.widgets.panel import Panel
+
+_LINES_FOR_TWO_TABLES = 42
 
 
 def build_panel(spec: PanelSpec, session: Session) -> Panel:
@@ -36,6 +38,7 @@ class Desk(QWidget):
         self.floating: dict[str, FloatingWindow] = {}
         self._offered: set[str] = set()  # the optional panels that have a tab
         self._filled: str | None = None  # the area that fills the window
+        self._is_short = False
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(0, 0, 0, 0)
         self._pages: dict[str, ViewPage] = {}
@@ -74,7 +77,7 @@ class Desk(QWidget):
         places = self.specs[key].places
         view = self.view if self.view in places else next(iter(places))
         was, self.view = self.view, view
-        area = self.page.arranged.places(self.page.view)[key]
+        area = self._places()[key]
         self.page.arranged.front[area] = key
         if (view, area) != (was, self._filled):
             self._filled = None
@@ -123,6 +126,13 @@ class Desk(QWidget):
         super().showEvent(event)
         self._arrange()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        is_short = self.window().height() < _LINES_FOR_TWO_TABLES * self.fontMetrics().height()
+        if is_short != self._is_short:
+            self._is_short = is_short
+            self._arrange()
+
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)
         if not event.spontaneous():  # a window that is minimised takes its tool windows along
@@ -142,7 +152,7 @@ class Desk(QWidget):
         if not self.isVisible():
             return
         page, holders = self.page, dict[str, Area | FloatingWindow](self.floating)
-        places, shown = page.arranged.places(page.view), []
+        places, shown = self._places(), []
         for name, area in page.areas.items():
             specs = [self.specs[key] for key in places if places[key] == name and self._tabbed(key)]
             area.set_tabs(specs, page.arranged.front.get(name), name == self._filled)
@@ -160,6 +170,11 @@ class Desk(QWidget):
         page.show_only(shown)
         for widget in (page, *self.floating.values()):
             widget.show()
+
+    def _places(self) -> dict[str, str]:
+        view = self.page.view
+        joined = dict(view.when_short) if self._is_short else {}
+        return {key: joined.get(at, at) for key, at in self.page.arranged.places(view).items()}
 
     def _tabbed(self, key: str) -> bool:
         return key not in self.floating and (key in self._offered or not self.specs[key].optional)
@@ -201,7 +216,7 @@ class Desk(QWidget):
         menu.addAction(area.fill.accessibleName(), partial(self.toggle_filling, name))
         menu.addAction("Open in a window of its own", partial(self.float_panel, key))
         for other, target in self.page.areas.items():
-            if other != name:
-                beside = f"beside {target.tabs.tabText(0)}" if target.keys else "to the empty place"
-                menu.addAction(f"Move {beside}", partial(self._move, key, other))
+            if other != name and target.isVisible():
+                title = f"Move beside {target.tabs.tabText(0)}"
+                menu.addAction(title, partial(self._move, key, other))
         menu.popup(area.tabs.mapToGlobal(point))

@@ -15,6 +15,7 @@ class View(NamedTuple):
     shortcut: str
     columns: bool
     bands: tuple[tuple[float, Mapping[str, float]], ...]
+    when_short: tuple[tuple[str, str], ...] = ()  # in a low window, the first joins the second
 
     @property
     def areas(self) -> list[str]:
@@ -84,7 +85,7 @@ PANELS: tuple[PanelSpec, ...] = (
     ),
     PanelSpec(
         "beliefs",
-        "beliefs:BeliefsPanel",
+        "beliefs.panel:BeliefsPanel",
         "Beliefs",
         {"edit": "lower side", "data": "side"},
         "Ctrl+6",
@@ -107,9 +108,9 @@ PANELS: tuple[PanelSpec, ...] = (
 
 _VIEWS = (
     View("edit", "Edit", "F6", True, (
-        (0.3, {"side": 0.5, "lower side": 0.5}),
-        (0.7, {"main": 0.73, "lower": 0.27}),
-    )),
+        (0.31, {"side": 0.5, "lower side": 0.5}),
+        (0.69, {"main": 0.735, "lower": 0.265}),
+    ), when_short=(("lower side", "side"),)),
     View("consult", "Consult", "F7", False, (
         (0.62, {"main": 0.8, "side": 0.2}),
         (0.38, {"lower": 0.45, "lower side": 0.55}),

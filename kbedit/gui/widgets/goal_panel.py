@@ -9,6 +9,14 @@ from kbedit.language.syntax.terms import Literal
 from kbedit.reasoning.logic.unification import match
 
 
+def chosen_goal(session: Session) -> Literal | None:
+    """The chosen atom, with the `not` of the last Ask if it is an answer to that."""
+    ask, atom = session.last_ask, session.chosen_atom
+    if atom is None:
+        return None
+    return Literal(atom, ask.form) if ask and match(ask.atom, atom) is not None else Literal(atom)
+
+
 class GoalPanel(QueryPanel):
     how_to_restart = "Choose a conclusion or make an edit to start again."
 
@@ -16,19 +24,16 @@ class GoalPanel(QueryPanel):
         super().__init__(session)
         session.atom_chosen.connect(self.goal_changed)
         session.ask_changed.connect(self.invalidate)
+        session.chaining_changed.connect(self.invalidate)
 
     @property
     def asked(self) -> bool:
-        """The chosen atom is an answer to the last Ask, so backward chaining explains it."""
-        ask, atom = self.session.last_ask, self.session.chosen_atom
-        return ask is not None and atom is not None and match(ask.atom, atom) is not None
+        """Whether it is backward chaining's answer that is explained."""
+        return self.session.backward
 
     @property
     def goal(self) -> Literal | None:
-        ask, atom = self.session.last_ask, self.session.chosen_atom
-        if atom is None:
-            return None
-        return Literal(atom, ask.form) if ask and self.asked else Literal(atom)
+        return chosen_goal(self.session)
 
     def goal_changed(self) -> None:
         self.invalidate()

@@ -1,8 +1,9 @@
 """A table model that stays sorted and filtered at a million rows."""
 
 import heapq
+import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -10,7 +11,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 
 from kbedit.gui.app.worker import Job, Worker
-from kbedit.gui.widgets.range_bar import Index
+from kbedit.gui.widgets.folded_text import Index
 from kbedit.progress import Progress, quietly
 
 T = TypeVar("T")
@@ -18,14 +19,18 @@ T = TypeVar("T")
 _ROWS_AT_ONCE = 3_000  # few enough to sort without a noticeable pause
 _MOST_PATCHES = 200
 _ROOT = QModelIndex()
+# Anywhere, at the start of a word, and as a whole word. `_` parts words.
+_MATCHES = ("{}", r"(?<![^\W_]){}", r"(?<![^\W_]){}(?![^\W_])")
 
 
 class Arrangement(NamedTuple):
-    """Which items are listed and in what order. Both functions may run on another thread."""
+    """Which items are listed and in what order. Its functions may run on another thread."""
 
     accepts: Callable[[Any], bool]
     key: Callable[[Any], Any] | None  # None keeps the order they come in
     descending: bool = False
+    text: Callable[[Any], str] = str  # what the filter searches
+    group: Callable[[Any], str] | None = None  # the heading that an item comes under
 
 
 _NOTHING = Arrangement(lambda _: False, None)
@@ -74,10 +79,11 @@ class Listing(QAbstractTableModel, Generic[T]):
         self.filter_words = text.casefold().split()
         self.rebuild()
 
-    def text_test(self) -> Callable[[object], bool]:
-        """Whether a thing's text holds every word of the filter."""
-        words = self.filter_words
-        return lambda thing: not words or all(map(str(thing).casefold().__contains__, words))
+    def group_starting_at(self, row: int) -> str | None:
+        if (group := self._arrangement.group) is None:
+            return None
+        heading = group(self.item(row))
+        return None if row and group(self.item(row - 1)) == heading else heading
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         self.sort_column = column
@@ -85,19 +91,19 @@ class Listing(QAbstractTableModel, Generic[T]):
         self.rebuild()
 
     def clear(self) -> None:
-        self._show(_NOTHING, [])
+        self._show((_NOTHING, []))
 
     def rebuild(self) -> None:
         self._worker.abandon()
-        items, arrangement = self.items(), self.arrangement()
+        items = list(self.items())
+        arrange = partial(_arrange, items, self.arrangement(), self.filter_words)
         self._outdated = False
         if len(items) <= _ROWS_AT_ONCE:
-            self._show(arrangement, _arrange(list(items), arrangement, quietly))
+            self._show(arrange(quietly))
         elif self.working:
             self._outdated = True
         else:
-            arrange = partial(_arrange, list(items), arrangement)
-            self._worker.start(Job(arrange, partial(self._show, arrangement)))
+            self._worker.start(Job(arrange, self._show))
             self.settled.emit()
 
     def patch(self, removed: Sequence[T], added: Sequence[T]) -> None:
@@ -111,7 +117,7 @@ class Listing(QAbstractTableModel, Generic[T]):
             for item in filter(self._arrangement.accepts, added):
                 self._insert(item)
             self.shifting = False
-            if self.working:
+            if self.working or self.filter_words:  # which may now match more or less strictly
                 self.rebuild()
             self.settled.emit()
 
@@ -134,7 +140,7 @@ class Listing(QAbstractTableModel, Generic[T]):
         return len(self._rows) - 1 - row if self._arrangement.descending else row
 
     def _place_of(self, item: T) -> int | None:
-        accepts, key, _ = self._arrangement
+        accepts, key, *_ = self._arrangement
         if not accepts(item):
             return None
         start, end = 0, len(self._rows)
@@ -160,9 +166,9 @@ class Listing(QAbstractTableModel, Generic[T]):
         self._rows.insert(place, item)
         self.endInsertRows()
 
-    def _show(self, arrangement: Arrangement, rows: list[T]) -> None:
+    def _show(self, arranged: tuple[Arrangement, list[T]]) -> None:
         self.beginResetModel()
-        self._arrangement, self._rows = arrangement, rows
+        self._arrangement, self._rows = arranged
         self.endResetModel()
         self.settled.emit()
 
@@ -171,15 +177,49 @@ class Listing(QAbstractTableModel, Generic[T]):
             self.rebuild()
 
 
-def _arrange(items: list[T], arrangement: Arrangement, progress: Progress) -> list[T]:
-    """Sort in short runs and merge them, since one long sort would hold the interpreter's lock."""
-    accepts, key, _ = arrangement
-    runs = []
+def _arrange(
+    items: list[T], arrangement: Arrangement, words: list[str], progress: Progress
+) -> tuple[Arrangement, list[T]]:
+    """The rows, and the arrangement with the filter in its `accepts`."""
+    accepts, key, _, text, _ = arrangement
+    rows = _kept(items, accepts, progress)
+    # Each test is stricter than the last, and stands if any row passes: "Eve" finds `fever` only
+    # where there is no Eve, and no Evelyn either.
+    for number, pattern in enumerate(_MATCHES if words else ()):
+        searches = [re.compile(pattern.format(re.escape(word))).search for word in words]
+        test = partial(_matches, accepts, text, searches)
+        if not (passed := _kept(rows, test, progress)) and number:
+            break
+        rows, arrangement = passed, arrangement._replace(accepts=test)
+    return arrangement, _sorted(rows, key, progress) if key else rows
+
+
+def _matches(
+    accepts: Callable[[T], bool],
+    text: Callable[[T], str],
+    searches: Sequence[Callable[[str], object]],
+    item: T,
+) -> bool:
+    folded = text(item).casefold() if accepts(item) else ""
+    return all(search(folded) for search in searches)
+
+
+def _batches(items: list[T], stage: str, progress: Progress) -> Iterator[list[T]]:
     for start in range(0, len(items), _ROWS_AT_ONCE):
-        progress("Sorting", start, len(items))
-        run = [item for item in items[start : start + _ROWS_AT_ONCE] if accepts(item)]
-        runs.append(sorted(run, key=key) if key else run)
-    merged = heapq.merge(*runs, key=key) if key else (item for run in runs for item in run)
+        progress(stage, start, len(items))
+        yield items[start : start + _ROWS_AT_ONCE]
+
+
+def _kept(items: list[T], test: Callable[[T], bool], progress: Progress) -> list[T]:
+    return [
+        item for batch in _batches(items, "Filtering", progress) for item in filter(test, batch)
+    ]
+
+
+def _sorted(items: list[T], key: Callable[[T], Any], progress: Progress) -> list[T]:
+    """Sort in short runs and merge them, since one long sort would hold the interpreter's lock."""
+    runs = [sorted(batch, key=key) for batch in _batches(items, "Sorting", progress)]
+    merged = heapq.merge(*runs, key=key)
     rows: list[T] = []
     while batch := list(islice(merged, _ROWS_AT_ONCE)):
         progress("Merging", len(rows), len(items))

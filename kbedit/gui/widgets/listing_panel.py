@@ -3,13 +3,12 @@
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QHeaderView
+from PySide6.QtWidgets import QHBoxLayout
 
 from kbedit.gui.app.session import Session
-from kbedit.gui.widgets.folded_text import FoldedTextDelegate
 from kbedit.gui.widgets.listing import Listing
 from kbedit.gui.widgets.panel import Panel, plain_label
+from kbedit.gui.widgets.range_bar import RangeBarDelegate
 from kbedit.gui.widgets.tables import filter_box, make_table
 
 T = TypeVar("T")
@@ -31,8 +30,8 @@ class ListingPanel(Panel, Generic[T]):
         self.controls.addWidget(self._working)
         self.column.addLayout(self.controls)
         self.table = make_table(listing, plural.capitalize())
-        self.table.setItemDelegate(FoldedTextDelegate(self))
-        self.table.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 1)
+        self.table.setItemDelegate(RangeBarDelegate(self))
+        self.table.column_widths = self.column_widths
         header = self.table.horizontalHeader()
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorClearable(True)
@@ -55,23 +54,11 @@ class ListingPanel(Panel, Generic[T]):
         raise NotImplementedError
 
     def column_widths(self, room: float) -> list[float | None]:
-        """In digits' widths, like `room`. None takes what is left, and 0 hides the column."""
         raise NotImplementedError
 
     def show_choice(self) -> None:
         self._select_chosen()
         self.table.scrollTo(self.table.currentIndex())
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        digit = self.table.fontMetrics().horizontalAdvance("0")
-        header = self.table.horizontalHeader()
-        for column, width in enumerate(self.column_widths(self.width() / digit)):
-            header.setSectionHidden(column, width == 0)
-            if width is None:
-                header.setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
-            elif width:
-                header.resizeSection(column, round(width * digit))
 
     def _start_afresh(self) -> None:
         self.listing.clear()

@@ -1,20 +1,21 @@
 """A range drawn as a bar: evidence for from the left, against from the right, doubt between."""
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QPainter
+from PySide6.QtWidgets import QStyleOptionViewItem
 
 from kbedit.belief.ranges import Range
 from kbedit.explain.wording import short_range
+from kbedit.gui.widgets.folded_text import MARGIN, FoldedTextDelegate, Index
 from kbedit.gui.widgets.theme import Colours, theme
-
-Index = QModelIndex | QPersistentModelIndex
 
 # A model gives (low, high) in these roles. The earlier range is optional.
 RANGE_ROLE = Qt.ItemDataRole.UserRole + 1
 EARLIER_RANGE_ROLE = Qt.ItemDataRole.UserRole + 2
 
 _WIDEST_TEXT = "[0.888, 0.888]"
+# Widths of a column of bars, in digits: with the numbers beside the bar, and above it.
+WIDE_BAR, NARROW_BAR = 22, 13
 
 
 def paint_range(
@@ -58,39 +59,31 @@ def _visible(place: float, width: float) -> float:
     return place if place in (0, width) else min(max(place, 1), width - 1)
 
 
-class RangeBarDelegate(QStyledItemDelegate):
+class RangeBarDelegate(FoldedTextDelegate):
     """Draws RANGE_ROLE as a bar, with its numbers beside or above it as room allows."""
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+    def height_for(self, index: Index, font: QFont, width: int) -> int:
+        return 0 if index.data(RANGE_ROLE) else super().height_for(index, font, width)
+
+    def paint_content(self, painter: QPainter, cell: QStyleOptionViewItem, index: Index) -> None:
         ends, earlier = index.data(RANGE_ROLE), index.data(EARLIER_RANGE_ROLE)
         if ends is None:
-            super().paint(painter, option, index)
+            super().paint_content(painter, cell, index)
             return
-        blank = QStyleOptionViewItem(option)
-        self.initStyleOption(blank, index)
-        blank.text = ""
-        style = option.widget.style()
-        style.drawControl(QStyle.ControlElement.CE_ItemViewItem, blank, painter, option.widget)
-        area = QRectF(option.rect).adjusted(4, 0, -4, 0)
-        text_width = option.fontMetrics.horizontalAdvance(_WIDEST_TEXT)
-        margin = round(0.28 * area.height())
-        bar, numbers = area.adjusted(0, margin, 0, -margin), None
+        metrics, text = cell.fontMetrics, short_range(Range(*ends))
+        area, line = QRectF(cell.rect).adjusted(MARGIN, 0, -MARGIN, 0), metrics.height()
+        text_width = max(map(metrics.horizontalAdvance, (_WIDEST_TEXT, text)))
+        middle, numbers = round(area.center().y()), None
+        bar = QRectF(area.left(), middle - round(0.35 * line), area.width(), round(0.7 * line))
         if area.width() >= 1.4 * text_width:
             bar.setWidth(area.width() - text_width - 8)
             numbers = area.adjusted(bar.width() + 8, 0, 0, 0)
-        elif area.width() >= text_width:
-            numbers = area.adjusted(0, 1, 0, option.fontMetrics.height() + 1 - area.height())
-            bar = QRectF(area.left(), numbers.bottom() + 1, area.width(), 0.26 * area.height())
-        painter.save()
+        elif area.width() >= metrics.horizontalAdvance(text):
+            numbers = QRectF(area.left(), middle - round(0.85 * line), area.width(), line)
+            bar = QRectF(area.left(), numbers.bottom() + 1, area.width(), round(0.45 * line))
         if numbers is not None:
-            painter.setFont(option.font)
-            painter.setPen(QColor(theme.colours.text))
-            text = option.fontMetrics.elidedText(
-                short_range(Range(*ends)), Qt.TextElideMode.ElideRight, round(numbers.width()) + 4
-            )
-            painter.drawText(numbers.adjusted(0, 0, 4, 0), Qt.AlignmentFlag.AlignVCenter, text)
+            painter.drawText(numbers.adjusted(0, 0, MARGIN, 0), Qt.AlignmentFlag.AlignVCenter, text)
         paint_range(painter, bar, Range(*ends), Range(*earlier) if earlier else None)
-        painter.restore()
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         metrics = option.fontMetrics

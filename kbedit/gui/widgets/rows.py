@@ -5,18 +5,20 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QIcon
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QTableView
 
 from kbedit.belief.ranges import Range
 from kbedit.explain.wording import short_range
+from kbedit.gui.widgets.folded_text import Index
 from kbedit.gui.widgets.panel import plain_tooltip
-from kbedit.gui.widgets.range_bar import RANGE_ROLE, Index, RangeBarDelegate
+from kbedit.gui.widgets.range_bar import RANGE_ROLE, RangeBarDelegate
 from kbedit.gui.widgets.tables import make_table
 from kbedit.gui.widgets.theme import theme
 
 T = TypeVar("T")
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
+_DIGITS_FOR_A_NAME = 17
 
 
 class Column(NamedTuple):
@@ -24,6 +26,7 @@ class Column(NamedTuple):
     value: Callable[[Any], object]  # a Range is drawn as a bar, and anything else as its text
     width: float | None = None  # in digits; None shares what is left
     icon: Callable[[Any], QIcon | None] | None = None
+    spare: bool = False  # it goes when the others are short of room, the last one first
 
 
 class Rows(QAbstractTableModel, Generic[T]):
@@ -39,12 +42,7 @@ class Rows(QAbstractTableModel, Generic[T]):
         self.table = table = make_table(self, name)
         table.setItemDelegate(RangeBarDelegate(self))
         table.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
-        header, digit = table.horizontalHeader(), table.fontMetrics().horizontalAdvance("0")
-        for number, column in enumerate(columns):
-            if column.width is None:
-                header.setSectionResizeMode(number, QHeaderView.ResizeMode.Stretch)
-            else:
-                header.resizeSection(number, round(column.width * digit))
+        table.column_widths = self._column_widths
         table.selectionModel().currentRowChanged.connect(self._pick)
         table.clicked.connect(self._pick)
         table.activated.connect(lambda index: self.opened.emit(self.items[index.row()]))
@@ -92,6 +90,14 @@ class Rows(QAbstractTableModel, Generic[T]):
         if role == Role.ToolTipRole:
             return plain_tooltip(str(value)) if str(value) else None
         return short_range(value) if isinstance(value, Range) else str(value)
+
+    def _column_widths(self, room: float) -> list[float | None]:
+        widths = [column.width for column in self.columns]
+        for number in reversed(range(len(widths))):
+            needed = sum(_DIGITS_FOR_A_NAME if width is None else width for width in widths)
+            if needed > room and self.columns[number].spare:
+                widths[number] = 0
+        return widths
 
     def _pick(self, index: QModelIndex) -> None:
         if index.isValid() and self._is_users_move:

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 
 from kbedit.gui.app.session import Session
 from kbedit.gui.widgets import meanings
-from kbedit.gui.widgets.buttons import is_undo_claim
+from kbedit.gui.widgets.buttons import Switch, is_undo_claim
 from kbedit.gui.widgets.panel import plain_label, plain_tooltip
 from kbedit.language import edits
 from kbedit.language.syntax.settings import CHOICES, FRACTIONS
@@ -120,6 +120,31 @@ class ChoiceControl(_Control):
             self.box.setCurrentIndex(self.box.findData(value))
 
 
+class ChainingSwitch(Switch):
+    """Shows and sets `session.backward`. Lowering c2 turns it, since c2 only acts backward."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__("Chaining", meanings.CHAINING)
+        self._session = session
+        self._c2 = session.settings.c2
+        self.switched.connect(lambda way: session.set_backward(way == "Backward"))
+        session.chaining_changed.connect(self._show)
+        session.document_replaced.connect(self._forget_c2)
+        session.history_changed.connect(self._follow_c2)
+        self._show()
+
+    def _show(self) -> None:
+        self.show_choice("Backward" if self._session.backward else "Forward")
+
+    def _forget_c2(self) -> None:
+        self._c2 = 1.0
+
+    def _follow_c2(self) -> None:
+        old, self._c2 = self._c2, self._session.settings.c2
+        if old != self._c2 < 1:
+            self._session.set_backward(True)
+
+
 class SettingsBar(QWidget):
     """One row. Its owner may put any of the `choices` elsewhere, and they go on working."""
 
@@ -131,7 +156,9 @@ class SettingsBar(QWidget):
         self._controls: dict[str, FractionControl | ChoiceControl] = self.fractions | self.choices
         self._row = row = QHBoxLayout(self)
         row.setContentsMargins(2, 0, 0, 0)
-        row.setSpacing(12)
+        row.setSpacing(10)
+        self.chaining = ChainingSwitch(session)
+        row.addWidget(self.chaining)
         for key, control in self._controls.items():
             row.addWidget(control, key in FRACTIONS)
         session.settings_changed.connect(self._show_settings)

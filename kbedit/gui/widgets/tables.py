@@ -1,22 +1,79 @@
 """The look that all tables share."""
 
-from PySide6.QtCore import QAbstractItemModel, Qt
-from PySide6.QtGui import QAction, QPaintEvent
+from collections.abc import Callable, Iterable, Sequence
+
+from PySide6.QtCore import QAbstractItemModel, QSize, Qt
+from PySide6.QtGui import QAction, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView
 
+from kbedit.gui.widgets.folded_text import GROUP_ROLE, FoldedTextDelegate, Index, band_height
 from kbedit.gui.widgets.theme import set_icon
 
+_FEWEST_ROWS = 2
 
-class _Table(QTableView):
+
+class Table(QTableView):
+    """With a FoldedTextDelegate, rows grow to their text. Only those in sight are measured."""
+
+    # From the room to each column's width, all in digits. None shares what is left, and 0 hides.
+    column_widths: Callable[[float], Sequence[float | None]] | None = None
+
+    def minimumSizeHint(self) -> QSize:
+        rows = (_FEWEST_ROWS + 1) * self.verticalHeader().defaultSectionSize()
+        return QSize(super().minimumSizeHint().width(), rows)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.fit_columns()
+        super().resizeEvent(event)
+
+    def fit_columns(self) -> None:
+        digit, header = self.fontMetrics().horizontalAdvance("0"), self.horizontalHeader()
+        widths = self.column_widths(self.width() / digit) if self.column_widths else []
+        for column, width in enumerate(widths):
+            header.setSectionHidden(column, width == 0)
+            if width is None:
+                header.setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
+            elif width:
+                header.resizeSection(column, round(width * digit))
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        # Entering from Python takes the interpreter's lock once. Otherwise each call to the
-        # model would queue for it behind a busy worker.
+        # Entering from Python also takes the interpreter's lock just once. Otherwise each call to
+        # the model would queue for it behind a busy worker.
+        if self._fit_rows(range(max(self.rowAt(0), 0), self.model().rowCount())):
+            self.viewport().update()
         super().paintEvent(event)
 
+    def scrollTo(
+        self, index: Index, hint: QTableView.ScrollHint = QTableView.ScrollHint.EnsureVisible
+    ) -> None:
+        if self._fit_rows(range(index.row(), -1, -1)):
+            self.updateGeometries()
+        super().scrollTo(index, hint)
 
-def make_table(model: QAbstractItemModel, name: str) -> QTableView:
-    """Rows of one height, selected whole. `name` is what a screen reader calls it."""
-    table = _Table()
+    def _fit_rows(self, rows: Iterable[int]) -> bool:
+        """As many of them as fill the table. Returns whether any changed."""
+        delegate, font, model = self.itemDelegate(), self.font(), self.model()
+        if not isinstance(delegate, FoldedTextDelegate):
+            return False
+        columns = (c for c in range(model.columnCount()) if not self.itemDelegateForColumn(c))
+        widths = {column: self.columnWidth(column) for column in columns}
+        room, changed = self.viewport().height(), False
+        for row in rows:
+            cells = ((model.index(row, column), width) for column, width in widths.items() if width)
+            heights = [delegate.height_for(index, font, width) for index, width in cells]
+            height = max([self.verticalHeader().defaultSectionSize(), *heights])
+            height += band_height(font) * (model.index(row, 0).data(GROUP_ROLE) is not None)
+            if height != self.rowHeight(row):
+                self.setRowHeight(row, height)
+                changed = True
+            if (room := room - height) <= 0:
+                break
+        return changed
+
+
+def make_table(model: QAbstractItemModel, name: str) -> Table:
+    """Rows are selected whole. `name` is what a screen reader calls it."""
+    table = Table()
     table.setAccessibleName(name)
     table.setModel(model)
     table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)

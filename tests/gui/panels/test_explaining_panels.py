@@ -47,7 +47,7 @@ def test_why_follows_edits_and_its_lines_are_links(open_panel, settle, qtbot):
     assert "ostriches silences birds" in panel.text.toPlainText()
     with qtbot.waitSignal(session.entry_revealed) as revealed:
         click_words(panel.text, "ostriches: ostrich")
-    session.edit(edits.remove(session.document, revealed.args), "Delete")
+    session.edit(edits.remove(session.document, revealed.args[:1]), "Delete")
     settle(session)
     assert panel.text.toPlainText().startswith("flies(Tweety) is probably true: [0.9, 0.98].")
     click_words(panel.text, "bird(Tweety) is certainly")

@@ -11,7 +11,6 @@ from kbedit.gui.graph.legend import Legend
 from kbedit.gui.graph.nodes import handle_centre
 from kbedit.gui.panels.graph import GraphPanel
 from kbedit.language import edits
-from kbedit.language.parsing.parser import parse_literal
 from tests.explain.bases import AWKWARD, BEACH_PARTY, DIAMONDS, TWEETY, WIDE
 from tests.gui.driving import LEFT, atom, click, name_next_file, press
 
@@ -196,18 +195,19 @@ def test_a_pan_or_zoom_survives_an_edit_until_fit(graph):
     assert g.place("birds") == fitted
 
 
-def test_cuts_show_when_c2_is_lowered_or_the_goal_was_asked(graph):
+def test_cuts_show_when_c2_is_lowered_and_follow_the_chaining(graph):
     g = graph(BEACH_PARTY, "success")
     assert not g.panel.note.isVisible()
+    g.session.set_backward(True)
     g.set(c2=0)
     assert g.kinds().count("cut") == 2
     assert "backward chaining" in g.panel.note.text()
     assert "cut off" in g.panel.legend.accessibleDescription()
-    g.set(c2=1, c1=0.05)
-    assert (g.kinds().count("cut"), g.panel.note.isVisible()) == (1, False)
-    g.session.set_last_ask(parse_literal("not success"))
+    g.session.set_backward(False)
     g.settle()
-    assert "backward chaining" in g.panel.note.text()
+    assert (g.kinds().count("cut"), g.panel.note.isVisible()) == (0, False)
+    g.set(c2=1, c1=0.05)
+    assert g.kinds().count("cut") == 1 and "forward chaining" in g.panel.note.text()
 
 
 def test_the_whole_base_leads_back_to_a_conclusion(graph):

@@ -6,8 +6,8 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 from PySide6.QtWidgets import QHeaderView
 
+from kbedit.gui.widgets.folded_text import Index
 from kbedit.gui.widgets.panel import plain_tooltip
-from kbedit.gui.widgets.range_bar import Index
 from kbedit.gui.widgets.tables import make_table
 
 _ROOT = QModelIndex()

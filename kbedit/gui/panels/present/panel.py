@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 from kbedit.explain.wording import short_name
 from kbedit.gui.app.session import Session
 from kbedit.gui.forms.trial_logging import log_trial
-from kbedit.gui.panels.beliefs import BeliefsPanel
+from kbedit.gui.panels.beliefs.panel import BeliefsPanel
 from kbedit.gui.panels.graph import GraphPanel
 from kbedit.gui.panels.present.lecture import Lecture
 from kbedit.gui.widgets.buttons import button_for, local_action
@@ -48,7 +48,12 @@ class PresentPanel(Panel):
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.quotes = [ShrinkingLabel("link") for _ in range(_LINES_QUOTED)]
         self.graph, self.beliefs = GraphPanel(stage), BeliefsPanel(stage)
-        for clutter in (self.graph.toolbar, self.beliefs.filter, self.beliefs.scope):
+        for clutter in (
+            self.graph.toolbar,
+            self.beliefs.filter,
+            self.beliefs.scope,
+            self.beliefs.group_button,
+        ):
             clutter.hide()
         self.settings_bar = SettingsBar(stage)
         self.settings_bar.choices["method"].hide()

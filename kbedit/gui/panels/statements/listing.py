@@ -7,21 +7,26 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QColor
 
 from kbedit.belief.ranges import TRUE, UNKNOWN, Range
+from kbedit.explain.wording import short_name
 from kbedit.gui.app.session import Session
 from kbedit.gui.forms.statement_text import (
     NOUNS,
     Refusal,
     check_name,
+    less_log,
+    log_of,
     read_statement,
+    with_log,
     wording_of,
 )
+from kbedit.gui.widgets.folded_text import TITLE_ROLE, Index
 from kbedit.gui.widgets.listing import Arrangement, Listing
 from kbedit.gui.widgets.panel import plain_tooltip
-from kbedit.gui.widgets.range_bar import RANGE_ROLE, Index
-from kbedit.gui.widgets.theme import icon, theme
+from kbedit.gui.widgets.range_bar import RANGE_ROLE
+from kbedit.gui.widgets.theme import theme
 from kbedit.language import edits
 from kbedit.language.document.document import Edit, Entry
-from kbedit.language.syntax.statements import Fact, Rule
+from kbedit.language.syntax.statements import Counts, Fact, Rule
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Standing
 from kbedit.workspace import commands
@@ -37,10 +42,9 @@ _FLAGS = {
 }
 _HELP = {
     ON: "Untick to switch it off without deleting it (Space)",
-    SUCCESS: "Log a success (+)",
-    FAILURE: "Log a failure (−)",
+    SUCCESS: "It held: tally one more success (+)",
+    FAILURE: "It did not hold: tally one more failure (−)",
 }
-_BUTTONS = {SUCCESS: "success", FAILURE: "failure"}
 _MOST_STANDINGS_KEPT = 500
 
 
@@ -56,9 +60,10 @@ class StatementListing(Listing[Entry]):
     standings_arrived = Signal()
 
     def __init__(self, session: Session, kind: type[Fact] | type[Rule]) -> None:
-        super().__init__(["", "Name", NOUNS[kind].capitalize(), "Trials", "Range", "", ""])
+        super().__init__(["", "Name", NOUNS[kind].capitalize(), "Trials", "Range", "Yes", "No"])
         self._session = session
         self._kind = kind
+        self.names_above = False  # their wording, for want of a column of their own
         self._standings: dict[Fact | Rule, Standing] = {}
         self._sorted_standings: dict[Fact | Rule, Standing] = {}  # as of the last sort
         self._wanted: dict[Fact | Rule, None] = {}
@@ -75,7 +80,7 @@ class StatementListing(Listing[Entry]):
         return self._session.document.line_of(item)
 
     def arrangement(self) -> Arrangement:
-        matches, kind, standings = self.text_test(), self._kind, self._sorted_standings
+        kind, standings = self._kind, self._sorted_standings
 
         def by_range(entry: Entry) -> Range:
             statement = statement_of(entry)
@@ -96,9 +101,10 @@ class StatementListing(Listing[Entry]):
             RANGE: by_range,
         }
         return Arrangement(
-            lambda entry: isinstance(entry.statement, kind) and matches(entry.statement),
+            lambda entry: isinstance(entry.statement, kind),
             keys.get(self.sort_column),
             self.descending,
+            text=lambda entry: str(entry.statement),
         )
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
@@ -134,6 +140,9 @@ class StatementListing(Listing[Entry]):
         try:
             statement = read_statement(self._kind, name, wording, strength)
             check_name(self._session.document, statement, entry)
+            if column in (TRIALS, RANGE):
+                log = log_of(self._session.document, old)
+                statement = statement.with_strength(less_log(statement.strength, log))
         except Refusal as refusal:
             self.refused.emit(entry, column, value, str(refusal))
             return False
@@ -141,7 +150,7 @@ class StatementListing(Listing[Entry]):
         return True
 
     def switch(self, entries: list[Entry], enabled: bool) -> None:
-        what = entries[0].statement if len(entries) == 1 else f"{NOUNS[self._kind]}s"
+        what = short_name(entries[0].statement) if len(entries) == 1 else f"{NOUNS[self._kind]}s"
         # Switching moves no line, so edits built against the same text can be joined.
         switches = (edits.switch(self._session.document, entry, enabled) for entry in entries)
         edit = Edit(tuple(splice for switch in switches for splice in switch.splices))
@@ -180,10 +189,19 @@ class StatementListing(Listing[Entry]):
         self._standings, self._wanted = {}, {}
 
     def _range(self, entry: Entry, column: int = RANGE) -> tuple[float, ...] | None:
+        if column != RANGE:
+            return None
         statement, standing = statement_of(entry), self._standing(entry)
         if entry.enabled and _stands_as_written(statement):
             return tuple(_written_range(statement))
         return tuple(standing.range) if standing else None
+
+    def _counts(self, entry: Entry) -> Counts | None:
+        standing, written = self._standing(entry), statement_of(entry).strength.counts
+        return standing.counts if standing and standing.counts.trials else written
+
+    def _title(self, entry: Entry, column: int) -> str | None:
+        return statement_of(entry).name if column == WORDING and self.names_above else None
 
     def _text(self, entry: Entry, column: int) -> str | None:
         statement = statement_of(entry)
@@ -192,9 +210,9 @@ class StatementListing(Listing[Entry]):
         if column == WORDING:
             return wording_of(statement)
         if column == TRIALS:
-            standing = self._standing(entry)
-            counts = standing.counts if standing else statement.strength.counts
-            return str(counts) if counts and (counts.trials or statement.strength.counts) else None
+            return str(counts) if (counts := self._counts(entry)) else None
+        if column in (SUCCESS, FAILURE) and entry.enabled and (counts := self._counts(entry)):
+            return f"{counts.successes if column == SUCCESS else counts.trials - counts.successes}"
         if column == RANGE:
             ends = self._range(entry)
             return str(Range(*ends)) if ends else None if entry.enabled else "switched off"
@@ -202,13 +220,15 @@ class StatementListing(Listing[Entry]):
 
     def _typed_text(self, entry: Entry, column: int) -> str | None:
         if column in (TRIALS, RANGE):
-            return str(statement_of(entry).strength)
+            statement = statement_of(entry)
+            return str(with_log(statement.strength, log_of(self._session.document, statement)))
         return self._text(entry, column) or ""
 
     def _tooltip(self, entry: Entry, column: int) -> str:
-        lines = [str(entry.statement)]
+        statement = statement_of(entry)
+        lines = [str(statement)]
         if (standing := self._standing(entry)) and standing.counts.trials:
-            lines.append(f"With {standing.counts} trials, its range is {standing.range}")
+            lines = [wording_of(statement), f"{standing.counts} gives {standing.range}"]
         return _HELP.get(column) or plain_tooltip("\n".join(lines))
 
     def _spoken_text(self, entry: Entry, column: int) -> str | None:
@@ -218,11 +238,6 @@ class StatementListing(Listing[Entry]):
         if column != ON:
             return None
         return Qt.CheckState.Checked if entry.enabled else Qt.CheckState.Unchecked
-
-    def _button(self, entry: Entry, column: int) -> object:
-        if column not in _BUTTONS or not entry.enabled:
-            return None
-        return icon("tally", "evidence_for" if column == SUCCESS else "evidence_against")
 
     def _ink(self, entry: Entry, column: int) -> QColor | None:
         return None if entry.enabled else QColor(theme.colours.muted)
@@ -243,7 +258,7 @@ _ROLES: dict[int, Callable[[StatementListing, Entry, int], object]] = {
     Role.ToolTipRole: StatementListing._tooltip,
     Role.AccessibleTextRole: StatementListing._spoken_text,
     Role.CheckStateRole: StatementListing._tick,
-    Role.DecorationRole: StatementListing._button,
+    TITLE_ROLE: StatementListing._title,
     Role.ForegroundRole: StatementListing._ink,
     RANGE_ROLE: StatementListing._range,
 }

@@ -12,15 +12,15 @@ from kbedit.gui.forms.statement_text import NOUNS
 from kbedit.gui.forms.trial_logging import log_trial
 from kbedit.gui.panels.statements.listing import (
     FAILURE,
-    RANGE,
     SUCCESS,
     WORDING,
     StatementListing,
 )
+from kbedit.gui.panels.statements.tally import TallyDelegate
 from kbedit.gui.widgets.buttons import button_for, local_action
 from kbedit.gui.widgets.listing_panel import ListingPanel
 from kbedit.gui.widgets.panel import plain_label
-from kbedit.gui.widgets.range_bar import RangeBarDelegate
+from kbedit.gui.widgets.range_bar import NARROW_BAR, WIDE_BAR
 from kbedit.language.document.document import Entry
 from kbedit.workspace import commands
 
@@ -40,8 +40,8 @@ class StatementsPanel(ListingPanel[Entry]):
         table.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         table.setEditTriggers(trigger.DoubleClicked | trigger.EditKeyPressed)
         table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        table.setItemDelegateForColumn(RANGE, bars := RangeBarDelegate(self))
-        bars.closeEditor.connect(self.error.hide)
+        for column in (SUCCESS, FAILURE):
+            table.setItemDelegateForColumn(column, TallyDelegate(self, column == SUCCESS))
         table.itemDelegate().closeEditor.connect(self.error.hide)
         table.clicked.connect(self._press_button)
         table.doubleClicked.connect(self._press_button)
@@ -60,6 +60,11 @@ class StatementsPanel(ListingPanel[Entry]):
     def choose(self, item: Entry) -> None:
         self.session.choose_entry(item)
 
+    def column_widths(self, room: float) -> list[float | None]:
+        name, trials, tally = 18 * (room > 100), 12 * (room > 112), 5.2 * (room > 46)
+        self.listing.names_above = not name
+        return [3, name, None, trials, WIDE_BAR if room > 85 else NARROW_BAR, tally, tally]
+
     def selected(self) -> list[Entry]:
         selection = self.table.selectionModel().selection()
         spans = map(selection.at, range(selection.count()))
@@ -72,8 +77,8 @@ class StatementsPanel(ListingPanel[Entry]):
         edit = action(f"Edit {noun}…", self._edit, "Return", "Enter", icon="edit")
         action("Edit in place", self._edit_cell, "F2")
         action("Switch on or off", self._switch, "Space")
-        action("Log a success", partial(self._log, True), "+", "=", icon="success")
-        action("Log a failure", partial(self._log, False), "-", icon="failure")
+        action("Log a success", partial(self._log, True), "+", "=", icon="tally evidence_for")
+        action("Log a failure", partial(self._log, False), "-", icon="tally evidence_against")
         action("Show in the text", self._reveal, "Ctrl+Return", icon="source")
         delete = action("Delete", self._delete, "Del", "Backspace", icon="delete")
         self.edit_button, self.delete_button = self._button(edit), self._button(delete)
@@ -153,10 +158,6 @@ class RulesPanel(StatementsPanel):
             "Then + Rule, such as bird(?x) -> flies(?x)."
         )
 
-    def column_widths(self, room: float) -> list[float | None]:
-        wide = room > 78
-        return [3, 13 if wide else 10, None, 10 if wide else 0, 22 if room > 120 else 14, 3, 3]
-
 
 class FactsPanel(StatementsPanel):
     def __init__(self, session: Session) -> None:
@@ -164,7 +165,3 @@ class FactsPanel(StatementsPanel):
 
     def empty_hint(self) -> str:
         return "No facts yet.\n\nAdd one with + Fact, such as bird(Tweety)."
-
-    def column_widths(self, room: float) -> list[float | None]:
-        wide = room > 78
-        return [3, 10 if wide else 0, None, 11 if wide else 0, 22, 3, 3]

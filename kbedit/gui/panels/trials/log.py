@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QTableView
 
 from kbedit.gui.app.session import Session
 from kbedit.gui.widgets.buttons import local_action
-from kbedit.gui.widgets.range_bar import Index
+from kbedit.gui.widgets.folded_text import Index
 from kbedit.gui.widgets.rows import Column, Rows
 from kbedit.gui.widgets.theme import icon
 from kbedit.language import edits

@@ -5,21 +5,17 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QComboBox
 
 from kbedit.belief.ranges import Belief, show_probability
 from kbedit.explain.wording import short_range
 from kbedit.gui.app.revisions import MANY_CHANGES, Revision
 from kbedit.gui.app.session import Session
+from kbedit.gui.panels.beliefs.grouping import Grouping
+from kbedit.gui.panels.beliefs.shown import ShownBeliefs
+from kbedit.gui.widgets.folded_text import GROUP_ROLE, Index
 from kbedit.gui.widgets.listing import Arrangement, Listing
-from kbedit.gui.widgets.listing_panel import ListingPanel
 from kbedit.gui.widgets.panel import plain_tooltip
-from kbedit.gui.widgets.range_bar import (
-    EARLIER_RANGE_ROLE,
-    RANGE_ROLE,
-    Index,
-    RangeBarDelegate,
-)
+from kbedit.gui.widgets.range_bar import EARLIER_RANGE_ROLE, RANGE_ROLE
 from kbedit.gui.widgets.theme import icon, theme
 from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.trace.records import Change
@@ -34,11 +30,6 @@ _MARKS = {
     "cutoff": ("cut", "warning"),
     "conflict": ("conflict", "warning"),
 }
-_EMPTY = {
-    "All": "Nothing is believed yet. Facts, and what follows from them, appear here.",
-    "Moved": "The last edit moved no belief.",
-    "Marked": "No belief is in conflict, contradicted, estimated or cut off.",
-}
 
 
 def mark_of(belief: Belief) -> str:
@@ -52,7 +43,7 @@ def note_on(belief: Belief) -> str:
         return "contradiction"
     notes = [
         belief.error and f"estimate ± {show_probability(belief.error, 3)}",
-        belief.status == "cutoff" and "cut off by c1",
+        belief.status == "cutoff" and "shortened by a cutoff",
         belief.conflict and f"conflict {show_probability(belief.conflict, 3)}",
     ]
     return ", ".join(note for note in notes if note)
@@ -62,7 +53,10 @@ class BeliefListing(Listing[Atom]):
     def __init__(self, session: Session) -> None:
         super().__init__(["Belief", "Range", session.settings.tag, "Was", "Note"])
         self._session = session
+        self.shown = ShownBeliefs(session, self)
         self.scope = "All"
+        self.grouping = Grouping({})
+        self.by_attribute = False
         self._gone: set[Atom] = set()  # lost their last evidence, and stay until the next edit
 
     @property
@@ -76,20 +70,25 @@ class BeliefListing(Listing[Atom]):
         return [*self._session.beliefs, *self._gone] if self._gone else self._session.beliefs
 
     def arrangement(self) -> Arrangement:
-        matches, belief, moved = self.text_test(), self._session.belief, self.moved
+        belief, moved, grouping = self.shown.known, self.moved, self.grouping
         tag = self._session.settings.tag
         keys: dict[int, Callable[[Atom], Any]] = {
+            ATOM: Atom.sort_key,
             RANGE: lambda atom: (belief(atom).range, atom.sort_key()),
             TAG: lambda atom: (belief(atom).tag(tag), atom.sort_key()),
             WAS: lambda atom: (atom not in moved, atom.sort_key()),
             NOTE: lambda atom: (mark_of(belief(atom)), belief(atom).conflict, atom.sort_key()),
         }
+        is_marked_only = self.scope == "Marked"
 
-        def marked(atom: Atom) -> bool:
-            return bool(mark_of(belief(atom))) and matches(atom)
+        def accepts(atom: Atom) -> bool:
+            return not is_marked_only or bool(mark_of(belief(atom)))
 
-        accepts = marked if self.scope == "Marked" else matches
-        return Arrangement(accepts, keys.get(self.sort_column, Atom.sort_key), self.descending)
+        if self.sort_column in keys:
+            return Arrangement(accepts, keys[self.sort_column], self.descending)
+        if self.by_attribute:
+            return Arrangement(accepts, grouping.by_attribute, group=grouping.attribute)
+        return Arrangement(accepts, grouping.by_individual, group=grouping.individual)
 
     def clear(self) -> None:
         self._gone &= self.moved.keys()
@@ -118,11 +117,13 @@ class BeliefListing(Listing[Atom]):
         self.patch(list(listed - wanted), list(wanted - listed))
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role == GROUP_ROLE:
+            return self.group_starting_at(index.row())
         describe = _ROLES.get(role)
         return describe and describe(self, self.item(index.row()), index.column())
 
     def _text(self, atom: Atom, column: int) -> str:
-        belief, change = self._session.belief(atom), self.moved.get(atom)
+        belief, change = self.shown.in_sight(atom), self.moved.get(atom)
         if column == TAG:
             tag = self._session.settings.tag
             rise = belief.tag(tag) - change.before.tag(tag) if change else 0
@@ -135,19 +136,21 @@ class BeliefListing(Listing[Atom]):
         return str(atom) if column == ATOM else short_range(belief.range)
 
     def _tooltip(self, atom: Atom, column: int) -> str:
-        belief, change = self._session.belief(atom), self.moved.get(atom)
+        belief, change = self.shown.in_sight(atom), self.moved.get(atom)
         lines = [f"{atom} {belief}", change and f"was {change.before}", note_on(belief)]
+        if belief.status == "cutoff" and (full := self.shown.in_full(atom)):
+            lines.append(f"in full {full}")
         return plain_tooltip("\n".join(line for line in lines if line))
 
     def _mark(self, atom: Atom, column: int) -> object:
-        mark = column == ATOM and mark_of(self._session.belief(atom))
+        mark = column == ATOM and mark_of(self.shown.in_sight(atom))
         return icon(*_MARKS[mark]) if mark else None
 
     def _background(self, atom: Atom, column: int) -> QColor | None:
         return QColor(theme.colours.moved) if atom in self.moved else None
 
-    def _range(self, atom: Atom, column: int) -> tuple[float, ...]:
-        return tuple(self._session.belief(atom).range)
+    def _range(self, atom: Atom, column: int) -> tuple[float, ...] | None:
+        return tuple(self.shown.in_sight(atom).range) if column == RANGE else None
 
     def _earlier_range(self, atom: Atom, column: int) -> tuple[float, ...] | None:
         return tuple(self.moved[atom].before.range) if atom in self.moved else None
@@ -161,41 +164,3 @@ _ROLES: dict[int, Callable[[BeliefListing, Atom, int], object]] = {
     RANGE_ROLE: BeliefListing._range,
     EARLIER_RANGE_ROLE: BeliefListing._earlier_range,
 }
-
-
-class BeliefsPanel(ListingPanel[Atom]):
-    listing: BeliefListing
-
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, BeliefListing(session), "beliefs")
-        self.scope = QComboBox()
-        self.scope.setAccessibleName("Which beliefs")
-        self.scope.setToolTip(
-            "Moved: changed by the last edit\nMarked: conflict, contradiction, estimate or cutoff"
-        )
-        self.scope.addItems(list(_EMPTY))
-        self.scope.currentTextChanged.connect(self.listing.set_scope)
-        self.controls.addWidget(self.scope)
-        self.table.setItemDelegateForColumn(RANGE, RangeBarDelegate(self))
-        self.table.activated.connect(lambda: session.show_panel("why"))
-        session.beliefs_changed.connect(self._follow)
-        session.atom_chosen.connect(self.show_choice)
-        self.listing.rebuild()
-
-    def chosen(self) -> Atom | None:
-        return self.session.chosen_atom
-
-    def choose(self, item: Atom) -> None:
-        self.session.choose_atom(item)
-
-    def empty_hint(self) -> str:
-        is_loading = len(self.session.document) and not self.session.last_revision
-        return "The beliefs are not worked out yet." if is_loading else _EMPTY[self.listing.scope]
-
-    def column_widths(self, room: float) -> list[float | None]:
-        was, note = (13.5 if room > 58 else 0), (18 if room > 90 else 0)
-        return [None, 22 if room > 72 else 14, 8, was, note]
-
-    def _follow(self, revision: Revision) -> None:
-        self.listing.follow(revision)
-        self.table.viewport().update()

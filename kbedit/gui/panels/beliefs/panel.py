@@ -1,0 +1,86 @@
+"""The Beliefs panel."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox
+
+from kbedit.gui.app.live_structure import LiveStructure
+from kbedit.gui.app.revisions import Revision
+from kbedit.gui.app.session import Session
+from kbedit.gui.panels.beliefs.grouping import Grouping
+from kbedit.gui.panels.beliefs.listing import ATOM, BeliefListing
+from kbedit.gui.widgets.buttons import button_for, local_action
+from kbedit.gui.widgets.listing_panel import ListingPanel
+from kbedit.gui.widgets.range_bar import NARROW_BAR, WIDE_BAR
+from kbedit.language.syntax.terms import Atom
+
+_EMPTY = {
+    "All": "Nothing is believed yet. Facts, and what follows from them, appear here.",
+    "Moved": "The last edit moved no belief.",
+    "Marked": "No belief is in conflict, contradicted, estimated or cut off.",
+}
+
+
+class BeliefsPanel(ListingPanel[Atom]):
+    listing: BeliefListing
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, BeliefListing(session), "beliefs")
+        self.scope = QComboBox()
+        self.scope.setAccessibleName("Which beliefs")
+        self.scope.setToolTip(
+            "Moved: changed by the last edit\nMarked: conflict, contradiction, estimate or cutoff"
+        )
+        self.scope.addItems(list(_EMPTY))
+        self.scope.currentTextChanged.connect(self.listing.set_scope)
+        self.controls.addWidget(self.scope)
+        self.by_attribute = local_action(self, "Group by attribute", self._regroup, icon="group")
+        self.by_attribute.setCheckable(True)
+        self.by_attribute.setToolTip("Group by attribute, not by individual")
+        self.group_button = button_for(self.by_attribute)
+        self.controls.addWidget(self.group_button)
+        self.table.setAlternatingRowColors(False)
+        self._structure = LiveStructure(session, self)
+        self._structure.changed.connect(self._ask_grouping)
+        self._ask_grouping()
+        self.listing.shown.changed.connect(self._show_cutoffs)
+        self.table.activated.connect(lambda: session.show_panel("why"))
+        session.beliefs_changed.connect(self._follow)
+        session.atom_chosen.connect(self.show_choice)
+        self.listing.rebuild()
+
+    def chosen(self) -> Atom | None:
+        return self.session.chosen_atom
+
+    def choose(self, item: Atom) -> None:
+        self.session.choose_atom(item)
+
+    def empty_hint(self) -> str:
+        is_loading = len(self.session.document) and not self.session.last_revision
+        return "The beliefs are not worked out yet." if is_loading else _EMPTY[self.listing.scope]
+
+    def column_widths(self, room: float) -> list[float | None]:
+        tag, was, note = 9 * (room > 46), 13.5 * (room > 66), 18 * (room > 100)
+        return [None, WIDE_BAR if room > 78 else NARROW_BAR, tag, was, note]
+
+    def _ask_grouping(self) -> None:
+        structure = list(self._structure.statements)
+        self.session.query(self._structure, lambda _: Grouping.of(structure), self._take_grouping)
+
+    def _take_grouping(self, grouping: Grouping) -> None:
+        if grouping != self.listing.grouping:
+            self.listing.grouping = grouping
+            self.listing.rebuild()
+
+    def _show_cutoffs(self) -> None:
+        if self.listing.scope == "Marked" or self.listing.sort_column > ATOM:
+            self.listing.rebuild()
+        self.table.viewport().update()
+
+    def _regroup(self) -> None:
+        self.listing.by_attribute = self.by_attribute.isChecked()
+        self.table.sortByColumn(-1, Qt.SortOrder.AscendingOrder)
+        self.listing.rebuild()
+
+    def _follow(self, revision: Revision) -> None:
+        self.listing.follow(revision)
+        self.table.viewport().update()
