@@ -1,7 +1,7 @@
 """Factors: arrays of non-negative numbers with one axis for each of some variables."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ Array = NDArray[np.float64]
 
 # Up to this many factors are multiplied directly; more could underflow, so their logs are added.
 _DIRECT_PRODUCT = 12
+_CELLS_AT_ONCE = 2**20
 
 
 class Factor(NamedTuple):
@@ -52,26 +53,46 @@ class Factor(NamedTuple):
 
 
 def product(
-    factors: Sequence[Factor], scope: Sequence[str], shape: Sequence[int]
+    factors: Sequence[Factor],
+    scope: Sequence[str],
+    shape: Sequence[int],
+    tick: Callable[[], object] = lambda: None,
 ) -> tuple[Array, float]:
-    """A new array over `scope`, and the log of a constant that has been divided out of it."""
+    """A new array over `scope`, and the log of a constant that has been divided out of it.
+
+    `tick` is a chance to cancel, given between the slabs of a large array.
+    """
     views = sorted((factor.aligned(scope) for factor in factors), key=lambda view: view.size)
     result = np.empty(shape)
-    if len(views) > _DIRECT_PRODUCT:
-        return _product_by_logs(views, result)
+    by_logs = len(views) > _DIRECT_PRODUCT
+    fill = _add_logs if by_logs else _multiply
+    if result.size <= _CELLS_AT_ONCE:
+        fill(views, result)
+    else:
+        axes = next(n for n in range(len(shape) + 1) if math.prod(shape[n:]) <= _CELLS_AT_ONCE)
+        for slab in np.ndindex(*shape[:axes]):
+            tick()
+            # Where a view has one cell along an axis, that cell stands for them all.
+            fill([view[(*np.mod(slab, view.shape[:axes]), ...)] for view in views], result[(*slab, ...)])
+    if not by_logs:
+        return result, 0.0
+    largest = float(result.max())
+    scale = largest if largest > -math.inf else 0.0
+    for part in np.array_split(result.reshape(-1), result.size // _CELLS_AT_ONCE + 1):
+        tick()
+        np.exp(part - scale, out=part)
+    return result, scale
+
+
+def _multiply(views: list[Array], result: Array) -> None:
     partial: Array | float = 1.0
     for view in views[:-1]:
         partial = np.multiply(partial, view, order="C")
     np.multiply(partial, views[-1] if views else 1.0, out=result)
-    return result, 0.0
 
 
-def _product_by_logs(views: list[Array], result: Array) -> tuple[Array, float]:
+def _add_logs(views: list[Array], result: Array) -> None:
     result.fill(0.0)
     with np.errstate(divide="ignore"):
         for view in views:
             result += np.log(view)
-    largest = float(result.max())
-    scale = largest if largest > -math.inf else 0.0
-    result -= scale
-    return np.exp(result, out=result), scale

@@ -17,6 +17,7 @@ from kbedit.bayes.posterior import Posterior
 from kbedit.bayes.values import literal_for
 from kbedit.belief.ranges import show_probability
 from kbedit.language.syntax.terms import show_term
+from kbedit.progress import Progress, quietly
 
 _RELATIVE_TOLERANCE = 1e-9
 
@@ -54,7 +55,7 @@ def model_saving(network: BayesianNetwork) -> Saving:
 
 
 def check_independence(
-    network: BayesianNetwork, first: Sequence[str], second: Sequence[str], given: Sequence[str] = ()
+    network: BayesianNetwork, first: Sequence[str], second: Sequence[str], given: Sequence[str] = (), progress: Progress = quietly
 ) -> Independence:
     """By d-separation if that settles it, and otherwise from the joint table's numbers."""
     for name, count in Counter([*first, *second, *given]).items():
@@ -64,7 +65,7 @@ def check_independence(
     separated = nx.is_d_separator(network.graph, set(first), set(second), set(given))
     if separated:
         independent, reason = True, "They are d-separated: every path between them is blocked"
-    elif example := _counterexample(network, first, second, given):
+    elif example := _counterexample(network, first, second, given, progress):
         independent, reason = False, example
     else:
         independent = True
@@ -79,11 +80,11 @@ def check_independence(
 
 
 def _counterexample(
-    network: BayesianNetwork, first: Sequence[str], second: Sequence[str], given: Sequence[str]
+    network: BayesianNetwork, first: Sequence[str], second: Sequence[str], given: Sequence[str], progress: Progress
 ) -> str | None:
     """The cell that is furthest from the product of its marginals, if any differs."""
     groups = (given, first, second)
-    joint = Posterior(network).joint([name for group in groups for name in group])
+    joint = Posterior(network, (), progress).joint([name for group in groups for name in group])
     joint = joint.reshape([network.size(group) for group in groups])
     totals = joint.sum(axis=(1, 2), keepdims=True)
     joint = joint / np.where(totals > 0, totals, 1)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -98,9 +99,10 @@ class JunctionTree:
     def _collect(self, progress: Progress) -> float:
         log_total = 0.0
         for done, clique in enumerate(self._cliques):
-            progress("Solving the model", done, len(self._cliques))
+            tick = partial(progress, "Solving the model", done, len(self._cliques))
+            tick()
             scope = clique.own + clique.separator
-            table, log_scale = product(clique.factors, scope, self._shape(scope))
+            table, log_scale = product(clique.factors, scope, self._shape(scope), tick)
             clique.factors.clear()
             clique.table = table.reshape(math.prod(self._shape(clique.own)), -1)
             clique.column_sums = clique.table.sum(axis=0)

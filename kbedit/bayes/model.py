@@ -1,5 +1,6 @@
 """The probability model of a knowledge base: its network, given its observations."""
 
+import copy
 import math
 from collections.abc import Iterable, Sequence
 
@@ -77,9 +78,11 @@ class Model:
         chances = map(without_dust, self._posterior.marginal(name).tolist())
         return dict(zip(values, chances, strict=True))
 
-    def joint(self, names: Sequence[str]) -> Array:
+    def joint(self, names: Sequence[str], progress: Progress = quietly) -> Array:
         """The posterior of distinct variables, an axis each, in order."""
-        return self._posterior.joint(names)
+        posterior = copy.copy(self._posterior)
+        posterior.progress = progress
+        return posterior.joint(names)
 
     def sample(self, count: int) -> dict[str, NDArray[np.intp]]:
         """Value indices drawn from the posterior: the same ones on every call."""
@@ -95,16 +98,16 @@ class Model:
                 return posterior.probability(query.target)
             weights = posterior.joint([name]).tolist()
         except ImpossibleCondition:
-            raise self.impossible_condition(query) from None
+            raise self.impossible_condition(query, progress) from None
         return dict(zip(self.network.variables[name], weights, strict=True))
 
-    def impossible_condition(self, query: Query) -> ImpossibleCondition:
+    def impossible_condition(self, query: Query, progress: Progress = quietly) -> ImpossibleCondition:
         """The error that names the parts of a condition, and the observations, that clash."""
         asked = list(conjuncts([] if query.given is None else [query.given]))
         parts = asked + self.observed()
-        if not is_impossible(self.network, parts):
+        if not is_impossible(self.network, parts, progress):
             return ImpossibleCondition("or too near it for enumeration: use the junction tree")
-        clash = smallest_clash(self.network, parts)
+        clash = smallest_clash(self.network, parts, progress)
         names = ", ".join(str(part) if part in asked else f"{part} (observed)" for part in clash)
         if len(clash) == 1:
             return ImpossibleCondition(f"because this never holds: {names}")
@@ -120,11 +123,11 @@ class Model:
 
     def _drop_impossible_observations(self, progress: Progress) -> None:
         groups = 0
-        while is_impossible(self.network, self.observed()):
+        while is_impossible(self.network, self.observed(), progress):
             groups += 1
             group = self.observations
             if groups <= _GROUPS_NAMED:
-                clash = smallest_clash(self.network, self.observed())
+                clash = smallest_clash(self.network, self.observed(), progress)
                 group = [found for found in group if as_formula(found.literal) in clash]
             self.problems.append(_impossibility(group))
             self.observations = [found for found in self.observations if found not in group]

@@ -25,7 +25,7 @@ _LONGEST_CONDITION = 20  # characters; a longer one is written as E
 def explain_query(model: Model, query: Query, progress: Progress = quietly) -> str:
     """The answer and then its working, laid out for a fixed-width font. Raises ModelError."""
     return "\n".join(
-        [*show_answer(query, model.answer(query, progress)), "", *worked_steps(model, query)]
+        [*show_answer(query, model.answer(query, progress)), "", *worked_steps(model, query, progress)]
     )
 
 
@@ -36,7 +36,7 @@ def show_answer(query: Query, answer: Answer) -> list[str]:
     return [str(query), *_columns(rows)]
 
 
-def worked_steps(model: Model, query: Query) -> list[str]:
+def worked_steps(model: Model, query: Query, progress: Progress = quietly) -> list[str]:
     """For a query that the model has answered."""
     network = model.network
     name = whole_variable(network, query)
@@ -45,7 +45,7 @@ def worked_steps(model: Model, query: Query) -> list[str]:
         example = Query(targets[0], query.given)
         return [f"For the steps, ask for one value, as in {example}."]
     assumed = ([] if query.given is None else [query.given]) + model.observed()
-    working = _Working(network, targets, all_of(assumed) if assumed else None)
+    working = _Working(network, targets, all_of(assumed) if assumed else None, progress)
     sections = [working.condition(model.observed()), working.cells(), working.rules()]
     paragraphs = ["\n".join(lines) for lines in map(list, sections) if lines]
     return "\n\n".join(paragraphs).split("\n")
@@ -55,9 +55,10 @@ class _Working:
     """The steps for each of `targets`, given `given`. Every probability in them is a prior."""
 
     def __init__(
-        self, network: BayesianNetwork, targets: Sequence[Formula], given: Formula | None
+        self, network: BayesianNetwork, targets: Sequence[Formula], given: Formula | None, progress: Progress
     ) -> None:
         self._network = network
+        self._progress = progress
         self._targets = targets
         self._assumed = [] if given is None else [given]
         self._given = given
@@ -140,7 +141,7 @@ class _Working:
         return target if self._given is None else all_of([target, self._given])
 
     def _prior(self, formulas: list[Formula]) -> float:
-        return math.exp(Posterior(self._network, formulas).log_likelihood())
+        return math.exp(Posterior(self._network, formulas, self._progress).log_likelihood())
 
 
 def _sum(formula: Formula, chances: list[float], chosen: list[bool]) -> str:

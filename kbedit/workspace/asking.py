@@ -20,4 +20,4 @@ def probability(reasoner: Reasoner, query: Query) -> float | dict[Constant, floa
     """The model's answer. Raises ModelError if it has none."""
     if reasoner.model is None:
         raise ModelError("there is no probability model to ask: declare a `variable` and its table")
-    return reasoner.model.answer(query)
+    return reasoner.model.answer(query, reasoner.progress)

@@ -1,4 +1,6 @@
 import os
+import pkgutil
+from threading import Event
 
 import pytest
 
@@ -81,3 +83,30 @@ def open_window(qtbot, settle, tmp_path, monkeypatch):
         window.close()
         window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+@pytest.fixture
+def held_job(qtbot, settle, monkeypatch):
+    """held_job("module.function") holds up a job whose last argument is its progress callback."""
+
+    class HeldJob:
+        def __init__(self, name):
+            self.begun, self.released, self.went_on = Event(), Event(), False
+            self.real = pkgutil.resolve_name(name)
+            monkeypatch.setattr(name, self.run)
+
+        def run(self, *arguments):
+            self.begun.set()
+            self.released.wait(10)
+            arguments[-1]("Working", 0, 0)
+            self.went_on = True
+            return self.real(*arguments)
+
+        def is_stopped_by(self, action, session):
+            qtbot.waitUntil(self.begun.is_set)
+            action()
+            self.released.set()
+            settle(session)
+            return not self.went_on
+
+    return HeldJob

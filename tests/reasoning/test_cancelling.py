@@ -4,7 +4,14 @@ import sys
 from itertools import pairwise
 
 import networkx as nx
+import numpy as np
 import pytest
+
+from kbedit.bayes.factors import Factor, product
+from kbedit.language import edits
+from kbedit.workspace.file import File
+from kbedit.workspace.files import Files
+from kbedit.workspace.workspace import Workspace
 
 from kbedit.explain.graphs.layout import layered_layout
 from kbedit.language.document.document import Document
@@ -96,3 +103,62 @@ def test_a_growing_decision_diagram_ticks():
     diagram.any_of(diagram.both(coins[n], coins[n + 12]) for n in range(12))
     assert diagram.steps > 4_000
     assert max(b - a for a, b in pairwise([0, *ticks, diagram.steps])) <= 1024
+
+
+def test_a_large_product_is_taken_in_slabs():
+    generator, scope, ticks = np.random.default_rng(1), "abc", []
+    first, second = generator.random((3, 1024)), generator.random((1024, 1024))
+    factors = [Factor(("a", "c"), first), Factor(("c", "b"), second)]
+    table, _ = product(factors, scope, (3, 1024, 1024), lambda: ticks.append(1))
+    assert np.array_equal(table, first[:, None, :] * second.T)
+    assert len(ticks) == 3
+
+
+def edited(text, added):
+    """A workspace whose reasoner has yet to follow the edit."""
+    workspace = Workspace(Files(File(Document(text))))
+    workspace.reasoner.beliefs()
+    workspace.edit(edits.replace_lines(workspace.document, 1, 0, added), "Paste")
+    return workspace
+
+
+def test_an_edit_to_a_model_can_be_cancelled_and_still_stands():
+    workspace = edited("variable sky\nP(sky) { 0.25 0.75 }\n", "observe sky\n")
+
+    def cancel(stage, *_):
+        if stage == "Solving the model":
+            raise Cancelled
+
+    workspace.reviser.reasoner.progress = cancel
+    with pytest.raises(Cancelled):
+        workspace.reasoner.beliefs()
+    workspace.reviser.reasoner.progress = lambda *_: None
+    assert workspace.reasoner.belief(Atom("sky")).low == 1
+
+
+def test_a_huge_paste_is_compiled_in_parts():
+    pasted = "".join(f"a({n}) [0.{10_000 + n}, 1]\n" for n in range(15_000))
+    workspace = edited("b\n", pasted)
+
+    def follow(progress):
+        workspace.reviser.reasoner.progress = progress
+        workspace.reasoner.beliefs()
+
+    assert longest_share(follow) < 0.1
+
+
+def test_opening_a_case_with_observations_can_be_cancelled():
+    base = Document("variable hail\nP(hail) { 0.25 0.75 }\n").statements()
+    reasoner, seen = Reasoner(base), Document("observe hail\n").statements()
+    reasoner.beliefs()
+
+    def cancel(stage, *_):
+        if stage == "Solving the model":
+            raise Cancelled
+
+    quiet, reasoner.progress = reasoner.progress, cancel
+    with pytest.raises(Cancelled):
+        reasoner.open_case(seen)
+    reasoner.progress = quiet
+    reasoner.open_case(seen)
+    assert reasoner.belief(Atom("hail")).low == 1

@@ -30,13 +30,13 @@ def observation_lines(model: Model, atom: Atom, now: float, progress: Progress) 
         yield "Nothing has been observed, so this comes from its tables alone."
         return
     try:
-        prior = Posterior(model.network).probability(atom)
+        prior = Posterior(model.network, (), progress).probability(atom)
         yield f"Before any observation its chance is {figure(prior)}."
         yield f"Given {listed(seen)}, it is {figure(now)}."
         for index, literal in enumerate(seen if 1 < len(seen) <= _MOST_LEFT_OUT else ()):
             progress("Weighing the observations", index, len(seen))
             others = formulas[:index] + formulas[index + 1 :]
-            without = Posterior(model.network, others).probability(atom)
+            without = Posterior(model.network, others, progress).probability(atom)
             if figure(without) != figure(now):
                 yield f"Had {literal} not been observed, it would be {figure(without)}."
     except ModelTooWide:

@@ -40,7 +40,7 @@ def exact_values(
     if prod(sizes) > _MOST_CELLS:
         raise OverBudget
     try:
-        joint = model.joint(names)
+        joint = model.joint(names, lambda *_: diagram.tick())
     except ModelTooWide:
         raise OverBudget from None
 

@@ -25,7 +25,7 @@ class DecisionDiagram(Worlds):
     always, never = 0, 1
 
     def __init__(self, budget: int, tick: Tick = no_tick) -> None:
-        self._tick = tick
+        self.tick = tick
         self.steps = 0
         self._budget = budget
         self._vertices = [(-1, 0, 0)]  # variable, then where it is false and where it is true
@@ -62,7 +62,7 @@ class DecisionDiagram(Worlds):
                 if self.steps > self._budget:
                     raise OverBudget
                 if not self.steps % 1024:
-                    self._tick()
+                    self.tick()
                 a_top, a_low, a_high = vertices[a >> 1]
                 b_top, b_low, b_high = vertices[b >> 1]
                 a_low, a_high = (a, a) if a_top < b_top else (a_low ^ a & 1, a_high ^ a & 1)

@@ -26,7 +26,7 @@ def infer_by_model(
 ) -> dict[int, Ranges]:
     """A row that the model holds impossible gets no ranges."""
     statements = without_observed_columns(statements, table)
-    model = Model(statements)
+    model = Model(statements, progress)
     linked = {
         name: link
         for name, link in linked_columns(statements, table).items()
@@ -40,10 +40,15 @@ def infer_by_model(
         return {row: _as_ranges(hidden, each) for row, each in zip(rows, chances, strict=True)}
 
     found: dict[int, Ranges] = {}
-    for group in group_rows([link.column for link in linked.values()], rows):
+
+    def tick(*_: object) -> None:
         progress(f"Inferring {target.name}", len(found), len(rows))
+
+    for group in group_rows([link.column for link in linked.values()], rows):
+        tick()
         observed = observations(linked.values(), group[0])
-        given = Model([*statements, *observed])
+        given = Model([*statements, *observed], tick)
+        given.prepare_marginals(tick)
         is_possible = len(given.observations) == len(model.observations) + len(observed)
         ranges = _as_ranges(hidden, given.marginal(target.name).values()) if is_possible else {}
         found |= dict.fromkeys(group, ranges)

@@ -173,14 +173,14 @@ def test_a_taken_name_keeps_the_dialog_open(open_panel, use):
 def test_a_query_shows_its_steps_and_follows_edits(open_panel, use, settle, click_value):
     panel = open_panel()
     use(panel, "Query")
-    enter(panel.query.query, "P(cavity | catch)")
+    enter(panel.query_pane.query, "P(cavity | catch)")
     settle(panel.session)
-    assert "= 0.108 / 0.124 = 0.871" in panel.query.answer.toPlainText()
+    assert "= 0.108 / 0.124 = 0.871" in panel.query_pane.answer.toPlainText()
     click_value(panel, "toothache", 0)
-    assert "= 0.18 / 0.34 = 0.5294" in panel.query.answer.toPlainText()
-    enter(panel.query.query, "P(cavty)")
+    assert "= 0.18 / 0.34 = 0.5294" in panel.query_pane.answer.toPlainText()
+    enter(panel.query_pane.query, "P(cavty)")
     settle(panel.session)
-    assert panel.query.answer.toPlainText().endswith("did you mean cavity?")
+    assert panel.query_pane.answer.toPlainText().endswith("did you mean cavity?")
 
 
 def test_independence_follows_what_is_given(open_panel, use, settle):
@@ -221,3 +221,26 @@ def test_the_window_opens_a_network_on_the_model_panel(open_window, qtbot, settl
     panel = window.findChild(ModelPanel)
     assert panel.isVisible()
     assert chance(panel, "c") == 0.4
+
+
+def test_leaving_the_panel_stops_its_question_and_coming_back_asks_it(
+    open_panel, use, settle, held_job
+):
+    panel = open_panel()
+    use(panel, "Query")
+    job = held_job("kbedit.gui.panels.model.question_panes.explain_query")
+    enter(panel.query_pane.query, "P(cavity | catch)")
+    assert job.is_stopped_by(panel.hide, panel.session)
+    panel.show()
+    settle(panel.session)
+    assert panel.query_pane.answer.toPlainText().startswith("P(cavity | catch) = 0.871")
+
+
+def test_leaving_the_panel_stops_its_layout(open_panel, settle, held_job):
+    panel = open_panel()
+    job = held_job("kbedit.gui.panels.model.panel.take_snapshot")
+    QTest.mouseClick(panel.view.viewport(), LEFT, pos=place_of(panel.view, "catch", 0))
+    assert job.is_stopped_by(panel.hide, panel.session)
+    panel.show()
+    settle(panel.session)
+    assert chance(panel, "cavity") == 0.108 / 0.124

@@ -21,7 +21,7 @@ from kbedit.gui.panels.model.snapshot import Snapshot, take_snapshot
 from kbedit.gui.panels.model.table_pane import TablePane
 from kbedit.gui.widgets.buttons import local_action
 from kbedit.gui.widgets.messages import show_error
-from kbedit.gui.widgets.panel import Panel
+from kbedit.gui.widgets.query_panel import QueryPanel
 from kbedit.reasoning.reasoner import Reasoner
 
 _NO_MODEL = (
@@ -33,14 +33,14 @@ _LONGEST_PROBLEM = 200
 _NARROWEST_NETWORK = 240
 
 
-class ModelPanel(Panel):
+class ModelPanel(QueryPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._snapshot: Snapshot | None = None
         self._just_added: str | None = None
         self.view = NetworkView()
         self.chooser = VariableChooser("Go to variable")
-        self.table, self.query = TablePane(session), QueryPane(session)
+        self.table, self.query_pane = TablePane(session), QueryPane(session)
         self.independence = IndependencePane(session)
         self._panes = QStackedWidget()
         self._splitter = QSplitter(childrenCollapsible=False)
@@ -63,10 +63,9 @@ class ModelPanel(Panel):
         self.view.toggled.connect(self._toggle)
         self.view.cleared.connect(self._clear)
         session.document_replaced.connect(self._start_afresh)
-        session.beliefs_changed.connect(self.invalidate)
 
     def refresh(self) -> None:
-        self.session.query(self, _snapshot_of, self._show)
+        self.query(_snapshot_of, self._show)
 
     def add_variable(self) -> None:
         dialog = VariableDialog(self, self.session)
@@ -98,7 +97,7 @@ class ModelPanel(Panel):
         group.setExclusionPolicy(QActionGroup.ExclusionPolicy.ExclusiveOptional)
         for title, pane, tip in (
             ("Table", self.table, "Edit the chosen variable's table and parents (Enter)"),
-            ("Query", self.query, "Ask for a probability, with the working"),
+            ("Query", self.query_pane, "Ask for a probability, with the working"),
             ("Independence", self.independence, "Test two variables for independence"),
         ):
             self._panes.addWidget(pane)
@@ -114,7 +113,7 @@ class ModelPanel(Panel):
 
     def _start_afresh(self) -> None:
         self.view.start_afresh()
-        self.query.query.clear()
+        self.query_pane.query.clear()
         self._show(None)
 
     def _show(self, snapshot: Snapshot | None) -> None:
@@ -171,7 +170,7 @@ class ModelPanel(Panel):
         if self._snapshot is None or self.view.current is None:
             return
         self.chooser.setCurrentText(self.view.current)
-        for pane in (self.table, self.query, self.independence):
+        for pane in (self.table, self.query_pane, self.independence):
             if pane.isVisibleTo(self._splitter):
                 pane.show_variable(self._snapshot.network, self.view.current)
 
@@ -208,4 +207,4 @@ class ModelPanel(Panel):
 
 
 def _snapshot_of(reasoner: Reasoner) -> Snapshot | None:
-    return None if reasoner.model is None else take_snapshot(reasoner.model)
+    return None if reasoner.model is None else take_snapshot(reasoner.model, reasoner.progress)

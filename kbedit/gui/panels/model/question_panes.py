@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPlainTextEdit, QVBoxLayout, QWidget
 
 from kbedit.bayes.errors import ModelError
@@ -25,6 +26,7 @@ class _QuestionPane(QWidget):
     def __init__(self, session: Session, name: str) -> None:
         super().__init__()
         self._session = session
+        self._unanswered: Callable[[Reasoner], str] | None = None
         self.answer = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.answer.setAccessibleName(name)
         self.column = QVBoxLayout(self)
@@ -40,9 +42,21 @@ class _QuestionPane(QWidget):
 
         # Greyed until the answer comes, since the old one may be to another question.
         self.answer.setEnabled(False)
+        self._unanswered = answer
         self._session.query(self, answer, self._show)
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        if not event.spontaneous():  # a minimised window works on
+            self._session.forget(self)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self._unanswered and not event.spontaneous():
+            self._session.query(self, self._unanswered, self._show)
+
     def _show(self, text: str) -> None:
+        self._unanswered = None
         self.answer.setEnabled(True)
         if text != self.answer.toPlainText():
             self.answer.setPlainText(text)
@@ -107,10 +121,10 @@ class IndependencePane(_QuestionPane):
         first, second = self.first.currentText(), self.second.currentText()
         given = self.given.ticked()
 
-        def verdict(model: Model, _: Progress) -> str:
+        def verdict(model: Model, progress: Progress) -> str:
             if first == second:
                 return "Choose two different variables."
-            result = check_independence(model.network, [first], [second], given)
+            result = check_independence(model.network, [first], [second], given, progress)
             return f"{result}\n\nIn the whole model, {model_saving(model.network)}."
 
         self._ask(verdict)

@@ -9,6 +9,7 @@ from kbedit.bayes.model import Model
 from kbedit.bayes.network import BayesianNetwork, variable_of
 from kbedit.explain.graphs.layout import Layout, layered_layout
 from kbedit.gui.panels.model.items import card_size
+from kbedit.progress import Progress
 
 Sizes = dict[str, tuple[float, float]]
 
@@ -24,7 +25,7 @@ class Snapshot(NamedTuple):
     layout: Layout[str]
 
 
-def take_snapshot(model: Model) -> Snapshot:
+def take_snapshot(model: Model, progress: Progress) -> Snapshot:
     network = model.network
     sizes = {name: card_size(name, values) for name, values in network.declared.items()}
     return Snapshot(
@@ -33,15 +34,15 @@ def take_snapshot(model: Model) -> Snapshot:
         frozenset(variable_of(found.literal.atom) for found in model.observations),
         [problem.cause for problem in model.problems],
         sizes,
-        _laid_out(tuple(sizes.items()), tuple(network.graph.edges)),
+        _laid_out(tuple(sizes.items()), tuple(network.graph.edges), progress),
     )
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=2)  # the worker's callback is the same for every job
 def _laid_out(
-    sizes: tuple[tuple[str, tuple[float, float]], ...], edges: tuple[tuple[str, str], ...]
+    sizes: tuple[tuple[str, tuple[float, float]], ...], edges: tuple[tuple[str, str], ...], progress: Progress
 ) -> Layout[str]:
     graph: nx.DiGraph[str] = nx.DiGraph()
     graph.add_nodes_from(name for name, _ in sizes)
     graph.add_edges_from(edges)
-    return layered_layout(graph, dict(sizes), downward=True, layer_gap=24)
+    return layered_layout(graph, dict(sizes), downward=True, layer_gap=24, progress=progress)
