@@ -10,11 +10,15 @@ from kbedit.language.syntax.model_statements import Formula
 from kbedit.progress import Progress, quietly
 
 
-def is_impossible(network: BayesianNetwork, formulas: Sequence[Formula], progress: Progress = quietly) -> bool:
+def is_impossible(
+    network: BayesianNetwork, formulas: Sequence[Formula], progress: Progress = quietly
+) -> bool:
     return Posterior(network, formulas, progress).log_likelihood() == -math.inf
 
 
-def smallest_clash(network: BayesianNetwork, formulas: list[Formula], progress: Progress = quietly) -> list[Formula]:
+def smallest_clash(
+    network: BayesianNetwork, formulas: list[Formula], progress: Progress = quietly
+) -> list[Formula]:
     """Of formulas that are impossible together, a set that is possible without any one member."""
     clash: list[Formula] = []
     while not is_impossible(network, clash, progress):

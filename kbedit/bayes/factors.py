@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -34,8 +35,12 @@ class Factor(NamedTuple):
         order = sorted(range(len(positions)), key=positions.__getitem__)
         return self.array.transpose(order).reshape(shape)
 
-    def summed_onto(self, scope: Sequence[str]) -> Array:
+    def summed_onto(self, scope: Sequence[str], tick: Callable[[], object] = lambda: None) -> Array:
         """Sum out every variable but those of `scope`, which keep this factor's order."""
+        if self.array.size > _CELLS_AT_ONCE and len(self.scope) > 1:
+            slabs = (Factor(self.scope[1:], slab).summed_onto(scope, tick) for slab in self.array)
+            return np.stack([*slabs]) if self.scope[0] in scope else reduce(np.add, slabs)
+        tick()
         array, shape = self.array, []
         kept, dropped = 1, 1
         # Neighbouring axes go in one matrix product: numpy sums many short axes slowly.
@@ -73,7 +78,10 @@ def product(
         for slab in np.ndindex(*shape[:axes]):
             tick()
             # Where a view has one cell along an axis, that cell stands for them all.
-            fill([view[(*np.mod(slab, view.shape[:axes]), ...)] for view in views], result[(*slab, ...)])
+            fill(
+                [view[(*np.mod(slab, view.shape[:axes]), ...)] for view in views],
+                result[(*slab, ...)],
+            )
     if not by_logs:
         return result, 0.0
     largest = float(result.max())

@@ -55,7 +55,11 @@ def model_saving(network: BayesianNetwork) -> Saving:
 
 
 def check_independence(
-    network: BayesianNetwork, first: Sequence[str], second: Sequence[str], given: Sequence[str] = (), progress: Progress = quietly
+    network: BayesianNetwork,
+    first: Sequence[str],
+    second: Sequence[str],
+    given: Sequence[str] = (),
+    progress: Progress = quietly,
 ) -> Independence:
     """By d-separation if that settles it, and otherwise from the joint table's numbers."""
     for name, count in Counter([*first, *second, *given]).items():
@@ -80,7 +84,11 @@ def check_independence(
 
 
 def _counterexample(
-    network: BayesianNetwork, first: Sequence[str], second: Sequence[str], given: Sequence[str], progress: Progress
+    network: BayesianNetwork,
+    first: Sequence[str],
+    second: Sequence[str],
+    given: Sequence[str],
+    progress: Progress,
 ) -> str | None:
     """The cell that is furthest from the product of its marginals, if any differs."""
     groups = (given, first, second)

@@ -117,16 +117,20 @@ class JunctionTree:
 
     def distribute(self, progress: Progress = quietly) -> None:
         """Make each table a posterior. If it is cancelled, the next call takes up the rest."""
+        tick = partial(progress, "Solving the model", 0, 0)
         while self._undistributed:
-            progress("Solving the model", 0, 0)
-            clique = self._undistributed.pop()
-            # Where a column sums to 0 it is all zeros, and stays so whatever it is divided by.
-            clique.table /= np.where(clique.column_sums > 0, clique.column_sums, 1.0)
+            tick()
+            clique = self._undistributed[-1]
+            message: Array | float = 1.0
             if clique.separator:
                 parent = self._holder(clique.separator)
                 scope = parent.own + parent.separator
                 posterior = Factor(scope, parent.table.reshape(self._shape(scope)))
-                clique.table *= posterior.summed_onto(clique.separator).reshape(-1)
+                message = posterior.summed_onto(clique.separator, tick).reshape(-1)
+            # Where a column sums to 0 it is all zeros, and stays so whatever it is divided by.
+            clique.table /= np.where(clique.column_sums > 0, clique.column_sums, 1.0)
+            clique.table *= message
+            self._undistributed.pop()
 
 
 def _normalised(weights: Array) -> Array:

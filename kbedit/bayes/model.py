@@ -101,7 +101,9 @@ class Model:
             raise self.impossible_condition(query, progress) from None
         return dict(zip(self.network.variables[name], weights, strict=True))
 
-    def impossible_condition(self, query: Query, progress: Progress = quietly) -> ImpossibleCondition:
+    def impossible_condition(
+        self, query: Query, progress: Progress = quietly
+    ) -> ImpossibleCondition:
         """The error that names the parts of a condition, and the observations, that clash."""
         asked = list(conjuncts([] if query.given is None else [query.given]))
         parts = asked + self.observed()

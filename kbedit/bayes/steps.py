@@ -25,7 +25,11 @@ _LONGEST_CONDITION = 20  # characters; a longer one is written as E
 def explain_query(model: Model, query: Query, progress: Progress = quietly) -> str:
     """The answer and then its working, laid out for a fixed-width font. Raises ModelError."""
     return "\n".join(
-        [*show_answer(query, model.answer(query, progress)), "", *worked_steps(model, query, progress)]
+        [
+            *show_answer(query, model.answer(query, progress)),
+            "",
+            *worked_steps(model, query, progress),
+        ]
     )
 
 
@@ -55,7 +59,11 @@ class _Working:
     """The steps for each of `targets`, given `given`. Every probability in them is a prior."""
 
     def __init__(
-        self, network: BayesianNetwork, targets: Sequence[Formula], given: Formula | None, progress: Progress
+        self,
+        network: BayesianNetwork,
+        targets: Sequence[Formula],
+        given: Formula | None,
+        progress: Progress,
     ) -> None:
         self._network = network
         self._progress = progress

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from kbedit.belief.ranges import UNKNOWN, Belief, Range
 from kbedit.collector import collector_paused
 from kbedit.language.syntax.diagnostics import Problem
+from kbedit.language.syntax.model_statements import Observation
 from kbedit.language.syntax.settings import Settings
 from kbedit.language.syntax.statements import Fact, Rule, Statement
 from kbedit.language.syntax.terms import Atom, Literal
@@ -112,14 +113,22 @@ class Reasoner:
         compiled = self.rulebook.compiled(statement)
         return compiled.derivations if isinstance(compiled, AdoptedRule) else []
 
-    def update(self, removed: Iterable[Statement], added: Iterable[Statement]) -> list[Change]:
-        """Returns the beliefs that moved. If it is cancelled, the edit still stands."""
+    def update(
+        self,
+        removed: Iterable[Statement],
+        added: Iterable[Statement],
+        compiling: Progress = quietly,
+    ) -> list[Change]:
+        """Returns the beliefs that moved. If it is cancelled, the edit still stands.
+
+        `compiling` can cancel the edit itself, and then the reasoner must be thrown away.
+        """
         with collector_paused():
             try:
                 chainer = self.forward()
             finally:
                 self._chainer = self._last_slice = None
-                delta = self.rulebook.update(removed, added)
+                delta = self.rulebook.update(removed, added, compiling)
                 if delta.reranked or delta.from_scratch:
                     self._rule_problems = None
                 reranked = self.precedence.revise() if delta.reranked else ()
@@ -140,11 +149,15 @@ class Reasoner:
         """Hold these facts, observations and subjects beside the base, in place of the last case's.
 
         Only what differs between the two is reasoned on again. Returns the beliefs that moved.
-        If it is cancelled, the new case is open all the same.
+        If it is cancelled, either may be open, and `case` says which.
         """
-        old, self.case = self.case, dict.fromkeys(statements)
-        removed = [each for each in old if each not in self.case]
-        added = [each for each in self.case if each not in old]
+        new = dict.fromkeys(statements)
+        removed = [each for each in self.case if each not in new]
+        added = [each for each in new if each not in self.case]
+        if any(isinstance(each, Observation) for each in (*removed, *added)):
+            # The solved model is cached, so this part can be cancelled with nothing half done.
+            self.rulebook.branch().update(removed, added, self.progress)
+        self.case = new
         if not (removed or added):
             return []
         if self.settings.c1 == 0:
@@ -165,7 +178,7 @@ class Reasoner:
         """
         twin = copy.copy(self)
         twin.rulebook, twin.case = self.rulebook.branch(), dict.fromkeys(case)
-        twin.rulebook.update(self.case, twin.case)
+        twin.rulebook.update(self.case, twin.case, self.progress)
         twin._chainer = twin._last_slice = None
         return twin
 

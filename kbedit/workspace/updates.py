@@ -60,11 +60,11 @@ class Reviser:
 
     def revise(self, update: Update) -> list[Change]:
         """Returns the beliefs that moved. A restart lists none, and does not chain forward."""
+        progress = self.reasoner.progress
         if update.restart is not None:
-            progress = self.reasoner.progress
             self.reasoner = Reasoner(update.restart, self._overrides, progress, case=update.case)
         removed, added = list((-update.balance).elements()), list(update.balance.elements())
-        edited = self.reasoner.update(removed, added) if removed or added else []
+        edited = self.reasoner.update(removed, added, progress) if removed or added else []
         opened = self.reasoner.open_case(update.case)
         if edited and opened:
             return list(in_sequence(by_atom(edited), by_atom(opened)).values())

@@ -8,18 +8,17 @@ import numpy as np
 import pytest
 
 from kbedit.bayes.factors import Factor, product
-from kbedit.language import edits
-from kbedit.workspace.file import File
-from kbedit.workspace.files import Files
-from kbedit.workspace.workspace import Workspace
-
 from kbedit.explain.graphs.layout import layered_layout
+from kbedit.language import edits
 from kbedit.language.document.document import Document
 from kbedit.language.parsing.parser import parse_query
 from kbedit.language.syntax.terms import Atom
 from kbedit.progress import Cancelled
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.worlds.decision_diagram import DecisionDiagram
+from kbedit.workspace.file import File
+from kbedit.workspace.files import Files
+from kbedit.workspace.workspace import Workspace
 
 
 def longest_share(work):
@@ -105,13 +104,17 @@ def test_a_growing_decision_diagram_ticks():
     assert max(b - a for a, b in pairwise([0, *ticks, diagram.steps])) <= 1024
 
 
-def test_a_large_product_is_taken_in_slabs():
+def test_a_large_table_is_multiplied_and_summed_in_slabs():
     generator, scope, ticks = np.random.default_rng(1), "abc", []
     first, second = generator.random((3, 1024)), generator.random((1024, 1024))
     factors = [Factor(("a", "c"), first), Factor(("c", "b"), second)]
     table, _ = product(factors, scope, (3, 1024, 1024), lambda: ticks.append(1))
     assert np.array_equal(table, first[:, None, :] * second.T)
     assert len(ticks) == 3
+    for kept, axes in (("ac", 1), ("b", (0, 2))):
+        summed = Factor(("a", "b", "c"), table).summed_onto(kept, lambda: ticks.append(1))
+        assert np.allclose(summed, table.sum(axis=axes))
+    assert len(ticks) == 9
 
 
 def edited(text, added):

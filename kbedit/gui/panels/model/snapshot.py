@@ -40,7 +40,9 @@ def take_snapshot(model: Model, progress: Progress) -> Snapshot:
 
 @lru_cache(maxsize=2)  # the worker's callback is the same for every job
 def _laid_out(
-    sizes: tuple[tuple[str, tuple[float, float]], ...], edges: tuple[tuple[str, str], ...], progress: Progress
+    sizes: tuple[tuple[str, tuple[float, float]], ...],
+    edges: tuple[tuple[str, str], ...],
+    progress: Progress,
 ) -> Layout[str]:
     graph: nx.DiGraph[str] = nx.DiGraph()
     graph.add_nodes_from(name for name, _ in sizes)
