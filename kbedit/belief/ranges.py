@@ -89,6 +89,7 @@ class Belief(NamedTuple):
 TRUE = Belief(1.0, 0.0)
 FALSE = Belief(0.0, 1.0)
 UNKNOWN = Belief(0.0, 0.0)
+USUALLY = Range(0.9, 1.0)  # what a default is given when its author names no numbers
 SURE = frozenset([TRUE, FALSE, UNKNOWN])  # the same in every world, and unmarked
 CONTRADICTION = Belief(0.0, 0.0, 1.0, "contradiction")
 

@@ -1,6 +1,7 @@
 """How a statement's range depends on its trials and on g, as numbers to plot."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
@@ -9,6 +10,7 @@ from kbedit.language.syntax.statements import Counts, Strength, Trial
 
 _SMOOTH = 100  # points enough for a curve to look smooth, however many trials it spans
 _SHORTEST_OUTLOOK = 10
+_MOST_LOGGED_POINTS = 400
 
 Curve = list[tuple[float, Range]]
 
@@ -17,7 +19,7 @@ class TrialCurves(NamedTuple):
     """Ranges against the number of trials, in three stretches that join up, and against g."""
 
     counted: Curve  # the `s of t`, whose order is not known, taken at a steady rate
-    logged: Curve  # before the log, then after each trial in it
+    logged: Curve  # before the log, then after each trial, or of a long log every few
     outlook: Curve  # further trials at the rate so far; empty if there is no rate yet
     against_g: Curve
     totals: Counts
@@ -37,11 +39,10 @@ def trial_curves(strength: Strength, log: Sequence[Trial], settings: Settings) -
     successes, trials = strength.counts or Counts(0, 0)
     counted = steadily(Counts(0, 0), successes / trials, trials) if trials else []
 
-    logged: Curve = [(trials, range_after(successes, trials))]
-    for trial in log:
-        successes, trials = successes + trial.success, trials + 1
-        logged.append((trials, range_after(successes, trials)))
-    totals = Counts(successes, trials)
+    so_far = list(accumulate((trial.success for trial in log), initial=successes))
+    plotted = (*range(0, len(log), 1 + len(log) // _MOST_LOGGED_POINTS), len(log))
+    logged: Curve = [(trials + n, range_after(so_far[n], trials + n)) for n in plotted]
+    successes, trials = totals = Counts(so_far[-1], trials + len(log))
 
     # A stated range stands for earlier trials, so the few in the log do not give its rate.
     if strength.stated or strength.is_certain:

@@ -157,6 +157,25 @@ def measure_large_base(path):
     window.close()
 
 
+def measure_long_log(path, trials):
+    path.write_text("a\nr: a -> b 0 of 0\n" + "trial r success\ntrial r failure\n" * (trials // 2))
+    window = MainWindow()
+    window.resize(1280, 720)
+    window.show()
+    session = window.session
+
+    def quiet():
+        return session.idle and len(session.document) > trials
+
+    longest_stall([lambda: window.files.open(path)], quiet)
+    panel = window.show_panel("trials")
+    longest_stall([panel.show_log.trigger], quiet)
+    stall = longest_stall([panel.success.trigger] * 10, quiet, 400)
+    report(f"a trial, after {trials:,} in the log: longest stall", stall)
+    session.mark_saved()
+    window.close()
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--individuals", type=int, default=100_000)
@@ -172,6 +191,7 @@ def main():
         path = Path(folder) / "taxonomy.kb"
         path.write_text(base_text(individuals))
         measure_large_base(path)
+        measure_long_log(path, individuals)
         application.quit()
 
 

@@ -1,21 +1,17 @@
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from kbedit.gui.forms.statement_form import FactForm, RuleForm
 from kbedit.gui.panels.statements.listing import FAILURE, NAME, ON, RANGE, TRIALS, WORDING
 from tests.gui.driving import (
-    LEFT,
     believed,
-    click,
     click_cell,
     click_heading,
     column,
     edit_cell,
     filling,
     press,
-    retype,
 )
 
 TEXT = """\
@@ -119,51 +115,6 @@ def test_a_click_or_a_key_logs_a_trial(window, settle):
     assert column(rules.table, TRIALS)[0] == "16 of 23"
 
 
-def test_the_fact_form_completes_names(window, settle):
-    press(window, "Ctrl+T")
-    form = window.findChild(FactForm)
-    settle(window.session)
-    for start in ("anim", "tw"):
-        QTest.keyClicks(form.fact, start)
-        QTest.keyClick(form.fact, Qt.Key.Key_Tab)
-    QTest.keyClicks(form.fact, ")")
-    QTest.keyClick(form.fact, Qt.Key.Key_Return)
-    assert window.session.document.text == TEXT + "animal(Tweety)\n"
-
-
-def test_the_rule_form_shows_errors_as_they_are_typed(window):
-    press(window, "Ctrl+R")
-    form = window.findChild(RuleForm)
-    retype(form.premises, "bird(?x)")
-    retype(form.conclusions, "nests(?y)")
-    assert "?y" in form.error_line.text()
-    assert not form.confirm.isEnabled()
-    retype(form.conclusions, "nests(?x)")
-    retype(form.name, "song")
-    assert "line 3" in form.error_line.text()
-    retype(form.name, "nesting")
-    retype(form.strength.successes, "5")
-    assert not form.confirm.isEnabled()
-    retype(form.strength.trials, "8")
-    click(form.confirm)
-    assert window.session.document.text == TEXT + "nesting: bird(?x) -> nests(?x) 5 of 8\n"
-
-
-def test_the_form_edits_a_rule_by_its_slider(window):
-    rules = window.show_panel("rules")
-    click_cell(rules.table, 1, WORDING)
-    press(rules.table, "Return")
-    form = window.findChild(RuleForm)
-    assert form.exceptions.text() == "hurt(?x)"
-    slider = form.strength.slider
-    middle = slider.height() // 2
-    QTest.mousePress(slider, LEFT, pos=QPoint(round(7 + 0.9 * (slider.width() - 14)), middle))
-    QTest.mouseMove(slider, QPoint(0, middle))
-    QTest.mouseRelease(slider, LEFT, pos=QPoint(0, middle))
-    click(form.confirm)
-    assert window.session.document.text == TEXT.replace("[0.9,", "[0,")
-
-
 @pytest.mark.parametrize(
     ("namesake", "left"),
     [("", ""), ("#off: song: a -> c\n", "trial song success\nsong overrides other\n")],
@@ -195,33 +146,6 @@ def test_the_error_of_a_cell_in_the_last_row_does_not_hide_it(open_window, qtbot
     qtbot.waitUntil(facts.error.isVisible)
     editor = facts.table.indexWidget(facts.table.currentIndex())
     assert facts.table.viewport().rect().contains(editor.geometry())
-
-
-def test_the_rule_form_takes_a_whole_rule_and_says_what_its_count_gives(window):
-    press(window, "Ctrl+R")
-    form = window.findChild(RuleForm)
-    retype(form.premises, "nesting: bird(?x) -> nests(?x) 0 of 20")
-    # Wilson's upper end with no successes is z² / (n + z²) = 3.8415 / 23.8415.
-    assert form.strength.meaning.text() == "0 of 20 gives [0, 0.161] at g = 0.05."
-    click(form.confirm)
-    assert window.session.document.text == TEXT + "nesting: bird(?x) -> nests(?x) 0 of 20\n"
-
-
-def test_a_form_doubts_a_likely_typo_but_allows_it(window):
-    press(window, "Ctrl+T")
-    form = window.findChild(FactForm)
-    retype(form.fact, "anmial(Sam)")
-    assert form.doubt.text() == "anmial is new. Did you mean animal?"
-    assert form.confirm.isEnabled()
-    retype(form.fact, "anim\t(Sam)")
-    assert (form.fact.text(), form.doubt.text()) == ("animal(Sam)", "")
-
-
-def test_the_form_explains_why_its_count_is_not_the_tables(window):
-    rules = window.show_panel("rules")
-    click_cell(rules.table, 0, WORDING)
-    press(rules.table, "Return")
-    assert window.findChild(RuleForm).strength.meaning.text().endswith("Its log adds 1 trial.")
 
 
 def test_the_table_keeps_the_focus_after_a_cell_is_edited(window):

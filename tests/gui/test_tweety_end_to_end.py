@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolButton
 
-from kbedit.gui.forms.statement_form import FactForm
+from kbedit.gui.forms.fact_form import FactForm
 from kbedit.gui.panels.beliefs.listing import ATOM, RANGE, TAG, WAS
 from kbedit.gui.panels.statements.listing import FAILURE, NAME, ON, WORDING
 from kbedit.gui.panels.statements.listing import RANGE as RULE_RANGE

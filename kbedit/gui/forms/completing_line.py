@@ -1,7 +1,7 @@
 """A line of the language that completes the name being typed."""
 
 import re
-from itertools import islice
+from itertools import chain, islice
 
 from PySide6.QtCore import QEvent, QStringListModel, Qt
 from PySide6.QtGui import QKeyEvent
@@ -10,18 +10,21 @@ from PySide6.QtWidgets import QCompleter, QLineEdit
 from kbedit.gui.widgets.theme import code_font
 from kbedit.language.syntax.name_counts import NameCounts
 from kbedit.language.syntax.terms import show_term
+from kbedit.language.vocabulary.vocabulary import Vocabulary
 
 _LAST_WORD = re.compile(r"(?<![?\w])[^\W\d]\w*$")
+_OPEN_ATOM = re.compile(r"(\w+)\(([^()]*)$")
 _MOST_OFFERS = 30
 
 
 class CompletingLine(QLineEdit):
-    """Offers individuals inside brackets and predicates outside. Tab takes an offer."""
+    """Offers values or individuals inside brackets, and predicates outside. Tab takes an offer."""
 
     def __init__(self, text: str = "") -> None:
         super().__init__(text)
         self.setFont(code_font())
         self.vocabulary = NameCounts([])
+        self.declared = Vocabulary()
         self.offers = QStringListModel(self)
         self._completer = QCompleter(self.offers, self)
         self._completer.setWidget(self)
@@ -55,19 +58,33 @@ class CompletingLine(QLineEdit):
 
     def _offer(self) -> None:
         word, before = self._word(), self.text()[: self.cursorPosition()]
-        if before.rfind("(") > before.rfind(")"):
+        if values := self._declared_values(before):
+            names = ((value, "") for value in values)
+        elif _OPEN_ATOM.search(before):
             names = ((name, "") for name in self.vocabulary.individuals)
         else:
-            names = ((name, "(" if arity else "") for name, arity in self.vocabulary.signatures)
+            declared = ((each.name, len(each.subjects) + each.has_value) for each in self.declared)
+            signatures = chain(declared, self.vocabulary.signatures)
+            names = ((name, "(" if arity else "") for name, arity in signatures)
         start = word.casefold()
         offers = (show_term(name) + end for name, end in names if name.casefold().startswith(start))
-        listed = sorted(set(islice(offers, _MOST_OFFERS if word else 0)) - {word})
+        listed = sorted(set(islice(offers, _MOST_OFFERS if word or values else 0)) - {word})
         self.offers.setStringList(listed)
         if listed:
             self._completer.complete()
         if popup := self._completer.popup():
             popup.setVisible(bool(listed))
             popup.selectionModel().clear()
+
+    def _declared_values(self, before: str) -> list[str]:
+        """Those that the argument being typed may take, if it is an attribute's value."""
+        atom = _OPEN_ATOM.search(before)
+        predicate = atom and self.declared.named(atom[1])
+        if not (atom and predicate and predicate.domain):
+            return []
+        *subjects, typed = atom[2].split(",")
+        is_value = len(subjects) == len(predicate.subjects) and typed.strip() == self._word()
+        return [value for value in predicate.values if is_value and isinstance(value, str)]
 
     def _take(self, offer: str) -> None:
         if self.text().startswith("(", self.cursorPosition()):

@@ -1,4 +1,4 @@
-"""The dialogs that add or edit one fact or rule, showing its text and its errors as you type."""
+"""What the fact and rule forms share. They show the line to be written, or its faults."""
 
 from typing import ClassVar
 
@@ -13,24 +13,30 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from kbedit.gui.app.live_structure import structure_of
 from kbedit.gui.app.live_vocabulary import LiveVocabulary
 from kbedit.gui.app.session import Session
 from kbedit.gui.forms.completing_line import CompletingLine
+from kbedit.gui.forms.declared import allowed_values, check_values
+from kbedit.gui.forms.rehearsal import Rehearsal
 from kbedit.gui.forms.statement_text import (
     NOUNS,
     Refusal,
     check_name,
+    less_log,
+    log_of,
     read_statement,
+    with_log,
 )
 from kbedit.gui.forms.strength_editor import StrengthEditor
 from kbedit.gui.widgets.panel import plain_label
-from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.gui.widgets.theme import code_font
+from kbedit.language import edits
 from kbedit.language.checks.typos import likely_meanings
 from kbedit.language.document.document import Entry
-from kbedit.language.entries.index import Role
-from kbedit.language.syntax.statements import CERTAIN, Fact, Rule, Trial
-from kbedit.language.syntax.terms import show_conditions, show_term
+from kbedit.language.syntax.statements import Fact, Rule, Strength
+from kbedit.language.syntax.terms import show_term
+from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.workspace import commands
 
 Button = QDialogButtonBox.StandardButton
@@ -40,135 +46,151 @@ _MOST_PREDICATES_COMPARED = 2_000  # it is done at every keystroke
 class StatementForm(QDialog):
     kind: ClassVar[type[Fact] | type[Rule]]
     prompt: ClassVar[str]
+    first_strength: ClassVar[Strength]
 
     def __init__(self, session: Session, parent: QWidget, entry: Entry | None = None) -> None:
         super().__init__(parent)
-        self._session = session
-        self._entry = entry
-        self._vocabulary = LiveVocabulary(session, self)
+        self.session, self.entry = session, entry
+        self.structure = structure_of(session.document.statements())
+        self.vocabulary = Vocabulary(self.structure)
+        self._names = LiveVocabulary(session, self)
+        self._rehearsal = Rehearsal(session.document, self.structure, entry)
         old = entry.statement if entry and isinstance(entry.statement, Fact | Rule) else None
-        citing = session.document.linked(Role.CITES, old.name) if old and old.name else []
-        self._logged = sum(isinstance(other.statement, Trial) for other in citing)
+        self._log = log_of(session.document, old)
         self.setWindowTitle(f"{'Edit' if entry else 'Add'} {NOUNS[self.kind]}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumWidth(580)
-        self._form = QFormLayout(self)
-        self._form.setContentsMargins(16, 16, 16, 12)
-        self._form.setVerticalSpacing(8)
+        self.setMinimumWidth(600)
+        self.form = QFormLayout(self)
+        self.form.setContentsMargins(16, 16, 16, 12)
+        self.form.setVerticalSpacing(8)
         self.add_fields(old)
+        strength = with_log(old.strength, self._log) if old else self.first_strength
+        self.strength = StrengthEditor(self.kind, strength, self._log)
+        self.form.addRow("Holds", self.strength)
+        self.add_offers()
         self.name = QLineEdit((old and old.name) or "", placeholderText="optional")
-        self._form.addRow("&Name", self.name)
-        self.strength = StrengthEditor(old.strength if old else CERTAIN)
-        self._form.addRow("Strength", self.strength)
-        self.result_line = plain_label(role="hint")
-        self.result_line.setFont(code_font())
-        self.error_line = plain_label(role="error")
-        self._verdict = QStackedWidget()
-        for line in (self.result_line, self.error_line):
-            line.setWordWrap(True)
-            line.setMinimumHeight(2 * line.fontMetrics().lineSpacing() + 26)
-            self._verdict.addWidget(line)
-        self._form.addRow(self._verdict)
-        buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
-        self.confirm = buttons.button(Button.Ok)
-        self.confirm.setText("Apply" if entry else "Add")
-        self.doubt = ShrinkingLabel("warning")
-        last_row = QHBoxLayout()
-        last_row.addWidget(self.doubt, 1)
-        last_row.addWidget(buttons)
-        self._form.addRow(last_row)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        self.name.textChanged.connect(self._check)
-        self.strength.changed.connect(self._check)
-        self._check()
+        self.form.addRow("&Name", self.name)
+        self._add_verdict()
+        self.name.textChanged.connect(self.check)
+        self.strength.changed.connect(self.check)
+        self.check()
 
     def add_fields(self, old: Fact | Rule | None) -> None:
         raise NotImplementedError
+
+    def add_offers(self) -> None:
+        """Rows for the `companions`."""
 
     def wording(self) -> str:
         """The statement without name or strength; empty while a needed field is."""
         raise NotImplementedError
 
-    def add_field(self, label: str, example: str, text: str) -> CompletingLine:
+    def companions(self, statement: Fact | Rule | None) -> list[Rule]:
+        """Offer the rules that would go well with it, and return those that are taken up."""
+        return []
+
+    def make_field(self, example: str, text: str) -> CompletingLine:
         field = CompletingLine(text)
-        field.vocabulary = self._vocabulary.words
+        field.vocabulary, field.declared = self._names.words, self.vocabulary
         field.setPlaceholderText(example)
-        field.textChanged.connect(self._check)
-        self._form.addRow(label, field)
+        field.textChanged.connect(self.check)
         return field
 
-    def accept(self) -> None:
-        if statement := self._check():
-            if self._entry:
-                self._session.do(commands.restate, self._entry, statement)
-            else:
-                self._session.do(commands.state, statement)
-                self._session.choose_statement(statement)
-            super().accept()
+    def add_row(self, title: str, field: QWidget, button: QWidget | None = None) -> None:
+        label, row = plain_label(title), QHBoxLayout()
+        label.setBuddy(field)
+        field.setAccessibleName(title.replace("&", ""))
+        for widget in filter(None, (field, button)):
+            row.addWidget(widget)
+        self.form.addRow(label, row)
 
-    def _check(self) -> Fact | Rule | None:
-        statement, cause = None, ""
+    def accept(self) -> None:
+        statements, session = self.check(), self.session
+        if not statements:
+            return
+        statement, *companions = statements
+        try:
+            if self.entry:
+                edit, label = commands.restate(session.document, self.entry, statement)
+            else:
+                edit, label = commands.state(session.document, statement)
+        except ValueError as refusal:
+            session.announced.emit(f"Not done: {refusal}")
+        else:
+            session.edit(edit, label, merge_key=self)
+            for companion in companions:
+                session.edit(edits.add(session.document, companion), label, merge_key=self)
+            session.end_merge()
+        session.choose_statement(statement)
+        super().accept()
+
+    def check(self) -> list[Fact | Rule]:
+        """Show the verdict. Returns the statement and its companions, if they can be written."""
+        typed, found, cause = None, [], ""
         try:
             if wording := self.wording():
                 typed = read_statement(
                     self.kind, self.name.text(), wording, self.strength.strength()
                 )
-                check_name(self._session.document, typed, self._entry)
-                statement = typed
+                check_name(self.session.document, typed, self.entry)
+                check_values(self.vocabulary, typed.atoms())
+                statement = typed.with_strength(less_log(typed.strength, self._log))
+                found = [statement, *self.companions(statement)]
+            else:
+                self.companions(None)
         except Refusal as refusal:
             cause = str(refusal)
-        self.result_line.setText(str(statement) if statement else self.prompt)
+        shown = typed if found else None
+        self.result_line.setText("\n".join(map(str, [shown, *found[1:]])) if shown else self.prompt)
         self.error_line.setText(cause)
         self._verdict.setCurrentWidget(self.error_line if cause else self.result_line)
-        self.confirm.setEnabled(statement is not None)
-        self.doubt.setText(self._likely_typo(statement) if statement else "")
-        strength = statement.strength if statement else None
-        self.strength.describe(strength, self._session.settings, self._logged)
-        return statement
+        self.confirm.setEnabled(bool(found))
+        self.doubt.setText(self._doubt(found[0]) if found else "")
+        self.gloss.setText(self._gloss(shown) if shown else "")
+        self.gloss.setVisible(bool(self.gloss.text()))
+        self.strength.describe(shown.strength if shown else None, self.session.settings)
+        return found
 
-    def _likely_typo(self, statement: Fact | Rule) -> str:
-        words = self._vocabulary.words
-        if len(words.signatures) > _MOST_PREDICATES_COMPARED:
-            return ""
-        known = words.predicates
-        new = {atom.predicate for atom in statement.atoms()} - known.keys()
-        for typed, meant in sorted(likely_meanings(new, known).items()):
-            return f"{show_term(typed)} is new. Did you mean {show_term(meant)}?"
-        return ""
+    def _add_verdict(self) -> None:
+        self.result_line, self.error_line = plain_label(role="hint"), plain_label(role="error")
+        self.result_line.setFont(code_font())
+        self.gloss, self.doubt = plain_label(role="muted"), plain_label(role="warning")
+        self._verdict = QStackedWidget()
+        for line in (self.result_line, self.error_line):
+            line.setMinimumHeight(2 * line.fontMetrics().lineSpacing() + 26)
+            self._verdict.addWidget(line)
+        for line in (self.result_line, self.error_line, self.gloss, self.doubt):
+            line.setWordWrap(True)
+        self.doubt.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
+        buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.confirm = buttons.button(Button.Ok)
+        self.confirm.setText("Apply" if self.entry else "Add")
+        last_row = QHBoxLayout()
+        last_row.addWidget(self.doubt, 1)
+        last_row.addWidget(buttons, 0, Qt.AlignmentFlag.AlignBottom)
+        self.form.addRow(self._verdict)
+        self.form.addRow(self.gloss)
+        self.form.addRow(last_row)
 
+    def _gloss(self, statement: Fact | Rule) -> str:
+        """In the words of the declarations: the fact, or what each of a rule's names stands for."""
+        found = dict.fromkeys(map(self.vocabulary.of, statement.atoms()))
+        declared = [each for each in found if each and each.declaration]
+        if isinstance(statement, Fact):
+            return self.vocabulary.word(statement.literal) if declared else ""
+        meanings = (
+            (each, ", ".join(filter(None, (each.text, allowed_values(each))))) for each in declared
+        )
+        return "\n".join(f"{show_term(each.name)}: {words}" for each, words in meanings if words)
 
-class FactForm(StatementForm):
-    kind = Fact
-    prompt = "Type a fact. Put not in front to deny it."
-
-    def add_fields(self, old: Fact | Rule | None) -> None:
-        text = str(old.literal) if isinstance(old, Fact) else ""
-        self.fact = self.add_field("&Fact", "such as bird(Tweety)", text)
-
-    def wording(self) -> str:
-        return self.fact.text().strip()
-
-
-class RuleForm(StatementForm):
-    kind = Rule
-    prompt = "Fill in If and Then. ?x stands for anything."
-
-    def add_fields(self, old: Fact | Rule | None) -> None:
-        premises = conclusions = exceptions = self._parents = ""
-        if isinstance(old, Rule):
-            premises = show_conditions(old.premises)
-            conclusions = " | ".join(map(str, old.conclusions)) or "false"
-            exceptions = " unless ".join(map(show_conditions, old.exceptions))
-            self._parents = " | ".join(map(show_conditions, old.derivations))
-        self.premises = self.add_field("&If", "such as bird(?x) & not young(?x)", premises)
-        self.conclusions = self.add_field("&Then", "such as flies(?x)", conclusions)
-        self.exceptions = self.add_field("&Unless", "optional, such as injured(?x)", exceptions)
-
-    def wording(self) -> str:
-        premises, conclusions = self.premises.text().strip(), self.conclusions.text().strip()
-        if not premises or not (conclusions or "->" in premises):
-            return ""
-        body = f"{premises} -> {conclusions}" if conclusions else premises  # a whole rule, pasted
-        tails = {"unless": self.exceptions.text().strip(), "from": self._parents}
-        return body + "".join(f" {word} {tail}" for word, tail in tails.items() if tail)
+    def _doubt(self, statement: Fact | Rule) -> str:
+        words = self._names.words
+        if len(words.signatures) <= _MOST_PREDICATES_COMPARED:
+            known = words.predicates
+            known.update(each.name for each in self.vocabulary)
+            new = {atom.predicate for atom in statement.atoms()} - known.keys()
+            for typed, meant in sorted(likely_meanings(new, known).items()):
+                return f"{show_term(typed)} is new. Did you mean {show_term(meant)}?"
+        return next(iter(self._rehearsal.doubts(statement)), "")

@@ -1,10 +1,20 @@
 """Turning what was typed in a form or a cell into a statement."""
 
+from contextlib import suppress
+
 from kbedit.language.document.document import Document, Entry
 from kbedit.language.entries.index import Role
 from kbedit.language.parsing.parser import parse_statement
 from kbedit.language.syntax.diagnostics import KBError
-from kbedit.language.syntax.statements import CERTAIN, Counts, Fact, Rule, Strength, Trial
+from kbedit.language.syntax.statements import (
+    CERTAIN,
+    Counts,
+    Fact,
+    Rule,
+    Statement,
+    Strength,
+    Trial,
+)
 from kbedit.language.syntax.terms import show_term
 
 NOUNS = {Fact: "fact", Rule: "rule"}
@@ -24,7 +34,7 @@ def read_statement(
 ) -> Fact | Rule:
     """A name or a strength typed along with the wording wins over the separate ones."""
     try:
-        statement = parse_statement(wording)
+        statement = _read_wording(wording)
         if not isinstance(statement, kind):
             raise Refusal(f"that is not a {NOUNS[kind]}")
         name = statement.name or name.strip()
@@ -37,6 +47,17 @@ def read_statement(
     if not isinstance(whole, kind):
         raise Refusal(f"that is not a {NOUNS[kind]}")
     return whole
+
+
+def _read_wording(wording: str) -> Statement:
+    try:
+        return parse_statement(wording)
+    except KBError:
+        # A base rate does not parse without a strength.
+        with suppress(KBError):
+            if isinstance(rate := parse_statement(f"{wording} 0 of 0"), Rule) and rate.is_base_rate:
+                return rate.with_strength(CERTAIN)
+        raise
 
 
 def check_name(document: Document, statement: Fact | Rule, entry: Entry | None) -> None:

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 
 from kbedit.gui.app.preferences import chosen_theme, preferences, recent_files
 from kbedit.gui.app.session import Session
-from kbedit.gui.forms.statement_form import FactForm, RuleForm
+from kbedit.gui.forms.fact_form import FactForm
+from kbedit.gui.forms.rule_form import RuleForm
 from kbedit.gui.views.file_commands import FileCommands
 from kbedit.gui.views.help import show_about, show_help
 from kbedit.gui.views.pages import Pages

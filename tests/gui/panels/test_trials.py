@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QMessageBox, QToolButton
 
+from kbedit.language import edits
 from kbedit.language.syntax.terms import Atom
 
 
@@ -87,3 +88,22 @@ def test_the_count_of_trials_does_not_outlive_its_base(open_window):
     assert panel.show_log.text() == "Log (1)"
     window.menus.named["New"].trigger()
     assert panel.show_log.text() == "Log"
+
+
+def test_a_certain_statement_has_no_plots(open_window):
+    window = open_window("a\nr: a -> b 1 of 2\n")
+    panel, session = window.show_panel("trials"), window.session
+    assert panel.by_trial.isVisible() and panel.by_g.isVisible()
+    session.choose_entry(session.document.entry_at(1))
+    assert not panel.by_trial.isVisible() and not panel.by_g.isVisible()
+
+
+def test_a_long_log_is_plotted_by_samples_and_follows_edits_in_its_middle(open_window, qtbot):
+    window = open_window("r: a -> b 0 of 0\n" + "trial r success\ntrial r failure\n" * 1000)
+    panel, session = window.show_panel("trials"), window.session
+    press(qtbot, panel, panel.success)
+    session.edit(edits.replace_lines(session.document, 3, 2, 'trial r success "mended"\n'), "Type")
+    assert len(panel.by_trial.bands[-1]) < 500 and panel.summary.text().startswith("1001 of 2000")
+    assert [each.entry for each in panel.log.items] == list(session.document)[1:]
+    session.undo()
+    assert [each.entry for each in panel.log.items] == list(session.document)[1:]

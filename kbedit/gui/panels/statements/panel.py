@@ -7,7 +7,9 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLineEdit, QTableView, QToolButton
 
 from kbedit.gui.app.session import Session
-from kbedit.gui.forms.statement_form import FactForm, RuleForm, StatementForm
+from kbedit.gui.forms.fact_form import FactForm
+from kbedit.gui.forms.rule_form import RuleForm
+from kbedit.gui.forms.statement_form import StatementForm
 from kbedit.gui.forms.statement_text import NOUNS
 from kbedit.gui.forms.trial_logging import log_trial
 from kbedit.gui.panels.statements.listing import (

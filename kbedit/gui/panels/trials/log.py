@@ -1,6 +1,8 @@
 """The logged trials of one statement, each correctable in place."""
 
 import datetime
+from bisect import insort
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -14,11 +16,12 @@ from kbedit.gui.widgets.folded_text import Index
 from kbedit.gui.widgets.rows import Column, Rows
 from kbedit.gui.widgets.theme import icon
 from kbedit.language import edits
-from kbedit.language.document.document import Document, Entry
+from kbedit.language.document.document import Edit, Entry
 from kbedit.language.entries.index import Role
 from kbedit.language.syntax.statements import Trial
 
 OUTCOME, NOTE, DATE = range(3)
+_MOST_PATCHES = 200
 
 
 class Logged(NamedTuple):
@@ -33,11 +36,45 @@ class Logged(NamedTuple):
         return icon("tally", "evidence_for" if self.trial.success else "evidence_against")
 
 
-def logged_trials(document: Document, name: str | None) -> list[Logged]:
-    entries = [] if name is None else document.linked(Role.CITES, name)
-    return [
-        Logged(entry, entry.statement) for entry in entries if isinstance(entry.statement, Trial)
-    ]
+class LiveLog(QObject):
+    """The trials of one name, in file order. A long log is patched, not read again."""
+
+    def __init__(self, parent: QObject, session: Session) -> None:
+        super().__init__(parent)
+        self._session = session
+        self._name: str | None = None
+        self._log: list[Logged] = []
+        session.document_edited.connect(self._follow)
+        session.document_replaced.connect(self._forget)
+
+    def of(self, name: str | None) -> list[Logged]:
+        if name != self._name:
+            self._name = name
+            self._log = self._among(self._session.document.linked(Role.CITES, name) if name else [])
+        return self._log
+
+    def _among(self, entries: Iterable[Entry]) -> list[Logged]:
+        return [
+            Logged(entry, trial)
+            for entry in entries
+            if entry.enabled
+            and isinstance(trial := entry.statement, Trial)
+            and trial.name == self._name
+        ]
+
+    def _forget(self) -> None:
+        self._name, self._log = None, []
+
+    def _follow(self, edit: Edit) -> None:
+        removed, added = self._among(edit.removed), self._among(edit.added)
+        if len(added) > _MOST_PATCHES:
+            self._forget()
+        elif removed or added:
+            gone, line_of = {each.entry for each in removed}, self._session.document.line_of
+            kept = (each for each in self._log if each.entry not in gone)
+            self._log = list(kept if gone else self._log)
+            for logged in added:
+                insort(self._log, logged, key=lambda each: line_of(each.entry))
 
 
 class TrialLog(Rows[Logged]):
@@ -45,7 +82,7 @@ class TrialLog(Rows[Logged]):
         columns = [
             Column("Outcome", lambda logged: logged.outcome, 12, Logged.icon),
             Column("Note", lambda logged: logged.trial.note or ""),
-            Column("Date", lambda logged: logged.trial.date or "", 12),
+            Column("Date", lambda logged: logged.trial.date or "", 12, spare=True),
         ]
         super().__init__(parent, "Trial log", columns)
         self._session = session

@@ -4,23 +4,25 @@ from functools import partial
 from itertools import islice
 
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from kbedit.explain.trial_curves import TrialCurves, trial_curves
 from kbedit.explain.wording import short_name, short_range
 from kbedit.gui.app.session import Session
 from kbedit.gui.forms.trial_logging import log_trial
-from kbedit.gui.panels.trials.log import TrialLog, logged_trials
+from kbedit.gui.panels.trials.log import LiveLog, TrialLog
 from kbedit.gui.widgets.buttons import button_for, local_action
 from kbedit.gui.widgets.panel import Panel, plain_label
 from kbedit.gui.widgets.range_plot import RangePlot
-from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.language.document.document import Entry
 from kbedit.language.syntax.statements import Fact, Rule, Strength
 from kbedit.workspace.commands import obstacle_to_trials
 
 _ENTRIES_SEARCHED = 5_000  # for one to show, since that can happen at every keystroke
-_LINES_FOR_BOTH = 21  # the height, in lines of text, at which the log fits under the plots
+_DIGITS_BESIDE = 26
+_DIGITS_FOR_BOTH = 100  # the width at which the log fits beside a plot
+_EMPTY_LOG = "No trials logged yet. Press Success or Failure."
+_NO_PLOT = "Choose a counted rule, or one with a range, to see what trials do to it."
 
 
 class TrialsPanel(Panel):
@@ -29,7 +31,7 @@ class TrialsPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._entry: Entry | None = None
-        self.title, self.summary = ShrinkingLabel("heading"), ShrinkingLabel("muted")
+        self.title, self.summary = plain_label(role="heading"), plain_label(role="muted")
         self.success = local_action(
             self, "Success", partial(self._log, True), "+", "=", icon="tally evidence_for"
         )
@@ -39,6 +41,8 @@ class TrialsPanel(Panel):
         self.show_log = local_action(self, "Log", self._arrange, icon="table")
         self.show_log.setCheckable(True)
         self.show_log.setToolTip("List the logged trials, to correct them or add notes")
+        self._live_log = LiveLog(self, session)
+        self._can_move = False  # trials would only draw flat lines otherwise
         self.log = TrialLog(self, session)
         self.by_trial = RangePlot("The range, trial by trial", "trials", whole_numbers=True)
         self.by_trial.setToolTip(
@@ -54,34 +58,38 @@ class TrialsPanel(Panel):
         self._drawn: object = None
 
     def _lay_out(self) -> None:
-        top, second = QHBoxLayout(), QHBoxLayout()
-        top.addWidget(self.title, 1)
-        for action in (self.success, self.failure, self.show_log):
-            top.addWidget(button := button_for(action, with_text=True))
-            if action is self.success:
-                first_button = button
-        second.addWidget(self.summary, 1)
+        """The words and buttons stand beside the plots, which need a low panel's height."""
+        beside = QWidget()
+        beside.setFixedWidth(_DIGITS_BESIDE * self.fontMetrics().horizontalAdvance("0"))
+        side, tally, logging = QVBoxLayout(beside), QHBoxLayout(), QHBoxLayout()
+        buttons = [button_for(action, with_text=True) for action in (self.success, self.failure)]
+        for button in buttons:
+            button.setProperty("role", "tally")
+            button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+            tally.addWidget(button)
         self._log_buttons = [button_for(action) for action in self.log.table.actions()]
-        for button in self._log_buttons:
-            second.addWidget(button)
-        self.column.setSpacing(2)
-        self.column.addLayout(top)
-        self.column.addLayout(second)
-        self._plots = QWidget()
-        row, column = QHBoxLayout(self._plots), QVBoxLayout(content := QWidget())
-        for layout in (row, column):
+        for button in (button_for(self.show_log, with_text=True), *self._log_buttons):
+            logging.addWidget(button)
+        logging.addStretch()
+        for label in (self.title, self.summary):
+            label.setWordWrap(True)
+            side.addWidget(label)
+        side.addLayout(tally)
+        side.addLayout(logging)
+        side.addStretch()
+        self._instead = plain_label(role="hint")
+        self._instead.setAlignment(self.hint.alignment())
+        self._instead.setWordWrap(True)
+        row = QHBoxLayout(content := QWidget())
+        for layout in (row, side):
             layout.setContentsMargins(0, 0, 0, 0)
             layout.setSpacing(4)
-        row.addWidget(self.by_trial, 3)
-        row.addWidget(self.by_g, 2)
-        self._empty_log = plain_label("No trials logged yet. Press Success or Failure.", "hint")
-        self._empty_log.setAlignment(self.hint.alignment())
-        self._empty_log.setWordWrap(True)
-        column.addWidget(self._plots, 3)
-        column.addWidget(self.log.table, 2)
-        column.addWidget(self._empty_log, 2)
+        side.setContentsMargins(4, 2, 4, 0)
+        row.addWidget(beside)
+        for widget in (self.by_trial, self.by_g, self.log.table, self._instead):
+            row.addWidget(widget, 2 if widget is self.by_g else 3)
         self.set_content(content)
-        self.setFocusProxy(first_button)
+        self.setFocusProxy(buttons[0])
 
     def refresh(self) -> None:
         self._entry = entry = self._subject()
@@ -132,16 +140,19 @@ class TrialsPanel(Panel):
         )
 
     def _show(self, statement: Fact | Rule) -> None:
-        log, settings = logged_trials(self.session.document, statement.name), self.session.settings
-        self.log.follow(log)
+        log, settings = self._live_log.of(statement.name), self.session.settings
         self.title.setText(short_name(statement))
         self.show_log.setText(f"Log ({len(log):,})")
-        trials = [logged.trial for logged in log]
-        drawing = statement.strength, trials, settings.g, settings.method
+        self.log.follow(log)
+        strength = statement.strength
+        self._can_move = not (
+            strength.is_certain or (strength.stated and not strength.stated.width)
+        )
+        drawing = strength, log, settings.g, settings.method
         if drawing != self._drawn:
             self._drawn = drawing
-            curves = trial_curves(statement.strength, trials, settings)
-            self.summary.setText(_summary(statement.strength, curves))
+            curves = trial_curves(strength, [logged.trial for logged in log], settings)
+            self.summary.setText(_summary(strength, curves))
             self._plot(curves, settings.g)
 
     def _plot(self, curves: TrialCurves, g: float) -> None:
@@ -156,13 +167,15 @@ class TrialsPanel(Panel):
         self.by_g.mark(g, now)
 
     def _arrange(self) -> None:
-        has_room = self.height() >= _LINES_FOR_BOTH * self.fontMetrics().height()
-        wanted, has_rows = self.show_log.isChecked(), bool(self.log.items)
-        self._plots.setVisible(has_room or not wanted)
-        self.log.table.setVisible(wanted and has_rows)
-        self._empty_log.setVisible(wanted and not has_rows)
-        for button in self._log_buttons:
-            button.setVisible(wanted and has_rows)
+        is_wide = self.width() > _DIGITS_FOR_BOTH * self.fontMetrics().horizontalAdvance("0")
+        wants_log, has_rows = self.show_log.isChecked(), bool(self.log.items)
+        is_plotted = self._can_move and (is_wide or not wants_log)
+        self.by_trial.setVisible(is_plotted)
+        self.by_g.setVisible(is_plotted and not wants_log)
+        for widget in (self.log.table, *self._log_buttons):
+            widget.setVisible(wants_log and has_rows)
+        self._instead.setText(_EMPTY_LOG if wants_log else _NO_PLOT)
+        self._instead.setVisible(not has_rows if wants_log else not self._can_move)
 
     def _log(self, success: bool) -> None:
         if self._entry:
@@ -172,7 +185,7 @@ class TrialsPanel(Panel):
 def _summary(strength: Strength, curves: TrialCurves) -> str:
     totals, now = curves.totals, short_range(curves.logged[-1][1])
     if strength.is_certain:
-        return "Certain, so trials do not move it until it is counted."
+        return "Certain. Log a trial to count it."
     if strength.stated is None:
         return f"{totals} gives {now}"
     stated = short_range(strength.stated)
