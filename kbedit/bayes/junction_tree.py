@@ -56,15 +56,18 @@ class JunctionTree:
             self._holder(factor.scope).factors.append(factor)
         self.log_total = self._collect(progress)
         self._undistributed = list(self._cliques)
+        self._marginals: dict[str, Array] = {}
 
     def kept_joint(self) -> Array:
         return _normalised(self._root.table).reshape(self._shape(self._root.own))
 
-    def marginal(self, name: str) -> Array:
-        self.distribute()
-        clique = self._home[name]
-        rows = clique.table.sum(axis=1).reshape(self._shape(clique.own))
-        return _normalised(Factor(clique.own, rows).summed_onto((name,)))
+    def marginal(self, name: str, progress: Progress = quietly) -> Array:
+        if name not in self._marginals:
+            self.distribute(progress)
+            tick = partial(progress, "Solving the model", len(self._marginals), len(self._home))
+            summed = self._as_factor(self._home[name]).summed_onto((name,), tick)
+            self._marginals[name] = _normalised(summed)
+        return self._marginals[name]
 
     def sample(self, count: int, generator: np.random.Generator) -> dict[str, NDArray[np.intp]]:
         self.distribute()
@@ -82,6 +85,10 @@ class JunctionTree:
 
     def _shape(self, scope: Sequence[str]) -> list[int]:
         return [self._sizes[name] for name in scope]
+
+    def _as_factor(self, clique: _Clique) -> Factor:
+        scope = clique.own + clique.separator
+        return Factor(scope, clique.table.reshape(self._shape(scope)))
 
     def _holder(self, scope: Sequence[str]) -> _Clique:
         """The clique of whichever variable goes first: it holds the whole scope."""
@@ -123,9 +130,7 @@ class JunctionTree:
             clique = self._undistributed[-1]
             message: Array | float = 1.0
             if clique.separator:
-                parent = self._holder(clique.separator)
-                scope = parent.own + parent.separator
-                posterior = Factor(scope, parent.table.reshape(self._shape(scope)))
+                posterior = self._as_factor(self._holder(clique.separator))
                 message = posterior.summed_onto(clique.separator, tick).reshape(-1)
             # Where a column sums to 0 it is all zeros, and stays so whatever it is divided by.
             clique.table /= np.where(clique.column_sums > 0, clique.column_sums, 1.0)

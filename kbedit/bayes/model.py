@@ -52,9 +52,9 @@ class Model:
         self._posterior.progress = quietly  # a model is cached, and outlives the job that made it
 
     def prepare_marginals(self, progress: Progress) -> None:
-        """The work that the first `marginal` would do, with a chance to cancel it."""
-        if self.variables:
-            self._posterior.whole_tree().distribute(progress)
+        """The work that `marginal` would do for each variable, with a chance to cancel it."""
+        for name in self.variables:
+            self._posterior.marginal(name, progress)
 
     def observed(self) -> list[Formula]:
         return [as_formula(observation.literal) for observation in self.observations]
@@ -72,10 +72,10 @@ class Model:
             return [Atom(name)]
         return [Atom(HAS_VALUE, (name, value)) for value in values]
 
-    def marginal(self, name: str) -> dict[Constant, float]:
+    def marginal(self, name: str, progress: Progress = quietly) -> dict[Constant, float]:
         """Rounded, or every edit would seem to move the variables that it has no bearing on."""
         values = self.network.values_of(name)
-        chances = map(without_dust, self._posterior.marginal(name).tolist())
+        chances = map(without_dust, self._posterior.marginal(name, progress).tolist())
         return dict(zip(values, chances, strict=True))
 
     def joint(self, names: Sequence[str], progress: Progress = quietly) -> Array:

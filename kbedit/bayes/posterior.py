@@ -102,10 +102,10 @@ class Posterior:
             self._whole = self._tree([block.factor for block in self._network.blocks])
         return self._whole
 
-    def marginal(self, name: str) -> Array:
+    def marginal(self, name: str, progress: Progress = quietly) -> Array:
         if name in self._fixed:
             return self.joint([name])
-        return self.whole_tree().marginal(name)
+        return self.whole_tree().marginal(name, progress)
 
     def joint(self, names: Sequence[str]) -> Array:
         """An axis for each name, in order."""

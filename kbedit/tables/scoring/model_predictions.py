@@ -48,9 +48,10 @@ def infer_by_model(
         tick()
         observed = observations(linked.values(), group[0])
         given = Model([*statements, *observed], tick)
-        given.prepare_marginals(tick)
         is_possible = len(given.observations) == len(model.observations) + len(observed)
-        ranges = _as_ranges(hidden, given.marginal(target.name).values()) if is_possible else {}
+        ranges = (
+            _as_ranges(hidden, given.marginal(target.name, tick).values()) if is_possible else {}
+        )
         found |= dict.fromkeys(group, ranges)
     return found
 
