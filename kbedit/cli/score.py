@@ -12,14 +12,19 @@ from kbedit.formats.grid import error
 from kbedit.language.syntax.terms import Literal, show_term
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.tables.cases import CaseTable, show_cell
+from kbedit.tables.learning.relearning import relearning
 from kbedit.tables.picking import pick_verdict
-from kbedit.tables.scoring.scores import OUTCOMES, Score, Verdict, score_base
+from kbedit.tables.scoring.scores import score_base
+from kbedit.tables.scoring.verdicts import OUTCOMES, Score, Verdict
+from kbedit.tables.storing import is_learnt
 from kbedit.tables.wording import (
+    SUMMARY_HEADINGS,
+    attribute_note,
     folds_note,
-    outcome_text,
     ranges_text,
     rows_text,
     score_warnings,
+    summary_row,
     value_text,
 )
 
@@ -50,26 +55,32 @@ def run(args: argparse.Namespace) -> int:
         args.wrong_call("--why has no JSON form")
     base, statements, table = load_base_and_cases(args)
     target = table.column(args.target)
+    settings, learnt = base.reasoner.settings, is_learnt(base.document, target)
+    relearn = relearning(statements, table, target, settings) if learnt else None
     with base.placing_errors():
-        scores = score_base(statements, table, target, args.folds, args.naive_bayes, progress)
+        scores = score_base(
+            statements, table, target, args.folds, args.naive_bayes, progress, relearn
+        )
     print_notes(f"warning: {each}" for each in score_warnings(scores, statements))
-    print_notes(f"note: {note}" for each in scores if (note := folds_note(each)))
+    notes = [*map(folds_note, scores), attribute_note(statements, table, target)]
+    print_notes(f"note: {note}" for note in notes if note)
 
     if args.why is not None:
         print_lines(line for score in scores for line in _explain(score, table, args.why))
     elif args.json:
-        first, *others = (_as_json(score, table) for score in scores)
+        first, *others = (score_as_json(score, table) for score in scores)
         print_json({"target": target.name, **first, "beside": others})
     else:
         print_lines(_report(scores, table))
     return 0
 
 
-def _as_json(score: Score, table: CaseTable) -> dict[str, object]:
+def score_as_json(score: Score, table: CaseTable) -> dict[str, object]:
     return {
         "method": score.method,
         "folds": score.folds if score.folds > 1 else None,
         **{outcome: len(score.having(outcome)) for outcome in OUTCOMES},
+        "best_guess_right": score.guessed_right,
         "unlabelled": score.unlabelled,
         "confusion": [
             {"actual": actual, "answer": answer, "rows": rows}
@@ -95,8 +106,7 @@ def _report(scores: Sequence[Score], table: CaseTable) -> Iterator[str]:
     title = f"{show_term(first.target.name)} in {counted(len(first.verdicts), 'row')}"
     title += f", {first.folds} folds" if first.folds > 1 else ""
     yield title + (f" (and {first.unlabelled:,} with no value)" if first.unlabelled else "")
-    rows = [(each.method, *(outcome_text(each, o) for o in OUTCOMES)) for each in scores]
-    yield from aligned([("", *OUTCOMES), *rows])
+    yield from aligned([SUMMARY_HEADINGS, *map(summary_row, scores)])
     for score in scores:
         yield from ("", f"{score.method}:")
         yield from (f"  {line}" if line else "" for line in _details(score, table))

@@ -7,6 +7,7 @@ from kbedit.cli.cases import add_base_and_cases, load_base_and_cases
 from kbedit.cli.output import aligned, print_json, print_lines, print_notes, progress
 from kbedit.explain.wording import counted
 from kbedit.tables.cases import CaseTable
+from kbedit.tables.counting.base_rates import lacking_base_rates
 from kbedit.tables.counting.tallies import Tally, count_trials, rule_label
 from kbedit.tables.storing import store_counts
 from kbedit.tables.wording import NO_RULES, rows_text, tally_note
@@ -17,7 +18,9 @@ FAILURES_LISTED = 12
 def configure(parser: argparse.ArgumentParser) -> None:
     add_base_and_cases(parser)
     parser.add_argument(
-        "--write", action="store_true", help="store the counts of FILE's counted rules in it"
+        "--write",
+        action="store_true",
+        help="store the counts of FILE's counted rules in it, with the base rates that they lack",
     )
     parser.add_argument("--all", action="store_true", help="list every failure, however many")
 
@@ -28,19 +31,25 @@ def run(args: argparse.Namespace) -> int:
         tallies = count_trials(statements, table, progress)
     # Saved first, so that a closed pipe cannot lose the counts.
     base.drop_extras()
-    edit = store_counts(base.document, tallies)
+    lacking = lacking_base_rates(statements, table, tallies)
+    base_rates = [str(tally.counted_rule()) for each in lacking for tally in each.tallies]
+    edit = store_counts(base.document, tallies, lacking)
     if args.write and edit:
         base.edit(edit, "Store counts")
         base.files.save()
 
     if args.json:
-        print_json({"rules": [_as_json(tally, table) for tally in tallies]})
+        print_json(
+            {"rules": [_as_json(tally, table) for tally in tallies], "base_rates": base_rates}
+        )
     elif not tallies:
         print_lines([NO_RULES])
     else:
         print_lines(_report(tallies, table, len(table) if args.all else FAILURES_LISTED))
+        print_lines(f"{'added' if args.write else '--write adds'}: {each}" for each in base_rates)
     if args.write:
-        print_notes([f"{args.file}: new counts for {counted(len(edit.added_statements), 'rule')}"])
+        recounted = counted(len(edit.removed_statements), "rule")
+        print_notes([f"{args.file}: new counts for {recounted}"])
     return 0
 
 
@@ -63,5 +72,5 @@ def _report(tallies: Sequence[Tally], table: CaseTable, most: int) -> Iterator[s
     yield heading
     for tally, line in zip(tallies, lines, strict=True):
         yield f"{line}  ({note})" if (note := tally_note(tally)) else line
-        if tally.failures:
+        if tally.failures and not tally.rule.is_base_rate:
             yield f"  fails on {rows_text(table, tally.failures, most)}"

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from kbedit.language.syntax.statements import Statement, Subject
 from kbedit.language.syntax.terms import Atom, Constant, Variable
 from kbedit.reasoning.reasoner import Reasoner
+from kbedit.tables.attributes import undeclared_attributes
 from kbedit.tables.cases import CaseTable, Column, row_facts
-from kbedit.tables.scoring.scores import Score, Verdict
 from kbedit.tables.scoring.variables import linked_columns
+from kbedit.tables.scoring.verdicts import Score, Verdict
 from kbedit.tables.usage import Usage
 
 
@@ -29,13 +30,15 @@ class PickedRow(NamedTuple):
         return max(atoms, key=lambda atom: beliefs[atom].range.middle, default=self.fallback)
 
 
-def pick_row(usage: Usage, table: CaseTable, row: int, hidden: Column | None) -> PickedRow:
-    """The row's facts, as a case of the base that `usage` is of."""
+def pick_row(
+    base: Sequence[Statement], table: CaseTable, row: int, hidden: Column | None
+) -> PickedRow:
+    """The row's facts, as a case of the base."""
     visible = [column for column in table.columns if column is not hidden]
     values = (column.cells[row] for column in visible if column.arity == 2)
-    subject = usage.fresh(table.ids[row], values)
+    subject = Usage(base).fresh(table.ids[row], values)
     facts = row_facts(visible, row, subject)
-    case: list[Statement] = [Subject(subject), *facts]
+    case: list[Statement] = [Subject(subject), *facts, *undeclared_attributes(base, table)]
     if hidden is None:
         return PickedRow(subject, case, None, next((fact.atom for fact in facts), None))
     actual = hidden.cells[row]
@@ -48,7 +51,7 @@ def pick_verdict(table: CaseTable, score: Score, verdict: Verdict) -> PickedRow:
     """All that the verdict came from, with the counts of its fold: a base by itself."""
     if score.method != "rules":
         return _observed(verdict.base, table, score.target, verdict)
-    picked = pick_row(Usage(verdict.base), table, verdict.row, score.target)
+    picked = pick_row(verdict.base, table, verdict.row, score.target)
     return picked._replace(statements=[*verdict.base, *picked.statements])
 
 

@@ -1,21 +1,89 @@
 """The edits that put what was found in a table into a base."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from kbedit.language import edits
 from kbedit.language.document.document import Document, Edit, Entry
+from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.lines import line_ending
 from kbedit.language.syntax.settings import Settings
 from kbedit.language.syntax.statements import Override, Rule, Statement
+from kbedit.language.syntax.terms import show_term
+from kbedit.tables.cases import Column
+from kbedit.tables.counting.base_rates import BaseRates
 from kbedit.tables.counting.tallies import Tally, new_counts
+from kbedit.tables.learning.drafts import Draft, Learning, is_blank
 from kbedit.tables.learning.offers import Offer
 
+_HEADING = "# Learnt from {table} to predict {target}"
+_OPENING_LINES = 20
 
-def store_counts(document: Document, tallies: Iterable[Tally]) -> Edit:
-    changes: dict[Entry, str | Statement] = {
-        entry: new for old, new in new_counts(tallies).items() for entry in document.find(old)
-    }
-    return edits.replace_many(document, changes)
+
+def store_counts(
+    document: Document, tallies: Iterable[Tally], base_rates: Iterable[BaseRates] = ()
+) -> Edit:
+    """Base rates go below the last rule that needs them, if the document has such a rule."""
+
+    def steps() -> Iterator[Edit]:
+        for rates, rules in base_rates:
+            if own := [rule for rule in rules if document.find(rule)]:
+                yield _add_below(document, own[-1], [each.counted_rule() for each in rates])
+        changes: dict[Entry, str | Statement] = {
+            entry: new for old, new in new_counts(tallies).items() for entry in document.find(old)
+        }
+        yield edits.replace_many(document, changes)
+
+    return _as_one(document, steps())
+
+
+def store_draft(document: Document, learning: Learning, draft: Draft) -> Edit:
+    """Declarations join the base's own, and each class of rules is a paragraph at the end."""
+
+    def paragraph(statements: Sequence[object]) -> Edit:
+        gap = [""] if statements and document.text.strip() else []
+        return edits.add(document, [*gap, *map(str, statements)])
+
+    def steps() -> Iterator[Edit]:
+        if is_blank(learning.statements) and not is_learnt(document, learning.target):
+            name = " ".join(learning.table.path.name.split())
+            yield paragraph([_HEADING.format(table=name, target=show_term(learning.target.name))])
+        declared = [each for each in document.statements() if isinstance(each, Declaration)]
+        if declared and draft.declarations:
+            yield _add_below(document, declared[-1], draft.declarations)
+        else:
+            yield paragraph(draft.declarations)
+        yield paragraph(draft.base_rates)
+        for each in draft.classes:
+            # With two values each class is one rule, and the rules read best as one list.
+            follows_a_rule = len(learning.target.values()) == 2 and _ends_in_a_rule(document)
+            yield edits.add(document, each.rules) if follows_a_rule else paragraph(each.rules)
+
+    return _as_one(document, steps())
+
+
+def is_learnt(document: Document, target: Column) -> bool:
+    """Whether the base's opening comments say that its rules for this column were learnt."""
+    start, end = _HEADING.format(table="\n", target=show_term(target.name)).split("\n")
+    lines = (entry.text.strip() for entry in islice(document, _OPENING_LINES))
+    return any(line.startswith(start) and line.endswith(end) for line in lines)
+
+
+def _ends_in_a_rule(document: Document) -> bool:
+    last = document.entry_at(document.lines_of_file()[-1]).statement
+    return isinstance(last, Rule) and not last.is_base_rate
+
+
+def _as_one(document: Document, steps: Iterable[Edit]) -> Edit:
+    """One edit for several, each of which can only be built once those before it are made."""
+    whole = Edit()
+    try:
+        for step in steps:
+            document.apply(step)
+            whole = whole.then(step)
+    finally:
+        document.apply(whole.inverse())
+    return whole
 
 
 def adopt(document: Document, offers: Sequence[Offer], settings: Settings) -> Iterator[Edit]:
@@ -42,9 +110,9 @@ def needs_counts(tally: Tally) -> bool:
     return strength.is_certain or (strength.is_counted and strength.counts == (0, 0))
 
 
-def _add_below(document: Document, parent: Rule, new: Sequence[Statement]) -> Edit:
+def _add_below(document: Document, parent: Statement, new: Sequence[Statement]) -> Edit:
     entry = next(iter(document.find(parent)), None)
     if entry is None or not (ending := line_ending(entry.text)):
-        return edits.add(document, new)
+        return edits.add(document, new, entry)
     text = "".join(f"{each}{ending}" for each in new)
     return edits.replace_lines(document, document.line_of(entry) + entry.line_count, 0, text)

@@ -3,17 +3,20 @@
 from collections.abc import Iterator, Sequence
 
 from kbedit.explain.wording import counted
-from kbedit.language.syntax.statements import Counts, Rule, Statement, Strength, Trial
-from kbedit.language.syntax.terms import show_term
+from kbedit.language.syntax.statements import Rule, Statement, Trial
+from kbedit.language.syntax.terms import Comparison, Condition, Form, Literal, Variable, show_term
+from kbedit.tables.attributes import undeclared_attributes
 from kbedit.tables.cases import CaseTable, Cell, Column, show_cell
+from kbedit.tables.counting.base_rates import UNTRIED
 from kbedit.tables.counting.tallies import Tally
 from kbedit.tables.learning.offers import Offer
-from kbedit.tables.scoring.scores import Outcome, Score, Verdict
+from kbedit.tables.scoring.verdicts import OUTCOMES, Outcome, Score, Verdict
 
 NO_RULES = "There is no rule to count. Write one with the strength 0 of 0."
 NOTHING_FOUND = "No rule has a failure that the base does not already account for."
+NOTHING_LEARNT = "no rule is worth its length"
 NOTHING_OFFERED = "no column sets them apart"
-_UNTRIED = Strength(counts=Counts(0, 0))
+SUMMARY_HEADINGS = ("", *OUTCOMES, "best guess right")
 
 
 def percent(share: float) -> str:
@@ -25,6 +28,15 @@ def percent(share: float) -> str:
 
 def outcome_text(score: Score, outcome: Outcome) -> str:
     return f"{len(score.having(outcome)):,} ({percent(score.share(outcome))})"
+
+
+def guess_text(score: Score) -> str:
+    return f"{score.guessed_right:,} ({percent(score.guessed_right / len(score.verdicts))})"
+
+
+def summary_row(score: Score) -> tuple[str, ...]:
+    """Under SUMMARY_HEADINGS."""
+    return score.method, *(outcome_text(score, each) for each in OUTCOMES), guess_text(score)
 
 
 def value_text(value: Cell) -> str:
@@ -56,6 +68,39 @@ def tally_note(tally: Tally) -> str:
     return "certain" if tally.rule.strength.is_certain else "range stated"
 
 
+def premises_text(premises: Sequence[Condition]) -> str:
+    """Such as "odor is n and weight > 20", for `odor(?x, n) & weight(?x, ?w) & ?w > 20`."""
+    names: dict[object, str] = {}
+    parts = []
+    for each in premises:
+        if isinstance(each, Literal) and each.form is Form.TRUE and len(each.atom.args) == 2:
+            name, value = each.atom.predicate, each.atom.args[1]
+            if isinstance(value, Variable):
+                names[value] = name
+            else:
+                parts.append(f"{name} is {value}")
+        elif isinstance(each, Literal) and len(each.atom.args) == 1:
+            parts.append(f"{each.form.value}{each.atom.predicate}")
+        elif isinstance(each, Comparison) and each.left in names:
+            operator = {"!=": "is not", "<=": "≤", ">=": "≥"}.get(each.operator, each.operator)
+            parts.append(f"{names[each.left]} {operator} {names.get(each.right, each.right)}")
+        else:
+            parts.append(str(each))
+    return " and ".join(parts)
+
+
+def rates_text(rules: Sequence[Rule], most: int = 3) -> str:
+    """Such as "class is e in 40 of 44, p in 3", for counted rules with the same premises."""
+    (atom, _), counts = rules[0].conclusions[0], rules[0].strength.counts
+    first = f"{atom.predicate}{''.join(f' is {value}' for value in atom.args[1:])} in {counts}"
+    others = [
+        f"{rule.conclusions[0].atom.args[-1]} in {counts.successes}"
+        for rule in rules[1:most]
+        if (counts := rule.strength.counts)
+    ]
+    return ", ".join([first, *others, *["…"] * (len(rules) > most)])
+
+
 def offer_note(offer: Offer) -> str:
     doubt = "" if offer.decisive else ", but too weak to decide"
     return f"covers {counted(offer.explains, 'misjudged row')}{doubt}"
@@ -63,6 +108,11 @@ def offer_note(offer: Offer) -> str:
 
 def folds_note(score: Score) -> str:
     """What was done unasked, if anything."""
+    if score.relearnt:
+        return (
+            f"the rules were learnt from this table, so each of {score.folds} folds is scored "
+            "with rules learnt afresh from the others"
+        )
     if not score.unasked:
         return ""
     source = {"rules": "the rules were counted in", "model": "the model was fitted to"}
@@ -70,6 +120,14 @@ def folds_note(score: Score) -> str:
         f"{source.get(score.method, 'naive Bayes is fitted to')} this table, so each of "
         f"{score.folds} folds is scored with the counts of the others"
     )
+
+
+def attribute_note(statements: Sequence[Statement], table: CaseTable, target: Column) -> str:
+    """A row has one value of the target, but the base by itself may not know that."""
+    for each in undeclared_attributes(statements, table):
+        if each.predicate == target.name:
+            return f"a row has one {target.name}; for the base to know that too, add `{each}`"
+    return ""
 
 
 def score_warnings(scores: Sequence[Score], statements: Sequence[Statement]) -> Iterator[str]:
@@ -88,6 +146,6 @@ def _awaits_counts(score: Score, statements: Sequence[Statement]) -> bool:
     return bool(score.having("undecided")) and any(
         conclusion.atom.predicate == score.target.name
         for each in statements
-        if isinstance(each, Rule) and each.strength == _UNTRIED and each.name not in logged
+        if isinstance(each, Rule) and each.strength == UNTRIED and each.name not in logged
         for conclusion in each.conclusions
     )

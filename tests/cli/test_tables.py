@@ -21,10 +21,11 @@ def base(write):
 def test_trials_reports_and_writes_only_when_asked(kbedit, base):
     failures = ["emu", "moa", "rhea", "ostrich"]
     rule = {"name": "birds_fly", "successes": 20, "trials": 24, "skipped": 1, "failures": failures}
-    assert kbedit("trials", *FILES, "--json").json == {"rules": [rule]}
+    rate = "base flies(?x) 20 of 25"
+    assert kbedit("trials", *FILES, "--json").json == {"rules": [rule], "base_rates": [rate]}
     assert base.read_text() == BASE
     assert "fails on emu, moa, rhea, ostrich" in kbedit("trials", *FILES, "--write").out
-    assert base.read_text() == BASE.replace("0 of 0", "20 of 24")
+    assert base.read_text() == BASE.replace("0 of 0", "20 of 24") + f"{rate}\n"
 
 
 def test_write_leaves_a_with_file_alone(kbedit, write, base):
@@ -113,3 +114,23 @@ def test_counts_from_this_table_are_scored_by_folds_unasked(kbedit):
 def test_counting_says_when_there_is_no_rule(kbedit):
     Path("base.kb").write_text("bird(Tweety)\n")
     assert "no rule to count" in kbedit("trials", *FILES).out
+
+
+def test_learn_writes_a_base_and_scores_it_by_learning_again(kbedit):
+    learn = ["learn", "cases.csv", "--id", "name", "--target", "flies"]
+    found = kbedit(*learn, "-o", "learnt.kb", "--json").json
+    assert found["text"] == Path("learnt.kb").read_text() == kbedit(*learn).out
+    assert found["base_rates"] == ["base flies(?x) 20 of 25"]
+    assert kbedit("check", "learnt.kb").status == 0
+    assert kbedit(*learn, "-o", "learnt.kb").status == 1
+
+    scored = kbedit("score", "learnt.kb", *learn[1:], "--json")
+    assert "learnt afresh" in scored.err
+    assert scored.json["folds"] == found["score"]["folds"] == 5
+
+
+def test_learn_goes_on_from_a_base_and_leaves_its_file_alone(kbedit, base):
+    out = kbedit("learn", *FILES[1:], "--target", "flies", "--base", base, "--folds", "1").out
+    assert out.startswith(BASE)
+    assert "big(?x) -> flies(?x)" in out
+    assert base.read_text() == BASE

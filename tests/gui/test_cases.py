@@ -131,7 +131,9 @@ def test_counting_and_storing(drive):
     user.pick(counts.failures, 0)
     assert user.session.chosen_atom == atom(f"on_time({row(counts.failures, 0)[0]})")
     user.click(counts.store)
-    assert user.session.document.text.endswith(f" {yes} of {yes + no}\n")
+    everyone = [each["on-time"] for each in PARCELS if each["on-time"] in ("yes", "no")]
+    base_rate = f"base on_time(?p) {everyone.count('yes')} of {len(everyone)}"
+    assert user.session.document.text.endswith(f" {yes} of {yes + no}\n{base_rate}\n")
     assert not counts.store.isEnabled()
 
 
@@ -149,10 +151,11 @@ def test_the_score_says_that_a_rule_is_not_counted_yet(drive):
 def test_adopting_is_one_click_and_one_undo(parcels):
     session, text = parcels.session, parcels.session.document.text
     parcels.click(parcels.panel.buttons["Exceptions"])
-    (island,) = (b for b in parcels.panel.offers.adopt_buttons if "island" in b.accessibleName())
+    offers = parcels.panel.offers.offers
+    (island,) = (b for b in offers.buttons["Adopt"] if "island" in b.accessibleName())
     parcels.click(island)
     assert session.belief(atom("on_time(today)")).high < 0.5
-    assert not any("island" in b.accessibleName() for b in parcels.panel.offers.adopt_buttons)
+    assert not any("island" in b.accessibleName() for b in offers.buttons["Adopt"])
     session.undo()
     assert session.document.text == text
 
@@ -194,6 +197,43 @@ def test_naive_bayes_is_scored_and_can_be_added(parcels):
     parcels.click(scores.add_model)
     assert "P(service | on_time)" in parcels.session.document.text
     assert row(scores.summary, 1) == ["model", *fitted[1:]]
+
+
+@pytest.fixture
+def learner(drive):
+    """A table dropped on an empty base."""
+    user = drive("")
+    user.click(user.open(SAMPLES / "parcels.csv").use)
+    return user
+
+
+def test_offers_are_accepted_and_rejected_while_the_score_moves(learner):
+    page, session = learner.panel.learn, learner.session
+    assert page.offers.isVisible()
+    assert learner.panel.target.currentText() == "on_time"
+    before = page.score.text()
+    rejected = page.offers.buttons["Reject"][0].toolTip()
+    learner.click(page.offers.buttons["Reject"][0])
+    assert rejected not in [each.toolTip() for each in page.offers.buttons["Accept"]]
+    assert session.document.text == ""
+
+    rule = page.offers.buttons["Accept"][0].accessibleName().removeprefix("Accept ")
+    learner.click(page.offers.buttons["Accept"][0])
+    assert session.document.text.endswith(f"base on_time(?x) 87 of 118\n\n{rule}\n")
+    assert int(page.score.text().split("%")[0]) > int(before.split("%")[0])
+    assert page.trail.text().endswith(f"was {before.split()[0]}")
+    session.undo()
+    assert session.document.text == ""
+
+
+def test_accept_all_leaves_nothing_to_offer(learner):
+    page = learner.panel.learn
+    assert not page.consult.isEnabled()
+    learner.click(page.accept_all)
+    assert not learner.session.diagnostics
+    assert (page.accept_all.isEnabled(), page.consult.isEnabled()) == (False, True)
+    learner.click(learner.panel.buttons["Score"])
+    assert "learnt afresh" in learner.panel.scores.note.text()
 
 
 def test_an_edit_brings_the_score_up_to_date(parcels):

@@ -5,6 +5,7 @@ import pytest
 from kbedit.language.document.document import Document
 from kbedit.progress import Cancelled
 from kbedit.reasoning.errors import ReasoningError
+from kbedit.tables.counting.base_rates import lacking_base_rates
 from kbedit.tables.counting.tallies import count_trials
 from kbedit.tables.reading.mismatches import mismatches
 from kbedit.tables.storing import store_counts
@@ -145,10 +146,37 @@ def test_counting_can_be_cancelled(load):
         ("leg(?x, 2)", "no column leg; did you mean legs?"),
         ("type(?x, Bird)", "did you mean bird?"),
         ("type(?x)", "type(?x, value)"),
-        ("not type(?x, bird)", "?v != bird"),
         ("type(?x, ?t) & ?t > 2", "no numbers"),
     ],
 )
 def test_a_rule_that_no_row_can_satisfy_is_warned_of(load, premises, words):
     (problem,) = mismatches(*load(f"{premises} -> flies(?x) 0 of 0", ANIMALS))
     assert words in problem.cause
+
+
+@pytest.mark.parametrize(
+    ("base", "added"),
+    [
+        ("hurt(?a) -> flies(?a) 0 of 0\n", "base flies(?a) 4 of 7\n"),
+        (
+            "flies(?x) -> type(?x, insect) 0 of 0\n",
+            "base type(?x, insect) 1 of 8\nbase type(?x, bird) 5 of 8\n"
+            "base type(?x, mammal) 2 of 8\n",
+        ),
+        ("base flies(?x) [0.1, 0.3]\nhurt(?x) -> flies(?x) 0 of 0\n", ""),
+        ("hurt(?x) -> flies(?x) [0.1, 0.3]\n", ""),
+        ("set combine = dempster\nhurt(?x) -> flies(?x) 0 of 0\n", ""),
+    ],
+)
+def test_counting_writes_the_base_rate_that_a_conclusion_lacks_once(load, base, added):
+    document = Document(f"{base}# the end\n")
+    for _ in range(2):
+        statements, table = load(document.text, ANIMALS)
+        tallies = count_trials(statements, table)
+        lacking = lacking_base_rates(statements, table, tallies)
+        document.apply(store_counts(document, tallies, lacking))
+        assert document.text.splitlines()[base.count("\n") :] == [*added.splitlines(), "# the end"]
+
+
+def test_a_base_rate_is_counted_on_every_row(last_rule):
+    assert last_rule("base flies(?x) 0 of 0") == ("robin lark bat bee", "kiwi crow dog", "dodo")

@@ -11,7 +11,6 @@ from kbedit.tables.picking import pick_row, pick_verdict
 from kbedit.tables.scoring.naive_bayes import fit_naive_bayes
 from kbedit.tables.scoring.predictions import decide
 from kbedit.tables.scoring.scores import score_base
-from kbedit.tables.usage import Usage
 
 FUNGI = "name,odor,class\na,none,e\nb,none,p\nc,foul,p\nd,musty,p\ne,none,?\nf,none,e\n"
 ODOURS = "odor(?x, none) -> class(?x, e) [0.8, 0.9]\nodor(?x, foul) -> class(?x, e) 0 of 72\n"
@@ -109,7 +108,7 @@ def test_sharing_work_between_rows_equals_a_fresh_load_of_each(load, setting):
 
 def test_a_picked_row_takes_another_name_if_the_base_has_its_own(load):
     statements, table = load("odor(a, foul)", FUNGI)
-    picks = [pick_row(Usage(statements), table, row, table.column("class")) for row in (0, 1)]
+    picks = [pick_row(statements, table, row, table.column("class")) for row in (0, 1)]
     assert [[*map(str, each.statements[1:])] for each in picks] == [
         ["odor(case_a, none)"],
         ["odor(b, none)"],
@@ -125,7 +124,7 @@ def test_counts_from_elsewhere_are_scored_as_they_are(score):
 def test_a_picked_row_explains_its_likeliest_value(load):
     base = "odor(?x, none) -> class(?x, e) [0.3, 0.6]\nodor(?x, none) -> class(?x, p) 0 of 90"
     statements, table = load(base, FUNGI)
-    picked = pick_row(Usage(statements), table, 1, table.column("class"))
+    picked = pick_row(statements, table, 1, table.column("class"))
     assert str(picked.telling_atom(Reasoner([*statements, *picked.statements]))) == "class(b, e)"
 
 

@@ -45,7 +45,7 @@ def _is_beside_the_point(statement: Statement, dropped: Collection[str | None]) 
 def _giving_way(rule: Rule, table: CaseTable, markers: dict[str, Column]) -> Rule:
     """The rule with one more exception: that the table gives the conclusion's cell."""
     column = table.column_of(rule.conclusions[0].atom) if len(rule.conclusions) == 1 else None
-    if column is None:
+    if column is None or rule.is_base_rate:
         return rule
     name = f"{column.name} is filled in"
     if name not in markers:

@@ -9,11 +9,13 @@ from kbedit.language.syntax.statements import Counts, Rule, Statement, Strength
 from kbedit.language.syntax.terms import Atom, Constant, Form, Literal, Term
 from kbedit.progress import Progress, quietly
 from kbedit.reasoning.errors import ReasoningError
-from kbedit.tables.cases import CaseTable
+from kbedit.tables.attributes import undeclared_attributes
+from kbedit.tables.cases import CaseTable, Cell, Column
 from kbedit.tables.counting.background import background
 from kbedit.tables.rows import RowReasoner
 
 Bindings = Mapping[Term, Term]
+Instance = tuple[Term, ...]  # the values of a rule's variables
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,44 +45,54 @@ def rule_label(rule: Rule) -> str:
 
 
 def count_trials(
-    statements: Sequence[Statement], table: CaseTable, progress: Progress = quietly
+    statements: Sequence[Statement],
+    table: CaseTable,
+    progress: Progress = quietly,
+    rules: Iterable[Rule] | None = None,
 ) -> list[Tally]:
-    """A tally for each rule, in order. Raises ReasoningError if a row leads to a ground loop."""
-    tallies = [Tally(rule) for rule in dict.fromkeys(statements) if isinstance(rule, Rule)]
-    probes = [_Probe(tally, number, table) for number, tally in enumerate(tallies)]
-    by_predicate = {probe.premises_hold: probe for probe in probes}
-    added = {rule: probe.tally.rule for probe in probes for rule in probe.rules()}
-    kept, markers = background(statements, table)
-    watched = {rule.conclusions[0].atom.predicate for rule in added}
-    reasoner = RowReasoner([*kept, *added], [*table.columns, *markers], watched)
+    """A tally for each of the rules, in order: by default, for those among the statements.
 
-    try:
-        for rows, beliefs in reasoner.beliefs(range(len(table)), "Counting trials", progress):
-            instances = defaultdict(list)
-            for atom in beliefs:
-                if (probe := by_predicate.get(atom.predicate)) and probe.applies(atom, beliefs):
-                    instances[probe].append(atom.args)
-            for probe, values in instances.items():
-                probe.record(rows, values, reasoner.subject)
-    except ReasoningError as error:
-        written: dict[object, Statement] = {**kept, **added}  # type: ignore[dict-item]
-        raise ReasoningError(
-            [replace(p, statement=written.get(p.statement, p.statement)) for p in error.problems]
-        ) from None
-    for tally in tallies:
-        for rows in (tally.successes, tally.failures, tally.skipped):
-            rows.sort()
-    return tallies
+    Raises ReasoningError if a row leads to a ground loop.
+    """
+    chosen = statements if rules is None else rules
+    rules = list(dict.fromkeys(each for each in chosen if isinstance(each, Rule)))
+    probes: dict[object, _Probe] = {}
+    for rule in rules:
+        if not rule.is_base_rate and any(each.atom.args for each in rule.conclusions):
+            probes.setdefault(_class_of(rule), _Probe(rule, len(probes)))
+    subject = _find_instances(statements, table, probes.values(), progress)
+
+    def tally(rule: Rule) -> Tally:
+        if rule.is_base_rate:
+            return tally_base_rate(rule, table.column_of(rule.conclusions[0].atom))
+        probe = probes.get(_class_of(rule))
+        return _tally(rule, table, probe.rows if probe else {}, subject)
+
+    return [tally(rule) for rule in rules]
+
+
+def tally_base_rate(rule: Rule, column: Column | None) -> Tally:
+    """Every row is a trial."""
+    tally, (atom, form) = Tally(rule), rule.conclusions[0]
+    if column and atom.variables() == [atom.args[0]]:
+        claimed = True if column.arity == 1 else atom.args[1]
+        for row, cell in enumerate(column.cells):
+            agrees = (cell == claimed) == (form is Form.TRUE)
+            part = tally.skipped if cell is None else tally.successes if agrees else tally.failures
+            part.append(row)
+    return tally
+
+
+def tried(tallies: Iterable[Tally]) -> list[Tally]:
+    return [each for each in tallies if each.rule.strength.is_counted and each.counts.trials]
 
 
 def new_counts(tallies: Iterable[Tally]) -> dict[Rule, Rule]:
     """What storing the counts would change: counted rules that were tried at least once."""
     return {
         tally.rule: tally.counted_rule()
-        for tally in tallies
-        if tally.rule.strength.is_counted
-        and tally.counts.trials
-        and tally.counts != tally.rule.strength.counts
+        for tally in tried(tallies)
+        if tally.counts != tally.rule.strength.counts
     }
 
 
@@ -88,52 +100,104 @@ def with_rules(statements: Iterable[Statement], changed: Mapping[Rule, Rule]) ->
     return [changed.get(each, each) if isinstance(each, Rule) else each for each in statements]
 
 
-class _Probe:
-    """Certain rules with the premises of a tallied one, whose conclusions name its instances."""
+def _class_of(rule: Rule) -> object:
+    """Rules that agree in this apply to the same rows."""
+    return rule.premises, rule.exceptions, tuple(rule.variables())
 
-    def __init__(self, tally: Tally, number: int, table: CaseTable) -> None:
-        self.tally = tally
+
+class _Probe:
+    """Certain rules with the premises of tallied ones, whose conclusions name their instances."""
+
+    def __init__(self, rule: Rule, number: int) -> None:
+        self.rule = rule
         # A column's name holds no space, and a user's predicate hardly these words.
         self.premises_hold = f"premises of rule {number}"
         self._no_exception = f"no exception to rule {number}"
-        self._variables = tuple(tally.rule.variables())
-        self._outcomes = [(each, table.column_of(each.atom)) for each in tally.rule.conclusions]
+        self.rows: defaultdict[frozenset[Instance], list[int]] = defaultdict(list)
 
     def rules(self) -> Iterator[Rule]:
-        rule = self.tally.rule
-        if any(conclusion.atom.args for conclusion in rule.conclusions):
-            yield Rule(rule.premises, (Literal(Atom(self.premises_hold, self._variables)),))
-            if rule.exceptions:
-                conclusion = Literal(Atom(self._no_exception, self._variables))
-                yield Rule(rule.premises, (conclusion,), rule.exceptions)
+        rule, variables = self.rule, tuple(self.rule.variables())
+        yield Rule(rule.premises, (Literal(Atom(self.premises_hold, variables)),))
+        if rule.exceptions:
+            conclusion = Literal(Atom(self._no_exception, variables))
+            yield Rule(rule.premises, (conclusion,), rule.exceptions)
 
     def applies(self, instance: Atom, beliefs: Mapping[Atom, Belief]) -> bool:
         """The premises are certain, and no exception is."""
         if beliefs[instance].low < 1:
             return False
-        return not self.tally.rule.exceptions or Atom(self._no_exception, instance.args) in beliefs
+        return not self.rule.exceptions or Atom(self._no_exception, instance.args) in beliefs
 
-    def record(self, rows: list[int], values: list[tuple[Term, ...]], subject: Constant) -> None:
-        """A row is one trial, however many instances it has. It succeeds if they all do."""
-        instances: list[Bindings] = [dict(zip(self._variables, v, strict=True)) for v in values]
-        instances = [each for each in instances if self._is_about(subject, each)]
-        for row in rows if instances else ():
-            if any(column is None or column.cells[row] is None for _, column in self._outcomes):
-                self.tally.skipped.append(row)
-            elif all(self._agrees(row, each) for each in instances):
-                self.tally.successes.append(row)
-            else:
-                self.tally.failures.append(row)
 
-    def _is_about(self, subject: Constant, bindings: Bindings) -> bool:
-        firsts = [literal.atom.args[:1] for literal, _ in self._outcomes]
-        return all(first and bindings.get(first[0]) == subject for first in firsts)
+def _find_instances(
+    statements: Sequence[Statement],
+    table: CaseTable,
+    probes: Collection[_Probe],
+    progress: Progress,
+) -> Constant:
+    """Sort the rows by each probe's instances on them. Returns the name that a row goes by."""
+    by_predicate = {probe.premises_hold: probe for probe in probes}
+    added = {rule: probe.rule for probe in probes for rule in probe.rules()}
+    kept, markers = background([*statements, *undeclared_attributes(statements, table)], table)
+    watched = {rule.conclusions[0].atom.predicate for rule in added}
+    reasoner = RowReasoner([*kept, *added], [*table.columns, *markers], watched)
+    try:
+        for rows, beliefs in reasoner.beliefs(range(len(table)), "Counting trials", progress):
+            instances = defaultdict(list)
+            for atom in beliefs:
+                if (probe := by_predicate.get(atom.predicate)) and probe.applies(atom, beliefs):
+                    instances[probe].append(atom.args)
+            for probe, values in instances.items():
+                probe.rows[frozenset(values)] += rows
+    except ReasoningError as error:
+        written: dict[object, Statement] = {**kept, **added}  # type: ignore[dict-item]
+        raise ReasoningError(
+            [replace(p, statement=written.get(p.statement, p.statement)) for p in error.problems]
+        ) from None
+    return reasoner.subject
 
-    def _agrees(self, row: int, bindings: Bindings) -> bool:
-        for literal, column in self._outcomes:
-            assert column is not None
-            last = literal.atom.args[-1]
-            claimed = True if column.arity == 1 else bindings.get(last, last)
-            if (column.cells[row] == claimed) == (literal.form is Form.TRUE):
-                return True
-        return False
+
+def _tally(
+    rule: Rule, table: CaseTable, found: Mapping[frozenset[Instance], list[int]], subject: Constant
+) -> Tally:
+    """A row is one trial, however many instances it has. It succeeds if they all do."""
+    tally, variables = Tally(rule), rule.variables()
+    columns = [column for each in rule.conclusions if (column := table.column_of(each.atom))]
+    for instances, rows in found.items():
+        bindings: Iterator[Bindings] = (
+            dict(zip(variables, values, strict=True)) for values in instances
+        )
+        claims = [_claims(rule, each) for each in bindings if _is_about(subject, rule, each)]
+        if claims and len(columns) < len(rule.conclusions):
+            tally.skipped.extend(rows)
+        elif claims:
+            by_cells = defaultdict(list)
+            for row, *cells in zip(
+                rows, *([c.cells[r] for r in rows] for c in columns), strict=True
+            ):
+                by_cells[tuple(cells)].append(row)
+            for outcome, alike in by_cells.items():
+                agrees = all(_agrees(outcome, each) for each in claims)
+                part = tally.successes if agrees else tally.failures
+                (tally.skipped if None in outcome else part).extend(alike)
+    for part in (tally.successes, tally.failures, tally.skipped):
+        part.sort()
+    return tally
+
+
+def _is_about(subject: Constant, rule: Rule, bindings: Bindings) -> bool:
+    firsts = [literal.atom.args[:1] for literal in rule.conclusions]
+    return all(first and bindings.get(first[0]) == subject for first in firsts)
+
+
+def _claims(rule: Rule, bindings: Bindings) -> list[tuple[object, bool]]:
+    """For each conclusion, the value that it speaks of and whether it affirms it."""
+    return [
+        (bindings.get(atom.args[1], atom.args[1]) if atom.args[1:] else True, form is Form.TRUE)
+        for atom, form in rule.conclusions
+    ]
+
+
+def _agrees(cells: Sequence[Cell], claims: Sequence[tuple[object, bool]]) -> bool:
+    pairs = zip(cells, claims, strict=True)
+    return any((cell == value) == affirmed for cell, (value, affirmed) in pairs)

@@ -53,7 +53,7 @@ def _outcome(rule: Rule, table: CaseTable) -> Column | None:
     """The column that a rule concludes, if the rule claims one fixed value for it."""
     atom = rule.conclusions[0].atom
     is_fixed = not any(isinstance(term, Variable) for term in atom.args[1:])
-    is_plain = len(rule.conclusions) == 1 and not rule.derivations
+    is_plain = len(rule.conclusions) == 1 and not rule.derivations and not rule.is_base_rate
     return table.column_of(atom) if is_plain and is_fixed else None
 
 

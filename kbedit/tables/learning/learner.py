@@ -6,21 +6,21 @@ from typing import NamedTuple
 import numpy as np
 
 from kbedit.belief.trials import effective_gullibility, range_from_trials
+from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.settings import Settings
-from kbedit.language.syntax.terms import Condition, Variable
+from kbedit.language.syntax.statements import Rule
+from kbedit.language.syntax.terms import Comparison, Condition, Variable
 from kbedit.tables.cases import CaseTable, Column, Value
 from kbedit.tables.learning.pooled import Pool, RowClass
 from kbedit.tables.learning.search import Narrowing, Search
 from kbedit.tables.learning.splits import Figures, Rows, Splits
 
-SUBJECT = Variable("x")
-MOST_CLASSES = 60
 MOST_COLUMNS = 4  # that one class reads
 
 # What a class must gain, in log-likelihood, for itself, for each column and for each rule.
-CLASS_CHARGE = 1.0
-COLUMN_CHARGE = 1.0
-RULE_CHARGE = 0.5
+CLASS_CHARGE = 0.0
+COLUMN_CHARGE = 0.5
+RULE_CHARGE = 0.3
 
 # Each class is narrowed by its most promising tests, and the best of all those are pooled in full.
 TESTS_PER_CLASS = 30
@@ -41,6 +41,7 @@ class Learner:
         self,
         table: CaseTable,
         target: Column,
+        subject: Variable,
         rows: Sequence[int],
         settings: Settings,
         pulse: Callable[[], None],
@@ -57,41 +58,43 @@ class Learner:
         self._search = Search(Splits(columns, rows, negations=True), pulse)
         everyone = np.ones(len(rows), dtype=bool)
         centres = self._centres(self._counts(everyone), np.full(len(places), 1 / len(places)))
-        self._pool = Pool(RowClass((), frozenset(), everyone, centres), outcomes)
+        self._pool = Pool(RowClass(subject, (), frozenset(), everyone, centres), outcomes)
 
-    def know(
-        self, premises: tuple[Condition, ...], columns: Iterable[str], rows: Collection[int]
-    ) -> None:
-        """Take a class that the base has, with the table's rows in it. General ones come first."""
-        within = np.isin(self._rows, list(rows))
-        known = RowClass(premises, frozenset(columns), within, self._pool.classes[0].centres)
-        centres = self._centres(self._counts(within), self._parent(known).centres)
-        self._pool.add(known._replace(centres=centres))
+    def know(self, rule: Rule, rows: Collection[int]) -> None:
+        """Take the class of a rule that the base has, with its rows. General ones come first."""
+        everyone, within = self._pool.classes[0], np.isin(self._rows, list(rows))
+        columns = frozenset(atom.predicate for atom in atoms_in(rule.premises))
+        subject = rule.conclusions[0].atom.args[0]
+        if within.any():
+            known = RowClass(subject, rule.premises, columns, within, everyone.centres)
+            self._pool.add(self._centred(known)[0])
 
     def learn(self, refused: Collection[tuple[Condition, ...]] = ()) -> Iterator[Candidate]:
         """Each class as it is taken, until none is worth its charge."""
-        while len(self._pool.classes) <= MOST_CLASSES and (found := self.candidates(refused)):
+        while found := self.candidates(refused):
             self._pool.add(found[0].row_class)
             yield found[0]
 
     def candidates(self, refused: Collection[tuple[Condition, ...]] = ()) -> list[Candidate]:
-        """The classes worth adding next, best first, but for those with the refused premises."""
+        """The classes worth adding next, best first, but for any like the refused premises."""
         figures = np.hstack([self._actual, self._pool.chances()])
         seen = {each.rows.tobytes() for each in self._pool.classes}
+        shapes = set(map(_shape, refused))
         found: list[Candidate] = []
         pooled = 0
         for parent, narrowing in self._promising(figures):
             rows = self._search.rows(parent.rows, narrowing)
-            premises = self._search.premises(narrowing, parent.premises, SUBJECT)
+            premises = self._search.premises(narrowing, parent.premises, parent.subject)
             columns = parent.columns | {self._search.splits[t].column.name for t in narrowing.tests}
-            key = rows.tobytes()
-            if key in seen or len(columns) > MOST_COLUMNS:
+            key, shape = rows.tobytes(), _shape(premises)
+            if key in seen or shape in shapes or len(columns) > MOST_COLUMNS:
                 continue
             seen.add(key)
-            if any(set(premises) == set(each) for each in refused):
-                continue
+            shapes.add(shape)
             self._pulse()
-            candidate = self._rated(RowClass(premises, columns, rows, parent.centres))
+            candidate = self._rated(
+                RowClass(parent.subject, premises, columns, rows, parent.centres)
+            )
             if candidate and candidate.gain > 0:
                 found.append(candidate)
             if (pooled := pooled + 1) >= SHORTLIST:
@@ -109,19 +112,22 @@ class Learner:
         return sorted(found, key=lambda each: COLUMN_CHARGE * len(each[0].columns) - each[1].gain)
 
     def _rated(self, new: RowClass) -> Candidate | None:
-        parent, counts = self._parent(new), self._counts(new.rows)
-        stated = self._worth_a_rule(counts, parent.centres)
-        if not stated or self._is_too_vague(counts, self._counts(parent.rows), stated):
+        new, stated = self._centred(new)
+        counts = self._counts(new.rows)
+        if self._is_too_vague(counts, self._counts(self._parent(new).rows), stated):
             return None
-        centres = self._centres(counts, parent.centres)
+        charge = CLASS_CHARGE + COLUMN_CHARGE * len(new.columns) + RULE_CHARGE * len(stated)
+        values = tuple(self._values[at] for at in sorted(stated, key=lambda at: -counts[at]))
+        return Candidate(new, values, self._pool.gain(new) - charge)
+
+    def _centred(self, new: RowClass) -> tuple[RowClass, list[int]]:
+        """With its own centres, and the places of the values that would get a rule."""
+        parent, counts = self._parent(new).centres, self._counts(new.rows)
+        stated, centres = self._worth_a_rule(counts, parent), self._centres(counts, parent)
         others = np.ones(len(counts), dtype=bool)
         others[stated] = False
-        centres[others] = centres[others].sum() * _shares(parent.centres[others])
-        new = new._replace(centres=centres)
-        charge = CLASS_CHARGE + COLUMN_CHARGE * len(new.columns) + RULE_CHARGE * len(stated)
-        stated.sort(key=lambda place: -counts[place])
-        values = tuple(self._values[place] for place in stated)
-        return Candidate(new, values, self._pool.gain(new) - charge)
+        centres[others] = centres[others].sum() * _shares(parent[others])
+        return new._replace(centres=centres), stated
 
     def _parent(self, new: RowClass) -> RowClass:
         wider = (each for each in self._pool.classes if new.is_within(each))
@@ -162,6 +168,16 @@ class Learner:
             if not (own.width > wider.width and own.low <= wider.middle <= own.high):
                 return False
         return True
+
+
+def _shape(premises: Iterable[Condition]) -> frozenset[object]:
+    """The same for premises that differ only in their order, or in where their thresholds lie."""
+    return frozenset(
+        (each.left, each.operator)
+        if isinstance(each, Comparison) and each.operator[0] in "<>"
+        else each
+        for each in premises
+    )
 
 
 def _surprise(totals: Figures) -> Figures:

@@ -10,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kbedit.language.syntax.terms import Condition
+from kbedit.language.syntax.terms import Condition, Term
 from kbedit.tables.learning.splits import Figures, Rows
 
 
 class RowClass(NamedTuple):
+    subject: Term
     premises: tuple[Condition, ...]
     columns: frozenset[str]  # that the premises read
     rows: Rows

@@ -33,7 +33,7 @@ class Search:
         """
         self._pulse()
         gains = gain(self.splits.sums(within, figures))
-        for rank, first in enumerate(np.argsort(-gains, kind="stable")[:most].tolist()):
+        for rank, first in enumerate(self.splits.best_first(gains)[:most]):
             if gains[first] <= 0:
                 return
             yield Narrowing((first,), float(gains[first]))

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from kbedit.language.syntax.terms import Atom, Comparison, Condition, Form, Literal, Term, Variable
 from kbedit.tables.cases import Cell, Column, Value, name_the_rows, value_order
 
-MOST_VALUES = 64  # the commonest of a column, and as many thresholds
+MOST_VALUES = 64  # the commonest of a column
+MOST_THRESHOLDS = 128
 FEW_NUMBERS = 12  # up to here, a number is also tried as an exact value
 _CELLS_AT_ONCE = 4_000_000
 
@@ -87,6 +88,9 @@ class Splits(Sequence[Split]):
             coded.append([codes[cell] for cell in cells])
         self._codes = np.array(coded, dtype=np.int32).reshape(len(coded), len(rows))
         self._ends = np.array(self._spans, dtype=np.intp).reshape(-1, 5).T[1:]
+        families: dict[object, int] = {}
+        keys = (each[:2] if each.operator in ("<=", ">") else each for each in self._splits)
+        self._families = np.array([families.setdefault(k, len(families)) for k in keys], dtype=int)
 
     def __len__(self) -> int:
         return len(self._splits)
@@ -113,6 +117,13 @@ class Splits(Sequence[Split]):
         start, gap, resume, end = by_code.cumsum(axis=0)[self._ends]
         totals: Figures = np.maximum(gap - start + end - resume, 0)
         return totals
+
+    def best_first(self, gains: Figures) -> list[int]:
+        """Of the thresholds on one side of a column, which differ little, only the best."""
+        ranked = np.argsort(-gains, kind="stable")
+        _, firsts = np.unique(self._families[ranked], return_index=True)
+        best: list[int] = ranked[np.sort(firsts)].tolist()
+        return best
 
     def _add_column(
         self, column: Column, place: int, seen: Counter[Cell], negations: bool
@@ -154,8 +165,11 @@ class Splits(Sequence[Split]):
 
 
 def _cuts(numbers: Sequence[float]) -> list[float]:
-    step = -(-len(numbers) // MOST_VALUES) or 1
-    return [_round_number(*gap) for gap in list(pairwise(numbers))[::step]]
+    """One in each gap between numbers, or if those are many, in the widest of each stretch."""
+    gaps = list(pairwise(numbers))
+    step = -(-len(gaps) // MOST_THRESHOLDS) or 1
+    stretches = (gaps[first : first + step] for first in range(0, len(gaps), step))
+    return [_round_number(*max(each, key=lambda gap: gap[1] - gap[0])) for each in stretches]
 
 
 def _round_number(low: float, high: float) -> float:

@@ -1,12 +1,13 @@
 """Warnings about rules that read a column in a way that none of its cells can satisfy."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 
+from kbedit.language.syntax.declarations import Choices, Declaration, as_date
 from kbedit.language.syntax.diagnostics import Problem
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Fact, Rule, Statement
-from kbedit.language.syntax.terms import Atom, Comparison, Form, Literal, Variable, show_term
+from kbedit.language.syntax.terms import Atom, Comparison, Variable, show_term
 from kbedit.tables.cases import CaseTable, Column
 
 
@@ -15,7 +16,7 @@ def mismatches(statements: Sequence[Statement], table: CaseTable) -> list[Proble
     supplied = {each.atom.predicate for each in statements if isinstance(each, Fact)}
     supplied |= {each.atom.predicate for rule in rules for each in rule.conclusions}
     supplied |= {each.head.predicate for each in statements if isinstance(each, Score)}
-    checker = _Checker(table, supplied)
+    checker = _Checker(table, supplied, [s for s in statements if isinstance(s, Declaration)])
     problems: dict[str, Problem] = {}  # one of each, at the first rule that has it
     for rule in rules:
         for atom, cause in checker.faults(rule):
@@ -25,7 +26,13 @@ def mismatches(statements: Sequence[Statement], table: CaseTable) -> list[Proble
 
 
 class _Checker:
-    def __init__(self, table: CaseTable, supplied: set[str]) -> None:
+    def __init__(
+        self, table: CaseTable, supplied: set[str], declarations: Iterable[Declaration]
+    ) -> None:
+        # A declared value is no slip, even if no row has it.
+        self._listed = {
+            d.predicate: d.domain.values for d in declarations if isinstance(d.domain, Choices)
+        }
         self._columns = {column.name: column for column in table.columns}
         self._values = {column: set(column.cells) - {None} for column in table.columns}
         self._supplied = supplied
@@ -53,19 +60,16 @@ class _Checker:
         if column.arity == 1:
             return None
         value, conditions = atom.args[1], rule.conditions()
-        if Literal(atom, Form.FALSE) in conditions and column.name not in self._supplied:
-            return (
-                f"a row says only which {name} it has, never `not`; "
-                f"write {name}(?x, ?v) & ?v != {show_term(value)}"
-            )
         if not isinstance(value, Variable):
-            if value in values:
+            if value in values or value in self._listed.get(column.name, ()):
                 return None
             twins = sorted(show_term(v) for v in values if v and _loosely(v) == _loosely(value))
             hint = f"; did you mean {twins[0]}?" if twins else ""
             return f"no row has the {name} {show_term(value)}{hint}"
         orders = [c for c in conditions if isinstance(c, Comparison) and c.operator[0] in "<>"]
-        if any(value in c.variables() for c in orders) and all(isinstance(v, str) for v in values):
+        if any(value in c.variables() for c in orders) and all(
+            isinstance(v, str) and not as_date(v) for v in values
+        ):
             return f"{name} holds no numbers to compare"
         return None
 

@@ -35,8 +35,9 @@ def split_rows(table: CaseTable, target: Column, folds: int | None, fitted_here:
     return Folds([set(rows[fold::count]) for fold in range(count)], folds is None and count > 1)
 
 
-def tried(tallies: Sequence[Tally]) -> list[Tally]:
-    return [each for each in tallies if each.rule.strength.is_counted and each.counts.trials]
+def rows_kept_aside(table: CaseTable, target: Column) -> set[int]:
+    """A quarter of the rows, to score rules that are being chosen by hand from the others."""
+    return split_rows(table, target, 4, True).parts[0]
 
 
 def counted_here(tallies: Sequence[Tally]) -> list[Tally]:

@@ -6,12 +6,16 @@ from statistics import mode
 from kbedit.belief.ranges import Range
 from kbedit.language.syntax.statements import Rule, Statement
 from kbedit.progress import Progress
+from kbedit.tables.attributes import undeclared_attributes
 from kbedit.tables.cases import CaseTable, Column, Value
 from kbedit.tables.rows import RowReasoner
 
 # The range of each value that has any evidence. A yes/no column has one for True at most.
 Ranges = Mapping[Value, Range]
 IGNORANCE = Range(0.0, 1.0)
+_MOST_CLASSES = 30
+_CLASS_NAMES = ("class", "target", "label", "outcome", "result", "diagnosis")
+_TIE = 1e-9
 
 
 def concluded_columns(statements: Sequence[Statement], table: CaseTable) -> list[Column]:
@@ -22,9 +26,13 @@ def concluded_columns(statements: Sequence[Statement], table: CaseTable) -> list
 
 
 def likely_target(statements: Sequence[Statement], table: CaseTable) -> str | None:
-    """The column that most rules conclude."""
+    """The column that most rules conclude, or else one that is named or placed like a class."""
     names = [column.name for column in concluded_columns(statements, table)]
-    return mode(names) if names else None
+    if names:
+        return mode(names)
+    classes = [each.name for each in table.columns if 2 <= len(set(each.cells)) <= _MOST_CLASSES]
+    named = [name for name in classes if name.casefold() in _CLASS_NAMES]
+    return next(reversed(named or classes), None)
 
 
 def infer_by_rules(
@@ -35,7 +43,9 @@ def infer_by_rules(
     progress: Progress,
 ) -> dict[int, Ranges]:
     visible = [column for column in table.columns if column is not target]
-    reasoner = RowReasoner(statements, visible, {target.name})
+    reasoner = RowReasoner(
+        [*statements, *undeclared_attributes(statements, table)], visible, {target.name}
+    )
     found: dict[int, Ranges] = {}
     for group, beliefs in reasoner.beliefs(rows, f"Inferring {target.name}", progress):
         ranges: dict[Value, Range] = {}
@@ -63,3 +73,18 @@ def decide(ranges: Ranges, values: Collection[Value]) -> Value | None:
         if low > 0.5 or (len(candidates) > 1 and total - high < 0.5 <= high)
     ]
     return likely[0] if len(likely) == 1 else None
+
+
+def best_guess(ranges: Ranges, values: Collection[Value]) -> Value | None:
+    """The value whose range has a higher middle than any other's."""
+    middles = {value: each.middle for value, each in _of_all(ranges, values).items()}
+    highest = max(middles.values())
+    best = [value for value, middle in middles.items() if middle > highest - _TIE]
+    return best[0] if len(best) == 1 and ranges else None
+
+
+def _of_all(ranges: Ranges, values: Collection[Value]) -> Ranges:
+    if all(isinstance(value, bool) for value in values):
+        yes = ranges.get(True, IGNORANCE)
+        return {True: yes, False: yes.negated()}
+    return {**dict.fromkeys(values, IGNORANCE), **ranges}

@@ -12,6 +12,7 @@ from kbedit.gui.panels.cases.page import Page, Subject, show_cases
 from kbedit.gui.panels.cases.sheet import Sheet
 from kbedit.gui.widgets.panel import plain_label
 from kbedit.progress import Progress
+from kbedit.tables.counting.base_rates import BaseRates, lacking_base_rates
 from kbedit.tables.counting.tallies import Tally, count_trials, new_counts, rule_label
 from kbedit.tables.storing import store_counts
 from kbedit.tables.wording import NO_RULES, tally_note
@@ -26,6 +27,7 @@ class CountsPage(Page[list[Tally]]):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._tallies: list[Tally] = []
+        self._lacking: list[BaseRates] = []
         self._failed_rows: list[int] = []
         self.rules = Sheet("Trials of each rule")
         self.rules.chosen.connect(self._show_failures)
@@ -34,7 +36,9 @@ class CountsPage(Page[list[Tally]]):
         self.caption = plain_label(role="muted")
         self.caption.setWordWrap(True)
         self.store = QPushButton("Store counts")
-        self.store.setToolTip("Write the counts into the rules that are counted, such as 0 of 0")
+        self.store.setToolTip(
+            "Write the counts into counted rules, such as 0 of 0, and add missing base rates"
+        )
         self.store.clicked.connect(self._store)
         middle = QHBoxLayout()
         middle.addWidget(self.caption, 1)
@@ -49,6 +53,8 @@ class CountsPage(Page[list[Tally]]):
     def present(self, subject: Subject, result: list[Tally]) -> str | None:
         if not result:
             return NO_RULES
+        self._lacking = lacking_base_rates(subject.statements, subject.table, result)
+        result = [*result, *(tally for each in self._lacking for tally in each.tallies)]
         self._table, self._tallies = subject.table, result
         chosen = self.rules.row
         if chosen is None or chosen >= len(result):
@@ -71,4 +77,5 @@ class CountsPage(Page[list[Tally]]):
         show_cases(self.failures, self._table, tally.failures)
 
     def _store(self) -> None:
-        self.session.edit(store_counts(self.session.document, self._tallies), "Store counts")
+        edit = store_counts(self.session.document, self._tallies, self._lacking)
+        self.session.edit(edit, "Store counts")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from kbedit.gui.app.session import Session
@@ -13,6 +14,7 @@ from kbedit.progress import Progress
 from kbedit.tables.cases import CaseTable, Column, show_cell
 
 T = TypeVar("T")
+CHOOSE_A_TARGET = "Choose the column to predict, above."
 
 
 class Subject(NamedTuple):
@@ -30,13 +32,18 @@ class Page(QWidget, Generic[T]):
     title = ""
     purpose = ""
     activity = ""  # shown while the work runs
+    options_changed = Signal()  # so the work is to be done again
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
+        self.options = QWidget()  # the panel keeps these in view while the work runs
         self.column = QVBoxLayout(self)
         self.column.setContentsMargins(0, 0, 0, 0)
         self.column.setSpacing(4)
+
+    def outdate(self) -> None:
+        """The base, the table or the target has changed."""
 
     def work(self, subject: Subject) -> Callable[[Progress], T]:
         raise NotImplementedError

@@ -22,6 +22,7 @@ from kbedit.explain.wording import counted
 from kbedit.formats.grid import TABLE_SUFFIXES
 from kbedit.gui.app.session import Session
 from kbedit.gui.panels.cases.counts import CountsPage
+from kbedit.gui.panels.cases.learn import LearnPage
 from kbedit.gui.panels.cases.offers import OffersPage
 from kbedit.gui.panels.cases.page import Page, Subject, show_cases
 from kbedit.gui.panels.cases.picker import RowPicker
@@ -35,14 +36,15 @@ from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.resources import SAMPLES
 from kbedit.tables.cases import CaseTable
+from kbedit.tables.learning.drafts import is_about, is_blank
 from kbedit.tables.reading.mismatches import mismatches
 from kbedit.tables.reading.options import TableOptions
 from kbedit.tables.scoring.predictions import likely_target
-from kbedit.tables.scoring.scores import Score, Verdict
+from kbedit.tables.scoring.verdicts import Score, Verdict
 
 _NO_TABLE = (
     "Open a CSV, TSV or Excel table with a row for each past case. "
-    "Then count your rules' trials in it, find their exceptions, and score them."
+    "Then learn rules from it, or count your own, find their exceptions and score them."
 )
 _OPENING_LINES = 20
 _WARNINGS_LISTED = 15
@@ -61,10 +63,11 @@ class CasesPanel(Panel):
 
         self.picker = RowPicker(session)
         self.rows = Sheet("Cases")
+        self.learn = LearnPage(session)
         self.counts = CountsPage(session)
         self.offers = OffersPage(session)
         self.scores = ScoresPage(session)
-        self._work_pages: list[Page[Any]] = [self.counts, self.offers, self.scores]
+        self._work_pages: list[Page[Any]] = [self.learn, self.counts, self.offers, self.scores]
         self._stack = QStackedWidget()
         for widget in (self.rows.view, *self._work_pages):
             self._stack.addWidget(widget)
@@ -72,14 +75,16 @@ class CasesPanel(Panel):
         self.warning.setWordWrap(True)
         self.column.addLayout(self._file_row())
         self.column.addWidget(self._page_row())
-        self.column.addWidget(self.scores.options)
+        for page in self._work_pages:
+            self.column.addWidget(page.options)
+            page.options.hide()
+            page.options_changed.connect(self._redo_page)
         self.set_content(self._stack)
         self.column.addWidget(self.warning)
 
         self.rows.chosen.connect(self._pick_row)
         self.counts.row_picked.connect(self._pick_row)
         self.scores.verdict_picked.connect(self._pick_verdict)
-        self.scores.options_changed.connect(self._redo_score)
         self.picker.left.connect(self._clear_picks)
         session.table_opened.connect(self.open_table)
         session.document_edited.connect(self._outdate)
@@ -108,7 +113,8 @@ class CasesPanel(Panel):
         table, page = self.table, self._page
         for widget in (self.reading, self._pages_row, self._target_label, self.target):
             widget.setVisible(table is not None)
-        self.scores.options.setVisible(table is not None and page is self.scores)
+        for each in self._work_pages:
+            each.options.setVisible(each is page and each.options.layout() is not None)
         companion = None if table else self._companion()
         self.companion.setVisible(companion is not None)
         if companion:
@@ -168,12 +174,15 @@ class CasesPanel(Panel):
 
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)
+        if not event.spontaneous():
+            self.session.forget(self.learn)
         if self._page and self._page not in self._current and not event.spontaneous():
             self.session.forget(self)
             self.invalidate()
 
     def _turn_to(self, index: int) -> None:
         self.session.forget(self)
+        self.session.forget(self.learn)
         self._stack.setCurrentIndex(index)
         self.refresh()
 
@@ -197,8 +206,9 @@ class CasesPanel(Panel):
         self.table, self._options = table, options
         names = [column.name for column in table.columns]
         target = self.target.currentData()
+        statements = self.session.document.statements()
         if target not in names:
-            target = likely_target(list(self.session.document.statements()), table)
+            target = likely_target(statements, table)
         self.target.clear()
         self.target.addItem("nothing", None)
         for name in names:
@@ -208,6 +218,9 @@ class CasesPanel(Panel):
         about = f"{counted(len(table), 'case')} in {table.path.name}"
         self.reading.setToolTip(plain_tooltip(f"{about}. Read it again, or in another way."))
         self.session.announced.emit(about)
+        self.learn.start_afresh()
+        if is_blank(statements) or not is_about(statements, table):
+            self._show_page(self.learn)
         self._outdate()
 
     def _close_table(self) -> None:
@@ -217,9 +230,12 @@ class CasesPanel(Panel):
         self.table, self._options = None, TableOptions()
         self.target.clear()
         self.rows.show_rows([], [])
-        self.buttons["Rows"].setChecked(True)
-        self._stack.setCurrentIndex(0)
+        self._show_page(None)
         self._outdate()
+
+    def _show_page(self, page: Page[Any] | None) -> None:
+        self.buttons[page.title if page else "Rows"].setChecked(True)
+        self._stack.setCurrentWidget(page or self.rows.view)
 
     def _snapshot(self) -> Subject:
         assert self.table is not None
@@ -233,14 +249,18 @@ class CasesPanel(Panel):
     def _outdate(self, *_: object) -> None:
         self._subject = None
         self._current.clear()
+        for page in self._work_pages:
+            page.outdate()
         self.session.forget(self)
         self.invalidate()
 
-    def _redo_score(self) -> None:
-        self._current.pop(self.scores, None)
+    def _redo_page(self) -> None:
+        if self._page:
+            self._current.pop(self._page, None)
         self.refresh()
 
     def _target_changed(self) -> None:
+        self.learn.start_afresh()
         self._outdate()
         if (row := self.rows.row) is not None:
             self._pick_row(row)

@@ -9,8 +9,7 @@ from kbedit.gui.panels.cases.page import Subject
 from kbedit.language.syntax.terms import Atom, show_term
 from kbedit.tables.cases import CaseTable, Column, show_cell
 from kbedit.tables.picking import PickedRow, pick_row, pick_verdict
-from kbedit.tables.scoring.scores import Score, Verdict
-from kbedit.tables.usage import Usage
+from kbedit.tables.scoring.verdicts import Score, Verdict
 from kbedit.workspace.cases import OpenCase
 
 
@@ -26,7 +25,7 @@ class RowPicker(QObject):
 
     def pick_row(self, subject: Subject, row: int) -> None:
         statements, _, table, target = subject
-        self._pick(lambda: pick_row(Usage(statements), table, row, target), table, row, target)
+        self._pick(lambda: pick_row(statements, table, row, target), table, row, target)
 
     def pick_verdict(self, table: CaseTable, score: Score, verdict: Verdict) -> None:
         self._session.show_panel("why")

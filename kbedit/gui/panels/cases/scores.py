@@ -1,6 +1,7 @@
 """How well the base infers the hidden column, and the rows where it does not."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
@@ -9,21 +10,31 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QHeaderView,
     QPushButton,
-    QWidget,
 )
 
 from kbedit.belief.ranges import show_probability
 from kbedit.gui.app.session import Session
-from kbedit.gui.panels.cases.page import Page, Subject
+from kbedit.gui.panels.cases.page import CHOOSE_A_TARGET, Page, Subject
 from kbedit.gui.panels.cases.sheet import Sheet
 from kbedit.gui.widgets.panel import plain_label
 from kbedit.language import edits
 from kbedit.language.syntax.model_statements import VariableDeclaration
 from kbedit.progress import Progress
 from kbedit.tables.cases import show_cell
+from kbedit.tables.learning.relearning import relearning
 from kbedit.tables.scoring.naive_bayes import fit_naive_bayes
-from kbedit.tables.scoring.scores import OUTCOMES, Score, Verdict, score_base
-from kbedit.tables.wording import folds_note, outcome_text, ranges_text, score_warnings, value_text
+from kbedit.tables.scoring.scores import score_base
+from kbedit.tables.scoring.verdicts import OUTCOMES, Score, Verdict
+from kbedit.tables.storing import is_learnt
+from kbedit.tables.wording import (
+    SUMMARY_HEADINGS,
+    attribute_note,
+    folds_note,
+    ranges_text,
+    score_warnings,
+    summary_row,
+    value_text,
+)
 
 VIEWS = ("Wrong rows", "Undecided rows", "Confusion matrix", "Ranges against frequencies")
 _FOLDS = {"Folds if needed": None, "No folds": 1} | {f"{n} folds": n for n in (2, 3, 5, 10, 20)}
@@ -31,9 +42,8 @@ _FOLDS = {"Folds if needed": None, "No folds": 1} | {f"{n} folds": n for n in (2
 
 class ScoresPage(Page[list[Score]]):
     title = "Score"
-    purpose = "Infer the hidden column for each row, and compare"
+    purpose = "Predict the chosen column for each row, and compare"
     activity = "Scoring…"
-    options_changed = Signal()
     verdict_picked = Signal(object, object)  # a Score and one of its Verdicts
 
     def __init__(self, session: Session) -> None:
@@ -48,7 +58,6 @@ class ScoresPage(Page[list[Score]]):
         self.folds.currentIndexChanged.connect(self.options_changed)
         self.naive_bayes = QCheckBox("Beside naive Bayes")
         self.naive_bayes.toggled.connect(self.options_changed)
-        self.options = QWidget()  # the panel keeps these in view while the work runs
         options = QHBoxLayout(self.options)
         options.setContentsMargins(0, 0, 0, 0)
         options.addWidget(self.folds)
@@ -81,19 +90,22 @@ class ScoresPage(Page[list[Score]]):
         self.column.addWidget(self.details.view, 1)
 
     def work(self, subject: Subject) -> Callable[[Progress], list[Score]]:
-        statements, _, table, target = subject
+        statements, settings, table, target = subject
+        if target is None:
+            return lambda _: []
         folds, beside = self.folds.currentData(), self.naive_bayes.isChecked()
-        return lambda progress: (
-            score_base(statements, table, target, folds, beside, progress) if target else []
-        )
+        learnt = is_learnt(self.session.document, target)
+        relearn = relearning(statements, table, target, settings) if learnt else None
+        return partial(score_base, statements, table, target, folds, beside, relearn=relearn)
 
     def present(self, subject: Subject, result: list[Score]) -> str | None:
         self._subject, self._scores = subject, result
         if not result:
-            return "Choose the column to predict, above."
+            return CHOOSE_A_TARGET
         chosen = min(self.summary.row or 0, len(result) - 1)
-        rows = [(each.method, *(outcome_text(each, o) for o in OUTCOMES)) for each in result]
-        self.summary.show_rows(["", *map(str.capitalize, OUTCOMES)], rows)
+        self.summary.show_rows(
+            [*map(str.capitalize, SUMMARY_HEADINGS)], [*map(summary_row, result)]
+        )
         self.summary.view.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         view = self.summary.view
         header = view.horizontalHeader().sizeHint().height()
@@ -102,7 +114,9 @@ class ScoresPage(Page[list[Score]]):
         return None
 
     def warnings(self, subject: Subject, result: list[Score]) -> Iterable[str]:
-        return score_warnings(result, subject.statements)
+        yield from score_warnings(result, subject.statements)
+        if result and (note := attribute_note(subject.statements, subject.table, result[0].target)):
+            yield note
 
     @property
     def _score(self) -> Score:

@@ -1,0 +1,86 @@
+"""Learn a short base that predicts one column of a table, as a first draft."""
+
+import argparse
+from pathlib import Path
+
+from kbedit.cli.destination import add_destination, check_destination, deliver
+from kbedit.cli.options import add_json_option
+from kbedit.cli.output import print_json, print_notes, progress
+from kbedit.cli.score import score_as_json
+from kbedit.cli.table_options import add_cases_argument, load_table
+from kbedit.explain.wording import counted
+from kbedit.knowledge_base import load, loads
+from kbedit.tables.learning.drafts import MOST_CLASSES, Draft, Learning
+from kbedit.tables.learning.relearning import learning_again
+from kbedit.tables.scoring.folds import USUAL_FOLDS
+from kbedit.tables.scoring.scores import score_learning
+from kbedit.tables.storing import store_draft
+from kbedit.tables.wording import NOTHING_LEARNT, guess_text
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_cases_argument(parser)
+    parser.add_argument("--target", required=True, metavar="COLUMN", help="the column to predict")
+    add_destination(parser, "OUT.kb")
+    parser.add_argument("--base", type=Path, metavar="FILE", help="start from this base's rules")
+    parser.add_argument(
+        "--classes",
+        type=int,
+        default=MOST_CLASSES,
+        metavar="N",
+        help="add at most this many sets of premises (%(default)s)",
+    )
+    parser.add_argument(
+        "--folds",
+        type=int,
+        metavar="K",
+        help=f"score by learning again in each of K folds ({USUAL_FOLDS}); 1 leaves the score out",
+    )
+    add_json_option(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.classes < 1 or (args.folds is not None and args.folds < 1):
+        args.wrong_call("--classes and --folds must be at least 1")
+    check_destination(args, args.cases, *filter(None, [args.base]))
+    kb = load(args.base, progress, args.encoding) if args.base else loads("")
+    statements = kb.document.statements()
+    table = load_table(args.cases, args, statements)
+    learning = Learning(statements, table, table.column(args.target), kb.settings)
+    draft = learning.draft(learning.classes(args.classes, progress))
+    kb.apply(store_draft(kb.document, learning, draft))
+    score = None
+    if args.folds != 1:
+        relearn = learning_again(learning, args.classes)
+        score = score_learning(relearn, table, learning.target, args.folds, progress)
+
+    if args.output or not args.json:
+        deliver(args, kb.text)
+    if args.json:
+        held_out = score and score_as_json(score, table)
+        found = {"target": learning.target.name, **_as_json(draft), "score": held_out}
+        print_json({**found, "text": kb.text})
+    else:
+        print_notes([_size(draft)])
+        if score:
+            print_notes([f"best guess right, over {score.folds} folds: {guess_text(score)}"])
+    return 0
+
+
+def _size(draft: Draft) -> str:
+    if not draft.classes:
+        return NOTHING_LEARNT
+    rules = sum(len(each.rules) for each in draft.classes)
+    classes = f"{len(draft.classes)} class{'es' * (len(draft.classes) > 1)}"
+    return f"learnt {counted(rules, 'rule')} in {classes}"
+
+
+def _as_json(draft: Draft) -> dict[str, object]:
+    return {
+        "declarations": [str(each) for each in draft.declarations],
+        "base_rates": [str(each) for each in draft.base_rates],
+        "classes": [
+            {"rules": [str(rule) for rule in each.rules], "gain": round(each.gain, 2)}
+            for each in draft.classes
+        ],
+    }

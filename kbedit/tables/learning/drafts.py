@@ -1,0 +1,182 @@
+"""What the learner finds, as statements for a base: declarations, base rates and counted rules."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
+
+from kbedit.formats.grid import error
+from kbedit.language.syntax.declarations import Choices, Dates, Declaration, Domain, Numbers
+from kbedit.language.syntax.settings import Settings
+from kbedit.language.syntax.statements import Fact, Rule, Statement
+from kbedit.language.syntax.terms import Condition, Variable
+from kbedit.language.vocabulary.vocabulary import Vocabulary
+from kbedit.progress import Progress, quietly
+from kbedit.tables.cases import CaseTable, Column
+from kbedit.tables.counting.base_rates import MOST_VALUES, UNTRIED, base_rates
+from kbedit.tables.counting.tallies import Tally, count_trials
+
+if TYPE_CHECKING:
+    from kbedit.tables.learning.learner import Candidate, Learner
+
+MOST_CLASSES = 50
+_FEW_GRADES = 7  # a column of up to this many numbers, each seen often, is declared as a list
+_OFTEN = 10
+
+Premises = tuple[Condition, ...]
+
+
+class LearntClass(NamedTuple):
+    """Rules with the same premises, one for each value that needs its own rate."""
+
+    rules: tuple[Rule, ...]
+    gain: float  # in the log-likelihood of the rows, less a charge for its length
+
+    @property
+    def premises(self) -> Premises:
+        return self.rules[0].premises
+
+
+class Draft(NamedTuple):
+    declarations: list[Declaration]
+    base_rates: list[Rule]
+    classes: Sequence[LearntClass]
+
+    @property
+    def statements(self) -> list[Statement]:
+        rules = (rule for each in self.classes for rule in each.rules)
+        return [*self.declarations, *self.base_rates, *rules]
+
+
+@dataclass(frozen=True, slots=True)
+class Learning:
+    """Of one column of a table, for a base that may be empty.
+
+    The rows `held_out` play no part in choosing the rules, but are in their counts.
+    """
+
+    statements: Sequence[Statement]
+    table: CaseTable
+    target: Column
+    settings: Settings
+    held_out: Collection[int] = ()
+    refused: Collection[Premises] = ()
+
+    def __post_init__(self) -> None:
+        values = len(self.target.values())
+        if not 2 <= values <= MOST_VALUES:
+            cause = (
+                f"a target needs 2 to {MOST_VALUES} values, and {self.target.name} has {values:,}"
+            )
+            raise error(self.table.path, 1, cause)
+        if self.settings.combine == "dempster":
+            cause = "learnt rules are rates, which `set combine = dempster` does not pool"
+            raise error(self.table.path, 1, cause)
+
+    def offers(self, most: int, progress: Progress = quietly) -> list[LearntClass]:
+        """Rivals for the next place in the base, best first."""
+        found = self._learner(progress).candidates(self.refused)
+        return self._counted(found[:most], progress)
+
+    def classes(self, most: int = MOST_CLASSES, progress: Progress = quietly) -> list[LearntClass]:
+        """The best offer, then the best beside it, and so on while any is worth its length."""
+        found: list[Candidate] = []
+        learner = self._learner(lambda stage, *_: progress(stage, len(found), 0))
+        found.extend(islice(learner.learn(self.refused), most))
+        return self._counted(found, progress)
+
+    def draft(self, classes: Sequence[LearntClass]) -> Draft:
+        """The classes, with whatever the base lacks for them."""
+        has_base_rate = any(rule.is_base_rate for rule in self.known_rules())
+        rates = [] if has_base_rate else base_rates(self.target, self._subject())
+        read = {atom.predicate for each in classes for atom in each.rules[0].atoms()}
+        columns = [c for c in self.table.columns if c.name in read and c is not self.target]
+        return Draft(self._declarations(columns), [each.counted_rule() for each in rates], classes)
+
+    def known_rules(self) -> list[Rule]:
+        """The base's uncertain rules about the target."""
+        return [
+            each
+            for each in self.statements
+            if isinstance(each, Rule) and len(each.conclusions) == 1
+            if self.table.column_of(each.conclusions[0].atom) is self.target
+            if not each.strength.is_certain
+            and isinstance(each.conclusions[0].atom.args[0], Variable)
+        ]
+
+    def _subject(self) -> Variable:
+        predicate = Vocabulary(self.statements).named(self.target.name)
+        return predicate.subjects[0] if predicate and predicate.subjects else Variable("x")
+
+    def _learner(self, progress: Progress) -> "Learner":
+        from kbedit.tables.learning.learner import Learner  # needs numpy, unlike the records here
+
+        cells = self.target.cells
+        rows = [r for r in range(len(cells)) if cells[r] is not None and r not in self.held_out]
+        learner = Learner(
+            self.table,
+            self.target,
+            self._subject(),
+            rows,
+            self.settings,
+            lambda: progress("Learning rules", 0, 0),
+        )
+        known = {rule.premises: rule for rule in self.known_rules() if not rule.is_base_rate}
+        tallies = self._tallies(list(known.values()), progress)
+        for tally in sorted(tallies, key=lambda each: -each.counts.trials):
+            learner.know(tally.rule, tally.successes + tally.failures)
+        return learner
+
+    def _counted(self, found: Sequence["Candidate"], progress: Progress) -> list[LearntClass]:
+        def rules(candidate: "Candidate") -> Iterable[Rule]:
+            subject, premises = candidate.row_class.subject, candidate.row_class.premises
+            for value in candidate.values:
+                yield Rule(premises, (self.target.literal(subject, value),), strength=UNTRIED)
+
+        tallies = self._tallies([rule for each in found for rule in rules(each)], progress)
+        counted = {tally.rule: tally.counted_rule() for tally in tallies}
+        return [LearntClass(tuple(counted[r] for r in rules(each)), each.gain) for each in found]
+
+    def _tallies(self, rules: Sequence[Rule], progress: Progress) -> list[Tally]:
+        return count_trials(self.statements, self.table, progress, rules) if rules else []
+
+    def _declarations(self, inputs: Iterable[Column]) -> list[Declaration]:
+        """A first declaration changes what a base's other words are, so those get none unasked."""
+        subject, vocabulary = (self._subject(),), Vocabulary(self.statements)
+        declared = [each for each in self.statements if isinstance(each, Declaration)]
+        purposes = {each.purpose for each in declared}
+        found = []
+        if "goal" in purposes or all(each.name == self.target.name for each in vocabulary.goals):
+            values = Choices(tuple(self.target.values())) if self.target.arity == 2 else None
+            found.append(Declaration("goal", self.target.name, subject, values))
+        if "input" in purposes or is_blank(self.statements):
+            found += [Declaration("input", c.name, subject, domain_of(c)) for c in inputs]
+        taken = {each.predicate for each in declared}
+        return [each for each in found if each.predicate not in taken]
+
+
+def is_about(statements: Sequence[Statement], table: CaseTable) -> bool:
+    """Whether rules from the table would belong: the base is blank, or speaks of some column."""
+    said = (each for each in statements if isinstance(each, Fact | Rule | Declaration))
+    return is_blank(statements) or any(table.column_of(a) for each in said for a in each.atoms())
+
+
+def is_blank(statements: Iterable[Statement]) -> bool:
+    """Whether a base has nothing yet but base rates, declarations and settings."""
+    return not any(
+        isinstance(each, Fact) or (isinstance(each, Rule) and not each.is_base_rate)
+        for each in statements
+    )
+
+
+def domain_of(column: Column) -> Domain | None:
+    """What the column's cells suggest that its values can be."""
+    if column.arity == 1:
+        return None
+    values = tuple(column.values())
+    if all(map(Numbers().allows, values)):
+        are_grades = 2 <= len(values) <= min(_FEW_GRADES, len(column.cells) / _OFTEN)
+        return Choices(values) if are_grades else Numbers()
+    if all(map(Dates().allows, values)):
+        return Dates()
+    return Choices(values, len(values) < 2) if len(values) <= MOST_VALUES else Choices((), True)

@@ -1,0 +1,108 @@
+import random
+
+import numpy as np
+import pytest
+
+from kbedit.language.document.document import Document
+from kbedit.language.syntax.diagnostics import KBError
+from kbedit.language.syntax.settings import Settings
+from kbedit.progress import Cancelled
+from kbedit.tables.learning.drafts import Learning
+from kbedit.tables.learning.splits import Splits
+from kbedit.tables.storing import is_learnt, store_draft
+
+
+def birds(answer, count=300, seed=2):
+    """Made-up birds, whose last column is `answer(colour, mass, tame)`."""
+    chance = random.Random(seed)
+    lines = ["label,colour,mass,tame,answer"]
+    for n in range(count):
+        colour, tame = chance.choice(["red", "grey", "blue", "black"]), chance.random() < 0.5
+        mass = round(chance.uniform(1, 8) if chance.random() < 0.7 else chance.uniform(12, 40), 1)
+        lines.append(f"b{n},{colour},{mass},{tame},{answer(colour, mass, tame)}")
+    return "\n".join(lines)
+
+
+@pytest.fixture
+def learning(read):
+    def learning_(rows, base="", **options):
+        table = read(rows, base)
+        statements = Document(base).statements()
+        return Learning(statements, table, table.columns[-1], Settings(), **options)
+
+    return learning_
+
+
+def learnt(learning, base=""):
+    document = Document(base)
+    document.apply(store_draft(document, learning, learning.draft(learning.classes())))
+    return document
+
+
+def test_a_planted_threshold_gives_a_short_declared_base(learning):
+    rows = birds(lambda colour, mass, tame: mass < 10)
+    light = sum(line.endswith("True") for line in rows.splitlines())
+    lines = learnt(learning(rows)).text.splitlines()
+    assert lines[:7] == [
+        "# Learnt from cases.csv to predict answer",
+        "",
+        "goal answer(?x)",
+        "input mass(?x, number)",
+        "",
+        f"base answer(?x) {light} of 300",
+        "",
+    ]
+    assert set(lines[7:]) == {
+        f"mass(?x, ?mass) & ?mass > 10 -> answer(?x) 0 of {300 - light}",
+        f"mass(?x, ?mass) & ?mass <= 10 -> answer(?x) {light} of {light}",
+    }
+
+
+def test_held_out_rows_play_no_part_in_the_choice(learning):
+    rows = birds(lambda colour, mass, tame: tame).splitlines()
+    misleading = birds(lambda colour, mass, tame: colour == "red", 900).splitlines()[1:]
+    (offer,) = learning("\n".join(rows + misleading), held_out=range(300, 1200)).offers(1)
+    assert "tame(?x)" in str(offer.premises[0])
+
+
+def test_an_existing_rule_is_narrowed_and_its_base_gets_no_inputs(learning):
+    rows = birds(lambda colour, mass, tame: tame and colour != "red")
+    base = "tame(?b) -> answer(?b) 0 of 0\nnot tame(?b) -> answer(?b) 0 of 0\n"
+    document = learnt(learning(rows, base), base)
+    assert "tame(?b) & colour(?b, red) -> answer(?b) 0 of" in document.text
+    assert "input" not in document.text
+    assert not is_learnt(document, learning(rows).target)
+
+
+@pytest.mark.parametrize("answer", [lambda colour, mass, tame: mass, lambda *_: "same"])
+def test_a_target_needs_a_few_values(learning, answer):
+    with pytest.raises(KBError, match="a target needs 2 to 60 values"):
+        learning(birds(answer))
+
+
+def test_learning_can_be_cancelled(learning):
+    def cancel(*_):
+        raise Cancelled
+
+    with pytest.raises(Cancelled):
+        learning(birds(lambda colour, mass, tame: tame)).classes(progress=cancel)
+
+
+def test_the_sums_of_every_split_are_those_of_its_rows(read):
+    chance = random.Random(6)
+    choices = [["a", "b", "c", "?"], [1, 2, 3, "?"], [*range(200), "x", "?"], [0, 1], [2, "more"]]
+    rows = [",".join(str(chance.choice(each)) for each in choices) for _ in range(300)]
+    splits = Splits(read("\n".join(["p,q,r,s,t", *rows])).columns, range(300), negations=True)
+    within, figures = np.arange(300) % 3 > 0, np.arange(300.0)[:, None]
+
+    def passes(cell, operator, value):
+        if operator in ("=", "!="):
+            return cell is not None and (cell == value) == (operator == "=")
+        return isinstance(cell, int) and (cell <= value) == (operator == "<=")
+
+    for number, (total,) in enumerate(splits.sums(within, figures)):
+        column, *test = splits[number]
+        expected = [passes(cell, *test) for cell in column.cells]
+        assert splits.rows(number).tolist() == expected
+        assert total == sum(row for row in range(300) if expected[row] and within[row])
+    assert {each.operator for each in splits} == {"=", "!=", "<=", ">"}
