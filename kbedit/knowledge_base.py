@@ -42,7 +42,7 @@ def load(
 ) -> "KnowledgeBase":
     """Read a file. Raises KBError with every error in it, or OSError."""
     file, text = TextFile.read(path, encoding)
-    return KnowledgeBase(Document(text, progress), path, progress, file)
+    return KnowledgeBase(Document(text, progress), path, progress, file, encoding)
 
 
 def loads(text: str, progress: Progress = quietly) -> "KnowledgeBase":
@@ -62,13 +62,18 @@ class KnowledgeBase:
         path: FilePath | None = None,
         progress: Progress = quietly,
         file: TextFile | None = None,
+        encoding: str | None = None,
     ) -> None:
         if file is None and path is not None:
             file = TextFile(Path(path)).as_now()
         self.path = path
-        files = Files(File(Document() if document is None else document, file))
+        files = Files(
+            File(Document() if document is None else document, file),
+            encoding=encoding,
+            progress=progress,
+        )
         self._workspace = Workspace(files, progress=progress)
-        if errors_among(self.reasoner.problems()) or self.document.errors():
+        if errors_among(self.reasoner.problems()) or self._workspace.errors():
             raise KBError([*files.notices(), *errors_among(self.diagnostics())])
 
     @property
@@ -92,13 +97,20 @@ class KnowledgeBase:
     ) -> None:
         """Write the text atomically; by default to where it was last loaded or saved.
 
+        An included file that was edited is written too, where it is.
+
         Raises OSError if that file has changed since, unless forced, and KBError if a character
         does not fit its encoding.
         """
         target = self.path if path is None else path
         if target is None:
             raise ValueError("this base came from no file, so save needs a path")
-        self._workspace.save(self._workspace.files.main, Path(target), encoding, force)
+        files = self._workspace.files
+        others = [file for file in files.unsaved() if file is not files.main]
+        for file in others:
+            self._workspace.save(file, file.disk.path, encoding, force)
+        if files.main.modified or Path(target) != files.main.path or encoding or not others:
+            self._workspace.save(files.main, Path(target), encoding, force)
         self.path = target
 
     def diagnostics(self) -> list[Diagnostic]:

@@ -17,7 +17,7 @@ from kbedit.workspace.workspace import Workspace
 def open_base(path: Path, args: argparse.Namespace) -> Workspace:
     """Read the files, and open the case that `--case` names. Nothing is checked yet."""
     main, *extras = (_read(each, args.encoding) for each in (path, *args.with_files))
-    files = Files(main, extras)
+    files = Files(main, extras, encoding=args.encoding, progress=progress)
     print_diagnostics(files.notices())
     base = Workspace(files, given_settings(args), progress)
     if (name := getattr(args, "case", None)) is not None:

@@ -33,12 +33,17 @@ def tell(document: Document, statements: str | Statement | Iterable[str | Statem
 
 
 def state(document: Document, statement: Fact | Rule) -> Command:
-    """Add a fact or a rule, or switch it on if it is there and off."""
+    """Add a fact or a rule, or switch it on if it is there and off.
+
+    In a base of several files, a rule goes to the first file that has rules.
+    """
     if document.find(statement):
         raise ValueError(f"{statement} is already there")
     if off := document.find(statement, enabled=False):
         return Command(edits.switch(document, off[0], True), f"Add {statement}")
-    return tell(document, statement)
+    rules = (entry for entry in document if isinstance(entry.statement, Rule))
+    beside = next(rules, None) if document.ends and isinstance(statement, Rule) else None
+    return Command(edits.add(document, statement, beside), f"Add {statement}")
 
 
 def restate(document: Document, entry: Entry, statement: Fact | Rule) -> Command:

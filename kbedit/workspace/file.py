@@ -1,10 +1,12 @@
 """One file of a base: its text, and how that stands to the disk."""
 
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 from kbedit.files import FilePath
 from kbedit.language.document.document import Document, Edit, Entry
+from kbedit.language.syntax.statements import Include
 from kbedit.progress import Progress, quietly
 from kbedit.text_file import TextFile
 
@@ -21,6 +23,7 @@ class File:
         self.disk = disk or TextFile(Path(UNTITLED))  # as last read or saved
         self.has_place = has_place and disk is not None
         self._unsaved: Counter[Entry] | None = Counter()  # None if no undo can match the disk
+        self._includes = _includes_among(document)
 
     @classmethod
     def read(
@@ -39,6 +42,15 @@ class File:
         return self.disk.path.name
 
     @property
+    def is_copy(self) -> bool:
+        """Whether it was read from a place, such as among the samples, that is not its own."""
+        return not self.has_place and self.disk.fingerprint is not None
+
+    def includes(self) -> list[tuple[Entry, str]]:
+        """Its `include` lines that are switched on, in order, each with its path as written."""
+        return sorted(self._includes.items(), key=lambda line: self.document.line_of(line[0]))
+
+    @property
     def modified(self) -> bool:
         return self._unsaved is None or bool(self._unsaved)
 
@@ -47,6 +59,10 @@ class File:
 
     def apply(self, edit: Edit) -> None:
         self.document.apply(edit)
+        for _, removed, added in edit.splices:
+            for entry in removed:
+                self._includes.pop(entry, None)
+            self._includes |= _includes_among(added)
         if (unsaved := self._unsaved) is not None:
             for _, removed, added in edit.splices:
                 unsaved.subtract(removed)
@@ -56,11 +72,20 @@ class File:
                         del unsaved[entry]
 
     def save(
-        self, path: FilePath | None = None, encoding: str | None = None, force: bool = False
+        self,
+        path: Path | None = None,
+        encoding: str | None = None,
+        force: bool = False,
+        text: str | None = None,
     ) -> None:
-        """Raises as `TextFile.save` does, and then nothing has changed."""
+        """`text` is what it is about to hold. Raises as `TextFile.save` does, changing nothing."""
         if path is None and not self.has_place:
             raise ValueError("this base came from no file, so save needs a path")
-        self.disk = self.disk.save(self.document.text, path, encoding, force or not self.has_place)
+        text = self.document.text if text is None else text
+        self.disk = self.disk.save(text, path, encoding, force or not self.has_place)
         self.has_place = True
         self.mark_saved()
+
+
+def _includes_among(entries: Iterable[Entry]) -> dict[Entry, str]:
+    return {e: e.statement.path for e in entries if type(e.statement) is Include and e.enabled}

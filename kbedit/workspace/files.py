@@ -1,14 +1,18 @@
 """The files of a base, and the one document that joins them."""
 
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 from kbedit.language.document.document import Document, Edit, Entry, Splice
 from kbedit.language.entries.entry import FileEnd
+from kbedit.language.parsing.tokens import code_tokens
 from kbedit.language.syntax.diagnostics import Diagnostic
+from kbedit.language.syntax.lines import span_in_line
 from kbedit.progress import Progress, quietly
 from kbedit.workspace.file import File
+from kbedit.workspace.includes import Inclusion
 
 FileEdits = list[tuple[File, Edit]]  # each numbered by the lines of its own file
 
@@ -16,7 +20,8 @@ FileEdits = list[tuple[File, Edit]]  # each numbered by the lines of its own fil
 class Files:
     """`document` is what every file says together. With one file, it is that file's own.
 
-    `extras` are read after the main file, and their settings win over its.
+    `extras` are read after the main file, and their settings win over its. An included file
+    that is `in_hand` is not read again.
     """
 
     def __init__(
@@ -32,7 +37,11 @@ class Files:
         self.extras = list(extras)
         self.members = [main]  # in the order of `document`
         self.document: Document = main.document
-        self.rejoin()
+        self._encoding = encoding
+        # Edited files stay in hand when no line includes them, as while that line is retyped.
+        self._in_hand = dict.fromkeys(in_hand)
+        self.inclusion = self._include(progress)
+        self._join()
 
     def split(self, edit: Edit) -> FileEdits:
         """What an edit of `document` does to each file."""
@@ -50,9 +59,12 @@ class Files:
 
     def apply(self, edits: FileEdits) -> Edit:
         """Make the edits, and return what they did to `document`."""
-        whole = Edit()
+        whole, includes_changed = Edit(), False
         for file, edit in edits:
+            before = file.includes()
             file.apply(edit)
+            self._in_hand[file] = None
+            includes_changed |= file.includes() != before
             if file.document is self.document:
                 whole = whole.then(edit)
             elif file in self.members:
@@ -60,7 +72,7 @@ class Files:
                 moved = Edit(tuple(s._replace(line=s.line + shift) for s in edit.splices))
                 self.document.apply(moved)
                 whole = whole.then(moved)
-        return whole
+        return whole.then(self.rejoin()) if includes_changed else whole
 
     def lines_before(self, file: File) -> int:
         """In `document`."""
@@ -79,12 +91,24 @@ class Files:
             found.append(replace(each, path=path or main, line=line))
         return found
 
+    def include_errors(self) -> list[Diagnostic]:
+        """By the lines of `document`."""
+        found = []
+        for entry, cause in self.inclusion.errors.items():
+            tokens = code_tokens(entry.code)
+            _, column, end_column = span_in_line(entry.text, tokens[1].start, tokens[1].end)
+            found.append(
+                Diagnostic(self.document.line_of(entry), column, end_column, "error", cause)
+            )
+        return found
+
     def notices(self) -> list[Diagnostic]:
         """What the user should know of how the files were decoded."""
         return [file.disk.notice for file in self.members if file.disk.notice]
 
     def unsaved(self) -> list[File]:
-        return [file for file in self.members if file.modified]
+        set_aside = (file for file in self._in_hand if file.has_place and file not in self.members)
+        return [file for file in (*self.members, *set_aside) if file.modified]
 
     def save(self) -> None:
         """Write each file that was edited. Raises as `File.save` does."""
@@ -93,12 +117,21 @@ class Files:
 
     def rejoin(self) -> Edit:
         """Bring `document` into line with the files that now belong. Returns what that did."""
-        distinct: dict[str, File] = {}  # a file read twice would double its trials
-        for file in (self.main, *self.extras):
-            distinct.setdefault(os.path.realpath(file.disk.path), file)
-        return self._join({file: rank for rank, file in enumerate(distinct.values())})
+        self.inclusion = self._include(quietly)
+        return self._join()
 
-    def _join(self, ranks: dict[File, int]) -> Edit:
+    def _include(self, progress: Progress) -> Inclusion:
+        in_hand = (*self._in_hand, *self.members)
+        return Inclusion([self.main, *self.extras], in_hand, partial(self._read, progress))
+
+    def _read(self, progress: Progress, path: Path) -> File:
+        file = File.read(path, self._encoding, progress)
+        if self.main.is_copy and path.is_relative_to(self.main.disk.path.parent):
+            file.has_place = False  # a copy of a sample is a copy of all its files
+        return file
+
+    def _join(self) -> Edit:
+        ranks = {self.main: 0} | {file: rank for rank, file in enumerate(self.inclusion.ranked)}
         ends = [FileEnd("", path=str(file.disk.path), rank=rank) for file, rank in ranks.items()]
         marks = [(end.path, end.rank) for end in ends] if len(ends) > 1 else []
         if self.members == [*ranks] and marks == [(e.path, e.rank) for e in self.document.ends]:

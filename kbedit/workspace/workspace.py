@@ -8,7 +8,7 @@ from typing import Any
 from kbedit.language.document.document import Document, Edit
 from kbedit.language.syntax.diagnostics import Diagnostic, KBError, Problem, errors_among
 from kbedit.language.syntax.settings import Settings, settings_from
-from kbedit.language.syntax.statements import Setting, Statement
+from kbedit.language.syntax.statements import Include, Setting, Statement
 from kbedit.progress import Progress, quietly
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.reasoner import Reasoner
@@ -17,6 +17,7 @@ from kbedit.workspace.cases import OpenCase, within
 from kbedit.workspace.file import File
 from kbedit.workspace.files import FileEdits, Files
 from kbedit.workspace.history import History
+from kbedit.workspace.moving import save_main
 from kbedit.workspace.updates import Reviser, Update
 
 
@@ -79,11 +80,13 @@ class Workspace:
         If it raises, be that KBError or an interruption, the base is as it was.
         """
         self._catch_up()
-        errors, edits = self.document.errors_from(edit), self.files.split(edit)
+        # What an `include` line brings can be known only once its file has been read.
+        includes = any(isinstance(e.statement, Include) for e in edit.removed + edit.added)
+        errors, edits = [] if includes else self.document.errors_from(edit), self.files.split(edit)
         self._apply(edits, Update("edit"))
         try:
-            if errors:
-                raise KBError(self.files.placed(errors))
+            if errors := self.errors() if includes else self.files.placed(errors):
+                raise KBError(errors)
             changes = self._catch_up()
             if errors_among(problems := self.reasoner.problems()):
                 raise KBError(errors_among(self.diagnostics(problems)))
@@ -116,7 +119,7 @@ class Workspace:
     def drop_extras(self) -> None:
         """Leave the main file as a base by itself, so that no edit can reach an extra one."""
         self.files.extras.clear()
-        self._follow(self.files.rejoin(), [], Update("edit"))
+        self.look_for_includes()
 
     def restart(self, update: Update) -> None:
         """Have the reasoner begin again from the text."""
@@ -128,13 +131,31 @@ class Workspace:
 
     def save(self, file: File, path: Path, encoding: str | None, force: bool) -> None:
         """Write one file, here or to a new place. Raises as `File.save` does."""
-        file.save(path, encoding, force)
+        if file is self.files.main:
+            edit = save_main(self.files, path, encoding, force)
+            self.edit(edit, "Keep the includes", file=file)
+            file.mark_saved()
+        else:
+            file.save(path, encoding, force)
+        self.look_for_includes()
+
+    def look_for_includes(self) -> bool:
+        """Follow them again, since files may have come or moved. Returns whether any had."""
+        errors, whole = self.files.inclusion.errors, self.files.rejoin()
+        if whole:
+            self._follow(whole, [], Update("edit", "Read the included files"))
+        return bool(whole) or errors != self.files.inclusion.errors
+
+    def errors(self) -> list[Diagnostic]:
+        """Those of the text, without the cost of looking for warnings."""
+        return self.files.placed(in_order(self.document.errors(), self.files.include_errors()))
 
     def diagnostics(self, problems: Iterable[Problem] = ()) -> list[Diagnostic]:
         """The text's own diagnostics and the given problems, each placed in its file."""
         if case := self.case and self.case.kept:
             problems = [within(case, p) if p.statement in case.statements else p for p in problems]
-        return self.files.placed(self.document.diagnostics(problems))
+        found = self.document.diagnostics(problems)
+        return self.files.placed(in_order(found, self.files.include_errors()))
 
     @contextmanager
     def placing_errors(self) -> Iterator[None]:
@@ -180,6 +201,10 @@ class Workspace:
             self.reviser.halt()
             raise
         return changes
+
+
+def in_order(found: list[Diagnostic], more: list[Diagnostic]) -> list[Diagnostic]:
+    return sorted(found + more, key=lambda each: each.line) if more else found
 
 
 def _inverse(edits: FileEdits) -> FileEdits:

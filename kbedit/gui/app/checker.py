@@ -12,7 +12,7 @@ from kbedit.language.syntax.statements import Case
 from kbedit.progress import Progress
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.workspace.checking import check
-from kbedit.workspace.workspace import Workspace
+from kbedit.workspace.workspace import Workspace, in_order
 
 _MILLISECONDS_OF_QUIET = 250
 _LINES_A_MILLISECOND = 100  # a check that takes longer waits for a longer pause
@@ -76,7 +76,9 @@ class Checker(QObject):
         return [*reasoner.problems(), *outcome.failures, *in_cases]
 
     def _locate(self, document: Document, problems: list[Problem]) -> None:
-        self._worker.start(Job(lambda _: document.diagnostics(problems), self._publish))
+        errors = self._workspace.files.include_errors()
+        job = Job(lambda _: in_order(document.diagnostics(problems), errors), self._publish)
+        self._worker.start(job)
 
     def _publish(self, diagnostics: list[Diagnostic]) -> None:
         self.diagnostics = diagnostics

@@ -31,6 +31,8 @@ class DiskWatch(QObject):
         timer.start()
 
     def _look(self) -> None:
+        if self._session.files.inclusion.errors:  # a missing file may have come
+            self._session.look_for_includes()
         earlier, self._seen = self._seen, {}
         for file in [each for each in self._session.files.members if each.has_place]:
             disk, before = earlier.get(file, (None, None))

@@ -36,6 +36,13 @@ class LiveDiagnostics(QObject):
         found = self._session.diagnostics
         return found[bisect_left(found, then, key=_line) : bisect_right(found, then, key=_line)]
 
+    def on_shown_line(self, line: int) -> list[Diagnostic]:
+        """The same, for a line of the file whose text is in front."""
+        session = self._session
+        if line > session.shown.document.line_count:
+            return []
+        return self.on_line(session.files.lines_before(session.shown) + line)
+
     def line_of(self, diagnostic: Diagnostic) -> int | None:
         line = self._carry(diagnostic.line, backwards=False)
         return line if line and line <= self._session.document.line_count else None
@@ -46,7 +53,7 @@ class LiveDiagnostics(QObject):
             session.announced.emit("The text has changed since this fix was offered.")
         else:
             edit = edits.apply_fix(session.document, replace(diagnostic, line=line), fix)
-            session.edit(edit, f"Fix line {line}: {fix.title}")
+            session.edit(edit, f"Fix line {session.document.locate(line)[1]}: {fix.title}")
 
     def _carry(self, line: int, *, backwards: bool) -> int | None:
         if len(self._shifts) > _MOST_SHIFTS:

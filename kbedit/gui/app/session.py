@@ -37,6 +37,8 @@ class Session(QObject):
 
     document_replaced = Signal()
     document_edited = Signal(object)  # the Edit, just applied; undo and redo send theirs too
+    shown_edited = Signal(object)  # the same for `shown`, by its own lines
+    shown_changed = Signal()
     history_changed = Signal()  # also when `path` or `modified` changes
     settings_changed = Signal()  # any of `settings`, the tag included
     beliefs_changed = Signal(object)  # a Revision; one follows every edit, even if nothing moved
@@ -56,6 +58,7 @@ class Session(QObject):
     entry_revealed = Signal(object, object)
     panel_requested = Signal(str)
     table_opened = Signal(object)  # a Path
+    new_base_requested = Signal()
     announced = Signal(str)  # a passing message for the status bar
     closing = Signal()
 
@@ -64,6 +67,7 @@ class Session(QObject):
         self._workspace = Workspace(Files(File(Document())))
         self._workspace.on_edit = self._edited
         self._workspace.reviser.waiting.clear()  # nothing has been opened
+        self.shown = self.files.main  # the file whose text is in front
         self.settings = Settings()
         self.case: OpenCase | None = None
         self.last_revision: Revision | None = None
@@ -129,6 +133,7 @@ class Session(QObject):
     def open(self, files: Files) -> None:
         self._workspace = Workspace(files)
         self._workspace.on_edit = self._edited
+        self.shown = files.main
         self.case = self.last_revision = None
         self.chosen_atom = self.chosen_entry = self.last_ask = None
         self._scheduler.reviser, self._scheduler.beliefs = self._workspace.reviser, {}
@@ -150,9 +155,13 @@ class Session(QObject):
         self.end_merge()
         self._settle()
 
+    def look_for_includes(self) -> None:
+        if self._workspace.look_for_includes():
+            self._settle()
+
     def mark_saved(self, file: File | None = None, *, saved: bool = True) -> None:
-        """Say whether a file, or by default every file, is as it is on the disk."""
-        for each in [file] if file else self.files.members:
+        """Say whether a file, or by default every edited one, counts as saved."""
+        for each in [file] if file else self.files.unsaved():
             each.mark_saved(saved)
         self.end_merge()
         self.history_changed.emit()
@@ -189,7 +198,11 @@ class Session(QObject):
 
     def go_to(self, position: int) -> None:
         """Undo or redo until that many steps of the history are in the document."""
+        steps = self.history.steps[slice(*sorted((max(position, 0), self.history.position)))]
         self._workspace.go_to(position)
+        touched = [file for step in steps for file, _ in step.edits if file in self.files.members]
+        if touched and self.shown not in touched:  # so that nothing is undone out of sight
+            self.show_file(touched[0])
         self._settle()
 
     def query(
@@ -277,6 +290,12 @@ class Session(QObject):
             self.backward = backward
             self.chaining_changed.emit()
 
+    def show_file(self, file: File) -> None:
+        if file is not self.shown:
+            self.shown = file
+            self.end_merge()
+            self.shown_changed.emit()
+
     def show_panel(self, key: str) -> None:
         self.panel_requested.emit(key)
 
@@ -295,9 +314,14 @@ class Session(QObject):
         self._checker.close()
         self._scheduler.worker.close()
 
-    def _edited(self, edit: Edit, _: FileEdits) -> None:
+    def _edited(self, edit: Edit, by_file: FileEdits) -> None:
         self._scheduler.interrupt()
         self._follow_case()
+        if self.shown not in self.files.members:
+            self.show_file(self.files.main)
+        else:
+            for own in [own for file, own in by_file if file is self.shown]:
+                self.shown_edited.emit(own)
         self.document_edited.emit(edit)
         if self.chosen_entry and self.chosen_entry in edit.removed:
             self.choose_entry(_successor(self.chosen_entry, edit))

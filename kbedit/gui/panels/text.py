@@ -10,6 +10,7 @@ from kbedit.gui.app.live_vocabulary import LiveVocabulary
 from kbedit.gui.app.preferences import preferences
 from kbedit.gui.app.session import Session
 from kbedit.gui.text.completion import Completion
+from kbedit.gui.text.file_tabs import FileTabs
 from kbedit.gui.text.find_bar import FindBar
 from kbedit.gui.text.hover import atom_at, question_at
 from kbedit.gui.text.rename_dialog import RenameDialog
@@ -34,6 +35,7 @@ class TextPanel(Panel):
         self._words = LiveVocabulary(session, self).words
         self.completion = Completion(view, self._words)
         self.find_bar = FindBar(session, view)
+        self.tabs = FileTabs(session, view)
         self.message, self.position = ShrinkingLabel(), plain_label(role="muted")
         act = partial(local_action, view)
         self.fix = act("Fix…", self.offer_fixes, "Alt+Return", "Alt+Enter")
@@ -45,10 +47,13 @@ class TextPanel(Panel):
             act("Complete the word", self.completion.offer, "Ctrl+Space"),
             wrap := act("Wrap long lines", self.toggle_wrapping),
         ]
+        act("Next file", partial(self._turn, 1), "Ctrl+PgDown")
+        act("Previous file", partial(self._turn, -1), "Ctrl+PgUp")
         self._wrap = wrap
         wrap.setCheckable(True)
         self._set_wrapping(bool(preferences().value("wrap", False, type=bool)))
         self._fix_button = button_for(self.fix)
+        self.column.addWidget(self.tabs)
         self.column.addWidget(self.find_bar)
         self.set_content(view)
         bottom = QHBoxLayout()
@@ -68,7 +73,7 @@ class TextPanel(Panel):
 
     def refresh(self) -> None:
         line, column = self.view.place
-        found = sorted(self.view.diagnostics.on_line(line), key=lambda d: d.severity)
+        found = sorted(self.view.diagnostics.on_shown_line(line), key=lambda d: d.severity)
         self.position.setText(f"Ln {line:,}, col {column}")
         loading = "Loading the text…" if self.view.mirror.is_loading else ""
         self.message.setText("\n".join(diagnostic.cause for diagnostic in found) or loading)
@@ -95,8 +100,14 @@ class TextPanel(Panel):
         self._set_wrapping(wrapped)
 
     def go_to_definition(self) -> None:
-        """Each use goes on to the next statement that states or concludes the name."""
-        if symbol := self._symbol():
+        """Each use goes on to the next statement that states or concludes the name.
+
+        On an `include` line it goes to that file.
+        """
+        entry = self._entry()
+        if included := entry and self.session.files.inclusion.targets.get(entry):
+            self.session.show_file(included)
+        elif symbol := self._symbol():
             search = partial(definitions, kind=symbol.kind, name=symbol.name)
             read_everything(self.session, search, partial(self._go_to_next, symbol))
 
@@ -105,14 +116,13 @@ class TextPanel(Panel):
         if not found:
             self.session.announced.emit(f"Nothing states or concludes {symbol.name}.")
             return
-        here = document.entry_at(min(self.view.place[0], document.line_count))
-        rank = (found.index(here) + 1) % len(found) if here in found else 0
+        here = self._entry()
+        rank = (found.index(here) + 1) % len(found) if here and here in found else 0
         entry = found[rank]
         # In a rule the conclusion comes after any premise of the same name.
         token = [t for kind, t in entry.mentions() if (kind, t.value) == symbol][-1]
         own_line, column, _ = span_in_line(entry.text, token.start, token.end)
-        self.view.go_to(document.line_of(entry) + own_line - 1, column)
-        self.view.setFocus()
+        self.view.reveal(document.line_of(entry) + own_line - 1, column)
         self.session.announced.emit(f"Definition {rank + 1} of {len(found):,} for {symbol.name}")
 
     def rename(self) -> None:
@@ -139,8 +149,16 @@ class TextPanel(Panel):
             self.go_to_definition()
         return False
 
+    def _turn(self, by: int) -> None:
+        self.tabs.turn_to(self.tabs.currentIndex() + by)
+
+    def _entry(self) -> Entry | None:
+        """The one that the cursor is in."""
+        document, line = self.session.shown.document, self.view.place[0]
+        return document.entry_at(line) if line <= document.line_count else None
+
     def _symbol(self) -> Symbol | None:
-        symbol = symbol_at(self.session.document, *self.view.place)
+        symbol = symbol_at(self.session.shown.document, *self.view.place)
         if symbol is None:
             self.session.announced.emit("Put the cursor on a predicate, individual or rule name.")
         return symbol
@@ -148,9 +166,7 @@ class TextPanel(Panel):
     def _cursor_moved(self) -> None:
         """Trials and the tables follow the cursor to a rule, or to a fact that has a strength."""
         self.invalidate()
-        document, line = self.session.document, self.view.place[0]
-        if self.view.hasFocus() and self.view.mirror.is_in_step and line <= document.line_count:
-            entry = document.entry_at(line)
+        if self.view.hasFocus() and self.view.mirror.is_in_step and (entry := self._entry()):
             statement = entry.statement
             if isinstance(statement, Rule) or (
                 isinstance(statement, Fact) and not statement.strength.is_certain
@@ -162,22 +178,19 @@ class TextPanel(Panel):
         lines = range(first, first + entry.line_count)
         on_line = self.view.diagnostics.on_line
         problems = ((line, found.column) for line in lines for found in on_line(line))
-        self.view.setFocus()
-        self.view.go_to(*(place or next(problems, (first, 1))))
+        self.view.reveal(*(place or next(problems, (first, 1))))
 
     def _explain(self) -> None:
-        atom = atom_at(self.session.document, *self.view.place)
+        atom = atom_at(self.session.shown.document, *self.view.place)
         if atom is None or atom.variables():
             self.session.announced.emit("Put the cursor on an atom that has no variables.")
-        elif isinstance(
-            (entry := self.session.document.entry_at(self.view.place[0])).statement, Case
-        ):
+        elif (entry := self._entry()) and isinstance(entry.statement, Case):
             self.session.explain(atom, entry)
         else:
             self.session.choose_atom(atom)
 
     def _switch(self) -> None:
-        document, cursor = self.session.document, self.view.textCursor()
+        document, cursor = self.session.shown.document, self.view.textCursor()
         ends = cursor.selectionStart(), cursor.selectionEnd() - cursor.hasSelection()
         first, last = (self.view.document().findBlock(end).blockNumber() + 1 for end in ends)
         lines = range(first, min(last, document.line_count) + 1)
@@ -186,7 +199,7 @@ class TextPanel(Panel):
         what = entries[0].statement if len(entries) == 1 else f"{len(entries):,} statements"
         label, step = f"Switch {'on' if on else 'off'} {what}", object()
         for entry in entries:
-            self.session.edit(edits.switch(document, entry, on), label, step)
+            self.session.edit(edits.switch(document, entry, on), label, step, self.session.shown)
 
     def _set_wrapping(self, wrapped: bool) -> None:
         mode = TextView.LineWrapMode
@@ -196,7 +209,7 @@ class TextPanel(Panel):
     def _menu_of_fixes(self) -> QMenu:
         menu, live = QMenu(self), self.view.diagnostics
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for diagnostic in live.on_line(self.view.place[0]):
+        for diagnostic in live.on_shown_line(self.view.place[0]):
             for fix in diagnostic.fixes:
                 menu.addAction(fix.title.replace("&", "&&"), partial(live.apply, diagnostic, fix))
         return menu
@@ -225,7 +238,7 @@ class TextPanel(Panel):
         line, column = place_of(cursor)
         causes = [
             f"{found.severity.capitalize()}: {found.cause}"
-            for found in view.diagnostics.on_line(line)
+            for found in view.diagnostics.on_shown_line(line)
             if found.column - 1 <= column <= found.end_column
         ]
 
@@ -233,6 +246,7 @@ class TextPanel(Panel):
             text = "\n".join([*causes, *beliefs])
             QToolTip.showText(on_screen, text and plain_tooltip(text), view)
 
+        line += self.session.files.lines_before(self.session.shown)
         if causes or not (question := question_at(self.session.document, line, column)):
             show()
         else:

@@ -142,4 +142,4 @@ class FindBar(QWidget):
         def report(refusal: str | None) -> None:
             self.count.setText(refusal or f"{replaced:,} replaced")
 
-        edit_everywhere(self._session, build, report)
+        edit_everywhere(self._session, build, report, self._session.shown)

@@ -1,4 +1,4 @@
-"""Keeps a Qt text and the session's document the same, whichever of them is edited."""
+"""Keeps a Qt text and the file that is shown the same, whichever of them is edited."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -46,7 +46,8 @@ class Mirror(QObject):
         text.setUndoRedoEnabled(False)
         text.contentsChange.connect(self._typed)
         session.document_replaced.connect(self.reload)
-        session.document_edited.connect(self._follow)
+        session.shown_changed.connect(self.reload)
+        session.shown_edited.connect(self._follow)
 
     @property
     def is_in_step(self) -> bool:
@@ -66,7 +67,7 @@ class Mirror(QObject):
         if not self.is_loading:
             self.is_loading = True
             self.loading.emit()
-        self._unloaded = list(self._session.document)
+        self._unloaded = list(self._session.shown.document)
         with self.muted():
             self._text.clear()
         self._load_piece()
@@ -109,7 +110,7 @@ class Mirror(QObject):
     def _typed(self, position: int, removed: int, added: int) -> None:
         if self._is_muted:
             return
-        text, document = self._text, self._session.document
+        text, document = self._text, self._session.shown.document
         first = text.findBlock(position).blockNumber()
         last = text.findBlock(min(position + added, text.characterCount() - 1)).blockNumber()
         new = [to_real(text.findBlockByNumber(number).text()) for number in range(first, last + 1)]
@@ -122,13 +123,13 @@ class Mirror(QObject):
         label = f"Type {written}" if written else f"Edit line {first + 1}"
         # Typing on one line, with its Enter, is one undo step. Larger changes each have their own.
         run = (self, first) if count == 1 and (len(new) == 1 or added == 1) else None
-        self._session.edit(self._own_edit, label, run)
+        self._session.edit(self._own_edit, label, run, self._session.shown)
         self._own_edit = None
         if self._line_count != self._lines_in_document():
             self.is_loading = True  # a lone CR has met a LF, and the two are now one ending
             QTimer.singleShot(0, self, self.reload)
 
     def _lines_in_document(self) -> int:
-        document = self._session.document
+        document = self._session.shown.document
         count = document.line_count
         return count + (not count or bool(line_ending(document.entry_at(count).text)))

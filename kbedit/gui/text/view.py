@@ -64,6 +64,13 @@ class TextView(QPlainTextEdit):
     def place(self) -> tuple[int, int]:
         return self._waiting_place if self.mirror.is_loading else place_of(self.textCursor())
 
+    def reveal(self, line: int, column: int = 1) -> None:
+        """Go to a place in the session's document, whichever file it is in."""
+        session = self._session
+        session.show_file(session.files.file_at(line))
+        self.go_to(session.document.locate(line)[1], column)
+        self.setFocus()
+
     def go_to(self, line: int, column: int = 1) -> None:
         self._waiting_place = line, column
         if not self.mirror.is_loading:
@@ -141,7 +148,7 @@ class TextView(QPlainTextEdit):
         super().paintEvent(event)
 
     def _colour(self, block: QTextBlock) -> None:
-        line, found = block.text(), self.diagnostics.on_line(block.blockNumber() + 1)
+        line, found = block.text(), self.diagnostics.on_shown_line(block.blockNumber() + 1)
         stamp = hash((line, tuple(found), self._sought, theme.dark)) & 0x7FFF_FFFF
         if block.userState() != stamp:
             with self.mirror.muted():

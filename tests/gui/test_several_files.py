@@ -1,0 +1,164 @@
+"""A base of three files, in the window."""
+
+import shutil
+
+import pytest
+from PySide6.QtCore import Qt
+
+from kbedit.gui.app.preferences import recovery_folder
+from kbedit.gui.text.rename_dialog import RenameDialog
+from kbedit.language import edits
+from kbedit.language.parsing.parser import parse_statement
+from kbedit.workspace import commands
+from tests.gui.driving import LEFT, believed, click, click_cell, press
+
+MAIN = 'include "rules.kb"\nbird(Bo)\n'
+RULES = 'include "words.kb"\nr: bird(?x) -> flies(?x) [0.9, 1]\n'
+WORDS = "robin(?x) -> bird(?x)\n"
+
+
+@pytest.fixture
+def window(open_window, tmp_path, monkeypatch):
+    monkeypatch.setattr("kbedit.gui.app.disk_watch._MILLISECONDS_BETWEEN_LOOKS", 10)
+    monkeypatch.setattr("kbedit.gui.app.recovery._MILLISECONDS_AT_RISK", 10)
+    (tmp_path / "rules.kb").write_bytes(RULES.encode())
+    (tmp_path / "words.kb").write_bytes(WORDS.encode())
+    window = open_window(MAIN)
+    window.pages.focus_panel("text")
+    return window
+
+
+def titles(window):
+    tabs = window.show_panel("text").tabs
+    return [tabs.tabText(index) for index in range(tabs.count())] if tabs.isVisible() else []
+
+
+def type_in(qtbot, window, tab, line, text):
+    panel = window.show_panel("text")
+    qtbot.mouseClick(panel.tabs, LEFT, pos=panel.tabs.tabRect(tab).center())
+    panel.view.go_to(line)
+    qtbot.keyClicks(panel.view, text)
+
+
+def texts(folder):
+    return [(folder / name).read_text() for name in ("base.kb", "words.kb", "rules.kb")]
+
+
+def test_each_file_has_a_tab_and_they_share_one_undo_and_one_save(window, qtbot, settle, tmp_path):
+    session, view = window.session, window.show_panel("text").view
+    assert titles(window) == ["base.kb", "words.kb", "rules.kb"]
+    type_in(qtbot, window, 2, 3, "flies(?x) -> high(?x)")
+    type_in(qtbot, window, 0, 3, "robin(Cy)")
+    settle(session)
+    assert believed(session, "high(Cy)") == (0.9, 1)
+    assert titles(window) == ["base.kb*", "words.kb", "rules.kb*"]
+    press(window, "Ctrl+Z")
+    press(window, "Ctrl+Z")
+    assert (view.toPlainText(), window.isWindowModified()) == (RULES, False)
+    session.go_to(2)
+    press(window, "Ctrl+S")
+    assert texts(tmp_path) == [MAIN + "robin(Cy)", WORDS, RULES + "flies(?x) -> high(?x)"]
+    assert titles(window) == ["base.kb", "words.kb", "rules.kb"]
+
+
+def test_go_to_definition_and_rename_cross_files(window, qtbot, settle, tmp_path):
+    panel = window.show_panel("text")
+    press(window, "F12")
+    assert window.session.shown.name == "rules.kb"
+    panel.view.go_to(2, 5)
+    press(window, "F12")
+    press(window, "F12")
+    assert (window.session.shown.name, panel.view.place) == ("words.kb", (1, 14))
+    panel.rename()
+    dialog = panel.findChild(RenameDialog)
+    qtbot.keyClicks(dialog.name, "fowl")
+    qtbot.keyClick(dialog.name, Qt.Key_Return)
+    assert panel.view.toPlainText() == WORDS.replace("bird", "fowl")
+    assert window.files.save()
+    assert texts(tmp_path) == [text.replace("bird", "fowl") for text in (MAIN, WORDS, RULES)]
+
+
+def test_a_new_rule_goes_to_a_file_of_rules_and_a_fact_to_the_main_one(window):
+    for text in ("a -> b", "a"):
+        window.session.do(commands.state, parse_statement(text))
+    found = [file.document.text for file in window.session.files.members]
+    assert found == [MAIN + "a\n", WORDS + "a -> b\n", RULES]
+
+
+def test_a_problem_leads_to_its_file_and_is_fixed_there(window, qtbot, settle):
+    type_in(qtbot, window, 2, 3, "a -> b 0.9")
+    type_in(qtbot, window, 0, 1, "")
+    settle(window.session)
+    problems = window.show_panel("problems")
+    row = next(n for n, found in enumerate(problems.rows.items) if found.severity == "error")
+    click_cell(problems.rows.table, row, 1)
+    view = window.show_panel("text").view
+    assert (view.place, len(view.diagnostics.on_shown_line(3))) == ((3, 8), 1)
+    click(problems.fix_buttons[1])
+    assert view.toPlainText() == RULES + "a -> b [0.9]"
+
+
+def test_edits_outlast_the_retyping_of_their_include_line(window, qtbot, settle, tmp_path):
+    session = window.session
+    type_in(qtbot, window, 1, 2, "robin(Cy)")
+    type_in(qtbot, window, 0, 1, "#")
+    settle(session)
+    assert (titles(window), believed(session, "flies(Bo)")) == ([], (0, 1))
+    qtbot.keyClick(window.show_panel("text").view, Qt.Key_Backspace)
+    settle(session)
+    assert believed(session, "flies(Cy)") == (0.9, 1)
+    type_in(qtbot, window, 0, 1, "#")
+    assert window.files.save()
+    assert texts(tmp_path) == ["#" + MAIN, WORDS + "robin(Cy)", RULES]
+
+
+def test_a_missing_file_is_a_problem_until_it_comes(window, qtbot, settle, tmp_path):
+    session = window.session
+    session.edit(edits.add(session.document, 'include "late.kb"'), "Add")
+    settle(session)
+    assert [(d.line, d.column) for d in session.diagnostics if "late.kb" in d.cause] == [(3, 9)]
+    (tmp_path / "late.kb").write_text("robin(Di)\n")
+    qtbot.waitUntil(lambda: believed(session, "flies(Di)") == (0.9, 1))
+    settle(session)
+    assert not session.diagnostics
+
+
+def test_every_file_is_watched_and_reloaded_by_itself(window, qtbot, settle, tmp_path):
+    banner, reloaded = window.files.disk_banner, set()
+    (tmp_path / "rules.kb").write_text(RULES.replace("0.9", "0.75"))
+    (tmp_path / "words.kb").write_text(WORDS + "robin(Cy)\n")
+    for _ in range(2):
+        qtbot.waitUntil(banner.isVisible)
+        reloaded.add(banner.label.text().split()[0])
+        with qtbot.waitSignal(window.session.document_edited):
+            click(banner.buttons["Reload"])
+    settle(window.session)
+    assert reloaded == {"rules.kb", "words.kb"}
+    assert (believed(window.session, "flies(Cy)"), window.session.modified) == ((0.75, 1), False)
+
+
+def test_unsaved_work_in_an_included_file_is_recovered(window, open_window, qtbot, tmp_path):
+    session = window.session
+    words = session.files.members[1]
+    session.edit(edits.add(words.document, "robin(Cy)"), "Add", file=words)
+    qtbot.waitUntil(lambda: any(recovery_folder().glob("*.json")))
+    shutil.copy(next(recovery_folder().glob("*.json")), recovery_folder() / "crashed.json")
+    second = open_window()
+    with qtbot.waitSignal(second.session.document_replaced):
+        click(second.files.recovery_banner.buttons["Restore"])
+    assert titles(second) == ["base.kb", "words.kb*", "rules.kb"]
+    assert second.files.save()
+    assert texts(tmp_path) == [MAIN, WORDS + "robin(Cy)\n", RULES]
+
+
+def test_a_sample_is_saved_whole_and_stays_as_it_came(window, qtbot, tmp_path, monkeypatch):
+    with qtbot.waitSignal(window.session.document_replaced):
+        window.files.open_sample(tmp_path / "base.kb")
+    type_in(qtbot, window, 1, 2, "robin(Cy)")
+    (mine := tmp_path / "mine").mkdir()
+    monkeypatch.setattr("kbedit.gui.views.file_commands.choose_target", lambda *_: mine / "base.kb")
+    assert window.files.save()
+    assert texts(mine) == [MAIN, WORDS + "robin(Cy)", RULES]
+    assert texts(tmp_path) == [MAIN, WORDS, RULES]
+    assert [file.path.parent for file in window.session.files.members] == [mine] * 3
+    assert not window.session.modified
