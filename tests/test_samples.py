@@ -19,7 +19,10 @@ def switch_on(kb):
 def test_a_sample_has_a_title_no_warnings_and_expectations_that_hold(path):
     kb = kbedit.load(path)
     assert kb.text.startswith("# ")
-    assert [str(found) for found in kb.diagnostics() + kb.check()] == []
+    # One sample shows a cover on purpose, and is offered a base rate for it.
+    offers = ["Add a base rate"] * (path.stem == "car_faults")
+    found = kb.diagnostics() + kb.check()
+    assert [each.fixes[0].title if each.fixes else str(each) for each in found] == offers
 
 
 @pytest.fixture

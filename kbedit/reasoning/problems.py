@@ -1,19 +1,19 @@
 """The problems that only reasoning can find, in words."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from itertools import islice
 
 from kbedit.belief.ranges import Range
 from kbedit.language.syntax.diagnostics import Fix, Problem
-from kbedit.language.syntax.statements import Strength
-from kbedit.language.syntax.terms import show_term
+from kbedit.language.syntax.statements import Counts, Rule, Strength
+from kbedit.language.syntax.terms import Atom, Literal, Variable, show_term
 from kbedit.limits import MAX_INSTANCES
 from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.defeat.precedence import Precedence
 from kbedit.reasoning.grounding.ground_rules import GroundRule, Subnetwork
 from kbedit.reasoning.grounding.relations import Node
-from kbedit.reasoning.program.compiled_rules import CompiledRule, DirectedRule
+from kbedit.reasoning.program.compiled_rules import CompiledRule, DirectedRule, signature
 from kbedit.reasoning.program.kinds import PlainRule
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.walks import components
@@ -154,6 +154,29 @@ def suspect_overrides(rulebook: Rulebook, precedence: Precedence) -> Iterator[Pr
                         "close a cycle with the stated priorities, so it does not"
                     )
                     yield Problem(winner.statement(), "warning", cause)
+
+
+def missing_base_rates(rates: Collection[DirectedRule], rulebook: Rulebook) -> Iterator[Problem]:
+    """One for each conclusion, given the rates that a cover joins with other classes."""
+    ordered = sorted(rates, key=lambda rate: rate.order, reverse=True)
+    for predicate, rate in sorted({signature(rate.head): rate for rate in ordered}.items()):
+        rule = rate.members[0].statement()
+        name, arguments = rule.conclusions[0].atom
+        cause = (
+            f"several rates for {show_term(name)} apply at once, but with no base rate nobody can "
+            "tell which way each points, so the belief only covers their ranges"
+        )
+        bases = (d for d in rulebook.strata.concluding[predicate] if not d.premises)
+        if untried := [base for base in bases if not any(base.evidence)]:
+            cause = cause.replace("with no base rate", "until this one has trials or a range")
+            yield Problem(min(untried, key=lambda d: d.order).statement(), "warning", cause)
+            continue
+        anyone = (
+            arg if isinstance(arg, Variable) else Variable(f"x{place}")
+            for place, arg in enumerate(arguments, 1)
+        )
+        base = Rule((), (Literal(Atom(name, tuple(anyone))),), (), Strength(counts=Counts(0, 0)))
+        yield Problem(rule, "warning", cause, (Fix("Add a base rate", f"{base}\n{rule}"),))
 
 
 def one_for_each_statement(problems: Iterable[Problem]) -> list[Problem]:

@@ -25,7 +25,7 @@ from kbedit.reasoning.evaluation.solver import BUDGET
 from kbedit.reasoning.grounding.joins import TooManyInstances
 from kbedit.reasoning.logic.unification import match
 from kbedit.reasoning.pacing import Pacer
-from kbedit.reasoning.program.compiled_rules import Use, signature
+from kbedit.reasoning.program.compiled_rules import Use, is_helper, signature
 from kbedit.reasoning.program.derived_rules import chance_of_any
 from kbedit.reasoning.program.kinds import AdoptedRule
 from kbedit.reasoning.program.rulebook import Rulebook
@@ -91,7 +91,7 @@ class Reasoner:
         return replace(self.settings, **{k: v for k, v in given.items() if v is not None})
 
     def facts(self) -> list[Fact]:
-        return list(self.rulebook.facts)
+        return [fact for fact in self.rulebook.facts if not is_helper(fact.atom.predicate)]
 
     def rules(self) -> list[Rule]:
         return [compiled.rule for compiled in self.rulebook.rules.values()]
@@ -230,6 +230,7 @@ class Reasoner:
         )
         for node in contradictions:
             found.append(problems.contradiction(node, chainer.evaluator.evaluation(node).active))
+        found += problems.missing_base_rates(set(chainer.covers.values()), self.rulebook)
         return found + problems.one_for_each_statement(chainer.loop_problems())
 
     def ask(

@@ -28,6 +28,7 @@ EFFECTIVE = [
     "trial new failure",
     "trial chill success",
     "set g = 0.3",
+    "base ill(?p) 10 of 100",
 ]
 # A model is whole only with all its parts, so these come and go together.
 MODEL = ["variable storm", "variable wind", "P(wind) {\n0.4 0.6\n}"]
@@ -46,10 +47,11 @@ INERT = [
 ]
 UNITS = [
     *([parse_statement(line)] for line in EFFECTIVE),
+    [Subject("Bo")],
     [*map(parse_statement, MODEL)],
     [*map(parse_statement, [*MODEL, OBSERVATION])],
 ]
-OTHERS = [*([parse_statement(line)] for line in INERT), [Subject("Bo")]]
+OTHERS = [[parse_statement(line)] for line in INERT]
 
 
 def test_every_kind_of_statement_is_among_those_edited():

@@ -56,7 +56,7 @@ def _cover(trace: Trace) -> Iterator[Line]:
     if not covered:
         return
     reason = "Counted rates in overlapping classes are not independent witnesses"
-    if trace.cover is None:
+    if trace.pooled is None:
         yield Line(0, f"{reason}: those heard speak as one, with the range that covers them.")
         sizes = range(2, len(covered) + 1) if len(covered) <= _MOST_PAIRED else [len(covered)]
         for group in (each for size in sizes for each in combinations(covered, size)):
@@ -64,10 +64,10 @@ def _cover(trace: Trace) -> Iterator[Line]:
             together = cover([s.strength for s in group])
             yield Line(1, f"Heard together, {names} would give {together}.")
     else:
-        low, high = trace.cover
+        low, high = trace.pooled
         yield Line(0, f"{reason}, so these {len(covered):,} speak as one.")
         gives = f"{figure(low)} for and 1 − {figure(high)} = {figure(1 - high)} against"
-        yield Line(0, f"The range that covers them is {trace.cover}, which gives {gives}.")
+        yield Line(0, f"The range that covers them is {trace.pooled}, which gives {gives}.")
     lowest = min(covered, key=lambda support: support.strength.low)
     highest = max(covered, key=lambda support: support.strength.high)
     width = highest.strength.high - lowest.strength.low
@@ -78,8 +78,8 @@ def _cover(trace: Trace) -> Iterator[Line]:
 
 
 def _sources(trace: Trace) -> list[Masses]:
-    alone = [(s.c, s.d) for s in trace.supports if not (s.pooled and trace.cover)]
-    as_one = [trace.cover.evidence] if trace.cover else []
+    alone = [(s.c, s.d) for s in trace.supports if not (s.pooled and trace.pooled)]
+    as_one = [trace.pooled.evidence] if trace.pooled else []
     return [(c, d) for c, d in as_one + alone if c or d]
 
 

@@ -4,11 +4,14 @@ from collections import defaultdict
 from collections.abc import Container, Iterable
 from functools import cached_property
 
+from kbedit.belief.dempster import combine
 from kbedit.belief.ranges import Belief, Range, cover
+from kbedit.reasoning.defeat.classes import YES_NO
 from kbedit.reasoning.defeat.defeats import Defeats
-from kbedit.reasoning.defeat.precedence import Ranking
+from kbedit.reasoning.defeat.overriding import Overriding
+from kbedit.reasoning.defeat.ranking import Ranking
 from kbedit.reasoning.grounding.ground_rules import GroundRule
-from kbedit.reasoning.grounding.relations import Instance, Node
+from kbedit.reasoning.grounding.relations import Instance, Node, basis
 from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.pacing import Tick, no_tick, paced
 from kbedit.reasoning.program.compiled_rules import DirectedRule
@@ -37,6 +40,8 @@ class ActiveRules:
     ) -> None:
         self.all_rules = ground_rules
         self.ranking = ranking
+        self.frame = YES_NO
+        self._tick = tick
         self.live = [s for each in paced(ground_rules, tick) if (s := each.simplified(looping))]
         # A rule that rests on its own conclusion cannot defeat others before that is known.
         self.circular = {
@@ -47,45 +52,62 @@ class ActiveRules:
         self.defeated: set[DirectedRule] = set()  # in every world
         self.contested: set[DirectedRule] = set()  # in some worlds
         self.rivals: set[DirectedRule] = set()  # those that decide in which
+        is_weighed = False
         if ranking.is_contested:
-            self._settle_defeats(tick)
+            is_weighed = self._bounded.pooling.weighed != BOUNDS.never
+            self._settle_defeats(is_weighed)
         self.firing = [g for g in self.live if not g.cut and g.directed not in self.defeated]
-        rates = (g for g in self.firing if g.directed in ranking.rates)
-        self.pooled = {g.instance: g for g in rates if g.instance not in self.circular}
-        if len(self.pooled) < 2:
-            self.pooled = {}
+        self.pooled: dict[Instance, GroundRule] = {}
+        if ranking.rates:
+            # A reference is usually overridden, and is part of the pool all the same.
+            rates = (
+                g for g in (self.live if is_weighed else self.firing) if g.directed in ranking.rates
+            )
+            pooled = {g.instance: g for g in rates if not g.cut and g.instance not in self.circular}
+            self.pooled = pooled if is_weighed or len(pooled) > 1 else {}
         self.relevant = self.firing
         if self.rivals:
             kept = set(self.firing)
             self.relevant = [g for g in self.live if g in kept or g.directed in self.rivals]
 
     def defeats(self, worlds: Worlds, applies: Iterable[tuple[GroundRule, int]]) -> Defeats:
-        """Who is defeated where, given the worlds in which these ground rules apply."""
+        """Who is defeated where, given the worlds in which these ground rules apply.
+
+        Those that apply in every world may be left out.
+        """
         instances: defaultdict[DirectedRule, list[int]] = defaultdict(list)
         for ground, where in applies:
             if ground.instance not in self.circular:
                 instances[ground.directed].append(where)
+        for ground in self.live:
+            if not (ground.premises or ground.exceptions or ground.instance in self.circular):
+                instances[ground.directed] = [worlds.always]
         unions = {r: s[0] if len(s) == 1 else worlds.any_of(s) for r, s in instances.items()}
-        return Defeats(self.ranking, worlds, unions)
+        return Defeats(Overriding(self.ranking, worlds, unions), self.frame, self._tick)
 
     @cached_property
     def _bounded(self) -> Defeats:
-        sure, unsure = BOUNDS.always, BOUNDS.sometimes
-        applies = ((g, unsure if g.premises or g.exceptions else sure) for g in self.live)
-        return self.defeats(BOUNDS, applies)
+        uncertain = (ground for ground in self.live if ground.premises or ground.exceptions)
+        return self.defeats(BOUNDS, ((ground, BOUNDS.sometimes) for ground in uncertain))
 
-    def _settle_defeats(self, tick: Tick) -> None:
+    def _settle_defeats(self, is_weighed: bool) -> None:
         defeats = self._bounded
         uncut = {ground.directed for ground in self.live if not ground.cut}
-        for rule in paced({ground.directed: None for ground in self.live}, tick):
+        is_open = is_weighed and not defeats.pooling.is_settled
+        for rule in paced({ground.directed: None for ground in self.live}, self._tick):
             where = defeats.where(rule)
+            # While any rate is in doubt, so is the reference, and whom that leaves too vague.
+            is_in_doubt = is_open and rule in self.ranking.rates
+            if is_in_doubt:
+                self.rivals.add(rule)
             if where == BOUNDS.always:
                 self.defeated.add(rule)
-            elif where == BOUNDS.sometimes and rule in uncut:
-                tick()
+            elif is_in_doubt or (where == BOUNDS.sometimes and rule in uncut):
+                self._tick()
                 self.contested.add(rule)
                 self.rivals.update(each.rival for each in defeats.of(rule) if each.where)
-        self.rivals.update([each.rival for r in self.rivals for each in defeats.overriding(r)])
+        overriders = defeats.overriding.overriders
+        self.rivals.update([each.rival for rival in self.rivals for each in overriders(rival)])
 
     @cached_property
     def fired(self) -> set[Instance]:
@@ -108,24 +130,55 @@ class ActiveRules:
                 found.add(ground.source.name)
         return found
 
-    def contributions(self, tick: Tick = no_tick) -> Contributions | None:
+    def contributions(self) -> Contributions | None:
         """What each source gives if the inputs are independent, or None if that is not enough."""
-        if self.contested or any(g.premises or g.exceptions for g in self.pooled.values()):
+        if self.contested:
             return None
         found: Contributions = {}
-        for ground in paced(self.firing, tick):
+        mirrored = []
+        for ground in paced(self.firing, self._tick):
             if isinstance(ground.directed.compiled, AdoptedRule):
                 return None
+            if ground.directed.compiled.has_mirror_images:
+                mirrored.append(basis(ground.instance))
             if ground.instance not in self.pooled:
                 found[ground.instance] = ground.evidence()
-        if self.pooled:
-            found[None] = self.pooled_range().evidence
+        if len(set(mirrored)) < len(mirrored):
+            return None
+        if not self.pooled:
+            return found
+        if settled := self.pooled_range():
+            found[None] = settled.evidence
+            return found
+        rate, *others = {ground.directed for ground in self.pooled.values()}
+        if others or self.rivals:
+            return None
+        # One rate, which counts once where any of its instances applies.
+        applies = combine([(ground.chance(), 0.0) for ground in self.pooled.values()]).c
+        found[None] = applies * rate.evidence[0], applies * rate.evidence[1]
         return found
 
-    def pooled_range(self) -> Range:
-        """What the rates say together, if all of those that may fire do."""
-        firing = {ground.directed: BOUNDS.always for ground in self.pooled.values()}
-        return cover([each for _, each in self._bounded.pooling.ranges(firing)])
+    def pooled_range(self) -> Range | None:
+        """What the rates say together, if that is the same in every world."""
+        rates = self.pooled.values()
+        if not rates or any(g.directed in self.contested for g in rates):
+            return None
+        firing = {g.directed: BOUNDS.always for g in rates if g.directed not in self.defeated}
+        if any(self._bounded.overriding.applies[rate] != BOUNDS.always for rate in firing):
+            return None
+        ranges = self._bounded.pooling.ranges(firing)
+        if any(where != BOUNDS.always for where, _ in ranges):
+            return None
+        return cover([each for _, each in ranges]) if ranges else Range(0.0, 1.0)
+
+    def lacks_a_reference(self) -> DirectedRule | None:
+        """The first rate, if a cover joins several classes in every world."""
+        if len(self.pooled) < 2 or self._bounded.pooling.weighed != BOUNDS.never:
+            return None
+        applies = self._bounded.overriding.applies
+        sure = [r for r in self.ranking.rates if applies.get(r) == BOUNDS.always]
+        sure = [r for r in sure if r not in self.defeated and r not in self.contested]
+        return sure[0] if len({self.ranking.rates[rate] for rate in sure}) > 1 else None
 
     def marked(self, belief: Belief) -> Belief:
         """The belief, marked as cut off if anything that it rests on is."""

@@ -1,34 +1,101 @@
-"""Rates for one atom are pooled into one source."""
+"""The rates at one atom as one source, world by world."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 
 from kbedit.belief.ranges import Range
-from kbedit.reasoning.defeat.precedence import Defeat, Ranking, too_vague
+from kbedit.reasoning.defeat.classes import YES_NO, Frame, Pool, pool
+from kbedit.reasoning.defeat.overriding import Defeat, Overriding
+from kbedit.reasoning.pacing import Tick
 from kbedit.reasoning.program.compiled_rules import DirectedRule
-from kbedit.reasoning.worlds.sets import Worlds
+from kbedit.reasoning.worlds.sets import BOUNDS
+
+_ANY_RANGE = Range(0.25, 0.75)  # to bounds, every range with doubt on both sides is the same
 
 
 class Pooling:
-    """`stands` gives the worlds in which a rule applies and is not overridden."""
+    """Where classes may be weighed against a reference, each set of them is pooled by itself.
 
-    def __init__(
-        self,
-        ranking: Ranking,
-        worlds: Worlds,
-        applying: Collection[DirectedRule],
-        stands: Callable[[DirectedRule], int],
-    ) -> None:
-        self._rates = ranking.rates
-        self._worlds = worlds
-        self._counted = [rate for rate in ranking.rates if rate in applying]
-        self._stands = stands
+    Elsewhere the answer is a cover. That needs no list of the sets, which doubles with each
+    uncertain class.
+    """
+
+    def __init__(self, overriding: Overriding, frame: Frame, tick: Tick) -> None:
+        self._overriding = overriding
+        self._ranking = ranking = overriding.ranking
+        self._worlds = worlds = overriding.worlds
+        self._frame = frame
+        self._tick = tick
+        self._applies = {r: overriding.applies[r] for r in ranking.rates if r in overriding.applies}
+        self._left = {r: worlds.without(a, overriding.where(r)) for r, a in self._applies.items()}
+        self.weighed = self._with_a_reference() if frame is YES_NO else worlds.always
+        self._covered = worlds.outside(self.weighed)
+
+    def _with_a_reference(self) -> int:
+        """The worlds in which some class with several subclasses is above all that are left."""
+        worlds, class_of, above = self._worlds, self._ranking.rates, self._ranking.superclasses
+        if not above:
+            return worlds.never
+        subclasses = Counter(
+            g for key in {class_of[r] for r in self._left} for g in above.get(key, ())
+        )
+
+        def is_reference(rate: DirectedRule) -> int:
+            key = class_of[rate]
+            others = (w for r, w in self._left.items() if key not in above.get(class_of[r], ()))
+            return worlds.without(self._applies[rate], worlds.any_of(others))
+
+        return worlds.any_of(is_reference(r) for r in self._applies if subclasses[class_of[r]] > 1)
+
+    @cached_property
+    def is_settled(self) -> bool:
+        """Whether the same rates apply, and the same are left, in every world."""
+        return {*self._applies.values(), *self._left.values()} <= {
+            self._worlds.never,
+            self._worlds.always,
+        }
+
+    def pools(self, within: int, most: int | None = None) -> Iterator[tuple[int, Pool | None]]:
+        """Each part of these worlds with its pool; or only the `most` likeliest parts."""
+        standing = {rate: self._overriding.stands(rate) for rate in self._applies}
+        stages = self._applies, standing, self._left
+        sets = [where for stage in stages for where in stage.values()]
+        for part, inside in self._worlds.partition(sets, within, most):
+            self._tick()
+            rates = ([rate for rate, where in stage.items() if where in inside] for stage in stages)
+            yield part, pool(self._ranking, self._frame, *rates)
+
+    @cached_property
+    def weighed_pools(self) -> list[tuple[int, Pool]]:
+        if self.weighed == self._worlds.never or (self._worlds is BOUNDS and not self.is_settled):
+            return []
+        return [(where, found) for where, found in self.pools(self.weighed) if found]
+
+    @cached_property
+    def _dropped(self) -> dict[DirectedRule, dict[DirectedRule, list[int]]]:
+        found: dict[DirectedRule, dict[DirectedRule, list[int]]] = {}
+        for where, each in self.weighed_pools:
+            for rate, rival in each.dropped.items():
+                found.setdefault(rate, {}).setdefault(rival, []).append(where)
+        return found
 
     def dropping(self, rule: DirectedRule) -> Iterator[Defeat]:
-        """The counted rules beside which this one is too vague to join the pool."""
-        for rival in self._counted if rule in self._rates else ():
-            if too_vague(rule, rival):
-                yield Defeat(rival, "vague", self._stands(rival))
+        """The rates beside which this one is too vague to join the pool."""
+        worlds = self._worlds
+        for rival, parts in self._dropped.get(rule, {}).items():
+            yield Defeat(rival, "vague", worlds.any_of(parts))
+        if self._covered != worlds.never and rule.compiled.is_rate and rule.rate.counts:
+            for rival in self._applies:
+                if self._ranking.drops(rule, rival):
+                    where = worlds.both(self._covered, self._overriding.stands(rival))
+                    yield Defeat(rival, "vague", where)
 
     def ranges(self, firing: Mapping[DirectedRule, int]) -> list[tuple[int, Range]]:
-        """In each world, the pool says the cover of the ranges that are listed for that world."""
-        return [(where, rate.range) for rate, where in firing.items()]
+        """For a yes/no conclusion. In a world the pool is the cover of the ranges listed for it."""
+        worlds = self._worlds
+        found = [(worlds.both(where, self._covered), rate.range) for rate, where in firing.items()]
+        found += ((where, each.ranges[0]) for where, each in self.weighed_pools)
+        if worlds is BOUNDS and not self.is_settled:
+            found.append((self.weighed, _ANY_RANGE))
+        return [(where, each) for where, each in found if where != worlds.never]

@@ -1,64 +1,18 @@
 """Which rules take precedence over which, whatever the individual and the world."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from typing import Literal as OneOf
-from typing import NamedTuple
+from collections.abc import Callable
+from itertools import product
 
-from kbedit.belief.ranges import ROUNDING_SLACK
+from kbedit.belief.trials import effective_gullibility
 from kbedit.language.syntax.terms import Literal
+from kbedit.reasoning.defeat.ranking import Ranking
 from kbedit.reasoning.defeat.specificity import Specificity, usual_conclusion
 from kbedit.reasoning.pacing import Tick
 from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature
 from kbedit.reasoning.program.kinds import PlainRule
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.walks import components, reachable
-
-# Why one rule defeats another: the `overrides` statement, then the steps of `combine = classes`.
-Cause = OneOf["overrides", "certain", "specific", "vague"]
-
-
-class Defeat(NamedTuple):
-    rival: DirectedRule
-    cause: Cause
-    where: int  # a set of worlds
-
-
-@dataclass
-class Ranking:
-    """How the rules that meet at one atom stand to each other. Its orders go by text."""
-
-    # Each is defeated where any of these applies.
-    overriders: dict[DirectedRule, dict[DirectedRule, Cause]] = field(default_factory=dict)
-    # Each is too vague beside these more general ones, and defeated where one is not overridden.
-    sharper: dict[DirectedRule, list[DirectedRule]] = field(default_factory=dict)
-    # Those of these that are left are pooled into one source.
-    rates: dict[DirectedRule, None] = field(default_factory=dict)
-    # (winner, loser): automatic overrides left out because they would close a cycle.
-    dropped: set[tuple[DirectedRule, DirectedRule]] = field(default_factory=set)
-
-    @property
-    def is_contested(self) -> bool:
-        return bool(self.overriders or self.sharper) or len(self.rates) > 1
-
-    def rivals(self, rule: DirectedRule) -> Iterator[DirectedRule]:
-        """The rules that must be evaluated to know what this one gives."""
-        yield from self.overriders.get(rule, ())
-        yield from self.sharper.get(rule, ())
-        if rule in self.rates:
-            yield from self.rates
-
-
-def too_vague(rule: DirectedRule, other: DirectedRule) -> bool:
-    """Whether the rule's trials cannot yet tell it from the other."""
-    (low, high), (other_low, other_high) = rule.range, other.range
-    # Mirror-image counts have equal widths that rounding may tell apart.
-    return (
-        low <= (other_low + other_high) / 2 <= high
-        and high - low > other_high - other_low + ROUNDING_SLACK
-        and rule.compiled.strength.is_counted
-    )
 
 
 class Precedence:
@@ -67,6 +21,7 @@ class Precedence:
         self._rulebook = rulebook
         self._rankings: dict[frozenset[DirectedRule], Ranking] = {}
         self._specificity: Specificity | None = None
+        self._cache: dict[object, object] = {}
 
     @property
     def specificity(self) -> Specificity:
@@ -84,7 +39,7 @@ class Precedence:
         known = self._specificity
         if known and (known.strata is not self._rulebook.strata or known.usual != self._usual()):
             self._specificity = None
-        earlier, self._rankings = self._rankings, {}
+        earlier, self._rankings, self._cache = self._rankings, {}, {}
         changed: set[Signature] = set()
         for rules, ranking in earlier.items():
             in_force = all(r in self._rulebook.directed_rules for r in rules if r.compiled.rule)
@@ -97,8 +52,10 @@ class Precedence:
         return {rule: literal for rule, literal in conclusions if literal}
 
     def _rank(self, rules: list[DirectedRule]) -> Ranking:
-        ranking = Ranking()
-        if self._rulebook.settings.combine == "classes":
+        settings = self._rulebook.settings
+        weight = effective_gullibility(settings.g, settings.method)
+        ranking = Ranking(prior_trials=1 / weight if weight else 0.0, cache=self._cache)
+        if settings.combine == "classes":
             self._rank_classes([r for r in rules if isinstance(r.compiled, PlainRule)], ranking)
         named = [rule for rule in rules if rule.compiled.name is not None]
         if named and self._rulebook.priorities:
@@ -110,12 +67,22 @@ class Precedence:
         return ranking
 
     def _rank_classes(self, rules: list[DirectedRule], ranking: Ranking) -> None:
-        ranking.rates = {rule: None for rule in rules if rule.compiled.strength.is_counted}
+        # A rate of [0, 1] says nothing, and would only widen a cover.
+        rates = ranking.rates = {r: r for r in rules if r.compiled.is_rate and any(r.evidence)}
         uncertain = [rule for rule in rules if not rule.compiled.strength.is_certain]
         if len(rules) < 2 or not uncertain:
             return
-        for specific, general in self.specificity.narrower_pairs(rules):
-            if too_vague(specific, general):
+        narrower: list[tuple[DirectedRule, DirectedRule]] = []
+        for first, second, is_narrower in self.specificity.implications(rules):
+            if is_narrower:
+                narrower += product(first, second)
+            elif alike := [rule for rule in (*first, *second) if rule in rates]:
+                key = min((rates[rule] for rule in alike), key=lambda rule: rule.order)
+                rates.update(dict.fromkeys(alike, key))
+        for specific, general in narrower:
+            if specific in rates and general in rates and rates[specific] is not rates[general]:
+                ranking.superclasses.setdefault(rates[specific], set()).add(rates[general])
+            if ranking.too_vague(specific, general):
                 ranking.sharper.setdefault(specific, []).append(general)
             elif not general.compiled.strength.is_certain:
                 ranking.overriders.setdefault(general, {})[specific] = "specific"

@@ -92,6 +92,16 @@ class Specificity:
         self, rules: Collection[DirectedRule]
     ) -> Iterator[tuple[DirectedRule, DirectedRule]]:
         """Each (more specific, less specific) among rules for one predicate."""
+        for specific, general, is_narrower in self.implications(rules):
+            yield from product(specific, general) if is_narrower else ()
+
+    def implications(
+        self, rules: Collection[DirectedRule]
+    ) -> Iterator[tuple[list[DirectedRule], list[DirectedRule], bool]]:
+        """Rules, others whose premises follow from theirs, and whether the first are narrower.
+
+        If they are not, the two are about one class.
+        """
         alike: defaultdict[_Class, list[DirectedRule]] = defaultdict(list)
         for rule in rules:
             alike[self._classes.get(rule) or self._class_of(rule)].append(rule)
@@ -103,11 +113,13 @@ class Specificity:
             filed[min(each.needs, key=uses.__getitem__, default=None)].append(each)
         for specific in alike:
             self._tick()
+            if len(alike[specific]) > 1:
+                yield alike[specific], alike[specific], False
             for symbol in filed.keys() & specific.may_give:
                 for general in filed[symbol]:
                     may_follow = general is not specific and general.needs <= specific.may_give
-                    if may_follow and self._is_narrower(specific, general):
-                        yield from product(alike[specific], alike[general])
+                    if may_follow and self._follows(specific, general):
+                        yield alike[specific], alike[general], self._is_narrower(specific, general)
 
     def _class_of(self, rule: DirectedRule) -> _Class:
         found = self._classes.get((rule.head, rule.premises))
@@ -127,8 +139,6 @@ class Specificity:
         return found
 
     def _is_narrower(self, specific: _Class, general: _Class) -> bool:
-        if not self._follows(specific, general):
-            return False
         narrow, wide = specific.rule.head, general.rule.head
         return not self._follows(general, specific) or (
             match(narrow, wide) is None and match(wide, narrow) is not None

@@ -149,7 +149,7 @@ class Circuit:
                 rates[ground.directed].append(fires)
             else:
                 found.append(self.argument(ground, fires, looping))
-        if rates:
+        if active.pooled:
             firing = {rate: worlds.any_of(instances) for rate, instances in rates.items()}
             found += self._pool(active, defeats.pooling.ranges(firing))
         return found
@@ -181,7 +181,7 @@ class Circuit:
         # Every rate's ends, so that each variant of the atom draws the same number.
         ends = {end for rate in active.ranking.rates for end in rate.range}
         ends.update(end for _, each in ranges for end in each)
-        below = worlds.below(f"cover {active.firing[0].head.atom}", ends)
+        below = worlds.below(f"cover {active.live[0].head.atom}", ends)
         not_for = worlds.any_of(worlds.without(where, below[low]) for where, (low, _) in ranges)
         not_against = worlds.any_of(worlds.both(where, below[high]) for where, (_, high) in ranges)
         anywhere = worlds.any_of(where for where, _ in ranges)

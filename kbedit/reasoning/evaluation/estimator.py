@@ -47,7 +47,7 @@ class Estimator:
     def estimate(self, evaluation: Evaluation) -> Belief:
         active = evaluation.active
         # Where every rule has a doubtful premise, nothing is sure and bounds would not help.
-        if not all(ground.premises and any(ground.directed.evidence) for ground in active.firing):
+        if not all(g.premises and any(g.directed.evidence) for g in active.firing):
             bounding = self._bounding_circuit()
             bounded = bounding.worlds.normalised(bounding.evidence(active))
             if not bounded.error:

@@ -7,7 +7,8 @@ from kbedit.belief.ranges import TRUE
 from kbedit.language.syntax.diagnostics import Problem
 from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.defeat.active_rules import ActiveRules, Contributions
-from kbedit.reasoning.defeat.precedence import Precedence, Ranking
+from kbedit.reasoning.defeat.precedence import Precedence
+from kbedit.reasoning.defeat.ranking import Ranking
 from kbedit.reasoning.evaluation import cycles
 from kbedit.reasoning.evaluation.dependence import Evaluation, Loop
 from kbedit.reasoning.evaluation.solver import Solver
@@ -71,7 +72,7 @@ class Evaluator:
 
     def closed_form(self, evaluation: Evaluation) -> Contributions | None:
         """The contributions to be combined by Dempster's rule, if no evidence is shared."""
-        contributions = evaluation.active.contributions(self.tick)
+        contributions = evaluation.active.contributions()
         inputs = evaluation.inputs()
         if contributions is None or any(node.belief.error for node in inputs):
             return None

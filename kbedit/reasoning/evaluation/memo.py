@@ -8,7 +8,7 @@ from kbedit.language.syntax.conditions import comparisons
 from kbedit.language.syntax.terms import Variable
 from kbedit.reasoning.evaluation.evaluator import Evaluator
 from kbedit.reasoning.grounding.network import GroundNetwork
-from kbedit.reasoning.grounding.relations import Args, Instance, Node, Picker, picker
+from kbedit.reasoning.grounding.relations import Args, Instance, Node, Picker, basis, picker
 from kbedit.reasoning.program.compiled_rules import DirectedRule, signature
 from kbedit.reasoning.program.kinds import AdoptedRule, Disjunction, ModelValue
 
@@ -29,6 +29,7 @@ class Memo:
     def __init__(self, network: GroundNetwork, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
         self._beliefs: dict[Hashable, Belief] = {}
+        self._covers: dict[Hashable, tuple[Belief, DirectedRule]] = {}
         self._network = network
         self._lookups: dict[DirectedRule, _Lookups | None] = {}
 
@@ -47,13 +48,24 @@ class Memo:
             else:
                 node.belief = belief
 
+    def recall_cover(self, node: Node, key: Hashable) -> DirectedRule | None:
+        """The same for a belief that was remembered with a rate, which is returned."""
+        if key not in self._covers:
+            return None
+        node.belief, rate = self._covers[key]
+        return rate
+
     def clear(self) -> None:
         self._beliefs.clear()
+        self._covers.clear()
 
-    def remember(self, key: Hashable, belief: Belief) -> None:
-        if len(self._beliefs) >= _MOST_KEPT:
-            self._beliefs.clear()
-        self._beliefs[key] = belief
+    def remember(self, key: Hashable, belief: Belief, rate: DirectedRule | None) -> None:
+        if len(self._beliefs) + len(self._covers) >= _MOST_KEPT:
+            self.clear()
+        if rate:
+            self._covers[key] = belief, rate
+        else:
+            self._beliefs[key] = belief
 
     def inputs(self, node: Node) -> list[Node] | None:
         """The nodes that it reads, if they can be found without making ground rules."""
@@ -80,6 +92,8 @@ class Memo:
                     uncertain.append(other)
         if len(uncertain) > 1:
             return self._shape(node)
+        if len(node.supports) > 1:
+            key += _mirror_images(node)
         return None if uncertain and uncertain[0].belief.error else tuple(key)
 
     def _shape(self, top: Node) -> Hashable | None:
@@ -92,7 +106,7 @@ class Memo:
             in_loop = kept and (kept.loop or kept.twin)
             if in_loop or len(shape) + len(node.supports) > _LARGEST_SHAPE:
                 return None
-            shape.append(None)
+            shape += None, *_mirror_images(node)
             for instance in node.supports:
                 read = self._read(instance)
                 if read is None:
@@ -137,3 +151,10 @@ class Memo:
             (self._network.relations[signature(atom)].nodes, picker([*map(row.index, atom.args)]))
             for atom in guards
         ]
+
+
+def _mirror_images(node: Node) -> list[tuple[int]]:
+    """Which instances are one source, which their beliefs do not show."""
+    sources: dict[object, int] = {}
+    mirrored = (each for each in node.supports if each[0].compiled.has_mirror_images)
+    return [(sources.setdefault(basis(each), len(sources)),) for each in mirrored]

@@ -13,8 +13,8 @@ from kbedit.reasoning.evaluation.dependence import Evaluation
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.program.kinds import ModelValue
 from kbedit.reasoning.program.model_source import ModelSource
-from kbedit.reasoning.worlds.decision_diagram import DecisionDiagram, OverBudget
-from kbedit.reasoning.worlds.sets import Sides
+from kbedit.reasoning.worlds.decision_diagram import DecisionDiagram
+from kbedit.reasoning.worlds.sets import OverBudget, Sides
 
 if TYPE_CHECKING:
     from kbedit.bayes.model import Model

@@ -12,8 +12,8 @@ from kbedit.reasoning.evaluation.dependence import Dependence, Evaluation, Loop,
 from kbedit.reasoning.evaluation.model_worlds import exact_values
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.program.rulebook import Rulebook
-from kbedit.reasoning.worlds.decision_diagram import DecisionDiagram, OverBudget
-from kbedit.reasoning.worlds.sets import Sides
+from kbedit.reasoning.worlds.decision_diagram import DecisionDiagram
+from kbedit.reasoning.worlds.sets import OverBudget, Sides
 from kbedit.walks import reachable
 
 if TYPE_CHECKING:

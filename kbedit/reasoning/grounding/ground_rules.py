@@ -105,13 +105,17 @@ class GroundRule:
             self.instance, self.head, self.bindings, premises, others, left, cut=self.cut
         )
 
+    def chance(self) -> float:
+        """That it applies, if its inputs are independent."""
+        unexcepted = prod(complement(_joint_chance(exception)) for exception in self.exceptions)
+        return _joint_chance(self.premises) * unexcepted
+
     def evidence(self) -> tuple[float, float]:
         """For and against its head, if its inputs are independent and nothing defeats it."""
         c, d = self.directed.evidence
         if not (self.premises or self.alternatives or self.exceptions):
             return c, d
-        unexcepted = prod(complement(_joint_chance(exception)) for exception in self.exceptions)
-        applies = _joint_chance(self.premises) * unexcepted
+        applies = self.chance()
         c, d, needed = applies * c, applies * d, _joint_chance(self.alternatives)
         return (c * needed, d) if self.directed.positive else (c, d * needed)
 

@@ -28,10 +28,12 @@ class Grounder:
         ground_rules.sort(key=GroundRule.order)
         distinct: dict[object, GroundRule] = {}
         for ground in paced(ground_rules, tick):
-            mirrored = isinstance(ground.directed.compiled, Disjunction)
-            distinct.setdefault(
-                (ground.source, ground.directed.positive) if mirrored else ground, ground
-            )
+            own, identity = ground.directed.compiled, object()
+            if isinstance(own, Disjunction):
+                identity = ground.source, ground.directed.positive
+            elif own.has_mirror_images:
+                identity = own, frozenset(ground.premises), frozenset(ground.exceptions)
+            distinct.setdefault(identity, ground)
         return list(distinct.values())
 
     def supposed(

@@ -98,7 +98,7 @@ class GroundNetwork:
             touched.append(node)
         if new:
             self._unjoined[predicate] = new
-        if directed.compiled.rule:
+        if directed.joined:
             self._count(directed, len(touched) - before)
 
     def _count(self, directed: DirectedRule, change: int) -> None:
@@ -132,7 +132,7 @@ class GroundNetwork:
             for node, instances in paced(lost.items(), self.tick):
                 node.supports = [s for s in node.supports if s not in instances]
                 for instance in instances:
-                    if instance[0].compiled.rule:
+                    if instance[0].joined:
                         self._count(instance[0], -1)
             doomed = {node: None for node in lost if not node.supports}
             doomed.update(dict.fromkeys(self._unfounded(lost, is_recursive)))

@@ -16,6 +16,12 @@ Picker = Callable[[Row], Row]
 Instance = tuple[DirectedRule, *tuple["Node", ...]]
 
 
+def basis(instance: Instance) -> object:
+    """What an instance rests on, which its mirror images share."""
+    forms = (literal.form for literal in instance[0].binders)
+    return instance[0], frozenset(zip(forms, instance[1:], strict=False))
+
+
 def picker(positions: Sequence[int]) -> Picker:
     """Like itemgetter, but gives a tuple however few the positions are."""
     if len(positions) > 1:

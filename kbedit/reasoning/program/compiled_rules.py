@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
+from kbedit.belief.rates import Rate
 from kbedit.language.syntax.conditions import binders, literals
 from kbedit.language.syntax.statements import Counts, Fact, Rule, Strength
 from kbedit.language.syntax.substitution import Bindings, substitute_atom
@@ -16,6 +17,18 @@ Signature = tuple[str, int]  # a predicate and its number of arguments
 
 def signature(atom: Atom) -> Signature:
     return atom.predicate, len(atom.args)
+
+
+_HELPER = "\0"  # no name that can be written starts with it
+
+
+def helper_atom(role: str, atom: Atom) -> Atom:
+    """An atom that the reasoner makes for its own use, and never shows."""
+    return Atom(f"{_HELPER}{role} {atom.predicate}", atom.args)
+
+
+def is_helper(predicate: str, role: str = "") -> bool:
+    return predicate.startswith(_HELPER + role)
 
 
 class Source(NamedTuple):
@@ -30,6 +43,8 @@ class CompiledRule(ABC):
     """A statement with its current range. `kinds.py` has a subclass for each kind."""
 
     rule: Rule | None = None
+    is_rate = False  # it says how often its conclusion holds in a class, and is pooled
+    has_mirror_images = False  # instances that rest on the same premises, and are one source
 
     def __init__(self, strength: Strength, name: str | None) -> None:
         self.strength = strength
@@ -54,7 +69,12 @@ class CompiledRule(ABC):
     @property
     def evidence(self) -> tuple[float, float]:
         """For and against its conclusion as written."""
-        return self.range.evidence
+        return self.range.low, 1 - self.range.high
+
+    @property
+    def stated(self) -> "list[CompiledRule]":
+        """Itself, or the statements from which the rulebook made it."""
+        return [self]
 
     def source(self, bindings: Bindings, head: Atom | None = None) -> Source:
         """One instance, with the chances for its text as written."""
@@ -95,16 +115,19 @@ class DirectedRule:
         head: Literal,
         premises: tuple[Condition, ...] = (),
         alternatives: tuple[Literal, ...] = (),
+        mentioned: tuple[Atom, ...] = (),  # these must exist, whatever is believed of them
     ) -> None:
         self.compiled = compiled
         self.index = len(compiled.directed_rules)
         self.head = head.atom
         self.positive = head.form is Form.TRUE
+        self.value: Term | None = None
+        self.members = [self]
         self.premises = premises
         self.alternatives = alternatives  # what must also hold for it to support its head
         self.exceptions = compiled.rule.exceptions if compiled.rule else ()
         self.binders = binders(premises)
-        self.joined = [literal.atom for literal in self.binders]
+        self.joined = [*(literal.atom for literal in self.binders), *mentioned]
         if not {v for atom in self.joined for v in atom.variables()} >= set(self.head.variables()):
             # A constraint cannot list everything it rules out: only atoms that something mentions.
             self.joined.append(self.head)
@@ -117,6 +140,13 @@ class DirectedRule:
         c, d = self.compiled.evidence
         self.evidence = c, d = (c, d) if self.positive else (d, c)
         self.range = Range(c, max(c, 1 - d))
+        self.__dict__.pop("rate", None)
+
+    @cached_property
+    def rate(self) -> Rate:
+        successes, trials = self.compiled.counts
+        counts = successes if self.positive else trials - successes, trials
+        return Rate(self.range, counts if self.compiled.strength.is_counted else None)
 
     @property
     def order(self) -> tuple[str, int]:

@@ -20,10 +20,12 @@ from kbedit.language.syntax.statements import (
     Setting,
     Statement,
     Strength,
+    Subject,
     Trial,
 )
 from kbedit.progress import Progress, quietly
-from kbedit.reasoning.pacing import Pacer, paced
+from kbedit.reasoning.pacing import Pacer, Tick, no_tick, paced
+from kbedit.reasoning.program.base_rates import MentionKey, mentions, subject_fact
 from kbedit.reasoning.program.compiled_rules import (
     Claim,
     CompiledRule,
@@ -34,6 +36,7 @@ from kbedit.reasoning.program.derived_rules import connect_adopted_rules
 from kbedit.reasoning.program.kinds import (
     AdoptedRule,
     CompiledFact,
+    Mention,
     PlainRule,
     StatedRule,
     compile_rule,
@@ -77,6 +80,7 @@ class Rulebook:
         self._named: defaultdict[str, list[CompiledRule]] = defaultdict(list)
         self._logged: Counter[tuple[str | None, bool]] = Counter()
         self._has_adopted = False
+        self._mentions: dict[MentionKey, Mention] = {}
 
     def update(
         self, removed: Iterable[Statement], added: Iterable[Statement], progress: Progress = quietly
@@ -88,6 +92,8 @@ class Rulebook:
         were_stated: dict[Fact, bool] = {}
         for statements, step in ((added, 1), (removed, -1)):
             for statement in paced(statements, tick):
+                if isinstance(statement, Subject):
+                    statement = subject_fact(statement)
                 if isinstance(statement, Fact):
                     count = self.facts.get(statement, 0)
                     were_stated.setdefault(statement, count > 0)
@@ -126,7 +132,7 @@ class Rulebook:
             delta.from_scratch = True
             self.refused.clear()
         if retry or remodelled or (self._has_adopted and any(f.name for f in were_stated)):
-            self._choose_rules(delta)
+            self._choose_rules(delta, tick)
         return delta
 
     def branch(self) -> Rulebook:
@@ -137,7 +143,7 @@ class Rulebook:
         return twin
 
     def refuse(self, compiled: CompiledRule) -> None:
-        self.refused.add(compiled)
+        self.refused.update(compiled.stated)
         self._choose_rules(Delta())
 
     def claim(self, fact: Fact) -> Claim:
@@ -178,7 +184,7 @@ class Rulebook:
         self.settings = new
         delta.reranked |= old.combine != new.combine
         delta.from_scratch |= (old.c1, old.combine) != (new.c1, new.combine)
-        if (old.g, old.method) != (new.g, new.method):
+        if (old.g, old.method, old.combine) != (new.g, new.method, new.combine):
             self._reweigh([*self.rules.values(), *self._compiled_facts.values()], delta)
 
     def _compile(self, key: Hashable) -> None:
@@ -205,6 +211,8 @@ class Rulebook:
         compiled.counts = Counts(
             written.successes + successes, written.trials + successes + failures
         )
+        if isinstance(compiled, PlainRule):
+            compiled.classify(self.settings.combine == "classes")
         forced = self._forced.get(compiled.rule) if self._forced and compiled.rule else None
         g, method = self.settings.g, self.settings.method
         compiled.set_range(forced or compiled.strength.range_after(*compiled.counts, g, method))
@@ -217,7 +225,7 @@ class Rulebook:
                 delta.moved.append(compiled)
                 delta.reranked |= isinstance(compiled, PlainRule)
 
-    def _choose_rules(self, delta: Delta) -> None:
+    def _choose_rules(self, delta: Delta, tick: Tick = no_tick) -> None:
         compiled_rules = list(self.rules.values())
         had_adopted = self._has_adopted
         self._has_adopted = any(isinstance(each, AdoptedRule) for each in compiled_rules)
@@ -228,13 +236,22 @@ class Rulebook:
             delta.from_scratch = True
         directed_rules = {
             directed: None
-            for compiled in compiled_rules
+            for compiled in paced(compiled_rules, tick)
             if compiled not in idle
             for directed in compiled.directed_rules
             if not self.model.owns(directed.head)
         }
+        directed_rules |= dict.fromkeys(self._mention_rules(directed_rules))
         delta.removed_rules += (d for d in self.directed_rules if d not in directed_rules)
         delta.added_rules += (d for d in directed_rules if d not in self.directed_rules)
         self.directed_rules = directed_rules
-        self.strata = Strata(directed_rules)
+        self.strata = Strata(paced(directed_rules, tick))
         delta.reranked = True
+
+    def _mention_rules(self, rules: Iterable[DirectedRule]) -> list[DirectedRule]:
+        """Those that were in force stay the same objects, so that nothing is grounded again."""
+        earlier, self._mentions = self._mentions, {}
+        for key, rule in dict(mentions(rules)).items():
+            mention = self._mentions[key] = earlier.get(key) or Mention(*key, rule.compiled)
+            mention.origin = rule.compiled
+        return [mention.directed for mention in self._mentions.values()]

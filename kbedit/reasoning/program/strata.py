@@ -3,8 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, signature
+from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, is_helper, signature
 from kbedit.walks import components, reachable
+
+NO_BELIEF = -1  # the rank of the atoms that only say who is mentioned, and are never evaluated
+
+
+def _only_exists(predicate: Signature) -> bool:
+    return is_helper(predicate[0], "population") or is_helper(predicate[0], "subject")
 
 
 class Strata:
@@ -20,12 +26,14 @@ class Strata:
         self._ranks: dict[Signature, int] = {}
         self.recursive: set[Signature] = set()
         for rank, members in enumerate(components(list(self._reads), self._reads.__getitem__), 1):
-            self._ranks.update(dict.fromkeys(members, rank))
+            self._ranks.update({m: NO_BELIEF if _only_exists(m) else rank for m in members})
             if len(members) > 1 or members[0] in self._reads[members[0]]:
                 self.recursive.update(members)
 
     def rank(self, predicate: Signature) -> int:
-        return self._ranks.get(predicate, 0)
+        if predicate not in self._ranks:
+            return NO_BELIEF if _only_exists(predicate) else 0
+        return self._ranks[predicate]
 
     def beneath(self, predicates: Iterable[Signature]) -> set[Signature]:
         """These predicates and all that they rest on."""

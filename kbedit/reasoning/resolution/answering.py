@@ -129,7 +129,7 @@ class _Weighing:
             )
             needed.append(worlds.any_of(argument.reach[0] for argument in arguments))
             needed.append(circuit.draw(ground.source)[not use.says_for])
-            if move.is_forward and use.compiled.strength.is_counted:
+            if move.is_forward and (use.compiled.is_rate or use.compiled.strength.is_counted):
                 # Where its premises do hold, chaining counts it, perhaps among pooled rates.
                 needed.append(worlds.outside(self._holds(circuit, move.clause.premises)))
             node = self._chainer.network.find(move.proves.atom)
@@ -168,5 +168,6 @@ class _Weighing:
             *(chainer.evaluator.evaluation(node).active.all_rules if node else ()),
         ]
         return ground, ActiveRules(
-            ground_rules, replace(chainer.evaluator.ranking(ground_rules), rates={})
+            ground_rules,
+            replace(chainer.evaluator.ranking(ground_rules), rates={}, superclasses={}),
         )

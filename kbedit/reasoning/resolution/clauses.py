@@ -7,7 +7,7 @@ from kbedit.language.syntax.conditions import literals, negate
 from kbedit.language.syntax.substitution import Bindings, substitute
 from kbedit.language.syntax.terms import Condition, Form, Literal, Variable
 from kbedit.reasoning.program.compiled_rules import Use
-from kbedit.reasoning.program.kinds import AdoptedRule
+from kbedit.reasoning.program.kinds import AdoptedRule, BaseRate
 from kbedit.reasoning.program.rulebook import Rulebook
 
 
@@ -55,7 +55,7 @@ def clauses_of(rulebook: Rulebook) -> Iterator[Clause]:
     compiled_rules = {directed.compiled for directed in rulebook.directed_rules}
     for compiled in sorted(compiled_rules, key=lambda compiled: compiled.text):
         rule = compiled.rule
-        if rule is None or isinstance(compiled, AdoptedRule):
+        if rule is None or isinstance(compiled, AdoptedRule | BaseRate):
             continue
         premises = tuple(p for p in literals(rule.premises) if p.form in (Form.TRUE, Form.FALSE))
         conditions = tuple(p for p in rule.premises if p not in premises)

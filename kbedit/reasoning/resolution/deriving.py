@@ -223,6 +223,8 @@ def _defeating(
 ) -> Iterator[tuple[Condition, ...]]:
     ranking = precedence.ranking(frozenset(rules))
     rivals = set(ranking.rivals(directed)) - {directed}
+    # A base rate applies to everyone, and leaves a rule that overrides it as it is.
+    rivals -= {r for r in rivals if not r.premises and directed in ranking.overriders.get(r, ())}
     own = directed.head.variables()
     for rival in sorted(rivals, key=lambda d: d.order):
         apart = renaming_apart(rival.compiled.variables)

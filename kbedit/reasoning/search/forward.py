@@ -14,9 +14,10 @@ from kbedit.reasoning.grounding.grounder import Grounder
 from kbedit.reasoning.grounding.network import GroundNetwork, by_signature
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.pacing import Pacer
-from kbedit.reasoning.program.compiled_rules import CompiledRule, Signature
+from kbedit.reasoning.program.compiled_rules import CompiledRule, DirectedRule, Signature
 from kbedit.reasoning.program.kinds import AdoptedRule
 from kbedit.reasoning.program.rulebook import Delta, Rulebook
+from kbedit.reasoning.program.strata import NO_BELIEF
 from kbedit.reasoning.search.forward_cutoff import ForwardCutoff, uncuttable
 from kbedit.reasoning.trace.records import Change
 from kbedit.walks import components
@@ -36,6 +37,7 @@ class ForwardChainer:
             rulebook, precedence, self.grounder.ground_rules, pacer.tick, budget
         )
         self.contradictions: set[Node] = set()
+        self.covers: dict[Node, DirectedRule] = {}  # that join several classes, each with a rate
         self._loop_problems: dict[Node, list[Problem]] = {}  # under a member of the loop
         self._loop_of: dict[Node, list[Node]] = {}
         self._rulebook = rulebook
@@ -51,7 +53,7 @@ class ForwardChainer:
         for predicate, relation in self.network.relations.items():
             layers.setdefault(rulebook.strata.rank(predicate), []).extend(relation.nodes.values())
         pacer.begin("Weighing evidence", sum(map(len, layers.values())))
-        for rank in sorted(layers):
+        for rank in sorted(layers.keys() - {NO_BELIEF}):
             nodes = layers[rank]
             if nodes and nodes[0].signature in rulebook.strata.recursive:
                 self._evaluate_recursive(dict.fromkeys(nodes), None)
@@ -140,7 +142,7 @@ class ForwardChainer:
                         heappush(ranks, rank)
                     layers.setdefault(rank, {}).update(dict.fromkeys(group))
 
-        schedule(first, -1)
+        schedule(first, NO_BELIEF)
         while ranks:
             rank = heappop(ranks)
             due = layers.pop(rank)
@@ -193,23 +195,26 @@ class ForwardChainer:
         for start in range(0, len(nodes), _BATCH):
             batch = nodes[start : start + _BATCH]
             for node, key in self._memo.recall(batch):
-                self._evaluate_afresh(node, key)
+                if rate := self._memo.recall_cover(node, key) or self._evaluate_afresh(node, key):
+                    self.covers[node] = rate
             self._pacer.advance(len(batch))
 
-    def _evaluate_afresh(self, node: Node, key: object) -> None:
+    def _evaluate_afresh(self, node: Node, key: object) -> DirectedRule | None:
+        """Returns one of its rates, if they lack a reference."""
         cutoff = self._cutoff
         evaluation = self.evaluator.evaluate(node, self.evaluator.rules_of(node), self._hold)
-        belief = node.belief
+        belief, rate = node.belief, evaluation.active.lacks_a_reference()
         if belief.status == "contradiction":
             self.contradictions.add(node)
         # With c1, a belief depends on what was stored, unless it is certain.
         repeatable = cutoff is None or (len(node.supports) == 1 and belief in (TRUE, FALSE))
         if key is not None and repeatable and belief.status == "exact" and not evaluation.steps:
-            self._memo.remember(key, belief)
+            self._memo.remember(key, belief, rate)
             if cutoff:
                 cutoff.forget(node)
         if not evaluation.steps and not belief.error:
             self.evaluator.forget([node])
+        return rate
 
     def _evaluate_recursive(self, nodes: Collection[Node], due: set[Node] | None) -> set[Node]:
         """Re-evaluate the due nodes (None for all) and their dependants. Returns those changed."""
@@ -248,5 +253,6 @@ class ForwardChainer:
         self.evaluator.forget(nodes)
         if self.contradictions:
             self.contradictions.difference_update(nodes)
-        for node in self._loop_problems.keys() & nodes if self._loop_problems else ():
-            del self._loop_problems[node]
+        for noted in self._loop_problems, self.covers:
+            for node in noted.keys() & nodes if noted else ():
+                del noted[node]

@@ -17,8 +17,9 @@ from kbedit.reasoning.pacing import Tick, paced
 from kbedit.reasoning.program.compiled_rules import DirectedRule
 from kbedit.reasoning.program.derived_rules import chance_of_any
 from kbedit.reasoning.program.kinds import AdoptedRule
+from kbedit.reasoning.trace.pools import pools_of
 from kbedit.reasoning.trace.records import Defeater, Method, Reading, Scenario, Support, Trace
-from kbedit.reasoning.worlds.decision_diagram import OverBudget
+from kbedit.reasoning.worlds.sets import OverBudget
 
 _MOST_SHARED_IN_SCENARIOS = 3
 _SHARE_OF_BUDGET = 20  # a trace works out more than the belief did
@@ -120,16 +121,17 @@ class _Builder:
             key=lambda s: (-max(s.c, s.d), -max(s.strength.evidence), str(s.statement)),
         )
         shared.sort(key=lambda other: other.label)
-        is_sure = all(support.fires == 1 for support in supports if support.pooled)
+        k = self._active.ranking.prior_trials
         return Trace(
             node.atom,
             node.belief,
             tuple(supports),
             self._method(is_closed),
-            self._active.pooled_range() if self._active.pooled and is_sure else None,
+            self._active.pooled_range(),
             tuple(dict.fromkeys(other.atom for other in shared)),
             () if is_closed or loop else tuple(self._scenarios(shared)),
             tuple(dict.fromkeys(member.atom for member in loop.members)) if loop else (),
+            pools_of(self._defeats.pooling, self._worlds, 0, k) if self._active.pooled else (),
         )
 
     def _method(self, is_closed: bool) -> Method:

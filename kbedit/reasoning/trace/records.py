@@ -7,7 +7,8 @@ from typing import NamedTuple
 from kbedit.belief.ranges import Belief, Range
 from kbedit.language.syntax.statements import Counts, Fact, Rule
 from kbedit.language.syntax.terms import Atom, Literal, Term, Variable
-from kbedit.reasoning.defeat.precedence import Cause
+from kbedit.reasoning.defeat.classes import PoolMethod
+from kbedit.reasoning.defeat.ranking import Cause
 from kbedit.reasoning.grounding.ground_rules import Cutoff
 
 Method = OneOf["independent", "shared", "loop", "sampled"]
@@ -55,7 +56,7 @@ class Support:
     fires: float  # the chance that it applies and nothing defeats it
     c: float  # its contribution
     d: float
-    pooled: bool  # one of several rates that are one source
+    pooled: bool  # a rate that counts only through the pool
     cut: Cutoff | None
 
     def atoms_read(self) -> list[Atom]:
@@ -73,6 +74,51 @@ class Scenario(NamedTuple):
     conflict: float
 
 
+class RateClass(NamedTuple):
+    """A class of individuals, and how often the atom holds in it."""
+
+    rule: Rule  # one of its rates, whose premises name the class
+    studies: tuple[Rule, ...]  # its rates for this atom; with none, it shares what the others leave
+    range: Range
+    prior: float  # the centre in its parent class, or an even share
+    centre: float  # (s + k·prior) / (t + k), or the middle of the range; scaled over the values
+    weight: float  # ln(centre / the reference's centre)
+    error: tuple[float, float]  # what it adds to the sampling error, down and up, in log-odds
+
+
+class Dropped(NamedTuple):
+    rule: Rule
+    beside: Rule  # the reference, or a counted rule, that its trials cannot tell it from
+
+
+class Total(NamedTuple):
+    """One way to total the classes' weights of evidence."""
+
+    weight: float
+    score: float  # the reference's centre × e^weight
+    other_scores: float  # the same for "no", or summed over an attribute's other values
+    chance: float  # score / (score + other_scores)
+    error_scale: float
+    range: Range  # the chance, moved each way by the scaled sampling error
+
+
+class Pool(NamedTuple):
+    """How the rates come to one range, where one set of them applies.
+
+    The method `cover` means that several classes were joined for want of a base rate.
+    """
+
+    chance: float  # that it is this set
+    method: PoolMethod
+    range: Range
+    reference: RateClass | None
+    classes: tuple[RateClass, ...]
+    dropped: tuple[Dropped, ...]  # overridden rates are in the supports' defeaters
+    prior_trials: float  # k
+    totals: tuple[Total, ...]  # for `weights`: if the classes are independent, and if they overlap
+    error: tuple[float, float]  # for `weights`: down and up, the root of the sum of squares
+
+
 @dataclass(frozen=True, slots=True)
 class Trace:
     """How one atom's belief comes from its direct supports."""
@@ -81,12 +127,13 @@ class Trace:
     belief: Belief
     supports: tuple[Support, ...]  # strongest first, ties by text
     method: Method
-    cover: Range | None  # of the pooled supports, when all of them surely fire
+    pooled: Range | None  # what the pooled supports give, if that is the same in every world
     shared: tuple[Atom, ...]  # the uncertain atoms that reach this one more than once
     scenarios: tuple[
         Scenario, ...
     ]  # by the values of `shared`; if too many, one scenario with nothing given
     loop: tuple[Atom, ...]
+    pools: tuple[Pool, ...] = ()  # likeliest first; of many, only the likeliest
 
 
 class Step(NamedTuple):

@@ -8,11 +8,7 @@ from typing import Any
 from kbedit.belief.dempster import ALMOST_CERTAIN, ignorance
 from kbedit.belief.ranges import CONTRADICTION, Belief
 from kbedit.reasoning.pacing import Tick, no_tick
-from kbedit.reasoning.worlds.sets import Sides, Worlds
-
-
-class OverBudget(Exception):
-    pass
+from kbedit.reasoning.worlds.sets import OverBudget, Sides, Worlds
 
 
 class DecisionDiagram(Worlds):
@@ -23,6 +19,7 @@ class DecisionDiagram(Worlds):
     """
 
     always, never = 0, 1
+    most_parts = 4096
 
     def __init__(self, budget: int, tick: Tick = no_tick) -> None:
         self.tick = tick

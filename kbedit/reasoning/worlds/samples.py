@@ -1,6 +1,6 @@
 """Sampled sets of worlds: one bit of a big integer for each world."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from hashlib import blake2b
 from math import log1p, sqrt
 
@@ -26,6 +26,12 @@ def _unpack(worlds: int) -> NDArray[np.uint8]:
     return np.unpackbits(packed, bitorder="little")
 
 
+def _uniform(name: str) -> NDArray[np.uint32]:
+    seed = blake2b(name.encode(errors="surrogatepass"), digest_size=16).digest()
+    raw = np.random.PCG64(int.from_bytes(seed)).random_raw(COUNT // 2)
+    return np.asarray(raw, "<u8").view("<u4")
+
+
 class Samples(Worlds):
     """Each source is seeded by its name, so that no order or history moves an estimate."""
 
@@ -43,11 +49,13 @@ class Samples(Worlds):
     def draw(self, name: str, c: float, d: float) -> Sides:
         if c in (0, 1) and d in (0, 1):
             return self.always * int(c), self.always * int(d)
-        seed = blake2b(name.encode(errors="surrogatepass"), digest_size=16).digest()
-        raw = np.random.PCG64(int.from_bytes(seed)).random_raw(COUNT // 2)
-        uniform = np.asarray(raw, "<u8").view("<u4")
+        uniform = _uniform(name)
         low, high = (round(end * 2**32) for end in (c, max(c, 1 - d)))
         return pack(uniform < low), pack(uniform >= high) if d else 0
+
+    def below(self, name: str, points: Collection[float]) -> dict[float, int]:
+        uniform = _uniform(name)
+        return {point: pack(uniform < round(point * 2**32)) for point in points}
 
     def chance(self, a: int) -> float:
         return a.bit_count() / COUNT

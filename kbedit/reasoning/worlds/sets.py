@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable
+from heapq import nlargest
+from math import inf
 
 from kbedit.belief.ranges import CONTRADICTION, FALSE, TRUE, UNKNOWN, Belief
 
@@ -9,11 +11,16 @@ from kbedit.belief.ranges import CONTRADICTION, FALSE, TRUE, UNKNOWN, Belief
 Sides = tuple[int, int]
 
 
+class OverBudget(Exception):
+    """An exact computation is too long, and must give way to samples."""
+
+
 class Worlds(ABC):
     """A set of worlds is an int, whose meaning is up to the subclass."""
 
     never: int
     always: int
+    most_parts = inf  # in a partition
 
     @abstractmethod
     def both(self, a: int, b: int) -> int: ...
@@ -51,7 +58,38 @@ class Worlds(ABC):
         return level[0]
 
     def any_of(self, sets: Iterable[int]) -> int:
-        return self.outside(self.all_of(map(self.outside, sets)))
+        """It looks no further than a set that holds every world."""
+        outsides = []
+        for each in sets:
+            if each == self.always:
+                return each
+            if each != self.never:
+                outsides.append(self.outside(each))
+        return self.outside(self.all_of(outsides)) if outsides else self.never
+
+    def partition(
+        self, sets: Iterable[int], within: int, most: int | None = None
+    ) -> list[tuple[int, frozenset[int]]]:
+        """Split some worlds into parts that no set divides, each with the sets that it is in.
+
+        With `most`, only about the likeliest parts are kept.
+        """
+        parts = [(within, frozenset([self.always]))] if within != self.never else []
+        for each in dict.fromkeys(sets):
+            if each in (self.always, self.never):
+                continue
+            split = []
+            for part, inside in parts:
+                common = self.both(part, each)
+                if common != self.never:
+                    split.append((common, inside | {each}))
+                if common != part:
+                    split.append((self.without(part, each), inside))
+            if most and len(split) > most:
+                split = nlargest(most, split, key=lambda part: self.chance(part[0]))
+            if len(parts := split) > self.most_parts:
+                raise OverBudget
+        return parts
 
 
 class Bounds(Worlds):
@@ -61,6 +99,9 @@ class Bounds(Worlds):
 
     def both(self, a: int, b: int) -> int:
         return min(a, b)
+
+    def without(self, a: int, b: int) -> int:
+        return min(a, 2 - b)
 
     def outside(self, a: int) -> int:
         return self.always - a

@@ -1,0 +1,152 @@
+"""The arithmetic of pooling rates. Every list here has one entry for each value of a conclusion."""
+
+from collections.abc import Sequence
+from math import exp, inf, log, sqrt
+from typing import NamedTuple
+
+from kbedit.belief.dempster import ALMOST_CERTAIN
+from kbedit.belief.ranges import ROUNDING_SLACK, Range
+
+_LEAST_CENTRE = 1e-12  # so that every weight is finite
+
+
+class Rate(NamedTuple):
+    range: Range
+    counts: tuple[int, int] | None = None  # successes and trials, if it rests on those alone
+
+    def is_too_vague(self, other: Range) -> bool:
+        """Whether its trials cannot yet tell it from the other."""
+        (low, high), (other_low, other_high) = self.range, other
+        # Mirror-image counts have equal widths that rounding may tell apart.
+        return (
+            low <= (other_low + other_high) / 2 <= high
+            and high - low > other_high - other_low + ROUNDING_SLACK
+            and self.counts is not None
+        )
+
+    def centre(self, prior: float, prior_trials: float) -> float:
+        if self.counts is None or not self.counts[1]:
+            return self.range.middle
+        return (self.counts[0] + prior_trials * prior) / (self.counts[1] + prior_trials)
+
+
+class Distribution(NamedTuple):
+    """How often each value holds in one class."""
+
+    centres: list[float]  # they sum to 1
+    ranges: list[Range]
+
+
+def distribution(
+    rates: Sequence[Rate | None], parent: Distribution | None = None, prior_trials: float = 0
+) -> Distribution:
+    """The values that have no rate share what is left, as they share the parent class."""
+    priors, spans = parent or ([1 / len(rates)] * len(rates), [Range(0.0, 1.0)] * len(rates))
+    given = [rate for rate in rates if rate]
+    own = [rate and rate.centre(p, prior_trials) for rate, p in zip(rates, priors, strict=True)]
+    lows, highs = (sum(rate.range[end] for rate in given) for end in (0, 1))
+    least, most = max(1 - highs, 0.0), max(1 - lows, 0.0)
+    rest = 1 - sum(filter(None, own))
+    rest = rest if rest > ROUNDING_SLACK else most / 2
+    share = sum(prior for rate, prior in zip(rates, priors, strict=True) if not rate)
+    centres, ranges = [], []
+    for rate, centre, prior, (low, high) in zip(rates, own, priors, spans, strict=True):
+        centres.append(max(rest * prior / share if centre is None else centre, _LEAST_CENTRE))
+        if rate:
+            # Lows that sum past 1 cannot all be right, so each gives way in proportion.
+            ranges.append(Range(rate.range.low / max(lows, 1), rate.range.high))
+        elif len(given) == len(rates) - 1:
+            ranges.append(Range(least, most))
+        else:
+            ranges.append(Range(least * min(1, low / share), most * min(1, high / share)))
+    total = sum(centres)
+    return Distribution([centre / total for centre in centres], ranges)
+
+
+def _log_odds(chance: float) -> float:
+    return log(chance / (1 - chance)) if 0 < chance < 1 else inf if chance > 0 else -inf
+
+
+def _chance(log_odds: float) -> float:
+    return 1 / (1 + exp(-log_odds)) if log_odds > -700 else 0.0
+
+
+def errors(own: Distribution) -> tuple[list[float], list[float]]:
+    """In log-odds, from each centre down to its low, and up to its high."""
+    centres = [_log_odds(min(centre, ALMOST_CERTAIN)) for centre in own.centres]
+    pairs = list(zip(centres, own.ranges, strict=True))
+    return (
+        [max(centre - _log_odds(low), 0.0) for centre, (low, _) in pairs],
+        [max(_log_odds(high) - centre, 0.0) for centre, (_, high) in pairs],
+    )
+
+
+def reference_errors(reference: Distribution) -> tuple[list[float], list[float]]:
+    """What it adds downward and upward: a higher reference makes every class weigh less."""
+    pairs = list(zip(*errors(reference), strict=True))
+    return (
+        [down if up == inf else up for down, up in pairs],
+        [up if down == inf else down for down, up in pairs],
+    )
+
+
+def weights(own: Distribution, reference: Distribution) -> list[float]:
+    return [log(a / b) for a, b in zip(own.centres, reference.centres, strict=True)]
+
+
+def summands(own: Distribution, reference: Distribution) -> list[float]:
+    """All that `weigh` adds up over the classes, end to end, so that it can be worked out once."""
+    found, (down, up) = weights(own, reference), errors(own)
+    squared = [*(max(w, 0.0) for w in found), *(min(w, 0.0) for w in found), *down, *up]
+    return found + [each * each for each in squared]
+
+
+class Total(NamedTuple):
+    """One way to total the weights of evidence."""
+
+    weights: list[float]
+    chances: list[float]
+    error_scale: float
+    ranges: list[Range]
+
+
+class Weighing(NamedTuple):
+    independent: Total
+    overlapping: Total
+    down: list[float]  # the sampling error, in log-odds
+    up: list[float]
+
+    @property
+    def ranges(self) -> list[Range]:
+        pairs = zip(self.independent.ranges, self.overlapping.ranges, strict=True)
+        return [Range(min(a.low, b.low), max(a.high, b.high)) for a, b in pairs]
+
+
+def weigh(reference: Distribution, classes: Sequence[list[float]]) -> Weighing:
+    """Pool two or more classes, each given by its summands."""
+    size = len(reference.centres)
+    sums: list[float] = list(map(sum, zip(*classes, strict=True)))
+    plain, positive, negative, *squares = (sums[n : n + size] for n in range(0, len(sums), size))
+    down, up = (
+        [sqrt(total + own * own) for total, own in zip(side, added, strict=True)]
+        for side, added in zip(squares, reference_errors(reference), strict=True)
+    )
+
+    def total(totals: list[float], scale: float) -> Total:
+        logs = [log(centre) + w for centre, w in zip(reference.centres, totals, strict=True)]
+        top = max(logs)
+        scores = [exp(each - top) for each in logs]
+        whole = sum(scores)
+        # Only certain evidence gives certainty, however much uncertain evidence piles up.
+        chances = [min(max(score / whole, 1e-300), ALMOST_CERTAIN) for score in scores]
+        ranges = [
+            Range(
+                min(_chance(middle - scale * below), ALMOST_CERTAIN),
+                max(_chance(middle + scale * above), 1 - ALMOST_CERTAIN),
+            )
+            for middle, below, above in zip(map(_log_odds, chances), down, up, strict=True)
+        ]
+        return Total(totals, chances, scale, ranges)
+
+    rooted = [sqrt(a) - sqrt(b) for a, b in zip(positive, negative, strict=True)]
+    return Weighing(total(plain, 1.0), total(rooted, 1 / sqrt(len(classes))), down, up)
