@@ -5,20 +5,34 @@ An edit is only built here: `Document.apply` makes it, and `Document.errors_from
 
 import datetime
 from collections.abc import Iterable, Mapping
+from itertools import groupby
+from operator import attrgetter
 
+from kbedit.language.document import placing
 from kbedit.language.document.document import Document
+from kbedit.language.entries.case_text import updated_case
 from kbedit.language.entries.entry import Entry, switched_off, switched_on
 from kbedit.language.entries.index import Role
 from kbedit.language.entries.splicing import Edit, Hunk, build_edit, lines_in
-from kbedit.language.parsing.comments import with_comments_of
 from kbedit.language.parsing.parser import parse_setting
 from kbedit.language.parsing.tokens import code_tokens
+from kbedit.language.syntax.canonical import canonical_key
+from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.diagnostics import Diagnostic, Fix
 from kbedit.language.syntax.lines import line_ending, split_lines, with_endings, without_ending
 from kbedit.language.syntax.naming import descriptive_name, unused_name
 from kbedit.language.syntax.spelling import quote
-from kbedit.language.syntax.statements import Fact, Rule, Statement, Trial
-from kbedit.language.syntax.terms import show_term
+from kbedit.language.syntax.statements import (
+    Case,
+    Fact,
+    Rule,
+    Statement,
+    Strength,
+    Trial,
+)
+from kbedit.language.syntax.terms import Literal, show_term
+from kbedit.language.vocabulary.drafting import drafted_declarations
+from kbedit.language.vocabulary.vocabulary import Vocabulary
 
 
 def add(
@@ -29,43 +43,12 @@ def add(
     """Appends text or statements to the main file, or to the file that holds `beside`."""
     items = [new] if isinstance(new, str | Statement) else new
     text = "\n".join(without_ending(str(item)) for item in items)
-    return build_edit(document.entries, [_appending(document, text, beside)] if text else [])
-
-
-def _appending(document: Document, text: str, beside: Entry | None = None) -> Hunk:
-    lines = document.lines_of_file(document.line_of(beside) if beside else 1)
-    ending = (line_ending(document.entry_at(lines.start).text) if lines else "") or "\n"
-    text = with_endings(text, ending)
-    if not lines:
-        return Hunk(lines.stop, (), text + ending)
-    last = document.entry_at(lines[-1])
-    if last.statement is None and last.diagnostic is not None:
-        text = ending + text  # or an unfinished last line would run on into the new one
-    return Hunk(lines.stop, (), text + ending if line_ending(last.text) else ending + text)
+    return build_edit(document.entries, [placing.appending(document, text, beside)] if text else [])
 
 
 def remove(document: Document, entries: Iterable[Entry]) -> Edit:
-    hunks = [_hunk(document, entry, "") for entry in dict.fromkeys(entries)]
+    hunks = [placing.overwriting(document, entry, "") for entry in dict.fromkeys(entries)]
     return build_edit(document.entries, hunks)
-
-
-def _hunk(document: Document, entry: Entry, text: str) -> Hunk:
-    return Hunk(document.line_of(entry), (entry,), text)
-
-
-def _restating(document: Document, entry: Entry, new: str | Statement) -> Hunk:
-    text = without_ending(str(new))
-    if not text.strip():
-        return _hunk(document, entry, "")
-    if new == entry.statement:
-        return _hunk(document, entry, entry.text)
-    old = entry.text if entry.enabled else switched_on(entry.text)
-    ending = line_ending(entry.text)
-    if entry.statement is not None or entry.diagnostic is not None:
-        text = with_comments_of(old, text)
-    if len(split_lines(text)) != entry.line_count or not isinstance(new, str):
-        text = with_endings(text, ending or document.line_ending)
-    return _hunk(document, entry, (text if entry.enabled else switched_off(text)) + ending)
 
 
 def replace(document: Document, entry: Entry, new: str | Statement) -> Edit:
@@ -74,7 +57,7 @@ def replace(document: Document, entry: Entry, new: str | Statement) -> Edit:
 
 
 def replace_many(document: Document, changes: Mapping[Entry, str | Statement]) -> Edit:
-    hunks = [_restating(document, entry, new) for entry, new in changes.items()]
+    hunks = [placing.restating(document, entry, new) for entry, new in changes.items()]
     return build_edit(document.entries, hunks)
 
 
@@ -82,7 +65,7 @@ def switch(document: Document, entry: Entry, enabled: bool) -> Edit:
     if entry.statement is None or entry.enabled == enabled:
         return Edit()
     text = switched_on(entry.text) if enabled else switched_off(entry.text)
-    return build_edit(document.entries, [_hunk(document, entry, text)])
+    return build_edit(document.entries, [placing.overwriting(document, entry, text)])
 
 
 def set_values(document: Document, **settings: float | str) -> Edit:
@@ -93,12 +76,77 @@ def set_values(document: Document, **settings: float | str) -> Edit:
         setting = parse_setting(key, shown)
         setters = document.linked(Role.SETS, setting.key)
         if entries := [entry for entry in setters if document.line_of(entry) in own_lines]:
-            hunks += [_restating(document, entry, setting) for entry in entries]
+            hunks += [placing.restating(document, entry, setting) for entry in entries]
         elif setting.value != getattr(document.settings, setting.key):
             new.append(str(setting))
     if new:
-        hunks.append(_appending(document, "\n".join(new)))
+        hunks.append(placing.appending(document, "\n".join(new)))
     return build_edit(document.entries, hunks)
+
+
+def declare(document: Document, declarations: Declaration | Iterable[Declaration]) -> Edit:
+    """Each replaces its predicate's declaration, or else joins the others or heads the file."""
+    hunks, new = [], []
+    for each in [declarations] if isinstance(declarations, Declaration) else declarations:
+        old = document.linked(Role.DESCRIBES, each.predicate)
+        hunks += [placing.restating(document, entry, each) for entry in old]
+        new += [] if old else [each]
+    if new:
+        groups = (map(str, group) for _, group in groupby(new, key=attrgetter("purpose")))
+        text = "\n\n".join(map("\n".join, groups))
+        others = document.linked(Role.KIND, Declaration.__name__)
+        peers = [e for e in others if getattr(e.statement, "purpose", None) == new[0].purpose]
+        hunks.append(
+            placing.after(document, (peers or others)[-1], text)
+            if others
+            else placing.heading(document, text)
+        )
+    return build_edit(document.entries, hunks)
+
+
+def draft_declarations(document: Document) -> Edit:
+    """Declares every predicate that is not. Raises ValueError if a name has two arities."""
+    return declare(document, drafted_declarations(Vocabulary(document.statements())))
+
+
+def add_base_rate(document: Document, conclusion: Literal, strength: Strength) -> Edit:
+    """Replaces that conclusion's base rate, or writes one beside the rules that conclude it."""
+    rate = Rule((), (conclusion,), strength=strength)
+    rules = {
+        entry: rule
+        for entry in document.linked(Role.MENTIONS, conclusion.atom.predicate)
+        if isinstance(rule := entry.statement, Rule)
+        and any(head.atom.predicate == conclusion.atom.predicate for head in rule.conclusions)
+    }
+    rates = [entry for entry, rule in rules.items() if rule.is_base_rate]
+    for entry in rates:
+        if canonical_key(Rule((), rules[entry].conclusions, strength=strength)) == canonical_key(
+            rate
+        ):
+            return replace(document, entry, rules[entry].with_strength(strength))
+    if not rules:
+        return add(document, rate)
+    first = next(iter(rules))
+    hunk = (
+        placing.after(document, rates[-1], str(rate))
+        if rates
+        else placing.above(document, first, str(rate))
+    )
+    return build_edit(document.entries, [hunk])
+
+
+def write_case(document: Document, case: Case) -> Edit:
+    """Updates the case of that name, keeping its comments, or adds it to the file of the others."""
+    if entry := document.case(case.name):
+        text = with_endings(updated_case(entry, case), placing.ending_at(document, entry))
+        return build_edit(
+            document.entries, [placing.overwriting(document, entry, text + line_ending(entry.text))]
+        )
+    last = next(reversed(document.linked(Role.KIND, Case.__name__)), None)
+    lines = document.lines_of_file(document.line_of(last) if last else 1)
+    before = document.entry_at(lines[-1]) if lines else None
+    gap = "\n" if before and before.text.strip() and not before.is_unfinished else ""
+    return build_edit(document.entries, [placing.appending(document, f"{gap}{case}", last)])
 
 
 def fresh_name(document: Document, statement: Fact | Rule) -> str:
@@ -133,15 +181,17 @@ def log_trial(
         hunks = [_naming(document, repeat, name) for repeat in repeats]
     if isinstance(date, datetime.datetime):
         date = date.date()
-    hunks.append(_appending(document, str(Trial(name, success, note or None, date)), entry))
+    hunks.append(placing.appending(document, str(Trial(name, success, note or None, date)), entry))
     return build_edit(document.entries, hunks)
 
 
 def _naming(document: Document, entry: Entry, name: str) -> Hunk:
     if entry.diagnostic is not None or ":-" in entry.text:
-        return _restating(document, entry, _fact_or_rule(entry).with_name(name))
+        return placing.restating(document, entry, _fact_or_rule(entry).with_name(name))
     start = code_tokens(entry.code)[0].start
-    return _hunk(document, entry, f"{entry.text[:start]}{show_term(name)}: {entry.text[start:]}")
+    return placing.overwriting(
+        document, entry, f"{entry.text[:start]}{show_term(name)}: {entry.text[start:]}"
+    )
 
 
 def make_counted(document: Document, entry: Entry) -> Edit:

@@ -5,13 +5,17 @@ import datetime
 from kbedit.belief.ranges import TAGS, Range
 from kbedit.language.syntax import model_statements as model
 from kbedit.language.syntax import statements as st
+from kbedit.language.syntax.declarations import PURPOSES, Choices, Dates, Declaration, Numbers
+from kbedit.language.syntax.scores import Criterion, Score
 from kbedit.language.syntax.terms import (
     HAS_VALUE,
     Arithmetic,
+    AtLeast,
     Atom,
     Comparison,
     Form,
     Literal,
+    ScoreTest,
     Variable,
 )
 
@@ -47,10 +51,28 @@ P(sky | wind) {
 }
 observe sky = rain
 expect P(wind | sky != sunny) = 0.72
+term size(?x, {small, large,
+    ...}) "Size"
+base flies(?x) 1 of 9
+score fit(?x) "Fitness" {
+  1: flies(?x) | swims(?x)
+
+  -0.5: age(?x, ?n) & ?n > 9  # old
+}
+at least 2 of (
+    fit(?x) >= 1,
+    age(?x, ?n) & ?m = ?n * 12 & ?m < 30
+) -> young(?x)
+case Robin {
+  bird(Robin)
+#off:  injured(Robin)
+  expect best size(Robin, small)
+}
 """
 
 NAMES = [
     *("a", "Tweety", "麻雀", "पक्षी", "น้ำ", "3rd", "1e", "2", "1e3", "P", "t", "from", "on", "in"),
+    *("input", "base", "score", "case", "include", "best", "at", "least", "to", "number", "date"),
     *("not", "AND", "true", "contradiction", "", " ", "a b", 'say "x"', "\\", "a\nb", "a\rb", "#"),
     *("“q”", "?x", "a-b", "→", "\u2028", "\xa0", "2026-03-01", "😀", "_", "{", "#off:", "²", "ª"),
 ]
@@ -82,7 +104,13 @@ def expression(rng, depth=2):
     return rng.choice([*NUMBERS, *VARIABLES, "a", "not"])
 
 
-def condition(rng):
+def condition(rng, depth=2):
+    if depth and rng.random() < 0.15:
+        options = some(rng, lambda: some(rng, lambda: condition(rng, depth - 1), 1, 2), 1, 3)
+        return AtLeast(rng.randint(1, len(options)), options)
+    if rng.random() < 0.1:
+        head = Atom(rng.choice(NAMES), tuple(rng.sample(VARIABLES, rng.randint(0, 2))))
+        return ScoreTest(head, rng.choice(["=", "<", ">="]), rng.choice(NUMBERS))
     if rng.random() < 0.3:
         comparison = Comparison(rng.choice(OPERATORS), expression(rng), expression(rng))
         if comparison.variables():
@@ -131,6 +159,29 @@ def table(rng):
     )
 
 
+def declaration(rng):
+    values = Choices(tuple(rng.sample(NAMES + NUMBERS, 2)), rng.random() < 0.5)
+    limits = Numbers(tuple(sorted(rng.choices(NUMBERS, k=2))))
+    domain = rng.choice([None, values, Choices((), True), limits, Numbers(), Dates()])
+    subjects = tuple(rng.sample(VARIABLES, rng.randint(0, 2)))
+    text = rng.choice([None, *NAMES])
+    return Declaration(rng.choice(PURPOSES), rng.choice(NAMES), subjects, domain, text)
+
+
+def score(rng):
+    criteria = some(rng, lambda: Criterion(rng.choice(NUMBERS), rule(rng).premises), 1, 3)
+    return Score(Atom(rng.choice(NAMES), tuple(VARIABLES)), criteria, rng.choice([None, *NAMES]))
+
+
+def case(rng):
+    def part():
+        fact = st.Fact(atom(rng), rng.random() < 0.5, strength(rng))
+        best = st.ExpectBest(Atom(rng.choice(NAMES), (rng.choice(NAMES),)))
+        return rng.choice([fact, best, st.ExpectRange(literal(rng), probability_range(rng))])
+
+    return st.Case(rng.choice(NAMES), some(rng, part, 0, 3))
+
+
 def statement(rng):
     name, operator = rng.choice(NAMES), rng.choice(OPERATORS)
     date = rng.choice([None, datetime.date(2026, 3, 1)])
@@ -140,6 +191,11 @@ def statement(rng):
         lambda: rule(rng),
         lambda: rule(rng),
         lambda: table(rng),
+        lambda: declaration(rng),
+        lambda: score(rng),
+        lambda: case(rng),
+        lambda: st.Include(rng.choice(["a.kb", 'b/"c" #.kb'])),
+        lambda: st.Rule((), (literal(rng, VARIABLES),), (), strength(rng).counted(), name),
         lambda: st.Override(name, rng.choice(NAMES)),
         lambda: st.Trial(name, rng.random() < 0.5, rng.choice([None, *NAMES]), date),
         lambda: st.Setting(*rng.choice([("g", rng.random()), ("tag", rng.choice(list(TAGS)))])),
@@ -157,6 +213,7 @@ SCRAPS = [
     *("\n", "\n", "\r", "\r\n", " ", "&", " &\n", "->", ",", "{", "}", "(", ")", "[", "]", '"'),
     *("#", "#off: ", "\n#off: ", ":", ":-", "|", "?", "?x", "0", "1", ".", "-", "/", "%", "="),
     *("not ", " unless ", " of ", " from ", "e9", "\\", "\0", "\ufeff", "\u0301", "\ud800", "P("),
+    *("case A {\n", "score s {\n", "\n}\n", "\n  ", "...", ";", "(\n", "\n)", "base ", "at least "),
 ]
 
 

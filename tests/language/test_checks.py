@@ -1,13 +1,14 @@
 import random
 
 import pytest
-from kbedit.language.document.several_files import diagnostics_together
 
 from kbedit.language import edits
 from kbedit.language.checks.typos import likely_meanings, one_typo_apart
 from kbedit.language.document.document import Document
 from kbedit.language.parsing.parser import parse_statement
 from kbedit.language.syntax.diagnostics import Problem
+from kbedit.workspace.file import File
+from kbedit.workspace.files import Files
 
 SKY = "variable sky in {sun, rain}; "
 ERRORS = [
@@ -26,6 +27,10 @@ ERRORS = [
     ("old(Who) :- age(Who, N), N > 65", [1], "is ?who", "age(?who, ?n) & ?n > 65 -> old(?who)"),
     ("busy :- job(_, _)", [1], "is ?any1", "job(?any1, ?any2) -> busy"),
     ("f(Ab) :- b(Ab, AB)", [1], "is ?Ab", "b(?Ab, ?AB) -> f(?Ab)"),
+    ("bird(X) -> flies(X)", [1], "written ?X", "bird(?X) -> flies(?X)"),
+    ("bird(?x) -> flies(x)", [1], "written ?x", "bird(?x) -> flies(?x)"),
+    ("parent(x, y) -> older(x, y)", [1], "written ?x", "parent(?x, ?y) -> older(?x, ?y)"),
+    ("base flu(x) 1 of 9", [1], "written ?x", "base flu(?x) 1 of 9"),
     ("f(Ann) :- rain", [1], "Ann would be a name", "rain -> f(Ann)"),
 ]
 WARNINGS = [
@@ -39,8 +44,8 @@ WARNINGS = [
     ("bird(a); Bird(?x) -> q", [2], "letter case", "bird(a); bird(?x) -> q"),
     ("bird; brid -> q # c", [2], "did you mean bird", "bird; bird -> q # c"),
     ("p(green); a -> q unless p(gren)", [2], "mean green", "p(green); a -> q unless p(green)"),
-    ("bird(x) -> flies(x)", [1], "written ?x", "bird(?x) -> flies(?x)"),
-    ("bird(?x) -> flies(x)", [1], "written ?x", "bird(?x) -> flies(?x)"),
+    ("bird(b) -> flies(b)", [1], "written ?b", "bird(?b) -> flies(?b)"),
+    ("bird(?b) -> flies(b)", [1], "written ?b", "bird(?b) -> flies(?b)"),
     ("f(?x) :- b(?x, a), c.", [1], "Prolog", "b(?x, a) & c -> f(?x)"),
     ("heat(Ann, 37,5)", [1], "two arguments", "heat(Ann, 37.5)"),
     ("pay(Ann, 50,000)", [1], "thousands separator", "pay(Ann, 50000)"),
@@ -88,7 +93,9 @@ def test_each_is_found_and_its_fix_mends_it(severity, text, lines, cause, fixed)
         "r: a -> b; s: a -> b",
         "r: a -> b [0.9, 1]; trial r failure; trial r failure",
         "step1; step2 -> q; cat; car -> q",
-        "#off: cart; card; cart -> q",
+        "#off: cart; card; cart & card -> q",
+        "p(x); p(x) -> q(x)",
+        'p("x") -> q("x")',
         "p(a); p(a) -> q(a)",
         "odor(?m, n) -> class(?m, e); odor(?m, p) & cap(?m, n) -> fine(?m)",
         "edge(1,2); edge(2, 3)",
@@ -124,15 +131,21 @@ def test_an_error_is_not_reported_twice():
     assert document.diagnostics([again]) == document.diagnostics()
 
 
-def test_several_files_are_checked_as_one_base():
-    documents = {
-        "a.kb": Document("r: a -> b 1 of 2\nwet"),
-        "empty.kb": Document(),
-        "b.kb": Document("wet\ntrial r success"),
+def test_several_files_are_checked_as_one_base(tmp_path):
+    texts = {
+        "a.kb": "r: a -> b 1 of 2\nwet\ninput a\nterm wet\ninput confused(?p)",
+        "empty.kb": "",
+        "b.kb": "wet\ntrial r success\ncase Dan {\n  confusion(Dan)\n}",
     }
-    assert [str(found) for found in diagnostics_together(documents)] == [
-        "b.kb:1:1: warning: this is stated twice, first on line 2 of a.kb; it counts once"
-    ]
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text)
+    main, *others = (File.read(tmp_path / name) for name in texts)
+    document = Files(main, others).document
+    repeat, unknown = document.diagnostics()
+    assert document.locate(repeat.line) == (str(tmp_path / "b.kb"), 1)
+    assert f"stated twice, first on line 2 of {tmp_path / 'a.kb'};" in repeat.cause
+    assert document.locate(unknown.line) == (str(tmp_path / "b.kb"), 4)
+    assert "did you mean confused?" in unknown.cause
 
 
 def slips(word):

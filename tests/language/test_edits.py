@@ -143,6 +143,6 @@ def test_symbols_and_their_definitions():
     def lines(kind, name):
         return [document.line_of(entry) for entry in definitions(document, kind, name)]
 
-    assert lines("predicate", "flies") == [10, 11]
+    assert lines("predicate", "flies") == [10, 11, 34]
     assert lines("rule", "birds_fly") == [10]
     assert lines("individual", "rain") == [21]

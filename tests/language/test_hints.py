@@ -38,3 +38,41 @@ def test_a_common_slip_is_told_what_to_write(text, cause):
     with pytest.raises(KBError) as raised:
         parse_statement(text)
     assert cause in raised.value.diagnostics[0].cause
+
+
+@pytest.mark.parametrize(
+    ("sentence", "statement"),
+    [
+        ("Opus is a penguin", "penguin(Opus)"),
+        ("Opus is not an ostrich.", "not ostrich(Opus)."),
+        ("Tweety flies [0.9, 1]", "flies(Tweety) [0.9, 1]"),
+        ("Ann has chest pain  # today", "chest_pain(Ann)  # today"),
+        ("Ann likes Bo", "likes(Ann, Bo)"),
+        ("Ann is the mother of Bo", "mother(Ann, Bo)"),
+        ("Penguins are birds", "penguin(?x) -> bird(?x)"),
+        ("All birds fly 9 of 10", "bird(?x) -> fly(?x) 9 of 10"),
+        ("Penguins do not fly", "penguin(?x) -> not fly(?x)"),
+    ],
+)
+def test_a_sentence_is_offered_as_a_statement(sentence, statement):
+    with pytest.raises(KBError) as raised:
+        parse_statement(sentence)
+    (error,) = raised.value.diagnostics
+    assert [fix.replacement for fix in error.fixes] == [statement]
+    assert error.fixes[0].title.removeprefix("Write ") in error.cause
+
+
+@pytest.mark.parametrize(
+    ("text", "example"),
+    [
+        ("bird(Tweety", "`bird(Tweety)`"),
+        ("bird(?x) ->", "-> flies(?x)"),
+        ("set g", "`set g = 0.05`"),
+        ("input age(?p", "`input age(?p, 0 to 120)"),
+        ("a overrides", "overrides birds_fly`"),
+    ],
+)
+def test_any_other_syntax_error_shows_an_example(text, example):
+    with pytest.raises(KBError) as raised:
+        parse_statement(text)
+    assert example in raised.value.diagnostics[0].cause

@@ -210,6 +210,8 @@ def test_a_document_reads_facts_as_the_parser_does():
     rng = random.Random(2)
     words = ["a", "Of", "2", "2.0", "-1", "1e3", "3rd", '"a"', '"a, b"', '"#"', '"', "e\u0308", ""]
     tails = ["", ".", " [0.5, 1]", "[0,01]", " 3 of 4", "3 of 2", " # (c)", " 0.9", "o", " . ."]
+    tails += [" [90.1%, 1e-0]", "[0.1,1] 1 of 2.", " [1e-05]", " [0.6, 0.5]", " [101%]", " 07 of 9"]
+    tails += [" [5%,0.5]", " [1.0]", " [0.5]3 of 4", " [00.5]", " [2]"]
     for _ in range(4000):
         arguments = rng.choice([", ", ",", " , "]).join(rng.choices(words, k=rng.randint(1, 2)))
         head = rng.choice(["", "", "not ", "n: ", "Of: ", "2: "]) + rng.choice(["p"] * 9 + words)

@@ -5,10 +5,9 @@ from dataclasses import replace
 
 from kbedit.collector import collector_paused
 from kbedit.language.checks.checked_base import CheckedBase
-from kbedit.language.checks.errors import errors_in
+from kbedit.language.checks.errors import errors_in, may_have_errors
 from kbedit.language.checks.warnings import warnings_in
 from kbedit.language.entries.entry import Entry
-from kbedit.language.entries.index import is_unlinked_fact
 from kbedit.language.entries.respelling import with_part
 from kbedit.language.parsing.tokens import Token, code_tokens
 from kbedit.language.syntax.diagnostics import Diagnostic, Fix, Problem, errors_among
@@ -41,7 +40,7 @@ def _own_diagnostics(base: CheckedBase, entries: Iterable[Entry]) -> Iterator[Di
         if entry.diagnostic is not None:
             line = base.entries.line_of(entry) + entry.diagnostic.line - 1
             yield replace(entry.diagnostic, line=line)
-        if not is_unlinked_fact(entry.statement):
+        if may_have_errors(entry, base):
             for problem in errors_in(entry, base):
                 yield _located(base, entry, problem)
 
@@ -58,7 +57,9 @@ def _placed(base: CheckedBase, problem: Problem) -> Diagnostic:
 def _located(base: CheckedBase, entry: Entry, problem: Problem) -> Diagnostic:
     tokens, fixes = entry.tokens_of(problem.statement), problem.fixes
     if problem.within is not None:
-        fixes = tuple(Fix(fix.title, with_part(entry, tokens, fix.replacement)) for fix in fixes)
+        fixes = tuple(
+            Fix(fix.title, with_part(entry.text, tokens, fix.replacement)) for fix in fixes
+        )
     line, column, end_column = span_in_line(entry.text, *_span(entry, tokens, problem.about))
     line += base.entries.line_of(entry) - 1
     return Diagnostic(

@@ -1,32 +1,28 @@
 """Errors that lie between statements, each of which is fine by itself."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 
 from kbedit.language.checks.checked_base import CheckedBase
+from kbedit.language.checks.computed_loops import loop_errors
+from kbedit.language.checks.declared_use import is_sound_fact, use_errors
+from kbedit.language.checks.question_marks import question_mark_errors
+from kbedit.language.checks.rate_sums import rate_errors
 from kbedit.language.checks.typos import one_typo_apart
 from kbedit.language.entries.entry import Entry
-from kbedit.language.entries.index import Index, Role, cited_names, links, model_variable
+from kbedit.language.entries.index import Role, cited_names, is_unlinked_fact, model_variable
 from kbedit.language.entries.respelling import respelled
+from kbedit.language.syntax.conditions import atoms_in
+from kbedit.language.syntax.contents import parts_of
+from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.diagnostics import Fix, Problem
 from kbedit.language.syntax.model_statements import Observation, VariableDeclaration, is_boolean
 from kbedit.language.syntax.naming import unused_name
-from kbedit.language.syntax.statements import CERTAIN, Fact, Rule, Setting, Statement
+from kbedit.language.syntax.scores import Score
+from kbedit.language.syntax.statements import CERTAIN, Case, Fact, Rule, Setting, Statement
 from kbedit.language.syntax.terms import HAS_VALUE, Atom, show_term
 
 REMOVE = Fix("Remove this line", "")
-
-# Who must be checked again when a statement with this role comes or goes.
-_DEPENDANTS = {Role.NAMED: Role.CITES, Role.DECLARES: Role.USES}
-_MOST_NAMES_GUESSED = 20  # each guess reads every name
-
-
-def affected_by(entries: Iterable[Entry], index: Index) -> list[Entry]:
-    """The entries that adding or removing these could make wrong."""
-    touched = {link for entry in entries if entry.statement for link in links(entry.statement)}
-    dependants = (
-        index.linked(_DEPENDANTS[role], name) for role, name in touched if role in _DEPENDANTS
-    )
-    return list(dict.fromkeys(entry for group in dependants for entry in group))
 
 
 def errors_in(entry: Entry, base: CheckedBase) -> Iterator[Problem]:
@@ -37,9 +33,51 @@ def errors_in(entry: Entry, base: CheckedBase) -> Iterator[Problem]:
         yield from _set_twice(entry, statement, base)
     if isinstance(statement, Fact | Rule):
         yield from _named_twice(entry, statement, base)
-        yield from _model_errors(statement, base)
+    if isinstance(statement, Declaration | Score | Case):
+        yield from _defined_twice(entry, statement, base)
+    if isinstance(statement, Rule):
+        yield from question_mark_errors(entry, statement, base)
+    if isinstance(statement, Rule | Score):
+        yield from loop_errors(statement, base)
     for name in dict.fromkeys(cited_names(statement)):
         yield from _citation_errors(entry, statement, name, base)
+    case = statement if isinstance(statement, Case) else None
+    for part in dict.fromkeys(parts_of(statement)):
+        yield from use_errors(entry, part, base)
+        if isinstance(part, Fact | Rule | Score):
+            yield from (replace(each, within=case) for each in _model_errors(part, base))
+        if isinstance(part, Fact | Rule) and base.has_declarations:
+            yield from rate_errors(part, case, base)
+
+
+def may_have_errors(entry: Entry, base: CheckedBase) -> bool:
+    """False, and quickly, for nearly every fact."""
+    fact = entry.statement
+    if not (isinstance(fact, Fact) and is_unlinked_fact(fact)):
+        return fact is not None
+    return base.has_declarations and (fact.strength.is_rate or not is_sound_fact(fact.atom, base))
+
+
+def _defined_twice(
+    entry: Entry, statement: Declaration | Score | Case, base: CheckedBase
+) -> Iterator[Problem]:
+    if isinstance(statement, Declaration):
+        role, name, what = Role.DESCRIBES, statement.predicate, "declared"
+    elif isinstance(statement, Score):
+        role, name, what = Role.SCORES, statement.head.predicate, "a score"
+    else:
+        role, name, what = Role.CASE, statement.name, "a case"
+    shown = show_term(name)
+    if rival := _rival(entry, role, name, base):
+        cause = f"{shown} is also {what} on {base.place(rival)}; keep one of them"
+        yield Problem(statement, "error", cause, (REMOVE,) * (role is Role.DESCRIBES), shown)
+    elif isinstance(statement, Declaration):
+        score, variable = base.scores.get(name), base.enabled.statement(Role.DECLARES, name)
+        subjects = score.head.variables() if score else []
+        if (score or variable) and (statement.domain or len(statement.subjects) != len(subjects)):
+            plain = replace(statement, subjects=tuple(subjects), domain=None)
+            cause = f"{shown} is a {'score' if score else 'variable of the model'}: write `{plain}`"
+            yield Problem(statement, "error", cause, (Fix(f"Write {plain}", str(plain)),), shown)
 
 
 def _rival(entry: Entry, role: Role, name: str, base: CheckedBase) -> Entry | None:
@@ -88,14 +126,16 @@ def _citation_errors(
 
 
 def _likely_names(name: str, base: CheckedBase) -> list[str]:
-    if name not in base.guesses and len(base.guesses) < _MOST_NAMES_GUESSED:
-        names = base.enabled.names()
-        base.guesses[name] = sorted(n for n in names if one_typo_apart(name.lower(), n.lower()))
-    return base.guesses.get(name, [])
+    def find() -> list[str]:
+        return sorted(n for n in base.enabled.names() if one_typo_apart(name.lower(), n.lower()))
+
+    return base.guess(name, find)
 
 
-def _model_errors(statement: Fact | Rule, base: CheckedBase) -> Iterator[Problem]:
-    concluded = [literal.atom for literal in statement.conclusions]
+def _model_errors(statement: Fact | Rule | Score, base: CheckedBase) -> Iterator[Problem]:
+    concluded = (
+        [statement.head] if isinstance(statement, Score) else atoms_in(statement.conclusions)
+    )
     for atom in dict.fromkeys(statement.atoms()):
         if (name := model_variable(atom)) is None:
             continue
@@ -116,8 +156,8 @@ def _model_errors(statement: Fact | Rule, base: CheckedBase) -> Iterator[Problem
             yield Problem(statement, "error", cause, about=str(atom))
 
 
-def _concludes_variable(statement: Fact | Rule, shown: str) -> Problem:
-    if isinstance(statement, Rule):
+def _concludes_variable(statement: Fact | Rule | Score, shown: str) -> Problem:
+    if not isinstance(statement, Fact):
         return Problem(statement, "error", f"a rule cannot conclude {shown}, a model's variable")
     cause = f"{shown} is a model's variable, so it is observed rather than stated"
     fix = Fix("Observe it", str(Observation(statement.literal)))

@@ -1,18 +1,29 @@
 """Warnings about statements that look as if they did something, and do not."""
 
+import re
 from collections.abc import Iterator
 
 from kbedit.language.checks.checked_base import CheckedBase, Finding, Stated
 from kbedit.language.entries.index import Role
-from kbedit.language.syntax.conditions import comparisons, literals
+from kbedit.language.syntax.conditions import flattened, literals
+from kbedit.language.syntax.declarations import as_date
 from kbedit.language.syntax.diagnostics import Problem
+from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Fact, Override, Rule
-from kbedit.language.syntax.terms import Form, show_term
+from kbedit.language.syntax.terms import (
+    Arithmetic,
+    Assignment,
+    Comparison,
+    Condition,
+    Form,
+    Term,
+    show_term,
+)
 
 
 def no_effect_warnings(base: CheckedBase, stated: Stated) -> Iterator[Finding]:
     yield from _never_denied(stated, base)
-    yield from _numbers_read_as_names(stated)
+    yield from _numbers_read_as_names(stated, base)
     yield from _overrides_that_never_meet(stated, base)
 
 
@@ -22,8 +33,8 @@ def _never_denied(stated: Stated, base: CheckedBase) -> Iterator[Finding]:
         (entry, rule, part)
         for entry, rule in stated
         if isinstance(rule, Rule) and rule.conclusions
-        for part in literals(rule.premises)
-        if part.form is Form.FALSE
+        for part in literals(flattened(rule.premises))
+        if part.form is Form.FALSE and not _may_be_denied(part.atom.predicate, base)
     ]
     if not negations or any(isinstance(each, Fact) and not each.positive for _, each in stated):
         return  # whoever states a `not` fact knows the difference
@@ -45,23 +56,34 @@ def _never_denied(stated: Stated, base: CheckedBase) -> Iterator[Finding]:
             yield entry, Problem(rule, "warning", cause, about=str(part))
 
 
+def _may_be_denied(name: str, base: CheckedBase) -> bool:
+    """An input may be answered no, and one value of an attribute denies the others."""
+    declaration = base.declarations.get(name)
+    return declaration is not None and (declaration.purpose == "input" or name in base.attributes)
+
+
 def _may_fail(statement: Fact | Rule, base: CheckedBase) -> bool:
     stated, counts = statement.strength
     cited = statement.name is not None and base.enabled.linked(Role.CITES, statement.name)
     return bool(counts or cited or (stated and stated.high < 1))
 
 
-def _numbers_read_as_names(stated: Stated) -> Iterator[Finding]:
+def date_advice(name: Term) -> str:
+    """For a name that looks like a date, but is none."""
+    is_like_a_date = re.fullmatch(r"[0-9]+([-/.])\w+\1[0-9]+.*", str(name))
+    return '; a date is a real day, written like "2026-03-01"' if is_like_a_date else ""
+
+
+def _numbers_read_as_names(stated: Stated, base: CheckedBase) -> Iterator[Finding]:
     """`50k`, `"70"` and `７０` are names, so a rule that orders them passes them by."""
     ordered = {
         (part.atom.predicate, position): test
-        for _, rule in stated
-        if isinstance(rule, Rule)
-        for test in comparisons(rule.conditions())
-        if test.operator not in ("=", "!=")
+        for _, rule in base.stating(Rule | Score)
+        for test in rule.conditions()
+        if _needs_numbers(test)
         for part in literals(rule.conditions())
         for position, arg in enumerate(part.atom.args)
-        if arg in test.variables()
+        if arg in test.variables() and part.atom.predicate not in base.attributes
     }
     for entry, fact in stated:
         if not ordered:
@@ -69,10 +91,17 @@ def _numbers_read_as_names(stated: Stated) -> Iterator[Finding]:
         if not isinstance(fact, Fact):
             continue
         for position, arg in enumerate(fact.atom.args):
-            is_doubtful = isinstance(arg, str) and arg[:1].isdigit()
+            is_doubtful = isinstance(arg, str) and arg[:1].isdigit() and not as_date(arg)
             if is_doubtful and (test := ordered.pop((fact.atom.predicate, position), None)):
                 cause = f"{show_term(arg)} is a name, not a number, so `{test}` fails on it"
+                cause += date_advice(arg)
                 yield entry, Problem(fact, "warning", cause, about=show_term(arg))
+
+
+def _needs_numbers(condition: Condition) -> bool:
+    if isinstance(condition, Assignment):
+        return isinstance(condition.expression, Arithmetic)
+    return isinstance(condition, Comparison) and condition.operator not in ("=", "!=")
 
 
 def _overrides_that_never_meet(stated: Stated, base: CheckedBase) -> Iterator[Finding]:

@@ -1,10 +1,13 @@
-"""Which names are one typo apart."""
+"""Which names are one typo apart, or otherwise close."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from difflib import get_close_matches
+from itertools import takewhile
 
 # Among shorter names nearly any two are one typo apart; longer ones are not typed by hand.
 _LENGTHS = range(3, 60)
+_SHORTEST_STEM, _LONGEST_ENDING = 5, 3
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
@@ -65,3 +68,30 @@ def _digits(name: str) -> str:
 def _is_typo(typo: str, name: str) -> bool:
     long_enough = max(len(typo), len(name)) > _LENGTHS.start
     return long_enough and typo.casefold() != name.casefold() and one_typo_apart(typo, name)
+
+
+def same_stems(doubtful: Iterable[str], known: Iterable[str]) -> dict[str, str]:
+    """For each doubtful name, a known one with another short ending: confusion and confused."""
+    by_start = defaultdict(list)
+    for name in sorted(known):
+        by_start[name[:_SHORTEST_STEM], _digits(name)].append(name)
+    meanings: dict[str, str] = {}
+    for name in doubtful:
+        for other in by_start.get((name[:_SHORTEST_STEM], _digits(name)), ()):
+            stem = "".join(
+                a for a, _ in takewhile(lambda p: p[0] == p[1], zip(name, other, strict=False))
+            )
+            endings = name[len(stem) :], other[len(stem) :]
+            is_one_word = len(stem.rpartition("_")[2]) >= _SHORTEST_STEM and "_" not in "".join(
+                endings
+            )
+            if is_one_word and max(map(len, endings)) <= _LONGEST_ENDING and name != other:
+                meanings.setdefault(name, other)
+    return meanings
+
+
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    """The most similar name, if any is at all similar. For a name that is known to be wrong."""
+    folded = {each.casefold(): each for each in sorted(known) if len(each) < _LENGTHS.stop}
+    close = get_close_matches(name.casefold()[: _LENGTHS.stop], folded, n=1)
+    return folded[close[0]] if close else None

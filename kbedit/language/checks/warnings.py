@@ -1,27 +1,35 @@
 """What is allowed, but is probably not what was meant."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from kbedit.language.checks.checked_base import CheckedBase, Finding
+from kbedit.language.checks.checked_base import CheckedBase, Finding, Stated
 from kbedit.language.checks.errors import REMOVE
 from kbedit.language.checks.name_warnings import name_warnings
-from kbedit.language.checks.no_effect import no_effect_warnings
+from kbedit.language.checks.no_effect import date_advice, no_effect_warnings
 from kbedit.language.entries.index import Role
+from kbedit.language.syntax.declarations import as_date
 from kbedit.language.syntax.diagnostics import Fix, Problem
-from kbedit.language.syntax.statements import Fact, Rule, Trial
-from kbedit.language.syntax.terms import Arithmetic, Comparison, Expression, show_term
+from kbedit.language.syntax.scores import Score
+from kbedit.language.syntax.statements import Case, Fact, Rule, Trial
+from kbedit.language.syntax.terms import Arithmetic, Assignment, Comparison, Expression, show_term
 
 
 def warnings_in(base: CheckedBase) -> Iterator[Finding]:
-    stated = [
+    stated: Stated = [
         (entry, entry.statement)
         for entry in base.entries
         if isinstance(entry.statement, Fact | Rule) and entry.enabled
     ]
+    for entry, case in base.stating(Case):
+        stated += [(entry, part) for part in case.statements if isinstance(part, Fact)]
+    for entry, score in base.stating(Score):
+        yield from ((entry, problem) for problem in (*_names_as_numbers(score), *_wildcards(score)))
     yield from _stated_twice(base)
     for entry, statement in stated:
         if statement.name is not None or statement.strength.counts:
-            yield from ((entry, problem) for problem in _ignored_trials(statement, base))
+            case = entry.statement if isinstance(entry.statement, Case) else None
+            yield from ((entry, replace(p, within=case)) for p in _ignored_trials(statement, base))
         if isinstance(statement, Rule):
             yield from ((entry, problem) for problem in _names_as_numbers(statement))
             yield from ((entry, problem) for problem in _wildcards(statement))
@@ -64,23 +72,27 @@ def _ignored_trials(statement: Fact | Rule, base: CheckedBase) -> Iterator[Probl
         yield Problem(statement, "warning", cause, (fix,))
 
 
-def _wildcards(rule: Rule) -> Iterator[Problem]:
+def _wildcards(rule: Rule | Score) -> Iterator[Problem]:
     if any("_" in atom.args for atom in rule.atoms()):
         cause = "_ is the name of one individual; for any value, write a variable such as ?any"
         yield Problem(rule, "warning", cause, about="_")
 
 
-def _names_as_numbers(rule: Rule) -> Iterator[Problem]:
+def _names_as_numbers(rule: Rule | Score) -> Iterator[Problem]:
     for condition in rule.conditions():
         if isinstance(condition, Comparison):
-            is_order = condition.operator not in ("=", "!=")
-            for side in (condition.left, condition.right):
-                for name in _names(side) if is_order or isinstance(side, Arithmetic) else ():
-                    cause = f"`{condition}` never holds: {show_term(name)} is a name, not a number"
-                    yield Problem(rule, "warning", cause, about=str(condition))
+            sides, is_order = condition[1:], condition.operator not in ("=", "!=")
+        elif isinstance(condition, Assignment):
+            sides, is_order = (condition.variable, condition.expression), False
+        else:
+            continue
+        for side in sides:
+            for name in _names(side) if is_order or isinstance(side, Arithmetic) else ():
+                cause = f"`{condition}` never holds: {show_term(name)} is a name, not a number"
+                yield Problem(rule, "warning", cause + date_advice(name), about=str(condition))
 
 
 def _names(expression: Expression) -> list[str]:
     if isinstance(expression, Arithmetic):
         return _names(expression.left) + _names(expression.right)
-    return [expression] if isinstance(expression, str) else []
+    return [expression] if isinstance(expression, str) and not as_date(expression) else []

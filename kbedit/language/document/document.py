@@ -1,6 +1,7 @@
 """The text of a knowledge base as a sequence of entries, changed only by edits."""
 
 import copy
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
@@ -8,7 +9,8 @@ from itertools import islice
 from kbedit.collector import collector_paused
 from kbedit.language.checks.checked_base import CheckedBase
 from kbedit.language.checks.checking import diagnose
-from kbedit.language.checks.errors import affected_by, errors_in
+from kbedit.language.checks.dependants import affected_by
+from kbedit.language.checks.errors import errors_in, may_have_errors
 from kbedit.language.entries.entry import Entry, FileEnd
 from kbedit.language.entries.entry_list import EntryList
 from kbedit.language.entries.index import Index, Role, indexes_of
@@ -16,13 +18,15 @@ from kbedit.language.entries.scanning import scan
 from kbedit.language.entries.splicing import Edit, Splice, enabled_statements, text_of
 from kbedit.language.syntax.diagnostics import Diagnostic, Problem
 from kbedit.language.syntax.lines import line_ending
+from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.settings import KEYS, Settings, settings_from
-from kbedit.language.syntax.statements import Setting, Statement
+from kbedit.language.syntax.statements import Rule, Setting, Statement
 from kbedit.progress import Progress, quietly
 
 __all__ = ["Document", "Edit", "Entry", "Splice"]
 
 BYTE_ORDER_MARK = "\ufeff"
+_BANNER = re.compile(r"[-=*~_─]{2}")  # `# --- Brakes ---` heads a section, and is no note
 
 
 class Document:
@@ -120,6 +124,29 @@ class Document:
         entries = self.linked(Role.NAMED, name) or self.linked(Role.NAMED, name, enabled=False)
         return entries[0] if entries else None
 
+    def case(self, name: str) -> Entry | None:
+        return next(iter(self.linked(Role.CASE, name)), None)
+
+    def note(self, entry: Entry) -> str | None:
+        """The comment directly above the entry, as one line of text."""
+        lines = (each.text.strip().lstrip("#").strip() for each in self.comments_above(entry))
+        return " ".join(line for line in lines if line and not _BANNER.match(line)) or None
+
+    def notes(self) -> dict[Statement, str]:
+        """Of the rules and scores that have one."""
+        kinds = (Rule.__name__, Score.__name__)
+        entries = (entry for kind in kinds for entry in self.linked(Role.KIND, kind))
+        return {e.statement: note for e in entries if e.statement and (note := self.note(e))}
+
+    def comments_above(self, entry: Entry) -> list[Entry]:
+        found: list[Entry] = []
+        for line in range(self.line_of(entry) - 1, 0, -1):
+            above = self.entry_at(line)
+            if type(above) is FileEnd or not above.is_comment:
+                break
+            found.append(above)
+        return found[::-1]
+
     @property
     def settings(self) -> Settings:
         return settings_from(self.setting_statements())
@@ -162,7 +189,7 @@ class Document:
     def _base(self) -> CheckedBase:
         indexes = self._indexes
         return CheckedBase(
-            self.entries, indexes[True], indexes[False], self.place_of, self._rank, {}
+            self.entries, indexes[True], indexes[False], self.settings, self.place_of, self._rank
         )
 
     def diagnostics(self, problems: Iterable[Problem] = ()) -> list[Diagnostic]:
@@ -179,11 +206,12 @@ class Document:
         It looks only at what the edit adds, and at what depends on a name that it touches.
         """
         base, added = self._base(), edit.added
-        dependants = affected_by(edit.removed + added, base.enabled)
-        known = {entry for entry in dependants if any(errors_in(entry, base))}
+        dependants = affected_by(edit.removed, added, base)
+        doubtful = (entry for entry in dependants if may_have_errors(entry, base))
+        known = {entry for entry in doubtful if any(errors_in(entry, base))}
         self.apply(edit)
         try:
             suspects = [entry for entry in dependants if entry not in known and entry in self]
-            return diagnose(base, warnings=False, among=added + suspects)
+            return diagnose(self._base(), warnings=False, among=added + suspects)
         finally:
             self.apply(edit.inverse())

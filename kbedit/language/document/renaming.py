@@ -10,9 +10,11 @@ from kbedit.language.entries.index import Role, is_unlinked_fact
 from kbedit.language.entries.respelling import respelled
 from kbedit.language.entries.splicing import Edit, Hunk, build_edit
 from kbedit.language.parsing.cursor import SymbolKind
+from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.lines import line_ending, span_in_line
 from kbedit.language.syntax.model_statements import VariableDeclaration
-from kbedit.language.syntax.statements import Fact, Rule
+from kbedit.language.syntax.scores import Score
+from kbedit.language.syntax.statements import Case, Fact, Rule
 from kbedit.language.syntax.terms import HAS_VALUE, show_term
 
 __all__ = ["Symbol", "SymbolKind", "definitions", "rename", "symbol_at", "uses"]
@@ -52,17 +54,24 @@ def uses(document: Document, kind: SymbolKind, name: str) -> Iterator[Entry]:
 
 
 def definitions(document: Document, kind: SymbolKind, name: str) -> list[Entry]:
-    """The statement of that name, or what states, concludes or declares the thing."""
+    """The statement of that name, or what declares the thing, then what states or concludes it."""
     if kind == "rule":
         return document.linked(Role.NAMED, name) + document.linked(Role.NAMED, name, enabled=False)
-    return [entry for entry in uses(document, kind, name) if _defines(entry, kind, name)]
+    found = [entry for entry in uses(document, kind, name) if _defines(entry, kind, name)]
+    return sorted(found, key=lambda entry: not isinstance(entry.statement, Declaration | Score))
 
 
 def _defines(entry: Entry, kind: SymbolKind, name: str) -> bool:
-    if isinstance(entry.statement, Rule):
-        atoms = [literal.atom for literal in entry.statement.conclusions]
-        return any(name == a.predicate if kind == "predicate" else name in a.args for a in atoms)
-    return isinstance(entry.statement, Fact | VariableDeclaration)
+    match statement := entry.statement:
+        case Rule():
+            atoms = [literal.atom for literal in statement.conclusions]
+        case Score():
+            atoms = [statement.head]
+        case Case() if (kind, name) != ("individual", statement.name):
+            atoms = [part.atom for part in statement.statements if isinstance(part, Fact)]
+        case _:
+            return isinstance(statement, Fact | VariableDeclaration | Declaration | Case)
+    return any(name == a.predicate if kind == "predicate" else name in a.args for a in atoms)
 
 
 def rename(document: Document, kind: SymbolKind, old: str, new: str) -> Edit:
@@ -80,6 +89,8 @@ def rename(document: Document, kind: SymbolKind, old: str, new: str) -> Edit:
         raise ValueError(f'"{HAS_VALUE}" cannot be a predicate')
     if kind == "rule" and (taken := document.named(new)):
         raise ValueError(f"{show_term(new)} is already the name on {document.place_of(taken)}")
+    if kind == "individual" and document.case(old) and (taken := document.case(new)):
+        raise ValueError(f"{show_term(new)} is already a case on {document.place_of(taken)}")
     hunks = [
         Hunk(
             document.line_of(entry),

@@ -31,6 +31,15 @@ class Entry:
         """The text with spaces for any `#off:`, so that offsets in the two agree."""
         return self.text if self.enabled else unmasked(self.text)
 
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether it failed to parse, and so might run on into a line written below it."""
+        return self.statement is None and self.diagnostic is not None
+
+    @property
+    def is_comment(self) -> bool:
+        return self.text.lstrip().startswith("#") and not self.text.startswith(OFF)
+
     def mentions(self) -> list[Mention]:
         """The names in the statement, in order, each with its kind and its place in the text."""
         if self.statement is None:
@@ -38,10 +47,14 @@ class Entry:
         found = _parsed(self.code).mentions
         return sorted(found, key=lambda mention: mention.token.start)
 
+    def lines(self) -> list[list[Token]]:
+        """The tokens of each statement of a case, or each criterion of a score."""
+        return _parsed(self.code).lines
+
     def tokens_of(self, statement: Statement) -> list[Token]:
         """Those of that statement if it is inside this case, or else all of the entry's."""
         if isinstance(self.statement, Case) and statement in self.statement.statements:
-            return _parsed(self.code).lines[self.statement.statements.index(statement)]
+            return self.lines()[self.statement.statements.index(statement)]
         return code_tokens(self.code)
 
 

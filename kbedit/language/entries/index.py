@@ -1,15 +1,21 @@
 """Finding entries by what they state, define or refer to."""
 
+from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Iterator
 from enum import Enum, auto
+from functools import cached_property
 from typing import Generic, TypeVar
 
 from kbedit.collector import collector_paused
 from kbedit.language.entries.entry import Entry
 from kbedit.language.syntax.canonical import statement_key
+from kbedit.language.syntax.conditions import flattened
+from kbedit.language.syntax.contents import atoms_of
+from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.model_statements import VariableDeclaration
-from kbedit.language.syntax.statements import Fact, Override, Rule, Setting, Statement, Trial
-from kbedit.language.syntax.terms import HAS_VALUE, Atom
+from kbedit.language.syntax.scores import Score
+from kbedit.language.syntax.statements import Case, Fact, Override, Rule, Setting, Statement, Trial
+from kbedit.language.syntax.terms import HAS_VALUE, Assignment, Atom
 
 _V = TypeVar("_V", bound=Hashable)
 
@@ -18,8 +24,14 @@ class Role(Enum):
     NAMED = auto()  # a fact or rule with this name
     CITES = auto()  # a trial, override or `from` that refers to this name
     SETS = auto()
-    DECLARES = auto()
+    DECLARES = auto()  # the model variable of this name
     USES = auto()  # could be about the model variable of this name
+    DESCRIBES = auto()  # an `input`, `goal` or `term` line for this predicate
+    SCORES = auto()  # the score of this name
+    CASE = auto()  # the case of this name
+    MENTIONS = auto()  # holds this predicate, and is not a fact of the kind that has no links
+    KIND = auto()  # a rule, score, declaration or case, by the name of its type
+    COMPUTES = auto()  # a score, or a rule with `?new = expression`; the name is ""
 
 
 Link = tuple[Role, str]
@@ -43,17 +55,35 @@ def cited_names(statement: Statement) -> list[str]:
     return []
 
 
+def computes(statement: Statement) -> bool:
+    if isinstance(statement, Rule):
+        return any(isinstance(part, Assignment) for part in flattened(statement.premises))
+    return isinstance(statement, Score)
+
+
 def links(statement: Statement) -> set[Link]:
     found = {(Role.CITES, name) for name in cited_names(statement)}
-    if isinstance(statement, Setting):
-        found.add((Role.SETS, statement.key))
-    elif isinstance(statement, VariableDeclaration):
-        found.add((Role.DECLARES, statement.name))
-    elif isinstance(statement, Fact | Rule):
-        if statement.name is not None:
+    match statement:
+        case Setting():
+            found.add((Role.SETS, statement.key))
+        case VariableDeclaration():
+            found.add((Role.DECLARES, statement.name))
+        case Fact() | Rule() if statement.name is not None:
             found.add((Role.NAMED, statement.name))
-        variables = map(model_variable, statement.atoms())
-        found.update((Role.USES, name) for name in variables if name is not None)
+        case Declaration():
+            found.add((Role.DESCRIBES, statement.predicate))
+        case Score():
+            found.add((Role.SCORES, statement.head.predicate))
+        case Case():
+            found.add((Role.CASE, statement.name))
+    if isinstance(statement, Rule | Score | Declaration | Case):
+        found.add((Role.KIND, type(statement).__name__))
+    if computes(statement):
+        found.add((Role.COMPUTES, ""))
+    for atom in () if is_unlinked_fact(statement) else atoms_of(statement):
+        found.add((Role.MENTIONS, atom.predicate))
+        if (variable := model_variable(atom)) is not None:
+            found.add((Role.USES, variable))
     return found
 
 
@@ -103,7 +133,8 @@ class Index:
     def add(self, entry: Entry) -> None:
         statement = entry.statement
         if is_unlinked_fact(statement):
-            self._entries.add(statement, entry)
+            if self._entries.add(statement, entry):
+                self._count_fact(statement, +1)
         elif statement is not None and self._entries.add(key := statement_key(statement), entry):
             for link in links(statement):
                 if self._statements.add(link, key) and link[0] is Role.NAMED:
@@ -112,9 +143,20 @@ class Index:
     def remove(self, entry: Entry) -> None:
         statement = entry.statement
         if statement is not None and self._entries.remove(key := statement_key(statement), entry):
+            self._count_fact(statement, -1)
             for link in links(statement):
                 if self._statements.remove(link, key) and link[0] is Role.NAMED:
                     del self._names[link[1]]
+
+    @cached_property
+    def fact_counts(self) -> Counter[tuple[str, int]]:
+        """Of the facts that have no links, by name and arity. Counted when first needed."""
+        facts = (each for each in self._entries.first if type(each) is Fact)
+        return Counter((f.atom.predicate, len(f.atom.args)) for f in facts if is_unlinked_fact(f))
+
+    def _count_fact(self, fact: Statement | None, change: int) -> None:
+        if "fact_counts" in vars(self) and isinstance(fact, Fact) and is_unlinked_fact(fact):
+            self.fact_counts[fact.atom.predicate, len(fact.atom.args)] += change
 
     def names(self) -> Collection[str]:
         return self._names.keys()
@@ -129,6 +171,11 @@ class Index:
     def linked(self, role: Role, name: str) -> Iterator[Entry]:
         return (entry for entries in self.distinct(role, name) for entry in entries)
 
+    def statements(self, role: Role, name: str) -> Iterator[Statement]:
+        """The different statements with this link."""
+        firsts = (next(iter(entries)).statement for entries in self.distinct(role, name))
+        return (statement for statement in firsts if statement is not None)
+
     def statement(self, role: Role, name: str) -> Statement | None:
         """Any one statement with this link."""
         return next((entry.statement for entry in self.linked(role, name)), None)
@@ -138,7 +185,7 @@ class Index:
 
 
 def is_unlinked_fact(statement: Statement | None) -> bool:
-    """True of nearly every statement of a large base: nothing else can make it wrong."""
+    """True of nearly every statement of a large base. Only a declaration can make one wrong."""
     if type(statement) is not Fact or statement.name is not None:
         return False
     predicate, args = statement.atom

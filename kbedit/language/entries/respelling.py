@@ -26,12 +26,12 @@ def respelled(entry: Entry, kind: SymbolKind, spellings: Mapping[str, Term]) -> 
     return without_ending(replace_spans(entry.text, changes))
 
 
-def with_part(entry: Entry, tokens: list[Token], new: str) -> str:
+def with_part(text: str, tokens: list[Token], new: str) -> str:
     """The text with `new` for one statement of its case. A line that this empties is removed."""
     start = tokens[0].start
-    lines = split_lines(replace_spans(entry.text, [(start, tokens[-1].end, new)]))
+    lines = split_lines(replace_spans(text, [(start, tokens[-1].end, new)]))
     if not new:
-        number, column, _ = span_in_line(entry.text, start, start)
+        number, column, _ = span_in_line(text, start, start)
         head, rest = lines[number - 1][: column - 1], lines[number - 1][column - 1 :]
         line = head + rest.removeprefix(".").lstrip(" ").removeprefix(";")
         lines[number - 1] = line if line.strip() else ""

@@ -11,7 +11,8 @@ from kbedit.language.entries.entry import OFF, Entry, unmasked
 from kbedit.language.parsing.cursor import GOES_ON, NAMES, Mistake, is_symbol
 from kbedit.language.parsing.parser import bounded_tokens, describe, parse, parse_exactly
 from kbedit.language.parsing.plain_facts import PlainFacts
-from kbedit.language.parsing.tokens import Kind, Token, code_tokens, tokenize
+from kbedit.language.parsing.statement_grammar import is_heading
+from kbedit.language.parsing.tokens import Token, code_tokens, tokenize
 from kbedit.language.syntax.diagnostics import Diagnostic, Fix
 from kbedit.language.syntax.lines import split_lines, without_ending
 from kbedit.language.syntax.statements import CaseStatement, Fact
@@ -78,16 +79,8 @@ def _bracket_depth(tokens: list[Token]) -> int:
     return sum(is_symbol(token, "(") - is_symbol(token, ")") for token in tokens)
 
 
-def _is_heading(tokens: list[Token]) -> bool:
-    """Whether the line starts a case or a score."""
-    if len(tokens) < 2 or tokens[0].kind is not Kind.NAME:
-        return False
-    is_named = tokens[1].kind in NAMES or is_symbol(tokens[-1], "{")
-    return is_named and tokens[0].value.lower() in ("case", "score")
-
-
 def _opens_block(tokens: list[Token]) -> bool:
-    return _is_heading(tokens) and not any(is_symbol(token, "}") for token in tokens)
+    return is_heading(tokens) and not any(is_symbol(token, "}") for token in tokens)
 
 
 def _end_of_block(lines: list[str], start: int, heading: list[Token]) -> int:
@@ -109,7 +102,7 @@ def _end_of_block(lines: list[str], start: int, heading: list[Token]) -> int:
             continue
         if not is_open and is_symbol(tokens[0], "{"):
             is_open, tokens = True, tokens[1:]
-        if _is_heading(tokens) or any(is_symbol(token, "{") for token in tokens):
+        if is_heading(tokens) or any(is_symbol(token, "{") for token in tokens):
             return position
         if any(is_symbol(token, "}") for token in tokens):
             return position + 1
@@ -163,7 +156,7 @@ def _end_of_statement(lines: list[str], start: int, tokens: list[Token]) -> int:
         if not in_braces:
             if not tokens or (was_finished and not is_symbol(tokens[0], ")")):
                 return position
-            if _is_heading(tokens) and _opens_brace(tokens):
+            if is_heading(tokens) and _opens_brace(tokens):
                 return position
             depth += _bracket_depth(tokens)
             in_braces = depth > 0 and _opens_brace(tokens)

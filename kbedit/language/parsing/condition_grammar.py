@@ -146,7 +146,13 @@ def _at_comparison(cursor: Cursor) -> bool:
     if first.kind not in NAMES:
         return first.kind is Kind.VARIABLE or cursor.at_number() or cursor.at("(", "-")
     if cursor.at("=", "!=", ahead=1):
-        return cursor.peek(2).kind is Kind.VARIABLE or cursor.at(*_ARITHMETIC, ahead=3)
+        if cursor.at_number(2):
+            return cursor.at(*_ARITHMETIC, ahead=3 + cursor.at("-", "+", ahead=2))
+        return (
+            cursor.peek(2).kind is Kind.VARIABLE
+            or cursor.at("(", "-", ahead=2)
+            or cursor.at(*_ARITHMETIC, ahead=3)
+        )
     return cursor.at(*COMPARISONS, *_ARITHMETIC, ahead=1)
 
 

@@ -2,13 +2,12 @@
 
 import typing
 from collections.abc import Callable, Iterator
-from decimal import Decimal
 from typing import NamedTuple, TypeVar
 
 from kbedit import limits
 from kbedit.language.parsing.tokens import Kind, Token
 from kbedit.language.syntax.diagnostics import Fix
-from kbedit.language.syntax.spelling import number_value, quote
+from kbedit.language.syntax.spelling import number_value, percentage, quote
 from kbedit.language.syntax.terms import Constant, Term, Variable
 
 _T = TypeVar("_T")
@@ -186,7 +185,7 @@ class Cursor:
             # Otherwise [0,01], with a decimal comma, would pass as the range [0, 1].
             raise self.mistake(f"`{first.value}` starts with a needless zero", first)
         if self.accept("%"):
-            value = float(Decimal(str(value)) / 100)
+            value = percentage(value)
         elif self.accept("/"):
             divisor = self.number()
             if divisor == 0:
@@ -194,8 +193,8 @@ class Cursor:
             value /= divisor
         if not 0 <= value <= 1:
             is_percentage = self.peek(-1) is first and 1 < value <= 100
-            percentage = f"{first.value}%"
-            fixes = [self.rewritten(f"Write {percentage}", first, first, percentage)]
+            meant = f"{first.value}%"
+            fixes = [self.rewritten(f"Write {meant}", first, first, meant)]
             cause = f"{what} must be from 0 to 1, and this is {value:g}"
             raise self.mistake(cause, first, *(fixes if is_percentage else ()))
         return float(value)

@@ -1,6 +1,7 @@
 """Text to one statement, goal or query. What parses is valid by itself."""
 
 from collections.abc import Callable
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from kbedit import limits
@@ -16,11 +17,12 @@ from kbedit.language.parsing.foreign_syntax import (
 )
 from kbedit.language.parsing.hints import with_hint
 from kbedit.language.parsing.model_grammar import read_query
-from kbedit.language.parsing.statement_grammar import read_statement
+from kbedit.language.parsing.sentences import sentence_guess
+from kbedit.language.parsing.statement_grammar import is_heading, read_statement
 from kbedit.language.parsing.tokens import Token, code_tokens
 from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.diagnostics import Diagnostic, Fix, KBError, Severity
-from kbedit.language.syntax.lines import span_in_line, split_lines
+from kbedit.language.syntax.lines import line_start, span_in_line, split_lines
 from kbedit.language.syntax.model_statements import Query
 from kbedit.language.syntax.statements import Setting, Statement
 from kbedit.language.syntax.terms import Literal, show_term
@@ -44,7 +46,13 @@ def parse_statement(text: str) -> Statement:
 
 def parse_literal(text: str) -> Literal:
     """A goal: `p` or `not p`, which may hold variables."""
-    return _parse_whole(text, read_literal, "the end of the goal")
+    try:
+        return _parse_whole(text, read_literal, "the end of the goal")
+    except KBError:
+        guess = sentence_guess(text, code_tokens(text[: limits.MAX_LINE_LENGTH]))
+        if guess is None or "->" in guess.cause:
+            raise
+        raise KBError([describe(guess, text)]) from None
 
 
 def parse_query(text: str) -> Query:
@@ -93,8 +101,30 @@ def parse(text: str, tokens: list[Token]) -> Parsed:
     try:
         return parse_exactly(text, tokens)
     except Mistake as mistake:
-        mended = (guess for guess in guesses(text, tokens) if _parses(guess.fixes[0].replacement))
-        raise next(mended, None) or with_hint(mistake, text) from None
+        raise _explained(mistake, text, tokens) from None
+
+
+def _explained(mistake: Mistake, text: str, tokens: list[Token]) -> Mistake:
+    """In a case or a score, only the line that is wrong is looked at."""
+    if is_heading(tokens):
+        start = line_start(text, mistake.start)
+        end = start + len(split_lines(text[start:])[0])
+        tokens = [token for token in tokens if start <= token.start < end]
+        likely = chain(guesses(text, tokens), filter(None, [sentence_guess(text, tokens)]))
+        mended = (each for each in likely if _gets_past(each.fixes[0].replacement, start))
+        return next(mended, None) or with_hint(mistake, text[:end], start)
+    likely = chain(guesses(text, tokens), filter(None, [sentence_guess(text, tokens)]))
+    mended = (each for each in likely if _parses(each.fixes[0].replacement))
+    return next(mended, None) or with_hint(mistake, text)
+
+
+def _gets_past(text: str, start: int) -> bool:
+    """Whether all is well up to the end of the line at `start`."""
+    try:
+        parse_exactly(text, code_tokens(text))
+    except Mistake as mistake:
+        return line_start(text, mistake.start) > start
+    return True
 
 
 def _parses(text: str) -> bool:

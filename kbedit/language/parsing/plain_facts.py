@@ -8,17 +8,29 @@ import unicodedata
 from contextlib import suppress
 
 from kbedit import limits
+from kbedit.belief.ranges import Range
 from kbedit.language.parsing.cursor import Cursor, Mistake
 from kbedit.language.parsing.rule_grammar import read_strength
 from kbedit.language.parsing.tokens import code_tokens
-from kbedit.language.syntax.spelling import NUMBER, RESERVED, is_plain_name, number_value
-from kbedit.language.syntax.statements import Fact, Strength
+from kbedit.language.syntax.spelling import (
+    NUMBER,
+    RESERVED,
+    is_plain_name,
+    number_value,
+    percentage,
+)
+from kbedit.language.syntax.statements import Counts, Fact, Strength
 from kbedit.language.syntax.terms import Atom, Constant
 
 _FACT = re.compile(
     r"(?:(\w++): )?(not )?+([^\W\d]\w*+)(?:\(([^()\r\n]++)\))?+([-\d\s\[\].,%/ofe]*+)(?:#|\Z)"
 )
 _SMALL_NUMBER = re.compile(rf"-?(?!0[0-9])(?=[0-9.]{{1,30}}\Z){NUMBER}")
+_CHANCE = r"((?:0|[1-9][0-9]{0,2}+)(?:\.[0-9]{1,30}+)?+(?:e-[0-9]{1,3}+)?+)(%?+)"
+_COUNT = r"(0|[1-9][0-9]{0,14}+)"
+_STRENGTH = re.compile(
+    rf" *+(?:\[{_CHANCE}(?:, *+{_CHANCE})?+\])?+(?: ++{_COUNT} of {_COUNT})?+\.?+\s*+"
+)
 _LONGEST_LINE = min(limits.MAX_LINE_LENGTH, 2 * limits.MAX_ARGUMENTS)
 _new = tuple.__new__  # several times quicker than a NamedTuple's own constructor
 
@@ -66,6 +78,8 @@ class PlainFacts:
         return tuple(args)
 
     def _read_strength(self, tail: str) -> Strength | None:
+        if usual := _usual_strength(tail):
+            return self._strengths.setdefault(tail, usual)
         with suppress(Mistake):
             cursor = Cursor(f"p {tail}", code_tokens(f"p {tail}"))
             cursor.take()
@@ -73,6 +87,26 @@ class PlainFacts:
             cursor.finish()
             return self._strengths.setdefault(tail, strength)
         return None
+
+
+def _usual_strength(tail: str) -> Strength | None:
+    """Measured data gives each fact a range of its own, so this too must do without tokens."""
+    match = _STRENGTH.fullmatch(tail if tail.startswith((" ", "[")) else f" {tail}")
+    if match is None:
+        return None
+    first, first_percent, second, second_percent, successes, trials = match.groups()
+    stated = counts = None
+    if first:
+        low = percentage(float(first)) if first_percent else float(first)
+        high = percentage(float(second)) if second_percent else float(second or low)
+        if not low <= high <= 1:
+            return None
+        stated = Range(low, high)
+    if trials:
+        counts = _new(Counts, (int(successes), int(trials)))
+        if counts[0] > counts[1]:
+            return None
+    return _new(Strength, (stated, counts))
 
 
 def _name(word: str) -> str | None:

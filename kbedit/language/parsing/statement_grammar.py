@@ -16,7 +16,7 @@ from kbedit.language.parsing.model_grammar import (
     read_variable_declaration,
 )
 from kbedit.language.parsing.rule_grammar import read_fact_or_rule, read_range, require_ground
-from kbedit.language.parsing.tokens import Kind
+from kbedit.language.parsing.tokens import Kind, Token
 from kbedit.language.syntax.declarations import PURPOSES
 from kbedit.language.syntax.model_statements import ExpectProbability
 from kbedit.language.syntax.settings import CHOICES, FRACTIONS, KEYS
@@ -46,7 +46,7 @@ def read_statement(cursor: Cursor) -> Statement:
     statement: Statement
     if cursor.at(*_BY_KEYWORD) and not cursor.at("(", ":", "->", ahead=1):
         statement = _BY_KEYWORD[cursor.take().value](cursor)
-    elif cursor.at_word(*_BY_FIRST_WORD) and _at_heading(cursor):
+    elif cursor.at_word(*_BY_FIRST_WORD) and _at_second_name(cursor):
         statement = _BY_FIRST_WORD[first.value.lower()](cursor)
     elif cursor.at("}"):
         raise cursor.mistake("this `}` closes nothing", first)
@@ -71,7 +71,15 @@ def read_statement(cursor: Cursor) -> Statement:
     return statement
 
 
-def _at_heading(cursor: Cursor) -> bool:
+def is_heading(tokens: list[Token]) -> bool:
+    """Whether the tokens start a case or a score."""
+    if len(tokens) < 2 or tokens[0].kind is not Kind.NAME:
+        return False
+    is_named = tokens[1].kind in NAMES or any(is_symbol(token, "{") for token in tokens[1:3])
+    return is_named and tokens[0].value.lower() in ("case", "score")
+
+
+def _at_second_name(cursor: Cursor) -> bool:
     """No fact or rule starts with two names, so the first of them stays free for use as a name."""
     return cursor.peek(1).kind in NAMES or cursor.at("{", ahead=1) or cursor.at("{", ahead=2)
 

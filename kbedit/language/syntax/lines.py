@@ -25,13 +25,17 @@ def with_endings(text: str, ending: str) -> str:
     return _LINE_ENDING.sub(ending, text)
 
 
+def line_start(text: str, position: int) -> int:
+    return max(text.rfind("\n", 0, position), text.rfind("\r", 0, position)) + 1
+
+
 def span_in_line(text: str, start: int, end: int) -> tuple[int, int, int]:
     """The line, column and end column, from 1, of the part of `text[start:end]` on one line."""
-    line_start = max(text.rfind("\n", 0, start), text.rfind("\r", 0, start)) + 1
+    first = line_start(text, start)
     if ending := _LINE_ENDING.search(text, start, end):
         end = ending.start()
-    line = len(_LINE_ENDING.findall(text, 0, line_start)) + 1
-    return line, start - line_start + 1, max(end, start + 1) - line_start + 1
+    line = len(_LINE_ENDING.findall(text, 0, first)) + 1
+    return line, start - first + 1, max(end, start + 1) - first + 1
 
 
 def replace_spans(text: str, changes: Iterable[tuple[int, int, str]]) -> str:

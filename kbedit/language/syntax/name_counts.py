@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.model_statements import VariableDeclaration
-from kbedit.language.syntax.statements import Fact, Rule, Statement
+from kbedit.language.syntax.scores import Score
+from kbedit.language.syntax.statements import Case, Fact, Rule, Statement
 from kbedit.language.syntax.terms import HAS_VALUE, Atom
 
 
 class NameCounts:
-    """Counts uses in facts, rules and declarations."""
+    """Counts uses in facts, rules, scores, cases and declarations."""
 
     def __init__(self, statements: Iterable[Statement]) -> None:
         atoms: list[Atom] = []
@@ -19,6 +21,10 @@ class NameCounts:
                 atoms += statement.atoms()
                 if statement.name is not None:
                     self.names[statement.name] += 1
+            elif isinstance(statement, Score | Declaration):
+                atoms += statement.atoms()
+            elif isinstance(statement, Case):
+                atoms += (part.atom for part in statement.statements if isinstance(part, Fact))
             elif isinstance(statement, VariableDeclaration):
                 atoms.append(Atom(statement.name))
         atoms = [atom for atom in atoms if atom.predicate != HAS_VALUE]

@@ -46,3 +46,8 @@ def number_value(text: str) -> int | float:
     if not value.is_integer():
         return value
     return int(value) if abs(value) < 2**53 else int(Decimal(text))
+
+
+def percentage(value: float) -> float:
+    """90.1% is the float 0.901, which 90.1 / 100 is not."""
+    return float(Decimal(str(value)) / 100)

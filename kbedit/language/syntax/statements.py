@@ -24,10 +24,10 @@ from kbedit.language.syntax.terms import (
     Form,
     Literal,
     Variable,
+    show_conditions,
     show_number,
     show_term,
 )
-from kbedit.language.syntax.terms import show_conditions as show_conditions
 
 
 class Counts(NamedTuple):
@@ -51,6 +51,11 @@ class Strength(NamedTuple):
     @property
     def is_counted(self) -> bool:
         return self.stated is None and self.counts is not None
+
+    @property
+    def is_rate(self) -> bool:
+        """Trials alone, or a range with evidence on both sides: it says how often."""
+        return self.stated.low > 0 and self.stated.high < 1 if self.stated else self.is_counted
 
     def range_after(self, successes: float, trials: float, g: float, method: str) -> Range:
         """Given these trials in all, its own counts among them."""

@@ -7,7 +7,8 @@ from kbedit.explain.wording import counted
 from kbedit.gui.app.session import Session
 from kbedit.gui.panels.cases.offer_list import OfferList
 from kbedit.gui.panels.cases.page import Page, Subject
-from kbedit.language.syntax.statements import Strength, show_conditions
+from kbedit.language.syntax.statements import Strength
+from kbedit.language.syntax.terms import show_conditions
 from kbedit.progress import Progress
 from kbedit.tables.learning.exceptions import find_exceptions
 from kbedit.tables.learning.offers import OFFERS, Finding, Offer

@@ -1,0 +1,71 @@
+"""A computed value or a score that depends on itself, for which inference might never end."""
+
+from collections.abc import Iterator
+
+from kbedit.language.checks.checked_base import CheckedBase
+from kbedit.language.entries.index import Role, computes
+from kbedit.language.syntax.conditions import atoms_in, flattened, literals, negate
+from kbedit.language.syntax.diagnostics import Problem
+from kbedit.language.syntax.scores import Score
+from kbedit.language.syntax.statements import Rule
+from kbedit.language.syntax.terms import Atom, Constant, Form, Literal, ScoreTest, show_term
+from kbedit.walks import reachable
+
+
+def loop_errors(statement: Rule | Score, base: CheckedBase) -> Iterator[Problem]:
+    if not computes(statement):
+        return
+
+    def feeders(reader: Rule | Score) -> Iterator[Rule | Score]:
+        return (other for need in _needs(reader) for other in _sources(need, reader, base))
+
+    for need in _needs(statement):
+        if statement in reachable(_sources(need, statement, base), feeders):
+            name = show_term(need.atom.predicate)
+            if isinstance(statement, Score):
+                cause = f"a score may not depend on its own total, and {name} does"
+            else:
+                cause = (
+                    "a rule that computes a value may not depend on its own conclusion, and "
+                    f"{name} does; conclude another predicate"
+                )
+            yield Problem(statement, "error", cause, about=str(need.atom))
+            return
+
+
+def _needs(statement: Rule | Score) -> list[Literal]:
+    """`p -> q | r` also concludes q from not r."""
+    parts = statement.conditions()
+    needs = literals(parts) + [Literal(part.atom) for part in parts if isinstance(part, ScoreTest)]
+    if isinstance(statement, Score):  # it counts the criteria that are refuted too
+        return [Literal(need.atom, Form.KNOWN) for need in needs]
+    return needs + [
+        negate(each) for each in statement.conclusions if len(statement.conclusions) > 1
+    ]
+
+
+def _sources(need: Literal, reader: Rule | Score, base: CheckedBase) -> Iterator[Rule | Score]:
+    for statement in base.enabled.statements(Role.MENTIONS, need.atom.predicate):
+        if isinstance(statement, Score):
+            heads = [statement.head]
+        elif not isinstance(statement, Rule):
+            continue
+        elif statement is reader and not _reads_as_premise(reader, need):
+            continue  # an alternative does not rest on itself
+        elif statement.conclusions:
+            heads = atoms_in(statement.conclusions)
+        else:  # a constraint speaks only against its premises
+            heads = [p.atom for p in literals(flattened(statement.premises)) if p.form != need.form]
+        if any(_may_match(head, need.atom) for head in heads):
+            yield statement
+
+
+def _reads_as_premise(reader: Rule | Score, need: Literal) -> bool:
+    return need.atom in atoms_in(reader.conditions())
+
+
+def _may_match(one: Atom, other: Atom) -> bool:
+    if (one.predicate, len(one.args)) != (other.predicate, len(other.args)):
+        return False
+    pairs = zip(one.args, other.args, strict=True)
+    return not any(isinstance(a, Constant) and isinstance(b, Constant) and a != b for a, b in pairs)
