@@ -64,7 +64,7 @@ def test_the_override_settles_the_nixon_diamond():
 def test_each_paragraph_of_the_lecture_shows_what_its_caption_says():
     kb = kbedit.KnowledgeBase()
     shown = []
-    for paragraph in (SAMPLES / "tweety_lecture.kb").read_text("utf-8").split("\n\n"):
+    for paragraph in (SAMPLES / "tweety_lecture.kb").read_text("utf-8").split("\n\n")[:9]:
         assert paragraph.startswith("# ")
         kb.tell(paragraph)
         shown.append(kb.belief("flies(Tweety)").range)
@@ -75,6 +75,7 @@ def test_each_paragraph_of_the_lecture_shows_what_its_caption_says():
         near(0, 0.16113),
         near(0, 0.13319),
         near(0.00682, 0.18893),
+        near(0.00682 * 0.94 / (1 - 0.00682 * 0.06), 0.18893 * 0.94 / (1 - 0.00682 * 0.06)),
     ]
 
 

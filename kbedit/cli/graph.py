@@ -36,6 +36,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="how many rules deep to go (default %(default)s)",
     )
+    parser.add_argument(
+        "--consequences", action="store_true", help="also draw what rests on the belief"
+    )
     parser.add_argument("--down", action="store_true", help="top to bottom, not left to right")
 
 
@@ -55,7 +58,8 @@ def run(args: argparse.Namespace) -> int:
         if goal is None:
             diagram = base_graph(base.reasoner)
         else:
-            diagram = support_graph(base.reasoner, goal, Unfolding(args.depth, _ROOM))
+            unfolding = Unfolding(args.depth, _ROOM, onward=args.depth * args.consequences)
+            diagram = support_graph(base.reasoner, goal, unfolding)
     write_atomically(args.output, _drawn(diagram, base.reasoner.settings.tag, suffix, args.down))
     slip = goal and len(diagram.graph) == 1 and goal_slip(goal.atom, base)
     print_notes([slip] if slip else diagram.notes)

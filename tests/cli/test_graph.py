@@ -20,7 +20,7 @@ def test_it_draws_with_no_display(tmp_path, write):
     result = run_without_display(tmp_path, "a.kb", "flies(Tweety)", "-o", "out.SVG")
     assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
     texts = {text.strip() for text in ElementTree.parse(tmp_path / "out.SVG").getroot().itertext()}
-    assert {"flies(Tweety)", "[0, 0.161]", "overridden", "t (true)"} < texts
+    assert {"flies(Tweety)", "[0, 0.161]", "overridden", "t: surely true"} < texts
 
 
 def test_depth_tag_and_direction(kbedit, write, tmp_path):
@@ -38,7 +38,15 @@ def test_depth_tag_and_direction(kbedit, write, tmp_path):
 
 def test_without_an_atom_it_draws_the_whole_base(kbedit, write, tmp_path):
     kbedit("graph", write("a.kb", TWEETY), "-o", "a.dot")
-    assert 'label="injured\\nno evidence"' in (tmp_path / "a.dot").read_text(encoding="utf-8")
+    dot = (tmp_path / "a.dot").read_text(encoding="utf-8")
+    assert "<td>injured</td></tr><tr><td>no evidence</td>" in dot
+
+
+def test_consequences_are_drawn_if_asked_for(kbedit, write, tmp_path):
+    base, out = write("a.kb", TWEETY), tmp_path / "a.dot"
+    for options, is_drawn in (([], False), (["--consequences"], True)):
+        kbedit("graph", base, "bird(Tweety)", "-o", "a.dot", *options)
+        assert ("flies(Tweety)" in out.read_text(encoding="utf-8")) == is_drawn
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,25 @@
 import re
+from xml.etree import ElementTree
 
 import pytest
 
 from kbedit.explain.graphs.base_graph import base_graph
-from kbedit.explain.graphs.colour_scale import fill_colour, ink_colour
+from kbedit.explain.graphs.colour_scale import PAPER
 from kbedit.explain.graphs.dot import to_dot
-from kbedit.explain.support_graph import Unfolding, support_graph
-from kbedit.language.parsing.parser import parse_literal
-from tests.explain.bases import AWKWARD, BEACH_PARTY, DIAMONDS, NIXON, TWEETY, WIDE, reasoner_for
+from kbedit.explain.support_graph import Unfolding, support_graph, support_graphs
+from kbedit.language.document.document import Document
+from kbedit.language.parsing.parser import parse_literal, parse_statement
+from kbedit.reasoning.reasoner import Reasoner
+from tests.explain.bases import (
+    AWKWARD,
+    AWKWARD_NAME,
+    BEACH_PARTY,
+    DIAMONDS,
+    NIXON,
+    TWEETY,
+    WIDE,
+    reasoner_for,
+)
 
 
 def drawn(text, goal, unfolding=None, **options):
@@ -35,7 +47,7 @@ def test_tweety_shows_the_override_and_the_exception():
         ("ostriches", "overrides", "birds"),
         ("bird(Tweety)", "premise", "birds"),
         ("injured(Tweety)", "unless", "birds"),
-        ("birds", "silenced", "flies(Tweety)"),
+        ("birds", "overridden", "flies(Tweety)"),
     }
     kinds = {node.title: node.kind for node in diagram.nodes().values()}
     assert [kinds[f"{name}(Tweety)"] for name in ("ostrich", "bird", "injured")] == [
@@ -132,24 +144,60 @@ def test_a_huge_base_shows_the_rules_near_the_choice():
 
 
 def test_dot_keeps_names_as_text():
-    labels = re.findall(r'\[label="((?:[^"\\]|\\.)*)", ', to_dot(drawn(AWKWARD, "goal"), "t"))
-    assert r"\"<b>a</b> &amp; \\\"b\\\" \\\\N &amp;lt;\"\n[1, 1]" in labels
+    first_cells = [table.find("tr/td").text for table in dot_labels(drawn(AWKWARD, "goal"))]
+    assert AWKWARD_NAME.replace("\\", "\\\\") in first_cells
+
+
+def dot_labels(diagram):
+    return map(ElementTree.fromstring, re.findall(r"label=<(<table.*)>, ", to_dot(diagram, "t")))
+
+
+def test_dot_draws_the_bar():
+    (label,) = dot_labels(drawn("a [0.25, 0.9]", "a"))
+    bar = [(cell.get("width"), cell.get("bgcolor")) for cell in label.iterfind(".//td[@bgcolor]")]
+    assert bar == [
+        ("25", PAPER.evidence_for),
+        ("65", PAPER.uncertain),
+        ("10", PAPER.evidence_against),
+    ]
 
 
 def test_dot_leaves_what_has_no_say_unfilled():
-    dot = to_dot(drawn(TWEETY, "flies(Tweety)"), "t")
-    assert set(re.findall(r'label="(\w+).*fillcolor="#ffffff"', dot)) == {"birds", "injured"}
+    dot = to_dot(drawn(TWEETY, "flies(Tweety)"), "poss")
+    assert re.findall(r'label=<.*?<td>(\w+).*fillcolor="#ffffff"', dot) == ["birds"]
 
 
-def luminance(colour):
-    shares = [int(colour[index : index + 2], 16) / 255 for index in (1, 3, 5)]
-    linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in shares]
-    return sum(w * c for w, c in zip((0.2126, 0.7152, 0.0722), linear, strict=True))
+def test_consequences_come_with_the_rules_that_lead_to_them():
+    base = "a\nb\nz\nab: a & b -> c [0.5, 1]\nzc: z -> c [0.5, 1]\ncd: c -> d"
+    diagram = drawn(base, "a", Unfolding(onward=2))
+    assert edges(diagram) == {
+        ("a", "premise", "ab"),
+        ("b", "premise", "ab"),
+        ("ab", "for", "c"),
+        ("c", "premise", "cd"),
+        ("cd", "for", "d"),
+    }
+    assert titled(diagram, "c").is_open is False and titled(diagram, "d").is_open is None
+    opened = drawn(base, "a", Unfolding(onward=2).toggled(titled(diagram, "c")))
+    assert ("zc", "for", "c") in edges(opened)
+    assert len(drawn(base, "a").graph) == 1
 
 
-def test_fills_grow_lighter_and_labels_meet_wcag_aa_on_all_of_them():
-    fills = [fill_colour(step / 50) for step in range(51)]
-    assert fills == sorted(set(fills), key=luminance)
-    for fill in fills:
-        darker, lighter = sorted((luminance(fill), luminance(ink_colour(fill))))
-        assert (lighter + 0.05) / (darker + 0.05) >= 4.5
+def test_many_consequences_are_grouped():
+    base = "a\n" + "".join(f"a -> b{n}\n" for n in range(20))
+    diagram = drawn(base, "a", Unfolding(onward=1))
+    more = drawn(base, "a", Unfolding(onward=1).toggled(titled(diagram, "17 more")))
+    assert ("a", "feeds", "5 more") in edges(more)
+
+
+def test_what_is_switched_off_keeps_its_place_and_has_no_say():
+    ostrich = parse_statement("ostrich(Tweety)")
+    on = [each for each in Document(TWEETY).statements() if each != ostrich]
+    goal = parse_literal("flies(Tweety)")
+    (diagram,) = support_graphs(Reasoner(on), goal, [Unfolding()], False, on, {ostrich})
+    assert list(diagram.graph) == list(drawn(TWEETY, "flies(Tweety)").graph)
+    assert [node.title for node in diagram.nodes().values() if node.is_outline] == [str(ostrich)]
+    assert diagram.node(diagram.goal).figures == "[0.9, 0.98]"
+    assert marks(diagram, "ostriches") == ["does not apply"] and not marks(diagram, "birds")
+    assert "overrides" not in {kind for _, kind, _ in edges(diagram)}
+    assert "ostrich(Tweety)" not in to_dot(diagram, "t")

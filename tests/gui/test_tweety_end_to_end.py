@@ -56,7 +56,7 @@ class Tour:
 
     def goal_colour(self):
         picture = self.graph.view.picture
-        return picture.fills[picture.diagram.goal].name()
+        return picture.shown(picture.diagram.goal)[1].fill
 
 
 def test_the_ostrich_fact_is_one_click_away(open_window, settle):
@@ -88,7 +88,7 @@ def test_tweety_stops_flying(open_window, settle, tmp_path, qtbot):
     assert tour.listed("nests_high(Tweety)", WAS) == "[0.718, 1]"
     assert tour.listed("flies(Robin)") == "[0.9, 0.98]"
     assert tour.edges("overrides") == {("ostriches", "birds_fly")}
-    assert tour.edges("silenced") == {("birds_fly", "flies(Tweety)")}
+    assert tour.edges("overridden") == {("birds_fly", "flies(Tweety)")}
 
     song = column(tour.rules.table, NAME).index("song")
     assert tour.listed("sings(Robin)") == "[0.481, 0.855]"

@@ -17,10 +17,11 @@ from kbedit.explain.graphs.diagram import (
     belief_marks,
     statement_node,
 )
+from kbedit.explain.graphs.sections import Section
 from kbedit.explain.wording import counted, outline, short_range, verdict
 from kbedit.language.entries.index import model_variable
 from kbedit.language.syntax.conditions import literals
-from kbedit.language.syntax.statements import Rule
+from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.terms import Atom, Form, show_term
 from kbedit.reasoning.reasoner import Reasoner
 
@@ -39,12 +40,25 @@ Inputs = tuple[tuple[Predicate, EdgeKind], ...]
 Subnetwork = tuple[Inputs, tuple[Predicate, ...]]  # what a rule reads, and what it concludes
 
 
-def base_graph(reasoner: Reasoner, near: Atom | None = None) -> Diagram:
-    """In a base too big to draw, the rules nearest to `near` are the ones shown."""
-    diagram = Diagram("The whole base")
+def base_graph(
+    reasoner: Reasoner, near: Atom | None = None, focus: Section | Predicate | None = None
+) -> Diagram:
+    """All of it, one section, or the rules that read or conclude one predicate.
+
+    In a base too big to draw, the rules nearest to `near` are the ones shown.
+    """
+    diagram = Diagram(_title(focus), is_map=True)
     alike: dict[Subnetwork, list[Rule]] = defaultdict(list)
+    elsewhere: set[Predicate] = set()  # those of the rules that are out of focus
+    concluded: set[Predicate] = set()
+    stated = set(focus.statements) if isinstance(focus, Section) else set()
     for rule in sorted(reasoner.rules(), key=lambda rule: (outline(rule), str(rule))):
-        alike[_wiring(rule)].append(rule)
+        wiring = _wiring(rule)
+        concluded.update(wiring[1])
+        if focus is None or rule in stated or focus in _predicates(wiring):
+            alike[wiring].append(rule)
+        else:
+            elsewhere.update(_predicates(wiring))
     bundles: list[tuple[Subnetwork, list[Rule]]] = []
     for subnetwork, rules in alike.items():
         many = len(rules) >= _SMALLEST_GROUP
@@ -60,22 +74,39 @@ def base_graph(reasoner: Reasoner, near: Atom | None = None) -> Diagram:
         if done % _ATOMS_A_REPORT == 0:
             reasoner.progress("Drawing the whole base", done, len(everything))
         beliefs[_predicate(atom)][atom] = belief
-    lone = sorted(set(beliefs).difference(*map(_predicates, alike)))
+    facts = {_predicate(each.atom) for each in stated if isinstance(each, Fact)}
+    given = {focus} if isinstance(focus, Predicate) else facts if focus else set(beliefs)
+    lone = sorted(given.difference(*map(_predicates, alike)))
     if len(lone) > _MOST_LONE_PREDICATES:
         hidden = counted(len(lone) - _MOST_LONE_PREDICATES, "more predicate")
-        diagram.notes.append(f"Not shown: {hidden} that no rule uses.")
-    concluded = {name for _, outputs in alike for name in outputs}
+        diagram.notes.append(f"Not shown: {hidden} that no rule{' here' * bool(focus)} uses.")
     modelled = reasoner.model.variables if reasoner.model else {}
     used = sorted({name for subnetwork, _ in bundles for name in _predicates(subnetwork)})
     for predicate in used + lone[:_MOST_LONE_PREDICATES]:
         kind: NodeKind = "conclusion" if predicate in concluded else "fact"
         kind = "model" if predicate.name in modelled and not predicate.takes_arguments else kind
-        diagram.add(_key(predicate), _predicate_node(predicate.name, kind, beliefs[predicate]))
+        node = _predicate_node(predicate.name, kind, beliefs[predicate])
+        diagram.add(
+            _key(predicate), replace(node, is_open=False) if predicate in elsewhere else node
+        )
     for index, ((inputs, _), rules) in enumerate(bundles):
         _add_rules(diagram, reasoner, f"rule {index}", inputs, rules)
-    if near and _key(_predicate(near)) in diagram.graph:
-        diagram.goal = _key(_predicate(near))
+    centre = focus if isinstance(focus, Predicate) else near and _predicate(near)
+    if centre and _key(centre) in diagram.graph:
+        diagram.goal = _key(centre)
     return diagram
+
+
+def predicate_at(key: str) -> Predicate | None:
+    """The one that a node of the whole base stands for, unless it stands for rules."""
+    kind, _, name = key.partition(" ")
+    return Predicate(name, kind == "predicate") if kind in ("predicate", "proposition") else None
+
+
+def _title(focus: Section | Predicate | None) -> str:
+    if isinstance(focus, Predicate):
+        return f"Around {show_term(focus.name)}"
+    return focus.name if focus else "The whole base"
 
 
 def _key(predicate: Predicate) -> str:

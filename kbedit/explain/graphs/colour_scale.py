@@ -1,35 +1,63 @@
-"""The fill for a tag's value: viridis, whose order survives colour blindness and grey print."""
+"""The fill for a tag's value: a tint of the colour that the tag's part of the bar has."""
 
-# Viridis is by Nathaniel Smith, Stéfan van der Walt and Eric Firing (CC0).
-STOPS = (
-    "#440154", "#482475", "#414487", "#355f8d", "#2a788e", "#21918c",
-    "#22a884", "#44bf70", "#7ad151", "#bddf26", "#fde725",
-)  # fmt: skip
+from typing import NamedTuple, Protocol
+
+from kbedit.belief.ranges import Range
 
 TAG_MEANINGS = {
-    "t": "true",
-    "nil": "false",
-    "unc": "uncertain",
+    "t": "surely true",
+    "nil": "surely false",
+    "unc": "not known",
     "mass": "known",
-    "poss": "possible",
+    "poss": "possibly true",
     "poss-not": "possibly false",
 }
 
-
-def fill_colour(value: float) -> str:
-    place = min(max(value, 0.0), 1.0) * (len(STOPS) - 1)
-    index = min(int(place), len(STOPS) - 2)
-    pairs = zip(_channels(STOPS[index]), _channels(STOPS[index + 1]), strict=True)
-    return "#" + bytes(round(a + (b - a) * (place - index)) for a, b in pairs).hex()
+_DEEPEST_TINT = 0.42  # at which text and the bar still stand out
 
 
-def ink_colour(fill: str) -> str:
-    """Black or white, whichever has the higher WCAG contrast. That is at least 4.5 on any fill."""
-    shares = (channel / 255 for channel in _channels(fill))
-    red, green, blue = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in shares)
-    luminance = 0.2126 * red + 0.7152 * green + 0.0722 * blue
-    return "#000000" if (luminance + 0.05) / 0.05 >= 1.05 / (luminance + 0.05) else "#ffffff"
+class Palette(Protocol):
+    @property
+    def base(self) -> str: ...
+    @property
+    def muted(self) -> str: ...
+    @property
+    def evidence_for(self) -> str: ...
+    @property
+    def evidence_against(self) -> str: ...
 
 
-def _channels(colour: str) -> bytes:
-    return bytes.fromhex(colour.removeprefix("#"))
+class _Paper(NamedTuple):
+    """The window's light colours, for files that are written without it."""
+
+    base: str = "#ffffff"
+    text: str = "#1c2430"
+    muted: str = "#5f6b7a"
+    evidence_for: str = "#2170c2"
+    evidence_against: str = "#d9680f"
+    uncertain: str = "#d3d8df"
+    warning: str = "#8338b8"
+
+
+PAPER = _Paper()
+
+
+def ramp(tag: str, palette: Palette) -> tuple[str, str]:
+    """The fills at 0 and at 1. What is possible is partly known and partly not, so it is greyer."""
+    hue = {
+        "t": palette.evidence_for,
+        "nil": palette.evidence_against,
+        "poss": blend(palette.evidence_for, palette.muted, 0.5),
+        "poss-not": blend(palette.evidence_against, palette.muted, 0.5),
+    }.get(tag, palette.muted)
+    clear, deep = palette.base, blend(palette.base, hue, _DEEPEST_TINT)
+    return (deep, clear) if tag == "mass" else (clear, deep)
+
+
+def fill_colour(shown: Range, tag: str, palette: Palette) -> str:
+    return blend(*ramp(tag, palette), min(max(shown.tag(tag), 0.0), 1.0))
+
+
+def blend(start: str, end: str, share: float) -> str:
+    pairs = zip(bytes.fromhex(start[1:]), bytes.fromhex(end[1:]), strict=True)
+    return "#" + bytes(round(a + (b - a) * share) for a, b in pairs).hex()

@@ -1,6 +1,6 @@
 """What a drawing of beliefs holds, apart from where things go."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal as OneOf
 from typing import NamedTuple
 
@@ -9,13 +9,15 @@ import networkx as nx
 from kbedit.belief.ranges import Belief, Range, show_probability
 from kbedit.explain.wording import outline, short_name, short_range
 from kbedit.language.syntax.statements import Fact, Rule
-from kbedit.language.syntax.terms import Atom, Form
+from kbedit.language.syntax.terms import Atom, Form, Term, Variable
 from kbedit.reasoning.trace.records import Standing
 
-NodeKind = OneOf["fact", "rule", "conclusion", "unknown", "model", "group"]
+NodeKind = OneOf["fact", "rule", "conclusion", "unknown", "model", "group", "section"]
 EdgeKind = OneOf[
-    "for", "against", "silenced", "cut", "idle", "premise", "not", "known", "unless", "overrides"
-]
+    "for", "against", "overridden", "cut", "idle", "overrides",
+    "premise", "not", "known", "unless", "feeds", "outline",
+]  # fmt: skip
+Edge = tuple[str, str]
 
 PREMISE_EDGES: dict[Form, EdgeKind] = {
     Form.TRUE: "premise",
@@ -29,7 +31,23 @@ _NOTABLE_CONFLICT = 0.005
 
 class Mark(NamedTuple):
     text: str
-    tone: OneOf["muted", "warning", "error"]
+    tone: OneOf["muted", "text", "warning", "error"]
+
+
+class Row(NamedTuple):
+    """A line inside a node, with a bar of its own."""
+
+    label: str
+    range: Range
+    is_chosen: bool = False
+
+
+class Instance(NamedTuple):
+    """Tells one support from every other, in any reasoner that has its statement."""
+
+    atom: Atom
+    statement: Fact | Rule | None
+    bindings: tuple[tuple[Variable, Term], ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,10 +66,15 @@ class Node:
     hint: str = ""
     atom: Atom | None = None
     statement: Fact | Rule | None = None
+    rows: tuple[Row, ...] = ()
+    instance: Instance | None = None  # if it is one support of an atom
+    is_outline: bool = False  # it keeps a place for something that is not in force
+    is_adjustable: bool = False  # its range is its statement's, just as written
+    is_onward: bool = False  # a group of consequences, not of supports
 
     @property
     def is_faded(self) -> bool:
-        return self.silent or self.kind == "unknown"
+        return self.silent or self.is_outline
 
 
 class Link(NamedTuple):
@@ -70,14 +93,17 @@ class Diagram:
     goal: str | None = None
     notes: list[str] = field(default_factory=list)
     graph: "nx.DiGraph[str]" = field(default_factory=nx.DiGraph)
+    is_map: bool = False  # of the whole base, where the names matter more than the figures
 
     def add(self, key: str, node: Node) -> None:
         self.graph.add_node(key, node=node)
 
-    def join(self, source: str, target: str, kind: EdgeKind, weight: float = 1.0) -> None:
-        """Of two edges between the same nodes, the first stays."""
+    def join(
+        self, source: str, target: str, kind: EdgeKind, weight: float = 1.0, beside: bool = False
+    ) -> None:
+        """Of two edges between the same nodes, the first stays. `beside` keeps them in a layer."""
         if not self.graph.has_edge(source, target):
-            self.graph.add_edge(source, target, link=Link(kind, weight), beside=kind == "overrides")
+            self.graph.add_edge(source, target, link=Link(kind, weight), beside=beside)
 
     def node(self, key: str) -> Node:
         node: Node = self.graph.nodes[key]["node"]
@@ -86,8 +112,14 @@ class Diagram:
     def nodes(self) -> dict[str, Node]:
         return {key: self.node(key) for key in self.graph}
 
-    def links(self) -> dict[tuple[str, str], Link]:
+    def links(self) -> dict[Edge, Link]:
         return {(a, b): attributes["link"] for a, b, attributes in self.graph.edges(data=True)}
+
+    def without_outlines(self) -> "Diagram":
+        graph = self.graph.copy()
+        graph.remove_edges_from(e for e, link in self.links().items() if link.kind == "outline")
+        graph.remove_nodes_from(key for key, node in self.nodes().items() if node.is_outline)
+        return replace(self, graph=graph)
 
 
 def statement_node(statement: Fact | Rule, standing: Standing) -> Node:
@@ -103,7 +135,12 @@ def statement_node(statement: Fact | Rule, standing: Standing) -> Node:
         standing.range,
         counts=str(standing.counts) if standing.kind == "counted" else "",
         statement=statement,
+        is_adjustable=is_as_written(standing),
     )
+
+
+def is_as_written(standing: Standing) -> bool:
+    return standing.kind in ("certain", "stated") and not standing.counts.trials
 
 
 def belief_marks(belief: Belief) -> tuple[Mark, ...]:

@@ -1,8 +1,12 @@
 """A diagram in Graphviz's DOT language."""
 
-from kbedit.explain.graphs.colour_scale import fill_colour, ink_colour
-from kbedit.explain.graphs.diagram import Diagram, EdgeKind, NodeKind, printable
+from html import escape
 
+from kbedit.belief.ranges import Range
+from kbedit.explain.graphs.colour_scale import PAPER, fill_colour
+from kbedit.explain.graphs.diagram import Diagram, EdgeKind, Node, NodeKind, printable
+
+_BAR_WIDTH = 100  # in points
 _NODE_STYLES: dict[NodeKind, str] = {
     "fact": "shape=box, style=filled",
     "rule": "shape=hexagon, style=filled",
@@ -10,22 +14,25 @@ _NODE_STYLES: dict[NodeKind, str] = {
     "unknown": 'shape=box, style="filled,rounded,dashed"',
     "model": "shape=parallelogram, style=filled",
     "group": "shape=doubleoctagon, style=filled",
+    "section": "shape=folder, style=filled",
 }
 _EDGE_STYLES: dict[EdgeKind, str] = {
-    "for": 'color="#2171b5", penwidth=2',
-    "against": 'color="#c75b0c", penwidth=2, style=dashed, label="against"',
-    "silenced": 'color="#5f6b7a", style=dotted, arrowhead=empty, label="silenced"',
-    "cut": 'color="#8f6200", style=dashed, arrowhead=odiamond, label="cut off"',
-    "idle": 'color="#9aa5b4", arrowhead=empty',
-    "premise": 'color="#5f6b7a"',
-    "not": 'color="#5f6b7a", arrowhead=odot, label="not"',
-    "known": 'color="#5f6b7a", arrowhead=diamond',
-    "unless": 'color="#7a3db8", style=dashed, arrowhead=tee, label="unless"',
-    "overrides": 'color="#c22a2a", arrowhead=tee, constraint=false, label="overrides"',
+    "for": f'color="{PAPER.evidence_for}", penwidth=2',
+    "against": f'color="{PAPER.evidence_against}", penwidth=2, style=dashed, label="against"',
+    "overridden": f'color="{PAPER.muted}", style=dotted, arrowhead=empty, label="overridden"',
+    "cut": f'color="{PAPER.warning}", style=dashed, arrowhead=odiamond, label="cut off"',
+    "idle": f'color="{PAPER.muted}", penwidth=0.6, arrowhead=empty',
+    "premise": f'color="{PAPER.muted}"',
+    "feeds": f'color="{PAPER.muted}"',
+    "not": f'color="{PAPER.muted}", arrowhead=odot, label="not"',
+    "known": f'color="{PAPER.muted}", arrowhead=diamond',
+    "unless": f'color="{PAPER.text}", style=dashed, arrowhead=tee, label="unless"',
+    "overrides": f'color="{PAPER.text}", arrowhead=tee, constraint=false, label="overrides"',
 }
 
 
 def to_dot(diagram: Diagram, tag: str, downward: bool = False) -> str:
+    diagram = diagram.without_outlines()
     caption = "\n".join([f"{diagram.title}, filled by {tag}", *diagram.notes])
     lines = [
         "digraph support {",
@@ -35,15 +42,50 @@ def to_dot(diagram: Diagram, tag: str, downward: bool = False) -> str:
     lines += [f'  {part} [fontname="sans-serif"];' for part in ("graph", "node", "edge")]
     names = {key: f"n{index}" for index, key in enumerate(diagram.graph)}
     for key, node in diagram.nodes().items():
-        texts = [node.title, node.subtitle, node.counts, node.figures]
-        texts += [mark.text for mark in node.marks]
-        label = _quoted("\n".join(filter(None, texts)))
-        fill = fill_colour(node.range.tag(tag)) if node.range and not node.is_faded else "#ffffff"
-        colours = f'fillcolor="{fill}", fontcolor="{ink_colour(fill)}"'
-        lines.append(f"  {names[key]} [label={label}, {_NODE_STYLES[node.kind]}, {colours}];")
+        is_filled = node.range and not node.is_faded
+        fill = fill_colour(node.range, tag, PAPER) if node.range and is_filled else PAPER.base
+        looks = f'{_NODE_STYLES[node.kind]}, fillcolor="{fill}"'
+        lines.append(f"  {names[key]} [label=<{_label(node)}>, {looks}];")
     for (source, target), link in diagram.links().items():
         lines.append(f"  {names[source]} -> {names[target]} [{_EDGE_STYLES[link.kind]}];")
     return "\n".join([*lines, "}\n"])
+
+
+def _label(node: Node) -> str:
+    """An HTML-like label, since only a table's cells can draw a bar."""
+    cells = [_text(text) for text in (node.title, node.subtitle, node.counts, node.figures) if text]
+    cells += [_bar(node.range)] if node.range else []
+    for row in node.rows:
+        cells += [_text(row.label), _bar(row.range)]
+    cells += [_text(mark.text) for mark in node.marks]
+    return _table("".join(f"<tr><td>{cell}</td></tr>" for cell in cells))
+
+
+def _bar(shown: Range) -> str:
+    # A little doubt keeps a sliver, so that only certainty looks certain.
+    low, high = (
+        round(end * _BAR_WIDTH if end in (0, 1) else min(max(end * _BAR_WIDTH, 1), _BAR_WIDTH - 1))
+        for end in shown
+    )
+    widths = (low, high - low, _BAR_WIDTH - high)
+    colours = (PAPER.evidence_for, PAPER.uncertain, PAPER.evidence_against)
+    cells = (
+        f'<td fixedsize="true" width="{width}" height="7" bgcolor="{colour}"></td>'
+        for width, colour in zip(widths, colours, strict=True)
+        if width
+    )
+    return _table(
+        f"<tr>{''.join(cells)}</tr>", f' fixedsize="true" width="{_BAR_WIDTH}" height="7"'
+    )
+
+
+def _table(rows: str, attributes: str = "") -> str:
+    return f'<table border="0" cellspacing="0" cellpadding="0"{attributes}>{rows}</table>'
+
+
+def _text(text: str) -> str:
+    # Graphviz puts names in for escapes such as \\N even here.
+    return escape(printable(text), quote=False).replace("\\", "\\\\")
 
 
 def _quoted(text: str) -> str:

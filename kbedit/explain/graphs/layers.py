@@ -22,6 +22,10 @@ class Layers:
         self, count: int, flow: list[Edge], beside: list[Edge], progress: Progress
     ) -> None:
         self.layer_of = _assign_layers(count, flow, {node for edge in beside for node in edge})
+        flowing = {node for edge in flow for node in edge}
+        for source, target in beside:
+            if source not in flowing:
+                self.layer_of[source] = self.layer_of[target]
         self.before: list[list[int]] = [[] for _ in range(count)]
         self.after: list[list[int]] = [[] for _ in range(count)]
         self.chains: dict[Edge, list[int]] = {}  # from the earlier layer to the later

@@ -24,18 +24,19 @@ _SETTLING_ROUNDS = 12
 _PORT_SPACING = 15.0
 _RUN_IN = 9.0  # an edge comes straight for this far, so that its head sits square
 _LOOP_HEIGHT = 24.0
-_BESIDE_GAP = 22.0  # further room for an edge between two nodes of one layer
-_PAGE_SHAPE = 1.6  # the width to height that unconnected parts are packed towards
+_BESIDE_GAP = 16.0  # further room for an edge between two nodes of one layer
+_PAGE_SHAPE = 2.2  # the width to height that unconnected parts are packed towards
 
 
 @dataclass(frozen=True)
 class Layout(Generic[N]):
-    """Everything lies between (0, 0) and (width, height), with y growing downwards."""
+    """Everything lies within `width` and `height` of the `corner`, with y growing downwards."""
 
     centres: dict[N, Point]
     routes: dict[tuple[N, N], Route]  # from the source's border to the target's
     width: float
     height: float
+    corner: Point = (0.0, 0.0)
 
 
 def layered_layout(
@@ -80,8 +81,16 @@ def layered_layout(
 
 def _pack(sizes: list[Size], shape: float, x_gap: float, y_gap: float) -> tuple[list[Point], Size]:
     """The top left corner of each part, in columns, and the size of the whole."""
+    tallest = max((height for _, height in sizes), default=0.0)
     area = sum((width + x_gap) * (height + y_gap) for width, height in sizes)
-    column_height = max([1.3 * sqrt(area / shape), *(height for _, height in sizes)])
+    heights = (max(tallest, tenths / 10 * sqrt(area / shape)) for tenths in range(8, 20))
+    packings = (_in_columns(sizes, height, x_gap, y_gap) for height in heights)
+    return min(packings, key=lambda packing: max(packing[1][0] / shape, packing[1][1]))
+
+
+def _in_columns(
+    sizes: list[Size], column_height: float, x_gap: float, y_gap: float
+) -> tuple[list[Point], Size]:
     corners = []
     left = top = right = bottom = 0.0
     for width, height in sizes:

@@ -22,7 +22,7 @@ class EdgeStyle(NamedTuple):
 EDGE_STYLES: dict[EdgeKind, EdgeStyle] = {
     "for": EdgeStyle("for", "evidence_for", (), "arrow", 1.6, 1.8),
     "against": EdgeStyle("against", "evidence_against", (8, 3.5), "arrow", 1.6, 1.8),
-    "silenced": EdgeStyle("silenced", "muted", (2, 3.5), "hollow", 2.0),
+    "overridden": EdgeStyle("overridden", "muted", (2, 3.5), "hollow", 2.0),
     "cut": EdgeStyle("cut off", "warning", (9, 3, 2, 3), "hollow", 1.6),
     "idle": EdgeStyle("gives nothing", "muted", (), "hollow", 0.8),
     "overrides": EdgeStyle("overrides", "text", (), "bar", 1.8, 1.0),
@@ -30,11 +30,34 @@ EDGE_STYLES: dict[EdgeKind, EdgeStyle] = {
     "premise": EdgeStyle("premise", "muted", (), "arrow", 1.3),
     "not": EdgeStyle("not", "muted", (), "circle", 1.3),
     "known": EdgeStyle("known or unknown", "muted", (), "diamond", 1.3),
+    "feeds": EdgeStyle("feeds", "muted", (), "arrow", 1.3),
+    "outline": EdgeStyle("", "border", (3, 3), "hollow", 1.3),
 }
 
 
-def paint_edge(painter: QPainter, link: Link, route: list[QPointF], colours: Colours) -> None:
+def path_of(route: list[QPointF]) -> QPainterPath:
     """`route` is a chain of cubic curves: a start, then three points for each."""
+    path = QPainterPath(route[0])
+    for index in range(1, len(route), 3):
+        path.cubicTo(*route[index : index + 3])
+    return path
+
+
+def paint_pulse(painter: QPainter, route: list[QPointF], share: float, colours: Colours) -> None:
+    """A revision, `share` of the way along an edge."""
+    painter.setPen(QPen(QColor(colours.text), 1.2))
+    painter.setBrush(highlight(colours))
+    painter.drawEllipse(path_of(route).pointAtPercent(share), 6.5, 6.5)
+
+
+def highlight(colours: Colours) -> QColor:
+    """The yellow of what has moved, at full strength."""
+    return QColor.fromHsvF(QColor(colours.moved).hsvHueF(), 0.85, 0.98)
+
+
+def paint_edge(painter: QPainter, link: Link, route: list[QPointF], colours: Colours) -> None:
+    if link == ("outline", 0):
+        return
     style = EDGE_STYLES[link.kind]
     colour = QColor(getattr(colours, style.colour))
     width = style.width + style.growth * link.weight
@@ -45,9 +68,7 @@ def paint_edge(painter: QPainter, link: Link, route: list[QPointF], colours: Col
 
     # The line stops where its head starts, or a thick one would blunt the point.
     points = [point if QLineF(point, tip).length() > length else tip - back for point in route[1:]]
-    path = QPainterPath(route[0])
-    for index in range(0, len(points), 3):
-        path.cubicTo(*points[index : index + 3])
+    path = path_of([route[0], *points])
     pen = QPen(colour, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap)
     if style.dashes:
         pen.setDashPattern([dash / width for dash in style.dashes])

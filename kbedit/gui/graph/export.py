@@ -1,7 +1,6 @@
 """A diagram as the bytes of an SVG, PNG, PDF or DOT file. It needs no screen."""
 
 import sys
-from dataclasses import replace
 from math import ceil, sqrt
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF
@@ -19,6 +18,7 @@ from PySide6.QtSvg import QSvgGenerator
 from kbedit.explain.graphs.diagram import Diagram, printable
 from kbedit.explain.graphs.dot import to_dot
 from kbedit.explain.graphs.signature import signed
+from kbedit.gui.graph.arrangement import Way, arranged
 from kbedit.gui.graph.labels import SMALL_TYPE, TYPE_SIZE, draw_centred, font, wrapped
 from kbedit.gui.graph.legend import Legend
 from kbedit.gui.graph.picture import Picture
@@ -39,7 +39,8 @@ def exported(diagram: Diagram, tag: str, suffix: str, downward: bool = False) ->
     if QGuiApplication.instance() is None:
         # Fonts need an application. Windows has none offscreen, but always has a screen.
         QGuiApplication(["kbedit"] + ["-platform", "offscreen"] * (sys.platform != "win32"))
-    page = _Page(Picture(diagram, tag, LIGHT, downward))
+    diagram = diagram.without_outlines()
+    page = _Page(Picture(diagram, tag, LIGHT, arranged(diagram, Way(downward))))
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     {".svg": page.write_svg, ".png": page.write_png, ".pdf": page.write_pdf}[suffix](buffer)
@@ -51,9 +52,6 @@ class _Page:
 
     def __init__(self, picture: Picture) -> None:
         self._picture = picture
-        for key, node in picture.nodes.items():
-            if node.is_open:  # on paper, only the handles that hide something say anything
-                picture.nodes[key] = replace(node, is_open=None)
         self._width = ceil(max(picture.bounds.width(), _NARROWEST_PAGE) + 2 * _MARGIN)
         self._inner = inner = self._width - 2 * _MARGIN
         texts = [(picture.diagram.title, font(TYPE_SIZE + 1, bold=True))]

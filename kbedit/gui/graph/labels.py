@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, lru_cache
+from typing import Literal as OneOf
 from typing import NamedTuple
 
 from PySide6.QtCore import QRectF, Qt
@@ -12,12 +13,17 @@ from kbedit.explain.graphs.diagram import Node, NodeKind, printable
 # Drawings have units of their own, in which a title is this high; views and files scale them.
 TYPE_SIZE = 14
 SMALL_TYPE = 12
-TITLE_LINE = 17.0
-SMALL_LINE = 15.0
+TITLE_LINE = 16.0
+SMALL_LINE = 14.0
 PADDING = 5.0
-BAR_ROOM = 9.0
+BAR_ROOM = 13.0
+ROW_BAR = 44.0  # the width of a row's bar
+ROW_GAP = 3.0
 
-_WIDEST_TEXT = 165.0
+# A narrow label takes more lines. A brief one has only its title and its bar.
+Style = OneOf["full", "narrow", "brief"]
+
+_WIDEST_TEXT: dict[Style, float] = {"full": 165.0, "narrow": 100.0, "brief": 200.0}
 _NARROWEST_TEXT = 88.0  # has room for a range
 _LONGEST_TEXT = 400  # characters worth measuring
 _PIECES = re.compile(r"[(]*[^ _(]*[ _]*")
@@ -26,6 +32,8 @@ _PIECES = re.compile(r"[(]*[^ _(]*[ _]*")
 class Label(NamedTuple):
     title: tuple[str, ...]
     subtitle: tuple[str, ...]
+    numbers: int  # lines of figures
+    rows: tuple[str, ...]
     inset: float  # from the sides of the node to its text
     width: float  # of the node
     height: float
@@ -49,23 +57,44 @@ def text_width(text: str, in_font: QFont) -> float:
     return QFontMetricsF(in_font).horizontalAdvance(text)
 
 
-def label_for(node: Node) -> Label:
-    return _label(node.kind, node.title, node.subtitle, 2 if node.counts else 1)
+def label_for(node: Node, style: Style = "full") -> Label:
+    if node.kind == "section":
+        return _label(node.kind, node.title, node.subtitle, 0, (), False, _WIDEST_TEXT[style])
+    if style == "brief":
+        return _label(node.kind, node.title, "", 0, (), True, _WIDEST_TEXT[style])
+    rows = tuple(row.label for row in node.rows)
+    numbers = 2 if node.counts else 1
+    return _label(node.kind, node.title, node.subtitle, numbers, rows, True, _WIDEST_TEXT[style])
 
 
 @lru_cache(maxsize=4096)
-def _label(kind: NodeKind, title: str, subtitle: str, rows_of_numbers: int) -> Label:
-    titles = wrapped(title, title_font(kind), _WIDEST_TEXT, most_lines=3)
-    subtitles = wrapped(subtitle, font(SMALL_TYPE - 1), _WIDEST_TEXT, most_lines=3)
+def _label(
+    kind: NodeKind,
+    title: str,
+    subtitle: str,
+    numbers: int,
+    rows: tuple[str, ...],
+    has_bar: bool,
+    widest: float,
+) -> Label:
+    small = font(SMALL_TYPE - 1)
+    rows = tuple(line for row in rows for line in wrapped(row, small, widest, 1) or [""])
+    row_width = max((text_width(row, small) + ROW_BAR + 6 for row in rows), default=0)
+    widest = max(widest, row_width)
+    most_lines = 3 if widest >= _WIDEST_TEXT["full"] else 5
+    titles = wrapped(title, title_font(kind), widest, most_lines)
+    subtitles = wrapped(subtitle, small, widest, most_lines)
     width = max(
-        _NARROWEST_TEXT,
+        _NARROWEST_TEXT if numbers else _NARROWEST_TEXT / 2,
+        row_width,
         *(text_width(line, title_font(kind)) for line in titles),
-        *(text_width(line, font(SMALL_TYPE - 1)) for line in subtitles),
+        *(text_width(line, small) for line in subtitles),
     )
-    height = TITLE_LINE * len(titles) + SMALL_LINE * (len(subtitles) + rows_of_numbers)
-    height += BAR_ROOM + 2 * PADDING
-    inset = 9.0 if kind == "fact" else 13.0
-    return Label(titles, subtitles, inset, round(width) + 2 * inset, height)
+    height = TITLE_LINE * len(titles) + SMALL_LINE * (len(subtitles) + numbers + len(rows))
+    height += BAR_ROOM * has_bar + ROW_GAP * bool(rows) + 2 * PADDING
+    height -= 3 * (has_bar and not numbers)
+    inset = 13.0 if kind in ("rule", "model", "group") else 10.0
+    return Label(titles, subtitles, numbers, rows, inset, round(width) + 2 * inset, height)
 
 
 def wrapped(text: str, in_font: QFont, width: float, most_lines: int) -> tuple[str, ...]:
@@ -80,7 +109,7 @@ def wrapped(text: str, in_font: QFont, width: float, most_lines: int) -> tuple[s
 def _broken(text: str, in_font: QFont, width: float, most_lines: int) -> tuple[str, ...]:
     lines = [""]
     for piece in _PIECES.findall(printable(text[:_LONGEST_TEXT])):
-        is_long = text_width(piece, in_font) > 1.2 * width
+        is_long = text_width(piece, in_font) > 1.2 * max(width, _WIDEST_TEXT["full"])
         for part in piece if is_long else [piece]:
             if lines[-1] and text_width((lines[-1] + part).rstrip(), in_font) > width:
                 lines.append("")

@@ -1,4 +1,4 @@
-"""The Support graph panel: the chosen conclusion's supports, or the whole base."""
+"""The Support graph panel: the chosen conclusion's supports and consequences, or the whole base."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,34 +9,43 @@ from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QVBoxLayout, QWidget
 
-from kbedit.explain.graphs.base_graph import base_graph
-from kbedit.explain.graphs.diagram import Diagram, Node
+from kbedit.explain.graphs.base_map import Focus, base_map, focus_on
+from kbedit.explain.graphs.diagram import FILE_KINDS, Diagram, Node
 from kbedit.explain.support_graph import Unfolding, support_graphs
 from kbedit.gui.app.session import Session
+from kbedit.gui.graph.arrangement import MOST_NODES_TURNED, arranging
+from kbedit.gui.graph.canvas import TOO_SMALL
+from kbedit.gui.graph.export import exported
 from kbedit.gui.graph.legend import LegendStrip
-from kbedit.gui.graph.picture import arranging
-from kbedit.gui.graph.saving import ask_and_export
-from kbedit.gui.graph.view import MOST_NODES_TURNED, TOO_SMALL, GraphView
+from kbedit.gui.graph.picture import Controls
+from kbedit.gui.graph.saving import ask_where, write
+from kbedit.gui.graph.view import GraphView
 from kbedit.gui.widgets.goal_panel import GoalPanel
 from kbedit.gui.widgets.panel import plain_label
 from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.gui.widgets.theme import set_icon
+from kbedit.language.syntax.statements import Fact, Override, Rule, Statement
 from kbedit.language.syntax.terms import Atom
 
 _ROOMS = (1, 8, 12, 17, 24, 33, 45)  # in nodes; the graph opens at the largest that is legible
 _LEGIBLE = 0.72  # of the panel's own type size
 _MILLISECONDS_AFTER_RESIZE = 150
+_FIRST_UNFOLDING = Unfolding(onward=3)
+# Keeping places for what is switched off means reasoning twice, so it is for small bases.
+_MOST_LINES_PLANNED = 1_000
+_MOST_BELIEFS_PLANNED = 500
 
 
 class GraphPanel(GoalPanel):
-    """For a projector, give it a large font and hide its `toolbar`."""
-
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._unfolding = Unfolding()
+        self._unfolding = _FIRST_UNFOLDING
         self._trail: list[Atom] = []  # the conclusions chosen so far, for Back
+        self._foci: list[Focus] = []  # the parts of the whole base opened so far
         self._fitted_to = QSize()
-        self.view = GraphView()
+        self._is_untidy = False  # the user has changed what is drawn, or its room
+        self.view = GraphView(session, Controls(handles=True, switches=True))
+        self.replay, self.step, self.animate = self.view.playback.actions(self)
         self.legend = LegendStrip()
         self.note = plain_label(role="warning")
         self.note.setWordWrap(True)
@@ -53,10 +62,12 @@ class GraphPanel(GoalPanel):
         self.set_content(content)
 
         self._resized = QTimer(self, singleShot=True, interval=_MILLISECONDS_AFTER_RESIZE)
-        self._resized.timeout.connect(self.invalidate)
+        self._resized.timeout.connect(self._redraw)
         self.view.picked.connect(self._pick)
         self.view.opened.connect(self._open)
         self.view.toggled.connect(self._toggle)
+        self.view.switched.connect(self._switch)
+        self.view.playback.moved.connect(self._show_title)
         self.view.menu_wanted.connect(self._show_menu)
         session.document_replaced.connect(self._trail.clear)
         self.goal_changed()
@@ -73,15 +84,18 @@ class GraphPanel(GoalPanel):
             toolbar.widgetForAction(action).setFocusPolicy(Qt.FocusPolicy.TabFocus)
             return action
 
-        self.back = add("Back", "previous", self._go_back, "Previous conclusion (Backspace)")
+        self.back = add("Back", "previous", self._go_back, "Back (Backspace)")
         self.back.setShortcut(Qt.Key.Key_Backspace)
         self.back.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self.view.addAction(self.back)
         toolbar.addWidget(self.title)
         self.title.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.title.setMinimumWidth(1)
-        self.whole = add("Whole base", "", self.invalidate, "Show every predicate and rule")
+        self.whole = add("Whole base", "", self._show_whole, "Show every predicate and rule")
         self.whole.setCheckable(True)
+        for action in (self.replay, self.step):
+            toolbar.addAction(action)
+            toolbar.widgetForAction(action).setFocusPolicy(Qt.FocusPolicy.TabFocus)
         add("Zoom out", "zoom_out", self.view.zoom_out, "Zoom out (−)")
         add("Zoom in", "zoom_in", self.view.zoom_in, "Zoom in (+)")
         add("Fit", "fit", self.view.fit, "Fit the graph to the panel (F)")
@@ -92,52 +106,88 @@ class GraphPanel(GoalPanel):
         atom = self.session.chosen_atom
         if atom is not None and self._trail[-1:] != [atom]:
             self._trail.append(atom)
-        self._unfolding = Unfolding()
+        self._unfolding = _FIRST_UNFOLDING
         self.whole.setChecked(False)
-        self.invalidate()
+        self._show_whole()
 
     def refresh(self) -> None:
-        goal = self.goal
-        self.back.setEnabled(len(self._trail) > 1)
+        goal, session = self.goal, self.session
+        self.back.setEnabled(bool(self._foci) or len(self._trail) > 1)
         self.whole.setEnabled(goal is not None)
         if goal is None or self.whole.isChecked():
-            self.query(partial(base_graph, near=self.session.chosen_atom), self._show)
+            focus = self._foci[-1] if self._foci else None
+            entries, near = session.document.copy(), session.chosen_atom
+            self.query(partial(base_map, entries=entries, near=near, focus=focus), self._show)
         else:
-            is_users = bool(self._unfolding.chosen or self._unfolding.pages)
-            rooms = [self._unfolding.room] if is_users else _ROOMS
+            rooms = [self._unfolding.room] if self._unfolding.is_users else _ROOMS
             tries = [self._unfolding._replace(room=room) for room in rooms]
-            draw = partial(support_graphs, goal=goal, unfoldings=tries, asked=self.asked)
+            off = self._switched_off()
+            draw = partial(
+                support_graphs,
+                goal=goal,
+                unfoldings=tries,
+                asked=self.asked,
+                statements=session.document.statements() if off else (),
+                switched_off=off,
+            )
             self.query(draw, partial(self._show_largest_legible, tries))
 
     def export(self) -> None:
         picture = self.view.picture
         if self.save.isEnabled() and picture.nodes:
-            beside = self.session.path or Path("graph")
-            if path := ask_and_export(self, picture, beside.with_suffix(".svg")):
-                self.session.announced.emit(f"Exported {path.name}")
+            beside = (self.session.path or Path("graph")).with_suffix(".svg")
+            if path := ask_where(self, "Export Graph", beside, FILE_KINDS):
+                suffix, downward = path.suffix.lower(), picture.way.downward
+                if write(self, path, exported(picture.diagram, picture.tag, suffix, downward)):
+                    self.session.announced.emit(f"Exported {path.name}")
+
+    def _switched_off(self) -> set[Statement]:
+        session = self.session
+        is_small = len(session.document) <= _MOST_LINES_PLANNED
+        if not is_small or len(session.beliefs) > _MOST_BELIEFS_PLANNED:
+            return set()
+        off = (entry.statement for entry in session.document if not entry.enabled)
+        return {each for each in off if isinstance(each, Fact | Rule | Override)}
+
+    def _redraw(self) -> None:
+        self._is_untidy = True
+        self.invalidate()
+
+    def _show_whole(self) -> None:
+        self._foci.clear()
+        self.invalidate()
+
+    def _focus(self, focus: Focus) -> None:
+        self._foci.append(focus)
+        self.invalidate()
 
     def _show(self, diagram: Diagram) -> None:
         if len(diagram.graph) <= MOST_NODES_TURNED:
             self._draw(diagram)
         else:  # the worker lays it out, and the view then finds that done
-            arrange = arranging(diagram, self.view.reads_downward(diagram))
+            arrange = arranging(diagram, self.view.best_way(diagram))
             self.query(lambda reasoner: arrange(reasoner.progress), lambda _: self._draw(diagram))
 
     def _draw(self, diagram: Diagram) -> None:
         is_empty = not diagram.graph
         self.show_hint("Facts and rules are drawn here, once there are some." if is_empty else None)
         self.save.setEnabled(not is_empty)
-        self.title.setText(diagram.title)
-        self.view.show_diagram(diagram, self.session.settings.tag)
-        is_map = self.view.legibility(diagram, self.view.picture.downward) < TOO_SMALL
-        notes = diagram.notes + ["Click or scroll to zoom in."] * is_map
+        self.view.show_diagram(diagram, tidy=self._is_untidy)
+        self._is_untidy = False
+        self._show_title()
+        is_tiny = self.view.legibility(diagram) < TOO_SMALL
+        notes = diagram.notes + ["Click or scroll to zoom in."] * is_tiny
         self.note.setText(" ".join(notes))
         self.note.setVisible(bool(notes))
-        self.legend.describe(self.view.picture, 0.95 * self.view.natural_zoom)
+        self.legend.describe(self.view.picture)
+
+    def _show_title(self) -> None:
+        playback = self.view.playback
+        self.title.setText(playback.text or self.view.picture.diagram.title)
 
     def _show_largest_legible(self, tries: list[Unfolding], diagrams: list[Diagram]) -> None:
         def is_legible(diagram: Diagram) -> bool:
-            return any(self.view.legibility(diagram, way) >= _LEGIBLE for way in (False, True))
+            return self.view.legibility(diagram) >= _LEGIBLE
 
         kept = tries.index(self._unfolding) if self._unfolding in tries else None
         is_unchanged = kept is not None and list(diagrams[kept].graph) == list(
@@ -155,24 +205,33 @@ class GraphPanel(GoalPanel):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self.legend.make_room(self.size(), 0.95 * self.view.natural_zoom)
         self._resized.start()
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.FontChange:
             self.view.setFont(self.font())  # a style sheet stops fonts being inherited
-            self.invalidate()
+            self.legend.make_room(self.size(), 0.95 * self.view.natural_zoom)
+            self._redraw()
 
     def _pick(self, node: Node) -> None:
         if node.statement is not None:
             self.session.choose_statement(node.statement)
 
     def _toggle(self, node: Node) -> None:
-        self._unfolding = self._unfolding.toggled(node)
-        self.invalidate()
+        if self.view.picture.diagram.is_map:
+            self._focus(focus_on(self.view.item.selected or ""))
+        else:
+            self._unfolding = self._unfolding.toggled(node)
+            self._redraw()
+
+    def _switch(self, node: Node) -> None:
+        if node.statement is not None:
+            self.switch(node.statement, node.is_outline)
 
     def _open(self, node: Node) -> None:
-        if node.kind == "group" and node.is_open is not None:
+        if node.kind in ("group", "section") and node.is_open is not None:
             self._toggle(node)
         elif node.statement is not None:
             self.reveal(node.statement)
@@ -186,21 +245,34 @@ class GraphPanel(GoalPanel):
             self.whole.trigger()
 
     def _go_back(self) -> None:
-        self._trail.pop()
-        self._explain(self._trail[-1])
+        if self._foci:
+            self._foci.pop()
+            self.invalidate()
+        else:
+            self._trail.pop()
+            self._explain(self._trail[-1])
 
     def _show_menu(self, node: Node | None, place: QPoint) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        if node and node.is_open is not None:
+        is_map, document = self.view.picture.diagram.is_map, self.session.document
+        if node and is_map and focus_on(self.view.item.selected or "") is not None:
+            text = "Open" if node.kind == "section" else "Show Its Neighbourhood"
+            menu.addAction(text, partial(self._toggle, node))
+        elif node and node.is_open is not None:
             menu.addAction("Collapse" if node.is_open else "Expand", partial(self._toggle, node))
         if node and node.atom is not None and node.kind != "group":
             menu.addAction("Explain This", partial(self._explain, node.atom))
-        if node and node.statement is not None and self.session.document.find(node.statement):
+        if node and node.statement and document.find(node.statement, not node.is_outline):
             menu.addAction("Go to Source", partial(self.reveal, node.statement))
             if node.kind != "group":
-                menu.addAction("Switch Off", partial(self.switch, node.statement, False))
+                text = "Switch On" if node.is_outline else "Switch Off"
+                menu.addAction(text, partial(self._switch, node))
         menu.addSeparator()
+        menu.addActions([self.replay, self.step, self.animate])
+        menu.addSeparator()
+        if is_map and "unfolded" not in self._foci:
+            menu.addAction("Show Every Rule", partial(self._focus, "unfolded"))
         menu.addAction("Fit", self.view.fit)
         menu.addAction("Export…", self.export)
         menu.popup(place)

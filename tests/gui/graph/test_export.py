@@ -1,13 +1,16 @@
+from collections import Counter
+from itertools import product
 from xml.etree import ElementTree
 
 import pytest
-from PySide6.QtGui import QColor, QImage
+from PySide6.QtGui import QImage
 
 from kbedit.explain.graphs.base_graph import base_graph
 from kbedit.explain.graphs.diagram import Node
 from kbedit.explain.support_graph import support_graph
 from kbedit.gui.graph.export import exported
 from kbedit.gui.graph.labels import label_for, text_width, title_font
+from kbedit.gui.widgets.theme import LIGHT
 from kbedit.language.syntax.terms import Atom, Literal
 from tests.explain.bases import AWKWARD, NIXON, reasoner_for
 
@@ -29,11 +32,22 @@ def test_svg_keeps_markup_in_its_title_as_text():
     assert root.find("{*}title").text == 'Support of "</title><b>"'
 
 
-@pytest.mark.parametrize(("tag", "fill"), [("t", "#fde725"), ("nil", "#440154")])
+@pytest.mark.parametrize(("tag", "fill"), [("t", "#a2c3e5"), ("nil", "#efc09a")])
 def test_png_is_filled_by_the_tag(tag, fill):
-    image = QImage.fromData(export("a", "a", ".png", tag))
-    across = [image.pixelColor(x, image.height() // 2) for x in range(image.width())]
-    assert across.count(QColor(fill)) > 50
+    image = QImage.fromData(export("a" if tag == "t" else "not a", "a", ".png", tag))
+    assert pixels(image)[fill] > 5000
+
+
+def pixels(image):
+    places = product(range(image.width()), range(image.height()))
+    return Counter(image.pixelColor(x, y).name() for x, y in places)
+
+
+def test_false_and_unknown_do_not_look_alike():
+    false, unknown = (
+        pixels(QImage.fromData(export(text, "a", ".png"))) for text in ("a [0, 0.16]", "a [0, 1]")
+    )
+    assert false[LIGHT.evidence_against] > unknown[LIGHT.evidence_against] + 1000
 
 
 def test_pdf_is_one_page_with_real_text():

@@ -1,4 +1,6 @@
 import threading
+from itertools import combinations
+from math import inf
 
 import pytest
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
@@ -6,11 +8,14 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QHelpEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox, QToolTip
 
-from kbedit.gui.graph import picture
+from kbedit.explain.graphs.colour_scale import ramp
+from kbedit.gui.graph import arrangement
 from kbedit.gui.graph.legend import Legend
-from kbedit.gui.graph.nodes import handle_centre
+from kbedit.gui.graph.nodes import handle_centre, switch_centre
 from kbedit.gui.panels.graph import GraphPanel
+from kbedit.gui.widgets.theme import LIGHT
 from kbedit.language import edits
+from kbedit.resources import SAMPLES
 from tests.explain.bases import AWKWARD, BEACH_PARTY, DIAMONDS, TWEETY, WIDE
 from tests.gui.driving import LEFT, atom, click, name_next_file, press
 
@@ -22,7 +27,21 @@ class Driver:
 
     def settle(self):
         self._settle(self.session)
-        self.view.fade.setCurrentTime(self.view.fade.duration())
+        self.view.glide.setCurrentTime(self.view.glide.duration())
+        self.view.playback.finish()
+
+    def places(self):
+        return {
+            key: self.view.place_of(box.center()) for key, box in self.view.picture.boxes.items()
+        }
+
+    def order(self):
+        shown = self.view.picture
+        return [{shown.nodes[key].title for key in step.keys} for step in shown.wave.steps]
+
+    def earlier(self):
+        shown = self.view.picture
+        return {node.title: was.figures for k, node in shown.nodes.items() if (was := shown.was(k))}
 
     def titles(self):
         return {node.title for node in self.view.picture.nodes.values()}
@@ -39,7 +58,7 @@ class Driver:
 
     def colour(self, title):
         box = self.box(title)
-        place = self.view.place_of(QPointF(box.left() + 6, box.center().y()))
+        place = self.view.place_of(QPointF(box.left() + 6, box.center().y() + 4))
         return self.view.viewport().grab().toImage().pixelColor(place)
 
     def click(self, place):
@@ -101,26 +120,129 @@ def test_an_empty_base_has_a_hint_until_it_has_a_fact(graph):
     [("t", 0.1), ("nil", 0.2), ("unc", 0.7), ("mass", 0.3), ("poss", 0.8), ("poss-not", 0.9)],
 )
 def test_the_fill_and_the_legend_follow_the_tag(graph, tag, value):
-    viridis = {0.1: "#482475", 0.2: "#414487", 0.3: "#355f8d"}
-    viridis |= {0.7: "#44bf70", 0.8: "#7ad151", 0.9: "#bddf26"}
     g = graph("a [0.1, 0.8]", "a")
     g.set(tag=tag)
-    assert g.colour("a") == QColor(viridis[value])
-    assert g.panel.legend.legend.rows[0][0].startswith(f"{tag} (")
+    start, end = (QColor(colour).getRgb() for colour in ramp(tag, LIGHT))
+    wanted = [a + (b - a) * value for a, b in zip(start, end, strict=True)]
+    assert g.colour("a").getRgb() == pytest.approx(wanted, abs=1)
+    assert g.panel.legend.legend.rows[0][0].startswith(f"{tag}: ")
 
 
-def test_new_numbers_fade_in_and_move_nothing(graph, settle):
-    g = graph("a\nr: a -> b 9 of 10", "b")
-    places, before = {title: g.place(title) for title in g.titles()}, g.colour("b")
-    entry = g.session.document.named("r")
-    g.session.edit(edits.replace(g.session.document, entry, "r: a -> b 9900 of 10000"), "Edit")
-    settle(g.session)
-    g.view.fade.stop()
-    g.view.fade.setCurrentTime(80)
-    midway = g.colour("b")
+WITH_NEST = TWEETY.replace("ostrich(Tweety)", "#off: ostrich(Tweety)") + (
+    "nests: flies(?x) -> nests_high(?x) [0.8, 1]"
+)
+
+
+def test_a_revision_travels_in_the_order_of_inference_and_nothing_moves(graph):
+    g = graph(WITH_NEST, "flies(Tweety)")
+    places = g.places()
+    g.click(g.view.place_of(switch_centre(g.box("ostrich(Tweety)"))))
+    assert "#off" not in g.session.document.text
+    assert g.order() == [
+        {"ostrich(Tweety)"},
+        {"kinds", "ostriches"},
+        {"birds"},
+        {"flies(Tweety)"},
+        {"nests"},
+        {"nests_high(Tweety)"},
+    ]
+    assert g.places() == places
+    assert g.earlier() == {
+        "ostrich(Tweety)": "off",
+        "flies(Tweety)": "[0.9, 0.98]",
+        "nests_high(Tweety)": "[0.72, 1]",
+    }
+    assert 0 < g.view.playback.clock.duration() < 500
+    g.session.undo()
     g.settle()
-    assert before.red() < midway.red() < g.colour("b").red()
-    assert {title: g.place(title) for title in g.titles()} == places
+    assert g.places() == places and g.earlier()["flies(Tweety)"] == "[0, 0.161]"
+
+
+def test_a_new_rule_finds_room_among_the_nodes_that_were_there(graph):
+    g = graph("a\nb\nfirst: a -> c [0.5, 1]\nthen: c -> d", "c")
+    boxes = dict(g.view.picture.boxes)
+    g.session.edit(edits.add(g.session.document, "second: b -> c [0.5, 1]"), "Add")
+    g.settle()
+    assert g.order() == [{"b"}, {"second"}, {"c"}, {"then"}, {"d"}]
+    now = g.view.picture.boxes
+    assert {key: now[key] for key in boxes} == boxes
+    assert not any(now[a].intersects(now[b]) for a, b in combinations(now, 2))
+
+
+def test_no_old_number_shows_as_current_at_any_moment(graph):
+    g = graph("a\nr: a -> b 9 of 10\nb -> c", "b")
+    entry = g.session.document.named("r")
+    g.session.edit(edits.replace(g.session.document, entry, "r: a -> b 1 of 10"), "Edit")
+    g.settle()
+    shown, reached = g.view.picture, []
+    for tenths in range(10 * len(shown.wave.steps) + 1):
+        for key, current in shown.nodes.items():
+            node, look = shown.shown(key, tenths / 10)
+            assert node.figures == current.figures or (look.is_stale and look.was)
+            if look.was and not look.is_stale and node.title not in reached:
+                reached.append(node.title)
+    assert reached == ["r", "b", "c"]
+
+
+def test_a_drag_is_one_revision_from_where_it_began(graph, settle):
+    g = graph("a\nr: a -> b 0 of 20", "b")
+    for value in (0.1, 0.2, 0.3):
+        g.session.edit(edits.set_values(g.session.document, g=value), "Drag", merge_key="slider")
+        settle(g.session)
+    assert g.view.playback.time == inf
+    assert g.earlier() == {"r": "[0, 0.161]", "b": "[0, 0.161]"}
+
+
+def test_a_revision_is_stepped_replayed_or_turned_off(graph):
+    g = graph("a\nr: a -> b 0 of 20", "b")
+    assert not g.panel.replay.isEnabled()
+    g.set(g=0.5)
+    playback, told = g.view.playback, []
+    for _ in range(3):
+        press(g.view, "S")
+        playback.clock.setCurrentTime(playback.clock.duration())
+        told.append(g.panel.title.text())
+    assert told == [
+        "Step 1 of 2: r moves to [0, 0.022]",
+        "Step 2 of 2: b moves to [0, 0.022]",
+        "Support of b",
+    ]
+    g.panel.animate.trigger()
+    g.session.undo()
+    g._settle(g.session)
+    assert playback.time == inf and g.earlier()["b"] == "[0, 0.022]"
+    press(g.view, "R")
+    assert playback.time < 2
+
+
+def test_a_belief_chosen_after_an_edit_still_shows_what_it_was(graph):
+    g = graph("a\nr: a -> b 0 of 20\nother", "other")
+    g.set(g=0.5)
+    g.session.choose_atom(atom("b"))
+    g.settle()
+    assert g.earlier() == {"b": "[0, 0.161]"}
+
+
+def test_backward_chaining_has_no_consequences(graph):
+    g = graph(WITH_NEST, "flies(Tweety)")
+    assert "nests" in g.titles()
+    g.session.set_backward(True)
+    g.settle()
+    assert "nests" not in g.titles()
+
+
+def test_the_car_sample_is_legible_by_section_and_by_neighbourhood(graph):
+    g = graph((SAMPLES / "car_faults.kb").read_text(encoding="utf-8"))
+    assert len(g.titles()) == 8 and g.view.zoom > 0.9 * g.view.natural_zoom
+    for section in sorted(g.titles(), reverse=True):
+        g.double_click(section)
+        assert g.panel.title.text() == section and g.view.zoom > 0.6 * g.view.natural_zoom
+        g.button("Back")
+    g.double_click("Starting and charging")
+    assert {"dead_start", "flat_battery"} < g.titles() and "charge" not in g.titles()
+    g.click_handle("flat_battery")
+    rules = {node.title for node in g.view.picture.nodes.values() if node.kind == "rule"}
+    assert rules == {"dead_start", "dead_and_low", "dead_but_charged", "worn_out", "charge"}
 
 
 def test_handles_collapse_and_expand(graph):
@@ -227,13 +349,13 @@ def test_a_click_on_a_node_too_small_to_read_zooms_in(graph):
 
 
 def test_a_large_graph_is_laid_out_off_the_windows_thread(graph, monkeypatch):
-    threads, lay_out = {}, picture.layered_layout
+    threads, lay_out = {}, arrangement.layered_layout
 
     def watched(nodes, *args, **options):
         threads[len(nodes)] = threading.current_thread()
         return lay_out(nodes, *args, **options)
 
-    monkeypatch.setattr(picture, "layered_layout", watched)
+    monkeypatch.setattr(arrangement, "layered_layout", watched)
     g = graph("".join(f"step{n} -> step{n + 1}\n" for n in range(45)))
     assert len(g.view.picture.nodes) == 91
     assert threads[91] is not threading.main_thread()

@@ -1,36 +1,41 @@
-"""The graph, the beliefs and the controls in large type, on a copy that is never saved."""
+"""The caption, the graph and the controls in large type, on a copy that is never saved."""
 
 from functools import partial
+from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QFont, QHideEvent, QResizeEvent
+from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtGui import QAction, QHideEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QApplication,
-    QComboBox,
     QHBoxLayout,
-    QLabel,
+    QMainWindow,
+    QMenu,
     QSizePolicy,
     QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
-from kbedit.explain.wording import short_name
+from kbedit.explain.graphs.diagram import Node
 from kbedit.gui.app.session import Session
-from kbedit.gui.forms.trial_logging import log_trial
-from kbedit.gui.panels.beliefs.panel import BeliefsPanel
-from kbedit.gui.panels.graph import GraphPanel
+from kbedit.gui.graph.saving import ask_where, write
+from kbedit.gui.panels.present.controls import ControlRow
+from kbedit.gui.panels.present.graph import StageGraph
+from kbedit.gui.panels.present.handout import handout
+from kbedit.gui.panels.present.heading import Heading
 from kbedit.gui.panels.present.lecture import Lecture
-from kbedit.gui.widgets.buttons import button_for, local_action
+from kbedit.gui.panels.present.sandbox import Sandbox
+from kbedit.gui.panels.present.slides import diagrams_of
+from kbedit.gui.panels.present.trials import TrialChooser
+from kbedit.gui.panels.why import WhyPanel
+from kbedit.gui.widgets.buttons import local_action
+from kbedit.gui.widgets.messages import show_error
 from kbedit.gui.widgets.panel import Panel, plain_label
 from kbedit.gui.widgets.settings_bar import SettingsBar
-from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
-from kbedit.gui.widgets.theme import code_font
-from kbedit.language.document.document import Entry
-from kbedit.language.syntax.statements import Rule
+from kbedit.workspace.cases import OpenCase
 
-_LINES_QUOTED = 4
-_LONGEST_CAPTION = 280
+_PLAIN_SIZE = QSize(1050, 560)  # at which the controls have the window's own type size
+_LONGEST_MENU_ITEM = 70
 
 
 class PresentPanel(Panel):
@@ -40,98 +45,120 @@ class PresentPanel(Panel):
         super().__init__(session)
         self.stage = stage = Session(self)
         self.lecture = Lecture(stage, stage.document)
-        self._rules: list[Entry] = []
+        self.sandbox = Sandbox(stage, self)
         self._scale = 0.0
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)  # its type fits
-        self.caption = plain_label()
-        self.caption.setWordWrap(True)
-        self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.quotes = [ShrinkingLabel("link") for _ in range(_LINES_QUOTED)]
-        self.graph, self.beliefs = GraphPanel(stage), BeliefsPanel(stage)
-        for clutter in (
-            self.graph.toolbar,
-            self.beliefs.filter,
-            self.beliefs.scope,
-            self.beliefs.group_button,
-        ):
-            clutter.hide()
+        self.heading = Heading()
+        self.graph, self.why = StageGraph(stage, self.lecture), WhyPanel(stage)
         self.settings_bar = SettingsBar(stage)
         self.settings_bar.choices["method"].hide()
-        self.rule = QComboBox()
-        self.rule.setAccessibleName("Rule to log a trial of")
-        self.rule.activated.connect(lambda row: stage.choose_entry(self._rules[row]))
-        self.place = plain_label(role="muted")
-        act = partial(local_action, self)
-        self.success = act("Success", partial(self._log, True), "+", "=", icon="tally evidence_for")
-        self.failure = act("Failure", partial(self._log, False), "-", icon="tally evidence_against")
-        self.back = act("Back", self._go_back, "Left", "PgUp", icon="previous")
-        self.forward = act("Next", self._go_forward, "Right", "PgDown", icon="next")
-        self.leave = act("Leave", self.dismissed.emit, "Esc", icon="close")
-        self.full_screen = act("Full screen", self._fill_screen, "F11", icon="fit")
+        self.trial = TrialChooser(stage, self)
+        self.place = QToolButton()
+        self.place.setToolTip("Go to a slide")
+        self.place.clicked.connect(self._list_slides)
+        self._add_actions()
         self._lay_out()
         for control in self.settings_bar.fractions.values():
             control.number.lineEdit().returnPressed.connect(self.setFocus)  # frees the arrow keys
+        view = self.graph.view
+        view.picked.connect(self._pick)
+        view.opened.connect(self._open)
+        view.switched.connect(self.sandbox.switch)
+        view.grabbed.connect(self.sandbox.take_hold)
+        view.dragged.connect(self.sandbox.drag)
+        view.menu_wanted.connect(self._show_menu)
         session.document_replaced.connect(self.invalidate)
         session.document_edited.connect(self.invalidate)
+        session.case_changed.connect(self.invalidate)
         session.closing.connect(stage.close)
-        stage.history_changed.connect(self._list_rules)
+        stage.history_changed.connect(self._show_history)
+
+    def _add_actions(self) -> None:
+        act = partial(local_action, self)
+        self.add_fact = act("Add a fact", self.sandbox.add_fact, "Ctrl+T", icon="add")
+        self.add_rule = act("Add a rule", self.sandbox.add_rule, "Ctrl+R")
+        self.ask_why = act("Why", self._show_why, "W", icon="help")
+        self.ask_why.setCheckable(True)
+        self.undo = act("Undo", lambda: self.lecture.undo(), "Ctrl+Z", icon="undo")
+        self.reset = act("Reset to the lecture as written", self._reset, "Backspace", icon="reset")
+        self.replay, self.step, self.animate = self.graph.view.playback.actions(self)
+        self.back = act("Back", partial(self._turn, -1), "Left", "PgUp", icon="previous")
+        self.forward = act("Next", partial(self._turn, 1), "Right", "PgDown", icon="next")
+        self.save = act("Export the slides as a PDF", self.export, "Ctrl+E", icon="export")
+        self.full_screen = act("Full screen", self._fill_screen, "F11", icon="fit")
+        self.leave = act("Leave", self.dismissed.emit, "Esc", icon="close")
+        words = {self.add_fact: "Fact", self.reset: "Reset", self.save: "PDF"}
+        for action, word in (words | {self.replay: "Replay", self.step: "Step"}).items():
+            action.setIconText(word)
 
     def _lay_out(self) -> None:
-        self._heading, self._quoted = QWidget(), QWidget()
-        heading, quotes = QHBoxLayout(self._heading), QVBoxLayout(self._quoted)
-        heading.setContentsMargins(18, 6, 12, 6)
-        heading.setSpacing(24)
-        heading.addWidget(self.caption, 62)
-        heading.addWidget(self._quoted, 38)
-        quotes.setContentsMargins(0, 0, 0, 0)
-        quotes.setSpacing(0)
-        quotes.setAlignment(Qt.AlignmentFlag.AlignVCenter)
-        for quote in self.quotes:
-            quotes.addWidget(quote)
-        middle, bottom = QHBoxLayout(), QHBoxLayout()
-        middle.addWidget(self.graph, 62)
-        middle.addWidget(self.beliefs, 38)
-        bottom.setContentsMargins(4, 0, 4, 0)
-        bottom.addWidget(plain_label("Trial of", "heading"))
-        bottom.addWidget(self.rule)
-        for action in (self.success, self.failure):
-            bottom.addWidget(button_for(action, with_text=True))
-        bottom.addStretch(1)
-        bottom.addWidget(self.settings_bar.choices["combine"])
-        bottom.addStretch(1)
-        bottom.addWidget(button_for(self.back, with_text=True))
-        bottom.addWidget(self.place)
-        bottom.addWidget(button_for(self.forward, with_text=True))
-        bottom.addSpacing(8)
-        bottom.addWidget(button_for(self.full_screen))
-        bottom.addWidget(button_for(self.leave, with_text=True))
+        trial = self.trial
+        groups: tuple[list[QAction | QWidget], ...] = (
+            [self.settings_bar.choices["combine"]],
+            [plain_label("Trial of ", "muted"), trial, trial.success, trial.failure],
+            [self.add_fact, self.ask_why, self.undo, self.reset],
+            [self.replay, self.step],
+            [self.back, self.place, self.forward],
+            [self.save, self.full_screen, self.leave],
+        )
+        wordiest = [trial.success, trial.failure, self.add_fact, self.ask_why, self.reset]
+        wordiest += [self.save, self.replay, self.step, self.undo, self.leave]
+        self.controls = ControlRow(groups, wordiest)
+        middle = QHBoxLayout()
+        for widget, share in ((self.graph, 66), (self.why, 34)):
+            widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+            middle.addWidget(widget, share)
+        self.why.column.setContentsMargins(0, 0, 0, 0)
+        self.why.hide()
         column = QVBoxLayout(content := QWidget())
         column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self._heading)
+        column.setSpacing(2)
+        column.addWidget(self.heading)
         column.addLayout(middle, 1)
         column.addWidget(self.settings_bar)
         self._content = content
         self.set_content(content)
-        self.column.addLayout(bottom)
+        self.column.addWidget(self.controls)
+        self.column.setContentsMargins(4, 0, 4, 3)
+        self.column.setSpacing(2)
         content.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.hint.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def refresh(self) -> None:
-        self.lecture = Lecture(self.stage, self.session.document)
-        self.stage.choose_atom(self.session.chosen_atom)
-        self._show_paragraph()
+        session, case = self.session, self.session.case
+        self.lecture = Lecture(self.stage, session.document)
+        self.graph.follow(self.lecture)
+        if case and not case.alone:
+            self.stage.open_case(OpenCase(case.title, case.statements))
+        self.stage.choose_atom(session.chosen_atom)
+        self._show_slide()
 
     def restyle(self) -> None:
         """A new style sheet resets the fonts. No refresh, so that the lecture keeps its place."""
-        if self._scale:
-            self._enlarge(QApplication.font().pointSizeF() * self._scale)
+        self._enlarge()
+
+    def export(self) -> None:
+        beside = (self.session.path or Path("slides")).with_suffix(".pdf")
+        slides, goal = self.lecture.slides, self.stage.chosen_atom
+        if path := ask_where(self, "Export Slides", beside, {".pdf": "PDF"}):
+            self.stage.announced.emit(f"Writing {path.name}…")
+            self.stage.query(
+                self,
+                lambda reasoner: list(diagrams_of(slides, goal, reasoner)),
+                lambda drawn: self._write(path, handout(slides, drawn)),
+                lambda error: show_error(self, f"{path.name} was not written.", str(error)),
+            )
+
+    def _write(self, path: Path, data: bytes) -> None:
+        self.stage.announced.emit(f"Exported {path.name}" * write(self, path, data))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        scale = round(max(1, min(self.width() / 900, self.height() / 490, 3)), 1)
-        if scale != self._scale:
+        shares = self.width() / _PLAIN_SIZE.width(), self.height() / _PLAIN_SIZE.height()
+        self.heading.setFixedHeight(round(72 * min(shares) + 2))
+        if (scale := round(max(1, min(*shares, 3)), 1)) != self._scale:
             self._scale = scale
-            self._enlarge(QApplication.font().pointSizeF() * scale)
+            self._enlarge()
 
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)
@@ -141,73 +168,105 @@ class PresentPanel(Panel):
     def _fill_screen(self) -> None:
         """Or give it back."""
         window = self.window()
+        if isinstance(window, QMainWindow):
+            window.menuBar().setVisible(window.isFullScreen())
         window.setWindowState(window.windowState() ^ Qt.WindowState.WindowFullScreen)
 
-    def _enlarge(self, points: float) -> None:
-        def resize(widget: QWidget, font: QFont, share: float = 1) -> None:
-            font.setPointSizeF(points * share)
-            widget.setFont(font)
-
+    def _enlarge(self) -> None:
         # Under a style sheet, a font does not pass from a widget to its children.
         for widget in self.findChildren(QWidget):
-            is_small = isinstance(widget, QLabel) and widget.property("role") == "muted"
-            resize(widget, widget.font(), 0.8 if is_small else 1)
-        resize(self.graph.view, self.graph.view.font(), 1.15)
-        resize(self.caption, self.caption.font(), 1.3)
-        for quote in self.quotes:
-            resize(quote, code_font(), 0.9)
-        metrics = self.rule.fontMetrics()
-        # Tall enough for most paragraphs, so that the graph does not jump from one to the next.
-        self._heading.setMinimumHeight(round((_LINES_QUOTED + 0.7) * metrics.height()))
+            if widget.window() is self.window():
+                font = widget.font()
+                font.setPointSizeF(QApplication.font().pointSizeF() * max(self._scale, 1))
+                widget.setFont(font)
+        metrics = self.trial.fontMetrics()
         for button in self.findChildren(QToolButton):
-            button.setIconSize(QSize(metrics.ascent(), metrics.ascent()))
-        self.rule.setFixedWidth(metrics.horizontalAdvance("0" * 14))
-        self.beliefs.table.verticalHeader().setDefaultSectionSize(round(1.9 * metrics.height()))
+            button.setIconSize(QSize(metrics.height(), metrics.height()))
+        self.trial.setFixedWidth(metrics.horizontalAdvance("0" * 9) + 22)
+        self.place.setFixedWidth(metrics.horizontalAdvance("00 of 00") + 10)
         for control in self.settings_bar.fractions.values():
             control.number.setFixedWidth(metrics.horizontalAdvance("0.000") + 14)
+        self.controls.fit_words()
+        self.graph.make_room()
+        self.why.invalidate()
 
-    def _go_forward(self) -> None:
-        self.lecture.forward()
-        self._show_paragraph()
+    def _turn(self, by: int) -> None:
+        if 1 <= self.lecture.shown + by <= len(self.lecture.slides):
+            self._go_to(self.lecture.shown + by)
 
-    def _go_back(self) -> None:
-        self.lecture.back()
-        self._show_paragraph()
+    def _go_to(self, number: int) -> None:
+        self.lecture.go_to(number)
+        self._show_slide()
 
-    def _show_paragraph(self) -> None:
-        shown, total = self.lecture.shown, len(self.lecture.paragraphs)
+    def _reset(self) -> None:
+        self.lecture.reset()
+        self._show_slide()
+
+    def _show_slide(self) -> None:
+        shown, total = self.lecture.shown, len(self.lecture.slides)
         self.place.setText(f"{shown} of {total}")
         self.show_hint(None if total else "There is nothing to present yet. Esc goes back.")
         self.setFocusProxy(self._content if total else self.hint)
-        if not total:
-            return
-        caption, entries = self.lecture.paragraphs[shown - 1]
-        # The file's own line breaks stay only in a title, which has no statements under it.
-        caption = caption.replace("\n", " ") if entries else caption
-        self.caption.setText(caption[:_LONGEST_CAPTION] + "…" * (len(caption) > _LONGEST_CAPTION))
-        lines = [str(entry.statement) for entry in entries[:_LINES_QUOTED]]
-        if len(entries) > _LINES_QUOTED:
-            lines[-1] = f"and {len(entries) - _LINES_QUOTED + 1:,} more"
-        self._quoted.setVisible(bool(lines))
-        for number, quote in enumerate(self.quotes):
-            quote.setText(lines[number] if number < len(lines) else "")
-            quote.setVisible(number < len(lines))
+        for control in (self.save, self.place, self.add_fact, self.add_rule, self.ask_why):
+            control.setEnabled(bool(total))
+        self.heading.show_slide(self.lecture.slide, shown == 1)
+        self.graph.turn()
+        self._show_history()
 
-    def _list_rules(self) -> None:
-        """Those that a trial can move. The latest is offered until the lecturer picks one."""
-        rules = {
-            entry: entry.statement
-            for entry in self.stage.document
-            if type(entry.statement) is Rule
-            and not entry.statement.strength.is_certain
-            and not entry.statement.derivations
-        }
-        self._rules, chosen = list(rules), self.stage.chosen_entry
-        self.rule.clear()
-        self.rule.addItems([short_name(rule) for rule in rules.values()])
-        self.rule.setCurrentIndex(self._rules.index(chosen) if chosen in rules else len(rules) - 1)
-        for control in (self.rule, self.success, self.failure):
-            control.setEnabled(bool(rules))
+    def _show_history(self) -> None:
+        self.undo.setEnabled(self.lecture.can_undo)
+        self.reset.setEnabled(self.lecture.is_changed)
 
-    def _log(self, success: bool) -> None:
-        log_trial(self, self.stage, self._rules[self.rule.currentIndex()], success)
+    def _show_why(self) -> None:
+        self.why.setVisible(self.ask_why.isChecked())
+
+    def _pick(self, node: Node) -> None:
+        if entry := self.sandbox.entry_of(node):
+            self.stage.choose_entry(entry)
+        if node.atom is not None and (self.why.isVisible() or self.stage.backward):
+            self.stage.choose_atom(node.atom)
+
+    def _open(self, node: Node) -> None:
+        if self.sandbox.entry_of(node):
+            self.sandbox.restate(node)
+        else:
+            self._explain(node)
+
+    def _explain(self, node: Node) -> None:
+        if node.atom is not None:
+            self.stage.choose_atom(node.atom)
+            self.ask_why.setChecked(True)
+            self._show_why()
+
+    def _menu(self) -> QMenu:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.setFont(self.place.font())
+        return menu
+
+    def _list_slides(self) -> None:
+        menu = self._menu()
+        for number, slide in enumerate(self.lecture.slides, 1):
+            text = " ".join((slide.caption or ", ".join(map(str, slide.statements[:3]))).split())
+            text = text[:_LONGEST_MENU_ITEM] + "…" * (len(text) > _LONGEST_MENU_ITEM)
+            action = menu.addAction(
+                f"{number}. {text}".replace("&", "&&"), partial(self._go_to, number)
+            )
+            if number == self.lecture.shown:
+                menu.setDefaultAction(action)
+        menu.popup(self.place.mapToGlobal(QPoint(0, -menu.sizeHint().height())))
+
+    def _show_menu(self, node: Node | None, place: QPoint) -> None:
+        menu = self._menu()
+        if node and node.atom is not None:
+            menu.addAction("Why?", partial(self._explain, node))
+        if node and self.sandbox.entry_of(node):
+            menu.addAction(
+                "Switch on" if node.is_outline else "Switch off", partial(self.sandbox.switch, node)
+            )
+            menu.addAction("Edit…", partial(self.sandbox.restate, node))
+        for actions in ([self.add_fact, self.add_rule], [self.replay, self.step, self.animate]):
+            menu.addSeparator()
+            menu.addActions(actions)
+        menu.addAction("Fit", self.graph.view.fit)
+        menu.popup(place)

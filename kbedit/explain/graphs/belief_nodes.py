@@ -1,0 +1,211 @@
+"""The nodes and edges that stand for an atom and its supports, made from their traces."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import islice
+
+from kbedit.belief.ranges import UNKNOWN, show_probability
+from kbedit.explain.analysis.chaining import Traces
+from kbedit.explain.analysis.instances import defeaters_of, unmet_exceptions
+from kbedit.explain.graphs.diagram import (
+    PREMISE_EDGES,
+    Diagram,
+    EdgeKind,
+    Instance,
+    Mark,
+    Node,
+    belief_marks,
+    is_as_written,
+    statement_node,
+)
+from kbedit.explain.text.contributions import contribution_lines
+from kbedit.explain.wording import counted, figure, instance_text, short_name, short_range, verdict
+from kbedit.language.syntax.statements import CERTAIN, Fact, Rule
+from kbedit.language.syntax.terms import Atom
+from kbedit.reasoning.reasoner import Reasoner
+from kbedit.reasoning.trace.records import Support, Trace
+
+_INPUTS_SHOWN = 12  # premises and exceptions of one instance
+_FACTS_BESIDE = 2  # one on either side
+_GROUP_WORDS = {"idle": "that give nothing", "cut": "cut off"}
+
+DOES_NOT_APPLY = Mark("does not apply", "muted")
+
+
+def atom_key(atom: Atom) -> str:
+    return f"atom {atom}"
+
+
+def instance_of(atom: Atom, support: Support) -> Instance:
+    return Instance(atom, support.statement, support.bindings)
+
+
+def keyed(atom: Atom, supports: list[Support]) -> dict[str, Support]:
+    """Keys that leave out the strength, in the order of their text: numbers must move nothing."""
+    found: dict[str, Support] = {}
+    for support in sorted(supports, key=lambda each: (str(each.statement), str(each.bindings))):
+        statement = support.statement
+        if statement:
+            name = (
+                statement.name if isinstance(statement, Fact) else None
+            )  # a trial may name a rule
+            statement = statement.with_strength(CERTAIN).with_name(name)
+        key = f"{statement} {support.bindings} on {atom}"
+        while key in found:
+            key += "'"
+        found[key] = support
+    return dict(sorted(found.items()))
+
+
+def edge_kind(support: Support) -> EdgeKind:
+    if support.cut:
+        return "cut"
+    if not support.fires:
+        return "overridden" if support.applies else "idle"
+    # A pooled rate has no contribution of its own, so read its side from its range.
+    c, d = (support.c, support.d) if not support.pooled else _masses(support)
+    return "idle" if not (c or d) else "for" if c >= d else "against"
+
+
+def _masses(support: Support) -> tuple[float, float]:
+    return support.fires * support.strength.low, support.fires * (1 - support.strength.high)
+
+
+def inputs(support: Support) -> list[tuple[Atom, EdgeKind]]:
+    return list(islice(_inputs(support), _INPUTS_SHOWN))
+
+
+def _inputs(support: Support) -> Iterator[tuple[Atom, EdgeKind]]:
+    for literal, _ in support.premises + support.alternatives:
+        yield literal.atom, PREMISE_EDGES[literal.form]
+    for exception in support.exceptions:
+        yield from ((literal.atom, "unless") for literal, _ in exception)
+    yield from ((literal.atom, "unless") for literal in unmet_exceptions(support))
+
+
+def is_leaf(trace: Trace) -> bool:
+    """A lone fact is drawn as one node with its atom."""
+    supports = trace.supports
+    return not supports or (len(supports) == 1 and not isinstance(supports[0].statement, Rule))
+
+
+class BeliefNodes:
+    """Makes each node once, however many diagrams it goes into."""
+
+    def __init__(self, reasoner: Reasoner, traces: Traces) -> None:
+        self.reasoner = reasoner
+        self.trace, self.note = traces
+        self._supports: dict[Instance, Node] = {}
+
+    def atom(self, atom: Atom, is_open: bool | None, apart: bool = False) -> Node:
+        """With `apart`, a lone fact is left to have a node of its own."""
+        if atom.variables():
+            return Node("unknown", str(atom), figures="none known", hint=f"No {atom} is known.")
+        trace = self.trace(atom)
+        belief = trace.belief
+        figures = "≈ " * (belief.status == "estimate") + short_range(belief.range)
+        hint = verdict(atom, belief)
+        if belief.conflict:
+            hint += f"\nConflict {figure(belief.conflict)}."
+        if belief.status == "estimate":
+            hint += f"\nEstimated from samples, with a standard error of {belief.error:.2g}."
+        node = Node("conclusion", str(atom), "", figures, belief.range, belief_marks(belief))
+        node = replace(node, hint=hint, atom=atom)
+        if apart or not is_leaf(trace):
+            node = replace(node, is_open=is_open)
+            if trace.supports:
+                return node
+        if not trace.supports:
+            return replace(node, kind="unknown", figures="no evidence", is_adjustable=True)
+        support = trace.supports[0]
+        statement = support.statement
+        return replace(
+            node,
+            kind="fact" if statement else "model",
+            marks=_support_marks(support) or node.marks,
+            hint=f"{hint}\n{instance_text(self.reasoner, support)}",
+            statement=statement,
+            is_adjustable=bool(statement and is_as_written(self.reasoner.standing(statement))),
+        )
+
+    def add_supports(
+        self, diagram: Diagram, atom: Atom, shown: Mapping[str, Support], rest: list[Support]
+    ) -> list[Atom]:
+        """Add what bears on the atom, with the rest in groups. Returns the atoms that they read."""
+        read, target = [], atom_key(atom)
+        # A fact or two need no layer of their own.
+        facts = [support for support in shown.values() if isinstance(support.statement, Fact)]
+        beside = len(facts) == len(shown) <= _FACTS_BESIDE and not rest
+        for key, support in shown.items():
+            diagram.add(key, self._support(atom, support))
+            diagram.join(key, target, edge_kind(support), sum(_masses(support)), beside)
+            for other, kind in inputs(support):
+                is_cut = kind == "premise" and _is_cut_off(self.trace(other))
+                diagram.join(atom_key(other), key, "cut" if is_cut else kind)
+                read.append(other)
+        applying = {support.statement: key for key, support in shown.items() if support.applies}
+        groups = defaultdict(list)
+        for support in rest:
+            groups[edge_kind(support)].append(support)
+        for kind, members in sorted(groups.items()):
+            key = f"more {kind} {atom}"
+            diagram.add(key, _group_node(atom, kind, members))
+            diagram.join(key, target, kind)
+            applying = {support.statement: key for support in members} | applying
+        for key, support in shown.items():
+            for rule, _, chance in defeaters_of(support):
+                if applying.get(rule, key) != key:
+                    diagram.join(applying[rule], key, "overrides", chance, beside=True)
+        return read
+
+    def _support(self, atom: Atom, support: Support) -> Node:
+        instance = instance_of(atom, support)
+        if instance not in self._supports:
+            self._supports[instance] = replace(self._support_node(support), instance=instance)
+        return self._supports[instance]
+
+    def _support_node(self, support: Support) -> Node:
+        statement = support.statement
+        if statement is None:
+            return Node("model", "model", "", short_range(support.strength), support.strength)
+        told = (line.text for line in contribution_lines(self.reasoner, support))
+        return replace(
+            statement_node(statement, self.reasoner.standing(statement)),
+            marks=_support_marks(support),
+            silent=not support.fires or (bool(support.cut) and not (support.c or support.d)),
+            hint="\n".join([instance_text(self.reasoner, support), *told]),
+        )
+
+
+def _is_cut_off(trace: Trace) -> bool:
+    """A cutoff has left nothing of it."""
+    return trace.belief.range == UNKNOWN.range and any(s.cut for s in trace.supports)
+
+
+def _support_marks(support: Support) -> tuple[Mark, ...]:
+    if support.cut:
+        return (Mark(f"cut by {support.cut}", "warning"),)
+    if defeaters_of(support):
+        share = f" {show_probability(1 - support.fires / support.applies, 3)}"
+        return (Mark("overridden" + share * (support.fires > 0), "text"),)
+    if not support.applies:
+        blocked = support.exceptions and all(p for _, p in support.premises + support.alternatives)
+        return (Mark("blocked", "text") if blocked else DOES_NOT_APPLY,)
+    return (Mark("in cover", "muted"),) if support.pooled else ()
+
+
+def _group_node(atom: Atom, kind: EdgeKind, members: list[Support]) -> Node:
+    statements = Counter(support.statement for support in members)
+    only = members[0].statement if len(statements) == 1 else None
+    tally = (f"{short_name(s)}: {counted(n, 'instance')}" for s, n in statements.most_common(8))
+    return Node(
+        "group",
+        f"{len(members):,} more",
+        short_name(only) if only else "",
+        _GROUP_WORDS.get(kind, kind),
+        is_open=False,
+        hint="\n".join([*tally, *["…"] * (len(statements) > 8)]),
+        atom=atom,
+        statement=only,
+    )

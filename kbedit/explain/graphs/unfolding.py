@@ -1,0 +1,170 @@
+"""Which atoms and supports a graph draws: as many as there is room for, nearest first."""
+
+from collections import Counter, deque
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from kbedit.explain.analysis.dependants import dependants
+from kbedit.explain.graphs.belief_nodes import (
+    BeliefNodes,
+    atom_key,
+    edge_kind,
+    inputs,
+    is_leaf,
+    keyed,
+)
+from kbedit.explain.graphs.diagram import Diagram, EdgeKind, Node
+from kbedit.explain.wording import listed
+from kbedit.language.syntax.terms import Atom
+from kbedit.reasoning.trace.records import Support, Trace
+
+_SUPPORTS_SHOWN = 4  # of one atom, if the rest are enough to be worth a group
+_CONSEQUENCES_SHOWN = 3
+_CONSEQUENCES_COUNTED = 1_000
+_SMALLEST_GROUP = 3
+_PAGE = 12  # what opening a group adds
+_MOST_NODES = 400
+
+
+class Unfolding(NamedTuple):
+    """How much to show: what opens unasked, then what the user has opened or closed."""
+
+    depth: int = 4  # in rules
+    room: int = 30  # in nodes
+    chosen: Mapping[Atom, bool] = {}
+    pages: Mapping[Atom, int] = {}
+    onward: int = 0  # how many rules deep the consequences go
+    onward_pages: int = 0
+
+    @property
+    def is_users(self) -> bool:
+        return bool(self.chosen or self.pages or self.onward_pages)
+
+    def toggled(self, node: Node) -> "Unfolding":
+        if node.is_onward:
+            return self._replace(onward_pages=self.onward_pages + 1)
+        if node.atom is None:
+            return self
+        if node.kind == "group":
+            return self._replace(pages={**self.pages, node.atom: self.pages.get(node.atom, 0) + 1})
+        chosen, pages = {**self.chosen, node.atom: not node.is_open}, {**self.pages, node.atom: 0}
+        return self._replace(chosen=chosen, pages=pages)
+
+
+def unfolded(
+    diagram: Diagram, nodes: BeliefNodes, goals: Sequence[Atom], unfolding: Unfolding
+) -> Diagram:
+    """Fill the diagram with these atoms, what they rest on and what rests on them."""
+    choice = _Choice(nodes, goals, unfolding)
+    is_open = dict.fromkeys(choice.opened, True) | dict(unfolding.chosen)
+    waiting = deque([*goals, *choice.consequences])
+    seen, full = set(waiting), False
+    while waiting:
+        atom = waiting.popleft()
+        nodes.reasoner.progress("Drawing the graph", len(seen), 0)
+        wanted = is_open.get(atom, False)
+        full = full or (wanted and len(diagram.graph) >= _MOST_NODES)
+        shown, rest = choice.consequences.get(atom, []), list[Support]()
+        is_whole = bool(shown) and len(shown) == len(nodes.trace(atom).supports)
+        node = nodes.atom(atom, None if is_whole else wanted and not full)
+        if node.is_open:
+            shown, rest = _split(nodes.trace(atom), unfolding.pages.get(atom, 0), shown)
+        diagram.add(atom_key(atom), node)
+        for other in nodes.add_supports(diagram, atom, keyed(atom, shown), rest):
+            if other not in seen:
+                seen.add(other)
+                waiting.append(other)
+    if hidden := [atom for atom in choice.hidden if atom not in seen]:
+        diagram.add("more consequences", _onward_group(hidden))
+        diagram.join(atom_key(goals[0]), "more consequences", "feeds")
+    if full:
+        diagram.notes.append(f"No more opens past {_MOST_NODES} nodes.")
+    return diagram
+
+
+class _Choice:
+    """What opens unasked. What the user opens takes none of that room."""
+
+    def __init__(self, nodes: BeliefNodes, goals: Sequence[Atom], unfolding: Unfolding) -> None:
+        self._nodes, self._unfolding = nodes, unfolding
+        self._seen, self._used = set(goals), len(goals)
+        self.opened: list[Atom] = []
+        self.consequences: dict[Atom, list[Support]] = {}  # each with the supports that lead to it
+        self.hidden: list[Atom] = []  # the first goal's consequences that are not drawn
+        behind, ahead = list(goals), list(goals)
+        for depth in range(max(unfolding.depth, unfolding.onward)):
+            if not (behind or ahead):
+                break
+            behind = self._open(behind, depth == 0) if depth < unfolding.depth else []
+            ahead = self._lead_on(ahead, depth == 0) if depth < unfolding.onward else []
+
+    def _take(self, supports: list[Support], more: int, anyway: bool) -> list[Atom] | None:
+        """The atoms that these newly bring in, or None if there is no room for them."""
+        read = {atom for support in supports for atom, _ in inputs(support)}
+        new = sorted(read - self._seen, key=str)
+        needed = len(supports) + more + len(new)
+        if not anyway and self._used + needed > self._unfolding.room:
+            return None
+        self._used += needed
+        self._seen.update(new)
+        return new
+
+    def _open(self, atoms: list[Atom], are_goals: bool) -> list[Atom]:
+        further = []
+        for atom in atoms:
+            if not atom.variables() and not is_leaf(trace := self._nodes.trace(atom)):
+                shown, rest = _split(trace, pages=0)
+                if (new := self._take(shown, bool(rest), are_goals)) is not None:
+                    self.opened.append(atom)
+                    further += new
+        return further
+
+    def _lead_on(self, atoms: list[Atom], are_goals: bool) -> list[Atom]:
+        further = []
+        asked = self._unfolding.onward_pages * _PAGE if are_goals else 0
+        for atom in atoms:
+            found = islice(dependants(self._nodes.reasoner, atom), _CONSEQUENCES_COUNTED)
+            for number, other in enumerate(sorted(set(found) - {atom}, key=Atom.sort_key)):
+                is_listed = number < _CONSEQUENCES_SHOWN + asked
+                if is_listed and self._lead_to(other, atom, anyway=bool(asked)):
+                    further.append(other)
+                elif are_goals:
+                    self.hidden.append(other)
+        return further
+
+    def _lead_to(self, consequence: Atom, cause: Atom, anyway: bool) -> bool:
+        if consequence in self.opened:
+            return False
+        drawn = self.consequences.get(consequence, [])
+        supports = self._nodes.trace(consequence).supports
+        reading = (s for s in supports if s not in drawn and cause in dict(inputs(s)))
+        leading = list(islice(reading, _SUPPORTS_SHOWN))
+        if not leading or self._take(leading, consequence not in self._seen, anyway) is None:
+            return False
+        self._seen.add(consequence)
+        self.consequences[consequence] = drawn + leading
+        return True
+
+
+def _split(
+    trace: Trace, pages: int, first: Iterable[Support] = ()
+) -> tuple[list[Support], list[Support]]:
+    """The supports to draw, and the rest. The best of each kind comes before the second best."""
+    room, first = _SUPPORTS_SHOWN + pages * _PAGE, list(first)
+    if len(trace.supports) < room + _SMALLEST_GROUP:
+        return list(trace.supports), []
+    met: Counter[EdgeKind] = Counter()
+    ranked = []
+    for index, support in enumerate(trace.supports):
+        met[kind := edge_kind(support)] += 1
+        ranked.append((support not in first, kind == "idle", met[kind], index))
+    supports = [trace.supports[index] for *_, index in sorted(ranked)]
+    return supports[:room], supports[room:]
+
+
+def _onward_group(atoms: list[Atom]) -> Node:
+    many = "+" * (len(atoms) > _CONSEQUENCES_COUNTED - _CONSEQUENCES_SHOWN - 1)
+    figures = "rests on it" if len(atoms) == 1 else "rest on it"
+    title, hint = f"{len(atoms):,}{many} more", listed(atoms)
+    return Node("group", title, figures=figures, is_open=False, hint=hint, is_onward=True)

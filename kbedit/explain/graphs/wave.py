@@ -1,0 +1,138 @@
+"""The order in which a revision reaches the nodes of a graph: that of inference."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+import networkx as nx
+
+from kbedit.explain.graphs.diagram import Diagram, Link, Node, belief_marks
+from kbedit.explain.graphs.outlines import SWITCHED_OFF
+from kbedit.explain.wording import listed, short_range
+from kbedit.language.syntax.terms import Atom
+from kbedit.reasoning.trace.records import Change
+
+
+class Step(NamedTuple):
+    keys: tuple[str, ...]  # the nodes that change together
+    text: str
+
+
+class Wave:
+    """A node changes in the step after the last changed node that it rests on."""
+
+    def __init__(self, before: Diagram, after: Diagram) -> None:
+        self.before = before
+        self._old, self._new = before.nodes(), after.nodes()
+        old_links, new_links = _given(before), _given(after)
+        changed = {
+            key
+            for key, node in self._new.items()
+            if _state(self._old.get(key), old_links.get(key)) != _state(node, new_links.get(key))
+        }
+        graph: nx.DiGraph[str] = nx.DiGraph()
+        graph.add_nodes_from(after.graph)
+        for diagram in (after, before):
+            drawn = (edge for edge, link in diagram.links().items() if link != ("outline", 0))
+            graph.add_edges_from(edge for edge in drawn if set(edge) <= self._new.keys())
+        self.turns = _turns(graph, changed)
+        self.steps = []
+        for turn in range(max(self.turns.values(), default=-1) + 1):
+            keys = tuple(key for key in self._new if self.turns.get(key) == turn)
+            told = (
+                _told(self._old.get(k), self._new[k], old_links.get(k, {}), new_links.get(k, {}))
+                for k in keys
+            )
+            self.steps.append(Step(keys, listed(list(dict.fromkeys(told)))))
+
+    def redrawn(self, after: Diagram) -> "Wave":
+        """The same revision, on a graph in which more or less has been opened."""
+        before = replace(self.before, graph=self.before.graph.copy())
+        opened = after.graph.nodes - self._new.keys()
+        before.graph.add_nodes_from((key, after.graph.nodes[key]) for key in opened)
+        edges = after.graph.out_edges(opened, data=True)
+        before.graph.add_edges_from(edge for edge in edges if edge[1] in before.graph)
+        return Wave(before, after)
+
+    def was(self, key: str) -> Node | None:
+        """The node as it was, if it had figures and they have moved."""
+        old, new = self._old.get(key), self._new[key]
+        if old and old.figures == SWITCHED_OFF != new.figures:
+            return replace(old, figures="off")
+        if old is None or old.range is None or (new.range is None and new.figures != SWITCHED_OFF):
+            return None
+        figures = short_range(old.range)
+        is_moved = new.range is None or figures != short_range(new.range)
+        return replace(old, figures=figures) if is_moved else None
+
+
+def as_before(diagram: Diagram, changes: Mapping[Atom, Change]) -> Diagram:
+    """For a graph that was not on show before a revision: its atoms with their earlier beliefs."""
+    before = replace(diagram, graph=diagram.graph.copy())
+    for key, node in diagram.nodes().items():
+        if node.atom and node.atom in changes and node.range and node.kind != "group":
+            old = changes[node.atom].before
+            marks, figures = belief_marks(old), short_range(old.range)
+            before.add(key, replace(node, range=old.range, figures=figures, marks=marks))
+    return before
+
+
+def _given(diagram: Diagram) -> dict[str, dict[str, Link]]:
+    """What each support gives to its atom, and to the rules that it overrides."""
+    given: dict[str, dict[str, Link]] = {}
+    for (source, target), (kind, weight) in diagram.links().items():
+        if diagram.node(source).instance and kind != "outline":
+            given.setdefault(source, {})[target] = Link(kind, round(weight, 3))
+    return given
+
+
+def _state(node: Node | None, links: Mapping[str, Link] | None) -> object:
+    if node is None or node.is_outline:
+        return None
+    rows = [(row.label, short_range(row.range)) for row in node.rows]
+    return node.figures, node.counts, node.marks, node.silent, rows, links
+
+
+def _turns(graph: "nx.DiGraph[str]", changed: set[str]) -> dict[str, int]:
+    """Round a loop, the change goes on from where it came in."""
+    parts = nx.condensation(graph)
+    rank = {key: index for index, key in enumerate(graph)}
+    turns: dict[str, int] = {}
+    free: dict[str, int] = {}  # the first turn for what rests on each node
+    for part in nx.topological_sort(parts):
+        members = sorted(parts.nodes[part]["members"], key=rank.__getitem__)
+        arrivals = {
+            key: max((free.get(p, 0) for p in graph.pred[key]), default=0) for key in members
+        }
+        entrance = max(members, key=lambda key: (key in changed, arrivals[key]))
+        turn = max(arrivals.values())
+        loop = nx.bfs_layers(graph.subgraph(members), entrance) if members[1:] else [members]
+        for layer in loop:
+            turns |= dict.fromkeys(moved := changed.intersection(layer), turn)
+            turn += bool(moved)
+        free |= dict.fromkeys(members, turn)
+    return turns
+
+
+def _told(old: Node | None, new: Node, gave: Mapping[str, Link], gives: Mapping[str, Link]) -> str:
+    name = new.title
+    if new.is_outline:
+        return f"{name} is {new.figures or 'out'}"
+    if new.kind == "unknown":
+        return f"{name} has no evidence"
+    if old is None or old.is_outline:
+        is_atom = new.statement is None and new.range is not None
+        return (
+            f"{name} is {short_range(new.range)}" if new.range and is_atom else f"{name} comes in"
+        )
+    if new.range and old.figures != new.figures:
+        return f"{name} moves to {short_range(new.range)}"
+    if new.marks and old.marks != new.marks and new.instance:
+        mark = new.marks[0].text
+        return f"{name} {mark}" if mark.startswith("does") else f"{name} is {mark}"
+    if old.silent and not new.silent:
+        return f"{name} wakes"
+    before, after = (sum(link.weight for link in links.values()) for links in (gave, gives))
+    if before == after:
+        return f"{name} changes"
+    return f"{name} weighs {'more' if after > before else 'less'}"

@@ -1,0 +1,102 @@
+"""Where a diagram's nodes go, in each of the ways that it can be drawn."""
+
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+import networkx as nx
+
+from kbedit.explain.graphs.diagram import Diagram
+from kbedit.explain.graphs.extension import extended
+from kbedit.explain.graphs.layout import Layout, Size, layered_layout
+from kbedit.gui.graph.labels import Style, label_for
+from kbedit.progress import Progress, quietly
+
+MARGIN = 16.0  # round a picture, for the marks and rings that stand out from its nodes
+MOST_NODES_TURNED = 80  # a larger graph is not worth laying out more than once
+
+
+class Way(NamedTuple):
+    downward: bool = False
+    style: Style = "full"
+
+
+ACROSS = Way()
+# Each other way must give this much larger type to be worth it.
+_HANDICAPS = {
+    ACROSS: 1.0,
+    Way(False, "narrow"): 1.06,
+    Way(True, "full"): 1.15,
+    Way(True, "narrow"): 1.2,
+    Way(False, "brief"): 1.2,
+    Way(True, "brief"): 1.35,
+}
+_GAPS: dict[Style, tuple[float, float]] = {"full": (36, 28), "narrow": (26, 28), "brief": (28, 9)}
+
+
+class Arrangement(NamedTuple):
+    way: Way
+    sizes: dict[str, Size]
+    layout: Layout[str]
+
+
+def arranged(diagram: Diagram, way: Way, earlier: Arrangement | None = None) -> Arrangement:
+    """The nodes that were in the `earlier` one keep their places, if the rest can be fitted in."""
+    sizes, layout = _sizes(diagram, way.style), None
+    if earlier and earlier.way == way:
+        if sizes == earlier.sizes and diagram.graph.edges == earlier.layout.routes.keys():
+            return earlier
+        layout = extended(earlier.layout, earlier.sizes, diagram.graph, sizes, way.downward)
+    return Arrangement(way, sizes, layout or arranging(diagram, way)())
+
+
+def zoom_to_fit(diagram: Diagram, way: Way, room: Size) -> float:
+    layout = arranging(diagram, way)()
+    return min(room[0] / (layout.width + 2 * MARGIN), room[1] / (layout.height + 2 * MARGIN))
+
+
+def best_way(diagram: Diagram, room: Size, enough: float) -> Way:
+    """The one that gives the largest type, up to the zoom that is `enough`."""
+    if len(diagram.graph) > MOST_NODES_TURNED:
+        return Way(False, "brief") if diagram.is_map else ACROSS
+    best, largest = ACROSS, 0.0
+    for way, handicap in _HANDICAPS.items():
+        if largest < enough / handicap and (diagram.is_map or way.style != "brief"):
+            size = min(zoom_to_fit(diagram, way, room), enough) / handicap
+            best, largest = (way, size) if size > largest else (best, largest)
+    return best
+
+
+def arranging(diagram: Diagram, way: Way) -> Callable[..., Layout[str]]:
+    """Measures the labels now. What is returned uses no Qt, so any thread may call it."""
+    edges = tuple((a, b, data["beside"]) for a, b, data in diagram.graph.edges(data=True))
+    return _layout_of(tuple(_sizes(diagram, way.style).items()), edges, way)
+
+
+def _sizes(diagram: Diagram, style: Style) -> dict[str, Size]:
+    labels = {key: label_for(node, style) for key, node in diagram.nodes().items()}
+    return {key: (label.width, label.height) for key, label in labels.items()}
+
+
+@lru_cache(maxsize=128)
+def _layout_of(
+    sizes: tuple[tuple[str, Size], ...], edges: tuple[tuple[str, str, bool], ...], way: Way
+) -> Callable[[Progress], Layout[str]]:
+    """Kept, because a slider's drag sends the same structure many times a second."""
+    graph: nx.DiGraph[str] = nx.DiGraph()
+    graph.add_nodes_from(key for key, _ in sizes)
+    graph.add_edges_from((source, target, {"beside": beside}) for source, target, beside in edges)
+    along, across = _GAPS[way.style]
+    if way.downward:  # the marks then stand between the layers
+        along, across = along + across / 2, min(across, 20)
+    lay_out = partial(
+        layered_layout, graph, dict(sizes), downward=way.downward, layer_gap=along, node_gap=across
+    )
+    layout: Layout[str] | None = None
+
+    def once(progress: Progress = quietly) -> Layout[str]:
+        nonlocal layout
+        layout = layout or lay_out(progress=progress)
+        return layout
+
+    return once

@@ -1,0 +1,44 @@
+"""The row of buttons under the stage, which lose their words as room gets short."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QResizeEvent
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QWidget
+
+from kbedit.gui.widgets.buttons import button_for
+
+
+class ControlRow(QWidget):
+    def __init__(
+        self, groups: Iterable[Iterable[QAction | QWidget]], wordiest: list[QAction]
+    ) -> None:
+        """The actions of `wordiest` show their words, the first for longest."""
+        super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.buttons: dict[QAction, QToolButton] = {}
+        self._wordiest = wordiest
+        self._row = row = QHBoxLayout(self)
+        row.setContentsMargins(2, 0, 0, 0)
+        row.setSpacing(1)
+        for group in groups:
+            if row.count():
+                row.addStretch(1)
+            for item in group:
+                if isinstance(item, QAction):
+                    self.buttons[item] = button_for(item)
+                    self.buttons[item].setFocusPolicy(Qt.FocusPolicy.TabFocus)
+                row.addWidget(self.buttons[item] if isinstance(item, QAction) else item)
+
+    def fit_words(self) -> None:
+        for action in self._wordiest:
+            self.buttons[action].setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        for action in reversed(self._wordiest):
+            self._row.invalidate()
+            if self._row.sizeHint().width() + 12 <= self.width():
+                break
+            self.buttons[action].setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.fit_words()

@@ -1,0 +1,113 @@
+"""A document as slides: one for each paragraph."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, groupby
+from typing import NamedTuple
+
+from kbedit.explain.graphs.diagram import Diagram
+from kbedit.explain.graphs.lecture_graph import LectureGraph
+from kbedit.language.document.document import Document, Entry
+from kbedit.language.syntax.lines import line_ending
+from kbedit.language.syntax.model_statements import ExpectProbability
+from kbedit.language.syntax.statements import (
+    Case,
+    ExpectBest,
+    ExpectContradiction,
+    ExpectRange,
+    ExpectTag,
+    Fact,
+    Include,
+    Rule,
+    Setting,
+    Statement,
+)
+from kbedit.language.syntax.terms import Atom
+from kbedit.reasoning.reasoner import Reasoner
+
+_Offstage = (
+    ExpectRange | ExpectTag | ExpectContradiction | ExpectProbability | ExpectBest | Case | Include
+)
+Values = dict[str, float | str]
+
+
+class Slide(NamedTuple):
+    caption: str
+    own: tuple[Entry, ...]  # a fact or rule that is switched off comes in so, ready to be ticked
+    included: tuple[Entry, ...] = ()  # other files come in with the first slide
+
+    @property
+    def entries(self) -> list[Entry]:
+        """Apart from the settings."""
+        entries = (*self.included, *self.own)
+        return [entry for entry in entries if not isinstance(entry.statement, Setting)]
+
+    @property
+    def statements(self) -> list[Statement]:
+        return _stated(self.own)
+
+    def settings(self, lasting: bool) -> Values:
+        """A `set` line that is switched off holds for this slide alone."""
+        lines = _stated(each for each in (*self.included, *self.own) if each.enabled == lasting)
+        return {each.key: each.value for each in lines if isinstance(each, Setting)}
+
+
+def slides_of(document: Document) -> list[Slide]:
+    """Blank lines part them. A paragraph that holds only tests is left out."""
+    entries = list(document)
+    end = entries.index(document.ends[0]) if document.ends else len(entries)
+    found = []
+    for is_blank, run in groupby(entries[:end], key=lambda entry: entry.text.isspace()):
+        paragraph = [] if is_blank else list(run)
+        prose = (e.text.strip() for e in paragraph if e.statement is None and e.diagnostic is None)
+        caption = "\n".join(line.lstrip("#").strip(" -=") for line in prose).strip()
+        shown = _on_stage(paragraph)
+        is_test = any(not isinstance(each, Include) for each in _stated(paragraph))
+        if shown or (caption and not is_test):
+            found.append(Slide(caption, shown))
+    if included := tuple(entry for entry in _on_stage(entries[end:]) if entry.enabled):
+        found[:1] = [(found[0] if found else Slide("", ()))._replace(included=included)]
+    return found
+
+
+def lecture_graph(slides: Sequence[Slide]) -> LectureGraph:
+    return LectureGraph([_stated(slide.entries) for slide in slides])
+
+
+def diagrams_of(
+    slides: Sequence[Slide], goal: Atom | None, staged: Reasoner
+) -> Iterator[tuple[Diagram, str]]:
+    """Each slide as it is written, with its tag. `staged` lends its progress and its open case."""
+    graph, everything = lecture_graph(slides), statements_to_come(slides)
+    entries: list[Entry] = []
+    lasting: Values = {}
+    for slide in slides:
+        entries += slide.entries
+        lasting |= slide.settings(lasting=True)
+        on = _stated(entry for entry in entries if entry.enabled)
+        values = lasting | slide.settings(lasting=False)
+        reasoner = Reasoner(on, values, staged.progress, case=staged.case)
+        off, settings = switched_off(entries), reasoner.settings
+        yield graph.draw(reasoner, everything, off, goal, settings.c2 < 1), settings.tag
+
+
+def statements_to_come(slides: Iterable[Slide]) -> list[Statement]:
+    return _stated(chain.from_iterable(slide.entries for slide in slides))
+
+
+def switched_off(entries: Iterable[Entry]) -> set[Statement]:
+    return set(_stated(entry for entry in entries if not entry.enabled))
+
+
+def _stated(entries: Iterable[Entry]) -> list[Statement]:
+    return [entry.statement for entry in entries if entry.statement is not None]
+
+
+def _on_stage(entries: Iterable[Entry]) -> tuple[Entry, ...]:
+    return tuple(
+        entry if line_ending(entry.text) else replace(entry, text=entry.text + "\n")
+        for entry in entries
+        if entry.statement is not None
+        and not isinstance(entry.statement, _Offstage)
+        and (entry.enabled or isinstance(entry.statement, Fact | Rule | Setting))
+    )

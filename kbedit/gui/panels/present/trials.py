@@ -1,0 +1,51 @@
+"""Logs a trial of one of the rules on stage."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from kbedit.explain.wording import short_name
+from kbedit.gui.app.session import Session
+from kbedit.gui.forms.trial_logging import log_trial
+from kbedit.gui.widgets.buttons import local_action
+from kbedit.language.document.document import Entry
+from kbedit.language.syntax.statements import Rule
+
+
+class TrialChooser(QComboBox):
+    """Lists the rules that a trial can move. The keys work wherever the focus is in `owner`."""
+
+    def __init__(self, stage: Session, owner: QWidget) -> None:
+        super().__init__()
+        self._stage, self._owner = stage, owner
+        self._rules: list[Entry] = []
+        self.setAccessibleName("Rule to log a trial of")
+        act = partial(local_action, owner)
+        self.success = act("Success", partial(self._log, True), "+", "=", icon="tally evidence_for")
+        self.failure = act("Failure", partial(self._log, False), "-", icon="tally evidence_against")
+        self.activated.connect(lambda row: stage.choose_entry(self._rules[row]))
+        stage.history_changed.connect(self._list_rules)
+        stage.statement_chosen.connect(self._list_rules)
+
+    def _list_rules(self) -> None:
+        """The latest counted one is offered until the lecturer picks another."""
+        rules = {
+            entry: entry.statement
+            for entry in self._stage.document
+            if isinstance(entry.statement, Rule)
+            and entry.enabled
+            and not entry.statement.strength.is_certain
+            and not entry.statement.derivations
+        }
+        self._rules, chosen = list(rules), self._stage.chosen_entry
+        ranks = [
+            (e is chosen, rule.strength.is_counted, n) for n, (e, rule) in enumerate(rules.items())
+        ]
+        self.clear()
+        self.addItems([short_name(rule) for rule in rules.values()])
+        self.setCurrentIndex(max(ranks)[-1] if ranks else -1)
+        for control in (self, self.success, self.failure):
+            control.setEnabled(bool(rules))
+
+    def _log(self, success: bool) -> None:
+        log_trial(self._owner, self._stage, self._rules[self.currentIndex()], success)

@@ -1,0 +1,68 @@
+import random
+from itertools import combinations
+
+import networkx as nx
+import pytest
+
+from kbedit.explain.graphs.extension import extended
+from kbedit.explain.graphs.layout import layered_layout
+from kbedit.explain.graphs.wave import Wave
+from kbedit.explain.support_graph import Unfolding, support_graph
+from kbedit.language.parsing.parser import parse_literal
+from tests.explain.bases import TWEETY, reasoner_for
+
+
+def order(before, after, goal):
+    literal, unfolding = parse_literal(goal), Unfolding(depth=9, onward=9)
+    old, new = (support_graph(reasoner_for(text), literal, unfolding) for text in (before, after))
+    return [{new.node(key).title for key in step.keys} for step in Wave(old, new).steps]
+
+
+def test_the_override_lands_before_the_conclusion_moves():
+    perhaps = TWEETY.replace("ostrich(Tweety)", "ostrich(Tweety) [0.6, 1]")
+    assert order(perhaps, TWEETY, "flies(Tweety)") == [
+        {"ostrich(Tweety)"},
+        {"kinds", "ostriches"},
+        {"birds"},
+        {"flies(Tweety)"},
+    ]
+
+
+def test_a_conclusion_waits_for_the_longer_of_two_ways():
+    rules = "\nj\nk\nshort: a & j -> z [0.5, 1]\nlong: a -> b\nlast: b & k -> z [0.5, 1]"
+    assert order("a [0.2, 1]" + rules, "a" + rules, "z") == [
+        {"a"},
+        {"short", "long"},
+        {"b"},
+        {"last"},
+        {"z"},
+    ]
+
+
+def test_a_loop_is_gone_round_from_where_the_change_came_in():
+    rules = "\nenter: s -> a\nout: a -> b\nback: b -> a"
+    steps = order("s [0.2, 1]" + rules, "s [0.7, 1]" + rules, "b")
+    assert steps[:5] == [{"s"}, {"enter"}, {"a"}, {"out"}, {"b"}]
+
+
+def test_nothing_travels_when_nothing_changed():
+    assert order(TWEETY, TWEETY + "bird(Robin)", "flies(Tweety)") == []
+
+
+@pytest.mark.parametrize("downward", [False, True])
+def test_an_extended_layout_moves_nothing_and_overlaps_nothing(downward):
+    fitted = 0
+    for seed in range(30):
+        rng, graph = random.Random(seed), nx.DiGraph()
+        for n in range(1, 12):
+            graph.add_edge(str(n), str(rng.randrange(n)), beside=False)
+        sizes = {key: (rng.randint(90, 140), rng.randint(50, 80)) for key in graph}
+        smaller = graph.subgraph(map(str, range(9)))
+        old = layered_layout(smaller, sizes, downward=downward)
+        if new := extended(old, sizes, graph, sizes, downward):
+            fitted += 1
+            assert new.centres.items() >= old.centres.items() and new.routes.keys() == graph.edges
+            for a, b in combinations(graph, 2):
+                apart = zip(new.centres[a], new.centres[b], sizes[a], sizes[b], strict=True)
+                assert any(abs(p - q) >= (s + t) / 2 for p, q, s, t in apart)
+    assert fitted >= 20
