@@ -11,7 +11,7 @@ from kbedit.cli.goal import goal_slip
 from kbedit.cli.options import add_base_arguments, add_case_option, add_json_option, parse_argument
 from kbedit.cli.output import print_json, print_lines, print_notes
 from kbedit.collector import collector_paused
-from kbedit.explain.wording import bindings_text
+from kbedit.explain.wording import bindings_text, with_all_trials
 from kbedit.language.parsing.parser import parse_literal
 from kbedit.language.syntax.terms import Literal
 from kbedit.progress import Cancelled
@@ -51,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
     elif args.json:
         print_json({"beliefs": [_answer_fields(answer) for answer in answers]})
     else:
-        print_lines(_lines_with_steps(answers))
+        print_lines(_lines_with_steps(base.reasoner, answers))
     if all(answer.belief == UNKNOWN for answer in answers) and (slip := goal_slip(goal.atom, base)):
         print_notes([slip])
     elif by_chaining and _resolution_soon_helps(base.reasoner, goal, answers):
@@ -75,14 +75,15 @@ def _resolution_soon_helps(reasoner: Reasoner, goal: Literal, answers: list[Answ
         return False
 
 
-def _lines_with_steps(answers: list[Answer]) -> Iterator[str]:
+def _lines_with_steps(reasoner: Reasoner, answers: list[Answer]) -> Iterator[str]:
     for answer in answers:
         yield from belief_lines([(str(answer.literal), answer.belief)])
         for step in answer.steps:
             verdict = f"skipped by {step.skipped}" if step.skipped else step.idle or "used"
             bindings = bindings_text(step.bindings)
             where = f"  with {bindings}" if bindings else ""
-            yield f"  {verdict:14}  {show_probability(step.weight):6}  {_source(step)}{where}"
+            source = with_all_trials(reasoner, step.statement) if step.statement else _source(step)
+            yield f"  {verdict:14}  {show_probability(step.weight):6}  {source}{where}"
 
 
 def _answer_fields(answer: Answer) -> dict[str, object]:

@@ -15,7 +15,7 @@ from kbedit.walks import reachable
 
 class Traces(NamedTuple):
     of: Callable[[Atom], Trace]  # marked `cutoff` only where that moved the belief
-    note: str  # for the reader, if these are backward chaining's or were shortened
+    note: str  # for the reader, if a cutoff acted or chose the chainer
 
 
 def traces_for(reasoner: Reasoner, goal: Literal, asked: bool | None = None) -> Traces:
@@ -37,7 +37,7 @@ def traces_for(reasoner: Reasoner, goal: Literal, asked: bool | None = None) -> 
         note = f"By backward chaining with c1 = {settings.c1:g} and c2 = {settings.c2:g}"
         note += f" on {settings.tag}" * (settings.c2 < 1)
     if found(goal.atom).belief.status != "cutoff":
-        return Traces(trace, f"{note}." * backward)
+        return Traces(trace, f"{note}." * (backward and asked is None))
     note += f", which saved {_steps_saved(reasoner, goal, backward, found)}"
     shown, full = trace(goal.atom).belief, in_full()(goal.atom).belief
     if shown.status != "cutoff":

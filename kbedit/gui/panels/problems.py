@@ -36,9 +36,9 @@ class ProblemsPanel(Panel):
             self,
             "Problems",
             [
-                Column("Line", lambda found: self._live.line_of(found) or "", 10, _severity_icon),
+                Column("Line", lambda found: self._live.line_of(found) or "", 9, _severity_icon),
                 Column("Problem", lambda found: found.cause),
-                Column("Fix", lambda found: "offered" if found.fixes else "", 8),
+                Column("Fix", lambda found: "offered" if found.fixes else "", 8, spare=True),
             ],
         )
         self.rows.is_faded = lambda found: self._live.line_of(found) is None
@@ -67,6 +67,7 @@ class ProblemsPanel(Panel):
         self.quote, self.cause = plain_label(role="muted"), plain_label()
         self.quote.setFont(code_font())
         self._details = QVBoxLayout(page := QWidget())
+        self._details.setContentsMargins(6, 0, 6, 0)
         self._details.setAlignment(Qt.AlignmentFlag.AlignTop)
         for label in (self.quote, self.cause):
             label.setWordWrap(True)
@@ -109,7 +110,8 @@ class ProblemsPanel(Panel):
             button = QPushButton(title.replace("&", "&&"))
             button.setToolTip(plain_tooltip(f"{fix.title}\n{fix.replacement}".strip()))
             button.clicked.connect(partial(self._live.apply, diagnostic, fix))
-            self._details.addWidget(button, alignment=Qt.AlignmentFlag.AlignLeft)
+            place = len(self.fix_buttons)  # above the words, where a low panel shows them
+            self._details.insertWidget(place, button, alignment=Qt.AlignmentFlag.AlignLeft)
             self.fix_buttons.append(button)
 
     def _quoted(self, line: int) -> str:

@@ -51,7 +51,7 @@ class TextPanel(Panel):
         act("Previous file", partial(self._turn, -1), "Ctrl+PgUp")
         self._wrap = wrap
         wrap.setCheckable(True)
-        self._set_wrapping(bool(preferences().value("wrap", False, type=bool)))
+        self._set_wrapping(bool(preferences().value("wrap", True, type=bool)))
         self._fix_button = button_for(self.fix)
         self.column.addWidget(self.tabs)
         self.column.addWidget(self.find_bar)

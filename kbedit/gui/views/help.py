@@ -25,6 +25,7 @@ _LANGUAGE = {
     "bird(?x) -&gt; flies(?x) [0.9, 0.98]": "A default rule; ?x is a variable.",
     "song: bird(?x) -&gt; sings(?x) 14 of 20": "A named rule with trials.",
     "bird(?x) -&gt; flies(?x) unless hurt(?x)": "A rule with an exception.",
+    "base flies(?x) 10 of 100": "A base rate: how common the conclusion is in general.",
     "age(?x, ?n) &amp; ?n &gt; 65 -&gt; senior(?x)": "Two premises, one a comparison.",
 }
 
@@ -35,6 +36,7 @@ def show_help(parent: QWidget) -> None:
     page.document().setDocumentMargin(14)
     page.setHtml(
         f"<h3>Beliefs</h3><p>{_RANGES}</p>"
+        + _section("Chaining", meanings.CHAINING)
         + _section("Settings", meanings.SETTINGS)
         + _section("Tags", meanings.TAGS)
         + _section("Facts and rules", _LANGUAGE)

@@ -15,7 +15,7 @@ class View(NamedTuple):
     shortcut: str
     columns: bool
     bands: tuple[tuple[float, Mapping[str, float]], ...]
-    when_short: tuple[tuple[str, str], ...] = ()  # in a low window, the first joins the second
+    when_short: tuple[tuple[str, str], ...] = ()  # in a low window, each first joins its second
 
     @property
     def areas(self) -> list[str]:
@@ -101,7 +101,7 @@ PANELS: tuple[PanelSpec, ...] = (
     PanelSpec("trials", "trials.panel:TrialsPanel", "Trials", {"edit": "lower"}, "Ctrl+4"),
     PanelSpec("ask", "ask:AskPanel", "Ask", {"edit": "lower"}, "Ctrl+K"),
     PanelSpec("changes", "changes:ChangesPanel", "Changes", {"edit": "lower"}, "Ctrl+8"),
-    PanelSpec("derived", "derived:DerivedPanel", "Derived rules", {"edit": "lower"}),
+    PanelSpec("derived", "derived:DerivedPanel", "Derived rules", {"edit": "lower"}, optional=True),
     PanelSpec("problems", "problems:ProblemsPanel", "Problems", {"edit": "lower"}, "Ctrl+9"),
     PanelSpec("present", "present.panel:PresentPanel", "Present", {}, "F5"),
 )
@@ -110,7 +110,7 @@ _VIEWS = (
     View("edit", "Edit", "F6", True, (
         (0.31, {"side": 0.5, "lower side": 0.5}),
         (0.69, {"main": 0.735, "lower": 0.265}),
-    ), when_short=(("lower side", "side"),)),
+    ), when_short=(("lower side", "side"), ("lower", "main"))),
     View("consult", "Consult", "F7", False, (
         (0.62, {"main": 0.8, "side": 0.2}),
         (0.38, {"lower": 0.45, "lower side": 0.55}),

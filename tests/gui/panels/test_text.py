@@ -114,10 +114,10 @@ def test_completions_on_the_last_line_keep_clear_of_the_scroll_bar(open_text, qt
 def test_wrapping_has_a_key_and_is_remembered(open_text, qtbot):
     text = f"# {'wide ' * 60}\n"
     _, _, view = open_text(text)
-    assert view.horizontalScrollBar().maximum() > 0
-    qtbot.keyClick(view, Qt.Key_Z, Qt.AltModifier)
     assert view.horizontalScrollBar().maximum() == 0
-    assert open_text(text)[2].horizontalScrollBar().maximum() == 0
+    qtbot.keyClick(view, Qt.Key_Z, Qt.AltModifier)
+    assert view.horizontalScrollBar().maximum() > 0
+    assert open_text(text)[2].horizontalScrollBar().maximum() > 0
 
 
 def test_a_mistake_is_underlined_and_fixed_after_its_line_has_moved(open_text, qtbot, settle):

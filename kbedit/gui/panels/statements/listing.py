@@ -120,6 +120,11 @@ class StatementListing(Listing[Entry]):
         if column in (TRIALS, RANGE):
             self._session.query((self, "sort"), all_standings, sort_again)
 
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if role == Role.ToolTipRole:
+            return _HELP.get(section)
+        return super().headerData(section, orientation, role)
+
     def flags(self, index: Index) -> Qt.ItemFlag:
         return _FLAGS.get(index.column(), _ORDINARY)
 

@@ -29,6 +29,7 @@ from kbedit.workspace import commands
 
 class StatementsPanel(ListingPanel[Entry]):
     listing: StatementListing
+    room_for_tally = 46  # in digits
 
     def __init__(self, session: Session, form: type[StatementForm]) -> None:
         self._form = form
@@ -63,7 +64,11 @@ class StatementsPanel(ListingPanel[Entry]):
         self.session.choose_entry(item)
 
     def column_widths(self, room: float) -> list[float | None]:
-        name, trials, tally = 18 * (room > 100), 12 * (room > 112), 5.2 * (room > 46)
+        name, trials, tally = (
+            18 * (room > 100),
+            12 * (room > 112),
+            5.2 * (room > self.room_for_tally),
+        )
         self.listing.names_above = not name
         return [3, name, None, trials, WIDE_BAR if room > 85 else NARROW_BAR, tally, tally]
 
@@ -162,6 +167,8 @@ class RulesPanel(StatementsPanel):
 
 
 class FactsPanel(StatementsPanel):
+    room_for_tally = 70  # few facts are counted
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, FactForm)
 
