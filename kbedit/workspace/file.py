@@ -1,6 +1,5 @@
 """One file of a base: its text, and how that stands to the disk."""
 
-from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -22,7 +21,8 @@ class File:
         self.document = document
         self.disk = disk or TextFile(Path(UNTITLED))  # as last read or saved
         self.has_place = has_place and disk is not None
-        self._unsaved: Counter[Entry] | None = Counter()  # None if no undo can match the disk
+        # The entries that have come or gone since the last save; None if no undo can restore it.
+        self._unsaved: set[Entry] | None = set()
         self._includes = _includes_among(document)
 
     @classmethod
@@ -55,7 +55,7 @@ class File:
         return self._unsaved is None or bool(self._unsaved)
 
     def mark_saved(self, saved: bool = True) -> None:
-        self._unsaved = Counter() if saved else None
+        self._unsaved = set() if saved else None
 
     def apply(self, edit: Edit) -> None:
         self.document.apply(edit)
@@ -63,13 +63,8 @@ class File:
             for entry in removed:
                 self._includes.pop(entry, None)
             self._includes |= _includes_among(added)
-        if (unsaved := self._unsaved) is not None:
-            for _, removed, added in edit.splices:
-                unsaved.subtract(removed)
-                unsaved.update(added)
-                for entry in (*removed, *added):
-                    if not unsaved[entry]:
-                        del unsaved[entry]
+            if self._unsaved is not None:
+                self._unsaved.symmetric_difference_update(removed + added)
 
     def save(
         self,

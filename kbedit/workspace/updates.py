@@ -1,6 +1,6 @@
 """Keeping the reasoner in step with the text, at once or from another thread."""
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -23,7 +23,7 @@ class Update:
     label: str = ""
     step: UndoStep | None = None
     restart: list[Statement] | None = None  # begin again from these
-    balance: Counter[Statement] = field(default_factory=Counter)  # add or remove these
+    balance: dict[Statement, int] = field(default_factory=dict)  # add or remove these
     case: tuple[Statement, ...] = ()  # and have this open
 
 
@@ -51,8 +51,10 @@ class Reviser:
         if last is None or (last.cause, last.step) != (update.cause, update.step):
             self.waiting.append(last := update)
         last.label, last.case = update.label, update.case
-        last.balance.subtract(removed)
-        last.balance.update(added)
+        balance = last.balance
+        for statements, step in ((removed, -1), (added, 1)):
+            for statement in statements:
+                balance[statement] = balance.get(statement, 0) + step
 
     def halt(self) -> None:
         self.waiting.clear()
@@ -63,7 +65,8 @@ class Reviser:
         progress = self.reasoner.progress
         if update.restart is not None:
             self.reasoner = Reasoner(update.restart, self._overrides, progress, case=update.case)
-        removed, added = list((-update.balance).elements()), list(update.balance.elements())
+        removed = [each for each, count in update.balance.items() for _ in range(-count)]
+        added = [each for each, count in update.balance.items() for _ in range(count)]
         edited = self.reasoner.update(removed, added, progress) if removed or added else []
         opened = self.reasoner.open_case(update.case)
         if edited and opened:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from kbedit.language.document.document import Document, Edit
+from kbedit.language.entries.entry import FileEnd
 from kbedit.language.syntax.diagnostics import Diagnostic, KBError, Problem, errors_among
 from kbedit.language.syntax.settings import Settings, settings_from
 from kbedit.language.syntax.statements import Include, Setting, Statement
@@ -169,15 +170,20 @@ class Workspace:
         self._follow(self.files.apply(edits), edits, update)
 
     def _follow(self, whole: Edit, edits: FileEdits, update: Update) -> None:
-        # One file's `set` line can overrule another's, so those in force are compared instead.
-        old, self._settings = self._settings, self.document.setting_statements()
+        removed, added = whole.removed_statements, whole.added_statements
+        if any(
+            isinstance(e.statement, Setting) or type(e) is FileEnd
+            for e in whole.removed + whole.added
+        ):
+            # One file's `set` line can overrule another's, so those in force are compared instead.
+            old, self._settings = self._settings, self.document.setting_statements()
+            removed = [each for each in removed if not isinstance(each, Setting)] + old
+            added = [each for each in added if not isinstance(each, Setting)] + self._settings
         case, self.case = self.case, self.case.after(whole) if self.case else None
         if case and case.alone:
             self.restart(update)
         else:
-            removed = [each for each in whole.removed_statements if not isinstance(each, Setting)]
-            added = [each for each in whole.added_statements if not isinstance(each, Setting)]
-            self._queue(update, removed + old, added + self._settings)
+            self._queue(update, removed, added)
         self.on_edit(whole, edits)
 
     def _queue(

@@ -35,3 +35,15 @@ def test_a_file_named_twice_is_read_once(kbedit, write):
     path = write("a.kb", "set g = 1\nr: a 0 of 1\ntrial r success\n")
     again = f"{path.resolve().parent}/../{path.resolve().parent.name}/a.kb"
     assert kbedit("infer", path, "--with", again) == (0, "a  [0.5, 0.5]\n", "")
+
+
+def test_counts_are_stored_in_included_files_but_never_in_a_with_file(kbedit, write):
+    write("a.kb", 'include "rules.kb"\n')
+    rules = write("rules.kb", "wet(?x) -> late(?x) 0 of 0\n")
+    extra = write("extra.kb", "late(?x) -> wet(?x) 0 of 0\n")
+    write("rows.csv", "wet,late\nyes,yes\nyes,no\n")
+    kbedit("trials", "a.kb", "rows.csv", "--with", "extra.kb", "--write")
+    assert (rules.read_text().split()[-3:], extra.read_text().split()[-3:]) == (
+        ["1", "of", "2"],
+        ["0", "of", "0"],
+    )

@@ -62,3 +62,14 @@ def test_leaving_the_panel_stops_its_search_and_coming_back_starts_it(
     panel.show()
     settle(window.session)
     assert len(panel.rows.items) == 3
+
+
+def test_deleting_a_parent_of_a_derived_rule_is_refused_with_the_reason(open_window, qtbot):
+    text = "r: a -> b [0.9, 1]\ns: b -> c [0.8, 1]\na -> c from r & s\n"
+    window = open_window(text)
+    panel = window.show_panel("rules")
+    panel.table.selectRow(0)
+    with qtbot.waitSignal(window.session.announced) as said:
+        panel.delete_button.click()
+    assert "derives from it" in said.args[0]
+    assert window.session.document.text == text

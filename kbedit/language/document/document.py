@@ -175,8 +175,9 @@ class Document:
                 indexes[entry.enabled].remove(entry)
             for entry in splice.added:
                 indexes[entry.enabled].add(entry)
-            kept = (end for end in self.ends if end in self)
-            self.ends = (*kept, *(e for e in splice.added if type(e) is FileEnd))
+            if self.ends or FileEnd in map(type, splice.added):
+                kept = (end for end in self.ends if end in self)
+                self.ends = (*kept, *(e for e in splice.added if type(e) is FileEnd))
 
     def _fits(self, splice: Splice) -> bool:
         if splice.line > self.line_count + 1 or any(entry in self for entry in splice.added):

@@ -60,6 +60,8 @@ class Edit:
         return Edit(self.splices + later.splices)
 
     def _net(self, sign: int) -> list[Entry]:
+        if len(self.splices) == 1:
+            return list(self.splices[0].added if sign > 0 else self.splices[0].removed)
         balance = Counter(entry for splice in self.splices for entry in splice.added)
         balance.subtract(entry for splice in self.splices for entry in splice.removed)
         return [entry for entry, count in balance.items() if count == sign]
@@ -82,6 +84,8 @@ class Edit:
 
 
 def _without(entries: list[Entry], others: list[Entry]) -> list[Statement]:
+    if not (entries and others):
+        return enabled_statements(entries)
     counts = Counter(enabled_statements(entries)) - Counter(enabled_statements(others))
     return list(counts.elements())
 
