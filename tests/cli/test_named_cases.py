@@ -42,6 +42,15 @@ def test_a_failure_is_placed_on_its_line_and_python_agrees(kbedit, write):
     assert [found.line for found in package.loads(text).check()] == [8, 9]
 
 
+def test_base_rates_hold_of_the_subject_of_a_case_and_of_nobody_else():
+    kb = package.loads(
+        "base flu(?p) [0.1, 0.2]\n"
+        "case Ann {\n  expect flu(Ann) [0.1, 0.2]\n  expect flu(Bo) [0, 1]\n}\n"
+        "case monday {\n  expect flu(Bo) [0.1, 0.2]\n}\n"
+    )
+    assert (kb.check(), kb.beliefs()) == ([], {})
+
+
 def test_a_value_that_nothing_bears_on_is_not_the_best():
     kb = package.loads("dx(Bo, Flu) [0.1, 0.2]\nexpect best dx(Bo, Pox)\n")
     assert "nothing bears on it" in kb.check()[0].cause

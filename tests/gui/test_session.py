@@ -23,10 +23,10 @@ def gate(monkeypatch):
     """While it is clear, the real `Reasoner.update` is kept waiting, as a large base would."""
     gate, update = threading.Event(), Reasoner.update
 
-    def slow_update(reasoner, removed, added):
+    def slow_update(reasoner, *edit):
         while not gate.wait(0.002):
             reasoner.progress("waiting", 0, 0)
-        return update(reasoner, removed, added)
+        return update(reasoner, *edit)
 
     monkeypatch.setattr(Reasoner, "update", slow_update)
     return gate
