@@ -113,7 +113,7 @@ def outline(rule: Rule) -> str:
     """The rule without its name, strength and exceptions, or arguments that are all variables."""
     premises = " & ".join(map(_outline_condition, rule.premises))
     conclusions = " | ".join(map(_outline_condition, rule.conclusions)) or "false"
-    return f"{premises} → {conclusions}".strip()
+    return f"base {conclusions}" if rule.is_base_rate else f"{premises} → {conclusions}"
 
 
 def _outline_condition(condition: Condition) -> str:

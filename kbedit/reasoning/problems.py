@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 
-from kbedit.belief.ranges import Range
+from kbedit.belief.ranges import USUALLY, Range
 from kbedit.language.syntax.diagnostics import Fix, Problem
 from kbedit.language.syntax.statements import Counts, Rule, Strength
 from kbedit.language.syntax.terms import Atom, Literal, Variable, show_term
@@ -17,6 +18,8 @@ from kbedit.reasoning.program.compiled_rules import CompiledRule, DirectedRule, 
 from kbedit.reasoning.program.kinds import PlainRule
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.walks import components
+
+_A_DEFAULT = " a default"
 
 
 def _called(compiled: CompiledRule) -> str:
@@ -79,7 +82,9 @@ def lost_overrides(active: ActiveRules, subnetwork: Subnetwork) -> Iterator[Prob
                 yield Problem(ground.directed.statement(), "warning", cause)
 
 
-def contradiction(node: Node, active: ActiveRules) -> Problem:
+def contradiction(node: Node, active: ActiveRules, precedence: Precedence) -> list[Problem]:
+    """It is placed on the rule that had best be a default, or on two if that cannot be told."""
+
     def strongest(side: int) -> list[GroundRule]:
         best = max(ground.directed.evidence[side] for ground in active.firing)
         return [ground for ground in active.firing if ground.directed.evidence[side] == best]
@@ -93,7 +98,33 @@ def contradiction(node: Node, active: ActiveRules) -> Problem:
         f"{node.atom} is a contradiction: it is certain by {listed(in_favour)} "
         f"and certainly false by {listed(against)}"
     )
-    return Problem(against[0].directed.statement(node.atom), "warning", cause)
+    problem = Problem(against[0].directed.statement(node.atom), "warning", cause, atom=node.atom)
+    sides = [
+        [ground.directed for ground in side if isinstance(ground.directed.compiled, PlainRule)]
+        for side in (in_favour, against)
+    ]
+    sides = [[rule for rule in side if rule.compiled.strength.is_certain] for side in sides]
+    pairs = precedence.specificity.narrower_pairs({*sides[0], *sides[1]})
+    general = {general for specific, general in pairs if _can_conflict(specific, general)}
+    rules = [rule for side in sides for rule in side if rule in general][:1]
+    rules = rules or [side[0] for side in sides if side]
+    title = "Make the general one" if len(rules) == 1 else "Make the {} rule"
+    ways = ((rule, "supporting" if rule in sides[0] else "opposing") for rule in rules)
+    return [
+        replace(problem, statement=rule.statement(), fixes=(_default(rule, title.format(way)),))
+        for rule, way in ways
+    ] or [problem]
+
+
+def _default(rule: DirectedRule, title: str) -> Fix:
+    statement = rule.statement()
+    never = statement.strength.stated == (0, 0)
+    usually = Range(0.0, round(1 - USUALLY.low, 9)) if never else USUALLY
+    return Fix(f"{title}{_A_DEFAULT}", str(statement.with_strength(Strength(usually))))
+
+
+def makes_a_default(fix: Fix) -> bool:
+    return fix.title.endswith(_A_DEFAULT)
 
 
 def too_many_instances(compiled: CompiledRule) -> Problem:
@@ -140,8 +171,7 @@ def suspect_overrides(rulebook: Rulebook, precedence: Precedence) -> Iterator[Pr
                         f"{_called(specific.compiled)}, which disagrees; if it is a default, give "
                         "it a range such as [0.9, 1]"
                     )
-                    default = general.statement().with_strength(Strength(Range(0.9, 1)))
-                    fix = Fix("Make it a default: [0.9, 1]", str(default))
+                    fix = _default(general, "Make it")
                     yield Problem(general.statement(), "warning", cause, (fix,))
         if any(rule.compiled.name in prioritised for rule in rules):
             for winner, loser in precedence.ranking(frozenset(rules)).dropped:

@@ -229,7 +229,8 @@ class Reasoner:
             _MOST_ATOMS_REPORTED, chainer.contradictions, key=lambda node: node.label
         )
         for node in contradictions:
-            found.append(problems.contradiction(node, chainer.evaluator.evaluation(node).active))
+            active = chainer.evaluator.evaluation(node).active
+            found += problems.contradiction(node, active, self.precedence)
         found += problems.missing_base_rates(set(chainer.covers.values()), self.rulebook)
         return found + problems.one_for_each_statement(chainer.loop_problems())
 

@@ -2,21 +2,21 @@
 
 from kbedit.language import edits
 from kbedit.language.document.document import Document, Entry
-from kbedit.language.syntax.declarations import Declaration
+from kbedit.language.syntax.model_statements import VariableDeclaration
+from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Fact, Rule, Statement
 
 _MOST_ENTRIES_CHECKED = 400  # it is done at every keystroke
 
 
 class Rehearsal:
-    """A small base is checked whole. In a large one the statement meets only the declarations."""
+    """A small base is checked whole. In a large one the statement is checked almost alone."""
 
     def __init__(self, document: Document, structure: list[Statement], old: Entry | None) -> None:
-        self._is_whole = len(document) <= _MOST_ENTRIES_CHECKED
-        if self._is_whole:
+        if len(document) <= _MOST_ENTRIES_CHECKED:
             others = [e.statement for e in document if e.enabled and e.statement and e is not old]
         else:
-            others = [each for each in structure if isinstance(each, Declaration)]
+            others = [each for each in structure if isinstance(each, Score | VariableDeclaration)]
         self._document = Document("".join(f"{each}\n" for each in others))
 
     def doubts(self, statement: Fact | Rule) -> list[str]:
@@ -26,5 +26,4 @@ class Rehearsal:
         document.apply(edit := edits.add(document, statement))
         found = [each for each in document.diagnostics() if each.line >= first_line]
         document.apply(edit.inverse())
-        # Without the rest of the base, a name may seem unknown or unused that is not.
-        return [each.cause for each in found if self._is_whole or each.severity == "warning"]
+        return [each.cause for each in found]

@@ -33,7 +33,7 @@ from kbedit.gui.widgets.panel import plain_label
 from kbedit.gui.widgets.theme import code_font
 from kbedit.language import edits
 from kbedit.language.checks.typos import likely_meanings
-from kbedit.language.document.document import Entry
+from kbedit.language.document.document import Document, Edit, Entry
 from kbedit.language.syntax.statements import Fact, Rule, Strength
 from kbedit.language.syntax.terms import show_term
 from kbedit.language.vocabulary.vocabulary import Vocabulary
@@ -119,7 +119,7 @@ class StatementForm(QDialog):
         else:
             session.edit(edit, label, merge_key=self)
             for companion in companions:
-                session.edit(edits.add(session.document, companion), label, merge_key=self)
+                session.edit(_adding(session.document, companion), label, merge_key=self)
             session.end_merge()
         session.choose_statement(statement)
         super().accept()
@@ -194,3 +194,9 @@ class StatementForm(QDialog):
             for typed, meant in sorted(likely_meanings(new, known).items()):
                 return f"{show_term(typed)} is new. Did you mean {show_term(meant)}?"
         return next(iter(self._rehearsal.doubts(statement)), "")
+
+
+def _adding(document: Document, rule: Fact | Rule) -> Edit:
+    if isinstance(rule, Rule) and rule.is_base_rate:
+        return edits.add_base_rate(document, rule.conclusions[0], rule.strength)
+    return edits.add(document, rule)

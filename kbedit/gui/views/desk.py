@@ -59,6 +59,9 @@ class Desk(QWidget):
             self.panels[key].setParent(self)
         return self.panels[key]
 
+    def add_below(self, widget: QWidget) -> None:
+        self._column.addWidget(widget)
+
     def in_sight(self, key: str) -> bool:
         return key in self.panels and self.panels[key].isVisible()
 
@@ -141,7 +144,7 @@ class Desk(QWidget):
 
     def _add_page(self, arranged: ViewLayout) -> None:
         self._pages[self.view] = page = ViewPage(VIEWS[self.view], arranged)
-        self._column.addWidget(page)
+        self._column.insertWidget(0, page, 1)
         for name, area in page.areas.items():
             area.chosen.connect(self.bring_forward)
             area.fill_toggled.connect(partial(self.toggle_filling, name))

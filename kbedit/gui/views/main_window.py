@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 from kbedit.gui.app.preferences import preferences
 from kbedit.gui.app.revisions import Revision
 from kbedit.gui.app.session import Session
+from kbedit.gui.views.clash_banner import ClashBanner
 from kbedit.gui.views.file_commands import FileCommands
 from kbedit.gui.views.menus import Menus
 from kbedit.gui.views.opening import first_conclusion, has_fact_to_try
@@ -37,6 +38,7 @@ class MainWindow(QMainWindow):
         self.status_bar = StatusBar(self.session)
         self.preview_banner = Banner()
         self.stale_banner = Banner()
+        self.clash_banner = ClashBanner(self.session)
         self.menus = Menus(self, self.session, self.files, self.pages, self.settings_bar)
         self.toolbar = Toolbar(self.menus.named, self.settings_bar)
         self._is_unchecked = False
@@ -83,6 +85,7 @@ class MainWindow(QMainWindow):
         # Below, since a click brings them up and the panels must not move under the pointer.
         column.addWidget(self.preview_banner)
         column.addWidget(self.stale_banner)
+        self.desk.add_below(self.clash_banner)
         self.setStatusBar(self.status_bar)
         self.setAcceptDrops(True)
         self.setWindowTitle("kbedit")

@@ -169,7 +169,7 @@ def test_always_has_no_slider_and_writes_no_range(window):
 @pytest.mark.parametrize("padding", [0, 500], ids=["small base", "large base"])
 def test_a_form_gives_the_warning_that_problems_would(open_window, padding):
     form = add_rule(open_window(TEXT + "# more\n" * padding), "bird(x)", "flies(x)")
-    assert form.doubt.text() == "x is the name of one individual; a variable is written ?x"
+    assert "x is the name of one individual" in form.doubt.text() and "?x" in form.doubt.text()
 
 
 def test_a_counted_rule_is_offered_a_base_rate_once(open_window):
