@@ -5,12 +5,22 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from kbedit.belief.ranges import Belief
-    from kbedit.knowledge_base import KnowledgeBase, load, loads
+    from kbedit.knowledge_base import KnowledgeBase, learn, load, loads
     from kbedit.language.syntax.diagnostics import Diagnostic, KBError
     from kbedit.reasoning.trace.records import Answer, Change
 
 __version__ = "0.1.0"
-__all__ = ["Answer", "Belief", "Change", "Diagnostic", "KBError", "KnowledgeBase", "load", "loads"]
+__all__ = [
+    "Answer",
+    "Belief",
+    "Change",
+    "Diagnostic",
+    "KBError",
+    "KnowledgeBase",
+    "learn",
+    "load",
+    "loads",
+]
 
 
 def __getattr__(name: str) -> object:

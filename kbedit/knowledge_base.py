@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from kbedit.bayes.errors import ModelError
 from kbedit.belief.ranges import Belief
@@ -47,6 +48,15 @@ def load(
 
 def loads(text: str, progress: Progress = quietly) -> "KnowledgeBase":
     return KnowledgeBase(Document(text, progress), progress=progress)
+
+
+def learn(
+    cases: FilePath, target: str, progress: Progress = quietly, **options: Any
+) -> "KnowledgeBase":
+    """A first draft of a base that predicts one column of a table. See `KnowledgeBase.learn`."""
+    kb = KnowledgeBase(progress=progress)
+    kb.learn(cases, target, **options)
+    return kb
 
 
 class KnowledgeBase:
@@ -199,6 +209,20 @@ class KnowledgeBase:
     def adopt(self, derived: DerivedRule) -> list[Change]:
         """Append a rule from `resolve`, tied to its parents so that no evidence counts twice."""
         return self._do(derived, commands.adopt, derived)
+
+    def learn(
+        self, cases: FilePath, target: str, classes: int | None = None, **options: Any
+    ) -> list[Change]:
+        """Append the rules that a table suggests for one of its columns, in at most `classes`.
+
+        `options` are those of TableOptions. Doubts about the table are issued as warnings.
+        """
+        from kbedit.workspace.learning import learn_from  # most programs read no table
+
+        progress = self.reasoner.progress
+        return self.apply(
+            learn_from(self.document, Path(cases), target, classes, options, progress)
+        )
 
     def rename(self, kind: SymbolKind, old: str, new: str) -> list[Change]:
         """Rename a "predicate", an "individual" or a "rule" in every statement."""

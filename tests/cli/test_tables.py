@@ -44,11 +44,11 @@ def test_adopting_an_exception_mends_the_score(kbedit):
         return found["right"], found["wrong_rows"], found["undecided_rows"]
 
     kbedit("trials", *FILES, "--write")
-    assert score() == (20, ["emu", "moa", "rhea", "ostrich"], ["dog"])
+    assert score() == (20, ["emu", "moa", "rhea", "ostrich", "dog"], [])  # dog: the base rate
     assert "1. type(?x, bird) & big(?x) -> flies(?x) 0 of 4" in kbedit("exceptions", *FILES).out
     assert kbedit("exceptions", *FILES, "--adopt", "2").status == 1
     assert kbedit("exceptions", *FILES, "--adopt", "1").status == 0
-    assert score() == (24, [], ["dog"])
+    assert score() == (24, ["dog"], [])
 
 
 def test_settings_on_the_command_line_reach_the_score(kbedit):

@@ -212,16 +212,15 @@ def test_offers_are_accepted_and_rejected_while_the_score_moves(learner):
     assert page.offers.isVisible()
     assert learner.panel.target.currentText() == "on_time"
     before = page.score.text()
-    rejected = page.offers.buttons["Reject"][0].toolTip()
-    learner.click(page.offers.buttons["Reject"][0])
-    assert rejected not in [each.toolTip() for each in page.offers.buttons["Accept"]]
-    assert session.document.text == ""
-
     rule = page.offers.buttons["Accept"][0].accessibleName().removeprefix("Accept ")
     learner.click(page.offers.buttons["Accept"][0])
     assert session.document.text.endswith(f"base on_time(?x) 87 of 118\n\n{rule}\n")
     assert int(page.score.text().split("%")[0]) > int(before.split("%")[0])
     assert page.trail.text().endswith(f"was {before.split()[0]}")
+
+    rejected = page.offers.buttons["Reject"][0].toolTip()
+    learner.click(page.offers.buttons["Reject"][0])
+    assert rejected not in [each.toolTip() for each in page.offers.buttons["Accept"]]
     session.undo()
     assert session.document.text == ""
 
@@ -234,6 +233,14 @@ def test_accept_all_leaves_nothing_to_offer(learner):
     assert (page.accept_all.isEnabled(), page.consult.isEnabled()) == (False, True)
     learner.click(learner.panel.buttons["Score"])
     assert "learnt afresh" in learner.panel.scores.note.text()
+
+
+def test_a_table_dropped_on_another_subject_offers_a_new_base(drive):
+    user = drive(sample="tweety.kb")
+    user.click(user.open(SAMPLES / "parcels.csv").use)
+    user.click(user.panel.learn.new_base)
+    assert user.session.document.text == ""
+    assert user.panel.learn.offers.buttons["Accept"][0].isVisible()
 
 
 def test_an_edit_brings_the_score_up_to_date(parcels):

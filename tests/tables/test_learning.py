@@ -3,12 +3,15 @@ import random
 import numpy as np
 import pytest
 
+import kbedit
 from kbedit.language.document.document import Document
 from kbedit.language.syntax.diagnostics import KBError
 from kbedit.language.syntax.settings import Settings
-from kbedit.progress import Cancelled
+from kbedit.progress import Cancelled, quietly
 from kbedit.tables.learning.drafts import Learning
+from kbedit.tables.learning.relearning import learning_again
 from kbedit.tables.learning.splits import Splits
+from kbedit.tables.scoring.scores import score_base, score_learning
 from kbedit.tables.storing import is_learnt, store_draft
 
 
@@ -56,6 +59,34 @@ def test_a_planted_threshold_gives_a_short_declared_base(learning):
         f"mass(?x, ?mass) & ?mass > 10 -> answer(?x) 0 of {300 - light}",
         f"mass(?x, ?mass) & ?mass <= 10 -> answer(?x) {light} of {light}",
     }
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        lambda colour, mass, tame: tame == (mass < 10),
+        lambda colour, mass, tame: colour != "grey" and mass < 10,
+        lambda colour, mass, tame: "heavy" if mass > 10 else "pet" if tame else colour,
+    ],
+)
+def test_a_planted_concept_is_learnt_well_enough_for_new_rows(learning, read, answer):
+    text = learnt(learning(birds(answer))).text
+    assert kbedit.loads(text).diagnostics() == []
+    new = read(birds(answer, 100, seed=3), text)
+    (score,) = score_base(Document(text).statements(), new, new.columns[-1], folds=1)
+    assert score.guessed_right == 100
+
+
+def test_each_fold_gets_the_rules_of_a_table_without_its_rows(learning):
+    chance = random.Random(4)
+    header, *rows = birds(lambda colour, mass, tame: chance.random() < mass / 20).splitlines()
+    whole = learning("\n".join([header, *rows]))
+    score = score_learning(learning_again(whole, 50), whole.table, whole.target, 2, quietly)
+    bases = {tuple(verdict.base) for verdict in score.verdicts}
+    for base in bases:
+        others = [rows[each.row] for each in score.verdicts if tuple(each.base) != base]
+        assert learnt(learning("\n".join([header, *others]))).statements() == list(base)
+    assert len(bases) == 2
 
 
 def test_held_out_rows_play_no_part_in_the_choice(learning):
@@ -106,3 +137,14 @@ def test_the_sums_of_every_split_are_those_of_its_rows(read):
         assert splits.rows(number).tolist() == expected
         assert total == sum(row for row in range(300) if expected[row] and within[row])
     assert {each.operator for each in splits} == {"=", "!=", "<=", ">"}
+
+
+def test_python_learns_a_base_and_then_goes_on_from_it(tmp_path):
+    path = tmp_path / "birds.csv"
+    path.write_text(birds(lambda colour, mass, tame: mass < 10) + "\nb0,red,20,True,False")
+    with pytest.warns(UserWarning, match="birds.csv:302:1: warning: an earlier row"):
+        kb = kbedit.learn(path, "answer", classes=1, id_column="label")
+    assert kb.text.count("->") == 1
+    kb.learn(path, "answer")
+    kb.tell(["mass(Emu, 30)", "mass(Wren, 0.01)"])
+    assert kb.belief("answer(Emu)").high < 0.1 < 0.9 < kb.belief("answer(Wren)").low

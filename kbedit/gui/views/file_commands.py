@@ -54,6 +54,7 @@ class FileCommands(QObject):
         self._chosen_encoding: str | None = None
         self._notices: dict[File, tuple[str, _Choices]] = {}  # the banner shows the first
         self._reader = Worker(self)
+        session.new_base_requested.connect(self.new)
         watch = DiskWatch(session, self)
         watch.changed.connect(self._offer_reload)
         watch.vanished.connect(self._report_vanished)

@@ -100,6 +100,7 @@ class LearnPage(Page[Step | str]):
         return step
 
     def present(self, subject: Subject, result: Step | str) -> str | None:
+        self.new_base.setVisible(result == _OTHER_BASE)
         if isinstance(result, str):
             return result
         self._step = result

@@ -85,6 +85,7 @@ class CasesPanel(Panel):
         self.rows.chosen.connect(self._pick_row)
         self.counts.row_picked.connect(self._pick_row)
         self.scores.verdict_picked.connect(self._pick_verdict)
+        self.learn.new_base_wanted.connect(self._start_new_base)
         self.picker.left.connect(self._clear_picks)
         session.table_opened.connect(self.open_table)
         session.document_edited.connect(self._outdate)
@@ -232,6 +233,14 @@ class CasesPanel(Panel):
         self.rows.show_rows([], [])
         self._show_page(None)
         self._outdate()
+
+    def _start_new_base(self) -> None:
+        """The one way in which a table outlasts its base."""
+        table, options = self.table, self._options
+        self.session.new_base_requested.emit()
+        if table and self.table is None:
+            self._use_table(table, options)
+            self.session.show_panel("cases")
 
     def _show_page(self, page: Page[Any] | None) -> None:
         self.buttons[page.title if page else "Rows"].setChecked(True)
