@@ -91,6 +91,8 @@ def test_a_problem_leads_to_its_file_and_is_fixed_there(window, qtbot, settle):
     settle(window.session)
     problems = window.show_panel("problems")
     row = next(n for n, found in enumerate(problems.rows.items) if found.severity == "error")
+    assert problems.rows.index(row, 0).data() == "3"
+    assert problems.rows.index(row, 1).data().startswith("rules.kb: ")
     click_cell(problems.rows.table, row, 1)
     view = window.show_panel("text").view
     assert (view.place, len(view.diagnostics.on_shown_line(3))) == ((3, 8), 1)

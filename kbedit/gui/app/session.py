@@ -7,6 +7,7 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from kbedit.belief.ranges import UNKNOWN, Belief
+from kbedit.gui.app.attention import Attention
 from kbedit.gui.app.checker import Checker
 from kbedit.gui.app.revisions import Revision
 from kbedit.gui.app.scheduler import Scheduler
@@ -15,7 +16,7 @@ from kbedit.language.document.document import Document, Edit, Entry
 from kbedit.language.syntax.diagnostics import Diagnostic
 from kbedit.language.syntax.settings import Settings
 from kbedit.language.syntax.statements import Case, Statement
-from kbedit.language.syntax.terms import Atom, Literal
+from kbedit.language.syntax.terms import Atom
 from kbedit.progress import Progress
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.workspace.cases import OpenCase, opened
@@ -29,8 +30,8 @@ from kbedit.workspace.workspace import Workspace
 T = TypeVar("T")
 
 
-class Session(QObject):
-    """A workspace with signals, and what the user has chosen in it.
+class Session(Attention):
+    """A workspace with signals, and a thread for its reasoner.
 
     Everything here belongs to the window's thread. Only `query` reaches the reasoner.
     """
@@ -51,15 +52,6 @@ class Session(QObject):
     progressed = Signal(str, int, int)
     cancelled = Signal()  # the user pressed Cancel: no waiting query will be answered
 
-    atom_chosen = Signal()
-    statement_chosen = Signal()
-    ask_changed = Signal()
-    chaining_changed = Signal()
-    entry_revealed = Signal(object, object)
-    panel_requested = Signal(str)
-    table_opened = Signal(object)  # a Path
-    new_base_requested = Signal()
-    announced = Signal(str)  # a passing message for the status bar
     closing = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -71,10 +63,6 @@ class Session(QObject):
         self.settings = Settings()
         self.case: OpenCase | None = None
         self.last_revision: Revision | None = None
-        self.chosen_atom: Atom | None = None
-        self.chosen_entry: Entry | None = None
-        self.last_ask: Literal | None = None
-        self.backward = False  # which chaining the graph, Why and the chosen belief show
         self._scheduler = Scheduler(self, self._workspace.reviser)
         self._scheduler.revised.connect(self._revised)
         self._scheduler.busy_changed.connect(self.busy_changed)
@@ -263,50 +251,14 @@ class Session(QObject):
     def close_case(self) -> None:
         self.open_case(None)
 
-    def choose_atom(self, atom: Atom | None) -> None:
-        if atom != self.chosen_atom:
-            self.chosen_atom = atom
-            self.atom_chosen.emit()
-
-    @property
-    def chosen_statement(self) -> Statement | None:
-        return self.chosen_entry.statement if self.chosen_entry else None
-
-    def choose_entry(self, entry: Entry | None) -> None:
-        """The choice follows the entry through edits that replace it."""
-        if entry is not self.chosen_entry:
-            self.chosen_entry = entry
-            self.statement_chosen.emit()
-
     def choose_statement(self, statement: Statement) -> None:
         self.choose_entry(next(iter(self.document.find(statement)), None))
-
-    def set_last_ask(self, goal: Literal | None) -> None:
-        self.last_ask = goal
-        self.ask_changed.emit()
-
-    def set_backward(self, backward: bool) -> None:
-        if backward != self.backward:
-            self.backward = backward
-            self.chaining_changed.emit()
 
     def show_file(self, file: File) -> None:
         if file is not self.shown:
             self.shown = file
             self.end_merge()
             self.shown_changed.emit()
-
-    def show_panel(self, key: str) -> None:
-        self.panel_requested.emit(key)
-
-    def reveal(self, entry: Entry, place: tuple[int, int] | None = None) -> None:
-        """Show it in the text, at a line of `document` and a column if they are given."""
-        self.show_panel("text")
-        self.entry_revealed.emit(entry, place)
-
-    def open_table(self, path: Path) -> None:
-        self.show_panel("cases")
-        self.table_opened.emit(path)
 
     def close(self) -> None:
         self.closing.emit()
@@ -323,8 +275,7 @@ class Session(QObject):
             for own in [own for file, own in by_file if file is self.shown]:
                 self.shown_edited.emit(own)
         self.document_edited.emit(edit)
-        if self.chosen_entry and self.chosen_entry in edit.removed:
-            self.choose_entry(_successor(self.chosen_entry, edit))
+        self._follow_choice(edit)
 
     def _follow_case(self) -> None:
         if self.case is not self._workspace.case:
@@ -345,11 +296,3 @@ class Session(QObject):
     def _revised(self, revision: Revision) -> None:
         self.last_revision = revision
         self.beliefs_changed.emit(revision)
-
-
-def _successor(entry: Entry, edit: Edit) -> Entry | None:
-    """The added entry that stands where a removed one stood, among those of its kind."""
-    kind = type(entry.statement)
-    removed = [other for other in edit.removed if type(other.statement) is kind]
-    added = [other for other in edit.added if type(other.statement) is kind]
-    return added[removed.index(entry)] if len(added) == len(removed) else None

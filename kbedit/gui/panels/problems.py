@@ -36,8 +36,8 @@ class ProblemsPanel(Panel):
             self,
             "Problems",
             [
-                Column("Line", lambda found: self._live.line_of(found) or "", 9, _severity_icon),
-                Column("Problem", lambda found: found.cause),
+                Column("Line", self._line, 9, _severity_icon),
+                Column("Problem", self._cause),
                 Column("Fix", lambda found: "offered" if found.fixes else "", 8, spare=True),
             ],
         )
@@ -113,6 +113,17 @@ class ProblemsPanel(Panel):
             place = len(self.fix_buttons)  # above the words, where a low panel shows them
             self._details.insertWidget(place, button, alignment=Qt.AlignmentFlag.AlignLeft)
             self.fix_buttons.append(button)
+
+    def _line(self, diagnostic: Diagnostic) -> int | str:
+        line = self._live.line_of(diagnostic)
+        return self.session.document.locate(line)[1] if line else ""
+
+    def _cause(self, diagnostic: Diagnostic) -> str:
+        """After the name of its file, if there are several."""
+        line, files = self._live.line_of(diagnostic), self.session.files
+        if line and len(files.members) > 1:
+            return f"{files.file_at(line).name}: {diagnostic.cause}"
+        return diagnostic.cause
 
     def _quoted(self, line: int) -> str:
         """The statement, or of a case the one line."""
