@@ -128,6 +128,12 @@ def adopt(document: Document, derived: DerivedRule) -> Command:
     return Command(adoption(document, derived), f"Adopt {derived.rule}")
 
 
+def draft_declarations(document: Document) -> Command:
+    if not (edit := edits.draft_declarations(document)):
+        raise ValueError("there is nothing left to declare")
+    return Command(edit, f"Draft {counted(len(edit.added_statements), 'declaration')}")
+
+
 def _then(document: Document, first: Edit, build: Callable[[], Edit]) -> Edit:
     """One edit for `first` and another that can only be built once that is made."""
     document.apply(first)

@@ -56,4 +56,4 @@ class LiveVocabulary(QObject):
 
 
 def _counters(words: NameCounts) -> list[Counter[Any]]:
-    return [words.names, words.signatures, words.individuals]
+    return [words.names, words.signatures, words.individuals, words.declarations]

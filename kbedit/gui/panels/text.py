@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QHelpEvent, QMouseEvent
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolTip
 
+from kbedit.explain.wording import counted
 from kbedit.gui.app.live_vocabulary import LiveVocabulary
 from kbedit.gui.app.preferences import preferences
 from kbedit.gui.app.session import Session
@@ -15,15 +16,18 @@ from kbedit.gui.text.find_bar import FindBar
 from kbedit.gui.text.hover import atom_at, question_at
 from kbedit.gui.text.rename_dialog import RenameDialog
 from kbedit.gui.text.view import TextView, place_of
-from kbedit.gui.text.whole_text import read_everything
+from kbedit.gui.text.whole_text import edit_everywhere, read_everything
 from kbedit.gui.widgets.buttons import button_for, local_action
 from kbedit.gui.widgets.panel import Panel, plain_label, plain_tooltip
 from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.language import edits
 from kbedit.language.document.document import Entry
 from kbedit.language.document.renaming import Symbol, definitions, symbol_at
+from kbedit.language.entries.index import Role
+from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.lines import span_in_line
 from kbedit.language.syntax.statements import Case, Fact, Rule
+from kbedit.workspace import commands
 
 
 class TextPanel(Panel):
@@ -128,6 +132,22 @@ class TextPanel(Panel):
     def rename(self) -> None:
         if symbol := self._symbol():
             RenameDialog(self, self.session, symbol, self._words).open()
+
+    def draft_declarations(self) -> None:
+        before = set(self._declarations())
+
+        def show(refusal: str | None) -> None:
+            if refusal:
+                self.session.announced.emit(f"Not done: {refusal}")
+            elif drafts := [entry for entry in self._declarations() if entry not in before]:
+                self.session.reveal(drafts[0])
+                said = f"Drafted {counted(len(drafts), 'declaration')}"
+                self.session.announced.emit(f"{said}. Reword them, and add values and limits.")
+
+        edit_everywhere(self.session, commands.draft_declarations, show)
+
+    def _declarations(self) -> list[Entry]:
+        return self.session.document.linked(Role.KIND, Declaration.__name__)
 
     def offer_fixes(self) -> None:
         menu = self._menu_of_fixes()

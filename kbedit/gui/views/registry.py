@@ -60,6 +60,7 @@ PANELS: tuple[PanelSpec, ...] = (
             Command("Edit", "R&eplace…", "start_replacing", "Ctrl+H"),
             Command("Edit", "Go to &definition", "go_to_definition", "F12"),
             Command("Edit", "Rena&me everywhere…", "rename", "Ctrl+Shift+R"),
+            Command("Knowledge", "Draft &declarations", "draft_declarations"),
             Command("View", "&Wrap or unwrap long lines", "toggle_wrapping", "Alt+Z"),
         ),
     ),

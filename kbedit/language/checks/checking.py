@@ -8,6 +8,7 @@ from kbedit.language.checks.checked_base import CheckedBase
 from kbedit.language.checks.errors import errors_in, may_have_errors
 from kbedit.language.checks.warnings import warnings_in
 from kbedit.language.entries.entry import Entry
+from kbedit.language.entries.index import is_unlinked_fact
 from kbedit.language.entries.respelling import with_part
 from kbedit.language.parsing.tokens import Token, code_tokens
 from kbedit.language.syntax.diagnostics import Diagnostic, Fix, Problem, errors_among
@@ -36,11 +37,12 @@ def diagnose(
 
 
 def _own_diagnostics(base: CheckedBase, entries: Iterable[Entry]) -> Iterator[Diagnostic]:
+    checks_facts = base.has_declarations
     for entry in entries:
         if entry.diagnostic is not None:
             line = base.entries.line_of(entry) + entry.diagnostic.line - 1
             yield replace(entry.diagnostic, line=line)
-        if may_have_errors(entry, base):
+        if (checks_facts or not is_unlinked_fact(entry.statement)) and may_have_errors(entry, base):
             for problem in errors_in(entry, base):
                 yield _located(base, entry, problem)
 

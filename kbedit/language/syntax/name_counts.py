@@ -16,13 +16,17 @@ class NameCounts:
     def __init__(self, statements: Iterable[Statement]) -> None:
         atoms: list[Atom] = []
         self.names: Counter[str] = Counter()
+        self.declarations: Counter[Declaration] = Counter()
         for statement in statements:
             if isinstance(statement, Fact | Rule):
                 atoms += statement.atoms()
                 if statement.name is not None:
                     self.names[statement.name] += 1
-            elif isinstance(statement, Score | Declaration):
+            elif isinstance(statement, Score):
                 atoms += statement.atoms()
+            elif isinstance(statement, Declaration):
+                atoms += statement.atoms()
+                self.declarations[statement] += 1
             elif isinstance(statement, Case):
                 atoms += (part.atom for part in statement.statements if isinstance(part, Fact))
             elif isinstance(statement, VariableDeclaration):

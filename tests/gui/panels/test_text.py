@@ -257,3 +257,22 @@ def test_the_chosen_belief_follows_a_rename(open_text, qtbot, place, chosen):
     qtbot.keyClicks(name := panel.findChild(RenameDialog).name, "new")
     qtbot.keyClick(name, Qt.Key_Return)
     assert str(window.session.chosen_atom) == chosen
+
+
+def test_declarations_are_drafted_shown_on_hover_and_undone_in_one_step(open_text, settle):
+    window, _, view = open_text()
+    draft = window.menus.named["Draft declarations"]
+    draft.trigger()
+    settle(window.session)
+    drafts = 'input bird(?x) "Bird"\n\ngoal nests(?x) "Nests"\n\nterm flies(?x) "Flies"\n\n'
+    assert (view.toPlainText(), view.place) == (drafts + BIRDS, (1, 1))
+    view.go_to(7, 2)
+    point = view.cursorRect().center()
+    event = QHelpEvent(QEvent.ToolTip, point, view.viewport().mapToGlobal(point))
+    QApplication.sendEvent(view.viewport(), event)
+    settle(window.session)
+    assert "input bird(?x)" in QToolTip.text()
+    assert "bird(Tweety)" in QToolTip.text()
+    draft.trigger()
+    window.session.undo()
+    assert view.toPlainText() == BIRDS
