@@ -11,6 +11,8 @@ from kbedit.decoding import Decoded
 from kbedit.formats.grid import TABLE_SUFFIXES
 from kbedit.formats.importing import SUFFIXES, import_file
 from kbedit.language.syntax.diagnostics import Diagnostic
+from kbedit.language.syntax.terms import Variable
+from kbedit.tables.attributes import as_inputs
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -23,13 +25,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add_encoding_option(parser)
     add_table_options(parser)
+    parser.add_argument(
+        "--declare", action="store_true", help="declare a table's columns as inputs"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
     check_destination(args, args.source)
     suffix = f".{args.format}" if args.format else args.source.suffix.lower()
     if suffix in (".table", *TABLE_SUFFIXES):
-        deliver(args, "\n".join(load_table(args.source, args).lines()) + "\n")
+        table = load_table(args.source, args)
+        declarations = as_inputs(table.columns, Variable("x")) if args.declare else []
+        deliver(args, "\n".join(table.lines(declarations)) + "\n")
     elif suffix in SUFFIXES:
         deliver(
             args, import_file(args.source, suffix, args.encoding, _print_notice, _print_warning)

@@ -1,14 +1,16 @@
 """A row has one value in each column, so a column of values is an attribute."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from kbedit.language.syntax.declarations import Choices, Declaration
+from kbedit.language.syntax.declarations import Choices, Dates, Declaration, Domain, Numbers
 from kbedit.language.syntax.statements import Rule, Statement
 from kbedit.language.syntax.terms import Variable
 from kbedit.language.vocabulary.vocabulary import Vocabulary
-from kbedit.tables.cases import CaseTable
+from kbedit.tables.cases import CaseTable, Column
 
 MOST_LISTED = 200
+_FEW_GRADES = 7  # a column of up to this many numbers, each seen often, is declared as a list
+_OFTEN = 10
 
 
 def undeclared_attributes(statements: Sequence[Statement], table: CaseTable) -> list[Declaration]:
@@ -31,6 +33,23 @@ def undeclared_attributes(statements: Sequence[Statement], table: CaseTable) -> 
             domain = Choices(values) if is_closed else Choices((), is_open=True)
             found.append(Declaration(predicate.purpose, column.name, (Variable("x"),), domain))
     return found
+
+
+def as_inputs(columns: Iterable[Column], subject: Variable) -> list[Declaration]:
+    return [Declaration("input", each.name, (subject,), _domain_of(each)) for each in columns]
+
+
+def _domain_of(column: Column) -> Domain | None:
+    """What the column's cells suggest that its values can be."""
+    if column.arity == 1:
+        return None
+    values = tuple(column.values())
+    if all(map(Numbers().allows, values)):
+        are_grades = 2 <= len(values) <= min(_FEW_GRADES, len(column.cells) / _OFTEN)
+        return Choices(values) if are_grades else Numbers()
+    if all(map(Dates().allows, values)):
+        return Dates()
+    return Choices(values, len(values) < 2) if len(values) <= MOST_LISTED else Choices((), True)
 
 
 def _may_bring_values(statements: Sequence[Statement], name: str) -> bool:

@@ -66,9 +66,10 @@ class CaseTable:
         shape = atom.predicate, len(atom.args)
         return next((each for each in self.columns if (each.name, each.arity) == shape), None)
 
-    def lines(self) -> Iterator[str]:
+    def lines(self, preamble: Sequence[object] = ()) -> Iterator[str]:
         """The whole table as .kb text, a paragraph a row."""
         yield f"# The cases in {' '.join(self.path.name.split())}"
+        yield from ["", *map(str, preamble)] if preamble else []
         for row, subject in enumerate(self.ids):
             yield ""
             facts = row_facts(self.columns, row, subject)

@@ -5,7 +5,6 @@ from itertools import islice
 
 from kbedit.language import edits
 from kbedit.language.document.document import Document, Edit, Entry
-from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.lines import line_ending
 from kbedit.language.syntax.settings import Settings
 from kbedit.language.syntax.statements import Override, Rule, Statement
@@ -23,12 +22,12 @@ _OPENING_LINES = 20
 def store_counts(
     document: Document, tallies: Iterable[Tally], base_rates: Iterable[BaseRates] = ()
 ) -> Edit:
-    """Base rates go below the last rule that needs them, if the document has such a rule."""
+    """A base rate is written only if one of the rules that need it is in this document."""
 
     def steps() -> Iterator[Edit]:
         for rates, rules in base_rates:
-            if own := [rule for rule in rules if document.find(rule)]:
-                yield _add_below(document, own[-1], [each.counted_rule() for each in rates])
+            if any(map(document.find, rules)):
+                yield from _add_base_rates(document, (each.counted_rule() for each in rates))
         changes: dict[Entry, str | Statement] = {
             entry: new for old, new in new_counts(tallies).items() for entry in document.find(old)
         }
@@ -48,12 +47,14 @@ def store_draft(document: Document, learning: Learning, draft: Draft) -> Edit:
         if is_blank(learning.statements) and not is_learnt(document, learning.target):
             name = " ".join(learning.table.path.name.split())
             yield paragraph([_HEADING.format(table=name, target=show_term(learning.target.name))])
-        declared = [each for each in document.statements() if isinstance(each, Declaration)]
-        if declared and draft.declarations:
-            yield _add_below(document, declared[-1], draft.declarations)
-        else:
+        if not learning.statements:
             yield paragraph(draft.declarations)
-        yield paragraph(draft.base_rates)
+        else:
+            yield edits.declare(document, draft.declarations)
+        if learning.known_rules():
+            yield from _add_base_rates(document, draft.base_rates)
+        else:
+            yield paragraph(draft.base_rates)
         for each in draft.classes:
             # With two values each class is one rule, and the rules read best as one list.
             follows_a_rule = len(learning.target.values()) == 2 and _ends_in_a_rule(document)
@@ -67,6 +68,10 @@ def is_learnt(document: Document, target: Column) -> bool:
     start, end = _HEADING.format(table="\n", target=show_term(target.name)).split("\n")
     lines = (entry.text.strip() for entry in islice(document, _OPENING_LINES))
     return any(line.startswith(start) and line.endswith(end) for line in lines)
+
+
+def _add_base_rates(document: Document, rates: Iterable[Rule]) -> Iterator[Edit]:
+    return (edits.add_base_rate(document, each.conclusions[0], each.strength) for each in rates)
 
 
 def _ends_in_a_rule(document: Document) -> bool:
@@ -110,7 +115,7 @@ def needs_counts(tally: Tally) -> bool:
     return strength.is_certain or (strength.is_counted and strength.counts == (0, 0))
 
 
-def _add_below(document: Document, parent: Statement, new: Sequence[Statement]) -> Edit:
+def _add_below(document: Document, parent: Rule, new: Sequence[Statement]) -> Edit:
     entry = next(iter(document.find(parent)), None)
     if entry is None or not (ending := line_ending(entry.text)):
         return edits.add(document, new, entry)

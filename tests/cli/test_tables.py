@@ -25,7 +25,7 @@ def test_trials_reports_and_writes_only_when_asked(kbedit, base):
     assert kbedit("trials", *FILES, "--json").json == {"rules": [rule], "base_rates": [rate]}
     assert base.read_text() == BASE
     assert "fails on emu, moa, rhea, ostrich" in kbedit("trials", *FILES, "--write").out
-    assert base.read_text() == BASE.replace("0 of 0", "20 of 24") + f"{rate}\n"
+    assert base.read_text() == f"{rate}\n" + BASE.replace("0 of 0", "20 of 24")
 
 
 def test_write_leaves_a_with_file_alone(kbedit, write, base):
@@ -116,6 +116,12 @@ def test_counting_says_when_there_is_no_rule(kbedit):
     assert "no rule to count" in kbedit("trials", *FILES).out
 
 
+def test_an_import_can_declare_its_columns(kbedit):
+    assert kbedit("import", *FILES[1:], "--declare", "-o", "facts.kb").status == 0
+    assert "input type(?x, {bird, mammal})\ninput big(?x)\n" in Path("facts.kb").read_text()
+    assert kbedit("check", "facts.kb").status == 0
+
+
 def test_learn_writes_a_base_and_scores_it_by_learning_again(kbedit):
     learn = ["learn", "cases.csv", "--id", "name", "--target", "flies"]
     found = kbedit(*learn, "-o", "learnt.kb", "--json").json
@@ -131,6 +137,6 @@ def test_learn_writes_a_base_and_scores_it_by_learning_again(kbedit):
 
 def test_learn_goes_on_from_a_base_and_leaves_its_file_alone(kbedit, base):
     out = kbedit("learn", *FILES[1:], "--target", "flies", "--base", base, "--folds", "1").out
-    assert out.startswith(BASE)
+    assert BASE in out
     assert "big(?x) -> flies(?x)" in out
     assert base.read_text() == BASE

@@ -133,7 +133,8 @@ def test_counting_and_storing(drive):
     user.click(counts.store)
     everyone = [each["on-time"] for each in PARCELS if each["on-time"] in ("yes", "no")]
     base_rate = f"base on_time(?p) {everyone.count('yes')} of {len(everyone)}"
-    assert user.session.document.text.endswith(f" {yes} of {yes + no}\n{base_rate}\n")
+    rule = f"service(?p, express) -> on_time(?p) {yes} of {yes + no}"
+    assert user.session.document.text == f"{base_rate}\n{rule}\n"
     assert not counts.store.isEnabled()
 
 

@@ -169,13 +169,14 @@ def test_a_rule_that_no_row_can_satisfy_is_warned_of(load, premises, words):
     ],
 )
 def test_counting_writes_the_base_rate_that_a_conclusion_lacks_once(load, base, added):
-    document = Document(f"{base}# the end\n")
+    document = Document(base)
     for _ in range(2):
         statements, table = load(document.text, ANIMALS)
         tallies = count_trials(statements, table)
         lacking = lacking_base_rates(statements, table, tallies)
         document.apply(store_counts(document, tallies, lacking))
-        assert document.text.splitlines()[base.count("\n") :] == [*added.splitlines(), "# the end"]
+        assert document.text.startswith(added)
+        assert document.text.count("\n") == (added + base).count("\n")
 
 
 def test_a_base_rate_is_counted_on_every_row(last_rule):

@@ -6,12 +6,13 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from kbedit.formats.grid import error
-from kbedit.language.syntax.declarations import Choices, Dates, Declaration, Domain, Numbers
+from kbedit.language.syntax.declarations import Choices, Declaration
 from kbedit.language.syntax.settings import Settings
 from kbedit.language.syntax.statements import Fact, Rule, Statement
 from kbedit.language.syntax.terms import Condition, Variable
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.progress import Progress, quietly
+from kbedit.tables.attributes import as_inputs
 from kbedit.tables.cases import CaseTable, Column
 from kbedit.tables.counting.base_rates import MOST_VALUES, UNTRIED, base_rates
 from kbedit.tables.counting.tallies import Tally, count_trials
@@ -20,8 +21,6 @@ if TYPE_CHECKING:
     from kbedit.tables.learning.learner import Candidate, Learner
 
 MOST_CLASSES = 50
-_FEW_GRADES = 7  # a column of up to this many numbers, each seen often, is declared as a list
-_OFTEN = 10
 
 Premises = tuple[Condition, ...]
 
@@ -150,7 +149,7 @@ class Learning:
             values = Choices(tuple(self.target.values())) if self.target.arity == 2 else None
             found.append(Declaration("goal", self.target.name, subject, values))
         if "input" in purposes or is_blank(self.statements):
-            found += [Declaration("input", c.name, subject, domain_of(c)) for c in inputs]
+            found += as_inputs(inputs, *subject)
         taken = {each.predicate for each in declared}
         return [each for each in found if each.predicate not in taken]
 
@@ -167,16 +166,3 @@ def is_blank(statements: Iterable[Statement]) -> bool:
         isinstance(each, Fact) or (isinstance(each, Rule) and not each.is_base_rate)
         for each in statements
     )
-
-
-def domain_of(column: Column) -> Domain | None:
-    """What the column's cells suggest that its values can be."""
-    if column.arity == 1:
-        return None
-    values = tuple(column.values())
-    if all(map(Numbers().allows, values)):
-        are_grades = 2 <= len(values) <= min(_FEW_GRADES, len(column.cells) / _OFTEN)
-        return Choices(values) if are_grades else Numbers()
-    if all(map(Dates().allows, values)):
-        return Dates()
-    return Choices(values, len(values) < 2) if len(values) <= MOST_VALUES else Choices((), True)

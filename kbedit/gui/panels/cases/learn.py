@@ -1,7 +1,7 @@
 """Rules offered one at a time, beside the score on rows that played no part in choosing them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ from kbedit.tables.learning.offers import OFFERS
 from kbedit.tables.scoring.folds import rows_kept_aside
 from kbedit.tables.scoring.scores import score_held_out
 from kbedit.tables.scoring.verdicts import Score
-from kbedit.tables.storing import store_draft
+from kbedit.tables.storing import is_learnt, store_draft
 from kbedit.tables.wording import NOTHING_LEARNT, premises_text, rates_text
 
 _SCORES_SHOWN = 3
@@ -48,6 +48,7 @@ class LearnPage(Page[Step | str]):
         self._refused: list[Premises] = []
         self._shares: list[str] = []  # the score after each change
         self._scored: object = None
+        self._was_learnt = False  # before this table was opened
         self.offers = OfferList("Rules offered")
         self.score = plain_label(role="heading")
         self.trail = ShrinkingLabel("muted")
@@ -104,6 +105,8 @@ class LearnPage(Page[Step | str]):
         if isinstance(result, str):
             return result
         self._step = result
+        if not self._shares:
+            self._was_learnt = is_learnt(self.session.document, result.learning.target)
         self._show_score(result)
         known = defaultdict(list)
         for rule in result.learning.known_rules():
@@ -125,6 +128,10 @@ class LearnPage(Page[Step | str]):
             self.offers.add_offer(f"If {premises_text(premises)}", rates_text(rules), _text(rules))
         self.offers.finish()
         return None
+
+    def warnings(self, subject: Subject, result: Step | str) -> Iterable[str]:
+        if self._was_learnt and isinstance(result, Step):
+            yield "rules learnt earlier may have seen the held-out rows; Score learns them again"
 
     def _show_score(self, step: Step) -> None:
         right, rows = step.score.guessed_right, len(step.score.verdicts)
