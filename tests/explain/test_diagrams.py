@@ -201,3 +201,39 @@ def test_what_is_switched_off_keeps_its_place_and_has_no_say():
     assert marks(diagram, "ostriches") == ["does not apply"] and not marks(diagram, "birds")
     assert "overrides" not in {kind for _, kind, _ in edges(diagram)}
     assert "ostrich(Tweety)" not in to_dot(diagram, "t")
+
+
+SIGNS = """
+input fever(?p) "Fever"
+input rash(?p)
+goal flu(?p) "Influenza"
+base flu(?p) 100 of 1000
+hot: fever(?p) -> flu(?p) [0.29, 0.31]
+spots: rash(?p) -> flu(?p) [0.04, 0.06]
+fever(Ann)
+rash(Ann)
+"""
+
+
+def test_a_rate_pulls_from_the_base_rate_and_nodes_have_their_declared_wording():
+    diagram = drawn(SIGNS, "flu(Ann)")
+    assert edges(diagram) == {
+        ("base rate", "start", "Influenza (Ann)"),
+        ("Fever (Ann)", "premise", "hot"),
+        ("hot", "for", "Influenza (Ann)"),
+        ("rash(Ann)", "premise", "spots"),
+        ("spots", "against", "Influenza (Ann)"),
+    }
+    # The base rate's centre is 101.92 / 1003.84.
+    assert marks(diagram, "hot") + marks(diagram, "spots") == ["raises × 3", "lowers × 0.49"]
+
+
+def test_the_atoms_that_give_an_individual_its_base_rate_never_show():
+    onward = drawn(SIGNS, "fever(Ann)", Unfolding(onward=3))
+    assert {node.title for node in onward.nodes().values()} == {
+        "Fever (Ann)",
+        "hot",
+        "Influenza (Ann)",
+    }
+    whole = base_graph(reasoner_for(SIGNS))
+    assert len(whole.graph) == 6 and ("hot", "for", "Influenza") in edges(whole)

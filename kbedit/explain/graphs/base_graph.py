@@ -1,12 +1,13 @@
 """The whole base at a glance: its predicates and the rules between them."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from statistics import fmean
 from typing import NamedTuple
 
 from kbedit.belief.ranges import UNKNOWN, Belief, Range
+from kbedit.explain.graphs.declared import Declared
 from kbedit.explain.graphs.diagram import (
     PREMISE_EDGES,
     Diagram,
@@ -22,7 +23,7 @@ from kbedit.explain.wording import counted, outline, short_range, verdict
 from kbedit.language.entries.index import model_variable
 from kbedit.language.syntax.conditions import literals
 from kbedit.language.syntax.statements import Fact, Rule
-from kbedit.language.syntax.terms import Atom, Form, show_term
+from kbedit.language.syntax.terms import Atom, Form, Literal, Variable, show_term
 from kbedit.reasoning.reasoner import Reasoner
 
 _ATOMS_A_REPORT = 10_000
@@ -52,7 +53,8 @@ def base_graph(
     elsewhere: set[Predicate] = set()  # those of the rules that are out of focus
     concluded: set[Predicate] = set()
     stated = set(focus.statements) if isinstance(focus, Section) else set()
-    for rule in sorted(reasoner.rules(), key=lambda rule: (outline(rule), str(rule))):
+    every = sorted(reasoner.rules(), key=lambda rule: (outline(rule), str(rule)))
+    for rule in every:
         wiring = _wiring(rule)
         concluded.update(wiring[1])
         if focus is None or rule in stated or focus in _predicates(wiring):
@@ -80,17 +82,23 @@ def base_graph(
     if len(lone) > _MOST_LONE_PREDICATES:
         hidden = counted(len(lone) - _MOST_LONE_PREDICATES, "more predicate")
         diagram.notes.append(f"Not shown: {hidden} that no rule{' here' * bool(focus)} uses.")
+    vocabulary = Declared(reasoner).vocabulary
     modelled = reasoner.model.variables if reasoner.model else {}
     used = sorted({name for subnetwork, _ in bundles for name in _predicates(subnetwork)})
     for predicate in used + lone[:_MOST_LONE_PREDICATES]:
         kind: NodeKind = "conclusion" if predicate in concluded else "fact"
         kind = "model" if predicate.name in modelled and not predicate.takes_arguments else kind
         node = _predicate_node(predicate.name, kind, beliefs[predicate])
+        if (named := vocabulary.named(predicate.name)) and named.text:
+            node = replace(node, title=named.text)
         diagram.add(
             _key(predicate), replace(node, is_open=False) if predicate in elsewhere else node
         )
-    for index, ((inputs, _), rules) in enumerate(bundles):
-        _add_rules(diagram, reasoner, f"rule {index}", inputs, rules)
+    starts = {_pattern(r.conclusions[0]): _middle(reasoner, r, 0) for r in every if r.is_base_rate}
+    keys: Counter[str] = Counter()
+    for subnetwork, rules in bundles:
+        keys[key := f"rule {subnetwork}"] += 1  # so that a new rule leaves the others' keys alone
+        _add_rules(diagram, reasoner, f"{key} {keys[key]}", subnetwork[0], rules, starts)
     centre = focus if isinstance(focus, Predicate) else near and _predicate(near)
     if centre and _key(centre) in diagram.graph:
         diagram.goal = _key(centre)
@@ -178,7 +186,9 @@ def _add_rules(
     key: str,
     inputs: Inputs,
     rules: list[Rule],
+    starts: Mapping[Atom, float],
 ) -> None:
+    """`starts` holds the base rates, from which a rate is for or against."""
     first = rules[0]
     if len(rules) == 1:
         node = statement_node(first, reasoner.standing(first))
@@ -189,8 +199,22 @@ def _add_rules(
     for name, kind in inputs:
         diagram.join(_key(name), key, kind)
     for position, conclusion in enumerate(first.conclusions):
-        middles = ((reasoner.standing(r).range.middle, r.conclusions[position]) for r in rules)
-        lean = fmean(1 - m if literal.form is Form.FALSE else m for m, literal in middles)
-        diagram.join(
-            key, _key(_predicate(conclusion.atom)), "for" if lean >= 0.5 else "against", 0.5
+        lean = fmean(
+            _middle(reasoner, rule, position)
+            - starts.get(_pattern(rule.conclusions[position]), 0.5)
+            for rule in rules
         )
+        way: EdgeKind = "start" if first.is_base_rate else "for" if lean >= 0 else "against"
+        diagram.join(key, _key(_predicate(conclusion.atom)), way, 0.5)
+
+
+def _middle(reasoner: Reasoner, rule: Rule, position: int) -> float:
+    """For the atom of one conclusion, with `not` folded in."""
+    middle = reasoner.standing(rule).range.middle
+    return 1 - middle if rule.conclusions[position].form is Form.FALSE else middle
+
+
+def _pattern(literal: Literal) -> Atom:
+    blank = Variable("")
+    args = (blank if isinstance(arg, Variable) else arg for arg in literal.atom.args)
+    return Atom(literal.atom.predicate, tuple(args))

@@ -5,20 +5,21 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
 
-from kbedit.belief.ranges import UNKNOWN, show_probability
+from kbedit.belief.ranges import UNKNOWN, Belief
 from kbedit.explain.analysis.chaining import Traces
 from kbedit.explain.analysis.instances import defeaters_of, unmet_exceptions
+from kbedit.explain.graphs.declared import Declared
 from kbedit.explain.graphs.diagram import (
     PREMISE_EDGES,
     Diagram,
     EdgeKind,
     Instance,
-    Mark,
     Node,
     belief_marks,
     is_as_written,
     statement_node,
 )
+from kbedit.explain.graphs.roles import Role, Roles
 from kbedit.explain.text.contributions import contribution_lines
 from kbedit.explain.wording import counted, figure, instance_text, short_name, short_range, verdict
 from kbedit.language.syntax.statements import CERTAIN, Fact, Rule
@@ -28,9 +29,12 @@ from kbedit.reasoning.trace.records import Support, Trace
 
 _INPUTS_SHOWN = 12  # premises and exceptions of one instance
 _FACTS_BESIDE = 2  # one on either side
-_GROUP_WORDS = {"idle": "that give nothing", "cut": "cut off"}
-
-DOES_NOT_APPLY = Mark("does not apply", "muted")
+_GROUP_WORDS = {
+    "idle": "that give nothing",
+    "cut": "cut off",
+    "start": "starting point",
+    "premise": "much the same",
+}
 
 
 def atom_key(atom: Atom) -> str:
@@ -58,20 +62,6 @@ def keyed(atom: Atom, supports: list[Support]) -> dict[str, Support]:
     return dict(sorted(found.items()))
 
 
-def edge_kind(support: Support) -> EdgeKind:
-    if support.cut:
-        return "cut"
-    if not support.fires:
-        return "overridden" if support.applies else "idle"
-    # A pooled rate has no contribution of its own, so read its side from its range.
-    c, d = (support.c, support.d) if not support.pooled else _masses(support)
-    return "idle" if not (c or d) else "for" if c >= d else "against"
-
-
-def _masses(support: Support) -> tuple[float, float]:
-    return support.fires * support.strength.low, support.fires * (1 - support.strength.high)
-
-
 def inputs(support: Support) -> list[tuple[Atom, EdgeKind]]:
     return list(islice(_inputs(support), _INPUTS_SHOWN))
 
@@ -96,7 +86,14 @@ class BeliefNodes:
     def __init__(self, reasoner: Reasoner, traces: Traces) -> None:
         self.reasoner = reasoner
         self.trace, self.note = traces
+        self.declared = Declared(reasoner)
         self._supports: dict[Instance, Node] = {}
+        self._roles: dict[Atom, Roles] = {}
+
+    def role(self, atom: Atom, support: Support) -> Role:
+        if atom not in self._roles:
+            self._roles[atom] = Roles(self.trace(atom))
+        return self._roles[atom].of(support)
 
     def atom(self, atom: Atom, is_open: bool | None, apart: bool = False) -> Node:
         """With `apart`, a lone fact is left to have a node of its own."""
@@ -110,10 +107,10 @@ class BeliefNodes:
             hint += f"\nConflict {figure(belief.conflict)}."
         if belief.status == "estimate":
             hint += f"\nEstimated from samples, with a standard error of {belief.error:.2g}."
-        node = Node("conclusion", str(atom), "", figures, belief.range, belief_marks(belief))
-        node = replace(node, hint=hint, atom=atom)
+        title, marks = self.declared.title(atom), belief_marks(belief)
+        node = Node("conclusion", title, "", figures, belief.range, marks, hint=hint, atom=atom)
         if apart or not is_leaf(trace):
-            node = replace(node, is_open=is_open)
+            node = replace(node, is_open=is_open, rows=self.declared.rivals(atom, self._belief))
             if trace.supports:
                 return node
         if not trace.supports:
@@ -123,7 +120,7 @@ class BeliefNodes:
         return replace(
             node,
             kind="fact" if statement else "model",
-            marks=_support_marks(support) or node.marks,
+            marks=self.role(atom, support).marks or node.marks,
             hint=f"{hint}\n{instance_text(self.reasoner, support)}",
             statement=statement,
             is_adjustable=bool(statement and is_as_written(self.reasoner.standing(statement))),
@@ -139,7 +136,7 @@ class BeliefNodes:
         beside = len(facts) == len(shown) <= _FACTS_BESIDE and not rest
         for key, support in shown.items():
             diagram.add(key, self._support(atom, support))
-            diagram.join(key, target, edge_kind(support), sum(_masses(support)), beside)
+            diagram.join(key, target, *self.role(atom, support)[:2], beside)
             for other, kind in inputs(support):
                 is_cut = kind == "premise" and _is_cut_off(self.trace(other))
                 diagram.join(atom_key(other), key, "cut" if is_cut else kind)
@@ -147,7 +144,7 @@ class BeliefNodes:
         applying = {support.statement: key for key, support in shown.items() if support.applies}
         groups = defaultdict(list)
         for support in rest:
-            groups[edge_kind(support)].append(support)
+            groups[self.role(atom, support).kind].append(support)
         for kind, members in sorted(groups.items()):
             key = f"more {kind} {atom}"
             diagram.add(key, _group_node(atom, kind, members))
@@ -155,25 +152,30 @@ class BeliefNodes:
             applying = {support.statement: key for support in members} | applying
         for key, support in shown.items():
             for rule, _, chance in defeaters_of(support):
-                if applying.get(rule, key) != key:
+                if applying.get(rule, key) != key and self.role(atom, support).kind != "start":
                     diagram.join(applying[rule], key, "overrides", chance, beside=True)
         return read
+
+    def _belief(self, atom: Atom) -> Belief:
+        """Without the cost of a trace, unless the chaining is other than plain forward."""
+        return self.trace(atom).belief if self.note else self.reasoner.belief(atom)
 
     def _support(self, atom: Atom, support: Support) -> Node:
         instance = instance_of(atom, support)
         if instance not in self._supports:
-            self._supports[instance] = replace(self._support_node(support), instance=instance)
+            self._supports[instance] = replace(self._support_node(atom, support), instance=instance)
         return self._supports[instance]
 
-    def _support_node(self, support: Support) -> Node:
+    def _support_node(self, atom: Atom, support: Support) -> Node:
         statement = support.statement
         if statement is None:
             return Node("model", "model", "", short_range(support.strength), support.strength)
         told = (line.text for line in contribution_lines(self.reasoner, support))
+        role = self.role(atom, support)
         return replace(
             statement_node(statement, self.reasoner.standing(statement)),
-            marks=_support_marks(support),
-            silent=not support.fires or (bool(support.cut) and not (support.c or support.d)),
+            marks=role.marks,
+            silent=role.is_silent and not (support.c or support.d),
             hint="\n".join([instance_text(self.reasoner, support), *told]),
         )
 
@@ -181,18 +183,6 @@ class BeliefNodes:
 def _is_cut_off(trace: Trace) -> bool:
     """A cutoff has left nothing of it."""
     return trace.belief.range == UNKNOWN.range and any(s.cut for s in trace.supports)
-
-
-def _support_marks(support: Support) -> tuple[Mark, ...]:
-    if support.cut:
-        return (Mark(f"cut by {support.cut}", "warning"),)
-    if defeaters_of(support):
-        share = f" {show_probability(1 - support.fires / support.applies, 3)}"
-        return (Mark("overridden" + share * (support.fires > 0), "text"),)
-    if not support.applies:
-        blocked = support.exceptions and all(p for _, p in support.premises + support.alternatives)
-        return (Mark("blocked", "text") if blocked else DOES_NOT_APPLY,)
-    return (Mark("in cover", "muted"),) if support.pooled else ()
 
 
 def _group_node(atom: Atom, kind: EdgeKind, members: list[Support]) -> Node:

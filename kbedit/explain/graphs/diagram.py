@@ -14,7 +14,7 @@ from kbedit.reasoning.trace.records import Standing
 
 NodeKind = OneOf["fact", "rule", "conclusion", "unknown", "model", "group", "section"]
 EdgeKind = OneOf[
-    "for", "against", "overridden", "cut", "idle", "overrides",
+    "for", "against", "start", "overridden", "cut", "idle", "overrides",
     "premise", "not", "known", "unless", "feeds", "outline",
 ]  # fmt: skip
 Edge = tuple[str, str]
@@ -31,7 +31,7 @@ _NOTABLE_CONFLICT = 0.005
 
 class Mark(NamedTuple):
     text: str
-    tone: OneOf["muted", "text", "warning", "error"]
+    tone: OneOf["muted", "text", "warning", "error", "evidence_for", "evidence_against"]
 
 
 class Row(NamedTuple):
@@ -124,13 +124,17 @@ class Diagram:
 
 def statement_node(statement: Fact | Rule, standing: Standing) -> Node:
     body = str(statement.literal) if isinstance(statement, Fact) else outline(statement)
-    figures = short_range(standing.range)
+    title, figures = short_name(statement), short_range(standing.range)
+    if statement.name is None:
+        body = ""
+    if isinstance(statement, Rule) and statement.is_base_rate:
+        title, body = (title, "base rate") if body else ("base rate", "")
     if standing.kind == "certain":
         figures = "certain" if standing.range.low else "never"
     return Node(
         "fact" if isinstance(statement, Fact) else "rule",
-        short_name(statement),
-        body if statement.name is not None else "",
+        title,
+        body,
         figures,
         standing.range,
         counts=str(standing.counts) if standing.kind == "counted" else "",

@@ -19,6 +19,7 @@ _NODE_STYLES: dict[NodeKind, str] = {
 _EDGE_STYLES: dict[EdgeKind, str] = {
     "for": f'color="{PAPER.evidence_for}", penwidth=2',
     "against": f'color="{PAPER.evidence_against}", penwidth=2, style=dashed, label="against"',
+    "start": f'color="{PAPER.muted}", penwidth=2',
     "overridden": f'color="{PAPER.muted}", style=dotted, arrowhead=empty, label="overridden"',
     "cut": f'color="{PAPER.warning}", style=dashed, arrowhead=odiamond, label="cut off"',
     "idle": f'color="{PAPER.muted}", penwidth=0.6, arrowhead=empty',

@@ -21,6 +21,7 @@ Size = tuple[float, float]
 Route = list[Point]  # cubic Bézier curves end to end: a start, then three points for each
 
 _SETTLING_ROUNDS = 12
+_SLACK = 1.05
 _PORT_SPACING = 15.0
 _RUN_IN = 9.0  # an edge comes straight for this far, so that its head sits square
 _LOOP_HEIGHT = 24.0
@@ -155,13 +156,28 @@ class _Part:
         passes += [(rows[::-1], layers.after), (rows, layers.before)]
         ends = [[node] if earlier else [] for node, earlier in enumerate(layers.before)]
         passes.append((rows[::-1], ends))  # only the nodes where edges start move in this one
+        level = [list(layers.level.adj.get(node, [node])) for node in range(len(y))]
+        # No layer reaches further than the tallest must, since height costs size of type.
+        extents = [
+            (self._reach_above(row[0]), sum(distances), self._sizes[row[-1]][1] / 2)
+            for row, distances in rows
+            if row
+        ]
+        half = _SLACK * max(map(sum, extents)) / 2
         for ordered, links in passes:
             progress("Placing the nodes", 0, 0)
             for row, distances in ordered:
-                near = [links[node] or both[node] or [node] for node in row]
-                wanted = [sum(y[other] for other in others) / len(others) for others in near]
-                for node, place in zip(row, _spread(wanted, distances), strict=True):
-                    y[node] = place
+                if row:
+                    near = [links[node] or both[node] or level[node] for node in row]
+                    wanted = [sum(y[other] for other in others) / len(others) for others in near]
+                    first, last = (
+                        self._reach_above(row[0]) - half,
+                        half - self._sizes[row[-1]][1] / 2,
+                    )
+                    for node, place in zip(
+                        row, _spread(wanted, distances, first, last), strict=True
+                    ):
+                        y[node] = place
         top = min(place - self._reach_above(node) for node, place in enumerate(y))
         self.y = [place - top for place in y]
 
@@ -236,8 +252,8 @@ class _Part:
         return [(x + half, top), (x + half, peak), (x - half, peak), (x - half, top)]
 
 
-def _spread(wanted: list[float], distances: list[float]) -> list[float]:
-    """The nearest places to those wanted that keep their order and distances (pooled averages)."""
+def _spread(wanted: list[float], distances: list[float], first: float, last: float) -> list[float]:
+    """The nearest places to those wanted that keep their order, distances and bounds."""
     offsets = [0.0]
     for distance in distances:
         offsets.append(offsets[-1] + distance)
@@ -248,5 +264,6 @@ def _spread(wanted: list[float], distances: list[float]) -> list[float]:
             pooled_total, pooled_count = pools.pop()
             total, count = total + pooled_total, count + pooled_count
         pools.append((total, count))
-    bases = (total / count for total, count in pools for _ in range(count))
+    means = (total / count for total, count in pools for _ in range(count))
+    bases = (min(max(mean, first), last - offsets[-1]) for mean in means)
     return [base + offset for base, offset in zip(bases, offsets, strict=False)]

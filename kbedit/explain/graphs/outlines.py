@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import networkx as nx
 
-from kbedit.explain.graphs.belief_nodes import DOES_NOT_APPLY, BeliefNodes, atom_key, instance_of
+from kbedit.explain.graphs.belief_nodes import BeliefNodes, atom_key, instance_of
 from kbedit.explain.graphs.diagram import Diagram, Instance, Node, statement_node
+from kbedit.explain.graphs.roles import DOES_NOT_APPLY
 from kbedit.explain.wording import with_all_trials
 from kbedit.language.syntax.statements import Fact, Rule, Setting, Statement, Trial
 from kbedit.language.syntax.terms import Atom

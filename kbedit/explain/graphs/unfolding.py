@@ -9,7 +9,6 @@ from kbedit.explain.analysis.dependants import dependants
 from kbedit.explain.graphs.belief_nodes import (
     BeliefNodes,
     atom_key,
-    edge_kind,
     inputs,
     is_leaf,
     keyed,
@@ -17,7 +16,7 @@ from kbedit.explain.graphs.belief_nodes import (
 from kbedit.explain.graphs.diagram import Diagram, EdgeKind, Node
 from kbedit.explain.wording import listed
 from kbedit.language.syntax.terms import Atom
-from kbedit.reasoning.trace.records import Support, Trace
+from kbedit.reasoning.trace.records import Support
 
 _SUPPORTS_SHOWN = 4  # of one atom, if the rest are enough to be worth a group
 _CONSEQUENCES_SHOWN = 3
@@ -69,7 +68,7 @@ def unfolded(
         is_whole = bool(shown) and len(shown) == len(nodes.trace(atom).supports)
         node = nodes.atom(atom, None if is_whole else wanted and not full)
         if node.is_open:
-            shown, rest = _split(nodes.trace(atom), unfolding.pages.get(atom, 0), shown)
+            shown, rest = _split(nodes, atom, unfolding.pages.get(atom, 0), shown)
         diagram.add(atom_key(atom), node)
         for other in nodes.add_supports(diagram, atom, keyed(atom, shown), rest):
             if other not in seen:
@@ -113,8 +112,8 @@ class _Choice:
     def _open(self, atoms: list[Atom], are_goals: bool) -> list[Atom]:
         further = []
         for atom in atoms:
-            if not atom.variables() and not is_leaf(trace := self._nodes.trace(atom)):
-                shown, rest = _split(trace, pages=0)
+            if not atom.variables() and not is_leaf(self._nodes.trace(atom)):
+                shown, rest = _split(self._nodes, atom, pages=0)
                 if (new := self._take(shown, bool(rest), are_goals)) is not None:
                     self.opened.append(atom)
                     further += new
@@ -125,7 +124,7 @@ class _Choice:
         asked = self._unfolding.onward_pages * _PAGE if are_goals else 0
         for atom in atoms:
             found = islice(dependants(self._nodes.reasoner, atom), _CONSEQUENCES_COUNTED)
-            for number, other in enumerate(sorted(set(found) - {atom}, key=Atom.sort_key)):
+            for number, other in enumerate(sorted(found, key=Atom.sort_key)):
                 is_listed = number < _CONSEQUENCES_SHOWN + asked
                 if is_listed and self._lead_to(other, atom, anyway=bool(asked)):
                     further.append(other)
@@ -148,18 +147,20 @@ class _Choice:
 
 
 def _split(
-    trace: Trace, pages: int, first: Iterable[Support] = ()
+    nodes: BeliefNodes, atom: Atom, pages: int, first: Iterable[Support] = ()
 ) -> tuple[list[Support], list[Support]]:
     """The supports to draw, and the rest. The best of each kind comes before the second best."""
     room, first = _SUPPORTS_SHOWN + pages * _PAGE, list(first)
-    if len(trace.supports) < room + _SMALLEST_GROUP:
-        return list(trace.supports), []
+    supports = list(nodes.trace(atom).supports)
+    if len(supports) < room + _SMALLEST_GROUP:
+        return supports, []
+    roles = [nodes.role(atom, support) for support in supports]
     met: Counter[EdgeKind] = Counter()
     ranked = []
-    for index, support in enumerate(trace.supports):
-        met[kind := edge_kind(support)] += 1
-        ranked.append((support not in first, kind == "idle", met[kind], index))
-    supports = [trace.supports[index] for *_, index in sorted(ranked)]
+    for index in sorted(range(len(roles)), key=lambda index: -roles[index].weight):
+        met[kind := roles[index].kind] += 1
+        ranked.append((supports[index] not in first, kind == "idle", met[kind], index))
+    supports = [supports[index] for *_, index in sorted(ranked)]
     return supports[:room], supports[room:]
 
 

@@ -129,7 +129,8 @@ def _told(old: Node | None, new: Node, gave: Mapping[str, Link], gives: Mapping[
         return f"{name} moves to {short_range(new.range)}"
     if new.marks and old.marks != new.marks and new.instance:
         mark = new.marks[0].text
-        return f"{name} {mark}" if mark.startswith("does") else f"{name} is {mark}"
+        is_verb = mark.startswith(("does", "raises", "lowers"))
+        return f"{name} {mark}" if is_verb else f"{name} is {mark}"
     if old.silent and not new.silent:
         return f"{name} wakes"
     before, after = (sum(link.weight for link in links.values()) for links in (gave, gives))

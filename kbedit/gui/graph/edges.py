@@ -22,6 +22,7 @@ class EdgeStyle(NamedTuple):
 EDGE_STYLES: dict[EdgeKind, EdgeStyle] = {
     "for": EdgeStyle("for", "evidence_for", (), "arrow", 1.6, 1.8),
     "against": EdgeStyle("against", "evidence_against", (8, 3.5), "arrow", 1.6, 1.8),
+    "start": EdgeStyle("starts from", "muted", (), "arrow", 2.6),
     "overridden": EdgeStyle("overridden", "muted", (2, 3.5), "hollow", 2.0),
     "cut": EdgeStyle("cut off", "warning", (9, 3, 2, 3), "hollow", 1.6),
     "idle": EdgeStyle("gives nothing", "muted", (), "hollow", 0.8),
@@ -31,7 +32,7 @@ EDGE_STYLES: dict[EdgeKind, EdgeStyle] = {
     "not": EdgeStyle("not", "muted", (), "circle", 1.3),
     "known": EdgeStyle("known or unknown", "muted", (), "diamond", 1.3),
     "feeds": EdgeStyle("feeds", "muted", (), "arrow", 1.3),
-    "outline": EdgeStyle("", "border", (3, 3), "hollow", 1.3),
+    "outline": EdgeStyle("", "uncertain", (3, 3), "hollow", 1.3),
 }
 
 

@@ -17,8 +17,9 @@ TITLE_LINE = 16.0
 SMALL_LINE = 14.0
 PADDING = 5.0
 BAR_ROOM = 13.0
-ROW_BAR = 44.0  # the width of a row's bar
-ROW_GAP = 3.0
+ROW_BAR = 50.0  # the width of a row's bar
+ROW_GAP = 5.0
+_ROW_WIDTH = 160.0
 
 # A narrow label takes more lines. A brief one has only its title and its bar.
 Style = OneOf["full", "narrow", "brief"]
@@ -33,7 +34,7 @@ class Label(NamedTuple):
     title: tuple[str, ...]
     subtitle: tuple[str, ...]
     numbers: int  # lines of figures
-    rows: tuple[str, ...]
+    rows: int
     inset: float  # from the sides of the node to its text
     width: float  # of the node
     height: float
@@ -59,11 +60,10 @@ def text_width(text: str, in_font: QFont) -> float:
 
 def label_for(node: Node, style: Style = "full") -> Label:
     if node.kind == "section":
-        return _label(node.kind, node.title, node.subtitle, 0, (), False, _WIDEST_TEXT[style])
+        return _label(node.kind, node.title, node.subtitle, 0, 0, False, _WIDEST_TEXT[style])
     if style == "brief":
-        return _label(node.kind, node.title, "", 0, (), True, _WIDEST_TEXT[style])
-    rows = tuple(row.label for row in node.rows)
-    numbers = 2 if node.counts else 1
+        return _label(node.kind, node.title, "", 0, 0, True, _WIDEST_TEXT[style])
+    numbers, rows = 2 if node.counts else 1, len(node.rows)
     return _label(node.kind, node.title, node.subtitle, numbers, rows, True, _WIDEST_TEXT[style])
 
 
@@ -73,13 +73,12 @@ def _label(
     title: str,
     subtitle: str,
     numbers: int,
-    rows: tuple[str, ...],
+    rows: int,
     has_bar: bool,
     widest: float,
 ) -> Label:
     small = font(SMALL_TYPE - 1)
-    rows = tuple(line for row in rows for line in wrapped(row, small, widest, 1) or [""])
-    row_width = max((text_width(row, small) + ROW_BAR + 6 for row in rows), default=0)
+    row_width = _ROW_WIDTH * bool(rows)
     widest = max(widest, row_width)
     most_lines = 3 if widest >= _WIDEST_TEXT["full"] else 5
     titles = wrapped(title, title_font(kind), widest, most_lines)
@@ -90,7 +89,7 @@ def _label(
         *(text_width(line, title_font(kind)) for line in titles),
         *(text_width(line, small) for line in subtitles),
     )
-    height = TITLE_LINE * len(titles) + SMALL_LINE * (len(subtitles) + numbers + len(rows))
+    height = TITLE_LINE * len(titles) + SMALL_LINE * (len(subtitles) + numbers + rows)
     height += BAR_ROOM * has_bar + ROW_GAP * bool(rows) + 2 * PADDING
     height -= 3 * (has_bar and not numbers)
     inset = 13.0 if kind in ("rule", "model", "group") else 10.0

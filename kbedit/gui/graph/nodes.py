@@ -62,7 +62,7 @@ def switch_centre(box: QRectF) -> QPointF:
 
 
 def bar_box(box: QRectF, label: Label) -> QRectF:
-    below = labels.SMALL_LINE * len(label.rows) + labels.ROW_GAP * bool(label.rows)
+    below = labels.SMALL_LINE * label.rows + labels.ROW_GAP * bool(label.rows)
     top = box.bottom() - labels.PADDING - below - labels.BAR_ROOM + (2 if label.numbers else 4)
     return QRectF(box.left() + 14, top, box.width() - 28, _BAR_HEIGHT)
 
@@ -79,7 +79,7 @@ def paint_shape(painter: QPainter, kind: NodeKind, box: QRectF, fill: str, edge:
 
 def border(kind: NodeKind, fill: str, colours: Colours, is_outline: bool = False) -> QPen:
     if is_outline:
-        return QPen(QColor(blend(colours.border, colours.muted, 0.3)), 1.2, Qt.PenStyle.DotLine)
+        return QPen(QColor(blend(colours.border, colours.muted, 0.45)), 1.2, Qt.PenStyle.DotLine)
     if kind == "unknown":
         return QPen(QColor(colours.muted), 1.4, Qt.PenStyle.DashLine)
     return QPen(QColor(blend(fill, colours.text, 0.55)), 1.2)
@@ -140,10 +140,14 @@ def _paint_bar(
 
 def _paint_rows(painter: QPainter, node: Node, box: QRectF, label: Label, colours: Colours) -> None:
     left, right = box.left() + label.inset, box.right() - label.inset
-    top = box.bottom() - labels.PADDING - labels.SMALL_LINE * len(label.rows) - 2
-    for text, row in zip(label.rows, node.rows, strict=False):
-        in_font = font(labels.SMALL_TYPE - 1, bold=row.is_chosen)
-        width = min(text_width(text, in_font), right - left - labels.ROW_BAR - 3)
+    top = box.bottom() - labels.PADDING - labels.SMALL_LINE * label.rows - 2
+    for row in node.rows[: label.rows]:
+        in_font, room = (
+            font(labels.SMALL_TYPE - 1, bold=row.is_chosen),
+            right - left - labels.ROW_BAR - 3,
+        )
+        text = "".join(labels.wrapped(row.label, in_font, 1.2 * room, 1))
+        width = min(text_width(text, in_font), room)
         painter.setPen(QColor(colours.text))
         draw_centred(painter, QRectF(left, top, width, labels.SMALL_LINE), text, in_font)
         bar = QRectF(right - labels.ROW_BAR, top + 4, labels.ROW_BAR, labels.SMALL_LINE - 8)

@@ -67,7 +67,7 @@ class Playback(QObject):
 
     def actions(self, owner: QWidget) -> tuple[QAction, QAction, QAction]:
         """Replay, step, and whether revisions play unasked."""
-        replay = local_action(owner, "Replay the revision", self.replay, "R", icon="refresh")
+        replay = local_action(owner, "Replay the revision", self.replay, "R", icon="run")
         step = local_action(owner, "Step through the revision", self.step, "S", icon="step")
         unasked = local_action(owner, "Animate revisions", self._toggle_animation)
         unasked.setCheckable(True)

@@ -11,13 +11,14 @@ from kbedit.gui.widgets.buttons import button_for
 
 class ControlRow(QWidget):
     def __init__(
-        self, groups: Iterable[Iterable[QAction | QWidget]], wordiest: list[QAction]
+        self, groups: Iterable[Iterable[QAction | QWidget]], wordiest: list[QAction], spare: QWidget
     ) -> None:
-        """The actions of `wordiest` show their words, the first for longest."""
+        """The actions of `wordiest` show their words, the first for longest. `spare` goes first."""
         super().__init__()
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setStyleSheet("QToolButton { padding: 3px 1px; }")
         self.buttons: dict[QAction, QToolButton] = {}
-        self._wordiest = wordiest
+        self._wordiest, self._spare = wordiest, spare
         self._row = row = QHBoxLayout(self)
         row.setContentsMargins(2, 0, 0, 0)
         row.setSpacing(1)
@@ -33,11 +34,16 @@ class ControlRow(QWidget):
     def fit_words(self) -> None:
         for action in self._wordiest:
             self.buttons[action].setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self._spare.show()
+        self._spare.setVisible(self._fits())
         for action in reversed(self._wordiest):
-            self._row.invalidate()
-            if self._row.sizeHint().width() + 12 <= self.width():
+            if self._fits():
                 break
             self.buttons[action].setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
+
+    def _fits(self) -> bool:
+        self._row.invalidate()
+        return self._row.sizeHint().width() + 6 <= self.width()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

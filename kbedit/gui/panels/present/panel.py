@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QHideEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QApplication,
     QHBoxLayout,
+    QLabel,
     QMainWindow,
     QMenu,
     QSizePolicy,
@@ -80,7 +81,9 @@ class PresentPanel(Panel):
         self.ask_why = act("Why", self._show_why, "W", icon="help")
         self.ask_why.setCheckable(True)
         self.undo = act("Undo", lambda: self.lecture.undo(), "Ctrl+Z", icon="undo")
-        self.reset = act("Reset to the lecture as written", self._reset, "Backspace", icon="reset")
+        self.reset = act(
+            "Reset to the lecture as written", self._reset, "Backspace", icon="refresh"
+        )
         self.replay, self.step, self.animate = self.graph.view.playback.actions(self)
         self.back = act("Back", partial(self._turn, -1), "Left", "PgUp", icon="previous")
         self.forward = act("Next", partial(self._turn, 1), "Right", "PgDown", icon="next")
@@ -92,9 +95,9 @@ class PresentPanel(Panel):
             action.setIconText(word)
 
     def _lay_out(self) -> None:
-        trial = self.trial
+        trial, combine = self.trial, self.settings_bar.choices["combine"]
         groups: tuple[list[QAction | QWidget], ...] = (
-            [self.settings_bar.choices["combine"]],
+            [combine],
             [plain_label("Trial of ", "muted"), trial, trial.success, trial.failure],
             [self.add_fact, self.ask_why, self.undo, self.reset],
             [self.replay, self.step],
@@ -103,7 +106,7 @@ class PresentPanel(Panel):
         )
         wordiest = [trial.success, trial.failure, self.add_fact, self.ask_why, self.reset]
         wordiest += [self.save, self.replay, self.step, self.undo, self.leave]
-        self.controls = ControlRow(groups, wordiest)
+        self.controls = ControlRow(groups, wordiest, spare=combine.findChildren(QLabel)[0])
         middle = QHBoxLayout()
         for widget, share in ((self.graph, 66), (self.why, 34)):
             widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -182,7 +185,7 @@ class PresentPanel(Panel):
         metrics = self.trial.fontMetrics()
         for button in self.findChildren(QToolButton):
             button.setIconSize(QSize(metrics.height(), metrics.height()))
-        self.trial.setFixedWidth(metrics.horizontalAdvance("0" * 9) + 22)
+        self.trial.setFixedWidth(metrics.horizontalAdvance("0" * 7) + 30)
         self.place.setFixedWidth(metrics.horizontalAdvance("00 of 00") + 10)
         for control in self.settings_bar.fractions.values():
             control.number.setFixedWidth(metrics.horizontalAdvance("0.000") + 14)

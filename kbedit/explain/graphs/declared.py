@@ -1,0 +1,53 @@
+"""What a base's declarations add to its graph: their wording, and an attribute's rival values."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from kbedit.belief.ranges import Belief
+from kbedit.explain.graphs.diagram import Row
+from kbedit.language.syntax.declarations import Declaration
+from kbedit.language.syntax.scores import Score
+from kbedit.language.syntax.statements import Subject
+from kbedit.language.syntax.terms import Atom, Constant, Variable
+from kbedit.language.vocabulary.vocabulary import Vocabulary
+from kbedit.reasoning.reasoner import Reasoner
+
+_MOST_RIVALS = 6
+
+
+class Declared:
+    def __init__(self, reasoner: Reasoner) -> None:
+        self._reasoner = reasoner
+        stated = reasoner.rulebook.others
+        self.vocabulary = Vocabulary(s for s in stated if isinstance(s, Declaration | Score))
+
+    @cached_property
+    def _subject(self) -> Constant | None:
+        """Of the open case, which need not be named in every node."""
+        return next((s.individual for s in self._reasoner.case if isinstance(s, Subject)), None)
+
+    def title(self, atom: Atom) -> str:
+        predicate = self.vocabulary.of(atom)
+        is_worded = predicate and predicate.text and not atom.variables()
+        return self.vocabulary.word(atom, self._subject) if is_worded else str(atom)
+
+    def is_attribute(self, atom: Atom) -> bool:
+        predicate = self.vocabulary.of(atom)
+        return bool(predicate and predicate.is_attribute and atom.args)
+
+    def rivals(self, atom: Atom, belief: Callable[[Atom], Belief]) -> tuple[Row, ...]:
+        """Every value in its declared order, or of many, this one and the likeliest others."""
+        predicate = self.vocabulary.of(atom)
+        if predicate is None or not self.is_attribute(atom):
+            return ()
+        subjects, own = atom.args[:-1], atom.args[-1]
+        found = self._reasoner.matching(Atom(atom.predicate, (*subjects, Variable("value"))))
+        used = (each.args[-1] for each in sorted(found, key=Atom.sort_key))
+        ranges = {
+            value: belief(Atom(atom.predicate, (*subjects, value))).range
+            for value in dict.fromkeys([*predicate.values, *used, own])
+        }
+        likeliest = sorted(ranges, key=lambda value: (value != own, -ranges[value].middle))
+        shown = [value for value in ranges if value in likeliest[:_MOST_RIVALS]]
+        rows = tuple(Row(str(value), ranges[value], value == own) for value in shown)
+        return rows if len(rows) > 1 else ()

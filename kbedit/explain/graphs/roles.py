@@ -1,0 +1,94 @@
+"""The part that each support plays in its atom's belief, as its edge and its mark tell it."""
+
+from math import exp
+from typing import NamedTuple
+
+from kbedit.belief.ranges import show_probability
+from kbedit.explain.analysis.instances import defeaters_of
+from kbedit.explain.graphs.diagram import EdgeKind, Mark
+from kbedit.language.syntax.statements import Rule
+from kbedit.reasoning.trace.records import Pool, RateClass, Support, Trace
+
+DOES_NOT_APPLY = Mark("does not apply", "muted")
+
+_HEAVIEST = 1.5  # the weight of evidence that has the thickest edge
+_SLIGHTEST = 0.05
+
+
+class Role(NamedTuple):
+    kind: EdgeKind
+    weight: float
+    marks: tuple[Mark, ...] = ()
+
+    @property
+    def is_silent(self) -> bool:
+        return self.kind in ("overridden", "idle", "cut")
+
+
+class Roles:
+    """A rate is for or against by where it lies from its reference, however low it is."""
+
+    def __init__(self, trace: Trace) -> None:
+        self._classes: dict[object, tuple[Pool, RateClass]] = {}
+        self._starts: set[object] = set()
+        self._dropped: set[object] = set()
+        for pool in reversed(trace.pools):  # so that the likeliest has the last word
+            self._dropped.update(dropped.rule for dropped in pool.dropped)
+            for each in pool.classes:
+                self._classes |= dict.fromkeys((each.rule, *each.studies), (pool, each))
+            if (reference := pool.reference) and pool.method == "weights":
+                self._starts.update((reference.rule, *reference.studies))
+
+    def of(self, support: Support) -> Role:
+        statement, weight = support.statement, sum(_masses(support))
+        if support.cut:
+            return Role("cut", weight, (Mark(f"cut by {support.cut}", "warning"),))
+        if not support.applies:
+            needs = support.premises + support.alternatives
+            is_blocked = support.exceptions and all(chance for _, chance in needs)
+            return Role("idle", 0, (Mark("blocked", "text") if is_blocked else DOES_NOT_APPLY,))
+        if _is_base_rate(statement) or statement in self._starts:
+            if support.pooled or support.fires:
+                return Role("start", 0.5, (Mark("starting point", "muted"),))
+            return Role("overridden", 0, _defeat_marks(support))
+        marks = _defeat_marks(support)
+        if not support.fires:
+            return Role("overridden", 0, marks)
+        pool, own = self._classes.get(statement, (None, None))
+        if pool and own and pool.reference:
+            pull = _pull(own.weight, support.fires, marks)
+            is_weighed = pool.method == "weights" or _is_base_rate(pool.reference.rule)
+            return pull if is_weighed else pull._replace(marks=marks)
+        if pool and pool.method == "cover" and (len(pool.classes) > 1 or (own and own.studies[1:])):
+            marks = marks or (Mark("in cover", "muted"),)
+        if statement in self._dropped and not pool:
+            return Role("idle", 0, (Mark("too vague", "muted"),))
+        c, d = _masses(support) if support.pooled else (support.c, support.d)
+        return Role("idle" if not (c or d) else "for" if c >= d else "against", weight, marks)
+
+
+def _is_base_rate(statement: object) -> bool:
+    return isinstance(statement, Rule) and statement.is_base_rate
+
+
+def _pull(weight: float, fires: float, marks: tuple[Mark, ...]) -> Role:
+    """`weight` is the logarithm of the class's rate over the reference's."""
+    thickness = fires * min(abs(weight) / _HEAVIEST, 1)
+    if abs(weight) < _SLIGHTEST:
+        return Role("premise", thickness, marks or (Mark("much the same", "muted"),))
+    times = f"× {exp(min(weight, 700)):.2g}" if weight < 4.5 else "× 90+"
+    if weight > 0:
+        return Role("for", thickness, (*marks, Mark(f"raises {times}", "evidence_for")))
+    return Role("against", thickness, (*marks, Mark(f"lowers {times}", "evidence_against")))
+
+
+def _masses(support: Support) -> tuple[float, float]:
+    return support.fires * support.strength.low, support.fires * (1 - support.strength.high)
+
+
+def _defeat_marks(support: Support) -> tuple[Mark, ...]:
+    if not (defeaters := defeaters_of(support)):
+        return ()
+    word = "too vague" if all(each.cause == "vague" for each in defeaters) else "overridden"
+    share = f" {show_probability(1 - support.fires / support.applies, 3)}"
+    return (Mark(word + share * (support.fires > 0), "text"),)
