@@ -22,12 +22,21 @@ _COLOURS = {
     Kind.COMMENT: "muted",
 }
 _CONNECTIVES = {"->", "&", "|"}
-# Words that are keywords only in their place.
-_PLACED = re.compile(
-    r"\s*(?:trial\s.*?\s(success|failure)\b(?:.*\s(on)\s+\d)?|variable\s+\S+\s+(in)\b"
-    r"|expect\s.*\s(contradiction)\b)",
-    re.IGNORECASE,
-)
+_NAME = r"""(?=\s+(?:["“]|(?!(?:overrides|and|or)\b)[^\W\d]))"""
+# Each group is a word that is a keyword only in its place.
+_PLACED = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"^\s*trial\s.*?\s(success|failure)\b(?:.*\s(on)\s+\d)?",
+        r"^\s*variable\s+\S+\s+(in)\b",
+        r"^\s*expect\s.*\s(contradiction)\b",
+        rf"^\s*expect\s+(best){_NAME}(?!\s+contradiction\s*(?:#|$))",
+        rf"^\s*(input|goal|term|score|case|include){_NAME}",
+        r"^\s*(?:input|goal|term)\s[^(]+\((?:\s*\?\w+\s*,)*\s*(?:(number|date)|\S+\s+(to))\b",
+        rf"^\s*(?:\w+\s*:\s*)?(base){_NAME}",
+        r"\b(at)\s+(least)\b",
+    )
+]
 
 
 def line_formats(line: str, diagnostics: Iterable[Diagnostic]) -> list[QTextLayout.FormatRange]:
@@ -53,14 +62,15 @@ def _ranges(line: str, spans: Iterable[_Span]) -> list[QTextLayout.FormatRange]:
 
 def _colours(line: str) -> Iterator[_Span]:
     tokens = tokenize(line)
-    placed = _PLACED.match(line)
-    keywords = {start for start, _ in placed.regs[1:]} if placed else set()
+    matches = (match for pattern in _PLACED for match in pattern.finditer(line))
+    keywords = {start for match in matches for start, _ in match.regs[1:]}
     has_label = len(tokens) > 1 and (tokens[1].kind, tokens[1].value) == (Kind.SYMBOL, ":")
     for token in tokens:
         is_connective = token.kind is Kind.SYMBOL and token.value in _CONNECTIVES
+        is_placed = token.kind is Kind.NAME and token.start in keywords
         if has_label and token is tokens[0]:
             yield token.start, token.end, _look("accent", bold=True)
-        elif is_connective or token.kind is Kind.KEYWORD or token.start in keywords:
+        elif is_connective or token.kind is Kind.KEYWORD or is_placed:
             yield token.start, token.end, _look("text", bold=True)
         elif token.kind in _COLOURS:
             is_prose = token.kind is Kind.COMMENT and not line.startswith(OFF)
