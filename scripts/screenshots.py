@@ -8,6 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from PIL import Image
 from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
@@ -20,7 +21,9 @@ from kbedit.language.parsing.parser import parse_literal, parse_statement
 from kbedit.resources import SAMPLES
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
-MILLISECONDS_TO_FADE = 600
+MILLISECONDS_TO_SETTLE = 600
+FRAME = 80  # in milliseconds, as is the pause on a slide
+PAUSE = 2600
 
 
 def wait(milliseconds):
@@ -46,14 +49,14 @@ class Camera:
             wait(20)
         self.settle()
 
-    def settle(self):
+    def settle(self, session=None):
         wait(20)
-        while not self.session.idle:
+        while not (session or self.session).idle:
             wait(20)
 
     def take(self, name, widget=None):
         self.settle()
-        wait(MILLISECONDS_TO_FADE)
+        wait(MILLISECONDS_TO_SETTLE)
         picture = (widget or self.window).grab().toImage()
         path = self.folder / f"{name}.png"
         if not picture.convertToFormat(QImage.Format.Format_RGB888).save(str(path), quality=0):
@@ -99,10 +102,51 @@ def follow_tutorial(camera):
 
     camera.open("tweety_lecture.kb")
     theme.apply("dark")
-    stage = window.show_panel("present")
+    present = window.show_panel("present")
     for _ in range(4):
-        stage.forward.trigger()
-    camera.take("tutorial-present", stage)
+        present.forward.trigger()
+    camera.settle(present.stage)
+    present.graph.view.playback.finish()
+    camera.take("tutorial-present", present)
+
+
+def film_revision(camera):
+    """The lecture's slides on which Tweety becomes an ostrich, a frame at a time."""
+    theme.apply("light")
+    camera.window.resize(980, 545)
+    present = camera.window.show_panel("present")
+    playback, frames, durations = present.graph.view.playback, [], []
+
+    def shoot(duration):
+        above = present.rect()
+        above.setBottom(present.settings_bar.mapTo(present, above.topLeft()).y() - 1)
+        shot = present.grab(above).toImage().convertToFormat(QImage.Format.Format_RGB888)
+        size, pixels = shot.size().toTuple(), bytes(shot.constBits())
+        frames.append(Image.frombytes("RGB", size, pixels, "raw", "RGB", shot.bytesPerLine()))
+        durations.append(duration)
+
+    present.back.trigger()
+    present.back.trigger()
+    wait(MILLISECONDS_TO_SETTLE)
+    for is_filmed in (False, True, True):
+        present.forward.trigger()
+        camera.settle(present.stage)
+        playback.clock.pause()
+        for time in range(FRAME, playback.clock.duration() * is_filmed, FRAME):
+            playback.clock.setCurrentTime(time)
+            shoot(FRAME)
+        playback.finish()
+        shoot(PAUSE)
+    # With one palette and no dithering, a frame stores only the little that changed.
+    width, height = frames[0].size
+    sheet = Image.new("RGB", (width, height * len(frames[::9])))
+    for number, frame in enumerate(frames[::9]):
+        sheet.paste(frame, (0, height * number))
+    palette = sheet.quantize(96, Image.Quantize.MAXCOVERAGE, kmeans=3)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    path = camera.folder / "revision.gif"
+    first.save(path, save_all=True, append_images=rest, duration=durations, loop=0)
+    print(path)
 
 
 def main():
@@ -116,6 +160,7 @@ def main():
         camera = Camera(folder)
         try:
             follow_tutorial(camera)
+            film_revision(camera)
         finally:
             camera.session.mark_saved()
             camera.window.close()

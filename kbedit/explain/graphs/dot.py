@@ -3,7 +3,7 @@
 from html import escape
 
 from kbedit.belief.ranges import Range
-from kbedit.explain.graphs.colour_scale import PAPER, fill_colour
+from kbedit.explain.graphs.colour_scale import PAPER, TAG_MEANINGS, fill_colour
 from kbedit.explain.graphs.diagram import Diagram, EdgeKind, Node, NodeKind, printable
 
 _BAR_WIDTH = 100  # in points
@@ -34,7 +34,8 @@ _EDGE_STYLES: dict[EdgeKind, str] = {
 
 def to_dot(diagram: Diagram, tag: str, downward: bool = False) -> str:
     diagram = diagram.without_outlines()
-    caption = "\n".join([f"{diagram.title}, filled by {tag}", *diagram.notes])
+    legend = f"filled by {tag}: {TAG_MEANINGS[tag]}; blue is for, grey not known, orange against"
+    caption = "\n".join([diagram.title, *diagram.notes, legend])
     lines = [
         "digraph support {",
         f"  rankdir={'TB' if downward else 'LR'};",

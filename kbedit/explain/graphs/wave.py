@@ -8,9 +8,11 @@ import networkx as nx
 
 from kbedit.explain.graphs.diagram import Diagram, Link, Node, belief_marks
 from kbedit.explain.graphs.outlines import SWITCHED_OFF
-from kbedit.explain.wording import listed, short_range
+from kbedit.explain.wording import short_range
 from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.trace.records import Change
+
+_MOST_TOLD = 3  # of the nodes in one step
 
 
 class Step(NamedTuple):
@@ -43,7 +45,9 @@ class Wave:
                 _told(self._old.get(k), self._new[k], old_links.get(k, {}), new_links.get(k, {}))
                 for k in keys
             )
-            self.steps.append(Step(keys, listed(list(dict.fromkeys(told)))))
+            said = list(dict.fromkeys(told))
+            said[_MOST_TOLD:] = [f"and {len(said) - _MOST_TOLD:,} more"] * (len(said) > _MOST_TOLD)
+            self.steps.append(Step(keys, "; ".join(said)))
 
     def redrawn(self, after: Diagram) -> "Wave":
         """The same revision, on a graph in which more or less has been opened."""
@@ -128,7 +132,7 @@ def _told(old: Node | None, new: Node, gave: Mapping[str, Link], gives: Mapping[
     if new.range and old.figures != new.figures:
         return f"{name} moves to {short_range(new.range)}"
     if new.marks and old.marks != new.marks and new.instance:
-        mark = new.marks[0].text
+        mark = new.marks[0].text.replace("overridden ", "overridden with chance ")
         is_verb = mark.startswith(("does", "raises", "lowers"))
         return f"{name} {mark}" if is_verb else f"{name} is {mark}"
     if old.silent and not new.silent:

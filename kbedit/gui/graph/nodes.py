@@ -93,7 +93,7 @@ def paint_node(
     opacity = painter.opacity()
     ink = colours.muted if node.is_faded else colours.text
     painter.setPen(QColor(blend(colours.base, ink, 0.7) if node.is_outline else ink))
-    figures = f"was {node.figures}" if look.is_stale and look.was else node.figures
+    figures = f"was {look.was.figures}" if look.is_stale and look.was else node.figures
     numbers = [node.counts * (not node.is_outline), figures][2 - label.numbers :]
     lines = [(line, title_font(node.kind), labels.TITLE_LINE) for line in label.title]
     lines += [(line, font(labels.SMALL_TYPE - 1), labels.SMALL_LINE) for line in label.subtitle]

@@ -34,7 +34,7 @@ def paint_heading(
     painter: QPainter, box: QRectF, slide: Slide, is_first: bool, colours: Colours
 ) -> None:
     size = box.height() / 3.5
-    box = box.adjusted(0.7 * size, 0.1 * size, -0.7 * size, -0.1 * size)
+    box = box.adjusted(0.7 * size, 0.25 * size, -0.7 * size, -0.25 * size)
     caption, lines = slide.caption, _quoted(slide)
     caption = printable(caption[:_LONGEST_CAPTION]) + "…" * (len(caption) > _LONGEST_CAPTION)
     painter.setPen(QColor(colours.text))
