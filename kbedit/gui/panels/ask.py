@@ -15,7 +15,8 @@ from PySide6.QtWidgets import (
     QStackedWidget,
 )
 
-from kbedit.belief.ranges import show_probability
+from kbedit.belief.ranges import UNKNOWN, Belief, show_probability
+from kbedit.explain.analysis.chaining import marked_if_moved
 from kbedit.explain.wording import counted, range_or_contradiction, short_name, verdict
 from kbedit.gui.app.live_vocabulary import LiveVocabulary
 from kbedit.gui.app.session import Session
@@ -45,12 +46,20 @@ class Reply(NamedTuple):
     answers: list[Answer]
     working: str  # text in place of answers
     seconds: float
+    in_full: dict[Literal, Belief]  # where a cutoff acted
 
 
 def _answer(by: str, goal: Literal, reasoner: Reasoner) -> Reply:
     start = time.perf_counter()
     answers = WAYS_TO_ASK[by](reasoner, goal)
-    return Reply(answers, "", time.perf_counter() - start)
+    seconds, in_full = time.perf_counter() - start, {}
+    if by == "chaining" and any(answer.belief.status == "cutoff" for answer in answers):
+        in_full = {answer.literal: answer.belief for answer in reasoner.ask(goal, c1=0, c2=1)}
+        answers = [
+            each._replace(belief=marked_if_moved(each.belief, in_full.get(each.literal, UNKNOWN)))
+            for each in answers
+        ]
+    return Reply(answers, "", seconds, in_full)
 
 
 def _query_model(query: Query, reasoner: Reasoner) -> Reply:
@@ -64,7 +73,7 @@ def _query_model(query: Query, reasoner: Reasoner) -> Reply:
         working = explain_query(reasoner.model or Model([]), query, reasoner.progress)
     except ModelError as error:
         working = f"This cannot be answered: {error}"
-    return Reply([], working, time.perf_counter() - start)
+    return Reply([], working, time.perf_counter() - start, {})
 
 
 class AskPanel(QueryPanel):
@@ -76,6 +85,7 @@ class AskPanel(QueryPanel):
         self._mistake: str | None = None
         self._is_new = False  # so its first answer is yet to be chosen for the graph
         self._timing = ""
+        self._in_full: dict[Literal, Belief] = {}
         self.goal = CompletingLine()
         self.goal.vocabulary = LiveVocabulary(session, self).words
         self.goal.setAccessibleName("Goal")
@@ -202,7 +212,7 @@ class AskPanel(QueryPanel):
             self.query(helps, self._suggest_resolution)
 
     def _show_answers(self, reply: Reply, is_new: bool) -> None:
-        answers = reply.answers
+        answers, self._in_full = reply.answers, reply.in_full
         self._timing = f"{1000 * reply.seconds:,.1f} ms"
         self.show_hint(None)
         self._results.setCurrentIndex(1 if reply.working else 0)
@@ -234,8 +244,10 @@ class AskPanel(QueryPanel):
         self.steps.show(sorted(answer.steps, key=lambda step: step.skipped is None))
         cuts = [step.skipped for step in answer.steps if step.skipped]
         summary = verdict(answer.literal, answer.belief)
-        if cuts:
-            summary += f" Shortened by {' and '.join(sorted(set(cuts)))}."
+        if cuts and answer.belief.status == "cutoff":
+            full = self._in_full.get(answer.literal)
+            summary += f" Shortened by {' and '.join(sorted(set(cuts)))}"
+            summary += f" from {full}." if full else "."
         elif answer.belief.status == "cutoff":
             summary += " The search ended early, at c1, c2 or its limit."
         if not self._is_chaining:

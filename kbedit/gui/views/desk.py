@@ -156,14 +156,20 @@ class Desk(QWidget):
             return
         page, holders = self.page, dict[str, Area | FloatingWindow](self.floating)
         places, shown = self._places(), []
+        if self._filled not in {places[key] for key in places if self._tabbed(key)}:
+            self._filled = None
         for name, area in page.areas.items():
             specs = [self.specs[key] for key in places if places[key] == name and self._tabbed(key)]
             area.set_tabs(specs, page.arranged.front.get(name), name == self._filled)
             if specs and self._filled in (None, name):
                 holders[area.front] = area
                 shown.append(name)
-        for key in self.panels.keys() - holders.keys():
-            self.panels[key].hide()
+        focus = QApplication.focusWidget()
+        for key, panel in self.panels.items():
+            if panel.parentWidget() is not holders.get(key):
+                if focus and panel.isAncestorOf(focus):
+                    self.setFocus()  # or Qt would pass it on to some button, for Space to press
+                panel.hide()
         for other in self._pages.values():
             if other is not page:
                 other.hide()

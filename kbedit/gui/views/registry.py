@@ -115,7 +115,7 @@ _VIEWS = (
     View("consult", "Consult", "F7", False, (
         (0.62, {"main": 0.8, "side": 0.2}),
         (0.38, {"lower": 0.45, "lower side": 0.55}),
-    )),
+    ), when_short=(("lower", "main"), ("lower side", "main"))),
     View("data", "Data", "F8", True, (
         (0.68, {"main": 0.6, "lower": 0.4}),
         (0.32, {"side": 0.5, "lower side": 0.5}),

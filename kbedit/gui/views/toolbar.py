@@ -1,6 +1,7 @@
 """Above the panels: the views, the commonest commands, and every setting."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QResizeEvent
@@ -39,6 +40,8 @@ class Toolbar(QFrame):
         self._settings_bar = settings_bar
         self._is_wrapped = False
         top.addWidget(self._seldom)
+        for one, following in pairwise(settings_bar.choices.values()):
+            self.setTabOrder(one.box, following.box)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(self._settings_bar.minimumSizeHint().width(), self.sizeHint().height())

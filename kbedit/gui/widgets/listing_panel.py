@@ -2,7 +2,8 @@
 
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtCore import QModelIndex, Qt, QTimer
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout
 
 from kbedit.gui.app.session import Session
@@ -59,6 +60,10 @@ class ListingPanel(Panel, Generic[T]):
     def show_choice(self) -> None:
         self._select_chosen()
         self.table.scrollTo(self.table.currentIndex())
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        QTimer.singleShot(0, self, self.show_choice)  # once it has its size in this view
 
     def _start_afresh(self) -> None:
         self.listing.clear()

@@ -6,6 +6,7 @@ CAPTIONS = {
     "c2": "stop once {tag} is above",
     "tag": "for colour and c2",
 }
+SHORT_CAPTIONS = {"tag": "(c2 too)"}
 LABELS = {"combine": "Clashes", "method": "Ranges"}
 
 CHOICES = {

@@ -172,14 +172,21 @@ class SettingsBar(QWidget):
         settings = self._session.settings
         for key, control in self._controls.items():
             control.show_value(getattr(settings, key))
-            control.caption.setText(meanings.CAPTIONS.get(key, "").format(tag=settings.tag))
         self._fit_captions()
 
     def _fit_captions(self) -> None:
-        """A caption is shown whole or not at all. The tag's is the last to go."""
+        """The fullest captions that fit whole, and leave the sliders some length."""
         room = self.width() - self._row.minimumSize().width()
-        for keys, slack in ((["tag"], 20), (list(FRACTIONS), 60)):
-            captions = [self._controls[key].caption for key in keys]
-            room -= sum(each.sizeHint().width() + 5 * each.isHidden() for each in captions)
-            for caption in captions:
-                caption.setVisible(room >= slack)
+        room += sum(5 for each in self._controls.values() if not each.caption.isHidden())
+        for captions, slack in ((meanings.CAPTIONS, 70), (meanings.SHORT_CAPTIONS, 20), ({}, 0)):
+            for key, control in self._controls.items():
+                control.caption.setText(
+                    captions.get(key, "").format(tag=self._session.settings.tag)
+                )
+            if (
+                sum(self._controls[key].caption.sizeHint().width() for key in captions) + slack
+                < room
+            ):
+                break
+        for key, control in self._controls.items():
+            control.caption.setVisible(key in captions)

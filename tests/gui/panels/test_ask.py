@@ -37,7 +37,7 @@ def test_the_answer_follows_a_cutoff_and_says_so(ask, settle, key, value, reason
     window.settings_bar.fractions[key].number.setValue(value)
     settle(window.session)
     assert "[0.8, 1]" in panel.summary.text()
-    assert f"Shortened by {key}" in panel.summary.text()
+    assert f"Shortened by {key} from [0.82, 1]." in panel.summary.text()
     assert (outcomes(panel)["sunny"], outcomes(panel)["hot"]) == ("used", f"skipped: {reason}")
 
 

@@ -33,6 +33,7 @@ def test_each_view_is_a_key_away_and_shares_its_panels(open_window):
     press(window, "F8")
     assert in_sight(window) >= {"cases", "beliefs", "why"} and "graph" not in in_sight(window)
     assert window.menus.named["Data"].isChecked() and window.show_panel("why") is why
+    assert not window.toolbar.isAncestorOf(QApplication.focusWidget())
     press(window, "F7")
     assert in_sight(window) >= {"why", "graph"} and "cases" not in in_sight(window)
     press(window, "Ctrl+3")
@@ -136,3 +137,22 @@ def test_a_floating_panel_is_remembered_and_keeps_off_the_other_pages(open_windo
     press(second, "Ctrl+N")
     assert beliefs.isVisible() and second.desk.panel("beliefs").window() is beliefs
     assert beliefs.windowHandle().transientParent() is second.windowHandle()
+
+
+def test_an_empty_area_never_fills_the_window(open_window):
+    window = open_window("rain\n")
+    window.desk.float_panel("graph")
+    window.desk.toggle_filling("main")
+    assert in_sight(window) == {"rules", "beliefs", "graph", "why"}
+
+
+def test_one_key_goes_to_the_settings_and_tab_reaches_them_all(open_window):
+    window = open_window("rain\n")
+    press(window, "Ctrl+,")
+    reached = []
+    for _ in range(9):
+        reached.append(QApplication.focusWidget().accessibleName())
+        press(QApplication.focusWidget(), "Tab")
+    assert [name for name in reached if "slider" not in name] == [
+        *("g", "c1", "c2", "tag", "combine", "method")
+    ]
