@@ -1,6 +1,7 @@
 """Parsing and comparing, for the tests that check the reasoner."""
 
 from functools import cache
+from re import findall
 
 from kbedit.language.parsing.parser import parse_literal, parse_statement
 
@@ -8,8 +9,8 @@ _parse = cache(parse_statement)
 
 
 def parse(lines):
-    """Statements from a list of lines, or from text with one a line."""
-    lines = lines.splitlines() if isinstance(lines, str) else lines
+    """Statements from a list of lines, or from text with one a line or a block."""
+    lines = findall(r".*\{\n[^}]*\}|.+", lines) if isinstance(lines, str) else lines
     return [_parse(line) for line in map(str.strip, lines) if line and not line.startswith("#")]
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import permutations
-from math import sqrt
+from math import inf, sqrt
 from re import findall, sub
 from statistics import NormalDist
 
@@ -22,11 +22,22 @@ class Claim:
     kind: str  # certain, counted or stated
     low: float
     high: float
+    counts: tuple  # successes, trials, and the weight of what was expected before them
+    is_two_sided: bool  # trials alone, or a written range with evidence on both sides
+    by_classes: bool
 
     @property
     def is_clause(self):
         """Alternatives and constraints."""
         return len(self.rule.conclusions) != 1
+
+    @property
+    def is_plain_rule(self):
+        return not self.is_fact and not self.is_clause
+
+    @property
+    def is_rate(self):
+        return self.by_classes and self.is_plain_rule and self.is_two_sided
 
 
 def settings_of(statements):
@@ -54,7 +65,11 @@ def claims_of(statements):
         if stated in ((0, 0), (1, 1)):
             kind = "certain"
         low, high = _range(stated, successes, trials, settings)
-        claims[_wording(rule)] = Claim(rule, is_fact, kind, low, high)
+        counts = successes, trials, _z_squared(settings) if settings["g"] else inf
+        two_sided = stated is None or (stated[0] > 0 and stated[1] < 1)
+        by_classes = settings["combine"] == "classes"
+        claim = Claim(rule, is_fact, kind, low, high, counts, two_sided, by_classes)
+        claims[_wording(rule), is_fact] = claim
     return list(claims.values())
 
 
@@ -78,8 +93,7 @@ def _range(stated, successes, trials, settings):
         return stated
     if trials == 0 or g == 0:
         return 0.0, 1.0
-    gaussian = settings["method"] == "gaussian"
-    z_squared = NormalDist().inv_cdf(1 - g / 2) ** 2 if gaussian else 1 / g
+    z_squared = _z_squared(settings)
     if stated and stated != (0, 1):
         # Vieta's formulas on equation (1), rather than the paper's equation (4).
         low, high = stated
@@ -88,6 +102,11 @@ def _range(stated, successes, trials, settings):
         successes += earlier_trials * (for_ / (for_ + against))
         trials += earlier_trials
     return wilson(successes, trials, z_squared)
+
+
+def _z_squared(settings):
+    g = settings["g"]
+    return NormalDist().inv_cdf(1 - g / 2) ** 2 if settings["method"] == "gaussian" else 1 / g
 
 
 def wilson(successes, trials, z_squared):

@@ -1,166 +1,221 @@
-"""Which rule silences which: explicit overrides and reference classes."""
+"""Among the rules that apply in a world: who is silenced, and what the rates say together."""
 
+from collections import defaultdict
 from functools import cache
-from itertools import permutations, product
+from itertools import permutations
+from typing import NamedTuple
 
 import networkx
 
 from kbedit.language.syntax.statements import Override
-from kbedit.language.syntax.terms import Arithmetic, Form, Literal, Variable
-from tests.oracle.claims import settings_of
-from tests.oracle.grounding import OPPOSITE, comparisons_in, literals_in, passes, substitute
+from kbedit.language.syntax.terms import Atom, Form
+from tests.oracle.claims import Claim
+from tests.oracle.pooling import Figures, completed, cover, pooled
 
 ROUNDING = 1e-12
-# Enough values to tell apart the comparisons in the tests' bases.
-_PROBES = ("a name", "another", *(n / 2 for n in range(-2, 12)), 14, 15, 52, 53, 100, 101)
+NO = "no"  # the second value of a yes/no atom
 
 
-class OpenQuestionError(Exception):
-    """The semantics leave this base's meaning to the implementation."""
+class Voice(NamedTuple):
+    """A fact or rule on one atom, however many instances it has there."""
+
+    claim: Claim
+    atom: Atom
+    positive: bool
+
+    @classmethod
+    def of(cls, instance):
+        return cls(instance.claim, instance.conclusion.atom, instance.conclusion.form is Form.TRUE)
+
+    @property
+    def range(self):
+        low, high = self.claim.low, self.claim.high
+        return (low, high) if self.positive else (1 - high, 1 - low)
+
+    @property
+    def is_against(self):
+        return not self.claim.is_rate and self.range[0] == 0
+
+    def centre(self, expected):
+        if self.claim.kind != "counted":
+            return sum(self.range) / 2
+        successes, trials, k = self.claim.counts
+        return ((successes if self.positive else trials - successes) + k * expected) / (trials + k)
 
 
-def range_for_atom(claim):
-    if claim.rule.conclusions[0].form is Form.FALSE:
-        return 1 - claim.high, 1 - claim.low
-    return claim.low, claim.high
+def too_vague(voice, low, high):
+    own_low, own_high = voice.range
+    wider = own_high - own_low > high - low + ROUNDING
+    inside = own_low - ROUNDING <= (low + high) / 2 <= own_high + ROUNDING
+    return voice.claim.kind == "counted" and wider and inside
 
 
-def too_vague(claim, other):
-    low, high = range_for_atom(claim)
-    other_low, other_high = range_for_atom(other)
-    wider = high - low > other_high - other_low + ROUNDING
-    middle = (other_low + other_high) / 2
-    return claim.kind == "counted" and wider and low - ROUNDING <= middle <= high + ROUNDING
+def _vague_beside(voice, others):
+    return any(other.atom == voice.atom and too_vague(voice, *other.range) for other in others)
 
 
-class Precedence:
-    def __init__(self, statements, claims):
-        self.by_classes = settings_of(statements)["combine"] == "classes"
-        names = {claim.rule.name for claim in claims}
-        self._explicit = networkx.DiGraph(
-            (s.winner, s.loser)
-            for s in statements
-            if isinstance(s, Override) and {s.winner, s.loser} <= names
-        )
-        self._usual = [
-            (claim.rule.premises, Literal(conclusion.atom, form))
-            for claim in claims
-            if not claim.is_fact and not claim.is_clause
-            for conclusion in claim.rule.conclusions
-            for form, share in (
-                (conclusion.form, claim.low),
-                (OPPOSITE[conclusion.form], 1 - claim.high),
-            )
-            if share > 0.5
-        ]
-        self._more_specific = cache(self._compare)
-
-    def contests(self, rules, looping):
-        """Two rounds of {(winner, loser): reason}. `looping` rules rest on their conclusion."""
-        first, second = {}, {}
-        for winner, loser in permutations(rules, 2):
-            if self._explicit.has_edge(winner.rule.name, loser.rule.name):
-                first[winner, loser] = "overrides"
-            elif self._explicit.has_edge(loser.rule.name, winner.rule.name):
-                continue
-            elif self.by_classes and winner not in looping and loser.kind != "certain":
-                if winner.kind == "certain":
-                    first[winner, loser] = "certain"
-                elif self._more_specific(winner, loser) and not too_vague(winner, loser):
-                    first[winner, loser] = "specific"
-                elif too_vague(loser, winner) and (
-                    winner.kind == "counted" or self._more_specific(loser, winner)
-                ):
-                    second[winner, loser] = "vague"
-        self._refuse_long_cycles([*first, *second])
-        return first, second
-
-    def _refuse_long_cycles(self, pairs):
-        graph = self._explicit.copy()
-        graph.add_edges_from((a.rule.name or a, b.rule.name or b) for a, b in pairs)
-        for cycle in networkx.strongly_connected_components(graph):
-            if self._explicit.subgraph(cycle).number_of_edges():
-                raise OpenQuestionError("which automatic override of a long cycle is dropped")
-
-    def _compare(self, specific, general):
-        own, other = _renamed(specific.rule, "s"), _renamed(general.rule, "g")
-        unifier = _unify(own[0].atom.args, other[0].atom.args)
-        own_premises = [substitute(premise, unifier) for premise in own[1:]]
-        other_premises = [substitute(premise, unifier) for premise in other[1:]]
-        fixed = {v: v for v in substitute(own[0], unifier).variables()}
-        if not self._follow(own_premises, other_premises, fixed):
-            return False
-        if not self._follow(other_premises, own_premises, fixed):
-            return True
-        narrow, wide = own[0].atom, other[0].atom
-        return _match(wide, narrow, {}) is not None and _match(narrow, wide, {}) is None
-
-    def _follow(self, assumed, wanted, fixed):
-        """The variables of `assumed` stand for individuals of whom nothing else is known."""
-        held, given = set(literals_in(assumed)), comparisons_in(assumed)
-        while new := {
-            substitute(conclusion, binding)
-            for premises, conclusion in self._usual
-            for binding in _proofs(premises, held, given, {})
-        }.difference(held):
-            held |= new
-        return bool(_proofs(wanted, held, given, fixed))
+def priorities(statements, claims):
+    names = {claim.rule.name for claim in claims}
+    return networkx.DiGraph(
+        (s.winner, s.loser)
+        for s in statements
+        if isinstance(s, Override) and {s.winner, s.loser} <= names
+    )
 
 
-def _renamed(rule, prefix):
-    names = {variable: Variable(f"{prefix} {variable.name}") for variable in rule.variables()}
-    return [substitute(part, names) for part in (*rule.conclusions, *rule.premises)]
+class Contest:
+    """The facts and rules that meet on one question. `seen` collects what happened."""
 
+    def __init__(self, question, atoms, voices, by_classes, stated, specificity, seen):
+        self._is_attribute = question.is_attribute
+        self._values = atoms if question.is_attribute else [*atoms, NO]
+        self._by_classes = by_classes
+        self._stated = stated
+        self._specificity = specificity
+        self._seen = seen
+        self._ranked = {
+            v
+            for v in voices
+            if by_classes and v.claim.is_plain_rule and not (v.claim.is_rate and v.range == (0, 1))
+        }
+        self._dropped = self._closing_cycles() if stated else set()
+        self.outcome = cache(self._outcome)
 
-def _unify(args, other_args):
-    """For conclusions that are known to share an instance."""
-    unifier = {}
-    for pair in zip(args, other_args, strict=True):
-        one, other = (substitute(term, unifier) for term in pair)
-        step = {one: other} if isinstance(one, Variable) else {other: one}
-        unifier = {old: substitute(new, step) for old, new in unifier.items()} | step
-    return unifier
+    def _narrower(self, voice, other):
+        return self._specificity.narrower(voice.claim, other.claim)
 
+    def _class_of(self, voice, among):
+        return frozenset(v for v in among if self._specificity.same_class(voice.claim, v.claim))
 
-def _match(pattern, atom, binding):
-    if (pattern.predicate, len(pattern.args)) != (atom.predicate, len(atom.args)):
-        return None
-    binding = dict(binding)
-    for wanted, found in zip(pattern.args, atom.args, strict=True):
-        if (binding.setdefault(wanted, found) if isinstance(wanted, Variable) else wanted) != found:
+    def _automatic(self, winner, loser, present):
+        """Why the one overrides the other, or "vague" if it is narrower but too vague to."""
+        is_own_business = loser.atom == winner.atom and not loser.claim.is_rate
+        if self._is_attribute and winner.is_against and not is_own_business:
             return None
-    return binding
+        if winner.claim.kind == "certain" and loser.claim.kind != "certain":
+            return "certain"
+        if not self._narrower(winner, loser):
+            return None
+        own, general = [winner], [loser]
+        if self._is_attribute and winner.claim.is_rate:
+            rates = [voice for voice in present if voice.claim.is_rate]
+            own, general = self._class_of(winner, rates), {loser, *self._class_of(loser, rates)}
+        if all(_vague_beside(voice, general) for voice in own):
+            return "vague"
+        return "specific" if loser.claim.kind != "certain" else None
 
+    def _closing_cycles(self):
+        """The automatic overrides that stated ones oppose, alone or with other automatic ones."""
 
-def _proofs(conditions, held, given, fixed):
-    bindings = [fixed]
-    for pattern, form in literals_in(conditions):
-        forms = (Form.TRUE, Form.FALSE, form) if form is Form.KNOWN else (form,)
-        atoms = [literal.atom for literal in held if literal.form in forms]
-        matches = (_match(pattern, atom, binding) for binding in bindings for atom in atoms)
-        bindings = [binding for binding in matches if binding is not None]
-    return [
-        binding
-        for binding in bindings
-        if all(_implied(substitute(c, binding), given) for c in comparisons_in(conditions))
-    ]
+        def names(pair):
+            return [voice.claim.rule.name or voice.claim for voice in pair]
 
+        def closes(graph, pair):
+            winner, loser = names(pair)
+            return winner in graph and loser in graph and networkx.has_path(graph, loser, winner)
 
-def _implied(comparison, given):
-    """Thresholds imply one another, but arithmetic is matched only to the letter."""
-    if comparison in given or not _is_threshold(comparison):
-        return comparison in given or (not comparison.variables() and passes(comparison))
-    given = filter(_is_threshold, given)
-    variables = list(set(comparison.variables()))
-    given = [other for other in given if set(other.variables()) <= set(variables)]
-    names = [side for side in (comparison.left, comparison.right) if isinstance(side, str)]
-    for values in product([*_PROBES, *names], repeat=len(variables)):
-        binding = dict(zip(variables, values, strict=True))
-        allowed = all(passes(substitute(other, binding)) for other in given)
-        if allowed and not passes(substitute(comparison, binding)):
-            return False
-    return True
+        pairs = [
+            pair
+            for pair in permutations(self._ranked, 2)
+            if self._automatic(*pair, self._ranked) in ("certain", "specific")
+        ]
+        opposed = {pair for pair in pairs if closes(self._stated, pair)}
+        graph = self._stated.copy()
+        graph.add_edges_from(names(pair) for pair in pairs if pair not in opposed)
+        return opposed | {pair for pair in pairs if closes(graph, pair)}
 
+    def _outcome(self, applying, circular):
+        """The voices that speak for themselves, and each value's range by the rates, if any.
 
-def _is_threshold(comparison):
-    return not any(isinstance(side, Arithmetic) for side in (comparison.left, comparison.right))
+        A circular voice rests on its own conclusion: it can be silenced, but silences no other.
+        """
+        present = (applying | circular) & self._ranked
+        lost, vague = {}, defaultdict(set)
+        for winner in applying:
+            for loser in (applying | circular) - {winner}:
+                if self._stated.has_edge(winner.claim.rule.name, loser.claim.rule.name):
+                    lost[loser] = "overrides"
+        for winner, loser in permutations(present, 2):
+            why = self._automatic(winner, loser, present)
+            if why == "vague":
+                vague[winner].add(loser)
+            elif why and winner in applying and (winner, loser) not in self._dropped:
+                lost.setdefault(loser, why)
+        standing = applying - lost.keys()
+        lost |= {
+            v: "vague" for v, generals in vague.items() if generals & standing and v not in lost
+        }
+        self._seen.update(f"silenced: {why}" for why in lost.values())
+
+        rates = {voice for voice in applying & present if voice.claim.is_rate}
+        rates |= {voice for voice in applying & present if self._is_read_as_rate(voice, rates)}
+        counted = {voice for voice in standing & rates if voice.claim.kind == "counted"}
+        speaking = {
+            voice
+            for voice in (applying | circular) - lost.keys()
+            if not (voice.claim.is_rate and voice in circular and _vague_beside(voice, counted))
+        }
+        return speaking, rates, self._ranges(rates, rates - lost.keys(), counted)
+
+    def _is_read_as_rate(self, voice, rates):
+        is_reason = voice.claim.kind != "certain" and not voice.claim.is_rate
+        is_for_a_value = self._is_attribute and is_reason and not voice.is_against
+        is_read = is_for_a_value and any(self._narrower(voice, rate) for rate in rates)
+        self._seen.update(["reason read as a rate"] * is_read)
+        return is_read
+
+    def _ranges(self, rates, left, counted):
+        every = {self._class_of(voice, rates) for voice in rates}
+        classes = {self._class_of(voice, left) for voice in left}
+        reference = self._nearest_above(classes, every) if len(classes) > 1 else None
+        if reference:
+            usual = self._figures(reference, every)
+            classes = [
+                each
+                for each in classes
+                if not all(too_vague(v, usual[v.atom].low, usual[v.atom].high) for v in each)
+            ]
+            if len(classes) > 1:
+                self._seen.add("pooled" if len(classes) == 2 else "pooled from three")
+                return pooled([self._figures(each, every) for each in classes], usual)
+            self._seen.add("too vague to pool")
+            classes = classes or [reference]
+        elif self._is_attribute:
+            classes = [
+                c for c in classes if not all(_vague_beside(v, counted - c) for v in c)
+            ] or classes
+        else:
+            classes = [{voice} for voice in left if not _vague_beside(voice, counted)]
+        if len(classes) > 1:
+            self._seen.add("cover")
+        figures = [self._figures(each, every) for each in classes]
+        return {v: cover(each[v] for each in figures) for v in self._values} if figures else None
+
+    def _nearest_above(self, classes, every):
+        def is_above(wide, narrow):
+            return self._narrower(next(iter(narrow)), next(iter(wide)))
+
+        def vagueness(each):
+            widest = max(voice.claim.high - voice.claim.low for voice in each)
+            return round(widest, 12), min(str(voice.claim.rule) for voice in each)
+
+        above = [wide for wide in every if all(is_above(wide, each) for each in classes)]
+        nearest = [wide for wide in above if not any(is_above(wide, other) for other in above)]
+        return min(nearest, key=vagueness, default=None)
+
+    def _figures(self, voices, every):
+        parent = self._nearest_above([voices], every)
+        parent = parent and self._figures(parent, every)
+        given = {}
+        for atom in {voice.atom for voice in voices}:
+            studies = [voice for voice in voices if voice.atom == atom]
+            counted = [voice for voice in studies if voice.claim.kind == "counted"]
+            kept = [voice for voice in studies if not _vague_beside(voice, counted)]
+            low, high = cover(voice.range for voice in kept)
+            expected = parent[atom].centre if parent else 1 / len(self._values)
+            centre = kept[0].centre(expected) if len(kept) == 1 else (low + high) / 2
+            given[atom] = Figures(low, centre, high)
+            self._seen.update(["two studies"] * (len(studies) > 1))
+        if self._is_attribute and parent and len(given) < len(self._values) - 1:
+            self._seen.add("values share what is left")
+        return completed(given, self._values, parent)

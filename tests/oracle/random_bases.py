@@ -159,10 +159,14 @@ def loops(seed):
     return writer.finish()
 
 
-def tangle(seed):
-    """Anything goes, forbidden loops too. Only consistency can be checked on these."""
+def small_tangle(seed):
+    return tangle(seed, "abc")
+
+
+def tangle(seed, names="abcde"):
+    """Anything goes, forbidden loops too. With five atoms there can be too many worlds to list."""
     writer = Writer(seed)
-    atoms = list("abcde")
+    atoms = list(names)
     _add_propositions(writer, atoms)
     for _ in range(writer.pick(1, 2, 3)):
         earlier, later = sorted(writer.random.sample(atoms, 2))

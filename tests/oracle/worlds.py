@@ -1,22 +1,23 @@
-"""Beliefs by listing worlds: fix what every source says, and see what each atom hears.
-
-Atoms are settled in dependency order. Worlds that differ only in what nothing will read again
-are merged, which is the one economy here.
-"""
+"""Beliefs by listing worlds: fix what every source says, and see what follows."""
 
 from collections import Counter, defaultdict
-from itertools import pairwise
+from functools import partial
+from itertools import permutations
+from math import fsum
 from typing import NamedTuple
 
-import networkx
-
-from kbedit.language.syntax.terms import Atom, Form
+from kbedit.language.syntax.terms import Form
+from tests.oracle import loops
+from tests.oracle.attributes import OTHER, Attributes
+from tests.oracle.chance import merged, outcomes
+from tests.oracle.checks import summary
 from tests.oracle.claims import claims_of
-from tests.oracle.classes import OpenQuestionError, Precedence, range_for_atom
-from tests.oracle.grounding import OPPOSITE, instances_by_atom
+from tests.oracle.evidence import conflicts, implied, spread
+from tests.oracle.grounding import Grounding
+from tests.oracle.sources import Sources
+from tests.oracle.views import View, Views, is_cycle, parts_of, reads
 
-TRUE, FALSE, UNKNOWN = Form.TRUE, Form.FALSE, Form.UNKNOWN
-BOTH = "both"
+OWN = frozenset(["its own facts and rules alone"])
 
 
 class Verdict(NamedTuple):
@@ -26,219 +27,233 @@ class Verdict(NamedTuple):
     contradiction: bool = False
 
 
-class View(NamedTuple):
-    """An atom as it stands in the base without some instances of clauses."""
-
-    atom: Atom
-    without: frozenset = frozenset()
-
-
 class Worlds:
-    """`verdicts` has each atom that anything bears on; `seen` names what happened on the way."""
+    """`verdicts` has each atom that anything bears on; `seen` names what happened on the way.
+
+    A world holds, under each view, the (atom, True or False) that are so.
+    """
 
     def __init__(self, statements):
         claims = claims_of(statements)
-        self._instances = instances_by_atom(claims)
-        self._precedence = Precedence(statements, claims)
-        self.verdicts = {}
+        self._attributes = Attributes(statements)
+        self._grounding = Grounding(statements, claims, self._attributes)
+        self._views = Views(self._attributes, self._grounding.instances)
         self.seen = set()
-        self._reads = {}  # view -> [(instance, {atom it reads: view of that atom})]
-        self._uncertain, self._redrawn = set(), set()
-        self._graph = self._dependencies()
-        groups = networkx.condensation(self._graph)
-        order = [groups.nodes[n]["members"] for n in networkx.dfs_postorder_nodes(groups)]
-        self._readers = Counter(key for view in self._graph for key in self._inputs(view))
-        self._worlds = {frozenset(): 1.0}
-        for group in order:
-            self._settle(group)
+        self._said = Sources(statements, claims, self._attributes, self._grounding, self.seen)
+        self._priorities = self._said.priorities
+        self._verdicts = {}  # view -> atom -> verdict
+        self._beneath = {}  # view -> the views that it rests on, itself included
+        self._worlds = merged([({}, 1.0)], bool)
+        self._readers = Counter(v for rules in self._views.net.values() for v in reads(rules))
+        self._sources = Counter()  # how many views have yet to ask each
+        for part in parts_of(self._views.net):
+            self._decide_all(part)
+            self._readers.subtract(view for rules in part.values() for view in reads(rules))
+            self._sources.clear()
+            self._worlds = merged(self._worlds, lambda key: self._readers[key] > 0)
+        self.verdicts = {
+            atom: verdict
+            for view in self._views.net
+            for atom, verdict in self._verdicts[view].items()
+            if OTHER not in atom.args
+        }
 
-    def _dependencies(self):
-        graph = networkx.DiGraph()
-        waiting = [View(atom) for atom in self._instances]
-        while waiting:
-            view = waiting.pop()
-            if view in self._reads:
-                continue
-            graph.add_node(view)
-            self._reads[view] = []
-            for instance in self._instances.get(view.atom, ()):
-                if instance.source not in view.without:
-                    own = {instance.source} if instance.claim.is_clause else set()
-                    read = {a: self._view(a, view.without | own) for a in instance.atoms_read()}
-                    self._reads[view].append((instance, read))
-                    graph.add_edges_from((view, other) for other in read.values())
-                    waiting += read.values()
-        return graph
+    def differences(self, beliefs):
+        """{atom: (found, expected)} where they disagree. An estimate may be off by its error."""
+        found = {}
+        for atom in beliefs.keys() | self.verdicts.keys():
+            belief, verdict = beliefs.get(atom), self.verdicts.get(atom, Verdict())
+            given = summary(belief) if belief else Verdict()
+            # Draws that feed back on themselves are settled to only so many digits.
+            tolerance = 1e-7 if "disputed loop" in self.seen else 1e-9
+            compared = 4
+            if belief and belief.error:
+                tolerance, compared = 4.5 * belief.error, 0 if verdict.contradiction else 2
+            if any(abs(given[n] - verdict[n]) > tolerance for n in range(compared)):
+                found[str(atom)] = given, verdict
+        return found
 
-    def _view(self, atom, without):
-        """Leaving out an instance that does not bear on the atom gives the atom itself."""
-        met, reached, waiting = set(), {atom}, [atom] if without else []
-        while waiting:
-            for instance in self._instances.get(waiting.pop(), ()):
-                if instance.source in without:
-                    met.add(instance.source)
+    def _decide_all(self, whole):
+        for cycle in parts_of(self._views.possible(whole, self._can_hold)):
+            net = self._views.untangled(cycle, self._priorities)
+            if len(net) > len(cycle):
+                self.seen.add("rule path through a clause")
+            allowed = self._views.unguarded(net)
+            self.seen.update(["forbidden loop"] * (allowed != net))
+            parts = parts_of(allowed)
+            self._sources.update(key for view in net for key in self._asked(view, net[view]))
+            for part in parts:
+                if is_cycle(part) and self._is_group(part):
+                    self._decide_group(part)
                 else:
-                    waiting += set(instance.atoms_read()) - reached
-                    reached.update(instance.atoms_read())
-        return View(atom, frozenset(met))
+                    self._decide(part, is_loop=is_cycle(part))
 
-    def _inputs(self, view):
-        sources = {instance.source for instance, _ in self._reads[view]}
-        return {*self._graph[view], *sources, ("cover", view.atom)}
+    def _is_group(self, net):
+        return all(
+            instance.claim.is_clause
+            for rules in net.values()
+            for instance, read in rules
+            if net.keys() & read.values()
+        ) and any(
+            read.get(question) in net
+            for rules in net.values()
+            for instance, read in rules
+            for question in self._views.questions(instance.siblings())
+        )
 
-    def _settle(self, group):
-        looping = any(other in group for view in group for other in self._graph[view])
-        contests = {view: self._contests(view, group) for view in group}
-        if looping:
-            self._check_loop(group)
-        worlds = [(dict(world), chance) for world, chance in self._worlds.items()]
-        for view in group:
-            worlds = self._fix_sources(worlds, view, contests[view], looping)
-        for world, _ in worlds:
-            world.update(dict.fromkeys(group, UNKNOWN))
-            while True:
-                heard = {view: self._hear(view, world, contests[view], looping) for view in group}
-                settled = not looping or heard.items() <= world.items()
-                world.update(heard)
-                if settled:
-                    break
-        for view in group:
-            worlds = self._normalise(worlds, view)
-            self._readers.subtract(self._inputs(view))
-        self._worlds = defaultdict(float)
-        for world, chance in worlds:
-            kept = frozenset(item for item in world.items() if self._readers[item[0]])
-            self._worlds[kept] += chance
+    def _decide_group(self, net):
+        """A member that its own facts and rules settle ties nothing together."""
+        own = {view: View(view.question, view.without | OWN) for view in net}
+        settled = []
+        for view, rules in net.items():
+            alone = [(i, read) for i, read in rules if not net.keys() & read.values()]
+            self._sources.update(self._asked(view, alone))
+            self._decide({own[view]: alone})
+            verdicts = self._verdicts[own[view]].values()
+            if all(v.contradiction or v.low == 1 or v.high == 0 for v in verdicts):
+                settled.append(view)
+        if not settled:
+            self.seen.add("group of two" if len(net) < 3 else "larger group")
+            self.seen.update("attribute in a group" for view in net if view.question.is_attribute)
+            self._decide(net)
+            return
 
-    def _contests(self, view, group):
-        rules = [(i.claim, read) for i, read in self._reads[view] if _is_rule(i.claim)]
-        looping = {claim for claim, read in rules if group & set(read.values())}
-        return self._precedence.contests({claim for claim, _ in rules}, looping)
+        def reading_alone(rules, views):
+            return [(i, {q: own[v] if v in views else v for q, v in r.items()}) for i, r in rules]
 
-    def _check_loop(self, group):
-        self.seen.add("loop")
-        for view in group:
-            for instance, _ in self._reads[view]:
-                claim = instance.claim
-                if (claim.high < 1) if instance.conclusion.form is TRUE else (claim.low > 0):
-                    raise OpenQuestionError("evidence against inside a loop")
+        self.seen.add("certain member")
+        for view in settled:
+            self._decide({view: reading_alone(net[view], net)})
+        rest = {view: reading_alone(net[view], settled) for view in net if view not in settled}
+        for part in parts_of(self._views.possible(rest, self._can_hold)):
+            self._decide(part)
 
-    def _fix_sources(self, worlds, view, contests, looping):
-        """A source is a point in [0, 1]: below `low` it says for, and above `high` against."""
-        claims = [instance.claim for instance in self._instances.get(view.atom, ())]
-        rates = [range_for_atom(claim) for claim in claims if self._is_covered(claim, looping)]
-        split = []
-        for world, chance in worlds:
-            if looping:
-                heard = [instance for instance, _ in self._reads[view]]
+    def _can_hold(self, view, literal, surely=False):
+        verdicts = self._verdicts.get(view, {})
+        other = view and view.question.atom(OTHER)
+        low, high, *_ = verdicts.get(literal.atom) or verdicts.get(other) or Verdict()
+        low *= literal.atom in verdicts
+        shares = {Form.TRUE: low, Form.FALSE: 1 - high, Form.UNKNOWN: high - low}
+        share = shares.get(literal.form, 1 - (high - low))
+        return share > 1 - 1e-13 if surely else share > 1e-13
+
+    @staticmethod
+    def _asked(view, rules):
+        return {("rates", view.question), ("facts", view.question), *(i.source for i, _ in rules)}
+
+    def _decide(self, net, is_loop=False):
+        """Decide these views together."""
+        for view, rules in net.items():
+            self._note_sharing(view, rules)
+            contest = self._said.contest(view.question, rules)
+            listen = partial(self._said.messages, view.question, rules, net, contest)
+            self._sources.subtract(self._asked(view, rules))
+            worlds = (
+                (world | {("messages", view): messages}, chance * share)
+                for start, chance in self._worlds
+                for world, share, messages in outcomes(start, listen)
+            )
+            self._worlds = merged(worlds, self._is_needed)
+
+        def deliver(world, passes):
+            messages = {view: world["messages", view] for view in net}
+            return spread(messages, world, self._imply, self._said.reader, passes)
+
+        worlds = self._loop(net, deliver) if is_loop else self._normalised(net, deliver)
+        self._worlds = merged(worlds, lambda key: key[0] != "messages")
+
+    def _is_needed(self, key):
+        return (
+            isinstance(key, View)
+            or key[0] == "messages"
+            or bool(self._sources[key] > 0 or self._sources[key[:2]] > 0)
+        )
+
+    def _normalised(self, net, deliver):
+        """Where there is conflict, all are drawn afresh in the proportions of the other worlds."""
+        heard = [(world | deliver(world, None)[0], chance) for world, chance in self._worlds]
+        agreeing, clashing, shares = [], [], defaultdict(float)
+        for world, chance in heard:
+            if any(conflicts(world[view]) for view in net):
+                clashing.append((world, chance))
             else:
-                heard = [instance for instance, _ in self._heard(view, world, contests)]
-            branches = [(world, chance)]
-            for instance in heard:
-                source, cuts = instance.source, {instance.claim.low, instance.claim.high}
-                if self._is_covered(instance.claim, looping):
-                    source, cuts = ("cover", view.atom), {end for rate in rates for end in rate}
-                if source not in branches[0][0]:
-                    branches = [
-                        (branch | {source: (start + end) / 2}, weight * (end - start))
-                        for branch, weight in branches
-                        for start, end in pairwise(sorted({0, 1, *cuts}))
-                    ]
-            split += branches
-        return split
-
-    def _is_covered(self, claim, looping):
-        counted_rule = claim.kind == "counted" and _is_rule(claim)
-        return counted_rule and self._precedence.by_classes and not looping
-
-    def _heard(self, view, world, contests):
-        applying = [
-            (instance, read)
-            for instance, read in self._reads[view]
-            if self._applies(instance, read, world)
+                agreeing.append((world, chance))
+                shares[tuple(world[view] for view in net)] += chance
+        for view in net:
+            self._verdicts[view] = self._verdicts_of(view, heard, together=net)
+        if clashing:
+            self.seen.add("conflict" if agreeing else "contradiction")
+            self.seen.update(["conflict in a group"] * (len(net) > 1))
+        shares = shares or {(frozenset(),) * len(net): 1.0}
+        total = sum(shares.values())
+        clashing = merged(clashing, lambda key: key not in net and key[0] != "messages")
+        return agreeing + [
+            (world | dict(zip(net, states, strict=True)), chance * share / total)
+            for world, chance in clashing
+            for states, share in shares.items()
         ]
-        standing = {instance.claim for instance, _ in applying}
-        for contest in contests:
-            lost = {pair[1]: why for pair, why in contest.items() if standing.issuperset(pair)}
-            self.seen.update(f"silenced: {why}" for why in lost.values())
-            standing -= lost.keys()
-        return [(instance, read) for instance, read in applying if instance.claim in standing]
 
-    def _applies(self, instance, read, world):
-        if not _hold(instance.premises, read, world):
-            return False
-        self.seen.update(f"premise: {form.name.lower()}" for _, form in instance.premises)
-        excepted = any(_hold(exception, read, world) for exception in instance.exceptions)
-        if excepted:
-            self.seen.add("exception" if len(instance.exceptions) == 1 else "several exceptions")
-        return not excepted
+    def _loop(self, net, deliver):
+        atoms = {view: self._grounding.atoms(view.question) for view in net}
+        for (winner, read), (loser, _) in (p for r in net.values() for p in permutations(r, 2)):
+            if self._priorities.has_edge(winner.claim.rule.name, loser.claim.rule.name):
+                self.seen.update(["forbidden loop"] * bool(net.keys() & read.values()))
+        alike = defaultdict(list)  # in all that the loop can see
+        for world, chance in self._worlds:
+            keys = [("messages", view) for view in net]
+            keys += [v for key in keys for m in world[key] for _, v in m.read if v not in net]
+            alike[frozenset((key, world[key]) for key in keys)].append((world, chance))
+        inside = [(dict(key), sum(chance for _, chance in each)) for key, each in alike.items()]
+        results, heard, settled = loops.settle(
+            inside, atoms, deliver, self._imply, self._verdicts_of
+        )
+        worlds = [
+            (world | passed, chance * share)
+            for each, ways in zip(alike.values(), results, strict=True)
+            for world, chance in each
+            for passed, share in ways
+        ]
+        self.seen.update(["loop"], ["unsettled"] * (not settled))
+        for view in net:
+            self._verdicts[view] = {
+                atom: heard[view][atom]._replace(low=passed.low, high=passed.high)
+                for atom, passed in self._verdicts_of(view, worlds).items()
+            }
+            self.seen.update("disputed loop" for each in heard[view].values() if each.conflict)
+            self.seen.update(["attribute in a loop"] * view.question.is_attribute)
+        return worlds
 
-    def _hear(self, view, world, contests, looping):
-        said, rates = set(), []
-        for instance, read in self._heard(view, world, contests):
-            claim, form = instance.claim, instance.conclusion.form
-            if self._is_covered(claim, looping):
-                rates.append(range_for_atom(claim))
-            elif world[instance.source] < claim.low and _hold(instance.others_fail, read, world):
-                said.add(form)
-                if claim.is_clause:
-                    self.seen.add("alternative" if claim.rule.conclusions else "constraint")
-            elif world[instance.source] > claim.high and claim.rule.conclusions:
-                said.add(OPPOSITE[form])
-        if len(rates) > 1:
-            self.seen.add("cover")
-        if rates and all(world["cover", view.atom] < low for low, _ in rates):
-            said.add(TRUE)
-        if rates and all(world["cover", view.atom] > high for _, high in rates):
-            said.add(FALSE)
-        return BOTH if len(said) == 2 else said.pop() if said else UNKNOWN
-
-    def _normalise(self, worlds, view):
-        """Where the atom hears both, draw it afresh in the proportions of the other worlds."""
-        totals = defaultdict(float)
+    def _verdicts_of(self, view, worlds, together=()):
+        agreeing, conflict = [], 0.0
         for world, chance in worlds:
-            totals[world[view]] += chance
-        conflict = totals.pop(BOTH, 0.0)
-        shares = {value: total / sum(totals.values()) for value, total in totals.items()}
-        if not view.without:
-            low, high = shares.get(TRUE, 0.0), 1 - shares.get(FALSE, 0.0)
-            self.verdicts[view.atom] = Verdict(low, high, conflict, not shares)
-        self._note(view, shares, conflict)
-        shares = shares or {UNKNOWN: 1.0}
-        return [(world, chance) for world, chance in worlds if world[view] != BOTH] + [
-            (world | {view: value}, chance * share)
-            for world, chance in worlds
-            if world[view] == BOTH
-            for value, share in shares.items()
-        ]
+            if any(conflicts(world[each]) for each in together or [view]):
+                conflict += chance
+            else:
+                agreeing.append((world[view], chance))
+        atoms = self._grounding.atoms(view.question)
+        if not agreeing:
+            return dict.fromkeys(atoms, Verdict(conflict=1.0, contradiction=True))
 
-    def _note(self, view, shares, conflict):
-        if conflict:
-            self.seen.add("conflict" if shares else "contradiction")
-        if len(shares) > 1:
-            self._uncertain.add(view)
-            if conflict:
-                self._redrawn.add(view)
+        def share(*fact):
+            met = fsum(chance for state, chance in agreeing if fact in state)
+            return met / fsum(chance for _, chance in agreeing)
+
+        return {
+            atom: Verdict(share(atom, True), 1 - share(atom, False), conflict) for atom in atoms
+        }
+
+    def _imply(self, view, heard):
+        return implied(view.question, self._grounding.atoms(view.question), heard)
+
+    def _note_sharing(self, view, rules):
         routes = Counter(
             upstream
-            for _, read in self._reads[view]
+            for _, read in rules
             for other in read.values()
-            for upstream in {other} | networkx.descendants(self._graph, other)
+            for upstream in self._beneath.get(other, ())
         )
-        twice = {other for other, count in routes.items() if count > 1}
-        if twice & self._uncertain:
-            self.seen.add("shared conflict" if twice & self._redrawn else "shared")
-        redrawn = Counter(other.atom for other in routes if other in self._redrawn)
-        if any(count > 1 for count in redrawn.values()):
-            raise OpenQuestionError("whether an atom is drawn alike with and without a clause")
-
-
-def _is_rule(claim):
-    return not claim.is_fact and not claim.is_clause
-
-
-def _hold(literals, read, world):
-    return all(
-        world[read[atom]] is not UNKNOWN if form is Form.KNOWN else world[read[atom]] is form
-        for atom, form in literals
-    )
+        self._beneath[view] = {view, *routes}
+        for other in (other for other, count in routes.items() if count > 1):
+            for low, high, conflict, _ in self._verdicts.get(other, {}).values():
+                if 0 < low < 1 or 0 < high < 1:
+                    self.seen.add("shared conflict" if conflict else "shared")

@@ -1,6 +1,6 @@
 """Seeded random pieces of statements, and random runs of edits."""
 
-from itertools import combinations
+from itertools import combinations, pairwise
 from random import Random
 
 SETTINGS = {
@@ -47,6 +47,30 @@ class Writer:
         trials = self.pick(1, 5, 30)
         stated = f"[{self.random.randint(1, 19) / 20}, 1]"
         return self.pick("", stated, stated, stated, f"{trials} of {trials}")
+
+    def reason(self):
+        return self.pick("", *(f"[{self.random.randint(1, 19) / 20}, 1]" for _ in range(4)))
+
+    def rate(self):
+        trials = self.pick(3, 20, 80, 300, 1000)
+        counts = f"{self.random.randint(0, trials)} of {trials}"
+        low = self.random.randint(1, 80)
+        written = self.pick(f"[{low / 100}]", f"[{low / 100}, {(low + self.pick(4, 15)) / 100}]")
+        return self.pick(counts, counts, counts, written)
+
+    def shares(self, values):
+        """Rates for some or all of the values, which one class could really have."""
+        trials = self.pick(4, 30, 100, 1000)
+        cuts = sorted(self.random.randint(0, trials) for _ in values[1:])
+        parts = [end - start for start, end in pairwise([0, *cuts, trials])]
+        is_written = self.chance(0.25)
+        strengths = [
+            f"[{max(n / trials - 0.04, 0.001):.3f}, {min(n / trials + 0.03, 0.999):.3f}]"
+            if is_written
+            else f"{n} of {trials}"
+            for n in parts
+        ]
+        return self.some(list(zip(values, strengths, strict=True)), len(values))
 
     def add(self, text, strength, concludes=None):
         if self.chance(0.5):

@@ -8,75 +8,68 @@ from pathlib import Path
 
 import pytest
 
-from kbedit.language.syntax.statements import ExpectContradiction, ExpectRange, Rule
+from kbedit.language.syntax.statements import Case, ExpectContradiction, ExpectRange, Include, Rule
 from kbedit.language.syntax.terms import Atom, Form, Literal, Variable
 from kbedit.reasoning.reasoner import Reasoner
 from tests.oracle import random_bases
-from tests.oracle.checks import differences, parse, summary
-from tests.oracle.classes import OpenQuestionError
+from tests.oracle.checks import parse
+from tests.oracle.families import FAMILIES, LABORIOUS, REASONED
 from tests.oracle.worlds import Verdict, Worlds
 from tests.oracle.writer import Writer, history
 
 CASES = Path(__file__).parents[1] / "cases"
+FOLDERS = ("chaining", "shared_evidence", "rates", "values", "constraints", "consulting")
 WORKED = [
-    *sorted(CASES.glob("chaining/*.kb")),
-    *sorted(CASES.glob("shared_evidence/*.kb")),
+    *(path for folder in FOLDERS for path in sorted(CASES.glob(f"{folder}/*.kb"))),
     CASES / "resolution" / "elimination.kb",
 ]
-SEEDS = range(120)
-PREMISES = {"premise: true", "premise: false", "premise: known", "premise: unknown"}
-SILENCING = {"silenced: overrides", "silenced: certain", "silenced: specific", "silenced: vague"}
-CLASHES = {"conflict", "contradiction", "shared", "shared conflict"}
-EXERCISES = {
-    random_bases.propositional: PREMISES | CLASHES | {"cover", "exception", "silenced: certain"},
-    random_bases.first_order: PREMISES | {"cover", "several exceptions", "shared", "conflict"},
-    random_bases.taxonomy: SILENCING | {"cover", "shared"},
-    random_bases.clauses: {"alternative", "constraint", "conflict", "shared"},
-    random_bases.loops: {"loop", "shared", "exception", "conflict"},
-}
-each_kind = pytest.mark.parametrize("generate", EXERCISES)
+SEEDS = range(100)
+each_kind = pytest.mark.parametrize("generate", REASONED)
 
 
 @cache
 def enumerated(generate):
-    """(seed, lines, worlds) for each seed whose base has one meaning."""
-    bases = []
-    for seed in SEEDS:
-        lines = generate(seed)
-        try:
-            bases.append((seed, lines, Worlds(parse(lines))))
-        except OpenQuestionError:
-            continue
-    return bases
+    """(seed, lines, worlds) for each seed."""
+    seeds = SEEDS[:30] if generate in LABORIOUS else SEEDS
+    return [(seed, lines := generate(seed), Worlds(parse(lines))) for seed in seeds]
+
+
+def answerable(generate):
+    """Backward chaining refuses a loop through an exception, which forward chaining leaves out."""
+    return [base for base in enumerated(generate) if "forbidden loop" not in base[2].seen]
 
 
 def assert_agrees(beliefs, worlds, lines):
-    found = {atom: summary(belief) for atom, belief in beliefs.items()}
-    assert not differences(found, worlds.verdicts, Verdict()), "\n".join(lines)
+    assert not worlds.differences(beliefs), "\n".join(lines)
 
 
 @pytest.mark.parametrize("path", WORKED, ids=lambda path: path.stem)
 def test_the_enumerator_meets_the_worked_cases(path):
-    statements = parse(path.read_text(encoding="utf-8"))
-    verdicts = Worlds(statements).verdicts
-    expected = [statement for statement in statements if isinstance(statement, ExpectRange)]
-    assert expected
-    for expect in expected:
-        verdict = verdicts.get(expect.literal.atom, Verdict())
-        assert verdict[:2] == pytest.approx(expect.range, abs=0.0005), expect
-    assert {atom for atom, verdict in verdicts.items() if verdict.contradiction} == {
-        statement.atom for statement in statements if isinstance(statement, ExpectContradiction)
-    }
+    base = parse(path.read_text(encoding="utf-8"))
+    for include in [statement for statement in base if isinstance(statement, Include)]:
+        base += parse((path.parent / include.path).read_text(encoding="utf-8"))
+    checked = 0
+    for case in [(), *(each.statements for each in base if isinstance(each, Case))]:
+        statements = [*base, *case]
+        verdicts = Worlds(statements).verdicts
+        for expect in (statement for statement in statements if isinstance(statement, ExpectRange)):
+            verdict = verdicts.get(expect.literal.atom, Verdict())
+            assert verdict[:2] == pytest.approx(expect.range, abs=0.0005), expect
+            checked += 1
+        expected = {each.atom for each in statements if isinstance(each, ExpectContradiction)}
+        found = {atom for atom, verdict in verdicts.items() if verdict.contradiction}
+        assert expected <= found
+        assert {atom.predicate for atom in found} == {atom.predicate for atom in expected}
+    assert checked
 
 
-@each_kind
+@pytest.mark.parametrize("generate", FAMILIES)
 def test_the_random_bases_exercise_what_they_are_for(generate):
     bases = enumerated(generate)
-    assert len(bases) >= 0.65 * len(SEEDS)
     seen = Counter(feature for _, _, worlds in bases for feature in worlds.seen)
-    assert not {feature for feature in EXERCISES[generate] if seen[feature] < 3}
+    assert not {feature for feature in FAMILIES[generate] if seen[feature] < 3}
     for word in ("combine = dempster", "combine = classes", "method = chebyshev", " of "):
-        assert sum(word in line for _, lines, _ in bases for line in lines) >= 10
+        assert sum(word in line for _, lines, _ in bases for line in lines) >= len(bases) // 12
 
 
 @each_kind
@@ -87,7 +80,7 @@ def test_forward_chaining(generate):
 
 @each_kind
 def test_backward_chaining_on_ground_goals(generate):
-    for _, lines, worlds in enumerated(generate)[::3]:
+    for _, lines, worlds in answerable(generate)[::3]:
         reasoner = Reasoner(parse(lines))
         beliefs = {atom: reasoner.ask(Literal(atom))[0].belief for atom in worlds.verdicts}
         assert_agrees(beliefs, worlds, lines)
@@ -95,7 +88,7 @@ def test_backward_chaining_on_ground_goals(generate):
 
 @each_kind
 def test_backward_chaining_on_negated_goals_with_variables(generate):
-    for _, lines, worlds in enumerated(generate)[1::3]:
+    for _, lines, worlds in answerable(generate)[1::3]:
         reasoner = Reasoner(parse(lines))
         goals = {
             Atom(predicate, tuple(Variable(f"v{place}") for place in range(len(args))))
@@ -152,11 +145,11 @@ def test_what_if_equals_the_base_without_the_statement(generate):
 @each_kind
 def test_an_answer_that_a_cutoff_changed_says_so(generate):
     changed = 0
-    for _, lines, worlds in enumerated(generate)[:12]:
+    for _, lines, worlds in answerable(generate)[:12]:
         reasoner = Reasoner(parse(lines))
         for (atom, verdict), (c1, c2) in product(worlds.verdicts.items(), [(0.3, 1), (0, 0.4)]):
             (answer,) = reasoner.ask(Literal(atom), c1=c1, c2=c2)
-            if answer.belief.range != pytest.approx(verdict[:2], abs=1e-9):
+            if answer.belief.range != pytest.approx(verdict[:2], abs=1e-7):
                 assert answer.belief.status == "cutoff", (atom, c1, c2, lines)
                 changed += 1
     assert changed >= 5

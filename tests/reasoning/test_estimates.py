@@ -13,7 +13,6 @@ from kbedit.language.syntax.terms import Literal
 from kbedit.reasoning.reasoner import Reasoner
 from tests.oracle import random_bases
 from tests.oracle.checks import atom, parse
-from tests.oracle.classes import OpenQuestionError
 from tests.oracle.worlds import Worlds
 from tests.oracle.writer import history
 
@@ -53,10 +52,7 @@ def test_forced_estimates_lie_within_their_errors(generate):
     estimates = 0
     for seed in SEEDS:
         lines = generate(seed)
-        try:
-            verdicts = Worlds(parse(lines)).verdicts
-        except OpenQuestionError:
-            continue
+        verdicts = Worlds(parse(lines)).verdicts
         reasoner = Reasoner(parse(lines), budget=0)
         for goal, exact in verdicts.items():
             belief = reasoner.belief(goal)

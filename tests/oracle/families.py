@@ -1,0 +1,31 @@
+"""Every kind of random base, and what the enumerator must meet among the first hundred of it."""
+
+from tests.oracle import random_advice, random_bases
+
+PREMISES = {"premise: true", "premise: false", "premise: known", "premise: unknown"}
+SILENCING = {"silenced: overrides", "silenced: certain", "silenced: specific", "silenced: vague"}
+CLASHES = {"conflict", "contradiction", "shared", "shared conflict"}
+POOLING = {"pooled", "too vague to pool", "cover", "shared"}
+CLAUSES = {"alternative", "constraint", "conflict in a group", "certain member", "shared"}
+VALUES = {"values share what is left", "reason read as a rate", "facts as one source"}
+
+FAMILIES = {
+    random_bases.propositional: PREMISES | CLASHES | {"cover", "exception", "silenced: certain"},
+    random_bases.first_order: PREMISES | {"cover", "several exceptions", "shared", "conflict"},
+    random_bases.taxonomy: SILENCING | {"cover", "shared"},
+    random_bases.clauses: CLAUSES | {"group of two"},
+    random_bases.loops: {"loop", "shared", "exception", "conflict"},
+    random_bases.small_tangle: {"disputed loop", "forbidden loop"},
+    random_bases.network: {"disputed loop", "exception"},
+    random_advice.rates: POOLING | SILENCING | {"pooled from three", "two studies", "conflict"},
+    random_advice.attributes: POOLING | SILENCING | VALUES | {"shared conflict"},
+    random_advice.groups: CLAUSES | {"larger group", "rule path through a clause", "exception"},
+    random_advice.disputes: {"disputed loop", "shared conflict"},
+    random_advice.scores: {"premise: total", "silenced: specific", "shared", "exception"},
+    random_advice.choices: {"premise: count", "silenced: specific", "shared", "exception"},
+    random_advice.computed: {"shared", "shared conflict", "silenced: certain"},
+    random_advice.mixed: VALUES
+    | {"pooled", "premise: total", "premise: count", "attribute in a group", "attribute in a loop"},
+}
+LABORIOUS = {random_bases.small_tangle, random_bases.network, random_advice.mixed}  # to enumerate
+REASONED = [random_bases.propositional, random_bases.first_order, random_bases.taxonomy, random_bases.loops, random_advice.rates]

@@ -1,0 +1,109 @@
+"""What the facts and rules on one question say in one world."""
+
+from collections import defaultdict
+
+from tests.oracle.attributes import OTHER
+from tests.oracle.claims import settings_of
+from tests.oracle.classes import Contest, Voice, priorities
+from tests.oracle.conditions import holds, literals_read
+from tests.oracle.evidence import Message, as_one_source
+from tests.oracle.pooling import Figures, completed, cover
+from tests.oracle.specificity import Specificity
+
+
+class Sources:
+    def __init__(self, statements, claims, attributes, grounding, seen):
+        self.priorities = priorities(statements, claims)
+        self.seen = seen
+        self._question = attributes.question
+        self._grounding = grounding
+        self._by_classes = settings_of(statements)["combine"] == "classes"
+        self._specificity = Specificity(claims, attributes)
+
+    def _questions(self, conjunction):
+        return {self._question(literal.atom) for literal in literals_read(conjunction)}
+
+    def reader(self, read, states):
+        def is_so(atom, side):
+            question = self._question(atom)
+            state = states[read[question]] if question in read else ()
+            if state and atom not in self._grounding.values[question]:
+                return not side and (question.atom(OTHER), False) in state
+            return (atom, side) in state
+
+        return is_so
+
+    def contest(self, question, rules):
+        voices = {Voice.of(instance) for instance, _ in rules}
+        atoms = self._grounding.atoms(question)
+        return Contest(
+            question,
+            atoms,
+            voices,
+            self._by_classes,
+            self.priorities,
+            self._specificity,
+            self.seen,
+        )
+
+    def messages(self, question, rules, net, contest, world):
+        applying = list(self._applying(rules, net, world))
+        speaking, rates, ranges = contest.outcome(
+            frozenset(
+                Voice.of(instance) for instance, _, is_circular, _ in applying if not is_circular
+            ),
+            frozenset(
+                Voice.of(instance) for instance, _, is_circular, _ in applying if is_circular
+            ),
+        )
+        messages, shares = [], defaultdict(list)
+        for instance, read, is_circular, needs in applying:
+            voice, claim = Voice.of(instance), instance.claim
+            if voice not in speaking or (voice in rates and not is_circular):
+                continue
+            if claim.is_fact and question.is_attribute and claim.low > 0 and claim.high < 1:
+                shares[voice.atom].append(voice.range)
+                continue
+            said = world.says(instance.source, claim.low, claim.high)
+            if said or (said is False and claim.rule.conclusions):
+                needs += instance.others_fail if said else ()
+                asked = self._questions(needs)
+                looks_at = frozenset((q, view) for q, view in read.items() if q in asked)
+                messages.append(Message(voice.atom, said == voice.positive, needs, looks_at))
+                if claim.is_clause:
+                    self.seen.add("alternative" if claim.rule.conclusions else "constraint")
+        if ranges:
+            messages += as_one_source(world, ("rates", question), question, ranges)
+        if shares:
+            self.seen.add("facts as one source")
+            ends = {atom: cover(each) for atom, each in shares.items()}
+            given = {
+                atom: Figures(low, (low + high) / 2, high) for atom, (low, high) in ends.items()
+            }
+            atoms = self._grounding.atoms(question)
+            figures = completed(given, atoms, None)
+            ranges = {atom: cover([figures[atom]]) for atom in atoms}
+            messages += as_one_source(world, ("facts", question), question, ranges)
+        return frozenset(messages)
+
+    def _applying(self, rules, net, world):
+        """Yields (instance, what it reads, whether any is in the net, the premises that are)."""
+        for instance, read in rules:
+            is_so = self.reader(read, world)
+            inner = {question for question, view in read.items() if view in net}
+            needs = tuple(
+                premise
+                for premise in (instance.premises if inner else ())
+                if inner & self._questions([premise])
+            )
+            if holds([premise for premise in instance.premises if premise not in needs], is_so):
+                self.seen.update(map(_kind_of_premise, instance.premises))
+                if not any(holds(exception, is_so) for exception in instance.exceptions):
+                    yield instance, read, bool(inner), needs
+                else:
+                    self.seen.add("several exceptions" if instance.exceptions[1:] else "exception")
+
+
+def _kind_of_premise(premise):
+    kind = premise.form.name if hasattr(premise, "form") else type(premise).__name__
+    return f"premise: {kind.lower()}"
