@@ -28,4 +28,10 @@ FAMILIES = {
     | {"pooled", "premise: total", "premise: count", "attribute in a group", "attribute in a loop"},
 }
 LABORIOUS = {random_bases.small_tangle, random_bases.network, random_advice.mixed}  # to enumerate
-REASONED = [random_bases.propositional, random_bases.first_order, random_bases.taxonomy, random_bases.loops, random_advice.rates]
+REASONED = [
+    random_bases.propositional,
+    random_bases.first_order,
+    random_bases.taxonomy,
+    random_bases.loops,
+    random_advice.rates,
+]

@@ -63,7 +63,7 @@ def test_the_enumerator_meets_the_worked_cases(path):
     assert checked
 
 
-@pytest.mark.parametrize("generate", FAMILIES)
+@each_kind
 def test_the_random_bases_exercise_what_they_are_for(generate):
     bases = enumerated(generate)
     seen = Counter(feature for _, _, worlds in bases for feature in worlds.seen)

@@ -11,7 +11,7 @@ import pytest
 
 from kbedit.language.syntax.terms import Literal
 from kbedit.reasoning.reasoner import Reasoner
-from tests.oracle import random_bases
+from tests.oracle import random_advice, random_bases
 from tests.oracle.checks import atom, parse
 from tests.oracle.worlds import Worlds
 from tests.oracle.writer import history
@@ -46,7 +46,7 @@ def test_forty_stacked_diamonds_are_exact():
 
 @pytest.mark.parametrize(
     "generate",
-    [small_graph, random_bases.propositional, random_bases.taxonomy, random_bases.clauses],
+    [small_graph, random_bases.propositional, random_bases.taxonomy, random_advice.rates],
 )
 def test_forced_estimates_lie_within_their_errors(generate):
     estimates = 0
