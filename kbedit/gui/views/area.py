@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QPoint, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QHBoxLayout, QTabBar, QToolButton, QVBoxLayout, QWidget
 
 from kbedit.gui.views.registry import PanelSpec
 from kbedit.gui.widgets.theme import set_icon
+
+_FEWEST_DIGITS = 38  # across an area, for a name beside its range
 
 
 class _Tabs(QTabBar):
@@ -70,6 +72,10 @@ class Area(QWidget):
     @property
     def front(self) -> str:
         return self.keys[self.tabs.currentIndex()]
+
+    def minimumSizeHint(self) -> QSize:
+        width = _FEWEST_DIGITS * self.fontMetrics().horizontalAdvance("0")
+        return super().minimumSizeHint().expandedTo(QSize(width, 0))
 
     def set_tabs(self, specs: Sequence[PanelSpec], front: str | None, fills: bool) -> None:
         keys = [spec.key for spec in specs]

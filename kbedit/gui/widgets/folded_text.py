@@ -61,7 +61,7 @@ class FoldedTextDelegate(QStyledItemDelegate):
     """Its table makes each row in sight as tall as `height_for` asks."""
 
     def lines(self, index: Index, font: QFont, width: int) -> list[tuple[str, QFont]]:
-        room = width - 2 * MARGIN - _ICON_ROOM * bool(index.data(Role.DecorationRole))
+        room = width - _indent(index) - MARGIN
         text, title = index.data(), index.data(TITLE_ROLE)
         parts = [(title, _bold(font))] if title else []
         parts += [(str(text), font)] if text else []
@@ -89,10 +89,9 @@ class FoldedTextDelegate(QStyledItemDelegate):
         painter.restore()
 
     def paint_content(self, painter: QPainter, cell: QStyleOptionViewItem, index: Index) -> None:
-        is_tickable = cell.features & QStyleOptionViewItem.ViewItemFeature.HasCheckIndicator
-        area = cell.rect.adjusted(_ICON_ROOM * bool(is_tickable), 0, 0, 0)
+        area = cell.rect
         lines, height = self.lines(index, cell.font, area.width()), cell.fontMetrics.height()
-        left = area.left() + MARGIN + _ICON_ROOM * (not cell.icon.isNull())
+        left = area.left() + _indent(index)
         top = area.top() + max(area.height() - len(lines) * height, 0) // 2
         for number, (line, font) in enumerate(lines):
             painter.setFont(font)
@@ -121,6 +120,12 @@ class FoldedTextDelegate(QStyledItemDelegate):
         viewport = editor.parentWidget()
         edge = viewport.width() if viewport else option.rect.right()
         editor.setGeometry(option.rect.adjusted(0, 0, edge - option.rect.right() - 1, 0))
+
+
+def _indent(index: Index) -> int:
+    """Past the cell's tick box and icon."""
+    marks = (index.data(role) is not None for role in (Role.CheckStateRole, Role.DecorationRole))
+    return MARGIN + _ICON_ROOM * sum(marks)
 
 
 def band_height(font: QFont) -> int:

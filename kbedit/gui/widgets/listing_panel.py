@@ -13,7 +13,6 @@ from kbedit.gui.widgets.range_bar import RangeBarDelegate
 from kbedit.gui.widgets.tables import filter_box, make_table
 
 T = TypeVar("T")
-_FEWEST_DIGITS = 38  # across the panel, for a name beside its range
 
 
 class ListingPanel(Panel, Generic[T]):
@@ -22,7 +21,6 @@ class ListingPanel(Panel, Generic[T]):
         self.listing = listing
         listing.setParent(self)
         self._plural = plural
-        self.setMinimumWidth(_FEWEST_DIGITS * self.fontMetrics().horizontalAdvance("0"))
         self.filter = filter_box(f"Filter {plural}")
         self.filter.textChanged.connect(listing.set_filter)
         self._working = plain_label("Updating…", "muted")

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from PySide6.QtCore import QPoint, QRect
+from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox, QTableView
 
@@ -30,11 +30,12 @@ def cut_cells(table):
             text, box = str(index.data() or ""), table.visualRect(index)
             if table.isColumnHidden(column) or index.data(RANGE_ROLE) or not text:
                 continue
+            tick = 20 * (index.data(Qt.ItemDataRole.CheckStateRole) is not None)
             lines = [line for line, _ in delegate.lines(index, table.font(), box.width())]
             if (
                 box.right() > table.viewport().width()
                 or len(lines) * metrics.height() > box.height()
-                or max(map(metrics.horizontalAdvance, lines)) > box.width()
+                or max(map(metrics.horizontalAdvance, lines)) > box.width() - tick
                 or not set(re.findall(r"[^\W_]+", text)) <= set(re.findall(r"[^\W_]+", str(lines)))
             ):
                 yield text
