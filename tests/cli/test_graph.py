@@ -7,6 +7,8 @@ import pytest
 
 from tests.explain.bases import TWEETY
 
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
 
 def run_without_display(folder, *arguments):
     hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")

@@ -184,7 +184,9 @@ class _Part:
     def _place_along(self) -> None:
         """Give each layer a span, with a wider gap after it where edges have far to climb."""
         self._spans: list[tuple[float, float]] = []
-        left = self._layer_gap * any(self._layers.layer_of[node] == 0 for node, _ in self._level)
+        place = {node: index for index, node in enumerate(self._layers.rows[0])}
+        goes_round = any(a in place and abs(place[a] - place[b]) > 1 for a, b in self._level)
+        left = self._layer_gap * goes_round
         for row in self._layers.rows:
             right = left + max((self._sizes[node][0] for node in row), default=0)
             self._spans.append((left, right))

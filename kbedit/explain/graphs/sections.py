@@ -14,7 +14,7 @@ from kbedit.language.entries.entry import FileEnd
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Fact, Rule
 
-_HEADING = re.compile(r"\s*(?:#{2,}|#\s*[-=*]{2,})[-=*#\s]*(.*?)[-=*#\s]*$")
+_HEADING = re.compile(r"\s*(?:##|#\s*[-=*]{2})(.*)")
 _MOST_SECTIONS = 40
 
 
@@ -45,6 +45,11 @@ def sections(entries: Iterable[Entry]) -> list[Section]:
     return found
 
 
+def heading_in(comment: str) -> str | None:
+    """The words of a comment such as `## Brakes` or `# ---- Brakes`."""
+    return ruled[1].strip("-=*# \t") if (ruled := _HEADING.match(comment)) else None
+
+
 def _titles(entries: list[Entry]) -> dict[Entry, str]:
     comments = {
         entry: (number, entry.text.strip())
@@ -53,10 +58,10 @@ def _titles(entries: list[Entry]) -> dict[Entry, str]:
     }
     headings = {}
     for entry, (number, text) in comments.items():
-        if ruled := _HEADING.match(text):
+        if (title := heading_in(text)) is not None:
             # A bare rule may stand above its title.
             below = comments.get(entries[number + 1]) if entries[number + 1 : number + 2] else None
-            headings[entry] = ruled[1] or (below[1] if below else "")
+            headings[entry] = title or (below[1] if below else "")
     opening = {
         entry: text
         for entry, (number, text) in comments.items()

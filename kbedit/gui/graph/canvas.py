@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
+import networkx as nx
 import pyqtgraph as pg
 from PySide6.QtCore import QEasingCurve, QPoint, QPointF, QRectF, QVariantAnimation
 from PySide6.QtGui import QFontInfo, QHideEvent, QResizeEvent
@@ -18,10 +19,9 @@ from kbedit.gui.widgets.theme import theme
 from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.trace.records import Change
 
-TOO_SMALL = 0.4  # to read, as a share of the widget's own type size
+TOO_SMALL = 0.5  # to read, as a share of the widget's own type size
 _GLIDE_MILLISECONDS = 300
 _LARGEST_FIT = 1.5
-_WORTH_FRAMING = 0.5  # below which a subject is shown in place of the whole
 _ZOOM_STEP = 1.25
 _SMALLEST_VIEW = 60.0
 
@@ -234,8 +234,12 @@ def fitted_view(
         return min(room[0] / frame.width(), room[1] / frame.height())
 
     frame, largest = picture.bounds, _LARGEST_FIT * natural_zoom
-    if subject and zoom_for(frame) < _WORTH_FRAMING * natural_zoom:
+    if subject and zoom_for(frame) < TOO_SMALL * natural_zoom:
         frame, largest = picture.frame(subject), natural_zoom
+        if zoom_for(frame) < 0.8 * TOO_SMALL * natural_zoom:
+            parts = nx.weakly_connected_components(picture.diagram.graph)
+            most: set[str] = max((part.intersection(subject) for part in parts), key=len)
+            frame = picture.frame(most)
     zoom = max(min(zoom_for(frame), largest), 1e-6)
     view = QRectF(0, 0, room[0] / zoom, room[1] / zoom)
     view.moveCenter(frame.center())

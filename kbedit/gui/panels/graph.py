@@ -27,7 +27,7 @@ from kbedit.gui.widgets.theme import set_icon
 from kbedit.language.syntax.statements import Fact, Override, Rule, Statement
 from kbedit.language.syntax.terms import Atom
 
-_ROOMS = (1, 8, 12, 17, 24, 33, 45)  # in nodes; the graph opens at the largest that is legible
+_ROOMS = (1, 8, 10, 13, 17, 24, 33, 45)  # in nodes; the graph opens at the largest that is legible
 _LEGIBLE = 0.72  # of the panel's own type size
 _MILLISECONDS_AFTER_RESIZE = 150
 _FIRST_UNFOLDING = Unfolding(onward=3)

@@ -99,6 +99,7 @@ def graph(qtbot, open_session, settle):
         panel.session.choose_atom(goal and atom(goal))
         with qtbot.waitExposed(panel):
             panel.show()
+        qtbot.wait(200)  # it is drawn again once its size has settled
         driver = Driver(panel, settle)
         driver.settle()
         return driver

@@ -27,6 +27,7 @@ class Lecturer:
         QTest.keyClick(window, Qt.Key_F5)
         self.panel = window.show_panel("present")
         self.stage, self.view = self.panel.stage, self.panel.graph.view
+        QTest.qWait(200)  # it is drawn again once its size has settled
         self.settle()
 
     def settle(self):
@@ -321,6 +322,12 @@ def test_tests_and_mistakes_stay_off_stage():
     text = "# Title\n\n \n# One\n# two\na\n#off: b\nbad(\n\n# Checks\nexpect a [1, 1]\n"
     found = [(s.caption, [e.text for e in s.entries]) for s in slides_of(Document(text))]
     assert found == [("Title", []), ("One\ntwo", ["a\n", "#off: b\n"])]
+
+
+def test_a_heading_is_the_caption_of_the_paragraph_under_it():
+    text = "# Title\n\n# ---- Oil\n\na\n\n## Brakes\n# -1 is cold\nb\n"
+    found = [(slide.caption, len(slide.entries)) for slide in slides_of(Document(text))]
+    assert found == [("Title", 0), ("Oil", 1), ("Brakes:\n-1 is cold", 1)]
 
 
 def test_included_files_are_there_from_the_first_slide(present, tmp_path):

@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QWidget
 
 from kbedit.gui.widgets.buttons import button_for
 
+_NARROW = 900  # up to which words matter more than the gaps between groups
+
 
 class ControlRow(QWidget):
     def __init__(
@@ -43,7 +45,8 @@ class ControlRow(QWidget):
 
     def _fits(self) -> bool:
         self._row.invalidate()
-        return self._row.sizeHint().width() + 6 <= self.width()
+        gaps = max(6, (self.width() - _NARROW) // 12)
+        return self._row.sizeHint().width() + gaps <= self.width()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from kbedit.explain.graphs.diagram import Diagram
 from kbedit.explain.graphs.lecture_graph import LectureGraph
+from kbedit.explain.graphs.sections import heading_in
 from kbedit.language.document.document import Document, Entry
 from kbedit.language.syntax.lines import line_ending
 from kbedit.language.syntax.model_statements import ExpectProbability
@@ -56,14 +57,16 @@ def slides_of(document: Document) -> list[Slide]:
     """Blank lines part them. A paragraph that holds only tests is left out."""
     entries = list(document)
     end = entries.index(document.ends[0]) if document.ends else len(entries)
-    found = []
+    found: list[Slide] = []
     for is_blank, run in groupby(entries[:end], key=lambda entry: entry.text.isspace()):
         paragraph = [] if is_blank else list(run)
         prose = (e.text.strip() for e in paragraph if e.statement is None and e.diagnostic is None)
-        caption = "\n".join(line.lstrip("#").strip(" -=") for line in prose).strip()
+        caption = "\n".join(filter(None, map(_sentence, prose))).removesuffix(":")
         shown = _on_stage(paragraph)
         is_test = any(not isinstance(each, Include) for each in _stated(paragraph))
-        if shown or (caption and not is_test):
+        if shown and not caption and found[1:] and not found[-1].own:
+            found[-1] = found[-1]._replace(own=shown)  # under its heading
+        elif shown or (caption and not is_test):
             found.append(Slide(caption, shown))
     if included := tuple(entry for entry in _on_stage(entries[end:]) if entry.enabled):
         found[:1] = [(found[0] if found else Slide("", ()))._replace(included=included)]
@@ -97,6 +100,14 @@ def statements_to_come(slides: Iterable[Slide]) -> list[Statement]:
 
 def switched_off(entries: Iterable[Entry]) -> set[Statement]:
     return set(_stated(entry for entry in entries if not entry.enabled))
+
+
+def _sentence(comment: str) -> str:
+    """A heading loses its rule, and leads into whatever follows it."""
+    title = heading_in(comment)
+    if title is None:
+        return comment.lstrip("#").strip()
+    return title + ":" * title[-1:].isalnum()
 
 
 def _stated(entries: Iterable[Entry]) -> list[Statement]:
