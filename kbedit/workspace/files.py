@@ -10,6 +10,7 @@ from kbedit.language.entries.entry import FileEnd
 from kbedit.language.parsing.tokens import code_tokens
 from kbedit.language.syntax.diagnostics import Diagnostic
 from kbedit.language.syntax.lines import span_in_line
+from kbedit.language.syntax.statements import Statement
 from kbedit.progress import Progress, quietly
 from kbedit.workspace.file import File
 from kbedit.workspace.includes import Inclusion
@@ -82,6 +83,12 @@ class Files:
     def file_at(self, line: int) -> File:
         end = self.document.end_of(line)
         return self.members[self.document.ends.index(end)] if end else self.main
+
+    def place_of(self, statement: Statement) -> tuple[str, int]:
+        """The path of the file that first states it, and its line there."""
+        document = self.document
+        path, line = document.locate(document.line_of(document.find(statement)[0]))
+        return path or str(self.main.disk.path), line
 
     def placed(self, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
         """Those of `document`, each with the path of its file and its line there."""

@@ -1,0 +1,83 @@
+"""A comparison of two bases, as text and as JSON."""
+
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+from kbedit.belief.ranges import Belief, without_dust
+from kbedit.explain.wording import range_or_contradiction
+from kbedit.language.syntax.statements import Statement
+from kbedit.language.syntax.terms import show_term
+from kbedit.maintenance.diff.comparing import Comparison, Moved
+from kbedit.reasoning.trace.records import Change
+from kbedit.workspace.files import Files
+
+T = TypeVar("T")
+_MOST_LISTED = 20
+
+
+def lines_of(result: Comparison, everything: bool) -> Iterator[str]:
+    def first(items: Sequence[T]) -> Sequence[T]:
+        return items if everything else items[:_MOST_LISTED]
+
+    def rest(items: Sequence[object], indent: str = "") -> list[str]:
+        left = len(items) - len(first(items))
+        return [f"{indent}… and {left:,} more; --all lists them"] * bool(left)
+
+    for difference in result.statements:
+        old, new = difference.lines()
+        labels = ["changed", "to"] if old and new else [difference.kind]
+        for label, lines in zip(labels, filter(None, (old, new)), strict=True):
+            yield from (f"{label * (not at):>7}  {line}" for at, line in enumerate(lines))
+    if result.beliefs:
+        yield "beliefs"
+        yield from (f"  {_change(each)}" for each in first(result.beliefs))
+        yield from rest(result.beliefs, "  ")
+    for noun, group in (("case", result.cases), ("row", result.rows)):
+        for moved in first(sorted(group, key=lambda each: not each.answers)):
+            answers = "; ".join(map(str, moved.answers))
+            yield f"{noun} {show_term(moved.name)}{answers and '   '}{answers}"
+            yield from (f"  {_change(each)}" for each in first(moved.changes))
+            yield from rest(moved.changes, "  ")
+        yield from rest(group)
+
+
+def _change(change: Change) -> str:
+    before, after = (range_or_contradiction(each) for each in (change.before, change.after))
+    return f"{change.atom}  {before} → {after}"
+
+
+def as_json(result: Comparison, old: Files, new: Files) -> dict[str, object]:
+    return {
+        "statements": [
+            {"kind": each.kind, "old": _statement(each.old, old), "new": _statement(each.new, new)}
+            for each in result.statements
+        ],
+        "beliefs": [_change_fields(each) for each in result.beliefs],
+        "cases": [_moved_fields(each) for each in result.cases],
+        "rows": [_moved_fields(each) for each in result.rows],
+    }
+
+
+def _statement(statement: Statement | None, files: Files) -> dict[str, object] | None:
+    if statement is None:
+        return None
+    path, line = files.place_of(statement)
+    return {"text": str(statement), "file": path, "line": line}
+
+
+def _moved_fields(moved: Moved) -> dict[str, object]:
+    answers = [{**each._asdict(), "about": str(each.about)} for each in moved.answers]
+    beliefs = [_change_fields(each) for each in moved.changes]
+    return {"name": str(moved.name), "answers": answers, "beliefs": beliefs}
+
+
+def _change_fields(change: Change) -> dict[str, object]:
+    def fields(belief: Belief) -> dict[str, object]:
+        low, high = map(without_dust, belief.range)
+        return {"low": low, "high": high, "status": belief.status}
+
+    return {
+        "atom": str(change.atom),
+        "before": fields(change.before),
+        "after": fields(change.after),
+    }

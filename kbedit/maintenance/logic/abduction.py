@@ -1,0 +1,205 @@
+"""Working back from some conditions to what a case must state for them to hold."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import count
+from typing import NamedTuple
+
+from kbedit.language.syntax.conditions import negate
+from kbedit.language.syntax.statements import Rule
+from kbedit.language.syntax.substitution import substitute, substitute_all, substitute_atom
+from kbedit.language.syntax.terms import (
+    AtLeast,
+    Atom,
+    Condition,
+    Form,
+    Literal,
+    ScoreTest,
+    Variable,
+)
+from kbedit.maintenance.logic.alternatives import Conditions, choices, variables_in
+from kbedit.maintenance.logic.inequalities import Undecided
+from kbedit.maintenance.logic.situation import Situation
+from kbedit.maintenance.logic.theory import Route, Routes, Theory
+from kbedit.maintenance.logic.totals import met_and_refuted, points_of
+from kbedit.reasoning.logic.arithmetic import exact
+from kbedit.reasoning.logic.unification import renaming_apart
+from kbedit.reasoning.program.compiled_rules import signature
+
+_MOST_STEPS = 1_000
+_ANOTHER = Variable("another value")
+
+
+class _Tally(NamedTuple):
+    """A test of a score whose first criteria are settled."""
+
+    test: ScoreTest
+    settled: int
+    total: Fraction
+
+
+class _Goal(NamedTuple):
+    wanted: Condition | _Tally
+    serves: tuple[Literal, ...] = ()  # the conclusions that it is a premise for, outermost first
+
+
+class Explanation(NamedTuple):
+    situation: Situation
+    goals: tuple[_Goal, ...]  # still to be met
+    stated: tuple[Literal, ...] = ()  # by the case itself
+    rules: tuple[Rule, ...] = ()  # that lead from those to the conditions
+
+
+class Abduction:
+    """A search over these routes. What lies more than `depth` rules back is taken on trust."""
+
+    def __init__(self, theory: Theory, routes: Sequence[Route], depth: int) -> None:
+        self.left_out: set[Rule] = set()
+        self._theory, self._routes, self._depth = theory, Routes(routes), depth
+        self._marks = count()
+        self._rated = {signature(each.head.atom) for each in routes if theory.is_rate(each.rule)}
+
+    def explanations(self, conditions: Conditions, start: Situation) -> Iterator[Explanation]:
+        """If there is none, no case meets the conditions. Raises Undecided."""
+        waiting = [iter([Explanation(start, _goals(conditions))])]
+        for _ in range(_MOST_STEPS + 4 * len(conditions)):
+            self._theory.tick()
+            if not waiting:
+                return
+            if (partial := next(waiting[-1], None)) is None:
+                waiting.pop()
+            elif partial.goals:
+                waiting.append(
+                    self._steps(partial._replace(goals=partial.goals[1:]), *partial.goals[0])
+                )
+            else:
+                yield partial
+        raise Undecided
+
+    def can_hold(self, conditions: Conditions, start: Situation) -> bool:
+        try:
+            return any(self.explanations(conditions, start))
+        except Undecided:
+            return True
+
+    def renamed(self, route: Route) -> Route:
+        """With variables that nothing else has."""
+        names = renaming_apart(variables_in((route.head, *route.conditions)), next(self._marks))
+        head, conditions = substitute(route.head, names), substitute_all(route.conditions, names)
+        return Route(route.rule, head, conditions)
+
+    def _steps(
+        self, so_far: Explanation, wanted: Condition | _Tally, serves: tuple[Literal, ...]
+    ) -> Iterator[Explanation]:
+        if isinstance(wanted, _Tally):
+            yield from self._criteria(so_far, wanted, serves)
+        elif isinstance(wanted, AtLeast):
+            yield from (_then(so_far, chosen, serves) for chosen in choices(wanted))
+        elif isinstance(wanted, Literal) and wanted.form is Form.KNOWN:
+            for form in (Form.TRUE, Form.FALSE):
+                yield _then(so_far, (Literal(wanted.atom, form),), serves)
+        elif situation := so_far.situation.assuming(wanted):
+            so_far = so_far._replace(situation=situation)
+            if isinstance(wanted, ScoreTest) and len(serves) < self._depth:
+                tally = _Goal(_Tally(wanted, 0, Fraction(0)), (*serves, Literal(wanted.atom)))
+                yield so_far._replace(goals=(*so_far.goals, tally))
+            elif isinstance(wanted, Literal) and wanted.form is not Form.UNKNOWN:
+                for each in _each_value(situation, wanted):
+                    literal = substitute(wanted, each.bindings)
+                    yield from self._sources(so_far._replace(situation=each), literal, serves)
+            else:
+                yield so_far
+
+    def _sources(
+        self, so_far: Explanation, literal: Literal, serves: tuple[Literal, ...]
+    ) -> Iterator[Explanation]:
+        situation, predicate = so_far.situation, self._theory.vocabulary.of(literal.atom)
+        is_given = self._theory.is_given(literal.atom)
+        is_input = predicate is None or predicate.purpose == "input"
+        stating = so_far._replace(stated=(*so_far.stated, literal))
+        if (is_given and is_input) or len(serves) >= self._depth:
+            yield stating if is_given else so_far
+            return
+        if all(substitute(each, situation.bindings) != literal for each in serves):
+            serves = (*serves, literal)
+            for route in self._routes.to(literal):
+                self._theory.tick()
+                if route.rule not in self.left_out:
+                    rule, head, conditions = self.renamed(route)
+                    if fitted := situation.equating(literal.atom, head.atom):
+                        following = so_far._replace(situation=fitted, rules=(*so_far.rules, rule))
+                        yield _then(following, conditions, serves)
+            if predicate and predicate.is_attribute:
+                yield from self._by_other_values(so_far, literal, serves)
+        if is_given:
+            yield stating
+
+    def _by_other_values(
+        self, so_far: Explanation, literal: Literal, serves: tuple[Literal, ...]
+    ) -> Iterator[Explanation]:
+        """One value makes the others false, and the last one left of a closed list is true."""
+        name, (*subjects, value) = literal.atom
+        predicate = self._theory.vocabulary.of(literal.atom)
+        if signature(literal.atom) in self._rated:  # the other values share what a rate leaves
+            yield so_far
+        elif literal.form is Form.FALSE:
+            another = renaming_apart([_ANOTHER], next(self._marks))[_ANOTHER]
+            yield _then(so_far, (Literal(Atom(name, (*subjects, another))),), serves)
+        elif predicate and predicate.is_closed:
+            others = (Atom(name, (*subjects, each)) for each in predicate.values if each != value)
+            yield _then(so_far, tuple(negate(Literal(each)) for each in others), serves)
+
+    def _criteria(
+        self, so_far: Explanation, tally: _Tally, serves: tuple[Literal, ...]
+    ) -> Iterator[Explanation]:
+        test, settled, total = tally
+        if (score := self._theory.scores.get(signature(test.atom))) is None:
+            return
+        left = [points_of(each) for each in score.criteria[settled:]]
+        least, most = total + sum(p for p in left if p < 0), total + sum(p for p in left if p > 0)
+        operator, threshold = test.operator, Fraction(exact(test.threshold))
+        if not _may_pass(operator, threshold, least, most):
+            return
+        if not left or (operator != "=" and _may_pass(operator, threshold, most, least)):
+            yield so_far
+            return
+        met, refuted = met_and_refuted(score, score.criteria[settled], test.atom, next(self._marks))
+        outcomes = [(met, left[0]), (refuted, Fraction(0))]
+        if operator != "=":  # a criterion left open counts as the worse outcome for the test
+            better, worse = sorted(outcomes, key=lambda each: each[1], reverse=">" in operator)
+            outcomes = [better, ((), worse[1])]
+        for conditions, points in outcomes:
+            rest = _Goal(_Tally(test, settled + 1, total + points), serves)
+            yield _then(so_far._replace(goals=(rest, *so_far.goals)), conditions, serves)
+
+
+def _may_pass(operator: str, threshold: Fraction, least: Fraction, most: Fraction) -> bool:
+    return {
+        ">": most > threshold,
+        ">=": most >= threshold,
+        "=": least <= threshold <= most,
+        "<=": least <= threshold,
+        "<": least < threshold,
+    }[operator]
+
+
+def _each_value(situation: Situation, literal: Literal) -> Iterator[Situation]:
+    """The situation, or one for each value of a closed list that the literal leaves open."""
+    atom = substitute_atom(literal.atom, situation.bindings)
+    attribute = situation.attribute(atom)
+    if not (attribute and attribute.is_closed and isinstance(atom.args[-1], Variable)):
+        yield situation
+        return
+    for value in attribute.values:
+        if fitted := situation.equating(atom, Atom(atom.predicate, (*atom.args[:-1], value))):
+            yield fitted
+
+
+def _goals(conditions: Conditions, serves: tuple[Literal, ...] = ()) -> tuple[_Goal, ...]:
+    """Comparisons go first, since they rule ways out and never branch."""
+    in_order = sorted(conditions, key=lambda each: isinstance(each, Literal | AtLeast))
+    return tuple(_Goal(each, serves) for each in in_order)
+
+
+def _then(so_far: Explanation, conditions: Conditions, serves: tuple[Literal, ...]) -> Explanation:
+    return so_far._replace(goals=_goals(conditions, serves) + so_far.goals)

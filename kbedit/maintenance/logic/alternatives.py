@@ -1,0 +1,86 @@
+"""Conditions rewritten: the ways of meeting a `|` or `at least`, and what refutes a criterion."""
+
+from collections.abc import Collection, Iterator
+from itertools import chain, combinations
+
+from kbedit.language.syntax.conditions import bound_by, negate
+from kbedit.language.syntax.substitution import substitute_all
+from kbedit.language.syntax.terms import (
+    Assignment,
+    AtLeast,
+    Comparison,
+    Condition,
+    Form,
+    Literal,
+    ScoreTest,
+    Variable,
+)
+from kbedit.maintenance.logic.inequalities import OPPOSITES, negated
+from kbedit.reasoning.logic.unification import renaming_apart
+
+Conditions = tuple[Condition, ...]
+
+
+def variables_in(conditions: Conditions) -> list[Variable]:
+    return list(dict.fromkeys(each for part in conditions for each in part.variables()))
+
+
+def kept_apart(conditions: Conditions, outer: Collection[Variable] = ()) -> Conditions:
+    """With the variables that are an option's own renamed, so that no two options share one."""
+    if not any(isinstance(part, AtLeast) for part in conditions):
+        return conditions
+    shared = bound_by(conditions).union(outer)
+
+    def apart(option: Conditions, mark: str) -> Conditions:
+        own = (each for each in variables_in(option) if each not in shared)
+        return kept_apart(substitute_all(option, renaming_apart(own, mark)), shared)
+
+    return tuple(
+        AtLeast(part.count, tuple(apart(o, f"{at}.{n}") for n, o in enumerate(part.options)))
+        if isinstance(part, AtLeast)
+        else part
+        for at, part in enumerate(conditions)
+    )
+
+
+def choices(part: AtLeast) -> Iterator[Conditions]:
+    return (tuple(chain(*chosen)) for chosen in combinations(part.options, part.count))
+
+
+def conjunctions(conditions: Conditions) -> Iterator[Conditions]:
+    """Each way of meeting the conditions. There can be very many."""
+    waiting = [iter([conditions])]
+    while waiting:
+        if (parts := next(waiting[-1], None)) is None:
+            waiting.pop()
+        elif part := next((each for each in parts if isinstance(each, AtLeast)), None):
+            waiting.append(map(tuple(p for p in parts if p is not part).__add__, choices(part)))
+        else:
+            yield parts
+
+
+def refutation(conditions: Conditions, given: Collection[Variable]) -> AtLeast:
+    """What holds where a criterion is refuted. `given` are its score's arguments."""
+    binders = tuple(
+        part
+        for part in conditions
+        if isinstance(part, Literal | Assignment) and not set(part.variables()) <= set(given)
+    )
+    options: list[Conditions] = []
+    for part in conditions:
+        match part:
+            case Literal(form=Form.UNKNOWN):
+                options.append((Literal(part.atom, Form.KNOWN),))
+            case Literal(form=Form.TRUE | Form.FALSE) if part not in binders:
+                options.append((negate(part),))
+            case Comparison():
+                options.append((*binders, negated(part)))
+            case ScoreTest():
+                operators = "<>" if part.operator == "=" else [OPPOSITES[part.operator]]
+                options += ((ScoreTest(part.atom, each, part.threshold),) for each in operators)
+            case AtLeast():
+                known = bound_by(binders).union(given)
+                refuted = tuple((refutation(option, known),) for option in part.options)
+                options.append((*binders, AtLeast(len(refuted) - part.count + 1, refuted)))
+    # With none of these it stays open or is met, and nothing is ruled out by saying so.
+    return AtLeast(1, tuple(options) or ((),))

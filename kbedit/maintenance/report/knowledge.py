@@ -1,0 +1,141 @@
+"""The part of a report that tells what the base knows: vocabulary, scores, rules and model."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from kbedit.belief.ranges import Range, show_probability
+from kbedit.language.syntax.model_statements import Table, VariableDeclaration, show_value
+from kbedit.language.syntax.scores import Score
+from kbedit.language.syntax.statements import Override, Rule, Statement
+from kbedit.language.vocabulary.predicates import Predicate, in_plain_words
+from kbedit.language.vocabulary.vocabulary import Vocabulary
+from kbedit.maintenance.report.figures import range_text
+from kbedit.maintenance.report.sentences import Clause, criterion_text, sentence
+from kbedit.reasoning.reasoner import Reasoner
+
+_PURPOSES = {"input": "What is asked", "term": "Steps on the way", "goal": "What is concluded"}
+
+
+class Word(NamedTuple):
+    label: str
+    name: str
+    answers: str
+
+    @property
+    def is_plain(self) -> bool:
+        """Its wording says all that there is to say."""
+        return self.answers == "yes or no" and self.label == in_plain_words(self.name)
+
+
+class RuleRow(NamedTuple):
+    number: int
+    name: str | None
+    clauses: list[Clause]
+    note: str | None
+    remarks: list[str]
+    strength: str
+    counts: str
+    range: Range
+
+
+class ScoreTable(NamedTuple):
+    label: str
+    note: str | None
+    criteria: list[tuple[object, str]]  # points, and what earns them
+
+
+class ChanceTable(NamedTuple):
+    title: str
+    columns: list[tuple[str, int]]  # each heading, and its share of the width
+    rows: list[list[str]]
+
+
+def words(vocabulary: Vocabulary) -> list[tuple[str, list[Word]]]:
+    groups = (
+        (title, [_word(each) for each in vocabulary if each.purpose == purpose])
+        for purpose, title in _PURPOSES.items()
+    )
+    return [(title, own) for title, own in groups if own]
+
+
+def _word(predicate: Predicate) -> Word:
+    answers = {"yes/no": "yes or no", "score": "a score"}.get(predicate.kind, f"a {predicate.kind}")
+    if predicate.limits:
+        answers = "a number from {} to {}".format(*predicate.limits)
+    elif predicate.kind == "choice":
+        others = [] if predicate.is_closed else ["…"]
+        listed = ", ".join([*map(str, predicate.values), *others])
+        answers = f"one of: {listed}" if predicate.is_attribute else listed
+    label = predicate.heading(tuple(each.name.upper() for each in predicate.subjects))
+    return Word(label if "?" in predicate.label[:-1] else predicate.label, predicate.name, answers)
+
+
+def rule_groups(
+    statements: Sequence[Statement],
+    notes: Mapping[Statement, str],
+    vocabulary: Vocabulary,
+    reasoner: Reasoner,
+) -> tuple[list[tuple[str, list[RuleRow]]], dict[Rule, RuleRow]]:
+    """Grouped by what they conclude, and numbered straight through. Then the row of each rule."""
+    in_force, grouped = set(reasoner.rules()), defaultdict(list)
+    for rule in dict.fromkeys(s for s in statements if isinstance(s, Rule) and s in in_force):
+        predicate = vocabulary.of(rule.conclusions[0].atom) if rule.conclusions else None
+        grouped[_word(predicate).label if predicate else "What cannot be"].append(rule)
+    rows: dict[Rule, RuleRow] = {}
+    for rule in (rule for own in grouped.values() for rule in own):
+        reasoner.pacer.tick()
+        shown, counts, kind = reasoner.standing(rule)
+        strength = range_text(shown) if kind != "certain" else "always" if shown.low else "never"
+        trials = f"{counts.successes:,} of {counts.trials:,}" if counts.trials else ""
+        remarks = ["Follows from other rules, and adds no evidence."] * (kind == "derived")
+        clauses = sentence(rule, vocabulary)
+        rows[rule] = RuleRow(
+            len(rows) + 1, rule.name, clauses, notes.get(rule), remarks, strength, trials, shown
+        )
+    named = {row.name: row for row in rows.values()}
+    for each in dict.fromkeys(s for s in statements if isinstance(s, Override)):
+        winner, loser = named.get(each.winner), named.get(each.loser)
+        if winner:
+            winner.remarks.append(f"Overrides {f'rule {loser.number}' if loser else each.loser}.")
+        if loser:
+            by = f"rule {winner.number}" if winner else each.winner
+            loser.remarks.append(f"Overridden by {by}.")
+    return [(title, [rows[rule] for rule in own]) for title, own in grouped.items()], rows
+
+
+def score_tables(
+    statements: Sequence[Statement], notes: Mapping[Statement, str], vocabulary: Vocabulary
+) -> list[ScoreTable]:
+    return [
+        ScoreTable(
+            _word(predicate).label,
+            notes.get(score),
+            [(c.points, criterion_text(c.conditions, score.head, vocabulary)) for c in score.criteria],
+        )
+        for score in statements
+        if isinstance(score, Score) and (predicate := vocabulary.of(score.head))
+    ]
+
+
+def chance_tables(statements: Sequence[Statement], vocabulary: Vocabulary) -> list[ChanceTable]:
+    values = {s.name: s.values for s in statements if isinstance(s, VariableDeclaration)}
+
+    def label(name: str) -> str:
+        predicate = vocabulary.named(name)
+        return predicate.label if predicate else in_plain_words(name)
+
+    found = []
+    for table in (each for each in statements if isinstance(each, Table)):
+        *leading, last = table.variables
+        title = ", ".join(map(label, table.variables))
+        if table.parents:
+            title += f", given {', '.join(map(label, table.parents))}"
+        columns = [f"{label(last)}: {show_value(each)}" for each in values.get(last, ())]
+        rows = [
+            [*map(show_value, labels), *(show_probability(each) for each in chances)]
+            for labels, chances in table.rows
+        ]
+        headings = [*map(label, (*table.parents, *leading)), *columns]
+        found.append(ChanceTable(title, [(each, 100 // len(headings)) for each in headings], rows))
+    return found

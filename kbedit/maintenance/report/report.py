@@ -1,0 +1,185 @@
+"""Gathering a report's parts, and setting them as one HTML or PDF file."""
+
+import base64
+import datetime
+import errno
+import hashlib
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from itertools import takewhile
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+import jinja2
+
+from kbedit import __version__
+from kbedit.explain.graphs.colour_scale import PAPER
+from kbedit.explain.graphs.diagram import Diagram, printable
+from kbedit.explain.graphs.signature import is_signed, signed
+from kbedit.explain.wording import counted
+from kbedit.language.syntax.statements import Statement, Subject
+from kbedit.language.vocabulary.vocabulary import Vocabulary
+from kbedit.maintenance.report import knowledge
+from kbedit.maintenance.report.cases import CasePages
+from kbedit.maintenance.report.figures import bar
+from kbedit.maintenance.review.review import review
+from kbedit.progress import Progress, quietly
+from kbedit.reasoning.reasoner import Reasoner
+from kbedit.workspace.cases import OpenCase, kept_cases, opened
+from kbedit.workspace.checking import check
+from kbedit.workspace.files import Files
+
+FILE_KINDS = {".html": "Web page", ".pdf": "PDF"}
+_ROWS_IN_A_PART = 150  # paper is laid out a part at a time, and only then can it be cancelled
+_LONGEST_TITLE = 100
+
+
+class Printer(Protocol):
+    """What needs fonts, and so Qt."""
+
+    def picture(self, diagram: Diagram, tag: str, suffix: str) -> tuple[bytes, int]:
+        """As SVG or PNG, with the width at which it fits a page."""
+
+    def pdf(self, parts: Sequence[str], title: str, footer: str, progress: Progress) -> bytes:
+        """Each part is HTML, and starts a page."""
+
+
+class Source(NamedTuple):
+    """A snapshot of a base, which another thread may read."""
+
+    title: str
+    files: list[str]
+    fingerprint: str  # of the text, so that a signature is for one version
+    statements: list[Statement]
+    notes: dict[Statement, str]
+
+    @classmethod
+    def of(cls, files: Files) -> "Source":
+        opening = next(iter(takewhile(lambda entry: entry.is_comment, files.main.document)), None)
+        title = opening.text.strip().strip("#-= ") if opening else ""
+        texts = "\0".join(file.document.text for file in files.members).replace("\r\n", "\n")
+        return cls(
+            title if 0 < len(title) <= _LONGEST_TITLE else files.main.disk.path.stem,
+            [file.name for file in files.members],
+            hashlib.sha256(texts.encode(errors="backslashreplace")).hexdigest()[:12],
+            files.document.statements(),
+            files.document.notes(),
+        )
+
+
+def suffix_of(path: Path) -> str:
+    """Raises ValueError if it is of no kind that a report can be."""
+    suffix = ".html" if path.suffix.lower() == ".htm" else path.suffix.lower()
+    if suffix not in FILE_KINDS:
+        raise ValueError(f"the name of a report must end in {' or '.join(FILE_KINDS)}")
+    return suffix
+
+
+def check_replaceable(path: Path, how_to_force: str) -> None:
+    """A report that someone has since annotated or signed is no longer kbedit's to replace."""
+    old = path.read_bytes() if path.is_file() else b""
+    if old and not is_signed(old, suffix_of(path)):
+        cause = f"it is not a report as kbedit wrote it; {how_to_force} to replace it"
+        raise FileExistsError(errno.EEXIST, cause, str(path))
+
+
+def report(
+    source: Source,
+    suffix: str,
+    printer: Printer,
+    case: OpenCase | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    progress: Progress = quietly,
+) -> bytes:
+    """On the whole base, or on just that case. Nothing of any other case is then in it."""
+    reasoner = Reasoner(source.statements, overrides, progress)
+    content = _content(source, reasoner, case, overrides)
+    is_paper = suffix == ".pdf"
+
+    def picture(diagram: Diagram) -> tuple[str, int]:
+        progress("Drawing the graphs", 0, 0)
+        kind, media = (".png", "png") if is_paper else (".svg", "svg+xml")
+        data, width = printer.picture(diagram, reasoner.settings.tag, kind)
+        return f"data:image/{media};base64,{base64.b64encode(data).decode()}", width
+
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__ or ""),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals |= content | {"paper": is_paper, "colours": PAPER, "picture": picture}
+    templates.globals |= {"shares": bar, "counted": counted}
+    chapters = _chapters(content, templates.get_template("chapters.html").module)
+    parts = []
+    for done, chapter in enumerate(chapters):
+        progress("Writing the report", done, len(chapters))
+        parts.append(chapter())
+    page = templates.get_template("page.html")
+    if not is_paper:
+        return signed(page.render(parts=parts).encode(), suffix)
+    footer = f"{source.files[0]} · version {source.fingerprint}"
+    sheets = [page.render(parts=[part]) for part in parts]
+    return signed(printer.pdf(sheets, content["title"], footer, progress), suffix)
+
+
+def _content(
+    source: Source, reasoner: Reasoner, case: OpenCase | None, overrides: Mapping[str, Any] | None
+) -> dict[str, Any]:
+    statements, notes = source.statements, source.notes
+    vocabulary = Vocabulary(statements)
+    groups, rows = knowledge.rule_groups(statements, notes, vocabulary, reasoner)
+    common = {
+        "source": source,
+        "settings": reasoner.settings,
+        "today": datetime.date.today().isoformat(),
+        "version": __version__,
+        "is_whole": case is None,
+    }
+    if case:
+        name = case.kept.name if case.kept else next(s.individual for s in case.statements if isinstance(s, Subject))
+        page = CasePages(reasoner, vocabulary, rows, graphs=6).of_case(case, f"Case {name}")
+        return common | {"title": f"{source.title}: case {name}", "cases": [page]}
+    pages, kept = CasePages(reasoner, vocabulary, rows, graphs=1), kept_cases(statements)
+    stated, left_out = pages.of_stated_facts(statements)
+    cases = []
+    for done, each in enumerate(kept.values()):
+        reasoner.progress("Working through the cases", done, len(kept))
+        cases.append(pages.of_case(opened(each), f"Case {each.name}"))
+    found = review(statements, None, overrides, reasoner.progress)
+    return common | {
+        "title": source.title,
+        "words": knowledge.words(vocabulary),
+        "scores": knowledge.score_tables(statements, notes, vocabulary),
+        "groups": groups,
+        "rule_count": len(rows),
+        "tables": knowledge.chance_tables(statements, vocabulary),
+        "cases": [*cases, *stated],
+        "kept_count": len(kept),
+        "left_out": left_out,
+        "tests": check(reasoner, statements),
+        "findings": [(f, [rows[r].number for r in f.rules]) for f in found.findings if f.kind != "unused"],
+        "unused": sorted(rows[f.rules[0]].number for f in found.findings if f.kind == "unused"),
+        "limits": found.notes,
+    }
+
+
+def _chapters(content: dict[str, Any], macros: Any) -> list[Callable[[], str]]:
+    cases = [partial(macros.case, page, at) for at, page in enumerate(content["cases"])]
+    if not content["is_whole"]:
+        return [lambda: macros.front() + cases[0]() + macros.signing()]
+    rules: list[list[tuple[str, list[knowledge.RuleRow]]]] = [[]]
+    for title, rows in content["groups"]:
+        for start in range(0, len(rows), _ROWS_IN_A_PART):
+            if sum(len(own) for _, own in rules[-1]) >= _ROWS_IN_A_PART:
+                rules.append([])
+            rules[-1].append((title + ", continued" * bool(start), rows[start:][:_ROWS_IN_A_PART]))
+    return [
+        lambda: macros.front() + macros.vocabulary(),
+        *(partial(macros.rules, part, at == 0) for at, part in enumerate(rules) if part or content["scores"]),
+        *[macros.model] * bool(content["tables"]),
+        *cases,
+        macros.signing,
+    ]

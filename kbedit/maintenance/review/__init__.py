@@ -1,0 +1,1 @@
+"""Faults that no case has shown yet."""

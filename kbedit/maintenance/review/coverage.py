@@ -1,0 +1,36 @@
+"""Rules that no kept case, row or fact of the base makes use of."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from kbedit.language.syntax.statements import Rule, Statement
+from kbedit.language.syntax.terms import Atom, Variable
+from kbedit.reasoning.program.compiled_rules import Signature, signature
+from kbedit.reasoning.reasoner import Reasoner
+
+
+def unused_rules(
+    reasoner: Reasoner, rules: Sequence[Rule], cases: Iterator[Sequence[Statement]], count: int
+) -> list[Rule]:
+    """A rule is used where it applies, even if another overrides it there."""
+    unused = dict.fromkeys(rules)
+    wanted = Counter(head for rule in rules for head in _heads(rule))
+    branch = reasoner.branch()
+    for done, case in enumerate(cases):
+        reasoner.progress("Running the cases", done, count)
+        branch.open_case(case)
+        for name, arity in list(+wanted):
+            pattern = Atom(name, tuple(Variable(str(place)) for place in range(arity)))
+            for atom in branch.matching(pattern):
+                for support in branch.trace(atom).supports:
+                    rule = support.statement
+                    if support.applies and isinstance(rule, Rule) and rule in unused:
+                        del unused[rule]
+                        wanted.subtract(_heads(rule))
+        if not unused:
+            break
+    return list(unused)
+
+
+def _heads(rule: Rule) -> set[Signature]:
+    return {signature(atom) for atom in [each.atom for each in rule.conclusions] or rule.atoms()}

@@ -1,0 +1,152 @@
+"""Rules that can never apply, whatever the case."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from kbedit.explain.wording import listed
+from kbedit.language.syntax.conditions import atoms_in, flattened, literals, negate
+from kbedit.language.syntax.statements import Rule
+from kbedit.language.syntax.substitution import substitute
+from kbedit.language.syntax.terms import Form, Literal, ScoreTest, show_conditions
+from kbedit.maintenance.logic.abduction import Abduction
+from kbedit.maintenance.logic.alternatives import Conditions
+from kbedit.maintenance.logic.entailment import Prover, predicates_in, situations_of
+from kbedit.maintenance.logic.inequalities import Undecided, as_constant
+from kbedit.maintenance.logic.situation import Situation
+from kbedit.maintenance.logic.theory import Routes, Theory
+from kbedit.maintenance.review.findings import Finding, names
+from kbedit.reasoning.logic.unification import Substitution, unify
+from kbedit.reasoning.program.compiled_rules import signature
+
+_DEPTH = 6  # rules further back are still found dead, one after another
+_MOST_PARTS_WEIGHED = 20
+
+_Reason = tuple[str, tuple[Rule, ...]]
+
+
+def inapplicable_rules(theory: Theory) -> Iterator[Finding]:
+    judge = _Judge(theory)
+    readers: defaultdict[str, list[Rule]] = defaultdict(list)
+    for rule in theory.rules:
+        atoms = atoms_in(rule.premises)
+        scores = filter(None, (theory.scores.get(signature(atom)) for atom in atoms))
+        atoms += [atom for score in scores for atom in score.atoms()]
+        for predicate in {atom.predicate for atom in atoms}:
+            readers[predicate].append(rule)
+    waiting = deque(theory.rules)
+    queued = set(waiting)
+    while waiting:
+        theory.reasoner.progress(
+            "Trying each rule", len(theory.rules) - len(waiting), len(theory.rules)
+        )
+        queued.remove(rule := waiting.popleft())
+        if rule not in judge.dead and (reason := judge.reason(rule)):
+            judge.dead.add(rule)
+            cause, others = reason
+            message = f"{names([rule])} can never apply: {cause}"
+            yield Finding("never applies", tuple(dict.fromkeys([rule, *others])), message)
+            for head in rule.conclusions:
+                waiting += (fresh := [r for r in readers[head.atom.predicate] if r not in queued])
+                queued.update(fresh)
+
+
+class _Judge:
+    def __init__(self, theory: Theory) -> None:
+        self._theory = theory
+        self._search = Abduction(theory, theory.routes, _DEPTH)
+        self._alone = Abduction(theory, (), 0)
+        self._prover = Prover(theory)
+        self._routes = Routes(theory.routes)
+        self._constraints = [
+            rule
+            for rule in theory.rules
+            if not (rule.conclusions or rule.exceptions) and rule.strength.is_certain
+            if theory.range_of(rule).low
+        ]
+        self.dead = self._search.left_out
+
+    def reason(self, rule: Rule) -> _Reason | None:
+        premises, start = self._theory.premises[rule], self._theory.any_case
+        written = dict(zip(premises, rule.premises, strict=True))
+        if self._search.can_hold(premises, start):
+            # A constraint is meant to describe what cannot be.
+            with suppress(Undecided):
+                return self._ruled_out(rule) if rule.conclusions else None
+            return None
+        if not self._alone.can_hold(premises, start):
+            parts = _fewest(premises, lambda some: not self._alone.can_hold(some, start))
+            return self._clash(tuple(written[each] for each in parts)), ()
+        if not rule.conclusions:
+            return None
+        parts = _fewest(premises, lambda some: not self._search.can_hold(some, start))
+        return self._unsupplied(tuple(written[each] for each in parts))
+
+    def _clash(self, parts: Conditions) -> str:
+        cause = f"{listed(parts)} cannot {'hold together' if parts[1:] else 'hold'}"
+        for atom in dict.fromkeys(atoms_in(parts)):
+            predicate = self._theory.vocabulary.of(atom)
+            if totals := self._theory.totals(atom, usual=False):
+                shown = [str(as_constant(each)) for each in totals]
+                reach = f"{shown[0]} to {shown[-1]}" if shown[6:] else ", ".join(shown)
+                return f"{cause}, as {atom.predicate} can come to {reach}"
+            if predicate and predicate.domain:
+                return f"{cause}, as {atom.predicate} has one value, of {predicate.domain}"
+        return cause
+
+    def _unsupplied(self, parts: Conditions) -> _Reason:
+        sources = [
+            route.rule
+            for part in parts
+            if isinstance(part, Literal)
+            for route in self._routes.to(part)
+            if unify(part.atom, self._search.renamed(route).head.atom) is not None
+        ]
+        if parts[1:]:
+            return f"no case can lead the rules to {listed(parts)} together", (*sources,)
+        if isinstance(parts[0], ScoreTest):
+            return f"no answers to its criteria can make {parts[0]} sure", ()
+        if sources:
+            cause = f"it needs {parts[0]}, which could come only from {names(sources)}"
+            return f"{cause}, and nothing leads to that", (*sources,)
+        return f"it needs {parts[0]}, which no rule concludes and no input or fact supplies", ()
+
+    def _ruled_out(self, rule: Rule) -> _Reason | None:
+        """By its own exceptions or by certain rules, in every way of meeting its premises."""
+        reasons = []
+        for situation, terms in situations_of(self._theory, rule):
+            if (reason := self._against(rule, situation, terms)) is None:
+                return None
+            reasons.append(reason)
+        return reasons[0] if reasons else None
+
+    def _against(self, rule: Rule, situation: Situation, terms: Substitution) -> _Reason | None:
+        shared = {each: terms[each] for each in rule.variables() if each in terms}
+        for exception in rule.exceptions:
+            if proof := self._prover.prove(exception, situation, shared):
+                cause = f"its exception {show_conditions(exception)} holds whenever its premises do"
+                return cause, proof.rules
+        for part in literals(flattened(rule.premises)):
+            if substitute(part, terms) in situation.literals:
+                forms = {Form.UNKNOWN: Literal(part.atom, Form.KNOWN), Form.KNOWN: None}
+                opposite = forms.get(part.form, negate(part))
+                proof = opposite and self._prover.prove((opposite,), situation, terms)
+                if proof and proof.rules and rule not in proof.rules:
+                    cause = f"it needs {part}, but its premises give {opposite}"
+                    return f"{cause}, by {names(proof.rules)}", proof.rules
+        at_hand = predicates_in(situation)
+        for constraint in self._constraints:
+            premises = self._theory.premises[constraint]
+            if self._prover.may_hold(premises, at_hand) and (
+                proof := self._prover.prove(premises, situation, {})
+            ):
+                return f"{names([constraint])} forbids its premises", (constraint, *proof.rules)
+        return None
+
+
+def _fewest(parts: Conditions, is_impossible: Callable[[Conditions], bool]) -> Conditions:
+    """Of conditions that are impossible together, some from which none can be left out."""
+    for part in parts if len(parts) <= _MOST_PARTS_WEIGHED else ():
+        if is_impossible(fewer := tuple(each for each in parts if each is not part)):
+            parts = fewer
+    return parts

@@ -1,0 +1,132 @@
+"""Rules that add nothing, or never have a say, because of others."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+
+from kbedit.language.syntax.canonical import canonical_key
+from kbedit.language.syntax.statements import Rule
+from kbedit.language.syntax.substitution import substitute, substitute_all
+from kbedit.language.syntax.terms import Literal
+from kbedit.maintenance.logic.entailment import Prover, predicates_in, situations_of
+from kbedit.maintenance.logic.inequalities import Undecided
+from kbedit.maintenance.logic.regions import Overlaps, box_of
+from kbedit.maintenance.logic.situation import Situation
+from kbedit.maintenance.logic.theory import Route, Theory
+from kbedit.maintenance.review.findings import Finding, names
+from kbedit.reasoning.logic.unification import Substitution, match
+from kbedit.reasoning.program.compiled_rules import signature
+
+
+def redundant_rules(theory: Theory, dead: Collection[Rule]) -> Iterator[Finding]:
+    """They can all go together: none is found redundant by one that is found so itself."""
+    prover = Prover(theory)
+    groups: defaultdict[object, list[Route]] = defaultdict(list)
+    for rule in theory.rules:
+        if len(rule.conclusions) == 1 and rule not in dead:
+            head = theory.sure_conclusion(rule) or rule.conclusions[0]
+            groups[signature(head.atom)].append(Route(rule, head, theory.premises[rule]))
+    for done, routes in enumerate(groups.values()):
+        theory.reasoner.progress("Looking for redundant rules", done, len(groups))
+        yield from _Group(theory, prover, routes).findings()
+    yield from _copies(theory, prover.left_out.union(dead))
+
+
+class _Group:
+    """The rules for one predicate."""
+
+    def __init__(self, theory: Theory, prover: Prover, routes: list[Route]) -> None:
+        self._theory, self._prover, self._routes = theory, prover, routes
+        self._winners = {winner for winner, _ in theory.overrides}
+        losers = {loser for _, loser in theory.overrides}
+        self._strong = [
+            route
+            for route in routes
+            if route.rule.name in self._winners
+            or (route.rule.strength.is_certain and route.rule.name not in losers)
+        ]
+
+    def findings(self) -> Iterator[Finding]:
+        if not self._strong:
+            return
+        theory = self._theory
+        boxes = {r.rule: box_of(theory, r.conditions, r.head.atom.args) or {} for r in self._routes}
+        overlaps = Overlaps([boxes[route.rule] for route in self._strong])
+        for route in reversed(self._routes):  # of two that say the same, the first one stays
+            theory.tick()
+            if route.rule.name not in self._winners and not route.rule.is_base_rate:
+                near = overlaps.meeting(boxes[route.rule]).nonzero()[0].tolist()
+                self._prover.left_out.add(route.rule)
+                if finding := self._finding(route, [self._strong[at] for at in near]):
+                    yield finding
+                else:
+                    self._prover.left_out.remove(route.rule)
+
+    def _finding(self, route: Route, others: list[Route]) -> Finding | None:
+        causes: list[Route] = []
+        chain: list[Rule] = []
+        with suppress(Undecided):
+            for situation, terms in situations_of(self._theory, route.rule):
+                if (found := self._cover(route, situation, terms, others)) is None:
+                    return None
+                causes.append(found[0])
+                chain += found[1]
+            if causes:
+                rules = tuple(dict.fromkeys([route.rule, *(each.rule for each in causes), *chain]))
+                return Finding("redundant", rules, self._message(route, causes, rules))
+        return None
+
+    def _cover(
+        self, route: Route, situation: Situation, terms: Substitution, others: list[Route]
+    ) -> tuple[Route, tuple[Rule, ...]] | None:
+        """A rule that applies wherever this one does and takes its place, with those it needs."""
+        head, at_hand = substitute(route.head, terms), predicates_in(situation)
+        exceptions = {substitute_all(each, terms) for each in route.rule.exceptions}
+        for other in others:
+            if (
+                self._prover.may_hold(other.conditions, at_hand)
+                and (start := match(other.head.atom, head.atom)) is not None
+                and other.rule not in self._prover.left_out
+                and self._displaces(other, route, head)
+                and (proof := self._prover.prove(other.conditions, situation, start))
+                and exceptions.issuperset(
+                    substitute_all(each, proof.bindings) for each in other.rule.exceptions
+                )
+            ):
+                return other, proof.rules
+        return None
+
+    def _displaces(self, other: Route, route: Route, head: Literal) -> bool:
+        overrides = self._theory.overrides
+        if (other.rule.name, route.rule.name) in overrides:
+            return True
+        if not other.rule.strength.is_certain or any(other.rule.name == b for _, b in overrides):
+            return False
+        if route.rule.strength.is_certain:
+            return other.head.form is head.form
+        # By Dempster's rule alone, evidence against a certain rule still shows as conflict.
+        is_one_sided = other.head.form is head.form and self._theory.range_of(route.rule).high == 1
+        return is_one_sided or self._theory.reasoner.settings.combine == "classes"
+
+    def _message(self, route: Route, causes: list[Route], rules: tuple[Rule, ...]) -> str:
+        name, direct = names(rules[:1]), [each.rule for each in causes]
+        further = [each for each in rules[1:] if each not in direct]
+        by = names(direct) + (f" (through {names(further)})" if further else "")
+        if route.rule.strength.is_certain and all(
+            each.rule.strength.is_certain and each.head.form is route.head.form for each in causes
+        ):
+            return f"{name} adds nothing: wherever it applies, the same follows from {by}"
+        return f"{name} never has a say: wherever it applies, it is overridden by {by}"
+
+
+def _copies(theory: Theory, left_out: Collection[Rule]) -> Iterator[Finding]:
+    """Uncertain rules that differ in their names alone."""
+    first: dict[object, Rule] = {}
+    for rule in theory.rules:
+        theory.tick()
+        if rule not in left_out and not rule.strength.is_certain:
+            key = canonical_key(rule.with_name(None)), theory.reasoner.standing(rule)
+            if (original := first.setdefault(key, rule)) is not rule:
+                effect = "adds nothing" if theory.is_rate(rule) else "counts its evidence again"
+                message = f"{names([rule])} is {names([original])} by another name, and {effect}"
+                yield Finding("redundant", (rule, original), message)
