@@ -4,11 +4,11 @@ import datetime
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kbedit.bayes.errors import ModelError
 from kbedit.belief.ranges import Belief
-from kbedit.files import FilePath
+from kbedit.files import FilePath, write_atomically
 from kbedit.language import edits
 from kbedit.language.document.document import Document, Edit
 from kbedit.language.document.renaming import SymbolKind, uses
@@ -29,11 +29,16 @@ from kbedit.reasoning.trace.records import Answer, Change
 from kbedit.text_file import TextFile
 from kbedit.workspace import commands
 from kbedit.workspace.asking import WAYS_TO_ASK, probability
+from kbedit.workspace.cases import case_named, opened
 from kbedit.workspace.checking import check
 from kbedit.workspace.file import File
 from kbedit.workspace.files import Files
 from kbedit.workspace.lookup import entries_meant
 from kbedit.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from kbedit.maintenance.diff.comparing import Comparison
+    from kbedit.maintenance.review.findings import Review
 
 Goal = str | Atom | Literal
 
@@ -132,6 +137,47 @@ class KnowledgeBase:
         """What would fail `kbedit check`: unmet `expect` lines and contradictions, cases' too."""
         outcome = check(self.reasoner, self._workspace.statements)
         return errors_among(self._workspace.diagnostics(outcome.problems))
+
+    def review(self, cases: FilePath | None = None, **options: Any) -> "Review":
+        """Faults that no case has shown yet. `cases` is a table, read as by `learn`."""
+        from kbedit.maintenance.review.review import review
+        from kbedit.workspace.learning import table_from
+
+        statements, progress = self._workspace.statements, self.reasoner.progress
+        table = table_from(Path(cases), options, statements, progress) if cases else None
+        return review(statements, table, progress=progress)
+
+    def diff(
+        self, old: "KnowledgeBase | FilePath", cases: FilePath | None = None, **options: Any
+    ) -> "Comparison":
+        """What has changed since an older version, and what moved. False if nothing has."""
+        from kbedit.maintenance.diff.comparing import compare
+        from kbedit.workspace.learning import table_from
+
+        new, progress = self._workspace.statements, self.reasoner.progress
+        before = (
+            old if isinstance(old, KnowledgeBase) else load(old, progress)
+        ).document.statements()
+        table = table_from(Path(cases), options, before + new, progress) if cases else None
+        return compare(before, new, table, progress=progress)
+
+    def report(self, path: FilePath, case: str | None = None, force: bool = False) -> None:
+        """Write the base, or one kept case, as .html or .pdf. It loads Qt, but needs no screen.
+
+        Raises OSError rather than replace a file that kbedit did not write, unless forced.
+        """
+        from kbedit.gui.graph.printing import QtPrinter
+        from kbedit.maintenance.report.report import Source, check_replaceable, report, suffix_of
+
+        try:
+            suffix = suffix_of(Path(path))
+            chosen = None if case is None else opened(case_named(self.document, case))
+        except ValueError as error:
+            raise _refusal(path if case is None else case, str(error)) from None
+        if not force:
+            check_replaceable(Path(path), "pass force=True")
+        source, progress = Source.of(self._workspace.files), self.reasoner.progress
+        write_atomically(Path(path), report(source, suffix, QtPrinter(), chosen, progress=progress))
 
     def belief(self, goal: Goal) -> Belief:
         """The belief in `p` or `not p`, by forward chaining."""

@@ -25,8 +25,12 @@ COMMANDS = {
     "why": ("why", "explain one belief, or what is missing for it"),
     "graph": ("graph", "draw a support graph as SVG, PNG, PDF or DOT"),
     "check": ("check", "report diagnostics and test the `expect` lines"),
-    "review": ("maintenance.review", "look for dead, clashing and redundant rules, gaps and impossible rates"),
+    "review": (
+        "maintenance.review",
+        "look for dead, clashing and redundant rules, gaps and impossible rates",
+    ),
     "diff": ("maintenance.diff", "compare two versions of a base, and say what moved"),
+    "report": ("maintenance.report", "write the base or a case as HTML or PDF, to be signed"),
     "resolve": ("resolve", "list the rules that resolution derives, or adopt one"),
     "prob": ("prob", "answer a query on the probability model"),
     "import": ("import_", "convert a table, a ProbLog program or a Bayesian network to .kb"),

@@ -1,16 +1,32 @@
 """From a table's file to the edit that adds what can be learnt from it."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from kbedit.language.document.document import Document, Edit
+from kbedit.language.syntax.statements import Statement
 from kbedit.progress import Progress
+from kbedit.tables.cases import CaseTable
 from kbedit.tables.learning.drafts import MOST_CLASSES, Learning
 from kbedit.tables.reading.options import TableOptions
 from kbedit.tables.reading.reader import read_table
 from kbedit.tables.storing import store_draft
+
+
+def table_from(
+    path: Path,
+    options: Mapping[str, Any],
+    statements: Iterable[Statement],
+    progress: Progress,
+    stacklevel: int = 3,
+) -> CaseTable:
+    """For a caller in Python, who is told of doubts about the table by warnings."""
+    table = read_table(path, TableOptions(**options), statements, progress)
+    for doubt in table.warnings:
+        warnings.warn(str(doubt), stacklevel=stacklevel)
+    return table
 
 
 def learn_from(
@@ -22,9 +38,7 @@ def learn_from(
     progress: Progress,
 ) -> Edit:
     statements = document.statements()
-    table = read_table(path, TableOptions(**options), statements, progress)
-    for doubt in table.warnings:
-        warnings.warn(str(doubt), stacklevel=3)
+    table = table_from(path, options, statements, progress, stacklevel=4)
     learning = Learning(statements, table, table.column(target), document.settings)
     found = learning.classes(MOST_CLASSES if classes is None else classes, progress)
     return store_draft(document, learning, learning.draft(found))

@@ -25,7 +25,7 @@ def is_signed(picture: bytes, suffix: str) -> bool:
 
 def _comparable(picture: bytes, suffix: str) -> bytes:
     """Version control may change the line endings of text."""
-    return picture.replace(b"\r\n", b"\n") if suffix in (".svg", ".dot") else picture
+    return picture.replace(b"\r\n", b"\n") if suffix in (".svg", ".dot", ".html") else picture
 
 
 def _wrapped(signature: bytes, suffix: str) -> bytes:
@@ -33,4 +33,4 @@ def _wrapped(signature: bytes, suffix: str) -> bytes:
     if suffix == ".png":
         chunk = b"tEXtComment\0" + signature
         return (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4)
-    return {".svg": b"<!-- %s -->\n", ".pdf": b"%% %s\n", ".dot": b"// %s\n"}[suffix] % signature
+    return {".pdf": b"%% %s\n", ".dot": b"// %s\n"}.get(suffix, b"<!-- %s -->\n") % signature

@@ -27,18 +27,22 @@ from kbedit.gui.widgets.theme import LIGHT
 _NARROWEST_PAGE = 420.0
 _MARGIN = 10.0
 _LINE = 20.0
-_PIXELS_PER_UNIT = 2.0
+PIXELS_PER_UNIT = 2.0
 _MOST_PIXELS = 40e6
 _LONGEST_SIDE = 32_000  # in pixels; Qt paints no further
+
+
+def need_fonts() -> None:
+    """They need an application. Windows has none offscreen, but always has a screen."""
+    if QGuiApplication.instance() is None:
+        QGuiApplication(["kbedit"] + ["-platform", "offscreen"] * (sys.platform != "win32"))
 
 
 def exported(diagram: Diagram, tag: str, suffix: str, downward: bool = False) -> bytes:
     """`suffix` is one of `diagram.FILE_KINDS`. Files are for paper, so always in light colours."""
     if suffix == ".dot":
         return signed(to_dot(diagram, tag, downward).encode(), suffix)
-    if QGuiApplication.instance() is None:
-        # Fonts need an application. Windows has none offscreen, but always has a screen.
-        QGuiApplication(["kbedit"] + ["-platform", "offscreen"] * (sys.platform != "win32"))
+    need_fonts()
     diagram = diagram.without_outlines()
     page = _Page(Picture(diagram, tag, LIGHT, arranged(diagram, Way(downward))))
     buffer = QBuffer()
@@ -74,7 +78,7 @@ class _Page:
 
     def write_png(self, buffer: QBuffer) -> None:
         scale = min(
-            _PIXELS_PER_UNIT,
+            PIXELS_PER_UNIT,
             sqrt(_MOST_PIXELS / (self._width * self._height)),
             _LONGEST_SIDE / max(self._width, self._height),
         )

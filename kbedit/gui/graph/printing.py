@@ -33,7 +33,9 @@ class QtPrinter:
             data = exported(diagram, tag, suffix, downward)
             buffer = QBuffer()
             buffer.setData(data)
-            size = QSizeF(QImageReader(buffer).size()) / (PIXELS_PER_UNIT if suffix == ".png" else 1)
+            size = QSizeF(QImageReader(buffer).size()) / (
+                PIXELS_PER_UNIT if suffix == ".png" else 1
+            )
             fitted = size.scaled(_LARGEST_PICTURE, Qt.AspectRatioMode.KeepAspectRatio)
             scale = min(fitted.width() / size.width(), 0.85)
             drawings.append((scale, data, round(size.width() * scale)))

@@ -125,7 +125,7 @@ def _grouped(
     groups: defaultdict[Hashable, list[int]] = defaultdict(list)
     for number, statement in paced(statements.items(), tick):
         if (key := likeness(statement)) is not None:
-            groups[type(statement), key].append(number)
+            groups[type(statement).__name__, key].append(number)
     return dict(groups)
 
 

@@ -89,10 +89,10 @@ class CasePages:
             beliefs[self._individual(atom)][atom] = belief
         subjects = list(stated | {None: []} if self._results(beliefs[None], ()) else stated)
         pages = []
-        for done, each in enumerate(subjects[:_MOST_INDIVIDUALS]):
+        for done, who in enumerate(subjects[:_MOST_INDIVIDUALS]):
             self._base.progress("Working through the facts", done, len(subjects))
-            title = "In general" if each is None else str(each)
-            pages.append(self._page(self._base, title, each, stated[each], beliefs[each]))
+            title = "In general" if who is None else str(who)
+            pages.append(self._page(self._base, title, who, stated[who], beliefs[who]))
         return pages, len(subjects) - len(pages)
 
     def _individual(self, atom: Atom) -> Constant | None:
@@ -114,7 +114,7 @@ class CasePages:
             atom: _result(self._vocabulary.word(atom, subject), beliefs[atom])
             for atom in self._results(beliefs, [each.literal.atom for each in findings])
         }
-        accounts = []
+        accounts: list[Account] = []
         for atom in results:
             reasoner.pacer.tick()
             if reasons := list(self._reasons(reasoner, atom)):
@@ -129,7 +129,10 @@ class CasePages:
     ) -> tuple[str, str]:
         atom, form = finding.literal
         predicate = self._vocabulary.of(atom)
-        question, answer = self._vocabulary.word(atom, subject), "yes" if form is Form.TRUE else "no"
+        question, answer = (
+            self._vocabulary.word(atom, subject),
+            "yes" if form is Form.TRUE else "no",
+        )
         if predicate and predicate.has_value and atom.args:
             question = predicate.heading(atom.args[:-1], subject)
             answer = f"{form.value}{atom.args[-1]}"
@@ -139,7 +142,9 @@ class CasePages:
 
     def _results(self, beliefs: Mapping[Atom, Belief], stated: Sequence[Atom]) -> list[Atom]:
         """Each attribute's values by their middles, and then the other goals by their lows."""
-        places = {each.name: at for at, each in enumerate(self._vocabulary.goals) if each.is_attribute}
+        places = {
+            each.name: at for at, each in enumerate(self._vocabulary.goals) if each.is_attribute
+        }
 
         def rank(atom: Atom) -> tuple[int, float, float]:
             predicate, belief = self._vocabulary.of(atom), beliefs[atom]
@@ -167,7 +172,11 @@ class CasePages:
                 takes_part = support.fires or support.pooled
                 if rule in self._rows and rule not in told:
                     told.add(rule)
-                    winners = (self._rows.get(d.rule) for d in support.defeaters if isinstance(d.rule, Rule))
+                    winners = (
+                        self._rows.get(d.rule)
+                        for d in support.defeaters
+                        if isinstance(d.rule, Rule)
+                    )
                     by = ", ".join(f"rule {n}" for n in sorted({w.number for w in winners if w}))
                     if not takes_part:
                         remark = f"overridden by {by}" if by else "overridden"

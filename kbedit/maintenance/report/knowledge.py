@@ -111,7 +111,10 @@ def score_tables(
         ScoreTable(
             _word(predicate).label,
             notes.get(score),
-            [(c.points, criterion_text(c.conditions, score.head, vocabulary)) for c in score.criteria],
+            [
+                (c.points, criterion_text(c.conditions, score.head, vocabulary))
+                for c in score.criteria
+            ],
         )
         for score in statements
         if isinstance(score, Score) and (predicate := vocabulary.of(score.head))

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple, Protocol
 
 import jinja2
 
-from kbedit import __version__
 from kbedit.explain.graphs.colour_scale import PAPER
 from kbedit.explain.graphs.diagram import Diagram, printable
 from kbedit.explain.graphs.signature import is_signed, signed
@@ -135,11 +134,14 @@ def _content(
         "source": source,
         "settings": reasoner.settings,
         "today": datetime.date.today().isoformat(),
-        "version": __version__,
         "is_whole": case is None,
     }
     if case:
-        name = case.kept.name if case.kept else next(s.individual for s in case.statements if isinstance(s, Subject))
+        name = (
+            case.kept.name
+            if case.kept
+            else next(s.individual for s in case.statements if isinstance(s, Subject))
+        )
         page = CasePages(reasoner, vocabulary, rows, graphs=6).of_case(case, f"Case {name}")
         return common | {"title": f"{source.title}: case {name}", "cases": [page]}
     pages, kept = CasePages(reasoner, vocabulary, rows, graphs=1), kept_cases(statements)
@@ -160,7 +162,9 @@ def _content(
         "kept_count": len(kept),
         "left_out": left_out,
         "tests": check(reasoner, statements),
-        "findings": [(f, [rows[r].number for r in f.rules]) for f in found.findings if f.kind != "unused"],
+        "findings": [
+            (f, [rows[r].number for r in f.rules]) for f in found.findings if f.kind != "unused"
+        ],
         "unused": sorted(rows[f.rules[0]].number for f in found.findings if f.kind == "unused"),
         "limits": found.notes,
     }
@@ -178,7 +182,11 @@ def _chapters(content: dict[str, Any], macros: Any) -> list[Callable[[], str]]:
             rules[-1].append((title + ", continued" * bool(start), rows[start:][:_ROWS_IN_A_PART]))
     return [
         lambda: macros.front() + macros.vocabulary(),
-        *(partial(macros.rules, part, at == 0) for at, part in enumerate(rules) if part or content["scores"]),
+        *(
+            partial(macros.rules, part, at == 0)
+            for at, part in enumerate(rules)
+            if part or content["scores"]
+        ),
         *[macros.model] * bool(content["tables"]),
         *cases,
         macros.signing,

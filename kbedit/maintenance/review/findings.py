@@ -36,7 +36,8 @@ class Review:
             return text
         sizes = ((self.cases, "case"), (self.rows, "row"))
         tried = " and ".join(counted(size, noun) for size, noun in sizes if size)
-        return f"{text}; {self.used:,} of the rules are used by {tried}"
+        verb = "is" if self.used == 1 else "are"
+        return f"{text}; {self.used:,} of the rules {verb} used by {tried}"
 
 
 def names(rules: Iterable[Rule]) -> str:
