@@ -86,6 +86,12 @@ def test_a_stale_edit_is_refused_whole():
     assert document.text == "a\nb\nd\n"
 
 
+def test_a_brace_closed_two_lines_on_is_seen():
+    document = Document("variable v in {\na\nb\n")
+    document.apply(edits.replace_lines(document, 3, 1, "}\n"))
+    assert [str(each) for each in document.statements()] == ["variable v in {a}"]
+
+
 def picture(document):
     return [
         (entry.text, entry.statement, entry.enabled, document.line_of(entry), entry.diagnostic)

@@ -9,18 +9,17 @@ from kbedit.language.syntax.diagnostics import Problem
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import Atom, Constant, Form, Literal, ScoreTest, show_term
-from kbedit.walks import reachable
+from kbedit.walks import components
 
 
 def loop_errors(statement: Rule | Score, base: CheckedBase) -> Iterator[Problem]:
     if not computes(statement):
         return
 
-    def feeders(reader: Rule | Score) -> Iterator[Rule | Score]:
-        return (other for need in _needs(reader) for other in _sources(need, reader, base))
-
+    loops = _loops(base)
     for need in _needs(statement):
-        if statement in reachable(_sources(need, statement, base), feeders):
+        sources = _sources(need, statement, base)
+        if statement in loops and any(loops.get(each) == loops[statement] for each in sources):
             name = show_term(need.atom.predicate)
             if isinstance(statement, Score):
                 cause = f"a score may not depend on its own total, and {name} does"
@@ -31,6 +30,20 @@ def loop_errors(statement: Rule | Score, base: CheckedBase) -> Iterator[Problem]
                 )
             yield Problem(statement, "error", cause, about=str(need.atom))
             return
+
+
+def _loops(base: CheckedBase) -> dict[Rule | Score, int]:
+    """Statements that depend on each other have the same number."""
+
+    def feeders(reader: Rule | Score) -> Iterator[Rule | Score]:
+        return (other for need in _needs(reader) for other in _sources(need, reader, base))
+
+    if "loops" not in base.memo:
+        computing = base.enabled.statements(Role.COMPUTES, "")
+        groups = components((each for each in computing if isinstance(each, Rule | Score)), feeders)
+        base.memo["loops"] = {each: n for n, group in enumerate(groups) for each in group}
+    loops: dict[Rule | Score, int] = base.memo["loops"]
+    return loops
 
 
 def _needs(statement: Rule | Score) -> list[Literal]:

@@ -129,7 +129,9 @@ class Document:
 
     def note(self, entry: Entry) -> str | None:
         """The comment directly above the entry, as one line of text."""
-        lines = (each.text.strip().lstrip("#").strip() for each in self.comments_above(entry))
+        lines = (
+            " ".join(each.text.strip().lstrip("#").split()) for each in self.comments_above(entry)
+        )
         return " ".join(line for line in lines if line and not _BANNER.match(line)) or None
 
     def notes(self) -> dict[Statement, str]:

@@ -49,7 +49,8 @@ def _read_entry(lines: list[str], start: int) -> Entry:
         return _entry(lines[start : start + 1], enabled, tokens)
     own = lines[start : _end_of_statement(lines, start, tokens)]
     entry = _entry(own, enabled)
-    if _swallows_statement(own):
+    # Open braces have looked at the line after their last, so giving that one back would be two.
+    if _swallows_statement(own) and not any(_opens_brace(_line_tokens(line)) for line in own):
         if entry.statement is None:
             return _entry(own[:-1], enabled)
         if enabled and entry.diagnostic is None:

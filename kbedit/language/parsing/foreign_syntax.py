@@ -88,7 +88,7 @@ def doubtful_number(text: str, tokens: list[Token]) -> Mistake | None:
 
 def _round_range(text: str, tokens: list[Token]) -> Mistake | None:
     """`rain (0.8, 0.9)` parses, as a certain fact with two arguments."""
-    match = _ROUND_RANGE.search(text, 0, tokens[-1].end)
+    match = _ROUND_RANGE.search(text, tokens[0].start, tokens[-1].end)
     if match is None:
         return None
     cause = "these are arguments, not a strength; a range takes square brackets"
@@ -98,7 +98,7 @@ def _round_range(text: str, tokens: list[Token]) -> Mistake | None:
 def _leading_zero(text: str, tokens: list[Token]) -> Mistake | None:
     """Postcodes and account numbers would lose their zeros, and 007 would be 7."""
     depth = 0
-    for token in tokens if _LEADING_ZERO.search(text) else ():
+    for token in tokens if _LEADING_ZERO.search(text, tokens[0].start, tokens[-1].end) else ():
         depth += is_symbol(token, "(") - is_symbol(token, ")")
         if depth and token.kind is Kind.NUMBER and _LEADING_ZERO.fullmatch(token.value):
             name = quote(token.value)
@@ -109,7 +109,7 @@ def _leading_zero(text: str, tokens: list[Token]) -> Mistake | None:
 
 def _doubtful_comma(text: str, tokens: list[Token]) -> Mistake | None:
     """`temperature(Ann, 37,5)` parses, with three arguments; its spacing says two were meant."""
-    if not _COMMA_BETWEEN_DIGITS.search(text):
+    if not _COMMA_BETWEEN_DIGITS.search(text, tokens[0].start, tokens[-1].end):
         return None
     commas = _commas(tokens, in_arguments=True)
     decimal = _between_digits(tokens, commas)
