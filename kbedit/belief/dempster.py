@@ -22,7 +22,18 @@ def ignorance(c: float, d: float) -> float:
 
 def _log_product(chances_of_not: Iterable[float]) -> float:
     """The logarithm of Π(1 − p). Thousands of factors cannot underflow, nor their order matter."""
-    return fsum(log1p(-p) if p < 1 else -inf for p in chances_of_not)
+    return fsum([log1p(-p) if p < 1 else -inf for p in chances_of_not])
+
+
+def log_chances(contributions: Sequence[tuple[float, float]]) -> tuple[float, float, float]:
+    """The logarithms of the chances that none is for, that none is against, and of both."""
+    if not contributions:
+        return 0.0, 0.0, 0.0
+    return (
+        _log_product([c for c, _ in contributions]),
+        _log_product([d for _, d in contributions]),
+        _log_product([c + d if ignorance(c, d) else 1 for c, d in contributions]),
+    )
 
 
 def combine(contributions: Sequence[tuple[float, float]]) -> Belief:
@@ -30,9 +41,7 @@ def combine(contributions: Sequence[tuple[float, float]]) -> Belief:
     contributions = [pair for pair in contributions if any(pair)]
     if len(contributions) < 2:
         return Belief(*contributions[0]) if contributions else UNKNOWN
-    none_for = _log_product(c for c, _ in contributions)
-    none_against = _log_product(d for _, d in contributions)
-    none_at_all = _log_product(c + d if ignorance(c, d) else 1 for c, d in contributions)
+    none_for, none_against, none_at_all = log_chances(contributions)
     scale = max(none_for, none_against)
     if scale == -inf:
         return CONTRADICTION

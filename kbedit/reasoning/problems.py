@@ -6,16 +6,17 @@ from dataclasses import replace
 from itertools import islice
 
 from kbedit.belief.ranges import USUALLY, Range
+from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.diagnostics import Fix, Problem
 from kbedit.language.syntax.statements import Counts, Rule, Strength
-from kbedit.language.syntax.terms import Atom, Literal, Variable, show_term
+from kbedit.language.syntax.terms import Atom, Constant, Literal, Term, Variable, show_term
 from kbedit.limits import MAX_INSTANCES
 from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.defeat.precedence import Precedence
 from kbedit.reasoning.grounding.ground_rules import GroundRule, Subnetwork
 from kbedit.reasoning.grounding.relations import Node
-from kbedit.reasoning.program.compiled_rules import CompiledRule, DirectedRule, signature
-from kbedit.reasoning.program.kinds import PlainRule
+from kbedit.reasoning.program.compiled_rules import CompiledRule, DirectedRule, is_helper, signature
+from kbedit.reasoning.program.kinds import PlainRule, ValueReading
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.walks import components
 
@@ -28,6 +29,8 @@ def _called(compiled: CompiledRule) -> str:
 
 def _can_conflict(first: DirectedRule, second: DirectedRule) -> bool:
     (c1, d1), (c2, d2) = first.evidence, second.evidence
+    if first.value != second.value:
+        return bool(c1 * c2)
     return bool(c1 * d2 or d1 * c2)
 
 
@@ -45,7 +48,7 @@ def _way_round(ground: GroundRule, starts: Iterable[Node], subnetwork: Subnetwor
     path = [ground.head, came_from[ground.head]]
     while path[-1] is not ground.head:
         path.append(came_from[path[-1]])
-    first, *others = (str(node.atom) for node in reversed(path))
+    first, *others = (str(n.atom) for n in reversed(path) if not is_helper(n.signature[0]))
     return f"{first} depends on {', which depends on '.join(others)}"
 
 
@@ -93,6 +96,16 @@ def contradiction(node: Node, active: ActiveRules, precedence: Precedence) -> li
         texts = {f"`{ground.statement}`": None for ground in ground_rules}
         return " and ".join(islice(texts, 3))
 
+    if attribute := active.all_rules[0].directed.attribute:
+        sure = [g for g in active.firing if 1 in g.directed.evidence] or active.firing
+        about = f" of {', '.join(map(show_term, node.args))}" if node.args else ""
+        cause = (
+            f"{show_term(attribute[0])}{about} is a contradiction: it has one value, "
+            f"and none agrees with {listed(sure)}"
+        )
+        return [
+            Problem(sure[-1].directed.statement(node.atom), "warning", cause, atom=sure[-1].atom)
+        ]
     in_favour, against = strongest(0), strongest(1)
     cause = (
         f"{node.atom} is a contradiction: it is certain by {listed(in_favour)} "
@@ -127,12 +140,21 @@ def makes_a_default(fix: Fix) -> bool:
     return fix.title.endswith(_A_DEFAULT)
 
 
-def too_many_instances(compiled: CompiledRule) -> Problem:
+def too_many_instances(compiled: CompiledRule, rulebook: Rulebook) -> Problem:
+    if isinstance(compiled, ValueReading):
+        declared = (each for each in rulebook.others if isinstance(each, Declaration))
+        cause = (
+            f"these values, for everyone, take the base past the limit of {MAX_INSTANCES:,} "
+            "ground instances; list fewer, and end the list with `...`"
+        )
+        return Problem(
+            next(d for d in declared if d.signature == compiled.attribute), "error", cause
+        )
     cause = (
         f"this rule's join takes the base past the limit of {MAX_INSTANCES:,} ground instances; "
         "look for premises that share no variable, or add one that narrows them"
     )
-    return Problem(compiled.directed_rules[0].statement(), "error", cause)
+    return Problem(compiled.stated[0].directed_rules[0].statement(), "error", cause)
 
 
 def priority_cycles(rulebook: Rulebook) -> Iterator[Problem]:
@@ -196,17 +218,23 @@ def missing_base_rates(rates: Collection[DirectedRule], rulebook: Rulebook) -> I
             f"several rates for {show_term(name)} apply at once, but with no base rate nobody can "
             "tell which way each points, so the belief only covers their ranges"
         )
-        bases = (d for d in rulebook.strata.concluding[predicate] if not d.premises)
-        if untried := [base for base in bases if not any(base.evidence)]:
+        rules = [m for each in rulebook.strata.concluding[predicate] for m in each.members]
+        if untried := [each for each in rules if not each.premises and not any(each.evidence)]:
             cause = cause.replace("with no base rate", "until this one has trials or a range")
             yield Problem(min(untried, key=lambda d: d.order).statement(), "warning", cause)
             continue
-        anyone = (
+        anyone: list[Term] = [
             arg if isinstance(arg, Variable) else Variable(f"x{place}")
             for place, arg in enumerate(arguments, 1)
-        )
-        base = Rule((), (Literal(Atom(name, tuple(anyone))),), (), Strength(counts=Counts(0, 0)))
-        yield Problem(rule, "warning", cause, (Fix("Add a base rate", f"{base}\n{rule}"),))
+        ]
+        heads = [tuple(anyone)]
+        if rate.attribute:
+            rated = sorted({r.value for r in rules if isinstance(r.value, Constant)}, key=repr)
+            values = dict.fromkeys([*rulebook.attributes.domains[rate.attribute].values, *rated])
+            heads = [(*anyone[:-1], value) for value in values] or heads
+        untold = Strength(counts=Counts(0, 0))
+        lines = [*(Rule((), (Literal(Atom(name, head)),), (), untold) for head in heads), rule]
+        yield Problem(rule, "warning", cause, (Fix("Add a base rate", "\n".join(map(str, lines))),))
 
 
 def one_for_each_statement(problems: Iterable[Problem]) -> list[Problem]:

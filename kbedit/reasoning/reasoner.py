@@ -183,7 +183,7 @@ class Reasoner:
         return twin
 
     def belief(self, atom: Atom) -> Belief:
-        node = self.forward().network.find(atom)
+        node = self.forward().find(atom)
         return node.belief if node else UNKNOWN
 
     def beliefs(self) -> dict[Atom, Belief]:
@@ -198,7 +198,7 @@ class Reasoner:
 
     def trace(self, atom: Atom) -> Trace:
         chainer = self.forward()
-        node = chainer.network.find(atom)
+        node = chainer.find(atom)
         if node is None:
             return empty_trace(atom)
         return trace_of(node, chainer.evaluator, chainer.stored(node))
@@ -206,7 +206,7 @@ class Reasoner:
     def opened_trace(self, atom: Atom, without: Collection[Atom] = ()) -> Trace:
         """The trace of an atom on a loop, as it stands with no help from itself or these others."""
         chainer = self.forward()
-        node = chainer.network.find(atom)
+        node = chainer.find(atom)
         return opened_trace(node, chainer.evaluator, without) if node else empty_trace(atom)
 
     def static_problems(self) -> list[Problem]:
@@ -223,7 +223,7 @@ class Reasoner:
         chainer = self.forward()
         found = [
             *self.static_problems(),
-            *map(problems.too_many_instances, self.rulebook.refused),
+            *(problems.too_many_instances(each, self.rulebook) for each in self.rulebook.refused),
         ]
         contradictions = nsmallest(
             _MOST_ATOMS_REPORTED, chainer.contradictions, key=lambda node: node.label
@@ -254,11 +254,11 @@ class Reasoner:
     ) -> Callable[[Atom], Trace]:
         """Traces of the atoms beneath a ground goal, as backward chaining leaves them."""
         with self._backward(goal, c1, c2, tag) as chainer:
-            goal_node = chainer.network.find(goal.atom)
+            goal_node = chainer.find(goal.atom)
             search = chainer.search(goal_node) if goal_node else None
 
         def trace(atom: Atom) -> Trace:
-            node = chainer.network.find(atom)
+            node = chainer.find(atom)
             if node is None:
                 return empty_trace(atom)
             if search and node in search.copies:
@@ -316,7 +316,9 @@ class Reasoner:
                     self.rulebook, self.precedence, self.pacer, self.budget, goal, settings
                 )
         except TooManyInstances as refusal:
-            raise ReasoningError([problems.too_many_instances(refusal.compiled)]) from None
+            raise ReasoningError(
+                [problems.too_many_instances(refusal.compiled, self.rulebook)]
+            ) from None
 
 
 def _differences(before: dict[Atom, Belief], after: dict[Atom, Belief]) -> list[Change]:

@@ -15,6 +15,7 @@ from kbedit.language.parsing.parser import parse_literal
 from kbedit.progress import quietly
 from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.pacing import Pacer
+from kbedit.reasoning.program.attributes import Attributes
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.search.slicing import slice_for
 from tests.benchmarks.workloads import COMPARED
@@ -32,7 +33,7 @@ def certain_reasoner(workload):
 
 
 def grounded(directions, claims):
-    network = GroundNetwork(Pacer(quietly))
+    network = GroundNetwork(Pacer(quietly), Attributes({}))
     network.add(directions, claims)
     return network
 
@@ -43,7 +44,7 @@ def boolean_forward(reasoner, goal):
 
 def boolean_backward(reasoner, goal):
     directions, facts = slice_for(reasoner.rulebook, goal.atom)
-    return grounded(directions, map(reasoner.rulebook.claim, facts))
+    return grounded(directions, reasoner.rulebook.claims(facts))
 
 
 def best_time(workload, chain, goal):

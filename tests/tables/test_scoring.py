@@ -55,7 +55,9 @@ def test_right_wrong_and_undecided(score):
     (found,) = score(ODOURS, FUNGI, "class")
     assert (outcomes(found), found.unlabelled) == ("right wrong right undecided right", 1)
     assert found.confusion() == {"e": {"e": 2}, "p": {"e": 1, "p": 1, None: 1}}
-    foul, none = found.calibration()
+    foul, rival_of_none, none, rival_of_foul = found.calibration()
+    assert (rival_of_none.came_true, rival_of_none.mean) == (1, pytest.approx((0.1, 0.2)))
+    assert (rival_of_foul.came_true, rival_of_foul.beliefs) == (1, 1)
     assert (foul.came_true, foul.beliefs) == (0, 1)
     assert (none.came_true, none.beliefs, none.mean) == (2, 3, pytest.approx((0.8, 0.9)))
 

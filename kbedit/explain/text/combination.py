@@ -7,6 +7,7 @@ from kbedit.belief.ranges import cover
 from kbedit.explain.text.dempster_sums import Masses, adds_up_to, dempster_lines
 from kbedit.explain.text.joint_rule import joint_rule
 from kbedit.explain.text.loops import loop_lines
+from kbedit.explain.text.pools import pool_lines, value_lines
 from kbedit.explain.wording import Line, figure, listed, short_name
 from kbedit.language.syntax.terms import Form
 from kbedit.reasoning.reasoner import Reasoner
@@ -21,10 +22,15 @@ def combination_lines(reasoner: Reasoner, trace: Trace) -> Iterator[Line]:
     if trace.belief.status == "contradiction":
         yield from _contradiction(trace)
         return
-    yield from _cover(trace)
+    methods = {pool.method for pool in trace.pools}
+    has_reference = "cover" not in methods and any(pool.reference for pool in trace.pools)
+    is_covered = not (trace.values or has_reference or methods & {"weights", "reference"})
+    yield from _cover(trace) if is_covered else pool_lines(trace)
     sources = _sources(trace)
     speaks_alone = len(sources) == 1 and adds_up_to(sources, trace.belief)
-    if trace.loop:
+    if trace.values:
+        yield from value_lines(trace)
+    elif trace.loop:
         yield from loop_lines(reasoner, trace)
     elif trace.method != "independent" and not speaks_alone:
         yield from _by_scenarios(trace)

@@ -1,12 +1,12 @@
 """The ground rules of one atom that matter, once all that is the same in every world is settled."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
 from functools import cached_property
 
 from kbedit.belief.dempster import combine
 from kbedit.belief.ranges import Belief, Range, cover
-from kbedit.reasoning.defeat.classes import YES_NO
+from kbedit.reasoning.defeat.classes import YES_NO, Frame, Pool
 from kbedit.reasoning.defeat.defeats import Defeats
 from kbedit.reasoning.defeat.overriding import Overriding
 from kbedit.reasoning.defeat.ranking import Ranking
@@ -15,7 +15,7 @@ from kbedit.reasoning.grounding.relations import Instance, Node, basis
 from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.pacing import Tick, no_tick, paced
 from kbedit.reasoning.program.compiled_rules import DirectedRule
-from kbedit.reasoning.program.kinds import AdoptedRule, Disjunction, ModelValue
+from kbedit.reasoning.program.kinds import AdoptedRule, Disjunction, ModelValue, ValueReading
 from kbedit.reasoning.worlds.sets import BOUNDS, Worlds
 
 MODEL = "the probability model"
@@ -37,10 +37,11 @@ class ActiveRules:
         ranking: Ranking,
         looping: Container[Node] = (),
         tick: Tick = no_tick,
+        frame: Frame = YES_NO,
     ) -> None:
         self.all_rules = ground_rules
         self.ranking = ranking
-        self.frame = YES_NO
+        self.frame = frame
         self._tick = tick
         self.live = [s for each in paced(ground_rules, tick) if (s := each.simplified(looping))]
         # A rule that rests on its own conclusion cannot defeat others before that is known.
@@ -53,7 +54,7 @@ class ActiveRules:
         self.contested: set[DirectedRule] = set()  # in some worlds
         self.rivals: set[DirectedRule] = set()  # those that decide in which
         is_weighed = False
-        if ranking.is_contested:
+        if ranking.is_contested or (ranking.rates and frame is not YES_NO):
             is_weighed = self._bounded.pooling.weighed != BOUNDS.never
             self._settle_defeats(is_weighed)
         self.firing = [g for g in self.live if not g.cut and g.directed not in self.defeated]
@@ -64,6 +65,9 @@ class ActiveRules:
                 g for g in (self.live if is_weighed else self.firing) if g.directed in ranking.rates
             )
             pooled = {g.instance: g for g in rates if not g.cut and g.instance not in self.circular}
+            if ranking.promoted:
+                takes = self._bounded.pooling.takes
+                pooled = {i: g for i, g in pooled.items() if takes(g.directed) != BOUNDS.never}
             self.pooled = pooled if is_weighed or len(pooled) > 1 else {}
         self.relevant = self.firing
         if self.rivals:
@@ -130,21 +134,31 @@ class ActiveRules:
                 found.add(ground.source.name)
         return found
 
+    def mirrored_sources(self) -> set[object]:
+        """Those of several rules here: mirror images whose exceptions differ."""
+        mirrored = [g for g in self.firing if g.directed.compiled.has_mirror_images]
+        if len(mirrored) < 2:
+            return set()
+        counts = Counter(basis(ground.instance) for ground in mirrored)
+        return {ground.source.name for ground in mirrored if counts[basis(ground.instance)] > 1}
+
+    @property
+    def holder(self) -> Node | None:
+        """For a value of an attribute, the node that it reads its belief from."""
+        if self.live and isinstance(self.live[0].directed.compiled, ValueReading):
+            return self.all_rules[0].premises[0][1]
+        return None
+
     def contributions(self) -> Contributions | None:
         """What each source gives if the inputs are independent, or None if that is not enough."""
-        if self.contested:
+        if self.contested or self.mirrored_sources():
             return None
         found: Contributions = {}
-        mirrored = []
         for ground in paced(self.firing, self._tick):
             if isinstance(ground.directed.compiled, AdoptedRule):
                 return None
-            if ground.directed.compiled.has_mirror_images:
-                mirrored.append(basis(ground.instance))
             if ground.instance not in self.pooled:
                 found[ground.instance] = ground.evidence()
-        if len(set(mirrored)) < len(mirrored):
-            return None
         if not self.pooled:
             return found
         if settled := self.pooled_range():
@@ -163,16 +177,26 @@ class ActiveRules:
         rates = self.pooled.values()
         if not rates or any(g.directed in self.contested for g in rates):
             return None
+        pooling = self._bounded.pooling
+        if pooling.weighed != BOUNDS.never and not pooling.is_settled:
+            return None
         firing = {g.directed: BOUNDS.always for g in rates if g.directed not in self.defeated}
         if any(self._bounded.overriding.applies[rate] != BOUNDS.always for rate in firing):
             return None
-        ranges = self._bounded.pooling.ranges(firing)
+        ranges = pooling.ranges(firing)
         if any(where != BOUNDS.always for where, _ in ranges):
             return None
         return cover([each for _, each in ranges]) if ranges else Range(0.0, 1.0)
 
+    def settled_pool(self) -> Pool | None:
+        """Of an attribute, if it is the same in every world."""
+        pools = self._bounded.pooling.weighed_pools if self.pooled else []
+        return pools[0][1] if pools else None
+
     def lacks_a_reference(self) -> DirectedRule | None:
         """The first rate, if a cover joins several classes in every world."""
+        if self.frame is not YES_NO and (pool := self.settled_pool()):
+            return pool.classes[0].rules[0] if pool.method == "cover" else None
         if len(self.pooled) < 2 or self._bounded.pooling.weighed != BOUNDS.never:
             return None
         applies = self._bounded.overriding.applies

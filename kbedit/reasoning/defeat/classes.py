@@ -1,13 +1,13 @@
 """Pooling in one world: from the rates that apply there to a range for each value."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
 from typing import Literal as OneOf
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Range, cover
 from kbedit.belief.rates import Distribution, Rate, Weighing, distribution, summands, weigh
-from kbedit.reasoning.defeat.ranking import Ranking
+from kbedit.reasoning.defeat.ranking import Ranking, by_value
 from kbedit.reasoning.program.compiled_rules import DirectedRule
 
 Frame = tuple[object, ...]  # the values that a conclusion can have
@@ -31,11 +31,8 @@ class RateClass:
         self.rules = rules
         self.parent = parent
         self.dropped: dict[DirectedRule, DirectedRule] = {}  # each with a sharper study
-        by_value: defaultdict[object, list[DirectedRule]] = defaultdict(list)
-        for rule in rules:
-            for member in rule.members:
-                by_value[member.value].append(member)
-        self._members = [by_value.get(value, []) for value in frame]
+        members = by_value(rules)
+        self._members = [members.get(value, []) for value in frame]
         self.studies = list(map(self._sharp, self._members))
         self.distribution: Distribution = distribution(
             list(map(_joint_rate, self.studies)),
@@ -88,9 +85,8 @@ def pool(
     keys = list(dict.fromkeys(map(ranking.rates.__getitem__, left)))
     above = classes.nearest_above(keys)
     reference = classes.built(above) if above else None
-    if reference is None or (len(keys) == 1 and frame is YES_NO):
-        rivals = ((r, next((s for s in standing if ranking.drops(r, s)), None)) for r in left)
-        dropped = {rate: rival for rate, rival in rivals if rival}
+    if reference is None or len(keys) == 1:
+        dropped = dict(_too_vague_to_cover(ranking, frame, standing, left))
         left = [rate for rate in left if rate not in dropped]
         classes = _Hierarchy(ranking, frame, applying, left)
         kept = [classes.built(key) for key in dict.fromkeys(ranking.rates[rate] for rate in left)]
@@ -114,6 +110,34 @@ def pool(
     return Pool("weights", weighing.ranges, reference, kept, dropped, weighing)
 
 
+def _too_vague_to_cover(
+    ranking: Ranking,
+    frame: Frame,
+    standing: Collection[DirectedRule],
+    left: Collection[DirectedRule],
+) -> Iterator[tuple[DirectedRule, DirectedRule]]:
+    """Each with a counted rival. An attribute's rates go or stay a class at a time."""
+    counted = [rate for rate in standing if rate.compiled.strength.is_counted]
+    if frame is YES_NO:
+        for rate in left:
+            yield from islice(((rate, r) for r in counted if ranking.drops(rate, r)), 1)
+        return
+    rivals = _by_class(ranking, counted)
+    for key, rates in _by_class(ranking, left).items():
+        others = (tuple(each) for other, each in rivals.items() if other is not key)
+        if sharper := next((each for each in others if ranking.all_too_vague(rates, each)), None):
+            yield from ((rate, sharper[0]) for rate in rates)
+
+
+def _by_class(
+    ranking: Ranking, rates: Iterable[DirectedRule]
+) -> dict[DirectedRule, list[DirectedRule]]:
+    found: dict[DirectedRule, list[DirectedRule]] = {}
+    for rate in rates:
+        found.setdefault(ranking.rates[rate], []).append(rate)
+    return found
+
+
 class _Hierarchy:
     """The classes that apply in one world, each under the key that the ranking gives it."""
 
@@ -126,22 +150,20 @@ class _Hierarchy:
     ) -> None:
         self._ranking = ranking
         self._frame = frame
-        self._rules = {k: self._current(rs) for k, rs in self._by_class(applying).items()}
-        self._rules |= self._by_class(left)
+        self._rules = {k: self._current(rs) for k, rs in _by_class(ranking, applying).items()}
+        self._rules |= _by_class(ranking, left)
         self._built: dict[DirectedRule, RateClass] = {}
-
-    def _by_class(self, rates: Iterable[DirectedRule]) -> dict[DirectedRule, list[DirectedRule]]:
-        found: dict[DirectedRule, list[DirectedRule]] = {}
-        for rate in rates:
-            found.setdefault(self._ranking.rates[rate], []).append(rate)
-        return found
 
     def _current(self, rules: list[DirectedRule]) -> list[DirectedRule]:
         """Without a study that the base says another of the same class overrides."""
         if len(rules) == 1:
             return rules
-        beaten_by = self._ranking.overriders
-        return [r for r in rules if beaten_by.get(r, {}).keys().isdisjoint(rules)] or rules
+
+        def is_superseded(rule: DirectedRule) -> bool:
+            winners = self._ranking.overriders.get(rule, ())
+            return any(winner in rules and winner.value == rule.value for winner in winners)
+
+        return [rule for rule in rules if not is_superseded(rule)] or rules
 
     def nearest_above(self, keys: list[DirectedRule]) -> DirectedRule | None:
         """The most specific class that is more general than all these, or the sharpest such."""
@@ -156,7 +178,7 @@ class _Hierarchy:
 
         def widest(key: DirectedRule) -> tuple[float, object]:
             widths = (member.range.width for rule in self._rules[key] for member in rule.members)
-            return round(max(widths), 12), key.order
+            return round(max((w for w in widths if w < 1), default=1), 12), key.order
 
         nearest = above.difference(*(superclasses.get(key, ()) for key in above))
         return min(nearest or above, key=widest)

@@ -28,9 +28,18 @@ class Pooling:
         self._frame = frame
         self._tick = tick
         self._applies = {r: overriding.applies[r] for r in ranking.rates if r in overriding.applies}
+        for reason in filter(self._applies.__contains__, ranking.promoted):
+            self._applies[reason] = worlds.both(self._applies[reason], self.takes(reason))
         self._left = {r: worlds.without(a, overriding.where(r)) for r, a in self._applies.items()}
         self.weighed = self._with_a_reference() if frame is YES_NO else worlds.always
         self._covered = worlds.outside(self.weighed)
+
+    def takes(self, rate: DirectedRule) -> int:
+        """The worlds in which it counts through the pool, and not as a source of its own."""
+        if rate not in self._ranking.promoted:
+            return self._worlds.always
+        applies, never = self._overriding.applies, self._worlds.never
+        return self._worlds.any_of(applies.get(r, never) for r in self._ranking.promoted[rate])
 
     def _with_a_reference(self) -> int:
         """The worlds in which some class with several subclasses is above all that are left."""
@@ -58,7 +67,9 @@ class Pooling:
 
     def pools(self, within: int, most: int | None = None) -> Iterator[tuple[int, Pool | None]]:
         """Each part of these worlds with its pool; or only the `most` likeliest parts."""
-        standing = {rate: self._overriding.stands(rate) for rate in self._applies}
+        standing = {
+            r: self._worlds.both(a, self._overriding.stands(r)) for r, a in self._applies.items()
+        }
         stages = self._applies, standing, self._left
         sets = [where for stage in stages for where in stage.values()]
         for part, inside in self._worlds.partition(sets, within, most):

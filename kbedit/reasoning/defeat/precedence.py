@@ -42,13 +42,17 @@ class Precedence:
         earlier, self._rankings, self._cache = self._rankings, {}, {}
         changed: set[Signature] = set()
         for rules, ranking in earlier.items():
-            in_force = all(r in self._rulebook.directed_rules for r in rules if r.compiled.rule)
+            in_force = all(
+                r.original in self._rulebook.directed_rules for r in rules if r.compiled.rule
+            )
             if in_force and self.ranking(rules) != ranking:
                 changed.update(*(rule.compiled.predicates for rule in rules))
         return changed
 
     def _usual(self) -> dict[DirectedRule, Literal]:
-        conclusions = ((rule, usual_conclusion(rule)) for rule in self._rulebook.directed_rules)
+        conclusions = (
+            (m, usual_conclusion(m)) for r in self._rulebook.directed_rules for m in r.members
+        )
         return {rule: literal for rule, literal in conclusions if literal}
 
     def _rank(self, rules: list[DirectedRule]) -> Ranking:
@@ -72,11 +76,18 @@ class Precedence:
         uncertain = [rule for rule in rules if not rule.compiled.strength.is_certain]
         if len(rules) < 2 or not uncertain:
             return
-        narrower: list[tuple[DirectedRule, DirectedRule]] = []
-        for first, second, is_narrower in self.specificity.implications(rules):
-            if is_narrower:
-                narrower += product(first, second)
-            elif alike := [rule for rule in (*first, *second) if rule in rates]:
+        implications = list(self.specificity.implications(rules))
+        narrower = [
+            pair for a, b, is_narrower in implications if is_narrower for pair in product(a, b)
+        ]
+        for reason, rate in narrower if rules[0].attribute else ():
+            is_reason = not (reason.compiled.is_rate or reason.compiled.strength.is_certain)
+            if is_reason and rate in rates and not reason.is_against:
+                ranking.promoted.setdefault(reason, []).append(rate)
+        if ranking.promoted:
+            rates = ranking.rates = {r: r for r in rules if r in rates or r in ranking.promoted}
+        for first, second, is_narrower in implications:
+            if alike := [] if is_narrower else [r for r in (*first, *second) if r in rates]:
                 key = min((rates[rule] for rule in alike), key=lambda rule: rule.order)
                 rates.update(dict.fromkeys(alike, key))
         for specific, general in narrower:
@@ -84,12 +95,12 @@ class Precedence:
                 ranking.superclasses.setdefault(rates[specific], set()).add(rates[general])
             if ranking.too_vague(specific, general):
                 ranking.sharper.setdefault(specific, []).append(general)
-            elif not general.compiled.strength.is_certain:
+            elif not general.compiled.strength.is_certain and _may_override(specific, general):
                 ranking.overriders.setdefault(general, {})[specific] = "specific"
-        for generals in ranking.sharper.values():
+        for generals in (*ranking.sharper.values(), *ranking.promoted.values()):
             generals.sort(key=lambda rule: rule.order)
         for certain in set(rules).difference(uncertain):
-            for rule in uncertain:
+            for rule in (rule for rule in uncertain if _may_override(certain, rule)):
                 ranking.overriders.setdefault(rule, {})[certain] = "certain"
 
     def _apply_priorities(self, named: list[DirectedRule], ranking: Ranking) -> None:
@@ -121,5 +132,13 @@ class Precedence:
         for loser in named:
             names = explicit.get(loser.compiled.name, ())
             for winner in named if names else ():
-                if winner.compiled.name in names and winner.compiled is not loser.compiled:
+                is_named = winner.compiled.name in names and winner.compiled is not loser.compiled
+                if is_named and (winner.value == loser.value or _may_override(winner, loser)):
                     ranking.overriders.setdefault(loser, {})[winner] = "overrides"
+
+
+def _may_override(winner: DirectedRule, loser: DirectedRule) -> bool:
+    """A rule against a value of an attribute overrides only reasons about that value."""
+    if winner.attribute is None or not winner.is_against:
+        return True
+    return winner.value == loser.value and not loser.compiled.is_rate

@@ -1,7 +1,8 @@
 """How the rules that meet at one atom stand to each other, whatever the world."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 from typing import Literal as OneOf
 
@@ -23,6 +24,8 @@ class Ranking:
     rates: dict[DirectedRule, DirectedRule] = field(default_factory=dict)
     # The classes that are more general than each class.
     superclasses: dict[DirectedRule, set[DirectedRule]] = field(default_factory=dict)
+    # An attribute's reasons that are read as rates where any of these more general rates applies.
+    promoted: dict[DirectedRule, list[DirectedRule]] = field(default_factory=dict)
     # (winner, loser): automatic overrides left out because they would close a cycle.
     dropped: set[tuple[DirectedRule, DirectedRule]] = field(default_factory=set)
     # The trials that a parent class's centre is worth.
@@ -42,8 +45,43 @@ class Ranking:
             yield from self.rates
 
     def too_vague(self, rule: DirectedRule, other: DirectedRule) -> bool:
-        return rule.rate.is_too_vague(other.range)
+        """For an attribute, each rate of its class must be, beside one for the same value."""
+        if rule.attribute is None:
+            return rule.rate.is_too_vague(other.range)
+        if rule not in self.rates:
+            return rule.compiled.is_rate  # it has no trials
+        others = self._classes[self.rates[other]] if other in self.rates else (other,)
+        own = self._classes[self.rates[rule]]
+        return own is not others and self.all_too_vague(own, others)
+
+    def all_too_vague(
+        self, rates: Iterable[DirectedRule], others: tuple[DirectedRule, ...]
+    ) -> bool:
+        if ("by value", others) not in self.cache:
+            self.cache["by value", others] = by_value(others)
+        rivals = self.cache["by value", others]
+        return all(
+            any(member.rate.is_too_vague(each.range) for each in rivals.get(member.value, ()))
+            for rate in rates
+            for member in rate.members
+            if any(member.evidence)
+        )
 
     def drops(self, rate: DirectedRule, rival: DirectedRule) -> bool:
-        """Whether a cover leaves the rate out, where the rival is not overridden."""
-        return self.too_vague(rate, rival) and rival.rate.counts is not None
+        """Whether a yes/no cover leaves the rate out, where the rival is not overridden."""
+        return rival.compiled.strength.is_counted and rate.rate.is_too_vague(rival.range)
+
+    @cached_property
+    def _classes(self) -> dict[DirectedRule, tuple[DirectedRule, ...]]:
+        found: dict[DirectedRule, list[DirectedRule]] = {}
+        for rate, key in self.rates.items():
+            found.setdefault(key, []).append(rate)
+        return {key: tuple(rates) for key, rates in found.items()}
+
+
+def by_value(rates: Iterable[DirectedRule]) -> dict[object, list[DirectedRule]]:
+    """With tables taken apart. A rate of [0, 1] says nothing, and is left out."""
+    found: dict[object, list[DirectedRule]] = {}
+    for member in (member for rate in rates for member in rate.members if any(member.evidence)):
+        found.setdefault(member.value, []).append(member)
+    return found

@@ -21,7 +21,7 @@ def usual_conclusion(directed: DirectedRule) -> Literal | None:
     c, d = directed.evidence
     if not isinstance(directed.compiled, PlainRule) or max(c, d) <= 0.5:
         return None
-    return Literal(directed.head, Form.TRUE if c > d else Form.FALSE)
+    return Literal(directed.conclusion, Form.TRUE if c > d else Form.FALSE)
 
 
 class _Assumptions:
@@ -84,7 +84,7 @@ class Specificity:
         for rule in usual:
             for predicate in {signature(lit.atom) for lit in literals(rule.premises)}:
                 self._readers[predicate].append(rule)
-                self._concluded[predicate].add(rule.head)
+                self._concluded[predicate].add(rule.conclusion)
         self._closures: dict[tuple[tuple[Condition, ...], int], _Assumptions] = {}
         self._classes: dict[object, _Class] = {}  # by rule, and by head and premises
 

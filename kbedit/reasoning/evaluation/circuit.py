@@ -1,52 +1,49 @@
 """What a base means, world by world: where each atom is true, and where it is false."""
 
-from collections import defaultdict
-from collections.abc import Callable, Container, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Container, Iterator
 
-from kbedit.belief.ranges import Range
+from kbedit.belief.values import Choice, JointBelief
 from kbedit.reasoning.defeat.active_rules import ActiveRules
+from kbedit.reasoning.defeat.classes import OTHER, YES_NO, Pool
+from kbedit.reasoning.evaluation.arguments import Argument, Arguments
 from kbedit.reasoning.evaluation.dependence import Evaluation, Loop
-from kbedit.reasoning.evaluation.fixpoint import Gate, Solution, holds, solve_loop
-from kbedit.reasoning.grounding.ground_rules import Conjunction, GroundRule
+from kbedit.reasoning.evaluation.fixpoint import Gate, Solution, solve_loop
+from kbedit.reasoning.evaluation.value_sets import (
+    ValueSides,
+    chosen,
+    drawn,
+    excluding,
+    stated_choice,
+)
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.pacing import Tick
-from kbedit.reasoning.program.compiled_rules import DirectedRule, Source
-from kbedit.reasoning.program.kinds import AdoptedRule, Constraint
+from kbedit.reasoning.program.compiled_rules import DirectedRule
 from kbedit.reasoning.worlds.sets import Sides, Worlds
 
-_SURE = Source("", 1.0, 0.0)
 
-
-class Argument(NamedTuple):
-    """A source, and the worlds in which its for and its against would reach the atom."""
-
-    reach: Sides
-    source: Source
-    positive: bool  # whether its conclusion is the atom, rather than its denial
-    ground: GroundRule | None = None
-
-
-class Circuit:
+class Circuit(Arguments):
     """Evaluates nodes over sets of worlds.
 
     `known` may give a node's value outright: that of an independent leaf, or of a model variable.
-    Any other node is worked out from its active rules.
+    Any other node is worked out from its active rules. `values_read` may say which of a holder's
+    values are needed.
     """
 
     def __init__(
         self,
         worlds: Worlds,
         evaluation_of: Callable[[Node], Evaluation],
-        known: Callable[[Node], Sides | None],
+        known: Callable[[Node], Sides | ValueSides | None],
         tick: Tick,
+        values_read: Callable[[Node], Collection[object]] | None = None,
     ) -> None:
-        self.worlds = worlds
+        super().__init__(worlds)
         self.values: dict[Node, Sides] = {}
+        self.held: dict[Node, ValueSides] = {}  # by the holders of attributes
+        self._values_read = values_read
         self._evaluation_of = evaluation_of
         self._known = known
-        self._tick = tick
-        self._drawn: dict[str, Sides] = {}
+        self.tick = tick
 
     def value(self, node: Node) -> Sides:
         if node not in self.values:
@@ -55,8 +52,12 @@ class Circuit:
 
     def evidence(self, active: ActiveRules) -> Sides:
         """The worlds in which an atom has evidence for it, and those with evidence against."""
+        if holder := active.holder:
+            values, conflict = self.value_evidence(self._evaluation_of(holder).active)
+            true, false = self._value_among(values, active.live[0].head)
+            return self.worlds.either(true, conflict), self.worlds.either(false, conflict)
         self._run(self._needs(active))
-        each = [self._evidence_of(argument) for argument in self.arguments(active)]
+        each = [self.evidence_of(argument) for argument in self.arguments(active)]
         return self.worlds.any_of(s[0] for s in each), self.worlds.any_of(s[1] for s in each)
 
     def solve(self, loop: Loop) -> Solution:
@@ -65,7 +66,7 @@ class Circuit:
             self._run(self._needs(active, loop.members))
             for argument in self.arguments(active, loop.members):
                 gates += self._gates(node, argument, loop.members)
-        return solve_loop(self.worlds, gates, loop.members, self._tick)
+        return solve_loop(self.worlds, gates, loop.members, self.tick)
 
     def _run(self, needs: Iterator[Node]) -> None:
         """Evaluate depth first, which keeps related sources together in a diagram's order."""
@@ -80,15 +81,24 @@ class Circuit:
     def _evaluate(self, node: Node) -> Iterator[Node]:
         """Yields each node that must have its value first."""
         known = self._known(node)
+        if isinstance(known, dict):
+            self.held[node], known = known, (self.worlds.always, self.worlds.never)
         if known is not None:
             self.values[node] = known
             return
-        self._tick()
+        self.tick()
         evaluation = self._evaluation_of(node)
         if loop := evaluation.loop:
             for active in loop.members.values():
                 yield from self._needs(active, loop.members)
             self.values.update(self.solve(loop).values)
+        elif holder := evaluation.active.holder:
+            yield holder
+            self.values[node] = self._value_among(self.held.get(holder, {}), node)
+        elif evaluation.active.frame is not YES_NO:
+            yield from evaluation.inputs()
+            self.held[node] = self._decide_values(node, evaluation)
+            self.values[node] = self.worlds.always, self.worlds.never
         else:
             yield from self._needs(evaluation.active)
             self.values[node] = self._decide(node, self.evidence(evaluation.active))
@@ -106,97 +116,73 @@ class Circuit:
         conflict = worlds.both(*evidence)
         if conflict == worlds.never:
             return evidence
-        drawn = worlds.draw(f"redraw {node.label}", node.belief.c, node.belief.d)
+        fresh = worlds.draw(f"redraw {node.label}", node.belief.c, node.belief.d)
         true, false = (
             worlds.without(side, worlds.without(conflict, again))
-            for side, again in zip(evidence, drawn, strict=True)
+            for side, again in zip(evidence, fresh, strict=True)
         )
         return true, false
 
-    def draw(self, source: Source) -> Sides:
-        if source.c == 1:
-            return self.worlds.always, self.worlds.never
-        if source.name not in self._drawn:
-            self._drawn[source.name] = self.worlds.draw(*source)
-        return self._drawn[source.name]
+    def value_arguments(self, active: ActiveRules) -> tuple[list[Argument], list[tuple[int, Pool]]]:
+        """For a holder: the arguments about its values, and the pool in each set of worlds."""
+        self._run(self._needs(active))
+        found, pooling, _ = self._firing(active, ())
+        return found, pooling.weighed_pools if pooling else []
 
-    def holds(self, literals: Conjunction, looping: Container[Node] = ()) -> int:
-        return self.worlds.all_of(
-            holds(self.worlds, form, self.value(node))
-            for form, node in literals
-            if node not in looping
-        )
-
-    def applies(self, ground: GroundRule, looping: Container[Node] = ()) -> int:
-        premises = self.holds(ground.premises, looping)
-        if not ground.exceptions:
-            return premises
-        return self.worlds.without(premises, self.worlds.any_of(map(self.holds, ground.exceptions)))
-
-    def arguments(self, active: ActiveRules, looping: Container[Node] = ()) -> list[Argument]:
-        worlds = self.worlds
-        applies = {ground: self.applies(ground, looping) for ground in active.relevant}
-        if not (active.contested or active.pooled):
-            return [self.argument(ground, applies[ground], looping) for ground in active.firing]
-        defeats = active.defeats(worlds, applies.items())
-        found = []
-        rates: defaultdict[DirectedRule, list[int]] = defaultdict(list)
-        for ground in active.firing:
-            fires = applies[ground]
-            if ground.directed in active.contested:
-                fires = worlds.without(fires, defeats.where(ground.directed))
-            if ground.instance in active.pooled:
-                rates[ground.directed].append(fires)
+    def value_evidence(self, active: ActiveRules) -> tuple[ValueSides, int]:
+        """For a holder: where each value comes out true and false, and the worlds of conflict."""
+        arguments, pools = self.value_arguments(active)
+        worlds, frame, name = self.worlds, active.frame, active.all_rules[0].head.atom
+        reasons: ValueSides = dict.fromkeys(frame, (worlds.never, worlds.never))
+        stated: dict[DirectedRule, int] = {}
+        for argument in arguments:
+            assert argument.ground is not None
+            rule = argument.ground.directed
+            if rule.compiled.is_stated_rate:
+                stated[rule] = argument.reach[0]
             else:
-                found.append(self.argument(ground, fires, looping))
-        if active.pooled:
-            firing = {rate: worlds.any_of(instances) for rate, instances in rates.items()}
-            found += self._pool(active, defeats.pooling.ranges(firing))
-        return found
-
-    def argument(self, ground: GroundRule, fires: int, looping: Container[Node] = ()) -> Argument:
-        worlds, own = self.worlds, ground.directed.compiled
-        in_favour = fires
-        if ground.alternatives:
-            in_favour = worlds.both(fires, self.holds(ground.alternatives, looping))
-        if isinstance(own, AdoptedRule):
-            derived = (
-                worlds.all_of(self.draw(parent)[not says_for] for parent, says_for in group)
-                for group in ground.derivations(own)
-            )
-            in_favour = worlds.both(in_favour, worlds.any_of(derived))
-        return Argument(
-            (in_favour, worlds.never if isinstance(own, Constraint) else fires),
-            ground.source if own.range != (1, 1) else _SURE,
-            ground.directed.positive,
-            ground,
-        )
-
-    def _pool(self, active: ActiveRules, ranges: list[tuple[int, Range]]) -> list[Argument]:
-        """The rates as one source, which in each world has the cover of that world's ranges.
-
-        One number is drawn for them all. It is for if under every low, against if over every high.
-        """
-        worlds = self.worlds
-        # Every rate's ends, so that each variant of the atom draws the same number.
-        ends = {end for rate in active.ranking.rates for end in rate.range}
-        ends.update(end for _, each in ranges for end in each)
-        below = worlds.below(f"cover {active.live[0].head.atom}", ends)
-        not_for = worlds.any_of(worlds.without(where, below[low]) for where, (low, _) in ranges)
-        not_against = worlds.any_of(worlds.both(where, below[high]) for where, (_, high) in ranges)
-        anywhere = worlds.any_of(where for where, _ in ranges)
-        return [
-            Argument((worlds.without(anywhere, not_for), worlds.never), _SURE, True),
-            Argument((worlds.without(anywhere, not_against), worlds.never), _SURE, False),
+                true, false = map(worlds.either, reasons[rule.value], self.evidence_of(argument))
+                reasons[rule.value] = true, false
+        facts = [
+            (where, stated_choice((f for f, fires in stated.items() if fires in inside), frame))
+            for where, inside in worlds.partition(stated.values(), worlds.any_of(stated.values()))
         ]
+        rates = [(where, Choice.of(pool.ranges)) for where, pool in pools]
+        sources = (f"facts {name}", facts), (f"rates {name}", rates)
+        choices = [chosen(worlds, source, frame, cases) for source, cases in sources if cases]
+        return excluding(worlds, reasons, choices)
 
-    def _evidence_of(self, argument: Argument) -> Sides:
-        first, second = map(self.worlds.both, argument.reach, self.draw(argument.source))
-        return (first, second) if argument.positive else (second, first)
+    def _decide_values(self, node: Node, evaluation: Evaluation) -> ValueSides:
+        """Where the evidence conflicts, all the values are drawn afresh together."""
+        worlds, joint, name = self.worlds, node.belief, f"redraw {node.label}"
+        assert isinstance(joint, JointBelief)
+        wanted = self._values_read(node) if self._values_read else joint.values
+        if joint.factorises and not (evaluation.inputs() or evaluation.common_sources()):
+            return drawn(worlds, name, joint, wanted)
+        values, conflict = self.value_evidence(evaluation.active)
+        if conflict == worlds.never:
+            return values
+        sets = [side for value in wanted for side in values[value]]
+        if joint.factorises:
+            fresh = (
+                side for sides in drawn(worlds, name, joint, wanted).values() for side in sides
+            )
+            sets = [
+                worlds.either(worlds.without(old, conflict), worlds.both(new, conflict))
+                for old, new in zip(sets, fresh, strict=True)
+            ]
+        else:
+            sets = worlds.redrawn(name, sets, conflict)
+        return dict(zip(wanted, zip(sets[0::2], sets[1::2], strict=True), strict=True))
+
+    def _value_among(self, values: ValueSides, node: Node) -> Sides:
+        """A value that nothing mentions is false where all such are, and is never true."""
+        never = self.worlds.never
+        return values.get(node.args[-1]) or (never, values.get(OTHER, (never, never))[1])
 
     def _gates(self, head: Node, argument: Argument, looping: Container[Node]) -> Iterator[Gate]:
         ground = argument.ground
-        for side, open_in in enumerate(self._evidence_of(argument)):
+        for side, open_in in enumerate(self.evidence_of(argument)):
             if open_in != self.worlds.never:
                 needed = ground.premises if ground else ()
                 if ground and side == (not argument.positive):

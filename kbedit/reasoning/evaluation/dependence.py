@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 from operator import or_
 
+from kbedit.belief.values import JointBelief
 from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.worlds.sets import Sides
@@ -36,7 +37,7 @@ class Evaluation:
     twin: object = None  # shared with the variants of the same atom, which have its sources
     # What is worked out later. Each field is written only by the class that is named.
     steps: int = 0  # Solver: spent on its own exact computation
-    samples: Sides | None = None  # Estimator
+    samples: Sides | dict[object, Sides] | None = None  # Estimator
     roots: Roots | None = None  # Dependence, as are the next two
     depth: int = 0
     effort: int = 0  # the steps along the costliest path to it
@@ -96,11 +97,16 @@ class Dependence:
             return True
         return len(set(inputs)) == len(inputs) and not any(self._dependent(inputs, own_sources))
 
+    def dependent(self, inputs: list[Node], own_sources: set[object]) -> set[Node]:
+        """Those that are read twice, or share evidence with another or with these sources."""
+        reads = Counter(inputs)
+        return {*self._dependent(list(reads), own_sources), *(n for n in reads if reads[n] > 1)}
+
     def region(self, inputs: Iterable[Node], own_sources: set[object], limit: int) -> Region | None:
         """Open nodes, latest first, until those left are independent. None past the limit."""
         region = Region(reads=Counter(inputs))
         frontier, sources = list(region.reads), set(own_sources)
-        while frontier := list(self._dependent(frontier, sources)):
+        while frontier := self._unfit_as_leaves(frontier, sources, region):
             region.size += len(frontier)
             if region.size > limit:
                 return None
@@ -119,6 +125,17 @@ class Dependence:
                     following.update(dict.fromkeys(evaluation.inputs()))
             frontier = list(following)
         return region
+
+    def _unfit_as_leaves(
+        self, nodes: list[Node], sources: set[object], region: Region
+    ) -> list[Node]:
+        found = dict.fromkeys(self._dependent(nodes, sources))
+        for node in nodes:
+            # Two values of an attribute may be related in ways that their ranges do not show.
+            belief = node.belief
+            if isinstance(belief, JointBelief) and not belief.factorises and region.reads[node] > 1:
+                found[node] = None
+        return list(found)
 
     def _dependent(self, nodes: list[Node], sources: set[object]) -> Iterator[Node]:
         """Those with a root that another of them has, or that is among the given sources."""

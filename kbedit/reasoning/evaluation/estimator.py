@@ -1,14 +1,18 @@
 """Beliefs estimated from sampled worlds, with their standard errors."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from kbedit.belief.ranges import Belief
+from kbedit.belief.values import JointBelief
+from kbedit.reasoning.evaluation.attributes import estimated_joint
 from kbedit.reasoning.evaluation.circuit import Circuit
 from kbedit.reasoning.evaluation.dependence import Evaluation, Loop
 from kbedit.reasoning.evaluation.model_worlds import sampled_value
+from kbedit.reasoning.evaluation.value_sets import ValueSides
+from kbedit.reasoning.grounding.ground_rules import GroundRule
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.program.rulebook import Rulebook
-from kbedit.reasoning.worlds.samples import PLAIN_ERROR, Samples
+from kbedit.reasoning.worlds.samples import COUNT, PLAIN_ERROR, Samples
 from kbedit.reasoning.worlds.sets import BOUNDS, Sides
 
 _WASTEFUL_CONFLICT = 0.05
@@ -29,7 +33,7 @@ class Estimator:
         self._samples = Samples()
 
     def circuit(self) -> Circuit:
-        def known(node: Node) -> Sides | None:
+        def known(node: Node) -> Sides | ValueSides | None:
             if not node.belief.error and {node.belief.c, node.belief.d} <= {0, 1}:
                 return self._samples.draw("", node.belief.c, node.belief.d)
             evaluation = self._evaluation_of(node)
@@ -62,14 +66,23 @@ class Estimator:
                 (reach, c, d) if positive else (reach[::-1], d, c)
                 for reach, (_, c, d), positive, _ in circuit.arguments(active)
             )
-        self._keep_samples(circuit.values)
+        self._keep_samples(circuit.values | circuit.held)
         return _no_surer_than(belief, _starved_error(evaluation.inputs()))
+
+    def estimate_values(self, evaluation: Evaluation, private: set[GroundRule]) -> JointBelief:
+        circuit = self.circuit()
+        joint = estimated_joint(circuit, evaluation.active, private, COUNT)
+        self._keep_samples(circuit.values | circuit.held)
+        floor = _starved_error(evaluation.inputs())
+        return joint.mapped(
+            lambda belief: _no_surer_than(belief, floor) if belief.error else belief
+        )
 
     def estimate_loop(self, loop: Loop) -> dict[Node, Belief]:
         bounded = self._bounding_circuit().solve(loop).normalised
         circuit = self.circuit()
         solution = circuit.solve(loop)
-        self._keep_samples(circuit.values | solution.values)
+        self._keep_samples(circuit.values | circuit.held | solution.values)
         beliefs = solution.beliefs(circuit.worlds)
         floor = _starved_error(loop.inputs, beliefs.values())
         return {
@@ -79,7 +92,7 @@ class Estimator:
             for node, belief in beliefs.items()
         }
 
-    def _keep_samples(self, values: dict[Node, Sides]) -> None:
+    def _keep_samples(self, values: Mapping[Node, Sides | ValueSides]) -> None:
         for node, value in values.items():
             self._evaluation_of(node).samples = value
 

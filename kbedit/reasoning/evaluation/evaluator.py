@@ -1,19 +1,23 @@
 """The one evaluator: from a node's ground rules, and the beliefs that they read, to its belief."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from kbedit.belief.dempster import combine
-from kbedit.belief.ranges import TRUE
+from kbedit.belief.ranges import TRUE, Belief
+from kbedit.belief.values import value_of
 from kbedit.language.syntax.diagnostics import Problem
 from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.defeat.active_rules import ActiveRules, Contributions
+from kbedit.reasoning.defeat.classes import OTHER, YES_NO, Frame
 from kbedit.reasoning.defeat.precedence import Precedence
 from kbedit.reasoning.defeat.ranking import Ranking
 from kbedit.reasoning.evaluation import cycles
+from kbedit.reasoning.evaluation.attributes import independent_joint
 from kbedit.reasoning.evaluation.dependence import Evaluation, Loop
+from kbedit.reasoning.evaluation.exclusive import by_exclusive_routes
 from kbedit.reasoning.evaluation.solver import Solver
 from kbedit.reasoning.grounding.ground_rules import GroundRule, Subnetwork
-from kbedit.reasoning.grounding.relations import Node
+from kbedit.reasoning.grounding.relations import Args, Node
 from kbedit.reasoning.pacing import Tick
 from kbedit.reasoning.problems import lost_overrides, one_for_each_statement
 from kbedit.reasoning.program.rulebook import Rulebook
@@ -62,7 +66,19 @@ class Evaluator:
                 self.forget(self._variants.pop(node))
 
     def active(self, rules: list[GroundRule], looping: Subnetwork | None = None) -> ActiveRules:
-        return ActiveRules(rules, self.ranking(rules), looping or (), self.tick)
+        return ActiveRules(rules, self.ranking(rules), looping or (), self.tick, self._frame(rules))
+
+    def _frame(self, rules: list[GroundRule]) -> Frame:
+        """An attribute has the values listed, those that these rules are about, and the rest."""
+        if not rules or (attribute := rules[0].directed.attribute) is None:
+            return YES_NO
+        domain = self._rulebook.attributes.domains[attribute]
+        unlisted = frozenset().union(*(g.directed.values for g in rules)).difference(domain.values)
+        return (
+            *dict.fromkeys(domain.values),
+            *sorted(unlisted, key=repr),
+            *[OTHER] * domain.is_open,
+        )
 
     def ranking(self, ground_rules: list[GroundRule]) -> Ranking:
         # Unnamed facts are never defeated, and would only multiply the rankings to be kept.
@@ -87,9 +103,20 @@ class Evaluator:
         self.tick()
         active = self.active(rules)
         evaluation = self._evaluations[node] = Evaluation(active, twin=twin)
+        if source := active.holder:
+            node.belief = value_of(source.belief, node.args[-1])
+            return evaluation
         contributions = self.closed_form(evaluation)
-        if contributions is None:
-            belief = self.solver.solve(evaluation)
+        belief: Belief
+        if active.frame is not YES_NO:
+            if contributions is None:
+                belief = self.solver.solve_values(evaluation)
+            else:
+                belief = independent_joint(active, contributions)
+        elif contributions is None:
+            belief = by_exclusive_routes(evaluation, self.evaluation) or self.solver.solve(
+                evaluation
+            )
         else:
             held = hold is not None and hold(node, active, contributions)
             belief = combine(list(contributions.values()))
@@ -97,6 +124,11 @@ class Evaluator:
                 belief = belief.cut_off()
         node.belief = active.marked(belief)
         return evaluation
+
+    def read_values(self, nodes: list[Node], holders: Mapping[Args, Node]) -> None:
+        """What `evaluate` does for the values of an attribute, with nothing kept."""
+        for node in nodes:
+            node.belief = value_of(holders[node.args[:-1]].belief, node.args[-1])
 
     def evaluate_beneath(self, goals: Iterable[Node], done: set[Node]) -> list[Problem]:
         """Evaluate the goals and all that they read, apart from what is done already."""

@@ -69,6 +69,8 @@ class Memo:
 
     def inputs(self, node: Node) -> list[Node] | None:
         """The nodes that it reads, if they can be found without making ground rules."""
+        if node.signature in self._network.attributes.domains:
+            return None
         found: list[Node] = []
         for instance in node.supports:
             read = self._read(instance)
@@ -104,7 +106,8 @@ class Memo:
         for node in nodes:
             kept = self._evaluator.kept(node)
             in_loop = kept and (kept.loop or kept.twin)
-            if in_loop or len(shape) + len(node.supports) > _LARGEST_SHAPE:
+            is_value = node.signature in self._network.attributes.domains
+            if in_loop or is_value or len(shape) + len(node.supports) > _LARGEST_SHAPE:
                 return None
             shape += None, *_mirror_images(node)
             for instance in node.supports:
@@ -140,6 +143,8 @@ class Memo:
     def _plan(self, directed: DirectedRule) -> _Lookups | None:
         compiled = directed.compiled
         if compiled.cited or isinstance(compiled, Disjunction | AdoptedRule | ModelValue):
+            return None
+        if isinstance(directed.value, Variable):
             return None
         guards = [literal.atom for literal in directed.guards()]
         constants = tuple(a for atom in guards for a in atom.args if not isinstance(a, Variable))

@@ -7,10 +7,16 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from kbedit.belief.ranges import Belief
+from kbedit.belief.values import JointBelief
+from kbedit.reasoning.defeat.classes import OTHER
+from kbedit.reasoning.evaluation.attributes import exact_joint
 from kbedit.reasoning.evaluation.circuit import Circuit
 from kbedit.reasoning.evaluation.dependence import Dependence, Evaluation, Loop, Region
 from kbedit.reasoning.evaluation.model_worlds import exact_values
+from kbedit.reasoning.evaluation.value_sets import ValueSides, drawn
+from kbedit.reasoning.grounding.ground_rules import GroundRule
 from kbedit.reasoning.grounding.relations import Node
+from kbedit.reasoning.program.kinds import AdoptedRule
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.reasoning.worlds.decision_diagram import DecisionDiagram
 from kbedit.reasoning.worlds.sets import OverBudget, Sides
@@ -57,6 +63,33 @@ class Solver:
             return self.estimator.estimate(evaluation)
         evaluation.steps = _steps(circuit, region)
         return belief
+
+    def solve_values(self, evaluation: Evaluation) -> JointBelief:
+        active, private = evaluation.active, self._private(evaluation)
+        inputs = [n for ground in active.relevant if ground not in private for n in ground.inputs()]
+        try:
+            circuit, region = self.exact_circuit(inputs, evaluation.common_sources(), 1)
+            joint = exact_joint(circuit, active, private)
+        except OverBudget:
+            return self.estimator.estimate_values(evaluation, private)
+        evaluation.steps = _steps(circuit, region)
+        return joint
+
+    def _private(self, evaluation: Evaluation) -> set[GroundRule]:
+        """The rules that share nothing with any other, and that nothing may defeat."""
+        active, common = evaluation.active, evaluation.common_sources()
+        shared = self.dependence.dependent(evaluation.inputs(), common)
+        common |= active.mirrored_sources()
+        return {
+            ground
+            for ground in active.firing
+            if ground.directed not in active.contested
+            and ground.directed not in active.rivals
+            and ground.instance not in active.pooled
+            and not isinstance(ground.directed.compiled, AdoptedRule)
+            and not any(node in shared or node.belief.error for node in ground.inputs())
+            and not (common and ground.source.name in common)
+        }
 
     def solve_loop(self, loop: Loop) -> dict[Node, Belief]:
         first = self._evaluation_of(next(iter(loop.members)))
@@ -109,12 +142,23 @@ class Solver:
         opened = {node: self._evaluation_of(node) for node in region.opened}
         modelled = exact_values(diagram, self._rulebook.model, opened)
 
-        def known(node: Node) -> Sides | None:
+        def values_read(holder: Node) -> list[object]:
+            joint = holder.belief
+            assert isinstance(joint, JointBelief)
+            read = {n.args[-1] for n, each in opened.items() if each.active.holder is holder}
+            has_others = not read <= joint.values.keys()
+            return [
+                value for value in joint.values if value in read or (value is OTHER and has_others)
+            ]
+
+        def known(node: Node) -> Sides | ValueSides | None:
             if node in region.opened:
                 return modelled.get(node)
+            if isinstance(node.belief, JointBelief):
+                return drawn(diagram, f"leaf {node.label}", node.belief, values_read(node))
             return diagram.draw(f"leaf {node.label}", node.belief.c, node.belief.d)
 
-        return Circuit(diagram, self._evaluation_of, known, self._tick)
+        return Circuit(diagram, self._evaluation_of, known, self._tick, values_read)
 
     @cached_property
     def estimator(self) -> Estimator:

@@ -9,7 +9,7 @@ from typing import Literal as OneOf
 
 from kbedit.belief.dempster import complement
 from kbedit.language.syntax.statements import Fact, Rule
-from kbedit.language.syntax.terms import Form, Term, Variable
+from kbedit.language.syntax.terms import Atom, Form, Term, Variable
 from kbedit.reasoning.grounding.relations import Instance, Node
 from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.program.compiled_rules import DirectedRule, Source
@@ -38,15 +38,20 @@ class GroundRule:
         return self.instance[0]
 
     @property
+    def atom(self) -> Atom:
+        """What it is about: its head, or one value of that."""
+        return self.directed.concluded(self.head.atom)
+
+    @property
     def source(self) -> Source:
-        return self.directed.compiled.source(self.bindings, self.head.atom)
+        return self.directed.compiled.source(self.bindings, self.atom)
 
     @property
     def statement(self) -> Fact | Rule | None:
         is_model = isinstance(self.directed.compiled, ModelValue)
         return None if is_model else self.directed.statement(self.head.atom)
 
-    def order(self) -> tuple[tuple[str, int], str]:
+    def order(self) -> tuple[object, str]:
         return self.directed.order, repr(list(self.bindings.values()))
 
     def derivations(self, adopted: AdoptedRule) -> list[list[tuple[Source, bool]]]:

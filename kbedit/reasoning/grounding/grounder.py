@@ -10,7 +10,7 @@ from kbedit.reasoning.grounding.joins import Join
 from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.grounding.relations import Instance, Node
 from kbedit.reasoning.pacing import paced
-from kbedit.reasoning.program.compiled_rules import DirectedRule
+from kbedit.reasoning.program.compiled_rules import DirectedRule, holder
 from kbedit.reasoning.program.kinds import Constraint, Disjunction
 
 
@@ -21,6 +21,10 @@ class Grounder:
 
     def ground_rules(self, node: Node) -> list[GroundRule]:
         """In an order that depends on their text alone."""
+        if reading := self._network.attributes.readings.get(node.signature):
+            held = self._network.find(holder(node.atom))
+            assert held is not None
+            return [GroundRule((reading.directed, held), node, {}, ((Form.KNOWN, held),))]
         tick = self._network.tick
         ground_rules = [self._ground(node, instance) for instance in paced(node.supports, tick)]
         if len(ground_rules) < 2:
@@ -30,9 +34,9 @@ class Grounder:
         for ground in paced(ground_rules, tick):
             own, identity = ground.directed.compiled, object()
             if isinstance(own, Disjunction):
-                identity = ground.source, ground.directed.positive
+                identity = ground.source, ground.directed.positive, ground.directed.value
             elif own.has_mirror_images:
-                identity = own, frozenset(ground.premises), frozenset(ground.exceptions)
+                identity = ground.directed, frozenset(ground.premises), frozenset(ground.exceptions)
             distinct.setdefault(identity, ground)
         return list(distinct.values())
 
@@ -42,6 +46,8 @@ class Grounder:
         """An instance that need not exist, with only its `unknown` premises and exceptions."""
         unknowns = tuple(self._look_up(directed.unknowns, bindings))
         exceptions = tuple(self._exceptions(directed, bindings))
+        if isinstance(directed.value, Variable):
+            directed = directed.about(bindings[directed.value])
         return GroundRule((directed, head), head, bindings, unknowns, (), exceptions)
 
     def _ground(self, head: Node, instance: Instance) -> GroundRule:
@@ -56,10 +62,13 @@ class Grounder:
         }
         premises = [(lit.form, n) for lit, n in zip(directed.binders, instance[1:], strict=False)]
         premises += self._look_up(directed.unknowns, bindings)
+        if isinstance(directed.value, Variable):
+            instance = (directed.about(bindings[directed.value]), *instance[1:])
         others: Conjunction = ()
         if isinstance(directed.compiled, Disjunction):
             # Two of its atoms may have become one, and `not p` is no condition for `not p`.
-            own = (Form.FALSE if directed.positive else Form.TRUE, head)
+            concluded = self._network.find(instance[0].concluded(head.atom))
+            own = (Form.FALSE if directed.positive else Form.TRUE, concluded)
             others = tuple(r for r in self._look_up(directed.alternatives, bindings) if r != own)
             if isinstance(directed.compiled, Constraint):
                 premises = [r for r in premises if r != own]

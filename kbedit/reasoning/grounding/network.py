@@ -9,7 +9,14 @@ from kbedit.reasoning.grounding.joins import TooManyInstances
 from kbedit.reasoning.grounding.relations import Args, Instance, Node, Relation
 from kbedit.reasoning.grounding.triggers import Triggers
 from kbedit.reasoning.pacing import Pacer, paced
-from kbedit.reasoning.program.compiled_rules import Claim, DirectedRule, Signature, signature
+from kbedit.reasoning.program.attributes import Attributes
+from kbedit.reasoning.program.compiled_rules import (
+    Claim,
+    DirectedRule,
+    Signature,
+    holder,
+    signature,
+)
 from kbedit.walks import reachable
 
 
@@ -27,7 +34,8 @@ class GroundNetwork:
     do, and no atom exists only through itself. Terms do not nest, so the set is finite.
     """
 
-    def __init__(self, pacer: Pacer) -> None:
+    def __init__(self, pacer: Pacer, attributes: Attributes) -> None:
+        self.attributes = attributes
         self.relations: defaultdict[Signature, Relation] = defaultdict(Relation)
         self.tick = pacer.tick
         self._pacer = pacer
@@ -40,12 +48,22 @@ class GroundNetwork:
         relation = self.relations.get(signature(atom))
         return relation.nodes.get(atom.args) if relation else None
 
+    def find_or_make(self, atom: Atom) -> Node | None:
+        """A value that nothing mentions has a belief if its holder has. Its node is not kept."""
+        node, domain = self.find(atom), self.attributes.domains.get(signature(atom))
+        if node is None and domain and domain.is_open and self.find(holder(atom)):
+            return Node(signature(atom), atom.args, [])
+        return node
+
     def nodes(self) -> Iterator[Node]:
         for relation in self.relations.values():
             yield from relation.nodes.values()
 
     def readers(self, nodes: Collection[Node]) -> Iterator[Node]:
         """The nodes with an instance that reads any of these, which share a predicate."""
+        if attribute := self.attributes.held.get(next(iter(nodes)).signature):
+            values = self.relations[attribute].index(tuple(range(attribute[1] - 1)))
+            yield from (value for node in nodes for value in values.get(node.args, ()))
         for trigger, seeds in self._triggers.fired_by(nodes):
             heads = self.relations[trigger.head_signature].nodes
             yield from filter(None, map(heads.get, trigger.heads(seeds)))

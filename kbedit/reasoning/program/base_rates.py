@@ -4,10 +4,14 @@ from collections.abc import Iterable, Iterator
 
 from kbedit.language.syntax.statements import Fact, Subject
 from kbedit.language.syntax.terms import Atom, Term, Variable
-from kbedit.reasoning.program.compiled_rules import DirectedRule, helper_atom, signature
-from kbedit.reasoning.program.kinds import BaseRate, Constraint, population
-
-MentionKey = tuple[Atom, tuple[Atom, ...]]  # a member of a population, and where it is mentioned
+from kbedit.reasoning.program.compiled_rules import (
+    DirectedRule,
+    Signature,
+    helper_atom,
+    holder,
+    signature,
+)
+from kbedit.reasoning.program.kinds import Constraint, MentionKey, population
 
 _SUBJECT = helper_atom("subject", Atom("", (Variable("0"),)))
 
@@ -19,22 +23,36 @@ def subject_fact(subject: Subject) -> Fact:
 def mentions(rules: Iterable[DirectedRule]) -> Iterator[tuple[MentionKey, DirectedRule]]:
     """Each way into the population of some base rate, with the rule that it comes from."""
     rules = list(rules)
-    rated = {signature(rule.head) for rule in rules if isinstance(rule.compiled, BaseRate)}
-    for rule in rules if rated else ():
-        if signature(rule.head) not in rated or isinstance(rule.compiled, Constraint):
-            continue
-        wanted = set(rule.head.variables())
-        if not isinstance(rule.compiled, BaseRate):
-            yield from ((_key(rule.head, atoms), rule) for atoms in _places(rule, wanted))
-        elif len(wanted) == 1:
-            yield _key(rule.head, [_SUBJECT._replace(args=tuple(wanted))]), rule
+    shapes: dict[Signature, dict[str, Atom]] = {}
+    for rule in filter(_is_base_rate, rules):
+        member = population(rule.head, rule.head)
+        if member.args:
+            shapes.setdefault(signature(rule.head), {})[member.predicate] = rule.head
+        if len(set(member.args)) == 1:
+            yield _key(member, [_SUBJECT._replace(args=member.args[:1])]), rule
+    for rule in rules if shapes else ():
+        if not (_is_base_rate(rule) or isinstance(rule.compiled, Constraint)):
+            for base in shapes.get(signature(rule.head), {}).values():
+                member = population(base, rule.head)
+                for atoms in _places(rule, set(member.variables())):
+                    yield _key(member, atoms), rule
+
+
+def _is_base_rate(rule: DirectedRule) -> bool:
+    return rule.compiled.rule is not None and rule.compiled.rule.is_base_rate
 
 
 def _places(rule: DirectedRule, wanted: set[Variable]) -> list[list[Atom]]:
     """Each atom that names all the individuals of the head, or else the atoms that do together."""
     if not wanted:
         return [[]]
-    alone = [[atom] for atom in rule.reads() if wanted.issubset(atom.args)]
+    attributes = rule.compiled.attributes
+    # One holder does for all an attribute's values.
+    reads = (
+        holder(atom) if signature(atom) in attributes and atom.args[-1] not in wanted else atom
+        for atom in rule.reads()
+    )
+    alone = [[atom] for atom in reads if wanted.issubset(atom.args)]
     together = [atom for atom in rule.joined if not wanted.isdisjoint(atom.args)]
     is_enough = wanted.issubset(arg for atom in together for arg in atom.args)
     return alone or [together] * is_enough
@@ -50,4 +68,4 @@ def _key(head: Atom, atoms: list[Atom]) -> MentionKey:
         for n, (predicate, args) in enumerate(atoms)
     )
     member = Atom(head.predicate, tuple(names.get(arg, arg) for arg in head.args))
-    return population(member), tuple(general)
+    return MentionKey(member, tuple(general))

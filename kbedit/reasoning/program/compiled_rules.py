@@ -1,7 +1,8 @@
 """Facts and rules as the reasoner holds them: a strength, and the ways they can reach an atom."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from kbedit.belief.ranges import Range
 from kbedit.belief.rates import Rate
 from kbedit.language.syntax.conditions import binders, literals
 from kbedit.language.syntax.statements import Counts, Fact, Rule, Strength
-from kbedit.language.syntax.substitution import Bindings, substitute_atom
+from kbedit.language.syntax.substitution import Bindings, substitute, substitute_atom
 from kbedit.language.syntax.terms import Atom, Condition, Form, Literal, Term, Variable
 
 Signature = tuple[str, int]  # a predicate and its number of arguments
@@ -31,6 +32,16 @@ def is_helper(predicate: str, role: str = "") -> bool:
     return predicate.startswith(_HELPER + role)
 
 
+def holder(atom: Atom) -> Atom:
+    """For a value of an attribute, the atom that stands for all that individual's values."""
+    return Atom(f"{_HELPER}values {atom.predicate}", atom.args[:-1])
+
+
+def listed(value: Atom, arity: int) -> Atom:
+    """It exists for each value that the attribute's declaration lists."""
+    return helper_atom(f"listed {arity}", value)
+
+
 class Source(NamedTuple):
     """Says for, against or nothing with chances c, d and the rest, independently of any other."""
 
@@ -43,6 +54,8 @@ class CompiledRule(ABC):
     """A statement with its current range. `kinds.py` has a subclass for each kind."""
 
     rule: Rule | None = None
+    attributes: Container[Signature] = ()  # the predicates whose values are decided together
+    is_stated_rate = False  # a two-sided fact about an attribute
     is_rate = False  # it says how often its conclusion holds in a class, and is pooled
     has_mirror_images = False  # instances that rest on the same premises, and are one source
 
@@ -54,11 +67,12 @@ class CompiledRule(ABC):
         self.variables: list[Variable] = []
         self.directed_rules: list[DirectedRule] = []
         self.predicates: set[Signature] = set()  # that it concludes or is stated of
+        self.ground_values: dict[tuple[DirectedRule, Term], DirectedRule] = {}
         self.cited = False  # by an adopted rule, which then shares its sources
 
     def set_range(self, new: Range) -> None:
         self.range = new
-        for directed in self.directed_rules:
+        for directed in (*self.directed_rules, *self.ground_values.values()):
             directed.refresh()
 
     @cached_property
@@ -107,6 +121,7 @@ class DirectedRule:
     """A compiled rule read towards one head.
 
     Facts and plain rules have one. Alternatives and constraints have one for each atom.
+    If the conclusion is a value of an attribute, the head is its holder.
     """
 
     def __init__(
@@ -119,18 +134,23 @@ class DirectedRule:
     ) -> None:
         self.compiled = compiled
         self.index = len(compiled.directed_rules)
-        self.head = head.atom
+        self.original = self  # the rule in force, if this one was made from it for one value
+        self.head = self.conclusion = head.atom
+        self.attribute: Signature | None = None
         self.positive = head.form is Form.TRUE
         self.value: Term | None = None
-        self.members = [self]
+        if signature(head.atom) in compiled.attributes:
+            self.head, self.value = holder(head.atom), head.atom.args[-1]
+            self.attribute = signature(head.atom)
+        self.members = [self]  # of a table, the rates in it
         self.premises = premises
         self.alternatives = alternatives  # what must also hold for it to support its head
         self.exceptions = compiled.rule.exceptions if compiled.rule else ()
         self.binders = binders(premises)
         self.joined = [*(literal.atom for literal in self.binders), *mentioned]
-        if not {v for atom in self.joined for v in atom.variables()} >= set(self.head.variables()):
+        if not {v for atom in self.joined for v in atom.variables()} >= set(head.variables()):
             # A constraint cannot list everything it rules out: only atoms that something mentions.
-            self.joined.append(self.head)
+            self.joined.append(head.atom)
         self.unknowns = [lit for lit in literals(premises) if lit.form is Form.UNKNOWN]
         compiled.directed_rules.append(self)
         self.refresh()
@@ -148,14 +168,48 @@ class DirectedRule:
         counts = successes if self.positive else trials - successes, trials
         return Rate(self.range, counts if self.compiled.strength.is_counted else None)
 
-    @property
-    def order(self) -> tuple[str, int]:
-        return self.compiled.text, self.index
+    def about(self, value: Term) -> "DirectedRule":
+        """A rule whose value is a variable, as the rule that it is for one value."""
+        assert isinstance(self.value, Variable)
+        found = self.compiled.ground_values.get((self, value))
+        if found is None:
+            found = self.compiled.ground_values[self, value] = copy(self)
+            bindings = {self.value: value}
+            found.value, found.members = value, [found]
+            found.head = substitute_atom(self.head, bindings)
+            found.premises = tuple(substitute(premise, bindings) for premise in self.premises)
+        return found
 
-    def statement(self, atom: Atom | None = None) -> Fact | Rule:
-        """Its rule, or else its fact about the atom."""
+    @cached_property
+    def values(self) -> frozenset[Term | None]:
+        return frozenset(member.value for member in self.members)
+
+    @property
+    def is_against(self) -> bool:
+        """Whether it is written with no evidence for its atom, and is no rate."""
+        low, high = self.compiled.strength.stated or (1, 1)
+        is_counted = self.compiled.strength.is_counted
+        return not (is_counted or self.compiled.is_rate or (low if self.positive else 1 - high))
+
+    @property
+    def order(self) -> tuple[str, int, str]:
+        return self.compiled.text, self.index, "" if self.original is self else repr(self.value)
+
+    def concluded(self, head: Atom) -> Atom:
+        """The atom that it is about, at a ground head."""
+        if self.attribute is None or self.value is None:
+            return head
+        return Atom(self.attribute[0], (*head.args, self.value))
+
+    def statement(self, head: Atom | None = None) -> Fact | Rule:
+        """Its rule, or else its fact at that head."""
         own = self.compiled
-        return own.rule or Fact(atom or self.head, self.positive, own.strength, own.name)
+        if own.rule:
+            return own.rule
+        return Fact(self.concluded(head or self.head), self.positive, own.strength, own.name)
+
+    def literals(self) -> list[Literal]:
+        return [*self.binders, *self.alternatives, *self.guards()]
 
     def guards(self) -> Iterator[Literal]:
         """The literals for which missing evidence makes the rule stronger."""

@@ -1,25 +1,24 @@
 """The kinds of compiled rule."""
 
+from collections.abc import Container
 from functools import cached_property
+from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
 from kbedit.language.syntax.conditions import binders, literals, negate
 from kbedit.language.syntax.statements import CERTAIN, Rule, Strength
 from kbedit.language.syntax.substitution import Bindings, substitute_atom
-from kbedit.language.syntax.terms import Atom, Form, Literal
+from kbedit.language.syntax.terms import Atom, Condition, Form, Literal, Term, Variable
 from kbedit.reasoning.program.compiled_rules import (
     CompiledRule,
     DirectedRule,
+    Signature,
     Use,
     helper_atom,
+    holder,
+    listed,
     signature,
 )
-
-
-def is_two_sided(strength: Strength) -> bool:
-    """Whether it is trials alone, or is written with evidence both for and against."""
-    stated = strength.stated
-    return strength.is_counted or (stated is not None and stated.low > 0 and stated.high < 1)
 
 
 def _ground_premises(premises: list[Literal], bindings: Bindings) -> list[str]:
@@ -44,6 +43,26 @@ class CompiledFact(CompiledRule):
         return tuple(head or self.cited_atom or ())
 
 
+class ValueFact(CompiledFact):
+    """The same, for facts about one value of an attribute."""
+
+    def __init__(
+        self,
+        positive: bool,
+        strength: Strength,
+        name: str | None,
+        attribute: Signature,
+        value: Term,
+    ) -> None:
+        super().__init__(positive, strength, name)
+        self.is_stated_rate = strength.is_rate
+        self.directed.attribute, self.directed.value = attribute, value
+
+    @cached_property
+    def text(self) -> str:
+        return f"{self.name!r} {self.directed.positive} {self.strength} {self.directed.value!r}"
+
+
 class ModelValue(CompiledFact):
     """The chance that a variable of the probability model has one of its values."""
 
@@ -56,8 +75,9 @@ class ModelValue(CompiledFact):
 class StatedRule(CompiledRule):
     rule: Rule
 
-    def __init__(self, rule: Rule) -> None:
+    def __init__(self, rule: Rule, attributes: Container[Signature]) -> None:
         super().__init__(rule.strength, rule.name)
+        self.attributes = attributes
         self.rule = rule
         self.variables = rule.variables()
         self._direct()
@@ -84,7 +104,7 @@ class PlainRule(StatedRule):
         self.has_mirror_images = is_reason and len(set(predicates)) < len(predicates)
 
     def _has_a_rate(self) -> bool:
-        return is_two_sided(self.strength)
+        return self.strength.is_rate
 
     def _instance(self, bindings: Bindings, head: Atom | None) -> object:
         if not self.has_mirror_images:
@@ -98,26 +118,85 @@ class BaseRate(PlainRule):
 
     def _direct(self) -> None:
         [head] = self.rule.conclusions
-        DirectedRule(self, head, mentioned=(population(head.atom),) if head.variables() else ())
+        atom, needed = head.atom, []
+        if signature(atom) in self.attributes:
+            if isinstance(atom.args[-1], Variable):
+                needed.append(listed(atom._replace(args=atom.args[-1:]), len(atom.args)))
+            atom = holder(atom)
+        DirectedRule(
+            self, head, mentioned=(*[population(atom, atom)] * bool(atom.variables()), *needed)
+        )
 
     def _has_a_rate(self) -> bool:
         return True
 
 
-def population(head: Atom) -> Atom:
-    """The atom that exists for each individual of whom the head's base rates hold."""
-    return helper_atom("population", head)
+def population(base: Atom, head: Atom) -> Atom:
+    """It exists for those of whom a base rate holds: here, the individuals of the head."""
+    places = [place for place, arg in enumerate(base.args) if isinstance(arg, Variable)]
+    name = f"{base.predicate} {len(base.args)} {places}"
+    return helper_atom("population", Atom(name, tuple(head.args[place] for place in places)))
+
+
+class RateTable(PlainRule):
+    """One class's rates for several values of an attribute, grounded and ranked as one rule."""
+
+    is_rate = True
+
+    def __init__(self, members: tuple[PlainRule, ...]) -> None:
+        first = members[0]
+        CompiledRule.__init__(self, first.strength, None)
+        self.rule, self.variables, self.attributes = first.rule, first.variables, first.attributes
+        self.predicates = first.predicates
+        self.members = members
+        self.range = Range(0.0, 1.0)  # it is no source of its own
+        [own] = first.directed_rules
+        mentioned = tuple(own.joined[len(own.binders) :])
+        self.directed = DirectedRule(self, Literal(own.conclusion), own.premises, (), mentioned)
+        self.directed.members = [member.directed_rules[0] for member in members]
+
+    @property
+    def evidence(self) -> tuple[float, float]:
+        """Only whether it gives any: its members have the figures."""
+        return (0.5, 0.5) if any(any(member.evidence) for member in self.members) else (0.0, 0.0)
+
+    @property
+    def stated(self) -> list[CompiledRule]:
+        return list(self.members)
+
+
+class ValueReading(CompiledRule):
+    """Makes a node for each listed value of an attribute. Every value's node reads by this rule."""
+
+    evidence = (1.0, 1.0)  # it passes on either side
+
+    def __init__(self, attribute: Signature) -> None:
+        super().__init__(CERTAIN, None)
+        name, arity = self.attribute = attribute
+        value = Atom(name, tuple(Variable(str(n)) for n in range(arity)))
+        self.text, self.holder = repr(value), holder(value)
+        among = listed(Atom(name, value.args[-1:]), arity)
+        self.directed = DirectedRule(self, Literal(value), mentioned=(self.holder, among))
+
+    def _instance(self, bindings: Bindings, head: Atom | None) -> object:
+        return head
+
+
+class MentionKey(NamedTuple):
+    head: Atom
+    atoms: tuple[Atom, ...]  # these must exist
+    premises: tuple[Condition, ...] = ()
 
 
 class Mention(CompiledRule):
-    """Puts the individuals of some atoms in a population. It gives no evidence."""
+    """Makes a node exist, such as that for a member of a population. It gives no evidence."""
 
-    def __init__(self, member: Atom, atoms: tuple[Atom, ...], origin: CompiledRule) -> None:
+    def __init__(self, key: MentionKey, origin: CompiledRule) -> None:
         super().__init__(CERTAIN, None)
-        self.text = f"{member!r} {atoms!r}"
+        self.text = repr(key)
         self.range = Range(0.0, 1.0)
         self.origin = origin
-        self.directed = DirectedRule(self, Literal(member), mentioned=atoms)
+        self.directed = DirectedRule(self, Literal(key.head), key.premises, (), key.atoms)
 
     @property
     def stated(self) -> list[CompiledRule]:
@@ -154,8 +233,8 @@ class Constraint(Disjunction):
 class AdoptedRule(StatedRule):
     """Found by resolution. It has no strength of its own, and holds where its parents do."""
 
-    def __init__(self, rule: Rule) -> None:
-        super().__init__(rule)
+    def __init__(self, rule: Rule, attributes: Container[Signature]) -> None:
+        super().__init__(rule, attributes)
         self.derivations: list[list[Use]] = []  # any one group gives it
 
 
@@ -167,12 +246,14 @@ class AdoptedConstraint(AdoptedRule, Constraint):
     pass
 
 
-def compile_rule(rule: Rule) -> StatedRule:
+def compile_rule(rule: Rule, attributes: Container[Signature]) -> StatedRule:
+    kind: type[StatedRule]
     if rule.is_base_rate:
-        return BaseRate(rule)
-    match len(rule.conclusions):
-        case 0:
-            return AdoptedConstraint(rule) if rule.derivations else Constraint(rule)
-        case 1:
-            return AdoptedRule(rule) if rule.derivations else PlainRule(rule)
-    return AdoptedDisjunction(rule) if rule.derivations else Disjunction(rule)
+        kind = BaseRate
+    elif not rule.conclusions:
+        kind = AdoptedConstraint if rule.derivations else Constraint
+    elif len(rule.conclusions) == 1:
+        kind = AdoptedRule if rule.derivations else PlainRule
+    else:
+        kind = AdoptedDisjunction if rule.derivations else Disjunction
+    return kind(rule, attributes)

@@ -6,10 +6,12 @@ import copy
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any, TypeVar
 
 from kbedit.belief.ranges import Range
 from kbedit.language.syntax.canonical import canonical_key
+from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.settings import Settings, settings_from
 from kbedit.language.syntax.statements import (
     Counts,
@@ -25,11 +27,13 @@ from kbedit.language.syntax.statements import (
 )
 from kbedit.progress import Progress, quietly
 from kbedit.reasoning.pacing import Pacer, Tick, no_tick, paced
-from kbedit.reasoning.program.base_rates import MentionKey, mentions, subject_fact
+from kbedit.reasoning.program.attributes import Attributes, domains, rate_groups
+from kbedit.reasoning.program.base_rates import mentions, subject_fact
 from kbedit.reasoning.program.compiled_rules import (
     Claim,
     CompiledRule,
     DirectedRule,
+    holder,
     signature,
 )
 from kbedit.reasoning.program.derived_rules import connect_adopted_rules
@@ -37,8 +41,11 @@ from kbedit.reasoning.program.kinds import (
     AdoptedRule,
     CompiledFact,
     Mention,
+    MentionKey,
     PlainRule,
+    RateTable,
     StatedRule,
+    ValueFact,
     compile_rule,
 )
 from kbedit.reasoning.program.model_source import ModelSource
@@ -74,12 +81,14 @@ class Rulebook:
         self.priorities: list[Override] = []
         self.strata = Strata(())
         self.model = ModelSource(())
+        self.attributes = Attributes({})
         self._forced = forced
         self._spellings: defaultdict[Hashable, Counter[Rule]] = defaultdict(Counter)
-        self._compiled_facts: dict[tuple[bool, Strength, str | None], CompiledFact] = {}
+        self._compiled_facts: dict[tuple[Any, ...], CompiledFact] = {}
         self._named: defaultdict[str, list[CompiledRule]] = defaultdict(list)
         self._logged: Counter[tuple[str | None, bool]] = Counter()
         self._has_adopted = False
+        self._tables: dict[tuple[PlainRule, ...], RateTable] = {}
         self._mentions: dict[MentionKey, Mention] = {}
 
     def update(
@@ -101,15 +110,17 @@ class Rulebook:
                 else:
                     self._count(statement, step)
                     touched[statement] = None
+        kinds = set(map(type, touched))
+        keys = {canonical_key(s): None for s in paced(touched, tick) if isinstance(s, Rule)}
+        redeclared = Declaration in kinds and self._read_attributes(delta)
         for fact, was_stated in paced(were_stated.items(), tick):
             if self.facts[fact] <= 0:
                 del self.facts[fact]
                 if was_stated:
-                    delta.removed_claims.append(self.claim(fact))
+                    delta.removed_claims += self._claims_of(fact)
             elif not was_stated:
-                delta.added_claims.append(self.claim(fact))
+                delta.added_claims += self._claims_of(fact)
 
-        kinds = set(map(type, touched))
         if Setting in kinds:
             self._read_settings(delta)
         for name in {s.name for s in touched if isinstance(s, Trial)}:
@@ -123,7 +134,7 @@ class Rulebook:
             stated = (s for s in self.others if isinstance(s, ModelStatement))
             self.model = ModelSource(stated, progress)
             delta.added_claims += self.model.claims
-        for key in {canonical_key(s): None for s in paced(touched, tick) if isinstance(s, Rule)}:
+        for key in list(self._spellings) if redeclared else keys:
             tick()
             self._compile(key)
         # Only a removal can bring a refused rule back under the limit.
@@ -131,7 +142,14 @@ class Rulebook:
         if retry and self.refused:
             delta.from_scratch = True
             self.refused.clear()
-        if retry or remodelled or (self._has_adopted and any(f.name for f in were_stated)):
+        # Which rates share a table goes by the priorities and the settings too.
+        regrouped = redeclared or bool(self.attributes.domains and kinds & {Override, Setting})
+        if (
+            retry
+            or remodelled
+            or regrouped
+            or (self._has_adopted and any(f.name for f in were_stated))
+        ):
             self._choose_rules(delta, tick)
         return delta
 
@@ -146,28 +164,40 @@ class Rulebook:
         self.refused.update(compiled.stated)
         self._choose_rules(Delta())
 
-    def claim(self, fact: Fact) -> Claim:
-        return fact.atom, self._compiled_fact(fact).directed
+    def claims(self, facts: Iterable[Fact] | None = None) -> Iterator[Claim]:
+        """Of these facts, or else of all, with those that the model and the declarations make."""
+        stated = chain.from_iterable(map(self._claims_of, self.facts if facts is None else facts))
+        return chain(stated, self.model.claims, self.attributes.claims)
+
+    def _claims_of(self, fact: Fact) -> list[Claim]:
+        directed = self._compiled_fact(fact).directed
+        if directed.attribute is None:
+            return [(fact.atom, directed)]
+        unlisted = [] if self.attributes.is_listed(fact.atom) else [(fact.atom, directed)]
+        return [(holder(fact.atom), directed), *unlisted]
 
     def _compiled_fact(self, fact: Fact) -> CompiledFact:
-        key = fact[1:]
+        key: tuple[Any, ...] = fact[1:]
         if self._forced and fact in self._forced:
             key = (fact.positive, Strength(self._forced[fact]), None)
+        predicate = signature(fact.atom)
+        kind: type[CompiledFact] = CompiledFact
+        if predicate in self.attributes.domains:
+            key += predicate, fact.atom.args[-1]
+            predicate, kind = signature(holder(fact.atom)), ValueFact
         compiled = self._compiled_facts.get(key)
         if compiled is None:
-            compiled = self._compiled_facts[key] = self._admit(CompiledFact(*key))
-        compiled.predicates.add(signature(fact.atom))
+            compiled = self._compiled_facts[key] = self._admit(kind(*key))
+        compiled.predicates.add(predicate)
         return compiled
-
-    def claims(self) -> Iterator[Claim]:
-        yield from map(self.claim, self.facts)
-        yield from self.model.claims
 
     def compiled(self, statement: Fact | Rule) -> CompiledRule:
         """The statement need not be in force."""
         if isinstance(statement, Fact):
             return self._compiled_fact(statement)
-        return self.rules.get(canonical_key(statement)) or self._weighed(compile_rule(statement))
+        return self.rules.get(canonical_key(statement)) or self._weighed(
+            compile_rule(statement, self.attributes.domains)
+        )
 
     def _count(self, statement: Statement, step: int) -> None:
         counter: Counter[Any] = self.others
@@ -178,6 +208,17 @@ class Rulebook:
         counter[statement] += step
         if counter[statement] <= 0:
             del counter[statement]
+
+    def _read_attributes(self, delta: Delta) -> bool:
+        """Returns whether they changed. If so, everything is compiled again."""
+        declared = domains(self.others)
+        if declared == self.attributes.domains:
+            return False
+        self.attributes = Attributes(declared)
+        for compiled in self.rules, self._compiled_facts, self._named, self.refused:
+            compiled.clear()
+        delta.from_scratch = True
+        return True
 
     def _read_settings(self, delta: Delta) -> None:
         old, new = self.settings, replace(settings_from(self.others), **self.overrides)
@@ -198,7 +239,7 @@ class Rulebook:
         if rule is None:
             del self._spellings[key]
         elif key not in self.rules:
-            self.rules[key] = self._admit(compile_rule(rule))
+            self.rules[key] = self._admit(compile_rule(rule, self.attributes.domains))
 
     def _admit(self, compiled: _Compiled) -> _Compiled:
         if compiled.name is not None:
@@ -224,6 +265,11 @@ class Rulebook:
             if self._weighed(compiled).range != before:
                 delta.moved.append(compiled)
                 delta.reranked |= isinstance(compiled, PlainRule)
+        moved = set(delta.moved)
+        for rates, table in self._tables.items():
+            if not moved.isdisjoint(rates):
+                table.directed.refresh()
+                delta.moved.append(table)
 
     def _choose_rules(self, delta: Delta, tick: Tick = no_tick) -> None:
         compiled_rules = list(self.rules.values())
@@ -234,24 +280,29 @@ class Rulebook:
             named_facts = [(fact, self._compiled_fact(fact)) for fact in self.facts if fact.name]
             idle |= connect_adopted_rules(compiled_rules, named_facts)
             delta.from_scratch = True
-        directed_rules = {
-            directed: None
-            for compiled in paced(compiled_rules, tick)
-            if compiled not in idle
-            for directed in compiled.directed_rules
-            if not self.model.owns(directed.head)
-        }
-        directed_rules |= dict.fromkeys(self._mention_rules(directed_rules))
+        in_force = [each for each in compiled_rules if each not in idle]
+        directed_rules = dict.fromkeys(paced(self._directed(in_force), tick))
         delta.removed_rules += (d for d in self.directed_rules if d not in directed_rules)
         delta.added_rules += (d for d in directed_rules if d not in self.directed_rules)
         self.directed_rules = directed_rules
         self.strata = Strata(paced(directed_rules, tick))
         delta.reranked = True
 
-    def _mention_rules(self, rules: Iterable[DirectedRule]) -> list[DirectedRule]:
-        """Those that were in force stay the same objects, so that nothing is grounded again."""
+    def _directed(self, in_force: list[StatedRule]) -> Iterator[DirectedRule]:
+        """Tables and mentions stay the same objects, so that they are not grounded again."""
+        prioritised = {name for each in self.priorities for name in (each.winner, each.loser)}
+        groups = rate_groups(in_force, prioritised) if self.attributes.domains else ()
+        self._tables = {rates: self._tables.get(rates) or RateTable(rates) for rates in groups}
+        tabled = {rate for rates in self._tables for rate in rates}
+        chosen = [*(each for each in in_force if each not in tabled), *self._tables.values()]
+        rules = [d for each in chosen for d in each.directed_rules if not self.model.owns(d.head)]
+        yield from rules
+        readings = self.attributes.readings.values()
+        yield from (reading.directed for reading in readings if reading not in self.refused)
+        members = (member for rule in rules for member in rule.members)
         earlier, self._mentions = self._mentions, {}
-        for key, rule in dict(mentions(rules)).items():
-            mention = self._mentions[key] = earlier.get(key) or Mention(*key, rule.compiled)
-            mention.origin = rule.compiled
-        return [mention.directed for mention in self._mentions.values()]
+        for key, rule in chain(mentions(rules), self.attributes.mentions(members)):
+            if key not in self._mentions:
+                mention = self._mentions[key] = earlier.get(key) or Mention(key, rule.compiled)
+                mention.origin = rule.compiled
+                yield mention.directed

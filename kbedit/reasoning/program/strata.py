@@ -10,7 +10,7 @@ NO_BELIEF = -1  # the rank of the atoms that only say who is mentioned, and are 
 
 
 def _only_exists(predicate: Signature) -> bool:
-    return is_helper(predicate[0], "population") or is_helper(predicate[0], "subject")
+    return any(is_helper(predicate[0], role) for role in ("population", "subject", "listed"))
 
 
 class Strata:
@@ -32,7 +32,7 @@ class Strata:
 
     def rank(self, predicate: Signature) -> int:
         if predicate not in self._ranks:
-            return NO_BELIEF if _only_exists(predicate) else 0
+            self._ranks[predicate] = NO_BELIEF if _only_exists(predicate) else 0
         return self._ranks[predicate]
 
     def beneath(self, predicates: Iterable[Signature]) -> set[Signature]:

@@ -84,7 +84,7 @@ class _Weighing:
 
     def __init__(self, chainer: ForwardChainer, goal: Atom, proofs: list[Proof]) -> None:
         self._chainer = chainer
-        self._goal = chainer.network.find(goal)
+        self._goal = chainer.find(goal)
         self._proofs = proofs
         self._supposed = {move: self._suppose(move) for proof in proofs for move in proof.moves}
 
@@ -155,7 +155,7 @@ class _Weighing:
         proven = [
             d
             for d in use.compiled.directed_rules
-            if substitute_atom(d.head, bindings) == move.proves.atom
+            if substitute_atom(d.conclusion, bindings) == move.proves.atom
         ]
         directed = (proven or use.compiled.directed_rules)[0]
         atom = substitute_atom(directed.head, bindings)
@@ -169,5 +169,7 @@ class _Weighing:
         ]
         return ground, ActiveRules(
             ground_rules,
-            replace(chainer.evaluator.ranking(ground_rules), rates={}, superclasses={}),
+            replace(
+                chainer.evaluator.ranking(ground_rules), rates={}, superclasses={}, promoted={}
+            ),
         )

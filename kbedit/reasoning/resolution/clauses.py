@@ -52,7 +52,7 @@ def is_consistent(uses: tuple[Use, ...]) -> bool:
 
 def clauses_of(rulebook: Rulebook) -> Iterator[Clause]:
     """A rule's evidence for gives one clause, and its evidence against one for each conclusion."""
-    compiled_rules = {directed.compiled for directed in rulebook.directed_rules}
+    compiled_rules = {m.compiled for directed in rulebook.directed_rules for m in directed.members}
     for compiled in sorted(compiled_rules, key=lambda compiled: compiled.text):
         rule = compiled.rule
         if rule is None or isinstance(compiled, AdoptedRule | BaseRate):

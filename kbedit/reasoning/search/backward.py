@@ -21,6 +21,7 @@ from kbedit.reasoning.logic.forms import belief_in
 from kbedit.reasoning.logic.unification import match
 from kbedit.reasoning.pacing import Pacer
 from kbedit.reasoning.program.compiled_rules import signature
+from kbedit.reasoning.program.kinds import ValueReading
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.reasoning.search.backward_cutoff import BackwardCutoff
 from kbedit.reasoning.search.slicing import slice_for
@@ -56,7 +57,7 @@ class Search:
             active = self.evaluator.evaluation(copy).active
             for ground in self._chainer.rules_of(node):
                 if ground in weights or node is self._goal:
-                    yield _step(ground, weights.get(ground, 1), self.skipped(ground), active)
+                    yield from _steps(ground, weights.get(ground, 1), self.skipped(ground), active)
 
     def _copy(self, node: Node) -> Node:
         if node not in self.copies:
@@ -94,12 +95,13 @@ class BackwardChainer:
         self._budget = budget
         self._goal = goal
         directed_rules, facts = slice_for(rulebook, goal.atom)
-        self.network = GroundNetwork(pacer)
-        self.network.add(directed_rules, [*map(rulebook.claim, facts), *rulebook.model.claims])
+        self.network = GroundNetwork(pacer, rulebook.attributes)
+        self.network.add(directed_rules, rulebook.claims(facts))
         self._grounder = Grounder(self.network)
         self.rules_of = cache(self._strongest_first)
         self.ranking_of = cache(self._ranking)
         self.evaluator = self.evaluator_for(self._grounder.ground_rules)
+        self.find = cache(self.network.find_or_make)
         self._done: set[Node] = set()
 
     def evaluator_for(self, rules_of: Callable[[Node], list[GroundRule]]) -> Evaluator:
@@ -107,6 +109,8 @@ class BackwardChainer:
 
     def goals(self) -> list[Node]:
         atom = self._goal.atom
+        if not atom.variables():
+            return list(filter(None, [self.find(atom)]))
         nodes = self.network.relations[signature(atom)].nodes.values()
         found = [node for node in nodes if match(atom, node.atom) is not None]
         return sorted(found, key=lambda node: node.atom.sort_key())
@@ -179,7 +183,7 @@ class BackwardChainer:
         weights = BackwardCutoff(goal, self.rules_of(goal), 0, rules_of, self.ranking_of).weights
         listed.update(ground.head for ground in weights)
         for ground, weight in weights.items():
-            yield _step(ground, weight, None, self.evaluator.evaluation(ground.head).active)
+            yield from _steps(ground, weight, None, self.evaluator.evaluation(ground.head).active)
 
 
 def passes_c2(belief: Belief, settings: Settings) -> bool:
@@ -188,17 +192,20 @@ def passes_c2(belief: Belief, settings: Settings) -> bool:
     return applied and (settings.c2 == 0 or belief.tag(settings.tag) > settings.c2 + ROUNDING_SLACK)
 
 
-def _step(ground: GroundRule, weight: float, skipped: Cutoff | None, active: ActiveRules) -> Step:
-    bindings = tuple(ground.bindings.items())
-    step = Step(
-        ground.head.atom,
-        ground.statement,
-        bindings,
-        min(weight, max(ground.directed.evidence)),
-        skipped,
-    )
-    if skipped or ground.instance in active.fired:
-        return step
-    return step._replace(
-        idle="silenced" if ground.directed in active.defeated else "does not apply"
-    )
+def _steps(
+    ground: GroundRule, weight: float, skipped: Cutoff | None, active: ActiveRules
+) -> Iterator[Step]:
+    """One for each statement: a table has several, and the reading of a value has none."""
+    if isinstance(ground.directed.compiled, ValueReading):
+        return
+    head, bindings = ground.head.atom, tuple(ground.bindings.items())
+    for rule in ground.directed.members:
+        statement = ground.statement and rule.statement(head)
+        step = Step(
+            rule.concluded(head), statement, bindings, min(weight, max(rule.evidence)), skipped
+        )
+        if skipped or ground.instance in active.fired:
+            yield step
+        else:
+            is_defeated = ground.directed in active.defeated
+            yield step._replace(idle="silenced" if is_defeated else "does not apply")

@@ -10,6 +10,7 @@ from kbedit.language.syntax.terms import Form
 from kbedit.reasoning.defeat.ranking import Ranking
 from kbedit.reasoning.grounding.ground_rules import GroundRule
 from kbedit.reasoning.grounding.relations import Node
+from kbedit.reasoning.program.kinds import ValueReading
 from kbedit.walks import reachable
 
 _SIDES_SERVED = {Form.TRUE: (0,), Form.FALSE: (1,), Form.KNOWN: (0, 1), Form.UNKNOWN: ()}
@@ -20,7 +21,7 @@ class BackwardCutoff:
 
     Leaving out what opposes a premise, or what could defeat a rule, would make a belief stronger.
     So evidence against a premise in use is weighed like the evidence for it, and nothing beneath
-    an exception, an `unknown` or a rival rule is cut: there the weight is infinite.
+    an exception, an `unknown`, a rival rule or an attribute is cut: there the weight is infinite.
     """
 
     def __init__(
@@ -72,7 +73,8 @@ class BackwardCutoff:
         for form, node in (*ground.premises, *ground.alternatives):
             for side in _SIDES_SERVED[form]:
                 self._want(node, side, weight)
-        self._protect(ground.guards())
+        is_value = isinstance(ground.directed.compiled, ValueReading)
+        self._protect(ground.inputs() if is_value else ground.guards())
         if (ground.head, ground.directed) not in self._rivals_found:
             self._weigh_rivals(ground)
         return True

@@ -14,7 +14,13 @@ from kbedit.reasoning.grounding.grounder import Grounder
 from kbedit.reasoning.grounding.network import GroundNetwork, by_signature
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.pacing import Pacer
-from kbedit.reasoning.program.compiled_rules import CompiledRule, DirectedRule, Signature
+from kbedit.reasoning.program.compiled_rules import (
+    CompiledRule,
+    DirectedRule,
+    Signature,
+    is_helper,
+    signature,
+)
 from kbedit.reasoning.program.kinds import AdoptedRule
 from kbedit.reasoning.program.rulebook import Delta, Rulebook
 from kbedit.reasoning.program.strata import NO_BELIEF
@@ -31,7 +37,7 @@ class ForwardChainer:
     def __init__(
         self, rulebook: Rulebook, precedence: Precedence, pacer: Pacer, budget: int
     ) -> None:
-        self.network = GroundNetwork(pacer)
+        self.network = GroundNetwork(pacer, rulebook.attributes)
         self.grounder = Grounder(self.network)
         self.evaluator = Evaluator(
             rulebook, precedence, self.grounder.ground_rules, pacer.tick, budget
@@ -64,9 +70,17 @@ class ForwardChainer:
         return {
             Atom(predicate, args): node.belief
             for (predicate, _), relation in self.network.relations.items()
+            if not is_helper(predicate)
             for args, node in relation.nodes.items()
             if node.belief != UNKNOWN
         }
+
+    def find(self, atom: Atom) -> Node | None:
+        """The atom's node, with its belief."""
+        node = self.network.find_or_make(atom)
+        if node and not node.supports:
+            self._evaluate_each([node])
+        return node
 
     def stored(self, node: Node) -> Contributions | None:
         return self._cutoff.stored(node) if self._cutoff else None
@@ -106,7 +120,8 @@ class ForwardChainer:
                 n for n in network.relations[predicate].nodes.values() if len(n.supports) > 1
             )
 
-        changes += [Change(n.atom, n.belief, UNKNOWN) for n in gone if n.belief != UNKNOWN]
+        shown = (node for node in gone if not is_helper(node.signature[0]))
+        changes += [Change(n.atom, n.belief, UNKNOWN) for n in shown if n.belief != UNKNOWN]
         if self._cutoff:
             for node in gone:
                 self._cutoff.forget(node)
@@ -158,7 +173,7 @@ class ForwardChainer:
             changes += [
                 Change(Atom(node.signature[0], node.args), old, node.belief)
                 for node, old in zip(nodes, before, strict=True)
-                if old != node.belief
+                if old != node.belief and not is_helper(node.signature[0])
             ]
             for group in by_signature(changed):
                 schedule(self.network.readers(group), rank)
@@ -192,9 +207,13 @@ class ForwardChainer:
     def _evaluate_each(self, nodes: list[Node]) -> None:
         """Evaluate nodes that do not read each other."""
         self._forget(nodes)
+        reading = self.network.attributes.readings.get(nodes[0].signature) if nodes else None
         for start in range(0, len(nodes), _BATCH):
             batch = nodes[start : start + _BATCH]
-            for node, key in self._memo.recall(batch):
+            if reading:
+                holders = self.network.relations[signature(reading.holder)].nodes
+                self.evaluator.read_values(batch, holders)
+            for node, key in () if reading else self._memo.recall(batch):
                 if rate := self._memo.recall_cover(node, key) or self._evaluate_afresh(node, key):
                     self.covers[node] = rate
             self._pacer.advance(len(batch))
@@ -246,7 +265,9 @@ class ForwardChainer:
         subnetwork = {node: self.evaluator.rules_of(node) for node in members}
         if problems := self.evaluator.evaluate_together(subnetwork, self._hold):
             self._loop_problems[members[0]] = problems
-        self.contradictions.update(n for n in members if n.belief.status == "contradiction")
+        values = self.network.attributes.domains  # their holder is reported, once
+        found = (n for n in members if n.belief.status == "contradiction")
+        self.contradictions.update(n for n in found if n.signature not in values)
         self._pacer.advance(len(members))
 
     def _forget(self, nodes: list[Node]) -> None:

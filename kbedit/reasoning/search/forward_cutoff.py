@@ -21,7 +21,8 @@ def uncuttable(rulebook: Rulebook, precedence: Precedence) -> set[Signature]:
         if len(ranking.rates) > 1:
             rivals.update(ranking.rates)
         guards += (atom for rival in rivals for atom in rival.reads())
-    return rulebook.strata.beneath(map(signature, guards))
+    # Less evidence for one value of an attribute is more for its rivals.
+    return rulebook.strata.beneath([*map(signature, guards), *rulebook.attributes.held])
 
 
 class ForwardCutoff:

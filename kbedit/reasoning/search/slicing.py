@@ -40,6 +40,8 @@ def slice_for(rulebook: Rulebook, goal: Atom) -> Slice:
     def subgoals(wanted: Atom) -> Iterator[Atom]:
         args = (Variable(str(i) + "'") if a == _ANY else a for i, a in enumerate(wanted.args))
         apart = Atom(wanted.predicate, tuple(args))
+        if attribute := rulebook.attributes.held.get(signature(wanted)):
+            yield pattern(Atom(attribute[0], (*wanted.args, _ANY)), {})  # for its facts
         for directed in rulebook.strata.concluding.get(signature(wanted), ()):
             values = unify(apart, directed.head)
             if values is not None:
@@ -70,7 +72,7 @@ def _facts_that_fit(facts: Iterable[Fact], patterns: list[Atom]) -> Iterator[Fac
 def statements_for(rulebook: Rulebook, goal: Atom) -> list[Statement]:
     """A base of its own that gives the goal the same belief."""
     directed_rules, facts = slice_for(rulebook, goal)
-    own = {directed.compiled for directed in directed_rules}
+    own = {member.compiled for directed in directed_rules for member in directed.members}
     adopted = (each for each in own if isinstance(each, AdoptedRule))
     cited = {use.compiled for each in adopted for uses in each.derivations for use in uses}
     rules = [each.rule for each in own | cited if each.rule]

@@ -3,10 +3,13 @@
 from collections.abc import Collection, Iterator
 from itertools import product
 
+from kbedit.belief.dempster import combine
 from kbedit.belief.ranges import UNKNOWN, Range
+from kbedit.belief.values import value_of
 from kbedit.language.syntax.substitution import substitute_atom
 from kbedit.language.syntax.terms import Atom, Form, Literal
 from kbedit.reasoning.defeat.active_rules import Contributions
+from kbedit.reasoning.defeat.classes import OTHER, YES_NO, RateClass
 from kbedit.reasoning.evaluation.circuit import Circuit
 from kbedit.reasoning.evaluation.dependence import Evaluation
 from kbedit.reasoning.evaluation.evaluator import Evaluator
@@ -14,11 +17,19 @@ from kbedit.reasoning.grounding.ground_rules import Conjunction, GroundRule
 from kbedit.reasoning.grounding.relations import Node, Variant
 from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.pacing import Tick, paced
-from kbedit.reasoning.program.compiled_rules import DirectedRule
+from kbedit.reasoning.program.compiled_rules import DirectedRule, is_helper
 from kbedit.reasoning.program.derived_rules import chance_of_any
 from kbedit.reasoning.program.kinds import AdoptedRule
 from kbedit.reasoning.trace.pools import pools_of
-from kbedit.reasoning.trace.records import Defeater, Method, Reading, Scenario, Support, Trace
+from kbedit.reasoning.trace.records import (
+    Defeater,
+    Method,
+    Reading,
+    Scenario,
+    Support,
+    Trace,
+    Value,
+)
 from kbedit.reasoning.worlds.sets import OverBudget
 
 _MOST_SHARED_IN_SCENARIOS = 3
@@ -31,6 +42,7 @@ def empty_trace(atom: Atom) -> Trace:
 
 def trace_of(node: Node, evaluator: Evaluator, stored: Contributions | None = None) -> Trace:
     """`stored` holds the contributions in force, which c1 may have kept from changing."""
+    subject, node = node, evaluator.evaluation(node).active.holder or node
     evaluation, tick = evaluator.evaluation(node), evaluator.tick
     active = evaluation.active
     simple = {ground: ground.simplified() for ground in paced(active.all_rules, tick)}
@@ -50,16 +62,16 @@ def trace_of(node: Node, evaluator: Evaluator, stored: Contributions | None = No
             )
             shared = [n for n in dict.fromkeys(deciding) if n in region.reads]
             shared = shared or [n for n in region.reads if n in region.opened]
-        return _Builder(node, evaluation, simple, circuit, stored, tick).trace(is_closed, shared)
+        return _Builder(subject, evaluation, simple, circuit, stored, tick).trace(is_closed, shared)
     except OverBudget:
         circuit = evaluator.solver.estimator.circuit()
-        return _Builder(node, evaluation, simple, circuit, stored, tick).trace(is_closed, [])
+        return _Builder(subject, evaluation, simple, circuit, stored, tick).trace(is_closed, [])
 
 
 def opened_trace(node: Node, evaluator: Evaluator, without: Collection[Atom]) -> Trace:
     """The trace of a node in a loop, where the loop reads it and these atoms as unknown."""
     loop = evaluator.evaluation(node).loop
-    if loop is None:
+    if loop is None or any(is_helper(member.signature[0]) for member in loop.members):
         return trace_of(node, evaluator)
     copies: dict[Node, Node] = {
         each: Variant(each, f" opened {each.label}") for each in loop.members
@@ -120,19 +132,53 @@ class _Builder:
             map(self._support, self._simple),
             key=lambda s: (-max(s.c, s.d), -max(s.strength.evidence), str(s.statement)),
         )
+        shared = [other for other in shared if not is_helper(other.signature[0])]
         shared.sort(key=lambda other: other.label)
-        k = self._active.ranking.prior_trials
+        active = self._active
+        is_value = active.frame is not YES_NO
+        index = 0
+        if is_value:
+            value = node.args[-1] if node.args[-1] in active.frame else OTHER
+            index = active.frame.index(value) if value in active.frame else 0
+        pool = active.settled_pool() if is_value else None
+        k = active.ranking.prior_trials
+        members = (each.atom for each in (loop.members if loop else ()))
         return Trace(
             node.atom,
             node.belief,
             tuple(supports),
             self._method(is_closed),
-            self._active.pooled_range(),
+            (pool and pool.ranges[index]) if is_value else active.pooled_range(),
             tuple(dict.fromkeys(other.atom for other in shared)),
-            () if is_closed or loop else tuple(self._scenarios(shared)),
-            tuple(dict.fromkeys(member.atom for member in loop.members)) if loop else (),
-            pools_of(self._defeats.pooling, self._worlds, 0, k) if self._active.pooled else (),
+            () if is_closed or loop or is_value else tuple(self._scenarios(shared)),
+            tuple(dict.fromkeys(atom for atom in members if not is_helper(atom.predicate))),
+            pools_of(self._defeats.pooling, self._worlds, index, k) if active.pooled else (),
+            tuple(self._values()) if is_value else (),
         )
+
+    def _values(self) -> Iterator[Value]:
+        active = self._active
+        holder, pool = active.all_rules[0].head, active.settled_pool()
+        reasons: dict[object, list[tuple[float, float]]] = {value: [] for value in active.frame}
+        facts = []
+        for ground in active.all_rules:
+            rule = ground.directed
+            if rule.compiled.is_stated_rate:
+                facts += [rule] * (rule not in active.defeated)
+            elif ground.instance not in active.pooled:
+                reasons[rule.value].append(self._evidence(ground))
+        stated = RateClass(tuple(facts), active.frame, None, 0).distribution.ranges
+        predicate = self._node.signature[0]
+        for n, value in enumerate(active.frame):
+            yield Value(
+                Atom(predicate, (*holder.args, value))
+                if isinstance(value, str | int | float)
+                else None,
+                value_of(holder.belief, value),
+                combine(reasons[value]),
+                stated[n] if facts else None,
+                pool.ranges[n] if pool else None,
+            )
 
     def _method(self, is_closed: bool) -> Method:
         if self._node.belief.error:
@@ -144,22 +190,44 @@ class _Builder:
     def _defeaters_of(self, rule: DirectedRule) -> tuple[Defeater, ...]:
         if rule not in self._defeaters:
             self._defeaters[rule] = tuple(
-                Defeater(rival.statement(self._node.atom), cause, share)
+                Defeater(
+                    self._member(rival).statement(self._active.all_rules[0].head.atom), cause, share
+                )
                 for rival, cause, where in dict.fromkeys(self._defeats.of(rule))
                 if (share := self._worlds.chance(where))
             )
         return self._defeaters[rule]
 
+    def _member(self, rule: DirectedRule) -> DirectedRule:
+        """Of a table, its rate for the value that is traced, or else any."""
+        own = (each for each in rule.members if (each.value,) == self._node.args[-1:])
+        return next(own, rule.members[0])
+
+    def _fires(self, ground: GroundRule) -> int:
+        applies = self._applies.get(ground, self._worlds.never)
+        return self._worlds.without(applies, self._defeats.where(ground.directed))
+
+    def _evidence(self, ground: GroundRule) -> tuple[float, float]:
+        """For and against what it concludes."""
+        chance_of, simple = self._worlds.chance, self._simple[ground]
+        if not simple or ground.cut:
+            return 0.0, 0.0
+        if len(ground.directed.members) > 1:
+            c, d = self._member(ground.directed).evidence
+            fires = chance_of(self._fires(ground))
+            return fires * c, fires * d
+        reach, source, positive, _ = self._circuit.argument(simple, self._fires(ground))
+        c, d = (chance_of(where) * p for where, p in zip(reach, source[1:], strict=True))
+        return (c, d) if positive else (d, c)
+
     def _support(self, ground: GroundRule) -> Support:
         self._tick()
-        worlds, directed, simple = self._worlds, ground.directed, self._simple[ground]
-        applies = self._applies.get(ground, worlds.never)
-        fires = worlds.without(applies, self._defeats.where(directed))
-        c = d = 0.0
-        if simple and not ground.cut:
-            reach, source, *_ = self._circuit.argument(simple, fires)
-            c, d = (worlds.chance(where) * p for where, p in zip(reach, source[1:], strict=True))
-            c, d = (c, d) if directed.positive else (d, c)
+        worlds, directed = self._worlds, ground.directed
+        applies, fires = self._applies.get(ground, worlds.never), self._fires(ground)
+        member, (c, d) = self._member(directed), self._evidence(ground)
+        strength, about = _strength(member), member.concluded(ground.head.atom)
+        if is_rival := about != self._node.atom:
+            strength, c, d = Range(0.0, 1 - strength.low), 0.0, c
         kept = self._stored.get(ground.instance, (c, d))
         held = abs(kept[0] - c) + abs(kept[1] - d) > 1e-9
         present = {node.atom for _, node in ground.premises}
@@ -167,9 +235,9 @@ class _Builder:
         unmentioned = (Reading(Literal(a, Form.UNKNOWN), 1.0) for a in unknowns if a not in present)
         exceptions = (e for e in ground.exceptions if all(n.belief != UNKNOWN for _, n in e[:1]))
         return Support(
-            ground.statement,
+            ground.statement and member.statement(ground.head.atom),
             tuple(ground.bindings.items()),
-            _strength(directed),
+            strength,
             (*_readings(ground.premises), *unmentioned),
             _readings(ground.alternatives),
             tuple(map(_readings, exceptions)),
@@ -179,6 +247,7 @@ class _Builder:
             *(kept if held else (c, d)),
             ground.instance in self._active.pooled,
             "c1" if held else ground.cut,
+            about if is_rival else None,
         )
 
     def _scenarios(self, shared: list[Node]) -> Iterator[Scenario]:

@@ -39,7 +39,7 @@ def _record(found: classes.Pool, index: int, prior_trials: float) -> Pool:
         errors = rates.reference_errors if own is reference else rates.errors
         down, up = errors(own.distribution)
         return RateClass(
-            _rule(own.rules[0]),
+            _rule((own.studies[index] or own.rules)[0]),
             tuple(map(_rule, own.studies[index])),
             ranges[index],
             own.parent.distribution.centres[index] if own.parent else 1 / len(centres),

@@ -58,6 +58,9 @@ class Support:
     d: float
     pooled: bool  # a rate that counts only through the pool
     cut: Cutoff | None
+    # For a rule about another value of the same attribute, that value. Its evidence for that one
+    # then shows in `strength` and `d` as evidence against this one.
+    rival: Atom | None = None
 
     def atoms_read(self) -> list[Atom]:
         groups = (self.premises, self.alternatives, *self.exceptions)
@@ -119,6 +122,16 @@ class Pool(NamedTuple):
     error: tuple[float, float]  # for `weights`: down and up, the root of the sum of squares
 
 
+class Value(NamedTuple):
+    """One value of an attribute, and what each kind of source says of it."""
+
+    atom: Atom | None  # None for all the values of an open list that nothing mentions
+    belief: Belief
+    reasons: Belief  # its own one-sided facts and reasons, combined as if independent
+    stated: Range | None  # from the individual's two-sided facts
+    pooled: Range | None  # from the rates, if that is the same in every world
+
+
 @dataclass(frozen=True, slots=True)
 class Trace:
     """How one atom's belief comes from its direct supports."""
@@ -134,6 +147,9 @@ class Trace:
     ]  # by the values of `shared`; if too many, one scenario with nothing given
     loop: tuple[Atom, ...]
     pools: tuple[Pool, ...] = ()  # likeliest first; of many, only the likeliest
+    values: tuple[
+        Value, ...
+    ] = ()  # of an attribute, all the individual's; they are decided together
 
 
 class Step(NamedTuple):

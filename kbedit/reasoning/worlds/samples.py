@@ -1,6 +1,6 @@
 """Sampled sets of worlds: one bit of a big integer for each world."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from hashlib import blake2b
 from math import log1p, sqrt
 
@@ -56,6 +56,15 @@ class Samples(Worlds):
     def below(self, name: str, points: Collection[float]) -> dict[float, int]:
         uniform = _uniform(name)
         return {point: pack(uniform < round(point * 2**32)) for point in points}
+
+    def below_by_case(
+        self, name: str, cases: Sequence[int], points: Sequence[Sequence[float]]
+    ) -> list[int]:
+        case_of = np.zeros(COUNT, np.intp)  # counted from 1, with 0 for none
+        for number, where in enumerate(cases, 1):
+            case_of[_unpack(where).view(np.bool_)] = number
+        uniform = _uniform(name) / 2**32
+        return [pack(uniform < np.array([0.0, *point])[case_of]) for point in points]
 
     def chance(self, a: int) -> float:
         return a.bit_count() / COUNT

@@ -1,8 +1,9 @@
 """Sets of worlds. Each way of holding them gives the same few operations."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from heapq import nlargest
+from itertools import accumulate, pairwise
 from math import inf
 
 from kbedit.belief.ranges import CONTRADICTION, FALSE, TRUE, UNKNOWN, Belief
@@ -42,6 +43,35 @@ class Worlds(ABC):
     def below(self, name: str, points: Collection[float]) -> dict[float, int]:
         """For one number drawn evenly from 0 to 1: where it falls below each point."""
         return {point: self.draw(name, point, 0)[0] for point in points}
+
+    def below_by_case(
+        self, name: str, cases: Sequence[int], points: Sequence[Sequence[float]]
+    ) -> list[int]:
+        """Like `below`, where each point has a height for each of some disjoint sets of worlds."""
+        below = self.below(name, {min(height, 1.0) for point in points for height in point})
+        return [
+            self.any_of(self.both(w, below[min(h, 1.0)]) for w, h in zip(cases, point, strict=True))
+            for point in points
+        ]
+
+    def redrawn(self, name: str, sets: Sequence[int], conflict: int) -> list[int]:
+        """The sets, with each world of conflict made like one drawn from the other worlds."""
+        parts = self.partition(sets, self.outside(conflict))
+        totals = list(accumulate(self.chance(part) for part, _ in parts))
+        points = [total / totals[-1] if totals[-1] else 1.0 for total in totals]
+        below = self.below(name, set(points))
+        ends = pairwise([self.never, *map(below.__getitem__, points)])
+        draws = [
+            (self.without(upper, lower), part[1])
+            for (lower, upper), part in zip(ends, parts, strict=True)
+        ]
+        return [
+            self.either(
+                self.without(each, conflict),
+                self.both(conflict, self.any_of(w for w, inside in draws if each in inside)),
+            )
+            for each in sets
+        ]
 
     def either(self, a: int, b: int) -> int:
         return self.outside(self.both(self.outside(a), self.outside(b)))

@@ -1,0 +1,118 @@
+"""The belief in all the values of one individual's attribute, which are decided together."""
+
+from collections.abc import Collection, Iterable, Iterator
+from math import exp, hypot, sqrt
+
+from kbedit.belief.ranges import UNKNOWN, Belief
+from kbedit.belief.values import Choice, JointBelief, Masses, beliefs, masses, mixture
+from kbedit.reasoning.defeat.active_rules import ActiveRules, Contributions
+from kbedit.reasoning.defeat.classes import OTHER, Pool
+from kbedit.reasoning.evaluation.circuit import Circuit
+from kbedit.reasoning.evaluation.value_sets import stated_choice
+from kbedit.reasoning.grounding.ground_rules import GroundRule
+from kbedit.reasoning.worlds.sets import OverBudget
+
+Evidence = Iterable[tuple[GroundRule, tuple[float, float]]]
+
+
+def _masses(active: ActiveRules, evidence: Evidence, pool: Pool | None) -> Masses | None:
+    """In a case where the rules give this evidence, independently of each other."""
+    reasons: dict[object, list[tuple[float, float]]] = {value: [] for value in active.frame}
+    stated = []
+    for ground, pair in evidence:
+        if ground.directed.compiled.is_stated_rate:
+            stated.append(ground.directed)
+        else:
+            reasons[ground.directed.value].append(pair)
+    choices = [stated_choice(stated, active.frame)] if stated else []
+    choices += [Choice.of(pool.ranges)] if pool else []
+    return masses(list(reasons.values()), choices, OTHER not in reasons)
+
+
+def _joint(active: ActiveRules, found: list[Belief], factorises: bool) -> JointBelief:
+    values = dict(zip(active.frame, found, strict=True))
+    return JointBelief.of(values, values.get(OTHER, UNKNOWN)._replace(c=0.0), factorises)
+
+
+def independent_joint(active: ActiveRules, contributions: Contributions) -> JointBelief:
+    """For active rules whose sources are independent, and whose pool is the same in every world."""
+    reasons = (ground for ground in active.firing if ground.instance not in active.pooled)
+    found = _masses(
+        active, ((g, contributions[g.instance]) for g in reasons), active.settled_pool()
+    )
+    return _joint(active, beliefs(found, len(active.frame)), not found or found.factorises)
+
+
+def _cases(
+    circuit: Circuit, active: ActiveRules, private: Collection[GroundRule]
+) -> Iterator[tuple[float, Masses | None]]:
+    """Split the worlds by which rules fire. Within each part, the sources are independent.
+
+    A `private` rule shares no evidence with any other, so it needs no split.
+    """
+    worlds = circuit.worlds
+    arguments, pools = circuit.value_arguments(active)
+    common = active.common_sources() | active.mirrored_sources()
+    fixed = [(ground, ground.evidence()) for ground in active.firing if ground in private]
+    shared = []
+    for argument in arguments:
+        reach, (name, c, d), positive, ground = argument
+        if ground and ground not in private:
+            if name in common:
+                shared.append((ground, circuit.evidence_of(argument), (1.0, 1.0)))
+            else:
+                shared.append(
+                    (ground, reach, (c, d)) if positive else (ground, reach[::-1], (d, c))
+                )
+    sets = [where for _, sides, _ in shared for where in sides]
+    unpooled = worlds.outside(worlds.any_of(where for where, _ in pools))
+    count = 0
+    for within, pool in [*pools, (unpooled, None)]:
+        for part, inside in worlds.partition(sets, within):
+            circuit.tick()
+            if (count := count + 1) > worlds.most_parts:
+                raise OverBudget
+            evidence = [
+                (ground, (c * (in_favour in inside), d * (against in inside)))
+                for ground, (in_favour, against), (c, d) in shared
+                if in_favour in inside or against in inside
+            ]
+            yield worlds.chance(part), _masses(active, fixed + evidence, pool)
+
+
+def exact_joint(
+    circuit: Circuit, active: ActiveRules, private: Collection[GroundRule]
+) -> JointBelief:
+    found = mixture(_cases(circuit, active, private))
+    return _joint(active, beliefs(found, len(active.frame)), not found)
+
+
+def estimated_joint(
+    circuit: Circuit, active: ActiveRules, private: Collection[GroundRule], count: int
+) -> JointBelief:
+    """From `count` sampled worlds. Dempster's rule is applied within each, so none is wasted."""
+    certain = [
+        (ground, ground.evidence())
+        for ground in active.firing
+        if ground in private and not ground.inputs() and 1 in ground.evidence()
+    ]
+    sure = beliefs(_masses(active, certain, None), len(active.frame))
+    cases = [(chance, each) for chance, each in _cases(circuit, active, private) if each]
+    whole = mixture(cases)
+    if whole is None:
+        no_idea = Belief(0.0, 0.0, 1 - 0.5 / count, "estimate", 0.5)
+        return _joint(active, [b if b.conflict == 1 else no_idea for b in sure], True)
+
+    # The spread of a ratio of means, and one world's worth for a kind that was never drawn.
+    scaled = [(p / count, exp(each.scale - whole.scale) / whole.total, each) for p, each in cases]
+    unseen = sum(p * (k * each.total) ** 2 for p, k, each in scaled)
+    found, most = [], 1 - 0.5 / count
+    for n, (c, d, conflict, _, _) in enumerate(beliefs(whole, len(sure))):
+        spread = max(
+            sum(p * (k * (each.true[n] - c * each.total)) ** 2 for p, k, each in scaled),
+            sum(p * (k * (each.false[n] - d * each.total)) ** 2 for p, k, each in scaled),
+        )
+        error = min(hypot(sqrt(spread), unseen), 0.5)
+        estimate = Belief(min(c, most), min(d, most), conflict, "estimate", error)
+        found.append(sure[n]._replace(conflict=conflict) if 1 in sure[n][:2] else estimate)
+    return _joint(active, found, False)
