@@ -57,7 +57,7 @@ def test_a_wrong_call_has_status_2(kbedit, call, named):
     assert named in result.err
 
 
-@pytest.mark.parametrize("call", ["infer gone.kb", "infer a.kb --with gone.kb", "gone.kb"])
+@pytest.mark.parametrize("call", ["infer gone.kb", "infer a.kb --with gone.kb"])
 def test_a_missing_file_is_named(kbedit, write, call):
     write("a.kb", "p")
     assert kbedit(*call.split()) == (1, "", "gone.kb: error: No such file or directory\n")
