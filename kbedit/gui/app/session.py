@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
@@ -27,6 +27,9 @@ from kbedit.workspace.history import History
 from kbedit.workspace.updates import Update
 from kbedit.workspace.workspace import Workspace
 
+if TYPE_CHECKING:
+    from kbedit.tables.cases import CaseTable
+
 T = TypeVar("T")
 
 
@@ -45,6 +48,8 @@ class Session(Attention):
     beliefs_changed = Signal(object)  # a Revision; one follows every edit, even if nothing moved
     diagnostics_changed = Signal()
     case_changed = Signal()
+    table_changed = Signal()
+    saved = Signal()
 
     busy_changed = Signal(bool)  # only for work long enough to notice
     stale_changed = Signal(bool)
@@ -62,6 +67,7 @@ class Session(Attention):
         self.shown = self.files.main  # the file whose text is in front
         self.settings = Settings()
         self.case: OpenCase | None = None
+        self.table: CaseTable | None = None  # the one that is open in Data
         self.last_revision: Revision | None = None
         self._scheduler = Scheduler(self, self._workspace.reviser)
         self._scheduler.revised.connect(self._revised)
@@ -142,6 +148,7 @@ class Session(Attention):
         self._workspace.save(file, path, encoding, force)
         self.end_merge()
         self._settle()
+        self.saved.emit()
 
     def look_for_includes(self) -> None:
         if self._workspace.look_for_includes():
@@ -247,6 +254,10 @@ class Session(Attention):
         elif self.case is None or self.case.kept != case:
             self.open_case(opened(case))
         self.choose_atom(atom)
+
+    def set_table(self, table: "CaseTable | None") -> None:
+        self.table = table
+        self.table_changed.emit()
 
     def close_case(self) -> None:
         self.open_case(None)

@@ -104,6 +104,33 @@ PANELS: tuple[PanelSpec, ...] = (
     PanelSpec("changes", "changes:ChangesPanel", "Changes", {"edit": "lower"}, "Ctrl+8"),
     PanelSpec("derived", "derived:DerivedPanel", "Derived rules", {"edit": "lower"}, optional=True),
     PanelSpec("problems", "problems:ProblemsPanel", "Problems", {"edit": "lower"}, "Ctrl+9"),
+    PanelSpec(
+        "review",
+        "maintenance.review:ReviewPanel",
+        "Review",
+        {"edit": "lower"},
+        optional=True,
+        commands=(Command("Knowledge", "Revie&w the rules", "refresh", icon="search"),),
+    ),
+    PanelSpec(
+        "compare",
+        "maintenance.compare:ComparePanel",
+        "Compare",
+        {"edit": "lower"},
+        optional=True,
+        commands=(
+            Command("Knowledge", "Com&pare with the saved file", "compare_with_saved"),
+            Command("Knowledge", "Compare with an&other file…", "choose_file"),
+        ),
+    ),
+    PanelSpec(
+        "report",
+        "maintenance.report:ReportPanel",
+        "Report",
+        {"edit": "lower", "consult": "lower"},
+        optional=True,
+        commands=(Command("File", "&Export report…", "export"),),
+    ),
     PanelSpec("present", "present.panel:PresentPanel", "Present", {}, "F5"),
 )
 

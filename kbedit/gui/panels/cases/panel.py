@@ -55,7 +55,6 @@ class CasesPanel(Panel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.table: CaseTable | None = None
         self.dialog: PreviewDialog | None = None
         self._options = TableOptions()
         self._subject: Subject | None = None
@@ -91,6 +90,10 @@ class CasesPanel(Panel):
         session.document_edited.connect(self._outdate)
         session.document_replaced.connect(self._close_table)
         session.cancelled.connect(self._show_cancelled)
+
+    @property
+    def table(self) -> CaseTable | None:
+        return self.session.table
 
     def choose_table(self) -> None:
         near = self.table.path if self.table else self.session.path
@@ -204,7 +207,8 @@ class CasesPanel(Panel):
 
     def _use_table(self, table: CaseTable, options: TableOptions) -> None:
         self.picker.leave()
-        self.table, self._options = table, options
+        self._options = options
+        self.session.set_table(table)
         names = [column.name for column in table.columns]
         target = self.target.currentData()
         statements = self.session.document.statements()
@@ -228,7 +232,8 @@ class CasesPanel(Panel):
         """A table is read for one base, in its spelling, and says nothing of the next."""
         if self.dialog:
             self.dialog.reject()
-        self.table, self._options = None, TableOptions()
+        self._options = TableOptions()
+        self.session.set_table(None)
         self.target.clear()
         self.rows.show_rows([], [])
         self._show_page(None)

@@ -1,0 +1,1 @@
+"""Review, Compare and Report."""

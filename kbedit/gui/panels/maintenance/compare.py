@@ -1,0 +1,151 @@
+"""The text against the saved file, or another: what changed, and what moved because of it."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QFileDialog
+
+from kbedit.explain.wording import range_or_contradiction
+from kbedit.gui.app.session import Session
+from kbedit.gui.panels.maintenance.whole_base import WholeBasePanel
+from kbedit.gui.widgets.buttons import Switch
+from kbedit.gui.widgets.rows import Column, Rows
+from kbedit.language.syntax.diagnostics import KBError
+from kbedit.language.syntax.statements import Statement
+from kbedit.language.syntax.terms import Atom
+from kbedit.maintenance.diff.comparing import Comparison, Moved, compare
+from kbedit.maintenance.diff.versions import errors_in, read_version
+from kbedit.progress import Progress
+from kbedit.workspace.cases import kept_cases, opened
+from kbedit.workspace.file import File
+
+_SAVED, _OTHER = "Saved file", "Another…"
+_MOST_LINES = 20_000
+
+
+class Line(NamedTuple):
+    what: str
+    before: object
+    after: object
+    statement: Statement | None = None  # as it now is
+    atom: Atom | None = None
+    moved: Moved | None = None  # the case or row in which the atom moved
+
+
+class ComparePanel(WholeBasePanel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._other: Path | None = None
+        self._result = Comparison()
+        self.against = Switch(
+            "Compare with",
+            {_SAVED: "Compare with the files as they are on the disk", _OTHER: "Choose a file"},
+        )
+        self.against.show_choice(_SAVED)
+        self.against.switched.connect(self._switch)
+        self.top.insertWidget(0, self.against)
+        self.rows = Rows[Line](
+            self,
+            "Differences",
+            [
+                Column("What", lambda line: line.what),
+                Column("Before", lambda line: line.before),
+                Column("Now", lambda line: line.after),
+            ],
+        )
+        self.rows.picked.connect(self._follow)
+        self.set_content(self.rows.table)
+        session.document_replaced.connect(self._forget_other)
+        session.saved.connect(self.again.trigger)
+
+    def compare_with_saved(self) -> None:
+        self.compare_with(None)
+
+    def choose_file(self) -> None:
+        near = self._other or self.session.path
+        name, _ = QFileDialog.getOpenFileName(
+            self,
+            "Compare with",
+            str(near.parent) if near else "",
+            "Knowledge bases (*.kb);;All files (*)",
+        )
+        self.compare_with(Path(name) if name else self._other)
+
+    def compare_with(self, path: Path | None) -> None:
+        """None is the saved file."""
+        self._other = path
+        self.against.show_choice(_OTHER if path else _SAVED)
+        self.again.trigger()
+
+    def start(self) -> None:
+        session, main = self.session, self.session.files.main
+        if (path := self._other or session.path) is None:
+            self.show_nothing(f"This base has not been saved. Press {_OTHER} to choose a file.")
+            return
+        new, table = session.document.statements(), session.table
+        encoding = None if self._other else main.disk.encoding
+        homes = [path, main.disk.path]
+
+        def job(progress: Progress) -> tuple[Comparison, list[Line], str] | str:
+            try:
+                files = read_version(File.read(path, encoding, progress), homes, progress=progress)
+            except OSError as error:
+                return f"{path.name} cannot be read: {error.strerror}"
+            except KBError as error:
+                return f"{path.name} cannot be read: {error.diagnostics[0].cause}"
+            result = compare(files.document.statements(), new, table, progress=progress)
+            left_out = " Its lines with errors are left out." * bool(errors_in(files))
+            lines = [*islice(_lines(result), _MOST_LINES)]
+            return result, lines, f"Since {path.name}: {result.summary()}.{left_out}"
+
+        self.work(f"Comparing with {path.name}…", job, self._show)
+
+    def _show(self, outcome: tuple[Comparison, list[Line], str] | str) -> None:
+        if isinstance(outcome, str):
+            self.show_nothing(outcome)
+            return
+        self._result, lines, summary = outcome
+        self.rows.show(lines)
+        self.summary.setText(summary)
+        self.show_hint(None if lines else "No statement differs.")
+
+    def _switch(self, title: str) -> None:
+        (self.choose_file if title == _OTHER else self.compare_with_saved)()
+
+    def _forget_other(self) -> None:
+        self._other = None
+        self.against.show_choice(_SAVED)
+
+    def _follow(self, line: Line) -> None:
+        session, rows = self.session, self._result.row_source
+        if line.statement:
+            self.reveal(line.statement)
+        elif line.atom:
+            if line.moved is None:
+                session.close_case()
+            elif line.moved.row is not None and rows:
+                session.open_case(rows.opened(line.moved.row))
+            elif case := kept_cases(session.document.statements()).get(str(line.moved.name)):
+                session.open_case(opened(case))
+                self.reveal(case)
+            session.choose_atom(line.atom)
+        self.rows.table.setFocus()
+
+
+def _lines(result: Comparison) -> Iterator[Line]:
+    for each in result.statements:
+        before, after = (" ".join(map(str.strip, lines)) for lines in each.lines())
+        yield Line(each.kind.capitalize(), before, after, each.new)
+    for atom, *beliefs in result.beliefs:
+        old, new = map(range_or_contradiction, beliefs)
+        yield Line(str(atom), old, new, atom=atom)
+    for moved in (*result.cases, *sorted(result.rows, key=lambda each: not each.answers)):
+        where = f"{'Case' if moved.row is None else 'Row'} {moved.name}"
+        for about, before, after in moved.answers:
+            first = next(c.atom for c in moved.changes if c.atom.predicate == about.predicate)
+            yield Line(f"{where}: answer to {about}", before, after, atom=first, moved=moved)
+        for atom, *beliefs in moved.changes:
+            old, new = map(range_or_contradiction, beliefs)
+            yield Line(f"{where}: {atom}", old, new, atom=atom, moved=moved)

@@ -1,0 +1,58 @@
+"""What a review finds, each a click from its rules, or from the case that shows it."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter
+
+from kbedit.explain.wording import short_name
+from kbedit.gui.app.session import Session
+from kbedit.gui.panels.maintenance.whole_base import WholeBasePanel
+from kbedit.gui.widgets.rows import Column, Rows
+from kbedit.language.syntax.statements import Rule
+from kbedit.maintenance.review.findings import Finding, Review
+from kbedit.maintenance.review.review import review
+from kbedit.workspace.cases import opened
+
+_NOTHING = "Nothing found. Keep cases, or open a table in Data, to see which rules go unused."
+
+
+class ReviewPanel(WholeBasePanel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        columns = [Column("Kind", lambda f: f.kind, 15), Column("Finding", lambda f: f.message)]
+        self.rows = Rows[Finding](self, "Findings", columns)
+        self.rules = Rows[Rule](self, "Rules of the finding", [Column("Rule", short_name)])
+        self.rows.picked.connect(self._follow)
+        self.rules.picked.connect(self._go_to)
+        content = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
+        content.addWidget(self.rows.table)
+        content.addWidget(self.rules.table)
+        content.setSizes([7600, 2400])
+        content.setFocusProxy(self.rows.table)
+        self.set_content(content)
+
+    def start(self) -> None:
+        job = partial(review, self.session.document.statements(), self.session.table, None)
+        self.work("Reviewing…", job, self._show)
+
+    def _show(self, result: Review) -> None:
+        chosen, found = self.rows.current, result.findings
+        self.rows.show(found, found.index(chosen) if chosen in found else None)
+        self.rules.show(chosen.rules if chosen and chosen in found else ())
+        text = "; ".join([result.summary(), *result.notes])
+        self.summary.setText(f"{text[0].upper()}{text[1:]}.")
+        self.show_hint(None if found else _NOTHING if result.used is None else "Nothing found.")
+
+    def _follow(self, finding: Finding) -> None:
+        self.rules.show(finding.rules, 0)
+        self._go_to(finding.rules[0])
+        if finding.case:
+            title = f"Reasoning on a case that contradicts {finding.atom}."
+            self.session.open_case(opened(finding.case)._replace(title=title, kept=None))
+            self.session.choose_atom(finding.atom)
+        self.rows.table.setFocus()
+
+    def _go_to(self, rule: Rule) -> None:
+        self.session.choose_statement(rule)
+        self.reveal(rule)

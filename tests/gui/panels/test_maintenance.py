@@ -1,0 +1,153 @@
+from pathlib import Path
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from kbedit.language import edits
+from kbedit.language.parsing.parser import parse_literal
+from kbedit.resources import SAMPLES
+from kbedit.tables.reading.options import TableOptions
+from kbedit.tables.reading.reader import read_table
+from kbedit.workspace.cases import opened
+
+FAULTY = (Path(__file__).parents[2] / "maintenance" / "to_review.kb").read_text()
+WARD = """\
+old: age(?p, ?a) & ?a > 65 -> senior(?p)
+case Ann {
+  age(Ann, 65)
+}
+"""
+PANELS = "kbedit.gui.panels.maintenance"
+
+
+def atom(text):
+    return parse_literal(text).atom
+
+
+@pytest.fixture
+def pick(settle):
+    def pick_(panel, rows, wanted):
+        index = rows.index(next(n for n, each in enumerate(rows.items) if wanted(each)), 0)
+        rows.table.scrollTo(index)
+        place = rows.table.visualRect(index).center()
+        QTest.mouseClick(rows.table.viewport(), Qt.MouseButton.LeftButton, pos=place)
+        settle(panel.session)
+
+    return pick_
+
+
+@pytest.fixture
+def show(open_window, settle):
+    def show_(key, text):
+        panel = open_window(text).show_panel(key)
+        settle(panel.session)
+        return panel
+
+    return show_
+
+
+def rewrite(session, settle, line, text):
+    session.edit(edits.replace_lines(session.document, line, 1, text), "Rewrite")
+    settle(session)
+
+
+def test_a_finding_leads_to_each_of_its_rules(show, pick):
+    panel = show("review", FAULTY)
+    pick(panel, panel.rows, lambda each: each.kind == "gap")
+    text = panel.window().desk.panel("text")
+    assert text.view.textCursor().block().text().startswith("gap_below:")
+    pick(panel, panel.rules, lambda each: each.name == "gap_above")
+    assert text.view.textCursor().block().text().startswith("gap_above:")
+
+
+def test_a_contradiction_opens_its_case_and_the_list_stays(show, pick):
+    panel = show("review", FAULTY)
+    listed, session = panel.rows.items, panel.session
+    pick(panel, panel.rows, lambda each: each.kind == "contradiction")
+    assert session.chosen_atom == atom("admit(Example)")
+    assert session.belief(session.chosen_atom).status == "contradiction"
+    assert panel.rows.items is listed
+    assert not session.modified
+
+
+def test_a_mended_fault_leaves_the_list(show, settle):
+    panel = show("review", "odd: a(?x) & not a(?x) -> b(?x)\n")
+    assert len(panel.rows.items) == 1
+    rewrite(panel.session, settle, 1, "odd: a(?x) -> b(?x)\n")
+    assert panel.hint.isVisible()
+    assert panel.summary.text() == "Nothing found in 1 rule."
+
+
+def test_the_review_runs_the_table_that_is_open(show, settle):
+    panel = show("review", "drone: service(?p, drone) -> on_time(?p) 0 of 0\n")
+    panel.session.set_table(read_table(SAMPLES / "parcels.csv", TableOptions()))
+    settle(panel.session)
+    assert [each.message for each in panel.rows.items] == ["no row uses drone"]
+
+
+@pytest.mark.parametrize("stop", ["cancel", "hide"])
+def test_a_review_stops_and_starts_again(show, settle, held_job, stop):
+    panel = show("review", FAULTY)
+    job = held_job(f"{PANELS}.review.review")
+    panel.again.trigger()
+    assert job.is_stopped_by(panel.hide if stop == "hide" else panel.session.cancel, panel.session)
+    (panel.show if stop == "hide" else panel.again.trigger)()
+    settle(panel.session)
+    assert job.went_on
+    assert not panel.hint.isVisible()
+
+
+def test_an_edit_is_compared_with_the_saved_file_until_it_is_saved(show, settle, pick):
+    panel = show("compare", WARD)
+    session = panel.session
+    assert panel.hint.text() == "No statement differs."
+    rewrite(session, settle, 1, "old: age(?p, ?a) & ?a >= 65 -> senior(?p)\n")
+    assert [tuple(map(str, line[:3])) for line in panel.rows.items[1:]] == [
+        ("Case Ann: answer to senior(Ann)", "undecided", "yes"),
+        ("Case Ann: senior(Ann)", "[0, 1]", "[1, 1]"),
+    ]
+    pick(panel, panel.rows, lambda line: line.moved)
+    assert (session.case.kept.name, session.chosen_atom) == ("Ann", atom("senior(Ann)"))
+    panel.window().files.save()
+    settle(session)
+    assert panel.hint.isVisible()
+
+
+def test_a_row_that_moved_against_another_file_can_be_opened(show, settle, pick, tmp_path):
+    panel = show("compare", "service(?p, express) -> on_time(?p)\n")
+    session = panel.session
+    (tmp_path / "other.kb").write_text("service(?p, express) -> on_time(?p) [0.2, 1]\n")
+    session.set_table(read_table(SAMPLES / "parcels.csv", TableOptions(id_column="parcel")))
+    panel.compare_with(tmp_path / "other.kb")
+    settle(session)
+    pick(panel, panel.rows, lambda line: line.moved)
+    assert session.chosen_atom == panel.rows.current.atom
+    assert session.belief(session.chosen_atom).low == 1
+    panel.compare_with(tmp_path / "gone.kb")
+    settle(session)
+    assert panel.hint.text().startswith("gone.kb cannot be read")
+
+
+@pytest.mark.parametrize("name", ["out.html", "out.pdf"])
+def test_a_report_is_written_on_the_base_or_the_open_case(
+    show, settle, monkeypatch, tmp_path, name
+):
+    panel, path = show("report", WARD.replace(">", ">=", 1)), tmp_path / name
+    monkeypatch.setattr(f"{PANELS}.report.ask_where", lambda *_: path)
+    assert not panel.one_case.isEnabled()
+    panel.whole.trigger()
+    settle(panel.session)
+    whole = path.read_bytes()
+    panel.session.open_case(opened(panel.session.document.case("Ann").statement))
+    panel.one_case.trigger()
+    settle(panel.session)
+    assert 0 < len(path.read_bytes()) < len(whole)
+    assert panel.view.isEnabled()
+
+
+def test_a_base_with_errors_gets_no_report(show, monkeypatch):
+    panel = show("report", "a ->\n\nb\n")
+    monkeypatch.setattr(f"{PANELS}.report.ask_where", lambda *_: pytest.fail("it asked"))
+    panel.whole.trigger()
+    assert "has errors" in panel.hint.text()
