@@ -237,3 +237,16 @@ def test_the_atoms_that_give_an_individual_its_base_rate_never_show():
     }
     whole = base_graph(reasoner_for(SIGNS))
     assert len(whole.graph) == 6 and ("hot", "for", "Influenza") in edges(whole)
+
+
+def test_the_whole_base_leads_through_a_score_and_through_alternatives():
+    text = 'score risk(?p) "Risk" {\n  1: old(?p)\n  2: not fit(?p) | ill(?p)\n}\n'
+    text += "r: risk(?p) >= 2 & (a(?p) | b(?p)) -> admit(?p)"
+    diagram = base_graph(reasoner_for(text))
+    assert edges(diagram) == {
+        *[(name, "premise", "Risk") for name in ("old", "ill")],
+        ("fit", "not", "Risk"),
+        *[(name, "premise", "r") for name in ("Risk", "a", "b")],
+        ("r", "for", "admit"),
+    }
+    assert titled(diagram, "Risk").figures == "2 criteria"

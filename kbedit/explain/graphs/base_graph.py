@@ -21,9 +21,10 @@ from kbedit.explain.graphs.diagram import (
 from kbedit.explain.graphs.sections import Section
 from kbedit.explain.wording import counted, outline, short_range, verdict
 from kbedit.language.entries.index import model_variable
-from kbedit.language.syntax.conditions import literals
+from kbedit.language.syntax.conditions import atoms_in, flattened, literals
+from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Fact, Rule
-from kbedit.language.syntax.terms import Atom, Form, Literal, Variable, show_term
+from kbedit.language.syntax.terms import Atom, Form, Literal, ScoreTest, Variable, show_term
 from kbedit.reasoning.reasoner import Reasoner
 
 _ATOMS_A_REPORT = 10_000
@@ -48,61 +49,73 @@ def base_graph(
 
     In a base too big to draw, the rules nearest to `near` are the ones shown.
     """
-    diagram = Diagram(_title(focus), is_map=True)
-    alike: dict[Subnetwork, list[Rule]] = defaultdict(list)
+    diagram, declared = Diagram(_title(focus), is_map=True), Declared(reasoner)
+    stated = set(focus.statements) if isinstance(focus, Section) else set()
+    rules = sorted(reasoner.rules(), key=lambda rule: (outline(rule), str(rule)))
+    alike: dict[Subnetwork, list[Rule]] = defaultdict(list)  # a score has a wiring and no rules
     elsewhere: set[Predicate] = set()  # those of the rules that are out of focus
     concluded: set[Predicate] = set()
-    stated = set(focus.statements) if isinstance(focus, Section) else set()
-    every = sorted(reasoner.rules(), key=lambda rule: (outline(rule), str(rule)))
-    for rule in every:
-        wiring = _wiring(rule)
+    for each in list[Rule | Score]([*rules, *declared.scores.values()]):
+        wiring = _wiring(each)
         concluded.update(wiring[1])
-        if focus is None or rule in stated or focus in _predicates(wiring):
-            alike[wiring].append(rule)
+        if focus is None or each in stated or focus in _predicates(wiring):
+            alike[wiring] += [each] if isinstance(each, Rule) else []
         else:
             elsewhere.update(_predicates(wiring))
-    bundles: list[tuple[Subnetwork, list[Rule]]] = []
-    for subnetwork, rules in alike.items():
-        many = len(rules) >= _SMALLEST_GROUP
-        bundles += [(subnetwork, rules)] if many else [(subnetwork, [rule]) for rule in rules]
-    if len(bundles) > _MOST_RULES:
-        bundles = [bundles[index] for index in sorted(_nearest([w for w, _ in bundles], near))]
-        shown, total = sum(len(rules) for _, rules in bundles), sum(map(len, alike.values()))
-        diagram.notes.append(f"Showing {shown:,} of {total:,} rules: those nearest your choice.")
-
-    beliefs: dict[Predicate, dict[Atom, Belief]] = defaultdict(dict)
-    everything = reasoner.beliefs()
-    for done, (atom, belief) in enumerate(everything.items()):
-        if done % _ATOMS_A_REPORT == 0:
-            reasoner.progress("Drawing the whole base", done, len(everything))
-        beliefs[_predicate(atom)][atom] = belief
+    bundles, beliefs = _bundles(alike, near, diagram.notes), _by_predicate(reasoner)
     facts = {_predicate(each.atom) for each in stated if isinstance(each, Fact)}
     given = {focus} if isinstance(focus, Predicate) else facts if focus else set(beliefs)
     lone = sorted(given.difference(*map(_predicates, alike)))
     if len(lone) > _MOST_LONE_PREDICATES:
         hidden = counted(len(lone) - _MOST_LONE_PREDICATES, "more predicate")
         diagram.notes.append(f"Not shown: {hidden} that no rule{' here' * bool(focus)} uses.")
-    vocabulary = Declared(reasoner).vocabulary
     modelled = reasoner.model.variables if reasoner.model else {}
     used = sorted({name for subnetwork, _ in bundles for name in _predicates(subnetwork)})
     for predicate in used + lone[:_MOST_LONE_PREDICATES]:
         kind: NodeKind = "conclusion" if predicate in concluded else "fact"
         kind = "model" if predicate.name in modelled and not predicate.takes_arguments else kind
-        node = _predicate_node(predicate.name, kind, beliefs[predicate])
-        if (named := vocabulary.named(predicate.name)) and named.text:
-            node = replace(node, title=named.text)
+        node = _as_declared(declared, predicate.name, kind, beliefs[predicate])
         diagram.add(
-            _key(predicate), replace(node, is_open=False) if predicate in elsewhere else node
+            _key(predicate), replace(node, is_open=False if predicate in elsewhere else None)
         )
-    starts = {_pattern(r.conclusions[0]): _middle(reasoner, r, 0) for r in every if r.is_base_rate}
-    keys: Counter[str] = Counter()
-    for subnetwork, rules in bundles:
-        keys[key := f"rule {subnetwork}"] += 1  # so that a new rule leaves the others' keys alone
-        _add_rules(diagram, reasoner, f"{key} {keys[key]}", subnetwork[0], rules, starts)
+    starts = {_pattern(r.conclusions[0]): _middle(reasoner, r, 0) for r in rules if r.is_base_rate}
+    keys: Counter[Subnetwork] = Counter()  # so that a new rule leaves the others' keys alone
+    for wiring, bundle in bundles:
+        keys[wiring] += 1
+        key = f"rule {wiring} {keys[wiring]}" if bundle else _key(wiring[1][0])
+        if bundle:
+            _add_rules(diagram, reasoner, key, bundle, starts)
+        for name, way in wiring[0]:
+            diagram.join(_key(name), key, way)
     centre = focus if isinstance(focus, Predicate) else near and _predicate(near)
     if centre and _key(centre) in diagram.graph:
         diagram.goal = _key(centre)
     return diagram
+
+
+def _bundles(
+    alike: Mapping[Subnetwork, list[Rule]], near: Atom | None, notes: list[str]
+) -> list[tuple[Subnetwork, list[Rule]]]:
+    """The rules that each node stands for."""
+    bundles: list[tuple[Subnetwork, list[Rule]]] = []
+    for subnetwork, rules in alike.items():
+        is_one = not rules or len(rules) >= _SMALLEST_GROUP
+        bundles += [(subnetwork, rules)] if is_one else [(subnetwork, [rule]) for rule in rules]
+    if len(bundles) > _MOST_RULES:
+        bundles = [bundles[index] for index in sorted(_nearest([w for w, _ in bundles], near))]
+        shown, total = sum(len(rules) for _, rules in bundles), sum(map(len, alike.values()))
+        notes.append(f"Showing {shown:,} of {total:,} rules: those nearest your choice.")
+    return bundles
+
+
+def _by_predicate(reasoner: Reasoner) -> dict[Predicate, dict[Atom, Belief]]:
+    beliefs: dict[Predicate, dict[Atom, Belief]] = defaultdict(dict)
+    everything = reasoner.beliefs()
+    for done, (atom, belief) in enumerate(everything.items()):
+        if done % _ATOMS_A_REPORT == 0:
+            reasoner.progress("Drawing the whole base", done, len(everything))
+        beliefs[_predicate(atom)][atom] = belief
+    return beliefs
 
 
 def predicate_at(key: str) -> Predicate | None:
@@ -126,11 +139,17 @@ def _predicate(atom: Atom) -> Predicate:
     return Predicate(atom.predicate, True) if variable is None else Predicate(variable, False)
 
 
-def _wiring(rule: Rule) -> Subnetwork:
-    inputs = [(p, PREMISE_EDGES[p.form]) for p in literals(rule.premises)]
-    inputs += [(e, "unless") for each in rule.exceptions for e in literals(each)]
-    reads = {(_predicate(literal.atom), kind) for literal, kind in inputs}
-    return tuple(sorted(reads)), tuple(_predicate(literal.atom) for literal in rule.conclusions)
+def _wiring(statement: Rule | Score) -> Subnetwork:
+    if isinstance(statement, Score):
+        premises, exceptions, heads = statement.conditions(), [], [statement.head]
+    else:
+        premises, heads = flattened(statement.premises), [c.atom for c in statement.conclusions]
+        exceptions = atoms_in(part for each in statement.exceptions for part in each)
+    inputs = [(p.atom, PREMISE_EDGES[p.form]) for p in literals(premises)]
+    inputs += [(p.atom, "premise") for p in premises if isinstance(p, ScoreTest)]
+    inputs += [(atom, "unless") for atom in exceptions]
+    reads = {(_predicate(atom), kind) for atom, kind in inputs}
+    return tuple(sorted(reads)), tuple(map(_predicate, heads))
 
 
 def _predicates(subnetwork: Subnetwork) -> list[Predicate]:
@@ -153,6 +172,26 @@ def _nearest(wirings: list[Subnetwork], near: Atom | None) -> Iterator[int]:
                     waiting.extend(_predicates(wirings[index]))
                 if len(found) == _MOST_RULES:
                     return
+
+
+def _as_declared(
+    declared: Declared, name: str, kind: NodeKind, beliefs: dict[Atom, Belief]
+) -> Node:
+    """The mean range of a score's or an attribute's atoms would say nothing."""
+    node, named = _predicate_node(name, kind, beliefs), declared.vocabulary.named(name)
+    if named is None:
+        return node
+    node = replace(node, title=named.text or node.title)
+    if score := declared.scores.get(name):
+        count = len(score.criteria)
+        figures = "1 criterion" if count == 1 else f"{count:,} criteria"
+        return Node("score", node.title, figures=figures, hint=str(score))
+    if named.is_attribute and len(beliefs) > 1 and node.atom:
+        likeliest = max(sorted(beliefs, key=Atom.sort_key), key=lambda a: beliefs[a].range.middle)
+        figures = counted(len({atom.args[-1] for atom in beliefs}), "value")
+        hint = f"{node.title}: {figures} have evidence."
+        return Node(kind, node.title, figures=figures, hint=hint, atom=likeliest)
+    return node
 
 
 def _predicate_node(name: str, kind: NodeKind, beliefs: dict[Atom, Belief]) -> Node:
@@ -184,7 +223,6 @@ def _add_rules(
     diagram: Diagram,
     reasoner: Reasoner,
     key: str,
-    inputs: Inputs,
     rules: list[Rule],
     starts: Mapping[Atom, float],
 ) -> None:
@@ -196,8 +234,6 @@ def _add_rules(
         node = Node("group", counted(len(rules), "rule"), figures="same predicates")
     hint = "\n".join([*map(str, rules[:8]), *["…"] * (len(rules) > 8)])
     diagram.add(key, replace(node, hint=hint, statement=first))
-    for name, kind in inputs:
-        diagram.join(_key(name), key, kind)
     for position, conclusion in enumerate(first.conclusions):
         lean = fmean(
             _middle(reasoner, rule, position)

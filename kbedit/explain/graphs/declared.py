@@ -19,7 +19,9 @@ class Declared:
     def __init__(self, reasoner: Reasoner) -> None:
         self._reasoner = reasoner
         stated = reasoner.rulebook.others
-        self.vocabulary = Vocabulary(s for s in stated if isinstance(s, Declaration | Score))
+        declared = sorted((s for s in stated if isinstance(s, Declaration | Score)), key=str)
+        self.vocabulary = Vocabulary(declared)
+        self.scores = {each.head.predicate: each for each in declared if isinstance(each, Score)}
 
     @cached_property
     def _subject(self) -> Constant | None:

@@ -12,7 +12,7 @@ from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.terms import Atom, Form, Term, Variable
 from kbedit.reasoning.trace.records import Standing
 
-NodeKind = OneOf["fact", "rule", "conclusion", "unknown", "model", "group", "section"]
+NodeKind = OneOf["fact", "rule", "conclusion", "unknown", "model", "group", "section", "score"]
 EdgeKind = OneOf[
     "for", "against", "start", "overridden", "cut", "idle", "overrides",
     "premise", "not", "known", "unless", "feeds", "outline",

@@ -14,6 +14,7 @@ _NODE_STYLES: dict[NodeKind, str] = {
     "unknown": 'shape=box, style="filled,rounded,dashed"',
     "model": "shape=parallelogram, style=filled",
     "group": "shape=doubleoctagon, style=filled",
+    "score": "shape=note, style=filled",
     "section": "shape=folder, style=filled",
 }
 _EDGE_STYLES: dict[EdgeKind, str] = {

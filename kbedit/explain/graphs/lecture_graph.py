@@ -1,5 +1,6 @@
 """One graph for a whole lecture, in which each slide fills in a little more."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice, zip_longest
@@ -87,6 +88,13 @@ def subject_keys(diagram: Diagram, statements: Iterable[Statement]) -> list[str]
         if key in atoms
         or (node.statement and (node.statement in stated or node.statement.name in names))
     ]
+
+
+def most_argued(diagram: Diagram) -> Atom | None:
+    """The atom with most rules for and against it, which is where c2 has most to cut."""
+    nodes = diagram.nodes().values()
+    argued = Counter(node.instance.atom for node in nodes if node.instance and node.kind == "rule")
+    return max(argued, key=argued.__getitem__, default=None)
 
 
 def _forward(reasoner: Reasoner) -> BeliefNodes:

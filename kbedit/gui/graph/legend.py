@@ -25,6 +25,7 @@ _NODE_CAPTIONS: dict[NodeKind, str] = {
     "rule": "rule",
     "conclusion": "conclusion",
     "model": "model",
+    "score": "score",
     "section": "section",
 }
 _SMALLEST = 0.8  # of its size, to which a legend shrinks before it leaves anything out

@@ -45,7 +45,10 @@ def shape(kind: NodeKind, box: QRectF) -> QPainterPath:
         path.addRoundedRect(box, radius, radius)
     else:
         corners = [(left + slant, top), (right, top), (right - slant, bottom), (left, bottom)]
-        if kind != "model":
+        if kind == "score":  # a sheet with its corner turned down
+            corners = [(left, top), (right - slant, top), (right, top + slant), (right, bottom)]
+            corners.append((left, bottom))
+        elif kind != "model":
             corners = [(left + slant, top), (right - slant, top), (right, middle)]
             corners += [(right - slant, bottom), (left + slant, bottom), (left, middle)]
         path.addPolygon(QPolygonF([QPointF(x, y) for x, y in corners]))

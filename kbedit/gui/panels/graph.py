@@ -18,6 +18,7 @@ from kbedit.gui.graph.canvas import TOO_SMALL
 from kbedit.gui.graph.export import exported
 from kbedit.gui.graph.legend import LegendStrip
 from kbedit.gui.graph.picture import Controls
+from kbedit.gui.graph.playback import is_animated
 from kbedit.gui.graph.saving import ask_where, write
 from kbedit.gui.graph.view import GraphView
 from kbedit.gui.widgets.goal_panel import GoalPanel
@@ -140,6 +141,10 @@ class GraphPanel(GoalPanel):
                 suffix, downward = path.suffix.lower(), picture.way.downward
                 if write(self, path, exported(picture.diagram, picture.tag, suffix, downward)):
                     self.session.announced.emit(f"Exported {path.name}")
+
+    def toggle_animation(self) -> None:
+        self.animate.trigger()
+        self.session.announced.emit(f"Revisions are {'' if is_animated() else 'not '}animated")
 
     def _switched_off(self) -> set[Statement]:
         session = self.session

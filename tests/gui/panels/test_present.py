@@ -183,6 +183,7 @@ def test_a_bar_with_no_evidence_can_be_dragged_before_its_slide_comes(present):
 
 def test_what_do_c1_and_c2_do(present):
     p = present()
+    p.stage.choose_atom(atom("bird(Tweety)"))  # as after an earlier question
     p.go_to(C1)
     assert p.marks("moult") == ["cut by c1"] and not p.stage.backward
     p.click(p.panel.forward)

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from kbedit.explain.graphs.diagram import Node
+from kbedit.explain.graphs.lecture_graph import most_argued
 from kbedit.gui.app.session import Session
 from kbedit.gui.graph.saving import ask_where, write
 from kbedit.gui.panels.present.controls import ControlRow
@@ -213,6 +214,8 @@ class PresentPanel(Panel):
         for control in (self.save, self.place, self.add_fact, self.add_rule, self.ask_why):
             control.setEnabled(bool(total))
         self.heading.show_slide(self.lecture.slide, shown == 1)
+        if self.stage.settings.c2 < 1 and (atom := most_argued(self.graph.view.picture.diagram)):
+            self.stage.choose_atom(atom)
         self.graph.turn()
         self._show_history()
 

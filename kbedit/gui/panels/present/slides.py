@@ -6,7 +6,7 @@ from itertools import chain, groupby
 from typing import NamedTuple
 
 from kbedit.explain.graphs.diagram import Diagram
-from kbedit.explain.graphs.lecture_graph import LectureGraph
+from kbedit.explain.graphs.lecture_graph import LectureGraph, most_argued
 from kbedit.explain.graphs.sections import heading_in
 from kbedit.language.document.document import Document, Entry
 from kbedit.language.syntax.lines import line_ending
@@ -91,7 +91,12 @@ def diagrams_of(
         values = lasting | slide.settings(lasting=False)
         reasoner = Reasoner(on, values, staged.progress, case=staged.case)
         off, settings = switched_off(entries), reasoner.settings
-        yield graph.draw(reasoner, everything, off, goal, settings.c2 < 1), settings.tag
+        diagram = graph.draw(reasoner, everything, off, goal, backward=False)
+        if settings.c2 < 1:
+            diagram = graph.draw(
+                reasoner, everything, off, most_argued(diagram) or goal, backward=True
+            )
+        yield diagram, settings.tag
 
 
 def statements_to_come(slides: Iterable[Slide]) -> list[Statement]:
