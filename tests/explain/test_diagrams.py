@@ -250,3 +250,37 @@ def test_the_whole_base_leads_through_a_score_and_through_alternatives():
         ("r", "for", "admit"),
     }
     assert titled(diagram, "Risk").figures == "2 criteria"
+
+
+SKY = """
+goal sky({sun, cloud, rain}) "Sky"
+base sky(sun) [0.5]
+base sky(cloud) [0.3]
+base sky(rain) [0.2]
+damp: humid -> sky(rain) [0.6]
+humid
+"""
+
+
+def test_an_attribute_lists_its_rivals_and_a_rate_for_one_pulls_the_others_down():
+    diagram = drawn(SKY, "sky(sun)")
+    # The other two share the 0.4 that is left as 5 to 3.
+    assert [
+        (row.label, row.range.middle, row.is_chosen) for row in diagram.node(diagram.goal).rows
+    ] == [
+        ("sun", pytest.approx(0.25), True),
+        ("cloud", pytest.approx(0.15), False),
+        ("rain", pytest.approx(0.6), False),
+    ]
+    assert ("damp", "against", "Sky: sun") in edges(diagram)
+    assert marks(diagram, "damp") == ["lowers × 0.5"]
+
+
+def test_an_attribute_is_one_consequence_under_its_likeliest_value():
+    diagram = drawn(SKY, "humid", Unfolding(onward=1))
+    assert edges(diagram) == {("humid", "premise", "damp"), ("damp", "for", "Sky: rain")}
+
+
+def test_a_fact_about_another_value_has_a_node_of_its_own():
+    diagram = drawn("input sky({sun, rain})\nsky(rain)", "sky(sun)")
+    assert edges(diagram) == {("sky(rain)", "against", "sky(sun)")}

@@ -23,6 +23,7 @@ KINDS = [
     random_bases.loops,
     random_bases.network,
     random_advice.rates,
+    random_advice.attributes,
 ]
 
 

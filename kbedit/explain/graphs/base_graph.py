@@ -99,7 +99,7 @@ def _bundles(
     """The rules that each node stands for."""
     bundles: list[tuple[Subnetwork, list[Rule]]] = []
     for subnetwork, rules in alike.items():
-        is_one = not rules or len(rules) >= _SMALLEST_GROUP
+        is_one = not rules or rules[0].is_base_rate or len(rules) >= _SMALLEST_GROUP
         bundles += [(subnetwork, rules)] if is_one else [(subnetwork, [rule]) for rule in rules]
     if len(bundles) > _MOST_RULES:
         bundles = [bundles[index] for index in sorted(_nearest([w for w, _ in bundles], near))]
@@ -231,7 +231,8 @@ def _add_rules(
     if len(rules) == 1:
         node = statement_node(first, reasoner.standing(first))
     else:
-        node = Node("group", counted(len(rules), "rule"), figures="same predicates")
+        noun = "base rate" if first.is_base_rate else "rule"
+        node = Node("group", counted(len(rules), noun), figures="same predicates")
     hint = "\n".join([*map(str, rules[:8]), *["…"] * (len(rules) > 8)])
     diagram.add(key, replace(node, hint=hint, statement=first))
     for position, conclusion in enumerate(first.conclusions):

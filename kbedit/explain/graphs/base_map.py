@@ -7,6 +7,7 @@ from kbedit.explain.graphs.base_graph import Predicate, base_graph, predicate_at
 from kbedit.explain.graphs.diagram import Diagram
 from kbedit.explain.graphs.sections import folded_graph, section_at, sections
 from kbedit.language.document.document import Entry
+from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.reasoner import Reasoner
 
@@ -25,7 +26,8 @@ def base_map(
     parts = sections(entries) if is_large and focus != "unfolded" else []
     if isinstance(focus, int) and focus < len(parts):
         return base_graph(reasoner, near, parts[focus])
-    return folded_graph(parts) if len(parts) > 1 else base_graph(reasoner, near)
+    with_rules = sum(any(isinstance(s, Rule) for s in part.statements) for part in parts)
+    return folded_graph(parts) if with_rules > 1 else base_graph(reasoner, near)
 
 
 def focus_on(key: str) -> Focus:

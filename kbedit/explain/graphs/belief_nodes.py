@@ -28,6 +28,7 @@ from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Support, Trace
 
 _INPUTS_SHOWN = 12  # premises and exceptions of one instance
+_LONG_TITLE = 36
 _FACTS_BESIDE = 2  # one on either side
 _GROUP_WORDS = {
     "idle": "that give nothing",
@@ -77,7 +78,9 @@ def _inputs(support: Support) -> Iterator[tuple[Atom, EdgeKind]]:
 def is_leaf(trace: Trace) -> bool:
     """A lone fact is drawn as one node with its atom."""
     supports = trace.supports
-    return not supports or (len(supports) == 1 and not isinstance(supports[0].statement, Rule))
+    return len(supports) <= 1 and not any(
+        isinstance(s.statement, Rule) or s.rival for s in supports
+    )
 
 
 class BeliefNodes:
@@ -110,7 +113,8 @@ class BeliefNodes:
         title, marks = self.declared.title(atom), belief_marks(belief)
         node = Node("conclusion", title, "", figures, belief.range, marks, hint=hint, atom=atom)
         if apart or not is_leaf(trace):
-            node = replace(node, is_open=is_open, rows=self.declared.rivals(atom, self._belief))
+            rows = self.declared.rivals(atom, self._belief)
+            node = replace(node, is_open=is_open, rows=rows)
             if trace.supports:
                 return node
         if not trace.supports:
@@ -172,8 +176,13 @@ class BeliefNodes:
             return Node("model", "model", "", short_range(support.strength), support.strength)
         told = (line.text for line in contribution_lines(self.reasoner, support))
         role = self.role(atom, support)
+        node = statement_node(statement, self.reasoner.standing(statement))
+        if isinstance(statement, Rule) and len(node.title) > _LONG_TITLE and not support.rival:
+            premises, arrow, conclusion = node.title.rpartition(" → ")
+            if arrow and not statement.name and conclusion.startswith(f"{atom.predicate}("):
+                node = replace(node, title=f"if {premises}")  # its edge says the rest
         return replace(
-            statement_node(statement, self.reasoner.standing(statement)),
+            node,
             marks=role.marks,
             silent=role.is_silent and not (support.c or support.d),
             hint="\n".join([instance_text(self.reasoner, support), *told]),

@@ -1,6 +1,7 @@
 """What a base's declarations add to its graph: their wording, and an attribute's rival values."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from kbedit.belief.ranges import Belief
@@ -20,7 +21,9 @@ class Declared:
         self._reasoner = reasoner
         stated = reasoner.rulebook.others
         declared = sorted((s for s in stated if isinstance(s, Declaration | Score)), key=str)
-        self.vocabulary = Vocabulary(declared)
+        # Only its use shows that the last argument of `goal advise(?p, ?what)` is a value.
+        needs_use = any(isinstance(s, Declaration) and s.text and not s.domain for s in declared)
+        self.vocabulary = Vocabulary([*declared, *(reasoner.rules() if needs_use else ())])
         self.scores = {each.head.predicate: each for each in declared if isinstance(each, Score)}
 
     @cached_property
@@ -37,10 +40,23 @@ class Declared:
         predicate = self.vocabulary.of(atom)
         return bool(predicate and predicate.is_attribute and atom.args)
 
+    def leading(self, atoms: Iterable[Atom], kept: Atom | None = None) -> list[Atom]:
+        """An attribute has one node, which lists its values: for the `kept` or the likeliest."""
+        alike: dict[Atom, list[Atom]] = defaultdict(list)
+        for atom in atoms:
+            alike[atom._replace(args=atom.args[:-1]) if self.is_attribute(atom) else atom].append(
+                atom
+            )
+        belief = self._reasoner.belief
+        return [
+            max(values, key=lambda value: (value == kept, belief(value).range.middle))
+            for values in alike.values()
+        ]
+
     def rivals(self, atom: Atom, belief: Callable[[Atom], Belief]) -> tuple[Row, ...]:
         """Every value in its declared order, or of many, this one and the likeliest others."""
         predicate = self.vocabulary.of(atom)
-        if predicate is None or not self.is_attribute(atom):
+        if predicate is None or predicate.purpose == "input" or not self.is_attribute(atom):
             return ()
         subjects, own = atom.args[:-1], atom.args[-1]
         found = self._reasoner.matching(Atom(atom.predicate, (*subjects, Variable("value"))))

@@ -59,14 +59,16 @@ class LectureGraph:
         most = max(_MOST_SUBJECTS, len(slides))
         subjects = [list(islice(_atoms_of(reasoner, slide), most)) for slide in slides]
         in_turn = dict.fromkeys(atom for turn in zip_longest(*subjects) for atom in turn if atom)
-        atoms = list(dict.fromkeys([*islice(in_turn, most), *subjects[-1], *filter(None, [goal])]))
+        nodes = _forward(reasoner)
+        atoms = nodes.declared.leading(in_turn, kept=goal)[:most]
+        atoms = nodes.declared.leading([*atoms, *subjects[-1], *filter(None, [goal])], kept=goal)
         plan = Diagram("The lecture", goal and atom_key(goal))
-        unfolded(plan, _forward(reasoner), atoms, Unfolding(depth=_ROOM, room=_ROOM))
+        unfolded(plan, nodes, atoms, Unfolding(depth=_ROOM, room=_ROOM))
         for key, node in plan.nodes().items():
             plan.add(key, replace(node, is_open=node.is_open or None))
         present = set(everything)
-        for slide in slides:
-            if not subject_keys(plan, slide):
+        for slide, about in zip(slides, subjects, strict=True):
+            if not about and not subject_keys(plan, slide):
                 rules = (each for each in slide if isinstance(each, Rule) and each in present)
                 for rule in islice(rules, _IDLE_RULES_SHOWN):
                     plan.add(f"idle {rule}", statement_node(rule, reasoner.standing(rule)))

@@ -63,6 +63,8 @@ class Roles:
             marks = marks or (Mark("in cover", "muted"),)
         if statement in self._dropped and not pool:
             return Role("idle", 0, (Mark("too vague", "muted"),))
+        if support.rival and not (support.pooled or support.c or support.d):
+            return Role("for", 0, (*marks, Mark("against a rival", "muted")))
         c, d = _masses(support) if support.pooled else (support.c, support.d)
         return Role("idle" if not (c or d) else "for" if c >= d else "against", weight, marks)
 

@@ -124,7 +124,9 @@ class _Choice:
         asked = self._unfolding.onward_pages * _PAGE if are_goals else 0
         for atom in atoms:
             found = islice(dependants(self._nodes.reasoner, atom), _CONSEQUENCES_COUNTED)
-            for number, other in enumerate(sorted(found, key=Atom.sort_key)):
+            for number, other in enumerate(
+                self._nodes.declared.leading(sorted(found, key=Atom.sort_key))
+            ):
                 is_listed = number < _CONSEQUENCES_SHOWN + asked
                 if is_listed and self._lead_to(other, atom, anyway=bool(asked)):
                     further.append(other)

@@ -133,6 +133,7 @@ def _told(old: Node | None, new: Node, gave: Mapping[str, Link], gives: Mapping[
         return f"{name} moves to {short_range(new.range)}"
     if new.marks and old.marks != new.marks and new.instance:
         mark = new.marks[0].text.replace("overridden ", "overridden with chance ")
+        mark = mark.replace("starting", "the starting")
         is_verb = mark.startswith(("does", "raises", "lowers"))
         return f"{name} {mark}" if is_verb else f"{name} is {mark}"
     if old.silent and not new.silent:

@@ -27,7 +27,7 @@ Style = OneOf["full", "narrow", "brief"]
 _WIDEST_TEXT: dict[Style, float] = {"full": 165.0, "narrow": 100.0, "brief": 200.0}
 _NARROWEST_TEXT = 88.0  # has room for a range
 _LONGEST_TEXT = 400  # characters worth measuring
-_PIECES = re.compile(r"[(]*[^ _(]*[ _]*")
+_PIECES = re.compile(r"[(]*-?[^ _(-]*(?:-(?=\D)|[ _]*)")
 
 
 class Label(NamedTuple):
@@ -97,7 +97,7 @@ def _label(
 
 
 def wrapped(text: str, in_font: QFont, width: float, most_lines: int) -> tuple[str, ...]:
-    """Break after a space or `_`, before `(`, or inside a long word. Elide what will not fit."""
+    """Break after a space, `_` or `-`, before `(`, or inside a long word. Elide what will not fit."""
     premises, arrow, conclusion = text.rpartition(" → ")
     if arrow and text_width(text[:_LONGEST_TEXT], in_font) > width:
         ending = _broken(f"→ {conclusion}", in_font, width, most_lines - 1)

@@ -44,6 +44,7 @@ class TrialChooser(QComboBox):
         self.clear()
         self.addItems([short_name(rule) for rule in rules.values()])
         self.setCurrentIndex(max(ranks)[-1] if ranks else -1)
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, self._owner.width()))
         for control in (self, self.success, self.failure):
             control.setEnabled(bool(rules))
 
