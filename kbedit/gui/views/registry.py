@@ -71,7 +71,10 @@ PANELS: tuple[PanelSpec, ...] = (
         "Support graph",
         {"edit": "main", "consult": "lower side"},
         "Ctrl+5",
-        (Command("File", "Export &graph…", "export", icon="export"),),
+        (
+            Command("File", "Export &graph…", "export", icon="export"),
+            Command("View", "&Animate revisions, or stop", "toggle_animation"),
+        ),
     ),
     PanelSpec(
         "model",
