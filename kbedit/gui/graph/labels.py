@@ -27,7 +27,7 @@ Style = OneOf["full", "narrow", "brief"]
 _WIDEST_TEXT: dict[Style, float] = {"full": 165.0, "narrow": 100.0, "brief": 200.0}
 _NARROWEST_TEXT = 88.0  # has room for a range
 _LONGEST_TEXT = 400  # characters worth measuring
-_PIECES = re.compile(r"[(]*-?[^ _(-]*(?:-(?=\D)|[ _]*)")
+_BREAKS = re.compile(r"(?<=[ _])(?![ _])|(?<!\()(?=\()|(?<=\w-)(?=[^\W\d])")
 
 
 class Label(NamedTuple):
@@ -97,7 +97,7 @@ def _label(
 
 
 def wrapped(text: str, in_font: QFont, width: float, most_lines: int) -> tuple[str, ...]:
-    """Break after a space, `_` or `-`, before `(`, or inside a long word. Elide what will not fit."""
+    """Break after a space, `_` or `-`, before `(`, or in a long word. Elide what will not fit."""
     premises, arrow, conclusion = text.rpartition(" → ")
     if arrow and text_width(text[:_LONGEST_TEXT], in_font) > width:
         ending = _broken(f"→ {conclusion}", in_font, width, most_lines - 1)
@@ -107,7 +107,7 @@ def wrapped(text: str, in_font: QFont, width: float, most_lines: int) -> tuple[s
 
 def _broken(text: str, in_font: QFont, width: float, most_lines: int) -> tuple[str, ...]:
     lines = [""]
-    for piece in _PIECES.findall(printable(text[:_LONGEST_TEXT])):
+    for piece in _BREAKS.split(printable(text[:_LONGEST_TEXT])):
         is_long = text_width(piece, in_font) > 1.2 * max(width, _WIDEST_TEXT["full"])
         for part in piece if is_long else [piece]:
             if lines[-1] and text_width((lines[-1] + part).rstrip(), in_font) > width:
