@@ -16,7 +16,6 @@ from kbedit.explain.graphs.diagram import (
     Instance,
     Node,
     belief_marks,
-    is_as_written,
     statement_node,
 )
 from kbedit.explain.graphs.roles import Role, Roles
@@ -121,13 +120,16 @@ class BeliefNodes:
             return replace(node, kind="unknown", figures="no evidence", is_adjustable=True)
         support = trace.supports[0]
         statement = support.statement
+        if statement:
+            own = statement_node(statement, self.reasoner.standing(statement))
+            is_positive = isinstance(statement, Fact) and statement.positive  # as its counts are
+            node = replace(node, counts=own.counts * is_positive, is_adjustable=own.is_adjustable)
         return replace(
             node,
             kind="fact" if statement else "model",
             marks=self.role(atom, support).marks or node.marks,
             hint=f"{hint}\n{instance_text(self.reasoner, support)}",
             statement=statement,
-            is_adjustable=bool(statement and is_as_written(self.reasoner.standing(statement))),
         )
 
     def add_supports(

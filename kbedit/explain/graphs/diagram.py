@@ -139,12 +139,8 @@ def statement_node(statement: Fact | Rule, standing: Standing) -> Node:
         standing.range,
         counts=str(standing.counts) if standing.kind == "counted" else "",
         statement=statement,
-        is_adjustable=is_as_written(standing),
+        is_adjustable=standing.kind in ("certain", "stated") and not standing.counts.trials,
     )
-
-
-def is_as_written(standing: Standing) -> bool:
-    return standing.kind in ("certain", "stated") and not standing.counts.trials
 
 
 def belief_marks(belief: Belief) -> tuple[Mark, ...]:

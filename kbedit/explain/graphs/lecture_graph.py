@@ -10,8 +10,9 @@ from kbedit.explain.graphs.belief_nodes import BeliefNodes, atom_key
 from kbedit.explain.graphs.diagram import Diagram, statement_node
 from kbedit.explain.graphs.outlines import as_outline, drawn_over, planner, structure_of
 from kbedit.explain.graphs.unfolding import Unfolding, unfolded
+from kbedit.language.syntax.model_statements import Observation, VariableDeclaration, is_boolean
 from kbedit.language.syntax.statements import Fact, Override, Rule, Statement, Trial
-from kbedit.language.syntax.terms import Atom, Literal
+from kbedit.language.syntax.terms import HAS_VALUE, Atom, Literal
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.walks import reachable
 
@@ -83,7 +84,7 @@ def subject_keys(diagram: Diagram, statements: Iterable[Statement]) -> list[str]
             names.add(statement.name)
         elif isinstance(statement, Override):
             names |= {statement.winner, statement.loser}
-    atoms = {atom_key(each.atom) for each in stated if isinstance(each, Fact)}
+    atoms = {atom_key(atom) for each in stated for atom in _named_by(each)}
     return [
         key
         for key, node in diagram.nodes().items()
@@ -103,11 +104,19 @@ def _forward(reasoner: Reasoner) -> BeliefNodes:
     return BeliefNodes(reasoner, traces_for(reasoner, Literal(Atom("")), False))
 
 
+def _named_by(statement: Statement) -> list[Atom]:
+    if isinstance(statement, VariableDeclaration):
+        values = [Atom(HAS_VALUE, (statement.name, value)) for value in statement.values]
+        return [Atom(statement.name)] if is_boolean(statement.values) else values[:_INSTANCES_SHOWN]
+    if isinstance(statement, Observation):
+        return [statement.literal.atom]
+    return [statement.atom] if isinstance(statement, Fact) else []
+
+
 def _atoms_of(reasoner: Reasoner, statements: Iterable[Statement]) -> Iterator[Atom]:
     for statement in statements:
-        if isinstance(statement, Fact):
-            yield statement.atom
-        elif isinstance(statement, Rule):
+        yield from _named_by(statement)
+        if isinstance(statement, Rule):
             for literal in statement.conclusions or statement.atoms():
                 pattern = literal.atom if isinstance(literal, Literal) else literal
                 atoms = sorted(reasoner.matching(pattern)[:_MOST_SUBJECTS], key=Atom.sort_key)

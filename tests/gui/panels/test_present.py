@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QSplitter
 
@@ -323,6 +323,23 @@ def test_tests_and_mistakes_stay_off_stage():
     text = "# Title\n\n \n# One\n# two\na\n#off: b\nbad(\n\n# Checks\nexpect a [1, 1]\n"
     found = [(s.caption, [e.text for e in s.entries]) for s in slides_of(Document(text))]
     assert found == [("Title", []), ("One\ntwo", ["a\n", "#off: b\n"])]
+
+
+def test_a_model_s_variables_come_on_stage_and_a_counted_fact_takes_trials(present):
+    p = present("variable rain\nP(rain) { 0.2 0.8 }\nheads 0 of 0\n\nobserve rain")
+    assert p.node("rain").figures == "[0.2, 0.2]"
+    p.press(Qt.Key_Right, Qt.Key_Plus)
+    assert (p.node("rain").figures, p.node("heads").counts) == ("[1, 1]", "1 of 1")
+
+
+def test_an_override_is_switched_from_the_menu(present):
+    p = present("a\nb\nr: a -> c [0.9, 1]\ns: b -> not c [0.9, 1]\n#off: s overrides r")
+    p.view.menu_wanted.emit(None, QPoint())
+    menu = QApplication.activePopupWidget()
+    action = next(action for action in menu.actions() if action.text() == "s overrides r")
+    QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
+    p.settle()
+    assert p.marks("r") == ["overridden"]
 
 
 def test_a_heading_is_the_caption_of_the_paragraph_under_it():

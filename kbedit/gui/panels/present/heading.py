@@ -50,7 +50,7 @@ def paint_heading(
         spare = box.width() - max(map(metrics.horizontalAdvance, lines)) - size
         quotes = box.adjusted(max(_CAPTION_SHARE * box.width(), spare) * bool(caption), 0, 0, 0)
         box.setRight(quotes.left() - size)
-    _paint_wrapped(painter, box, caption.replace("\n", " "), size)
+    _paint_wrapped(painter, box, " ".join(caption.split()), size)
     if lines:
         _paint_lines(painter, quotes, lines, 0.75 * size, colours)
 

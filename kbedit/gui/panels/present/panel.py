@@ -38,6 +38,7 @@ from kbedit.workspace.cases import OpenCase
 
 _PLAIN_SIZE = QSize(1050, 560)  # at which the controls have the window's own type size
 _LONGEST_MENU_ITEM = 70
+_MOST_OVERRIDES_LISTED = 10
 
 
 class PresentPanel(Panel):
@@ -271,6 +272,11 @@ class PresentPanel(Panel):
                 "Switch on" if node.is_outline else "Switch off", partial(self.sandbox.switch, node)
             )
             menu.addAction("Edit…", partial(self.sandbox.restate, node))
+        for entry in self.sandbox.overrides()[:_MOST_OVERRIDES_LISTED]:
+            text = str(entry.statement).replace("&", "&&")
+            action = menu.addAction(text, partial(self.sandbox.switch_entry, entry))
+            action.setCheckable(True)
+            action.setChecked(entry.enabled)
         for actions in ([self.add_fact, self.add_rule], [self.replay, self.step, self.animate]):
             menu.addSeparator()
             menu.addActions(actions)

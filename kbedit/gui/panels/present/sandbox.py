@@ -10,7 +10,7 @@ from kbedit.gui.forms.fact_form import FactForm
 from kbedit.gui.forms.rule_form import RuleForm
 from kbedit.language import edits
 from kbedit.language.document.document import Entry
-from kbedit.language.syntax.statements import CERTAIN, Fact, Rule, Strength
+from kbedit.language.syntax.statements import CERTAIN, Fact, Override, Rule, Strength
 
 
 class Sandbox:
@@ -30,6 +30,14 @@ class Sandbox:
             label = f"Switch {'on' if on else 'off'} {short_name(statement)}"
             for entry in stage.document.find(statement, not on):
                 stage.edit(edits.switch(stage.document, entry, on), label, step)
+
+    def overrides(self) -> list[Entry]:
+        """They have no node to tick."""
+        return [entry for entry in self._stage.document if isinstance(entry.statement, Override)]
+
+    def switch_entry(self, entry: Entry) -> None:
+        label = f"Switch {'off' if entry.enabled else 'on'} {entry.statement}"
+        self._stage.edit(edits.switch(self._stage.document, entry, not entry.enabled), label)
 
     def add_fact(self) -> None:
         FactForm(self._stage, self._parent).open()

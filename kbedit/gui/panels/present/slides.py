@@ -19,6 +19,7 @@ from kbedit.language.syntax.statements import (
     ExpectTag,
     Fact,
     Include,
+    Override,
     Rule,
     Setting,
     Statement,
@@ -125,5 +126,5 @@ def _on_stage(entries: Iterable[Entry]) -> tuple[Entry, ...]:
         for entry in entries
         if entry.statement is not None
         and not isinstance(entry.statement, _Offstage)
-        and (entry.enabled or isinstance(entry.statement, Fact | Rule | Setting))
+        and (entry.enabled or isinstance(entry.statement, Fact | Rule | Override | Setting))
     )

@@ -1,4 +1,4 @@
-"""Logs a trial of one of the rules on stage."""
+"""Logs a trial of a fact or a rule on stage."""
 
 from functools import partial
 
@@ -9,17 +9,18 @@ from kbedit.gui.app.session import Session
 from kbedit.gui.forms.trial_logging import log_trial
 from kbedit.gui.widgets.buttons import local_action
 from kbedit.language.document.document import Entry
-from kbedit.language.syntax.statements import Rule
+from kbedit.language.syntax.statements import Fact, Rule
+from kbedit.workspace.commands import obstacle_to_trials
 
 
 class TrialChooser(QComboBox):
-    """Lists the rules that a trial can move. The keys work wherever the focus is in `owner`."""
+    """Lists what a trial can move. The keys work wherever the focus is in `owner`."""
 
     def __init__(self, stage: Session, owner: QWidget) -> None:
         super().__init__()
         self._stage, self._owner = stage, owner
         self._rules: list[Entry] = []
-        self.setAccessibleName("Rule to log a trial of")
+        self.setAccessibleName("What to log a trial of")
         act = partial(local_action, owner)
         self.success = act("Success", partial(self._log, True), "+", "=", icon="tally evidence_for")
         self.failure = act("Failure", partial(self._log, False), "-", icon="tally evidence_against")
@@ -32,14 +33,14 @@ class TrialChooser(QComboBox):
         rules = {
             entry: entry.statement
             for entry in self._stage.document
-            if isinstance(entry.statement, Rule)
-            and entry.enabled
+            if isinstance(entry.statement, Fact | Rule)
             and not entry.statement.strength.is_certain
-            and not entry.statement.derivations
+            and not obstacle_to_trials(entry)
         }
         self._rules, chosen = list(rules), self._stage.chosen_entry
         ranks = [
-            (e is chosen, rule.strength.is_counted, n) for n, (e, rule) in enumerate(rules.items())
+            (e is chosen, rule.strength.is_counted, isinstance(rule, Rule), n)
+            for n, (e, rule) in enumerate(rules.items())
         ]
         self.clear()
         self.addItems([short_name(rule) for rule in rules.values()])
