@@ -42,6 +42,7 @@ BIRDS = ("robin lark", "kiwi crow", "dodo")
     ("base", "expected"),
     [
         ("type(?x, bird) -> flies(?x) 0 of 0", BIRDS),
+        ("not type(?x, bird) -> flies(?x) 0 of 0", ("bat bee", "dog", "")),
         ("type(?x, bird) -> not flies(?x) 0 of 0", ("kiwi crow", "robin lark", "dodo")),
         ("type(?x, bird) -> flies(?x) unless hurt(?x) 0 of 0", ("robin lark", "kiwi", "dodo")),
         ("unknown hurt(?x) & legs(?x, 2) -> flies(?x) 0 of 0", ("lark", "", "dodo")),

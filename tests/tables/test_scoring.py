@@ -9,7 +9,7 @@ from kbedit.language.syntax.diagnostics import KBError
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.tables.picking import pick_row, pick_verdict
 from kbedit.tables.scoring.naive_bayes import fit_naive_bayes
-from kbedit.tables.scoring.predictions import decide
+from kbedit.tables.scoring.predictions import best_guess, decide
 from kbedit.tables.scoring.scores import score_base
 
 FUNGI = "name,odor,class\na,none,e\nb,none,p\nc,foul,p\nd,musty,p\ne,none,?\nf,none,e\n"
@@ -31,24 +31,29 @@ def outcomes(found):
 
 
 @pytest.mark.parametrize(
-    ("ranges", "values", "answer"),
+    ("ranges", "values", "answer", "guess"),
     [
-        ({"e": (0.6, 0.9)}, "ep", "e"),
-        ({"e": (0, 0.05)}, "ep", "p"),
-        ({"e": (0.5, 0.9)}, "ep", None),
-        ({"e": (0.1, 0.5)}, "ep", None),
-        ({}, "ep", None),
-        ({}, "e", None),
-        ({"e": (0.9, 1), "p": (0.95, 1)}, "ep", None),
-        ({"e": (0, 0.1), "p": (0, 0.2)}, "ep", None),
-        ({"a": (0, 0.1)}, "abc", None),
-        ({"a": (0, 0.1), "b": (0, 0.2)}, "abc", "c"),
-        ({"a": (0, 0.3), "b": (0, 0.3)}, "abc", None),
-        ({"a": (0.4, 0.4), "b": (0.3, 0.3), "c": (0.3, 0.3)}, "abc", None),
+        ({"e": (0.6, 0.9), "p": (0.1, 0.4)}, "ep", "e", "e"),
+        ({"e": (0.5, 0.9), "p": (0.1, 0.5)}, "ep", None, "e"),
+        ({"e": (0.9, 1), "p": (0.95, 1)}, "ep", None, "p"),
+        ({"a": (0.4, 0.4), "b": (0.3, 0.3), "c": (0.3, 0.3)}, "abc", None, "a"),
+        ({"a": (0, 0.1)}, "abc", None, None),
+        ({}, "e", None, None),
+        ({True: (0.1, 0.4)}, (True, False), False, False),
+        ({True: (0.1, 0.8)}, (True, False), None, False),
+        ({True: (0.2, 0.8)}, (True, False), None, None),
     ],
 )
-def test_which_value_the_ranges_decide(ranges, values, answer):
-    assert decide({value: Range(*each) for value, each in ranges.items()}, values) == answer
+def test_the_answer_and_the_best_guess(ranges, values, answer, guess):
+    ranges = {value: Range(*each) for value, each in ranges.items()}
+    assert (decide(ranges, values), best_guess(ranges, values)) == (answer, guess)
+
+
+def test_a_column_is_an_attribute_whether_concluded_or_denied(score):
+    base = "not odor(?x, none) -> class(?x, e) [0, 0.1]"
+    (found,) = score(base, FUNGI, "class")
+    assert outcomes(found) == "undecided undecided right right undecided"
+    assert found.verdicts[2].ranges["p"] == pytest.approx((0.9, 1))
 
 
 def test_right_wrong_and_undecided(score):

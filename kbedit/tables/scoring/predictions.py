@@ -59,19 +59,8 @@ def infer_by_rules(
 
 
 def decide(ranges: Ranges, values: Collection[Value]) -> Value | None:
-    """The one value that is more likely than not, if there is just one.
-
-    A row has exactly one of the values, so each is at least as likely as the others leave room
-    for: with two values, evidence against one is evidence for the other.
-    """
-    unheard = [value for value in values if value not in ranges]
-    candidates = {**ranges, **dict.fromkeys(unheard[:2], IGNORANCE)}  # two leave no room already
-    total = sum(each.high for each in candidates.values())
-    likely = [
-        value
-        for value, (low, high) in candidates.items()
-        if low > 0.5 or (len(candidates) > 1 and total - high < 0.5 <= high)
-    ]
+    """The one value that is more likely than not, if there is just one."""
+    likely = [value for value, each in _of_all(ranges, values).items() if each.low > 0.5]
     return likely[0] if len(likely) == 1 else None
 
 
