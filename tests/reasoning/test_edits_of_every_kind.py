@@ -28,6 +28,9 @@ EFFECTIVE = [
     "trial new failure",
     "trial chill success",
     "set g = 0.3",
+    "goal dx(?p, {flu, cold, none})",
+    "wet(?p) -> dx(?p, flu) 30 of 100",
+    "wet(?p) -> dx(?p, cold) 50 of 100",
     "base ill(?p) 10 of 100",
 ]
 # A model is whole only with all its parts, so these come and go together.

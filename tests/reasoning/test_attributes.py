@@ -1,0 +1,113 @@
+"""Attributes with one value, beyond the worked cases. Expected values are worked by hand."""
+
+from math import prod
+
+import pytest
+
+from kbedit.belief.ranges import FALSE, UNKNOWN
+from kbedit.language.syntax.terms import Literal
+from kbedit.reasoning.reasoner import Reasoner
+from kbedit.reasoning.resolution.answering import ask_by_resolution
+from tests.oracle.checks import atom, parse
+
+ABC = "goal v({a, b, c})"
+
+
+def ranges(lines, *goals, **options):
+    """By forward chaining, once backward chaining is seen to agree."""
+    reasoner = Reasoner(parse(lines), **options)
+    found = [reasoner.belief(atom(goal)).range for goal in goals]
+    asked = [reasoner.ask(Literal(atom(goal)))[0].belief.range for goal in goals]
+    assert asked == [pytest.approx(each) for each in found]
+    return [pytest.approx(each, abs=1e-9) for each in found]
+
+
+def test_a_value_that_nothing_mentions_is_false_where_another_is_true():
+    lines = ["term colour(?x, {...})", "colour(Car, blue) [0.8, 1]", "wants(Car, green)"]
+    lines += ["not colour(?x, red) -> dull(?x)", "wants(?x, ?c) & not colour(?x, ?c) -> paint(?x)"]
+    goals = "colour(Car, pink)", "dull(Car)", "paint(Car)", "colour(Van, pink)"
+    assert ranges(lines, *goals) == [(0, 0.2), (0.8, 1), (0.8, 1), (0, 1)]
+
+
+def test_two_values_of_a_closed_list_are_both_false_only_where_the_third_is_true():
+    lines = [ABC, *(f"not v({value}) [0.5, 1]" for value in "abc"), "not v(a) & not v(b) -> x"]
+    # Of eight even worlds, one is conflict, and one rules out just a and b.
+    assert ranges(lines, "v(c)", "x") == [(1 / 7, 4 / 7), (1 / 7, 1)]
+
+
+def test_a_sign_that_two_values_share_counts_once():
+    lines = [ABC, "s [0.5, 1]", "s -> v(a) [0.5, 1]", "s -> v(b) [0.5, 1]"]
+    # With s, a quarter each of a, b, neither and conflict.
+    assert ranges(lines, "v(a)", "v(c)", "s") == [(1 / 7, 6 / 7), (0, 5 / 7), (0.5, 1)]
+    estimate = Reasoner(parse(lines), budget=0).belief(atom("v(a)"))
+    assert estimate.status == "estimate"
+    assert estimate.range == pytest.approx((1 / 7, 6 / 7), abs=4 * estimate.error)
+
+
+def test_two_hundred_rivals_are_exact_and_their_routes_add():
+    lows = [0.1 + n / 250 for n in range(200)]
+    lines = ["goal f({...})", "f(?v) -> broken", *(f"f({n}) [{p}, 1]" for n, p in enumerate(lows))]
+    reasoner, odds = Reasoner(parse(lines)), [p / (1 - p) for p in lows]
+    last, broken = reasoner.belief(atom("f(199)")), reasoner.belief(atom("broken"))
+    assert (last.status, broken.status) == ("exact", "exact")
+    assert last.low == pytest.approx(odds[-1] / (1 + sum(odds)))
+    assert last.conflict == pytest.approx(1 - prod(1 - p for p in lows) * (1 + sum(odds)))
+    assert broken.low == pytest.approx(sum(odds) / (1 + sum(odds)))
+
+
+def test_declaring_an_attribute_and_taking_that_back():
+    declaration = parse(["goal v({a, b})"])
+    reasoner = Reasoner(parse(["v(a)"]))
+    assert reasoner.update([], declaration) == [(atom("v(b)"), UNKNOWN, FALSE)]
+    assert reasoner.update(declaration, []) == [(atom("v(b)"), FALSE, UNKNOWN)]
+
+
+def test_a_trial_of_one_rate_in_a_class_moves_the_other_values():
+    lines = [ABC, "set g = 1", "s", "one: s -> v(a) 1 of 4", "two: s -> v(b) 1 of 4"]
+    reasoner = Reasoner(parse(lines))
+    assert reasoner.belief(atom("v(c)")).range == pytest.approx((0.5, 0.5))
+    reasoner.update([], parse(["trial one success"]))
+    assert reasoner.belief(atom("v(c)")).range == pytest.approx((0.35, 0.35))
+
+
+def test_two_certain_values_are_one_problem_that_names_both():
+    reasoner = Reasoner(parse(["term urea(?p, number)", "urea(Ann, 9)", "urea(Ann, 5)"]))
+    (problem,) = reasoner.problems()
+    assert problem.cause.startswith("urea of Ann is a contradiction")
+    assert "`urea(Ann, 5)` and `urea(Ann, 9)`" in problem.cause
+
+
+def test_a_cover_is_offered_a_base_rate_for_each_value():
+    (problem,) = Reasoner(parse([ABC, "s", "t", "s -> v(a) [0.6]", "t -> v(b) [0.7]"])).problems()
+    offered = problem.fixes[0].replacement.splitlines()[:-1]
+    assert offered == [f"base v({value}) 0 of 0" for value in "abc"]
+
+
+@pytest.mark.parametrize("cutoffs", [{"c1": 0.6}, {"c2": 0}])
+def test_a_cutoff_never_leaves_out_a_rival(cutoffs):
+    lines = [ABC, "s", "s -> v(a) [0.8, 1]", "s -> v(b) [0.5, 1]"]
+    reasoner = Reasoner(parse(lines), cutoffs)
+    (answer,) = reasoner.ask(Literal(atom("v(a)")))
+    assert (answer.belief.low, reasoner.belief(atom("v(a)")).low) == pytest.approx((2 / 3, 2 / 3))
+    assert {str(step.atom) for step in answer.steps} == {"v(a)", "v(b)", "s"}
+
+
+def test_a_proof_by_cases_meets_the_rival_values():
+    lines = [ABC, "v(b) [0.5, 1]", "p", "one: p -> q | r [0.8, 1]", "two: q -> v(a)"]
+    lines += ["three: r -> v(a)"]
+    (answer,) = ask_by_resolution(Reasoner(parse(lines)), Literal(atom("v(a)")))
+    assert answer.belief.range == pytest.approx((2 / 3, 5 / 6))
+    adopted = [*lines, "p -> v(a) from one & two & three"]
+    assert ranges(adopted, "v(a)", "v(b)") == [(2 / 3, 5 / 6), (1 / 6, 1 / 3)]
+
+
+def test_the_trace_shows_the_rivals_and_what_each_kind_of_source_says():
+    lines = [ABC, "s", "s -> v(a) [0.6]", "v(b) [0.5, 1]"]
+    trace = Reasoner(parse(lines)).trace(atom("v(a)"))
+    assert {(each.rival, each.pooled) for each in trace.supports} == {
+        (None, True),
+        (atom("v(b)"), False),
+    }
+    a, b, _ = trace.values
+    assert (a.pooled, b.pooled, b.reasons.range) == ((0.6, 0.6), (0, 0.4), (0.5, 1))
+    assert a.belief.low == pytest.approx(0.3 / 0.7)
