@@ -4,19 +4,22 @@ python -m tests.oracle rates groups --seeds 1000
 """
 
 import argparse
+from contextlib import suppress
 
 from kbedit.language.syntax.terms import Literal
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.reasoner import Reasoner
 from tests.oracle.checks import parse
 from tests.oracle.families import FAMILIES
-from tests.oracle.worlds import Worlds
+from tests.oracle.worlds import TooManyWorlds, Worlds
+
+_MOST_WORLDS = 2_000  # past this, one base would take as long as a thousand others
 
 
 def disagreements(lines):
     """{atom: (the reasoner's answer, the enumerator's)}, forward or else backward."""
     statements = parse(lines)
-    worlds, reasoner = Worlds(statements), Reasoner(statements)
+    worlds, reasoner = Worlds(statements, _MOST_WORLDS), Reasoner(statements)
     try:
         return worlds.differences(reasoner.beliefs()) or {
             f"backward {atom}": pair
@@ -32,8 +35,9 @@ def disagreements(lines):
 def shrunk(lines):
     for index, line in enumerate(lines):
         fewer = lines[:index] + lines[index + 1 :]
-        if not line.startswith("score ") and disagreements(fewer):
-            return shrunk(fewer)
+        with suppress(TooManyWorlds):
+            if not line.startswith("score ") and disagreements(fewer):
+                return shrunk(fewer)
     return lines
 
 
@@ -47,8 +51,18 @@ def main():
     args = parser.parse_args()
     for name in args.families:
         seeds = range(args.first, args.first + args.seeds)
-        failing = [seed for seed in seeds if disagreements(families[name](seed))]
-        print(f"{name}: {len(failing)} of {args.seeds} disagree", *failing[:20], flush=True)
+        failing, unlisted = [], 0
+        for seed in seeds:
+            try:
+                failing += [seed] * bool(disagreements(families[name](seed)))
+            except TooManyWorlds:
+                unlisted += 1
+        note = f" ({unlisted} more had too many worlds)" * bool(unlisted)
+        print(
+            f"{name}: {len(failing)} of {args.seeds - unlisted} disagree{note}",
+            *failing[:20],
+            flush=True,
+        )
         for seed in failing[: args.show]:
             lines = shrunk(families[name](seed))
             print(f"\n# seed {seed}", *lines, sep="\n")

@@ -29,6 +29,10 @@ FAMILIES = {
 }
 LABORIOUS = {random_bases.small_tangle, random_bases.network, random_advice.mixed}  # to enumerate
 REASONED = [
+    random_bases.clauses,
+    random_advice.groups,
+    random_advice.disputes,
+    random_bases.network,
     random_bases.propositional,
     random_bases.first_order,
     random_bases.taxonomy,

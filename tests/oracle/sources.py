@@ -46,7 +46,8 @@ class Sources:
             self.seen,
         )
 
-    def messages(self, question, rules, net, contest, world):
+    def messages(self, question, rules, net, contest, asked, world):
+        """From those sources that are `asked`."""
         applying = list(self._applying(rules, net, world))
         speaking, rates, ranges = contest.outcome(
             frozenset(
@@ -64,17 +65,19 @@ class Sources:
             if claim.is_fact and question.is_attribute and claim.low > 0 and claim.high < 1:
                 shares[voice.atom].append(voice.range)
                 continue
+            if instance.source not in asked:
+                continue
             said = world.says(instance.source, claim.low, claim.high)
             if said or (said is False and claim.rule.conclusions):
                 needs += instance.others_fail if said else ()
-                asked = self._questions(needs)
-                looks_at = frozenset((q, view) for q, view in read.items() if q in asked)
+                needed = self._questions(needs)
+                looks_at = frozenset((q, view) for q, view in read.items() if q in needed)
                 messages.append(Message(voice.atom, said == voice.positive, needs, looks_at))
                 if claim.is_clause:
                     self.seen.add("alternative" if claim.rule.conclusions else "constraint")
-        if ranges:
+        if ranges and ("rates", question) in asked:
             messages += as_one_source(world, ("rates", question), question, ranges)
-        if shares:
+        if shares and ("facts", question) in asked:
             self.seen.add("facts as one source")
             ends = {atom: cover(each) for atom, each in shares.items()}
             given = {

@@ -45,10 +45,7 @@ class Views:
                 said = {(atom, form) for where, atom, form in supported if where == other}
                 if literal.form is Form.UNKNOWN or literal in said:
                     return True
-                rivals = {form for atom, form in said if atom != literal.atom}
-                if literal.form is Form.TRUE:
-                    return other.question.is_closed and Form.FALSE in rivals
-                return bool(said if literal.form is Form.KNOWN else rivals)
+                return bool(said) and (literal.form is Form.KNOWN or other.question.is_attribute)
 
             def is_sure(literal):
                 other = read.get(self._question(literal.atom))
@@ -97,9 +94,9 @@ class Views:
         ties = defaultdict(set)
         for view, rules in net.items():
             for instance, read in rules:
-                for other in siblings(instance, read) & group.get(view, set()):
-                    ties[view].add(instance.source)
-                    ties[other].add(instance.source)
+                if siblings(instance, read) & group.get(view, set()):
+                    for member in group[view] & {view, *read.values()}:
+                        ties[member].add(instance.source)
 
         def standing(view, without):
             """Leaving out a clause that does not bear on it gives the question itself."""

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from functools import partial
 from itertools import permutations
-from math import fsum
+from math import fsum, inf
 from typing import NamedTuple
 
 from kbedit.language.syntax.terms import Form
@@ -18,6 +18,11 @@ from tests.oracle.sources import Sources
 from tests.oracle.views import View, Views, is_cycle, parts_of, reads
 
 OWN = frozenset(["its own facts and rules alone"])
+_ASKED_AT_ONCE = 5  # sources, between one merging of worlds and the next
+
+
+class TooManyWorlds(Exception):
+    pass
 
 
 class Verdict(NamedTuple):
@@ -33,7 +38,8 @@ class Worlds:
     A world holds, under each view, the (atom, True or False) that are so.
     """
 
-    def __init__(self, statements):
+    def __init__(self, statements, most=inf):
+        self._most = most
         claims = claims_of(statements)
         self._attributes = Attributes(statements)
         self._grounding = Grounding(statements, claims, self._attributes)
@@ -82,11 +88,19 @@ class Worlds:
             self.seen.update(["forbidden loop"] * (allowed != net))
             parts = parts_of(allowed)
             self._sources.update(key for view in net for key in self._asked(view, net[view]))
-            for part in parts:
+            for number, part in enumerate(parts):
+                wanted = {v for later in parts[number:] for r in later.values() for v in reads(r)}
+                self._forget_variants(wanted)
                 if is_cycle(part) and self._is_group(part):
                     self._decide_group(part)
                 else:
                     self._decide(part, is_loop=is_cycle(part))
+
+    def _forget_variants(self, but):
+        def keep(key):
+            return not isinstance(key, View) or not key.without or key in but
+
+        self._worlds = merged(self._worlds, keep)
 
     def _is_group(self, net):
         return all(
@@ -104,14 +118,21 @@ class Worlds:
     def _decide_group(self, net):
         """A member that its own facts and rules settle ties nothing together."""
         own = {view: View(view.question, view.without | OWN) for view in net}
-        settled = []
-        for view, rules in net.items():
-            alone = [(i, read) for i, read in rules if not net.keys() & read.values()]
+
+        def decide_alone(view):
+            alone = [(i, read) for i, read in net[view] if not net.keys() & read.values()]
             self._sources.update(self._asked(view, alone))
             self._decide({own[view]: alone})
+
+        def is_settled(view):
+            worlds, sources = self._worlds, self._sources
+            self._sources = Counter()
+            decide_alone(view)
+            self._worlds, self._sources = worlds, sources
             verdicts = self._verdicts[own[view]].values()
-            if all(v.contradiction or v.low == 1 or v.high == 0 for v in verdicts):
-                settled.append(view)
+            return all(v.contradiction or v.low == 1 or v.high == 0 for v in verdicts)
+
+        settled = list(filter(is_settled, net))
         if not settled:
             self.seen.add("group of two" if len(net) < 3 else "larger group")
             self.seen.update("attribute in a group" for view in net if view.question.is_attribute)
@@ -122,6 +143,8 @@ class Worlds:
             return [(i, {q: own[v] if v in views else v for q, v in r.items()}) for i, r in rules]
 
         self.seen.add("certain member")
+        for view in net:
+            decide_alone(view)
         for view in settled:
             self._decide({view: reading_alone(net[view], net)})
         rest = {view: reading_alone(net[view], settled) for view in net if view not in settled}
@@ -139,21 +162,27 @@ class Worlds:
 
     @staticmethod
     def _asked(view, rules):
-        return {("rates", view.question), ("facts", view.question), *(i.source for i, _ in rules)}
+        own = dict.fromkeys(instance.source for instance, _ in rules)
+        return [("rates", view.question), ("facts", view.question), *own]
 
     def _decide(self, net, is_loop=False):
         """Decide these views together."""
         for view, rules in net.items():
             self._note_sharing(view, rules)
             contest = self._said.contest(view.question, rules)
-            listen = partial(self._said.messages, view.question, rules, net, contest)
-            self._sources.subtract(self._asked(view, rules))
-            worlds = (
-                (world | {("messages", view): messages}, chance * share)
-                for start, chance in self._worlds
-                for world, share, messages in outcomes(start, listen)
-            )
-            self._worlds = merged(worlds, self._is_needed)
+            sources, key = list(self._asked(view, rules)), ("messages", view)
+            for start in range(0, len(sources), _ASKED_AT_ONCE):
+                asked = sources[start : start + _ASKED_AT_ONCE]
+                listen = partial(self._said.messages, view.question, rules, net, contest, asked)
+                self._sources.subtract(asked)
+                worlds = (
+                    (world | {key: messages.union(world.get(key, ()))}, chance * share)
+                    for earlier, chance in self._worlds
+                    for world, share, messages in outcomes(earlier, listen)
+                )
+                self._worlds = merged(worlds, self._is_needed)
+                if len(self._worlds) > self._most:
+                    raise TooManyWorlds
 
         def deliver(world, passes):
             messages = {view: world["messages", view] for view in net}

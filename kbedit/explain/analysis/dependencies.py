@@ -15,7 +15,7 @@ from kbedit.reasoning.reasoner import Reasoner
 
 _MOST_ATOMS = 300  # walked beneath the conclusion
 _ENOUGH_UNKNOWNS = 60  # past these, rules that do not apply are not searched for more
-_COSTS = {"independent": 1, "shared": 3, "loop": 5, "sampled": 20}  # of each method, roughly
+_COSTS = {"independent": 1, "shared": 3, "loop": 5, "group": 5, "sampled": 20}  # roughly
 
 
 class Dependencies:

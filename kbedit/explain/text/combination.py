@@ -5,6 +5,7 @@ from itertools import combinations
 
 from kbedit.belief.ranges import cover
 from kbedit.explain.text.dempster_sums import Masses, adds_up_to, dempster_lines
+from kbedit.explain.text.groups import group_lines
 from kbedit.explain.text.joint_rule import joint_rule
 from kbedit.explain.text.loops import loop_lines
 from kbedit.explain.text.pools import pool_lines, value_lines
@@ -19,7 +20,7 @@ _VALUES = {Form.TRUE: "true", Form.FALSE: "false", Form.UNKNOWN: "unknown"}
 
 
 def combination_lines(reasoner: Reasoner, trace: Trace) -> Iterator[Line]:
-    if trace.belief.status == "contradiction":
+    if trace.belief.status == "contradiction" and not trace.group:
         yield from _contradiction(trace)
         return
     methods = {pool.method for pool in trace.pools}
@@ -28,7 +29,9 @@ def combination_lines(reasoner: Reasoner, trace: Trace) -> Iterator[Line]:
     yield from _cover(trace) if is_covered else pool_lines(trace)
     sources = _sources(trace)
     speaks_alone = len(sources) == 1 and adds_up_to(sources, trace.belief)
-    if trace.values:
+    if trace.group:
+        yield from group_lines(trace, trace.group)
+    elif trace.values:
         yield from value_lines(trace)
     elif trace.loop:
         yield from loop_lines(reasoner, trace)

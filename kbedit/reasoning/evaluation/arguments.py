@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kbedit.belief.ranges import Range
 from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.defeat.pooling import Pooling
-from kbedit.reasoning.evaluation.fixpoint import holds
+from kbedit.reasoning.evaluation.propagation import holds
 from kbedit.reasoning.grounding.ground_rules import Conjunction, GroundRule
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.program.compiled_rules import DirectedRule, Source

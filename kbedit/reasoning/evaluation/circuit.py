@@ -6,8 +6,12 @@ from kbedit.belief.values import Choice, JointBelief
 from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.defeat.classes import OTHER, YES_NO, Pool
 from kbedit.reasoning.evaluation.arguments import Argument, Arguments
-from kbedit.reasoning.evaluation.dependence import Evaluation, Loop
-from kbedit.reasoning.evaluation.fixpoint import Gate, Solution, solve_loop
+from kbedit.reasoning.evaluation.dependence import Evaluation
+from kbedit.reasoning.evaluation.fixpoint import loop_values
+from kbedit.reasoning.evaluation.gates import gates_of
+from kbedit.reasoning.evaluation.group_values import drawn_rivals, group_values
+from kbedit.reasoning.evaluation.loops import Group, Loop, Rivals
+from kbedit.reasoning.evaluation.propagation import Gate, Holder, Propagation, SlotSides, clashing
 from kbedit.reasoning.evaluation.value_sets import (
     ValueSides,
     chosen,
@@ -26,7 +30,7 @@ class Circuit(Arguments):
 
     `known` may give a node's value outright: that of an independent leaf, or of a model variable.
     Any other node is worked out from its active rules. `values_read` may say which of a holder's
-    values are needed.
+    values are needed, and `read` which of a group's members.
     """
 
     def __init__(
@@ -36,11 +40,13 @@ class Circuit(Arguments):
         known: Callable[[Node], Sides | ValueSides | None],
         tick: Tick,
         values_read: Callable[[Node], Collection[object]] | None = None,
+        read: Container[Node] | None = None,
     ) -> None:
         super().__init__(worlds)
         self.values: dict[Node, Sides] = {}
         self.held: dict[Node, ValueSides] = {}  # by the holders of attributes
         self._values_read = values_read
+        self._read = read
         self._evaluation_of = evaluation_of
         self._known = known
         self.tick = tick
@@ -49,6 +55,23 @@ class Circuit(Arguments):
         if node not in self.values:
             self._run(iter([node]))
         return self.values[node]
+
+    def evidence_at(self, node: Node) -> Sides:
+        """Like `evidence`, for any node. In a group, a conflict anywhere is evidence both ways."""
+        active = self._evaluation_of(node).active
+        group = self._evaluation_of(active.holder or node).loop
+        if not isinstance(group, Group):
+            return self.evidence(active)
+        propagation = self.propagation(group)
+        evidence, _ = propagation.spread()
+        if active.holder:
+            values = {
+                value: evidence[active.holder, value] for value in group.frames[active.holder]
+            }
+            own = self._value_among(values, node)
+        else:
+            own = evidence[group.slot(node)]
+        return clashing(self.worlds, own, propagation.conflict(evidence, propagation.slots))
 
     def evidence(self, active: ActiveRules) -> Sides:
         """The worlds in which an atom has evidence for it, and those with evidence against."""
@@ -60,13 +83,53 @@ class Circuit(Arguments):
         each = [self.evidence_of(argument) for argument in self.arguments(active)]
         return self.worlds.any_of(s[0] for s in each), self.worlds.any_of(s[1] for s in each)
 
-    def solve(self, loop: Loop) -> Solution:
+    def propagation(self, loop: Loop) -> Propagation:
         gates: list[Gate] = []
+        holders = {holder: Holder(frame, []) for holder, frame in loop.frames.items()}
         for node, active in loop.members.items():
+            if active.holder:
+                continue
             self._run(self._needs(active, loop.members))
-            for argument in self.arguments(active, loop.members):
-                gates += self._gates(node, argument, loop.members)
-        return solve_loop(self.worlds, gates, loop.members, self.tick)
+            if node in holders:
+                arguments, choices = self._value_sources(active, loop.members)
+                holders[node] = Holder(active.frame, choices)
+            else:
+                arguments = self.arguments(active, loop.members)
+            for argument in arguments:
+                # That rivals exclude each other is their holder's business.
+                if not (isinstance(loop, Rivals) and _is_circular(argument, active)):
+                    gates += gates_of(self, loop, node, argument)
+        atoms = [n for n in loop.members if n not in holders and loop.slot(n) is n]
+        return Propagation(self.worlds, gates, atoms, holders, self.tick)
+
+    def _decide_together(self, loop: Loop, asked: Node) -> None:
+        held = {
+            holder: self._values_read(holder) if self._values_read else frame
+            for holder, frame in loop.frames.items()
+            if holder in loop.members
+        }
+        atoms = [n for n, active in loop.members.items() if n not in held and not active.holder]
+        if isinstance(loop, Group) and self._read is not None:
+            atoms = [node for node in atoms if node in self._read or node is asked]
+        wanted = [*map(loop.slot, atoms), *((h, v) for h, each in held.items() for v in each)]
+        values: SlotSides
+        if isinstance(loop, Rivals) and loop.joint and self._shares_nothing(asked):
+            values = drawn_rivals(self.worlds, loop, wanted)
+        elif isinstance(loop, Group):
+            values = group_values(loop, self.propagation(loop), wanted)
+        else:
+            values = loop_values(self.propagation(loop), loop.odds)
+        self.values.update((node, values[loop.slot(node)]) for node in atoms)
+        for holder, each in held.items():
+            self.held[holder] = {value: values[holder, value] for value in each}
+            self.values[holder] = self.worlds.always, self.worlds.never
+        for node, active in loop.members.items():
+            if active.holder:
+                self.values[node] = self._value_among(self.held[active.holder], node)
+
+    def _shares_nothing(self, member: Node) -> bool:
+        evaluation = self._evaluation_of(member)
+        return not evaluation.inputs() and evaluation.common_sources() == {evaluation.loop}
 
     def _run(self, needs: Iterator[Node]) -> None:
         """Evaluate depth first, which keeps related sources together in a diagram's order."""
@@ -91,7 +154,7 @@ class Circuit(Arguments):
         if loop := evaluation.loop:
             for active in loop.members.values():
                 yield from self._needs(active, loop.members)
-            self.values.update(self.solve(loop).values)
+            self._decide_together(loop, node)
         elif holder := evaluation.active.holder:
             yield holder
             self.values[node] = self._value_among(self.held.get(holder, {}), node)
@@ -123,34 +186,45 @@ class Circuit(Arguments):
         )
         return true, false
 
-    def value_arguments(self, active: ActiveRules) -> tuple[list[Argument], list[tuple[int, Pool]]]:
+    def value_arguments(
+        self, active: ActiveRules, looping: Container[Node] = ()
+    ) -> tuple[list[Argument], list[tuple[int, Pool]]]:
         """For a holder: the arguments about its values, and the pool in each set of worlds."""
-        self._run(self._needs(active))
-        found, pooling, _ = self._firing(active, ())
+        self._run(self._needs(active, looping))
+        found, pooling, _ = self._firing(active, looping)
         return found, pooling.weighed_pools if pooling else []
 
     def value_evidence(self, active: ActiveRules) -> tuple[ValueSides, int]:
         """For a holder: where each value comes out true and false, and the worlds of conflict."""
-        arguments, pools = self.value_arguments(active)
-        worlds, frame, name = self.worlds, active.frame, active.all_rules[0].head.atom
-        reasons: ValueSides = dict.fromkeys(frame, (worlds.never, worlds.never))
-        stated: dict[DirectedRule, int] = {}
+        worlds = self.worlds
+        arguments, choices = self._value_sources(active, ())
+        reasons: ValueSides = dict.fromkeys(active.frame, (worlds.never, worlds.never))
         for argument in arguments:
             assert argument.ground is not None
-            rule = argument.ground.directed
-            if rule.compiled.is_stated_rate:
-                stated[rule] = argument.reach[0]
+            value = argument.ground.directed.value
+            true, false = map(worlds.either, reasons[value], self.evidence_of(argument))
+            reasons[value] = true, false
+        return excluding(worlds, reasons, choices)
+
+    def _value_sources(
+        self, active: ActiveRules, looping: Container[Node]
+    ) -> tuple[list[Argument], list[ValueSides]]:
+        """The arguments about one value each, and what the sources for all the values say."""
+        arguments, pools = self.value_arguments(active, looping)
+        worlds, frame, name = self.worlds, active.frame, active.all_rules[0].head.atom
+        reasons, stated = [], dict[DirectedRule, int]()
+        for argument in arguments:
+            if argument.ground and argument.ground.directed.compiled.is_stated_rate:
+                stated[argument.ground.directed] = argument.reach[0]
             else:
-                true, false = map(worlds.either, reasons[rule.value], self.evidence_of(argument))
-                reasons[rule.value] = true, false
+                reasons.append(argument)
         facts = [
             (where, stated_choice((f for f, fires in stated.items() if fires in inside), frame))
             for where, inside in worlds.partition(stated.values(), worlds.any_of(stated.values()))
         ]
         rates = [(where, Choice.of(pool.ranges)) for where, pool in pools]
         sources = (f"facts {name}", facts), (f"rates {name}", rates)
-        choices = [chosen(worlds, source, frame, cases) for source, cases in sources if cases]
-        return excluding(worlds, reasons, choices)
+        return reasons, [chosen(worlds, source, frame, cases) for source, cases in sources if cases]
 
     def _decide_values(self, node: Node, evaluation: Evaluation) -> ValueSides:
         """Where the evidence conflicts, all the values are drawn afresh together."""
@@ -180,11 +254,6 @@ class Circuit(Arguments):
         never = self.worlds.never
         return values.get(node.args[-1]) or (never, values.get(OTHER, (never, never))[1])
 
-    def _gates(self, head: Node, argument: Argument, looping: Container[Node]) -> Iterator[Gate]:
-        ground = argument.ground
-        for side, open_in in enumerate(self.evidence_of(argument)):
-            if open_in != self.worlds.never:
-                needed = ground.premises if ground else ()
-                if ground and side == (not argument.positive):
-                    needed += ground.alternatives
-                yield Gate(head, side, open_in, [each for each in needed if each[1] in looping])
+
+def _is_circular(argument: Argument, active: ActiveRules) -> bool:
+    return argument.ground is not None and argument.ground.instance in active.circular

@@ -14,13 +14,11 @@ from kbedit.reasoning.grounding.ground_rules import (
     GroundRule,
     Subnetwork,
 )
-from kbedit.reasoning.grounding.relations import Node, Variant
+from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.problems import guarded_loop
-from kbedit.reasoning.program.kinds import CompiledFact, Disjunction, PlainRule
-from kbedit.walks import components, reachable
+from kbedit.reasoning.program.kinds import CompiledFact, PlainRule
+from kbedit.walks import components
 
-_VARIANTS_PER_NODE = 6
-_MOST_STEPS = 500_000
 _MOST_PROBLEMS = 20  # for one loop
 
 
@@ -77,6 +75,8 @@ def without_impossible(nodes: Subnetwork) -> Subnetwork:
             if not any(evidence):
                 continue
         impossible.discard(ground)
+        if ground.directed.attribute and any(evidence):
+            evidence = [1, 1]  # what bears on one value bears on them all
         for form, share in zip((Form.TRUE, Form.FALSE), evidence, strict=True):
             if share and not ground.cut and (form, ground.head) not in possible:
                 for literal in (form, ground.head), (Form.KNOWN, ground.head):
@@ -100,64 +100,6 @@ def without_guarded_loops(nodes: Subnetwork) -> tuple[Subnetwork, list[Problem]]
         problems += (guarded_loop(ground, part) for ground in islice(firsts, _MOST_PROBLEMS))
         unwanted.update(guarded)
     return _disabling(nodes, unwanted) if unwanted else nodes, problems
-
-
-class _TooManyVariants(Exception):
-    pass
-
-
-def without_echoes(nodes: Subnetwork) -> Subnetwork:
-    """Let each alternative or constraint read its other atoms as they stand without it.
-
-    That takes a variant of an atom for each set of instances left out. Where the sets are too many,
-    as in a large group of atoms that all exclude each other, the nodes stay a loop.
-    """
-    clause_of = {
-        ground: ground.source.name
-        for rules in nodes.values()
-        for ground in rules
-        if isinstance(ground.directed.compiled, Disjunction) and not ground.disabled
-    }
-    variants: dict[tuple[Node, frozenset[str]], Node] = {}
-    due: list[tuple[Node, Node, frozenset[str]]] = [(node, node, frozenset()) for node in nodes]
-    steps = 0
-
-    def standing_without(node: Node, left_out: frozenset[str]) -> Node:
-        nonlocal steps
-        if node not in nodes or not left_out:
-            return node
-
-        def reads(other: Node) -> Iterator[Node]:
-            for ground in nodes[other]:
-                if clause_of.get(ground) not in left_out:
-                    yield from filter(nodes.__contains__, ground.inputs())
-
-        beneath = [ground for other in reachable([node], reads) for ground in nodes[other]]
-        missed = left_out.intersection(map(clause_of.get, beneath))
-        steps += len(beneath)
-        if steps > _MOST_STEPS or len(variants) > _VARIANTS_PER_NODE * len(nodes):
-            raise _TooManyVariants
-        if missed and (node, missed) not in variants:
-            variants[node, missed] = Variant(node, f" without {sorted(missed)}")
-            due.append((variants[node, missed], node, missed))
-        return variants[node, missed] if missed else node
-
-    def rewired(ground: GroundRule, head: Node, left_out: frozenset[str]) -> GroundRule:
-        if ground in clause_of:
-            left_out |= {clause_of[ground]}
-        return ground.rewired(head, lambda node: standing_without(node, left_out))
-
-    if not clause_of:
-        return nodes
-    try:
-        return {
-            variant: [
-                rewired(g, variant, gone) for g in nodes[node] if clause_of.get(g) not in gone
-            ]
-            for variant, node, gone in due
-        }
-    except _TooManyVariants:
-        return nodes
 
 
 def all_true(nodes: Subnetwork) -> bool:

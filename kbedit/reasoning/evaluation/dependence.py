@@ -10,6 +10,7 @@ from operator import or_
 
 from kbedit.belief.values import JointBelief
 from kbedit.reasoning.defeat.active_rules import ActiveRules
+from kbedit.reasoning.evaluation.loops import Loop
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.worlds.sets import Sides
 
@@ -17,15 +18,6 @@ from kbedit.reasoning.worlds.sets import Sides
 # uncertain, or a source that bears on several nodes. Large sets are kept as the bits of an integer.
 Roots = frozenset[object] | int
 _LARGEST_SET = 64
-
-
-@dataclass(eq=False)
-class Loop:
-    """Nodes that rest on each other, and are solved together."""
-
-    members: dict[Node, ActiveRules]
-    inputs: list[Node]  # from outside
-    twins: set[object]
 
 
 @dataclass(slots=True, eq=False)

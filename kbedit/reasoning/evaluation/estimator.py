@@ -1,13 +1,18 @@
 """Beliefs estimated from sampled worlds, with their standard errors."""
 
 from collections.abc import Callable, Iterable, Mapping
+from math import sqrt
 
-from kbedit.belief.ranges import Belief
+from kbedit.belief.ranges import CONTRADICTION, FALSE, TRUE, Belief
 from kbedit.belief.values import JointBelief
 from kbedit.reasoning.evaluation.attributes import estimated_joint
 from kbedit.reasoning.evaluation.circuit import Circuit
-from kbedit.reasoning.evaluation.dependence import Evaluation, Loop
+from kbedit.reasoning.evaluation.dependence import Evaluation
+from kbedit.reasoning.evaluation.fixpoint import solve_loop
+from kbedit.reasoning.evaluation.group_values import group_beliefs
+from kbedit.reasoning.evaluation.loops import Group, Loop
 from kbedit.reasoning.evaluation.model_worlds import sampled_value
+from kbedit.reasoning.evaluation.propagation import Slot
 from kbedit.reasoning.evaluation.value_sets import ValueSides
 from kbedit.reasoning.grounding.ground_rules import GroundRule
 from kbedit.reasoning.grounding.relations import Node
@@ -67,40 +72,57 @@ class Estimator:
                 for reach, (_, c, d), positive, _ in circuit.arguments(active)
             )
         self._keep_samples(circuit.values | circuit.held)
-        return _no_surer_than(belief, _starved_error(evaluation.inputs()))
+        return _no_surer_than(belief, self._starved_error(evaluation.inputs()))
 
     def estimate_values(self, evaluation: Evaluation, private: set[GroundRule]) -> JointBelief:
         circuit = self.circuit()
         joint = estimated_joint(circuit, evaluation.active, private, COUNT)
         self._keep_samples(circuit.values | circuit.held)
-        floor = _starved_error(evaluation.inputs())
+        floor = self._starved_error(evaluation.inputs())
         return joint.mapped(
             lambda belief: _no_surer_than(belief, floor) if belief.error else belief
         )
 
-    def estimate_loop(self, loop: Loop) -> dict[Node, Belief]:
-        bounded = self._bounding_circuit().solve(loop).normalised
+    def estimate_loop(self, loop: Loop) -> dict[Slot, Belief]:
         circuit = self.circuit()
-        solution = circuit.solve(loop)
-        self._keep_samples(circuit.values | circuit.held | solution.values)
-        beliefs = solution.beliefs(circuit.worlds)
-        floor = _starved_error(loop.inputs, beliefs.values())
+        if isinstance(loop, Group):
+            beliefs = group_beliefs(circuit.propagation(loop))
+        else:
+            beliefs, loop.odds = solve_loop(circuit.propagation(loop))
+        self._keep_samples(circuit.values | circuit.held)
+        floor = self._starved_error(loop.inputs, beliefs.values())
+        beliefs = {slot: _no_surer_than(belief, floor) for slot, belief in beliefs.items()}
+        has_holders = any(holder in loop.members for holder in loop.frames)
+        return beliefs if loop.odds or has_holders else beliefs | self._sure(loop, beliefs)
+
+    def _sure(self, loop: Loop, estimates: dict[Slot, Belief]) -> dict[Slot, Belief]:
+        """What bounds can show, and samples cannot."""
+        evidence, _ = self._bounding_circuit().propagation(loop).spread()
+        bounded = {slot: BOUNDS.normalised(sides) for slot, sides in evidence.items()}
+        if not isinstance(loop, Group):
+            return {slot: belief for slot, belief in bounded.items() if not belief.error}
+        if CONTRADICTION in bounded.values():
+            return dict.fromkeys(bounded, CONTRADICTION)
+        sure = {slot: sides for slot, sides in evidence.items() if BOUNDS.always in sides}
         return {
-            node: _no_surer_than(belief, floor)
-            if bounded[node].error or solution.disputed
-            else bounded[node]
-            for node, belief in beliefs.items()
+            slot: (TRUE if true == BOUNDS.always else FALSE)._replace(
+                conflict=estimates[slot].conflict
+            )
+            for slot, (true, _) in sure.items()
         }
 
     def _keep_samples(self, values: Mapping[Node, Sides | ValueSides]) -> None:
         for node, value in values.items():
             self._evaluation_of(node).samples = value
 
-
-def _starved_error(inputs: Iterable[Node], others: Iterable[Belief] = ()) -> float:
-    """A conflict that starved an input's samples leaves its fresh draws that much in doubt."""
-    errors = (belief.error for belief in (*(node.belief for node in inputs), *others))
-    return max((error for error in errors if error > 1.5 * PLAIN_ERROR), default=0.0)
+    def _starved_error(self, inputs: list[Node], others: Iterable[Belief] = ()) -> float:
+        """A conflict that starved an input's samples leaves its fresh draws that much in doubt."""
+        errors = [belief.error for belief in (*(node.belief for node in inputs), *others)]
+        for node in inputs:
+            group, conflict = self._evaluation_of(node).loop, node.belief.conflict
+            if isinstance(group, Group) and not getattr(group, "joint", None) and conflict < 1:
+                errors.append(PLAIN_ERROR / sqrt(1 - conflict))
+        return max((error for error in errors if error > 1.5 * PLAIN_ERROR), default=0.0)
 
 
 def _no_surer_than(belief: Belief, error: float) -> Belief:

@@ -1,123 +1,111 @@
-"""Loops: in each world the least fixed point, so that nothing supports itself."""
+"""Loops: in each world the least fixed point, so that nothing supports itself.
 
-from collections import defaultdict, deque
-from collections.abc import Callable, Collection
+With evidence against, two passes alternate as in the well-founded semantics. A generous one finds
+all the evidence that each atom may have. A cautious one lets it pass on only what none of that
+opposes, or what a fresh draw upholds. The draws follow the beliefs and the beliefs the draws, so
+this is repeated until they settle. Each round starts afresh: a diagram changes the odds of a draw
+in place, and nothing worked out under the old odds may be kept.
+"""
+
 from math import hypot
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Belief
-from kbedit.language.syntax.terms import Form
-from kbedit.reasoning.grounding.ground_rules import GroundLiteral
-from kbedit.reasoning.grounding.relations import Node
-from kbedit.reasoning.worlds.sets import Sides, Worlds
+from kbedit.belief.values import Choice
+from kbedit.reasoning.evaluation.propagation import Propagation, Slot, SlotSides
 
-_MOST_ROUNDS = 12
+_MOST_ALTERNATIONS = 12
+_MOST_ROUNDS = 50
+_SETTLED = 1e-9
+_SETTLED_SHARE_OF_ERROR = 0.25
 
-
-class Gate(NamedTuple):
-    """In the worlds `open_in`, the head has evidence on one side wherever `needs` hold."""
-
-    head: Node
-    side: int  # 0 for, 1 against
-    open_in: int
-    needs: list[GroundLiteral]
+Beliefs = dict[Slot, Belief]
 
 
 class Solution(NamedTuple):
-    values: dict[Node, Sides]
-    normalised: dict[Node, Belief]  # of the evidence that each node may have
-    disputed: bool  # whether any node has both sides; if not, those are the beliefs
-
-    def beliefs(self, worlds: Worlds) -> dict[Node, Belief]:
-        if not self.disputed:
-            return self.normalised
-        beliefs = {}
-        for node, evidence in self.normalised.items():
-            passed = worlds.normalised(self.values[node])
-            error = hypot(evidence.error * evidence.conflict, passed.error)
-            beliefs[node] = evidence._replace(c=passed.c, d=passed.d, error=error)
-        return beliefs
+    beliefs: Beliefs
+    odds: Beliefs  # of the fresh draws; empty if no atom has evidence on both sides
 
 
-def holds(worlds: Worlds, form: Form, value: Sides) -> int:
-    if form is Form.TRUE:
-        return value[0]
-    if form is Form.FALSE:
-        return value[1]
-    known = worlds.either(*value)
-    return known if form is Form.KNOWN else worlds.outside(known)
+def loop_values(loop: Propagation, odds: Beliefs) -> SlotSides:
+    """Of a loop that has been solved."""
+    generous, values = loop.spread()
+    return _alternate(loop, generous, odds)[1] if odds else values
 
 
-def solve_loop(
-    worlds: Worlds, gates: list[Gate], members: Collection[Node], tick: Callable[[], None]
-) -> Solution:
-    """With evidence against, alternate as the well-founded semantics does.
+def solve_loop(loop: Propagation) -> Solution:
+    worlds = loop.worlds
+    generous, _ = loop.spread()
+    beliefs = _each_normalised(loop, generous)
+    if all(worlds.both(*sides) == worlds.never for sides in generous.values()):
+        return Solution(beliefs, {})
+    for _ in range(_MOST_ROUNDS):
+        odds = beliefs
+        possible, values, undecided = _alternate(loop, generous, odds)
+        beliefs = _each_normalised(loop, possible)
+        movement = max(_movement(odds[slot], belief) for slot, belief in beliefs.items())
+        if not movement:
+            break
+    doubt = max(movement, worlds.chance(undecided))
+    found = {}
+    for slot, evidence in beliefs.items():
+        passed = worlds.normalised(values[slot])
+        error = min(hypot(evidence.error * evidence.conflict, passed.error, doubt), 0.5)
+        status = "estimate" if error else evidence.status
+        found[slot] = Belief(passed.c, passed.d, evidence.conflict, status, error)
+    return Solution(found, odds)
 
-    A generous pass finds all the evidence each atom may have. A cautious pass lets it pass on
-    only what none of that opposes, or what its fresh draw upholds. What arrives even then holds
-    back the next generous pass. The values are those of the last cautious pass.
-    """
-    readers: defaultdict[Node, list[Gate]] = defaultdict(list)
-    for gate in gates:
-        for _, node in gate.needs:
-            readers[node].append(gate)
 
-    def spread(barred: dict[Node, Sides]) -> tuple[dict[Node, Sides], dict[Node, Sides]]:
-        evidence = {node: [worlds.never, worlds.never] for node in members}
-        values = dict.fromkeys(members, (worlds.never, worlds.never))
-        due: deque[Node] = deque()
-        queued: set[Node] = set()
-        both, either = worlds.both, worlds.either
-        firing = [gate for gate in gates if not gate.needs]
-        while True:
-            for head, side, where, needs in firing:
-                for form, node in needs:
-                    where = both(where, holds(worlds, form, values[node]))
-                sides = evidence[head]
-                where = either(where, sides[side])
-                if where != sides[side]:
-                    sides[side] = where
-                    passed = map(worlds.without, sides, barred[head]) if barred else sides
-                    values[head] = tuple(passed)  # type: ignore[assignment]
-                    if head not in queued:
-                        queued.add(head)
-                        due.append(head)
-            if not due:
-                return {node: (sides[0], sides[1]) for node, sides in evidence.items()}, values
-            tick()
-            queued.remove(due[0])
-            firing = readers[due.popleft()]
+def _each_normalised(loop: Propagation, evidence: SlotSides) -> Beliefs:
+    return {s: b for node in loop.slots for s, b in loop.normalised(evidence, [node]).items()}
 
-    def barred_by(evidence: dict[Node, Sides], drawn: dict[Node, Sides]) -> dict[Node, Sides]:
+
+def _movement(before: Belief, after: Belief) -> float:
+    """Or 0, if it is too small to matter."""
+    moved = max(abs(old - new) for old, new in zip(before[:3], after[:3], strict=True))
+    return moved if moved > _SETTLED + _SETTLED_SHARE_OF_ERROR * after.error else 0.0
+
+
+def _alternate(
+    loop: Propagation, possible: SlotSides, odds: Beliefs
+) -> tuple[SlotSides, SlotSides, int]:
+    """The evidence that is possible, the values, and the worlds that are still changing."""
+    worlds, drawn = loop.worlds, _drawn(loop, odds)
+
+    def opposed_by(evidence: SlotSides) -> SlotSides:
         return {
-            node: (worlds.without(against, drawn[node][0]), worlds.without(favour, drawn[node][1]))
-            for node, (favour, against) in evidence.items()
+            slot: (worlds.without(against, drawn[slot][0]), worlds.without(favour, drawn[slot][1]))
+            for slot, (favour, against) in evidence.items()
         }
 
-    possible, values = spread({})
-    beliefs = {node: worlds.normalised(sides) for node, sides in possible.items()}
-    if all(worlds.both(*sides) == worlds.never for sides in possible.values()):
-        return Solution(values, beliefs, disputed=False)
-    for round_number in range(1, _MOST_ROUNDS + 1):
-        drawn = {n: worlds.draw(f"redraw {n.label}", b.c, b.d) for n, b in beliefs.items()}
-        sure, values = spread(barred_by(possible, drawn))
-        if round_number == _MOST_ROUNDS or sure == possible:
-            break
-        narrowed, _ = spread(barred_by(sure, drawn))
-        revised = {node: worlds.normalised(sides) for node, sides in narrowed.items()}
-        if narrowed == possible or (round_number > 1 and _settled(beliefs, revised)):
-            break
-        possible, beliefs = narrowed, revised
-    exclusive = {
-        node: (worlds.without(true, false), worlds.without(false, true))
-        for node, (true, false) in values.items()
-    }
-    return Solution(exclusive, beliefs, disputed=True)
+    for _ in range(_MOST_ALTERNATIONS):
+        sure, values = loop.spread(opposed_by(possible))
+        if sure == possible:
+            return possible, values, worlds.never
+        earlier, (possible, _) = possible, loop.spread(opposed_by(sure))
+        if possible == earlier:
+            return possible, values, worlds.never
+    lost = (side for slot in earlier for side in map(worlds.without, earlier[slot], possible[slot]))
+    return possible, values, worlds.any_of(lost)
 
 
-def _settled(before: dict[Node, Belief], after: dict[Node, Belief]) -> bool:
-    return all(
-        abs(old - new) <= belief.error
-        for node, belief in after.items()
-        for old, new in zip(before[node][:3], belief[:3], strict=True)
-    )
+def _drawn(loop: Propagation, odds: Beliefs) -> SlotSides:
+    """An attribute's values are drawn as one source. A draw has the same name in every round."""
+    worlds, drawn = loop.worlds, {}
+    for node, slots in loop.slots.items():
+        name = f"redraw {node.label}"
+        if node not in loop.holders:
+            drawn[slots[0]] = worlds.draw(name, odds[node].c, odds[node].d)
+            continue
+        choice = Choice.of([odds[slot].range for slot in slots])
+        unnamed, named = worlds.always, []
+        for n, low in enumerate(choice.lows):
+            share = low and low / (choice.unnamed + sum(choice.lows[n:]))
+            named.append(worlds.both(unnamed, worlds.draw(f"{name} {n}", share, 0.0)[0]))
+            unnamed = worlds.without(unnamed, named[-1])
+        for n, (slot, true) in enumerate(zip(slots, named, strict=True)):
+            left_open = worlds.both(
+                unnamed, worlds.draw(f"{name} {n} open", choice.open[n], 0.0)[0]
+            )
+            drawn[slot] = true, worlds.outside(worlds.either(true, left_open))
+    return drawn

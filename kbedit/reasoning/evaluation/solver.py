@@ -11,8 +11,12 @@ from kbedit.belief.values import JointBelief
 from kbedit.reasoning.defeat.classes import OTHER
 from kbedit.reasoning.evaluation.attributes import exact_joint
 from kbedit.reasoning.evaluation.circuit import Circuit
-from kbedit.reasoning.evaluation.dependence import Dependence, Evaluation, Loop, Region
+from kbedit.reasoning.evaluation.dependence import Dependence, Evaluation, Region
+from kbedit.reasoning.evaluation.fixpoint import solve_loop
+from kbedit.reasoning.evaluation.group_values import group_beliefs, independent_rivals
+from kbedit.reasoning.evaluation.loops import Group, Loop, Rivals
 from kbedit.reasoning.evaluation.model_worlds import exact_values
+from kbedit.reasoning.evaluation.propagation import Slot
 from kbedit.reasoning.evaluation.value_sets import ValueSides, drawn
 from kbedit.reasoning.grounding.ground_rules import GroundRule
 from kbedit.reasoning.grounding.relations import Node
@@ -91,18 +95,30 @@ class Solver:
             and not (common and ground.source.name in common)
         }
 
-    def solve_loop(self, loop: Loop) -> dict[Node, Belief]:
+    def solve_loop(self, loop: Loop, may_estimate: bool) -> dict[Slot, Belief]:
+        if isinstance(loop, Rivals) and self._are_independent(list(loop.alone.values())):
+            joint = loop.joint = independent_rivals(loop)
+            return {loop.slot(node): joint.values[node] for node in loop.members}
         first = self._evaluation_of(next(iter(loop.members)))
         is_large = len(loop.members) + len(loop.inputs) > _HOPELESS_LOOP
         share = 1 if is_large else _LOOP_SHARE
         try:
             circuit, region = self.exact_circuit(loop.inputs, first.common_sources(), share)
-            beliefs = circuit.solve(loop).beliefs(circuit.worlds)
+            if isinstance(loop, Group):
+                beliefs = group_beliefs(circuit.propagation(loop))
+            else:
+                beliefs, loop.odds = solve_loop(circuit.propagation(loop))
         except OverBudget:
+            if not may_estimate:
+                raise
             return self.estimator.estimate_loop(loop)
         for node in loop.members:
             self._evaluation_of(node).steps = _steps(circuit, region)
         return beliefs
+
+    def _are_independent(self, nodes: list[Node]) -> bool:
+        is_exact = not any(node.belief.error for node in nodes)
+        return is_exact and self.dependence.independent(nodes, set())
 
     def exact_circuit(
         self, inputs: list[Node], own_sources: set[object], share: int
@@ -158,7 +174,9 @@ class Solver:
                 return drawn(diagram, f"leaf {node.label}", node.belief, values_read(node))
             return diagram.draw(f"leaf {node.label}", node.belief.c, node.belief.d)
 
-        return Circuit(diagram, self._evaluation_of, known, self._tick, values_read)
+        return Circuit(
+            diagram, self._evaluation_of, known, self._tick, values_read, region.reads or None
+        )
 
     @cached_property
     def estimator(self) -> Estimator:

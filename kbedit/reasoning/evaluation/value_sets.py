@@ -57,25 +57,24 @@ def excluding(
 ) -> tuple[ValueSides, int]:
     """From the evidence on each value to where it is true and false, and the worlds of conflict.
 
-    What it gives for the worlds of conflict means nothing.
+    In those, some value comes out both ways. More evidence never gives less.
     """
-    conflict = worlds.never
     in_favour = {v: worlds.any_of(each[v][0] for each in (reasons, *choices)) for v in reasons}
     against = {v: worlds.any_of(each[v][1] for each in (reasons, *choices)) for v in reasons}
     if OTHER not in reasons:
         # Only facts and reasons eliminate: rates alone never make a value true, or a conflict.
         free = {value: worlds.outside(sides[1]) for value, sides in reasons.items()}
         some, several = _counted(worlds, free.values())
-        conflict = worlds.outside(some)
         for value, where in free.items():
-            in_favour[value] = worlds.either(in_favour[value], worlds.without(where, several))
+            is_last = worlds.either(worlds.without(where, several), worlds.outside(some))
+            in_favour[value] = worlds.either(in_favour[value], is_last)
     named, twice = _counted(worlds, in_favour.values())
     opposed = worlds.any_of(worlds.both(in_favour[value], against[value]) for value in reasons)
     values = {
-        value: (true, worlds.either(against[value], worlds.without(named, true)))
+        value: (true, worlds.any_of([against[value], worlds.without(named, true), twice]))
         for value, true in in_favour.items()
     }
-    return values, worlds.any_of([conflict, twice, opposed])
+    return values, worlds.either(twice, opposed)
 
 
 def _counted(worlds: Worlds, sets: Iterable[int]) -> tuple[int, int]:

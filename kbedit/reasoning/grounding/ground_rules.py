@@ -75,6 +75,9 @@ class GroundRule:
         unknowns = [node for form, node in self.premises if form is Form.UNKNOWN]
         return unknowns + [node for exception in self.exceptions for _, node in exception]
 
+    def disabled_at(self, head: Node) -> GroundRule:
+        return replace(self, head=head, disabled=True)
+
     def rewired(self, head: Node, instead: Callable[[Node], Node]) -> GroundRule:
         if self.disabled:
             return replace(self, head=head)

@@ -109,7 +109,7 @@ class _Weighing:
         return worlds.normalised((worlds.any_of(sides[0]), worlds.any_of(sides[1])))
 
     def _evidence(self, circuit: Circuit, node: Node) -> tuple[int, int]:
-        return circuit.evidence(self._chainer.evaluator.evaluation(node).active)
+        return circuit.evidence_at(node)
 
     def _stands(self, circuit: Circuit, proof: Proof) -> int:
         worlds = circuit.worlds

@@ -13,6 +13,7 @@ from kbedit.reasoning.defeat.precedence import Precedence
 from kbedit.reasoning.defeat.ranking import Ranking
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.evaluation.evaluator import Evaluator
+from kbedit.reasoning.evaluation.together import evaluate_beneath
 from kbedit.reasoning.grounding.ground_rules import Cutoff, GroundRule
 from kbedit.reasoning.grounding.grounder import Grounder
 from kbedit.reasoning.grounding.network import GroundNetwork
@@ -146,7 +147,7 @@ class BackwardChainer:
         return node
 
     def settle(self, evaluator: Evaluator, goals: list[Node], done: set[Node]) -> None:
-        if problems := errors_among(evaluator.evaluate_beneath(goals, done)):
+        if problems := errors_among(evaluate_beneath(evaluator, goals, done)):
             raise ReasoningError(problems)
 
     def search(self, goal: Node) -> Search:

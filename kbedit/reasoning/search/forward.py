@@ -10,6 +10,7 @@ from kbedit.reasoning.defeat.active_rules import Contributions
 from kbedit.reasoning.defeat.precedence import Precedence
 from kbedit.reasoning.evaluation.evaluator import Evaluator
 from kbedit.reasoning.evaluation.memo import Memo
+from kbedit.reasoning.evaluation.together import evaluate_together
 from kbedit.reasoning.grounding.grounder import Grounder
 from kbedit.reasoning.grounding.network import GroundNetwork, by_signature
 from kbedit.reasoning.grounding.relations import Node
@@ -263,7 +264,7 @@ class ForwardChainer:
         self._loop_of.update(dict.fromkeys(members, members))
         self._forget(members)
         subnetwork = {node: self.evaluator.rules_of(node) for node in members}
-        if problems := self.evaluator.evaluate_together(subnetwork, self._hold):
+        if problems := evaluate_together(self.evaluator, subnetwork, self._hold):
             self._loop_problems[members[0]] = problems
         values = self.network.attributes.domains  # their holder is reported, once
         found = (n for n in members if n.belief.status == "contradiction")

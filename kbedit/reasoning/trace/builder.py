@@ -1,6 +1,7 @@
 """The trace of one belief: each support's numbers, and the evidence that they share."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import product
 
 from kbedit.belief.dempster import combine
@@ -13,6 +14,8 @@ from kbedit.reasoning.defeat.classes import OTHER, YES_NO, RateClass
 from kbedit.reasoning.evaluation.circuit import Circuit
 from kbedit.reasoning.evaluation.dependence import Evaluation
 from kbedit.reasoning.evaluation.evaluator import Evaluator
+from kbedit.reasoning.evaluation.loops import Group
+from kbedit.reasoning.evaluation.together import evaluate_together
 from kbedit.reasoning.grounding.ground_rules import Conjunction, GroundRule
 from kbedit.reasoning.grounding.relations import Node, Variant
 from kbedit.reasoning.logic.forms import chance
@@ -20,6 +23,7 @@ from kbedit.reasoning.pacing import Tick, paced
 from kbedit.reasoning.program.compiled_rules import DirectedRule, is_helper
 from kbedit.reasoning.program.derived_rules import chance_of_any
 from kbedit.reasoning.program.kinds import AdoptedRule
+from kbedit.reasoning.trace.groups import group_record, reading_alone
 from kbedit.reasoning.trace.pools import pools_of
 from kbedit.reasoning.trace.records import (
     Defeater,
@@ -43,6 +47,33 @@ def empty_trace(atom: Atom) -> Trace:
 def trace_of(node: Node, evaluator: Evaluator, stored: Contributions | None = None) -> Trace:
     """`stored` holds the contributions in force, which c1 may have kept from changing."""
     subject, node = node, evaluator.evaluation(node).active.holder or node
+    group = evaluator.evaluation(node).loop
+    if isinstance(group, Group):
+        return _member_trace(subject, node, group, evaluator)
+    return _trace(subject, node, evaluator, stored)
+
+
+def _member_trace(subject: Node, member: Node, group: Group, evaluator: Evaluator) -> Trace:
+    """Each clause is shown with what it gives from the other members as they stand by themselves.
+
+    For a pair, that adds up to the belief. Otherwise the group has to be explained as a whole.
+    """
+    top = Variant(member, f" among {member.label}")
+    try:
+        twin = evaluator.evaluation(group.alone[member]).twin
+        evaluator.evaluate(top, reading_alone(group, member, top), twin=twin)
+        direct = top.belief if subject is member else value_of(top.belief, subject.args[-1])
+        top.belief = member.belief
+        trace = _trace(subject, top, evaluator, None)
+    finally:
+        evaluator.forget([top])
+    if all(abs(a - b) < 1e-9 for a, b in zip(direct[:3], subject.belief[:3], strict=True)):
+        return trace
+    method: Method = "sampled" if subject.belief.error else "group"
+    return replace(trace, method=method, scenarios=(), group=group_record(group))
+
+
+def _trace(subject: Node, node: Node, evaluator: Evaluator, stored: Contributions | None) -> Trace:
     evaluation, tick = evaluator.evaluation(node), evaluator.tick
     active = evaluation.active
     simple = {ground: ground.simplified() for ground in paced(active.all_rules, tick)}
@@ -71,7 +102,11 @@ def trace_of(node: Node, evaluator: Evaluator, stored: Contributions | None = No
 def opened_trace(node: Node, evaluator: Evaluator, without: Collection[Atom]) -> Trace:
     """The trace of a node in a loop, where the loop reads it and these atoms as unknown."""
     loop = evaluator.evaluation(node).loop
-    if loop is None or any(is_helper(member.signature[0]) for member in loop.members):
+    if (
+        loop is None
+        or isinstance(loop, Group)
+        or any(is_helper(member.signature[0]) for member in loop.members)
+    ):
         return trace_of(node, evaluator)
     copies: dict[Node, Node] = {
         each: Variant(each, f" opened {each.label}") for each in loop.members
@@ -87,7 +122,7 @@ def opened_trace(node: Node, evaluator: Evaluator, without: Collection[Atom]) ->
         for original, copy in copies.items()
     }
     try:
-        evaluator.evaluate_together(opened | {top: copied(node, top)})
+        evaluate_together(evaluator, opened | {top: copied(node, top)})
         return trace_of(top, evaluator)
     finally:
         evaluator.forget([*opened, top])

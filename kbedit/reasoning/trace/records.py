@@ -11,7 +11,7 @@ from kbedit.reasoning.defeat.classes import PoolMethod
 from kbedit.reasoning.defeat.ranking import Cause
 from kbedit.reasoning.grounding.ground_rules import Cutoff
 
-Method = OneOf["independent", "shared", "loop", "sampled"]
+Method = OneOf["independent", "shared", "loop", "group", "sampled"]
 
 
 class Change(NamedTuple):
@@ -132,6 +132,20 @@ class Value(NamedTuple):
     pooled: Range | None  # from the rates, if that is the same in every world
 
 
+class Member(NamedTuple):
+    atom: Atom
+    alone: Belief  # without the clauses that tie it
+    belief: Belief
+
+
+class Group(NamedTuple):
+    """Atoms that constraints and alternatives tie. They all have the same conflict."""
+
+    members: tuple[Member, ...]
+    clauses: tuple[Rule, ...]
+    are_independent_rivals: bool  # each excludes every other, and they share no evidence
+
+
 @dataclass(frozen=True, slots=True)
 class Trace:
     """How one atom's belief comes from its direct supports."""
@@ -150,6 +164,7 @@ class Trace:
     values: tuple[
         Value, ...
     ] = ()  # of an attribute, all the individual's; they are decided together
+    group: Group | None = None  # if its supports alone do not add up to its belief
 
 
 class Step(NamedTuple):

@@ -1,0 +1,197 @@
+"""Which atoms constraints and alternatives tie into groups, and what their other rules read."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from kbedit.language.syntax.terms import Form
+from kbedit.reasoning.grounding.ground_rules import GroundRule, Subnetwork
+from kbedit.reasoning.grounding.relations import Node, Variant
+from kbedit.reasoning.program.kinds import AdoptedRule, Constraint, Disjunction, ValueReading
+from kbedit.walks import components, reachable
+
+_VARIANTS_PER_NODE = 6
+_FEW_VARIANTS = 200
+_MOST_STEPS = 500_000
+_LONG = 12  # members
+
+
+def is_clause(ground: GroundRule) -> bool:
+    return isinstance(ground.directed.compiled, Disjunction) and not ground.disabled
+
+
+def siblings(ground: GroundRule) -> list[Node]:
+    """The other atoms that a clause bears on."""
+    if not is_clause(ground):
+        return []
+    read = ground.premises if isinstance(ground.directed.compiled, Constraint) else ()
+    return [n for form, n in read + ground.alternatives if form in (Form.TRUE, Form.FALSE)]
+
+
+def is_group(cycle: Subnetwork) -> bool:
+    return any(n in cycle for rules in cycle.values() for ground in rules for n in siblings(ground))
+
+
+def holders_in(nodes: Subnetwork) -> dict[Node, Node]:
+    """For each value of an attribute, its holder."""
+    return {
+        node: rules[0].premises[0][1]
+        for node, rules in nodes.items()
+        if rules and isinstance(rules[0].directed.compiled, ValueReading)
+    }
+
+
+def are_rivals(group: Subnetwork) -> bool:
+    """Whether all that ties them is that each one certainly excludes every other."""
+    for node, rules in group.items():
+        excluded_by = set()
+        for ground in rules:
+            if any(other in group for other in ground.inputs()):
+                simple = ground.simplified(group)
+                if simple is None:
+                    continue
+                read = list(simple.literals())
+                is_sure = ground.directed.evidence == (0, 1) and not ground.cut
+                is_plain = not isinstance(ground.directed.compiled, AdoptedRule)
+                if not (is_sure and is_plain and len(read) == 1 and read[0][0] is Form.TRUE):
+                    return False
+                excluded_by.add(read[0][1])
+        if excluded_by != group.keys() - {node} or rules[0].directed.attribute:
+            return False
+    return True
+
+
+def is_long_tree(group: Subnetwork) -> bool:
+    """Whether its clauses are many, form no cycle, and read no member but as a sibling."""
+    if len(group) < _LONG or holders_in(group):
+        return False
+    links: set[tuple[str, Node]] = set()
+    for node, rules in group.items():
+        for ground in rules:
+            read = [other for other in ground.inputs() if other in group]
+            if not set(read) <= set(siblings(ground)):
+                return False
+            links.update((ground.source.name, each) for each in read and [node, *read])
+    return len(links) < len({clause for clause, _ in links}) + len(group)
+
+
+def as_messages(tree: Subnetwork) -> Subnetwork:
+    """Each clause reads its siblings as they stand without it. On a tree, that is Dempster's rule.
+
+    Sampling a long tree would waste nearly every world on a conflict somewhere along it.
+    """
+    variants: dict[tuple[Node, str], Node] = {}
+    due: list[tuple[Node, Node, str]] = [(node, node, "") for node in tree]
+
+    def standing_without(node: Node, clause: str) -> Node:
+        if node in tree and (node, clause) not in variants:
+            variants[node, clause] = Variant(node, f" {node.label} without {clause}")
+            due.append((variants[node, clause], node, clause))
+        return variants.get((node, clause), node)
+
+    def rewired(ground: GroundRule, head: Node) -> GroundRule:
+        return ground.rewired(head, lambda node: standing_without(node, ground.source.name))
+
+    return {
+        head: [rewired(ground, head) for ground in tree[node] if ground.source.name != gone]
+        for head, node, gone in due
+    }
+
+
+class _TooManyVariants(Exception):
+    pass
+
+
+def untangled(cycle: Subnetwork, winners: set[str]) -> Subnetwork:
+    """Rewire a cycle so that each of its cycles is a group, or else a loop of rules.
+
+    A member's own rules read the base without the clauses that tie it, and a clause reads what is
+    outside its group without itself. That takes a variant of an atom for each set of clauses left
+    out. Where the sets are too many, all the clauses are left out at once.
+
+    The `winners` override other rules, so where they apply must be known first: they tie nothing.
+    """
+    clause_of = {g: g.source.name for rules in cycle.values() for g in rules if is_clause(g)}
+    if not clause_of:
+        return cycle
+    tying = {g for g in clause_of if g.directed.compiled.name not in winners}
+    untangler = _Untangler(cycle, clause_of, tying)
+    try:
+        return untangler.rewired(frozenset())
+    except _TooManyVariants:
+        return untangler.rewired(frozenset(clause_of.values()))
+
+
+class _Untangler:
+    def __init__(
+        self, cycle: Subnetwork, clause_of: dict[GroundRule, str], tying: set[GroundRule]
+    ) -> None:
+        self._cycle = cycle
+        self._clause_of = clause_of
+        holder = self._holder = holders_in(cycle)
+        tied_to = {g: [holder.get(n, n) for n in siblings(g) if n in cycle] for g in tying}
+
+        def needs(node: Node) -> list[Node]:
+            return [other for ground in cycle[node] for other in tied_to.get(ground, ())]
+
+        self._group = {n: k for k, members in enumerate(components(cycle, needs)) for n in members}
+        self._tying = {
+            ground
+            for ground, others in tied_to.items()
+            if any(self._group[other] == self._group[ground.head] for other in others)
+        }
+        self._ties: defaultdict[Node, set[str]] = defaultdict(set)
+        for ground in self._tying:
+            for member in ground.head, *(holder.get(n, n) for n in ground.inputs() if n in cycle):
+                if self._group[member] == self._group[ground.head]:
+                    self._ties[member].add(clause_of[ground])
+
+    def rewired(self, at_once: frozenset[str]) -> Subnetwork:
+        """Wherever any clause is left out, so are those `at_once`."""
+        cycle, clause_of = self._cycle, self._clause_of
+        variants: dict[tuple[Node, frozenset[str]], Node] = {}
+        due: list[tuple[Node, Node, frozenset[str]]] = [(n, n, frozenset()) for n in cycle]
+        steps = 0
+
+        def standing_without(node: Node, left_out: frozenset[str]) -> Node:
+            nonlocal steps
+            if node not in cycle or not left_out:
+                return node
+
+            def reads(other: Node) -> Iterator[Node]:
+                for ground in cycle[other]:
+                    if clause_of.get(ground) not in left_out:
+                        yield from filter(cycle.__contains__, ground.inputs())
+
+            missed = at_once
+            if not at_once:
+                beneath = [ground for other in reachable([node], reads) for ground in cycle[other]]
+                missed = left_out.intersection(map(clause_of.get, beneath))
+                steps += len(beneath)
+                most = max(_VARIANTS_PER_NODE * len(cycle), _FEW_VARIANTS)
+                if steps > _MOST_STEPS or len(variants) > most:
+                    raise _TooManyVariants
+            if missed and (node, missed) not in variants:
+                without = "every clause" if at_once else sorted(missed)
+                variants[node, missed] = Variant(node, f" without {without}")
+                due.append((variants[node, missed], node, missed))
+            return variants[node, missed] if missed else node
+
+        def rewired(ground: GroundRule, head: Node, gone: frozenset[str]) -> GroundRule:
+            if clause_of.get(ground) in gone:
+                return ground.disabled_at(head)
+            apart = [n for n in ground.inputs() if n in cycle and not self._is_tied(ground, n)]
+            if not (apart or gone):
+                return ground
+            own = [clause_of[ground]] if ground in clause_of else []
+            more = gone.union(own, self._ties.get(ground.head, ())) if apart else gone
+            return ground.rewired(head, lambda n: standing_without(n, more if n in apart else gone))
+
+        return {head: [rewired(g, head, gone) for g in cycle[node]] for head, node, gone in due}
+
+    def _is_tied(self, ground: GroundRule, node: Node) -> bool:
+        """Whether it reads the node as the group has it."""
+        if ground not in self._tying:
+            return False
+        holder = self._holder.get(node, node)
+        is_guard = any(self._holder.get(each, each) is holder for each in ground.guards())
+        return self._group[holder] == self._group[ground.head] and not is_guard
