@@ -8,16 +8,18 @@ from itertools import islice
 from kbedit.belief.ranges import USUALLY, Range
 from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.diagnostics import Fix, Problem
-from kbedit.language.syntax.statements import Counts, Rule, Strength
+from kbedit.language.syntax.statements import Counts, Rule, Statement, Strength
 from kbedit.language.syntax.terms import Atom, Constant, Literal, Term, Variable, show_term
 from kbedit.limits import MAX_INSTANCES
 from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.defeat.precedence import Precedence
 from kbedit.reasoning.grounding.ground_rules import GroundRule, Subnetwork
+from kbedit.reasoning.grounding.ground_tallies import GroundTally
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.program.compiled_rules import CompiledRule, DirectedRule, is_helper, signature
 from kbedit.reasoning.program.kinds import PlainRule, ValueReading
 from kbedit.reasoning.program.rulebook import Rulebook
+from kbedit.reasoning.program.scores import CompiledScore
 from kbedit.walks import components
 
 _A_DEFAULT = " a default"
@@ -25,6 +27,14 @@ _A_DEFAULT = " a default"
 
 def _called(compiled: CompiledRule) -> str:
     return f"`{compiled.text}`" if compiled.name is None else show_term(compiled.name)
+
+
+def _written(compiled: CompiledRule) -> Statement:
+    """The statement that it is, or was made for."""
+    stated = compiled.stated[0]
+    return (
+        stated.score if isinstance(stated, CompiledScore) else stated.directed_rules[0].statement()
+    )
 
 
 def _can_conflict(first: DirectedRule, second: DirectedRule) -> bool:
@@ -48,7 +58,9 @@ def _way_round(ground: GroundRule, starts: Iterable[Node], subnetwork: Subnetwor
     path = [ground.head, came_from[ground.head]]
     while path[-1] is not ground.head:
         path.append(came_from[path[-1]])
-    first, *others = (str(n.atom) for n in reversed(path) if not is_helper(n.signature[0]))
+    shown = [str(node.atom) for node in reversed(path[1:]) if not is_helper(node.signature[0])]
+    shown = shown or ["a score"]
+    first, *others = (*shown, shown[0])
     return f"{first} depends on {', which depends on '.join(others)}"
 
 
@@ -56,10 +68,12 @@ def guarded_loop(ground: GroundRule, subnetwork: Subnetwork) -> Problem:
     guards = [node for node in ground.guards() if node in subnetwork]
     in_exception = any(node is guards[0] for readings in ground.exceptions for _, node in readings)
     through = "an exception" if in_exception else "`unknown`"
+    if isinstance(ground, GroundTally):
+        through = "a count that can be reached in too many ways"
     cause = f"a loop runs through {through}: {_way_round(ground, guards, subnetwork)}"
     if ground.head in guards:
         cause += "; for a default, leave this condition out and give a range such as [0.9, 1]"
-    return Problem(ground.directed.statement(), "error", cause)
+    return Problem(_written(ground.directed.compiled), "error", cause)
 
 
 def lost_overrides(active: ActiveRules, subnetwork: Subnetwork) -> Iterator[Problem]:
@@ -154,7 +168,7 @@ def too_many_instances(compiled: CompiledRule, rulebook: Rulebook) -> Problem:
         f"this rule's join takes the base past the limit of {MAX_INSTANCES:,} ground instances; "
         "look for premises that share no variable, or add one that narrows them"
     )
-    return Problem(compiled.stated[0].directed_rules[0].statement(), "error", cause)
+    return Problem(_written(compiled), "error", cause)
 
 
 def priority_cycles(rulebook: Rulebook) -> Iterator[Problem]:

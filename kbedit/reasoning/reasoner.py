@@ -11,6 +11,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from kbedit.belief.ranges import UNKNOWN, Belief, Range
+from kbedit.belief.totals import Totals
 from kbedit.collector import collector_paused
 from kbedit.language.syntax.diagnostics import Problem
 from kbedit.language.syntax.model_statements import Observation
@@ -33,7 +34,8 @@ from kbedit.reasoning.search.backward import BackwardChainer
 from kbedit.reasoning.search.forward import ForwardChainer
 from kbedit.reasoning.search.slicing import statements_for
 from kbedit.reasoning.trace.builder import empty_trace, opened_trace, trace_of
-from kbedit.reasoning.trace.records import Answer, Change, Standing, Trace
+from kbedit.reasoning.trace.compounds import CompoundReader
+from kbedit.reasoning.trace.records import Answer, Change, Scored, Standing, Trace
 
 if TYPE_CHECKING:
     from kbedit.bayes.model import Model
@@ -191,6 +193,20 @@ class Reasoner:
         with collector_paused():
             return self.forward().beliefs()
 
+    def scores(self, pattern: Atom | None = None) -> dict[Atom, Totals]:
+        """Every score of everyone who has it, or those of this shape."""
+        return self.compounds().totals(pattern) if self.rulebook.helpers.scores else {}
+
+    def is_score(self, atom: Atom) -> bool:
+        return signature(atom) in self.rulebook.helpers.scores
+
+    def score(self, atom: Atom) -> Scored | None:
+        """A ground score with its criteria, or None if the atom is no score."""
+        return self.compounds().score(atom) if self.is_score(atom) else None
+
+    def compounds(self) -> CompoundReader:
+        return CompoundReader(self.rulebook, self.forward().network)
+
     def matching(self, pattern: Atom) -> list[Atom]:
         """The ground atoms of this shape that some fact or rule instance bears on."""
         nodes = self.forward().network.relations[signature(pattern)].fitting(pattern.args)
@@ -199,15 +215,17 @@ class Reasoner:
     def trace(self, atom: Atom) -> Trace:
         chainer = self.forward()
         node = chainer.find(atom)
-        if node is None:
-            return empty_trace(atom)
-        return trace_of(node, chainer.evaluator, chainer.stored(node))
+        found = (
+            trace_of(node, chainer.evaluator, chainer.stored(node)) if node else empty_trace(atom)
+        )
+        return self.compounds().as_written(found)
 
     def opened_trace(self, atom: Atom, without: Collection[Atom] = ()) -> Trace:
         """The trace of an atom on a loop, as it stands with no help from itself or these others."""
         chainer = self.forward()
         node = chainer.find(atom)
-        return opened_trace(node, chainer.evaluator, without) if node else empty_trace(atom)
+        found = opened_trace(node, chainer.evaluator, without) if node else empty_trace(atom)
+        return self.compounds().as_written(found)
 
     def static_problems(self) -> list[Problem]:
         """The problems that can be found without grounding any rule."""
@@ -265,7 +283,8 @@ class Reasoner:
                 return trace_of(search.copies[node], search.evaluator)
             return trace_of(chainer.uncut(node), chainer.evaluator)
 
-        return trace
+        reader = CompoundReader(self.rulebook, chainer.network, lambda n: chainer.uncut(n).belief)
+        return lambda atom: reader.as_written(trace(atom))
 
     def what_if(
         self,

@@ -38,4 +38,7 @@ REASONED = [
     random_bases.taxonomy,
     random_bases.loops,
     random_advice.rates,
+    random_advice.scores,
+    random_advice.choices,
+    random_advice.computed,
 ]

@@ -17,7 +17,15 @@ from tests.oracle.conditions import OPERATORS, OPPOSITE, passes, substitute
 
 # Enough values to tell apart the comparisons in the tests' bases.
 _NUMBERS = (*(n / 4 for n in range(-12, 28)), 14, 15, 52, 53, 100, 101)
-_PROBES = ("a name", "another", *_NUMBERS, *(f"2026-03-{day:02}" for day in range(1, 10)))
+_PROBES = (
+    "a name",
+    "another",
+    *_NUMBERS,
+    0.1,
+    0.2,
+    0.3,
+    *(f"2026-03-{day:02}" for day in range(1, 10)),
+)
 
 
 class Specificity:
@@ -66,6 +74,9 @@ class Specificity:
 
     def _follow(self, assumed, wanted, fixed):
         """The variables of `assumed` stand for individuals of whom nothing else is known."""
+        # A value that is computed for the conclusion must be computed in the same way.
+        if any(isinstance(c, Assignment) and c.variable in fixed for c in wanted):
+            assumed, wanted = ([*side, *_equations(side)] for side in (assumed, wanted))
         for given in _ways(assumed):
             held = {part for part in given if isinstance(part, Literal)}
             while new := {
@@ -83,14 +94,28 @@ def _ways(conditions):
     """Each plain conjunction that meets them."""
 
     def choices(part):
-        if isinstance(part, Assignment):
-            return [[Comparison("=", part.variable, part.expression)]]
         if not isinstance(part, AtLeast):
             return [[part]]
         chosen = combinations(part.options, part.count)
         return [way for options in chosen for way in _ways([c for o in options for c in o])]
 
-    return [[c for part in parts for c in part] for parts in product(*map(choices, conditions))]
+    ways = ([c for part in parts for c in part] for parts in product(*map(choices, conditions)))
+    return [_with_formulas(way) for way in ways]
+
+
+def _equations(conditions):
+    assigned = (c for c in conditions if isinstance(c, Assignment))
+    return [Comparison("=", c.variable, c.expression) for c in assigned]
+
+
+def _with_formulas(conditions):
+    """Comparisons read the formula of a computed value, in the place of its name."""
+    formulas = {c.variable: c.expression for c in conditions if isinstance(c, Assignment)}
+    for _ in formulas:
+        conditions = [
+            substitute(c, formulas) if isinstance(c, Comparison) else c for c in conditions
+        ]
+    return conditions
 
 
 def _unify(args, other_args):
@@ -135,10 +160,10 @@ def _stricter(test, other):
 
 
 def _implied(comparison, given):
-    """Thresholds imply one another, but arithmetic is matched only to the letter."""
-    if comparison in given or not _is_threshold(comparison):
-        return comparison in given or (not comparison.variables() and passes(comparison))
-    given = filter(_is_threshold, given)
+    """Thresholds imply one another. A formula is matched to the letter, as one unknown."""
+    if comparison in given or not comparison.variables():
+        return comparison in given or passes(comparison)
+    comparison, *given = map(_as_threshold, (comparison, *given))
     variables = list(set(comparison.variables()))
     given = [other for other in given if set(other.variables()) <= set(variables)]
     names = [side for side in (comparison.left, comparison.right) if isinstance(side, str)]
@@ -150,5 +175,8 @@ def _implied(comparison, given):
     return True
 
 
-def _is_threshold(comparison):
-    return not any(isinstance(side, Arithmetic) for side in (comparison.left, comparison.right))
+def _as_threshold(comparison):
+    operator, *sides = comparison
+    return Comparison(
+        operator, *(Variable(repr(s)) if isinstance(s, Arithmetic) else s for s in sides)
+    )

@@ -7,7 +7,7 @@ import pytest
 from kbedit.belief.ranges import UNKNOWN
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Change
-from tests.oracle import random_bases
+from tests.oracle import random_advice, random_bases
 from tests.oracle.checks import atom, differences, parse
 from tests.oracle.writer import history
 
@@ -22,6 +22,9 @@ each_kind = pytest.mark.parametrize(
         random_bases.loops,
         random_bases.tangle,
         random_bases.network,
+        random_advice.scores,
+        random_advice.choices,
+        random_advice.computed,
     ],
 )
 exact_and_sampled = pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from kbedit.reasoning.defeat.defeats import Defeats
 from kbedit.reasoning.defeat.overriding import Overriding
 from kbedit.reasoning.defeat.ranking import Ranking
 from kbedit.reasoning.grounding.ground_rules import GroundRule
+from kbedit.reasoning.grounding.ground_tallies import GroundTally
 from kbedit.reasoning.grounding.relations import Instance, Node, basis
 from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.pacing import Tick, no_tick, paced
@@ -156,6 +157,8 @@ class ActiveRules:
         found: Contributions = {}
         for ground in paced(self.firing, self._tick):
             if isinstance(ground.directed.compiled, AdoptedRule):
+                return None
+            if isinstance(ground, GroundTally) and not ground.has_closed_form:
                 return None
             if ground.instance not in self.pooled:
                 found[ground.instance] = ground.evidence()

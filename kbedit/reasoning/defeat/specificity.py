@@ -1,16 +1,25 @@
 """Whether one rule is about a narrower class than another."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import product
 
-from kbedit.language.syntax.conditions import comparisons, literals
+from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.substitution import substitute, substitute_atom
-from kbedit.language.syntax.terms import Atom, Comparison, Condition, Form, Literal, Variable
-from kbedit.reasoning.logic.comparisons import follows
-from kbedit.reasoning.logic.unification import Substitution, match, renaming_apart, unify
+from kbedit.language.syntax.terms import (
+    AtLeast,
+    Atom,
+    Condition,
+    Form,
+    Literal,
+    Variable,
+)
+from kbedit.reasoning.defeat.assumptions import Assumptions
+from kbedit.reasoning.logic.alternatives import cases
+from kbedit.reasoning.logic.unification import match, renaming_apart, unify
 from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, signature
+from kbedit.reasoning.program.compounds import variables_of
 from kbedit.reasoning.program.kinds import PlainRule
 from kbedit.reasoning.program.strata import Strata
 from kbedit.walks import reachable
@@ -22,38 +31,6 @@ def usual_conclusion(directed: DirectedRule) -> Literal | None:
     if not isinstance(directed.compiled, PlainRule) or max(c, d) <= 0.5:
         return None
     return Literal(directed.conclusion, Form.TRUE if c > d else Form.FALSE)
-
-
-class _Assumptions:
-    """Some premises, with their variables standing for fixed individuals, and what follows."""
-
-    def __init__(self, premises: Iterable[Condition]) -> None:
-        self.comparisons = comparisons(premises)
-        self.literals: defaultdict[Signature, dict[Literal, None]] = defaultdict(dict)
-
-    def add(self, literal: Literal) -> bool:
-        held = self.literals[signature(literal.atom)]
-        if literal in held:
-            return False
-        held[literal] = None
-        if literal.form in (Form.TRUE, Form.FALSE):
-            held[Literal(literal.atom, Form.KNOWN)] = None
-        return True
-
-    def ways(self, premises: Sequence[Condition], start: Substitution) -> list[Substitution]:
-        found = [start]
-        for pattern, form in literals(premises):
-            held = [
-                lit.atom for lit in self.literals.get(signature(pattern), ()) if lit.form is form
-            ]
-            matches = (match(pattern, atom, way) for way in found for atom in held)
-            found = [way for way in matches if way is not None]
-        tests: list[Comparison] = comparisons(premises)
-        return [
-            way
-            for way in found
-            if all(follows(substitute(test, way), self.comparisons) for test in tests)
-        ]
 
 
 @dataclass(eq=False)
@@ -82,10 +59,10 @@ class Specificity:
         self._readers: defaultdict[Signature, list[DirectedRule]] = defaultdict(list)
         self._concluded: defaultdict[Signature, set[Atom]] = defaultdict(set)  # from a predicate
         for rule in usual:
-            for predicate in {signature(lit.atom) for lit in literals(rule.premises)}:
+            for predicate in set(map(signature, atoms_in(rule.premises))):
                 self._readers[predicate].append(rule)
                 self._concluded[predicate].add(rule.conclusion)
-        self._closures: dict[tuple[tuple[Condition, ...], int], _Assumptions] = {}
+        self._closures: dict[tuple[tuple[Condition, ...], int], Assumptions] = {}
         self._classes: dict[object, _Class] = {}  # by rule, and by head and premises
 
     def narrower_pairs(
@@ -130,9 +107,10 @@ class Specificity:
                 heads = self._concluded.get(signature(atom), ())
                 return (head for head in heads if self.strata.rank(signature(head)) <= top)
 
-            premises = [literal.atom for literal in literals(rule.premises)]
+            premises = atoms_in(rule.premises)
+            always = atoms_in(p for p in rule.premises if not isinstance(p, AtLeast))
             # A constant in the head may stand in another rule's premises as a variable.
-            needs = _symbols(premises).difference(rule.head.args)
+            needs = _symbols(always).difference(rule.head.args)
             may_give = {None, *rule.head.args, *_symbols(reachable(premises, concluded_from))}
             found = _Class(rule, frozenset(needs), frozenset(may_give))
         self._classes[rule] = self._classes[rule.head, rule.premises] = found
@@ -152,23 +130,23 @@ class Specificity:
 
     def _implies(self, rule: DirectedRule, other: DirectedRule) -> bool:
         """Whether, for one conclusion, the other's premises follow from the rule's."""
-        apart = renaming_apart(rule.compiled.variables)
+        apart = renaming_apart([*rule.compiled.variables, *variables_of(rule.premises)])
         unifier = unify(substitute_atom(rule.head, apart), other.head)
         if unifier is None:
             return False
         premises = tuple(substitute(substitute(p, apart), unifier) for p in rule.premises)
         start = {v: unifier.get(v, v) for v in other.head.variables()}
         top = self.strata.rank(signature(rule.head))
-        return bool(self._closure(premises, top).ways(other.premises, start))
+        return all(self._closure(c, top).ways(other.premises, start) for c in cases(premises))
 
-    def _closure(self, premises: tuple[Condition, ...], top: int) -> _Assumptions:
+    def _closure(self, premises: tuple[Condition, ...], top: int) -> Assumptions:
         if (premises, top) not in self._closures:
-            assumed = self._closures[premises, top] = _Assumptions(premises)
-            news = [literal for literal in literals(premises) if assumed.add(literal)]
-            for literal in news:
-                for reader in self._readers.get(signature(literal.atom), ()):
+            assumed = self._closures[premises, top] = Assumptions(premises)
+            news = atoms_in(premises)
+            for atom in news:
+                for reader in self._readers.get(signature(atom), ()):
                     if self.strata.rank(signature(reader.head)) <= top:
                         ways = assumed.ways(reader.premises, {})
                         derived = [substitute(self.usual[reader], way) for way in ways]
-                        news += filter(assumed.add, derived)
+                        news += [literal.atom for literal in derived if assumed.add(literal)]
         return self._closures[premises, top]

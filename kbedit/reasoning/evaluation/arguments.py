@@ -9,7 +9,9 @@ from kbedit.belief.ranges import Range
 from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.defeat.pooling import Pooling
 from kbedit.reasoning.evaluation.propagation import holds
+from kbedit.reasoning.evaluation.tallies import reaching
 from kbedit.reasoning.grounding.ground_rules import Conjunction, GroundRule
+from kbedit.reasoning.grounding.ground_tallies import GroundTally
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.program.compiled_rules import DirectedRule, Source
 from kbedit.reasoning.program.kinds import AdoptedRule, Constraint
@@ -53,6 +55,9 @@ class Arguments(ABC):
         )
 
     def applies(self, ground: GroundRule, looping: Container[Node] = ()) -> int:
+        if isinstance(ground, GroundTally):
+            sets = [self.holds((term,)) for term in ground.terms]
+            return reaching(self.worlds, sets, ground.weights, ground.threshold)
         premises = self.holds(ground.premises, looping)
         if not ground.exceptions:
             return premises

@@ -4,12 +4,11 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
 from kbedit.belief.ranges import SURE, UNKNOWN, Belief
-from kbedit.language.syntax.conditions import comparisons
 from kbedit.language.syntax.terms import Variable
 from kbedit.reasoning.evaluation.evaluator import Evaluator
 from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.grounding.relations import Args, Instance, Node, Picker, basis, picker
-from kbedit.reasoning.program.compiled_rules import DirectedRule, signature
+from kbedit.reasoning.program.compiled_rules import DirectedRule, signature, tests_in
 from kbedit.reasoning.program.kinds import AdoptedRule, Disjunction, ModelValue
 
 _LARGEST_SHAPE = 80
@@ -150,7 +149,7 @@ class Memo:
         constants = tuple(a for atom in guards for a in atom.args if not isinstance(a, Variable))
         row = [*constants, *(arg for atom in directed.joined for arg in atom.args)]
         needs_join = any(arg not in row for atom in guards for arg in atom.args)
-        if needs_join or any(map(comparisons, directed.exceptions)):
+        if needs_join or any(map(tests_in, directed.exceptions)):
             return None
         return constants, [
             (self._network.relations[signature(atom)].nodes, picker([*map(row.index, atom.args)]))

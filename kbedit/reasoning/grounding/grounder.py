@@ -1,21 +1,25 @@
 """Makes ground rules on demand: the network stores only the atoms that instances join."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
-from kbedit.language.syntax.conditions import binders, comparisons, literals
+from kbedit.language.syntax.conditions import binders, literals
 from kbedit.language.syntax.substitution import substitute_atom
 from kbedit.language.syntax.terms import Form, Literal, Term, Variable
 from kbedit.reasoning.grounding.ground_rules import Conjunction, GroundLiteral, GroundRule
+from kbedit.reasoning.grounding.ground_tallies import GroundTally
 from kbedit.reasoning.grounding.joins import Join
 from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.grounding.relations import Instance, Node
+from kbedit.reasoning.logic.arithmetic import with_computed
 from kbedit.reasoning.pacing import paced
-from kbedit.reasoning.program.compiled_rules import DirectedRule, holder
-from kbedit.reasoning.program.kinds import Constraint, Disjunction
+from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, holder, tests_in
+from kbedit.reasoning.program.helper_rules import HelperRule, Tally
+from kbedit.reasoning.program.kinds import Constraint, Disjunction, RuleWithPremises
 
 
 class Grounder:
-    def __init__(self, network: GroundNetwork) -> None:
+    def __init__(self, network: GroundNetwork, is_recursive: Callable[[Signature], bool]) -> None:
+        self._is_recursive = is_recursive
         self._network = network
         self._exception_joins: dict[DirectedRule, list[Join]] = {}
 
@@ -25,6 +29,10 @@ class Grounder:
             held = self._network.find(holder(node.atom))
             assert held is not None
             return [GroundRule((reading.directed, held), node, {}, ((Form.KNOWN, held),))]
+        first = node.supports[0][0].compiled if node.supports else None
+        if isinstance(first, HelperRule) and first.tally:
+            tally = self._tally(node, first.tally)
+            return tally.spelled_out() if self._is_recursive(node.signature) else [tally]
         tick = self._network.tick
         ground_rules = [self._ground(node, instance) for instance in paced(node.supports, tick)]
         if len(ground_rules) < 2:
@@ -50,9 +58,22 @@ class Grounder:
             directed = directed.about(bindings[directed.value])
         return GroundRule((directed, head), head, bindings, unknowns, (), exceptions)
 
+    def _tally(self, head: Node, tally: Tally) -> GroundTally:
+        bindings = dict(zip(tally.head.variables(), head.args, strict=True))
+        found = (self._look_up([term], bindings) for term in tally.terms)
+        weights = {term: w for each, w in zip(found, tally.weights, strict=True) for term in each}
+        return GroundTally(
+            head.supports[0],
+            head,
+            bindings,
+            terms=tuple(weights),
+            weights=tuple(weights.values()),
+            threshold=tally.threshold,
+        )
+
     def _ground(self, head: Node, instance: Instance) -> GroundRule:
         directed = instance[0]
-        if directed.compiled.rule is None:
+        if not isinstance(directed.compiled, RuleWithPremises):
             return GroundRule(instance, head, {})
         bindings = {
             term: value
@@ -60,6 +81,8 @@ class Grounder:
             for term, value in zip(atom.args, node.args, strict=True)
             if isinstance(term, Variable)
         }
+        if directed.tests:
+            bindings = with_computed(directed.tests, bindings)
         premises = [(lit.form, n) for lit, n in zip(directed.binders, instance[1:], strict=False)]
         premises += self._look_up(directed.unknowns, bindings)
         if isinstance(directed.value, Variable):
@@ -95,7 +118,7 @@ class Grounder:
                     directed.compiled,
                     self._network.relations,
                     [literal.atom for literal in binders(exception)],
-                    comparisons(exception),
+                    tests_in(exception),
                     given=directed.compiled.variables,
                     tick=self._network.tick,
                 )

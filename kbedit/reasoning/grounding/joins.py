@@ -1,11 +1,13 @@
 """Indexed joins, a batch of rows at a time."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
-from kbedit.language.syntax.terms import Atom, Comparison, Term, Variable
+from kbedit.language.syntax.terms import Assignment, Atom, Comparison, Term, Variable
 from kbedit.limits import MAX_INSTANCES
 from kbedit.reasoning.grounding.relations import Node, Picker, Relation, Row, picker
+from kbedit.reasoning.logic.arithmetic import Exact, as_constant, calculator
 from kbedit.reasoning.logic.comparisons import tester
 from kbedit.reasoning.pacing import Tick, no_tick, paced
 from kbedit.reasoning.program.compiled_rules import CompiledRule, Signature, signature
@@ -16,20 +18,25 @@ class TooManyInstances(Exception):
         self.compiled = compiled
 
 
+# From some rows to those that pass a test, or to each with a computed value at its end.
+_Stage = Callable[[Iterable[Row]], Iterable[Row]]
+
+
 class _Step(NamedTuple):
     relation: Relation
     positions: tuple[int, ...]  # the arguments that are already known
     key: Picker
     is_lookup: bool  # all of them are
-    tests: list[Callable[[Row], bool]]
+    tests: list[_Stage]
 
 
 class Join:
     """Finds the ways to match some atoms against the known nodes.
 
     A row is a flat tuple: the join's constants, the values of the `given` variables, and then,
-    for each atom matched so far, its node and that node's arguments. If `seed` is the index of an
-    atom, the caller supplies that atom's nodes, which is how only what is new gets joined.
+    for each atom matched so far, its node and that node's arguments, and each value once it can
+    be computed. If `seed` is the index of an atom, the caller supplies that atom's nodes, which
+    is how only what is new gets joined.
     """
 
     def __init__(
@@ -37,7 +44,7 @@ class Join:
         compiled: CompiledRule,
         relations: Mapping[Signature, Relation],
         atoms: Sequence[Atom],
-        comparisons: Iterable[Comparison] = (),
+        tests: Iterable[Comparison | Assignment] = (),
         *,
         seed: int | None = None,
         given: Sequence[Variable] = (),
@@ -50,7 +57,7 @@ class Join:
         self._constants = tuple({arg: 0 for arg in mentioned if not isinstance(arg, Variable)})
         self._slots: dict[Term, int] = {t: i for i, t in enumerate((*self._constants, *given))}
         self._width = len(self._slots)
-        self._untested = list(comparisons)
+        self._untested = list(tests)
         self.node_slots = [0] * len(atoms)
 
         waiting = dict(enumerate(atoms))
@@ -62,9 +69,9 @@ class Join:
             atom = waiting.pop(number)
             known = tuple(i for i, arg in enumerate(atom.args) if arg in self._slots)
             key = self.picker([atom.args[i] for i in known])
-            tests = self._place(number, atom, known) + self._ready_tests()
+            stages = self._place(number, atom, known) + self._ready_tests()
             relation = relations[signature(atom)]
-            self._steps.append(_Step(relation, known, key, len(known) == len(atom.args), tests))
+            self._steps.append(_Step(relation, known, key, len(known) == len(atom.args), stages))
 
     def picker(self, terms: Iterable[Term]) -> Picker:
         """Reads the values of these terms from a finished row."""
@@ -80,7 +87,7 @@ class Join:
 
     def _extend(self, rows: list[Row]) -> list[Row]:
         for test in self._first_tests:
-            rows = list(filter(test, paced(rows, self._tick)))
+            rows = list(test(paced(rows, self._tick)))
         for relation, positions, key, is_lookup, tests in self._steps:
             if not rows:
                 break
@@ -97,7 +104,7 @@ class Join:
                 extended = ((*row, node, *node.args) for row, bucket in pairs for node in bucket)
             extended = paced(extended, self._tick)
             for test in tests:
-                extended = filter(test, extended)
+                extended = test(extended)
             rows = list(extended)
         return rows
 
@@ -106,9 +113,7 @@ class Join:
         joined = sum(isinstance(arg, Variable) for arg in known)
         return len(known) == len(atom.args), joined, len(known)
 
-    def _place(
-        self, number: int, atom: Atom, indexed: Collection[int]
-    ) -> list[Callable[[Row], bool]]:
+    def _place(self, number: int, atom: Atom, indexed: Collection[int]) -> list[_Stage]:
         """Give the atom its slots. Returns tests for the arguments that no index has matched."""
         self.node_slots[number] = self._width
         tests = []
@@ -119,12 +124,30 @@ class Join:
         self._width += 1 + len(atom.args)
         return tests
 
-    def _ready_tests(self) -> list[Callable[[Row], bool]]:
-        ready = [c for c in self._untested if all(v in self._slots for v in c.variables())]
-        self._untested = [c for c in self._untested if c not in ready]
-        slots = {term: slot for term, slot in self._slots.items() if isinstance(term, Variable)}
-        return [tester(comparison, slots) for comparison in ready]
+    def _ready_tests(self) -> list[_Stage]:
+        stages: list[_Stage] = []
+        while ready := [test for test in self._untested if self._is_ready(test)]:
+            self._untested = [test for test in self._untested if test not in ready]
+            slots = {term: slot for term, slot in self._slots.items() if isinstance(term, Variable)}
+            for test in ready:
+                if isinstance(test, Comparison):
+                    stages.append(partial(filter, tester(test, slots)))
+                    continue
+                stages.append(partial(_computed, calculator(test.expression, slots)))
+                # The atom that seeds a join may have given the variable a value already.
+                if (slot := self._slots.setdefault(test.variable, self._width)) != self._width:
+                    stages.append(_equality(slot, self._width))
+                self._width += 1
+        return stages
+
+    def _is_ready(self, test: Comparison | Assignment) -> bool:
+        inputs = test.variables()[isinstance(test, Assignment) :]
+        return all(variable in self._slots for variable in inputs)
 
 
-def _equality(first: int, second: int) -> Callable[[Row], bool]:
-    return lambda row: bool(row[first] == row[second])
+def _computed(calculate: Callable[[Row], Exact | None], rows: Iterable[Row]) -> Iterable[Row]:
+    return ((*row, value) for row in rows if (value := as_constant(calculate(row))) is not None)
+
+
+def _equality(first: int, second: int) -> _Stage:
+    return lambda rows: (row for row in rows if row[first] == row[second])

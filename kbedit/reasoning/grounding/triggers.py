@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
-from kbedit.language.syntax.conditions import binders, comparisons, literals
-from kbedit.language.syntax.terms import Atom, Comparison, Variable
+from kbedit.language.syntax.conditions import binders, literals
+from kbedit.language.syntax.terms import Assignment, Atom, Comparison, Variable
 from kbedit.reasoning.grounding.joins import Join
 from kbedit.reasoning.grounding.relations import Args, Instance, Node, Picker, Relation, Row, picker
 from kbedit.reasoning.pacing import Tick
-from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, signature
+from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, signature, tests_in
 
 
 class Trigger:
@@ -21,7 +21,7 @@ class Trigger:
         directed: DirectedRule,
         relations: Mapping[Signature, Relation],
         atoms: list[Atom],
-        tests: list[Comparison],
+        tests: list[Comparison | Assignment],
         seed: int | None,
         tick: Tick,
     ) -> None:
@@ -96,11 +96,10 @@ class Triggers:
 
     def whole(self, directed: DirectedRule) -> Trigger:
         """The join for all of a rule's instances."""
-        tests = comparisons(directed.premises)
-        return Trigger(directed, self._relations, directed.joined, tests, None, self._tick)
+        return Trigger(directed, self._relations, directed.joined, directed.tests, None, self._tick)
 
     def add(self, directed: DirectedRule) -> None:
-        joined, tests = directed.joined, comparisons(directed.premises)
+        joined, tests = directed.joined, directed.tests
         joins = [(joined, tests, seed) for seed in range(len(joined))]
         for literal in (*directed.unknowns, *directed.alternatives):
             joins.append(([*joined, literal.atom], tests, len(joined)))
@@ -108,7 +107,7 @@ class Triggers:
             for literal in literals(exception):
                 others = [other.atom for other in binders(exception) if other != literal]
                 atoms = [*joined, literal.atom, *others]
-                joins.append((atoms, tests + comparisons(exception), len(joined)))
+                joins.append((atoms, tests + tests_in(exception), len(joined)))
         self._of[directed] = [
             Trigger(directed, self._relations, *join, self._tick) for join in joins
         ]

@@ -2,13 +2,19 @@
 
 import operator
 from collections.abc import Callable, Collection, Mapping, Sequence
-from fractions import Fraction
 from typing import Any
 
+from kbedit.language.syntax.declarations import as_date
 from kbedit.language.syntax.terms import Arithmetic, Comparison, Expression, Variable
 from kbedit.reasoning.logic.arithmetic import calculator
 
 _ACCEPTED_SIGNS = {"<": {-1}, "<=": {-1, 0}, "=": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}
+_FAILS = "fails "
+
+
+def failing(comparison: Comparison) -> Comparison:
+    """It passes exactly where the comparison does not. Only `tester` reads one."""
+    return comparison._replace(operator=_FAILS + comparison.operator)
 
 
 def _reader(term: Expression, slots: Mapping[Variable, int]) -> Callable[[Sequence[Any]], Any]:
@@ -19,6 +25,10 @@ def tester(
     comparison: Comparison, slots: Mapping[Variable, int]
 ) -> Callable[[Sequence[Any]], bool]:
     """A test of rows that hold each variable's value at its slot."""
+    if comparison.operator.startswith(_FAILS):
+        plain = comparison._replace(operator=comparison.operator.removeprefix(_FAILS))
+        passes = tester(plain, slots)
+        return lambda row: not passes(row)
     sides = comparison.left, comparison.right
     # Floats are in the same order as their decimals, so only arithmetic needs exact values.
     value_of = calculator if any(isinstance(side, Arithmetic) for side in sides) else _reader
@@ -29,15 +39,22 @@ def tester(
         a, b = left(row), right(row)
         if a is None or b is None:
             return False
-        if isinstance(a, str) or isinstance(b, str):
+        if (isinstance(a, str) or isinstance(b, str)) and not _are_ordered(a, b):
             return comparison.operator == ("=" if a == b else "!=")
         return _sign(a, b) in accepted
 
     return test
 
 
-def _sign(a: float | Fraction, b: float | Fraction) -> int:
-    return (a > b) - (a < b)
+def _are_ordered(a: object, b: object) -> bool:
+    """Two numbers, or two dates, which are in the order of their text."""
+    if isinstance(a, str) and isinstance(b, str):
+        return bool(as_date(a) and as_date(b))
+    return isinstance(a, int | float) and isinstance(b, int | float)
+
+
+def _sign(a: Any, b: Any) -> int:
+    return int(a > b) - int(a < b)
 
 
 def _as_threshold(comparison: Comparison) -> tuple[Expression, set[int], Expression]:
@@ -62,7 +79,7 @@ def follows(comparison: Comparison, assumed: Collection[Comparison]) -> bool:
             continue
         if other_bound == bound:
             possible &= signs
-        elif isinstance(bound, int | float) and isinstance(other_bound, int | float):
+        elif _are_ordered(bound, other_bound):
             side = _sign(other_bound, bound)
             if -side not in signs:
                 possible &= {side}

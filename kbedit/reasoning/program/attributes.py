@@ -56,7 +56,7 @@ class Attributes:
             atom = rule.conclusion
             if rule.value is not None and not self.is_listed(atom) and atom not in rule.joined:
                 others = tuple(rule.joined[len(rule.binders) :])
-                yield MentionKey(atom, others, rule.premises), rule
+                yield MentionKey(atom, others, rule.conditions), rule
             for literal in rule.literals():
                 yield from ((key, rule) for key in self._asked_for(literal, rule))
 

@@ -11,13 +11,16 @@ from kbedit.reasoning.program.compiled_rules import (
     holder,
     signature,
 )
+from kbedit.reasoning.program.compounds import looked_at
 from kbedit.reasoning.program.kinds import Constraint, MentionKey, population
 
-_SUBJECT = helper_atom("subject", Atom("", (Variable("0"),)))
+
+def subject_atom(individual: Term) -> Atom:
+    return helper_atom("subject", Atom("", (individual,)))
 
 
 def subject_fact(subject: Subject) -> Fact:
-    return Fact(_SUBJECT._replace(args=(subject.individual,)))
+    return Fact(subject_atom(subject.individual))
 
 
 def mentions(rules: Iterable[DirectedRule]) -> Iterator[tuple[MentionKey, DirectedRule]]:
@@ -29,13 +32,13 @@ def mentions(rules: Iterable[DirectedRule]) -> Iterator[tuple[MentionKey, Direct
         if member.args:
             shapes.setdefault(signature(rule.head), {})[member.predicate] = rule.head
         if len(set(member.args)) == 1:
-            yield _key(member, [_SUBJECT._replace(args=member.args[:1])]), rule
+            yield mention_key(member, [subject_atom(member.args[0])]), rule
     for rule in rules if shapes else ():
         if not (_is_base_rate(rule) or isinstance(rule.compiled, Constraint)):
             for base in shapes.get(signature(rule.head), {}).values():
                 member = population(base, rule.head)
                 for atoms in _places(rule, set(member.variables())):
-                    yield _key(member, atoms), rule
+                    yield mention_key(member, atoms), rule
 
 
 def _is_base_rate(rule: DirectedRule) -> bool:
@@ -50,7 +53,7 @@ def _places(rule: DirectedRule, wanted: set[Variable]) -> list[list[Atom]]:
     # One holder does for all an attribute's values.
     reads = (
         holder(atom) if signature(atom) in attributes and atom.args[-1] not in wanted else atom
-        for atom in rule.reads()
+        for atom in (*rule.reads(), *looked_at(c.condition for c in rule.compounds))
     )
     alone = [[atom] for atom in reads if wanted.issubset(atom.args)]
     together = [atom for atom in rule.joined if not wanted.isdisjoint(atom.args)]
@@ -58,7 +61,7 @@ def _places(rule: DirectedRule, wanted: set[Variable]) -> list[list[Atom]]:
     return alone or [together] * is_enough
 
 
-def _key(head: Atom, atoms: list[Atom]) -> MentionKey:
+def mention_key(head: Atom, atoms: list[Atom]) -> MentionKey:
     """Any other argument may be anything: `sputum(Ann, clear)` mentions Ann to a rule on green."""
     names: dict[Term, Term] = {
         variable: Variable(str(n)) for n, variable in enumerate(dict.fromkeys(head.variables()))

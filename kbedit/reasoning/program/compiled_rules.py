@@ -8,12 +8,24 @@ from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
 from kbedit.belief.rates import Rate
-from kbedit.language.syntax.conditions import binders, literals
+from kbedit.language.syntax.conditions import binders, bound_by, literals
 from kbedit.language.syntax.statements import Counts, Fact, Rule, Strength
 from kbedit.language.syntax.substitution import Bindings, substitute, substitute_atom
-from kbedit.language.syntax.terms import Atom, Condition, Form, Literal, Term, Variable
+from kbedit.language.syntax.terms import (
+    Assignment,
+    AtLeast,
+    Atom,
+    Comparison,
+    Condition,
+    Form,
+    Literal,
+    ScoreTest,
+    Term,
+    Variable,
+)
 
 Signature = tuple[str, int]  # a predicate and its number of arguments
+Conditions = tuple[Condition, ...]
 
 
 def signature(atom: Atom) -> Signature:
@@ -40,6 +52,19 @@ def holder(atom: Atom) -> Atom:
 def listed(value: Atom, arity: int) -> Atom:
     """It exists for each value that the attribute's declaration lists."""
     return helper_atom(f"listed {arity}", value)
+
+
+def tests_in(conditions: Conditions) -> list[Comparison | Assignment]:
+    """The parts that read no belief, and so are settled in grounding."""
+    return [part for part in conditions if isinstance(part, Comparison | Assignment)]
+
+
+class Compound(NamedTuple):
+    """A `|`, an `at least` or a test of a score, and the helper atom that stands for it."""
+
+    condition: AtLeast | ScoreTest
+    atom: Atom
+    contexts: tuple[Conditions, ...]  # the ways in which the rest of the rule binds its variables
 
 
 class Source(NamedTuple):
@@ -89,6 +114,12 @@ class CompiledRule(ABC):
     def stated(self) -> "list[CompiledRule]":
         """Itself, or the statements from which the rulebook made it."""
         return [self]
+
+    def lowered(
+        self, conditions: Conditions, head: Atom, around: Conditions
+    ) -> tuple[Conditions, list[Compound]]:
+        """With helper atoms in the place of compounds, if it is of a kind that has any."""
+        return conditions, []
 
     def source(self, bindings: Bindings, head: Atom | None = None) -> Source:
         """One instance, with the chances for its text as written."""
@@ -143,12 +174,19 @@ class DirectedRule:
             self.head, self.value = holder(head.atom), head.atom.args[-1]
             self.attribute = signature(head.atom)
         self.members = [self]  # of a table, the rates in it
-        self.premises = premises
+        self.premises = premises  # as written
         self.alternatives = alternatives  # what must also hold for it to support its head
-        self.exceptions = compiled.rule.exceptions if compiled.rule else ()
-        self.binders = binders(premises)
+        around = (*map(Literal, mentioned), *(compiled.rule.premises if compiled.rule else ()))
+        # Its premises and exceptions as they are grounded: literals and tests alone.
+        self.conditions, self.compounds = compiled.lowered(premises, head.atom, around)
+        self.exceptions: tuple[Conditions, ...] = ()
+        for exception in compiled.rule.exceptions if compiled.rule else ():
+            plain, compounds = compiled.lowered(exception, head.atom, (*premises, *around))
+            self.exceptions += (plain,)
+            self.compounds += compounds
+        self.binders, self.tests = binders(self.conditions), tests_in(self.conditions)
         self.joined = [*(literal.atom for literal in self.binders), *mentioned]
-        if not {v for atom in self.joined for v in atom.variables()} >= set(head.variables()):
+        if not bound_by([*map(Literal, self.joined), *self.tests]).issuperset(head.variables()):
             # A constraint cannot list everything it rules out: only atoms that something mentions.
             self.joined.append(head.atom)
         self.unknowns = [lit for lit in literals(premises) if lit.form is Form.UNKNOWN]
@@ -204,8 +242,8 @@ class DirectedRule:
     def statement(self, head: Atom | None = None) -> Fact | Rule:
         """Its rule, or else its fact at that head."""
         own = self.compiled
-        if own.rule:
-            return own.rule
+        if rule := own.rule or own.stated[0].rule:
+            return rule
         return Fact(self.concluded(head or self.head), self.positive, own.strength, own.name)
 
     def literals(self) -> list[Literal]:

@@ -4,9 +4,12 @@ from collections.abc import Iterable, Sequence
 
 from kbedit.language.syntax.conditions import literals, negate
 from kbedit.language.syntax.statements import Fact, Rule
-from kbedit.language.syntax.substitution import substitute
-from kbedit.language.syntax.terms import Form, Literal
+from kbedit.language.syntax.substitution import substitute, substitute_all
+from kbedit.language.syntax.terms import Form, Literal, Term
+from kbedit.reasoning.logic.alternatives import cases
+from kbedit.reasoning.logic.unification import match, renaming_apart
 from kbedit.reasoning.program.compiled_rules import CompiledRule, Use
+from kbedit.reasoning.program.compounds import variables_of
 from kbedit.reasoning.program.kinds import AdoptedRule, CompiledFact, PlainRule, StatedRule
 from kbedit.reasoning.worlds.decision_diagram import DecisionDiagram
 
@@ -47,17 +50,31 @@ def connect_adopted_rules(
 def chaining_derives(rule: Rule, uses: Sequence[Use]) -> bool:
     """Whether running these instances forwards from the rule's premises gives its conclusion."""
     steps = []
+    own: set[Term] = set()
     for compiled, values, says_for in uses:
         if not isinstance(compiled, PlainRule):
             return False
         bindings = dict(zip(compiled.variables, values, strict=True))
-        premises = {substitute(premise, bindings) for premise in literals(compiled.rule.premises)}
         conclusion = substitute(compiled.rule.conclusions[0], bindings)
-        steps.append((premises, conclusion if says_for else negate(conclusion)))
+        apart = renaming_apart(set(variables_of(compiled.rule.premises)).difference(bindings))
+        own.update(apart.values())
+        for way in cases(substitute_all(compiled.rule.premises, bindings | apart)):
+            steps.append((literals(way), conclusion if says_for else negate(conclusion)))
     held = set(literals(rule.premises))
-    for _ in steps:
-        held.update([conclusion for premises, conclusion in steps if premises <= held])
+    for _ in uses:
+        held.update(
+            [conclusion for premises, conclusion in steps if _are_among(premises, held, own)]
+        )
     return len(rule.conclusions) == 1 and rule.conclusions[0] in held
+
+
+def _are_among(premises: list[Literal], held: set[Literal], own: set[Term]) -> bool:
+    """A variable that is one alternative's own may stand for anything."""
+    fixed = {v: v for literal in premises for v in literal.variables() if v not in own}
+    return all(
+        any(form is other.form and match(atom, other.atom, fixed) is not None for other in held)
+        for atom, form in premises
+    )
 
 
 def chance_of_any(derivations: Iterable[Sequence[Use]]) -> float:

@@ -1,16 +1,18 @@
 """The kinds of compiled rule."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
-from kbedit.language.syntax.conditions import binders, literals, negate
+from kbedit.language.syntax.conditions import binders, negate
 from kbedit.language.syntax.statements import CERTAIN, Rule, Strength
-from kbedit.language.syntax.substitution import Bindings, substitute_atom
-from kbedit.language.syntax.terms import Atom, Condition, Form, Literal, Term, Variable
+from kbedit.language.syntax.substitution import Bindings, substitute, substitute_atom
+from kbedit.language.syntax.terms import AtLeast, Atom, Condition, Form, Literal, Term, Variable
 from kbedit.reasoning.program.compiled_rules import (
     CompiledRule,
+    Compound,
+    Conditions,
     DirectedRule,
     Signature,
     Use,
@@ -18,11 +20,13 @@ from kbedit.reasoning.program.compiled_rules import (
     holder,
     listed,
     signature,
+    tests_in,
 )
+from kbedit.reasoning.program.compounds import lowered
 
 
-def _ground_premises(premises: list[Literal], bindings: Bindings) -> list[str]:
-    return sorted({f"{form.value}{substitute_atom(atom, bindings)}" for atom, form in premises})
+def _ground_premises(premises: Iterable[Condition], bindings: Bindings) -> list[str]:
+    return sorted({str(substitute(premise, bindings)) for premise in premises})
 
 
 class CompiledFact(CompiledRule):
@@ -72,7 +76,14 @@ class ModelValue(CompiledFact):
         self.set_range(Range(chance, chance))
 
 
-class StatedRule(CompiledRule):
+class RuleWithPremises(CompiledRule):
+    def lowered(
+        self, conditions: Conditions, head: Atom, around: Conditions
+    ) -> tuple[Conditions, list[Compound]]:
+        return lowered(conditions, [*self.variables, *head.variables()], around)
+
+
+class StatedRule(RuleWithPremises):
     rule: Rule
 
     def __init__(self, rule: Rule, attributes: Container[Signature]) -> None:
@@ -100,7 +111,7 @@ class PlainRule(StatedRule):
         """Under `combine = classes`, an uncertain rule is either a rate or a reason."""
         self.is_rate = by_classes and self._has_a_rate()
         is_reason = by_classes and not (self.is_rate or self.strength.is_certain)
-        predicates = [signature(literal.atom) for literal in binders(self.rule.premises)]
+        predicates = [signature(literal.atom) for literal in self.directed_rules[0].binders]
         self.has_mirror_images = is_reason and len(set(predicates)) < len(predicates)
 
     def _has_a_rate(self) -> bool:
@@ -110,7 +121,7 @@ class PlainRule(StatedRule):
         if not self.has_mirror_images:
             return super()._instance(bindings, head)
         conclusion = substitute_atom(self.rule.conclusions[0].atom, bindings)
-        return conclusion.args, _ground_premises(binders(self.rule.premises), bindings)
+        return conclusion.args, _ground_premises(self.directed_rules[0].binders, bindings)
 
 
 class BaseRate(PlainRule):
@@ -214,10 +225,16 @@ class Constraint(Disjunction):
     """`p & q -> false`, which is `not p` or `not q`."""
 
     def _direct(self) -> None:
-        premises = self.rule.premises
-        for denied in dict.fromkeys(literals(premises)):
-            if denied.form in (Form.TRUE, Form.FALSE):
-                DirectedRule(self, negate(denied), tuple(p for p in premises if p != denied))
+        ways: dict[Literal, list[Conditions]] = {}
+        for denied, rest in _denials(self.rule.premises):
+            ways.setdefault(denied, []).append(rest)
+        for denied, rests in ways.items():
+            if denied in self.rule.premises:
+                rests = [tuple(p for p in self.rule.premises if p != denied)]
+            premises = min(rests, key=len)
+            if premises and len(rests) > 1:
+                premises = (AtLeast(1, tuple(rests)),)
+            DirectedRule(self, negate(denied), premises)
 
     @property
     def evidence(self) -> tuple[float, float]:
@@ -227,7 +244,24 @@ class Constraint(Disjunction):
         if self.rule.exceptions:
             return super()._instance(bindings, head)
         # Mirror images are one instance.
-        return _ground_premises(literals(self.rule.premises), bindings)
+        read = (part for part in self.rule.premises if part not in tests_in(self.rule.premises))
+        return _ground_premises(read, {v: bindings[v] for v in self.variables if v in bindings})
+
+
+def _denials(conditions: Conditions) -> Iterator[tuple[Literal, Conditions]]:
+    """Each literal that can be denied, with what would meet the conditions if it held."""
+    for part in dict.fromkeys(conditions):
+        rest = tuple(other for other in conditions if other != part)
+        if isinstance(part, Literal) and part.form in (Form.TRUE, Form.FALSE):
+            yield part, rest
+        elif isinstance(part, AtLeast):
+            for place, option in enumerate(part.options):
+                others = part.options[:place] + part.options[place + 1 :]
+                more = (AtLeast(part.count - 1, others),) if part.count > 1 else ()
+                for denied, own in _denials(option):
+                    # Kept apart, so that its own variables do not tell instances apart.
+                    apart = (AtLeast(1, (own,)),) if binders(own) else own
+                    yield denied, (*rest, *more, *apart)
 
 
 class AdoptedRule(StatedRule):

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from kbedit.belief.ranges import Range
 from kbedit.language.syntax.canonical import canonical_key
 from kbedit.language.syntax.declarations import Declaration
+from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.settings import Settings, settings_from
 from kbedit.language.syntax.statements import (
     Counts,
@@ -33,10 +34,12 @@ from kbedit.reasoning.program.compiled_rules import (
     Claim,
     CompiledRule,
     DirectedRule,
+    Signature,
     holder,
     signature,
 )
 from kbedit.reasoning.program.derived_rules import connect_adopted_rules
+from kbedit.reasoning.program.helpers import Helpers, endless
 from kbedit.reasoning.program.kinds import (
     AdoptedRule,
     CompiledFact,
@@ -82,6 +85,7 @@ class Rulebook:
         self.strata = Strata(())
         self.model = ModelSource(())
         self.attributes = Attributes({})
+        self.helpers = Helpers()
         self._forced = forced
         self._spellings: defaultdict[Hashable, Counter[Rule]] = defaultdict(Counter)
         self._compiled_facts: dict[tuple[Any, ...], CompiledFact] = {}
@@ -138,7 +142,7 @@ class Rulebook:
             tick()
             self._compile(key)
         # Only a removal can bring a refused rule back under the limit.
-        retry = bool(self.refused and delta.removed_claims) or Rule in kinds
+        retry = bool(self.refused and delta.removed_claims) or bool(kinds & {Rule, Score})
         if retry and self.refused:
             delta.from_scratch = True
             self.refused.clear()
@@ -159,6 +163,9 @@ class Rulebook:
         twin.facts, twin.others = self.facts.copy(), self.others.copy()
         twin.refused = self.refused.copy()
         return twin
+
+    def is_recursive(self, predicate: Signature) -> bool:
+        return predicate in self.strata.recursive
 
     def refuse(self, compiled: CompiledRule) -> None:
         self.refused.update(compiled.stated)
@@ -296,6 +303,12 @@ class Rulebook:
         tabled = {rate for rates in self._tables for rate in rates}
         chosen = [*(each for each in in_force if each not in tabled), *self._tables.values()]
         rules = [d for each in chosen for d in each.directed_rules if not self.model.owns(d.head)]
+        self.helpers = Helpers(
+            rules, self.others, self.attributes.domains, self.refused, self.helpers
+        )
+        rules += self.helpers.directed_rules
+        left_out = set(endless(rules))
+        rules = [rule for rule in rules if rule not in left_out]
         yield from rules
         readings = self.attributes.readings.values()
         yield from (reading.directed for reading in readings if reading not in self.refused)

@@ -1,12 +1,15 @@
 """Rules as clauses, each with the sources that must agree for it to hold."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain, product
 
-from kbedit.language.syntax.conditions import literals, negate
+from kbedit.language.syntax.conditions import flattened, literals, negate
 from kbedit.language.syntax.substitution import Bindings, substitute
-from kbedit.language.syntax.terms import Condition, Form, Literal, Variable
-from kbedit.reasoning.program.compiled_rules import Use
+from kbedit.language.syntax.terms import AtLeast, Condition, Form, Literal, ScoreTest, Variable
+from kbedit.reasoning.logic.alternatives import cases
+from kbedit.reasoning.program.compiled_rules import Conditions, Use
+from kbedit.reasoning.program.compounds import passed
 from kbedit.reasoning.program.kinds import AdoptedRule, BaseRate
 from kbedit.reasoning.program.rulebook import Rulebook
 
@@ -17,7 +20,7 @@ class Clause:
 
     premises: tuple[Literal, ...]
     conclusions: tuple[Literal, ...]
-    conditions: tuple[Condition, ...]  # `known`, `unknown` and comparisons: never resolved on
+    conditions: tuple[Condition, ...]  # all but `p` and `not p`: never resolved on
     exceptions: tuple[tuple[Condition, ...], ...]
     uses: tuple[Use, ...]
 
@@ -51,16 +54,49 @@ def is_consistent(uses: tuple[Use, ...]) -> bool:
 
 
 def clauses_of(rulebook: Rulebook) -> Iterator[Clause]:
-    """A rule's evidence for gives one clause, and its evidence against one for each conclusion."""
+    """A rule's evidence for gives one clause, and its evidence against one for each conclusion.
+
+    So does each way to meet its alternatives, all from the one source.
+    """
     compiled_rules = {m.compiled for directed in rulebook.directed_rules for m in directed.members}
     for compiled in sorted(compiled_rules, key=lambda compiled: compiled.text):
         rule = compiled.rule
         if rule is None or isinstance(compiled, AdoptedRule | BaseRate):
             continue
-        premises = tuple(p for p in literals(rule.premises) if p.form in (Form.TRUE, Form.FALSE))
-        conditions = tuple(p for p in rule.premises if p not in premises)
         heads = [(rule.conclusions, True), *(((negate(c),), False) for c in rule.conclusions)]
-        for conclusions, says_for in heads:
+        for way, (conclusions, says_for) in product(_ways(rule.premises), heads):
+            premises = tuple(p for p in literals(way) if p.form in (Form.TRUE, Form.FALSE))
+            conditions = tuple(p for p in way if p not in premises)
             use = Use(compiled, tuple(compiled.variables), says_for)
             if use.rate:
                 yield Clause(premises, conclusions, conditions, rule.exceptions, (use,))
+
+
+def _ways(premises: Conditions) -> list[Conditions]:
+    """Alternatives stay whole if they are very many, or if `unknown` is among them."""
+    counts = [part for part in premises if isinstance(part, AtLeast)]
+    ways = cases(premises)
+    is_whole = any(isinstance(part, AtLeast) for part in chain(*ways)) or any(
+        literal.form is Form.UNKNOWN for literal in literals(flattened(counts))
+    )
+    return [premises] if is_whole else [tuple(dict.fromkeys(way)) for way in ways]
+
+
+def for_proofs(clause: Clause) -> Clause | None:
+    """With each compound as the helper atom that chaining has weighed, or None if it has not."""
+    rules = clause.uses[0].compiled.directed_rules
+    compounds = [compound for rule in rules for compound in rule.compounds]
+    atoms = {each.condition: each.atom for each in compounds}
+    excepting = set(chain(*clause.exceptions))
+    # Such an exception is looked for only where the premises are mentioned.
+    if any(isinstance(c, AtLeast) and c in excepting and around for c, _, around in compounds):
+        return None
+    conditions: list[Condition] = []
+    for part in clause.conditions:
+        if isinstance(part, AtLeast | ScoreTest):
+            atom = passed(part) if isinstance(part, ScoreTest) else atoms.get(part)
+            if atom is None:
+                return None
+            part = Literal(atom, Form.KNOWN)
+        conditions.append(part)
+    return replace(clause, conditions=tuple(conditions))

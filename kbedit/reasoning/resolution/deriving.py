@@ -13,10 +13,20 @@ from kbedit.collector import collector_paused
 from kbedit.language.syntax.conditions import binders, bound_by, negate
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute, substitute_atom
-from kbedit.language.syntax.terms import Comparison, Condition, Form, Literal, Term, Variable
+from kbedit.language.syntax.terms import (
+    AtLeast,
+    Comparison,
+    Condition,
+    Form,
+    Literal,
+    ScoreTest,
+    Term,
+    Variable,
+)
 from kbedit.reasoning.defeat.precedence import Precedence
 from kbedit.reasoning.logic.unification import renaming_apart, unify
 from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, Use, signature
+from kbedit.reasoning.program.compounds import variables_of
 from kbedit.reasoning.program.derived_rules import chaining_derives, chance_of_any
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.clauses import Clause, clauses_of
@@ -183,9 +193,11 @@ def _standard(clause: Clause) -> Clause:
 
 def _is_a_rule(clause: Clause) -> bool:
     """Whether the language can say it: its premises must bind its variables."""
-    premises = binders((*clause.premises, *clause.conditions))
-    needed = replace(clause, exceptions=()).variables()
-    return bool(premises) and bound_by(premises).issuperset(needed)
+    premises = (*clause.premises, *clause.conditions)
+    plain = tuple(part for part in clause.conditions if not isinstance(part, AtLeast))
+    needed = replace(clause, conditions=plain, exceptions=()).variables()
+    reads = binders(premises) or any(isinstance(p, AtLeast | ScoreTest) for p in premises)
+    return bool(reads) and bound_by(premises).issuperset(needed)
 
 
 def _derived(clauses: list[Clause]) -> DerivedRule:
@@ -229,7 +241,7 @@ def _defeating(
     rivals -= {r for r in rivals if not r.premises and directed in ranking.overriders.get(r, ())}
     own = directed.head.variables()
     for rival in sorted(rivals, key=lambda d: d.order):
-        apart = renaming_apart(rival.compiled.variables)
+        apart = renaming_apart([*rival.compiled.variables, *variables_of(rival.premises)])
         unifier = unify(directed.head, substitute_atom(rival.head, apart))
         if unifier is not None:
             premises = [substitute(substitute(p, apart), unifier) for p in rival.premises]

@@ -16,13 +16,14 @@ from kbedit.language.syntax.substitution import substitute
 from kbedit.language.syntax.terms import Atom, Form, Literal, Variable
 from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.grounding.relations import Node
+from kbedit.reasoning.logic.arithmetic import with_computed
 from kbedit.reasoning.logic.comparisons import follows
 from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.logic.unification import Substitution, renaming_apart, unify
 from kbedit.reasoning.pacing import Pacer
 from kbedit.reasoning.program.compiled_rules import Signature, signature
 from kbedit.reasoning.program.rulebook import Rulebook
-from kbedit.reasoning.resolution.clauses import Clause, clauses_of, is_consistent
+from kbedit.reasoning.resolution.clauses import Clause, clauses_of, for_proofs, is_consistent
 from kbedit.walks import reachable
 
 _MOST_STEPS = 50_000  # where a step in a proof of n moves counts n times
@@ -101,7 +102,7 @@ class ProofSearch:
         self._pacer = pacer
         self._c1 = c1
         self._moves: defaultdict[_Kind, list[Move]] = defaultdict(list)
-        for clause in clauses_of(rulebook):
+        for clause in filter(None, map(for_proofs, clauses_of(rulebook))):
             for disjunct in clause.disjuncts:
                 if not rulebook.model.owns(disjunct.atom):
                     self._moves[_kind(disjunct)].append(Move(clause, disjunct))
@@ -225,7 +226,12 @@ class ProofSearch:
             )
 
     def _finished(self, attempt: _Attempt) -> Iterator[Proof]:
-        bindings = attempt.bindings
+        parts = (part for move in attempt.moves for part in move.clause.conditions)
+        computed = with_computed([substitute(part, attempt.bindings) for part in parts], {})
+        bindings = computed | {
+            variable: computed.get(term, term) if isinstance(term, Variable) else term
+            for variable, term in attempt.bindings.items()
+        }
         moves = tuple(
             Move(move.clause.substituted(bindings), substitute(move.proves, bindings))
             for move in attempt.moves

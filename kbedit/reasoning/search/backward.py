@@ -22,6 +22,7 @@ from kbedit.reasoning.logic.forms import belief_in
 from kbedit.reasoning.logic.unification import match
 from kbedit.reasoning.pacing import Pacer
 from kbedit.reasoning.program.compiled_rules import signature
+from kbedit.reasoning.program.helper_rules import HelperRule
 from kbedit.reasoning.program.kinds import ValueReading
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.reasoning.search.backward_cutoff import BackwardCutoff
@@ -98,7 +99,7 @@ class BackwardChainer:
         directed_rules, facts = slice_for(rulebook, goal.atom)
         self.network = GroundNetwork(pacer, rulebook.attributes)
         self.network.add(directed_rules, rulebook.claims(facts))
-        self._grounder = Grounder(self.network)
+        self._grounder = Grounder(self.network, rulebook.is_recursive)
         self.rules_of = cache(self._strongest_first)
         self.ranking_of = cache(self._ranking)
         self.evaluator = self.evaluator_for(self._grounder.ground_rules)
@@ -196,8 +197,8 @@ def passes_c2(belief: Belief, settings: Settings) -> bool:
 def _steps(
     ground: GroundRule, weight: float, skipped: Cutoff | None, active: ActiveRules
 ) -> Iterator[Step]:
-    """One for each statement: a table has several, and the reading of a value has none."""
-    if isinstance(ground.directed.compiled, ValueReading):
+    """One for each statement: a table has several, and a rule that nobody wrote has none."""
+    if isinstance(ground.directed.compiled, ValueReading | HelperRule):
         return
     head, bindings = ground.head.atom, tuple(ground.bindings.items())
     for rule in ground.directed.members:

@@ -39,7 +39,7 @@ class ForwardChainer:
         self, rulebook: Rulebook, precedence: Precedence, pacer: Pacer, budget: int
     ) -> None:
         self.network = GroundNetwork(pacer, rulebook.attributes)
-        self.grounder = Grounder(self.network)
+        self.grounder = Grounder(self.network, rulebook.is_recursive)
         self.evaluator = Evaluator(
             rulebook, precedence, self.grounder.ground_rules, pacer.tick, budget
         )

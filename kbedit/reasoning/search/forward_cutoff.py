@@ -21,6 +21,8 @@ def uncuttable(rulebook: Rulebook, precedence: Precedence) -> set[Signature]:
         if len(ranking.rates) > 1:
             rivals.update(ranking.rates)
         guards += (atom for rival in rivals for atom in rival.reads())
+    # A score shows what is sure, and one criterion held back could hide that.
+    guards += (atom for score in rulebook.helpers.scores.values() for atom in score.criteria)
     # Less evidence for one value of an attribute is more for its rivals.
     return rulebook.strata.beneath([*map(signature, guards), *rulebook.attributes.held])
 

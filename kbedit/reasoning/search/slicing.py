@@ -11,6 +11,7 @@ from kbedit.reasoning.logic.unification import unify
 from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, signature
 from kbedit.reasoning.program.kinds import AdoptedRule
 from kbedit.reasoning.program.rulebook import Rulebook
+from kbedit.reasoning.program.scores import criterion_atom
 from kbedit.walks import reachable
 
 _ANY = Variable("")
@@ -42,6 +43,8 @@ def slice_for(rulebook: Rulebook, goal: Atom) -> Slice:
         apart = Atom(wanted.predicate, tuple(args))
         if attribute := rulebook.attributes.held.get(signature(wanted)):
             yield pattern(Atom(attribute[0], (*wanted.args, _ANY)), {})  # for its facts
+        if score := rulebook.helpers.scores.get(signature(wanted)):
+            yield from (criterion_atom(wanted, n) for n in range(len(score.points)))
         for directed in rulebook.strata.concluding.get(signature(wanted), ()):
             values = unify(apart, directed.head)
             if values is not None:

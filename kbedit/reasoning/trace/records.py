@@ -1,12 +1,23 @@
 """What the reasoner tells of its work, as plain data that is safe to hand to another thread."""
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal as OneOf
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Belief, Range
+from kbedit.belief.totals import Totals
+from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Counts, Fact, Rule
-from kbedit.language.syntax.terms import Atom, Literal, Term, Variable
+from kbedit.language.syntax.terms import (
+    AtLeast,
+    Atom,
+    Condition,
+    Literal,
+    ScoreTest,
+    Term,
+    Variable,
+)
 from kbedit.reasoning.defeat.classes import PoolMethod
 from kbedit.reasoning.defeat.ranking import Cause
 from kbedit.reasoning.grounding.ground_rules import Cutoff
@@ -35,6 +46,42 @@ class Reading(NamedTuple):
     chance: float
 
 
+class Option(NamedTuple):
+    """A criterion of a score, or one side of a `|` or `at least`."""
+
+    conditions: tuple[Condition, ...]  # ground, but for its own variables
+    met: float  # the chance
+    refuted: float  # for a criterion; the rest is the chance that it is open
+    readings: tuple[Reading, ...]  # its literals at any depth, with each value that is believed
+    scores: tuple[Atom, ...]  # those that it tests
+    points: int | float | None = None
+
+    def atoms_read(self) -> list[Atom]:
+        return [*(reading.literal.atom for reading in self.readings), *self.scores]
+
+
+class Scored(NamedTuple):
+    """A score as it stands for someone."""
+
+    atom: Atom
+    statement: Score
+    totals: Totals
+    criteria: tuple[Option, ...]
+
+
+class CompoundReading(NamedTuple):
+    """A ground `|`, `at least` or test of a score, and the chance that it holds."""
+
+    condition: AtLeast | ScoreTest
+    chance: float
+    options: tuple[Option, ...]  # none for a test
+    score: Scored | None  # for a test
+
+    def atoms_read(self) -> list[Atom]:
+        read = [atom for option in self.options for atom in option.atoms_read()]
+        return [self.score.atom] if self.score else list(dict.fromkeys(read))
+
+
 class Defeater(NamedTuple):
     rule: Fact | Rule
     cause: Cause
@@ -61,10 +108,15 @@ class Support:
     # For a rule about another value of the same attribute, that value. Its evidence for that one
     # then shows in `strength` and `d` as evidence against this one.
     rival: Atom | None = None
+    compounds: tuple[CompoundReading, ...] = ()  # the premises that are not literals
+    compound_exceptions: tuple[tuple[Reading | CompoundReading, ...], ...] = ()  # that hold one
 
     def atoms_read(self) -> list[Atom]:
-        groups = (self.premises, self.alternatives, *self.exceptions)
-        return [reading.literal.atom for readings in groups for reading in readings]
+        plain = (self.premises, self.alternatives, *self.exceptions)
+        found = [reading.literal.atom for readings in plain for reading in readings]
+        for each in (*self.compounds, *chain(*self.compound_exceptions)):
+            found += [each.literal.atom] if isinstance(each, Reading) else each.atoms_read()
+        return found
 
 
 class Scenario(NamedTuple):
@@ -165,6 +217,7 @@ class Trace:
         Value, ...
     ] = ()  # of an attribute, all the individual's; they are decided together
     group: Group | None = None  # if its supports alone do not add up to its belief
+    score: Scored | None = None  # if the atom is one; it then has no belief and no supports
 
 
 class Step(NamedTuple):

@@ -1,0 +1,113 @@
+"""Puts helper atoms in the place of `|`, `at least` and tests of scores.
+
+So a rule has one instance however its premise is met, and is grounded like any other.
+`helper_rules.py` makes the rules that conclude those atoms.
+"""
+
+from collections.abc import Collection, Iterable, Iterator
+from hashlib import blake2b
+
+from kbedit.language.syntax.conditions import bound_by, flattened
+from kbedit.language.syntax.substitution import substitute, substitute_all
+from kbedit.language.syntax.terms import (
+    Assignment,
+    AtLeast,
+    Atom,
+    Condition,
+    Literal,
+    ScoreTest,
+    Variable,
+    expression_variables,
+)
+from kbedit.reasoning.program.compiled_rules import Compound, Conditions, helper_atom
+
+
+def variables_of(conditions: Iterable[Condition]) -> list[Variable]:
+    return list(dict.fromkeys(v for part in conditions for v in part.variables()))
+
+
+def scored(score: Atom) -> Atom:
+    """It exists for each individual who has the score."""
+    return helper_atom("population scored", score)
+
+
+def looked_at(conditions: Iterable[Condition]) -> list[Atom]:
+    """The atoms whose existence shows that the conditions have something to go on."""
+    parts = (part for part in flattened(conditions) if isinstance(part, Literal | ScoreTest))
+    return [part.atom if isinstance(part, Literal) else scored(part.atom) for part in parts]
+
+
+def sides_of(test: ScoreTest) -> list[ScoreTest]:
+    """`=` says that the least total is no less, and that the greatest is no greater."""
+    operators = (">=", "<=") if test.operator == "=" else (test.operator,)
+    return [ScoreTest(test.atom, operator, test.threshold) for operator in operators]
+
+
+def passed(test: ScoreTest) -> Atom:
+    return helper_atom(f"test {test.operator} {test.threshold}", test.atom)
+
+
+def lowered(
+    conditions: Conditions, outer: Collection[Variable], around: Conditions
+) -> tuple[Conditions, list[Compound]]:
+    """The conditions with helper atoms, and what those stand for.
+
+    `outer` holds the variables that are read elsewhere, and `around` what else gives them values.
+    """
+    plain: list[Condition] = []
+    compounds = []
+    for place, part in enumerate(conditions):
+        if not isinstance(part, AtLeast | ScoreTest):
+            plain.append(part)
+            continue
+        siblings = (*conditions[:place], *conditions[place + 1 :])
+        if isinstance(part, ScoreTest):
+            contexts = tuple(suppliers(part.variables(), (*siblings, *around)))
+            compound = Compound(part, passed(part), contexts)
+        else:
+            compound = _counted(part, outer, siblings, around)
+        compounds.append(compound)
+        plain.append(Literal(compound.atom))
+    return (tuple(plain) if compounds else conditions), compounds
+
+
+def _counted(
+    part: AtLeast, outer: Collection[Variable], siblings: Conditions, around: Conditions
+) -> Compound:
+    own = bound_by([part])
+    joined = own if part.count > 1 else own.intersection(variables_of(siblings))
+    visible = {*outer, *bound_by(siblings), *joined}
+    shared = tuple(v for v in variables_of([part]) if v in visible)
+    lacking = [v for v in shared if v not in own]
+    contexts = tuple(suppliers(lacking, (*siblings, *around, part))) if lacking else ()
+    # The name goes by the shape alone, so that premises alike in two rules are one atom.
+    everything = dict.fromkeys([*shared, *variables_of([part, *(c for w in contexts for c in w)])])
+    numbered = {variable: Variable(str(n)) for n, variable in enumerate(everything)}
+    shape = len(shared), substitute(part, numbered), [substitute_all(w, numbered) for w in contexts]
+    name = blake2b(ascii(shape).encode(), digest_size=10).hexdigest()
+    return Compound(part, helper_atom("enough", Atom(name, shared)), contexts)
+
+
+def suppliers(
+    needed: Collection[Variable], scope: Conditions, found: Conditions = ()
+) -> Iterator[Conditions]:
+    """Literals and assignments that give the variables every value that the scope can give."""
+    bound = bound_by(found)
+    lacking = [variable for variable in needed if variable not in bound]
+    if not lacking:
+        yield found
+        return
+    able = [part for part in scope if lacking[0] in bound_by([part])]
+    if not able:
+        return
+    part = min(able, key=lambda each: (isinstance(each, AtLeast), not isinstance(each, Literal)))
+    rest = tuple(other for other in scope if other is not part)
+    if isinstance(part, AtLeast):
+        for option in part.options:
+            yield from suppliers(needed, (*option, *rest), found)
+    elif isinstance(part, Assignment):
+        needed = [*needed, *expression_variables(part.expression)]
+        yield from suppliers(needed, rest, (*found, part))
+    else:
+        supplier = Literal(scored(part.atom)) if isinstance(part, ScoreTest) else part
+        yield from suppliers(needed, rest, (*found, supplier))

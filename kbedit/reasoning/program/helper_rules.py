@@ -1,0 +1,127 @@
+"""The certain rules that conclude the helper atoms for `|`, `at least` and scores."""
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from math import ceil, floor, lcm
+from typing import NamedTuple
+
+from kbedit.language.syntax.conditions import bound_by, literals
+from kbedit.language.syntax.statements import CERTAIN
+from kbedit.language.syntax.substitution import Bindings
+from kbedit.language.syntax.terms import Assignment, AtLeast, Atom, Form, Literal
+from kbedit.reasoning.program.compiled_rules import (
+    CompiledRule,
+    Compound,
+    Conditions,
+    DirectedRule,
+    helper_atom,
+    signature,
+)
+from kbedit.reasoning.program.compounds import variables_of
+from kbedit.reasoning.program.kinds import Mention, MentionKey, RuleWithPremises
+
+
+class Way(NamedTuple):
+    """The head holds where the premises do."""
+
+    head: Literal
+    premises: Conditions
+    mentioned: tuple[Atom, ...] = ()
+
+
+class Tally(NamedTuple):
+    """The head holds where the weights of the terms that hold reach the threshold."""
+
+    head: Atom
+    population: Atom
+    terms: tuple[Literal, ...]
+    weights: tuple[int, ...]
+    threshold: int
+
+
+Definition = Way | Tally | MentionKey
+
+
+class HelperRule(RuleWithPremises):
+    """It is no source of doubt, is ranked against nothing, and never shows."""
+
+    directed: DirectedRule
+
+    def __init__(self, definition: Way | Tally, origin: CompiledRule) -> None:
+        super().__init__(CERTAIN, None)
+        self.text = repr(definition)
+        self.origin = origin
+        self.tally = definition if isinstance(definition, Tally) else None
+        if isinstance(definition, Tally):
+            # A term is looked up as an `unknown` premise is, since it need not exist.
+            terms = tuple(Literal(term.atom, Form.UNKNOWN) for term in definition.terms)
+            definition = Way(Literal(definition.head), terms, (definition.population,))
+        head, premises, mentioned = definition
+        self.variables = variables_of([head])
+        self.directed = DirectedRule(self, head, premises, (), mentioned)
+        self.predicates = {signature(head.atom)}
+
+    @property
+    def stated(self) -> list[CompiledRule]:
+        return self.origin.stated
+
+    def _instance(self, bindings: Bindings, head: Atom | None) -> object:
+        return head
+
+
+def compile_helper(definition: Definition, origin: CompiledRule) -> HelperRule | Mention:
+    if isinstance(definition, MentionKey):
+        return Mention(definition, origin)
+    return HelperRule(definition, origin)
+
+
+def tally(
+    head: Atom,
+    population: Atom,
+    terms: Iterable[tuple[Literal, Fraction | int]],
+    threshold: Fraction | int,
+    is_strict: bool = False,
+) -> Tally:
+    weights = {term: Fraction(weight) for term, weight in terms if weight}
+    scale = lcm(*(weight.denominator for weight in weights.values()))
+    least = floor(threshold * scale) + 1 if is_strict else ceil(threshold * scale)
+    whole = tuple(int(weight * scale) for weight in weights.values())
+    return Tally(head, population, tuple(weights), whole, least)
+
+
+def existing(head: Atom, context: Conditions) -> MentionKey:
+    """The head exists wherever the atoms of the context do."""
+    computed = tuple(part for part in context if isinstance(part, Assignment))
+    return MentionKey(head, tuple(literal.atom for literal in literals(context)), computed)
+
+
+def way(head: Literal, premises: Conditions, population: Atom) -> Way:
+    """The population gives values to the variables that the premises leave without."""
+    is_enough = bound_by(premises).issuperset(head.variables())
+    return Way(head, premises, () if is_enough else (population,))
+
+
+def option_atom(head: Atom, number: int) -> Atom:
+    return helper_atom(f"option {number}", head)
+
+
+def definitions_of_count(compound: Compound) -> Iterator[Definition]:
+    part, head = compound.condition, compound.atom
+    assert isinstance(part, AtLeast)
+    supplied = [bound_by(context) for context in compound.contexts]
+    given = tuple(v for v in head.variables() if all(v in each for each in supplied))
+    context = helper_atom("population around", head._replace(args=given))
+    yield from (existing(context, each) for each in compound.contexts)
+    options = [option_atom(head, number) for number in range(len(part.options))]
+    for atom, option in zip(options, part.options, strict=True):
+        yield way(Literal(atom), option, context)
+    yield from at_least(head, part.count, options)
+
+
+def at_least(head: Atom, count: int, options: list[Atom]) -> Iterator[Definition]:
+    if count == 1:
+        yield from (Way(Literal(head), (Literal(option),)) for option in options)
+        return
+    population = helper_atom("population", head)
+    yield from (MentionKey(population, (option,)) for option in options)
+    yield tally(head, population, ((Literal(option), 1) for option in options), count)

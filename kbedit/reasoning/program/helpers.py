@@ -1,0 +1,88 @@
+"""The helper rules in force, for the rules and scores in force."""
+
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator
+
+from kbedit.language.syntax.scores import Score
+from kbedit.language.syntax.substitution import substitute_atom
+from kbedit.language.syntax.terms import Assignment, AtLeast
+from kbedit.reasoning.logic.unification import renaming_apart, unify
+from kbedit.reasoning.program.compiled_rules import CompiledRule, DirectedRule, Signature, signature
+from kbedit.reasoning.program.helper_rules import (
+    Definition,
+    HelperRule,
+    compile_helper,
+    definitions_of_count,
+)
+from kbedit.reasoning.program.kinds import Constraint, Mention
+from kbedit.reasoning.program.scores import CompiledScore
+from kbedit.walks import components
+
+
+class Helpers:
+    """One that the `earlier` had stays the same object, and so is not grounded again."""
+
+    def __init__(
+        self,
+        rules: Iterable[DirectedRule] = (),
+        statements: Iterable[object] = (),
+        attributes: Container[Signature] = (),
+        refused: Container[CompiledRule] = (),
+        earlier: "Helpers | None" = None,
+    ) -> None:
+        self._attributes = attributes
+        if earlier and earlier._attributes is not attributes:
+            earlier = None
+        kept = {each.score: each for each in earlier.scores.values()} if earlier else {}
+        # Two scores of one name are an error, and the first counts.
+        stated = sorted((s for s in statements if isinstance(s, Score)), key=str, reverse=True)
+        self.scores: dict[Signature, CompiledScore] = {
+            signature(score.head): kept.get(score) or CompiledScore(score, attributes)
+            for score in stated
+        }
+        self._compiled: dict[Definition, HelperRule | Mention] = {}
+        self._earlier: dict[Definition, HelperRule | Mention] = earlier._compiled if earlier else {}
+        self._due = sorted((rule for rule in rules if rule.compounds), key=lambda rule: rule.order)
+        for score in self.scores.values():
+            if score not in refused:
+                self._define(score.definitions, score)
+        defined = set()
+        for rule in self._due:
+            for compound in rule.compounds:
+                if not isinstance(compound.condition, AtLeast):
+                    tested = self.scores.get(signature(compound.condition.atom))
+                    if tested and tested not in refused:
+                        self._define(tested.tests(compound), tested)
+                elif compound.atom.predicate not in defined:
+                    defined.add(compound.atom.predicate)
+                    self._define(definitions_of_count(compound), rule.compiled)
+        self._earlier = {}
+        self.directed_rules = [each.directed for each in self._compiled.values()]
+
+    def _define(self, definitions: Iterable[Definition], origin: CompiledRule) -> None:
+        for definition in definitions:
+            if definition not in self._compiled:
+                helper = self._compiled[definition] = self._earlier.get(
+                    definition
+                ) or compile_helper(definition, origin)
+                helper.origin = origin
+                self._due.append(helper.directed)
+
+
+def endless(rules: list[DirectedRule]) -> Iterator[DirectedRule]:
+    """The rules that compute a value from their own conclusion, which the checks report."""
+    computing = [r for r in rules if any(isinstance(test, Assignment) for test in r.tests)]
+    concluding = defaultdict(list)
+    for rule in rules if computing else ():
+        if not isinstance(rule.compiled, Constraint | Mention):
+            concluding[signature(rule.conclusion)].append(rule)
+
+    def feeders(rule: DirectedRule) -> Iterator[DirectedRule]:
+        for atom, _ in rule.binders:
+            apart = substitute_atom(atom, renaming_apart(atom.variables()))
+            others = concluding[signature(atom)]
+            yield from (other for other in others if unify(apart, other.conclusion) is not None)
+
+    for members in components(computing, feeders):
+        if len(members) > 1 or members[0] in feeders(members[0]):
+            yield from (rule for rule in members if rule in computing)
