@@ -284,3 +284,58 @@ def test_an_attribute_is_one_consequence_under_its_likeliest_value():
 def test_a_fact_about_another_value_has_a_node_of_its_own():
     diagram = drawn("input sky({sun, rain})\nsky(rain)", "sky(sun)")
     assert edges(diagram) == {("sky(rain)", "against", "sky(sun)")}
+
+
+RISK = """
+input urea(?p, 0 to 100) "Urea"
+input old(?p)
+input pale(?p)
+input cold(?p)
+input fit(?p)
+score risk(?p) "Risk" {
+  2: urea(?p, ?u) & ?u > 7
+  1: old(?p)
+  1: pale(?p) | cold(?p)
+  -1: fit(?p)
+}
+high: risk(?p) >= 2 -> admit(?p)
+urea(Ann, 9)
+not old(Ann)
+not fit(Ann)
+"""
+
+
+def test_a_score_has_its_totals_and_a_row_for_each_criterion():
+    diagram = drawn(RISK, "admit(Ann)")
+    score = titled(diagram, "Risk (Ann)")
+    assert score.figures == "2 to 3"
+    assert [row[:2] for row in score.rows] == [
+        ("+2 Urea > 7", (1, 1)),
+        ("+1 old", (0, 0)),
+        ("+1 pale or cold", (0, 1)),
+        ("-1 fit", (0, 0)),
+    ]
+    assert edges(diagram) == {
+        ("Urea (Ann): 9", "for", "Risk (Ann)"),
+        ("old(Ann)", "against", "Risk (Ann)"),
+        ("pale(Ann)", "idle", "Risk (Ann)"),
+        ("cold(Ann)", "idle", "Risk (Ann)"),
+        ("fit(Ann)", "for", "Risk (Ann)"),
+        ("Risk (Ann)", "premise", "high"),
+        ("high", "for", "admit(Ann)"),
+    }
+
+
+def test_consequences_lead_through_a_score():
+    assert edges(drawn(RISK, "urea(Ann, 9)", Unfolding(onward=2))) == {
+        ("Urea (Ann): 9", "for", "Risk (Ann)"),
+        ("Risk (Ann)", "premise", "high"),
+        ("high", "for", "admit(Ann)"),
+    }
+
+
+def test_alternatives_and_computed_values_are_drawn_from_the_user_s_atoms():
+    text = "a\nnot b\nw(3)\nr: at least 2 of (a, not b, c) & w(?w) & ?v = ?w * 2 -> v(?v)"
+    wanted = {("a", "premise", "r"), ("b", "not", "r"), ("c", "premise", "r")}
+    wanted |= {("w(3)", "premise", "r"), ("r", "for", "v(6)")}
+    assert edges(drawn(text, "v(6)")) == edges(drawn(text, "a", Unfolding(onward=1))) == wanted

@@ -24,6 +24,7 @@ KINDS = [
     random_bases.network,
     random_advice.rates,
     random_advice.attributes,
+    random_advice.mixed,
 ]
 
 
@@ -32,6 +33,8 @@ def check(diagram, reasoner, absent):
         assert "\0" not in node.title + node.subtitle + node.hint
         if node.is_outline:
             assert node.range is None
+        elif node.kind == "score":
+            assert node.figures == str(reasoner.score(node.atom).totals)
         elif node.atom and key == atom_key(node.atom):
             assert node.range == pytest.approx(reasoner.belief(node.atom).range)
         elif node.statement:

@@ -66,3 +66,8 @@ def test_an_extended_layout_moves_nothing_and_overlaps_nothing(downward):
                 apart = zip(new.centres[a], new.centres[b], sizes[a], sizes[b], strict=True)
                 assert any(abs(p - q) >= (s + t) / 2 for p, q, s, t in apart)
     assert fitted >= 20
+
+
+def test_a_score_moves_between_its_criterion_and_the_rule_that_tests_it():
+    rules = "score s {\n  1: a\n  1: b\n}\nenough: s >= 2 -> z\na\n"
+    assert order(rules + "b [0.5, 1]", rules + "b", "z") == [{"b"}, {"s"}, {"enough"}, {"z"}]

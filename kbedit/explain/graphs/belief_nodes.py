@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 from kbedit.belief.ranges import UNKNOWN, Belief
 from kbedit.explain.analysis.chaining import Traces
@@ -19,12 +19,13 @@ from kbedit.explain.graphs.diagram import (
     statement_node,
 )
 from kbedit.explain.graphs.roles import Role, Roles
+from kbedit.explain.graphs.score_nodes import score_inputs, score_node
 from kbedit.explain.text.contributions import contribution_lines
 from kbedit.explain.wording import counted, figure, instance_text, short_name, short_range, verdict
 from kbedit.language.syntax.statements import CERTAIN, Fact, Rule
-from kbedit.language.syntax.terms import Atom
+from kbedit.language.syntax.terms import Atom, Form
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.trace.records import Support, Trace
+from kbedit.reasoning.trace.records import Reading, Support, Trace
 
 _INPUTS_SHOWN = 12  # premises and exceptions of one instance
 _LONG_TITLE = 36
@@ -51,9 +52,8 @@ def keyed(atom: Atom, supports: list[Support]) -> dict[str, Support]:
     for support in sorted(supports, key=lambda each: (str(each.statement), str(each.bindings))):
         statement = support.statement
         if statement:
-            name = (
-                statement.name if isinstance(statement, Fact) else None
-            )  # a trial may name a rule
+            # Logging a trial may give a rule its name.
+            name = statement.name if isinstance(statement, Fact) else None
             statement = statement.with_strength(CERTAIN).with_name(name)
         key = f"{statement} {support.bindings} on {atom}"
         while key in found:
@@ -69,6 +69,12 @@ def inputs(support: Support) -> list[tuple[Atom, EdgeKind]]:
 def _inputs(support: Support) -> Iterator[tuple[Atom, EdgeKind]]:
     for literal, _ in support.premises + support.alternatives:
         yield literal.atom, PREMISE_EDGES[literal.form]
+    for compound in support.compounds:
+        forms = {each.atom: each.form for option in compound.options for each, _ in option.readings}
+        yield from ((a, PREMISE_EDGES[forms.get(a, Form.TRUE)]) for a in compound.atoms_read())
+    for part in chain(*support.compound_exceptions):
+        read = [part.literal.atom] if isinstance(part, Reading) else part.atoms_read()
+        yield from ((atom, "unless") for atom in read)
     for exception in support.exceptions:
         yield from ((literal.atom, "unless") for literal, _ in exception)
     yield from ((literal.atom, "unless") for literal in unmet_exceptions(support))
@@ -77,9 +83,9 @@ def _inputs(support: Support) -> Iterator[tuple[Atom, EdgeKind]]:
 def is_leaf(trace: Trace) -> bool:
     """A lone fact is drawn as one node with its atom."""
     supports = trace.supports
-    return len(supports) <= 1 and not any(
-        isinstance(s.statement, Rule) or s.rival for s in supports
-    )
+    if trace.score or supports[1:]:
+        return False
+    return not any(isinstance(each.statement, Rule) or each.rival for each in supports)
 
 
 class BeliefNodes:
@@ -102,6 +108,8 @@ class BeliefNodes:
         if atom.variables():
             return Node("unknown", str(atom), figures="none known", hint=f"No {atom} is known.")
         trace = self.trace(atom)
+        if trace.score:
+            return score_node(trace.score, self.declared, is_open)
         belief = trace.belief
         figures = "≈ " * (belief.status == "estimate") + short_range(belief.range)
         hint = verdict(atom, belief)
@@ -121,9 +129,10 @@ class BeliefNodes:
         support = trace.supports[0]
         statement = support.statement
         if statement:
-            own = statement_node(statement, self.reasoner.standing(statement))
+            own = self._statement_node(statement)
             is_positive = isinstance(statement, Fact) and statement.positive  # as its counts are
             node = replace(node, counts=own.counts * is_positive, is_adjustable=own.is_adjustable)
+            node = replace(node, is_of_case=own.is_of_case)
         return replace(
             node,
             kind="fact" if statement else "model",
@@ -162,9 +171,26 @@ class BeliefNodes:
                     diagram.join(applying[rule], key, "overrides", chance, beside=True)
         return read
 
+    def criteria_inputs(self, atom: Atom) -> dict[Atom, EdgeKind]:
+        """What the atom's criteria read, if it is a score."""
+        scored = None if atom.variables() else self.trace(atom).score
+        return score_inputs(scored) if scored else {}
+
+    def join_scores(self, diagram: Diagram) -> None:
+        """Each to those of its inputs that are drawn."""
+        for score in [n.atom for n in diagram.nodes().values() if n.kind == "score" and n.atom]:
+            for atom, kind in self.criteria_inputs(score).items():
+                if atom_key(atom) in diagram.graph:
+                    diagram.join(atom_key(atom), atom_key(score), kind, 0.3)
+
     def _belief(self, atom: Atom) -> Belief:
         """Without the cost of a trace, unless the chaining is other than plain forward."""
         return self.trace(atom).belief if self.note else self.reasoner.belief(atom)
+
+    def _statement_node(self, statement: Fact | Rule) -> Node:
+        node = statement_node(statement, self.reasoner.standing(statement))
+        is_of_case = statement in self.reasoner.case
+        return replace(node, is_adjustable=False, is_of_case=True) if is_of_case else node
 
     def _support(self, atom: Atom, support: Support) -> Node:
         instance = instance_of(atom, support)
@@ -178,7 +204,7 @@ class BeliefNodes:
             return Node("model", "model", "", short_range(support.strength), support.strength)
         told = (line.text for line in contribution_lines(self.reasoner, support))
         role = self.role(atom, support)
-        node = statement_node(statement, self.reasoner.standing(statement))
+        node = self._statement_node(statement)
         if isinstance(statement, Rule) and len(node.title) > _LONG_TITLE and not support.rival:
             premises, arrow, conclusion = node.title.rpartition(" → ")
             if arrow and not statement.name and conclusion.startswith(f"{atom.predicate}("):

@@ -70,6 +70,7 @@ class Node:
     instance: Instance | None = None  # if it is one support of an atom
     is_outline: bool = False  # it keeps a place for something that is not in force
     is_adjustable: bool = False  # its range is its statement's, just as written
+    is_of_case: bool = False  # its fact is the open case's, and so not the base's to change
     is_onward: bool = False  # a group of consequences, not of supports
 
     @property

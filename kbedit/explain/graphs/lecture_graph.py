@@ -11,6 +11,7 @@ from kbedit.explain.graphs.diagram import Diagram, statement_node
 from kbedit.explain.graphs.outlines import as_outline, drawn_over, planner, structure_of
 from kbedit.explain.graphs.unfolding import Unfolding, unfolded
 from kbedit.language.syntax.model_statements import Observation, VariableDeclaration, is_boolean
+from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Fact, Override, Rule, Statement, Trial
 from kbedit.language.syntax.terms import HAS_VALUE, Atom, Literal
 from kbedit.reasoning.reasoner import Reasoner
@@ -84,11 +85,13 @@ def subject_keys(diagram: Diagram, statements: Iterable[Statement]) -> list[str]
             names.add(statement.name)
         elif isinstance(statement, Override):
             names |= {statement.winner, statement.loser}
+    scores = {each.head.predicate for each in stated if isinstance(each, Score)}
     atoms = {atom_key(atom) for each in stated for atom in _named_by(each)}
     return [
         key
         for key, node in diagram.nodes().items()
         if key in atoms
+        or (node.atom and node.atom.predicate in scores)
         or (node.statement and (node.statement in stated or node.statement.name in names))
     ]
 
@@ -116,6 +119,9 @@ def _named_by(statement: Statement) -> list[Atom]:
 def _atoms_of(reasoner: Reasoner, statements: Iterable[Statement]) -> Iterator[Atom]:
     for statement in statements:
         yield from _named_by(statement)
+        if isinstance(statement, Score):
+            scores = sorted(reasoner.scores(statement.head), key=Atom.sort_key)
+            yield from scores[:_INSTANCES_SHOWN]
         if isinstance(statement, Rule):
             for literal in statement.conclusions or statement.atoms():
                 pattern = literal.atom if isinstance(literal, Literal) else literal

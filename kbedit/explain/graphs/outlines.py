@@ -51,7 +51,7 @@ def drawn_over(
         if key in diagram.graph and diagram.node(key).kind == "unknown":
             is_off = planned.statement in switched_off
             is_met = any(_is_solid(diagram, other) for other in nx.all_neighbors(plan.graph, key))
-            if is_off or not is_met:
+            if is_off or not is_met or planned.kind == "score":
                 diagram.add(key, as_outline(planned, is_off))
     _join(diagram, plan, live)
     return diagram
@@ -89,6 +89,7 @@ def _in_force(plan: Diagram, nodes: BeliefNodes) -> Diagram:
     for atom in read:
         if "node" not in live.graph.nodes[atom_key(atom)]:
             live.add(atom_key(atom), nodes.atom(atom, False))
+    nodes.join_scores(live)
     return live
 
 
@@ -108,11 +109,12 @@ def _join(diagram: Diagram, plan: Diagram, live: Diagram) -> None:
             continue
         kind, weight = links.get((source, target), data["link"])
         is_solid = _is_solid(diagram, source) and _is_solid(diagram, target)
+        is_giving = diagram.node(source).instance or diagram.node(target).kind == "score"
         if kind == "overrides" and (source, target) not in links:
             kind, weight = "outline", 0.0  # it keeps its way clear, and is not drawn
         elif not is_solid:
             kind, weight = "outline", 1.0
-        elif diagram.node(source).instance and (source, target) not in links:
+        elif is_giving and (source, target) not in links:
             kind, weight = "idle", 0.0
         diagram.join(source, target, kind, weight, data["beside"])
     for source, target, data in live.graph.edges(data=True):

@@ -44,8 +44,10 @@ class Roles:
         if support.cut:
             return Role("cut", weight, (Mark(f"cut by {support.cut}", "warning"),))
         if not support.applies:
-            needs = support.premises + support.alternatives
-            is_blocked = support.exceptions and all(chance for _, chance in needs)
+            needs = [chance for _, chance in support.premises + support.alternatives]
+            needs += [each.chance for each in support.compounds]
+            has_exceptions = support.exceptions or support.compound_exceptions
+            is_blocked = has_exceptions and all(needs)
             return Role("idle", 0, (Mark("blocked", "text") if is_blocked else DOES_NOT_APPLY,))
         if _is_base_rate(statement) or statement in self._starts:
             if support.pooled or support.fires:

@@ -70,10 +70,12 @@ def unfolded(
         if node.is_open:
             shown, rest = _split(nodes, atom, unfolding.pages.get(atom, 0), shown)
         diagram.add(atom_key(atom), node)
-        for other in nodes.add_supports(diagram, atom, keyed(atom, shown), rest):
+        read = nodes.add_supports(diagram, atom, keyed(atom, shown), rest)
+        for other in [*read, *(nodes.criteria_inputs(atom) if node.is_open else ())]:
             if other not in seen:
                 seen.add(other)
                 waiting.append(other)
+    nodes.join_scores(diagram)
     if hidden := [atom for atom in choice.hidden if atom not in seen]:
         diagram.add("more consequences", _onward_group(hidden))
         diagram.join(atom_key(goals[0]), "more consequences", "feeds")
@@ -98,9 +100,11 @@ class _Choice:
             behind = self._open(behind, depth == 0) if depth < unfolding.depth else []
             ahead = self._lead_on(ahead, depth == 0) if depth < unfolding.onward else []
 
-    def _take(self, supports: list[Support], more: int, anyway: bool) -> list[Atom] | None:
+    def _take(
+        self, supports: list[Support], more: int, anyway: bool, also: Iterable[Atom] = ()
+    ) -> list[Atom] | None:
         """The atoms that these newly bring in, or None if there is no room for them."""
-        read = {atom for support in supports for atom, _ in inputs(support)}
+        read = {atom for support in supports for atom, _ in inputs(support)}.union(also)
         new = sorted(read - self._seen, key=str)
         needed = len(supports) + more + len(new)
         if not anyway and self._used + needed > self._unfolding.room:
@@ -114,7 +118,8 @@ class _Choice:
         for atom in atoms:
             if not atom.variables() and not is_leaf(self._nodes.trace(atom)):
                 shown, rest = _split(self._nodes, atom, pages=0)
-                if (new := self._take(shown, bool(rest), are_goals)) is not None:
+                also = self._nodes.criteria_inputs(atom)
+                if (new := self._take(shown, bool(rest), are_goals, also)) is not None:
                     self.opened.append(atom)
                     further += new
         return further
@@ -141,7 +146,9 @@ class _Choice:
         supports = self._nodes.trace(consequence).supports
         reading = (s for s in supports if s not in drawn and cause in dict(inputs(s)))
         leading = list(islice(reading, _SUPPORTS_SHOWN))
-        if not leading or self._take(leading, consequence not in self._seen, anyway) is None:
+        if not leading and cause not in self._nodes.criteria_inputs(consequence):
+            return False
+        if self._take(leading, consequence not in self._seen, anyway) is None:
             return False
         self._seen.add(consequence)
         self.consequences[consequence] = drawn + leading

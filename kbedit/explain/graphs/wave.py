@@ -63,6 +63,8 @@ class Wave:
         old, new = self._old.get(key), self._new[key]
         if old and old.figures == SWITCHED_OFF != new.figures:
             return replace(old, figures="off")
+        if old and old.kind == new.kind == "score" and not (old.is_outline or new.is_outline):
+            return old if old.figures != new.figures else None
         if old is None or old.range is None or (new.range is None and new.figures != SWITCHED_OFF):
             return None
         figures = short_range(old.range)
@@ -122,6 +124,8 @@ def _told(old: Node | None, new: Node, gave: Mapping[str, Link], gives: Mapping[
     name = new.title
     if new.is_outline:
         return f"{name} is {new.figures or 'out'}"
+    if new.kind == "score":
+        return f"{name} is {new.figures}"
     if new.kind == "unknown":
         return f"{name} has no evidence"
     if old is None or old.is_outline:

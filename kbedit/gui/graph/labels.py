@@ -20,6 +20,7 @@ BAR_ROOM = 13.0
 ROW_BAR = 50.0  # the width of a row's bar
 ROW_GAP = 5.0
 _ROW_WIDTH = 160.0
+_CRITERION_WIDTH = 235.0
 
 # A narrow label takes more lines. A brief one has only its title and its bar.
 Style = OneOf["full", "narrow", "brief"]
@@ -61,10 +62,11 @@ def text_width(text: str, in_font: QFont) -> float:
 def label_for(node: Node, style: Style = "full") -> Label:
     if node.kind == "section":
         return _label(node.kind, node.title, node.subtitle, 0, 0, False, _WIDEST_TEXT[style])
+    has_bar = node.kind != "score"
     if style == "brief":
-        return _label(node.kind, node.title, "", 0, 0, True, _WIDEST_TEXT[style])
+        return _label(node.kind, node.title, "", 0, 0, has_bar, _WIDEST_TEXT[style])
     numbers, rows = 2 if node.counts else 1, len(node.rows)
-    return _label(node.kind, node.title, node.subtitle, numbers, rows, True, _WIDEST_TEXT[style])
+    return _label(node.kind, node.title, node.subtitle, numbers, rows, has_bar, _WIDEST_TEXT[style])
 
 
 @lru_cache(maxsize=4096)
@@ -78,7 +80,7 @@ def _label(
     widest: float,
 ) -> Label:
     small = font(SMALL_TYPE - 1)
-    row_width = _ROW_WIDTH * bool(rows)
+    row_width = (_CRITERION_WIDTH if kind == "score" else _ROW_WIDTH) * bool(rows)
     widest = max(widest, row_width)
     most_lines = 3 if widest >= _WIDEST_TEXT["full"] else 5
     titles = wrapped(title, title_font(kind), widest, most_lines)

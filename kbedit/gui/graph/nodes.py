@@ -100,9 +100,12 @@ def paint_node(
     numbers = [node.counts * (not node.is_outline), figures][2 - label.numbers :]
     lines = [(line, title_font(node.kind), labels.TITLE_LINE) for line in label.title]
     lines += [(line, font(labels.SMALL_TYPE - 1), labels.SMALL_LINE) for line in label.subtitle]
-    lines += [(line, font(labels.SMALL_TYPE), labels.SMALL_LINE) for line in numbers]
+    in_figures = font(labels.TYPE_SIZE if node.kind == "score" else labels.SMALL_TYPE)
+    lines += [(line, in_figures, labels.SMALL_LINE) for line in numbers]
     left, width, top = box.left() + label.inset, box.width() - 2 * label.inset, box.top()
-    top += labels.PADDING + (0 if look.bar or node.kind == "section" else labels.BAR_ROOM / 2)
+    top += labels.PADDING + (
+        0 if look.bar or node.kind in ("section", "score") else labels.BAR_ROOM / 2
+    )
     if node.is_outline and not figures and not label.rows:
         top += labels.SMALL_LINE * label.numbers / 2
     for number, (text, in_font, height) in enumerate(lines):

@@ -113,7 +113,7 @@ class Picture:
     def _has_switch(self, node: Node) -> bool:
         if not self.controls.switches or self.diagram.is_map or node.kind == "group":
             return False
-        is_fact = isinstance(node.statement, Fact) and not node.is_outline
+        is_fact = isinstance(node.statement, Fact) and not (node.is_outline or node.is_of_case)
         return is_fact or (node.is_outline and node.figures == SWITCHED_OFF)
 
     def _has_grips(self, node: Node) -> bool:

@@ -15,7 +15,9 @@ from kbedit.gui.graph.nodes import handle_centre, switch_centre
 from kbedit.gui.panels.graph import GraphPanel
 from kbedit.gui.widgets.theme import LIGHT
 from kbedit.language import edits
+from kbedit.language.syntax.statements import Fact
 from kbedit.resources import SAMPLES
+from kbedit.workspace.cases import OpenCase
 from tests.explain.bases import AWKWARD, BEACH_PARTY, DIAMONDS, TWEETY, WIDE
 from tests.gui.driving import LEFT, atom, click, name_next_file, press
 
@@ -222,6 +224,14 @@ def test_a_belief_chosen_after_an_edit_still_shows_what_it_was(graph):
     g.session.choose_atom(atom("b"))
     g.settle()
     assert g.earlier() == {"b": "[0, 0.161]"}
+
+
+def test_an_open_case_s_fact_has_no_tick(graph):
+    g = graph("a\na & b -> c", "c")
+    g.session.open_case(OpenCase("Answers", (Fact(atom("b")),)))
+    g.settle()
+    ticked = [name for name in "ab" if g.view.picture.switch_at(switch_centre(g.box(name)))]
+    assert ticked == ["a"]
 
 
 def test_backward_chaining_has_no_consequences(graph):
