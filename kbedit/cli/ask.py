@@ -46,8 +46,8 @@ def run(args: argparse.Namespace) -> int:
     base = load_base(args) if by_chaining else load_inferred_base(args)
     with base.placing_errors():
         answers = WAYS_TO_ASK[args.by](base.reasoner, goal)
-    if not args.steps:
-        print_beliefs([(str(answer.literal), answer.belief) for answer in answers], args.json)
+    if not args.steps or base.reasoner.is_score(goal.atom):
+        print_beliefs([(str(a.literal), a.totals or a.belief) for a in answers], args.json)
     elif args.json:
         print_json({"beliefs": [_answer_fields(answer) for answer in answers]})
     else:

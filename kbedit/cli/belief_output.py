@@ -6,9 +6,10 @@ from functools import lru_cache
 from itertools import islice
 
 from kbedit.belief.ranges import Belief, show_probability, without_dust
+from kbedit.belief.totals import Totals
 from kbedit.cli.output import print_lines
 
-Row = tuple[str, Belief]  # an atom or a literal as text, and the belief in it
+Row = tuple[str, Belief | Totals]  # a literal as text and the belief in it, or a score
 
 # One long name should not push every other range off the screen.
 WIDEST_COLUMN = 60
@@ -30,8 +31,10 @@ def belief_lines(rows: Iterable[Row]) -> Iterator[str]:
 
 
 @lru_cache(REMEMBERED_BELIEFS)
-def show_belief(belief: Belief) -> str:
+def show_belief(belief: Belief | Totals) -> str:
     """The range, and whatever a reader must know before trusting it."""
+    if isinstance(belief, Totals):
+        return str(belief)
     if belief.status == "contradiction":
         return "contradiction"
     marks = [str(belief)]
@@ -64,8 +67,12 @@ def _json_members(belief: Belief) -> str:
 def _json_lines(rows: Iterable[Row]) -> Iterator[str]:
     """One belief a line, so that a large result streams out and diffs well."""
     line, comma = '{"beliefs": [', ""
+    scores = []
     for name, belief in rows:
+        if isinstance(belief, Totals):
+            scores.append({"atom": name, **belief._asdict()})
+            continue
         yield line + comma
         line, comma = f'  {{"atom": {json.dumps(name)}, {_json_members(belief)}}}', ","
     yield line
-    yield "]}"
+    yield f'], "scores": {json.dumps(scores)}}}' if scores else "]}"

@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 @collector_paused()
 def run(args: argparse.Namespace) -> int:
     base = load_inferred_base(args)
-    beliefs = base.reasoner.beliefs()
+    beliefs = base.reasoner.beliefs() | base.reasoner.scores()
     rows = ((str(atom), beliefs[atom]) for atom in sorted_atoms(beliefs))
     print_beliefs(rows, args.json)
     if not beliefs and not args.json:

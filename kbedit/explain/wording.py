@@ -9,16 +9,18 @@ from kbedit.belief.ranges import Belief, Range, show_probability
 from kbedit.language.syntax.statements import Fact, Rule, Statement
 from kbedit.language.syntax.terms import (
     HAS_VALUE,
+    AtLeast,
     Atom,
     Condition,
     Literal,
+    ScoreTest,
     Term,
     Variable,
     show_term,
 )
 from kbedit.reasoning.defeat.ranking import Cause
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.trace.records import Support
+from kbedit.reasoning.trace.records import Scored, Support
 
 _NAMES_LISTED = 5
 _DISPUTED = 0.5  # the conflict from which an undecided range is called a dispute
@@ -83,6 +85,12 @@ def verdict(subject: object, belief: Belief) -> str:
     return f"{subject} is {in_words(belief)}: {numbers.get(belief.status, belief)}."
 
 
+def score_verdict(scored: Scored) -> str:
+    text = scored.statement.text
+    called = f"{scored.atom}, {text}," if text and "?" not in text else scored.atom
+    return f"{called} is {scored.totals}."
+
+
 def in_words(belief: Belief) -> str:
     if belief.status == "contradiction":
         return "a contradiction"
@@ -117,6 +125,14 @@ def outline(rule: Rule) -> str:
 
 
 def _outline_condition(condition: Condition) -> str:
+    if isinstance(condition, ScoreTest):
+        name = _outline_condition(Literal(condition.atom))
+        return f"{name} {condition.operator} {condition.threshold}"
+    if isinstance(condition, AtLeast):
+        options = [" & ".join(map(_outline_condition, option)) for option in condition.options]
+        if condition.is_either:
+            return f"({' | '.join(options)})"
+        return f"at least {condition.count} of ({', '.join(options)})"
     if not isinstance(condition, Literal) or condition.atom.predicate == HAS_VALUE:
         return str(condition)
     if len(condition.variables()) < len(condition.atom.args):

@@ -17,7 +17,7 @@ from kbedit.language.syntax.diagnostics import Problem
 from kbedit.language.syntax.model_statements import Observation
 from kbedit.language.syntax.settings import Settings
 from kbedit.language.syntax.statements import Fact, Rule, Statement
-from kbedit.language.syntax.terms import Atom, Literal
+from kbedit.language.syntax.terms import Atom, Literal, sorted_atoms
 from kbedit.progress import Progress, quietly
 from kbedit.reasoning import problems
 from kbedit.reasoning.defeat.precedence import Precedence
@@ -261,7 +261,13 @@ class Reasoner:
     ) -> list[Answer]:
         """Backward chaining. Raises ReasoningError if the goal rests on something faulty."""
         with self._backward(goal, c1, c2, tag) as chainer:
-            return chainer.answers()
+            if not self.is_score(goal.atom):
+                return chainer.answers()
+            reader = self._compounds_in(chainer)
+            totals = reader.totals(goal.atom)
+            if not goal.variables() and (stranger := reader.score(goal.atom)):
+                totals[goal.atom] = stranger.totals
+            return [Answer(Literal(a), UNKNOWN, (), totals[a]) for a in sorted_atoms(totals)]
 
     def ask_trace(
         self,
@@ -283,8 +289,11 @@ class Reasoner:
                 return trace_of(search.copies[node], search.evaluator)
             return trace_of(chainer.uncut(node), chainer.evaluator)
 
-        reader = CompoundReader(self.rulebook, chainer.network, lambda n: chainer.uncut(n).belief)
+        reader = self._compounds_in(chainer)
         return lambda atom: reader.as_written(trace(atom))
+
+    def _compounds_in(self, chainer: BackwardChainer) -> CompoundReader:
+        return CompoundReader(self.rulebook, chainer.network, lambda n: chainer.uncut(n).belief)
 
     def what_if(
         self,

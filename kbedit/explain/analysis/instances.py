@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from kbedit.language.syntax.conditions import flattened
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute
 from kbedit.language.syntax.terms import Literal
 from kbedit.reasoning.logic.unification import match
-from kbedit.reasoning.trace.records import Defeater, Support
+from kbedit.reasoning.trace.records import Defeater, Reading, Support
 
 
 def defeaters_of(support: Support) -> tuple[Defeater, ...]:
@@ -20,7 +21,10 @@ def unmet_exceptions(support: Support) -> Iterator[Literal]:
         return
     bindings = dict(support.bindings)
     met = [literal.atom for exception in support.exceptions for literal, _ in exception]
+    for part in (part for exception in support.compound_exceptions for part in exception):
+        met += [part.literal.atom] if isinstance(part, Reading) else part.atoms_read()
     for exception in support.statement.exceptions:
-        literals = [substitute(each, bindings) for each in exception if isinstance(each, Literal)]
+        parts = flattened(exception)
+        literals = [substitute(each, bindings) for each in parts if isinstance(each, Literal)]
         if not all(any(match(each.atom, atom) is not None for atom in met) for each in literals):
             yield from literals

@@ -1,33 +1,45 @@
 """Why not: the rules that could conclude an atom, and the premises that each lacks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
-from kbedit.language.syntax.conditions import binders, bound_by, comparisons, negate
+from kbedit.language.syntax.conditions import binders, bound_by, comparisons
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import Bindings, substitute
-from kbedit.language.syntax.terms import Atom, Comparison, Form, Literal, Variable
+from kbedit.language.syntax.terms import (
+    Assignment,
+    Atom,
+    Comparison,
+    Condition,
+    Form,
+    Literal,
+    Variable,
+)
+from kbedit.reasoning.logic.arithmetic import with_computed
 from kbedit.reasoning.logic.comparisons import tester
 from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.logic.unification import match
+from kbedit.reasoning.program.compiled_rules import Compound, DirectedRule
 from kbedit.reasoning.reasoner import Reasoner
+from kbedit.reasoning.trace.records import CompoundReading
 
 _ATTEMPTS_KEPT = 40  # for one rule, after each premise
 _MATCHES_TRIED = 200  # for one premise
 _RULES_TRIED = 300
 
-_Need = Literal | Comparison
+_Need = Literal | Comparison | Assignment
 
 
 class NearMiss(NamedTuple):
     rule: Rule
     strength: Range  # for the atom itself, with `not` folded in
     bindings: Bindings
-    lacking: tuple[_Need, ...]  # as the rule writes them
+    lacking: tuple[Condition, ...]  # as the rule writes them
+    compounds: Mapping[Condition, CompoundReading]  # for those that are, and are about someone
 
-    def lacks(self) -> list[_Need]:
+    def lacks(self) -> list[Condition]:
         return [substitute(condition, self.bindings) for condition in self.lacking]
 
     def tests_on(self, lack: Literal) -> list[Comparison]:
@@ -44,36 +56,40 @@ class _Attempt(NamedTuple):
 def near_misses(reasoner: Reasoner, atom: Atom) -> list[NearMiss]:
     """Each rule that does not fire for the atom, at its closest; those that lack least first."""
     misses: list[tuple[int, NearMiss]] = []
-    for rule, needs, strength, bindings in islice(_ways(reasoner, atom), _RULES_TRIED):
+    for rule, directed, bindings in islice(_ways(reasoner, atom), _RULES_TRIED):
         reasoner.progress("Looking for near rules", len(misses), 0)
+        # A `|` or a test of a score is searched for as its helper atom.
+        needs = [p for p in (*directed.conditions, *directed.alternatives) if isinstance(p, _Need)]
         closest = _closest(reasoner, needs, bindings)
         if closest.lacking:
-            misses.append((len(needs), NearMiss(rule, strength, *closest)))
+            misses.append((len(needs), _as_written(reasoner, rule, directed, closest)))
     misses.sort(key=lambda each: (len(each[1].lacking), -each[0], str(each[1].rule)))
     return [miss for _, miss in misses]
 
 
-def _ways(reasoner: Reasoner, atom: Atom) -> Iterator[tuple[Rule, list[_Need], Range, Bindings]]:
-    for rule in reasoner.rules():
-        premises = [p for p in rule.premises if isinstance(p, _Need)]
-        # `a & b -> false` concludes not b from a, and `p -> q | r` concludes q from p and not r.
-        denied = [p for p in binders(rule.premises) if p.form is not Form.KNOWN]
-        heads = rule.conclusions or tuple(map(negate, denied))
-        for head in heads:
-            if (bindings := match(head.atom, atom)) is not None:
-                needs = [p for p in premises if rule.conclusions or p != negate(head)]
-                needs += [negate(other) for other in rule.conclusions if other != head]
-                strength = reasoner.standing(rule).range
-                yield (
-                    rule,
-                    needs,
-                    strength.negated() if head.form is Form.FALSE else strength,
-                    bindings,
-                )
+def _ways(reasoner: Reasoner, atom: Atom) -> Iterator[tuple[Rule, DirectedRule, Bindings]]:
+    """`a & b -> false` concludes not b from a, and `p -> q | r` concludes q from p and not r."""
+    for compiled in reasoner.rulebook.rules.values():
+        for directed in compiled.directed_rules:
+            if (bindings := match(directed.conclusion, atom)) is not None:
+                yield compiled.rule, directed, bindings
+
+
+def _as_written(reasoner: Reasoner, rule: Rule, directed: DirectedRule, best: _Attempt) -> NearMiss:
+    helpers: dict[_Need, Compound] = {Literal(each.atom): each for each in directed.compounds}
+    lacking = tuple(helpers[n].condition if n in helpers else n for n in best.lacking)
+    compounds: dict[Condition, CompoundReading] = {
+        helpers[need].condition: reasoner.compounds().reading(helpers[need], best.bindings)
+        for need in best.lacking
+        if need in helpers and not substitute(need, best.bindings).variables()
+    }
+    strength = reasoner.standing(rule).range
+    strength = strength if directed.positive else strength.negated()
+    return NearMiss(rule, strength, best.bindings, lacking, compounds)
 
 
 def _is_test(condition: _Need) -> bool:
-    return isinstance(condition, Comparison) or condition.form is Form.UNKNOWN
+    return not isinstance(condition, Literal) or condition.form is Form.UNKNOWN
 
 
 def _closest(reasoner: Reasoner, needs: list[_Need], bindings: Bindings) -> _Attempt:
@@ -81,7 +97,7 @@ def _closest(reasoner: Reasoner, needs: list[_Need], bindings: Bindings) -> _Att
     attempts, bound, left = [_Attempt(bindings, ())], set(bindings), list(needs)
 
     def difficulty(condition: _Need) -> tuple[bool, bool, int]:
-        variables = set(condition.variables())
+        variables = set(condition.variables()[isinstance(condition, Assignment) :])
         free = variables - bound
         return bool(free) and _is_test(condition), bool(free) and free == variables, len(free)
 
@@ -117,10 +133,14 @@ def _without_repeats(attempt: _Attempt, needs: list[_Need], given: set[Variable]
 def _extended(reasoner: Reasoner, attempt: _Attempt, need: _Need) -> list[_Attempt]:
     failed = [attempt._replace(lacking=(*attempt.lacking, need))]
     wanted = substitute(need, attempt.bindings)
-    if _is_test(wanted) and wanted.variables():
+    if isinstance(wanted, Assignment) and len(wanted.variables()) == 1:
+        computed = with_computed([wanted], attempt.bindings)
+        return [attempt._replace(bindings=computed)] if wanted.variable in computed else failed
+    if wanted.variables() and _is_test(need):
         return [attempt]  # it waits on a premise that is lacking already
     if isinstance(wanted, Comparison):
         return [attempt] if tester(wanted, {})(()) else failed
+    assert isinstance(wanted, Literal)
     atoms = reasoner.matching(wanted.atom) if wanted.variables() else [wanted.atom]
     holding = (atom for atom in atoms if chance(wanted.form, reasoner.belief(atom)) > 0)
     found = sorted(islice(holding, _MATCHES_TRIED), key=Atom.sort_key)

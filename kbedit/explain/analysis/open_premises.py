@@ -7,6 +7,7 @@ from typing import NamedTuple
 from kbedit.language.syntax.substitution import Bindings, substitute, substitute_atom
 from kbedit.language.syntax.terms import (
     Arithmetic,
+    Assignment,
     Atom,
     Comparison,
     Constant,
@@ -14,12 +15,14 @@ from kbedit.language.syntax.terms import (
     Literal,
     Variable,
 )
+from kbedit.reasoning.logic.arithmetic import with_computed
 from kbedit.reasoning.logic.comparisons import follows
 from kbedit.reasoning.logic.unification import renaming_apart, unify
 from kbedit.reasoning.program.compiled_rules import signature
 from kbedit.reasoning.reasoner import Reasoner
 
 _ANY_NAME = "something"
+_DAY = Variable("day")
 _MOST_TRIED = 500
 
 
@@ -60,6 +63,12 @@ def _values_around(tests: list[Comparison]) -> list[Constant]:
     sums = [round(a + b) + 1 for a, b in product(numbers, repeat=2)]
     far = [0, 10**6] if any(test.operator not in ("=", "!=") for test in tests) else []
     names = [c for c in named if isinstance(c, str)]
+    days = [
+        with_computed([Assignment(_DAY, Arithmetic("+", name, step))], {}).get(_DAY)
+        for name in names
+        for step in (1, -1)
+    ]
+    names += (day for day in days if isinstance(day, str))
     return list(dict.fromkeys([*numbers, *near, *between, *sums, *far, *names, _ANY_NAME]))
 
 

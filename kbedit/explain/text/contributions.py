@@ -5,6 +5,7 @@ from math import isclose, prod, sqrt
 
 from kbedit.belief.trials import effective_gullibility, is_moderate, trials_from_range
 from kbedit.explain.analysis.instances import defeaters_of
+from kbedit.explain.text.compounds import compound_lines, computed_lines
 from kbedit.explain.text.derivations import adopted_lines
 from kbedit.explain.wording import CAUSES, Line, figure, listed, short_name
 from kbedit.language.syntax.settings import Settings
@@ -12,7 +13,7 @@ from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.terms import Literal
 from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.trace.records import Reading, Support
+from kbedit.reasoning.trace.records import CompoundReading, Reading, Support
 
 _SHOWN = 6  # exceptions or silencers of one instance
 
@@ -50,7 +51,8 @@ def range_origin(reasoner: Reasoner, statement: Fact | Rule, support: Support) -
 def contribution_lines(reasoner: Reasoner, support: Support) -> Iterator[Line]:
     # A step that was skipped never had its premises looked into.
     if support.applies or not support.cut:
-        yield from (Line(0, text) for text in _applying(reasoner, support))
+        for told in _applying(reasoner, support):
+            yield told if isinstance(told, Line) else Line(0, told)
     yield from _defeating(support)
     if support.cut:
         yield Line(0, _cut(support, reasoner.settings), "warning")
@@ -72,21 +74,35 @@ def _lacks(reasoner: Reasoner, lacking: list[Literal]) -> str:
     return f"It lacks {listed(lacking)}"
 
 
-def _applying(reasoner: Reasoner, support: Support) -> Iterator[str]:
+def _applying(reasoner: Reasoner, support: Support) -> Iterator[str | Line]:
     factors = [(figure(chance), chance) for _, chance in support.premises if chance < 1]
+    unmet = [each for each in support.compounds if not each.chance]
+    for compound in unmet:
+        yield from compound_lines(compound)
     if lacking := [literal for literal, chance in support.premises if not chance]:
         yield f"{_lacks(reasoner, lacking)}, so it does not apply."
+        return
+    if unmet:
+        yield "So it does not apply."
         return
     if factors:
         yield f"It needs {_readings(support.premises)}."
     elif support.premises:
         are = "is" if len(support.premises) == 1 else "are"
         yield f"It needs {listed([p.literal for p in support.premises])}, which {are} certain."
+    for compound in support.compounds:
+        yield from compound_lines(compound)
+    factors += [(figure(each.chance), each.chance) for each in support.compounds if each.chance < 1]
+    yield from computed_lines(support)
+    mixed = [each for each in support.compound_exceptions if all(part.chance for part in each)]
+    for parts in mixed[:_SHOWN]:
+        yield from _compound_exception(parts)
     exceptions = [each for each in support.exceptions if all(chance for _, chance in each)]
     for exception in exceptions[:_SHOWN]:
         verb = "is" if all(chance >= 1 for _, chance in exception) else "may be"
         yield f"It {verb} blocked by the exception {_readings(exception)}."
-    blocks = [prod(chance for _, chance in exception) for exception in exceptions]
+    blocks = [prod(part.chance for part in each) for each in mixed]
+    blocks += [prod(chance for _, chance in exception) for exception in exceptions]
     factors += [(f"(1 − {figure(chance)})", 1 - chance) for chance in blocks[:_SHOWN]]
     if others := blocks[_SHOWN:]:
         free = prod(1 - chance for chance in others)
@@ -110,6 +126,17 @@ def _applying(reasoner: Reasoner, support: Support) -> Iterator[str]:
     elif (len(factors) > 1 or blocks) and multiplies:
         working = " × ".join(text for text, _ in factors)
         yield f"So it applies with chance {working} = {figure(support.applies)}."
+
+
+def _compound_exception(parts: Sequence[Reading | CompoundReading]) -> Iterator[str | Line]:
+    verb = "is" if all(part.chance >= 1 for part in parts) else "may be"
+    opening = f"It {verb} blocked by an exception that needs"
+    for part in parts:
+        if isinstance(part, Reading):
+            yield f"{opening} {_readings([part])}."
+        else:
+            yield from compound_lines(part, opening)
+        opening = "That also needs"
 
 
 def _defeating(support: Support) -> Iterator[Line]:

@@ -30,7 +30,7 @@ def joint_rule(atom: Atom, one: Support, other: Support) -> Rule | None:
 
 
 def _all_variables(rule: Rule) -> list[Variable]:
-    own = (v for exception in rule.exceptions for each in exception for v in each.variables())
+    own = (variable for part in rule.conditions() for variable in part.variables())
     return list(dict.fromkeys([*rule.variables(), *own]))
 
 

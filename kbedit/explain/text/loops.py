@@ -33,7 +33,7 @@ def loop_lines(reasoner: Reasoner, trace: Trace) -> Iterator[Line]:
 
 
 def _reads(support: Support, members: set[Atom]) -> bool:
-    return any(literal.atom in members for literal, _ in support.premises + support.alternatives)
+    return not members.isdisjoint(support.atoms_read())
 
 
 def _sources(trace: Trace) -> list[Masses]:

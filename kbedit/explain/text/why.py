@@ -3,11 +3,12 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 
-from kbedit.belief.ranges import UNKNOWN, Range
+from kbedit.belief.ranges import SURE, UNKNOWN, Range
 from kbedit.explain.analysis.chaining import traces_for
 from kbedit.explain.analysis.instances import defeaters_of
 from kbedit.explain.analysis.near_misses import NearMiss, near_misses
 from kbedit.explain.text.combination import combination_lines
+from kbedit.explain.text.compounds import compound_lines, score_lines, worked_out
 from kbedit.explain.text.contributions import contribution_lines, range_origin
 from kbedit.explain.text.observations import observation_lines
 from kbedit.explain.text.suggestions import probably_meant
@@ -24,7 +25,16 @@ from kbedit.explain.wording import (
     with_all_trials,
 )
 from kbedit.language.syntax.statements import Fact, Rule
-from kbedit.language.syntax.terms import Atom, Comparison, Constant, Form, Literal, show_term
+from kbedit.language.syntax.terms import (
+    Assignment,
+    Atom,
+    Comparison,
+    Constant,
+    Form,
+    Literal,
+    show_conditions,
+    show_term,
+)
 from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.answering import resolution_would_help
@@ -82,6 +92,9 @@ class _Teller:
 
     def _section(self, atom: Atom) -> tuple[list[Line], list[Atom]]:
         trace = self._trace(atom)
+        if trace.score:
+            read = (other for each in trace.score.criteria for other in each.atoms_read())
+            return list(score_lines(trace.score)), self._worth_a_section(read)
         is_goal = atom == self._goal.atom
         lines = list(self._opening(trace) if is_goal else ())
         told = _worth_telling(trace.supports, self._supports_told)
@@ -98,7 +111,9 @@ class _Teller:
             lines.append(
                 Line(1, instance_text(self._reasoner, support), "statement", support.statement)
             )
-            lines += [line._replace(depth=2) for line in self._support_lines(atom, support)]
+            lines += [
+                line._replace(depth=line.depth + 2) for line in self._support_lines(atom, support)
+            ]
         if len(told) < len(trace.supports):
             lines.append(Line(1, _the_rest(trace.supports, told)))
         combined = combination_lines(self._reasoner, trace)
@@ -108,6 +123,15 @@ class _Teller:
         elif not told:
             lines.append(Line(1, "No fact states it, and no rule concludes it."))
         return lines, list(_rests_on(told, misses[:_NEAR_RULES_TOLD]))
+
+    def _worth_a_section(self, atoms: Iterator[Atom]) -> list[Atom]:
+        """A criterion's own line has already told what is merely stated."""
+
+        def is_told(trace: Trace) -> bool:
+            supports = trace.supports
+            return len(supports) == 1 and self._is_plain(supports[0]) and trace.belief in SURE
+
+        return [atom for atom in atoms if not is_told(self._trace(atom))]
 
     def _opening(self, trace: Trace) -> Iterator[Line]:
         goal, belief = self._goal, trace.belief
@@ -167,10 +191,18 @@ class _Teller:
         for miss in misses[:_NEAR_RULES_TOLD]:
             yield Line(2, with_all_trials(self._reasoner, miss.rule), "statement", miss.rule)
             for written, lack in zip(miss.lacking, miss.lacks(), strict=True):
-                if isinstance(lack, Comparison):
-                    text = f"It needs {written}, but {lack} is false."
+                if written in miss.compounds:
+                    told = compound_lines(miss.compounds[written])
+                    yield from (line._replace(depth=line.depth + 3) for line in told)
+                    continue
+                if isinstance(lack, Assignment):
+                    text = f"It needs {written}, but {lack} cannot be worked out."
+                elif isinstance(lack, Comparison):
+                    text = f"It needs {written}, but {lack} is false.{worked_out(lack)}"
                     if lack == ("!=", lack.left, lack.left) and isinstance(lack.left, Constant):
                         text = f"It needs {written}, but both are {show_term(lack.left)}."
+                elif not isinstance(lack, Literal):
+                    text = f"It lacks {show_conditions((lack,))}: nothing of that form holds."
                 elif lack.variables():
                     tests = miss.tests_on(lack)
                     where = f" with {listed(tests)}" if tests else ""
@@ -246,3 +278,4 @@ def _rests_on(told: list[Support], misses: list[NearMiss]) -> Iterator[Atom]:
     for miss in misses:
         lacks = (lack for lack in miss.lacks() if isinstance(lack, Literal))
         yield from (lack.atom for lack in lacks if not lack.variables())
+        yield from (atom for each in miss.compounds.values() for atom in each.atoms_read())

@@ -111,7 +111,7 @@ class AskPanel(QueryPanel):
             "Answers",
             [
                 Column("Answer", lambda answer: answer.literal, icon=_mark),
-                Column("Range", lambda answer: range_or_contradiction(answer.belief), 13),
+                Column("Range", _range, 13),
             ],
         )
         self.answers.picked.connect(self._choose)
@@ -244,6 +244,8 @@ class AskPanel(QueryPanel):
         self.steps.show(sorted(answer.steps, key=lambda step: step.skipped is None))
         cuts = [step.skipped for step in answer.steps if step.skipped]
         summary = verdict(answer.literal, answer.belief)
+        if answer.totals:
+            summary = f"{answer.literal} is {answer.totals}."
         if cuts and answer.belief.status == "cutoff":
             full = self._in_full.get(answer.literal)
             summary += f" Shortened by {' and '.join(sorted(set(cuts)))}"
@@ -267,6 +269,10 @@ class AskPanel(QueryPanel):
     def _reveal(self, step: Step) -> None:
         if step.statement:
             self.reveal(step.statement)
+
+
+def _range(answer: Answer) -> object:
+    return str(answer.totals) if answer.totals else range_or_contradiction(answer.belief)
 
 
 def _mark(answer: Answer) -> QIcon | None:

@@ -29,6 +29,8 @@ def ask_by_resolution(
     tag: str | None = None,
 ) -> list[Answer]:
     """Like Reasoner.ask. The status is `cutoff` if c1, c2 or the limit ended the search."""
+    if reasoner.is_score(goal.atom):
+        return reasoner.ask(goal, c1, c2, tag)
     settings = reasoner.settings_with(c1, c2, tag)
     answers = {answer.literal.atom: answer for answer in reasoner.ask(goal, c1, c2, tag)}
     with collector_paused():

@@ -9,6 +9,7 @@ from kbedit.language.syntax.terms import Atom, Term, Variable
 from kbedit.reasoning.grounding.relations import Row, picker
 from kbedit.reasoning.logic.unification import unify
 from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, signature
+from kbedit.reasoning.program.compounds import scored
 from kbedit.reasoning.program.kinds import AdoptedRule
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.reasoning.program.scores import criterion_atom
@@ -44,6 +45,7 @@ def slice_for(rulebook: Rulebook, goal: Atom) -> Slice:
         if attribute := rulebook.attributes.held.get(signature(wanted)):
             yield pattern(Atom(attribute[0], (*wanted.args, _ANY)), {})  # for its facts
         if score := rulebook.helpers.scores.get(signature(wanted)):
+            yield scored(wanted)
             yield from (criterion_atom(wanted, n) for n in range(len(score.points)))
         for directed in rulebook.strata.concluding.get(signature(wanted), ()):
             values = unify(apart, directed.head)

@@ -51,6 +51,7 @@ class CompoundReader:
         for predicate, score in self._rulebook.helpers.scores.items():
             if pattern is None or signature(pattern) == predicate:
                 for node in self._fitting(scored(pattern or score.score.head)):
+                    self._network.tick()
                     atom = Atom(predicate[0], node.args)
                     found[atom] = totals_of(score.points, self._criteria(atom))
         return found

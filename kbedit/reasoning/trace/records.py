@@ -235,3 +235,4 @@ class Answer(NamedTuple):
     literal: Literal
     belief: Belief  # in the literal, so with `not` folded in
     steps: tuple[Step, ...]
+    totals: Totals | None = None  # in place of a belief, for a score

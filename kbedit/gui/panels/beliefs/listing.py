@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
 from kbedit.belief.ranges import Belief, show_probability
+from kbedit.belief.totals import Totals
 from kbedit.explain.wording import short_range
 from kbedit.gui.app.revisions import MANY_CHANGES, Revision
 from kbedit.gui.app.session import Session
@@ -58,6 +59,9 @@ class BeliefListing(Listing[Atom]):
         self.grouping = Grouping({})
         self.by_attribute = False
         self._gone: set[Atom] = set()  # lost their last evidence, and stay until the next edit
+        self._totals: dict[Atom, Totals] = {}  # of the scores, which have these and no belief
+        self._earlier_totals: dict[Atom, Totals] = {}
+        self._step: object = None
 
     @property
     def moved(self) -> dict[Atom, Change]:
@@ -66,8 +70,23 @@ class BeliefListing(Listing[Atom]):
 
     def items(self) -> Collection[Atom]:
         if self.scope == "Moved":
-            return self.moved
-        return [*self._session.beliefs, *self._gone] if self._gone else self._session.beliefs
+            return [*self.moved, *filter(self._total_moved, self._totals)]
+        others = [*self._gone, *self._totals]
+        return [*self._session.beliefs, *others] if others else self._session.beliefs
+
+    def show_totals(self, totals: dict[Atom, Totals]) -> None:
+        earlier, self._totals = self._totals, totals
+        revision = self._session.last_revision
+        if not (revision and revision.step and revision.step is self._step):  # a drag is one step
+            self._earlier_totals = earlier
+        if revision is None or revision.cause == "load":
+            self._earlier_totals = totals
+        self._step = revision and revision.step
+        if totals.keys() != earlier.keys() or (totals and self.scope == "Moved"):
+            self.rebuild()
+
+    def _total_moved(self, atom: Atom) -> bool:
+        return atom in self._totals and self._totals[atom] != self._earlier_totals.get(atom)
 
     def arrangement(self) -> Arrangement:
         belief, moved, grouping = self.shown.known, self.moved, self.grouping
@@ -123,6 +142,10 @@ class BeliefListing(Listing[Atom]):
         return describe and describe(self, self.item(index.row()), index.column())
 
     def _text(self, atom: Atom, column: int) -> str:
+        if atom in self._totals:
+            was = self._earlier_totals.get(atom, "") if self._total_moved(atom) else ""
+            cells = {ATOM: atom, RANGE: self._totals[atom], WAS: was, NOTE: "score"}
+            return str(cells.get(column, ""))
         belief, change = self.shown.in_sight(atom), self.moved.get(atom)
         if column == TAG:
             tag = self._session.settings.tag
@@ -136,6 +159,8 @@ class BeliefListing(Listing[Atom]):
         return str(atom) if column == ATOM else short_range(belief.range)
 
     def _tooltip(self, atom: Atom, column: int) -> str:
+        if atom in self._totals:
+            return plain_tooltip(f"{atom} {self._totals[atom]}\nThe least and the greatest total")
         belief, change = self.shown.in_sight(atom), self.moved.get(atom)
         lines = [f"{atom} {belief}", change and f"was {change.before}", note_on(belief)]
         if belief.status == "cutoff" and (full := self.shown.in_full(atom)):
@@ -147,10 +172,16 @@ class BeliefListing(Listing[Atom]):
         return icon(*_MARKS[mark]) if mark else None
 
     def _background(self, atom: Atom, column: int) -> QColor | None:
-        return QColor(theme.colours.moved) if atom in self.moved else None
+        return (
+            QColor(theme.colours.moved) if atom in self.moved or self._total_moved(atom) else None
+        )
 
     def _range(self, atom: Atom, column: int) -> tuple[float, ...] | None:
-        return tuple(self.shown.in_sight(atom).range) if column == RANGE else None
+        return (
+            tuple(self.shown.in_sight(atom).range)
+            if column == RANGE and atom not in self._totals
+            else None
+        )
 
     def _earlier_range(self, atom: Atom, column: int) -> tuple[float, ...] | None:
         return tuple(self.moved[atom].before.range) if atom in self.moved else None

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox
 
+from kbedit.belief.totals import Totals
 from kbedit.gui.app.live_structure import LiveStructure
 from kbedit.gui.app.revisions import Revision
 from kbedit.gui.app.session import Session
@@ -46,6 +47,7 @@ class BeliefsPanel(ListingPanel[Atom]):
         self.table.activated.connect(lambda: session.show_panel("why"))
         session.beliefs_changed.connect(self._follow)
         session.atom_chosen.connect(self.show_choice)
+        self._ask_totals()
         self.listing.rebuild()
 
     def chosen(self) -> Atom | None:
@@ -71,6 +73,13 @@ class BeliefsPanel(ListingPanel[Atom]):
             self.listing.grouping = grouping
             self.listing.rebuild()
 
+    def _ask_totals(self) -> None:
+        self.session.query(self.listing, lambda reasoner: reasoner.scores(), self._take_totals)
+
+    def _take_totals(self, totals: dict[Atom, Totals]) -> None:
+        self.listing.show_totals(totals)
+        self.table.viewport().update()
+
     def _show_cutoffs(self) -> None:
         if self.listing.scope == "Marked" or self.listing.sort_column > ATOM:
             self.listing.rebuild()
@@ -83,4 +92,5 @@ class BeliefsPanel(ListingPanel[Atom]):
 
     def _follow(self, revision: Revision) -> None:
         self.listing.follow(revision)
+        self._ask_totals()
         self.table.viewport().update()
