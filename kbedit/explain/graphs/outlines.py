@@ -50,7 +50,8 @@ def drawn_over(
     for key, planned in plan.nodes().items():
         if key in diagram.graph and diagram.node(key).kind == "unknown":
             is_off = planned.statement in switched_off
-            is_met = any(_is_solid(diagram, other) for other in nx.all_neighbors(plan.graph, key))
+            solid = (each for each in nx.all_neighbors(plan.graph, key) if _is_solid(diagram, each))
+            is_met = any(diagram.node(each).kind != "unknown" for each in solid)
             if is_off or not is_met or planned.kind == "score":
                 diagram.add(key, as_outline(planned, is_off))
     _join(diagram, plan, live)

@@ -342,6 +342,16 @@ def test_an_override_is_switched_from_the_menu(present):
     assert p.marks("r") == ["overridden"]
 
 
+def test_a_score_is_an_outline_until_its_slide_and_then_moves(present):
+    p = present("# Title\n\na\n\nscore s {\n  1: a\n  1: b\n}\n\nb")
+    assert all(node.is_outline for node in p.view.picture.nodes.values())
+    places = p.places()
+    p.press(Qt.Key_Right, Qt.Key_Right)
+    p.press(Qt.Key_Right)
+    assert (p.node("s").figures, p.view.picture.was(p.key("s")).figures) == ("2", "1 to 2")
+    assert p.places() == places
+
+
 def test_a_heading_is_the_caption_of_the_paragraph_under_it():
     text = "# Title\n\n# ---- Oil\n\na\n\n## Brakes\n# -1 is cold\nb\n"
     found = [(slide.caption, len(slide.entries)) for slide in slides_of(Document(text))]
