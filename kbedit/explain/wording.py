@@ -23,7 +23,7 @@ from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Scored, Support
 
 _NAMES_LISTED = 5
-_DISPUTED = 0.5  # the conflict from which an undecided range is called a dispute
+DISPUTED = 0.5  # the conflict from which an undecided range is called a dispute
 
 CAUSES: dict[Cause, str] = {
     "overrides": "the base says that it overrides this one",
@@ -40,6 +40,23 @@ class Line(NamedTuple):
     text: str
     role: OneOf["verdict", "statement", "working", "warning", "heading", "offer"] = "working"
     subject: Atom | Fact | Rule | None = None
+
+
+class Pull(NamedTuple):
+    """How far one sign moves a belief."""
+
+    sign: str
+    weight: float  # of evidence: positive if it raises the belief
+    centre: float  # the rate given this sign
+    chance: float  # that the sign counts
+    rule: Rule | None
+
+
+class Pulls(NamedTuple):
+    where: str  # the reference class, such as "in general"
+    start: float  # the rate there
+    rule: Rule
+    signs: tuple[Pull, ...]  # strongest first
 
 
 class Explanation(NamedTuple):
@@ -62,6 +79,23 @@ def short_range(shown: Range) -> str:
     return f"[{show_probability(shown.low, 3)}, {show_probability(shown.high, 3)}]"
 
 
+def per_cent(chance: float) -> str:
+    """With digits enough that what is uncertain never reads as 0% or 100%."""
+    share, places = 100 * chance, 0
+    while 0 < chance < 1 and places < 12 and not 10**-places <= round(share, places) < 100:
+        places += 1
+    return f"{share:.{places}f}%"
+
+
+def per_cent_range(shown: Range) -> str:
+    low, high = map(per_cent, shown)
+    if low == high:
+        return low
+    if shown.high == 1:
+        return f"at least {low}" if shown.low else "anything from 0 to 100%"
+    return f"{low.removesuffix('%')} to {high}" if shown.low else f"at most {high}"
+
+
 def range_or_contradiction(belief: Belief) -> Range | str:
     return "contradiction" if belief.status == "contradiction" else belief.range
 
@@ -70,11 +104,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def listed(things: Sequence[object]) -> str:
+def listed(things: Sequence[object], most: int = _NAMES_LISTED) -> str:
     """`a, b and c`, or the first few and how many more."""
-    names = [str(thing) for thing in things[:_NAMES_LISTED]]
-    if len(things) > _NAMES_LISTED:
-        names.append(f"{len(things) - _NAMES_LISTED:,} more")
+    names = [str(thing) for thing in things[:most]]
+    if len(things) > most:
+        names.append(f"{len(things) - most:,} more")
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
@@ -99,12 +133,12 @@ def in_words(belief: Belief) -> str:
         return "unknown"
     if strength >= 1 and belief.status != "estimate":
         return f"certainly {side}"
-    if strength < 0.6 and belief.conflict >= _DISPUTED:
+    if strength < 0.6 and belief.conflict >= DISPUTED:
         return "in dispute"
     if strength <= 0.5:
         return "undecided"
     degree = "very probably" if strength >= 0.95 else "probably"
-    return f"{degree} {side}" + (", though disputed" if belief.conflict >= _DISPUTED else "")
+    return f"{degree} {side}" + (", though disputed" if belief.conflict >= DISPUTED else "")
 
 
 def short_name(statement: Statement | None) -> str:

@@ -1,0 +1,1 @@
+"""The few plain sentences with which an explanation opens."""

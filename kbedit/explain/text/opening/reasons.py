@@ -1,0 +1,199 @@
+"""What supports a belief and what opposes it, and what was overridden."""
+
+from collections.abc import Iterator, Sequence
+
+from kbedit.explain.analysis.instances import defeaters_of
+from kbedit.explain.text.opening.phrases import Phrases, Read, capital
+from kbedit.explain.text.opening.rates import is_rate, premises_of
+from kbedit.explain.wording import Pulls, listed, per_cent, per_cent_range
+from kbedit.language.syntax.conditions import atoms_in
+from kbedit.language.syntax.statements import Fact, Rule
+from kbedit.language.syntax.terms import Condition, Literal
+from kbedit.reasoning.defeat.ranking import Cause
+from kbedit.reasoning.reasoner import Reasoner
+from kbedit.reasoning.trace.records import Support, Trace
+
+NAMED = 3  # things in one list
+_BECAUSE: dict[Cause, str] = {
+    "overrides": ", as the base says",
+    "certain": ", which is certain",
+    "specific": ", which is more specific",
+}
+
+
+def _predicates(conditions: Sequence[Condition]) -> Iterator[str]:
+    return (atom.predicate for atom in atoms_in(conditions))
+
+
+class Reasons:
+    def __init__(
+        self, reasoner: Reasoner, trace: Trace, phrases: Phrases, pulls: Pulls | None
+    ) -> None:
+        self._reasoner, self._trace, self._phrases, self._pulls = reasoner, trace, phrases, pulls
+        self.active = [
+            each
+            for each in trace.supports
+            if (each.c or each.d) and not (each.pooled or (pulls and is_rate(each)))
+        ]
+
+    def _source(self, support: Support) -> str:
+        statement, text = support.statement, self._phrases.source(support)
+        if support.rival:
+            value = self._phrases.value(support.rival)
+            return f"the evidence for {value}" + f" from {text}" * isinstance(statement, Rule)
+        if not isinstance(statement, Rule):
+            return text
+        if not statement.conclusions:
+            return f"a constraint against having it with {text}" if support.premises else text
+        if self._reasoner.standing(statement).kind == "derived":
+            return f"{text} (by a rule derived by resolution)"
+        return text
+
+    def _named(self, supports: Sequence[Support]) -> str:
+        return listed(list(dict.fromkeys(map(self._source, supports))), NAMED)
+
+    def sentence(self, has_rates: bool) -> str:
+        active = self.active
+        sure = [s for s in active if max(s.c, s.d) >= 1]
+        if sure or (len(active) == 1 and not has_rates):
+            return self._sole((sure or active)[0])
+        own = [s for s in active if not s.rival]
+        if own and self._trace.values and all(isinstance(s.statement, Fact) for s in active):
+            return self._stated_value(own[0], has_rates)
+        sides = [
+            f"{verb} by {self._named(side)}"
+            for verb, side in (
+                ("supported", [s for s in active if s.c >= s.d]),
+                ("opposed", [s for s in active if s.c < s.d]),
+            )
+            if side
+        ]
+        if active[0].c < active[0].d:
+            sides.reverse()
+        return f"It is {'also ' * has_rates}{', and '.join(sides)}."
+
+    def _stated_value(self, own: Support, has_rates: bool) -> str:
+        stated = per_cent_range(own.strength)
+        if has_rates:
+            return f"It is also stated as {stated}."
+        if stated == per_cent_range(self._trace.belief.range):
+            return "That is stated as a fact."
+        return f"It is stated as {stated}, but weighed against the other values: only one can hold."
+
+    def _sole(self, support: Support) -> str:
+        statement = support.statement
+        if isinstance(statement, Fact):
+            if support.rival:
+                return f"It is opposed by {self._source(support)}: only one value can hold."
+            counts = self._reasoner.standing(statement).counts
+            return f"That was counted: {counts}." if counts.trials else "That is stated as a fact."
+        source = self._source(support)
+        if statement is None or (max(support.strength.evidence) >= 1 and not support.rival):
+            return f"That follows from {source}."
+        verb = "supported" if support.c >= support.d else "opposed"
+        if support.rival or not statement.conclusions:
+            return f"It is {verb} by {source}."
+        strength = per_cent_range(support.strength)
+        if statement.is_base_rate:
+            return "That is the base rate: nothing that is known moves it."
+        if is_rate(support):
+            counts = self._reasoner.standing(statement).counts
+            counted = f", counted as {counts}" * bool(counts.trials)
+            if support.fires >= 1:
+                return f"That is the rate given {source}{counted}."
+            return f"The rate is {strength} given {source}{counted}."
+        if support.fires >= 1:
+            return f"That follows from {source}, as a rule but not always."
+        return f"It is {verb} by {source}, which if certain would give {strength}."
+
+    def contradiction(self) -> Iterator[str]:
+        supports = [s for s in self._trace.supports if s.c or s.d]
+        in_favour = [s for s in supports if s.c >= 1] or [s for s in supports if s.c]
+        against = [s for s in supports if s.d >= 1] or [s for s in supports if s.d]
+        if in_favour and against:
+            yes, no = self._named(in_favour), self._named(against)
+            yield f"It is certain from {yes}, and ruled out by {no}."
+        else:
+            yield "The certain facts and rules that bear on it cannot all hold."
+        if any(isinstance(s.statement, Rule) for s in in_favour + against):
+            yield "Correct a fact, or make a rule a default so that it can be overridden."
+        else:
+            yield "One of the facts must be corrected."
+
+    def _is_starting_point(self, support: Support, winner: Fact | Rule) -> bool:
+        """Whether the sentence on the rates has said all there is to say of its defeat."""
+        if isinstance(support.statement, Rule) and support.statement.is_base_rate:
+            return True
+        if not (self._pulls and is_rate(support) and isinstance(winner, Rule)):
+            return False
+        narrows = {*_predicates(premises_of(support))} <= {*_predicates(winner.premises)}
+        return narrows or len(self._pulls.signs) > 1
+
+    def overridden(self) -> Iterator[str]:
+        supports, name = self._trace.supports, self._phrases.rule
+        lost = [
+            (support, defeater)
+            for support in supports
+            for defeater in defeaters_of(support)[:1]
+            if defeater.cause != "specific" or not self._is_starting_point(support, defeater.rule)
+        ]
+        beaten = [(support, defeater) for support, defeater in lost if defeater.cause != "vague"]
+        if beaten:
+            support, (winner, cause, _) = beaten[0]
+            losers = [name(s.statement, supports) for s, other in beaten if other.rule == winner]
+            losers = list(dict.fromkeys(losers))
+            share = 1 - support.fires / support.applies
+            how = f"overridden, with chance {per_cent(share)}," if support.fires else "overridden"
+            yield (
+                f"{capital(listed(losers, NAMED))} {'are' if losers[1:] else 'is'} {how}"
+                f" by {name(winner, supports)}{_BECAUSE[cause]}."
+            )
+            return
+        dropped = {each.rule for pool in self._trace.pools[:1] for each in pool.dropped}
+        vague = [s for s, _ in lost] + [s for s in supports if s.statement in dropped]
+        if vague and not (self._pulls and self._pulls.signs[1:]):
+            rules = list(dict.fromkeys(name(s.statement, supports) for s in vague))
+            has = "have" if rules[1:] else "has"
+            yield f"{capital(listed(rules, NAMED))} {has} too few trials yet to count."
+
+    def blocked(self) -> Iterator[str]:
+        """The first rule that an exception stops, wholly or in part."""
+        for support in self._trace.supports:
+            needs: list[Read] = [*support.premises, *support.compounds]
+            exceptions: list[Sequence[Read]] = [*support.exceptions, *support.compound_exceptions]
+            holding = [each for each in exceptions if all(read.chance for read in each)]
+            if holding and all(read.chance for read in needs):
+                rule = capital(self._phrases.rule(support.statement, [support]))
+                exception = " with ".join(map(self._phrases.reading, holding[0]))
+                if len(holding[0]) == 1 and (chance := holding[0][0].chance) < 1:
+                    exception += f" ({per_cent(chance)} sure)"
+                verb = "may not" if support.applies else "does not"
+                yield f"{rule} {verb} apply, because of the exception for {exception}."
+                return
+
+    def rivals(self) -> Iterator[str]:
+        trace = self._trace
+        others = [
+            (value.atom, value.belief)
+            for value in trace.values
+            if value.atom and value.atom != trace.atom and value.belief.c
+        ]
+        if others and trace.belief.c < 1:
+            atom, belief = max(others, key=lambda each: each[1].range.middle)
+            leads = belief.range.middle > trace.belief.range.middle + 1e-9
+            rival = f"{self._phrases.value(atom)} ({per_cent_range(belief.range)})"
+            if belief.c < 1 or not any(s.rival == atom for s in self.active):
+                yield f"The likeliest is {rival}." if leads else f"Its nearest rival is {rival}."
+
+    def group(self) -> Iterator[str]:
+        trace = self._trace
+        members = trace.group.members if trace.group else ()
+        others = [self._phrases.sign(Literal(m.atom)) for m in members if m.atom != trace.atom]
+        for own in (member for member in members if member.atom == trace.atom):
+            alone = f"By itself it would be {per_cent_range(own.alone.range)}"
+            if own.alone.range == (0, 1):
+                alone = "By itself it would not be known"
+            if trace.group and trace.group.are_independent_rivals:
+                yield f"{alone}, but it competes with {listed(others, NAMED)}: only one can hold."
+            else:
+                yield f"{alone}, but constraints or alternatives tie it to {listed(others, NAMED)}."

@@ -1,0 +1,205 @@
+"""The answer and its main reasons, for a reader who has never seen a .kb."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from itertools import chain, islice
+from math import log
+
+from kbedit.belief.ranges import UNKNOWN
+from kbedit.explain.analysis.chaining import traces_for
+from kbedit.explain.analysis.near_misses import near_misses
+from kbedit.explain.text.observations import shifts
+from kbedit.explain.text.opening.lacks import lack_sentence
+from kbedit.explain.text.opening.phrases import Phrases
+from kbedit.explain.text.opening.rates import moves, pull_sentence, pulls_of, rate_sentences
+from kbedit.explain.text.opening.reasons import NAMED, Reasons
+from kbedit.explain.text.suggestions import probably_meant
+from kbedit.explain.wording import DISPUTED, Pull, listed, per_cent
+from kbedit.language.syntax.statements import Rule, Statement, Subject
+from kbedit.language.syntax.terms import Constant, Form, Literal
+from kbedit.language.vocabulary.vocabulary import Vocabulary
+from kbedit.reasoning.reasoner import Reasoner
+from kbedit.reasoning.resolution.answering import resolution_would_help
+from kbedit.reasoning.trace.records import Scored, Trace
+
+Notes = Mapping[Statement, str]
+
+
+def opening(
+    reasoner: Reasoner,
+    literal: Literal,
+    about: Constant | None = None,
+    notes: Notes | None = None,
+    asked: bool | None = None,
+    vocabulary: Vocabulary | None = None,
+) -> str:
+    """Two or three sentences, then the note of the rule that counts most, if `notes` has one.
+
+    `about` goes unnamed, as the subject of the open case does anyway.
+    """
+    trace = traces_for(reasoner, literal, asked).of(literal.atom)
+    told = Opening(reasoner, literal, trace, about, vocabulary)
+    return " ".join([told.headline(), *told.sentences(), *told.note(notes or {})])
+
+
+def vocabulary_of(reasoner: Reasoner) -> Vocabulary:
+    return Vocabulary([*reasoner.rulebook.others, *reasoner.rules()])
+
+
+class Opening:
+    def __init__(
+        self,
+        reasoner: Reasoner,
+        goal: Literal,
+        trace: Trace,
+        about: Constant | None = None,
+        vocabulary: Vocabulary | None = None,
+    ) -> None:
+        if about is None:
+            about = next((s.individual for s in reasoner.case if isinstance(s, Subject)), None)
+        self._reasoner, self._goal, self._trace = reasoner, goal, trace
+        self._phrases = Phrases(vocabulary or vocabulary_of(reasoner), goal.atom, about)
+        # Rates that certain evidence has made beside the point are not drawn or told.
+        is_settled = max(trace.belief[:2]) >= 1 or trace.belief.status == "contradiction"
+        self.pulls = None if is_settled else pulls_of(trace, self._phrases)
+        self._has_rates = bool(self.pulls or trace.pools) and not is_settled
+        self._reasons = Reasons(reasoner, trace, self._phrases, self.pulls)
+
+    def headline(self) -> str:
+        trace = self._trace
+        if trace.score:
+            return f"{self._phrases.heading(trace.atom)} {trace.score.totals}."
+        rivals = [each.belief for each in trace.values if each.atom != trace.atom]
+        best = max((each.range.middle for each in rivals), default=1)
+        leads = any(each.c for each in rivals) and trace.belief.range.middle > best + 1e-9
+        return self._phrases.headline(trace.atom, trace.belief, leads)
+
+    def sentences(self) -> list[str]:
+        trace, reasons = self._trace, self._reasons
+        if trace.score:
+            return list(self._score(trace.score))
+        if trace.belief.status == "contradiction":
+            return list(reasons.contradiction())
+        main = list(self._causes())
+        asides = chain(
+            () if trace.group else reasons.rivals(),
+            reasons.overridden(),
+            reasons.blocked(),
+            self._tangles(),
+        )
+        main += islice(asides, 1 if main else 2)
+        if self._has_rates and trace.belief.range == (0, 1):
+            main.append("The signs are so sharply opposed that the trials settle nothing.")
+        elif len(main) < 2 and not (trace.belief.c or trace.belief.d):
+            main += self._why_not(is_explained=bool(main))
+        return main + list(self._caveats())
+
+    def note(self, notes: Notes) -> Iterator[str]:
+        if (rule := self.leading) and rule in notes:
+            yield f"Note: {notes[rule]}"
+
+    @cached_property
+    def leading(self) -> Statement | None:
+        """The statement that counts most."""
+        if self._trace.score:
+            return self._trace.score.statement
+        if self.pulls and self.pulls.signs:
+            return self.pulls.signs[0].rule
+        giving = (s for s in self._trace.supports if s.c or s.d or (s.pooled and s.fires))
+        return next((support.statement for support in giving), None)
+
+    def _causes(self) -> Iterator[str]:
+        trace, reasons = self._trace, self._reasons
+        active = reasons.active
+        if trace.group:
+            yield from reasons.group()
+            return
+        if self.pulls:
+            yield pull_sentence(self.pulls)
+        elif self._has_rates:
+            is_alone = not active and trace.pooled is not None
+            yield from rate_sentences(trace, self._phrases, is_alone)
+        if len(active) == 1 and active[0].statement is None:
+            yield self._model()
+        elif active:
+            yield reasons.sentence(self._has_rates)
+        elif trace.values and not trace.pools and trace.belief.c:
+            yield "That is what is left, given the evidence against the other values."
+
+    def _model(self) -> str:
+        model, trace = self._reasoner.model, self._trace
+        if not (model and model.observations):
+            return "Nothing has been observed, so that comes from the model's tables alone."
+        now = trace.belief.low
+        found = shifts(model, trace.atom, self._reasoner.progress)
+        if found.own and now in (0, 1):
+            return f"It was observed: {listed(list(map(self._phrases.sign, found.own)))}."
+        seen = listed([self._phrases.sign(each.literal) for each in model.observations], NAMED)
+        if found.prior is None:
+            return f"That comes from the probability model, given {seen}."
+        pulls = [
+            Pull(self._phrases.sign(literal), _log_odds(now) - _log_odds(without), now, 1, None)
+            for literal, without in found.without
+        ]
+        pulls.sort(key=lambda pull: -abs(pull.weight))
+        start = f"It is {per_cent(found.prior)} in general"
+        if abs(_log_odds(now) - _log_odds(found.prior)) > 0.1 > sum(abs(p.weight) for p in pulls):
+            pulls = []  # each observation makes the others redundant
+        return f"{start}; {moves(pulls)}." if pulls else f"{start}, before observing {seen}."
+
+    def _score(self, scored: Scored) -> Iterator[str]:
+        option, criteria = self._phrases.option, scored.criteria
+        met = [f"{each.points} for {option(each)}" for each in criteria if each.met >= 1]
+        yield f"It scores {listed(met)}." if met else "No criterion is surely met."
+        if unsettled := [option(each) for each in criteria if max(each.met, each.refuted) < 1]:
+            yield f"Still open: {listed(unsettled)}."
+
+    def _tangles(self) -> Iterator[str]:
+        trace = self._trace
+        if trace.belief.conflict >= DISPUTED and not (trace.group or trace.values):
+            share = per_cent(trace.belief.conflict)
+            yield f"These conflict with chance {share}, and neither side overrides the other."
+        if others := [self._phrases.sign(Literal(a)) for a in trace.loop if a != trace.atom]:
+            yield f"It is on a loop with {listed(others, NAMED)}, but nothing supports itself."
+        routes = [s for s in self._reasons.active if isinstance(s.statement, Rule)]
+        if trace.shared and len(routes) > 1 and not trace.group:
+            shared = listed([self._phrases.sign(Literal(a)) for a in trace.shared], NAMED)
+            yield f"They share the evidence on {shared}, which counts only once."
+
+    def _why_not(self, is_explained: bool) -> Iterator[str]:
+        reasoner, trace, goal = self._reasoner, self._trace, self._goal
+        if not trace.supports and (meant := probably_meant(reasoner, goal.atom)):
+            yield f"Did you mean {meant}?"
+            return
+        if trace.belief == UNKNOWN and resolution_would_help(reasoner, goal, []):
+            yield "No rule gives it directly, but asking by resolution finds an answer."
+            return
+        if any(s.applies and s.strength == (0, 1) and not s.rival for s in trace.supports):
+            yield "What applies has no trials yet, or says nothing either way."
+            return
+        if is_explained:
+            return
+        present = {support.statement for support in trace.supports}
+        misses = [m for m in near_misses(reasoner, trace.atom) if m.rule not in present]
+        against = goal.form is Form.FALSE
+        misses = [m for m in misses if (m.strength.middle < 0.5) == against] or misses
+        idle = [s for s in trace.supports if not (s.applies or s.cut or s.rival)]
+        if lacks := list(lack_sentence(reasoner, self._phrases, misses, idle)):
+            yield from ("No rule for it applies.", *lacks)
+        elif not trace.supports:
+            yield "No fact states it, and no rule concludes it."
+        elif trace.belief.status != "cutoff":
+            yield "Nothing that applies gives evidence either way."
+
+    def _caveats(self) -> Iterator[str]:
+        belief = self._trace.belief
+        if belief.status == "estimate":
+            error = per_cent(min(2 * belief.error, 1))
+            yield f"The figures are estimated from samples, and may be off by {error}."
+        elif belief.status == "cutoff":
+            yield "A cutoff skipped steps that would change this answer."
+
+
+def _log_odds(chance: float) -> float:
+    chance = min(max(chance, 1e-12), 1 - 1e-12)
+    return log(chance / (1 - chance))
