@@ -39,6 +39,7 @@ from kbedit.workspace.workspace import Workspace
 if TYPE_CHECKING:
     from kbedit.maintenance.diff.comparing import Comparison
     from kbedit.maintenance.review.findings import Review
+    from kbedit.workspace.consulting.interview import Interview
 
 Goal = str | Atom | Literal
 
@@ -215,6 +216,12 @@ class KnowledgeBase:
         )
 
         return str(why(self.reasoner, _ground(goal)))
+
+    def case(self, name: str | None = None) -> "Interview":
+        """Consult the base on a kept case, or on a new one."""
+        from kbedit.workspace.consulting.interview import Interview
+
+        return Interview(self._workspace, name)
 
     def prob(self, query: str) -> float | dict[Constant, float]:
         """Ask the probability model: `P(rain | wind)` is a number, `P(sky)` a distribution."""

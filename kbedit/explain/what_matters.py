@@ -6,16 +6,20 @@ from typing import NamedTuple
 from kbedit.belief.ranges import Belief, Range, show_probability
 from kbedit.belief.trials import is_moderate, range_from_trials, trials_from_range
 from kbedit.explain.analysis.dependencies import Dependencies
+from kbedit.explain.questions.information import distance
+from kbedit.explain.questions.questionnaire import Questionnaire, has_value, with_value
+from kbedit.explain.questions.ranking import Question, rank
 from kbedit.explain.wording import Explanation, Line, with_all_trials
 from kbedit.language.syntax.model_statements import Observation
 from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.terms import Atom
+from kbedit.reasoning.program.compiled_rules import signature
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.search.slicing import statements_for
 
 MORE_TRIALS = 20
 
-_MOST_TRIED = 60  # of the sources; a third as many rules for trials, and as many unknowns
+_MOST_TRIED = 60  # of the sources and of the questions, and a third as many rules for trials
 _FEWEST_TRIED = 3
 _WORK = 12_000  # in statements: each what-if reasons afresh on all that bear on the conclusion
 _NO_EFFECT = 1e-9
@@ -36,12 +40,21 @@ class MoreTrials(NamedTuple):
     narrowing: float
 
 
-class Question(NamedTuple):
+class Unknown(NamedTuple):
+    """A question, with the answers that leave the conclusion highest and lowest."""
+
     atom: Atom
     if_true: Belief
     if_false: Belief
-    swing: float  # between those two
-    otherwise: Atom | None = None  # for a reading, "false" is this one, across the threshold
+    worth: float  # as Consult ranks it; 0 if it matters only together with others
+    otherwise: Atom | None  # where the answer is a value, "false" is this one
+    tells: str
+
+    def __str__(self) -> str:
+        if not self.worth:
+            return f"{self.atom} {self.tells}"
+        yes, no = shown(self.if_true), shown(self.if_false)
+        return f"{self.atom}: {yes} if true, {no} if {self.otherwise or 'false'}"
 
 
 class WhatMatters(NamedTuple):
@@ -51,7 +64,7 @@ class WhatMatters(NamedTuple):
     belief: Belief
     removals: list[Removal]
     trials: list[MoreTrials]
-    questions: list[Question]
+    questions: list[Unknown]
     is_partial: bool  # there was too much to try it all, so the nearest and strongest were tried
     quotes: dict[Source, str]  # the text of each source, with its logged trials counted in
 
@@ -67,10 +80,8 @@ class WhatMatters(NamedTuple):
                 f"{show_probability(narrowing):7}  {shown(then):16}  {self.quotes[statement]}"
                 for statement, then, narrowing in self.trials
             ],
-            "Worth finding out, and how far apart the two answers leave it:": [
-                f"{show_probability(swing):7}  {atom}: {shown(yes)} if true,"
-                f" {shown(no)} if {otherwise or 'false'}"
-                for atom, yes, no, swing, otherwise in self.questions
+            "Worth finding out, and how much it would tell:": [
+                f"{show_probability(each.worth):7}  {each}" for each in self.questions
             ],
         }
         for heading, rows in sections.items():
@@ -94,55 +105,64 @@ def shown(belief: Belief) -> str:
 def what_matters(reasoner: Reasoner, atom: Atom) -> WhatMatters:
     dependencies = Dependencies(reasoner, atom)
     cost = max(dependencies.size, len(statements_for(reasoner.rulebook, atom)), 1)
-    cost *= dependencies.difficulty
+    cost = cost * dependencies.difficulty + _atoms_by_recursion(reasoner, atom)
     most = max(min(_MOST_TRIED, _WORK // cost), _FEWEST_TRIED)
-    sources, unknowns = list(dependencies.sources), dependencies.worth_asking()
+    sources = list(dependencies.sources)
     statements = [source for source in sources if not isinstance(source, Observation)]
     narrowed = [(s, after) for s in statements if (after := _after_more_trials(reasoner, s))]
-    tried = sources[:most], narrowed[: most // 3], unknowns[: most // 3]
-    total, done = len(tried[0]) + len(tried[1]) + len(tried[2]), count()
+    tried = sources[:most], narrowed[: most // 3]
+    total, done = len(tried[0]) + len(tried[1]), count()
 
     def step() -> None:
         reasoner.progress("Trying what matters", next(done), total)
 
     # Under c1 a belief depends on the edits before it, which must not pass for an effect.
     now = reasoner.what_if(atom) if reasoner.settings.c1 else reasoner.belief(atom)
-    removals, trials, questions = [], [], []
+    removals, trials = [], []
     for source in tried[0]:
         step()
         without = reasoner.what_if(atom, without=[source])
-        removals.append(Removal(source, without, _distance(now, without)))
+        removals.append(Removal(source, without, distance(now, without)))
     for statement, after in tried[1]:
         step()
         then = reasoner.what_if(atom, ranges={statement: after})
         trials.append(MoreTrials(statement, then, now.range.width - then.range.width))
-    for unknown in tried[2]:
-        step()
-        other = dependencies.other_readings.get(unknown)
-        findings = [Fact(unknown), Fact(other)] if other else _findings(reasoner, unknown)
-        yes, no = (reasoner.what_if(atom, assume=[found]) for found in findings)
-        questions.append(Question(unknown, yes, no, _distance(yes, no), other))
+    ranked = rank(
+        Questionnaire.of(reasoner),
+        reasoner,
+        [atom],
+        lambda finding: {atom: reasoner.what_if(atom, assume=[finding])},
+        most=most,
+    )
     return WhatMatters(
         atom,
         now,
         sorted(removals, key=lambda removal: -round(removal.shift, 9)),
         sorted((t for t in trials if t.narrowing > _NO_EFFECT), key=lambda t: -t.narrowing),
-        sorted((q for q in questions if q.swing), key=lambda question: -round(question.swing, 9)),
-        dependencies.is_partial or total < len(sources) + len(narrowed) + len(unknowns),
+        [_unknown(question, atom) for question in ranked.questions if question.topic != atom],
+        dependencies.is_partial or ranked.is_partial or total < len(sources) + len(narrowed),
         {source: with_all_trials(reasoner, source) for source, *_ in (*removals, *trials)},
     )
 
 
-def _findings(reasoner: Reasoner, atom: Atom) -> list[Fact | Observation]:
-    """That it is true, and that it is false. A model's variable is observed, not stated."""
-    facts = [Fact(atom, True), Fact(atom, False)]
-    is_modelled = reasoner.rulebook.model.owns(atom)
-    return [Observation(fact.literal) if is_modelled else fact for fact in facts]
+def _atoms_by_recursion(reasoner: Reasoner, goal: Atom) -> int:
+    """A few recursive rules can give very many atoms, and each what-if finds them again."""
+    strata, relations = reasoner.rulebook.strata, reasoner.forward().network.relations
+    recursive = strata.recursive & strata.beneath([signature(goal)])
+    return sum(len(relations[each].nodes) for each in recursive)
 
 
-def _distance(one: Belief, other: Belief) -> float:
-    distance = (abs(one.c - other.c) + abs(one.d - other.d)) / 2
-    return distance if distance > _NO_EFFECT else 0.0
+def _unknown(question: Question, goal: Atom) -> Unknown:
+    topic, first, last = question.topic, question.outcomes[0], question.outcomes[-1]
+    other = None
+    if has_value(topic):
+        last, *_ = ordered = sorted(question.outcomes, key=lambda o: o.beliefs[goal].range.middle)
+        first = ordered[-1]
+        other = with_value(topic, last.value) if last is not first else None
+        topic = with_value(topic, first.value)
+    return Unknown(
+        topic, first.beliefs[goal], last.beliefs[goal], question.worth, other, question.tells
+    )
 
 
 def _after_more_trials(reasoner: Reasoner, statement: Fact | Rule) -> Range | None:

@@ -12,7 +12,8 @@ from kbedit.language import edits
 from kbedit.language.document import renaming
 from kbedit.language.document.document import Document, Edit, Entry
 from kbedit.language.entries.index import Role
-from kbedit.language.syntax.statements import Fact, Override, Rule, Setting, Statement, Trial
+from kbedit.language.syntax.statements import Case, Fact, Override, Rule, Setting, Statement, Trial
+from kbedit.language.syntax.terms import show_term
 from kbedit.reasoning.resolution.deriving import DerivedRule
 from kbedit.workspace.adopting import adoption
 
@@ -126,6 +127,10 @@ def rename(document: Document, kind: renaming.SymbolKind, old: str, new: str) ->
 
 def adopt(document: Document, derived: DerivedRule) -> Command:
     return Command(adoption(document, derived), f"Adopt {derived.rule}")
+
+
+def keep_case(document: Document, case: Case) -> Command:
+    return Command(edits.write_case(document, case), f"Keep case {show_term(case.name)}")
 
 
 def draft_declarations(document: Document) -> Command:

@@ -42,7 +42,9 @@ def test_trials_cannot_narrow_a_certain_or_precise_rule_or_any_at_g_0(base):
 def test_unknowns_include_missing_premises_and_exceptions():
     base = "a\na -> g unless blocked [0.6, 1]\nclue -> g [0.5, 1]\nx & y -> g"
     found = [(str(q.atom), q.if_true.low, q.if_false.low) for q in ranked(base, "g").questions]
-    assert found == [("blocked", 0, pytest.approx(0.6)), ("clue", 0.8, pytest.approx(0.6))]
+    assert found[:2] == [("blocked", 0, pytest.approx(0.6)), ("clue", 0.8, pytest.approx(0.6))]
+    assert [name for name, *_ in found[2:]] == ["x", "y"]
+    assert "x matters together with “Y”" in str(ranked(base, "g").explanation())
 
 
 def test_it_asks_for_what_can_be_seen_before_what_is_inferred():
@@ -101,4 +103,4 @@ def test_a_missing_reading_is_worth_finding_out(tests, reading):
 def test_a_reading_is_tried_on_each_side_of_its_threshold():
     base = "urea(?p, ?u) & ?u > 7 -> admit(?p)\nurea(?p, ?u) & ?u <= 7 -> not admit(?p)"
     text = str(ranked(base, "admit(Dan)").explanation())
-    assert "urea(Dan, 8): [1, 1] if true, [0, 0] if urea(Dan, 7)" in text
+    assert "urea(Dan, 8): [1, 1] if true, [0, 0] if urea(Dan, 6)" in text

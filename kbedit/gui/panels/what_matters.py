@@ -75,8 +75,8 @@ class WhatMattersPanel(GoalPanel):
             [f"Worth {MORE_TRIALS} more trials", "Then", "Narrows"], "No trials would narrow it."
         )
         self.questions = Ranking(
-            ["Worth finding out", "If true", "If false", "Swing"],
-            "No single unknown would move it.",
+            ["Worth finding out", "If true", "If false", "Tells"],
+            "No answer could change it.",
         )
         ahead = QSplitter(Qt.Orientation.Vertical)
         ahead.addWidget(self.trials.table)
@@ -132,7 +132,14 @@ class WhatMattersPanel(GoalPanel):
                 sources.insert(place, (statement, cells))
         self.sources.fill(sources)
         self.trials.fill([row(each.statement, each.narrowing, each.then) for each in found.trials])
-        self.questions.fill([row(q.atom, q.swing, q.if_true, q.if_false) for q in found.questions])
+        questions = [row(q.atom, q.worth, q.if_true, q.if_false) for q in found.questions]
+        for (_, cells), unknown in zip(questions, found.questions, strict=True):
+            cells[0].setToolTip(plain_tooltip(str(unknown)))
+            if not unknown.worth:
+                cells[0].setText(str(unknown))
+            elif unknown.otherwise:
+                cells[0].setText(f"{unknown.atom}, or else {unknown.otherwise.args[-1]}")
+        self.questions.fill(questions)
 
     def _tick(self, cell: QStandardItem) -> None:
         statement = self.sources.subjects[cell.row()]

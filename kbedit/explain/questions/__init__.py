@@ -1,0 +1,1 @@
+"""What is worth asking next. Consult and What matters share it."""

@@ -1,0 +1,96 @@
+"""What the answers to one question would tell about the goals, in bits and in words."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from kbedit.belief.ranges import UNKNOWN, Belief
+from kbedit.explain.questions.chances import Answer
+from kbedit.explain.questions.information import best_guess, distance, information, worth
+from kbedit.explain.questions.questionnaire import VALUE, Questionnaire, has_value, with_value
+from kbedit.explain.wording import listed
+from kbedit.language.syntax.terms import Atom, Constant
+
+_GOALS_NAMED = 2
+# The weight of a goal that nothing points to yet. Its middle is a half only for want of evidence,
+# and an interview should follow its leads first.
+_UNSUSPECTED = 0.25
+
+
+class Outcome(NamedTuple):
+    value: Answer
+    chance: float
+    beliefs: Mapping[Atom, Belief]  # of the goals that it moves
+
+
+class Judge:
+    def __init__(
+        self, questionnaire: Questionnaire, now: dict[Atom, Belief], about: Constant | None
+    ) -> None:
+        self._questionnaire, self._now, self._about = questionnaire, now, about
+        self._rivals: defaultdict[Atom, dict[Atom, None]] = defaultdict(dict)
+        self._groups: dict[Atom, Atom] = {}
+        for atom in now:
+            self._group(atom)
+
+    def of(self, topic: Atom, outcomes: Sequence[Outcome]) -> tuple[float, str]:
+        """What the answer is worth, and in words; or nothing if no goal but itself would move."""
+        moves: defaultdict[Atom, float] = defaultdict(float)
+        for _, chance, beliefs in outcomes:
+            for atom, belief in beliefs.items():
+                was = self._now.get(atom, UNKNOWN)
+                clash = (belief.status == "contradiction") != (was.status == "contradiction")
+                if (move := distance(belief, was) or clash) and self._group(atom) != topic:
+                    moves[self._group(atom)] += chance * move
+        told = sorted(
+            ((*self._told(group, outcomes, move), group) for group, move in moves.items()),
+            key=lambda each: (-round(each[0], 9), str(each[2])),
+        )
+        if not told:
+            return 0.0, ""
+        return sum(each[0] for each in told), self._words(told, outcomes)
+
+    def _group(self, atom: Atom) -> Atom:
+        if atom not in self._groups:
+            is_attribute = self._questionnaire.is_attribute(atom)
+            self._groups[atom] = with_value(atom, VALUE) if is_attribute else atom
+            self._rivals[self._groups[atom]][atom] = None
+        return self._groups[atom]
+
+    def _told(
+        self, group: Atom, outcomes: Sequence[Outcome], move: float
+    ) -> tuple[float, tuple[Atom, ...]]:
+        """Its worth for one goal, and the two rivals that it best tells apart."""
+        atoms, predicate = list(self._rivals[group]), self._questionnaire.vocabulary.of(group)
+        is_closed = bool(has_value(group) and predicate and predicate.is_closed)
+        is_closed &= bool(predicate and len(atoms) == len(predicate.values))
+        guesses = [
+            best_guess([o.beliefs.get(a) or self._now.get(a, UNKNOWN) for a in atoms], is_closed)
+            for o in outcomes
+        ]
+        shares = information([each.chance for each in outcomes], guesses)
+        bits = worth(sum(shares), move)
+        if all(self._now.get(atom, UNKNOWN) == UNKNOWN for atom in atoms):
+            bits *= _UNSUSPECTED
+        if len(atoms) < 2 or len(guesses) < 2:
+            return bits, ()
+        first = max(range(len(atoms)), key=shares.__getitem__)
+        best, worst = (pick(guesses, key=lambda guess: guess[first]) for pick in (max, min))
+        second = max(range(len(atoms)), key=lambda place: worst[place] - best[place])
+        return bits, (atoms[first], atoms[second]) * (second != first)
+
+    def _words(
+        self, told: list[tuple[float, tuple[Atom, ...], Atom]], outcomes: Sequence[Outcome]
+    ) -> str:
+        _, pair, group = told[0]
+        if pair:
+            return f"would tell {pair[0].args[-1]} from {pair[1].args[-1]}"
+        settling = [
+            any(self._group(a) == group and max(b.c, b.d) >= 1 for a, b in each.beliefs.items())
+            for each in outcomes
+        ]
+        names = [self._questionnaire.wording(each[2], self._about) for each in told]
+        if any(settling):
+            return f"{'would' if all(settling) else 'could'} settle {names[0]}"
+        more = [f"{len(names) - _GOALS_NAMED} more"] * (len(names) > _GOALS_NAMED)
+        return f"would bear on {listed(names[:_GOALS_NAMED] + more)}"

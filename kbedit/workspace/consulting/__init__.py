@@ -1,0 +1,1 @@
+"""Running one case through a base, a question at a time."""

@@ -1,0 +1,143 @@
+"""From what a person or a program answers to the statement that says it, or why it is refused."""
+
+import datetime
+import math
+import re
+import unicodedata
+from numbers import Real
+
+from kbedit.belief.ranges import Range
+from kbedit.explain.questions.questionnaire import VALUE, Finding, Questionnaire, has_value
+from kbedit.language.checks.typos import likely_meanings
+from kbedit.language.parsing.parser import parse_literal
+from kbedit.language.syntax.declarations import as_date
+from kbedit.language.syntax.diagnostics import KBError
+from kbedit.language.syntax.statements import Fact, Strength
+from kbedit.language.syntax.terms import Atom, Constant, Form, show_term
+from kbedit.language.vocabulary.predicates import Predicate
+
+PERHAPS = Range(0.5, 0.5)
+
+_WORDS: dict[str, bool | Range] = {
+    **dict.fromkeys(("y", "yes", "true"), True),
+    **dict.fromkeys(("n", "no", "false"), False),
+    **dict.fromkeys(("p", "perhaps"), PERHAPS),
+}
+_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,3})?")
+_RANGE = re.compile(r"\[?\s*([0-9.]+)\s*(?:, |to)\s*([0-9.]+)\s*\]?|\[([0-9.]+),([0-9.]+)\]")
+_VALUES_LISTED = 12
+
+
+def topic_named(questionnaire: Questionnaire, name: str, subject: Constant) -> Atom:
+    """An input's name, or an atom such as `takes(Ann, Aspirin)`. Raises ValueError."""
+    vocabulary = questionnaire.vocabulary
+    name = unicodedata.normalize("NFC", name.strip())
+    if predicate := vocabulary.named(name):
+        atom = questionnaire.pattern(predicate, subject)
+    else:
+        try:
+            atom, form = parse_literal(name)
+        except KBError:
+            atom, form = Atom(name), Form.TRUE
+        if form is not Form.TRUE:
+            raise ValueError(f"name the input alone, as {atom}, and give the answer as its value")
+        if not (predicate := vocabulary.of(atom)):
+            names = [each.name for each in vocabulary.inputs]
+            meant = likely_meanings([atom.predicate], names).get(atom.predicate)
+            if other := vocabulary.named(meant or atom.predicate):
+                meant = other.name if meant else str(questionnaire.pattern(other, subject))
+            raise ValueError(f"{name} is not an input" + f"; did you mean {meant}?" * bool(meant))
+    if predicate.purpose != "input" and not predicate.is_model_variable:
+        raise ValueError(f"{predicate.name} is not an input: the rules work it out")
+    if Atom("", atom.args[:-1]).variables():
+        raise ValueError(f"{predicate.name} has further arguments: name them, as in {atom}")
+    if atom.variables():
+        return Atom(atom.predicate, (*atom.args[:-1], VALUE))
+    return atom
+
+
+def finding_for(questionnaire: Questionnaire, topic: Atom, value: object) -> Finding:
+    """`value` may also be the text that a person types for it. Raises ValueError."""
+    predicate = questionnaire.vocabulary.of(topic)
+    if predicate is None:
+        raise ValueError(f"the base no longer has the input {topic.predicate}")
+    if has_value(topic):
+        return questionnaire.finding(topic, _value(predicate, value))
+    if predicate.has_value:  # one value, said to be so or not
+        _value(predicate, topic.args[-1])
+    truth = _truth(predicate.name, value)
+    if isinstance(truth, bool):
+        return questionnaire.finding(topic, truth)
+    if predicate.is_model_variable:
+        raise ValueError(f"{predicate.name} is a model's variable, which is observed: yes or no")
+    return Fact(topic, strength=Strength(truth))
+
+
+def what_is_wanted(questionnaire: Questionnaire, topic: Atom) -> str:
+    """A hint, for a prompt or an empty box."""
+    predicate = questionnaire.vocabulary.of(topic)
+    if not (predicate and has_value(topic)):
+        return "yes, no" if predicate and predicate.is_model_variable else "yes, no, perhaps"
+    if predicate.kind == "number":
+        return "{} to {}".format(*predicate.limits) if predicate.limits else "a number"
+    if predicate.kind == "date":
+        return "YYYY-MM-DD"
+    other = [] if predicate.is_closed else ["…" if predicate.values else "a name"]
+    return ", ".join([*map(str, predicate.values), *other])
+
+
+def _truth(name: str, value: object) -> bool | Range:
+    given = value
+    if isinstance(value, str):
+        value = _WORDS.get(value.strip().casefold(), value)
+    if isinstance(value, str) and (found := _RANGE.fullmatch(value.strip())):
+        value = [_number(end) for end in found.groups() if end]
+    if isinstance(value, bool) or type(value).__name__ in ("bool", "bool_"):  # numpy's too
+        return bool(value)
+    if isinstance(value, tuple | list) and len(value) == 2:
+        low, high = map(_number, value)
+        if low is None or high is None or not 0 <= low <= high <= 1:
+            raise ValueError(f"a range runs from low to high within 0 to 1, unlike {given}")
+        return bool(low) if low == high and low in (0, 1) else Range(float(low), float(high))
+    raise ValueError(f"{name} is yes, no or a range such as [0.6, 0.9], not {given!r}")
+
+
+def _value(predicate: Predicate, value: object) -> Constant:
+    name = predicate.name
+    if predicate.kind == "number":
+        if (number := _number(value)) is None:
+            raise ValueError(f"{name} is a number such as 7 or 7.5, not {value!r}")
+        if (limits := predicate.limits) and not limits[0] <= number <= limits[1]:
+            raise ValueError(f"{name} runs from {limits[0]} to {limits[1]}, so not {number}")
+        return number
+    if predicate.kind == "date":
+        text = f"{value:%Y-%m-%d}" if isinstance(value, datetime.date) else str(value).strip()
+        if not as_date(text):
+            raise ValueError(f"{name} is a date such as 2026-03-01, not {value!r}")
+        return text
+    text = unicodedata.normalize("NFC", str(value).strip())
+    for fits in (
+        lambda listed: str(listed) == text,
+        lambda listed: listed == _number(value),
+        lambda listed: str(listed).casefold() == text.casefold(),
+    ):
+        if len(found := list(filter(fits, predicate.values))) == 1:
+            return found[0]
+    is_name = isinstance(value, str) and text and text.isprintable()
+    if not predicate.is_closed and (is_name or _number(value) is not None):
+        return text if (number := _number(value)) is None else number
+    values = [*map(show_term, predicate.values)]
+    shown = values[:_VALUES_LISTED] + ["…"] * (len(values) > _VALUES_LISTED)
+    wanted = f"one of {', '.join(shown)}" if values else "a name"
+    raise ValueError(f"{name} is {wanted}, not {value!r}")
+
+
+def _number(value: object) -> int | float | None:
+    if isinstance(value, str) and _NUMBER.fullmatch(text := value.strip().replace("−", "-")):
+        value = int(text) if text.lstrip("+-").isdigit() and len(text) < 300 else float(text)
+    if isinstance(value, bool) or not isinstance(value, Real):
+        return None
+    if isinstance(value, int):
+        return value
+    number = float(value)
+    return None if not math.isfinite(number) else int(number) if number.is_integer() else number
