@@ -99,3 +99,9 @@ def test_mirror_images_stay_two_sources_under_dempster_as_in_problog():
     assert reasoner.belief(atom("stolen")).low == pytest.approx(0.6)
     reasoner.update([], parse(["set combine = dempster"]))
     assert reasoner.belief(atom("stolen")).low == pytest.approx(0.84)
+
+
+def test_a_base_rate_holds_wherever_a_rule_for_its_predicate_looks():
+    lines = ["base advise(?p, rest) [0.3]", "cough(?p) -> advise(?p, syrup)", "cough(Ann)"]
+    reasoner, rest = Reasoner(parse(lines)), atom("advise(Ann, rest)")
+    assert (reasoner.belief(rest).low, reasoner.what_if(rest).low) == (0.3, 0.3)

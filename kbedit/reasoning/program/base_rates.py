@@ -27,21 +27,21 @@ def mentions(rules: Iterable[DirectedRule]) -> Iterator[tuple[MentionKey, Direct
     """Each way into the population of some base rate, with the rule that it comes from."""
     rules = list(rules)
     shapes: dict[Signature, dict[str, Atom]] = {}
-    for rule in filter(_is_base_rate, rules):
+    for rule in filter(is_base_rate, rules):
         member = population(rule.head, rule.head)
         if member.args:
             shapes.setdefault(signature(rule.head), {})[member.predicate] = rule.head
         if len(set(member.args)) == 1:
             yield mention_key(member, [subject_atom(member.args[0])]), rule
     for rule in rules if shapes else ():
-        if not (_is_base_rate(rule) or isinstance(rule.compiled, Constraint)):
+        if not (is_base_rate(rule) or isinstance(rule.compiled, Constraint)):
             for base in shapes.get(signature(rule.head), {}).values():
                 member = population(base, rule.head)
                 for atoms in _places(rule, set(member.variables())):
                     yield mention_key(member, atoms), rule
 
 
-def _is_base_rate(rule: DirectedRule) -> bool:
+def is_base_rate(rule: DirectedRule) -> bool:
     return rule.compiled.rule is not None and rule.compiled.rule.is_base_rate
 
 

@@ -1,5 +1,6 @@
 """Working back from a goal to the rules and facts that can bear on it."""
 
+from kbedit.reasoning.program.base_rates import is_base_rate
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -77,7 +78,10 @@ def _facts_that_fit(facts: Iterable[Fact], patterns: list[Atom]) -> Iterator[Fac
 def statements_for(rulebook: Rulebook, goal: Atom) -> list[Statement]:
     """A base of its own that gives the goal the same belief."""
     directed_rules, facts = slice_for(rulebook, goal)
-    own = {member.compiled for directed in directed_rules for member in directed.members}
+    # Whom a base rate holds of goes by every rule for its predicate, whatever their arguments.
+    rated = {signature(d.head) for d in directed_rules if is_base_rate(d)}
+    directed_rules += (d for predicate in rated for d in rulebook.strata.concluding[predicate])
+    own = {each for directed in directed_rules for each in directed.compiled.stated}
     adopted = (each for each in own if isinstance(each, AdoptedRule))
     cited = {use.compiled for each in adopted for uses in each.derivations for use in uses}
     rules = [each.rule for each in own | cited if each.rule]
