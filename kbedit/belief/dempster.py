@@ -20,15 +20,22 @@ def ignorance(c: float, d: float) -> float:
     return complement(c + d)
 
 
+def _log_not(chance: float) -> float:
+    return log1p(-chance) if chance < 1 else -inf
+
+
 def _log_product(chances_of_not: Iterable[float]) -> float:
     """The logarithm of Π(1 − p). Thousands of factors cannot underflow, nor their order matter."""
-    return fsum([log1p(-p) if p < 1 else -inf for p in chances_of_not])
+    return fsum(map(_log_not, chances_of_not))
 
 
 def log_chances(contributions: Sequence[tuple[float, float]]) -> tuple[float, float, float]:
     """The logarithms of the chances that none is for, that none is against, and of both."""
     if not contributions:
         return 0.0, 0.0, 0.0
+    if len(contributions) == 1:
+        [(c, d)] = contributions
+        return _log_not(c), _log_not(d), _log_not(c + d if ignorance(c, d) else 1)
     return (
         _log_product([c for c, _ in contributions]),
         _log_product([d for _, d in contributions]),

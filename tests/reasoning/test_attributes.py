@@ -111,3 +111,9 @@ def test_the_trace_shows_the_rivals_and_what_each_kind_of_source_says():
     a, b, _ = trace.values
     assert (a.pooled, b.pooled, b.reasons.range) == ((0.6, 0.6), (0, 0.4), (0.5, 1))
     assert a.belief.low == pytest.approx(0.3 / 0.7)
+
+
+def test_the_trace_of_a_value_shows_alternatives_that_cannot_choose():
+    lines = [ABC, "s [0.5, 1]", "s -> v(a) | v(b) [0.75, 1]"]
+    supports = Reasoner(parse(lines)).trace(atom("v(a)")).supports
+    assert {each.statement for each in supports} == set(parse(lines[2:]))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from kbedit.belief.dempster import combine
 from kbedit.belief.ranges import Belief
 from kbedit.belief.values import value_of
+from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.defeat.active_rules import ActiveRules, Contributions
 from kbedit.reasoning.defeat.classes import OTHER, YES_NO, Frame
 from kbedit.reasoning.defeat.precedence import Precedence
@@ -17,6 +18,7 @@ from kbedit.reasoning.evaluation.solver import Solver
 from kbedit.reasoning.grounding.ground_rules import GroundRule, Subnetwork
 from kbedit.reasoning.grounding.relations import Args, Node
 from kbedit.reasoning.pacing import Tick
+from kbedit.reasoning.program.compiled_rules import holder
 from kbedit.reasoning.program.rulebook import Rulebook
 
 # May change independent contributions before they are combined. Says whether it did.
@@ -104,6 +106,9 @@ class Evaluator:
         if source := active.holder:
             node.belief = value_of(source.belief, node.args[-1])
             return evaluation
+        if routed := by_exclusive_routes(evaluation, self._holder_of):
+            node.belief = active.marked(routed)
+            return evaluation
         contributions = self.closed_form(evaluation)
         belief: Belief
         if active.frame is not YES_NO:
@@ -112,9 +117,7 @@ class Evaluator:
             else:
                 belief = independent_joint(active, contributions)
         elif contributions is None:
-            belief = by_exclusive_routes(evaluation, self.evaluation) or self.solver.solve(
-                evaluation
-            )
+            belief = self.solver.solve(evaluation)
         else:
             held = hold is not None and hold(node, active, contributions)
             belief = combine(list(contributions.values()))
@@ -122,6 +125,13 @@ class Evaluator:
                 belief = belief.cut_off()
         node.belief = active.marked(belief)
         return evaluation
+
+    def _holder_of(self, node: Node) -> Atom | None:
+        """Of a value of an attribute, unless it is in a loop or has variants."""
+        if node.signature not in self.rulebook.attributes.domains:
+            return None
+        kept = self.kept(node)
+        return None if kept and (kept.loop or kept.twin) else holder(node.atom)
 
     def read_values(self, nodes: list[Node], holders: Mapping[Args, Node]) -> None:
         """What `evaluate` does for the values of an attribute, with nothing kept."""

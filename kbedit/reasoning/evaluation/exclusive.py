@@ -7,36 +7,33 @@ from math import exp, inf
 from kbedit.belief.dempster import log_chances
 from kbedit.belief.ranges import ROUNDING_SLACK, Belief
 from kbedit.belief.values import Masses, beliefs, mixture
-from kbedit.language.syntax.terms import Form
+from kbedit.language.syntax.terms import Atom, Form
+from kbedit.reasoning.defeat.classes import YES_NO
 from kbedit.reasoning.evaluation.dependence import Evaluation
 from kbedit.reasoning.grounding.relations import Node
 
 
 def by_exclusive_routes(
-    evaluation: Evaluation, evaluation_of: Callable[[Node], Evaluation]
+    evaluation: Evaluation, holder_of: Callable[[Node], Atom | None]
 ) -> Belief | None:
     """None unless all that is uncertain in each rule is that one value of one holder is true."""
     active = evaluation.active
-    if (
-        active.contested
-        or active.pooled
-        or evaluation.common_sources()
-        or active.mirrored_sources()
-    ):
+    if len(active.firing) < 2 or active.contested or active.pooled or active.frame is not YES_NO:
         return None
     routes: defaultdict[Node | None, list[tuple[float, float]]] = defaultdict(list)
     holders = set()
     for ground in active.firing:
-        if len(ground.inputs()) > 1 or len(ground.inputs()) > len(ground.premises):
+        if len(ground.premises) > 1 or ground.alternatives or ground.exceptions:
             return None
         form, node = ground.premises[0] if ground.premises else (Form.TRUE, None)
         if node is not None:
-            read = evaluation_of(node)
-            if form is not Form.TRUE or node.belief.error or read.loop or not read.active.holder:
+            holders.add(holder_of(node))
+            if None in holders or len(holders) > 1 or form is not Form.TRUE or node.belief.error:
                 return None
-            holders.add(read.active.holder)
         routes[node].append(ground.directed.evidence)
-    if len(holders) != 1:
+    if sum(len(own) for node, own in routes.items() if node) < 2:
+        return None
+    if evaluation.common_sources() or active.mirrored_sources():
         return None
     anyway = routes.pop(None, [])
     cases = [(node.belief.c, _masses(anyway + own)) for node, own in routes.items() if node]

@@ -1,6 +1,5 @@
 """Working back from a goal to the rules and facts that can bear on it."""
 
-from kbedit.reasoning.program.base_rates import is_base_rate
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from kbedit.language.syntax.statements import Fact, Statement
 from kbedit.language.syntax.terms import Atom, Term, Variable
 from kbedit.reasoning.grounding.relations import Row, picker
 from kbedit.reasoning.logic.unification import unify
+from kbedit.reasoning.program.base_rates import is_base_rate
 from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, signature
 from kbedit.reasoning.program.compounds import scored
 from kbedit.reasoning.program.kinds import AdoptedRule

@@ -22,7 +22,7 @@ from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.pacing import Tick, paced
 from kbedit.reasoning.program.compiled_rules import DirectedRule, is_helper
 from kbedit.reasoning.program.derived_rules import chance_of_any
-from kbedit.reasoning.program.kinds import AdoptedRule
+from kbedit.reasoning.program.kinds import AdoptedRule, ValueReading
 from kbedit.reasoning.trace.groups import group_record, reading_alone
 from kbedit.reasoning.trace.pools import pools_of
 from kbedit.reasoning.trace.records import (
@@ -46,7 +46,11 @@ def empty_trace(atom: Atom) -> Trace:
 
 def trace_of(node: Node, evaluator: Evaluator, stored: Contributions | None = None) -> Trace:
     """`stored` holds the contributions in force, which c1 may have kept from changing."""
-    subject, node = node, evaluator.evaluation(node).active.holder or node
+    subject = node
+    for ground in evaluator.evaluation(node).active.all_rules[:1]:
+        # Even where a cycle left the holder no evidence to pass on, its rules are the ones to show.
+        if isinstance(ground.directed.compiled, ValueReading) and not ground.cut:
+            [(_, node)] = ground.premises
     group = evaluator.evaluation(node).loop
     if isinstance(group, Group):
         return _member_trace(subject, node, group, evaluator)
