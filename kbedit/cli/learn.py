@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
     statements = kb.document.statements()
     table = load_table(args.cases, args, statements)
     learning = Learning(statements, table, table.column(args.target), kb.settings)
-    draft = learning.draft(learning.classes(args.classes, progress))
+    draft = learning.whole_draft(args.classes, progress)
     kb.apply(store_draft(kb.document, learning, draft))
     score = None
     if args.folds != 1:

@@ -1,5 +1,6 @@
 """A row has one value in each column, so a column of values is an attribute."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from kbedit.language.syntax.declarations import Choices, Dates, Declaration, Domain, Numbers
@@ -14,10 +15,7 @@ _OFTEN = 10
 
 
 def undeclared_attributes(statements: Sequence[Statement], table: CaseTable) -> list[Declaration]:
-    """Declarations for the columns whose rival values matter: those concluded, or read by `not`.
-
-    The values are those in the column and those that the rules speak of.
-    """
+    """Declarations for the columns whose rival values matter: those concluded, or read by `not`."""
     vocabulary = Vocabulary(statements)
     found = []
     for column in table.columns:
@@ -26,13 +24,18 @@ def undeclared_attributes(statements: Sequence[Statement], table: CaseTable) -> 
         if column.arity == 1 or use is None or predicate is None or predicate.declaration:
             continue
         if use.is_concluded or use.has_base_rate or use.is_read_negatively:
-            values = tuple(dict.fromkeys([*column.values(), *use.values()]))
-            is_closed = 2 <= len(values) <= MOST_LISTED and not _may_bring_values(
-                statements, column.name
-            )
-            domain = Choices(values) if is_closed else Choices((), is_open=True)
+            domain = all_values(statements, vocabulary, column)
             found.append(Declaration(predicate.purpose, column.name, (Variable("x"),), domain))
     return found
+
+
+def all_values(statements: Sequence[Statement], vocabulary: Vocabulary, column: Column) -> Choices:
+    """Those in the column and those that the base speaks of, if no rule can bring others."""
+    use = vocabulary.usage.uses.get((column.name, 2))
+    values = tuple(dict.fromkeys([*column.values(), *(use.values() if use else ())]))
+    if 2 <= len(values) <= MOST_LISTED and not _may_bring_values(statements, column.name):
+        return Choices(values)
+    return Choices((), is_open=True)
 
 
 def as_inputs(columns: Iterable[Column], subject: Variable) -> list[Declaration]:
@@ -49,7 +52,9 @@ def _domain_of(column: Column) -> Domain | None:
         return Choices(values) if are_grades else Numbers()
     if all(map(Dates().allows, values)):
         return Dates()
-    return Choices(values, len(values) < 2) if len(values) <= MOST_LISTED else Choices((), True)
+    # Where several values were seen only once, the next case may well bring a new one.
+    is_open = len(values) < 2 or sum(rows == 1 for rows in Counter(column.cells).values()) > 2
+    return Choices(values, is_open) if len(values) <= MOST_LISTED else Choices((), True)
 
 
 def _may_bring_values(statements: Sequence[Statement], name: str) -> bool:

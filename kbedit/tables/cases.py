@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal as OneOf
 
 from kbedit.formats.grid import error
+from kbedit.language.syntax.declarations import Choices
 from kbedit.language.syntax.diagnostics import Diagnostic
 from kbedit.language.syntax.statements import Fact
 from kbedit.language.syntax.terms import Atom, Constant, Form, Literal, Term, show_term
@@ -25,6 +26,7 @@ class Column:
     name: str
     kind: Kind
     cells: Sequence[Cell]
+    declared: Choices | None = None  # which may list values that no row has
 
     @property
     def arity(self) -> int:
@@ -35,7 +37,9 @@ class Column:
 
     def outcomes(self) -> list[Value]:
         """The values that a row could have."""
-        return [True, False] if self.kind == "yes-no" else self.values()
+        if self.kind == "yes-no":
+            return [True, False]
+        return list(dict.fromkeys([*self.values(), *(self.declared or Choices()).values]))
 
     def literal(self, subject: Term, value: Value) -> Literal:
         if self.kind == "yes-no":

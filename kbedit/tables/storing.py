@@ -55,6 +55,7 @@ def store_draft(document: Document, learning: Learning, draft: Draft) -> Edit:
             yield from _add_base_rates(document, draft.base_rates)
         else:
             yield paragraph(draft.base_rates)
+        yield store_counts(document, draft.first_counts)
         for each in draft.classes:
             # With two values each class is one rule, and the rules read best as one list.
             follows_a_rule = len(learning.target.values()) == 2 and _ends_in_a_rule(document)

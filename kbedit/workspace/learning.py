@@ -40,5 +40,5 @@ def learn_from(
     statements = document.statements()
     table = table_from(path, options, statements, progress, stacklevel=4)
     learning = Learning(statements, table, table.column(target), document.settings)
-    found = learning.classes(MOST_CLASSES if classes is None else classes, progress)
-    return store_draft(document, learning, learning.draft(found))
+    draft = learning.whole_draft(MOST_CLASSES if classes is None else classes, progress)
+    return store_draft(document, learning, draft)

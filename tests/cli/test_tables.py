@@ -137,6 +137,6 @@ def test_learn_writes_a_base_and_scores_it_by_learning_again(kbedit):
 
 def test_learn_goes_on_from_a_base_and_leaves_its_file_alone(kbedit, base):
     out = kbedit("learn", *FILES[1:], "--target", "flies", "--base", base, "--folds", "1").out
-    assert BASE in out
+    assert BASE.replace("0 of 0", "20 of 24") in out
     assert "big(?x) -> flies(?x)" in out
     assert base.read_text() == BASE

@@ -164,6 +164,11 @@ def test_a_rule_that_no_row_can_satisfy_is_warned_of(load, premises, words):
             "base type(?x, insect) 1 of 8\nbase type(?x, bird) 5 of 8\n"
             "base type(?x, mammal) 2 of 8\n",
         ),
+        (
+            "hurt(?x) -> flies(?x, yes) 0 of 0\ngoal flies(?x, {yes, no, glides})\n",
+            "base flies(?x, yes) 4 of 7\nbase flies(?x, no) 3 of 7\n"
+            "base flies(?x, glides) 0 of 7\n",
+        ),
         ("base flies(?x) [0.1, 0.3]\nhurt(?x) -> flies(?x) 0 of 0\n", ""),
         ("hurt(?x) -> flies(?x) [0.1, 0.3]\n", ""),
         ("set combine = dempster\nhurt(?x) -> flies(?x) 0 of 0\n", ""),
@@ -178,6 +183,12 @@ def test_counting_writes_the_base_rate_that_a_conclusion_lacks_once(load, base, 
         document.apply(store_counts(document, tallies, lacking))
         assert document.text.startswith(added)
         assert document.text.count("\n") == (added + base).count("\n")
+
+
+def test_scores_and_alternatives_are_premises_like_any_other(last_rule):
+    score = "score s(?x) {\n 1: type(?x, bird)\n 1: not hurt(?x)\n}\n"
+    assert last_rule(f"{score}s(?x) >= 2 -> flies(?x) 0 of 0") == ("robin", "kiwi", "")
+    assert last_rule("hurt(?x) | legs(?x, 6) -> flies(?x) 0 of 0") == ("bee", "crow", "")
 
 
 def test_a_base_rate_is_counted_on_every_row(last_rule):

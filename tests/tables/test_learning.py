@@ -38,7 +38,7 @@ def learning(read):
 
 def learnt(learning, base=""):
     document = Document(base)
-    document.apply(store_draft(document, learning, learning.draft(learning.classes())))
+    document.apply(store_draft(document, learning, learning.whole_draft()))
     return document
 
 
@@ -100,7 +100,8 @@ def test_an_existing_rule_is_narrowed_and_its_base_gets_no_inputs(learning):
     rows = birds(lambda colour, mass, tame: tame and colour != "red")
     base = "tame(?b) -> answer(?b) 0 of 0\nnot tame(?b) -> answer(?b) 0 of 0\n"
     document = learnt(learning(rows, base), base)
-    assert "tame(?b) & colour(?b, red) -> answer(?b) 0 of" in document.text
+    assert "tame(?b) & colour(?b, " in document.text
+    assert "0 of 0" not in document.text
     assert "input" not in document.text
     assert not is_learnt(document, learning(rows).target)
 
@@ -109,6 +110,15 @@ def test_an_existing_rule_is_narrowed_and_its_base_gets_no_inputs(learning):
 def test_a_target_needs_a_few_values(learning, answer):
     with pytest.raises(KBError, match="a target needs 2 to 60 values"):
         learning(birds(answer))
+
+
+def test_a_new_goal_lists_the_values_that_only_the_base_has(learning):
+    rows = birds(lambda colour, mass, tame: "pet" if tame else "wild")
+    base = "colour(?b, red) -> answer(?b, feral) [0.1, 0.2]\n"
+    document = learnt(learning(rows, base), base)
+    assert "goal answer(?b, {pet, wild, feral})" in document.text
+    assert "base answer(?b, wild)" in document.text
+    assert document.errors() == []
 
 
 def test_learning_can_be_cancelled(learning):

@@ -33,17 +33,20 @@ def lacking_base_rates(
             concluding.setdefault(column, []).append(rule)
     lacking = []
     for column, rules in concluding.items():
-        claims = (value for rule in rules for value in rule.conclusions[0].atom.args[1:])
-        named = [value for value in dict.fromkeys(claims) if isinstance(value, Constant)]
         subject = rules[0].conclusions[0].atom.args[0]
-        lacking.append(BaseRates(base_rates(column, subject, named), rules))
+        lacking.append(BaseRates(base_rates(column, subject, values_concluded(rules)), rules))
     return [each for each in lacking if each.tallies]
+
+
+def values_concluded(rules: Iterable[Rule]) -> list[Constant]:
+    claims = (value for rule in rules for value in rule.conclusions[0].atom.args[1:])
+    return [value for value in dict.fromkeys(claims) if isinstance(value, Constant)]
 
 
 def base_rates(column: Column, subject: Term, named: Sequence[Value] = ()) -> list[Tally]:
     """One for each value, those `named` first. Of two values, one says it all."""
     values = list(dict.fromkeys([*named, *column.outcomes()]))
-    if len(values) == 2:
+    if len(values) == 2 and not (column.declared and column.declared.is_open):
         values = values[: max(len(named), 1)]
     elif len(values) > MOST_VALUES:
         values = list(named)

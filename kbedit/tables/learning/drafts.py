@@ -6,15 +6,15 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from kbedit.formats.grid import error
-from kbedit.language.syntax.declarations import Choices, Declaration
+from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.settings import Settings
 from kbedit.language.syntax.statements import Fact, Rule, Statement
 from kbedit.language.syntax.terms import Condition, Variable
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.progress import Progress, quietly
-from kbedit.tables.attributes import as_inputs
+from kbedit.tables.attributes import all_values, as_inputs
 from kbedit.tables.cases import CaseTable, Column
-from kbedit.tables.counting.base_rates import MOST_VALUES, UNTRIED, base_rates
+from kbedit.tables.counting.base_rates import MOST_VALUES, UNTRIED, base_rates, values_concluded
 from kbedit.tables.counting.tallies import Tally, count_trials
 
 if TYPE_CHECKING:
@@ -40,6 +40,7 @@ class Draft(NamedTuple):
     declarations: list[Declaration]
     base_rates: list[Rule]
     classes: Sequence[LearntClass]
+    first_counts: Sequence[Tally]  # of the base's rules at 0 of 0, which the classes rely on
 
     @property
     def statements(self) -> list[Statement]:
@@ -84,13 +85,21 @@ class Learning:
         found.extend(islice(learner.learn(self.refused), most))
         return self._counted(found, progress)
 
-    def draft(self, classes: Sequence[LearntClass]) -> Draft:
+    def draft(self, classes: Sequence[LearntClass], first_counts: Sequence[Tally] = ()) -> Draft:
         """The classes, with whatever the base lacks for them."""
         has_base_rate = any(rule.is_base_rate for rule in self.known_rules())
-        rates = [] if has_base_rate else base_rates(self.target, self._subject())
+        named = values_concluded(self.known_rules())
+        rates = [] if has_base_rate else base_rates(self.target, self._subject(), named)
         read = {atom.predicate for each in classes for atom in each.rules[0].atoms()}
         columns = [c for c in self.table.columns if c.name in read and c is not self.target]
-        return Draft(self._declarations(columns), [each.counted_rule() for each in rates], classes)
+        counted = [each.counted_rule() for each in rates]
+        return Draft(self._declarations(columns), counted, classes, first_counts)
+
+    def first_counts(self, progress: Progress = quietly) -> list[Tally]:
+        return self._tallies([r for r in self.known_rules() if r.strength == UNTRIED], progress)
+
+    def whole_draft(self, most: int = MOST_CLASSES, progress: Progress = quietly) -> Draft:
+        return self.draft(self.classes(most, progress), self.first_counts(progress))
 
     def known_rules(self) -> list[Rule]:
         """The base's uncertain rules about the target."""
@@ -146,7 +155,11 @@ class Learning:
         purposes = {each.purpose for each in declared}
         found = []
         if "goal" in purposes or all(each.name == self.target.name for each in vocabulary.goals):
-            values = Choices(tuple(self.target.values())) if self.target.arity == 2 else None
+            values = (
+                all_values(self.statements, vocabulary, self.target)
+                if self.target.arity == 2
+                else None
+            )
             found.append(Declaration("goal", self.target.name, subject, values))
         if "input" in purposes or is_blank(self.statements):
             found += as_inputs(inputs, *subject)

@@ -17,9 +17,9 @@ from kbedit.tables.learning.splits import Figures, Rows, Splits
 
 MOST_COLUMNS = 4  # that one class reads
 
-# What a class must gain, in log-likelihood, for itself, for each column and for each rule.
-CLASS_CHARGE = 0.0
-COLUMN_CHARGE = 0.5
+# What a class must gain, in log-likelihood, for each column that it reads and each rule. On the
+# public tables, half the charge for a column gave a third more classes and no better guesses.
+COLUMN_CHARGE = 1.0
 RULE_CHARGE = 0.3
 
 # Each class is narrowed by its most promising tests, and the best of all those are pooled in full.
@@ -116,7 +116,7 @@ class Learner:
         counts = self._counts(new.rows)
         if self._is_too_vague(counts, self._counts(self._parent(new).rows), stated):
             return None
-        charge = CLASS_CHARGE + COLUMN_CHARGE * len(new.columns) + RULE_CHARGE * len(stated)
+        charge = COLUMN_CHARGE * len(new.columns) + RULE_CHARGE * len(stated)
         values = tuple(self._values[at] for at in sorted(stated, key=lambda at: -counts[at]))
         return Candidate(new, values, self._pool.gain(new) - charge)
 

@@ -1,9 +1,9 @@
 """Warnings about rules that read a column in a way that none of its cells can satisfy."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
-from kbedit.language.syntax.declarations import Choices, Declaration, as_date
+from kbedit.language.syntax.declarations import as_date
 from kbedit.language.syntax.diagnostics import Problem
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Fact, Rule, Statement
@@ -16,7 +16,7 @@ def mismatches(statements: Sequence[Statement], table: CaseTable) -> list[Proble
     supplied = {each.atom.predicate for each in statements if isinstance(each, Fact)}
     supplied |= {each.atom.predicate for rule in rules for each in rule.conclusions}
     supplied |= {each.head.predicate for each in statements if isinstance(each, Score)}
-    checker = _Checker(table, supplied, [s for s in statements if isinstance(s, Declaration)])
+    checker = _Checker(table, supplied)
     problems: dict[str, Problem] = {}  # one of each, at the first rule that has it
     for rule in rules:
         for atom, cause in checker.faults(rule):
@@ -26,13 +26,7 @@ def mismatches(statements: Sequence[Statement], table: CaseTable) -> list[Proble
 
 
 class _Checker:
-    def __init__(
-        self, table: CaseTable, supplied: set[str], declarations: Iterable[Declaration]
-    ) -> None:
-        # A declared value is no slip, even if no row has it.
-        self._listed = {
-            d.predicate: d.domain.values for d in declarations if isinstance(d.domain, Choices)
-        }
+    def __init__(self, table: CaseTable, supplied: set[str]) -> None:
         self._columns = {column.name: column for column in table.columns}
         self._values = {column: set(column.cells) - {None} for column in table.columns}
         self._supplied = supplied
@@ -61,7 +55,7 @@ class _Checker:
             return None
         value, conditions = atom.args[1], rule.conditions()
         if not isinstance(value, Variable):
-            if value in values or value in self._listed.get(column.name, ()):
+            if value in values or (column.declared and value in column.declared.values):
                 return None
             twins = sorted(show_term(v) for v in values if v and _loosely(v) == _loosely(value))
             hint = f"; did you mean {twins[0]}?" if twins else ""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from kbedit.formats.delimited import read_delimited
 from kbedit.formats.grid import WORKBOOK_SUFFIXES, Grid, error, warning
-from kbedit.language.syntax.declarations import Choices, Declaration
+from kbedit.language.syntax.declarations import Choices
 from kbedit.language.syntax.diagnostics import Diagnostic
 from kbedit.language.syntax.statements import Statement
 from kbedit.language.syntax.terms import Constant
@@ -74,9 +74,11 @@ class TableReader:
         for at in places:
             self._progress("Reading the columns", len(columns), len(places))
             cells = self._readers[at].cells(kinds[at], self._decimal, likely_mark)
-            columns.append(Column(self._names[at], kinds[at], cells))
+            domain = declaration.domain if (declaration := self._declarations[at]) else None
+            choices = domain if isinstance(domain, Choices) else None
+            columns.append(Column(self._names[at], kinds[at], cells, choices))
             warnings += failed_formulas(text, text.columns[at], self._readers[at].error_values)
-            if not _is_strict(self._declarations[at]):
+            if domain is None or (choices and choices.is_open):  # or it would have been refused
                 warnings += odd_cells(text, text.columns[at], columns[-1])
         return CaseTable(text.path, ids, columns, sorted(warnings, key=lambda each: each.line))
 
@@ -92,12 +94,6 @@ class TableReader:
         # Semicolons are a sign of decimal commas; elsewhere 1.234 is doubted only beside a comma.
         is_doubtful = self.grid.separator == ";" or any("," in text for text, _ in found)
         return numerals.evident_mark(each for _, each in found) if is_doubtful else "."
-
-
-def _is_strict(declaration: Declaration | None) -> bool:
-    """Whether an odd cell would have been refused."""
-    domain = declaration.domain if declaration else None
-    return domain is not None and not (isinstance(domain, Choices) and domain.is_open)
 
 
 def _read_grid(path: Path, options: TableOptions, progress: Progress) -> Grid:

@@ -16,6 +16,7 @@ from kbedit.gui.widgets.panel import plain_label
 from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.language.syntax.statements import Rule
 from kbedit.progress import Progress
+from kbedit.tables.counting.tallies import Tally
 from kbedit.tables.learning.drafts import MOST_CLASSES, Learning, LearntClass, Premises, is_about
 from kbedit.tables.learning.offers import OFFERS
 from kbedit.tables.scoring.folds import rows_kept_aside
@@ -32,6 +33,7 @@ class Step(NamedTuple):
     learning: Learning
     offers: list[LearntClass]
     score: Score
+    first_counts: list[Tally]
 
 
 class LearnPage(Page[Step | str]):
@@ -96,7 +98,8 @@ class LearnPage(Page[Step | str]):
             learning = Learning(statements, table, target, settings, aside, refused)
             base = [*statements, *learning.draft([]).statements]
             score = score_held_out(base, table, target, aside, progress)
-            return Step(learning, learning.offers(OFFERS, progress), score)
+            offers = learning.offers(OFFERS, progress)
+            return Step(learning, offers, score, learning.first_counts(progress))
 
         return step
 
@@ -160,7 +163,7 @@ class LearnPage(Page[Step | str]):
 
     def _accept(self, classes: Sequence[LearntClass]) -> None:
         if step := self._step:
-            draft = step.learning.draft(classes)
+            draft = step.learning.draft(classes, step.first_counts)
             rules = counted(sum(len(each.rules) for each in classes), "learnt rule")
             self.session.announced.emit(f"Added {rules}")
             edit = store_draft(self.session.document, step.learning, draft)
