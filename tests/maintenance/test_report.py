@@ -1,0 +1,170 @@
+import re
+from html.parser import HTMLParser
+
+import pytest
+
+import kbedit
+from kbedit.belief.ranges import Range
+from kbedit.language.vocabulary.vocabulary import Vocabulary
+from kbedit.maintenance.report.figures import range_text
+from kbedit.maintenance.report.sentences import sentence
+from kbedit.resources import SAMPLES
+
+pytestmark = pytest.mark.usefixtures("qapp")
+
+WARD = """\
+# A ward, made up
+input fever(?p) "Is there a fever?"
+input age(?p, 0 to 120) "Age"
+goal flu(?p) "Influenza"
+
+# From the winter audit.
+feverish: fever(?p) -> flu(?p) 59 of 99
+trial feverish success
+frail: fever(?p) & age(?p, ?a) & ?a >= 80 -> flu(?p) [0.8, 0.9]
+
+case Ann {
+  fever(Ann)
+  age(Ann, 85)
+  expect flu(Ann) [0.8, 0.9]
+}
+case Bartholomew {
+  fever(Bartholomew)
+  expect flu(Bartholomew) [0, 0.1]
+}
+"""
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.addresses, self.ids, self.pieces = set(), [], set(), []
+        self.feed(path.read_text("utf-8"))
+        self.text = " ".join("".join(self.pieces).split())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.pieces.append(" " * (tag in ("td", "br")))
+        self.addresses += [value for name, value in attributes if name in ("src", "href")]
+        self.ids |= {value for name, value in attributes if name == "id"}
+
+    def handle_data(self, data):
+        self.pieces.append(data)
+
+
+@pytest.fixture
+def page_of(tmp_path):
+    def write(kb, case=None):
+        kb = kbedit.loads(kb) if isinstance(kb, str) else kb
+        kb.report(tmp_path / "out.html", case)
+        return Page(tmp_path / "out.html")
+
+    return write
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (
+            "bird(?x) & not hurt(?x) -> flies(?x) unless in_cage(?x)",
+            "If bird and not hurt then flies unless in cage",
+        ),
+        ('input f(?p) "Any fever?"\nnot f(?p) -> well(?p)', "If “Any fever?” is no then well"),
+        ("age(?p, ?a) & ?a >= 65 -> band(?p, Old)", "If age is at least 65 then band is Old"),
+        ("a(?p) & (b(?p) | c(?p) & d(?p)) -> q(?p)", "If a and (b or (c and d)) then q"),
+        ("at least 2 of (a, b, c) -> q", "If at least 2 of these hold: (a; b; c) then q"),
+        (
+            "weight(?p, ?w) & height(?p, ?h) & ?b = ?w / (?h * ?h) -> bmi(?p, ?b)",
+            "Where it is known, bmi is weight ÷ (height × height)",
+        ),
+        ('due(?l, ?d) & ?d < "2026-03-01" -> late(?l)', "If due is before 2026-03-01 then late"),
+        ("parent(?x, ?y) & tall(?y) -> tall(?x)", "If parent (X, Y) and tall (Y) then tall (X)"),
+        ("base flu(?p) 1 of 9", "In general, flu"),
+        (
+            'score s(?p) "CURB-65" {\n1: a(?p)\n}\ns(?p) >= 1 -> q(?p)',
+            "If CURB-65 is at least 1 then q",
+        ),
+    ],
+)
+def test_a_rule_as_a_sentence(text, words):
+    statements = kbedit.loads(text).document.statements()
+    clauses = sentence(statements[-1], Vocabulary(statements))
+    assert " ".join(" ".join(each) for each in clauses) == words
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "words"),
+    [
+        (0.863, 0.9829, "86% to 98%"),
+        (0.8, 1, "at least 80%"),
+        (0, 0.16, "at most 16%"),
+        (0.00002, 0.99998, "0.002% to 99.998%"),
+        (0.5, 0.5, "50%"),
+    ],
+)
+def test_a_range_in_per_cent(low, high, words):
+    assert range_text(Range(low, high)) == words
+
+
+def test_it_holds_the_words_the_rules_the_cases_and_a_place_to_sign(page_of):
+    page = page_of(WARD)
+    for words in (
+        "A ward, made up",
+        "Age a number from 0 to 120",
+        "If “Is there a fever?” is yes, then influenza. From the winter audit.",
+        "50% to 69% seen in 60 of 100",  # Wilson's interval, with the logged trial
+        "Case Ann 1 of 1 expected result met",
+        "Influenza probably true 80% to 90%",
+        "overridden by rule 2",
+        "failed test in case Bartholomew",
+        "Signature",
+    ):
+        assert words in page.text
+    assert sum(each.startswith("data:image/svg") for each in page.addresses) == 2
+
+
+def test_a_report_on_one_case_tells_nothing_of_another(page_of):
+    text = page_of(WARD, "Ann").text
+    assert "Influenza probably true 80% to 90%" in text
+    assert "Bartholomew" not in text
+
+
+@pytest.mark.parametrize("path", sorted(SAMPLES.rglob("*.kb")), ids=lambda path: path.name)
+def test_a_sample_needs_nothing_outside_its_file(page_of, path):
+    page = page_of(kbedit.load(path))
+    assert all(each.startswith("data:") or each[1:] in page.ids for each in page.addresses)
+    assert "Sign-off" in page.text
+
+
+def test_users_text_stays_text(page_of):
+    odd = "<script>x</script> &amp; {{ 7 * 7 }} </style></title>"
+    text = f'# {odd}\ninput a(?p) "{odd}"\n# {odd}\n"{odd}": a(?p) -> q(?p, "{odd}")\n'
+    page = page_of(text + f'case "{odd}" {{\n  a("{odd}")\n}}\n')
+    assert "script" not in page.tags
+    assert page.text.count(odd) >= 7
+
+
+def test_the_version_follows_the_text_but_not_its_line_endings(page_of):
+    texts = (WARD, WARD.replace("\n", "\r\n"), WARD.replace("0.8, 0.9", "0.8, 0.91"))
+    first, same, other = (re.search(r"version (\w{12})", page_of(t).text)[1] for t in texts)
+    assert first == same != other
+
+
+@pytest.mark.parametrize("name", ["out.html", "out.pdf"])
+def test_only_its_own_untouched_report_is_replaced_unasked(tmp_path, name):
+    kb, path = kbedit.loads(WARD), tmp_path / name
+    kb.report(path)
+    kb.report(path, "Ann")
+    path.write_bytes(annotated := path.read_bytes() + b"Signed, the expert")
+    with pytest.raises(FileExistsError):
+        kb.report(path)
+    assert path.read_bytes() == annotated
+    kb.report(path, force=True)
+    assert path.read_bytes().startswith(b"%PDF" if name == "out.pdf" else b"<!DOCTYPE html>")
+
+
+@pytest.mark.parametrize(("name", "case"), [("out.docx", None), ("out.html", "Anne")])
+def test_a_wrong_name_is_refused(tmp_path, name, case):
+    with pytest.raises(kbedit.KBError, match="did you mean Ann" if case else r"\.html or \.pdf"):
+        kbedit.loads(WARD).report(tmp_path / name, case)
+    assert not (tmp_path / name).exists()
