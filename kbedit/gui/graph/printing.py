@@ -22,7 +22,7 @@ from kbedit.progress import Progress
 _RESOLUTION = 96
 _MARGIN = 68
 _FOOTER = 30
-_LARGEST_PICTURE = QSizeF(650, 820)
+_LARGEST_PICTURE = QSizeF(650, 640)
 
 
 class QtPrinter:

@@ -1,10 +1,11 @@
 """Whether conditions hold in every case of some kind, by the certain rules alone."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from kbedit.language.syntax.conditions import atoms_in, literals, negate
+from kbedit.language.syntax.conditions import literals, negate
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute, substitute_all, substitute_atom
 from kbedit.language.syntax.terms import (
@@ -57,16 +58,34 @@ class Prover:
         losers = {loser for _, loser in theory.overrides}
         sure = [r for r in theory.sure_routes if not (r.rule.exceptions or r.rule.name in losers)]
         self._routes = Routes(sure)
-        concluded = {route.head.atom.predicate for route in sure}
         self._needs = {  # by identity, since hashing the premises would take longer than the test
-            id(premises): {each.atom.predicate for each in literals(premises)} - concluded
+            id(premises): frozenset(each.atom.predicate for each in literals(premises))
             for premises in theory.premises.values()
         }
+        # Under each predicate, the sets of predicates that hold it and what each set can give.
+        self._leads: defaultdict[str | None, set[tuple[frozenset[str], str]]] = defaultdict(set)
+        for route in sure:
+            needs = self._needs[id(route.conditions)]
+            for predicate in needs or [None]:
+                self._leads[predicate].add((needs, route.head.atom.predicate))
+        self._reach: dict[frozenset[str], frozenset[str | None]] = {}
         self._steps = 0
 
-    def may_hold(self, premises: Conditions, predicates: set[str]) -> bool:
-        """A quick first test of one of `theory.premises`: all is at hand or can be concluded."""
-        return self._needs[id(premises)] <= predicates
+    def within_reach(self, situation: Situation) -> frozenset[str | None]:
+        """The predicates that a proof from it could use."""
+        at_hand = frozenset(each.atom.predicate for each in situation.literals)
+        if at_hand not in self._reach:
+            reach = news = frozenset([None, *at_hand])
+            for _ in range(_DEPTH):
+                leads = (each for predicate in news for each in self._leads[predicate])
+                news = frozenset(head for needs, head in leads if needs <= reach) - reach
+                reach |= news
+            self._reach[at_hand] = reach
+        return self._reach[at_hand]
+
+    def may_hold(self, premises: Conditions, reach: frozenset[str | None]) -> bool:
+        """A quick first test of one of `theory.premises`."""
+        return self._needs[id(premises)] <= reach
 
     def prove(
         self, conditions: Conditions, situation: Situation, bindings: Substitution
@@ -134,9 +153,9 @@ class Prover:
         is_bound = bindings.keys() >= set(wanted.variables())
         if wanted.form is Form.FALSE and is_bound and _has_another_value(situation, literal):
             yield literal.atom, ()
-        at_hand = predicates_in(situation)
+        reach = self.within_reach(situation)
         for route in self._routes.to(literal) if depth else ():
-            if self.may_hold(route.conditions, at_hand) and route.rule not in self.left_out:
+            if self.may_hold(route.conditions, reach) and route.rule not in self.left_out:
                 pairs = zip(route.head.atom.args, wanted.atom.args, literal.atom.args, strict=True)
                 start = {
                     own: term
@@ -147,10 +166,6 @@ class Prover:
                 for found in self._all(route.conditions, situation, Proof(start), depth - 1):
                     head = substitute_atom(route.head.atom, found.bindings)
                     yield head, (*found.rules, route.rule)
-
-
-def predicates_in(situation: Situation) -> set[str]:
-    return {atom.predicate for atom in atoms_in(situation.literals)}
 
 
 def _has_another_value(situation: Situation, literal: Literal) -> bool:

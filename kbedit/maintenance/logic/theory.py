@@ -71,6 +71,11 @@ class Theory:
         self.any_case = Situation(self._declared_attribute, lambda a: self.totals(a, usual=False))
         self.usual_case = Situation(self.attribute, self.totals)
 
+    def report(self, stage: str, done: int, total: int) -> None:
+        """Each later `tick` reports the same."""
+        self.reasoner.pacer.begin(stage, total)
+        self.reasoner.pacer.advance(done)
+
     def range_of(self, rule: Rule) -> Range:
         return self.reasoner.standing(rule).range
 

@@ -1,5 +1,6 @@
 """Ranges as an expert reads them: in per cent, and as a bar."""
 
+from decimal import Decimal
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
@@ -21,9 +22,11 @@ def bar(shown: Range) -> Bar:
 def per_cent(chance: float) -> str:
     """With digits enough that what is uncertain never reads as 0% or 100%."""
     share, places = 100 * chance, 0
-    while 0 < chance < 1 and places < 12 and not 10**-places <= round(share, places) < 100:
+    if 0 < share < 1:
+        return f"{Decimal(f'{share:.2g}'):f}%"
+    while chance < 1 and places < 14 and round(share, places) == 100:
         places += 1
-    return f"{share:.{places + (0 < share < 1)}f}%"
+    return f"{share:.{places}f}%"
 
 
 def range_text(shown: Range) -> str:

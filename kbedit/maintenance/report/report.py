@@ -156,6 +156,7 @@ def _content(
         "words": knowledge.words(vocabulary),
         "scores": knowledge.score_tables(statements, notes, vocabulary),
         "groups": groups,
+        "has_rules": bool(groups or vocabulary.scores),
         "rule_count": len(rows),
         "tables": knowledge.chance_tables(statements, vocabulary),
         "cases": [*cases, *stated],
@@ -181,12 +182,8 @@ def _chapters(content: dict[str, Any], macros: Any) -> list[Callable[[], str]]:
                 rules.append([])
             rules[-1].append((title + ", continued" * bool(start), rows[start:][:_ROWS_IN_A_PART]))
     return [
-        lambda: macros.front() + macros.vocabulary(),
-        *(
-            partial(macros.rules, part, at == 0)
-            for at, part in enumerate(rules)
-            if part or content["scores"]
-        ),
+        lambda: macros.front() + macros.vocabulary() + macros.rules(rules[0], content["has_rules"]),
+        *(partial(macros.rules, part, False) for part in rules[1:]),
         *[macros.model] * bool(content["tables"]),
         *cases,
         macros.signing,

@@ -127,7 +127,8 @@ class Wording:
         if "?" in heading:
             return f"“{heading}”"
         is_a_word = heading[1:2].islower() and not any(c.isupper() for c in predicate.label[1:])
-        return heading[0].lower() + heading[1:] if is_a_word else heading
+        is_lower = is_a_word if predicate.text else predicate.name[:1].islower()
+        return heading[:1].lower() + heading[1:] if is_lower else heading
 
     def _is_date(self, expression: Expression) -> bool:
         if isinstance(expression, Variable) and expression in self._holders:

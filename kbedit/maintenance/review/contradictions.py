@@ -51,7 +51,7 @@ def contradictions(theory: Theory, dead: Collection[Rule], notes: list[str]) -> 
     searches += [(str(rule), trials.broken(rule)) for rule in theory.rules if rule not in dead]
     for done, (about, suspects) in enumerate(searches):
         for suspect in suspects:
-            theory.reasoner.progress("Looking for contradictions", done, len(searches))
+            theory.report("Looking for contradictions", done, len(searches))
             if found[about] >= _MOST_FOR_A_PREDICATE:
                 notes.append(f"only the first {found[about]} contradictions of {about} are listed")
                 break

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
+from functools import cached_property
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -52,7 +53,7 @@ def gaps(theory: Theory, dead: Collection[Rule], table: CaseTable | None) -> Ite
     across = [band for bands in groups.values() for band in bands if _has_span(band)]
     told: set[tuple[str, Rule]] = set()
     for done, (name, bands) in enumerate([*groups.items(), (None, across)]):
-        theory.reasoner.progress("Looking for gaps", done, len(groups) + 1)
+        theory.report("Looking for gaps", done, len(groups) + 1)
         for hole in _Sorting(theory, bands, table, is_one_predicate=name is not None).holes():
             rules = tuple(dict.fromkeys(band.rule for band in hole.beside))
             if not told.issuperset(keys := [(hole.text, rule) for rule in rules]):
@@ -77,6 +78,11 @@ def _has_span(band: _Band) -> bool:
     return any(isinstance(region, Span) for region in band.box.values())
 
 
+def _is_default(band: _Band, context: Box) -> bool:
+    """Whether it may well answer where the others do not."""
+    return is_within(context, band.box) or bool(band.rule.exceptions)
+
+
 class _Sorting:
     """Rules that ask the same, but for one question on which they conclude different things."""
 
@@ -87,31 +93,29 @@ class _Sorting:
         self._is_one_predicate = is_one_predicate
 
     def holes(self) -> Iterator[_Hole]:
-        families: defaultdict[object, list[_Band]] = defaultdict(list)
-        questions = {}
+        families: defaultdict[tuple[Question, object], list[_Band]] = defaultdict(list)
         for band in self._bands:
             self._theory.tick()
             for question, region in band.box.items():
                 if not is_yes_or_no(region):
-                    key = question, frozenset(i for i in band.box.items() if i[0] != question)
-                    families[key].append(band)
-                    questions[key] = question
-        overlaps = None
-        for key, question in questions.items():
-            family = families[key]
-            if len({band.outcome for band in family}) > 1:
-                self._theory.tick()
-                overlaps = overlaps or Overlaps([band.box for band in self._bands])
+                    rest = frozenset(each for each in band.box.items() if each[0] != question)
+                    families[question, rest].append(band)
+        for (question, _), family in families.items():
+            self._theory.tick()
+            # Other rules can only fill a hole, so they are looked for only if there is one.
+            if len({b.outcome for b in family}) > 1 and any(self._holes(question, family, family)):
                 context = {q: region for q, region in family[0].box.items() if q != question}
-                near = overlaps.meeting(context, every_question=True).nonzero()[0].tolist()
-                yield from self._holes(question, context, family, [self._bands[n] for n in near])
+                meeting = self._overlaps.meeting(context, every_question=True)
+                near = [self._bands[at] for at in meeting.nonzero()[0].tolist()]
+                defaults = (band for band in near if question not in band.box)
+                if not (self._is_one_predicate and any(_is_default(b, context) for b in defaults)):
+                    yield from self._holes(question, family, near)
 
-    def _holes(
-        self, question: Question, context: Box, family: list[_Band], near: list[_Band]
-    ) -> Iterator[_Hole]:
-        defaults = (band for band in near if question not in band.box)
-        if any(is_within(context, band.box) or band.rule.exceptions for band in defaults):
-            return
+    @cached_property
+    def _overlaps(self) -> Overlaps:
+        return Overlaps([band.box for band in self._bands])
+
+    def _holes(self, question: Question, family: list[_Band], near: list[_Band]) -> Iterator[_Hole]:
         regions = [band.box[question] for band in near if question in band.box]
         whole = all_answers(self._theory, question)
         sorts = self._is_classification(question, family)

@@ -11,7 +11,7 @@ from kbedit.language.syntax.substitution import substitute
 from kbedit.language.syntax.terms import Form, Literal, ScoreTest, show_conditions
 from kbedit.maintenance.logic.abduction import Abduction
 from kbedit.maintenance.logic.alternatives import Conditions
-from kbedit.maintenance.logic.entailment import Prover, predicates_in, situations_of
+from kbedit.maintenance.logic.entailment import Prover, situations_of
 from kbedit.maintenance.logic.inequalities import Undecided, as_constant
 from kbedit.maintenance.logic.situation import Situation
 from kbedit.maintenance.logic.theory import Routes, Theory
@@ -19,7 +19,9 @@ from kbedit.maintenance.review.findings import Finding, names
 from kbedit.reasoning.logic.unification import Substitution, unify
 from kbedit.reasoning.program.compiled_rules import signature
 
-_DEPTH = 6  # rules further back are still found dead, one after another
+# How many rules back a premise is followed, at a cost that can double with each. What rests on a
+# dead rule is found at any depth, one rule after another.
+_DEPTH, _DEPTH_IN_A_LARGE_BASE, _LARGE = 6, 3, 1_000
 _MOST_PARTS_WEIGHED = 20
 
 _Reason = tuple[str, tuple[Rule, ...]]
@@ -37,9 +39,7 @@ def inapplicable_rules(theory: Theory) -> Iterator[Finding]:
     waiting = deque(theory.rules)
     queued = set(waiting)
     while waiting:
-        theory.reasoner.progress(
-            "Trying each rule", len(theory.rules) - len(waiting), len(theory.rules)
-        )
+        theory.report("Trying each rule", len(theory.rules) - len(waiting), len(theory.rules))
         queued.remove(rule := waiting.popleft())
         if rule not in judge.dead and (reason := judge.reason(rule)):
             judge.dead.add(rule)
@@ -54,7 +54,8 @@ def inapplicable_rules(theory: Theory) -> Iterator[Finding]:
 class _Judge:
     def __init__(self, theory: Theory) -> None:
         self._theory = theory
-        self._search = Abduction(theory, theory.routes, _DEPTH)
+        depth = _DEPTH if len(theory.rules) < _LARGE else _DEPTH_IN_A_LARGE_BASE
+        self._search = Abduction(theory, theory.routes, depth)
         self._alone = Abduction(theory, (), 0)
         self._prover = Prover(theory)
         self._routes = Routes(theory.routes)
@@ -134,10 +135,10 @@ class _Judge:
                 if proof and proof.rules and rule not in proof.rules:
                     cause = f"it needs {part}, but its premises give {opposite}"
                     return f"{cause}, by {names(proof.rules)}", proof.rules
-        at_hand = predicates_in(situation)
+        reach = self._prover.within_reach(situation)
         for constraint in self._constraints:
             premises = self._theory.premises[constraint]
-            if self._prover.may_hold(premises, at_hand) and (
+            if self._prover.may_hold(premises, reach) and (
                 proof := self._prover.prove(premises, situation, {})
             ):
                 return f"{names([constraint])} forbids its premises", (constraint, *proof.rules)

@@ -56,7 +56,7 @@ def impossible_rates(theory: Theory, dead: Collection[Rule]) -> Iterator[Finding
         yield from _shares(theory, rates)
         yield from _against_implications(rates, implications)
     for done, rates in enumerate(by_atom.values()):
-        theory.reasoner.progress("Comparing rates", done, len(by_atom))
+        theory.report("Comparing rates", done, len(by_atom))
         asking: defaultdict[Question, list[_Rate]] = defaultdict(list)
         for rate in rates:
             for question in rate.box:
@@ -158,8 +158,8 @@ def _outside_its_parts(theory: Theory, whole: _Rate, parts: list[_Rate]) -> Iter
         if beyond[1:] and (found := _Splitter(theory).partition(whole.box, beyond)):
             found.sort(key=parts.index)
             told = ", ".join(each.told for each in found[:4]) + (", …" if found[4:] else "")
-            cause = f"the class of {whole.told} is made up of parts that all lie {side} it"
-            yield _finding([whole, *found], f"{cause}: {told}")
+            message = f"{whole.told} must be an average of its parts, but all lie {side} it: {told}"
+            yield Finding("impossible rates", tuple(each.rule for each in (whole, *found)), message)
 
 
 class _Splitter:

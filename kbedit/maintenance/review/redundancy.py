@@ -8,7 +8,7 @@ from kbedit.language.syntax.canonical import canonical_key
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute, substitute_all
 from kbedit.language.syntax.terms import Literal
-from kbedit.maintenance.logic.entailment import Prover, predicates_in, situations_of
+from kbedit.maintenance.logic.entailment import Prover, situations_of
 from kbedit.maintenance.logic.inequalities import Undecided
 from kbedit.maintenance.logic.regions import Overlaps, box_of
 from kbedit.maintenance.logic.situation import Situation
@@ -27,7 +27,7 @@ def redundant_rules(theory: Theory, dead: Collection[Rule]) -> Iterator[Finding]
             head = theory.sure_conclusion(rule) or rule.conclusions[0]
             groups[signature(head.atom)].append(Route(rule, head, theory.premises[rule]))
     for done, routes in enumerate(groups.values()):
-        theory.reasoner.progress("Looking for redundant rules", done, len(groups))
+        theory.report("Looking for redundant rules", done, len(groups))
         yield from _Group(theory, prover, routes).findings()
     yield from _copies(theory, prover.left_out.union(dead))
 
@@ -80,11 +80,11 @@ class _Group:
         self, route: Route, situation: Situation, terms: Substitution, others: list[Route]
     ) -> tuple[Route, tuple[Rule, ...]] | None:
         """A rule that applies wherever this one does and takes its place, with those it needs."""
-        head, at_hand = substitute(route.head, terms), predicates_in(situation)
+        head, reach = substitute(route.head, terms), self._prover.within_reach(situation)
         exceptions = {substitute_all(each, terms) for each in route.rule.exceptions}
         for other in others:
             if (
-                self._prover.may_hold(other.conditions, at_hand)
+                self._prover.may_hold(other.conditions, reach)
                 and (start := match(other.head.atom, head.atom)) is not None
                 and other.rule not in self._prover.left_out
                 and self._displaces(other, route, head)
