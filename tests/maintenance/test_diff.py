@@ -102,3 +102,9 @@ def test_it_can_be_cancelled_in_every_phase():
         for low in (0.8, 0.9)
     )
     assert longest_share(lambda progress: compare(old, new, progress=progress)) < 0.25
+
+
+def test_a_score_that_moved_is_told_though_no_belief_did():
+    text = "score s(?p) {\n1: a(?p)\n1: b(?p)\n}\ncase Ann {\na(Ann)\n}\n"
+    (moved,) = diff(text, text.replace("1: a", "3: a")).cases
+    assert [str(each) for each in moved.answers] == ["s(Ann): 1 to 2 → 3 to 4"]

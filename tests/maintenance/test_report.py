@@ -44,7 +44,7 @@ class Page(HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         self.tags.add(tag)
-        self.pieces.append(" " * (tag in ("td", "br")))
+        self.pieces.append(" " * (tag in ("td", "br", "p")))
         self.addresses += [value for name, value in attributes if name in ("src", "href")]
         self.ids |= {value for name, value in attributes if name == "id"}
 
@@ -168,3 +168,11 @@ def test_a_wrong_name_is_refused(tmp_path, name, case):
     with pytest.raises(kbedit.KBError, match="did you mean Ann" if case else r"\.html or \.pdf"):
         kbedit.loads(WARD).report(tmp_path / name, case)
     assert not (tmp_path / name).exists()
+
+
+def test_a_score_is_told_criterion_by_criterion(page_of):
+    score = (
+        'score s(?p) "Risk" {\n1: old(?p)\n2: pale(?p)\n4: cold(?p)\n}\ns(?p) >= 1 -> stay(?p)\n'
+    )
+    text = page_of(score + "case Ann {\nold(Ann)\nnot pale(Ann)\n}\n", "Ann").text
+    assert "Risk: 1 to 5 Points For Here 1 old met 2 pale not met 4 cold not known" in text

@@ -119,7 +119,8 @@ CLASHES = [
     "f: a | b -> q\ng: not a & c -> not q",
     SCORE + "f: s(?p) >= 4 -> q(?p)\ng: s(?p) <= 4 -> not q(?p)",
     "t(?v) & ?v > 20 -> hot\nf: t(?v) & ?v < 25 -> cold\ng: hot & cold -> false",
-    "input gave(?m, ?c)\nterm mother(?c, {...})\nf: gave(?m, ?c) -> mother(?c, ?m)\ng: z -> y\ninput z",
+    "input gave(?m, ?c)\nterm mother(?c, {...})\n"
+    "f: gave(?m, ?c) -> mother(?c, ?m)\ng: z -> y\ninput z",
 ]
 
 
@@ -144,14 +145,16 @@ def test_a_contradiction_comes_with_a_case_that_shows_it(text):
         "colour(?x, red) -> q(?x)\ncolour(?x, blue) -> not q(?x)",
         "limit(10)\nt(?x, ?v) & limit(?l) & ?v > ?l -> q(?x)\nt(?x, ?v) & ?v <= 10 -> not q(?x)",
         "a(?x) -> advice(?x, rest)\nb(?x) -> advice(?x, drink)",
-        "r(?x, ?a) & ?a > 9 -> high(?x)\nr(?x, ?a) & ?a < 5 -> low(?x)\nhigh(?x) & low(?x) -> q(?x)",
+        "r(?x, ?a) & ?a > 9 -> high(?x)\nr(?x, ?a) & ?a < 5 -> low(?x)\n"
+        "high(?x) & low(?x) -> q(?x)",
         "spouse(?x, ?y) -> spouse(?y, ?x)",
         "a -> wet 0 of 20\nwet -> q",
         DX + "a(?p) -> dx(?p, Flu)\nnot dx(?p, Cold) -> q(?p)",
         DX + "base dx(?p, Flu) [0.3]\ndx(?p, Cold) -> q(?p)",
         "t(?x, ?v) & ?v < 36 -> odd(?x)\nt(?x, ?v) & ?v > 38 -> odd(?x)",
         "t(?x, ?v) & ?v < 36 -> cold(?x)\nt(?x, ?v) & ?v > 38 -> hot(?x)",
-        "n(A, 30)\nn(?x, ?v) & ?v <= 17 -> band(?x, Child)\nn(?x, ?v) & ?v >= 18 -> band(?x, Adult)",
+        "n(A, 30)\nn(?x, ?v) & ?v <= 17 -> band(?x, Child)\n"
+        "n(?x, ?v) & ?v >= 18 -> band(?x, Adult)",
         "n(?x, ?v) & ?v < 40 -> ill(?x) 5 of 100\nn(?x, ?v) & ?v > 60 -> ill(?x) 30 of 100",
         SCORE + "s(?p) >= 4 -> admit(?p)\ns(?p) <= 2 -> home(?p)",
         "a -> q [0.8, 1]\na & b -> q [0.8, 1]",
@@ -179,7 +182,8 @@ def test_what_is_sound_raises_no_alarm(text):
         ("t(?x, ?v) & ?v < 65 -> q(?x) 5 of 90\nt(?x, ?v) & ?v > 65 -> q(?x) 30 of 90", ["t = 65"]),
         (
             "m(?x) & h(?x, ?v) & ?v < 13 -> q(?x)\nm(?x) & h(?x, ?v) & ?v > 13 -> not q(?x)\n"
-            "not m(?x) & h(?x, ?v) & ?v < 12 -> q(?x)\nnot m(?x) & h(?x, ?v) & ?v >= 12 -> not q(?x)",
+            "not m(?x) & h(?x, ?v) & ?v < 12 -> q(?x)\n"
+            "not m(?x) & h(?x, ?v) & ?v >= 12 -> not q(?x)",
             ["h = 13"],
         ),
         ("a(?u) & b(?v) & ?u - ?v < 3 -> q\na(?u) & b(?v) & ?u - ?v > 3 -> not q", ["a - b = 3"]),
@@ -237,7 +241,8 @@ def test_a_redundant_rule(text):
             "wfgh",
         ),
         (
-            "w: base q [0.1]\nf: a -> q [0.2]\ng: not a & b -> q [0.3]\nh: not a & not b -> q [0.4]",
+            "w: base q [0.1]\nf: a -> q [0.2]\n"
+            "g: not a & b -> q [0.3]\nh: not a & not b -> q [0.4]",
             "wfgh",
         ),
         ("f: a(?x) -> q(?x) 90 of 100\ng: a(?y) -> q(?y) 10 of 100", "fg"),

@@ -7,7 +7,7 @@ from kbedit.belief.ranges import Belief, without_dust
 from kbedit.explain.wording import range_or_contradiction
 from kbedit.language.syntax.statements import Statement
 from kbedit.language.syntax.terms import show_term
-from kbedit.maintenance.diff.comparing import Comparison, Moved
+from kbedit.maintenance.diff.comparing import AnswerChange, Comparison, Moved
 from kbedit.reasoning.trace.records import Change
 from kbedit.workspace.files import Files
 
@@ -32,6 +32,8 @@ def lines_of(result: Comparison, everything: bool) -> Iterator[str]:
         yield "beliefs"
         yield from (f"  {_change(each)}" for each in first(result.beliefs))
         yield from rest(result.beliefs, "  ")
+    yield from (f"score {each}" for each in first(result.scores))
+    yield from rest(result.scores)
     for noun, group in (("case", result.cases), ("row", result.rows)):
         for moved in first(sorted(group, key=lambda each: not each.answers)):
             answers = "; ".join(map(str, moved.answers))
@@ -53,6 +55,7 @@ def as_json(result: Comparison, old: Files, new: Files) -> dict[str, object]:
             for each in result.statements
         ],
         "beliefs": [_change_fields(each) for each in result.beliefs],
+        "scores": [_answer_fields(each) for each in result.scores],
         "cases": [_moved_fields(each) for each in result.cases],
         "rows": [_moved_fields(each) for each in result.rows],
     }
@@ -66,9 +69,13 @@ def _statement(statement: Statement | None, files: Files) -> dict[str, object] |
 
 
 def _moved_fields(moved: Moved) -> dict[str, object]:
-    answers = [{**each._asdict(), "about": str(each.about)} for each in moved.answers]
+    answers = [_answer_fields(each) for each in moved.answers]
     beliefs = [_change_fields(each) for each in moved.changes]
     return {"name": str(moved.name), "answers": answers, "beliefs": beliefs}
+
+
+def _answer_fields(change: AnswerChange) -> dict[str, object]:
+    return {**change._asdict(), "about": str(change.about)}
 
 
 def _change_fields(change: Change) -> dict[str, object]:

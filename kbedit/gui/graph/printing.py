@@ -10,7 +10,9 @@ from PySide6.QtGui import (
     QPageSize,
     QPainter,
     QPdfWriter,
+    QTextCursor,
     QTextDocument,
+    QTextFormat,
 )
 
 from kbedit.explain.graphs.colour_scale import PAPER
@@ -22,6 +24,7 @@ from kbedit.progress import Progress
 _RESOLUTION = 96
 _MARGIN = 68
 _FOOTER = 30
+_UNDER_A_HEADING = 130  # with less room, it starts the next page
 _LARGEST_PICTURE = QSizeF(650, 640)
 
 
@@ -87,6 +90,14 @@ def _laid_out(html: str, writer: QPdfWriter, size: QSizeF) -> QTextDocument:
     document.setDocumentMargin(0)
     document.setHtml(html)
     document.setPageSize(size)
+    block = document.begin()
+    while block.isValid():
+        if (form := block.blockFormat()).headingLevel():
+            top = document.documentLayout().blockBoundingRect(block).top()
+            if top % size.height() > size.height() - _UNDER_A_HEADING:
+                form.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
+                QTextCursor(block).setBlockFormat(form)
+        block = block.next()
     return document
 
 

@@ -23,7 +23,7 @@ _NO_ANSWER = "undecided"
 
 
 class AnswerChange(NamedTuple):
-    """A goal went from yes to no, say, or its best value is another."""
+    """A goal went from yes to no, say, or its best value or a score's total is another."""
 
     about: Atom  # of an attribute, without its value
     before: str
@@ -46,6 +46,7 @@ class Moved(NamedTuple):
 class Comparison:
     statements: list[Difference] = field(default_factory=list)
     beliefs: list[Change] = field(default_factory=list)  # with no case open
+    scores: list[AnswerChange] = field(default_factory=list)
     cases: list[Moved] = field(default_factory=list)
     rows: list[Moved] = field(default_factory=list)
     cases_run: int = 0  # those that both versions keep
@@ -82,14 +83,15 @@ def compare(
     if not result:
         return result
     pair = _Pair(old, new, overrides, pacer)
-    result.beliefs = pair.base_changes()
+    result.beliefs, result.scores = pair.base_changes(), list(pair.scores)
     before, after = kept_cases(old), kept_cases(new)
     shared = [name for name in after if name in before]
     result.cases_run = len(shared)
     for done, name in enumerate(shared):
         progress("Comparing cases", done, len(shared))
-        if changes := pair.open(opened(before[name]).statements, opened(after[name]).statements):
-            result.cases.append(Moved(name, changes, list(pair.answers(changes))))
+        changes = pair.open(opened(before[name]).statements, opened(after[name]).statements)
+        if (answers := pair.answers(changes)) or changes:
+            result.cases.append(Moved(name, changes, answers))
     if table:
         result.rows_run = len(table)
         result.row_source = Rows(table, [*old, *new], hidden=pair.goals)
@@ -105,8 +107,8 @@ def _moved_rows(pair: "_Pair", rows: Rows, progress: Progress) -> Iterator[Moved
         progress("Comparing rows", done, len(groups))
         case = rows.statements(group[0])
         changes = [each for each in pair.open(case, case) if each.atom.predicate in pair.goals]
-        answers = list(pair.answers(changes))
-        for row in group if changes else ():
+        answers = pair.answers(changes)
+        for row in group if changes or answers else ():
             yield Moved(
                 rows.table.ids[row],
                 [each._replace(atom=rows.about(row, each.atom)) for each in changes],
@@ -133,6 +135,7 @@ class _Pair:
             if _differs(change := Change(atom, before.get(atom, UNKNOWN), after.get(atom, UNKNOWN)))
         }
         self._in_case: dict[Atom, Change] = {}  # those that the base alone does not show
+        self.scores = dict.fromkeys(self._score_changes())  # in the base alone
 
     def base_changes(self) -> list[Change]:
         return self._in_order(self._in_base)
@@ -149,7 +152,17 @@ class _Pair:
         stated = {each.atom for each in (*old, *new) if isinstance(each, Fact)}
         return [each for each in self._in_order(self._in_case) if each.atom not in stated]
 
-    def answers(self, changes: Iterable[Change]) -> Iterator[AnswerChange]:
+    def answers(self, changes: Iterable[Change]) -> list[AnswerChange]:
+        scores = (each for each in self._score_changes() if each not in self.scores)
+        return [*self._goal_changes(changes), *scores]
+
+    def _score_changes(self) -> Iterator[AnswerChange]:
+        before, after = (each.scores() for each in self._reasoners)
+        for atom in sorted_atoms(before | after):
+            if before.get(atom) != after.get(atom):
+                yield AnswerChange(atom, *(str(each.get(atom, "none")) for each in (before, after)))
+
+    def _goal_changes(self, changes: Iterable[Change]) -> Iterator[AnswerChange]:
         ranked = set()
         for atom, *beliefs in changes:
             predicate = self._vocabularies[0].of(atom) or self._vocabularies[1].of(atom)

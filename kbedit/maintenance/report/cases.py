@@ -14,12 +14,15 @@ from kbedit.language.syntax.terms import Atom, Constant, Form, Literal, sorted_a
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.maintenance.report.figures import per_cent, range_text
 from kbedit.maintenance.report.knowledge import RuleRow
+from kbedit.maintenance.report.sentences import criterion_text
 from kbedit.reasoning.reasoner import Reasoner
+from kbedit.reasoning.trace.records import Scored
 from kbedit.workspace.cases import OpenCase
 from kbedit.workspace.expectations import failed_expectations
 
 _MOST_REASONS = 12
 _MOST_INDIVIDUALS = 30
+_STATES = {Range(1, 1): "met", Range(0, 0): "not met", Range(0, 1): "not known"}
 _GRAPH = Unfolding(3, 18)  # no more than can be read on a page
 
 
@@ -44,10 +47,17 @@ class Account(NamedTuple):
     diagram: Diagram | None
 
 
+class ScoreSheet(NamedTuple):
+    label: str
+    totals: str
+    criteria: list[tuple[object, str, str]]  # points, what earns them, and whether it is met
+
+
 class CasePage(NamedTuple):
     title: str
     answers: list[tuple[str, str]]
     results: list[Result]
+    scores: list[ScoreSheet]
     accounts: list[Account]
     expected: int = 0
     failures: Sequence[str] = ()
@@ -114,15 +124,38 @@ class CasePages:
             atom: _result(self._vocabulary.word(atom, subject), beliefs[atom])
             for atom in self._results(beliefs, [each.literal.atom for each in findings])
         }
+        scored = (
+            reasoner.score(a)
+            for a in sorted_atoms(reasoner.scores())
+            if self._individual(a) == subject
+        )
+        scores = [self._sheet(each, subject) for each in scored if each]
         accounts: list[Account] = []
+        ranked = set()
         for atom in results:
             reasoner.pacer.tick()
+            predicate = self._vocabulary.of(atom)
+            if predicate and predicate.is_attribute:  # its values share one account, the first's
+                if (rivals := (atom.predicate, atom.args[:-1])) in ranked:
+                    continue
+                ranked.add(rivals)
+                if 0 < beliefs[atom].low <= 0.5:
+                    results[atom] = results[atom]._replace(verdict="the likeliest")
             if reasons := list(self._reasons(reasoner, atom)):
                 is_drawn = len(accounts) < self._graphs
                 diagram = support_graph(reasoner, Literal(atom), _GRAPH) if is_drawn else None
                 more = max(len(reasons) - _MOST_REASONS, 0)
                 accounts.append(Account(results[atom], reasons[:_MOST_REASONS], more, diagram))
-        return CasePage(title, answers, list(results.values()), accounts)
+        return CasePage(title, answers, list(results.values()), scores, accounts)
+
+    def _sheet(self, scored: Scored, subject: Constant | None) -> ScoreSheet:
+        score, criteria = scored.statement, list[tuple[object, str, str]]()
+        for written, option in zip(score.criteria, scored.criteria, strict=True):
+            met = Range(option.met, max(option.met, 1 - option.refuted))
+            state = _STATES.get(met) or range_text(met)
+            text = criterion_text(written.conditions, score.head, self._vocabulary)
+            criteria.append((written.points, text, state))
+        return ScoreSheet(self._vocabulary.word(scored.atom, subject), str(scored.totals), criteria)
 
     def _answer(
         self, reasoner: Reasoner, finding: Fact | Observation, subject: Constant | None
@@ -165,7 +198,11 @@ class CasePages:
         atoms, seen, told = [goal], {goal}, set()
         for atom in atoms:
             reasoner.pacer.tick()
-            for support in reasoner.trace(atom).supports:
+            if scored := reasoner.score(atom):
+                read = {each for option in scored.criteria for each in option.atoms_read()}
+                atoms += sorted_atoms(read - seen)
+                seen |= read
+            for support in sorted(reasoner.trace(atom).supports, key=lambda each: bool(each.rival)):
                 rule = support.statement
                 if not (isinstance(rule, Rule) and support.applies):
                     continue

@@ -21,11 +21,7 @@ class Word(NamedTuple):
     label: str
     name: str
     answers: str
-
-    @property
-    def is_plain(self) -> bool:
-        """Its wording says all that there is to say."""
-        return self.answers == "yes or no" and self.label == in_plain_words(self.name)
+    is_plain: bool  # undeclared, and yes or no, so that its name says all
 
 
 class RuleRow(NamedTuple):
@@ -68,7 +64,9 @@ def _word(predicate: Predicate) -> Word:
         listed = ", ".join([*map(str, predicate.values), *others])
         answers = f"one of: {listed}" if predicate.is_attribute else listed
     label = predicate.heading(tuple(each.name.upper() for each in predicate.subjects))
-    return Word(label if "?" in predicate.label[:-1] else predicate.label, predicate.name, answers)
+    label = label if "?" in predicate.label[:-1] else predicate.label
+    is_plain = predicate.kind == "yes/no" and not predicate.declaration
+    return Word(label, predicate.name, answers, is_plain)
 
 
 def rule_groups(

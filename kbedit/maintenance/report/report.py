@@ -16,11 +16,12 @@ from kbedit.explain.graphs.colour_scale import PAPER
 from kbedit.explain.graphs.diagram import Diagram, printable
 from kbedit.explain.graphs.signature import is_signed, signed
 from kbedit.explain.wording import counted
-from kbedit.language.syntax.statements import Statement, Subject
+from kbedit.language.syntax.statements import Rule, Statement, Subject
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.maintenance.report import knowledge
 from kbedit.maintenance.report.cases import CasePages
 from kbedit.maintenance.report.figures import bar
+from kbedit.maintenance.review.findings import Finding, names
 from kbedit.maintenance.review.review import review
 from kbedit.progress import Progress, quietly
 from kbedit.reasoning.reasoner import Reasoner
@@ -163,12 +164,21 @@ def _content(
         "kept_count": len(kept),
         "left_out": left_out,
         "tests": check(reasoner, statements),
-        "findings": [
-            (f, [rows[r].number for r in f.rules]) for f in found.findings if f.kind != "unused"
-        ],
+        "findings": [_numbered(f, rows) for f in found.findings if f.kind != "unused"],
         "unused": sorted(rows[f.rules[0]].number for f in found.findings if f.kind == "unused"),
         "limits": found.notes,
     }
+
+
+def _numbered(
+    finding: Finding, rows: Mapping[Rule, knowledge.RuleRow]
+) -> tuple[str, str, list[int]]:
+    """A rule with no name goes by its number, where the message leaves no doubt which it is."""
+    message, called = finding.message, [names([rule]) for rule in finding.rules]
+    for rule, text in zip(finding.rules, called, strict=True):
+        if not rule.name and called.count(text) == 1 and rule in rows:
+            message = message.replace(text, f"rule {rows[rule].number}")
+    return finding.kind, message, [rows[rule].number for rule in finding.rules if rule in rows]
 
 
 def _chapters(content: dict[str, Any], macros: Any) -> list[Callable[[], str]]:

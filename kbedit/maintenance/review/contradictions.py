@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from kbedit.explain.wording import listed
-from kbedit.language.syntax.conditions import atoms_in, negate
+from kbedit.language.syntax.conditions import atoms_in, bound_by, negate
 from kbedit.language.syntax.statements import Case, Rule, Statement, Subject
 from kbedit.language.syntax.substitution import substitute_all, substitute_atom
 from kbedit.language.syntax.terms import Atom, Comparison, Form, Literal, Variable
@@ -39,7 +39,7 @@ class _Suspect(NamedTuple):
 
 
 def contradictions(theory: Theory, dead: Collection[Rule], notes: list[str]) -> Iterator[Finding]:
-    routes = [route for route in theory.sure_routes if route.rule not in dead]
+    routes = [_answered(route) for route in theory.sure_routes if route.rule not in dead]
     trials = _Trials(theory, routes)
     found: Counter[str] = Counter()
     tried = 0
@@ -61,6 +61,18 @@ def contradictions(theory: Theory, dead: Collection[Rule], notes: list[str]) -> 
             if finding := trials.shown(suspect):
                 found[about] += 1
                 yield finding
+
+
+def _answered(route: Route) -> Route:
+    """Silence avoids any exception but `unless unknown p`, which takes an answer."""
+    bound = bound_by(route.conditions)
+    needed = tuple(
+        Literal(part.atom, Form.KNOWN)
+        for part, *others in route.rule.exceptions
+        if not others and isinstance(part, Literal) and part.form is Form.UNKNOWN
+        if bound.issuperset(part.variables())
+    )
+    return route._replace(conditions=route.conditions + needed)
 
 
 class _Trials:

@@ -141,10 +141,13 @@ def _lines(result: Comparison) -> Iterator[Line]:
     for atom, *beliefs in result.beliefs:
         old, new = map(range_or_contradiction, beliefs)
         yield Line(str(atom), old, new, atom=atom)
+    for about, before, after in result.scores:
+        yield Line(str(about), before, after, atom=about)
     for moved in (*result.cases, *sorted(result.rows, key=lambda each: not each.answers)):
         where = f"{'Case' if moved.row is None else 'Row'} {moved.name}"
         for about, before, after in moved.answers:
-            first = next(c.atom for c in moved.changes if c.atom.predicate == about.predicate)
+            atoms = (each.atom for each in moved.changes if each.atom.predicate == about.predicate)
+            first = next(atoms, about)
             yield Line(f"{where}: answer to {about}", before, after, atom=first, moved=moved)
         for atom, *beliefs in moved.changes:
             old, new = map(range_or_contradiction, beliefs)
