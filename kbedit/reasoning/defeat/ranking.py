@@ -45,14 +45,13 @@ class Ranking:
             yield from self.rates
 
     def too_vague(self, rule: DirectedRule, other: DirectedRule) -> bool:
-        """For an attribute, each rate of its class must be, beside one for the same value."""
+        """For an attribute, each of its rates must be, beside the other class's for that value."""
         if rule.attribute is None:
             return rule.rate.is_too_vague(other.range)
         if rule not in self.rates:
             return rule.compiled.is_rate  # it has no trials
         others = self._classes[self.rates[other]] if other in self.rates else (other,)
-        own = self._classes[self.rates[rule]]
-        return own is not others and self.all_too_vague(own, others)
+        return rule not in others and self.all_too_vague([rule], others)
 
     def all_too_vague(
         self, rates: Iterable[DirectedRule], others: tuple[DirectedRule, ...]
