@@ -23,6 +23,7 @@ class OpenCase(NamedTuple):
     statements: tuple[Statement, ...]  # facts, observations and subjects
     alone: bool = False  # they are a whole base, which stands in for the files until an edit
     kept: Case | None = None  # the case in the text that this is, and follows through edits
+    is_consulted: bool = False
 
     def after(self, edit: Edit) -> "OpenCase | None":
         """As an edit leaves it. One that is half typed stays open as it last stood."""

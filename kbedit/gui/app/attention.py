@@ -1,12 +1,16 @@
 """What the user is looking at. Panels pass it to each other here, and never call each other."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
 from kbedit.language.document.document import Edit, Entry
 from kbedit.language.syntax.statements import Statement
 from kbedit.language.syntax.terms import Atom, Literal
+
+if TYPE_CHECKING:
+    from kbedit.workspace.consulting.consultation import Consultation
 
 
 class Attention(QObject):
@@ -18,6 +22,8 @@ class Attention(QObject):
     panel_requested = Signal(str)
     table_opened = Signal(object)  # a Path
     new_base_requested = Signal()
+    consultation_requested = Signal(str)  # by the case's name
+    unkept_changed = Signal()
     announced = Signal(str)  # a passing message for the status bar
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -26,6 +32,14 @@ class Attention(QObject):
         self.chosen_entry: Entry | None = None
         self.last_ask: Literal | None = None
         self.backward = False  # which chaining the graph, Why and the chosen belief show
+        self.unkept: dict[str, Consultation] = {}  # by name, those whose answers the text lacks
+
+    def set_unkept(self, consultation: "Consultation", is_unkept: bool) -> None:
+        if is_unkept:
+            self.unkept[consultation.name] = consultation
+        elif not self.unkept.pop(consultation.name, None):
+            return
+        self.unkept_changed.emit()
 
     def choose_atom(self, atom: Atom | None) -> None:
         if atom != self.chosen_atom:

@@ -129,6 +129,7 @@ class Session(Attention):
         self._workspace.on_edit = self._edited
         self.shown = files.main
         self.case = self.last_revision = None
+        self.unkept.clear()
         self.chosen_atom = self.chosen_entry = self.last_ask = None
         self._scheduler.reviser, self._scheduler.beliefs = self._workspace.reviser, {}
         self._scheduler.interrupt()

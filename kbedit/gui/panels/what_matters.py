@@ -20,7 +20,11 @@ from kbedit.gui.widgets.goal_panel import GoalPanel
 from kbedit.gui.widgets.panel import plain_label, plain_tooltip
 from kbedit.gui.widgets.range_bar import NARROW_BAR, RANGE_ROLE, RangeBarDelegate
 from kbedit.gui.widgets.tables import make_table
+from kbedit.language.syntax.conditions import atoms_in
+from kbedit.language.syntax.scores import Score
+from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import Atom
+from kbedit.reasoning.logic.unification import unify
 
 Subject = Source | Atom
 
@@ -155,9 +159,17 @@ class WhatMattersPanel(GoalPanel):
     def _open(self, ranking: Ranking, index: QModelIndex) -> None:
         for subject in ranking.subjects[index.row() :][:1]:
             if isinstance(subject, Atom):
-                self.session.choose_atom(subject)
+                self._reveal_reader(subject)
             else:
                 self.reveal(subject)
+
+    def _reveal_reader(self, unknown: Atom) -> None:
+        """The first rule or score that would read the answer."""
+        for statement in self.session.document.statements():
+            read = atoms_in(statement.conditions()) if isinstance(statement, Rule | Score) else []
+            if any(unify(atom, unknown) is not None for atom in read):
+                self.reveal(statement)
+                return
 
 
 def _cell(text: str) -> QStandardItem:

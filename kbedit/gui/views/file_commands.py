@@ -26,7 +26,7 @@ from kbedit.gui.views.file_dialogs import (
     read_with_progress,
     report,
 )
-from kbedit.gui.views.saving import save_file
+from kbedit.gui.views.saving import may_drop_answers, save_file
 from kbedit.gui.widgets.banner import Banner
 from kbedit.gui.widgets.messages import Button, ask
 from kbedit.gui.widgets.unfinished_typing import finish_typing
@@ -122,6 +122,8 @@ class FileCommands(QObject):
     def may_discard(self) -> bool:
         """Whether the base is saved, or the user is content to lose it."""
         finish_typing()
+        if not may_drop_answers(self._window, self._session):
+            return False
         if not self._session.modified:
             return True
         buttons = Button.Save | Button.Discard | Button.Cancel

@@ -50,6 +50,7 @@ class MainWindow(QMainWindow):
         self.session.beliefs_changed.connect(self._look_at_new_base)
         self.session.case_changed.connect(self._show_banners)
         self.session.stale_changed.connect(self._show_banners)
+        self.desk.view_changed.connect(self._show_banners)
         self.pages.turned.connect(self._follow_page)
 
     def show_panel(self, key: str) -> Panel:
@@ -125,7 +126,10 @@ class MainWindow(QMainWindow):
 
     def _show_banners(self) -> None:
         session = self.session
-        if session.case and self.pages.is_editing:
+        is_named_above = self.desk.in_sight("consult") and bool(
+            session.case and (session.case.kept or session.case.is_consulted)
+        )
+        if session.case and self.pages.is_editing and not is_named_above:
             self.preview_banner.offer(session.case.title, {"Leave": session.close_case})
         else:
             self.preview_banner.hide()

@@ -64,6 +64,17 @@ PANELS: tuple[PanelSpec, ...] = (
             Command("View", "&Wrap or unwrap long lines", "toggle_wrapping", "Alt+Z"),
         ),
     ),
+    PanelSpec(
+        "consult",
+        "consult.panel:ConsultPanel",
+        "Consult",
+        {"consult": "main"},
+        commands=(
+            Command("Knowledge", "New &case", "new_case", "Ctrl+Shift+N"),
+            Command("Knowledge", "&Keep the case", "keep_case", "Ctrl+Shift+K"),
+        ),
+    ),
+    PanelSpec("kept", "consult.kept:KeptCasesPanel", "Kept cases", {"consult": "side"}),
     PanelSpec("cases", "cases.panel:CasesPanel", "Cases", {"data": "main"}),
     PanelSpec(
         "graph",
@@ -143,9 +154,9 @@ _VIEWS = (
         (0.69, {"main": 0.735, "lower": 0.265}),
     ), when_short=(("lower side", "side"), ("lower", "main"))),
     View("consult", "Consult", "F7", False, (
-        (0.62, {"main": 0.8, "side": 0.2}),
-        (0.38, {"lower": 0.45, "lower side": 0.55}),
-    ), when_short=(("lower", "main"), ("lower side", "main"))),
+        (0.66, {"main": 0.84, "side": 0.16}),
+        (0.34, {"lower": 0.45, "lower side": 0.55}),
+    ), when_short=(("side", "main"), ("lower", "main"), ("lower side", "main"))),
     View("data", "Data", "F8", True, (
         (0.68, {"main": 0.6, "lower": 0.4}),
         (0.32, {"side": 0.5, "lower side": 0.5}),

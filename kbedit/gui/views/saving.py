@@ -5,6 +5,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from kbedit.decoding import UTF_8
+from kbedit.explain.wording import listed
 from kbedit.gui.app.session import Session
 from kbedit.gui.views.file_dialogs import report
 from kbedit.gui.widgets.messages import Button, ask
@@ -33,3 +34,18 @@ def save_file(window: QWidget, session: Session, file: File, path: Path) -> bool
                 reason += f"\n\nThe text will stay as it looks here. It was {notice.cause} first."
         if ask(window, question, reason, Button.Save | Button.Cancel, Button.Cancel) != Button.Save:
             return False
+
+
+def may_drop_answers(window: QWidget, session: Session) -> bool:
+    """Whether every consultation is kept, or the user is content to lose those that are not."""
+    if not session.unkept:
+        return True
+    names = list(session.unkept)
+    question = f"Discard the answers of {listed(names)}?"
+    reason = "They have not been kept. Keep, in Consult, writes a case into the base."
+    buttons = Button.Discard | Button.Cancel
+    if ask(window, question, reason, buttons, Button.Cancel) == Button.Discard:
+        return True
+    session.show_panel("consult")
+    session.consultation_requested.emit(names[0])
+    return False

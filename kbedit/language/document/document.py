@@ -127,6 +127,9 @@ class Document:
     def case(self, name: str) -> Entry | None:
         return next(iter(self.linked(Role.CASE, name)), None)
 
+    def cases(self) -> list[Entry]:
+        return self.linked(Role.KIND, "Case")
+
     def note(self, entry: Entry) -> str | None:
         """The comment directly above the entry, as one line of text."""
         lines = (

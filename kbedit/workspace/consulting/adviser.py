@@ -6,6 +6,7 @@ from typing import NamedTuple
 from kbedit.belief.ranges import UNKNOWN, Belief, Range, show_probability
 from kbedit.explain.questions.questionnaire import VALUE, Finding, Questionnaire, with_value
 from kbedit.explain.questions.ranking import Ranked, rank, score_beliefs
+from kbedit.explain.text.opening.sentences import Notes, opening
 from kbedit.language.syntax.model_statements import Observation
 from kbedit.language.syntax.statements import (
     Case,
@@ -48,12 +49,16 @@ class Adviser:
         self._reasoner.open_case(consultation.statements)
         return self._reasoner
 
-    def check(self, consultation: Consultation) -> None:
-        """Raises ValueError if the model gives its observations no chance."""
-        if model := self.reasoner(consultation).model:
-            for problem in model.problems:
-                if problem.severity == "error" and isinstance(problem.statement, Observation):
-                    raise ValueError(problem.cause)
+    def refusal(self, consultation: Consultation) -> str | None:
+        """The cause, if the model gives its observations no chance."""
+        model = self.reasoner(consultation).model
+        errors = (each for each in (model.problems if model else ()) if each.severity == "error")
+        return next((e.cause for e in errors if isinstance(e.statement, Observation)), None)
+
+    def opening(self, consultation: Consultation, atom: Atom, notes: Notes) -> str:
+        """Why's first sentences."""
+        reasoner, vocabulary = self.reasoner(consultation), self.questionnaire.vocabulary
+        return opening(reasoner, Literal(atom), consultation.subject, notes, False, vocabulary)
 
     def results(self, consultation: Consultation) -> list[Result]:
         """Each attribute's values by their middle, other goals by their low, and the scores."""
@@ -145,3 +150,9 @@ def _expecting(literal: Literal, belief: Belief) -> ExpectRange | ExpectContradi
     if belief.status == "contradiction":
         return ExpectContradiction(literal.atom)
     return ExpectRange(literal, Range(*(float(show_probability(end)) for end in belief.range)))
+
+
+def direction(before: Belief, after: Belief) -> int:
+    """1 if its middle rose, -1 if it fell, and 0 if it hardly moved."""
+    step = round(after.range.middle - before.range.middle, 3)
+    return (step > 0) - (step < 0)

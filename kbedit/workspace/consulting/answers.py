@@ -73,11 +73,17 @@ def finding_for(questionnaire: Questionnaire, topic: Atom, value: object) -> Fin
     return Fact(topic, strength=Strength(truth))
 
 
+def is_observed(questionnaire: Questionnaire, topic: Atom) -> bool:
+    """A model's variable is so or not, with no perhaps."""
+    predicate = questionnaire.vocabulary.of(topic)
+    return bool(predicate and predicate.is_model_variable)
+
+
 def what_is_wanted(questionnaire: Questionnaire, topic: Atom) -> str:
     """A hint, for a prompt or an empty box."""
     predicate = questionnaire.vocabulary.of(topic)
     if not (predicate and has_value(topic)):
-        return "yes, no" if predicate and predicate.is_model_variable else "yes, no, perhaps"
+        return "yes, no" if is_observed(questionnaire, topic) else "yes, no, perhaps"
     if predicate.kind == "number":
         return "{} to {}".format(*predicate.limits) if predicate.limits else "a number"
     if predicate.kind == "date":

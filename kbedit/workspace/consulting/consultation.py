@@ -42,7 +42,8 @@ class Consultation:
         return Subject(self.subject), *self.findings
 
     def opened(self) -> OpenCase:
-        return OpenCase(f"Reasoning on case {show_term(self.name)}, not yet kept.", self.statements)
+        title = f"Reasoning on case {show_term(self.name)}, which is not kept."
+        return OpenCase(title, self.statements, is_consulted=True)
 
     def differs_from(self, kept: Case | None) -> bool:
         return set(self.findings) != set(Consultation.of(kept).findings if kept else ())

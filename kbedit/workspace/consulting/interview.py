@@ -60,7 +60,8 @@ class Interview:
         adviser = self.adviser
         with _refusing(question):
             new = self.consultation.answered(adviser.questionnaire, self._topic(question), value)
-            adviser.check(new)
+            if cause := adviser.refusal(new):
+                raise ValueError(cause)
         self.consultation = new
 
     def skip(self, question: str | Question) -> None:

@@ -1,0 +1,1 @@
+"""The Consult view: answers, the next questions, ranked goals and kept cases."""

@@ -1,0 +1,253 @@
+"""The Consult panel: one case's answers, the questions to ask next, and the goals as they stand."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QSplitter, QVBoxLayout, QWidget
+
+from kbedit.belief.ranges import Belief
+from kbedit.explain.questions.ranking import Ranked
+from kbedit.gui.app.revisions import Revision
+from kbedit.gui.app.session import Session
+from kbedit.gui.panels.consult.answers import AnswerList
+from kbedit.gui.panels.consult.case_bar import CaseBar
+from kbedit.gui.panels.consult.current import CurrentCase
+from kbedit.gui.panels.consult.questions import QuestionList
+from kbedit.gui.panels.consult.results import ResultList
+from kbedit.gui.widgets.buttons import local_action
+from kbedit.gui.widgets.panel import plain_label
+from kbedit.gui.widgets.query_panel import QueryPanel
+from kbedit.language.syntax.statements import Case, Statement
+from kbedit.language.syntax.terms import Atom, show_term
+from kbedit.reasoning.reasoner import Reasoner
+from kbedit.workspace import commands
+from kbedit.workspace.consulting.adviser import Adviser
+from kbedit.workspace.consulting.sheet import Sheet
+
+
+class ConsultPanel(QueryPanel):
+    how_to_restart = "Choose a case or make an edit to start again."
+
+    def __init__(self, session: Session) -> None:
+        self._adviser: Adviser | None = None  # only the reasoning thread uses it
+        self._notes: dict[Statement, str] | None = None
+        self._is_presenting = False
+        super().__init__(session)
+        self.current = CurrentCase(session, self)
+        self._sheet: Sheet | None = None
+        self._ranked: Ranked | None = None
+        self._earlier: dict[Atom, Belief] | None = None
+        self._picked: Atom | None = None  # or else the leading goal is explained
+        self._correcting: Atom | None = None
+        self.bar = CaseBar(self, self.current, self.keep_case, self._after)
+        self.answers = AnswerList(self)
+        self.questions = QuestionList()
+        self.results = ResultList()
+        self.pursue = QCheckBox("Ask about this only")
+        self.pursue.setToolTip("Rank the questions by what they tell about the chosen result")
+        self._lay_out()
+        self.current.switched.connect(self._start_afresh)
+        self.bar.named.connect(self._name)
+        self.bar.search.textChanged.connect(self._show_questions)
+        self.bar.search.returnPressed.connect(self.questions.focus_first)
+        self.answers.opened.connect(self._correct)
+        self.answers.taken_back.connect(lambda topic: self._answer(topic, None))
+        self.questions.answered.connect(self._answer)
+        self.questions.skipped.connect(partial(self._answer, value=None, is_skipped=True))
+        self.results.picked.connect(self._pick)
+        self.results.opened.connect(self.explain)
+        self.pursue.toggled.connect(self._rank)
+        for text, key, run in (
+            ("Answers", "Alt+A", self.answers.table.setFocus),
+            ("Questions", "Alt+Q", self.questions.focus_first),
+            ("Results", "Alt+R", self.results.table.setFocus),
+            ("Case", "Alt+C", lambda: self.bar.name.setFocus(Qt.FocusReason.TabFocusReason)),
+            ("Why", "Alt+W", self.explain),
+        ):
+            local_action(self, text, run, key)
+
+    def new_case(self) -> None:
+        self._after(self.current.new)
+
+    def keep_case(self) -> None:
+        self.bar.finish_naming()
+        consultation, kept = self.current.consultation, self.current.kept
+
+        def write(case: Case) -> None:
+            if self.session.do(commands.keep_case, case):
+                self.session.announced.emit(f"Kept case {show_term(case.name)}")
+                self.invalidate()
+
+        self.session.query(
+            (self, consultation), lambda r: self._advising(r).case(consultation, kept), write
+        )
+
+    def explain(self) -> None:
+        if chosen := self._chosen():
+            self._pick(chosen)
+            self.session.show_panel("why")
+
+    def invalidate(self, *cause: object) -> None:
+        if any(isinstance(each, Revision) and each.cause != "case" for each in cause):
+            self._adviser = self._notes = None
+        case = self.session.case
+        # Another panel has opened a case of its own, and keeps it until this one is used again.
+        is_displaced = cause and case and not (case.kept or case.is_consulted) and self.isVisible()
+        if not (self._is_presenting or is_displaced):
+            super().invalidate()
+
+    def refresh(self) -> None:
+        self._present()
+        self.bar.show_case()
+        self.questions.hold()
+        consultation, self._ranked = self.current.consultation, None
+        self.query(lambda r: Sheet.of(self._advising(r), consultation), self._show)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self._correcting = None
+            self.bar.search.clear()
+            self._show_questions()
+            self.questions.focus_first()
+        elif event.text() == "/":
+            self.bar.search.setFocus()
+        else:
+            super().keyPressEvent(event)
+
+    def _lay_out(self) -> None:
+        self.column.addWidget(self.bar)
+        columns = QSplitter(childrenCollapsible=False)
+        columns.addWidget(_titled("Answers", self.answers.table))
+        columns.addWidget(_titled("Ask next", self.questions))
+        columns.addWidget(_titled("Results", self.results, self.pursue))
+        columns.setSizes([2500, 3700, 3800])
+        columns.setFocusProxy(self.questions)
+        self.set_content(columns)
+
+    def _advising(self, reasoner: Reasoner) -> Adviser:
+        adviser = self._adviser = self._adviser or Adviser(reasoner)
+        return adviser
+
+    def _present(self, even_blank: bool = False) -> None:
+        self._is_presenting = True  # so that opening the case does not start the work twice
+        try:
+            self.current.present(even_blank)
+        finally:
+            self._is_presenting = False
+
+    def _after(self, act: Callable[[], object]) -> None:
+        self._correcting = None
+        act()
+        self.questions.setFocus()
+        self.invalidate()
+
+    def _start_afresh(self) -> None:
+        self._sheet = self._ranked = self._earlier = self._picked = self._correcting = None
+        self.pursue.setChecked(False)
+        self.bar.search.clear()
+        self.invalidate()
+
+    def _name(self, name: str) -> None:
+        try:
+            self.current.call(name)
+        except ValueError as refusal:
+            self.session.announced.emit(f"Not done: {refusal}")
+        self.bar.show_case()
+        if self.bar.name.hasFocus():
+            self.questions.focus_first()
+
+    def _answer(self, topic: Atom, value: object, is_skipped: bool = False) -> None:
+        if self._sheet is None:
+            return
+        old, questionnaire = self.current.consultation, self._sheet.questionnaire
+        try:
+            new = old.answered(questionnaire, topic, value)
+        except ValueError as refusal:
+            if card := self.questions.card(topic):
+                card.refuse(str(refusal))
+            return
+        self.current.change(old.skipping(questionnaire, topic) if is_skipped else new)
+        self._correcting = self._ranked = None
+        if value is not None or is_skipped:
+            self.questions.setFocus()
+        self.bar.search.clear()
+        self.invalidate()
+
+    def _correct(self, topic: Atom) -> None:
+        self._correcting = topic
+        self.bar.search.clear()
+        self._show_questions()
+        self.questions.focus_first()
+
+    def _pick(self, atom: Atom) -> None:
+        self._picked = atom
+        self._present(even_blank=True)
+        self._explain_briefly()
+        if self.pursue.isChecked():
+            self._rank()
+
+    def _chosen(self) -> Atom | None:
+        atoms = [each.atom for each in self._sheet.results] if self._sheet else []
+        return self._picked if self._picked in atoms else next(iter(atoms), None)
+
+    def _show(self, sheet: Sheet) -> None:
+        if sheet.impossibility and self.current.can_step_back:
+            self.session.announced.emit(f"Not done: {sheet.impossibility}")
+            self._after(self.current.step_back)
+            return
+        if (old := self._sheet) and (old.results != sheet.results or old.answers != sheet.answers):
+            self._earlier = {each.atom: each.belief for each in old.results}
+        elif not old and self.session.chosen_atom in [each.atom for each in sheet.results[1:]]:
+            self._picked = self.session.chosen_atom  # as when a failed test led here
+        self._sheet = sheet
+        self.show_hint(sheet.obstacle)
+        self.answers.show_answers(sheet.worded_answers())
+        self.results.show_results(sheet.results, self._earlier, self._chosen())
+        self._explain_briefly()
+        self._rank()
+
+    def _explain_briefly(self) -> None:
+        consultation, atom, label = self.current.consultation, self._chosen(), self.results.opening
+        if self.session.case:
+            self.session.choose_atom(atom)
+        if atom is None:
+            self.session.forget(label)
+            label.setText("Nothing is concluded yet.")
+        else:
+            if (notes := self._notes) is None:
+                notes = self._notes = self.session.document.notes()
+            self.session.query(
+                label, lambda r: self._advising(r).opening(consultation, atom, notes), label.setText
+            )
+
+    def _rank(self) -> None:
+        if self._sheet is None:
+            return
+        consultation, chosen = self.current.consultation, self._chosen()
+        goals = [chosen] if chosen and self.pursue.isChecked() else []
+
+        def show(ranked: Ranked) -> None:
+            self._ranked = ranked
+            self._show_questions()
+
+        self.query(lambda r: self._advising(r).questions(consultation, goals), show)
+
+    def _show_questions(self) -> None:
+        if self._sheet and self._ranked:
+            found = self._sheet.to_ask(self._ranked, self.bar.search.text(), self._correcting)
+            self.questions.show_questions(found[0], self._sheet, found[1])
+
+
+def _titled(title: str, content: QWidget, control: QWidget | None = None) -> QWidget:
+    column = QVBoxLayout(box := QWidget())
+    column.setContentsMargins(0, 0, 0, 0)
+    column.setSpacing(2)
+    column.addLayout(row := QHBoxLayout())
+    row.addWidget(label := plain_label(title, "muted"), 1)
+    label.setMinimumHeight(label.fontMetrics().height() + 4)
+    if control:
+        row.addWidget(control)
+    column.addWidget(content, 1)
+    return box
