@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from kbedit.bayes.errors import ModelError
 from kbedit.belief.ranges import Belief
+from kbedit.belief.totals import Totals
 from kbedit.files import FilePath, write_atomically
 from kbedit.language import edits
 from kbedit.language.document.document import Document, Edit
@@ -183,12 +184,26 @@ class KnowledgeBase:
     def belief(self, goal: Goal) -> Belief:
         """The belief in `p` or `not p`, by forward chaining."""
         literal = _ground(goal)
+        if self.reasoner.is_score(literal.atom):
+            raise _refusal(goal, f"{literal.atom} is a score; `total` gives what it comes to")
         return belief_in(literal.form, self.reasoner.belief(literal.atom))
 
     def beliefs(self) -> dict[str, Belief]:
         """Every atom with any evidence, as text, in the order of `kbedit infer`."""
         beliefs = self.reasoner.beliefs()
         return {str(atom): beliefs[atom] for atom in sorted_atoms(beliefs)}
+
+    def total(self, score: Goal) -> Totals:
+        """The `.least` and the `.greatest` that someone's score can be."""
+        atom = _ground(score).atom
+        if (scored := self.reasoner.score(atom)) is None:
+            raise _refusal(score, f"{atom} is no score of this base")
+        return scored.totals
+
+    def totals(self) -> dict[str, Totals]:
+        """Every score of everyone who has it."""
+        totals = self.reasoner.scores()
+        return {str(atom): totals[atom] for atom in sorted_atoms(totals)}
 
     def ask(
         self,

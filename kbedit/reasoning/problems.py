@@ -9,7 +9,7 @@ from kbedit.belief.ranges import USUALLY, Range
 from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.diagnostics import Fix, Problem
 from kbedit.language.syntax.statements import Counts, Rule, Statement, Strength
-from kbedit.language.syntax.terms import Atom, Constant, Literal, Term, Variable, show_term
+from kbedit.language.syntax.terms import AtLeast, Atom, Constant, Literal, Term, Variable, show_term
 from kbedit.limits import MAX_INSTANCES
 from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.defeat.precedence import Precedence
@@ -17,7 +17,7 @@ from kbedit.reasoning.grounding.ground_rules import GroundRule, Subnetwork
 from kbedit.reasoning.grounding.ground_tallies import GroundTally
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.program.compiled_rules import CompiledRule, DirectedRule, is_helper, signature
-from kbedit.reasoning.program.kinds import PlainRule, ValueReading
+from kbedit.reasoning.program.kinds import MOST_WAYS_DENIED, Constraint, PlainRule, ValueReading
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.reasoning.program.scores import CompiledScore
 from kbedit.walks import components
@@ -169,6 +169,17 @@ def too_many_instances(compiled: CompiledRule, rulebook: Rulebook) -> Problem:
         "look for premises that share no variable, or add one that narrows them"
     )
     return Problem(_written(compiled), "error", cause)
+
+
+def overlong_constraints(rulebook: Rulebook) -> Iterator[Problem]:
+    for compiled in rulebook.rules.values():
+        ways = compiled.ways if isinstance(compiled, Constraint) else ()
+        if any(isinstance(part, AtLeast) for way in ways for part in way):
+            cause = (
+                f"these alternatives can be met in over {MOST_WAYS_DENIED:,} ways, too many to "
+                "rule out; conclude a name from them, and rule that out"
+            )
+            yield Problem(compiled.rule, "error", cause)
 
 
 def priority_cycles(rulebook: Rulebook) -> Iterator[Problem]:

@@ -35,7 +35,7 @@ from kbedit.reasoning.search.forward import ForwardChainer
 from kbedit.reasoning.search.slicing import statements_for
 from kbedit.reasoning.trace.builder import empty_trace, opened_trace, trace_of
 from kbedit.reasoning.trace.compounds import CompoundReader
-from kbedit.reasoning.trace.records import Answer, Change, Scored, Standing, Trace
+from kbedit.reasoning.trace.records import Answer, Change, ScoreAnswer, Scored, Standing, Trace
 
 if TYPE_CHECKING:
     from kbedit.bayes.model import Model
@@ -232,6 +232,7 @@ class Reasoner:
         if self._rule_problems is None:
             found = [
                 *problems.priority_cycles(self.rulebook),
+                *problems.overlong_constraints(self.rulebook),
                 *problems.suspect_overrides(self.rulebook, self.precedence),
             ]
             self._rule_problems = sorted(found, key=lambda p: (str(p.statement), p.cause))
@@ -267,7 +268,7 @@ class Reasoner:
             totals = reader.totals(goal.atom)
             if not goal.variables() and (stranger := reader.score(goal.atom)):
                 totals[goal.atom] = stranger.totals
-            return [Answer(Literal(a), UNKNOWN, (), totals[a]) for a in sorted_atoms(totals)]
+            return [ScoreAnswer(atom, totals[atom]) for atom in sorted_atoms(totals)]
 
     def ask_trace(
         self,

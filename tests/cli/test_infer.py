@@ -75,3 +75,12 @@ def test_every_error_is_printed_and_no_result(kbedit, write):
 def test_options_override_the_file(kbedit, write, g):
     path = write("a.kb", "set g = 0.01\nset method = gaussian\np 3 of 4\n")
     assert kbedit("infer", "--g", g, path, "--method", "chebyshev").out == "p  [0.375, 0.9375]\n"
+
+
+def test_a_score_is_listed_with_its_totals(kbedit, write):
+    path = write("a.kb", "score s(?p) {\n  2: a(?p)\n  0.5: b(?p)\n}\na(Al)\n")
+    assert kbedit("infer", path) == (0, "a(Al)  [1, 1]\ns(Al)  2 to 2.5\n", "")
+    assert kbedit("ask", path, "s(?who)") == (0, "s(Al)  2 to 2.5\n", "")
+    listed = kbedit("infer", path, "--json").json
+    assert [each["atom"] for each in listed["beliefs"]] == ["a(Al)"]
+    assert listed["scores"] == [{"atom": "s(Al)", "least": 2, "greatest": 2.5}]

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from kbedit.gui.panels.beliefs.listing import ATOM, NOTE, TAG, WAS
+from kbedit.gui.panels.beliefs.listing import ATOM, NOTE, RANGE, TAG, WAS
 from kbedit.gui.panels.statements.listing import WORDING
 from kbedit.gui.widgets.folded_text import GROUP_ROLE
 from kbedit.language import edits
@@ -117,3 +117,17 @@ def test_the_filter_prefers_whole_words_and_then_their_starts(open_window, typed
     panel = open_window(text).show_panel("beliefs")
     panel.filter.setText(typed)
     assert column(panel.table, ATOM) == found
+
+
+def test_a_score_shows_its_totals_and_how_they_moved(open_window, settle):
+    window = open_window("score risk(?p) {\n  2: a(?p)\n  1: b(?p)\n}\na(Al)\n")
+    panel = window.show_panel("beliefs")
+    settle(window.session)
+    assert column(panel.table, ATOM) == ["risk(Al)", "a(Al)"]
+    assert (column(panel.table, RANGE)[0], column(panel.table, WAS)[0]) == ("2 to 3", "")
+    add(window, settle, "not b(Al)")
+    assert (column(panel.table, RANGE)[0], column(panel.table, WAS)[0]) == ("2", "2 to 3")
+    QTest.keyClicks(panel.scope, "Moved")
+    assert column(panel.table, ATOM) == ["risk(Al)", "b(Al)"]
+    click_cell(panel.table, 0, ATOM)
+    assert window.session.chosen_atom == atom("risk(Al)")

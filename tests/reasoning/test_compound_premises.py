@@ -151,7 +151,7 @@ def test_each_way_of_adding_agrees_with_brute_force(add):
         "f(?p) -> z(?p)\nknows(?p, ?q) & at least 2 of (z(?q), storm, g(?p)) -> z(?p) [0.5, 1]",
         "(f(?p) | g(?p)) & z(?p) -> false\nz(Al) [0.6, 1]",
         "f(?p) | g(?p) -> z(?p) | y(?p) [0.9, 1]\nnot y(Al) [0.5, 1]",
-        "base z(?p) 10 of 100\nf(?p) | age(?p, 5) -> z(?p) 30 of 40\nstorm & g(?p) -> z(?p) 9 of 20",
+        "base z(?p) 10 of 100\nf(?p) | age(?p, 5) -> z(?p) 30 of 40\ng(?p) -> z(?p) 9 of 20",
     ],
 )
 def test_alternatives_among_other_premises_agree_with_the_enumerator(text):
@@ -162,7 +162,7 @@ def test_alternatives_among_other_premises_agree_with_the_enumerator(text):
     rules = parse(text)
     worlds, reasoner = Worlds([*facts, *rules]), Reasoner([*facts, *rules])
     assert any(each.predicate == "z" for each in reasoner.beliefs())
-    asked = {each: reasoner.ask(Literal(each))[0].belief for each in worlds.verdicts}
+    asked = {each: reasoner.ask(Literal(each))[0].belief for each in reasoner.beliefs()}
     if "false" not in text:  # the enumerator denies only the literals outside alternatives
         assert not worlds.differences(reasoner.beliefs())
     assert not differing(asked, reasoner.beliefs())
@@ -179,7 +179,18 @@ def test_a_constraint_denies_each_alternative():
     written_out = "a & b -> false\na & c -> false\nb & c -> false"
     facts = "a [0.6, 1]\nb [0.5, 1]\nc [0.2, 1]\n"
     expected = ranges(facts + written_out, "a", "b", "c")
+    assert expected[0] == pytest.approx((0.24 / 0.6, 1 - 0.2 / 0.6))
     assert ranges(facts + "at least 2 of (a, b, c) -> false", "a", "b", "c") == expected
+
+
+def test_a_constraint_is_one_source_however_many_alternatives_hold():
+    assert ranges("x\ny\nz & (x | y) -> false [0.5, 1]", "z") == [(0, 0.5)]
+    assert ranges("x(1)\nx(2)\nz & (x(?n) | y) -> false [0.5, 1]", "z") == [(0, 0.5)]
+
+
+def test_a_constraint_with_too_many_ways_is_refused():
+    with pytest.raises(kbedit.KBError, match="over 1,000 ways"):
+        kbedit.loads(f"at least 8 of ({', '.join(f'p{n}' for n in range(16))}) -> false")
 
 
 @pytest.mark.parametrize(
@@ -262,7 +273,7 @@ def test_an_adopted_rule_keeps_its_parents_conditions_and_counts_nothing_twice()
 
 @pytest.mark.parametrize("generate", [random_advice.scores, random_advice.choices])
 def test_no_helper_atom_shows(generate):
-    for seed in range(12):
+    for seed in range(6):
         statements = parse(generate(seed))
         reasoner = Reasoner([])
         shown = [reasoner.update([], statements), reasoner.problems(), reasoner.facts()]

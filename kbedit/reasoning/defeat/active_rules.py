@@ -136,12 +136,16 @@ class ActiveRules:
         return found
 
     def mirrored_sources(self) -> set[object]:
-        """Those of several rules here: mirror images whose exceptions differ."""
+        """Those of several rules here: mirror images whose exceptions differ, or alternatives."""
+        ways = [g.source.name for g in self.firing if g.directed.compiled.has_alternatives]
+        found: set[object] = {name for name in ways if ways.count(name) > 1}
         mirrored = [g for g in self.firing if g.directed.compiled.has_mirror_images]
         if len(mirrored) < 2:
-            return set()
+            return found
         counts = Counter(basis(ground.instance) for ground in mirrored)
-        return {ground.source.name for ground in mirrored if counts[basis(ground.instance)] > 1}
+        return found | {
+            ground.source.name for ground in mirrored if counts[basis(ground.instance)] > 1
+        }
 
     @property
     def holder(self) -> Node | None:

@@ -43,6 +43,8 @@ class Grounder:
             own, identity = ground.directed.compiled, object()
             if isinstance(own, Disjunction):
                 identity = ground.source, ground.directed.positive, ground.directed.value
+                if own.has_alternatives:
+                    identity = identity, frozenset(ground.premises)
             elif own.has_mirror_images:
                 identity = ground.directed, frozenset(ground.premises), frozenset(ground.exceptions)
             distinct.setdefault(identity, ground)

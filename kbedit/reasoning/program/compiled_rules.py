@@ -82,6 +82,7 @@ class CompiledRule(ABC):
     attributes: Container[Signature] = ()  # the predicates whose values are decided together
     is_stated_rate = False  # a two-sided fact about an attribute
     is_rate = False  # it says how often its conclusion holds in a class, and is pooled
+    has_alternatives = False  # a constraint with a directed rule for each way to meet them
     has_mirror_images = False  # instances that rest on the same premises, and are one source
 
     def __init__(self, strength: Strength, name: str | None) -> None:

@@ -1,14 +1,15 @@
 """The kinds of compiled rule."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
-from kbedit.language.syntax.conditions import binders, negate
+from kbedit.language.syntax.conditions import literals, negate
 from kbedit.language.syntax.statements import CERTAIN, Rule, Strength
 from kbedit.language.syntax.substitution import Bindings, substitute, substitute_atom
 from kbedit.language.syntax.terms import AtLeast, Atom, Condition, Form, Literal, Term, Variable
+from kbedit.reasoning.logic.alternatives import cases
 from kbedit.reasoning.program.compiled_rules import (
     CompiledRule,
     Compound,
@@ -23,6 +24,8 @@ from kbedit.reasoning.program.compiled_rules import (
     tests_in,
 )
 from kbedit.reasoning.program.compounds import lowered
+
+MOST_WAYS_DENIED = 1000
 
 
 def _ground_premises(premises: Iterable[Condition], bindings: Bindings) -> list[str]:
@@ -225,15 +228,16 @@ class Constraint(Disjunction):
     """`p & q -> false`, which is `not p` or `not q`."""
 
     def _direct(self) -> None:
-        ways: dict[Literal, list[Conditions]] = {}
-        for denied, rest in _denials(self.rule.premises):
-            ways.setdefault(denied, []).append(rest)
-        for denied, rests in ways.items():
-            if denied in self.rule.premises:
-                rests = [tuple(p for p in self.rule.premises if p != denied)]
-            premises = min(rests, key=len)
-            if premises and len(rests) > 1:
-                premises = (AtLeast(1, tuple(rests)),)
+        self.has_alternatives = any(isinstance(part, AtLeast) for part in self.rule.premises)
+        # Each way to meet its alternatives is ruled out, and all by the one source.
+        self.ways = cases(self.rule.premises, MOST_WAYS_DENIED)
+        denials = {
+            (denied, tuple(p for p in way if p != denied)): None
+            for way in self.ways
+            for denied in literals(way)
+            if denied.form in (Form.TRUE, Form.FALSE)
+        }
+        for denied, premises in denials:
             DirectedRule(self, negate(denied), premises)
 
     @property
@@ -246,22 +250,6 @@ class Constraint(Disjunction):
         # Mirror images are one instance.
         read = (part for part in self.rule.premises if part not in tests_in(self.rule.premises))
         return _ground_premises(read, {v: bindings[v] for v in self.variables if v in bindings})
-
-
-def _denials(conditions: Conditions) -> Iterator[tuple[Literal, Conditions]]:
-    """Each literal that can be denied, with what would meet the conditions if it held."""
-    for part in dict.fromkeys(conditions):
-        rest = tuple(other for other in conditions if other != part)
-        if isinstance(part, Literal) and part.form in (Form.TRUE, Form.FALSE):
-            yield part, rest
-        elif isinstance(part, AtLeast):
-            for place, option in enumerate(part.options):
-                others = part.options[:place] + part.options[place + 1 :]
-                more = (AtLeast(part.count - 1, others),) if part.count > 1 else ()
-                for denied, own in _denials(option):
-                    # Kept apart, so that its own variables do not tell instances apart.
-                    apart = (AtLeast(1, (own,)),) if binders(own) else own
-                    yield denied, (*rest, *more, *apart)
 
 
 class AdoptedRule(StatedRule):

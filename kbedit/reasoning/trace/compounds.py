@@ -92,9 +92,9 @@ class CompoundReader:
         return CompoundReading(ground, holds, options, None)
 
     def _support(self, support: Support) -> Support:
-        if not any(is_helper(atom.predicate) for atom in support.atoms_read()):
+        has_helpers = any(is_helper(atom.predicate) for atom in support.atoms_read())
+        if not (has_helpers and isinstance(support.statement, Rule)):
             return support
-        assert isinstance(support.statement, Rule)
         rules = self._rulebook.compiled(support.statement).directed_rules
         compounds = [compound for rule in rules for compound in rule.compounds]
 

@@ -5,7 +5,7 @@ from itertools import chain
 from typing import Literal as OneOf
 from typing import NamedTuple
 
-from kbedit.belief.ranges import Belief, Range
+from kbedit.belief.ranges import UNKNOWN, Belief, Range
 from kbedit.belief.totals import Totals
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Counts, Fact, Rule
@@ -235,4 +235,21 @@ class Answer(NamedTuple):
     literal: Literal
     belief: Belief  # in the literal, so with `not` folded in
     steps: tuple[Step, ...]
-    totals: Totals | None = None  # in place of a belief, for a score
+
+    @property
+    def totals(self) -> Totals | None:
+        """What a score has in place of a belief. No field, so that an answer unpacks as three."""
+        return None
+
+
+class ScoreAnswer(Answer):
+    _totals: Totals
+
+    def __new__(cls, score: Atom, totals: Totals) -> "ScoreAnswer":
+        answer = super().__new__(cls, Literal(score), UNKNOWN, ())
+        answer._totals = totals
+        return answer
+
+    @property
+    def totals(self) -> Totals:
+        return self._totals
