@@ -9,7 +9,16 @@ from kbedit.belief.ranges import USUALLY, Range
 from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.diagnostics import Fix, Problem
 from kbedit.language.syntax.statements import Counts, Rule, Statement, Strength
-from kbedit.language.syntax.terms import AtLeast, Atom, Constant, Literal, Term, Variable, show_term
+from kbedit.language.syntax.terms import (
+    AtLeast,
+    Atom,
+    Constant,
+    Form,
+    Literal,
+    Term,
+    Variable,
+    show_term,
+)
 from kbedit.limits import MAX_INSTANCES
 from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.defeat.precedence import Precedence
@@ -17,6 +26,7 @@ from kbedit.reasoning.grounding.ground_rules import GroundRule, Subnetwork
 from kbedit.reasoning.grounding.ground_tallies import GroundTally
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.program.compiled_rules import CompiledRule, DirectedRule, is_helper, signature
+from kbedit.reasoning.program.helper_rules import HelperRule
 from kbedit.reasoning.program.kinds import MOST_WAYS_DENIED, Constraint, PlainRule, ValueReading
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.reasoning.program.scores import CompiledScore
@@ -180,6 +190,23 @@ def overlong_constraints(rulebook: Rulebook) -> Iterator[Problem]:
                 "rule out; conclude a name from them, and rule that out"
             )
             yield Problem(compiled.rule, "error", cause)
+
+
+def irrefutable_criteria(rulebook: Rulebook) -> Iterator[Problem]:
+    """Those that some rule needs refuted, which no known value can do until it is declared."""
+    helpers = (directed.compiled for directed in rulebook.helpers.directed_rules)
+    tallies = (each.tally for each in helpers if isinstance(each, HelperRule) and each.tally)
+    needed = {term.atom for tally in tallies for term in tally.terms if term.form is Form.FALSE}
+    for score in rulebook.helpers.scores.values():
+        readings = (score.undeclared_reading(each) for each in score.criteria if each in needed)
+        for atom in dict.fromkeys(filter(None, readings)):
+            declared = atom._replace(args=(*atom.args[:-1], "number"))
+            cause = (
+                f"someone may have several values of {show_term(atom.predicate)}, so one that "
+                f"fails its test leaves the criterion open; if there is only one, declare it, as "
+                f"in `input {declared}`"
+            )
+            yield Problem(score.score, "warning", cause)
 
 
 def priority_cycles(rulebook: Rulebook) -> Iterator[Problem]:

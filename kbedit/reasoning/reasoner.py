@@ -232,6 +232,7 @@ class Reasoner:
         if self._rule_problems is None:
             found = [
                 *problems.priority_cycles(self.rulebook),
+                *problems.irrefutable_criteria(self.rulebook),
                 *problems.overlong_constraints(self.rulebook),
                 *problems.suspect_overrides(self.rulebook, self.precedence),
             ]

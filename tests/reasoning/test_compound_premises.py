@@ -292,3 +292,12 @@ def test_a_forbidden_loop_through_alternatives_is_told_in_the_users_terms():
     [problem] = Reasoner(parse("p\np & (unknown r | s) -> q\nq -> r")).problems()
     assert str(problem.statement) == "p & (unknown r | s) -> q"
     assert "\0" not in problem.cause
+
+
+def test_a_reading_that_must_refute_a_criterion_needs_declaring():
+    text = "score s(?p) {\n1: age(?p, ?a) & ?a > 64\n}\nage(Al, 30)\ns(?p) <= 0 -> home(?p)\n"
+    [problem] = Reasoner(parse(text)).problems()
+    assert problem.cause.endswith("`input age(?p, number)`")
+    assert Reasoner(parse(text.replace("<= 0", ">= 1"))).problems() == []
+    declared = Reasoner(parse(text + "input age(?p, number)"))
+    assert (declared.problems(), declared.belief(atom("home(Al)")).low) == ([], 1)

@@ -193,3 +193,18 @@ def test_scores_and_alternatives_are_premises_like_any_other(last_rule):
 
 def test_a_base_rate_is_counted_on_every_row(last_rule):
     assert last_rule("base flies(?x) 0 of 0") == ("robin lark bat bee", "kiwi crow dog", "dodo")
+
+
+@pytest.mark.parametrize(
+    ("premises", "expected"),
+    [
+        ("type(?x, insect) | hurt(?x) | legs(?x, 6)", ("bee", "crow", "")),
+        ("at least 2 of (type(?x, bird), legs(?x, 2), hurt(?x))", BIRDS),
+        ("legs(?x, ?n) & ?pairs = ?n / 2 & ?pairs > 1", ("bee", "dog", "")),
+        ("odd(?x) >= 1", ("bee", "crow dog", "")),
+        ("odd(?x) <= 0", ("robin bat", "kiwi", "")),
+    ],
+)
+def test_a_row_is_one_trial_however_it_meets_the_premises(last_rule, premises, expected):
+    score = "term legs(?x, number)\nscore odd(?x) {\n1: hurt(?x)\n1: legs(?x, ?n) & ?n > 2\n}\n"
+    assert last_rule(f"{score}{premises} -> flies(?x) 0 of 0") == expected

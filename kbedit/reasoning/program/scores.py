@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator
 from fractions import Fraction
 from functools import cached_property
 
-from kbedit.language.syntax.conditions import bound_by, negate
+from kbedit.language.syntax.conditions import bound_by, flattened, literals, negate
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import CERTAIN
 from kbedit.language.syntax.substitution import Bindings
@@ -89,6 +89,19 @@ class CompiledScore(CompiledRule):
             yield made
         if max(thresholds) <= 0 or self._judges_strangers:
             yield from (existing(scored(test.atom), context) for context in compound.contexts)
+
+    def undeclared_reading(self, criterion: Atom) -> Atom | None:
+        """A value that the criterion tests, but of which someone may have several."""
+        conditions = self.score.criteria[self.criteria.index(criterion)].conditions
+        parts = flattened(conditions)
+        tested = {v for p in parts if isinstance(p, Comparison | Assignment) for v in p.variables()}
+        for literal in literals(parts):
+            *subjects, value = literal.atom.args or (None,)
+            is_tested = value in tested.difference(self.variables)
+            is_about_them = set(subjects) == set(self.variables)
+            if is_tested and is_about_them and signature(literal.atom) not in self.attributes:
+                return literal.atom
+        return None
 
     @cached_property
     def _judges_strangers(self) -> bool:
