@@ -1,6 +1,5 @@
 """Facts and rules as the reasoner holds them: a strength, and the ways they can reach an atom."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Container, Iterator
 from copy import copy
 from functools import cached_property
@@ -75,7 +74,7 @@ class Source(NamedTuple):
     d: float
 
 
-class CompiledRule(ABC):
+class CompiledRule:
     """A statement with its current range. `kinds.py` has a subclass for each kind."""
 
     rule: Rule | None = None
@@ -126,9 +125,9 @@ class CompiledRule(ABC):
         """One instance, with the chances for its text as written."""
         return Source(f"{self.text} @ {self._instance(bindings, head)}", *self.range.evidence)
 
-    @abstractmethod
     def _instance(self, bindings: Bindings, head: Atom | None) -> object:
         """What tells one of its sources from the others."""
+        return head
 
 
 class Use(NamedTuple):

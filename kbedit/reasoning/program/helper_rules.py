@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from kbedit.language.syntax.conditions import bound_by, literals
 from kbedit.language.syntax.statements import CERTAIN
-from kbedit.language.syntax.substitution import Bindings
 from kbedit.language.syntax.terms import Assignment, AtLeast, Atom, Form, Literal
 from kbedit.reasoning.program.compiled_rules import (
     CompiledRule,
@@ -64,9 +63,6 @@ class HelperRule(RuleWithPremises):
     @property
     def stated(self) -> list[CompiledRule]:
         return self.origin.stated
-
-    def _instance(self, bindings: Bindings, head: Atom | None) -> object:
-        return head
 
 
 def compile_helper(definition: Definition, origin: CompiledRule) -> HelperRule | Mention:

@@ -192,9 +192,6 @@ class ValueReading(CompiledRule):
         among = listed(Atom(name, value.args[-1:]), arity)
         self.directed = DirectedRule(self, Literal(value), mentioned=(self.holder, among))
 
-    def _instance(self, bindings: Bindings, head: Atom | None) -> object:
-        return head
-
 
 class MentionKey(NamedTuple):
     head: Atom
@@ -215,9 +212,6 @@ class Mention(CompiledRule):
     @property
     def stated(self) -> list[CompiledRule]:
         return self.origin.stated
-
-    def _instance(self, bindings: Bindings, head: Atom | None) -> object:
-        return head
 
 
 class Disjunction(StatedRule):

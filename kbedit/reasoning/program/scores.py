@@ -7,7 +7,6 @@ from functools import cached_property
 from kbedit.language.syntax.conditions import bound_by, flattened, literals, negate
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import CERTAIN
-from kbedit.language.syntax.substitution import Bindings
 from kbedit.language.syntax.terms import (
     Assignment,
     AtLeast,
@@ -56,9 +55,6 @@ class CompiledScore(CompiledRule):
         self.points = [Fraction(exact(criterion.points)) for criterion in score.criteria]
         self.criteria = [criterion_atom(score.head, n) for n in range(len(self.points))]
         self._population = scored(score.head)
-
-    def _instance(self, bindings: Bindings, head: Atom | None) -> object:
-        return head
 
     @cached_property
     def definitions(self) -> list[Definition]:
