@@ -34,7 +34,9 @@ class Voice(NamedTuple):
 
     @property
     def is_against(self):
-        return not self.claim.is_rate and self.range[0] == 0
+        """Whether it is written with no evidence for its atom."""
+        low, high = self.claim.rule.strength.stated or (1, 1)
+        return not self.claim.is_two_sided and (low == 0 if self.positive else high == 1)
 
     def centre(self, expected):
         if self.claim.kind != "counted":
@@ -99,6 +101,7 @@ class Contest:
         own, general = [winner], [loser]
         if self._is_attribute and winner.claim.is_rate:
             rates = [voice for voice in present if voice.claim.is_rate]
+            rates += [voice for voice in present if self._is_read_as_rate(voice, rates)]
             own, general = self._class_of(winner, rates), {loser, *self._class_of(loser, rates)}
         if all(_vague_beside(voice, general) for voice in own):
             return "vague"
@@ -133,7 +136,8 @@ class Contest:
         lost, vague = {}, defaultdict(set)
         for winner in applying:
             for loser in (applying | circular) - {winner}:
-                if self._stated.has_edge(winner.claim.rule.name, loser.claim.rule.name):
+                is_stated = self._stated.has_edge(winner.claim.rule.name, loser.claim.rule.name)
+                if is_stated and (winner.atom == loser.atom or not winner.is_against):
                     lost[loser] = "overrides"
         for winner, loser in permutations(present, 2):
             why = self._automatic(winner, loser, present)

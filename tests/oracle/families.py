@@ -28,17 +28,3 @@ FAMILIES = {
     | {"pooled", "premise: total", "premise: count", "attribute in a group", "attribute in a loop"},
 }
 LABORIOUS = {random_bases.small_tangle, random_bases.network, random_advice.mixed}  # to enumerate
-REASONED = [
-    random_bases.clauses,
-    random_advice.groups,
-    random_advice.disputes,
-    random_bases.network,
-    random_bases.propositional,
-    random_bases.first_order,
-    random_bases.taxonomy,
-    random_bases.loops,
-    random_advice.rates,
-    random_advice.scores,
-    random_advice.choices,
-    random_advice.computed,
-]

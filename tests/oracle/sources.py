@@ -57,12 +57,14 @@ class Sources:
                 Voice.of(instance) for instance, _, is_circular, _ in applying if is_circular
             ),
         )
+        if not question.is_attribute and sum(i.claim.is_rate for i, _ in rules) == 1:
+            rates, ranges = (), None  # a lone rate is its own source, in a loop or out of it
         messages, shares = [], defaultdict(list)
         for instance, read, is_circular, needs in applying:
             voice, claim = Voice.of(instance), instance.claim
             if voice not in speaking or (voice in rates and not is_circular):
                 continue
-            if claim.is_fact and question.is_attribute and claim.low > 0 and claim.high < 1:
+            if claim.is_fact and question.is_attribute and claim.is_two_sided:
                 shares[voice.atom].append(voice.range)
                 continue
             if instance.source not in asked:

@@ -68,7 +68,10 @@ class Worlds:
         """{atom: (found, expected)} where they disagree. An estimate may be off by its error."""
         found = {}
         for atom in beliefs.keys() | self.verdicts.keys():
-            belief, verdict = beliefs.get(atom), self.verdicts.get(atom, Verdict())
+            belief, verdict = (
+                beliefs.get(atom),
+                self._verdict(View(self._attributes.question(atom)), atom),
+            )
             given = summary(belief) if belief else Verdict()
             # Draws that feed back on themselves are settled to only so many digits.
             tolerance = 1e-7 if "disputed loop" in self.seen else 1e-9
@@ -151,11 +154,15 @@ class Worlds:
         for part in parts_of(self._views.possible(rest, self._can_hold)):
             self._decide(part)
 
+    def _verdict(self, view, atom):
+        """A value that nothing mentions is false where all such are, and is never true."""
+        verdicts = self._verdicts.get(view)
+        if not verdicts:
+            return Verdict()
+        return verdicts.get(atom) or verdicts[view.question.atom(OTHER)]._replace(low=0.0)
+
     def _can_hold(self, view, literal, surely=False):
-        verdicts = self._verdicts.get(view, {})
-        other = view and view.question.atom(OTHER)
-        low, high, *_ = verdicts.get(literal.atom) or verdicts.get(other) or Verdict()
-        low *= literal.atom in verdicts
+        low, high, *_ = self._verdict(view, literal.atom)
         shares = {Form.TRUE: low, Form.FALSE: 1 - high, Form.UNKNOWN: high - low}
         share = shares.get(literal.form, 1 - (high - low))
         return share > 1 - 1e-13 if surely else share > 1e-13

@@ -13,7 +13,7 @@ from kbedit.language.syntax.terms import Atom, Form, Literal, Variable
 from kbedit.reasoning.reasoner import Reasoner
 from tests.oracle import random_bases
 from tests.oracle.checks import parse
-from tests.oracle.families import FAMILIES, LABORIOUS, REASONED
+from tests.oracle.families import FAMILIES, LABORIOUS
 from tests.oracle.worlds import Verdict, Worlds
 from tests.oracle.writer import Writer, history
 
@@ -24,7 +24,7 @@ WORKED = [
     CASES / "resolution" / "elimination.kb",
 ]
 SEEDS = range(100)
-each_kind = pytest.mark.parametrize("generate", REASONED)
+each_kind = pytest.mark.parametrize("generate", FAMILIES)
 
 
 @cache

@@ -46,7 +46,16 @@ def test_forty_stacked_diamonds_are_exact():
 
 @pytest.mark.parametrize(
     "generate",
-    [small_graph, random_bases.propositional, random_bases.taxonomy, random_advice.rates],
+    [
+        small_graph,
+        random_bases.propositional,
+        random_bases.taxonomy,
+        random_bases.clauses,
+        random_advice.rates,
+        random_advice.attributes,
+        random_advice.groups,
+        random_advice.disputes,
+    ],
 )
 def test_forced_estimates_lie_within_their_errors(generate):
     estimates = 0
@@ -170,6 +179,31 @@ def test_a_loop_with_evidence_against_collapses_too():
     assert reasoner.belief(atom("b")).low > 0.4
     reasoner.update(source, [])
     assert reasoner.beliefs() == {}
+
+
+DISPUTED = [
+    "a [0.6, 1]",
+    "a -> b",
+    "b -> c",
+    "not c [0.3, 0.85]",
+    "known c & known a -> not a [0.7, 1]",
+]
+
+
+def test_a_disputed_loop_is_one_computation_whether_exact_or_sampled():
+    exact, sampled = (Reasoner(parse(DISPUTED), **o).beliefs() for o in ({}, {"budget": 0}))
+    assert {belief.status for belief in exact.values()} == {"exact"}
+    assert {belief.status for belief in sampled.values()} == {"estimate"}
+    worlds = Worlds(parse(DISPUTED))
+    assert not worlds.differences(exact)
+    assert not worlds.differences(sampled)
+
+
+def test_a_loop_that_has_not_settled_is_not_called_exact(monkeypatch):
+    monkeypatch.setattr("kbedit.reasoning.evaluation.fixpoint._MOST_ROUNDS", 2)
+    beliefs = Reasoner(parse(DISPUTED)).beliefs()
+    assert {belief.status for belief in beliefs.values()} == {"estimate"}
+    assert not Worlds(parse(DISPUTED)).differences(beliefs)
 
 
 def test_a_false_atom_in_a_loop_passes_nothing_on():

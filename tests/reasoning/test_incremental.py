@@ -9,24 +9,11 @@ from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Change
 from tests.oracle import random_advice, random_bases
 from tests.oracle.checks import atom, differences, parse
+from tests.oracle.families import FAMILIES
 from tests.oracle.writer import history
 
 SEEDS = range(6)
-each_kind = pytest.mark.parametrize(
-    "generate",
-    [
-        random_bases.propositional,
-        random_bases.first_order,
-        random_bases.taxonomy,
-        random_bases.clauses,
-        random_bases.loops,
-        random_bases.tangle,
-        random_bases.network,
-        random_advice.scores,
-        random_advice.choices,
-        random_advice.computed,
-    ],
-)
+each_kind = pytest.mark.parametrize("generate", [*FAMILIES, random_bases.tangle])
 exact_and_sampled = pytest.mark.parametrize(
     "options", [{}, {"budget": 0}], ids=["exact", "sampled"]
 )

@@ -1,16 +1,20 @@
 """The belief in all the values of one individual's attribute, which are decided together."""
 
-from collections.abc import Collection, Iterable, Iterator
-from math import exp, hypot, sqrt
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from math import exp, hypot, prod, sqrt
 
 from kbedit.belief.ranges import UNKNOWN, Belief
 from kbedit.belief.values import Choice, JointBelief, Masses, beliefs, masses, mixture
 from kbedit.reasoning.defeat.active_rules import ActiveRules, Contributions
 from kbedit.reasoning.defeat.classes import OTHER, Pool
+from kbedit.reasoning.evaluation.arguments import Argument
 from kbedit.reasoning.evaluation.circuit import Circuit
+from kbedit.reasoning.evaluation.dependence import Evaluation
+from kbedit.reasoning.evaluation.loops import Rivals
 from kbedit.reasoning.evaluation.value_sets import stated_choice
 from kbedit.reasoning.grounding.ground_rules import GroundRule
-from kbedit.reasoning.worlds.sets import OverBudget
+from kbedit.reasoning.grounding.relations import Node
+from kbedit.reasoning.worlds.sets import OverBudget, Sides
 
 Evidence = Iterable[tuple[GroundRule, tuple[float, float]]]
 
@@ -54,16 +58,11 @@ def _cases(
     arguments, pools = circuit.value_arguments(active)
     common = active.common_sources() | active.mirrored_sources()
     fixed = [(ground, ground.evidence()) for ground in active.firing if ground in private]
-    shared = []
-    for argument in arguments:
-        reach, (name, c, d), positive, ground = argument
-        if ground and ground not in private:
-            if name in common:
-                shared.append((ground, circuit.evidence_of(argument), (1.0, 1.0)))
-            else:
-                shared.append(
-                    (ground, reach, (c, d)) if positive else (ground, reach[::-1], (d, c))
-                )
+    shared = [
+        (each.ground, *_reach(circuit, each, common))
+        for each in arguments
+        if each.ground and each.ground not in private
+    ]
     sets = [where for _, sides, _ in shared for where in sides]
     unpooled = worlds.outside(worlds.any_of(where for where, _ in pools))
     count = 0
@@ -78,6 +77,42 @@ def _cases(
                 if in_favour in inside or against in inside
             ]
             yield worlds.chance(part), _masses(active, fixed + evidence, pool)
+
+
+def rivals_by_cases(
+    circuit: Circuit, rivals: Rivals, sharing: Mapping[Node, Evaluation]
+) -> JointBelief:
+    """Rivals are the values of an open attribute. Those not `sharing` evidence need no split."""
+    worlds, shared = circuit.worlds, []
+    for node, evaluation in sharing.items():
+        active, twin = evaluation.active, evaluation.twin
+        # The sources of an atom with a variant may also lie beneath another rival.
+        common = active.common_sources() | active.mirrored_sources()
+        common |= {ground.source.name for ground in active.firing if twin}
+        shared += [(node, *_reach(circuit, each, common)) for each in circuit.arguments(active)]
+    private = {n: own.belief for n, own in rivals.alone.items() if n not in sharing}
+    agreeing = prod(1 - belief.conflict for belief in private.values())
+    cases = []
+    for part, inside in worlds.partition(
+        [s for _, sides, _ in shared for s in sides], worlds.always
+    ):
+        circuit.tick()
+        reasons = {n: [private[n][:2]] if n in private else [] for n in rivals.members}
+        for node, (in_favour, against), (c, d) in shared:
+            reasons[node].append((c * (in_favour in inside), d * (against in inside)))
+        cases.append((agreeing * worlds.chance(part), masses([*reasons.values()], [], False)))
+    found = beliefs(mixture(cases), len(rivals.members))
+    return JointBelief.of(dict(zip(rivals.members, found, strict=True)), UNKNOWN, False)
+
+
+def _reach(
+    circuit: Circuit, argument: Argument, common: Collection[object]
+) -> tuple[Sides, tuple[float, float]]:
+    """Where it may speak for and against its atom, and the chances that it then does."""
+    reach, (name, c, d), positive, _ = argument
+    if name in common:
+        return circuit.evidence_of(argument), (1.0, 1.0)
+    return (reach, (c, d)) if positive else (reach[::-1], (d, c))
 
 
 def exact_joint(

@@ -11,7 +11,7 @@ from kbedit.reasoning.evaluation.fixpoint import loop_values
 from kbedit.reasoning.evaluation.gates import gates_of
 from kbedit.reasoning.evaluation.group_values import drawn_rivals, group_values
 from kbedit.reasoning.evaluation.loops import Group, Loop, Rivals
-from kbedit.reasoning.evaluation.propagation import Gate, Holder, Propagation, SlotSides, clashing
+from kbedit.reasoning.evaluation.propagation import Gate, Holder, Propagation, SlotSides
 from kbedit.reasoning.evaluation.value_sets import (
     ValueSides,
     chosen,
@@ -56,12 +56,12 @@ class Circuit(Arguments):
             self._run(iter([node]))
         return self.values[node]
 
-    def evidence_at(self, node: Node) -> Sides:
-        """Like `evidence`, for any node. In a group, a conflict anywhere is evidence both ways."""
+    def evidence_at(self, node: Node) -> tuple[Sides, int]:
+        """Like `evidence`, for any node, with the worlds in which its group is in conflict."""
         active = self._evaluation_of(node).active
         group = self._evaluation_of(active.holder or node).loop
         if not isinstance(group, Group):
-            return self.evidence(active)
+            return self.evidence(active), self.worlds.never
         propagation = self.propagation(group)
         evidence, _ = propagation.spread()
         if active.holder:
@@ -71,7 +71,7 @@ class Circuit(Arguments):
             own = self._value_among(values, node)
         else:
             own = evidence[group.slot(node)]
-        return clashing(self.worlds, own, propagation.conflict(evidence, propagation.slots))
+        return own, propagation.conflict(evidence, propagation.slots)
 
     def evidence(self, active: ActiveRules) -> Sides:
         """The worlds in which an atom has evidence for it, and those with evidence against."""
@@ -128,8 +128,10 @@ class Circuit(Arguments):
                 self.values[node] = self._value_among(self.held[active.holder], node)
 
     def _shares_nothing(self, member: Node) -> bool:
+        """Whether its values can be drawn outright, as nothing else here asks its sources."""
         evaluation = self._evaluation_of(member)
-        return not evaluation.inputs() and evaluation.common_sources() == {evaluation.loop}
+        is_private = not evaluation.inputs() and evaluation.common_sources() <= {evaluation.loop}
+        return is_private and self._read is not None
 
     def _run(self, needs: Iterator[Node]) -> None:
         """Evaluate depth first, which keeps related sources together in a diagram's order."""

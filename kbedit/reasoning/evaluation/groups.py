@@ -110,23 +110,22 @@ def untangled(cycle: Subnetwork, winners: set[str]) -> Subnetwork:
 
     The `winners` override other rules, so where they apply must be known first: they tie nothing.
     """
-    clause_of = {g: g.source.name for rules in cycle.values() for g in rules if is_clause(g)}
-    if not clause_of:
+    clauses = {ground for rules in cycle.values() for ground in rules if is_clause(ground)}
+    if not clauses:
         return cycle
-    tying = {g for g in clause_of if g.directed.compiled.name not in winners}
-    untangler = _Untangler(cycle, clause_of, tying)
+    untangler = _Untangler(cycle, {g for g in clauses if g.directed.compiled.name not in winners})
+    if not untangler.is_tangled():
+        return cycle
+    clause_of = {ground: ground.source.name for ground in clauses}
     try:
-        return untangler.rewired(frozenset())
+        return untangler.rewired(clause_of, frozenset())
     except _TooManyVariants:
-        return untangler.rewired(frozenset(clause_of.values()))
+        return untangler.rewired(clause_of, frozenset(clause_of.values()))
 
 
 class _Untangler:
-    def __init__(
-        self, cycle: Subnetwork, clause_of: dict[GroundRule, str], tying: set[GroundRule]
-    ) -> None:
+    def __init__(self, cycle: Subnetwork, tying: set[GroundRule]) -> None:
         self._cycle = cycle
-        self._clause_of = clause_of
         holder = self._holder = holders_in(cycle)
         tied_to = {g: [holder.get(n, n) for n in siblings(g) if n in cycle] for g in tying}
 
@@ -139,15 +138,22 @@ class _Untangler:
             for ground, others in tied_to.items()
             if any(self._group[other] == self._group[ground.head] for other in others)
         }
-        self._ties: defaultdict[Node, set[str]] = defaultdict(set)
-        for ground in self._tying:
-            for member in ground.head, *(holder.get(n, n) for n in ground.inputs() if n in cycle):
-                if self._group[member] == self._group[ground.head]:
-                    self._ties[member].add(clause_of[ground])
 
-    def rewired(self, at_once: frozenset[str]) -> Subnetwork:
+    def is_tangled(self) -> bool:
+        cycle = self._cycle
+        return any(self._apart(g) for n in cycle.keys() - self._holder for g in cycle[n])
+
+    def _ties(self, clause_of: dict[GroundRule, str]) -> dict[Node, set[str]]:
+        ties: defaultdict[Node, set[str]] = defaultdict(set)
+        for ground in self._tying:
+            for member in ground.head, *(self._holder.get(n, n) for n in ground.inputs()):
+                if self._group.get(member) == self._group[ground.head]:
+                    ties[member].add(clause_of[ground])
+        return ties
+
+    def rewired(self, clause_of: dict[GroundRule, str], at_once: frozenset[str]) -> Subnetwork:
         """Wherever any clause is left out, so are those `at_once`."""
-        cycle, clause_of = self._cycle, self._clause_of
+        cycle, ties = self._cycle, self._ties(clause_of)
         variants: dict[tuple[Node, frozenset[str]], Node] = {}
         due: list[tuple[Node, Node, frozenset[str]]] = [(n, n, frozenset()) for n in cycle]
         steps = 0
@@ -179,19 +185,20 @@ class _Untangler:
         def rewired(ground: GroundRule, head: Node, gone: frozenset[str]) -> GroundRule:
             if clause_of.get(ground) in gone:
                 return ground.disabled_at(head)
-            apart = [n for n in ground.inputs() if n in cycle and not self._is_tied(ground, n)]
+            apart = self._apart(ground)
             if not (apart or gone):
                 return ground
             own = [clause_of[ground]] if ground in clause_of else []
-            more = gone.union(own, self._ties.get(ground.head, ())) if apart else gone
+            more = gone.union(own, ties.get(ground.head, ())) if apart else gone
             return ground.rewired(head, lambda n: standing_without(n, more if n in apart else gone))
 
         return {head: [rewired(g, head, gone) for g in cycle[node]] for head, node, gone in due}
 
-    def _is_tied(self, ground: GroundRule, node: Node) -> bool:
-        """Whether it reads the node as the group has it."""
+    def _apart(self, ground: GroundRule) -> list[Node]:
+        """What it reads of the cycle, other than as its own group has it."""
+        read = [node for node in ground.inputs() if node in self._cycle]
         if ground not in self._tying:
-            return False
-        holder = self._holder.get(node, node)
-        is_guard = any(self._holder.get(each, each) is holder for each in ground.guards())
-        return self._group[holder] == self._group[ground.head] and not is_guard
+            return read
+        holder, own = self._holder, self._group[ground.head]
+        guards = [holder.get(node, node) for node in ground.guards()]
+        return [n for n in read if self._group[h := holder.get(n, n)] != own or h in guards]

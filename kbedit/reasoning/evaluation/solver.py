@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from kbedit.belief.ranges import Belief
 from kbedit.belief.values import JointBelief
 from kbedit.reasoning.defeat.classes import OTHER
-from kbedit.reasoning.evaluation.attributes import exact_joint
+from kbedit.reasoning.evaluation.attributes import exact_joint, rivals_by_cases
 from kbedit.reasoning.evaluation.circuit import Circuit
 from kbedit.reasoning.evaluation.dependence import Dependence, Evaluation, Region
 from kbedit.reasoning.evaluation.fixpoint import solve_loop
@@ -96,8 +96,7 @@ class Solver:
         }
 
     def solve_loop(self, loop: Loop, may_estimate: bool) -> dict[Slot, Belief]:
-        if isinstance(loop, Rivals) and self._are_independent(list(loop.alone.values())):
-            joint = loop.joint = independent_rivals(loop)
+        if isinstance(loop, Rivals) and (joint := self._by_closed_form(loop)):
             return {loop.slot(node): joint.values[node] for node in loop.members}
         first = self._evaluation_of(next(iter(loop.members)))
         is_large = len(loop.members) + len(loop.inputs) > _HOPELESS_LOOP
@@ -116,9 +115,23 @@ class Solver:
             self._evaluation_of(node).steps = _steps(circuit, region)
         return beliefs
 
-    def _are_independent(self, nodes: list[Node]) -> bool:
-        is_exact = not any(node.belief.error for node in nodes)
-        return is_exact and self.dependence.independent(nodes, set())
+    def _by_closed_form(self, rivals: Rivals) -> JointBelief | None:
+        """Once, or once for each way that the evidence which they share can turn out."""
+        alone = list(rivals.alone.values())
+        if any(node.belief.error for node in alone):
+            return None
+        shared = self.dependence.dependent(alone, set())
+        if not shared:
+            rivals.joint = independent_rivals(rivals)
+            return rivals.joint
+        evaluations = {n: self._evaluation_of(a) for n, a in rivals.alone.items() if a in shared}
+        inputs = [node for each in evaluations.values() for node in each.inputs()]
+        common = set().union(*(each.common_sources() for each in evaluations.values()))
+        try:
+            circuit, _ = self.exact_circuit(inputs, common, 1)
+            return rivals_by_cases(circuit, rivals, evaluations)
+        except OverBudget:
+            return None
 
     def exact_circuit(
         self, inputs: list[Node], own_sources: set[object], share: int

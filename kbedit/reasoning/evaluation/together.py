@@ -145,9 +145,10 @@ class _Cycle:
 
     def _solve_group(self, nodes: Subnetwork, alone: dict[Node, Node]) -> None:
         kind = Rivals if groups.are_rivals(nodes) else Group
+        may_estimate = kind is Rivals or not groups.is_long_tree(nodes)
         group = kind(*self._members(nodes), alone=alone)
         try:
-            self._evaluator.evaluate_loop(group, may_estimate=not groups.is_long_tree(nodes))
+            self._evaluator.evaluate_loop(group, may_estimate=may_estimate)
         except OverBudget:
             messages = groups.as_messages(nodes)
             self._add_variants(node for node in messages if node not in nodes)

@@ -41,7 +41,11 @@ class Grounder:
         distinct: dict[object, GroundRule] = {}
         for ground in paced(ground_rules, tick):
             own, identity = ground.directed.compiled, object()
-            if isinstance(own, Disjunction):
+            if isinstance(own, Constraint) and own.strength.is_certain and not own.rule.exceptions:
+                # Naming a source is slow, and two hundred rivals make forty thousand instances.
+                side = ground.directed.positive, ground.directed.value
+                identity = own, side, frozenset(ground.premises)
+            elif isinstance(own, Disjunction):
                 identity = ground.source, ground.directed.positive, ground.directed.value
                 if own.has_alternatives:
                     identity = identity, frozenset(ground.premises)

@@ -10,6 +10,7 @@ from kbedit.language.syntax.substitution import substitute_atom
 from kbedit.language.syntax.terms import Atom, Form, Literal
 from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.evaluation.circuit import Circuit
+from kbedit.reasoning.evaluation.propagation import clashing
 from kbedit.reasoning.grounding.ground_rules import Conjunction, GroundRule
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.logic.forms import belief_in
@@ -103,20 +104,19 @@ class _Weighing:
     def _weigh(self, circuit: Circuit) -> Belief:
         worlds = circuit.worlds
         evidence = (
-            self._evidence(circuit, self._goal) if self._goal else (worlds.never, worlds.never)
+            clashing(worlds, *circuit.evidence_at(self._goal))
+            if self._goal
+            else (worlds.never, worlds.never)
         )
         sides = [[evidence[0]], [evidence[1]]]
         for proof in self._proofs:
             sides[proof.moves[0].proves.form is Form.FALSE].append(self._stands(circuit, proof))
         return worlds.normalised((worlds.any_of(sides[0]), worlds.any_of(sides[1])))
 
-    def _evidence(self, circuit: Circuit, node: Node) -> tuple[int, int]:
-        return circuit.evidence_at(node)
-
     def _stands(self, circuit: Circuit, proof: Proof) -> int:
         worlds = circuit.worlds
         needed = [
-            self._evidence(circuit, node)[form is Form.FALSE]
+            circuit.evidence_at(node)[0][form is Form.FALSE]
             if evidence_only
             else circuit.holds(((form, node),))
             for form, node, evidence_only in proof.premises
