@@ -160,3 +160,10 @@ def test_resolution_agrees_with_chaining_on_a_group(name, options):
     reasoner, worlds = Reasoner(statements, **options), Worlds(statements)
     answers = {a: ask_by_resolution(reasoner, Literal(a))[0].belief for a in worlds.verdicts}
     assert not worlds.differences(answers)
+
+
+def test_alternatives_between_values_that_say_nothing_are_still_explained():
+    text = "goal dx({A, B})\nill [0.5, 1]\nill -> dx(B) | dx(A) [0.75, 1]"
+    trace = Reasoner(parse(text)).trace(atom("dx(A)"))
+    assert {str(support.statement) for support in trace.supports} == {text.splitlines()[-1]}
+    assert [str(value.atom) for value in trace.values] == ["dx(A)", "dx(B)"]

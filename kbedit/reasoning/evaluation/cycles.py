@@ -16,7 +16,7 @@ from kbedit.reasoning.grounding.ground_rules import (
 )
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.problems import guarded_loop
-from kbedit.reasoning.program.kinds import CompiledFact, PlainRule
+from kbedit.reasoning.program.kinds import CompiledFact, PlainRule, ValueReading
 from kbedit.walks import components
 
 _MOST_PROBLEMS = 20  # for one loop
@@ -63,7 +63,8 @@ def without_impossible(nodes: Subnetwork) -> Subnetwork:
         return True
 
     rules = [ground for group in nodes.values() for ground in group]
-    impossible = set(rules)
+    # A value always reads its holder, even one that nothing can reach.
+    impossible = {g for g in rules if not isinstance(g.directed.compiled, ValueReading)}
     due = [(ground, simple) for ground in rules if (simple := ground.simplified(nodes))]
     for pair in due:
         ground, simple = pair
