@@ -5,6 +5,7 @@ from itertools import combinations
 from tests.oracle.writer import Writer
 
 VALUES = ("A", "B", "C")
+_MOST_INDEPENDENT = 8  # rules on one attribute. Unless they are pooled, more make too many worlds
 
 
 def _finish(writer):
@@ -96,6 +97,8 @@ def attributes(seed):
     findings = list("pqr")
     _add_findings(writer, findings)
     _add_advice(writer, _add_attribute(writer, findings), findings)
+    if writer.chance(0.3):
+        writer.lines += ["rare(Ann)", "rare(?x) -> dx(?x, A) 1 of 3"]
     return _finish(writer)
 
 
@@ -285,4 +288,7 @@ def mixed(seed):
     ):
         writer.add(text, writer.strength_for())
     _add_advice(writer, values, ["male"])
-    return _finish(writer)
+    lines = _finish(writer)
+    if sum("dx(" in line.split("->")[-1] for line in lines) > _MOST_INDEPENDENT:
+        return [line.replace("= dempster", "= classes") for line in lines]
+    return lines
