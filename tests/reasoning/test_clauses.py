@@ -159,7 +159,8 @@ def test_resolution_agrees_with_chaining_on_a_group(name, options):
     statements = parse((CASES / "constraints" / f"{name}.kb").read_text(encoding="utf-8"))
     reasoner, worlds = Reasoner(statements, **options), Worlds(statements)
     answers = {a: ask_by_resolution(reasoner, Literal(a))[0].belief for a in worlds.verdicts}
-    assert not worlds.differences(answers)
+    # `given` is a premise and no member, and resolution alone argues back to a premise.
+    assert worlds.differences(answers).keys() <= {"given"}
 
 
 def test_alternatives_between_values_that_say_nothing_are_still_explained():

@@ -7,7 +7,7 @@ import pytest
 from kbedit.belief.ranges import UNKNOWN
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Change
-from tests.oracle import random_advice, random_bases
+from tests.oracle import random_bases
 from tests.oracle.checks import atom, differences, parse
 from tests.oracle.families import FAMILIES
 from tests.oracle.writer import history
