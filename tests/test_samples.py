@@ -1,3 +1,6 @@
+from collections import Counter, defaultdict
+from math import prod
+
 import pytest
 
 import kbedit
@@ -19,10 +22,7 @@ def switch_on(kb):
 def test_a_sample_has_a_title_no_warnings_and_expectations_that_hold(path):
     kb = kbedit.load(path)
     assert kb.text.startswith("# ")
-    # One sample shows a cover on purpose, and is offered a base rate for it.
-    offers = ["Add a base rate"] * (path.stem == "car_faults")
-    found = kb.diagnostics() + kb.check()
-    assert [each.fixes[0].title if each.fixes else str(each) for each in found] == offers
+    assert [str(each) for each in kb.diagnostics() + kb.check()] == []
 
 
 @pytest.fixture
@@ -79,9 +79,61 @@ def test_each_paragraph_of_the_lecture_shows_what_its_caption_says():
     ]
 
 
-def test_white_smoke_points_to_the_hatchbacks_gasket():
-    kb = kbedit.load(SAMPLES / "car_faults.kb")
-    assert sum(isinstance(each, Rule) for each in kb.document.statements()) >= 60
-    assert kb.belief("blown_gasket(Hatchback)").range == (0, 1)
-    switch_on(kb)
-    assert kb.belief("blown_gasket(Hatchback)").range == near(0.4232, 0.7541)  # 18 of 30
+def counts_of(kb):
+    """The cases of each value, for each class of the base's counted rules."""
+    classes = defaultdict(Counter)
+    for rule in kb.document.statements():
+        if isinstance(rule, Rule) and rule.strength.counts:
+            value = rule.conclusions[0].atom.args[-1]
+            classes[tuple(map(str, rule.premises))][value] = rule.strength.counts.successes
+    return classes
+
+
+@pytest.mark.parametrize("name", ["car_faults", "breathlessness"])
+def test_an_advisory_sample_passes_review_and_counts_one_population(name):
+    kb = kbedit.load(SAMPLES / f"{name}.kb")
+    assert [finding.message for finding in kb.review().findings] == []
+    classes = counts_of(kb)
+    everyone = classes.pop(())
+    assert everyone.total() == 2000
+    # The answers to one question share out the cases of every value that they speak of.
+    by_question = defaultdict(Counter)
+    for premises, counts in classes.items():
+        *_, asked = (each for each in premises if "(" in each)
+        by_question[asked.removeprefix("not ").partition("(")[0]] += counts
+    assert len(by_question) >= 6
+    for counts in by_question.values():
+        assert counts == {value: everyone[value] for value in counts}
+
+
+def test_the_ranges_of_a_differential_hold_what_bayes_rule_gives():
+    kb = kbedit.load(SAMPLES / "breathlessness.kb")
+    classes = counts_of(kb)
+    signs = [
+        ("orthopnoea(?p)",),
+        ("not pleuritic_pain(?p)",),
+        ("swollen_legs(?p, both)",),
+        ('chest(?p, "crackles on both sides")',),
+        ("temperature(?p, ?t)", "?t < 38"),
+    ]
+    joint = {v: n * prod(classes[sign][v] / n for sign in signs) for v, n in classes[()].items()}
+    cora = kb.case("Cora")
+    for value, weight in joint.items():
+        low, high = cora.belief(f'dx(Cora, "{value}")').range
+        assert low < weight / sum(joint.values()) < high < low + 0.15
+
+
+def test_the_patrol_asks_for_the_complaint_and_then_only_what_bears_on_it():
+    case = kbedit.load(SAMPLES / "car_faults.kb").case("Lorry")
+    assert case.questions()[0].name == "complaint"
+    case.answer("complaint", "no crank")
+    asked = {question.name for question in case.questions()}
+    assert asked == {"resting_volts", "lights_dim", "terminals_bad"}
+    assert case.belief("fault(Lorry, thermostat)").range == (0, 0)
+
+
+def test_nobody_goes_home_because_a_question_was_not_asked():
+    ben = kbedit.load(SAMPLES / "breathlessness.kb").case("Ben")
+    assert ben.belief("admit(Ben)").high < 0.3
+    ben.answer("saturation", None)
+    assert ben.belief("admit(Ben)").high == 1

@@ -24,12 +24,13 @@ from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.gui.widgets.theme import icon, set_icon
 from kbedit.resources import SAMPLES
 
-_FIRST_SAMPLE = "tweety.kb"
+_FIRST_SAMPLES = ("tweety.kb", "car_faults.kb", "breathlessness.kb", "tweety_lecture.kb")
 
 
 def sample_titles() -> dict[Path, str]:
-    """Each sample with its opening comment, the one to begin with first."""
-    paths = sorted(SAMPLES.glob("*.kb"), key=lambda path: (path.name != _FIRST_SAMPLE, path.name))
+    """Each sample with its opening comment, those to begin with first."""
+    paths = [SAMPLES / name for name in _FIRST_SAMPLES]
+    paths += sorted(set(SAMPLES.glob("*.kb")) - set(paths))
     return {
         path: path.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ") for path in paths
     }

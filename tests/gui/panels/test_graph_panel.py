@@ -1,6 +1,7 @@
 import threading
 from itertools import combinations
 from math import inf
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
@@ -16,7 +17,6 @@ from kbedit.gui.panels.graph import GraphPanel
 from kbedit.gui.widgets.theme import LIGHT
 from kbedit.language import edits
 from kbedit.language.syntax.statements import Fact
-from kbedit.resources import SAMPLES
 from kbedit.workspace.cases import OpenCase
 from tests.explain.bases import AWKWARD, BEACH_PARTY, DIAMONDS, TWEETY, WIDE
 from tests.gui.driving import LEFT, atom, click, name_next_file, press
@@ -242,8 +242,8 @@ def test_backward_chaining_has_no_consequences(graph):
     assert "nests" not in g.titles()
 
 
-def test_the_car_sample_is_legible_by_section_and_by_neighbourhood(graph):
-    g = graph((SAMPLES / "car_faults.kb").read_text(encoding="utf-8"))
+def test_a_large_base_is_legible_by_section_and_by_neighbourhood(graph):
+    g = graph((Path(__file__).parents[2] / "language/format_1/car_faults.kb").read_text("utf-8"))
     assert len(g.titles()) == 8 and g.view.zoom > 0.9 * g.view.natural_zoom
     for section in sorted(g.titles(), reverse=True):
         g.double_click(section)

@@ -1,6 +1,7 @@
 """A 720p projector at 150% leaves 850 by 480, and nothing that matters may be hidden there."""
 
 import re
+import shutil
 
 import pytest
 from PySide6.QtCore import QPoint, QRect, Qt
@@ -11,6 +12,7 @@ from kbedit.gui.views.registry import VIEWS
 from kbedit.gui.widgets.folded_text import FoldedTextDelegate
 from kbedit.gui.widgets.range_bar import RANGE_ROLE
 from kbedit.language import edits
+from kbedit.resources import SAMPLES
 from tests.gui.driving import enter
 
 SMALLEST = (850, 480)
@@ -49,7 +51,8 @@ def is_whole(widget):
 
 
 @pytest.mark.parametrize("sample", ["tweety.kb", "car_faults.kb", "sky_and_wind.kb"])
-def test_no_name_and_no_setting_is_hidden(open_window, settle, sample):
+def test_no_name_and_no_setting_is_hidden(open_window, settle, sample, tmp_path):
+    shutil.copytree(SAMPLES / "car_faults", tmp_path / "car_faults")  # what that sample includes
     window = open_window(sample=sample)
     window.resize(*SMALLEST)
     session, bar = window.session, window.settings_bar
