@@ -7,8 +7,8 @@ from kbedit.explain.what_matters import what_matters
 from tests.oracle.checks import atom
 
 SCORE = """
-term urea(?p, number)
-term age(?p, number)
+input urea(?p, number)
+input age(?p, number)
 score risk(?p) "Risk" {
   2: confused(?p)
   1: urea(?p, ?u) & ?u > 7
@@ -68,7 +68,9 @@ def test_each_form_is_told_as_it_was_written(text, goal, expected):
 
 def test_an_open_criterion_is_worth_finding_out():
     kb = kbedit.loads(SCORE.replace(">= 2", ">= 2.5"))
-    assert "age(Al, 65)" in str(what_matters(kb.reasoner, atom("admit(Al)")).explanation())
+    [question] = what_matters(kb.reasoner, atom("admit(Al)")).questions
+    assert (question.atom.predicate, question.atom.args[1] >= 65) == ("age", True)
+    assert (question.if_true.low, question.if_false.low) == (pytest.approx(0.3), 0)
 
 
 def test_python_reads_a_score_by_its_totals():
