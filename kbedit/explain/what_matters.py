@@ -3,7 +3,7 @@
 from itertools import count
 from typing import NamedTuple
 
-from kbedit.belief.ranges import Belief, Range, show_probability
+from kbedit.belief.ranges import UNKNOWN, Belief, Range, show_probability
 from kbedit.belief.trials import is_moderate, range_from_trials, trials_from_range
 from kbedit.explain.analysis.dependencies import Dependencies
 from kbedit.explain.questions.information import distance
@@ -67,8 +67,11 @@ class WhatMatters(NamedTuple):
     questions: list[Unknown]
     is_partial: bool  # there was too much to try it all, so the nearest and strongest were tried
     quotes: dict[Source, str]  # the text of each source, with its logged trials counted in
+    instead: str = ""  # why nothing was tried
 
     def explanation(self) -> Explanation:
+        if self.instead:
+            return Explanation((Line(0, self.instead, subject=self.atom),))
         lines = [Line(0, f"What matters to {self.atom}, now {self.belief}", "heading")]
         lines += [Line(1, PARTIAL_NOTE, "warning")] * self.is_partial
         sections = {
@@ -103,6 +106,12 @@ def shown(belief: Belief) -> str:
 
 
 def what_matters(reasoner: Reasoner, atom: Atom) -> WhatMatters:
+    if scored := reasoner.score(atom):
+        instead = (
+            f"{atom} is {scored.totals}. Why lists its criteria; "
+            "to rank them, choose a conclusion that tests it."
+        )
+        return WhatMatters(atom, UNKNOWN, [], [], [], False, {}, instead)
     dependencies = Dependencies(reasoner, atom)
     cost = max(dependencies.size, len(statements_for(reasoner.rulebook, atom)), 1)
     cost = cost * dependencies.difficulty + _atoms_by_recursion(reasoner, atom)

@@ -81,3 +81,9 @@ def test_python_reads_a_score_by_its_totals():
         kb.belief("risk(Al)")
     with pytest.raises(kbedit.KBError, match="no score"):
         kb.total("admit(Al)")
+
+
+def test_what_matters_gives_no_range_for_a_score():
+    told = str(what_matters(kbedit.loads(SCORE).reasoner, atom("risk(Al)")).explanation())
+    assert told.startswith("risk(Al) is 1 to 2.5.")
+    assert "[0, 1]" not in told

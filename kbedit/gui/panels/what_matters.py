@@ -112,6 +112,9 @@ class WhatMattersPanel(GoalPanel):
             self.show_nothing("Choose a conclusion in Beliefs to see what it depends on most.")
 
     def _show(self, found: WhatMatters) -> None:
+        if found.instead:
+            self.show_nothing(found.instead)
+            return
         self.show_hint(None)
         self.summary.show()
         advice = PARTIAL_NOTE if found.is_partial else "Untick a source to switch it off."
