@@ -1,25 +1,29 @@
 """One measure of one system, taken in a process of its own so that peak memory is its own."""
 
 import json
+import os
 import resource
 import subprocess
 import sys
 from hashlib import sha256
 from pathlib import Path
 from statistics import median
-from time import perf_counter
+from time import perf_counter, process_time
 
+from tests.benchmarks.shapes import SHAPES
 from tests.benchmarks.systems import SYSTEMS
 from tests.benchmarks.workloads import CLASSES, WORKLOADS
 
 ROOT = Path(__file__).parents[2]
 EDITS = 100
+CPU_TIME = "KBEDIT_BENCHMARK_CPU_TIME"  # in the environment, so that each process has it
+clock = process_time if CPU_TIME in os.environ else perf_counter
 
 
 def timed(action, *arguments):
-    start = perf_counter()
+    start = clock()
     action(*arguments)
-    return perf_counter() - start
+    return clock() - start
 
 
 def peak_megabytes():
@@ -60,6 +64,14 @@ def _revise(system, revision):
     return {"seconds": seconds, "share": seconds / loading}
 
 
+def perform(task, size):
+    action = task(size)
+    start = clock()
+    said = action()
+    result = {"seconds": clock() - start, "megabytes": peak_megabytes()}
+    return result | (said if isinstance(said, dict) else {"remark": said or ""})
+
+
 MEASURES = {
     "load": load,
     "estimate": estimate,
@@ -91,5 +103,8 @@ def start_up(*arguments):
 
 if __name__ == "__main__":
     measure, system, workload, size = sys.argv[1:]
-    subject = SYSTEMS[system](WORKLOADS[workload](int(size)))
-    print(json.dumps(MEASURES[measure](subject)), flush=True)
+    if measure == "shape":
+        figures = perform(getattr(SHAPES[workload], system), int(size))
+    else:
+        figures = MEASURES[measure](SYSTEMS[system](WORKLOADS[workload](int(size))))
+    print(json.dumps(figures), flush=True)

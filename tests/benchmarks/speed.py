@@ -1,22 +1,26 @@
 """Time kbedit beside CLIPS, clingo and ProbLog, and print the figures as Markdown.
 
     python -m tests.benchmarks.speed
+    python -m tests.benchmarks.speed --workload join own-ranges --system kbedit clips
 
 Needs the `benchmark` extra, on Linux or macOS. A load runs from text to every conclusion; starting
 Python and importing are left out. The exit status is 1 if conclusions differ or kbedit fails.
 """
 
 import argparse
+import os
 import sys
 from itertools import pairwise
 from math import isclose
 
-from tests.benchmarks.measure import start_up, take
+from tests.benchmarks.measure import CPU_TIME, start_up, take
+from tests.benchmarks.shapes import SHAPES, alike_100_000
 from tests.benchmarks.systems import SYSTEMS
 from tests.benchmarks.workloads import COMPARED, UNCERTAIN, WORKLOADS
 
 SIZES = (1_000, 10_000, 100_000)
 UNCERTAIN_EDGES = 10_000
+TIMES_CLIPS = {"taxonomy": 3, "join": 2, "reachability": 3}  # the targets at 100,000
 NAMES = {"kbedit": "kbedit", "clips": "CLIPS", "clingo": "clingo", "problog": "ProbLog"}
 
 
@@ -42,6 +46,12 @@ def ratio(result, other):
     return f"{value:.3g}×" if value > 0.1 else f"1/{1 / value:.0f}"
 
 
+def relative(result, other):
+    if "missing" in result or "missing" in other:
+        return {"missing": result.get("missing") or other["missing"]}
+    return {"ratio": result["seconds"] / other["seconds"]}
+
+
 def agree(results):
     """The same conclusions in every system, and the same sum of chances in those with numbers."""
     totals = [results[name]["total"] for name in ("kbedit", "problog") if name in results]
@@ -54,11 +64,12 @@ class Benchmark:
         self.options = options
         self.sizes = sorted(options.size)
         self.targets = []
+        self.yardsticks = {}
         self.sound = True
 
     def take(self, measure, system, workload, size):
         result = take(measure, system, workload, size, self.options.limit)
-        self.sound &= not (system == "kbedit" and result.get("missing") == "failed")
+        self.sound &= not (system in ("kbedit", "task") and result.get("missing") == "failed")
         return result
 
     def target(self, measure, target, found, met):
@@ -92,8 +103,12 @@ class Benchmark:
             rows.append([f"{size:,}", *times, *ratios, self.conclusions(results)])
         header = [NAMES[s] for s in systems] + [f"kbedit ÷ {NAMES[peer]}" for peer in peers]
         print_table(f"Load and infer: {workload}", ["size", *header, "conclusions"], rows)
+        if "clips" in peers and 100_000 in self.sizes:
+            found = relative(loads["kbedit"][100_000], loads["clips"][100_000])
+            most = TIMES_CLIPS[workload]
+            self.limit(f"{workload} 100,000: against CLIPS", found, "ratio", most, "×")
         if workload == "taxonomy" and "kbedit" in systems:
-            self.judge_loads(loads["kbedit"], loads.get("clips", {}), loads.get("problog", {}))
+            self.judge_loads(loads["kbedit"], loads.get("problog", {}))
             self.edit()
 
     def conclusions(self, results):
@@ -106,17 +121,9 @@ class Benchmark:
         count = next(iter(finished.values()))["count"]
         return f"{count:,}, agreed by {len(finished)}" if len(finished) > 1 else f"{count:,}"
 
-    def judge_loads(self, own, clips, problog):
-        def relative(result, other):
-            if "missing" in result or "missing" in other:
-                return {"missing": result.get("missing") or other["missing"]}
-            return {"ratio": result["seconds"] / other["seconds"]}
-
+    def judge_loads(self, own, problog):
         if 100_000 in own:
             self.limit("load 100,000: memory", own[100_000], "megabytes", 500, " MB")
-        if 100_000 in clips:
-            found = relative(own[100_000], clips[100_000])
-            self.limit("load 100,000: against CLIPS", found, "ratio", 3, "×")
         theirs = problog.get(10_000, {})
         if "seconds" in own.get(10_000, {}) and theirs.keys() & {"seconds", "at_least"}:
             faster = (theirs.get("seconds") or theirs["at_least"]) / own[10_000]["seconds"]
@@ -161,6 +168,33 @@ class Benchmark:
         header = ["graph", "time", "memory", "estimates", "largest standard error"]
         print_table(f"Reachability over {self.options.edges:,} uncertain edges", header, rows)
 
+    def yardstick(self, name, size):
+        task = SHAPES[name].yardstick_task
+        key = task, task is alike_100_000 or size
+        if key not in self.yardsticks:
+            self.yardsticks[key] = self.take("shape", "yardstick_task", name, size)
+        return self.yardsticks[key]
+
+    def shape(self, name):
+        """Yields its row at each size."""
+        shape = SHAPES[name]
+        for size in shape.sizes[: 1 if self.options.small else None]:
+            result, other = self.take("shape", "task", name, size), self.yardstick(name, size)
+            yield [
+                f"{size:,} {shape.title}",
+                cell(result, "{seconds:.3g} s, {megabytes:.0f} MB"),
+                f"{shape.yardstick}: {cell(other, '{seconds:.3g} s')}",
+                ratio(result, other),
+                result.get("remark", ""),
+            ]
+            for most, found, key, unit in (
+                (shape.most_times, relative(result, other), "ratio", "×"),
+                (shape.most_seconds, result, "seconds", " s"),
+                (shape.most_megabytes, result, "megabytes", " MB"),
+            ):
+                if most and size == shape.judged_at:
+                    self.limit(f"{name} {size:,}", found, key, most, unit)
+
     def start(self):
         seconds = start_up("-m", "kbedit", "infer", "sample_kbs/tweety.kb")
         bare = start_up("-c", "pass")
@@ -176,6 +210,8 @@ class Benchmark:
         if "kbedit" in self.options.system:
             if uncertain := [workload for workload in UNCERTAIN if workload in chosen]:
                 self.estimate(uncertain)
+            if rows := [row for name in SHAPES if name in chosen for row in self.shape(name)]:
+                print_table("Shapes of base", ["shape", "kbedit", "beside", "ratio", ""], rows)
             if "start-up" in chosen:
                 self.start()
         if self.targets:
@@ -186,13 +222,18 @@ def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    workloads = [*WORKLOADS, "start-up"]
+    workloads = [*WORKLOADS, *SHAPES, "start-up"]
     parser.add_argument("--workload", nargs="+", choices=workloads, default=workloads)
     parser.add_argument("--system", nargs="+", choices=SYSTEMS, default=list(SYSTEMS))
     parser.add_argument("--size", nargs="+", type=int, default=SIZES, help="individuals or edges")
     parser.add_argument("--edges", type=int, default=UNCERTAIN_EDGES, help="if they are uncertain")
     parser.add_argument("--limit", type=float, default=60, help="seconds for each measure")
-    benchmark = Benchmark(parser.parse_args())
+    parser.add_argument("--small", action="store_true", help="each shape at its first size only")
+    parser.add_argument("--cpu", action="store_true", help="CPU time, for a busy machine")
+    options = parser.parse_args()
+    if options.cpu:
+        os.environ[CPU_TIME] = "1"
+    benchmark = Benchmark(options)
     benchmark.run()
     return 0 if benchmark.sound else 1
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 CLASSES = ("sparrow", "finch", "songbird", "percher", "bird")
 DEFAULT_RULE = "birds_fly"
 DEFAULT_LOW = 0.8256343384950865  # the 95% Wilson bound of 90 of 100
+LINK = 0.99
 
 
 class Workload(NamedTuple):
@@ -39,6 +40,16 @@ def taxonomy(size):
         "problog": prolog + rf"{DEFAULT_LOW}::flies(X) :- bird(X), \+ grounded(X).",
     }
     return Workload(facts, "flies", 1, rules)
+
+
+def own_ranges(size):
+    """The taxonomy, where no two individuals are equally sure to be sparrows."""
+    alike, random = taxonomy(size), Random(1)
+    facts = [
+        (name, args, round(random.uniform(0.5, 0.999), 8) if name == CLASSES[0] else chance)
+        for name, args, chance in alike.facts
+    ]
+    return alike._replace(facts=facts)
 
 
 def _random_edges(size, nodes):
@@ -94,6 +105,18 @@ def uncertain_layered(size):
         for place in random.sample(range(width), 3)
     ]
     return _reach(edges, 0.7)
+
+
+def uncertain_closure(size):
+    """A chain of uncertain links. Each longer link follows in many ways from the same evidence."""
+    rules = {"kbedit": "edge(?x, ?y) & edge(?y, ?z) -> edge(?x, ?z)"}
+    return Workload(_edge_facts(pairwise(range(size + 1)), LINK), "edge", 2, rules)
+
+
+def paths_along_a_chain(size):
+    """The text of a base with a path from each node of a chain to every later one."""
+    rules = ["edge(?x, ?y) -> path(?x, ?y)", "edge(?x, ?y) & path(?y, ?z) -> path(?x, ?z)"]
+    return "\n".join([*rules, *(f"edge(n{n}, n{n + 1})" for n in range(size)), ""])
 
 
 COMPARED = {"taxonomy": taxonomy, "join": join, "reachability": reachability}
