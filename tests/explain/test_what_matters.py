@@ -104,3 +104,26 @@ def test_a_reading_is_tried_on_each_side_of_its_threshold():
     base = "urea(?p, ?u) & ?u > 7 -> admit(?p)\nurea(?p, ?u) & ?u <= 7 -> not admit(?p)"
     text = str(ranked(base, "admit(Dan)").explanation())
     assert "urea(Dan, 8): [1, 1] if true, [0, 0] if urea(Dan, 6)" in text
+
+
+def test_rates_base_rates_and_rival_values_are_weighed():
+    rules = [
+        "base dx(?p, Flu) 300 of 1000",
+        "fever(?p) -> dx(?p, Flu) 240 of 320",
+        "rash(?p) -> dx(?p, Measles) 80 of 100",
+        "fever(Ann)",
+    ]
+    declared = "goal dx(?p, {Flu, Measles, Cold})\n"
+    found = ranked(declared + "\n".join(rules), "dx(Ann, Flu)")
+    assert {str(each.statement) for each in found.removals} == {rules[0], rules[1], rules[3]}
+    (rash,) = found.questions
+    told = reasoner_for(declared + "\n".join([*rules, "rash(Ann)"]))
+    assert (str(rash.atom), rash.if_true) == ("rash(Ann)", told.belief(found.atom))
+    assert rash.if_true.high < found.belief.low
+
+
+def test_a_long_recursion_is_tried_only_a_few_times():
+    edges = "".join(f"e(n{n}, n{n + 1})\n" for n in range(100))
+    rules = "e(?x, ?y) -> path(?x, ?y)\ne(?x, ?y) & path(?y, ?z) -> path(?x, ?z)"
+    found = ranked(edges + rules, "path(n0, n100)")
+    assert (found.is_partial, len(found.removals), found.questions) == (True, 3, [])

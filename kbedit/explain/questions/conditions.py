@@ -43,6 +43,7 @@ class Conditions:
         self.readings: dict[Variable, Atom] = {}  # each stands for the answer to that topic
         self.tests: defaultdict[Atom, dict[Comparison, None]] = defaultdict(dict)
         self.withdrawing: set[Atom] = set()  # topics whose answer could take a certainty back
+        self.naming: set[Atom] = set()  # topics whose answer says whom to ask about next
         self.is_partial = False
 
     def ways(self, conditions: Sequence[Condition], start: Way, in_score: bool = False) -> Search:
@@ -105,6 +106,12 @@ class Conditions:
 
     def _literal(self, literal: Literal, way: Way, in_score: bool) -> Search:
         pattern = as_pattern(literal.atom, way.bindings)
+        predicate = self._questionnaire.vocabulary.of(pattern)
+        for subject in literal.atom.args[: len(predicate.subjects) if predicate else 0]:
+            name = way.bindings.get(subject) if isinstance(subject, Variable) else None
+            if isinstance(name, Variable) and name in self.readings:
+                self.naming.add(self.readings[name])
+                return [way._replace(is_sure=False)]
         prospects = yield pattern
         if literal.form is Form.UNKNOWN:
             if ANY not in pattern.args and any(each.is_sure for each in prospects):

@@ -48,7 +48,7 @@ class Judge:
         )
         if not told:
             return 0.0, ""
-        return sum(each[0] for each in told), self._words(told, outcomes)
+        return sum(each[0] for each in told), self._words(topic, told, outcomes)
 
     def _group(self, atom: Atom) -> Atom:
         if atom not in self._groups:
@@ -80,15 +80,23 @@ class Judge:
         return bits, (atoms[first], atoms[second]) * (second != first)
 
     def _words(
-        self, told: list[tuple[float, tuple[Atom, ...], Atom]], outcomes: Sequence[Outcome]
+        self,
+        topic: Atom,
+        told: list[tuple[float, tuple[Atom, ...], Atom]],
+        outcomes: Sequence[Outcome],
     ) -> str:
         _, pair, group = told[0]
         if pair:
             return f"would tell {pair[0].args[-1]} from {pair[1].args[-1]}"
-        settling = [
-            any(self._group(a) == group and max(b.c, b.d) >= 1 for a, b in each.beliefs.items())
+        settled = [
+            {self._group(atom) for atom, b in each.beliefs.items() if max(b.c, b.d) >= 1} - {topic}
             for each in outcomes
         ]
+        if all(settled) and not all(group in each for each in settled):
+            told = [each for each in told if any(each[2] in groups for groups in settled)]
+            either = (self._questionnaire.wording(each[2], self._about) for each in told)
+            return f"would settle {' or '.join(list(either)[:_GOALS_NAMED])}"
+        settling = [group in each for each in settled]
         names = [self._questionnaire.wording(each[2], self._about) for each in told]
         if any(settling):
             return f"{'would' if all(settling) else 'could'} settle {names[0]}"

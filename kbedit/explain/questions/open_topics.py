@@ -50,13 +50,30 @@ class OpenTopics:
         self._found: dict[Atom, list[Prospect]] = {}
         variables = (questionnaire.pattern(each, "") for each in questionnaire.model_inputs)
         self._unobserved = frozenset(filter(self._is_open, variables))
-        self.topics = needs_of(p for goal in goals for p in self._solve(as_pattern(goal, {})))
+        self._open: set[Atom] = set()  # patterns that are being worked on
+        self._has_loop = False
+        self._goals = [self._solve(as_pattern(goal, {})) for goal in goals]
+        self.topics = needs_of(each for prospects in self._goals for each in prospects)
+
+    def apart_from(self, topic: Atom) -> Topics:
+        """The topics that share no goal with this one, so that its answer cannot alter theirs."""
+        is_doubtful = self._has_loop or self._questionnaire.has_overrides
+        unsafe = self.conditions.withdrawing | self.conditions.naming
+        if is_doubtful or self.conditions.is_partial or topic in unsafe:
+            return NONE
+        shared = NONE if topic in self.topics else self.topics
+        for prospects in self._goals:
+            if any(topic in each.needs for each in prospects):
+                are_distinct = all(isinstance(a, Constant) for p in prospects for a in p.args)
+                shared |= needs_of(p for p in prospects if topic in p.needs or not are_distinct)
+        return self.topics - shared
 
     def _solve(self, goal: Atom) -> list[Prospect]:
         stack: list[tuple[Atom, _Finding]] = []
         wanted: Atom | None = goal
         answer: list[Prospect] | None = None
         while True:
+            self._has_loop |= wanted in self._open
             if wanted is not None and (answer := self._found.get(wanted)) is None:
                 # Anything may be so of an atom that is met again on its own loop.
                 answer = self._found[wanted] = [Prospect(wanted.args, EITHER, NONE)]
@@ -65,6 +82,7 @@ class OpenTopics:
                 else:
                     self._reasoner.progress("Looking for questions", len(self._found), 0)
                     stack.append((wanted, self._prospects(wanted)))
+                    self._open.add(wanted)
                     answer = None
             if not stack:
                 return answer or []
@@ -74,7 +92,7 @@ class OpenTopics:
             except StopIteration as end:
                 wanted, answer = None, end.value
                 self._found[pattern] = end.value
-                stack.pop()
+                self._open.remove(stack.pop()[0])
 
     def _prospects(self, pattern: Atom) -> _Finding:
         predicate = self._questionnaire.vocabulary.of(pattern)

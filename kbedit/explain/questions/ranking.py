@@ -42,6 +42,7 @@ class Question:
 class Ranked(NamedTuple):
     questions: list[Question]  # best first; with none, no answer could change the result
     is_partial: bool  # there was too much to try it all
+    apart_from: Callable[[Atom], frozenset[Atom]]  # see OpenTopics
 
 
 def verdict_on(ranked: Ranked, has_skipped: bool) -> str:
@@ -100,6 +101,8 @@ def rank(
             others = sorted(questionnaire.wording(other, about) for other in partners)
             count = f"{len(others)} other answers" if others[1:] else f"“{others[0]}”"
             tells = f"matters together with {count}"
+        if not tells and topic in found.conditions.naming:
+            tells = "may lead to further questions"
         if tells:
             question = replace(
                 question_on(questionnaire, topic, about),
@@ -114,7 +117,7 @@ def rank(
             questions.append((key, question))
     questions.sort(key=lambda each: each[0])
     is_partial = found.conditions.is_partial or len(plans[:most]) < len(plans)
-    return Ranked([question for _, question in questions], is_partial)
+    return Ranked([question for _, question in questions], is_partial, found.apart_from)
 
 
 def score_beliefs(

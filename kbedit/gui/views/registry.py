@@ -67,7 +67,7 @@ PANELS: tuple[PanelSpec, ...] = (
     PanelSpec(
         "consult",
         "consult.panel:ConsultPanel",
-        "Consult",
+        "Interview",
         {"consult": "main"},
         commands=(
             Command("Knowledge", "New &case", "new_case", "Ctrl+Shift+N"),

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kbedit.belief.ranges import UNKNOWN, Belief, Range, show_probability
-from kbedit.explain.questions.questionnaire import VALUE, Finding, Questionnaire, with_value
-from kbedit.explain.questions.ranking import Ranked, rank, score_beliefs
+from kbedit.explain.questions.questionnaire import VALUE, Questionnaire, with_value
+from kbedit.explain.questions.ranking import Ranked, rank
 from kbedit.explain.text.opening.sentences import Notes, opening
 from kbedit.language.syntax.model_statements import Observation
 from kbedit.language.syntax.statements import (
@@ -18,9 +18,9 @@ from kbedit.language.syntax.statements import (
 )
 from kbedit.language.syntax.terms import Atom, Literal, sorted_atoms
 from kbedit.reasoning.logic.forms import belief_in
-from kbedit.reasoning.logic.unification import match
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.workspace.consulting.consultation import Consultation
+from kbedit.workspace.consulting.tries import Tries
 from kbedit.workspace.expectations import expected_atom, failed_expectations
 
 _VALUES_EXPECTED = 5  # of an attribute, the leading ones
@@ -44,6 +44,7 @@ class Adviser:
     def __init__(self, reasoner: Reasoner) -> None:
         self.questionnaire = Questionnaire.of(reasoner)
         self._reasoner = reasoner.branch()
+        self._last: tuple[Tries, Ranked] | None = None
 
     def reasoner(self, consultation: Consultation) -> Reasoner:
         self._reasoner.open_case(consultation.statements)
@@ -90,23 +91,13 @@ class Adviser:
         """By what they would tell about these goals, or else about all."""
         questionnaire, reasoner = self.questionnaire, self.reasoner(consultation)
         goals = goals or questionnaire.goal_patterns(consultation.subject)
-        is_goal: dict[Atom, bool] = {}
-        before: dict[Atom, Belief] = {}
-        moved: dict[Atom, Belief] = {}
-
-        def suppose(finding: Finding) -> dict[Atom, Belief]:
-            # Each try replaces the last, and the reasoner reports the difference from that.
-            for atom, old, new in reasoner.open_case([*consultation.statements, finding]):
-                if atom not in is_goal:
-                    is_goal[atom] = any(match(goal, atom) is not None for goal in goals)
-                if is_goal[atom]:
-                    moved[atom] = new
-                    if before.setdefault(atom, old) == new:
-                        del moved[atom]
-            return moved | score_beliefs(questionnaire, reasoner, goals)
-
-        closed = consultation.closed(questionnaire)
-        return rank(questionnaire, reasoner, goals, suppose, consultation.subject, closed)
+        closed, last = consultation.closed(questionnaire), self._last
+        tries = Tries(questionnaire, reasoner, consultation.statements, goals)
+        if last:
+            tries.inherit(last[0], last[1].apart_from)
+        ranked = rank(questionnaire, reasoner, goals, tries.suppose, consultation.subject, closed)
+        self._last = tries, ranked
+        return ranked
 
     def case(self, consultation: Consultation, old: Case | None) -> Case:
         """With its results as expectations. Other tests that `old` has stay in it."""

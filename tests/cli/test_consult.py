@@ -1,0 +1,48 @@
+import io
+
+import pytest
+
+from tests.workspace.consulting.bases import CLINIC
+
+
+@pytest.fixture
+def consult(kbedit, write, monkeypatch):
+    path = write("clinic.kb", CLINIC)
+
+    def run(typed, *options, is_terminal=False):
+        stdin = io.StringIO("".join(f"{line}\n" for line in typed))
+        stdin.isatty = lambda: is_terminal
+        monkeypatch.setattr("sys.stdin", stdin)
+        return kbedit("consult", path, *options), path.read_text().removeprefix(CLINIC)
+
+    return run
+
+
+def test_an_interview_is_corrected_explained_and_kept(consult, kbedit):
+    typed = ["n", "undo", "y", "?", "green", "urea = 9", "yes", "why admit", "list", "keep", "quit"]
+    result, added = consult(typed, "--case", "Ann")
+    assert (result.status, result.err) == (0, "")
+    assert "Is there a fever?  (would tell Pneumonia from COPD)" in result.out
+    assert "No other answer could change the result." in result.out
+    assert "  crackles = not known" in result.out
+    assert "fever(Ann)\n  sputum(Ann, green)\n  urea(Ann, 9)\n  confused(Ann)\n  expect" in added
+    assert kbedit("check", "clinic.kb").status == 0
+    assert "Case Ann (kept)" in consult([], "--case", "Ann")[0].out
+
+
+def test_answers_that_are_not_kept_are_printed(consult):
+    result, added = consult(["y"])
+    assert (result.status, added) == (0, "")
+    assert result.err == "These answers were not kept:\ncase Case1 {\n  fever(Case1)\n}\n"
+
+
+@pytest.mark.parametrize("is_terminal", [True, False])
+def test_a_bad_answer_is_asked_again_but_ends_a_script(consult, is_terminal):
+    result, added = consult(["often", "y", "keep"], is_terminal=is_terminal)
+    assert "fever is yes, no or a range" in result.err
+    assert (result.status, "fever(Case1)" in added) == (int(not is_terminal), is_terminal)
+
+
+def test_results_under_other_settings_are_not_kept(consult):
+    result, added = consult(["y", "keep"], "--g", "0.3")
+    assert (result.status, added) == (1, "")

@@ -1,0 +1,186 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog
+
+from kbedit.language import edits
+from tests.gui.driving import (
+    LEFT,
+    answer_next_question,
+    atom,
+    click,
+    click_cell,
+    column,
+    enter,
+    press,
+)
+from tests.workspace.consulting.bases import CLINIC, DENTIST
+
+
+class Clinician:
+    def __init__(self, window, settle):
+        self.window, self.session = window, window.session
+        self.settle = lambda: settle(window.session)
+        self.press("F7")
+        self.panel = window.desk.panel("consult")
+
+    def press(self, keys):
+        press(QApplication.focusWidget() or self.window, keys)
+        self.settle()
+
+    def type(self, text):
+        for key in text:
+            QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return if key == "\n" else key)
+            self.settle()
+
+    def click(self, question, button):
+        card = next(c for c in self.panel.questions.cards if c.question.name == question)
+        click(card.buttons[button])
+        self.settle()
+
+    @property
+    def questions(self):
+        return [card.question.name for card in self.panel.questions.cards]
+
+    @property
+    def results(self):
+        return column(self.panel.results.table, 0)
+
+    @property
+    def answers(self):
+        table = self.panel.answers.table
+        return dict(zip(column(table, 0), column(table, 1), strict=True))
+
+
+@pytest.fixture
+def consult(open_window, settle):
+    return lambda text=CLINIC: Clinician(open_window(text), settle)
+
+
+@pytest.fixture
+def no_dialogs(monkeypatch):
+    for way in ("exec", "open", "show"):
+        monkeypatch.setattr(QDialog, way, lambda *_: pytest.fail("a dialog opened"))
+
+
+def test_from_a_new_case_to_the_cause_of_its_failed_expectation(consult, no_dialogs):
+    user = consult()
+    panel, session = user.panel, user.session
+    assert user.window.menus.named["Consult"].isChecked()
+    enter(panel.bar.name.lineEdit(), "Ann")
+    user.settle()
+    assert (user.questions[0], user.results) == ("fever", ["COPD", "Pneumonia", "Admit", "CURB"])
+
+    user.click("fever", "Yes")
+    assert (user.questions[0], user.results[0]) == ("crackles", "Pneumonia")
+    assert column(panel.results.table, 2) == ["▲", "▼", "", ""]
+    user.type("n3y")
+    user.type("900\n")
+    assert "runs from 0 to 100" in panel.questions.cards[0].note.text()
+    user.type("9\n")
+    assert list(user.answers.values()) == ["yes", "no", "green", "yes", "9"]
+    assert column(panel.results.table, 1)[2:] == ["[1, 1]", "2"]
+    assert panel.questions.note.text() == "No answer could change the result."
+
+    click_cell(panel.answers.table, 1, 1)
+    user.click("crackles", "Yes")
+    assert user.answers["Crackles"] == "yes"
+    assert "Pneumonia" in panel.results.opening.text()
+    user.press("Alt+W")
+    assert "Pneumonia" in user.window.desk.panel("why").text.toPlainText()
+    assert session.document.text == CLINIC
+
+    click(panel.bar.buttons[panel.bar.keep])
+    user.settle()
+    assert "  expect best dx(Ann, Pneumonia)\n" in session.document.text
+    assert (session.unkept, session.diagnostics) == ({}, [])
+
+    user.press("Ctrl+Shift+N")
+    rule = session.document.named("hot")
+    weaker = "hot: fever(?p) -> dx(?p, Pneumonia) 10 of 320"
+    session.edit(edits.replace(session.document, rule, weaker), "Edit")
+    user.settle()
+    kept = user.window.desk.panel("kept")
+    assert "expected dx(Ann, Pneumonia) to be best" in column(kept.table, 0)[0]
+    click_cell(kept.table, 0, 0)
+    user.settle()
+    assert (session.chosen_atom, user.results[0]) == (atom("dx(Ann, Pneumonia)"), "COPD")
+    assert "fever" in panel.results.opening.text().lower()
+    assert user.window.desk.in_sight("why")
+
+
+def test_five_cases_by_keys_alone_need_no_dialog_and_leave_the_rules(consult, no_dialogs):
+    user = consult()
+    for keys in ("yy3", "nn1", "py?", "?n2n", "yn3y?"):
+        user.press("Ctrl+Shift+N")
+        user.type(keys)
+        assert len(user.answers) == len(keys)
+        user.press("Ctrl+Shift+K")
+    assert user.session.document.text.startswith(CLINIC + "\ncase Case1 {")
+    assert user.window.desk.panel("kept").names == [f"Case{n}" for n in range(1, 6)]
+    assert user.session.diagnostics == []
+
+
+def test_keys_reach_any_question_and_correct_or_take_back_an_answer(consult):
+    user = consult()
+    user.press("Down")
+    user.type("[0.6, 0.9]\n/last\n2026-03-01\n")
+    assert user.answers == {"Crackles": "[0.6, 0.9]", "Last seen": "2026-03-01"}
+    user.press("Alt+A")
+    user.type("\nn")
+    assert user.answers["Crackles"] == "no"
+    user.press("Alt+A")
+    user.press("Del")
+    assert list(user.answers) == ["Last seen"]
+    user.press("Alt+Left")
+    assert user.answers["Crackles"] == "no"
+
+
+def test_a_double_click_answers_one_question(consult):
+    user = consult()
+    user.click("fever", "Yes")
+    QTest.mouseDClick(user.panel.questions.cards[0].buttons["Yes"], LEFT)
+    user.settle()
+    assert len(user.answers) == 1
+
+
+def test_answers_that_are_not_kept_outlast_new_and_stop_the_window_closing(consult):
+    user = consult()
+    user.type("y")
+    user.press("Ctrl+Shift+N")
+    assert user.answers == {}
+    answer_next_question("Cancel")
+    assert not user.window.close()
+    user.settle()
+    assert user.answers == {"Is there a fever?": "yes"}
+
+
+def test_undoing_keep_leaves_the_answers(consult):
+    user = consult()
+    user.type("y")
+    user.press("Ctrl+Shift+K")
+    user.session.undo()
+    user.settle()
+    assert user.session.document.text == CLINIC
+    assert (list(user.session.unkept), len(user.answers)) == (["Case1"], 1)
+
+
+def test_one_result_can_be_pursued(consult):
+    user = consult()
+    click_cell(user.panel.results.table, 2, 0)
+    user.panel.pursue.click()
+    user.settle()
+    assert user.questions == ["confused", "urea"]
+
+
+def test_a_model_is_consulted_and_refuses_the_impossible(consult):
+    user = consult(DENTIST.replace("0.1 0.9", "0 1"))
+    user.click("toothache", "Yes")
+    assert column(user.panel.results.table, 1) == ["[1, 1]"]
+    user.type("/cavity\nn")
+    assert user.answers == {"Toothache": "yes"}
+
+
+def test_looking_at_consult_opens_no_case(consult):
+    assert consult().session.case is None
+    assert "nothing to consult" in consult("").panel.hint.text()
