@@ -4,9 +4,7 @@ from html.parser import HTMLParser
 import pytest
 
 import kbedit
-from kbedit.belief.ranges import Range
 from kbedit.language.vocabulary.vocabulary import Vocabulary
-from kbedit.maintenance.report.figures import range_text
 from kbedit.maintenance.report.sentences import sentence
 from kbedit.resources import SAMPLES
 
@@ -92,29 +90,15 @@ def test_a_rule_as_a_sentence(text, words):
     assert " ".join(" ".join(each) for each in clauses) == words
 
 
-@pytest.mark.parametrize(
-    ("low", "high", "words"),
-    [
-        (0.863, 0.9829, "86% to 98%"),
-        (0.8, 1, "at least 80%"),
-        (0, 0.16, "at most 16%"),
-        (0.00002, 0.99998, "0.002% to 99.998%"),
-        (0.5, 0.5, "50%"),
-    ],
-)
-def test_a_range_in_per_cent(low, high, words):
-    assert range_text(Range(low, high)) == words
-
-
 def test_it_holds_the_words_the_rules_the_cases_and_a_place_to_sign(page_of):
     page = page_of(WARD)
     for words in (
         "A ward, made up",
         "Age a number from 0 to 120",
         "If “Is there a fever?” is yes, then influenza. From the winter audit.",
-        "50% to 69% seen in 60 of 100",  # Wilson's interval, with the logged trial
+        "50 to 69% seen in 60 of 100",  # Wilson's interval, with the logged trial
         "Case Ann 1 of 1 expected result met",
-        "Influenza probably true 80% to 90%",
+        "Influenza probably true 80 to 90%",
         "overridden by rule 2",
         "failed test in case Bartholomew",
         "Signature",
@@ -125,7 +109,7 @@ def test_it_holds_the_words_the_rules_the_cases_and_a_place_to_sign(page_of):
 
 def test_a_report_on_one_case_tells_nothing_of_another(page_of):
     text = page_of(WARD, "Ann").text
-    assert "Influenza probably true 80% to 90%" in text
+    assert "Influenza probably true 80 to 90%" in text
     assert "Bartholomew" not in text
 
 

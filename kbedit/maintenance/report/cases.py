@@ -7,12 +7,12 @@ from typing import NamedTuple
 from kbedit.belief.ranges import UNKNOWN, Belief, Range
 from kbedit.explain.graphs.diagram import Diagram
 from kbedit.explain.support_graph import Unfolding, support_graph
-from kbedit.explain.wording import in_words
+from kbedit.explain.wording import in_words, per_cent, per_cent_range
 from kbedit.language.syntax.model_statements import Observation
 from kbedit.language.syntax.statements import Expectation, Fact, Rule, Statement, Subject
 from kbedit.language.syntax.terms import Atom, Constant, Form, Literal, sorted_atoms
 from kbedit.language.vocabulary.vocabulary import Vocabulary
-from kbedit.maintenance.report.figures import per_cent, range_text
+from kbedit.explain.text.opening.sentences import opening
 from kbedit.maintenance.report.knowledge import RuleRow
 from kbedit.maintenance.report.sentences import criterion_text
 from kbedit.reasoning.reasoner import Reasoner
@@ -42,6 +42,7 @@ class Account(NamedTuple):
     """Why one result is as it is."""
 
     result: Result
+    summary: str
     reasons: list[Reason]
     more: int  # rules that played a part and are not listed
     diagram: Diagram | None
@@ -145,14 +146,15 @@ class CasePages:
                 is_drawn = len(accounts) < self._graphs
                 diagram = support_graph(reasoner, Literal(atom), _GRAPH) if is_drawn else None
                 more = max(len(reasons) - _MOST_REASONS, 0)
-                accounts.append(Account(results[atom], reasons[:_MOST_REASONS], more, diagram))
+                summary = opening(reasoner, Literal(atom), subject, None, False, self._vocabulary)
+                accounts.append(Account(results[atom], summary, reasons[:_MOST_REASONS], more, diagram))
         return CasePage(title, answers, list(results.values()), scores, accounts)
 
     def _sheet(self, scored: Scored, subject: Constant | None) -> ScoreSheet:
         score, criteria = scored.statement, list[tuple[object, str, str]]()
         for written, option in zip(score.criteria, scored.criteria, strict=True):
             met = Range(option.met, max(option.met, 1 - option.refuted))
-            state = _STATES.get(met) or range_text(met)
+            state = _STATES.get(met) or per_cent_range(met)
             text = criterion_text(written.conditions, score.head, self._vocabulary)
             criteria.append((written.points, text, state))
         return ScoreSheet(self._vocabulary.word(scored.atom, subject), str(scored.totals), criteria)
@@ -170,7 +172,7 @@ class CasePages:
             question = predicate.heading(atom.args[:-1], subject)
             answer = f"{form.value}{atom.args[-1]}"
         if isinstance(finding, Fact) and (shown := reasoner.standing(finding).range) != (1, 1):
-            answer += f" ({range_text(shown)})"
+            answer += f" ({per_cent_range(shown)})"
         return question, answer
 
     def _results(self, beliefs: Mapping[Atom, Belief], stated: Sequence[Atom]) -> list[Atom]:
@@ -231,4 +233,4 @@ def _result(label: str, belief: Belief) -> Result:
     if belief.status == "contradiction":
         return Result(label, "a contradiction", "the rules say both yes and no", None)
     about = {"estimate": "about ", "cutoff": "after cutoffs, "}.get(belief.status, "")
-    return Result(label, in_words(belief), about + range_text(belief.range), belief.range)
+    return Result(label, in_words(belief), about + per_cent_range(belief.range), belief.range)

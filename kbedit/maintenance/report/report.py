@@ -20,7 +20,7 @@ from kbedit.language.syntax.statements import Rule, Statement, Subject
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.maintenance.report import knowledge
 from kbedit.maintenance.report.cases import CasePages
-from kbedit.maintenance.report.figures import bar
+from kbedit.maintenance.report.bars import bar
 from kbedit.maintenance.review.findings import Finding, names
 from kbedit.maintenance.review.review import review
 from kbedit.progress import Progress, quietly

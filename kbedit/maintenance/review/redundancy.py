@@ -7,7 +7,7 @@ from contextlib import suppress
 from kbedit.language.syntax.canonical import canonical_key
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute, substitute_all
-from kbedit.language.syntax.terms import Literal
+from kbedit.language.syntax.terms import Form, Literal
 from kbedit.maintenance.logic.entailment import Prover, situations_of
 from kbedit.maintenance.logic.inequalities import Undecided
 from kbedit.maintenance.logic.regions import Overlaps, box_of
@@ -98,12 +98,16 @@ class _Group:
 
     def _displaces(self, other: Route, route: Route, head: Literal) -> bool:
         overrides = self._theory.overrides
-        if (other.rule.name, route.rule.name) in overrides:
+        is_named = (other.rule.name, route.rule.name) in overrides
+        if is_named and len(self._routes) == 2:
             return True
+        # An overridden rule may still override a third, unless the winner settles the matter.
         if not other.rule.strength.is_certain or any(other.rule.name == b for _, b in overrides):
             return False
-        if route.rule.strength.is_certain:
-            return other.head.form is head.form
+        if other.head.form is Form.FALSE and self._theory.any_case.attribute(head.atom):
+            return route.rule.strength.is_certain and head.form is Form.FALSE
+        if is_named or route.rule.strength.is_certain:
+            return is_named or other.head.form is head.form
         # By Dempster's rule alone, evidence against a certain rule still shows as conflict.
         is_one_sided = other.head.form is head.form and self._theory.range_of(route.rule).high == 1
         return is_one_sided or self._theory.reasoner.settings.combine == "classes"
