@@ -273,6 +273,11 @@ def test_rules_that_no_case_or_row_uses(tmp_path):
     assert (result.used, result.cases, result.rows) == (3, 1, 2)
 
 
+def test_a_class_s_rates_for_all_the_values_are_used_together():
+    rates = "a(?p) -> dx(?p, Flu) 6 of 10\na(?p) -> dx(?p, Cold) 4 of 10\n"
+    assert found(DX + rates + "case Ann {\n  a(Ann)\n}\n") == []
+
+
 def test_a_flood_of_contradictions_is_cut_short_and_says_so():
     text = "".join(f"a{n} -> {'not ' * (n % 2)}q\n" for n in range(20))
     result = kbedit.loads(text).review()

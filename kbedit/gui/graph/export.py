@@ -1,5 +1,6 @@
 """A diagram as the bytes of an SVG, PNG, PDF or DOT file. It needs no screen."""
 
+import re
 import sys
 from math import ceil, sqrt
 
@@ -48,7 +49,10 @@ def exported(diagram: Diagram, tag: str, suffix: str, downward: bool = False) ->
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     {".svg": page.write_svg, ".png": page.write_png, ".pdf": page.write_pdf}[suffix](buffer)
-    return signed(bytes(buffer.data().data()), suffix)
+    data = bytes(buffer.data().data())
+    if suffix == ".svg":  # a reader without this machine's font would get one with serifs
+        data = re.sub(rb'(font-family="[^"]+)"', rb'\1, sans-serif"', data)
+    return signed(data, suffix)
 
 
 class _Page:

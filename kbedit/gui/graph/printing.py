@@ -24,6 +24,7 @@ from kbedit.progress import Progress
 _RESOLUTION = 96
 _MARGIN = 68
 _FOOTER = 30
+_KEPT_WHOLE = 400  # a last section no longer than this, as the place to sign is
 _UNDER_A_HEADING = 130  # with less room, it starts the next page
 _LARGEST_PICTURE = QSizeF(650, 640)
 
@@ -94,7 +95,9 @@ def _laid_out(html: str, writer: QPdfWriter, size: QSizeF) -> QTextDocument:
     while block.isValid():
         if (form := block.blockFormat()).headingLevel():
             top = document.documentLayout().blockBoundingRect(block).top()
-            if top % size.height() > size.height() - _UNDER_A_HEADING:
+            room = size.height() - top % size.height()
+            rest = document.documentLayout().blockBoundingRect(document.lastBlock()).bottom() - top
+            if room < (rest if rest < _KEPT_WHOLE else _UNDER_A_HEADING):
                 form.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
                 QTextCursor(block).setBlockFormat(form)
         block = block.next()

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from kbedit.belief.ranges import UNKNOWN, Belief, Range
 from kbedit.explain.graphs.diagram import Diagram
 from kbedit.explain.support_graph import Unfolding, support_graph
+from kbedit.explain.text.opening.sentences import opening
 from kbedit.explain.wording import in_words, per_cent, per_cent_range
 from kbedit.language.syntax.model_statements import Observation
 from kbedit.language.syntax.statements import Expectation, Fact, Rule, Statement, Subject
 from kbedit.language.syntax.terms import Atom, Constant, Form, Literal, sorted_atoms
 from kbedit.language.vocabulary.vocabulary import Vocabulary
-from kbedit.explain.text.opening.sentences import opening
 from kbedit.maintenance.report.knowledge import RuleRow
 from kbedit.maintenance.report.sentences import criterion_text
 from kbedit.reasoning.reasoner import Reasoner
@@ -147,7 +147,9 @@ class CasePages:
                 diagram = support_graph(reasoner, Literal(atom), _GRAPH) if is_drawn else None
                 more = max(len(reasons) - _MOST_REASONS, 0)
                 summary = opening(reasoner, Literal(atom), subject, None, False, self._vocabulary)
-                accounts.append(Account(results[atom], summary, reasons[:_MOST_REASONS], more, diagram))
+                accounts.append(
+                    Account(results[atom], summary, reasons[:_MOST_REASONS], more, diagram)
+                )
         return CasePage(title, answers, list(results.values()), scores, accounts)
 
     def _sheet(self, scored: Scored, subject: Constant | None) -> ScoreSheet:

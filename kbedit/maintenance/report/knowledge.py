@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Range, show_probability
+from kbedit.explain.wording import per_cent_range
 from kbedit.language.syntax.model_statements import Table, VariableDeclaration, show_value
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Override, Rule, Statement
 from kbedit.language.vocabulary.predicates import Predicate, in_plain_words
 from kbedit.language.vocabulary.vocabulary import Vocabulary
-from kbedit.explain.wording import per_cent_range
 from kbedit.maintenance.report.sentences import Clause, criterion_text, sentence
 from kbedit.reasoning.reasoner import Reasoner
 
@@ -84,7 +84,9 @@ def rule_groups(
     for rule in (rule for own in grouped.values() for rule in own):
         reasoner.pacer.tick()
         shown, counts, kind = reasoner.standing(rule)
-        strength = per_cent_range(shown) if kind != "certain" else "always" if shown.low else "never"
+        strength = (
+            per_cent_range(shown) if kind != "certain" else "always" if shown.low else "never"
+        )
         trials = f"{counts.successes:,} of {counts.trials:,}" if counts.trials else ""
         remarks = ["Follows from other rules, and adds no evidence."] * (kind == "derived")
         clauses = sentence(rule, vocabulary)

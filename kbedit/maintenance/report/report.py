@@ -19,8 +19,8 @@ from kbedit.explain.wording import counted
 from kbedit.language.syntax.statements import Rule, Statement, Subject
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.maintenance.report import knowledge
-from kbedit.maintenance.report.cases import CasePages
 from kbedit.maintenance.report.bars import bar
+from kbedit.maintenance.report.cases import CasePages
 from kbedit.maintenance.review.findings import Finding, names
 from kbedit.maintenance.review.review import review
 from kbedit.progress import Progress, quietly
@@ -56,7 +56,7 @@ class Source(NamedTuple):
     @classmethod
     def of(cls, files: Files) -> "Source":
         opening = next(iter(takewhile(lambda entry: entry.is_comment, files.main.document)), None)
-        title = opening.text.strip().strip("#-= ") if opening else ""
+        title = opening.text.strip().strip("#-=. ") if opening else ""
         texts = "\0".join(file.document.text for file in files.members).replace("\r\n", "\n")
         return cls(
             title if 0 < len(title) <= _LONGEST_TITLE else files.main.disk.path.stem,
@@ -144,7 +144,7 @@ def _content(
             else next(s.individual for s in case.statements if isinstance(s, Subject))
         )
         page = CasePages(reasoner, vocabulary, rows, graphs=6).of_case(case, f"Case {name}")
-        return common | {"title": f"{source.title}: case {name}", "cases": [page]}
+        return common | {"title": page.title, "cases": [page]}
     pages, kept = CasePages(reasoner, vocabulary, rows, graphs=1), kept_cases(statements)
     stated, left_out = pages.of_stated_facts(statements)
     cases = []

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 from kbedit.language.syntax.canonical import canonical_key
+from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute, substitute_all
 from kbedit.language.syntax.terms import Form, Literal
@@ -54,13 +55,22 @@ class _Group:
         overlaps = Overlaps([boxes[route.rule] for route in self._strong])
         for route in reversed(self._routes):  # of two that say the same, the first one stays
             theory.tick()
-            if route.rule.name not in self._winners and not route.rule.is_base_rate:
+            if self._may_go(route):
                 near = overlaps.meeting(boxes[route.rule]).nonzero()[0].tolist()
                 self._prover.left_out.add(route.rule)
                 if finding := self._finding(route, [self._strong[at] for at in near]):
                     yield finding
                 else:
                     self._prover.left_out.remove(route.rule)
+
+    def _may_go(self, route: Route) -> bool:
+        rule, rank = route.rule, self._theory.reasoner.rulebook.strata.rank
+        if rule.name in self._winners or rule.is_base_rate:
+            return False
+        # On a loop, an override may be dropped.
+        top = rank(signature(route.head.atom))
+        read = (signature(atom) for atom in atoms_in(rule.conditions()))
+        return rule.strength.is_certain or all(rank(each) != top for each in read)
 
     def _finding(self, route: Route, others: list[Route]) -> Finding | None:
         causes: list[Route] = []
