@@ -80,7 +80,8 @@ class Contest:
             for v in voices
             if by_classes and v.claim.is_plain_rule and not (v.claim.is_rate and v.range == (0, 1))
         }
-        self._dropped = self._closing_cycles() if stated else set()
+        rules = {voice for voice in voices if by_classes and voice.claim.is_plain_rule}
+        self._dropped = self._closing_cycles(rules) if stated else set()
         self.outcome = cache(self._outcome)
 
     def _narrower(self, voice, other):
@@ -107,7 +108,7 @@ class Contest:
             return "vague"
         return "specific" if loser.claim.kind != "certain" else None
 
-    def _closing_cycles(self):
+    def _closing_cycles(self, rules):
         """The automatic overrides that stated ones oppose, alone or with other automatic ones."""
 
         def names(pair):
@@ -119,7 +120,7 @@ class Contest:
 
         pairs = [
             pair
-            for pair in permutations(self._ranked, 2)
+            for pair in permutations(rules, 2)
             if self._automatic(*pair, self._ranked) in ("certain", "specific")
         ]
         opposed = {pair for pair in pairs if closes(self._stated, pair)}

@@ -6,6 +6,7 @@
 import operator
 from datetime import date
 from fractions import Fraction
+from itertools import combinations, product
 from re import fullmatch
 from typing import NamedTuple
 
@@ -94,6 +95,18 @@ def literals_read(conjunction):
             yield from literals_read(c for option in part.options for way in option for c in way)
         else:
             yield from literals_read(count for _, *counts in part.criteria for count in counts)
+
+
+def plain_ways(conditions):
+    """Each conjunction with no `|` or `at least` that meets these, as they are written."""
+
+    def choices(part):
+        if not isinstance(part, AtLeast):
+            return [[part]]
+        chosen = combinations(part.options, part.count)
+        return [way for options in chosen for way in plain_ways([c for o in options for c in o])]
+
+    return [[c for part in parts for c in part] for parts in product(*map(choices, conditions))]
 
 
 def substitute(part, binding):

@@ -22,7 +22,13 @@ FAMILIES = {
     random_advice.groups: CLAUSES | {"larger group", "rule path through a clause", "exception"},
     random_advice.disputes: {"disputed loop", "shared conflict"},
     random_advice.scores: {"premise: total", "silenced: specific", "shared", "exception"},
-    random_advice.choices: {"premise: count", "silenced: specific", "shared", "exception"},
+    random_advice.choices: {
+        "premise: count",
+        "constraint",
+        "silenced: specific",
+        "shared",
+        "exception",
+    },
     random_advice.computed: {"shared", "shared conflict", "silenced: certain"},
     random_advice.mixed: VALUES
     | {"pooled", "premise: total", "premise: count", "attribute in a group", "attribute in a loop"},

@@ -28,6 +28,7 @@ from tests.oracle.conditions import (
     may_hold,
     negated,
     passes,
+    plain_ways,
     substitute,
 )
 
@@ -188,13 +189,14 @@ class Grounding:
                     others = tuple(negated(other) for other in conclusions if other != conclusion)
                     yield Instance(source, claim, conclusion, premises, exceptions, others)
         else:
-            for denied in rule.premises:
-                if isinstance(denied, Literal) and denied.form in OPPOSITE:
-                    yield from self._denials(claim, denied)
+            for way in plain_ways(rule.premises):
+                for denied in way:
+                    if isinstance(denied, Literal) and denied.form in OPPOSITE:
+                        yield from self._denials(claim, way, denied)
 
-    def _denials(self, claim, denied):
+    def _denials(self, claim, way, denied):
         """A constraint that does not say which atom it denies speaks only of those mentioned."""
-        rest = [part for part in claim.rule.premises if part != denied]
+        rest = [part for part in way if part != denied]
         named = {v for part in rest if not isinstance(part, Comparison) for v in part.variables()}
         open_ = [v for v in dict.fromkeys(denied.variables()) if v not in named]
         for values in product(*(self._candidates(v, [denied]) for v in open_)):
@@ -203,6 +205,8 @@ class Grounding:
                 ground = substitute(denied, binding)
                 if not open_ or self._may_hold(Literal(ground.atom)):
                     source = (claim, frozenset((*premises, ground)))  # mirror images are one
+                    if any(isinstance(part, AtLeast) for part in claim.rule.premises):
+                        source = (claim, tuple(binding[v] for v in claim.rule.variables()))
                     others = tuple(part for part in premises if part != ground)
                     exceptions = self._exceptions(claim.rule, binding)
                     yield Instance(source, claim, negated(ground), others, exceptions)

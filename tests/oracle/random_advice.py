@@ -232,6 +232,14 @@ def choices(seed):
                 premises, f"{writer.sign()}{conclusion}(?x)", exceptions, writer.strength()
             )
         findings = [*findings, conclusion]
+    if writer.chance(0.2):
+        one, other, third = (
+            f"{writer.sign()}{name}(?x)" for name in writer.random.sample("pqr", 3)
+        )
+        denied = writer.pick(
+            f"({one} | {other}) & {third}", f"at least 2 of ({one}, {other}, {third})"
+        )
+        writer.add(f"{denied} -> false", writer.reason())
     return _finish(writer)
 
 

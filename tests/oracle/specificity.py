@@ -1,19 +1,18 @@
 """Which of two rules speaks of the narrower class."""
 
 from functools import cache
-from itertools import combinations, product
+from itertools import product
 
 from kbedit.language.syntax.terms import (
     Arithmetic,
     Assignment,
-    AtLeast,
     Comparison,
     Form,
     Literal,
     ScoreTest,
     Variable,
 )
-from tests.oracle.conditions import OPERATORS, OPPOSITE, passes, substitute
+from tests.oracle.conditions import OPERATORS, OPPOSITE, passes, plain_ways, substitute
 
 # Enough values to tell apart the comparisons in the tests' bases.
 _NUMBERS = (*(n / 4 for n in range(-12, 28)), 14, 15, 52, 53, 100, 101)
@@ -92,15 +91,7 @@ class Specificity:
 
 def _ways(conditions):
     """Each plain conjunction that meets them."""
-
-    def choices(part):
-        if not isinstance(part, AtLeast):
-            return [[part]]
-        chosen = combinations(part.options, part.count)
-        return [way for options in chosen for way in _ways([c for o in options for c in o])]
-
-    ways = ([c for part in parts for c in part] for parts in product(*map(choices, conditions)))
-    return [_with_formulas(way) for way in ways]
+    return [_with_formulas(way) for way in plain_ways(conditions)]
 
 
 def _equations(conditions):

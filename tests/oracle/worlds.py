@@ -32,6 +32,10 @@ class Verdict(NamedTuple):
     contradiction: bool = False
 
 
+def _clauses(net):
+    return [i.source for rules in net.values() for i, _ in rules if i.claim.is_clause]
+
+
 class Worlds:
     """`verdicts` has each atom that anything bears on; `seen` names what happened on the way.
 
@@ -52,11 +56,12 @@ class Worlds:
         self._worlds = merged([({}, 1.0)], bool)
         self._readers = Counter(v for rules in self._views.net.values() for v in reads(rules))
         self._sources = Counter()  # how many views have yet to ask each
+        self._later = Counter(_clauses(self._views.net))  # the same, beyond the cycle in hand
         for part in parts_of(self._views.net):
             self._decide_all(part)
             self._readers.subtract(view for rules in part.values() for view in reads(rules))
             self._sources.clear()
-            self._worlds = merged(self._worlds, lambda key: self._readers[key] > 0)
+            self._worlds = merged(self._worlds, lambda k: self._readers[k] + self._later[k] > 0)
         self.verdicts = {
             atom: verdict
             for view in self._views.net
@@ -84,6 +89,7 @@ class Worlds:
 
     def _decide_all(self, whole):
         for cycle in parts_of(self._views.possible(whole, self._can_hold)):
+            self._later.subtract(_clauses({view: whole[view] for view in cycle}))
             net = self._views.untangled(cycle, self._priorities)
             if len(net) > len(cycle):
                 self.seen.add("rule path through a clause")
@@ -202,7 +208,7 @@ class Worlds:
         return (
             isinstance(key, View)
             or key[0] == "messages"
-            or bool(self._sources[key] > 0 or self._sources[key[:2]] > 0)
+            or bool(self._sources[key] > 0 or self._later[key] > 0 or self._sources[key[:2]] > 0)
         )
 
     def _normalised(self, net, deliver):
