@@ -77,6 +77,14 @@ def page_of(tmp_path):
         ),
         ('due(?l, ?d) & ?d < "2026-03-01" -> late(?l)', "If due is before 2026-03-01 then late"),
         ("parent(?x, ?y) & tall(?y) -> tall(?x)", "If parent (X, Y) and tall (Y) then tall (X)"),
+        (
+            'term low(?c) "The battery is low"\nnot low(?c) -> ok(?c)',
+            "If the battery is not low then ok",
+        ),
+        (
+            'input t(?p, number) "Heat, in °C"\nt(?p, ?t) & ?t > 38 -> ill(?p)',
+            "If heat (in °C) is over 38 then ill",
+        ),
         ("base flu(?p) 1 of 9", "In general, flu"),
         (
             'score s(?p) "CURB-65" {\n1: a(?p)\n}\ns(?p) >= 1 -> q(?p)',
@@ -152,6 +160,16 @@ def test_a_wrong_name_is_refused(tmp_path, name, case):
     with pytest.raises(kbedit.KBError, match="did you mean Ann" if case else r"\.html or \.pdf"):
         kbedit.loads(WARD).report(tmp_path / name, case)
     assert not (tmp_path / name).exists()
+
+
+def test_rules_about_one_class_and_values_that_are_ruled_out_are_told_briefly(page_of):
+    text = page_of(
+        "goal dx(?p, {Flu, Cold, Gout})\nhot(?p) -> dx(?p, Flu) [0.7]\n"
+        "hot(?p) -> dx(?p, Cold) [0.3]\n"
+        "young(?p) -> not dx(?p, Gout)\ncase Ann {\nhot(Ann)\nyoung(Ann)\n}\n"
+    ).text
+    assert "2 If the same, then dx is Cold." in text
+    assert "Ruled out: Dx: Gout" in text
 
 
 def test_a_score_is_told_criterion_by_criterion(page_of):

@@ -58,6 +58,7 @@ class CasePage(NamedTuple):
     title: str
     answers: list[tuple[str, str]]
     results: list[Result]
+    ruled_out: list[str]  # values of attributes
     scores: list[ScoreSheet]
     accounts: list[Account]
     expected: int = 0
@@ -132,12 +133,14 @@ class CasePages:
         )
         scores = [self._sheet(each, subject) for each in scored if each]
         accounts: list[Account] = []
-        ranked = set()
-        for atom in results:
+        ranked, ruled_out = set(), []
+        for atom in list(results):
             reasoner.pacer.tick()
             predicate = self._vocabulary.of(atom)
             if predicate and predicate.is_attribute:  # its values share one account, the first's
                 if (rivals := (atom.predicate, atom.args[:-1])) in ranked:
+                    if beliefs[atom].high == 0:
+                        ruled_out.append(results.pop(atom).label)
                     continue
                 ranked.add(rivals)
                 if 0 < beliefs[atom].low <= 0.5:
@@ -150,7 +153,7 @@ class CasePages:
                 accounts.append(
                     Account(results[atom], summary, reasons[:_MOST_REASONS], more, diagram)
                 )
-        return CasePage(title, answers, list(results.values()), scores, accounts)
+        return CasePage(title, answers, list(results.values()), ruled_out, scores, accounts)
 
     def _sheet(self, scored: Scored, subject: Constant | None) -> ScoreSheet:
         score, criteria = scored.statement, list[tuple[object, str, str]]()

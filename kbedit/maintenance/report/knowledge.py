@@ -34,6 +34,10 @@ class RuleRow(NamedTuple):
     counts: str
     range: Range
 
+    @property
+    def premises(self) -> list[Clause]:
+        return [each for each in self.clauses if each.lead in ("If", "and")]
+
 
 class ScoreTable(NamedTuple):
     label: str

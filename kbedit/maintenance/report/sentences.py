@@ -112,6 +112,8 @@ class Wording:
             return f"it is {_ANSWERS[form]} whether {heading} is {value}"
         if heading.startswith("“") or form in (Form.KNOWN, Form.UNKNOWN):
             return f"{heading} is {_ANSWERS[form]}"
+        if form is Form.FALSE and " is " in heading:
+            return heading.replace(" is ", " is not ", 1)
         return f"{form.value}{heading}"
 
     def _predicate(self, atom: Atom) -> Predicate:
@@ -126,7 +128,10 @@ class Wording:
         heading = predicate.heading(subjects, self._unnamed)
         if "?" in heading:
             return f"“{heading}”"
-        is_a_word = heading[1:2].islower() and not any(c.isupper() for c in predicate.label[1:])
+        words, _, unit = heading.rpartition(", in ")
+        if words and "(" not in unit:
+            heading = f"{words} (in {unit})"
+        is_a_word = heading[1:2].islower() and (words or predicate.label)[1:].islower()
         is_lower = is_a_word if predicate.text else predicate.name[:1].islower()
         return heading[:1].lower() + heading[1:] if is_lower else heading
 
