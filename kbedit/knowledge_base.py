@@ -230,7 +230,7 @@ class KnowledgeBase:
             why,  # most programs never need it, and it is slow to import
         )
 
-        return str(why(self.reasoner, _ground(goal)))
+        return str(why(self.reasoner, _ground(goal), document=self.document))
 
     def case(self, name: str | None = None) -> "Interview":
         """Consult the base on a kept case, or on a new one."""

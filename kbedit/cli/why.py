@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
         if args.matters:
             explanation = what_matters(base.reasoner, goal.atom).explanation()
         else:
-            explanation = why(base.reasoner, goal, length=args.lines)
+            explanation = why(base.reasoner, goal, length=args.lines, document=base.document)
     print_lines([str(explanation)])
     is_blank = (args.matters or kept_cases(base.statements)) and base.reasoner.belief(
         goal.atom

@@ -38,7 +38,9 @@ class Line(NamedTuple):
 
     depth: int
     text: str
-    role: OneOf["verdict", "statement", "working", "warning", "heading", "offer"] = "working"
+    role: OneOf["verdict", "statement", "working", "warning", "heading", "offer", "note"] = (
+        "working"
+    )
     subject: Atom | Fact | Rule | None = None
 
 
@@ -60,10 +62,16 @@ class Pulls(NamedTuple):
 
 
 class Explanation(NamedTuple):
-    lines: tuple[Line, ...]
+    lines: tuple[Line, ...]  # the working, if there is an opening
+    opening: tuple[Line, ...] = ()
+    pulls: Pulls | None = None
+    leading: Statement | None = None  # what counts most
+    base_rates: tuple[Rule, ...] = ()  # what the opening's offer adds
+    is_cut: bool = False  # whether a longer page would tell more
 
     def __str__(self) -> str:
-        return "\n".join("  " * line.depth + line.text for line in self.lines)
+        parts = filter(None, (self.opening, self.lines))
+        return "\n\n".join("\n".join("  " * each.depth + each.text for each in p) for p in parts)
 
 
 def figure(value: float | Decimal) -> str:

@@ -4,14 +4,15 @@ from tests.explain.bases import DIAMONDS, NIXON, TWEETY
 def test_why_prints_the_tree(kbedit, write):
     result = kbedit("why", write("a.kb", NIXON), "pacifist")
     assert (result.status, result.err) == (0, "")
-    assert result.out.startswith("pacifist is in dispute: [0.4737, 0.5263].\n")
+    assert result.out.startswith("Pacifist: in dispute (47 to 53%).\nIt is supported by quaker")
+    assert "\n\npacifist is in dispute: [0.4737, 0.5263].\n" in result.out
     assert "\n  dove: quaker -> pacifist [0.9, 1]\n    It needs quaker" in result.out
 
 
 def test_options_override_the_file(kbedit, write):
     result = kbedit("why", write("a.kb", TWEETY), "flies(Tweety)", "--combine", "dempster")
     assert "Dempster's rule" in result.out
-    assert "silenced" not in result.out
+    assert "overridden" not in result.out
 
 
 def test_lines_makes_the_page_longer(kbedit, write):

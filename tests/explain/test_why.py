@@ -2,7 +2,7 @@ import random
 import re
 import subprocess
 import sys
-from math import sqrt
+from math import e, sqrt
 from pathlib import Path
 
 import pytest
@@ -24,26 +24,30 @@ from tests.explain.bases import (
 )
 
 FILES = sorted([*(Path(__file__).parents[1] / "cases").rglob("*.kb"), *SAMPLES.glob("*.kb")])
-NUMBER = r"\d[\d.]*(?:e-\d+)?"
-FACTOR = rf"(?:\(1 − {NUMBER}\)|{NUMBER})(?:\^\d+)?"
-EQUATION = re.compile(rf"(?<= )({FACTOR}(?: [×/+−] {FACTOR})*) = ({NUMBER})")
+NUMBER = r"\d[\d.]*(?:e[-+]\d+)?"
+FACTOR = rf"(?:\({NUMBER}(?: [×+−] {NUMBER})+\)|e\^[+−]{NUMBER}|[√−]?{NUMBER})(?:\^\d+)?"
+EQUATION = re.compile(rf"(?<= )({FACTOR}(?: [-×/+−*] {FACTOR})*) = ([-+−]?{NUMBER})")
 
 
 def told(text, goal, **options):
     return str(why(reasoner_for(text, **options), parse_literal(goal)))
 
 
+def worked_out(working):
+    python = working.rstrip(".").replace("×", "*").replace("−", "-").replace("^", "**")
+    return eval(re.sub(rf"√({NUMBER})", r"\1**0.5", python), {"e": e})
+
+
 def check_by_hand(reasoner, atom):
     """Redo each sum from the printed figures; the last low and high must be the belief's."""
-    text = str(why(reasoner, Literal(atom), length=1))
-    equations = EQUATION.findall(text)
+    text = str(why(reasoner, Literal(atom), length=1)).partition("\n\n")[2]
+    equations = EQUATION.findall(re.sub(r"but .* is false", "", text))
     for working, result in equations:
-        python = working.replace("×", "*").replace("−", "-").replace("^", "**")
-        assert eval(python) == pytest.approx(float(result.rstrip(".")), abs=2e-3), text
+        assert worked_out(working) == pytest.approx(worked_out(result), abs=2e-3, rel=2e-3), text
     belief = reasoner.belief(atom)
     own = "\n".join(line for line in text.splitlines() if not line.startswith("    "))
     for end in ("low", "high"):
-        for figure in re.findall(rf"\b{end} is (?:[^=a-z\n]* = )?({NUMBER})(?! [×/−])", own):
+        for figure in re.findall(rf"\b{end} is (?:(?:[^=a-z\n]|e-)* = )?({NUMBER})(?! [×/−])", own):
             assert float(figure.rstrip(".")) == pytest.approx(getattr(belief, end), abs=1e-4), text
     return len(equations)
 
@@ -80,7 +84,7 @@ def test_the_arithmetic_of_random_bases_adds_up():
 
 def test_a_clash_shows_its_conflict():
     text = told(NIXON, "pacifist")
-    assert text.startswith("pacifist is in dispute: [0.4737, 0.5263].\n  For: dove. Against: hawk.")
+    assert "\n\npacifist is in dispute: [0.4737, 0.5263].\n" in text
     assert "their conflict is 0.9 × 0.9 = 0.81" in text
     assert "low is 1 − (1 − 0.9) / (1 − 0.81) = 0.4737" in text
 
@@ -88,13 +92,13 @@ def test_a_clash_shows_its_conflict():
 @pytest.mark.parametrize(
     ("extra", "ground"),
     [
-        ("", "silenced by ostriches: that rule is about a more specific class"),
-        ("sure: bird(?x) -> flies(?x)", "silenced by sure: a certain rule overrides"),
-        ("birds overrides ostriches", "silenced by birds: the base says"),
+        ("", "overridden by ostriches: that rule is about a more specific class"),
+        ("sure: bird(?x) -> flies(?x)", "overridden by sure: a certain rule overrides"),
+        ("birds overrides ostriches", "overridden by birds: the base says"),
         ("few: ostrich(?x) & bird(?x) -> flies(?x) 0 of 0", "too few trials"),
     ],
 )
-def test_it_says_who_silenced_whom_and_why(extra, ground):
+def test_it_says_who_overrides_whom_and_why(extra, ground):
     assert ground in told(TWEETY + extra, "flies(Tweety)")
 
 
@@ -124,7 +128,7 @@ def test_a_wide_cover_offers_the_rule_for_both_conditions():
     assert "for both" not in told(base.replace("50 of 1000", "31 of 100"), "ill(Al)")
 
 
-def test_rules_that_may_be_heard_together_show_their_cover():
+def test_rules_that_may_count_together_show_their_cover():
     base = """
     a
     b [0.8, 1]
@@ -134,9 +138,9 @@ def test_rules_that_may_be_heard_together_show_their_cover():
     both: a & b -> flu unless jab 64 of 100
     """
     text = told(base, "flu")
-    assert "Precedence: both partly silences one and two." in text
+    assert "It is overridden with chance 0.4 by both" in text
     assert "It may be blocked by the exception jab (chance 0.5)." in text
-    assert "Heard together, one and two would give [0.0657, 0.3958]." in text
+    assert "Together, one and two would give [0.0657, 0.3958]." in text
 
 
 def test_why_not_tells_not_from_unless():
@@ -153,7 +157,7 @@ def test_shared_evidence_goes_by_cases_and_is_told_once():
 
 def test_a_loop_adds_nothing_to_its_own_source():
     text = told("a [0.6, 1]\na -> b [0.9, 1]\nb -> a [0.9, 1]", "a")
-    assert "Here the loop adds nothing.\n  Nothing else speaks, so low is 0.6" in text
+    assert "Here the loop adds nothing.\n  Nothing else counts, so low is 0.6" in text
 
 
 def test_a_loop_is_cut_open_to_give_a_sum():
@@ -189,7 +193,7 @@ def test_an_atom_without_its_loop_is_what_deleting_the_way_in_gives():
 
 def test_an_adopted_rule_multiplies_its_parents():
     parents = "p [0.5, 1]\na: p -> q | r [0.9, 1]\nb: q -> t [0.8, 1]\nc: r -> t [0.7, 1]\n"
-    assert "asking by resolution does" in told(parents, "t")
+    assert "asking by resolution finds an answer" in told(parents, "t")
     text = told(parents + "p -> t from a & b & c", "t")
     assert "0.9 × 0.8 × 0.7 = 0.504, from\n      0.9 for: a" in text
     assert "Evidence for: 0.5 × 0.504 = 0.252." in text
@@ -205,7 +209,8 @@ def test_a_constraint_says_why_it_reads_another_number():
 
 def test_an_estimate_gives_its_error():
     text = told(DIAMONDS, "d2", budget=0)
-    assert "about [" in text.splitlines()[0]
+    assert text.splitlines()[0].endswith(", estimated).")
+    assert "d2 is probably true: about [" in text
     assert "standard error of 0.00" in text
 
 
@@ -220,7 +225,7 @@ def test_cutoffs_are_named():
         BEACH_PARTY, "success", overrides={"c1": 0.05}
     )
     text = told(BEACH_PARTY, "success", overrides={"c2": 0.8, "tag": "nil"})
-    assert text.startswith("success is probably false: [0, 0.1] after cutoffs.")
+    assert "\nsuccess is probably false: [0, 0.1] after cutoffs." in text
     assert "success is [0, 0.1] shortened and [0.2822, 0.3528] in full" in text
     assert text.count("Skipped: the answer had already passed c2 = 0.8") == 2
 

@@ -8,7 +8,8 @@ from kbedit.explain.text.dempster_sums import Masses, adds_up_to, dempster_lines
 from kbedit.explain.text.groups import group_lines
 from kbedit.explain.text.joint_rule import joint_rule
 from kbedit.explain.text.loops import loop_lines
-from kbedit.explain.text.pools import pool_lines, value_lines
+from kbedit.explain.text.pools import pool_lines
+from kbedit.explain.text.values import value_lines
 from kbedit.explain.wording import Line, figure, listed, short_name
 from kbedit.language.syntax.terms import Form
 from kbedit.reasoning.reasoner import Reasoner
@@ -26,7 +27,7 @@ def combination_lines(reasoner: Reasoner, trace: Trace) -> Iterator[Line]:
     methods = {pool.method for pool in trace.pools}
     has_reference = "cover" not in methods and any(pool.reference for pool in trace.pools)
     is_covered = not (trace.values or has_reference or methods & {"weights", "reference"})
-    yield from _cover(trace) if is_covered else pool_lines(trace)
+    yield from _cover(trace) if is_covered else pool_lines(reasoner, trace)
     sources = _sources(trace)
     speaks_alone = len(sources) == 1 and adds_up_to(sources, trace.belief)
     if trace.group:
@@ -56,7 +57,8 @@ def _contradiction(trace: Trace) -> Iterator[Line]:
         firing = [(m, s.statement) for m, s in zip(masses, trace.supports, strict=True) if m]
         sure = [statement for mass, statement in firing if mass >= 1]
         names = dict.fromkeys(map(short_name, sure or [statement for _, statement in firing]))
-        yield Line(0, f"{side} it: {listed(list(names))}.", "warning")
+        if names:
+            yield Line(0, f"{side} it: {listed(list(names))}.", "warning")
     yield Line(0, "The conflict is total, so whatever depends on it takes it as unknown.")
 
 
@@ -64,17 +66,17 @@ def _cover(trace: Trace) -> Iterator[Line]:
     covered = [s for s in trace.supports if s.pooled and s.fires > 0 and not s.cut]
     if not covered:
         return
-    reason = "Counted rates in overlapping classes are not independent witnesses"
+    reason = "Rates in overlapping classes are not independent witnesses"
     if trace.pooled is None:
-        yield Line(0, f"{reason}: those heard speak as one, with the range that covers them.")
+        yield Line(0, f"{reason}: those that count give one range, their cover.")
         sizes = range(2, len(covered) + 1) if len(covered) <= _MOST_PAIRED else [len(covered)]
         for group in (each for size in sizes for each in combinations(covered, size)):
             names = listed(list(dict.fromkeys(short_name(s.statement) for s in group)))
             together = cover([s.strength for s in group])
-            yield Line(1, f"Heard together, {names} would give {together}.")
+            yield Line(1, f"Together, {names} would give {together}.")
     else:
         low, high = trace.pooled
-        yield Line(0, f"{reason}, so these {len(covered):,} speak as one.")
+        yield Line(0, f"{reason}, so these {len(covered):,} count as one.")
         gives = f"{figure(low)} for and 1 − {figure(high)} = {figure(1 - high)} against"
         yield Line(0, f"The range that covers them is {trace.pooled}, which gives {gives}.")
     lowest = min(covered, key=lambda support: support.strength.low)
@@ -83,7 +85,7 @@ def _cover(trace: Trace) -> Iterator[Line]:
     is_wide = width >= _WIDE_COVER and width > max(s.strength.width for s in covered) + 1e-9
     if is_wide and (rule := joint_rule(trace.atom, lowest, highest)):
         yield Line(0, "That cover is wide. A rule for both conditions would be more specific:")
-        yield Line(1, str(rule), "offer", rule)
+        yield Line(1, f"Add {rule}", "offer", rule)
 
 
 def _sources(trace: Trace) -> list[Masses]:

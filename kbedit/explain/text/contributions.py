@@ -15,7 +15,7 @@ from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import CompoundReading, Reading, Support
 
-_SHOWN = 6  # exceptions or silencers of one instance
+_SHOWN = 6  # exceptions or overriding rules of one instance
 
 
 def range_origin(reasoner: Reasoner, statement: Fact | Rule, support: Support) -> Iterator[str]:
@@ -48,11 +48,16 @@ def range_origin(reasoner: Reasoner, statement: Fact | Rule, support: Support) -
     )
 
 
-def contribution_lines(reasoner: Reasoner, support: Support) -> Iterator[Line]:
+def contribution_lines(
+    reasoner: Reasoner, support: Support, is_reference: bool = False
+) -> Iterator[Line]:
     # A step that was skipped never had its premises looked into.
     if support.applies or not support.cut:
         for told in _applying(reasoner, support):
             yield told if isinstance(told, Line) else Line(0, told)
+    if is_reference and not support.fires:
+        yield Line(0, "It is the reference, against which the more specific rates are weighed.")
+        return
     yield from _defeating(support)
     if support.cut:
         yield Line(0, _cut(support, reasoner.settings), "warning")
@@ -110,9 +115,9 @@ def _applying(reasoner: Reasoner, support: Support) -> Iterator[str | Line]:
         factors.append((figure(free), free))
     product = prod(value for _, value in factors)
     if lacking := [literal for literal, chance in support.alternatives if not chance]:
-        yield f"{_lacks(reasoner, lacking)}, so it cannot speak for this alternative."
+        yield f"{_lacks(reasoner, lacking)}, so it cannot support this alternative."
     elif support.alternatives:
-        yield f"To speak for this alternative it also needs {_readings(support.alternatives)}."
+        yield f"To support this alternative it also needs {_readings(support.alternatives)}."
     if not support.applies and support.alternatives:
         return
     multiplies = figure(product) == figure(support.applies)
@@ -144,24 +149,28 @@ def _defeating(support: Support) -> Iterator[Line]:
         return
     for rule, cause, share in defeaters[:_SHOWN]:
         when = "" if share >= 1 else f" with chance {figure(share)}"
-        text = f"It is silenced{when} by {short_name(rule)}: {CAUSES[cause]}."
+        text = f"It is overridden{when} by {short_name(rule)}: {CAUSES[cause]}."
         yield Line(0, text, "warning", rule)
     if len(defeaters) > _SHOWN:
-        yield Line(0, f"{len(defeaters) - _SHOWN:,} more rules silence it too.", "warning")
+        yield Line(0, f"{len(defeaters) - _SHOWN:,} more rules override it too.", "warning")
     expected = support.applies * prod(1 - defeater.chance for defeater in defeaters)
     if not support.fires:
-        yield Line(0, "So it is never heard, and gives nothing.")
+        yield Line(0, "So it gives nothing.")
     elif _same(expected, support.fires) and len(defeaters) <= _SHOWN:
         factors = [figure(support.applies), *(f"(1 − {figure(s.chance)})" for s in defeaters)]
-        yield Line(0, f"So it is heard with chance {' × '.join(factors)} = {figure(expected)}.")
+        yield Line(0, f"So it counts with chance {' × '.join(factors)} = {figure(expected)}.")
     else:
-        yield Line(0, f"It applies unsilenced, and is heard, with chance {figure(support.fires)}.")
+        yield Line(0, f"It applies and is not overridden with chance {figure(support.fires)}.")
 
 
 def _giving(support: Support) -> str:
     share_for, share_against = support.strength.evidence
     if support.pooled:
-        return f"It is a counted rate, {support.strength}, and joins the cover."
+        return "It is a rate, so it counts through the pool of rates."
+    if support.rival and support.d:
+        return f"Its evidence for {support.rival}, {figure(support.d)}, counts against this value."
+    if support.rival:
+        return f"It only bears on {support.rival}."
     sides = []
     others = [chance for _, chance in support.alternatives]
     for side, share, given, needs in (

@@ -27,7 +27,7 @@ def dempster_lines(sources: list[Masses]) -> Iterator[str]:
     if len(sources) == 1:
         low, against = sources[0]
         high = f"1 − {figure(against)} = {figure(1 - against)}" if against else "1"
-        yield f"Nothing else speaks, so low is {figure(low)} and high is {high}."
+        yield f"Nothing else counts, so low is {figure(low)} and high is {high}."
         return
     opening = f"{counted(len(sources), 'independent source')} combine by Dempster's rule"
     no_for, no_for_text = _product([(1 - c, f"(1 − {figure(c)})") for c, _ in sources if c])
@@ -49,12 +49,12 @@ def dempster_lines(sources: list[Masses]) -> Iterator[str]:
         yield f"low is 1 − {no_for_text} {rest} = {figure(1 - no_for / kept)};"
         yield f"high is {no_against_text} {rest} = {figure(no_against / kept)}."
         return
-    silences = [max(1 - c - d, 0.0) for c, d in sources]
-    silent, silent_text = _product([(chance, figure(chance)) for chance in silences])
+    widths = [max(1 - c - d, 0.0) for c, d in sources]
+    silent, silent_text = _product([(chance, figure(chance)) for chance in widths])
     kept = no_for + no_against - silent
-    yield f"none speaks for it with chance {no_for_text} = {figure(no_for)};"
-    yield f"none speaks against it with chance {no_against_text} = {figure(no_against)};"
-    yield f"none speaks at all with chance {silent_text} = {figure(silent)};"
+    yield f"none is for it with chance {no_for_text} = {figure(no_for)};"
+    yield f"none is against it with chance {no_against_text} = {figure(no_against)};"
+    yield f"none is either with chance {silent_text} = {figure(silent)};"
     if kept > 0:
         yield (
             f"so they agree with chance {figure(no_for)} + {figure(no_against)} − {figure(silent)}"

@@ -1,72 +1,95 @@
 """Why an atom is believed as it is, in sentences whose arithmetic can be checked by hand."""
 
-from collections import Counter, defaultdict, deque
+from collections import Counter, deque
 from collections.abc import Iterator
 
-from kbedit.belief.ranges import SURE, UNKNOWN, Range
+from kbedit.belief.ranges import SURE
 from kbedit.explain.analysis.chaining import traces_for
-from kbedit.explain.analysis.instances import defeaters_of
-from kbedit.explain.analysis.near_misses import NearMiss, near_misses
+from kbedit.explain.analysis.near_misses import NearMiss
 from kbedit.explain.text.combination import combination_lines
-from kbedit.explain.text.compounds import compound_lines, score_lines, worked_out
+from kbedit.explain.text.compounds import score_lines
 from kbedit.explain.text.contributions import contribution_lines, range_origin
 from kbedit.explain.text.observations import observation_lines
-from kbedit.explain.text.suggestions import probably_meant
+from kbedit.explain.text.opening.sentences import Opening
+from kbedit.explain.text.why_not import RULES_TOLD, helpful_misses, miss_lines
 from kbedit.explain.wording import (
     Explanation,
     Line,
-    counted,
     figure,
-    in_words,
     instance_text,
     listed,
     short_name,
     verdict,
-    with_all_trials,
 )
+from kbedit.language.document.document import Document
+from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.terms import (
-    Assignment,
     Atom,
-    Comparison,
-    Constant,
     Form,
     Literal,
-    show_conditions,
-    show_term,
 )
 from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.resolution.answering import resolution_would_help
 from kbedit.reasoning.trace.records import Support, Trace
 
 PAGE_LINES = 60
 _SUPPORTS_TOLD = 6
-_NEAR_RULES_TOLD = 4
 _DEEPEST_INDENT = 8
 
 
 def why(
-    reasoner: Reasoner, literal: Literal, *, asked: bool | None = None, length: int = PAGE_LINES
+    reasoner: Reasoner,
+    literal: Literal,
+    *,
+    asked: bool | None = None,
+    length: int = PAGE_LINES,
+    document: Document | None = None,
 ) -> Explanation:
-    """The atom, then what it rests on, each told once and nearest first, for about `length` lines.
+    """The opening, and then the working: the atom and what it rests on, in about `length` lines.
 
+    Each atom is told once, the nearest first. `document` has the rules' notes.
     `asked` explains backward chaining's answer. Left unsaid, it holds when c2 < 1.
     """
     if literal.variables():
         raise ValueError(f"{literal} holds a variable; name the individual to be explained")
-    return Explanation(tuple(_Teller(reasoner, literal, asked, length).page()))
+    explanation = _Teller(reasoner, literal, asked, length).explanation()
+    return with_note(explanation, document) if document is not None else explanation
+
+
+def with_note(explanation: Explanation, document: Document) -> Explanation:
+    """Adds the author's comment on the rule that counts most."""
+    rule, (headline, reasons, *rest) = explanation.leading, explanation.opening
+    entries = document.find(rule) if isinstance(rule, Rule | Score) else ()
+    if not (note := next(filter(None, map(document.note, entries)), None)):
+        return explanation
+    named = f" on {short_name(rule)}" if isinstance(rule, Rule) and rule.name else ""
+    line = Line(0, f"Note{named}: {note}", "note", rule if isinstance(rule, Rule) else None)
+    return explanation._replace(opening=(headline, reasons, line, *rest))
 
 
 class _Teller:
     def __init__(self, reasoner: Reasoner, goal: Literal, asked: bool | None, length: int) -> None:
         self._reasoner, self._goal, self._length = reasoner, goal, length
         self._trace, self._note = traces_for(reasoner, goal, asked)
+        self._is_cut = False
         self._origins_told: set[Fact | Rule] = set()
         # A longer page has room for more of each atom's supports, too.
         self._supports_told = max(_SUPPORTS_TOLD, _SUPPORTS_TOLD * length // PAGE_LINES)
 
-    def page(self) -> Iterator[Line]:
+    def explanation(self) -> Explanation:
+        told = Opening(self._reasoner, self._goal, self._trace(self._goal.atom))
+        lines = [
+            Line(0, told.headline(), "verdict"),
+            Line(0, " ".join(told.sentences()), subject=told.meant),
+        ]
+        lines += [Line(0, self._note, "warning")] * bool(self._note)
+        base_rates = told.base_rates()
+        lines += told.base_rate_lines(base_rates)
+        page = tuple(self._page())
+        return Explanation(page, tuple(lines), told.pulls, told.leading, base_rates, self._is_cut)
+
+    def _page(self) -> Iterator[Line]:
         root = self._goal.atom
         sections: dict[Atom, list[Line]] = {}
         under: dict[Atom, list[Atom]] = {root: []}
@@ -88,6 +111,7 @@ class _Teller:
             yield from (line._replace(depth=line.depth + indent) for line in sections.get(atom, ()))
             stack += [(other, depth + 1) for other in reversed(under[atom])]
         if waiting:
+            self._is_cut = True
             yield Line(0, f"To go further, ask why of {listed(list(waiting))}.", subject=waiting[0])
 
     def _section(self, atom: Atom) -> tuple[list[Line], list[Atom]]:
@@ -96,9 +120,9 @@ class _Teller:
             read = (other for each in trace.score.criteria for other in each.atoms_read())
             return list(score_lines(trace.score)), self._worth_a_section(read)
         is_goal = atom == self._goal.atom
-        lines = list(self._opening(trace) if is_goal else ())
-        told = _worth_telling(trace.supports, self._supports_told)
-        misses = self._near_misses(trace, is_goal)
+        lines = list(self._verdict(trace) if is_goal else ())
+        told = _worth_telling(trace, self._supports_told)
+        misses = helpful_misses(self._reasoner, trace, self._goal)
         if not is_goal:
             heading = verdict(atom, trace.belief)
             if len(told) == 1 and not misses and self._is_plain(told[0]):
@@ -115,14 +139,15 @@ class _Teller:
                 line._replace(depth=line.depth + 2) for line in self._support_lines(atom, support)
             ]
         if len(told) < len(trace.supports):
-            lines.append(Line(1, _the_rest(trace.supports, told)))
+            lines.append(Line(1, _the_rest(trace, told)))
+            self._is_cut = True
         combined = combination_lines(self._reasoner, trace)
         lines += [line._replace(depth=line.depth + 1) for line in combined]
         if misses:
-            lines += self._miss_lines(misses)
+            lines += miss_lines(self._reasoner, misses)
         elif not told:
             lines.append(Line(1, "No fact states it, and no rule concludes it."))
-        return lines, list(_rests_on(told, misses[:_NEAR_RULES_TOLD]))
+        return lines, list(_rests_on(told, misses[:RULES_TOLD]))
 
     def _worth_a_section(self, atoms: Iterator[Atom]) -> list[Atom]:
         """A criterion's own line has already told what is merely stated."""
@@ -133,21 +158,13 @@ class _Teller:
 
         return [atom for atom in atoms if not is_told(self._trace(atom))]
 
-    def _opening(self, trace: Trace) -> Iterator[Line]:
+    def _verdict(self, trace: Trace) -> Iterator[Line]:
         goal, belief = self._goal, trace.belief
         yield Line(0, verdict(goal.atom, belief), "verdict", goal.atom)
-        if len(trace.supports) > 1 and belief.status != "contradiction":
-            yield from (Line(1, text) for text in _gist(trace.supports))
         if goal.form is Form.FALSE:
             yield Line(1, f"So {goal} is {belief.negated()}: for and against change places.")
         elif goal.form is not Form.TRUE:
             yield Line(1, f"So {goal} holds with chance {figure(chance(goal.form, belief))}.")
-        if not trace.supports and (meant := probably_meant(self._reasoner, goal.atom)):
-            yield Line(1, f"Did you mean {meant}?", "warning", meant)
-        if belief == UNKNOWN and resolution_would_help(self._reasoner, goal, []):
-            yield Line(1, "Chaining finds nothing, but asking by resolution does.", "warning")
-        if self._note:
-            yield Line(1, self._note, "warning")
 
     def _is_plain(self, support: Support) -> bool:
         statement, model = support.statement, self._reasoner.model
@@ -166,92 +183,33 @@ class _Teller:
             self._origins_told.add(statement)
             yield from (Line(0, text) for text in range_origin(reasoner, statement, support))
         if statement or support.cut:
-            yield from contribution_lines(reasoner, support)
+            yield from contribution_lines(
+                reasoner, support, _is_reference(self._trace(atom), support)
+            )
         if isinstance(statement, Rule) and len(statement.conclusions) != 1:
             for literal, read in support.premises + support.alternatives:
                 if abs(read - chance(literal.form, self._trace(literal.atom).belief)) > 1e-9:
                     yield Line(0, f"It reads {literal.atom} as that stands without this rule.")
 
-    def _near_misses(self, trace: Trace, is_goal: bool) -> list[NearMiss]:
-        """Those that would help a goal that falls short, or a premise that nothing speaks of."""
-        belief, against = trace.belief, is_goal and self._goal.form is Form.FALSE
-        is_blank = not (belief.c or belief.d or belief.status == "contradiction")
-        falls_short = is_goal and (belief.d if against else belief.c) <= 0.5
-        if not (is_blank or falls_short) or belief.status == "contradiction":
-            return []
-        present = {support.statement for support in trace.supports}
-        return [
-            miss
-            for miss in near_misses(self._reasoner, trace.atom)
-            if miss.rule not in present and (is_blank or _leans(miss.strength, against))
-        ]
 
-    def _miss_lines(self, misses: list[NearMiss]) -> Iterator[Line]:
-        yield Line(1, "The nearest rules that do not apply:")
-        for miss in misses[:_NEAR_RULES_TOLD]:
-            yield Line(2, with_all_trials(self._reasoner, miss.rule), "statement", miss.rule)
-            for written, lack in zip(miss.lacking, miss.lacks(), strict=True):
-                if written in miss.compounds:
-                    told = compound_lines(miss.compounds[written])
-                    yield from (line._replace(depth=line.depth + 3) for line in told)
-                    continue
-                if isinstance(lack, Assignment):
-                    text = f"It needs {written}, but {lack} cannot be worked out."
-                elif isinstance(lack, Comparison):
-                    text = f"It needs {written}, but {lack} is false.{worked_out(lack)}"
-                    if lack == ("!=", lack.left, lack.left) and isinstance(lack.left, Constant):
-                        text = f"It needs {written}, but both are {show_term(lack.left)}."
-                elif not isinstance(lack, Literal):
-                    text = f"It lacks {show_conditions((lack,))}: nothing of that form holds."
-                elif lack.variables():
-                    tests = miss.tests_on(lack)
-                    where = f" with {listed(tests)}" if tests else ""
-                    text = f"It lacks {lack}{where}: nothing of that form holds."
-                else:
-                    belief = self._reasoner.belief(lack.atom)
-                    text = f"It lacks {lack}: {lack.atom} is {in_words(belief)}."
-                    if belief == UNKNOWN:
-                        text = f"It lacks {lack}: nothing is known of that."
-                        text += " `not` needs evidence against; `unless` does not." * (
-                            lack.form is Form.FALSE and written in miss.rule.premises
-                        )
-                yield Line(3, text, "warning")
-        if len(misses) > _NEAR_RULES_TOLD:
-            yield Line(2, f"And {counted(len(misses) - _NEAR_RULES_TOLD, 'more rule')}.")
+def _is_reference(trace: Trace, support: Support) -> bool:
+    references = (pool.reference for pool in trace.pools if pool.totals and pool.reference)
+    return any(support.statement in (each.rule, *each.studies) for each in references)
 
 
-def _gist(supports: tuple[Support, ...]) -> Iterator[str]:
-    """Who speaks on each side, strongest first, and who is silenced, in one line."""
-    speaking = [support for support in supports if support.c or support.d]
-    groups = {
-        "For": [support.statement for support in speaking if support.c >= support.d],
-        "Against": [support.statement for support in speaking if support.c < support.d],
-    }
-    parts = [
-        f"{side}: {listed(list(dict.fromkeys(map(short_name, statements))))}."
-        for side, statements in groups.items()
-        if statements
-    ]
-    silenced: dict[str, dict[str, None]] = defaultdict(dict)
-    for support in supports:
-        for defeater in defeaters_of(support)[:1]:
-            who = f"{short_name(defeater.rule)} {'partly ' * (support.fires > 0)}silences"
-            silenced[who][short_name(support.statement)] = None
-    if silenced:
-        silencings = [f"{who} {listed(list(whom))}" for who, whom in silenced.items()]
-        parts.append(f"Precedence: {listed(silencings)}.")
-    if parts:
-        yield " ".join(parts)
-
-
-def _leans(strength: Range, against: bool) -> bool:
-    return strength.middle < 0.5 if against else strength.middle > 0.5
-
-
-def _worth_telling(supports: tuple[Support, ...], room: int) -> list[Support]:
-    """The strongest, but first the ends of a cover, and one each against, silenced and cut."""
+def _worth_telling(trace: Trace, room: int) -> list[Support]:
+    """The strongest, but first the ends of a cover, and one each against, overridden and cut."""
+    supports = trace.supports
     if len(supports) <= room + 1:
         return list(supports)
+    if any(pool.totals for pool in trace.pools):
+        # Each class has its row in the pool, so only what a row cannot say needs telling here.
+        ranked = sorted(supports, key=lambda s: (not _is_reference(trace, s), s.pooled))
+        if room <= _SUPPORTS_TOLD:
+            ranked = ranked[:1] + [
+                s for s in ranked[1:] if s.fires and (s.fires < 1 or not s.pooled)
+            ]
+        return ranked[:room]
     indices = range(len(supports))
     covered = [i for i in indices if supports[i].pooled and supports[i].fires]
     notable = [
@@ -265,7 +223,19 @@ def _worth_telling(supports: tuple[Support, ...], room: int) -> list[Support]:
     return [supports[i] for i in sorted(list(dict.fromkeys([*notable, *range(room)]))[:room])]
 
 
-def _the_rest(supports: tuple[Support, ...], told: list[Support]) -> str:
+def _the_rest(trace: Trace, told: list[Support]) -> str:
+    supports = trace.supports
+    if any(pool.totals for pool in trace.pools):
+        rest = [support for support in supports if support not in told]
+        weighed = sum(bool(support.pooled and support.fires) for support in rest)
+        idle = sum(not support.fires for support in rest)
+        parts = [f"{weighed:,} weighed below"] * bool(weighed)
+        parts += [f"{idle:,} with no part in it"] * bool(idle)
+        return (
+            f"And {len(rest):,} more, of them {listed(parts)}."
+            if parts
+            else f"And {len(rest):,} more."
+        )
     statements = Counter(support.statement for support in supports)
     statements -= Counter(support.statement for support in told)
     parts = [f"{n:,} of " * (n > 1) + short_name(each) for each, n in statements.most_common()]

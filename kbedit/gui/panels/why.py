@@ -1,28 +1,48 @@
-"""The Why panel: the chosen conclusion explained in sentences."""
+"""The Why panel: the chosen conclusion in a few sentences, with its working folded below."""
 
 from functools import partial
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QColor, QFont, QTextBlockFormat, QTextCharFormat, QTextCursor
+from PySide6.QtCore import QSize, Qt, QUrl
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QResizeEvent,
+    QTextBlockFormat,
+    QTextCharFormat,
+    QTextCursor,
+    QTextDocument,
+    QTextImageFormat,
+    QTextLength,
+    QTextTableFormat,
+)
 from PySide6.QtWidgets import QTextBrowser
 
-from kbedit.explain.text.why import why
-from kbedit.explain.wording import Explanation, Line
+from kbedit.explain.text.why import PAGE_LINES, why, with_note
+from kbedit.explain.wording import Explanation, Line, Pulls, counted, per_cent
 from kbedit.gui.app.session import Session
 from kbedit.gui.widgets.goal_panel import GoalPanel
 from kbedit.gui.widgets.theme import theme
+from kbedit.gui.widgets.weight_bar import weight_bar
 from kbedit.language import edits
+from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import Atom, Literal
 
 _INDENT = 18
-_COLOURS = {"statement": "accent", "offer": "accent", "warning": "warning"}
+_COLOURS = {"statement": "accent", "offer": "accent", "warning": "warning", "note": "muted"}
+_MOST_BARS = 8
+_BARS_SHARE, _WIDEST_BARS = 0.35, 18  # of the panel's width, and in lines' heights
+_FOLD, _MORE = "fold", "more"
 
 
 class WhyPanel(GoalPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._lines: tuple[Line, ...] = ()
+        self._explanation: Explanation | None = None
         self._explained: Literal | None = None
+        self._links: list[Line] = []
+        self._bars_width = 0
+        self._length = PAGE_LINES
+        self.is_unfolded = False
         self.text = QTextBrowser()
         self.text.setAccessibleName("Why")
         self.text.setOpenLinks(False)
@@ -30,54 +50,176 @@ class WhyPanel(GoalPanel):
         self.text.anchorClicked.connect(self._follow)
         self.set_content(self.text)
 
+    def goal_changed(self) -> None:
+        self._length = PAGE_LINES
+        super().goal_changed()
+
     def refresh(self) -> None:
         if goal := self.goal:
-            self.query(partial(why, literal=goal, asked=self.asked), partial(self._show, goal))
+            question = partial(why, literal=goal, asked=self.asked, length=self._length)
+            self.query(question, partial(self._show, goal))
         else:
             self.show_nothing("Choose a conclusion in Beliefs, or ask one, to see why it holds.")
 
+    def restyle(self) -> None:
+        self._write()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._explanation and self._explanation.pulls and self._bars_width != self._room():
+            self._write()
+
+    def _room(self) -> int:
+        widest = _WIDEST_BARS * self.text.fontMetrics().height()
+        return max(min(round(_BARS_SHARE * self.width()), widest), 20)
+
     def _show(self, goal: Literal, explanation: Explanation) -> None:
+        if goal != self._explained:
+            self.text.verticalScrollBar().setValue(0)
+        self._explanation, self._explained = with_note(explanation, self.session.document), goal
+        self.show_hint(None)
+        self._write()
+
+    def _write(self) -> None:
+        if not (explanation := self._explanation):
+            return
         bar = self.text.verticalScrollBar()
-        place = bar.value() if goal == self._explained else 0
-        self._lines, self._explained = explanation.lines, goal
+        place = bar.value()
         self.text.clear()
+        self._links = []
         cursor = QTextCursor(self.text.document())
         cursor.beginEditBlock()
-        for index, line in enumerate(self._lines):
-            block = QTextBlockFormat()
-            block.setLeftMargin(_INDENT * line.depth + 2)
-            if index:
-                block.setTopMargin({"verdict": 8, "heading": 8, "statement": 3}.get(line.role, 0))
-                cursor.insertBlock()
-            cursor.setBlockFormat(block)
-            prefix = "Add " * (line.role == "offer")
-            cursor.insertText(prefix + line.text, self._style(index, line))
+        headline, *rest = explanation.opening
+        style = self._style(headline)
+        style.setFontPointSize(1.15 * self.text.font().pointSizeF())
+        cursor.insertText(headline.text, style)
+        self._add(cursor, rest[0], 3)
+        if explanation.pulls:
+            self._add_bars(cursor, explanation.pulls)
+        for line in rest[1:]:
+            self._add(cursor, line, 4)
+        fold = "▾ Hide the working" if self.is_unfolded else "▸ Show the working"
+        self._add_command(cursor, _FOLD, fold)
+        for line in explanation.lines if self.is_unfolded else ():
+            self._add(cursor, line, {"verdict": 8, "heading": 8, "statement": 3}.get(line.role, 0))
+        if self.is_unfolded and explanation.is_cut:
+            self._add_command(cursor, _MORE, "▸ Show more")
         cursor.endEditBlock()
         self.text.setTextCursor(QTextCursor(self.text.document()))
-        self.show_hint(None)
         self.text.document().size()  # lays the text out, so that the bar has its range again
         bar.setValue(place)
 
-    def _style(self, index: int, line: Line) -> QTextCharFormat:
+    def _add(self, cursor: QTextCursor, line: Line, gap: int) -> None:
+        _start_block(cursor, _INDENT * line.depth, gap)
+        cursor.insertText(line.text, self._style(line))
+
+    def _add_command(self, cursor: QTextCursor, command: str, text: str) -> None:
+        style = self._style(Line(0, text, "statement"))
+        style.setAnchor(True)
+        style.setAnchorHref(command)
+        _start_block(cursor, 0, 6)
+        cursor.insertText(text, style)
+
+    def _add_bars(self, cursor: QTextCursor, pulls: Pulls) -> None:
+        """A row for the base rate and for each sign: its name, its weight and the rate given it."""
+        signs = sorted(pulls.signs[:_MOST_BARS], key=lambda pull: -pull.weight)
+        weights = [pull.weight for pull in signs]
+        left, right = -min(0, *weights), max(0, *weights)
+        span = max(left + right, 1)  # so that a slight weight looks slight
+        rows = [(pulls.where, 0.0, pulls.start, pulls.rule)] + [
+            (pull.sign, pull.weight, pull.centre, pull.rule or pulls.rule) for pull in signs
+        ]
+        self._bars_width = self._room()
+        size = QSize(self._bars_width, self.text.fontMetrics().height())
+        table = cursor.insertTable(len(rows), 3, _table_format(self._bars_width))
+        centred = QTextBlockFormat()
+        centred.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+        for row, (name, weight, rate, rule) in enumerate(rows):
+            label, picture, number = (table.cellAt(row, n).firstCursorPosition() for n in range(3))
+            style = self._style(Line(0, name, "working" if row else "note", rule))
+            number.insertText(per_cent(rate), style)
+            origin = (left + (span - left - right) / 2) / span
+            image = weight_bar(size, self.devicePixelRatioF(), origin, weight / span)
+            resource = QTextDocument.ResourceType.ImageResource
+            self.text.document().addResource(resource, QUrl(f"bar:{row}"), image)
+            tip = f"Weight of evidence {weight:+.2f}" if row else "The rate that it starts from"
+            picture.setBlockFormat(centred)
+            picture.insertImage(_image_format(f"bar:{row}", size, tip))
+            label.insertText(name, style)
+        cursor.movePosition(QTextCursor.MoveOperation.End)
+        if more := len(pulls.signs) - len(signs):
+            self._add(
+                cursor, Line(0, f"The working has {counted(more, 'weaker sign')}.", "note"), 0
+            )
+
+    def _style(self, line: Line) -> QTextCharFormat:
         style = QTextCharFormat()
         style.setForeground(QColor(getattr(theme.colours, _COLOURS.get(line.role, "text"))))
         if line.role in ("verdict", "heading"):
             style.setFontWeight(QFont.Weight.Bold)
-        if index == 0:
-            style.setFontPointSize(1.15 * self.font().pointSizeF())
-        elif line.subject is not None:
+        if line.subject is not None:
             style.setAnchor(True)
-            style.setAnchorHref(f"line:{index}")
+            style.setAnchorHref(f"line:{len(self._links)}")
+            self._links.append(line)
             style.setFontUnderline(line.role == "offer")
             tip = "Explain this" if isinstance(line.subject, Atom) else "Go to its source"
-            style.setToolTip("Add this rule to the base" if line.role == "offer" else tip)
+            style.setToolTip("Add this to the base" if line.role == "offer" else tip)
         return style
 
     def _follow(self, link: QUrl) -> None:
-        _, _, role, subject = self._lines[int(link.path())]
+        if link.path() == _FOLD:
+            self.is_unfolded = not self.is_unfolded
+            self._write()
+            return
+        if link.path() == _MORE:
+            self._length *= 4
+            self.invalidate()
+            return
+        _, _, role, subject = self._links[int(link.path())]
         if isinstance(subject, Atom):
             self.session.choose_atom(subject)
-        elif subject is not None and role == "offer":
-            self.session.edit(edits.add(self.session.document, [subject]), "Add rule")
+        elif role == "offer" and isinstance(subject, Rule):
+            self._accept(subject)
         elif subject is not None:
             self.reveal(subject)
+
+    def _accept(self, offer: Rule) -> None:
+        session, step = self.session, object()
+        if not (offer.is_base_rate and self._explanation):
+            session.edit(edits.add(session.document, [offer]), "Add rule")
+            return
+        for rate in self._explanation.base_rates:
+            edit = edits.add_base_rate(session.document, rate.conclusions[0], rate.strength)
+            session.edit(edit, "Add base rate", step)
+        self.reveal(offer)
+
+
+def _start_block(cursor: QTextCursor, indent: int, gap: int) -> None:
+    """A table is followed by an empty block, which is used rather than left blank."""
+    if not cursor.atBlockStart():
+        cursor.insertBlock()
+    block = QTextBlockFormat()
+    block.setLeftMargin(indent)
+    block.setTopMargin(gap)
+    cursor.setBlockFormat(block)
+
+
+def _table_format(bars: int) -> QTextTableFormat:
+    table = QTextTableFormat()
+    table.setBorder(0)
+    table.setCellSpacing(0)
+    table.setCellPadding(0)
+    table.setTopMargin(4)
+    fixed = QTextLength(QTextLength.Type.FixedLength, bars + 12)
+    table.setColumnWidthConstraints([QTextLength(), fixed, QTextLength()])
+    return table
+
+
+def _image_format(name: str, size: QSize, tip: str) -> QTextImageFormat:
+    image = QTextImageFormat()
+    image.setName(name)
+    image.setWidth(size.width())
+    image.setHeight(size.height())
+    image.setVerticalAlignment(QTextCharFormat.VerticalAlignment.AlignBottom)
+    image.setToolTip(tip)
+    return image

@@ -65,4 +65,12 @@ def _totals(reference: rates.Distribution, weighing: rates.Weighing, index: int)
     for weights, chances, scale, ranges in weighing.independent, weighing.overlapping:
         scores = [c * exp(min(w, 700)) for c, w in zip(reference.centres, weights, strict=True)]
         others = sum(scores[:index] + scores[index + 1 :])
-        yield Total(weights[index], scores[index], others, chances[index], scale, ranges[index])
+        yield Total(
+            weights[index],
+            scores[index],
+            others,
+            chances[index],
+            scale,
+            ranges[index],
+            tuple(scores),
+        )

@@ -155,6 +155,7 @@ class Total(NamedTuple):
     chance: float  # score / (score + other_scores)
     error_scale: float
     range: Range  # the chance, moved each way by the scaled sampling error
+    scores: tuple[float, ...]  # of every value, in the order of the trace's `values`
 
 
 class Pool(NamedTuple):

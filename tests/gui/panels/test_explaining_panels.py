@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from kbedit.gui.panels.what_matters import WhatMattersPanel
 from kbedit.gui.panels.why import WhyPanel
+from kbedit.gui.widgets.theme import theme
 from kbedit.language import edits
 from tests.explain.bases import AWKWARD, AWKWARD_NAME, DIAMONDS, TWEETY
 from tests.gui.driving import LEFT, atom, believed, cell_centre, click_cell, column
@@ -14,10 +15,12 @@ from tests.gui.driving import LEFT, atom, believed, cell_centre, click_cell, col
 
 @pytest.fixture
 def open_panel(qtbot, open_session, settle):
-    def open_(kind, text, goal=None):
+    def open_(kind, text, goal=None, unfolded=True):
         panel = kind(open_session(text))
         qtbot.addWidget(panel)
         panel.resize(870, 400)
+        if kind is WhyPanel:
+            panel.is_unfolded = unfolded
         panel.session.choose_atom(goal and atom(goal))
         with qtbot.waitExposed(panel):
             panel.show()
@@ -44,12 +47,12 @@ def test_with_nothing_chosen_there_is_a_hint(open_panel, kind):
 def test_why_follows_edits_and_its_lines_are_links(open_panel, settle, qtbot):
     panel = open_panel(WhyPanel, TWEETY, "flies(Tweety)")
     session = panel.session
-    assert "ostriches silences birds" in panel.text.toPlainText()
+    assert "birds is overridden by the rule ostriches" in panel.text.toPlainText()
     with qtbot.waitSignal(session.entry_revealed) as revealed:
         click_words(panel.text, "ostriches: ostrich")
     session.edit(edits.remove(session.document, revealed.args[:1]), "Delete")
     settle(session)
-    assert panel.text.toPlainText().startswith("flies(Tweety) is probably true: [0.9, 0.98].")
+    assert panel.text.toPlainText().startswith("Flies (Tweety): probably (90 to 98%).")
     click_words(panel.text, "bird(Tweety) is certainly")
     assert session.chosen_atom == atom("bird(Tweety)")
 
@@ -66,6 +69,53 @@ def test_the_offered_rule_is_added_by_a_click(open_panel):
     panel = open_panel(WhyPanel, "a\nb\na -> c 50 of 1000\nb -> c 30 of 100\n", "c")
     click_words(panel.text, "Add a & b")
     assert panel.session.document.text.endswith("a & b -> c 0 of 0\n")
+
+
+def test_the_working_is_folded_until_it_is_asked_for(open_panel, settle):
+    panel = open_panel(WhyPanel, "# Most birds fly.\nb -> flies [0.9, 1]\nb\n", "flies", False)
+    assert "Note: Most birds fly." in panel.text.toPlainText()
+    assert "It needs b" not in panel.text.toPlainText()
+    click_words(panel.text, "Show the working")
+    assert "It needs b" in panel.text.toPlainText()
+    panel.session.choose_atom(atom("b"))
+    settle(panel.session)
+    assert "b is certainly true" in panel.text.toPlainText()
+    click_words(panel.text, "Hide the working")
+    assert "b is certainly true" not in panel.text.toPlainText()
+
+
+def test_a_page_that_was_cut_can_be_made_longer(open_panel, settle):
+    panel = open_panel(WhyPanel, DIAMONDS, "d9")
+    assert "d0 is" not in panel.text.toPlainText()
+    click_words(panel.text, "Show more")
+    settle(panel.session)
+    assert "d0 is" in panel.text.toPlainText()
+    assert "Show more" not in panel.text.toPlainText()
+
+
+def test_a_cover_offers_a_base_rate_for_every_value_as_one_step(open_panel):
+    text = "goal c({x, y})\na\nb\na -> c(x) 50 of 1000\nb -> c(x) 30 of 100\n"
+    panel = open_panel(WhyPanel, text, "c(x)", False)
+    click_words(panel.text, "Add a base rate")
+    assert "base c(x) 0 of 0\nbase c(y) 0 of 0\na -> c(x)" in panel.session.document.text
+    assert panel.session.history.position == 1
+
+
+def test_bars_run_from_the_base_rate_by_their_weights(open_panel):
+    text = "base c [0.2]\nup\ndown\nup -> c [0.8]\ndown -> c [0.1]\n"
+    panel = open_panel(WhyPanel, text, "c", False)
+    picture = panel.text.grab().toImage()
+    raised, lowered = (
+        {
+            x
+            for x in range(picture.width())
+            for y in range(0, picture.height() // 2, 3)
+            if picture.pixelColor(x, y).name() == colour
+        }
+        for colour in (theme.colours.evidence_for, theme.colours.evidence_against)
+    )
+    assert 0 < min(raised) - max(lowered) < 5
+    assert len(raised) / len(lowered) == pytest.approx(2, rel=0.1)  # ln 4 to ln 2
 
 
 def test_why_shows_markup_as_text(open_panel):

@@ -69,7 +69,8 @@ class Phrases:
             words = words.replace("unknown", "not known")
             answer = f"{value} is {words}" if value else words
         if belief.status != "contradiction" and belief.range not in ((0, 0), (0, 1), (1, 1)):
-            answer += f" ({'about ' * (belief.status == 'estimate')}{per_cent_range(belief.range)})"
+            estimated = ", estimated" * (belief.status == "estimate")
+            answer += f" ({per_cent_range(belief.range)}{estimated})"
         heading = self.heading(atom)
         return f"{heading} {capital(answer) if heading.endswith('?') else answer}."
 
@@ -129,12 +130,14 @@ class Phrases:
         return f"{self.sign(Literal(test.atom))} {BOUNDS[test.operator]} {test.threshold}"
 
     def option(self, option: Option) -> str:
-        """What meets it, or else all that it reads."""
+        """What meets it, or else what has still to be found out."""
         parts = flattened(option.conditions)
         met = [each.literal for each in option.readings if each.chance and option.met]
         if len(met) > 1:
             met = [each for each in met if self._passes(each, parts)] or met
-        signs = [self.bounded(each, parts) for each in met or literals(parts)]
+        known = [each.literal.atom for each in option.readings if each.chance >= 1]
+        unread = [w for w in literals(parts) if all(match(w.atom, atom) is None for atom in known)]
+        signs = [self.bounded(each, parts) for each in met or unread or literals(parts)]
         signs += [self.test(each) for each in parts if isinstance(each, ScoreTest)]
         is_either = any(isinstance(each, AtLeast) for each in option.conditions)
         return (" or " if is_either else " with ").join(signs) or "a comparison"

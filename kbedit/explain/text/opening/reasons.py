@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from kbedit.explain.analysis.instances import defeaters_of
+from kbedit.explain.text.dempster_sums import adds_up_to
 from kbedit.explain.text.opening.phrases import Phrases, Read, capital
 from kbedit.explain.text.opening.rates import is_rate, premises_of
 from kbedit.explain.wording import Pulls, listed, per_cent, per_cent_range
 from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.statements import Fact, Rule
-from kbedit.language.syntax.terms import Condition, Literal
+from kbedit.language.syntax.terms import Assignment, Condition, Literal
 from kbedit.reasoning.defeat.ranking import Cause
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Support, Trace
@@ -35,6 +36,10 @@ class Reasons:
             for each in trace.supports
             if (each.c or each.d) and not (each.pooled or (pulls and is_rate(each)))
         ]
+        # What only comes back round a loop is no reason.
+        outside = [s for s in self.active if not {*s.atoms_read()} & {*trace.loop}]
+        if trace.loop and outside and adds_up_to([(s.c, s.d) for s in outside], trace.belief):
+            self.active = outside
 
     def _source(self, support: Support) -> str:
         statement, text = support.statement, self._phrases.source(support)
@@ -88,6 +93,8 @@ class Reasons:
             counts = self._reasoner.standing(statement).counts
             return f"That was counted: {counts}." if counts.trials else "That is stated as a fact."
         source = self._source(support)
+        if support.c >= 1 and any(isinstance(each, Assignment) for each in premises_of(support)):
+            return f"That is worked out from {source}."
         if statement is None or (max(support.strength.evidence) >= 1 and not support.rival):
             return f"That follows from {source}."
         verb = "supported" if support.c >= support.d else "opposed"
@@ -131,10 +138,11 @@ class Reasons:
 
     def overridden(self) -> Iterator[str]:
         supports, name = self._trace.supports, self._phrases.rule
+        standing = {support.statement for support in supports if support.fires}
         lost = [
             (support, defeater)
             for support in supports
-            for defeater in defeaters_of(support)[:1]
+            for defeater in sorted(defeaters_of(support), key=lambda d: d.rule not in standing)[:1]
             if defeater.cause != "specific" or not self._is_starting_point(support, defeater.rule)
         ]
         beaten = [(support, defeater) for support, defeater in lost if defeater.cause != "vague"]
@@ -170,6 +178,15 @@ class Reasons:
                 verb = "may not" if support.applies else "does not"
                 yield f"{rule} {verb} apply, because of the exception for {exception}."
                 return
+
+    def eliminated(self) -> Iterator[str]:
+        """Evidence against other values leaves more for this one."""
+        trace, value = self._trace, self._phrases.value
+        others = {v.atom: v.reasons.d for v in trace.values if v.atom and v.atom != trace.atom}
+        opposed = sorted((atom for atom in others if others[atom]), key=lambda atom: -others[atom])
+        if opposed and trace.belief.c:
+            how = "ruling out" if others[opposed[-1]] >= 1 else "the evidence against"
+            yield f"It gains by {how} {listed(list(map(value, opposed)), NAMED)}."
 
     def rivals(self) -> Iterator[str]:
         trace = self._trace

@@ -11,12 +11,18 @@ from kbedit.explain.analysis.near_misses import near_misses
 from kbedit.explain.text.observations import shifts
 from kbedit.explain.text.opening.lacks import lack_sentence
 from kbedit.explain.text.opening.phrases import Phrases
-from kbedit.explain.text.opening.rates import moves, pull_sentence, pulls_of, rate_sentences
+from kbedit.explain.text.opening.rates import (
+    moves,
+    pull_sentence,
+    pulls_of,
+    rate_sentences,
+    wants_base_rate,
+)
 from kbedit.explain.text.opening.reasons import NAMED, Reasons
 from kbedit.explain.text.suggestions import probably_meant
-from kbedit.explain.wording import DISPUTED, Pull, listed, per_cent
-from kbedit.language.syntax.statements import Rule, Statement, Subject
-from kbedit.language.syntax.terms import Constant, Form, Literal
+from kbedit.explain.wording import DISPUTED, Line, Pull, listed, per_cent
+from kbedit.language.syntax.statements import Counts, Rule, Statement, Strength, Subject
+from kbedit.language.syntax.terms import Atom, Constant, Form, Literal, Variable
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.answering import resolution_would_help
@@ -82,7 +88,7 @@ class Opening:
             return list(reasons.contradiction())
         main = list(self._causes())
         asides = chain(
-            () if trace.group else reasons.rivals(),
+            () if trace.group else chain(reasons.eliminated(), reasons.rivals()),
             reasons.overridden(),
             reasons.blocked(),
             self._tangles(),
@@ -90,7 +96,7 @@ class Opening:
         main += islice(asides, 1 if main else 2)
         if self._has_rates and trace.belief.range == (0, 1):
             main.append("The signs are so sharply opposed that the trials settle nothing.")
-        elif len(main) < 2 and not (trace.belief.c or trace.belief.d):
+        elif self.meant or (len(main) < 2 and not (trace.belief.c or trace.belief.d)):
             main += self._why_not(is_explained=bool(main))
         return main + list(self._caveats())
 
@@ -108,6 +114,38 @@ class Opening:
         giving = (s for s in self._trace.supports if s.c or s.d or (s.pooled and s.fires))
         return next((support.statement for support in giving), None)
 
+    @cached_property
+    def meant(self) -> Atom | None:
+        is_blank = not (self._trace.supports or self._trace.score or self._trace.values)
+        return probably_meant(self._reasoner, self._goal.atom) if is_blank else None
+
+    def base_rates(self) -> tuple[Rule, ...]:
+        """Those that a cover wants, with no trials yet."""
+        trace = self._trace
+        if not (self._has_rates and wants_base_rate(trace)):
+            return ()
+        name, written = trace.pools[0].classes[0].rule.conclusions[0].atom
+        anyone = tuple(
+            arg if isinstance(arg, Variable) else Variable(f"x{place}")
+            for place, arg in enumerate(written, 1)
+        )
+        values = [(*anyone[:-1], each.atom.args[-1]) for each in trace.values if each.atom]
+        untried = Strength(counts=Counts(0, 0))
+        return tuple(
+            Rule((), (Literal(Atom(name, args)),), (), untried) for args in values or [anyone]
+        )
+
+    def base_rate_lines(self, base_rates: tuple[Rule, ...]) -> Iterator[Line]:
+        if not base_rates:
+            return
+        written = (s.statement for s in self._trace.supports if s.strength == (0, 1))
+        if rule := next((r for r in written if isinstance(r, Rule) and r.is_base_rate), None):
+            yield Line(0, f"Give it trials or a range: {rule}", "statement", rule)
+        else:
+            more = ", and so for each value" * (len(base_rates) > 1)
+            text = f"Add a base rate, and fill in its counts: {base_rates[0]}{more}"
+            yield Line(0, text, "offer", base_rates[0])
+
     def _causes(self) -> Iterator[str]:
         trace, reasons = self._trace, self._reasons
         active = reasons.active
@@ -123,8 +161,6 @@ class Opening:
             yield self._model()
         elif active:
             yield reasons.sentence(self._has_rates)
-        elif trace.values and not trace.pools and trace.belief.c:
-            yield "That is what is left, given the evidence against the other values."
 
     def _model(self) -> str:
         model, trace = self._reasoner.model, self._trace
@@ -168,8 +204,8 @@ class Opening:
 
     def _why_not(self, is_explained: bool) -> Iterator[str]:
         reasoner, trace, goal = self._reasoner, self._trace, self._goal
-        if not trace.supports and (meant := probably_meant(reasoner, goal.atom)):
-            yield f"Did you mean {meant}?"
+        if self.meant:
+            yield f"Did you mean {self.meant}?"
             return
         if trace.belief == UNKNOWN and resolution_would_help(reasoner, goal, []):
             yield "No rule gives it directly, but asking by resolution finds an answer."
