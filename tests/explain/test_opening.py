@@ -42,35 +42,44 @@ def opened(text, goal, **options):
     return opening(reasoner_for(text, **options), parse_literal(goal))
 
 
-# fmt: off
 WHOLE = {
-    "certain": (TWEETY, "ostrich(Tweety)", "Ostrich (Tweety): certainly. That is stated as a fact."),
+    "certain": (
+        TWEETY,
+        "ostrich(Tweety)",
+        "Ostrich (Tweety): certainly. That is stated as a fact.",
+    ),
     "default": (
-        "a\na -> b [0.9, 1]", "b",
+        "a\na -> b [0.9, 1]",
+        "b",
         "B: probably (at least 90%). That follows from a, as a rule but not always.",
     ),
     "overridden": (
-        OPUS + 'bird(?x) -> flies(?x) [0.9, 1]\ngoal flies(?x) "?x flies"', "flies(Opus)",
+        OPUS + 'bird(?x) -> flies(?x) [0.9, 1]\ngoal flies(?x) "?x flies"',
+        "flies(Opus)",
         "Opus flies: probably not (at most 10%). That follows from penguin, as a rule but not"
         " always. The rule for bird is overridden by the rule for penguin, which is more specific.",
     ),
     "rates": (
-        DIFFERENTIAL, "dx(Ann, Pneumonia)",
+        DIFFERENTIAL,
+        "dx(Ann, Pneumonia)",
         "Dx (Ann): probably Pneumonia (68 to 93%). It is 25% in general; fever raises it most,"
         " then crackles and sputum. Its nearest rival is HeartFailure (4 to 20%).",
     ),
     "conflict": (
-        NIXON, "pacifist",
+        NIXON,
+        "pacifist",
         "Pacifist: in dispute (47 to 53%). It is supported by quaker, and opposed by republican."
-        " These conflict with chance 81%, and neither side overrides the other.",
+        " The evidence conflicts with chance 81%, and neither side overrides the other.",
     ),
     "model": (DENTIST, "cavity", "Cavity: probably (60%). It is 20% in general; ache raises it."),
     "score": (
-        SCORE, "risk(Al)",
+        SCORE,
+        "risk(Al)",
         "Risk (Al): 1 to 3. It scores 1 for blood urea over 7 (it is 9). Still open: confused.",
     ),
     "unknown": (
-        "age(Bo, 9)\nage(?x, ?n) & ?n >= 65 -> retired(?x)", "retired(Bo)",
+        "age(Bo, 9)\nage(?x, ?n) & ?n >= 65 -> retired(?x)",
+        "retired(Bo)",
         "Retired (Bo): not known. No rule for it applies. It would take age at least 65 (it is 9).",
     ),
 }
@@ -82,11 +91,18 @@ PARTS = {
     "too vague": ("base c 10 of 100\na\nr: a -> c 1 of 3", "c", "The rule r has too few trials"),
     "ruled out": (DIFFERENTIAL, "dx(Di, Asthma)", "It gains by ruling out COPD."),
     "constraint": (
-        "hot [0.8, 1]\ncold [0.7, 1]\nhot & cold -> false", "hot", "having it with cold (70% sure)",
+        "hot [0.8, 1]\ncold [0.7, 1]\nhot & cold -> false",
+        "hot",
+        "its clash with cold (70% sure)",
     ),
-    "loop": ("a [0.6, 1]\na -> b [0.9, 1]\nb -> a [0.9, 1]", "a", "stated as a fact. It is on a loop"),
+    "loop": (
+        "a [0.6, 1]\na -> b [0.9, 1]\nb -> a [0.9, 1]",
+        "a",
+        "stated as a fact. It is on a loop",
+    ),
     "contradiction": (
-        "rain\ntowel\nrain -> wet\ntowel -> not wet", "wet",
+        "rain\ntowel\nrain -> wet\ntowel -> not wet",
+        "wet",
         "Wet: a contradiction. It is certain from rain, and ruled out by towel.",
     ),
     "cutoff": (BEACH_PARTY + "set c1 = 0.05", "success", "A cutoff skipped steps"),
@@ -98,10 +114,11 @@ PARTS = {
     "computed": ("w(8)\nw(?w) & ?h = ?w / 2 -> half(?h)", "half(4)", "worked out from w (8)."),
     "question": ('input q1 "Is it wet?"\nnot q1\nnot q1 -> c', "c", "from “Is it wet?” (no)."),
     "derived": (
-        "p\na: p -> q | r\nb: q -> t\nc: r -> t\np -> t from a & b & c", "t", "derived by resolution",
+        "p\na: p -> q | r\nb: q -> t\nc: r -> t\np -> t from a & b & c",
+        "t",
+        "derived by resolution",
     ),
 }
-# fmt: on
 
 
 @pytest.mark.parametrize("kind", WHOLE)

@@ -210,6 +210,7 @@ def _table_format(bars: int) -> QTextTableFormat:
     table.setCellSpacing(0)
     table.setCellPadding(0)
     table.setTopMargin(4)
+    table.setBottomMargin(4)
     fixed = QTextLength(QTextLength.Type.FixedLength, bars + 12)
     table.setColumnWidthConstraints([QTextLength(), fixed, QTextLength()])
     return table

@@ -94,7 +94,8 @@ class Interview:
     def why(self, goal: str | Atom | Literal) -> str:
         from kbedit.explain.text.why import why  # it is slow to import
 
-        return str(why(self.adviser.reasoner(self.consultation), self._ground(goal)))
+        reasoner, document = self.adviser.reasoner(self.consultation), self._workspace.document
+        return str(why(reasoner, self._ground(goal), document=document))
 
     def keep(self) -> Case:
         """Write the case into the base, with its present results as expectations."""

@@ -12,7 +12,7 @@ def listed(window, heading):
 
 def answers(window):
     picture = window.desk.panel("graph").view.picture
-    why = window.desk.panel("why").text.toPlainText().splitlines()[0]
+    why = window.desk.panel("why").text.toPlainText().partition("Hide the working")[2]
     node = picture.nodes[picture.diagram.goal]
     return {listed(window, RANGE)["party"], node.figures, why[why.index("[") : why.index("]") + 1]}
 
@@ -20,6 +20,7 @@ def answers(window):
 def test_one_switch_governs_the_graph_why_and_the_chosen_belief(open_window, settle):
     window = open_window(PARTY)
     session, switch = window.session, window.settings_bar.chaining
+    window.desk.panel("why").is_unfolded = True
     enter(window.settings_bar.fractions["c2"].number, "0.5")
     settle(session)
     assert (switch.choice, answers(window)) == ("Backward", {"[0.8, 1]"})

@@ -124,7 +124,7 @@ class Phrases:
             return self.test(read.condition) + total
         met = [each for each in read.options if each.met]
         is_open = read.condition.is_either and all(each.met < 1 for each in met)
-        return (" or " if is_open else " and ").join(map(self.option, met))
+        return (" or " if is_open else " and ").join(dict.fromkeys(map(self.option, met)))
 
     def test(self, test: ScoreTest) -> str:
         return f"{self.sign(Literal(test.atom))} {BOUNDS[test.operator]} {test.threshold}"
@@ -140,7 +140,7 @@ class Phrases:
         signs = [self.bounded(each, parts) for each in met or unread or literals(parts)]
         signs += [self.test(each) for each in parts if isinstance(each, ScoreTest)]
         is_either = any(isinstance(each, AtLeast) for each in option.conditions)
-        return (" or " if is_either else " with ").join(signs) or "a comparison"
+        return (" or " if is_either else " with ").join(dict.fromkeys(signs)) or "a comparison"
 
     def _passes(self, literal: Literal, conditions: Sequence[Condition]) -> bool:
         found = (match(written.atom, literal.atom) for written in literals(conditions))

@@ -6,10 +6,10 @@ from kbedit.explain.analysis.instances import defeaters_of
 from kbedit.explain.text.dempster_sums import adds_up_to
 from kbedit.explain.text.opening.phrases import Phrases, Read, capital
 from kbedit.explain.text.opening.rates import is_rate, premises_of
-from kbedit.explain.wording import Pulls, listed, per_cent, per_cent_range
+from kbedit.explain.wording import DISPUTED, Pulls, listed, per_cent, per_cent_range
 from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.statements import Fact, Rule
-from kbedit.language.syntax.terms import Assignment, Condition, Literal
+from kbedit.language.syntax.terms import Assignment, Condition, Form, Literal
 from kbedit.reasoning.defeat.ranking import Cause
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Support, Trace
@@ -40,6 +40,10 @@ class Reasons:
         outside = [s for s in self.active if not {*s.atoms_read()} & {*trace.loop}]
         if trace.loop and outside and adds_up_to([(s.c, s.d) for s in outside], trace.belief):
             self.active = outside
+        elif trace.loop:
+            self.active = [
+                s for s in self.active if trace.atom not in s.atoms_read()
+            ] or self.active
 
     def _source(self, support: Support) -> str:
         statement, text = support.statement, self._phrases.source(support)
@@ -49,7 +53,7 @@ class Reasons:
         if not isinstance(statement, Rule):
             return text
         if not statement.conclusions:
-            return f"a constraint against having it with {text}" if support.premises else text
+            return f"its clash with {text}" if support.premises else text
         if self._reasoner.standing(statement).kind == "derived":
             return f"{text} (by a rule derived by resolution)"
         return text
@@ -91,7 +95,10 @@ class Reasons:
             if support.rival:
                 return f"It is opposed by {self._source(support)}: only one value can hold."
             counts = self._reasoner.standing(statement).counts
-            return f"That was counted: {counts}." if counts.trials else "That is stated as a fact."
+            against = " against" * (statement.literal.form is Form.FALSE)
+            if statement.strength.is_counted:
+                return f"That was counted: {counts}{against}."
+            return "That is stated as a fact."
         source = self._source(support)
         if support.c >= 1 and any(isinstance(each, Assignment) for each in premises_of(support)):
             return f"That is worked out from {source}."
@@ -105,7 +112,8 @@ class Reasons:
             return "That is the base rate: nothing that is known moves it."
         if is_rate(support):
             counts = self._reasoner.standing(statement).counts
-            counted = f", counted as {counts}" * bool(counts.trials)
+            against = " against" * (statement.conclusions[0].form is Form.FALSE)
+            counted = f", counted as {counts}{against}" * statement.strength.is_counted
             if support.fires >= 1:
                 return f"That is the rate given {source}{counted}."
             return f"The rate is {strength} given {source}{counted}."
@@ -152,9 +160,11 @@ class Reasons:
             losers = list(dict.fromkeys(losers))
             share = 1 - support.fires / support.applies
             how = f"overridden, with chance {per_cent(share)}," if support.fires else "overridden"
+            by = name(winner, supports)
+            by = by.replace("the", "another", 1) if by in losers else by
             yield (
                 f"{capital(listed(losers, NAMED))} {'are' if losers[1:] else 'is'} {how}"
-                f" by {name(winner, supports)}{_BECAUSE[cause]}."
+                f" by {by}{_BECAUSE[cause]}."
             )
             return
         dropped = {each.rule for pool in self._trace.pools[:1] for each in pool.dropped}
@@ -185,8 +195,8 @@ class Reasons:
         others = {v.atom: v.reasons.d for v in trace.values if v.atom and v.atom != trace.atom}
         opposed = sorted((atom for atom in others if others[atom]), key=lambda atom: -others[atom])
         if opposed and trace.belief.c:
-            how = "ruling out" if others[opposed[-1]] >= 1 else "the evidence against"
-            yield f"It gains by {how} {listed(list(map(value, opposed)), NAMED)}."
+            how = "by ruling out" if others[opposed[-1]] >= 1 else "from the evidence against"
+            yield f"It gains {how} {listed(list(map(value, opposed)), NAMED)}."
 
     def rivals(self) -> Iterator[str]:
         trace = self._trace
@@ -202,11 +212,27 @@ class Reasons:
             if belief.c < 1 or not any(s.rival == atom for s in self.active):
                 yield f"The likeliest is {rival}." if leads else f"Its nearest rival is {rival}."
 
+    def tangles(self) -> Iterator[str]:
+        trace, sign = self._trace, self._phrases.sign
+        if max(trace.belief[:2]) >= 1:
+            return
+        are_several = len({*map(self._source, self.active)}) > 1 and not trace.group
+        if trace.belief.conflict >= DISPUTED and not (trace.group or trace.values):
+            share = per_cent(trace.belief.conflict)
+            yield f"The evidence conflicts with chance {share}, and neither side overrides the other."
+        if others := [sign(Literal(atom)) for atom in trace.loop if atom != trace.atom]:
+            yield f"It is on a loop with {listed(others, NAMED)}, but nothing supports itself."
+        if trace.shared and are_several:
+            shared = listed([sign(Literal(atom)) for atom in trace.shared], NAMED)
+            yield f"They share the evidence on {shared}, which counts only once."
+
     def group(self) -> Iterator[str]:
         trace = self._trace
         members = trace.group.members if trace.group else ()
         others = [self._phrases.sign(Literal(m.atom)) for m in members if m.atom != trace.atom]
         for own in (member for member in members if member.atom == trace.atom):
+            if per_cent_range(own.alone.range) == per_cent_range(trace.belief.range):
+                return
             alone = f"By itself it would be {per_cent_range(own.alone.range)}"
             if own.alone.range == (0, 1):
                 alone = "By itself it would not be known"

@@ -20,7 +20,7 @@ from kbedit.explain.text.opening.rates import (
 )
 from kbedit.explain.text.opening.reasons import NAMED, Reasons
 from kbedit.explain.text.suggestions import probably_meant
-from kbedit.explain.wording import DISPUTED, Line, Pull, listed, per_cent
+from kbedit.explain.wording import Line, Pull, listed, per_cent
 from kbedit.language.syntax.statements import Counts, Rule, Statement, Strength, Subject
 from kbedit.language.syntax.terms import Atom, Constant, Form, Literal, Variable
 from kbedit.language.vocabulary.vocabulary import Vocabulary
@@ -88,10 +88,11 @@ class Opening:
             return list(reasons.contradiction())
         main = list(self._causes())
         asides = chain(
-            () if trace.group else chain(reasons.eliminated(), reasons.rivals()),
+            reasons.eliminated(),
+            reasons.rivals(),
             reasons.overridden(),
             reasons.blocked(),
-            self._tangles(),
+            reasons.tangles(),
         )
         main += islice(asides, 1 if main else 2)
         if self._has_rates and trace.belief.range == (0, 1):
@@ -149,8 +150,8 @@ class Opening:
     def _causes(self) -> Iterator[str]:
         trace, reasons = self._trace, self._reasons
         active = reasons.active
-        if trace.group:
-            yield from reasons.group()
+        if tied := list(reasons.group()):
+            yield from tied
             return
         if self.pulls:
             yield pull_sentence(self.pulls)
@@ -189,18 +190,6 @@ class Opening:
         yield f"It scores {listed(met)}." if met else "No criterion is surely met."
         if unsettled := [option(each) for each in criteria if max(each.met, each.refuted) < 1]:
             yield f"Still open: {listed(unsettled)}."
-
-    def _tangles(self) -> Iterator[str]:
-        trace = self._trace
-        if trace.belief.conflict >= DISPUTED and not (trace.group or trace.values):
-            share = per_cent(trace.belief.conflict)
-            yield f"These conflict with chance {share}, and neither side overrides the other."
-        if others := [self._phrases.sign(Literal(a)) for a in trace.loop if a != trace.atom]:
-            yield f"It is on a loop with {listed(others, NAMED)}, but nothing supports itself."
-        routes = [s for s in self._reasons.active if isinstance(s.statement, Rule)]
-        if trace.shared and len(routes) > 1 and not trace.group:
-            shared = listed([self._phrases.sign(Literal(a)) for a in trace.shared], NAMED)
-            yield f"They share the evidence on {shared}, which counts only once."
 
     def _why_not(self, is_explained: bool) -> Iterator[str]:
         reasoner, trace, goal = self._reasoner, self._trace, self._goal
