@@ -49,7 +49,7 @@ class Pull(NamedTuple):
 
     sign: str
     weight: float  # of evidence: positive if it raises the belief
-    centre: float  # the rate given this sign
+    rate: Range  # given this sign
     chance: float  # that the sign counts
     rule: Rule | None
 

@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QTextBrowser
 
 from kbedit.explain.text.why import PAGE_LINES, why, with_note
-from kbedit.explain.wording import Explanation, Line, Pulls, counted, per_cent
+from kbedit.explain.wording import Explanation, Line, Pulls, counted, per_cent, per_cent_range
 from kbedit.gui.app.session import Session
 from kbedit.gui.widgets.goal_panel import GoalPanel
 from kbedit.gui.widgets.theme import theme
@@ -126,8 +126,9 @@ class WhyPanel(GoalPanel):
         weights = [pull.weight for pull in signs]
         left, right = -min(0, *weights), max(0, *weights)
         span = max(left + right, 1)  # so that a slight weight looks slight
-        rows = [(pulls.where, 0.0, pulls.start, pulls.rule)] + [
-            (pull.sign, pull.weight, pull.centre, pull.rule or pulls.rule) for pull in signs
+        rows = [(pulls.where, 0.0, per_cent(pulls.start), pulls.rule)] + [
+            (pull.sign, pull.weight, per_cent_range(pull.rate), pull.rule or pulls.rule)
+            for pull in signs
         ]
         self._bars_width = self._room()
         size = QSize(self._bars_width, self.text.fontMetrics().height())
@@ -137,7 +138,7 @@ class WhyPanel(GoalPanel):
         for row, (name, weight, rate, rule) in enumerate(rows):
             label, picture, number = (table.cellAt(row, n).firstCursorPosition() for n in range(3))
             style = self._style(Line(0, name, "working" if row else "note", rule))
-            number.insertText(per_cent(rate), style)
+            number.insertText(rate, style)
             origin = (left + (span - left - right) / 2) / span
             image = weight_bar(size, self.devicePixelRatioF(), origin, weight / span)
             resource = QTextDocument.ResourceType.ImageResource

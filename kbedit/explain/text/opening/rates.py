@@ -42,7 +42,7 @@ def pulls_of(trace: Trace, phrases: Phrases) -> Pulls | None:
         for each in pool.classes if pool.reference == reference else ():
             if each.rule not in found and (support := instance_of(trace, each.rule)):
                 sign = phrases.source(support, general.premises if general else ())
-                found[each.rule] = Pull(sign, each.weight, each.centre, support.fires, each.rule)
+                found[each.rule] = Pull(sign, each.weight, each.range, support.fires, each.rule)
     ranked = sorted(found.values(), key=lambda pull: (-abs(pull.weight) * pull.chance, pull.sign))
     return Pulls(_where(phrases, general), reference.centre, reference.rule, tuple(ranked))
 
@@ -60,7 +60,7 @@ def _narrowing(trace: Trace, phrases: Phrases) -> Pulls | None:
         return None
     start, centre = general.strength.middle, own.strength.middle
     sign = phrases.source(own, general.premises)
-    pull = Pull(sign, log(centre / start), centre, own.fires, rule)
+    pull = Pull(sign, log(centre / start), own.strength, own.fires, rule)
     return Pulls(_where(phrases, general), start, general.statement, (pull,))
 
 

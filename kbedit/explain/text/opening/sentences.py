@@ -174,8 +174,9 @@ class Opening:
         seen = listed([self._phrases.sign(each.literal) for each in model.observations], NAMED)
         if found.prior is None:
             return f"That comes from the probability model, given {seen}."
+        sign, given = self._phrases.sign, trace.belief.range
         pulls = [
-            Pull(self._phrases.sign(literal), _log_odds(now) - _log_odds(without), now, 1, None)
+            Pull(sign(literal), _log_odds(now) - _log_odds(without), given, 1, None)
             for literal, without in found.without
         ]
         pulls.sort(key=lambda pull: -abs(pull.weight))
