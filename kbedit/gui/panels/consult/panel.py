@@ -156,6 +156,7 @@ class ConsultPanel(QueryPanel):
             self.session.announced.emit(f"Not done: {refusal}")
         self.bar.show_case()
         if self.bar.name.hasFocus():
+            self.questions.setFocus()  # while the cards wait for a ranking, they cannot take it
             self.questions.focus_first()
 
     def _answer(self, topic: Atom, value: object, is_skipped: bool = False) -> None:
