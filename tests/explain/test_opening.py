@@ -69,7 +69,7 @@ WHOLE = {
         NIXON,
         "pacifist",
         "Pacifist: in dispute (47 to 53%). It is supported by quaker, and opposed by republican."
-        " The evidence conflicts with chance 81%, and neither side is overridden.",
+        " The two sides conflict with chance 81%, and neither overrides the other.",
     ),
     "model": (DENTIST, "cavity", "Cavity: probably (60%). It is 20% in general; ache raises it."),
     "score": (

@@ -219,7 +219,7 @@ class Reasons:
         are_several = len({*map(self._source, self.active)}) > 1 and not trace.group
         if trace.belief.conflict >= DISPUTED and not (trace.group or trace.values):
             share = per_cent(trace.belief.conflict)
-            yield f"The evidence conflicts with chance {share}, and neither side is overridden."
+            yield f"The two sides conflict with chance {share}, and neither overrides the other."
         if others := [sign(Literal(atom)) for atom in trace.loop if atom != trace.atom]:
             yield f"It is on a loop with {listed(others, NAMED)}, but nothing supports itself."
         if trace.shared and are_several:
