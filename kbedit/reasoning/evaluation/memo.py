@@ -108,7 +108,9 @@ class Memo:
             is_value = node.signature in self._network.attributes.domains
             if in_loop or is_value or len(shape) + len(node.supports) > _LARGEST_SHAPE:
                 return None
-            shape += None, *_mirror_images(node)
+            shape.append(None)
+            if len(node.supports) > 1:
+                shape += _mirror_images(node)
             for instance in node.supports:
                 read = self._read(instance)
                 if read is None:

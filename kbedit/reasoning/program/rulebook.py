@@ -92,6 +92,7 @@ class Rulebook:
         self._named: defaultdict[str, list[CompiledRule]] = defaultdict(list)
         self._logged: Counter[tuple[str | None, bool]] = Counter()
         self._has_adopted = False
+        self._is_new = True
         self._tables: dict[tuple[PlainRule, ...], RateTable] = {}
         self._mentions: dict[MentionKey, Mention] = {}
 
@@ -100,7 +101,7 @@ class Rulebook:
     ) -> Delta:
         """If it is cancelled, the rulebook is half updated and must be thrown away."""
         tick = Pacer(progress).tick
-        delta = Delta()
+        delta, self._is_new = Delta(from_scratch=self._is_new), False
         touched: dict[Statement, None] = {}
         were_stated: dict[Fact, bool] = {}
         for statements, step in ((added, 1), (removed, -1)):
@@ -122,7 +123,7 @@ class Rulebook:
                 del self.facts[fact]
                 if was_stated:
                     delta.removed_claims += self._claims_of(fact)
-            elif not was_stated:
+            elif not (was_stated or delta.from_scratch):
                 delta.added_claims += self._claims_of(fact)
 
         if Setting in kinds:

@@ -237,7 +237,10 @@ class ForwardChainer:
         return rate
 
     def _evaluate_recursive(self, nodes: Collection[Node], due: set[Node] | None) -> set[Node]:
-        """Re-evaluate the due nodes (None for all) and their dependants. Returns those changed."""
+        """Re-evaluate the due nodes and their dependants, and return those that changed.
+
+        With None, evaluate them all for the first time.
+        """
         inputs: dict[Node, list[Node]] = {}
 
         def needs(node: Node) -> list[Node]:
@@ -252,12 +255,13 @@ class ForwardChainer:
             read = [other for node in members for other in inputs.pop(node)]
             if due is not None and due.isdisjoint(members) and changed.isdisjoint(read):
                 continue
-            before = [node.belief for node in members]
+            before = [] if due is None else [node.belief for node in members]
             if len(members) == 1 and members[0] not in read:
                 self._evaluate_each(members)
             else:
                 self._evaluate_loop(members)
-            changed.update(self._changed(members, before, members))
+            if due is not None:
+                changed.update(self._changed(members, before, members))
         return changed
 
     def _evaluate_loop(self, members: list[Node]) -> None:
