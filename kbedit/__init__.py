@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from kbedit.collector import collector_paused
+
 if TYPE_CHECKING:
     from kbedit.belief.ranges import Belief
     from kbedit.knowledge_base import KnowledgeBase, learn, load, loads
@@ -27,7 +29,9 @@ def __getattr__(name: str) -> object:
     """Import on first use, so that using one part of the package does not load the reasoner."""
     if name not in __all__:
         raise AttributeError(f"module 'kbedit' has no attribute {name!r}")
-    return getattr(import_module("kbedit.knowledge_base"), name)
+    with collector_paused(importing=True):
+        found = globals()[name] = getattr(import_module("kbedit.knowledge_base"), name)
+    return found
 
 
 def __dir__() -> list[str]:

@@ -6,15 +6,18 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def collector_paused() -> Iterator[None]:
-    """The collector would walk the growing heap again and again, and find nothing to free."""
+def collector_paused(importing: bool = False) -> Iterator[None]:
+    """The collector would walk the growing heap again and again, and find nothing to free.
+
+    What `importing` makes is sure to last, however little it is.
+    """
     was_enabled = gc.isenabled()
     gc.disable()
     try:
         yield
     finally:
         if was_enabled:
-            if gc.get_count()[0] > 100_000 and not gc.get_freeze_count():
+            if (importing or gc.get_count()[0] > 100_000) and not gc.get_freeze_count():
                 # Files everything as old without walking it, which the next edit would pay for.
                 gc.freeze()
                 gc.unfreeze()

@@ -1,6 +1,5 @@
 """Who may read and write a file, carried over to the file that replaces it."""
 
-import ctypes
 import os
 import stat
 import sys
@@ -27,6 +26,7 @@ def _owners(status: os.stat_result) -> tuple[int, int]:
 
 
 if sys.platform == "win32":
+    import ctypes
 
     def _copy_access_list(old: Path, new: Path) -> None:
         system, size = ctypes.windll.advapi32, ctypes.c_ulong()
@@ -38,6 +38,7 @@ if sys.platform == "win32":
             raise ctypes.WinError()
 
 elif sys.platform == "darwin":
+    import ctypes
 
     def _copy_access_list(old: Path, new: Path) -> None:
         parts = 1 | 4  # COPYFILE_ACL and COPYFILE_XATTR

@@ -1,6 +1,8 @@
 """Choose the command, run it, and turn whatever stops it into a message and an exit status."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -14,6 +16,7 @@ from kbedit.cli.output import (
     print_notes,
     print_os_error,
 )
+from kbedit.collector import collector_paused
 from kbedit.language.syntax.diagnostics import KBError
 
 # name: (module in kbedit.cli, summary). Each module has `configure(parser)` and
@@ -50,6 +53,7 @@ PIPE_CLOSED = 141
 
 def main(argv: Sequence[str] | None = None) -> int:
     prepare_streams()
+    atexit.register(gc.freeze)  # or Python takes every object apart, for memory that it gives up
     try:
         status = _run(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
@@ -81,7 +85,8 @@ def _run(argv: list[str]) -> int:
         overview.parse_known_args(argv[:1])  # exits for help, the version or an unknown command
         overview.error("the COMMAND comes first, and then its options")
     module, summary = COMMANDS[name]
-    command = import_module(f"kbedit.cli.{module}")
+    with collector_paused(importing=True):
+        command = import_module(f"kbedit.cli.{module}")
     parser = argparse.ArgumentParser(prog=f"kbedit {name}", description=command.__doc__ or summary)
     command.configure(parser)
     # A command calls args.wrong_call(message) for a misuse that argparse cannot see.

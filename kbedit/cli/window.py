@@ -5,6 +5,7 @@ from pathlib import Path
 
 from kbedit.cli.display import window_advice
 from kbedit.cli.output import print_notes
+from kbedit.collector import collector_paused
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,6 +20,7 @@ def run(args: argparse.Namespace) -> int:
     if advice := window_advice():
         print_notes([f"kbedit: error: {advice}"])
         return 1
-    from kbedit.gui import launch
+    with collector_paused(importing=True):
+        from kbedit.gui import launch
 
     return launch.run(args.file)

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from kbedit.language import edits
 from kbedit.language.document.document import Document, Edit
 from kbedit.language.syntax.canonical import canonical_key
 from kbedit.language.syntax.statements import Rule, Statement
 from kbedit.language.syntax.terms import Atom, Form, Literal
-from kbedit.reasoning.resolution.deriving import DerivedRule
+
+if TYPE_CHECKING:
+    from kbedit.reasoning.resolution.deriving import DerivedRule
 
 
 def adopted_forms(statements: Iterable[Statement]) -> set[str]:
@@ -20,7 +23,7 @@ def adopted_forms(statements: Iterable[Statement]) -> set[str]:
     }
 
 
-def adoption(document: Document, derived: DerivedRule) -> Edit:
+def adoption(document: Document, derived: "DerivedRule") -> Edit:
     """Names the parents that have no name, and appends the rule with `from` for its strength.
 
     Raises ValueError if it is there already, or if a parent is not.

@@ -5,7 +5,7 @@ A command only builds its edit. One that cannot be done raises ValueError, with 
 
 import datetime
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from kbedit.explain.wording import counted, short_name
 from kbedit.language import edits
@@ -14,8 +14,10 @@ from kbedit.language.document.document import Document, Edit, Entry
 from kbedit.language.entries.index import Role
 from kbedit.language.syntax.statements import Case, Fact, Override, Rule, Setting, Statement, Trial
 from kbedit.language.syntax.terms import show_term
-from kbedit.reasoning.resolution.deriving import DerivedRule
 from kbedit.workspace.adopting import adoption
+
+if TYPE_CHECKING:
+    from kbedit.reasoning.resolution.deriving import DerivedRule
 
 
 class Command(NamedTuple):
@@ -125,7 +127,7 @@ def rename(document: Document, kind: renaming.SymbolKind, old: str, new: str) ->
     return Command(renaming.rename(document, kind, old, new), f"Rename {old} to {new}")
 
 
-def adopt(document: Document, derived: DerivedRule) -> Command:
+def adopt(document: Document, derived: "DerivedRule") -> Command:
     return Command(adoption(document, derived), f"Adopt {derived.rule}")
 
 

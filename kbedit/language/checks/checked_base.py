@@ -71,7 +71,7 @@ class CheckedBase:
 
     @cached_property
     def has_declarations(self) -> bool:
-        return bool(self.declarations or self.scores)
+        return any(self.enabled.has(Role.KIND, kind.__name__) for kind in (Declaration, Score))
 
     @cached_property
     def declares_inputs(self) -> bool:

@@ -160,8 +160,9 @@ class Document:
         """For each key, the `set` lines of the file that wins."""
         found: list[Entry] = []
         for key in KEYS:
-            ranks = {each: self._rank(each) for each in self._indexes[True].linked(Role.SETS, key)}
-            found += (each for each, rank in ranks.items() if rank == max(ranks.values()))
+            if self._indexes[True].has(Role.SETS, key):
+                ranks = {e: self._rank(e) for e in self._indexes[True].linked(Role.SETS, key)}
+                found += (each for each, rank in ranks.items() if rank == max(ranks.values()))
         return enabled_statements(found)
 
     def _rank(self, entry: Entry) -> int:

@@ -164,6 +164,9 @@ class Index:
     def stating(self, statement: Statement) -> Collection[Entry]:
         return self._entries.get(statement_key(statement))
 
+    def has(self, role: Role, name: str) -> bool:
+        return (role, name) in self._statements.first
+
     def distinct(self, role: Role, name: str) -> Iterator[Collection[Entry]]:
         """For each different statement with this link, its entries."""
         return map(self._entries.get, self._statements.get((role, name)))
