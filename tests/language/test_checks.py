@@ -27,10 +27,6 @@ ERRORS = [
     ("old(Who) :- age(Who, N), N > 65", [1], "is ?who", "age(?who, ?n) & ?n > 65 -> old(?who)"),
     ("busy :- job(_, _)", [1], "is ?any1", "job(?any1, ?any2) -> busy"),
     ("f(Ab) :- b(Ab, AB)", [1], "is ?Ab", "b(?Ab, ?AB) -> f(?Ab)"),
-    ("bird(X) -> flies(X)", [1], "written ?X", "bird(?X) -> flies(?X)"),
-    ("bird(?x) -> flies(x)", [1], "written ?x", "bird(?x) -> flies(?x)"),
-    ("parent(x, y) -> older(x, y)", [1], "written ?x", "parent(?x, ?y) -> older(?x, ?y)"),
-    ("base flu(x) 1 of 9", [1], "written ?x", "base flu(?x) 1 of 9"),
     ("f(Ann) :- rain", [1], "Ann would be a name", "rain -> f(Ann)"),
 ]
 WARNINGS = [
@@ -44,6 +40,10 @@ WARNINGS = [
     ("bird(a); Bird(?x) -> q", [2], "letter case", "bird(a); bird(?x) -> q"),
     ("bird; brid -> q # c", [2], "did you mean bird", "bird; bird -> q # c"),
     ("p(green); a -> q unless p(gren)", [2], "mean green", "p(green); a -> q unless p(green)"),
+    ("bird(X) -> flies(X)", [1], "written ?X", "bird(?X) -> flies(?X)"),
+    ("bird(?x) -> flies(x)", [1], "written ?x", "bird(?x) -> flies(?x)"),
+    ("parent(x, y) -> older(x, y)", [1], "written ?x", "parent(?x, ?y) -> older(?x, ?y)"),
+    ("base flu(x) 1 of 9", [1], "written ?x", "base flu(?x) 1 of 9"),
     ("bird(b) -> flies(b)", [1], "written ?b", "bird(?b) -> flies(?b)"),
     ("bird(?b) -> flies(b)", [1], "written ?b", "bird(?b) -> flies(?b)"),
     ("f(?x) :- b(?x, a), c.", [1], "Prolog", "b(?x, a) & c -> f(?x)"),

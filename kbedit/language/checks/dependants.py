@@ -3,13 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from kbedit.language.checks.checked_base import CheckedBase
-from kbedit.language.checks.question_marks import USUAL_VARIABLES
 from kbedit.language.entries.entry import Entry
 from kbedit.language.entries.index import Role, cited_names, links
 from kbedit.language.syntax.contents import atoms_of
 from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.scores import Score
-from kbedit.language.syntax.statements import Case, Fact, Rule, Setting, Statement
+from kbedit.language.syntax.statements import Fact, Rule, Setting, Statement
 
 # Who must be checked again when a statement with this role comes or goes.
 _DEPENDANTS = {Role.NAMED: Role.CITES, Role.DECLARES: Role.USES}
@@ -33,9 +32,6 @@ def _dependants(
             yield from linked(_DEPENDANTS[role], name)
     if any(isinstance(each, Rule) for each in touched):
         yield from linked(Role.COMPUTES, "")
-    lost = [atom for each in gone if isinstance(each, Fact | Case) for atom in atoms_of(each)]
-    if any(USUAL_VARIABLES.intersection(atom.args) for atom in lost):
-        yield from linked(Role.KIND, Rule.__name__)
     if base.has_declarations:
         yield from _rates_moved(touched, base)
     if base.declares_inputs:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from kbedit.language.checks.checked_base import CheckedBase
 from kbedit.language.checks.computed_loops import loop_errors
 from kbedit.language.checks.declared_use import is_sound_fact, use_errors
-from kbedit.language.checks.question_marks import question_mark_errors
 from kbedit.language.checks.rate_sums import rate_errors
 from kbedit.language.checks.typos import one_typo_apart
 from kbedit.language.entries.entry import Entry
@@ -35,8 +34,6 @@ def errors_in(entry: Entry, base: CheckedBase) -> Iterator[Problem]:
         yield from _named_twice(entry, statement, base)
     if isinstance(statement, Declaration | Score | Case):
         yield from _defined_twice(entry, statement, base)
-    if isinstance(statement, Rule):
-        yield from question_mark_errors(entry, statement, base)
     if isinstance(statement, Rule | Score):
         yield from loop_errors(statement, base)
     for name in dict.fromkeys(cited_names(statement)):

@@ -30,7 +30,7 @@ def name_warnings(base: CheckedBase, stated: Stated) -> Iterator[Finding]:
     yield from _case_clashes(stated, "predicate", vocabulary.predicates)
     yield from _case_clashes(stated, "individual", vocabulary.individuals)
     yield from _case_clashes(stated, "rule", vocabulary.names)
-    yield from question_mark_warnings(rules, vocabulary.individuals, base)
+    yield from question_mark_warnings(rules, vocabulary.individuals)
     yield from _misspelt_expectations(base, vocabulary.predicates)
     yield from _misspelt_subjects(base)
     readers: _Readers = [*rules, *base.stating(Score)]
