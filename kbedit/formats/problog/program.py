@@ -95,13 +95,12 @@ class _Translator:
         branches = [Branch(self._terms, given).read(goals) for goals in bodies]
         branches = [branch for branch in branches if branch.possible]
         place = head_node.place
-        if strength == CERTAIN or (len(branches) <= 1 and not any(map(_joins_itself, branches))):
+        if strength == CERTAIN or len(branches) <= 1:
             for branch in branches:
                 yield from self._stated(branch, branch.conclusion(head, place), strength)
             return
         # ProbLog makes one choice for each value of the clause's variables, however many of the
-        # alternatives hold. So they meet in one atom first. That atom also tells apart two choices
-        # that rest on the same premises in another order, as those of `n(X), n(Y)` do.
+        # alternatives hold. So they meet in one atom first.
         variables = sorted(set(head.variables()).union(*(b.variables() for b in branches)))
         body = Atom(self._terms.fresh(f"{head.predicate}_body"), tuple(variables))
         for branch in branches:
@@ -159,13 +158,6 @@ class _Translator:
 
     def _named(self, rule: Rule) -> Rule:
         return replace(rule, name=self._terms.fresh(f"{rule.conclusions[0].atom.predicate}_rule"))
-
-
-def _joins_itself(branch: Branch) -> bool:
-    """Whether two premises with variables share a predicate."""
-    atoms = [found.atom for found in branch.premises if isinstance(found, Literal)]
-    predicates = [atom.predicate for atom in atoms if atom.variables()]
-    return len(set(predicates)) < len(predicates)
 
 
 def _remark(comment: Token) -> str:

@@ -197,8 +197,7 @@ def test_rules_without_their_facts_are_imported_with_a_warning():
     assert kbedit.loads(f"{text}edge(a, b)").belief("path(a, b)").low == 1
 
 
-def test_a_choice_is_one_sided_and_has_premises_of_its_own():
-    """So it can be taken neither for a rate nor for a repeat of another choice."""
-    lines = problog_to_kb(NUMBERS + "0.5::a :- n(X), n(Y).").splitlines()
-    assert lines[0] == "set combine = dempster"
-    assert lines[-2:] == ["n(?X) & n(?Y) -> a_body(?X, ?Y)", "a_rule: a_body(?X, ?Y) -> a [0.5, 1]"]
+def test_each_pair_is_a_choice_of_its_own():
+    """Four pairs, of which two rest on the same premises."""
+    text = problog_to_kb("n(1). n(2). 0.5::a :- n(X), n(Y).")
+    assert kbedit.loads(text).belief("a").low == 1 - 0.5**4
