@@ -9,7 +9,7 @@ from typing import Any
 from kbedit.language.entries.entry import Entry
 from kbedit.language.entries.entry_list import EntryList
 from kbedit.language.entries.index import Index, Role
-from kbedit.language.syntax.contents import atoms_of, parts_of
+from kbedit.language.syntax.contents import atoms_of
 from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.diagnostics import Problem
 from kbedit.language.syntax.scores import Score
@@ -95,13 +95,6 @@ class CheckedBase:
             if type(fact := entry.statement) is Fact and entry.enabled and fact.strength.is_rate:
                 found[fact.atom.predicate].append(fact)
         return {name: [*facts] for name, facts in found.items()}
-
-    @cached_property
-    def letters_in_facts(self) -> set[str]:
-        """The one-letter names that any fact holds, even in a case or switched off."""
-        parts = (p for entry in self.entries if entry.statement for p in parts_of(entry.statement))
-        args = (arg for part in parts if type(part) is Fact for arg in part.atom.args)
-        return {arg for arg in args if type(arg) is str and len(arg) == 1}
 
 
 Finding = tuple[Entry, Problem]
