@@ -4,8 +4,10 @@ python scripts/screenshots.py [FOLDER]      # docs/images unless told; no displa
 """
 
 import os
+import re
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from PIL import Image
@@ -20,7 +22,8 @@ from kbedit.language import edits
 from kbedit.language.parsing.parser import parse_literal, parse_statement
 from kbedit.resources import SAMPLES
 
-IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
+DOCS = Path(__file__).resolve().parent.parent / "docs"
+TRIES = 500  # of 20 milliseconds each
 MILLISECONDS_TO_SETTLE = 600
 FRAME = 80  # in milliseconds, as is the pause on a slide
 PAUSE = 2600
@@ -64,41 +67,81 @@ class Camera:
         print(path)
 
 
-def follow_tutorial(camera):
-    window, session = camera.window, camera.session
-    camera.open("tweety.kb")
-    session.choose_atom(parse_literal("flies(Tweety)").atom)
-    camera.take("tutorial-opening")
+def press(window, key, modifier=Qt.KeyboardModifier.NoModifier):
+    QTest.keyClick(QApplication.focusWidget() or window, key, modifier)
 
-    (ostrich,) = session.document.find(parse_statement("ostrich(Tweety)"), enabled=False)
-    session.edit(edits.switch(session.document, ostrich, True), "Switch on ostrich(Tweety)")
-    window.show_panel("rules")
-    session.choose_entry(session.document.named("ostriches"))
-    camera.take("window")
 
-    trials = window.show_panel("trials")
-    for action in [trials.failure] * 5 + [trials.success]:
-        action.trigger()
-    camera.take("tutorial-trials", trials)
+def wait_until(is_so, what):
+    for _ in range(TRIES):
+        if is_so():
+            return
+        wait(20)
+    sys.exit(f"the tutorial is out of date: {what}")
 
-    window.pages.focus_panel("text")
+
+def write_base(camera, blocks):
+    window = camera.window
+    window.files.new()
+    camera.settle()
     text = window.show_panel("text")
-    QTest.keyClick(text.view, Qt.Key.Key_End, Qt.KeyboardModifier.ControlModifier)
-    QTest.keyClicks(text.view, "penguin(?x) -> bird(?x)\rpenguin(Pingu)\r")
-    QTest.keyClicks(text.view, "penguin(?x) -> not flies(?x) 0.99\r")
+    QTest.keyClicks(text.view, "\n".join(blocks).replace("\n", "\r"))
     QTest.keyClick(text.view, Qt.Key.Key_Left)
     problems = window.show_panel("problems")
+    wait_until(lambda: len(problems.fix_buttons) == 2, "the last line has two fixes")
     camera.take("tutorial-text")
     problems.fix_buttons[0].click()
 
-    ask = window.show_panel("ask")
-    window.settings_bar.fractions["c1"].number.setValue(0.05)
-    QTest.keyClicks(ask.goal, "flies(?x)\r")
-    camera.take("tutorial-ask", ask)
 
-    changes = window.show_panel("changes")
-    changes.steps.table.selectRow(1)
-    camera.take("tutorial-changes", changes)
+def consult(camera, kept):
+    window = camera.window
+    press(window, Qt.Key.Key_F7)
+    panel = window.desk.panel("consult")
+    camera.settle()
+    panel.bar.name.setFocus()
+    panel.bar.name.lineEdit().selectAll()
+    QTest.keyClicks(panel.bar.name, "Fern\r")
+
+    def is_asking(name):
+        cards = panel.questions.cards
+        return cards and cards[0].question.name == name and cards[0].hasFocus()
+
+    for name in ("dry", "webs"):
+        camera.settle()
+        wait_until(partial(is_asking, name), f"it asks about {name}")
+        press(window, Qt.Key.Key_N)
+    camera.take("tutorial-consult")
+    panel.bar.keep.trigger()
+    camera.settle()
+    wait_until(lambda: kept in camera.session.document.text, "Keep writes the case as shown")
+
+
+def break_rule(camera):
+    window, session = camera.window, camera.session
+    press(window, Qt.Key.Key_F6)
+    window.show_panel("rules")
+    soggy = session.document.named("soggy")
+    session.edit(edits.switch(session.document, soggy, False), "Switch off soggy")
+    table = window.show_panel("problems").rows.table
+    wait_until(lambda: table.model().rowCount() == 1, "one expectation fails")
+    place = table.visualRect(table.model().index(0, 1)).center()
+    QTest.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    camera.take("tutorial-test")
+    press(window, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+    wait_until(lambda: not table.model().rowCount(), "Undo mends it")
+
+
+def show_revision(camera):
+    window, session = camera.window, camera.session
+    camera.open("tweety.kb")
+    session.choose_atom(parse_literal("flies(Tweety)").atom)
+    window.show_panel("facts")
+    window.show_panel("why")
+    camera.settle()
+    (ostrich,) = session.document.find(parse_statement("ostrich(Tweety)"), enabled=False)
+    session.edit(edits.switch(session.document, ostrich, True), "Switch on ostrich(Tweety)")
+    camera.settle()
+    window.desk.panel("graph").view.playback.finish()
+    camera.take("window")
 
     camera.open("tweety_lecture.kb")
     theme.apply("dark")
@@ -108,6 +151,16 @@ def follow_tutorial(camera):
     camera.settle(present.stage)
     present.graph.view.playback.finish()
     camera.take("tutorial-present", present)
+
+
+def follow_tutorial(camera):
+    """What is typed, and what Keep must write, are read from the page itself."""
+    page = (DOCS / "tutorial.md").read_text("utf-8")
+    *typed, kept = re.findall(r"(?s)```(?:kb|text)\n(.*?)```", page)
+    write_base(camera, typed)
+    consult(camera, kept)
+    break_rule(camera)
+    show_revision(camera)
 
 
 def film_revision(camera):
@@ -151,7 +204,7 @@ def film_revision(camera):
 
 def main():
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    folder = Path(sys.argv[1]) if sys.argv[1:] else IMAGES
+    folder = Path(sys.argv[1]) if sys.argv[1:] else DOCS / "images"
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as preferences:
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, preferences)
@@ -162,6 +215,7 @@ def main():
             follow_tutorial(camera)
             film_revision(camera)
         finally:
+            camera.session.unkept.clear()
             camera.session.mark_saved()
             camera.window.close()
             application.quit()
