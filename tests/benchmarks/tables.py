@@ -92,6 +92,11 @@ def naive_bayes(table):
     return peer_accuracy(model, features, table)
 
 
+def own_naive_bayes(table):
+    (score,) = score_base([], table, table.columns[-1], FOLDS, naive_bayes=True)
+    return accuracy(score)
+
+
 def tree(table):
     features = [each for column in table.columns[:-1] for each in tree_features(column)]
     return peer_accuracy(DecisionTreeClassifier(max_leaf_nodes=30, random_state=0), features, table)
@@ -128,6 +133,7 @@ def counted(table):
         "rules": len(rules),
         "best guess %": accuracy(score),
         "naive Bayes %": naive_bayes(table),
+        "the same, skipping missing cells %": own_naive_bayes(table),
         "refuted %": refuted(score),
         "seconds to count and score": seconds,
     }
@@ -144,6 +150,7 @@ def learnt(table):
         "rules": sum(len(each.rules) for each in classes),
         "best guess %": accuracy(score_learning(relearn, table, learning.target, FOLDS, quietly)),
         "naive Bayes %": naive_bayes(table),
+        "the same, skipping missing cells %": own_naive_bayes(table),
         "tree of 30 leaves %": tree(table),
         "seconds to learn": seconds,
     }

@@ -236,6 +236,13 @@ def test_accept_all_leaves_nothing_to_offer(learner):
     assert "learnt afresh" in learner.panel.scores.note.text()
 
 
+def test_a_learnt_base_can_be_consulted_at_once(learner):
+    learner.click(learner.panel.learn.accept_all)
+    learner.click(learner.panel.learn.consult)
+    assert learner.window.desk.in_sight("consult")
+    assert learner.window.desk.panel("consult").questions.cards[0].isVisible()
+
+
 def test_a_table_dropped_on_another_subject_offers_a_new_base(drive):
     user = drive(sample="tweety.kb")
     user.click(user.open(SAMPLES / "parcels.csv").use)
