@@ -56,12 +56,12 @@ def atom(text):
 
 def test_the_table_that_a_sample_names_is_one_click_away(drive):
     user = drive("")
-    assert not user.panel.companion.isVisible()
+    assert not user.panel.bar.companion.isVisible()
     user.window.files.open_sample(SAMPLES / "parcels.kb")
-    user.qtbot.waitUntil(user.panel.companion.isVisible)
-    user.click(user.panel.companion)
+    user.qtbot.waitUntil(user.panel.bar.companion.isVisible)
+    user.click(user.panel.bar.companion)
     user.click(user.panel.dialog.use)
-    assert (user.panel.table.ids[0], user.panel.target.currentText()) == ("p1", "on_time")
+    assert (user.panel.table.ids[0], user.panel.bar.target.currentText()) == ("p1", "on_time")
 
 
 def test_the_preview_sets_the_id_the_kinds_and_the_missing_marker(drive, tmp_path):
@@ -123,7 +123,7 @@ def test_picking_a_row_reasons_on_it_and_leaves_the_file_alone(parcels):
 def test_counting_and_storing(drive):
     user = drive("service(?p, express) -> on_time(?p) 0 of 0\n")
     user.click(user.open(SAMPLES / "parcels.csv").use)
-    user.click(user.panel.buttons["Count"])
+    user.click(user.panel.bar.buttons["Count"])
     outcomes = [each["on-time"] for each in PARCELS if each["service"] == "express"]
     yes, no = outcomes.count("yes"), outcomes.count("no")
     counts = user.panel.counts
@@ -142,16 +142,16 @@ def test_the_score_says_that_a_rule_is_not_counted_yet(drive):
     user = drive("service(?p, express) -> on_time(?p) 0 of 0\n")
     user.click(user.open(SAMPLES / "parcels.csv").use)
     for page in ("Score", "Count", "Score", "Count"):
-        user.click(user.panel.buttons[page])
+        user.click(user.panel.bar.buttons[page])
         assert user.panel.warning.isVisible() == (page == "Score")
     user.click(user.panel.counts.store)
-    user.click(user.panel.buttons["Score"])
+    user.click(user.panel.bar.buttons["Score"])
     assert not user.panel.warning.isVisible()
 
 
 def test_adopting_is_one_click_and_one_undo(parcels):
     session, text = parcels.session, parcels.session.document.text
-    parcels.click(parcels.panel.buttons["Exceptions"])
+    parcels.click(parcels.panel.bar.buttons["Exceptions"])
     offers = parcels.panel.offers.offers
     (island,) = (b for b in offers.buttons["Adopt"] if "island" in b.accessibleName())
     parcels.click(island)
@@ -163,7 +163,7 @@ def test_adopting_is_one_click_and_one_undo(parcels):
 
 def test_a_wrong_row_opens_its_explanation(parcels):
     scores = parcels.panel.scores
-    parcels.click(parcels.panel.buttons["Score"])
+    parcels.click(parcels.panel.bar.buttons["Score"])
     late = [each["parcel"] for each in PARCELS if each["on-time"] == "no"]
     assert [row(scores.details, at)[0] for at in range(scores.details.rowCount())] == late
     parcels.pick(scores.details, 1)
@@ -173,7 +173,7 @@ def test_a_wrong_row_opens_its_explanation(parcels):
 
 def test_counts_from_this_table_are_scored_by_folds_unasked(parcels):
     scores = parcels.panel.scores
-    parcels.click(parcels.panel.buttons["Score"])
+    parcels.click(parcels.panel.bar.buttons["Score"])
     assert scores.note.isVisible()
     assert "5 folds" in scores.note.text()
     parcels.qtbot.keyClick(scores.folds, Qt.Key.Key_Down)
@@ -182,7 +182,7 @@ def test_counts_from_this_table_are_scored_by_folds_unasked(parcels):
 
 
 def test_opening_another_base_closes_the_table(parcels):
-    parcels.click(parcels.panel.buttons["Score"])
+    parcels.click(parcels.panel.bar.buttons["Score"])
     parcels.window.files.open_sample(SAMPLES / "tweety.kb")
     parcels.settle()
     assert parcels.panel.table is None
@@ -191,7 +191,7 @@ def test_opening_another_base_closes_the_table(parcels):
 
 def test_naive_bayes_is_scored_and_can_be_added(parcels):
     scores = parcels.panel.scores
-    parcels.click(parcels.panel.buttons["Score"])
+    parcels.click(parcels.panel.bar.buttons["Score"])
     parcels.click(scores.naive_bayes)
     parcels.pick(scores.summary, 1)
     fitted = row(scores.summary, 1)
@@ -211,7 +211,7 @@ def learner(drive):
 def test_offers_are_accepted_and_rejected_while_the_score_moves(learner):
     page, session = learner.panel.learn, learner.session
     assert page.offers.isVisible()
-    assert learner.panel.target.currentText() == "on_time"
+    assert learner.panel.bar.target.currentText() == "on_time"
     before = page.score.text()
     rule = page.offers.buttons["Accept"][0].accessibleName().removeprefix("Accept ")
     learner.click(page.offers.buttons["Accept"][0])
@@ -232,7 +232,7 @@ def test_accept_all_leaves_nothing_to_offer(learner):
     learner.click(page.accept_all)
     assert not learner.session.diagnostics
     assert (page.accept_all.isEnabled(), page.consult.isEnabled()) == (False, True)
-    learner.click(learner.panel.buttons["Score"])
+    learner.click(learner.panel.bar.buttons["Score"])
     assert "learnt afresh" in learner.panel.scores.note.text()
 
 
@@ -253,7 +253,7 @@ def test_a_table_dropped_on_another_subject_offers_a_new_base(drive):
 
 def test_an_edit_brings_the_score_up_to_date(parcels):
     session = parcels.session
-    parcels.click(parcels.panel.buttons["Score"])
+    parcels.click(parcels.panel.bar.buttons["Score"])
     session.edit(edits.set_values(session.document, g=0), "Set g")
     parcels.settle()
     assert row(parcels.panel.scores.summary, 0)[3].endswith("(100%)")
@@ -262,18 +262,18 @@ def test_an_edit_brings_the_score_up_to_date(parcels):
 def test_work_can_be_cancelled_and_started_again(parcels):
     release = threading.Event()
     parcels.session.query("hold", lambda _: release.wait(10), bool)
-    parcels.qtbot.mouseClick(parcels.panel.buttons["Count"], LEFT)
+    parcels.qtbot.mouseClick(parcels.panel.bar.buttons["Count"], LEFT)
     parcels.session.cancel()
     release.set()
     parcels.settle()
     assert "Cancelled" in parcels.panel.hint.text()
-    parcels.click(parcels.panel.buttons["Count"])
+    parcels.click(parcels.panel.bar.buttons["Count"])
     assert parcels.panel.counts.rules.view.isVisible()
 
 
 def test_leaving_the_panel_stops_a_count_and_coming_back_starts_it(parcels, held_job):
     panel, job = parcels.panel, held_job("kbedit.gui.panels.cases.counts.count_trials")
-    panel.buttons["Count"].click()
+    panel.bar.buttons["Count"].click()
     assert job.is_stopped_by(panel.hide, parcels.session)
     assert panel.counts.rules.rowCount() == 0
     panel.show()

@@ -1,21 +1,13 @@
 """A table of cases beside the rules: reason on a row, count trials, find exceptions, score."""
 
-import re
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import (
-    QButtonGroup,
-    QComboBox,
     QFileDialog,
-    QHBoxLayout,
-    QPushButton,
-    QSizePolicy,
     QStackedWidget,
-    QWidget,
 )
 
 from kbedit.explain.wording import counted
@@ -29,12 +21,11 @@ from kbedit.gui.panels.cases.picker import RowPicker
 from kbedit.gui.panels.cases.preview import PreviewDialog
 from kbedit.gui.panels.cases.scores import ScoresPage
 from kbedit.gui.panels.cases.sheet import Sheet
+from kbedit.gui.panels.cases.table_bar import TableBar, companion_table
 from kbedit.gui.widgets.panel import Panel, plain_label, plain_tooltip
-from kbedit.gui.widgets.theme import set_icon
 from kbedit.language.syntax.diagnostics import KBError, Problem
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.resources import SAMPLES
 from kbedit.tables.cases import CaseTable
 from kbedit.tables.learning.drafts import is_about, is_blank
 from kbedit.tables.reading.mismatches import mismatches
@@ -46,7 +37,6 @@ _NO_TABLE = (
     "Open a CSV, TSV or Excel table with a row for each past case. "
     "Then learn rules from it, or count your own, find their exceptions and score them."
 )
-_OPENING_LINES = 20
 _WARNINGS_LISTED = 15
 
 
@@ -72,8 +62,9 @@ class CasesPanel(Panel):
             self._stack.addWidget(widget)
         self.warning = plain_label(role="warning")
         self.warning.setWordWrap(True)
-        self.column.addLayout(self._file_row())
-        self.column.addWidget(self._page_row())
+        purposes = {page.title: page.purpose for page in self._work_pages}
+        self.bar = TableBar({"Rows": "Pick a row to reason on it", **purposes})
+        self.column.addWidget(self.bar)
         for page in self._work_pages:
             self.column.addWidget(page.options)
             page.options.hide()
@@ -81,6 +72,11 @@ class CasesPanel(Panel):
         self.set_content(self._stack)
         self.column.addWidget(self.warning)
 
+        self.bar.open.clicked.connect(self.choose_table)
+        self.bar.companion.clicked.connect(self._open_companion)
+        self.bar.reading.clicked.connect(self._read_again)
+        self.bar.target.activated.connect(self._target_changed)
+        self.bar.pages.idClicked.connect(self._turn_to)
         self.rows.chosen.connect(self._pick_row)
         self.counts.row_picked.connect(self._pick_row)
         self.scores.verdict_picked.connect(self._pick_verdict)
@@ -115,14 +111,9 @@ class CasesPanel(Panel):
 
     def refresh(self) -> None:
         table, page = self.table, self._page
-        for widget in (self.reading, self._pages_row, self._target_label, self.target):
-            widget.setVisible(table is not None)
+        self.bar.show_state(table is not None, None if table else companion_table(self.session))
         for each in self._work_pages:
             each.options.setVisible(each is page and each.options.layout() is not None)
-        companion = None if table else self._companion()
-        self.companion.setVisible(companion is not None)
-        if companion:
-            self.companion.setText(f"Open {companion.name}".replace("&", "&&"))
         self._warn(self._current.get(page, []) if page else [])
         if table is None:
             self.show_hint(_NO_TABLE)
@@ -130,46 +121,6 @@ class CasesPanel(Panel):
             self.show_hint(None)
         else:
             self._run(page)
-
-    def _file_row(self) -> QHBoxLayout:
-        self.open = QPushButton("Open table…")
-        set_icon(self.open, "table")
-        self.open.clicked.connect(self.choose_table)
-        self.companion = QPushButton()
-        self.companion.clicked.connect(self._open_companion)
-        self.reading = QPushButton("Columns…")
-        self.reading.clicked.connect(self._read_again)
-        self._target_label = plain_label("Predict")
-        self.target = QComboBox()
-        self.target.setAccessibleName("Column to predict")
-        self.target.setToolTip("The column to infer, for a picked row and for the score")
-        self.target.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.target.activated.connect(self._target_changed)
-        self._target_label.setBuddy(self.target)
-        row = QHBoxLayout()
-        for widget in (self.open, self.companion, self.reading, self._target_label):
-            row.addWidget(widget)
-        row.addWidget(self.target, 1)
-        row.addStretch()
-        return row
-
-    def _page_row(self) -> QWidget:
-        self._pages_row = QWidget()
-        row = QHBoxLayout(self._pages_row)
-        row.setContentsMargins(0, 0, 0, 0)
-        self.buttons: dict[str, QPushButton] = {}
-        group = QButtonGroup(self)
-        purposes = {"Rows": "Pick a row to reason on it"}
-        purposes |= {page.title: page.purpose for page in self._work_pages}
-        for index, (title, purpose) in enumerate(purposes.items()):
-            button = self.buttons[title] = QPushButton(title)
-            button.setCheckable(True)
-            button.setChecked(index == 0)
-            button.setToolTip(purpose)
-            group.addButton(button, index)
-            row.addWidget(button)
-        group.idClicked.connect(self._turn_to)
-        return self._pages_row
 
     @property
     def _page(self) -> Page[Any] | None:
@@ -190,15 +141,8 @@ class CasesPanel(Panel):
         self._stack.setCurrentIndex(index)
         self.refresh()
 
-    def _companion(self) -> Path | None:
-        """The table that the base's opening comments name. A sample is opened without a path."""
-        folder = self.session.path.parent if self.session.path else SAMPLES
-        opening = "".join(entry.text for entry in islice(self.session.document, _OPENING_LINES))
-        paths = (folder / name for name in re.findall(r"\b[\w-]{1,60}\.\w{3,4}\b", opening))
-        return next((p for p in paths if p.suffix.lower() in TABLE_SUFFIXES and p.is_file()), None)
-
     def _open_companion(self) -> None:
-        if path := self._companion():
+        if path := companion_table(self.session):
             self.open_table(path)
 
     def _read_again(self) -> None:
@@ -210,18 +154,14 @@ class CasesPanel(Panel):
         self._options = options
         self.session.set_table(table)
         names = [column.name for column in table.columns]
-        target = self.target.currentData()
+        target = self.bar.target.currentData()
         statements = self.session.document.statements()
         if target not in names:
             target = likely_target(statements, table)
-        self.target.clear()
-        self.target.addItem("nothing", None)
-        for name in names:
-            self.target.addItem(name, name)
-        self.target.setCurrentIndex(max(self.target.findData(target), 0))
+        self.bar.offer_targets(names, target)
         show_cases(self.rows, table, range(len(table)))
         about = f"{counted(len(table), 'case')} in {table.path.name}"
-        self.reading.setToolTip(plain_tooltip(f"{about}. Read it again, or in another way."))
+        self.bar.reading.setToolTip(plain_tooltip(f"{about}. Read it again, or in another way."))
         self.session.announced.emit(about)
         self.learn.start_afresh()
         if is_blank(statements) or not is_about(statements, table):
@@ -234,7 +174,7 @@ class CasesPanel(Panel):
             self.dialog.reject()
         self._options = TableOptions()
         self.session.set_table(None)
-        self.target.clear()
+        self.bar.target.clear()
         self.rows.show_rows([], [])
         self._show_page(None)
         self._outdate()
@@ -248,13 +188,13 @@ class CasesPanel(Panel):
             self.session.show_panel("cases")
 
     def _show_page(self, page: Page[Any] | None) -> None:
-        self.buttons[page.title if page else "Rows"].setChecked(True)
+        self.bar.buttons[page.title if page else "Rows"].setChecked(True)
         self._stack.setCurrentWidget(page or self.rows.view)
 
     def _snapshot(self) -> Subject:
         assert self.table is not None
         if self._subject is None:
-            document, name = self.session.document, self.target.currentData()
+            document, name = self.session.document, self.bar.target.currentData()
             target = self.table.column(name) if name else None
             statements = list(document.statements())
             self._subject = Subject(statements, document.settings, self.table, target)
