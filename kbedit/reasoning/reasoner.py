@@ -315,14 +315,19 @@ class Reasoner:
             sliced.progress = self.progress
             sliced.open_case(assume)
             return sliced.belief(atom)
-        return Reasoner(
+        changed = Reasoner(
             [each for each in bearing if each not in left_out],
             self.rulebook.overrides,
             self.progress,
             case=assume,
             budget=self.budget,
             forced=ranges,
-        ).belief(atom)
+        )
+        if self.settings.c1 or not changed.rulebook.strata.recursive:
+            return changed.belief(atom)
+        # Recursion gives many atoms that the goal does not rest on, and these are not evaluated.
+        answers = changed.ask(Literal(atom), c2=1)
+        return answers[0].belief if answers else UNKNOWN
 
     def forward(self) -> ForwardChainer:
         while self._chainer is None:

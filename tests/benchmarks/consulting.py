@@ -51,19 +51,23 @@ def counted_base(columns, target, rows):
     return kbedit.loads("\n".join(lines))
 
 
-def interview(kb, answers, seconds):
+def interview(kb, answers, seconds, tops):
+    """`tops` has the top question after each run of answers that an earlier row gave."""
     case, given = kb.case("Row"), 0
-    questions = case.questions()
-    while questions and given < QUESTIONS:
-        start, top = time.process_time(), questions[0]
+    start = None
+    while given < QUESTIONS:
+        if case.consultation not in tops:
+            case.goals()
+            tops[case.consultation] = next(iter(case.questions()), None)
+            seconds += [time.process_time() - start] if start else []
+        if (top := tops[case.consultation]) is None:
+            break
+        start = time.process_time()
         if answers[top.name] is None:
             case.skip(top)
         else:
             case.answer(top, answers[top.name])
             given += 1
-        case.goals()
-        questions = case.questions()
-        seconds.append(time.process_time() - start)
     return case
 
 
@@ -80,12 +84,12 @@ def measure_table(path, most_rows):
     kb = counted_base(columns, target, [row for row in rows if row % 3])
     chance = random.Random(1)
     held_out = chance.sample(rows[::3], min(most_rows, len(rows[::3])))
-    right, seconds = Counter(), []
+    right, seconds, tops = Counter(), [], {}
     for row in held_out:
         answers = {column.name: column.cells[row] for column in columns}
         known = [name for name, value in answers.items() if value is not None]
         for way, case in {
-            f"top {QUESTIONS}": interview(kb, answers, seconds),
+            f"top {QUESTIONS}": interview(kb, answers, seconds, tops),
             f"random {QUESTIONS}": told(
                 kb, answers, chance.sample(known, min(QUESTIONS, len(known)))
             ),
@@ -107,7 +111,7 @@ def measure_500_rules():
             lines.append(f"sign{sign}(?x) -> fault{fault}(?x) {chance.randint(1, 15)} of 100")
     kb, seconds = kbedit.loads("\n".join(lines)), []
     for _ in range(5):
-        interview(kb, {f"sign{n}": chance.random() < 0.3 for n in range(100)}, seconds)
+        interview(kb, {f"sign{n}": chance.random() < 0.3 for n in range(100)}, seconds, {})
     print("500 rules")
     report(seconds)
 

@@ -45,6 +45,7 @@ class Conditions:
         self.withdrawing: set[Atom] = set()  # topics whose answer could take a certainty back
         self.naming: set[Atom] = set()  # topics whose answer says whom to ask about next
         self.is_partial = False
+        self._is_known: dict[Atom, bool] = {}  # whether anything fits the pattern
 
     def ways(self, conditions: Sequence[Condition], start: Way, in_score: bool = False) -> Search:
         ways, left = [start], list(conditions)
@@ -79,7 +80,9 @@ class Conditions:
             return 0
         if condition.form is Form.UNKNOWN:
             return 7
-        if self._reasoner.matching(apart(pattern)):
+        if pattern not in self._is_known:
+            self._is_known[pattern] = bool(self._reasoner.matching(apart(pattern)))
+        if self._is_known[pattern]:
             return 1
         return 3 if ANY in pattern.args[:-1] else 2
 

@@ -1,5 +1,7 @@
 """A consultation as it stands, in words. It is plain data, so it can go to another thread."""
 
+import re
+from collections import Counter
 from dataclasses import dataclass, replace
 
 from kbedit.explain.questions.questionnaire import Questionnaire, has_value, with_value
@@ -10,6 +12,7 @@ from kbedit.workspace.consulting.adviser import Adviser, Result
 from kbedit.workspace.consulting.consultation import Consultation
 
 _GOALS_FORECAST = 3
+_LEADING_VALUES = 4
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,8 @@ class Sheet:
 
     @classmethod
     def of(cls, adviser: Adviser, consultation: Consultation) -> "Sheet":
-        questionnaire, results = adviser.questionnaire, adviser.results(consultation)
+        questionnaire = adviser.questionnaire
+        results = _unlikely_last(adviser.results(consultation))
         answers = consultation.answers(questionnaire)
         return cls(questionnaire, consultation, answers, results, adviser.refusal(consultation))
 
@@ -53,6 +57,8 @@ class Sheet:
             for each in questions.values()
             if all(word in f"{each.name} {each.text}".casefold() for word in words)
         ]
+        # "age" means Age before it means Damage.
+        found.sort(key=lambda q: not set(words) <= {q.name, *re.findall(r"\w+", q.text.casefold())})
         return found, "" if found else "No question has those words."
 
     def forecast(self, question: Question, value: object) -> str:
@@ -92,3 +98,17 @@ class Sheet:
             else:
                 topics.append(topic)
         return topics
+
+
+def _unlikely_last(results: list[Result]) -> list[Result]:
+    """So that a long list of an attribute's values does not push the other goals out of sight."""
+    sizes, places = Counter(each.heading for each in results), Counter[str]()
+    first, last = [], []
+    for each in results:
+        places[each.heading] += 1
+        is_long = each.heading and len(sizes) > 1 and sizes[each.heading] > _LEADING_VALUES + 1
+        if is_long and (places[each.heading] > _LEADING_VALUES or each.belief.high == 0):
+            last.append(each._replace(heading=f"{each.heading}: the rest"))
+        else:
+            first.append(each)
+    return first + last

@@ -3,6 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
+import kbedit
 from kbedit.language import edits
 from tests.gui.driving import (
     LEFT,
@@ -11,7 +12,6 @@ from tests.gui.driving import (
     click,
     click_cell,
     column,
-    enter,
     press,
 )
 from tests.workspace.consulting.bases import CLINIC, DENTIST
@@ -67,8 +67,9 @@ def test_from_a_new_case_to_the_cause_of_its_failed_expectation(consult, no_dial
     user = consult()
     panel, session = user.panel, user.session
     assert user.window.menus.named["Consult"].isChecked()
-    enter(panel.bar.name.lineEdit(), "Ann")
-    user.settle()
+    user.press("Alt+C")
+    user.type("Ann\n")
+    assert panel.questions.cards[0].hasFocus()
     assert (user.questions[0], user.results) == ("fever", ["COPD", "Pneumonia", "Admit", "CURB"])
 
     user.click("fever", "Yes")
@@ -136,6 +137,18 @@ def test_keys_reach_any_question_and_correct_or_take_back_an_answer(consult):
     assert user.answers["Crackles"] == "no"
 
 
+def test_a_search_starts_from_a_numbers_box_and_prefers_whole_words(consult):
+    user = consult("damage(?p, ?n) & ?n > 1 -> a(?p)\nage(?p, ?n) & ?n > 1 -> b(?p)")
+    user.type("/age\n78\n?")
+    assert user.answers == {"Age": "78", "Damage": "not known"}
+
+
+def test_a_long_list_of_values_leaves_the_other_goals_in_sight(consult):
+    user = consult("goal f(?c, {A, B, C, D, E, F})\ngoal tow(?c)\nx(?c) -> f(?c, E)")
+    user.type("y")
+    assert user.results == ["E", "Tow", *"ABCDF"]
+
+
 def test_a_double_click_answers_one_question(consult):
     user = consult()
     user.click("fever", "Yes")
@@ -179,6 +192,14 @@ def test_a_model_is_consulted_and_refuses_the_impossible(consult):
     assert column(user.panel.results.table, 1) == ["[1, 1]"]
     user.type("/cavity\nn")
     assert user.answers == {"Toothache": "yes"}
+
+
+def test_a_base_learnt_in_data_is_consulted(open_window, settle, tmp_path):
+    rows = [f"{'yes' if n % 2 else 'no'},{'flu' if n % 2 else 'cold'}" for n in range(40)]
+    (table := tmp_path / "visits.csv").write_text("\n".join(["fever,illness", *rows]))
+    user = Clinician(open_window(kbedit.learn(table, "illness").text), settle)
+    user.type("y")
+    assert (user.answers, user.results) == ({"Fever": "yes"}, ["flu", "cold"])
 
 
 def test_looking_at_consult_opens_no_case(consult):

@@ -4,7 +4,15 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QCompleter, QFrame, QLineEdit, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QCompleter,
+    QFrame,
+    QLineEdit,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
 from superqt import QFlowLayout
 
 from kbedit.explain.questions.ranking import Question
@@ -71,12 +79,16 @@ class Card(QFrame):
             super().keyPressEvent(event)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """`?` in an empty box skips the question."""
+        """In an empty box, `?` still skips and `/` still searches."""
         if not (isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress):
             return False
-        if is_skip := event.text() == "?" and self.box is not None and not self.box.text():
-            self.keyPressEvent(event)
-        return is_skip
+        if (
+            is_command := event.text() in ("?", "/")
+            and self.box is not None
+            and not self.box.text()
+        ):
+            QApplication.sendEvent(self, event)
+        return is_command
 
     def _add_controls(self, sheet: Sheet) -> None:
         question, questionnaire = self.question, sheet.questionnaire

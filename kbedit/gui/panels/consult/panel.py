@@ -140,11 +140,13 @@ class ConsultPanel(QueryPanel):
     def _after(self, act: Callable[[], object]) -> None:
         self._correcting = None
         act()
+        self._present(even_blank=True)
         self.questions.setFocus()
         self.invalidate()
 
     def _start_afresh(self) -> None:
         self._sheet = self._ranked = self._earlier = self._picked = self._correcting = None
+        self.session.choose_atom(None)  # or Why would search for the last case's result in this
         self.pursue.setChecked(False)
         self.bar.search.clear()
         self.invalidate()
@@ -154,10 +156,11 @@ class ConsultPanel(QueryPanel):
             self.current.call(name)
         except ValueError as refusal:
             self.session.announced.emit(f"Not done: {refusal}")
-        self.bar.show_case()
         if self.bar.name.hasFocus():
-            self.questions.setFocus()  # while the cards wait for a ranking, they cannot take it
-            self.questions.focus_first()
+            self.bar.show_case()  # before the box loses the focus, and would name it again
+            self.questions.setFocus()
+        self._present(even_blank=True)
+        self.invalidate()
 
     def _answer(self, topic: Atom, value: object, is_skipped: bool = False) -> None:
         if self._sheet is None:
@@ -181,6 +184,8 @@ class ConsultPanel(QueryPanel):
         self.bar.search.clear()
         self._show_questions()
         self.questions.focus_first()
+        if (card := self.questions.card(topic)) and card.box:
+            card.box.selectAll()
 
     def _pick(self, atom: Atom) -> None:
         self._picked = atom
@@ -206,8 +211,8 @@ class ConsultPanel(QueryPanel):
         self.show_hint(sheet.obstacle)
         self.answers.show_answers(sheet.worded_answers())
         self.results.show_results(sheet.results, self._earlier, self._chosen())
-        self._explain_briefly()
         self._rank()
+        self._explain_briefly()
 
     def _explain_briefly(self) -> None:
         consultation, atom, label = self.current.consultation, self._chosen(), self.results.opening

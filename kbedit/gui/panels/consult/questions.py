@@ -67,7 +67,8 @@ class QuestionList(QScrollArea):
             self.focus_first()
 
     def focus_first(self) -> None:
-        (self.cards[0] if self.cards else self).setFocus(Qt.FocusReason.TabFocusReason)
+        is_ready = self.cards and self._page.isEnabled()
+        (self.cards[0] if is_ready else self).setFocus(Qt.FocusReason.TabFocusReason)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         step = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}.get(Qt.Key(event.key()))
