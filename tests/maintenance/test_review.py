@@ -278,6 +278,13 @@ def test_a_class_s_rates_for_all_the_values_are_used_together():
     assert found(DX + rates + "case Ann {\n  a(Ann)\n}\n") == []
 
 
+def test_a_case_gives_a_number_where_the_conclusion_takes_one():
+    findings = kbedit.loads("goal dose(number)\nadvised(?n) -> dose(?n)").review().findings
+    values = {fact.atom.args[0] for fact in findings[0].case.statements}
+    assert len(values) == 2
+    assert not any(isinstance(value, str) for value in values)
+
+
 def test_a_flood_of_contradictions_is_cut_short_and_says_so():
     text = "".join(f"a{n} -> {'not ' * (n % 2)}q\n" for n in range(20))
     result = kbedit.loads(text).review()

@@ -1,13 +1,13 @@
 """Turning an explanation into cases that can be run, with names and numbers for its variables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from itertools import chain, count, pairwise
 
 from kbedit.language.syntax.model_statements import Observation
 from kbedit.language.syntax.statements import Fact
-from kbedit.language.syntax.substitution import substitute
+from kbedit.language.syntax.substitution import substitute, substitute_atom
 from kbedit.language.syntax.terms import Atom, Comparison, Form, Literal, Variable
 from kbedit.language.vocabulary.predicates import Predicate
 from kbedit.maintenance.logic.abduction import Explanation
@@ -21,7 +21,7 @@ Findings = tuple[Fact | Observation, ...]
 
 
 def witnesses(
-    theory: Theory, explanation: Explanation, names: Iterator[str]
+    theory: Theory, explanation: Explanation, concluded: Iterable[Atom], names: Iterator[str]
 ) -> Iterator[tuple[Findings, Substitution]]:
     """What each case states, and the value of every variable in it.
 
@@ -31,9 +31,10 @@ def witnesses(
     situation = _with_stated_values(theory, explanation.situation)
     if situation is None:
         return
+    atoms = [substitute_atom(each, situation.bindings) for each in concluded]
     valued = {
         value: predicate
-        for atom, _ in situation.literals
+        for atom in (*atoms, *(each.atom for each in situation.literals))
         if (predicate := theory.vocabulary.of(atom)) and predicate.has_value and atom.args
         if isinstance(value := atom.args[-1], Variable)
     }

@@ -26,6 +26,7 @@ _DEPTH = 12
 _MOST_FOR_A_PREDICATE = 20
 _MOST_SUSPECTS = 5_000
 _MOST_EXPLANATIONS = 30  # of one suspect
+_MOST_FACTS_WEIGHED = 30  # a longer case keeps even those that it could do without
 _MOST_RUNS = 30  # of one explanation
 
 
@@ -149,12 +150,14 @@ class _Trials:
     def _run(self, suspect: _Suspect, explanation: Explanation) -> Finding | None:
         individuals = made_up_names(self._theory.words)
         name = next(made_up_names(self._theory.words))
-        for stated, values in islice(witnesses(self._theory, explanation, individuals), _MOST_RUNS):
+        for stated, values in islice(
+            witnesses(self._theory, explanation, suspect.atoms, individuals), _MOST_RUNS
+        ):
             atoms = [substitute_atom(atom, values) for atom in suspect.atoms]
             rules = suspect.rules if suspect.says else (*suspect.rules, *explanation.rules)
             if (atom := self._contradicted(name, stated, atoms, suspect)) is None:
                 continue
-            for each in stated if len(stated) > 1 else ():
+            for each in stated if 1 < len(stated) <= _MOST_FACTS_WEIGHED else ():
                 fewer = tuple(other for other in stated if other != each)
                 if self._contradicted(name, fewer, [atom], suspect):
                     stated = fewer
