@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kbedit.belief.ranges import UNKNOWN, Belief, Range, show_probability
+from kbedit.collector import collector_paused
 from kbedit.explain.questions.questionnaire import VALUE, Questionnaire, with_value
 from kbedit.explain.questions.ranking import Ranked, rank
 from kbedit.explain.text.opening.sentences import Notes, opening
@@ -95,7 +96,9 @@ class Adviser:
         tries = Tries(questionnaire, reasoner, consultation.statements, goals)
         if last:
             tries.inherit(last[0], last[1].apart_from)
-        ranked = rank(questionnaire, reasoner, goals, tries.suppose, consultation.subject, closed)
+        with collector_paused():
+            about = consultation.subject
+            ranked = rank(questionnaire, reasoner, goals, tries.suppose, about, closed)
         self._last = tries, ranked
         return ranked
 

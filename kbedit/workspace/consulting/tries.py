@@ -23,6 +23,7 @@ class Tries:
     ) -> None:
         self._questionnaire, self._reasoner = questionnaire, reasoner
         self._case, self._goals = case, goals
+        self._stated = {each.atom for each in case if isinstance(each, Fact)}
         self._tried: dict[Finding, dict[Atom, Belief]] = {}
         self._is_goal: dict[Atom, bool] = {}
         self._before = score_beliefs(questionnaire, reasoner, goals)
@@ -44,6 +45,8 @@ class Tries:
 
     def suppose(self, finding: Finding) -> dict[Atom, Belief]:
         """The goals that it would move, and their beliefs then."""
+        if self._is_idle(finding):
+            return {}
         if finding not in self._tried:
             # Each try replaces the last, and the reasoner reports the difference from that.
             for atom, old, new in self._reasoner.open_case([*self._case, finding]):
@@ -57,3 +60,20 @@ class Tries:
             self._moved = {a: b for a, b in self._moved.items() if b != self._before.get(a)}
             self._tried[finding] = dict(self._moved)
         return self._tried[finding]
+
+    def _is_idle(self, finding: Finding) -> bool:
+        """A "no" changes nothing where nothing speaks for the input and only its truth is read."""
+        if not isinstance(finding, Fact) or finding.positive:
+            return False
+        questionnaire, use = (
+            self._questionnaire,
+            self._questionnaire.vocabulary.usage.of(finding.atom),
+        )
+        is_believed = use.is_concluded or use.has_base_rate or use.facts
+        return not (
+            is_believed
+            or use.is_read_negatively
+            or questionnaire.scores
+            or questionnaire.constraints
+            or finding.atom in self._stated
+        )
