@@ -32,13 +32,20 @@ def write_atomically(path: FilePath, data: bytes | str, private: bool = False) -
         if old is not None and not stat.S_ISREG(old.st_mode):
             Path(path).write_bytes(content)  # a pipe or a device must not be replaced by a file
             return
-        target = Path(os.path.realpath(path))
-        if old is not None and not (old.st_mode & 0o222 and os.access(target, os.W_OK)):
-            # Replacing needs only the folder's permission, so the system would not object.
-            raise PermissionError(errno.EACCES, "The file is read-only")
-        _replace(target, content, old is not None, private)
+        check_writable(Path(path))
+        _replace(Path(os.path.realpath(path)), content, old is not None, private)
     except OSError as error:
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+
+
+def check_writable(path: Path) -> None:
+    """Replacing a file needs only its folder's permission, so the system would not object."""
+    if not path.is_file():
+        return
+    if not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
+        raise PermissionError(errno.EACCES, "The file is read-only", str(path))
+    if not os.access(path.resolve().parent, os.W_OK):
+        raise PermissionError(errno.EACCES, "Its folder is read-only", str(path))
 
 
 def _replace(target: Path, content: bytes, exists: bool, private: bool) -> None:

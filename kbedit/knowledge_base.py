@@ -35,6 +35,7 @@ from kbedit.workspace.checking import check
 from kbedit.workspace.file import File
 from kbedit.workspace.files import Files
 from kbedit.workspace.lookup import entries_meant
+from kbedit.workspace.moving import destinations
 from kbedit.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -116,22 +117,24 @@ class KnowledgeBase:
 
         An included file that was edited is written too, where it is.
 
-        Raises OSError if that file has changed since, unless forced, and KBError if a character
-        does not fit its encoding.
+        Raises OSError if a file has changed since, unless forced, and KBError if a character does
+        not fit its encoding. None is written then.
         """
         target = self.path if path is None else path
         if target is None:
             raise ValueError("this base came from no file, so save needs a path")
         files = self._workspace.files
-        others = [file for file in files.unsaved() if file is not files.main]
-        for file in others:
-            self._workspace.save(file, file.disk.path, encoding, force)
-        if files.main.modified or Path(target) != files.main.path or encoding or not others:
-            self._workspace.save(files.main, Path(target), encoding, force)
+        due = destinations(files, Path(target), force)
+        if encoding:
+            due = {files.main: Path(target)} | due
+        for file, place in due.items():
+            file.check(place, encoding, force)
+        for file, place in due.items():
+            self._workspace.save(file, place, encoding, force)
         self.path = target
 
     def diagnostics(self) -> list[Diagnostic]:
-        """The warnings, such as contradictions and likely typing slips."""
+        """The warnings, such as contradictions and likely typos."""
         workspace = self._workspace
         return workspace.files.notices() + workspace.diagnostics(self.reasoner.problems())
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from kbedit.decoding import STRAY_BYTE, UTF_8, codec, decode_text, encoding_named, is_unicode
-from kbedit.files import FilePath, read_bytes, write_atomically
+from kbedit.files import FilePath, check_writable, read_bytes, write_atomically
 from kbedit.language.syntax.diagnostics import Diagnostic, KBError, naming_file
 from kbedit.language.syntax.lines import span_in_line
 
@@ -43,6 +43,11 @@ class TextFile:
         notice = notice and notice.in_file(path)
         return cls(Path(path), used, has_mark, _fingerprint(data), notice), text
 
+    def read_again(self, encoding: str | None = None) -> tuple["TextFile", str]:
+        """A doubtful encoding that the user has chosen or let stand is not guessed afresh."""
+        is_doubtful = self.notice is not None or not is_unicode(self.encoding)
+        return self.read(self.path, self.encoding if is_doubtful else encoding)
+
     def has_changed(self) -> bool:
         """Whether the path now holds other bytes. A file that has gone has nothing to lose."""
         return self.as_now().fingerprint not in (self.fingerprint, None)
@@ -63,6 +68,14 @@ class TextFile:
 
         Raises FileChanged unless forced, DoesNotFit, or OSError; nothing is written then.
         """
+        saved, data = self.prepare(text, path, encoding, force)
+        write_atomically(saved.path, data)
+        return saved
+
+    def prepare(
+        self, text: str, path: FilePath | None, encoding: str | None, force: bool
+    ) -> tuple["TextFile", bytes]:
+        """All of `save` but the writing."""
         target = self.path if path is None else Path(path)
         saved = replace(self, path=target)
         if encoding is not None and (name := encoding_named(encoding)) != self.encoding:
@@ -74,8 +87,8 @@ class TextFile:
         if is_here and not force and self.has_changed():
             cause = "it was changed by another program after it was read, so it was not saved"
             raise FileChanged(errno.EEXIST, cause, str(target))
-        write_atomically(target, data)
-        return replace(saved, fingerprint=_fingerprint(data))
+        check_writable(target)
+        return replace(saved, fingerprint=_fingerprint(data)), data
 
     def _on_disk(self) -> bytes | None:
         return read_bytes(self.path) if self.path.is_file() else None

@@ -44,6 +44,15 @@ def load_inferred_base(args: argparse.Namespace) -> Workspace:
     return base
 
 
+def checked_files(path: Path, encoding: str | None) -> Files:
+    """For a command that has none of the options of a base."""
+    files = Files(_read(path, encoding), encoding=encoding, progress=progress)
+    print_diagnostics(files.notices())
+    base = Workspace(files, progress=progress)
+    _report(base, base.reasoner.problems())
+    return files
+
+
 def _report(base: Workspace, problems: Iterable[Problem]) -> None:
     """Print the diagnostics. If any is an error, the command ends with status 1."""
     diagnostics = base.diagnostics(problems)

@@ -5,7 +5,14 @@ import sys
 
 from kbedit.cli.base import load_inferred_base
 from kbedit.cli.options import add_base_arguments, given_settings
-from kbedit.cli.output import aligned, print_lines, print_notes, print_os_error, progress
+from kbedit.cli.output import (
+    aligned,
+    print_diagnostics,
+    print_lines,
+    print_notes,
+    print_os_error,
+    progress,
+)
 from kbedit.explain.questions.ranking import Question, verdict_on
 from kbedit.explain.wording import range_or_contradiction
 from kbedit.language.syntax.diagnostics import KBError, naming_file, refusal
@@ -158,15 +165,17 @@ class _Terminal:
         if not self._is_as_written:
             raise refusal("with --with or a setting, these are not the results that the file gives")
         self._case.keep()
-        files = [file.name for file in self._base.files.unsaved()]
         try:
-            self._base.files.save()
+            files = [file.name for file in self._base.files.save()]
         except OSError as error:
             print_os_error(error)
-            print_notes(["The case was not written:", str(self._case.kept)])
-            self.has_failed = True
+        except KBError as error:
+            print_diagnostics(error.diagnostics)
         else:
             print_lines([f"Kept in {', '.join(files)}." if files else "It is kept already."])
+            return
+        print_notes(["The case was not written:", str(self._case.kept)])
+        self.has_failed = True
 
 
 def _read(prompt: str) -> str | None:

@@ -3,13 +3,14 @@
 import argparse
 from pathlib import Path
 
+from kbedit.cli.base import checked_files
 from kbedit.cli.destination import add_destination, check_destination, deliver
 from kbedit.cli.options import add_json_option
 from kbedit.cli.output import print_json, print_notes, progress
 from kbedit.cli.score import score_as_json
 from kbedit.cli.table_options import add_cases_argument, load_table
 from kbedit.explain.wording import counted
-from kbedit.knowledge_base import load, loads
+from kbedit.knowledge_base import KnowledgeBase
 from kbedit.tables.learning.drafts import MOST_CLASSES, Draft, Learning
 from kbedit.tables.learning.relearning import learning_again
 from kbedit.tables.scoring.folds import USUAL_FOLDS
@@ -42,8 +43,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.classes < 1 or (args.folds is not None and args.folds < 1):
         args.wrong_call("--classes and --folds must be at least 1")
-    check_destination(args, args.cases, *filter(None, [args.base]))
-    kb = load(args.base, progress, args.encoding) if args.base else loads("")
+    check_destination(args, args.cases)
+    kb = _starting_base(args)
     statements = kb.document.statements()
     table = load_table(args.cases, args, statements)
     learning = Learning(statements, table, table.column(args.target), kb.settings)
@@ -65,6 +66,15 @@ def run(args: argparse.Namespace) -> int:
         if score:
             print_notes([f"best guess right, over {score.folds} folds: {guess_text(score)}"])
     return 0
+
+
+def _starting_base(args: argparse.Namespace) -> KnowledgeBase:
+    """As one file, since learning may change any of a base's files, and only one is written."""
+    if args.base is None:
+        return KnowledgeBase()
+    files = checked_files(args.base, args.encoding)
+    check_destination(args, *(file.disk.path for file in files.members))
+    return KnowledgeBase(files.as_one(), progress=progress)
 
 
 def _size(draft: Draft) -> str:

@@ -34,9 +34,9 @@ def run(args: argparse.Namespace) -> int:
     lacking = lacking_base_rates(statements, table, tallies)
     base_rates = [str(tally.counted_rule()) for each in lacking for tally in each.tallies]
     edit = store_counts(base.document, tallies, lacking)
-    if args.write and edit:
+    if args.write:
         base.edit(edit, "Store counts")
-        base.files.save()
+    written = ", ".join(str(file.path) for file in base.files.save())
 
     if args.json:
         print_json(
@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
         print_lines(f"{'added' if args.write else '--write adds'}: {each}" for each in base_rates)
     if args.write:
         recounted = counted(len(edit.removed_statements), "rule")
-        print_notes([f"{args.file}: new counts for {recounted}"])
+        print_notes([f"{written or args.file}: new counts for {recounted}"])
     return 0
 
 

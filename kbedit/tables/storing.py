@@ -1,7 +1,6 @@
 """The edits that put what was found in a table into a base."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 
 from kbedit.language import edits
 from kbedit.language.document.document import Document, Edit, Entry
@@ -16,7 +15,6 @@ from kbedit.tables.learning.drafts import Draft, Learning, is_blank
 from kbedit.tables.learning.offers import Offer
 
 _HEADING = "# Learnt from {table} to predict {target}"
-_OPENING_LINES = 20
 
 
 def store_counts(
@@ -65,9 +63,9 @@ def store_draft(document: Document, learning: Learning, draft: Draft) -> Edit:
 
 
 def is_learnt(document: Document, target: Column) -> bool:
-    """Whether the base's opening comments say that its rules for this column were learnt."""
+    """Whether a comment in any file of the base says that its rules for this column were learnt."""
     start, end = _HEADING.format(table="\n", target=show_term(target.name)).split("\n")
-    lines = (entry.text.strip() for entry in islice(document, _OPENING_LINES))
+    lines = (entry.text.strip() for entry in document if entry.statement is None)
     return any(line.startswith(start) and line.endswith(end) for line in lines)
 
 

@@ -66,6 +66,12 @@ class File:
             if self._unsaved is not None:
                 self._unsaved.symmetric_difference_update(removed + added)
 
+    def check(
+        self, path: Path | None = None, encoding: str | None = None, force: bool = False
+    ) -> None:
+        """Raise what `save` would, as far as that can be told without writing."""
+        self.disk.prepare(self.document.text, path, encoding, force or not self.has_place)
+
     def save(
         self,
         path: Path | None = None,

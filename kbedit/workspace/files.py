@@ -6,11 +6,12 @@ from functools import partial
 from pathlib import Path
 
 from kbedit.language.document.document import Document, Edit, Entry, Splice
+from kbedit.language.edits import remove
 from kbedit.language.entries.entry import FileEnd
 from kbedit.language.parsing.tokens import code_tokens
 from kbedit.language.syntax.diagnostics import Diagnostic
 from kbedit.language.syntax.lines import span_in_line
-from kbedit.language.syntax.statements import Statement
+from kbedit.language.syntax.statements import Include, Setting, Statement
 from kbedit.progress import Progress, quietly
 from kbedit.workspace.file import File
 from kbedit.workspace.includes import Inclusion
@@ -38,7 +39,7 @@ class Files:
         self.extras = list(extras)
         self.members = [main]  # in the order of `document`
         self.document: Document = main.document
-        self._encoding = encoding
+        self.encoding = encoding  # for files that are not Unicode, if the user chose one
         # Edited files stay in hand when no line includes them, as while that line is retyped.
         self._in_hand = dict.fromkeys(in_hand)
         self.inclusion = self._include(progress)
@@ -117,10 +118,33 @@ class Files:
         set_aside = (file for file in self._in_hand if file.has_place and file not in self.members)
         return [file for file in (*self.members, *set_aside) if file.modified]
 
-    def save(self) -> None:
-        """Write each file that was edited. Raises as `File.save` does."""
-        for file in self.unsaved():
+    def save(self) -> list[File]:
+        """Write the files that were edited, or none if one is refused, and return them.
+
+        One edit may span several. Raises as `File.save` does.
+        """
+        unsaved = self.unsaved()
+        for file in unsaved:
+            file.check()
+        for file in unsaved:
             file.save()
+        return unsaved
+
+    def as_one(self) -> Document:
+        """The same base with no `include` line, and only the settings that are in force."""
+        if len(self.members) == 1:
+            return self.main.document.copy()
+        texts = (file.document.text.rstrip("\r\n") for file in self.members)
+        whole = Document("\n\n".join(texts).replace("\r\n", "\n") + "\n")
+        in_force = self.document.setting_statements()
+        spent = [
+            entry
+            for entry in whole
+            if isinstance(entry.statement, Include)
+            or (isinstance(entry.statement, Setting) and entry.statement not in in_force)
+        ]
+        whole.apply(remove(whole, spent))
+        return whole
 
     def rejoin(self) -> Edit:
         """Bring `document` into line with the files that now belong. Returns what that did."""
@@ -132,7 +156,7 @@ class Files:
         return Inclusion([self.main, *self.extras], in_hand, partial(self._read, progress))
 
     def _read(self, progress: Progress, path: Path) -> File:
-        file = File.read(path, self._encoding, progress)
+        file = File.read(path, self.encoding, progress)
         if self.main.is_copy and path.is_relative_to(self.main.disk.path.parent):
             file.has_place = False  # a copy of a sample is a copy of all its files
         return file

@@ -1,4 +1,5 @@
 import io
+from pathlib import Path
 
 import pytest
 
@@ -46,3 +47,11 @@ def test_a_bad_answer_is_asked_again_but_ends_a_script(consult, is_terminal):
 def test_results_under_other_settings_are_not_kept(consult):
     result, added = consult(["y", "keep"], "--g", "0.3")
     assert (result.status, added) == (1, "")
+
+
+def test_a_case_that_does_not_fit_the_files_encoding_is_printed(kbedit, monkeypatch):
+    Path("old.kb").write_bytes(before := f"# Клиника\n{CLINIC}".encode("cp1251"))
+    monkeypatch.setattr("sys.stdin", io.StringIO("y\nkeep\n"))
+    result = kbedit("consult", "old.kb", "--case", "Zoë", "--encoding", "cp1251")
+    assert (result.status, Path("old.kb").read_bytes()) == (1, before)
+    assert "The case was not written:\ncase Zoë {\n  fever(Zoë)\n" in result.err

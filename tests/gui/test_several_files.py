@@ -10,7 +10,7 @@ from kbedit.gui.text.rename_dialog import RenameDialog
 from kbedit.language import edits
 from kbedit.language.parsing.parser import parse_statement
 from kbedit.workspace import commands
-from tests.gui.driving import LEFT, believed, click, click_cell, press
+from tests.gui.driving import LEFT, answer_next_question, believed, click, click_cell, press
 
 MAIN = 'include "rules.kb"\nbird(Bo)\n'
 RULES = 'include "words.kb"\nr: bird(?x) -> flies(?x) [0.9, 1]\n'
@@ -164,3 +164,35 @@ def test_a_sample_is_saved_whole_and_stays_as_it_came(window, qtbot, tmp_path, m
     assert texts(tmp_path) == [MAIN, WORDS, RULES]
     assert [file.path.parent for file in window.session.files.members] == [mine] * 3
     assert not window.session.modified
+
+
+def test_a_refusal_saves_no_file_and_save_as_keeps_both_versions(window, tmp_path, monkeypatch):
+    window.session.do(commands.rename, "predicate", "bird", "fowl")
+    (tmp_path / "rules.kb").write_bytes(f"{RULES}theirs\n".encode())
+    answer_next_question("Cancel")
+    assert not window.files.save()
+    assert texts(tmp_path) == [MAIN, WORDS, RULES + "theirs\n"]
+    (mine := tmp_path / "mine").mkdir()
+    monkeypatch.setattr("kbedit.gui.views.file_commands.choose_target", lambda *_: mine / "base.kb")
+    assert window.files.save_as()
+    assert texts(mine) == [text.replace("bird", "fowl") for text in (MAIN, WORDS, RULES)]
+    assert texts(tmp_path) == [MAIN, WORDS, RULES + "theirs\n"]
+    assert not (window.session.modified or window.files.disk_banner.isVisible())
+
+
+def test_a_file_included_later_has_its_encoding_named_and_the_choice_lasts(
+    window, qtbot, settle, tmp_path, monkeypatch
+):
+    session, banner = window.session, window.files.disk_banner
+    (tmp_path / "old.kb").write_bytes("robin(Zoë)\n".encode("cp850"))
+    session.edit(edits.add(session.document, 'include "old.kb"'), "Add")
+    assert banner.label.text().startswith("old.kb, line 1: read as ")
+    monkeypatch.setattr("kbedit.gui.views.file_commands.choose_encoding", lambda *_: "cp850")
+    with qtbot.waitSignal(session.document_edited):
+        click(banner.buttons["Choose encoding…"])
+    (tmp_path / "old.kb").write_bytes("robin(Zoë)\nrobin(Noël)\n".encode("cp850"))
+    qtbot.waitUntil(lambda: "Reload" in banner.buttons)
+    with qtbot.waitSignal(session.document_edited):
+        click(banner.buttons["Reload"])
+    settle(session)
+    assert believed(session, "flies(Noël)") == (0.9, 1)

@@ -161,3 +161,39 @@ def test_any_typing_and_undoing_equals_a_fresh_load_of_the_saved_files(base, see
         assert {(d.path, d.line) for d in workspace.errors()} == {
             (d.path, d.line) for d in fresh.errors()
         }
+
+
+@pytest.mark.parametrize("refused", ["main.kb", "rules.kb"])
+@pytest.mark.parametrize("cause", ["changed", "read-only", "does not fit"])
+@pytest.mark.parametrize("save", [kbedit.KnowledgeBase.save, lambda kb: kb._workspace.files.save()])
+def test_a_rename_is_never_saved_in_half_of_the_files(base, tmp_path, refused, cause, save):
+    path = base(main='include "rules.kb"\nbird(Bo)\n', rules="bird(?x) -> flies(?x)\n")
+    other = tmp_path / refused
+    if cause == "does not fit":
+        other.write_bytes("# Птицы\n".encode("cp1251") + other.read_bytes())
+    kb = kbedit.load(path)
+    kb.rename("predicate", "bird", "vögel")
+    if cause == "changed":
+        other.write_bytes(other.read_bytes() + b"# theirs\n")
+    elif cause == "read-only":
+        other.chmod(0o444)
+    before = {each: each.read_bytes() for each in tmp_path.iterdir()}
+    with pytest.raises((OSError, kbedit.KBError), match=refused):
+        save(kb)
+    assert {each: each.read_bytes() for each in tmp_path.iterdir()} == before
+
+
+def test_a_base_goes_whole_to_another_folder_if_an_included_file_changed(base, tmp_path):
+    path = base(main='include "lib/a.kb"\n', lib__a='include "b.kb"\n', lib__b="p(Bo)\n")
+    kb = kbedit.load(path)
+    kb.rename("individual", "Bo", "Cy")
+    (theirs := tmp_path / "lib/b.kb").write_bytes(b"p(Di)\n")
+    (tmp_path / "mine").mkdir()
+    kb.save(tmp_path / "mine/main.kb")
+    assert list(kbedit.load(tmp_path / "mine/main.kb").beliefs()) == ["p(Cy)"]
+    assert theirs.read_bytes() == b"p(Di)\n"
+
+
+def test_a_base_as_one_file_keeps_the_settings_in_force(base):
+    path = base(main='set g = 0.1\ninclude "a.kb"\np', a="set g = 0.2\r\nset c1 = 0.3\r\nq\r\n")
+    assert Files(File.read(path)).as_one().text == "set g = 0.1\np\n\nset c1 = 0.3\nq\n"

@@ -26,7 +26,7 @@ from kbedit.gui.views.file_dialogs import (
     read_with_progress,
     report,
 )
-from kbedit.gui.views.saving import may_drop_answers, save_file
+from kbedit.gui.views.saving import may_drop_answers, save_base, way_to_keep
 from kbedit.gui.widgets.banner import Banner
 from kbedit.gui.widgets.messages import Button, ask
 from kbedit.gui.widgets.unfinished_typing import finish_typing
@@ -51,10 +51,11 @@ class FileCommands(QObject):
         self.recovery_banner = Banner()
         self._session = session
         self._window = window
-        self._chosen_encoding: str | None = None
+        self._seen: set[File] = set()  # whose encodings have been named
         self._notices: dict[File, tuple[str, _Choices]] = {}  # the banner shows the first
         self._reader = Worker(self)
         session.new_base_requested.connect(self.new)
+        session.document_edited.connect(self._name_new_encodings)
         watch = DiskWatch(session, self)
         watch.changed.connect(self._offer_reload)
         watch.vanished.connect(self._report_vanished)
@@ -83,8 +84,7 @@ class FileCommands(QObject):
         elif path.suffix.lower() in SUFFIXES:
             self._import(path, encoding)
         else:
-            opened = partial(self._adopt, encoding=encoding)
-            self._read(path.name, partial(_read_base, path, encoding), opened)
+            self._read(path.name, partial(_read_base, path, encoding), self._adopt)
 
     def open_or_start(self, path: Path) -> None:
         """A .kb file that does not exist is started empty, and the first save makes it."""
@@ -189,28 +189,28 @@ class FileCommands(QObject):
         job = Job(read, then, partial(report, self._window, f"Could not open {name}."))
         read_with_progress(self._window, self._reader, job, name)
 
-    def _adopt(self, files: Files, encoding: str | None = None) -> None:
+    def _adopt(self, files: Files) -> None:
         self._dismiss(*self._notices)
-        self._chosen_encoding = encoding
+        self._seen.clear()
         if files.main.path and files.main.disk.fingerprint:
             remember_file(files.main.path)
         self._session.open(files)
-        for file in files.members:
-            self._name_encoding(file, file.disk.path, file.disk)
+        self._name_new_encodings()
+
+    def _name_new_encodings(self) -> None:
+        for file in self._session.files.members:
+            if file not in self._seen:
+                self._seen.add(file)
+                self._name_encoding(file, file.disk.path, file.disk)
 
     def _save_to(self, path: Path) -> bool:
-        """The main file goes to `path`, and each other that was edited to its own place."""
-        session, main = self._session, self._session.files.main
-        due = {file: file.disk.path for file in session.files.unsaved() if file.has_place}
-        if main.modified or path != main.path or not due:
-            due[main] = path
-        for file, target in due.items():
-            if not save_file(self._window, session, file, target):
-                return False
-            self._dismiss(file)
-        remember_file(path)
-        session.announced.emit(f"Saved {', '.join(map(str, due.values()))}")
-        return True
+        before = {file: file.disk for file in self._notices}
+        saved = save_base(self._window, self._session, path)
+        self._dismiss(*(file for file, disk in before.items() if file.disk is not disk))
+        if saved:
+            remember_file(path)
+            self._session.announced.emit(f"Saved {', '.join(map(str, saved.values()))}")
+        return bool(saved)
 
     def _export(self, path: Path, data: bytes) -> None:
         try:
@@ -235,14 +235,15 @@ class FileCommands(QObject):
 
     def _reload(self, file: File, encoding: str | None = None) -> None:
         question = f"Reload {file.name} and lose the changes made here?"
-        buttons = Button.Discard | Button.Cancel
-        if (
-            not file.modified
-            or ask(self._window, question, "Save As keeps both.", buttons, Button.Cancel)
-            == Button.Discard
-        ):
-            read = partial(TextFile.read, file.disk.path, encoding or self._chosen_encoding)
-            self._read(file.name, lambda _: read(), lambda found: self._take(file, *found))
+        files, buttons = self._session.files, Button.Discard | Button.Cancel
+        asked = partial(ask, self._window, question, way_to_keep(files, file), buttons)
+
+        def read(_: Progress) -> tuple[TextFile, str]:
+            disk = file.disk
+            return disk.read(disk.path, encoding) if encoding else disk.read_again(files.encoding)
+
+        if not file.modified or asked(Button.Cancel) == Button.Discard:
+            self._read(file.name, read, lambda found: self._take(file, *found))
 
     def _take(self, file: File, disk: TextFile, text: str) -> None:
         """As an edit, so that the panels stay where they were and show what it moved."""
