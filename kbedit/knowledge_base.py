@@ -39,7 +39,7 @@ from kbedit.workspace.moving import destinations
 from kbedit.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from kbedit.maintenance.diff.comparing import Comparison
+    from kbedit.maintenance.diff.comparing import Diff
     from kbedit.maintenance.review.findings import Review
     from kbedit.workspace.consulting.interview import Interview
 
@@ -154,7 +154,7 @@ class KnowledgeBase:
 
     def diff(
         self, old: "KnowledgeBase | FilePath", cases: FilePath | None = None, **options: Any
-    ) -> "Comparison":
+    ) -> "Diff":
         """What has changed since an older version, and what moved. False if nothing has."""
         from kbedit.maintenance.diff.comparing import compare
         from kbedit.workspace.learning import table_from
@@ -172,7 +172,12 @@ class KnowledgeBase:
         Raises OSError rather than replace a file that kbedit did not write, unless forced.
         """
         from kbedit.gui.graph.printing import QtPrinter
-        from kbedit.maintenance.report.report import Source, check_replaceable, report, suffix_of
+        from kbedit.maintenance.report.report import (
+            ReportedBase,
+            check_replaceable,
+            report,
+            suffix_of,
+        )
 
         try:
             suffix = suffix_of(Path(path))
@@ -181,7 +186,7 @@ class KnowledgeBase:
             raise _refusal(path if case is None else case, str(error)) from None
         if not force:
             check_replaceable(Path(path), "pass force=True")
-        source, progress = Source.of(self._workspace.files), self.reasoner.progress
+        source, progress = ReportedBase.of(self._workspace.files), self.reasoner.progress
         write_atomically(Path(path), report(source, suffix, QtPrinter(), chosen, progress=progress))
 
     def belief(self, goal: Goal) -> Belief:

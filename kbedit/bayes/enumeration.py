@@ -16,7 +16,7 @@ from kbedit.language.syntax.terms import Atom
 from kbedit.limits import MAX_ENUMERATED_CELLS
 
 
-class Worlds:
+class JointStates:
     """Every way of giving values to some variables, the last varying fastest."""
 
     def __init__(self, network: BayesianNetwork, names: Sequence[str]) -> None:
@@ -76,7 +76,7 @@ def with_ancestors(network: BayesianNetwork, formulas: Iterable[Formula]) -> lis
 def answer_by_enumeration(model: Model, query: Query) -> Answer:
     network = model.network
     given = model.observed() + ([] if query.given is None else [query.given])
-    worlds = Worlds(network, with_ancestors(network, [query.target, *given]))
+    worlds = JointStates(network, with_ancestors(network, [query.target, *given]))
     weights = worlds.probabilities() * worlds.hold(given)
     total = weights.sum()
     if total == 0:

@@ -67,7 +67,7 @@ class BayesianNetwork:
         raise QueryError(no_such_variable(name, self.declared))
 
     def locate(self, atom: Atom) -> tuple[str, int]:
-        """The variable that an atom speaks of, and the index of the value that it asserts."""
+        """The variable that an atom is about, and the index of the value that it asserts."""
         name = variable_of(atom)
         values = self.values_of(name)
         if atom.predicate == HAS_VALUE and atom.args:

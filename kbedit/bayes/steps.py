@@ -6,7 +6,7 @@ from itertools import count
 
 import numpy as np
 
-from kbedit.bayes.enumeration import Worlds, with_ancestors
+from kbedit.bayes.enumeration import JointStates, with_ancestors
 from kbedit.bayes.formulas import all_of, whole_variable
 from kbedit.bayes.model import Answer, Model
 from kbedit.bayes.network import BayesianNetwork
@@ -83,7 +83,7 @@ class _Working:
     def cells(self) -> Iterator[str]:
         names = with_ancestors(self._network, [*self._targets, *self._assumed])
         if self._network.size(names) <= _MOST_WORLDS:
-            worlds = Worlds(self._network, names)
+            worlds = JointStates(self._network, names)
             possible = worlds.hold(self._assumed)
             hits = [possible & worlds.holds(target) for target in self._targets]
             listed = np.flatnonzero(possible if self._assumed else np.any(hits, axis=0))
@@ -126,7 +126,7 @@ class _Working:
                 ]
         yield from product_rule + (bayes_rule if bayes_rule[2:] else [])
 
-    def _listing(self, worlds: Worlds, names: list[str], listed: list[int]) -> Iterator[str]:
+    def _listing(self, worlds: JointStates, names: list[str], listed: list[int]) -> Iterator[str]:
         headings = list(dict.fromkeys(self._network.block_of[name].table.heading for name in names))
         entries = [entry[listed].tolist() for entry in worlds.entries()]
         values = [

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from kbedit.belief.ranges import UNKNOWN, show_probability, without_dust
 from kbedit.cli.base import load_base, load_inferred_base
 from kbedit.cli.belief_output import belief_fields, belief_lines, print_beliefs
-from kbedit.cli.goal import goal_slip
+from kbedit.cli.goal import typo_hint
 from kbedit.cli.options import add_base_arguments, add_case_option, add_json_option, parse_argument
 from kbedit.cli.output import print_json, print_lines, print_notes
 from kbedit.collector import collector_paused
@@ -52,8 +52,8 @@ def run(args: argparse.Namespace) -> int:
         print_json({"beliefs": [_answer_fields(answer) for answer in answers]})
     else:
         print_lines(_lines_with_steps(base.reasoner, answers))
-    if all(answer.belief == UNKNOWN for answer in answers) and (slip := goal_slip(goal.atom, base)):
-        print_notes([slip])
+    if all(answer.belief == UNKNOWN for answer in answers) and (hint := typo_hint(goal.atom, base)):
+        print_notes([hint])
     elif by_chaining and _resolution_soon_helps(base.reasoner, goal, answers):
         print_notes(["chaining finds nothing, but `--by resolution` does"])
     elif not answers and not args.json:
@@ -94,7 +94,7 @@ def _answer_fields(answer: Answer) -> dict[str, object]:
             "bindings": {str(variable): value for variable, value in step.bindings},
             "weight": without_dust(step.weight),
             "skipped": step.skipped,
-            "idle": step.idle,
+            "idle": "silenced" if step.idle == "overridden" else step.idle,  # as scripts know it
         }
         for step in answer.steps
     ]

@@ -27,7 +27,7 @@ def ground_goal(args: argparse.Namespace) -> Literal:
     return goal
 
 
-def goal_slip(goal: Atom, base: Workspace) -> str | None:
+def typo_hint(goal: Atom, base: Workspace) -> str | None:
     """What the base never mentions, lest [0, 1] for a mistyped goal be taken as an answer."""
     if goal.predicate == HAS_VALUE:
         return None

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kbedit.cli.base import load_inferred_base
 from kbedit.cli.display import QT_LIBRARIES, library_advice
-from kbedit.cli.goal import add_goal_argument, goal_slip, ground_goal
+from kbedit.cli.goal import add_goal_argument, ground_goal, typo_hint
 from kbedit.cli.options import add_base_arguments, add_case_option
 from kbedit.cli.output import print_notes
 from kbedit.explain.graphs.base_graph import base_graph
@@ -61,8 +61,8 @@ def run(args: argparse.Namespace) -> int:
             unfolding = Unfolding(args.depth, _ROOM, onward=args.depth * args.consequences)
             diagram = support_graph(base.reasoner, goal, unfolding)
     write_atomically(args.output, _drawn(diagram, base.reasoner.settings.tag, suffix, args.down))
-    slip = goal and len(diagram.graph) == 1 and goal_slip(goal.atom, base)
-    print_notes([slip] if slip else diagram.notes)
+    hint = goal and len(diagram.graph) == 1 and typo_hint(goal.atom, base)
+    print_notes([hint] if hint else diagram.notes)
     return 0
 
 

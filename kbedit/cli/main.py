@@ -39,11 +39,14 @@ COMMANDS = {
     "prob": ("prob", "answer a query on the probability model"),
     "import": ("import_", "convert a table, a ProbLog program or a Bayesian network to .kb"),
     "export": ("export", "write the model as BIF, or beliefs or trials as CSV"),
-    "learn": ("learn", "learn a short base that predicts one column of a table"),
-    "trials": ("trials", "count each rule's trials in a table of cases"),
-    "exceptions": ("exceptions", "offer more specific rules for the cases that rules get wrong"),
-    "score": ("score", "hide a column of a table, infer it and report how well"),
-    "naive-bayes": ("naive_bayes", "fit a naive Bayes model to a table of cases"),
+    "learn": ("tables.learn", "learn a short base that predicts one column of a table"),
+    "trials": ("tables.trials", "count each rule's trials in a table of cases"),
+    "exceptions": (
+        "tables.exceptions",
+        "offer more specific rules for the cases that go wrong",
+    ),
+    "score": ("tables.score", "hide a column of a table, infer it and report how well"),
+    "naive-bayes": ("tables.naive_bayes", "fit a naive Bayes model to a table of cases"),
 }
 
 # What a shell reports for a program that SIGINT or SIGPIPE ended.

@@ -4,7 +4,7 @@ import argparse
 
 from kbedit.belief.ranges import UNKNOWN
 from kbedit.cli.base import load_inferred_base
-from kbedit.cli.goal import add_goal_argument, goal_slip, ground_goal
+from kbedit.cli.goal import add_goal_argument, ground_goal, typo_hint
 from kbedit.cli.options import add_base_arguments, add_case_option
 from kbedit.cli.output import print_lines, print_notes
 from kbedit.explain.text.why import PAGE_LINES, why
@@ -42,6 +42,6 @@ def run(args: argparse.Namespace) -> int:
     is_blank = (args.matters or kept_cases(base.statements)) and base.reasoner.belief(
         goal.atom
     ) == UNKNOWN
-    if is_blank and (slip := goal_slip(goal.atom, base)):
-        print_notes([slip])
+    if is_blank and (hint := typo_hint(goal.atom, base)):
+        print_notes([hint])
     return 0

@@ -23,7 +23,7 @@ _TOKEN = re.compile(
 _NEEDS_QUOTES = "a name that holds a comma, a bar or an unmatched bracket needs double quotes"
 
 
-class Entry(NamedTuple):
+class BlockLine(NamedTuple):
     """A line of a probability block: a labelled row, a flat `table` or a `default` row."""
 
     opening: Token
@@ -35,7 +35,7 @@ class Probability(NamedTuple):
     place: Place
     child: list[Token]  # with no bar in the heading, its parents follow it here
     parents: list[Token]
-    entries: list[Entry]
+    entries: list[BlockLine]
     properties: list[str]
 
 
@@ -108,7 +108,7 @@ class Parser:
             entries.append(self._entry(opening))
         return Probability(place, heading[:bar], heading[bar + 1 :], entries, self._properties)
 
-    def _entry(self, opening: Token) -> Entry:
+    def _entry(self, opening: Token) -> BlockLine:
         labels, rest = [], self._until(";")
         if opening.text == "(":
             closings = [at for at, token in enumerate(rest) if token.text == ")"]
@@ -123,7 +123,7 @@ class Parser:
                 raise token.place.refuse("expected `;`, but found `(`")
             if token.text != ",":
                 numbers.append(read_probability(token.text, token.place))
-        return Entry(opening, labels, numbers)
+        return BlockLine(opening, labels, numbers)
 
     def _entry_start(self, *openings: str) -> Token | None:
         """Pass over properties to one of `openings`, or to the brace that ends the block."""

@@ -10,7 +10,7 @@ from kbedit.tables.usage import Usage
 from kbedit.workspace.cases import OpenCase
 
 
-class Rows:
+class RowCases:
     """The rows as cases of these statements, without the `hidden` columns.
 
     Every row goes by one name, so that going from one to the next changes few facts.

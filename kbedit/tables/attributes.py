@@ -30,7 +30,7 @@ def undeclared_attributes(statements: Sequence[Statement], table: CaseTable) -> 
 
 
 def all_values(statements: Sequence[Statement], vocabulary: Vocabulary, column: Column) -> Choices:
-    """Those in the column and those that the base speaks of, if no rule can bring others."""
+    """Those in the column and those that the base mentions, if no rule can bring others."""
     use = vocabulary.usage.uses.get((column.name, 2))
     values = tuple(dict.fromkeys([*column.values(), *(use.values() if use else ())]))
     if 2 <= len(values) <= MOST_LISTED and not _may_bring_values(statements, column.name):

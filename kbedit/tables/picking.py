@@ -9,7 +9,7 @@ from kbedit.reasoning.reasoner import Reasoner
 from kbedit.tables.attributes import undeclared_attributes
 from kbedit.tables.cases import CaseTable, Column, row_facts
 from kbedit.tables.scoring.variables import linked_columns
-from kbedit.tables.scoring.verdicts import Score, Verdict
+from kbedit.tables.scoring.verdicts import Scorecard, Verdict
 from kbedit.tables.usage import Usage
 
 
@@ -47,7 +47,7 @@ def pick_row(
     return PickedRow(subject, case, question, fallback)
 
 
-def pick_verdict(table: CaseTable, score: Score, verdict: Verdict) -> PickedRow:
+def pick_verdict(table: CaseTable, score: Scorecard, verdict: Verdict) -> PickedRow:
     """All that the verdict came from, with the counts of its fold: a base by itself."""
     if score.method != "rules":
         return _observed(verdict.base, table, score.target, verdict)

@@ -10,7 +10,7 @@ from kbedit.tables.cases import CaseTable, Cell, Column, show_cell
 from kbedit.tables.counting.base_rates import UNTRIED
 from kbedit.tables.counting.tallies import Tally
 from kbedit.tables.learning.offers import Offer
-from kbedit.tables.scoring.verdicts import OUTCOMES, Outcome, Score, Verdict
+from kbedit.tables.scoring.verdicts import OUTCOMES, Outcome, Scorecard, Verdict
 
 NO_RULES = "There is no rule to count. Write one with the strength 0 of 0."
 NOTHING_FOUND = "No rule has a failure that the base does not already account for."
@@ -26,15 +26,15 @@ def percent(share: float) -> str:
     return f"{min(max(share, 0.0001), 0.9999):.2%}"
 
 
-def outcome_text(score: Score, outcome: Outcome) -> str:
+def outcome_text(score: Scorecard, outcome: Outcome) -> str:
     return f"{len(score.having(outcome)):,} ({percent(score.share(outcome))})"
 
 
-def guess_text(score: Score) -> str:
+def guess_text(score: Scorecard) -> str:
     return f"{score.guessed_right:,} ({percent(score.guessed_right / len(score.verdicts))})"
 
 
-def summary_row(score: Score) -> tuple[str, ...]:
+def summary_row(score: Scorecard) -> tuple[str, ...]:
     """Under SUMMARY_HEADINGS."""
     return score.method, *(outcome_text(score, each) for each in OUTCOMES), guess_text(score)
 
@@ -106,7 +106,7 @@ def offer_note(offer: Offer) -> str:
     return f"covers {counted(offer.explains, 'misjudged row')}{doubt}"
 
 
-def folds_note(score: Score) -> str:
+def folds_note(score: Scorecard) -> str:
     """What was done unasked, if anything."""
     if score.relearnt:
         return (
@@ -130,7 +130,7 @@ def attribute_note(statements: Sequence[Statement], table: CaseTable, target: Co
     return ""
 
 
-def score_warnings(scores: Sequence[Score], statements: Sequence[Statement]) -> Iterator[str]:
+def score_warnings(scores: Sequence[Scorecard], statements: Sequence[Statement]) -> Iterator[str]:
     """Why a score may not mean what it seems to."""
     for score in scores:
         if score.method == "naive Bayes" and score.folds == 1:
@@ -141,7 +141,7 @@ def score_warnings(scores: Sequence[Score], statements: Sequence[Statement]) -> 
             yield f"on no row is there any evidence about {score.target.name}"
 
 
-def _awaits_counts(score: Score, statements: Sequence[Statement]) -> bool:
+def _awaits_counts(score: Scorecard, statements: Sequence[Statement]) -> bool:
     logged = {each.name for each in statements if isinstance(each, Trial)}
     return bool(score.having("undecided")) and any(
         conclusion.atom.predicate == score.target.name

@@ -96,11 +96,11 @@ def test_a_step_that_gave_nothing_says_why(c1):
     text = "o\nnot z\nk: o -> f [0.9, 1]\nm: o -> not f\nn: z -> f [0.5, 1]"
     [answer] = kbedit.loads(text).ask("f", c1=c1)
     idle = {step.statement.name: step.idle for step in answer.steps if step.statement.name}
-    assert idle == {"k": "silenced", "m": None, "n": "does not apply"}
+    assert idle == {"k": "overridden", "m": None, "n": "does not apply"}
 
 
 def test_at_one_evidence_that_is_shared_keeps_its_numbers():
-    """0.4 of the bird rule is heard, as without the cutoff. A plain uncertain step is cut."""
+    """0.4 of the bird rule counts, as without the cutoff. A plain uncertain step is cut."""
     kb = kbedit.loads(
         "set c1 = 1\nbird\nostrich [0.6, 1]\nostrich -> bird\nostrich -> not flies\n"
         "bird -> flies [0.9, 0.98]\nbird -> sings [0.9, 1]"

@@ -19,9 +19,9 @@ from kbedit.cli.maintenance.git_arguments import (
 )
 from kbedit.cli.options import add_base_options, add_json_option, given_settings
 from kbedit.cli.output import print_diagnostics, print_json, print_lines, print_notes, progress
-from kbedit.cli.table_options import add_table_options, load_table
+from kbedit.cli.tables.options import add_table_options, load_table
 from kbedit.language.syntax.diagnostics import Diagnostic, KBError
-from kbedit.maintenance.diff.comparing import Comparison, compare
+from kbedit.maintenance.diff.comparing import Diff, compare
 from kbedit.maintenance.diff.versions import errors_in, read_or_empty, read_version, standing_at
 from kbedit.workspace.file import File
 from kbedit.workspace.files import Files
@@ -75,7 +75,7 @@ def run(args: argparse.Namespace) -> int:
     return int(has_failed or (args.exit_code and any(outcomes)))
 
 
-def _compare(versions: _Versions, args: argparse.Namespace) -> Comparison | None:
+def _compare(versions: _Versions, args: argparse.Namespace) -> Diff | None:
     name, *sides = versions
     errors: list[Diagnostic] = []
     for side, files in zip(("old", "new"), sides, strict=True):

@@ -7,7 +7,7 @@ from kbedit.belief.ranges import Belief, without_dust
 from kbedit.explain.wording import range_or_contradiction
 from kbedit.language.syntax.statements import Statement
 from kbedit.language.syntax.terms import show_term
-from kbedit.maintenance.diff.comparing import AnswerChange, Comparison, Moved
+from kbedit.maintenance.diff.comparing import AnswerChange, Diff, Moved
 from kbedit.reasoning.trace.records import Change
 from kbedit.workspace.files import Files
 
@@ -15,7 +15,7 @@ T = TypeVar("T")
 _MOST_LISTED = 20
 
 
-def lines_of(result: Comparison, everything: bool) -> Iterator[str]:
+def lines_of(result: Diff, everything: bool) -> Iterator[str]:
     def first(items: Sequence[T]) -> Sequence[T]:
         return items if everything else items[:_MOST_LISTED]
 
@@ -48,7 +48,7 @@ def _change(change: Change) -> str:
     return f"{change.atom}  {before} → {after}"
 
 
-def as_json(result: Comparison, old: Files, new: Files) -> dict[str, object]:
+def as_json(result: Diff, old: Files, new: Files) -> dict[str, object]:
     return {
         "statements": [
             {"kind": each.kind, "old": _statement(each.old, old), "new": _statement(each.new, new)}

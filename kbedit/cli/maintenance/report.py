@@ -10,7 +10,7 @@ from kbedit.cli.output import print_json, print_notes, progress
 from kbedit.files import write_atomically
 from kbedit.maintenance.report.report import (
     FILE_KINDS,
-    Source,
+    ReportedBase,
     check_replaceable,
     report,
     suffix_of,
@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
     if not args.force:
         check_replaceable(args.output, "add --force")
     base = load_inferred_base(args)
-    source = Source.of(base.files)
+    source = ReportedBase.of(base.files)
     with base.placing_errors():
         data = report(source, suffix, QtPrinter(), base.case, given_settings(args), progress)
     write_atomically(args.output, data)

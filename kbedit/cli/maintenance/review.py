@@ -10,7 +10,7 @@ from pathlib import Path
 from kbedit.cli.base import load_base
 from kbedit.cli.options import add_base_arguments, add_json_option, given_settings
 from kbedit.cli.output import print_json, print_lines, print_notes, progress
-from kbedit.cli.table_options import add_table_options, load_table
+from kbedit.cli.tables.options import add_table_options, load_table
 from kbedit.maintenance.review.findings import Finding, Review
 from kbedit.maintenance.review.review import review
 from kbedit.workspace.files import Files

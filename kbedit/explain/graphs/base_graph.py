@@ -33,17 +33,17 @@ _MOST_LONE_PREDICATES = 60
 _SMALLEST_GROUP = 4  # of rules between the same predicates
 
 
-class Predicate(NamedTuple):
+class PredicateKey(NamedTuple):
     name: str
     takes_arguments: bool  # which tells it from a model's variable of the same name
 
 
-Inputs = tuple[tuple[Predicate, EdgeKind], ...]
-Subnetwork = tuple[Inputs, tuple[Predicate, ...]]  # what a rule reads, and what it concludes
+Inputs = tuple[tuple[PredicateKey, EdgeKind], ...]
+Subnetwork = tuple[Inputs, tuple[PredicateKey, ...]]  # what a rule reads, and what it concludes
 
 
 def base_graph(
-    reasoner: Reasoner, near: Atom | None = None, focus: Section | Predicate | None = None
+    reasoner: Reasoner, near: Atom | None = None, focus: Section | PredicateKey | None = None
 ) -> Diagram:
     """All of it, one section, or the rules that read or conclude one predicate.
 
@@ -53,8 +53,8 @@ def base_graph(
     stated = set(focus.statements) if isinstance(focus, Section) else set()
     rules = sorted(reasoner.rules(), key=lambda rule: (outline(rule), str(rule)))
     alike: dict[Subnetwork, list[Rule]] = defaultdict(list)  # a score has a wiring and no rules
-    elsewhere: set[Predicate] = set()  # those of the rules that are out of focus
-    concluded: set[Predicate] = set()
+    elsewhere: set[PredicateKey] = set()  # those of the rules that are out of focus
+    concluded: set[PredicateKey] = set()
     for each in list[Rule | Score]([*rules, *declared.scores.values()]):
         wiring = _wiring(each)
         concluded.update(wiring[1])
@@ -64,7 +64,7 @@ def base_graph(
             elsewhere.update(_predicates(wiring))
     bundles, beliefs = _bundles(alike, near, diagram.notes), _by_predicate(reasoner)
     facts = {_predicate(each.atom) for each in stated if isinstance(each, Fact)}
-    given = {focus} if isinstance(focus, Predicate) else facts if focus else set(beliefs)
+    given = {focus} if isinstance(focus, PredicateKey) else facts if focus else set(beliefs)
     lone = sorted(given.difference(*map(_predicates, alike)))
     if len(lone) > _MOST_LONE_PREDICATES:
         hidden = counted(len(lone) - _MOST_LONE_PREDICATES, "more predicate")
@@ -87,7 +87,7 @@ def base_graph(
             _add_rules(diagram, reasoner, key, bundle, starts)
         for name, way in wiring[0]:
             diagram.join(_key(name), key, way)
-    centre = focus if isinstance(focus, Predicate) else near and _predicate(near)
+    centre = focus if isinstance(focus, PredicateKey) else near and _predicate(near)
     if centre and _key(centre) in diagram.graph:
         diagram.goal = _key(centre)
     return diagram
@@ -108,8 +108,8 @@ def _bundles(
     return bundles
 
 
-def _by_predicate(reasoner: Reasoner) -> dict[Predicate, dict[Atom, Belief]]:
-    beliefs: dict[Predicate, dict[Atom, Belief]] = defaultdict(dict)
+def _by_predicate(reasoner: Reasoner) -> dict[PredicateKey, dict[Atom, Belief]]:
+    beliefs: dict[PredicateKey, dict[Atom, Belief]] = defaultdict(dict)
     everything = reasoner.beliefs()
     for done, (atom, belief) in enumerate(everything.items()):
         if done % _ATOMS_A_REPORT == 0:
@@ -118,25 +118,25 @@ def _by_predicate(reasoner: Reasoner) -> dict[Predicate, dict[Atom, Belief]]:
     return beliefs
 
 
-def predicate_at(key: str) -> Predicate | None:
+def predicate_at(key: str) -> PredicateKey | None:
     """The one that a node of the whole base stands for, unless it stands for rules."""
     kind, _, name = key.partition(" ")
-    return Predicate(name, kind == "predicate") if kind in ("predicate", "proposition") else None
+    return PredicateKey(name, kind == "predicate") if kind in ("predicate", "proposition") else None
 
 
-def _title(focus: Section | Predicate | None) -> str:
-    if isinstance(focus, Predicate):
+def _title(focus: Section | PredicateKey | None) -> str:
+    if isinstance(focus, PredicateKey):
         return f"Around {show_term(focus.name)}"
     return focus.name if focus else "The whole base"
 
 
-def _key(predicate: Predicate) -> str:
+def _key(predicate: PredicateKey) -> str:
     return f"{'predicate' if predicate.takes_arguments else 'proposition'} {predicate.name}"
 
 
-def _predicate(atom: Atom) -> Predicate:
+def _predicate(atom: Atom) -> PredicateKey:
     variable = model_variable(atom)
-    return Predicate(atom.predicate, True) if variable is None else Predicate(variable, False)
+    return PredicateKey(atom.predicate, True) if variable is None else PredicateKey(variable, False)
 
 
 def _wiring(statement: Rule | Score) -> Subnetwork:
@@ -152,7 +152,7 @@ def _wiring(statement: Rule | Score) -> Subnetwork:
     return tuple(sorted(reads)), tuple(map(_predicate, heads))
 
 
-def _predicates(subnetwork: Subnetwork) -> list[Predicate]:
+def _predicates(subnetwork: Subnetwork) -> list[PredicateKey]:
     return [*subnetwork[1], *(name for name, _ in subnetwork[0])]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal as OneOf
 
-from kbedit.explain.graphs.base_graph import Predicate, base_graph, predicate_at
+from kbedit.explain.graphs.base_graph import PredicateKey, base_graph, predicate_at
 from kbedit.explain.graphs.diagram import Diagram
 from kbedit.explain.graphs.sections import folded_graph, section_at, sections
 from kbedit.language.document.document import Entry
@@ -14,13 +14,13 @@ from kbedit.reasoning.reasoner import Reasoner
 _MOST_RULES_UNFOLDED = 12
 
 # A section by its number, the neighbourhood of a predicate, every rule, or whatever is legible.
-Focus = int | Predicate | OneOf["unfolded"] | None
+Focus = int | PredicateKey | OneOf["unfolded"] | None
 
 
 def base_map(
     reasoner: Reasoner, entries: Iterable[Entry], near: Atom | None, focus: Focus
 ) -> Diagram:
-    if isinstance(focus, Predicate):
+    if isinstance(focus, PredicateKey):
         return base_graph(reasoner, near, focus)
     is_large = len(reasoner.rules()) > _MOST_RULES_UNFOLDED
     parts = sections(entries) if is_large and focus != "unfolded" else []

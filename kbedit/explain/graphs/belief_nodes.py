@@ -18,7 +18,7 @@ from kbedit.explain.graphs.diagram import (
     belief_marks,
     statement_node,
 )
-from kbedit.explain.graphs.roles import Role, Roles
+from kbedit.explain.graphs.roles import EdgeRole, Roles
 from kbedit.explain.graphs.score_nodes import score_inputs, score_node
 from kbedit.explain.text.contributions import contribution_lines
 from kbedit.explain.wording import counted, figure, instance_text, short_name, short_range, verdict
@@ -98,7 +98,7 @@ class BeliefNodes:
         self._supports: dict[Instance, Node] = {}
         self._roles: dict[Atom, Roles] = {}
 
-    def role(self, atom: Atom, support: Support) -> Role:
+    def role(self, atom: Atom, support: Support) -> EdgeRole:
         if atom not in self._roles:
             self._roles[atom] = Roles(self.trace(atom))
         return self._roles[atom].of(support)

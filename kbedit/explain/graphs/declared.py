@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from kbedit.belief.ranges import Belief
-from kbedit.explain.graphs.diagram import Row
+from kbedit.explain.graphs.diagram import NodeRow
 from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Subject
@@ -53,7 +53,7 @@ class Declared:
             for values in alike.values()
         ]
 
-    def rivals(self, atom: Atom, belief: Callable[[Atom], Belief]) -> tuple[Row, ...]:
+    def rivals(self, atom: Atom, belief: Callable[[Atom], Belief]) -> tuple[NodeRow, ...]:
         """Every value in its declared order, or of many, this one and the likeliest others."""
         predicate = self.vocabulary.of(atom)
         if predicate is None or predicate.purpose == "input" or not self.is_attribute(atom):
@@ -67,5 +67,5 @@ class Declared:
         }
         likeliest = sorted(ranges, key=lambda value: (value != own, -ranges[value].middle))
         shown = [value for value in ranges if value in likeliest[:_MOST_RIVALS]]
-        rows = tuple(Row(str(value), ranges[value], value == own) for value in shown)
+        rows = tuple(NodeRow(str(value), ranges[value], value == own) for value in shown)
         return rows if len(rows) > 1 else ()

@@ -34,7 +34,7 @@ class Mark(NamedTuple):
     tone: OneOf["muted", "text", "warning", "error", "evidence_for", "evidence_against"]
 
 
-class Row(NamedTuple):
+class NodeRow(NamedTuple):
     """A line inside a node, with a bar of its own."""
 
     label: str
@@ -66,7 +66,7 @@ class Node:
     hint: str = ""
     atom: Atom | None = None
     statement: Fact | Rule | None = None
-    rows: tuple[Row, ...] = ()
+    rows: tuple[NodeRow, ...] = ()
     instance: Instance | None = None  # if it is one support of an atom
     is_outline: bool = False  # it keeps a place for something that is not in force
     is_adjustable: bool = False  # its range is its statement's, just as written

@@ -15,7 +15,7 @@ _HEAVIEST = 1.5  # the weight of evidence that has the thickest edge
 _SLIGHTEST = 0.05
 
 
-class Role(NamedTuple):
+class EdgeRole(NamedTuple):
     kind: EdgeKind
     weight: float
     marks: tuple[Mark, ...] = ()
@@ -39,23 +39,23 @@ class Roles:
             if (reference := pool.reference) and pool.method == "weights":
                 self._starts.update((reference.rule, *reference.studies))
 
-    def of(self, support: Support) -> Role:
+    def of(self, support: Support) -> EdgeRole:
         statement, weight = support.statement, sum(_masses(support))
         if support.cut:
-            return Role("cut", weight, (Mark(f"cut by {support.cut}", "warning"),))
+            return EdgeRole("cut", weight, (Mark(f"cut by {support.cut}", "warning"),))
         if not support.applies:
             needs = [chance for _, chance in support.premises + support.alternatives]
             needs += [each.chance for each in support.compounds]
             has_exceptions = support.exceptions or support.compound_exceptions
             is_blocked = has_exceptions and all(needs)
-            return Role("idle", 0, (Mark("blocked", "text") if is_blocked else DOES_NOT_APPLY,))
+            return EdgeRole("idle", 0, (Mark("blocked", "text") if is_blocked else DOES_NOT_APPLY,))
         if _is_base_rate(statement) or statement in self._starts:
             if support.pooled or support.fires:
-                return Role("start", 0.5, (Mark("starting point", "muted"),))
-            return Role("overridden", 0, _defeat_marks(support))
+                return EdgeRole("start", 0.5, (Mark("starting point", "muted"),))
+            return EdgeRole("overridden", 0, _defeat_marks(support))
         marks = _defeat_marks(support)
         if not support.fires:
-            return Role("overridden", 0, marks)
+            return EdgeRole("overridden", 0, marks)
         pool, own = self._classes.get(statement, (None, None))
         if pool and own and pool.reference:
             pull = _pull(own.weight, support.fires, marks)
@@ -64,26 +64,26 @@ class Roles:
         if pool and pool.method == "cover" and (len(pool.classes) > 1 or (own and own.studies[1:])):
             marks = marks or (Mark("in cover", "muted"),)
         if statement in self._dropped and not pool:
-            return Role("idle", 0, (Mark("too vague", "muted"),))
+            return EdgeRole("idle", 0, (Mark("too vague", "muted"),))
         if support.rival and not (support.pooled or support.c or support.d):
-            return Role("for", 0, (*marks, Mark("against a rival", "muted")))
+            return EdgeRole("for", 0, (*marks, Mark("against a rival", "muted")))
         c, d = _masses(support) if support.pooled else (support.c, support.d)
-        return Role("idle" if not (c or d) else "for" if c >= d else "against", weight, marks)
+        return EdgeRole("idle" if not (c or d) else "for" if c >= d else "against", weight, marks)
 
 
 def _is_base_rate(statement: object) -> bool:
     return isinstance(statement, Rule) and statement.is_base_rate
 
 
-def _pull(weight: float, fires: float, marks: tuple[Mark, ...]) -> Role:
+def _pull(weight: float, fires: float, marks: tuple[Mark, ...]) -> EdgeRole:
     """`weight` is the logarithm of the class's rate over the reference's."""
     thickness = fires * min(abs(weight) / _HEAVIEST, 1)
     if abs(weight) < _SLIGHTEST:
-        return Role("premise", thickness, marks or (Mark("much the same", "muted"),))
+        return EdgeRole("premise", thickness, marks or (Mark("much the same", "muted"),))
     times = f"× {exp(min(weight, 700)):.2g}" if weight < 4.5 else "× 90+"
     if weight > 0:
-        return Role("for", thickness, (*marks, Mark(f"raises {times}", "evidence_for")))
-    return Role("against", thickness, (*marks, Mark(f"lowers {times}", "evidence_against")))
+        return EdgeRole("for", thickness, (*marks, Mark(f"raises {times}", "evidence_for")))
+    return EdgeRole("against", thickness, (*marks, Mark(f"lowers {times}", "evidence_against")))
 
 
 def _masses(support: Support) -> tuple[float, float]:

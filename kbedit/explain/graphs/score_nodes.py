@@ -6,7 +6,7 @@ from itertools import islice
 
 from kbedit.belief.ranges import Range
 from kbedit.explain.graphs.declared import Declared
-from kbedit.explain.graphs.diagram import EdgeKind, Node, Row
+from kbedit.explain.graphs.diagram import EdgeKind, Node, NodeRow
 from kbedit.language.syntax.conditions import literals
 from kbedit.language.syntax.terms import (
     AtLeast,
@@ -36,7 +36,7 @@ def score_node(scored: Scored, declared: Declared, is_open: bool | None) -> Node
         label = worded if len(worded) <= _LONGEST_ROW else _worded(conditions, scored.atom, None)
         shown = Range(criterion.met, max(criterion.met, 1 - criterion.refuted))
         state = _STATES.get(shown, str(shown))
-        rows.append(Row(f"{points} {label}", shown))
+        rows.append(NodeRow(f"{points} {label}", shown))
         hints.append(f"{points} {worded}: {state}")
     subtitle = f"{len(rows)} of {len(criteria):,} criteria" * (len(criteria) > len(rows))
     node = Node("score", title, subtitle, str(scored.totals), is_open=is_open, atom=scored.atom)

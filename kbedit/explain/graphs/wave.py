@@ -15,7 +15,7 @@ from kbedit.reasoning.trace.records import Change
 _MOST_TOLD = 3  # of the nodes in one step
 
 
-class Step(NamedTuple):
+class WaveStep(NamedTuple):
     keys: tuple[str, ...]  # the nodes that change together
     text: str
 
@@ -47,7 +47,7 @@ class Wave:
             )
             said = list(dict.fromkeys(told))
             said[_MOST_TOLD:] = [f"and {len(said) - _MOST_TOLD:,} more"] * (len(said) > _MOST_TOLD)
-            self.steps.append(Step(keys, "; ".join(said)))
+            self.steps.append(WaveStep(keys, "; ".join(said)))
 
     def redrawn(self, after: Diagram) -> "Wave":
         """The same revision, on a graph in which more or less has been opened."""

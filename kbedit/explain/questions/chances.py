@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from kbedit.explain.questions.open_topics import Use
 from kbedit.explain.questions.prospects import ANY, apart, as_pattern
-from kbedit.explain.questions.questionnaire import Questionnaire, Route, with_value
+from kbedit.explain.questions.questionnaire import Questionnaire, RuleFamily, with_value
 from kbedit.explain.questions.readings import passes
 from kbedit.language.syntax.conditions import comparisons, literals
 from kbedit.language.syntax.statements import Rule
@@ -70,7 +70,7 @@ class Chances:
         atom = self._questionnaire.topic_of(as_pattern(premise.atom, bindings))
         return atom == topic
 
-    def _tally(self, route: Route, rules: list[Rule]) -> _Tally:
+    def _tally(self, route: RuleFamily, rules: list[Rule]) -> _Tally:
         if id(rules) in self._tallies:
             return self._tallies[id(rules)]
         tally = self._tallies[id(rules)] = {}
@@ -98,7 +98,7 @@ class Chances:
             belief = self._reasoner.belief(apart(atom) if ANY in atom.args else atom)
             if belief.c or belief.d:
                 now[value] = belief.range.middle
-        if len(now) < len(counts) - 1:  # nothing is believed yet, so the counts speak alone
+        if len(now) < len(counts) - 1:  # nothing is believed yet, so only the counts are used
             now = {value: sum(row) for value, row in counts.items()}
         elif any(counts[""]):
             now[""] = max(1 - sum(now.values()), 0)
@@ -111,7 +111,7 @@ class Chances:
 
 
 def _members(
-    premise: Literal, route: Route, bindings: Any, answers: Sequence[Answer]
+    premise: Literal, route: RuleFamily, bindings: Any, answers: Sequence[Answer]
 ) -> frozenset[int]:
     def meets(answer: Answer) -> bool:
         if premise.form is Form.KNOWN:

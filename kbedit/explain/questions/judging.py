@@ -17,7 +17,7 @@ _GOALS_NAMED = 2
 _UNSUSPECTED = 0.25
 
 
-class Outcome(NamedTuple):
+class AnswerEffect(NamedTuple):
     value: Answer
     chance: float
     beliefs: Mapping[Atom, Belief]  # of the goals that it moves
@@ -33,7 +33,7 @@ class Judge:
         for atom in now:
             self._group(atom)
 
-    def of(self, topic: Atom, outcomes: Sequence[Outcome]) -> tuple[float, str]:
+    def of(self, topic: Atom, outcomes: Sequence[AnswerEffect]) -> tuple[float, str]:
         """What the answer is worth, and in words; or nothing if no goal but itself would move."""
         moves: defaultdict[Atom, float] = defaultdict(float)
         for _, chance, beliefs in outcomes:
@@ -58,7 +58,7 @@ class Judge:
         return self._groups[atom]
 
     def _told(
-        self, group: Atom, outcomes: Sequence[Outcome], move: float
+        self, group: Atom, outcomes: Sequence[AnswerEffect], move: float
     ) -> tuple[float, tuple[Atom, ...]]:
         """Its worth for one goal, and the two rivals that it best tells apart."""
         atoms, predicate = list(self._rivals[group]), self._questionnaire.vocabulary.of(group)
@@ -83,7 +83,7 @@ class Judge:
         self,
         topic: Atom,
         told: list[tuple[float, tuple[Atom, ...], Atom]],
-        outcomes: Sequence[Outcome],
+        outcomes: Sequence[AnswerEffect],
     ) -> str:
         _, pair, group = told[0]
         if pair:

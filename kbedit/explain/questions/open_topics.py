@@ -15,7 +15,7 @@ from kbedit.explain.questions.prospects import (
     as_pattern,
     needs_of,
 )
-from kbedit.explain.questions.questionnaire import VALUE, Questionnaire, Route, with_value
+from kbedit.explain.questions.questionnaire import VALUE, Questionnaire, RuleFamily, with_value
 from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import Atom, Constant, Expression, Form, Variable
@@ -27,7 +27,7 @@ from kbedit.walks import reachable
 _MOST_PATTERNS = 20_000
 
 _Finding = Generator[Atom, list[Prospect], list[Prospect]]
-Use = tuple[Route, list[Rule], Way]
+Use = tuple[RuleFamily, list[Rule], Way]
 
 
 class OpenTopics:
@@ -116,7 +116,7 @@ class OpenTopics:
             coming += yield from self._tied(rule, pattern)
         return self._as_it_stands(pattern, coming)
 
-    def _concluded(self, route: Route, rules: list[Rule], pattern: Atom) -> _Finding:
+    def _concluded(self, route: RuleFamily, rules: list[Rule], pattern: Atom) -> _Finding:
         found: list[Prospect] = []
         if (start := _fitting(route.head, pattern)) is None:
             return found

@@ -22,7 +22,7 @@ VALUE = Variable("value")
 Finding = Fact | Observation
 
 
-class Route(NamedTuple):
+class RuleFamily(NamedTuple):
     """The rules that share their conditions and their head, as the rates of one class do."""
 
     head: Atom  # an attribute's has VALUE, since a rule for one value moves them all
@@ -39,7 +39,7 @@ class Questionnaire:
         self.vocabulary = Vocabulary(statements)
         self.scores = {signature(s.head): s for s in statements if isinstance(s, Score)}
         self.has_overrides = any(isinstance(each, Override) for each in statements)
-        self.routes: defaultdict[Signature, dict[Route, list[Rule]]] = defaultdict(dict)
+        self.routes: defaultdict[Signature, dict[RuleFamily, list[Rule]]] = defaultdict(dict)
         self.parents: dict[str, list[str]] = {}  # of a model's variables
         self.constraints: list[Rule] = []  # alternatives too
         for each in statements:
@@ -115,17 +115,17 @@ class Questionnaire:
             if signature(atom) in map(signature, atoms_in([*rule.premises, *rule.conclusions])):
                 yield rule
 
-    def _route(self, rule: Rule) -> Route:
+    def _route(self, rule: Rule) -> RuleFamily:
         (head, form), (stated, counts) = rule.conclusions[0], rule.strength
         forms = {Form.TRUE, Form.FALSE}
         if self.is_attribute(head):
             if isinstance(head.args[-1], Constant):
                 head = with_value(head, VALUE)
         elif not (counts or rule.derivations or rule.name) and (not stated or stated.high == 1):
-            forms = {form}  # a name would let it have trials, and so speak both ways
+            forms = {form}  # a name would let it have trials, and so count both ways
         elif rule.strength.is_certain and stated != (0, 0) and not rule.derivations:
             forms = {form}
-        return Route(head, rule.premises, rule.exceptions, frozenset(forms))
+        return RuleFamily(head, rule.premises, rule.exceptions, frozenset(forms))
 
     def _causes(self) -> list[Predicate]:
         """A model does not say what it is for: take the variables that others depend on."""

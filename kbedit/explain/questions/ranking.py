@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kbedit.belief.ranges import Belief
 from kbedit.explain.questions.chances import Answer, Chances
-from kbedit.explain.questions.judging import Judge, Outcome
+from kbedit.explain.questions.judging import AnswerEffect, Judge
 from kbedit.explain.questions.open_topics import OpenTopics
 from kbedit.explain.questions.questionnaire import (
     Finding,
@@ -32,7 +32,7 @@ class Question:
     values: tuple[Answer, ...]  # to choose from; a number or a date has none
     tells: str = ""  # such as "would tell Pneumonia from COPD"
     worth: float = 0.0  # what it is ranked by; 0 if it matters only together with others
-    outcomes: tuple[Outcome, ...] = ()  # each answer that was tried
+    outcomes: tuple[AnswerEffect, ...] = ()  # each answer that was tried
     has_chances: bool = False  # or else the answers were taken to be equally likely
 
     def __repr__(self) -> str:
@@ -89,7 +89,7 @@ def rank(
     for done, (_, topic, answers, weights) in enumerate(plans[:most]):
         reasoner.progress("Trying answers", done, len(plans))
         outcomes = tuple(
-            Outcome(answer, chance, suppose(questionnaire.finding(topic, answer)))
+            AnswerEffect(answer, chance, suppose(questionnaire.finding(topic, answer)))
             for answer, chance in zip(
                 answers, weights or [1 / len(answers)] * len(answers), strict=True
             )
@@ -135,5 +135,5 @@ def _answers(predicate: Predicate, topic: Atom, found: OpenTopics) -> Sequence[A
     if not has_value(topic):
         return True, False
     values = values_to_try(predicate, found.conditions.tests[topic])
-    # Where rules speak only of listed values, an unlisted one is not worth a guess.
+    # Where rules mention only listed values, an unlisted one is not worth a guess.
     return values[:-1] if predicate.values[1:] and values[-1] == ANY_NAME else values

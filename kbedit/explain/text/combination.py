@@ -29,14 +29,14 @@ def combination_lines(reasoner: Reasoner, trace: Trace) -> Iterator[Line]:
     is_covered = not (trace.values or has_reference or methods & {"weights", "reference"})
     yield from _cover(trace) if is_covered else pool_lines(reasoner, trace)
     sources = _sources(trace)
-    speaks_alone = len(sources) == 1 and adds_up_to(sources, trace.belief)
+    is_only_source = len(sources) == 1 and adds_up_to(sources, trace.belief)
     if trace.group:
         yield from group_lines(trace, trace.group)
     elif trace.values:
         yield from value_lines(trace)
     elif trace.loop:
         yield from loop_lines(reasoner, trace)
-    elif trace.method != "independent" and not speaks_alone:
+    elif trace.method != "independent" and not is_only_source:
         yield from _by_scenarios(trace)
     elif len(trace.supports) > 1:
         yield from (Line(0, text) for text in dempster_lines(sources))

@@ -28,7 +28,7 @@ RULES_TOLD = 4
 
 
 def helpful_misses(reasoner: Reasoner, trace: Trace, goal: Literal) -> list[NearMiss]:
-    """Those that would help a goal that falls short, or a premise that nothing speaks of."""
+    """Those that would help a goal that falls short, or a premise with no evidence."""
     is_goal = trace.atom == goal.atom
     belief, against = trace.belief, is_goal and goal.form is Form.FALSE
     is_blank = not (belief.c or belief.d or belief.status == "contradiction")

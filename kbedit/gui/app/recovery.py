@@ -29,7 +29,7 @@ class _Kept(NamedTuple):
     modified: bool
 
 
-class Draft(NamedTuple):
+class UnsavedWork(NamedTuple):
     """Work left by a window that never closed. `lock` keeps other windows from claiming it."""
 
     name: str
@@ -49,7 +49,7 @@ class Draft(NamedTuple):
         self.lock.unlock()
 
 
-def abandoned_drafts() -> Iterator[Draft]:
+def abandoned_drafts() -> Iterator[UnsavedWork]:
     for copy in sorted(recovery_folder().glob("*.json")):
         lock = _lock_of(copy)
         # Qt never gives up on a lock that is empty or names another host. It does refuse to
@@ -62,7 +62,7 @@ def abandoned_drafts() -> Iterator[Draft]:
         except (OSError, ValueError, KeyError, TypeError, AttributeError):
             lock.unlock()
             continue  # left where it is, for someone to look at
-        yield Draft(files[0].disk.path.name, files, copy, lock)
+        yield UnsavedWork(files[0].disk.path.name, files, copy, lock)
 
 
 class Recovery(QObject):
@@ -78,7 +78,7 @@ class Recovery(QObject):
         self._timer.timeout.connect(self._write)
         session.history_changed.connect(self._follow)
 
-    def adopt(self, draft: Draft) -> None:
+    def adopt(self, draft: UnsavedWork) -> None:
         """Carry on in a restored draft's copy, so that there is never a moment without one."""
         self.discard()
         self._copy, self._lock = draft.copy, draft.lock

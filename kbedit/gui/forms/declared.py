@@ -1,4 +1,4 @@
-"""What a base's declarations offer to a form: the things to speak of, and their values."""
+"""What a base's declarations offer to a form: the predicates, and their values."""
 
 from collections.abc import Callable, Iterable
 from functools import partial

@@ -43,7 +43,7 @@ class RuleForm(StatementForm):
         self.form.setRowVisible(self.strength, not self._parents)  # they give it its strength
         self.wants_base_rate = QCheckBox("Add a &base rate:")
         self.wants_base_rate.setToolTip(
-            "Without one, nobody can tell whether a rate of 30% speaks for or against, "
+            "Without one, nobody can tell whether a rate of 30% counts for or against, "
             "and several counted rules cannot add up."
         )
         self.base_rate = CountsEditor(Counts(0, 0), "it holds in", "cases of any kind")

@@ -16,49 +16,51 @@ MARGIN = 16.0  # round a picture, for the marks and rings that stand out from it
 MOST_NODES_TURNED = 80  # a larger graph is not worth laying out more than once
 
 
-class Way(NamedTuple):
+class Orientation(NamedTuple):
     downward: bool = False
     style: Style = "full"
 
 
-ACROSS = Way()
+ACROSS = Orientation()
 # Each other way must give this much larger type to be worth it.
 _HANDICAPS = {
     ACROSS: 1.0,
-    Way(False, "narrow"): 1.06,
-    Way(True, "full"): 1.15,
-    Way(True, "narrow"): 1.2,
-    Way(False, "brief"): 1.2,
-    Way(True, "brief"): 1.35,
+    Orientation(False, "narrow"): 1.06,
+    Orientation(True, "full"): 1.15,
+    Orientation(True, "narrow"): 1.2,
+    Orientation(False, "brief"): 1.2,
+    Orientation(True, "brief"): 1.35,
 }
 _GAPS: dict[Style, tuple[float, float]] = {"full": (36, 28), "narrow": (26, 28), "brief": (28, 9)}
 
 
-class Arrangement(NamedTuple):
-    way: Way
+class GraphArrangement(NamedTuple):
+    way: Orientation
     sizes: dict[str, Size]
     layout: Layout[str]
 
 
-def arranged(diagram: Diagram, way: Way, earlier: Arrangement | None = None) -> Arrangement:
+def arranged(
+    diagram: Diagram, way: Orientation, earlier: GraphArrangement | None = None
+) -> GraphArrangement:
     """The nodes that were in the `earlier` one keep their places, if the rest can be fitted in."""
     sizes, layout = _sizes(diagram, way.style), None
     if earlier and earlier.way == way:
         if sizes == earlier.sizes and diagram.graph.edges == earlier.layout.routes.keys():
             return earlier
         layout = extended(earlier.layout, earlier.sizes, diagram.graph, sizes, way.downward)
-    return Arrangement(way, sizes, layout or arranging(diagram, way)())
+    return GraphArrangement(way, sizes, layout or arranging(diagram, way)())
 
 
-def zoom_to_fit(diagram: Diagram, way: Way, room: Size) -> float:
+def zoom_to_fit(diagram: Diagram, way: Orientation, room: Size) -> float:
     layout = arranging(diagram, way)()
     return min(room[0] / (layout.width + 2 * MARGIN), room[1] / (layout.height + 2 * MARGIN))
 
 
-def best_way(diagram: Diagram, room: Size, enough: float) -> Way:
+def best_way(diagram: Diagram, room: Size, enough: float) -> Orientation:
     """The one that gives the largest type, up to the zoom that is `enough`."""
     if len(diagram.graph) > MOST_NODES_TURNED:
-        return Way(False, "brief") if diagram.is_map else ACROSS
+        return Orientation(False, "brief") if diagram.is_map else ACROSS
     best, largest = ACROSS, 0.0
     for way, handicap in _HANDICAPS.items():
         if largest < enough / handicap and (diagram.is_map or way.style != "brief"):
@@ -67,7 +69,7 @@ def best_way(diagram: Diagram, room: Size, enough: float) -> Way:
     return best
 
 
-def arranging(diagram: Diagram, way: Way) -> Callable[..., Layout[str]]:
+def arranging(diagram: Diagram, way: Orientation) -> Callable[..., Layout[str]]:
     """Measures the labels now. What is returned uses no Qt, so any thread may call it."""
     edges = tuple((a, b, data["beside"]) for a, b, data in diagram.graph.edges(data=True))
     return _layout_of(tuple(_sizes(diagram, way.style).items()), edges, way)
@@ -80,7 +82,7 @@ def _sizes(diagram: Diagram, style: Style) -> dict[str, Size]:
 
 @lru_cache(maxsize=128)
 def _layout_of(
-    sizes: tuple[tuple[str, Size], ...], edges: tuple[tuple[str, str, bool], ...], way: Way
+    sizes: tuple[tuple[str, Size], ...], edges: tuple[tuple[str, str, bool], ...], way: Orientation
 ) -> Callable[[Progress], Layout[str]]:
     """Kept, because a slider's drag sends the same structure many times a second."""
     graph: nx.DiGraph[str] = nx.DiGraph()

@@ -10,7 +10,7 @@ from PySide6.QtGui import QFontInfo, QHideEvent, QResizeEvent
 from kbedit.explain.graphs.diagram import Diagram
 from kbedit.explain.graphs.wave import Wave, as_before
 from kbedit.gui.app.session import Session
-from kbedit.gui.graph.arrangement import Way, arranged, best_way, zoom_to_fit
+from kbedit.gui.graph.arrangement import Orientation, arranged, best_way, zoom_to_fit
 from kbedit.gui.graph.labels import TYPE_SIZE
 from kbedit.gui.graph.picture import Controls, Picture
 from kbedit.gui.graph.picture_item import PictureItem
@@ -67,7 +67,7 @@ class GraphCanvas(pg.GraphicsView):  # type: ignore[misc]
     def zoom(self) -> float:
         return float(self.viewport().width() / self.box.viewRect().width())
 
-    def best_way(self, diagram: Diagram) -> Way:
+    def best_way(self, diagram: Diagram) -> Orientation:
         return best_way(diagram, self._room, self.natural_zoom)
 
     def legibility(self, diagram: Diagram) -> float:

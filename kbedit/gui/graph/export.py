@@ -19,7 +19,7 @@ from PySide6.QtSvg import QSvgGenerator
 from kbedit.explain.graphs.diagram import Diagram, printable
 from kbedit.explain.graphs.dot import to_dot
 from kbedit.explain.graphs.signature import signed
-from kbedit.gui.graph.arrangement import Way, arranged
+from kbedit.gui.graph.arrangement import Orientation, arranged
 from kbedit.gui.graph.labels import SMALL_TYPE, TYPE_SIZE, draw_centred, font, wrapped
 from kbedit.gui.graph.legend import Legend
 from kbedit.gui.graph.picture import Picture
@@ -45,7 +45,7 @@ def exported(diagram: Diagram, tag: str, suffix: str, downward: bool = False) ->
         return signed(to_dot(diagram, tag, downward).encode(), suffix)
     need_fonts()
     diagram = diagram.without_outlines()
-    page = _Page(Picture(diagram, tag, LIGHT, arranged(diagram, Way(downward))))
+    page = _Page(Picture(diagram, tag, LIGHT, arranged(diagram, Orientation(downward))))
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     {".svg": page.write_svg, ".png": page.write_png, ".pdf": page.write_pdf}[suffix](buffer)

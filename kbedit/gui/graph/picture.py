@@ -14,7 +14,7 @@ from kbedit.explain.graphs.colour_scale import blend, fill_colour
 from kbedit.explain.graphs.diagram import Diagram, Edge, Node
 from kbedit.explain.graphs.outlines import SWITCHED_OFF, as_outline
 from kbedit.explain.graphs.wave import Wave
-from kbedit.gui.graph.arrangement import MARGIN, Arrangement
+from kbedit.gui.graph.arrangement import MARGIN, GraphArrangement
 from kbedit.gui.graph.edges import highlight, paint_edge, paint_pulse
 from kbedit.gui.graph.labels import label_for
 from kbedit.gui.graph.nodes import (
@@ -52,7 +52,7 @@ class Picture:
         diagram: Diagram,
         tag: str,
         colours: Colours,
-        arrangement: Arrangement,
+        arrangement: GraphArrangement,
         wave: Wave | None = None,
         controls: Controls = _ON_PAPER,
     ) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, QSignalBlocker, QVariantAnimation, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from kbedit.explain.graphs.wave import Step
+from kbedit.explain.graphs.wave import WaveStep
 from kbedit.gui.app.preferences import preferences
 from kbedit.gui.widgets.buttons import local_action
 
@@ -25,7 +25,7 @@ class Playback(QObject):
     def __init__(self, parent: QObject, is_slow: bool) -> None:
         super().__init__(parent)
         self.time = inf
-        self.steps: Sequence[Step] = ()
+        self.steps: Sequence[WaveStep] = ()
         self._is_slow = is_slow
         self._pauses = self._is_hurried = False
         self.clock = QVariantAnimation(self)
@@ -40,7 +40,7 @@ class Playback(QObject):
         number = max(ceil(self.time), 1)
         return f"Step {number} of {len(self.steps)}: {self.steps[number - 1].text}"
 
-    def begin(self, steps: Sequence[Step], play: bool) -> None:
+    def begin(self, steps: Sequence[WaveStep], play: bool) -> None:
         self.steps = steps
         if play and steps and is_animated():
             quick = min(_MILLISECONDS_A_QUICK_STEP, _MILLISECONDS_OF_A_QUICK_PLAY / len(steps))

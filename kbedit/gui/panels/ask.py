@@ -264,7 +264,7 @@ class AskPanel(QueryPanel):
             return "skipped: weight under c1"
         if step.skipped:
             return f"skipped: {self.session.settings.tag} passed c2"
-        return (step.idle or "used").replace("silenced", "overridden")
+        return step.idle or "used"
 
     def _reveal(self, step: Step) -> None:
         if step.statement:

@@ -29,7 +29,7 @@ from kbedit.reasoning.logic.unification import unify
 Subject = Source | Atom
 
 
-class Ranking:
+class RankingTable:
     """A table of subjects, each with the beliefs it would lead to and the size of its effect."""
 
     def __init__(self, headings: list[str], when_empty: str) -> None:
@@ -74,11 +74,11 @@ class WhatMattersPanel(GoalPanel):
         self.summary = plain_label()
         self.summary.setWordWrap(True)
         self.column.addWidget(self.summary)
-        self.sources = Ranking(["Source", "Without it", "Moves by"], "Nothing bears on it.")
-        self.trials = Ranking(
+        self.sources = RankingTable(["Source", "Without it", "Moves by"], "Nothing bears on it.")
+        self.trials = RankingTable(
             [f"Worth {MORE_TRIALS} more trials", "Then", "Narrows"], "No trials would narrow it."
         )
-        self.questions = Ranking(
+        self.questions = RankingTable(
             ["Worth finding out", "If true", "If false", "Tells"],
             "No answer could change it.",
         )
@@ -155,11 +155,11 @@ class WhatMattersPanel(GoalPanel):
             self.sources.table.setCurrentIndex(cell.index())
             self.switch(statement, cell.checkState() == Qt.CheckState.Checked)
 
-    def _pick(self, ranking: Ranking, index: QModelIndex) -> None:
+    def _pick(self, ranking: RankingTable, index: QModelIndex) -> None:
         if ranking.subjects and not isinstance(subject := ranking.subjects[index.row()], Atom):
             self.session.choose_statement(subject)
 
-    def _open(self, ranking: Ranking, index: QModelIndex) -> None:
+    def _open(self, ranking: RankingTable, index: QModelIndex) -> None:
         for subject in ranking.subjects[index.row() :][:1]:
             if isinstance(subject, Atom):
                 self._reveal_reader(subject)

@@ -15,7 +15,7 @@ from kbedit.formats.grid import TABLE_SUFFIXES
 from kbedit.formats.importing import SUFFIXES, import_file
 from kbedit.gui.app.disk_watch import DiskWatch
 from kbedit.gui.app.preferences import recent_files, remember_file
-from kbedit.gui.app.recovery import Draft, Recovery, abandoned_drafts
+from kbedit.gui.app.recovery import Recovery, UnsavedWork, abandoned_drafts
 from kbedit.gui.app.session import Session
 from kbedit.gui.app.worker import Job, Worker
 from kbedit.gui.text.whole_text import edit_everywhere
@@ -280,7 +280,7 @@ class FileCommands(QObject):
                 },
             )
 
-    def _restore(self, draft: Draft) -> None:
+    def _restore(self, draft: UnsavedWork) -> None:
         def restored(files: Files) -> None:
             self._recovery.adopt(draft)
             self._adopt(files)
@@ -289,7 +289,7 @@ class FileCommands(QObject):
         if self.may_discard():
             self._read(draft.name, draft.restore, restored)
 
-    def _discard(self, draft: Draft) -> None:
+    def _discard(self, draft: UnsavedWork) -> None:
         draft.discard()
         self._offer_draft()
 

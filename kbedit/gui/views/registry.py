@@ -22,7 +22,7 @@ class View(NamedTuple):
         return [name for _, areas in self.bands for name in areas]
 
 
-class Command(NamedTuple):
+class MenuItem(NamedTuple):
     """A menu item that shows its panel and then calls one of the panel's methods."""
 
     menu: Literal["File", "Edit", "Knowledge", "View"]
@@ -40,7 +40,7 @@ class PanelSpec(NamedTuple):
     # With no place it is a stage: it fills the window until it emits `dismissed`.
     places: Mapping[str, str]
     shortcut: str = ""
-    commands: tuple[Command, ...] = ()
+    commands: tuple[MenuItem, ...] = ()
     optional: bool = False  # it has no tab until it is asked for
 
 
@@ -54,14 +54,14 @@ PANELS: tuple[PanelSpec, ...] = (
         {"edit": "side"},
         "Ctrl+3",
         (
-            Command("Edit", "&Find…", "start_finding", "Ctrl+F", "search"),
-            Command("Edit", "Find &next", "find_next", "F3"),
-            Command("Edit", "Find &previous", "find_previous", "Shift+F3"),
-            Command("Edit", "R&eplace…", "start_replacing", "Ctrl+H"),
-            Command("Edit", "Go to &definition", "go_to_definition", "F12"),
-            Command("Edit", "Rena&me everywhere…", "rename", "Ctrl+Shift+R"),
-            Command("Knowledge", "Draft &declarations", "draft_declarations"),
-            Command("View", "&Wrap or unwrap long lines", "toggle_wrapping", "Alt+Z"),
+            MenuItem("Edit", "&Find…", "start_finding", "Ctrl+F", "search"),
+            MenuItem("Edit", "Find &next", "find_next", "F3"),
+            MenuItem("Edit", "Find &previous", "find_previous", "Shift+F3"),
+            MenuItem("Edit", "R&eplace…", "start_replacing", "Ctrl+H"),
+            MenuItem("Edit", "Go to &definition", "go_to_definition", "F12"),
+            MenuItem("Edit", "Rena&me everywhere…", "rename", "Ctrl+Shift+R"),
+            MenuItem("Knowledge", "Draft &declarations", "draft_declarations"),
+            MenuItem("View", "&Wrap or unwrap long lines", "toggle_wrapping", "Alt+Z"),
         ),
     ),
     PanelSpec(
@@ -70,8 +70,8 @@ PANELS: tuple[PanelSpec, ...] = (
         "Interview",
         {"consult": "main"},
         commands=(
-            Command("Knowledge", "New &case", "new_case", "Ctrl+Shift+N"),
-            Command("Knowledge", "&Keep the case", "keep_case", "Ctrl+Shift+K"),
+            MenuItem("Knowledge", "New &case", "new_case", "Ctrl+Shift+N"),
+            MenuItem("Knowledge", "&Keep the case", "keep_case", "Ctrl+Shift+K"),
         ),
     ),
     PanelSpec("kept", "consult.kept:KeptCasesPanel", "Kept cases", {"consult": "side"}),
@@ -83,8 +83,8 @@ PANELS: tuple[PanelSpec, ...] = (
         {"edit": "main", "consult": "lower side"},
         "Ctrl+5",
         (
-            Command("File", "Export &graph…", "export", icon="export"),
-            Command("View", "&Animate revisions, or stop", "toggle_animation"),
+            MenuItem("File", "Export &graph…", "export", icon="export"),
+            MenuItem("View", "&Animate revisions, or stop", "toggle_animation"),
         ),
     ),
     PanelSpec(
@@ -94,8 +94,8 @@ PANELS: tuple[PanelSpec, ...] = (
         {"edit": "main"},
         optional=True,
         commands=(
-            Command("Knowledge", "Add model &variable…", "add_variable"),
-            Command("File", "Export mode&l as BIF…", "export_bif"),
+            MenuItem("Knowledge", "Add model &variable…", "add_variable"),
+            MenuItem("File", "Export mode&l as BIF…", "export_bif"),
         ),
     ),
     PanelSpec(
@@ -124,7 +124,7 @@ PANELS: tuple[PanelSpec, ...] = (
         "Review",
         {"edit": "lower"},
         optional=True,
-        commands=(Command("Knowledge", "Revie&w the rules", "refresh", icon="search"),),
+        commands=(MenuItem("Knowledge", "Revie&w the rules", "refresh", icon="search"),),
     ),
     PanelSpec(
         "compare",
@@ -133,8 +133,8 @@ PANELS: tuple[PanelSpec, ...] = (
         {"edit": "lower"},
         optional=True,
         commands=(
-            Command("Knowledge", "Com&pare with the saved file", "compare_with_saved"),
-            Command("Knowledge", "Compare with an&other file…", "choose_file"),
+            MenuItem("Knowledge", "Com&pare with the saved file", "compare_with_saved"),
+            MenuItem("Knowledge", "Compare with an&other file…", "choose_file"),
         ),
     ),
     PanelSpec(
@@ -143,7 +143,7 @@ PANELS: tuple[PanelSpec, ...] = (
         "Report",
         {"edit": "lower", "consult": "lower"},
         optional=True,
-        commands=(Command("File", "&Export report…", "export"),),
+        commands=(MenuItem("File", "&Export report…", "export"),),
     ),
     PanelSpec("present", "present.panel:PresentPanel", "Present", {}, "F5"),
 )

@@ -12,7 +12,7 @@ from kbedit.gui.widgets.theme import set_icon
 _FEWEST_ROWS = 2
 
 
-class Table(QTableView):
+class TableView(QTableView):
     """With a FoldedTextDelegate, rows grow to their text. Only those in sight are measured."""
 
     # From the room to each column's width, all in digits. None shares what is left, and 0 hides.
@@ -71,9 +71,9 @@ class Table(QTableView):
         return changed
 
 
-def make_table(model: QAbstractItemModel, name: str) -> Table:
+def make_table(model: QAbstractItemModel, name: str) -> TableView:
     """Rows are selected whole. `name` is what a screen reader calls it."""
-    table = Table()
+    table = TableView()
     table.setAccessibleName(name)
     table.setModel(model)
     table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)

@@ -67,7 +67,7 @@ def _sources(need: Literal, reader: Rule | Score, base: CheckedBase) -> Iterator
             continue  # an alternative does not rest on itself
         elif statement.conclusions:
             heads = atoms_in(statement.conclusions)
-        else:  # a constraint speaks only against its premises
+        else:  # a constraint counts only against its premises
             heads = [p.atom for p in literals(flattened(statement.premises)) if p.form != need.form]
         if any(_may_match(head, need.atom) for head in heads):
             yield statement

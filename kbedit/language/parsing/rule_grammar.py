@@ -52,7 +52,7 @@ def _read_fact(cursor: Cursor, name: str | None) -> Fact:
         raise cursor.mistake(cause, cursor.peek())
     strength = read_strength(cursor)
     cursor.finish("`->`, a strength or the end of the statement")
-    require_ground(cursor, "a fact", "; to speak of every individual, write a rule")
+    require_ground(cursor, "a fact", "; to cover every individual, write a rule")
     return Fact(literal.atom, literal.form is Form.TRUE, strength, name)
 
 

@@ -123,7 +123,7 @@ class Rule:
     A rule adopted from resolution has `derivations` in place of a strength, written
     `from a(?x) & not b(?x) | c(?x)`. Each literal there names an instance of a parent rule, by
     the parent's name and the values of its `variables()`, and says whether that instance must
-    speak for or against its own conclusion.
+    count for or against its own conclusion.
     """
 
     premises: tuple[Condition, ...]

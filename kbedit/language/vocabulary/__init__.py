@@ -1,1 +1,1 @@
-"""What a base speaks of: its inputs, goals and terms, as declared or as used."""
+"""What a base is about: its inputs, goals and terms, as declared or as used."""

@@ -14,7 +14,7 @@ from kbedit.language.syntax.declarations import (
 from kbedit.language.syntax.naming import unused_name
 from kbedit.language.syntax.terms import Term, Variable, show_term
 from kbedit.language.vocabulary.predicates import Predicate
-from kbedit.language.vocabulary.usage import Use
+from kbedit.language.vocabulary.usage import PredicateUse
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 
 _MOST_VALUES_LISTED = 30
@@ -40,7 +40,7 @@ def _has_value(predicate: Predicate) -> bool:
     return predicate.has_value and not predicate.is_model_variable
 
 
-def _draft(predicate: Predicate, use: Use) -> Declaration:
+def _draft(predicate: Predicate, use: PredicateUse) -> Declaration:
     subjects, domain = predicate.subjects, None
     if _has_value(predicate) and not (domain := _domain(predicate, use)):
         name = unused_name("value", lambda name: Variable(name) in subjects)
@@ -48,13 +48,13 @@ def _draft(predicate: Predicate, use: Use) -> Declaration:
     return Declaration(_purpose(predicate, use), predicate.name, subjects, domain, predicate.label)
 
 
-def _purpose(predicate: Predicate, use: Use) -> Purpose:
+def _purpose(predicate: Predicate, use: PredicateUse) -> Purpose:
     if use.is_concluded or (use.has_base_rate and not use.is_read):
         return "term" if use.feeds_another else "goal"
     return "input" if predicate.is_read or predicate.is_model_variable else "term"
 
 
-def _domain(predicate: Predicate, use: Use) -> Domain | None:
+def _domain(predicate: Predicate, use: PredicateUse) -> Domain | None:
     """An attribute's values exclude each other, so one is drafted only where that moves no belief.
 
     Its list is open, since the values in use need not be all.
@@ -72,7 +72,7 @@ def _domain(predicate: Predicate, use: Use) -> Domain | None:
     return domain if all(map(domain.allows, [*use.values(), *use.thresholds])) else None
 
 
-def _values_by_subject(use: Use) -> dict[tuple[object, ...], set[Term]]:
+def _values_by_subject(use: PredicateUse) -> dict[tuple[object, ...], set[Term]]:
     """A case's facts stand beside the base's, but not beside another case's."""
     stated: defaultdict[tuple[object, ...], set[Term]] = defaultdict(set)
     for case, fact in [*((None, fact) for fact in use.facts), *use.case_facts]:

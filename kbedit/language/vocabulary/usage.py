@@ -28,7 +28,7 @@ Signature = tuple[str, int]
 
 
 @dataclass(slots=True)
-class Use:
+class PredicateUse:
     """Of one predicate. "Value" is its last argument, whether or not that turns out to be one."""
 
     is_read: bool = False
@@ -38,7 +38,7 @@ class Use:
     is_read_negatively: bool = False
     is_read_twice: bool = False  # for one subject, in one rule
     is_ordered: bool = False  # the value is in `<` or in arithmetic
-    is_link: bool = False  # a rule goes on to speak of the value, so it is an individual
+    is_link: bool = False  # a rule goes on to ask about the value, so it is an individual
     has_variable_value: bool = False
     example: Atom | None = None  # from a rule, for the names of its variables
     rule_values: dict[Constant, None] = field(default_factory=dict)
@@ -52,9 +52,9 @@ class Use:
         return [v for v in dict.fromkeys([*self.rule_values, *stated]) if isinstance(v, Constant)]
 
 
-class Usage:
+class PredicateUses:
     def __init__(self, statements: Iterable[Statement]) -> None:
-        self.uses: defaultdict[Signature, Use] = defaultdict(Use)
+        self.uses: defaultdict[Signature, PredicateUse] = defaultdict(PredicateUse)
         self.model_variables_read: set[Term] = set()  # in the form `sky = rain`
         for statement in statements:
             if isinstance(statement, Fact):
@@ -70,7 +70,7 @@ class Usage:
                     if isinstance(fact, Fact):
                         self.of(fact.atom).case_facts.append((statement.name, fact))
 
-    def of(self, atom: Atom) -> Use:
+    def of(self, atom: Atom) -> PredicateUse:
         return self.uses[atom.predicate, len(atom.args)]
 
     def _add_rule(self, rule: Rule) -> None:

@@ -8,7 +8,7 @@ from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Statement
 from kbedit.language.syntax.terms import HAS_VALUE, Atom, Constant, Form, Literal, Variable
 from kbedit.language.vocabulary.predicates import Predicate, ValueKind
-from kbedit.language.vocabulary.usage import Signature, Usage, Use
+from kbedit.language.vocabulary.usage import PredicateUse, PredicateUses, Signature
 
 _KINDS: dict[type, ValueKind] = {Choices: "choice", Numbers: "number", Dates: "date"}
 
@@ -22,7 +22,7 @@ class Vocabulary:
 
     def __init__(self, statements: Iterable[Statement] = ()) -> None:
         statements = list(statements)
-        self.usage = Usage(statements)
+        self.usage = PredicateUses(statements)
         declared = {each.signature: each for each in statements if isinstance(each, Declaration)}
         self._purposes = {each.purpose for each in declared.values()}
         scores = {_signature(each.head): each for each in statements if isinstance(each, Score)}
@@ -105,7 +105,7 @@ class Vocabulary:
             is_read=use.is_read,
         )
 
-    def _purpose(self, use: Use) -> Purpose:
+    def _purpose(self, use: PredicateUse) -> Purpose:
         if not use.is_concluded and (use.is_read or not use.has_base_rate):
             return "term" if "input" in self._purposes else "input"
         return "term" if use.feeds_another or "goal" in self._purposes else "goal"
@@ -117,7 +117,7 @@ class Vocabulary:
         is_yes_no = is_boolean(variable.values)
         return Predicate(
             name=variable.name,
-            purpose=declaration.purpose if declaration else self._purpose(Use()),
+            purpose=declaration.purpose if declaration else self._purpose(PredicateUse()),
             kind="yes/no" if is_yes_no else "choice",
             subjects=(),
             values=() if is_yes_no else variable.values,

@@ -10,7 +10,7 @@ from kbedit.language.syntax.statements import Fact, Statement
 from kbedit.language.syntax.terms import Atom, Constant, Variable, show_term, sorted_atoms
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.maintenance.diff.statements import Difference, differences
-from kbedit.maintenance.examples import Rows
+from kbedit.maintenance.examples import RowCases
 from kbedit.progress import Progress, quietly
 from kbedit.reasoning.pacing import Pacer, paced
 from kbedit.reasoning.reasoner import Reasoner
@@ -43,7 +43,7 @@ class Moved(NamedTuple):
 
 
 @dataclass
-class Comparison:
+class Diff:
     statements: list[Difference] = field(default_factory=list)
     beliefs: list[Change] = field(default_factory=list)  # with no case open
     scores: list[AnswerChange] = field(default_factory=list)
@@ -51,7 +51,7 @@ class Comparison:
     rows: list[Moved] = field(default_factory=list)
     cases_run: int = 0  # those that both versions keep
     rows_run: int = 0
-    row_source: Rows | None = None  # opens a row as it was run
+    row_source: RowCases | None = None  # opens a row as it was run
 
     def __bool__(self) -> bool:
         return bool(self.statements)
@@ -75,11 +75,11 @@ def compare(
     table: CaseTable | None = None,
     overrides: Mapping[str, Any] | None = None,
     progress: Progress = quietly,
-) -> Comparison:
+) -> Diff:
     """A row is run without its columns that are goals, so that the rules must answer."""
     pacer = Pacer(progress)
     pacer.begin("Comparing statements", 0)
-    result = Comparison(differences(old, new, pacer.tick))
+    result = Diff(differences(old, new, pacer.tick))
     if not result:
         return result
     pair = _Pair(old, new, overrides, pacer)
@@ -94,14 +94,14 @@ def compare(
             result.cases.append(Moved(name, changes, answers))
     if table:
         result.rows_run = len(table)
-        result.row_source = Rows(table, [*old, *new], hidden=pair.goals)
+        result.row_source = RowCases(table, [*old, *new], hidden=pair.goals)
         result.rows = sorted(
             _moved_rows(pair, result.row_source, progress), key=lambda m: m.row or 0
         )
     return result
 
 
-def _moved_rows(pair: "_Pair", rows: Rows, progress: Progress) -> Iterator[Moved]:
+def _moved_rows(pair: "_Pair", rows: RowCases, progress: Progress) -> Iterator[Moved]:
     groups = rows.groups()
     for done, group in enumerate(groups):
         progress("Comparing rows", done, len(groups))

@@ -43,7 +43,7 @@ class _Goal(NamedTuple):
     serves: tuple[Literal, ...] = ()  # the conclusions that it is a premise for, outermost first
 
 
-class Explanation(NamedTuple):
+class Hypothesis(NamedTuple):
     situation: Situation
     goals: tuple[_Goal, ...]  # still to be met
     stated: tuple[Literal, ...] = ()  # by the case itself
@@ -59,9 +59,9 @@ class Abduction:
         self._marks = count()
         self._rated = {signature(each.head.atom) for each in routes if theory.is_rate(each.rule)}
 
-    def explanations(self, conditions: Conditions, start: Situation) -> Iterator[Explanation]:
+    def explanations(self, conditions: Conditions, start: Situation) -> Iterator[Hypothesis]:
         """If there is none, no case meets the conditions. Raises Undecided."""
-        waiting = [iter([Explanation(start, _goals(conditions))])]
+        waiting = [iter([Hypothesis(start, _goals(conditions))])]
         for _ in range(_MOST_STEPS + 4 * len(conditions)):
             self._theory.tick()
             if not waiting:
@@ -89,8 +89,8 @@ class Abduction:
         return Route(route.rule, head, conditions)
 
     def _steps(
-        self, so_far: Explanation, wanted: Condition | _Tally, serves: tuple[Literal, ...]
-    ) -> Iterator[Explanation]:
+        self, so_far: Hypothesis, wanted: Condition | _Tally, serves: tuple[Literal, ...]
+    ) -> Iterator[Hypothesis]:
         if isinstance(wanted, _Tally):
             yield from self._criteria(so_far, wanted, serves)
         elif isinstance(wanted, AtLeast):
@@ -111,8 +111,8 @@ class Abduction:
                 yield so_far
 
     def _sources(
-        self, so_far: Explanation, literal: Literal, serves: tuple[Literal, ...]
-    ) -> Iterator[Explanation]:
+        self, so_far: Hypothesis, literal: Literal, serves: tuple[Literal, ...]
+    ) -> Iterator[Hypothesis]:
         situation, predicate = so_far.situation, self._theory.vocabulary.of(literal.atom)
         is_given = self._theory.is_given(literal.atom)
         is_input = predicate is None or predicate.purpose == "input"
@@ -135,8 +135,8 @@ class Abduction:
             yield stating
 
     def _by_other_values(
-        self, so_far: Explanation, literal: Literal, serves: tuple[Literal, ...]
-    ) -> Iterator[Explanation]:
+        self, so_far: Hypothesis, literal: Literal, serves: tuple[Literal, ...]
+    ) -> Iterator[Hypothesis]:
         """One value makes the others false, and the last one left of a closed list is true."""
         name, (*subjects, value) = literal.atom
         predicate = self._theory.vocabulary.of(literal.atom)
@@ -150,8 +150,8 @@ class Abduction:
             yield _then(so_far, tuple(negate(Literal(each)) for each in others), serves)
 
     def _criteria(
-        self, so_far: Explanation, tally: _Tally, serves: tuple[Literal, ...]
-    ) -> Iterator[Explanation]:
+        self, so_far: Hypothesis, tally: _Tally, serves: tuple[Literal, ...]
+    ) -> Iterator[Hypothesis]:
         test, settled, total = tally
         if (score := self._theory.scores.get(signature(test.atom))) is None:
             return
@@ -201,5 +201,5 @@ def _goals(conditions: Conditions, serves: tuple[Literal, ...] = ()) -> tuple[_G
     return tuple(_Goal(each, serves) for each in in_order)
 
 
-def _then(so_far: Explanation, conditions: Conditions, serves: tuple[Literal, ...]) -> Explanation:
+def _then(so_far: Hypothesis, conditions: Conditions, serves: tuple[Literal, ...]) -> Hypothesis:
     return so_far._replace(goals=_goals(conditions, serves) + so_far.goals)

@@ -31,7 +31,7 @@ _MOST_STEPS = 300
 _MOST_WAYS = 64
 
 
-class Proof(NamedTuple):
+class Entailment(NamedTuple):
     bindings: Substitution  # of the conditions' variables, to the situation's terms
     rules: tuple[Rule, ...] = ()
 
@@ -89,16 +89,16 @@ class Prover:
 
     def prove(
         self, conditions: Conditions, situation: Situation, bindings: Substitution
-    ) -> Proof | None:
+    ) -> Entailment | None:
         self._steps = 0
         try:
-            return next(self._all(conditions, situation, Proof(bindings), _DEPTH), None)
+            return next(self._all(conditions, situation, Entailment(bindings), _DEPTH), None)
         except Undecided:
             return None
 
     def _all(
-        self, conditions: Conditions, situation: Situation, proof: Proof, depth: int
-    ) -> Iterator[Proof]:
+        self, conditions: Conditions, situation: Situation, proof: Entailment, depth: int
+    ) -> Iterator[Entailment]:
         self._theory.tick()
         self._steps += 1
         if self._steps > _MOST_STEPS:
@@ -116,24 +116,24 @@ class Prover:
                 yield from self._all(rest, situation, following, depth)
 
     def _one(
-        self, wanted: Condition, situation: Situation, proof: Proof, depth: int
-    ) -> Iterator[Proof]:
+        self, wanted: Condition, situation: Situation, proof: Entailment, depth: int
+    ) -> Iterator[Entailment]:
         bindings, rules = proof
         if isinstance(wanted, Literal):
             for atom, used in self._instances(wanted, situation, bindings, depth):
                 if (found := match(wanted.atom, atom, bindings)) is not None:
-                    yield Proof(found, rules + used)
+                    yield Entailment(found, rules + used)
         elif isinstance(wanted, ScoreTest):
             for atom in dict.fromkeys(each.atom for each in situation.scores):
                 known = [total_test(each) for each in situation.scores if each.atom == atom]
                 found = match(wanted.atom, atom, bindings)
                 if found is not None and follows(total_test(wanted), known):
-                    yield Proof(found, rules)
+                    yield Entailment(found, rules)
         elif isinstance(wanted, Assignment) and wanted.variable not in bindings:
             value = substitute(Comparison("=", 0, wanted.expression), bindings).right
             for operator, left, right in situation.tests:
                 if (operator, right) == ("=", value) and isinstance(left, Variable):
-                    yield Proof(bindings | {wanted.variable: left}, rules)
+                    yield Entailment(bindings | {wanted.variable: left}, rules)
         elif bindings.keys() >= set(wanted.variables()):
             if isinstance(wanted, Assignment):
                 wanted = Comparison("=", wanted.variable, wanted.expression)
@@ -163,7 +163,7 @@ class Prover:
                     if isinstance(own, Variable)
                     and (written in bindings or not isinstance(written, Variable))
                 }
-                for found in self._all(route.conditions, situation, Proof(start), depth - 1):
+                for found in self._all(route.conditions, situation, Entailment(start), depth - 1):
                     head = substitute_atom(route.head.atom, found.bindings)
                     yield head, (*found.rules, route.rule)
 

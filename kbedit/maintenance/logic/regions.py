@@ -46,7 +46,7 @@ class Span(NamedTuple):
         return self.low <= (number, 0) <= self.high
 
 
-class Question(NamedTuple):
+class Dimension(NamedTuple):
     """Such as an age, a score, or whether there is a fever."""
 
     key: str
@@ -62,7 +62,7 @@ class Question(NamedTuple):
 
 
 Region = Span | frozenset[Constant | bool]
-Box = dict[Question, Region]
+Box = dict[Dimension, Region]
 YES_OR_NO: frozenset[Constant | bool] = frozenset([True, False])
 
 
@@ -90,7 +90,7 @@ def uncovered(spans: Iterable[Span], whole: Span) -> list[Span]:
     return [each for each in (*holes, Span(start, whole.high)) if each.low <= each.high]
 
 
-def all_answers(theory: Theory, question: Question) -> Region | None:
+def all_answers(theory: Theory, question: Dimension) -> Region | None:
     """None if they cannot be listed or bounded, as for an open list."""
     predicate = question.atom and theory.vocabulary.of(question.atom)
     if predicate is None:
@@ -113,7 +113,7 @@ def subject_names(subjects: Sequence[Term]) -> Substitution:
 def box_of(theory: Theory, conditions: Conditions, subjects: Sequence[Term]) -> Box | None:
     """None if it is plainly empty. A condition of no simple form is a question by itself."""
     conditions = substitute_all(conditions, subject_names(subjects))
-    values: dict[Variable, tuple[Question, Predicate]] = {}
+    values: dict[Variable, tuple[Dimension, Predicate]] = {}
     for atom, form in literals(conditions):
         attribute = theory.attribute(atom) if form is Form.TRUE else None
         if attribute and isinstance(value := atom.args[-1], Variable) and value.name[0] != "#":
@@ -123,7 +123,7 @@ def box_of(theory: Theory, conditions: Conditions, subjects: Sequence[Term]) -> 
     box: Box = {}
     for condition in substitute_all(conditions, names):
         question, region = _answers(theory, condition, about) or (
-            Question(str(condition)),
+            Dimension(str(condition)),
             frozenset([True]),
         )
         if (both := overlap(box.get(question, region), region)) is None:
@@ -132,18 +132,18 @@ def box_of(theory: Theory, conditions: Conditions, subjects: Sequence[Term]) -> 
     return box
 
 
-def _about(atom: Atom, example: Atom) -> Question:
-    return Question(str(atom), example, all(each.name[0] == "#" for each in atom.variables()))
+def _about(atom: Atom, example: Atom) -> Dimension:
+    return Dimension(str(atom), example, all(each.name[0] == "#" for each in atom.variables()))
 
 
-def _about_value(atom: Atom) -> Question:
+def _about_value(atom: Atom) -> Dimension:
     subjects = atom.args[:-1]
     return _about(Atom(atom.predicate, subjects), Atom(atom.predicate, (*subjects, Variable("v"))))
 
 
 def _answers(
-    theory: Theory, condition: Condition, about: dict[Variable, tuple[Question, Predicate]]
-) -> tuple[Question, Region] | None:
+    theory: Theory, condition: Condition, about: dict[Variable, tuple[Dimension, Predicate]]
+) -> tuple[Dimension, Region] | None:
     if isinstance(condition, ScoreTest):
         span = _span(condition.operator, condition.threshold)
         return span and (_about(condition.atom, condition.atom), span)
@@ -168,14 +168,14 @@ def _answers(
 
 
 def _compared(
-    test: Comparison, about: dict[Variable, tuple[Question, Predicate]]
-) -> tuple[Question, Region] | None:
+    test: Comparison, about: dict[Variable, tuple[Dimension, Predicate]]
+) -> tuple[Dimension, Region] | None:
     operator, left, right = test
     if isinstance(left, Constant):
         operator, left, right = _MIRRORED[operator], right, left
     if not isinstance(right, Constant):
         return None
-    question = Question(str(Comparison("=", left, 0)).removesuffix(" = 0"))
+    question = Dimension(str(Comparison("=", left, 0)).removesuffix(" = 0"))
     if isinstance(left, Variable) and left in about:
         question, attribute = about[left]
         if attribute.kind == "choice":
@@ -199,7 +199,7 @@ class Overlaps:
     def __init__(self, boxes: Sequence[Box]) -> None:
         self._count = len(boxes)
         self._codes: dict[object, int] = {}
-        rows: defaultdict[Question, list[tuple[float, float, float]]] = defaultdict(list)
+        rows: defaultdict[Dimension, list[tuple[float, float, float]]] = defaultdict(list)
         for number, box in enumerate(boxes):
             for question, region in box.items():
                 rows[question].append((number, *self._ends(region)))

@@ -10,7 +10,7 @@ from kbedit.language.syntax.statements import Fact
 from kbedit.language.syntax.substitution import substitute, substitute_atom
 from kbedit.language.syntax.terms import Atom, Comparison, Form, Literal, Variable
 from kbedit.language.vocabulary.predicates import Predicate
-from kbedit.maintenance.logic.abduction import Explanation
+from kbedit.maintenance.logic.abduction import Hypothesis
 from kbedit.maintenance.logic.alternatives import variables_in
 from kbedit.maintenance.logic.inequalities import Undecided, as_constant, solution
 from kbedit.maintenance.logic.situation import Situation
@@ -21,7 +21,7 @@ Findings = tuple[Fact | Observation, ...]
 
 
 def witnesses(
-    theory: Theory, explanation: Explanation, concluded: Iterable[Atom], names: Iterator[str]
+    theory: Theory, explanation: Hypothesis, concluded: Iterable[Atom], names: Iterator[str]
 ) -> Iterator[tuple[Findings, Substitution]]:
     """What each case states, and the value of every variable in it.
 

@@ -26,7 +26,7 @@ _STATES = {Range(1, 1): "met", Range(0, 0): "not met", Range(0, 1): "not known"}
 _GRAPH = Unfolding(3, 18)  # no more than can be read on a page
 
 
-class Result(NamedTuple):
+class ResultRow(NamedTuple):
     label: str
     verdict: str
     figures: str
@@ -41,7 +41,7 @@ class Reason(NamedTuple):
 class Account(NamedTuple):
     """Why one result is as it is."""
 
-    result: Result
+    result: ResultRow
     summary: str
     reasons: list[Reason]
     more: int  # rules that played a part and are not listed
@@ -57,7 +57,7 @@ class ScoreSheet(NamedTuple):
 class CasePage(NamedTuple):
     title: str
     answers: list[tuple[str, str]]
-    results: list[Result]
+    results: list[ResultRow]
     ruled_out: list[str]  # values of attributes
     scores: list[ScoreSheet]
     accounts: list[Account]
@@ -91,7 +91,7 @@ class CasePages:
         return page._replace(expected=len(expected), failures=failures)
 
     def of_stated_facts(self, statements: Sequence[Statement]) -> tuple[list[CasePage], int]:
-        """A page for each individual that the base itself speaks of, and how many are left out."""
+        """A page for each individual that the base itself mentions, and how many are left out."""
         stated: defaultdict[Constant | None, list[Statement]] = defaultdict(list)
         beliefs: defaultdict[Constant | None, dict[Atom, Belief]] = defaultdict(dict)
         for each in dict.fromkeys(statements):
@@ -234,8 +234,8 @@ class CasePages:
                     seen.update(fresh)
 
 
-def _result(label: str, belief: Belief) -> Result:
+def _result(label: str, belief: Belief) -> ResultRow:
     if belief.status == "contradiction":
-        return Result(label, "a contradiction", "the rules say both yes and no", None)
+        return ResultRow(label, "a contradiction", "the rules say both yes and no", None)
     about = {"estimate": "about ", "cutoff": "after cutoffs, "}.get(belief.status, "")
-    return Result(label, in_words(belief), about + per_cent_range(belief.range), belief.range)
+    return ResultRow(label, in_words(belief), about + per_cent_range(belief.range), belief.range)

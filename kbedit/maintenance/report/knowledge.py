@@ -11,7 +11,7 @@ from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Override, Rule, Statement
 from kbedit.language.vocabulary.predicates import Predicate, in_plain_words
 from kbedit.language.vocabulary.vocabulary import Vocabulary
-from kbedit.maintenance.report.sentences import Clause, criterion_text, sentence
+from kbedit.maintenance.report.sentences import SentencePart, criterion_text, sentence
 from kbedit.reasoning.reasoner import Reasoner
 
 _PURPOSES = {"input": "What is asked", "term": "Steps on the way", "goal": "What is concluded"}
@@ -27,7 +27,7 @@ class Word(NamedTuple):
 class RuleRow(NamedTuple):
     number: int
     name: str | None
-    clauses: list[Clause]
+    clauses: list[SentencePart]
     note: str | None
     remarks: list[str]
     strength: str
@@ -35,7 +35,7 @@ class RuleRow(NamedTuple):
     range: Range
 
     @property
-    def premises(self) -> list[Clause]:
+    def premises(self) -> list[SentencePart]:
         return [each for each in self.clauses if each.lead in ("If", "and")]
 
 

@@ -44,7 +44,7 @@ class Printer(Protocol):
         """Each part is HTML, and starts a page."""
 
 
-class Source(NamedTuple):
+class ReportedBase(NamedTuple):
     """A snapshot of a base, which another thread may read."""
 
     title: str
@@ -54,7 +54,7 @@ class Source(NamedTuple):
     notes: dict[Statement, str]
 
     @classmethod
-    def of(cls, files: Files) -> "Source":
+    def of(cls, files: Files) -> "ReportedBase":
         opening = next(iter(takewhile(lambda entry: entry.is_comment, files.main.document)), None)
         title = opening.text.strip().strip("#-=. ") if opening else ""
         texts = "\0".join(file.document.text for file in files.members).replace("\r\n", "\n")
@@ -84,7 +84,7 @@ def check_replaceable(path: Path, how_to_force: str) -> None:
 
 
 def report(
-    source: Source,
+    source: ReportedBase,
     suffix: str,
     printer: Printer,
     case: OpenCase | None = None,
@@ -126,7 +126,10 @@ def report(
 
 
 def _content(
-    source: Source, reasoner: Reasoner, case: OpenCase | None, overrides: Mapping[str, Any] | None
+    source: ReportedBase,
+    reasoner: Reasoner,
+    case: OpenCase | None,
+    overrides: Mapping[str, Any] | None,
 ) -> dict[str, Any]:
     statements, notes = source.statements, source.notes
     vocabulary = Vocabulary(statements)

@@ -36,21 +36,21 @@ _SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷"}
 _ANSWERS = {Form.TRUE: "yes", Form.FALSE: "no", Form.KNOWN: "known", Form.UNKNOWN: "not known"}
 
 
-class Clause(NamedTuple):
+class SentencePart(NamedTuple):
     lead: str  # if, and, then, or, unless
     text: str
 
 
-def sentence(rule: Rule, vocabulary: Vocabulary) -> list[Clause]:
+def sentence(rule: Rule, vocabulary: Vocabulary) -> list[SentencePart]:
     wording = Wording([*rule.conditions(), *rule.conclusions], vocabulary)
     premises = wording.parts(rule.premises)
-    clauses = [Clause("and" if at else "If", text) for at, text in enumerate(premises)]
+    clauses = [SentencePart("and" if at else "If", text) for at, text in enumerate(premises)]
     first = "then" if clauses else "In general," if rule.is_base_rate else "Where it is known,"
     for at, conclusion in enumerate(rule.conclusions):
-        clauses.append(Clause("or" if at else first, wording.literal(conclusion)))
+        clauses.append(SentencePart("or" if at else first, wording.literal(conclusion)))
     if not rule.conclusions:
-        clauses.append(Clause(first, "something is wrong: these do not hold together"))
-    return clauses + [Clause("unless", wording.together(each)) for each in rule.exceptions]
+        clauses.append(SentencePart(first, "something is wrong: these do not hold together"))
+    return clauses + [SentencePart("unless", wording.together(each)) for each in rule.exceptions]
 
 
 class Wording:

@@ -12,7 +12,7 @@ from kbedit.language.syntax.conditions import atoms_in, bound_by, negate
 from kbedit.language.syntax.statements import Case, Rule, Statement, Subject
 from kbedit.language.syntax.substitution import substitute_all, substitute_atom
 from kbedit.language.syntax.terms import Atom, Comparison, Form, Literal, Variable
-from kbedit.maintenance.logic.abduction import Abduction, Explanation
+from kbedit.maintenance.logic.abduction import Abduction, Hypothesis
 from kbedit.maintenance.logic.alternatives import Conditions
 from kbedit.maintenance.logic.inequalities import Undecided
 from kbedit.maintenance.logic.regions import Overlaps, box_of
@@ -65,7 +65,7 @@ def contradictions(theory: Theory, dead: Collection[Rule], notes: list[str]) -> 
 
 
 def _answered(route: Route) -> Route:
-    """Silence avoids any exception but `unless unknown p`, which takes an answer."""
+    """Giving no answer avoids any exception but `unless unknown p`, which takes an answer."""
     bound = bound_by(route.conditions)
     needed = tuple(
         Literal(part.atom, Form.KNOWN)
@@ -147,7 +147,7 @@ class _Trials:
                     return finding
         return None
 
-    def _run(self, suspect: _Suspect, explanation: Explanation) -> Finding | None:
+    def _run(self, suspect: _Suspect, explanation: Hypothesis) -> Finding | None:
         individuals = made_up_names(self._theory.words)
         name = next(made_up_names(self._theory.words))
         for stated, values in islice(

@@ -14,8 +14,8 @@ from kbedit.maintenance.logic.alternatives import conjunctions
 from kbedit.maintenance.logic.inequalities import as_constant
 from kbedit.maintenance.logic.regions import (
     Box,
+    Dimension,
     Overlaps,
-    Question,
     Span,
     all_answers,
     box_of,
@@ -93,7 +93,7 @@ class _Sorting:
         self._is_one_predicate = is_one_predicate
 
     def holes(self) -> Iterator[_Hole]:
-        families: defaultdict[tuple[Question, object], list[_Band]] = defaultdict(list)
+        families: defaultdict[tuple[Dimension, object], list[_Band]] = defaultdict(list)
         for band in self._bands:
             self._theory.tick()
             for question, region in band.box.items():
@@ -115,7 +115,9 @@ class _Sorting:
     def _overlaps(self) -> Overlaps:
         return Overlaps([band.box for band in self._bands])
 
-    def _holes(self, question: Question, family: list[_Band], near: list[_Band]) -> Iterator[_Hole]:
+    def _holes(
+        self, question: Dimension, family: list[_Band], near: list[_Band]
+    ) -> Iterator[_Hole]:
         regions = [band.box[question] for band in near if question in band.box]
         whole = all_answers(self._theory, question)
         sorts = self._is_classification(question, family)
@@ -141,7 +143,7 @@ class _Sorting:
 
     def _worth_telling(
         self,
-        question: Question,
+        question: Dimension,
         hole: Span,
         below: list[_Band],
         above: list[_Band],
@@ -174,7 +176,7 @@ class _Sorting:
             return f"{label} = {first}"
         return f"{first} {'<' if after else '<='} {label} {'<' if before else '<='} {last}"
 
-    def _is_classification(self, question: Question, family: list[_Band]) -> bool:
+    def _is_classification(self, question: Dimension, family: list[_Band]) -> bool:
         """Whether the rules are certain, and their conclusions are rivals."""
         if not (self._is_one_predicate and all(b.rule.strength.is_certain for b in family)):
             return False
@@ -194,7 +196,7 @@ class _Sorting:
         predicate = self._theory.vocabulary.of(head.atom)
         return predicate is not None and (predicate.is_closed or not predicate.has_value)
 
-    def _is_whole(self, question: Question) -> bool:
+    def _is_whole(self, question: Dimension) -> bool:
         """Whether it has been seen with values, all whole, so that none lies between 17 and 18."""
         if question.atom is None:
             return False

@@ -11,7 +11,7 @@ from kbedit.language.syntax.substitution import substitute_atom
 from kbedit.language.syntax.terms import Atom, Form, Literal
 from kbedit.maintenance.logic.regions import (
     Box,
-    Question,
+    Dimension,
     Region,
     Span,
     all_answers,
@@ -27,7 +27,7 @@ from kbedit.reasoning.logic.unification import match
 
 _MOST_SPLITS = 200  # tried for one class
 
-_Class = frozenset[tuple[Question, Region]]
+_Class = frozenset[tuple[Dimension, Region]]
 
 
 class _Rate(NamedTuple):
@@ -57,7 +57,7 @@ def impossible_rates(theory: Theory, dead: Collection[Rule]) -> Iterator[Finding
         yield from _against_implications(rates, implications)
     for done, rates in enumerate(by_atom.values()):
         theory.report("Comparing rates", done, len(by_atom))
-        asking: defaultdict[Question, list[_Rate]] = defaultdict(list)
+        asking: defaultdict[Dimension, list[_Rate]] = defaultdict(list)
         for rate in rates:
             for question in rate.box:
                 asking[question].append(rate)

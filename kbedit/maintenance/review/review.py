@@ -6,7 +6,7 @@ from typing import Any
 
 from kbedit.collector import collector_paused
 from kbedit.language.syntax.statements import Rule, Statement
-from kbedit.maintenance.examples import Rows
+from kbedit.maintenance.examples import RowCases
 from kbedit.maintenance.logic.theory import Theory
 from kbedit.maintenance.review.contradictions import contradictions
 from kbedit.maintenance.review.coverage import unused_rules
@@ -59,7 +59,7 @@ def _add_coverage(
     result.cases, result.rows = len(kept), len(table) if table else 0
     if not (kept or table):
         return
-    rows = Rows(table, statements) if table else None
+    rows = RowCases(table, statements) if table else None
     groups = rows.groups() if rows else []
     cases = chain(
         (opened(case).statements for case in kept),

@@ -108,7 +108,7 @@ def rivals_by_cases(
 def _reach(
     circuit: Circuit, argument: Argument, common: Collection[object]
 ) -> tuple[Sides, tuple[float, float]]:
-    """Where it may speak for and against its atom, and the chances that it then does."""
+    """Where it may count for and against its atom, and the chances that it then does."""
     reach, (name, c, d), positive, _ = argument
     if name in common:
         return circuit.evidence_of(argument), (1.0, 1.0)

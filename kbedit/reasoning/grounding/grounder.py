@@ -13,7 +13,7 @@ from kbedit.reasoning.grounding.relations import Instance, Node
 from kbedit.reasoning.logic.arithmetic import with_computed
 from kbedit.reasoning.pacing import paced
 from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, holder, tests_in
-from kbedit.reasoning.program.helper_rules import HelperRule, Tally
+from kbedit.reasoning.program.helper_rules import HelperRule, WeightedSum
 from kbedit.reasoning.program.kinds import Constraint, Disjunction, RuleWithPremises
 
 
@@ -64,7 +64,7 @@ class Grounder:
             directed = directed.about(bindings[directed.value])
         return GroundRule((directed, head), head, bindings, unknowns, (), exceptions)
 
-    def _tally(self, head: Node, tally: Tally) -> GroundTally:
+    def _tally(self, head: Node, tally: WeightedSum) -> GroundTally:
         bindings = dict(zip(tally.head.variables(), head.args, strict=True))
         found = (self._look_up([term], bindings) for term in tally.terms)
         weights = {term: w for each, w in zip(found, tally.weights, strict=True) for term in each}

@@ -20,7 +20,7 @@ from kbedit.reasoning.program.compounds import variables_of
 from kbedit.reasoning.program.kinds import Mention, MentionKey, RuleWithPremises
 
 
-class Way(NamedTuple):
+class Conjunction(NamedTuple):
     """The head holds where the premises do."""
 
     head: Literal
@@ -28,7 +28,7 @@ class Way(NamedTuple):
     mentioned: tuple[Atom, ...] = ()
 
 
-class Tally(NamedTuple):
+class WeightedSum(NamedTuple):
     """The head holds where the weights of the terms that hold reach the threshold."""
 
     head: Atom
@@ -38,7 +38,7 @@ class Tally(NamedTuple):
     threshold: int
 
 
-Definition = Way | Tally | MentionKey
+Definition = Conjunction | WeightedSum | MentionKey
 
 
 class HelperRule(RuleWithPremises):
@@ -46,15 +46,15 @@ class HelperRule(RuleWithPremises):
 
     directed: DirectedRule
 
-    def __init__(self, definition: Way | Tally, origin: CompiledRule) -> None:
+    def __init__(self, definition: Conjunction | WeightedSum, origin: CompiledRule) -> None:
         super().__init__(CERTAIN, None)
         self.text = repr(definition)
         self.origin = origin
-        self.tally = definition if isinstance(definition, Tally) else None
-        if isinstance(definition, Tally):
+        self.tally = definition if isinstance(definition, WeightedSum) else None
+        if isinstance(definition, WeightedSum):
             # A term is looked up as an `unknown` premise is, since it need not exist.
             terms = tuple(Literal(term.atom, Form.UNKNOWN) for term in definition.terms)
-            definition = Way(Literal(definition.head), terms, (definition.population,))
+            definition = Conjunction(Literal(definition.head), terms, (definition.population,))
         head, premises, mentioned = definition
         self.variables = variables_of([head])
         self.directed = DirectedRule(self, head, premises, (), mentioned)
@@ -77,12 +77,12 @@ def tally(
     terms: Iterable[tuple[Literal, Fraction | int]],
     threshold: Fraction | int,
     is_strict: bool = False,
-) -> Tally:
+) -> WeightedSum:
     weights = {term: Fraction(weight) for term, weight in terms if weight}
     scale = lcm(*(weight.denominator for weight in weights.values()))
     least = floor(threshold * scale) + 1 if is_strict else ceil(threshold * scale)
     whole = tuple(int(weight * scale) for weight in weights.values())
-    return Tally(head, population, tuple(weights), whole, least)
+    return WeightedSum(head, population, tuple(weights), whole, least)
 
 
 def existing(head: Atom, context: Conditions) -> MentionKey:
@@ -91,10 +91,10 @@ def existing(head: Atom, context: Conditions) -> MentionKey:
     return MentionKey(head, tuple(literal.atom for literal in literals(context)), computed)
 
 
-def way(head: Literal, premises: Conditions, population: Atom) -> Way:
+def way(head: Literal, premises: Conditions, population: Atom) -> Conjunction:
     """The population gives values to the variables that the premises leave without."""
     is_enough = bound_by(premises).issuperset(head.variables())
-    return Way(head, premises, () if is_enough else (population,))
+    return Conjunction(head, premises, () if is_enough else (population,))
 
 
 def option_atom(head: Atom, number: int) -> Atom:
@@ -116,7 +116,7 @@ def definitions_of_count(compound: Compound) -> Iterator[Definition]:
 
 def at_least(head: Atom, count: int, options: list[Atom]) -> Iterator[Definition]:
     if count == 1:
-        yield from (Way(Literal(head), (Literal(option),)) for option in options)
+        yield from (Conjunction(Literal(head), (Literal(option),)) for option in options)
         return
     population = helper_atom("population", head)
     yield from (MentionKey(population, (option,)) for option in options)

@@ -31,8 +31,8 @@ from kbedit.reasoning.program.compiled_rules import (
 )
 from kbedit.reasoning.program.compounds import looked_at, passed, scored, sides_of, suppliers
 from kbedit.reasoning.program.helper_rules import (
+    Conjunction,
     Definition,
-    Way,
     at_least,
     existing,
     option_atom,
@@ -71,7 +71,7 @@ class CompiledScore(CompiledRule):
         thresholds = []
         own = ScoreTest(self.score.head, test.operator, test.threshold)
         if len(sides := sides_of(own)) > 1:
-            yield Way(Literal(passed(own)), tuple(Literal(passed(side)) for side in sides))
+            yield Conjunction(Literal(passed(own)), tuple(Literal(passed(side)) for side in sides))
         for side in sides:
             sign = 1 if side.operator.startswith(">") else -1
             gains = [sign * points for points in self.points]

@@ -42,7 +42,7 @@ def resolvents(first: Clause, second: Clause) -> Iterator[Clause]:
 
 
 def pair_resolvents(first: Clause, second: Clause) -> Iterator[Clause]:
-    """From `p -> q | r` and `s -> q | t`, `p & s -> r | t`, for one speaking for q and the other
+    """From `p -> q | r` and `s -> q | t`, `p & s -> r | t`, for one that is for q and the other
     against it, either way round. The two must be rules as stated, and share no variable.
     """
     (own_use,), (other_use,) = first.uses, second.uses

@@ -32,7 +32,7 @@ from kbedit.reasoning.trace.records import Answer, Step
 _MOST_STEPS_LISTED = 100_000
 
 
-class Search:
+class GoalSearch:
     """One goal's belief from the supports taken so far, on a private copy of what they read."""
 
     def __init__(self, chainer: "BackwardChainer", goal: Node, taken: list[GroundRule]) -> None:
@@ -151,12 +151,12 @@ class BackwardChainer:
         if problems := errors_among(evaluate_beneath(evaluator, goals, done)):
             raise ReasoningError(problems)
 
-    def search(self, goal: Node) -> Search:
+    def search(self, goal: Node) -> GoalSearch:
         """Take the goal's supports, strongest first, until the chosen tag exceeds c2."""
         supports, c2 = self.rules_of(goal), self.settings.c2
         taken = 1 if c2 < 1 else len(supports)
         while True:
-            search = Search(self, goal, supports[:taken])
+            search = GoalSearch(self, goal, supports[:taken])
             if taken >= len(supports):
                 return search
             belief = self._answer(goal.atom, search.result.belief, ()).belief
@@ -210,4 +210,4 @@ def _steps(
             yield step
         else:
             is_defeated = ground.directed in active.defeated
-            yield step._replace(idle="silenced" if is_defeated else "does not apply")
+            yield step._replace(idle="overridden" if is_defeated else "does not apply")

@@ -229,7 +229,7 @@ class Step(NamedTuple):
     bindings: tuple[tuple[Variable, Term], ...]
     weight: float
     skipped: Cutoff | None
-    idle: OneOf["silenced", "does not apply"] | None = None  # why a step taken gave nothing
+    idle: OneOf["overridden", "does not apply"] | None = None  # why a step taken gave nothing
 
 
 class Answer(NamedTuple):

@@ -13,7 +13,7 @@ def background(
 ) -> tuple[dict[Statement, Statement], list[Column]]:
     """The statements to use, each with the one as written, and the extra columns they read.
 
-    Counted rules are left out, so that the counts do not depend on earlier counts. No rule speaks
+    Counted rules are left out, so that the counts do not depend on earlier counts. No rule fires
     on a cell that is filled in, where a certain one that failed would make a contradiction.
     """
     dropped = {each for each in statements if isinstance(each, Rule) and _rests_on_counts(each)}

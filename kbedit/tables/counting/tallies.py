@@ -191,7 +191,7 @@ def _is_about(subject: Constant, rule: Rule, bindings: Bindings) -> bool:
 
 
 def _claims(rule: Rule, bindings: Bindings) -> list[tuple[object, bool]]:
-    """For each conclusion, the value that it speaks of and whether it affirms it."""
+    """For each conclusion, the value that it is about and whether it affirms it."""
     return [
         (bindings.get(atom.args[1], atom.args[1]) if atom.args[1:] else True, form is Form.TRUE)
         for atom, form in rule.conclusions

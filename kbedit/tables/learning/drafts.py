@@ -168,7 +168,7 @@ class Learning:
 
 
 def is_about(statements: Sequence[Statement], table: CaseTable) -> bool:
-    """Whether rules from the table would belong: the base is blank, or speaks of some column."""
+    """Whether rules from the table would belong: the base is blank, or uses some column."""
     said = (each for each in statements if isinstance(each, Fact | Rule | Declaration))
     return is_blank(statements) or any(table.column_of(a) for each in said for a in each.atoms())
 

@@ -14,7 +14,7 @@ from kbedit.language.syntax.terms import Condition, Form, Literal, Variable
 from kbedit.progress import Progress, quietly
 from kbedit.tables.cases import CaseTable, Column
 from kbedit.tables.counting.tallies import Tally, count_trials, new_counts, with_rules
-from kbedit.tables.learning.offers import OFFERS, Finding, Offer
+from kbedit.tables.learning.offers import OFFERS, Offer, RuleOffers
 from kbedit.tables.learning.search import Search
 from kbedit.tables.learning.splits import Figures, Rows, Splits
 from kbedit.tables.scoring.predictions import IGNORANCE, Ranges, infer_by_rules
@@ -29,7 +29,7 @@ def find_exceptions(
     settings: Settings,
     most: int = OFFERS,
     progress: Progress = quietly,
-) -> list[Finding]:
+) -> list[RuleOffers]:
     """The rules that have misjudged rows, those with the most first."""
     tallies = count_trials(statements, table, progress)
     counted = with_rules(statements, new_counts(tallies))
@@ -45,7 +45,7 @@ def find_exceptions(
         trials = _Trials(tally, column, inferred[column], settings)
         if trials.misjudged.any():
             offers = trials.offers(table, most, lambda: progress("Finding exceptions", 0, 0))
-            findings.append(Finding(tally, int(trials.misjudged.sum()), offers))
+            findings.append(RuleOffers(tally, int(trials.misjudged.sum()), offers))
     return sorted(findings, key=lambda finding: -finding.misjudged)
 
 

@@ -11,7 +11,7 @@ from kbedit.language.syntax.settings import Settings
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import Comparison, Condition, Variable
 from kbedit.tables.cases import CaseTable, Column, Value
-from kbedit.tables.learning.pooled import Pool, RowClass
+from kbedit.tables.learning.pooled import PooledFit, RowClass
 from kbedit.tables.learning.search import Narrowing, Search
 from kbedit.tables.learning.splits import Figures, Rows, Splits
 
@@ -58,7 +58,7 @@ class Learner:
         self._search = Search(Splits(columns, rows, negations=True), pulse)
         everyone = np.ones(len(rows), dtype=bool)
         centres = self._centres(self._counts(everyone), np.full(len(places), 1 / len(places)))
-        self._pool = Pool(RowClass(subject, (), frozenset(), everyone, centres), outcomes)
+        self._pool = PooledFit(RowClass(subject, (), frozenset(), everyone, centres), outcomes)
 
     def know(self, rule: Rule, rows: Collection[int]) -> None:
         """Take the class of a rule that the base has, with its rows. General ones come first."""

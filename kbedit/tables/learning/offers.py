@@ -16,7 +16,7 @@ class Offer(NamedTuple):
     decisive: bool  # its range lies wholly on their side of a half
 
 
-class Finding(NamedTuple):
+class RuleOffers(NamedTuple):
     tally: Tally
     misjudged: int  # of the rule's trials, those that the whole base gets wrong or cannot decide
     offers: list[Offer]  # best first; each explains some row that those before it do not

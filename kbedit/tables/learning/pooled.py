@@ -28,7 +28,7 @@ class RowClass(NamedTuple):
         return other.columns != self.columns or bool((other.rows & ~self.rows).any())
 
 
-class Pool:
+class PooledFit:
     """The first class is that of the base rates. Rows in the same classes are one group."""
 
     def __init__(self, everyone: RowClass, outcomes: NDArray[np.intp]) -> None:

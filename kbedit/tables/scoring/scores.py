@@ -18,7 +18,7 @@ from kbedit.tables.scoring.predictions import (
     infer_by_rules,
 )
 from kbedit.tables.scoring.variables import linked_columns
-from kbedit.tables.scoring.verdicts import Method, Score, Verdict
+from kbedit.tables.scoring.verdicts import Method, Scorecard, Verdict
 from kbedit.tables.usage import Usage
 
 Inferred = tuple[list[Statement], dict[int, Ranges]]  # the base of a fold, and what it says
@@ -33,8 +33,8 @@ def score_base(
     naive_bayes: bool = False,
     progress: Progress = quietly,
     relearn: Relearn | None = None,
-) -> list[Score]:
-    """Score whichever speak of the target: the rules, the model, and naive Bayes if asked.
+) -> list[Scorecard]:
+    """Score whichever predict the target: the rules, the model, and naive Bayes if asked.
 
     One fold scores the numbers as they are. None uses folds where the numbers are this table's.
     `relearn` is for rules that were learnt, perhaps from this table.
@@ -57,7 +57,7 @@ def score_held_out(
     target: Column,
     rows: set[int],
     progress: Progress = quietly,
-) -> Score:
+) -> Scorecard:
     """The rules on these rows, with counts taken from the others."""
     tallies = tried(count_trials(statements, table, progress))
     infer = partial(_infer_recounted, statements, table, target, tallies)
@@ -66,7 +66,7 @@ def score_held_out(
 
 def score_learning(
     relearn: Relearn, table: CaseTable, target: Column, folds: int | None, progress: Progress
-) -> Score:
+) -> Scorecard:
     """Each fold is scored with rules that were chosen and counted on the others."""
 
     def infer(rows: set[int], progress: Progress) -> Inferred:
@@ -88,7 +88,7 @@ def _score_rules(
     folds: int | None,
     relearn: Relearn | None,
     progress: Progress,
-) -> Score:
+) -> Scorecard:
     tallies = tried(count_trials(statements, table, progress)) if folds != 1 else []
     bearing = Usage(statements).bearing_on([target.name])
     own = counted_here(
@@ -120,7 +120,7 @@ def _score_model(
     target: Column,
     folds: int | None,
     progress: Progress,
-) -> Score:
+) -> Scorecard:
     from kbedit.tables.scoring.model_predictions import infer_by_model  # needs numpy, unlike rules
 
     split = split_rows(table, target, folds, is_fitted_to(statements, table))
@@ -139,7 +139,7 @@ def _judge(
     folds: Folds,
     infer: Callable[[set[int], Progress], Inferred],
     progress: Progress,
-) -> Score:
+) -> Scorecard:
     values = target.outcomes()
     total = sum(map(len, folds.parts))
     verdicts: list[Verdict] = []
@@ -154,4 +154,4 @@ def _judge(
                 answer, guess = decide(ranges, values), best_guess(ranges, values)
                 verdicts.append(Verdict(row, actual, answer, guess, ranges, base))
     verdicts.sort(key=lambda verdict: verdict.row)
-    return Score(method, target, verdicts, len(folds.parts), folds.unasked)
+    return Scorecard(method, target, verdicts, len(folds.parts), folds.unasked)

@@ -49,7 +49,7 @@ class Band(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Score:
+class Scorecard:
     method: Method
     target: Column
     verdicts: Sequence[Verdict]  # for the rows where the target is given, in order

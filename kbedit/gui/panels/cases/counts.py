@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton
 
 from kbedit.explain.wording import counted
 from kbedit.gui.app.session import Session
-from kbedit.gui.panels.cases.page import Page, Subject, show_cases
-from kbedit.gui.panels.cases.sheet import Sheet
+from kbedit.gui.panels.cases.page import Page, PageInput, show_cases
+from kbedit.gui.panels.cases.sheet import SheetModel
 from kbedit.gui.widgets.panel import plain_label
 from kbedit.progress import Progress
 from kbedit.tables.counting.base_rates import BaseRates, lacking_base_rates
@@ -29,9 +29,9 @@ class CountsPage(Page[list[Tally]]):
         self._tallies: list[Tally] = []
         self._lacking: list[BaseRates] = []
         self._failed_rows: list[int] = []
-        self.rules = Sheet("Trials of each rule")
+        self.rules = SheetModel("Trials of each rule")
         self.rules.chosen.connect(self._show_failures)
-        self.failures = Sheet("Rows where the rule fails")
+        self.failures = SheetModel("Rows where the rule fails")
         self.failures.chosen.connect(lambda at: self.row_picked.emit(self._failed_rows[at]))
         self.caption = plain_label(role="muted")
         self.caption.setWordWrap(True)
@@ -47,10 +47,10 @@ class CountsPage(Page[list[Tally]]):
         self.column.addLayout(middle)
         self.column.addWidget(self.failures.view, 1)
 
-    def work(self, subject: Subject) -> Callable[[Progress], list[Tally]]:
+    def work(self, subject: PageInput) -> Callable[[Progress], list[Tally]]:
         return partial(count_trials, subject.statements, subject.table)
 
-    def present(self, subject: Subject, result: list[Tally]) -> str | None:
+    def present(self, subject: PageInput, result: list[Tally]) -> str | None:
         if not result:
             return NO_RULES
         self._lacking = lacking_base_rates(subject.statements, subject.table, result)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton
 from kbedit.explain.wording import counted
 from kbedit.gui.app.session import Session
 from kbedit.gui.panels.cases.offer_list import OfferList
-from kbedit.gui.panels.cases.page import CHOOSE_A_TARGET, Page, Subject
+from kbedit.gui.panels.cases.page import CHOOSE_A_TARGET, Page, PageInput
 from kbedit.gui.widgets.panel import plain_label
 from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.language.syntax.statements import Rule
@@ -21,7 +21,7 @@ from kbedit.tables.learning.drafts import MOST_CLASSES, Learning, LearntClass, P
 from kbedit.tables.learning.offers import OFFERS
 from kbedit.tables.scoring.folds import rows_kept_aside
 from kbedit.tables.scoring.scores import score_held_out
-from kbedit.tables.scoring.verdicts import Score
+from kbedit.tables.scoring.verdicts import Scorecard
 from kbedit.tables.storing import is_learnt, store_draft
 from kbedit.tables.wording import NOTHING_LEARNT, premises_text, rates_text
 
@@ -29,14 +29,14 @@ _SCORES_SHOWN = 3
 _OTHER_BASE = "The open base is about something else. Start a new one to learn from this table."
 
 
-class Step(NamedTuple):
+class LearningStep(NamedTuple):
     learning: Learning
     offers: list[LearntClass]
-    score: Score
+    score: Scorecard
     first_counts: list[Tally]
 
 
-class LearnPage(Page[Step | str]):
+class LearnPage(Page[LearningStep | str]):
     """Its result is a hint where there is nothing to learn."""
 
     title = "Learn"
@@ -46,7 +46,7 @@ class LearnPage(Page[Step | str]):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._step: Step | None = None
+        self._step: LearningStep | None = None
         self._refused: list[Premises] = []
         self._shares: list[str] = []  # the score after each change
         self._scored: object = None
@@ -85,11 +85,11 @@ class LearnPage(Page[Step | str]):
         self._step = None
         self.accept_all.setEnabled(False)
 
-    def work(self, subject: Subject) -> Callable[[Progress], Step | str]:
+    def work(self, subject: PageInput) -> Callable[[Progress], LearningStep | str]:
         statements, settings, table, target = subject
         refused = tuple(self._refused)
 
-        def step(progress: Progress) -> Step | str:
+        def step(progress: Progress) -> LearningStep | str:
             if not is_about(statements, table):
                 return _OTHER_BASE
             if target is None:
@@ -99,11 +99,11 @@ class LearnPage(Page[Step | str]):
             base = [*statements, *learning.draft([]).statements]
             score = score_held_out(base, table, target, aside, progress)
             offers = learning.offers(OFFERS, progress)
-            return Step(learning, offers, score, learning.first_counts(progress))
+            return LearningStep(learning, offers, score, learning.first_counts(progress))
 
         return step
 
-    def present(self, subject: Subject, result: Step | str) -> str | None:
+    def present(self, subject: PageInput, result: LearningStep | str) -> str | None:
         self.new_base.setVisible(result == _OTHER_BASE)
         if isinstance(result, str):
             return result
@@ -132,11 +132,11 @@ class LearnPage(Page[Step | str]):
         self.offers.finish()
         return None
 
-    def warnings(self, subject: Subject, result: Step | str) -> Iterable[str]:
-        if self._was_learnt and isinstance(result, Step):
+    def warnings(self, subject: PageInput, result: LearningStep | str) -> Iterable[str]:
+        if self._was_learnt and isinstance(result, LearningStep):
             yield "rules learnt earlier may have seen the held-out rows; Score learns them again"
 
-    def _show_score(self, step: Step) -> None:
+    def _show_score(self, step: LearningStep) -> None:
         right, rows = step.score.guessed_right, len(step.score.verdicts)
         share = f"{100 * right // rows}%"
         if step.learning.statements != self._scored:

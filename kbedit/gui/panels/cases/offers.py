@@ -6,19 +6,19 @@ from functools import partial
 from kbedit.explain.wording import counted
 from kbedit.gui.app.session import Session
 from kbedit.gui.panels.cases.offer_list import OfferList
-from kbedit.gui.panels.cases.page import Page, Subject
+from kbedit.gui.panels.cases.page import Page, PageInput
 from kbedit.language.syntax.statements import Strength
 from kbedit.language.syntax.terms import show_conditions
 from kbedit.progress import Progress
 from kbedit.tables.learning.exceptions import find_exceptions
-from kbedit.tables.learning.offers import OFFERS, Finding, Offer
+from kbedit.tables.learning.offers import OFFERS, Offer, RuleOffers
 from kbedit.tables.storing import adopt, needs_counts
 from kbedit.tables.wording import NOTHING_FOUND, NOTHING_OFFERED, offer_note
 
 _RULES_SHOWN = 20
 
 
-class OffersPage(Page[list[Finding]]):
+class OffersPage(Page[list[RuleOffers]]):
     title = "Exceptions"
     purpose = "Find more specific rules for the rows that the base gets wrong"
     activity = "Finding exceptions…"
@@ -28,10 +28,10 @@ class OffersPage(Page[list[Finding]]):
         self.offers = OfferList("Exceptions offered")
         self.column.addWidget(self.offers)
 
-    def work(self, subject: Subject) -> Callable[[Progress], list[Finding]]:
+    def work(self, subject: PageInput) -> Callable[[Progress], list[RuleOffers]]:
         return partial(find_exceptions, subject.statements, subject.table, subject.settings, OFFERS)
 
-    def present(self, subject: Subject, result: list[Finding]) -> str | None:
+    def present(self, subject: PageInput, result: list[RuleOffers]) -> str | None:
         listed = self.offers
         listed.start()
         for tally, misjudged, offers in result[:_RULES_SHOWN]:

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from kbedit.gui.app.session import Session
-from kbedit.gui.panels.cases.sheet import Sheet
+from kbedit.gui.panels.cases.sheet import SheetModel
 from kbedit.language.syntax.settings import Settings
 from kbedit.language.syntax.statements import Statement
 from kbedit.progress import Progress
@@ -17,7 +17,7 @@ T = TypeVar("T")
 CHOOSE_A_TARGET = "Choose the column to predict, above."
 
 
-class Subject(NamedTuple):
+class PageInput(NamedTuple):
     """What a page works on: a snapshot, safe to read on the reasoning thread."""
 
     statements: Sequence[Statement]
@@ -45,18 +45,18 @@ class Page(QWidget, Generic[T]):
     def outdate(self) -> None:
         """The base, the table or the target has changed."""
 
-    def work(self, subject: Subject) -> Callable[[Progress], T]:
+    def work(self, subject: PageInput) -> Callable[[Progress], T]:
         raise NotImplementedError
 
-    def present(self, subject: Subject, result: T) -> str | None:
+    def present(self, subject: PageInput, result: T) -> str | None:
         """Show the result, or return a hint to show in its place."""
         raise NotImplementedError
 
-    def warnings(self, subject: Subject, result: T) -> Iterable[str]:
+    def warnings(self, subject: PageInput, result: T) -> Iterable[str]:
         return ()
 
 
-def show_cases(sheet: Sheet, table: CaseTable, rows: Sequence[int]) -> None:
+def show_cases(sheet: SheetModel, table: CaseTable, rows: Sequence[int]) -> None:
     def cell(row: int, column: int) -> str:
         cells = table.columns[column - 1].cells if column else table.ids
         return show_cell(cells[rows[row]])

@@ -16,11 +16,11 @@ from kbedit.gui.app.session import Session
 from kbedit.gui.panels.cases.counts import CountsPage
 from kbedit.gui.panels.cases.learn import LearnPage
 from kbedit.gui.panels.cases.offers import OffersPage
-from kbedit.gui.panels.cases.page import Page, Subject, show_cases
+from kbedit.gui.panels.cases.page import Page, PageInput, show_cases
 from kbedit.gui.panels.cases.picker import RowPicker
 from kbedit.gui.panels.cases.preview import PreviewDialog
 from kbedit.gui.panels.cases.scores import ScoresPage
-from kbedit.gui.panels.cases.sheet import Sheet
+from kbedit.gui.panels.cases.sheet import SheetModel
 from kbedit.gui.panels.cases.table_bar import TableBar, companion_table
 from kbedit.gui.widgets.panel import Panel, plain_label, plain_tooltip
 from kbedit.language.syntax.diagnostics import KBError, Problem
@@ -31,7 +31,7 @@ from kbedit.tables.learning.drafts import is_about, is_blank
 from kbedit.tables.reading.mismatches import mismatches
 from kbedit.tables.reading.options import TableOptions
 from kbedit.tables.scoring.predictions import likely_target
-from kbedit.tables.scoring.verdicts import Score, Verdict
+from kbedit.tables.scoring.verdicts import Scorecard, Verdict
 
 _NO_TABLE = (
     "Open a CSV, TSV or Excel table with a row for each past case. "
@@ -47,11 +47,11 @@ class CasesPanel(Panel):
         super().__init__(session)
         self.dialog: PreviewDialog | None = None
         self._options = TableOptions()
-        self._subject: Subject | None = None
+        self._subject: PageInput | None = None
         self._current: dict[Page[Any], list[str]] = {}  # up-to-date pages, with their warnings
 
         self.picker = RowPicker(session)
-        self.rows = Sheet("Cases")
+        self.rows = SheetModel("Cases")
         self.learn = LearnPage(session)
         self.counts = CountsPage(session)
         self.offers = OffersPage(session)
@@ -191,13 +191,13 @@ class CasesPanel(Panel):
         self.bar.buttons[page.title if page else "Rows"].setChecked(True)
         self._stack.setCurrentWidget(page or self.rows.view)
 
-    def _snapshot(self) -> Subject:
+    def _snapshot(self) -> PageInput:
         assert self.table is not None
         if self._subject is None:
             document, name = self.session.document, self.bar.target.currentData()
             target = self.table.column(name) if name else None
             statements = list(document.statements())
-            self._subject = Subject(statements, document.settings, self.table, target)
+            self._subject = PageInput(statements, document.settings, self.table, target)
         return self._subject
 
     def _outdate(self, *_: object) -> None:
@@ -229,7 +229,9 @@ class CasesPanel(Panel):
         self.show_hint(page.activity)
         self.session.query(self, run, partial(self._present, page, subject), self._show_refusal)
 
-    def _present(self, page: Page[Any], subject: Subject, found: tuple[Any, list[Problem]]) -> None:
+    def _present(
+        self, page: Page[Any], subject: PageInput, found: tuple[Any, list[Problem]]
+    ) -> None:
         result, problems = found
         hint = page.present(subject, result)
         self.show_hint(hint)
@@ -258,7 +260,7 @@ class CasesPanel(Panel):
     def _pick_row(self, row: int) -> None:
         self.picker.pick_row(self._snapshot(), row)
 
-    def _pick_verdict(self, score: Score, verdict: Verdict) -> None:
+    def _pick_verdict(self, score: Scorecard, verdict: Verdict) -> None:
         self.picker.pick_verdict(self._snapshot().table, score, verdict)
 
     def _clear_picks(self) -> None:

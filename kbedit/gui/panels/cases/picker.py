@@ -5,11 +5,11 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, Signal
 
 from kbedit.gui.app.session import Session
-from kbedit.gui.panels.cases.page import Subject
+from kbedit.gui.panels.cases.page import PageInput
 from kbedit.language.syntax.terms import Atom, show_term
 from kbedit.tables.cases import CaseTable, Column, show_cell
 from kbedit.tables.picking import PickedRow, pick_row, pick_verdict
-from kbedit.tables.scoring.verdicts import Score, Verdict
+from kbedit.tables.scoring.verdicts import Scorecard, Verdict
 from kbedit.workspace.cases import OpenCase
 
 
@@ -23,11 +23,11 @@ class RowPicker(QObject):
         self._chosen_before: Atom | None = None
         session.case_changed.connect(self._notice_end)
 
-    def pick_row(self, subject: Subject, row: int) -> None:
+    def pick_row(self, subject: PageInput, row: int) -> None:
         statements, _, table, target = subject
         self._pick(lambda: pick_row(statements, table, row, target), table, row, target)
 
-    def pick_verdict(self, table: CaseTable, score: Score, verdict: Verdict) -> None:
+    def pick_verdict(self, table: CaseTable, score: Scorecard, verdict: Verdict) -> None:
         self._session.show_panel("why")
         self._pick(
             lambda: pick_verdict(table, score, verdict), table, verdict.row, score.target, True

@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 from kbedit.decoding import ENCODINGS
 from kbedit.explain.wording import counted
 from kbedit.gui.app.session import Session
-from kbedit.gui.panels.cases.sheet import Sheet
+from kbedit.gui.panels.cases.sheet import SheetModel
 from kbedit.gui.widgets.panel import plain_label
 from kbedit.language.syntax.diagnostics import Diagnostic
 from kbedit.tables.cases import KINDS, CaseTable, Kind, row_facts
@@ -56,7 +56,7 @@ class PreviewDialog(QDialog):
         self._table: CaseTable | None = None
         self.kind_boxes: dict[str, QComboBox] = {}
 
-        self.cells = Sheet("The table, with the kind of each column first")
+        self.cells = SheetModel("The table, with the kind of each column first")
         self.example = plain_label(role="muted")
         self.example.setWordWrap(True)
         self.messages = QPlainTextEdit(readOnly=True, tabChangesFocus=True)

@@ -14,8 +14,8 @@ from PySide6.QtWidgets import (
 
 from kbedit.belief.ranges import show_probability
 from kbedit.gui.app.session import Session
-from kbedit.gui.panels.cases.page import CHOOSE_A_TARGET, Page, Subject
-from kbedit.gui.panels.cases.sheet import Sheet
+from kbedit.gui.panels.cases.page import CHOOSE_A_TARGET, Page, PageInput
+from kbedit.gui.panels.cases.sheet import SheetModel
 from kbedit.gui.widgets.panel import plain_label
 from kbedit.language import edits
 from kbedit.language.syntax.model_statements import VariableDeclaration
@@ -24,7 +24,7 @@ from kbedit.tables.cases import show_cell
 from kbedit.tables.learning.relearning import relearning
 from kbedit.tables.scoring.naive_bayes import fit_naive_bayes
 from kbedit.tables.scoring.scores import score_base
-from kbedit.tables.scoring.verdicts import OUTCOMES, Score, Verdict
+from kbedit.tables.scoring.verdicts import OUTCOMES, Scorecard, Verdict
 from kbedit.tables.storing import is_learnt
 from kbedit.tables.wording import (
     SUMMARY_HEADINGS,
@@ -40,15 +40,15 @@ VIEWS = ("Wrong rows", "Undecided rows", "Confusion matrix", "Ranges against fre
 _FOLDS = {"Folds if needed": None, "No folds": 1} | {f"{n} folds": n for n in (2, 3, 5, 10, 20)}
 
 
-class ScoresPage(Page[list[Score]]):
+class ScoresPage(Page[list[Scorecard]]):
     title = "Score"
     purpose = "Predict the chosen column for each row, and compare"
     activity = "Scoring…"
-    verdict_picked = Signal(object, object)  # a Score and one of its Verdicts
+    verdict_picked = Signal(object, object)  # a Scorecard and one of its Verdicts
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._scores: list[Score] = []
+        self._scores: list[Scorecard] = []
         self._listed: list[Verdict] = []
         self.folds = QComboBox()
         for title, count in _FOLDS.items():
@@ -64,7 +64,7 @@ class ScoresPage(Page[list[Score]]):
         options.addWidget(self.naive_bayes)
         options.addStretch()
 
-        self.summary = Sheet("Scores")
+        self.summary = SheetModel("Scores")
         self.summary.chosen.connect(self._show_details)
         self.note = plain_label(role="muted")
         self.note.setWordWrap(True)
@@ -76,7 +76,7 @@ class ScoresPage(Page[list[Score]]):
         self.add_model.setToolTip("Write naive Bayes, fitted to all the rows, as a model")
         self.add_model.clicked.connect(self._add_model)
         self.caption = plain_label(role="muted")
-        self.details = Sheet("Details of the score")
+        self.details = SheetModel("Details of the score")
         self.details.chosen.connect(self._pick)
 
         middle = QHBoxLayout()
@@ -89,7 +89,7 @@ class ScoresPage(Page[list[Score]]):
         self.column.addLayout(middle)
         self.column.addWidget(self.details.view, 1)
 
-    def work(self, subject: Subject) -> Callable[[Progress], list[Score]]:
+    def work(self, subject: PageInput) -> Callable[[Progress], list[Scorecard]]:
         statements, settings, table, target = subject
         if target is None:
             return lambda _: []
@@ -98,7 +98,7 @@ class ScoresPage(Page[list[Score]]):
         relearn = relearning(statements, table, target, settings) if learnt else None
         return partial(score_base, statements, table, target, folds, beside, relearn=relearn)
 
-    def present(self, subject: Subject, result: list[Score]) -> str | None:
+    def present(self, subject: PageInput, result: list[Scorecard]) -> str | None:
         self._subject, self._scores = subject, result
         if not result:
             return CHOOSE_A_TARGET
@@ -113,13 +113,13 @@ class ScoresPage(Page[list[Score]]):
         view.selectRow(chosen)
         return None
 
-    def warnings(self, subject: Subject, result: list[Score]) -> Iterable[str]:
+    def warnings(self, subject: PageInput, result: list[Scorecard]) -> Iterable[str]:
         yield from score_warnings(result, subject.statements)
         if result and (note := attribute_note(subject.statements, subject.table, result[0].target)):
             yield note
 
     @property
-    def _score(self) -> Score:
+    def _score(self) -> Scorecard:
         return self._scores[self.summary.row or 0]
 
     def _show_details(self) -> None:
@@ -146,7 +146,7 @@ class ScoresPage(Page[list[Score]]):
         cells = self._subject.table.ids[verdict.row], verdict.actual, verdict.answer
         return show_cell(cells[column]) or value_text(None)
 
-    def _show_confusion(self, score: Score) -> None:
+    def _show_confusion(self, score: Scorecard) -> None:
         answers, rows = score.answers(), list(score.confusion().items())
 
         def cell(row: int, column: int) -> str:
@@ -155,7 +155,7 @@ class ScoresPage(Page[list[Score]]):
 
         self.details.show(["Actual \\ answer", *map(value_text, answers)], len(rows), cell)
 
-    def _show_calibration(self, score: Score) -> None:
+    def _show_calibration(self, score: Scorecard) -> None:
         rows = [
             (str(b.mean), f"{b.came_true:,} of {b.beliefs:,}", show_probability(b.frequency))
             for b in score.calibration()

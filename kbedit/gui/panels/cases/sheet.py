@@ -17,7 +17,7 @@ _PADDING = 18
 _WIDEST = 220
 
 
-class Sheet(QAbstractTableModel):
+class SheetModel(QAbstractTableModel):
     chosen = Signal(int)  # a row, by click or by key
 
     def __init__(self, name: str) -> None:

@@ -15,7 +15,7 @@ from kbedit.gui.widgets.rows import Column, Rows
 from kbedit.language.syntax.diagnostics import KBError
 from kbedit.language.syntax.statements import Statement
 from kbedit.language.syntax.terms import Atom
-from kbedit.maintenance.diff.comparing import Comparison, Moved, compare
+from kbedit.maintenance.diff.comparing import Diff, Moved, compare
 from kbedit.maintenance.diff.versions import errors_in, read_version
 from kbedit.progress import Progress
 from kbedit.workspace.cases import kept_cases, opened
@@ -25,7 +25,7 @@ _SAVED, _OTHER = "Saved file", "Another…"
 _MOST_LINES = 20_000
 
 
-class Line(NamedTuple):
+class ChangeRow(NamedTuple):
     what: str
     before: object
     after: object
@@ -38,7 +38,7 @@ class ComparePanel(WholeBasePanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._other: Path | None = None
-        self._result = Comparison()
+        self._result = Diff()
         self.against = Switch(
             "Compare with",
             {_SAVED: "Compare with the files as they are on the disk", _OTHER: "Choose a file"},
@@ -46,7 +46,7 @@ class ComparePanel(WholeBasePanel):
         self.against.show_choice(_SAVED)
         self.against.switched.connect(self._switch)
         self.top.insertWidget(0, self.against)
-        self.rows = Rows[Line](
+        self.rows = Rows[ChangeRow](
             self,
             "Differences",
             [
@@ -88,7 +88,7 @@ class ComparePanel(WholeBasePanel):
         encoding = None if self._other else main.disk.encoding
         homes = [path, main.disk.path]
 
-        def job(progress: Progress) -> tuple[Comparison, list[Line], str] | str:
+        def job(progress: Progress) -> tuple[Diff, list[ChangeRow], str] | str:
             try:
                 files = read_version(File.read(path, encoding, progress), homes, progress=progress)
             except OSError as error:
@@ -102,7 +102,7 @@ class ComparePanel(WholeBasePanel):
 
         self.work(f"Comparing with {path.name}…", job, self._show)
 
-    def _show(self, outcome: tuple[Comparison, list[Line], str] | str) -> None:
+    def _show(self, outcome: tuple[Diff, list[ChangeRow], str] | str) -> None:
         if isinstance(outcome, str):
             self.show_nothing(outcome)
             return
@@ -118,7 +118,7 @@ class ComparePanel(WholeBasePanel):
         self._other = None
         self.against.show_choice(_SAVED)
 
-    def _follow(self, line: Line) -> None:
+    def _follow(self, line: ChangeRow) -> None:
         session, rows = self.session, self._result.row_source
         if line.statement:
             self.reveal(line.statement)
@@ -134,21 +134,21 @@ class ComparePanel(WholeBasePanel):
         self.rows.table.setFocus()
 
 
-def _lines(result: Comparison) -> Iterator[Line]:
+def _lines(result: Diff) -> Iterator[ChangeRow]:
     for each in result.statements:
         before, after = (" ".join(map(str.strip, lines)) for lines in each.lines())
-        yield Line(each.kind.capitalize(), before, after, each.new)
+        yield ChangeRow(each.kind.capitalize(), before, after, each.new)
     for atom, *beliefs in result.beliefs:
         old, new = map(range_or_contradiction, beliefs)
-        yield Line(str(atom), old, new, atom=atom)
+        yield ChangeRow(str(atom), old, new, atom=atom)
     for about, before, after in result.scores:
-        yield Line(str(about), before, after, atom=about)
+        yield ChangeRow(str(about), before, after, atom=about)
     for moved in (*result.cases, *sorted(result.rows, key=lambda each: not each.answers)):
         where = f"{'Case' if moved.row is None else 'Row'} {moved.name}"
         for about, before, after in moved.answers:
             atoms = (each.atom for each in moved.changes if each.atom.predicate == about.predicate)
             first = next(atoms, about)
-            yield Line(f"{where}: answer to {about}", before, after, atom=first, moved=moved)
+            yield ChangeRow(f"{where}: answer to {about}", before, after, atom=first, moved=moved)
         for atom, *beliefs in moved.changes:
             old, new = map(range_or_contradiction, beliefs)
-            yield Line(f"{where}: {atom}", old, new, atom=atom, moved=moved)
+            yield ChangeRow(f"{where}: {atom}", old, new, atom=atom, moved=moved)

@@ -13,7 +13,7 @@ from kbedit.gui.graph.saving import ask_where, write
 from kbedit.gui.widgets.buttons import button_for, local_action
 from kbedit.gui.widgets.query_panel import QueryPanel
 from kbedit.language.syntax.diagnostics import errors_among
-from kbedit.maintenance.report.report import FILE_KINDS, Source, report, suffix_of
+from kbedit.maintenance.report.report import FILE_KINDS, ReportedBase, report, suffix_of
 from kbedit.workspace.cases import OpenCase
 
 _HINT = (
@@ -66,7 +66,7 @@ class ReportPanel(QueryPanel):
         near = self.session.path or Path(files.main.name)
         suggestion = near.with_stem(f"{near.stem}-{'case' if case else 'report'}")
         if path := ask_where(self, "Export a report", suggestion, FILE_KINDS):
-            job = partial(report, Source.of(files), suffix_of(path), QtPrinter(), case, None)
+            job = partial(report, ReportedBase.of(files), suffix_of(path), QtPrinter(), case, None)
             self.show_hint(f"Writing {path.name}…")
             self.query(lambda reasoner: job(reasoner.progress), partial(self._write, path))
 

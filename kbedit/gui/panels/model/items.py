@@ -42,7 +42,7 @@ def _font(bold: bool) -> QFont:
     return font
 
 
-class Card(QGraphicsItem):
+class VariableCard(QGraphicsItem):
     def __init__(self, name: str, values: Values, size: tuple[float, float]) -> None:
         super().__init__()
         self.name, self.values = name, values

@@ -14,7 +14,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QGraphicsScene, QGraphicsView, QToolTip
 
-from kbedit.gui.panels.model.items import Arrow, Card
+from kbedit.gui.panels.model.items import Arrow, VariableCard
 from kbedit.gui.panels.model.snapshot import Snapshot
 from kbedit.gui.widgets.panel import plain_tooltip
 from kbedit.gui.widgets.theme import theme
@@ -43,7 +43,7 @@ class NetworkView(QGraphicsView):
         self.setRenderHint(QPainter.RenderHint.Antialiasing)
         self.setDragMode(QGraphicsView.DragMode.ScrollHandDrag)
         self.setAccessibleName("Network of the probability model")
-        self.cards: dict[str, Card] = {}  # in reading order
+        self.cards: dict[str, VariableCard] = {}  # in reading order
         self.current: str | None = None
         self._arrows: list[Arrow] = []
         self._snapshot: Snapshot | None = None
@@ -98,7 +98,9 @@ class NetworkView(QGraphicsView):
         self.scene().clear()
         self.cards = {}
         for name in sorted(layout.centres, key=lambda name: layout.centres[name][::-1]):
-            card = self.cards[name] = Card(name, network.declared[name], snapshot.sizes[name])
+            card = self.cards[name] = VariableCard(
+                name, network.declared[name], snapshot.sizes[name]
+            )
             card.setPos(QPointF(*layout.centres[name]) - card.box.center())
         self._arrows = [
             Arrow(ends, route, joint=network.block_of[ends[0]] is network.block_of[ends[1]])
@@ -133,13 +135,13 @@ class NetworkView(QGraphicsView):
         self._zooms_itself = False
         self._set_zoom(self.transform().m11() * factor)
 
-    def _hit(self, place: QPoint) -> tuple[Card | None, int | None]:
+    def _hit(self, place: QPoint) -> tuple[VariableCard | None, int | None]:
         for item in self.items(place):
-            if isinstance(item, Card):
+            if isinstance(item, VariableCard):
                 return item, item.row_at(item.mapFromScene(self.mapToScene(place)))
         return None, None
 
-    def _step(self, card: Card, cards: int, rows: int) -> None:
+    def _step(self, card: VariableCard, cards: int, rows: int) -> None:
         row, names = (card.cursor_row or 0) + rows, list(self.cards)
         if rows and 0 <= row < len(card.values):
             self.choose(card.name, row)

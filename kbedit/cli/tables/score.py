@@ -4,8 +4,8 @@ import argparse
 from collections.abc import Iterator, Sequence
 
 from kbedit.belief.ranges import show_probability, without_dust
-from kbedit.cli.cases import add_base_and_cases, load_base_and_cases
 from kbedit.cli.output import aligned, print_json, print_lines, print_notes, progress
+from kbedit.cli.tables.cases import add_base_and_cases, load_base_and_cases
 from kbedit.explain.text.why import why
 from kbedit.explain.wording import counted
 from kbedit.formats.grid import error
@@ -15,7 +15,7 @@ from kbedit.tables.cases import CaseTable, show_cell
 from kbedit.tables.learning.relearning import relearning
 from kbedit.tables.picking import pick_verdict
 from kbedit.tables.scoring.scores import score_base
-from kbedit.tables.scoring.verdicts import OUTCOMES, Score, Verdict
+from kbedit.tables.scoring.verdicts import OUTCOMES, Scorecard, Verdict
 from kbedit.tables.storing import is_learnt
 from kbedit.tables.wording import (
     SUMMARY_HEADINGS,
@@ -75,7 +75,7 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def score_as_json(score: Score, table: CaseTable) -> dict[str, object]:
+def score_as_json(score: Scorecard, table: CaseTable) -> dict[str, object]:
     return {
         "method": score.method,
         "folds": score.folds if score.folds > 1 else None,
@@ -101,7 +101,7 @@ def score_as_json(score: Score, table: CaseTable) -> dict[str, object]:
     }
 
 
-def _report(scores: Sequence[Score], table: CaseTable) -> Iterator[str]:
+def _report(scores: Sequence[Scorecard], table: CaseTable) -> Iterator[str]:
     first = scores[0]
     title = f"{show_term(first.target.name)} in {counted(len(first.verdicts), 'row')}"
     title += f", {first.folds} folds" if first.folds > 1 else ""
@@ -112,7 +112,7 @@ def _report(scores: Sequence[Score], table: CaseTable) -> Iterator[str]:
         yield from (f"  {line}" if line else "" for line in _details(score, table))
 
 
-def _details(score: Score, table: CaseTable) -> Iterator[str]:
+def _details(score: Scorecard, table: CaseTable) -> Iterator[str]:
     confusion, answers = score.confusion(), score.answers()
     if len(answers) <= WIDEST_MATRIX:
         rows = [
@@ -138,7 +138,7 @@ def _details(score: Score, table: CaseTable) -> Iterator[str]:
             yield from ("", f"{outcome}: {rows_text(table, found, ROWS_LISTED)}")
 
 
-def _explain(score: Score, table: CaseTable, row_id: str) -> Iterator[str]:
+def _explain(score: Scorecard, table: CaseTable, row_id: str) -> Iterator[str]:
     verdict = _find(score, table, row_id)
     yield (
         f"{score.method}: {row_id} has {score.target.name} {show_cell(verdict.actual)}; "
@@ -150,7 +150,7 @@ def _explain(score: Score, table: CaseTable, row_id: str) -> Iterator[str]:
         yield str(why(reasoner, Literal(atom)))
 
 
-def _find(score: Score, table: CaseTable, row_id: str) -> Verdict:
+def _find(score: Scorecard, table: CaseTable, row_id: str) -> Verdict:
     for verdict in score.verdicts:
         if str(table.ids[verdict.row]) == row_id:
             return verdict

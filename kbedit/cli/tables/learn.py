@@ -7,8 +7,8 @@ from kbedit.cli.base import checked_files
 from kbedit.cli.destination import add_destination, check_destination, deliver
 from kbedit.cli.options import add_json_option
 from kbedit.cli.output import print_json, print_notes, progress
-from kbedit.cli.score import score_as_json
-from kbedit.cli.table_options import add_cases_argument, load_table
+from kbedit.cli.tables.options import add_cases_argument, load_table
+from kbedit.cli.tables.score import score_as_json
 from kbedit.explain.wording import counted
 from kbedit.knowledge_base import KnowledgeBase
 from kbedit.tables.learning.drafts import MOST_CLASSES, Draft, Learning

@@ -4,7 +4,7 @@ import argparse
 
 from kbedit.cli.destination import add_destination, check_destination, deliver
 from kbedit.cli.output import progress
-from kbedit.cli.table_options import add_cases_argument, load_table
+from kbedit.cli.tables.options import add_cases_argument, load_table
 from kbedit.tables.scoring.naive_bayes import fit_naive_bayes
 
 

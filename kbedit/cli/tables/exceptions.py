@@ -4,12 +4,12 @@ import argparse
 from collections.abc import Iterator, Sequence
 from itertools import count
 
-from kbedit.cli.cases import add_base_and_cases, load_base_and_cases
 from kbedit.cli.output import print_json, print_lines, print_notes, progress
+from kbedit.cli.tables.cases import add_base_and_cases, load_base_and_cases
 from kbedit.explain.wording import counted
 from kbedit.tables.counting.tallies import rule_label
 from kbedit.tables.learning.exceptions import find_exceptions
-from kbedit.tables.learning.offers import OFFERS, Finding, Offer
+from kbedit.tables.learning.offers import OFFERS, Offer, RuleOffers
 from kbedit.tables.storing import adopt, needs_counts
 from kbedit.tables.wording import NOTHING_FOUND, NOTHING_OFFERED, offer_note
 from kbedit.workspace.workspace import Workspace
@@ -66,7 +66,7 @@ def _adopt(base: Workspace, offers: Sequence[Offer], args: argparse.Namespace) -
     )
 
 
-def _as_json(finding: Finding) -> dict[str, object]:
+def _as_json(finding: RuleOffers) -> dict[str, object]:
     offers = [
         {
             "rule": str(offer.rule),
@@ -81,7 +81,7 @@ def _as_json(finding: Finding) -> dict[str, object]:
     return {"name": name, "misjudged": finding.misjudged, "offers": offers}
 
 
-def _report(findings: Sequence[Finding]) -> Iterator[str]:
+def _report(findings: Sequence[RuleOffers]) -> Iterator[str]:
     if not findings:
         yield NOTHING_FOUND
     numbers = count(1)

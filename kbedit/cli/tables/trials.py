@@ -3,8 +3,8 @@
 import argparse
 from collections.abc import Iterator, Sequence
 
-from kbedit.cli.cases import add_base_and_cases, load_base_and_cases
 from kbedit.cli.output import aligned, print_json, print_lines, print_notes, progress
+from kbedit.cli.tables.cases import add_base_and_cases, load_base_and_cases
 from kbedit.explain.wording import counted
 from kbedit.tables.cases import CaseTable
 from kbedit.tables.counting.base_rates import lacking_base_rates

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from kbedit.cli.base import load_base
 from kbedit.cli.options import add_base_arguments, add_json_option
 from kbedit.cli.output import print_diagnostics
-from kbedit.cli.table_options import add_cases_argument, load_table
+from kbedit.cli.tables.options import add_cases_argument, load_table
 from kbedit.language.syntax.statements import Setting, Statement
 from kbedit.tables.cases import CaseTable
 from kbedit.tables.reading.mismatches import mismatches
