@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from kbedit.belief.dempster import ALMOST_CERTAIN
 from kbedit.belief.ranges import ROUNDING_SLACK, Range
+from kbedit.belief.trials import range_from_trials
 
 _LEAST_CENTRE = 1e-12  # so that every weight is finite
 
@@ -49,6 +50,7 @@ def distribution(
     rest = 1 - sum(filter(None, own))
     rest = rest if rest > ROUNDING_SLACK else most / 2
     share = sum(prior for rate, prior in zip(rates, priors, strict=True) if not rate)
+    ceiling = _left_over(given, prior_trials)
     centres, ranges = [], []
     for rate, centre, prior, (low, high) in zip(rates, own, priors, spans, strict=True):
         centres.append(max(rest * prior / share if centre is None else centre, _LEAST_CENTRE))
@@ -56,11 +58,24 @@ def distribution(
             # Lows that sum past 1 cannot all be right, so each gives way in proportion.
             ranges.append(Range(rate.range.low / max(lows, 1), rate.range.high))
         elif len(given) == len(rates) - 1:
-            ranges.append(Range(least, most))
+            ranges.append(Range(least, min(most, ceiling)))
         else:
-            ranges.append(Range(least * min(1, low / share), most * min(1, high / share)))
+            high = min(most * min(1, high / share), ceiling)
+            ranges.append(Range(least * min(1, low / share), high))
     total = sum(centres)
     return Distribution([centre / total for centre in centres], ranges)
+
+
+def _left_over(given: Sequence[Rate], prior_trials: float) -> float:
+    """Counts out of the same trials leave some over. No other value can have had more of them."""
+    counts = [rate.counts for rate in given if rate.counts]
+    if len(given) < 2 or len(counts) < len(given) or len({trials for _, trials in counts}) > 1:
+        return 1.0
+    trials = counts[0][1]
+    left = max(trials - sum(successes for successes, _ in counts), 0)
+    return range_from_trials(
+        left, trials, 1 / prior_trials if prior_trials else inf, "chebyshev"
+    ).high
 
 
 def _log_odds(chance: float) -> float:

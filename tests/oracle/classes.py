@@ -10,7 +10,7 @@ import networkx
 from kbedit.language.syntax.statements import Override
 from kbedit.language.syntax.terms import Atom, Form
 from tests.oracle.claims import Claim
-from tests.oracle.pooling import Figures, completed, cover, pooled
+from tests.oracle.pooling import Figures, completed, cover, high_of_the_rest, pooled
 
 ROUNDING = 1e-12
 NO = "no"  # the second value of a yes/no atom
@@ -211,7 +211,7 @@ class Contest:
     def _figures(self, voices, every):
         parent = self._nearest_above([voices], every)
         parent = parent and self._figures(parent, every)
-        given = {}
+        given, counts = {}, []
         for atom in {voice.atom for voice in voices}:
             studies = [voice for voice in voices if voice.atom == atom]
             counted = [voice for voice in studies if voice.claim.kind == "counted"]
@@ -220,7 +220,9 @@ class Contest:
             expected = parent[atom].centre if parent else 1 / len(self._values)
             centre = kept[0].centre(expected) if len(kept) == 1 else (low + high) / 2
             given[atom] = Figures(low, centre, high)
+            counts.append(kept[0].claim.counts if len(kept) == 1 and kept[0] in counted else None)
             self._seen.update(["two studies"] * (len(studies) > 1))
         if self._is_attribute and parent and len(given) < len(self._values) - 1:
             self._seen.add("values share what is left")
-        return completed(given, self._values, parent)
+        ceiling = high_of_the_rest(counts) if len(counts) > 1 else 1
+        return completed(given, self._values, parent, ceiling)

@@ -4,6 +4,7 @@ from math import exp, hypot, inf, log, sqrt
 from typing import NamedTuple
 
 _TINY = 1e-300
+_LEAST_CENTRE = 1e-12
 
 
 class Figures(NamedTuple):
@@ -12,20 +13,30 @@ class Figures(NamedTuple):
     high: float
 
 
-def completed(given, values, parent):
+def completed(given, values, parent, ceiling=1):
     """The other values share what is left, and then the centres are scaled to sum to 1."""
     others = [value for value in values if value not in given]
     parent = parent or dict.fromkeys(values, Figures(0, 1 / len(values), 1))
     lows, centres, highs = (sum(column) for column in zip(*given.values(), strict=True))
     least, most = max(1 - highs, 0), max(1 - lows, 0)
     left = 1 - centres if centres < 1 - 1e-12 else most / 2
-    share = sum(parent[value].centre for value in others) or _TINY
+    share = sum(parent[value].centre for value in others)
     figures = dict(given)
     for value in others:
         low, centre, high = (1, 1, 1) if len(others) == 1 else (x / share for x in parent[value])
-        figures[value] = Figures(least * low, left * centre, most * min(high, 1))
-    total = sum(each.centre for each in figures.values()) or _TINY
-    return {value: each._replace(centre=each.centre / total) for value, each in figures.items()}
+        figures[value] = Figures(least * low, left * centre, min(most * min(high, 1), ceiling))
+    centres = {value: max(each.centre, _LEAST_CENTRE) for value, each in figures.items()}
+    total = sum(centres.values())
+    return {value: each._replace(centre=centres[value] / total) for value, each in figures.items()}
+
+
+def high_of_the_rest(counts):
+    """Wilson's upper limit for the trials that no value took, if all are out of the same trials."""
+    if None in counts or len({each[1] for each in counts}) > 1:
+        return 1
+    _, trials, k = counts[0]
+    rest = max(trials - sum(each[0] for each in counts), 0)
+    return (rest + k / 2 + sqrt(k * rest * (trials - rest) / trials + k * k / 4)) / (trials + k)
 
 
 def cover(ranges):

@@ -9,6 +9,7 @@ from kbedit.language.syntax.terms import Literal
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.answering import ask_by_resolution
 from tests.oracle.checks import atom, parse
+from tests.oracle.worlds import Worlds
 
 ABC = "goal v({a, b, c})"
 
@@ -117,3 +118,23 @@ def test_the_trace_of_a_value_shows_alternatives_that_cannot_choose():
     lines = [ABC, "s [0.5, 1]", "s -> v(a) | v(b) [0.75, 1]"]
     supports = Reasoner(parse(lines)).trace(atom("v(a)")).supports
     assert {each.statement for each in supports} == set(parse(lines[2:]))
+
+
+@pytest.mark.parametrize(
+    ("third", "high"), [(16, 1 / 135), (15, (3 + (1 + 4 * 133 / 134) ** 0.5) / 270)]
+)
+@pytest.mark.parametrize("base", [[], ["base v(d) 700 of 1000"]], ids=["alone", "with a parent"])
+def test_other_values_cannot_have_had_more_than_the_trials_left_over(third, high, base):
+    """The highs are equation (2) at g = 1, for 0 of 134 and 1 of 134."""
+    lines = ["set g = 1", "set method = chebyshev", "goal v({a, b, c, d, e})", "s", *base]
+    lines += [f"s -> v({v}) {n} of 134" for v, n in zip("abc", (108, 10, third), strict=True)]
+    assert ranges(lines, "v(d)") == [(0, high)]
+    assert not Worlds(parse(lines)).differences(Reasoner(parse(lines)).beliefs())
+
+
+def test_a_base_rate_of_exactly_nothing_is_weighed_as_a_very_small_one():
+    """One class rules c out, which doubles a and b alike: from 1/3 each to 2/3 each."""
+    lines = [ABC, "set g = 1", "base v(a) 0 of 4", "p", "q", "p -> v(a) 1 of 3", "q -> v(c) 0 of 9"]
+    reasoner = Reasoner(parse(lines))
+    assert reasoner.belief(atom("v(a)")).high == pytest.approx(0.5, abs=1e-6)
+    assert not Worlds(parse(lines)).differences(reasoner.beliefs())
