@@ -157,3 +157,20 @@ def test_every_belief_of_a_random_base_gets_a_short_reason(family):
             text = opening(reasoner, Literal(atom))
             assert 2 <= len(text.split(". ")) <= 5, text
             assert not any(slip in text for slip in ("  ", " .", " ,", "None")), text
+
+
+@pytest.mark.parametrize(
+    ("more", "gains"),
+    [
+        ("s -> v(a) 6 of 10\ns -> v(b) 4 of 10", False),
+        ("s -> v(a) 6 of 10\ns -> v(c) 4 of 10", True),
+        ("v(a) [0.6, 1]", False),
+        ("v(a) [0.6, 1]\nv(c) [0.5, 1]", True),
+        ("not v(b)", True),
+    ],
+)
+def test_a_value_gains_only_by_ruling_out_a_rival_that_had_a_chance(more, gains):
+    text = f"goal v({{a, b, c}})\ns\nnot v(c)\n{more}"
+    without = kbedit.loads(text.replace("not v(c)", "")).belief("v(a)").low
+    assert (kbedit.loads(text).belief("v(a)").low > without + 1e-9) == gains
+    assert ("It gains" in opened(text, "v(a)")) == gains

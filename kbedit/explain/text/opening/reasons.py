@@ -12,7 +12,7 @@ from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.terms import Assignment, Condition, Form, Literal
 from kbedit.reasoning.defeat.ranking import Cause
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.trace.records import Support, Trace
+from kbedit.reasoning.trace.records import Support, Trace, Value
 
 NAMED = 3  # things in one list
 _BECAUSE: dict[Cause, str] = {
@@ -190,9 +190,20 @@ class Reasons:
                 return
 
     def eliminated(self) -> Iterator[str]:
-        """Evidence against other values leaves more for this one."""
+        """Evidence against a rival leaves more for this value, if the rival had any to lose."""
         trace, value = self._trace, self._phrases.value
-        others = {v.atom: v.reasons.d for v in trace.values if v.atom and v.atom != trace.atom}
+        rivals = [each for each in trace.values if each.atom != trace.atom]
+        is_unsettled = trace.pools and any(each.pooled is None for each in rivals)
+
+        def had_support(rival: Value) -> bool:
+            if rival.reasons.c or any(each.low for each in (rival.stated, rival.pooled) if each):
+                return True
+            # Where the rates differ from world to world, only the conflict shows what was lost.
+            return bool(trace.belief.conflict and (rival.reasons.conflict or is_unsettled))
+
+        if not all(each.reasons.d for each in rivals):  # or else it gains as the last one left
+            rivals = list(filter(had_support, rivals))
+        others = {each.atom: each.reasons.d for each in rivals if each.atom}
         opposed = sorted((atom for atom in others if others[atom]), key=lambda atom: -others[atom])
         if opposed and trace.belief.c:
             how = "by ruling out" if others[opposed[-1]] >= 1 else "from the evidence against"
