@@ -187,3 +187,30 @@ def test_the_typo_search_agrees_with_making_every_slip():
 )
 def test_a_not_premise_is_left_alone_where_the_base_denies_things(denial):
     assert Document(as_lines(f"p(a); not p(?x) -> r(?x); {denial}")).diagnostics() == []
+
+
+STEADY = """input years(?p, number)
+input owner(?p)
+term steady(?p)
+not owner(Al)
+years(?p, ?y) & ?y >= 2 -> steady(?p)
+"""
+POINTS = "score credit(?p) {{\n  {}: steady(?p)\n  30: owner(?p)\n}}\ncredit(?p) {} -> tell(?p)\n"
+
+
+@pytest.mark.parametrize(
+    ("reader", "is_warned"),
+    [
+        ("not steady(?p) -> tell(?p)\n", True),
+        (POINTS.format(25, "< 20"), True),
+        (POINTS.format(25, "= 30"), True),
+        (POINTS.format(-25, ">= 20"), True),
+        (POINTS.format(25, ">= 20"), False),
+        (POINTS.format(-25, "< 20"), False),
+    ],
+)
+def test_needing_a_term_refuted_that_rules_only_affirm(reader, is_warned):
+    found = Document(STEADY + reader).diagnostics()
+    assert ["evidence against" in each.cause for each in found] == [True] * is_warned
+    denial = "years(?p, ?y) & ?y < 2 -> not steady(?p)\n"
+    assert Document(STEADY + reader + denial).diagnostics() == []

@@ -16,6 +16,8 @@ from kbedit.language.syntax.terms import (
     Comparison,
     Condition,
     Form,
+    Literal,
+    ScoreTest,
     Term,
     show_term,
 )
@@ -23,6 +25,7 @@ from kbedit.language.syntax.terms import (
 
 def no_effect_warnings(base: CheckedBase, stated: Stated) -> Iterator[Finding]:
     yield from _never_denied(stated, base)
+    yield from _never_refuted(stated, base)
     yield from _numbers_read_as_names(stated, base)
     yield from _overrides_that_never_meet(stated, base)
 
@@ -36,8 +39,46 @@ def _never_denied(stated: Stated, base: CheckedBase) -> Iterator[Finding]:
         for part in literals(flattened(rule.premises))
         if part.form is Form.FALSE and not _may_be_denied(part.atom.predicate, base)
     ]
-    if not negations or any(isinstance(each, Fact) and not each.positive for _, each in stated):
-        return  # whoever states a `not` fact knows the difference
+    if negations and any(isinstance(each, Fact) and not each.positive for _, each in stated):
+        # Whoever states a `not` fact knows the difference, unless that only answers an input.
+        negations = [each for each in negations if each[2].atom.predicate in base.declarations]
+    only_affirmed = _only_affirmed(stated, base) if negations else set()
+    for entry, rule, part in negations:
+        if part.atom.predicate in only_affirmed:
+            cause = (
+                f"`{part}` needs evidence against {show_term(part.atom.predicate)}, and nothing "
+                f"gives any; to assume it false until known, write `unless {part.atom}` after "
+                "the conclusion"
+            )
+            yield entry, Problem(rule, "warning", cause, about=str(part))
+
+
+def _never_refuted(stated: Stated, base: CheckedBase) -> Iterator[Finding]:
+    """A criterion that rules can only meet stays open, and can leave a full case undecided."""
+    rules = [rule for _, rule in base.stating(Rule)] if base.scores else []
+    tests = [p for rule in rules for p in flattened(rule.premises) if isinstance(p, ScoreTest)]
+    concluded = {head.atom.predicate for rule in rules for head in rule.conclusions}
+    concluded = {name for name in concluded if not _may_be_denied(name, base)}
+    only_affirmed = concluded & _only_affirmed(stated, base) if tests else set()
+    for entry, score in base.stating(Score):
+        own = [test for test in tests if test.atom.predicate == score.head.predicate]
+        for criterion in score.criteria:
+            parts = criterion.conditions
+            is_open = all(
+                isinstance(p, Literal) and p.form is Form.TRUE and p.atom.predicate in only_affirmed
+                for p in parts
+            )
+            against = "<=" if criterion.points > 0 else ">="
+            test = next((each for each in own if each.operator[0] in against), None)
+            if is_open and test and criterion.points:
+                cause = (
+                    f"nothing gives evidence against `{parts[0]}`, so where it is not met it stays "
+                    f"open, and `{test}` must allow for its points; add a rule for `not {parts[0]}`"
+                )
+                yield entry, Problem(score, "warning", cause, about=str(parts[0]))
+
+
+def _only_affirmed(stated: Stated, base: CheckedBase) -> set[str]:
     affirmed: set[str] = set()
     denied: set[str] = set()
     for _, each in stated:
@@ -46,14 +87,7 @@ def _never_denied(stated: Stated, base: CheckedBase) -> Iterator[Finding]:
         may_fail = _may_fail(each, base)
         for head in each.conclusions:
             (denied if may_fail or head.form is Form.FALSE else affirmed).add(head.atom.predicate)
-    for entry, rule, part in negations:
-        if part.atom.predicate in affirmed and part.atom.predicate not in denied:
-            cause = (
-                f"`{part}` needs evidence against {show_term(part.atom.predicate)}, and nothing "
-                f"gives any; to assume it false until known, write `unless {part.atom}` after "
-                "the conclusion"
-            )
-            yield entry, Problem(rule, "warning", cause, about=str(part))
+    return affirmed - denied
 
 
 def _may_be_denied(name: str, base: CheckedBase) -> bool:
