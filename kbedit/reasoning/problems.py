@@ -30,7 +30,7 @@ from kbedit.reasoning.program.helper_rules import HelperRule
 from kbedit.reasoning.program.kinds import MOST_WAYS_DENIED, Constraint, PlainRule, ValueReading
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.reasoning.program.scores import CompiledScore
-from kbedit.walks import components
+from kbedit.walks import components, reachable
 
 _A_DEFAULT = " a default"
 
@@ -174,11 +174,34 @@ def too_many_instances(compiled: CompiledRule, rulebook: Rulebook) -> Problem:
         return Problem(
             next(d for d in declared if d.signature == compiled.attribute), "error", cause
         )
-    cause = (
-        f"this rule's join takes the base past the limit of {MAX_INSTANCES:,} ground instances; "
-        "look for premises that share no variable, or add one that narrows them"
-    )
+    past = f"takes the base past the limit of {MAX_INSTANCES:,} ground instances"
+    if any(map(_joins_everything, compiled.directed_rules)):
+        cause = (
+            f"this rule has premises that share no variable, and matching each with each {past}; "
+            "add a premise that ties them together"
+        )
+    elif any(_is_recursive(directed, rulebook) for directed in compiled.directed_rules):
+        cause = (
+            f"this rule builds on its own conclusions, and following every chain of them {past}; "
+            "start the chains only from the individuals that matter"
+        )
+    else:
+        cause = f"this rule matches in so many ways that it {past}; add a premise that narrows it"
     return Problem(_written(compiled), "error", cause)
+
+
+def _joins_everything(directed: DirectedRule) -> bool:
+    groups = [set(atom.variables()) for atom in directed.joined if atom.variables()]
+
+    def tied_to(number: int) -> list[int]:
+        return [other for other, group in enumerate(groups) if group & groups[number]]
+
+    return bool(groups) and len(reachable([0], tied_to)) < len(groups)
+
+
+def _is_recursive(directed: DirectedRule, rulebook: Rulebook) -> bool:
+    """The strata no longer hold a rule that was refused, so they cannot simply be asked."""
+    return signature(directed.head) in rulebook.strata.beneath(map(signature, directed.joined))
 
 
 def overlong_constraints(rulebook: Rulebook) -> Iterator[Problem]:

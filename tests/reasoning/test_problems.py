@@ -59,7 +59,7 @@ def test_a_contradiction_names_both_sides():
 
 def test_an_exploding_join_is_refused_by_its_line_and_recovers():
     facts = "".join(f"p({n})\n" for n in range(2000))
-    with pytest.raises(kbedit.KBError, match=r"^2001:1: error: this rule's join"):
+    with pytest.raises(kbedit.KBError, match=r"^2001:1: error: .* share no variable"):
         kbedit.loads(facts + "p(?x) & p(?y) -> q(?x, ?y)")
 
     statements = Document(facts + "p(?x) & p(?y) -> q(?x, ?y)").statements()

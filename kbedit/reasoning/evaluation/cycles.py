@@ -8,6 +8,7 @@ from itertools import islice
 from kbedit.belief.ranges import TRUE
 from kbedit.language.syntax.diagnostics import Problem
 from kbedit.language.syntax.terms import Form
+from kbedit.reasoning.evaluation.lone import plain_forms
 from kbedit.reasoning.grounding.ground_rules import (
     Conjunction,
     GroundLiteral,
@@ -113,3 +114,14 @@ def all_true(nodes: Subnetwork) -> bool:
         for rules in nodes.values()
         for ground in rules
     )
+
+
+def all_true_as_joined(members: list[Node]) -> bool:
+    """The same, where it shows without making ground rules, which a large loop has many of."""
+    instances = [instance for node in members for instance in node.supports]
+    for rule in {instance[0] for instance in instances}:
+        forms = plain_forms(rule)
+        if forms is None or rule.evidence != (1, 0) or any(f is not Form.TRUE for f in forms):
+            return False
+    inside = set(members)
+    return all(n in inside or n.belief == TRUE for instance in instances for n in instance[1:])

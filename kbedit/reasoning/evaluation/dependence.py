@@ -30,6 +30,7 @@ class Evaluation:
     # What is worked out later. Each field is written only by the class that is named.
     steps: int = 0  # Solver: spent on its own exact computation
     samples: Sides | dict[object, Sides] | None = None  # Estimator
+    needs: frozenset[Node] | None = None  # by_conjunction; empty if it is no conjunction
     roots: Roots | None = None  # Dependence, as are the next two
     depth: int = 0
     effort: int = 0  # the steps along the costliest path to it

@@ -11,6 +11,7 @@ from kbedit.belief.values import JointBelief
 from kbedit.reasoning.defeat.classes import OTHER
 from kbedit.reasoning.evaluation.attributes import exact_joint, rivals_by_cases
 from kbedit.reasoning.evaluation.circuit import Circuit
+from kbedit.reasoning.evaluation.conjunctions import by_conjunction
 from kbedit.reasoning.evaluation.dependence import Dependence, Evaluation, Region
 from kbedit.reasoning.evaluation.fixpoint import solve_loop
 from kbedit.reasoning.evaluation.group_values import group_beliefs, independent_rivals
@@ -56,6 +57,8 @@ class Solver:
 
     def solve(self, evaluation: Evaluation) -> Belief:
         active = evaluation.active
+        if self._budget and (belief := by_conjunction(evaluation, self._evaluation_of)):
+            return belief
         try:
             circuit, region = self.exact_circuit(
                 evaluation.inputs(),

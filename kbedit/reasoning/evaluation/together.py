@@ -1,6 +1,7 @@
 """Evaluating nodes that read each other: as groups, as loops, or after all one at a time."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
+from typing import TypeVar
 
 from kbedit.belief.ranges import TRUE, Belief
 from kbedit.belief.values import JointBelief
@@ -17,6 +18,7 @@ from kbedit.reasoning.worlds.sets import OverBudget
 from kbedit.walks import components
 
 _LARGE_LOOP = 500  # a smaller one is always solved in full, for the trace that this leaves
+_Nodes = TypeVar("_Nodes", bound=Collection[Node])
 
 
 def evaluate_beneath(evaluator: Evaluator, goals: Iterable[Node], done: set[Node]) -> list[Problem]:
@@ -35,6 +37,21 @@ def evaluate_beneath(evaluator: Evaluator, goals: Iterable[Node], done: set[Node
     return one_for_each_statement(problems)
 
 
+def evaluate_cycle(evaluator: Evaluator, members: list[Node], hold: Filter | None) -> list[Problem]:
+    """`evaluate_together`, for nodes that are known to read each other."""
+    if _made_true(evaluator, members, cycles.all_true_as_joined):
+        return []
+    return evaluate_together(evaluator, {node: evaluator.rules_of(node) for node in members}, hold)
+
+
+def _made_true(evaluator: Evaluator, nodes: _Nodes, all_true: Callable[[_Nodes], bool]) -> bool:
+    if len(nodes) <= _LARGE_LOOP or evaluator.rulebook.priorities or not all_true(nodes):
+        return False
+    for node in nodes:
+        node.belief = TRUE
+    return True
+
+
 def evaluate_together(
     evaluator: Evaluator, nodes: Subnetwork, hold: Filter | None = None
 ) -> list[Problem]:
@@ -42,9 +59,7 @@ def evaluate_together(
     if not cycles.is_loop(nodes):
         evaluator.evaluate(*next(iter(nodes.items())), hold)
         return []
-    if len(nodes) > _LARGE_LOOP and not evaluator.rulebook.priorities and cycles.all_true(nodes):
-        for node in nodes:
-            node.belief = TRUE
+    if _made_true(evaluator, nodes, cycles.all_true):
         return []
     rules = [ground for group in nodes.values() for ground in group]
     parts = cycles.parts_of(cycles.without_impossible(cycles.in_fixed_order(nodes)))

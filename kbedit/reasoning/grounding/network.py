@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 
 from kbedit.language.syntax.terms import Atom
 from kbedit.limits import MAX_INSTANCES
+from kbedit.reasoning.grounding.forecast import will_exceed
 from kbedit.reasoning.grounding.joins import TooManyInstances
 from kbedit.reasoning.grounding.relations import Args, Instance, Node, Relation
 from kbedit.reasoning.grounding.triggers import Triggers
@@ -18,6 +19,8 @@ from kbedit.reasoning.program.compiled_rules import (
     signature,
 )
 from kbedit.walks import reachable
+
+_FIRST_FORECAST = 30_000  # instances
 
 
 def by_signature(nodes: Iterable[Node]) -> Iterable[list[Node]]:
@@ -77,18 +80,25 @@ class GroundNetwork:
             whole = self._triggers.whole(directed)
             if all(self.relations[signature(atom)].nodes for atom in directed.joined):
                 self._attach(whole.head_signature, directed, whole.instances(), touched)
-        stated: defaultdict[tuple[str, int, DirectedRule], list[Args]] = defaultdict(list)
+        stated: defaultdict[Signature, list[tuple[Args, Instance]]] = defaultdict(list)
+        support: Instance | None = None
         for (predicate, args), directed in paced(claims, self.tick):
-            stated[predicate, len(args), directed].append(args)
-        for (predicate, arity, directed), all_args in paced(stated.items(), self.tick):
-            support = (directed,)
-            self._attach((predicate, arity), directed, ((a, support) for a in all_args), touched)
+            if support is None or support[0] is not directed:
+                support = (directed,)
+            stated[predicate, len(args)].append((args, support))
+        for each, supports in paced(stated.items(), self.tick):
+            self._attach(each, None, supports, touched)
+        stated.clear()
 
+        forecast_at = max(_FIRST_FORECAST, 2 * self._size)
         while self._unjoined:
             # Oldest first, so that a predicate with many suppliers is joined in one batch.
             predicate_due = next(iter(self._unjoined))
             new = self._unjoined.pop(predicate_due)
             self.relations[predicate_due].add(new)
+            if self._size > forecast_at:
+                self._forecast(predicate_due)
+                forecast_at = 4 * self._size
             batch = dict.fromkeys(new.values())
             for trigger, seeds in self._triggers.fired_by(batch):
                 if trigger.makes_instances:
@@ -97,10 +107,18 @@ class GroundNetwork:
                     self._attach(trigger.head_signature, trigger.directed, found, touched)
         return touched
 
+    def _forecast(self, predicate: Signature) -> None:
+        heads = self.relations[predicate].nodes.values()
+        for directed, count in self._instances.items():
+            if count and signature(directed.head) == predicate:
+                room = MAX_INSTANCES - self._size + count
+                if will_exceed(directed, heads, room, self.tick):
+                    raise TooManyInstances(directed.compiled)
+
     def _attach(
         self,
         predicate: Signature,
-        directed: DirectedRule,
+        directed: DirectedRule | None,  # None for facts
         instances: Iterable[tuple[Args, Instance]],
         touched: list[Node],
     ) -> None:
@@ -116,7 +134,7 @@ class GroundNetwork:
             touched.append(node)
         if new:
             self._unjoined[predicate] = new
-        if directed.joined:
+        if directed and directed.joined:
             self._count(directed, len(touched) - before)
 
     def _count(self, directed: DirectedRule, change: int) -> None:
@@ -175,7 +193,8 @@ class GroundNetwork:
         for node in paced(doomed, self.tick):
             self.relations[node.signature].remove(node)
             for instance in node.supports:
-                self._count(instance[0], -1)
+                if instance[0].joined:
+                    self._count(instance[0], -1)
         return lost
 
     def _unfounded(

@@ -74,12 +74,14 @@ class Trigger:
         if self._seed is None:
             rows = join.rows()
         else:
-            rows = join.rows_from(seeds)
             own = signature(self.pattern)
-            for number, atom in enumerate(self._atoms[: self._seed]):
-                if signature(atom) == own:
-                    slot = join.node_slots[number]
-                    rows = [row for row in rows if row[slot] not in batch]
+            earlier = [n for n in range(self._seed) if signature(self._atoms[n]) == own]
+            if earlier and len(batch) == len(self._relations[own].nodes):
+                return iter(())
+            rows = join.rows_from(seeds)
+            for number in earlier:
+                slot = join.node_slots[number]
+                rows = [row for row in rows if row[slot] not in batch]
         prefix: Any = (self.directed,)
         return zip(map(head, rows), map(prefix.__add__, map(nodes, rows)), strict=True)
 

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator
 from copy import copy
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kbedit.belief.ranges import Range
 from kbedit.belief.rates import Rate
@@ -78,6 +78,8 @@ class CompiledRule:
     """A statement with its current range. `kinds.py` has a subclass for each kind."""
 
     rule: Rule | None = None
+    range = Range(1.0, 1.0)
+    counts = Counts(0, 0)
     attributes: Container[Signature] = ()  # the predicates whose values are decided together
     is_stated_rate = False  # a two-sided fact about an attribute
     is_rate = False  # it says how often its conclusion holds in a class, and is pooled
@@ -87,8 +89,6 @@ class CompiledRule:
     def __init__(self, strength: Strength, name: str | None) -> None:
         self.strength = strength
         self.name = name
-        self.range = Range(1.0, 1.0)
-        self.counts = Counts(0, 0)
         self.variables: list[Variable] = []
         self.directed_rules: list[DirectedRule] = []
         self.predicates: set[Signature] = set()  # that it concludes or is stated of
@@ -257,6 +257,26 @@ class DirectedRule:
 
     def reads(self) -> list[Atom]:
         return [*self.joined, *(lit.atom for lit in (*self.alternatives, *self.guards()))]
+
+
+_NOTHING: list[Any] = []
+_CERTAINLY = {True: ((1.0, 0.0), Range(1.0, 1.0)), False: ((0.0, 1.0), Range(0.0, 0.0))}
+
+
+class DirectedFact(DirectedRule):
+    """Measured data gives each fact a strength of its own, so the class holds all that it can."""
+
+    index = 0
+    head = conclusion = Atom("")
+    attribute: Signature | None = None
+    value: Term | None = None
+    premises = conditions = alternatives = exceptions = ()
+    binders = tests = joined = unknowns = compounds = _NOTHING
+
+    def __init__(self, compiled: CompiledRule, positive: bool) -> None:
+        self.compiled, self.positive, self.original, self.members = compiled, positive, self, [self]
+        compiled.directed_rules.append(self)
+        self.evidence, self.range = _CERTAINLY[positive]
 
 
 Claim = tuple[Atom, DirectedRule]  # a fact: its atom, and its strength and sign

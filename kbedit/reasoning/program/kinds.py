@@ -14,6 +14,7 @@ from kbedit.reasoning.program.compiled_rules import (
     CompiledRule,
     Compound,
     Conditions,
+    DirectedFact,
     DirectedRule,
     Signature,
     Use,
@@ -40,7 +41,7 @@ class CompiledFact(CompiledRule):
     ) -> None:
         super().__init__(strength, name)
         self.cited_atom: Atom | None = None  # of a named fact, for the adopted rules that cite it
-        self.directed = DirectedRule(self, Literal(Atom(""), Form.TRUE if positive else Form.FALSE))
+        self.directed = DirectedFact(self, positive)
 
     @cached_property
     def text(self) -> str:

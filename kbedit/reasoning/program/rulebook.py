@@ -118,7 +118,8 @@ class Rulebook:
         kinds = set(map(type, touched))
         keys = {canonical_key(s): None for s in paced(touched, tick) if isinstance(s, Rule)}
         redeclared = Declaration in kinds and self._read_attributes(delta)
-        for fact, was_stated in paced(were_stated.items(), tick):
+        # A fact with a strength of its own is compiled here, which is several steps' work.
+        for fact, was_stated in paced(were_stated.items(), lambda: tick(4)):
             if self.facts[fact] <= 0:
                 del self.facts[fact]
                 if was_stated:
@@ -195,7 +196,11 @@ class Rulebook:
             predicate, kind = signature(holder(fact.atom)), ValueFact
         compiled = self._compiled_facts.get(key)
         if compiled is None:
-            compiled = self._compiled_facts[key] = self._admit(kind(*key))
+            compiled = self._compiled_facts[key] = kind(*key)
+            if not _is_fixed(compiled):
+                self._admit(compiled)
+            elif compiled.strength.stated:
+                compiled.set_range(compiled.strength.stated)
         compiled.predicates.add(predicate)
         return compiled
 
@@ -234,7 +239,8 @@ class Rulebook:
         delta.reranked |= old.combine != new.combine
         delta.from_scratch |= (old.c1, old.combine) != (new.c1, new.combine)
         if (old.g, old.method, old.combine) != (new.g, new.method, new.combine):
-            self._reweigh([*self.rules.values(), *self._compiled_facts.values()], delta)
+            facts = (each for each in self._compiled_facts.values() if not _is_fixed(each))
+            self._reweigh([*self.rules.values(), *facts], delta)
 
     def _compile(self, key: Hashable) -> None:
         """Keep one compiled rule for all the spellings of a rule."""
@@ -320,3 +326,8 @@ class Rulebook:
                 mention = self._mentions[key] = earlier.get(key) or Mention(key, rule.compiled)
                 mention.origin = rule.compiled
                 yield mention.directed
+
+
+def _is_fixed(fact: CompiledFact) -> bool:
+    """With no counts, and no name for trials to be logged under, its range is as written."""
+    return fact.name is None and fact.strength.counts is None

@@ -9,12 +9,13 @@ from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.defeat.active_rules import Contributions
 from kbedit.reasoning.defeat.precedence import Precedence
 from kbedit.reasoning.evaluation.evaluator import Evaluator
+from kbedit.reasoning.evaluation.lone import evaluate_lone
 from kbedit.reasoning.evaluation.memo import Memo
-from kbedit.reasoning.evaluation.together import evaluate_together
+from kbedit.reasoning.evaluation.together import evaluate_cycle
 from kbedit.reasoning.grounding.grounder import Grounder
 from kbedit.reasoning.grounding.network import GroundNetwork, by_signature
 from kbedit.reasoning.grounding.relations import Node
-from kbedit.reasoning.pacing import Pacer
+from kbedit.reasoning.pacing import Pacer, paced
 from kbedit.reasoning.program.compiled_rules import (
     CompiledRule,
     DirectedRule,
@@ -30,6 +31,7 @@ from kbedit.reasoning.trace.records import Change
 from kbedit.walks import components
 
 _BATCH = 4096  # nodes between reports of progress
+_new = tuple.__new__  # several times quicker than a NamedTuple's own constructor
 
 
 class ForwardChainer:
@@ -69,7 +71,7 @@ class ForwardChainer:
 
     def beliefs(self) -> dict[Atom, Belief]:
         return {
-            Atom(predicate, args): node.belief
+            _new(Atom, (predicate, args)): node.belief
             for (predicate, _), relation in self.network.relations.items()
             if not is_helper(predicate)
             for args, node in relation.nodes.items()
@@ -171,10 +173,11 @@ class ForwardChainer:
                 looked_into = [n for n in nodes if self.evaluator.kept(n)] if self._cutoff else []
                 self._evaluate_each(nodes)
                 changed = self._changed(nodes, before, set(looked_into))
+            shown = {each for each in {n.signature for n in nodes} if not is_helper(each[0])}
             changes += [
-                Change(Atom(node.signature[0], node.args), old, node.belief)
-                for node, old in zip(nodes, before, strict=True)
-                if old != node.belief and not is_helper(node.signature[0])
+                _new(Change, (_new(Atom, (node.signature[0], node.args)), old, node.belief))
+                for node, old in paced(zip(nodes, before, strict=True), self._pacer.tick)
+                if old != node.belief and node.signature in shown
             ]
             for group in by_signature(changed):
                 schedule(self.network.readers(group), rank)
@@ -214,7 +217,9 @@ class ForwardChainer:
             if reading:
                 holders = self.network.relations[signature(reading.holder)].nodes
                 self.evaluator.read_values(batch, holders)
-            for node, key in () if reading else self._memo.recall(batch):
+            # With c1, even a lone support is held against what was stored.
+            rest = [] if reading else batch if self._cutoff else evaluate_lone(batch)
+            for node, key in self._memo.recall(rest) if rest else ():
                 if rate := self._memo.recall_cover(node, key) or self._evaluate_afresh(node, key):
                     self.covers[node] = rate
             self._pacer.advance(len(batch))
@@ -267,8 +272,7 @@ class ForwardChainer:
     def _evaluate_loop(self, members: list[Node]) -> None:
         self._loop_of.update(dict.fromkeys(members, members))
         self._forget(members)
-        subnetwork = {node: self.evaluator.rules_of(node) for node in members}
-        if problems := evaluate_together(self.evaluator, subnetwork, self._hold):
+        if problems := evaluate_cycle(self.evaluator, members, self._hold):
             self._loop_problems[members[0]] = problems
         values = self.network.attributes.domains  # their holder is reported, once
         found = (n for n in members if n.belief.status == "contradiction")
