@@ -39,6 +39,13 @@ def test_an_unused_rule_does_not_fail_a_review_and_a_row_can_use_it(kbedit, base
     assert kbedit("review", base, write("t.csv", "age\n70\n"), "--json").json["findings"] == []
 
 
+def test_a_diff_calls_a_row_a_row_once(kbedit, base, write):
+    new = write("kb/new.kb", RULES.replace("> 65", ">= 65"))
+    table = write("t.csv", "id,age\n4,70\n9,65\n")
+    assert "\nrow2   senior(row2)" in kbedit("diff", base, new, table)[1]
+    assert "\nrow 9   senior(9)" in kbedit("diff", base, new, table, "--id", "id")[1]
+
+
 def test_a_diff_as_json(kbedit, base, write):
     new = write("kb/new.kb", RULES.replace("> 65", ">= 65"))
     result = kbedit("diff", base, new, write("t.csv", "age\n70\n65\n"), "--json", "--exit-code")

@@ -1,5 +1,6 @@
 """A comparison of two bases, as text and as JSON."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
@@ -37,7 +38,9 @@ def lines_of(result: Diff, everything: bool) -> Iterator[str]:
     for noun, group in (("case", result.cases), ("row", result.rows)):
         for moved in first(sorted(group, key=lambda each: not each.answers)):
             answers = "; ".join(map(str, moved.answers))
-            yield f"{noun} {show_term(moved.name)}{answers and '   '}{answers}"
+            name = show_term(moved.name)
+            title = name if re.fullmatch(rf"{noun}\d+", name) else f"{noun} {name}"
+            yield f"{title}{answers and '   '}{answers}"
             yield from (f"  {_change(each)}" for each in first(moved.changes))
             yield from rest(moved.changes, "  ")
         yield from rest(group)
