@@ -28,7 +28,7 @@ from kbedit.language.syntax.terms import Atom, Form, Literal, ScoreTest, Variabl
 from kbedit.reasoning.reasoner import Reasoner
 
 _ATOMS_A_REPORT = 10_000
-_MOST_RULES = 150
+_MOST_RULES = 150  # of more, the nearest are drawn
 _MOST_LONE_PREDICATES = 60
 _SMALLEST_GROUP = 4  # of rules between the same predicates
 

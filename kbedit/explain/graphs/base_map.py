@@ -11,7 +11,7 @@ from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.reasoner import Reasoner
 
-_MOST_RULES_UNFOLDED = 12
+_MOST_RULES_UNFOLDED = 12  # a larger base is folded by its files and headings
 
 # A section by its number, the neighbourhood of a predicate, every rule, or whatever is legible.
 Focus = int | PredicateKey | OneOf["unfolded"] | None

@@ -23,7 +23,7 @@ _CONSEQUENCES_SHOWN = 3
 _CONSEQUENCES_COUNTED = 1_000
 _SMALLEST_GROUP = 3
 _PAGE = 12  # what opening a group adds
-_MOST_NODES = 400
+_MOST_NODES = 400  # nothing more is expanded past this
 
 
 class Unfolding(NamedTuple):

@@ -9,7 +9,7 @@ from kbedit.language.syntax.terms import Form
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Pool, RateClass, Total, Trace
 
-_POOLS_TOLD = 4
+_POOLS_TOLD = 4  # worked in full; of the less likely ones, only the range is given
 _TERMS_SHOWN = 6  # a longer sum is given by its result; its terms are in the rows above
 
 

@@ -34,7 +34,7 @@ from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Support, Trace
 
 PAGE_LINES = 60
-_SUPPORTS_TOLD = 6
+_SUPPORTS_TOLD = 6  # of one atom, though all count
 _DEEPEST_INDENT = 8
 
 

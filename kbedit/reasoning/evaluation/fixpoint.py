@@ -14,8 +14,8 @@ from kbedit.belief.ranges import Belief
 from kbedit.belief.values import Choice
 from kbedit.reasoning.evaluation.propagation import Propagation, Slot, SlotSides
 
-_MOST_ALTERNATIONS = 12
-_MOST_ROUNDS = 50
+_MOST_ALTERNATIONS = 12  # of the two passes, in one round
+_MOST_ROUNDS = 50  # what has not settled by then is an estimate
 _SETTLED = 1e-9
 _SETTLED_SHARE_OF_ERROR = 0.25
 

@@ -36,7 +36,7 @@ from kbedit.reasoning.trace.records import (
 )
 from kbedit.reasoning.worlds.sets import OverBudget
 
-_MOST_SHARED_IN_SCENARIOS = 3
+_MOST_SHARED_IN_SCENARIOS = 3  # with more shared atoms, only the result is given
 _SHARE_OF_BUDGET = 20  # a trace works out more than the belief did
 
 

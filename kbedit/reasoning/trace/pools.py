@@ -11,7 +11,7 @@ from kbedit.reasoning.program.compiled_rules import DirectedRule
 from kbedit.reasoning.trace.records import Dropped, Pool, RateClass, Total
 from kbedit.reasoning.worlds.sets import Worlds
 
-_MOST_POOLS = 16
+_MOST_POOLS = 16  # the likeliest sets of rates that may apply
 
 
 def pools_of(pooling: Pooling, worlds: Worlds, index: int, prior_trials: float) -> tuple[Pool, ...]:

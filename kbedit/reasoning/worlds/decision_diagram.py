@@ -19,7 +19,7 @@ class DecisionDiagram(Worlds):
     """
 
     always, never = 0, 1
-    most_parts = 4096
+    most_parts = 4096  # sets of classes that may apply; with more, the belief is sampled
 
     def __init__(self, budget: int, tick: Tick = no_tick) -> None:
         self.tick = tick

@@ -14,7 +14,7 @@ from kbedit.language.syntax.terms import Atom, Comparison, Condition, Form, Lite
 from kbedit.tables.cases import Cell, Column, Value, name_the_rows, value_order
 
 MOST_VALUES = 64  # the commonest of a column
-MOST_THRESHOLDS = 128
+MOST_THRESHOLDS = 128  # tried in a column of numbers
 FEW_NUMBERS = 12  # up to here, a number is also tried as an exact value
 _CELLS_AT_ONCE = 4_000_000
 

@@ -17,7 +17,7 @@ from kbedit.tables.scoring.variables import LinkedColumn, band_names, linked_col
 
 MOST_NUMBERS = 12  # a column with more is cut into bands
 BANDS = 5
-MOST_VALUES = 200
+MOST_VALUES = 200  # a column with more, or with one for every other row, is left out
 DIGITS = 4
 
 
