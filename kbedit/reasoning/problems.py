@@ -90,8 +90,8 @@ def lost_overrides(active: ActiveRules, subnetwork: Subnetwork) -> Iterator[Prob
     """For a node in a loop: the overrides that would have to be decided inside it."""
     circular = {g.directed: g for g in active.live if g.instance in active.circular}
     for loser in dict.fromkeys(ground.directed for ground in active.live):
-        for winner, why in active.ranking.overriders.get(loser, {}).items():
-            if (ground := circular.get(winner)) is None:
+        for winner, ground in circular.items():
+            if (why := active.ranking.cause(winner, loser)) is None:
                 continue
             pair = f"{_called(winner.compiled)} overrides {_called(loser.compiled)}"
             if why == "overrides":

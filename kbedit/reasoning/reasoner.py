@@ -133,7 +133,7 @@ class Reasoner:
                 delta = self.rulebook.update(removed, added, compiling)
                 if delta.reranked or delta.from_scratch:
                     self._rule_problems = None
-                reranked = self.precedence.revise() if delta.reranked else ()
+                reranked = self.precedence.revise(delta.moved) if delta.reranked else ()
             changes: list[Change] = []
             if chainer.can_follow(delta):
                 try:

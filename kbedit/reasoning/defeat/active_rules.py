@@ -99,6 +99,7 @@ class ActiveRules:
         defeats = self._bounded
         uncut = {ground.directed for ground in self.live if not ground.cut}
         is_open = is_weighed and not defeats.pooling.is_settled
+        nesting, deciding = self.ranking.nesting, 0
         for rule in paced({ground.directed: None for ground in self.live}, self._tick):
             where = defeats.where(rule)
             # While any rate is in doubt, so is the reference, and whom that leaves too vague.
@@ -110,9 +111,11 @@ class ActiveRules:
             elif is_in_doubt or (where == BOUNDS.sometimes and rule in uncut):
                 self._tick()
                 self.contested.add(rule)
-                self.rivals.update(each.rival for each in defeats.of(rule) if each.where)
-        overriders = defeats.overriding.overriders
-        self.rivals.update([each.rival for rival in self.rivals for each in overriders(rival)])
+                found = {each.rival for each in defeats.of(rule, ~deciding) if each.where}
+                deciding |= nesting.set_of(found)
+        self.rivals.update(nesting.members(deciding))
+        others = defeats.overriding.applying & ~nesting.set_of(self.rivals)
+        self.rivals.update([w for r in self.rivals for w in self.ranking.overriders(r, others)])
 
     @cached_property
     def fired(self) -> set[Instance]:

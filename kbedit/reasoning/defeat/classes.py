@@ -152,6 +152,7 @@ class _Hierarchy:
         self._frame = frame
         self._rules = {k: self._current(rs) for k, rs in _by_class(ranking, applying).items()}
         self._rules |= _by_class(ranking, left)
+        self._keys = ranking.nesting.set_of(self._rules)
         self._built: dict[DirectedRule, RateClass] = {}
 
     def _current(self, rules: list[DirectedRule]) -> list[DirectedRule]:
@@ -160,28 +161,30 @@ class _Hierarchy:
             return rules
 
         def is_superseded(rule: DirectedRule) -> bool:
-            winners = self._ranking.overriders.get(rule, ())
-            return any(winner in rules and winner.value == rule.value for winner in winners)
+            return any(r.value == rule.value and self._ranking.cause(r, rule) for r in rules)
 
         return [rule for rule in rules if not is_superseded(rule)] or rules
 
     def nearest_above(self, keys: list[DirectedRule]) -> DirectedRule | None:
         """The most specific class that is more general than all these, or the sharpest such."""
-        superclasses = self._ranking.superclasses
-        if not keys or keys[0] not in superclasses:
-            return None
-        above = self._rules.keys() & superclasses[keys[0]]
-        for key in keys[1:]:
-            above.intersection_update(superclasses.get(key, ()))
-        if len(above) < 2:
-            return above.pop() if above else None
+        ranking, nesting = self._ranking, self._ranking.nesting
+        above = self._keys if keys else 0
+        for key in keys:
+            above &= ranking.superclasses.get(key, 0)
+        if above.bit_count() < 2:
+            return next(nesting.members(above), None)
 
         def widest(key: DirectedRule) -> tuple[float, object]:
             widths = (member.range.width for rule in self._rules[key] for member in rule.members)
             return round(max((w for w in widths if w < 1), default=1), 12), key.order
 
-        nearest = above.difference(*(superclasses.get(key, ()) for key in above))
-        return min(nearest or above, key=widest)
+        nearest, due = [], above
+        while due:
+            key = next(nesting.members(due))
+            due &= ~(nesting.bit[key] | ranking.superclasses.get(key, 0))
+            if not ranking.subclasses.get(key, 0) & above:
+                nearest.append(key)
+        return min(nearest or nesting.members(above), key=widest)
 
     def built(self, key: DirectedRule) -> RateClass:
         chain: dict[DirectedRule, None] = {}  # from the class up to one that is built already

@@ -4,8 +4,10 @@ The closed form asks this of bounds, and the circuit and the trace of sets of wo
 """
 
 from collections.abc import Iterator
+from itertools import chain
 
 from kbedit.reasoning.defeat.classes import Frame
+from kbedit.reasoning.defeat.nesting import EVERY_RULE, RuleSet
 from kbedit.reasoning.defeat.overriding import Defeat, Overriding
 from kbedit.reasoning.defeat.pooling import Pooling
 from kbedit.reasoning.pacing import Tick
@@ -20,11 +22,13 @@ class Defeats:
         self.pooling = Pooling(overriding, frame, tick)
         self._defeated: dict[DirectedRule, int] = {}
 
-    def of(self, rule: DirectedRule) -> Iterator[Defeat]:
-        yield from self.overriding.of(rule)
-        yield from self.pooling.dropping(rule)
+    def of(self, rule: DirectedRule, among: RuleSet = EVERY_RULE) -> Iterator[Defeat]:
+        yield from self.overriding.of(rule, among)
+        yield from self.pooling.dropping(rule, among)
 
     def where(self, rule: DirectedRule) -> int:
         if rule not in self._defeated:
-            self._defeated[rule] = self.overriding.union(self.of(rule))
+            dropped = (defeat.where for defeat in self.pooling.dropping(rule))
+            sets = chain([self.overriding.where(rule)], dropped)
+            self._defeated[rule] = self.overriding.worlds.any_of(sets)
         return self._defeated[rule]

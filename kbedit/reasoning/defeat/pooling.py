@@ -1,12 +1,13 @@
 """The rates at one atom as one source, world by world."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from kbedit.belief.ranges import Range
 from kbedit.reasoning.defeat.classes import YES_NO, Frame, Pool, pool
+from kbedit.reasoning.defeat.nesting import EVERY_RULE, RuleSet
 from kbedit.reasoning.defeat.overriding import Defeat, Overriding
+from kbedit.reasoning.defeat.ranking import in_order
 from kbedit.reasoning.pacing import Tick
 from kbedit.reasoning.program.compiled_rules import DirectedRule
 from kbedit.reasoning.worlds.sets import BOUNDS
@@ -43,19 +44,21 @@ class Pooling:
 
     def _with_a_reference(self) -> int:
         """The worlds in which some class with several subclasses is above all that are left."""
-        worlds, class_of, above = self._worlds, self._ranking.rates, self._ranking.superclasses
-        if not above:
+        worlds, class_of, below = self._worlds, self._ranking.rates, self._ranking.subclasses
+        if not below:
             return worlds.never
-        subclasses = Counter(
-            g for key in {class_of[r] for r in self._left} for g in above.get(key, ())
-        )
+        nesting = self._ranking.nesting
+        present = nesting.set_of({class_of[rate] for rate in self._left})
+        left = [(nesting.bit[class_of[r]], w) for r, w in self._left.items() if w != worlds.never]
 
         def is_reference(rate: DirectedRule) -> int:
-            key = class_of[rate]
-            others = (w for r, w in self._left.items() if key not in above.get(class_of[r], ()))
+            subclasses = below.get(class_of[rate], 0) & present
+            if subclasses.bit_count() < 2:
+                return worlds.never
+            others = (where for key, where in left if not key & subclasses)
             return worlds.without(self._applies[rate], worlds.any_of(others))
 
-        return worlds.any_of(is_reference(r) for r in self._applies if subclasses[class_of[r]] > 1)
+        return worlds.any_of(map(is_reference, self._applies))
 
     @cached_property
     def is_settled(self) -> bool:
@@ -91,16 +94,22 @@ class Pooling:
                 found.setdefault(rate, {}).setdefault(rival, []).append(where)
         return found
 
-    def dropping(self, rule: DirectedRule) -> Iterator[Defeat]:
+    def dropping(self, rule: DirectedRule, among: RuleSet = EVERY_RULE) -> Iterator[Defeat]:
         """The rates beside which this one is too vague to join the pool."""
         worlds = self._worlds
         for rival, parts in self._dropped.get(rule, {}).items():
             yield Defeat(rival, "vague", worlds.any_of(parts))
         if self._covered != worlds.never and rule.compiled.is_rate and rule.rate.counts:
-            for rival in self._applies:
-                if self._ranking.drops(rule, rival):
-                    where = worlds.both(self._covered, self._overriding.stands(rival))
-                    yield Defeat(rival, "vague", where)
+            rivals = self._ranking.nesting.members(self._standing & among)
+            for rival in in_order(r for r in rivals if self._ranking.drops(rule, r)):
+                where = worlds.both(self._covered, self._overriding.stands(rival))
+                yield Defeat(rival, "vague", where)
+
+    @cached_property
+    def _standing(self) -> RuleSet:
+        """The rates that are not always overridden."""
+        stands, never = self._overriding.stands, self._worlds.never
+        return self._ranking.nesting.set_of(r for r in self._applies if stands(r) != never)
 
     def ranges(self, firing: Mapping[DirectedRule, int]) -> list[tuple[int, Range]]:
         """For a yes/no conclusion. In a world the pool is the cover of the ranges listed for it."""

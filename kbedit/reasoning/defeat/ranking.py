@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 from typing import Literal as OneOf
 
+from kbedit.reasoning.defeat.nesting import EVERY_RULE, Nesting, RuleSet
 from kbedit.reasoning.program.compiled_rules import DirectedRule
 
 # Why one rule defeats another: the `overrides` statement, then the steps of `combine = classes`.
@@ -14,16 +15,17 @@ Cause = OneOf["overrides", "certain", "specific", "vague"]
 
 @dataclass
 class Ranking:
-    """Everything in it is in the order of the rules' text."""
+    """Valid while its rules keep their ranges. A pair of rules is judged only when asked about."""
 
-    # Each is defeated where any of these applies.
-    overriders: dict[DirectedRule, dict[DirectedRule, Cause]] = field(default_factory=dict)
-    # Each is too vague beside these more general ones, and defeated where one is not overridden.
-    sharper: dict[DirectedRule, list[DirectedRule]] = field(default_factory=dict)
-    # Each rate, with the first rate of its class, which stands for the class.
+    nesting: Nesting = field(default_factory=Nesting)
+    # For each rule, those that are certain or more specific, and those stated to override it.
+    challengers: dict[DirectedRule, RuleSet] = field(default_factory=dict)
+    stated: dict[DirectedRule, RuleSet] = field(default_factory=dict)
+    # Each rate in the order of their text, with the first of its class, which stands for the class.
     rates: dict[DirectedRule, DirectedRule] = field(default_factory=dict)
-    # The classes that are more general than each class.
-    superclasses: dict[DirectedRule, set[DirectedRule]] = field(default_factory=dict)
+    # The classes that are more general than each class, and those that are more specific.
+    superclasses: dict[DirectedRule, RuleSet] = field(default_factory=dict)
+    subclasses: dict[DirectedRule, RuleSet] = field(default_factory=dict, compare=False)
     # An attribute's reasons that are read as rates where any of these more general rates applies.
     promoted: dict[DirectedRule, list[DirectedRule]] = field(default_factory=dict)
     # (winner, loser): automatic overrides left out because they would close a cycle.
@@ -33,16 +35,53 @@ class Ranking:
     # For `classes.py`. It is shared by all rankings, and lasts until a range changes.
     cache: dict[object, Any] = field(default_factory=dict, compare=False)
 
-    @property
+    @cached_property
     def is_contested(self) -> bool:
-        return bool(self.overriders or self.sharper) or len(self.rates) > 1
+        return len(self.rates) > 1 or bool(self.winners())
+
+    def overriders(self, rule: DirectedRule, among: RuleSet = EVERY_RULE) -> Iterator[DirectedRule]:
+        """It is defeated where any of these applies."""
+        rivals = (self.challengers.get(rule, 0) | self.stated.get(rule, 0)) & among
+        return (rival for rival in self.nesting.members(rivals) if self.cause(rival, rule))
+
+    def cause(self, winner: DirectedRule, loser: DirectedRule) -> Cause | None:
+        """Why the one overrides the other, if it does."""
+        bit = self.nesting.bit.get(winner, 0)
+        if self.stated.get(loser, 0) & bit:
+            return "overrides"
+        if not self.challengers.get(loser, 0) & bit or (winner, loser) in self.dropped:
+            return None
+        if not may_override(winner, loser):
+            return None
+        if winner.compiled.strength.is_certain:
+            return "certain"
+        return None if self.too_vague(winner, loser) else "specific"
+
+    def sharper(self, rule: DirectedRule, among: RuleSet = EVERY_RULE) -> Iterator[DirectedRule]:
+        """It is too vague beside these more general ones, and defeated where one stands."""
+        may_be_vague = rule.rate.counts or rule.attribute
+        wider = self.nesting.wider.get(rule, 0) & among if may_be_vague else 0
+        return (other for other in self.nesting.members(wider) if self.too_vague(rule, other))
+
+    def winners(self) -> list[DirectedRule]:
+        """The rules that may defeat another."""
+        found = 0
+        for rule in self.nesting.rules:
+            found |= self.nesting.set_of(self.overriders(rule, ~found))
+            found |= self.nesting.set_of(self.sharper(rule, ~found))
+        return list(self.nesting.members(found))
 
     def rivals(self, rule: DirectedRule) -> Iterator[DirectedRule]:
         """The rules that must be evaluated to know what this one gives."""
-        yield from self.overriders.get(rule, ())
-        yield from self.sharper.get(rule, ())
+        others = ~self._rate_set if rule in self.rates else EVERY_RULE
+        yield from self.overriders(rule, others)
+        yield from self.sharper(rule, others)
         if rule in self.rates:
             yield from self.rates
+
+    @cached_property
+    def _rate_set(self) -> RuleSet:
+        return self.nesting.set_of(self.rates)
 
     def too_vague(self, rule: DirectedRule, other: DirectedRule) -> bool:
         """For an attribute, each of its rates must be, beside the other class's for that value."""
@@ -76,6 +115,17 @@ class Ranking:
         for rate, key in self.rates.items():
             found.setdefault(key, []).append(rate)
         return {key: tuple(rates) for key, rates in found.items()}
+
+
+def may_override(winner: DirectedRule, loser: DirectedRule) -> bool:
+    """A rule against a value of an attribute overrides only reasons about that value."""
+    if winner.attribute is None or not winner.is_against:
+        return True
+    return winner.value == loser.value and not loser.compiled.is_rate
+
+
+def in_order(rules: Iterable[DirectedRule]) -> list[DirectedRule]:
+    return sorted(rules, key=lambda rule: rule.order)
 
 
 def by_value(rates: Iterable[DirectedRule]) -> dict[object, list[DirectedRule]]:

@@ -172,6 +172,10 @@ class _Weighing:
         return ground, ActiveRules(
             ground_rules,
             replace(
-                chainer.evaluator.ranking(ground_rules), rates={}, superclasses={}, promoted={}
+                chainer.evaluator.ranking(ground_rules),
+                rates={},
+                superclasses={},
+                subclasses={},
+                promoted={},
             ),
         )

@@ -17,7 +17,7 @@ def uncuttable(rulebook: Rulebook, precedence: Precedence) -> set[Signature]:
     for directed_rules in list(rulebook.strata.concluding.values()):
         ranking = precedence.ranking(frozenset(directed_rules))
         rivals = {d for d in directed_rules if d.compiled.name in prioritised}
-        rivals.update(*ranking.overriders.values(), *ranking.sharper.values())
+        rivals.update(ranking.winners())
         if len(ranking.rates) > 1:
             rivals.update(ranking.rates)
         guards += (atom for rival in rivals for atom in rival.reads())
