@@ -20,7 +20,7 @@ from kbedit.cli.main import COMMANDS, main
 from kbedit.resources import SAMPLES
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^( *)```(\w*) *(\S*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ (.*)\n", re.MULTILINE)
 LINK = re.compile(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)")
@@ -112,3 +112,10 @@ def test_the_comparison_notices_a_difference(shown, same):
 @pytest.mark.parametrize("name", sorted(COMMANDS.keys() - {"window"}))
 def test_the_manual_lists_every_command(name):
     assert f"| `kbedit {name} " in (ROOT / "docs" / "interfaces.md").read_text("utf-8")
+
+
+def test_the_manual_lists_every_public_name():
+    text = (ROOT / "docs" / "interfaces.md").read_text("utf-8")
+    members = [name for name in vars(kbedit.KnowledgeBase) if not name.startswith("_")]
+    names = [*kbedit.__all__, *members]
+    assert [name for name in names if not re.search(rf"`(kbedit\.)?{name}[`(]", text)] == []
