@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.experiment mushroom.csv [--write]
 
-Needs the `benchmark` extra. `--write` also refreshes the tables and plots of docs/experiment.md.
+Needs the `benchmark` extra. `--write` also refreshes the table and plots of docs/experiment.md.
 """
 
 import argparse
@@ -19,7 +19,7 @@ import clingo
 from tests.benchmarks.experiment_cutoffs import sweep
 from tests.benchmarks.experiment_plots import plot_answers, plot_cutoffs
 from tests.benchmarks.experiment_problems import mushrooms, taxonomies
-from tests.benchmarks.experiment_systems import systems, timed
+from tests.benchmarks.experiment_systems import guess, systems, timed, verdict
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -28,6 +28,7 @@ class Result(NamedTuple):
     right: float
     wrong: float
     undecided: float
+    guessed: float  # the share whose best guess is right
     seconds: float
     fact_seconds: float | None
     rule_seconds: float | None
@@ -35,14 +36,16 @@ class Result(NamedTuple):
 
 def measure(system):
     seconds, answers = timed(system.answers)
-    pairs = list(zip(answers, system.problem.truths, strict=True))
+    truths = system.problem.truths
+    pairs = list(zip(map(verdict, answers), truths, strict=True))
     return Result(
         fmean(answer == truth for answer, truth in pairs),
         fmean(answer == (not truth) for answer, truth in pairs),
-        fmean(answer is None for answer in answers),
+        fmean(answer is None for answer, _ in pairs),
+        fmean(guess(a, system.problem) == t for a, t in zip(answers, truths, strict=True)),
         seconds,
-        system.revise_fact(),
-        system.revise_rule(),
+        system.revise_fact and system.revise_fact(),
+        system.revise_rule and system.revise_rule(),
     )
 
 
@@ -61,10 +64,14 @@ def milliseconds(seconds):
 
 
 def results_table(results):
-    header = ["problem", "system", "right", "wrong", "undecided", "all cases", "a fact", "a rule"]
+    header = ["problem", "system", "right", "wrong", "best guess", "all cases", "a fact", "a rule"]
     groups = {
         problem: [
-            [name, *(f"{share:.1%}" for share in result[:3]), *map(milliseconds, result[3:])]
+            [
+                name,
+                *(f"{share:.1%}" for share in (result.right, result.wrong, result.guessed)),
+                *map(milliseconds, result[4:]),
+            ]
             for name, result in by_system.items()
         ]
         for problem, by_system in results.items()
@@ -75,6 +82,7 @@ def results_table(results):
 
 
 def cutoffs_table(sweeps):
+    """The harshest cutoff of each series."""
     header = ["problem", "cutoff", "work saved", "time", "error", "answers changed"]
     groups = {
         title: [
@@ -82,18 +90,16 @@ def cutoffs_table(sweeps):
                 f"{p.series} = {p.cutoff}",
                 *(f"{p.work_saved:.0%}", f"{p.time:.1f}×", f"{p.error:.3f}", f"{p.changed:.0%}"),
             ]
-            for p in points
+            for p in {p.series: p for p in points}.values()
         ]
         for title, points in sweeps.items()
     }
     return markdown(header, groups)
 
 
-def refresh(page, tables):
-    text = page.read_text("utf-8")
-    for name, table in tables.items():
-        start, end = f"<!-- {name} -->\n", "<!-- end -->"
-        text = re.sub(f"(?s){start}.*?{end}", f"{start}\n{table}\n\n{end}", text)
+def refresh(page, table):
+    start, end = "<!-- results -->\n", "<!-- end -->"
+    text = re.sub(f"(?s){start}.*?{end}", f"{start}\n{table}\n\n{end}", page.read_text("utf-8"))
     page.write_text(text, "utf-8")
 
 
@@ -112,15 +118,14 @@ def main():
         f"{name} ({combine})": list(sweep(problems[name], combine))
         for name, combine in [
             ("Taxonomy, much noise", "classes"),
-            ("Taxonomy, much noise", "dempster"),
+            ("Mushrooms, clashes", "classes"),
             ("Mushrooms, clashes", "dempster"),
         ]
     }
 
-    tables = {"results": results_table(results), "cutoffs": cutoffs_table(sweeps)}
-    print("\n\n".join(tables.values()))
+    print(results_table(results), cutoffs_table(sweeps), sep="\n\n")
     if args.write:
-        refresh(DOCS / "experiment.md", tables)
+        refresh(DOCS / "experiment.md", results_table(results))
         (DOCS / "images").mkdir(exist_ok=True)
         plot_answers(results, DOCS / "images" / "experiment-answers.svg")
         plot_cutoffs(sweeps, DOCS / "images" / "experiment-cutoffs.svg")

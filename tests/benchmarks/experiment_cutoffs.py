@@ -11,8 +11,7 @@ from kbedit.language.parsing.parser import parse_literal
 from kbedit.reasoning.reasoner import Reasoner
 from tests.benchmarks.experiment_systems import Kbedit, goal, timed, verdict
 
-CASES = 300
-REPEATS = 2
+CASES = 100
 SERIES = {
     "forward, c1": [{"c1": c1} for c1 in (0.3, 0.5, 0.7, 0.9)],
     "backward, c1": [{"c1": c1} for c1 in (0.3, 0.5, 0.7, 0.9)],
@@ -40,9 +39,9 @@ def sweep(problem, combine):
     statements = list(Document(Kbedit(problem, combine).text).statements())
     for series, settings in SERIES.items():
         run = _forward if series.startswith("forward") else _backward
-        whole = _quickest(run, statements, {})
+        whole = run(statements, {})
         for setting in settings:
-            cut = _quickest(run, statements, setting)
+            cut = run(statements, setting)
             pairs = list(zip(whole.beliefs, cut.beliefs, strict=True))
             yield Point(
                 series,
@@ -50,12 +49,8 @@ def sweep(problem, combine):
                 1 - cut.work / whole.work,
                 cut.seconds / whole.seconds,
                 fmean((abs(a.low - b.low) + abs(a.high - b.high)) / 2 for a, b in pairs),
-                fmean(verdict(a) != verdict(b) for a, b in pairs),
+                fmean(verdict(a.range) != verdict(b.range) for a, b in pairs),
             )
-
-
-def _quickest(run, *arguments):
-    return min((run(*arguments) for _ in range(REPEATS)), key=lambda each: each.seconds)
 
 
 def _forward(statements, setting):

@@ -11,6 +11,7 @@ STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "kbedit",  # the same figures give the same file
     "font.size": 9,
+    "figure.constrained_layout.w_pad": 0.15,  # the reader's font may be wider
     "axes.spines.top": False,
     "axes.spines.right": False,
 }

@@ -31,14 +31,18 @@ class Default:
 
 @dataclass(frozen=True)
 class Report:
-    atom: str  # `{}` stands for the individual
+    attribute: str
+    value: str
     reliability: float = 1.0
+
+    def about(self, individual):
+        return f"{self.attribute}({individual}, {self.value})"
 
 
 @dataclass(frozen=True)
 class Problem:
     name: str
-    is_a: list[tuple[str, str]]
+    is_a: list[tuple[str, str]]  # each class with its parent, parents first
     defaults: list[Default]
     cases: list[list[Report]]  # held out, each with its most reliable report first
     learning: CaseTable  # for naive Bayes; the last column is the answer
@@ -47,6 +51,19 @@ class Problem:
     @property
     def truths(self):
         return self.test.columns[-1].cells
+
+    @property
+    def base_rate(self):
+        return Counts(sum(self.learning.columns[-1].cells), len(self.learning))
+
+    @property
+    def leaves(self):
+        parents = {parent for _, parent in self.is_a}
+        return [kind for kind, _ in self.is_a if kind not in parents]
+
+    @property
+    def is_noisy(self):
+        return any(report.reliability < 1 for case in self.cases for report in case)
 
 
 def mushrooms(path):
@@ -95,7 +112,7 @@ def _mushroom_problem(name, columns, learning, test, adopt=False):
     read = {atom.predicate for rule in rules for atom in rule.atoms()}
     used = [column for column in test.columns[:-1] if column.name in read]
     cases = [
-        [Report(f"{c.name}({{}}, {c.cells[row]})") for c in used if c.cells[row] is not None]
+        [Report(c.name, c.cells[row]) for c in used if c.cells[row] is not None]
         for row in range(len(test))
     ]
     return Problem(name, [], defaults, cases, learning, test)
@@ -134,7 +151,7 @@ def taxonomy(name, reliabilities, seed=1):
         above = [at for at, other in enumerate(exceptional) if kind[:-1].startswith(other)]
         defaults.append(Default((f"{kind}({{}})",), Counts(sum(typical), len(typical)), (*above,)))
     cases = [
-        [Report(f"{leaf}({{}})", r) for leaf, r in zip(reports, reliabilities, strict=True) if leaf]
+        [Report("leaf", leaf, r) for leaf, r in zip(reports, reliabilities, strict=True) if leaf]
         for _, _, reports in test
     ]
     is_a = [(kind, kind[:-1]) for kind in classes[1:]]

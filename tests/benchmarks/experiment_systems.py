@@ -1,18 +1,21 @@
-"""The same problem for each system. An answer is True, False or None for undecided."""
+"""The same problem for each system. An answer is a range for the chance of yes."""
 
 from dataclasses import replace
+from math import prod
 from time import process_time
 
 import clingo
 
+from kbedit.belief.ranges import Range
 from kbedit.language.document.document import Document
 from kbedit.language.parsing.parser import parse_statement
 from kbedit.language.syntax.terms import Atom
 from kbedit.progress import quietly
 from kbedit.reasoning.reasoner import Reasoner
+from kbedit.tables.cases import CaseTable
 from kbedit.tables.scoring.model_predictions import infer_by_model
 from kbedit.tables.scoring.naive_bayes import fit_naive_bayes
-from kbedit.tables.scoring.predictions import decide
+from kbedit.tables.scoring.predictions import best_guess, decide
 
 FACT_EDITS = 50
 
@@ -24,8 +27,16 @@ def timed(action):
     return process_time() - start, result
 
 
-def verdict(belief):
-    return decide({True: belief.range}, (True, False))
+def verdict(answer):
+    """True, False, or None for undecided."""
+    return decide({True: answer}, (True, False))
+
+
+def guess(answer, problem):
+    """With nothing to choose between them, every system falls back on the commoner answer."""
+    best = best_guess({True: answer}, (True, False))
+    successes, trials = problem.base_rate
+    return 2 * successes > trials if best is None else best
 
 
 def goal(number):
@@ -33,27 +44,28 @@ def goal(number):
 
 
 class Kbedit:
-    def __init__(self, problem, combine, overrides=False):
+    def __init__(self, problem, combine="classes"):
         self.problem = problem
         self.facts = [
             [_kb_fact(report, number) for report in case]
             for number, case in enumerate(problem.cases)
         ]
         self.defaults = [
-            [
-                f"d{at}: {' & '.join(each.premises)} -> answer(?x) {each.counts}".replace(
-                    "{}", "?x"
-                ),
-                *(f"d{at} overrides d{general}" for general in each.refines if overrides),
-            ]
-            for at, each in enumerate(problem.defaults)
+            f"{' & '.join(each.premises)} -> answer(?x) {each.counts}".replace("{}", "?x")
+            for each in problem.defaults
         ]
-        lines = [f"set combine = {combine}", *(f"{a}(?x) -> {b}(?x)" for a, b in problem.is_a)]
-        self.text = "\n".join([*lines, *(line for p in self.defaults + self.facts for line in p)])
+        lines = [f"set combine = {combine}"]
+        if combine == "classes":  # Dempster's rule would take a base rate for one more witness
+            lines.append(f"base answer(?x) {problem.base_rate}")
+        if problem.leaves:
+            lines.append(f"input leaf(?x, {{{', '.join(problem.leaves)}}})")
+            lines += [f"leaf(?x, {leaf}) -> {leaf}(?x)" for leaf in problem.leaves]
+            lines += [f"{kind}(?x) -> {parent}(?x)" for kind, parent in problem.is_a]
+        self.text = "\n".join([*lines, *self.defaults, *(f for case in self.facts for f in case)])
 
     def answers(self):
         self.reasoner = Reasoner(Document(self.text).statements())
-        return [verdict(self.reasoner.belief(goal(n))) for n in range(len(self.problem.cases))]
+        return [self.reasoner.belief(goal(n)).range for n in range(len(self.problem.cases))]
 
     def revise_fact(self):
         facts = [parse_statement(case[0]) for case in self.facts[:FACT_EDITS]]
@@ -66,14 +78,14 @@ class Kbedit:
         return timed(toggle)[0] / (2 * len(facts))
 
     def revise_rule(self):
-        last = [parse_statement(line) for line in self.defaults[-1]]
+        last = [parse_statement(self.defaults[-1])]
         self.reasoner.update(last, [])
         return timed(lambda: self.reasoner.update([], last))[0]
 
 
 def _kb_fact(report, number):
     strength = "" if report.reliability == 1 else f" [{report.reliability}, 1]"
-    return report.atom.format(f"c{number}") + strength
+    return report.about(f"c{number}") + strength
 
 
 class Clingo:
@@ -86,6 +98,7 @@ class Clingo:
     def __init__(self, problem):
         self.problem = problem
         rules = [f"{b}(X) :- {a}(X)." for a, b in problem.is_a]
+        rules += [f"{leaf}(X) :- leaf(X, {leaf})." for leaf in problem.leaves]
         for at, default in enumerate(problem.defaults):
             successes, trials = default.counts
             if 2 * successes != trials:
@@ -97,8 +110,7 @@ class Clingo:
                 ]
         self.rules = "\n".join([*rules, "#show says/2."])
         self.facts = [
-            [report.atom.format(number) for report in case]
-            for number, case in enumerate(problem.cases)
+            [report.about(number) for report in case] for number, case in enumerate(problem.cases)
         ]
         self.text = self._program()
 
@@ -113,8 +125,8 @@ class Clingo:
         with control.solve(yield_=True) as models:
             for symbol in next(iter(models)).symbols(shown=True):
                 side, case = symbol.arguments
-                said[case.number].add(side.name == "yes")
-        return [next(iter(sides)) if len(sides) == 1 else None for sides in said]
+                said[case.number].add(int(side.name == "yes"))
+        return [Range(min(sides, default=0), max(sides, default=1)) for sides in said]
 
     def revise_fact(self):
         """At its best: the facts that will change are declared external beforehand."""
@@ -150,6 +162,8 @@ def _grounded(text):
 class NaiveBayes:
     """Its time includes fitting, but no reading of text."""
 
+    revise_fact = revise_rule = None
+
     def __init__(self, problem):
         self.problem = problem
 
@@ -157,24 +171,60 @@ class NaiveBayes:
         learning, test = self.problem.learning, self.problem.test
         model = fit_naive_bayes(learning, learning.columns[-1]).statements
         found = infer_by_model(model, test, test.columns[-1], range(len(test)), quietly)
-        return [decide(found[row], (True, False)) for row in range(len(test))]
+        return [found[row][True] for row in range(len(test))]
 
-    def revise_fact(self):
-        return None
 
-    def revise_rule(self):
-        return None
+class ExactBayes:
+    """The best that can be done with the reports: it is also told how observers go wrong."""
+
+    revise_fact = revise_rule = None
+
+    def __init__(self, problem):
+        self.problem = problem
+
+    def answers(self):
+        counted = [each for each in self.problem.defaults if each.counts.trials]
+        own = {each.premises[0]: each.counts.successes / each.counts.trials for each in counted}
+        rates = {"k": own["k({})"]}
+        for kind, parent in self.problem.is_a:
+            rates[kind] = own.get(f"{kind}({{}})", rates[parent])
+        leaves, answers = self.problem.leaves, []
+        for case in self.problem.cases:
+            weights = {
+                leaf: prod(
+                    each.reliability * (each.value == leaf) + (1 - each.reliability) / len(leaves)
+                    for each in case
+                )
+                for leaf in leaves
+            }
+            chance = sum(rates[leaf] * weights[leaf] for leaf in leaves) / sum(weights.values())
+            answers.append(Range(chance, chance))
+        return answers
+
+
+def _with_columns(problem, names):
+    learning, test = (
+        CaseTable(t.path, t.ids, [c for c in t.columns if c.name in {*names, "answer"}])
+        for t in (problem.learning, problem.test)
+    )
+    return replace(problem, learning=learning, test=test)
 
 
 def systems(problem):
     """Those that differ on this problem."""
-    found = {"kbedit, classes": Kbedit(problem, "classes")}
-    found["kbedit, dempster"] = Kbedit(problem, "dempster")
-    if any(default.refines for default in problem.defaults):
-        found["kbedit, dempster with overrides"] = Kbedit(problem, "dempster", overrides=True)
+    found = {"kbedit": Kbedit(problem)}
+    if not problem.is_noisy:
+        found["kbedit, dempster"] = Kbedit(problem, "dempster")
     found["clingo"] = Clingo(problem)
-    if any(report.reliability < 1 for case in problem.cases for report in case):
+    if problem.is_noisy:
         best = replace(problem, cases=[case[:1] for case in problem.cases])
-        found["kbedit, classes, best report only"] = Kbedit(best, "classes")
-        found["clingo, best report only"] = Clingo(best)
-    return found | {"naive Bayes": NaiveBayes(problem)}
+        found["clingo, best report"] = Clingo(best)
+    if problem.leaves:
+        found["naive Bayes"] = NaiveBayes(problem)
+    else:
+        read = {report.attribute for case in problem.cases for report in case}
+        found["naive Bayes"] = NaiveBayes(_with_columns(problem, read))
+        found["naive Bayes, all columns"] = NaiveBayes(problem)
+    if problem.is_noisy:
+        found["exact Bayes"] = ExactBayes(problem)
+    return found
