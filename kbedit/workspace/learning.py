@@ -10,7 +10,7 @@ from kbedit.language.syntax.statements import Statement
 from kbedit.progress import Progress
 from kbedit.tables.cases import CaseTable
 from kbedit.tables.learning.drafts import MOST_CLASSES, Learning
-from kbedit.tables.reading.options import TableOptions
+from kbedit.tables.reading.options import options_from
 from kbedit.tables.reading.reader import read_table
 from kbedit.tables.storing import store_draft
 
@@ -23,7 +23,7 @@ def table_from(
     stacklevel: int = 3,
 ) -> CaseTable:
     """For a caller in Python, who is told of doubts about the table by warnings."""
-    table = read_table(path, TableOptions(**options), statements, progress)
+    table = read_table(path, options_from(options), statements, progress)
     for doubt in table.warnings:
         warnings.warn(str(doubt), stacklevel=stacklevel)
     return table

@@ -158,3 +158,21 @@ def test_python_learns_a_base_and_then_goes_on_from_it(tmp_path):
     kb.learn(path, "answer")
     kb.tell(["mass(Emu, 30)", "mass(Wren, 0.01)"])
     assert kb.belief("answer(Emu)").high < 0.1 < 0.9 < kb.belief("answer(Wren)").low
+
+
+def test_python_spells_the_reading_options_as_the_command_does(tmp_path):
+    path = tmp_path / "doses.csv"
+    path.write_text("dose;answer\n" + "1,250;A\n3,750;N\n" * 20 + "1,250;NA\n", "utf-8")
+    kb = kbedit.learn(path, "answer", decimal="comma", separator="semicolon", missing="NA")
+    assert "20 of 40" in kb.text
+    kb.tell("dose(Ann, 3.75)")
+    assert kb.belief("answer(Ann, N)").low > 0.5
+    assert kbedit.learn(path, "answer", decimal=",", separator=";", missing=["NA"]).text in kb.text
+
+
+@pytest.mark.parametrize("option", [{"decimal": "x"}, {"separator": "::"}, {"kinds": {"a": "x"}}])
+def test_python_refuses_a_reading_option_that_it_does_not_know(tmp_path, option):
+    path = tmp_path / "t.csv"
+    path.write_text("a,answer\n1,yes\n2,no\n", "utf-8")
+    with pytest.raises(kbedit.KBError, match="is one of"):
+        kbedit.learn(path, "answer", **option)
