@@ -1,6 +1,9 @@
 """The dialog that adds or edits a fact."""
 
+from collections.abc import Collection
+
 from kbedit.gui.forms.declared import InputPicker
+from kbedit.gui.forms.rewording import reworded_fact
 from kbedit.gui.forms.statement_form import StatementForm
 from kbedit.language.syntax.statements import CERTAIN, Fact, Rule
 
@@ -23,6 +26,13 @@ class FactForm(StatementForm):
 
     def wording(self) -> str:
         return self.fact.text().strip()
+
+    def reworded(self, properties: Collection[str]) -> Fact | None:
+        return reworded_fact(self.wording(), properties)
+
+    def fill_in(self, statement: Fact | Rule) -> None:
+        self.fact.setText(str(statement))
+        self.fact.setFocus()
 
     def _last_subject(self) -> str:
         """Facts come in runs about one individual, and the last one added is the chosen one."""

@@ -1,5 +1,6 @@
 """The dialog that adds or edits a rule or a base rate."""
 
+from collections.abc import Collection
 from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QWidget
@@ -8,11 +9,13 @@ from kbedit.belief.ranges import USUALLY
 from kbedit.explain.wording import outline
 from kbedit.gui.forms.completing_line import CompletingLine
 from kbedit.gui.forms.declared import inserter
+from kbedit.gui.forms.kinship import missing_kinship
+from kbedit.gui.forms.rewording import reworded_rule
 from kbedit.gui.forms.statement_form import StatementForm
 from kbedit.gui.forms.statement_text import Refusal
 from kbedit.gui.forms.strength_editor import COUNTED, CountsEditor
 from kbedit.language.syntax.statements import Counts, Fact, Rule, Strength
-from kbedit.language.syntax.terms import Atom, Form, Literal, show_conditions
+from kbedit.language.syntax.terms import Atom, Literal, show_conditions
 
 
 class RuleForm(StatementForm):
@@ -74,9 +77,20 @@ class RuleForm(StatementForm):
         tails = {"unless": self.exceptions.text().strip(), "from": self._parents}
         return body + "".join(f" {word} {tail}" for word, tail in tails.items() if tail)
 
+    def reworded(self, properties: Collection[str]) -> Rule | None:
+        premises, conclusions = self.premises.text().strip(), self.conclusions.text().strip()
+        return reworded_rule(premises, conclusions, properties)
+
+    def fill_in(self, statement: Fact | Rule) -> None:
+        assert isinstance(statement, Rule)
+        self.premises.setText(show_conditions(statement.premises))
+        self.conclusions.setText(show_conditions(statement.conclusions))
+        self.conclusions.setFocus()
+
     def companions(self, statement: Fact | Rule | None) -> list[Rule]:
         rule = statement if isinstance(statement, Rule) else None
-        unrated, kinship = rule and self._unrated(rule), rule and self._missing_kinship(rule)
+        unrated = rule and self._unrated(rule)
+        kinship = missing_kinship(rule, self.structure) if rule and not self.entry else None
         self.form.setRowVisible(self._base_rate_row, bool(unrated))
         self.form.setRowVisible(self.is_exception, bool(kinship))
         found = []
@@ -98,21 +112,6 @@ class RuleForm(StatementForm):
         atom = rule.conclusions[0].atom
         return None if self.vocabulary.usage.of(atom).has_base_rate else atom
 
-    def _missing_kinship(self, rule: Rule) -> Rule | None:
-        """`penguin -> bird`, when this rule denies of penguins what another says of birds."""
-        if not _is_simple(rule) or self.entry:
-            return None
-        rules = [each for each in self.structure if isinstance(each, Rule) and _is_simple(each)]
-        stated = {(each.premises[0], each.conclusions[0]) for each in rules}
-        (special,), (head,) = rule.premises, rule.conclusions
-        for other in rules:
-            (general,), (its_head,) = other.premises, other.conclusions
-            is_opposed = its_head.atom == head.atom and its_head.form is not head.form
-            is_unrelated = stated.isdisjoint([(special, general), (general, special)])
-            if is_opposed and is_unrelated and isinstance(general, Literal) and general != special:
-                return Rule((special,), (general,))
-        return None
-
     def _add_part(self, label: str, example: str, text: str, *, read: bool) -> CompletingLine:
         field = self.make_field(example, text)
         declared = [
@@ -129,12 +128,3 @@ def _append(field: CompletingLine, joint: str | None, text: str) -> None:
     field.setText(f"{field.text()}{joint}{text}" if joint and field.text().strip() else text)
     field.setFocus()
     field.end(False)
-
-
-def _is_simple(rule: Rule) -> bool:
-    """One class and one conclusion, about the same individuals."""
-    if len(rule.premises) != 1 or len(rule.conclusions) != 1:
-        return False
-    (premise,), (head,) = rule.premises, rule.conclusions
-    is_class = isinstance(premise, Literal) and premise.form is Form.TRUE
-    return is_class and bool(head.variables()) and premise.variables() == head.variables()

@@ -1,5 +1,6 @@
 """What the fact and rule forms share. They show the line to be written, or its faults."""
 
+from collections.abc import Collection
 from typing import ClassVar
 
 from PySide6.QtCore import Qt
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QHBoxLayout,
     QLineEdit,
+    QPushButton,
     QStackedWidget,
     QWidget,
 )
@@ -53,6 +55,7 @@ class StatementForm(QDialog):
         self.session, self.entry = session, entry
         self.structure = structure_of(session.document.statements())
         self.vocabulary = Vocabulary(self.structure)
+        self._meant: Fact | Rule | None = None
         self._names = LiveVocabulary(session, self)
         self._rehearsal = Rehearsal(session.document, self.structure, entry)
         old = entry.statement if entry and isinstance(entry.statement, Fact | Rule) else None
@@ -83,6 +86,13 @@ class StatementForm(QDialog):
 
     def wording(self) -> str:
         """The statement without name or strength; empty while a needed field is."""
+        raise NotImplementedError
+
+    def reworded(self, properties: Collection[str]) -> Fact | Rule | None:
+        """What was probably meant, if that is not what was typed."""
+        raise NotImplementedError
+
+    def fill_in(self, statement: Fact | Rule) -> None:
         raise NotImplementedError
 
     def companions(self, statement: Fact | Rule | None) -> list[Rule]:
@@ -148,8 +158,22 @@ class StatementForm(QDialog):
         self.doubt.setText(self._doubt(found[0]) if found else "")
         self.gloss.setText(self._gloss(shown) if shown else "")
         self.gloss.setVisible(bool(self.gloss.text()))
+        self._offer_rewording(is_needed=not found)
         self.strength.describe(shown.strength if shown else None, self.session.settings)
         return found
+
+    def _offer_rewording(self, is_needed: bool) -> None:
+        """Enter takes it if what was typed cannot be added."""
+        signatures = self._names.words.signatures
+        few = signatures if len(signatures) <= _MOST_PREDICATES_COMPARED else ()
+        self._meant = self.reworded({name for name, arity in few if arity == 1})
+        self.reword.setText(f"Write {self._meant}".replace("&", "&&"))
+        self.form.setRowVisible(self._reword_row, bool(self._meant))
+        (self.reword if self._meant and is_needed else self.confirm).setDefault(True)
+
+    def _take_rewording(self) -> None:
+        if self._meant:
+            self.fill_in(self._meant)
 
     def _add_verdict(self) -> None:
         self.result_line, self.error_line = plain_label(role="hint"), plain_label(role="error")
@@ -167,10 +191,16 @@ class StatementForm(QDialog):
         buttons.rejected.connect(self.reject)
         self.confirm = buttons.button(Button.Ok)
         self.confirm.setText("Apply" if self.entry else "Add")
+        self.reword = QPushButton()
+        self.reword.clicked.connect(self._take_rewording)
+        self._reword_row = QHBoxLayout()
+        self._reword_row.addWidget(self.reword)
+        self._reword_row.addStretch()
         last_row = QHBoxLayout()
         last_row.addWidget(self.doubt, 1)
         last_row.addWidget(buttons, 0, Qt.AlignmentFlag.AlignBottom)
         self.form.addRow(self._verdict)
+        self.form.addRow(self._reword_row)
         self.form.addRow(self.gloss)
         self.form.addRow(last_row)
 

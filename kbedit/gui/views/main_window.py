@@ -10,6 +10,7 @@ from kbedit.gui.app.preferences import preferences
 from kbedit.gui.app.revisions import Revision
 from kbedit.gui.app.session import Session
 from kbedit.gui.views.clash_banner import ClashBanner
+from kbedit.gui.views.dispute_banner import DisputeBanner
 from kbedit.gui.views.file_commands import FileCommands
 from kbedit.gui.views.menus import Menus
 from kbedit.gui.views.opening import first_conclusion, has_fact_to_try
@@ -39,9 +40,12 @@ class MainWindow(QMainWindow):
         self.preview_banner = Banner()
         self.stale_banner = Banner()
         self.clash_banner = ClashBanner(self.session)
+        self.dispute_banner = DisputeBanner(self.session)
         self.menus = Menus(self, self.session, self.files, self.pages, self.settings_bar)
         self.toolbar = Toolbar(self.menus.named, self.settings_bar)
         self._is_unchecked = False
+        self._is_guiding = False  # in a base begun with no belief, until the user chooses one
+        self._suggested: Atom | None = None
         self._lay_out()
         self.session.document_replaced.connect(self._show_new_base)
         self.session.document_edited.connect(self._offer_model)
@@ -87,6 +91,7 @@ class MainWindow(QMainWindow):
         column.addWidget(self.preview_banner)
         column.addWidget(self.stale_banner)
         self.desk.add_below(self.clash_banner)
+        self.desk.add_below(self.dispute_banner)
         self.setStatusBar(self.status_bar)
         self.setAcceptDrops(True)
         self.setWindowTitle("kbedit")
@@ -109,7 +114,7 @@ class MainWindow(QMainWindow):
         self.desk.offer("model", False)
         self.pages.show_view(self.desk.view if len(self.session.document) else "edit")
         self._show_title()
-        self._is_unchecked = True
+        self._is_unchecked = self._is_guiding = True
 
     def _look_at_errors(self) -> None:
         """A base that opens with errors concludes less than its author meant, so say why."""
@@ -146,8 +151,18 @@ class MainWindow(QMainWindow):
                 lambda reasoner: (first_conclusion(reasoner), reasoner.model is not None),
                 lambda found: self._look_at(*found),
             )
+        elif self._is_guiding and self.session.beliefs and not self.session.case:
+            self.session.query(self, first_conclusion, self._suggest)
+
+    def _suggest(self, atom: Atom | None) -> None:
+        """So that Why puts a newcomer's first conclusions into words without being asked."""
+        self._is_guiding = self.session.chosen_atom in (None, self._suggested)
+        if self._is_guiding:
+            self._suggested = atom
+            self.session.choose_atom(atom)
 
     def _look_at(self, atom: Atom | None, has_model: bool) -> None:
+        self._is_guiding, self._suggested = atom is None, None
         if has_model:
             self.desk.offer("model")
         if self.session.chosen_atom is None:

@@ -8,6 +8,7 @@ from kbedit.gui.forms.rule_form import RuleForm
 from kbedit.gui.panels.statements.listing import WORDING
 from tests.gui.driving import (
     LEFT,
+    atom,
     believed,
     click,
     click_cell,
@@ -143,6 +144,50 @@ def test_with_the_forms_defaults_opus_does_not_fly(open_window, settle, order, f
     assert believed(window.session, "flies(Opus)") == pytest.approx((0, 0.1))
     assert believed(window.session, "flies(Tweety)") == pytest.approx((0.9, 1))
     assert not window.session.diagnostics
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (2, 1, 0)])
+def test_a_first_conclusion_is_put_into_words_unasked(open_window, settle, order):
+    window = open_window("")
+    click(add_fact(window, "penguin(Opus)").confirm)
+    for number in order:
+        settle(window.session)
+        click(add_rule(window, *PENGUINS[number]).confirm)
+    settle(window.session)
+    assert window.desk.panel("why").text.toPlainText().startswith("Flies (Opus): probably not")
+    window.session.choose_atom(atom("bird(Opus)"))
+    click(add_rule(window, "penguin(?x)", "swims(?x)").confirm)
+    settle(window.session)
+    assert window.session.chosen_atom == atom("bird(Opus)")
+
+
+def test_enter_takes_the_statement_that_a_sentence_means(open_window, settle):
+    window = open_window("")
+    typed = [("birds fly", ""), ("x is a penguin", "x is a bird"), ("penguins do not fly", "")]
+    for add, words in [(add_fact, ["Opus is a penguin"]), *((add_rule, each) for each in typed)]:
+        form = add(window, *words)
+        assert form.reword.isVisible() and not form.confirm.isEnabled()
+        QTest.keyClick(form, Qt.Key.Key_Return)
+        assert not form.reword.isVisible()
+        QTest.keyClick(form, Qt.Key.Key_Return)
+        settle(window.session)
+    assert believed(window.session, "fly(Opus)") == pytest.approx((0, 0.1))
+
+
+def test_a_dispute_between_two_defaults_offers_the_missing_link(open_window, settle):
+    window = open_window("penguin(Opus)\n")
+    banner = window.dispute_banner
+    for rule in PENGUINS[:2]:
+        click(add_rule(window, *rule).confirm)
+    settle(window.session)
+    assert not banner.isVisible()
+    click(add_fact(window, "bird(Opus)").confirm)
+    settle(window.session)
+    assert list(banner.buttons) == ["Add penguin → bird", "Add bird → penguin", "Neither"]
+    click(banner.buttons["Add penguin → bird"])
+    settle(window.session)
+    assert believed(window.session, "flies(Opus)") == pytest.approx((0, 0.1))
+    assert not banner.isVisible()
 
 
 def test_a_rule_that_opposes_another_offers_to_be_its_exception(open_window, settle):
