@@ -251,6 +251,14 @@ def test_a_table_dropped_on_another_subject_offers_a_new_base(drive):
     assert user.panel.learn.offers.buttons["Accept"][0].isVisible()
 
 
+def test_one_shared_column_does_not_make_a_table_the_bases_own(drive, tmp_path):
+    table = tmp_path / "loans.csv"
+    table.write_text("age,income,owner,repaid\n" + "30,10,no,no\n50,40,yes,yes\n" * 10)
+    user = drive("age(?p, ?a) & ?a > 65 & confused(?p) & pale(?p) -> admit(?p)\n")
+    user.click(user.open(table).use)
+    assert user.panel.learn.new_base.isVisible()
+
+
 def test_an_edit_brings_the_score_up_to_date(parcels):
     session = parcels.session
     parcels.click(parcels.panel.bar.buttons["Score"])

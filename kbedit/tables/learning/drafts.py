@@ -168,9 +168,17 @@ class Learning:
 
 
 def is_about(statements: Sequence[Statement], table: CaseTable) -> bool:
-    """Whether rules from the table would belong: the base is blank, or uses some column."""
-    said = (each for each in statements if isinstance(each, Fact | Rule | Declaration))
-    return is_blank(statements) or any(table.column_of(a) for each in said for a in each.atoms())
+    """Whether rules from the table would belong in the base. An `age` in both is not enough.
+
+    The base is blank, concludes a column, or shares a third of its names or of the table's.
+    """
+    said = [each for each in statements if isinstance(each, Fact | Rule | Declaration)]
+    heads = (head.atom for each in said if isinstance(each, Rule) for head in each.conclusions)
+    if is_blank(statements) or any(map(table.column_of, heads)):
+        return True
+    atoms = [atom for each in said for atom in each.atoms()]
+    shared = {column.name for atom in atoms if (column := table.column_of(atom))}
+    return 3 * len(shared) >= min(len({atom.predicate for atom in atoms}), len(table.columns))
 
 
 def is_blank(statements: Iterable[Statement]) -> bool:
