@@ -24,6 +24,7 @@ class Attention(QObject):
     new_base_requested = Signal()
     consultation_requested = Signal(str)  # by the case's name
     unkept_changed = Signal()
+    why_sight_changed = Signal()
     announced = Signal(str)  # a passing message for the status bar
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -32,6 +33,7 @@ class Attention(QObject):
         self.chosen_entry: Entry | None = None
         self.last_ask: Literal | None = None
         self.backward = False  # which chaining the graph, Why and the chosen belief show
+        self.is_why_in_sight = False
         self.unkept: dict[str, Consultation] = {}  # by name, those whose answers the text lacks
 
     def set_unkept(self, consultation: "Consultation", is_unkept: bool) -> None:
@@ -64,6 +66,10 @@ class Attention(QObject):
         if backward != self.backward:
             self.backward = backward
             self.chaining_changed.emit()
+
+    def set_why_in_sight(self, in_sight: bool) -> None:
+        self.is_why_in_sight = in_sight
+        self.why_sight_changed.emit()
 
     def show_panel(self, key: str) -> None:
         self.panel_requested.emit(key)

@@ -6,7 +6,9 @@ from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import (
     QColor,
     QFont,
+    QHideEvent,
     QResizeEvent,
+    QShowEvent,
     QTextBlockFormat,
     QTextCharFormat,
     QTextCursor,
@@ -30,6 +32,7 @@ from kbedit.language.syntax.terms import Atom, Literal
 _INDENT = 18
 _COLOURS = {"statement": "accent", "offer": "accent", "warning": "warning", "note": "muted"}
 _MOST_BARS = 8
+_DIGITS_BESIDE_BARS = 36  # for a sign's name and its rate
 _BARS_SHARE, _WIDEST_BARS = 0.35, 18  # of the panel's width, and in lines' heights
 _FOLD, _MORE = "fold", "more"
 
@@ -59,7 +62,7 @@ class WhyPanel(GoalPanel):
             question = partial(why, literal=goal, asked=self.asked, length=self._length)
             self.query(question, partial(self._show, goal))
         else:
-            self.show_nothing("Choose a conclusion in Beliefs, or ask one, to see why it holds.")
+            self.show_nothing("Click a belief or a result to see why it holds.")
 
     def restyle(self) -> None:
         self._write()
@@ -69,9 +72,18 @@ class WhyPanel(GoalPanel):
         if self._explanation and self._explanation.pulls and self._bars_width != self._room():
             self._write()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.session.set_why_in_sight(True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        self.session.set_why_in_sight(False)
+
     def _room(self) -> int:
         widest = _WIDEST_BARS * self.text.fontMetrics().height()
-        return max(min(round(_BARS_SHARE * self.width()), widest), 20)
+        spare = self.width() - _DIGITS_BESIDE_BARS * self.text.fontMetrics().horizontalAdvance("0")
+        return max(min(round(_BARS_SHARE * self.width()), widest, spare), 40)
 
     def _show(self, goal: Literal, explanation: Explanation) -> None:
         if goal != self._explained:

@@ -2,6 +2,7 @@
 
 from functools import partial
 from importlib import import_module
+from math import inf
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
@@ -14,8 +15,6 @@ from kbedit.gui.views.registry import PANELS, VIEWS, PanelSpec
 from kbedit.gui.views.view_layout import ViewLayout, remembered_layout
 from kbedit.gui.views.view_page import ViewPage
 from kbedit.gui.widgets.panel import Panel
-
-_LINES_FOR_TWO_TABLES = 42
 
 
 def build_panel(spec: PanelSpec, session: Session) -> Panel:
@@ -38,7 +37,7 @@ class Desk(QWidget):
         self.floating: dict[str, FloatingWindow] = {}
         self._offered: set[str] = set()  # the optional panels that have a tab
         self._filled: str | None = None  # the area that fills the window
-        self._is_short = False
+        self._lines = inf  # of text, in the height of the window
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(0, 0, 0, 0)
         self._pages: dict[str, ViewPage] = {}
@@ -131,9 +130,9 @@ class Desk(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        is_short = self.window().height() < _LINES_FOR_TWO_TABLES * self.fontMetrics().height()
-        if is_short != self._is_short:
-            self._is_short = is_short
+        places = self._places()
+        self._lines = self.window().height() / self.fontMetrics().height()
+        if places != self._places():
             self._arrange()
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -182,7 +181,7 @@ class Desk(QWidget):
 
     def _places(self) -> dict[str, str]:
         view = self.page.view
-        joined = dict(view.when_short) if self._is_short else {}
+        joined = {fold.area: fold.into for fold in view.folds if self._lines < fold.lines}
         return {key: joined.get(at, at) for key, at in self.page.arranged.places(view).items()}
 
     def _tabbed(self, key: str) -> bool:

@@ -41,8 +41,11 @@ class Pages(QWidget):
 
     def show_panel(self, key: str) -> Panel:
         if key in self.desk.specs:
+            view = self.desk.view
             self.desk.bring_forward(key)
             self._turn_to(self.desk)
+            if view != self.desk.view:  # whatever had the keys has gone with its view
+                self.desk.panel(key).setFocus()
             return self.desk.panel(key)
         if key not in self._stages:
             spec = next(spec for spec in PANELS if spec.key == key)

@@ -4,6 +4,14 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 
+class Fold(NamedTuple):
+    """In a window that is less than `lines` of text high, an area's panels are tabs of another."""
+
+    area: str
+    into: str
+    lines: int = 42  # which has room for one table above another
+
+
 class View(NamedTuple):
     """Bands side by side (`columns`) or one above another, each cut into areas the other way.
 
@@ -15,7 +23,7 @@ class View(NamedTuple):
     shortcut: str
     columns: bool
     bands: tuple[tuple[float, Mapping[str, float]], ...]
-    when_short: tuple[tuple[str, str], ...] = ()  # in a low window, each first joins its second
+    folds: tuple[Fold, ...] = ()
 
     @property
     def areas(self) -> list[str]:
@@ -80,7 +88,7 @@ PANELS: tuple[PanelSpec, ...] = (
         "graph",
         "graph:GraphPanel",
         "Support graph",
-        {"edit": "main", "consult": "lower side"},
+        {"edit": "main", "consult": "lower"},
         "Ctrl+5",
         (
             MenuItem("File", "Export &graph…", "export", icon="export"),
@@ -109,7 +117,7 @@ PANELS: tuple[PanelSpec, ...] = (
         "why",
         "why:WhyPanel",
         "Why",
-        {"edit": "lower", "consult": "lower", "data": "lower side"},
+        {"edit": "lower", "consult": "lower side", "data": "lower side"},
         "Ctrl+7",
     ),
     PanelSpec("what_matters", "what_matters:WhatMattersPanel", "What matters", {"edit": "lower"}),
@@ -141,7 +149,7 @@ PANELS: tuple[PanelSpec, ...] = (
         "report",
         "maintenance.report:ReportPanel",
         "Report",
-        {"edit": "lower", "consult": "lower"},
+        {"edit": "lower", "consult": "lower side"},
         optional=True,
         commands=(MenuItem("File", "&Export report…", "export"),),
     ),
@@ -152,14 +160,14 @@ _VIEWS = (
     View("edit", "Edit", "F6", True, (
         (0.31, {"side": 0.5, "lower side": 0.5}),
         (0.69, {"main": 0.735, "lower": 0.265}),
-    ), when_short=(("lower side", "side"), ("lower", "main"))),
-    View("consult", "Consult", "F7", False, (
-        (0.66, {"main": 0.84, "side": 0.16}),
-        (0.34, {"lower": 0.45, "lower side": 0.55}),
-    ), when_short=(("side", "main"), ("lower", "main"), ("lower side", "main"))),
+    ), folds=(Fold("lower side", "side"), Fold("lower", "main"))),
+    View("consult", "Consult", "F7", True, (
+        (0.73, {"main": 0.48, "lower": 0.52}),
+        (0.27, {"side": 0.4, "lower side": 0.6}),
+    ), folds=(Fold("side", "main"), Fold("lower", "main", 66), Fold("lower side", "main"))),
     View("data", "Data", "F8", True, (
         (0.68, {"main": 0.6, "lower": 0.4}),
         (0.32, {"side": 0.5, "lower side": 0.5}),
-    )),
+    ), folds=(Fold("lower side", "side"),)),
 )  # fmt: skip
 VIEWS = {view.key: view for view in _VIEWS}

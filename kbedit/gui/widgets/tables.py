@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from PySide6.QtCore import QAbstractItemModel, QSize, Qt
-from PySide6.QtGui import QAction, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView
 
 from kbedit.gui.widgets.folded_text import GROUP_ROLE, FoldedTextDelegate, Index, band_height
-from kbedit.gui.widgets.theme import set_icon
+from kbedit.gui.widgets.theme import set_icon, theme
 
 _FEWEST_ROWS = 2
 
@@ -17,6 +17,7 @@ class TableView(QTableView):
 
     # From the room to each column's width, all in digits. None shares what is left, and 0 hides.
     column_widths: Callable[[float], Sequence[float | None]] | None = None
+    hint = ""  # shown while it has no rows
 
     def minimumSizeHint(self) -> QSize:
         rows = (_FEWEST_ROWS + 1) * self.verticalHeader().defaultSectionSize()
@@ -42,6 +43,11 @@ class TableView(QTableView):
         if self._fit_rows(range(max(self.rowAt(0), 0), self.model().rowCount())):
             self.viewport().update()
         super().paintEvent(event)
+        if self.hint and not self.model().rowCount():
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QColor(theme.colours.muted))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.viewport().rect().adjusted(12, 0, -12, 0), flags, self.hint)
 
     def scrollTo(
         self, index: Index, hint: QTableView.ScrollHint = QTableView.ScrollHint.EnsureVisible

@@ -35,10 +35,18 @@ def test_each_view_is_a_key_away_and_shares_its_panels(open_window):
     assert window.menus.named["Data"].isChecked() and window.show_panel("why") is why
     assert not window.toolbar.isAncestorOf(QApplication.focusWidget())
     press(window, "F7")
-    assert in_sight(window) >= {"why", "graph"} and "cases" not in in_sight(window)
+    assert in_sight(window) == {"consult", "kept", "why"}
     press(window, "Ctrl+3")
     assert in_sight(window) == {"text", "beliefs", "graph", "why"}
     assert window.menus.named["Edit"].isChecked()
+
+
+def test_consult_has_the_graph_below_only_where_it_can_be_read(open_window):
+    window = open_window("rain\n")
+    press(window, "F7")
+    assert tabs(window, "main") == ["consult", "graph"]
+    window.resize(1920, 1080)
+    assert sizes(window)["lower"][1] > 400 and {"consult", "graph"} <= in_sight(window)
 
 
 def test_the_graph_has_most_of_the_room(open_window):

@@ -46,6 +46,7 @@ class BeliefsPanel(ListingPanel[Atom]):
         self.listing.shown.changed.connect(self._show_cutoffs)
         self.table.activated.connect(lambda: session.show_panel("why"))
         session.beliefs_changed.connect(self._follow)
+        session.table_changed.connect(self.listing.settled)
         session.atom_chosen.connect(self.show_choice)
         self._ask_totals()
         self.listing.rebuild()
@@ -57,8 +58,14 @@ class BeliefsPanel(ListingPanel[Atom]):
         self.session.choose_atom(item)
 
     def empty_hint(self) -> str:
-        is_loading = len(self.session.document) and not self.session.last_revision
-        return "The beliefs are not worked out yet." if is_loading else _EMPTY[self.listing.scope]
+        session, scope = self.session, self.listing.scope
+        if len(session.document) and not session.last_revision:
+            return "The beliefs are not worked out yet."
+        if scope == "All" and session.table:
+            return "Pick a row in Rows to see what is believed of it."
+        if scope == "All" and any(session.document.cases()):
+            return "Nothing is believed until a case is open. Choose one in Consult (F7)."
+        return _EMPTY[scope]
 
     def column_widths(self, room: float) -> list[float | None]:
         tag, was, note = 9 * (room > 46), 13.5 * (room > 66), 18 * (room > 100)

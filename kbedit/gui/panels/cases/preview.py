@@ -153,7 +153,7 @@ class PreviewDialog(QDialog):
             self.cells.show_rows([], [])
             return
         names = [column.name for column in reader.text.columns]
-        by_number = {"none (row1, row2, …)": None}
+        by_number = {"row number": None}
         _offer(self.id_column, by_number | {name: name for name in names}, self._options.id_column)
         sheets = {name: name for name in reader.grid.sheets}
         _offer(self.sheet, {"automatic": None, **sheets}, self._options.sheet)

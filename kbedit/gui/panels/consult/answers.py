@@ -22,6 +22,7 @@ class AnswerList(QObject):
         self.topics: list[Atom] = []
         self.model = QStandardItemModel(0, 2, self)
         self.table = table = make_table(self.model, "Answers")
+        table.hint = "Your answers gather here. Click one to change it."
         table.horizontalHeader().hide()
         table.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
         table.setItemDelegate(FoldedTextDelegate(table))

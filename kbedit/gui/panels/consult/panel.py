@@ -58,6 +58,7 @@ class ConsultPanel(QueryPanel):
         self.questions.skipped.connect(partial(self._answer, value=None, is_skipped=True))
         self.results.picked.connect(self._pick)
         self.results.opened.connect(self.explain)
+        session.why_sight_changed.connect(self._show_reasons_once)
         self.pursue.toggled.connect(self._rank)
         for text, key, run in (
             ("Answers", "Alt+A", self.answers.table.setFocus),
@@ -218,6 +219,7 @@ class ConsultPanel(QueryPanel):
         consultation, atom, label = self.current.consultation, self._chosen(), self.results.opening
         if self.session.case:
             self.session.choose_atom(atom)
+        self._show_reasons_once()
         if atom is None:
             self.session.forget(label)
             label.setText("Nothing is concluded yet.")
@@ -227,6 +229,12 @@ class ConsultPanel(QueryPanel):
             self.session.query(
                 label, lambda r: self._advising(r).opening(consultation, atom, notes), label.setText
             )
+
+    def _show_reasons_once(self) -> None:
+        session = self.session
+        self.results.words.setHidden(
+            bool(session.is_why_in_sight and session.case and self._chosen())
+        )
 
     def _rank(self) -> None:
         if self._sheet is None:

@@ -62,7 +62,7 @@ class ResultList(QWidget):
         self.opening.setWordWrap(True)
         self.opening.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.opening.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        words = QScrollArea(widgetResizable=True)
+        self.words = words = QScrollArea(widgetResizable=True)
         words.setAccessibleName("Why, in short")
         words.setFrameShape(QScrollArea.Shape.NoFrame)
         words.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -42,6 +42,7 @@ class StatementsPanel(ListingPanel[Entry]):
         table, trigger = self.table, QTableView.EditTrigger
         table.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         table.setEditTriggers(trigger.DoubleClicked | trigger.EditKeyPressed)
+        table.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
         table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         for column in (SUCCESS, FAILURE):
             table.setItemDelegateForColumn(column, TallyDelegate(self, column == SUCCESS))
@@ -173,4 +174,6 @@ class FactsPanel(StatementsPanel):
         super().__init__(session, FactForm)
 
     def empty_hint(self) -> str:
+        if any(self.session.document.cases()):
+            return "The facts of this base are in its cases. Choose one in Consult (F7)."
         return "No facts yet.\n\nAdd one with + Fact, such as bird(Tweety)."

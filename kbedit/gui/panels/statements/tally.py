@@ -1,15 +1,16 @@
 """A cell that shows how many trials went one way, as a button that adds one more."""
 
-from PySide6.QtCore import QObject, QRectF, Qt
+from PySide6.QtCore import QObject, QRectF
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyle, QStyleOptionViewItem
 
+from kbedit.gui.graph.labels import draw_centred
 from kbedit.gui.widgets.folded_text import FoldedTextDelegate, Index
 from kbedit.gui.widgets.theme import theme
 
 
 class TallyDelegate(FoldedTextDelegate):
-    """A row with no trials shows its buttons only while it is chosen."""
+    """Under the pointer it reads +1. A row with no trials has buttons only while it is chosen."""
 
     def __init__(self, parent: QObject, success: bool) -> None:
         super().__init__(parent)
@@ -29,11 +30,5 @@ class TallyDelegate(FoldedTextDelegate):
         painter.setBrush(colour)
         painter.drawRoundedRect(pill, 4, 4)
         painter.setPen(QColor(colours.text))
-        inside, middle = pill.adjusted(3, 0, -2, 0), Qt.AlignmentFlag.AlignVCenter
-        if count and cell.fontMetrics.horizontalAdvance(f"{count}+") <= inside.width():
-            painter.drawText(inside, middle, count)
-            colour.setAlphaF(1)
-            painter.setPen(colour)
-            painter.drawText(inside, middle | Qt.AlignmentFlag.AlignRight, "+")
-        else:  # a count that is too long for the button is in the Trials column
-            painter.drawText(pill, Qt.AlignmentFlag.AlignCenter, "+1")
+        is_offered = not count or cell.state & QStyle.StateFlag.State_MouseOver
+        draw_centred(painter, pill.adjusted(2, 0, -2, 0), "+1" if is_offered else count, cell.font)
