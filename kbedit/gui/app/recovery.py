@@ -3,8 +3,9 @@
 import json
 import uuid
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
@@ -13,10 +14,16 @@ from kbedit.gui.app.preferences import recovery_folder
 from kbedit.gui.app.session import Session
 from kbedit.gui.app.worker import Job, Worker
 from kbedit.language.document.document import Document
+from kbedit.language.parsing.parser import parse_statement
+from kbedit.language.syntax.diagnostics import KBError
+from kbedit.language.syntax.statements import Case
 from kbedit.progress import Progress
 from kbedit.text_file import TextFile
 from kbedit.workspace.file import File
 from kbedit.workspace.files import Files
+
+if TYPE_CHECKING:
+    from kbedit.workspace.consulting.consultation import Consultation
 
 _MILLISECONDS_AT_RISK = 2_000
 _KEPT_OF_A_FILE = ("encoding", "has_mark", "fingerprint")
@@ -34,6 +41,7 @@ class UnsavedWork(NamedTuple):
 
     name: str
     files: list[_Kept]  # the main one first
+    unkept: list["Consultation"]
     copy: Path
     lock: QLockFile
 
@@ -59,14 +67,15 @@ def abandoned_drafts() -> Iterator[UnsavedWork]:
         try:
             kept = json.loads(copy.read_bytes())
             files = [_from_record(record) for record in (kept, *kept.get("others", ()))]
-        except (OSError, ValueError, KeyError, TypeError, AttributeError):
+            unkept = [_consultation(*answers) for answers in kept.get("unkept", ())]
+        except (OSError, ValueError, KeyError, TypeError, AttributeError, KBError):
             lock.unlock()
             continue  # left where it is, for someone to look at
-        yield UnsavedWork(files[0].disk.path.name, files, copy, lock)
+        yield UnsavedWork(files[0].disk.path.name, files, unkept, copy, lock)
 
 
 class Recovery(QObject):
-    """Keeps the copy while any file is modified, and no longer."""
+    """Keeps the copy while any file is modified or any answers are not kept, and no longer."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -77,6 +86,7 @@ class Recovery(QObject):
         self._timer = QTimer(self, singleShot=True, interval=_MILLISECONDS_AT_RISK)
         self._timer.timeout.connect(self._write)
         session.history_changed.connect(self._follow)
+        session.unkept_changed.connect(self._follow)
 
     def adopt(self, draft: UnsavedWork) -> None:
         """Carry on in a restored draft's copy, so that there is never a moment without one."""
@@ -91,7 +101,7 @@ class Recovery(QObject):
             self._lock.unlock()
 
     def _follow(self) -> None:
-        if not self._session.modified:
+        if not (self._session.modified or self._session.unkept):
             self.discard()
         elif not self._timer.isActive():
             self._timer.start()
@@ -102,7 +112,9 @@ class Recovery(QObject):
             return
         files = self._session.files
         others = [_record(file) for file in files.unsaved() if file is not files.main]
-        kept = {**_record(files.main), "others": others}
+        cases = self._session.unkept.values()
+        unkept = [(str(Case(each.name, each.findings)), each.subject) for each in cases]
+        kept = {**_record(files.main), "others": others, "unkept": unkept}
 
         def write(_: object) -> None:
             self._copy.parent.mkdir(parents=True, exist_ok=True)
@@ -130,6 +142,15 @@ def _record(file: File) -> dict[str, object]:
 def _from_record(record: dict[str, Any]) -> _Kept:
     disk = TextFile(Path(record["path"] or record["name"]), **(record.get("file") or {}))
     return _Kept(record["text"], disk, bool(record["path"]), record.get("modified", True))
+
+
+def _consultation(text: str, subject: str | float) -> "Consultation":
+    from kbedit.workspace.consulting.consultation import Consultation  # slow, and seldom needed
+
+    case = parse_statement(text)
+    if not isinstance(case, Case):
+        raise ValueError(text)
+    return replace(Consultation.of(case), subject=subject)
 
 
 def _lock_of(copy: Path) -> QLockFile:

@@ -1,6 +1,6 @@
 """The open knowledge base, as every panel sees it."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -26,6 +26,9 @@ from kbedit.workspace.files import FileEdits, Files
 from kbedit.workspace.history import History
 from kbedit.workspace.updates import Update
 from kbedit.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from kbedit.workspace.consulting.consultation import Consultation
 
 if TYPE_CHECKING:
     from kbedit.tables.cases import CaseTable
@@ -124,12 +127,12 @@ class Session(Attention):
     def idle(self) -> bool:
         return self._scheduler.idle and self._checker.idle
 
-    def open(self, files: Files) -> None:
+    def open(self, files: Files, unkept: Iterable["Consultation"] = ()) -> None:
         self._workspace = Workspace(files)
         self._workspace.on_edit = self._edited
         self.shown = files.main
         self.case = self.last_revision = None
-        self.unkept.clear()
+        self.unkept = {each.name: each for each in unkept}
         self.chosen_atom = self.chosen_entry = self.last_ask = None
         self._scheduler.reviser, self._scheduler.beliefs = self._workspace.reviser, {}
         self._scheduler.interrupt()

@@ -1,9 +1,9 @@
 """New, Open, Save and the rest, with the questions that keep work from being lost."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
@@ -39,6 +39,9 @@ from kbedit.text_file import TextFile
 from kbedit.workspace.commands import Command
 from kbedit.workspace.file import File
 from kbedit.workspace.files import Files
+
+if TYPE_CHECKING:
+    from kbedit.workspace.consulting.consultation import Consultation
 
 T = TypeVar("T")
 _Choices = Mapping[str, Callable[[], object]]
@@ -189,12 +192,12 @@ class FileCommands(QObject):
         job = Job(read, then, partial(report, self._window, f"Could not open {name}."))
         read_with_progress(self._window, self._reader, job, name)
 
-    def _adopt(self, files: Files) -> None:
+    def _adopt(self, files: Files, unkept: Iterable["Consultation"] = ()) -> None:
         self._dismiss(*self._notices)
         self._seen.clear()
         if files.main.path and files.main.disk.fingerprint:
             remember_file(files.main.path)
-        self._session.open(files)
+        self._session.open(files, unkept)
         self._name_new_encodings()
 
     def _name_new_encodings(self) -> None:
@@ -282,8 +285,8 @@ class FileCommands(QObject):
 
     def _restore(self, draft: UnsavedWork) -> None:
         def restored(files: Files) -> None:
+            self._adopt(files, draft.unkept)
             self._recovery.adopt(draft)
-            self._adopt(files)
             self._offer_draft()
 
         if self.may_discard():

@@ -4,6 +4,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
 import kbedit
+from kbedit.gui.app.preferences import recovery_folder
 from kbedit.language import edits
 from tests.gui.driving import (
     LEFT,
@@ -205,3 +206,25 @@ def test_a_base_learnt_in_data_is_consulted(open_window, settle, tmp_path):
 def test_looking_at_consult_opens_no_case(consult):
     assert consult().session.case is None
     assert "nothing to consult" in consult("").panel.hint.text()
+
+
+def test_answers_that_were_not_kept_outlive_a_crash(
+    consult, open_window, settle, qtbot, monkeypatch
+):
+    monkeypatch.setattr("kbedit.gui.app.recovery._MILLISECONDS_AT_RISK", 10)
+    user = consult("input fever(?p)\nfever(?p) -> flu(?p) [0.8, 1]\n")
+    user.click("fever", "Yes")
+    qtbot.waitUntil(lambda: any(recovery_folder().glob("*.json")))
+    # A copy with no lock is what a crash leaves.
+    [copy] = recovery_folder().glob("*.json")
+    copy.with_stem("crashed").write_bytes(copy.read_bytes())
+
+    window = open_window()
+    with qtbot.waitSignal(window.session.document_replaced):
+        click(window.files.recovery_banner.buttons["Restore"])
+    later = Clinician(window, settle)
+    later.panel.current.choose("Case1")
+    later.settle()
+    assert list(later.answers.values()) == ["yes"]
+    assert window.session.belief(atom("flu(Case1)")).low == 0.8
+    assert not window.session.modified
