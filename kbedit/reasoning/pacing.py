@@ -8,6 +8,7 @@ from kbedit.progress import Progress
 
 _STEPS_BETWEEN_REPORTS = 16
 _ITEMS_IN_A_STEP = 256
+_SIZED = (list, tuple, dict, type({}.items()))
 
 T = TypeVar("T")
 Tick = Callable[[], None]  # one step of work, and a chance to be cancelled
@@ -19,7 +20,7 @@ def no_tick() -> None:
 
 def paced(items: Iterable[T], tick: Tick) -> Iterable[T]:
     """The items, with a tick for every few hundred. It costs next to nothing for each."""
-    if isinstance(items, list | tuple | dict) and len(items) <= _ITEMS_IN_A_STEP:
+    if isinstance(items, _SIZED) and len(items) <= _ITEMS_IN_A_STEP:
         return items
     return chain.from_iterable(_batches(iter(items), tick))
 

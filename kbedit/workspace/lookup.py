@@ -3,6 +3,7 @@
 from kbedit.language.document.document import Document, Entry
 from kbedit.language.entries.index import Role
 from kbedit.language.parsing.parser import parse_statement
+from kbedit.language.parsing.plain_facts import PlainFacts
 from kbedit.language.syntax.diagnostics import KBError, refusal
 from kbedit.language.syntax.statements import Fact, Rule, Statement
 
@@ -14,7 +15,8 @@ def entries_meant(document: Document, text: str) -> list[Entry]:
     """
     named = document.linked(Role.NAMED, text)
     try:
-        statement = parse_statement(text)
+        plain = PlainFacts().read(text) if text.isprintable() else None
+        statement = plain or parse_statement(text)
     except KBError:
         if named:
             return named

@@ -26,7 +26,7 @@ class CheckedBase:
     entries: EntryList
     enabled: Index
     switched_off: Index
-    settings: Settings
+    read_settings: Callable[[], Settings]
     place: Callable[[Entry], str]  # where an entry is, for a message about another
     file_of: Callable[[Entry], object]  # equal for the entries of one file
     memo: dict[Hashable, Any] = field(default_factory=dict)
@@ -48,6 +48,10 @@ class CheckedBase:
         if unknown not in self._guesses and len(self._guesses) < _MOST_GUESSES:
             self._guesses[unknown] = find()
         return self._guesses.get(unknown, [])
+
+    @cached_property
+    def settings(self) -> Settings:
+        return self.read_settings()
 
     @cached_property
     def _not_facts(self) -> list[Entry]:

@@ -194,10 +194,8 @@ class Document:
         return tuple(present) == splice.removed
 
     def _base(self) -> CheckedBase:
-        indexes = self._indexes
-        return CheckedBase(
-            self.entries, indexes[True], indexes[False], self.settings, self.place_of, self._rank
-        )
+        on, off = self._indexes[True], self._indexes[False]
+        return CheckedBase(self.entries, on, off, lambda: self.settings, self.place_of, self._rank)
 
     def diagnostics(self, problems: Iterable[Problem] = ()) -> list[Diagnostic]:
         """Everything that the text shows to be wrong, and the given problems, in line order."""

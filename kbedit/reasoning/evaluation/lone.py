@@ -10,31 +10,42 @@ from kbedit.reasoning.program.compiled_rules import DirectedRule
 from kbedit.reasoning.program.kinds import CompiledFact, PlainRule
 
 _TRUE = Form.TRUE
+_ONE_TRUE = [_TRUE]
 _new = tuple.__new__  # several times quicker than a NamedTuple's own constructor
 
 
 def evaluate_lone(nodes: list[Node]) -> list[Node]:
-    """Give what the evaluator would to each node that needs only a product. Returns the others."""
+    """Give what the evaluator would to each node that needs only a product. Returns the others.
+
+    Neighbours are often alike, and then share one belief.
+    """
     others = []
-    rule = forms = applied = None
+    rule = forms = applied = read = None
     belief = UNKNOWN
     for node in nodes:
+        if len(node.supports) > 1:
+            others.append(node)
+            continue
         instance: Any = node.supports[0]
-        is_lone = len(node.supports) == 1
-        if is_lone and instance[0] is not rule:
-            rule, forms, applied = instance[0], plain_forms(instance[0]), None
-        if forms is None or not is_lone:
-            others.append(node)
-            continue
-        applies: float | None
-        if len(forms) == 1 and (read := instance[1].belief).status == "exact" and not read.error:
-            applies = read.c if forms[0] is _TRUE else chance(forms[0], read)
-        elif (applies := _joint_chance(forms, instance[1:]) if forms else 1.0) is None:
-            others.append(node)
-            continue
-        if applies != applied:  # neighbours are often alike, and then share one belief
-            c, d = instance[0].evidence
-            applied, belief = applies, _new(Belief, (applies * c, applies * d, 0.0, "exact", 0.0))
+        if instance[0] is not rule:
+            rule, forms, applied, read = instance[0], plain_forms(instance[0]), None, None
+        if read is None or instance[1].belief is not read:
+            applies: float | None
+            if forms == _ONE_TRUE:
+                read = instance[1].belief
+                applies = read.c if read.status == "exact" and not read.error else None
+            else:
+                applies = None if forms is None else _joint_chance(forms, instance) if forms else 1
+            if applies is None:
+                read = None
+                others.append(node)
+                continue
+            if applies != applied:
+                c, d = instance[0].evidence
+                applied, belief = (
+                    applies,
+                    _new(Belief, (applies * c, applies * d, 0.0, "exact", 0.0)),
+                )
         node.belief = belief
     return others
 
@@ -51,22 +62,22 @@ def plain_forms(rule: DirectedRule) -> list[Form] | None:
     return [literal.form for literal in rule.binders]
 
 
-def _joint_chance(forms: list[Form], nodes: tuple[Node, ...]) -> float | None:
-    """None unless it is plain that they share no evidence."""
-    joint = 1.0
-    uncertain = []
-    for form, node in zip(forms, nodes, strict=True):
-        belief = node.belief
-        if belief.status != "exact" or belief.error:
+def _joint_chance(forms: list[Form], instance: Any) -> float | None:
+    """Of its premises, or None unless it is plain that they share no evidence."""
+    joint, uncertain, are_facts = 1.0, 0, True
+    for place, form in enumerate(forms, 1):
+        node = instance[place]
+        holds, _, _, status, error = node.belief
+        if status != "exact" or error:
             return None
-        holds = belief.c if form is _TRUE else chance(form, belief)
+        if form is not _TRUE:
+            holds = chance(form, node.belief)
         if 0 < holds < 1:
-            uncertain.append(node)
-        joint *= holds
-    if len(uncertain) < 2:
-        return joint
-    for node in uncertain:
-        own = node.supports[0][0].compiled
-        if len(node.supports) > 1 or type(own) is not CompiledFact or own.cited:
-            return None
-    return joint if len(set(uncertain)) == len(uncertain) else None
+            joint *= holds
+            uncertain += 1
+            own = node.supports[0][0].compiled
+            if len(node.supports) > 1 or type(own) is not CompiledFact or own.cited:
+                are_facts = False
+        elif not holds:
+            joint = 0.0
+    return joint if uncertain < 2 or (are_facts and len(set(instance)) == len(instance)) else None

@@ -81,11 +81,13 @@ class Memo:
     def _key(self, node: Node) -> Hashable | None:
         key: list[object] = []
         uncertain = []
+        is_mirrored = False
         for instance in node.supports:
             read = self._read(instance)
             if read is None:
                 return None
             key.append(instance[0])
+            is_mirrored |= instance[0].compiled.has_mirror_images
             for other in read:
                 belief = other.belief if other else UNKNOWN
                 key.append(belief)
@@ -93,7 +95,7 @@ class Memo:
                     uncertain.append(other)
         if len(uncertain) > 1:
             return self._shape(node)
-        if len(node.supports) > 1:
+        if is_mirrored and len(node.supports) > 1:
             key += _mirror_images(node)
         return None if uncertain and uncertain[0].belief.error else tuple(key)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
+from itertools import compress, repeat
 from typing import NamedTuple
 
 from kbedit.language.syntax.terms import Assignment, Atom, Comparison, Term, Variable
@@ -97,11 +98,11 @@ class Join:
                 extended = ((*row, node, *node.args) for row, node in found if node)
             else:
                 index = relation.index(positions)
-                buckets = [index.get(key(row), ()) for row in paced(rows, self._tick)]
+                buckets = list(map(index.get, map(key, paced(rows, self._tick)), repeat(())))
                 if sum(map(len, buckets)) > MAX_INSTANCES:
                     raise TooManyInstances(self._compiled)
-                pairs = zip(rows, buckets, strict=True)
-                extended = ((*row, node, *node.args) for row, bucket in pairs for node in bucket)
+                pairs = compress(zip(rows, buckets, strict=True), buckets)
+                extended = (row + (n,) + n.args for row, bucket in pairs for n in bucket)  # noqa: RUF005
             extended = paced(extended, self._tick)
             for test in tests:
                 extended = test(extended)

@@ -25,8 +25,11 @@ _FIRST_FORECAST = 30_000  # instances
 
 def by_signature(nodes: Iterable[Node]) -> Iterable[list[Node]]:
     groups: defaultdict[Signature, list[Node]] = defaultdict(list)
+    predicate, group = None, []
     for node in nodes:
-        groups[node.signature].append(node)
+        if node.signature is not predicate:
+            predicate, group = node.signature, groups[node.signature]
+        group.append(node)
     return groups.values()
 
 
@@ -84,7 +87,7 @@ class GroundNetwork:
         support: Instance | None = None
         for (predicate, args), directed in paced(claims, self.tick):
             if support is None or support[0] is not directed:
-                support = (directed,)
+                support = (directed,)  # facts in a row that are alike share it
             stated[predicate, len(args)].append((args, support))
         for each, supports in paced(stated.items(), self.tick):
             self._attach(each, None, supports, touched)
@@ -205,9 +208,9 @@ class GroundNetwork:
         def in_doubt(node: Node) -> bool:
             return is_recursive(node.signature) and all(len(s) > 1 for s in node.supports)
 
-        suspects = set(
-            reachable(filter(in_doubt, weakened), lambda n: filter(in_doubt, self.readers([n])))
-        )
+        if not (doubtful := list(filter(in_doubt, weakened))):
+            return set()
+        suspects = set(reachable(doubtful, lambda n: filter(in_doubt, self.readers([n]))))
         cleared = list(suspects)
         waiting: defaultdict[Node, list[Node]] = defaultdict(list)
         for node in cleared:

@@ -101,16 +101,18 @@ class Rulebook:
     ) -> Delta:
         """If it is cancelled, the rulebook is half updated and must be thrown away."""
         tick = Pacer(progress).tick
-        delta, self._is_new = Delta(from_scratch=self._is_new), False
+        is_new, self._is_new = self._is_new, False
+        delta = Delta(from_scratch=is_new)
         touched: dict[Statement, None] = {}
         were_stated: dict[Fact, bool] = {}
         for statements, step in ((added, 1), (removed, -1)):
             for statement in paced(statements, tick):
-                if isinstance(statement, Subject):
+                if type(statement) is Subject:
                     statement = subject_fact(statement)
                 if isinstance(statement, Fact):
                     count = self.facts.get(statement, 0)
-                    were_stated.setdefault(statement, count > 0)
+                    if not is_new:
+                        were_stated.setdefault(statement, count > 0)
                     self.facts[statement] = count + step
                 else:
                     self._count(statement, step)

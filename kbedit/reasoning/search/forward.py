@@ -173,12 +173,7 @@ class ForwardChainer:
                 looked_into = [n for n in nodes if self.evaluator.kept(n)] if self._cutoff else []
                 self._evaluate_each(nodes)
                 changed = self._changed(nodes, before, set(looked_into))
-            shown = {each for each in {n.signature for n in nodes} if not is_helper(each[0])}
-            changes += [
-                _new(Change, (_new(Atom, (node.signature[0], node.args)), old, node.belief))
-                for node, old in paced(zip(nodes, before, strict=True), self._pacer.tick)
-                if old != node.belief and node.signature in shown
-            ]
+            changes += _changes(paced(zip(nodes, before, strict=True), self._pacer.tick))
             for group in by_signature(changed):
                 schedule(self.network.readers(group), rank)
 
@@ -252,8 +247,8 @@ class ForwardChainer:
             found = self._memo.inputs(node)
             if found is None:
                 found = [n for ground in self.evaluator.rules_of(node) for n in ground.inputs()]
-            inputs[node] = [other for other in found if other in nodes]
-            return inputs[node]
+            inputs[node] = inside = list(filter(nodes.__contains__, found))
+            return inside
 
         changed: set[Node] = set()
         for members in components(nodes, needs):
@@ -286,3 +281,16 @@ class ForwardChainer:
         for noted in self._loop_problems, self.covers:
             for node in noted.keys() & nodes if noted else ():
                 del noted[node]
+
+
+def _changes(nodes: Iterable[tuple[Node, Belief]]) -> list[Change]:
+    """For nodes, each with the belief that it had."""
+    found = []
+    predicate, is_shown = None, False
+    for node, old in nodes:
+        if node.signature is not predicate:
+            predicate, is_shown = node.signature, not is_helper(node.signature[0])
+        if is_shown and old != node.belief:
+            atom = _new(Atom, (node.signature[0], node.args))
+            found.append(_new(Change, (atom, old, node.belief)))
+    return found
