@@ -9,11 +9,11 @@ from itertools import pairwise
 from kbedit.language.syntax.declarations import as_date
 from kbedit.language.syntax.terms import Arithmetic, Comparison, Constant, Expression, Variable
 from kbedit.language.vocabulary.predicates import Predicate
+from kbedit.reasoning.logic.comparisons import ACCEPTED_SIGNS, sign_of
 
 ANY_NAME = "something"
 
 _OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
-_SIGNS = {"<": {-1}, "<=": {-1, 0}, "=": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}
 _DATES = (366, datetime.date.max.toordinal() - 366)
 _SCALES = [10 ** (power / 4) for power in range(-24, 49)]  # where a computed threshold is sought
 
@@ -44,7 +44,7 @@ def passes(test: Comparison, reading: Constant) -> bool:
         left, right = (reading if isinstance(side, Variable) else side for side in test[1:])
         return test.operator == ("=" if left == right else "!=")
     gap = _gap(test, _value(reading, 0))
-    return not math.isnan(gap) and _sign(round(gap, 9)) in _SIGNS[test.operator]
+    return not math.isnan(gap) and sign_of(round(gap, 9)) in ACCEPTED_SIGNS[test.operator]
 
 
 def _between(low: float, high: float) -> float:
@@ -63,11 +63,11 @@ def _thresholds(test: Comparison, low: float, high: float) -> Iterator[float]:
     places = {low, high, 0, *_SCALES, *(-each for each in _SCALES)}
     grid = sorted(x for x in places if low <= x <= high and math.isfinite(_gap(test, x)))
     for a, b in pairwise(grid):
-        side = _sign(_gap(test, a))
-        if side != _sign(_gap(test, b)):
+        side = sign_of(_gap(test, a))
+        if side != sign_of(_gap(test, b)):
             for _ in range(60):
                 middle = (a + b) / 2
-                a, b = (middle, b) if _sign(_gap(test, middle)) == side else (a, middle)
+                a, b = (middle, b) if sign_of(_gap(test, middle)) == side else (a, middle)
             yield float(f"{b:.12g}") if abs(b) > 1e-12 else 0
 
 
@@ -87,7 +87,3 @@ def _value(expression: Expression, reading: float) -> float:
     if isinstance(expression, str):
         return day.toordinal() if (day := as_date(expression)) else math.nan
     return expression
-
-
-def _sign(number: float) -> int:
-    return (number > 0) - (number < 0)

@@ -15,7 +15,7 @@ from kbedit.language.syntax.terms import (
     ScoreTest,
     Variable,
 )
-from kbedit.maintenance.logic.inequalities import OPPOSITES, negated
+from kbedit.reasoning.logic.comparisons import negated, refuting_tests
 from kbedit.reasoning.logic.unification import renaming_apart
 
 Conditions = tuple[Condition, ...]
@@ -76,8 +76,7 @@ def refutation(conditions: Conditions, given: Collection[Variable]) -> AtLeast:
             case Comparison():
                 options.append((*binders, negated(part)))
             case ScoreTest():
-                operators = "<>" if part.operator == "=" else [OPPOSITES[part.operator]]
-                options += ((ScoreTest(part.atom, each, part.threshold),) for each in operators)
+                options += ((each,) for each in refuting_tests(part))
             case AtLeast():
                 known = bound_by(binders).union(given)
                 refuted = tuple((refutation(option, known),) for option in part.options)

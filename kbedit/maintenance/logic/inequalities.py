@@ -17,8 +17,6 @@ from kbedit.language.syntax.terms import (
 )
 from kbedit.reasoning.logic.arithmetic import exact
 
-OPPOSITES = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">=": "<", ">": "<="}
-
 _FIRST_DAY = datetime.date(2000, 1, 1)
 _MOST_INEQUALITIES = 400
 _MOST_BRANCHES = 64
@@ -55,10 +53,6 @@ def as_constant(number: Fraction, is_date: bool = False) -> Constant:
         day = _FIRST_DAY.toordinal() + math.floor(number)
         return str(datetime.date.fromordinal(min(max(day, 1), datetime.date.max.toordinal())))
     return int(number) if number.denominator == 1 else float(number)
-
-
-def negated(test: Comparison) -> Comparison:
-    return test._replace(operator=OPPOSITES[test.operator])
 
 
 def can_hold(tests: Sequence[Comparison]) -> bool:

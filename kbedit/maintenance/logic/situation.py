@@ -20,8 +20,8 @@ from kbedit.language.syntax.terms import (
     Variable,
 )
 from kbedit.language.vocabulary.predicates import Predicate
-from kbedit.maintenance.logic.inequalities import as_constant, as_number, can_hold, negated
-from kbedit.reasoning.logic.comparisons import tester
+from kbedit.maintenance.logic.inequalities import as_constant, as_number, can_hold
+from kbedit.reasoning.logic.comparisons import negated, tester
 from kbedit.reasoning.logic.unification import Substitution, unify
 
 

@@ -5,11 +5,23 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 from kbedit.language.syntax.declarations import as_date
-from kbedit.language.syntax.terms import Arithmetic, Comparison, Expression, Variable
+from kbedit.language.syntax.terms import Arithmetic, Comparison, Expression, ScoreTest, Variable
 from kbedit.reasoning.logic.arithmetic import calculator
 
-_ACCEPTED_SIGNS = {"<": {-1}, "<=": {-1, 0}, "=": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}
+ACCEPTED_SIGNS = {"<": {-1}, "<=": {-1, 0}, "=": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}
+_OPPOSITES = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">=": "<", ">": "<="}
 _FAILS = "fails "
+
+
+def negated(comparison: Comparison) -> Comparison:
+    """With the opposite operator. Both fail where a side has no value; see `failing`."""
+    return comparison._replace(operator=_OPPOSITES[comparison.operator])
+
+
+def refuting_tests(test: ScoreTest) -> list[ScoreTest]:
+    """Any one of them refutes it. A score has no `!=`."""
+    operators = "<>" if test.operator == "=" else [_OPPOSITES[test.operator]]
+    return [ScoreTest(test.atom, each, test.threshold) for each in operators]
 
 
 def failing(comparison: Comparison) -> Comparison:
@@ -33,7 +45,7 @@ def tester(
     # Floats are in the same order as their decimals, so only arithmetic needs exact values.
     value_of = calculator if any(isinstance(side, Arithmetic) for side in sides) else _reader
     left, right = (value_of(side, slots) for side in sides)
-    accepted = _ACCEPTED_SIGNS[comparison.operator]
+    accepted = ACCEPTED_SIGNS[comparison.operator]
 
     def test(row: Sequence[Any]) -> bool:
         a, b = left(row), right(row)
@@ -41,7 +53,7 @@ def tester(
             return False
         if (isinstance(a, str) or isinstance(b, str)) and not _are_ordered(a, b):
             return comparison.operator == ("=" if a == b else "!=")
-        return _sign(a, b) in accepted
+        return sign_of(a, b) in accepted
 
     return test
 
@@ -53,13 +65,14 @@ def _are_ordered(a: object, b: object) -> bool:
     return isinstance(a, int | float) and isinstance(b, int | float)
 
 
-def _sign(a: Any, b: Any) -> int:
+def sign_of(a: Any, b: Any = 0) -> int:
+    """Of `a - b`."""
     return int(a > b) - int(a < b)
 
 
 def _as_threshold(comparison: Comparison) -> tuple[Expression, set[int], Expression]:
     """As (subject, accepted signs, bound), written one way whichever way round it was stated."""
-    left, right, signs = comparison.left, comparison.right, _ACCEPTED_SIGNS[comparison.operator]
+    left, right, signs = comparison.left, comparison.right, ACCEPTED_SIGNS[comparison.operator]
     if (isinstance(left, int | float | str), repr(left)) > (
         isinstance(right, int | float | str),
         repr(right),
@@ -80,7 +93,7 @@ def follows(comparison: Comparison, assumed: Collection[Comparison]) -> bool:
         if other_bound == bound:
             possible &= signs
         elif _are_ordered(bound, other_bound):
-            side = _sign(other_bound, bound)
+            side = sign_of(other_bound, bound)
             if -side not in signs:
                 possible &= {side}
         elif signs == {0} and isinstance(other_bound, str) and isinstance(bound, str):

@@ -19,7 +19,7 @@ from kbedit.language.syntax.terms import (
     Variable,
 )
 from kbedit.reasoning.logic.arithmetic import exact
-from kbedit.reasoning.logic.comparisons import failing
+from kbedit.reasoning.logic.comparisons import failing, refuting_tests
 from kbedit.reasoning.program.base_rates import mention_key, subject_atom
 from kbedit.reasoning.program.compiled_rules import (
     CompiledRule,
@@ -39,8 +39,6 @@ from kbedit.reasoning.program.helper_rules import (
     tally,
     way,
 )
-
-_REFUTING = {">=": ("<",), ">": ("<=",), "<=": (">",), "<": (">=",), "=": ("<", ">")}
 
 
 def criterion_atom(score: Atom, number: int) -> Atom:
@@ -176,7 +174,7 @@ def _failures(part: Condition) -> list[Condition]:
         case Comparison():
             return [failing(part)]
         case ScoreTest():
-            return [ScoreTest(part.atom, sign, part.threshold) for sign in _REFUTING[part.operator]]
+            return [*refuting_tests(part)]
         case Literal(atom, Form.UNKNOWN):
             return [Literal(atom, Form.KNOWN)]
         case Literal(_, Form.TRUE | Form.FALSE):

@@ -7,11 +7,9 @@ from itertools import combinations
 
 from kbedit.language.syntax.conditions import comparisons, negate
 from kbedit.language.syntax.terms import Comparison, Condition, Literal
-from kbedit.reasoning.logic.comparisons import follows
+from kbedit.reasoning.logic.comparisons import follows, negated
 from kbedit.reasoning.logic.unification import unify
 from kbedit.reasoning.resolution.clauses import Clause, is_consistent
-
-_DENIAL = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">=": "<", ">": "<="}
 
 
 def _without(clause: Clause, disjunct: Literal) -> Clause:
@@ -83,7 +81,7 @@ def tidied(clause: Clause) -> Clause | None:
     if not all(follows(test, ()) for test in settled):
         return None
     tests = comparisons(clause.conditions)
-    if any(follows(test._replace(operator=_DENIAL[test.operator]), tests) for test in tests):
+    if any(follows(negated(test), tests) for test in tests):
         return None
     held = {*clause.premises, *clause.conditions}
     if any(held.issuperset(exception) for exception in clause.exceptions):
