@@ -11,12 +11,10 @@ from kbedit.language.syntax.terms import (
     Assignment,
     AtLeast,
     Comparison,
-    Condition,
+    Conditions,
     Variable,
     expression_variables,
 )
-
-Conditions = tuple[Condition, ...]
 
 
 def safe_conditions(

@@ -43,6 +43,11 @@ def atoms_in(conditions: Iterable[Condition]) -> list[Atom]:
     return [part.atom for part in flattened(conditions) if isinstance(part, Literal | ScoreTest)]
 
 
+def variables_in(conditions: Iterable[Condition]) -> list[Variable]:
+    """In order of first appearance."""
+    return list(dict.fromkeys(each for part in conditions for each in part.variables()))
+
+
 def binders(conditions: Iterable[Condition]) -> list[Literal]:
     """The literals that need some evidence to hold, and so can bind variables."""
     return [literal for literal in literals(conditions) if literal.form is not Form.UNKNOWN]

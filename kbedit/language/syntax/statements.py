@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
 from kbedit.belief.trials import revised_range
-from kbedit.language.syntax.conditions import atoms_in, bound_by, flattened
+from kbedit.language.syntax.conditions import atoms_in, bound_by, flattened, variables_in
 from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.model_statements import (
     ExpectProbability,
@@ -140,7 +140,7 @@ class Rule:
     def variables(self) -> list[Variable]:
         """The variables that an instance binds, in order of first appearance."""
         parts = self.premises or self.conclusions
-        found = list(dict.fromkeys(v for part in parts for v in part.variables()))
+        found = variables_in(parts)
         if not any(isinstance(part, AtLeast) for part in parts):
             return found
         # A variable that stays inside one `|` tells the ways of meeting it apart, not instances.

@@ -178,9 +178,10 @@ class AtLeast:
 
 
 Condition = Literal | Comparison | Assignment | ScoreTest | AtLeast
+Conditions = tuple[Condition, ...]  # which must all hold
 
 
-def show_conditions(conditions: tuple[Condition, ...]) -> str:
+def show_conditions(conditions: Conditions) -> str:
     text = " & ".join(map(str, conditions))
     is_either = (
         len(conditions) == 1 and isinstance(only := conditions[0], AtLeast) and only.is_either

@@ -5,23 +5,24 @@ from fractions import Fraction
 from itertools import count
 from typing import NamedTuple
 
-from kbedit.language.syntax.conditions import negate
+from kbedit.language.syntax.conditions import negate, variables_in
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute, substitute_all, substitute_atom
 from kbedit.language.syntax.terms import (
     AtLeast,
     Atom,
     Condition,
+    Conditions,
     Form,
     Literal,
     ScoreTest,
     Variable,
 )
-from kbedit.maintenance.logic.alternatives import Conditions, choices, variables_in
 from kbedit.maintenance.logic.inequalities import Undecided
 from kbedit.maintenance.logic.situation import Situation
 from kbedit.maintenance.logic.theory import Route, Routes, Theory
 from kbedit.maintenance.logic.totals import met_and_refuted, points_of
+from kbedit.reasoning.logic.alternatives import choices
 from kbedit.reasoning.logic.arithmetic import exact
 from kbedit.reasoning.logic.unification import renaming_apart
 from kbedit.reasoning.program.compiled_rules import signature

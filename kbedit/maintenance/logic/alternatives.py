@@ -1,15 +1,14 @@
-"""Conditions rewritten: the ways of meeting a `|` or `at least`, and what refutes a criterion."""
+"""Conditions rewritten: options with their variables kept apart, and what refutes a criterion."""
 
-from collections.abc import Collection, Iterator
-from itertools import chain, combinations
+from collections.abc import Collection
 
-from kbedit.language.syntax.conditions import bound_by, negate
+from kbedit.language.syntax.conditions import bound_by, negate, variables_in
 from kbedit.language.syntax.substitution import substitute_all
 from kbedit.language.syntax.terms import (
     Assignment,
     AtLeast,
     Comparison,
-    Condition,
+    Conditions,
     Form,
     Literal,
     ScoreTest,
@@ -17,12 +16,6 @@ from kbedit.language.syntax.terms import (
 )
 from kbedit.reasoning.logic.comparisons import negated, refuting_tests
 from kbedit.reasoning.logic.unification import renaming_apart
-
-Conditions = tuple[Condition, ...]
-
-
-def variables_in(conditions: Conditions) -> list[Variable]:
-    return list(dict.fromkeys(each for part in conditions for each in part.variables()))
 
 
 def kept_apart(conditions: Conditions, outer: Collection[Variable] = ()) -> Conditions:
@@ -41,22 +34,6 @@ def kept_apart(conditions: Conditions, outer: Collection[Variable] = ()) -> Cond
         else part
         for at, part in enumerate(conditions)
     )
-
-
-def choices(part: AtLeast) -> Iterator[Conditions]:
-    return (tuple(chain(*chosen)) for chosen in combinations(part.options, part.count))
-
-
-def conjunctions(conditions: Conditions) -> Iterator[Conditions]:
-    """Each way of meeting the conditions. There can be very many."""
-    waiting = [iter([conditions])]
-    while waiting:
-        if (parts := next(waiting[-1], None)) is None:
-            waiting.pop()
-        elif part := next((each for each in parts if isinstance(each, AtLeast)), None):
-            waiting.append(map(tuple(p for p in parts if p is not part).__add__, choices(part)))
-        else:
-            yield parts
 
 
 def refutation(conditions: Conditions, given: Collection[Variable]) -> AtLeast:

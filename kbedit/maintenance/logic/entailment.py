@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from kbedit.language.syntax.conditions import literals, negate
+from kbedit.language.syntax.conditions import literals, negate, variables_in
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute, substitute_all, substitute_atom
 from kbedit.language.syntax.terms import (
@@ -14,15 +14,16 @@ from kbedit.language.syntax.terms import (
     Atom,
     Comparison,
     Condition,
+    Conditions,
     Form,
     Literal,
     ScoreTest,
     Variable,
 )
-from kbedit.maintenance.logic.alternatives import Conditions, choices, conjunctions, variables_in
 from kbedit.maintenance.logic.inequalities import Undecided
 from kbedit.maintenance.logic.situation import Situation, total_test
 from kbedit.maintenance.logic.theory import Routes, Theory
+from kbedit.reasoning.logic.alternatives import choices, conjunctions
 from kbedit.reasoning.logic.comparisons import follows
 from kbedit.reasoning.logic.unification import Substitution, match, renaming_apart
 

@@ -17,6 +17,7 @@ from kbedit.language.syntax.terms import (
     Atom,
     Comparison,
     Condition,
+    Conditions,
     Constant,
     Form,
     Literal,
@@ -26,7 +27,6 @@ from kbedit.language.syntax.terms import (
     show_term,
 )
 from kbedit.language.vocabulary.predicates import Predicate
-from kbedit.maintenance.logic.alternatives import Conditions
 from kbedit.maintenance.logic.inequalities import as_number
 from kbedit.maintenance.logic.theory import Theory
 from kbedit.reasoning.logic.comparisons import tester

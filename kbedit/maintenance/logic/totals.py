@@ -2,19 +2,14 @@
 
 from fractions import Fraction
 
-from kbedit.language.syntax.conditions import atoms_in
+from kbedit.language.syntax.conditions import atoms_in, variables_in
 from kbedit.language.syntax.scores import Criterion, Score
 from kbedit.language.syntax.substitution import substitute_all
-from kbedit.language.syntax.terms import Atom
-from kbedit.maintenance.logic.alternatives import (
-    Conditions,
-    conjunctions,
-    kept_apart,
-    refutation,
-    variables_in,
-)
+from kbedit.language.syntax.terms import Atom, Conditions
+from kbedit.maintenance.logic.alternatives import kept_apart, refutation
 from kbedit.maintenance.logic.inequalities import Undecided
 from kbedit.maintenance.logic.situation import Situation
+from kbedit.reasoning.logic.alternatives import conjunctions
 from kbedit.reasoning.logic.arithmetic import exact
 from kbedit.reasoning.logic.unification import renaming_apart
 from kbedit.reasoning.pacing import Tick

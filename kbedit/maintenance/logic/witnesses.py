@@ -5,13 +5,13 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import chain, count, pairwise
 
+from kbedit.language.syntax.conditions import variables_in
 from kbedit.language.syntax.model_statements import Observation
 from kbedit.language.syntax.statements import Fact
 from kbedit.language.syntax.substitution import substitute, substitute_atom
 from kbedit.language.syntax.terms import Atom, Comparison, Form, Literal, Variable
 from kbedit.language.vocabulary.predicates import Predicate
 from kbedit.maintenance.logic.abduction import Hypothesis
-from kbedit.maintenance.logic.alternatives import variables_in
 from kbedit.maintenance.logic.inequalities import Undecided, as_constant, solution
 from kbedit.maintenance.logic.situation import Situation
 from kbedit.maintenance.logic.theory import Theory

@@ -11,9 +11,8 @@ from kbedit.explain.wording import listed
 from kbedit.language.syntax.conditions import atoms_in, bound_by, negate
 from kbedit.language.syntax.statements import Case, Rule, Statement, Subject
 from kbedit.language.syntax.substitution import substitute_all, substitute_atom
-from kbedit.language.syntax.terms import Atom, Comparison, Form, Literal, Variable
+from kbedit.language.syntax.terms import Atom, Comparison, Conditions, Form, Literal, Variable
 from kbedit.maintenance.logic.abduction import Abduction, Hypothesis
-from kbedit.maintenance.logic.alternatives import Conditions
 from kbedit.maintenance.logic.inequalities import Undecided
 from kbedit.maintenance.logic.regions import Overlaps, box_of
 from kbedit.maintenance.logic.theory import Route, Theory

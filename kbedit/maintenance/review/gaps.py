@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import Form, Literal, Variable, show_term
-from kbedit.maintenance.logic.alternatives import conjunctions
 from kbedit.maintenance.logic.inequalities import as_constant
 from kbedit.maintenance.logic.regions import (
     Box,
@@ -25,6 +24,7 @@ from kbedit.maintenance.logic.regions import (
 )
 from kbedit.maintenance.logic.theory import Theory
 from kbedit.maintenance.review.findings import Finding, names
+from kbedit.reasoning.logic.alternatives import conjunctions
 from kbedit.tables.cases import CaseTable
 
 _MOST_WAYS = 32

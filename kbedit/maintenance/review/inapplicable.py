@@ -8,9 +8,8 @@ from kbedit.explain.wording import listed
 from kbedit.language.syntax.conditions import atoms_in, flattened, literals, negate
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute
-from kbedit.language.syntax.terms import Form, Literal, ScoreTest, show_conditions
+from kbedit.language.syntax.terms import Conditions, Form, Literal, ScoreTest, show_conditions
 from kbedit.maintenance.logic.abduction import Abduction
-from kbedit.maintenance.logic.alternatives import Conditions
 from kbedit.maintenance.logic.entailment import Prover, situations_of
 from kbedit.maintenance.logic.inequalities import Undecided, as_constant
 from kbedit.maintenance.logic.situation import Situation

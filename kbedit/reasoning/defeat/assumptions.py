@@ -13,6 +13,7 @@ from kbedit.language.syntax.terms import (
     AtLeast,
     Comparison,
     Condition,
+    Conditions,
     Form,
     Literal,
     ScoreTest,
@@ -20,7 +21,7 @@ from kbedit.language.syntax.terms import (
 )
 from kbedit.reasoning.logic.comparisons import follows
 from kbedit.reasoning.logic.unification import match
-from kbedit.reasoning.program.compiled_rules import Conditions, Signature, signature
+from kbedit.reasoning.program.compiled_rules import Signature, signature
 from kbedit.reasoning.program.compounds import sides_of
 
 _TOTAL = Variable("total")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, 
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-from kbedit.language.syntax.conditions import atoms_in
+from kbedit.language.syntax.conditions import atoms_in, variables_in
 from kbedit.language.syntax.substitution import substitute, substitute_atom
 from kbedit.language.syntax.terms import (
     AtLeast,
@@ -21,7 +21,6 @@ from kbedit.reasoning.defeat.nesting import Nesting, RuleSet
 from kbedit.reasoning.logic.alternatives import cases
 from kbedit.reasoning.logic.unification import match, renaming_apart, unify
 from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, signature
-from kbedit.reasoning.program.compounds import variables_of
 from kbedit.reasoning.program.kinds import PlainRule
 from kbedit.reasoning.program.strata import Strata
 from kbedit.walks import reachable
@@ -188,7 +187,7 @@ class Specificity:
 
     def _implies(self, rule: DirectedRule, other: DirectedRule) -> bool:
         """Whether, for one conclusion, the other's premises follow from the rule's."""
-        apart = renaming_apart([*rule.compiled.variables, *variables_of(rule.premises)])
+        apart = renaming_apart([*rule.compiled.variables, *variables_in(rule.premises)])
         unifier = unify(substitute_atom(rule.head, apart), other.head)
         if unifier is None:
             return False

@@ -16,6 +16,7 @@ from kbedit.language.syntax.terms import (
     Atom,
     Comparison,
     Condition,
+    Conditions,
     Form,
     Literal,
     ScoreTest,
@@ -24,7 +25,6 @@ from kbedit.language.syntax.terms import (
 )
 
 Signature = tuple[str, int]  # a predicate and its number of arguments
-Conditions = tuple[Condition, ...]
 
 
 def signature(atom: Atom) -> Signature:

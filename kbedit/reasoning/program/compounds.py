@@ -7,23 +7,20 @@ So a rule has one instance however its premise is met, and is grounded like any 
 from collections.abc import Collection, Iterable, Iterator
 from hashlib import blake2b
 
-from kbedit.language.syntax.conditions import bound_by, flattened
+from kbedit.language.syntax.conditions import bound_by, flattened, variables_in
 from kbedit.language.syntax.substitution import substitute, substitute_all
 from kbedit.language.syntax.terms import (
     Assignment,
     AtLeast,
     Atom,
     Condition,
+    Conditions,
     Literal,
     ScoreTest,
     Variable,
     expression_variables,
 )
-from kbedit.reasoning.program.compiled_rules import Compound, Conditions, helper_atom
-
-
-def variables_of(conditions: Iterable[Condition]) -> list[Variable]:
-    return list(dict.fromkeys(v for part in conditions for v in part.variables()))
+from kbedit.reasoning.program.compiled_rules import Compound, helper_atom
 
 
 def scored(score: Atom) -> Atom:
@@ -75,13 +72,13 @@ def _counted(
     part: AtLeast, outer: Collection[Variable], siblings: Conditions, around: Conditions
 ) -> Compound:
     own = bound_by([part])
-    joined = own if part.count > 1 else own.intersection(variables_of(siblings))
+    joined = own if part.count > 1 else own.intersection(variables_in(siblings))
     visible = {*outer, *bound_by(siblings), *joined}
-    shared = tuple(v for v in variables_of([part]) if v in visible)
+    shared = tuple(v for v in variables_in([part]) if v in visible)
     lacking = [v for v in shared if v not in own]
     contexts = tuple(suppliers(lacking, (*siblings, *around, part))) if lacking else ()
     # The name goes by the shape alone, so that premises alike in two rules are one atom.
-    everything = dict.fromkeys([*shared, *variables_of([part, *(c for w in contexts for c in w)])])
+    everything = dict.fromkeys([*shared, *variables_in([part, *(c for w in contexts for c in w)])])
     numbered = {variable: Variable(str(n)) for n, variable in enumerate(everything)}
     shape = len(shared), substitute(part, numbered), [substitute_all(w, numbered) for w in contexts]
     name = blake2b(ascii(shape).encode(), digest_size=10).hexdigest()

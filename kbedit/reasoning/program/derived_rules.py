@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-from kbedit.language.syntax.conditions import literals, negate
+from kbedit.language.syntax.conditions import literals, negate, variables_in
 from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.substitution import substitute, substitute_all
 from kbedit.language.syntax.terms import Form, Literal, Term
 from kbedit.reasoning.logic.alternatives import cases
 from kbedit.reasoning.logic.unification import match, renaming_apart
 from kbedit.reasoning.program.compiled_rules import CompiledRule, Use
-from kbedit.reasoning.program.compounds import variables_of
 from kbedit.reasoning.program.kinds import AdoptedRule, CompiledFact, PlainRule, StatedRule
 from kbedit.reasoning.worlds.decision_diagram import DecisionDiagram
 
@@ -56,7 +55,7 @@ def chaining_derives(rule: Rule, uses: Sequence[Use]) -> bool:
             return False
         bindings = dict(zip(compiled.variables, values, strict=True))
         conclusion = substitute(compiled.rule.conclusions[0], bindings)
-        apart = renaming_apart(set(variables_of(compiled.rule.premises)).difference(bindings))
+        apart = renaming_apart(set(variables_in(compiled.rule.premises)).difference(bindings))
         own.update(apart.values())
         for way in cases(substitute_all(compiled.rule.premises, bindings | apart)):
             steps.append((literals(way), conclusion if says_for else negate(conclusion)))

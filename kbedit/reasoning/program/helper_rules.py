@@ -5,18 +5,16 @@ from fractions import Fraction
 from math import ceil, floor, lcm
 from typing import NamedTuple
 
-from kbedit.language.syntax.conditions import bound_by, literals
+from kbedit.language.syntax.conditions import bound_by, literals, variables_in
 from kbedit.language.syntax.statements import CERTAIN
-from kbedit.language.syntax.terms import Assignment, AtLeast, Atom, Form, Literal
+from kbedit.language.syntax.terms import Assignment, AtLeast, Atom, Conditions, Form, Literal
 from kbedit.reasoning.program.compiled_rules import (
     CompiledRule,
     Compound,
-    Conditions,
     DirectedRule,
     helper_atom,
     signature,
 )
-from kbedit.reasoning.program.compounds import variables_of
 from kbedit.reasoning.program.kinds import Mention, MentionKey, RuleWithPremises
 
 
@@ -56,7 +54,7 @@ class HelperRule(RuleWithPremises):
             terms = tuple(Literal(term.atom, Form.UNKNOWN) for term in definition.terms)
             definition = Conjunction(Literal(definition.head), terms, (definition.population,))
         head, premises, mentioned = definition
-        self.variables = variables_of([head])
+        self.variables = variables_in([head])
         self.directed = DirectedRule(self, head, premises, (), mentioned)
         self.predicates = {signature(head.atom)}
 

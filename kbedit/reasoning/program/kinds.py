@@ -8,12 +8,20 @@ from kbedit.belief.ranges import Range
 from kbedit.language.syntax.conditions import literals, negate
 from kbedit.language.syntax.statements import CERTAIN, Rule, Strength
 from kbedit.language.syntax.substitution import Bindings, substitute, substitute_atom
-from kbedit.language.syntax.terms import AtLeast, Atom, Condition, Form, Literal, Term, Variable
+from kbedit.language.syntax.terms import (
+    AtLeast,
+    Atom,
+    Condition,
+    Conditions,
+    Form,
+    Literal,
+    Term,
+    Variable,
+)
 from kbedit.reasoning.logic.alternatives import cases
 from kbedit.reasoning.program.compiled_rules import (
     CompiledRule,
     Compound,
-    Conditions,
     DirectedFact,
     DirectedRule,
     Signature,

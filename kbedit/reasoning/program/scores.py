@@ -13,6 +13,7 @@ from kbedit.language.syntax.terms import (
     Atom,
     Comparison,
     Condition,
+    Conditions,
     Form,
     Literal,
     ScoreTest,
@@ -24,7 +25,6 @@ from kbedit.reasoning.program.base_rates import mention_key, subject_atom
 from kbedit.reasoning.program.compiled_rules import (
     CompiledRule,
     Compound,
-    Conditions,
     Signature,
     helper_atom,
     signature,

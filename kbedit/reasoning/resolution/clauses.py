@@ -6,9 +6,17 @@ from itertools import chain, product
 
 from kbedit.language.syntax.conditions import flattened, literals, negate
 from kbedit.language.syntax.substitution import Bindings, substitute
-from kbedit.language.syntax.terms import AtLeast, Condition, Form, Literal, ScoreTest, Variable
+from kbedit.language.syntax.terms import (
+    AtLeast,
+    Condition,
+    Conditions,
+    Form,
+    Literal,
+    ScoreTest,
+    Variable,
+)
 from kbedit.reasoning.logic.alternatives import cases
-from kbedit.reasoning.program.compiled_rules import Conditions, Use
+from kbedit.reasoning.program.compiled_rules import Use
 from kbedit.reasoning.program.compounds import passed
 from kbedit.reasoning.program.kinds import AdoptedRule, BaseRate
 from kbedit.reasoning.program.rulebook import Rulebook

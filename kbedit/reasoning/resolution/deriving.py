@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from kbedit.belief.ranges import ROUNDING_SLACK, Range
 from kbedit.collector import collector_paused
-from kbedit.language.syntax.conditions import binders, bound_by, negate
+from kbedit.language.syntax.conditions import binders, bound_by, negate, variables_in
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute, substitute_atom
 from kbedit.language.syntax.terms import (
@@ -26,7 +26,6 @@ from kbedit.language.syntax.terms import (
 from kbedit.reasoning.defeat.precedence import Precedence
 from kbedit.reasoning.logic.unification import renaming_apart, unify
 from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, Use, signature
-from kbedit.reasoning.program.compounds import variables_of
 from kbedit.reasoning.program.derived_rules import chaining_derives, chance_of_any
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.clauses import Clause, clauses_of
@@ -241,7 +240,7 @@ def _defeating(
     rivals -= {r for r in rivals if not r.premises and ranking.cause(directed, r)}
     own = directed.head.variables()
     for rival in sorted(rivals, key=lambda d: d.order):
-        apart = renaming_apart([*rival.compiled.variables, *variables_of(rival.premises)])
+        apart = renaming_apart([*rival.compiled.variables, *variables_in(rival.premises)])
         unifier = unify(directed.head, substitute_atom(rival.head, apart))
         if unifier is not None:
             premises = [substitute(substitute(p, apart), unifier) for p in rival.premises]
