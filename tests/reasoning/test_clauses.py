@@ -1,12 +1,16 @@
 from itertools import combinations
 from pathlib import Path
+from random import Random
 
 import pytest
 
 import kbedit
 from kbedit.language.syntax.terms import Literal
+from kbedit.reasoning.evaluation import groups
+from kbedit.reasoning.evaluation.evaluator import Evaluator
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.answering import ask_by_resolution
+from kbedit.reasoning.worlds.sets import OverBudget
 from tests.oracle.checks import atom, differences, parse, summary
 from tests.oracle.worlds import Worlds
 
@@ -168,3 +172,71 @@ def test_alternatives_between_values_that_say_nothing_are_still_explained():
     trace = Reasoner(parse(text)).trace(atom("dx(A)"))
     assert {str(support.statement) for support in trace.supports} == {text.splitlines()[-1]}
     assert [str(value.atom) for value in trace.values] == ["dx(A)", "dx(B)"]
+
+
+GOLDEN = (3 - 5**0.5) / 2  # the chance of the first in a long chain of even chances
+
+
+def chain(own, readers, length=400):
+    lines = [f"{own.format(n=n)}\na{n} & a{n + 1} -> false" for n in range(length)]
+    return kbedit.loads("\n".join([*lines, *readers]))
+
+
+def test_rules_read_the_members_of_a_long_chain_together():
+    readers = "a0 & a1 -> both", "a0 & a2 -> skip", "a0 & a399 -> ends", "a0 | a1 -> either"
+    kb = chain("a{n} [0.5, 1]", readers)
+    # Where a0 holds, a1 does not, and the chain starts afresh at a2.
+    expected = {"both": 0, "skip": GOLDEN**2, "ends": GOLDEN**2, "either": 1 - GOLDEN}
+    for goal, low in expected.items():
+        assert (kb.belief(goal).low, kb.belief(goal).status) == (pytest.approx(low), "exact")
+    assert kb.ask("skip")[0].belief.low == pytest.approx(GOLDEN**2)
+
+
+def test_a_long_chain_is_sampled_without_wasting_worlds():
+    kb = chain("f{n} [0.5, 1]\nf{n} -> a{n}", ["a0 & a1 -> both", "a0 & a2 & s -> skip", "s"])
+    skip = kb.belief("skip")
+    assert kb.belief("both").low == 0
+    assert abs(skip.low - GOLDEN**2) < 4 * skip.error < 0.02
+
+
+def test_a_premise_shared_along_a_chain_is_not_counted_for_each_member():
+    """Where s holds, some two neighbours all but surely clash."""
+    belief = chain("s -> a{n} [0.5, 1]", ["s [0.5, 1]"]).belief("a0")
+    assert belief.low < 0.001
+
+
+def random_tree(seed):
+    pick = Random(seed).choice
+    lines, size = ["on"], 1
+    while size < 3:
+        tied = [pick(range(size)), *range(size, size := size + pick([1, 1, 2]))]
+        atoms = [f"{pick(['', '', 'not '])}a{n}" for n in tied]
+        given = pick(["on"] * 4 + [f"g{size}"])
+        clause = pick(
+            [f"{given} & {' & '.join(atoms)} -> false", f"{given} -> {' | '.join(atoms)}"]
+        )
+        lines += [f"{clause} {pick(['', '', '[0.8, 1]', '[0.6, 0.9]'])}", f"g{size} [0.7, 1]"]
+    lines += [f"a{n} {pick(['[0.5, 0.8]', '[0.3, 0.6]', '[0.6, 1]'])}" for n in range(size)]
+    for goal in "xy":
+        first, second = (f"{pick(['', 'not ', 'known '])}a{pick(range(size))}" for _ in "12")
+        lines.append(f"{first} & {second} & {pick(['on', 'on', f'g{size}'])} -> {goal}")
+    return parse(lines)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_tree_past_the_budget_agrees_with_its_worlds(seed, monkeypatch):
+    in_full = Evaluator.evaluate_loop
+
+    def unless_a_tree(self, loop, may_estimate):
+        if not may_estimate:
+            raise OverBudget
+        in_full(self, loop)
+
+    monkeypatch.setattr(groups, "_LONG", 2)
+    monkeypatch.setattr(Evaluator, "evaluate_loop", unless_a_tree)
+    statements = random_tree(seed)
+    verdicts = Worlds(statements).verdicts
+    for reasoner in Reasoner(statements), Reasoner(statements, budget=0):
+        for goal, (low, high, *_) in verdicts.items():
+            belief = reasoner.belief(goal)
+            assert belief.range == pytest.approx((low, high), abs=1e-9 + 5 * belief.error)

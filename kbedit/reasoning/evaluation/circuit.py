@@ -10,8 +10,9 @@ from kbedit.reasoning.evaluation.dependence import Evaluation
 from kbedit.reasoning.evaluation.fixpoint import loop_values
 from kbedit.reasoning.evaluation.gates import gates_of
 from kbedit.reasoning.evaluation.group_values import drawn_rivals, group_values
-from kbedit.reasoning.evaluation.loops import Group, Loop, Rivals
+from kbedit.reasoning.evaluation.loops import Group, Loop, Rivals, Tree
 from kbedit.reasoning.evaluation.propagation import Gate, Holder, Propagation, SlotSides
+from kbedit.reasoning.evaluation.trees import tree_values
 from kbedit.reasoning.evaluation.value_sets import (
     ValueSides,
     chosen,
@@ -62,6 +63,8 @@ class Circuit(Arguments):
         group = self._evaluation_of(active.holder or node).loop
         if not isinstance(group, Group):
             return self.evidence(active), self.worlds.never
+        if isinstance(group, Tree):
+            return self.value(node), self.worlds.never
         propagation = self.propagation(group)
         evidence, _ = propagation.spread()
         if active.holder:
@@ -115,6 +118,9 @@ class Circuit(Arguments):
         values: SlotSides
         if isinstance(loop, Rivals) and loop.joint and self._shares_nothing(asked):
             values = drawn_rivals(self.worlds, loop, wanted)
+        elif isinstance(loop, Tree):
+            whole = None if self._shares_nothing(asked) else self.propagation(loop)
+            values = tree_values(self, loop, atoms, whole, self.tick)
         elif isinstance(loop, Group):
             values = group_values(loop, self.propagation(loop), wanted)
         else:
@@ -154,8 +160,9 @@ class Circuit(Arguments):
         self.tick()
         evaluation = self._evaluation_of(node)
         if loop := evaluation.loop:
-            for active in loop.members.values():
-                yield from self._needs(active, loop.members)
+            if loop.inputs or not isinstance(loop, Tree):
+                for active in loop.members.values():
+                    yield from self._needs(active, loop.members)
             self._decide_together(loop, node)
         elif holder := evaluation.active.holder:
             yield holder
@@ -243,10 +250,7 @@ class Circuit(Arguments):
             fresh = (
                 side for sides in drawn(worlds, name, joint, wanted).values() for side in sides
             )
-            sets = [
-                worlds.either(worlds.without(old, conflict), worlds.both(new, conflict))
-                for old, new in zip(sets, fresh, strict=True)
-            ]
+            sets = worlds.replaced(sets, fresh, conflict)
         else:
             sets = worlds.redrawn(name, sets, conflict)
         return dict(zip(wanted, zip(sets[0::2], sets[1::2], strict=True), strict=True))

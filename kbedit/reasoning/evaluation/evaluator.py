@@ -138,9 +138,13 @@ class Evaluator:
         for node in nodes:
             node.belief = value_of(holders[node.args[:-1]].belief, node.args[-1])
 
-    def evaluate_loop(self, loop: Loop, may_estimate: bool = True) -> None:
-        """Raises OverBudget if it may not be estimated, and cannot be worked out exactly."""
+    def keep_loop(self, loop: Loop) -> None:
+        """So that whatever reads its members reads them together."""
         for node, active in loop.members.items():
             self._evaluations[node] = Evaluation(active, loop)
+
+    def evaluate_loop(self, loop: Loop, may_estimate: bool = True) -> None:
+        """Raises OverBudget if it may not be estimated, and cannot be worked out exactly."""
+        self.keep_loop(loop)
         for node, belief in loop.beliefs(self.solver.solve_loop(loop, may_estimate)).items():
             node.belief = belief

@@ -41,10 +41,7 @@ def group_values(group: Group, propagation: Propagation, wanted: list[Slot]) -> 
     sets = [side for slot in wanted for side in evidence[slot]]
     if isinstance(group, Rivals) and group.joint:
         fresh = drawn_rivals(worlds, group, wanted)
-        sets = [
-            worlds.either(worlds.without(old, conflict), worlds.both(new, conflict))
-            for old, new in zip(sets, (s for slot in wanted for s in fresh[slot]), strict=True)
-        ]
+        sets = worlds.replaced(sets, (side for slot in wanted for side in fresh[slot]), conflict)
     elif conflict == worlds.always:
         sets = [worlds.never] * len(sets)
     elif conflict != worlds.never:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from kbedit.language.syntax.terms import Form
+from kbedit.reasoning.evaluation.loops import Tree
 from kbedit.reasoning.grounding.ground_rules import GroundRule, Subnetwork
 from kbedit.reasoning.grounding.relations import Node, Variant
 from kbedit.reasoning.program.kinds import AdoptedRule, Constraint, Disjunction, ValueReading
@@ -60,41 +61,50 @@ def are_rivals(group: Subnetwork) -> bool:
     return True
 
 
-def is_long_tree(group: Subnetwork) -> bool:
-    """Whether its clauses are many, form no cycle, and read no member but as a sibling."""
+def long_tree(group: Subnetwork) -> dict[str, list[Node]]:
+    """Each clause with the members that it ties, if they are many and form no cycle; else none."""
     if len(group) < _LONG or holders_in(group):
-        return False
-    links: set[tuple[str, Node]] = set()
+        return {}
+    tied: defaultdict[str, dict[Node, None]] = defaultdict(dict)
     for node, rules in group.items():
         for ground in rules:
-            read = [other for other in ground.inputs() if other in group]
-            if not set(read) <= set(siblings(ground)):
-                return False
-            links.update((ground.source.name, each) for each in read and [node, *read])
-    return len(links) < len({clause for clause, _ in links}) + len(group)
+            if read := [other for other in ground.inputs() if other in group]:
+                # Evidence against alternatives bears on them all at once, which no message says.
+                is_two_sided = ground.alternatives and ground.directed.compiled.range.high < 1
+                if is_two_sided or not set(read) <= set(siblings(ground)):
+                    return {}
+                tied[ground.source.name] |= dict.fromkeys([node, *read])
+    is_tree = sum(map(len, tied.values())) < len(tied) + len(group)
+    return {clause: list(members) for clause, members in tied.items() if is_tree}
 
 
-def as_messages(tree: Subnetwork) -> Subnetwork:
-    """Each clause reads its siblings as they stand without it. On a tree, that is Dempster's rule.
-
-    Sampling a long tree would waste nearly every world on a conflict somewhere along it.
-    """
-    variants: dict[tuple[Node, str], Node] = {}
-    due: list[tuple[Node, Node, str]] = [(node, node, "") for node in tree]
-
-    def standing_without(node: Node, clause: str) -> Node:
-        if node in tree and (node, clause) not in variants:
-            variants[node, clause] = Variant(node, f" {node.label} without {clause}")
-            due.append((variants[node, clause], node, clause))
-        return variants.get((node, clause), node)
-
-    def rewired(ground: GroundRule, head: Node) -> GroundRule:
-        return ground.rewired(head, lambda node: standing_without(node, ground.source.name))
-
-    return {
-        head: [rewired(ground, head) for ground in tree[node] if ground.source.name != gone]
-        for head, node, gone in due
+def outside_evidence(tree: Tree) -> list[Node]:
+    """Each member by itself, and once for each clause, what else that clause reads."""
+    uncertain = set(tree.inputs)
+    read = {
+        (ground.source.name, node): None
+        for active in tree.members.values()
+        for ground in active.relevant
+        for node in ground.inputs()
+        if node in uncertain and ground.source.name in tree.clauses
     }
+    return [*tree.alone.values(), *(node for _, node in read)]
+
+
+def as_messages(tree: Tree) -> Subnetwork:
+    """Each clause reads its siblings as they stand without it, which gives Dempster's rule."""
+    rules = {member: hearing_messages(tree, member, member) for member in tree.members}
+    for (member, gone), variant in tree.messages.items():
+        heard = hearing_messages(tree, member, variant)
+        rules[variant] = [ground for ground in heard if ground.source.name != gone]
+    return rules
+
+
+def hearing_messages(tree: Tree, member: Node, head: Node) -> list[GroundRule]:
+    def rewired(ground: GroundRule) -> GroundRule:
+        return ground.rewired(head, lambda n: tree.messages.get((n, ground.source.name), n))
+
+    return list(map(rewired, tree.members[member].all_rules))
 
 
 class _TooManyVariants(Exception):

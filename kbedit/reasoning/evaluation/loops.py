@@ -55,6 +55,23 @@ class Group(Loop):
 
 
 @dataclass(eq=False)
+class Tree(Group):
+    """A long group with no cycle and no shared evidence, whose beliefs come by passing messages."""
+
+    clauses: dict[str, list[Node]] = field(default_factory=dict)  # each with the members it ties
+    # Each member as it stands without one of its clauses.
+    messages: dict[tuple[Node, str], Node] = field(default_factory=dict)
+
+    @cached_property
+    def clauses_at(self) -> dict[Node, list[str]]:
+        found: dict[Node, list[str]] = {member: [] for member in self.members}
+        for clause, tied in self.clauses.items():
+            for member in tied:
+                found[member].append(clause)
+        return found
+
+
+@dataclass(eq=False)
 class Rivals(Group):
     """Atoms that all exclude each other. They are the values of an open attribute with no name."""
 

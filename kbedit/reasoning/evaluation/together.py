@@ -10,7 +10,7 @@ from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.evaluation import cycles, groups
 from kbedit.reasoning.evaluation.evaluator import Evaluator, Filter
-from kbedit.reasoning.evaluation.loops import Group, Loop, Rivals
+from kbedit.reasoning.evaluation.loops import Group, Loop, Rivals, Tree
 from kbedit.reasoning.grounding.ground_rules import GroundRule, Subnetwork
 from kbedit.reasoning.grounding.relations import Node, Variant
 from kbedit.reasoning.problems import lost_overrides, one_for_each_statement
@@ -160,14 +160,27 @@ class _Cycle:
 
     def _solve_group(self, nodes: Subnetwork, alone: dict[Node, Node]) -> None:
         kind = Rivals if groups.are_rivals(nodes) else Group
-        may_estimate = kind is Rivals or not groups.is_long_tree(nodes)
         group = kind(*self._members(nodes), alone=alone)
+        tree = self._as_tree(nodes, group) if kind is Group else None
         try:
-            self._evaluator.evaluate_loop(group, may_estimate=may_estimate)
+            self._evaluator.evaluate_loop(group, may_estimate=tree is None)
         except OverBudget:
-            messages = groups.as_messages(nodes)
-            self._add_variants(node for node in messages if node not in nodes)
-            self._evaluate_each(messages)
+            assert tree is not None
+            self._add_variants(tree.messages.values())
+            self._evaluate_each(groups.as_messages(tree))
+            self._evaluator.keep_loop(tree)
+
+    def _as_tree(self, nodes: Subnetwork, group: Group) -> Tree | None:
+        """Evidence that reaches a tree in two places closes a cycle, which messages would miss."""
+        clauses = groups.long_tree(nodes)
+        if not clauses:
+            return None
+        tree = Tree(group.members, group.inputs, group.twins, alone=group.alone, clauses=clauses)
+        if self._evaluator.solver.dependence.dependent(groups.outside_evidence(tree), set()):
+            return None
+        for clause, tied in clauses.items():
+            tree.messages |= {(n, clause): Variant(n, f" {n.label} without {clause}") for n in tied}
+        return tree
 
 
 def _reads(ground: GroundRule, nodes: Subnetwork) -> bool:

@@ -1,8 +1,8 @@
 """What the trace of a group's member says of the group."""
 
 from kbedit.language.syntax.statements import Rule
-from kbedit.reasoning.evaluation.groups import is_clause
-from kbedit.reasoning.evaluation.loops import Group, Rivals
+from kbedit.reasoning.evaluation.groups import hearing_messages, is_clause
+from kbedit.reasoning.evaluation.loops import Group, Rivals, Tree
 from kbedit.reasoning.grounding.ground_rules import GroundRule
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.trace import records
@@ -10,6 +10,8 @@ from kbedit.reasoning.trace import records
 
 def reading_alone(group: Group, member: Node, head: Node) -> list[GroundRule]:
     """A member's rules, with its clauses reading each other member as it stands by itself."""
+    if isinstance(group, Tree):
+        return hearing_messages(group, member, head)
     rules = group.members[member].all_rules
     return [ground.rewired(head, lambda node: group.alone.get(node, node)) for ground in rules]
 

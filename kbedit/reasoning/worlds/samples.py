@@ -66,12 +66,12 @@ class Samples(Worlds):
         uniform = _uniform(name) / 2**32
         return [pack(uniform < np.array([0.0, *point])[case_of]) for point in points]
 
-    def redrawn(self, name: str, sets: Sequence[int], conflict: int) -> list[int]:
-        clashing = _unpack(conflict).view(np.bool_)
-        agreeing = np.flatnonzero(~clashing)
-        like = np.arange(COUNT)
-        like[clashing] = agreeing[_uniform(name) % len(agreeing)][clashing] if agreeing.size else 0
-        return [pack(_unpack(each)[like].view(np.bool_)) if agreeing.size else 0 for each in sets]
+    def drawn_from(self, name: str, sets: Sequence[int], within: int) -> list[int]:
+        if within == self.never:
+            return [self.never] * len(sets)
+        pool = np.flatnonzero(_unpack(within))
+        like = pool[_uniform(name) % len(pool)]
+        return [pack(_unpack(each)[like].view(np.bool_)) for each in sets]
 
     def chance(self, a: int) -> float:
         return a.bit_count() / COUNT

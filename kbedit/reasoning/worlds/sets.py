@@ -54,9 +54,9 @@ class Worlds(ABC):
             for point in points
         ]
 
-    def redrawn(self, name: str, sets: Sequence[int], conflict: int) -> list[int]:
-        """The sets, with each world of conflict made like one drawn from the other worlds."""
-        parts = self.partition(sets, self.outside(conflict))
+    def drawn_from(self, name: str, sets: Sequence[int], within: int) -> list[int]:
+        """The sets, with every world made like one drawn from those within."""
+        parts = self.partition(sets, within)
         totals = list(accumulate(self.chance(part) for part, _ in parts))
         points = [total / totals[-1] if totals[-1] else 1.0 for total in totals]
         below = self.below(name, set(points))
@@ -65,12 +65,17 @@ class Worlds(ABC):
             (self.without(upper, lower), part[1])
             for (lower, upper), part in zip(ends, parts, strict=True)
         ]
+        return [self.any_of(w for w, inside in draws if each in inside) for each in sets]
+
+    def redrawn(self, name: str, sets: Sequence[int], conflict: int) -> list[int]:
+        """The sets, with each world of conflict made like one drawn from the other worlds."""
+        return self.replaced(sets, self.drawn_from(name, sets, self.outside(conflict)), conflict)
+
+    def replaced(self, sets: Iterable[int], fresh: Iterable[int], where: int) -> list[int]:
+        """Each set, but in these worlds its fresh one."""
         return [
-            self.either(
-                self.without(each, conflict),
-                self.both(conflict, self.any_of(w for w, inside in draws if each in inside)),
-            )
-            for each in sets
+            self.either(self.without(old, where), self.both(new, where))
+            for old, new in zip(sets, fresh, strict=True)
         ]
 
     def either(self, a: int, b: int) -> int:
