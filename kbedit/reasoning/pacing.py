@@ -8,7 +8,7 @@ from kbedit.progress import Progress
 
 _STEPS_BETWEEN_REPORTS = 16
 _ITEMS_IN_A_STEP = 256
-_SIZED = (list, tuple, dict, type({}.items()))
+_SIZED = (list, tuple, dict)
 
 T = TypeVar("T")
 Tick = Callable[[], None]  # one step of work, and a chance to be cancelled

@@ -33,6 +33,8 @@ class Role(Enum):
     KIND = auto()  # a rule, score, declaration or case, by the name of its type
     COMPUTES = auto()  # a score, or a rule with `?new = expression`; the name is ""
 
+    __hash__ = object.__hash__  # an Enum's own is written in Python, and slow
+
 
 Link = tuple[Role, str]
 

@@ -69,6 +69,8 @@ class Form(Enum):
     KNOWN = "known "
     UNKNOWN = "unknown "
 
+    __hash__ = object.__hash__  # an Enum's own is written in Python, and slow
+
 
 class Literal(NamedTuple):
     atom: Atom

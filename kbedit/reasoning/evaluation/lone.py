@@ -42,10 +42,8 @@ def evaluate_lone(nodes: list[Node]) -> list[Node]:
                 continue
             if applies != applied:
                 c, d = instance[0].evidence
-                applied, belief = (
-                    applies,
-                    _new(Belief, (applies * c, applies * d, 0.0, "exact", 0.0)),
-                )
+                belief = _new(Belief, (applies * c, applies * d, 0.0, "exact", 0.0))
+                applied = applies
         node.belief = belief
     return others
 
