@@ -85,6 +85,8 @@ def base_graph(
         key = f"rule {wiring} {keys[wiring]}" if bundle else _key(wiring[1][0])
         if bundle:
             _add_rules(diagram, reasoner, key, bundle, starts)
+            if len(bundle) == 1:
+                diagram.add(key, declared.worded(diagram.node(key)))
         for name, way in wiring[0]:
             diagram.join(_key(name), key, way)
     centre = focus if isinstance(focus, PredicateKey) else near and _predicate(near)

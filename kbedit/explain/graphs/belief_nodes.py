@@ -188,7 +188,7 @@ class BeliefNodes:
         return self.trace(atom).belief if self.note else self.reasoner.belief(atom)
 
     def _statement_node(self, statement: Fact | Rule) -> Node:
-        node = statement_node(statement, self.reasoner.standing(statement))
+        node = self.declared.worded(statement_node(statement, self.reasoner.standing(statement)))
         is_of_case = statement in self.reasoner.case
         return replace(node, is_adjustable=False, is_of_case=True) if is_of_case else node
 
@@ -206,8 +206,8 @@ class BeliefNodes:
         role = self.role(atom, support)
         node = self._statement_node(statement)
         if isinstance(statement, Rule) and len(node.title) > _LONG_TITLE and not support.rival:
-            premises, arrow, conclusion = node.title.rpartition(" → ")
-            if arrow and not statement.name and conclusion.startswith(f"{atom.predicate}("):
+            premises, arrow, _ = node.title.rpartition(" → ")
+            if arrow and not statement.name and _concludes_a_value(statement):
                 node = replace(node, title=f"if {premises}")  # its edge says the rest
         return replace(
             node,
@@ -215,6 +215,12 @@ class BeliefNodes:
             silent=role.is_silent and not (support.c or support.d),
             hint="\n".join([instance_text(self.reasoner, support), *told]),
         )
+
+
+def _concludes_a_value(rule: Rule) -> bool:
+    heads = [head for head in rule.conclusions if head.form is Form.TRUE]
+    is_one = len(heads) == len(rule.conclusions) == 1
+    return is_one and len(heads[0].variables()) < len(heads[0].atom.args)
 
 
 def _is_cut_off(trace: Trace) -> bool:

@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cached_property
 
 from kbedit.belief.ranges import Belief
-from kbedit.explain.graphs.diagram import NodeRow
+from kbedit.explain.graphs.diagram import Node, NodeRow
 from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.scores import Score
-from kbedit.language.syntax.statements import Subject
-from kbedit.language.syntax.terms import Atom, Constant, Variable
+from kbedit.language.syntax.statements import Rule, Subject
+from kbedit.language.syntax.terms import Atom, Comparison, Constant, Form, Literal, Variable
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.reasoning.reasoner import Reasoner
 
@@ -35,6 +36,38 @@ class Declared:
         predicate = self.vocabulary.of(atom)
         is_worded = predicate and predicate.text and not atom.variables()
         return self.vocabulary.word(atom, self._subject) if is_worded else str(atom)
+
+    def worded(self, node: Node) -> Node:
+        """A rule's node in the declared wording, if it is a plain rule about one subject."""
+        rule = node.statement
+        if not isinstance(rule, Rule) or rule.is_base_rate or len(rule.conclusions) != 1:
+            return node
+        tests = [each for each in rule.premises if isinstance(each, Comparison)]
+        parts = [each for each in (*rule.premises, *rule.conclusions) if each not in tests]
+        literals = [each for each in parts if isinstance(each, Literal)]
+        words = [text for each in literals if (text := self._condition(each, tests))]
+        if len(words) < len(parts) or tests or len({each.atom.args[:1] for each in literals}) > 1:
+            return node
+        text = f"{' & '.join(words[:-1])} → {words[-1]}"
+        return replace(node, subtitle=text) if rule.name else replace(node, title=text)
+
+    def _condition(self, literal: Literal, tests: list[Comparison]) -> str | None:
+        """Takes the tests of its value out of `tests`."""
+        atom, predicate = literal.atom, self.vocabulary.of(literal.atom)
+        if not (predicate and predicate.declaration and len(predicate.subjects) == 1):
+            return None
+        if not isinstance(subject := atom.args[0], Variable):
+            return None
+        heading, value = predicate.heading((subject.name,), subject.name), atom.args[-1]
+        if predicate.has_value and isinstance(value, Constant) and literal.form is Form.FALSE:
+            return f"{heading} ≠ {value}"
+        if not (predicate.has_value and isinstance(value, Variable)):
+            said = Literal(Atom(atom.predicate, (subject.name, *atom.args[1:])), literal.form)
+            return self.vocabulary.word(said, subject.name)
+        own = [test for test in tests if test.left == value and isinstance(test.right, Constant)]
+        tests[:] = [test for test in tests if test not in own]
+        limits = " and ".join(f"{test.operator} {test.right}" for test in own)
+        return f"{heading} {limits}" if own and literal.form is Form.TRUE else None
 
     def is_attribute(self, atom: Atom) -> bool:
         predicate = self.vocabulary.of(atom)

@@ -99,7 +99,7 @@ def _idle(planned: Node, reasoner: Reasoner) -> Node:
     assert isinstance(planned.statement, Fact | Rule)
     node = statement_node(planned.statement, reasoner.standing(planned.statement))
     hint = f"{with_all_trials(reasoner, planned.statement)}\nNothing meets its premises."
-    node = replace(node, title=planned.title, instance=planned.instance)
+    node = replace(node, title=planned.title, subtitle=planned.subtitle, instance=planned.instance)
     return replace(node, marks=(DOES_NOT_APPLY,), silent=True, hint=hint)
 
 

@@ -31,6 +31,7 @@ from kbedit.language.syntax.terms import Atom
 _ROOMS = (1, 8, 10, 13, 17, 24, 33, 45)  # in nodes; the graph opens at the largest that is legible
 _LEGIBLE = 0.72  # of the panel's own type size
 _MILLISECONDS_AFTER_RESIZE = 150
+_DIGITS_FOR_ALL_BUTTONS = 85
 _FIRST_UNFOLDING = Unfolding(onward=3)
 # Keeping places for what is switched off means reasoning twice, so it is for small bases.
 _MOST_LINES_PLANNED = 1_000
@@ -97,8 +98,10 @@ class GraphPanel(GoalPanel):
         for action in (self.replay, self.step):
             toolbar.addAction(action)
             toolbar.widgetForAction(action).setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        add("Zoom out", "zoom_out", self.view.zoom_out, "Zoom out (−)")
-        add("Zoom in", "zoom_in", self.view.zoom_in, "Zoom in (+)")
+        self._spare = [
+            add("Zoom out", "zoom_out", self.view.zoom_out, "Zoom out (−)"),
+            add("Zoom in", "zoom_in", self.view.zoom_in, "Zoom in (+)"),
+        ]
         add("Fit", "fit", self.view.fit, "Fit the graph to the panel (F)")
         self.save = add("Export", "export", self.export, "Export as SVG, PNG, PDF or DOT")
         return toolbar
@@ -210,6 +213,11 @@ class GraphPanel(GoalPanel):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        has_room = self.width() > _DIGITS_FOR_ALL_BUTTONS * self.fontMetrics().horizontalAdvance(
+            "0"
+        )
+        for action in self._spare:  # the title matters more, and the wheel and keys zoom too
+            action.setVisible(has_room)
         self.legend.make_room(self.size(), 0.95 * self.view.natural_zoom)
         self._resized.start()
 

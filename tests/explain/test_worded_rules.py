@@ -1,0 +1,27 @@
+import pytest
+
+from kbedit.explain.graphs.base_graph import base_graph
+from kbedit.language.document.document import Document
+from kbedit.reasoning.reasoner import Reasoner
+
+DECLARED = """\
+input temp(?p, number) "Temperature"
+input cough(?p, {dry, wet}) "Cough"
+input pale(?p) "Looks pale"
+goal flu(?p) "Influenza"
+"""
+
+
+@pytest.mark.parametrize(
+    ("rule", "title"),
+    [
+        ("pale(?p) & cough(?p, dry) -> flu(?p)", "Looks pale & Cough: dry → Influenza"),
+        ("not cough(?p, dry) -> not flu(?p)", "Cough ≠ dry → Influenza: no"),
+        ("temp(?p, ?t) & ?t > 38 & ?t < 41 -> flu(?p)", "Temperature > 38 and < 41 → Influenza"),
+        ("temp(?p, ?t) & ?t * 2 > 76 -> flu(?p)", "temp & ?t * 2 > 76 → flu"),
+        ("pale(?p) & pale(?q) -> flu(?p)", "pale & pale → flu"),
+    ],
+)
+def test_a_rule_is_titled_in_the_declared_words_where_they_say_it_all(rule, title):
+    diagram = base_graph(Reasoner(Document(f"{DECLARED}{rule}\n").statements()))
+    assert [node.title for node in diagram.nodes().values() if node.kind == "rule"] == [title]
