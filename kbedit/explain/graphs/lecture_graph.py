@@ -7,6 +7,7 @@ from itertools import chain, islice, zip_longest
 
 from kbedit.explain.analysis.chaining import traces_for
 from kbedit.explain.graphs.belief_nodes import BeliefNodes, atom_key
+from kbedit.explain.graphs.close_up import close_up, wiring
 from kbedit.explain.graphs.diagram import Diagram, statement_node
 from kbedit.explain.graphs.outlines import as_outline, drawn_over, planner, structure_of
 from kbedit.explain.graphs.unfolding import Unfolding, unfolded
@@ -21,6 +22,8 @@ _MOST_SUBJECTS = 48  # atoms, shared among the slides; each slide has at least o
 _INSTANCES_SHOWN = 4  # of one rule
 _IDLE_RULES_SHOWN = 3  # of a slide none of whose rules has an instance
 _ROOM = 120
+_MOST_RULES_AT_ONCE, _MOST_NODES_AT_ONCE = 24, 45  # past these, each slide is drawn by itself
+_BENEATH_THE_GOAL = Unfolding(depth=1, room=12)
 _NOT_ASKED = "not asked"
 
 
@@ -29,7 +32,8 @@ class LectureGraph:
 
     def __init__(self, slides: Sequence[Sequence[Statement]]) -> None:
         self._slides = slides
-        self._plan = Diagram()
+        self._plan: Diagram | None = None  # of the whole lecture, if that can be read
+        self._whole = Reasoner([])
         self._planned_for: object = None
 
     def draw(
@@ -39,25 +43,34 @@ class LectureGraph:
         switched_off: Collection[Statement],
         goal: Atom | None,
         backward: bool,
+        number: int = 1,
     ) -> Diagram:
-        """`everything` is what the reasoner has, what is switched off and what is still to come."""
+        """`everything` is what the reasoner has, what is switched off and what is still to come.
+
+        The slide's `number` counts from 1.
+        """
         if (wanted := (frozenset(structure_of(everything)), goal)) != self._planned_for:
-            self._plan = self._planned(planner(reasoner, everything), everything, goal)
+            self._whole = planner(reasoner, everything)
+            self._plan = self._planned(self._whole, everything, goal)
             self._planned_for = wanted
+        plan = self._plan or self._close_up(number, everything, goal, backward)
+        if not plan.graph:
+            return self._wiring(reasoner, number)
         if goal is None:
-            return drawn_over(self._plan, _forward(reasoner), switched_off)
+            return drawn_over(plan, _forward(reasoner), switched_off)
         nodes = BeliefNodes(reasoner, traces_for(reasoner, Literal(goal), backward))
         if not backward:
-            return drawn_over(self._plan, nodes, switched_off)
-        diagram = drawn_over(self._plan, nodes, switched_off)
-        _leave_unasked(diagram, drawn_over(self._plan, _forward(reasoner)), atom_key(goal))
+            return drawn_over(plan, nodes, switched_off)
+        diagram = drawn_over(plan, nodes, switched_off)
+        _leave_unasked(diagram, drawn_over(plan, _forward(reasoner)), atom_key(goal))
         return diagram
 
     def _planned(
         self, reasoner: Reasoner, everything: Sequence[Statement], goal: Atom | None
-    ) -> Diagram:
-        written = set(chain(*self._slides))
-        slides = [*self._slides, [each for each in everything if each not in written]]
+    ) -> Diagram | None:
+        if len(reasoner.rules()) > _MOST_RULES_AT_ONCE:
+            return None
+        slides = [*self._slides, self._from_the_floor(everything)]
         most = max(_MOST_SUBJECTS, len(slides))
         subjects = [list(islice(_atoms_of(reasoner, slide), most)) for slide in slides]
         in_turn = dict.fromkeys(atom for turn in zip_longest(*subjects) for atom in turn if atom)
@@ -74,7 +87,38 @@ class LectureGraph:
                 rules = (each for each in slide if isinstance(each, Rule) and each in present)
                 for rule in islice(rules, _IDLE_RULES_SHOWN):
                     plan.add(f"idle {rule}", statement_node(rule, reasoner.standing(rule)))
-        return plan
+        return plan if len(plan.graph) <= _MOST_NODES_AT_ONCE else None
+
+    def _from_the_floor(self, everything: Sequence[Statement]) -> list[Statement]:
+        written = set(chain(*self._slides))
+        return [each for each in everything if each not in written]
+
+    def _close_up(
+        self, number: int, everything: Sequence[Statement], goal: Atom | None, backward: bool
+    ) -> Diagram:
+        nodes, slide = _forward(self._whole), chain(*self._slides[number - 1 : number])
+        own = [*self._from_the_floor(everything), *slide]
+        named = {each.name for each in own if isinstance(each, Trial)}
+        own += [each for each in everything if isinstance(each, Fact | Rule) and each.name in named]
+        subjects = dict.fromkeys(islice(_atoms_of(self._whole, own), _MOST_SUBJECTS))
+        plan = close_up(nodes, own, subjects, goal)
+        nearby = chain(own, *self._slides[number : number + 1])
+        if goal and (backward or not (plan.graph or _has_rules(nearby))):
+            plan = unfolded(Diagram(), nodes, [goal], _BENEATH_THE_GOAL)
+        return replace(plan, title=f"Slide {number}")
+
+    def _wiring(self, reasoner: Reasoner, number: int) -> Diagram:
+        """A slide with nothing but words has the outline of the next rules, or keeps the last."""
+        own, coming = self._slides[number - 1 : number], self._slides[number:]
+        slides = (*own, *coming, *reversed(self._slides))
+        slide = next(filter(_has_rules, slides), ())
+        is_coming = any(slide is each for each in coming)
+        diagram = wiring(self._whole if is_coming else reasoner, slide)
+        for key, node in diagram.nodes().items():
+            diagram.add(key, as_outline(node) if is_coming else replace(node, is_open=None))
+        for *_, data in diagram.graph.edges(data=True) if is_coming else ():
+            data["link"] = data["link"]._replace(kind="outline")
+        return replace(diagram, title=f"Slide {number}")
 
 
 def subject_keys(diagram: Diagram, statements: Iterable[Statement]) -> list[str]:
@@ -101,6 +145,10 @@ def most_argued(diagram: Diagram) -> Atom | None:
     nodes = diagram.nodes().values()
     argued = Counter(node.instance.atom for node in nodes if node.instance and node.kind == "rule")
     return max(argued, key=argued.__getitem__, default=None)
+
+
+def _has_rules(statements: Iterable[Statement]) -> bool:
+    return any(isinstance(each, Rule | Score) for each in statements)
 
 
 def _forward(reasoner: Reasoner) -> BeliefNodes:

@@ -11,6 +11,8 @@ from kbedit.gui.panels.present.slides import diagrams_of, slides_of
 from kbedit.language import edits
 from kbedit.language.document.document import Document
 from kbedit.reasoning.reasoner import Reasoner
+from kbedit.resources import SAMPLES
+from kbedit.workspace.cases import opened
 from tests.gui.driving import LEFT, atom, believed, click, enter, name_next_file
 
 FLIES = "flies(Tweety)"
@@ -369,3 +371,26 @@ def test_the_type_stays_large_when_the_theme_changes(present):
     p.window.menus.named["Dark"].trigger()
     for widget in (p.view, p.panel.place):
         assert widget.font().pointSizeF() > 1.5 * QApplication.font().pointSizeF()
+
+
+@pytest.mark.parametrize("case", [None, "Taxi"])
+def test_each_slide_of_a_large_base_can_be_read(qtbot, open_window, settle, case):
+    window = open_window("")
+    window.files.open_sample(SAMPLES / "car_faults.kb")
+    qtbot.waitUntil(lambda: bool(window.session.document.case("Taxi")), timeout=30_000)
+    if case:
+        window.session.open_case(opened(window.session.document.case(case).statement))
+    lecturer = Lecturer(window, settle)
+    for slide in lecturer.panel.lecture.slides:
+        diagram = lecturer.view.picture.diagram
+        assert diagram.graph and lecturer.view.legibility(diagram) > 0.7, slide.caption
+        assert subject_keys(diagram, slide.statements) or not slide.statements, slide.caption
+        lecturer.press(Qt.Key_Right)
+
+
+def test_a_cutoff_that_cuts_nothing_says_so(open_window, settle):
+    lecturer = Lecturer(open_window(sample="tweety_lecture.kb"), settle)
+    lecturer.go_to(KEEPER)
+    enter(lecturer.panel.settings_bar.fractions["c2"].number, "0.6")
+    lecturer.settle()
+    assert "t of flies(Tweety) is above 0.6. Nothing is cut" in lecturer.panel.graph.line.text

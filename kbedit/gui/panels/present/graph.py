@@ -83,6 +83,7 @@ class StageGraph(QueryPanel):
             switched_off=switched_off(stage.document),
             goal=stage.chosen_atom,
             backward=stage.backward,
+            number=lecture.shown,
         )
         self.query(draw, self._draw)
 
@@ -116,9 +117,20 @@ class StageGraph(QueryPanel):
         if message:
             self._passing.start()
 
+    def _cutoffs_in_words(self) -> str:
+        """For a cutoff that is set but has left the chosen belief alone."""
+        stage, settings = self.session, self.session.settings
+        c1, c2, tag = settings.c1, settings.c2, settings.tag
+        if c2 < 1 and stage.backward and stage.chosen_atom:
+            return (
+                f"c2 would stop the search once {tag} of {stage.chosen_atom} is above {c2:g}. "
+                "Nothing is cut here: try a lower c2, or another tag."
+            )
+        return f"c1 skips any step that would move a belief by less than {c1:g}." * bool(c1)
+
     def _show_line(self) -> None:
         told = self._message or self.view.playback.text
-        text = told or " ".join(self.view.picture.diagram.notes)
+        text = told or " ".join(self.view.picture.diagram.notes) or self._cutoffs_in_words()
         self.line.say(printable(text), "text" if told else "warning")
         has_room = self.height() >= _ROOM_FOR_BOTH
         self.line.setVisible(has_room or bool(text))

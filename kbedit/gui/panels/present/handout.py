@@ -37,11 +37,13 @@ def handout(slides: Sequence[Slide], drawn: Sequence[tuple[Diagram, str]]) -> by
         QPageSize(_PAGE, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch)
     )
     writer.setPageMargins(QMarginsF())
-    way, last = best_way(drawn[0][0], (_GRAPH.width(), _GRAPH.height()), 1.0), None
+    last = None
     with QPainter(writer) as painter:
         for number, (slide, (diagram, tag)) in enumerate(zip(slides, drawn, strict=True), 1):
             if last:
                 writer.newPage()
+            if last is None or last.diagram.title != diagram.title:  # it has a graph of its own
+                way, last = best_way(diagram, (_GRAPH.width(), _GRAPH.height()), 1.0), None
             arrangement = arranged(diagram, way, last.arrangement if last else None)
             wave = Wave(last.diagram, diagram) if last else None
             last = Picture(diagram, tag, LIGHT, arrangement, wave)

@@ -85,17 +85,17 @@ def diagrams_of(
     graph, everything = lecture_graph(slides), statements_to_come(slides)
     entries: list[Entry] = []
     lasting: Values = {}
-    for slide in slides:
+    for number, slide in enumerate(slides, 1):
         entries += slide.entries
         lasting |= slide.settings(lasting=True)
         on = _stated(entry for entry in entries if entry.enabled)
         values = lasting | slide.settings(lasting=False)
         reasoner = Reasoner(on, values, staged.progress, case=staged.case)
         off, settings = switched_off(entries), reasoner.settings
-        diagram = graph.draw(reasoner, everything, off, goal, backward=False)
+        diagram = graph.draw(reasoner, everything, off, goal, False, number)
         if settings.c2 < 1:
             diagram = graph.draw(
-                reasoner, everything, off, most_argued(diagram) or goal, backward=True
+                reasoner, everything, off, most_argued(diagram) or goal, True, number
             )
         yield diagram, settings.tag
 

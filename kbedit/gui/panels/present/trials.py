@@ -8,6 +8,7 @@ from kbedit.explain.wording import short_name
 from kbedit.gui.app.session import Session
 from kbedit.gui.forms.trial_logging import log_trial
 from kbedit.gui.widgets.buttons import local_action
+from kbedit.gui.widgets.panel import plain_tooltip
 from kbedit.language.document.document import Entry
 from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.workspace.commands import obstacle_to_trials
@@ -24,6 +25,7 @@ class TrialChooser(QComboBox):
         act = partial(local_action, owner)
         self.success = act("Success", partial(self._log, True), "+", "=", icon="tally evidence_for")
         self.failure = act("Failure", partial(self._log, False), "-", icon="tally evidence_against")
+        self.currentTextChanged.connect(lambda name: self.setToolTip(plain_tooltip(name)))
         self.activated.connect(lambda row: stage.choose_entry(self._rules[row]))
         stage.history_changed.connect(self._list_rules)
         stage.statement_chosen.connect(self._list_rules)
