@@ -138,3 +138,11 @@ def test_a_base_rate_of_exactly_nothing_is_weighed_as_a_very_small_one():
     reasoner = Reasoner(parse(lines))
     assert reasoner.belief(atom("v(a)")).high == pytest.approx(0.5, abs=1e-6)
     assert not Worlds(parse(lines)).differences(reasoner.beliefs())
+
+
+def test_a_parent_class_keeps_the_rates_that_are_overridden():
+    """The stated priority leaves `kept` standing beside `middle`, which overrides the other."""
+    lines = [ABC, "kept: base v(b) 100 of 400", "base v(a) 280 of 400", "p", "q"]
+    lines += ["middle: p -> v(c) [0.2, 0.3]", "last: p & q -> v(c) 90 of 100"]
+    statements = parse([*lines, "kept overrides last"])
+    assert not Worlds(statements).differences(Reasoner(statements).beliefs())

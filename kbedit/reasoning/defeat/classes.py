@@ -151,7 +151,7 @@ class _Hierarchy:
         self._ranking = ranking
         self._frame = frame
         self._rules = {k: self._current(rs) for k, rs in _by_class(ranking, applying).items()}
-        self._rules |= _by_class(ranking, left)
+        self._left = _by_class(ranking, left)
         self._keys = ranking.nesting.set_of(self._rules)
         self._built: dict[DirectedRule, RateClass] = {}
 
@@ -187,16 +187,25 @@ class _Hierarchy:
         return min(nearest or nesting.members(above), key=widest)
 
     def built(self, key: DirectedRule) -> RateClass:
+        """With the rates that are left, if any are. As a parent, it keeps those overridden too."""
+        whole = self._whole(key)
+        left = tuple(self._left.get(key, whole.rules))
+        return whole if left == whole.rules else self._made(left, whole.parent)
+
+    def _whole(self, key: DirectedRule) -> RateClass:
         chain: dict[DirectedRule, None] = {}  # from the class up to one that is built already
         above: DirectedRule | None = key
         while above and above not in self._built and above not in chain:
             chain[above] = None
             above = self.nearest_above([above])
         parent = self._built.get(above) if above else None
-        cache = self._ranking.cache
         for each in reversed(chain):
-            made_of = tuple(self._rules[each]), self._frame, parent
-            if made_of not in cache:
-                cache[made_of] = RateClass(*made_of, self._ranking.prior_trials)
-            parent = self._built[each] = cache[made_of]
+            parent = self._built[each] = self._made(tuple(self._rules[each]), parent)
         return self._built[key]
+
+    def _made(self, rules: tuple[DirectedRule, ...], parent: RateClass | None) -> RateClass:
+        cache, made_of = self._ranking.cache, (rules, self._frame, parent)
+        if made_of not in cache:
+            cache[made_of] = RateClass(*made_of, self._ranking.prior_trials)
+        found: RateClass = cache[made_of]
+        return found
