@@ -33,6 +33,7 @@ from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.reasoning.search.backward import BackwardChainer
 from kbedit.reasoning.search.forward import ForwardChainer
 from kbedit.reasoning.search.slicing import statements_for
+from kbedit.reasoning.stray_values import stray_values
 from kbedit.reasoning.trace.builder import empty_trace, opened_trace, trace_of
 from kbedit.reasoning.trace.compounds import CompoundReader
 from kbedit.reasoning.trace.records import Answer, Change, ScoreAnswer, Scored, Standing, Trace
@@ -252,7 +253,8 @@ class Reasoner:
             active = chainer.evaluator.evaluation(node).active
             found += problems.contradiction(node, active, self.precedence)
         found += problems.missing_base_rates(set(chainer.covers.values()), self.rulebook)
-        return found + problems.one_for_each_statement(chainer.loop_problems())
+        strays = stray_values(self.rulebook, chainer.network, chainer.evaluator.rules_of)
+        return found + problems.one_for_each_statement([*chainer.loop_problems(), *strays])
 
     def ask(
         self,

@@ -79,3 +79,28 @@ def test_a_join_is_not_refused_for_facts_that_the_same_edit_removes():
     edited = Reasoner(facts)
     edited.update(facts[2:], Document("p(?x) & p(?y) -> q(?x, ?y)").statements())
     assert (edited.problems(), edited.belief(Atom("q", (0, 1))).low) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    ("declared", "rule", "good", "bad"),
+    [
+        ("0 to 1", "given(?p, ?g) & ?v = ?g / 10", "5", "15"),
+        ("{low, high}", "given(?p, ?v)", "low", "medium"),
+        ("number", "given(?p, ?v)", "3", "three"),
+        ("date", "given(?p, ?v)", '"2026-03-01"', "March"),
+    ],
+)
+def test_a_rule_may_not_give_a_value_outside_the_declaration(declared, rule, good, bad):
+    text = f"term level(?p, {declared})\n{rule} -> level(?p, ?v)\ngiven(Al, {good})\n"
+    kb = kbedit.loads(text)
+    with pytest.raises(kbedit.KBError, match=r"2:1: .* `level\(Bo, .* is no value of level"):
+        kb.tell(f"given(Bo, {bad})")
+    assert kb.text == text and kb.diagnostics() == []
+    assert len(causes(f"{text}given(Bo, {bad})\ngiven(Cy, {bad})", "error")) == 1
+
+
+def test_a_stray_value_that_cannot_hold_matters_only_in_a_closed_list():
+    rest = "\ngiven(?v) -> level(?v)\nnot given(7)"
+    assert causes("term level(0 to 5)" + rest, "error") == []
+    assert causes("term level({1, 2, ...})" + rest, "error") == []
+    assert len(causes("term level({1, 2})" + rest, "error")) == 1

@@ -10,11 +10,15 @@ from kbedit.language.entries.index import Role
 from kbedit.language.entries.respelling import respelled
 from kbedit.language.syntax.conditions import atoms_in, comparisons, literals
 from kbedit.language.syntax.contents import atoms_of, parts_of
-from kbedit.language.syntax.declarations import Choices, Dates, Declaration, Domain, Numbers
+from kbedit.language.syntax.declarations import (
+    Choices,
+    Declaration,
+    Numbers,
+    no_value_of,
+)
 from kbedit.language.syntax.diagnostics import Fix, Problem
 from kbedit.language.syntax.naming import unused_name
 from kbedit.language.syntax.scores import Score
-from kbedit.language.syntax.spelling import quote
 from kbedit.language.syntax.statements import Fact, Rule, Statement
 from kbedit.language.syntax.terms import (
     HAS_VALUE,
@@ -27,8 +31,6 @@ from kbedit.language.syntax.terms import (
     Variable,
     show_term,
 )
-
-_VALUES_LISTED = 12
 
 
 def use_errors(entry: Entry, statement: Statement, base: CheckedBase) -> Iterator[Problem]:
@@ -122,8 +124,7 @@ def _value_errors(
     domain = declaration.domain
     if domain is None or domain.allows(value):
         return
-    cause = f"{show_term(value)} is no value of {show_term(declaration.predicate)}, which "
-    cause += _wanted(domain)
+    cause = no_value_of(declaration.predicate, domain, value)
     fixes: tuple[Fix, ...] = ()
     if isinstance(domain, Choices) and isinstance(value, str):
         names = [each for each in domain.values if isinstance(each, str)]
@@ -133,17 +134,6 @@ def _value_errors(
                 Fix(f"Write {show_term(meant)}", respelled(entry, "individual", {value: meant})),
             )
     yield Problem(statement, "error", cause, fixes, about)
-
-
-def _wanted(domain: Domain) -> str:
-    match domain:
-        case Choices():
-            shown = [show_term(value) for value in domain.values[:_VALUES_LISTED]]
-            return f"is one of {', '.join(shown)}" + ", …" * (len(shown) < len(domain.values))
-        case Numbers():
-            return "is a number" if domain.limits is None else f"is a number from {domain}"
-        case Dates():
-            return f"is a date such as {quote('2026-03-01')}"
 
 
 def _is_declared(name: str, base: CheckedBase) -> bool:

@@ -12,6 +12,7 @@ from kbedit.language.syntax.terms import Atom, Constant, Term, Variable, show_te
 Purpose = Literal["input", "goal", "term"]
 PURPOSES: tuple[Purpose, ...] = ("input", "goal", "term")
 
+_VALUES_LISTED = 12
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
 
@@ -64,6 +65,21 @@ class Dates:
 
 
 Domain = Choices | Numbers | Dates
+
+
+def no_value_of(predicate: str, domain: Domain, value: Constant) -> str:
+    return f"{show_term(value)} is no value of {show_term(predicate)}, which {_wanted(domain)}"
+
+
+def _wanted(domain: Domain) -> str:
+    match domain:
+        case Choices():
+            shown = [show_term(value) for value in domain.values[:_VALUES_LISTED]]
+            return f"is one of {', '.join(shown)}" + ", …" * (len(shown) < len(domain.values))
+        case Numbers():
+            return "is a number" if domain.limits is None else f"is a number from {domain}"
+        case Dates():
+            return f"is a date such as {quote('2026-03-01')}"
 
 
 @dataclass(frozen=True, slots=True)
