@@ -1,6 +1,7 @@
 """A goal's belief by resolution: chaining's evidence and the further proofs, each source once."""
 
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import replace
 
 from kbedit.belief.ranges import UNKNOWN, Belief
@@ -17,6 +18,7 @@ from kbedit.reasoning.logic.forms import belief_in
 from kbedit.reasoning.program.compiled_rules import signature
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.proofs import Move, Proof, ProofSearch
+from kbedit.reasoning.resolution.rates import ProvedRates, one_source
 from kbedit.reasoning.search.backward import passes_c2
 from kbedit.reasoning.search.forward import ForwardChainer
 from kbedit.reasoning.trace.records import Answer, Step
@@ -89,13 +91,14 @@ class _Weighing:
         self._chainer = chainer
         self._goal = chainer.find(goal)
         self._proofs = proofs
+        self._atom = goal
         self._supposed = {move: self._suppose(move) for proof in proofs for move in proof.moves}
 
     def belief(self) -> Belief:
         nodes = [premise.node for proof in self._proofs for premise in proof.premises]
         nodes += [self._goal] if self._goal else []
         for move, (_, active) in self._supposed.items():
-            nodes += active.inputs()
+            nodes += (node for ground in active.live for node in ground.inputs())
             mentioned = (self._chainer.network.find(each.atom) for each in move.clause.disjuncts)
             nodes += filter(None, mentioned)
         belief = self._chainer.evaluator.solver.through_all_sources(nodes, self._weigh)
@@ -103,17 +106,26 @@ class _Weighing:
 
     def _weigh(self, circuit: Circuit) -> Belief:
         worlds = circuit.worlds
-        evidence = (
-            clashing(worlds, *circuit.evidence_at(self._goal))
-            if self._goal
-            else (worlds.never, worlds.never)
-        )
-        sides = [[evidence[0]], [evidence[1]]]
+        proved = ProvedRates(self._chainer, circuit, self._atom)
+        others = []
         for proof in self._proofs:
-            sides[proof.moves[0].proves.form is Form.FALSE].append(self._stands(circuit, proof))
+            if moves := proved.uses_of_one_rate(proof):
+                grounds = [self._supposed[move][0] for move in moves]
+                proved.add(grounds, self._stands(circuit, proof, proved, but=moves))
+            else:
+                others.append(proof)
+        evidence = proved.evidence()
+        if evidence is None and self._goal:
+            evidence = clashing(worlds, *circuit.evidence_at(self._goal))
+        sides = [[side] for side in evidence or (worlds.never, worlds.never)]
+        for proof in others:
+            stands = self._stands(circuit, proof, proved)
+            sides[proof.moves[0].proves.form is Form.FALSE].append(stands)
         return worlds.normalised((worlds.any_of(sides[0]), worlds.any_of(sides[1])))
 
-    def _stands(self, circuit: Circuit, proof: Proof) -> int:
+    def _stands(
+        self, circuit: Circuit, proof: Proof, proved: ProvedRates, but: Container[Move] = ()
+    ) -> int:
         worlds = circuit.worlds
         needed = [
             circuit.evidence_at(node)[0][form is Form.FALSE]
@@ -121,7 +133,7 @@ class _Weighing:
             else circuit.holds(((form, node),))
             for form, node, evidence_only in proof.premises
         ]
-        for move in proof.moves:
+        for move in (each for each in proof.moves if each not in but):
             ground, active = self._supposed[move]
             use = move.clause.uses[0]
             arguments = (
@@ -130,9 +142,11 @@ class _Weighing:
                 if v.ground and v.ground.instance is ground.instance
             )
             needed.append(worlds.any_of(argument.reach[0] for argument in arguments))
-            needed.append(circuit.draw(ground.source)[not use.says_for])
-            if move.is_forward and (use.compiled.is_rate or use.compiled.strength.is_counted):
-                # Where its premises do hold, chaining counts it, perhaps among pooled rates.
+            needed.append(circuit.draw(one_source(ground))[not use.says_for])
+            if move.is_forward and use.compiled.is_rate:
+                # Where any instance applies, it is counted already, perhaps among pooled rates.
+                needed.append(worlds.outside(proved.counted(ground, active)))
+            elif move.is_forward and use.compiled.strength.is_counted:
                 needed.append(worlds.outside(self._holds(circuit, move.clause.premises)))
             node = self._chainer.network.find(move.proves.atom)
             if node and move is not proof.moves[0]:

@@ -103,3 +103,33 @@ def test_low_is_the_chance_that_the_clauses_heard_entail_the_goal(seed):
 def test_each_rule_of_a_proof_is_listed_once():
     [answer] = answers(BY_CASES, "t")
     assert sorted(str(step.statement) for step in answer.steps) == BY_CASES.splitlines()[1:]
+
+
+EITHER_WAY = "p\np -> q | r{0}\nq -> {1}\nr -> {1}\n"
+WITH_RATES = {
+    "two instances": ("f(2)", "f(1)\nf(?x) -> t 8 of 10", "t"),
+    "two instances, further down": ("f(2)", "f(1)\nf(?x) -> t 8 of 10\nt -> u", "u"),
+    "alternatives": ("b", "a\nc\na | b -> t 8 of 10\nc -> t 7 of 10", "t"),
+    "a base rate": ("b", "base t 5 of 1000\nb -> t 80 of 100", "t"),
+    "pooled": ("b", "base t 100 of 1000\na [0.5, 1]\na -> t 30 of 100\nb -> t 40 of 100", "t"),
+    "an exception": ("b", "base t [0.1]\nz [0.4, 1]\nb -> t unless z 80 of 100", "t"),
+    "an attribute": (
+        "b",
+        "goal v({x, y, z})\nbase v(x) 50 of 1000\nb -> v(x) 70 of 100\nb -> v(y) 20 of 100",
+        "v(x)",
+    ),
+}
+
+
+@pytest.mark.parametrize("strength", ["", " [0.6, 1]"])
+@pytest.mark.parametrize("kind", WITH_RATES)
+def test_a_rate_whose_premise_is_proved_counts_as_if_that_were_stated(kind, strength):
+    premise, rules, goal = WITH_RATES[kind]
+    expected = kbedit.loads(f"{premise}{strength}\n{rules}").belief(goal)
+    [answer] = answers(EITHER_WAY.format(strength, premise) + rules, goal)
+    assert answer.belief.range == pytest.approx(expected.range)
+
+
+def test_a_rate_that_applies_in_each_case_counts_once():
+    [answer] = answers("p\np -> f(1) | f(2)\nf(?x) -> t [0.7, 0.9]", "t")
+    assert answer.belief.range == pytest.approx((0.7, 0.9))
