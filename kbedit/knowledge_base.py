@@ -160,9 +160,9 @@ class KnowledgeBase:
         from kbedit.workspace.learning import table_from
 
         new, progress = self._workspace.statements, self.reasoner.progress
-        before = (
-            old if isinstance(old, KnowledgeBase) else load(old, progress)
-        ).document.statements()
+        if not isinstance(old, KnowledgeBase):
+            old = load(old, progress, self._workspace.files.encoding)
+        before = old.document.statements()
         table = table_from(Path(cases), options, before + new, progress) if cases else None
         return compare(before, new, table, progress=progress)
 

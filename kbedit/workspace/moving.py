@@ -50,12 +50,18 @@ def save_main(files: Files, path: Path, encoding: str | None, force: bool) -> Ed
         file.check(places[file], encoding)
 
     changes: dict[Entry, str | Statement] = {}
-    for entry, written in main.includes():
-        target = files.inclusion.targets.get(entry)
-        if target in places and identity(path.parent / written.replace("\\", "/")) != identity(
-            places[target]
-        ):
-            changes[entry] = Include(_path_from(path.parent, places[target]))
+    for entry in main.document:
+        if not isinstance(entry.statement, Include) or "\0" in entry.statement.path:
+            continue
+        written = entry.statement.path.replace("\\", "/")
+        if (target := files.inclusion.targets.get(entry)) in places:
+            place = places[target]
+        elif main.has_place:  # the line is switched off, or its file is missing for now
+            place = main.disk.path.parent / written
+        else:
+            continue
+        if identity(path.parent / written) != identity(place):
+            changes[entry] = Include(_path_from(path.parent, place))
     edit, draft = edits.replace_many(main.document, changes), main.document
     if edit:
         (draft := draft.copy()).apply(edit)

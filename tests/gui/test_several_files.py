@@ -196,3 +196,16 @@ def test_a_file_included_later_has_its_encoding_named_and_the_choice_lasts(
         click(banner.buttons["Reload"])
     settle(session)
     assert believed(session, "flies(Noël)") == (0.9, 1)
+
+
+def test_a_chosen_encoding_is_no_difference_from_the_saved_files(
+    open_window, qtbot, tmp_path, monkeypatch
+):
+    (tmp_path / "old.kb").write_bytes("robin(Zoë)\n".encode("cp850"))
+    window = open_window('include "old.kb"\n')
+    monkeypatch.setattr("kbedit.gui.views.file_commands.choose_encoding", lambda *_: "cp850")
+    with qtbot.waitSignal(window.session.document_edited):
+        click(window.files.disk_banner.buttons["Choose encoding…"])
+    summary = window.show_panel("compare").summary
+    qtbot.waitUntil(lambda: summary.text().startswith("Since"))
+    assert summary.text() == "Since base.kb: no differences."

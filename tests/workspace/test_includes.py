@@ -197,3 +197,14 @@ def test_a_base_goes_whole_to_another_folder_if_an_included_file_changed(base, t
 def test_a_base_as_one_file_keeps_the_settings_in_force(base):
     path = base(main='set g = 0.1\ninclude "a.kb"\np', a="set g = 0.2\r\nset c1 = 0.3\r\nq\r\n")
     assert Files(File.read(path)).as_one().text == "set g = 0.1\np\n\nset c1 = 0.3\nq\n"
+
+
+def test_an_include_that_is_switched_off_follows_a_move_too(base, tmp_path):
+    path = base(main='#off: include "a.kb"\n', a="p\n", sub__a="another\n")
+    kbedit.load(path).save(tmp_path / "sub/main.kb")
+    assert (tmp_path / "sub/main.kb").read_bytes() == b'#off: include "../a.kb"\n'
+
+
+def test_the_older_version_is_read_in_the_chosen_encoding(tmp_path):
+    (path := tmp_path / "a.kb").write_bytes("bird(Zoë)\n".encode("cp850"))
+    assert not kbedit.load(path, encoding="cp850").diff(path)

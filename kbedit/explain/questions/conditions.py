@@ -31,6 +31,7 @@ from kbedit.language.syntax.terms import (
     Variable,
 )
 from kbedit.reasoning.logic.comparisons import follows
+from kbedit.reasoning.pacing import paced
 from kbedit.reasoning.program.compiled_rules import signature
 from kbedit.reasoning.reasoner import Reasoner
 
@@ -46,6 +47,9 @@ class Conditions:
         self.naming: set[Atom] = set()  # topics whose answer says whom to ask about next
         self.is_partial = False
         self._is_known: dict[Atom, bool] = {}  # whether anything fits the pattern
+
+    def tick(self) -> None:
+        self._reasoner.progress("Looking for questions", 0, 0)
 
     def ways(self, conditions: Sequence[Condition], start: Way, in_score: bool = False) -> Search:
         ways, left = [start], list(conditions)
@@ -123,7 +127,7 @@ class Conditions:
             return [Way(way.bindings, way.needs | needs_of(prospects), False)]
         found = [
             met
-            for each in prospects
+            for each in paced(prospects, self.tick)
             if each.forms and (literal.form is Form.KNOWN or literal.form in each.forms)
             for met in self._bind(literal.atom, each, way)
         ]

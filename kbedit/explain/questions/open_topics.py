@@ -20,6 +20,7 @@ from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import Atom, Constant, Expression, Form, Variable
 from kbedit.language.vocabulary.predicates import Predicate
+from kbedit.reasoning.pacing import paced
 from kbedit.reasoning.program.compiled_rules import signature
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.walks import reachable
@@ -132,7 +133,7 @@ class OpenTopics:
                 self._note_partners(needs)
                 for topic in way.needs if len(way.needs) == 1 else ():
                     self.uses[topic].append((route, rules, way))
-                if needs:  # or else it has had its say
+                if needs:  # or else it has fired already
                     found.append(Prospect(self._head(route.head, way), route.forms, needs))
         return found
 
@@ -189,7 +190,7 @@ class OpenTopics:
             merged[each.args] = Prospect(each.args, old.forms | each.forms, old.needs | each.needs)
         is_attribute = self._questionnaire.is_attribute(pattern)
         shared = needs_of(p for p in coming if is_attribute or ANY in p.args)
-        for atom in self._reasoner.matching(apart(pattern)):
+        for atom in paced(self._reasoner.matching(apart(pattern)), self.conditions.tick):
             belief = self._reasoner.belief(atom)
             new = merged.get(atom.args) or Prospect(
                 atom.args, EITHER if shared else frozenset(), NONE

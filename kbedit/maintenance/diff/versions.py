@@ -1,11 +1,12 @@
 """Reading a version of a base that is not where it belongs, as a copy made by git is not."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from kbedit.language.document.document import Document
-from kbedit.language.syntax.diagnostics import Diagnostic
+from kbedit.language.syntax.diagnostics import Diagnostic, KBError
 from kbedit.progress import Progress, quietly
 from kbedit.text_file import TextFile
 from kbedit.workspace.file import File
@@ -35,6 +36,16 @@ def read_version(
             return files
         tried.append(files)
     return tried[0]
+
+
+def as_on_disk(disks: Iterable[TextFile], progress: Progress) -> list[File]:
+    """The files of an open base that can still be read, each in the encoding that it has there."""
+    found = []
+    for disk in disks:
+        with suppress(OSError, KBError):
+            now, text = disk.read_again()
+            found.append(File(Document(text, progress), now))
+    return found
 
 
 def read_or_empty(path: Path | None, encoding: str | None, progress: Progress) -> File:

@@ -61,11 +61,21 @@ class _Checker:
             hint = f"; did you mean {twins[0]}?" if twins else ""
             return f"no row has the {name} {show_term(value)}{hint}"
         orders = [c for c in conditions if isinstance(c, Comparison) and c.operator[0] in "<>"]
-        if any(value in c.variables() for c in orders) and all(
-            isinstance(v, str) and not as_date(v) for v in values
-        ):
+        sides = [side for c in orders if value in c.variables() for side in (c.left, c.right)]
+        if not sides:
+            return None
+        if any(map(_is_date, sides)) or any(map(_is_date, values)):
+            odd = next((v for v in column.cells if v is not None and not _is_date(v)), None)
+            if odd is not None:
+                remedy = f'write it like "2026-03-01", or declare `input {name}(?x, date)`'
+                return f"{name} is compared as a date, and {show_term(odd)} is not one; {remedy}"
+        if all(isinstance(v, str) and not as_date(v) for v in values):
             return f"{name} holds no numbers to compare"
         return None
+
+
+def _is_date(value: object) -> bool:
+    return isinstance(value, str) and as_date(value) is not None
 
 
 def _loosely(value: object) -> str:

@@ -62,7 +62,7 @@ class Tries:
         return self._tried[finding]
 
     def _is_idle(self, finding: Finding) -> bool:
-        """A "no" changes nothing where nothing speaks for the input and only its truth is read."""
+        """A "no" changes nothing where nothing supports the input and only its truth is read."""
         if not isinstance(finding, Fact) or finding.positive:
             return False
         questionnaire, use = (

@@ -223,7 +223,7 @@ class Reasons:
             if belief.c < 1 or not any(s.rival == atom for s in self.active):
                 yield f"The likeliest is {rival}." if leads else f"Its nearest rival is {rival}."
 
-    def tangles(self) -> Iterator[str]:
+    def caveats(self) -> Iterator[str]:
         trace, sign = self._trace, self._phrases.sign
         if max(trace.belief[:2]) >= 1:
             return

@@ -92,7 +92,7 @@ class Opening:
             reasons.rivals(),
             reasons.overridden(),
             reasons.blocked(),
-            reasons.tangles(),
+            reasons.caveats(),
         )
         main += islice(asides, 1 if main else 2)
         if self._has_rates and trace.belief.range == (0, 1):

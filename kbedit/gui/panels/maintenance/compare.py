@@ -16,7 +16,7 @@ from kbedit.language.syntax.diagnostics import KBError
 from kbedit.language.syntax.statements import Statement
 from kbedit.language.syntax.terms import Atom
 from kbedit.maintenance.diff.comparing import Diff, Moved, compare
-from kbedit.maintenance.diff.versions import errors_in, read_version
+from kbedit.maintenance.diff.versions import as_on_disk, errors_in, read_version
 from kbedit.progress import Progress
 from kbedit.workspace.cases import kept_cases, opened
 from kbedit.workspace.file import File
@@ -87,10 +87,12 @@ class ComparePanel(WholeBasePanel):
         new, table = session.document.statements(), session.table
         encoding = None if self._other else main.disk.encoding
         homes = [path, main.disk.path]
+        included = [file.disk for file in session.files.members[1:]]
 
         def job(progress: Progress) -> tuple[Diff, list[ChangeRow], str] | str:
             try:
-                files = read_version(File.read(path, encoding, progress), homes, progress=progress)
+                old, in_hand = File.read(path, encoding, progress), as_on_disk(included, progress)
+                files = read_version(old, homes, in_hand=in_hand, progress=progress)
             except OSError as error:
                 return f"{path.name} cannot be read: {error.strerror}"
             except KBError as error:
