@@ -25,7 +25,7 @@ from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.evaluation.solver import BUDGET
 from kbedit.reasoning.grounding.joins import TooManyInstances
 from kbedit.reasoning.logic.unification import match
-from kbedit.reasoning.pacing import Pacer
+from kbedit.reasoning.pacing import Pacer, paced
 from kbedit.reasoning.program.compiled_rules import Use, is_helper, signature
 from kbedit.reasoning.program.derived_rules import chance_of_any
 from kbedit.reasoning.program.kinds import AdoptedRule
@@ -211,7 +211,8 @@ class Reasoner:
     def matching(self, pattern: Atom) -> list[Atom]:
         """The ground atoms of this shape that some fact or rule instance bears on."""
         nodes = self.forward().network.relations[signature(pattern)].fitting(pattern.args)
-        return [node.atom for node in nodes if match(pattern, node.atom) is not None]
+        atoms = (node.atom for node in paced(nodes, self.pacer.tick))
+        return [atom for atom in atoms if match(pattern, atom) is not None]
 
     def trace(self, atom: Atom) -> Trace:
         chainer = self.forward()

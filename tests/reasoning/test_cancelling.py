@@ -9,6 +9,8 @@ import pytest
 
 from kbedit.bayes.factors import Factor, product
 from kbedit.explain.graphs.layout import layered_layout
+from kbedit.explain.questions.open_topics import OpenTopics
+from kbedit.explain.questions.questionnaire import Questionnaire
 from kbedit.language import edits
 from kbedit.language.document.document import Document
 from kbedit.language.parsing.parser import parse_query
@@ -165,3 +167,15 @@ def test_opening_a_case_with_observations_can_be_cancelled():
     reasoner.progress = quiet
     reasoner.open_case(seen)
     assert reasoner.belief(Atom("hail")).low == 1
+
+
+def test_questions_are_sought_among_thousands_of_atoms_in_parts():
+    base = statements(15_000, "a(?x) & b -> found\ngoal found\n")
+    reasoner, questionnaire = Reasoner(base), Questionnaire(base)
+    reasoner.beliefs()
+
+    def seek(progress):
+        reasoner.progress = progress
+        OpenTopics(questionnaire, reasoner, [Atom("found")], frozenset())
+
+    assert longest_share(seek) < 0.3
