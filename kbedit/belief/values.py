@@ -70,6 +70,11 @@ class Choice(NamedTuple):
         kept = [1.0 if share > 1 - ROUNDING_SLACK else share for share in shares]
         return cls([each.low for each in ranges], unnamed, kept)
 
+    def ranges(self) -> list[Range]:
+        """What it gives by itself. No high is more than the other values' lows leave."""
+        pairs = zip(self.lows, self.open, strict=True)
+        return [Range(low, min(low + self.unnamed * kept, 1.0)) for low, kept in pairs]
+
 
 class Masses(NamedTuple):
     """The chances of each outcome with no conflict, divided by e^scale so that none underflows."""

@@ -23,24 +23,24 @@ class RowReasoner:
     def __init__(
         self, statements: Sequence[Statement], columns: Sequence[Column], watched: Collection[str]
     ) -> None:
-        usage = Usage(statements)
+        self.usage = usage = Usage(statements)
         needed = usage.bearing_on(watched)
-        self._columns = [column for column in columns if column.name in needed]
-        self._statements = statements
+        self.columns = [column for column in columns if column.name in needed]
+        self.statements = statements
         self._watched = watched
-        self.subject = usage.fresh("row", (v for each in self._columns for v in each.cells))
+        self.subject = usage.fresh("row", (v for each in self.columns for v in each.cells))
 
     def beliefs(
         self, rows: Collection[int], stage: str, progress: Progress
     ) -> Iterator[tuple[list[int], dict[Atom, Belief]]]:
         """Each group of like rows, with its beliefs in the watched predicates."""
         done = 0
-        reasoner = Reasoner(self._statements, progress=lambda *_: progress(stage, done, len(rows)))
+        reasoner = Reasoner(self.statements, progress=lambda *_: progress(stage, done, len(rows)))
         beliefs = {a: b for a, b in reasoner.beliefs().items() if a.predicate in self._watched}
         known_errors = errors_among(reasoner.problems())
-        for group in group_rows(self._columns, rows):
+        for group in group_rows(self.columns, rows):
             progress(stage, done, len(rows))
-            facts = row_facts(self._columns, group[0], self.subject)
+            facts = row_facts(self.columns, group[0], self.subject)
             changes = reasoner.open_case([Subject(self.subject), *facts])
             if errors := [p for p in errors_among(reasoner.problems()) if p not in known_errors]:
                 raise ReasoningError(errors)

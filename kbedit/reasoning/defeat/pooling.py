@@ -68,12 +68,16 @@ class Pooling:
             self._worlds.always,
         }
 
-    def pools(self, within: int, most: int | None = None) -> Iterator[tuple[int, Pool | None]]:
-        """Each part of these worlds with its pool; or only the `most` likeliest parts."""
+    def stages(self) -> tuple[dict[DirectedRule, int], ...]:
+        """Where each rate applies, where it stands and where it is left, as `pool` takes them."""
         standing = {
             r: self._worlds.both(a, self._overriding.stands(r)) for r, a in self._applies.items()
         }
-        stages = self._applies, standing, self._left
+        return self._applies, standing, self._left
+
+    def pools(self, within: int, most: int | None = None) -> Iterator[tuple[int, Pool | None]]:
+        """Each part of these worlds with its pool; or only the `most` likeliest parts."""
+        stages = self.stages()
         sets = [where for stage in stages for where in stage.values()]
         for part, inside in self._worlds.partition(sets, within, most):
             self._tick()

@@ -59,7 +59,7 @@ class Ranking:
 
     def sharper(self, rule: DirectedRule, among: RuleSet = EVERY_RULE) -> Iterator[DirectedRule]:
         """It is too vague beside these more general ones, and defeated where one stands."""
-        may_be_vague = rule.rate.counts or rule.attribute
+        may_be_vague = rule.compiled.is_rate or rule in self.promoted
         wider = self.nesting.wider.get(rule, 0) & among if may_be_vague else 0
         return (other for other in self.nesting.members(wider) if self.too_vague(rule, other))
 

@@ -9,6 +9,7 @@ from kbedit.progress import Progress
 from kbedit.tables.attributes import undeclared_attributes
 from kbedit.tables.cases import CaseTable, Column, Value
 from kbedit.tables.rows import RowReasoner
+from kbedit.tables.scoring.pooled_rows import pooled_ranges
 
 # The range of each value that has any evidence. A yes/no column has one for True at most.
 Ranges = Mapping[Value, Range]
@@ -46,8 +47,11 @@ def infer_by_rules(
     reasoner = RowReasoner(
         [*statements, *undeclared_attributes(statements, table)], visible, {target.name}
     )
+    stage, rows = f"Inferring {target.name}", list(rows)
+    if pooled := pooled_ranges(reasoner, target, rows, stage, progress):
+        return pooled
     found: dict[int, Ranges] = {}
-    for group, beliefs in reasoner.beliefs(rows, f"Inferring {target.name}", progress):
+    for group, beliefs in reasoner.beliefs(rows, stage, progress):
         ranges: dict[Value, Range] = {}
         for atom, belief in beliefs.items():
             if len(atom.args) == target.arity and atom.args[0] == reasoner.subject:
