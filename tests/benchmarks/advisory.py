@@ -8,18 +8,23 @@ from tempfile import TemporaryDirectory
 
 PATIENT_COLUMNS, GRADES, DIAGNOSES = 10, 4, 5  # which make 200 rules
 _TRAINING_ROWS = 5_000
+KINDS_OF_THRESHOLD = {"reasons": "reasons", "rates": "rates", "attribute": "values of an attribute"}
 
 
-def _loaded(text):
+def _loader(text):
+    """Imports kbedit now, and returns the function that goes from the text to every conclusion."""
     from kbedit import loads
 
-    base = loads(text)
-    base.belief("anything")  # forward chaining waits for the first question
-    return base
+    def load():
+        base = loads(text)
+        base.belief("anything")  # forward chaining waits for the first question
+        return base
+
+    return load
 
 
 def _thresholds(size, kind):
-    """One reading passes them all. Returns the base, a goal, and the strictest rule's low."""
+    """One reading passes them all. Returns the text, and the goal of the strictest rule."""
     lines, goal = [f"level(Tank, {size + 1})"], "alarm(Tank)"
     if kind == "attribute":
         lines.append("goal alarm(?x, {off, amber, red})")
@@ -36,19 +41,18 @@ def _thresholds(size, kind):
 
 
 def thresholds(size, kind="reasons"):
-    import kbedit  # noqa: F401
-
     text, goal = _thresholds(size, kind)
+    load = _loader(text)
 
     def action():
-        low = _loaded(text).belief(goal).low
+        low = load().belief(goal).low
         assert 0.85 < low < 0.9 if kind == "rates" else isclose(low, 0.9)
 
     return action
 
 
 def unrelated_rule(size):
-    base = _loaded(_thresholds(size, "reasons")[0])
+    base = _loader(_thresholds(size, "reasons")[0])()
 
     def action():
         assert len(base.tell("level(?x, ?v) -> gauged(?x) [0.9, 1]")) == 1
@@ -136,10 +140,10 @@ def resolve(size):
         premises, trials = " & ".join(f"s{sign}(?p)" for sign in chosen), random.randint(10, 60)
         counts = f"{random.randint(0, trials)} of {trials}"
         lines.append(f"r{n}: {premises} -> d{random.randrange(10)}(?p) {counts}")
-    import kbedit
+    load = _loader("\n".join(lines))
 
     def action():
-        rules, complete = kbedit.loads("\n".join(lines)).resolve()
+        rules, complete = load().resolve()
         return f"{len(rules):,} rules{'' if complete else ', and the limit reported'}"
 
     return action
@@ -151,28 +155,26 @@ def what_matters_on_a_chain(size):
     from kbedit.language.syntax.terms import Atom
     from tests.benchmarks.workloads import paths_along_a_chain
 
-    text = paths_along_a_chain(size)
+    load = _loader(paths_along_a_chain(size))
 
     def action():
-        found = what_matters(_loaded(text).reasoner, Atom("path", ("n0", f"n{size}")))
-        assert found.sources
-        return f"{len(found.sources)} sources tried"
+        found = what_matters(load().reasoner, Atom("path", ("n0", f"n{size}")))
+        assert {without.low for _, without, _ in found.removals} == {0}
+        return f"{len(found.removals)} sources tried"
 
     return action
 
 
 def rival_values(size):
     """Each individual has its own evidence for every one of 200 values."""
-    import kbedit  # noqa: F401
-
     random, values = Random(1), [f"v{n}" for n in range(200)]
     lows = {(n, value): random.randint(1, 99) / 100 for n in range(size) for value in values}
     facts = (f"fault(i{n}, {value}) [{low}, 1]" for (n, value), low in lows.items())
-    text = "\n".join([f"goal fault(?x, {{{', '.join(values)}}})", *facts])
+    load = _loader("\n".join([f"goal fault(?x, {{{', '.join(values)}}})", *facts]))
     odds = [lows[0, value] / (1 - lows[0, value]) for value in values]
 
     def action():
-        assert isclose(_loaded(text).belief("fault(i0, v0)").low, odds[0] / (1 + sum(odds)))
+        assert isclose(load().belief("fault(i0, v0)").low, odds[0] / (1 + sum(odds)))
 
     return action
 
@@ -192,18 +194,16 @@ severity(?p) >= 2 -> admit(?p)
 
 
 def score(size):
-    import kbedit  # noqa: F401
-
     random, lines, admitted = Random(1), [_SCORE], 0
     for n in range(size):
         confused, urea, breaths, age = (random.randrange(most) for most in (2, 14, 45, 100))
         lines += [f"urea(p{n}, {urea})", f"breaths(p{n}, {breaths})", f"age(p{n}, {age})"]
         lines.append(f"{'' if confused else 'not '}confused(p{n})")
         admitted += confused + (urea > 7) + (breaths >= 30) + (age >= 65) >= 2
-    text = "\n".join(lines)
+    load = _loader("\n".join(lines))
 
     def action():
-        reasoner = _loaded(text).reasoner
+        reasoner = load().reasoner
         assert sum(totals.least >= 2 for totals in reasoner.scores().values()) == admitted
 
     return action

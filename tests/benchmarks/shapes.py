@@ -6,10 +6,11 @@ that its answer is right. Tasks import lazily, so that the peak memory of each i
 """
 
 from collections.abc import Callable
+from functools import partial
 from math import isclose
 from typing import NamedTuple
 
-from tests.benchmarks import workloads
+from tests.benchmarks import advisory, workloads
 from tests.benchmarks.systems import Kbedit
 
 
@@ -94,5 +95,69 @@ SHAPES = {
         LARGE_ALIKE,
         alike_100_000,
         judged_at=3_000,
+    ),
+    **{
+        f"thresholds-{kind}": Shape(
+            f"thresholds for one conclusion, as {wording}",
+            partial(advisory.thresholds, kind=kind),
+            (600, 6_000),
+            LARGE_ALIKE,
+            alike_100_000,
+            judged_at=600,
+            most_times=1,
+        )
+        for kind, wording in advisory.KINDS_OF_THRESHOLD.items()
+    },
+    "unrelated-rule": Shape(
+        "thresholds: adding an unrelated rule",
+        advisory.unrelated_rule,
+        (600, 6_000),
+        LARGE_ALIKE,
+        alike_100_000,
+        judged_at=600,
+        most_times=0.05,
+    ),
+    "differential": Shape(
+        "patients in a CSV, with 10 findings each, under 200 rates",
+        advisory.differential,
+        (10_000, 100_000),
+        "scikit-learn's CategoricalNB",
+        advisory.categorical_naive_bayes,
+        judged_at=10_000,
+        most_times=10,
+    ),
+    "resolve": Shape(
+        "rules of diagnosis: resolution",
+        advisory.resolve,
+        (500, 5_000),
+        LARGE_ALIKE,
+        alike_100_000,
+        judged_at=5_000,
+        most_seconds=5,
+    ),
+    "what-matters": Shape(
+        "links in a chain: What matters to the longest path",
+        advisory.what_matters_on_a_chain,
+        (50, 500),
+        LARGE_ALIKE,
+        alike_100_000,
+        judged_at=500,
+        most_seconds=3,
+    ),
+    "rival-values": Shape(
+        "individuals, each with evidence for 200 rival values",
+        advisory.rival_values,
+        (100, 1_000),
+        LARGE_ALIKE,
+        alike_100_000,
+        judged_at=1_000,
+    ),
+    "score": Shape(
+        "individuals, each with a score of four criteria",
+        advisory.score,
+        (2_000, 20_000),
+        LARGE_ALIKE,
+        alike_100_000,
+        judged_at=20_000,
     ),
 }
