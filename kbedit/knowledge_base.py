@@ -25,7 +25,6 @@ from kbedit.language.syntax.terms import Atom, Constant, Literal, sorted_atoms
 from kbedit.progress import Progress, quietly
 from kbedit.reasoning.logic.forms import belief_in
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.resolution.deriving import Derivation, DerivedRule, derive_rules
 from kbedit.reasoning.trace.records import Answer, Change
 from kbedit.text_file import TextFile
 from kbedit.workspace import commands
@@ -41,6 +40,7 @@ from kbedit.workspace.workspace import Workspace
 if TYPE_CHECKING:
     from kbedit.maintenance.diff.comparing import Diff
     from kbedit.maintenance.review.findings import Review
+    from kbedit.reasoning.resolution.deriving import Derivation, DerivedRule
     from kbedit.workspace.consulting.interview import Interview
 
 Goal = str | Atom | Literal
@@ -228,8 +228,10 @@ class KnowledgeBase:
         cutoffs = {k: parse_setting(k, str(v)).value for k, v in given.items() if v is not None}
         return WAYS_TO_ASK[by](self.reasoner, parse_literal(str(goal)), **cutoffs)
 
-    def resolve(self) -> Derivation:
+    def resolve(self) -> "Derivation":
         """The `.rules` that resolution derives, and whether the search was `.complete`."""
+        from kbedit.reasoning.resolution.deriving import derive_rules
+
         return derive_rules(self.reasoner)
 
     def why(self, goal: Goal) -> str:
@@ -282,7 +284,7 @@ class KnowledgeBase:
         entry = entries_meant(self.document, str(text_or_name))[0]
         return self._do(text_or_name, commands.log_trial, entry, bool(success), note, date)
 
-    def adopt(self, derived: DerivedRule) -> list[Change]:
+    def adopt(self, derived: "DerivedRule") -> list[Change]:
         """Append a rule from `resolve`, tied to its parents so that no evidence counts twice."""
         return self._do(derived, commands.adopt, derived)
 

@@ -18,6 +18,7 @@ from kbedit.workspace.cases import OpenCase, within
 from kbedit.workspace.file import File
 from kbedit.workspace.files import FileEdits, Files
 from kbedit.workspace.history import History
+from kbedit.workspace.moving import save_main
 from kbedit.workspace.updates import Reviser, Update
 
 
@@ -132,8 +133,6 @@ class Workspace:
     def save(self, file: File, path: Path, encoding: str | None, force: bool) -> None:
         """Write one file, here or to a new place. Raises as `File.save` does."""
         if file is self.files.main:
-            from kbedit.workspace.moving import save_main  # with all the edits, which few need
-
             edit = save_main(self.files, path, encoding, force)
             self.edit(edit, "Keep the includes", file=file)
             file.mark_saved()
