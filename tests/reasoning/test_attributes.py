@@ -146,3 +146,9 @@ def test_a_parent_class_keeps_the_rates_that_are_overridden():
     lines += ["middle: p -> v(c) [0.2, 0.3]", "last: p & q -> v(c) 90 of 100"]
     statements = parse([*lines, "kept overrides last"])
     assert not Worlds(statements).differences(Reasoner(statements).beliefs())
+
+
+def test_a_rule_that_cannot_apply_closes_no_cycle_of_overrides():
+    lines = [ABC, "usual: base v(a) [0.5, 0.6]", "p", "p -> v(c) [0.1, 0.3]"]
+    lines += ["sure: r -> v(c)", "usual overrides sure"]
+    assert ranges([*lines, "not r"], "v(c)") == [(0.1, 0.3)]

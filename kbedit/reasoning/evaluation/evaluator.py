@@ -66,7 +66,11 @@ class Evaluator:
                 self.forget(self._variants.pop(node))
 
     def active(self, rules: list[GroundRule], looping: Subnetwork | None = None) -> ActiveRules:
-        return ActiveRules(rules, self.ranking(rules), looping or (), self.tick, self._frame(rules))
+        ranking = self.ranking(rules)
+        if ranking.dropped:
+            # A rule that cannot apply closes no cycle of overrides.
+            ranking = self.ranking([each for each in rules if each.simplified(looping or ())])
+        return ActiveRules(rules, ranking, looping or (), self.tick, self._frame(rules))
 
     def _frame(self, rules: list[GroundRule]) -> Frame:
         """An attribute has the values listed, those that these rules are about, and the rest."""
