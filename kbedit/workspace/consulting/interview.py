@@ -8,7 +8,7 @@ from kbedit.belief.ranges import Belief
 from kbedit.belief.totals import Totals
 from kbedit.explain.questions.ranking import Question
 from kbedit.language.parsing.parser import parse_literal
-from kbedit.language.syntax.diagnostics import refusal
+from kbedit.language.syntax.diagnostics import errors_among, refusal
 from kbedit.language.syntax.statements import Case, Statement
 from kbedit.language.syntax.terms import Atom, Literal
 from kbedit.reasoning.logic.forms import belief_in
@@ -60,7 +60,7 @@ class Interview:
         adviser = self.adviser
         with _refusing(question):
             new = self.consultation.answered(adviser.questionnaire, self._topic(question), value)
-            if cause := adviser.refusal(new):
+            if cause := adviser.refusal(new) or self._error_brought_by(new):
                 raise ValueError(cause)
         self.consultation = new
 
@@ -102,6 +102,16 @@ class Interview:
         case = self.adviser.case(self.consultation, self.kept)
         self._workspace.commit(commands.keep_case(self._workspace.document, case).edit)
         return case
+
+    def _error_brought_by(self, new: Consultation) -> str | None:
+        """Such as a value computed outside its limits. There is no Problems panel to show it."""
+
+        def errors(consultation: Consultation) -> list[str]:
+            return [p.cause for p in errors_among(self.adviser.reasoner(consultation).problems())]
+
+        found = errors(new)
+        earlier = errors(self.consultation) if found else []
+        return next((cause for cause in found if cause not in earlier), None)
 
     def _topic(self, question: str | Question) -> Atom:
         if isinstance(question, Question):

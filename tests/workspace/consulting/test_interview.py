@@ -134,3 +134,12 @@ def test_an_undeclared_choice_can_have_several_values():
     assert [each.name for each in case.questions()] == ["has(Ann, Rash)"]
     case.answer("has", "Rash")
     assert [belief.low for _, belief in case.goals()] == [1, 1]
+
+
+def test_an_answer_that_takes_a_computed_value_past_its_limits_is_refused():
+    text = "input debt(?p, number)\ngoal share(?p, 0 to 1)\n"
+    case = kbedit.loads(text + "debt(?p, ?d) & ?s = ?d / 100 -> share(?p, ?s)").case("Al")
+    case.answer("debt", 50)
+    with pytest.raises(kbedit.KBError, match=r"1\.5 is no value of share"):
+        case.answer("debt", 150)
+    assert case.belief("share(Al, 0.5)").low == 1
