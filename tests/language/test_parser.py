@@ -131,6 +131,7 @@ def test_goals_and_queries():
         ("p -> q from a(?x)", 15, "?x is unbound", []),
         ("p -> q [1] from a", 12, "cannot state one", []),
         ("p -> q from a 3 of 4", 8, "cannot state one", []),
+        ("2 <= risk(?p) < 5 -> watch(?p)", 1, "a score comes before its number", []),
         ("70 > 65 -> old", 1, "must hold a variable", []),
         ("a, b -> c", 2, "joined with `&`", ["a & b -> c"]),
         ("a -> b & c", 8, "one conclusion", []),

@@ -163,6 +163,8 @@ def _read_comparison(cursor: Cursor) -> Comparison:
     comparison = Comparison(cursor.comparison_operator(), left, reader.expression())
     if cursor.at(*COMPARISONS):
         raise cursor.mistake("comparisons do not chain; join two of them with &", cursor.peek())
+    if isinstance(comparison.right, str) and cursor.at("("):
+        raise cursor.mistake("a score comes before its number, as in `risk(?p) >= 2`", first)
     if not comparison.variables():
         cause = "a comparison must hold a variable, as in `age(?x, ?n) & ?n > 65`"
         raise cursor.mistake(cause, first)
