@@ -32,11 +32,17 @@ def disagreements(lines):
         return {}
 
 
+def _is_needed(line, others):
+    """Without a score, or a rule that another line names, the base would be in error."""
+    name, colon, _ = line.partition(":")
+    return line.startswith("score ") or (colon and any(name in each.split() for each in others))
+
+
 def shrunk(lines):
     for index, line in enumerate(lines):
         fewer = lines[:index] + lines[index + 1 :]
         with suppress(TooManyWorlds):
-            if not line.startswith("score ") and disagreements(fewer):
+            if not _is_needed(line, fewer) and disagreements(fewer):
                 return shrunk(fewer)
     return lines
 
