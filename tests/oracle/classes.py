@@ -170,7 +170,7 @@ class Contest:
         return is_read
 
     def _ranges(self, rates, left, counted):
-        every = {self._class_of(voice, rates) for voice in rates}
+        every = {self._current(self._class_of(voice, rates)) for voice in rates}
         classes = {self._class_of(voice, left) for voice in left}
         reference = self._nearest_above(classes, every) if len(classes) > 1 else None
         if reference:
@@ -195,6 +195,16 @@ class Contest:
             self._seen.add("cover")
         figures = [self._figures(each, every) for each in classes]
         return {v: cover(each[v] for each in figures) for v in self._values} if figures else None
+
+    def _current(self, studies):
+        """A study that the base says another of its class overrides no longer describes it."""
+        superseded = {
+            loser
+            for winner, loser in permutations(studies, 2)
+            if winner.atom == loser.atom
+            and self._stated.has_edge(winner.claim.rule.name, loser.claim.rule.name)
+        }
+        return studies - superseded or studies
 
     def _nearest_above(self, classes, every):
         def is_above(wide, narrow):
