@@ -8,15 +8,11 @@ from itertools import islice
 from kbedit.belief.ranges import USUALLY, Range
 from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.diagnostics import Fix, Problem
-from kbedit.language.syntax.statements import Counts, Rule, Statement, Strength
+from kbedit.language.syntax.statements import Statement, Strength
 from kbedit.language.syntax.terms import (
     AtLeast,
-    Atom,
     Constant,
     Form,
-    Literal,
-    Term,
-    Variable,
     show_term,
 )
 from kbedit.limits import MAX_INSTANCES
@@ -25,6 +21,7 @@ from kbedit.reasoning.defeat.precedence import Precedence
 from kbedit.reasoning.grounding.ground_rules import GroundRule, Subnetwork
 from kbedit.reasoning.grounding.ground_tallies import GroundTally
 from kbedit.reasoning.grounding.relations import Node
+from kbedit.reasoning.program.base_rates import untried_base_rates
 from kbedit.reasoning.program.compiled_rules import CompiledRule, DirectedRule, is_helper, signature
 from kbedit.reasoning.program.helper_rules import HelperRule
 from kbedit.reasoning.program.kinds import MOST_WAYS_DENIED, Constraint, PlainRule, ValueReading
@@ -288,27 +285,21 @@ def missing_base_rates(rates: Collection[DirectedRule], rulebook: Rulebook) -> I
     ordered = sorted(rates, key=lambda rate: rate.order, reverse=True)
     for predicate, rate in sorted({signature(rate.head): rate for rate in ordered}.items()):
         rule = rate.members[0].statement()
-        name, arguments = rule.conclusions[0].atom
+        head = rule.conclusions[0].atom
         cause = (
-            f"several rates for {show_term(name)} apply at once, but with no base rate nobody can "
-            "tell which way each points, so the belief only covers their ranges"
+            f"several rates for {show_term(head.predicate)} apply at once, but with no base rate "
+            "nobody can tell which way each points, so the belief only covers their ranges"
         )
         rules = [m for each in rulebook.strata.concluding[predicate] for m in each.members]
         if untried := [each for each in rules if not each.premises and not any(each.evidence)]:
             cause = cause.replace("with no base rate", "until this one has trials or a range")
             yield Problem(min(untried, key=lambda d: d.order).statement(), "warning", cause)
             continue
-        anyone: list[Term] = [
-            arg if isinstance(arg, Variable) else Variable(f"x{place}")
-            for place, arg in enumerate(arguments, 1)
-        ]
-        heads = [tuple(anyone)]
+        values: list[Constant] = []
         if rate.attribute:
             rated = sorted({r.value for r in rules if isinstance(r.value, Constant)}, key=repr)
-            values = dict.fromkeys([*rulebook.attributes.domains[rate.attribute].values, *rated])
-            heads = [(*anyone[:-1], value) for value in values] or heads
-        untold = Strength(counts=Counts(0, 0))
-        lines = [*(Rule((), (Literal(Atom(name, head)),), (), untold) for head in heads), rule]
+            values = [*rulebook.attributes.domains[rate.attribute].values, *rated]
+        lines = [*untried_base_rates(head, dict.fromkeys(values)), rule]
         yield Problem(rule, "warning", cause, (Fix("Add a base rate", "\n".join(map(str, lines))),))
 
 

@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from kbedit.explain.wording import counted
-from kbedit.language.syntax.statements import Rule, Statement, Trial
+from kbedit.language.syntax.statements import UNTRIED, Rule, Statement, Trial
 from kbedit.language.syntax.terms import Comparison, Condition, Form, Literal, Variable, show_term
 from kbedit.tables.attributes import undeclared_attributes
 from kbedit.tables.cases import CaseTable, Cell, Column, show_cell
-from kbedit.tables.counting.base_rates import UNTRIED
 from kbedit.tables.counting.tallies import Tally
 from kbedit.tables.learning.offers import Offer
 from kbedit.tables.scoring.verdicts import OUTCOMES, Outcome, Scorecard, Verdict

@@ -18,10 +18,9 @@ from sklearn.tree import DecisionTreeClassifier
 
 from kbedit.belief.trials import range_from_trials
 from kbedit.language.syntax.settings import Settings
-from kbedit.language.syntax.statements import Rule
+from kbedit.language.syntax.statements import UNTRIED, Rule
 from kbedit.language.syntax.terms import Atom, Comparison, Literal, Variable
 from kbedit.progress import quietly
-from kbedit.tables.counting.base_rates import UNTRIED
 from kbedit.tables.counting.tallies import count_trials, new_counts, with_rules
 from kbedit.tables.learning.drafts import MOST_CLASSES, Learning
 from kbedit.tables.learning.relearning import learning_again

@@ -2,7 +2,7 @@
 
 from itertools import count
 
-from kbedit.language.syntax.statements import Counts, Rule, Strength
+from kbedit.language.syntax.statements import UNTRIED, Rule
 from kbedit.language.syntax.substitution import substitute_rule
 from kbedit.language.syntax.terms import Atom, Term, Variable
 from kbedit.reasoning.trace.records import Support
@@ -26,7 +26,7 @@ def joint_rule(atom: Atom, one: Support, other: Support) -> Rule | None:
     if len(premises) == max(len(first.premises), len(second.premises)):
         return None
     exceptions = tuple(dict.fromkeys(first.exceptions + second.exceptions))
-    return Rule(premises, first.conclusions, exceptions, Strength(counts=Counts(0, 0)))
+    return Rule(premises, first.conclusions, exceptions, UNTRIED)
 
 
 def _all_variables(rule: Rule) -> list[Variable]:

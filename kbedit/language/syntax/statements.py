@@ -74,6 +74,9 @@ class Strength(NamedTuple):
         return _words(stated, self.counts)
 
 
+UNTRIED = Strength(counts=Counts(0, 0))
+
+
 CERTAIN = Strength()
 
 

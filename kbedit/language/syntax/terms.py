@@ -42,6 +42,10 @@ class Atom(NamedTuple):
     def variables(self) -> list[Variable]:
         return [arg for arg in self.args if isinstance(arg, Variable)]
 
+    def with_value(self, value: Term) -> "Atom":
+        """With another last argument, which is where an attribute has its value."""
+        return Atom(self.predicate, (*self.args[:-1], value))
+
     def sort_key(self) -> tuple[str, list[tuple[bool, Term]]]:
         """A fixed order for ground atoms: by predicate, then numbers before names."""
         return self.predicate, [(isinstance(arg, str), arg) for arg in self.args]

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from kbedit.language.syntax.statements import Fact, Subject
-from kbedit.language.syntax.terms import Atom, Term, Variable
+from kbedit.language.syntax.statements import UNTRIED, Fact, Rule, Subject
+from kbedit.language.syntax.terms import Atom, Literal, Term, Variable
 from kbedit.reasoning.program.compiled_rules import (
     DirectedRule,
     Signature,
@@ -72,3 +72,14 @@ def mention_key(head: Atom, atoms: list[Atom]) -> MentionKey:
     )
     member = Atom(head.predicate, tuple(names.get(arg, arg) for arg in head.args))
     return MentionKey(member, tuple(general))
+
+
+def untried_base_rates(conclusion: Atom, values: Iterable[Term] = ()) -> list[Rule]:
+    """To offer for a conclusion that has none: one about anyone, or one for each of its values."""
+    arguments = (
+        arg if isinstance(arg, Variable) else Variable(f"x{place}")
+        for place, arg in enumerate(conclusion.args, 1)
+    )
+    anyone = Atom(conclusion.predicate, tuple(arguments))
+    heads = [anyone.with_value(value) for value in values] or [anyone]
+    return [Rule((), (Literal(head),), (), UNTRIED) for head in heads]

@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from kbedit.language.syntax.statements import Counts, Rule, Setting, Statement, Strength
+from kbedit.language.syntax.statements import UNTRIED, Rule, Setting, Statement
 from kbedit.language.syntax.terms import Constant, Term
 from kbedit.tables.cases import CaseTable, Column, Value
 from kbedit.tables.counting.tallies import Tally, tally_base_rate, tried
 
-UNTRIED = Strength(counts=Counts(0, 0))
 MOST_VALUES = 60  # of a column with more, only those that rules conclude get a base rate
 
 

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from kbedit.formats.grid import error
 from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.settings import Settings
-from kbedit.language.syntax.statements import Fact, Rule, Statement
+from kbedit.language.syntax.statements import UNTRIED, Fact, Rule, Statement
 from kbedit.language.syntax.terms import Condition, Variable
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.progress import Progress, quietly
 from kbedit.tables.attributes import all_values, as_inputs
 from kbedit.tables.cases import CaseTable, Column
-from kbedit.tables.counting.base_rates import MOST_VALUES, UNTRIED, base_rates, values_concluded
+from kbedit.tables.counting.base_rates import MOST_VALUES, base_rates, values_concluded
 from kbedit.tables.counting.tallies import Tally, count_trials
 
 if TYPE_CHECKING:

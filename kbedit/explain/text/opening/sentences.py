@@ -21,9 +21,10 @@ from kbedit.explain.text.opening.rates import (
 from kbedit.explain.text.opening.reasons import NAMED, Reasons
 from kbedit.explain.text.suggestions import probably_meant
 from kbedit.explain.wording import Line, Pull, listed, per_cent
-from kbedit.language.syntax.statements import Counts, Rule, Statement, Strength, Subject
-from kbedit.language.syntax.terms import Atom, Constant, Form, Literal, Variable
+from kbedit.language.syntax.statements import Rule, Statement, Subject
+from kbedit.language.syntax.terms import Atom, Constant, Form, Literal
 from kbedit.language.vocabulary.vocabulary import Vocabulary
+from kbedit.reasoning.program.base_rates import untried_base_rates
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.answering import resolution_would_help
 from kbedit.reasoning.trace.records import Scored, Trace
@@ -125,16 +126,9 @@ class Opening:
         trace = self._trace
         if not (self._has_rates and wants_base_rate(trace)):
             return ()
-        name, written = trace.pools[0].classes[0].rule.conclusions[0].atom
-        anyone = tuple(
-            arg if isinstance(arg, Variable) else Variable(f"x{place}")
-            for place, arg in enumerate(written, 1)
-        )
-        values = [(*anyone[:-1], each.atom.args[-1]) for each in trace.values if each.atom]
-        untried = Strength(counts=Counts(0, 0))
-        return tuple(
-            Rule((), (Literal(Atom(name, args)),), (), untried) for args in values or [anyone]
-        )
+        conclusion = trace.pools[0].classes[0].rule.conclusions[0].atom
+        values = (each.atom.args[-1] for each in trace.values if each.atom)
+        return tuple(untried_base_rates(conclusion, values))
 
     def base_rate_lines(self, base_rates: tuple[Rule, ...]) -> Iterator[Line]:
         if not base_rates:
