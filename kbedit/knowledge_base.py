@@ -13,11 +13,7 @@ from kbedit.files import FilePath, write_atomically
 from kbedit.language import edits
 from kbedit.language.document.document import Document, Edit
 from kbedit.language.document.renaming import SymbolKind, uses
-from kbedit.language.parsing.parser import (
-    parse_literal,
-    parse_query,
-    parse_setting,
-)
+from kbedit.language.parsing.parser import parse_literal, parse_query, parse_setting
 from kbedit.language.syntax.diagnostics import Diagnostic, KBError, errors_among, refusal
 from kbedit.language.syntax.settings import Settings
 from kbedit.language.syntax.statements import Statement, Trial
@@ -34,7 +30,6 @@ from kbedit.workspace.checking import check
 from kbedit.workspace.file import File
 from kbedit.workspace.files import Files
 from kbedit.workspace.lookup import entries_meant
-from kbedit.workspace.moving import destinations
 from kbedit.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -85,11 +80,8 @@ class KnowledgeBase:
         if file is None and path is not None:
             file = TextFile(Path(path)).as_now()
         self.path = path
-        files = Files(
-            File(Document() if document is None else document, file),
-            encoding=encoding,
-            progress=progress,
-        )
+        main = File(Document() if document is None else document, file)
+        files = Files(main, encoding=encoding, progress=progress)
         self._workspace = Workspace(files, progress=progress)
         if errors_among(self.reasoner.problems()) or self._workspace.errors():
             raise KBError([*files.notices(), *errors_among(self.diagnostics())])
@@ -123,14 +115,7 @@ class KnowledgeBase:
         target = self.path if path is None else path
         if target is None:
             raise ValueError("this base came from no file, so save needs a path")
-        files = self._workspace.files
-        due = destinations(files, Path(target), force)
-        if encoding:
-            due = {files.main: Path(target)} | due
-        for file, place in due.items():
-            file.check(place, encoding, force)
-        for file, place in due.items():
-            self._workspace.save(file, place, encoding, force)
+        self._workspace.save_all(Path(target), encoding, force)
         self.path = target
 
     def diagnostics(self) -> list[Diagnostic]:
@@ -236,9 +221,7 @@ class KnowledgeBase:
 
     def why(self, goal: Goal) -> str:
         """The support for a belief, with its arithmetic; or what is missing."""
-        from kbedit.explain.text.why import (
-            why,  # most programs never need it, and it is slow to import
-        )
+        from kbedit.explain.text.why import why  # slow to import, and few programs need it
 
         return str(why(self.reasoner, _ground(goal), document=self.document))
 

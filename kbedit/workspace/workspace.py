@@ -140,6 +140,18 @@ class Workspace:
             file.save(path, encoding, force)
         self.look_for_includes()
 
+    def save_all(self, path: Path, encoding: str | None, force: bool) -> None:
+        """The main file at `path`, and each other that was edited. All are checked first."""
+        from kbedit.workspace.moving import destinations
+
+        due = destinations(self.files, path, force)
+        if encoding:
+            due = {self.files.main: path} | due
+        for file, place in due.items():
+            file.check(place, encoding, force)
+        for file, place in due.items():
+            self.save(file, place, encoding, force)
+
     def look_for_includes(self) -> bool:
         """Follow them again, since files may have come or moved. Returns whether any had."""
         errors, whole = self.files.inclusion.errors, self.files.rejoin()
