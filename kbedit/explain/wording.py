@@ -108,6 +108,10 @@ def range_or_contradiction(belief: Belief) -> Range | str:
     return "contradiction" if belief.status == "contradiction" else belief.range
 
 
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

@@ -5,7 +5,7 @@ from collections import Counter
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
-from kbedit.explain.wording import counted
+from kbedit.explain.wording import capital, counted
 from kbedit.gui.app.revisions import Revision
 from kbedit.gui.app.session import Session
 from kbedit.gui.widgets.panel import plain_label
@@ -51,7 +51,7 @@ class StatusBar(QStatusBar):
             widget.setVisible(busy)
 
     def _show_progress(self, stage: str, done: int, total: int) -> None:
-        self.stage.setText(f"{stage[:1].upper()}{stage[1:]}…")
+        self.stage.setText(f"{capital(stage)}…")
         self.progress.setRange(0, total)
         self.progress.setValue(done)
 

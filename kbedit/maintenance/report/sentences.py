@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from kbedit.explain.wording import capital
 from kbedit.language.syntax.conditions import atoms_in, flattened, literals
 from kbedit.language.syntax.declarations import as_date
 from kbedit.language.syntax.statements import Rule
@@ -153,7 +154,7 @@ class Wording:
 
 
 def _name(term: Term) -> Constant:
-    return term.name[0].upper() + term.name[1:] if isinstance(term, Variable) else term
+    return capital(term.name) if isinstance(term, Variable) else term
 
 
 def criterion_text(conditions: tuple[Condition, ...], head: Atom, vocabulary: Vocabulary) -> str:

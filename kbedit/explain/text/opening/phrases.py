@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from kbedit.belief.ranges import Belief
-from kbedit.explain.wording import in_words, listed, per_cent, per_cent_range
+from kbedit.explain.wording import capital, in_words, listed, per_cent, per_cent_range
 from kbedit.language.syntax.conditions import comparisons, flattened, literals
 from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.substitution import substitute
@@ -186,7 +186,3 @@ def joined(signs: Iterable[str]) -> str:
     """The premises of one rule. A plain "and" is kept for lists of rules."""
     first, *rest = list(dict.fromkeys(signs)) or [""]
     return f"{first} with {listed(rest, 3)}" if rest else first
-
-
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]

@@ -5,7 +5,7 @@ from math import log
 
 from kbedit.explain.analysis.instances import defeaters_of
 from kbedit.explain.text.opening.phrases import Phrases
-from kbedit.explain.wording import Pull, Pulls, listed, per_cent, per_cent_range
+from kbedit.explain.wording import Pull, Pulls, capital, listed, per_cent, per_cent_range
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import Condition
 from kbedit.reasoning.trace.records import Pool, RateClass, Support, Trace
@@ -119,7 +119,7 @@ def rate_sentences(trace: Trace, phrases: Phrases, is_alone: bool) -> Iterator[s
     if is_alone and pool.chance >= 1:
         yield f"That is {rate}" + _nothing_else(trace, pool) + "."
     else:
-        yield f"{rate[0].upper()}{rate[1:]} is {per_cent_range(own.range)}."
+        yield f"{capital(rate)} is {per_cent_range(own.range)}."
 
 
 def wants_base_rate(trace: Trace) -> bool:

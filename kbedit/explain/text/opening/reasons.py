@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from kbedit.explain.analysis.instances import defeaters_of
 from kbedit.explain.text.dempster_sums import adds_up_to
-from kbedit.explain.text.opening.phrases import Phrases, Read, capital
+from kbedit.explain.text.opening.phrases import Phrases, Read
 from kbedit.explain.text.opening.rates import is_rate, premises_of
-from kbedit.explain.wording import DISPUTED, Pulls, listed, per_cent, per_cent_range
+from kbedit.explain.wording import DISPUTED, Pulls, capital, listed, per_cent, per_cent_range
 from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.terms import Assignment, Condition, Form, Literal

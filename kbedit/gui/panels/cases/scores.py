@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from kbedit.belief.ranges import show_probability
+from kbedit.explain.wording import capital
 from kbedit.gui.app.session import Session
 from kbedit.gui.panels.cases.page import CHOOSE_A_TARGET, Page, PageInput
 from kbedit.gui.panels.cases.sheet import SheetModel
@@ -126,7 +127,7 @@ class ScoresPage(Page[list[Scorecard]]):
         score, view = self._score, self.view_choice.currentIndex()
         self._listed = score.having(OUTCOMES[1 + view]) if view < 2 else []
         note = folds_note(score)
-        self.note.setText(f"{note[:1].upper()}{note[1:]}.")
+        self.note.setText(f"{capital(note)}.")
         self.note.setVisible(bool(note))
         self.add_model.setVisible(score.method == "naive Bayes")
         self.caption.setVisible(view < 2 and score.method != "naive Bayes")

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter
 
-from kbedit.explain.wording import short_name
+from kbedit.explain.wording import capital, short_name
 from kbedit.gui.app.session import Session
 from kbedit.gui.panels.maintenance.whole_base import WholeBasePanel
 from kbedit.gui.widgets.rows import Column, Rows
@@ -41,7 +41,7 @@ class ReviewPanel(WholeBasePanel):
         self.rows.show(found, found.index(chosen) if chosen in found else None)
         self.rules.show(chosen.rules if chosen and chosen in found else ())
         text = "; ".join([result.summary(), *result.notes])
-        self.summary.setText(f"{text[0].upper()}{text[1:]}.")
+        self.summary.setText(f"{capital(text)}.")
         self.show_hint(None if found else _NOTHING if result.used is None else "Nothing found.")
 
     def _follow(self, finding: Finding) -> None:
