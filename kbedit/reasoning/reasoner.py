@@ -19,13 +19,17 @@ from kbedit.language.syntax.settings import Settings
 from kbedit.language.syntax.statements import Fact, Rule, Statement
 from kbedit.language.syntax.terms import Atom, Literal, sorted_atoms
 from kbedit.progress import Progress, quietly
-from kbedit.reasoning import problems
 from kbedit.reasoning.defeat.precedence import Precedence
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.evaluation.solver import BUDGET
 from kbedit.reasoning.grounding.joins import TooManyInstances
 from kbedit.reasoning.logic.unification import match
 from kbedit.reasoning.pacing import Pacer, paced
+from kbedit.reasoning.problems.contradictions import contradiction
+from kbedit.reasoning.problems.omissions import irrefutable_criteria, missing_base_rates
+from kbedit.reasoning.problems.overrides import priority_cycles, suspect_overrides
+from kbedit.reasoning.problems.sizes import overlong_constraints, too_many_instances
+from kbedit.reasoning.problems.wording import one_for_each_statement
 from kbedit.reasoning.program.compiled_rules import Use, is_helper, signature
 from kbedit.reasoning.program.derived_rules import chance_of_any
 from kbedit.reasoning.program.kinds import AdoptedRule
@@ -233,10 +237,10 @@ class Reasoner:
         """The problems that can be found without grounding any rule."""
         if self._rule_problems is None:
             found = [
-                *problems.priority_cycles(self.rulebook),
-                *problems.irrefutable_criteria(self.rulebook),
-                *problems.overlong_constraints(self.rulebook),
-                *problems.suspect_overrides(self.rulebook, self.precedence),
+                *priority_cycles(self.rulebook),
+                *irrefutable_criteria(self.rulebook),
+                *overlong_constraints(self.rulebook),
+                *suspect_overrides(self.rulebook, self.precedence),
             ]
             self._rule_problems = sorted(found, key=lambda p: (str(p.statement), p.cause))
         return [*self._rule_problems, *(self.model.problems if self.model else ())]
@@ -245,17 +249,17 @@ class Reasoner:
         chainer = self.forward()
         found = [
             *self.static_problems(),
-            *(problems.too_many_instances(each, self.rulebook) for each in self.rulebook.refused),
+            *(too_many_instances(each, self.rulebook) for each in self.rulebook.refused),
         ]
         contradictions = nsmallest(
             _MOST_ATOMS_REPORTED, chainer.contradictions, key=lambda node: node.label
         )
         for node in contradictions:
             active = chainer.evaluator.evaluation(node).active
-            found += problems.contradiction(node, active, self.precedence)
-        found += problems.missing_base_rates(set(chainer.covers.values()), self.rulebook)
+            found += contradiction(node, active, self.precedence)
+        found += missing_base_rates(set(chainer.covers.values()), self.rulebook)
         strays = stray_values(self.rulebook, chainer.network, chainer.evaluator.rules_of)
-        return found + problems.one_for_each_statement([*chainer.loop_problems(), *strays])
+        return found + one_for_each_statement([*chainer.loop_problems(), *strays])
 
     def ask(
         self,
@@ -354,9 +358,7 @@ class Reasoner:
                     self.rulebook, self.precedence, self.pacer, self.budget, goal, settings
                 )
         except TooManyInstances as refusal:
-            raise ReasoningError(
-                [problems.too_many_instances(refusal.compiled, self.rulebook)]
-            ) from None
+            raise ReasoningError([too_many_instances(refusal.compiled, self.rulebook)]) from None
 
 
 def _differences(before: dict[Atom, Belief], after: dict[Atom, Belief]) -> list[Change]:

@@ -5,7 +5,7 @@ from functools import partial
 from kbedit.gui.app.live_diagnostics import LiveDiagnostics
 from kbedit.gui.app.session import Session
 from kbedit.gui.widgets.banner import Banner
-from kbedit.reasoning.problems import makes_a_default
+from kbedit.reasoning.problems.wording import makes_a_default
 
 
 class ClashBanner(Banner):

@@ -16,7 +16,7 @@ from kbedit.reasoning.grounding.ground_rules import (
     Subnetwork,
 )
 from kbedit.reasoning.grounding.relations import Node
-from kbedit.reasoning.problems import guarded_loop
+from kbedit.reasoning.problems.loops import guarded_loop
 from kbedit.reasoning.program.kinds import CompiledFact, PlainRule, ValueReading
 from kbedit.walks import components
 

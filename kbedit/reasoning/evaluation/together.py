@@ -13,7 +13,8 @@ from kbedit.reasoning.evaluation.evaluator import Evaluator, Filter
 from kbedit.reasoning.evaluation.loops import Group, Loop, Rivals, Tree
 from kbedit.reasoning.grounding.ground_rules import GroundRule, Subnetwork
 from kbedit.reasoning.grounding.relations import Node, Variant
-from kbedit.reasoning.problems import lost_overrides, one_for_each_statement
+from kbedit.reasoning.problems.loops import lost_overrides
+from kbedit.reasoning.problems.wording import one_for_each_statement
 from kbedit.reasoning.worlds.sets import OverBudget
 from kbedit.walks import components
 

@@ -1,0 +1,1 @@
+"""The problems that only reasoning can find, in words."""
