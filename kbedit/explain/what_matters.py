@@ -7,7 +7,7 @@ from kbedit.belief.ranges import UNKNOWN, Belief, Range, show_probability
 from kbedit.belief.trials import is_moderate, range_from_trials, trials_from_range
 from kbedit.explain.analysis.dependencies import Dependencies
 from kbedit.explain.questions.information import distance
-from kbedit.explain.questions.questionnaire import Questionnaire, has_value, with_value
+from kbedit.explain.questions.questionnaire import Questionnaire, has_value
 from kbedit.explain.questions.ranking import Question, rank
 from kbedit.explain.wording import Explanation, Line, with_all_trials
 from kbedit.language.syntax.model_statements import Observation
@@ -167,8 +167,8 @@ def _unknown(question: Question, goal: Atom) -> Unknown:
     if has_value(topic):
         last, *_ = ordered = sorted(question.outcomes, key=lambda o: o.beliefs[goal].range.middle)
         first = ordered[-1]
-        other = with_value(topic, last.value) if last is not first else None
-        topic = with_value(topic, first.value)
+        other = topic.with_value(last.value) if last is not first else None
+        topic = topic.with_value(first.value)
     return Unknown(
         topic, first.beliefs[goal], last.beliefs[goal], question.worth, other, question.tells
     )

@@ -63,13 +63,12 @@ def unexpected_contradictions(reasoner: Reasoner, statements: Iterable[Statement
 
 def _best_failure(expected: ExpectBest, reasoner: Reasoner) -> Problem | None:
     def middle(atom: Atom) -> float:
-        belief = reasoner.belief(atom)
-        return (belief.low + belief.high) / 2
+        return reasoner.belief(atom).range.middle
 
     atom, belief = expected.atom, reasoner.belief(expected.atom)
     if belief.status == "contradiction":
         return _failure(expected, f"expected {atom} to be best, but it is {belief}")
-    values = reasoner.matching(Atom(atom.predicate, (*atom.args[:-1], Variable("value"))))
+    values = reasoner.matching(atom.with_value(Variable("value")))
     rival = max(
         sorted_atoms([value for value in values if value != atom]), key=middle, default=None
     )

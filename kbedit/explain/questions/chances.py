@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from kbedit.explain.questions.open_topics import Use
 from kbedit.explain.questions.prospects import ANY, apart, as_pattern
-from kbedit.explain.questions.questionnaire import Questionnaire, RuleFamily, with_value
+from kbedit.explain.questions.questionnaire import Questionnaire, RuleFamily
 from kbedit.explain.questions.readings import passes
 from kbedit.language.syntax.conditions import comparisons, literals
 from kbedit.language.syntax.statements import Rule
@@ -61,7 +61,7 @@ class Chances:
         if isinstance(answers[0], bool):
             beliefs = [own := self._reasoner.belief(topic), own.negated()]
         else:
-            beliefs = [self._reasoner.belief(with_value(topic, answer)) for answer in answers]
+            beliefs = [self._reasoner.belief(topic.with_value(answer)) for answer in answers]
         if not any(belief.c for belief in beliefs):
             return None
         return _scaled([belief.range.middle for belief in beliefs])
@@ -94,7 +94,7 @@ class Chances:
         is_attribute = self._questionnaire.is_attribute(head)
         now: dict[Answer, float] = {}
         for value in counts.keys() - {""}:
-            atom = with_value(head, value) if is_attribute else head
+            atom = head.with_value(value) if is_attribute else head
             belief = self._reasoner.belief(apart(atom) if ANY in atom.args else atom)
             if belief.c or belief.d:
                 now[value] = belief.range.middle

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from kbedit.belief.ranges import UNKNOWN, Belief
 from kbedit.explain.questions.chances import Answer
 from kbedit.explain.questions.information import best_guess, distance, information, worth
-from kbedit.explain.questions.questionnaire import VALUE, Questionnaire, has_value, with_value
+from kbedit.explain.questions.questionnaire import VALUE, Questionnaire, has_value
 from kbedit.explain.wording import listed
 from kbedit.language.syntax.terms import Atom, Constant
 
@@ -53,7 +53,7 @@ class Judge:
     def _group(self, atom: Atom) -> Atom:
         if atom not in self._groups:
             is_attribute = self._questionnaire.is_attribute(atom)
-            self._groups[atom] = with_value(atom, VALUE) if is_attribute else atom
+            self._groups[atom] = atom.with_value(VALUE) if is_attribute else atom
             self._rivals[self._groups[atom]][atom] = None
         return self._groups[atom]
 

@@ -15,7 +15,7 @@ from kbedit.explain.questions.prospects import (
     as_pattern,
     needs_of,
 )
-from kbedit.explain.questions.questionnaire import VALUE, Questionnaire, RuleFamily, with_value
+from kbedit.explain.questions.questionnaire import VALUE, Questionnaire, RuleFamily
 from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import Atom, Constant, Expression, Form, Variable
@@ -105,7 +105,7 @@ class OpenTopics:
             return self._as_it_stands(pattern, self._from_model(predicate, pattern))
         coming = self._asked(predicate, pattern) if predicate else []
         if predicate and predicate.is_attribute and pattern.args[-1] != ANY:
-            rivals = yield with_value(pattern, ANY)
+            rivals = yield pattern.with_value(ANY)
             computed = [each for each in rivals if not isinstance(each.args[-1], Constant)]
             own = [Prospect(pattern.args, EITHER, needs_of(rivals))] * any(r.needs for r in rivals)
             is_denied = not own and any(each.is_sure for each in rivals)
@@ -158,9 +158,9 @@ class OpenTopics:
             return [Prospect(pattern.args, EITHER, NONE)]
         if topic.args[-1:] == (ANY,):
             if predicate.values:
-                atoms = filter(self._is_open, (with_value(topic, v) for v in predicate.values))
+                atoms = filter(self._is_open, (topic.with_value(v) for v in predicate.values))
                 return [Prospect(atom.args, EITHER, frozenset([atom])) for atom in atoms]
-            topic = with_value(topic, VALUE)
+            topic = topic.with_value(VALUE)
         if not self._is_open(topic):
             return []
         args: tuple[Expression, ...] = topic.args

@@ -80,12 +80,12 @@ class Questionnaire:
         if predicate and predicate.is_model_variable and not predicate.has_value:
             return Atom(predicate.name)
         if predicate and (predicate.is_attribute or predicate.kind in ("number", "date")):
-            return with_value(atom, VALUE)
+            return atom.with_value(VALUE)
         return atom
 
     def finding(self, topic: Atom, value: Constant | bool) -> Finding:
         """The statement that gives this answer. A model's variable is observed, not stated."""
-        fact = Fact(topic, value) if isinstance(value, bool) else Fact(with_value(topic, value))
+        fact = Fact(topic, value) if isinstance(value, bool) else Fact(topic.with_value(value))
         predicate = self.vocabulary.of(topic)
         return Observation(fact.literal) if predicate and predicate.is_model_variable else fact
 
@@ -120,7 +120,7 @@ class Questionnaire:
         forms = {Form.TRUE, Form.FALSE}
         if self.is_attribute(head):
             if isinstance(head.args[-1], Constant):
-                head = with_value(head, VALUE)
+                head = head.with_value(VALUE)
         elif not (counts or rule.derivations or rule.name) and (not stated or stated.high == 1):
             forms = {form}  # a name would let it have trials, and so count both ways
         elif rule.strength.is_certain and stated != (0, 0) and not rule.derivations:
@@ -137,7 +137,3 @@ class Questionnaire:
 
 def has_value(topic: Atom) -> bool:
     return topic.args[-1:] == (VALUE,)
-
-
-def with_value(atom: Atom, value: Constant | Variable) -> Atom:
-    return Atom(atom.predicate, (*atom.args[:-1], value))

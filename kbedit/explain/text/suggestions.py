@@ -3,7 +3,7 @@
 from difflib import get_close_matches
 
 from kbedit.belief.ranges import UNKNOWN
-from kbedit.language.syntax.terms import Atom, Variable
+from kbedit.language.syntax.terms import Atom, any_atom
 from kbedit.reasoning.reasoner import Reasoner
 
 _MOST_COMPARED = 2_000
@@ -35,5 +35,4 @@ def probably_meant(reasoner: Reasoner, atom: Atom) -> Atom | None:
 
 
 def _atoms_of(reasoner: Reasoner, predicate: str, arity: int) -> list[Atom]:
-    anyone = Atom(predicate, tuple(Variable(str(n)) for n in range(arity)))
-    return reasoner.matching(anyone)[:_MOST_COMPARED]
+    return reasoner.matching(any_atom(predicate, arity))[:_MOST_COMPARED]

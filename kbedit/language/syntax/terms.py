@@ -57,6 +57,11 @@ class Atom(NamedTuple):
         return show_term(self.predicate) + arguments
 
 
+def any_atom(predicate: str, arity: int) -> Atom:
+    """The pattern that every atom of the predicate fits."""
+    return Atom(predicate, tuple(Variable(str(place)) for place in range(arity)))
+
+
 def sorted_atoms(atoms: Collection[Atom]) -> list[Atom]:
     """Ground atoms in the order of `Atom.sort_key`."""
     try:

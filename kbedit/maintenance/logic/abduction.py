@@ -192,7 +192,7 @@ def _each_value(situation: Situation, literal: Literal) -> Iterator[Situation]:
         yield situation
         return
     for value in attribute.values:
-        if fitted := situation.equating(atom, Atom(atom.predicate, (*atom.args[:-1], value))):
+        if fitted := situation.equating(atom, atom.with_value(value)):
             yield fitted
 
 

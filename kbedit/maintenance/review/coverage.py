@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from kbedit.language.syntax.statements import Rule, Statement
-from kbedit.language.syntax.terms import Atom, Variable
+from kbedit.language.syntax.terms import any_atom
 from kbedit.reasoning.program.compiled_rules import Signature, signature
 from kbedit.reasoning.reasoner import Reasoner
 
@@ -20,8 +20,7 @@ def unused_rules(
         reasoner.progress("Running the cases", done, count)
         branch.open_case(case)
         for name, arity in list(+wanted):
-            pattern = Atom(name, tuple(Variable(str(place)) for place in range(arity)))
-            for atom in branch.matching(pattern):
+            for atom in branch.matching(any_atom(name, arity)):
                 for support in branch.trace(atom).supports:
                     rule = support.statement
                     if support.applies and isinstance(rule, Rule) and rule in unused:

@@ -45,7 +45,7 @@ def irrefutable_criteria(rulebook: Rulebook) -> Iterator[Problem]:
     for score in rulebook.helpers.scores.values():
         readings = (score.undeclared_reading(each) for each in score.criteria if each in needed)
         for atom in dict.fromkeys(filter(None, readings)):
-            declared = atom._replace(args=(*atom.args[:-1], "number"))
+            declared = atom.with_value("number")
             cause = (
                 f"someone may have several values of {show_term(atom.predicate)}, so one that "
                 f"fails its test leaves the criterion open; if there is only one, declare it, as "

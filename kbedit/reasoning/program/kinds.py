@@ -17,6 +17,7 @@ from kbedit.language.syntax.terms import (
     Literal,
     Term,
     Variable,
+    any_atom,
 )
 from kbedit.reasoning.logic.alternatives import cases
 from kbedit.reasoning.program.compiled_rules import (
@@ -196,7 +197,7 @@ class ValueReading(CompiledRule):
     def __init__(self, attribute: Signature) -> None:
         super().__init__(CERTAIN, None)
         name, arity = self.attribute = attribute
-        value = Atom(name, tuple(Variable(str(n)) for n in range(arity)))
+        value = any_atom(name, arity)
         self.text, self.holder = repr(value), holder(value)
         among = listed(Atom(name, value.args[-1:]), arity)
         self.directed = DirectedRule(self, Literal(value), mentioned=(self.holder, among))

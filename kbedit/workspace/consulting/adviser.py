@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from kbedit.belief.ranges import UNKNOWN, Belief, Range, show_probability
 from kbedit.collector import collector_paused
-from kbedit.explain.questions.questionnaire import VALUE, Questionnaire, with_value
+from kbedit.explain.questions.questionnaire import VALUE, Questionnaire
 from kbedit.explain.questions.ranking import Ranked, rank
 from kbedit.explain.text.opening.sentences import Notes, opening
 from kbedit.language.syntax.model_statements import Observation
@@ -110,7 +110,7 @@ class Adviser:
         for atom, belief in (each[:2] for each in results if not each.total):
             place = 0
             if self.questionnaire.is_attribute(atom):
-                group = with_value(atom, VALUE)
+                group = atom.with_value(VALUE)
                 place = places[group] = places.get(group, 0) + 1
             if place == 1 and not failed_expectations(reasoner, [ExpectBest(atom)]):
                 tests.append(ExpectBest(atom))
@@ -124,7 +124,7 @@ class Adviser:
                     tests.append(_expecting(test.literal, now))
             elif isinstance(test, Expectation) and not (
                 isinstance(test, ExpectBest | ExpectContradiction)
-                and (test.atom in expected or with_value(test.atom, VALUE) in places)
+                and (test.atom in expected or test.atom.with_value(VALUE) in places)
             ):
                 tests.append(test)
         return Case(consultation.name, (*consultation.findings, *tests))
@@ -132,7 +132,7 @@ class Adviser:
     def _result(self, atom: Atom, belief: Belief, consultation: Consultation) -> Result:
         wording, about = self.questionnaire.wording, consultation.subject
         if self.questionnaire.is_attribute(atom):
-            return Result(atom, belief, wording(with_value(atom, VALUE), about), str(atom.args[-1]))
+            return Result(atom, belief, wording(atom.with_value(VALUE), about), str(atom.args[-1]))
         return Result(atom, belief, "", wording(atom, about))
 
 

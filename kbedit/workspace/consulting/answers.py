@@ -52,7 +52,7 @@ def topic_named(questionnaire: Questionnaire, name: str, subject: Constant) -> A
     if Atom("", atom.args[:-1]).variables():
         raise ValueError(f"{predicate.name} has further arguments: name them, as in {atom}")
     if atom.variables():
-        return Atom(atom.predicate, (*atom.args[:-1], VALUE))
+        return atom.with_value(VALUE)
     return atom
 
 

@@ -9,7 +9,6 @@ from kbedit.explain.questions.questionnaire import (
     Finding,
     Questionnaire,
     has_value,
-    with_value,
 )
 from kbedit.language.syntax.model_statements import Observation
 from kbedit.language.syntax.statements import Case, Fact, Statement, Subject
@@ -95,7 +94,7 @@ class Consultation:
 def _is_on(topic: Atom, finding: Finding, questionnaire: Questionnaire) -> bool:
     atom = finding.literal.atom
     if has_value(topic):
-        return bool(atom.args) and with_value(atom, VALUE) == topic
+        return bool(atom.args) and atom.with_value(VALUE) == topic
     return topic in (atom, questionnaire.topic_of(atom))
 
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from kbedit.explain.questions.questionnaire import Questionnaire, has_value, with_value
+from kbedit.explain.questions.questionnaire import Questionnaire, has_value
 from kbedit.explain.questions.ranking import Question, Ranked, question_on, verdict_on
 from kbedit.explain.wording import short_range
 from kbedit.language.syntax.terms import Atom
@@ -94,7 +94,7 @@ class Sheet:
             if len(predicate.subjects) > 1:
                 continue
             if has_value(topic) and predicate.values and not predicate.is_attribute:
-                topics += (with_value(topic, value) for value in predicate.values)
+                topics += (topic.with_value(value) for value in predicate.values)
             else:
                 topics.append(topic)
         return topics
