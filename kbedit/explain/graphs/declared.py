@@ -1,7 +1,7 @@
 """What a base's declarations add to its graph: their wording, and an attribute's rival values."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -10,7 +10,16 @@ from kbedit.explain.graphs.diagram import Node, NodeRow
 from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Rule, Subject
-from kbedit.language.syntax.terms import Atom, Comparison, Constant, Form, Literal, Variable
+from kbedit.language.syntax.terms import (
+    AtLeast,
+    Atom,
+    Comparison,
+    Condition,
+    Constant,
+    Form,
+    Literal,
+    Variable,
+)
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.reasoning.reasoner import Reasoner
 
@@ -38,18 +47,36 @@ class Declared:
         return self.vocabulary.word(atom, self._subject) if is_worded else str(atom)
 
     def worded(self, node: Node) -> Node:
-        """A rule's node in the declared wording, if it is a plain rule about one subject."""
-        rule = node.statement
-        if not isinstance(rule, Rule) or rule.is_base_rate or len(rule.conclusions) != 1:
+        """A statement's node in the declared wording, if that can say all of it."""
+        stated, text = node.statement, None
+        if isinstance(stated, Rule):
+            text = self._rule(stated)
+        elif stated and (predicate := self.vocabulary.of(stated.atom)) and predicate.text:
+            text = self.vocabulary.word(stated.literal, self._subject)
+        if not (stated and text):
             return node
-        tests = [each for each in rule.premises if isinstance(each, Comparison)]
-        parts = [each for each in (*rule.premises, *rule.conclusions) if each not in tests]
-        literals = [each for each in parts if isinstance(each, Literal)]
-        words = [text for each in literals if (text := self._condition(each, tests))]
-        if len(words) < len(parts) or tests or len({each.atom.args[:1] for each in literals}) > 1:
-            return node
-        text = f"{' & '.join(words[:-1])} → {words[-1]}"
-        return replace(node, subtitle=text) if rule.name else replace(node, title=text)
+        return replace(node, subtitle=text) if stated.name else replace(node, title=text)
+
+    def _rule(self, rule: Rule) -> str | None:
+        """Only one that is about a single subject, who can then go without saying."""
+        subjects = {atom.args[:1] for atom in rule.atoms()}
+        if rule.is_base_rate or len(rule.conclusions) != 1 or len(subjects) > 1:
+            return None
+        premises, conclusion = map(self._conjunction, (rule.premises, rule.conclusions))
+        return premises and conclusion and f"{premises} → {conclusion}"
+
+    def _conjunction(self, conditions: Sequence[Condition]) -> str | None:
+        tests = [each for each in conditions if isinstance(each, Comparison)]
+        words: list[str | None] = []
+        for each in conditions:
+            if isinstance(each, Literal):
+                words.append(self._condition(each, tests))
+            elif isinstance(each, AtLeast) and each.is_either:
+                either = _joined(" or ", map(self._conjunction, each.options))
+                words.append(either and (f"({either})" if conditions[1:] else either))
+            elif not isinstance(each, Comparison):
+                return None
+        return None if tests else _joined(" & ", words)
 
     def _condition(self, literal: Literal, tests: list[Comparison]) -> str | None:
         """Takes the tests of its value out of `tests`."""
@@ -102,3 +129,8 @@ class Declared:
         shown = [value for value in ranges if value in likeliest[:_MOST_RIVALS]]
         rows = tuple(NodeRow(str(value), ranges[value], value == own) for value in shown)
         return rows if len(rows) > 1 else ()
+
+
+def _joined(joint: str, parts: Iterable[str | None]) -> str | None:
+    words = list(parts)
+    return joint.join(map(str, words)) if all(words) else None

@@ -167,9 +167,14 @@ def _split(
     met: Counter[EdgeKind] = Counter()
     ranked = []
     for index in sorted(range(len(roles)), key=lambda index: -roles[index].weight):
-        met[kind := roles[index].kind] += 1
-        ranked.append((supports[index] not in first, kind == "idle", met[kind], index))
+        kind, is_rival = roles[index].kind, bool(supports[index].rival)
+        met[kind] += not is_rival
+        ranked.append((supports[index] not in first, kind == "idle", is_rival, met[kind], index))
     supports = [supports[index] for *_, index in sorted(ranked)]
+    if not pages and any(support.rival for support in supports):
+        # What rules out the other values is the least telling, and there is much of it.
+        telling = sum(not (is_later and any(kinds)) for is_later, *kinds, _, _ in ranked)
+        room = min(room, telling or 1)
     return supports[:room], supports[room:]
 
 

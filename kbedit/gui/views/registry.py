@@ -130,7 +130,7 @@ PANELS: tuple[PanelSpec, ...] = (
         "review",
         "maintenance.review:ReviewPanel",
         "Review",
-        {"edit": "lower"},
+        {"edit": "main"},
         optional=True,
         commands=(MenuItem("Knowledge", "Revie&w the rules", "refresh", icon="search"),),
     ),
@@ -138,7 +138,7 @@ PANELS: tuple[PanelSpec, ...] = (
         "compare",
         "maintenance.compare:ComparePanel",
         "Compare",
-        {"edit": "lower"},
+        {"edit": "main"},
         optional=True,
         commands=(
             MenuItem("Knowledge", "Com&pare with the saved file", "compare_with_saved"),

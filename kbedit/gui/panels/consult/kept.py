@@ -62,6 +62,7 @@ class KeptCasesPanel(Panel):
             if session.case and session.case.kept and session.case.kept.name == name:
                 self.table.setCurrentIndex(cell.index())
         self.table.verticalScrollBar().setValue(place)
+        self.table.scrollTo(self.table.currentIndex())
         self.show_hint(None if rows else "Keep a case, and it is tested after every edit.")
 
     def _open(self, index: QModelIndex) -> None:
