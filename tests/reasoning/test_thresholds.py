@@ -7,6 +7,7 @@ from random import Random
 import pytest
 
 from kbedit import loads
+from kbedit.reasoning.defeat.ranking import Ranking
 from kbedit.reasoning.defeat.specificity import Specificity
 
 OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -67,3 +68,12 @@ def test_a_rule_two_steps_beneath_the_premises_ranks_them_again():
     assert base.belief("goal_(X)").low == pytest.approx(0.6)
     base.retract("a(?x) -> b(?x)")
     assert base.belief("goal_(X)").low == pytest.approx(0.8)
+
+
+def test_asking_judges_each_threshold_only_a_few_times(monkeypatch):
+    judged, cause = [], Ranking.cause
+    monkeypatch.setattr(Ranking, "cause", lambda *a: judged.append(a) or cause(*a))
+    rules = (f"level(?x, ?v) & ?v > {n} -> alarm(?x) [{0.6 + n / 1000}, 1]" for n in range(200))
+    [answer] = loads("\n".join(["level(Tank, 500)", *rules])).ask("alarm(Tank)")
+    assert answer.belief.low == pytest.approx(0.799)
+    assert 0 < len(judged) < 2000

@@ -99,6 +99,7 @@ class Precedence:
         ranking.rates = {r: r for r in rules if r.compiled.is_rate and any(r.evidence)}
         uncertain = [rule for rule in rules if not rule.compiled.strength.is_certain]
         if len(rules) < 2 or not uncertain:
+            ranking.nesting.add(ranking.rates)
             return
         nesting = ranking.nesting = self.specificity.nesting(rules)
         certain = nesting.set_of(rule for rule in rules if rule.compiled.strength.is_certain)

@@ -71,13 +71,20 @@ class Ranking:
             found |= self.nesting.set_of(self.sharper(rule, ~found))
         return list(self.nesting.members(found))
 
-    def rivals(self, rule: DirectedRule) -> Iterator[DirectedRule]:
+    def rivals(self, rule: DirectedRule, among: RuleSet = EVERY_RULE) -> RuleSet:
         """The rules that must be evaluated to know what this one gives."""
-        others = ~self._rate_set if rule in self.rates else EVERY_RULE
-        yield from self.overriders(rule, others)
-        yield from self.sharper(rule, others)
-        if rule in self.rates:
-            yield from self.rates
+        pooled = self._rate_set & among if rule in self.rates else 0
+        others = {*self.overriders(rule, among ^ pooled), *self.sharper(rule, among ^ pooled)}
+        return pooled | self.nesting.set_of(others)
+
+    def all_rivals(self, rule: DirectedRule, among: RuleSet) -> RuleSet:
+        """With their rivals in turn."""
+        found = due = self.rivals(rule, among)
+        while due:
+            rival = next(self.nesting.members(due))
+            more = self.rivals(rival, among & ~found)
+            found, due = found | more, due ^ self.nesting.bit[rival] | more
+        return found
 
     @cached_property
     def _rate_set(self) -> RuleSet:

@@ -97,7 +97,8 @@ class Specificity:
             for predicate in set(map(signature, atoms_in(rule.premises))):
                 self._readers[predicate].setdefault(signature(rule.head), []).append(rule)
                 self._concluded[predicate].add(rule.conclusion)
-        self._closures: dict[tuple[tuple[Condition, ...], int], Assumptions] = {}
+        self._closures: dict[tuple[tuple[Condition, ...], Signature], Assumptions] = {}
+        self._beneath: dict[Signature, set[Signature]] = {}
         self._classes: dict[object, _Class] = {}  # by rule, and by head and premises
         self._ladder_numbers: dict[Hashable, int] = {}
 
@@ -193,19 +194,26 @@ class Specificity:
             return False
         premises = tuple(substitute(substitute(p, apart), unifier) for p in rule.premises)
         start = {v: unifier.get(v, v) for v in other.head.variables()}
-        # Only what is beneath the conclusion can be among the other's premises.
         head = signature(rule.head)
-        top = self.strata.rank(head) - (head not in self.strata.recursive)
-        return all(self._closure(c, top).ways(other.premises, start) for c in cases(premises))
+        return all(self._closure(c, head).ways(other.premises, start) for c in cases(premises))
 
-    def _closure(self, premises: tuple[Condition, ...], top: int) -> Assumptions:
-        if (premises, top) not in self._closures:
-            assumed = self._closures[premises, top] = Assumptions(premises)
+    def _is_beneath(self, predicate: Signature, head: Signature) -> bool:
+        """Whether the head's rules may rest on it. Nothing else can be among their premises."""
+        rank, top = self.strata.rank(predicate), self.strata.rank(head)
+        if rank >= top:
+            return rank == top and head in self.strata.recursive
+        if head not in self._beneath:
+            self._beneath[head] = self.strata.beneath([head])
+        return predicate in self._beneath[head]
+
+    def _closure(self, premises: tuple[Condition, ...], head: Signature) -> Assumptions:
+        if (premises, head) not in self._closures:
+            assumed = self._closures[premises, head] = Assumptions(premises)
             news = atoms_in(premises)
             for atom in news:
-                for head, readers in self._readers.get(signature(atom), {}).items():
-                    for reader in readers if self.strata.rank(head) <= top else ():
+                for concluded, readers in self._readers.get(signature(atom), {}).items():
+                    for reader in readers if self._is_beneath(concluded, head) else ():
                         ways = assumed.ways(reader.premises, {})
                         derived = [substitute(self.usual[reader], way) for way in ways]
                         news += [literal.atom for literal in derived if assumed.add(literal)]
-        return self._closures[premises, top]
+        return self._closures[premises, head]

@@ -233,7 +233,7 @@ def _defeating(
     directed: DirectedRule, precedence: Precedence, rules: list[DirectedRule]
 ) -> Iterator[tuple[Condition, ...]]:
     ranking = precedence.ranking(frozenset(member for rule in rules for member in rule.members))
-    rivals = set(ranking.rivals(directed)) - {directed}
+    rivals = set(ranking.nesting.members(ranking.rivals(directed))) - {directed}
     own_class = ranking.rates.get(directed, directed)
     rivals -= {r for r in rivals if ranking.rates.get(r) is own_class and r.value != directed.value}
     # A base rate applies to everyone, and leaves a rule that overrides it as it is.

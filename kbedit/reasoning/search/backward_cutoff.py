@@ -7,11 +7,11 @@ from math import inf
 
 from kbedit.belief.ranges import ROUNDING_SLACK
 from kbedit.language.syntax.terms import Form
+from kbedit.reasoning.defeat.nesting import RuleSet
 from kbedit.reasoning.defeat.ranking import Ranking
 from kbedit.reasoning.grounding.ground_rules import GroundRule
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.program.kinds import ValueReading
-from kbedit.walks import reachable
 
 _SIDES_SERVED = {Form.TRUE: (0,), Form.FALSE: (1,), Form.KNOWN: (0, 1), Form.UNKNOWN: ()}
 
@@ -41,6 +41,7 @@ class BackwardCutoff:
         self._due: list[tuple[float, int, Node, int]] = []
         self._tiebreak = count()
         self._rivals_found: set[tuple[Node, object]] = set()
+        self._rivals_weighed: dict[Node, RuleSet] = {}
 
         for ground in taken:
             self._meet(ground, max(ground.directed.evidence))
@@ -75,23 +76,26 @@ class BackwardCutoff:
                 self._want(node, side, weight)
         is_value = isinstance(ground.directed.compiled, ValueReading)
         self._protect(ground.inputs() if is_value else ground.guards())
-        if (ground.head, ground.directed) not in self._rivals_found:
-            self._weigh_rivals(ground)
+        self._weigh_rivals(ground)
         return True
 
     def _weigh_rivals(self, ground: GroundRule) -> None:
-        node, ranking = ground.head, self._ranking_of(ground.head)
-        self._rivals_found.add((node, ground.directed))
-        rivals = set(reachable(ranking.rivals(ground.directed), ranking.rivals))
-        found = (
-            [other for other in self._rules_of(node) if other.directed in rivals] if rivals else []
-        )
-        if found == [ground]:
+        node, rule, ranking = ground.head, ground.directed, self._ranking_of(ground.head)
+        is_rate = rule in ranking.rates
+        if (key := (node, None if is_rate else rule)) in self._rivals_found:
             return
-        for other in found:
-            if other not in self.weighed:
-                self.weighed.add(other)
-                self.weights.setdefault(other, max(other.directed.evidence))
-                self._protect(other.inputs())
-            if ground.directed in ranking.rates and other.directed in ranking.rates:
-                self.used.add(other)  # they are one source
+        self._rivals_found.add(key)
+        # The rates are one source, so all are used if one is.
+        pooled = [g for g in self._rules_of(node) if g.directed in ranking.rates] if is_rate else []
+        if pooled == [ground] and ranking.rivals(rule) == ranking.nesting.bit[rule]:
+            return
+        self.used.update(pooled)
+        known = self._rivals_weighed.get(node, 0)
+        if not (new := ranking.all_rivals(rule, ~known)):
+            return
+        self._rivals_weighed[node] = known | new
+        rivals = set(ranking.nesting.members(new))
+        for other in (each for each in self._rules_of(node) if each.directed in rivals):
+            self.weighed.add(other)
+            self.weights.setdefault(other, max(other.directed.evidence))
+            self._protect(other.inputs())
