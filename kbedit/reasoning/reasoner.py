@@ -29,6 +29,7 @@ from kbedit.reasoning.problems.contradictions import contradiction
 from kbedit.reasoning.problems.omissions import irrefutable_criteria, missing_base_rates
 from kbedit.reasoning.problems.overrides import priority_cycles, suspect_overrides
 from kbedit.reasoning.problems.sizes import overlong_constraints, too_many_instances
+from kbedit.reasoning.problems.stray_values import stray_values
 from kbedit.reasoning.problems.wording import one_for_each_statement
 from kbedit.reasoning.program.compiled_rules import Use, is_helper, signature
 from kbedit.reasoning.program.derived_rules import chance_of_any
@@ -37,7 +38,6 @@ from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.reasoning.search.backward import BackwardChainer
 from kbedit.reasoning.search.forward import ForwardChainer
 from kbedit.reasoning.search.slicing import statements_for
-from kbedit.reasoning.stray_values import stray_values
 from kbedit.reasoning.trace.builder import empty_trace, opened_trace, trace_of
 from kbedit.reasoning.trace.compounds import CompoundReader
 from kbedit.reasoning.trace.records import Answer, Change, ScoreAnswer, Scored, Standing, Trace
