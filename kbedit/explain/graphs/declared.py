@@ -96,17 +96,12 @@ class Declared:
         limits = " and ".join(f"{test.operator} {test.right}" for test in own)
         return f"{heading} {limits}" if own and literal.form is Form.TRUE else None
 
-    def is_attribute(self, atom: Atom) -> bool:
-        predicate = self.vocabulary.of(atom)
-        return bool(predicate and predicate.is_attribute and atom.args)
-
     def leading(self, atoms: Iterable[Atom], kept: Atom | None = None) -> list[Atom]:
         """An attribute has one node, which lists its values: for the `kept` or the likeliest."""
         alike: dict[Atom, list[Atom]] = defaultdict(list)
         for atom in atoms:
-            alike[atom._replace(args=atom.args[:-1]) if self.is_attribute(atom) else atom].append(
-                atom
-            )
+            is_value = self.vocabulary.is_attribute(atom)
+            alike[atom._replace(args=atom.args[:-1]) if is_value else atom].append(atom)
         belief = self._reasoner.belief
         return [
             max(values, key=lambda value: (value == kept, belief(value).range.middle))
@@ -116,7 +111,11 @@ class Declared:
     def rivals(self, atom: Atom, belief: Callable[[Atom], Belief]) -> tuple[NodeRow, ...]:
         """Every value in its declared order, or of many, this one and the likeliest others."""
         predicate = self.vocabulary.of(atom)
-        if predicate is None or predicate.purpose == "input" or not self.is_attribute(atom):
+        if (
+            predicate is None
+            or predicate.purpose == "input"
+            or not self.vocabulary.is_attribute(atom)
+        ):
             return ()
         subjects, own = atom.args[:-1], atom.args[-1]
         found = self._reasoner.matching(Atom(atom.predicate, (*subjects, Variable("value"))))

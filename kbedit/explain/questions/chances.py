@@ -74,7 +74,7 @@ class Chances:
         if id(rules) in self._tallies:
             return self._tallies[id(rules)]
         tally = self._tallies[id(rules)] = {}
-        is_attribute, most = self._questionnaire.is_attribute(route.head), 0
+        is_attribute, most = self._questionnaire.vocabulary.is_attribute(route.head), 0
         for rule in rules:
             successes, trials = (
                 self._reasoner.standing(rule).counts
@@ -91,7 +91,7 @@ class Chances:
         return tally
 
     def _mixed(self, head: Atom, counts: dict[Answer, list[float]]) -> list[float]:
-        is_attribute = self._questionnaire.is_attribute(head)
+        is_attribute = self._questionnaire.vocabulary.is_attribute(head)
         now: dict[Answer, float] = {}
         for value in counts.keys() - {""}:
             atom = head.with_value(value) if is_attribute else head

@@ -52,7 +52,7 @@ class Judge:
 
     def _group(self, atom: Atom) -> Atom:
         if atom not in self._groups:
-            is_attribute = self._questionnaire.is_attribute(atom)
+            is_attribute = self._questionnaire.vocabulary.is_attribute(atom)
             self._groups[atom] = atom.with_value(VALUE) if is_attribute else atom
             self._rivals[self._groups[atom]][atom] = None
         return self._groups[atom]

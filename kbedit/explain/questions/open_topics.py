@@ -188,7 +188,7 @@ class OpenTopics:
         for each in coming:
             old = merged.get(each.args, each)
             merged[each.args] = Prospect(each.args, old.forms | each.forms, old.needs | each.needs)
-        is_attribute = self._questionnaire.is_attribute(pattern)
+        is_attribute = self._questionnaire.vocabulary.is_attribute(pattern)
         shared = needs_of(p for p in coming if is_attribute or ANY in p.args)
         for atom in paced(self._reasoner.matching(apart(pattern)), self.conditions.tick):
             belief = self._reasoner.belief(atom)

@@ -70,10 +70,6 @@ class Questionnaire:
         subjects = (subject, *predicate.subjects[1:]) if predicate.subjects else ()
         return predicate.atom(*subjects, *[VALUE] * predicate.has_value)
 
-    def is_attribute(self, atom: Atom) -> bool:
-        predicate = self.vocabulary.of(atom)
-        return bool(predicate and predicate.is_attribute)
-
     def topic_of(self, atom: Atom) -> Atom:
         """An undeclared choice may have several values at once, so each is a topic of its own."""
         predicate = self.vocabulary.of(atom)
@@ -93,7 +89,7 @@ class Questionnaire:
         predicate = self.vocabulary.of(topic)
         if predicate is None or not has_value(topic):
             return self.vocabulary.word(topic, about)
-        return predicate.heading(() if predicate.is_model_variable else topic.args[:-1], about)
+        return predicate.heading(topic.args[:-1], about)
 
     def name(self, topic: Atom, about: Constant | None) -> str:
         """To answer it by: its predicate's name, where that is enough."""
@@ -118,7 +114,7 @@ class Questionnaire:
     def _route(self, rule: Rule) -> RuleFamily:
         (head, form), (stated, counts) = rule.conclusions[0], rule.strength
         forms = {Form.TRUE, Form.FALSE}
-        if self.is_attribute(head):
+        if self.vocabulary.is_attribute(head):
             if isinstance(head.args[-1], Constant):
                 head = head.with_value(VALUE)
         elif not (counts or rule.derivations or rule.name) and (not stated or stated.high == 1):

@@ -61,6 +61,15 @@ class Vocabulary:
         is_value = atom.predicate == HAS_VALUE
         return self._predicates.get((str(atom.args[0]), 0) if is_value else _signature(atom))
 
+    def described(self, atom: Atom) -> Predicate:
+        """Its predicate, or a plain term in place of one that the base does not use."""
+        return self.of(atom) or Predicate(atom.predicate, "term", "yes/no", ())
+
+    def is_attribute(self, atom: Atom) -> bool:
+        """Whether its last argument is one of several values that exclude each other."""
+        predicate = self.of(atom)
+        return bool(predicate and predicate.is_attribute and atom.args)
+
     def word(self, said: Atom | Literal, about: Constant | None = None) -> str:
         """Such as "Diagnosis (Ann): Pneumonia", or "Diagnosis: Pneumonia" if `about` is Ann.
 

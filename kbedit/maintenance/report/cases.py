@@ -136,8 +136,7 @@ class CasePages:
         ranked, ruled_out = set(), []
         for atom in list(results):
             reasoner.pacer.tick()
-            predicate = self._vocabulary.of(atom)
-            if predicate and predicate.is_attribute:  # its values share one account, the first's
+            if self._vocabulary.is_attribute(atom):  # its values share one account, the first's
                 if (rivals := (atom.predicate, atom.args[:-1])) in ranked:
                     if beliefs[atom].high == 0:
                         ruled_out.append(results.pop(atom).label)

@@ -22,7 +22,6 @@ from kbedit.language.syntax.terms import (
     Term,
     Variable,
 )
-from kbedit.language.vocabulary.predicates import Predicate
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 
 _ORDERS = {"=": "is", "!=": "is not"}
@@ -117,14 +116,11 @@ class Wording:
             return heading.replace(" is ", " is not ", 1)
         return f"{form.value}{heading}"
 
-    def _predicate(self, atom: Atom) -> Predicate:
-        return self._vocabulary.of(atom) or Predicate(atom.predicate, "term", "yes/no", ())
-
     def _subjects(self, atom: Atom) -> tuple[Term, ...]:
-        return atom.args[:-1] if self._predicate(atom).has_value else atom.args
+        return atom.args[:-1] if self._vocabulary.described(atom).has_value else atom.args
 
     def _heading(self, atom: Atom) -> str:
-        predicate = self._predicate(atom)
+        predicate = self._vocabulary.described(atom)
         subjects = tuple(map(_name, self._subjects(atom)))
         heading = predicate.heading(subjects, self._unnamed)
         if "?" in heading:
@@ -138,7 +134,7 @@ class Wording:
 
     def _is_date(self, expression: Expression) -> bool:
         if isinstance(expression, Variable) and expression in self._holders:
-            return self._predicate(self._holders[expression]).kind == "date"
+            return self._vocabulary.described(self._holders[expression]).kind == "date"
         return isinstance(expression, str) and as_date(expression) is not None
 
     def _value(self, expression: Expression, is_inner: bool = False) -> str:

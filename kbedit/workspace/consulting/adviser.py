@@ -109,7 +109,7 @@ class Adviser:
         places: dict[Atom, int] = {}
         for atom, belief in (each[:2] for each in results if not each.total):
             place = 0
-            if self.questionnaire.is_attribute(atom):
+            if self.questionnaire.vocabulary.is_attribute(atom):
                 group = atom.with_value(VALUE)
                 place = places[group] = places.get(group, 0) + 1
             if place == 1 and not failed_expectations(reasoner, [ExpectBest(atom)]):
@@ -131,7 +131,7 @@ class Adviser:
 
     def _result(self, atom: Atom, belief: Belief, consultation: Consultation) -> Result:
         wording, about = self.questionnaire.wording, consultation.subject
-        if self.questionnaire.is_attribute(atom):
+        if self.questionnaire.vocabulary.is_attribute(atom):
             return Result(atom, belief, wording(atom.with_value(VALUE), about), str(atom.args[-1]))
         return Result(atom, belief, "", wording(atom, about))
 

@@ -40,7 +40,7 @@ class Phrases:
 
     def _split(self, atom: Atom) -> tuple[Predicate, tuple[Constant | Variable, ...], str | None]:
         """Its predicate, its subjects and its value, which is empty if it is left open."""
-        predicate = self._vocabulary.of(atom) or Predicate(atom.predicate, "term", "yes/no", ())
+        predicate = self._vocabulary.described(atom)
         if not (predicate.has_value and atom.args):
             return predicate, atom.args, None
         value = atom.args[-1]
