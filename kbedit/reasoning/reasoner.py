@@ -16,8 +16,8 @@ from kbedit.collector import collector_paused
 from kbedit.language.syntax.diagnostics import Problem
 from kbedit.language.syntax.model_statements import Observation
 from kbedit.language.syntax.settings import Settings
-from kbedit.language.syntax.statements import Fact, Rule, Statement
-from kbedit.language.syntax.terms import Atom, Literal, sorted_atoms
+from kbedit.language.syntax.statements import Fact, Rule, Statement, Subject
+from kbedit.language.syntax.terms import Atom, Constant, Literal, sorted_atoms
 from kbedit.progress import Progress, quietly
 from kbedit.reasoning.defeat.precedence import Precedence
 from kbedit.reasoning.errors import ReasoningError
@@ -92,6 +92,11 @@ class Reasoner:
     @property
     def model(self) -> Model | None:
         return self.rulebook.model.solved
+
+    @property
+    def subject(self) -> Constant | None:
+        """Whom the open case is about."""
+        return next((each.individual for each in self.case if isinstance(each, Subject)), None)
 
     def settings_with(self, c1: float | None, c2: float | None, tag: str | None) -> Settings:
         given: dict[str, Any] = {"c1": c1, "c2": c2, "tag": tag}

@@ -7,7 +7,7 @@ from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute
 from kbedit.language.syntax.terms import Literal
 from kbedit.reasoning.logic.unification import match
-from kbedit.reasoning.trace.records import Defeater, Reading, Support
+from kbedit.reasoning.trace.records import Defeater, Support
 
 
 def defeaters_of(support: Support) -> tuple[Defeater, ...]:
@@ -22,7 +22,7 @@ def unmet_exceptions(support: Support) -> Iterator[Literal]:
     bindings = dict(support.bindings)
     met = [literal.atom for exception in support.exceptions for literal, _ in exception]
     for part in (part for exception in support.compound_exceptions for part in exception):
-        met += [part.literal.atom] if isinstance(part, Reading) else part.atoms_read()
+        met += part.atoms_read()
     for exception in support.statement.exceptions:
         parts = flattened(exception)
         literals = [substitute(each, bindings) for each in parts if isinstance(each, Literal)]

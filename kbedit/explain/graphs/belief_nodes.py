@@ -25,7 +25,7 @@ from kbedit.explain.wording import counted, figure, instance_text, short_name, s
 from kbedit.language.syntax.statements import CERTAIN, Fact, Rule
 from kbedit.language.syntax.terms import Atom, Form
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.trace.records import Reading, Support, Trace
+from kbedit.reasoning.trace.records import Support, Trace
 
 _INPUTS_SHOWN = 12  # premises and exceptions of one instance
 _LONG_TITLE = 36
@@ -73,8 +73,7 @@ def _inputs(support: Support) -> Iterator[tuple[Atom, EdgeKind]]:
         forms = {each.atom: each.form for option in compound.options for each, _ in option.readings}
         yield from ((a, PREMISE_EDGES[forms.get(a, Form.TRUE)]) for a in compound.atoms_read())
     for part in chain(*support.compound_exceptions):
-        read = [part.literal.atom] if isinstance(part, Reading) else part.atoms_read()
-        yield from ((atom, "unless") for atom in read)
+        yield from ((atom, "unless") for atom in part.atoms_read())
     for exception in support.exceptions:
         yield from ((literal.atom, "unless") for literal, _ in exception)
     yield from ((literal.atom, "unless") for literal in unmet_exceptions(support))

@@ -3,13 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from kbedit.belief.ranges import Belief
 from kbedit.explain.graphs.diagram import Node, NodeRow
 from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.scores import Score
-from kbedit.language.syntax.statements import Rule, Subject
+from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import (
     AtLeast,
     Atom,
@@ -29,17 +28,13 @@ _MOST_RIVALS = 6
 class Declared:
     def __init__(self, reasoner: Reasoner) -> None:
         self._reasoner = reasoner
+        self._subject = reasoner.subject  # who need not be named in every node
         stated = reasoner.rulebook.others
         declared = sorted((s for s in stated if isinstance(s, Declaration | Score)), key=str)
         # Only its use shows that the last argument of `goal advise(?p, ?what)` is a value.
         needs_use = any(isinstance(s, Declaration) and s.text and not s.domain for s in declared)
         self.vocabulary = Vocabulary([*declared, *(reasoner.rules() if needs_use else ())])
         self.scores = {each.head.predicate: each for each in declared if isinstance(each, Score)}
-
-    @cached_property
-    def _subject(self) -> Constant | None:
-        """Of the open case, which need not be named in every node."""
-        return next((s.individual for s in self._reasoner.case if isinstance(s, Subject)), None)
 
     def title(self, atom: Atom) -> str:
         predicate = self.vocabulary.of(atom)

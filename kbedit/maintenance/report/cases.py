@@ -10,7 +10,7 @@ from kbedit.explain.support_graph import Unfolding, support_graph
 from kbedit.explain.text.opening.sentences import opening
 from kbedit.explain.wording import in_words, per_cent, per_cent_range
 from kbedit.language.syntax.model_statements import Observation
-from kbedit.language.syntax.statements import Expectation, Fact, Rule, Statement, Subject
+from kbedit.language.syntax.statements import Expectation, Fact, Rule, Statement
 from kbedit.language.syntax.terms import Atom, Constant, Form, Literal, sorted_atoms
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.maintenance.report.knowledge import RuleRow
@@ -78,7 +78,7 @@ class CasePages:
     def of_case(self, case: OpenCase, title: str) -> CasePage:
         reasoner = self._branch
         reasoner.open_case(case.statements)
-        subject = next((s.individual for s in case.statements if isinstance(s, Subject)), None)
+        subject = reasoner.subject
         beliefs = {
             atom: belief
             for atom, belief in reasoner.beliefs().items()

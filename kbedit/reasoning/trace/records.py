@@ -45,6 +45,9 @@ class Reading(NamedTuple):
     literal: Literal
     chance: float
 
+    def atoms_read(self) -> list[Atom]:
+        return [self.literal.atom]
+
 
 class Option(NamedTuple):
     """A criterion of a score, or one side of a `|` or `at least`."""
@@ -115,7 +118,7 @@ class Support:
         plain = (self.premises, self.alternatives, *self.exceptions)
         found = [reading.literal.atom for readings in plain for reading in readings]
         for each in (*self.compounds, *chain(*self.compound_exceptions)):
-            found += [each.literal.atom] if isinstance(each, Reading) else each.atoms_read()
+            found += each.atoms_read()
         return found
 
 

@@ -21,7 +21,7 @@ from kbedit.explain.text.opening.rates import (
 from kbedit.explain.text.opening.reasons import NAMED, Reasons
 from kbedit.explain.text.suggestions import probably_meant
 from kbedit.explain.wording import Line, Pull, listed, per_cent
-from kbedit.language.syntax.statements import Rule, Statement, Subject
+from kbedit.language.syntax.statements import Rule, Statement
 from kbedit.language.syntax.terms import Atom, Constant, Form, Literal
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.reasoning.program.base_rates import untried_base_rates
@@ -63,7 +63,7 @@ class Opening:
         vocabulary: Vocabulary | None = None,
     ) -> None:
         if about is None:
-            about = next((s.individual for s in reasoner.case if isinstance(s, Subject)), None)
+            about = reasoner.subject
         self._reasoner, self._goal, self._trace = reasoner, goal, trace
         self._phrases = Phrases(vocabulary or vocabulary_of(reasoner), goal.atom, about)
         # Rates that certain evidence has made beside the point are not drawn or told.
