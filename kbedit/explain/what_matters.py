@@ -12,8 +12,7 @@ from kbedit.explain.questions.ranking import Question, rank
 from kbedit.explain.wording import Explanation, Line, with_all_trials
 from kbedit.language.syntax.model_statements import Observation
 from kbedit.language.syntax.statements import Fact, Rule
-from kbedit.language.syntax.terms import Atom
-from kbedit.reasoning.program.compiled_rules import signature
+from kbedit.language.syntax.terms import Atom, signature
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.search.slicing import statements_for
 

@@ -17,7 +17,7 @@ from kbedit.language.syntax.diagnostics import Problem
 from kbedit.language.syntax.model_statements import Observation
 from kbedit.language.syntax.settings import Settings
 from kbedit.language.syntax.statements import Fact, Rule, Statement, Subject
-from kbedit.language.syntax.terms import Atom, Constant, Literal, sorted_atoms
+from kbedit.language.syntax.terms import Atom, Constant, Literal, signature, sorted_atoms
 from kbedit.progress import Progress, quietly
 from kbedit.reasoning.defeat.precedence import Precedence
 from kbedit.reasoning.errors import ReasoningError
@@ -31,7 +31,7 @@ from kbedit.reasoning.problems.overrides import priority_cycles, suspect_overrid
 from kbedit.reasoning.problems.sizes import overlong_constraints, too_many_instances
 from kbedit.reasoning.problems.stray_values import stray_values
 from kbedit.reasoning.problems.wording import one_for_each_statement
-from kbedit.reasoning.program.compiled_rules import Use, is_helper, signature
+from kbedit.reasoning.program.compiled_rules import Use, is_helper
 from kbedit.reasoning.program.derived_rules import chance_of_any
 from kbedit.reasoning.program.kinds import AdoptedRule
 from kbedit.reasoning.program.rulebook import Rulebook

@@ -11,8 +11,7 @@ from kbedit.explain.questions.readings import passes
 from kbedit.language.syntax.conditions import comparisons, literals
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute
-from kbedit.language.syntax.terms import Atom, Constant, Form, Literal, Variable
-from kbedit.reasoning.program.compiled_rules import signature
+from kbedit.language.syntax.terms import Atom, Constant, Form, Literal, Variable, signature
 from kbedit.reasoning.reasoner import Reasoner
 
 Answer = Constant | bool

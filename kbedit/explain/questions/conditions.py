@@ -29,10 +29,10 @@ from kbedit.language.syntax.terms import (
     Literal,
     ScoreTest,
     Variable,
+    signature,
 )
 from kbedit.reasoning.logic.comparisons import follows
 from kbedit.reasoning.pacing import paced
-from kbedit.reasoning.program.compiled_rules import signature
 from kbedit.reasoning.reasoner import Reasoner
 
 _MOST_WAYS = 2_000  # of meeting one rule, for one pattern of its conclusion

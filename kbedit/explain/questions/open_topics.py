@@ -18,10 +18,9 @@ from kbedit.explain.questions.prospects import (
 from kbedit.explain.questions.questionnaire import VALUE, Questionnaire, RuleFamily
 from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.statements import Rule
-from kbedit.language.syntax.terms import Atom, Constant, Expression, Form, Variable
+from kbedit.language.syntax.terms import Atom, Constant, Expression, Form, Variable, signature
 from kbedit.language.vocabulary.predicates import Predicate
 from kbedit.reasoning.pacing import paced
-from kbedit.reasoning.program.compiled_rules import signature
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.walks import reachable
 

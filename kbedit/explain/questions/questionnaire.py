@@ -10,10 +10,17 @@ from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.model_statements import Observation, Table
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Fact, Override, Rule, Statement
-from kbedit.language.syntax.terms import Atom, Condition, Constant, Form, Variable
+from kbedit.language.syntax.terms import (
+    Atom,
+    Condition,
+    Constant,
+    Form,
+    Signature,
+    Variable,
+    signature,
+)
 from kbedit.language.vocabulary.predicates import Predicate
 from kbedit.language.vocabulary.vocabulary import Vocabulary
-from kbedit.reasoning.program.compiled_rules import Signature, signature
 from kbedit.reasoning.reasoner import Reasoner
 
 # A *topic* is what one question is about: a ground atom, or an atom with this for its value.

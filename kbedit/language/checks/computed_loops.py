@@ -8,7 +8,15 @@ from kbedit.language.syntax.conditions import atoms_in, flattened, literals, neg
 from kbedit.language.syntax.diagnostics import Problem
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Rule
-from kbedit.language.syntax.terms import Atom, Constant, Form, Literal, ScoreTest, show_term
+from kbedit.language.syntax.terms import (
+    Atom,
+    Constant,
+    Form,
+    Literal,
+    ScoreTest,
+    show_term,
+    signature,
+)
 from kbedit.walks import components
 
 
@@ -78,7 +86,7 @@ def _reads_as_premise(reader: Rule | Score, need: Literal) -> bool:
 
 
 def _may_match(one: Atom, other: Atom) -> bool:
-    if (one.predicate, len(one.args)) != (other.predicate, len(other.args)):
+    if signature(one) != signature(other):
         return False
     pairs = zip(one.args, other.args, strict=True)
     return not any(isinstance(a, Constant) and isinstance(b, Constant) and a != b for a, b in pairs)

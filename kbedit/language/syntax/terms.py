@@ -57,6 +57,13 @@ class Atom(NamedTuple):
         return show_term(self.predicate) + arguments
 
 
+Signature = tuple[str, int]  # a predicate and its number of arguments
+
+
+def signature(atom: Atom) -> Signature:
+    return atom.predicate, len(atom.args)
+
+
 def any_atom(predicate: str, arity: int) -> Atom:
     """The pattern that every atom of the predicate fits."""
     return Atom(predicate, tuple(Variable(str(place)) for place in range(arity)))

@@ -18,13 +18,12 @@ from kbedit.language.syntax.terms import (
     Constant,
     Form,
     ScoreTest,
+    Signature,
     Term,
     Variable,
     expression_variables,
 )
 from kbedit.language.vocabulary.predicates import ValueKind
-
-Signature = tuple[str, int]
 
 
 @dataclass(slots=True)

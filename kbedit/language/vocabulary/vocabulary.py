@@ -6,9 +6,18 @@ from kbedit.language.syntax.declarations import Choices, Dates, Declaration, Num
 from kbedit.language.syntax.model_statements import VariableDeclaration, is_boolean
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Statement
-from kbedit.language.syntax.terms import HAS_VALUE, Atom, Constant, Form, Literal, Variable
+from kbedit.language.syntax.terms import (
+    HAS_VALUE,
+    Atom,
+    Constant,
+    Form,
+    Literal,
+    Signature,
+    Variable,
+    signature,
+)
 from kbedit.language.vocabulary.predicates import Predicate, ValueKind
-from kbedit.language.vocabulary.usage import PredicateUse, PredicateUses, Signature
+from kbedit.language.vocabulary.usage import PredicateUse, PredicateUses
 
 _KINDS: dict[type, ValueKind] = {Choices: "choice", Numbers: "number", Dates: "date"}
 
@@ -25,12 +34,12 @@ class Vocabulary:
         self.usage = PredicateUses(statements)
         declared = {each.signature: each for each in statements if isinstance(each, Declaration)}
         self._purposes = {each.purpose for each in declared.values()}
-        scores = {_signature(each.head): each for each in statements if isinstance(each, Score)}
+        scores = {signature(each.head): each for each in statements if isinstance(each, Score)}
         variables = [each for each in statements if isinstance(each, VariableDeclaration)]
         self._predicates = {
-            signature: self._describe(signature, declared.get(signature), scores.get(signature))
-            for signature in dict.fromkeys([*declared, *self.usage.uses])
-            if signature[0] != HAS_VALUE
+            key: self._describe(key, declared.get(key), scores.get(key))
+            for key in dict.fromkeys([*declared, *self.usage.uses])
+            if key[0] != HAS_VALUE
         }
         self._predicates |= {(each.name, 0): self._model_variable(each) for each in variables}
         self._by_name = {each.name: each for each in reversed(self._predicates.values())}
@@ -59,7 +68,7 @@ class Vocabulary:
 
     def of(self, atom: Atom) -> Predicate | None:
         is_value = atom.predicate == HAS_VALUE
-        return self._predicates.get((str(atom.args[0]), 0) if is_value else _signature(atom))
+        return self._predicates.get((str(atom.args[0]), 0) if is_value else signature(atom))
 
     def described(self, atom: Atom) -> Predicate:
         """Its predicate, or a plain term in place of one that the base does not use."""
@@ -89,21 +98,21 @@ class Vocabulary:
         return f"{heading}{' ' if heading.endswith('?') else ': '}{answer}" if answer else heading
 
     def _describe(
-        self, signature: Signature, declaration: Declaration | None, score: Score | None
+        self, key: Signature, declaration: Declaration | None, score: Score | None
     ) -> Predicate:
-        use = self.usage.uses[signature]
+        use = self.usage.uses[key]
         domain = declaration and declaration.domain
-        kind = "score" if score else _KINDS[type(domain)] if domain else self.usage.kind(signature)
+        kind = "score" if score else _KINDS[type(domain)] if domain else self.usage.kind(key)
         values = domain.values if isinstance(domain, Choices) else ()
         if kind == "choice" and (not isinstance(domain, Choices) or domain.is_open):
             values = tuple(dict.fromkeys([*values, *use.values()]))
-        count = signature[1] - (kind not in ("yes/no", "score"))
+        count = key[1] - (kind not in ("yes/no", "score"))
         written = declaration.subjects if declaration else ()
         example = score.head if score else use.example
         # A name is a threshold only of a date, and a number only of anything else.
         thresholds = (each for each in use.thresholds if isinstance(each, str) == (kind == "date"))
         return Predicate(
-            name=signature[0],
+            name=key[0],
             purpose=declaration.purpose if declaration else self._purpose(use),
             kind=kind,
             subjects=written[:count] or _subjects(example, count),
@@ -136,10 +145,6 @@ class Vocabulary:
             or bool(known and known.is_read),
             is_model_variable=True,
         )
-
-
-def _signature(atom: Atom) -> Signature:
-    return atom.predicate, len(atom.args)
 
 
 def _subjects(example: Atom | None, count: int) -> tuple[Variable, ...]:

@@ -17,6 +17,7 @@ from kbedit.language.syntax.terms import (
     Literal,
     ScoreTest,
     Variable,
+    signature,
 )
 from kbedit.maintenance.logic.inequalities import Undecided
 from kbedit.maintenance.logic.situation import Situation
@@ -25,7 +26,6 @@ from kbedit.maintenance.logic.totals import met_and_refuted, points_of
 from kbedit.reasoning.logic.alternatives import choices
 from kbedit.reasoning.logic.arithmetic import exact
 from kbedit.reasoning.logic.unification import renaming_apart
-from kbedit.reasoning.program.compiled_rules import signature
 
 _MOST_STEPS = 1_000
 _ANOTHER = Variable("another value")

@@ -10,14 +10,22 @@ from kbedit.belief.ranges import Range
 from kbedit.language.syntax.conditions import flattened, literals, negate
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Case, Fact, Override, Rule, Statement
-from kbedit.language.syntax.terms import AtLeast, Atom, Conditions, Form, Literal, Term, Variable
+from kbedit.language.syntax.terms import (
+    AtLeast,
+    Atom,
+    Conditions,
+    Form,
+    Literal,
+    Signature,
+    Term,
+    Variable,
+    signature,
+)
 from kbedit.language.vocabulary.predicates import Predicate
-from kbedit.language.vocabulary.usage import Signature
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.maintenance.logic.alternatives import kept_apart
 from kbedit.maintenance.logic.situation import Situation
 from kbedit.maintenance.logic.totals import reachable_totals
-from kbedit.reasoning.program.compiled_rules import signature
 from kbedit.reasoning.reasoner import Reasoner
 
 

@@ -11,7 +11,15 @@ from kbedit.explain.wording import listed
 from kbedit.language.syntax.conditions import atoms_in, bound_by, negate
 from kbedit.language.syntax.statements import Case, Rule, Statement, Subject
 from kbedit.language.syntax.substitution import substitute_all, substitute_atom
-from kbedit.language.syntax.terms import Atom, Comparison, Conditions, Form, Literal, Variable
+from kbedit.language.syntax.terms import (
+    Atom,
+    Comparison,
+    Conditions,
+    Form,
+    Literal,
+    Variable,
+    signature,
+)
 from kbedit.maintenance.logic.abduction import Abduction, Hypothesis
 from kbedit.maintenance.logic.inequalities import Undecided
 from kbedit.maintenance.logic.regions import Overlaps, box_of
@@ -19,7 +27,6 @@ from kbedit.maintenance.logic.theory import Route, Theory
 from kbedit.maintenance.logic.witnesses import Findings, made_up_names, witnesses
 from kbedit.maintenance.review.findings import Finding, names
 from kbedit.reasoning.logic.unification import unify
-from kbedit.reasoning.program.compiled_rules import signature
 
 _DEPTH = 12
 _MOST_FOR_A_PREDICATE = 20

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from kbedit.language.syntax.statements import Rule, Statement
-from kbedit.language.syntax.terms import any_atom
-from kbedit.reasoning.program.compiled_rules import Signature, signature
+from kbedit.language.syntax.terms import Signature, any_atom, signature
 from kbedit.reasoning.reasoner import Reasoner
 
 

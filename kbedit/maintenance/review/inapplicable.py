@@ -8,7 +8,14 @@ from kbedit.explain.wording import listed
 from kbedit.language.syntax.conditions import atoms_in, flattened, literals, negate
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute
-from kbedit.language.syntax.terms import Conditions, Form, Literal, ScoreTest, show_conditions
+from kbedit.language.syntax.terms import (
+    Conditions,
+    Form,
+    Literal,
+    ScoreTest,
+    show_conditions,
+    signature,
+)
 from kbedit.maintenance.logic.abduction import Abduction
 from kbedit.maintenance.logic.entailment import Prover, situations_of
 from kbedit.maintenance.logic.inequalities import Undecided, as_constant
@@ -16,7 +23,6 @@ from kbedit.maintenance.logic.situation import Situation
 from kbedit.maintenance.logic.theory import Routes, Theory
 from kbedit.maintenance.review.findings import Finding, names
 from kbedit.reasoning.logic.unification import Substitution, unify
-from kbedit.reasoning.program.compiled_rules import signature
 
 # How many rules back a premise is followed, at a cost that can double with each. What rests on a
 # dead rule is found at any depth, one rule after another.

@@ -8,7 +8,7 @@ from kbedit.language.syntax.canonical import canonical_key
 from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute, substitute_all
-from kbedit.language.syntax.terms import Form, Literal
+from kbedit.language.syntax.terms import Form, Literal, signature
 from kbedit.maintenance.logic.entailment import Prover, situations_of
 from kbedit.maintenance.logic.inequalities import Undecided
 from kbedit.maintenance.logic.regions import Overlaps, box_of
@@ -16,7 +16,6 @@ from kbedit.maintenance.logic.situation import Situation
 from kbedit.maintenance.logic.theory import Route, Theory
 from kbedit.maintenance.review.findings import Finding, names
 from kbedit.reasoning.logic.unification import Substitution, match
-from kbedit.reasoning.program.compiled_rules import signature
 
 
 def redundant_rules(theory: Theory, dead: Collection[Rule]) -> Iterator[Finding]:

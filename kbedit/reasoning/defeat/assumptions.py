@@ -17,11 +17,12 @@ from kbedit.language.syntax.terms import (
     Form,
     Literal,
     ScoreTest,
+    Signature,
     Variable,
+    signature,
 )
 from kbedit.reasoning.logic.comparisons import follows
 from kbedit.reasoning.logic.unification import match
-from kbedit.reasoning.program.compiled_rules import Signature, signature
 from kbedit.reasoning.program.compounds import sides_of
 
 _TOTAL = Variable("total")

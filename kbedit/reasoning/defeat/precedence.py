@@ -6,12 +6,12 @@ from functools import cache
 
 from kbedit.belief.trials import effective_gullibility
 from kbedit.language.syntax.conditions import atoms_in
-from kbedit.language.syntax.terms import Literal
+from kbedit.language.syntax.terms import Literal, Signature, signature
 from kbedit.reasoning.defeat.nesting import RuleSet
 from kbedit.reasoning.defeat.ranking import Ranking, in_order, may_override
 from kbedit.reasoning.defeat.specificity import Specificity, usual_conclusion
 from kbedit.reasoning.pacing import Tick
-from kbedit.reasoning.program.compiled_rules import CompiledRule, DirectedRule, Signature, signature
+from kbedit.reasoning.program.compiled_rules import CompiledRule, DirectedRule
 from kbedit.reasoning.program.kinds import PlainRule
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.walks import components, reachable

@@ -13,14 +13,16 @@ from kbedit.language.syntax.terms import (
     Condition,
     Form,
     Literal,
+    Signature,
     Variable,
+    signature,
 )
 from kbedit.reasoning.defeat.assumptions import Assumptions
 from kbedit.reasoning.defeat.ladders import Looseness, rungs
 from kbedit.reasoning.defeat.nesting import Nesting, RuleSet
 from kbedit.reasoning.logic.alternatives import cases
 from kbedit.reasoning.logic.unification import match, renaming_apart, unify
-from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, signature
+from kbedit.reasoning.program.compiled_rules import DirectedRule
 from kbedit.reasoning.program.kinds import PlainRule
 from kbedit.reasoning.program.strata import Strata
 from kbedit.walks import reachable

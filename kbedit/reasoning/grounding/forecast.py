@@ -7,10 +7,10 @@ instance that carries some ?z from y to x will in the end carry every ?z that re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from kbedit.language.syntax.terms import Term, Variable
+from kbedit.language.syntax.terms import Term, Variable, signature
 from kbedit.reasoning.grounding.relations import Args, Node, picker
 from kbedit.reasoning.pacing import Tick, paced
-from kbedit.reasoning.program.compiled_rules import DirectedRule, signature
+from kbedit.reasoning.program.compiled_rules import DirectedRule
 from kbedit.walks import components
 
 

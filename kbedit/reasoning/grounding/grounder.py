@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from kbedit.language.syntax.conditions import binders, literals
 from kbedit.language.syntax.substitution import substitute_atom
-from kbedit.language.syntax.terms import Form, Literal, Term, Variable
+from kbedit.language.syntax.terms import Form, Literal, Signature, Term, Variable
 from kbedit.reasoning.grounding.ground_rules import Conjunction, GroundLiteral, GroundRule
 from kbedit.reasoning.grounding.ground_tallies import GroundTally
 from kbedit.reasoning.grounding.joins import Join
@@ -12,7 +12,7 @@ from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.grounding.relations import Instance, Node
 from kbedit.reasoning.logic.arithmetic import with_computed
 from kbedit.reasoning.pacing import paced
-from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, holder, tests_in
+from kbedit.reasoning.program.compiled_rules import DirectedRule, holder, tests_in
 from kbedit.reasoning.program.helper_rules import HelperRule, WeightedSum
 from kbedit.reasoning.program.kinds import Constraint, Disjunction, RuleWithPremises
 

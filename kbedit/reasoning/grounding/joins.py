@@ -5,13 +5,21 @@ from functools import partial
 from itertools import compress, repeat
 from typing import NamedTuple
 
-from kbedit.language.syntax.terms import Assignment, Atom, Comparison, Term, Variable
+from kbedit.language.syntax.terms import (
+    Assignment,
+    Atom,
+    Comparison,
+    Signature,
+    Term,
+    Variable,
+    signature,
+)
 from kbedit.limits import MAX_INSTANCES
 from kbedit.reasoning.grounding.relations import Node, Picker, Relation, Row, picker
 from kbedit.reasoning.logic.arithmetic import Exact, as_constant, calculator
 from kbedit.reasoning.logic.comparisons import tester
 from kbedit.reasoning.pacing import Tick, no_tick, paced
-from kbedit.reasoning.program.compiled_rules import CompiledRule, Signature, signature
+from kbedit.reasoning.program.compiled_rules import CompiledRule
 
 
 class TooManyInstances(Exception):

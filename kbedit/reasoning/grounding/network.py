@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 
-from kbedit.language.syntax.terms import Atom
+from kbedit.language.syntax.terms import Atom, Signature, signature
 from kbedit.limits import MAX_INSTANCES
 from kbedit.reasoning.grounding.forecast import will_exceed
 from kbedit.reasoning.grounding.joins import TooManyInstances
@@ -11,13 +11,7 @@ from kbedit.reasoning.grounding.relations import Args, Instance, Node, Relation
 from kbedit.reasoning.grounding.triggers import Triggers
 from kbedit.reasoning.pacing import Pacer, paced
 from kbedit.reasoning.program.attributes import Attributes
-from kbedit.reasoning.program.compiled_rules import (
-    Claim,
-    DirectedRule,
-    Signature,
-    holder,
-    signature,
-)
+from kbedit.reasoning.program.compiled_rules import Claim, DirectedRule, holder
 from kbedit.walks import reachable
 
 _FIRST_FORECAST = 30_000  # instances

@@ -5,8 +5,8 @@ from operator import itemgetter
 from typing import Any
 
 from kbedit.belief.ranges import UNKNOWN, Belief
-from kbedit.language.syntax.terms import Atom, Term, Variable
-from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature
+from kbedit.language.syntax.terms import Atom, Signature, Term, Variable
+from kbedit.reasoning.program.compiled_rules import DirectedRule
 
 Args = tuple[Term, ...]  # all constants
 Row = tuple[Any, ...]

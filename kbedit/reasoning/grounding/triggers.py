@@ -6,11 +6,18 @@ from functools import cached_property
 from typing import Any
 
 from kbedit.language.syntax.conditions import binders, literals
-from kbedit.language.syntax.terms import Assignment, Atom, Comparison, Variable
+from kbedit.language.syntax.terms import (
+    Assignment,
+    Atom,
+    Comparison,
+    Signature,
+    Variable,
+    signature,
+)
 from kbedit.reasoning.grounding.joins import Join
 from kbedit.reasoning.grounding.relations import Args, Instance, Node, Picker, Relation, Row, picker
 from kbedit.reasoning.pacing import Tick
-from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, signature, tests_in
+from kbedit.reasoning.program.compiled_rules import DirectedRule, tests_in
 
 
 class Trigger:

@@ -7,9 +7,10 @@ from kbedit.language.syntax.terms import (
     Constant,
     Form,
     show_term,
+    signature,
 )
 from kbedit.reasoning.program.base_rates import untried_base_rates
-from kbedit.reasoning.program.compiled_rules import DirectedRule, signature
+from kbedit.reasoning.program.compiled_rules import DirectedRule
 from kbedit.reasoning.program.helper_rules import HelperRule
 from kbedit.reasoning.program.rulebook import Rulebook
 

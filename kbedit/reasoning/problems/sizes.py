@@ -6,10 +6,11 @@ from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.diagnostics import Problem
 from kbedit.language.syntax.terms import (
     AtLeast,
+    signature,
 )
 from kbedit.limits import MAX_INSTANCES
 from kbedit.reasoning.problems.wording import written
-from kbedit.reasoning.program.compiled_rules import CompiledRule, DirectedRule, signature
+from kbedit.reasoning.program.compiled_rules import CompiledRule, DirectedRule
 from kbedit.reasoning.program.kinds import MOST_WAYS_DENIED, Constraint, ValueReading
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.walks import reachable

@@ -5,11 +5,11 @@ from heapq import nsmallest
 
 from kbedit.language.syntax.declarations import Choices, Declaration, Domain, no_value_of
 from kbedit.language.syntax.diagnostics import Problem
-from kbedit.language.syntax.terms import Constant, Variable
+from kbedit.language.syntax.terms import Constant, Variable, signature
 from kbedit.reasoning.grounding.ground_rules import GroundRule
 from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.grounding.relations import Node
-from kbedit.reasoning.program.compiled_rules import holder, signature
+from kbedit.reasoning.program.compiled_rules import holder
 from kbedit.reasoning.program.rulebook import Rulebook
 
 _MOST_EXAMINED = 20  # for one attribute

@@ -8,15 +8,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from kbedit.language.syntax.declarations import Choices, Declaration
-from kbedit.language.syntax.terms import Atom, Form, Literal, Variable
+from kbedit.language.syntax.terms import Atom, Form, Literal, Signature, Variable, signature
 from kbedit.reasoning.program.compiled_rules import (
     Claim,
     CompiledRule,
     DirectedRule,
-    Signature,
     holder,
     listed,
-    signature,
 )
 from kbedit.reasoning.program.kinds import CompiledFact, MentionKey, PlainRule, ValueReading
 

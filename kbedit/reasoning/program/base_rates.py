@@ -3,14 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from kbedit.language.syntax.statements import UNTRIED, Fact, Rule, Subject
-from kbedit.language.syntax.terms import Atom, Literal, Term, Variable
-from kbedit.reasoning.program.compiled_rules import (
-    DirectedRule,
-    Signature,
-    helper_atom,
-    holder,
-    signature,
-)
+from kbedit.language.syntax.terms import Atom, Literal, Signature, Term, Variable, signature
+from kbedit.reasoning.program.compiled_rules import DirectedRule, helper_atom, holder
 from kbedit.reasoning.program.compounds import looked_at
 from kbedit.reasoning.program.kinds import Constraint, MentionKey, population
 

@@ -20,16 +20,11 @@ from kbedit.language.syntax.terms import (
     Form,
     Literal,
     ScoreTest,
+    Signature,
     Term,
     Variable,
+    signature,
 )
-
-Signature = tuple[str, int]  # a predicate and its number of arguments
-
-
-def signature(atom: Atom) -> Signature:
-    return atom.predicate, len(atom.args)
-
 
 _HELPER = "\0"  # no name that can be written starts with it
 

@@ -7,13 +7,20 @@ from typing import NamedTuple
 
 from kbedit.language.syntax.conditions import bound_by, literals, variables_in
 from kbedit.language.syntax.statements import CERTAIN
-from kbedit.language.syntax.terms import Assignment, AtLeast, Atom, Conditions, Form, Literal
+from kbedit.language.syntax.terms import (
+    Assignment,
+    AtLeast,
+    Atom,
+    Conditions,
+    Form,
+    Literal,
+    signature,
+)
 from kbedit.reasoning.program.compiled_rules import (
     CompiledRule,
     Compound,
     DirectedRule,
     helper_atom,
-    signature,
 )
 from kbedit.reasoning.program.kinds import Mention, MentionKey, RuleWithPremises
 

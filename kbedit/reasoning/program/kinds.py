@@ -15,9 +15,11 @@ from kbedit.language.syntax.terms import (
     Conditions,
     Form,
     Literal,
+    Signature,
     Term,
     Variable,
     any_atom,
+    signature,
 )
 from kbedit.reasoning.logic.alternatives import cases
 from kbedit.reasoning.program.compiled_rules import (
@@ -25,12 +27,10 @@ from kbedit.reasoning.program.compiled_rules import (
     Compound,
     DirectedFact,
     DirectedRule,
-    Signature,
     Use,
     helper_atom,
     holder,
     listed,
-    signature,
     tests_in,
 )
 from kbedit.reasoning.program.compounds import lowered

@@ -26,18 +26,12 @@ from kbedit.language.syntax.statements import (
     Subject,
     Trial,
 )
+from kbedit.language.syntax.terms import Signature, signature
 from kbedit.progress import Progress, quietly
 from kbedit.reasoning.pacing import Pacer, Tick, no_tick, paced
 from kbedit.reasoning.program.attributes import Attributes, domains, rate_groups
 from kbedit.reasoning.program.base_rates import mentions, subject_fact
-from kbedit.reasoning.program.compiled_rules import (
-    Claim,
-    CompiledRule,
-    DirectedRule,
-    Signature,
-    holder,
-    signature,
-)
+from kbedit.reasoning.program.compiled_rules import Claim, CompiledRule, DirectedRule, holder
 from kbedit.reasoning.program.derived_rules import connect_adopted_rules
 from kbedit.reasoning.program.helpers import Helpers, endless
 from kbedit.reasoning.program.kinds import (

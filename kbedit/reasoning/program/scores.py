@@ -17,18 +17,14 @@ from kbedit.language.syntax.terms import (
     Form,
     Literal,
     ScoreTest,
+    Signature,
     Variable,
+    signature,
 )
 from kbedit.reasoning.logic.arithmetic import exact
 from kbedit.reasoning.logic.comparisons import failing, refuting_tests
 from kbedit.reasoning.program.base_rates import mention_key, subject_atom
-from kbedit.reasoning.program.compiled_rules import (
-    CompiledRule,
-    Compound,
-    Signature,
-    helper_atom,
-    signature,
-)
+from kbedit.reasoning.program.compiled_rules import CompiledRule, Compound, helper_atom
 from kbedit.reasoning.program.compounds import looked_at, passed, scored, sides_of, suppliers
 from kbedit.reasoning.program.helper_rules import (
     Conjunction,

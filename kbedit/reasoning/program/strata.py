@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, is_helper, signature
+from kbedit.language.syntax.terms import Signature, signature
+from kbedit.reasoning.program.compiled_rules import DirectedRule, is_helper
 from kbedit.walks import components, reachable
 
 NO_BELIEF = -1  # the rank of the atoms that only say who is mentioned, and are never evaluated

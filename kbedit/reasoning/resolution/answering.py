@@ -8,14 +8,13 @@ from kbedit.belief.ranges import UNKNOWN, Belief
 from kbedit.collector import collector_paused
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute_atom
-from kbedit.language.syntax.terms import Atom, Form, Literal
+from kbedit.language.syntax.terms import Atom, Form, Literal, signature
 from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.evaluation.circuit import Circuit
 from kbedit.reasoning.evaluation.propagation import clashing
 from kbedit.reasoning.grounding.ground_rules import Conjunction, GroundRule
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.logic.forms import belief_in
-from kbedit.reasoning.program.compiled_rules import signature
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.proofs import Move, Proof, ProofSearch
 from kbedit.reasoning.resolution.rates import ProvedRates, one_source

@@ -20,12 +20,14 @@ from kbedit.language.syntax.terms import (
     Form,
     Literal,
     ScoreTest,
+    Signature,
     Term,
     Variable,
+    signature,
 )
 from kbedit.reasoning.defeat.precedence import Precedence
 from kbedit.reasoning.logic.unification import renaming_apart, unify
-from kbedit.reasoning.program.compiled_rules import DirectedRule, Signature, Use, signature
+from kbedit.reasoning.program.compiled_rules import DirectedRule, Use
 from kbedit.reasoning.program.derived_rules import chaining_derives, chance_of_any
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.clauses import Clause, clauses_of

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from kbedit.belief.ranges import ROUNDING_SLACK
 from kbedit.language.syntax.conditions import binders, comparisons, negate
 from kbedit.language.syntax.substitution import substitute
-from kbedit.language.syntax.terms import Atom, Form, Literal, Variable
+from kbedit.language.syntax.terms import Atom, Form, Literal, Signature, Variable, signature
 from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.logic.arithmetic import with_computed
@@ -21,7 +21,6 @@ from kbedit.reasoning.logic.comparisons import follows
 from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.logic.unification import Substitution, renaming_apart, unify
 from kbedit.reasoning.pacing import Pacer
-from kbedit.reasoning.program.compiled_rules import Signature, signature
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.reasoning.resolution.clauses import Clause, clauses_of, for_proofs, is_consistent
 from kbedit.walks import reachable

@@ -7,7 +7,7 @@ from functools import cache
 from kbedit.belief.ranges import ROUNDING_SLACK, UNKNOWN, Belief
 from kbedit.language.syntax.diagnostics import errors_among
 from kbedit.language.syntax.settings import Settings
-from kbedit.language.syntax.terms import Atom, Literal
+from kbedit.language.syntax.terms import Atom, Literal, signature
 from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.defeat.precedence import Precedence
 from kbedit.reasoning.defeat.ranking import Ranking
@@ -21,7 +21,6 @@ from kbedit.reasoning.grounding.relations import Node, Variant
 from kbedit.reasoning.logic.forms import belief_in
 from kbedit.reasoning.logic.unification import match
 from kbedit.reasoning.pacing import Pacer
-from kbedit.reasoning.program.compiled_rules import signature
 from kbedit.reasoning.program.helper_rules import HelperRule
 from kbedit.reasoning.program.kinds import ValueReading
 from kbedit.reasoning.program.rulebook import Rulebook

@@ -5,7 +5,7 @@ from heapq import heappop, heappush
 
 from kbedit.belief.ranges import FALSE, SURE, TRUE, UNKNOWN, Belief
 from kbedit.language.syntax.diagnostics import Problem
-from kbedit.language.syntax.terms import Atom
+from kbedit.language.syntax.terms import Atom, Signature, signature
 from kbedit.reasoning.defeat.active_rules import Contributions
 from kbedit.reasoning.defeat.precedence import Precedence
 from kbedit.reasoning.evaluation.evaluator import Evaluator
@@ -16,13 +16,7 @@ from kbedit.reasoning.grounding.grounder import Grounder
 from kbedit.reasoning.grounding.network import GroundNetwork, by_signature
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.pacing import Pacer, paced
-from kbedit.reasoning.program.compiled_rules import (
-    CompiledRule,
-    DirectedRule,
-    Signature,
-    is_helper,
-    signature,
-)
+from kbedit.reasoning.program.compiled_rules import CompiledRule, DirectedRule, is_helper
 from kbedit.reasoning.program.kinds import AdoptedRule
 from kbedit.reasoning.program.rulebook import Delta, Rulebook
 from kbedit.reasoning.program.strata import NO_BELIEF

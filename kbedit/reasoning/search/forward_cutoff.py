@@ -1,10 +1,10 @@
 """The cutoff c1 in forward chaining: small changes are held back until they add up."""
 
 from kbedit.belief.ranges import ROUNDING_SLACK
+from kbedit.language.syntax.terms import Signature, signature
 from kbedit.reasoning.defeat.active_rules import ActiveRules, Contributions
 from kbedit.reasoning.defeat.precedence import Precedence
 from kbedit.reasoning.grounding.relations import Instance, Node
-from kbedit.reasoning.program.compiled_rules import Signature, signature
 from kbedit.reasoning.program.rulebook import Rulebook
 
 _NOTHING = (0.0, 0.0)

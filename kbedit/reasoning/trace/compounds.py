@@ -12,12 +12,12 @@ from kbedit.language.syntax.substitution import (
     substitute_all,
     substitute_atom,
 )
-from kbedit.language.syntax.terms import AtLeast, Atom, Conditions, Literal, ScoreTest
+from kbedit.language.syntax.terms import AtLeast, Atom, Conditions, Literal, ScoreTest, signature
 from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.logic.unification import match
-from kbedit.reasoning.program.compiled_rules import Compound, is_helper, signature
+from kbedit.reasoning.program.compiled_rules import Compound, is_helper
 from kbedit.reasoning.program.compounds import scored
 from kbedit.reasoning.program.helper_rules import option_atom
 from kbedit.reasoning.program.rulebook import Rulebook

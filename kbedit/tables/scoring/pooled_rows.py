@@ -12,12 +12,12 @@ from kbedit.belief.values import Choice
 from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.diagnostics import errors_among
 from kbedit.language.syntax.statements import Subject
-from kbedit.language.syntax.terms import Atom, Variable
+from kbedit.language.syntax.terms import Atom, Variable, signature
 from kbedit.progress import Progress
 from kbedit.reasoning.defeat.classes import YES_NO, Frame
 from kbedit.reasoning.defeat.many_cases import pool_each
 from kbedit.reasoning.pacing import paced
-from kbedit.reasoning.program.compiled_rules import DirectedRule, holder, signature
+from kbedit.reasoning.program.compiled_rules import DirectedRule, holder
 from kbedit.reasoning.program.kinds import PlainRule
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.tables.cases import Cell, Column, Value, row_facts
