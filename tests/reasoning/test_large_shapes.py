@@ -7,6 +7,7 @@ import pytest
 
 import kbedit
 from kbedit.language.document.document import Document
+from kbedit.language.syntax.terms import Atom
 from kbedit.progress import Cancelled
 from kbedit.reasoning.grounding import network
 from kbedit.reasoning.grounding.forecast import will_exceed
@@ -47,6 +48,14 @@ def test_the_closure_of_an_uncertain_chain_is_exact():
     for (_, (start, end)), belief in beliefs.items():
         assert belief.status == "exact"
         assert belief.range == pytest.approx((0.99 ** (end - start), 1))
+
+
+def test_it_is_still_exact_with_a_few_short_cuts():
+    cuts = "".join(f"p({n}, {n + 2}) [0.5, 1]\n" for n in (3, 12, 20))
+    text = chain(25, "[0.9, 1]") + cuts + TRANSITIVE
+    belief = reasoner_for(text, budget=2000).belief(Atom("p", (0, 25)))
+    assert belief.status == "exact"
+    assert belief.low == pytest.approx(0.9**19 * (1 - 0.5 * (1 - 0.81)) ** 3)
 
 
 def test_a_second_way_along_the_chain_counts_and_can_be_taken_back():

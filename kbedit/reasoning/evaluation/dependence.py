@@ -19,6 +19,9 @@ from kbedit.reasoning.worlds.sets import Sides
 Roots = frozenset[object] | int
 _LARGEST_SET = 64
 
+# Each is a set of independent sources, by name and chance, that is enough to make an atom true.
+Proofs = list[frozenset[tuple[str, float]]]
+
 
 @dataclass(slots=True, eq=False)
 class Evaluation:
@@ -30,7 +33,7 @@ class Evaluation:
     # What is worked out later. Each field is written only by the class that is named.
     steps: int = 0  # Solver: spent on its own exact computation
     samples: Sides | dict[object, Sides] | None = None  # Estimator
-    needs: frozenset[Node] | None = None  # by_conjunction; empty if it is no conjunction
+    proofs: Proofs | None = None  # by_minimal_proofs; empty if there is more to it than a few
     roots: Roots | None = None  # Dependence, as are the next two
     depth: int = 0
     effort: int = 0  # the steps along the costliest path to it

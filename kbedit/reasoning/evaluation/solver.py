@@ -11,11 +11,11 @@ from kbedit.belief.values import JointBelief
 from kbedit.reasoning.defeat.classes import OTHER
 from kbedit.reasoning.evaluation.attributes import exact_joint, rivals_by_cases
 from kbedit.reasoning.evaluation.circuit import Circuit
-from kbedit.reasoning.evaluation.conjunctions import by_conjunction
 from kbedit.reasoning.evaluation.dependence import Dependence, Evaluation, Region
 from kbedit.reasoning.evaluation.fixpoint import solve_loop
 from kbedit.reasoning.evaluation.group_values import group_beliefs, independent_rivals
 from kbedit.reasoning.evaluation.loops import Group, Loop, Rivals
+from kbedit.reasoning.evaluation.minimal_proofs import by_minimal_proofs
 from kbedit.reasoning.evaluation.model_worlds import exact_values
 from kbedit.reasoning.evaluation.propagation import Slot
 from kbedit.reasoning.evaluation.value_sets import ValueSides, drawn
@@ -57,8 +57,10 @@ class Solver:
 
     def solve(self, evaluation: Evaluation) -> Belief:
         active = evaluation.active
-        if self._budget and (belief := by_conjunction(evaluation, self._evaluation_of)):
-            return belief
+        if self._budget and (
+            proved := by_minimal_proofs(evaluation, self._evaluation_of, self._budget, self._tick)
+        ):
+            return proved
         try:
             circuit, region = self.exact_circuit(
                 evaluation.inputs(),
