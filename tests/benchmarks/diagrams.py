@@ -26,8 +26,8 @@ def record(text):
     scripts = []
 
     class Recorder(DecisionDiagram):
-        def __init__(self, budget):
-            super().__init__(budget)
+        def __init__(self, *arguments):
+            super().__init__(*arguments)
             self.script, self.results = [], {0: 0}
             scripts.append(self.script)
 
