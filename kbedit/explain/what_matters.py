@@ -14,7 +14,7 @@ from kbedit.language.syntax.model_statements import Observation
 from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.terms import Atom, signature
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.search.slicing import statements_for
+from kbedit.reasoning.what_if import WhatIf
 
 MORE_TRIALS = 20
 
@@ -111,8 +111,8 @@ def what_matters(reasoner: Reasoner, atom: Atom) -> WhatMatters:
             "to rank them, choose a conclusion that tests it."
         )
         return WhatMatters(atom, UNKNOWN, [], [], [], False, {}, instead)
-    dependencies = Dependencies(reasoner, atom)
-    cost = max(dependencies.size, len(statements_for(reasoner.rulebook, atom)), 1)
+    dependencies, what_if = Dependencies(reasoner, atom), WhatIf(reasoner, atom)
+    cost = max(dependencies.size, len(what_if.statements), 1)
     cost = cost * dependencies.difficulty + _atoms_by_recursion(reasoner, atom)
     most = max(min(_MOST_TRIED, _WORK // cost), _FEWEST_TRIED)
     sources = list(dependencies.sources)
@@ -125,21 +125,21 @@ def what_matters(reasoner: Reasoner, atom: Atom) -> WhatMatters:
         reasoner.progress("Trying what matters", next(done), total)
 
     # Under c1 a belief depends on the edits before it, which must not pass for an effect.
-    now = reasoner.what_if(atom) if reasoner.settings.c1 else reasoner.belief(atom)
+    now = what_if.belief() if reasoner.settings.c1 else reasoner.belief(atom)
     removals, trials = [], []
     for source in tried[0]:
         step()
-        without = reasoner.what_if(atom, without=[source])
+        without = what_if.belief(without=[source])
         removals.append(Removal(source, without, distance(now, without)))
     for statement, after in tried[1]:
         step()
-        then = reasoner.what_if(atom, ranges={statement: after})
+        then = what_if.belief(ranges={statement: after})
         trials.append(MoreTrials(statement, then, now.range.width - then.range.width))
     ranked = rank(
         Questionnaire.of(reasoner),
         reasoner,
         [atom],
-        lambda finding: {atom: reasoner.what_if(atom, assume=[finding])},
+        lambda finding: {atom: what_if.belief(assume=[finding])},
         most=most,
     )
     return WhatMatters(

@@ -37,7 +37,6 @@ from kbedit.reasoning.program.kinds import AdoptedRule
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.reasoning.search.backward import BackwardChainer
 from kbedit.reasoning.search.forward import ForwardChainer
-from kbedit.reasoning.search.slicing import statements_for
 from kbedit.reasoning.trace.builder import empty_trace, opened_trace, trace_of
 from kbedit.reasoning.trace.compounds import CompoundReader
 from kbedit.reasoning.trace.records import Answer, Change, ScoreAnswer, Scored, Standing, Trace
@@ -72,7 +71,6 @@ class Reasoner:
         self.budget = budget
         self._chainer: ForwardChainer | None = None
         self._rule_problems: list[Problem] | None = None
-        self._last_slice: tuple[Atom, list[Statement], Reasoner] | None = None
         self.case = dict.fromkeys(case)
         with collector_paused():
             self.rulebook.update((), chain(statements, self.case), progress)
@@ -139,7 +137,7 @@ class Reasoner:
             try:
                 chainer = self.forward()
             finally:
-                self._chainer = self._last_slice = None
+                self._chainer = None
                 delta = self.rulebook.update(removed, added, compiling)
                 if delta.reranked or delta.from_scratch:
                     self._rule_problems = None
@@ -179,7 +177,7 @@ class Reasoner:
             before = self.beliefs()
         finally:
             self.rulebook.update(removed, added)
-            self._chainer = self._last_slice = None
+            self._chainer = None
         return _differences(before, self.beliefs())
 
     def branch(self, case: Iterable[Statement] = ()) -> Reasoner:
@@ -191,7 +189,7 @@ class Reasoner:
         twin = copy.copy(self)
         twin.rulebook, twin.case = self.rulebook.branch(), dict.fromkeys(case)
         twin.rulebook.update(self.case, twin.case, self.progress)
-        twin._chainer = twin._last_slice = None
+        twin._chainer = None
         return twin
 
     def belief(self, atom: Atom) -> Belief:
@@ -308,38 +306,6 @@ class Reasoner:
 
     def _compounds_in(self, chainer: BackwardChainer) -> CompoundReader:
         return CompoundReader(self.rulebook, chainer.network, lambda n: chainer.uncut(n).belief)
-
-    def what_if(
-        self,
-        atom: Atom,
-        without: Iterable[Statement] = (),
-        ranges: Mapping[Fact | Rule, Range] | None = None,
-        assume: Iterable[Statement] = (),
-    ) -> Belief:
-        """The belief with some statements taken out, given other ranges, or assumed as a case."""
-        if self._last_slice is None or self._last_slice[0] != atom:
-            bearing = statements_for(self.rulebook, atom)
-            sliced = Reasoner(bearing, self.rulebook.overrides, budget=self.budget)
-            self._last_slice = atom, bearing, sliced
-        _, bearing, sliced = self._last_slice
-        left_out = {self.rulebook.compiled(s).rule if isinstance(s, Rule) else s for s in without}
-        if not (left_out or ranges):
-            sliced.progress = self.progress
-            sliced.open_case(assume)
-            return sliced.belief(atom)
-        changed = Reasoner(
-            [each for each in bearing if each not in left_out],
-            self.rulebook.overrides,
-            self.progress,
-            case=assume,
-            budget=self.budget,
-            forced=ranges,
-        )
-        if self.settings.c1 or not changed.rulebook.strata.recursive:
-            return changed.belief(atom)
-        # Recursion gives many atoms that the goal does not rest on, and these are not evaluated.
-        answers = changed.ask(Literal(atom), c2=1)
-        return answers[0].belief if answers else UNKNOWN
 
     def forward(self) -> ForwardChainer:
         while self._chainer is None:

@@ -11,6 +11,7 @@ import pytest
 from kbedit.language.syntax.statements import Case, ExpectContradiction, ExpectRange, Include, Rule
 from kbedit.language.syntax.terms import Atom, Form, Literal, Variable
 from kbedit.reasoning.reasoner import Reasoner
+from kbedit.reasoning.what_if import WhatIf
 from tests.oracle import random_bases
 from tests.oracle.checks import parse
 from tests.oracle.families import FAMILIES, LABORIOUS
@@ -137,7 +138,9 @@ def test_what_if_equals_the_base_without_the_statement(generate):
         dropped = next(s for s in statements if isinstance(s, Rule))
         rest = Worlds([statement for statement in statements if statement != dropped])
         reasoner = Reasoner(statements)
-        beliefs = {atom: reasoner.what_if(atom, without=[dropped]) for atom in worlds.verdicts}
+        beliefs = {
+            atom: WhatIf(reasoner, atom).belief(without=[dropped]) for atom in worlds.verdicts
+        }
         assert_agrees(beliefs, rest, lines)
         assert_agrees(reasoner.beliefs(), worlds, lines)
 

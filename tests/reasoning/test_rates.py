@@ -10,6 +10,7 @@ from kbedit.language.syntax.statements import Subject
 from kbedit.language.syntax.terms import Literal
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.deriving import derive_rules
+from kbedit.reasoning.what_if import WhatIf
 from tests.oracle.checks import atom, parse
 
 SIGNS = (Path(__file__).parents[1] / "cases/rates/signs_add_up.kb").read_text(encoding="utf-8")
@@ -54,7 +55,7 @@ def test_a_base_rate_holds_of_a_subject_and_of_whoever_a_rule_would_look_at():
         reasoner.open_case(case)
         assert reasoner.belief(atom("clot(Bo)")).range == pytest.approx((0.05, 0.05))
         assert reasoner.ask(Literal(atom("clot(Bo)")))[0].belief.low == pytest.approx(0.05)
-        assert reasoner.what_if(atom("clot(Bo)")).low == pytest.approx(0.05)
+        assert WhatIf(reasoner, atom("clot(Bo)")).belief().low == pytest.approx(0.05)
     assert (list(reasoner.beliefs()), reasoner.facts()) == ([atom("clot(Bo)")], [])
     reasoner.open_case(parse(["tall(Bo)"]))
     assert reasoner.belief(atom("clot(Bo)")) == UNKNOWN
@@ -104,4 +105,4 @@ def test_mirror_images_stay_two_sources_under_dempster_as_in_problog():
 def test_a_base_rate_holds_wherever_a_rule_for_its_predicate_looks():
     lines = ["base advise(?p, rest) [0.3]", "cough(?p) -> advise(?p, syrup)", "cough(Ann)"]
     reasoner, rest = Reasoner(parse(lines)), atom("advise(Ann, rest)")
-    assert (reasoner.belief(rest).low, reasoner.what_if(rest).low) == (0.3, 0.3)
+    assert (reasoner.belief(rest).low, WhatIf(reasoner, rest).belief().low) == (0.3, 0.3)
