@@ -28,7 +28,10 @@ def lines(text, goal):
 
 
 def test_a_score_lists_its_criteria_and_its_sums():
-    assert lines(SCORE, "risk(Al)")[:7] == [
+    assert lines(SCORE, "risk(Al)")[:10] == [
+        "Risk (Al): 1 to 2.5.",
+        "It scores 2 for confused. Still open: age at least 65 and fit.",
+        "",
         "risk(Al), Risk, is 1 to 2.5.",
         "2 points, met: confused(Al).",
         "1 point, refuted: urea(Al, ?u) & ?u > 7. There is urea(Al, 5).",
