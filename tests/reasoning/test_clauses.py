@@ -6,7 +6,7 @@ import pytest
 
 import kbedit
 from kbedit.language.syntax.terms import Literal
-from kbedit.reasoning.evaluation import groups
+from kbedit.reasoning.evaluation.cyclic import groups
 from kbedit.reasoning.evaluation.evaluator import Evaluator
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.answering import ask_by_resolution

@@ -200,7 +200,7 @@ def test_a_disputed_loop_is_one_computation_whether_exact_or_sampled():
 
 
 def test_a_loop_that_has_not_settled_is_not_called_exact(monkeypatch):
-    monkeypatch.setattr("kbedit.reasoning.evaluation.fixpoint._MOST_ROUNDS", 2)
+    monkeypatch.setattr("kbedit.reasoning.evaluation.cyclic.fixpoint._MOST_ROUNDS", 2)
     beliefs = Reasoner(parse(DISPUTED)).beliefs()
     assert {belief.status for belief in beliefs.values()} == {"estimate"}
     assert not Worlds(parse(DISPUTED)).differences(beliefs)

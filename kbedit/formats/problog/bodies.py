@@ -7,7 +7,7 @@ after whatever binds its variables, which may be the call, so any other body is 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from kbedit.formats.problog.syntax import COMPARISONS, Tree
+from kbedit.formats.problog.syntax import COMPARISONS, Syntax
 from kbedit.formats.problog.terms import OPERATIONS, Terms, evaluate
 from kbedit.formats.refusal import Place, quoted
 from kbedit.language.syntax.terms import (
@@ -26,11 +26,11 @@ _OF_TERMS = {"=": "=", "==": "=", "\\=": "!=", "\\==": "!=", "!=": "!="}
 _OF_NUMBERS = {"=:=": "=", "=\\=": "!=", "=<": "<=", "<=": "<=", "<": "<", ">": ">", ">=": ">="}
 
 
-def alternatives(body: Tree) -> list[list[Tree]]:
+def alternatives(body: Syntax) -> list[list[Syntax]]:
     """Multiply out `,` and `;`."""
     if not body.is_operator(",", ";"):
         return [[body]]
-    found: list[list[Tree]] = [[]] if body.text == "," else []
+    found: list[list[Syntax]] = [[]] if body.text == "," else []
     for part in map(alternatives, body.args):
         found = [a + b for a in found for b in part] if body.text == "," else found + part
         if len(found) > MAX_ALTERNATIVES or len(found[-1]) > MAX_CONDITIONS:
@@ -55,7 +55,7 @@ class Branch:
     _bound: set[Variable] = field(default_factory=set)
     _tested_unbound: dict[Variable, Place] = field(default_factory=dict)
 
-    def read(self, goals: Iterable[Tree]) -> "Branch":
+    def read(self, goals: Iterable[Syntax]) -> "Branch":
         for goal in goals:
             if goal.is_operator("\\+", "not"):
                 self._negations += map(self._negated, alternatives(goal.args[0]))
@@ -89,7 +89,7 @@ class Branch:
             )
         return self._atom(head)
 
-    def _negated(self, goals: list[Tree]) -> list[tuple[Condition, Place]]:
+    def _negated(self, goals: list[Syntax]) -> list[tuple[Condition, Place]]:
         bound = set(self._bound)
         conditions = []
         for goal in goals:
@@ -102,7 +102,7 @@ class Branch:
             self._tested_unbound.setdefault(variable, goals[0].place)
         return conditions
 
-    def _condition(self, goal: Tree, bound: set[Variable]) -> Condition:
+    def _condition(self, goal: Syntax, bound: set[Variable]) -> Condition:
         if goal.kind == "name" and not goal.args and goal.text in ("true", "fail", "false"):
             return Comparison("=" if goal.text == "true" else "!=", 0, 0)
         if not goal.is_operator(*COMPARISONS):

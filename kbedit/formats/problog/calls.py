@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from difflib import get_close_matches
 
-from kbedit.formats.problog.syntax import Tree, head_and_body
+from kbedit.formats.problog.syntax import Syntax, head_and_body
 from kbedit.formats.problog.terms import name_of
 from kbedit.formats.refusal import quoted
 from kbedit.language.syntax.diagnostics import Diagnostic, KBError
@@ -16,7 +16,7 @@ _TRUTH_VALUES = ("true/0", "fail/0", "false/0")
 _MOST_HINTS = 20  # each one searches all the names
 
 
-def is_query(clause: Tree) -> bool:
+def is_query(clause: Syntax) -> bool:
     head, _ = head_and_body(clause)
     return clause.is_operator("?-") or (head.text, len(head.args)) == ("query", 1)
 
@@ -26,9 +26,9 @@ class Calls:
 
     def __init__(self) -> None:
         self._made_by: defaultdict[str, set[str]] = defaultdict(set)
-        self._first: dict[str, Tree] = {}
+        self._first: dict[str, Syntax] = {}
 
-    def add(self, clause: Tree) -> None:
+    def add(self, clause: Syntax) -> None:
         head, body = head_and_body(clause)
         goals = [body] if body else []
         if is_query(clause):
@@ -68,11 +68,11 @@ class Calls:
         return f"add its clauses, or {quoted(f'{atom.text}{arguments} :- fail.')} if it never holds"
 
 
-def _signature(atom: Tree) -> str:
+def _signature(atom: Syntax) -> str:
     return f"{name_of(atom)}/{len(atom.args)}"
 
 
-def _atoms(goal: Tree) -> Iterator[Tree]:
+def _atoms(goal: Syntax) -> Iterator[Syntax]:
     if goal.is_operator(",", ";", "\\+", "not"):
         for part in goal.args:
             yield from _atoms(part)

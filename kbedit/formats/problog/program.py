@@ -8,7 +8,7 @@ from kbedit.belief.ranges import Range
 from kbedit.formats.problog.bodies import Branch, alternatives
 from kbedit.formats.problog.calls import Calls, is_query
 from kbedit.formats.problog.modes import Modes
-from kbedit.formats.problog.syntax import Passage, Tree, head_and_body, parse_clause, passages
+from kbedit.formats.problog.syntax import Passage, Syntax, head_and_body, parse_clause, passages
 from kbedit.formats.problog.terms import Terms
 from kbedit.formats.refusal import Place, quoted
 from kbedit.formats.scanning import Token, as_written
@@ -48,7 +48,7 @@ def problog_to_kb(text: str, warn: Callable[[Diagnostic], object] = lambda _: No
     return verified_text(notes + lines, translator.sources)
 
 
-def _clauses_with_variables(found: list[Passage]) -> Iterator[Tree]:
+def _clauses_with_variables(found: list[Passage]) -> Iterator[Syntax]:
     for passage in found:
         if any(token.text[0].isupper() or token.text[0] == "_" for token in passage.tokens):
             with suppress(KBError):  # reported when the clause is translated
@@ -83,7 +83,7 @@ class _Translator:
             return [f"{lines[0]}  {comments[0]}"]
         return comments + lines
 
-    def _statements(self, clause: Tree) -> Iterator[Fact | Rule]:
+    def _statements(self, clause: Syntax) -> Iterator[Fact | Rule]:
         if clause.is_operator(":-") and len(clause.args) == 1:
             raise clause.place.refuse(
                 f"the directive {clause.args[0].signature} cannot be imported"
@@ -112,7 +112,7 @@ class _Translator:
             yield from self._stated(branch, branch.conclusion(body, place), CERTAIN)
         yield self._named(Rule((Literal(body),), (Literal(head),), (), strength))
 
-    def _head(self, node: Tree) -> tuple[Atom, Strength]:
+    def _head(self, node: Syntax) -> tuple[Atom, Strength]:
         if node.is_operator(";"):
             raise node.place.refuse(
                 "an annotated disjunction cannot be imported: its heads exclude each other; "

@@ -39,13 +39,13 @@ _PREFIX = {":-": 1200, "?-": 1200, "\\+": 900, "not": 900, "-": 200}
 _CLAUSE, _ARGUMENT = 1200, 999
 
 
-class Tree(NamedTuple):
+class Syntax(NamedTuple):
     """`kind` is name, quoted, number, variable, operator or list. `,` and `;` take any count."""
 
     kind: str
     text: str
     place: Place
-    args: tuple["Tree", ...] = ()
+    args: tuple["Syntax", ...] = ()
 
     def is_operator(self, *texts: str) -> bool:
         return self.kind == "operator" and self.text in texts
@@ -55,7 +55,7 @@ class Tree(NamedTuple):
         return quoted(f"{self.text}/{len(self.args)}" if self.kind == "name" else self.text)
 
 
-def head_and_body(clause: Tree) -> tuple[Tree, Tree | None]:
+def head_and_body(clause: Syntax) -> tuple[Syntax, Syntax | None]:
     has_body = clause.is_operator(":-", "<-") and len(clause.args) == 2
     return (clause.args[0], clause.args[1]) if has_body else (clause, None)
 
@@ -91,13 +91,13 @@ def passages(text: str) -> Iterator[Passage]:
         yield current
 
 
-def parse_clause(tokens: list[Token]) -> Tree:
+def parse_clause(tokens: list[Token]) -> Syntax:
     parser = _Parser(tokens)
     clause = parser.term(_CLAUSE, 0)
     if parser.next.kind != "end":
         raise parser.unexpected("a full stop")
     if parser.next.text == "?":
-        return Tree("operator", "?-", clause.place, (clause,))
+        return Syntax("operator", "?-", clause.place, (clause,))
     return clause
 
 
@@ -109,7 +109,7 @@ class _Parser:
     def next(self) -> Token:
         return self._waiting[-1]
 
-    def term(self, most: int, depth: int) -> Tree:
+    def term(self, most: int, depth: int) -> Syntax:
         left = self._operand(depth)
         while (priority := _INFIX.get(self.next.text, most + 1)) <= most:
             operator = self._waiting.pop()
@@ -117,7 +117,7 @@ class _Parser:
             operands = [left, self.term(priority - 1, depth)]
             while operator.text in (",", ";") and self._skip(operator.text):
                 operands.append(self.term(priority - 1, depth))
-            left = Tree("operator", operator.text, operator.place, tuple(operands))
+            left = Syntax("operator", operator.text, operator.place, tuple(operands))
         return left
 
     def unexpected(self, wanted: str) -> KBError:
@@ -129,7 +129,7 @@ class _Parser:
         found = "the end of the file" if kind == "missing" else quoted(text)
         return place.refuse(f"expected {wanted}, but found {found}")
 
-    def _operand(self, depth: int) -> Tree:
+    def _operand(self, depth: int) -> Syntax:
         kind, text, place = self.next
         if depth > MAX_NESTING // 2:
             raise place.refuse("this clause is nested too deeply")
@@ -141,23 +141,25 @@ class _Parser:
             self._expect(")")
             return inner
         if text == "[":
-            return Tree("list", "[...]", place, () if self._skip("]") else self._items("]", depth))
+            return Syntax(
+                "list", "[...]", place, () if self._skip("]") else self._items("]", depth)
+            )
         if text == "-" and self.next.kind == "number":
-            return Tree("number", f"-{self._waiting.pop().text}", place)
+            return Syntax("number", f"-{self._waiting.pop().text}", place)
         if text in _PREFIX:
-            return Tree("operator", text, place, (self.term(_PREFIX[text], depth + 1),))
+            return Syntax("operator", text, place, (self.term(_PREFIX[text], depth + 1),))
         if kind == "number":
-            return Tree(kind, text, place)
+            return Syntax(kind, text, place)
         if text[0].isdigit():
             raise place.refuse(f"{quoted(text)} is neither a decimal number nor a name")
         if text[0] == "_" or text[0].isupper():
             if self.next.text == "(":
                 raise place.refuse(f"{quoted(text)} is a variable: start a predicate in lower case")
-            return Tree("variable", text, place)
+            return Syntax("variable", text, place)
         args = self._items(")", depth) if self._skip("(") else ()
-        return Tree("quoted" if kind == "quoted" else "name", text, place, args)
+        return Syntax("quoted" if kind == "quoted" else "name", text, place, args)
 
-    def _items(self, closing: str, depth: int) -> tuple[Tree, ...]:
+    def _items(self, closing: str, depth: int) -> tuple[Syntax, ...]:
         items = [self.term(_ARGUMENT, depth + 1)]
         while self._skip(",") or (closing == "]" and self._skip("|")):
             items.append(self.term(_ARGUMENT, depth + 1))

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable
 from typing import Any
 
-from kbedit.formats.problog.syntax import Tree
+from kbedit.formats.problog.syntax import Syntax
 from kbedit.formats.refusal import Place, quoted
 from kbedit.language.syntax.spelling import number_value
 from kbedit.language.syntax.terms import Arithmetic, Atom, Constant, Expression, Term, Variable
@@ -48,7 +48,7 @@ class Terms:
         self._taken = taken
         self._counts: dict[str, int] = {}
         self._anonymous: dict[Place, str] = {}
-        self._spellings: dict[Constant, tuple[object, Tree]] = {}
+        self._spellings: dict[Constant, tuple[object, Syntax]] = {}
 
     def fresh(self, stem: str) -> str:
         """A name that the program does not use."""
@@ -63,7 +63,7 @@ class Terms:
         """As the program spells it."""
         return quoted("_" if variable.name in self._anonymous.values() else variable.name)
 
-    def atom(self, node: Tree) -> Atom:
+    def atom(self, node: Syntax) -> Atom:
         if node.kind not in ("name", "quoted"):
             raise node.place.refuse(f"{node.signature} cannot be imported: an atom is needed here")
         predicate = name_of(node)
@@ -71,7 +71,7 @@ class Terms:
             raise node.place.refuse(f"the built-in {quoted(signature)} cannot be imported")
         return Atom(predicate, tuple(map(self.term, node.args)))
 
-    def term(self, node: Tree) -> Term:
+    def term(self, node: Syntax) -> Term:
         if node.kind == "variable":
             # Each `_` is a variable of its own, but the same one in every alternative of a body.
             if node.text == "_" and node.place not in self._anonymous:
@@ -91,7 +91,7 @@ class Terms:
             )
         return value
 
-    def expression(self, node: Tree) -> Expression:
+    def expression(self, node: Syntax) -> Expression:
         if node.kind == "number":
             return _number(node)
         if node.kind == "variable":
@@ -103,7 +103,7 @@ class Terms:
         *left, right = map(self.expression, node.args)
         return Arithmetic(node.text, left[0] if left else 0, right)
 
-    def probability(self, node: Tree) -> float:
+    def probability(self, node: Syntax) -> float:
         if node.kind == "name" and node.text == "t":
             raise node.place.refuse("`t(...)`, a probability to be learned, cannot be imported")
         if node.kind == "variable":
@@ -126,7 +126,7 @@ def evaluate(expression: Expression, place: Place) -> int | float:
         raise place.refuse("this arithmetic divides by zero or overflows") from None
 
 
-def name_of(node: Tree) -> str:
+def name_of(node: Syntax) -> str:
     def unescape(match: re.Match[str]) -> str:
         if match.group()[1] not in _ESCAPES:
             raise node.place.refuse(f"the escape {quoted(match.group())} cannot be imported")
@@ -138,7 +138,7 @@ def name_of(node: Tree) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def _number(node: Tree) -> int | float:
+def _number(node: Syntax) -> int | float:
     if len(node.text) > MAX_NUMBER_LENGTH or abs(float(node.text)) > MAX_NUMBER:
         raise node.place.refuse(f"the number {quoted(node.text)} is too large")
     return number_value(node.text)

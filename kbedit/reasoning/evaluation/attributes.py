@@ -9,8 +9,8 @@ from kbedit.reasoning.defeat.active_rules import ActiveRules, Contributions
 from kbedit.reasoning.defeat.classes import OTHER, Pool
 from kbedit.reasoning.evaluation.arguments import Argument
 from kbedit.reasoning.evaluation.circuit import Circuit
+from kbedit.reasoning.evaluation.cyclic.loops import Rivals
 from kbedit.reasoning.evaluation.dependence import Evaluation
-from kbedit.reasoning.evaluation.loops import Rivals
 from kbedit.reasoning.evaluation.value_sets import stated_choice
 from kbedit.reasoning.grounding.ground_rules import GroundRule
 from kbedit.reasoning.grounding.relations import Node

@@ -6,12 +6,12 @@ from kbedit.belief.values import Choice, JointBelief
 from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.defeat.classes import OTHER, YES_NO, Pool
 from kbedit.reasoning.evaluation.arguments import Argument, Arguments
+from kbedit.reasoning.evaluation.cyclic.fixpoint import loop_values
+from kbedit.reasoning.evaluation.cyclic.group_values import drawn_rivals, group_values
+from kbedit.reasoning.evaluation.cyclic.loops import Group, Loop, Rivals, Tree
+from kbedit.reasoning.evaluation.cyclic.propagation import Gate, Holder, Propagation, SlotSides
 from kbedit.reasoning.evaluation.dependence import Evaluation
-from kbedit.reasoning.evaluation.fixpoint import loop_values
 from kbedit.reasoning.evaluation.gates import gates_of
-from kbedit.reasoning.evaluation.group_values import drawn_rivals, group_values
-from kbedit.reasoning.evaluation.loops import Group, Loop, Rivals, Tree
-from kbedit.reasoning.evaluation.propagation import Gate, Holder, Propagation, SlotSides
 from kbedit.reasoning.evaluation.trees import tree_values
 from kbedit.reasoning.evaluation.value_sets import (
     ValueSides,

@@ -10,7 +10,7 @@ from operator import or_
 
 from kbedit.belief.values import JointBelief
 from kbedit.reasoning.defeat.active_rules import ActiveRules
-from kbedit.reasoning.evaluation.loops import Loop
+from kbedit.reasoning.evaluation.cyclic.loops import Loop
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.worlds.sets import Sides
 

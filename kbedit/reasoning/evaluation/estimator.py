@@ -7,12 +7,12 @@ from kbedit.belief.ranges import CONTRADICTION, FALSE, TRUE, Belief
 from kbedit.belief.values import JointBelief
 from kbedit.reasoning.evaluation.attributes import estimated_joint
 from kbedit.reasoning.evaluation.circuit import Circuit
+from kbedit.reasoning.evaluation.cyclic.fixpoint import solve_loop
+from kbedit.reasoning.evaluation.cyclic.group_values import group_beliefs
+from kbedit.reasoning.evaluation.cyclic.loops import Group, Loop
+from kbedit.reasoning.evaluation.cyclic.propagation import Slot
 from kbedit.reasoning.evaluation.dependence import Evaluation
-from kbedit.reasoning.evaluation.fixpoint import solve_loop
-from kbedit.reasoning.evaluation.group_values import group_beliefs
-from kbedit.reasoning.evaluation.loops import Group, Loop
 from kbedit.reasoning.evaluation.model_worlds import sampled_value
-from kbedit.reasoning.evaluation.propagation import Slot
 from kbedit.reasoning.evaluation.value_sets import ValueSides
 from kbedit.reasoning.grounding.ground_rules import GroundRule
 from kbedit.reasoning.grounding.relations import Node

@@ -11,9 +11,9 @@ from kbedit.reasoning.defeat.classes import OTHER, YES_NO, Frame
 from kbedit.reasoning.defeat.precedence import Precedence
 from kbedit.reasoning.defeat.ranking import Ranking
 from kbedit.reasoning.evaluation.attributes import independent_joint
+from kbedit.reasoning.evaluation.cyclic.loops import Loop
 from kbedit.reasoning.evaluation.dependence import Evaluation
 from kbedit.reasoning.evaluation.exclusive import by_exclusive_routes
-from kbedit.reasoning.evaluation.loops import Loop
 from kbedit.reasoning.evaluation.solver import Solver
 from kbedit.reasoning.grounding.ground_rules import GroundRule, Subnetwork
 from kbedit.reasoning.grounding.relations import Args, Node

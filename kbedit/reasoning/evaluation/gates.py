@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from kbedit.language.syntax.terms import Form
 from kbedit.reasoning.defeat.classes import OTHER
 from kbedit.reasoning.evaluation.arguments import Argument, Arguments
-from kbedit.reasoning.evaluation.loops import Loop
-from kbedit.reasoning.evaluation.propagation import Gate, Slot
+from kbedit.reasoning.evaluation.cyclic.loops import Loop
+from kbedit.reasoning.evaluation.cyclic.propagation import Gate, Slot
 from kbedit.reasoning.grounding.relations import Node
 
 

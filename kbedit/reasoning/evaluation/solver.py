@@ -11,13 +11,13 @@ from kbedit.belief.values import JointBelief
 from kbedit.reasoning.defeat.classes import OTHER
 from kbedit.reasoning.evaluation.attributes import exact_joint, rivals_by_cases
 from kbedit.reasoning.evaluation.circuit import Circuit
+from kbedit.reasoning.evaluation.cyclic.fixpoint import solve_loop
+from kbedit.reasoning.evaluation.cyclic.group_values import group_beliefs, independent_rivals
+from kbedit.reasoning.evaluation.cyclic.loops import Group, Loop, Rivals
+from kbedit.reasoning.evaluation.cyclic.propagation import Slot
 from kbedit.reasoning.evaluation.dependence import Dependence, Evaluation, Region
-from kbedit.reasoning.evaluation.fixpoint import solve_loop
-from kbedit.reasoning.evaluation.group_values import group_beliefs, independent_rivals
-from kbedit.reasoning.evaluation.loops import Group, Loop, Rivals
 from kbedit.reasoning.evaluation.minimal_proofs import by_minimal_proofs
 from kbedit.reasoning.evaluation.model_worlds import exact_values
-from kbedit.reasoning.evaluation.propagation import Slot
 from kbedit.reasoning.evaluation.value_sets import ValueSides, drawn
 from kbedit.reasoning.grounding.ground_rules import GroundRule
 from kbedit.reasoning.grounding.relations import Node

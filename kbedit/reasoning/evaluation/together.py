@@ -8,9 +8,9 @@ from kbedit.belief.values import JointBelief
 from kbedit.language.syntax.diagnostics import Problem
 from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.defeat.active_rules import ActiveRules
-from kbedit.reasoning.evaluation import cycles, groups
+from kbedit.reasoning.evaluation.cyclic import cycles, groups
+from kbedit.reasoning.evaluation.cyclic.loops import Group, Loop, Rivals, Tree
 from kbedit.reasoning.evaluation.evaluator import Evaluator, Filter
-from kbedit.reasoning.evaluation.loops import Group, Loop, Rivals, Tree
 from kbedit.reasoning.grounding.ground_rules import GroundRule, Subnetwork
 from kbedit.reasoning.grounding.relations import Node, Variant
 from kbedit.reasoning.problems.loops import lost_overrides

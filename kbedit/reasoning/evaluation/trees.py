@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from functools import cache
 
 from kbedit.reasoning.evaluation.arguments import Arguments
+from kbedit.reasoning.evaluation.cyclic.loops import Tree
+from kbedit.reasoning.evaluation.cyclic.propagation import Gate, Propagation, SlotSides
 from kbedit.reasoning.evaluation.gates import gates_of
-from kbedit.reasoning.evaluation.loops import Tree
-from kbedit.reasoning.evaluation.propagation import Gate, Propagation, SlotSides
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.pacing import Tick
 from kbedit.reasoning.worlds.sets import Sides

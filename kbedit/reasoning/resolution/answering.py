@@ -11,7 +11,7 @@ from kbedit.language.syntax.substitution import substitute_atom
 from kbedit.language.syntax.terms import Atom, Form, Literal, signature
 from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.evaluation.circuit import Circuit
-from kbedit.reasoning.evaluation.propagation import clashing
+from kbedit.reasoning.evaluation.cyclic.propagation import clashing
 from kbedit.reasoning.grounding.ground_rules import Conjunction, GroundRule
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.logic.forms import belief_in

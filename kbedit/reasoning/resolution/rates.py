@@ -7,7 +7,7 @@ from kbedit.belief.ranges import Belief
 from kbedit.language.syntax.terms import Atom, Form
 from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.evaluation.circuit import Circuit
-from kbedit.reasoning.evaluation.propagation import clashing
+from kbedit.reasoning.evaluation.cyclic.propagation import clashing
 from kbedit.reasoning.grounding.ground_rules import GroundRule
 from kbedit.reasoning.grounding.relations import Variant
 from kbedit.reasoning.program.compiled_rules import DirectedRule, Source, holder

@@ -12,9 +12,9 @@ from kbedit.language.syntax.terms import Atom, Form, Literal
 from kbedit.reasoning.defeat.active_rules import Contributions
 from kbedit.reasoning.defeat.classes import OTHER, YES_NO, RateClass
 from kbedit.reasoning.evaluation.circuit import Circuit
+from kbedit.reasoning.evaluation.cyclic.loops import Group
 from kbedit.reasoning.evaluation.dependence import Evaluation
 from kbedit.reasoning.evaluation.evaluator import Evaluator
-from kbedit.reasoning.evaluation.loops import Group
 from kbedit.reasoning.evaluation.together import evaluate_together
 from kbedit.reasoning.grounding.ground_rules import Conjunction, GroundRule
 from kbedit.reasoning.grounding.relations import Node, Variant

@@ -1,8 +1,8 @@
 """What the trace of a group's member says of the group."""
 
 from kbedit.language.syntax.statements import Rule
-from kbedit.reasoning.evaluation.groups import hearing_messages, is_clause
-from kbedit.reasoning.evaluation.loops import Group, Rivals, Tree
+from kbedit.reasoning.evaluation.cyclic.groups import hearing_messages, is_clause
+from kbedit.reasoning.evaluation.cyclic.loops import Group, Rivals, Tree
 from kbedit.reasoning.grounding.ground_rules import GroundRule
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.trace import records

@@ -5,8 +5,8 @@ from math import prod
 from kbedit.belief.dempster import ALMOST_CERTAIN
 from kbedit.belief.ranges import UNKNOWN, Belief
 from kbedit.belief.values import JointBelief, beliefs, masses
-from kbedit.reasoning.evaluation.loops import Group, Rivals
-from kbedit.reasoning.evaluation.propagation import Propagation, Slot, SlotSides
+from kbedit.reasoning.evaluation.cyclic.loops import Group, Rivals
+from kbedit.reasoning.evaluation.cyclic.propagation import Propagation, Slot, SlotSides
 from kbedit.reasoning.evaluation.value_sets import drawn
 from kbedit.reasoning.worlds.sets import Worlds
 

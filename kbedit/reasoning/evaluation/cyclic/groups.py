@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from kbedit.language.syntax.terms import Form
-from kbedit.reasoning.evaluation.loops import Tree
+from kbedit.reasoning.evaluation.cyclic.loops import Tree
 from kbedit.reasoning.grounding.ground_rules import GroundRule, Subnetwork
 from kbedit.reasoning.grounding.relations import Node, Variant
 from kbedit.reasoning.program.kinds import AdoptedRule, Constraint, Disjunction, ValueReading

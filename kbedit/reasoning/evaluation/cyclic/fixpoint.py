@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from kbedit.belief.ranges import Belief
 from kbedit.belief.values import Choice
-from kbedit.reasoning.evaluation.propagation import Propagation, Slot, SlotSides
+from kbedit.reasoning.evaluation.cyclic.propagation import Propagation, Slot, SlotSides
 
 _MOST_ALTERNATIONS = 12  # of the two passes, in one round
 _MOST_ROUNDS = 50  # what has not settled by then is an estimate

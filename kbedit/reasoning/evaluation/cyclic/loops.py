@@ -8,7 +8,7 @@ from kbedit.belief.ranges import UNKNOWN, Belief
 from kbedit.belief.values import JointBelief, value_of
 from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.defeat.classes import OTHER, YES_NO, Frame
-from kbedit.reasoning.evaluation.propagation import Slot
+from kbedit.reasoning.evaluation.cyclic.propagation import Slot
 from kbedit.reasoning.grounding.relations import Node
 
 
