@@ -21,10 +21,13 @@ def completed(given, values, parent, ceiling=1):
     least, most = max(1 - highs, 0), max(1 - lows, 0)
     left = 1 - centres if centres < 1 - 1e-12 else most / 2
     share = sum(parent[value].centre for value in others)
-    figures = dict(given)
+    # Reasons read as rates, or trials, can take the lows past 1. They then give way in proportion.
+    figures = {value: each._replace(low=each.low / max(lows, 1)) for value, each in given.items()}
     for value in others:
         low, centre, high = (1, 1, 1) if len(others) == 1 else (x / share for x in parent[value])
-        figures[value] = Figures(least * low, left * centre, min(most * min(high, 1), ceiling))
+        figures[value] = Figures(
+            least * min(low, 1), left * centre, min(most * min(high, 1), ceiling)
+        )
     centres = {value: max(each.centre, _LEAST_CENTRE) for value, each in figures.items()}
     total = sum(centres.values())
     return {value: each._replace(centre=centres[value] / total) for value, each in figures.items()}

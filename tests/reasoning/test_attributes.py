@@ -152,3 +152,11 @@ def test_a_rule_that_cannot_apply_closes_no_cycle_of_overrides():
     lines = [ABC, "usual: base v(a) [0.5, 0.6]", "p", "p -> v(c) [0.1, 0.3]"]
     lines += ["sure: r -> v(c)", "usual overrides sure"]
     assert ranges([*lines, "not r"], "v(c)") == [(0.1, 0.3)]
+
+
+def test_a_class_is_too_vague_or_not_as_a_whole_though_a_priority_names_part_of_it():
+    """By itself, 3 of 4 could not be told from the general rule, and would not override it."""
+    lines = [ABC, "set method = chebyshev", "p", "q", "general: p -> v(c) [0.95, 1]"]
+    lines += ["p & q -> v(c) 3 of 4", "named: p & q -> v(a) 0 of 4", "general overrides named"]
+    statements = parse(lines)
+    assert not Worlds(statements).differences(Reasoner(statements).beliefs())

@@ -97,7 +97,8 @@ class Ranking:
         if rule not in self.rates:
             return rule.compiled.is_rate  # it has no trials
         others = self._classes[self.rates[other]] if other in self.rates else (other,)
-        return rule not in others and self.all_too_vague([rule], others)
+        own = self._classes[self.rates[rule]] if rule.compiled.is_rate else (rule,)
+        return rule not in others and self.all_too_vague(own, others)
 
     def all_too_vague(
         self, rates: Iterable[DirectedRule], others: tuple[DirectedRule, ...]
