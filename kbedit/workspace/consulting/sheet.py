@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from kbedit.explain.questions.questionnaire import Questionnaire, has_value
 from kbedit.explain.questions.ranking import Question, Ranked, question_on, verdict_on
-from kbedit.explain.wording import short_range
+from kbedit.explain.wording import per_cent, short_range
 from kbedit.language.syntax.terms import Atom
 from kbedit.workspace.consulting.adviser import Adviser, Result
 from kbedit.workspace.consulting.consultation import Consultation
@@ -74,7 +74,7 @@ class Sheet:
             ]
             chance = f"{value}".replace("True", "Yes").replace("False", "No")
             if question.has_chances:
-                chance += f" is about {outcome.chance:.0%} likely"
+                chance += f" is about {per_cent(outcome.chance)} likely"
             return "\n".join([f"{chance}. Then:" if lines else f"{chance}.", *lines])
         return ""
 
