@@ -1,8 +1,9 @@
 """Probability ranges and the six tags of the paper's section 3.1."""
 
-from collections.abc import Callable, Collection
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Collection, Mapping
+from typing import Literal, NamedTuple, TypeVar
 
+T = TypeVar("T")
 Status = Literal["exact", "estimate", "cutoff", "contradiction"]
 
 ROUNDING_SLACK = 1e-12  # for comparing chances, so that 1 − 0.9 is not under 0.1
@@ -109,3 +110,10 @@ def without_dust(probability: float, digits: int = 12) -> float:
     """0.98 for 0.9800000000000001, but an uncertain value is never rounded to 0 or 1."""
     rounded = float(f"{probability:.{digits}g}")
     return probability if rounded == 1 else rounded
+
+
+def clear_best(rivals: Mapping[T, Range]) -> T | None:
+    """The one whose range has a higher middle than any other's, by more than rounding."""
+    highest = max((each.middle for each in rivals.values()), default=0.0)
+    best = [key for key, each in rivals.items() if each.middle >= highest - ROUNDING_SLACK]
+    return best[0] if len(best) == 1 else None

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from kbedit.bayes.errors import ModelError
-from kbedit.belief.ranges import UNKNOWN, Range, show_probability
+from kbedit.belief.ranges import UNKNOWN, Range, clear_best, show_probability
 from kbedit.language.syntax.diagnostics import Fix, Problem
 from kbedit.language.syntax.model_statements import ExpectProbability
 from kbedit.language.syntax.statements import (
@@ -74,7 +74,10 @@ def _best_failure(expected: ExpectBest, reasoner: Reasoner) -> Problem | None:
     )
     if belief == UNKNOWN:  # its middle is a half, which would beat every unlikely rival
         return _failure(expected, f"expected {atom} to be best, but nothing bears on it")
-    if rival is None or middle(atom) > middle(rival) * (1 + FLOAT_DUST):
+    if (
+        rival is None
+        or clear_best({atom: belief.range, rival: reasoner.belief(rival).range}) == atom
+    ):
         return None
     cause = (
         f"expected {atom} to be best, but it is {belief} and {rival} is {reasoner.belief(rival)}"

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from kbedit.belief.ranges import UNKNOWN, Belief
+from kbedit.belief.ranges import UNKNOWN, Belief, clear_best
 from kbedit.explain.wording import counted, range_or_contradiction
 from kbedit.language.syntax.statements import Fact, Statement
 from kbedit.language.syntax.terms import Atom, Constant, Variable, show_term, sorted_atoms
@@ -202,6 +202,5 @@ def _best(reasoner: Reasoner, about: Atom) -> str:
     beliefs = {atom: reasoner.belief(atom) for atom in values}
     if any(each.status == "contradiction" for each in beliefs.values()):
         return "contradiction"
-    middles = {atom: each.range.middle for atom, each in beliefs.items() if each.c}
-    best = [atom for atom in middles if middles[atom] == max(middles.values())]
-    return show_term(best[0].args[-1]) if len(best) == 1 else _NO_ANSWER
+    best = clear_best({atom: each.range for atom, each in beliefs.items() if each.c})
+    return show_term(best.args[-1]) if best else _NO_ANSWER

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from statistics import mode
 
-from kbedit.belief.ranges import Range
+from kbedit.belief.ranges import Range, clear_best
 from kbedit.language.syntax.statements import Rule, Statement
 from kbedit.progress import Progress
 from kbedit.tables.attributes import undeclared_attributes
@@ -16,7 +16,6 @@ Ranges = Mapping[Value, Range]
 IGNORANCE = Range(0.0, 1.0)
 _MOST_CLASSES = 30
 _CLASS_NAMES = ("class", "target", "label", "outcome", "result", "diagnosis")
-_TIE = 1e-9
 
 
 def concluded_columns(statements: Sequence[Statement], table: CaseTable) -> list[Column]:
@@ -69,11 +68,7 @@ def decide(ranges: Ranges, values: Collection[Value]) -> Value | None:
 
 
 def best_guess(ranges: Ranges, values: Collection[Value]) -> Value | None:
-    """The value whose range has a higher middle than any other's."""
-    middles = {value: each.middle for value, each in _of_all(ranges, values).items()}
-    highest = max(middles.values())
-    best = [value for value, middle in middles.items() if middle > highest - _TIE]
-    return best[0] if len(best) == 1 and ranges else None
+    return clear_best(_of_all(ranges, values)) if ranges else None
 
 
 def _of_all(ranges: Ranges, values: Collection[Value]) -> Ranges:
