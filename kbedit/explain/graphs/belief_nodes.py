@@ -204,6 +204,8 @@ class BeliefNodes:
         told = (line.text for line in contribution_lines(self.reasoner, support))
         role = self.role(atom, support)
         node = self._statement_node(statement)
+        if isinstance(statement, Rule) and statement.is_base_rate and support.rival:
+            node = replace(node, subtitle=f"of {statement.conclusions[0].atom.args[-1]}")
         if isinstance(statement, Rule) and len(node.title) > _LONG_TITLE and not support.rival:
             premises, arrow, _ = node.title.rpartition(" → ")
             if arrow and not statement.name and _concludes_a_value(statement):

@@ -35,6 +35,7 @@ class Unfolding(NamedTuple):
     pages: Mapping[Atom, int] = {}
     onward: int = 0  # how many rules deep the consequences go
     onward_pages: int = 0
+    supports: int = _SUPPORTS_SHOWN
 
     @property
     def is_users(self) -> bool:
@@ -68,7 +69,9 @@ def unfolded(
         is_whole = bool(shown) and len(shown) == len(nodes.trace(atom).supports)
         node = nodes.atom(atom, None if is_whole else wanted and not full)
         if node.is_open:
-            shown, rest = _split(nodes, atom, unfolding.pages.get(atom, 0), shown)
+            shown, rest = _split(
+                nodes, atom, unfolding.supports, unfolding.pages.get(atom, 0), shown
+            )
         diagram.add(atom_key(atom), node)
         read = nodes.add_supports(diagram, atom, keyed(atom, shown), rest)
         for other in [*read, *(nodes.criteria_inputs(atom) if node.is_open else ())]:
@@ -117,7 +120,7 @@ class _Choice:
         further = []
         for atom in atoms:
             if not atom.variables() and not is_leaf(self._nodes.trace(atom)):
-                shown, rest = _split(self._nodes, atom, pages=0)
+                shown, rest = _split(self._nodes, atom, self._unfolding.supports, pages=0)
                 also = self._nodes.criteria_inputs(atom)
                 if (new := self._take(shown, bool(rest), are_goals, also)) is not None:
                     self.opened.append(atom)
@@ -156,10 +159,10 @@ class _Choice:
 
 
 def _split(
-    nodes: BeliefNodes, atom: Atom, pages: int, first: Iterable[Support] = ()
+    nodes: BeliefNodes, atom: Atom, most: int, pages: int, first: Iterable[Support] = ()
 ) -> tuple[list[Support], list[Support]]:
     """The supports to draw, and the rest. The best of each kind comes before the second best."""
-    room, first = _SUPPORTS_SHOWN + pages * _PAGE, list(first)
+    room, first = most + pages * _PAGE, list(first)
     supports = list(nodes.trace(atom).supports)
     if len(supports) < room + _SMALLEST_GROUP:
         return supports, []
@@ -167,15 +170,20 @@ def _split(
     met: Counter[EdgeKind] = Counter()
     ranked = []
     for index in sorted(range(len(roles)), key=lambda index: -roles[index].weight):
-        kind, is_rival = roles[index].kind, bool(supports[index].rival)
+        kind, is_rival = roles[index].kind, _rules_out_a_rival(supports[index])
         met[kind] += not is_rival
         ranked.append((supports[index] not in first, kind == "idle", is_rival, met[kind], index))
     supports = [supports[index] for *_, index in sorted(ranked)]
-    if not pages and any(support.rival for support in supports):
+    if not pages and any(map(_rules_out_a_rival, supports)):
         # What rules out the other values is the least telling, and there is much of it.
         telling = sum(not (is_later and any(kinds)) for is_later, *kinds, _, _ in ranked)
         room = min(room, telling or 1)
     return supports[:room], supports[room:]
+
+
+def _rules_out_a_rival(support: Support) -> bool:
+    """A rival's rate is not such: it weighs as the value's own rates do."""
+    return bool(support.rival and support.statement and not support.statement.strength.is_rate)
 
 
 def _onward_group(atoms: list[Atom]) -> Node:

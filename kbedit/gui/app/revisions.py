@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from kbedit.belief.ranges import UNKNOWN, Belief
+from kbedit.language.syntax.statements import Statement, Subject
 from kbedit.language.syntax.terms import Atom
 from kbedit.progress import Progress
 from kbedit.reasoning.trace.records import Change
@@ -31,6 +32,7 @@ def revise(
 ) -> Revision:
     """`known` is what the window shows now."""
     reviser.reasoner.progress = progress
+    subjects = _subjects(reviser.reasoner.case)
     moved, beliefs = reviser.revise(update), None
     if update.restart is not None:
         beliefs = reviser.reasoner.beliefs()
@@ -41,7 +43,14 @@ def revise(
     earlier = update.step.changes if update.step and update.cause == "edit" else {}
     same_atoms = update.cause != "load" and all(UNKNOWN not in change[1:] for change in moved)
     net = in_sequence(earlier, changes)
+    if update.cause == "case" and (update.restart or subjects != _subjects(update.case)):
+        # What is believed of another subject has come or gone, and has not moved.
+        net = {atom: change for atom, change in net.items() if UNKNOWN not in change[1:]}
     return Revision(update.cause, update.label, update.step, changes, net, beliefs, same_atoms)
+
+
+def _subjects(case: Iterable[Statement]) -> set[Statement]:
+    return {each for each in case if isinstance(each, Subject)}
 
 
 def patch(beliefs: dict[Atom, Belief], changes: Iterable[Change]) -> None:

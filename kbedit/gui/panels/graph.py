@@ -28,11 +28,14 @@ from kbedit.gui.widgets.theme import set_icon
 from kbedit.language.syntax.statements import Fact, Override, Rule, Statement
 from kbedit.language.syntax.terms import Atom
 
-_ROOMS = (1, 8, 10, 13, 17, 24, 33, 45)  # in nodes; the graph opens at the largest that is legible
 _LEGIBLE = 0.72  # of the panel's own type size
 _MILLISECONDS_AFTER_RESIZE = 150
 _DIGITS_FOR_ALL_BUTTONS = 85
 _FIRST_UNFOLDING = Unfolding(onward=3)
+_TRIES = [  # the graph opens at the largest that is legible
+    *(_FIRST_UNFOLDING._replace(room=1, supports=supports) for supports in (1, 2, 3)),
+    *(_FIRST_UNFOLDING._replace(room=room) for room in (1, 8, 10, 13, 17, 24, 33, 45)),
+]
 # Keeping places for what is switched off means reasoning twice, so it is for small bases.
 _MOST_LINES_PLANNED = 1_000
 _MOST_BELIEFS_PLANNED = 500
@@ -123,8 +126,7 @@ class GraphPanel(GoalPanel):
             entries, near = session.document.copy(), session.chosen_atom
             self.query(partial(base_map, entries=entries, near=near, focus=focus), self._show)
         else:
-            rooms = [self._unfolding.room] if self._unfolding.is_users else _ROOMS
-            tries = [self._unfolding._replace(room=room) for room in rooms]
+            tries = [self._unfolding] if self._unfolding.is_users else _TRIES
             off = self._switched_off()
             draw = partial(
                 support_graphs,

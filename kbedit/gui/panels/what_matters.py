@@ -3,8 +3,8 @@
 from functools import partial
 
 from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtGui import QStandardItem, QStandardItemModel
-from PySide6.QtWidgets import QSplitter, QTableView
+from PySide6.QtGui import QResizeEvent, QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import QSplitter, QTableView, QVBoxLayout, QWidget
 
 from kbedit.belief.ranges import Belief, show_probability
 from kbedit.explain.what_matters import (
@@ -16,6 +16,7 @@ from kbedit.explain.what_matters import (
     what_matters,
 )
 from kbedit.gui.app.session import Session
+from kbedit.gui.widgets.buttons import Switch
 from kbedit.gui.widgets.goal_panel import GoalPanel
 from kbedit.gui.widgets.panel import plain_label, plain_tooltip
 from kbedit.gui.widgets.range_bar import NARROW_BAR, RANGE_ROLE, RangeBarDelegate
@@ -27,6 +28,13 @@ from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.logic.unification import unify
 
 Subject = Source | Atom
+
+_DIGITS_FOR_ALL = 90  # in a narrower panel the tables take turns
+_TABLES = {
+    "Sources": "What it rests on most",
+    "Trials": "Where more trials would narrow it",
+    "Questions": "What is worth finding out",
+}
 
 
 class RankingTable:
@@ -82,7 +90,7 @@ class WhatMattersPanel(GoalPanel):
             ["Worth finding out", "If true", "If false", "Tells"],
             "No answer could change it.",
         )
-        ahead = QSplitter(Qt.Orientation.Vertical)
+        self._ahead = ahead = QSplitter(Qt.Orientation.Vertical)
         ahead.addWidget(self.trials.table)
         ahead.addWidget(self.questions.table)
         halves = QSplitter()
@@ -90,12 +98,34 @@ class WhatMattersPanel(GoalPanel):
         halves.addWidget(ahead)
         halves.setSizes([5000, 5000])
         halves.setFocusProxy(self.sources.table)
-        self.set_content(halves)
+        self.turns = Switch("Which table", _TABLES)
+        self.turns.show_choice("Sources")
+        self.turns.switched.connect(self._show_tables)
+        column = QVBoxLayout(content := QWidget())
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(3)
+        column.addWidget(self.turns)
+        column.addWidget(halves, 1)
+        content.setFocusProxy(halves)
+        self.set_content(content)
         for ranking in (self.sources, self.trials, self.questions):
             ranking.table.setMinimumHeight(2 * ranking.table.verticalHeader().defaultSectionSize())
             ranking.table.clicked.connect(partial(self._pick, ranking))
             ranking.table.activated.connect(partial(self._open, ranking))
         self.sources.model.itemChanged.connect(self._tick)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._show_tables()
+
+    def _show_tables(self) -> None:
+        has_room = self.width() > _DIGITS_FOR_ALL * self.fontMetrics().horizontalAdvance("0")
+        self.turns.setHidden(has_room)
+        self._ahead.setVisible(has_room or self.turns.choice != "Sources")
+        for title, ranking in zip(
+            _TABLES, (self.sources, self.trials, self.questions), strict=True
+        ):
+            ranking.table.setVisible(has_room or title == self.turns.choice)
 
     def goal_changed(self) -> None:
         self._switched_off = {}

@@ -13,7 +13,7 @@ from kbedit.gui.views.clash_banner import ClashBanner
 from kbedit.gui.views.dispute_banner import DisputeBanner
 from kbedit.gui.views.file_commands import FileCommands
 from kbedit.gui.views.menus import Menus
-from kbedit.gui.views.opening import first_conclusion, has_fact_to_try
+from kbedit.gui.views.opening import first_conclusion, has_fact_to_try, has_only_rules
 from kbedit.gui.views.pages import Pages
 from kbedit.gui.views.start_page import StartPage
 from kbedit.gui.views.status_bar import StatusBar
@@ -171,6 +171,8 @@ class MainWindow(QMainWindow):
                 self.desk.bring_forward("model" if has_model else "graph")
             if self.desk.in_sight("rules") and has_fact_to_try(self.session.document):
                 self.desk.bring_forward("facts")
+            elif self.desk.in_sight("facts") and has_only_rules(self.session.document):
+                self.desk.bring_forward("rules")
 
     def _offer_model(self, edit: Edit) -> None:
         if any(isinstance(added, VariableDeclaration) for added in edit.added_statements):

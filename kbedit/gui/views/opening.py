@@ -27,3 +27,7 @@ def first_conclusion(reasoner: Reasoner) -> Atom | None:
 def has_fact_to_try(document: Document) -> bool:
     """A fact that is switched off is a what-if waiting for its tick."""
     return any(not entry.enabled and isinstance(entry.statement, Fact) for entry in document)
+
+
+def has_only_rules(document: Document) -> bool:
+    return bool(len(document)) and not any(isinstance(each.statement, Fact) for each in document)

@@ -123,11 +123,14 @@ def _tinted_icon(name: str, colour: str) -> QIcon:
     renderer = QSvgRenderer(drawing.replace(b"currentColor", colour.encode()))
     result = QIcon()
     for side in (16, 32, 64):
-        pixmap = QPixmap(QSize(side, side))
-        pixmap.fill(Qt.GlobalColor.transparent)
-        with QPainter(pixmap) as painter:
-            renderer.render(painter)
-        result.addPixmap(pixmap)
+        # Qt's own disabled look is a pale grey, which on a dark ground stands out all the more.
+        for mode, opacity in ((QIcon.Mode.Normal, 1.0), (QIcon.Mode.Disabled, 0.35)):
+            pixmap = QPixmap(QSize(side, side))
+            pixmap.fill(Qt.GlobalColor.transparent)
+            with QPainter(pixmap) as painter:
+                painter.setOpacity(opacity)
+                renderer.render(painter)
+            result.addPixmap(pixmap, mode)
     return result
 
 

@@ -13,7 +13,7 @@ from kbedit.gui.widgets.folded_text import FoldedTextDelegate
 from kbedit.gui.widgets.range_bar import RANGE_ROLE
 from kbedit.language import edits
 from kbedit.resources import SAMPLES
-from tests.gui.driving import enter
+from tests.gui.driving import atom, click, enter
 
 SMALLEST = (850, 480)
 
@@ -84,3 +84,30 @@ def test_the_toolbar_wraps_in_a_window_that_is_narrower_still(open_window):
     QTest.qWait(10)
     assert window.width() == 760
     assert all(is_whole(control.box) for control in window.settings_bar.choices.values())
+
+
+def test_the_tables_of_what_matters_take_turns(open_window, settle):
+    window = open_window(sample="tweety.kb")
+    panel = window.show_panel("what_matters")
+    settle(window.session)
+    tables = [each.table for each in (panel.sources, panel.trials, panel.questions)]
+    assert all(map(QTableView.isVisible, tables)) and not panel.turns.isVisible()
+    window.resize(*SMALLEST)
+    QTest.qWait(10)
+    window.show_panel("what_matters")
+    for button, table in zip(panel.turns.buttons.values(), tables, strict=True):
+        click(button)
+        assert list(filter(QTableView.isVisible, tables)) == [table]
+
+
+def test_the_graph_of_a_diagnosis_opens_at_a_size_that_can_be_read(open_window, settle, tmp_path):
+    shutil.copytree(SAMPLES / "car_faults", tmp_path / "car_faults")
+    window = open_window(sample="car_faults.kb")
+    window.resize(*SMALLEST)
+    session = window.session
+    session.explain(atom('fault(Taxi, "bad connection")'), session.document.case("Taxi"))
+    QTest.qWait(200)  # it is drawn again once its size has settled
+    settle(session)
+    view = window.desk.panel("graph").view
+    assert view.legibility(view.picture.diagram) > 0.6
+    assert not session.last_revision.net, "another case's beliefs are not marked as moved"

@@ -147,7 +147,8 @@ class ConsultPanel(QueryPanel):
 
     def _start_afresh(self) -> None:
         self._sheet = self._ranked = self._earlier = self._picked = self._correcting = None
-        self.session.choose_atom(None)  # or Why would search for the last case's result in this
+        if self.session.case:  # or Why would search for the last case's result in this
+            self.session.choose_atom(None)
         self.pursue.setChecked(False)
         self.bar.search.clear()
         self.invalidate()

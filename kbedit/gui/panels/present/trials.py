@@ -2,7 +2,9 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPaintEvent
+from PySide6.QtWidgets import QComboBox, QStyle, QStyleOptionComboBox, QStylePainter, QWidget
 
 from kbedit.explain.wording import short_name
 from kbedit.gui.app.session import Session
@@ -29,6 +31,19 @@ class TrialChooser(QComboBox):
         self.activated.connect(lambda row: stage.choose_entry(self._rules[row]))
         stage.history_changed.connect(self._list_rules)
         stage.statement_chosen.connect(self._list_rules)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """A long name ends in dots, and its tooltip has the whole."""
+        self.initStyleOption(option := QStyleOptionComboBox())
+        box, field = QStyle.ComplexControl.CC_ComboBox, QStyle.SubControl.SC_ComboBoxEditField
+        room = self.style().subControlRect(box, option, field, self).width()
+        elided = self.fontMetrics().elidedText(
+            self.currentText(), Qt.TextElideMode.ElideRight, room
+        )
+        option.currentText = elided
+        with (painter := QStylePainter(self)):
+            painter.drawComplexControl(box, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
     def _list_rules(self) -> None:
         """The latest counted one is offered until the lecturer picks another."""
