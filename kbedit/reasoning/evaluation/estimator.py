@@ -88,7 +88,9 @@ class Estimator:
         if isinstance(loop, Group):
             beliefs = group_beliefs(circuit.propagation(loop))
         else:
-            beliefs, loop.odds = solve_loop(circuit.propagation(loop))
+            beliefs, loop.odds, values = solve_loop(circuit.propagation(loop))
+            if not loop.frames:  # or the first of its readers would solve it again
+                self._keep_samples({node: values[node] for node in loop.members})
         self._keep_samples(circuit.values | circuit.held)
         floor = self._starved_error(loop.inputs, beliefs.values())
         beliefs = {slot: _no_surer_than(belief, floor) for slot, belief in beliefs.items()}

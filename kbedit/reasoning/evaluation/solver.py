@@ -103,19 +103,23 @@ class Solver:
     def solve_loop(self, loop: Loop, may_estimate: bool) -> dict[Slot, Belief]:
         if isinstance(loop, Rivals) and (joint := self._by_closed_form(loop)):
             return {loop.slot(node): joint.values[node] for node in loop.members}
-        first = self._evaluation_of(next(iter(loop.members)))
-        is_large = len(loop.members) + len(loop.inputs) > _HOPELESS_LOOP
-        share = 1 if is_large else _LOOP_SHARE
         try:
-            circuit, region = self.exact_circuit(loop.inputs, first.common_sources(), share)
-            if isinstance(loop, Group):
-                beliefs = group_beliefs(circuit.propagation(loop))
-            else:
-                beliefs, loop.odds = solve_loop(circuit.propagation(loop))
+            return self._solve_exactly(loop)
         except OverBudget:
             if not may_estimate:
                 raise
-            return self.estimator.estimate_loop(loop)
+        # Outside the handler, whose traceback would keep the abandoned diagram in memory.
+        return self.estimator.estimate_loop(loop)
+
+    def _solve_exactly(self, loop: Loop) -> dict[Slot, Belief]:
+        first = self._evaluation_of(next(iter(loop.members)))
+        is_large = len(loop.members) + len(loop.inputs) > _HOPELESS_LOOP
+        share = 1 if is_large else _LOOP_SHARE
+        circuit, region = self.exact_circuit(loop.inputs, first.common_sources(), share)
+        if isinstance(loop, Group):
+            beliefs = group_beliefs(circuit.propagation(loop))
+        else:
+            beliefs, loop.odds, _ = solve_loop(circuit.propagation(loop))
         for node in loop.members:
             self._evaluation_of(node).steps = _steps(circuit, region)
         return beliefs

@@ -8,8 +8,8 @@ from kbedit.language.syntax.diagnostics import Problem
 from kbedit.language.syntax.terms import Atom, Signature, signature
 from kbedit.reasoning.defeat.active_rules import Contributions
 from kbedit.reasoning.defeat.precedence import Precedence
-from kbedit.reasoning.evaluation.cyclic.lone import evaluate_lone
 from kbedit.reasoning.evaluation.evaluator import Evaluator
+from kbedit.reasoning.evaluation.lone import evaluate_lone
 from kbedit.reasoning.evaluation.memo import Memo
 from kbedit.reasoning.evaluation.together import evaluate_cycle
 from kbedit.reasoning.grounding.grounder import Grounder

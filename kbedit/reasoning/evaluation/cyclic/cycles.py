@@ -8,7 +8,7 @@ from itertools import islice
 from kbedit.belief.ranges import TRUE
 from kbedit.language.syntax.diagnostics import Problem
 from kbedit.language.syntax.terms import Form
-from kbedit.reasoning.evaluation.cyclic.lone import plain_forms
+from kbedit.reasoning.evaluation.lone import plain_forms
 from kbedit.reasoning.grounding.ground_rules import (
     Conjunction,
     GroundLiteral,

@@ -25,6 +25,7 @@ Beliefs = dict[Slot, Belief]
 class Solution(NamedTuple):
     beliefs: Beliefs
     odds: Beliefs  # of the fresh draws; empty if no atom has evidence on both sides
+    values: SlotSides
 
 
 def loop_values(loop: Propagation, odds: Beliefs) -> SlotSides:
@@ -35,10 +36,10 @@ def loop_values(loop: Propagation, odds: Beliefs) -> SlotSides:
 
 def solve_loop(loop: Propagation) -> Solution:
     worlds = loop.worlds
-    generous, _ = loop.spread()
+    generous, values = loop.spread()
     beliefs = _each_normalised(loop, generous)
     if all(worlds.both(*sides) == worlds.never for sides in generous.values()):
-        return Solution(beliefs, {})
+        return Solution(beliefs, {}, values)
     for _ in range(_MOST_ROUNDS):
         odds = beliefs
         possible, values, undecided = _alternate(loop, generous, odds)
@@ -53,7 +54,7 @@ def solve_loop(loop: Propagation) -> Solution:
         error = min(hypot(evidence.error * evidence.conflict, passed.error, doubt), 0.5)
         status = "estimate" if error else evidence.status
         found[slot] = Belief(passed.c, passed.d, evidence.conflict, status, error)
-    return Solution(found, odds)
+    return Solution(found, odds, values)
 
 
 def _each_normalised(loop: Propagation, evidence: SlotSides) -> Beliefs:

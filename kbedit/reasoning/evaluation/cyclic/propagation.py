@@ -15,6 +15,7 @@ from kbedit.reasoning.worlds.sets import Sides, Worlds
 # What can be true or false: a yes/no atom, or one value of a holder.
 Slot = Node | tuple[Node, object]
 SlotSides = dict[Slot, Sides]
+_TRUE = Form.TRUE
 
 
 class Gate(NamedTuple):
@@ -75,7 +76,8 @@ class Propagation:
         def fire(gates: Iterable[Gate]) -> None:
             for head, side, where, needs in gates:
                 for form, slot in needs:
-                    where = both(where, holds(worlds, form, passed[slot]))
+                    value = passed[slot]
+                    where = both(where, value[0] if form is _TRUE else holds(worlds, form, value))
                 sides = direct[head]
                 where = either(where, sides[side])
                 if where != sides[side]:
