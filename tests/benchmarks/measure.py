@@ -106,5 +106,6 @@ if __name__ == "__main__":
     if measure == "shape":
         figures = perform(getattr(SHAPES[workload], system), int(size))
     else:
-        figures = MEASURES[measure](SYSTEMS[system](WORKLOADS[workload](int(size))))
+        subject = SYSTEMS[system](WORKLOADS[workload](int(size)))  # CLIPS prints when freed
+        figures = MEASURES[measure](subject)
     print(json.dumps(figures), flush=True)
