@@ -65,7 +65,10 @@ class Choice(NamedTuple):
     def of(cls, ranges: Sequence[Range]) -> "Choice":
         unnamed = 1 - fsum(each.low for each in ranges)
         if unnamed < ROUNDING_SLACK:
-            return cls([each.low for each in ranges], 0.0, [0.0] * len(ranges))
+            # Lows that sum past 1 must not make the worlds that have them count for more.
+            return cls(
+                [each.low / max(1 - unnamed, 1) for each in ranges], 0.0, [0.0] * len(ranges)
+            )
         shares = (each.width / unnamed for each in ranges)
         kept = [1.0 if share > 1 - ROUNDING_SLACK else share for share in shares]
         return cls([each.low for each in ranges], unnamed, kept)

@@ -4,7 +4,8 @@ from math import prod
 
 import pytest
 
-from kbedit.belief.ranges import FALSE, UNKNOWN
+from kbedit.belief.ranges import FALSE, UNKNOWN, Range
+from kbedit.belief.values import Choice
 from kbedit.language.syntax.terms import Literal
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.answering import ask_by_resolution
@@ -160,3 +161,7 @@ def test_a_class_is_too_vague_or_not_as_a_whole_though_a_priority_names_part_of_
     lines += ["p & q -> v(c) 3 of 4", "named: p & q -> v(a) 0 of 4", "general overrides named"]
     statements = parse(lines)
     assert not Worlds(statements).differences(Reasoner(statements).beliefs())
+
+
+def test_a_source_whose_lows_sum_past_one_weighs_no_more_than_any_other():
+    assert Choice.of([Range(0.9, 1.0), Range(0.6, 0.7)]).lows == pytest.approx([0.6, 0.4])
