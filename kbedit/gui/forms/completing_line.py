@@ -68,7 +68,9 @@ class CompletingLine(QLineEdit):
             names = ((name, "(" if arity else "") for name, arity in signatures)
         start = word.casefold()
         offers = (show_term(name) + end for name, end in names if name.casefold().startswith(start))
-        listed = sorted(set(islice(offers, _MOST_OFFERS if word or values else 0)) - {word})
+        listed = sorted(set(islice(offers, _MOST_OFFERS if word or values else 0)))
+        if not {word, f"{word}("}.isdisjoint(listed):
+            listed = []  # the name is whole, so Tab goes on to the next field
         self.offers.setStringList(listed)
         if listed:
             self._completer.complete()

@@ -158,12 +158,12 @@ class StatementForm(QDialog):
         self.doubt.setText(self._doubt(found[0]) if found else "")
         self.gloss.setText(self._gloss(shown) if shown else "")
         self.gloss.setVisible(bool(self.gloss.text()))
-        self._offer_rewording(is_needed=not found)
+        self._offer_rewording(is_needed=not found or bool(self.doubt.text()))
         self.strength.describe(shown.strength if shown else None, self.session.settings)
         return found
 
     def _offer_rewording(self, is_needed: bool) -> None:
-        """Enter takes it if what was typed cannot be added."""
+        """Enter takes it if what was typed cannot be added, or is in doubt."""
         signatures = self._names.words.signatures
         few = signatures if len(signatures) <= _MOST_PREDICATES_COMPARED else ()
         self._meant = self.reworded({name for name, arity in few if arity == 1})

@@ -72,7 +72,10 @@ class Vocabulary:
 
     def described(self, atom: Atom) -> Predicate:
         """Its predicate, or a plain term in place of one that the base does not use."""
-        return self.of(atom) or Predicate(atom.predicate, "term", "yes/no", ())
+        if predicate := self.of(atom):
+            return predicate
+        subjects = tuple(Variable(f"x{place}") for place in range(len(atom.args)))
+        return Predicate(atom.predicate, "term", "yes/no", subjects)
 
     def is_attribute(self, atom: Atom) -> bool:
         """Whether its last argument is one of several values that exclude each other."""

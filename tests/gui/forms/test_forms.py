@@ -44,6 +44,15 @@ def test_the_fact_form_completes_names(window, settle):
     assert window.session.document.text == TEXT + "animal(Tweety)\n"
 
 
+def test_tab_after_a_whole_name_goes_on_to_the_next_field(window, settle):
+    press(window, "Ctrl+R")
+    form = window.findChild(RuleForm)
+    settle(window.session)
+    QTest.keyClicks(form.premises, "x is a bird")
+    QTest.keyClick(form.premises, Qt.Key.Key_Tab)
+    assert form.premises.text() == "x is a bird" and form.focusWidget() is form.conclusions
+
+
 def test_the_rule_form_shows_errors_as_they_are_typed(window):
     press(window, "Ctrl+R")
     form = window.findChild(RuleForm)
@@ -150,6 +159,8 @@ def test_with_the_forms_defaults_opus_does_not_fly(open_window, settle, order, f
 def test_a_first_conclusion_is_put_into_words_unasked(open_window, settle, order):
     window = open_window("")
     click(add_fact(window, "penguin(Opus)").confirm)
+    settle(window.session)
+    assert window.desk.panel("why").text.toPlainText().startswith("Penguin (Opus): certainly.")
     for number in order:
         settle(window.session)
         click(add_rule(window, *PENGUINS[number]).confirm)
@@ -172,6 +183,9 @@ def test_enter_takes_the_statement_that_a_sentence_means(open_window, settle):
         QTest.keyClick(form, Qt.Key.Key_Return)
         settle(window.session)
     assert believed(window.session, "fly(Opus)") == pytest.approx((0, 0.1))
+    form = add_rule(window, "penguin", "swims")  # this would parse, and do nothing
+    QTest.keyClick(form, Qt.Key.Key_Return)
+    assert form.result_line.text() == "penguin(?x) -> swims(?x) [0.9, 1]"
 
 
 def test_a_dispute_between_two_defaults_offers_the_missing_link(open_window, settle):
