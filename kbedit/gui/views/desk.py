@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QMenu, QVBoxLayout, QWidget
 
+from kbedit.collector import collector_paused
 from kbedit.gui.app.session import Session
 from kbedit.gui.views.area import Area
 from kbedit.gui.views.floating import FloatingWindow, remember_floating, remembered_floating
@@ -19,7 +20,9 @@ from kbedit.gui.widgets.panel import Panel
 
 def build_panel(spec: PanelSpec, session: Session) -> Panel:
     module, name = spec.widget.split(":")
-    panel: Panel = getattr(import_module(f"kbedit.gui.panels.{module}"), name)(session)
+    with collector_paused(importing=True):
+        kind = getattr(import_module(f"kbedit.gui.panels.{module}"), name)
+    panel: Panel = kind(session)
     panel.setAccessibleName(spec.title)
     return panel
 

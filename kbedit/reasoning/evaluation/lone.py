@@ -17,7 +17,7 @@ _new = tuple.__new__  # several times quicker than a NamedTuple's own constructo
 def evaluate_lone(nodes: list[Node]) -> list[Node]:
     """Give what the evaluator would to each node that needs only a product. Returns the others.
 
-    Neighbours are often alike, and then share one belief.
+    Equal beliefs are shared, as between alike neighbours, or across a certain rule.
     """
     others = []
     rule = forms = applied = read = None
@@ -43,7 +43,7 @@ def evaluate_lone(nodes: list[Node]) -> list[Node]:
             if applies != applied:
                 c, d = instance[0].evidence
                 belief = _new(Belief, (applies * c, applies * d, 0.0, "exact", 0.0))
-                applied = applies
+                applied, belief = applies, read if read is not None and read == belief else belief
         node.belief = belief
     return others
 
