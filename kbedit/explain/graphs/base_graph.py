@@ -29,6 +29,7 @@ from kbedit.reasoning.reasoner import Reasoner
 
 _ATOMS_A_REPORT = 10_000
 _MOST_RULES = 150  # of more, the nearest are drawn
+_MOST_RULES_WORDED = 10  # wording is longer than names, and would shrink the type of a larger map
 _MOST_LONE_PREDICATES = 60
 _SMALLEST_GROUP = 4  # of rules between the same predicates
 
@@ -85,7 +86,7 @@ def base_graph(
         key = f"rule {wiring} {keys[wiring]}" if bundle else _key(wiring[1][0])
         if bundle:
             _add_rules(diagram, reasoner, key, bundle, starts)
-            if len(bundle) == 1:
+            if len(bundle) == 1 and len(bundles) <= _MOST_RULES_WORDED:
                 diagram.add(key, declared.worded(diagram.node(key)))
         for name, way in wiring[0]:
             diagram.join(_key(name), key, way)

@@ -31,7 +31,7 @@ _HANDICAPS = {
     Orientation(False, "brief"): 1.2,
     Orientation(True, "brief"): 1.35,
 }
-_GAPS: dict[Style, tuple[float, float]] = {"full": (36, 28), "narrow": (26, 28), "brief": (28, 13)}
+_GAPS: dict[Style, tuple[float, float]] = {"full": (36, 28), "narrow": (26, 28), "brief": (28, 10)}
 
 
 class GraphArrangement(NamedTuple):

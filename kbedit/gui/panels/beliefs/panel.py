@@ -64,7 +64,7 @@ class BeliefsPanel(ListingPanel[Atom]):
         if scope == "All" and session.table:
             return "Pick a row in Rows to see what is believed of it."
         if scope == "All" and any(session.document.cases()):
-            return "Nothing is believed until a case is open. Choose one in Consult (F7)."
+            return "Nothing is believed until a case is open.\nChoose one in Consult (F7)."
         return _EMPTY[scope]
 
     def column_widths(self, room: float) -> list[float | None]:
