@@ -7,7 +7,6 @@ from math import ceil, sqrt
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF
 from PySide6.QtGui import (
     QColor,
-    QGuiApplication,
     QImage,
     QImageWriter,
     QPageSize,
@@ -15,6 +14,7 @@ from PySide6.QtGui import (
     QPdfWriter,
 )
 from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QApplication
 
 from kbedit.explain.graphs.diagram import Diagram, printable
 from kbedit.explain.graphs.dot import to_dot
@@ -35,8 +35,9 @@ _LONGEST_SIDE = 32_000  # in pixels; Qt paints no further
 
 def need_fonts() -> None:
     """They need an application. Windows has none offscreen, but always has a screen."""
-    if QGuiApplication.instance() is None:
-        QGuiApplication(["kbedit"] + ["-platform", "offscreen"] * (sys.platform != "win32"))
+    if QApplication.instance() is None:
+        # Under a mere QGuiApplication, Qt would abort at the caller's first widget.
+        QApplication(["kbedit"] + ["-platform", "offscreen"] * (sys.platform != "win32"))
 
 
 def exported(diagram: Diagram, tag: str, suffix: str, downward: bool = False) -> bytes:
