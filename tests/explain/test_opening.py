@@ -174,3 +174,11 @@ def test_a_value_gains_only_by_ruling_out_a_rival_that_had_a_chance(more, gains)
     without = kbedit.loads(text.replace("not v(c)", "")).belief("v(a)").low
     assert (kbedit.loads(text).belief("v(a)").low > without + 1e-9) == gains
     assert ("It gains" in opened(text, "v(a)")) == gains
+
+
+def test_a_value_that_ties_for_the_lead_is_not_called_unlikely():
+    chances = {"a": 0.3, "b": 0.3, "c": 0.2, "d": 0.2}
+    facts = "".join(f"fault({value}) [{chance}]\n" for value, chance in chances.items())
+    kb = kbedit.loads("goal fault({a, b, c, d})\n" + facts)
+    assert kb.why("fault(a)").startswith("Fault: possibly a (30%).")
+    assert kb.why("fault(c)").startswith("Fault: probably not c (20%).")

@@ -56,13 +56,13 @@ class Phrases:
     def value(self, atom: Atom) -> str | None:
         return self._split(atom)[2]
 
-    def headline(self, atom: Atom, belief: Belief, leads: bool = False) -> str:
-        """Such as "Diagnosis: probably Pneumonia (68 to 93%)". A value `leads` its rivals."""
+    def headline(self, atom: Atom, belief: Belief, lead: float = -1) -> str:
+        """Such as "Diagnosis: probably Pneumonia (68 to 93%)". `lead` is over its best rival."""
         words, value = in_words(belief).removesuffix(", though disputed"), self.value(atom)
         degree, _, side = words.rpartition(" ")
         is_weak = belief.c <= 0.5 or words == "in dispute"
-        if value and belief.c and is_weak and (leads or side != "false"):
-            answer = f"{'most likely' if leads else 'possibly'} {value}"
+        if value and belief.c and is_weak and (lead >= 0 or side != "false"):
+            answer = f"{'most likely' if lead > 0 else 'possibly'} {value}"
         elif side in ("true", "false"):
             answer = " ".join(filter(None, [degree, "not" * (side == "false"), value]))
         else:

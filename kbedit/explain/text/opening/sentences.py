@@ -78,8 +78,8 @@ class Opening:
             return f"{self._phrases.heading(trace.atom)} {trace.score.totals}."
         rivals = [each.belief for each in trace.values if each.atom != trace.atom]
         best = max((each.range.middle for each in rivals), default=1)
-        leads = any(each.c for each in rivals) and trace.belief.range.middle > best + 1e-9
-        return self._phrases.headline(trace.atom, trace.belief, leads)
+        lead = round(trace.belief.range.middle - best, 9) if any(each.c for each in rivals) else -1
+        return self._phrases.headline(trace.atom, trace.belief, lead)
 
     def sentences(self) -> list[str]:
         trace, reasons = self._trace, self._reasons
