@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Container, Iterable, Sequence
 
 from kbedit.formats.networks import value_of
-from kbedit.formats.scanning import Token, as_written
+from kbedit.formats.scanning import Lexeme, as_written
 from kbedit.language.syntax.terms import Constant
 
 # The comment in which an export keeps what a respelt word stood for, in JSON.
@@ -24,7 +24,7 @@ _KEYWORDS = re.compile("network|variable|probability|property|type|discrete|tabl
 _SIGNS = {"<=": "le", ">=": "ge", "<": "lt", ">": "gt", "=": "eq", "+": "plus"}
 
 
-def listed_names(tokens: Sequence[Token], expected: int) -> list[str]:
+def listed_names(tokens: Sequence[Lexeme], expected: int) -> list[str]:
     """Parted in the first way that gives the number expected: at the commas outside brackets, as
     pgmpy writes `(0, 50], a few`, at every comma, or at spaces too."""
     if all(token.kind != "string" for token in tokens):
@@ -34,7 +34,7 @@ def listed_names(tokens: Sequence[Token], expected: int) -> list[str]:
     return _words(tokens)
 
 
-def heading_names(tokens: Sequence[Token], declared: Container[str]) -> list[str]:
+def heading_names(tokens: Sequence[Lexeme], declared: Container[str]) -> list[str]:
     """`total km` is one name, unless it is not declared and its words are."""
     names = []
     for phrase in _phrases(tokens, heed_brackets=True):
@@ -44,8 +44,8 @@ def heading_names(tokens: Sequence[Token], declared: Container[str]) -> list[str
     return names
 
 
-def _phrases(tokens: Sequence[Token], heed_brackets: bool = False) -> list[list[Token]]:
-    phrases: list[list[Token]] = [[]]
+def _phrases(tokens: Sequence[Lexeme], heed_brackets: bool = False) -> list[list[Lexeme]]:
+    phrases: list[list[Lexeme]] = [[]]
     depth = 0
     for token in tokens:
         if token.text == "," and not depth:
@@ -57,7 +57,7 @@ def _phrases(tokens: Sequence[Token], heed_brackets: bool = False) -> list[list[
     return [phrase for phrase in phrases if phrase]
 
 
-def _words(tokens: Iterable[Token]) -> list[str]:
+def _words(tokens: Iterable[Lexeme]) -> list[str]:
     return [
         token.text[1:-1] if token.kind == "string" else token.text
         for token in tokens

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from kbedit.formats.bif_names import ORIGINAL, heading_names, listed_names
 from kbedit.formats.networks import NetworkBuilder, read_probability
 from kbedit.formats.refusal import Place, quoted
-from kbedit.formats.scanning import Token, as_written, scan
+from kbedit.formats.scanning import Lexeme, as_written, scan
 from kbedit.language.syntax.diagnostics import KBError
 from kbedit.language.syntax.terms import Constant
 
@@ -26,15 +26,15 @@ _NEEDS_QUOTES = "a name that holds a comma, a bar or an unmatched bracket needs 
 class BlockLine(NamedTuple):
     """A line of a probability block: a labelled row, a flat `table` or a `default` row."""
 
-    opening: Token
-    labels: list[Token]
+    opening: Lexeme
+    labels: list[Lexeme]
     numbers: list[float]
 
 
 class Probability(NamedTuple):
     place: Place
-    child: list[Token]  # with no bar in the heading, its parents follow it here
-    parents: list[Token]
+    child: list[Lexeme]  # with no bar in the heading, its parents follow it here
+    parents: list[Lexeme]
     entries: list[BlockLine]
     properties: list[str]
 
@@ -45,7 +45,7 @@ class Parser:
         self._originals: dict[str, dict[str, Constant | None]] = {}  # in the block being read
         self._properties: list[str] = []  # likewise
         self._tokens = scan(_TOKEN, text)
-        self._next = Token("end", "", Place(1))
+        self._next = Lexeme("end", "", Place(1))
         self._take()
 
     def probability_blocks(self) -> list[Probability]:
@@ -108,7 +108,7 @@ class Parser:
             entries.append(self._entry(opening))
         return Probability(place, heading[:bar], heading[bar + 1 :], entries, self._properties)
 
-    def _entry(self, opening: Token) -> BlockLine:
+    def _entry(self, opening: Lexeme) -> BlockLine:
         labels, rest = [], self._until(";")
         if opening.text == "(":
             closings = [at for at, token in enumerate(rest) if token.text == ")"]
@@ -125,7 +125,7 @@ class Parser:
                 numbers.append(read_probability(token.text, token.place))
         return BlockLine(opening, labels, numbers)
 
-    def _entry_start(self, *openings: str) -> Token | None:
+    def _entry_start(self, *openings: str) -> Lexeme | None:
         """Pass over properties to one of `openings`, or to the brace that ends the block."""
         while (token := self._expect(*openings, "property", "}")).text.lower() == "property":
             # Stopping at a brace or a row keeps a missing semicolon from swallowing numbers.
@@ -140,7 +140,7 @@ class Parser:
             self._properties.append(" ".join(words))
         return None if token.text == "}" else token
 
-    def _until(self, closing: str) -> list[Token]:
+    def _until(self, closing: str) -> list[Lexeme]:
         tokens = []
         while not self._skip(closing):
             if self._next.text in ("", "{", "}", ";", '"'):
@@ -148,7 +148,7 @@ class Parser:
             tokens.append(self._take())
         return tokens
 
-    def _expect(self, *texts: str) -> Token:
+    def _expect(self, *texts: str) -> Lexeme:
         if self._next.text.lower() not in texts:
             raise self._unexpected(" or ".join(map(quoted, texts)))
         return self._take()
@@ -159,12 +159,12 @@ class Parser:
             self._take()
         return found
 
-    def _take(self) -> Token:
+    def _take(self) -> Lexeme:
         taken = self._next
         while (token := next(self._tokens, None)) and token.kind == "comment":
             if found := ORIGINAL.fullmatch(token.text.rstrip()):
                 self._originals.setdefault(found[1], {})[found[2]] = json.loads(found[3])
-        self._next = token or Token("end", "", taken.place)
+        self._next = token or Lexeme("end", "", taken.place)
         if self._next.kind == "unclosed":
             raise self._next.place.refuse("this comment is never closed")
         return taken

@@ -11,9 +11,9 @@ from kbedit.explain.graphs.declared import Declared
 from kbedit.explain.graphs.diagram import (
     PREMISE_EDGES,
     Diagram,
+    DiagramNode,
     EdgeKind,
     Mark,
-    Node,
     NodeKind,
     belief_marks,
     statement_node,
@@ -179,7 +179,7 @@ def _nearest(wirings: list[Subnetwork], near: Atom | None) -> Iterator[int]:
 
 def _as_declared(
     declared: Declared, name: str, kind: NodeKind, beliefs: dict[Atom, Belief]
-) -> Node:
+) -> DiagramNode:
     """The mean range of a score's or an attribute's atoms would say nothing."""
     node, named = _predicate_node(name, kind, beliefs), declared.vocabulary.named(name)
     if named is None:
@@ -188,17 +188,17 @@ def _as_declared(
     if score := declared.scores.get(name):
         count = len(score.criteria)
         figures = "1 criterion" if count == 1 else f"{count:,} criteria"
-        return Node("score", node.title, figures=figures, hint=str(score))
+        return DiagramNode("score", node.title, figures=figures, hint=str(score))
     if named.is_attribute and len(beliefs) > 1 and node.atom:
         likeliest = max(sorted(beliefs, key=Atom.sort_key), key=lambda a: beliefs[a].range.middle)
         figures = counted(len({atom.args[-1] for atom in beliefs}), "value")
         hint = f"{node.title}: {figures} have evidence."
-        return Node(kind, node.title, figures=figures, hint=hint, atom=likeliest)
+        return DiagramNode(kind, node.title, figures=figures, hint=hint, atom=likeliest)
     return node
 
 
-def _predicate_node(name: str, kind: NodeKind, beliefs: dict[Atom, Belief]) -> Node:
-    node = Node(kind, show_term(name))
+def _predicate_node(name: str, kind: NodeKind, beliefs: dict[Atom, Belief]) -> DiagramNode:
+    node = DiagramNode(kind, show_term(name))
     if not beliefs:
         hint = f"Nothing is known of {node.title}."
         node = replace(node, figures="no evidence", range=UNKNOWN.range, hint=hint)
@@ -235,7 +235,7 @@ def _add_rules(
         node = statement_node(first, reasoner.standing(first))
     else:
         noun = "base rate" if first.is_base_rate else "rule"
-        node = Node("group", counted(len(rules), noun), figures="same predicates")
+        node = DiagramNode("group", counted(len(rules), noun), figures="same predicates")
     hint = "\n".join([*map(str, rules[:8]), *["…"] * (len(rules) > 8)])
     diagram.add(key, replace(node, hint=hint, statement=first))
     for position, conclusion in enumerate(first.conclusions):

@@ -12,9 +12,9 @@ from kbedit.explain.graphs.declared import Declared
 from kbedit.explain.graphs.diagram import (
     PREMISE_EDGES,
     Diagram,
+    DiagramNode,
     EdgeKind,
     Instance,
-    Node,
     belief_marks,
     statement_node,
 )
@@ -94,7 +94,7 @@ class BeliefNodes:
         self.reasoner = reasoner
         self.trace, self.note = traces
         self.declared = Declared(reasoner)
-        self._supports: dict[Instance, Node] = {}
+        self._supports: dict[Instance, DiagramNode] = {}
         self._roles: dict[Atom, Roles] = {}
 
     def role(self, atom: Atom, support: Support) -> EdgeRole:
@@ -102,10 +102,12 @@ class BeliefNodes:
             self._roles[atom] = Roles(self.trace(atom))
         return self._roles[atom].of(support)
 
-    def atom(self, atom: Atom, is_open: bool | None, apart: bool = False) -> Node:
+    def atom(self, atom: Atom, is_open: bool | None, apart: bool = False) -> DiagramNode:
         """With `apart`, a lone fact is left to have a node of its own."""
         if atom.variables():
-            return Node("unknown", str(atom), figures="none known", hint=f"No {atom} is known.")
+            return DiagramNode(
+                "unknown", str(atom), figures="none known", hint=f"No {atom} is known."
+            )
         trace = self.trace(atom)
         if trace.score:
             return score_node(trace.score, self.declared, is_open)
@@ -117,7 +119,9 @@ class BeliefNodes:
         if belief.status == "estimate":
             hint += f"\nEstimated from samples, with a standard error of {belief.error:.2g}."
         title, marks = self.declared.title(atom), belief_marks(belief)
-        node = Node("conclusion", title, "", figures, belief.range, marks, hint=hint, atom=atom)
+        node = DiagramNode(
+            "conclusion", title, "", figures, belief.range, marks, hint=hint, atom=atom
+        )
         if apart or not is_leaf(trace):
             rows = self.declared.rivals(atom, self._belief)
             node = replace(node, is_open=is_open, rows=rows)
@@ -186,21 +190,23 @@ class BeliefNodes:
         """Without the cost of a trace, unless the chaining is other than plain forward."""
         return self.trace(atom).belief if self.note else self.reasoner.belief(atom)
 
-    def _statement_node(self, statement: Fact | Rule) -> Node:
+    def _statement_node(self, statement: Fact | Rule) -> DiagramNode:
         node = self.declared.worded(statement_node(statement, self.reasoner.standing(statement)))
         is_of_case = statement in self.reasoner.case
         return replace(node, is_adjustable=False, is_of_case=True) if is_of_case else node
 
-    def _support(self, atom: Atom, support: Support) -> Node:
+    def _support(self, atom: Atom, support: Support) -> DiagramNode:
         instance = instance_of(atom, support)
         if instance not in self._supports:
             self._supports[instance] = replace(self._support_node(atom, support), instance=instance)
         return self._supports[instance]
 
-    def _support_node(self, atom: Atom, support: Support) -> Node:
+    def _support_node(self, atom: Atom, support: Support) -> DiagramNode:
         statement = support.statement
         if statement is None:
-            return Node("model", "model", "", short_range(support.strength), support.strength)
+            return DiagramNode(
+                "model", "model", "", short_range(support.strength), support.strength
+            )
         told = (line.text for line in contribution_lines(self.reasoner, support))
         role = self.role(atom, support)
         node = self._statement_node(statement)
@@ -229,11 +235,11 @@ def _is_cut_off(trace: Trace) -> bool:
     return trace.belief.range == UNKNOWN.range and any(s.cut for s in trace.supports)
 
 
-def _group_node(atom: Atom, kind: EdgeKind, members: list[Support]) -> Node:
+def _group_node(atom: Atom, kind: EdgeKind, members: list[Support]) -> DiagramNode:
     statements = Counter(support.statement for support in members)
     only = members[0].statement if len(statements) == 1 else None
     tally = (f"{short_name(s)}: {counted(n, 'instance')}" for s, n in statements.most_common(8))
-    return Node(
+    return DiagramNode(
         "group",
         f"{len(members):,} more",
         short_name(only) if only else "",

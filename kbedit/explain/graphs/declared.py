@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from kbedit.belief.ranges import Belief
-from kbedit.explain.graphs.diagram import Node, NodeRow
+from kbedit.explain.graphs.diagram import DiagramNode, NodeRow
 from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Rule
@@ -41,7 +41,7 @@ class Declared:
         is_worded = predicate and predicate.text and not atom.variables()
         return self.vocabulary.word(atom, self._subject) if is_worded else str(atom)
 
-    def worded(self, node: Node) -> Node:
+    def worded(self, node: DiagramNode) -> DiagramNode:
         """A statement's node in the declared wording, if that can say all of it."""
         stated, text = node.statement, None
         if isinstance(stated, Rule):

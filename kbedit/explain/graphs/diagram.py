@@ -51,7 +51,7 @@ class Instance(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Node:
+class DiagramNode:
     """Its size does not depend on its numbers, so new ones do not move it."""
 
     kind: NodeKind
@@ -96,7 +96,7 @@ class Diagram:
     graph: "nx.DiGraph[str]" = field(default_factory=nx.DiGraph)
     is_map: bool = False  # of the whole base, where the names matter more than the figures
 
-    def add(self, key: str, node: Node) -> None:
+    def add(self, key: str, node: DiagramNode) -> None:
         self.graph.add_node(key, node=node)
 
     def join(
@@ -106,11 +106,11 @@ class Diagram:
         if not self.graph.has_edge(source, target):
             self.graph.add_edge(source, target, link=Link(kind, weight), beside=beside)
 
-    def node(self, key: str) -> Node:
-        node: Node = self.graph.nodes[key]["node"]
+    def node(self, key: str) -> DiagramNode:
+        node: DiagramNode = self.graph.nodes[key]["node"]
         return node
 
-    def nodes(self) -> dict[str, Node]:
+    def nodes(self) -> dict[str, DiagramNode]:
         return {key: self.node(key) for key in self.graph}
 
     def links(self) -> dict[Edge, Link]:
@@ -123,7 +123,7 @@ class Diagram:
         return replace(self, graph=graph)
 
 
-def statement_node(statement: Fact | Rule, standing: Standing) -> Node:
+def statement_node(statement: Fact | Rule, standing: Standing) -> DiagramNode:
     body = str(statement.literal) if isinstance(statement, Fact) else outline(statement)
     title, figures = short_name(statement), short_range(standing.range)
     if statement.name is None:
@@ -132,7 +132,7 @@ def statement_node(statement: Fact | Rule, standing: Standing) -> Node:
         title, body = (title, "base rate") if body else ("base rate", "")
     if standing.kind == "certain":
         figures = "certain" if standing.range.low else "never"
-    return Node(
+    return DiagramNode(
         "fact" if isinstance(statement, Fact) else "rule",
         title,
         body,

@@ -4,7 +4,7 @@ from html import escape
 
 from kbedit.belief.ranges import Range
 from kbedit.explain.graphs.colour_scale import PAPER, TAG_MEANINGS, fill_colour
-from kbedit.explain.graphs.diagram import Diagram, EdgeKind, Node, NodeKind, printable
+from kbedit.explain.graphs.diagram import Diagram, DiagramNode, EdgeKind, NodeKind, printable
 
 _BAR_WIDTH = 100  # in points
 _NODE_STYLES: dict[NodeKind, str] = {
@@ -54,7 +54,7 @@ def to_dot(diagram: Diagram, tag: str, downward: bool = False) -> str:
     return "\n".join([*lines, "}\n"])
 
 
-def _label(node: Node) -> str:
+def _label(node: DiagramNode) -> str:
     """An HTML-like label, since only a table's cells can draw a bar."""
     cells = [_text(text) for text in (node.title, node.subtitle, node.counts, node.figures) if text]
     cells += [_bar(node.range)] if node.range else []

@@ -7,7 +7,7 @@ from dataclasses import replace
 import networkx as nx
 
 from kbedit.explain.graphs.belief_nodes import BeliefNodes, atom_key, instance_of
-from kbedit.explain.graphs.diagram import Diagram, Instance, Node, statement_node
+from kbedit.explain.graphs.diagram import Diagram, DiagramNode, Instance, statement_node
 from kbedit.explain.graphs.roles import DOES_NOT_APPLY
 from kbedit.explain.wording import with_all_trials
 from kbedit.language.syntax.statements import Fact, Rule, Setting, Statement, Trial
@@ -58,7 +58,7 @@ def drawn_over(
     return diagram
 
 
-def as_outline(node: Node, is_off: bool = False) -> Node:
+def as_outline(node: DiagramNode, is_off: bool = False) -> DiagramNode:
     hint = f"{node.statement} is switched off." if is_off else ""
     figures = SWITCHED_OFF * is_off
     return replace(
@@ -94,7 +94,7 @@ def _in_force(plan: Diagram, nodes: BeliefNodes) -> Diagram:
     return live
 
 
-def _idle(planned: Node, reasoner: Reasoner) -> Node:
+def _idle(planned: DiagramNode, reasoner: Reasoner) -> DiagramNode:
     """A rule that is in force, but has no instance yet."""
     assert isinstance(planned.statement, Fact | Rule)
     node = statement_node(planned.statement, reasoner.standing(planned.statement))

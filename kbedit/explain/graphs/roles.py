@@ -7,7 +7,7 @@ from kbedit.belief.ranges import show_probability
 from kbedit.explain.analysis.instances import defeaters_of
 from kbedit.explain.graphs.diagram import EdgeKind, Mark
 from kbedit.language.syntax.statements import Rule
-from kbedit.reasoning.trace.records import Pool, RateClass, Support, Trace
+from kbedit.reasoning.trace.records import Pool, Support, Trace, WeighedClass
 
 DOES_NOT_APPLY = Mark("does not apply", "muted")
 
@@ -29,7 +29,7 @@ class Roles:
     """A rate is for or against by where it lies from its reference, however low it is."""
 
     def __init__(self, trace: Trace) -> None:
-        self._classes: dict[object, tuple[Pool, RateClass]] = {}
+        self._classes: dict[object, tuple[Pool, WeighedClass]] = {}
         self._starts: set[object] = set()
         self._dropped: set[object] = set()
         for pool in reversed(trace.pools):  # so that the likeliest has the last word

@@ -6,7 +6,7 @@ from itertools import islice
 
 from kbedit.belief.ranges import Range
 from kbedit.explain.graphs.declared import Declared
-from kbedit.explain.graphs.diagram import EdgeKind, Node, NodeRow
+from kbedit.explain.graphs.diagram import DiagramNode, EdgeKind, NodeRow
 from kbedit.language.syntax.conditions import literals
 from kbedit.language.syntax.terms import (
     AtLeast,
@@ -27,7 +27,7 @@ _MOST_INPUTS = 24
 _LONGEST_ROW = 34  # in letters; a longer one goes by the predicates' names
 
 
-def score_node(scored: Scored, declared: Declared, is_open: bool | None) -> Node:
+def score_node(scored: Scored, declared: Declared, is_open: bool | None) -> DiagramNode:
     title, criteria = declared.title(scored.atom), scored.criteria
     rows, hints = [], [f"{title}: {scored.totals}"]
     for criterion in criteria[:_MOST_ROWS]:
@@ -39,7 +39,9 @@ def score_node(scored: Scored, declared: Declared, is_open: bool | None) -> Node
         rows.append(NodeRow(f"{points} {label}", shown))
         hints.append(f"{points} {worded}: {state}")
     subtitle = f"{len(rows)} of {len(criteria):,} criteria" * (len(criteria) > len(rows))
-    node = Node("score", title, subtitle, str(scored.totals), is_open=is_open, atom=scored.atom)
+    node = DiagramNode(
+        "score", title, subtitle, str(scored.totals), is_open=is_open, atom=scored.atom
+    )
     return replace(node, rows=tuple(rows), hint="\n".join(hints))
 
 

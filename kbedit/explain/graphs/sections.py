@@ -7,7 +7,7 @@ from itertools import permutations
 from pathlib import PurePath
 from typing import NamedTuple
 
-from kbedit.explain.graphs.diagram import Diagram, Node
+from kbedit.explain.graphs.diagram import Diagram, DiagramNode
 from kbedit.explain.wording import counted, listed
 from kbedit.language.document.document import Entry
 from kbedit.language.entries.entry import FileEnd
@@ -100,7 +100,7 @@ def folded_graph(parts: Sequence[Section]) -> Diagram:
         size = ", ".join(counted(count, kind) for kind, count in sorted(kinds.items()))
         hint = f"{part.name}: {size}, on {listed(sorted(given[number]))}."
         subtitle = ", ".join(filter(None, [part.title and part.file, size]))
-        node = Node("section", part.title or part.file, subtitle, is_open=False, hint=hint)
+        node = DiagramNode("section", part.title or part.file, subtitle, is_open=False, hint=hint)
         diagram.add(section_key(number), node)
     for source, target in permutations(range(len(parts)), 2):
         if given[source] & read[target]:

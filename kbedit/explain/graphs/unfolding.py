@@ -13,7 +13,7 @@ from kbedit.explain.graphs.belief_nodes import (
     is_leaf,
     keyed,
 )
-from kbedit.explain.graphs.diagram import Diagram, EdgeKind, Node
+from kbedit.explain.graphs.diagram import Diagram, DiagramNode, EdgeKind
 from kbedit.explain.wording import listed
 from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.trace.records import Support
@@ -41,7 +41,7 @@ class Unfolding(NamedTuple):
     def is_users(self) -> bool:
         return bool(self.chosen or self.pages or self.onward_pages)
 
-    def toggled(self, node: Node) -> "Unfolding":
+    def toggled(self, node: DiagramNode) -> "Unfolding":
         if node.is_onward:
             return self._replace(onward_pages=self.onward_pages + 1)
         if node.atom is None:
@@ -186,8 +186,8 @@ def _rules_out_a_rival(support: Support) -> bool:
     return bool(support.rival and support.statement and not support.statement.strength.is_rate)
 
 
-def _onward_group(atoms: list[Atom]) -> Node:
+def _onward_group(atoms: list[Atom]) -> DiagramNode:
     many = "+" * (len(atoms) > _CONSEQUENCES_COUNTED - _CONSEQUENCES_SHOWN - 1)
     figures = "rests on it" if len(atoms) == 1 else "rest on it"
     title, hint = f"{len(atoms):,}{many} more", listed(atoms)
-    return Node("group", title, figures=figures, is_open=False, hint=hint, is_onward=True)
+    return DiagramNode("group", title, figures=figures, is_open=False, hint=hint, is_onward=True)

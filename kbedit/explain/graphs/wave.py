@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from kbedit.explain.graphs.diagram import Diagram, Link, Node, belief_marks
+from kbedit.explain.graphs.diagram import Diagram, DiagramNode, Link, belief_marks
 from kbedit.explain.graphs.outlines import SWITCHED_OFF
 from kbedit.explain.wording import short_range
 from kbedit.language.syntax.terms import Atom
@@ -58,7 +58,7 @@ class Wave:
         before.graph.add_edges_from(edge for edge in edges if edge[1] in before.graph)
         return Wave(before, after)
 
-    def was(self, key: str) -> Node | None:
+    def was(self, key: str) -> DiagramNode | None:
         """The node as it was, if it had figures and they have moved."""
         old, new = self._old.get(key), self._new[key]
         if old and old.figures == SWITCHED_OFF != new.figures:
@@ -92,7 +92,7 @@ def _given(diagram: Diagram) -> dict[str, dict[str, Link]]:
     return given
 
 
-def _state(node: Node | None, links: Mapping[str, Link] | None) -> object:
+def _state(node: DiagramNode | None, links: Mapping[str, Link] | None) -> object:
     if node is None or node.is_outline:
         return None
     rows = [(row.label, short_range(row.range)) for row in node.rows]
@@ -120,7 +120,9 @@ def _turns(graph: "nx.DiGraph[str]", changed: set[str]) -> dict[str, int]:
     return turns
 
 
-def _told(old: Node | None, new: Node, gave: Mapping[str, Link], gives: Mapping[str, Link]) -> str:
+def _told(
+    old: DiagramNode | None, new: DiagramNode, gave: Mapping[str, Link], gives: Mapping[str, Link]
+) -> str:
     name = new.title
     if new.is_outline:
         return f"{name} is {new.figures or 'out'}"

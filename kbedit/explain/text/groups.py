@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from kbedit.belief.ranges import Belief
 from kbedit.explain.wording import Line, figure, listed, short_name
-from kbedit.reasoning.trace.records import Group, Member, Trace
+from kbedit.reasoning.trace.records import GroupTrace, Member, Trace
 
 _MOST_LISTED = 12
 
 
-def group_lines(trace: Trace, group: Group) -> Iterator[Line]:
+def group_lines(trace: Trace, group: GroupTrace) -> Iterator[Line]:
     clauses = listed([short_name(clause) for clause in group.clauses])
     size = len(group.members)
     yield Line(0, f"It is one of {size:,} atoms that are weighed together, tied by {clauses}.")

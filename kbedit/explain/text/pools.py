@@ -7,7 +7,7 @@ from kbedit.explain.wording import Line, figure, listed, outline, short_name
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import Form
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.trace.records import Pool, RateClass, Total, Trace
+from kbedit.reasoning.trace.records import Pool, TotalWeight, Trace, WeighedClass
 
 _POOLS_TOLD = 4  # worked in full; of the less likely ones, only the range is given
 _TERMS_SHOWN = 6  # a longer sum is given by its result; its terms are in the rows above
@@ -42,7 +42,7 @@ def _sum(terms: Sequence[float]) -> str:
 class _PoolTeller:
     def __init__(self, reasoner: Reasoner, trace: Trace) -> None:
         self._reasoner, self._trace = reasoner, trace
-        self._told: set[tuple[RateClass, RateClass | None]] = set()
+        self._told: set[tuple[WeighedClass, WeighedClass | None]] = set()
 
     def lines(self, pool: Pool) -> Iterator[Line]:
         when = "The" if pool.chance >= 1 else f"With chance {figure(pool.chance)}, the"
@@ -59,7 +59,7 @@ class _PoolTeller:
         if dropped := list(dict.fromkeys(_class_name(each.rule) for each in pool.dropped)):
             yield Line(1, f"Left out, for too few trials: {listed(dropped)}.", "warning")
 
-    def _rate(self, own: RateClass) -> str:
+    def _rate(self, own: WeighedClass) -> str:
         name = _class_name(own.rule)
         if not own.studies:
             return f"{name} leaves it {own.range}"
@@ -74,7 +74,7 @@ class _PoolTeller:
             counts = counts._replace(successes=trials - successes)
         return f"{name}, {counts}, is {own.range}"
 
-    def _row(self, own: RateClass, reference: RateClass) -> Line:
+    def _row(self, own: WeighedClass, reference: WeighedClass) -> Line:
         parts = [f"centre {figure(own.centre)}"]
         is_counted = len(own.studies) == 1 and own.studies[0].strength.is_counted
         if is_counted and (own is reference or not isclose(own.prior, reference.centre)):
@@ -140,7 +140,7 @@ class _PoolTeller:
             " the reference's two change places."
         )
 
-    def _total(self, reference: RateClass, total: Total, error: str) -> Iterator[Line]:
+    def _total(self, reference: WeighedClass, total: TotalWeight, error: str) -> Iterator[Line]:
         own, others = _score(total.score), _score(total.other_scores)
         yield Line(2, f"It scores {figure(reference.centre)} × e^{_signed(total.weight)} = {own}.")
         if self._trace.values:
@@ -167,7 +167,7 @@ def _class_name(rule: Rule) -> str:
     return premises if rule.name is None else f"{short_name(rule)} ({premises})"
 
 
-def _weight_for_no(own: RateClass, reference: RateClass) -> float:
+def _weight_for_no(own: WeighedClass, reference: WeighedClass) -> float:
     return log(max(1 - own.centre, 1e-12) / max(1 - reference.centre, 1e-12))
 
 

@@ -11,7 +11,7 @@ from kbedit.formats.problog.modes import Modes
 from kbedit.formats.problog.syntax import Passage, Syntax, head_and_body, parse_clause, passages
 from kbedit.formats.problog.terms import Terms
 from kbedit.formats.refusal import Place, quoted
-from kbedit.formats.scanning import Token, as_written
+from kbedit.formats.scanning import Lexeme, as_written
 from kbedit.formats.writing import as_comment, verified_text
 from kbedit.language.syntax.diagnostics import Diagnostic, KBError, refusal
 from kbedit.language.syntax.statements import CERTAIN, Fact, Rule, Setting, Statement, Strength
@@ -160,5 +160,5 @@ class _Translator:
         return replace(rule, name=self._terms.fresh(f"{rule.conclusions[0].atom.predicate}_rule"))
 
 
-def _remark(comment: Token) -> str:
+def _remark(comment: Lexeme) -> str:
     return comment.text.lstrip("%") + "\n" if comment.text[0] == "%" else comment.text[2:-2].strip()

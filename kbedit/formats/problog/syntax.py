@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kbedit.formats.refusal import Place, quoted
-from kbedit.formats.scanning import Token, scan
+from kbedit.formats.scanning import Lexeme, scan
 from kbedit.language.syntax.diagnostics import KBError
 from kbedit.limits import MAX_NESTING
 
@@ -64,8 +64,8 @@ class Passage(NamedTuple):
     """One clause's tokens, ending with its full stop, and the comments in it or after it on its
     last line. A comment that stands alone has no tokens."""
 
-    tokens: list[Token]
-    comments: list[Token]
+    tokens: list[Lexeme]
+    comments: list[Lexeme]
 
     @property
     def lines(self) -> tuple[int, int]:
@@ -91,7 +91,7 @@ def passages(text: str) -> Iterator[Passage]:
         yield current
 
 
-def parse_clause(tokens: list[Token]) -> Syntax:
+def parse_clause(tokens: list[Lexeme]) -> Syntax:
     parser = _Parser(tokens)
     clause = parser.term(_CLAUSE, 0)
     if parser.next.kind != "end":
@@ -102,11 +102,11 @@ def parse_clause(tokens: list[Token]) -> Syntax:
 
 
 class _Parser:
-    def __init__(self, tokens: list[Token]) -> None:
-        self._waiting = [Token("missing", "", tokens[-1].place), *reversed(tokens)]
+    def __init__(self, tokens: list[Lexeme]) -> None:
+        self._waiting = [Lexeme("missing", "", tokens[-1].place), *reversed(tokens)]
 
     @property
-    def next(self) -> Token:
+    def next(self) -> Lexeme:
         return self._waiting[-1]
 
     def term(self, most: int, depth: int) -> Syntax:

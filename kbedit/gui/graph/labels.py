@@ -8,7 +8,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
-from kbedit.explain.graphs.diagram import Node, NodeKind, printable
+from kbedit.explain.graphs.diagram import DiagramNode, NodeKind, printable
 
 # Drawings have units of their own, in which a title is this high; views and files scale them.
 TYPE_SIZE = 14
@@ -59,7 +59,7 @@ def text_width(text: str, in_font: QFont) -> float:
     return QFontMetricsF(in_font).horizontalAdvance(text)
 
 
-def label_for(node: Node, style: Style = "full") -> Label:
+def label_for(node: DiagramNode, style: Style = "full") -> Label:
     if node.kind == "section":
         return _label(node.kind, node.title, node.subtitle, 0, 0, False, _WIDEST_TEXT[style])
     has_bar = node.kind != "score"

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 
 from kbedit.belief.ranges import Range
 from kbedit.explain.graphs.colour_scale import blend
-from kbedit.explain.graphs.diagram import Mark, Node, NodeKind
+from kbedit.explain.graphs.diagram import DiagramNode, Mark, NodeKind
 from kbedit.gui.graph import labels
 from kbedit.gui.graph.edges import highlight
 from kbedit.gui.graph.labels import Label, draw_centred, font, text_width, title_font
@@ -26,7 +26,7 @@ class Look(NamedTuple):
 
     fill: str
     bar: Range | None
-    was: Node | None = None
+    was: DiagramNode | None = None
     is_stale: bool = False  # the node is an earlier one, which the revision has yet to reach
     has_switch: bool = False
     has_grips: bool = False
@@ -89,7 +89,7 @@ def border(kind: NodeKind, fill: str, colours: Colours, is_outline: bool = False
 
 
 def paint_node(
-    painter: QPainter, node: Node, box: QRectF, label: Label, look: Look, colours: Colours
+    painter: QPainter, node: DiagramNode, box: QRectF, label: Label, look: Look, colours: Colours
 ) -> None:
     edge = border(node.kind, look.fill, colours, node.is_outline)
     paint_shape(painter, node.kind, box, look.fill, edge)
@@ -144,7 +144,9 @@ def _paint_bar(
     paint_range(painter, box, shown, earlier, colours)
 
 
-def _paint_rows(painter: QPainter, node: Node, box: QRectF, label: Label, colours: Colours) -> None:
+def _paint_rows(
+    painter: QPainter, node: DiagramNode, box: QRectF, label: Label, colours: Colours
+) -> None:
     left, right = box.left() + label.inset, box.right() - label.inset
     top = box.bottom() - labels.PADDING - labels.SMALL_LINE * label.rows - 2
     for row in node.rows[: label.rows]:

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from kbedit.belief.ranges import Range
 from kbedit.explain.graphs.colour_scale import blend, fill_colour
-from kbedit.explain.graphs.diagram import Diagram, Edge, Node
+from kbedit.explain.graphs.diagram import Diagram, DiagramNode, Edge
 from kbedit.explain.graphs.outlines import SWITCHED_OFF, as_outline
 from kbedit.explain.graphs.wave import Wave
 from kbedit.gui.graph.arrangement import MARGIN, GraphArrangement
@@ -86,7 +86,7 @@ class Picture:
                 points[-1] -= QPointF(0, OVERHANG)
         return points
 
-    def was(self, key: str) -> Node | None:
+    def was(self, key: str) -> DiagramNode | None:
         return self.wave.was(key) if self.wave else None
 
     def node_at(self, point: QPointF) -> str | None:
@@ -110,16 +110,16 @@ class Picture:
     def bar(self, key: str) -> QRectF:
         return bar_box(self.boxes[key], self._labels[key])
 
-    def _has_switch(self, node: Node) -> bool:
+    def _has_switch(self, node: DiagramNode) -> bool:
         if not self.controls.switches or self.diagram.is_map or node.kind == "group":
             return False
         is_fact = isinstance(node.statement, Fact) and not (node.is_outline or node.is_of_case)
         return is_fact or (node.is_outline and node.figures == SWITCHED_OFF)
 
-    def _has_grips(self, node: Node) -> bool:
+    def _has_grips(self, node: DiagramNode) -> bool:
         return self.controls.grips and node.is_adjustable and not node.is_outline
 
-    def shown(self, key: str, time: float = inf) -> tuple[Node, Look]:
+    def shown(self, key: str, time: float = inf) -> tuple[DiagramNode, Look]:
         """A node and its look, after that many steps of the revision."""
         node, was = self.nodes[key], self.was(key)
         share = _between(_ARRIVES, _SETTLES, time - self._turns.get(key, -1))
@@ -135,7 +135,7 @@ class Picture:
                 bar = Range(*(a + (b - a) * share for a, b in zip(old.range, bar, strict=True)))
         return node, Look(fill, bar, was, False, self._has_switch(node), self._has_grips(node))
 
-    def _fill(self, node: Node) -> str:
+    def _fill(self, node: DiagramNode) -> str:
         if node.is_faded:
             return self.colours.base
         return (

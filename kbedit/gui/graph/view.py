@@ -7,7 +7,7 @@ from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QToolTip
 
 from kbedit.belief.ranges import Range
-from kbedit.explain.graphs.diagram import Node
+from kbedit.explain.graphs.diagram import DiagramNode
 from kbedit.gui.app.session import Session
 from kbedit.gui.graph.canvas import TOO_SMALL, GraphCanvas
 from kbedit.gui.graph.picture import Controls
@@ -57,7 +57,7 @@ class GraphView(GraphCanvas):
         self.setAccessibleName("Support graph")
 
     @property
-    def selected(self) -> Node | None:
+    def selected(self) -> DiagramNode | None:
         return self.picture.nodes.get(self.item.selected or "")
 
     def select(self, key: str | None) -> None:

@@ -24,7 +24,7 @@ from kbedit.gui.forms.completing_line import CompletingLine
 from kbedit.gui.widgets.banner import Banner
 from kbedit.gui.widgets.panel import plain_label
 from kbedit.gui.widgets.query_panel import QueryPanel
-from kbedit.gui.widgets.rows import Column, Rows
+from kbedit.gui.widgets.rows import Rows, ViewColumn
 from kbedit.gui.widgets.theme import code_font, icon
 from kbedit.language.parsing.parser import parse_literal, parse_query
 from kbedit.language.syntax.diagnostics import KBError
@@ -110,8 +110,8 @@ class AskPanel(QueryPanel):
             self,
             "Answers",
             [
-                Column("Answer", lambda answer: answer.literal, icon=_mark),
-                Column("Range", _range, 13),
+                ViewColumn("Answer", lambda answer: answer.literal, icon=_mark),
+                ViewColumn("Range", _range, 13),
             ],
         )
         self.answers.picked.connect(self._choose)
@@ -119,10 +119,10 @@ class AskPanel(QueryPanel):
             self,
             "Steps",
             [
-                Column("Step", lambda step: short_name(step.statement), icon=_step_icon),
-                Column("Bears on", lambda step: step.atom, spare=True),
-                Column("Weight", lambda step: show_probability(step.weight, 3), 7, spare=True),
-                Column("Outcome", self._outcome, 21),
+                ViewColumn("Step", lambda step: short_name(step.statement), icon=_step_icon),
+                ViewColumn("Bears on", lambda step: step.atom, spare=True),
+                ViewColumn("Weight", lambda step: show_probability(step.weight, 3), 7, spare=True),
+                ViewColumn("Outcome", self._outcome, 21),
             ],
         )
         self.steps.is_faded = lambda step: bool(step.skipped or step.idle)

@@ -13,7 +13,7 @@ from kbedit.gui.app.session import Session
 from kbedit.gui.widgets.buttons import button_for, local_action
 from kbedit.gui.widgets.panel import Panel, plain_label
 from kbedit.gui.widgets.range_plot import RangePlot
-from kbedit.gui.widgets.rows import Column, Rows
+from kbedit.gui.widgets.rows import Rows, ViewColumn
 from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.gui.widgets.theme import icon
 from kbedit.language.syntax.terms import Atom
@@ -47,8 +47,8 @@ class ChangesPanel(Panel):
             self,
             "Edits",
             [
-                Column("Edit", self._label, icon=self._pointer),
-                Column("Moved", self._moved, 7, spare=True),
+                ViewColumn("Edit", self._label, icon=self._pointer),
+                ViewColumn("Moved", self._moved, 7, spare=True),
             ],
         )
         self.steps.is_faded = lambda position: position > session.history.position
@@ -58,11 +58,11 @@ class ChangesPanel(Panel):
             self,
             "Beliefs that the edit moved",
             [
-                Column("Belief", lambda change: change.atom),
-                Column(
+                ViewColumn("Belief", lambda change: change.atom),
+                ViewColumn(
                     "Before", lambda change: range_or_contradiction(change.before), 14, spare=True
                 ),
-                Column("After", lambda change: range_or_contradiction(change.after), 14),
+                ViewColumn("After", lambda change: range_or_contradiction(change.after), 14),
             ],
         )
         self.changes.picked.connect(lambda change: session.choose_atom(change.atom))

@@ -8,7 +8,7 @@ from kbedit.explain.wording import counted
 from kbedit.gui.app.session import Session
 from kbedit.gui.widgets.buttons import button_for, local_action
 from kbedit.gui.widgets.query_panel import QueryPanel
-from kbedit.gui.widgets.rows import Column, Rows
+from kbedit.gui.widgets.rows import Rows, ViewColumn
 from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.gui.widgets.theme import code_font
 from kbedit.language.syntax.canonical import canonical_key
@@ -36,9 +36,9 @@ class DerivedPanel(QueryPanel):
             self,
             "Derived rules",
             [
-                Column("Rule", lambda derived: derived.rule),
-                Column("Range", lambda derived: derived.range, 15),
-                Column("Note", self._note, 10, spare=True),
+                ViewColumn("Rule", lambda derived: derived.rule),
+                ViewColumn("Range", lambda derived: derived.range, 15),
+                ViewColumn("Note", self._note, 10, spare=True),
             ],
         )
         self.rows.is_faded = self._is_adopted

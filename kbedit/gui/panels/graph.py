@@ -10,7 +10,7 @@ from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QVBoxLayout, QWidget
 
 from kbedit.explain.graphs.base_map import Focus, base_map, focus_on
-from kbedit.explain.graphs.diagram import FILE_KINDS, Diagram, Node
+from kbedit.explain.graphs.diagram import FILE_KINDS, Diagram, DiagramNode
 from kbedit.explain.support_graph import Unfolding, support_graphs
 from kbedit.gui.app.session import Session
 from kbedit.gui.graph.arrangement import MOST_NODES_TURNED, arranging
@@ -230,22 +230,22 @@ class GraphPanel(GoalPanel):
             self.legend.make_room(self.size(), 0.95 * self.view.natural_zoom)
             self._redraw()
 
-    def _pick(self, node: Node) -> None:
+    def _pick(self, node: DiagramNode) -> None:
         if node.statement is not None:
             self.session.choose_statement(node.statement)
 
-    def _toggle(self, node: Node) -> None:
+    def _toggle(self, node: DiagramNode) -> None:
         if self.view.picture.diagram.is_map:
             self._focus(focus_on(self.view.item.selected or ""))
         else:
             self._unfolding = self._unfolding.toggled(node)
             self._redraw()
 
-    def _switch(self, node: Node) -> None:
+    def _switch(self, node: DiagramNode) -> None:
         if node.statement is not None:
             self.switch(node.statement, node.is_outline)
 
-    def _open(self, node: Node) -> None:
+    def _open(self, node: DiagramNode) -> None:
         if node.kind in ("group", "section") and node.is_open is not None:
             self._toggle(node)
         elif node.statement is not None:
@@ -267,7 +267,7 @@ class GraphPanel(GoalPanel):
             self._trail.pop()
             self._explain(self._trail[-1])
 
-    def _show_menu(self, node: Node | None, place: QPoint) -> None:
+    def _show_menu(self, node: DiagramNode | None, place: QPoint) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         is_map, document = self.view.picture.diagram.is_map, self.session.document

@@ -11,7 +11,7 @@ from kbedit.gui.app.live_diagnostics import LiveDiagnostics
 from kbedit.gui.app.session import Session
 from kbedit.gui.widgets.buttons import button_for, local_action
 from kbedit.gui.widgets.panel import Panel, plain_label, plain_tooltip
-from kbedit.gui.widgets.rows import Column, Rows
+from kbedit.gui.widgets.rows import Rows, ViewColumn
 from kbedit.gui.widgets.theme import code_font, icon
 from kbedit.language.syntax.diagnostics import Diagnostic, errors_among
 from kbedit.language.syntax.lines import split_lines
@@ -36,9 +36,9 @@ class ProblemsPanel(Panel):
             self,
             "Problems",
             [
-                Column("Line", self._line, 9, _severity_icon),
-                Column("Problem", self._cause),
-                Column("Fix", lambda found: "offered" if found.fixes else "", 8, spare=True),
+                ViewColumn("Line", self._line, 9, _severity_icon),
+                ViewColumn("Problem", self._cause),
+                ViewColumn("Fix", lambda found: "offered" if found.fixes else "", 8, spare=True),
             ],
         )
         self.rows.is_faded = lambda found: self._live.line_of(found) is None

@@ -21,7 +21,7 @@ _ROOT = QModelIndex()
 _DIGITS_FOR_A_NAME = 17
 
 
-class Column(NamedTuple):
+class ViewColumn(NamedTuple):
     heading: str
     value: Callable[[Any], object]  # a Range is drawn as a bar, and anything else as its text
     width: float | None = None  # in digits; None shares what is left
@@ -33,7 +33,7 @@ class Rows(QAbstractTableModel, Generic[T]):
     picked = Signal(object)  # by a click or the arrow keys, never by `show` or `select`
     opened = Signal(object)  # by a double click or Enter
 
-    def __init__(self, parent: QObject, name: str, columns: Sequence[Column]) -> None:
+    def __init__(self, parent: QObject, name: str, columns: Sequence[ViewColumn]) -> None:
         super().__init__(parent)
         self.columns = columns
         self.items: Sequence[T] = ()

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from kbedit.belief.dempster import combine
 from kbedit.belief.ranges import Belief, Range, cover
-from kbedit.reasoning.defeat.classes import YES_NO, Frame, Pool
+from kbedit.reasoning.defeat.classes import YES_NO, Frame, Pooled
 from kbedit.reasoning.defeat.defeats import Defeats
 from kbedit.reasoning.defeat.overriding import Overriding
 from kbedit.reasoning.defeat.ranking import Ranking
@@ -198,7 +198,7 @@ class ActiveRules:
             return None
         return cover([each for _, each in ranges]) if ranges else Range(0.0, 1.0)
 
-    def settled_pool(self) -> Pool | None:
+    def settled_pool(self) -> Pooled | None:
         """Of an attribute, if it is the same in every world."""
         pools = self._bounded.pooling.weighed_pools if self.pooled else []
         return pools[0][1] if pools else None

@@ -64,7 +64,7 @@ def _joint_rate(studies: list[DirectedRule]) -> Rate | None:
     return Rate(cover([study.range for study in studies]))
 
 
-class Pool(NamedTuple):
+class Pooled(NamedTuple):
     method: PoolMethod
     ranges: list[Range]
     reference: RateClass | None
@@ -79,7 +79,7 @@ def pool(
     applying: Collection[DirectedRule],
     standing: Collection[DirectedRule],
     left: Collection[DirectedRule],
-) -> Pool | None:
+) -> Pooled | None:
     """Of the rates that apply, `standing` are not overridden, and `left` not defeated at all."""
     classes = _Hierarchy(ranking, frame, applying, left)
     keys = list(dict.fromkeys(map(ranking.rates.__getitem__, left)))
@@ -100,14 +100,14 @@ def pool(
     for each in kept:
         dropped |= each.dropped
     if len(kept) == 1:
-        return Pool("one class", kept[0].distribution.ranges, reference, kept, dropped)
+        return Pooled("one class", kept[0].distribution.ranges, reference, kept, dropped)
     if reference is None:
         ranges = list(map(cover, zip(*(each.distribution.ranges for each in kept), strict=True)))
-        return Pool("cover", ranges, None, kept, dropped) if kept else None
+        return Pooled("cover", ranges, None, kept, dropped) if kept else None
     if not kept:
-        return Pool("reference", reference.distribution.ranges, reference, kept, dropped)
+        return Pooled("reference", reference.distribution.ranges, reference, kept, dropped)
     weighing = weigh(reference.distribution, [each.summands(reference) or [] for each in kept])
-    return Pool("weights", weighing.ranges, reference, kept, dropped, weighing)
+    return Pooled("weights", weighing.ranges, reference, kept, dropped, weighing)
 
 
 def _too_vague_to_cover(

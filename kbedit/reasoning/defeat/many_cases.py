@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from itertools import compress, repeat
 
 from kbedit.belief.ranges import Belief
-from kbedit.reasoning.defeat.classes import Frame, Pool, pool
+from kbedit.reasoning.defeat.classes import Frame, Pooled, pool
 from kbedit.reasoning.defeat.overriding import Overriding
 from kbedit.reasoning.defeat.pooling import Pooling
 from kbedit.reasoning.defeat.ranking import Ranking
@@ -46,7 +46,7 @@ class _Cases(Worlds):
 
 def pool_each(
     ranking: Ranking, frame: Frame, applies: Mapping[DirectedRule, int], count: int
-) -> Iterator[Pool | None]:
+) -> Iterator[Pooled | None]:
     """Bit n of a rate's number says whether it applies to the nth case."""
     cases = _Cases(count)
     stages = Pooling(Overriding(ranking, cases, applies), frame, no_tick).stages()

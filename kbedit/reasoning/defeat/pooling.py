@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from kbedit.belief.ranges import Range
-from kbedit.reasoning.defeat.classes import YES_NO, Frame, Pool, pool
+from kbedit.reasoning.defeat.classes import YES_NO, Frame, Pooled, pool
 from kbedit.reasoning.defeat.nesting import EVERY_RULE, RuleSet
 from kbedit.reasoning.defeat.overriding import Defeat, Overriding
 from kbedit.reasoning.defeat.ranking import in_order
@@ -75,7 +75,7 @@ class Pooling:
         }
         return self._applies, standing, self._left
 
-    def pools(self, within: int, most: int | None = None) -> Iterator[tuple[int, Pool | None]]:
+    def pools(self, within: int, most: int | None = None) -> Iterator[tuple[int, Pooled | None]]:
         """Each part of these worlds with its pool; or only the `most` likeliest parts."""
         stages = self.stages()
         sets = [where for stage in stages for where in stage.values()]
@@ -85,7 +85,7 @@ class Pooling:
             yield part, pool(self._ranking, self._frame, *rates)
 
     @cached_property
-    def weighed_pools(self) -> list[tuple[int, Pool]]:
+    def weighed_pools(self) -> list[tuple[int, Pooled]]:
         if self.weighed == self._worlds.never or (self._worlds is BOUNDS and not self.is_settled):
             return []
         return [(where, found) for where, found in self.pools(self.weighed) if found]

@@ -6,7 +6,7 @@ from math import exp, hypot, prod, sqrt
 from kbedit.belief.ranges import UNKNOWN, Belief
 from kbedit.belief.values import Choice, JointBelief, Masses, beliefs, masses, mixture
 from kbedit.reasoning.defeat.active_rules import ActiveRules, Contributions
-from kbedit.reasoning.defeat.classes import OTHER, Pool
+from kbedit.reasoning.defeat.classes import OTHER, Pooled
 from kbedit.reasoning.evaluation.arguments import Argument
 from kbedit.reasoning.evaluation.circuit import Circuit
 from kbedit.reasoning.evaluation.cyclic.loops import Rivals
@@ -19,7 +19,7 @@ from kbedit.reasoning.worlds.sets import OverBudget, Sides
 Evidence = Iterable[tuple[GroundRule, tuple[float, float]]]
 
 
-def _masses(active: ActiveRules, evidence: Evidence, pool: Pool | None) -> Masses | None:
+def _masses(active: ActiveRules, evidence: Evidence, pool: Pooled | None) -> Masses | None:
     """In a case where the rules give this evidence, independently of each other."""
     reasons: dict[object, list[tuple[float, float]]] = {value: [] for value in active.frame}
     stated = []

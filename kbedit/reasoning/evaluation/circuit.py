@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Container, Iterator
 
 from kbedit.belief.values import Choice, JointBelief
 from kbedit.reasoning.defeat.active_rules import ActiveRules
-from kbedit.reasoning.defeat.classes import OTHER, YES_NO, Pool
+from kbedit.reasoning.defeat.classes import OTHER, YES_NO, Pooled
 from kbedit.reasoning.evaluation.arguments import Argument, Arguments
 from kbedit.reasoning.evaluation.cyclic.fixpoint import loop_values
 from kbedit.reasoning.evaluation.cyclic.group_values import drawn_rivals, group_values
@@ -197,7 +197,7 @@ class Circuit(Arguments):
 
     def value_arguments(
         self, active: ActiveRules, looping: Container[Node] = ()
-    ) -> tuple[list[Argument], list[tuple[int, Pool]]]:
+    ) -> tuple[list[Argument], list[tuple[int, Pooled]]]:
         """For a holder: the arguments about its values, and the pool in each set of worlds."""
         self._run(self._needs(active, looping))
         found, pooling, _ = self._firing(active, looping)

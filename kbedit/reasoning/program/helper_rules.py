@@ -22,7 +22,7 @@ from kbedit.reasoning.program.compiled_rules import (
     DirectedRule,
     helper_atom,
 )
-from kbedit.reasoning.program.kinds import Mention, MentionKey, RuleWithPremises
+from kbedit.reasoning.program.kinds import MentionKey, MentionRule, RuleWithPremises
 
 
 class Conjunction(NamedTuple):
@@ -70,9 +70,9 @@ class HelperRule(RuleWithPremises):
         return self.origin.stated
 
 
-def compile_helper(definition: Definition, origin: CompiledRule) -> HelperRule | Mention:
+def compile_helper(definition: Definition, origin: CompiledRule) -> HelperRule | MentionRule:
     if isinstance(definition, MentionKey):
-        return Mention(definition, origin)
+        return MentionRule(definition, origin)
     return HelperRule(definition, origin)
 
 

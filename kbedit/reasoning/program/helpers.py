@@ -14,7 +14,7 @@ from kbedit.reasoning.program.helper_rules import (
     compile_helper,
     definitions_of_count,
 )
-from kbedit.reasoning.program.kinds import Constraint, Mention
+from kbedit.reasoning.program.kinds import Constraint, MentionRule
 from kbedit.reasoning.program.scores import CompiledScore
 from kbedit.walks import components
 
@@ -40,8 +40,10 @@ class Helpers:
             signature(score.head): kept.get(score) or CompiledScore(score, attributes)
             for score in stated
         }
-        self._compiled: dict[Definition, HelperRule | Mention] = {}
-        self._earlier: dict[Definition, HelperRule | Mention] = earlier._compiled if earlier else {}
+        self._compiled: dict[Definition, HelperRule | MentionRule] = {}
+        self._earlier: dict[Definition, HelperRule | MentionRule] = (
+            earlier._compiled if earlier else {}
+        )
         self._due = sorted((rule for rule in rules if rule.compounds), key=lambda rule: rule.order)
         for score in self.scores.values():
             if score not in refused:
@@ -74,7 +76,7 @@ def endless(rules: list[DirectedRule]) -> Iterator[DirectedRule]:
     computing = [r for r in rules if any(isinstance(test, Assignment) for test in r.tests)]
     concluding = defaultdict(list)
     for rule in rules if computing else ():
-        if not isinstance(rule.compiled, Constraint | Mention):
+        if not isinstance(rule.compiled, Constraint | MentionRule):
             concluding[signature(rule.conclusion)].append(rule)
 
     def feeders(rule: DirectedRule) -> Iterator[DirectedRule]:

@@ -209,7 +209,7 @@ class MentionKey(NamedTuple):
     premises: tuple[Condition, ...] = ()
 
 
-class Mention(CompiledRule):
+class MentionRule(CompiledRule):
     """Makes a node exist, such as that for a member of a population. It gives no evidence."""
 
     def __init__(self, key: MentionKey, origin: CompiledRule) -> None:

@@ -37,8 +37,8 @@ from kbedit.reasoning.program.helpers import Helpers, endless
 from kbedit.reasoning.program.kinds import (
     AdoptedRule,
     CompiledFact,
-    Mention,
     MentionKey,
+    MentionRule,
     PlainRule,
     RateTable,
     StatedRule,
@@ -88,7 +88,7 @@ class Rulebook:
         self._has_adopted = False
         self._is_new = True
         self._tables: dict[tuple[PlainRule, ...], RateTable] = {}
-        self._mentions: dict[MentionKey, Mention] = {}
+        self._mentions: dict[MentionKey, MentionRule] = {}
 
     def update(
         self, removed: Iterable[Statement], added: Iterable[Statement], progress: Progress = quietly
@@ -319,7 +319,7 @@ class Rulebook:
         earlier, self._mentions = self._mentions, {}
         for key, rule in chain(mentions(rules), self.attributes.mentions(members)):
             if key not in self._mentions:
-                mention = self._mentions[key] = earlier.get(key) or Mention(key, rule.compiled)
+                mention = self._mentions[key] = earlier.get(key) or MentionRule(key, rule.compiled)
                 mention.origin = rule.compiled
                 yield mention.directed
 

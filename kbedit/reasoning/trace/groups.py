@@ -16,7 +16,7 @@ def reading_alone(group: Group, member: Node, head: Node) -> list[GroundRule]:
     return [ground.rewired(head, lambda node: group.alone.get(node, node)) for ground in rules]
 
 
-def group_record(group: Group) -> records.Group:
+def group_record(group: Group) -> records.GroupTrace:
     members = [
         records.Member(node.atom, group.alone[node].belief, node.belief)
         for node in group.members
@@ -29,6 +29,6 @@ def group_record(group: Group) -> records.Group:
         if is_clause(ground) and ground.instance in active.circular
     }
     is_closed = isinstance(group, Rivals) and group.joint is not None
-    return records.Group(
+    return records.GroupTrace(
         tuple(members), tuple(c for c in clauses if isinstance(c, Rule)), is_closed
     )

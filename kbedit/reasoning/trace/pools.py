@@ -8,7 +8,7 @@ from kbedit.language.syntax.statements import Rule
 from kbedit.reasoning.defeat import classes
 from kbedit.reasoning.defeat.pooling import Pooling
 from kbedit.reasoning.program.compiled_rules import DirectedRule
-from kbedit.reasoning.trace.records import Dropped, Pool, RateClass, Total
+from kbedit.reasoning.trace.records import Dropped, Pool, TotalWeight, WeighedClass
 from kbedit.reasoning.worlds.sets import Worlds
 
 _MOST_POOLS = 16  # the likeliest sets of rates that may apply
@@ -31,14 +31,14 @@ def _rule(directed: DirectedRule) -> Rule:
     return rule
 
 
-def _record(found: classes.Pool, index: int, prior_trials: float) -> Pool:
+def _record(found: classes.Pooled, index: int, prior_trials: float) -> Pool:
     reference, weighing = found.reference, found.weighing
 
-    def record(own: classes.RateClass) -> RateClass:
+    def record(own: classes.RateClass) -> WeighedClass:
         centres, ranges = own.distribution
         errors = rates.reference_errors if own is reference else rates.errors
         down, up = errors(own.distribution)
-        return RateClass(
+        return WeighedClass(
             _rule((own.studies[index] or own.rules)[0]),
             tuple(map(_rule, own.studies[index])),
             ranges[index],
@@ -61,11 +61,13 @@ def _record(found: classes.Pool, index: int, prior_trials: float) -> Pool:
     )
 
 
-def _totals(reference: rates.Distribution, weighing: rates.Weighing, index: int) -> Iterator[Total]:
+def _totals(
+    reference: rates.Distribution, weighing: rates.Weighing, index: int
+) -> Iterator[TotalWeight]:
     for weights, chances, scale, ranges in weighing.independent, weighing.overlapping:
         scores = [c * exp(min(w, 700)) for c, w in zip(reference.centres, weights, strict=True)]
         others = sum(scores[:index] + scores[index + 1 :])
-        yield Total(
+        yield TotalWeight(
             weights[index],
             scores[index],
             others,

@@ -132,7 +132,7 @@ class Scenario(NamedTuple):
     conflict: float
 
 
-class RateClass(NamedTuple):
+class WeighedClass(NamedTuple):
     """A class of individuals, and how often the atom holds in it."""
 
     rule: Rule  # one of its rates, whose premises name the class
@@ -149,7 +149,7 @@ class Dropped(NamedTuple):
     beside: Rule  # the reference, or a counted rule, that its trials cannot tell it from
 
 
-class Total(NamedTuple):
+class TotalWeight(NamedTuple):
     """One way to total the classes' weights of evidence."""
 
     weight: float
@@ -170,11 +170,11 @@ class Pool(NamedTuple):
     chance: float  # that it is this set
     method: PoolMethod
     range: Range
-    reference: RateClass | None
-    classes: tuple[RateClass, ...]
+    reference: WeighedClass | None
+    classes: tuple[WeighedClass, ...]
     dropped: tuple[Dropped, ...]  # overridden rates are in the supports' defeaters
     prior_trials: float  # k
-    totals: tuple[Total, ...]  # for `weights`: if the classes are independent, and if they overlap
+    totals: tuple[TotalWeight, ...]  # for `weights`: if the classes are independent, if overlapping
     error: tuple[float, float]  # for `weights`: down and up, the root of the sum of squares
 
 
@@ -194,7 +194,7 @@ class Member(NamedTuple):
     belief: Belief
 
 
-class Group(NamedTuple):
+class GroupTrace(NamedTuple):
     """Atoms that constraints and alternatives tie. They all have the same conflict."""
 
     members: tuple[Member, ...]
@@ -220,7 +220,7 @@ class Trace:
     values: tuple[
         Value, ...
     ] = ()  # of an attribute, all the individual's; they are decided together
-    group: Group | None = None  # if its supports alone do not add up to its belief
+    group: GroupTrace | None = None  # if its supports alone do not add up to its belief
     score: Scored | None = None  # if the atom is one; it then has no belief and no supports
 
 

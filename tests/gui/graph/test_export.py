@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtGui import QImage
 
 from kbedit.explain.graphs.base_graph import base_graph
-from kbedit.explain.graphs.diagram import Node
+from kbedit.explain.graphs.diagram import DiagramNode
 from kbedit.explain.support_graph import support_graph
 from kbedit.gui.graph.export import exported
 from kbedit.gui.graph.labels import label_for, text_width, title_font
@@ -66,7 +66,7 @@ def test_an_empty_base_still_gives_a_page():
     ["x" * 5000, "麻雀" * 40, "long_name(" + "arg, " * 30 + ")", "a" * 90 + " → " + "b" * 90],
 )
 def test_any_label_fits_its_node(title):
-    label = label_for(Node("rule", title, title))
+    label = label_for(DiagramNode("rule", title, title))
     assert 1 < len(label.title) <= 3
     assert label.width < 240
     room = label.width - 2 * label.inset + 1

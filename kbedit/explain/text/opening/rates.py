@@ -8,7 +8,7 @@ from kbedit.explain.text.opening.phrases import Phrases
 from kbedit.explain.wording import Pull, Pulls, capital, listed, per_cent, per_cent_range
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import Condition
-from kbedit.reasoning.trace.records import Pool, RateClass, Support, Trace
+from kbedit.reasoning.trace.records import Pool, Support, Trace, WeighedClass
 
 _SLIGHTEST = 0.05  # a weight of evidence that is not worth a word
 _SIGNS_NAMED = 3
@@ -132,6 +132,6 @@ def _nothing_else(trace: Trace, pool: Pool) -> str:
     return ": nothing that is known moves it" * (is_base and not others)
 
 
-def _given(trace: Trace, phrases: Phrases, own: RateClass) -> str:
+def _given(trace: Trace, phrases: Phrases, own: WeighedClass) -> str:
     support = instance_of(trace, own.rule)
     return f"given {phrases.source(support)}" if support and own.rule.premises else "in general"

@@ -11,7 +11,7 @@ from kbedit.explain.wording import range_or_contradiction
 from kbedit.gui.app.session import Session
 from kbedit.gui.panels.maintenance.whole_base import WholeBasePanel
 from kbedit.gui.widgets.buttons import Switch
-from kbedit.gui.widgets.rows import Column, Rows
+from kbedit.gui.widgets.rows import Rows, ViewColumn
 from kbedit.language.syntax.diagnostics import KBError
 from kbedit.language.syntax.statements import Statement
 from kbedit.language.syntax.terms import Atom
@@ -50,9 +50,9 @@ class ComparePanel(WholeBasePanel):
             self,
             "Differences",
             [
-                Column("What", lambda line: line.what),
-                Column("Before", lambda line: line.before),
-                Column("Now", lambda line: line.after),
+                ViewColumn("What", lambda line: line.what),
+                ViewColumn("Before", lambda line: line.before),
+                ViewColumn("Now", lambda line: line.after),
             ],
         )
         self.rows.picked.connect(self._follow)

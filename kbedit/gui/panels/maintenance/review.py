@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSplitter
 from kbedit.explain.wording import capital, short_name
 from kbedit.gui.app.session import Session
 from kbedit.gui.panels.maintenance.whole_base import WholeBasePanel
-from kbedit.gui.widgets.rows import Column, Rows
+from kbedit.gui.widgets.rows import Rows, ViewColumn
 from kbedit.language.syntax.statements import Rule
 from kbedit.maintenance.review.findings import Finding, Review
 from kbedit.maintenance.review.review import review
@@ -20,9 +20,12 @@ _NOTHING = "Nothing found. Keep cases, or open a table in Data, to see which rul
 class ReviewPanel(WholeBasePanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        columns = [Column("Kind", lambda f: f.kind, 15), Column("Finding", lambda f: f.message)]
+        columns = [
+            ViewColumn("Kind", lambda f: f.kind, 15),
+            ViewColumn("Finding", lambda f: f.message),
+        ]
         self.rows = Rows[Finding](self, "Findings", columns)
-        self.rules = Rows[Rule](self, "Rules of the finding", [Column("Rule", short_name)])
+        self.rules = Rows[Rule](self, "Rules of the finding", [ViewColumn("Rule", short_name)])
         self.rows.picked.connect(self._follow)
         self.rules.picked.connect(self._go_to)
         content = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)

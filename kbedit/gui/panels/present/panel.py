@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from kbedit.explain.graphs.diagram import Node
+from kbedit.explain.graphs.diagram import DiagramNode
 from kbedit.explain.graphs.lecture_graph import most_argued
 from kbedit.gui.app.session import Session
 from kbedit.gui.graph.saving import ask_where, write
@@ -227,19 +227,19 @@ class PresentPanel(Panel):
     def _show_why(self) -> None:
         self.why.setVisible(self.ask_why.isChecked())
 
-    def _pick(self, node: Node) -> None:
+    def _pick(self, node: DiagramNode) -> None:
         if entry := self.sandbox.entry_of(node):
             self.stage.choose_entry(entry)
         if node.atom is not None and (self.why.isVisible() or self.stage.backward):
             self.stage.choose_atom(node.atom)
 
-    def _open(self, node: Node) -> None:
+    def _open(self, node: DiagramNode) -> None:
         if self.sandbox.entry_of(node):
             self.sandbox.restate(node)
         else:
             self._explain(node)
 
-    def _explain(self, node: Node) -> None:
+    def _explain(self, node: DiagramNode) -> None:
         if node.atom is not None:
             self.stage.choose_atom(node.atom)
             self.ask_why.setChecked(True)
@@ -263,7 +263,7 @@ class PresentPanel(Panel):
                 menu.setDefaultAction(action)
         menu.popup(self.place.mapToGlobal(QPoint(0, -menu.sizeHint().height())))
 
-    def _show_menu(self, node: Node | None, place: QPoint) -> None:
+    def _show_menu(self, node: DiagramNode | None, place: QPoint) -> None:
         menu = self._menu()
         if node and node.atom is not None:
             menu.addAction("Why?", partial(self._explain, node))

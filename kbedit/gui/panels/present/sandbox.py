@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from kbedit.belief.ranges import Range
-from kbedit.explain.graphs.diagram import Node
+from kbedit.explain.graphs.diagram import DiagramNode
 from kbedit.explain.wording import short_name
 from kbedit.gui.app.session import Session
 from kbedit.gui.forms.fact_form import FactForm
@@ -20,11 +20,11 @@ class Sandbox:
         self._is_stated = False
         self._is_reversed = False  # the bar is its atom's, and it says `not`
 
-    def entry_of(self, node: Node) -> Entry | None:
+    def entry_of(self, node: DiagramNode) -> Entry | None:
         found = node.statement and self._stage.document.find(node.statement, not node.is_outline)
         return found[0] if found and node.kind != "group" else None
 
-    def switch(self, node: Node) -> None:
+    def switch(self, node: DiagramNode) -> None:
         if statement := node.statement:
             stage, step, on = self._stage, object(), node.is_outline
             label = f"Switch {'on' if on else 'off'} {short_name(statement)}"
@@ -45,12 +45,12 @@ class Sandbox:
     def add_rule(self) -> None:
         RuleForm(self._stage, self._parent).open()
 
-    def restate(self, node: Node) -> None:
+    def restate(self, node: DiagramNode) -> None:
         if entry := self.entry_of(node):
             form = FactForm if isinstance(entry.statement, Fact) else RuleForm
             form(self._stage, self._parent, entry).open()
 
-    def take_hold(self, node: Node) -> None:
+    def take_hold(self, node: DiagramNode) -> None:
         """Of an atom with no evidence, the drag states a fact."""
         self._stage.end_merge()
         statement = node.statement

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QTableView
 from kbedit.gui.app.session import Session
 from kbedit.gui.widgets.buttons import local_action
 from kbedit.gui.widgets.folded_text import Index
-from kbedit.gui.widgets.rows import Column, Rows
+from kbedit.gui.widgets.rows import Rows, ViewColumn
 from kbedit.gui.widgets.theme import icon
 from kbedit.language import edits
 from kbedit.language.document.document import Edit, Entry
@@ -80,9 +80,9 @@ class LiveLog(QObject):
 class TrialLog(Rows[Logged]):
     def __init__(self, parent: QObject, session: Session) -> None:
         columns = [
-            Column("Outcome", lambda logged: logged.outcome, 12, Logged.icon),
-            Column("Note", lambda logged: logged.trial.note or ""),
-            Column("Date", lambda logged: logged.trial.date or "", 12, spare=True),
+            ViewColumn("Outcome", lambda logged: logged.outcome, 12, Logged.icon),
+            ViewColumn("Note", lambda logged: logged.trial.note or ""),
+            ViewColumn("Date", lambda logged: logged.trial.date or "", 12, spare=True),
         ]
         super().__init__(parent, "Trial log", columns)
         self._session = session
