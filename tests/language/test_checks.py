@@ -2,13 +2,13 @@ import random
 
 import pytest
 
-from kbedit.language import edits
 from kbedit.language.checks.typos import likely_meanings, one_typo_apart
 from kbedit.language.document.document import Document
 from kbedit.language.parsing.parser import parse_statement
 from kbedit.language.syntax.diagnostics import Problem
 from kbedit.workspace.file import File
 from kbedit.workspace.files import Files
+from tests.language.findings import as_lines, assert_found_and_mended
 
 SKY = "variable sky in {sun, rain}; "
 ERRORS = [
@@ -62,10 +62,6 @@ WARNINGS = [
 ]
 
 
-def as_lines(text):
-    return "".join(f"{line}\n" for line in text.split("; ") if line)
-
-
 @pytest.mark.parametrize(
     ("severity", "text", "lines", "cause", "fixed"),
     [("error", *case) for case in ERRORS] + [("warning", *case) for case in WARNINGS],
@@ -73,13 +69,7 @@ def as_lines(text):
 def test_each_is_found_and_its_fix_mends_it(severity, text, lines, cause, fixed):
     document = Document(as_lines(text))
     found = document.diagnostics()
-    assert [(each.line, each.severity) for each in found] == [(line, severity) for line in lines]
-    assert cause in found[0].cause
-    assert document.errors() == (found if severity == "error" else [])
-    assert bool(found[0].fixes) == (fixed is not None)
-    if fixed is not None:
-        document.apply(edits.apply_fix(document, found[0], found[0].fixes[0]))
-        assert (document.text, document.diagnostics()) == (as_lines(fixed), [])
+    assert_found_and_mended(document, found, severity, lines, cause, fixed)
 
 
 @pytest.mark.parametrize(

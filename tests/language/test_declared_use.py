@@ -5,6 +5,7 @@ import pytest
 from kbedit.language import edits
 from kbedit.language.document.document import Document
 from kbedit.language.syntax.diagnostics import Fix, Problem
+from tests.language.findings import as_lines, assert_found_and_mended
 
 ILL = "input confused(?p); confused(?p) -> admit(?p); "
 SPUTUM = "term sputum(?p, {clear, green}); "
@@ -71,10 +72,6 @@ WARNINGS = [
 ]
 
 
-def as_lines(text):
-    return "".join(f"{line}\n" for line in text.split("; ") if line)
-
-
 @pytest.mark.parametrize(
     ("severity", "text", "lines", "cause", "fixed"),
     [("error", *case) for case in ERRORS] + [("warning", *case) for case in WARNINGS],
@@ -82,12 +79,7 @@ def as_lines(text):
 def test_each_is_found_and_its_fix_mends_it(severity, text, lines, cause, fixed):
     document = Document(as_lines(text))
     found = document.errors() if severity == "error" else document.diagnostics()
-    assert [(each.line, each.severity) for each in found] == [(line, severity) for line in lines]
-    assert cause in found[0].cause
-    assert bool(found[0].fixes) == (fixed is not None)
-    if fixed is not None:
-        document.apply(edits.apply_fix(document, found[0], found[0].fixes[0]))
-        assert (document.text, document.diagnostics()) == (as_lines(fixed), [])
+    assert_found_and_mended(document, found, severity, lines, cause, fixed)
 
 
 @pytest.mark.parametrize(
