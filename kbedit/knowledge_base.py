@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 from kbedit.bayes.errors import ModelError
 from kbedit.belief.ranges import Belief
 from kbedit.belief.totals import Totals
-from kbedit.files import FilePath, write_atomically
+from kbedit.files.disk import FilePath, write_atomically
+from kbedit.files.text_file import TextFile
 from kbedit.language import edits
 from kbedit.language.document.document import Document, Edit
 from kbedit.language.document.renaming import SymbolKind, uses
@@ -22,7 +23,6 @@ from kbedit.progress import Progress, quietly
 from kbedit.reasoning.logic.forms import belief_in
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Answer, Change
-from kbedit.text_file import TextFile
 from kbedit.workspace import commands
 from kbedit.workspace.asking import WAYS_TO_ASK, probability
 from kbedit.workspace.cases import case_named, opened

@@ -5,7 +5,7 @@ import errno
 from pathlib import Path
 
 from kbedit.cli.output import print_lines
-from kbedit.files import write_atomically
+from kbedit.files.disk import write_atomically
 
 
 def add_destination(parser: argparse.ArgumentParser, metavar: str) -> None:

@@ -7,7 +7,7 @@ from kbedit.cli.base import load_base, load_inferred_base
 from kbedit.cli.destination import add_destination, check_destination, deliver
 from kbedit.cli.options import add_base_arguments
 from kbedit.cli.output import print_notes
-from kbedit.files import write_atomically
+from kbedit.files.disk import write_atomically
 from kbedit.formats.csv_export import beliefs_csv, trials_csv
 
 

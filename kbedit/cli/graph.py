@@ -14,7 +14,7 @@ from kbedit.explain.graphs.diagram import FILE_KINDS, Diagram
 from kbedit.explain.graphs.dot import to_dot
 from kbedit.explain.graphs.signature import is_signed, signed
 from kbedit.explain.support_graph import Unfolding, support_graph
-from kbedit.files import write_atomically
+from kbedit.files.disk import write_atomically
 
 _ROOM = 120  # in nodes: a file can be zoomed, and cannot be clicked open
 

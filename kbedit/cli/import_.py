@@ -7,7 +7,7 @@ from kbedit.cli.destination import add_destination, check_destination, deliver
 from kbedit.cli.options import add_encoding_option
 from kbedit.cli.output import print_notes
 from kbedit.cli.tables.options import add_table_options, load_table
-from kbedit.decoding import Decoded
+from kbedit.files.decoding import Decoded
 from kbedit.formats.grid import TABLE_SUFFIXES
 from kbedit.formats.importing import SUFFIXES, import_file
 from kbedit.language.syntax.diagnostics import Diagnostic

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from kbedit.decoding import encoding_named
+from kbedit.files.decoding import encoding_named
 from kbedit.language.parsing.parser import parse_setting
 from kbedit.language.syntax.diagnostics import KBError, naming_file
 from kbedit.language.syntax.settings import CHOICES, FRACTIONS, KEYS

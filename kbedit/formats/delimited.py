@@ -8,8 +8,8 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from kbedit.decoding import STRAY_BYTE, decode_text
-from kbedit.files import read_bytes
+from kbedit.files.decoding import STRAY_BYTE, decode_text
+from kbedit.files.disk import read_bytes
 from kbedit.formats.grid import Grid, Row, check_size, clean, error, warning
 from kbedit.language.syntax.diagnostics import naming_file
 from kbedit.language.syntax.lines import split_lines

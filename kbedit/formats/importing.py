@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from kbedit.decoding import STRAY_BYTE, Decoded, decode_text
-from kbedit.files import read_bytes
+from kbedit.files.decoding import STRAY_BYTE, Decoded, decode_text
+from kbedit.files.disk import read_bytes
 from kbedit.formats.refusal import quoted
 from kbedit.formats.writing import as_comment
 from kbedit.language.syntax.diagnostics import Diagnostic, naming_file, refusal

@@ -17,7 +17,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from kbedit.files import read_bytes
+from kbedit.files.disk import read_bytes
 from kbedit.formats.formulas import Formula, uncalculated_formulas
 from kbedit.formats.grid import (
     Grid,

@@ -106,6 +106,14 @@ class Reasoner:
     def rules(self) -> list[Rule]:
         return [compiled.rule for compiled in self.rulebook.rules.values()]
 
+    def other_statements(self) -> list[Statement]:
+        """Return the statements that are neither facts nor rules, such as declarations."""
+        return list(self.rulebook.others)
+
+    def tick(self) -> None:
+        """Count one step of a caller's long work, so that `progress` can cancel it."""
+        self.pacer.tick()
+
     def standing(self, statement: Fact | Rule) -> Standing:
         compiled = self.rulebook.compiled(statement)
         if isinstance(compiled, AdoptedRule):

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from kbedit.files import FilePath
+from kbedit.files.disk import FilePath
+from kbedit.files.text_file import TextFile
 from kbedit.language.document.document import Document, Edit, Entry
 from kbedit.language.syntax.statements import Include
 from kbedit.progress import Progress, quietly
-from kbedit.text_file import TextFile
 
 UNTITLED = "untitled.kb"
 

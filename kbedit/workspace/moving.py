@@ -5,10 +5,10 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from kbedit.files.text_file import DoesNotFit, TextFile
 from kbedit.language import edits
 from kbedit.language.document.document import Edit, Entry
 from kbedit.language.syntax.statements import Include, Statement
-from kbedit.text_file import DoesNotFit, TextFile
 from kbedit.workspace.file import File
 from kbedit.workspace.files import Files
 from kbedit.workspace.includes import identity

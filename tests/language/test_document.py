@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from kbedit.decoding import decode_text
+from kbedit.files.decoding import decode_text
 from kbedit.language import edits
 from kbedit.language.document.document import Document
 from kbedit.language.entries import entry_list

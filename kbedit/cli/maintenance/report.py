@@ -7,7 +7,7 @@ from kbedit.cli.base import load_inferred_base
 from kbedit.cli.display import QT_LIBRARIES, library_advice
 from kbedit.cli.options import add_base_arguments, add_case_option, add_json_option, given_settings
 from kbedit.cli.output import print_json, print_notes, progress
-from kbedit.files import write_atomically
+from kbedit.files.disk import write_atomically
 from kbedit.maintenance.report.report import (
     FILE_KINDS,
     ReportedBase,

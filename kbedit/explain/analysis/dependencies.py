@@ -44,7 +44,7 @@ class Dependencies:
             if support.statement is not None:
                 self.sources[support.statement] = None
             else:
-                stated = self._reasoner.rulebook.others
+                stated = self._reasoner.other_statements()
                 self.sources |= {s: None for s in stated if isinstance(s, Observation)}
             share = max(support.strength.evidence)
             yield from ((other, share) for other in support.atoms_read())

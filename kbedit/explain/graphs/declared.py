@@ -29,7 +29,7 @@ class Declared:
     def __init__(self, reasoner: Reasoner) -> None:
         self._reasoner = reasoner
         self._subject = reasoner.subject  # who need not be named in every node
-        stated = reasoner.rulebook.others
+        stated = reasoner.other_statements()
         declared = sorted((s for s in stated if isinstance(s, Declaration | Score)), key=str)
         # Only its use shows that the last argument of `goal advise(?p, ?what)` is a value.
         needs_use = any(isinstance(s, Declaration) and s.text and not s.domain for s in declared)

@@ -67,7 +67,7 @@ class Questionnaire:
     @classmethod
     def of(cls, reasoner: Reasoner) -> "Questionnaire":
         facts = (fact for fact in reasoner.facts() if fact not in reasoner.case)
-        return cls([*facts, *reasoner.rules(), *reasoner.rulebook.others])
+        return cls([*facts, *reasoner.rules(), *reasoner.other_statements()])
 
     def goal_patterns(self, subject: Constant) -> list[Atom]:
         return [self.pattern(each, subject) for each in self.goals]

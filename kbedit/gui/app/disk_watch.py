@@ -4,9 +4,9 @@ from contextlib import suppress
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from kbedit.files.text_file import TextFile
 from kbedit.gui.app.session import Session
 from kbedit.language.syntax.diagnostics import KBError
-from kbedit.text_file import TextFile
 from kbedit.workspace.file import File
 
 _MILLISECONDS_BETWEEN_LOOKS = 1_000

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
-from kbedit.files import write_atomically
+from kbedit.files.disk import write_atomically
+from kbedit.files.text_file import TextFile
 from kbedit.gui.app.preferences import recovery_folder
 from kbedit.gui.app.session import Session
 from kbedit.gui.app.worker import Job, Worker
@@ -18,7 +19,6 @@ from kbedit.language.parsing.parser import parse_statement
 from kbedit.language.syntax.diagnostics import KBError
 from kbedit.language.syntax.statements import Case
 from kbedit.progress import Progress
-from kbedit.text_file import TextFile
 from kbedit.workspace.file import File
 from kbedit.workspace.files import Files
 

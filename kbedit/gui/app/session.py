@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from kbedit.belief.ranges import UNKNOWN, Belief
-from kbedit.gui.app.attention import Attention
 from kbedit.gui.app.checker import Checker
 from kbedit.gui.app.revisions import Revision
 from kbedit.gui.app.scheduler import Scheduler
+from kbedit.gui.app.selection import SelectionModel
 from kbedit.gui.app.worker import Job
 from kbedit.language.document.document import Document, Edit, Entry
 from kbedit.language.syntax.diagnostics import Diagnostic
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class Session(Attention):
+class Session(SelectionModel):
     """A workspace with signals, and a thread for its reasoner.
 
     Everything here belongs to the window's thread. Only `query` reaches the reasoner.

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from kbedit.files import write_atomically
+from kbedit.files.disk import write_atomically
 from kbedit.gui.widgets.messages import show_error
 
 

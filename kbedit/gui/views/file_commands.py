@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, TypeVar
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from kbedit.decoding import Decoded
-from kbedit.files import read_bytes, write_atomically
+from kbedit.files.decoding import Decoded
+from kbedit.files.disk import read_bytes, write_atomically
+from kbedit.files.text_file import TextFile
 from kbedit.formats.csv_export import beliefs_csv, trials_csv
 from kbedit.formats.grid import TABLE_SUFFIXES
 from kbedit.formats.importing import SUFFIXES, import_file
@@ -35,7 +36,6 @@ from kbedit.language.document.document import Document
 from kbedit.language.syntax.diagnostics import KBError
 from kbedit.progress import Progress
 from kbedit.resources import SAMPLES
-from kbedit.text_file import TextFile
 from kbedit.workspace.commands import Command
 from kbedit.workspace.file import File
 from kbedit.workspace.files import Files

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QProgressDialog, QWidget
 
-from kbedit.decoding import ENCODINGS, codec, telling_word
+from kbedit.files.decoding import ENCODINGS, codec, telling_word
 from kbedit.formats.grid import TABLE_SUFFIXES
 from kbedit.formats.importing import SUFFIXES
 from kbedit.gui.app.worker import Job, Worker

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from kbedit.decoding import UTF_8
 from kbedit.explain.wording import listed
+from kbedit.files.decoding import UTF_8
+from kbedit.files.text_file import DoesNotFit, FileChanged
 from kbedit.gui.app.session import Session
 from kbedit.gui.views.file_dialogs import report
 from kbedit.gui.widgets.messages import Button, ask
 from kbedit.language.syntax.diagnostics import KBError
-from kbedit.text_file import DoesNotFit, FileChanged
 from kbedit.workspace.file import File
 from kbedit.workspace.files import Files
 from kbedit.workspace.moving import destinations, is_in_one_folder

@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from kbedit.files.text_file import TextFile
 from kbedit.language.document.document import Document
 from kbedit.language.syntax.diagnostics import Diagnostic, KBError
 from kbedit.progress import Progress, quietly
-from kbedit.text_file import TextFile
 from kbedit.workspace.file import File
 from kbedit.workspace.files import Files
 

@@ -63,7 +63,7 @@ class Theory:
         self, statements: Sequence[Statement], reasoner: Reasoner, given: Iterable[Signature] = ()
     ) -> None:
         self.reasoner, self._statements = reasoner, statements
-        self.tick = reasoner.pacer.tick
+        self.tick = reasoner.tick
         self.vocabulary = Vocabulary(statements)
         in_force = set(reasoner.rules())
         stated = dict.fromkeys(each for each in statements if isinstance(each, Rule))

@@ -135,7 +135,7 @@ class CasePages:
         accounts: list[Account] = []
         ranked, ruled_out = set(), []
         for atom in list(results):
-            reasoner.pacer.tick()
+            reasoner.tick()
             if self._vocabulary.is_attribute(atom):  # its values share one account, the first's
                 if (rivals := (atom.predicate, atom.args[:-1])) in ranked:
                     if beliefs[atom].high == 0:
@@ -203,7 +203,7 @@ class CasePages:
         """The rules that apply to it, and then those that their premises rest on."""
         atoms, seen, told = [goal], {goal}, set()
         for atom in atoms:
-            reasoner.pacer.tick()
+            reasoner.tick()
             if scored := reasoner.score(atom):
                 read = {each for option in scored.criteria for each in option.atoms_read()}
                 atoms += sorted_atoms(read - seen)

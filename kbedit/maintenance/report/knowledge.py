@@ -86,7 +86,7 @@ def rule_groups(
         grouped[_word(predicate).label if predicate else "What cannot be"].append(rule)
     rows: dict[Rule, RuleRow] = {}
     for rule in (rule for own in grouped.values() for rule in own):
-        reasoner.pacer.tick()
+        reasoner.tick()
         shown, counts, kind = reasoner.standing(rule)
         strength = (
             per_cent_range(shown) if kind != "certain" else "always" if shown.low else "never"

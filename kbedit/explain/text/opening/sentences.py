@@ -50,7 +50,7 @@ def opening(
 
 
 def vocabulary_of(reasoner: Reasoner) -> Vocabulary:
-    return Vocabulary([*reasoner.rulebook.others, *reasoner.rules()])
+    return Vocabulary([*reasoner.other_statements(), *reasoner.rules()])
 
 
 class Opening:

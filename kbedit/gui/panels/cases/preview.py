@@ -19,8 +19,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from kbedit.decoding import ENCODINGS
 from kbedit.explain.wording import counted
+from kbedit.files.decoding import ENCODINGS
 from kbedit.gui.app.session import Session
 from kbedit.gui.panels.cases.sheet import SheetModel
 from kbedit.gui.widgets.panel import plain_label

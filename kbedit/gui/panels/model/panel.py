@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QSplitter, QStackedWidget, QToolBar
 from kbedit.bayes import editing
 from kbedit.bayes.errors import ModelError
 from kbedit.bayes.model import Model
-from kbedit.files import write_atomically
+from kbedit.files.disk import write_atomically
 from kbedit.formats.bif_export import network_to_bif
 from kbedit.gui.app.session import Session
 from kbedit.gui.panels.model.forms import VariableChooser, VariableDialog, message_label, say

@@ -67,7 +67,7 @@ class PresentPanel(Panel):
         view.picked.connect(self._pick)
         view.opened.connect(self._open)
         view.switched.connect(self.sandbox.switch)
-        view.grabbed.connect(self.sandbox.take_hold)
+        view.grabbed.connect(self.sandbox.begin_drag)
         view.dragged.connect(self.sandbox.drag)
         view.menu_wanted.connect(self._show_menu)
         session.document_replaced.connect(self.invalidate)

@@ -50,7 +50,7 @@ class Sandbox:
             form = FactForm if isinstance(entry.statement, Fact) else RuleForm
             form(self._stage, self._parent, entry).open()
 
-    def take_hold(self, node: DiagramNode) -> None:
+    def begin_drag(self, node: DiagramNode) -> None:
         """Of an atom with no evidence, the drag states a fact."""
         self._stage.end_merge()
         statement = node.statement

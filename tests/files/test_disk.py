@@ -10,7 +10,7 @@ import time
 import pytest
 
 from kbedit import limits
-from kbedit.files import read_bytes, write_atomically
+from kbedit.files.disk import read_bytes, write_atomically
 from kbedit.language.syntax.diagnostics import KBError
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions and limits")
@@ -100,7 +100,7 @@ def test_an_error_names_the_users_path(tmp_path):
 @posix_only
 def test_running_out_of_room_leaves_the_old_file(path):
     script = (
-        "import resource, sys; from kbedit.files import write_atomically\n"
+        "import resource, sys; from kbedit.files.disk import write_atomically\n"
         "resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))\n"
         "try: write_atomically(sys.argv[1], bytes(100_000))\n"
         "except OSError as error: sys.exit(error.errno)"
@@ -111,7 +111,7 @@ def test_running_out_of_room_leaves_the_old_file(path):
 
 def test_a_killed_save_leaves_one_version_or_the_other(path):
     script = (
-        "import itertools, sys; from kbedit.files import write_atomically\n"
+        "import itertools, sys; from kbedit.files.disk import write_atomically\n"
         "for data in itertools.cycle([b'a' * 500_000, b'b' * 300_000]):\n"
         "    write_atomically(sys.argv[1], data); print(flush=True)"
     )

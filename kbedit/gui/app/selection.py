@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from kbedit.workspace.consulting.consultation import Consultation
 
 
-class Attention(QObject):
+class SelectionModel(QObject):
     atom_chosen = Signal()
     statement_chosen = Signal()
     ask_changed = Signal()

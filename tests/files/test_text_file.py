@@ -5,9 +5,9 @@ import pytest
 
 import kbedit
 from kbedit.cli.main import main
-from kbedit.decoding import ENCODINGS, decode_text, encoding_named
+from kbedit.files.decoding import ENCODINGS, decode_text, encoding_named
+from kbedit.files.text_file import TextFile
 from kbedit.language.syntax.diagnostics import KBError
-from kbedit.text_file import TextFile
 
 RUSSIAN = "# Птицы\nbird(Иван)\nr: bird(?x) -> flies(?x) 0 of 0\n".encode("cp1251")
 ONE_STRAY_BYTE = "bird(Zoë)\nbird(麻雀)\n".encode() + b"# caf\xe9\n"

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from kbedit import limits
+from kbedit.files.permissions import copy_permissions
 from kbedit.language.syntax.diagnostics import refusal
-from kbedit.permissions import copy_permissions
 
 FilePath = str | os.PathLike[str]
 

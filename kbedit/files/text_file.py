@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from kbedit.decoding import STRAY_BYTE, UTF_8, codec, decode_text, encoding_named, is_unicode
-from kbedit.files import FilePath, check_writable, read_bytes, write_atomically
+from kbedit.files.decoding import STRAY_BYTE, UTF_8, codec, decode_text, encoding_named, is_unicode
+from kbedit.files.disk import FilePath, check_writable, read_bytes, write_atomically
 from kbedit.language.syntax.diagnostics import Diagnostic, KBError, naming_file
 from kbedit.language.syntax.lines import span_in_line
 

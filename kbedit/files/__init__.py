@@ -1,0 +1,1 @@
+"""Files on disk: their bytes, their text, and writing them without loss."""
