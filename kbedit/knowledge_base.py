@@ -33,10 +33,10 @@ from kbedit.workspace.lookup import entries_meant
 from kbedit.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
+    from kbedit.consulting.interview import Interview
     from kbedit.maintenance.diff.comparing import Diff
     from kbedit.maintenance.review.findings import Review
     from kbedit.reasoning.resolution.deriving import Derivation, DerivedRule
-    from kbedit.workspace.consulting.interview import Interview
 
 Goal = str | Atom | Literal
 
@@ -227,7 +227,7 @@ class KnowledgeBase:
 
     def case(self, name: str | None = None) -> "Interview":
         """Consult the base on a kept case, or on a new one."""
-        from kbedit.workspace.consulting.interview import Interview
+        from kbedit.consulting.interview import Interview
 
         return Interview(self._workspace, name)
 

@@ -13,14 +13,14 @@ from kbedit.cli.output import (
     print_os_error,
     progress,
 )
+from kbedit.consulting.answers import what_is_wanted
+from kbedit.consulting.consultation import Consultation
+from kbedit.consulting.interview import Interview
 from kbedit.explain.questions.ranking import Question, verdict_on
 from kbedit.explain.wording import range_or_contradiction
 from kbedit.language.syntax.diagnostics import KBError, naming_file, refusal
 from kbedit.language.syntax.statements import Case
 from kbedit.language.syntax.terms import show_term
-from kbedit.workspace.consulting.answers import what_is_wanted
-from kbedit.workspace.consulting.consultation import Consultation
-from kbedit.workspace.consulting.interview import Interview
 from kbedit.workspace.workspace import Workspace
 
 HELP = """\

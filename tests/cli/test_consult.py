@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.workspace.consulting.bases import CLINIC
+from tests.consulting.bases import CLINIC
 
 
 @pytest.fixture

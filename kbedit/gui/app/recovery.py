@@ -23,7 +23,7 @@ from kbedit.workspace.file import File
 from kbedit.workspace.files import Files
 
 if TYPE_CHECKING:
-    from kbedit.workspace.consulting.consultation import Consultation
+    from kbedit.consulting.consultation import Consultation
 
 _MILLISECONDS_AT_RISK = 2_000
 _KEPT_OF_A_FILE = ("encoding", "has_mark", "fingerprint")
@@ -145,7 +145,7 @@ def _from_record(record: dict[str, Any]) -> _Kept:
 
 
 def _consultation(text: str, subject: str | float) -> "Consultation":
-    from kbedit.workspace.consulting.consultation import Consultation  # slow, and seldom needed
+    from kbedit.consulting.consultation import Consultation  # slow, and seldom needed
 
     case = parse_statement(text)
     if not isinstance(case, Case):

@@ -10,7 +10,7 @@ from kbedit.language.syntax.statements import Statement
 from kbedit.language.syntax.terms import Atom, Literal
 
 if TYPE_CHECKING:
-    from kbedit.workspace.consulting.consultation import Consultation
+    from kbedit.consulting.consultation import Consultation
 
 
 class SelectionModel(QObject):

@@ -28,7 +28,7 @@ from kbedit.workspace.updates import Update
 from kbedit.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from kbedit.workspace.consulting.consultation import Consultation
+    from kbedit.consulting.consultation import Consultation
 
 if TYPE_CHECKING:
     from kbedit.tables.cases import CaseTable

@@ -41,7 +41,7 @@ from kbedit.workspace.file import File
 from kbedit.workspace.files import Files
 
 if TYPE_CHECKING:
-    from kbedit.workspace.consulting.consultation import Consultation
+    from kbedit.consulting.consultation import Consultation
 
 T = TypeVar("T")
 _Choices = Mapping[str, Callable[[], object]]

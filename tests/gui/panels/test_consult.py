@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication, QDialog
 import kbedit
 from kbedit.gui.app.preferences import recovery_folder
 from kbedit.language import edits
+from tests.consulting.bases import CLINIC, DENTIST
 from tests.gui.driving import (
     LEFT,
     answer_next_question,
@@ -15,7 +16,6 @@ from tests.gui.driving import (
     column,
     press,
 )
-from tests.workspace.consulting.bases import CLINIC, DENTIST
 
 
 class Clinician:

@@ -15,11 +15,11 @@ from PySide6.QtWidgets import (
 )
 from superqt import QFlowLayout
 
+from kbedit.consulting.answers import PERHAPS, is_observed, what_is_wanted
+from kbedit.consulting.consultation import NOT_KNOWN
+from kbedit.consulting.sheet import Sheet
 from kbedit.explain.questions.ranking import Question
 from kbedit.gui.widgets.panel import plain_label, plain_tooltip
-from kbedit.workspace.consulting.answers import PERHAPS, is_observed, what_is_wanted
-from kbedit.workspace.consulting.consultation import NOT_KNOWN
-from kbedit.workspace.consulting.sheet import Sheet
 
 _MOST_BUTTONS = 9  # each has a digit for its key
 _LONGEST_BUTTON = 28

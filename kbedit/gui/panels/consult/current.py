@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
+from kbedit.consulting.consultation import Consultation, checked_name
 from kbedit.gui.app.session import Session
 from kbedit.language.syntax.statements import Case
 from kbedit.workspace.cases import OpenCase, opened
-from kbedit.workspace.consulting.consultation import Consultation, checked_name
 
 
 class CurrentCase(QObject):

@@ -8,6 +8,8 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QSplitter, QVBoxLayout, QWidget
 
 from kbedit.belief.ranges import Belief
+from kbedit.consulting.adviser import Adviser
+from kbedit.consulting.sheet import Sheet
 from kbedit.explain.questions.ranking import Ranked
 from kbedit.gui.app.revisions import Revision
 from kbedit.gui.app.session import Session
@@ -23,8 +25,6 @@ from kbedit.language.syntax.statements import Case, Statement
 from kbedit.language.syntax.terms import Atom, show_term
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.workspace import commands
-from kbedit.workspace.consulting.adviser import Adviser
-from kbedit.workspace.consulting.sheet import Sheet
 
 
 class ConsultPanel(QueryPanel):

@@ -6,12 +6,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
+from kbedit.consulting.sheet import Sheet
 from kbedit.explain.questions.ranking import Question
 from kbedit.explain.wording import counted
 from kbedit.gui.panels.consult.card import Card
 from kbedit.gui.widgets.panel import plain_label
 from kbedit.language.syntax.terms import Atom
-from kbedit.workspace.consulting.sheet import Sheet
 
 _AT_A_TIME = 6
 

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from kbedit.belief.ranges import UNKNOWN, Belief
+from kbedit.consulting.adviser import Result, direction
 from kbedit.explain.what_matters import shown
 from kbedit.gui.widgets.folded_text import GROUP_ROLE, Index
 from kbedit.gui.widgets.panel import plain_label, plain_tooltip
@@ -27,7 +28,6 @@ from kbedit.gui.widgets.range_bar import (
 from kbedit.gui.widgets.tables import make_table
 from kbedit.gui.widgets.theme import theme
 from kbedit.language.syntax.terms import Atom
-from kbedit.workspace.consulting.adviser import Result, direction
 
 _ARROWS = {1: ("▲", "evidence_for"), -1: ("▼", "evidence_against"), 0: ("", "text")}
 

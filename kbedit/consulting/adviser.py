@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from kbedit.belief.ranges import UNKNOWN, Belief, Range, show_probability
 from kbedit.collector import collector_paused
+from kbedit.consulting.consultation import Consultation
+from kbedit.consulting.tries import Tries
 from kbedit.explain.questions.questionnaire import VALUE, Questionnaire
 from kbedit.explain.questions.ranking import Ranked, rank
 from kbedit.explain.text.opening.sentences import Notes, opening
@@ -20,8 +22,6 @@ from kbedit.language.syntax.statements import (
 from kbedit.language.syntax.terms import Atom, Literal, sorted_atoms
 from kbedit.reasoning.logic.forms import belief_in
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.workspace.consulting.consultation import Consultation
-from kbedit.workspace.consulting.tries import Tries
 from kbedit.workspace.expectations import expected_atom, failed_expectations
 
 _VALUES_EXPECTED = 5  # of an attribute, the leading ones

@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from kbedit.consulting.adviser import Adviser, Result
+from kbedit.consulting.consultation import Consultation
 from kbedit.explain.questions.questionnaire import Questionnaire, has_value
 from kbedit.explain.questions.ranking import Question, Ranked, question_on, verdict_on
 from kbedit.explain.wording import per_cent, short_range
 from kbedit.language.syntax.terms import Atom
-from kbedit.workspace.consulting.adviser import Adviser, Result
-from kbedit.workspace.consulting.consultation import Consultation
 
 _GOALS_FORECAST = 3
 _LEADING_VALUES = 4

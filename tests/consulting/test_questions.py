@@ -5,7 +5,7 @@ from math import log2
 import pytest
 
 import kbedit
-from tests.workspace.consulting.bases import CLINIC, DENTIST
+from tests.consulting.bases import CLINIC, DENTIST
 
 
 def case_on(text, **answers):

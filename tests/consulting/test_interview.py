@@ -3,7 +3,7 @@ import datetime
 import pytest
 
 import kbedit
-from tests.workspace.consulting.bases import CLINIC, DENTIST
+from tests.consulting.bases import CLINIC, DENTIST
 
 
 @pytest.fixture

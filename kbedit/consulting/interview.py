@@ -6,6 +6,9 @@ from contextlib import contextmanager
 
 from kbedit.belief.ranges import Belief
 from kbedit.belief.totals import Totals
+from kbedit.consulting.adviser import Adviser
+from kbedit.consulting.answers import topic_named
+from kbedit.consulting.consultation import Consultation, checked_name
 from kbedit.explain.questions.ranking import Question
 from kbedit.language.parsing.parser import parse_literal
 from kbedit.language.syntax.diagnostics import errors_among, refusal
@@ -14,9 +17,6 @@ from kbedit.language.syntax.terms import Atom, Literal
 from kbedit.reasoning.logic.forms import belief_in
 from kbedit.workspace import commands
 from kbedit.workspace.cases import kept_cases
-from kbedit.workspace.consulting.adviser import Adviser
-from kbedit.workspace.consulting.answers import topic_named
-from kbedit.workspace.consulting.consultation import Consultation, checked_name
 from kbedit.workspace.workspace import Workspace
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import count
 
+from kbedit.consulting.answers import PERHAPS, finding_for
 from kbedit.explain.questions.questionnaire import (
     VALUE,
     Finding,
@@ -14,7 +15,6 @@ from kbedit.language.syntax.model_statements import Observation
 from kbedit.language.syntax.statements import Case, Fact, Statement, Subject
 from kbedit.language.syntax.terms import HAS_VALUE, Atom, Constant, Form, show_term
 from kbedit.workspace.cases import OpenCase, subject_of
-from kbedit.workspace.consulting.answers import PERHAPS, finding_for
 
 NOT_KNOWN = "not known"
 
