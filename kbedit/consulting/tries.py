@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 
 from kbedit.belief.ranges import Belief
+from kbedit.conditions.unification import match
 from kbedit.explain.questions.questionnaire import Finding, Questionnaire
 from kbedit.explain.questions.ranking import score_beliefs
 from kbedit.language.syntax.statements import Fact, Statement
 from kbedit.language.syntax.terms import Atom
-from kbedit.reasoning.logic.unification import match
 from kbedit.reasoning.reasoner import Reasoner
 
 

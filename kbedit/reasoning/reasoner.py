@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from kbedit.belief.ranges import UNKNOWN, Belief, Range
 from kbedit.belief.totals import Totals
 from kbedit.collector import collector_paused
+from kbedit.conditions.unification import match
 from kbedit.language.syntax.diagnostics import Problem
 from kbedit.language.syntax.model_statements import Observation
 from kbedit.language.syntax.settings import Settings
@@ -23,7 +24,6 @@ from kbedit.reasoning.defeat.precedence import Precedence
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.evaluation.solver import BUDGET
 from kbedit.reasoning.grounding.joins import TooManyInstances
-from kbedit.reasoning.logic.unification import match
 from kbedit.reasoning.pacing import Pacer, paced
 from kbedit.reasoning.problems.contradictions import contradiction
 from kbedit.reasoning.problems.omissions import irrefutable_criteria, missing_base_rates

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from kbedit.conditions.unification import match
 from kbedit.language.syntax.conditions import flattened
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute
 from kbedit.language.syntax.terms import Literal
-from kbedit.reasoning.logic.unification import match
 from kbedit.reasoning.trace.records import Defeater, Support
 
 

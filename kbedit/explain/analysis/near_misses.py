@@ -5,6 +5,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
+from kbedit.conditions.arithmetic import with_computed
+from kbedit.conditions.comparisons import tester
+from kbedit.conditions.unification import match
 from kbedit.language.syntax.conditions import binders, bound_by, comparisons
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import Bindings, substitute
@@ -17,10 +20,7 @@ from kbedit.language.syntax.terms import (
     Literal,
     Variable,
 )
-from kbedit.reasoning.logic.arithmetic import with_computed
-from kbedit.reasoning.logic.comparisons import tester
 from kbedit.reasoning.logic.forms import chance
-from kbedit.reasoning.logic.unification import match
 from kbedit.reasoning.program.compiled_rules import Compound, DirectedRule
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import CompoundReading

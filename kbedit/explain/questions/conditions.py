@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any, cast
 
+from kbedit.conditions.comparisons import follows
 from kbedit.explain.questions.prospects import (
     ANY,
     NONE,
@@ -31,7 +32,6 @@ from kbedit.language.syntax.terms import (
     Variable,
     signature,
 )
-from kbedit.reasoning.logic.comparisons import follows
 from kbedit.reasoning.pacing import paced
 from kbedit.reasoning.reasoner import Reasoner
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Belief
+from kbedit.conditions.unification import match
 from kbedit.explain.questions.chances import Answer, Chances
 from kbedit.explain.questions.judging import AnswerEffect, Judge
 from kbedit.explain.questions.open_topics import OpenTopics
@@ -16,7 +17,6 @@ from kbedit.explain.questions.questionnaire import (
 from kbedit.explain.questions.readings import ANY_NAME, values_to_try
 from kbedit.language.syntax.terms import Atom, Constant
 from kbedit.language.vocabulary.predicates import Predicate, ValueKind
-from kbedit.reasoning.logic.unification import match
 from kbedit.reasoning.reasoner import Reasoner
 
 # Gives the goals that a further finding would move, and their beliefs then.

@@ -6,10 +6,10 @@ import operator
 from collections.abc import Collection, Iterator
 from itertools import pairwise
 
+from kbedit.conditions.comparisons import ACCEPTED_SIGNS, sign_of
 from kbedit.language.syntax.declarations import as_date
 from kbedit.language.syntax.terms import Arithmetic, Comparison, Constant, Expression, Variable
 from kbedit.language.vocabulary.predicates import Predicate
-from kbedit.reasoning.logic.comparisons import ACCEPTED_SIGNS, sign_of
 
 ANY_NAME = "something"
 

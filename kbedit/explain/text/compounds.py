@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from kbedit.conditions.arithmetic import as_constant, calculator
+from kbedit.conditions.unification import match
 from kbedit.explain.wording import Line, figure, listed, score_verdict
 from kbedit.language.syntax.conditions import flattened, literals
 from kbedit.language.syntax.statements import Rule
@@ -16,8 +18,6 @@ from kbedit.language.syntax.terms import (
     show_conditions,
     show_term,
 )
-from kbedit.reasoning.logic.arithmetic import as_constant, calculator
-from kbedit.reasoning.logic.unification import match
 from kbedit.reasoning.trace.records import CompoundReading, Option, Scored, Support
 
 _OPTIONS_TOLD = 40

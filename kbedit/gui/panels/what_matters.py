@@ -7,6 +7,7 @@ from PySide6.QtGui import QResizeEvent, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QSplitter, QTableView, QVBoxLayout, QWidget
 
 from kbedit.belief.ranges import Belief, show_probability
+from kbedit.conditions.unification import unify
 from kbedit.explain.what_matters import (
     MORE_TRIALS,
     PARTIAL_NOTE,
@@ -25,7 +26,6 @@ from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import Atom
-from kbedit.reasoning.logic.unification import unify
 
 Subject = Source | Atom
 

@@ -1,12 +1,12 @@
 """What the panels that explain the chosen conclusion have in common."""
 
+from kbedit.conditions.unification import match
 from kbedit.explain.wording import short_name
 from kbedit.gui.app.session import Session
 from kbedit.gui.widgets.query_panel import QueryPanel
 from kbedit.language import edits
 from kbedit.language.syntax.statements import Statement
 from kbedit.language.syntax.terms import Literal
-from kbedit.reasoning.logic.unification import match
 
 
 def chosen_goal(session: Session) -> Literal | None:

@@ -5,6 +5,9 @@ from fractions import Fraction
 from itertools import count
 from typing import NamedTuple
 
+from kbedit.conditions.alternatives import choices
+from kbedit.conditions.arithmetic import exact
+from kbedit.conditions.unification import renaming_apart
 from kbedit.language.syntax.conditions import negate, variables_in
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute, substitute_all, substitute_atom
@@ -23,9 +26,6 @@ from kbedit.maintenance.logic.inequalities import Undecided
 from kbedit.maintenance.logic.situation import Situation
 from kbedit.maintenance.logic.theory import Route, Routes, Theory
 from kbedit.maintenance.logic.totals import met_and_refuted, points_of
-from kbedit.reasoning.logic.alternatives import choices
-from kbedit.reasoning.logic.arithmetic import exact
-from kbedit.reasoning.logic.unification import renaming_apart
 
 _MOST_STEPS = 1_000
 _ANOTHER = Variable("another value")

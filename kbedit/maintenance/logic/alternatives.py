@@ -2,6 +2,8 @@
 
 from collections.abc import Collection
 
+from kbedit.conditions.comparisons import negated, refuting_tests
+from kbedit.conditions.unification import renaming_apart
 from kbedit.language.syntax.conditions import bound_by, negate, variables_in
 from kbedit.language.syntax.substitution import substitute_all
 from kbedit.language.syntax.terms import (
@@ -14,8 +16,6 @@ from kbedit.language.syntax.terms import (
     ScoreTest,
     Variable,
 )
-from kbedit.reasoning.logic.comparisons import negated, refuting_tests
-from kbedit.reasoning.logic.unification import renaming_apart
 
 
 def kept_apart(conditions: Conditions, outer: Collection[Variable] = ()) -> Conditions:

@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from kbedit.conditions.alternatives import choices, conjunctions
+from kbedit.conditions.comparisons import follows
+from kbedit.conditions.unification import Substitution, match, renaming_apart
 from kbedit.language.syntax.conditions import literals, negate, variables_in
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute, substitute_all, substitute_atom
@@ -23,9 +26,6 @@ from kbedit.language.syntax.terms import (
 from kbedit.maintenance.logic.inequalities import Undecided
 from kbedit.maintenance.logic.situation import Situation, total_test
 from kbedit.maintenance.logic.theory import Routes, Theory
-from kbedit.reasoning.logic.alternatives import choices, conjunctions
-from kbedit.reasoning.logic.comparisons import follows
-from kbedit.reasoning.logic.unification import Substitution, match, renaming_apart
 
 _DEPTH = 5
 _MOST_STEPS = 300

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from kbedit.conditions.arithmetic import exact
 from kbedit.language.syntax.declarations import as_date
 from kbedit.language.syntax.terms import (
     Arithmetic,
@@ -15,7 +16,6 @@ from kbedit.language.syntax.terms import (
     Variable,
     expression_variables,
 )
-from kbedit.reasoning.logic.arithmetic import exact
 
 _FIRST_DAY = datetime.date(2000, 1, 1)
 _MOST_INEQUALITIES = 400

@@ -10,6 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from kbedit.conditions.comparisons import tester
+from kbedit.conditions.unification import Substitution
 from kbedit.language.syntax.conditions import literals
 from kbedit.language.syntax.substitution import substitute_all
 from kbedit.language.syntax.terms import (
@@ -29,8 +31,6 @@ from kbedit.language.syntax.terms import (
 from kbedit.language.vocabulary.predicates import Predicate
 from kbedit.maintenance.logic.inequalities import as_number
 from kbedit.maintenance.logic.theory import Theory
-from kbedit.reasoning.logic.comparisons import tester
-from kbedit.reasoning.logic.unification import Substitution
 
 # A place on the number line: just under a number (-1), at it (0) or just over it (1).
 Bound = tuple[Fraction | float, int]

@@ -4,6 +4,8 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
+from kbedit.conditions.comparisons import negated, tester
+from kbedit.conditions.unification import Substitution, unify
 from kbedit.language.syntax.declarations import Dates, Numbers
 from kbedit.language.syntax.substitution import substitute
 from kbedit.language.syntax.terms import (
@@ -21,8 +23,6 @@ from kbedit.language.syntax.terms import (
 )
 from kbedit.language.vocabulary.predicates import Predicate
 from kbedit.maintenance.logic.inequalities import as_constant, as_number, can_hold
-from kbedit.reasoning.logic.comparisons import negated, tester
-from kbedit.reasoning.logic.unification import Substitution, unify
 
 
 @dataclass(frozen=True)

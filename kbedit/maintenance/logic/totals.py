@@ -2,6 +2,9 @@
 
 from fractions import Fraction
 
+from kbedit.conditions.alternatives import conjunctions
+from kbedit.conditions.arithmetic import exact
+from kbedit.conditions.unification import renaming_apart
 from kbedit.language.syntax.conditions import atoms_in, variables_in
 from kbedit.language.syntax.scores import Criterion, Score
 from kbedit.language.syntax.substitution import substitute_all
@@ -9,9 +12,6 @@ from kbedit.language.syntax.terms import Atom, Conditions
 from kbedit.maintenance.logic.alternatives import kept_apart, refutation
 from kbedit.maintenance.logic.inequalities import Undecided
 from kbedit.maintenance.logic.situation import Situation
-from kbedit.reasoning.logic.alternatives import conjunctions
-from kbedit.reasoning.logic.arithmetic import exact
-from kbedit.reasoning.logic.unification import renaming_apart
 from kbedit.reasoning.pacing import Tick
 
 _MOST_TOTALS = 5_000

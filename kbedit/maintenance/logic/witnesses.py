@@ -5,6 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import chain, count, pairwise
 
+from kbedit.conditions.unification import Substitution
 from kbedit.language.syntax.conditions import variables_in
 from kbedit.language.syntax.model_statements import Observation
 from kbedit.language.syntax.statements import Fact
@@ -15,7 +16,6 @@ from kbedit.maintenance.logic.abduction import Hypothesis
 from kbedit.maintenance.logic.inequalities import Undecided, as_constant, solution
 from kbedit.maintenance.logic.situation import Situation
 from kbedit.maintenance.logic.theory import Theory
-from kbedit.reasoning.logic.unification import Substitution
 
 Findings = tuple[Fact | Observation, ...]
 

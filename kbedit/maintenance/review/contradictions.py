@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+from kbedit.conditions.unification import unify
 from kbedit.explain.wording import listed
 from kbedit.language.syntax.conditions import atoms_in, bound_by, negate
 from kbedit.language.syntax.statements import Case, Rule, Statement, Subject
@@ -26,7 +27,6 @@ from kbedit.maintenance.logic.regions import Overlaps, box_of
 from kbedit.maintenance.logic.theory import Route, Theory
 from kbedit.maintenance.logic.witnesses import Findings, made_up_names, witnesses
 from kbedit.maintenance.review.findings import Finding, names
-from kbedit.reasoning.logic.unification import unify
 
 _DEPTH = 12
 _MOST_FOR_A_PREDICATE = 20

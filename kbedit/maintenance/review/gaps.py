@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from kbedit.conditions.alternatives import conjunctions
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import Form, Literal, Variable, show_term
 from kbedit.maintenance.logic.inequalities import as_constant
@@ -24,7 +25,6 @@ from kbedit.maintenance.logic.regions import (
 )
 from kbedit.maintenance.logic.theory import Theory
 from kbedit.maintenance.review.findings import Finding, names
-from kbedit.reasoning.logic.alternatives import conjunctions
 from kbedit.tables.cases import CaseTable
 
 _MOST_WAYS = 32

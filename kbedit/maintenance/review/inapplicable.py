@@ -4,6 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
+from kbedit.conditions.unification import Substitution, unify
 from kbedit.explain.wording import listed
 from kbedit.language.syntax.conditions import atoms_in, flattened, literals, negate
 from kbedit.language.syntax.statements import Rule
@@ -22,7 +23,6 @@ from kbedit.maintenance.logic.inequalities import Undecided, as_constant
 from kbedit.maintenance.logic.situation import Situation
 from kbedit.maintenance.logic.theory import Routes, Theory
 from kbedit.maintenance.review.findings import Finding, names
-from kbedit.reasoning.logic.unification import Substitution, unify
 
 # How many rules back a premise is followed, at a cost that can double with each. What rests on a
 # dead rule is found at any depth, one rule after another.

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from kbedit.belief.ranges import ROUNDING_SLACK, Range, show_probability
+from kbedit.conditions.unification import match
 from kbedit.explain.wording import short_range
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute_atom
@@ -23,7 +24,6 @@ from kbedit.maintenance.logic.regions import (
 )
 from kbedit.maintenance.logic.theory import Theory
 from kbedit.maintenance.review.findings import Finding, names
-from kbedit.reasoning.logic.unification import match
 
 _MOST_SPLITS = 200  # tried for one class
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 
+from kbedit.conditions.unification import Substitution, match
 from kbedit.language.syntax.canonical import canonical_key
 from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.statements import Rule
@@ -15,7 +16,6 @@ from kbedit.maintenance.logic.regions import Overlaps, box_of
 from kbedit.maintenance.logic.situation import Situation
 from kbedit.maintenance.logic.theory import Route, Theory
 from kbedit.maintenance.review.findings import Finding, names
-from kbedit.reasoning.logic.unification import Substitution, match
 
 
 def redundant_rules(theory: Theory, dead: Collection[Rule]) -> Iterator[Finding]:

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
 
+from kbedit.conditions.comparisons import follows
+from kbedit.conditions.unification import match
 from kbedit.language.syntax.conditions import bound_by, comparisons, literals
 from kbedit.language.syntax.substitution import substitute
 from kbedit.language.syntax.terms import (
@@ -21,8 +23,6 @@ from kbedit.language.syntax.terms import (
     Variable,
     signature,
 )
-from kbedit.reasoning.logic.comparisons import follows
-from kbedit.reasoning.logic.unification import match
 from kbedit.reasoning.program.compounds import sides_of
 
 _TOTAL = Variable("total")

@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, 
 from dataclasses import dataclass, field
 from itertools import accumulate
 
+from kbedit.conditions.alternatives import cases
+from kbedit.conditions.unification import match, renaming_apart, unify
 from kbedit.language.syntax.conditions import atoms_in, variables_in
 from kbedit.language.syntax.substitution import substitute, substitute_atom
 from kbedit.language.syntax.terms import (
@@ -20,8 +22,6 @@ from kbedit.language.syntax.terms import (
 from kbedit.reasoning.defeat.assumptions import Assumptions
 from kbedit.reasoning.defeat.ladders import Looseness, rungs
 from kbedit.reasoning.defeat.nesting import Nesting, RuleSet
-from kbedit.reasoning.logic.alternatives import cases
-from kbedit.reasoning.logic.unification import match, renaming_apart, unify
 from kbedit.reasoning.program.compiled_rules import DirectedRule
 from kbedit.reasoning.program.kinds import PlainRule
 from kbedit.reasoning.program.strata import Strata

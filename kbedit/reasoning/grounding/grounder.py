@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+from kbedit.conditions.arithmetic import with_computed
 from kbedit.language.syntax.conditions import binders, literals
 from kbedit.language.syntax.substitution import substitute_atom
 from kbedit.language.syntax.terms import Form, Literal, Signature, Term, Variable
@@ -10,7 +11,6 @@ from kbedit.reasoning.grounding.ground_tallies import GroundTally
 from kbedit.reasoning.grounding.joins import Join
 from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.grounding.relations import Instance, Node
-from kbedit.reasoning.logic.arithmetic import with_computed
 from kbedit.reasoning.pacing import paced
 from kbedit.reasoning.program.compiled_rules import DirectedRule, holder, tests_in
 from kbedit.reasoning.program.helper_rules import HelperRule, WeightedSum

@@ -5,6 +5,8 @@ from functools import partial
 from itertools import compress, repeat
 from typing import NamedTuple
 
+from kbedit.conditions.arithmetic import Exact, as_constant, calculator
+from kbedit.conditions.comparisons import tester
 from kbedit.language.syntax.terms import (
     Assignment,
     Atom,
@@ -16,8 +18,6 @@ from kbedit.language.syntax.terms import (
 )
 from kbedit.limits import MAX_INSTANCES
 from kbedit.reasoning.grounding.relations import Node, Picker, Relation, Row, picker
-from kbedit.reasoning.logic.arithmetic import Exact, as_constant, calculator
-from kbedit.reasoning.logic.comparisons import tester
 from kbedit.reasoning.pacing import Tick, no_tick, paced
 from kbedit.reasoning.program.compiled_rules import CompiledRule
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
+from kbedit.conditions.alternatives import cases
+from kbedit.conditions.unification import match, renaming_apart
 from kbedit.language.syntax.conditions import literals, negate, variables_in
 from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.substitution import substitute, substitute_all
 from kbedit.language.syntax.terms import Form, Literal, Term
-from kbedit.reasoning.logic.alternatives import cases
-from kbedit.reasoning.logic.unification import match, renaming_apart
 from kbedit.reasoning.program.compiled_rules import CompiledRule, Use
 from kbedit.reasoning.program.kinds import AdoptedRule, CompiledFact, PlainRule, StatedRule
 from kbedit.reasoning.worlds.decision_diagram import DecisionDiagram

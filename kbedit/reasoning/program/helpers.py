@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 
+from kbedit.conditions.unification import renaming_apart, unify
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.substitution import substitute_atom
 from kbedit.language.syntax.terms import Assignment, AtLeast, Signature, signature
-from kbedit.reasoning.logic.unification import renaming_apart, unify
 from kbedit.reasoning.program.compiled_rules import CompiledRule, DirectedRule
 from kbedit.reasoning.program.helper_rules import (
     Definition,

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
+from kbedit.conditions.alternatives import cases
 from kbedit.language.syntax.conditions import literals, negate
 from kbedit.language.syntax.statements import CERTAIN, Rule, Strength
 from kbedit.language.syntax.substitution import Bindings, substitute, substitute_atom
@@ -21,7 +22,6 @@ from kbedit.language.syntax.terms import (
     any_atom,
     signature,
 )
-from kbedit.reasoning.logic.alternatives import cases
 from kbedit.reasoning.program.compiled_rules import (
     CompiledRule,
     Compound,

@@ -4,6 +4,8 @@ from collections.abc import Container, Iterator
 from fractions import Fraction
 from functools import cached_property
 
+from kbedit.conditions.arithmetic import exact
+from kbedit.conditions.comparisons import failing, refuting_tests
 from kbedit.language.syntax.conditions import bound_by, flattened, literals, negate
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import CERTAIN
@@ -21,8 +23,6 @@ from kbedit.language.syntax.terms import (
     Variable,
     signature,
 )
-from kbedit.reasoning.logic.arithmetic import exact
-from kbedit.reasoning.logic.comparisons import failing, refuting_tests
 from kbedit.reasoning.program.base_rates import mention_key, subject_atom
 from kbedit.reasoning.program.compiled_rules import CompiledRule, Compound, helper_atom
 from kbedit.reasoning.program.compounds import looked_at, passed, scored, sides_of, suppliers

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, product
 
+from kbedit.conditions.alternatives import cases
 from kbedit.language.syntax.conditions import flattened, literals, negate
 from kbedit.language.syntax.substitution import Bindings, substitute
 from kbedit.language.syntax.terms import (
@@ -15,7 +16,6 @@ from kbedit.language.syntax.terms import (
     ScoreTest,
     Variable,
 )
-from kbedit.reasoning.logic.alternatives import cases
 from kbedit.reasoning.program.compiled_rules import Use
 from kbedit.reasoning.program.compounds import passed
 from kbedit.reasoning.program.kinds import AdoptedRule, BaseRate

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from kbedit.belief.ranges import ROUNDING_SLACK, Range
 from kbedit.collector import collector_paused
+from kbedit.conditions.unification import renaming_apart, unify
 from kbedit.language.syntax.conditions import binders, bound_by, negate, variables_in
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute, substitute_atom
@@ -26,7 +27,6 @@ from kbedit.language.syntax.terms import (
     signature,
 )
 from kbedit.reasoning.defeat.precedence import Precedence
-from kbedit.reasoning.logic.unification import renaming_apart, unify
 from kbedit.reasoning.program.compiled_rules import DirectedRule, Use
 from kbedit.reasoning.program.derived_rules import chaining_derives, chance_of_any
 from kbedit.reasoning.reasoner import Reasoner

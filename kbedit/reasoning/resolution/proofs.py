@@ -11,15 +11,15 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from kbedit.belief.ranges import ROUNDING_SLACK
+from kbedit.conditions.arithmetic import with_computed
+from kbedit.conditions.comparisons import follows
+from kbedit.conditions.unification import Substitution, renaming_apart, unify
 from kbedit.language.syntax.conditions import binders, comparisons, negate
 from kbedit.language.syntax.substitution import substitute
 from kbedit.language.syntax.terms import Atom, Form, Literal, Signature, Variable, signature
 from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.grounding.relations import Node
-from kbedit.reasoning.logic.arithmetic import with_computed
-from kbedit.reasoning.logic.comparisons import follows
 from kbedit.reasoning.logic.forms import chance
-from kbedit.reasoning.logic.unification import Substitution, renaming_apart, unify
 from kbedit.reasoning.pacing import Pacer
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.reasoning.resolution.clauses import Clause, clauses_of, for_proofs, is_consistent

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
+from kbedit.conditions.comparisons import follows, negated
+from kbedit.conditions.unification import unify
 from kbedit.language.syntax.conditions import comparisons, negate
 from kbedit.language.syntax.terms import Comparison, Condition, Literal
-from kbedit.reasoning.logic.comparisons import follows, negated
-from kbedit.reasoning.logic.unification import unify
 from kbedit.reasoning.resolution.clauses import Clause, is_consistent
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from kbedit.belief.ranges import ROUNDING_SLACK, UNKNOWN, Belief
+from kbedit.conditions.unification import match
 from kbedit.language.syntax.diagnostics import errors_among
 from kbedit.language.syntax.settings import Settings
 from kbedit.language.syntax.terms import Atom, Literal, signature
@@ -19,7 +20,6 @@ from kbedit.reasoning.grounding.grounder import Grounder
 from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.grounding.relations import Node, Variant
 from kbedit.reasoning.logic.forms import belief_in
-from kbedit.reasoning.logic.unification import match
 from kbedit.reasoning.pacing import Pacer
 from kbedit.reasoning.program.helper_rules import HelperRule
 from kbedit.reasoning.program.kinds import ValueReading

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from kbedit.conditions.unification import unify
 from kbedit.language.syntax.statements import Fact, Statement
 from kbedit.language.syntax.terms import Atom, Signature, Term, Variable, signature
 from kbedit.reasoning.grounding.relations import Row, picker
-from kbedit.reasoning.logic.unification import unify
 from kbedit.reasoning.program.base_rates import is_base_rate
 from kbedit.reasoning.program.compiled_rules import DirectedRule
 from kbedit.reasoning.program.compounds import scored

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from kbedit.belief.ranges import UNKNOWN, Belief
 from kbedit.belief.totals import Totals, totals_of
+from kbedit.conditions.unification import match
 from kbedit.language.syntax.conditions import flattened
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import (
@@ -16,7 +17,6 @@ from kbedit.language.syntax.terms import AtLeast, Atom, Conditions, Literal, Sco
 from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.logic.forms import chance
-from kbedit.reasoning.logic.unification import match
 from kbedit.reasoning.program.compiled_rules import Compound, is_helper
 from kbedit.reasoning.program.compounds import scored
 from kbedit.reasoning.program.helper_rules import option_atom

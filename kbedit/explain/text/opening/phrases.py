@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from kbedit.belief.ranges import Belief
+from kbedit.conditions.comparisons import tester
+from kbedit.conditions.unification import match
 from kbedit.explain.wording import capital, in_words, listed, per_cent, per_cent_range
 from kbedit.language.syntax.conditions import comparisons, flattened, literals
 from kbedit.language.syntax.statements import Fact, Rule
@@ -21,8 +23,6 @@ from kbedit.language.syntax.terms import (
 )
 from kbedit.language.vocabulary.predicates import Predicate, in_plain_words
 from kbedit.language.vocabulary.vocabulary import Vocabulary
-from kbedit.reasoning.logic.comparisons import tester
-from kbedit.reasoning.logic.unification import match
 from kbedit.reasoning.trace.records import CompoundReading, Option, Reading, Support
 
 Read = Reading | CompoundReading

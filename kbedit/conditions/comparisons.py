@@ -4,9 +4,9 @@ import operator
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
+from kbedit.conditions.arithmetic import calculator
 from kbedit.language.syntax.declarations import as_date
 from kbedit.language.syntax.terms import Arithmetic, Comparison, Expression, ScoreTest, Variable
-from kbedit.reasoning.logic.arithmetic import calculator
 
 ACCEPTED_SIGNS = {"<": {-1}, "<=": {-1, 0}, "=": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}
 _OPPOSITES = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">=": "<", ">": "<="}
