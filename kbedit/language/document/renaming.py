@@ -8,7 +8,7 @@ from kbedit.language.document.document import Document
 from kbedit.language.entries.entry import Entry
 from kbedit.language.entries.index import Role, is_unlinked_fact
 from kbedit.language.entries.respelling import respelled
-from kbedit.language.entries.splicing import Edit, Hunk, build_edit
+from kbedit.language.entries.splicing import Edit, Hunk, Renaming, build_edit
 from kbedit.language.parsing.cursor import SymbolKind
 from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.lines import line_ending, span_in_line
@@ -103,4 +103,5 @@ def rename(document: Document, kind: SymbolKind, old: str, new: str) -> Edit:
     for entry in edit.added:
         if entry.diagnostic is not None and entry.diagnostic.severity == "error":
             raise ValueError(f"after this renaming, {entry.diagnostic.cause}")
-    return edit
+    is_merge = any(uses(document, kind, new))
+    return Edit(edit.splices, (Renaming(kind, old, new, is_merge),)) if edit else edit

@@ -4,12 +4,16 @@ from collections import Counter, deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from kbedit.language.entries.entry import Entry, FileEnd
 from kbedit.language.entries.entry_list import EntryList
 from kbedit.language.entries.scanning import scan
+from kbedit.language.parsing.cursor import SymbolKind
 from kbedit.language.syntax.statements import Statement
+from kbedit.language.syntax.terms import HAS_VALUE, Atom
+
+T = TypeVar("T")
 
 
 def text_of(entries: Iterable[Entry]) -> str:
@@ -40,6 +44,30 @@ class Splice(NamedTuple):
         return text_of(self.added)
 
 
+class Renaming(NamedTuple):
+    """A name that an edit changes everywhere, so that what is held outside the text can follow."""
+
+    kind: SymbolKind
+    old: str
+    new: str
+    is_merge: bool = False  # the text had both names before the first was renamed
+    is_undone: bool = False
+
+    def inverse(self) -> "Renaming":
+        return self._replace(old=self.new, new=self.old, is_undone=not self.is_undone)
+
+    def of_name(self, name: T, kind: SymbolKind = "individual") -> T | str:
+        """Return the name as it is afterwards. An undone merge leaves both names in use."""
+        is_renamed = (kind, name) == (self.kind, self.old)
+        return self.new if is_renamed and not (self.is_merge and self.is_undone) else name
+
+    def of_atom(self, atom: Atom) -> Atom:
+        if atom.predicate == HAS_VALUE:
+            variable, value = atom.args
+            return Atom(HAS_VALUE, (self.of_name(variable, "predicate"), self.of_name(value)))
+        return Atom(self.of_name(atom.predicate, "predicate"), tuple(map(self.of_name, atom.args)))
+
+
 @dataclass(frozen=True, slots=True)
 class Edit:
     """Splices to make in order, each numbered as the ones before it leave the text.
@@ -48,16 +76,20 @@ class Edit:
     """
 
     splices: tuple[Splice, ...] = ()
+    renamings: tuple[Renaming, ...] = ()
 
     def __bool__(self) -> bool:
         return bool(self.splices)
 
     def inverse(self) -> "Edit":
-        return Edit(tuple(Splice(line, new, old) for line, old, new in reversed(self.splices)))
+        return Edit(
+            tuple(Splice(line, new, old) for line, old, new in reversed(self.splices)),
+            tuple(each.inverse() for each in reversed(self.renamings)),
+        )
 
     def then(self, later: "Edit") -> "Edit":
         """One edit for this and another that was built after applying this."""
-        return Edit(self.splices + later.splices)
+        return Edit(self.splices + later.splices, self.renamings + later.renamings)
 
     def _net(self, sign: int) -> list[Entry]:
         if len(self.splices) == 1:
