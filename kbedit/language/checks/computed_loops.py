@@ -13,7 +13,6 @@ from kbedit.language.syntax.terms import (
     Constant,
     Form,
     Literal,
-    ScoreTest,
     show_term,
     signature,
 )
@@ -57,7 +56,11 @@ def _loops(base: CheckedBase) -> dict[Rule | Score, int]:
 def _needs(statement: Rule | Score) -> list[Literal]:
     """`p -> q | r` also concludes q from not r."""
     parts = statement.conditions()
-    needs = literals(parts) + [Literal(part.atom) for part in parts if isinstance(part, ScoreTest)]
+    needs = [
+        part if isinstance(part, Literal) else Literal(a)
+        for part in parts
+        for a in atoms_in([part])
+    ]
     if isinstance(statement, Score):  # it counts the criteria that are refuted too
         return [Literal(need.atom, Form.KNOWN) for need in needs]
     return needs + [

@@ -17,17 +17,16 @@ from kbedit.language.syntax.declarations import (
     no_value_of,
 )
 from kbedit.language.syntax.diagnostics import Fix, Problem
+from kbedit.language.syntax.fold import anatomy
 from kbedit.language.syntax.naming import unused_name
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Fact, Rule, Statement
 from kbedit.language.syntax.terms import (
     HAS_VALUE,
     Atom,
-    Comparison,
     Condition,
     Constant,
     Literal,
-    ScoreTest,
     Variable,
     show_term,
 )
@@ -198,30 +197,32 @@ def _unknown_name(
 
 
 def _score_tests(entry: Entry, statement: Rule | Score, base: CheckedBase) -> Iterator[Problem]:
-    for test in (part for part in statement.conditions() if isinstance(part, ScoreTest)):
-        name = test.atom.predicate
+    for test in statement.conditions():
+        if isinstance(test, Literal) or (atom := anatomy(test).score) is None:
+            continue
+        name = atom.predicate
         score = base.statement(Role.SCORES, name)
         if isinstance(score, Score):
-            if len(score.head.args) != len(test.atom.args):
-                cause = f"`{test.atom}` has the wrong number of arguments for `score {score.head}`"
-                yield Problem(statement, "error", cause, about=str(test.atom))
+            if len(score.head.args) != len(atom.args):
+                cause = f"`{atom}` has the wrong number of arguments for `score {score.head}`"
+                yield Problem(statement, "error", cause, about=str(atom))
         elif name not in base.declarations and (meant := nearest(name, base.scores)):
             cause = f"there is no score {show_term(name)}; did you mean {show_term(meant)}?"
             fix = Fix(f"Write {show_term(meant)}", respelled(entry, "predicate", {name: meant}))
-            yield Problem(statement, "error", cause, (fix,), str(test.atom))
+            yield Problem(statement, "error", cause, (fix,), str(atom))
         else:
-            yield _not_a_score(statement, test)
+            yield _not_a_score(statement, test, atom)
 
 
-def _not_a_score(statement: Rule | Score, test: ScoreTest) -> Problem:
+def _not_a_score(statement: Rule | Score, test: Condition, atom: Atom) -> Problem:
     taken = {variable.name for part in statement.conditions() for variable in part.variables()}
     value = Variable(unused_name("value", taken.__contains__))
-    reading = Literal(Atom(test.atom.predicate, (*test.atom.args, value)))
-    written = f"{reading} & {Comparison(test.operator, value, test.threshold)}"
+    compared = str(test).removeprefix(str(atom)).removeprefix("()")
+    written = f"{Atom(atom.predicate, (*atom.args, value))} & {value}{compared}"
     cause = (
-        f"{show_term(test.atom.predicate)} is not a score, and an atom has no value; make the "
+        f"{show_term(atom.predicate)} is not a score, and an atom has no value; make the "
         f"value an argument, as in `{written}`"
     )
     text = str(statement)
     fixes = (Fix(f"Write {written}", text.replace(str(test), written)),)
-    return Problem(statement, "error", cause, fixes * (text.count(str(test)) == 1), str(test.atom))
+    return Problem(statement, "error", cause, fixes * (text.count(str(test)) == 1), str(atom))

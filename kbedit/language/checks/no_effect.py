@@ -8,12 +8,10 @@ from kbedit.language.entries.index import Role
 from kbedit.language.syntax.conditions import flattened, literals
 from kbedit.language.syntax.declarations import as_date
 from kbedit.language.syntax.diagnostics import Problem
+from kbedit.language.syntax.fold import anatomy
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Fact, Override, Rule
 from kbedit.language.syntax.terms import (
-    Arithmetic,
-    Assignment,
-    Comparison,
     Condition,
     Form,
     Literal,
@@ -133,9 +131,10 @@ def _numbers_read_as_names(stated: Stated, base: CheckedBase) -> Iterator[Findin
 
 
 def _needs_numbers(condition: Condition) -> bool:
-    if isinstance(condition, Assignment):
-        return isinstance(condition.expression, Arithmetic)
-    return isinstance(condition, Comparison) and condition.operator not in ("=", "!=")
+    parts = anatomy(condition)
+    return parts.needs_order or (
+        parts.computes and any(not isinstance(v, Term) for v in parts.values)
+    )
 
 
 def _overrides_that_never_meet(stated: Stated, base: CheckedBase) -> Iterator[Finding]:

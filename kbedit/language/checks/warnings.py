@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from kbedit.language.checks.checked_base import CheckedBase, Finding, Stated
 from kbedit.language.checks.errors import REMOVE
@@ -10,9 +11,10 @@ from kbedit.language.checks.no_effect import date_advice, no_effect_warnings
 from kbedit.language.entries.index import Role
 from kbedit.language.syntax.declarations import as_date
 from kbedit.language.syntax.diagnostics import Fix, Problem
+from kbedit.language.syntax.fold import anatomy
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Case, Fact, Rule, Trial
-from kbedit.language.syntax.terms import Arithmetic, Assignment, Comparison, Expression, show_term
+from kbedit.language.syntax.terms import Term, show_term, terms_in
 
 
 def warnings_in(base: CheckedBase) -> Iterator[Finding]:
@@ -80,19 +82,11 @@ def _wildcards(rule: Rule | Score) -> Iterator[Problem]:
 
 def _names_as_numbers(rule: Rule | Score) -> Iterator[Problem]:
     for condition in rule.conditions():
-        if isinstance(condition, Comparison):
-            sides, is_order = condition[1:], condition.operator not in ("=", "!=")
-        elif isinstance(condition, Assignment):
-            sides, is_order = (condition.variable, condition.expression), False
-        else:
-            continue
-        for side in sides:
-            for name in _names(side) if is_order or isinstance(side, Arithmetic) else ():
+        parts = anatomy(condition)
+        operands = [
+            terms_in(v) for v in parts.values if parts.needs_order or not isinstance(v, Term)
+        ]
+        for name in chain(*operands):
+            if isinstance(name, str) and not as_date(name):
                 cause = f"`{condition}` never holds: {show_term(name)} is a name, not a number"
                 yield Problem(rule, "warning", cause + date_advice(name), about=str(condition))
-
-
-def _names(expression: Expression) -> list[str]:
-    if isinstance(expression, Arithmetic):
-        return _names(expression.left) + _names(expression.right)
-    return [expression] if isinstance(expression, str) and not as_date(expression) else []

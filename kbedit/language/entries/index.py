@@ -9,13 +9,13 @@ from typing import Generic, TypeVar
 from kbedit.collector import collector_paused
 from kbedit.language.entries.entry import Entry
 from kbedit.language.syntax.canonical import statement_key
-from kbedit.language.syntax.conditions import flattened
+from kbedit.language.syntax.conditions import computes_a_value
 from kbedit.language.syntax.contents import atoms_of
 from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.model_statements import VariableDeclaration
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Case, Fact, Override, Rule, Setting, Statement, Trial
-from kbedit.language.syntax.terms import HAS_VALUE, Assignment, Atom
+from kbedit.language.syntax.terms import HAS_VALUE, Atom
 
 _V = TypeVar("_V", bound=Hashable)
 
@@ -59,7 +59,7 @@ def cited_names(statement: Statement) -> list[str]:
 
 def computes(statement: Statement) -> bool:
     if isinstance(statement, Rule):
-        return any(isinstance(part, Assignment) for part in flattened(statement.premises))
+        return computes_a_value(statement.premises)
     return isinstance(statement, Score)
 
 

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from kbedit.language.parsing.cursor import Cursor, Mistake
 from kbedit.language.parsing.tokens import Kind, Token
 from kbedit.language.syntax.conditions import bound_by, flattened
+from kbedit.language.syntax.fold import anatomy
 from kbedit.language.syntax.terms import (
     Assignment,
     AtLeast,
@@ -20,7 +21,7 @@ from kbedit.language.syntax.terms import (
 def safe_conditions(
     cursor: Cursor, start: int, conditions: Conditions, outer: set[Variable]
 ) -> Conditions:
-    """The conditions read since `start`, with each `=` that gives a value as an Assignment.
+    """Return the conditions read since `start`, with each `=` that gives a value as an Assignment.
 
     `outer` holds the variables that have a value already.
     """
@@ -42,7 +43,7 @@ def safe_conditions(
 
 
 def require_bound(cursor: Cursor, start: int, bound: set[Variable]) -> None:
-    """For the tokens read since `start`."""
+    """Raise a mistake at the first variable read since `start` that is not among these."""
     for token in cursor.tokens[start : cursor.position]:
         if token.kind is Kind.VARIABLE and Variable(token.value) not in bound:
             raise _unbound_mistake(cursor, token, bound)
@@ -93,22 +94,21 @@ def _as_assignment(test: Comparison, bound: set[Variable]) -> Assignment | None:
 def _unbound(
     conditions: Conditions, outer: set[Variable]
 ) -> Iterator[tuple[Variable, set[Variable]]]:
-    """Each with the variables that are bound where it stands."""
+    """Yield each variable that has no value, with those that have one where it stands."""
     bound = outer | bound_by(conditions)
     for part in conditions:
-        if isinstance(part, AtLeast):
-            for option in part.options:
-                yield from _unbound(option, bound)
-        else:
-            # In `?new = ?typo + 1` the one to blame is on the right.
-            is_equation = isinstance(part, Comparison) and part.operator == "="
-            for variable in part.variables()[:: -1 if is_equation else 1]:
-                if variable not in bound:
-                    yield variable, bound
+        options = anatomy(part).options
+        for option in options:
+            yield from _unbound(option, bound)
+        # In `?new = ?typo + 1` the one to blame is on the right.
+        is_equation = isinstance(part, Comparison) and part.operator == "="
+        for variable in () if options else part.variables()[:: -1 if is_equation else 1]:
+            if variable not in bound:
+                yield variable, bound
 
 
 def _half_shared(conditions: Conditions, outer: set[Variable]) -> Iterator[Variable]:
-    """Variables with no value of their own that are in two alternatives which may both count."""
+    """Yield the unbound variables that are in two alternatives which may both count."""
     bound = outer | bound_by(conditions)
     uses: Counter[Variable] = Counter()
     for part in conditions:

@@ -1,14 +1,15 @@
 """One form for all the ways to write a rule that differ only in variable names and order."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, TypeVar
 
+from kbedit.language.syntax.fold import Rewriter
 from kbedit.language.syntax.statements import Rule, Statement
 from kbedit.language.syntax.substitution import substitute, substitute_rule
-from kbedit.language.syntax.terms import AtLeast, Condition, Variable
+from kbedit.language.syntax.terms import AtLeast, Condition, Conditions, Literal, Variable
 
 _T = TypeVar("_T")
 # A number for what a condition looks like whatever its variables are called, and those variables.
@@ -17,12 +18,12 @@ _Part = tuple[int, list[Variable]]
 
 @lru_cache(maxsize=20_000)  # the document and the reasoner each ask for every rule
 def canonical_key(rule: Rule) -> str:
-    """Equal for a rule stated twice. It includes the name and the strength."""
+    """Return text that is the same for a rule stated twice. The name and strength count."""
     return str(canonical_rule(rule))
 
 
 def statement_key(statement: Statement) -> Hashable:
-    """Equal for any statement stated twice."""
+    """Return a value that is the same for any statement stated twice."""
     return canonical_key(statement) if isinstance(statement, Rule) else statement
 
 
@@ -31,9 +32,9 @@ def canonical_rule(rule: Rule) -> Rule:
     rule = substitute_rule(rule, {old: Variable(f"v{number}") for old, number in numbers.items()})
     return replace(
         rule,
-        premises=_arranged(rule.premises, str),
+        premises=_BY_TEXT.conjunction(rule.premises),
         conclusions=_in_order(rule.conclusions),
-        exceptions=_in_order([_arranged(exception, str) for exception in rule.exceptions]),
+        exceptions=_in_order([_BY_TEXT.conjunction(exception) for exception in rule.exceptions]),
         derivations=_in_order([_in_order(derivation) for derivation in rule.derivations]),
     )
 
@@ -42,19 +43,22 @@ def _in_order(items: Sequence[_T]) -> tuple[_T, ...]:
     return tuple(sorted(items, key=str) if len(items) > 1 else items)
 
 
-def _arranged(
-    conditions: Sequence[Condition], key: Callable[[Condition], str]
-) -> tuple[Condition, ...]:
-    """Sorted, inside alternatives too."""
-    parts = [_options_arranged(condition, key) for condition in conditions]
-    return tuple(sorted(parts, key=key) if len(parts) > 1 else parts)
+class _Sorter(Rewriter):
+    """Sorts the parts whose order means nothing, at every depth."""
 
+    def __init__(self, key: Callable[[Condition], str]) -> None:
+        self._key = key
 
-def _options_arranged(condition: Condition, key: Callable[[Condition], str]) -> Condition:
-    if not isinstance(condition, AtLeast):
-        return condition
-    options = (_arranged(option, key) for option in condition.options)
-    return AtLeast(condition.count, tuple(sorted(options, key=lambda each: [*map(key, each)])))
+    def conjunction(self, conditions: Conditions) -> Conditions:
+        parts = self.each(conditions)
+        return tuple(sorted(parts, key=self._key) if len(parts) > 1 else parts)
+
+    def each(self, conditions: Iterable[Condition]) -> list[Condition]:
+        return [part if isinstance(part, Literal) else self(part) for part in conditions]
+
+    def at_least(self, condition: AtLeast) -> Condition:
+        options = map(self.conjunction, condition.options)
+        return AtLeast(condition.count, tuple(sorted(options, key=lambda o: [*map(self._key, o)])))
 
 
 def _shape(condition: Condition) -> str:
@@ -62,11 +66,15 @@ def _shape(condition: Condition) -> str:
     return str(substitute(condition, {old: Variable(str(n)) for n, old in enumerate(own)}))
 
 
+_BY_TEXT = _Sorter(str)
+_BY_SHAPE = _Sorter(_shape)
+
+
 def _parts(rule: Rule) -> list[_Part]:
     groups: list[tuple[str, Sequence[Condition]]] = [
-        ("if", [_options_arranged(premise, _shape) for premise in rule.premises]),
+        ("if", _BY_SHAPE.each(rule.premises)),
         ("then", rule.conclusions),
-        *(("unless", [_options_arranged(c, _shape) for c in each]) for each in rule.exceptions),
+        *(("unless", _BY_SHAPE.each(each)) for each in rule.exceptions),
         *(("from", derivation) for derivation in rule.derivations),
     ]
     variables = [condition.variables() for _, group in groups for condition in group]

@@ -1,17 +1,20 @@
-"""Sorting a rule's conditions by kind, and finding the variables that they bind."""
+"""Questions that can be asked of any conditions: what they read, and which variables they bind.
+
+A literal is much the commonest kind, so several functions deal with one before they fold.
+"""
 
 from collections.abc import Iterable
 
+from kbedit.language.syntax.fold import anatomy
 from kbedit.language.syntax.terms import (
-    Assignment,
-    AtLeast,
     Atom,
     Comparison,
     Condition,
     Form,
     Literal,
-    ScoreTest,
+    ValueTest,
     Variable,
+    expression_variables,
 )
 
 
@@ -27,43 +30,78 @@ def comparisons(conditions: Iterable[Condition]) -> list[Comparison]:
     return [condition for condition in conditions if isinstance(condition, Comparison)]
 
 
+def tests_in(conditions: Iterable[Condition]) -> list[ValueTest]:
+    """Return the conditions that read no belief, and so are settled in grounding."""
+    return [condition for condition in conditions if isinstance(condition, ValueTest)]
+
+
+def has_options(condition: Condition) -> bool:
+    """Return whether it can be met in several ways, as a `|` or an `at least` can."""
+    return not isinstance(condition, Literal) and bool(anatomy(condition).options)
+
+
 def flattened(conditions: Iterable[Condition]) -> list[Condition]:
-    """With the parts of each `|` and `at least` in its place."""
+    """Return the conditions, with the parts of each `|` and `at least` in its place."""
     found: list[Condition] = []
     for condition in conditions:
-        if isinstance(condition, AtLeast):
-            found += flattened(part for option in condition.options for part in option)
-        else:
+        if isinstance(condition, Literal) or not (options := anatomy(condition).options):
             found.append(condition)
+        else:
+            found += flattened(part for option in options for part in option)
     return found
 
 
 def atoms_in(conditions: Iterable[Condition]) -> list[Atom]:
-    """Those of the literals and of the scores that are tested, at any depth."""
-    return [part.atom for part in flattened(conditions) if isinstance(part, Literal | ScoreTest)]
+    """Return the atoms and the scores that the conditions read, at any depth."""
+    found: list[Atom] = []
+    for condition in conditions:
+        if isinstance(condition, Literal):
+            found.append(condition.atom)
+            continue
+        parts = anatomy(condition)
+        if atom := parts.atom or parts.score:
+            found.append(atom)
+        for option in parts.options:
+            found += atoms_in(option)
+    return found
+
+
+def scores_in(conditions: Iterable[Condition]) -> list[Atom]:
+    """Return the scores that the conditions read, at any depth."""
+    others = (part for part in flattened(conditions) if not isinstance(part, Literal))
+    return [score for part in others if (score := anatomy(part).score)]
+
+
+def computes_a_value(conditions: Iterable[Condition]) -> bool:
+    """Return whether the conditions can make a value that no statement mentions."""
+    others = (part for part in flattened(conditions) if not isinstance(part, Literal))
+    return any(anatomy(part).computes for part in others)
 
 
 def variables_in(conditions: Iterable[Condition]) -> list[Variable]:
-    """In order of first appearance."""
+    """Return each variable once, in order of first appearance."""
     return list(dict.fromkeys(each for part in conditions for each in part.variables()))
 
 
+def inputs_of(condition: Condition) -> list[Variable]:
+    """Return the variables whose values it works on, which other conditions must give."""
+    return [each for value in anatomy(condition).values for each in expression_variables(value)]
+
+
 def binders(conditions: Iterable[Condition]) -> list[Literal]:
-    """The literals that need some evidence to hold, and so can bind variables."""
+    """Return the literals that need some evidence to hold, and so can bind variables."""
     return [literal for literal in literals(conditions) if literal.form is not Form.UNKNOWN]
 
 
 def bound_by(conditions: Iterable[Condition]) -> set[Variable]:
-    """The variables that have a value whichever way the conditions are met."""
+    """Return the variables that have a value whichever way the conditions are met."""
     bound: set[Variable] = set()
     for condition in conditions:
-        match condition:
-            case Literal() if condition.form is not Form.UNKNOWN:
-                bound.update(condition.variables())
-            case ScoreTest():
-                bound.update(condition.variables())
-            case Assignment():
-                bound.add(condition.variable)
-            case AtLeast():
-                bound |= set.intersection(*map(bound_by, condition.options))
+        if isinstance(condition, Literal) and condition.form is not Form.UNKNOWN:
+            bound.update(condition.variables())
+            continue
+        parts = anatomy(condition)
+        bound.update(parts.binds)
+        if parts.options:
+            bound |= set.intersection(*map(bound_by, parts.options))
     return bound

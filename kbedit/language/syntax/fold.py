@@ -1,16 +1,25 @@
-"""The one walk over conditions. Code that treats their kinds differently is a `ConditionFold`."""
+"""The one walk over conditions. Code that treats their kinds differently is a `ConditionFold`.
+
+Most code needs no fold of its own: `anatomy` takes any condition apart, and a `Rewriter` puts it
+together again with other parts.
+"""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from typing import Generic, TypeVar, assert_never
+from collections.abc import Iterable, Sequence
+from typing import Generic, NamedTuple, TypeVar, assert_never
 
 from kbedit.language.syntax.terms import (
     Assignment,
     AtLeast,
+    Atom,
     Comparison,
     Condition,
+    Conditions,
+    Expression,
+    Form,
     Literal,
     ScoreTest,
+    Variable,
 )
 
 Result = TypeVar("Result")
@@ -58,3 +67,70 @@ class ConditionFold(ABC, Generic[Result]):
 
     @abstractmethod
     def at_least(self, condition: AtLeast) -> Result: ...
+
+
+class Anatomy(NamedTuple):
+    """The parts of a condition, in terms that serve for every kind."""
+
+    atom: Atom | None = None  # whose belief it reads
+    score: Atom | None = None  # whose total it reads
+    binds: Sequence[Variable] = ()  # those that it gives values, leaving its options aside
+    values: tuple[Expression, ...] = ()  # that it works out or compares
+    needs_order: bool = False  # the values must be numbers or dates
+    computes: bool = False  # it can give a variable a value that no statement mentions
+    options: tuple[Conditions, ...] = ()
+
+
+class _AnatomyOf(ConditionFold[Anatomy]):
+    def literal(self, condition: Literal) -> Anatomy:
+        binds = () if condition.form is Form.UNKNOWN else condition.variables()
+        return Anatomy(atom=condition.atom, binds=binds)
+
+    def comparison(self, condition: Comparison) -> Anatomy:
+        needs_order = condition.operator not in ("=", "!=")
+        return Anatomy(values=(condition.left, condition.right), needs_order=needs_order)
+
+    def assignment(self, condition: Assignment) -> Anatomy:
+        return Anatomy(binds=[condition.variable], values=(condition.expression,), computes=True)
+
+    def score_test(self, condition: ScoreTest) -> Anatomy:
+        return Anatomy(score=condition.atom, binds=condition.variables())
+
+    def at_least(self, condition: AtLeast) -> Anatomy:
+        return Anatomy(options=condition.options)
+
+
+anatomy = _AnatomyOf()
+
+
+class Rewriter(ConditionFold[Condition]):
+    """Rebuilds a condition from its parts. A subclass overrides the parts that it changes."""
+
+    def atom(self, atom: Atom) -> Atom:
+        return atom
+
+    def value(self, expression: Expression) -> Expression:
+        return expression
+
+    def conjunction(self, conditions: Conditions) -> Conditions:
+        return tuple(map(self, conditions))
+
+    def literal(self, condition: Literal) -> Literal:
+        return Literal(self.atom(condition.atom), condition.form)
+
+    def comparison(self, condition: Comparison) -> Condition:
+        operator, left, right = condition
+        return Comparison(operator, self.value(left), self.value(right))
+
+    def assignment(self, condition: Assignment) -> Condition:
+        """An assignment to a variable that becomes a constant is a test of that constant."""
+        target, source = self.value(condition.variable), self.value(condition.expression)
+        if isinstance(target, Variable):
+            return Assignment(target, source)
+        return Comparison("=", target, source)
+
+    def score_test(self, condition: ScoreTest) -> Condition:
+        return ScoreTest(self.atom(condition.atom), condition.operator, condition.threshold)
+
+    def at_least(self, condition: AtLeast) -> Condition:
+        return AtLeast(condition.count, tuple(map(self.conjunction, condition.options)))

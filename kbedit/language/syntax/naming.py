@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from itertools import chain, count
 
-from kbedit.language.syntax.conditions import flattened
+from kbedit.language.syntax.conditions import atoms_in, flattened
 from kbedit.language.syntax.spelling import is_plain_name
 from kbedit.language.syntax.statements import Fact, Rule
-from kbedit.language.syntax.terms import HAS_VALUE, Form, Literal, ScoreTest, Variable
+from kbedit.language.syntax.terms import HAS_VALUE, Form, Literal, Variable
 
 _LONGEST_STEM = 40
 
@@ -21,12 +21,12 @@ def _words(literal: Literal, with_arguments: bool) -> list[str]:
 
 
 def descriptive_name(statement: Fact | Rule) -> str:
-    """`bird_flies` for `bird(?x) -> flies(?x)`."""
+    """Return a name such as `bird_flies` for `bird(?x) -> flies(?x)`."""
     if isinstance(statement, Fact):
         words = _words(statement.literal, with_arguments=True)
     else:
-        parts = [p for p in flattened(statement.premises) if isinstance(p, Literal | ScoreTest)]
-        firsts = [p if isinstance(p, Literal) else Literal(p.atom) for p in parts[:1]]
+        parts = flattened(statement.premises)
+        firsts = [p if isinstance(p, Literal) else Literal(a) for p in parts for a in atoms_in([p])]
         words = _words(firsts[0], with_arguments=False) if firsts else ["base"]
         words += _words(statement.conclusions[0], True) if statement.conclusions else ["never"]
     stem = re.sub(r"[\x00-/:-@\[-^`{-\x7f]+", "_", "_".join(words))[:_LONGEST_STEM].strip("_")

@@ -6,7 +6,13 @@ from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
 from kbedit.belief.trials import revised_range
-from kbedit.language.syntax.conditions import atoms_in, bound_by, flattened, variables_in
+from kbedit.language.syntax.conditions import (
+    atoms_in,
+    bound_by,
+    flattened,
+    has_options,
+    variables_in,
+)
 from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.model_statements import (
     ExpectProbability,
@@ -144,7 +150,7 @@ class Rule:
         """The variables that an instance binds, in order of first appearance."""
         parts = self.premises or self.conclusions
         found = variables_in(parts)
-        if not any(isinstance(part, AtLeast) for part in parts):
+        if not any(map(has_options, parts)):
             return found
         # A variable that stays inside one `|` tells the ways of meeting it apart, not instances.
         bound, inner = bound_by(parts), set()

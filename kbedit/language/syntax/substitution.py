@@ -4,19 +4,17 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import overload
 
+from kbedit.language.syntax.fold import Rewriter
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import (
-    Arithmetic,
-    Assignment,
-    AtLeast,
     Atom,
     Comparison,
     Condition,
     Expression,
     Literal,
-    ScoreTest,
     Term,
     Variable,
+    map_terms,
 )
 
 Bindings = Mapping[Variable, Term]
@@ -27,14 +25,18 @@ def substitute_atom(atom: Atom, bindings: Bindings) -> Atom:
     return Atom(atom.predicate, tuple(args))
 
 
-def _substitute_expression(expression: Expression, bindings: Bindings) -> Expression:
-    if isinstance(expression, Arithmetic):
-        return Arithmetic(
-            expression.operator,
-            _substitute_expression(expression.left, bindings),
-            _substitute_expression(expression.right, bindings),
-        )
-    return bindings.get(expression, expression) if isinstance(expression, Variable) else expression
+class _Substitution(Rewriter):
+    def __init__(self, bindings: Bindings) -> None:
+        self._bindings = bindings
+
+    def atom(self, atom: Atom) -> Atom:
+        return substitute_atom(atom, self._bindings)
+
+    def value(self, expression: Expression) -> Expression:
+        return map_terms(expression, self._term)
+
+    def _term(self, term: Term) -> Term:
+        return self._bindings.get(term, term) if isinstance(term, Variable) else term
 
 
 @overload
@@ -45,28 +47,13 @@ def substitute(condition: Comparison, bindings: Bindings) -> Comparison: ...
 def substitute(condition: Condition, bindings: Bindings) -> Condition: ...
 def substitute(condition: Condition, bindings: Bindings) -> Condition:
     """An assignment to a variable that is given a constant becomes a test of that constant."""
-    match condition:
-        case Literal():
-            return Literal(substitute_atom(condition.atom, bindings), condition.form)
-        case Comparison():
-            left = _substitute_expression(condition.left, bindings)
-            right = _substitute_expression(condition.right, bindings)
-            return Comparison(condition.operator, left, right)
-        case Assignment():
-            target = bindings.get(condition.variable, condition.variable)
-            source = _substitute_expression(condition.expression, bindings)
-            if isinstance(target, Variable):
-                return Assignment(target, source)
-            return Comparison("=", target, source)
-        case ScoreTest():
-            return replace(condition, atom=substitute_atom(condition.atom, bindings))
-        case AtLeast():
-            options = (substitute_all(option, bindings) for option in condition.options)
-            return AtLeast(condition.count, tuple(options))
+    if isinstance(condition, Literal):  # the commonest kind, made quick
+        return Literal(substitute_atom(condition.atom, bindings), condition.form)
+    return _Substitution(bindings)(condition)
 
 
 def substitute_all(conditions: tuple[Condition, ...], bindings: Bindings) -> tuple[Condition, ...]:
-    return tuple(substitute(condition, bindings) for condition in conditions)
+    return tuple([substitute(condition, bindings) for condition in conditions])
 
 
 def substitute_rule(rule: Rule, bindings: Bindings) -> Rule:

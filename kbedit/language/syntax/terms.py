@@ -1,6 +1,6 @@
 """Terms, atoms and conditions. Each is immutable, and its printed form parses back."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
@@ -121,10 +121,25 @@ def _show_expression(expression: Expression, power: int = 0) -> str:
     return f"({text})" if own < power else text
 
 
-def expression_variables(expression: Expression) -> list[Variable]:
+def terms_in(expression: Expression) -> list[Term]:
+    """Return the constants and variables of the expression, from left to right."""
     if isinstance(expression, Arithmetic):
-        return expression_variables(expression.left) + expression_variables(expression.right)
-    return [expression] if isinstance(expression, Variable) else []
+        return terms_in(expression.left) + terms_in(expression.right)
+    return [expression]
+
+
+def expression_variables(expression: Expression) -> list[Variable]:
+    if isinstance(expression, Variable):
+        return [expression]
+    return [term for term in terms_in(expression) if isinstance(term, Variable)]
+
+
+def map_terms(expression: Expression, change: Callable[[Term], Expression]) -> Expression:
+    """Return the expression with each of its constants and variables changed."""
+    if isinstance(expression, Arithmetic):
+        operator, left, right = expression
+        return Arithmetic(operator, map_terms(left, change), map_terms(right, change))
+    return change(expression)
 
 
 class Comparison(NamedTuple):
@@ -195,7 +210,11 @@ class AtLeast:
         return f"at least {self.count} of ({', '.join(options)})"
 
 
-Condition = Literal | Comparison | Assignment | ScoreTest | AtLeast
+# A value test reads no belief, so grounding settles it. The reasoner gives each compound
+# condition a helper atom. A new kind joins one of the two, and then mypy leads on from `fold.py`.
+ValueTest = Comparison | Assignment
+CompoundCondition = ScoreTest | AtLeast
+Condition = Literal | ValueTest | CompoundCondition
 Conditions = tuple[Condition, ...]  # which must all hold
 
 

@@ -4,11 +4,12 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
 from kbedit.belief.ranges import SURE, UNKNOWN, Belief
+from kbedit.language.syntax.conditions import tests_in
 from kbedit.language.syntax.terms import Variable, signature
 from kbedit.reasoning.evaluation.evaluator import Evaluator
 from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.grounding.relations import Args, Instance, Node, Picker, basis, picker
-from kbedit.reasoning.program.compiled_rules import DirectedRule, tests_in
+from kbedit.reasoning.program.compiled_rules import DirectedRule
 from kbedit.reasoning.program.kinds import AdoptedRule, Disjunction, ModelValue
 
 _LARGEST_SHAPE = 80

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from kbedit.conditions.arithmetic import with_computed
-from kbedit.language.syntax.conditions import binders, literals
+from kbedit.language.syntax.conditions import binders, literals, tests_in
 from kbedit.language.syntax.substitution import substitute_atom
 from kbedit.language.syntax.terms import Form, Literal, Signature, Term, Variable
 from kbedit.reasoning.grounding.ground_rules import Conjunction, GroundLiteral, GroundRule
@@ -12,7 +12,7 @@ from kbedit.reasoning.grounding.joins import Join
 from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.grounding.relations import Instance, Node
 from kbedit.reasoning.pacing import paced
-from kbedit.reasoning.program.compiled_rules import DirectedRule, holder, tests_in
+from kbedit.reasoning.program.compiled_rules import DirectedRule, attribute_node
 from kbedit.reasoning.program.helper_rules import HelperRule, WeightedSum
 from kbedit.reasoning.program.kinds import Constraint, Disjunction, RuleWithPremises
 
@@ -26,7 +26,7 @@ class Grounder:
     def ground_rules(self, node: Node) -> list[GroundRule]:
         """In an order that depends on their text alone."""
         if reading := self._network.attributes.readings.get(node.signature):
-            held = self._network.find(holder(node.atom))
+            held = self._network.find(attribute_node(node.atom))
             assert held is not None
             return [GroundRule((reading.directed, held), node, {}, ((Form.KNOWN, held),))]
         first = node.supports[0][0].compiled if node.supports else None

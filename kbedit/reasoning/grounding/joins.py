@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from kbedit.conditions.arithmetic import Exact, as_constant, calculator
 from kbedit.conditions.comparisons import tester
+from kbedit.language.syntax.conditions import inputs_of
 from kbedit.language.syntax.terms import (
     Assignment,
     Atom,
-    Comparison,
     Signature,
     Term,
+    ValueTest,
     Variable,
     signature,
 )
@@ -53,7 +54,7 @@ class Join:
         compiled: CompiledRule,
         relations: Mapping[Signature, Relation],
         atoms: Sequence[Atom],
-        tests: Iterable[Comparison | Assignment] = (),
+        tests: Iterable[ValueTest] = (),
         *,
         seed: int | None = None,
         given: Sequence[Variable] = (),
@@ -139,19 +140,21 @@ class Join:
             self._untested = [test for test in self._untested if test not in ready]
             slots = {term: slot for term, slot in self._slots.items() if isinstance(term, Variable)}
             for test in ready:
-                if isinstance(test, Comparison):
-                    stages.append(partial(filter, tester(test, slots)))
-                    continue
-                stages.append(partial(_computed, calculator(test.expression, slots)))
-                # The atom that seeds a join may have given the variable a value already.
-                if (slot := self._slots.setdefault(test.variable, self._width)) != self._width:
-                    stages.append(_equality(slot, self._width))
-                self._width += 1
+                stages += self._stages(test, slots)
         return stages
 
-    def _is_ready(self, test: Comparison | Assignment) -> bool:
-        inputs = test.variables()[isinstance(test, Assignment) :]
-        return all(variable in self._slots for variable in inputs)
+    def _stages(self, test: ValueTest, slots: Mapping[Variable, int]) -> list[_Stage]:
+        if not isinstance(test, Assignment):
+            return [partial(filter, tester(test, slots))]
+        stages: list[_Stage] = [partial(_computed, calculator(test.expression, slots))]
+        # The atom that seeds a join may have given the variable a value already.
+        if (slot := self._slots.setdefault(test.variable, self._width)) != self._width:
+            stages.append(_equality(slot, self._width))
+        self._width += 1
+        return stages
+
+    def _is_ready(self, test: ValueTest) -> bool:
+        return all(variable in self._slots for variable in inputs_of(test))
 
 
 def _computed(calculate: Callable[[Row], Exact | None], rows: Iterable[Row]) -> Iterable[Row]:

@@ -11,7 +11,7 @@ from kbedit.reasoning.grounding.relations import Args, Instance, Node, Relation
 from kbedit.reasoning.grounding.triggers import Triggers
 from kbedit.reasoning.pacing import Pacer, paced
 from kbedit.reasoning.program.attributes import Attributes
-from kbedit.reasoning.program.compiled_rules import Claim, DirectedRule, holder
+from kbedit.reasoning.program.compiled_rules import Claim, DirectedRule, attribute_node
 from kbedit.walks import reachable
 
 _FIRST_FORECAST = 30_000  # instances
@@ -49,9 +49,9 @@ class GroundNetwork:
         return relation.nodes.get(atom.args) if relation else None
 
     def find_or_make(self, atom: Atom) -> Node | None:
-        """A value that nothing mentions has a belief if its holder has. Its node is not kept."""
+        """A value that nothing mentions has a belief if its attribute has. Its node is not kept."""
         node, domain = self.find(atom), self.attributes.domains.get(signature(atom))
-        if node is None and domain and domain.is_open and self.find(holder(atom)):
+        if node is None and domain and domain.is_open and self.find(attribute_node(atom)):
             return Node(signature(atom), atom.args, [])
         return node
 

@@ -5,19 +5,18 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
-from kbedit.language.syntax.conditions import binders, literals
+from kbedit.language.syntax.conditions import binders, literals, tests_in
 from kbedit.language.syntax.terms import (
-    Assignment,
     Atom,
-    Comparison,
     Signature,
+    ValueTest,
     Variable,
     signature,
 )
 from kbedit.reasoning.grounding.joins import Join
 from kbedit.reasoning.grounding.relations import Args, Instance, Node, Picker, Relation, Row, picker
 from kbedit.reasoning.pacing import Tick
-from kbedit.reasoning.program.compiled_rules import DirectedRule, tests_in
+from kbedit.reasoning.program.compiled_rules import DirectedRule
 
 
 class Trigger:
@@ -28,7 +27,7 @@ class Trigger:
         directed: DirectedRule,
         relations: Mapping[Signature, Relation],
         atoms: list[Atom],
-        tests: list[Comparison | Assignment],
+        tests: list[ValueTest],
         seed: int | None,
         tick: Tick,
     ) -> None:

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 
+from kbedit.language.syntax.conditions import has_options
 from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.diagnostics import Problem
-from kbedit.language.syntax.terms import (
-    AtLeast,
-    signature,
-)
+from kbedit.language.syntax.terms import signature
 from kbedit.limits import MAX_INSTANCES
 from kbedit.reasoning.problems.wording import written
 from kbedit.reasoning.program.compiled_rules import CompiledRule, DirectedRule
@@ -58,8 +56,8 @@ def _is_recursive(directed: DirectedRule, rulebook: Rulebook) -> bool:
 
 def overlong_constraints(rulebook: Rulebook) -> Iterator[Problem]:
     for compiled in rulebook.rules.values():
-        ways = compiled.ways if isinstance(compiled, Constraint) else ()
-        if any(isinstance(part, AtLeast) for way in ways for part in way):
+        conjunctions = compiled.conjunctions if isinstance(compiled, Constraint) else ()
+        if any(has_options(part) for each in conjunctions for part in each):
             cause = (
                 f"these alternatives can be met in over {MOST_WAYS_DENIED:,} ways, too many to "
                 "rule out; conclude a name from them, and rule that out"

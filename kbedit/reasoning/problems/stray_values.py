@@ -9,7 +9,7 @@ from kbedit.language.syntax.terms import Constant, Variable, signature
 from kbedit.reasoning.grounding.ground_rules import GroundRule
 from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.grounding.relations import Node
-from kbedit.reasoning.program.compiled_rules import holder
+from kbedit.reasoning.program.compiled_rules import attribute_node
 from kbedit.reasoning.program.rulebook import Rulebook
 
 _MOST_EXAMINED = 20  # for one attribute
@@ -30,7 +30,7 @@ def stray_values(
             if is_list or node.belief.c or node.belief.conflict
         }
         for node in nsmallest(_MOST_EXAMINED, strays, key=lambda n: (-n.belief.c, n.label)):
-            held = network.find(holder(node.atom))
+            held = network.find(attribute_node(node.atom))
             for ground in rules_of(held) if held else ():
                 is_variable = isinstance(ground.directed.original.value, Variable)
                 if is_variable and ground.atom == node.atom:
@@ -43,6 +43,6 @@ def _with_variable_values(rulebook: Rulebook) -> Iterator[tuple[Declaration, Dom
     declarations = (each for each in rulebook.others if isinstance(each, Declaration))
     for declared in declarations:
         if declared.domain and (reading := rulebook.attributes.readings.get(declared.signature)):
-            rules = rulebook.strata.concluding.get(signature(reading.holder), ())
+            rules = rulebook.strata.concluding.get(signature(reading.attribute_node), ())
             if any(isinstance(rule.value, Variable) for rule in rules):
                 yield declared, declared.domain

@@ -7,19 +7,16 @@ from typing import Any, NamedTuple
 
 from kbedit.belief.ranges import Range
 from kbedit.belief.rates import Rate
-from kbedit.language.syntax.conditions import binders, bound_by, literals
+from kbedit.language.syntax.conditions import binders, bound_by, literals, tests_in
 from kbedit.language.syntax.statements import Counts, Fact, Rule, Strength
 from kbedit.language.syntax.substitution import Bindings, substitute, substitute_atom
 from kbedit.language.syntax.terms import (
-    Assignment,
-    AtLeast,
     Atom,
-    Comparison,
+    CompoundCondition,
     Condition,
     Conditions,
     Form,
     Literal,
-    ScoreTest,
     Signature,
     Term,
     Variable,
@@ -30,7 +27,7 @@ _HELPER = "\0"  # no name that can be written starts with it
 
 
 def helper_atom(role: str, atom: Atom) -> Atom:
-    """An atom that the reasoner makes for its own use, and never shows."""
+    """Return an atom that the reasoner makes for its own use, and never shows."""
     return Atom(f"{_HELPER}{role} {atom.predicate}", atom.args)
 
 
@@ -38,25 +35,23 @@ def is_helper(predicate: str, role: str = "") -> bool:
     return predicate.startswith(_HELPER + role)
 
 
-def holder(atom: Atom) -> Atom:
-    """For a value of an attribute, the atom that stands for all that individual's values."""
+def attribute_node(atom: Atom) -> Atom:
+    """Given one value of an attribute, return the atom that stands for all its subject's values."""
     return Atom(f"{_HELPER}values {atom.predicate}", atom.args[:-1])
 
 
+holder = attribute_node
+
+
 def listed(value: Atom, arity: int) -> Atom:
-    """It exists for each value that the attribute's declaration lists."""
+    """Return the atom that exists for each value that the attribute's declaration lists."""
     return helper_atom(f"listed {arity}", value)
-
-
-def tests_in(conditions: Conditions) -> list[Comparison | Assignment]:
-    """The parts that read no belief, and so are settled in grounding."""
-    return [part for part in conditions if isinstance(part, Comparison | Assignment)]
 
 
 class Compound(NamedTuple):
     """A `|`, an `at least` or a test of a score, and the helper atom that stands for it."""
 
-    condition: AtLeast | ScoreTest
+    condition: CompoundCondition
     atom: Atom
     contexts: tuple[Conditions, ...]  # the ways in which the rest of the rule binds its variables
 
@@ -102,26 +97,26 @@ class CompiledRule:
 
     @property
     def evidence(self) -> tuple[float, float]:
-        """For and against its conclusion as written."""
+        """The chances that it says for and against its conclusion as written."""
         return self.range.low, 1 - self.range.high
 
     @property
     def stated(self) -> "list[CompiledRule]":
-        """Itself, or the statements from which the rulebook made it."""
+        """The statements from which the rulebook made it, which is usually itself."""
         return [self]
 
     def lowered(
         self, conditions: Conditions, head: Atom, around: Conditions
     ) -> tuple[Conditions, list[Compound]]:
-        """With helper atoms in the place of compounds, if it is of a kind that has any."""
+        """Return the conditions with helper atoms in the place of compounds, and the compounds."""
         return conditions, []
 
     def source(self, bindings: Bindings, head: Atom | None = None) -> Source:
-        """One instance, with the chances for its text as written."""
+        """Return one instance, with the chances for its text as written."""
         return Source(f"{self.text} @ {self._instance(bindings, head)}", *self.range.evidence)
 
     def _instance(self, bindings: Bindings, head: Atom | None) -> object:
-        """What tells one of its sources from the others."""
+        """Return what tells one of its sources from the others."""
         return head
 
 
@@ -147,7 +142,7 @@ class DirectedRule:
     """A compiled rule read towards one head.
 
     Facts and plain rules have one. Alternatives and constraints have one for each atom.
-    If the conclusion is a value of an attribute, the head is its holder.
+    If the conclusion is a value of an attribute, the head is its attribute node.
     """
 
     def __init__(
@@ -166,7 +161,7 @@ class DirectedRule:
         self.positive = head.form is Form.TRUE
         self.value: Term | None = None
         if signature(head.atom) in compiled.attributes:
-            self.head, self.value = holder(head.atom), head.atom.args[-1]
+            self.head, self.value = attribute_node(head.atom), head.atom.args[-1]
             self.attribute = signature(head.atom)
         self.members = [self]  # of a table, the rates in it
         self.premises = premises  # as written
@@ -202,7 +197,7 @@ class DirectedRule:
         return Rate(self.range, counts if self.compiled.strength.is_counted else None)
 
     def about(self, value: Term) -> "DirectedRule":
-        """A rule whose value is a variable, as the rule that it is for one value."""
+        """Return this rule for one value of the variable that it concludes."""
         assert isinstance(self.value, Variable)
         found = self.compiled.ground_values.get((self, value))
         if found is None:
@@ -229,13 +224,13 @@ class DirectedRule:
         return self.compiled.text, self.index, "" if self.original is self else repr(self.value)
 
     def concluded(self, head: Atom) -> Atom:
-        """The atom that it is about, at a ground head."""
+        """Return the atom that it is about, at a ground head."""
         if self.attribute is None or self.value is None:
             return head
         return Atom(self.attribute[0], (*head.args, self.value))
 
     def statement(self, head: Atom | None = None) -> Fact | Rule:
-        """Its rule, or else its fact at that head."""
+        """Return its rule, or else its fact at that head."""
         own = self.compiled
         if rule := own.rule or own.stated[0].rule:
             return rule
@@ -245,7 +240,7 @@ class DirectedRule:
         return [*self.binders, *self.alternatives, *self.guards()]
 
     def guards(self) -> Iterator[Literal]:
-        """The literals for which missing evidence makes the rule stronger."""
+        """Yield the literals for which missing evidence makes the rule stronger."""
         yield from self.unknowns
         for exception in self.exceptions:
             yield from literals(exception)

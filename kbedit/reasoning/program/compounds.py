@@ -6,32 +6,39 @@ So a rule has one instance however its premise is met, and is grounded like any 
 
 from collections.abc import Collection, Iterable, Iterator
 from hashlib import blake2b
+from typing import assert_never
 
-from kbedit.language.syntax.conditions import bound_by, flattened, variables_in
+from kbedit.language.syntax.conditions import (
+    bound_by,
+    flattened,
+    has_options,
+    inputs_of,
+    variables_in,
+)
+from kbedit.language.syntax.fold import anatomy
 from kbedit.language.syntax.substitution import substitute, substitute_all
 from kbedit.language.syntax.terms import (
-    Assignment,
     AtLeast,
     Atom,
     Condition,
     Conditions,
     Literal,
     ScoreTest,
+    ValueTest,
     Variable,
-    expression_variables,
 )
 from kbedit.reasoning.program.compiled_rules import Compound, helper_atom
 
 
 def scored(score: Atom) -> Atom:
-    """It exists for each individual who has the score."""
+    """Return the atom that exists for each individual who has the score."""
     return helper_atom("population scored", score)
 
 
 def looked_at(conditions: Iterable[Condition]) -> list[Atom]:
-    """The atoms whose existence shows that the conditions have something to go on."""
-    parts = (part for part in flattened(conditions) if isinstance(part, Literal | ScoreTest))
-    return [part.atom if isinstance(part, Literal) else scored(part.atom) for part in parts]
+    """Return the atoms whose existence shows that the conditions have something to go on."""
+    parts = map(anatomy, flattened(conditions))
+    return [atom for each in parts if (atom := scored(each.score) if each.score else each.atom)]
 
 
 def sides_of(test: ScoreTest) -> list[ScoreTest]:
@@ -47,22 +54,25 @@ def passed(test: ScoreTest) -> Atom:
 def lowered(
     conditions: Conditions, outer: Collection[Variable], around: Conditions
 ) -> tuple[Conditions, list[Compound]]:
-    """The conditions with helper atoms, and what those stand for.
+    """Return the conditions with helper atoms in the place of compounds, and those compounds.
 
     `outer` holds the variables that are read elsewhere, and `around` what else gives them values.
     """
     plain: list[Condition] = []
     compounds = []
     for place, part in enumerate(conditions):
-        if not isinstance(part, AtLeast | ScoreTest):
+        if isinstance(part, Literal | ValueTest):
             plain.append(part)
             continue
         siblings = (*conditions[:place], *conditions[place + 1 :])
-        if isinstance(part, ScoreTest):
-            contexts = tuple(suppliers(part.variables(), (*siblings, *around)))
-            compound = Compound(part, passed(part), contexts)
-        else:
-            compound = _counted(part, outer, siblings, around)
+        match part:
+            case ScoreTest():
+                contexts = tuple(suppliers(part.variables(), (*siblings, *around)))
+                compound = Compound(part, passed(part), contexts)
+            case AtLeast():
+                compound = _counted(part, outer, siblings, around)
+            case _:
+                assert_never(part)
         compounds.append(compound)
         plain.append(Literal(compound.atom))
     return (tuple(plain) if compounds else conditions), compounds
@@ -88,7 +98,7 @@ def _counted(
 def suppliers(
     needed: Collection[Variable], scope: Conditions, found: Conditions = ()
 ) -> Iterator[Conditions]:
-    """Literals and assignments that give the variables every value that the scope can give."""
+    """Yield sets of conditions that give the variables every value that the scope can give."""
     bound = bound_by(found)
     lacking = [variable for variable in needed if variable not in bound]
     if not lacking:
@@ -97,14 +107,11 @@ def suppliers(
     able = [part for part in scope if lacking[0] in bound_by([part])]
     if not able:
         return
-    part = min(able, key=lambda each: (isinstance(each, AtLeast), not isinstance(each, Literal)))
+    part = min(able, key=lambda each: (has_options(each), not isinstance(each, Literal)))
     rest = tuple(other for other in scope if other is not part)
-    if isinstance(part, AtLeast):
-        for option in part.options:
-            yield from suppliers(needed, (*option, *rest), found)
-    elif isinstance(part, Assignment):
-        needed = [*needed, *expression_variables(part.expression)]
-        yield from suppliers(needed, rest, (*found, part))
-    else:
-        supplier = Literal(scored(part.atom)) if isinstance(part, ScoreTest) else part
-        yield from suppliers(needed, rest, (*found, supplier))
+    parts = anatomy(part)
+    for option in parts.options:
+        yield from suppliers(needed, (*option, *rest), found)
+    if not parts.options:
+        supplier = Literal(scored(parts.score)) if parts.score else part
+        yield from suppliers([*needed, *inputs_of(part)], rest, (*found, supplier))

@@ -5,10 +5,9 @@ from fractions import Fraction
 from math import ceil, floor, lcm
 from typing import NamedTuple
 
-from kbedit.language.syntax.conditions import bound_by, literals, variables_in
+from kbedit.language.syntax.conditions import bound_by, literals, tests_in, variables_in
 from kbedit.language.syntax.statements import CERTAIN
 from kbedit.language.syntax.terms import (
-    Assignment,
     AtLeast,
     Atom,
     Conditions,
@@ -90,16 +89,22 @@ def tally(
     return WeightedSum(head, population, tuple(weights), whole, least)
 
 
-def existing(head: Atom, context: Conditions) -> MentionKey:
-    """The head exists wherever the atoms of the context do."""
-    computed = tuple(part for part in context if isinstance(part, Assignment))
+def domain_rule(head: Atom, context: Conditions) -> MentionKey:
+    """Return the rule by which the head exists wherever the atoms of the context do."""
+    computed = tuple(test for test in tests_in(context) if bound_by([test]))
     return MentionKey(head, tuple(literal.atom for literal in literals(context)), computed)
 
 
-def way(head: Literal, premises: Conditions, population: Atom) -> Conjunction:
-    """The population gives values to the variables that the premises leave without."""
+def conjunction_rule(head: Literal, premises: Conditions, population: Atom) -> Conjunction:
+    """Return the rule that concludes the head from the premises.
+
+    The population gives values to any variables that the premises leave without.
+    """
     is_enough = bound_by(premises).issuperset(head.variables())
     return Conjunction(head, premises, () if is_enough else (population,))
+
+
+existing, way = domain_rule, conjunction_rule
 
 
 def option_atom(head: Atom, number: int) -> Atom:
@@ -112,10 +117,10 @@ def definitions_of_count(compound: Compound) -> Iterator[Definition]:
     supplied = [bound_by(context) for context in compound.contexts]
     given = tuple(v for v in head.variables() if all(v in each for each in supplied))
     context = helper_atom("population around", head._replace(args=given))
-    yield from (existing(context, each) for each in compound.contexts)
+    yield from (domain_rule(context, each) for each in compound.contexts)
     options = [option_atom(head, number) for number in range(len(part.options))]
     for atom, option in zip(options, part.options, strict=True):
-        yield way(Literal(atom), option, context)
+        yield conjunction_rule(Literal(atom), option, context)
     yield from at_least(head, part.count, options)
 
 

@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 
 from kbedit.conditions.unification import renaming_apart, unify
+from kbedit.language.syntax.conditions import computes_a_value
+from kbedit.language.syntax.fold import anatomy
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.substitution import substitute_atom
-from kbedit.language.syntax.terms import Assignment, AtLeast, Signature, signature
+from kbedit.language.syntax.terms import Signature, signature
 from kbedit.reasoning.program.compiled_rules import CompiledRule, DirectedRule
 from kbedit.reasoning.program.helper_rules import (
     Definition,
@@ -20,7 +22,7 @@ from kbedit.walks import components
 
 
 class Helpers:
-    """One that the `earlier` had stays the same object, and so is not grounded again."""
+    """The helper rules. One that `earlier` had stays the same object, and is not grounded again."""
 
     def __init__(
         self,
@@ -51,8 +53,8 @@ class Helpers:
         defined = set()
         for rule in self._due:
             for compound in rule.compounds:
-                if not isinstance(compound.condition, AtLeast):
-                    tested = self.scores.get(signature(compound.condition.atom))
+                if read := anatomy(compound.condition).score:
+                    tested = self.scores.get(signature(read))
                     if tested and tested not in refused:
                         self._define(tested.tests(compound), tested)
                 elif compound.atom.predicate not in defined:
@@ -71,9 +73,9 @@ class Helpers:
                 self._due.append(helper.directed)
 
 
-def endless(rules: list[DirectedRule]) -> Iterator[DirectedRule]:
-    """The rules that compute a value from their own conclusion, which the checks report."""
-    computing = [r for r in rules if any(isinstance(test, Assignment) for test in r.tests)]
+def recursive_arithmetic_rules(rules: list[DirectedRule]) -> Iterator[DirectedRule]:
+    """Yield the rules that compute a value from their own conclusion, which the checks report."""
+    computing = [r for r in rules if r.tests and computes_a_value(r.tests)]
     concluding = defaultdict(list)
     for rule in rules if computing else ():
         if not isinstance(rule.compiled, Constraint | MentionRule):
@@ -88,3 +90,6 @@ def endless(rules: list[DirectedRule]) -> Iterator[DirectedRule]:
     for members in components(computing, feeders):
         if len(members) > 1 or members[0] in feeders(members[0]):
             yield from (rule for rule in members if rule in computing)
+
+
+endless = recursive_arithmetic_rules

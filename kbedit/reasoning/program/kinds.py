@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
 from kbedit.conditions.alternatives import cases
-from kbedit.language.syntax.conditions import literals, negate
+from kbedit.language.syntax.conditions import has_options, literals, negate, tests_in
 from kbedit.language.syntax.statements import CERTAIN, Rule, Strength
 from kbedit.language.syntax.substitution import Bindings, substitute, substitute_atom
 from kbedit.language.syntax.terms import (
-    AtLeast,
     Atom,
     Condition,
     Conditions,
@@ -28,10 +27,9 @@ from kbedit.reasoning.program.compiled_rules import (
     DirectedFact,
     DirectedRule,
     Use,
+    attribute_node,
     helper_atom,
-    holder,
     listed,
-    tests_in,
 )
 from kbedit.reasoning.program.compounds import lowered
 
@@ -61,7 +59,7 @@ class CompiledFact(CompiledRule):
 
 
 class ValueFact(CompiledFact):
-    """The same, for facts about one value of an attribute."""
+    """What any number of facts about one value of an attribute have in common."""
 
     def __init__(
         self,
@@ -146,7 +144,7 @@ class BaseRate(PlainRule):
         if signature(atom) in self.attributes:
             if isinstance(atom.args[-1], Variable):
                 needed.append(listed(atom._replace(args=atom.args[-1:]), len(atom.args)))
-            atom = holder(atom)
+            atom = attribute_node(atom)
         DirectedRule(
             self, head, mentioned=(*[population(atom, atom)] * bool(atom.variables()), *needed)
         )
@@ -156,7 +154,7 @@ class BaseRate(PlainRule):
 
 
 def population(base: Atom, head: Atom) -> Atom:
-    """It exists for those of whom a base rate holds: here, the individuals of the head."""
+    """Return the atom that exists where the base rate holds of the head's individuals."""
     places = [place for place, arg in enumerate(base.args) if isinstance(arg, Variable)]
     name = f"{base.predicate} {len(base.args)} {places}"
     return helper_atom("population", Atom(name, tuple(head.args[place] for place in places)))
@@ -198,9 +196,10 @@ class ValueReading(CompiledRule):
         super().__init__(CERTAIN, None)
         name, arity = self.attribute = attribute
         value = any_atom(name, arity)
-        self.text, self.holder = repr(value), holder(value)
+        self.text, self.attribute_node = repr(value), attribute_node(value)
+        self.holder = self.attribute_node
         among = listed(Atom(name, value.args[-1:]), arity)
-        self.directed = DirectedRule(self, Literal(value), mentioned=(self.holder, among))
+        self.directed = DirectedRule(self, Literal(value), mentioned=(self.attribute_node, among))
 
 
 class MentionKey(NamedTuple):
@@ -232,13 +231,13 @@ class Constraint(Disjunction):
     """`p & q -> false`, which is `not p` or `not q`."""
 
     def _direct(self) -> None:
-        self.has_alternatives = any(isinstance(part, AtLeast) for part in self.rule.premises)
+        self.has_alternatives = any(map(has_options, self.rule.premises))
         # Each way to meet its alternatives is ruled out, and all by the one source.
-        self.ways = cases(self.rule.premises, MOST_WAYS_DENIED)
+        self.conjunctions = cases(self.rule.premises, MOST_WAYS_DENIED)
         denials = {
-            (denied, tuple(p for p in way if p != denied)): None
-            for way in self.ways
-            for denied in literals(way)
+            (denied, tuple(p for p in conjunction if p != denied)): None
+            for conjunction in self.conjunctions
+            for denied in literals(conjunction)
             if denied.form in (Form.TRUE, Form.FALSE)
         }
         for denied, premises in denials:

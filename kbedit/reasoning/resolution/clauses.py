@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from itertools import chain, product
 
 from kbedit.conditions.alternatives import cases
-from kbedit.language.syntax.conditions import flattened, literals, negate
+from kbedit.language.syntax.conditions import flattened, has_options, literals, negate
 from kbedit.language.syntax.substitution import Bindings, substitute
 from kbedit.language.syntax.terms import (
-    AtLeast,
+    CompoundCondition,
     Condition,
     Conditions,
     Form,
@@ -72,36 +72,38 @@ def clauses_of(rulebook: Rulebook) -> Iterator[Clause]:
         if rule is None or isinstance(compiled, AdoptedRule | BaseRate):
             continue
         heads = [(rule.conclusions, True), *(((negate(c),), False) for c in rule.conclusions)]
-        for way, (conclusions, says_for) in product(_ways(rule.premises), heads):
-            premises = tuple(p for p in literals(way) if p.form in (Form.TRUE, Form.FALSE))
-            conditions = tuple(p for p in way if p not in premises)
+        for parts, (conclusions, says_for) in product(_conjunctions(rule.premises), heads):
+            premises = tuple(p for p in literals(parts) if p.form in (Form.TRUE, Form.FALSE))
+            conditions = tuple(p for p in parts if p not in premises)
             use = Use(compiled, tuple(compiled.variables), says_for)
             if use.rate:
                 yield Clause(premises, conclusions, conditions, rule.exceptions, (use,))
 
 
-def _ways(premises: Conditions) -> list[Conditions]:
-    """Alternatives stay whole if they are very many, or if `unknown` is among them."""
-    counts = [part for part in premises if isinstance(part, AtLeast)]
-    ways = cases(premises)
-    is_whole = any(isinstance(part, AtLeast) for part in chain(*ways)) or any(
-        literal.form is Form.UNKNOWN for literal in literals(flattened(counts))
-    )
-    return [premises] if is_whole else [tuple(dict.fromkeys(way)) for way in ways]
+def _conjunctions(premises: Conditions) -> list[Conditions]:
+    """Return each way to meet the premises.
+
+    Alternatives stay whole if they are very many, or if `unknown` is among them.
+    """
+    found = cases(premises)
+    inside = literals(flattened(filter(has_options, premises)))
+    if any(map(has_options, chain(*found))) or any(each.form is Form.UNKNOWN for each in inside):
+        return [premises]
+    return [tuple(dict.fromkeys(conjunction)) for conjunction in found]
 
 
 def for_proofs(clause: Clause) -> Clause | None:
-    """With each compound as the helper atom that chaining has weighed, or None if it has not."""
+    """Return it with helper atoms for its compounds, or None if chaining has not weighed one."""
     rules = clause.uses[0].compiled.directed_rules
     compounds = [compound for rule in rules for compound in rule.compounds]
     atoms = {each.condition: each.atom for each in compounds}
     excepting = set(chain(*clause.exceptions))
     # Such an exception is looked for only where the premises are mentioned.
-    if any(isinstance(c, AtLeast) and c in excepting and around for c, _, around in compounds):
+    if any(has_options(c) and c in excepting and around for c, _, around in compounds):
         return None
     conditions: list[Condition] = []
     for part in clause.conditions:
-        if isinstance(part, AtLeast | ScoreTest):
+        if isinstance(part, CompoundCondition):
             atom = passed(part) if isinstance(part, ScoreTest) else atoms.get(part)
             if atom is None:
                 return None

@@ -11,16 +11,15 @@ from typing import NamedTuple
 from kbedit.belief.ranges import ROUNDING_SLACK, Range
 from kbedit.collector import collector_paused
 from kbedit.conditions.unification import renaming_apart, unify
-from kbedit.language.syntax.conditions import binders, bound_by, negate, variables_in
+from kbedit.language.syntax.conditions import binders, bound_by, has_options, negate, variables_in
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute, substitute_atom
 from kbedit.language.syntax.terms import (
-    AtLeast,
     Comparison,
+    CompoundCondition,
     Condition,
     Form,
     Literal,
-    ScoreTest,
     Signature,
     Term,
     Variable,
@@ -31,12 +30,7 @@ from kbedit.reasoning.program.compiled_rules import DirectedRule, Use
 from kbedit.reasoning.program.derived_rules import chaining_derives, chance_of_any
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.clauses import Clause, clauses_of
-from kbedit.reasoning.resolution.resolvents import (
-    factors,
-    pair_resolvents,
-    resolvents,
-    tidied,
-)
+from kbedit.reasoning.resolution.resolvents import factors, pair_resolvents, resolvents, tidied
 
 MOST_RULES = 200
 _MOST_STEPS = 15_000  # a step makes one clause, and takes longer the more exceptions it carries
@@ -76,7 +70,7 @@ def derive_rules(reasoner: Reasoner, most: int = MOST_RULES) -> Derivation:
 
 
 def _interest(derived: DerivedRule) -> tuple[bool, bool, int, float, str]:
-    """With something to conclude, new to chaining, short and strong."""
+    """Put first the rules that conclude something, are new to chaining, short and strong."""
     rule = derived.rule
     length = len(rule.premises) + len(rule.conclusions) + len(rule.exceptions)
     return not rule.conclusions, not derived.is_new, length, -derived.range.low, str(rule)
@@ -177,7 +171,7 @@ def _key(clause: Clause) -> Hashable:
 
 
 def _standard(clause: Clause) -> Clause:
-    """With its variables named in order, so that two derivations of one clause meet."""
+    """Return it with its variables named in order, so that two derivations of one clause meet."""
 
     def shape(literal: Literal) -> tuple[str, str]:
         blanks = dict.fromkeys(literal.variables(), Variable(""))
@@ -193,11 +187,11 @@ def _standard(clause: Clause) -> Clause:
 
 
 def _is_a_rule(clause: Clause) -> bool:
-    """Whether the language can say it: its premises must bind its variables."""
+    """Return whether the language can say it: its premises must bind its variables."""
     premises = (*clause.premises, *clause.conditions)
-    plain = tuple(part for part in clause.conditions if not isinstance(part, AtLeast))
+    plain = tuple(part for part in clause.conditions if not has_options(part))
     needed = replace(clause, conditions=plain, exceptions=()).variables()
-    reads = binders(premises) or any(isinstance(p, AtLeast | ScoreTest) for p in premises)
+    reads = binders(premises) or any(isinstance(p, CompoundCondition) for p in premises)
     return bool(reads) and bound_by(premises).issuperset(needed)
 
 

@@ -6,14 +6,16 @@ from dataclasses import replace
 from kbedit.belief.ranges import UNKNOWN, Belief
 from kbedit.belief.totals import Totals, totals_of
 from kbedit.conditions.unification import match
-from kbedit.language.syntax.conditions import flattened
+from kbedit.language.syntax.conditions import flattened, scores_in
+from kbedit.language.syntax.fold import anatomy
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import (
     Bindings,
+    substitute,
     substitute_all,
     substitute_atom,
 )
-from kbedit.language.syntax.terms import AtLeast, Atom, Conditions, Literal, ScoreTest, signature
+from kbedit.language.syntax.terms import Atom, CompoundCondition, Conditions, Literal, signature
 from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.logic.forms import chance
@@ -22,14 +24,7 @@ from kbedit.reasoning.program.compounds import scored
 from kbedit.reasoning.program.helper_rules import option_atom
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.reasoning.program.scores import criterion_atom
-from kbedit.reasoning.trace.records import (
-    CompoundReading,
-    Option,
-    Reading,
-    Scored,
-    Support,
-    Trace,
-)
+from kbedit.reasoning.trace.records import CompoundReading, Option, Reading, Scored, Support, Trace
 
 
 class CompoundReader:
@@ -46,7 +41,7 @@ class CompoundReader:
         self._belief_of = belief_of
 
     def totals(self, pattern: Atom | None = None) -> dict[Atom, Totals]:
-        """Of everyone who has a score, or of those that fit the pattern."""
+        """Return the totals of everyone who has a score, or of those that fit the pattern."""
         found = {}
         for predicate, score in self._rulebook.helpers.scores.items():
             if pattern is None or signature(pattern) == predicate:
@@ -57,7 +52,7 @@ class CompoundReader:
         return found
 
     def score(self, atom: Atom) -> Scored | None:
-        """None if the atom is no score. For a stranger, every criterion is open."""
+        """Return how the score stands, or None if it is no score. A stranger's is wholly open."""
         compiled = self._rulebook.helpers.scores.get(signature(atom))
         if compiled is None:
             return None
@@ -70,7 +65,7 @@ class CompoundReader:
         return Scored(atom, score, totals_of(compiled.points, beliefs), criteria)
 
     def as_written(self, trace: Trace) -> Trace:
-        """With compound readings in the place of helper atoms."""
+        """Return the trace with compound readings in the place of helper atoms."""
         if not self._rulebook.helpers.directed_rules:
             return trace
         supports = tuple(map(self._support, trace.supports))
@@ -78,18 +73,16 @@ class CompoundReader:
 
     def reading(self, compound: Compound, bindings: Bindings) -> CompoundReading:
         """Variables that the compound shares with its rule must have values."""
-        part = compound.condition
         atom = substitute_atom(compound.atom, bindings)
-        holds = self._belief(atom).c
-        if isinstance(part, ScoreTest):
-            test = replace(part, atom=substitute_atom(part.atom, bindings))
-            return CompoundReading(test, holds, (), self.score(test.atom))
+        ground = substitute(compound.condition, bindings)
+        assert isinstance(ground, CompoundCondition)
+        parts = anatomy(ground)
         options = tuple(
-            self._option(option, bindings, self._belief(option_atom(atom, number)))
-            for number, option in enumerate(part.options)
+            self._option(option, {}, self._belief(option_atom(atom, number)))
+            for number, option in enumerate(parts.options)
         )
-        ground = AtLeast(part.count, tuple(option.conditions for option in options))
-        return CompoundReading(ground, holds, options, None)
+        score = self.score(parts.score) if parts.score else None
+        return CompoundReading(ground, self._belief(atom).c, options, score)
 
     def _support(self, support: Support) -> Support:
         has_helpers = any(is_helper(atom.predicate) for atom in support.atoms_read())
@@ -124,8 +117,7 @@ class CompoundReader:
         ground = substitute_all(conditions, bindings)
         parts = flattened(ground)
         readings = (r for part in parts if isinstance(part, Literal) for r in self._readings(part))
-        scores = {part.atom: None for part in parts if isinstance(part, ScoreTest)}
-        tested = tuple(atom for atom in scores if not atom.variables())
+        tested = tuple({atom: None for atom in scores_in(parts) if not atom.variables()})
         return Option(ground, belief.c, belief.d, tuple(dict.fromkeys(readings)), tested)
 
     def _readings(self, literal: Literal) -> Iterator[Reading]:

@@ -10,11 +10,10 @@ from kbedit.belief.totals import Totals
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Counts, Fact, Rule
 from kbedit.language.syntax.terms import (
-    AtLeast,
     Atom,
+    CompoundCondition,
     Condition,
     Literal,
-    ScoreTest,
     Term,
     Variable,
 )
@@ -75,7 +74,7 @@ class Scored(NamedTuple):
 class CompoundReading(NamedTuple):
     """A ground `|`, `at least` or test of a score, and the chance that it holds."""
 
-    condition: AtLeast | ScoreTest
+    condition: CompoundCondition
     chance: float
     options: tuple[Option, ...]  # none for a test
     score: Scored | None  # for a test
