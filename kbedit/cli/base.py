@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
+from kbedit.cli.destination import naming_the_option
 from kbedit.cli.options import given_settings
 from kbedit.cli.output import print_diagnostics, progress
 from kbedit.language.syntax.diagnostics import KBError, Problem, errors_among, naming_file, refusal
@@ -51,6 +52,12 @@ def checked_files(path: Path, encoding: str | None) -> Files:
     base = Workspace(files, progress=progress)
     _report(base, base.reasoner.problems())
     return files
+
+
+def save_base(base: Workspace, allow_outside: bool) -> list[File]:
+    """Write the files that the command has edited, and return them."""
+    with naming_the_option():
+        return base.files.save(allow_outside)
 
 
 def _report(base: Workspace, problems: Iterable[Problem]) -> None:

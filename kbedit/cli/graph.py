@@ -5,9 +5,10 @@ import errno
 from pathlib import Path
 
 from kbedit.cli.base import load_inferred_base
+from kbedit.cli.destination import check_link
 from kbedit.cli.display import QT_LIBRARIES, library_advice
 from kbedit.cli.goal import add_goal_argument, ground_goal, typo_hint
-from kbedit.cli.options import add_base_arguments, add_case_option
+from kbedit.cli.options import add_base_arguments, add_case_option, add_outside_option
 from kbedit.cli.output import print_notes
 from kbedit.explain.graphs.base_graph import base_graph
 from kbedit.explain.graphs.diagram import FILE_KINDS, Diagram
@@ -29,6 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--force", action="store_true", help="replace OUT even if kbedit did not draw it"
     )
+    add_outside_option(parser)
     parser.add_argument(
         "--depth",
         type=int,
@@ -51,6 +53,7 @@ def run(args: argparse.Namespace) -> int:
     if suffix != ".dot" and (advice := library_advice(QT_LIBRARIES)):
         print_notes([f"kbedit: error: {advice}", "A .dot file can be written without them."])
         return 1
+    check_link(args)
     _check_output(args, suffix)
     goal = None if args.atom is None else ground_goal(args)
     base = load_inferred_base(args)

@@ -65,6 +65,14 @@ def add_case_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--case", metavar="NAME", help="reason on this case of the base")
 
 
+def add_outside_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--allow-outside",
+        action="store_true",
+        help="write even where an include or a link leads out of the file's folder",
+    )
+
+
 def add_json_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON instead of text")
 

@@ -5,8 +5,13 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from kbedit.belief.ranges import without_dust
-from kbedit.cli.base import load_base
-from kbedit.cli.options import add_base_arguments, add_json_option, parse_argument
+from kbedit.cli.base import load_base, save_base
+from kbedit.cli.options import (
+    add_base_arguments,
+    add_json_option,
+    add_outside_option,
+    parse_argument,
+)
 from kbedit.cli.output import print_json, print_lines, print_notes
 from kbedit.explain.text.derivations import derivation_lines
 from kbedit.language.parsing.parser import parse_statement
@@ -29,6 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="RULE",
         help="write this listed rule into FILE, tied to its parents; pasting it would count twice",
     )
+    add_outside_option(parser)
     add_json_option(parser)
 
 
@@ -76,7 +82,7 @@ def _adopt(base: Workspace, rules: list[DerivedRule], args: argparse.Namespace) 
             base.commit(edit)
         except KBError as error:
             raise refusal(f"with it, {error.diagnostics[0].cause}") from None
-    base.files.save()
+    save_base(base, args.allow_outside)
     written = str(edit.added[-1].statement)
     if args.json:
         print_json({"adopted": written})

@@ -1,9 +1,11 @@
 """The bytes of users' files. A save leaves either the old file or the new one."""
 
 import errno
+import hashlib
 import os
-import stat
-from contextlib import suppress
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,6 +14,8 @@ from kbedit.files.permissions import copy_permissions
 from kbedit.language.syntax.diagnostics import refusal
 
 FilePath = str | os.PathLike[str]
+
+_SECONDS_BETWEEN_TRIES = (0.01, 0.05, 0.1, 0.25, 0.5, 1.0)
 
 
 def read_bytes(path: FilePath) -> bytes:
@@ -24,16 +28,51 @@ def read_bytes(path: FilePath) -> bytes:
     return data
 
 
+def bytes_if_any(path: Path) -> bytes | None:
+    """Return the bytes of a plain file, or None if none is there."""
+    with suppress(FileNotFoundError):
+        return read_bytes(path) if path.is_file() else None
+    return None
+
+
+def fingerprint(data: bytes | None) -> str | None:
+    return None if data is None else hashlib.sha256(data).hexdigest()
+
+
+def real_path(path: FilePath) -> Path:
+    """Return where a path leads, through any links, whether or not a file is there."""
+    return Path(os.path.realpath(path))
+
+
+def path_from(folder: Path, target: Path) -> str:
+    """Return the way from a folder to a file, with forward slashes."""
+    try:
+        return Path(os.path.relpath(real_path(target), real_path(folder))).as_posix()
+    except ValueError:  # on another drive
+        return real_path(target).as_posix()
+
+
 def write_atomically(path: FilePath, data: bytes | str, private: bool = False) -> None:
     """Text is written as UTF-8. On OSError, which names `path`, the old file is intact."""
     content = data.encode() if isinstance(data, str) else data
-    try:
-        old = Path(path).stat() if Path(path).exists() else None
-        if old is not None and not stat.S_ISREG(old.st_mode):
+    with naming_in_errors(path):
+        if Path(path).exists() and not Path(path).is_file():
             Path(path).write_bytes(content)  # a pipe or a device must not be replaced by a file
             return
-        check_writable(Path(path))
-        _replace(Path(os.path.realpath(path)), content, old is not None, private)
+        target = real_path(path)
+        staged = staging_path(target, new_token())
+        try:
+            stage(target, staged, content, private)
+            install(target, staged, content, private)
+        finally:
+            remove(staged)
+
+
+@contextmanager
+def naming_in_errors(path: FilePath) -> Iterator[None]:
+    """Have an OSError name the user's file, and not a temporary one."""
+    try:
+        yield
     except OSError as error:
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
 
@@ -48,19 +87,51 @@ def check_writable(path: Path) -> None:
         raise PermissionError(errno.EACCES, "Its folder is read-only", str(path))
 
 
-def _replace(target: Path, content: bytes, exists: bool, private: bool) -> None:
-    temporary = target.with_name(f".{target.name[:40]}.{os.urandom(6).hex()}.tmp")
-    mode = 0o600 if exists or private else 0o666  # a private file's text is never open to others
-    try:
-        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            _write(file, content)
-        if private or not exists or copy_permissions(target, temporary):
-            temporary.replace(target)
-        else:
-            _overwrite(target, content)  # meanwhile the temporary file is the whole copy
-    finally:
-        temporary.unlink(missing_ok=True)
-    _sync_folder(target.parent)
+def new_token() -> str:
+    return os.urandom(6).hex()
+
+
+def staging_path(target: Path, token: str) -> Path:
+    """Return where a file's new text waits. Long names that begin alike still get one each."""
+    name = target.name
+    if len(name) > 40:
+        name = name[:32] + hashlib.sha256(os.fsencode(name)).hexdigest()[:8]
+    return target.with_name(f".{name}.{token}.tmp")
+
+
+def stage(target: Path, staged: Path, content: bytes, private: bool = False) -> None:
+    """Write the new text of `target` to the new file `staged`."""
+    check_writable(target)
+    mode = 0o600 if private or target.exists() else 0o666  # private text is never open to others
+    with open(staged, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        write_through(file, content)
+
+
+def install(target: Path, staged: Path, content: bytes, private: bool = False) -> None:
+    """Put the staged text in place. The caller removes `staged`, if it is still there."""
+    if private or not target.exists() or copy_permissions(target, staged):
+        replace(staged, target)
+    else:
+        _overwrite(target, content)  # meanwhile the staged file is the whole copy
+    sync_folder(target.parent)
+
+
+def replace(source: Path, target: Path) -> None:
+    _retry(lambda: source.replace(target))
+
+
+def remove(path: Path) -> None:
+    _retry(lambda: path.unlink(missing_ok=True))
+
+
+def _retry(act: Callable[[], object]) -> None:
+    """Windows refuses to replace or remove a file for as long as a scanner has it open."""
+    for seconds in _SECONDS_BETWEEN_TRIES:
+        with suppress(PermissionError):
+            act()
+            return
+        time.sleep(seconds)
+    act()
 
 
 def _overwrite(target: Path, content: bytes) -> None:
@@ -68,21 +139,22 @@ def _overwrite(target: Path, content: bytes) -> None:
     old = target.read_bytes()
     try:
         with target.open("r+b") as file:
-            _write(file, content)
+            write_through(file, content)
     except BaseException:
         with target.open("r+b") as file:
-            _write(file, old)  # needs no more room than it had
+            write_through(file, old)  # needs no more room than it had
         raise
 
 
-def _write(file: BinaryIO, content: bytes) -> None:
+def write_through(file: BinaryIO, content: bytes) -> None:
+    """Write, and wait until the bytes are on the disk."""
     file.write(content)
     file.truncate()
     file.flush()
     os.fsync(file.fileno())
 
 
-def _sync_folder(folder: Path) -> None:
+def sync_folder(folder: Path) -> None:
     """Makes the new name survive a power cut, on systems that let a folder be opened."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)

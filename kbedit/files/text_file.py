@@ -1,7 +1,6 @@
 """A file as it was read, so that a save keeps its encoding and loses nobody else's changes."""
 
 import errno
-import hashlib
 import re
 from collections import defaultdict, deque
 from contextlib import suppress
@@ -9,7 +8,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from kbedit.files.decoding import STRAY_BYTE, UTF_8, codec, decode_text, encoding_named, is_unicode
-from kbedit.files.disk import FilePath, check_writable, read_bytes, write_atomically
+from kbedit.files.disk import FilePath, bytes_if_any, check_writable, fingerprint, read_bytes
+from kbedit.files.journal import finish_interrupted_save
 from kbedit.language.syntax.diagnostics import Diagnostic, KBError, naming_file
 from kbedit.language.syntax.lines import span_in_line
 
@@ -36,12 +36,16 @@ class TextFile:
 
     @classmethod
     def read(cls, path: FilePath, encoding: str | None = None) -> tuple["TextFile", str]:
-        """The file and its text. Raises OSError, or KBError if it is not text."""
+        """Return the file and its text, after finishing any interrupted save of its base.
+
+        Raises OSError, or KBError if it is not text or that save cannot be finished.
+        """
+        finish_interrupted_save(Path(path))
         with naming_file(path):
             data = read_bytes(path)
             text, used, has_mark, notice = decode_text(data, encoding)
         notice = notice and notice.in_file(path)
-        return cls(Path(path), used, has_mark, _fingerprint(data), notice), text
+        return cls(Path(path), used, has_mark, fingerprint(data), notice), text
 
     def read_again(self, encoding: str | None = None) -> tuple["TextFile", str]:
         """A doubtful encoding that the user has chosen or let stand is not guessed afresh."""
@@ -54,44 +58,27 @@ class TextFile:
 
     def as_now(self) -> "TextFile":
         """As if it had just been read, so that saving replaces what is there now."""
-        data = self._on_disk()
-        return replace(self, fingerprint=None if data is None else _fingerprint(data))
-
-    def save(
-        self,
-        text: str,
-        path: FilePath | None = None,
-        encoding: str | None = None,
-        force: bool = False,
-    ) -> "TextFile":
-        """Write atomically, here or to another path, and return the file as it now is.
-
-        Raises FileChanged unless forced, DoesNotFit, or OSError; nothing is written then.
-        """
-        saved, data = self.prepare(text, path, encoding, force)
-        write_atomically(saved.path, data)
-        return saved
+        return replace(self, fingerprint=fingerprint(bytes_if_any(self.path)))
 
     def prepare(
-        self, text: str, path: FilePath | None, encoding: str | None, force: bool
+        self, text: str, target: Path, encoding: str | None = None, force: bool = False
     ) -> tuple["TextFile", bytes]:
-        """All of `save` but the writing."""
-        target = self.path if path is None else Path(path)
+        """Return the file as it will be with this text at `target`, and the bytes to write.
+
+        Raises FileChanged unless forced, DoesNotFit, or OSError if it may not be written.
+        """
         saved = replace(self, path=target)
         if encoding is not None and (name := encoding_named(encoding)) != self.encoding:
             saved = TextFile(target, name, has_mark=is_unicode(name) and name != UTF_8)
         data = saved._encoded(text, keeps_strays=saved.encoding == self.encoding)
         if saved.encoding == self.encoding and not is_unicode(self.encoding):
-            data = _spelled_as_before(data, self._on_disk() or b"", self.encoding)
+            data = _spelled_as_before(data, bytes_if_any(self.path) or b"", self.encoding)
         is_here = target.exists() and self.path.exists() and target.samefile(self.path)
-        if is_here and not force and self.has_changed():
+        if is_here and not force and self.has_changed() and bytes_if_any(target) != data:
             cause = "it was changed by another program after it was read, so it was not saved"
             raise FileChanged(errno.EEXIST, cause, str(target))
         check_writable(target)
-        return replace(saved, fingerprint=_fingerprint(data)), data
-
-    def _on_disk(self) -> bytes | None:
-        return read_bytes(self.path) if self.path.is_file() else None
+        return replace(saved, fingerprint=fingerprint(data)), data
 
     def _encoded(self, text: str, keeps_strays: bool) -> bytes:
         # Half a surrogate pair can be pasted in. It is no character, and must not prevent a save.
@@ -109,10 +96,6 @@ class TextFile:
         cause = f"{what} cannot be written in {self.encoding}; {remedy}"
         place = span_in_line(text, start, start + 1)
         raise DoesNotFit([Diagnostic(*place, "error", cause, path=str(self.path))])
-
-
-def _fingerprint(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
 
 
 def _spelled_as_before(new: bytes, old: bytes, encoding: str) -> bytes:

@@ -1,26 +1,70 @@
 """The edits that put what was found in a table into a base."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from kbedit.language import edits
 from kbedit.language.document.document import Document, Edit, Entry
 from kbedit.language.syntax.lines import line_ending
 from kbedit.language.syntax.settings import Settings
-from kbedit.language.syntax.statements import Override, Rule, Statement
+from kbedit.language.syntax.statements import Counts, Override, Rule, Statement
 from kbedit.language.syntax.terms import show_term
 from kbedit.tables.cases import Column
 from kbedit.tables.counting.base_rates import BaseRates
-from kbedit.tables.counting.tallies import Tally, new_counts
+from kbedit.tables.counting.tallies import Tally, new_counts, rule_label
 from kbedit.tables.learning.drafts import Draft, Learning, is_blank
 from kbedit.tables.learning.offers import Offer
 
 _HEADING = "# Learnt from {table} to predict {target}"
 
 
+class Recount(NamedTuple):
+    """A rule's counts as they are written, and as a table gives them."""
+
+    rule: Rule
+    old: Counts
+    new: Counts
+
+    @property
+    def change(self) -> str:
+        return f"{self.old} → {self.new}"
+
+    def __str__(self) -> str:
+        return f"{rule_label(self.rule)}: {self.change}"
+
+
+class LowersTotals(ValueError):
+    """Storing the counts would leave some rules with fewer trials than they have."""
+
+    def __init__(self, lowered: Sequence[Recount]) -> None:
+        super().__init__("the table has fewer trials than the stored counts rest on")
+        self.lowered = lowered
+
+
+def recounts(document: Document, tallies: Iterable[Tally]) -> list[Recount]:
+    """Return what storing the counts would change in the rules of this document."""
+    return [
+        Recount(rule, old, new)
+        for rule, counted in new_counts(tallies).items()
+        if (old := rule.strength.counts) and (new := counted.strength.counts)
+        if document.find(rule)
+    ]
+
+
 def store_counts(
-    document: Document, tallies: Iterable[Tally], base_rates: Iterable[BaseRates] = ()
+    document: Document,
+    tallies: Sequence[Tally],
+    base_rates: Iterable[BaseRates] = (),
+    *,
+    replace: bool = False,
 ) -> Edit:
-    """A base rate is written only if one of the rules that need it is in this document."""
+    """Return the edit that stores the counts. Raises LowersTotals, unless told to `replace`.
+
+    A base rate is written only if one of the rules that need it is in this document.
+    """
+    lowered = [each for each in recounts(document, tallies) if each.new.trials < each.old.trials]
+    if lowered and not replace:
+        raise LowersTotals(lowered)
 
     def steps() -> Iterator[Edit]:
         for rates, rules in base_rates:

@@ -66,26 +66,12 @@ class File:
             if self._unsaved is not None:
                 self._unsaved.symmetric_difference_update(removed + added)
 
-    def check(
-        self, path: Path | None = None, encoding: str | None = None, force: bool = False
-    ) -> None:
-        """Raise what `save` would, as far as that can be told without writing."""
-        self.disk.prepare(self.document.text, path, encoding, force or not self.has_place)
-
-    def save(
-        self,
-        path: Path | None = None,
-        encoding: str | None = None,
-        force: bool = False,
-        text: str | None = None,
-    ) -> None:
-        """`text` is what it is about to hold. Raises as `TextFile.save` does, changing nothing."""
-        if path is None and not self.has_place:
-            raise ValueError("this base came from no file, so save needs a path")
-        text = self.document.text if text is None else text
-        self.disk = self.disk.save(text, path, encoding, force or not self.has_place)
-        self.has_place = True
-        self.mark_saved()
+    def text_after(self, edit: Edit) -> str:
+        """Return the text as it would be with an edit that has not been made."""
+        draft = self.document
+        if edit:
+            (draft := draft.copy()).apply(edit)
+        return draft.text
 
 
 def _includes_among(entries: Iterable[Entry]) -> dict[Entry, str]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from kbedit.files.disk import real_path
 from kbedit.language.document.document import Document, Edit, Entry, Splice
 from kbedit.language.edits import remove
 from kbedit.language.entries.entry import FileEnd
@@ -15,6 +16,7 @@ from kbedit.language.syntax.statements import Include, Setting, Statement
 from kbedit.progress import Progress, quietly
 from kbedit.workspace.file import File
 from kbedit.workspace.includes import Inclusion
+from kbedit.workspace.saving import Consent, Save
 
 FileEdits = list[tuple[File, Edit]]  # each numbered by the lines of its own file
 
@@ -42,6 +44,9 @@ class Files:
         self.encoding = encoding  # for files that are not Unicode, if the user chose one
         # Edited files stay in hand when no line includes them, as while that line is retyped.
         self._in_hand = dict.fromkeys(in_hand)
+        # Both hold real paths. A save under a new name leaves the first to the original base.
+        self.ever_included: set[Path] = set()
+        self.shared: set[Path] = set()
         self.inclusion = self._include(progress)
         self._join()
 
@@ -115,20 +120,15 @@ class Files:
         return [file.disk.notice for file in self.members if file.disk.notice]
 
     def unsaved(self) -> list[File]:
-        set_aside = (file for file in self._in_hand if file.has_place and file not in self.members)
+        set_aside = (file for file in self._in_hand if file not in self.members)
         return [file for file in (*self.members, *set_aside) if file.modified]
 
-    def save(self) -> list[File]:
-        """Write the files that were edited, or none if one is refused, and return them.
-
-        One edit may span several. Raises as `File.save` does.
-        """
-        unsaved = self.unsaved()
-        for file in unsaved:
-            file.check()
-        for file in unsaved:
-            file.save()
-        return unsaved
+    def save(self, allow_outside: bool = False) -> list[File]:
+        """Write the edited files where they are, and return them. Raises as `Save.write` does."""
+        if not self.main.has_place:
+            raise ValueError("this base came from no file, so save needs a path")
+        save = Save(self.main.disk.path, {file: file.disk.path for file in self.unsaved()})
+        return save.write(Consent(allow_outside=allow_outside))
 
     def as_one(self) -> Document:
         """The same base with no `include` line, and only the settings that are in force."""
@@ -153,7 +153,10 @@ class Files:
 
     def _include(self, progress: Progress) -> Inclusion:
         in_hand = (*self._in_hand, *self.members)
-        return Inclusion([self.main, *self.extras], in_hand, partial(self._read, progress))
+        inclusion = Inclusion([self.main, *self.extras], in_hand, partial(self._read, progress))
+        included = (file for file in (*in_hand, *inclusion.ranked) if file is not self.main)
+        self.ever_included.update(real_path(file.disk.path) for file in included)
+        return inclusion
 
     def _read(self, progress: Progress, path: Path) -> File:
         file = File.read(path, self.encoding, progress)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
 
+from kbedit.files.disk import real_path
 from kbedit.language.checks.typos import likely_meanings
 from kbedit.language.document.document import Entry
 from kbedit.language.syntax.diagnostics import KBError
@@ -65,6 +66,8 @@ class Inclusion:
         if not written.lower().endswith(SUFFIX) or "\0" in written:
             raise ValueError(_not_a_base(written))
         path = folder / written.replace("\\", "/")  # so that a base from Windows opens anywhere
+        if not real_path(path).name.lower().endswith(SUFFIX):  # its errors would quote the file
+            raise ValueError(f"cannot include {written}: it is a link to what is not a .kb file")
         key = identity(path)
         if key not in self._known:
             tidy = Path(os.path.normpath(path))

@@ -1,111 +1,110 @@
-"""Saving a base's main file in another place, so that its includes still hold."""
+"""Where each file goes when a base is saved, so that a new name never changes the original."""
 
 import errno
 import os
+from collections.abc import Hashable, Iterator, Mapping
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
-from kbedit.files.text_file import DoesNotFit, TextFile
+from kbedit.files.disk import bytes_if_any, path_from, real_path
 from kbedit.language import edits
 from kbedit.language.document.document import Edit, Entry
+from kbedit.language.syntax.diagnostics import KBError
 from kbedit.language.syntax.statements import Include, Statement
 from kbedit.workspace.file import File
 from kbedit.workspace.files import Files
 from kbedit.workspace.includes import identity
+from kbedit.workspace.saving import Save
+
+_Moves = Mapping[Hashable, Path]  # the place of each copy, by the identity of its original
 
 
-def destinations(files: Files, path: Path, force: bool = False) -> dict[File, Path]:
-    """The files to save, in order, for the main one to be at `path` and no edit to be lost."""
-    main, copies = files.main, _copies(files, path, force)
-    others = {
-        file: file.disk.path
-        for file in files.unsaved()
-        if file is not main and file.has_place and file not in copies
-    }
-    return {main: path} | others if main.modified or path != main.path or not others else others
+def plan_save(files: Files, path: Path, rewrite_main: bool = False) -> Save:
+    """Plan the save that puts the main file at `path` and loses no edit. Nothing is written.
 
-
-def is_in_one_folder(files: Files) -> bool:
-    """Whether the base can be copied whole, since no file is outside the main one's folder."""
-    folder = files.main.disk.path.parent
-    return all(_inside(folder, file) is not None for file in files.members)
-
-
-def save_main(files: Files, path: Path, encoding: str | None, force: bool) -> Edit:
-    """Returns an edit of the main file's `include` lines, which is in what was saved already.
-
-    Included files stay where they are, but for `_copies`. Raises as `File.save` does.
+    An included file that the base shares with the one that it was saved from is never written:
+    it is copied, and the lines that include it are rewritten.
     """
-    main, others = files.main, files.members[1:]
-    places = {file: file.disk.path for file in others}
-    copies = _copies(files, path, force)
-    places |= copies
-    if identity(path) in map(identity, places.values()):
+    main = files.main
+    is_on_disk = main.has_place or main.is_copy
+    is_new_name = is_on_disk and real_path(path) != real_path(main.disk.path)
+    if is_on_disk and not is_new_name:
+        path = main.disk.path  # a link in another folder would look for the includes there
+    elif identity(path) in map(identity, files.ever_included):
         raise FileExistsError(errno.EEXIST, "the base includes a file of this name", str(path))
-    for file in copies:
-        there = TextFile(places[file]).as_now()
-        if there.fingerprint not in (None, file.disk.fingerprint):
-            cause = f"another {file.name} is in that folder, where the base's own would go"
-            raise FileExistsError(errno.EEXIST, cause, str(there.path))
-        file.check(places[file], encoding)
+    save = Save(path, shared=set(files.ever_included if is_new_name else files.shared))
 
-    changes: dict[Entry, str | Statement] = {}
-    for entry in main.document:
-        if not isinstance(entry.statement, Include) or "\0" in entry.statement.path:
-            continue
-        written = entry.statement.path.replace("\\", "/")
-        if (target := files.inclusion.targets.get(entry)) in places:
-            place = places[target]
-        elif main.has_place:  # the line is switched off, or its file is missing for now
-            place = main.disk.path.parent / written
-        else:
-            continue
-        if identity(path.parent / written) != identity(place):
-            changes[entry] = Include(_path_from(path.parent, place))
-    edit, draft = edits.replace_many(main.document, changes), main.document
-    if edit:
-        (draft := draft.copy()).apply(edit)
-    for file in copies:
-        places[file].parent.mkdir(parents=True, exist_ok=True)
-        file.save(places[file], encoding)
-    main.save(path, encoding, force, draft.text)
-    return edit
-
-
-def _copies(files: Files, path: Path, force: bool) -> dict[File, Path]:
-    """The included files that go with the main one, and where.
-
-    A sample's have no place yet. Any base's go if an edited one cannot be saved where it is.
-    """
-    others, folder = files.members[1:], files.main.disk.path.parent
-    goes_whole = (
-        identity(path.parent) != identity(folder)
-        and is_in_one_folder(files)
-        and any(file.modified and _is_refused(file, force) for file in others)
+    unsaved = files.unsaved()
+    set_aside = [file for file in unsaved if file not in files.members]
+    included = [file for file in files.inclusion.ranked if file is not main]
+    goes_whole = real_path(path.parent) != real_path(main.disk.path.parent) and any(
+        file is not main and real_path(file.disk.path) in save.shared for file in unsaved
     )
-    return {
-        file: path.parent / inside
-        for file in others
-        if (goes_whole or file.is_copy) and (inside := _inside(folder, file))
-    }
+    moved: dict[Hashable, Path] = {}
+    for file in (*set_aside, *included):  # each comes after those that it includes
+        old = file.disk.path
+        edit = _include_edit(file, old, moved)
+        goes_along = (goes_whole or file.is_copy) and _inside(main, file) is not None
+        if not (file.modified or edit or goes_along):
+            continue
+        if real_path(old) in save.shared or (file.is_copy and main.has_place):
+            place = next(p for p in _places(main, file, path) if _is_free(p, file, save, moved))
+            moved[identity(old)] = place
+            edit = _include_edit(file, place, moved)
+            if place.exists():
+                save.shared.add(real_path(place))
+        save.places[file], save.edits[file] = moved.get(identity(old), old), edit
+    edit = _include_edit(main, path, moved)
+    if edit or main.modified or path != main.path or rewrite_main or not save.places:
+        save.places[main], save.edits[main] = path, edit
+    return save
 
 
-def _is_refused(file: File, force: bool) -> bool:
-    try:
-        with suppress(DoesNotFit):  # which no other place would mend
-            file.check(force=force)
-    except OSError:
+def _places(main: File, file: File, path: Path) -> Iterator[Path]:
+    """Yield the places for a copy of an included file, best first."""
+    yield path.parent / (_inside(main, file) or file.name)
+    stem = f"{path.stem}-{file.disk.path.stem.removeprefix(f'{main.disk.path.stem}-')}"
+    yield path.parent / f"{stem}.kb"
+    yield from (path.parent / f"{stem}-{number}.kb" for number in count(2))
+
+
+def _is_free(place: Path, file: File, save: Save, moved: _Moves) -> bool:
+    """Whether a copy can go there: nothing is there yet, or the very same text is."""
+    real = real_path(place)
+    taken = {str(real_path(each)).casefold() for each in (save.path, *save.places.values())}
+    if real in save.shared or str(real).casefold() in taken or place.is_symlink():
+        return False
+    if not real.is_relative_to(real_path(save.path.parent)):
+        return False
+    if not place.exists():
         return True
+    with suppress(OSError, KBError):
+        text = file.text_after(_include_edit(file, place, moved))
+        return bytes_if_any(place) == file.disk.prepare(text, place, None, force=True)[1]
     return False
 
 
-def _inside(folder: Path, file: File) -> Path | None:
-    path, folder = (Path(os.path.normpath(each.absolute())) for each in (file.disk.path, folder))
+def _include_edit(file: File, place: Path, moved: _Moves) -> Edit:
+    """Return the edit that keeps a file's includes true at `place`, once others have `moved`."""
+    if place == file.disk.path and not moved:
+        return Edit()
+    changes: dict[Entry, str | Statement] = {}
+    for entry in file.document:
+        if not isinstance(entry.statement, Include) or "\0" in entry.statement.path:
+            continue
+        written = entry.statement.path.replace("\\", "/")
+        named = file.disk.path.parent / written
+        target = moved.get(identity(named), named)
+        if target is named and not (file.has_place or os.path.lexists(named)):
+            continue  # a file with no place yet cannot say where a missing one should be
+        if real_path(place.parent / written) != real_path(target):
+            changes[entry] = Include(path_from(place.parent, target))
+    return edits.replace_many(file.document, changes)
+
+
+def _inside(main: File, file: File) -> Path | None:
+    """Return the path of an included file within the main one's folder, if it is there."""
+    paths = file.disk.path, main.disk.path.parent
+    path, folder = (Path(os.path.normpath(each.absolute())) for each in paths)
     return path.relative_to(folder) if path.is_relative_to(folder) else None
-
-
-def _path_from(folder: Path, target: Path) -> str:
-    try:
-        return Path(os.path.relpath(target.resolve(), folder.resolve())).as_posix()
-    except ValueError:  # on another drive
-        return target.resolve().as_posix()

@@ -18,7 +18,8 @@ from kbedit.workspace.cases import OpenCase, within
 from kbedit.workspace.file import File
 from kbedit.workspace.files import FileEdits, Files
 from kbedit.workspace.history import History
-from kbedit.workspace.moving import save_main
+from kbedit.workspace.moving import plan_save
+from kbedit.workspace.saving import Consent, Save
 from kbedit.workspace.updates import Reviser, Update
 
 
@@ -70,10 +71,7 @@ class Workspace:
         Those in a row with one `merge_key` are one step of the history.
         """
         if edit:
-            edits = [(file, edit)] if file else self.files.split(edit)
-            whole = self.files.apply(edits)
-            step = self.history.record(edits, label, merge_key)
-            self._follow(whole, edits, Update("edit", label, step))
+            self._record([(file, edit)] if file else self.files.split(edit), label, merge_key)
 
     def commit(self, edit: Edit) -> list[Change]:
         """Apply an edit for good, unless it brings an error. Returns the beliefs that moved.
@@ -130,27 +128,26 @@ class Workspace:
             update.restart, update.case = self.statements, self.case.statements if self.case else ()
         self.reviser.restart(update)
 
-    def save(self, file: File, path: Path, encoding: str | None, force: bool) -> None:
-        """Write one file, here or to a new place. Raises as `File.save` does."""
-        if file is self.files.main:
-            edit = save_main(self.files, path, encoding, force)
-            self.edit(edit, "Keep the includes", file=file)
+    def save_all(
+        self, path: Path, encoding: str | None, force: bool, allow_outside: bool = False
+    ) -> None:
+        """Write the main file at `path`, and every other that needs it, or raise and write none."""
+        save = plan_save(self.files, path, rewrite_main=encoding is not None)
+        self.carry_out(save, Consent(encoding, force, allow_outside))
+
+    def carry_out(self, save: Save, consent: Consent | None = None) -> None:
+        """Write the files, and bring their `include` lines into step. Raises as `Save.write`."""
+        written = save.write(consent)
+        self.files.shared = save.shared
+        if edits := [(file, edit) for file, edit in save.edits.items() if edit]:
+            self._record(edits, "Keep the includes")
+        for file in written:
             file.mark_saved()
-        else:
-            file.save(path, encoding, force)
         self.look_for_includes()
 
-    def save_all(self, path: Path, encoding: str | None, force: bool) -> None:
-        """The main file at `path`, and each other that was edited. All are checked first."""
-        from kbedit.workspace.moving import destinations
-
-        due = destinations(self.files, path, force)
-        if encoding:
-            due = {self.files.main: path} | due
-        for file, place in due.items():
-            file.check(place, encoding, force)
-        for file, place in due.items():
-            self.save(file, place, encoding, force)
+    def save(self, file: File, path: Path, encoding: str | None, force: bool) -> None:
+        """Write one file where it is."""
+        self.carry_out(Save(self.files.main.disk.path, {file: path}), Consent(encoding, force))
 
     def look_for_includes(self) -> bool:
         """Follow them again, since files may have come or moved. Returns whether any had."""
@@ -177,6 +174,11 @@ class Workspace:
             yield
         except ReasoningError as error:
             raise KBError(errors_among(self.diagnostics(error.problems))) from None
+
+    def _record(self, edits: FileEdits, label: str, merge_key: Hashable = None) -> None:
+        whole = self.files.apply(edits)
+        step = self.history.record(edits, label, merge_key)
+        self._follow(whole, edits, Update("edit", label, step))
 
     def _apply(self, edits: FileEdits, update: Update) -> None:
         self._follow(self.files.apply(edits), edits, update)

@@ -18,6 +18,10 @@ def path(tmp_path):
     return tmp_path / "base.kb"
 
 
+def save(file, text):
+    file.path.write_bytes(file.prepare(text, file.path)[1])
+
+
 def test_valid_utf8_is_never_misread():
     rng = random.Random(1)
     alphabets = ["ab (),\n", "éüÅ", "麻雀", "पक्षी", "น้ำ", "→∧¬“”", "птица", "😀", "Ã©Â", "\x1b"]
@@ -57,7 +61,7 @@ def test_a_stray_byte_changes_nothing_else_however_it_is_read(path, encoding):
     path.write_bytes(ONE_STRAY_BYTE)
     file, text = TextFile.read(path, encoding)
     assert file.notice
-    file.save(text + "rain\n")
+    save(file, text + "rain\n")
     assert path.read_bytes() == ONE_STRAY_BYTE + b"rain\n"
 
 
@@ -77,7 +81,7 @@ def test_any_bytes_survive_an_edit_of_another_line(path, encoding):
         lines = [b"# " + bytes(rng.choices(range(128, 256), k=12)) + b" .  \r\n" for _ in range(20)]
         path.write_bytes(data := b"".join(lines))
         file, text = TextFile.read(path, encoding)
-        file.save("rain\n" + text)
+        save(file, "rain\n" + text)
         assert path.read_bytes() == b"rain\n" + data
 
 
@@ -118,12 +122,12 @@ def test_encodings_go_by_their_usual_names():
 def test_an_edit_changes_no_other_byte(path):
     path.write_bytes(before := "\ufeffa\r\nb  # c\re\u0308\xa0\n(bad\r\n\r\nlast".encode())
     file, text = TextFile.read(path)
-    file.save(text.replace("b  #", "z  #"))
+    save(file, text.replace("b  #", "z  #"))
     assert path.read_bytes() == before.replace(b"b  #", b"z  #")
 
 
 def test_half_a_surrogate_pair_does_not_prevent_a_save(path):
-    TextFile(path).save("a # \ud83d")
+    save(TextFile(path), "a # \ud83d")
     assert path.read_bytes() == rb"a # \ud83d"
 
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from kbedit.language import edits
 from kbedit.language.parsing.parser import parse_literal
 from kbedit.resources import SAMPLES
+from tests.gui.driving import answer_next_question
 
 LEFT = Qt.MouseButton.LeftButton
 with (SAMPLES / "parcels.csv").open() as file:
@@ -136,6 +137,20 @@ def test_counting_and_storing(drive):
     rule = f"service(?p, express) -> on_time(?p) {yes} of {yes + no}"
     assert user.session.document.text == f"{base_rate}\n{rule}\n"
     assert not counts.store.isEnabled()
+
+
+def test_storing_shows_both_counts_and_asks_before_it_lowers_a_total(drive):
+    user = drive(text := "r: service(?p, express) -> on_time(?p) 114 of 322\n")
+    user.click(user.open(SAMPLES / "parcels.csv").use)
+    user.click(user.panel.bar.buttons["Count"])
+    counts = user.panel.counts
+    assert "114 of 322 → 41 of 52" in row(counts.rules, 0)
+    answer_next_question("Cancel")
+    user.click(counts.store)
+    assert user.session.document.text == text
+    answer_next_question("Yes")
+    user.click(counts.store)
+    assert user.session.document.text.endswith("on_time(?p) 41 of 52\n")
 
 
 def test_the_score_says_that_a_rule_is_not_counted_yet(drive):

@@ -1,16 +1,28 @@
 """A base of three files, in the window."""
 
+import errno
+import os
 import shutil
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMessageBox
 
 from kbedit.gui.app.preferences import recovery_folder
 from kbedit.gui.text.rename_dialog import RenameDialog
 from kbedit.language import edits
 from kbedit.language.parsing.parser import parse_statement
 from kbedit.workspace import commands
-from tests.gui.driving import LEFT, answer_next_question, believed, click, click_cell, press
+from tests.gui.driving import (
+    LEFT,
+    answer_next_question,
+    believed,
+    click,
+    click_cell,
+    dismiss_message,
+    in_next_dialog,
+    press,
+)
 
 MAIN = 'include "rules.kb"\nbird(Bo)\n'
 RULES = 'include "words.kb"\nr: bird(?x) -> flies(?x) [0.9, 1]\n'
@@ -178,6 +190,57 @@ def test_a_refusal_saves_no_file_and_save_as_keeps_both_versions(window, tmp_pat
     assert texts(mine) == [text.replace("bird", "fowl") for text in (MAIN, WORDS, RULES)]
     assert texts(tmp_path) == [MAIN, WORDS, RULES + "theirs\n"]
     assert not (window.session.modified or window.files.disk_banner.isVisible())
+
+
+def test_save_as_leaves_the_original_whole(window, tmp_path, monkeypatch):
+    window.session.do(commands.rename, "predicate", "robin", "wren")
+    copy = tmp_path / "copy.kb"
+    monkeypatch.setattr("kbedit.gui.views.file_commands.choose_target", lambda *_: copy)
+    assert window.files.save_as()
+    assert texts(tmp_path) == [MAIN, WORDS, RULES]
+    assert titles(window) == ["copy.kb", "copy-words.kb", "copy-rules.kb"]
+    assert (tmp_path / "copy-words.kb").read_text() == "wren(?x) -> bird(?x)\n"
+    assert not window.session.modified
+
+
+def test_a_save_that_fails_half_way_changes_nothing_and_can_be_repeated(
+    window, tmp_path, monkeypatch
+):
+    def refuse_rules(source, target):
+        if os.fspath(target).endswith("rules.kb"):
+            raise OSError(errno.EIO, "Input/output error")
+        replace(source, target)
+
+    replace = os.replace
+    window.session.do(commands.rename, "predicate", "bird", "fowl")
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", refuse_rules)
+        assert not window.files.save()
+    assert "Could not save rules.kb" in dismiss_message(window)
+    assert texts(tmp_path) == [MAIN, WORDS, RULES]
+    assert window.files.save()
+    assert texts(tmp_path) == [text.replace("bird", "fowl") for text in (MAIN, WORDS, RULES)]
+
+
+def test_a_file_outside_the_folder_is_saved_only_once_the_user_agrees(window, qtbot, tmp_path):
+    def cancel(box):
+        asked.append(box.text())
+        click(box.button(QMessageBox.StandardButton.Cancel))
+
+    asked, words = [], tmp_path / "words.kb"
+    (sent := tmp_path / "sent").mkdir()
+    (sent / "sent.kb").write_text('include "../words.kb"\n')
+    with qtbot.waitSignal(window.session.document_replaced):
+        window.files.open(sent / "sent.kb")
+    window.session.do(commands.rename, "predicate", "robin", "wren")
+    in_next_dialog(cancel)
+    assert (window.files.save(), words.read_text()) == (False, WORDS)
+    assert f"This would change {words}." in asked[0]
+    answer_next_question("Save")
+    assert window.files.save()
+    window.session.do(commands.rename, "predicate", "wren", "tit")
+    assert window.files.save()  # with no second question
+    assert words.read_text() == "tit(?x) -> bird(?x)\n"
 
 
 def test_a_file_included_later_has_its_encoding_named_and_the_choice_lasts(

@@ -4,6 +4,8 @@ import argparse
 from collections.abc import Iterator, Sequence
 from itertools import count
 
+from kbedit.cli.base import save_base
+from kbedit.cli.options import add_outside_option
 from kbedit.cli.output import print_json, print_lines, print_notes, progress
 from kbedit.cli.tables.cases import add_base_and_cases, load_base_and_cases
 from kbedit.explain.wording import counted
@@ -28,6 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="write the offer with this number into FILE (repeatable)",
     )
+    add_outside_option(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -58,7 +61,7 @@ def _adopt(base: Workspace, offers: Sequence[Offer], args: argparse.Namespace) -
     parents = {o.parent.rule: o.parent for o in offers if base.document.find(o.parent.rule)}
     for edit in adopt(base.document, offers, settings):
         base.edit(edit, "Adopt an exception")
-    base.files.save()
+    save_base(base, args.allow_outside)
     print_notes(
         f"{args.file}: {rule_label(rule)} is now counted, at {tally.counts}"
         for rule, tally in parents.items()

@@ -3,13 +3,15 @@
 import argparse
 from collections.abc import Iterator, Sequence
 
+from kbedit.cli.base import save_base
+from kbedit.cli.options import add_outside_option
 from kbedit.cli.output import aligned, print_json, print_lines, print_notes, progress
 from kbedit.cli.tables.cases import add_base_and_cases, load_base_and_cases
 from kbedit.explain.wording import counted
 from kbedit.tables.cases import CaseTable
 from kbedit.tables.counting.base_rates import lacking_base_rates
 from kbedit.tables.counting.tallies import Tally, count_trials, rule_label
-from kbedit.tables.storing import store_counts
+from kbedit.tables.storing import LowersTotals, recounts, store_counts
 from kbedit.tables.wording import NO_RULES, rows_text, tally_note
 
 FAILURES_LISTED = 12
@@ -22,21 +24,34 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="store the counts of FILE's counted rules in it, with the base rates that they lack",
     )
+    parser.add_argument(
+        "--replace", action="store_true", help="with --write, store counts that lower a total too"
+    )
+    add_outside_option(parser)
     parser.add_argument("--all", action="store_true", help="list every failure, however many")
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.replace and not args.write:
+        args.wrong_call("--replace goes with --write")
     base, statements, table = load_base_and_cases(args)
     with base.placing_errors():
         tallies = count_trials(statements, table, progress)
-    # Saved first, so that a closed pipe cannot lose the counts.
     base.drop_extras()
     lacking = lacking_base_rates(statements, table, tallies)
     base_rates = [str(tally.counted_rule()) for each in lacking for tally in each.tallies]
-    edit = store_counts(base.document, tallies, lacking)
-    if args.write:
+    changes = recounts(base.document, tallies)
+    if args.write:  # before any output, so that a closed pipe cannot lose the counts
+        try:
+            edit = store_counts(base.document, tallies, lacking, replace=args.replace)
+        except LowersTotals as error:
+            remedy = "nothing was written; add --replace to store them anyway"
+            print_notes(
+                [f"{args.file}: error: {error}", *(f"  {e}" for e in error.lowered), remedy]
+            )
+            return 1
         base.edit(edit, "Store counts")
-    written = ", ".join(str(file.path) for file in base.files.save())
+        written = ", ".join(str(file.path) for file in save_base(base, args.allow_outside))
 
     if args.json:
         print_json(
@@ -48,8 +63,8 @@ def run(args: argparse.Namespace) -> int:
         print_lines(_report(tallies, table, len(table) if args.all else FAILURES_LISTED))
         print_lines(f"{'added' if args.write else '--write adds'}: {each}" for each in base_rates)
     if args.write:
-        recounted = counted(len(edit.removed_statements), "rule")
-        print_notes([f"{written or args.file}: new counts for {recounted}"])
+        summary = f"{written or args.file}: new counts for {counted(len(changes), 'rule')}"
+        print_notes([summary, *(f"  {each}" for each in changes)])
     return 0
 
 

@@ -56,6 +56,7 @@ class FileCommands(QObject):
         self._window = window
         self._seen: set[File] = set()  # whose encodings have been named
         self._notices: dict[File, tuple[str, _Choices]] = {}  # the banner shows the first
+        self._allowed: set[Path] = set()  # files outside the folder that may be written
         self._reader = Worker(self)
         session.new_base_requested.connect(self.new)
         session.document_edited.connect(self._name_new_encodings)
@@ -195,6 +196,7 @@ class FileCommands(QObject):
     def _adopt(self, files: Files, unkept: Iterable["Consultation"] = ()) -> None:
         self._dismiss(*self._notices)
         self._seen.clear()
+        self._allowed.clear()
         if files.main.path and files.main.disk.fingerprint:
             remember_file(files.main.path)
         self._session.open(files, unkept)
@@ -208,7 +210,7 @@ class FileCommands(QObject):
 
     def _save_to(self, path: Path) -> bool:
         before = {file: file.disk for file in self._notices}
-        saved = save_base(self._window, self._session, path)
+        saved = save_base(self._window, self._session, path, self._allowed)
         self._dismiss(*(file for file, disk in before.items() if file.disk is not disk))
         if saved:
             remember_file(path)

@@ -1,13 +1,13 @@
 """Saving, with the questions that keep edits or another program's changes from being lost."""
 
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
 from kbedit.explain.wording import listed
 from kbedit.files.decoding import UTF_8
+from kbedit.files.disk import real_path
+from kbedit.files.journal import PartlySaved
 from kbedit.files.text_file import DoesNotFit, FileChanged
 from kbedit.gui.app.session import Session
 from kbedit.gui.views.file_dialogs import report
@@ -15,65 +15,73 @@ from kbedit.gui.widgets.messages import Button, ask
 from kbedit.language.syntax.diagnostics import KBError
 from kbedit.workspace.file import File
 from kbedit.workspace.files import Files
-from kbedit.workspace.moving import destinations, is_in_one_folder
+from kbedit.workspace.folder import OutsideFolder
+from kbedit.workspace.moving import plan_save
+from kbedit.workspace.saving import Consent, Save
 
-_Terms = tuple[str | None, bool]  # another encoding, and whether to save over changes
 
+def save_base(
+    window: QWidget, session: Session, path: Path, allowed: set[Path]
+) -> dict[File, Path]:
+    """Save with the main file at `path`. Returns the files saved, which are all or none.
 
-def save_base(window: QWidget, session: Session, path: Path) -> dict[File, Path]:
-    """The main file goes to `path`. Returns the files saved, or nothing if one was not.
-
-    Every question is asked before anything is written, since one edit may span several files.
+    Every question is asked before anything is written. `allowed` holds the files outside the
+    base's folder that the user has agreed to, and is added to.
     """
-    files, agreed = session.files, {}
-    due = destinations(files, path)
-    for file, target in due.items():
-        if not (terms := _attempt(window, files, file, target, file.check, (None, False))):
+    try:
+        save = plan_save(session.files, path)
+        if not all(_agree(window, session.files, save, file, allowed) for file in save.places):
             return {}
-        agreed[file] = terms
-    for file, target in due.items():
-        if not _attempt(window, files, file, target, partial(session.save, file), agreed[file]):
-            return {}
-    return due
+        session._workspace.carry_out(save)
+        session.end_merge()
+        session._settle()
+        session.saved.emit()
+    except PartlySaved as error:
+        report(window, f"Could not finish saving {path.name}.", error, "Your work is still here.")
+        return {}
+    except (OSError, KBError) as error:
+        name = Path(getattr(error, "filename", None) or path).name
+        advice = "Your work is still here, and Save As can put it elsewhere."
+        report(window, f"Could not save {name}, and left it as it was.", error, advice)
+        return {}
+    return save.places
 
 
 def way_to_keep(files: Files, file: File) -> str:
-    """For a file that cannot be saved where it is."""
+    """Say how to keep the edits of a file that is not to be saved where it is."""
     if file is files.main:
         return "Save As can put your version elsewhere."
-    if file in files.members and is_in_one_folder(files):
-        return "Save As, into another folder, puts your version there with the whole base."
-    return "To keep your version, copy it from its tab in Text."
+    return f"Save As puts your version in a copy, and leaves {file.name} alone."
 
 
-def _attempt(
-    window: QWidget,
-    files: Files,
-    file: File,
-    path: Path,
-    save: Callable[[Path, str | None, bool], None],
-    terms: _Terms,
-) -> _Terms | None:
-    """Returns the terms on which it worked."""
-    encoding, force = terms
+def _agree(window: QWidget, files: Files, save: Save, file: File, allowed: set[Path]) -> bool:
+    """Ask for each consent that writing this file needs. Returns whether all were given."""
+    consent = Consent(allow_outside=real_path(save.places[file]) in allowed)
     while True:
+        save.consents[file] = consent
         try:
-            save(path, encoding, force)
-            return encoding, force
+            save.prepare(file)
+        except OutsideFolder as error:
+            question = f"{file.name} is outside the base's folder. Write to it?"
+            reason = f"This would change {error.target}. {way_to_keep(files, file)}"
+            consent = consent._replace(allow_outside=True)
         except FileChanged:
             question = f"{file.name} was changed by another program. Save over it?"
-            reason, force = f"Its changes would be lost. {way_to_keep(files, file)}", True
-        except (OSError, KBError) as error:
-            if encoding or not isinstance(error, DoesNotFit):
-                advice = f"Your work is still here. {way_to_keep(files, file)}"
-                report(window, f"Could not save {path.name}, and left it as it was.", error, advice)
-                return None
-            question, encoding = f"Save {file.name} as UTF-8?", UTF_8
+            reason = f"Its changes would be lost. {way_to_keep(files, file)}"
+            consent = consent._replace(force=True)
+        except DoesNotFit as error:
+            if consent.encoding:
+                raise
+            question, consent = f"Save {file.name} as UTF-8?", consent._replace(encoding=UTF_8)
             reason = f"Line {error.diagnostics[0].line}: {error.diagnostics[0].cause}."
             if notice := file.disk.notice:
                 reason += f"\n\nThe text will stay as it looks here. It was {notice.cause} first."
+        else:
+            if consent.allow_outside:
+                allowed.add(real_path(save.places[file]))
+            return True
         if ask(window, question, reason, Button.Save | Button.Cancel, Button.Cancel) != Button.Save:
-            return None
+            return False
 
 
 def may_drop_answers(window: QWidget, session: Session) -> bool:

@@ -10,12 +10,16 @@ from kbedit.explain.wording import counted
 from kbedit.gui.app.session import Session
 from kbedit.gui.panels.cases.page import Page, PageInput, show_cases
 from kbedit.gui.panels.cases.sheet import SheetModel
+from kbedit.gui.widgets.messages import Button, ask
 from kbedit.gui.widgets.panel import plain_label
+from kbedit.language.syntax.statements import Rule
 from kbedit.progress import Progress
 from kbedit.tables.counting.base_rates import BaseRates, lacking_base_rates
 from kbedit.tables.counting.tallies import Tally, count_trials, new_counts, rule_label
-from kbedit.tables.storing import store_counts
+from kbedit.tables.storing import LowersTotals, recounts, store_counts
 from kbedit.tables.wording import NO_RULES, tally_note
+
+_RULES_LISTED = 8
 
 
 class CountsPage(Page[list[Tally]]):
@@ -28,6 +32,7 @@ class CountsPage(Page[list[Tally]]):
         super().__init__(session)
         self._tallies: list[Tally] = []
         self._lacking: list[BaseRates] = []
+        self._changes: dict[Rule, str] = {}
         self._failed_rows: list[int] = []
         self.rules = SheetModel("Trials of each rule")
         self.rules.chosen.connect(self._show_failures)
@@ -59,7 +64,10 @@ class CountsPage(Page[list[Tally]]):
         chosen = self.rules.row
         if chosen is None or chosen >= len(result):
             chosen = next((at for at, tally in enumerate(result) if tally.failures), 0)
-        self.rules.show(["Rule", "Successes", "Failures", "Skipped"], len(result), self._cell, 0)
+        self._changes = {each.rule: each.change for each in recounts(self.session.document, result)}
+        headings = ["Rule", "Successes", "Failures", "Skipped"]
+        headings += ["Stored → new"] * bool(self._changes)
+        self.rules.show(headings, len(result), self._cell, 0)
         self.rules.view.selectRow(chosen)
         self.store.setEnabled(bool(new_counts(result)))
         return None
@@ -67,6 +75,8 @@ class CountsPage(Page[list[Tally]]):
     def _cell(self, row: int, column: int) -> str:
         tally = self._tallies[row]
         rows = (tally.successes, tally.failures, tally.skipped)
+        if column > len(rows):
+            return self._changes.get(tally.rule, "")
         return f"{len(rows[column - 1]):,}" if column else rule_label(tally.rule)
 
     def _show_failures(self, row: int) -> None:
@@ -77,5 +87,19 @@ class CountsPage(Page[list[Tally]]):
         show_cases(self.failures, self._table, tally.failures)
 
     def _store(self) -> None:
-        edit = store_counts(self.session.document, self._tallies, self._lacking)
+        store = partial(store_counts, self.session.document, self._tallies, self._lacking)
+        try:
+            edit = store()
+        except LowersTotals as error:
+            if not self._may_replace(error):
+                return
+            edit = store(replace=True)
         self.session.edit(edit, "Store counts")
+
+    def _may_replace(self, error: LowersTotals) -> bool:
+        lines = [str(each) for each in error.lowered[:_RULES_LISTED]]
+        if more := len(error.lowered) - len(lines):
+            lines.append(f"and {more:,} more")
+        question = f"Replace the counts of {counted(len(error.lowered), 'rule')} with fewer trials?"
+        buttons = Button.Yes | Button.Cancel
+        return ask(self, question, "\n".join(lines), buttons, Button.Cancel) == Button.Yes
