@@ -62,7 +62,10 @@ class Files:
                 line -= lengths[file] + 1
             splices.setdefault(file, []).append(Splice(line, removed, added))
             lengths[file] += sum(e.line_count for e in added) - sum(e.line_count for e in removed)
-        return [(file, Edit(tuple(own))) for file, own in splices.items()]
+        return [  # the first file's edit tells of the renamings, so that each is followed once
+            (file, Edit(tuple(own), () if place else edit.renamings))
+            for place, (file, own) in enumerate(splices.items())
+        ]
 
     def apply(self, edits: FileEdits) -> Edit:
         """Make the edits, and return what they did to `document`."""
@@ -78,7 +81,7 @@ class Files:
                 shift = self.lines_before(file)
                 moved = Edit(tuple(s._replace(line=s.line + shift) for s in edit.splices))
                 self.document.apply(moved)
-                whole = whole.then(moved)
+                whole = whole.then(replace(moved, renamings=edit.renamings))
         return whole.then(self.rejoin()) if includes_changed else whole
 
     def lines_before(self, file: File) -> int:

@@ -7,6 +7,7 @@ from typing import Any
 
 from kbedit.language.document.document import Document, Edit
 from kbedit.language.entries.entry import FileEnd
+from kbedit.language.entries.splicing import Renaming
 from kbedit.language.syntax.diagnostics import Diagnostic, KBError, Problem, errors_among
 from kbedit.language.syntax.settings import Settings, settings_from
 from kbedit.language.syntax.statements import Include, Setting, Statement
@@ -36,6 +37,7 @@ class Workspace:
         self.files = files
         self.history = History()
         self.case: OpenCase | None = None
+        self.renamings: list[Renaming] = []  # every one made or undone, for unkept answers
         self.reviser = Reviser(overrides or {}, progress)
         # Told of each edit, undo and redo, by what it did to `document` and to each file.
         self.on_edit: Callable[[Edit, FileEdits], object] = lambda *_: None
@@ -184,6 +186,7 @@ class Workspace:
         self._follow(self.files.apply(edits), edits, update)
 
     def _follow(self, whole: Edit, edits: FileEdits, update: Update) -> None:
+        self.renamings += whole.renamings
         removed, added = whole.removed_statements, whole.added_statements
         if any(
             isinstance(e.statement, Setting) or type(e) is FileEnd
