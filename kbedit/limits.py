@@ -4,6 +4,7 @@ MAX_FILE_BYTES = 200_000_000
 MAX_LINE_LENGTH = 100_000
 MAX_STATEMENT_LENGTH = 100_000_000  # characters, over all the lines of a table or a continued rule
 MAX_NESTING = 100  # brackets, `not`s and arithmetic operators in one formula or comparison
+MAX_PREMISE_DEPTH = 20  # brackets round premises; a walk goes several calls deep for each
 MAX_CONDITIONS = 500  # premises, exceptions and conclusions in one rule
 MAX_ARGUMENTS = 1_000
 MAX_NUMBER_LENGTH = 120

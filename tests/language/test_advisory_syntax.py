@@ -143,7 +143,7 @@ def test_a_new_word_is_still_a_name(word):
         ("w(?w) & ?b = ?h * 2 -> c(?b)", (1, 14), "?h is unbound"),
         ("w & ?a = ?b & ?b = ?a -> c(?a)", (1, 10), "?b is unbound"),
         ("?n = 1 -> c(?n)", (1, 1), "needs an atom"),
-        ("(" * 30 + "a" + ")" * 30 + " -> b", (1, 22), "nested"),
+        ("(" * 30 + "a" + ")" * 30 + " -> b", (1, 21), "nested"),
         ("expect best rain", (1, 8), "among rivals"),
         ("score s(?p) {\n  1: a(?p)\n  b(?p)\n}", (3, 3), "the points"),
         ("score s(?p) {\n  1: a(?p)\n  1: ?n > 2\n}", (3, 6), "?n is unbound"),

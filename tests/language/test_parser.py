@@ -168,11 +168,14 @@ def test_an_error_on_a_later_line():
     [
         ("p" * (limits.MAX_LINE_LENGTH + 1), "a line may have at most"),
         (("a" * 999 + " &\n") * 300 + "b -> c", "a statement may have at most"),
-        ("p(?x) & " + "(" * 5000 + "?x -> q", "nested more than"),
-        ("p(?x) & ?x" + " + 1" * 5000 + " > 0 -> q", "nested more than"),
-        ("p(?x) & " + "-" * 5000 + " ?x > 0 -> q", "nested more than"),
-        ("expect P(" + "(" * 5000 + "a", "nested more than"),
-        ("expect P(" + "not " * 5000 + "a) = 1", "nested more than"),
+        ("p(?x) & " + "(" * 5000 + "?x -> q", "nested more than 20 brackets deep"),
+        ("(" * 21 + "a" + ")" * 21 + " -> q", "nested more than 20 brackets deep"),
+        ("at least 1 of (" * 21 + "a" + ")" * 21 + " -> q", "nested more than 20 brackets deep"),
+        ("p(?x) & ?x" + " + 1" * 5000 + " > 0 -> q", "at most 100 brackets and operators"),
+        ("p(?x) & " + "-" * 5000 + " ?x > 0 -> q", "at most 100 brackets and operators"),
+        ("expect P(" + "(" * 51 + "a" + ")" * 52 + " = 1", "nested more than 50 brackets deep"),
+        ("expect P(" + "(" * 5000 + "a", "nested more than 50 brackets deep"),
+        ("expect P(" + "not " * 5000 + "a) = 1", "a `not` counts as half a bracket"),
         ("p & " * limits.MAX_CONDITIONS + "p -> q", "at most 500 premises"),
         ("p(" + "a," * limits.MAX_ARGUMENTS + "a)", "at most 1000 arguments"),
         ("p(" + "9" * 5000 + ")", "a number may have at most"),
@@ -191,6 +194,7 @@ def test_the_deepest_nesting_allowed_is_usable():
     depth = limits.MAX_NESTING
     for text in (
         "p(?x) & " + "(" * depth + "?x" + ")" * depth + " > 0 -> q",
+        "a | b & (" * 20 + "c" + ")" * 20 + " -> q",
         "p(?x) & ?x" + " + 1" * depth + " > 0 -> q",
         "expect P(" + "a or b & (" * (depth // 2) + "a" + ")" * (depth // 2) + ") = 1",
     ):

@@ -18,7 +18,6 @@ from kbedit.language.syntax.terms import (
 
 _OPERATORS = (("+", "-"), ("*", "/"))  # by rising binding power
 _ARITHMETIC = ("+", "-", "*", "/")
-_GROUP_DEPTH = 5  # code that walks nested premises goes several calls deep for each bracket
 
 
 def read_arguments(cursor: Cursor, predicate: str) -> Atom:
@@ -63,8 +62,9 @@ def read_literal(cursor: Cursor, wanted: str = "an atom", values: bool = True) -
 
 def read_conditions(cursor: Cursor, depth: int = 0) -> tuple[Condition, ...]:
     """`&` binds more tightly than `|`."""
-    if depth > limits.MAX_NESTING:
-        raise too_deep(cursor)
+    if depth > limits.MAX_PREMISE_DEPTH:
+        cause = f"these premises are nested more than {limits.MAX_PREMISE_DEPTH} brackets deep"
+        raise cursor.mistake(f"{cause}; give the inner part a rule of its own", cursor.peek(-1))
     options = [_read_conjunction(cursor, depth)]
     while cursor.accept("|", "or"):
         cursor.has_alternatives = True
@@ -77,7 +77,7 @@ def _read_conjunction(cursor: Cursor, depth: int) -> tuple[Condition, ...]:
     while not conditions or cursor.accept("&"):
         if _at_group(cursor):
             cursor.take()
-            conditions += read_conditions(cursor, depth + _GROUP_DEPTH)
+            conditions += read_conditions(cursor, depth + 1)
             cursor.require(")")
         elif cursor.at_word("at") and cursor.at_word("least", ahead=1):
             conditions.append(_read_at_least(cursor, depth))
@@ -105,7 +105,7 @@ def _read_at_least(cursor: Cursor, depth: int) -> AtLeast:
     count = cursor.number("a number, as in `at least 2 of (a, b, c)`")
     cursor.require("of", "`of`, as in `at least 2 of (a, b, c)`")
     cursor.require("(", "a list in brackets, as in `at least 2 of (a, b, c)`")
-    options = cursor.separated(lambda c: read_conditions(c, depth + _GROUP_DEPTH), ",")
+    options = cursor.separated(lambda c: read_conditions(c, depth + 1), ",")
     cursor.require(")", "`,` or `)`")
     if not isinstance(count, int) or not 1 <= count <= len(options):
         cause = f"this must be a whole number from 1 to {len(options)}, the length of the list"
@@ -171,11 +171,6 @@ def _read_comparison(cursor: Cursor) -> Comparison:
     return comparison
 
 
-def too_deep(cursor: Cursor) -> Mistake:
-    cause = f"this is nested more than {limits.MAX_NESTING} deep; split it up"
-    return cursor.mistake(cause, cursor.peek())
-
-
 class _ExpressionReader:
     """Counts brackets and operators, since either deepens the tree that later code recurses on."""
 
@@ -186,7 +181,11 @@ class _ExpressionReader:
     def _deepen(self) -> None:
         self._depth += 1
         if self._depth > limits.MAX_NESTING:
-            raise too_deep(self._cursor)
+            cause = (
+                f"a comparison may have at most {limits.MAX_NESTING} brackets and operators; "
+                "give a part of it a name, as in `?part = ?a + ?b`"
+            )
+            raise self._cursor.mistake(cause, self._cursor.peek())
 
     def expression(self, power: int = 0) -> Expression:
         if power == len(_OPERATORS):

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from kbedit import limits
-from kbedit.language.parsing.condition_grammar import read_signed_atom, too_deep
+from kbedit.language.parsing.condition_grammar import read_signed_atom
 from kbedit.language.parsing.cursor import Cursor
 from kbedit.language.parsing.tokens import Kind
 from kbedit.language.syntax.model_statements import (
@@ -152,7 +152,11 @@ def _read_conjunction(cursor: Cursor, depth: int) -> Formula:
 
 def _read_operand(cursor: Cursor, depth: int) -> Formula:
     if depth > limits.MAX_NESTING:
-        raise too_deep(cursor)
+        cause = (
+            f"this query is nested more than {limits.MAX_NESTING // 2} brackets deep, "
+            "where a `not` counts as half a bracket"
+        )
+        raise cursor.mistake(cause, cursor.peek())
     if cursor.accept("not"):
         return Not(_read_operand(cursor, depth + 1))
     if cursor.accept("("):
