@@ -1,9 +1,10 @@
 """The one undo stack."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
+from kbedit.language.document.document import Edit, Entry, Splice
 from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.trace.records import Change
 from kbedit.workspace.files import FileEdits
@@ -49,6 +50,19 @@ class History:
         self.position += 1
         self._merge_key = merge_key
         return self.steps[-1]
+
+    def substitute(self, entries: Mapping[Entry, Entry]) -> None:
+        """Rewrite the steps as if some lines had always been the ones that have replaced them."""
+
+        def swapped(old: tuple[Entry, ...]) -> tuple[Entry, ...]:
+            return tuple(entries.get(each, each) for each in old)
+
+        def rewritten(edit: Edit) -> Edit:
+            splices = (Splice(s.line, swapped(s.removed), swapped(s.added)) for s in edit.splices)
+            return replace(edit, splices=tuple(splices))
+
+        for step in self.steps:
+            step.edits = [(file, rewritten(edit)) for file, edit in step.edits]
 
     def move(self, by: int) -> None:
         self.position += by

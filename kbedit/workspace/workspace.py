@@ -73,7 +73,10 @@ class Workspace:
         Those in a row with one `merge_key` are one step of the history.
         """
         if edit:
-            self._record([(file, edit)] if file else self.files.split(edit), label, merge_key)
+            edits = [(file, edit)] if file else self.files.split(edit)
+            whole = self.files.apply(edits)
+            step = self.history.record(edits, label, merge_key)
+            self._follow(whole, edits, Update("edit", label, step))
 
     def commit(self, edit: Edit) -> list[Change]:
         """Apply an edit for good, unless it brings an error. Returns the beliefs that moved.
@@ -142,7 +145,10 @@ class Workspace:
         written = save.write(consent)
         self.files.shared = save.shared
         if edits := [(file, edit) for file, edit in save.edits.items() if edit]:
-            self._record(edits, "Keep the includes")
+            # Undo must not take these back, or a copy would include the original's files again.
+            self._apply(edits, Update("edit", "Keep the includes"))
+            for _, edit in edits:
+                self.history.substitute(dict(zip(edit.removed, edit.added, strict=True)))
         for file in written:
             file.mark_saved()
         self.look_for_includes()
@@ -176,11 +182,6 @@ class Workspace:
             yield
         except ReasoningError as error:
             raise KBError(errors_among(self.diagnostics(error.problems))) from None
-
-    def _record(self, edits: FileEdits, label: str, merge_key: Hashable = None) -> None:
-        whole = self.files.apply(edits)
-        step = self.history.record(edits, label, merge_key)
-        self._follow(whole, edits, Update("edit", label, step))
 
     def _apply(self, edits: FileEdits, update: Update) -> None:
         self._follow(self.files.apply(edits), edits, update)

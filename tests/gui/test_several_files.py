@@ -203,6 +203,24 @@ def test_save_as_leaves_the_original_whole(window, tmp_path, monkeypatch):
     assert not window.session.modified
 
 
+def test_undo_after_save_as_takes_back_the_users_edit_in_the_copy(window, tmp_path, monkeypatch):
+    session, copy = window.session, tmp_path / "copy.kb"
+    session.edit(edits.replace_lines(session.document, 1, 1, 'include "rules.kb" # ours\n'), "Type")
+    session.do(commands.rename, "predicate", "bird", "fowl")
+    monkeypatch.setattr("kbedit.gui.views.file_commands.choose_target", lambda *_: copy)
+    assert window.files.save_as()
+    session.undo()
+    assert (
+        window.show_panel("text").view.toPlainText() == 'include "copy-rules.kb" # ours\nbird(Bo)\n'
+    )
+    assert window.files.save()
+    assert (tmp_path / "copy-words.kb").read_text() == WORDS
+    session.undo()
+    assert session.files.main.document.text == MAIN
+    session.go_to(2)
+    assert session.files.main.document.text == 'include "copy-rules.kb" # ours\nfowl(Bo)\n'
+
+
 def test_a_save_that_fails_half_way_changes_nothing_and_can_be_repeated(
     window, tmp_path, monkeypatch
 ):
