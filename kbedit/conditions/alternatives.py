@@ -1,32 +1,118 @@
-"""Premises with `|` or `at least`, taken case by case."""
+"""Conditions in the normal form that the logic works on, and taken case by case.
 
-from collections.abc import Iterator
+`_Normaliser` is where the logic tells one kind of condition from another. To teach it a new kind,
+say there which literals, tests and alternatives that kind amounts to.
+"""
+
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, combinations, islice, product
+from typing import Any, NamedTuple
 
-from kbedit.language.syntax.terms import AtLeast, Conditions
+from kbedit.conditions.unification import renaming_apart
+from kbedit.language.syntax.conditions import bound_by, variables_in
+from kbedit.language.syntax.fold import ConditionFold
+from kbedit.language.syntax.substitution import substitute, substitute_all
+from kbedit.language.syntax.terms import (
+    Assignment,
+    AtLeast,
+    Comparison,
+    Condition,
+    Conditions,
+    Literal,
+    ScoreTest,
+    Variable,
+)
 
 _MOST_CASES = 128
 
+# A variable's value is a term or, if it is computed, an expression.
+Formulas = dict[Variable, Any]
+
+
+class NormalForm(NamedTuple):
+    """The parts of some conditions, which must all hold."""
+
+    literals: list[Literal]
+    tests: list[Comparison]
+    assignments: list[Assignment]
+    scores: list[ScoreTest]
+    alternatives: list[AtLeast]
+
+    def plain(self) -> Conditions:
+        """Return all but the alternatives."""
+        return (*self.literals, *self.assignments, *self.tests, *self.scores)
+
+    def equations(self) -> list[Comparison]:
+        """Return the assignments as tests."""
+        return [Comparison("=", each.variable, each.expression) for each in self.assignments]
+
+    def computed(self, known: Formulas) -> Formulas:
+        """Add to the known values the formula of each variable that can be computed from them."""
+        found, due = dict(known), self.equations()
+        while ready := [each for each in due if found.keys() >= set(each.variables()[1:])]:
+            for each in ready:
+                found.setdefault(each.variables()[0], substitute(each, found).right)
+                due.remove(each)
+        return found
+
+
+class _Normaliser(ConditionFold[None]):
+    def __init__(self) -> None:
+        self.form = NormalForm([], [], [], [], [])
+
+    def literal(self, condition: Literal) -> None:
+        self.form.literals.append(condition)
+
+    def comparison(self, condition: Comparison) -> None:
+        self.form.tests.append(condition)
+
+    def assignment(self, condition: Assignment) -> None:
+        self.form.assignments.append(condition)
+
+    def score_test(self, condition: ScoreTest) -> None:
+        self.form.scores.append(condition)
+
+    def at_least(self, condition: AtLeast) -> None:
+        self.form.alternatives.append(condition)
+
+
+def normal_form(conditions: Iterable[Condition]) -> NormalForm:
+    normaliser = _Normaliser()
+    normaliser.each(conditions)
+    return normaliser.form
+
+
+def inlined(conditions: Conditions) -> Conditions:
+    """Return the conditions with each computed value's formula in its place in the comparisons."""
+    form = normal_form(conditions)
+    if not form.assignments:
+        return conditions
+    assigned = {each.variable for each in form.assignments}
+    formulas = form.computed({v: v for v in variables_in(conditions) if v not in assigned})
+    tests = [substitute(test, formulas) for test in form.tests]
+    return (*form._replace(tests=tests).plain(), *form.alternatives)
+
 
 def choices(part: AtLeast) -> Iterator[Conditions]:
-    """Each choice of enough options, joined. Alternatives inside an option stay whole."""
+    """Yield each choice of enough options, joined. Alternatives inside an option stay whole."""
     return (tuple(chain(*chosen)) for chosen in combinations(part.options, part.count))
 
 
 def conjunctions(conditions: Conditions) -> Iterator[Conditions]:
-    """Each way of meeting the conditions. There can be very many."""
+    """Yield each way of meeting the conditions that has no alternatives. There can be very many."""
     waiting = [iter([conditions])]
     while waiting:
         if (parts := next(waiting[-1], None)) is None:
             waiting.pop()
-        elif part := next((each for each in parts if isinstance(each, AtLeast)), None):
-            waiting.append(map(tuple(p for p in parts if p is not part).__add__, choices(part)))
+        elif (form := normal_form(parts)).alternatives:
+            first, *later = form.alternatives
+            waiting.append(map((*form.plain(), *later).__add__, choices(first)))
         else:
             yield parts
 
 
 def cases(conditions: Conditions, most: int = _MOST_CASES) -> list[Conditions]:
-    """The ways to meet them that choose among alternatives. Past a limit, some stay unchosen."""
+    """Return the ways to choose among the alternatives. Past a limit, some are left unchosen."""
     found: list[Conditions] = [()]
     for part in conditions:
         ways: list[Conditions] = [(part,)]
@@ -36,3 +122,21 @@ def cases(conditions: Conditions, most: int = _MOST_CASES) -> list[Conditions]:
             ways = split if len(split) * len(found) <= most else ways
         found = [(*first, *way) for first, way in product(found, ways)]
     return found
+
+
+def kept_apart(conditions: Conditions, outer: Collection[Variable] = ()) -> Conditions:
+    """Rename the variables that are an option's own, so that no two options share one."""
+    if not any(isinstance(part, AtLeast) for part in conditions):
+        return conditions
+    shared = bound_by(conditions).union(outer)
+
+    def apart(option: Conditions, mark: str) -> Conditions:
+        own = (each for each in variables_in(option) if each not in shared)
+        return kept_apart(substitute_all(option, renaming_apart(own, mark)), shared)
+
+    return tuple(
+        AtLeast(part.count, tuple(apart(o, f"{at}.{n}") for n, o in enumerate(part.options)))
+        if isinstance(part, AtLeast)
+        else part
+        for at, part in enumerate(conditions)
+    )

@@ -1,4 +1,4 @@
-"""Testing comparisons, and telling when some imply another."""
+"""Testing a comparison on known values, and the comparisons that say its opposite."""
 
 import operator
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -6,7 +6,14 @@ from typing import Any
 
 from kbedit.conditions.arithmetic import calculator
 from kbedit.language.syntax.declarations import as_date
-from kbedit.language.syntax.terms import Arithmetic, Comparison, Expression, ScoreTest, Variable
+from kbedit.language.syntax.terms import (
+    Arithmetic,
+    Comparison,
+    Constant,
+    Expression,
+    ScoreTest,
+    Variable,
+)
 
 ACCEPTED_SIGNS = {"<": {-1}, "<=": {-1, 0}, "=": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}
 _OPPOSITES = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">=": "<", ">": "<="}
@@ -14,18 +21,18 @@ _FAILS = "fails "
 
 
 def negated(comparison: Comparison) -> Comparison:
-    """With the opposite operator. Both fail where a side has no value; see `failing`."""
+    """Return it with the opposite operator. Both fail where a side has no value; see `failing`."""
     return comparison._replace(operator=_OPPOSITES[comparison.operator])
 
 
 def refuting_tests(test: ScoreTest) -> list[ScoreTest]:
-    """Any one of them refutes it. A score has no `!=`."""
+    """Return the tests of which any one refutes this one. A score has no `!=`."""
     operators = "<>" if test.operator == "=" else [_OPPOSITES[test.operator]]
     return [ScoreTest(test.atom, each, test.threshold) for each in operators]
 
 
 def failing(comparison: Comparison) -> Comparison:
-    """It passes exactly where the comparison does not. Only `tester` reads one."""
+    """Return a test that passes exactly where this one does not. Only `tester` can read it."""
     return comparison._replace(operator=_FAILS + comparison.operator)
 
 
@@ -36,7 +43,7 @@ def _reader(term: Expression, slots: Mapping[Variable, int]) -> Callable[[Sequen
 def tester(
     comparison: Comparison, slots: Mapping[Variable, int]
 ) -> Callable[[Sequence[Any]], bool]:
-    """A test of rows that hold each variable's value at its slot."""
+    """Return a test of rows that hold each variable's value at its slot."""
     if comparison.operator.startswith(_FAILS):
         plain = comparison._replace(operator=comparison.operator.removeprefix(_FAILS))
         passes = tester(plain, slots)
@@ -58,15 +65,25 @@ def tester(
     return test
 
 
+def holds(comparison: Comparison) -> bool:
+    """Tell whether a comparison that has no variables is true."""
+    return tester(comparison, {})(())
+
+
+def passes(comparison: Comparison, value: Constant) -> bool:
+    """Tell whether a comparison is true when its one variable has this value."""
+    return tester(comparison, dict.fromkeys(comparison.variables(), 0))([value])
+
+
 def _are_ordered(a: object, b: object) -> bool:
-    """Two numbers, or two dates, which are in the order of their text."""
+    """Tell whether they are two numbers, or two dates, which are in the order of their text."""
     if isinstance(a, str) and isinstance(b, str):
         return bool(as_date(a) and as_date(b))
     return isinstance(a, int | float) and isinstance(b, int | float)
 
 
 def sign_of(a: Any, b: Any = 0) -> int:
-    """Of `a - b`."""
+    """Return the sign of `a - b`."""
     return int(a > b) - int(a < b)
 
 

@@ -8,12 +8,12 @@ Substitution = dict[Variable, Term]
 
 
 def renaming_apart(variables: Iterable[Variable], mark: object = "") -> Substitution:
-    """To names that no rule can hold. Renamings with different marks share none."""
+    """Return new names that no rule can hold. Renamings with different marks share none."""
     return {variable: Variable(f"{variable.name}'{mark}") for variable in variables}
 
 
 def unify(first: Atom, second: Atom, so_far: Mapping[Variable, Term] = {}) -> Substitution | None:
-    """The most general substitution that makes them equal. No value in it is also a key."""
+    """Return the most general substitution that makes them equal. No value in it is also a key."""
     if first.predicate != second.predicate or len(first.args) != len(second.args):
         return None
     found = dict(so_far)
@@ -31,7 +31,7 @@ def unify(first: Atom, second: Atom, so_far: Mapping[Variable, Term] = {}) -> Su
 
 
 def match(pattern: Atom, target: Atom, so_far: Mapping[Variable, Term] = {}) -> Substitution | None:
-    """Like unify, but only the pattern's variables may be bound."""
+    """Unify them, binding only the pattern's variables."""
     if pattern.predicate != target.predicate or len(pattern.args) != len(target.args):
         return None
     found = dict(so_far)
