@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-import rs_chardet
+import chardet
 import webencodings
 
 from kbedit.language.syntax.diagnostics import Diagnostic, refusal
@@ -16,6 +16,16 @@ _DOS = ("cp437", "cp850", "cp852")  # which spreadsheets write, and browsers do 
 _WEB = set(webencodings.LABELS.values()) - {"replacement", "x-user-defined"}
 # The likeliest come first.
 ENCODINGS = tuple(sorted([*_WEB, *_DOS], key=lambda it: (it[:3] != "utf", it[:3] != "win", it)))
+# Those that are guessed. With rarer ones among them, a name such as Zoë is more often misread.
+_GUESSED = (
+    *("ascii", UTF_8, "cp874", *(f"cp{page}" for page in range(1250, 1259))),
+    *("iso8859-2", "iso8859-5", "iso8859-7", "koi8-r", "koi8-u", "cp866"),
+    *("cp932", "euc-jp", "iso2022-jp", "gb18030", "big5hkscs", "cp949"),
+)
+# The detector names these by the widest of their family, which browsers do not know.
+_NARROWER = {"euc_jis_2004": "euc-jp", "iso2022_jp_2": "iso-2022-jp"}
+# Browsers read `gbk` as GB18030, which extends it. Python's `gbk` lacks the four-byte characters.
+_CODECS = {"gbk": "gb18030"} | {name: name for name in _DOS}
 
 # A byte that the encoding has no character for stands in the text as one of these.
 STRAY_BYTE = re.compile("[\udc80-\udcff]")
@@ -31,20 +41,27 @@ class Decoded(NamedTuple):
 
 
 def decode_text(data: bytes, encoding: str | None = None) -> Decoded:
-    """`encoding` is for data that is not Unicode, so one choice serves a mix of files.
+    """Decode the bytes of a text file. A byte order mark overrules any guess or choice.
 
+    `encoding` is for data that is not Unicode, so one choice serves a mix of files.
     Raises KBError if the data is not text, or the encoding is unknown.
     """
-    name = rs_chardet.detect_rs_enc_name(data).lower()
+    guess = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=_GUESSED, compat_names=False
+    )["encoding"]
+    name = encoding_named(_NARROWER.get(guess, guess)) if guess else UTF_8
     if encoding is not None:
         chosen = encoding_named(encoding)
-        name = chosen if name != UTF_8 or is_unicode(chosen) else name
+        name = chosen if guess != UTF_8 or is_unicode(chosen) else name
+    unless_marked = webencodings.Encoding(name, codec(name))
     try:
-        text, used = webencodings.decode(data, _encoding(name), "surrogateescape")
+        text, used = webencodings.decode(data, unless_marked, "surrogateescape")
     except UnicodeDecodeError as error:
         raise refusal(f"this is not text in {error.encoding}: {error.reason}") from None
     if text.count("\0") > len(text) / 10:
         raise refusal("this is binary, or UTF-16 with no byte order mark; save it as UTF-8")
+    if text.isascii() and len(text) == len(data):
+        return Decoded(text, UTF_8, False, None)  # which has room for whatever is typed later
     has_mark = is_unicode(used.name) and data.startswith("\ufeff".encode(used.name))
     return Decoded(text, used.name, has_mark, _notice(text, used.name))
 
@@ -62,7 +79,7 @@ def encoding_named(name: str) -> str:
 
 
 def codec(encoding: str) -> codecs.CodecInfo:
-    return codecs.lookup(encoding if encoding in _DOS else _encoding(encoding).codec_info.name)
+    return codecs.lookup(_CODECS.get(encoding) or webencodings.lookup(encoding).codec_info.name)
 
 
 def is_unicode(encoding: str) -> bool:
@@ -76,10 +93,6 @@ def telling_word(text: str) -> tuple[int, str]:
     words = re.compile(f"{_LETTERS}{_NOT_ASCII.pattern}{_LETTERS}")
     word = words.search(text, max(found.start() - 20, 0)) or found
     return word.start(), STRAY_BYTE.sub("\ufffd", word[0])
-
-
-def _encoding(name: str) -> webencodings.Encoding:
-    return webencodings.lookup(name) or webencodings.Encoding(name, codecs.lookup(name))
 
 
 def _notice(text: str, encoding: str) -> Diagnostic | None:

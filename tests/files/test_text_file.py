@@ -25,7 +25,8 @@ def save(file, text):
 def test_valid_utf8_is_never_misread():
     rng = random.Random(1)
     alphabets = ["ab (),\n", "éüÅ", "麻雀", "पक्षी", "น้ำ", "→∧¬“”", "птица", "😀", "Ã©Â", "\x1b"]
-    texts = ["", "a → b\n", "# coding: cp1252\nü", "+/v8 é"]
+    texts = ["", "a → b\n", "# coding: cp1252\nü", "+/v8 é", "# coding: koi8-r\na", "ID3 → b"]
+    texts += ["bird(a)\n" * 40 + end for end in "\x0c\x1a\x1b"] + ["a" * 300_000 + "→"]
     for _ in range(300):
         letters = "".join(rng.sample(alphabets, rng.randint(1, 3)))
         texts.append("".join(rng.choices(letters, k=rng.choice([1, 2, 5, 40, 3000]))))
@@ -91,6 +92,36 @@ def test_both_spellings_of_one_character_are_kept(path):
     kb.tell("rain")
     kb.save()
     assert (kb.text, path.read_bytes()) == ("# ≒\n# ≒\n# 髙\nrain\n", data + b"rain\n")
+
+
+@pytest.mark.parametrize("chosen", [None, "gbk", "gb2312", "gb18030"])
+def test_the_four_byte_characters_of_gb18030_are_read_and_written(path, chosen):
+    text = "# 北京的麻雀不会飞，这是𠮷田先生说的\nbird(麻雀)\n"
+    path.write_bytes(text.encode("gb18030"))
+    kb = kbedit.load(path, encoding=chosen)
+    kb.tell("bird(㐀)")
+    kb.save()
+    assert kb.text == path.read_bytes().decode("gb18030") == text + "bird(㐀)\n"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "comment"),
+    [
+        *(
+            (each, "ペンギンは鳥ですが、空を飛べません")
+            for each in ("cp932", "euc-jp", "iso2022-jp")
+        ),
+        *((each, "Пингвины не умеют летать") for each in ("koi8-r", "cp866", "iso8859-5")),
+        ("big5", "企鵝是鳥類，但是不會飛"),
+        ("cp949", "펭귄은 새이지만 날지 못한다"),
+        ("cp874", "นกเพนกวินบินไม่ได้"),
+        ("cp1250", "Tučňáci neumějí létat, říká šéf"),
+        ("cp1253", "Οι πιγκουίνοι δεν πετούν"),
+    ],
+)
+def test_a_sentence_is_enough_to_guess_from(encoding, comment):
+    text = f"# {comment}\nbird(Tweety)\n"
+    assert decode_text(text.encode(encoding)).text == text
 
 
 def test_a_character_that_does_not_fit_is_refused_until_utf8_is_asked_for(path):
