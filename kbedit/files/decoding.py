@@ -16,10 +16,11 @@ _DOS = ("cp437", "cp850", "cp852")  # which spreadsheets write, and browsers do 
 _WEB = set(webencodings.LABELS.values()) - {"replacement", "x-user-defined"}
 # The likeliest come first.
 ENCODINGS = tuple(sorted([*_WEB, *_DOS], key=lambda it: (it[:3] != "utf", it[:3] != "win", it)))
-# Those that are guessed. With rarer ones among them, a name such as Zoë is more often misread.
+# Those that are guessed. The Central European and Baltic ones must be chosen: the detector prefers
+# them for tables of Western names, and would read Muñoz as Muńoz, which is easily overlooked.
 _GUESSED = (
-    *("ascii", UTF_8, "cp874", *(f"cp{page}" for page in range(1250, 1259))),
-    *("iso8859-2", "iso8859-5", "iso8859-7", "koi8-r", "koi8-u", "cp866"),
+    *("ascii", UTF_8, "cp874", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
+    *("cp1258", "iso8859-5", "iso8859-7", "koi8-r", "koi8-u", "cp866"),
     *("cp932", "euc-jp", "iso2022-jp", "gb18030", "big5hkscs", "cp949"),
 )
 # The detector names these by the widest of their family, which browsers do not know.

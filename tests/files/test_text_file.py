@@ -115,7 +115,7 @@ def test_the_four_byte_characters_of_gb18030_are_read_and_written(path, chosen):
         ("big5", "企鵝是鳥類，但是不會飛"),
         ("cp949", "펭귄은 새이지만 날지 못한다"),
         ("cp874", "นกเพนกวินบินไม่ได้"),
-        ("cp1250", "Tučňáci neumějí létat, říká šéf"),
+        ("cp1252", "José Muñoz, Ramón Peña, María Núñez, Søren, Hélène"),
         ("cp1253", "Οι πιγκουίνοι δεν πετούν"),
     ],
 )
