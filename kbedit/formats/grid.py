@@ -19,6 +19,12 @@ class TypedNumber(str):
     """A cell that a workbook holds as a number. Its text has a decimal point and no grouping."""
 
 
+class PaddedNumber(str):
+    """A number that a workbook shows as a code, such as 00501. Its text is what is shown."""
+
+    unpadded: TypedNumber
+
+
 class Uncalculated(str):
     """A formula that has no result."""
 

@@ -5,7 +5,7 @@ import io
 import zipfile
 import zlib
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 
@@ -18,9 +18,9 @@ from python_calamine import (
 )
 
 from kbedit.files.disk import read_bytes
-from kbedit.formats.formulas import Formula, uncalculated_formulas
 from kbedit.formats.grid import (
     Grid,
+    PaddedNumber,
     Row,
     TypedNumber,
     Uncalculated,
@@ -29,6 +29,7 @@ from kbedit.formats.grid import (
     error,
     warning,
 )
+from kbedit.formats.sheet_markup import Formula, SheetMarkup, zero_padded
 from kbedit.language.syntax.diagnostics import naming_file
 from kbedit.limits import MAX_UNPACKED_WORKBOOK_BYTES
 from kbedit.progress import Progress, quietly
@@ -54,7 +55,8 @@ def read_workbook(path: Path, sheet_name: str | None = None, progress: Progress 
             _check_unpacked_size(path, archive)
             workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
             sheet = _choose_sheet(path, workbook, sheet_name)
-            formulas = uncalculated_formulas(archive, sheet.name)
+            markup = SheetMarkup(archive, sheet.name)
+        formulas, formats = markup.uncalculated_formulas(), markup.padding_formats()
     except _DAMAGE:
         cause = "this is no .xlsx workbook, or it is damaged or locked with a password"
         raise error(path, 1, cause) from None
@@ -64,6 +66,7 @@ def read_workbook(path: Path, sheet_name: str | None = None, progress: Progress 
     check_size(path, 1, sheet.height * sheet.width)
     left = sheet.start[1] if sheet.start else 0
     lines = dict(_cells(path, sheet, progress))
+    _pad(lines, formats, left)
     if formulas:
         _mark(path, lines, formulas, left)
     rows = [Row(line, lines[line]) for line in sorted(lines) if any(lines[line])]
@@ -102,6 +105,18 @@ def _values(sheet: CalamineSheet, rows: int | None = None) -> Sequence[Sequence[
         if isinstance(fault, OverflowError) or type(fault).__name__ == "PanicException":
             return None
         raise
+
+
+def _pad(lines: dict[int, list[str]], formats: Mapping[tuple[int, int], str], left: int) -> None:
+    """Give back the zeros of codes, such as 00501, which are in a cell's format alone."""
+    for (row, column), code in formats.items():
+        cells, at = lines.get(row + 1, []), column - left
+        number = cells[at] if 0 <= at < len(cells) else None
+        if isinstance(number, TypedNumber) and number.isdigit():
+            shown = zero_padded(int(number), code)
+            if shown and shown != number:
+                cells[at] = padded = PaddedNumber(shown)
+                padded.unpadded = number
 
 
 def _mark(path: Path, lines: dict[int, list[str]], formulas: Sequence[Formula], left: int) -> None:

@@ -9,6 +9,8 @@ import pytest
 from kbedit.language.document.document import Document
 from kbedit.language.syntax.diagnostics import KBError
 from kbedit.tables.cases import row_facts
+from kbedit.tables.reading.options import options_from
+from kbedit.tables.reading.reader import read_table
 
 CLEAN = "name,cap-shape,bruises?,weight\nzoë,flat,yes,1234.5\nbo,café,no,2\n"
 FACTS = [
@@ -318,6 +320,41 @@ def column_x(*cells):
 )
 def test_a_workbooks_number_is_never_guessed_again(read, cells, options, expected):
     assert read(saved(column_x(*cells)), name="t.xlsx", **options).columns[1].cells == expected
+
+
+def formatted(code, *cells):
+    """A column of numbers in one format, away from the sheet's corner."""
+    book = column_x(*cells)
+    book["s"].insert_cols(1)
+    book["s"].insert_rows(1)
+    for cell in book["s"]["C"][2:]:
+        cell.number_format = code
+    return saved(book)
+
+
+@pytest.mark.parametrize(
+    ("code", "cells", "expected"),
+    [
+        ("00000", [501, 90210, 0, 1234567, None], ["00501", 90210, "00000", 1234567, None]),
+        ("[$-409]00000_);(00000);@", [501, "x"], ["00501", "x"]),
+        ("000\\-00\\-0000", [12345678, 123456789], ["012-34-5678", "123-45-6789"]),
+        ("[<=99999]00000;00000-0000", [501, 5011234], ["00501", "00501-1234"]),
+        ('"P"#000', [7, 12345], ["P007", "P12345"]),
+        ("000", [-5, 2.5], [-5, 2.5]),
+        *((code, [5], [5]) for code in ("0", "00.00", "#,#00", "00%", '00" kg"', "00E+00")),
+    ],
+)
+def test_a_code_keeps_the_zeros_of_its_format(read, code, cells, expected):
+    assert read(formatted(code, *cells), name="t.xlsx").columns[1].cells == expected
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"), [("number", 5), ("{5, 12}", 5), ('{"05", 12}', "05")]
+)
+def test_a_padded_number_is_what_its_declaration_says(tmp_path, values, expected):
+    (path := tmp_path / "t.xlsx").write_bytes(formatted("00", 5, 12))
+    declared = Document(f"input x(?row, {values})").statements()
+    assert read_table(path, options_from({}), declared).columns[1].cells == [expected, 12]
 
 
 def test_doubtful_text_among_a_workbooks_numbers_is_refused(read):

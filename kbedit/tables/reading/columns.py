@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from functools import cached_property
 
-from kbedit.formats.grid import TypedNumber, Uncalculated, error
+from kbedit.formats.grid import PaddedNumber, TypedNumber, Uncalculated, error
 from kbedit.language.syntax.declarations import Choices, Declaration, Numbers
 from kbedit.language.syntax.terms import Constant
 from kbedit.tables.cases import Cell, Kind
@@ -32,11 +33,22 @@ class ColumnReader:
         self._domain = declaration.domain if declaration else None
         if isinstance(self._domain, Choices):  # a declared NA is a value
             missing = [text for text in missing if text not in self._domain.values]
+        if self._domain is not None:
+            column = replace(column, texts=[self._as_declared(text) for text in column.texts])
         self._table = table
         self._column = column
         given = [text for text in dict.fromkeys(column.texts) if text and text not in missing]
         self.error_values = [text for text in given if ERROR_VALUE.fullmatch(text)]
         self._texts = [text for text in given if text not in self.error_values]
+
+    def _as_declared(self, text: str) -> str:
+        """A number that is shown with zeros before it is a code, unless declared a number."""
+        if isinstance(text, PaddedNumber) and (
+            isinstance(self._domain, Numbers)
+            or (isinstance(self._domain, Choices) and int(text.unpadded) in self._domain.values)
+        ):
+            return text.unpadded
+        return text
 
     def guess_kind(self, arities: Collection[int]) -> Kind:
         """`arities` are those that the rules use, which settle y/n or t/f that could be codes."""
