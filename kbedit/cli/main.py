@@ -21,6 +21,7 @@ from kbedit.language.syntax.diagnostics import KBError
 
 # name: (module in kbedit.cli, summary). Each module has `configure(parser)` and
 # `run(args) -> int`, and is imported only when its command is called, to keep start-up short.
+# It may have `prepare(words) -> words`, to mend its arguments before they are parsed.
 COMMANDS = {
     "window": ("window", "open the editor; `kbedit [FILE]` does the same"),
     "infer": ("infer", "print every belief, by forward chaining"),
@@ -94,7 +95,8 @@ def _run(argv: list[str]) -> int:
     command.configure(parser)
     # A command calls args.wrong_call(message) for a misuse that argparse cannot see.
     parser.set_defaults(wrong_call=parser.error)
-    return int(command.run(parser.parse_intermixed_args(argv[1:])))
+    words = getattr(command, "prepare", list)(argv[1:])
+    return int(command.run(parser.parse_intermixed_args(words)))
 
 
 def _names_a_command(word: str) -> bool:

@@ -3,6 +3,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -140,6 +141,71 @@ def test_git_hands_over_new_deleted_renamed_broken_and_foreign_files(git, base, 
     printed = git("difftool", "-y", "-x", COMMAND, "--cached", "--no-renames")
     assert "notes.md: not a knowledge base" in printed
     assert "main.kb: 5 removed" in printed
+
+
+@pytest.fixture(params=["-x", "tool", "dir-diff", "driver"])
+def git_diff(request, git, tmp_path):
+    """Each way in which git can call the command."""
+    words = {
+        "-x": ["difftool", "-y", "-x", COMMAND],
+        "tool": ["difftool", "-y", "-t", "kbedit"],
+        "dir-diff": ["difftool", "--dir-diff", "-t", "kbedit"],
+        "driver": ["diff"],
+    }[request.param]
+    if request.param != "driver":
+        (tmp_path / ".gitattributes").write_text("")
+        git("commit", "-am", "Drop the driver")
+    return partial(git, *words)
+
+
+def test_a_name_that_starts_with_a_dash_is_no_option(git, git_diff, write):
+    write("-draft.kb", "a\n")
+    git("add", "-A", "..")
+    write("-draft.kb", "a\nb\n")
+    assert "-draft.kb: 1 added" in git_diff()
+
+
+def test_a_file_can_be_renamed_to_a_name_with_a_dash(git):
+    git("mv", "parts/words.kb", "../-words.kb")
+    assert "-words.kb: no differences" in git("diff", "--cached")
+
+
+@pytest.mark.parametrize("versions", [["--cached"], ["HEAD~1", "HEAD"]], ids=len)
+def test_an_includer_is_compared_across_a_rename_of_its_include(git, git_diff, base, versions):
+    git("mv", "parts/words.kb", "parts/terms.kb")
+    base.write_text(RULES.replace("words.kb", "terms.kb"))
+    git("add", "-A")
+    if versions != ["--cached"]:
+        git("commit", "-m", "Rename")
+    printed = git_diff(*versions)
+    assert "senior(Ann): yes → undecided" in printed and "not compared" not in printed
+
+
+def test_an_include_that_a_rename_broke_is_still_an_error(git, base):
+    git("mv", "parts/words.kb", "parts/terms.kb")
+    base.write_text(RULES)
+    assert "main.kb: not compared, as the new version has errors" in git("diff")
+
+
+def test_a_base_that_moved_is_read_with_the_includes_of_each_place(git, base):
+    git("mv", "../kb", "../moved")
+    base.parent.mkdir()  # where git is run
+    assert "moved/main.kb: no differences" in git("diff", "--cached")
+
+
+def test_a_link_stands_for_the_base_that_it_leads_to(git, git_diff, base, write):
+    write("kb/one.kb", "a\n")
+    write("kb/two.kb", "a\nb\n")
+    write("kb/notes.txt", "Private words\n")
+    (link := base.with_name("current.kb")).symlink_to("one.kb")
+    git("add", "-A")
+    git("commit", "-m", "Link")
+    for target, said in [("two.kb", "1 added"), ("notes.txt", "not compared, as it is a link")]:
+        link.unlink()
+        link.symlink_to(target)
+        printed = git_diff()
+        assert f"current.kb: {said}" in printed
+        assert "error" not in printed and "Private" not in printed
 
 
 def test_a_folder_diff_takes_each_side_s_own_includes(git, base, write):

@@ -4,25 +4,37 @@ OLD and NEW may be two folders. It also takes what `git difftool` and a diff dri
 """
 
 import argparse
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from kbedit.cli.maintenance.diff_output import as_json, lines_of
 from kbedit.cli.maintenance.git_arguments import (
+    Side,
     Sides,
     from_driver,
     from_folders,
     from_pair,
     is_under_git,
-    working_tree,
+    last_tracked,
+    with_dashes_guarded,
 )
 from kbedit.cli.options import add_base_options, add_json_option, given_settings
 from kbedit.cli.output import print_diagnostics, print_json, print_lines, print_notes, progress
 from kbedit.cli.tables.options import add_table_options, load_table
-from kbedit.language.syntax.diagnostics import Diagnostic, KBError
+from kbedit.files.decoding import decode_text
+from kbedit.files.text_file import TextFile
+from kbedit.language.document.document import Document
+from kbedit.language.syntax.diagnostics import Diagnostic, KBError, naming_file
 from kbedit.maintenance.diff.comparing import Diff, compare
-from kbedit.maintenance.diff.versions import errors_in, read_or_empty, read_version, standing_at
+from kbedit.maintenance.diff.versions import (
+    errors_in,
+    read_or_empty,
+    read_version,
+    standing_at,
+    unread_includes,
+)
 from kbedit.workspace.file import File
 from kbedit.workspace.files import Files
 from kbedit.workspace.includes import SUFFIX
@@ -32,6 +44,14 @@ class _Versions(NamedTuple):
     name: str
     old: Files
     new: Files
+
+
+class _BadLink(Exception):
+    """A link in git leads to no base."""
+
+
+def prepare(words: list[str]) -> list[str]:
+    return with_dashes_guarded(words)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -50,7 +70,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     words = args.words
     if len(words) == 1 and is_under_git():  # how a driver is told of a merge conflict
-        print_notes([f"{words[0]}: unmerged, so there are no two versions to compare"])
+        print_notes([f"{Path(words[0])}: unmerged, so there are no two versions to compare"])
         return 0
     if (sides := from_driver(words)) is None:
         if len(words) not in (2, 3):
@@ -95,58 +115,88 @@ def _compare(versions: _Versions, args: argparse.Namespace) -> Diff | None:
 
 
 def _in_files(sides: Sides, args: argparse.Namespace) -> Iterator[_Versions]:
-    name = sides.home or sides.new or sides.old
-    is_foreign = sides.home is not None and sides.home.suffix.lower() != SUFFIX
+    old, new = sides
+    name = new.home or new.path or old.path
+    is_foreign = new.home is not None and new.home.suffix.lower() != SUFFIX
     try:
-        old, new = (
-            _version(path, sides.home, other, args)
-            for path, other in ((sides.old, sides.new), (sides.new, sides.old))
-        )
+        versions = _version(old, new, args), _version(new, old, args)
+    except _BadLink as fault:
+        print_notes([f"{name}: not compared, as {fault}"])
+        return
     except KBError:
         if not is_foreign:
             raise
     else:
-        if not (is_foreign and (errors_in(old) or errors_in(new))):
-            yield _Versions(str(name), old, new)
+        if not (is_foreign and any(map(errors_in, versions))):
+            yield _Versions(str(name), *versions)
             return
     print_notes([f"{name}: not a knowledge base"])
 
 
-def _version(
-    path: Path | None, home: Path | None, other: Path | None, args: argparse.Namespace
-) -> Files:
+def _version(side: Side, other: Side, args: argparse.Namespace) -> Files:
     """A copy that is not beside its includes borrows those of its home, or of the other side."""
-    file = read_or_empty(path, args.encoding, progress)
-    is_copy = home is not None and path is not None and path.is_absolute()
-    homes = [each for each in (home if is_copy else None, path, other) if each] or [Path()]
-    files = _read(file, homes, (), args)
-    if path and files.main.path != path and len(files.members) > 1:
+    path = side.path
+    is_copy = side.home is not None and path is not None and path.is_absolute()
+    homes = [each for each in (side.home if is_copy else None, path, other.path) if each]
+    files = _with_includes(_read_side(side, args), homes or [Path()], (), is_copy, args)
+    if path and files.main.path != path and any(m.disk.fingerprint for m in files.members[1:]):
         folder = files.main.disk.path.parent.resolve()
         print_notes([f"{path.name}: its includes are read as they now are, from {folder}"])
     return files
 
 
 def _in_folders(old: Path, new: Path, args: argparse.Namespace) -> Iterator[_Versions]:
-    """Each file that no other includes. Git leaves out those that did not change."""
-    every, tree = from_folders(old, new), working_tree()
+    """Yield each file that no other includes. Git leaves out those that did not change."""
+    every = from_folders(old, new)
+    pairs: dict[Path, list[File]] = {}
+    for name, sides in every.items():
+        try:
+            pairs[name] = [standing_at(_read_side(s, args), s.home or name) for s in sides]
+        except _BadLink as fault:
+            print_notes([f"{name}: not compared, as {fault}"])
     read = []
-    for at, folder in enumerate((old, new)):
-        files = [
-            standing_at(
-                read_or_empty(s[at], args.encoding, progress), (tree or folder) / str(s.home)
-            )
-            for s in every
-        ]
-        present = [file for file, sides in zip(files, every, strict=True) if sides[at]]
-        read.append([_read(file, [file.disk.path], present, args) for file in files])
+    for at in (0, 1):
+        present = [pair[at] for name, pair in pairs.items() if every[name][at].path]
+        files = [pair[at] for pair in pairs.values()]
+        read.append([_with_includes(f, [f.disk.path], present, at == 0, args) for f in files])
     included = [{m.disk.path for files in side for m in files.members[1:]} for side in read]
-    for sides, *pair in zip(every, *read, strict=True):
+    for name, *pair in zip(pairs, *read, strict=True):
         if not any(f.main.disk.path in own for f, own in zip(pair, included, strict=True)):
-            yield _Versions(str(sides.home), *pair)
+            yield _Versions(str(name), *pair)
 
 
-def _read(
-    file: File, homes: list[Path], in_hand: Sequence[File], args: argparse.Namespace
+def _read_side(side: Side, args: argparse.Namespace) -> File:
+    """A link stands for the base that it leads to. Raises _BadLink if there is none."""
+    if side.home is None or (written := side.link_target()) is None:
+        return read_or_empty(side.path, args.encoding, progress)
+    target = Path(os.path.realpath(side.home.parent / written))
+    if target.suffix.lower() == SUFFIX:
+        if target.is_file():
+            print_notes([f"{side.home.name}: a link to {written}, which is read as it now is"])
+            return File.read(target, args.encoding, progress)
+        if file := _from_history(target, args):
+            return file
+    raise _BadLink(f"it is a link to {written}, which is missing or no {SUFFIX} file")
+
+
+def _with_includes(
+    file: File, homes: list[Path], in_hand: Sequence[File], is_past: bool, args: argparse.Namespace
 ) -> Files:
+    """A past version may include files that only git still has."""
     extras = [File.read(each, args.encoding, progress) for each in args.with_files]
-    return read_version(file, homes, extras, in_hand, args.encoding, progress)
+    sought: set[Path] = set()
+    while True:
+        files = read_version(file, homes, extras, in_hand, args.encoding, progress)
+        missing = sorted(unread_includes(files) - sought) if is_past else []
+        sought.update(missing)
+        if not (found := [old for path in missing if (old := _from_history(path, args))]):
+            return files
+        in_hand = [*in_hand, *found]
+
+
+def _from_history(path: Path, args: argparse.Namespace) -> File | None:
+    if (data := last_tracked(path)) is None:
+        return None
+    print_notes([f"{path.name}: not in the working tree, so it is read as git last had it"])
+    with naming_file(path):
+        return File(Document(decode_text(data, args.encoding).text, progress), TextFile(path))

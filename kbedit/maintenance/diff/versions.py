@@ -1,5 +1,6 @@
 """Reading a version of a base that is not where it belongs, as a copy made by git is not."""
 
+import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -11,6 +12,7 @@ from kbedit.language.syntax.diagnostics import Diagnostic, KBError
 from kbedit.progress import Progress, quietly
 from kbedit.workspace.file import File
 from kbedit.workspace.files import Files
+from kbedit.workspace.includes import SUFFIX
 
 
 def standing_at(file: File, home: Path) -> File:
@@ -36,6 +38,16 @@ def read_version(
             return files
         tried.append(files)
     return tried[0]
+
+
+def unread_includes(files: Files) -> set[Path]:
+    """Return where each base would be that is included but could not be read."""
+    return {
+        Path(os.path.normpath(member.disk.path.parent / written.replace("\\", "/")))
+        for member in files.members
+        for entry, written in member.includes()
+        if entry in files.inclusion.errors and written.lower().endswith(SUFFIX)
+    }
 
 
 def as_on_disk(disks: Iterable[TextFile], progress: Progress) -> list[File]:
