@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QApplication, QSplitter
 
 from kbedit.explain.graphs.lecture_graph import subject_keys
 from kbedit.gui.graph.nodes import switch_centre
-from kbedit.gui.panels.present.slides import diagrams_of, slides_of
 from kbedit.language import edits
 from kbedit.language.document.document import Document
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.resources import SAMPLES
-from kbedit.workspace.cases import opened
+from kbedit.workspace.cases import OpenCase, opened
+from kbedit.workspace.slides import diagrams_of, slides_of
 from tests.gui.driving import LEFT, atom, believed, click, enter, name_next_file
 
 FLIES = "flies(Tweety)"
@@ -277,7 +277,99 @@ def test_sliders_stay_put_but_a_slide_takes_its_own_settings_with_it(present):
     p.press(Qt.Key_Left, Qt.Key_Left)
     assert (p.stage.settings.g, p.stage.settings.c1) == (0.2, 0)
     p.press(Qt.Key_Right)
-    assert (p.stage.settings.g, p.stage.settings.c1) == (0.5, 0.3)
+    assert (p.stage.settings.g, p.stage.settings.c1) == (0.2, 0.3)
+
+
+def test_a_slide_s_setting_wins_over_a_slider_that_was_moved_before_it(present):
+    p = present("a\n\nset g = 0.5\nb\n\n#off: set g = 0.3\nc\n\nd")
+    g = p.panel.settings_bar.fractions["g"].number
+    g.setValue(0.2)
+    p.press(Qt.Key_Right, Qt.Key_Right)
+    assert p.stage.settings.g == 0.3
+    g.setValue(0.4)
+    found = []
+    for key in (Qt.Key_Right, Qt.Key_Left, Qt.Key_Left, Qt.Key_Left):
+        p.press(key)
+        found.append(p.stage.settings.g)
+    assert found == [0.5, 0.4, 0.5, 0.2]
+
+
+THREE_SLIDES = "a\nr: a -> b 1 of 2\n\ns: b -> c 3 of 4\n\nd\n"
+EDITED = ["#off: a", "r: a -> b 1 of 2", "s: b -> c 3 of 4", "trial s success", "e"]
+
+
+def lines(p):
+    """The text on stage, without the dates of trials."""
+    return [line.split(" on 2")[0] for line in p.stage.document.text.splitlines() if line]
+
+
+@pytest.fixture
+def edited(present):
+    """On the second slide, with a change to it, a change to the first, and a new fact."""
+    p = present(THREE_SLIDES)
+    p.press(Qt.Key_Right, Qt.Key_Plus)
+    p.tick("a")
+    p.click(p.panel.add_fact)
+    enter(QApplication.activeModalWidget().fact, "e")
+    p.window.activateWindow()
+    p.settle()
+    p.panel.setFocus()
+    assert sorted(lines(p)) == sorted(EDITED)
+    return p
+
+
+def test_live_edits_last_through_going_back_and_editing_there(edited):
+    p = edited
+    p.press(Qt.Key_Left)
+    assert believed(p.stage, "a") == (0, 1) and believed(p.stage, "e") == (1, 1)
+    assert p.node("s").is_outline
+    p.press(Qt.Key_Minus)
+    p.go_to(3)
+    assert sorted(lines(p)) == sorted([*EDITED, "d", "trial r failure"])
+    assert (p.node("r").counts, p.node("s").counts) == ("1 of 3", "4 of 5")
+
+
+def test_a_changed_statement_leaves_with_its_slide_and_comes_back_changed(present):
+    p = present("a\n\nb [0.6, 1]\nc\n")
+    p.press(Qt.Key_Right)
+    p.drag("b", 0.6, 0.5, 0.3)
+    p.press(Qt.Key_Left)
+    assert lines(p) == ["a"]
+    p.press(Qt.Key_Right)
+    assert lines(p) == ["a", "b [0.3, 1]", "c"]
+
+
+def test_undo_reaches_an_edit_of_another_slide_and_shows_it(edited):
+    p = edited
+    p.press(Qt.Key_Left)
+    p.press(*[Qt.Key_Z] * 3, modifier=Qt.ControlModifier)
+    assert p.panel.place.text() == "2 of 3" and not p.panel.undo.isEnabled()
+    assert lines(p) == ["a", "r: a -> b 1 of 2", "s: b -> c 3 of 4"]
+    p.press(*[Qt.Key_Y] * 3, modifier=Qt.ControlModifier)
+    p.go_to(2)
+    assert sorted(lines(p)) == sorted(EDITED)
+
+
+def test_a_reset_can_be_undone(edited):
+    p = edited
+    p.press(Qt.Key_Backspace, Qt.Key_Right)
+    assert lines(p) == ["a", "r: a -> b 1 of 2", "s: b -> c 3 of 4", "d"]
+    p.click(p.panel.undo)
+    assert sorted(lines(p)) == sorted(EDITED)
+
+
+def test_live_edits_last_through_leaving_to_edit_the_file_or_open_a_case(edited):
+    p, session = edited, edited.window.session
+    p.press(Qt.Key_Escape)
+    session.edit(edits.replace_lines(session.document, 1, 0, "z\n"), "Add")
+    session.open_case(OpenCase("A case", ()))
+    QTest.keyClick(p.window, Qt.Key_F5)
+    p.settle()
+    assert p.panel.place.text() == "2 of 3" and sorted(lines(p)) == sorted([*EDITED, "z"])
+    p.press(Qt.Key_Escape)
+    session.set_document(Document(THREE_SLIDES))
+    QTest.keyClick(p.window, Qt.Key_F5)
+    assert lines(p) == ["a", "r: a -> b 1 of 2"] and not p.panel.undo.isEnabled()
 
 
 def test_unnamed_facts_about_one_atom_arrive_one_at_a_time(present):

@@ -14,9 +14,9 @@ from kbedit.gui.graph.legend import LegendStrip
 from kbedit.gui.graph.picture import Controls
 from kbedit.gui.graph.view import GraphView
 from kbedit.gui.panels.present.lecture import Lecture
-from kbedit.gui.panels.present.slides import lecture_graph, statements_to_come, switched_off
 from kbedit.gui.widgets.query_panel import QueryPanel
 from kbedit.gui.widgets.theme import theme
+from kbedit.workspace.slides import lecture_graph, statements_to_come, switched_off
 
 _MILLISECONDS_AFTER_RESIZE = 150
 _MILLISECONDS_OF_A_MESSAGE = 6_000

@@ -15,8 +15,8 @@ from kbedit.gui.graph.labels import SMALL_TYPE, draw_centred, font
 from kbedit.gui.graph.legend import fitted_legend
 from kbedit.gui.graph.picture import Picture
 from kbedit.gui.panels.present.heading import paint_heading
-from kbedit.gui.panels.present.slides import Slide
 from kbedit.gui.widgets.theme import LIGHT
+from kbedit.workspace.slides import Slide
 
 _PAGE = QSizeF(960, 540)  # in points, as presentation programs have a wide slide
 _HEADING = QRectF(12, 14, 936, 74)

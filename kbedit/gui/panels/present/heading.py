@@ -5,8 +5,8 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from kbedit.explain.graphs.diagram import printable
-from kbedit.gui.panels.present.slides import Slide
 from kbedit.gui.widgets.theme import Colours, code_font, theme
+from kbedit.workspace.slides import Slide
 
 _LINES_QUOTED = 4
 _LONGEST_CAPTION = 420

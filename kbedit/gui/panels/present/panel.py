@@ -1,5 +1,6 @@
 """The caption, the graph and the controls in large type, on a copy that is never saved."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -27,7 +28,6 @@ from kbedit.gui.panels.present.handout import handout
 from kbedit.gui.panels.present.heading import Heading
 from kbedit.gui.panels.present.lecture import Lecture
 from kbedit.gui.panels.present.sandbox import Sandbox
-from kbedit.gui.panels.present.slides import diagrams_of
 from kbedit.gui.panels.present.trials import TrialChooser
 from kbedit.gui.panels.why import WhyPanel
 from kbedit.gui.widgets.buttons import local_action
@@ -35,6 +35,8 @@ from kbedit.gui.widgets.messages import show_error
 from kbedit.gui.widgets.panel import Panel, plain_label
 from kbedit.gui.widgets.settings_bar import SettingsBar
 from kbedit.workspace.cases import OpenCase
+from kbedit.workspace.files import Files
+from kbedit.workspace.slides import diagrams_of
 
 _PLAIN_SIZE = QSize(1050, 560)  # at which the controls have the window's own type size
 _LONGEST_MENU_ITEM = 70
@@ -47,7 +49,8 @@ class PresentPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.stage = stage = Session(self)
-        self.lecture = Lecture(stage, stage.document)
+        self.lecture = Lecture(stage)
+        self._presented: Files | None = None
         self.sandbox = Sandbox(stage, self)
         self._scale = 0.0
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)  # its type fits
@@ -82,10 +85,10 @@ class PresentPanel(Panel):
         self.add_rule = act("Add a rule", self.sandbox.add_rule, "Ctrl+R")
         self.ask_why = act("Why", self._show_why, "W", icon="help")
         self.ask_why.setCheckable(True)
-        self.undo = act("Undo", lambda: self.lecture.undo(), "Ctrl+Z", icon="undo")
-        self.reset = act(
-            "Reset to the lecture as written", self._reset, "Backspace", icon="refresh"
-        )
+        self.undo = act("Undo", partial(self._change, self.lecture.undo), "Ctrl+Z", icon="undo")
+        self.redo = act("Redo", partial(self._change, self.lecture.redo), "Ctrl+Shift+Z", "Ctrl+Y")
+        reset = partial(self._change, self.lecture.reset)
+        self.reset = act("Reset to the lecture as written", reset, "Backspace", icon="refresh")
         self.replay, self.step, self.animate = self.graph.view.playback.actions(self)
         self.back = act("Back", partial(self._turn, -1), "Left", "PgUp", icon="previous")
         self.forward = act("Next", partial(self._turn, 1), "Right", "PgDown", icon="next")
@@ -131,10 +134,14 @@ class PresentPanel(Panel):
 
     def refresh(self) -> None:
         session, case = self.session, self.session.case
-        self.lecture = Lecture(self.stage, session.document)
+        if self._presented is session.files:
+            self.lecture.follow(session.document)
+        else:
+            self._presented = session.files
+            self.lecture.start(session.document)
         self.graph.follow(self.lecture)
-        if case and not case.alone:
-            self.stage.open_case(OpenCase(case.title, case.statements))
+        staged = OpenCase(case.title, case.statements) if case and not case.alone else None
+        self.stage.open_case(staged)
         self.stage.choose_atom(session.chosen_atom)
         self._show_slide()
 
@@ -203,8 +210,8 @@ class PresentPanel(Panel):
         self.lecture.go_to(number)
         self._show_slide()
 
-    def _reset(self) -> None:
-        self.lecture.reset()
+    def _change(self, step: Callable[[], None]) -> None:
+        step()
         self._show_slide()
 
     def _show_slide(self) -> None:
@@ -222,6 +229,7 @@ class PresentPanel(Panel):
 
     def _show_history(self) -> None:
         self.undo.setEnabled(self.lecture.can_undo)
+        self.redo.setEnabled(self.lecture.can_redo)
         self.reset.setEnabled(self.lecture.is_changed)
 
     def _show_why(self) -> None:
@@ -277,7 +285,8 @@ class PresentPanel(Panel):
             action = menu.addAction(text, partial(self.sandbox.switch_entry, entry))
             action.setCheckable(True)
             action.setChecked(entry.enabled)
-        for actions in ([self.add_fact, self.add_rule], [self.replay, self.step, self.animate]):
+        changes = [self.add_fact, self.add_rule, self.undo, self.redo]
+        for actions in (changes, [self.replay, self.step, self.animate]):
             menu.addSeparator()
             menu.addActions(actions)
         menu.addAction("Fit", self.graph.view.fit)

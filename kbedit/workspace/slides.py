@@ -1,4 +1,4 @@
-"""A document as slides: one for each paragraph."""
+"""A base as slides, one for each paragraph, and the diagram of each as it is written."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -40,7 +40,7 @@ class Slide(NamedTuple):
 
     @property
     def entries(self) -> list[Entry]:
-        """Apart from the settings."""
+        """The entries that the slide brings in, apart from the settings."""
         entries = (*self.included, *self.own)
         return [entry for entry in entries if not isinstance(entry.statement, Setting)]
 
@@ -55,7 +55,7 @@ class Slide(NamedTuple):
 
 
 def slides_of(document: Document) -> list[Slide]:
-    """Blank lines part them. A paragraph that holds only tests is left out."""
+    """Part the document at its blank lines. A paragraph that holds only tests is left out."""
     entries = list(document)
     end = entries.index(document.ends[0]) if document.ends else len(entries)
     found: list[Slide] = []
@@ -81,7 +81,7 @@ def lecture_graph(slides: Sequence[Slide]) -> LectureGraph:
 def diagrams_of(
     slides: Sequence[Slide], goal: Atom | None, staged: Reasoner
 ) -> Iterator[tuple[Diagram, str]]:
-    """Each slide as it is written, with its tag. `staged` lends its progress and its open case."""
+    """Yield each slide's diagram and tag. `staged` lends its progress and its open case."""
     graph, everything = lecture_graph(slides), statements_to_come(slides)
     entries: list[Entry] = []
     lasting: Values = {}
