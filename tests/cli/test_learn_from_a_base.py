@@ -29,11 +29,11 @@ def test_the_output_is_never_an_included_file(kbedit):
     assert Path("b/rules.kb").read_bytes() == before
 
 
-def test_rules_learnt_below_a_long_preamble_are_still_learnt_afresh_to_score(kbedit, write):
+def test_rules_learnt_below_a_long_preamble_are_still_known_as_learnt(kbedit, write):
     write("b/rules.kb", "# A note\n" * 30 + RULES)
     kbedit(*LEARN, "-o", "out.kb")
     result = kbedit("score", "out.kb", "t.csv", "--target", "flu")
-    assert "rules learnt afresh" in result.err + result.out
+    assert "learnt from these very rows" in result.err
 
 
 def test_the_file_that_took_the_counts_is_named(kbedit):

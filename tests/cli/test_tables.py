@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from kbedit.resources import SAMPLES
+
 BASE = "birds_fly: type(?x, bird) -> flies(?x) 0 of 0  # to be counted\n"
 ROWS = (
     "name;type;big;flies\n"
@@ -131,8 +133,41 @@ def test_learn_writes_a_base_and_scores_it_by_learning_again(kbedit):
     assert kbedit(*learn, "-o", "learnt.kb").status == 1
 
     scored = kbedit("score", "learnt.kb", *learn[1:], "--json")
-    assert "learnt afresh" in scored.err
+    assert "no held-out score" in scored.err
+    assert scored.json["learnt_from_these_rows"] and not found["score"]["learnt_from_these_rows"]
     assert scored.json["folds"] == found["score"]["folds"] == 5
+
+
+@pytest.fixture
+def learnt_parcels(kbedit):
+    """The words that score a base which was just learnt from the same table."""
+    table = [SAMPLES / "parcels.csv", "--id", "parcel", "--target", "on_time"]
+    kbedit("learn", *table, "-o", "learnt.kb")
+    return ["score", "learnt.kb", *table]
+
+
+def test_score_takes_the_hand_edits_of_a_learnt_base(kbedit, learnt_parcels):
+    text = Path("learnt.kb").read_text()
+    Path("learnt.kb").write_text(text.replace("0 of 15", "15 of 15").replace("0 of 9", "9 of 9"))
+    # No rule now speaks for lateness, so the 87 parcels that came on time are guessed right.
+    assert kbedit(*learnt_parcels, "--json").json["best_guess_right"] == 87
+    assert "this table's counts for 2 rules" in kbedit(*learnt_parcels, "--folds", "5").err
+
+
+@pytest.mark.parametrize("folds", [[], ["--folds", "1"], ["--folds", "3"]], ids=str)
+def test_rules_scored_on_the_rows_that_chose_them_are_not_called_held_out(
+    kbedit, learnt_parcels, folds
+):
+    result = kbedit(*learnt_parcels, *folds)
+    assert "warning: the rules were learnt from these very rows" in result.err
+    assert "not held out from learning" in result.out.splitlines()[0]
+
+
+def test_rules_learnt_from_another_table_are_scored_as_they_stand(kbedit, learnt_parcels, write):
+    rows = "parcel,service,destination,weight_kg,on_time\np,standard,city,30,no\n"
+    learnt_parcels[2] = write("new.csv", rows + "q,express,city,2,yes\n")
+    found = kbedit(*learnt_parcels, "--json").json
+    assert (found["right"], found["folds"], found["learnt_from_these_rows"]) == (2, None, False)
 
 
 def test_learn_goes_on_from_a_base_and_leaves_its_file_alone(kbedit, base):

@@ -1,8 +1,10 @@
 import csv
+import re
 import threading
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
 
 from kbedit.language import edits
 from kbedit.language.parsing.parser import parse_literal
@@ -248,7 +250,23 @@ def test_accept_all_leaves_nothing_to_offer(learner):
     assert not learner.session.diagnostics
     assert (page.accept_all.isEnabled(), page.consult.isEnabled()) == (False, True)
     learner.click(learner.panel.bar.buttons["Score"])
-    assert "learnt afresh" in learner.panel.scores.note.text()
+    assert "the counts of the others" in learner.panel.scores.note.text()
+
+
+def test_a_learnt_base_is_scored_as_it_was_edited_and_not_called_held_out(learner):
+    learner.click(learner.panel.learn.accept_all)
+    document = learner.session.document
+    wrong = {
+        entry: re.sub(r" 0 of (\d+)", r" \1 of \1", entry.text.rstrip())
+        for entry in document
+        if " 0 of " in entry.text
+    }
+    learner.session.edit(edits.replace_many(document, wrong), "Make the exceptions wrong")
+    learner.click(learner.panel.bar.buttons["Score"])
+    # Every row is now called on time, which 87 of the 118 are.
+    assert row(learner.panel.scores.summary, 0)[-1] == "87 (73.73%)"
+    shown = (each.text() for each in learner.panel.findChildren(QLabel) if each.isVisible())
+    assert any("no held-out score" in text for text in shown)
 
 
 def test_a_learnt_base_can_be_consulted_at_once(learner):

@@ -6,27 +6,21 @@ from collections.abc import Iterator, Sequence
 from kbedit.belief.ranges import show_probability, without_dust
 from kbedit.cli.output import aligned, print_json, print_lines, print_notes, progress
 from kbedit.cli.tables.cases import add_base_and_cases, load_base_and_cases
-from kbedit.explain.text.why import why
 from kbedit.explain.wording import counted
 from kbedit.formats.grid import error
-from kbedit.language.syntax.terms import Literal, show_term
-from kbedit.reasoning.reasoner import Reasoner
+from kbedit.language.syntax.terms import show_term
 from kbedit.tables.cases import CaseTable, show_cell
-from kbedit.tables.learning.relearning import relearning
-from kbedit.tables.picking import pick_verdict
-from kbedit.tables.scoring.scores import score_base
+from kbedit.tables.scoring.caveats import folds_note, score_warnings
 from kbedit.tables.scoring.verdicts import OUTCOMES, Scorecard, Verdict
-from kbedit.tables.storing import is_learnt
 from kbedit.tables.wording import (
     SUMMARY_HEADINGS,
     attribute_note,
-    folds_note,
     ranges_text,
     rows_text,
-    score_warnings,
     summary_row,
     value_text,
 )
+from kbedit.workspace.scoring import explain_verdict, scoring_job
 
 ROWS_LISTED = 12
 WIDEST_MATRIX = 20
@@ -55,12 +49,9 @@ def run(args: argparse.Namespace) -> int:
         args.wrong_call("--why has no JSON form")
     base, statements, table = load_base_and_cases(args)
     target = table.column(args.target)
-    settings, learnt = base.reasoner.settings, is_learnt(base.document, target)
-    relearn = relearning(statements, table, target, settings) if learnt else None
+    job = scoring_job(base.document, statements, table, target, args.folds, args.naive_bayes)
     with base.placing_errors():
-        scores = score_base(
-            statements, table, target, args.folds, args.naive_bayes, progress, relearn
-        )
+        scores = job(progress)
     print_notes(f"warning: {each}" for each in score_warnings(scores, statements))
     notes = [*map(folds_note, scores), attribute_note(statements, table, target)]
     print_notes(f"note: {note}" for note in notes if note)
@@ -79,6 +70,7 @@ def score_as_json(score: Scorecard, table: CaseTable) -> dict[str, object]:
     return {
         "method": score.method,
         "folds": score.folds if score.folds > 1 else None,
+        "learnt_from_these_rows": score.learnt_from == "this table",
         **{outcome: len(score.having(outcome)) for outcome in OUTCOMES},
         "best_guess_right": score.guessed_right,
         "unlabelled": score.unlabelled,
@@ -105,6 +97,7 @@ def _report(scores: Sequence[Scorecard], table: CaseTable) -> Iterator[str]:
     first = scores[0]
     title = f"{show_term(first.target.name)} in {counted(len(first.verdicts), 'row')}"
     title += f", {first.folds} folds" if first.folds > 1 else ""
+    title += ", not held out from learning" if first.learnt_from == "this table" else ""
     yield title + (f" (and {first.unlabelled:,} with no value)" if first.unlabelled else "")
     yield from aligned([SUMMARY_HEADINGS, *map(summary_row, scores)])
     for score in scores:
@@ -144,10 +137,8 @@ def _explain(score: Scorecard, table: CaseTable, row_id: str) -> Iterator[str]:
         f"{score.method}: {row_id} has {score.target.name} {show_cell(verdict.actual)}; "
         f"the answer is {value_text(verdict.answer)}, from {ranges_text(score.target, verdict)}"
     )
-    picked = pick_verdict(table, score, verdict)
-    reasoner = Reasoner(picked.statements, progress=progress)
-    if atom := picked.telling_atom(reasoner):
-        yield str(why(reasoner, Literal(atom)))
+    if reasons := explain_verdict(table, score, verdict, progress):
+        yield reasons
 
 
 def _find(score: Scorecard, table: CaseTable, row_id: str) -> Verdict:

@@ -32,17 +32,17 @@ def score_base(
     folds: int | None = None,
     naive_bayes: bool = False,
     progress: Progress = quietly,
-    relearn: Relearn | None = None,
+    is_learnt: bool = False,
 ) -> list[Scorecard]:
     """Score whichever predict the target: the rules, the model, and naive Bayes if asked.
 
     One fold scores the numbers as they are. None uses folds where the numbers are this table's.
-    `relearn` is for rules that were learnt, perhaps from this table.
+    The rules are always those given. `is_learnt` says that they were chosen from some table.
     """
     scores = []
     has_model = target.name in linked_columns(statements, table)
     if target in concluded_columns(statements, table) or not (has_model or naive_bayes):
-        scores.append(_score_rules(statements, table, target, folds, relearn, progress))
+        scores.append(_score_rules(statements, table, target, folds, is_learnt, progress))
     if has_model:
         scores.append(_score_model("model", statements, table, target, folds, progress))
     if naive_bayes:
@@ -77,8 +77,7 @@ def score_learning(
         tallies = tried(count_trials(base, table, pulse))
         return _infer_recounted(base, table, target, tallies, rows, progress)
 
-    score = _judge("rules", target, split_rows(table, target, folds, True), infer, progress)
-    return replace(score, relearnt=True)
+    return _judge("rules", target, split_rows(table, target, folds, True), infer, progress)
 
 
 def _score_rules(
@@ -86,18 +85,22 @@ def _score_rules(
     table: CaseTable,
     target: Column,
     folds: int | None,
-    relearn: Relearn | None,
+    is_learnt: bool,
     progress: Progress,
 ) -> Scorecard:
-    tallies = tried(count_trials(statements, table, progress)) if folds != 1 else []
+    tallies = tried(count_trials(statements, table, progress)) if folds != 1 or is_learnt else []
     bearing = Usage(statements).bearing_on([target.name])
-    own = counted_here(
-        [t for t in tallies if any(c.atom.predicate in bearing for c in t.rule.conclusions)]
-    )
-    if own and relearn:
-        return score_learning(relearn, table, target, folds, progress)
-    infer = partial(_infer_recounted, statements, table, target, tallies if folds else own)
-    return _judge("rules", target, split_rows(table, target, folds, bool(own)), infer, progress)
+    relevant = [t for t in tallies if any(c.atom.predicate in bearing for c in t.rule.conclusions)]
+    own = counted_here(relevant)
+    recounted = own if folds is None else tallies if folds > 1 else []
+    infer = partial(_infer_recounted, statements, table, target, recounted)
+    score = _judge("rules", target, split_rows(table, target, folds, bool(own)), infer, progress)
+    if is_learnt:
+        score = replace(score, learnt_from="this table" if own else "some table")
+    if folds and folds > 1:
+        other = [t for t in relevant if t.rule.strength.counts not in (None, (0, 0), t.counts)]
+        score = replace(score, counts_set_aside=len(other))
+    return score
 
 
 def _infer_recounted(

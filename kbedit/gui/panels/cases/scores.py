@@ -1,7 +1,6 @@
 """How well the base infers the hidden column, and the rows where it does not."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
@@ -22,20 +21,17 @@ from kbedit.language import edits
 from kbedit.language.syntax.model_statements import VariableDeclaration
 from kbedit.progress import Progress
 from kbedit.tables.cases import show_cell
-from kbedit.tables.learning.relearning import relearning
+from kbedit.tables.scoring.caveats import folds_note, score_warnings
 from kbedit.tables.scoring.naive_bayes import fit_naive_bayes
-from kbedit.tables.scoring.scores import score_base
 from kbedit.tables.scoring.verdicts import OUTCOMES, Scorecard, Verdict
-from kbedit.tables.storing import is_learnt
 from kbedit.tables.wording import (
     SUMMARY_HEADINGS,
     attribute_note,
-    folds_note,
     ranges_text,
-    score_warnings,
     summary_row,
     value_text,
 )
+from kbedit.workspace.scoring import scoring_job
 
 VIEWS = ("Wrong rows", "Undecided rows", "Confusion matrix", "Ranges against frequencies")
 _FOLDS = {"Folds if needed": None, "No folds": 1} | {f"{n} folds": n for n in (2, 3, 5, 10, 20)}
@@ -91,13 +87,11 @@ class ScoresPage(Page[list[Scorecard]]):
         self.column.addWidget(self.details.view, 1)
 
     def work(self, subject: PageInput) -> Callable[[Progress], list[Scorecard]]:
-        statements, settings, table, target = subject
+        statements, _, table, target = subject
         if target is None:
             return lambda _: []
         folds, beside = self.folds.currentData(), self.naive_bayes.isChecked()
-        learnt = is_learnt(self.session.document, target)
-        relearn = relearning(statements, table, target, settings) if learnt else None
-        return partial(score_base, statements, table, target, folds, beside, relearn=relearn)
+        return scoring_job(self.session.document, statements, table, target, folds, beside)
 
     def present(self, subject: PageInput, result: list[Scorecard]) -> str | None:
         self._subject, self._scores = subject, result
