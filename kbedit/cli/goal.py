@@ -7,7 +7,7 @@ from kbedit.cli.options import parse_argument
 from kbedit.explain.wording import counted
 from kbedit.language.checks.typos import likely_meanings
 from kbedit.language.parsing.parser import parse_literal
-from kbedit.language.syntax.name_counts import NameCounts
+from kbedit.language.syntax.contents import NameCounts
 from kbedit.language.syntax.statements import Case
 from kbedit.language.syntax.terms import HAS_VALUE, Atom, Literal, show_term
 from kbedit.workspace.cases import kept_cases, subject_of

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QTimer
 
 from kbedit.gui.app.session import Session
 from kbedit.language.document.document import Edit, Entry
-from kbedit.language.syntax.name_counts import NameCounts
+from kbedit.language.syntax.contents import NameCounts
 
 _ENTRIES_AT_ONCE = 2_000
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
 from kbedit.gui.widgets.theme import code_font
-from kbedit.language.syntax.name_counts import NameCounts
+from kbedit.language.syntax.contents import NameCounts
 from kbedit.language.syntax.terms import show_term
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 

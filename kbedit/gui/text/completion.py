@@ -8,7 +8,7 @@ from kbedit.gui.text.offers import offers
 from kbedit.gui.text.shown import to_shown, units
 from kbedit.gui.text.view import TextView
 from kbedit.gui.widgets.theme import theme
-from kbedit.language.syntax.name_counts import NameCounts
+from kbedit.language.syntax.contents import NameCounts
 
 Key = Qt.Key
 _ROWS_SHOWN = 7

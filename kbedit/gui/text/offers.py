@@ -6,8 +6,8 @@ from itertools import chain, islice
 
 from kbedit.language.parsing.cursor import NAMES, is_symbol
 from kbedit.language.parsing.tokens import Kind, Token, tokenize
+from kbedit.language.syntax.contents import NameCounts
 from kbedit.language.syntax.declarations import PURPOSES, Choices, Declaration
-from kbedit.language.syntax.name_counts import NameCounts
 from kbedit.language.syntax.settings import CHOICES, FRACTIONS
 from kbedit.language.syntax.terms import show_term
 

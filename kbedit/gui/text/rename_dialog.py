@@ -11,7 +11,7 @@ from kbedit.gui.widgets.panel import plain_label
 from kbedit.gui.widgets.theme import code_font
 from kbedit.language.document.renaming import Symbol
 from kbedit.language.parsing.tokens import Kind, tokenize
-from kbedit.language.syntax.name_counts import NameCounts
+from kbedit.language.syntax.contents import NameCounts
 from kbedit.language.syntax.terms import Atom
 from kbedit.workspace.commands import rename
 

@@ -1,21 +1,21 @@
 """Warnings about likely mistakes in names: case, spelling, arity, or a missing question mark."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from kbedit.language.checks.checked_base import CheckedBase, Finding, Stated
-from kbedit.language.checks.question_marks import question_mark_warnings
 from kbedit.language.checks.typos import likely_meanings, same_stems
 from kbedit.language.entries.entry import Entry
 from kbedit.language.entries.respelling import respelled
 from kbedit.language.entries.splicing import enabled_statements
 from kbedit.language.parsing.cursor import SymbolKind
+from kbedit.language.parsing.tokens import Kind
 from kbedit.language.syntax.conditions import atoms_in, literals
-from kbedit.language.syntax.contents import atoms_of, parts_of
+from kbedit.language.syntax.contents import NameCounts, atoms_of, parts_of
 from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.diagnostics import Fix, Problem
 from kbedit.language.syntax.model_statements import VariableDeclaration
-from kbedit.language.syntax.name_counts import NameCounts
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Case, Expectation, Fact, Rule
 from kbedit.language.syntax.terms import HAS_VALUE, Atom, Form, Term, Variable, show_term
@@ -30,7 +30,7 @@ def name_warnings(base: CheckedBase, stated: Stated) -> Iterator[Finding]:
     yield from _case_clashes(stated, "predicate", vocabulary.predicates)
     yield from _case_clashes(stated, "individual", vocabulary.individuals)
     yield from _case_clashes(stated, "rule", vocabulary.names)
-    yield from question_mark_warnings(rules, vocabulary.individuals)
+    yield from _question_mark_warnings(rules, vocabulary.individuals)
     yield from _misspelt_expectations(base, vocabulary.predicates)
     yield from _misspelt_subjects(base)
     readers: _Readers = [*rules, *base.stating(Score)]
@@ -237,3 +237,43 @@ def _misspelt_arguments(
             for name, meant in likely_meanings(names - known, known).items():
                 meanings[predicate, position, name] = meant
     return meanings
+
+
+_LIKE_A_VARIABLE = re.compile(r"[A-Za-z][0-9]?")
+
+
+def _is_unquoted(name: str, entry: Entry) -> bool:
+    return any((token.kind, token.value) == (Kind.NAME, name) for _, token in entry.mentions())
+
+
+def _letters(rule: Rule) -> list[str]:
+    args = (arg for atom in rule.atoms() for arg in atom.args)
+    return [arg for arg in args if isinstance(arg, str) and _LIKE_A_VARIABLE.fullmatch(arg)]
+
+
+def _question_mark_warnings(
+    rules: list[tuple[Entry, Rule]], individuals: Mapping[str, int]
+) -> Iterator[Finding]:
+    """Warn of a lone letter that no fact mentions, used twice or beside its own variable."""
+    in_rules = Counter(letter for _, rule in rules for letter in _letters(rule))
+    for entry, rule in rules:
+        letters = Counter(_letters(rule))
+        strangers = [name for name in letters if in_rules[name] == individuals.get(name)]
+        read = rule.atoms() if rule.is_base_rate else atoms_in(rule.premises)
+        in_premises = {arg for atom in read for arg in atom.args}
+        if rule.variables() or rule.is_base_rate:
+            # Tables code their values as letters, as in `odor(?x, n)`, but never their rows.
+            subjects = {atom.args[0] for atom in rule.atoms() if atom.args}
+            strangers = [n for n in strangers if n in subjects or Variable(n) in in_premises]
+        fewest = 1 if rule.is_base_rate else 2
+        likely = [
+            name
+            for name in strangers
+            if Variable(name) in in_premises or (letters[name] >= fewest and name in in_premises)
+        ]
+        if likely and _is_unquoted(likely[0], entry):
+            meant = likely if rule.variables() else [n for n in strangers if n in in_premises]
+            text = respelled(entry, "individual", {name: Variable(name) for name in meant})
+            name = likely[0]
+            cause = f"{name} is the name of one individual; a variable is written ?{name}"
+            yield entry, Problem(rule, "warning", cause, (Fix(f"Write ?{name}", text),), name)

@@ -15,9 +15,8 @@ from kbedit.language.parsing.foreign_syntax import (
     prolog_tokens,
     prolog_variables,
 )
-from kbedit.language.parsing.hints import with_hint
+from kbedit.language.parsing.hints import sentence_guess, with_hint
 from kbedit.language.parsing.model_grammar import read_query
-from kbedit.language.parsing.sentences import sentence_guess
 from kbedit.language.parsing.statement_grammar import is_heading, read_statement
 from kbedit.language.parsing.tokens import Token, code_tokens
 from kbedit.language.syntax.declarations import Declaration

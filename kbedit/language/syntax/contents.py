@@ -1,6 +1,10 @@
-"""What a statement of any kind holds."""
+"""What statements of any kind hold: their parts, their atoms and their names."""
+
+from collections import Counter
+from collections.abc import Iterable
 
 from kbedit.language.syntax.declarations import Declaration
+from kbedit.language.syntax.model_statements import VariableDeclaration
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import (
     Case,
@@ -12,16 +16,16 @@ from kbedit.language.syntax.statements import (
     Rule,
     Statement,
 )
-from kbedit.language.syntax.terms import Atom
+from kbedit.language.syntax.terms import HAS_VALUE, Atom
 
 
 def parts_of(statement: Statement) -> tuple[Statement, ...]:
-    """The statements inside a case, or else the statement itself."""
+    """Return the statements inside a case, or else the statement itself."""
     return statement.statements if isinstance(statement, Case) else (statement,)
 
 
 def atoms_of(statement: Statement) -> list[Atom]:
-    """Leaving out those of a probability model's own statements."""
+    """Return its atoms. The statements of a probability model count as having none."""
     match statement:
         case Fact() | Rule() | Score() | Declaration():
             return statement.atoms()
@@ -32,3 +36,36 @@ def atoms_of(statement: Statement) -> list[Atom]:
         case Case():
             return [atom for part in statement.statements for atom in atoms_of(part)]
     return []
+
+
+class NameCounts:
+    """Counts uses in facts, rules, scores, cases and declarations."""
+
+    def __init__(self, statements: Iterable[Statement]) -> None:
+        atoms: list[Atom] = []
+        self.names: Counter[str] = Counter()
+        self.declarations: Counter[Declaration] = Counter()
+        for statement in statements:
+            if isinstance(statement, Fact | Rule):
+                atoms += statement.atoms()
+                if statement.name is not None:
+                    self.names[statement.name] += 1
+            elif isinstance(statement, Score):
+                atoms += statement.atoms()
+            elif isinstance(statement, Declaration):
+                atoms += statement.atoms()
+                self.declarations[statement] += 1
+            elif isinstance(statement, Case):
+                atoms += (part.atom for part in statement.statements if isinstance(part, Fact))
+            elif isinstance(statement, VariableDeclaration):
+                atoms.append(Atom(statement.name))
+        atoms = [atom for atom in atoms if atom.predicate != HAS_VALUE]
+        self.signatures = Counter([(predicate, len(args)) for predicate, args in atoms])
+        self.individuals = Counter([arg for _, args in atoms for arg in args if type(arg) is str])
+
+    @property
+    def predicates(self) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for (predicate, _), count in self.signatures.items():
+            counts[predicate] += count
+        return counts
