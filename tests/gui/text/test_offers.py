@@ -2,7 +2,7 @@ import pytest
 
 from kbedit.gui.text.offers import offers
 from kbedit.language.document.document import Document
-from kbedit.language.syntax.name_counts import NameCounts
+from kbedit.language.syntax.contents import NameCounts
 
 WORDS = NameCounts(
     Document('bird(Bo)\nbird("Big Bird")\nbirds_fly: bird(?x) -> flies(?x)\nbreezy\n').statements()
