@@ -152,11 +152,10 @@ class KnowledgeBase:
         return compare(before, new, table, progress=progress)
 
     def report(self, path: FilePath, case: str | None = None, force: bool = False) -> None:
-        """Write the base, or one kept case, as .html or .pdf. It loads Qt, but needs no screen.
+        """Write the base, or one kept case, as .html or .pdf. Only a PDF loads Qt.
 
         Raises OSError rather than replace a file that kbedit did not write, unless forced.
         """
-        from kbedit.gui.graph.printing import QtPrinter
         from kbedit.maintenance.report.report import (
             ReportedBase,
             check_replaceable,
@@ -172,7 +171,12 @@ class KnowledgeBase:
         if not force:
             check_replaceable(Path(path), "pass force=True")
         source, progress = ReportedBase.of(self._workspace.files), self.reasoner.progress
-        write_atomically(Path(path), report(source, suffix, QtPrinter(), chosen, progress=progress))
+        printer = None
+        if suffix == ".pdf":
+            from kbedit.gui.graph.printing import print_pdf
+
+            printer = print_pdf
+        write_atomically(Path(path), report(source, printer, chosen, progress=progress))
 
     def belief(self, goal: Goal) -> Belief:
         """The belief in `p` or `not p`, by forward chaining."""

@@ -14,9 +14,8 @@ from kbedit.cli.output import (
     progress,
 )
 from kbedit.consulting.answers import what_is_wanted
-from kbedit.consulting.consultation import Consultation
 from kbedit.consulting.interview import Interview
-from kbedit.explain.questions.ranking import Question, verdict_on
+from kbedit.consulting.view import CaseView, Result
 from kbedit.explain.wording import range_or_contradiction
 from kbedit.language.syntax.diagnostics import KBError, naming_file, refusal
 from kbedit.language.syntax.statements import Case
@@ -30,9 +29,10 @@ Type the answer, or ? if nobody knows it. Or else:
   list           the answers so far, every result, and the other questions
   why [GOAL]     explain a result, by default the first
   keep           write the case into its file, with its results as expectations
+  keep all       and also renew the failing expectations that keep did not write
   quit           stop"""
 
-_RESULTS_SHOWN = 5
+_RESULTS_SHOWN = 8
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -49,12 +49,12 @@ def run(args: argparse.Namespace) -> int:
     with naming_file("<case>"):
         case = Interview(base, args.name)
     terminal = _Terminal(base, case, is_as_written=not (args.with_files or given_settings(args)))
-    state = "kept" if case.kept else "new"
+    state = "kept" if case.draft.kept else "new"
     print_lines([f"Case {show_term(case.name)} ({state}). Type help for what you can do."])
     try:
         terminal.talk()
     finally:
-        if case.consultation.differs_from(case.kept):
+        if case.draft.is_unkept:
             unkept = Case(case.name, case.consultation.findings)
             print_notes(["These answers were not kept:", str(unkept)])
     return int(terminal.has_failed)
@@ -63,15 +63,14 @@ def run(args: argparse.Namespace) -> int:
 class _Terminal:
     def __init__(self, base: Workspace, case: Interview, is_as_written: bool) -> None:
         self._base, self._case, self._is_as_written = base, case, is_as_written
-        self._earlier: list[Consultation] = []
-        self._questions: list[Question] = []
+        self._view = self._looked_at()
         self.has_failed = False
 
     def talk(self) -> None:
-        shown = None
+        self._show()
         while True:
-            if shown != self._case.consultation:
-                shown = self._case.consultation
+            if self._view.consultation != self._case.consultation:
+                self._view = self._looked_at()
                 self._show()
             if (line := _read(self._prompt())) is None:
                 return
@@ -84,36 +83,28 @@ class _Terminal:
                     self.has_failed = True
                     return
 
+    def _looked_at(self) -> CaseView:
+        adviser = self._case.adviser
+        return adviser.with_questions(adviser.view(self._case.consultation))
+
     def _show(self) -> None:
-        ranked = self._case.adviser.questions(self._case.consultation)
-        self._questions = ranked.questions
-        print_lines(["", *self._results(_RESULTS_SHOWN), ""])
-        if ranked.questions:
-            print_lines([f"{ranked.questions[0].text}  ({ranked.questions[0].tells})"])
-        else:
-            print_lines([verdict_on(ranked, bool(self._case.consultation.skipped))])
+        view = self._view
+        leading = [each for each in view.in_brief()[0] if not each.totals]
+        shown = [r for n, r in enumerate(leading) if n < _RESULTS_SHOWN or r.is_tied]
+        shown += view.scores
+        more = len(view.results) - len(shown)
+        print_lines(["", *_rows(shown), *[f"  and {more} more"] * bool(more), ""])
+        print_lines([f"{q.text}  ({q.tells})" for q in view.questions[:1]] or [view.closing])
 
     def _prompt(self) -> str:
-        if not self._questions:
+        if not self._view.questions:
             return "why, keep or quit> "
         questionnaire = self._case.adviser.questionnaire
-        return f"{what_is_wanted(questionnaire, self._questions[0].topic)}> "
-
-    def _results(self, most: int | None = None) -> list[str]:
-        results = self._case.adviser.results(self._case.consultation)
-        scores = [each for each in results if each.total]
-        others = [each for each in results if not each.total]
-        rows = [
-            (f"  {each.title}", each.total or range_or_contradiction(each.belief))
-            for each in others[:most] + scores
-        ]
-        more = [f"  and {len(others) - most} more"] if most and len(others) > most else []
-        return [*aligned(rows), *more] or ["  Nothing is concluded yet."]
+        return f"{what_is_wanted(questionnaire, self._view.questions[0].topic)}> "
 
     def _obey(self, line: str) -> bool:
         """Returns whether to go on."""
-        case, before = self._case, self._case.consultation
-        asked = self._questions[0] if self._questions else None
+        case, asked = self._case, next(iter(self._view.questions), None)
         word, _, rest = line.partition(" ")
         word = "" if asked and line in map(str, asked.values) else word.casefold()
         if word == "quit":
@@ -121,14 +112,13 @@ class _Terminal:
         if word == "help" or not line:
             print_lines([HELP])
         elif word == "undo":
-            case.consultation = self._earlier.pop() if self._earlier else before
-            return True
+            case.step_back()
         elif word == "list":
             self._list()
         elif word == "why":
             self._why(rest.strip())
         elif word == "keep":
-            self._keep()
+            self._keep(renew_all=rest.strip().casefold() == "all")
         elif word and "=" in line:
             name, _, value = line.rpartition("=")
             case.answer(name, value.strip() or None)
@@ -138,33 +128,38 @@ class _Terminal:
             case.skip(asked)
         else:
             case.answer(asked, line)
-        if case.consultation != before:
-            self._earlier.append(before)
         return True
 
     def _list(self) -> None:
-        consultation, questionnaire = self._case.consultation, self._case.adviser.questionnaire
-        answers = [
-            f"  {questionnaire.name(topic, consultation.subject)} = {answer}"
-            for topic, answer in consultation.answers(questionnaire).items()
-        ]
-        questions = [f"  {each.name}: {each.text}  ({each.tells})" for each in self._questions]
+        view = self._view
+        answers = [f"  {each.name} = {each.shown}" for each in view.answers]
+        questions = [f"  {each.name}: {each.text}  ({each.tells})" for each in view.questions]
         for heading, lines in (
             ("Answers", answers),
-            ("Results", self._results()),
+            ("Results", _rows(view.results)),
             ("Ask", questions),
         ):
             print_lines([heading, *lines] if lines else [])
 
     def _why(self, goal: str) -> None:
-        if not (meant := goal or next((atom for atom, _ in self._case.goals()), None)):
+        if not (meant := goal or next((each.atom for each in self._view.results), None)):
             raise refusal("nothing is concluded yet, so name a goal")
         print_lines([self._case.why(meant)])
 
-    def _keep(self) -> None:
+    def _keep(self, renew_all: bool) -> None:
         if not self._is_as_written:
             raise refusal("with --with or a setting, these are not the results that the file gives")
-        self._case.keep()
+        plan = self._case.keeping(renew_all)
+        if plan.renewals:
+            print_lines(["These expectations change:", *(f"  {each}" for each in plan.renewals)])
+            if sys.stdin.isatty() and (_read("yes, no> ") or "").casefold() not in ("y", "yes"):
+                print_lines(["Nothing was kept."])
+                return
+        self._case.write(plan)
+        if plan.failing:
+            heading = "These tests fail, and stay as they are since keep did not write them:"
+            advice = "`keep all` renews expected results like these too."
+            print_lines([heading, *(f"  {each}" for each in plan.failing), advice])
         try:
             files = [file.name for file in self._base.files.save()]
         except OSError as error:
@@ -174,8 +169,19 @@ class _Terminal:
         else:
             print_lines([f"Kept in {', '.join(files)}." if files else "It is kept already."])
             return
-        print_notes(["The case was not written:", str(self._case.kept)])
+        print_notes(["The case was not written:", str(plan.case)])
         self.has_failed = True
+
+
+def _rows(results: list[Result]) -> list[str]:
+    rows = [
+        (
+            f"  {each.title}",
+            f"{each.totals or range_or_contradiction(each.belief)}" + "  tied" * each.is_tied,
+        )
+        for each in results
+    ]
+    return list(aligned(rows)) if rows else ["  Nothing is concluded yet."]
 
 
 def _read(prompt: str) -> str | None:

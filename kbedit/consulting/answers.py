@@ -4,13 +4,15 @@ import datetime
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
 from numbers import Real
 
 from kbedit.belief.ranges import Range
 from kbedit.explain.questions.questionnaire import VALUE, Finding, Questionnaire, has_value
 from kbedit.language.checks.typos import likely_meanings
 from kbedit.language.parsing.parser import parse_literal
-from kbedit.language.syntax.declarations import as_date
+from kbedit.language.syntax.declarations import Choices, as_date
 from kbedit.language.syntax.diagnostics import KBError
 from kbedit.language.syntax.statements import Fact, Strength
 from kbedit.language.syntax.terms import Atom, Constant, Form, show_term
@@ -23,6 +25,10 @@ _WORDS: dict[str, bool | Range] = {
     **dict.fromkeys(("n", "no", "false"), False),
     **dict.fromkeys(("p", "perhaps"), PERHAPS),
 }
+# Replies that are not names, unless a declaration or a rule has them as values.
+_NONE = ("n", "no", "false", "nope", "none", "nothing", "nobody", "no one", "nil", "never")
+_SOME = ("y", "yes", "true", "yeah", "yep")
+_DOUBT = ("?", "perhaps", "maybe", "unknown", "not known", "not sure", "don't know", "n/a")
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,3})?")
 _RANGE = re.compile(r"\[?\s*([0-9.]+)\s*(?:, |to)\s*([0-9.]+)\s*\]?|\[([0-9.]+),([0-9.]+)\]")
 _VALUES_LISTED = 12
@@ -49,6 +55,8 @@ def topic_named(questionnaire: Questionnaire, name: str, subject: Constant) -> A
             raise ValueError(f"{name} is not an input" + f"; did you mean {meant}?" * bool(meant))
     if predicate.purpose != "input" and not predicate.is_model_variable:
         raise ValueError(f"{predicate.name} is not an input: the rules work it out")
+    if set(atom.variables()) == {VALUE} and atom.args.count(VALUE) == 1:
+        return atom  # as a question names it
     if Atom("", atom.args[:-1]).variables():
         raise ValueError(f"{predicate.name} has further arguments: name them, as in {atom}")
     if atom.variables():
@@ -57,12 +65,14 @@ def topic_named(questionnaire: Questionnaire, name: str, subject: Constant) -> A
 
 
 def finding_for(questionnaire: Questionnaire, topic: Atom, value: object) -> Finding:
-    """`value` may also be the text that a person types for it. Raises ValueError."""
+    """Return the statement that gives this answer, which may be typed text. Raises ValueError."""
     predicate = questionnaire.vocabulary.of(topic)
     if predicate is None:
         raise ValueError(f"the base no longer has the input {topic.predicate}")
     if has_value(topic):
-        return questionnaire.finding(topic, _value(predicate, value))
+        if _is_unlisted(questionnaire, topic, value):
+            _refuse_reply(predicate.name, value)
+        return questionnaire.finding(topic, _value(_asked(predicate, topic), value))
     if predicate.has_value:  # one value, said to be so or not
         _value(predicate, topic.args[-1])
     truth = _truth(predicate.name, value)
@@ -71,6 +81,27 @@ def finding_for(questionnaire: Questionnaire, topic: Atom, value: object) -> Fin
     if predicate.is_model_variable:
         raise ValueError(f"{predicate.name} is a model's variable, which is observed: yes or no")
     return Fact(topic, strength=Strength(truth))
+
+
+def denials(questionnaire: Questionnaire, topic: Atom) -> list[Finding]:
+    """Return what "no" states, to a question that asks for a name: no value that rules name."""
+    values = _values_in_rules(questionnaire, topic)
+    return [Fact(topic.with_value(each), positive=False) for each in values]
+
+
+def takes_several(questionnaire: Questionnaire, topic: Atom) -> bool:
+    return takes_names(questionnaire, topic) and not questionnaire.vocabulary.is_attribute(topic)
+
+
+def takes_names(questionnaire: Questionnaire, topic: Atom) -> bool:
+    """Whether the question can be answered with a name that the base does not list."""
+    predicate = _asked(questionnaire.vocabulary.described(topic), topic)
+    return has_value(topic) and predicate.kind == "choice" and not predicate.is_closed
+
+
+def means_none(questionnaire: Questionnaire, topic: Atom, value: object) -> bool:
+    """Whether this is a "no" to a question that asks for a name."""
+    return _reply(value) in _NONE and _is_unlisted(questionnaire, topic, value)
 
 
 def is_observed(questionnaire: Questionnaire, topic: Atom) -> bool:
@@ -84,12 +115,63 @@ def what_is_wanted(questionnaire: Questionnaire, topic: Atom) -> str:
     predicate = questionnaire.vocabulary.of(topic)
     if not (predicate and has_value(topic)):
         return "yes, no" if is_observed(questionnaire, topic) else "yes, no, perhaps"
+    predicate = _asked(predicate, topic)
     if predicate.kind == "number":
         return "{} to {}".format(*predicate.limits) if predicate.limits else "a number"
     if predicate.kind == "date":
         return "YYYY-MM-DD"
-    other = [] if predicate.is_closed else ["…" if predicate.values else "a name"]
+    other = [] if predicate.is_closed else ["…" if predicate.values else "a name, or no"]
     return ", ".join([*map(str, predicate.values), *other])
+
+
+def _asked(predicate: Predicate, topic: Atom) -> Predicate:
+    """Return the predicate as a plain choice of names, if the topic asks for a subject."""
+    if predicate.has_value and topic.args[-1:] == (VALUE,):
+        return predicate
+    return replace(predicate, kind="choice", values=(), declaration=None)
+
+
+def _is_unlisted(questionnaire: Questionnaire, topic: Atom, value: object) -> bool:
+    """Whether the question takes any name, and no declaration or rule has this one."""
+    if not takes_names(questionnaire, topic):
+        return False
+    return _listed(_values_in_rules(questionnaire, topic), value) is None
+
+
+def _values_in_rules(questionnaire: Questionnaire, topic: Atom) -> list[Constant]:
+    """Return those that are declared or that a rule names, but not those of mere facts."""
+    if topic.args[-1] != VALUE:
+        return []
+    vocabulary = questionnaire.vocabulary
+    domain = vocabulary.described(topic).domain
+    declared = domain.values if isinstance(domain, Choices) else ()
+    return list(dict.fromkeys([*declared, *vocabulary.usage.of(topic).rule_values]))
+
+
+def _reply(value: object) -> str:
+    return str(value).strip().rstrip(".!").replace("’", "'").casefold() if value is not None else ""
+
+
+def _refuse_reply(name: str, value: object) -> None:
+    if _reply(value) in _SOME:
+        raise ValueError(f"{name} needs a name: say which, rather than {value!r}")
+    if _reply(value) in _DOUBT:
+        raise ValueError(f"{name} needs a name, not {value!r}; skip it if nobody knows")
+
+
+def _listed(values: Sequence[Constant], value: object) -> Constant | None:
+    """Return the one of these values that it means, if there is just one."""
+    text = unicodedata.normalize("NFC", str(value).strip())
+    truth = _WORDS.get(_reply(value))
+    for fits in (
+        lambda listed: str(listed) == text,
+        lambda listed: listed == _number(value),
+        lambda listed: str(listed).casefold() == text.casefold(),
+        lambda listed: isinstance(truth, bool) and _reply(listed) == ("yes" if truth else "no"),
+    ):
+        if len(found := list(filter(fits, values))) == 1:
+            return found[0]
+    return None
 
 
 def _truth(name: str, value: object) -> bool | Range:
@@ -121,14 +203,9 @@ def _value(predicate: Predicate, value: object) -> Constant:
         if not as_date(text):
             raise ValueError(f"{name} is a date such as 2026-03-01, not {value!r}")
         return text
+    if (listed := _listed(predicate.values, value)) is not None:
+        return listed
     text = unicodedata.normalize("NFC", str(value).strip())
-    for fits in (
-        lambda listed: str(listed) == text,
-        lambda listed: listed == _number(value),
-        lambda listed: str(listed).casefold() == text.casefold(),
-    ):
-        if len(found := list(filter(fits, predicate.values))) == 1:
-            return found[0]
     is_name = isinstance(value, str) and text and text.isprintable()
     if not predicate.is_closed and (is_name or _number(value) is not None):
         return text if (number := _number(value)) is None else number

@@ -4,9 +4,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import count
 
-from kbedit.consulting.answers import PERHAPS, finding_for
+from kbedit.conditions.unification import match
+from kbedit.consulting.answers import PERHAPS, denials, finding_for, means_none, takes_several
 from kbedit.explain.questions.questionnaire import (
-    VALUE,
     Finding,
     Questionnaire,
     has_value,
@@ -25,11 +25,18 @@ class Consultation:
     subject: Constant
     findings: tuple[Finding, ...] = ()
     skipped: tuple[Atom, ...] = ()  # topics that nobody can answer, and so are not asked again
+    denied: tuple[Atom, ...] = ()  # topics that ask for a name, and were answered "no"
 
     @classmethod
     def of(cls, case: Case) -> "Consultation":
         findings = (each for each in case.statements if isinstance(each, Fact | Observation))
         return cls(case.name, subject_of(case), tuple(findings))
+
+    @classmethod
+    def of_open(cls, case: OpenCase) -> "Consultation":
+        subject = next(each.individual for each in case.statements if isinstance(each, Subject))
+        findings = (each for each in case.statements if isinstance(each, Fact | Observation))
+        return cls(case.kept.name if case.kept else str(subject), subject, tuple(findings))
 
     @classmethod
     def new(cls, taken: Collection[str]) -> "Consultation":
@@ -40,31 +47,39 @@ class Consultation:
     def statements(self) -> tuple[Statement, ...]:
         return Subject(self.subject), *self.findings
 
+    @property
+    def individuals(self) -> list[Constant]:
+        """The subject, and then any others whom the answers are about."""
+        atoms = (each.atom for each in self.findings if isinstance(each, Fact))
+        names = (first for atom in atoms for first in atom.args[:1] if isinstance(first, str))
+        return list(dict.fromkeys([self.subject, *names]))
+
     def opened(self) -> OpenCase:
         title = f"Reasoning on case {show_term(self.name)}, which is not kept."
         return OpenCase(title, self.statements, is_consulted=True)
 
-    def differs_from(self, kept: Case | None) -> bool:
-        return set(self.findings) != set(Consultation.of(kept).findings if kept else ())
-
     def answered(self, questionnaire: Questionnaire, topic: Atom, value: object) -> "Consultation":
-        """None takes the answer back. A new one takes the old one's place. Raises ValueError."""
-        new = [] if value is None else [finding_for(questionnaire, topic, value)]
-        if new and has_value(topic):  # an undeclared choice keeps its other values
-            topic = questionnaire.topic_of(new[0].literal.atom)
-        old = [n for n, each in enumerate(self.findings) if _is_on(topic, each, questionnaire)]
-        findings = [each for n, each in enumerate(self.findings) if n not in old]
-        place = old[0] if old else len(findings)
-        findings[place:place] = new
-        skipped = tuple(each for each in self.skipped if each != topic)
-        return replace(self, findings=tuple(findings), skipped=skipped)
+        """Put the answer in the old one's place, or with None take that back. Raises ValueError."""
+        if means_none(questionnaire, topic, value):
+            return self._denying(questionnaire, topic)
+        if value is None and topic in (*self.skipped, *self.denied):
+            return self._reopened(questionnaire, topic)
+        if value is None:
+            return self._with(questionnaire, topic, [])
+        new = finding_for(questionnaire, topic, value)
+        atom, form = new.literal
+        # Where several values may hold, each is a topic of its own, and the others stay.
+        own = questionnaire.topic_of(atom) if has_value(topic) else topic
+        skipped = tuple(each for each in self.skipped if each not in (topic, own))
+        denied = (each for each in self.denied if form is not Form.TRUE or not _fits(each, atom))
+        return replace(self._with(questionnaire, own, [new]), skipped=skipped, denied=tuple(denied))
 
     def skipping(self, questionnaire: Questionnaire, topic: Atom) -> "Consultation":
-        cleared = self.answered(questionnaire, topic, None)
+        cleared = self._reopened(questionnaire, topic)
         return replace(cleared, skipped=(*cleared.skipped, topic))
 
-    def renamed(self, name: str) -> "Consultation":
-        """The subject is renamed with it."""
+    def called(self, name: str) -> "Consultation":
+        """Return the same answers under another name, which the subject takes too."""
 
         def atom(old: Atom) -> Atom:
             is_about = old.predicate != HAS_VALUE and old.args[:1] == (self.subject,)
@@ -73,7 +88,8 @@ class Consultation:
         findings = (
             f._replace(atom=atom(f.atom)) if isinstance(f, Fact) else f for f in self.findings
         )
-        return Consultation(name, name, tuple(findings), tuple(map(atom, self.skipped)))
+        skipped, denied = tuple(map(atom, self.skipped)), tuple(map(atom, self.denied))
+        return Consultation(name, name, tuple(findings), skipped, denied)
 
     def answers(self, questionnaire: Questionnaire) -> dict[Atom, str]:
         """Each topic that has been answered or skipped, and the answer in words."""
@@ -81,20 +97,57 @@ class Consultation:
         for finding in self.findings:
             topic = questionnaire.topic_of(finding.literal.atom)
             said.setdefault(topic, []).append(_in_words(finding, topic))
-        skipped = dict.fromkeys(self.skipped, NOT_KNOWN)
-        return skipped | {topic: ", ".join(words) for topic, words in said.items()}
+        given = {topic: ", ".join(words) for topic, words in said.items()}
+        named = [each.literal.atom for each in self.findings if each.literal.form is Form.TRUE]
+        denied = {t: "no other" if any(_fits(t, a) for a in named) else "no" for t in self.denied}
+        return dict.fromkeys(self.skipped, NOT_KNOWN) | given | denied
 
     def closed(self, questionnaire: Questionnaire) -> set[Atom]:
         """What is not to be asked. Ruling one value out leaves the question open."""
         literals = (finding.literal for finding in self.findings)
         topics = ((questionnaire.topic_of(atom), form) for atom, form in literals)
-        return {t for t, form in topics if form is Form.TRUE or not has_value(t)} | {*self.skipped}
+        answered = (topic for topic, form in topics if form is Form.TRUE or not has_value(topic))
+        return {*answered, *self.skipped, *self.denied}
+
+    def denies(self, topic: Atom) -> bool:
+        """Whether a "no" to a wider question has answered this one."""
+        return any(_fits(each, topic) for each in self.denied)
+
+    def _with(
+        self, questionnaire: Questionnaire, topic: Atom, new: list[Finding]
+    ) -> "Consultation":
+        old = [n for n, each in enumerate(self.findings) if _is_on(topic, each, questionnaire)]
+        findings = [each for n, each in enumerate(self.findings) if n not in old]
+        place = old[0] if old else len(findings)
+        findings[place:place] = new
+        return replace(self, findings=tuple(findings))
+
+    def _reopened(self, questionnaire: Questionnaire, topic: Atom) -> "Consultation":
+        """Take back the answer. Names already given, where there may be several, are not it."""
+        if takes_several(questionnaire, topic):
+            stated = denials(questionnaire, topic) if topic in self.denied else []
+            findings = tuple(each for each in self.findings if each not in stated)
+        else:
+            findings = self._with(questionnaire, topic, []).findings
+        skipped = tuple(each for each in self.skipped if each != topic)
+        denied = tuple(each for each in self.denied if each != topic)
+        return replace(self, findings=findings, skipped=skipped, denied=denied)
+
+    def _denying(self, questionnaire: Questionnaire, topic: Atom) -> "Consultation":
+        cleared = self._reopened(questionnaire, topic)
+        given = {each.literal.atom for each in cleared.findings}
+        new = (each for each in denials(questionnaire, topic) if each.literal.atom not in given)
+        return replace(cleared, findings=(*cleared.findings, *new), denied=(*cleared.denied, topic))
+
+
+def _fits(topic: Atom, atom: Atom) -> bool:
+    return match(topic, atom) is not None
 
 
 def _is_on(topic: Atom, finding: Finding, questionnaire: Questionnaire) -> bool:
     atom = finding.literal.atom
     if has_value(topic):
-        return bool(atom.args) and atom.with_value(VALUE) == topic
+        return _fits(topic, atom)
     return topic in (atom, questionnaire.topic_of(atom))
 
 

@@ -1,6 +1,7 @@
 """A consultation on a workspace, as Python and the terminal hold it."""
 
 import unicodedata
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -9,11 +10,14 @@ from kbedit.belief.totals import Totals
 from kbedit.consulting.adviser import Adviser
 from kbedit.consulting.answers import topic_named
 from kbedit.consulting.consultation import Consultation, checked_name
+from kbedit.consulting.draft import Draft
+from kbedit.consulting.keeping import Keeping, keeping
+from kbedit.consulting.view import CaseView
 from kbedit.explain.questions.ranking import Question
 from kbedit.language.parsing.parser import parse_literal
-from kbedit.language.syntax.diagnostics import errors_among, refusal
+from kbedit.language.syntax.diagnostics import refusal
 from kbedit.language.syntax.statements import Case, Statement
-from kbedit.language.syntax.terms import Atom, Literal
+from kbedit.language.syntax.terms import Atom, Literal, show_term
 from kbedit.reasoning.logic.forms import belief_in
 from kbedit.workspace import commands
 from kbedit.workspace.cases import kept_cases
@@ -29,15 +33,24 @@ class Interview:
     def __init__(self, workspace: Workspace, name: str | None = None) -> None:
         self._workspace = workspace
         self._advising: tuple[list[Statement], Adviser] | None = None
-        kept = kept_cases(workspace.statements)
         if name is None:
-            self.consultation = Consultation.new(kept)
-            return
+            name = Consultation.new(kept_cases(workspace.statements)).name
         with _refusing(name):
             name = checked_name(unicodedata.normalize("NFC", str(name)))
-        self.consultation = (
-            Consultation.of(kept[name]) if name in kept else Consultation(name, name)
-        )
+        self._draft = Draft.named(workspace, name)
+
+    @property
+    def draft(self) -> Draft:
+        self._draft.follow()
+        return self._draft
+
+    @property
+    def consultation(self) -> Consultation:
+        return self.draft.consultation
+
+    @consultation.setter
+    def consultation(self, consultation: Consultation) -> None:
+        self.draft.change(consultation)
 
     @property
     def name(self) -> str:
@@ -50,41 +63,49 @@ class Interview:
             self._advising = list(statements), Adviser(self._workspace.reasoner)
         return self._advising[1]
 
-    @property
-    def kept(self) -> Case | None:
-        """As the base has it."""
-        return kept_cases(self._workspace.statements).get(self.name)
-
     def answer(self, question: str | Question, value: object) -> None:
-        """True, False, a value, a (low, high) range, or None to take the answer back."""
-        adviser = self.adviser
+        """Give True, False, a value or a (low, high) range, or None to take the answer back."""
+        adviser, old = self.adviser, self.consultation
         with _refusing(question):
-            new = self.consultation.answered(adviser.questionnaire, self._topic(question), value)
-            if cause := adviser.refusal(new) or self._error_brought_by(new):
+            new = old.answered(adviser.questionnaire, self._topic(question, value), value)
+            if cause := adviser.impossibility(new) or adviser.error_brought_by(new, old):
                 raise ValueError(cause)
         self.consultation = new
 
     def skip(self, question: str | Question) -> None:
-        """Nobody knows the answer, so do not ask for it."""
+        """Say that nobody knows the answer, so that it is not asked for."""
         with _refusing(question):
-            topic = self._topic(question)
+            topic = self._topic(question, None)
         self.consultation = self.consultation.skipping(self.adviser.questionnaire, topic)
 
+    def step_back(self) -> None:
+        """Take back the last answer, correction or skip."""
+        self.draft.step_back()
+
+    def view(self) -> CaseView:
+        """Return the whole case as it stands: answers, results, reasons and next questions."""
+        adviser = self.adviser
+        view = adviser.with_reasons(self._results(), self._workspace.document.notes())
+        return adviser.with_questions(view)
+
     def goals(self) -> list[tuple[Atom, Belief]]:
-        """Best first."""
-        results = self.adviser.results(self.consultation)
-        return [(each.atom, each.belief) for each in results if not each.total]
+        """Return each attribute's values, best first, and then the other goals."""
+        return [(each.atom, each.belief) for each in self._results().results if not each.totals]
 
     def scores(self) -> dict[str, Totals]:
-        """The least and the greatest that each score can come to."""
-        scores = self.adviser.reasoner(self.consultation).scores().items()
-        about = ((), (self.consultation.subject,))
-        return {str(atom): totals for atom, totals in scores if atom.args[:1] in about}
+        """Return the least and the greatest that each score can come to."""
+        return {str(each.atom): each.totals for each in self._results().scores if each.totals}
 
     def questions(self, *goals: str | Atom) -> list[Question]:
-        """Best first, for these goals or else for all. With none left, no answer could matter."""
+        """Return the questions, best first, for these goals or else for all.
+
+        With none left, no answer could matter, unless a warning says that the search was cut short.
+        """
         atoms = [self._literal(goal).atom for goal in goals]
-        return self.adviser.questions(self.consultation, atoms).questions
+        view = self.adviser.with_questions(self._results(), atoms)
+        if not (view.questions or view.is_complete):
+            warnings.warn(view.closing, stacklevel=2)
+        return list(view.questions)
 
     def belief(self, goal: str | Atom | Literal) -> Belief:
         literal = self._ground(goal)
@@ -97,26 +118,43 @@ class Interview:
         reasoner, document = self.adviser.reasoner(self.consultation), self._workspace.document
         return str(why(reasoner, self._ground(goal), document=document))
 
-    def keep(self) -> Case:
-        """Write the case into the base, with its present results as expectations."""
-        case = self.adviser.case(self.consultation, self.kept)
-        self._workspace.commit(commands.keep_case(self._workspace.document, case).edit)
-        return case
+    def keeping(self, renew_all: bool = False) -> Keeping:
+        """Return what `keep` would write, with the expectations that it would renew."""
+        draft = self.draft
+        with _refusing(self.name):
+            return keeping(self.adviser, draft.consultation, draft.kept, draft.marked, renew_all)
 
-    def _error_brought_by(self, new: Consultation) -> str | None:
-        """Such as a value computed outside its limits. There is no Problems panel to show it."""
+    def keep(self, renew_all: bool = False) -> Case:
+        """Write the case into the base, with its present results as expectations.
 
-        def errors(consultation: Consultation) -> list[str]:
-            return [p.cause for p in errors_among(self.adviser.reasoner(consultation).problems())]
+        It first warns of each expectation that it renews. Those that it did not write stay as they
+        are, unless `renew_all`.
+        """
+        plan = self.keeping(renew_all)
+        for renewal in plan.renewals:
+            warnings.warn(f"in case {show_term(self.name)}, {renewal}", stacklevel=2)
+        self.write(plan)
+        return plan.case
 
-        found = errors(new)
-        earlier = errors(self.consultation) if found else []
-        return next((cause for cause in found if cause not in earlier), None)
+    def write(self, plan: Keeping) -> None:
+        with _refusing(self.name):
+            command = commands.keep_case(self._workspace.document, plan.case, plan.own)
+        self._workspace.commit(command.edit)
+        self._draft.follow()
 
-    def _topic(self, question: str | Question) -> Atom:
+    def _results(self) -> CaseView:
+        return self.adviser.view(self.consultation)
+
+    def _topic(self, question: str | Question, value: object) -> Atom:
         if isinstance(question, Question):
             return question.topic
-        return topic_named(self.adviser.questionnaire, str(question), self.consultation.subject)
+        questionnaire, consultation = self.adviser.questionnaire, self.consultation
+        for topic in consultation.answers(questionnaire) if value is None else ():
+            # An answer can be taken back even after its input has left the base.
+            is_named = str(question).strip() in (topic.predicate, str(topic))
+            if is_named and questionnaire.vocabulary.of(topic) is None:
+                return topic
+        return topic_named(questionnaire, str(question), consultation.subject)
 
     def _literal(self, goal: str | Atom | Literal) -> Literal:
         """A predicate's name alone is taken to be about the case's subject."""

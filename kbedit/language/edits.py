@@ -4,13 +4,13 @@ An edit is only built here: `Document.apply` makes it, and `Document.errors_from
 """
 
 import datetime
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import groupby
 from operator import attrgetter
 
 from kbedit.language.document import placing
 from kbedit.language.document.document import Document
-from kbedit.language.entries.case_text import updated_case
+from kbedit.language.entries.case_text import updated_case, with_marks, without_marks
 from kbedit.language.entries.entry import Entry, switched_off, switched_on
 from kbedit.language.entries.index import Role
 from kbedit.language.entries.splicing import Edit, Hunk, build_edit, lines_in
@@ -135,10 +135,14 @@ def add_base_rate(document: Document, conclusion: Literal, strength: Strength) -
     return build_edit(document.entries, [hunk])
 
 
-def write_case(document: Document, case: Case) -> Edit:
-    """Updates the case of that name, keeping its comments, or adds it to the file of the others."""
+def write_case(document: Document, case: Case, marked: Collection[Statement] = ()) -> Edit:
+    """Updates the case of that name, keeping its comments, or adds it to the file of the others.
+
+    The lines of the `marked` statements end in `# kept`, and no others do.
+    """
     if entry := document.case(case.name):
-        text = with_endings(updated_case(entry, case), placing.ending_at(document, entry))
+        text = with_marks(updated_case(without_marks(entry), case), marked)
+        text = with_endings(text, placing.ending_at(document, entry))
         return build_edit(
             document.entries, [placing.overwriting(document, entry, text + line_ending(entry.text))]
         )
@@ -146,7 +150,8 @@ def write_case(document: Document, case: Case) -> Edit:
     lines = document.lines_of_file(document.line_of(last) if last else 1)
     before = document.entry_at(lines[-1]) if lines else None
     gap = "\n" if before and before.text.strip() and not before.is_unfinished else ""
-    return build_edit(document.entries, [placing.appending(document, f"{gap}{case}", last)])
+    text = gap + with_marks(str(case), marked)
+    return build_edit(document.entries, [placing.appending(document, text, last)])
 
 
 def fresh_name(document: Document, statement: Fact | Rule) -> str:

@@ -1,12 +1,13 @@
 """Cases: statements that are reasoned on with the base, but held apart from it."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from kbedit.language.checks.typos import likely_meanings
 from kbedit.language.document.document import Document, Edit
+from kbedit.language.entries.splicing import Renaming
 from kbedit.language.syntax.diagnostics import Problem
 from kbedit.language.syntax.model_statements import Observation
 from kbedit.language.syntax.statements import Case, Fact, Statement, Subject
@@ -27,8 +28,13 @@ class OpenCase(NamedTuple):
 
     def after(self, edit: Edit) -> "OpenCase | None":
         """As an edit leaves it. One that is half typed stays open as it last stood."""
+        if self.alone:
+            return None
         if self.kept is None:
-            return None if self.alone else self
+            case = self
+            for renaming in edit.renamings if self.is_consulted else ():
+                case = case._replace(statements=_renamed(case.statements, renaming))
+            return case
         new = kept_cases(edit.added_statements)
         if namesake := new.get(self.kept.name):
             return self if namesake == self.kept else opened(namesake)
@@ -38,6 +44,19 @@ class OpenCase(NamedTuple):
         if len(new) == len(old):  # renamed
             return opened([*new.values()][[*old].index(self.kept.name)])
         return self if any(entry.diagnostic for entry in edit.added) else None
+
+
+def renamed_finding(finding: Fact | Observation, renaming: Renaming) -> Fact | Observation:
+    atom = renaming.of_atom(finding.literal.atom)
+    if isinstance(finding, Fact):
+        return finding._replace(atom=atom)
+    return Observation(finding.literal._replace(atom=atom))
+
+
+def _renamed(statements: Sequence[Statement], renaming: Renaming) -> tuple[Statement, ...]:
+    subjects = [Subject(renaming.of_name(s.individual)) for s in statements if type(s) is Subject]
+    findings = (each for each in statements if isinstance(each, Fact | Observation))
+    return *subjects, *(renamed_finding(each, renaming) for each in findings)
 
 
 def kept_cases(statements: Iterable[Statement]) -> dict[str, Case]:

@@ -4,7 +4,7 @@ A command only builds its edit. One that cannot be done raises ValueError, with 
 """
 
 import datetime
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from kbedit.explain.wording import counted, short_name
@@ -131,8 +131,12 @@ def adopt(document: Document, derived: "DerivedRule") -> Command:
     return Command(adoption(document, derived), f"Adopt {derived.rule}")
 
 
-def keep_case(document: Document, case: Case) -> Command:
-    return Command(edits.write_case(document, case), f"Keep case {show_term(case.name)}")
+def keep_case(document: Document, case: Case, marked: Collection[Statement]) -> Command:
+    """Write the case, with a mark on the expectations that a later Keep may renew."""
+    edit = edits.write_case(document, case, marked)
+    if errors := document.errors_from(edit):
+        raise ValueError(errors[0].cause)
+    return Command(edit, f"Keep case {show_term(case.name)}")
 
 
 def draft_declarations(document: Document) -> Command:

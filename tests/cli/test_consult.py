@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.consulting.bases import CLINIC
+from tests.consulting.bases import ALLERGY, CLINIC
 
 
 @pytest.fixture
@@ -55,3 +55,33 @@ def test_a_case_that_does_not_fit_the_files_encoding_is_printed(kbedit, monkeypa
     result = kbedit("consult", "old.kb", "--case", "Zoë", "--encoding", "cp1251")
     assert (result.status, Path("old.kb").read_bytes()) == (1, before)
     assert "The case was not written:\ncase Zoë {\n  fever(Zoë)\n" in result.err
+
+
+@pytest.mark.parametrize(("reply", "is_renewed"), [("y", True), ("n", False), ("", False)])
+def test_keep_shows_what_it_would_change_and_asks(consult, reply, is_renewed):
+    result, added = consult(["y", "keep", "fever = no", "keep", reply], is_terminal=True)
+    assert "`expect best dx(Case1, Pneumonia)` becomes `expect best dx(Case1, COPD)`" in result.out
+    assert ("not fever" in added, "best dx(Case1, COPD)" in added) == (is_renewed, is_renewed)
+
+
+def test_keep_leaves_a_failing_test_unless_told_to_renew_all(consult, kbedit):
+    Path("clinic.kb").write_text(CLINIC + "case Ann {\n  expect admit(Ann) [1, 1]\n}\n")
+    result, _ = consult(["y", "keep"], "--case", "Ann")
+    assert "expected admit(Ann) to be [1, 1], but it is [0, 1]" in result.out
+    assert kbedit("check", "clinic.kb").status == 1
+    consult(["keep all"], "--case", "Ann")
+    assert kbedit("check", "clinic.kb").status == 0
+
+
+def test_no_is_not_stored_as_a_name(consult):
+    Path("clinic.kb").write_text(ALLERGY)
+    result, _ = consult(["no", "list"])
+    assert (result.status, result.err) == (0, "")
+    assert "[1, 1]" not in result.out
+    assert " = no\n" in result.out
+
+
+def test_a_search_that_was_cut_short_gives_no_assurance(consult, cut_short):
+    result, _ = consult(["y", "y", "green", "y", "9"])
+    assert "search" in result.out
+    assert "answer could change" not in result.out

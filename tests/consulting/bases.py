@@ -36,3 +36,15 @@ P(catch | cavity) {
   false: 0.2 0.8
 }
 """
+
+TIE = """\
+input a(?p)
+goal dx(?p, {Flu, Cold, Other})
+a(?p) -> dx(?p, Flu) 40 of 100
+a(?p) -> dx(?p, Cold) 40 of 100
+case Ann {
+ a(Ann)
+}
+"""
+
+ALLERGY = "input allergic(?p, ?d)\ngoal caution(?p)\nallergic(?p, ?d) -> caution(?p)\n"

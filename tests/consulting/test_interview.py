@@ -91,7 +91,8 @@ def test_a_kept_case_passes_until_a_rule_changes(kb):
     kb.retract("hot")
     assert str(case.goals()[0][0]) == 'dx("Ann Lee", COPD)'
     assert any("to be best" in each.cause for each in kb.check())
-    case.keep()
+    with pytest.warns(UserWarning, match="becomes"):
+        case.keep()
     assert kb.check() == []
     assert kb.text.count("case ") == kb.text.count("expect best") == 1
 
@@ -125,7 +126,7 @@ def test_a_models_variables_are_observed():
     with pytest.raises(kbedit.KBError, match="probability zero"):
         case.answer("cavity", False)
     case.keep()
-    assert "case Case1 {\n  observe toothache\n  expect cavity [1, 1]\n}" in kb.text
+    assert "case Case1 {\n  observe toothache\n  expect cavity [1, 1]  # kept\n}" in kb.text
 
 
 def test_an_undeclared_choice_can_have_several_values():

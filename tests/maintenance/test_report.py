@@ -1,5 +1,11 @@
+import os
 import re
+import subprocess
+import sys
+from base64 import b64decode
 from html.parser import HTMLParser
+from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
@@ -7,6 +13,7 @@ import kbedit
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.maintenance.report.sentences import sentence
 from kbedit.resources import SAMPLES
+from tests.consulting.bases import TIE
 
 pytestmark = pytest.mark.usefixtures("qapp")
 
@@ -178,3 +185,75 @@ def test_a_score_is_told_criterion_by_criterion(page_of):
     )
     text = page_of(score + "case Ann {\nold(Ann)\nnot pale(Ann)\n}\n", "Ann").text
     assert "Risk: 1 to 5 Points For Here 1 old met 2 pale not met 4 cold not known" in text
+
+
+@pytest.mark.parametrize("case", [None, "Ann"])
+def test_the_whole_opening_comment_is_in_it(page_of, case):
+    text = page_of(kbedit.load(SAMPLES / "breathlessness.kb"), case).text
+    assert "This is no medical advice. The counts are made up: they describe 2,000 imag" in text
+    ruled = "\n# =====\n# Ward\n# =====\n#\n# Made up.\n#\n# Do not use.\n\n# A note.\n"
+    assert page_of(ruled + TIE).text.count("Made up. Do not use.") == 1
+
+
+def test_a_tie_is_told_as_a_tie(page_of):
+    text = page_of(TIE, "Ann").text
+    assert "Dx: Cold tied for likeliest" in text
+    assert "Dx: Flu tied for likeliest" in text
+    assert "the likeliest" not in text
+
+
+def test_a_report_on_one_case_names_nobody_whom_only_plain_facts_or_other_cases_name(page_of):
+    text = """\
+input fever(?p)
+goal risk(?p)
+goal give(?p, ?d)
+goal close_ward
+Bartholomew_is_hot: fever(Bartholomew) 9 of 10
+trial Bartholomew_is_hot success
+contact(Ann, Bartholomew)
+fever(Cornelia)
+eases(Linctus, Cough)
+contact(?p, ?q) & fever(?q) -> risk(?p) [0.6, 1]
+fever(?p) -> close_ward [0.5, 1]
+has(?p, ?s) & eases(?d, ?s) -> give(?p, ?d)
+case Ann {
+  has(Ann, Cough)
+}
+case Desmond {
+  contact(Desmond, Eleanor)
+}
+"""
+    page = page_of(text, "Ann")
+    graphs = [b64decode(a.partition(",")[2]).decode() for a in page.addresses if "svg" in a[:20]]
+    assert len(graphs) == 3
+    everything = " ".join([page.text, *graphs])
+    assert re.findall("Bartholomew|Cornelia|Desmond|Eleanor", everything) == []
+    assert "Linctus" in page.text
+    assert "Withheld1" in graphs[1]
+    assert "Bartholomew" in page_of(text).text
+
+
+def test_a_graph_is_well_formed_whatever_its_names(page_of):
+    odd = "</text><script>&amp; 麻雀"
+    page = page_of(f'a("{odd}")\na(?p) -> q(?p) [0.5, 0.9]\n')
+    [address] = [each for each in page.addresses if each.startswith("data:")]
+    root = ElementTree.fromstring(b64decode(address.partition(",")[2]))
+    assert f'q("{odd}")' in " ".join(" ".join(root.itertext()).split())
+    assert not [each for each in root.iter() if "script" in each.tag]
+
+
+def test_a_web_page_with_its_graphs_needs_no_qt(tmp_path):
+    (tmp_path / "ward.kb").write_text(WARD)
+    script = """
+import sys
+sys.modules["PySide6"] = None
+import kbedit
+from kbedit.cli.main import main
+kbedit.load("ward.kb").report("python.html")
+sys.argv[1:] = ["report", "ward.kb", "-o", "command.html"]
+sys.exit(main())
+"""
+    environment = os.environ | {"PYTHONPATH": str(Path(kbedit.__file__).parents[1])}
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, check=True)
+    for name in ("python.html", "command.html"):
+        assert (tmp_path / name).read_text("utf-8").count("data:image/svg") == 2

@@ -34,17 +34,20 @@ def run(args: argparse.Namespace) -> int:
         suffix = suffix_of(args.output)
     except ValueError as error:
         args.wrong_call(str(error))
-    if advice := library_advice(QT_LIBRARIES):
-        print_notes([f"kbedit: error: {advice}"])
-        return 1
-    from kbedit.gui.graph.printing import QtPrinter
+    printer = None
+    if suffix == ".pdf":
+        if advice := library_advice(QT_LIBRARIES):
+            print_notes([f"kbedit: error: {advice}"])
+            return 1
+        from kbedit.gui.graph.printing import print_pdf
 
+        printer = print_pdf
     if not args.force:
         check_replaceable(args.output, "add --force")
     base = load_inferred_base(args)
     source = ReportedBase.of(base.files)
     with base.placing_errors():
-        data = report(source, suffix, QtPrinter(), base.case, given_settings(args), progress)
+        data = report(source, printer, base.case, given_settings(args), progress)
     write_atomically(args.output, data)
     if args.json:
         print_json({"output": str(args.output), "version": source.fingerprint, "case": args.case})

@@ -37,6 +37,7 @@ class _Paper(NamedTuple):
     evidence_against: str = "#d9680f"
     uncertain: str = "#d3d8df"
     warning: str = "#8338b8"
+    error: str = "#c4203f"
 
 
 PAPER = _Paper()

@@ -112,7 +112,7 @@ class Recovery(QObject):
             return
         files = self._session.files
         others = [_record(file) for file in files.unsaved() if file is not files.main]
-        cases = self._session.unkept.values()
+        cases = [draft.consultation for draft in self._session.unkept.values()]
         unkept = [(str(Case(each.name, each.findings)), each.subject) for each in cases]
         kept = {**_record(files.main), "others": others, "unkept": unkept}
 

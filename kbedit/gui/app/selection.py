@@ -10,7 +10,7 @@ from kbedit.language.syntax.statements import Statement
 from kbedit.language.syntax.terms import Atom, Literal
 
 if TYPE_CHECKING:
-    from kbedit.consulting.consultation import Consultation
+    from kbedit.consulting.draft import Draft
 
 
 class SelectionModel(QObject):
@@ -34,12 +34,12 @@ class SelectionModel(QObject):
         self.last_ask: Literal | None = None
         self.backward = False  # which chaining the graph, Why and the chosen belief show
         self.is_why_in_sight = False
-        self.unkept: dict[str, Consultation] = {}  # by name, those whose answers the text lacks
+        self.unkept: dict[str, Draft] = {}  # by name, those whose answers the text lacks
 
-    def set_unkept(self, consultation: "Consultation", is_unkept: bool) -> None:
+    def set_unkept(self, draft: "Draft", is_unkept: bool) -> None:
         if is_unkept:
-            self.unkept[consultation.name] = consultation
-        elif not self.unkept.pop(consultation.name, None):
+            self.unkept[draft.consultation.name] = draft
+        elif not self.unkept.pop(draft.consultation.name, None):
             return
         self.unkept_changed.emit()
 

@@ -29,8 +29,7 @@ from kbedit.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from kbedit.consulting.consultation import Consultation
-
-if TYPE_CHECKING:
+    from kbedit.consulting.draft import Draft
     from kbedit.tables.cases import CaseTable
 
 T = TypeVar("T")
@@ -132,7 +131,7 @@ class Session(SelectionModel):
         self._workspace.on_edit = self._edited
         self.shown = files.main
         self.case = self.last_revision = None
-        self.unkept = {each.name: each for each in unkept}
+        self.unkept = {each.name: self.draft_of(each) for each in unkept}
         self.chosen_atom = self.chosen_entry = self.last_ask = None
         self._scheduler.reviser, self._scheduler.beliefs = self._workspace.reviser, {}
         self._scheduler.interrupt()
@@ -142,6 +141,14 @@ class Session(SelectionModel):
         self.ask_changed.emit()
         self.set_backward(False)
         self._settle()
+
+    def draft_of(self, case: "Consultation | str") -> "Draft":
+        """Start work on these answers, or on the kept or new case of this name."""
+        from kbedit.consulting.draft import Draft  # slow to import, and not always needed
+
+        if isinstance(case, str):
+            return Draft.named(self._workspace, case)
+        return Draft(self._workspace, case)
 
     def set_document(self, document: Document) -> None:
         """Open a base that is in no file."""
@@ -302,7 +309,16 @@ class Session(SelectionModel):
             self.settings = settings
             self.settings_changed.emit()
 
+    def _follow_unkept(self) -> None:
+        old = self.unkept
+        for name, draft in old.items():
+            draft.follow(taken=old.keys() - {name})
+        self.unkept = {each.consultation.name: each for each in old.values() if each.is_unkept}
+        if self.unkept != old:
+            self.unkept_changed.emit()
+
     def _settle(self) -> None:
+        self._follow_unkept()
         self._follow_settings()
         self.history_changed.emit()
         self._checker.check_soon(self._workspace)

@@ -1,39 +1,13 @@
 """Paints one edge. Each kind has its own line or head, so colour is never the only sign."""
 
 from math import atan2, degrees
-from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 
-from kbedit.explain.graphs.diagram import EdgeKind, Link
+from kbedit.explain.graphs.diagram import Link
+from kbedit.explain.graphs.styles import EDGE_STYLES
 from kbedit.gui.widgets.theme import Colours
-
-
-class EdgeStyle(NamedTuple):
-    caption: str
-    colour: str  # a field of Colours
-    dashes: tuple[float, ...]
-    head: Literal["arrow", "hollow", "circle", "diamond", "bar"]
-    width: float
-    growth: float = 0.0  # further width at full weight
-
-
-EDGE_STYLES: dict[EdgeKind, EdgeStyle] = {
-    "for": EdgeStyle("for", "evidence_for", (), "arrow", 1.6, 1.8),
-    "against": EdgeStyle("against", "evidence_against", (8, 3.5), "arrow", 1.6, 1.8),
-    "start": EdgeStyle("starts from", "muted", (), "arrow", 2.6),
-    "overridden": EdgeStyle("overridden", "muted", (2, 3.5), "hollow", 2.0),
-    "cut": EdgeStyle("cut off", "warning", (9, 3, 2, 3), "hollow", 1.6),
-    "idle": EdgeStyle("gives nothing", "muted", (), "hollow", 0.8),
-    "overrides": EdgeStyle("overrides", "text", (), "bar", 1.8, 1.0),
-    "unless": EdgeStyle("unless", "text", (4, 3), "bar", 1.8),
-    "premise": EdgeStyle("premise", "muted", (), "arrow", 1.3),
-    "not": EdgeStyle("not", "muted", (), "circle", 1.3),
-    "known": EdgeStyle("known or unknown", "muted", (), "diamond", 1.3),
-    "feeds": EdgeStyle("feeds", "muted", (), "arrow", 1.3),
-    "outline": EdgeStyle("", "uncertain", (3, 3), "hollow", 1.3),
-}
 
 
 def path_of(route: list[QPointF]) -> QPainterPath:

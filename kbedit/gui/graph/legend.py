@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QWidget
 from kbedit.belief.ranges import Range
 from kbedit.explain.graphs.colour_scale import TAG_MEANINGS, ramp
 from kbedit.explain.graphs.diagram import EdgeKind, Link, NodeKind
-from kbedit.gui.graph.edges import EDGE_STYLES, paint_edge
+from kbedit.explain.graphs.styles import EDGE_STYLES, NODE_CAPTIONS
+from kbedit.gui.graph.edges import paint_edge
 from kbedit.gui.graph.labels import SMALL_TYPE, draw_centred, font, text_width
 from kbedit.gui.graph.nodes import border, paint_shape
 from kbedit.gui.graph.picture import Picture
@@ -20,14 +21,6 @@ from kbedit.gui.widgets.range_bar import paint_range
 _ROW = 20.0
 _GAP = 12.0
 _SPACE = 4.0  # between a sample and its caption
-_NODE_CAPTIONS: dict[NodeKind, str] = {
-    "fact": "fact",
-    "rule": "rule",
-    "conclusion": "conclusion",
-    "model": "model",
-    "score": "score",
-    "section": "section",
-}
 _SMALLEST = 0.8  # of its size, to which a legend shrinks before it leaves anything out
 _WIDTH_OF_MOST = 900
 _TWO_ROWS_FROM = 340  # pixels in the height of a narrow panel
@@ -78,7 +71,7 @@ class Legend:
             if edge_kind in edge_kinds and style.caption:
                 yield partial(self._line, edge_kind), 26, style.caption
         node_kinds = {node.kind for node in picture.nodes.values() if not node.is_outline}
-        for node_kind, caption in _NODE_CAPTIONS.items():
+        for node_kind, caption in NODE_CAPTIONS.items():
             if node_kind in node_kinds:
                 yield partial(self._shape, node_kind, False), 20, caption
         if any(node.is_outline and not node.figures for node in picture.nodes.values()):

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 from kbedit.belief.ranges import Range
 from kbedit.explain.graphs.colour_scale import blend
 from kbedit.explain.graphs.diagram import DiagramNode, Mark, NodeKind
+from kbedit.explain.graphs.styles import CORNER_RADII, corners
 from kbedit.gui.graph import labels
 from kbedit.gui.graph.edges import highlight
 from kbedit.gui.graph.labels import Label, draw_centred, font, text_width, title_font
@@ -34,24 +35,12 @@ class Look(NamedTuple):
 
 def shape(kind: NodeKind, box: QRectF) -> QPainterPath:
     path = QPainterPath()
-    left, top, right, bottom = box.left(), box.top(), box.right(), box.bottom()
-    slant, middle = min(11.0, box.height() / 3), box.center().y()
-    if kind == "fact":
-        path.addRect(box)
-    elif kind == "section":
-        path.addRoundedRect(box, 3, 3)
-    elif kind in ("conclusion", "unknown"):
-        radius = min(17.0, box.height() / 2)
+    if kind in CORNER_RADII:
+        radius = min(CORNER_RADII[kind], box.height() / 2)
         path.addRoundedRect(box, radius, radius)
     else:
-        corners = [(left + slant, top), (right, top), (right - slant, bottom), (left, bottom)]
-        if kind == "score":  # a sheet with its corner turned down
-            corners = [(left, top), (right - slant, top), (right, top + slant), (right, bottom)]
-            corners.append((left, bottom))
-        elif kind != "model":
-            corners = [(left + slant, top), (right - slant, top), (right, middle)]
-            corners += [(right - slant, bottom), (left + slant, bottom), (left, middle)]
-        path.addPolygon(QPolygonF([QPointF(x, y) for x, y in corners]))
+        outline = corners(kind, box.left(), box.top(), box.right(), box.bottom())
+        path.addPolygon(QPolygonF([QPointF(x, y) for x, y in outline]))
         path.closeSubpath()
     return path
 

@@ -1,4 +1,4 @@
-"""The part of a report that needs fonts: its graphs, and its pages as a PDF. It needs no screen."""
+"""Setting a report's pages as a PDF. It needs Qt's fonts, but no screen."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,6 @@ from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
 from PySide6.QtGui import (
     QColor,
     QFont,
-    QImageReader,
     QPageSize,
     QPainter,
     QPdfWriter,
@@ -16,8 +15,8 @@ from PySide6.QtGui import (
 )
 
 from kbedit.explain.graphs.colour_scale import PAPER
-from kbedit.explain.graphs.diagram import Diagram, printable
-from kbedit.gui.graph.export import PIXELS_PER_UNIT, exported, need_fonts
+from kbedit.explain.graphs.diagram import printable
+from kbedit.gui.graph.export import need_fonts
 from kbedit.progress import Progress
 
 # In pixels of CSS, which has 96 to the inch.
@@ -26,54 +25,36 @@ _MARGIN = 68
 _FOOTER = 30
 _KEPT_WHOLE = 400  # a last section no longer than this, as the place to sign is
 _UNDER_A_HEADING = 130  # with less room, it starts the next page
-_LARGEST_PICTURE = QSizeF(650, 640)
 
 
-class QtPrinter:
-    def picture(self, diagram: Diagram, tag: str, suffix: str) -> tuple[bytes, int]:
-        """Across the page or down it, whichever has to shrink less."""
-        drawings = []
-        for downward in (False, True):
-            data = exported(diagram, tag, suffix, downward)
-            buffer = QBuffer()
-            buffer.setData(data)
-            size = QSizeF(QImageReader(buffer).size()) / (
-                PIXELS_PER_UNIT if suffix == ".png" else 1
-            )
-            fitted = size.scaled(_LARGEST_PICTURE, Qt.AspectRatioMode.KeepAspectRatio)
-            scale = min(fitted.width() / size.width(), 0.85)
-            drawings.append((scale, data, round(size.width() * scale)))
-            if scale > 0.6:
-                break
-        return max(drawings)[1:]
-
-    def pdf(self, parts: Sequence[str], title: str, footer: str, progress: Progress) -> bytes:
-        need_fonts()
-        buffer = QBuffer()
-        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-        writer = QPdfWriter(buffer)
-        writer.setTitle(printable(title))
-        writer.setResolution(_RESOLUTION)
-        writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-        writer.setPageMargins(QMarginsF())
-        body = QSizeF(writer.width() - 2 * _MARGIN, writer.height() - 2 * _MARGIN - _FOOTER / 2)
-        pages = []
-        for done, part in enumerate(parts):
-            progress("Laying out the pages", done, len(parts))
-            document = _laid_out(part, writer, body)
-            pages += [(document, page) for page in range(document.pageCount())]
-        with QPainter(writer) as painter:
-            for number, (document, page) in enumerate(pages):
-                progress("Printing", number, len(pages))
-                if number:
-                    writer.newPage()
-                painter.save()
-                painter.translate(_MARGIN, _MARGIN - page * body.height())
-                document.drawContents(painter, QRectF(0, page * body.height(), *body.toTuple()))
-                painter.restore()
-                line = QRectF(_MARGIN, _MARGIN + body.height(), body.width(), _FOOTER)
-                _sign(painter, line, printable(footer), f"Page {number + 1} of {len(pages)}")
-        return bytes(buffer.data().data())
+def print_pdf(parts: Sequence[str], title: str, footer: str, progress: Progress) -> bytes:
+    """Return the PDF of these parts, each of which is HTML and starts a page."""
+    need_fonts()
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setTitle(printable(title))
+    writer.setResolution(_RESOLUTION)
+    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+    writer.setPageMargins(QMarginsF())
+    body = QSizeF(writer.width() - 2 * _MARGIN, writer.height() - 2 * _MARGIN - _FOOTER / 2)
+    pages = []
+    for done, part in enumerate(parts):
+        progress("Laying out the pages", done, len(parts))
+        document = _laid_out(part, writer, body)
+        pages += [(document, page) for page in range(document.pageCount())]
+    with QPainter(writer) as painter:
+        for number, (document, page) in enumerate(pages):
+            progress("Printing", number, len(pages))
+            if number:
+                writer.newPage()
+            painter.save()
+            painter.translate(_MARGIN, _MARGIN - page * body.height())
+            document.drawContents(painter, QRectF(0, page * body.height(), *body.toTuple()))
+            painter.restore()
+            line = QRectF(_MARGIN, _MARGIN + body.height(), body.width(), _FOOTER)
+            _sign(painter, line, printable(footer), f"Page {number + 1} of {len(pages)}")
+    return bytes(buffer.data().data())
 
 
 def _font(points: float) -> QFont:

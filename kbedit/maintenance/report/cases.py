@@ -2,26 +2,29 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from kbedit.belief.ranges import UNKNOWN, Belief, Range
+from kbedit.belief.ranges import UNKNOWN, Range
+from kbedit.consulting.adviser import Adviser
+from kbedit.consulting.consultation import Consultation
+from kbedit.consulting.view import CaseView, Goal, Result, view_of
 from kbedit.explain.graphs.diagram import Diagram
 from kbedit.explain.support_graph import Unfolding, support_graph
 from kbedit.explain.text.opening.sentences import opening
 from kbedit.explain.wording import in_words, per_cent, per_cent_range
 from kbedit.language.syntax.model_statements import Observation
-from kbedit.language.syntax.statements import Expectation, Fact, Rule, Statement
-from kbedit.language.syntax.terms import Atom, Constant, Form, Literal, sorted_atoms
-from kbedit.language.vocabulary.vocabulary import Vocabulary
+from kbedit.language.syntax.statements import Case, Expectation, Fact, Rule, Statement
+from kbedit.language.syntax.terms import Atom, Constant, Literal, sorted_atoms
 from kbedit.maintenance.report.knowledge import RuleRow
 from kbedit.maintenance.report.sentences import criterion_text
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Scored
-from kbedit.workspace.cases import OpenCase
 from kbedit.workspace.expectations import failed_expectations
 
 _MOST_REASONS = 12
 _MOST_INDIVIDUALS = 30
+_NOBODY = ""  # the subject of the page on what is so in general
 _STATES = {Range(1, 1): "met", Range(0, 0): "not met", Range(0, 1): "not known"}
 _GRAPH = Unfolding(3, 18)  # no more than can be read on a page
 
@@ -63,96 +66,93 @@ class CasePage(NamedTuple):
     accounts: list[Account]
     expected: int = 0
     failures: Sequence[str] = ()
+    questions: Sequence[str] = ()  # that are still open
+    closing: str = ""
 
 
 class CasePages:
-    """`reasoner` has no case open. `graphs` is how many of a case's first results are drawn."""
+    """It sets views of cases on pages. `graphs` is how many of a page's results are drawn."""
 
-    def __init__(
-        self, reasoner: Reasoner, vocabulary: Vocabulary, rows: Mapping[Rule, RuleRow], graphs: int
-    ) -> None:
-        self._base, self._vocabulary, self._rows, self._graphs = reasoner, vocabulary, rows, graphs
-        self._branch = reasoner.branch()
-        self._in_base = reasoner.beliefs()
+    def __init__(self, adviser: Adviser, rows: Mapping[Rule, RuleRow], graphs: int) -> None:
+        self._adviser, self._rows, self._graphs = adviser, rows, graphs
+        self._vocabulary = adviser.questionnaire.vocabulary
 
-    def of_case(self, case: OpenCase, title: str) -> CasePage:
-        reasoner = self._branch
-        reasoner.open_case(case.statements)
-        subject = reasoner.subject
-        beliefs = {
-            atom: belief
-            for atom, belief in reasoner.beliefs().items()
-            if belief != self._in_base.get(atom) or subject in atom.args
-        }
-        lines = case.kept.statements if case.kept else ()
-        expected = [each for each in lines if isinstance(each, Expectation)]
+    def of_case(self, view: CaseView, kept: Case | None) -> CasePage:
+        reasoner = self._adviser.reasoner(view.consultation)
+        expected = [s for s in (kept.statements if kept else ()) if isinstance(s, Expectation)]
         failures = [each.cause for each in failed_expectations(reasoner, expected)]
-        page = self._page(reasoner, title, subject, case.statements, beliefs)
+        page = self._page(reasoner, f"Case {view.consultation.name}", view)
         return page._replace(expected=len(expected), failures=failures)
 
-    def of_stated_facts(self, statements: Sequence[Statement]) -> tuple[list[CasePage], int]:
-        """A page for each individual that the base itself mentions, and how many are left out."""
-        stated: defaultdict[Constant | None, list[Statement]] = defaultdict(list)
-        beliefs: defaultdict[Constant | None, dict[Atom, Belief]] = defaultdict(dict)
+    def of_stated_facts(
+        self, reasoner: Reasoner, statements: Sequence[Statement]
+    ) -> tuple[list[CasePage], int]:
+        """Return a page for each individual that the base mentions, and how many are left out.
+
+        `reasoner` has no case open.
+        """
+        stated: defaultdict[Constant, list[Fact | Observation]] = defaultdict(list)
         for each in dict.fromkeys(statements):
             if isinstance(each, Fact | Observation):
                 stated[self._individual(each.literal.atom)].append(each)
-        for atom, belief in self._in_base.items():
-            beliefs[self._individual(atom)][atom] = belief
-        subjects = list(stated | {None: []} if self._results(beliefs[None], ()) else stated)
+        if self._view_about(_NOBODY, (), reasoner).goals:
+            stated.setdefault(_NOBODY, [])
         pages = []
-        for done, who in enumerate(subjects[:_MOST_INDIVIDUALS]):
-            self._base.progress("Working through the facts", done, len(subjects))
-            title = "In general" if who is None else str(who)
-            pages.append(self._page(self._base, title, who, stated[who], beliefs[who]))
-        return pages, len(subjects) - len(pages)
+        for done, who in enumerate(list(stated)[:_MOST_INDIVIDUALS]):
+            reasoner.progress("Working through the facts", done, len(stated))
+            view = self._view_about(who, stated[who], reasoner)
+            pages.append(self._page(reasoner, "In general" if who == _NOBODY else str(who), view))
+        return pages, len(stated) - len(pages)
 
-    def _individual(self, atom: Atom) -> Constant | None:
+    def _individual(self, atom: Atom) -> Constant:
         predicate = self._vocabulary.of(atom)
         first = atom.args[0] if predicate and predicate.subjects else None
-        return first if isinstance(first, Constant) else None
+        return first if isinstance(first, Constant) else _NOBODY
 
-    def _page(
-        self,
-        reasoner: Reasoner,
-        title: str,
-        subject: Constant | None,
-        stated: Sequence[Statement],
-        beliefs: Mapping[Atom, Belief],
-    ) -> CasePage:
-        findings = [each for each in stated if isinstance(each, Fact | Observation)]
-        answers = [self._answer(reasoner, each, subject) for each in findings]
-        results = {
-            atom: _result(self._vocabulary.word(atom, subject), beliefs[atom])
-            for atom in self._results(beliefs, [each.literal.atom for each in findings])
-        }
-        scored = (
-            reasoner.score(a)
-            for a in sorted_atoms(reasoner.scores())
-            if self._individual(a) == subject
+    def _view_about(
+        self, who: Constant, facts: Sequence[Fact | Observation], reasoner: Reasoner
+    ) -> CaseView:
+        """Leave out what belongs on another page, and what nothing bears on."""
+        consultation = Consultation(str(who), who, tuple(facts))
+        view = view_of(self._adviser.questionnaire, reasoner, consultation)
+        goals = (
+            goal
+            for goal in view.goals
+            if any(r.belief != UNKNOWN and self._individual(r.atom) == who for r in goal.results)
         )
-        scores = [self._sheet(each, subject) for each in scored if each]
+        scores = (each for each in view.scores if self._individual(each.atom) == who)
+        return replace(view, goals=tuple(goals), scores=tuple(scores))
+
+    def _page(self, reasoner: Reasoner, title: str, view: CaseView) -> CasePage:
+        subject = view.consultation.subject
+        rows: list[ResultRow] = []
+        ruled_out: list[str] = []
         accounts: list[Account] = []
-        ranked, ruled_out = set(), []
-        for atom in list(results):
-            reasoner.tick()
-            if self._vocabulary.is_attribute(atom):  # its values share one account, the first's
-                if (rivals := (atom.predicate, atom.args[:-1])) in ranked:
-                    if beliefs[atom].high == 0:
-                        ruled_out.append(results.pop(atom).label)
+        for goal in view.goals:
+            leading = goal.leading
+            for result in goal.results:
+                reasoner.tick()
+                if result.is_ruled_out and result not in leading:
+                    ruled_out.append(result.title)
                     continue
-                ranked.add(rivals)
-                if 0 < beliefs[atom].low <= 0.5:
-                    results[atom] = results[atom]._replace(verdict="the likeliest")
-            if reasons := list(self._reasons(reasoner, atom)):
-                is_drawn = len(accounts) < self._graphs
-                diagram = support_graph(reasoner, Literal(atom), _GRAPH) if is_drawn else None
-                more = max(len(reasons) - _MOST_REASONS, 0)
-                summary = opening(reasoner, Literal(atom), subject, None, False, self._vocabulary)
-                accounts.append(
-                    Account(results[atom], summary, reasons[:_MOST_REASONS], more, diagram)
-                )
-        return CasePage(title, answers, list(results.values()), ruled_out, scores, accounts)
+                rows.append(row := _row(result, goal))
+                if result in leading and (reasons := list(self._reasons(reasoner, result.atom))):
+                    literal, more = Literal(result.atom), max(len(reasons) - _MOST_REASONS, 0)
+                    is_drawn = len(accounts) < self._graphs
+                    diagram = support_graph(reasoner, literal, _GRAPH) if is_drawn else None
+                    summary = opening(reasoner, literal, subject, None, False, self._vocabulary)
+                    accounts.append(Account(row, summary, reasons[:_MOST_REASONS], more, diagram))
+        scored = (reasoner.score(each.atom) for each in view.scores)
+        return CasePage(
+            title,
+            [(each.text, each.shown) for each in view.answers],
+            rows,
+            ruled_out,
+            [self._sheet(each, subject) for each in scored if each],
+            accounts,
+            questions=[each.text for each in view.questions],
+            closing=view.closing,
+        )
 
     def _sheet(self, scored: Scored, subject: Constant | None) -> ScoreSheet:
         score, criteria = scored.statement, list[tuple[object, str, str]]()
@@ -162,42 +162,6 @@ class CasePages:
             text = criterion_text(written.conditions, score.head, self._vocabulary)
             criteria.append((written.points, text, state))
         return ScoreSheet(self._vocabulary.word(scored.atom, subject), str(scored.totals), criteria)
-
-    def _answer(
-        self, reasoner: Reasoner, finding: Fact | Observation, subject: Constant | None
-    ) -> tuple[str, str]:
-        atom, form = finding.literal
-        predicate = self._vocabulary.of(atom)
-        question, answer = (
-            self._vocabulary.word(atom, subject),
-            "yes" if form is Form.TRUE else "no",
-        )
-        if predicate and predicate.has_value and atom.args:
-            question = predicate.heading(atom.args[:-1], subject)
-            answer = f"{form.value}{atom.args[-1]}"
-        if isinstance(finding, Fact) and (shown := reasoner.standing(finding).range) != (1, 1):
-            answer += f" ({per_cent_range(shown)})"
-        return question, answer
-
-    def _results(self, beliefs: Mapping[Atom, Belief], stated: Sequence[Atom]) -> list[Atom]:
-        """Each attribute's values by their middles, and then the other goals by their lows."""
-        places = {
-            each.name: at for at, each in enumerate(self._vocabulary.goals) if each.is_attribute
-        }
-
-        def rank(atom: Atom) -> tuple[int, float, float]:
-            predicate, belief = self._vocabulary.of(atom), beliefs[atom]
-            if predicate and predicate.name in places:
-                return places[predicate.name] - len(self._vocabulary.goals), -belief.range.middle, 0
-            return 0, -belief.low, -belief.high
-
-        goals = [
-            atom
-            for atom in sorted_atoms(beliefs.keys() - stated)
-            if (predicate := self._vocabulary.of(atom)) and predicate.purpose == "goal"
-            if beliefs[atom] != UNKNOWN
-        ]
-        return sorted(goals, key=rank)
 
     def _reasons(self, reasoner: Reasoner, goal: Atom) -> Iterator[Reason]:
         """The rules that apply to it, and then those that their premises rest on."""
@@ -233,8 +197,14 @@ class CasePages:
                     seen.update(fresh)
 
 
-def _result(label: str, belief: Belief) -> ResultRow:
+def _row(result: Result, goal: Goal) -> ResultRow:
+    belief = result.belief
     if belief.status == "contradiction":
-        return ResultRow(label, "a contradiction", "the rules say both yes and no", None)
+        return ResultRow(result.title, "a contradiction", "the rules say both yes and no", None)
+    verdict = in_words(belief)
+    if result.is_tied:
+        verdict = "tied for likeliest"
+    elif result == goal.best and 0 < belief.low <= 0.5:
+        verdict = "the likeliest"
     about = {"estimate": "about ", "cutoff": "after cutoffs, "}.get(belief.status, "")
-    return ResultRow(label, in_words(belief), about + per_cent_range(belief.range), belief.range)
+    return ResultRow(result.title, verdict, about + per_cent_range(belief.range), belief.range)

@@ -6,48 +6,48 @@ import errno
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from itertools import takewhile
+from itertools import dropwhile, groupby, takewhile
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import jinja2
 
+from kbedit.consulting.adviser import Adviser
+from kbedit.consulting.consultation import Consultation
 from kbedit.explain.graphs.colour_scale import PAPER
 from kbedit.explain.graphs.diagram import Diagram, printable
 from kbedit.explain.graphs.signature import is_signed, signed
+from kbedit.explain.graphs.svg import to_svg
 from kbedit.explain.wording import counted
-from kbedit.language.syntax.statements import Rule, Statement, Subject
+from kbedit.language.document.document import Document
+from kbedit.language.syntax.statements import Rule, Statement
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.maintenance.report import knowledge
 from kbedit.maintenance.report.bars import bar
 from kbedit.maintenance.report.cases import CasePages
+from kbedit.maintenance.report.withholding import without_others
 from kbedit.maintenance.review.findings import Finding, names
 from kbedit.maintenance.review.review import review
 from kbedit.progress import Progress, quietly
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.workspace.cases import OpenCase, kept_cases, opened
+from kbedit.workspace.cases import OpenCase, kept_cases
 from kbedit.workspace.checking import check
 from kbedit.workspace.files import Files
 
 FILE_KINDS = {".html": "Web page", ".pdf": "PDF"}
 _ROWS_IN_A_PART = 150  # paper is laid out a part at a time, and only then can it be cancelled
 _LONGEST_TITLE = 100
+_LARGEST_PICTURE = 650, 640  # in pixels of CSS
 
-
-class Printer(Protocol):
-    """What needs fonts, and so Qt."""
-
-    def picture(self, diagram: Diagram, tag: str, suffix: str) -> tuple[bytes, int]:
-        """As SVG or PNG, with the width at which it fits a page."""
-
-    def pdf(self, parts: Sequence[str], title: str, footer: str, progress: Progress) -> bytes:
-        """Each part is HTML, and starts a page."""
+# Sets parts of HTML as a PDF, given a title and a footer. It needs Qt, so a front supplies it.
+Printer = Callable[[Sequence[str], str, str, Progress], bytes]
 
 
 class ReportedBase(NamedTuple):
     """A snapshot of a base, which another thread may read."""
 
     title: str
+    preface: list[list[str]]  # the lines of each paragraph of the opening comment, after the title
     files: list[str]
     fingerprint: str  # of the text, so that a signature is for one version
     statements: list[Statement]
@@ -55,16 +55,25 @@ class ReportedBase(NamedTuple):
 
     @classmethod
     def of(cls, files: Files) -> "ReportedBase":
-        opening = next(iter(takewhile(lambda entry: entry.is_comment, files.main.document)), None)
-        title = opening.text.strip().strip("#-=. ") if opening else ""
+        lines = _opening_comment(files.main.document)
+        has_title = bool(lines) and len(lines[0]) <= _LONGEST_TITLE
         texts = "\0".join(file.document.text for file in files.members).replace("\r\n", "\n")
         return cls(
-            title if 0 < len(title) <= _LONGEST_TITLE else files.main.disk.path.stem,
+            lines[0].strip("#-=. ") if has_title else files.main.disk.path.stem,
+            [list(own) for has_text, own in groupby(lines[has_title:], bool) if has_text],
             [file.name for file in files.members],
             hashlib.sha256(texts.encode(errors="backslashreplace")).hexdigest()[:12],
             files.document.statements(),
             files.document.notes(),
         )
+
+
+def _opening_comment(document: Document) -> list[str]:
+    """Return its lines from the first with any words. A line that only rules off is empty."""
+    entries = dropwhile(lambda entry: not entry.text.strip(), document)
+    lines = (entry.text.strip() for entry in takewhile(lambda entry: entry.is_comment, entries))
+    texts = (line.lstrip("#").strip() if line.strip("#-=*_. ") else "" for line in lines)
+    return list(dropwhile(lambda text: not text, texts))
 
 
 def suffix_of(path: Path) -> str:
@@ -85,22 +94,23 @@ def check_replaceable(path: Path, how_to_force: str) -> None:
 
 def report(
     source: ReportedBase,
-    suffix: str,
-    printer: Printer,
+    printer: Printer | None = None,
     case: OpenCase | None = None,
     overrides: Mapping[str, Any] | None = None,
     progress: Progress = quietly,
 ) -> bytes:
-    """On the whole base, or on just that case. Nothing of any other case is then in it."""
+    """Return a report on the whole base, or on just that case, which then names nobody else.
+
+    It is a web page, or with a `printer` a PDF.
+    """
     reasoner = Reasoner(source.statements, overrides, progress)
     content = _content(source, reasoner, case, overrides)
-    is_paper = suffix == ".pdf"
+    is_paper = printer is not None
 
     def picture(diagram: Diagram) -> tuple[str, int]:
         progress("Drawing the graphs", 0, 0)
-        kind, media = (".png", "png") if is_paper else (".svg", "svg+xml")
-        data, width = printer.picture(diagram, reasoner.settings.tag, kind)
-        return f"data:image/{media};base64,{base64.b64encode(data).decode()}", width
+        svg, width = to_svg(diagram, reasoner.settings.tag, _LARGEST_PICTURE)
+        return f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}", width
 
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__ or ""),
@@ -118,11 +128,11 @@ def report(
         progress("Writing the report", done, len(chapters))
         parts.append(chapter())
     page = templates.get_template("page.html")
-    if not is_paper:
-        return signed(page.render(parts=parts).encode(), suffix)
+    if printer is None:
+        return signed(page.render(parts=parts).encode(), ".html")
     footer = f"{source.files[0]} · version {source.fingerprint}"
     sheets = [page.render(parts=[part]) for part in parts]
-    return signed(printer.pdf(sheets, content["title"], footer, progress), suffix)
+    return signed(printer(sheets, content["title"], footer, progress), ".pdf")
 
 
 def _content(
@@ -140,20 +150,19 @@ def _content(
         "today": datetime.date.today().isoformat(),
         "is_whole": case is None,
     }
+    adviser = Adviser(reasoner)
     if case:
-        name = (
-            case.kept.name
-            if case.kept
-            else next(s.individual for s in case.statements if isinstance(s, Subject))
-        )
-        page = CasePages(reasoner, vocabulary, rows, graphs=6).of_case(case, f"Case {name}")
-        return common | {"title": page.title, "cases": [page]}
-    pages, kept = CasePages(reasoner, vocabulary, rows, graphs=1), kept_cases(statements)
-    stated, left_out = pages.of_stated_facts(statements)
+        view = adviser.view(Consultation.of_open(case))
+        private, has_withheld = without_others(statements, view, case.kept)
+        adviser = Adviser(Reasoner(private, overrides, reasoner.progress))
+        page = CasePages(adviser, rows, graphs=6).of_case(adviser.with_questions(view), case.kept)
+        return common | {"title": page.title, "cases": [page], "has_withheld": has_withheld}
+    pages, kept = CasePages(adviser, rows, graphs=1), kept_cases(statements)
+    stated, left_out = pages.of_stated_facts(reasoner, statements)
     cases = []
     for done, each in enumerate(kept.values()):
         reasoner.progress("Working through the cases", done, len(kept))
-        cases.append(pages.of_case(opened(each), f"Case {each.name}"))
+        cases.append(pages.of_case(adviser.view(Consultation.of(each)), each))
     found = review(statements, None, overrides, reasoner.progress)
     return common | {
         "title": source.title,

@@ -1,12 +1,15 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog
+from PySide6.QtWidgets import QApplication, QDialog, QMessageBox
 
 import kbedit
 from kbedit.gui.app.preferences import recovery_folder
 from kbedit.language import edits
-from tests.consulting.bases import CLINIC, DENTIST
+from kbedit.workspace import commands
+from kbedit.workspace.file import File
+from kbedit.workspace.files import Files
+from tests.consulting.bases import ALLERGY, CLINIC, DENTIST
 from tests.gui.driving import (
     LEFT,
     answer_next_question,
@@ -14,6 +17,7 @@ from tests.gui.driving import (
     click,
     click_cell,
     column,
+    in_next_dialog,
     press,
 )
 
@@ -94,7 +98,7 @@ def test_from_a_new_case_to_the_cause_of_its_failed_expectation(consult, no_dial
 
     click(panel.bar.buttons[panel.bar.keep])
     user.settle()
-    assert "  expect best dx(Ann, Pneumonia)\n" in session.document.text
+    assert "  expect best dx(Ann, Pneumonia)  # kept\n" in session.document.text
     assert (session.unkept, session.diagnostics) == ({}, [])
 
     user.press("Ctrl+Shift+N")
@@ -228,3 +232,107 @@ def test_answers_that_were_not_kept_outlive_a_crash(
     assert list(later.answers.values()) == ["yes"]
     assert window.session.belief(atom("flu(Case1)")).low == 0.8
     assert not window.session.modified
+
+
+def test_a_rename_and_its_undo_carry_the_answers_of_every_unkept_case(consult):
+    user = consult()
+    session = user.session
+    user.type("y")
+    user.press("Ctrl+Shift+N")
+    user.type("ny")
+    before = session.belief(atom("dx(Case2, COPD)"))
+    user.press("F6")  # Consult is out of sight, and its case is still open
+
+    def answers():
+        user.settle()
+        assert session.belief(atom("dx(Case2, COPD)")) == before
+        return [str(each.consultation.findings[0]) for each in session.unkept.values()]
+
+    session.do(commands.rename, "predicate", "fever", "hot")
+    assert answers() == ["hot(Case1)", "not hot(Case2)"]
+    session.undo()
+    assert answers() == ["fever(Case1)", "not fever(Case2)"]
+    session.redo()
+    user.press("F7")
+    user.panel.bar.back.trigger()
+    user.press("Ctrl+Shift+K")
+    assert "case Case2 {\n  not hot(Case2)\n  expect" in session.document.text
+    assert session.diagnostics == []
+
+
+def test_undoing_a_rename_across_files_keeps_a_changed_answer(open_window, settle, tmp_path):
+    (tmp_path / "cases.kb").write_text("case Ann {\n  fever(Ann)\n  crackles(Ann)\n}\n")
+    (tmp_path / "main.kb").write_text('include "cases.kb"\n' + CLINIC)
+    user = Clinician(open_window(), settle)
+    user.session.open(Files(File.read(tmp_path / "main.kb")))
+    user.settle()
+    user.press("F7")
+    user.panel.current.choose("Ann")
+    user.settle()
+    user.panel.questions.setFocus()
+    user.type("/fever\nn")
+    for renaming in ("predicate", "fever", "hot"), ("individual", "Ann", "Anne"):
+        user.session.do(commands.rename, *renaming)
+    user.settle()
+    assert (list(user.session.unkept), user.panel.bar.name.currentText()) == (["Anne"], "Anne")
+    user.session.go_to(0)
+    user.settle()
+    assert (list(user.session.unkept), list(user.answers.values())) == (["Ann"], ["no", "yes"])
+
+
+def test_keep_writes_no_answer_that_the_base_no_longer_takes(consult, no_dialogs):
+    user = consult("input age(?p, 0 to 120)\nage(?p, ?a) & ?a > 40 -> old(?p)\n")
+    session = user.session
+    user.type("90\n")
+    first = next(iter(session.document))
+    session.edit(edits.replace(session.document, first, "input age(?p, 0 to 50)"), "Edit")
+    told = []
+    session.announced.connect(told.append)
+    user.press("Ctrl+Shift+K")
+    assert "case" not in session.document.text
+    assert "90" in told[-1]
+
+
+@pytest.mark.parametrize(
+    ("button", "lines"),
+    [
+        ("Cancel", "  expect admit(Ann) [0, 1]  # kept\n  expect old(Ann) [1, 1]\n"),
+        ("Ok", "  expect admit(Ann) [0.8, 1]  # kept\n  expect old(Ann) [1, 1]\n"),
+        ("YesToAll", "  expect admit(Ann) [0.8, 1]  # kept\n  expect old(Ann) [0, 1]  # kept\n"),
+    ],
+)
+def test_keep_shows_what_it_would_change_and_leaves_the_rest(consult, button, lines):
+    base = "goal admit(?p)\nfever(?p) -> admit(?p) [0.8, 1]\ngrey(?p) -> old(?p)\n"
+    user = consult(
+        base + "case Ann {\n  expect admit(Ann) [0, 1]  # kept\n  expect old(Ann) [1, 1]\n}\n"
+    )
+    user.press("Alt+C")
+    user.type("Ann\ny")
+    shown = []
+
+    def read(box):
+        shown.append(box.text())
+        click(box.button(QMessageBox.StandardButton[button]))
+
+    in_next_dialog(read)
+    user.press("Ctrl+Shift+K")
+    assert "expect admit(Ann) [0, 1] becomes expect admit(Ann) [0.8, 1]" in shown[0]
+    assert "expected old(Ann) to be [1, 1]" in shown[0]
+    assert user.session.document.text.endswith(lines + "}\n")
+
+
+@pytest.mark.parametrize("is_typed", [True, False])
+def test_no_is_not_stored_as_a_name(consult, is_typed):
+    user = consult(ALLERGY)
+    if is_typed:
+        user.type("no\n")
+    else:
+        user.click(user.questions[0], "No")
+    assert list(user.answers.values()) == ["no"]
+    assert (user.questions, column(user.panel.results.table, 1)) == ([], ["[0, 1]"])
+
+
+def test_a_search_that_was_cut_short_gives_no_assurance(consult, cut_short):
+    user = consult("a(?p) -> q(?p)")
+    user.type("y")
+    assert "search" in user.panel.questions.note.text()

@@ -1,11 +1,12 @@
 """The answers so far."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 from PySide6.QtCore import QModelIndex, QObject, Qt, Signal
 from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QTableView
 
+from kbedit.consulting.view import GivenAnswer
 from kbedit.gui.widgets.buttons import local_action
 from kbedit.gui.widgets.folded_text import FoldedTextDelegate
 from kbedit.gui.widgets.panel import plain_tooltip
@@ -32,12 +33,12 @@ class AnswerList(QObject):
         table.activated.connect(self._open)
         local_action(table, "Take back", self._take_back, "Del")
 
-    def show_answers(self, answers: Mapping[Atom, tuple[str, str]]) -> None:
+    def show_answers(self, answers: Sequence[GivenAnswer]) -> None:
         row, is_longer = self.table.currentIndex().row(), len(answers) > len(self.topics)
-        self.topics = list(answers)
+        self.topics = [each.topic for each in answers]
         self.model.setRowCount(0)
-        for question, answer in answers.values():
-            cells = [QStandardItem(question), QStandardItem(answer)]
+        for answer in answers:
+            cells = [QStandardItem(answer.text), QStandardItem(answer.shown)]
             for cell in cells:
                 cell.setToolTip(plain_tooltip("Click to change it. Delete takes it back."))
             self.model.appendRow(cells)

@@ -15,9 +15,9 @@ from PySide6.QtWidgets import (
 )
 from superqt import QFlowLayout
 
-from kbedit.consulting.answers import PERHAPS, is_observed, what_is_wanted
+from kbedit.consulting.answers import PERHAPS, is_observed, means_none, takes_names, what_is_wanted
 from kbedit.consulting.consultation import NOT_KNOWN
-from kbedit.consulting.sheet import Sheet
+from kbedit.consulting.prompter import Prompter
 from kbedit.explain.questions.ranking import Question
 from kbedit.gui.widgets.panel import plain_label, plain_tooltip
 
@@ -34,13 +34,13 @@ class Card(QFrame):
     answered = Signal(object, object)  # the topic, and the value; None takes it back
     skipped = Signal(object)
 
-    def __init__(self, question: Question, sheet: Sheet) -> None:
+    def __init__(self, question: Question, prompter: Prompter) -> None:
         super().__init__()
         self.question = question
         self.buttons: dict[str, QPushButton] = {}
         self.box: QLineEdit | None = None
         self._keys: dict[str, QPushButton] = {}
-        self._given = sheet.answers.get(question.topic)
+        self._given = prompter.answers.get(question.topic)
         self.setProperty("role", "question")
         self.setAccessibleName(question.text)
         self.setAccessibleDescription(question.tells)
@@ -60,7 +60,7 @@ class Card(QFrame):
         for label in (self.title, self.note):
             label.setWordWrap(True)
             label.setMinimumWidth(40)
-        self._add_controls(sheet)
+        self._add_controls(prompter)
 
     def refuse(self, cause: str) -> None:
         self.note.setText(cause)
@@ -90,14 +90,14 @@ class Card(QFrame):
             QApplication.sendEvent(self, event)
         return is_command
 
-    def _add_controls(self, sheet: Sheet) -> None:
-        question, questionnaire = self.question, sheet.questionnaire
+    def _add_controls(self, prompter: Prompter) -> None:
+        question, questionnaire = self.question, prompter.questionnaire
         wanted, choices = what_is_wanted(questionnaire, question.topic), question.values
         if question.kind == "yes/no":
-            self._add_answer("Yes", "y", True, sheet)
-            self._add_answer("No", "n", False, sheet)
+            self._add_answer("Yes", "y", True, prompter)
+            self._add_answer("No", "n", False, prompter)
             if not is_observed(questionnaire, question.topic):
-                self._add_answer("Perhaps", "p", PERHAPS, sheet)
+                self._add_answer("Perhaps", "p", PERHAPS, prompter)
                 box = self._add_box("[0.6, 0.9]")
                 box.setVisible(bool(self._given and "[" in self._given))
         else:
@@ -105,8 +105,9 @@ class Card(QFrame):
             for number, value in enumerate(choices if is_short else (), 1):
                 # Where the values are digits themselves, the third must not be on the key 3.
                 are_digits = all(str(each) in list("0123456789") for each in choices)
-                self._add_answer(str(value), str(value if are_digits else number), value, sheet)
-            if not (is_short and choices and "…" not in wanted):
+                self._add_answer(str(value), str(value if are_digits else number), value, prompter)
+            is_open = takes_names(questionnaire, question.topic)
+            if is_open or not (is_short and choices):
                 box = self._add_box("other" if is_short and choices else wanted)
                 if not (is_short and choices):
                     self.setFocusProxy(box)
@@ -114,6 +115,8 @@ class Card(QFrame):
                     box.setCompleter(completer := QCompleter([*map(str, choices)], box))
                     completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
                     completer.setFilterMode(Qt.MatchFlag.MatchContains)
+            if means_none(questionnaire, question.topic, "no"):
+                self._add_answer("No", "n" * bool(is_short and choices), "no", prompter)
         skip = self._add_button("?", "?", "Nobody knows, so do not ask again")
         skip.setAccessibleName("Not known")
         skip.clicked.connect(lambda: self.skipped.emit(question.topic))
@@ -121,8 +124,8 @@ class Card(QFrame):
             back = self._add_button("Take back", "", "Leave it unanswered")
             back.clicked.connect(partial(self._answer, None))
 
-    def _add_answer(self, text: str, key: str, value: object, sheet: Sheet) -> None:
-        tip = sheet.forecast(self.question, value) or text
+    def _add_answer(self, text: str, key: str, value: object, prompter: Prompter) -> None:
+        tip = prompter.forecast(self.question, value) or text
         if value is PERHAPS:
             tip = "As likely as not. For a range of your own, type ["
         button = self._add_button(text, key, tip)

@@ -26,6 +26,7 @@ class CaseBar(QWidget):
         """`after` does something to the case, and then shows it."""
         super().__init__()
         self._current = current
+        self._shown_name = ""  # the case may have been renamed since
         self.name = QComboBox(editable=True)
         self.name.setAccessibleName("Case")
         self.name.setToolTip("Choose a case, or type a name for this one")
@@ -66,18 +67,19 @@ class CaseBar(QWidget):
         row.addWidget(self.search, 1, Qt.AlignmentFlag.AlignRight)
 
     def finish_naming(self) -> None:
-        if self.name.currentText() != self._current.consultation.name:
+        if self.name.currentText() not in (self._shown_name, self._current.consultation.name):
             self.named.emit(self.name.currentText())
 
     def show_case(self) -> None:
         current, consultation = self._current, self._current.consultation
+        self._shown_name = consultation.name
         names = list(dict.fromkeys([*current.names, consultation.name]))
         blocked = self.name.blockSignals(True)
         self.name.clear()
         self.name.addItems(names)
         self.name.setCurrentIndex(names.index(consultation.name))
         self.name.blockSignals(blocked)
-        self.back.setEnabled(current.can_step_back)
+        self.back.setEnabled(current.draft.can_step_back)
         self.discard.setEnabled(current.is_unkept)
-        state = ", not kept" if current.is_unkept else ", kept" if current.kept else ""
+        state = ", not kept" if current.is_unkept else ", kept" if current.draft.kept else ""
         self.state.setText(counted(len(consultation.findings), "answer") + state)

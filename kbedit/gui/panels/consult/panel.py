@@ -9,22 +9,27 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QSplitter, QVBoxLayout, QW
 
 from kbedit.belief.ranges import Belief
 from kbedit.consulting.adviser import Adviser
-from kbedit.consulting.sheet import Sheet
-from kbedit.explain.questions.ranking import Ranked
+from kbedit.consulting.keeping import Keeping, keeping
+from kbedit.consulting.prompter import Prompter
+from kbedit.consulting.view import CaseView
+from kbedit.explain.questions.questionnaire import Questionnaire
 from kbedit.gui.app.revisions import Revision
 from kbedit.gui.app.session import Session
 from kbedit.gui.panels.consult.answers import AnswerList
 from kbedit.gui.panels.consult.case_bar import CaseBar
 from kbedit.gui.panels.consult.current import CurrentCase
 from kbedit.gui.panels.consult.questions import QuestionList
+from kbedit.gui.panels.consult.renewals import choose_keeping
 from kbedit.gui.panels.consult.results import ResultList
 from kbedit.gui.widgets.buttons import local_action
 from kbedit.gui.widgets.panel import plain_label
 from kbedit.gui.widgets.query_panel import QueryPanel
-from kbedit.language.syntax.statements import Case, Statement
+from kbedit.language.syntax.statements import Statement
 from kbedit.language.syntax.terms import Atom, show_term
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.workspace import commands
+
+_NO_GOALS = "There is nothing to consult yet. Write a rule in Edit, or learn some in Data."
 
 
 class ConsultPanel(QueryPanel):
@@ -36,8 +41,9 @@ class ConsultPanel(QueryPanel):
         self._is_presenting = False
         super().__init__(session)
         self.current = CurrentCase(session, self)
-        self._sheet: Sheet | None = None
-        self._ranked: Ranked | None = None
+        self._view: CaseView | None = None
+        self._questionnaire: Questionnaire | None = None
+        self._prompter: Prompter | None = None  # once the questions are ranked
         self._earlier: dict[Atom, Belief] | None = None
         self._picked: Atom | None = None  # or else the leading goal is explained
         self._correcting: Atom | None = None
@@ -74,16 +80,17 @@ class ConsultPanel(QueryPanel):
 
     def keep_case(self) -> None:
         self.bar.finish_naming()
-        consultation, kept = self.current.consultation, self.current.kept
+        draft = self.current.draft
+        case = draft.consultation, draft.kept, draft.marked
 
-        def write(case: Case) -> None:
-            if self.session.do(commands.keep_case, case):
-                self.session.announced.emit(f"Kept case {show_term(case.name)}")
-                self.invalidate()
+        def plan(reasoner: Reasoner) -> tuple[Keeping, Keeping] | str:
+            adviser = self._advising(reasoner)
+            try:
+                return keeping(adviser, *case), keeping(adviser, *case, renew_all=True)
+            except ValueError as refusal:
+                return str(refusal)
 
-        self.session.query(
-            (self, consultation), lambda r: self._advising(r).case(consultation, kept), write
-        )
+        self.session.query((self, draft.consultation), plan, self._keep)
 
     def explain(self) -> None:
         if chosen := self._chosen():
@@ -103,8 +110,14 @@ class ConsultPanel(QueryPanel):
         self._present()
         self.bar.show_case()
         self.questions.hold()
-        consultation, self._ranked = self.current.consultation, None
-        self.query(lambda r: Sheet.of(self._advising(r), consultation), self._show)
+        consultation, self._prompter = self.current.consultation, None
+
+        def look(reasoner: Reasoner) -> tuple[Questionnaire, CaseView, str | None]:
+            adviser = self._advising(reasoner)
+            view = adviser.view(consultation)
+            return adviser.questionnaire, view, adviser.impossibility(consultation)
+
+        self.query(look, lambda found: self._show(*found))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -146,7 +159,7 @@ class ConsultPanel(QueryPanel):
         self.invalidate()
 
     def _start_afresh(self) -> None:
-        self._sheet = self._ranked = self._earlier = self._picked = self._correcting = None
+        self._view = self._prompter = self._earlier = self._picked = self._correcting = None
         if self.session.case:  # or Why would search for the last case's result in this
             self.session.choose_atom(None)
         self.pursue.setChecked(False)
@@ -165,9 +178,9 @@ class ConsultPanel(QueryPanel):
         self.invalidate()
 
     def _answer(self, topic: Atom, value: object, is_skipped: bool = False) -> None:
-        if self._sheet is None:
+        if self._view is None or self._questionnaire is None:
             return
-        old, questionnaire = self.current.consultation, self._sheet.questionnaire
+        old, questionnaire = self.current.consultation, self._questionnaire
         try:
             new = old.answered(questionnaire, topic, value)
         except ValueError as refusal:
@@ -175,7 +188,7 @@ class ConsultPanel(QueryPanel):
                 card.refuse(str(refusal))
             return
         self.current.change(old.skipping(questionnaire, topic) if is_skipped else new)
-        self._correcting = self._ranked = None
+        self._correcting = self._prompter = None
         if value is not None or is_skipped:
             self.questions.setFocus()
         self.bar.search.clear()
@@ -197,22 +210,22 @@ class ConsultPanel(QueryPanel):
             self._rank()
 
     def _chosen(self) -> Atom | None:
-        atoms = [each.atom for each in self._sheet.results] if self._sheet else []
+        atoms = [each.atom for each in self._view.results] if self._view else []
         return self._picked if self._picked in atoms else next(iter(atoms), None)
 
-    def _show(self, sheet: Sheet) -> None:
-        if sheet.impossibility and self.current.can_step_back:
-            self.session.announced.emit(f"Not done: {sheet.impossibility}")
+    def _show(self, questionnaire: Questionnaire, view: CaseView, refusal: str | None) -> None:
+        if refusal and self.current.draft.can_step_back:
+            self.session.announced.emit(f"Not done: {refusal}")
             self._after(self.current.step_back)
             return
-        if (old := self._sheet) and (old.results != sheet.results or old.answers != sheet.answers):
+        if (old := self._view) and (old.results != view.results or old.answers != view.answers):
             self._earlier = {each.atom: each.belief for each in old.results}
-        elif not old and self.session.chosen_atom in [each.atom for each in sheet.results[1:]]:
+        elif not old and self.session.chosen_atom in [each.atom for each in view.results[1:]]:
             self._picked = self.session.chosen_atom  # as when a failed test led here
-        self._sheet = sheet
-        self.show_hint(sheet.obstacle)
-        self.answers.show_answers(sheet.worded_answers())
-        self.results.show_results(sheet.results, self._earlier, self._chosen())
+        self._questionnaire, self._view = questionnaire, view
+        self.show_hint(None if questionnaire.goals else _NO_GOALS)
+        self.answers.show_answers(view.answers)
+        self.results.show_results(view, self._earlier, self._chosen())
         self._rank()
         self._explain_briefly()
 
@@ -228,7 +241,7 @@ class ConsultPanel(QueryPanel):
             if (notes := self._notes) is None:
                 notes = self._notes = self.session.document.notes()
             self.session.query(
-                label, lambda r: self._advising(r).opening(consultation, atom, notes), label.setText
+                label, lambda r: self._advising(r).reasons(consultation, atom, notes), label.setText
             )
 
     def _show_reasons_once(self) -> None:
@@ -238,21 +251,34 @@ class ConsultPanel(QueryPanel):
         )
 
     def _rank(self) -> None:
-        if self._sheet is None:
-            return
-        consultation, chosen = self.current.consultation, self._chosen()
+        view, chosen = self._view, self._chosen()
+        if view is None or view.consultation != self.current.consultation:
+            return  # the view that is on its way will be ranked
         goals = [chosen] if chosen and self.pursue.isChecked() else []
 
-        def show(ranked: Ranked) -> None:
-            self._ranked = ranked
+        def rank(reasoner: Reasoner) -> Prompter:
+            adviser = self._advising(reasoner)
+            return Prompter(adviser.questionnaire, adviser.with_questions(view, goals))
+
+        def show(prompter: Prompter) -> None:
+            self._prompter = prompter
             self._show_questions()
 
-        self.query(lambda r: self._advising(r).questions(consultation, goals), show)
+        self.query(rank, show)
 
     def _show_questions(self) -> None:
-        if self._sheet and self._ranked:
-            found = self._sheet.to_ask(self._ranked, self.bar.search.text(), self._correcting)
-            self.questions.show_questions(found[0], self._sheet, found[1])
+        if self._prompter:
+            questions, note = self._prompter.to_ask(self.bar.search.text(), self._correcting)
+            self.questions.show_questions(questions, self._prompter, note)
+
+    def _keep(self, plans: tuple[Keeping, Keeping] | str) -> None:
+        if isinstance(plans, str):
+            self.session.announced.emit(f"Not kept: {plans}")
+        elif (plan := choose_keeping(self, *plans)) and self.session.do(
+            commands.keep_case, plan.case, plan.own
+        ):
+            self.session.announced.emit(f"Kept case {show_term(plan.case.name)}")
+            self.invalidate()
 
 
 def _titled(title: str, content: QWidget, control: QWidget | None = None) -> QWidget:

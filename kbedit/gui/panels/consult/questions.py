@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
-from kbedit.consulting.sheet import Sheet
+from kbedit.consulting.prompter import Prompter
 from kbedit.explain.questions.ranking import Question
 from kbedit.explain.wording import counted
 from kbedit.gui.panels.consult.card import Card
@@ -27,7 +27,7 @@ class QuestionList(QScrollArea):
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.cards: list[Card] = []
         self._waiting: list[Question] = []
-        self._sheet: Sheet | None = None
+        self._prompter: Prompter | None = None
         self.note = plain_label(role="hint")
         self.note.setWordWrap(True)
         self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -51,13 +51,15 @@ class QuestionList(QScrollArea):
         self._park_focus()
         self._page.setEnabled(False)
 
-    def show_questions(self, questions: Sequence[Question], sheet: Sheet | None, note: str) -> None:
+    def show_questions(
+        self, questions: Sequence[Question], prompter: Prompter | None, note: str
+    ) -> None:
         had_focus = self._park_focus()
         for card in self.cards:
             self._column.removeWidget(card)
             card.hide()
             card.deleteLater()
-        self.cards, self._waiting, self._sheet = [], list(questions), sheet
+        self.cards, self._waiting, self._prompter = [], list(questions), prompter
         self.note.setText(note)
         self.note.setVisible(bool(note))
         self._page.setEnabled(True)
@@ -95,8 +97,8 @@ class QuestionList(QScrollArea):
     def _add_more(self) -> None:
         coming, self._waiting = self._waiting[:_AT_A_TIME], self._waiting[_AT_A_TIME:]
         for question in coming:
-            assert self._sheet is not None
-            card = Card(question, self._sheet)
+            assert self._prompter is not None
+            card = Card(question, self._prompter)
             card.answered.connect(self.answered)
             card.skipped.connect(self.skipped)
             self.cards.append(card)

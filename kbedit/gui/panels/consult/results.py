@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from kbedit.belief.ranges import UNKNOWN, Belief
-from kbedit.consulting.adviser import Result, direction
+from kbedit.consulting.view import CaseView, Result, direction
 from kbedit.explain.what_matters import shown
 from kbedit.gui.widgets.folded_text import GROUP_ROLE, Index
 from kbedit.gui.widgets.panel import plain_label, plain_tooltip
@@ -78,11 +78,14 @@ class ResultList(QWidget):
         self.setFocusProxy(table)
 
     def show_results(
-        self, results: list[Result], earlier: Mapping[Atom, Belief] | None, chosen: Atom | None
+        self, view: CaseView, earlier: Mapping[Atom, Belief] | None, chosen: Atom | None
     ) -> None:
-        self.results, self._is_filling = results, True
+        leading, rest = view.in_brief()
+        self.results = results = leading + rest
+        self._is_filling = True
         self.model.setRowCount(0)
-        headings = [each.heading or ("Scores" if each.total else "Goals") for each in results]
+        headings = [each.heading or ("Scores" if each.totals else "Goals") for each in leading]
+        headings += [f"{each.heading}: the rest" for each in rest]
         for row, (result, heading) in enumerate(zip(results, headings, strict=True)):
             was = result.belief if earlier is None else earlier.get(result.atom, UNKNOWN)
             cells = _cells(result, was)
@@ -101,10 +104,11 @@ class ResultList(QWidget):
 
 def _cells(result: Result, was: Belief) -> list[QStandardItem]:
     belief, (arrow, colour) = result.belief, _ARROWS[direction(was, result.belief)]
-    name, bar, move = map(QStandardItem, (result.text, result.total or shown(belief), arrow))
+    text = result.text + " (tied)" * result.is_tied
+    name, bar, move = map(QStandardItem, (text, str(result.totals or shown(belief)), arrow))
     move.setForeground(QColor(getattr(theme.colours, colour)))
     tip = f"{result.title}: {bar.text()}"
-    if belief.status != "contradiction" and not result.total:
+    if belief.status != "contradiction" and not result.totals:
         bar.setData(list(belief.range), RANGE_ROLE)
         if was != belief:
             bar.setData(list(was.range), EARLIER_RANGE_ROLE)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QDesktopServices, QHideEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from kbedit.gui.app.session import Session
-from kbedit.gui.graph.printing import QtPrinter
+from kbedit.gui.graph.printing import print_pdf
 from kbedit.gui.graph.saving import ask_where, write
 from kbedit.gui.widgets.buttons import button_for, local_action
 from kbedit.gui.widgets.query_panel import QueryPanel
@@ -66,7 +66,8 @@ class ReportPanel(QueryPanel):
         near = self.session.path or Path(files.main.name)
         suggestion = near.with_stem(f"{near.stem}-{'case' if case else 'report'}")
         if path := ask_where(self, "Export a report", suggestion, FILE_KINDS):
-            job = partial(report, ReportedBase.of(files), suffix_of(path), QtPrinter(), case, None)
+            printer = print_pdf if suffix_of(path) == ".pdf" else None
+            job = partial(report, ReportedBase.of(files), printer, case, None)
             self.show_hint(f"Writing {path.name}…")
             self.query(lambda reasoner: job(reasoner.progress), partial(self._write, path))
 

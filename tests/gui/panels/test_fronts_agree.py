@@ -1,0 +1,81 @@
+"""The window, the terminal, Python and the report list the same for every sample case."""
+
+import io
+import re
+from html import unescape
+
+import pytest
+
+import kbedit
+from kbedit.cli.main import main
+from kbedit.explain.wording import per_cent_range
+from kbedit.resources import SAMPLES
+from kbedit.workspace.cases import kept_cases
+from kbedit.workspace.file import File
+from kbedit.workspace.files import Files
+from tests.consulting.bases import TIE
+from tests.gui.driving import column
+
+
+def cells(html, heading):
+    section = html.partition(f"<h3>{heading}</h3>")[2].partition("<h3>")[0]
+    rows = (re.findall(r"<td.*?>(.*?)</td>", row, re.S) for row in section.split("<tr>")[2:])
+    return [[unescape(re.sub("<.*?>", "", cell)) for cell in row] for row in rows], section
+
+
+@pytest.mark.parametrize("sample", ["breathlessness.kb", "car_faults.kb", None])
+def test_four_fronts_agree(sample, open_window, settle, tmp_path, monkeypatch, capsys):
+    path = SAMPLES / sample if sample else tmp_path / "tie.kb"
+    if not sample:
+        path.write_text(TIE)
+    kb, window = kbedit.load(path), open_window()
+    window.session.open(Files(File.read(path)))
+    settle(window.session)
+    window.session.show_panel("consult")
+    panel = window.desk.panel("consult")
+    names = list(kept_cases(kb.document.statements()))
+    assert names
+    for name in names:
+        case = kb.case(name)
+        view = case.view()
+        answers = [[each.text, each.said] for each in view.answers]
+        questions = [each.text for each in case.questions()]
+        beliefs = [each for each in view.results if not each.totals]
+        assert case.goals() == [(each.atom, each.belief) for each in beliefs]
+        assert list(case.scores().values()) == [each.totals for each in view.scores]
+
+        panel.current.choose(name)
+        settle(window.session)
+        table, listed = panel.answers.table, [r for part in view.in_brief() for r in part]
+        assert [*map(list, zip(column(table, 0), column(table, 1), strict=True))] == answers
+        assert sorted(each.atom for each in listed) == sorted(each.atom for each in view.results)
+        assert column(panel.results.table, 0) == [r.text + " (tied)" * r.is_tied for r in listed]
+        assert [(r.belief, r.totals) for r in panel.results.results] == [
+            (r.belief, r.totals) for r in listed
+        ]
+        cards = [card.question.text for card in panel.questions.cards]
+        assert (cards, panel.questions.note.text()) == (questions[:6], view.closing)
+        assert panel.results.opening.text() == view.results[0].why
+
+        monkeypatch.setattr("sys.stdin", io.StringIO("list\n"))
+        monkeypatch.setattr("sys.argv", ["kbedit", "consult", str(path), "--case", name])
+        assert main() == 0
+        printed = " ".join(capsys.readouterr().out.partition("\nAnswers\n")[2].split())
+        lines = [f"{each.name} = {each.said}" for each in view.answers] + ["Results"]
+        lines += (f"{r.title} {r.totals or r.belief}" + " tied" * r.is_tied for r in view.results)
+        lines += ["Ask"] * bool(questions)
+        lines += (f"{each.name}: {each.text} ({each.tells})" for each in view.questions)
+        assert printed.startswith(" ".join(lines))
+
+        kb.report(tmp_path / "case.html", name)
+        html = (tmp_path / "case.html").read_text("utf-8")
+        rows, section = cells(html, "Results")
+        assert cells(html, "Answers")[0] == answers
+        assert [(row[0], "tied" in row[1], row[2]) for row in rows] == [
+            (r.title, r.is_tied, per_cent_range(r.belief.range))
+            for r in beliefs
+            if not r.is_ruled_out
+        ]
+        assert " · ".join(r.title for r in beliefs if r.is_ruled_out) in unescape(section)
+        assert all(f"<h3>{r.text}: {r.totals}</h3>" in unescape(html) for r in view.scores)
+        assert (" · ".join(questions) or view.closing) in unescape(html)
