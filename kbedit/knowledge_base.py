@@ -29,6 +29,7 @@ from kbedit.workspace.cases import case_named, opened
 from kbedit.workspace.checking import check
 from kbedit.workspace.file import File
 from kbedit.workspace.files import Files
+from kbedit.workspace.folder import check_inside
 from kbedit.workspace.lookup import entries_meant
 from kbedit.workspace.workspace import Workspace
 
@@ -103,19 +104,24 @@ class KnowledgeBase:
         return self._workspace.settings
 
     def save(
-        self, path: FilePath | None = None, encoding: str | None = None, force: bool = False
+        self,
+        path: FilePath | None = None,
+        encoding: str | None = None,
+        force: bool = False,
+        *,
+        allow_outside: bool = False,
     ) -> None:
-        """Write the text atomically; by default to where it was last loaded or saved.
+        """Write the text and any edited included files; by default where they were last saved.
 
-        An included file that was edited is written too, where it is.
+        Under a new name, those included files are copied, so that the original stays as it was.
 
-        Raises OSError if a file has changed since, unless forced, and KBError if a character does
-        not fit its encoding. None is written then.
+        Raises OSError if a file has changed since, unless forced, or is outside the base's folder,
+        unless allowed; and KBError if a character does not fit its encoding. None is written then.
         """
         target = self.path if path is None else path
         if target is None:
             raise ValueError("this base came from no file, so save needs a path")
-        self._workspace.save_all(Path(target), encoding, force)
+        self._workspace.save_all(Path(target), encoding, force, allow_outside)
         self.path = target
 
     def diagnostics(self) -> list[Diagnostic]:
@@ -151,10 +157,18 @@ class KnowledgeBase:
         table = table_from(Path(cases), options, before + new, progress) if cases else None
         return compare(before, new, table, progress=progress)
 
-    def report(self, path: FilePath, case: str | None = None, force: bool = False) -> None:
+    def report(
+        self,
+        path: FilePath,
+        case: str | None = None,
+        force: bool = False,
+        *,
+        allow_outside: bool = False,
+    ) -> None:
         """Write the base, or one kept case, as .html or .pdf. Only a PDF loads Qt.
 
-        Raises OSError rather than replace a file that kbedit did not write, unless forced.
+        Raises OSError rather than replace a file that kbedit did not write, unless forced, or
+        follow a link out of its folder, unless allowed.
         """
         from kbedit.maintenance.report.report import (
             ReportedBase,
@@ -168,6 +182,8 @@ class KnowledgeBase:
             chosen = None if case is None else opened(case_named(self.document, case))
         except ValueError as error:
             raise _refusal(path if case is None else case, str(error)) from None
+        if not allow_outside:
+            check_inside(Path(path), Path(path))
         if not force:
             check_replaceable(Path(path), "pass force=True")
         source, progress = ReportedBase.of(self._workspace.files), self.reasoner.progress

@@ -3,8 +3,8 @@
 import argparse
 import sys
 
-from kbedit.cli.base import load_inferred_base
-from kbedit.cli.options import add_base_arguments, given_settings
+from kbedit.cli.base import load_inferred_base, save_base
+from kbedit.cli.options import add_base_arguments, add_outside_option, given_settings
 from kbedit.cli.output import (
     aligned,
     print_diagnostics,
@@ -20,6 +20,8 @@ from kbedit.explain.wording import range_or_contradiction
 from kbedit.language.syntax.diagnostics import KBError, naming_file, refusal
 from kbedit.language.syntax.statements import Case
 from kbedit.language.syntax.terms import show_term
+from kbedit.workspace.file import File
+from kbedit.workspace.folder import OutsideFolder
 from kbedit.workspace.workspace import Workspace
 
 HELP = """\
@@ -40,6 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--case", dest="name", metavar="NAME", help="go on with this kept case, or name a new one"
     )
+    add_outside_option(parser)
     parser.epilog = HELP
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
 
@@ -48,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
     base = load_inferred_base(args)
     with naming_file("<case>"):
         case = Interview(base, args.name)
-    terminal = _Terminal(base, case, is_as_written=not (args.with_files or given_settings(args)))
+    terminal = _Terminal(base, case, args)
     state = "kept" if case.draft.kept else "new"
     print_lines([f"Case {show_term(case.name)} ({state}). Type help for what you can do."])
     try:
@@ -61,8 +64,9 @@ def run(args: argparse.Namespace) -> int:
 
 
 class _Terminal:
-    def __init__(self, base: Workspace, case: Interview, is_as_written: bool) -> None:
-        self._base, self._case, self._is_as_written = base, case, is_as_written
+    def __init__(self, base: Workspace, case: Interview, args: argparse.Namespace) -> None:
+        self._base, self._case, self._allow_outside = base, case, args.allow_outside
+        self._is_as_written = not (args.with_files or given_settings(args))
         self._view = self._looked_at()
         self.has_failed = False
 
@@ -161,7 +165,7 @@ class _Terminal:
             advice = "`keep all` renews expected results like these too."
             print_lines([heading, *(f"  {each}" for each in plan.failing), advice])
         try:
-            files = [file.name for file in self._base.files.save()]
+            files = [file.name for file in self._save()]
         except OSError as error:
             print_os_error(error)
         except KBError as error:
@@ -171,6 +175,16 @@ class _Terminal:
             return
         print_notes(["The case was not written:", str(plan.case)])
         self.has_failed = True
+
+    def _save(self) -> list[File]:
+        """At a terminal, ask rather than refuse, since the answers would have to be typed again."""
+        try:
+            return save_base(self._base, self._allow_outside)
+        except OutsideFolder as error:
+            question = f"{error.target} is outside the base's folder. Write to it? yes, no> "
+            if not sys.stdin.isatty() or (_read(question) or "").casefold() not in ("y", "yes"):
+                raise
+        return save_base(self._base, allow_outside=True)
 
 
 def _rows(results: list[Result]) -> list[str]:

@@ -153,10 +153,6 @@ class Workspace:
             file.mark_saved()
         self.look_for_includes()
 
-    def save(self, file: File, path: Path, encoding: str | None, force: bool) -> None:
-        """Write one file where it is."""
-        self.carry_out(Save(self.files.main.disk.path, {file: path}), Consent(encoding, force))
-
     def look_for_includes(self) -> bool:
         """Follow them again, since files may have come or moved. Returns whether any had."""
         errors, whole = self.files.inclusion.errors, self.files.rejoin()

@@ -1,5 +1,6 @@
 """What the commands refuse to write without the user's word. The tables are made up."""
 
+import io
 import os
 from pathlib import Path
 
@@ -64,6 +65,7 @@ def test_a_file_outside_the_folder_is_written_only_when_allowed(kbedit, command)
         (["naive-bayes", "t.csv", "--target", "b"], "out.kb"),
         (["import", "t.csv"], "out.kb"),
         (["graph", "mine.kb"], "out.dot"),
+        (["report", "mine.kb"], "out.html"),
     ],
 )
 def test_an_output_that_is_a_link_counts_by_where_it_leads(kbedit, command, name):
@@ -72,3 +74,19 @@ def test_an_output_that_is_a_link_counts_by_where_it_leads(kbedit, command, name
     assert (refused.status, Path("elsewhere").exists()) == (1, False)
     assert kbedit(*command, "-o", f"sent/{name}", "--allow-outside").status == 0
     assert Path("elsewhere").read_text()
+
+
+@pytest.mark.parametrize(
+    ("options", "reply", "is_written"),
+    [([], None, False), (["--allow-outside"], None, True), ([], "no", False), ([], "yes", True)],
+)
+def test_keep_writes_outside_the_folder_only_when_allowed(
+    kbedit, write, monkeypatch, options, reply, is_written
+):
+    mine = write("mine.kb", 'input a(?x) "A?"\na(?x) -> b(?x)\ncase Bo {\n}\n')
+    typed = io.StringIO(f"yes\nkeep\n{reply or 'quit'}\n")
+    typed.isatty = lambda: reply is not None
+    monkeypatch.setattr("sys.stdin", typed)
+    result = kbedit("consult", "sent/base.kb", "--case", "Bo", *options)
+    assert ("a(Bo)" in mine.read_text()) == is_written
+    assert ("it is outside" in result.err) != is_written

@@ -4,8 +4,15 @@ import argparse
 from pathlib import Path
 
 from kbedit.cli.base import load_inferred_base
+from kbedit.cli.destination import check_link
 from kbedit.cli.display import QT_LIBRARIES, library_advice
-from kbedit.cli.options import add_base_arguments, add_case_option, add_json_option, given_settings
+from kbedit.cli.options import (
+    add_base_arguments,
+    add_case_option,
+    add_json_option,
+    add_outside_option,
+    given_settings,
+)
 from kbedit.cli.output import print_json, print_notes, progress
 from kbedit.files.disk import write_atomically
 from kbedit.maintenance.report.report import (
@@ -26,6 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--force", action="store_true", help="replace OUT even if kbedit did not write it"
     )
+    add_outside_option(parser)
     add_json_option(parser)
 
 
@@ -42,6 +50,7 @@ def run(args: argparse.Namespace) -> int:
         from kbedit.gui.graph.printing import print_pdf
 
         printer = print_pdf
+    check_link(args)
     if not args.force:
         check_replaceable(args.output, "add --force")
     base = load_inferred_base(args)

@@ -24,6 +24,7 @@ from kbedit.workspace.commands import Command
 from kbedit.workspace.file import File
 from kbedit.workspace.files import FileEdits, Files
 from kbedit.workspace.history import History
+from kbedit.workspace.saving import Save
 from kbedit.workspace.updates import Update
 from kbedit.workspace.workspace import Workspace
 
@@ -154,9 +155,9 @@ class Session(SelectionModel):
         """Open a base that is in no file."""
         self.open(Files(File(document)))
 
-    def save(self, file: File, path: Path, encoding: str | None, force: bool) -> None:
-        """Raises as `File.save` does."""
-        self._workspace.save(file, path, encoding, force)
+    def save(self, save: Save) -> None:
+        """Raises as `Save.write` does."""
+        self._workspace.carry_out(save)
         self.end_merge()
         self._settle()
         self.saved.emit()

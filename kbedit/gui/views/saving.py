@@ -32,10 +32,7 @@ def save_base(
         save = plan_save(session.files, path)
         if not all(_agree(window, session.files, save, file, allowed) for file in save.places):
             return {}
-        session._workspace.carry_out(save)
-        session.end_merge()
-        session._settle()
-        session.saved.emit()
+        session.save(save)
     except PartlySaved as error:
         report(window, f"Could not finish saving {path.name}.", error, "Your work is still here.")
         return {}
