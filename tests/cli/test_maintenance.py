@@ -188,9 +188,15 @@ def test_an_include_that_a_rename_broke_is_still_an_error(git, base):
 
 
 def test_a_base_that_moved_is_read_with_the_includes_of_each_place(git, base):
+    git("mv", "parts/words.kb", "parts/terms.kb")
     git("mv", "../kb", "../moved")
     base.parent.mkdir()  # where git is run
-    assert "moved/main.kb: no differences" in git("diff", "--cached")
+    moved = base.parent.with_name("moved") / base.name
+    moved.write_text(moved.read_text().replace("words.kb", "terms.kb"))
+    git("add", "-A", "..")
+    printed = git("diff", "--cached", "-M10%")
+    assert "moved/main.kb: " in printed and "not compared" not in printed
+    assert "moved: 0 beliefs, 0 of 1 case" in printed
 
 
 def test_a_link_stands_for_the_base_that_it_leads_to(git, git_diff, base, write):

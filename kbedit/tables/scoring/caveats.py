@@ -27,7 +27,7 @@ def score_warnings(scores: Sequence[Scorecard], statements: Sequence[Statement])
         if score.learnt_from == "this table":
             yield (
                 "the rules were learnt from these very rows, so this is no held-out score: "
-                "expect less on new rows, or score another table"
+                "they may do worse on new ones"
             )
         elif score.learnt_from:
             yield "the rules were learnt from a table; any of its rows here will flatter them"
