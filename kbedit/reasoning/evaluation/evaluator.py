@@ -18,7 +18,7 @@ from kbedit.reasoning.evaluation.solver import Solver
 from kbedit.reasoning.grounding.ground_rules import GroundRule, Subnetwork
 from kbedit.reasoning.grounding.relations import Args, Node
 from kbedit.reasoning.pacing import Tick
-from kbedit.reasoning.program.compiled_rules import holder
+from kbedit.reasoning.program.compiled_rules import attribute_node
 from kbedit.reasoning.program.rulebook import Rulebook
 
 # May change independent contributions before they are combined. Says whether it did.
@@ -135,7 +135,7 @@ class Evaluator:
         if node.signature not in self.rulebook.attributes.domains:
             return None
         kept = self.kept(node)
-        return None if kept and (kept.loop or kept.twin) else holder(node.atom)
+        return None if kept and (kept.loop or kept.twin) else attribute_node(node.atom)
 
     def read_values(self, nodes: list[Node], holders: Mapping[Args, Node]) -> None:
         """What `evaluate` does for the values of an attribute, with nothing kept."""

@@ -13,7 +13,7 @@ from kbedit.reasoning.program.compiled_rules import (
     Claim,
     CompiledRule,
     DirectedRule,
-    holder,
+    attribute_node,
     listed,
 )
 from kbedit.reasoning.program.kinds import CompiledFact, MentionKey, PlainRule, ValueReading
@@ -35,7 +35,9 @@ class Attributes:
     def __init__(self, declared: Mapping[Signature, Choices]) -> None:
         self.domains = declared
         self.readings = {predicate: ValueReading(predicate) for predicate in declared}
-        self.held = {signature(r.holder): predicate for predicate, r in self.readings.items()}
+        self.held = {
+            signature(r.attribute_node): predicate for predicate, r in self.readings.items()
+        }
         listing = CompiledFact(positive=True).directed
         self.claims: list[Claim] = [
             (listed(Atom(name, (value,)), arity), listing)
@@ -66,9 +68,9 @@ class Attributes:
             return
         value = atom.args[-1]
         if not isinstance(value, Variable) or value in atom.args[:-1]:
-            yield MentionKey(atom, (holder(atom),))
+            yield MentionKey(atom, (attribute_node(atom),))
         elif naming := [other for other in rule.joined if value in other.args and other != atom]:
-            yield MentionKey(atom, (holder(atom), *naming))
+            yield MentionKey(atom, (attribute_node(atom), *naming))
 
 
 def rate_groups(

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from kbedit.language.syntax.statements import UNTRIED, Fact, Rule, Subject
 from kbedit.language.syntax.terms import Atom, Literal, Signature, Term, Variable, signature
-from kbedit.reasoning.program.compiled_rules import DirectedRule, helper_atom, holder
+from kbedit.reasoning.program.compiled_rules import DirectedRule, attribute_node, helper_atom
 from kbedit.reasoning.program.compounds import looked_at
 from kbedit.reasoning.program.kinds import Constraint, MentionKey, population
 
@@ -46,7 +46,9 @@ def _places(rule: DirectedRule, wanted: set[Variable]) -> list[list[Atom]]:
     attributes = rule.compiled.attributes
     # One holder does for all an attribute's values.
     reads = (
-        holder(atom) if signature(atom) in attributes and atom.args[-1] not in wanted else atom
+        attribute_node(atom)
+        if signature(atom) in attributes and atom.args[-1] not in wanted
+        else atom
         for atom in (*rule.reads(), *looked_at(c.condition for c in rule.compounds))
     )
     alone = [[atom] for atom in reads if wanted.issubset(atom.args)]

@@ -40,9 +40,6 @@ def attribute_node(atom: Atom) -> Atom:
     return Atom(f"{_HELPER}values {atom.predicate}", atom.args[:-1])
 
 
-holder = attribute_node
-
-
 def listed(value: Atom, arity: int) -> Atom:
     """Return the atom that exists for each value that the attribute's declaration lists."""
     return helper_atom(f"listed {arity}", value)

@@ -90,6 +90,3 @@ def recursive_arithmetic_rules(rules: list[DirectedRule]) -> Iterator[DirectedRu
     for members in components(computing, feeders):
         if len(members) > 1 or members[0] in feeders(members[0]):
             yield from (rule for rule in members if rule in computing)
-
-
-endless = recursive_arithmetic_rules

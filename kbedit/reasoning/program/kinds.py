@@ -197,7 +197,6 @@ class ValueReading(CompiledRule):
         name, arity = self.attribute = attribute
         value = any_atom(name, arity)
         self.text, self.attribute_node = repr(value), attribute_node(value)
-        self.holder = self.attribute_node
         among = listed(Atom(name, value.args[-1:]), arity)
         self.directed = DirectedRule(self, Literal(value), mentioned=(self.attribute_node, among))
 

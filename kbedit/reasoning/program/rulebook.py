@@ -31,9 +31,14 @@ from kbedit.progress import Progress, quietly
 from kbedit.reasoning.pacing import Pacer, Tick, no_tick, paced
 from kbedit.reasoning.program.attributes import Attributes, domains, rate_groups
 from kbedit.reasoning.program.base_rates import mentions, subject_fact
-from kbedit.reasoning.program.compiled_rules import Claim, CompiledRule, DirectedRule, holder
+from kbedit.reasoning.program.compiled_rules import (
+    Claim,
+    CompiledRule,
+    DirectedRule,
+    attribute_node,
+)
 from kbedit.reasoning.program.derived_rules import connect_adopted_rules
-from kbedit.reasoning.program.helpers import Helpers, endless
+from kbedit.reasoning.program.helpers import Helpers, recursive_arithmetic_rules
 from kbedit.reasoning.program.kinds import (
     AdoptedRule,
     CompiledFact,
@@ -179,7 +184,7 @@ class Rulebook:
         if directed.attribute is None:
             return [(fact.atom, directed)]
         unlisted = [] if self.attributes.is_listed(fact.atom) else [(fact.atom, directed)]
-        return [(holder(fact.atom), directed), *unlisted]
+        return [(attribute_node(fact.atom), directed), *unlisted]
 
     def _compiled_fact(self, fact: Fact) -> CompiledFact:
         key: tuple[Any, ...] = fact[1:]
@@ -189,7 +194,7 @@ class Rulebook:
         kind: type[CompiledFact] = CompiledFact
         if predicate in self.attributes.domains:
             key += predicate, fact.atom.args[-1]
-            predicate, kind = signature(holder(fact.atom)), ValueFact
+            predicate, kind = signature(attribute_node(fact.atom)), ValueFact
         compiled = self._compiled_facts.get(key)
         if compiled is None:
             compiled = self._compiled_facts[key] = kind(*key)
@@ -310,7 +315,7 @@ class Rulebook:
             rules, self.others, self.attributes.domains, self.refused, self.helpers
         )
         rules += self.helpers.directed_rules
-        left_out = set(endless(rules))
+        left_out = set(recursive_arithmetic_rules(rules))
         rules = [rule for rule in rules if rule not in left_out]
         yield from rules
         readings = self.attributes.readings.values()

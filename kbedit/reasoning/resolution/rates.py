@@ -10,7 +10,7 @@ from kbedit.reasoning.evaluation.circuit import Circuit
 from kbedit.reasoning.evaluation.cyclic.propagation import clashing
 from kbedit.reasoning.grounding.ground_rules import GroundRule
 from kbedit.reasoning.grounding.relations import Variant
-from kbedit.reasoning.program.compiled_rules import DirectedRule, Source, holder
+from kbedit.reasoning.program.compiled_rules import DirectedRule, Source, attribute_node
 from kbedit.reasoning.resolution.proofs import Move, Proof
 from kbedit.reasoning.search.forward import ForwardChainer
 
@@ -43,7 +43,7 @@ class ProvedRates:
             return []
         read = [premise.node.atom for premise in proof.premises]
         read += (premise.atom for move in moves for premise in move.clause.premises)
-        head = holder(self._goal) if rate.directed_rules[0].attribute else self._goal
+        head = attribute_node(self._goal) if rate.directed_rules[0].attribute else self._goal
         node = self._chainer.network.find(head)
         is_looping = node and self._chainer.evaluator.evaluation(node).loop
         return [] if self._goal in read or is_looping else moves

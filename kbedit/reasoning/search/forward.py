@@ -204,7 +204,7 @@ class ForwardChainer:
         for start in range(0, len(nodes), _BATCH):
             batch = nodes[start : start + _BATCH]
             if reading:
-                holders = self.network.relations[signature(reading.holder)].nodes
+                holders = self.network.relations[signature(reading.attribute_node)].nodes
                 self.evaluator.read_values(batch, holders)
             # With c1, even a lone support is held against what was stored.
             rest = [] if reading else batch if self._cutoff else evaluate_lone(batch)

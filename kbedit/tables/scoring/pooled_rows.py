@@ -17,7 +17,7 @@ from kbedit.progress import Progress
 from kbedit.reasoning.defeat.classes import YES_NO, Frame
 from kbedit.reasoning.defeat.many_cases import pool_each
 from kbedit.reasoning.pacing import paced
-from kbedit.reasoning.program.compiled_rules import DirectedRule, holder
+from kbedit.reasoning.program.compiled_rules import DirectedRule, attribute_node
 from kbedit.reasoning.program.kinds import PlainRule
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.tables.cases import Cell, Column, Value, row_facts
@@ -30,7 +30,7 @@ def pooled_ranges(
     """What the reasoner would find for each row. None if the base needs more than pooling."""
     reasoner = Reasoner(table.statements, progress=lambda *_: progress(stage, 0, len(rows)))
     atom = Atom(target.name, (table.subject, Variable("value"))[: target.arity])
-    head = holder(atom) if target.arity == 2 else atom
+    head = attribute_node(atom) if target.arity == 2 else atom
     rates = reasoner.rulebook.strata.concluding.get(signature(head), [])
     frame = _frame(reasoner, atom, rates) if target.arity == 2 else YES_NO
     if not (rates and frame and all(map(_is_rate, rates))) or reasoner.settings.c1:
