@@ -3,13 +3,16 @@ PYTHON ?= python3
 FILE ?= sample_kbs/tweety.kb
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test sweep lint
 
 run: .venv/ready
 	$(BIN)/kbedit "$(FILE)"
 
 test: .venv/ready-test
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest -n auto --dist worksteal -m "not sweep"
+
+sweep: .venv/ready-test
+	$(BIN)/python -m pytest -n auto --dist worksteal -m sweep
 
 lint: .venv/ready-lint
 	$(BIN)/ruff check .

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from kbedit.language.syntax.diagnostics import Diagnostic, KBError
     from kbedit.reasoning.trace.records import Answer, Change
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 __all__ = [
     "Answer",
     "Belief",

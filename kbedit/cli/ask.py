@@ -15,7 +15,6 @@ from kbedit.explain.wording import bindings_text, with_all_trials
 from kbedit.language.parsing.parser import parse_literal
 from kbedit.language.syntax.terms import Literal
 from kbedit.progress import Cancelled
-from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.answering import resolution_would_help
 from kbedit.reasoning.trace.records import Answer, Step
@@ -71,7 +70,7 @@ def _resolution_soon_helps(reasoner: Reasoner, goal: Literal, answers: list[Answ
     reasoner.progress = give_up_in_time
     try:
         return resolution_would_help(reasoner, goal, answers)
-    except (Cancelled, ReasoningError):
+    except Cancelled:
         return False
 
 

@@ -12,7 +12,7 @@ from kbedit.explain.questions.ranking import Question, rank
 from kbedit.explain.wording import Explanation, Line, with_all_trials
 from kbedit.language.syntax.model_statements import Observation
 from kbedit.language.syntax.statements import Fact, Rule
-from kbedit.language.syntax.terms import Atom, signature
+from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.what_if import WhatIf
 
@@ -113,7 +113,7 @@ def what_matters(reasoner: Reasoner, atom: Atom) -> WhatMatters:
         return WhatMatters(atom, UNKNOWN, [], [], [], False, {}, instead)
     dependencies, what_if = Dependencies(reasoner, atom), WhatIf(reasoner, atom)
     cost = max(dependencies.size, len(what_if.statements), 1)
-    cost = cost * dependencies.difficulty + _atoms_by_recursion(reasoner, atom)
+    cost = cost * dependencies.difficulty + what_if.atoms_by_recursion()
     most = max(min(_MOST_TRIED, _WORK // cost), _FEWEST_TRIED)
     sources = list(dependencies.sources)
     statements = [source for source in sources if not isinstance(source, Observation)]
@@ -151,13 +151,6 @@ def what_matters(reasoner: Reasoner, atom: Atom) -> WhatMatters:
         dependencies.is_partial or ranked.is_partial or total < len(sources) + len(narrowed),
         {source: with_all_trials(reasoner, source) for source, *_ in (*removals, *trials)},
     )
-
-
-def _atoms_by_recursion(reasoner: Reasoner, goal: Atom) -> int:
-    """A few recursive rules can give very many atoms, and each what-if finds them again."""
-    strata, relations = reasoner.rulebook.strata, reasoner.forward().network.relations
-    recursive = strata.recursive & strata.beneath([signature(goal)])
-    return sum(len(relations[each].nodes) for each in recursive)
 
 
 def _unknown(question: Question, goal: Atom) -> Unknown:

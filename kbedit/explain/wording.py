@@ -18,7 +18,7 @@ from kbedit.language.syntax.terms import (
     Variable,
     show_term,
 )
-from kbedit.reasoning.defeat.ranking import Cause
+from kbedit.reasoning.defeat.precedence import Cause
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Scored, Support
 

@@ -39,6 +39,7 @@ from kbedit.reasoning.search.backward import BackwardChainer
 from kbedit.reasoning.search.forward import ForwardChainer
 from kbedit.reasoning.trace.builder import empty_trace, opened_trace, trace_of
 from kbedit.reasoning.trace.compounds import CompoundReader
+from kbedit.reasoning.trace.dependants import dependants
 from kbedit.reasoning.trace.records import Answer, Change, ScoreAnswer, Scored, Standing, Trace
 
 if TYPE_CHECKING:
@@ -228,6 +229,10 @@ class Reasoner:
         nodes = self.forward().network.relations[signature(pattern)].fitting(pattern.args)
         atoms = (node.atom for node in paced(nodes, self.pacer.tick))
         return [atom for atom in atoms if match(pattern, atom) is not None]
+
+    def dependants(self, atom: Atom) -> Iterator[Atom]:
+        """Yield the atoms and scores that read this atom or score."""
+        return dependants(self.rulebook, self.forward().network, atom)
 
     def trace(self, atom: Atom) -> Trace:
         chainer = self.forward()

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from kbedit.language.syntax.diagnostics import Problem, errors_among
 from kbedit.language.syntax.statements import Case, Expectation, ExpectContradiction, Statement
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.workspace.cases import opened, within
+from kbedit.reasoning.what_if import inevitable_loops
+from kbedit.workspace.cases import OpenCase, opened, within
 from kbedit.workspace.expectations import failed_expectations, unexpected_contradictions
 
 
@@ -30,6 +31,9 @@ def check(reasoner: Reasoner, statements: Sequence[Statement]) -> Outcome:
     contradictions = unexpected_contradictions(reasoner, expected)
     cases = list(dict.fromkeys(each for each in statements if isinstance(each, Case)))
     outcome = Outcome(len(cases), len(expected), len(expected) - len(failures), failures)
+    if loops := list(inevitable_loops(reasoner)):
+        closed = {problem.statement for problem in errors_among(reasoner.problems())}
+        outcome.failures += (each for each in loops if each.statement not in closed)
     if cases:
         # What is wrong with the base itself is reported once, not again for every case.
         known = {problem.cause for problem in reasoner.problems()}
@@ -40,6 +44,20 @@ def check(reasoner: Reasoner, statements: Sequence[Statement]) -> Outcome:
             _check_case(branch, case, known, allowed, outcome)
     outcome.contradictions += contradictions
     return outcome
+
+
+def problems_of_files(
+    reasoner: Reasoner, statements: Sequence[Statement], case: OpenCase | None
+) -> list[Problem]:
+    """Return all that reasoning and the base's own tests find, whichever case is open."""
+    if case:
+        reasoner = (
+            Reasoner(statements, progress=reasoner.progress) if case.alone else reasoner.branch()
+        )
+    outcome = check(reasoner, statements)
+    # The base's own contradictions are among the reasoner's problems already.
+    in_cases = (p for p in outcome.contradictions if p.within or isinstance(p.statement, Case))
+    return [*reasoner.problems(), *outcome.failures, *in_cases]
 
 
 def _check_case(

@@ -17,7 +17,10 @@ def problog_probabilities(program):
     return {atom(str(term)): (p, 1) for term, p in results.items() if term.is_ground()}
 
 
-@pytest.mark.parametrize("generate", [programs.propositional, programs.first_order])
+@pytest.mark.parametrize(
+    "generate",
+    [programs.propositional, pytest.param(programs.first_order, marks=pytest.mark.sweep)],
+)
 def test_recursive_programs_with_stratified_negation(generate):
     uncertain = 0
     for seed in SEEDS:

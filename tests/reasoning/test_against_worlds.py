@@ -25,7 +25,10 @@ WORKED = [
     CASES / "resolution" / "elimination.kb",
 ]
 SEEDS = range(100)
-each_kind = pytest.mark.parametrize("generate", FAMILIES)
+each_kind = pytest.mark.parametrize(
+    "generate",
+    [pytest.param(f, marks=[pytest.mark.sweep] * (f in LABORIOUS)) for f in FAMILIES],
+)
 
 
 @cache

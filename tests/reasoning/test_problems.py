@@ -1,9 +1,12 @@
+from itertools import permutations
+
 import pytest
 
 import kbedit
 from kbedit.language.document.document import Document
-from kbedit.language.syntax.terms import Atom
+from kbedit.language.syntax.terms import Atom, Literal
 from kbedit.reasoning.reasoner import Reasoner
+from kbedit.reasoning.resolution.answering import resolution_would_help
 
 
 def reasoner(text):
@@ -104,3 +107,54 @@ def test_a_stray_value_that_cannot_hold_matters_only_in_a_closed_list():
     assert causes("term level(0 to 5)" + rest, "error") == []
     assert causes("term level({1, 2, ...})" + rest, "error") == []
     assert len(causes("term level({1, 2})" + rest, "error")) == 1
+
+
+LOOP_IN_EVERY_CASE = """
+input event(?c, {delay, cancellation})
+goal owed(?c)
+event(?c, cancellation) -> owed(?c)
+event(?c, ?e) -> not owed(?c) unless owed(?c)
+"""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        LOOP_IN_EVERY_CASE,
+        "a(?x) -> p(?x) unless r(?x)\np(?x) -> q(?x)\nq(?x) -> r(?x)",
+        "age(?x, ?n) & ?n > 3 & unknown p(?x) -> p(?x)",
+        "a(?x) | b(?x) -> p(?x) unless p(?x)",
+        "one: a(?x) & p(?x) -> not p(?x)\ntwo: a(?x) -> p(?x)\none overrides two",
+    ],
+)
+def test_a_loop_that_any_case_would_close_fails_the_check_before_there_is_one(text):
+    [failure] = kbedit.loads(text).check()
+    assert failure.cause.startswith("whenever its premises are met, a loop runs through")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "move(?x, ?y) -> wins(?x) unless wins(?y)",
+        "a(?x) -> p(?x) unless q(?x)\nb(?x) -> q(?x) unless p(?x)",
+        "a(?x) -> not p(?x) unless q(?x)\np(?x) -> q(?x)",
+    ],
+)
+def test_a_loop_that_a_case_need_not_close_passes_the_check(text):
+    assert kbedit.loads(text).check() == []
+
+
+def test_resolution_is_not_suggested_for_an_atom_on_a_faulty_loop():
+    faulty = reasoner(LOOP_IN_EVERY_CASE + "event(Van, delay)")
+    assert not resolution_would_help(faulty, Literal(Atom("owed", ("Van",))), [])
+
+
+def test_the_search_for_a_hint_is_short():
+    faulty = reasoner(
+        "\n".join(f"p{i} & p{j} -> p{k} | q" for i, j, k in permutations(range(6), 3))
+    )
+    faulty.update([], Document("not q\nnot p5\np0 [0.5, 1]").statements())
+    reports = []
+    faulty.progress = lambda stage, done, total: reports.append(done * (stage == "Resolving"))
+    resolution_would_help(faulty, Literal(Atom("p1")), [])
+    assert 0 < max(reports) < 2000

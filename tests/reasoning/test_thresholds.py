@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from kbedit import loads
-from kbedit.reasoning.defeat.ranking import Ranking
+from kbedit.reasoning.defeat.precedence import Ranking
 from kbedit.reasoning.defeat.specificity import Specificity
 
 OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from kbedit.explain.analysis.dependants import dependants
 from kbedit.explain.graphs.belief_nodes import (
     BeliefNodes,
     atom_key,
@@ -131,7 +130,7 @@ class _Choice:
         further = []
         asked = self._unfolding.onward_pages * _PAGE if are_goals else 0
         for atom in atoms:
-            found = islice(dependants(self._nodes.reasoner, atom), _CONSEQUENCES_COUNTED)
+            found = islice(self._nodes.reasoner.dependants(atom), _CONSEQUENCES_COUNTED)
             for number, other in enumerate(
                 self._nodes.declared.leading(sorted(found, key=Atom.sort_key))
             ):

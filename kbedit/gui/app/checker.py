@@ -8,10 +8,8 @@ from kbedit.gui.app.scheduler import Scheduler
 from kbedit.gui.app.worker import Job, Worker
 from kbedit.language.document.document import Document
 from kbedit.language.syntax.diagnostics import Diagnostic, Problem
-from kbedit.language.syntax.statements import Case
 from kbedit.progress import Progress
-from kbedit.reasoning.reasoner import Reasoner
-from kbedit.workspace.checking import check
+from kbedit.workspace.checking import problems_of_files
 from kbedit.workspace.workspace import Workspace, in_order
 
 _MILLISECONDS_OF_QUIET = 250
@@ -64,16 +62,9 @@ class Checker(QObject):
             self._scheduler.ask(self, job)
 
     def _reasoning_problems(self, document: Document, progress: Progress) -> list[Problem]:
-        """Those of the files, whichever case is open."""
-        statements, case = document.statements(), self._workspace.case
         reasoner = self._workspace.reviser.reasoner
         reasoner.progress = progress
-        if case:
-            reasoner = Reasoner(statements, progress=progress) if case.alone else reasoner.branch()
-        outcome = check(reasoner, statements)
-        # The base's own contradictions are among the reasoner's problems already.
-        in_cases = (p for p in outcome.contradictions if p.within or isinstance(p.statement, Case))
-        return [*reasoner.problems(), *outcome.failures, *in_cases]
+        return problems_of_files(reasoner, document.statements(), self._workspace.case)
 
     def _locate(self, document: Document, problems: list[Problem]) -> None:
         errors = self._workspace.files.include_errors()

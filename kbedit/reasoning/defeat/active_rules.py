@@ -6,10 +6,9 @@ from functools import cached_property
 
 from kbedit.belief.dempster import combine
 from kbedit.belief.ranges import Belief, Range, cover
+from kbedit.reasoning.defeat.by_world import Defeats, Overriding
 from kbedit.reasoning.defeat.classes import YES_NO, Frame, Pooled
-from kbedit.reasoning.defeat.defeats import Defeats
-from kbedit.reasoning.defeat.overriding import Overriding
-from kbedit.reasoning.defeat.ranking import Ranking
+from kbedit.reasoning.defeat.precedence import Ranking
 from kbedit.reasoning.grounding.ground_rules import GroundRule
 from kbedit.reasoning.grounding.ground_tallies import GroundTally
 from kbedit.reasoning.grounding.relations import Instance, Node, basis

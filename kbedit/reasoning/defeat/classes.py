@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kbedit.belief.ranges import Range, cover
 from kbedit.belief.rates import Distribution, Rate, Weighing, distribution, summands, weigh
-from kbedit.reasoning.defeat.ranking import Ranking, by_value
+from kbedit.reasoning.defeat.precedence import Ranking, by_value
 from kbedit.reasoning.program.compiled_rules import DirectedRule
 
 Frame = tuple[object, ...]  # the values that a conclusion can have

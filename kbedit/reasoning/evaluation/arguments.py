@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
 from kbedit.reasoning.defeat.active_rules import ActiveRules
-from kbedit.reasoning.defeat.pooling import Pooling
+from kbedit.reasoning.defeat.by_world import Pooling
 from kbedit.reasoning.evaluation.cyclic.propagation import holds
 from kbedit.reasoning.evaluation.tallies import reaching
 from kbedit.reasoning.grounding.ground_rules import Conjunction, GroundRule

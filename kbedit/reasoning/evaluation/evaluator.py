@@ -8,8 +8,7 @@ from kbedit.belief.values import value_of
 from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.defeat.active_rules import ActiveRules, Contributions
 from kbedit.reasoning.defeat.classes import OTHER, YES_NO, Frame
-from kbedit.reasoning.defeat.precedence import Precedence
-from kbedit.reasoning.defeat.ranking import Ranking
+from kbedit.reasoning.defeat.precedence import Precedence, Ranking
 from kbedit.reasoning.evaluation.attributes import independent_joint
 from kbedit.reasoning.evaluation.cyclic.loops import Loop
 from kbedit.reasoning.evaluation.dependence import Evaluation

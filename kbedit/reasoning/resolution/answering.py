@@ -10,17 +10,20 @@ from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute_atom
 from kbedit.language.syntax.terms import Atom, Form, Literal, signature
 from kbedit.reasoning.defeat.active_rules import ActiveRules
+from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.evaluation.circuit import Circuit
 from kbedit.reasoning.evaluation.cyclic.propagation import clashing
 from kbedit.reasoning.grounding.ground_rules import Conjunction, GroundRule
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.logic.forms import belief_in
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.resolution.proofs import Move, Proof, ProofSearch
+from kbedit.reasoning.resolution.proofs import MOST_STEPS, Move, Proof, ProofSearch
 from kbedit.reasoning.resolution.rates import ProvedRates, one_source
 from kbedit.reasoning.search.backward import passes_c2
 from kbedit.reasoning.search.forward import ForwardChainer
 from kbedit.reasoning.trace.records import Answer, Step
+
+_STEPS_FOR_A_HINT = 1_000
 
 
 def ask_by_resolution(
@@ -29,6 +32,7 @@ def ask_by_resolution(
     c1: float | None = None,
     c2: float | None = None,
     tag: str | None = None,
+    most_steps: int = MOST_STEPS,
 ) -> list[Answer]:
     """Like Reasoner.ask. The status is `cutoff` if c1, c2 or the limit ended the search."""
     if reasoner.is_score(goal.atom):
@@ -53,7 +57,7 @@ def ask_by_resolution(
             belief = belief_in(goal.form, _Weighing(chainer, atom, proofs[atom]).belief())
             return Answer(Literal(atom, goal.form), belief, tuple(instances.values()))
 
-        for proof in search.proofs(goal.atom):
+        for proof in search.proofs(goal.atom, most_steps):
             atom = proof.moves[0].proves.atom
             if atom in stopped or (settings.c2 < 1 and passes_c2(answer(atom).belief, settings)):
                 stopped.add(atom)
@@ -71,10 +75,14 @@ def ask_by_resolution(
 
 
 def resolution_would_help(reasoner: Reasoner, goal: Literal, chained: list[Answer]) -> bool:
-    """Whether chaining, with no cutoff to blame, found nothing where resolution finds something."""
+    """Say whether chaining found nothing where a short search by resolution finds something."""
     if any(answer.belief != UNKNOWN for answer in chained):
         return False
-    return any(a.belief.c or a.belief.d for a in ask_by_resolution(reasoner, goal))
+    try:
+        answers = ask_by_resolution(reasoner, goal, most_steps=_STEPS_FOR_A_HINT)
+    except ReasoningError:
+        return False  # the fault is among the base's problems, and resolution would refuse too
+    return any(answer.belief.c or answer.belief.d for answer in answers)
 
 
 def _step(move: Move) -> Step:

@@ -25,7 +25,7 @@ from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.reasoning.resolution.clauses import Clause, clauses_of, for_proofs, is_consistent
 from kbedit.walks import reachable
 
-_MOST_STEPS = 50_000  # where a step in a proof of n moves counts n times
+MOST_STEPS = 50_000  # where a step in a proof of n moves counts n times
 
 _Kind = tuple[Signature, Form]
 
@@ -106,16 +106,16 @@ class ProofSearch:
                 if not rulebook.model.owns(disjunct.atom):
                     self._moves[_kind(disjunct)].append(Move(clause, disjunct))
 
-    def proofs(self, goal: Atom) -> Iterator[Proof]:
-        """Those for it and those against it, shortest first."""
-        self._pacer.begin("Resolving", _MOST_STEPS)
+    def proofs(self, goal: Atom, most_steps: int) -> Iterator[Proof]:
+        """Yield the proofs for the goal and those against it, shortest first."""
+        self._pacer.begin("Resolving", most_steps)
         due: deque[tuple[_Attempt, dict[_Kind, list[Move]]]] = deque()
         for root in Literal(goal), Literal(goal, Form.FALSE):
             moves = self._promising_moves(root)
             start = _Attempt((), {})
             due += ((a, moves) for a in self._extensions(start, _Subgoal(root, ()), moves))
         steps = 0
-        while due and steps < _MOST_STEPS:
+        while due and steps < most_steps:
             attempt, moves = due.popleft()
             steps += len(attempt.moves)
             self._pacer.advance(len(attempt.moves))

@@ -10,8 +10,7 @@ from kbedit.language.syntax.diagnostics import errors_among
 from kbedit.language.syntax.settings import Settings
 from kbedit.language.syntax.terms import Atom, Literal, signature
 from kbedit.reasoning.defeat.active_rules import ActiveRules
-from kbedit.reasoning.defeat.precedence import Precedence
-from kbedit.reasoning.defeat.ranking import Ranking
+from kbedit.reasoning.defeat.precedence import Precedence, Ranking
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.evaluation.evaluator import Evaluator
 from kbedit.reasoning.evaluation.together import evaluate_beneath

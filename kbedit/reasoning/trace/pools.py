@@ -6,7 +6,7 @@ from math import exp
 from kbedit.belief import rates
 from kbedit.language.syntax.statements import Rule
 from kbedit.reasoning.defeat import classes
-from kbedit.reasoning.defeat.pooling import Pooling
+from kbedit.reasoning.defeat.by_world import Pooling
 from kbedit.reasoning.program.compiled_rules import DirectedRule
 from kbedit.reasoning.trace.records import Dropped, Pool, TotalWeight, WeighedClass
 from kbedit.reasoning.worlds.sets import Worlds

@@ -18,7 +18,7 @@ from kbedit.language.syntax.terms import (
     Variable,
 )
 from kbedit.reasoning.defeat.classes import PoolMethod
-from kbedit.reasoning.defeat.ranking import Cause
+from kbedit.reasoning.defeat.precedence import Cause
 from kbedit.reasoning.grounding.ground_rules import Cutoff
 
 Method = OneOf["independent", "shared", "loop", "group", "sampled"]

@@ -10,7 +10,7 @@ from kbedit.explain.wording import DISPUTED, Pulls, capital, listed, per_cent, p
 from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.terms import Assignment, Condition, Form, Literal
-from kbedit.reasoning.defeat.ranking import Cause
+from kbedit.reasoning.defeat.precedence import Cause
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Support, Trace, Value
 

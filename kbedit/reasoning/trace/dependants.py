@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 
 from kbedit.language.syntax.terms import Atom
+from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.program.compiled_rules import is_helper
+from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.reasoning.program.scores import criterion_atom
-from kbedit.reasoning.reasoner import Reasoner
 
 
-def dependants(reasoner: Reasoner, atom: Atom) -> Iterator[Atom]:
-    """The atoms and scores that read this atom or score, directly or through helper atoms."""
-    network, scores = reasoner.forward().network, reasoner.rulebook.helpers.scores
+def dependants(rulebook: Rulebook, network: GroundNetwork, atom: Atom) -> Iterator[Atom]:
+    """Yield the atoms and scores that read this atom or score, directly or through helper atoms."""
+    scores = rulebook.helpers.scores
     criteria = {
         criterion_atom(each.score.head, number).predicate: name
         for (name, _), each in scores.items()

@@ -1,16 +1,87 @@
-"""The rates at one atom as one source, world by world."""
+"""In which worlds each rule at one atom is defeated, and what the rates that are left give there.
 
+The closed form asks this of bounds, and the circuit and the trace ask it of sets of worlds.
+"""
+
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
 from kbedit.reasoning.defeat.classes import YES_NO, Frame, Pooled, pool
 from kbedit.reasoning.defeat.nesting import EVERY_RULE, RuleSet
-from kbedit.reasoning.defeat.overriding import Defeat, Overriding
-from kbedit.reasoning.defeat.ranking import in_order
+from kbedit.reasoning.defeat.precedence import Cause, Ranking, in_order
 from kbedit.reasoning.pacing import Tick
 from kbedit.reasoning.program.compiled_rules import DirectedRule
-from kbedit.reasoning.worlds.sets import BOUNDS
+from kbedit.reasoning.worlds.sets import BOUNDS, Worlds
+
+
+class Defeat(NamedTuple):
+    rival: DirectedRule
+    cause: Cause
+    where: int  # a set of worlds
+
+
+class Overriding:
+    """`applies` gives the worlds in which each rule applies. A rule not in it never does."""
+
+    def __init__(
+        self, ranking: Ranking, worlds: Worlds, applies: Mapping[DirectedRule, int]
+    ) -> None:
+        self.ranking = ranking
+        self.worlds = worlds
+        self.applies = applies
+        self.applying = ranking.nesting.set_of(applies)
+        self._overridden: dict[DirectedRule, int] = {}
+        self._defeated: dict[DirectedRule, int] = {}
+
+    def of(self, rule: DirectedRule, among: RuleSet = EVERY_RULE) -> Iterator[Defeat]:
+        for winner in in_order(self.ranking.overriders(rule, among & self.applying)):
+            cause = self.ranking.cause(winner, rule)
+            assert cause is not None
+            yield Defeat(winner, cause, self.applies[winner])
+        for general in in_order(self.ranking.sharper(rule, among)):
+            yield Defeat(general, "vague", self.stands(general))
+
+    def where(self, rule: DirectedRule) -> int:
+        if rule not in self._defeated:
+            found = self._where_overridden(rule)
+            if found != self.worlds.always and rule in self.ranking.nesting.wider:
+                vague = map(self.stands, self.ranking.sharper(rule, self.applying))
+                found = self.worlds.any_of([found, self.worlds.any_of(vague)])
+            self._defeated[rule] = found
+        return self._defeated[rule]
+
+    def stands(self, rule: DirectedRule) -> int:
+        """Where it applies and is not overridden."""
+        never = self.worlds.never
+        applies, overridden = self.applies.get(rule, never), self._where_overridden(rule)
+        return applies if overridden == never else self.worlds.without(applies, overridden)
+
+    def _where_overridden(self, rule: DirectedRule) -> int:
+        if rule not in self.ranking.challengers and rule not in self.ranking.stated:
+            return self.worlds.never
+        if rule not in self._overridden:
+            self._overridden[rule] = self.worlds.any_of(self._overriding_sets(rule))
+        return self._overridden[rule]
+
+    def _overriding_sets(self, rule: DirectedRule) -> Iterator[int]:
+        """Of the rules that apply in the same worlds, one overrider is enough."""
+        among = self.applying
+        while winner := next(self.ranking.overriders(rule, among), None):
+            yield self.applies[winner]
+            judged = self.ranking.nesting.bit[winner] - 1
+            among &= ~(judged | self._by_worlds[self.applies[winner]])
+
+    @cached_property
+    def _by_worlds(self) -> dict[int, RuleSet]:
+        found: defaultdict[int, RuleSet] = defaultdict(int)
+        for rule, where in self.applies.items():
+            found[where] |= self.ranking.nesting.bit.get(rule, 0)
+        return found
+
 
 _ANY_RANGE = Range(0.25, 0.75)  # to bounds, every range with doubt on both sides is the same
 
@@ -123,3 +194,23 @@ class Pooling:
         if worlds is BOUNDS and not self.is_settled:
             found.append((self.weighed, _ANY_RANGE))
         return [(where, each) for where, each in found if where != worlds.never]
+
+
+class Defeats:
+    """A rule is defeated where it is overridden, and a rate also where pooling drops it."""
+
+    def __init__(self, overriding: Overriding, frame: Frame, tick: Tick) -> None:
+        self.overriding = overriding
+        self.pooling = Pooling(overriding, frame, tick)
+        self._defeated: dict[DirectedRule, int] = {}
+
+    def of(self, rule: DirectedRule, among: RuleSet = EVERY_RULE) -> Iterator[Defeat]:
+        yield from self.overriding.of(rule, among)
+        yield from self.pooling.dropping(rule, among)
+
+    def where(self, rule: DirectedRule) -> int:
+        if rule not in self._defeated:
+            dropped = (defeat.where for defeat in self.pooling.dropping(rule))
+            sets = chain([self.overriding.where(rule)], dropped)
+            self._defeated[rule] = self.overriding.worlds.any_of(sets)
+        return self._defeated[rule]
