@@ -29,8 +29,28 @@ def read_declaration(cursor: Cursor) -> Declaration:
     predicate = read_predicate(cursor)
     subjects, domain = _read_parameters(cursor)
     text = _read_text(cursor)
-    cursor.finish("the end of the declaration" if text else "its wording in double quotes")
-    return Declaration(purpose, predicate, subjects, domain, text)
+    affirmation = _read_text_after(cursor, "as")
+    after_affirmation = cursor.peek()
+    denial = _read_text_after(cursor, "else")
+    if denial and domain:
+        cause = "`else` words the answer no, and this is answered with a value"
+        raise cursor.mistake(cause, after_affirmation)
+    if cursor.peek().kind is Kind.QUOTED:
+        raise cursor.mistake(
+            'more wording follows `as` or `else`, as in `"Is it wet?" as "Wet" else "Dry"`',
+            cursor.peek(),
+        )
+    is_worded = text or affirmation or denial
+    cursor.finish("the end of the declaration" if is_worded else "its wording in double quotes")
+    return Declaration(purpose, predicate, subjects, domain, text, affirmation, denial)
+
+
+def _read_text_after(cursor: Cursor, word: str) -> str | None:
+    if not cursor.accept_word(word):
+        return None
+    if (text := _read_text(cursor)) is None:
+        raise cursor.expected(f"a statement in double quotes after `{word}`")
+    return text
 
 
 def _read_text(cursor: Cursor) -> str | None:

@@ -88,6 +88,9 @@ class Declaration:
 
     With a domain the predicate is an attribute: it has one more argument than `subjects`, and
     that argument has one value for each choice of the others.
+
+    `text` is what a consultation shows, and is often a question. Sentences use the `affirmation`,
+    written after `as`, and for the answer no they use the `denial`, written after `else`.
     """
 
     purpose: Purpose
@@ -95,13 +98,15 @@ class Declaration:
     subjects: tuple[Variable, ...] = ()
     domain: Domain | None = None
     text: str | None = None
+    affirmation: str | None = None
+    denial: str | None = None
 
     @property
     def signature(self) -> tuple[str, int]:
         return self.predicate, len(self.subjects) + (self.domain is not None)
 
     def atoms(self) -> list[Atom]:
-        """One for each listed value; with no such list, one with a variable for the value."""
+        """Return an atom for each listed value, or else one with a variable for the value."""
         if self.domain is None:
             return [Atom(self.predicate, self.subjects)]
         listed = self.domain.values if isinstance(self.domain, Choices) else ()
@@ -111,4 +116,5 @@ class Declaration:
     def __str__(self) -> str:
         arguments = ", ".join(str(part) for part in (*self.subjects, self.domain) if part)
         head = f"{self.purpose} {show_term(self.predicate)}{arguments and f'({arguments})'}"
-        return head if self.text is None else f"{head} {quote(self.text)}"
+        texts = {" ": self.text, " as ": self.affirmation, " else ": self.denial}
+        return head + "".join(lead + quote(t) for lead, t in texts.items() if t is not None)

@@ -1,4 +1,4 @@
-"""What is known of one predicate, and its wording for people."""
+"""What is known of one predicate: its kind, its values and the words that its author gave it."""
 
 import re
 from dataclasses import dataclass
@@ -13,9 +13,13 @@ _PLACEHOLDER = re.compile(r"\?(\w+)")
 
 
 def in_plain_words(name: str) -> str:
-    """`worn_pads` is "Worn pads"."""
-    words = name.replace("_", " ").strip() or name
+    """Return "Worn pads" for `worn_pads`."""
+    words = _spaced(name)
     return words[:1].upper() + words[1:]
+
+
+def _spaced(name: str) -> str:
+    return name.replace("_", " ").strip() or name
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,16 +64,45 @@ class Predicate:
 
     @property
     def label(self) -> str:
+        """The words that ask for it or head its result."""
         return self.text or in_plain_words(self.name)
 
+    @property
+    def topic(self) -> str:
+        """The words that stand for it in a sentence."""
+        affirmation = self.declaration and self.declaration.affirmation
+        return affirmation or self.text or _spaced(self.name)
+
+    @property
+    def denial(self) -> str | None:
+        return self.declaration.denial if self.declaration else None
+
+    @property
+    def places_a_subject(self) -> bool:
+        """Whether its topic has a place, such as `?p`, for one of its subjects."""
+        return any(Variable(name) in self.subjects for name in _PLACEHOLDER.findall(self.topic))
+
     def atom(self, *arguments: Term) -> Atom:
-        """From the subjects and then the value, if it has one."""
+        """Return its atom for the subjects and then the value, if it has one."""
         if self.is_model_variable and self.has_value:
             return Atom(HAS_VALUE, (self.name, *arguments))
         return Atom(self.name, arguments)
 
+    def subjects_of(self, atom: Atom) -> tuple[Term, ...]:
+        """Return the individuals that an atom of this predicate is about."""
+        if self.is_model_variable:
+            return ()
+        return atom.args[:-1] if self.has_value else atom.args
+
+    def value_of(self, atom: Atom) -> Term | None:
+        return atom.args[-1] if self.has_value and atom.args else None
+
     def heading(self, subjects: tuple[Term, ...], about: Constant | None = None) -> str:
-        """The label for these subjects. Where it holds `?p`, that subject is put there."""
+        """Return the label for these subjects."""
+        return self.filled_in(self.label, subjects, about)
+
+    def filled_in(self, text: str, subjects: tuple[Term, ...], about: Constant | None) -> str:
+        """Put each subject where the text has its `?p`, and the rest but `about` in brackets."""
         unplaced = dict(zip(self.subjects, subjects, strict=False))
         given = unplaced.copy()
 
@@ -77,6 +110,6 @@ class Predicate:
             unplaced.pop(Variable(match[1]), None)
             return str(given.get(Variable(match[1]), match[0]))
 
-        text = _PLACEHOLDER.sub(place, self.label)
+        text = _PLACEHOLDER.sub(place, text)
         others = ", ".join(str(subject) for subject in unplaced.values() if subject != about)
         return f"{text} ({others})" if others else text

@@ -10,7 +10,6 @@ from kbedit.language.syntax.terms import (
     HAS_VALUE,
     Atom,
     Constant,
-    Form,
     Literal,
     Signature,
     Variable,
@@ -18,12 +17,13 @@ from kbedit.language.syntax.terms import (
 )
 from kbedit.language.vocabulary.predicates import Predicate, ValueKind
 from kbedit.language.vocabulary.usage import PredicateUse, PredicateUses
+from kbedit.language.vocabulary.wording import Phrase, Wording
 
 _KINDS: dict[type, ValueKind] = {Choices: "choice", Numbers: "number", Dates: "date"}
 
 
 class Vocabulary:
-    """A snapshot. Declared predicates come first, in the order of their declarations.
+    """The predicates of a base at one moment. Declared ones come first, in the order written.
 
     Where no input is declared, the inputs are the predicates that no rule concludes, and the
     variables of a probability model. Where no goal is, the goals are those that no rule reads.
@@ -71,9 +71,11 @@ class Vocabulary:
         return self._predicates.get((str(atom.args[0]), 0) if is_value else signature(atom))
 
     def described(self, atom: Atom) -> Predicate:
-        """Its predicate, or a plain term in place of one that the base does not use."""
+        """Return its predicate, or a plain term in place of one that the base does not use."""
         if predicate := self.of(atom):
             return predicate
+        if atom.predicate == HAS_VALUE:
+            return Predicate(str(atom.args[0]), "term", "choice", (), is_model_variable=True)
         subjects = tuple(Variable(f"x{place}") for place in range(len(atom.args)))
         return Predicate(atom.predicate, "term", "yes/no", subjects)
 
@@ -83,22 +85,19 @@ class Vocabulary:
         return bool(predicate and predicate.is_attribute and atom.args)
 
     def word(self, said: Atom | Literal, about: Constant | None = None) -> str:
-        """Such as "Diagnosis (Ann): Pneumonia", or "Diagnosis: Pneumonia" if `about` is Ann.
+        """Return a title, such as "Diagnosis (Ann): Flu", or "Diagnosis: Flu" if `about` is Ann.
 
-        A literal also says which way: "Confused (Ann): no".
+        An atom keeps its question. A literal is answered: "Confused (Ann): no".
         """
-        atom, form = said if isinstance(said, Literal) else (said, None)
+        atom = said.atom if isinstance(said, Literal) else said
         if (predicate := self.of(atom)) is None:
             return str(said)
-        if predicate.has_value and atom.args:
-            heading = predicate.heading(atom.args[:-1], about)
-            answer = f"{form.value if form else ''}{atom.args[-1]}"
-        else:
-            heading = predicate.heading(atom.args, about)
-            is_question = predicate.label.endswith("?")
-            answers = {None: "", Form.TRUE: "yes" * is_question, Form.FALSE: "no"}
-            answer = answers.get(form, form.value.strip() if form else "")
-        return f"{heading}{' ' if heading.endswith('?') else ': '}{answer}" if answer else heading
+        if isinstance(said, Literal):
+            words = str(Wording(self, about).fact(said))
+            return words if predicate.text else words[:1].upper() + words[1:]
+        value = predicate.value_of(atom)
+        heading = predicate.heading(predicate.subjects_of(atom), about)
+        return str(Phrase(heading, "" if value is None else str(value)))
 
     def _describe(
         self, key: Signature, declaration: Declaration | None, score: Score | None
@@ -121,7 +120,7 @@ class Vocabulary:
             subjects=written[:count] or _subjects(example, count),
             values=values,
             thresholds=tuple(sorted(thresholds)),
-            text=next((each.text for each in (declaration, score) if each and each.text), None),
+            text=_text(declaration) or (score.text if score else None),
             declaration=declaration,
             is_read=use.is_read,
         )
@@ -142,7 +141,7 @@ class Vocabulary:
             kind="yes/no" if is_yes_no else "choice",
             subjects=(),
             values=() if is_yes_no else variable.values,
-            text=declaration.text if declaration else None,
+            text=_text(declaration),
             declaration=declaration,
             is_read=variable.name in self.usage.model_variables_read
             or bool(known and known.is_read),
@@ -150,8 +149,12 @@ class Vocabulary:
         )
 
 
+def _text(declaration: Declaration | None) -> str | None:
+    return (declaration.text or declaration.affirmation) if declaration else None
+
+
 def _subjects(example: Atom | None, count: int) -> tuple[Variable, ...]:
-    """The variables that a rule gives the first `count` arguments, or else made-up ones."""
+    """Return the variables that a rule gives the first `count` arguments, or made-up ones."""
     used = tuple(dict.fromkeys(Atom("", example.args[:count]).variables())) if example else ()
     if len(used) == count:
         return used
