@@ -9,7 +9,7 @@ from kbedit.consulting.tries import Tries
 from kbedit.consulting.view import CaseView, Result, view_of
 from kbedit.explain.questions.questionnaire import Questionnaire
 from kbedit.explain.questions.ranking import Ranked, rank, verdict_on
-from kbedit.explain.text.opening.sentences import Notes, opening
+from kbedit.explain.text.opening import Notes, opening
 from kbedit.language.syntax.diagnostics import errors_among
 from kbedit.language.syntax.model_statements import Observation
 from kbedit.language.syntax.terms import Atom, Literal

@@ -1,4 +1,7 @@
-"""The words and figures that explanations and graphs share."""
+"""The lines of an explanation, and beliefs, figures and lists in words.
+
+Conditions get their words from `kbedit.language.vocabulary.wording`.
+"""
 
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
@@ -6,14 +9,10 @@ from typing import Literal as OneOf
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Belief, Range, show_probability
+from kbedit.language.syntax.fold import Rewriter
 from kbedit.language.syntax.statements import Fact, Rule, Statement
 from kbedit.language.syntax.terms import (
-    HAS_VALUE,
-    AtLeast,
     Atom,
-    Condition,
-    Literal,
-    ScoreTest,
     Term,
     Variable,
     show_term,
@@ -75,7 +74,7 @@ class Explanation(NamedTuple):
 
 
 def figure(value: float | Decimal) -> str:
-    """A probability with digits enough to calculate with, however small it is."""
+    """Return a probability with digits enough to calculate with, however small it is."""
     if not 0 < value < 0.1:
         return show_probability(float(value))
     digits, e, exponent = f"{Decimal(value):.4g}".partition("e")
@@ -83,12 +82,12 @@ def figure(value: float | Decimal) -> str:
 
 
 def short_range(shown: Range) -> str:
-    """As tables and graphs give it. Sentences have a digit more, to calculate with."""
+    """Return a range as tables and graphs give it, with a digit fewer than the working has."""
     return f"[{show_probability(shown.low, 3)}, {show_probability(shown.high, 3)}]"
 
 
 def per_cent(chance: float) -> str:
-    """With digits enough that what is uncertain never reads as 0% or 100%."""
+    """Return a percentage with digits enough that what is uncertain never reads as 0% or 100%."""
     share, places = 100 * chance, 0
     while 0 < chance < 1 and places < 12 and not 10**-places <= round(share, places) < 100:
         places += 1
@@ -117,7 +116,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def listed(things: Sequence[object], most: int = _NAMES_LISTED) -> str:
-    """`a, b and c`, or the first few and how many more."""
+    """Return "a, b and c", or the first few and how many more."""
     names = [str(thing) for thing in things[:most]]
     if len(things) > most:
         names.append(f"{len(things) - most:,} more")
@@ -164,26 +163,18 @@ def short_name(statement: Statement | None) -> str:
 
 
 def outline(rule: Rule) -> str:
-    """The rule without its name, strength and exceptions, or arguments that are all variables."""
-    premises = " & ".join(map(_outline_condition, rule.premises))
-    conclusions = " | ".join(map(_outline_condition, rule.conclusions)) or "false"
+    """Return the bare premises and conclusions, without arguments that are all variables."""
+    premises = " & ".join(map(str, _outlined.each(rule.premises)))
+    conclusions = " | ".join(map(str, _outlined.each(rule.conclusions))) or "false"
     return f"base {conclusions}" if rule.is_base_rate else f"{premises} → {conclusions}"
 
 
-def _outline_condition(condition: Condition) -> str:
-    if isinstance(condition, ScoreTest):
-        name = _outline_condition(Literal(condition.atom))
-        return f"{name} {condition.operator} {condition.threshold}"
-    if isinstance(condition, AtLeast):
-        options = [" & ".join(map(_outline_condition, option)) for option in condition.options]
-        if condition.is_either:
-            return f"({' | '.join(options)})"
-        return f"at least {condition.count} of ({', '.join(options)})"
-    if not isinstance(condition, Literal) or condition.atom.predicate == HAS_VALUE:
-        return str(condition)
-    if len(condition.variables()) < len(condition.atom.args):
-        return str(condition)
-    return str(Literal(Atom(condition.atom.predicate), condition.form))
+class _WithoutArguments(Rewriter):
+    def atom(self, atom: Atom) -> Atom:
+        return atom if len(atom.variables()) < len(atom.args) else Atom(atom.predicate)
+
+
+_outlined = _WithoutArguments()
 
 
 def bindings_text(bindings: Iterable[tuple[Variable, Term]]) -> str:
@@ -191,7 +182,7 @@ def bindings_text(bindings: Iterable[tuple[Variable, Term]]) -> str:
 
 
 def with_all_trials(reasoner: Reasoner, statement: Statement) -> str:
-    """The statement with its log counted in: a rule written `0 of 0` may stand at 7 of 8."""
+    """Return the statement with its log counted in: a rule written `0 of 0` may be at 7 of 8."""
     if isinstance(statement, Fact | Rule) and statement.name and statement.strength.counts:
         counts = reasoner.standing(statement).counts
         statement = statement.with_strength(statement.strength._replace(counts=counts))
@@ -199,7 +190,7 @@ def with_all_trials(reasoner: Reasoner, statement: Statement) -> str:
 
 
 def instance_text(reasoner: Reasoner, support: Support) -> str:
-    """The statement, with the values of its variables."""
+    """Return the statement, with the values of its variables."""
     if support.statement is None:
         return "The probability model"
     text, values = with_all_trials(reasoner, support.statement), bindings_text(support.bindings)

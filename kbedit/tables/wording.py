@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from kbedit.explain.wording import counted
 from kbedit.language.syntax.statements import UNTRIED, Rule, Statement, Trial
-from kbedit.language.syntax.terms import Comparison, Condition, Form, Literal, Variable, show_term
+from kbedit.language.syntax.terms import show_term
+from kbedit.language.vocabulary.vocabulary import Vocabulary
+from kbedit.language.vocabulary.wording import Wording
 from kbedit.tables.attributes import undeclared_attributes
 from kbedit.tables.cases import CaseTable, Cell, Column, show_cell
 from kbedit.tables.counting.tallies import Tally
@@ -67,31 +69,15 @@ def tally_note(tally: Tally) -> str:
     return "certain" if tally.rule.strength.is_certain else "range stated"
 
 
-def premises_text(premises: Sequence[Condition]) -> str:
-    """Such as "odor is n and weight > 20", for `odor(?x, n) & weight(?x, ?w) & ?w > 20`."""
-    names: dict[object, str] = {}
-    parts = []
-    for each in premises:
-        if isinstance(each, Literal) and each.form is Form.TRUE and len(each.atom.args) == 2:
-            name, value = each.atom.predicate, each.atom.args[1]
-            if isinstance(value, Variable):
-                names[value] = name
-            else:
-                parts.append(f"{name} is {value}")
-        elif isinstance(each, Literal) and len(each.atom.args) == 1:
-            parts.append(f"{each.form.value}{each.atom.predicate}")
-        elif isinstance(each, Comparison) and each.left in names:
-            operator = {"!=": "is not", "<=": "≤", ">=": "≥"}.get(each.operator, each.operator)
-            parts.append(f"{names[each.left]} {operator} {names.get(each.right, each.right)}")
-        else:
-            parts.append(str(each))
-    return " and ".join(parts)
+def premises_text(rules: Sequence[Rule]) -> str:
+    """Return the premises that these learnt rules share, in the table's own words."""
+    return Wording(Vocabulary(rules)).in_sentence(rules[0].premises)
 
 
 def rates_text(rules: Sequence[Rule], most: int = 3) -> str:
-    """Such as "class is e in 40 of 44, p in 3", for counted rules with the same premises."""
-    (atom, _), counts = rules[0].conclusions[0], rules[0].strength.counts
-    first = f"{atom.predicate}{''.join(f' is {value}' for value in atom.args[1:])} in {counts}"
+    """Return "class: e in 40 of 44, p in 3", for counted rules with the same premises."""
+    conclusion = Wording(Vocabulary(rules)).text(rules[0].conclusions)
+    first = f"{conclusion} in {rules[0].strength.counts}"
     others = [
         f"{rule.conclusions[0].atom.args[-1]} in {counts.successes}"
         for rule in rules[1:most]

@@ -30,7 +30,7 @@ def lines(text, goal):
 def test_a_score_lists_its_criteria_and_its_sums():
     assert lines(SCORE, "risk(Al)")[:10] == [
         "Risk (Al): 1 to 2.5.",
-        "It scores 2 for confused. Still open: age at least 65 and fit.",
+        "It scores 2 for “confused”. Still open: “age” and “fit”.",
         "",
         "risk(Al), Risk, is 1 to 2.5.",
         "2 points, met: confused(Al).",

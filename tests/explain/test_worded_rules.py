@@ -21,7 +21,7 @@ goal flu(?p) "Influenza"
         ("not cough(?p, dry) -> not flu(?p)", "Cough ≠ dry → Influenza: no"),
         ("temp(?p, ?t) & ?t > 38 & ?t < 41 -> flu(?p)", "Temperature > 38 and < 41 → Influenza"),
         ("pale(?p) | cough(?p, wet) -> flu(?p)", "Looks pale or Cough: wet → Influenza"),
-        ("temp(?p, ?t) & ?t * 2 > 76 -> flu(?p)", "temp & ?t * 2 > 76 → flu"),
+        ("temp(?p, ?t) & ?t * 2 > 76 -> flu(?p)", "Temperature × 2 > 76 → Influenza"),
         ("pale(?p) & pale(?q) -> flu(?p)", "pale & pale → flu"),
     ],
 )

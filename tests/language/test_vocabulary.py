@@ -72,7 +72,7 @@ def test_a_models_variables_are_inputs():
     ("literal", "about", "words"),
     [
         ('dx(Ann, "Hay fever")', None, "Diagnosis (Ann): Hay fever"),
-        ("not dx(Ann, Flu)", "Ann", "Diagnosis: not Flu"),
+        ("not dx(Ann, Flu)", "Ann", "Diagnosis: anything but Flu"),
         ("ill(Ann)", "Ann", "Is the patient ill? yes"),
         ("not ill(Bo)", "Ann", "Is the patient ill? (Bo): no"),
         ("parent(Ann, Bo)", "Ann", "Ann is a parent of Bo"),

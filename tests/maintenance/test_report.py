@@ -10,8 +10,6 @@ from xml.etree import ElementTree
 import pytest
 
 import kbedit
-from kbedit.language.vocabulary.vocabulary import Vocabulary
-from kbedit.maintenance.report.sentences import sentence
 from kbedit.resources import SAMPLES
 from tests.consulting.bases import TIE
 
@@ -67,50 +65,12 @@ def page_of(tmp_path):
     return write
 
 
-@pytest.mark.parametrize(
-    ("text", "words"),
-    [
-        (
-            "bird(?x) & not hurt(?x) -> flies(?x) unless in_cage(?x)",
-            "If bird and not hurt then flies unless in cage",
-        ),
-        ('input f(?p) "Any fever?"\nnot f(?p) -> well(?p)', "If “Any fever?” is no then well"),
-        ("age(?p, ?a) & ?a >= 65 -> band(?p, Old)", "If age is at least 65 then band is Old"),
-        ("a(?p) & (b(?p) | c(?p) & d(?p)) -> q(?p)", "If a and (b or (c and d)) then q"),
-        ("at least 2 of (a, b, c) -> q", "If at least 2 of these hold: (a; b; c) then q"),
-        (
-            "weight(?p, ?w) & height(?p, ?h) & ?b = ?w / (?h * ?h) -> bmi(?p, ?b)",
-            "Where it is known, bmi is weight ÷ (height × height)",
-        ),
-        ('due(?l, ?d) & ?d < "2026-03-01" -> late(?l)', "If due is before 2026-03-01 then late"),
-        ("parent(?x, ?y) & tall(?y) -> tall(?x)", "If parent (X, Y) and tall (Y) then tall (X)"),
-        (
-            'term low(?c) "The battery is low"\nnot low(?c) -> ok(?c)',
-            "If the battery is not low then ok",
-        ),
-        (
-            'input t(?p, number) "Heat, in °C"\nt(?p, ?t) & ?t > 38 -> ill(?p)',
-            "If heat (in °C) is over 38 then ill",
-        ),
-        ("base flu(?p) 1 of 9", "In general, flu"),
-        (
-            'score s(?p) "CURB-65" {\n1: a(?p)\n}\ns(?p) >= 1 -> q(?p)',
-            "If CURB-65 is at least 1 then q",
-        ),
-    ],
-)
-def test_a_rule_as_a_sentence(text, words):
-    statements = kbedit.loads(text).document.statements()
-    clauses = sentence(statements[-1], Vocabulary(statements))
-    assert " ".join(" ".join(each) for each in clauses) == words
-
-
 def test_it_holds_the_words_the_rules_the_cases_and_a_place_to_sign(page_of):
     page = page_of(WARD)
     for words in (
         "A ward, made up",
         "Age a number from 0 to 120",
-        "If “Is there a fever?” is yes, then influenza. From the winter audit.",
+        "If “Is there a fever? yes”, then “Influenza”. From the winter audit.",
         "50 to 69% seen in 60 of 100",  # Wilson's interval, with the logged trial
         "Case Ann 1 of 1 expected result met",
         "Influenza probably true 80 to 90%",
@@ -175,7 +135,7 @@ def test_rules_about_one_class_and_values_that_are_ruled_out_are_told_briefly(pa
         "hot(?p) -> dx(?p, Cold) [0.3]\n"
         "young(?p) -> not dx(?p, Gout)\ncase Ann {\nhot(Ann)\nyoung(Ann)\n}\n"
     ).text
-    assert "2 If the same, then dx is Cold." in text
+    assert "2 If the same, then “dx: Cold”." in text
     assert "Ruled out: Dx: Gout" in text
 
 

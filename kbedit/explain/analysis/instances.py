@@ -11,12 +11,12 @@ from kbedit.reasoning.trace.records import Defeater, Support
 
 
 def defeaters_of(support: Support) -> tuple[Defeater, ...]:
-    """None, if they only ever apply where the instance does not."""
+    """Return the rules that override the instance in some world where it applies."""
     return support.defeaters if support.fires < support.applies else ()
 
 
 def unmet_exceptions(support: Support) -> Iterator[Literal]:
-    """The literals of each exception that has no evidence. Its own variables stay variables."""
+    """Yield the literals of each exception that has no evidence, with its own variables open."""
     if not isinstance(support.statement, Rule):
         return
     bindings = dict(support.bindings)

@@ -8,16 +8,17 @@ from kbedit.belief.ranges import Range
 from kbedit.conditions.arithmetic import with_computed
 from kbedit.conditions.comparisons import tester
 from kbedit.conditions.unification import match
-from kbedit.language.syntax.conditions import binders, bound_by, comparisons
+from kbedit.language.syntax.conditions import binders, bound_by, inputs_of, tests_in
+from kbedit.language.syntax.fold import anatomy
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import Bindings, substitute
 from kbedit.language.syntax.terms import (
     Assignment,
     Atom,
-    Comparison,
     Condition,
     Form,
     Literal,
+    ValueTest,
     Variable,
 )
 from kbedit.reasoning.logic.forms import chance
@@ -29,22 +30,25 @@ _ATTEMPTS_KEPT = 40  # for one rule, after each premise
 _MATCHES_TRIED = 200  # for one premise
 _RULES_TRIED = 300
 
-_Need = Literal | Comparison | Assignment
+_Need = Literal | ValueTest
 
 
 class NearMiss(NamedTuple):
+    """A rule that does not apply, with the values that bring it closest."""
+
     rule: Rule
     strength: Range  # for the atom itself, with `not` folded in
     bindings: Bindings
     lacking: tuple[Condition, ...]  # as the rule writes them
-    compounds: Mapping[Condition, CompoundReading]  # for those that are, and are about someone
+    compounds: Mapping[Condition, CompoundReading]  # how each lacking compound premise stands
 
     def lacks(self) -> list[Condition]:
         return [substitute(condition, self.bindings) for condition in self.lacking]
 
-    def tests_on(self, lack: Literal) -> list[Comparison]:
-        """The comparisons that the open variables of a lacking premise would have to pass."""
-        tests = (substitute(test, self.bindings) for test in comparisons(self.rule.premises))
+    def tests_on(self, lack: Literal) -> list[Condition]:
+        """Return the tests that the open variables of a lacking premise would have to pass."""
+        written = (test for test in tests_in(self.rule.premises) if not anatomy(test).computes)
+        tests = (substitute(test, self.bindings) for test in written)
         return [test for test in tests if not set(test.variables()).isdisjoint(lack.variables())]
 
 
@@ -54,9 +58,9 @@ class _Attempt(NamedTuple):
 
 
 def near_misses(reasoner: Reasoner, atom: Atom) -> list[NearMiss]:
-    """Each rule that does not fire for the atom, at its closest; those that lack least first."""
+    """Return each rule that fails for the atom, at its closest. Those that lack least are first."""
     misses: list[tuple[int, NearMiss]] = []
-    for rule, directed, bindings in islice(_ways(reasoner, atom), _RULES_TRIED):
+    for rule, directed, bindings in islice(_rules_concluding(reasoner, atom), _RULES_TRIED):
         reasoner.progress("Looking for near rules", len(misses), 0)
         # A `|` or a test of a score is searched for as its helper atom.
         needs = [p for p in (*directed.conditions, *directed.alternatives) if isinstance(p, _Need)]
@@ -67,7 +71,18 @@ def near_misses(reasoner: Reasoner, atom: Atom) -> list[NearMiss]:
     return [miss for _, miss in misses]
 
 
-def _ways(reasoner: Reasoner, atom: Atom) -> Iterator[tuple[Rule, DirectedRule, Bindings]]:
+def passes(test: ValueTest, bindings: Bindings) -> bool:
+    """Return whether a test holds, or a value can be worked out, once its inputs have values."""
+    ground = substitute(test, bindings)
+    assert isinstance(ground, ValueTest)
+    if isinstance(ground, Assignment):
+        return ground.variable in with_computed([ground], {})
+    return tester(ground, {})(())
+
+
+def _rules_concluding(
+    reasoner: Reasoner, atom: Atom
+) -> Iterator[tuple[Rule, DirectedRule, Bindings]]:
     """`a & b -> false` concludes not b from a, and `p -> q | r` concludes q from p and not r."""
     for compiled in reasoner.rulebook.rules.values():
         for directed in compiled.directed_rules:
@@ -93,11 +108,13 @@ def _is_test(condition: _Need) -> bool:
 
 
 def _closest(reasoner: Reasoner, needs: list[_Need], bindings: Bindings) -> _Attempt:
-    """A beam search over the premises: the best bound first, and each test as soon as it can be."""
+    """Search a beam of attempts, taking the best bound premise first and each test at once."""
     attempts, bound, left = [_Attempt(bindings, ())], set(bindings), list(needs)
 
     def difficulty(condition: _Need) -> tuple[bool, bool, int]:
-        variables = set(condition.variables()[isinstance(condition, Assignment) :])
+        variables = set(
+            condition.variables() if isinstance(condition, Literal) else inputs_of(condition)
+        )
         free = variables - bound
         return bool(free) and _is_test(condition), bool(free) and free == variables, len(free)
 
@@ -133,14 +150,13 @@ def _without_repeats(attempt: _Attempt, needs: list[_Need], given: set[Variable]
 def _extended(reasoner: Reasoner, attempt: _Attempt, need: _Need) -> list[_Attempt]:
     failed = [attempt._replace(lacking=(*attempt.lacking, need))]
     wanted = substitute(need, attempt.bindings)
-    if isinstance(wanted, Assignment) and len(wanted.variables()) == 1:
-        computed = with_computed([wanted], attempt.bindings)
-        return [attempt._replace(bindings=computed)] if wanted.variable in computed else failed
-    if wanted.variables() and _is_test(need):
+    if _is_test(need) and (wanted.variables() if isinstance(need, Literal) else inputs_of(wanted)):
         return [attempt]  # it waits on a premise that is lacking already
-    if isinstance(wanted, Comparison):
-        return [attempt] if tester(wanted, {})(()) else failed
-    assert isinstance(wanted, Literal)
+    if not isinstance(need, Literal):
+        if not passes(need, attempt.bindings):
+            return failed
+        return [attempt._replace(bindings=with_computed([need], attempt.bindings))]
+    wanted = substitute(need, attempt.bindings)
     atoms = reasoner.matching(wanted.atom) if wanted.variables() else [wanted.atom]
     holding = (atom for atom in atoms if chance(wanted.form, reasoner.belief(atom)) > 0)
     found = sorted(islice(holding, _MATCHES_TRIED), key=Atom.sort_key)

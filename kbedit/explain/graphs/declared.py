@@ -1,25 +1,22 @@
 """What a base's declarations add to its graph: their wording, and an attribute's rival values."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from kbedit.belief.ranges import Belief
 from kbedit.explain.graphs.diagram import DiagramNode, NodeRow
+from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import (
-    AtLeast,
     Atom,
-    Comparison,
-    Condition,
-    Constant,
-    Form,
     Literal,
     Variable,
 )
 from kbedit.language.vocabulary.vocabulary import Vocabulary
+from kbedit.language.vocabulary.wording import Wording
 from kbedit.reasoning.reasoner import Reasoner
 
 _MOST_RIVALS = 6
@@ -32,17 +29,24 @@ class Declared:
         stated = reasoner.other_statements()
         declared = sorted((s for s in stated if isinstance(s, Declaration | Score)), key=str)
         # Only its use shows that the last argument of `goal advise(?p, ?what)` is a value.
-        needs_use = any(isinstance(s, Declaration) and s.text and not s.domain for s in declared)
+        needs_use = any(
+            isinstance(s, Declaration) and (s.text or s.affirmation) and not s.domain
+            for s in declared
+        )
         self.vocabulary = Vocabulary([*declared, *(reasoner.rules() if needs_use else ())])
         self.scores = {each.head.predicate: each for each in declared if isinstance(each, Score)}
 
     def title(self, atom: Atom) -> str:
         predicate = self.vocabulary.of(atom)
         is_worded = predicate and predicate.text and not atom.variables()
-        return self.vocabulary.word(atom, self._subject) if is_worded else str(atom)
+        if not (predicate and is_worded):
+            return str(atom)
+        # A node is a question, unless its author has given the statement that is believed.
+        is_a_question = predicate.topic.endswith("?")
+        return self.vocabulary.word(atom if is_a_question else Literal(atom), self._subject)
 
     def worded(self, node: DiagramNode) -> DiagramNode:
-        """A statement's node in the declared wording, if that can say all of it."""
+        """Return a statement's node in the declared wording, if that can say all of it."""
         stated, text = node.statement, None
         if isinstance(stated, Rule):
             text = self._rule(stated)
@@ -53,46 +57,24 @@ class Declared:
         return replace(node, subtitle=text) if stated.name else replace(node, title=text)
 
     def _rule(self, rule: Rule) -> str | None:
-        """Only one that is about a single subject, who can then go without saying."""
-        subjects = {atom.args[:1] for atom in rule.atoms()}
-        if rule.is_base_rate or len(rule.conclusions) != 1 or len(subjects) > 1:
+        """Return it in words, if all its atoms are declared and about the same one variable."""
+        atoms = atoms_in([*rule.premises, *rule.conclusions])
+        if rule.is_base_rate or len(rule.conclusions) != 1:
             return None
-        premises, conclusion = map(self._conjunction, (rule.premises, rule.conclusions))
-        return premises and conclusion and f"{premises} → {conclusion}"
-
-    def _conjunction(self, conditions: Sequence[Condition]) -> str | None:
-        tests = [each for each in conditions if isinstance(each, Comparison)]
-        words: list[str | None] = []
-        for each in conditions:
-            if isinstance(each, Literal):
-                words.append(self._condition(each, tests))
-            elif isinstance(each, AtLeast) and each.is_either:
-                either = _joined(" or ", map(self._conjunction, each.options))
-                words.append(either and (f"({either})" if conditions[1:] else either))
-            elif not isinstance(each, Comparison):
-                return None
-        return None if tests else _joined(" & ", words)
-
-    def _condition(self, literal: Literal, tests: list[Comparison]) -> str | None:
-        """Takes the tests of its value out of `tests`."""
-        atom, predicate = literal.atom, self.vocabulary.of(literal.atom)
-        if not (predicate and predicate.declaration and len(predicate.subjects) == 1):
+        predicates = [self.vocabulary.described(atom) for atom in atoms]
+        if not all(
+            (each.declaration or each.text) and len(each.subjects) == 1 for each in predicates
+        ):
             return None
-        if not isinstance(subject := atom.args[0], Variable):
+        subject, *others = {atom.args[0] for atom in atoms}
+        if others or not isinstance(subject, Variable):
             return None
-        heading, value = predicate.heading((subject.name,), subject.name), atom.args[-1]
-        if predicate.has_value and isinstance(value, Constant) and literal.form is Form.FALSE:
-            return f"{heading} ≠ {value}"
-        if not (predicate.has_value and isinstance(value, Variable)):
-            said = Literal(Atom(atom.predicate, (subject.name, *atom.args[1:])), literal.form)
-            return self.vocabulary.word(said, subject.name)
-        own = [test for test in tests if test.left == value and isinstance(test.right, Constant)]
-        tests[:] = [test for test in tests if test not in own]
-        limits = " and ".join(f"{test.operator} {test.right}" for test in own)
-        return f"{heading} {limits}" if own and literal.form is Form.TRUE else None
+        wording = Wording(self.vocabulary, is_brief=True).within(rule.premises, rule.conclusions)
+        premises = wording.joined(wording.phrases(rule.premises))
+        return f"{premises} → {wording.fact(rule.conclusions[0])}" if premises else None
 
     def leading(self, atoms: Iterable[Atom], kept: Atom | None = None) -> list[Atom]:
-        """An attribute has one node, which lists its values: for the `kept` or the likeliest."""
+        """Return the atoms, with one value of each attribute: the `kept` one, or the likeliest."""
         alike: dict[Atom, list[Atom]] = defaultdict(list)
         for atom in atoms:
             is_value = self.vocabulary.is_attribute(atom)
@@ -104,7 +86,7 @@ class Declared:
         ]
 
     def rivals(self, atom: Atom, belief: Callable[[Atom], Belief]) -> tuple[NodeRow, ...]:
-        """Every value in its declared order, or of many, this one and the likeliest others."""
+        """Return a row for each value in order. Of many, keep this one and the likeliest."""
         predicate = self.vocabulary.of(atom)
         if (
             predicate is None
@@ -123,8 +105,3 @@ class Declared:
         shown = [value for value in ranges if value in likeliest[:_MOST_RIVALS]]
         rows = tuple(NodeRow(str(value), ranges[value], value == own) for value in shown)
         return rows if len(rows) > 1 else ()
-
-
-def _joined(joint: str, parts: Iterable[str | None]) -> str | None:
-    words = list(parts)
-    return joint.join(map(str, words)) if all(words) else None

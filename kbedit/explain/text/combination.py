@@ -1,23 +1,25 @@
 """Tells how the contributions to an atom combine into its belief."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, count
+from math import isclose
 
-from kbedit.belief.ranges import cover
+from kbedit.belief.ranges import Belief, cover
 from kbedit.explain.text.dempster_sums import Masses, adds_up_to, dempster_lines
-from kbedit.explain.text.groups import group_lines
-from kbedit.explain.text.joint_rule import joint_rule
-from kbedit.explain.text.loops import loop_lines
 from kbedit.explain.text.pools import pool_lines
 from kbedit.explain.text.values import value_lines
 from kbedit.explain.wording import Line, figure, listed, short_name
-from kbedit.language.syntax.terms import Form
+from kbedit.language.syntax.statements import UNTRIED, Rule
+from kbedit.language.syntax.substitution import substitute_rule
+from kbedit.language.syntax.terms import Atom, Form, Term, Variable
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.trace.records import Scenario, Trace
+from kbedit.reasoning.trace.records import GroupTrace, Member, Scenario, Support, Trace
 
 _WIDE_COVER = 0.15
 _MOST_PAIRED = 3  # counted rules; of more, only the cover of them all is given
 _VALUES = {Form.TRUE: "true", Form.FALSE: "false", Form.UNKNOWN: "unknown"}
+_MOST_LISTED = 12
+_LONGEST_OPENED = 8  # atoms; a longer loop is not worked through
 
 
 def combination_lines(reasoner: Reasoner, trace: Trace) -> Iterator[Line]:
@@ -31,11 +33,11 @@ def combination_lines(reasoner: Reasoner, trace: Trace) -> Iterator[Line]:
     sources = _sources(trace)
     is_only_source = len(sources) == 1 and adds_up_to(sources, trace.belief)
     if trace.group:
-        yield from group_lines(trace, trace.group)
+        yield from _group_lines(trace, trace.group)
     elif trace.values:
         yield from value_lines(trace)
     elif trace.loop:
-        yield from loop_lines(reasoner, trace)
+        yield from _loop_lines(reasoner, trace)
     elif trace.method != "independent" and not is_only_source:
         yield from _by_scenarios(trace)
     elif len(trace.supports) > 1:
@@ -83,7 +85,7 @@ def _cover(trace: Trace) -> Iterator[Line]:
     highest = max(covered, key=lambda support: support.strength.high)
     width = highest.strength.high - lowest.strength.low
     is_wide = width >= _WIDE_COVER and width > max(s.strength.width for s in covered) + 1e-9
-    if is_wide and (rule := joint_rule(trace.atom, lowest, highest)):
+    if is_wide and (rule := _joint_rule(trace.atom, lowest, highest)):
         yield Line(0, "That cover is wide. A rule for both conditions would be more specific:")
         yield Line(1, f"Add {rule}", "offer", rule)
 
@@ -141,3 +143,147 @@ def _weighted(pairs: list[tuple[float, float]]) -> tuple[float, str]:
     total = sum(chance * fires for chance, fires in pairs)
     terms = [f"{figure(chance)} × {figure(fires)}" for chance, fires in pairs if fires > 0]
     return total, f"{' + '.join(terms)} = {figure(total)}" if terms else "0"
+
+
+def _group_lines(trace: Trace, group: GroupTrace) -> Iterator[Line]:
+    clauses = listed([short_name(clause) for clause in group.clauses])
+    size = len(group.members)
+    yield Line(0, f"It is one of {size:,} atoms that are weighed together, tied by {clauses}.")
+    members = sorted(group.members, key=lambda each: (each.atom != trace.atom, -each.alone.c))
+    has_odds = group.are_independent_rivals and all(each.alone.c < 1 for each in members)
+    yield Line(0, "They all exclude each other. By itself:" if has_odds else "By itself:")
+    for atom, alone, _ in members[:_MOST_LISTED]:
+        odds = f", with odds {figure(alone.c)} / {figure(1 - alone.c)} = {_odds(alone):.4g}"
+        yield Line(1, f"{atom} is {alone.range}{odds * has_odds}.")
+    if rest := members[_MOST_LISTED:]:
+        odds = f", with odds of {sum(_odds(each.alone) for each in rest):.4g} in all" * has_odds
+        yield Line(1, f"There are {len(rest):,} more{odds}.")
+    if trace.belief.status == "contradiction":
+        yield Line(0, "However these turn out, some atom comes out both ways.", "warning")
+    elif has_odds:
+        yield from _by_odds(trace.belief, members)
+    elif not trace.belief.error:
+        yield from _by_conflict(trace.belief)
+
+
+def _odds(belief: Belief) -> float:
+    return belief.c / (1 - belief.c) if belief.c < 1 else float("inf")
+
+
+def _by_odds(belief: Belief, members: list[Member]) -> Iterator[Line]:
+    own = members[0].alone
+    odds, total = f"{_odds(own):.4g}", f"{1 + sum(_odds(each.alone) for each in members):.5g}"
+    left_open = figure(own.range.width / (1 - own.c))
+    yield Line(0, f"With 1 for none of them being known, the odds add up to {total}.")
+    if own.d:
+        yield Line(0, f"Where none is known, it stays open with chance {left_open}.")
+    low = f"{odds} / {total} = {figure(belief.low)}"
+    high = f"{figure(belief.low)} + {left_open} / {total} = {figure(belief.high)}"
+    yield Line(0, f"So low is {low} and high is {high}.")
+
+
+def _by_conflict(belief: Belief) -> Iterator[Line]:
+    kept = 1 - belief.conflict
+    true, false = figure(belief.c * kept), figure(belief.d * kept)
+    low, high = map(figure, belief.range)
+    yield Line(0, "However these turn out, the clauses are applied until nothing new follows.")
+    if not belief.conflict:
+        yield Line(0, f"It comes out true with chance {true}, and false with chance {false}.")
+        return
+    yield Line(1, f"Some atom comes out both ways with chance {figure(belief.conflict)}.")
+    yield Line(1, f"None does and this one is true: {true}. None does and it is false: {false}.")
+    yield Line(
+        0,
+        f"Setting the conflict aside leaves {figure(kept)}, so low is {true} / {figure(kept)}"
+        f" = {low} and high is 1 − {false} / {figure(kept)} = {high}.",
+    )
+
+
+def _loop_lines(reasoner: Reasoner, trace: Trace) -> Iterator[Line]:
+    """Work out an atom on a loop, by cutting the loop open at that atom."""
+    yield Line(0, f"It lies on a loop: {listed(trace.loop)}.")
+    yield Line(0, "Nothing supports itself, so what only comes back round the loop does not count.")
+    members = set(trace.loop)
+    outside = [(s.c, s.d) for s in trace.supports if (s.c or s.d) and not _reads(s, members)]
+    sources, working = outside, [Line(0, "Here the loop adds nothing.")]
+    if not adds_up_to(outside, trace.belief) and len(members) <= _LONGEST_OPENED:
+        opened = reasoner.opened_trace(trace.atom)
+        sources, working = _contributions(opened), list(_ways_round(reasoner, opened, members))
+    if adds_up_to(sources, trace.belief):
+        yield from working
+        yield from (Line(0, text) for text in dempster_lines(sources))
+        return
+    yield Line(
+        0,
+        "The ways round the loop are too many, or share too much, for a short sum."
+        f" With each source counted once, it comes to {trace.belief}.",
+    )
+
+
+def _reads(support: Support, members: set[Atom]) -> bool:
+    return not members.isdisjoint(support.atoms_read())
+
+
+def _contributions(trace: Trace) -> list[Masses]:
+    return [(support.c, support.d) for support in trace.supports if support.c or support.d]
+
+
+def _ways_round(reasoner: Reasoner, opened: Trace, members: set[Atom]) -> Iterator[Line]:
+    """Yield what each rule that reads the loop gives, once the loop is cut open at the atom."""
+    for support in opened.supports:
+        if not (support.c or support.d) or not _reads(support, members):
+            continue
+        for atom in (literal.atom for literal, _ in support.premises if literal.atom in members):
+            premise = reasoner.opened_trace(atom, [opened.atom])
+            sources = _contributions(premise)
+            has_sum = len(sources) > 1 and adds_up_to(sources, premise.belief)
+            end = ":" if has_sum else "."
+            yield Line(0, f"Without {opened.atom}, {atom} is {premise.belief}{end}")
+            yield from (Line(1, text) for text in dempster_lines(sources) if has_sum)
+        c, d = support.strength.evidence
+        shares = ("for", c, support.c), ("against", d, support.d)
+        sums = [
+            f"{figure(support.fires)} × {figure(share)} = {figure(given)} {side}"
+            for side, share, given in shares
+            if given and isclose(support.fires * share, given)
+        ]
+        if sums:
+            yield Line(0, f"So {short_name(support.statement)} gives {listed(sums)}.")
+
+
+def _joint_rule(atom: Atom, one: Support, other: Support) -> Rule | None:
+    """Return an untried rule for the cases that both rules cover, unless that adds nothing."""
+    first, second = one.statement, other.statement
+    if not (isinstance(first, Rule) and isinstance(second, Rule)) or first == second:
+        return None
+    if not first.conclusions or not second.conclusions:
+        return None
+    second = _standardised_apart(first, second)
+    for position, value in enumerate(atom.args):
+        ours, theirs = (rule.conclusions[0].atom.args[position] for rule in (first, second))
+        if ours != theirs:
+            merged = ours if isinstance(ours, Variable) and isinstance(theirs, Variable) else value
+            same = {term: merged for term in (ours, theirs) if isinstance(term, Variable)}
+            first, second = substitute_rule(first, same), substitute_rule(second, same)
+    premises = tuple(dict.fromkeys(first.premises + second.premises))
+    if len(premises) == max(len(first.premises), len(second.premises)):
+        return None
+    exceptions = tuple(dict.fromkeys(first.exceptions + second.exceptions))
+    return Rule(premises, first.conclusions, exceptions, UNTRIED)
+
+
+def _all_variables(rule: Rule) -> list[Variable]:
+    own = (variable for part in rule.conditions() for variable in part.variables())
+    return list(dict.fromkeys([*rule.variables(), *own]))
+
+
+def _standardised_apart(first: Rule, second: Rule) -> Rule:
+    ours, theirs = _all_variables(first), _all_variables(second)
+    taken = {*ours, *theirs}
+    renamed: dict[Variable, Term] = {}
+    for variable in theirs:
+        if variable in ours:
+            fresh = (Variable(f"{variable.name}{number}") for number in count(2))
+            renamed[variable] = name = next(each for each in fresh if each not in taken)
+            taken.add(name)
+    return substitute_rule(second, renamed)

@@ -16,7 +16,7 @@ _NEARLY_TOTAL = 0.95  # past this conflict, dividing by a rounded 1 − K goes v
 
 
 def adds_up_to(sources: list[Masses], belief: Belief) -> bool:
-    """Whether taking the sources as independent gives the reasoner's own answer."""
+    """Return whether taking the sources as independent gives the reasoner's own answer."""
     combined = combine(sources)
     return abs(combined.c - belief.c) + abs(combined.d - belief.d) < 1e-9
 
@@ -65,7 +65,7 @@ def dempster_lines(sources: list[Masses]) -> Iterator[str]:
 
 
 def _product(factors: list[tuple[float, str]]) -> tuple[Decimal, str]:
-    """The product and its working, with like factors as a power and a long tail as one figure."""
+    """Return the product and its working, with like factors as a power and a long tail as one."""
     tally = Counter(factors).most_common()
     powers = [Decimal(value) ** count for (value, _), count in tally]
     texts = [text + (f"^{n}" if n > 1 else "") for (_, text), n in tally[:_FACTORS_SHOWN]]

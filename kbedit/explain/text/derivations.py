@@ -19,7 +19,7 @@ def derivation_lines(derived: DerivedRule) -> Iterator[str]:
 
 
 def adopted_lines(reasoner: Reasoner, adopted: Fact | Rule) -> Iterator[str]:
-    """The same for a rule in the base, from its parents as they now stand."""
+    """Tell how a derived rule in the base gets its range from its parents as they now stand."""
     strength = reasoner.standing(adopted).range
     yield f"It was derived by resolution, and its parents give it {strength}:"
     groups = [

@@ -162,7 +162,7 @@ class _PoolTeller:
 
 
 def _class_name(rule: Rule) -> str:
-    """Its premises, after its name if it has one."""
+    """Return the rule's premises, after its name if it has one."""
     premises = "the base rate" if rule.is_base_rate else outline(rule).rpartition(" → ")[0]
     return premises if rule.name is None else f"{short_name(rule)} ({premises})"
 

@@ -82,7 +82,7 @@ def _row(value: Value) -> _Row:
 
 
 def _by_odds(trace: Trace) -> Iterator[Line]:
-    """Nothing, unless the sources are independent and so give the reasoner's own answer."""
+    """Yield the sums if the sources are independent, and so give the reasoner's own answer."""
     values = trace.values
     if any(value.reasons.c >= 1 or value.reasons.status == "contradiction" for value in values):
         return

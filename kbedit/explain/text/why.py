@@ -7,10 +7,9 @@ from kbedit.belief.ranges import SURE
 from kbedit.explain.analysis.chaining import traces_for
 from kbedit.explain.analysis.near_misses import NearMiss
 from kbedit.explain.text.combination import combination_lines
-from kbedit.explain.text.compounds import score_lines
-from kbedit.explain.text.contributions import contribution_lines, range_origin
-from kbedit.explain.text.observations import observation_lines
-from kbedit.explain.text.opening.sentences import Opening
+from kbedit.explain.text.contributions import contribution_lines, observation_lines, range_origin
+from kbedit.explain.text.opening import Opening
+from kbedit.explain.text.premises import score_lines
 from kbedit.explain.text.why_not import RULES_TOLD, helpful_misses, miss_lines
 from kbedit.explain.wording import (
     Explanation,
@@ -46,19 +45,19 @@ def why(
     length: int = PAGE_LINES,
     document: Document | None = None,
 ) -> Explanation:
-    """The opening, and then the working: the atom and what it rests on, in about `length` lines.
+    """Return the opening, and about `length` lines of working on the atom and what it rests on.
 
     Each atom is told once, the nearest first. `document` has the rules' notes.
     `asked` explains backward chaining's answer. Left unsaid, it holds when c2 < 1.
     """
     if literal.variables():
         raise ValueError(f"{literal} holds a variable; name the individual to be explained")
-    explanation = _Teller(reasoner, literal, asked, length).explanation()
+    explanation = _Explainer(reasoner, literal, asked, length).explanation()
     return with_note(explanation, document) if document is not None else explanation
 
 
 def with_note(explanation: Explanation, document: Document) -> Explanation:
-    """Adds the author's comment on the rule that counts most."""
+    """Add the author's comment on the rule that counts most."""
     rule, (headline, reasons, *rest) = explanation.leading, explanation.opening
     entries = document.find(rule) if isinstance(rule, Rule | Score) else ()
     if not (note := next(filter(None, map(document.note, entries)), None)):
@@ -68,7 +67,7 @@ def with_note(explanation: Explanation, document: Document) -> Explanation:
     return explanation._replace(opening=(headline, reasons, line, *rest))
 
 
-class _Teller:
+class _Explainer:
     def __init__(self, reasoner: Reasoner, goal: Literal, asked: bool | None, length: int) -> None:
         self._reasoner, self._goal, self._length = reasoner, goal, length
         self._trace, self._note = traces_for(reasoner, goal, asked)
@@ -198,7 +197,7 @@ def _is_reference(trace: Trace, support: Support) -> bool:
 
 
 def _worth_telling(trace: Trace, room: int) -> list[Support]:
-    """The strongest, but first the ends of a cover, and one each against, overridden and cut."""
+    """Choose the strongest supports, a cover's ends, and one each against, overridden and cut."""
     supports = trace.supports
     if len(supports) <= room + 1:
         return list(supports)

@@ -35,10 +35,13 @@ def read_declaration(cursor: Cursor) -> Declaration:
     if denial and domain:
         cause = "`else` words the answer no, and this is answered with a value"
         raise cursor.mistake(cause, after_affirmation)
-    if cursor.peek().kind is Kind.QUOTED:
+    following = cursor.peek()
+    if denial and not affirmation and cursor.accept_word("as"):
+        raise cursor.mistake("`as` comes before `else`", following)
+    if following.kind is Kind.QUOTED:
         raise cursor.mistake(
             'more wording follows `as` or `else`, as in `"Is it wet?" as "Wet" else "Dry"`',
-            cursor.peek(),
+            following,
         )
     is_worded = text or affirmation or denial
     cursor.finish("the end of the declaration" if is_worded else "its wording in double quotes")

@@ -21,7 +21,7 @@ _MOST_VALUES_LISTED = 30
 
 
 def drafted_declarations(vocabulary: Vocabulary) -> list[Declaration]:
-    """For each predicate that has none: inputs, then goals, then terms.
+    """Return a declaration for each predicate that has none: inputs, then goals, then terms.
 
     Raises ValueError if a name has two numbers of arguments, as one declaration cannot say both.
     """

@@ -28,7 +28,7 @@ from kbedit.language.vocabulary.predicates import ValueKind
 
 @dataclass(slots=True)
 class PredicateUse:
-    """Of one predicate. "Value" is its last argument, whether or not that turns out to be one."""
+    """How one predicate is used. "Value" is its last argument, even if that is an individual."""
 
     is_read: bool = False
     feeds_another: bool = False  # read for a conclusion other than itself
@@ -122,7 +122,7 @@ class PredicateUses:
 
     @cached_property
     def _individuals(self) -> set[Term]:
-        """What some fact is about: its first argument, unless that may be a value."""
+        """The individuals that facts are about: their first arguments, but for possible values."""
         return {
             fact.atom.args[0]
             for (_, arity), use in self.uses.items()

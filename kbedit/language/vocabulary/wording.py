@@ -167,7 +167,9 @@ class Wording(ConditionFold[Phrase | None]):
         shown = self.value(value)
         if form is Form.TRUE:
             is_copied = isinstance(value, Variable) and value in self._sources
-            return Phrase(topic, f"the same as {shown}" if is_copied else shown, ": ", not is_copied)
+            return Phrase(
+                topic, f"the same as {shown}" if is_copied else shown, ": ", not is_copied
+            )
         if form is Form.FALSE and predicate.is_attribute:
             return self._compared(topic, "!=", shown)
         if form is not Form.FALSE and isinstance(value, Variable) and self._uses[value] <= 1:
@@ -189,9 +191,11 @@ class Wording(ConditionFold[Phrase | None]):
 
     def literal(self, condition: Literal) -> Phrase | None:
         value = condition.atom.args[-1] if condition.atom.args else None
-        if not isinstance(value, Variable) or self._sources.get(value) != condition.atom:
+        is_source = isinstance(value, Variable) and self._sources.get(value) == condition.atom
+        if not (is_source and condition.form is Form.TRUE):
             return self.fact(condition)
-        return Phrase(self.topic(condition.atom), "known") if self._uses[value] == 1 else None
+        is_mentioned = self._uses[condition.variables()[-1]] > 1
+        return None if is_mentioned else Phrase(self.topic(condition.atom), "known")
 
     def comparison(self, condition: Comparison) -> Phrase:
         operator, left, right = condition

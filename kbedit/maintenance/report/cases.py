@@ -11,13 +11,13 @@ from kbedit.consulting.consultation import Consultation
 from kbedit.consulting.view import CaseView, Goal, Result, view_of
 from kbedit.explain.graphs.diagram import Diagram
 from kbedit.explain.support_graph import Unfolding, support_graph
-from kbedit.explain.text.opening.sentences import opening
+from kbedit.explain.text.opening import opening
 from kbedit.explain.wording import in_words, per_cent, per_cent_range
 from kbedit.language.syntax.model_statements import Observation
 from kbedit.language.syntax.statements import Case, Expectation, Fact, Rule, Statement
 from kbedit.language.syntax.terms import Atom, Constant, Literal, sorted_atoms
+from kbedit.language.vocabulary.wording import criterion_text
 from kbedit.maintenance.report.knowledge import RuleRow
-from kbedit.maintenance.report.sentences import criterion_text
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Scored
 from kbedit.workspace.expectations import failed_expectations

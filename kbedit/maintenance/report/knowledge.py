@@ -11,7 +11,7 @@ from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Override, Rule, Statement
 from kbedit.language.vocabulary.predicates import Predicate, in_plain_words
 from kbedit.language.vocabulary.vocabulary import Vocabulary
-from kbedit.maintenance.report.sentences import SentencePart, criterion_text, sentence
+from kbedit.language.vocabulary.wording import SentencePart, Wording, criterion_text
 from kbedit.reasoning.reasoner import Reasoner
 
 _PURPOSES = {"input": "What is asked", "term": "Steps on the way", "goal": "What is concluded"}
@@ -79,7 +79,7 @@ def rule_groups(
     vocabulary: Vocabulary,
     reasoner: Reasoner,
 ) -> tuple[list[tuple[str, list[RuleRow]]], dict[Rule, RuleRow]]:
-    """Grouped by what they conclude, and numbered straight through. Then the row of each rule."""
+    """Return the rules' rows, numbered and grouped by what they conclude, and the row of each."""
     in_force, grouped = set(reasoner.rules()), defaultdict(list)
     for rule in dict.fromkeys(s for s in statements if isinstance(s, Rule) and s in in_force):
         predicate = vocabulary.of(rule.conclusions[0].atom) if rule.conclusions else None
@@ -93,7 +93,7 @@ def rule_groups(
         )
         trials = f"{counts.successes:,} of {counts.trials:,}" if counts.trials else ""
         remarks = ["Follows from other rules, and adds no evidence."] * (kind == "derived")
-        clauses = sentence(rule, vocabulary)
+        clauses = Wording(vocabulary).rule(rule)
         rows[rule] = RuleRow(
             len(rows) + 1, rule.name, clauses, notes.get(rule), remarks, strength, trials, shown
         )

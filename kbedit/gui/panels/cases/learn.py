@@ -127,8 +127,8 @@ class LearnPage(Page[LearningStep | str]):
         if known:
             self.offers.add_gap(10)
             self.offers.add_line("In the base, the latest first", "heading")
-        for premises, rules in islice(reversed(known.items()), MOST_CLASSES):
-            self.offers.add_offer(f"If {premises_text(premises)}", rates_text(rules), _text(rules))
+        for rules in islice(reversed(known.values()), MOST_CLASSES):
+            self.offers.add_offer(f"If {premises_text(rules)}", rates_text(rules), _text(rules))
         self.offers.finish()
         return None
 
@@ -152,7 +152,7 @@ class LearnPage(Page[LearningStep | str]):
         )
 
     def _add_offer(self, offer: LearntClass) -> None:
-        wording = premises_text(offer.premises)
+        wording = premises_text(offer.rules)
         self.offers.add_offer(
             f"If {wording}",
             rates_text(offer.rules),

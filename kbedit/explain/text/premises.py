@@ -1,34 +1,42 @@
-"""Tells how a score stands, and how far a `|`, an `at least` or a test of a score is met."""
+"""The working for single premises: how far each is met, or why it fails, and how a score stands."""
 
 from collections.abc import Iterator
 
+from kbedit.belief.ranges import UNKNOWN
 from kbedit.conditions.arithmetic import as_constant, calculator
 from kbedit.conditions.unification import match
-from kbedit.explain.wording import Line, figure, listed, score_verdict
-from kbedit.language.syntax.conditions import flattened, literals
+from kbedit.explain.analysis.near_misses import NearMiss
+from kbedit.explain.wording import Line, figure, in_words, listed, score_verdict
+from kbedit.language.syntax.conditions import flattened, literals, tests_in
+from kbedit.language.syntax.fold import ConditionFold
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute
 from kbedit.language.syntax.terms import (
-    Arithmetic,
     Assignment,
     AtLeast,
     Comparison,
+    CompoundCondition,
+    Condition,
+    Constant,
+    Form,
     Literal,
     ScoreTest,
+    Term,
     show_conditions,
     show_term,
 )
+from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import CompoundReading, Option, Scored, Support
 
 _OPTIONS_TOLD = 40
 
 
 def score_lines(scored: Scored) -> Iterator[Line]:
-    """Its totals, each criterion, and the sums."""
+    """Yield a score's totals, how each criterion stands, and the sums."""
     yield Line(0, score_verdict(scored), "verdict", scored.atom)
     for each in scored.criteria:
         points = f"{each.points} point{'s' * (each.points != 1)}"
-        yield _option_line(f"{points}, {_state(each)}", each)._replace(depth=1)
+        yield _option_line(f"{points}, {_criterion_state(each)}", each)._replace(depth=1)
     sure = [each.points for each in scored.criteria if each.met >= 1 and each.points]
     doubtful = [each.points or 0 for each in scored.criteria if max(each.met, each.refuted) < 1]
     least, greatest = scored.totals
@@ -40,20 +48,64 @@ def score_lines(scored: Scored) -> Iterator[Line]:
     yield Line(1, f"The greatest total is {_sum([*sure, *gains], greatest)}.")
 
 
-def compound_lines(reading: CompoundReading, opening: str = "") -> Iterator[Line]:
-    """A sentence on the whole, and then a line for each alternative."""
+def compound_lines(reading: CompoundReading, opening: str = "") -> list[Line]:
+    """Return how far a `|`, an `at least` or a test of a score is met."""
     part, holds = reading.condition, reading.chance
     opening = opening or ("It needs" if holds else "It lacks")
-    outcome = "" if not holds else ", which is certain"
-    if 0 < holds < 1:
-        outcome = f" (chance {figure(holds)})"
-    if isinstance(part, ScoreTest):
-        yield Line(
-            0, f"{opening} {part}{outcome}: {_against_totals(part, reading)}.", "working", part.atom
-        )
-        return
+    outcome = ", which is certain" if holds >= 1 else f" (chance {figure(holds)})" * bool(holds)
+    if isinstance(part, AtLeast):
+        return list(_options_lines(part, reading, opening, outcome))
+    text = f"{opening} {part}{outcome}: {_against_totals(part, reading)}."
+    return [Line(0, text, "working", part.atom)]
+
+
+def shortfall_lines(reasoner: Reasoner, miss: NearMiss, written: Condition) -> list[Line]:
+    """Return why a premise of a rule does not hold."""
+    if written in miss.compounds:
+        return compound_lines(miss.compounds[written])
+    text = _Shortfall(reasoner, miss, written)(substitute(written, miss.bindings))
+    return [Line(0, text, "warning")]
+
+
+class _Shortfall(ConditionFold[str]):
+    """Says why a premise fails, given the premise with the values that were found for it."""
+
+    def __init__(self, reasoner: Reasoner, miss: NearMiss, written: Condition) -> None:
+        self._reasoner, self._miss, self._written = reasoner, miss, written
+
+    def literal(self, condition: Literal) -> str:
+        if condition.variables():
+            tests = self._miss.tests_on(condition)
+            where = f" with {listed(tests)}" if tests else ""
+            return f"It lacks {condition}{where}: nothing of that form holds."
+        belief = self._reasoner.belief(condition.atom)
+        if belief != UNKNOWN:
+            return f"It lacks {condition}: {condition.atom} is {in_words(belief)}."
+        is_negated = condition.form is Form.FALSE and self._written in self._miss.rule.premises
+        hint = " `not` needs evidence against; `unless` does not." * is_negated
+        return f"It lacks {condition}: nothing is known of that.{hint}"
+
+    def comparison(self, condition: Comparison) -> str:
+        operator, left, right = condition
+        if operator == "!=" and left == right and isinstance(left, Constant):
+            return f"It needs {self._written}, but both are {show_term(left)}."
+        return f"It needs {self._written}, but {condition} is false.{_arithmetic(condition)}"
+
+    def assignment(self, condition: Assignment) -> str:
+        return f"It needs {self._written}, but {condition} cannot be worked out."
+
+    def score_test(self, condition: ScoreTest) -> str:
+        return f"It lacks {condition}: nothing of that form holds."
+
+    def at_least(self, condition: AtLeast) -> str:
+        return f"It lacks {show_conditions((condition,))}: nothing of that form holds."
+
+
+def _options_lines(
+    part: AtLeast, reading: CompoundReading, opening: str, outcome: str
+) -> Iterator[Line]:
     wanted = "one of these" if part.count == 1 else f"at least {part.count} of these"
-    if not holds:
+    if not reading.chance:
         possible = sum(each.met > 0 for each in reading.options)
         if 0 < possible < part.count:
             outcome = f", for only {possible} {'has' if possible == 1 else 'have'} support"
@@ -70,7 +122,7 @@ def compound_lines(reading: CompoundReading, opening: str = "") -> Iterator[Line
 
 
 def computed_lines(support: Support) -> Iterator[str]:
-    """Each value that the instance works out, with the figures put in."""
+    """Yield each value that the instance works out, with the figures put in."""
     premises = support.statement.premises if isinstance(support.statement, Rule) else ()
     values = dict(support.bindings)
     for part in premises:
@@ -79,9 +131,9 @@ def computed_lines(support: Support) -> Iterator[str]:
             yield f"It works out {substitute(part, inputs)} = {show_term(values[part.variable])}."
 
 
-def worked_out(test: Comparison) -> str:
-    """What the arithmetic in a ground comparison comes to, as a sentence to append."""
-    sums = (side for side in (test.left, test.right) if isinstance(side, Arithmetic))
+def _arithmetic(test: Comparison) -> str:
+    """Return a sentence to append, on what the arithmetic in a ground comparison comes to."""
+    sums = (side for side in (test.left, test.right) if not isinstance(side, Term))
     values = (as_constant(calculator(side, {})(())) for side in sums)
     told = ["no value" if value is None else show_term(value) for value in values]
     return f" The arithmetic gives {listed(told)}." if told else ""
@@ -101,7 +153,7 @@ def _against_totals(test: ScoreTest, reading: CompoundReading) -> str:
     return f"{told}, and could still be {greatest}"
 
 
-def _state(criterion: Option) -> str:
+def _criterion_state(criterion: Option) -> str:
     chances = {"met": criterion.met, "refuted": criterion.refuted}
     if sure := [word for word, chance in chances.items() if chance >= 1]:
         return sure[0]
@@ -129,10 +181,10 @@ def _has_one(pattern: Literal, values: list[Literal]) -> bool:
 
 
 def _needs_a_declaration(option: Option, open_ended: list[Literal], values: list[Literal]) -> bool:
-    """Whether a criterion is wholly open although every reading that it tests is known."""
+    """Return whether a criterion is wholly open although every reading that it tests is known."""
     is_open = option.points is not None and not (option.met or option.refuted)
-    tests = [part for part in option.conditions if isinstance(part, Comparison)]
-    is_plain = not any(isinstance(part, AtLeast | ScoreTest) for part in option.conditions)
+    tests = tests_in(option.conditions)
+    is_plain = not any(isinstance(part, CompoundCondition) for part in option.conditions)
     is_read = all(_has_one(each, values) for each in open_ended)
     is_sure = all(each.chance >= 1 for each in option.readings)
     return is_open and bool(tests) and is_plain and is_read and is_sure

@@ -1,18 +1,18 @@
-"""What supports a belief and what opposes it, and what was overridden."""
+"""The reasons in the opening of Why: what supports or opposes a belief, and how signs move it."""
 
 from collections.abc import Iterator, Sequence
+from math import log
 
 from kbedit.explain.analysis.instances import defeaters_of
 from kbedit.explain.text.dempster_sums import adds_up_to
-from kbedit.explain.text.opening.phrases import Phrases, Read
-from kbedit.explain.text.opening.rates import is_rate, premises_of
-from kbedit.explain.wording import DISPUTED, Pulls, capital, listed, per_cent, per_cent_range
-from kbedit.language.syntax.conditions import atoms_in
+from kbedit.explain.text.signs import AnyReading, Signs
+from kbedit.explain.wording import DISPUTED, Pull, Pulls, capital, listed, per_cent, per_cent_range
+from kbedit.language.syntax.conditions import atoms_in, computes_a_value
 from kbedit.language.syntax.statements import Fact, Rule
-from kbedit.language.syntax.terms import Assignment, Condition, Form, Literal
+from kbedit.language.syntax.terms import Condition, Form
 from kbedit.reasoning.defeat.precedence import Cause
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.trace.records import Support, Trace, Value
+from kbedit.reasoning.trace.records import Pool, Support, Trace, Value, WeighedClass
 
 NAMED = 3  # things in one list
 _BECAUSE: dict[Cause, str] = {
@@ -20,6 +20,7 @@ _BECAUSE: dict[Cause, str] = {
     "certain": ", which is certain",
     "specific": ", which is more specific",
 }
+_SLIGHTEST = 0.05  # a weight of evidence that is not worth a word
 
 
 def _predicates(conditions: Sequence[Condition]) -> Iterator[str]:
@@ -27,10 +28,10 @@ def _predicates(conditions: Sequence[Condition]) -> Iterator[str]:
 
 
 class Reasons:
-    def __init__(
-        self, reasoner: Reasoner, trace: Trace, phrases: Phrases, pulls: Pulls | None
-    ) -> None:
-        self._reasoner, self._trace, self._phrases, self._pulls = reasoner, trace, phrases, pulls
+    """The sentences that may be said of one belief. The opening chooses among them."""
+
+    def __init__(self, reasoner: Reasoner, trace: Trace, signs: Signs, pulls: Pulls | None) -> None:
+        self._reasoner, self._trace, self._signs, self._pulls = reasoner, trace, signs, pulls
         self.active = [
             each
             for each in trace.supports
@@ -46,9 +47,9 @@ class Reasons:
             ] or self.active
 
     def _source(self, support: Support) -> str:
-        statement, text = support.statement, self._phrases.source(support)
+        statement, text = support.statement, self._signs.source(support)
         if support.rival:
-            value = self._phrases.value(support.rival)
+            value = self._signs.value(support.rival)
             return f"the evidence for {value}" + f" from {text}" * isinstance(statement, Rule)
         if not isinstance(statement, Rule):
             return text
@@ -62,10 +63,11 @@ class Reasons:
         return listed(list(dict.fromkeys(map(self._source, supports))), NAMED)
 
     def sentence(self, has_rates: bool) -> str:
+        """Return what supports the belief and what opposes it, apart from pooled rates."""
         active = self.active
         sure = [s for s in active if max(s.c, s.d) >= 1]
         if sure or (len(active) == 1 and not has_rates):
-            return self._sole((sure or active)[0])
+            return self._sole_reason((sure or active)[0])
         own = [s for s in active if not s.rival]
         if own and self._trace.values and all(isinstance(s.statement, Fact) for s in active):
             return self._stated_value(own[0], has_rates)
@@ -89,7 +91,7 @@ class Reasons:
             return "That is stated as a fact."
         return f"It is stated as {stated}, but weighed against the other values: only one can hold."
 
-    def _sole(self, support: Support) -> str:
+    def _sole_reason(self, support: Support) -> str:
         statement = support.statement
         if isinstance(statement, Fact):
             if support.rival:
@@ -100,7 +102,7 @@ class Reasons:
                 return f"That was counted: {counts}{against}."
             return "That is stated as a fact."
         source = self._source(support)
-        if support.c >= 1 and any(isinstance(each, Assignment) for each in premises_of(support)):
+        if support.c >= 1 and computes_a_value(premises_of(support)):
             return f"That is worked out from {source}."
         if statement is None or (max(support.strength.evidence) >= 1 and not support.rival):
             return f"That follows from {source}."
@@ -136,7 +138,7 @@ class Reasons:
             yield "One of the facts must be corrected."
 
     def _is_starting_point(self, support: Support, winner: Fact | Rule) -> bool:
-        """Whether the sentence on the rates has said all there is to say of its defeat."""
+        """Return whether the sentence on the rates has said all there is to say of its defeat."""
         if isinstance(support.statement, Rule) and support.statement.is_base_rate:
             return True
         if not (self._pulls and is_rate(support) and isinstance(winner, Rule)):
@@ -144,14 +146,21 @@ class Reasons:
         narrows = {*_predicates(premises_of(support))} <= {*_predicates(winner.premises)}
         return narrows or len(self._pulls.signs) > 1
 
+    def _agrees_with_certainty(self, support: Support) -> bool:
+        """Return whether it only urged what is now certain, so that its defeat is no news."""
+        (c, d), belief = support.strength.evidence, self._trace.belief
+        return not support.rival and ((belief.c >= 1 and not d) or (belief.d >= 1 and not c))
+
     def overridden(self) -> Iterator[str]:
-        supports, name = self._trace.supports, self._phrases.rule
+        """Yield a sentence on the first rule that another overrides."""
+        supports, name = self._trace.supports, self._signs.rule
         standing = {support.statement for support in supports if support.fires}
         lost = [
             (support, defeater)
             for support in supports
             for defeater in sorted(defeaters_of(support), key=lambda d: d.rule not in standing)[:1]
             if defeater.cause != "specific" or not self._is_starting_point(support, defeater.rule)
+            if defeater.cause != "certain" or not self._agrees_with_certainty(support)
         ]
         beaten = [(support, defeater) for support, defeater in lost if defeater.cause != "vague"]
         if beaten:
@@ -175,23 +184,26 @@ class Reasons:
             yield f"{capital(listed(rules, NAMED))} {has} too few trials yet to count."
 
     def blocked(self) -> Iterator[str]:
-        """The first rule that an exception stops, wholly or in part."""
+        """Yield a sentence on the first rule that an exception stops, wholly or in part."""
         for support in self._trace.supports:
-            needs: list[Read] = [*support.premises, *support.compounds]
-            exceptions: list[Sequence[Read]] = [*support.exceptions, *support.compound_exceptions]
+            needs: list[AnyReading] = [*support.premises, *support.compounds]
+            exceptions: list[Sequence[AnyReading]] = [
+                *support.exceptions,
+                *support.compound_exceptions,
+            ]
             holding = [each for each in exceptions if all(read.chance for read in each)]
             if holding and all(read.chance for read in needs):
-                rule = capital(self._phrases.rule(support.statement, [support]))
-                exception = " with ".join(map(self._phrases.reading, holding[0]))
+                rule = capital(self._signs.rule(support.statement, [support]))
+                exception = " with ".join(map(self._signs.reading, holding[0]))
                 if len(holding[0]) == 1 and (chance := holding[0][0].chance) < 1:
                     exception += f" ({per_cent(chance)} sure)"
                 verb = "may not" if support.applies else "does not"
                 yield f"{rule} {verb} apply, because of the exception for {exception}."
                 return
 
-    def eliminated(self) -> Iterator[str]:
+    def ruled_out_rivals(self) -> Iterator[str]:
         """Evidence against a rival leaves more for this value, if the rival had any to lose."""
-        trace, value = self._trace, self._phrases.value
+        trace, value = self._trace, self._signs.value
         rivals = [each for each in trace.values if each.atom != trace.atom]
         is_unsettled = trace.pools and any(each.pooled is None for each in rivals)
 
@@ -209,7 +221,7 @@ class Reasons:
             how = "by ruling out" if others[opposed[-1]] >= 1 else "from the evidence against"
             yield f"It gains {how} {listed(list(map(value, opposed)), NAMED)}."
 
-    def rivals(self) -> Iterator[str]:
+    def nearest_rival(self) -> Iterator[str]:
         trace = self._trace
         others = [
             (value.atom, value.belief)
@@ -219,28 +231,28 @@ class Reasons:
         if others and trace.belief.c < 1:
             atom, belief = max(others, key=lambda each: each[1].range.middle)
             leads = belief.range.middle > trace.belief.range.middle + 1e-9
-            rival = f"{self._phrases.value(atom)} ({per_cent_range(belief.range)})"
+            rival = f"{self._signs.value(atom)} ({per_cent_range(belief.range)})"
             if belief.c < 1 or not any(s.rival == atom for s in self.active):
                 yield f"The likeliest is {rival}." if leads else f"Its nearest rival is {rival}."
 
     def caveats(self) -> Iterator[str]:
-        trace, sign = self._trace, self._phrases.sign
+        trace, topic = self._trace, self._signs.topic
         if max(trace.belief[:2]) >= 1:
             return
         are_several = len({*map(self._source, self.active)}) > 1 and not trace.group
         if trace.belief.conflict >= DISPUTED and not (trace.group or trace.values):
             share = per_cent(trace.belief.conflict)
             yield f"The two sides conflict with chance {share}, and neither overrides the other."
-        if others := [sign(Literal(atom)) for atom in trace.loop if atom != trace.atom]:
+        if others := [topic(atom) for atom in trace.loop if atom != trace.atom]:
             yield f"It is on a loop with {listed(others, NAMED)}, but nothing supports itself."
         if trace.shared and are_several:
-            shared = listed([sign(Literal(atom)) for atom in trace.shared], NAMED)
+            shared = listed([topic(atom) for atom in trace.shared], NAMED)
             yield f"They share the evidence on {shared}, which counts only once."
 
-    def group(self) -> Iterator[str]:
+    def constraints(self) -> Iterator[str]:
         trace = self._trace
         members = trace.group.members if trace.group else ()
-        others = [self._phrases.sign(Literal(m.atom)) for m in members if m.atom != trace.atom]
+        others = [self._signs.topic(m.atom) for m in members if m.atom != trace.atom]
         for own in (member for member in members if member.atom == trace.atom):
             if per_cent_range(own.alone.range) == per_cent_range(trace.belief.range):
                 return
@@ -251,3 +263,116 @@ class Reasons:
                 yield f"{alone}, but it competes with {listed(others, NAMED)}: only one can hold."
             else:
                 yield f"{alone}, but constraints or alternatives tie it to {listed(others, NAMED)}."
+
+
+def is_rate(support: Support) -> bool:
+    rule = support.statement
+    return isinstance(rule, Rule) and len(rule.conclusions) == 1 and rule.strength.is_rate
+
+
+def premises_of(support: Support) -> tuple[Condition, ...]:
+    return support.statement.premises if isinstance(support.statement, Rule) else ()
+
+
+def instance_of(trace: Trace, rule: Rule) -> Support | None:
+    """A class's rates for an attribute are one support, under any one of its rules."""
+    applying = [s for s in trace.supports if s.applies and isinstance(s.statement, Rule)]
+    own = (s for s in applying if s.statement == rule)
+    alike = (s for s in applying if premises_of(s) == rule.premises)
+    return next(own, None) or next(alike, None)
+
+
+def pulls_of(trace: Trace, signs: Signs) -> Pulls | None:
+    """Return how far each sign that may count moves the belief, strongest first."""
+    pools = [pool for pool in trace.pools if pool.reference and pool.classes]
+    if not pools or not (reference := pools[0].reference):
+        return None if trace.values or wants_base_rate(trace) else _pull_of_lone_rate(trace, signs)
+    general = instance_of(trace, reference.rule)
+    found: dict[Rule, Pull] = {}
+    for pool in pools:
+        for each in pool.classes if pool.reference == reference else ():
+            if each.rule not in found and (support := instance_of(trace, each.rule)):
+                sign = signs.source(support, general.premises if general else ())
+                found[each.rule] = Pull(sign, each.weight, each.range, support.fires, each.rule)
+    ranked = sorted(found.values(), key=lambda pull: (-abs(pull.weight) * pull.chance, pull.sign))
+    return Pulls(_reference_class(signs, general), reference.centre, reference.rule, tuple(ranked))
+
+
+def _pull_of_lone_rate(trace: Trace, signs: Signs) -> Pulls | None:
+    """A lone rate needs no pool, but it still moves the belief from the rate that it overrides."""
+    rates = [s for s in trace.supports if is_rate(s) and s.applies and not s.cut]
+    beaten = [s for s in rates if any(d.cause == "specific" for d in defeaters_of(s))]
+    winners = {s.statement: s for s in rates if s.fires and s not in beaten}
+    if len(winners) != 1 or not beaten:
+        return None
+    ((rule, own),) = winners.items()
+    general = min(beaten, key=lambda s: (len(s.defeaters), -len(premises_of(s))))
+    if not (isinstance(rule, Rule) and isinstance(general.statement, Rule)):
+        return None
+    start, centre = general.strength.middle, own.strength.middle
+    sign = signs.source(own, general.premises)
+    pull = Pull(sign, log(centre / start), own.strength, own.fires, rule)
+    return Pulls(_reference_class(signs, general), start, general.statement, (pull,))
+
+
+def _reference_class(signs: Signs, general: Support | None) -> str:
+    given = signs.premises(general) if general else ""
+    return f"given {given} alone" if given else "in general"
+
+
+def pull_sentence(pulls: Pulls) -> str:
+    return f"It is {per_cent(pulls.start)} {pulls.where}; {moves(pulls.signs)}."
+
+
+def moves(pulls: Sequence[Pull]) -> str:
+    """Return a clause such as: “fever” raises it most, then “cough”, while “wheeze” lowers it."""
+    telling = [pull for pull in pulls if abs(pull.weight) >= _SLIGHTEST]
+    if not telling:
+        return f"it is much the same with {listed([pull.sign for pull in pulls], NAMED)}"
+    sides = {
+        raises: [pull.sign for pull in telling if (pull.weight > 0) == raises]
+        for raises in (pull.weight > 0 for pull in telling)
+    }
+    clauses = []
+    for raises, (first, *rest) in sides.items():
+        most = f" most, then {listed(rest, NAMED - 1)}" if rest else ""
+        clauses.append(f"{first} {'raises' if raises else 'lowers'} it{most}")
+    return ", while ".join(clauses)
+
+
+def rate_sentences(trace: Trace, signs: Signs, is_alone: bool) -> Iterator[str]:
+    """Tell of rates that have no reference class. `is_alone` says that nothing else counts."""
+    pool = max(trace.pools, key=lambda each: len(each.classes))
+    if wants_base_rate(trace):
+        rates = [f"{per_cent_range(c.range)} {_given(trace, signs, c)}" for c in pool.classes]
+        yield f"The rate is {listed(rates, NAMED)}."
+        yield "With no base rate to tell which way each points, the answer only covers them."
+        return
+    own = pool.classes[0] if pool.classes else pool.reference
+    if own is None:
+        return
+    counts = [each.strength.counts for each in own.studies]
+    rate = "the base rate" if own.rule.is_base_rate else f"the rate {_given(trace, signs, own)}"
+    if not own.studies:
+        rate = f"its share of what the other values leave {_given(trace, signs, own)}"
+    elif len(counts) > 1:
+        rate += f", over {len(counts)} studies"
+    if is_alone and pool.chance >= 1:
+        yield f"That is {rate}" + _nothing_else(trace, pool) + "."
+    else:
+        yield f"{capital(rate)} is {per_cent_range(own.range)}."
+
+
+def wants_base_rate(trace: Trace) -> bool:
+    return any(pool.method == "cover" and len(pool.classes) > 1 for pool in trace.pools)
+
+
+def _nothing_else(trace: Trace, pool: Pool) -> str:
+    is_base = any(each.rule.is_base_rate for each in pool.classes)
+    others = [s for s in trace.supports if s.applies and premises_of(s)]
+    return ": nothing that is known moves it" * (is_base and not others)
+
+
+def _given(trace: Trace, signs: Signs, own: WeighedClass) -> str:
+    support = instance_of(trace, own.rule)
+    return f"given {signs.source(support)}" if support and own.rule.premises else "in general"

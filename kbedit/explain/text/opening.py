@@ -1,4 +1,4 @@
-"""The answer and its main reasons, for a reader who has never seen a .kb."""
+"""The opening of Why: the answer and its main reasons, for a reader who knows no rules."""
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -8,18 +8,18 @@ from math import log
 from kbedit.belief.ranges import UNKNOWN
 from kbedit.explain.analysis.chaining import traces_for
 from kbedit.explain.analysis.near_misses import near_misses
-from kbedit.explain.text.observations import shifts
-from kbedit.explain.text.opening.lacks import lack_sentence
-from kbedit.explain.text.opening.phrases import Phrases
-from kbedit.explain.text.opening.rates import (
+from kbedit.explain.text.contributions import shifts
+from kbedit.explain.text.reasons import (
+    NAMED,
+    Reasons,
     moves,
     pull_sentence,
     pulls_of,
     rate_sentences,
     wants_base_rate,
 )
-from kbedit.explain.text.opening.reasons import NAMED, Reasons
-from kbedit.explain.text.suggestions import probably_meant
+from kbedit.explain.text.signs import Signs
+from kbedit.explain.text.why_not import lack_sentence, probably_meant
 from kbedit.explain.wording import Line, Pull, listed, per_cent
 from kbedit.language.syntax.statements import Rule, Statement
 from kbedit.language.syntax.terms import Atom, Constant, Form, Literal
@@ -40,7 +40,7 @@ def opening(
     asked: bool | None = None,
     vocabulary: Vocabulary | None = None,
 ) -> str:
-    """Two or three sentences, then the note of the rule that counts most, if `notes` has one.
+    """Return two or three sentences, then any note in `notes` on the rule that counts most.
 
     `about` goes unnamed, as the subject of the open case does anyway.
     """
@@ -54,6 +54,8 @@ def vocabulary_of(reasoner: Reasoner) -> Vocabulary:
 
 
 class Opening:
+    """The sentences that open Why for one goal."""
+
     def __init__(
         self,
         reasoner: Reasoner,
@@ -65,21 +67,21 @@ class Opening:
         if about is None:
             about = reasoner.subject
         self._reasoner, self._goal, self._trace = reasoner, goal, trace
-        self._phrases = Phrases(vocabulary or vocabulary_of(reasoner), goal.atom, about)
+        self._signs = Signs(reasoner, vocabulary or vocabulary_of(reasoner), goal.atom, about)
         # Rates that certain evidence has made beside the point are not drawn or told.
         is_settled = max(trace.belief[:2]) >= 1 or trace.belief.status == "contradiction"
-        self.pulls = None if is_settled else pulls_of(trace, self._phrases)
+        self.pulls = None if is_settled else pulls_of(trace, self._signs)
         self._has_rates = bool(self.pulls or trace.pools) and not is_settled
-        self._reasons = Reasons(reasoner, trace, self._phrases, self.pulls)
+        self._reasons = Reasons(reasoner, trace, self._signs, self.pulls)
 
     def headline(self) -> str:
         trace = self._trace
         if trace.score:
-            return f"{self._phrases.heading(trace.atom)} {trace.score.totals}."
+            return f"{self._signs.heading(trace.atom)} {trace.score.totals}."
         rivals = [each.belief for each in trace.values if each.atom != trace.atom]
         best = max((each.range.middle for each in rivals), default=1)
         lead = round(trace.belief.range.middle - best, 9) if any(each.c for each in rivals) else -1
-        return self._phrases.headline(trace.atom, trace.belief, lead)
+        return self._signs.headline(trace.atom, trace.belief, lead)
 
     def sentences(self) -> list[str]:
         trace, reasons = self._trace, self._reasons
@@ -89,8 +91,8 @@ class Opening:
             return list(reasons.contradiction())
         main = list(self._causes())
         asides = chain(
-            reasons.eliminated(),
-            reasons.rivals(),
+            reasons.ruled_out_rivals(),
+            reasons.nearest_rival(),
             reasons.overridden(),
             reasons.blocked(),
             reasons.caveats(),
@@ -122,7 +124,7 @@ class Opening:
         return probably_meant(self._reasoner, self._goal.atom) if is_blank else None
 
     def base_rates(self) -> tuple[Rule, ...]:
-        """Those that a cover wants, with no trials yet."""
+        """Return the base rates, with no trials yet, that would let the rates be pooled."""
         trace = self._trace
         if not (self._has_rates and wants_base_rate(trace)):
             return ()
@@ -144,14 +146,14 @@ class Opening:
     def _causes(self) -> Iterator[str]:
         trace, reasons = self._trace, self._reasons
         active = reasons.active
-        if tied := list(reasons.group()):
+        if tied := list(reasons.constraints()):
             yield from tied
             return
         if self.pulls:
             yield pull_sentence(self.pulls)
         elif self._has_rates:
             is_alone = not active and trace.pooled is not None
-            yield from rate_sentences(trace, self._phrases, is_alone)
+            yield from rate_sentences(trace, self._signs, is_alone)
         if len(active) == 1 and active[0].statement is None:
             yield self._model()
         elif active:
@@ -164,11 +166,11 @@ class Opening:
         now = trace.belief.low
         found = shifts(model, trace.atom, self._reasoner.progress)
         if found.own and now in (0, 1):
-            return f"It was observed: {listed(list(map(self._phrases.sign, found.own)))}."
-        seen = listed([self._phrases.sign(each.literal) for each in model.observations], NAMED)
+            return f"It was observed: {listed(list(map(self._signs.sign, found.own)))}."
+        seen = listed([self._signs.sign(each.literal) for each in model.observations], NAMED)
         if found.prior is None:
             return f"That comes from the probability model, given {seen}."
-        sign, given = self._phrases.sign, trace.belief.range
+        sign, given = self._signs.sign, trace.belief.range
         pulls = [
             Pull(sign(literal), _log_odds(now) - _log_odds(without), given, 1, None)
             for literal, without in found.without
@@ -180,11 +182,12 @@ class Opening:
         return f"{start}; {moves(pulls)}." if pulls else f"{start}, before observing {seen}."
 
     def _score(self, scored: Scored) -> Iterator[str]:
-        option, criteria = self._phrases.option, scored.criteria
+        option, criteria = self._signs.option, scored.criteria
         met = [f"{each.points} for {option(each)}" for each in criteria if each.met >= 1]
         yield f"It scores {listed(met)}." if met else "No criterion is surely met."
-        if unsettled := [option(each) for each in criteria if max(each.met, each.refuted) < 1]:
-            yield f"Still open: {listed(unsettled)}."
+        unsettled = (each for each in criteria if max(each.met, each.refuted) < 1)
+        if topics := [topic for each in unsettled for topic in self._signs.unanswered(each)]:
+            yield f"Still open: {listed(list(dict.fromkeys(topics)))}."
 
     def _why_not(self, is_explained: bool) -> Iterator[str]:
         reasoner, trace, goal = self._reasoner, self._trace, self._goal
@@ -204,7 +207,7 @@ class Opening:
         against = goal.form is Form.FALSE
         misses = [m for m in misses if (m.strength.middle < 0.5) == against] or misses
         idle = [s for s in trace.supports if not (s.applies or s.cut or s.rival)]
-        if lacks := list(lack_sentence(reasoner, self._phrases, misses, idle)):
+        if lacks := list(lack_sentence(self._signs, misses, idle)):
             yield from ("No rule for it applies.", *lacks)
         elif not trace.supports:
             yield "No fact states it, and no rule concludes it."

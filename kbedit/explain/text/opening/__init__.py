@@ -1,1 +1,0 @@
-"""The few plain sentences with which an explanation opens."""
