@@ -52,8 +52,16 @@ class Pull(NamedTuple):
     chance: float  # that the sign counts
     rule: Rule | None
 
+    @property
+    def label(self) -> str:
+        """The sign without the quotation marks that only a sentence needs."""
+        is_alone = self.sign.count("“") == 1
+        return self.sign.replace("“", "").replace("”", "") if is_alone else self.sign
+
 
 class Pulls(NamedTuple):
+    """Where a belief starts, and how each sign moves it from there."""
+
     where: str  # the reference class, such as "in general"
     start: float  # the rate there
     rule: Rule

@@ -4,7 +4,7 @@ from tests.explain.bases import DIAMONDS, NIXON, TWEETY
 def test_why_prints_the_tree(kbedit, write):
     result = kbedit("why", write("a.kb", NIXON), "pacifist")
     assert (result.status, result.err) == (0, "")
-    assert result.out.startswith("Pacifist: in dispute (47 to 53%).\nIt is supported by quaker")
+    assert result.out.startswith("Pacifist: in dispute (47 to 53%).\nIt is supported by “quaker”")
     assert "\n\npacifist is in dispute: [0.4737, 0.5263].\n" in result.out
     assert "\n  dove: quaker -> pacifist [0.9, 1]\n    It needs quaker" in result.out
 

@@ -128,7 +128,7 @@ PARTS = {
     "at least": (
         "a\nat least 2 of (a, b, d) -> c",
         "c",
-        "It would take at least 2 of (“a”; “b”; “d”).",
+        "take at least 2 of (“a”; “b”; “d”).",
     ),
     "computed": ("w(8)\nw(?w) & ?h = ?w / 2 -> half(?h)", "half(4)", "worked out from “w: 8”."),
     "question": ('input q1 "Is it wet?"\nnot q1\nnot q1 -> c', "c", "from “Is it wet? no”."),

@@ -1,5 +1,6 @@
-"""format_1/ holds the samples of the first release. Never edit them: users have such files."""
+"""format_1/ and format_2/ hold the released samples. Never edit them: users have such files."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -7,11 +8,13 @@ import pytest
 import kbedit
 from kbedit.language.document.document import Document
 
-FILES = sorted((Path(__file__).parent / "format_1").glob("*.kb"))
+HERE = Path(__file__).parent
+FILES = sorted((HERE / "format_1").glob("*.kb"))
+BASES_OF_FORMAT_2 = sorted((HERE / "format_2").glob("*.kb"))
 
 
 def test_all_are_here():
-    assert len(FILES) == 10
+    assert (len(FILES), len(BASES_OF_FORMAT_2)) == (10, 11)
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
@@ -22,6 +25,21 @@ def test_a_released_file_opens_whole_and_saves_byte_for_byte(path, tmp_path):
     assert document.errors() == []
     kbedit.load(path).save(tmp_path / path.name)
     assert (tmp_path / path.name).read_bytes() == path.read_bytes()
+
+
+@pytest.mark.parametrize("path", BASES_OF_FORMAT_2, ids=lambda path: path.name)
+def test_a_released_base_of_several_files_opens_whole_and_saves_byte_for_byte(path, tmp_path):
+    folder = shutil.copytree(path.parent, tmp_path / "copy")
+    kb = kbedit.load(folder / path.name)
+    unread = [entry.text.strip() for entry in kb.document if entry.statement is None]
+    assert [text for text in unread if text and not text.startswith("#")] == []
+    assert kb.document.errors() == []
+    kb.save(folder / "saved.kb")
+    assert (folder / "saved.kb").read_bytes() == path.read_bytes()
+    for included in path.with_suffix("").glob("*.kb"):
+        assert (folder / path.stem / included.name).read_bytes() == included.read_bytes()
+        text = included.read_text(encoding="utf-8")
+        assert Document(text).text == text
 
 
 def test_a_rule_that_is_no_longer_read_is_still_kept():

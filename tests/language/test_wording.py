@@ -31,6 +31,9 @@ SENTENCES = {
     COMPLAINT + "not complaint(?c, hot) | complaint(?c, other) -> q(?c)": (
         "If “Complaint: anything but hot” or “Complaint: other” then “q”"
     ),
+    'input takes(?p, ?d) "Does ?p take ?d?"\ntakes(?p, aspirin) -> q(?p)': (
+        "If “Does P take aspirin? yes” then “q”"
+    ),
     # Someone may have many symptoms, so lacking one does not mean having another.
     "not symptom(?p, cough) -> q(?p)": "If “symptom (cough): no” then “q”",
     "age(?p, ?a) & ?a >= 65 -> band(?p, Old)": "If “age: at least 65” then “band: Old”",

@@ -139,7 +139,7 @@ class WhyPanel(GoalPanel):
         left, right = -min(0, *weights), max(0, *weights)
         span = max(left + right, 1)  # so that a slight weight looks slight
         rows = [(pulls.where, 0.0, per_cent(pulls.start), pulls.rule)] + [
-            (pull.sign, pull.weight, per_cent_range(pull.rate), pull.rule or pulls.rule)
+            (pull.label, pull.weight, per_cent_range(pull.rate), pull.rule or pulls.rule)
             for pull in signs
         ]
         self._bars_width = self._room()

@@ -18,6 +18,11 @@ def in_plain_words(name: str) -> str:
     return words[:1].upper() + words[1:]
 
 
+def placeholders(text: str) -> list[Variable]:
+    """Return the variables, such as `?p`, that an author's words hold."""
+    return [Variable(name) for name in _PLACEHOLDER.findall(text)]
+
+
 def _spaced(name: str) -> str:
     return name.replace("_", " ").strip() or name
 
@@ -80,7 +85,7 @@ class Predicate:
     @property
     def places_a_subject(self) -> bool:
         """Whether its topic has a place, such as `?p`, for one of its subjects."""
-        return any(Variable(name) in self.subjects for name in _PLACEHOLDER.findall(self.topic))
+        return any(each in self.subjects for each in placeholders(self.topic))
 
     def atom(self, *arguments: Term) -> Atom:
         """Return its atom for the subjects and then the value, if it has one."""

@@ -15,7 +15,7 @@ from kbedit.language.syntax.terms import (
     Variable,
     signature,
 )
-from kbedit.language.vocabulary.predicates import Predicate, ValueKind
+from kbedit.language.vocabulary.predicates import Predicate, ValueKind, placeholders
 from kbedit.language.vocabulary.usage import PredicateUse, PredicateUses
 from kbedit.language.vocabulary.wording import Phrase, Wording
 
@@ -105,6 +105,8 @@ class Vocabulary:
         use = self.usage.uses[key]
         domain = declaration and declaration.domain
         kind = "score" if score else _KINDS[type(domain)] if domain else self.usage.kind(key)
+        if kind == "choice" and declaration and not domain and _is_worded_as_yes_no(declaration):
+            kind = "yes/no"
         values = domain.values if isinstance(domain, Choices) else ()
         if kind == "choice" and (not isinstance(domain, Choices) or domain.is_open):
             values = tuple(dict.fromkeys([*values, *use.values()]))
@@ -147,6 +149,16 @@ class Vocabulary:
             or bool(known and known.is_read),
             is_model_variable=True,
         )
+
+
+def _is_worded_as_yes_no(declaration: Declaration) -> bool:
+    """Return whether its words take the last argument for a subject, as "Does ?p take ?d?" does."""
+    last = declaration.subjects[-1:]
+    return bool(declaration.denial) or any(
+        each in placeholders(text or "")
+        for each in last
+        for text in (declaration.text, declaration.affirmation)
+    )
 
 
 def _text(declaration: Declaration | None) -> str | None:

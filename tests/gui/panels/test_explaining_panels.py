@@ -47,7 +47,7 @@ def test_with_nothing_chosen_there_is_a_hint(open_panel, kind):
 def test_why_follows_edits_and_its_lines_are_links(open_panel, settle, qtbot):
     panel = open_panel(WhyPanel, TWEETY, "flies(Tweety)")
     session = panel.session
-    assert "birds is overridden by the rule ostriches" in panel.text.toPlainText()
+    assert "“birds” is overridden by the rule “ostriches”" in panel.text.toPlainText()
     with qtbot.waitSignal(session.entry_revealed) as revealed:
         click_words(panel.text, "ostriches: ostrich")
     session.edit(edits.remove(session.document, revealed.args[:1]), "Delete")
