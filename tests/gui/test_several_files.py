@@ -261,6 +261,17 @@ def test_a_file_outside_the_folder_is_saved_only_once_the_user_agrees(window, qt
     assert words.read_text() == "tit(?x) -> bird(?x)\n"
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs links")
+def test_an_export_follows_a_link_out_of_its_folder_only_if_asked(window, tmp_path, monkeypatch):
+    (tmp_path / "sent").mkdir()
+    (link := tmp_path / "sent/trials.csv").symlink_to("../words.kb")
+    monkeypatch.setattr("kbedit.gui.views.file_commands.choose_target", lambda *_: link)
+    for answer in ("Cancel", "Save"):
+        answer_next_question(answer)
+        window.files.export_trials()
+        assert (link.read_text() == WORDS) == (answer == "Cancel")
+
+
 def test_a_file_included_later_has_its_encoding_named_and_the_choice_lasts(
     window, qtbot, settle, tmp_path, monkeypatch
 ):

@@ -1,4 +1,4 @@
-"""Asks where to export a picture, and writes it there."""
+"""Asking where an export should go, and writing it there."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -6,7 +6,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from kbedit.files.disk import write_atomically
-from kbedit.gui.widgets.messages import show_error
+from kbedit.gui.widgets.messages import Button, ask, show_error
+from kbedit.workspace.folder import OutsideFolder, check_inside
 
 
 def ask_where(
@@ -32,8 +33,15 @@ def ask_where(
     return None
 
 
-def write(parent: QWidget, path: Path, data: bytes) -> bool:
-    """If it cannot be written, the user is told why."""
+def write(parent: QWidget, path: Path, data: bytes | str) -> bool:
+    """Write an export, and return whether that was done. If it fails, the user is told why."""
+    try:
+        check_inside(path, path)
+    except OutsideFolder as error:
+        question = f"{path.name} is a link out of its folder. Write to it?"
+        reason, buttons = f"This would change {error.target}.", Button.Save | Button.Cancel
+        if ask(parent, question, reason, buttons, Button.Cancel) != Button.Save:
+            return False
     try:
         write_atomically(path, data)
     except OSError as error:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from kbedit.files.decoding import Decoded
-from kbedit.files.disk import read_bytes, write_atomically
+from kbedit.files.disk import read_bytes
 from kbedit.files.text_file import TextFile
 from kbedit.formats.csv_export import beliefs_csv, trials_csv
 from kbedit.formats.grid import TABLE_SUFFIXES
@@ -19,6 +19,7 @@ from kbedit.gui.app.preferences import recent_files, remember_file
 from kbedit.gui.app.recovery import Recovery, UnsavedWork, abandoned_drafts
 from kbedit.gui.app.session import Session
 from kbedit.gui.app.worker import Job, Worker
+from kbedit.gui.graph.saving import write
 from kbedit.gui.text.whole_text import edit_everywhere
 from kbedit.gui.views.file_dialogs import (
     choose_encoding,
@@ -218,11 +219,7 @@ class FileCommands(QObject):
         return bool(saved)
 
     def _export(self, path: Path, data: bytes) -> None:
-        try:
-            write_atomically(path, data)
-        except OSError as error:
-            report(self._window, f"Could not write {path.name}.", error)
-        else:
+        if write(self._window, path, data):
             self._session.announced.emit(f"Exported {path}")
 
     def _choose_export(self, what: str) -> Path | None:

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QFileDialog, QSplitter, QStackedWidget, QToolBar
 from kbedit.bayes import editing
 from kbedit.bayes.errors import ModelError
 from kbedit.bayes.model import Model
-from kbedit.files.disk import write_atomically
 from kbedit.formats.bif_export import network_to_bif
 from kbedit.gui.app.session import Session
+from kbedit.gui.graph.saving import write
 from kbedit.gui.panels.model.forms import VariableChooser, VariableDialog, message_label, say
 from kbedit.gui.panels.model.network_view import NetworkView
 from kbedit.gui.panels.model.question_panes import IndependencePane, QueryPane
@@ -195,11 +195,7 @@ class ModelPanel(QueryPanel):
         dialog.open()
 
     def _write(self, path: Path, text: str) -> None:
-        try:
-            write_atomically(path, text)
-        except OSError as error:
-            self._not_exported(error)
-        else:
+        if write(self, path, text):
             self.session.announced.emit(f"Exported the variables and tables to {path.name}")
 
     def _not_exported(self, error: Exception) -> None:
