@@ -161,8 +161,8 @@ class _Terminal:
                 return
         self._case.write(plan)
         if plan.failing:
-            heading = "These tests fail, and stay as they are since keep did not write them:"
-            advice = "`keep all` renews expected results like these too."
+            heading = "Keep leaves what it did not write, so the case fails on these:"
+            advice = "`keep all` renews every expected result that fails."
             print_lines([heading, *(f"  {each}" for each in plan.failing), advice])
         try:
             files = [file.name for file in self._save()]

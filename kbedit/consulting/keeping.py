@@ -23,7 +23,11 @@ from kbedit.language.syntax.statements import (
 from kbedit.language.syntax.terms import Atom, Literal
 from kbedit.reasoning.logic.forms import belief_in
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.workspace.expectations import expected_atom, failed_expectations
+from kbedit.workspace.expectations import (
+    expected_atom,
+    failed_expectations,
+    unexpected_contradictions,
+)
 
 _VALUES_EXPECTED = 5  # of an attribute, the leading ones
 
@@ -42,7 +46,7 @@ class Keeping(NamedTuple):
     case: Case
     own: list[CaseStatement]  # the expectations in `case` that are Keep's
     renewals: list[Renewal]
-    failing: list[str]  # why each of the user's expectations that is left does not hold
+    failing: list[str]  # what `check` will find in it, such as a test of the user's that fails
 
 
 def keeping(
@@ -71,16 +75,24 @@ def keeping(
     for each in renewed:  # a result that is no longer listed is still tested
         if isinstance(each, ExpectRange | ExpectContradiction):
             new.setdefault(_matter(each), _as_now(each, reasoner))
-    new |= {_matter(each): each for each in renewed if each not in failures}
-    settled = set(map(_matter, left))
-    own = [each for matter, each in new.items() if matter not in settled]
-    renewals = [
-        Renewal(each, None if _matter(each) in settled else new.get(_matter(each)))
-        for each in renewed
-        if each in failures
-    ]
+    holding = [each for each in renewed if each not in failures]
+    settled = set(map(_matter, [*left, *holding]))
+    new = {matter: each for matter, each in new.items() if matter not in settled}
+    own = [*holding, *new.values()]
+    renewals = [Renewal(each, new.get(_matter(each))) for each in renewed if each in failures]
     case = Case(consultation.name, (*consultation.findings, *left, *own))
-    return Keeping(case, own, renewals, [failures[each] for each in left if each in failures])
+    failing = [failures[each] for each in left if each in failures]
+    return Keeping(case, own, renewals, failing + _contradictions(adviser, consultation, case))
+
+
+def _contradictions(adviser: Adviser, consultation: Consultation, case: Case) -> list[str]:
+    """Word those that the answers bring, and that no line of the case expects."""
+    found = unexpected_contradictions(adviser.reasoner(consultation), case.statements)
+    atoms = [each.atom for each in found if each.atom]
+    if not atoms:
+        return []
+    blank = adviser.reasoner(replace(consultation, findings=()))
+    return [f"{a} is a contradiction" for a in atoms if blank.belief(a).status != "contradiction"]
 
 
 def _check_answers(adviser: Adviser, consultation: Consultation, kept: Case | None) -> None:

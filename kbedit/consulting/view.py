@@ -217,7 +217,7 @@ def _ranked(values: dict[Atom, Belief], heading: str) -> tuple[Result, ...]:
         results.append(Result(atom, belief, str(atom.args[-1]), heading, rank))
     first = [each.belief for each in results if each.rank == 1]
     is_tie = len(first) > 1 and any(each != UNKNOWN and each.high > 0 for each in first)
-    return tuple(replace(each, is_tied=is_tie and each.rank == 1) for each in results)
+    return tuple(replace(r, is_tied=True) if is_tie and r.rank == 1 else r for r in results)
 
 
 def _place(goal: Goal) -> tuple[bool, float, float]:

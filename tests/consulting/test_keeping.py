@@ -58,6 +58,15 @@ def test_keep_tells_of_its_own_expectations_before_it_renews_them(ending):
     assert kb.text == f"{WARD}\n{block}".replace("\n", ending)
 
 
+def test_a_contradiction_that_the_answers_bring_is_shown_and_not_expected():
+    kb = kbedit.loads(WARD + "fever(?p) -> not elderly(?p)\n")
+    case = kb.case("Ann")
+    case.answer("age", 90)
+    case.answer("fever", True)
+    assert case.keeping().failing == ["elderly(Ann) is a contradiction"]
+    assert "contradiction" not in str(case.keep())
+
+
 def test_keeping_an_unchanged_case_changes_nothing():
     text = after_keep(COLDS, a=True).text
     assert after_keep(text).text == text

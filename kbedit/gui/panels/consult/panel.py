@@ -90,7 +90,13 @@ class ConsultPanel(QueryPanel):
             except ValueError as refusal:
                 return str(refusal)
 
-        self.session.query((self, draft.consultation), plan, self._keep)
+        def keep(plans: tuple[Keeping, Keeping] | str) -> None:
+            if (draft.kept, draft.marked) == case[1:]:
+                self._keep(plans)
+            else:
+                self._keep("its lines were edited meanwhile, so press Keep again")
+
+        self.session.query((self, draft.consultation), plan, keep)
 
     def explain(self) -> None:
         if chosen := self._chosen():

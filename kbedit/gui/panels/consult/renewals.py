@@ -19,7 +19,7 @@ def choose_keeping(parent: QWidget, own_only: Keeping, renewing_all: Keeping) ->
     further = [each for each in renewing_all.renewals if each not in own_only.renewals]
     sections: dict[str, Sequence[object]] = {
         "These expectations, which Keep wrote, will change:": own_only.renewals,
-        "These tests will fail. Keep did not write them, and leaves them:": own_only.failing,
+        "Keep leaves what it did not write, so the case will fail on these:": own_only.failing,
         "Renew all would also make these changes:": further,
     }
     question = f"Keep case {show_term(own_only.case.name)}?"
