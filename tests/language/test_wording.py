@@ -34,6 +34,10 @@ SENTENCES = {
     'input takes(?p, ?d) "Does ?p take ?d?"\ntakes(?p, aspirin) -> q(?p)': (
         "If “Does P take aspirin? yes” then “q”"
     ),
+    "v(?p, a) | v(?p, b) | v(?p, c) -> q(?p)": "If “v: a, b or c” then “q”",
+    "paid(?p, ?a) & owed(?p, ?b) & ?a = ?b & ?a > 0 & ?b > 0 -> q(?p)": (
+        "If “paid: the same as owed and over 0” and “owed: over 0” then “q”"
+    ),
     # Someone may have many symptoms, so lacking one does not mean having another.
     "not symptom(?p, cough) -> q(?p)": "If “symptom (cough): no” then “q”",
     "age(?p, ?a) & ?a >= 65 -> band(?p, Old)": "If “age: at least 65” then “band: Old”",

@@ -108,3 +108,10 @@ def test_a_score_that_moved_is_told_though_no_belief_did():
     text = "score s(?p) {\n1: a(?p)\n1: b(?p)\n}\ncase Ann {\na(Ann)\n}\n"
     (moved,) = diff(text, text.replace("1: a", "3: a")).cases
     assert [str(each) for each in moved.answers] == ["s(Ann): 1 to 2 → 3 to 4"]
+
+
+def test_a_change_to_a_declarations_statements_is_a_difference():
+    old = 'input wet(?p) "Wet?" as "?p is wet" else "?p is dry"'
+    assert not diff(old, old.replace("?p", "?q"))
+    assert diff(old, old.replace("is wet", "is damp"))
+    assert diff(old, old.replace("is dry", "is not wet"))

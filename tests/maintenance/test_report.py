@@ -217,3 +217,11 @@ sys.exit(main())
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, check=True)
     for name in ("python.html", "command.html"):
         assert (tmp_path / name).read_text("utf-8").count("data:image/svg") == 2
+
+
+def test_the_vocabulary_gives_the_statements_that_the_rules_use(page_of):
+    text = page_of(
+        'input wet(?p) "Wet?" as "?p is wet" else "?p is dry"\nnot wet(?p) -> q(?p)'
+    ).text
+    assert "Wet? yes or no. In rules: “P is wet”. For no: “P is dry”" in text
+    assert "If “P is dry”, then “q”." in text

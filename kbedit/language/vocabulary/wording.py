@@ -127,7 +127,7 @@ class Wording(ConditionFold[Phrase | None]):
         for phrase in filter(None, self.each(conditions)):
             key = (phrase.topic, phrase.link) if phrase.can_merge else phrase
             groups.setdefault(key, []).append(phrase)
-        return [_merged(group, " and ") for group in groups.values()]
+        return [_merged(group, "and") for group in groups.values()]
 
     def joined(self, phrases: Sequence[Phrase]) -> str:
         return (" & " if self._is_brief else " and ").join(self._shown(phrases))
@@ -139,7 +139,7 @@ class Wording(ConditionFold[Phrase | None]):
             return phrases[0]
         has_one_topic = len({(each.topic, each.link) for each in phrases}) == 1
         if has_one_topic and len(phrases) == len(options) and all(p.can_merge for p in phrases):
-            return _merged(phrases, " or ")
+            return _merged(phrases, "or")
         texts = [f"({self.joined(each)})" if each[1:] else self.joined(each) for each in options]
         return Phrase(" or ".join(dict.fromkeys(texts)), is_compound=True, needs_brackets=True)
 
@@ -202,6 +202,8 @@ class Wording(ConditionFold[Phrase | None]):
         if isinstance(left, Constant) and not isinstance(right, Constant):
             operator, left, right = _MIRRORED.get(operator, operator), right, left
         topic, limit = self.value(left), self.value(right)
+        if operator == "=" and right in self._sources and not self._is_brief:
+            limit = f"the same as {limit}"
         is_date = self._is_date(left) or self._is_date(right)
         phrase = self._compared(topic, operator, limit, is_date)
         is_a_name = isinstance(left, Term) and left not in (*self._sources, *self._formulas)
@@ -296,10 +298,11 @@ def criterion_text(conditions: Sequence[Condition], score: Atom, glossary: Gloss
 
 
 def _merged(phrases: Sequence[Phrase], conjunction: str) -> Phrase:
-    answers = list(dict.fromkeys(each.answer for each in phrases))
-    if len(answers) == 1:
+    """Return one phrase with the answers of all these, which share a topic."""
+    *others, last = dict.fromkeys(each.answer for each in phrases)
+    if not others:
         return phrases[0]
-    return phrases[0]._replace(answer=conjunction.join(answers), can_merge=False)
+    return phrases[0]._replace(answer=f"{', '.join(others)} {conjunction} {last}", can_merge=False)
 
 
 def _name(term: Term) -> Constant:

@@ -110,13 +110,15 @@ def _criterion(score: Score, criterion: Criterion) -> str:
     )
 
 
-def _worded(statement: Score | Declaration) -> str | None:
-    """Its text, with the variables that it holds called after their places."""
-    if statement.text is None:
-        return None
-    own = statement.head.variables() if isinstance(statement, Score) else statement.subjects
+def _worded(statement: Score | Declaration) -> tuple[str | None, ...]:
+    """Return its texts, with the variables that they hold called after their places."""
+    if isinstance(statement, Score):
+        own, texts = tuple(statement.head.variables()), [statement.text]
+    else:
+        own, texts = statement.subjects, [statement.text, statement.affirmation, statement.denial]
     places = tuple(Variable(str(place)) for place in range(len(own)))
-    return Predicate("", "term", "yes/no", tuple(own), text=statement.text).heading(places)
+    predicate = Predicate("", "term", "yes/no", own)
+    return tuple(text and predicate.filled_in(text, places, None) for text in texts)
 
 
 def _grouped(

@@ -9,9 +9,9 @@ from kbedit.explain.wording import per_cent_range
 from kbedit.language.syntax.model_statements import Table, VariableDeclaration, show_value
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Override, Rule, Statement
-from kbedit.language.vocabulary.predicates import Predicate, in_plain_words
+from kbedit.language.vocabulary.predicates import Predicate, in_plain_words, placeholders
 from kbedit.language.vocabulary.vocabulary import Vocabulary
-from kbedit.language.vocabulary.wording import SentencePart, Wording, criterion_text
+from kbedit.language.vocabulary.wording import SentencePart, Wording, criterion_text, quoted
 from kbedit.reasoning.reasoner import Reasoner
 
 _PURPOSES = {"input": "What is asked", "term": "Steps on the way", "goal": "What is concluded"}
@@ -65,12 +65,22 @@ def _word(predicate: Predicate) -> Word:
         answers = "a number from {} to {}".format(*predicate.limits)
     elif predicate.kind == "choice":
         others = [] if predicate.is_closed else ["…"]
-        listed = ", ".join([*map(str, predicate.values), *others])
+        values = [*map(str, predicate.values), *others]
+        listed = ("; " if any("," in each for each in values) else ", ").join(values)
         answers = f"one of: {listed}" if predicate.is_attribute else listed
-    label = predicate.heading(tuple(each.name.upper() for each in predicate.subjects))
-    label = label if "?" in predicate.label[:-1] else predicate.label
+    if predicate.declaration and predicate.declaration.affirmation not in (None, predicate.label):
+        answers += f". In rules: {quoted(_with_letters(predicate, predicate.topic))}"
+    if predicate.denial and predicate.kind == "yes/no":
+        answers += f". For no: {quoted(_with_letters(predicate, predicate.denial))}"
     is_plain = predicate.kind == "yes/no" and not predicate.declaration
-    return Word(label, predicate.name, answers, is_plain)
+    return Word(_with_letters(predicate, predicate.label), predicate.name, answers, is_plain)
+
+
+def _with_letters(predicate: Predicate, text: str) -> str:
+    """Return the author's words, with "P" in the place of `?p`."""
+    if not placeholders(text):
+        return text
+    return predicate.filled_in(text, tuple(s.name.capitalize() for s in predicate.subjects), None)
 
 
 def rule_groups(
