@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from kbedit.collector import collector_paused
 from kbedit.consulting.consultation import Consultation
-from kbedit.consulting.tries import Tries
+from kbedit.consulting.simulator import AnswerSimulator
 from kbedit.consulting.view import CaseView, Result, view_of
 from kbedit.explain.questions.questionnaire import Questionnaire
 from kbedit.explain.questions.ranking import Ranked, rank, verdict_on
@@ -22,7 +22,7 @@ class Adviser:
     def __init__(self, reasoner: Reasoner) -> None:
         self.questionnaire = Questionnaire.of(reasoner)
         self._reasoner = reasoner.branch()
-        self._last: tuple[Tries, Ranked] | None = None
+        self._last: tuple[AnswerSimulator, Ranked] | None = None
 
     def reasoner(self, consultation: Consultation) -> Reasoner:
         self._reasoner.open_case(consultation.statements)
@@ -83,11 +83,11 @@ class Adviser:
     def _ranked(self, consultation: Consultation, goals: Sequence[Atom]) -> Ranked:
         questionnaire, reasoner = self.questionnaire, self.reasoner(consultation)
         closed, last = consultation.closed(questionnaire), self._last
-        tries = Tries(questionnaire, reasoner, consultation.statements, goals)
+        simulator = AnswerSimulator(questionnaire, reasoner, consultation.statements, goals)
         if last:
-            tries.inherit(last[0], last[1].apart_from)
+            simulator.inherit(last[0], last[1].apart_from)
         with collector_paused():
             about = consultation.subject
-            ranked = rank(questionnaire, reasoner, goals, tries.suppose, about, closed)
-        self._last = tries, ranked
+            ranked = rank(questionnaire, reasoner, goals, simulator.suppose, about, closed)
+        self._last = simulator, ranked
         return ranked

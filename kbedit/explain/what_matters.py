@@ -6,7 +6,7 @@ from typing import NamedTuple
 from kbedit.belief.ranges import UNKNOWN, Belief, Range, show_probability
 from kbedit.belief.trials import is_moderate, range_from_trials, trials_from_range
 from kbedit.explain.analysis.dependencies import Dependencies
-from kbedit.explain.questions.information import distance
+from kbedit.explain.questions.judging import distance
 from kbedit.explain.questions.questionnaire import Questionnaire, has_value
 from kbedit.explain.questions.ranking import Question, rank
 from kbedit.explain.wording import Explanation, Line, with_all_trials

@@ -128,6 +128,103 @@ def test_a_lead_is_followed_before_a_goal_that_nothing_points_to():
     assert list(asked(rules, a=True)) == ["b", "c"]
 
 
+WARD = 'goal close_ward "Close the ward"\n'
+
+
+def test_a_goal_with_no_subject_asks_about_the_case():
+    rules = 'input fever(?p) "Is there a fever?"\nfever(?p) -> close_ward [0.8, 1]'
+    (fever,) = asked(WARD + rules).values()
+    assert (fever.text, fever.kind, str(fever.topic)) == (
+        "Is there a fever?",
+        "yes/no",
+        "fever(Ann)",
+    )
+    rules = "input temp(?p, 30 to 45)\ntemp(?p, ?t) & ?t > 39 -> close_ward [0.8, 1]"
+    low, high = tried(asked(WARD + rules)["temp"])
+    assert low <= 39 < high
+
+
+DRUGS = """\
+input takes(?p, ?d) "Does ?p take ?d?"
+input allergic(?p, ?d) "Is ?p allergic to ?d?"
+goal bleed(?p)
+goal caution(?p)
+nsaid(Aspirin)
+takes(?p, ?d) & nsaid(?d) -> bleed(?p) [0.3, 1]
+allergic(?p, ?d) -> caution(?p)
+"""
+
+
+def texts(case):
+    return {(each.text, each.kind) for each in case.questions()}
+
+
+@pytest.mark.parametrize("answer", [True, False])
+def test_a_name_is_asked_for_only_where_the_base_lists_none(answer):
+    case, allergy = case_on(DRUGS), ("Is Ann allergic to …?", "choice")
+    assert texts(case) == {("Does Ann take Aspirin?", "yes/no"), allergy}
+    case.answer("takes(Ann, Aspirin)", answer)
+    assert texts(case) == {allergy}
+    case.answer("allergic", "Latex")
+    assert (texts(case), case.belief("caution").low) == (set(), 1)
+
+
+def test_a_value_that_a_rule_names_takes_its_place_in_the_question():
+    case = case_on('input takes(?p, ?d) "Does ?p take ?d?"\ntakes(?p, Zinc) -> g(?p)')
+    assert texts(case) == {("Does Ann take Zinc?", "yes/no")}
+
+
+def test_a_name_may_be_asked_for_in_the_first_place():
+    case = case_on("input parent(?q, ?p)\ninput ill(?p)\nparent(?q, ?p) & ill(?q) -> risk(?p)")
+    (parent,) = case.questions()
+    case.answer(parent, "Eve")
+    assert case.questions()[0].name == "ill(Eve)"
+
+
+def test_a_question_behind_a_loop_is_found():
+    rules = """\
+goal refer(?p)
+goal measles(?p)
+fever(?p) -> refer(?p)
+rash(?p) -> refer(?p)
+contact(?p) -> rash(?p) [0.5, 1]
+measles(?p) -> rash(?p) [0.9, 1]
+rash(?p) -> measles(?p) [0.6, 1]
+"""
+    assert list(asked(rules, fever=True)) == ["contact"]
+
+
+def test_a_reading_that_leads_to_alternatives_is_tried_on_each_side():
+    rules = "goal g(?p)\ninput t(?p, 0 to 50)\nt(?p, ?v) & ?v > 39 -> g(?p) | h(?p)\nnot h(Ann)"
+    low, high = tried(asked(rules)["t"])
+    assert low <= 39 < high
+
+
+def test_a_narrow_window_is_found():
+    rules = "input t(?p, 30 to 45)\nt(?p, ?t) & (?t - 37) * (?t - 37) < 0.25 -> normal(?p)"
+    assert [each.value for each in asked(rules)["t"].outcomes if each.beliefs] == [37]
+
+
+def test_a_certainty_is_still_asked_about_while_an_answer_could_contradict_it():
+    assert list(asked("a(?p) -> g(?p)\nb(?p) -> not g(?p)", a=True)) == ["b"]
+    assert asked("a(?p) -> g(?p)\nb(?p) -> not g(?p) [0.9, 1]", a=True) == {}
+
+
+def test_a_value_that_is_not_listed_is_tried_too():
+    rules = "input job(?p, {Cook, Vet, ...})\njob(?p, ?j) & ?j != Cook & ?j != Vet -> other(?p)"
+    assert list(asked(rules)) == ["job"]
+
+
+def test_answers_that_could_never_come_together_are_not_asked_for():
+    assert asked("a(?p) & b(?p) -> m(?p)\nm(?p) & not a(?p) -> g(?p)") == {}
+
+
+def test_no_assurance_is_given_where_one_question_could_not_ask_for_the_answer():
+    case = case_on("input dose(?p, ?drug, number)\ndose(?p, ?d, ?n) & ?n > 5 -> review(?p)")
+    with pytest.warns(UserWarning, match="could not try every answer"):
+        assert case.questions() == []
+
+
 INPUTS = "abcd"
 
 

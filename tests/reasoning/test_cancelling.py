@@ -9,8 +9,8 @@ import pytest
 
 from kbedit.bayes.factors import Factor, product
 from kbedit.explain.graphs.layout import layered_layout
-from kbedit.explain.questions.open_topics import OpenTopics
 from kbedit.explain.questions.questionnaire import Questionnaire
+from kbedit.explain.questions.relevance import Relevance
 from kbedit.language import edits
 from kbedit.language.document.document import Document
 from kbedit.language.parsing.parser import parse_query
@@ -176,6 +176,6 @@ def test_questions_are_sought_among_thousands_of_atoms_in_parts():
 
     def seek(progress):
         reasoner.progress = progress
-        OpenTopics(questionnaire, reasoner, [Atom("found")], frozenset())
+        Relevance(questionnaire, reasoner, [Atom("found")], frozenset())
 
     assert longest_share(seek) < 0.3

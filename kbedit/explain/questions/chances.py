@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, cast
 
-from kbedit.explain.questions.open_topics import Use
-from kbedit.explain.questions.prospects import ANY, apart, as_pattern
+from kbedit.conditions.comparisons import passes
+from kbedit.explain.questions.prospects import ANY, as_pattern, as_query
 from kbedit.explain.questions.questionnaire import Questionnaire, RuleFamily
-from kbedit.explain.questions.readings import passes
+from kbedit.explain.questions.relevance import Use
 from kbedit.language.syntax.conditions import comparisons, literals
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute
@@ -30,19 +30,19 @@ class Chances:
 
     def __init__(self, questionnaire: Questionnaire, reasoner: Reasoner) -> None:
         self._questionnaire, self._reasoner = questionnaire, reasoner
-        self._tallies: dict[int, _Tally] = {}  # by the identity of a route's list of rules
+        self._tallies: dict[int, _Tally] = {}  # by the identity of a family's list of rules
 
     def of(self, topic: Atom, answers: Sequence[Answer], uses: Iterable[Use]) -> list[float] | None:
         """None if neither counts nor beliefs say."""
         if stated := self._believed(topic, answers):
             return stated
         groups: defaultdict[tuple[Atom, frozenset[Literal]], list[_Class]] = defaultdict(list)
-        for route, rules, way in uses:
-            own = [p for p in literals(route.premises) if self._is_about(p, way.bindings, topic)]
-            if len(own) == 1 and (tally := self._tally(route, rules)):
-                others = frozenset(literals(route.premises)) - {own[0]}
-                members = _members(own[0], route, way.bindings, answers)
-                groups[as_pattern(route.head, way.bindings), others].append((members, tally))
+        for family, rules, match in uses:
+            own = [p for p in literals(family.premises) if self._is_about(p, match.bindings, topic)]
+            if len(own) == 1 and (tally := self._tally(family, rules)):
+                others = frozenset(literals(family.premises)) - {own[0]}
+                members = _members(own[0], family, match.bindings, answers)
+                groups[as_pattern(family.head, match.bindings), others].append((members, tally))
         if not groups:
             return None
         # The narrowest class that the case is known to be in, and then the best counted.
@@ -50,9 +50,9 @@ class Chances:
             groups, key=lambda k: (len(k[1]), sum(sum(t.values()) for _, t in groups[k]))
         )
         classes = groups[head, others]
-        for route, rules in self._questionnaire.routes[signature(head)].items():
-            if len(route.premises) == len(others) and others.issuperset(route.premises):
-                classes.append((frozenset(range(len(answers))), self._tally(route, rules)))
+        for family, rules in self._questionnaire.families[signature(head)].items():
+            if len(family.premises) == len(others) and others.issuperset(family.premises):
+                classes.append((frozenset(range(len(answers))), self._tally(family, rules)))
         return self._mixed(head, _shared_out(classes, len(answers)))
 
     def _believed(self, topic: Atom, answers: Sequence[Answer]) -> list[float] | None:
@@ -69,11 +69,11 @@ class Chances:
         atom = self._questionnaire.topic_of(as_pattern(premise.atom, bindings))
         return atom == topic
 
-    def _tally(self, route: RuleFamily, rules: list[Rule]) -> _Tally:
+    def _tally(self, family: RuleFamily, rules: list[Rule]) -> _Tally:
         if id(rules) in self._tallies:
             return self._tallies[id(rules)]
         tally = self._tallies[id(rules)] = {}
-        is_attribute, most = self._questionnaire.vocabulary.is_attribute(route.head), 0
+        is_attribute, most = self._questionnaire.vocabulary.is_attribute(family.head), 0
         for rule in rules:
             successes, trials = (
                 self._reasoner.standing(rule).counts
@@ -94,7 +94,7 @@ class Chances:
         now: dict[Answer, float] = {}
         for value in counts.keys() - {""}:
             atom = head.with_value(value) if is_attribute else head
-            belief = self._reasoner.belief(apart(atom) if ANY in atom.args else atom)
+            belief = self._reasoner.belief(as_query(atom) if ANY in atom.args else atom)
             if belief.c or belief.d:
                 now[value] = belief.range.middle
         if len(now) < len(counts) - 1:  # nothing is believed yet, so only the counts are used
@@ -110,7 +110,7 @@ class Chances:
 
 
 def _members(
-    premise: Literal, route: RuleFamily, bindings: Any, answers: Sequence[Answer]
+    premise: Literal, family: RuleFamily, bindings: Any, answers: Sequence[Answer]
 ) -> frozenset[int]:
     def meets(answer: Answer) -> bool:
         if premise.form is Form.KNOWN:
@@ -119,8 +119,8 @@ def _members(
             return answer == (premise.form is Form.TRUE)
         if not isinstance(value := premise.atom.args[-1], Variable):
             return (answer == value) == (premise.form is Form.TRUE)
-        tests = (substitute(test, bindings) for test in comparisons(route.premises))
-        return all(passes(test, answer) for test in tests if test.variables())
+        tests = (substitute(test, bindings) for test in comparisons(family.premises))
+        return all(passes(test, answer) for test in tests if len(set(test.variables())) == 1)
 
     return frozenset(place for place, answer in enumerate(answers) if meets(answer))
 

@@ -1,12 +1,12 @@
 """What the answers to one question would tell about the goals, in bits and in words."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
+from math import log2
 from typing import NamedTuple
 
 from kbedit.belief.ranges import UNKNOWN, Belief
 from kbedit.explain.questions.chances import Answer
-from kbedit.explain.questions.information import best_guess, distance, information, worth
 from kbedit.explain.questions.questionnaire import VALUE, Questionnaire, has_value
 from kbedit.explain.wording import listed
 from kbedit.language.syntax.terms import Atom, Constant
@@ -15,6 +15,9 @@ _GOALS_NAMED = 2
 # The weight of a goal that nothing points to yet. Its middle is a half only for want of evidence,
 # and an interview should follow its leads first.
 _UNSUSPECTED = 0.25
+# An answer that moves a goal alike whichever way it goes has no mutual information, but is of use.
+_WORTH_OF_ANY_MOVE = 0.01
+_NO_EFFECT = 1e-9
 
 
 class AnswerEffect(NamedTuple):
@@ -34,14 +37,12 @@ class Judge:
             self._group(atom)
 
     def of(self, topic: Atom, outcomes: Sequence[AnswerEffect]) -> tuple[float, str]:
-        """What the answer is worth, and in words; or nothing if no goal but itself would move."""
+        """Return the question's worth and what it tells, or nothing if it moves no other goal."""
         moves: defaultdict[Atom, float] = defaultdict(float)
         for _, chance, beliefs in outcomes:
-            for atom, belief in beliefs.items():
-                was = self._now.get(atom, UNKNOWN)
-                clash = (belief.status == "contradiction") != (was.status == "contradiction")
-                if (move := distance(belief, was) or clash) and self._group(atom) != topic:
-                    moves[self._group(atom)] += chance * move
+            for group, move in self._moves(beliefs):
+                if group != topic:
+                    moves[group] += chance * move
         told = sorted(
             ((*self._told(group, outcomes, move), group) for group, move in moves.items()),
             key=lambda each: (-round(each[0], 9), str(each[2])),
@@ -49,6 +50,17 @@ class Judge:
         if not told:
             return 0.0, ""
         return sum(each[0] for each in told), self._words(topic, told, outcomes)
+
+    def moves_another(self, topics: Container[Atom], beliefs: Mapping[Atom, Belief]) -> bool:
+        """Whether these beliefs move any goal but the very topics that were answered."""
+        return any(group not in topics for group, _ in self._moves(beliefs))
+
+    def _moves(self, beliefs: Mapping[Atom, Belief]) -> Iterator[tuple[Atom, float]]:
+        for atom, belief in beliefs.items():
+            was = self._now.get(atom, UNKNOWN)
+            clash = (belief.status == "contradiction") != (was.status == "contradiction")
+            if move := distance(belief, was) or clash:
+                yield self._group(atom), move
 
     def _group(self, atom: Atom) -> Atom:
         if atom not in self._groups:
@@ -60,16 +72,16 @@ class Judge:
     def _told(
         self, group: Atom, outcomes: Sequence[AnswerEffect], move: float
     ) -> tuple[float, tuple[Atom, ...]]:
-        """Its worth for one goal, and the two rivals that it best tells apart."""
+        """Return the worth for one goal, and the two rivals that it best tells apart."""
         atoms, predicate = list(self._rivals[group]), self._questionnaire.vocabulary.of(group)
         is_closed = bool(has_value(group) and predicate and predicate.is_closed)
         is_closed &= bool(predicate and len(atoms) == len(predicate.values))
         guesses = [
-            best_guess([o.beliefs.get(a) or self._now.get(a, UNKNOWN) for a in atoms], is_closed)
+            _best_guess([o.beliefs.get(a) or self._now.get(a, UNKNOWN) for a in atoms], is_closed)
             for o in outcomes
         ]
-        shares = information([each.chance for each in outcomes], guesses)
-        bits = worth(sum(shares), move)
+        shares = _information([each.chance for each in outcomes], guesses)
+        bits = _worth(sum(shares), move)
         if all(self._now.get(atom, UNKNOWN) == UNKNOWN for atom in atoms):
             bits *= _UNSUSPECTED
         if len(atoms) < 2 or len(guesses) < 2:
@@ -102,3 +114,32 @@ class Judge:
             return f"{'would' if all(settling) else 'could'} settle {names[0]}"
         more = [f"{len(names) - _GOALS_NAMED} more"] * (len(names) > _GOALS_NAMED)
         return f"would bear on {listed(names[:_GOALS_NAMED] + more)}"
+
+
+def distance(one: Belief, other: Belief) -> float:
+    """Return the mean of how far low and high move, unless that may be the noise of an estimate."""
+    apart = (abs(one.c - other.c) + abs(one.d - other.d)) / 2
+    return apart if apart > max(_NO_EFFECT, 3 * (one.error + other.error)) else 0.0
+
+
+def _best_guess(beliefs: Sequence[Belief], is_closed: bool) -> list[float]:
+    """Return the chances of rival values, from their middles. Unless closed, "none" comes last."""
+    middles = [belief.range.middle for belief in beliefs]
+    if not is_closed:
+        middles.append(max(1 - sum(middles), 0.0))
+    total = sum(middles)
+    return [middle / total if total else 1 / len(middles) for middle in middles]
+
+
+def _information(chances: Sequence[float], outcomes: Sequence[Sequence[float]]) -> list[float]:
+    """Return each value's share of the mutual information between the answer and the goal."""
+    shares = []
+    for after in zip(*outcomes, strict=True):
+        pairs = [(chance, p) for chance, p in zip(chances, after, strict=True) if chance * p]
+        mean = sum(chance * p for chance, p in pairs)
+        shares.append(max(sum(chance * p * log2(p / mean) for chance, p in pairs), 0.0))
+    return shares
+
+
+def _worth(bits: float, expected_move: float) -> float:
+    return bits if bits > _NO_EFFECT else _WORTH_OF_ANY_MOVE * expected_move

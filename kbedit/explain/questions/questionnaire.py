@@ -1,20 +1,26 @@
 """What a base can ask and report, and the rules that lie between."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Belief
 from kbedit.belief.totals import Totals
-from kbedit.language.syntax.conditions import atoms_in
+from kbedit.conditions.domains import Domains
+from kbedit.conditions.scores import ScoreBounds
+from kbedit.language.syntax.conditions import atoms_in, negate
 from kbedit.language.syntax.model_statements import Observation, Table
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Fact, Override, Rule, Statement
+from kbedit.language.syntax.substitution import substitute_atom
 from kbedit.language.syntax.terms import (
     Atom,
     Condition,
     Constant,
     Form,
+    Literal,
     Signature,
     Variable,
     signature,
@@ -22,9 +28,14 @@ from kbedit.language.syntax.terms import (
 from kbedit.language.vocabulary.predicates import Predicate
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.reasoning.reasoner import Reasoner
+from kbedit.walks import reachable
 
-# A *topic* is what one question is about: a ground atom, or an atom with this for its value.
+# A *topic* is what one question is about: a ground atom, or one with this for the argument asked.
 VALUE = Variable("value")
+# In the head of a family of rules, this stands for any of the values that rules name.
+NAMED_VALUE = Variable("named value")
+
+_BLANK = "…"
 
 Finding = Fact | Observation
 
@@ -32,10 +43,18 @@ Finding = Fact | Observation
 class RuleFamily(NamedTuple):
     """The rules that share their conditions and their head, as the rates of one class do."""
 
-    head: Atom  # an attribute's has VALUE, since a rule for one value moves them all
+    head: Atom
     premises: tuple[Condition, ...]
     exceptions: tuple[tuple[Condition, ...], ...]
     forms: frozenset[Form]  # whether it can make the head true, false or either
+    certain_forms: frozenset[Form]  # which of those it may do with certainty
+
+    @property
+    def is_certain(self) -> bool:
+        return len(self.certain_forms) == 1
+
+    def atoms_read(self) -> list[Atom]:
+        return atoms_in([*self.premises, *(part for each in self.exceptions for part in each)])
 
 
 class Questionnaire:
@@ -45,21 +64,24 @@ class Questionnaire:
         statements = list(statements)
         self.vocabulary = Vocabulary(statements)
         self.scores = {signature(s.head): s for s in statements if isinstance(s, Score)}
-        self.has_overrides = any(isinstance(each, Override) for each in statements)
-        self.routes: defaultdict[Signature, dict[RuleFamily, list[Rule]]] = defaultdict(dict)
+        domains = Domains(statements)
+        self._bounds = {key: ScoreBounds(each, domains) for key, each in self.scores.items()}
+        self.stated = {certain_literal(each) for each in statements if isinstance(each, Fact)}
+        self.overridden: set[Signature] = set()  # what the loser of some `overrides` concludes
+        self.families: defaultdict[Signature, dict[RuleFamily, list[Rule]]] = defaultdict(dict)
+        self.constraints: dict[Signature, list[Rule]] = {}  # and alternatives, by what they tie
         self.parents: dict[str, list[str]] = {}  # of a model's variables
-        self.constraints: list[Rule] = []  # alternatives too
+        self.model_neighbours: defaultdict[str, set[str]] = defaultdict(set)  # they share a table
+        losers = {each.loser for each in statements if isinstance(each, Override)}
         for each in statements:
+            if losers and isinstance(each, Fact | Rule) and each.name in losers:
+                self.overridden.update(map(signature, atoms_in(each.conclusions)))
             if isinstance(each, Rule):
-                if len(each.conclusions) != 1:
-                    self.constraints.append(each)
-                else:
-                    route = self._route(each)
-                    self.routes[signature(route.head)].setdefault(route, []).append(each)
+                self._add_rule(each)
             elif isinstance(each, Table):
-                for name in each.variables:
-                    self.parents[name] = [v for v in (*each.parents, *each.variables) if v != name]
-        self.model_inputs = [each for each in self.vocabulary.inputs if each.is_model_variable]
+                self._add_table(each)
+        variables = (each for each in self.vocabulary if each.is_model_variable)
+        self.model_topics = {each.name: self.pattern(each, "") for each in variables}
         self.goals = self.vocabulary.goals
         if not any(each.declaration for each in self.goals):
             self.goals += self._causes()
@@ -73,7 +95,7 @@ class Questionnaire:
         return [self.pattern(each, subject) for each in self.goals]
 
     def pattern(self, predicate: Predicate, subject: Constant) -> Atom:
-        """About this subject, with a variable for each other argument."""
+        """Return its atom about this subject, with a variable for each other argument."""
         subjects = (subject, *predicate.subjects[1:]) if predicate.subjects else ()
         return predicate.atom(*subjects, *[VALUE] * predicate.has_value)
 
@@ -86,52 +108,107 @@ class Questionnaire:
             return atom.with_value(VALUE)
         return atom
 
+    def asks_for_a_name(self, topic: Atom) -> bool:
+        """Whether the answer is one name of perhaps several, or none, as for `takes(Ann, ?d)`."""
+        predicate = self.vocabulary.described(topic)
+        has_one_value = predicate.is_attribute or predicate.kind in ("number", "date")
+        return has_value(topic) and not has_one_value
+
+    def is_background(self, atom: Atom) -> bool:
+        """Whether the base's own facts say all that can be known of this predicate.
+
+        An undeclared input that has facts, such as a list of drugs, is taken to be such a table.
+        """
+        return signature(atom) not in self._moved_by_answers
+
     def finding(self, topic: Atom, value: Constant | bool) -> Finding:
-        """The statement that gives this answer. A model's variable is observed, not stated."""
-        fact = Fact(topic, value) if isinstance(value, bool) else Fact(topic.with_value(value))
+        """Return the statement that gives this answer. A model's variable is observed."""
+        if isinstance(value, bool):
+            fact = Fact(topic, value)
+        else:
+            fact = Fact(substitute_atom(topic, {VALUE: value}))
         predicate = self.vocabulary.of(topic)
         return Observation(fact.literal) if predicate and predicate.is_model_variable else fact
 
     def wording(self, topic: Atom, about: Constant | None = None) -> str:
+        """Return the words for a question or a goal, with a blank for an argument that is asked."""
         predicate = self.vocabulary.of(topic)
-        if predicate is None or not has_value(topic):
+        if predicate is None:
             return self.vocabulary.word(topic, about)
-        return predicate.heading(topic.args[:-1], about)
+        declared = predicate.declaration.subjects if predicate.declaration else ()
+        if len(declared) > len(predicate.subjects) and str(declared[-1]) in predicate.label:
+            predicate = replace(predicate, subjects=declared)  # its text has a place for the value
+        elif not has_value(topic):
+            return self.vocabulary.word(topic, about)
+        elif predicate.has_value and topic.args[-1] == VALUE:
+            return predicate.heading(topic.args[:-1], about)
+        elif predicate.has_value:
+            return self.vocabulary.word(substitute_atom(topic, {VALUE: _BLANK}), about)
+        return predicate.heading(substitute_atom(topic, {VALUE: _BLANK}).args, about)
 
     def name(self, topic: Atom, about: Constant | None) -> str:
-        """To answer it by: its predicate's name, where that is enough."""
+        """Return the name to answer it by, which is its predicate's where that is enough."""
         predicate = self.vocabulary.of(topic)
         is_plain = predicate and about is not None and self.pattern(predicate, about) == topic
         return predicate.name if predicate and is_plain else str(topic)
 
+    def bounds(self, score: Atom) -> ScoreBounds:
+        return self._bounds[signature(score)]
+
     def share_of_span(self, score: Atom, totals: Totals) -> Belief:
-        """Where a score's totals lie among all that it can have, to be drawn and weighed."""
-        points = [criterion.points for criterion in self.scores[signature(score)].criteria]
-        least, most = sum(p for p in points if p < 0), sum(p for p in points if p > 0)
+        """Return where a score's totals lie among all that it can have, as if a belief."""
+        unsettled = [False] * len(self.scores[signature(score)].criteria)
+        least, most = map(float, self.bounds(score).totals(unsettled, unsettled))
         ends = totals.least - least, most - totals.greatest
         c, d = (round(end / (most - least or 1), 12) for end in ends)
         return Belief(c, d)
 
-    def ties(self, atom: Atom) -> Iterator[Rule]:
-        """The constraints and alternatives that can pass evidence to it."""
-        for rule in self.constraints:
-            if signature(atom) in map(signature, atoms_in([*rule.premises, *rule.conclusions])):
-                yield rule
+    def _add_rule(self, rule: Rule) -> None:
+        if len(rule.conclusions) == 1:
+            family = self._family(rule)
+            self.families[signature(family.head)].setdefault(family, []).append(rule)
+            return
+        for tied in set(map(signature, atoms_in([*rule.premises, *rule.conclusions]))):
+            self.constraints.setdefault(tied, []).append(rule)
 
-    def _route(self, rule: Rule) -> RuleFamily:
+    def _add_table(self, table: Table) -> None:
+        names = (*table.parents, *table.variables)
+        for name in table.variables:
+            self.parents[name] = [other for other in names if other != name]
+        for name in names:
+            self.model_neighbours[name].update(names)
+
+    def _family(self, rule: Rule) -> RuleFamily:
         (head, form), (stated, counts) = rule.conclusions[0], rule.strength
-        forms = {Form.TRUE, Form.FALSE}
-        if self.vocabulary.is_attribute(head):
+        forms, certain_forms = {Form.TRUE, Form.FALSE}, set()
+        if rule.derivations:
+            certain_forms = forms
+        elif certain := certain_literal(rule):
+            forms = certain_forms = {certain.form}
+        elif self.vocabulary.is_attribute(head):
             if isinstance(head.args[-1], Constant):
-                head = head.with_value(VALUE)
-        elif not (counts or rule.derivations or rule.name) and (not stated or stated.high == 1):
+                head = head.with_value(NAMED_VALUE)
+        elif not (counts or rule.name) and stated and stated.high == 1:
             forms = {form}  # a name would let it have trials, and so count both ways
-        elif rule.strength.is_certain and stated != (0, 0) and not rule.derivations:
-            forms = {form}
-        return RuleFamily(head, rule.premises, rule.exceptions, frozenset(forms))
+        parts = rule.premises, rule.exceptions
+        return RuleFamily(head, *parts, frozenset(forms), frozenset(certain_forms))
+
+    @cached_property
+    def _moved_by_answers(self) -> set[Signature]:
+        readers: defaultdict[Signature, set[Signature]] = defaultdict(set)
+        reads = [(key, f.atoms_read()) for key, each in self.families.items() for f in each]
+        reads += ((key, r.atoms()) for key, rules in self.constraints.items() for r in rules)
+        reads += ((key, score.atoms()) for key, score in self.scores.items())
+        for reader, atoms in reads:
+            for atom in atoms:
+                readers[signature(atom)].add(reader)
+        inputs = ((each, self.pattern(each, "")) for each in self.vocabulary.inputs)
+        usage = self.vocabulary.usage
+        asked = (signature(a) for each, a in inputs if each.declaration or not usage.of(a).facts)
+        return set(reachable(asked, readers.__getitem__))
 
     def _causes(self) -> list[Predicate]:
-        """A model does not say what it is for: take the variables that others depend on."""
+        """Return the variables that others depend on, since a model does not name its goals."""
         causes = {name for names in self.parents.values() for name in names}
         variables = [each for each in self.vocabulary if each.is_model_variable]
         chosen = [each for each in variables if each.name in causes or each.is_read]
@@ -139,4 +216,13 @@ class Questionnaire:
 
 
 def has_value(topic: Atom) -> bool:
-    return topic.args[-1:] == (VALUE,)
+    """Whether the answer is a value, and not a yes or a no."""
+    return VALUE in topic.args
+
+
+def certain_literal(statement: Fact | Rule) -> Literal | None:
+    """Return what the statement concludes with certainty, if anything."""
+    if not statement.strength.is_certain:
+        return None
+    literal = statement.conclusions[0]
+    return negate(literal) if statement.strength.stated == (0, 0) else literal

@@ -2,25 +2,32 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations, islice, product, starmap
+from math import prod
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Belief
+from kbedit.conditions.cells import cells
+from kbedit.conditions.domains import domain_of
 from kbedit.conditions.unification import match
 from kbedit.explain.questions.chances import Answer, Chances
 from kbedit.explain.questions.judging import AnswerEffect, Judge
-from kbedit.explain.questions.open_topics import OpenTopics
+from kbedit.explain.questions.prospects import NO_TOPICS
 from kbedit.explain.questions.questionnaire import (
-    Finding,
+    VALUE,
     Questionnaire,
     has_value,
 )
-from kbedit.explain.questions.readings import ANY_NAME, values_to_try
+from kbedit.explain.questions.relevance import Relevance
 from kbedit.language.syntax.terms import Atom, Constant
-from kbedit.language.vocabulary.predicates import Predicate, ValueKind
+from kbedit.language.vocabulary.predicates import ValueKind
 from kbedit.reasoning.reasoner import Reasoner
 
-# Gives the goals that a further finding would move, and their beliefs then.
-Supposing = Callable[[Finding], Mapping[Atom, Belief]]
+# It is given further findings, and returns the goals that they would move, with their beliefs then.
+Supposing = Callable[..., Mapping[Atom, Belief]]
+
+_MOST_COMBINATIONS = 256  # of answers that move nothing alone
+_MAY_MATTER = "may matter, depending on the answers"
 
 
 @dataclass(frozen=True)
@@ -40,15 +47,17 @@ class Question:
 
 
 class Ranked(NamedTuple):
-    questions: list[Question]  # best first; with none, no answer could change the result
-    is_partial: bool  # there was too much to try it all
-    apart_from: Callable[[Atom], frozenset[Atom]]  # see OpenTopics
+    """With no questions, and unless `is_partial`, no answers could change the result."""
+
+    questions: list[Question]  # best first
+    is_partial: bool  # the search was not complete, so it may have missed a question
+    apart_from: Callable[[Atom], frozenset[Atom]]  # see Relevance
 
 
 def verdict_on(ranked: Ranked, has_skipped: bool) -> str:
-    """What to say when no question is left."""
+    """Return what to say when no question is left."""
     if ranked.is_partial:
-        return "No further question was found, but the base is too large to search it all."
+        return "No further question was found, but the search could not try every answer."
     return f"No {'other ' * has_skipped}answer could change the result."
 
 
@@ -58,8 +67,9 @@ def question_on(questionnaire: Questionnaire, topic: Atom, about: Constant | Non
     name = questionnaire.name(topic, about)
     if not (predicate and has_value(topic)):
         return Question(topic, name, text, "yes/no", (True, False))
-    kind = predicate.kind if predicate.has_value else "choice"
-    return Question(topic, name, text, kind, predicate.values if kind == "choice" else ())
+    if questionnaire.asks_for_a_name(topic):
+        return Question(topic, name, text, "choice", ())
+    return Question(topic, name, text, predicate.kind, predicate.values)
 
 
 def rank(
@@ -71,69 +81,124 @@ def rank(
     closed: Iterable[Atom] = (),
     most: int | None = None,
 ) -> Ranked:
-    """`goals` may hold variables. All that `reasoner` knows is read before anything is supposed."""
-    found = OpenTopics(questionnaire, reasoner, goals, frozenset(closed))
+    """Rank the open questions for these goals, which may hold variables.
+
+    All that `reasoner` knows is read before anything is supposed. With `most`, only that many
+    questions are tried, and one finding at a time.
+    """
+    relevance = Relevance(questionnaire, reasoner, goals, frozenset(closed))
     now = {atom: reasoner.belief(atom) for goal in goals for atom in reasoner.matching(goal)}
-    now |= score_beliefs(questionnaire, reasoner, goals)
-    judge, chances = Judge(questionnaire, now, about), Chances(questionnaire, reasoner)
-    order = {each.name: place for place, each in enumerate(questionnaire.vocabulary)}
-    plans = []
-    for topic in found.topics:
-        predicate = questionnaire.vocabulary.of(topic)
-        assert predicate is not None
-        answers = _answers(predicate, topic, found)
-        weights = chances.of(topic, answers, found.uses[topic])
-        plans.append(((order[predicate.name], str(topic)), topic, answers, weights))
-    plans.sort(key=lambda plan: plan[0])
+    judge = Judge(questionnaire, now | score_beliefs(questionnaire, reasoner, goals), about)
+    plans = _plans(questionnaire, reasoner, relevance)
+    is_partial = relevance.notes.is_partial or len(plans[:most]) < len(plans)
     questions = []
-    for done, (_, topic, answers, weights) in enumerate(plans[:most]):
+    for done, (topic, answers, _, chances) in enumerate(plans[:most]):
         reasoner.progress("Trying answers", done, len(plans))
         outcomes = tuple(
             AnswerEffect(answer, chance, suppose(questionnaire.finding(topic, answer)))
             for answer, chance in zip(
-                answers, weights or [1 / len(answers)] * len(answers), strict=True
+                answers, chances or [1 / len(answers)] * len(answers), strict=True
             )
             if chance
         )
         bits, tells = judge.of(topic, outcomes)
-        partners = found.partners.get(topic, frozenset()) & found.topics
-        if not tells and partners:
-            others = sorted(questionnaire.wording(other, about) for other in partners)
-            count = f"{len(others)} other answers" if others[1:] else f"“{others[0]}”"
-            tells = f"matters together with {count}"
-        if not tells and topic in found.conditions.naming:
-            tells = "may lead to further questions"
-        if tells:
-            question = replace(
-                question_on(questionnaire, topic, about),
-                tells=tells,
-                worth=bits,
-                outcomes=outcomes,
-                has_chances=weights is not None,
-            )
-            # What is being looked for is seldom there to be seen, so it is asked last.
-            is_goal = any(match(goal, topic) is not None for goal in goals)
-            key = (is_goal, -round(bits, 9), 0 if bits else len(partners))
-            questions.append((key, question))
-    questions.sort(key=lambda each: each[0])
-    is_partial = found.conditions.is_partial or len(plans[:most]) < len(plans)
-    return Ranked([question for _, question in questions], is_partial, found.apart_from)
+        question = question_on(questionnaire, topic, about)
+        questions.append(
+            replace(question, tells=tells, worth=bits, outcomes=outcomes, has_chances=bool(chances))
+        )
+    reasons = _indirect_reasons(questionnaire, relevance, about)
+    unjudged = relevance.notes.leading | relevance.notes.entangled
+    if most is None and not any(each.tells or each.topic in unjudged for each in questions):
+        ways = prod(len(plan.answers) + len(plan.rare) + 1 for plan in plans) - 1
+        if ways <= _MOST_COMBINATIONS or not reasons:
+            together = _first_to_move(questionnaire, plans, suppose, judge)
+            reasons = dict.fromkeys(together, _MAY_MATTER) | reasons if together else {}
+            is_partial |= not together and ways > _MOST_COMBINATIONS
+
+    def place(question: Question) -> tuple[bool, float, int]:
+        # What is being looked for is seldom there to be seen, so it is asked last.
+        is_goal = any(match(goal, question.topic) is not None for goal in goals)
+        partners = relevance.partners.get(question.topic, NO_TOPICS) & relevance.topics
+        return is_goal, -round(question.worth, 9), 0 if question.worth else len(partners)
+
+    worded = (q if q.tells else replace(q, tells=reasons.get(q.topic, "")) for q in questions)
+    return Ranked(
+        sorted((q for q in worded if q.tells), key=place), is_partial, relevance.apart_from
+    )
+
+
+class _Plan(NamedTuple):
+    """The answers to try for one question. Between them they have every effect that any can."""
+
+    topic: Atom
+    answers: Sequence[Answer]
+    rare: Sequence[Answer]  # these play no part in the ranking
+    chances: list[float] | None
+
+
+def _plans(questionnaire: Questionnaire, reasoner: Reasoner, relevance: Relevance) -> list[_Plan]:
+    """Return a plan for each open question, in the order of the base."""
+    order = {each.name: place for place, each in enumerate(questionnaire.vocabulary)}
+    chances, described = Chances(questionnaire, reasoner), questionnaire.vocabulary.described
+    plans = []
+    for topic in sorted(relevance.topics, key=lambda t: (order[described(t).name], str(t))):
+        predicate = described(topic)
+        answers: Sequence[Answer] = (True, False)
+        rare: Sequence[Answer] = ()
+        if has_value(topic):
+            is_value = predicate.has_value and topic.args[-1] == VALUE
+            domain = domain_of(predicate) if is_value else None
+            partition = cells(relevance.notes.tests[topic], domain)
+            answers = partition.witnesses()
+            if not partition.is_complete:
+                relevance.notes.entangled.add(topic)
+            if questionnaire.asks_for_a_name(topic):
+                answers = [each for each in answers if each not in predicate.values]
+            elif len(predicate.values) > 1:
+                answers, rare = predicate.values, answers[len(predicate.values) :]
+        plans.append(_Plan(topic, answers, rare, chances.of(topic, answers, relevance.uses[topic])))
+    return plans
+
+
+def _indirect_reasons(
+    questionnaire: Questionnaire, relevance: Relevance, about: Constant | None
+) -> dict[Atom, str]:
+    """Return why each question might be worth asking even if its answer alone moves nothing."""
+    reasons = dict.fromkeys(relevance.notes.entangled & relevance.topics, _MAY_MATTER)
+    leading = relevance.notes.leading & relevance.topics
+    reasons |= dict.fromkeys(leading, "may lead to further questions")
+    for topic in relevance.topics:
+        if others := relevance.partners.get(topic, NO_TOPICS) & relevance.topics:
+            if len(others) > 1:
+                reasons[topic] = f"matters together with {len(others)} other answers"
+            else:
+                other = questionnaire.wording(min(others), about)
+                reasons[topic] = f"matters together with “{other}”"
+    return reasons
+
+
+def _first_to_move(
+    questionnaire: Questionnaire, plans: list[_Plan], suppose: Supposing, judge: Judge
+) -> list[Atom]:
+    """Return the fewest questions whose answers together move a goal, if the budget finds any."""
+    groups = (group for size in range(len(plans)) for group in combinations(plans, size + 1))
+    trials = (
+        {plan.topic: answer for plan, answer in zip(group, answers, strict=True)}
+        for group in groups
+        for answers in product(*([*plan.answers, *plan.rare] for plan in group))
+    )
+    for trial in islice(trials, _MOST_COMBINATIONS):
+        if judge.moves_another(trial, suppose(*starmap(questionnaire.finding, trial.items()))):
+            return list(trial)
+    return []
 
 
 def score_beliefs(
     questionnaire: Questionnaire, reasoner: Reasoner, goals: Iterable[Atom]
 ) -> dict[Atom, Belief]:
-    """Of the goals that are scores."""
+    """Return a belief for each goal that is a score, so that it can be weighed like the rest."""
     return {
         atom: questionnaire.share_of_span(atom, totals)
         for goal in filter(reasoner.is_score, goals)
         for atom, totals in reasoner.scores(goal).items()
     }
-
-
-def _answers(predicate: Predicate, topic: Atom, found: OpenTopics) -> Sequence[Answer]:
-    if not has_value(topic):
-        return True, False
-    values = values_to_try(predicate, found.conditions.tests[topic])
-    # Where rules mention only listed values, an unlisted one is not worth a guess.
-    return values[:-1] if predicate.values[1:] and values[-1] == ANY_NAME else values

@@ -6,12 +6,13 @@ from kbedit.belief.ranges import Belief
 from kbedit.conditions.unification import match
 from kbedit.explain.questions.questionnaire import Finding, Questionnaire
 from kbedit.explain.questions.ranking import score_beliefs
+from kbedit.explain.questions.relevance import is_idle
 from kbedit.language.syntax.statements import Fact, Statement
 from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.reasoner import Reasoner
 
 
-class Tries:
+class AnswerSimulator:
     """`reasoner` has the case open to begin with, and is left with the last answer tried."""
 
     def __init__(
@@ -23,14 +24,17 @@ class Tries:
     ) -> None:
         self._questionnaire, self._reasoner = questionnaire, reasoner
         self._case, self._goals = case, goals
+        self._subject = reasoner.subject
         self._stated = {each.atom for each in case if isinstance(each, Fact)}
-        self._tried: dict[Finding, dict[Atom, Belief]] = {}
+        self._tried: dict[tuple[Finding, ...], dict[Atom, Belief]] = {}
         self._is_goal: dict[Atom, bool] = {}
         self._before = score_beliefs(questionnaire, reasoner, goals)
         self._has_scores = any(map(reasoner.is_score, goals))
         self._moved: dict[Atom, Belief] = {}
 
-    def inherit(self, last: "Tries", apart_from: Callable[[Atom], frozenset[Atom]]) -> None:
+    def inherit(
+        self, last: "AnswerSimulator", apart_from: Callable[[Atom], frozenset[Atom]]
+    ) -> None:
         """Take over the tries that the one answer given since cannot have altered."""
         if last._goals != self._goals:
             return
@@ -40,16 +44,18 @@ class Tries:
             topic_of = self._questionnaire.topic_of
             apart = apart_from(topic_of(new.atom))
             self._tried = {
-                f: m for f, m in last._tried.items() if topic_of(f.literal.atom) in apart
+                findings: moved
+                for findings, moved in last._tried.items()
+                if all(topic_of(each.literal.atom) in apart for each in findings)
             }
 
-    def suppose(self, finding: Finding) -> dict[Atom, Belief]:
-        """The goals that it would move, and their beliefs then."""
-        if self._is_idle(finding):
+    def suppose(self, *findings: Finding) -> dict[Atom, Belief]:
+        """Return the goals that these further findings would move, with their beliefs then."""
+        if all(map(self._is_idle, findings)):
             return {}
-        if finding not in self._tried:
+        if findings not in self._tried:
             # Each try replaces the last, and the reasoner reports the difference from that.
-            for atom, old, new in self._reasoner.open_case([*self._case, finding]):
+            for atom, old, new in self._reasoner.open_case([*self._case, *findings]):
                 if atom not in self._is_goal:
                     self._is_goal[atom] = any(match(goal, atom) is not None for goal in self._goals)
                 if self._is_goal[atom]:
@@ -58,22 +64,9 @@ class Tries:
             if self._has_scores:
                 self._moved |= score_beliefs(self._questionnaire, self._reasoner, self._goals)
             self._moved = {a: b for a, b in self._moved.items() if b != self._before.get(a)}
-            self._tried[finding] = dict(self._moved)
-        return self._tried[finding]
+            self._tried[findings] = dict(self._moved)
+        return self._tried[findings]
 
     def _is_idle(self, finding: Finding) -> bool:
-        """A "no" changes nothing where nothing supports the input and only its truth is read."""
-        if not isinstance(finding, Fact) or finding.positive:
-            return False
-        questionnaire, use = (
-            self._questionnaire,
-            self._questionnaire.vocabulary.usage.of(finding.atom),
-        )
-        is_believed = use.is_concluded or use.has_base_rate or use.facts
-        return not (
-            is_believed
-            or use.is_read_negatively
-            or questionnaire.scores
-            or questionnaire.constraints
-            or finding.atom in self._stated
-        )
+        is_new = finding.literal.atom not in self._stated
+        return is_new and is_idle(self._questionnaire, finding, self._subject)

@@ -1,0 +1,337 @@
+"""Which inputs can bear on a goal. This is the one place that decides it.
+
+Each channel by which evidence reaches an atom is a method that `Relevance._prospects` calls: an
+answer, a rule, a base rate, a constraint, a model. A new channel needs a new method there.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from kbedit.explain.questions.matching import Match, Matcher
+from kbedit.explain.questions.prospects import (
+    ANY,
+    EITHER,
+    NO_TOPICS,
+    Evidence,
+    Outlook,
+    Prospect,
+    Search,
+    SearchNotes,
+    Topics,
+    as_pattern,
+    as_query,
+    merged,
+    needs_of,
+)
+from kbedit.explain.questions.questionnaire import (
+    NAMED_VALUE,
+    VALUE,
+    Finding,
+    Questionnaire,
+    RuleFamily,
+    has_value,
+)
+from kbedit.language.syntax.conditions import atoms_in
+from kbedit.language.syntax.statements import Fact, Rule
+from kbedit.language.syntax.terms import (
+    Atom,
+    Constant,
+    Expression,
+    Form,
+    Literal,
+    Variable,
+    signature,
+)
+from kbedit.language.vocabulary.predicates import Predicate
+from kbedit.reasoning.reasoner import Reasoner
+from kbedit.walks import reachable
+
+_MOST_PATTERNS = 20_000
+_MOST_PASSES = 20
+_SOMEONE = "someone"  # stands for the subject where no case is open
+
+Use = tuple[RuleFamily, list[Rule], Match]
+
+
+class Relevance:
+    """Works back from the goals to the open questions, which are `topics`.
+
+    Unless `notes.is_partial`, no other question can move a goal, whatever is answered to these,
+    except those that the answer to a `notes.leading` topic raises. Some of `topics` may turn out
+    not to matter. The `closed` topics are not to be asked, though they may be unknown.
+    """
+
+    def __init__(
+        self,
+        questionnaire: Questionnaire,
+        reasoner: Reasoner,
+        goals: Iterable[Atom],
+        closed: Topics,
+    ) -> None:
+        self._questionnaire, self._reasoner, self._closed = questionnaire, reasoner, closed
+        self._subject = _SOMEONE if reasoner.subject is None else reasoner.subject
+        self.notes = SearchNotes()
+        self._outlook = Outlook(questionnaire, reasoner, self.notes)
+        self._matcher = Matcher(questionnaire, reasoner, self.notes)
+        self.partners: dict[Atom, Topics] = {}  # the fewest others that some rule needs with it
+        self.uses: defaultdict[Atom, list[Use]] = defaultdict(list)  # where it is all that lacks
+        self._found: dict[Atom, list[Prospect]] = {}
+        self._assumed: dict[Atom, list[Prospect]] = {}  # of the patterns that lie on loops
+        self._patterns_visited = 0
+        self._goals = self._fixed_point([as_pattern(goal, {}) for goal in goals])
+        prospects = [each for prospects in self._goals for each in prospects]
+        self.notes.entangled |= self.notes.topics_in(a for each in prospects for a in each.args)
+        needs = needs_of(prospects)
+        askable = [topic for topic in needs if ANY not in topic.args]
+        self.notes.is_partial |= len(askable) < len(needs)
+        # Nobody is asked "Is Ann the mother of Ann?" beside "Who is the mother of Ann?".
+        asked = needs | closed
+        self.topics = frozenset(
+            topic
+            for topic in askable
+            if topic.args != (self._subject, self._subject) or topic.with_value(VALUE) not in asked
+        )
+
+    def apart_from(self, topic: Atom) -> Topics:
+        """Return the topics that share no goal with this one, so that it cannot alter theirs."""
+        if self.notes.is_partial or topic in self.notes.leading or topic not in self.topics:
+            return NO_TOPICS
+        shared = NO_TOPICS
+        for prospects in self._goals:
+            if any(topic in each.needs for each in prospects):
+                are_distinct = all(isinstance(a, Constant) for p in prospects for a in p.args)
+                shared |= needs_of(p for p in prospects if topic in p.needs or not are_distinct)
+        return self.topics - shared
+
+    def _fixed_point(self, goals: list[Atom]) -> list[list[Prospect]]:
+        """Search again until what was assumed of each loop covers what was found of it."""
+        for _ in range(_MOST_PASSES):
+            self._found, self.partners = {}, {}
+            self.uses.clear()
+            self._matcher.forget()
+            found = [self._solve(goal) for goal in goals]
+            assumed = {
+                p: merged([*old, *self._found.get(p, ())]) for p, old in self._assumed.items()
+            }
+            if assumed == self._assumed or self.notes.is_partial:
+                return found
+            self._assumed = assumed
+        self.notes.is_partial = True
+        return found
+
+    def _solve(self, goal: Atom) -> list[Prospect]:
+        stack: dict[Atom, Search[list[Prospect]]] = {}
+        wanted: Atom | None = goal
+        answer: list[Prospect] | None = None
+        while True:
+            if wanted in stack:
+                if wanted not in self._assumed:
+                    self._assumed[wanted] = merged(self._outlook.of(wanted, []))
+                answer = self._assumed[wanted]
+            elif wanted is not None and (answer := self._found.get(wanted)) is None:
+                self._patterns_visited += 1
+                if self._patterns_visited > _MOST_PATTERNS:
+                    self.notes.is_partial, answer = True, [Prospect(wanted.args, EITHER, NO_TOPICS)]
+                else:
+                    self._reasoner.progress("Looking for questions", self._patterns_visited, 0)
+                    stack[wanted] = self._prospects(wanted)
+            if not stack:
+                return answer or []
+            search = next(reversed(stack.values()))
+            try:
+                wanted = next(search) if answer is None else search.send(answer)
+            except StopIteration as end:
+                wanted, answer = None, end.value
+                self._found[stack.popitem()[0]] = end.value
+
+    def _prospects(self, pattern: Atom) -> Search[list[Prospect]]:
+        predicate = self._questionnaire.vocabulary.described(pattern)
+        if signature(pattern) in self._questionnaire.scores:
+            needs = needs_of((yield from self._matcher.criteria(pattern)))
+            self._note_partners(needs)
+            return [Prospect(pattern.args, EITHER, needs)]
+        if predicate.is_attribute and pattern.args[-1] != ANY:
+            return self._outlook.of_one_value(pattern, (yield pattern.with_value(ANY)))
+        evidence: list[Evidence] = []
+        families = self._questionnaire.families.get(signature(pattern), {})
+        for family, rules in families.items():
+            evidence += yield from self._from_rules(family, rules, pattern)
+        concluded = needs_of(each.prospect for each in evidence)
+        evidence += yield from self._from_base_rates(pattern)
+        for rule in self._questionnaire.constraints.get(signature(pattern), ()):
+            evidence += yield from self._from_constraint(rule, pattern)
+        if predicate.is_model_variable:
+            evidence += self._from_model(predicate, pattern)
+        elif predicate.purpose == "input":
+            evidence += self._from_answers(predicate, pattern, concluded)
+        return self._outlook.of(pattern, evidence)
+
+    def _from_answers(
+        self, predicate: Predicate, pattern: Atom, concluded: Topics
+    ) -> Iterator[Evidence]:
+        """`concluded` holds the questions that could move this input through its own rules."""
+        topic = self._questionnaire.topic_of(pattern)
+        is_guess = bool(predicate.subjects) and topic.args[0] == ANY
+        if is_guess := is_guess and self._subject not in topic.args:
+            topic = Atom(topic.predicate, (self._subject, *topic.args[1:]))
+        topics = [topic]
+        if topic.args.count(ANY) == 1 and not has_value(topic):
+            listed = predicate.values if topic.args[-1] == ANY else ()
+            unnamed = Atom(topic.predicate, tuple(VALUE if a == ANY else a for a in topic.args))
+            topics = [*map(topic.with_value, listed), unnamed]
+        for topic in (each for each in topics if each not in self._closed):
+            is_name = self._questionnaire.asks_for_a_name(topic)
+            is_unaskable = ANY in topic.args
+            if is_name or is_unaskable or not self._is_certain(topic):
+                needs = frozenset([topic])
+            else:  # it becomes a question only if another answer takes its certainty back
+                needs = concluded
+                self.notes.leading |= concluded
+            reading = Variable(f"reading of {topic}")
+            if has_value(topic):
+                self.notes.readings[reading] = topic
+            if is_name:
+                self.notes.entangled.add(topic)
+            args = tuple(reading if each == VALUE else each for each in topic.args)
+            is_vague = is_guess or is_name or is_unaskable
+            yield Evidence(Prospect(args, EITHER, needs, is_vague=is_vague))
+
+    def _from_rules(
+        self, family: RuleFamily, rules: list[Rule], pattern: Atom
+    ) -> Search[list[Evidence]]:
+        found: list[Evidence] = []
+        if (start := _fitting(family.head, pattern)) is None:
+            return found
+        for match in (yield from self._matcher.matches(family.premises, start)):
+            needs, is_sure = match.needs, match.is_sure and family.is_certain
+            for exception in family.exceptions:
+                matches = yield from self._matcher.matches(exception, Match(match.bindings))
+                if any(each.is_sure for each in matches):
+                    break
+                needs, is_sure = needs | needs_of(matches), is_sure and not matches
+            else:
+                self._note_partners(needs)
+                for topic in match.needs if len(match.needs) == 1 else ():
+                    self.uses[topic].append((family, rules, match))
+                args = tuple(
+                    match.bindings.get(a, ANY)
+                    if isinstance(a, Variable) and a != NAMED_VALUE
+                    else a
+                    for a in family.head.args
+                )
+                prospect = Prospect(args, family.forms, needs, is_sure, match.is_vague)
+                found.append(Evidence(prospect, family.certain_forms))
+        return found
+
+    def _from_base_rates(self, pattern: Atom) -> Search[list[Evidence]]:
+        """A base rate comes to hold of anyone but the subject when an answer mentions them."""
+        families = self._questionnaire.families.get(signature(pattern), {})
+        if all(each.premises or self._is_of_the_subject(each.head, pattern) for each in families):
+            return []
+        is_new = not self._reasoner.matching(as_query(pattern))
+        needs = NO_TOPICS
+        for family in families:
+            if (start := _fitting(family.head, pattern)) is not None:
+                for atom in family.atoms_read():
+                    prospects = yield as_pattern(atom, start.bindings)
+                    needs |= needs_of(each for each in prospects if is_new or not each.is_vague)
+        return [Evidence(Prospect(pattern.args, EITHER, needs))]
+
+    def _is_of_the_subject(self, head: Atom, pattern: Atom) -> bool:
+        pairs = zip(head.args, pattern.args, strict=True)
+        given = {
+            term: arg for term, arg in pairs if isinstance(term, Variable) and term != NAMED_VALUE
+        }
+        return list(given.values()) in ([], [self._reasoner.subject])
+
+    def _from_constraint(self, rule: Rule, pattern: Atom) -> Search[list[Evidence]]:
+        """Whatever moves another atom of a constraint, or of alternatives, may move this one."""
+        found = []
+        conditions = [*rule.premises, *(Literal(a, Form.KNOWN) for a, _ in rule.conclusions)]
+        is_attribute = self._questionnaire.vocabulary.is_attribute(pattern)
+        for own in dict.fromkeys(atoms_in(conditions)):
+            if signature(own) != signature(pattern) or (start := _fitting(own, pattern)) is None:
+                continue
+            is_plain = not is_attribute and ANY not in pattern.args
+            others = [c for c in conditions if not (is_plain and c in _literals_of(own))]
+            for match in (yield from self._matcher.matches(others, start, is_lenient=True)):
+                needs = match.needs
+                for exception in rule.exceptions:
+                    unless = yield from self._matcher.matches(exception, Match(match.bindings))
+                    needs |= needs_of(unless)
+                self._note_partners(needs)
+                args = as_pattern(own, match.bindings).args
+                if is_attribute:  # a reading's own tests already say which of its values clash
+                    args = (*args[:-1], NAMED_VALUE if args[-1] == ANY else args[-1])
+                prospect = Prospect(args, EITHER, needs, is_vague=match.is_vague)
+                found.append(Evidence(prospect, EITHER))
+        return found
+
+    def _from_model(self, variable: Predicate, pattern: Atom) -> Iterator[Evidence]:
+        """An observation may move a variable unless certain ones part them in the moral graph."""
+        questionnaire = self._questionnaire
+
+        def topic(name: str) -> Atom:
+            return questionnaire.model_topics[name]
+
+        def uncertain_neighbours(name: str) -> Iterator[str]:
+            neighbours = questionnaire.model_neighbours.get(name, ())
+            return (each for each in neighbours if not self._is_certain(topic(each)))
+
+        if self._is_certain(topic(variable.name)):
+            return
+        inputs = {each.name for each in questionnaire.vocabulary.inputs}
+        linked = reachable([variable.name], uncertain_neighbours)
+        needs = frozenset(topic(name) for name in linked if name in inputs) - self._closed
+        above = reachable(
+            [variable.name],
+            lambda n: (p for p in questionnaire.parents.get(n, ()) if topic(p) in needs),
+        )
+        together = frozenset(map(topic, above[1:]))
+        for each in together if len(together) > 1 else ():
+            self.partners.setdefault(each, together - {each})
+        yield Evidence(Prospect(pattern.args, EITHER, needs))
+
+    def _is_certain(self, topic: Atom) -> bool:
+        if not has_value(topic):
+            belief = self._reasoner.belief(topic)
+            return max(belief.c, belief.d) >= 1
+        return any(self._reasoner.belief(atom).c >= 1 for atom in self._reasoner.matching(topic))
+
+    def _note_partners(self, needs: Topics) -> None:
+        if len(needs) > 1:
+            needs = needs.difference(self._questionnaire.model_topics.values())
+        for topic in needs if len(needs) > 1 else ():
+            if len(needs) <= len(self.partners.get(topic, needs)):
+                self.partners[topic] = needs - {topic}
+
+
+def is_idle(questionnaire: Questionnaire, finding: Finding, subject: Constant | None) -> bool:
+    """Whether the finding is a "no" that can move nothing, since nothing reads or opposes it."""
+    if not isinstance(finding, Fact) or finding.positive:
+        return False
+    atom, use = finding.atom, questionnaire.vocabulary.usage.of(finding.atom)
+    return not (
+        use.is_concluded
+        or use.has_base_rate
+        or use.facts
+        or use.is_read_negatively
+        or questionnaire.scores
+        or signature(atom) in questionnaire.constraints
+        or set(atom.args) - {subject}  # the mention of someone else can bring in a base rate
+    )
+
+
+def _literals_of(atom: Atom) -> list[Literal]:
+    return [Literal(atom, form) for form in Form]
+
+
+def _fitting(head: Atom, pattern: Atom) -> Match | None:
+    """Return the bindings under which the head fits the pattern, if there are any."""
+    bindings: dict[Variable, Expression] = {}
+    for term, wanted in zip(head.args, pattern.args, strict=True):
+        if wanted != ANY and (
+            (bindings.setdefault(term, wanted) if isinstance(term, Variable) else term) != wanted
+        ):
+            return None
+    return Match(bindings)
