@@ -89,10 +89,6 @@ def denials(questionnaire: Questionnaire, topic: Atom) -> list[Finding]:
     return [Fact(topic.with_value(each), positive=False) for each in values]
 
 
-def takes_several(questionnaire: Questionnaire, topic: Atom) -> bool:
-    return takes_names(questionnaire, topic) and not questionnaire.vocabulary.is_attribute(topic)
-
-
 def takes_names(questionnaire: Questionnaire, topic: Atom) -> bool:
     """Whether the question can be answered with a name that the base does not list."""
     predicate = _asked(questionnaire.vocabulary.described(topic), topic)

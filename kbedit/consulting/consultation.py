@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from kbedit.conditions.unification import match
-from kbedit.consulting.answers import PERHAPS, denials, finding_for, means_none, takes_several
+from kbedit.consulting.answers import PERHAPS, denials, finding_for, means_none
 from kbedit.explain.questions.questionnaire import (
     Finding,
     Questionnaire,
@@ -124,7 +124,7 @@ class Consultation:
 
     def _reopened(self, questionnaire: Questionnaire, topic: Atom) -> "Consultation":
         """Take back the answer. Names already given, where there may be several, are not it."""
-        if takes_several(questionnaire, topic):
+        if questionnaire.asks_for_a_name(topic):
             stated = denials(questionnaire, topic) if topic in self.denied else []
             findings = tuple(each for each in self.findings if each not in stated)
         else:

@@ -30,6 +30,16 @@ def test_yes_is_not_a_name_either(text, name, reply):
     assert said(case) == []
 
 
+def test_a_name_may_be_asked_for_any_argument():
+    text = "input parent(?q, ?p)\ngoal cared_for(?p)\nparent(?q, ?p) -> cared_for(?p)\n"
+    case = kbedit.loads(text).case("Ann")
+    [question] = case.questions()
+    case.answer(question.name, "no")
+    assert (said(case), case.questions()) == ([], [])
+    case.answer(question.name, "Bo")
+    assert (said(case), case.belief("cared_for").low) == (["parent(Bo, Ann)"], 1)
+
+
 def test_no_after_a_name_means_no_other():
     case = kbedit.loads(ALLERGY).case("Ann")
     case.answer("allergic(Ann, ?d)", "Penicillin")
