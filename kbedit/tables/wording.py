@@ -1,9 +1,9 @@
-"""Phrases that the command line and the window share."""
+"""The messages about tables and their scores that the command line and the window share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from kbedit.explain.wording import counted
-from kbedit.language.syntax.statements import UNTRIED, Rule, Statement, Trial
+from kbedit.language.syntax.statements import Rule, Statement
 from kbedit.language.syntax.terms import show_term
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.language.vocabulary.wording import Wording
@@ -21,7 +21,7 @@ SUMMARY_HEADINGS = ("", *OUTCOMES, "best guess right")
 
 
 def percent(share: float) -> str:
-    """Never rounded to 0% or 100%, which would hide the last wrong row."""
+    """Return a percentage. It is never rounded to 0% or 100%, which would hide the last wrong row."""
     if share in (0, 1):
         return f"{share:.0%}"
     return f"{min(max(share, 0.0001), 0.9999):.2%}"
@@ -36,7 +36,7 @@ def guess_text(score: Scorecard) -> str:
 
 
 def summary_row(score: Scorecard) -> tuple[str, ...]:
-    """Under SUMMARY_HEADINGS."""
+    """Return the cells that stand under `SUMMARY_HEADINGS`."""
     return score.method, *(outcome_text(score, each) for each in OUTCOMES), guess_text(score)
 
 
@@ -59,7 +59,7 @@ def rows_text(table: CaseTable, rows: Sequence[int], most: int) -> str:
 
 
 def tally_note(tally: Tally) -> str:
-    """Why storing the counts would leave this rule as it is, if it would."""
+    """Return why storing the counts would leave this rule as it is, if it would."""
     if not tally.counts.trials:
         return "no outcome in the table" if tally.skipped else "never tried"
     if tally.rule.strength.is_counted:
@@ -91,46 +91,9 @@ def offer_note(offer: Offer) -> str:
     return f"covers {counted(offer.explains, 'misjudged row')}{doubt}"
 
 
-def folds_note(score: Scorecard) -> str:
-    """What was done unasked, if anything."""
-    if score.relearnt:
-        return (
-            f"the rules were learnt from this table, so each of {score.folds} folds is scored "
-            "with rules learnt afresh from the others"
-        )
-    if not score.unasked:
-        return ""
-    source = {"rules": "the rules were counted in", "model": "the model was fitted to"}
-    return (
-        f"{source.get(score.method, 'naive Bayes is fitted to')} this table, so each of "
-        f"{score.folds} folds is scored with the counts of the others"
-    )
-
-
 def attribute_note(statements: Sequence[Statement], table: CaseTable, target: Column) -> str:
     """A row has one value of the target, but the base by itself may not know that."""
     for each in undeclared_attributes(statements, table):
         if each.predicate == target.name:
             return f"a row has one {target.name}; for the base to know that too, add `{each}`"
     return ""
-
-
-def score_warnings(scores: Sequence[Scorecard], statements: Sequence[Statement]) -> Iterator[str]:
-    """Why a score may not mean what it seems to."""
-    for score in scores:
-        if score.method == "naive Bayes" and score.folds == 1:
-            yield "without folds, naive Bayes is scored on the rows it was fitted to"
-        elif score.method == "rules" and score.folds == 1 and _awaits_counts(score, statements):
-            yield "a rule at 0 of 0 decides nothing: store its counts first, or score with folds"
-        elif not any(verdict.ranges for verdict in score.verdicts):
-            yield f"on no row is there any evidence about {score.target.name}"
-
-
-def _awaits_counts(score: Scorecard, statements: Sequence[Statement]) -> bool:
-    logged = {each.name for each in statements if isinstance(each, Trial)}
-    return bool(score.having("undecided")) and any(
-        conclusion.atom.predicate == score.target.name
-        for each in statements
-        if isinstance(each, Rule) and each.strength == UNTRIED and each.name not in logged
-        for conclusion in each.conclusions
-    )

@@ -55,7 +55,6 @@ class Scorecard:
     verdicts: Sequence[Verdict]  # for the rows where the target is given, in order
     folds: int = 1
     unasked: bool = False  # the folds, because the numbers came from this table
-    relearnt: bool = False
     learnt_from: OneOf["this table", "some table"] | None = None  # if the rules were learnt
     counts_set_aside: int = 0  # rules whose own counts gave way to those of the folds asked for
 
