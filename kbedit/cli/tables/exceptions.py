@@ -12,8 +12,8 @@ from kbedit.explain.wording import counted
 from kbedit.tables.counting.tallies import rule_label
 from kbedit.tables.learning.exceptions import find_exceptions
 from kbedit.tables.learning.offers import OFFERS, Offer, RuleOffers
+from kbedit.tables.messages import NOTHING_FOUND, NOTHING_OFFERED, offer_note
 from kbedit.tables.storing import adopt, needs_counts
-from kbedit.tables.wording import NOTHING_FOUND, NOTHING_OFFERED, offer_note
 from kbedit.workspace.workspace import Workspace
 
 

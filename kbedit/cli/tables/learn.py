@@ -13,10 +13,10 @@ from kbedit.explain.wording import counted
 from kbedit.knowledge_base import KnowledgeBase
 from kbedit.tables.learning.drafts import MOST_CLASSES, Draft, Learning
 from kbedit.tables.learning.relearning import learning_again
+from kbedit.tables.messages import NOTHING_LEARNT, guess_text
 from kbedit.tables.scoring.folds import USUAL_FOLDS
 from kbedit.tables.scoring.scores import score_learning
 from kbedit.tables.storing import store_draft
-from kbedit.tables.wording import NOTHING_LEARNT, guess_text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

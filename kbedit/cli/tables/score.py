@@ -10,9 +10,7 @@ from kbedit.explain.wording import counted
 from kbedit.formats.grid import error
 from kbedit.language.syntax.terms import show_term
 from kbedit.tables.cases import CaseTable, show_cell
-from kbedit.tables.scoring.caveats import folds_note, score_warnings
-from kbedit.tables.scoring.verdicts import OUTCOMES, Scorecard, Verdict
-from kbedit.tables.wording import (
+from kbedit.tables.messages import (
     SUMMARY_HEADINGS,
     attribute_note,
     ranges_text,
@@ -20,6 +18,8 @@ from kbedit.tables.wording import (
     summary_row,
     value_text,
 )
+from kbedit.tables.scoring.caveats import folds_note, score_warnings
+from kbedit.tables.scoring.verdicts import OUTCOMES, Scorecard, Verdict
 from kbedit.workspace.scoring import explain_verdict, scoring_job
 
 ROWS_LISTED = 12

@@ -11,8 +11,8 @@ from kbedit.explain.wording import counted
 from kbedit.tables.cases import CaseTable
 from kbedit.tables.counting.base_rates import lacking_base_rates
 from kbedit.tables.counting.tallies import Tally, count_trials, rule_label
+from kbedit.tables.messages import NO_RULES, rows_text, tally_note
 from kbedit.tables.storing import LowersTotals, recounts, store_counts
-from kbedit.tables.wording import NO_RULES, rows_text, tally_note
 
 FAILURES_LISTED = 12
 

@@ -16,8 +16,8 @@ from kbedit.language.syntax.statements import Rule
 from kbedit.progress import Progress
 from kbedit.tables.counting.base_rates import BaseRates, lacking_base_rates
 from kbedit.tables.counting.tallies import Tally, count_trials, new_counts, rule_label
+from kbedit.tables.messages import NO_RULES, tally_note
 from kbedit.tables.storing import LowersTotals, recounts, store_counts
-from kbedit.tables.wording import NO_RULES, tally_note
 
 _RULES_LISTED = 8
 

@@ -19,11 +19,11 @@ from kbedit.progress import Progress
 from kbedit.tables.counting.tallies import Tally
 from kbedit.tables.learning.drafts import MOST_CLASSES, Learning, LearntClass, Premises, is_about
 from kbedit.tables.learning.offers import OFFERS
+from kbedit.tables.messages import NOTHING_LEARNT, premises_text, rates_text
 from kbedit.tables.scoring.folds import rows_kept_aside
 from kbedit.tables.scoring.scores import score_held_out
 from kbedit.tables.scoring.verdicts import Scorecard
 from kbedit.tables.storing import is_learnt, store_draft
-from kbedit.tables.wording import NOTHING_LEARNT, premises_text, rates_text
 
 _SCORES_SHOWN = 3
 _OTHER_BASE = "The open base is about something else. Start a new one to learn from this table."

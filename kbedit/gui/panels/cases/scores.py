@@ -21,16 +21,16 @@ from kbedit.language import edits
 from kbedit.language.syntax.model_statements import VariableDeclaration
 from kbedit.progress import Progress
 from kbedit.tables.cases import show_cell
-from kbedit.tables.scoring.caveats import folds_note, score_warnings
-from kbedit.tables.scoring.naive_bayes import fit_naive_bayes
-from kbedit.tables.scoring.verdicts import OUTCOMES, Scorecard, Verdict
-from kbedit.tables.wording import (
+from kbedit.tables.messages import (
     SUMMARY_HEADINGS,
     attribute_note,
     ranges_text,
     summary_row,
     value_text,
 )
+from kbedit.tables.scoring.caveats import folds_note, score_warnings
+from kbedit.tables.scoring.naive_bayes import fit_naive_bayes
+from kbedit.tables.scoring.verdicts import OUTCOMES, Scorecard, Verdict
 from kbedit.workspace.scoring import scoring_job
 
 VIEWS = ("Wrong rows", "Undecided rows", "Confusion matrix", "Ranges against frequencies")
