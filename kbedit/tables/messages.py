@@ -21,7 +21,7 @@ SUMMARY_HEADINGS = ("", *OUTCOMES, "best guess right")
 
 
 def percent(share: float) -> str:
-    """Return a percentage. It is never rounded to 0% or 100%, which would hide the last wrong row."""
+    """Return a percentage, never rounded to 0% or 100%, which would hide the last wrong row."""
     if share in (0, 1):
         return f"{share:.0%}"
     return f"{min(max(share, 0.0001), 0.9999):.2%}"
