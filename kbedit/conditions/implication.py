@@ -5,16 +5,16 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from kbedit.conditions.alternatives import Formulas, inlined, normal_form
+from kbedit.conditions.alternatives import Formulas, NormalForm, inlined, normal_form
 from kbedit.conditions.comparisons import negated, refuting_tests
-from kbedit.conditions.domains import Values, sort_of
+from kbedit.conditions.domains import DomainOf, Values, sort_of
 from kbedit.conditions.expressions import as_threshold, is_term
 from kbedit.conditions.inequalities import Undecided
 from kbedit.conditions.intervals import Bound, Interval
 from kbedit.conditions.situation import Situation, passing_totals
 from kbedit.conditions.unification import match
-from kbedit.language.syntax.conditions import bound_by
-from kbedit.language.syntax.substitution import substitute, substitute_all, substitute_atom
+from kbedit.language.syntax.conditions import bound_by, flattened
+from kbedit.language.syntax.substitution import substitute, substitute_atom
 from kbedit.language.syntax.terms import (
     AtLeast,
     Atom,
@@ -60,8 +60,7 @@ class Consequences:
         situation = start.assuming(*premises, *(inlined(premises) if form.assignments else ()))
         if situation is None:
             return None
-        left = normal_form(substitute_all(tuple(form.alternatives), situation.bindings))
-        return Consequences(situation, left.alternatives)
+        return Consequences(situation, form.alternatives)
 
     def add(self, literal: Literal) -> bool:
         """Hold a literal too, and tell whether it is new."""
@@ -86,15 +85,15 @@ class Consequences:
         A different option may hold in each case, as in `?t > 38 | ?t <= 38`. If every question
         `is_answered`, then each atom is true or false, and each score has one total.
         """
-        waiting, has_options = [self], bool(normal_form(wanted).alternatives)
+        waiting, form = [self], normal_form(wanted)
         for _ in range(_MOST_SPLITS):
             if not waiting:
                 return
             case = waiting.pop()
             case._undecided = []
-            if case.ways(wanted, start):
+            if case._ways(form, start):
                 continue
-            splits = case._splits(is_answered) if has_options or is_answered else iter(())
+            splits = case._splits(is_answered) if form.alternatives or is_answered else iter(())
             if (split := next(splits, None)) is None:
                 yield case.situation
             else:
@@ -103,8 +102,10 @@ class Consequences:
 
     def ways(self, wanted: Sequence[Condition], start: Formulas) -> list[Formulas]:
         """Return the values for their variables with which the conditions hold as things stand."""
-        form, bindings = normal_form(wanted), self.situation.bindings
-        if bindings:
+        return self._ways(normal_form(wanted), start)
+
+    def _ways(self, form: NormalForm, start: Formulas) -> list[Formulas]:
+        if bindings := self.situation.bindings:
             start = {v: substitute(Comparison("=", 0, x), bindings).right for v, x in start.items()}
         found = [start]
         # A true literal goes first, since it gives values that the others can only test.
@@ -217,8 +218,7 @@ class Consequences:
                 yield [self._within(case) for case in cases if case]
 
     def _within(self, narrower: Situation) -> "Consequences":
-        left = normal_form(substitute_all(tuple(self._alternatives), narrower.bindings))
-        found = Consequences(narrower, left.alternatives)
+        found = Consequences(narrower, self._alternatives)
         for literal in chain(*self._literals.values()):
             found.add(substitute(literal, narrower.bindings))
         return found
@@ -243,3 +243,32 @@ def thresholds(premises: Conditions) -> Iterator[tuple[Hashable, Bound]]:
         is_floor = not isinstance(interval.low[0], float)
         others = tuple(each for each in premises if each is not part)
         yield (others, subject_key, is_floor), (-interval if is_floor else interval).high
+
+
+def prerequisites(premises: Conditions, domains: DomainOf) -> set[object]:
+    """Return predicates and constants that are among the `provisions` of all that implies these."""
+    form = normal_form(premises)
+    found = _symbols(test.atom for test in form.scores)
+    for atom, kind in form.literals:
+        # Any other value of an attribute denies this one.
+        args = atom.args[:-1] if kind is not Form.TRUE and domains(atom) else atom.args
+        found |= {signature(atom), *(arg for arg in args if isinstance(arg, Constant))}
+    return found
+
+
+def provisions(premises: Conditions, following: Iterable[Atom], domains: DomainOf) -> set[object]:
+    """Return the predicates and constants in whatever might be implied by the premises.
+
+    `following` are the atoms in them, and any others that they may lead to.
+    """
+    form, found = normal_form(flattened(premises)), _symbols(following)
+    sides = (side for test in (*form.tests, *form.equations()) for side in test[1:])
+    found.update(side for side in sides if isinstance(side, Constant))
+    for atom, kind in form.literals:
+        if (domain := domains(atom)) and (kind is Form.FALSE or atom.args[-1] in atom.variables()):
+            found.update(Values.of(domain).listed or ())
+    return found
+
+
+def _symbols(atoms: Iterable[Atom]) -> set[object]:
+    return {s for a in atoms for s in (signature(a), *a.args) if not isinstance(s, Variable)}

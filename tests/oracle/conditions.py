@@ -49,6 +49,7 @@ class Total(NamedTuple):
     operator: str
     threshold: Fraction
     criteria: tuple  # (points, the Count that meets it, the Count that refutes it)
+    rivals: frozenset  # the pairs of their places that can never be met together
 
 
 def negated(literal):
@@ -68,12 +69,18 @@ def _holds(condition, read):
     if isinstance(condition, Count):
         met = sum(any(holds(way, read) for way in option) for option in condition.options)
         return met >= condition.least
-    possible = [
-        [points] if _holds(met, read) else [0] if _holds(refuted, read) else [0, points]
-        for points, met, refuted in condition.criteria
-    ]
     test = OPERATORS[condition.operator]
-    return all(test(sum(map(end, possible)), condition.threshold) for end in (min, max))
+    return all(test(_extreme(condition, sign, read), condition.threshold) for sign in (-1, 1))
+
+
+def _extreme(total, sign, read):
+    """The least (-1) or greatest (1) total: what is met against it, and what may be for it."""
+    rows = list(enumerate(total.criteria))
+    against = sum(points for _, (points, met, _) in rows if points * sign < 0 and _holds(met, read))
+    able = [n for n, (points, _, no) in rows if points * sign > 0 and not _holds(no, read)]
+    subsets = (chosen for size in range(len(able) + 1) for chosen in combinations(able, size))
+    together = (chosen for chosen in subsets if total.rivals.isdisjoint(combinations(chosen, 2)))
+    return against + sign * max(sum(abs(total.criteria[n][0]) for n in each) for each in together)
 
 
 def may_hold(conjunction, possible):

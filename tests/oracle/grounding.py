@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from fractions import Fraction
+from functools import cache, partial
 from itertools import product
 from typing import NamedTuple
 
@@ -31,6 +32,7 @@ from tests.oracle.conditions import (
     plain_ways,
     substitute,
 )
+from tests.oracle.specificity import rival_criteria
 
 
 class Instance(NamedTuple):
@@ -60,6 +62,7 @@ class Grounding:
     def __init__(self, statements, claims, attributes):
         self._attributes = attributes
         self._claims = claims
+        self._rivals = cache(partial(rival_criteria, attributes=attributes))
         self._scores = {s.head.predicate: s for s in statements if isinstance(s, Score)}
         self._subjects = [s.individual for s in statements if isinstance(s, Subject)]
         self.values = defaultdict(dict)  # question -> its atoms
@@ -144,7 +147,7 @@ class Grounding:
             )
             for criterion in score.criteria
         )
-        return Total(part.operator, Fraction(str(part.threshold)), criteria)
+        return Total(part.operator, Fraction(str(part.threshold)), criteria, self._rivals(score))
 
     def _refutations(self, conditions, binding):
         """The conjunctions, any of which shows that the conditions cannot be met."""

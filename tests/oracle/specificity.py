@@ -1,10 +1,10 @@
 """Which of two rules speaks of the narrower class."""
 
+from datetime import date, timedelta
 from functools import cache
-from itertools import product
+from itertools import combinations
 
 from kbedit.language.syntax.terms import (
-    Arithmetic,
     Assignment,
     Comparison,
     Form,
@@ -15,7 +15,8 @@ from kbedit.language.syntax.terms import (
 from tests.oracle.conditions import OPERATORS, OPPOSITE, passes, plain_ways, substitute
 
 # Enough values to tell apart the comparisons in the tests' bases.
-_NUMBERS = (*(n / 4 for n in range(-12, 28)), 14, 15, 52, 53, 100, 101)
+_NUMBERS = (-3, -1, *(n / 4 for n in range(19)), 6, 14, 15, 52, 53, 100, 101)
+_TOTALS = [n / 4 for n in range(-40, 80)]
 _PROBES = (
     "a name",
     "another",
@@ -23,13 +24,13 @@ _PROBES = (
     0.1,
     0.2,
     0.3,
-    *(f"2026-03-{day:02}" for day in range(1, 10)),
+    *(str(date(2026, 3, 1) + timedelta(days)) for days in range(-4, 5)),
 )
 
 
 class Specificity:
     def __init__(self, claims, attributes):
-        self._attributes = attributes
+        self._stems, self._attributes = attributes, type(attributes)(())
         self._usual = [
             (way, Literal(conclusion.atom, form))
             for claim in claims
@@ -68,7 +69,7 @@ class Specificity:
         rule = claim.rule
         used = (v for part in (*rule.conclusions, *rule.premises) for v in part.variables())
         names = {variable: Variable(f"{prefix} {variable.name}") for variable in used}
-        stem = self._attributes.question(rule.conclusions[0].atom).stem
+        stem = self._stems.question(rule.conclusions[0].atom).stem
         return [substitute(part, names) for part in (stem, *rule.premises)]
 
     def _follow(self, assumed, wanted, fixed):
@@ -76,17 +77,68 @@ class Specificity:
         # A value that is computed for the conclusion must be computed in the same way.
         if any(isinstance(c, Assignment) and c.variable in fixed for c in wanted):
             assumed, wanted = ([*side, *_equations(side)] for side in (assumed, wanted))
-        for given in _ways(assumed):
-            held = {part for part in given if isinstance(part, Literal)}
-            while new := {
-                substitute(conclusion, binding)
-                for premises, conclusion in self._usual
-                for binding in _proofs(premises, held, given, {})
-            }.difference(held):
-                held |= new
-            if not any(_proofs(way, held, given, fixed) for way in _ways(wanted)):
-                return False
+        for way in plain_ways(assumed):
+            for given, values in _examples(way, self._attributes):
+                held = {part for part in given if isinstance(part, Literal)}
+                held |= self._last_values(held)
+                while new := {
+                    substitute(conclusion, binding)
+                    for premises, conclusion in self._usual
+                    for binding in self._proofs(premises, held, given, {})
+                }.difference(held):
+                    held |= new
+                start = {v: values.get(v, v) for v in fixed}
+                if not any(self._proofs(way, held, given, start) for way in _ways(wanted)):
+                    return False
         return True
+
+    def _last_values(self, held):
+        """Of closed lists, where all the other values are denied."""
+        questions = {self._attributes.question(a) for a, form in held if form is Form.FALSE}
+        left = (
+            [atom for atom in question.listed() if Literal(atom, Form.FALSE) not in held]
+            for question in questions
+            if question.is_closed
+        )
+        return {Literal(atoms[0]) for atoms in left if len(atoms) == 1}
+
+    def _atoms(self, wanted, held):
+        """Those that have the literal's form. One value of an attribute denies the others."""
+        forms = (Form.TRUE, Form.FALSE, Form.KNOWN) if wanted.form is Form.KNOWN else (wanted.form,)
+        yield from (atom for atom, form in held if form in forms)
+        for atom in (a for a, form in held if form is Form.TRUE and Form.FALSE in forms):
+            question = self._attributes.question(atom)
+            if question.is_attribute and atom.predicate == wanted.atom.predicate:
+                value = wanted.atom.args[-1]
+                others = (
+                    question.listed() if isinstance(value, Variable) else [question.atom(value)]
+                )
+                yield from (other for other in others if other != atom)
+
+    def _proofs(self, conditions, held, given, fixed):
+        bindings = [fixed]
+        for part in conditions:
+            if isinstance(part, Literal):
+                atoms = list(self._atoms(part, held))
+            elif isinstance(part, ScoreTest):
+                test = OPERATORS[part.operator]
+                tested = (t for t in given if isinstance(t, ScoreTest))
+                atoms = [
+                    t.atom
+                    for t in tested
+                    if all(test(n, part.threshold) for n in _totals(given, t.atom))
+                ]
+            else:
+                continue
+            matches = (_match(part.atom, atom, binding) for binding in bindings for atom in atoms)
+            bindings = [binding for binding in matches if binding is not None]
+        wanted = [c for c in conditions if isinstance(c, Comparison)]
+        tests = ([substitute(c, b) for c in wanted] for b in bindings)
+        return [
+            binding
+            for binding, own in zip(bindings, tests, strict=True)
+            if all(not test.variables() and passes(test) for test in own)
+        ]
 
 
 def _ways(conditions):
@@ -129,45 +181,72 @@ def _match(pattern, atom, binding):
     return binding
 
 
-def _proofs(conditions, held, given, fixed):
-    bindings = [fixed]
-    for part in conditions:
-        if isinstance(part, Literal):
-            forms = (Form.TRUE, Form.FALSE, part.form) if part.form is Form.KNOWN else (part.form,)
-            atoms = [literal.atom for literal in held if literal.form in forms]
-        elif isinstance(part, ScoreTest):
-            atoms = [t.atom for t in given if isinstance(t, ScoreTest) and _stricter(t, part)]
-        else:
-            continue
-        matches = (_match(part.atom, atom, binding) for binding in bindings for atom in atoms)
-        bindings = [binding for binding in matches if binding is not None]
-    wanted, known = ([c for c in side if isinstance(c, Comparison)] for side in (conditions, given))
-    return [b for b in bindings if all(_implied(substitute(c, b), known) for c in wanted)]
+def _totals(given, atom):
+    tests = [t for t in given if isinstance(t, ScoreTest) and t.atom == atom]
+    return [n for n in _TOTALS if all(OPERATORS[t.operator](n, t.threshold) for t in tests)]
 
 
-def _stricter(test, other):
-    passing = (total for total in _NUMBERS if OPERATORS[test.operator](total, test.threshold))
-    return all(OPERATORS[other.operator](total, other.threshold) for total in passing)
+def rival_criteria(score, attributes):
+    """The pairs of places of criteria that can each be met, but never together."""
+
+    def can_hold(conditions):
+        return any(next(_examples(way, attributes), None) for way in plain_ways(conditions))
+
+    own = [
+        [
+            substitute(
+                c, {v: Variable(f"{n} {v.name}") for v in c.variables() if v not in score.head.args}
+            )
+            for c in each.conditions
+        ]
+        for n, each in enumerate(score.criteria)
+    ]
+    possible = [n for n, each in enumerate(own) if can_hold(each)]
+    return frozenset((a, b) for a, b in combinations(possible, 2) if not can_hold(own[a] + own[b]))
 
 
-def _implied(comparison, given):
-    """Thresholds imply one another. A formula is matched to the letter, as one unknown."""
-    if comparison in given or not comparison.variables():
-        return comparison in given or passes(comparison)
-    comparison, *given = map(_as_threshold, (comparison, *given))
-    variables = list(set(comparison.variables()))
-    given = [other for other in given if set(other.variables()) <= set(variables)]
-    names = [side for side in (comparison.left, comparison.right) if isinstance(side, str)]
-    for values in product([*_PROBES, *names], repeat=len(variables)):
-        binding = dict(zip(variables, values, strict=True))
-        allowed = all(passes(substitute(other, binding)) for other in given)
-        if allowed and not passes(substitute(comparison, binding)):
+def _examples(way, attributes):
+    """Yield the conjunction with every choice of values that lets it hold, and those values.
+
+    Only readings and what is compared get values. Other variables stay as they are.
+    """
+    way = _with_formulas(way)
+    atoms = [c.atom for c in way if isinstance(c, Literal) and c.form is Form.TRUE]
+    readings = [a.args[-1] for a in atoms if attributes.question(a).is_attribute]
+    compared = [v for c in way if isinstance(c, Comparison) for v in c.variables()]
+    variables = [v for v in dict.fromkeys([*readings, *compared]) if isinstance(v, Variable)]
+    listed = [each.args[-1] for a in atoms for each in attributes.question(a).listed()]
+    named = [s for c in way if isinstance(c, Comparison) for s in c[1:] if isinstance(s, str)]
+
+    def extend(conditions, binding, left):
+        if not _is_consistent(conditions, attributes, left):
+            return
+        if not left:
+            yield conditions, binding
+        for value in dict.fromkeys([*_PROBES, *listed, *named]) if left else ():
+            step = {left[0]: value}
+            yield from extend([substitute(c, step) for c in conditions], binding | step, left[1:])
+
+    return extend(way, {}, variables)
+
+
+def _is_consistent(conditions, attributes, open_variables):
+    """By those of the conditions that have all their values."""
+    ready = [c for c in conditions if set(c.variables()).isdisjoint(open_variables)]
+    held = {c for c in ready if isinstance(c, Literal)}
+    for atom, form in held:
+        question = attributes.question(atom)
+        forms = {each.form for each in held if each.atom == atom}
+        if {Form.TRUE, Form.FALSE} <= forms or (Form.UNKNOWN in forms and len(forms) > 1):
             return False
-    return True
-
-
-def _as_threshold(comparison):
-    operator, *sides = comparison
-    return Comparison(
-        operator, *(Variable(repr(s)) if isinstance(s, Arithmetic) else s for s in sides)
-    )
+        if question.is_attribute and form is Form.TRUE:
+            others = (o for o in held if o.atom != atom and attributes.question(o.atom) == question)
+            if any(other.form in (Form.TRUE, Form.UNKNOWN) for other in others):
+                return False
+            if not question.domain.allows(atom.args[-1]):
+                return False
+        if question.is_closed and all(Literal(a, Form.FALSE) in held for a in question.listed()):
+            return False
+    tests = (c for c in ready if isinstance(c, Comparison))
+    scores = (c.atom for c in ready if isinstance(c, ScoreTest))
+    return all(map(passes, tests)) and all(_totals(ready, atom) for atom in scores)

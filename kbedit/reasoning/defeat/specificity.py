@@ -1,26 +1,27 @@
 """Whether one rule is about a narrower class than another."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import accumulate
+from typing import NamedTuple
 
 from kbedit.conditions.alternatives import cases
-from kbedit.conditions.unification import match, renaming_apart, unify
+from kbedit.conditions.domains import Domains
+from kbedit.conditions.implication import Consequences, prerequisites, provisions, thresholds
+from kbedit.conditions.intervals import Bound
+from kbedit.conditions.situation import Situation
+from kbedit.conditions.unification import Substitution, match, renaming_apart, unify
 from kbedit.language.syntax.conditions import atoms_in, variables_in
-from kbedit.language.syntax.substitution import substitute, substitute_atom
+from kbedit.language.syntax.substitution import substitute, substitute_all, substitute_atom
 from kbedit.language.syntax.terms import (
-    AtLeast,
     Atom,
-    Condition,
+    Conditions,
     Form,
     Literal,
     Signature,
-    Variable,
     signature,
 )
-from kbedit.reasoning.defeat.assumptions import Assumptions
-from kbedit.reasoning.defeat.ladders import Looseness, rungs
 from kbedit.reasoning.defeat.nesting import Nesting, RuleSet
 from kbedit.reasoning.program.compiled_rules import DirectedRule
 from kbedit.reasoning.program.kinds import PlainRule
@@ -29,11 +30,16 @@ from kbedit.walks import reachable
 
 
 def usual_conclusion(directed: DirectedRule) -> Literal | None:
-    """What a rule concludes more often than not, if anything."""
+    """Return what a rule concludes more often than not, if anything."""
     c, d = directed.evidence
     if not isinstance(directed.compiled, PlainRule) or max(c, d) <= 0.5:
         return None
     return Literal(directed.conclusion, Form.TRUE if c > d else Form.FALSE)
+
+
+class _Assumed(NamedTuple):
+    cases: list[Consequences]  # what usually follows from each possible way to meet some premises
+    head_values: Substitution  # what another rule's head's variables are called in them
 
 
 @dataclass(eq=False)
@@ -43,14 +49,15 @@ class _Class:
     rule: DirectedRule  # any one of them
     needs: frozenset[object]  # the predicates and constants in its premises
     may_give: frozenset[object]  # those in whatever could follow from them
-    rungs: dict[int, Looseness]  # its place on each ladder, by that ladder's number
+    rungs: dict[int, Bound]  # its place on each ladder, by that ladder's number
     implies: dict["_Class", bool] = field(default_factory=dict)
+    assumed: dict[Atom, _Assumed | None] = field(default_factory=dict)  # by the other's head
 
 
 def _ladders(classes: Collection[_Class]) -> list[list[_Class]]:
-    """Each from the strictest to the loosest. A class with no threshold is one by itself."""
+    """Group the classes that differ only in one threshold, from the strictest to the loosest."""
     sizes = Counter(number for each in classes for number in each.rungs)
-    found: defaultdict[object, list[tuple[Looseness, _Class]]] = defaultdict(list)
+    found: defaultdict[object, list[tuple[Bound, _Class]]] = defaultdict(list)
     for each in classes:
         number = max(each.rungs, key=sizes.__getitem__, default=-1)
         found[number if each.rungs else each].append((each.rungs.get(number, (0, False)), each))
@@ -58,7 +65,7 @@ def _ladders(classes: Collection[_Class]) -> list[list[_Class]]:
 
 
 def _related(ladders: list[list[_Class]]) -> Iterator[tuple[list[_Class], list[_Class]]]:
-    """Each ladder with those that might follow from it.
+    """Pair each ladder with those that might follow from it.
 
     Most have nothing in common, and an atom may have thousands. So each is filed under its rarest
     symbol, and compared only with those that may give all its symbols.
@@ -74,20 +81,21 @@ def _related(ladders: list[list[_Class]]) -> Iterator[tuple[list[_Class], list[_
                     yield given, other
 
 
-def _symbols(atoms: Iterable[Atom]) -> set[object]:
-    return {s for a in atoms for s in (signature(a), *a.args) if not isinstance(s, Variable)}
-
-
 def _is_instance(narrow: Atom, wide: Atom) -> bool:
     return match(narrow, wide) is None and match(wide, narrow) is not None
 
 
 class Specificity:
-    """Valid while the rules, and which of them usually hold, stay the same."""
+    """It is valid while the rules, which of them usually hold, and the domains stay the same."""
 
     def __init__(
-        self, usual: Mapping[DirectedRule, Literal], strata: Strata, tick: Callable[[], None]
+        self,
+        usual: Mapping[DirectedRule, Literal],
+        strata: Strata,
+        tick: Callable[[], None],
+        domains: Domains = Domains(),  # noqa: B008
     ) -> None:
+        self._domains = domains
         self.usual = usual
         self.strata = strata
         self._tick = tick
@@ -99,17 +107,18 @@ class Specificity:
             for predicate in set(map(signature, atoms_in(rule.premises))):
                 self._readers[predicate].setdefault(signature(rule.head), []).append(rule)
                 self._concluded[predicate].add(rule.conclusion)
-        self._closures: dict[tuple[tuple[Condition, ...], Signature], Assumptions] = {}
+        self._closures: dict[tuple[Conditions, Signature], Consequences | None] = {}
         self._beneath: dict[Signature, set[Signature]] = {}
         self._classes: dict[object, _Class] = {}  # by rule, and by head and premises
         self._ladder_numbers: dict[Hashable, int] = {}
 
     def unsettled_since(self, earlier: "Specificity") -> set[Signature]:
-        """The predicates that may now follow from other premises than they did."""
+        """Return the predicates that may now follow from other premises than they did."""
         differing = self.usual.items() ^ earlier.usual.items()
+        redeclared = self._domains.changed_since(earlier._domains)
         return set(
             reachable(
-                {signature(literal.atom) for _, literal in differing},
+                {signature(literal.atom) for _, literal in differing} | redeclared,
                 lambda predicate: map(signature, self._concluded.get(predicate, ())),
             )
         )
@@ -117,13 +126,13 @@ class Specificity:
     def narrower_pairs(
         self, rules: Collection[DirectedRule]
     ) -> Iterator[tuple[DirectedRule, DirectedRule]]:
-        """Each (more specific, less specific) among rules for one predicate."""
+        """Yield each pair of a more and a less specific rule, among some for one predicate."""
         nesting = self.nesting(rules)
         for specific, wider in nesting.wider.items():
             yield from ((specific, general) for general in nesting.members(wider))
 
     def nesting(self, rules: Collection[DirectedRule]) -> Nesting:
-        """Of some rules for one predicate."""
+        """Return which of some rules for one predicate are about narrower classes than which."""
         alike: defaultdict[_Class, list[DirectedRule]] = defaultdict(list)
         for rule in rules:
             alike[self._classes.get(rule) or self._class_of(rule)].append(rule)
@@ -145,7 +154,7 @@ class Specificity:
     def _implications(
         self, ladders: list[list[_Class]], own: dict[_Class, RuleSet]
     ) -> tuple[dict[_Class, RuleSet], dict[_Class, RuleSet]]:
-        """For each class, the rules whose premises follow from its own, and the reverse.
+        """Return for each class the rules whose premises follow from its own, and the reverse.
 
         A looser rung implies no more than a stricter one, so two ladders are gone down together.
         """
@@ -171,36 +180,47 @@ class Specificity:
                 heads = self._concluded.get(signature(atom), ())
                 return (head for head in heads if self.strata.rank(signature(head)) <= top)
 
-            premises = atoms_in(rule.premises)
-            always = atoms_in(p for p in rule.premises if not isinstance(p, AtLeast))
             # A constant in the head may stand in another rule's premises as a variable.
-            needs = _symbols(always).difference(rule.head.args)
-            may_give = {None, *rule.head.args, *_symbols(reachable(premises, concluded_from))}
+            needs = prerequisites(rule.premises, self._domains).difference(rule.head.args)
+            following = reachable(atoms_in(rule.premises), concluded_from)
+            may_give = {None, *rule.head.args, *provisions(rule.premises, following, self._domains)}
             numbers = self._ladder_numbers
-            places = {numbers.setdefault(key, len(numbers)): place for key, place in rungs(rule)}
+            places = {
+                numbers.setdefault((rule.head, ladder), len(numbers)): place
+                for ladder, place in thresholds(rule.premises)
+            }
             found = _Class(rule, frozenset(needs), frozenset(may_give), places)
         self._classes[rule] = self._classes[rule.head, rule.premises] = found
         return found
 
     def _follows(self, given: _Class, other: _Class) -> bool:
-        if other not in given.implies:
+        if other is not given and other not in given.implies:
             self._tick()
-            given.implies[other] = self._implies(given.rule, other.rule)
-        return given.implies[other]
+            given.implies[other] = self._implies(given, other.rule)
+        return other is given or given.implies[other]
 
-    def _implies(self, rule: DirectedRule, other: DirectedRule) -> bool:
-        """Whether, for one conclusion, the other's premises follow from the rule's."""
-        apart = renaming_apart([*rule.compiled.variables, *variables_in(rule.premises)])
-        unifier = unify(substitute_atom(rule.head, apart), other.head)
-        if unifier is None:
+    def _implies(self, given: _Class, other: DirectedRule) -> bool:
+        """Tell whether, for one conclusion, the other's premises follow from those of the class."""
+        if other.head not in given.assumed:
+            given.assumed[other.head] = self._assume(given.rule, other.head)
+        if (assumed := given.assumed[other.head]) is None:
             return False
-        premises = tuple(substitute(substitute(p, apart), unifier) for p in rule.premises)
-        start = {v: unifier.get(v, v) for v in other.head.variables()}
-        head = signature(rule.head)
-        return all(self._closure(c, head).ways(other.premises, start) for c in cases(premises))
+        return all(each.imply(other.premises, assumed.head_values) for each in assumed.cases)
+
+    def _assume(self, rule: DirectedRule, head: Atom) -> _Assumed | None:
+        """Assume the rule's premises where its head is this one too, if it ever can be."""
+        premises, unifier = rule.premises, {}
+        if rule.head != head:
+            apart = renaming_apart([*rule.compiled.variables, *variables_in(premises)])
+            if (found := unify(substitute_atom(rule.head, apart), head)) is None:
+                return None
+            premises, unifier = substitute_all(substitute_all(premises, apart), found), found
+        closures = (self._closure(case, signature(head)) for case in cases(premises))
+        values = {each: unifier.get(each, each) for each in head.variables()}
+        return _Assumed([each for each in closures if each], values)
 
     def _is_beneath(self, predicate: Signature, head: Signature) -> bool:
-        """Whether the head's rules may rest on it. Nothing else can be among their premises."""
+        """Tell whether the head's rules may rest on it, and so have it among their premises."""
         rank, top = self.strata.rank(predicate), self.strata.rank(head)
         if rank >= top:
             return rank == top and head in self.strata.recursive
@@ -208,9 +228,13 @@ class Specificity:
             self._beneath[head] = self.strata.beneath([head])
         return predicate in self._beneath[head]
 
-    def _closure(self, premises: tuple[Condition, ...], head: Signature) -> Assumptions:
+    def _closure(self, premises: Conditions, head: Signature) -> Consequences | None:
+        """Return what usually follows from the premises, or None if they cannot hold."""
         if (premises, head) not in self._closures:
-            assumed = self._closures[premises, head] = Assumptions(premises)
+            assumed = Consequences.of(premises, Situation(self._domains))
+            self._closures[premises, head] = assumed
+            if assumed is None:
+                return None
             news = atoms_in(premises)
             for atom in news:
                 for concluded, readers in self._readers.get(signature(atom), {}).items():

@@ -1,26 +1,27 @@
 """A score as helper rules. A criterion's atom is true where it is met, and false where refuted."""
 
-from collections.abc import Container, Iterator
+from collections import defaultdict
+from collections.abc import Container, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
+from itertools import pairwise
 
+from kbedit.belief.ranges import Belief
+from kbedit.belief.totals import Totals
+from kbedit.conditions.alternatives import normal_form
 from kbedit.conditions.arithmetic import exact
-from kbedit.conditions.comparisons import failing, refuting_tests
-from kbedit.language.syntax.conditions import bound_by, flattened, literals, negate
+from kbedit.conditions.comparisons import failing
+from kbedit.conditions.scores import Refutation, Refuter, ScoreBounds
+from kbedit.language.syntax.conditions import flattened, variables_in
+from kbedit.language.syntax.declarations import Choices
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import CERTAIN
 from kbedit.language.syntax.terms import (
-    Assignment,
-    AtLeast,
     Atom,
-    Comparison,
-    Condition,
-    Conditions,
     Form,
     Literal,
     ScoreTest,
     Signature,
-    Variable,
     signature,
 )
 from kbedit.reasoning.program.base_rates import mention_key, subject_atom
@@ -30,10 +31,10 @@ from kbedit.reasoning.program.helper_rules import (
     Conjunction,
     Definition,
     at_least,
-    existing,
+    conjunction_rule,
+    domain_rule,
     option_atom,
     tally,
-    way,
 )
 
 
@@ -43,23 +44,36 @@ def criterion_atom(score: Atom, number: int) -> Atom:
 
 class CompiledScore(CompiledRule):
     def __init__(self, score: Score, attributes: Container[Signature]) -> None:
+        def domains(atom: Atom) -> Choices | None:
+            return Choices(is_open=True) if signature(atom) in attributes else None
+
         super().__init__(CERTAIN, None)
-        self.score, self.text, self.attributes = score, str(score), attributes
+        self.score, self.text, self.domains = score, str(score), domains
         self.variables = score.head.variables()
-        self.points = [Fraction(exact(criterion.points)) for criterion in score.criteria]
+        self.bounds = ScoreBounds(score, domains)
+        self.points = self.bounds.points
         self.criteria = [criterion_atom(score.head, n) for n in range(len(self.points))]
         self._population = scored(score.head)
 
     @cached_property
     def definitions(self) -> list[Definition]:
-        found = list(self._individuals())
+        found, refuter = list(self._individuals()), Refuter(self.variables, self.domains, failing)
         for atom, criterion in zip(self.criteria, self.score.criteria, strict=True):
-            found.append(way(Literal(atom), criterion.conditions, self._population))
-            found += self._refutations(Literal(atom, Form.FALSE), criterion.conditions, ())
+            found.append(conjunction_rule(Literal(atom), criterion.conditions, self._population))
+            refutation = refuter.refutation(criterion.conditions)
+            found += self._refutations(Literal(atom, Form.FALSE), refutation)
         return found
 
+    def totals(self, criteria: Sequence[Belief]) -> Totals:
+        """Return the least and the greatest total, by what is certain of each criterion."""
+        ends = self.bounds.totals([b.c >= 1 for b in criteria], [b.d >= 1 for b in criteria])
+        return Totals(*(int(n) if n.denominator == 1 else float(n) for n in ends))
+
     def tests(self, compound: Compound) -> Iterator[Definition]:
-        """The least total rises as points are won and penalties refuted; the greatest falls."""
+        """Yield the rules that conclude a test of the score.
+
+        The least total rises as points are won and penalties refuted, and the greatest falls.
+        """
         test = compound.condition
         assert isinstance(test, ScoreTest)
         thresholds = []
@@ -68,111 +82,91 @@ class CompiledScore(CompiledRule):
             yield Conjunction(Literal(passed(own)), tuple(Literal(passed(side)) for side in sides))
         for side in sides:
             sign = 1 if side.operator.startswith(">") else -1
-            gains = [sign * points for points in self.points]
-            terms = (
-                (Literal(atom, Form.TRUE if gain > 0 else Form.FALSE), abs(gain))
-                for atom, gain in zip(self.criteria, gains, strict=True)
-            )
-            lacking = sign * Fraction(exact(side.threshold)) - sum(g for g in gains if g < 0)
+            rules, terms = self._gains(sign)
+            yield from rules
+            least, greatest = self.bounds.totals(*[[False] * len(self.points)] * 2)
+            lacking = sign * (Fraction(exact(side.threshold)) - (least if sign > 0 else greatest))
             made = tally(passed(side), self._population, terms, lacking, "=" not in side.operator)
             thresholds.append(made.threshold)
             yield made
         if max(thresholds) <= 0 or self._judges_strangers:
-            yield from (existing(scored(test.atom), context) for context in compound.contexts)
+            yield from (domain_rule(scored(test.atom), context) for context in compound.contexts)
 
     def undeclared_reading(self, criterion: Atom) -> Atom | None:
-        """A value that the criterion tests, but of which someone may have several."""
+        """Return a value that the criterion tests, but of which someone may have several."""
         conditions = self.score.criteria[self.criteria.index(criterion)].conditions
-        parts = flattened(conditions)
-        tested = {v for p in parts if isinstance(p, Comparison | Assignment) for v in p.variables()}
-        for literal in literals(parts):
+        parts = normal_form(flattened(conditions))
+        tested = set(variables_in([*parts.tests, *parts.assignments]))
+        for literal in parts.literals:
             *subjects, value = literal.atom.args or (None,)
             is_tested = value in tested.difference(self.variables)
             is_about_them = set(subjects) == set(self.variables)
-            if is_tested and is_about_them and signature(literal.atom) not in self.attributes:
+            if is_tested and is_about_them and not self.domains(literal.atom):
                 return literal.atom
         return None
 
     @cached_property
     def _judges_strangers(self) -> bool:
         """Whether a criterion may be settled for someone whom none of them mentions."""
-        parts = self.score.conditions()
-        return any(
+        parts = normal_form(self.score.conditions())
+        return bool(parts.scores) or any(
             part.form is Form.UNKNOWN or not set(self.variables).issubset(part.variables())
-            for part in parts
-            if isinstance(part, Literal)
-        ) or any(isinstance(part, ScoreTest) for part in parts)
+            for part in parts.literals
+        )
 
     def _individuals(self) -> Iterator[Definition]:
-        """Whoever is mentioned where a criterion would look, and the subject of a case."""
+        """Yield rules that score a case's subject, and anyone mentioned where a criterion looks."""
         looked = tuple(map(Literal, looked_at(self.score.conditions())))
         if not self.variables:
-            yield existing(self._population, ())
+            yield domain_rule(self._population, ())
         if len(self.variables) == 1:
             yield mention_key(self._population, [subject_atom(self.variables[0])])
         for first in looked:
             if not set(self.variables).isdisjoint(first.variables()):
                 for found in suppliers(self.variables, looked, (first,)):
-                    yield mention_key(self._population, list(existing(first.atom, found).atoms))
+                    yield mention_key(self._population, list(domain_rule(first.atom, found).atoms))
 
-    def _refutations(
-        self, head: Literal, conditions: Conditions, around: Conditions
-    ) -> Iterator[Definition]:
-        """The ways to conclude the head, each of which shows that the conditions cannot be met."""
-        scope = (*conditions, *around)
-        for number, part in enumerate(conditions):
-            if isinstance(part, AtLeast):
-                refuted = helper_atom(f"refuted {number}", head.atom)
-                options = [option_atom(refuted, n) for n in range(len(part.options))]
-                for atom, option in zip(options, part.options, strict=True):
-                    yield from self._refutations(Literal(atom), option, scope)
-                yield from at_least(refuted, len(options) - part.count + 1, options)
-                yield way(head, (Literal(refuted),), self._population)
-                continue
-            others = tuple(other for other in scope if other != part)
-            for failure in _failures(part):
-                for values in self._known_values(part.variables(), others, ()):
-                    yield way(head, (*values, failure), self._population)
+    def _refutations(self, head: Literal, refutation: Refutation) -> Iterator[Definition]:
+        """Yield a rule that concludes the head for each way of refuting."""
+        for premises in refutation.ways:
+            yield conjunction_rule(head, premises, self._population)
+        for number, (count, options) in enumerate(refutation.counts):
+            refuted = helper_atom(f"refuted {number}", head.atom)
+            atoms = [option_atom(refuted, n) for n in range(len(options))]
+            for atom, option in zip(atoms, options, strict=True):
+                yield from self._refutations(Literal(atom), option)
+            yield from at_least(refuted, count, atoms)
+            yield conjunction_rule(head, (Literal(refuted),), self._population)
 
-    def _known_values(
-        self, needed: list[Variable], scope: Conditions, found: Conditions
-    ) -> Iterator[Conditions]:
-        """Conditions that give each variable the only value that it can have."""
-        bound = bound_by(found).union(self.variables)
-        lacking = next((variable for variable in needed if variable not in bound), None)
-        if lacking is None:
-            yield found
-            return
-        for part in scope:
-            if isinstance(part, Assignment):
-                gives, *inputs = part.variables()
-            elif self._reads_an_attribute(part) and isinstance(part, Literal):
-                *inputs, gives = part.variables()
-            else:
-                continue
-            if gives == lacking and lacking not in inputs:
-                rest = tuple(other for other in scope if other != part)
-                for first in self._known_values(inputs, rest, found):
-                    yield from self._known_values(needed, rest, (*first, part))
+    def _gains(self, sign: int) -> tuple[list[Definition], list[tuple[Literal, Fraction]]]:
+        """Return what moves the least total up (1) or the greatest down (-1), and by how much.
 
-    def _reads_an_attribute(self, part: Condition) -> bool:
-        return (
-            isinstance(part, Literal)
-            and part.form is Form.TRUE
-            and signature(part.atom) in self.attributes
-            and isinstance(part.atom.args[-1], Variable)
-        )
+        Rivals hold it back only by their worst combination that is not refuted. So each size that
+        a combination has is a step, which is gained when all of that size or more are refuted.
+        The rules that conclude those steps are returned first.
+        """
+        rules: list[Definition] = []
+        gains = [
+            (Literal(atom, Form.TRUE if sign * points > 0 else Form.FALSE), abs(points))
+            for number, (atom, points) in enumerate(zip(self.criteria, self.points, strict=True))
+            if number not in self.bounds.grouped(-sign)
+        ]
 
+        def enough(name: str, count: int, terms: list[Literal]) -> Literal:
+            if len(terms) == 1:
+                return terms[0]
+            head = helper_atom(f"rivals {name}", self.score.head)
+            rules.append(tally(head, self._population, ((term, 1) for term in terms), count))
+            return Literal(head)
 
-def _failures(part: Condition) -> list[Condition]:
-    """`known p` is only ever open or met."""
-    match part:
-        case Comparison():
-            return [failing(part)]
-        case ScoreTest():
-            return [*refuting_tests(part)]
-        case Literal(atom, Form.UNKNOWN):
-            return [Literal(atom, Form.KNOWN)]
-        case Literal(_, Form.TRUE | Form.FALSE):
-            return [negate(part)]
-    return []
+        for number, group in enumerate(self.bounds.groups):
+            refuted: defaultdict[Fraction, list[Literal]] = defaultdict(list)
+            for members, size in group.combinations.items() if group.sign == -sign else ():
+                denials = [Literal(self.criteria[each], Form.FALSE) for each in members]
+                refuted[size].append(enough(str(members), 1, denials))
+            above: list[Literal] = []
+            for size, next_size in pairwise([*sorted(refuted, reverse=True), Fraction(0)]):
+                terms = [*above, *refuted[size]]
+                above = [enough(f"{number} under {size}", len(terms), terms)]
+                gains.append((above[0], size - next_size))
+        return rules, gains

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from kbedit.belief.ranges import ROUNDING_SLACK
 from kbedit.conditions.arithmetic import with_computed
-from kbedit.conditions.comparisons import follows
+from kbedit.conditions.comparisons import holds
 from kbedit.conditions.unification import Substitution, renaming_apart, unify
 from kbedit.language.syntax.conditions import binders, comparisons, negate
 from kbedit.language.syntax.substitution import substitute
@@ -238,5 +238,5 @@ class ProofSearch:
         uses = tuple(move.clause.uses[0] for move in moves)
         is_ground = not any(isinstance(value, Variable) for use in uses for value in use.values)
         tests = [test for move in moves for test in comparisons(move.clause.conditions)]
-        if is_ground and is_consistent(uses) and all(follows(test, ()) for test in tests):
+        if is_ground and is_consistent(uses) and all(map(holds, tests)):
             yield Proof(moves, attempt.premises, attempt.weight)

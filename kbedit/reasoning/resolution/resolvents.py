@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from kbedit.conditions.comparisons import follows, negated
+from kbedit.conditions.constraints import Constraints
 from kbedit.conditions.unification import unify
 from kbedit.language.syntax.conditions import comparisons, negate
 from kbedit.language.syntax.terms import Comparison, Condition, Literal
@@ -77,12 +77,10 @@ def tidied(clause: Clause) -> Clause | None:
     disjuncts = set(clause.disjuncts)
     if not is_consistent(clause.uses) or any(negate(each) in disjuncts for each in disjuncts):
         return None
-    settled = [test for test in comparisons(clause.conditions) if _is_settled(test)]
-    if not all(follows(test, ()) for test in settled):
-        return None
     tests = comparisons(clause.conditions)
-    if any(follows(negated(test), tests) for test in tests):
+    if tests and not Constraints(tests, {}).is_possible:
         return None
+    settled = [test for test in tests if _is_settled(test)]
     held = {*clause.premises, *clause.conditions}
     if any(held.issuperset(exception) for exception in clause.exceptions):
         return None
