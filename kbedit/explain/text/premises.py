@@ -1,6 +1,7 @@
 """The working for single premises: how far each is met, or why it fails, and how a score stands."""
 
 from collections.abc import Iterator
+from math import isclose
 
 from kbedit.belief.ranges import UNKNOWN
 from kbedit.conditions.arithmetic import as_constant, calculator
@@ -193,4 +194,6 @@ def _needs_a_declaration(option: Option, open_ended: list[Literal], values: list
 def _sum(points: list[int | float], total: int | float) -> str:
     if len(points) < 2:
         return str(total)
+    if not isclose(sum(points), total, abs_tol=1e-9):
+        return f"{total}, since criteria that exclude each other cannot count together"
     return f"{' + '.join(map(str, points)).replace('+ -', '− ')} = {total}"
