@@ -86,7 +86,7 @@ def _against_declaration(
         cause = f"{name} is a score, so a premise compares it with a number: `{score.head} >= 2`"
         yield Problem(statement, "error", cause, about=str(atom))
     elif declaration and declaration.signature[1] != len(atom.args):
-        declared = replace(declaration, text=None)
+        declared = replace(declaration, text=None, affirmation=None, denial=None)
         cause = f"`{atom}` has the wrong number of arguments for `{declared}`"
         yield Problem(statement, "error", cause, about=str(atom))
     elif declaration and declaration.domain:
