@@ -104,9 +104,6 @@ def conjunction_rule(head: Literal, premises: Conditions, population: Atom) -> C
     return Conjunction(head, premises, () if is_enough else (population,))
 
 
-existing, way = domain_rule, conjunction_rule
-
-
 def option_atom(head: Atom, number: int) -> Atom:
     return helper_atom(f"option {number}", head)
 

@@ -1,8 +1,9 @@
 """The helper rules in force, for the rules and scores in force."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 
+from kbedit.conditions.domains import Domains
 from kbedit.conditions.unification import renaming_apart, unify
 from kbedit.language.syntax.conditions import computes_a_value
 from kbedit.language.syntax.fold import anatomy
@@ -27,19 +28,20 @@ class Helpers:
     def __init__(
         self,
         rules: Iterable[DirectedRule] = (),
-        statements: Iterable[object] = (),
+        statements: Collection[object] = (),
         attributes: Container[Signature] = (),
         refused: Container[CompiledRule] = (),
         earlier: "Helpers | None" = None,
     ) -> None:
-        self._attributes = attributes
+        self._attributes, domains = attributes, Domains(statements)
         if earlier and earlier._attributes is not attributes:
             earlier = None
-        kept = {each.score: each for each in earlier.scores.values()} if earlier else {}
+        compiled = earlier.scores.values() if earlier else ()
+        kept = {each.score: each for each in compiled if each.domains == domains}
         # Two scores of one name are an error, and the first counts.
         stated = sorted((s for s in statements if isinstance(s, Score)), key=str, reverse=True)
         self.scores: dict[Signature, CompiledScore] = {
-            signature(score.head): kept.get(score) or CompiledScore(score, attributes)
+            signature(score.head): kept.get(score) or CompiledScore(score, domains)
             for score in stated
         }
         self._compiled: dict[Definition, HelperRule | MentionRule] = {}

@@ -1,7 +1,7 @@
 """A score as helper rules. A criterion's atom is true where it is met, and false where refuted."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
@@ -11,9 +11,9 @@ from kbedit.belief.totals import Totals
 from kbedit.conditions.alternatives import normal_form
 from kbedit.conditions.arithmetic import exact
 from kbedit.conditions.comparisons import failing
+from kbedit.conditions.domains import Domains
 from kbedit.conditions.scores import Refutation, Refuter, ScoreBounds
 from kbedit.language.syntax.conditions import flattened, variables_in
-from kbedit.language.syntax.declarations import Choices
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import CERTAIN
 from kbedit.language.syntax.terms import (
@@ -21,8 +21,6 @@ from kbedit.language.syntax.terms import (
     Form,
     Literal,
     ScoreTest,
-    Signature,
-    signature,
 )
 from kbedit.reasoning.program.base_rates import mention_key, subject_atom
 from kbedit.reasoning.program.compiled_rules import CompiledRule, Compound, helper_atom
@@ -43,10 +41,7 @@ def criterion_atom(score: Atom, number: int) -> Atom:
 
 
 class CompiledScore(CompiledRule):
-    def __init__(self, score: Score, attributes: Container[Signature]) -> None:
-        def domains(atom: Atom) -> Choices | None:
-            return Choices(is_open=True) if signature(atom) in attributes else None
-
+    def __init__(self, score: Score, domains: Domains) -> None:
         super().__init__(CERTAIN, None)
         self.score, self.text, self.domains = score, str(score), domains
         self.variables = score.head.variables()

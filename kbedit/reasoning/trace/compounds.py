@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from kbedit.belief.ranges import UNKNOWN, Belief
-from kbedit.belief.totals import Totals, totals_of
+from kbedit.belief.totals import Totals
 from kbedit.conditions.unification import match
 from kbedit.language.syntax.conditions import flattened, scores_in
 from kbedit.language.syntax.fold import anatomy
@@ -48,7 +48,7 @@ class CompoundReader:
                 for node in self._fitting(scored(pattern or score.score.head)):
                     self._network.tick()
                     atom = Atom(predicate[0], node.args)
-                    found[atom] = totals_of(score.points, self._criteria(atom))
+                    found[atom] = score.totals(self._criteria(atom))
         return found
 
     def score(self, atom: Atom) -> Scored | None:
@@ -62,7 +62,7 @@ class CompoundReader:
             self._option(each.conditions, bindings, belief)._replace(points=each.points)
             for each, belief in zip(score.criteria, beliefs, strict=True)
         )
-        return Scored(atom, score, totals_of(compiled.points, beliefs), criteria)
+        return Scored(atom, score, compiled.totals(beliefs), criteria)
 
     def as_written(self, trace: Trace) -> Trace:
         """Return the trace with compound readings in the place of helper atoms."""
