@@ -31,7 +31,7 @@ from kbedit.reasoning.problems.overrides import priority_cycles, suspect_overrid
 from kbedit.reasoning.problems.sizes import overlong_constraints, too_many_instances
 from kbedit.reasoning.problems.stray_values import stray_values
 from kbedit.reasoning.problems.wording import one_for_each_statement
-from kbedit.reasoning.program.compiled_rules import Use, is_helper
+from kbedit.reasoning.program.compiled_rules import DirectedRule, Use, is_helper
 from kbedit.reasoning.program.derived_rules import chance_of_any
 from kbedit.reasoning.program.kinds import AdoptedRule
 from kbedit.reasoning.program.rulebook import Rulebook
@@ -106,6 +106,12 @@ class Reasoner:
 
     def rules(self) -> list[Rule]:
         return [compiled.rule for compiled in self.rulebook.rules.values()]
+
+    def directed_rules(self) -> Iterator[tuple[Rule, DirectedRule]]:
+        """Yield each rule, once for each atom that it can conclude."""
+        for compiled in self.rulebook.rules.values():
+            for directed in compiled.directed_rules:
+                yield compiled.rule, directed
 
     def other_statements(self) -> list[Statement]:
         """Return the statements that are neither facts nor rules, such as declarations."""

@@ -30,7 +30,7 @@ _PROBES = (
 
 class Specificity:
     def __init__(self, claims, attributes):
-        self._stems, self._attributes = attributes, type(attributes)(())
+        self._attributes = attributes
         self._usual = [
             (way, Literal(conclusion.atom, form))
             for claim in claims
@@ -69,7 +69,7 @@ class Specificity:
         rule = claim.rule
         used = (v for part in (*rule.conclusions, *rule.premises) for v in part.variables())
         names = {variable: Variable(f"{prefix} {variable.name}") for variable in used}
-        stem = self._stems.question(rule.conclusions[0].atom).stem
+        stem = self._attributes.question(rule.conclusions[0].atom).stem
         return [substitute(part, names) for part in (stem, *rule.premises)]
 
     def _follow(self, assumed, wanted, fixed):

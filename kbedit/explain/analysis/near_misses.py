@@ -84,10 +84,9 @@ def _rules_concluding(
     reasoner: Reasoner, atom: Atom
 ) -> Iterator[tuple[Rule, DirectedRule, Bindings]]:
     """`a & b -> false` concludes not b from a, and `p -> q | r` concludes q from p and not r."""
-    for compiled in reasoner.rulebook.rules.values():
-        for directed in compiled.directed_rules:
-            if (bindings := match(directed.conclusion, atom)) is not None:
-                yield compiled.rule, directed, bindings
+    for rule, directed in reasoner.directed_rules():
+        if (bindings := match(directed.conclusion, atom)) is not None:
+            yield rule, directed, bindings
 
 
 def _as_written(reasoner: Reasoner, rule: Rule, directed: DirectedRule, best: _Attempt) -> NearMiss:

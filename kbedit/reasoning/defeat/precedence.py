@@ -8,6 +8,7 @@ from typing import Any
 from typing import Literal as OneOf
 
 from kbedit.belief.trials import effective_gullibility
+from kbedit.conditions.domains import Domains
 from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.terms import Literal, Signature, signature
 from kbedit.reasoning.defeat.nesting import EVERY_RULE, Nesting, RuleSet
@@ -165,7 +166,8 @@ class Precedence:
     @property
     def specificity(self) -> Specificity:
         if self._specificity is None:
-            self._specificity = Specificity(self._usual(), self._rulebook.strata, self._tick)
+            strata, domains = self._rulebook.strata, Domains(self._rulebook.others)
+            self._specificity = Specificity(self._usual(), strata, self._tick, domains)
         return self._specificity
 
     def ranking(self, rules: frozenset[DirectedRule]) -> Ranking:

@@ -93,7 +93,7 @@ class Specificity:
         usual: Mapping[DirectedRule, Literal],
         strata: Strata,
         tick: Callable[[], None],
-        domains: Domains = Domains(),  # noqa: B008
+        domains: Domains,
     ) -> None:
         self._domains = domains
         self.usual = usual

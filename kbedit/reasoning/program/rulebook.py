@@ -150,9 +150,10 @@ class Rulebook:
             delta.from_scratch = True
             self.refused.clear()
         # Which rates share a table goes by the priorities and the settings too.
-        regrouped = redeclared or bool(self.attributes.domains and kinds & {Override, Setting})
+        regrouped = bool(self.attributes.domains and kinds & {Override, Setting})
         if (
             retry
+            or Declaration in kinds  # its limits bear on specificity and on a score's bounds
             or remodelled
             or regrouped
             or (self._has_adopted and any(f.name for f in were_stated))
