@@ -5,13 +5,16 @@ boxes are quickly compared, and what they leave uncovered is boxes again, as row
 """
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from kbedit.conditions.alternatives import normal_form
 from kbedit.conditions.comparisons import passes
 from kbedit.conditions.domains import DomainOf, Values
 from kbedit.conditions.expressions import as_threshold
+from kbedit.conditions.inequalities import Undecided
 from kbedit.conditions.intervals import ALL_NUMBERS, Interval, as_number
 from kbedit.conditions.situation import passing_totals
 from kbedit.conditions.unification import Substitution
@@ -34,6 +37,8 @@ from kbedit.language.syntax.terms import (
 Region = Interval | frozenset[Constant | bool]
 YES_OR_NO: frozenset[Constant | bool] = frozenset([True, False])
 
+_MOST_QUESTIONS = 100
+_MOST_STEPS = 50_000
 _SUBJECTS = re.compile(r"\?(\w+)(\([^()]*\))?")
 
 
@@ -54,6 +59,7 @@ class Dimension(NamedTuple):
 
 
 Box = dict[Dimension, Region]
+_Hole = tuple[tuple[Dimension, Region], ...]
 
 
 def overlap(first: Region, second: Region) -> Region | None:
@@ -76,6 +82,71 @@ def are_apart(first: Box, second: Box) -> bool:
     """Tell whether they accept no common answer to some question about their subjects."""
     shared = (each for each in first if each.is_shared and each in second)
     return any(overlap(first[each], second[each]) is None for each in shared)
+
+
+def uncovered(whole: Box, boxes: Sequence[Box], tick: Callable[[], None]) -> list[Box]:
+    """Return boxes that share no answers, and together are the part of the whole that is left.
+
+    The boxes ask only questions that the whole does. This may raise Undecided.
+    """
+    questions = list(whole)
+    if len(questions) > _MOST_QUESTIONS:
+        raise Undecided
+    ends = [max((questions.index(each) + 1 for each in box), default=0) for box in boxes]
+    steps = 0
+
+    @cache
+    def holes(depth: int, numbers: tuple[int, ...]) -> list[_Hole]:
+        """Return what these boxes leave of the questions from this one on."""
+        nonlocal steps
+        if not numbers or any(ends[number] <= depth for number in numbers):
+            return [] if numbers else [()]
+        question = questions[depth]
+        regions = {number: boxes[number].get(question, whole[question]) for number in numbers}
+        pieces: defaultdict[_Hole, list[Region]] = defaultdict(list)
+        for piece in _pieces(whole[question], set(regions.values())):
+            tick()
+            meeting = tuple(number for number in numbers if overlap(regions[number], piece))
+            left = holes(depth + 1, meeting)
+            steps += 1 + len(left)
+            if steps > _MOST_STEPS:
+                raise Undecided
+            for hole in left:
+                pieces[hole].append(piece)
+        return [
+            hole if region == whole[question] else ((question, region), *hole)
+            for hole, parts in pieces.items()
+            for region in _joined(parts)
+        ]
+
+    return [dict(hole) for hole in holes(0, tuple(range(len(boxes))))]
+
+
+def _pieces(whole: Region, regions: Collection[Region]) -> Sequence[Region]:
+    """Cut the whole, in order, so that each piece is inside or outside each of the regions."""
+    if isinstance(whole, frozenset):
+        return [frozenset([each]) for each in sorted(whole, key=str)]
+    starts = {whole.low}
+    for each in regions:
+        assert isinstance(each, Interval)
+        starts |= {each.low, (each.high[0], each.high[1] + 1)}
+    inside = sorted(start for start in starts if whole.low <= start <= whole.high)
+    ends = [*((number, side - 1) for number, side in inside[1:]), whole.high]
+    return [Interval(start, end) for start, end in zip(inside, ends, strict=True)]
+
+
+def _joined(pieces: list[Region]) -> list[Region]:
+    """Join sets of values, and intervals that touch. The pieces are in order."""
+    found = pieces[:1]
+    for piece in pieces[1:]:
+        last = found[-1]
+        if isinstance(last, frozenset) and isinstance(piece, frozenset):
+            found[-1] = last | piece
+        elif isinstance(last, Interval) and isinstance(piece, Interval) and last.touches(piece):
+            found[-1] = Interval(last.low, piece.high)
+        else:
+            found.append(piece)
+    return found
 
 
 def subject_names(subjects: Sequence[Term]) -> Substitution:

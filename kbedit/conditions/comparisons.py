@@ -1,7 +1,7 @@
 """Testing a comparison on known values, and the comparisons that say its opposite."""
 
 import operator
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from kbedit.conditions.arithmetic import calculator
@@ -85,34 +85,3 @@ def _are_ordered(a: object, b: object) -> bool:
 def sign_of(a: Any, b: Any = 0) -> int:
     """Return the sign of `a - b`."""
     return int(a > b) - int(a < b)
-
-
-def _as_threshold(comparison: Comparison) -> tuple[Expression, set[int], Expression]:
-    """As (subject, accepted signs, bound), written one way whichever way round it was stated."""
-    left, right, signs = comparison.left, comparison.right, ACCEPTED_SIGNS[comparison.operator]
-    if (isinstance(left, int | float | str), repr(left)) > (
-        isinstance(right, int | float | str),
-        repr(right),
-    ):
-        return right, {-sign for sign in signs}, left
-    return left, signs, right
-
-
-def follows(comparison: Comparison, assumed: Collection[Comparison]) -> bool:
-    """Whether it holds whenever the assumed ones do: `?t > 14` follows from `?t > 52`."""
-    if not comparison.variables():
-        return tester(comparison, {})(())
-    subject, accepted, bound = _as_threshold(comparison)
-    possible = {0} if subject == bound else {-1, 0, 1}
-    for other_subject, signs, other_bound in map(_as_threshold, assumed):
-        if other_subject != subject:
-            continue
-        if other_bound == bound:
-            possible &= signs
-        elif _are_ordered(bound, other_bound):
-            side = sign_of(other_bound, bound)
-            if -side not in signs:
-                possible &= {side}
-        elif signs == {0} and isinstance(other_bound, str) and isinstance(bound, str):
-            return comparison.operator == "!="
-    return possible <= accepted

@@ -72,6 +72,10 @@ class Interval:
     def includes(self, other: "Interval") -> bool:
         return self.low <= other.low and other.high <= self.high
 
+    def touches(self, later: "Interval") -> bool:
+        """Tell whether the later interval starts just where this one ends."""
+        return later.low == (self.high[0], self.high[1] + 1)
+
     def __and__(self, other: "Interval") -> "Interval":
         return Interval(max(self.low, other.low), min(self.high, other.high))
 

@@ -11,6 +11,7 @@ from kbedit.cli.base import load_base
 from kbedit.cli.options import add_base_arguments, add_json_option, given_settings
 from kbedit.cli.output import print_json, print_lines, print_notes, progress
 from kbedit.cli.tables.options import add_table_options, load_table
+from kbedit.language.syntax.terms import show_conditions
 from kbedit.maintenance.review.findings import Finding, Review
 from kbedit.maintenance.review.review import review
 from kbedit.workspace.files import Files
@@ -40,13 +41,13 @@ def run(args: argparse.Namespace) -> int:
 
 def _lines(result: Review, files: Files) -> Iterator[str]:
     for finding in result.findings:
-        path, line = files.place_of(finding.rules[0])
+        path, line = files.place_of(finding.statements[0])
         yield f"{path}:{line}: {finding.kind}: {finding.message}"
 
 
 def _as_json(result: Review, files: Files) -> dict[str, object]:
     def fields(finding: Finding) -> dict[str, object]:
-        places = (files.place_of(rule) for rule in finding.rules)
+        places = (files.place_of(each) for each in finding.statements)
         return {
             "kind": finding.kind,
             "rules": [rule.name or str(rule) for rule in finding.rules],
@@ -54,6 +55,8 @@ def _as_json(result: Review, files: Files) -> dict[str, object]:
             "places": [{"file": path, "line": line} for path, line in places],
             "case": finding.case and str(finding.case),
             "atom": finding.atom and str(finding.atom),
+            "row": [{"input": t.name, "test": show_conditions(t.conditions)} for t in finding.row],
+            "score": finding.score and finding.score.head.predicate,
         }
 
     return {

@@ -1,1 +1,1 @@
-"""What conditions allow and imply in any case at all, where the reasoner takes one case."""
+"""What a base's rules lead to in any case at all: searches that Review builds on `conditions`."""

@@ -5,8 +5,12 @@ from fractions import Fraction
 from itertools import count
 from typing import NamedTuple
 
-from kbedit.conditions.alternatives import choices
-from kbedit.conditions.arithmetic import exact
+from kbedit.conditions.alternatives import choices, normal_form
+from kbedit.conditions.domains import Values
+from kbedit.conditions.inequalities import Undecided
+from kbedit.conditions.intervals import Interval
+from kbedit.conditions.scores import Refuter, criterion_for, points_of
+from kbedit.conditions.situation import Situation, passing_totals
 from kbedit.conditions.unification import renaming_apart
 from kbedit.language.syntax.conditions import negate, variables_in
 from kbedit.language.syntax.statements import Rule
@@ -22,10 +26,7 @@ from kbedit.language.syntax.terms import (
     Variable,
     signature,
 )
-from kbedit.maintenance.logic.inequalities import Undecided
-from kbedit.maintenance.logic.situation import Situation
 from kbedit.maintenance.logic.theory import Route, Routes, Theory
-from kbedit.maintenance.logic.totals import met_and_refuted, points_of
 
 _MOST_STEPS = 1_000
 _ANOTHER = Variable("another value")
@@ -61,7 +62,7 @@ class Abduction:
         self._rated = {signature(each.head.atom) for each in routes if theory.is_rate(each.rule)}
 
     def explanations(self, conditions: Conditions, start: Situation) -> Iterator[Hypothesis]:
-        """If there is none, no case meets the conditions. Raises Undecided."""
+        """Yield the ways to meet them. With none, no case does. This may raise Undecided."""
         waiting = [iter([Hypothesis(start, _goals(conditions))])]
         for _ in range(_MOST_STEPS + 4 * len(conditions)):
             self._theory.tick()
@@ -84,7 +85,7 @@ class Abduction:
             return True
 
     def renamed(self, route: Route) -> Route:
-        """With variables that nothing else has."""
+        """Return the route with variables that nothing else has."""
         names = renaming_apart(variables_in((route.head, *route.conditions)), next(self._marks))
         head, conditions = substitute(route.head, names), substitute_all(route.conditions, names)
         return Route(route.rule, head, conditions)
@@ -138,7 +139,7 @@ class Abduction:
     def _by_other_values(
         self, so_far: Hypothesis, literal: Literal, serves: tuple[Literal, ...]
     ) -> Iterator[Hypothesis]:
-        """One value makes the others false, and the last one left of a closed list is true."""
+        """Use that one value makes the others false, and that the last of a closed list is true."""
         name, (*subjects, value) = literal.atom
         predicate = self._theory.vocabulary.of(literal.atom)
         if signature(literal.atom) in self._rated:  # the other values share what a rate leaves
@@ -158,13 +159,19 @@ class Abduction:
             return
         left = [points_of(each) for each in score.criteria[settled:]]
         least, most = total + sum(p for p in left if p < 0), total + sum(p for p in left if p > 0)
-        operator, threshold = test.operator, Fraction(exact(test.threshold))
-        if not _may_pass(operator, threshold, least, most):
+        operator, passing, reach = (
+            test.operator,
+            passing_totals(test),
+            Interval((least, 0), (most, 0)),
+        )
+        if (passing & reach).is_empty:
             return
-        if not left or (operator != "=" and _may_pass(operator, threshold, most, least)):
+        if passing.includes(reach):
             yield so_far
             return
-        met, refuted = met_and_refuted(score, score.criteria[settled], test.atom, next(self._marks))
+        met = criterion_for(score, score.criteria[settled], test.atom, next(self._marks))
+        refutation = Refuter(test.atom.variables(), self._theory.usual_domain).refutation(met)
+        refuted: Conditions = (refutation.as_condition(),)
         outcomes = [(met, left[0]), (refuted, Fraction(0))]
         if operator != "=":  # a criterion left open counts as the worse outcome for the test
             better, worse = sorted(outcomes, key=lambda each: each[1], reverse=">" in operator)
@@ -174,31 +181,28 @@ class Abduction:
             yield _then(so_far._replace(goals=(rest, *so_far.goals)), conditions, serves)
 
 
-def _may_pass(operator: str, threshold: Fraction, least: Fraction, most: Fraction) -> bool:
-    return {
-        ">": most > threshold,
-        ">=": most >= threshold,
-        "=": least <= threshold <= most,
-        "<=": least <= threshold,
-        "<": least < threshold,
-    }[operator]
-
-
 def _each_value(situation: Situation, literal: Literal) -> Iterator[Situation]:
-    """The situation, or one for each value of a closed list that the literal leaves open."""
+    """Yield the situation, or one for each value of a closed list that the literal leaves open."""
     atom = substitute_atom(literal.atom, situation.bindings)
-    attribute = situation.attribute(atom)
-    if not (attribute and attribute.is_closed and isinstance(atom.args[-1], Variable)):
+    listed = Values.of(situation.domains(atom)).listed
+    if listed is None or not isinstance(atom.args[-1], Variable):
         yield situation
         return
-    for value in attribute.values:
+    for value in listed:
         if fitted := situation.equating(atom, atom.with_value(value)):
             yield fitted
 
 
 def _goals(conditions: Conditions, serves: tuple[Literal, ...] = ()) -> tuple[_Goal, ...]:
-    """Comparisons go first, since they rule ways out and never branch."""
-    in_order = sorted(conditions, key=lambda each: isinstance(each, Literal | AtLeast))
+    """Return their normal form as goals. Tests go first: they rule ways out, and never branch."""
+    form = normal_form(conditions)
+    in_order: Conditions = (
+        *form.tests,
+        *form.assignments,
+        *form.scores,
+        *form.literals,
+        *form.alternatives,
+    )
     return tuple(_Goal(each, serves) for each in in_order)
 
 

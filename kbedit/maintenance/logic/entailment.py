@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from kbedit.conditions.alternatives import choices, conjunctions
-from kbedit.conditions.comparisons import follows
+from kbedit.conditions.alternatives import choices, conjunctions, normal_form
+from kbedit.conditions.implication import Consequences
+from kbedit.conditions.inequalities import Undecided
+from kbedit.conditions.situation import Situation
 from kbedit.conditions.unification import Substitution, match, renaming_apart
-from kbedit.language.syntax.conditions import literals, negate, variables_in
+from kbedit.language.syntax.conditions import literals, variables_in
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute, substitute_all, substitute_atom
 from kbedit.language.syntax.terms import (
@@ -23,8 +25,6 @@ from kbedit.language.syntax.terms import (
     ScoreTest,
     Variable,
 )
-from kbedit.maintenance.logic.inequalities import Undecided
-from kbedit.maintenance.logic.situation import Situation, total_test
 from kbedit.maintenance.logic.theory import Routes, Theory
 
 _DEPTH = 5
@@ -38,7 +38,7 @@ class Entailment(NamedTuple):
 
 
 def situations_of(theory: Theory, rule: Rule) -> Iterator[tuple[Situation, Substitution]]:
-    """One for each way of meeting its premises, and what the rule's variables are called there."""
+    """Yield one for each way to meet its premises, with what its variables are called there."""
     names = renaming_apart(variables_in((*theory.premises[rule], *rule.conclusions)), "assumed")
     ways = list(islice(conjunctions(theory.premises[rule]), _MOST_WAYS + 1))
     if len(ways) > _MOST_WAYS:
@@ -71,9 +71,10 @@ class Prover:
                 self._leads[predicate].add((needs, route.head.atom.predicate))
         self._reach: dict[frozenset[str], frozenset[str | None]] = {}
         self._steps = 0
+        self._held = Consequences(theory.any_case)  # in the situation of the latest proof
 
     def within_reach(self, situation: Situation) -> frozenset[str | None]:
-        """The predicates that a proof from it could use."""
+        """Return the predicates that a proof from it could use."""
         at_hand = frozenset(each.atom.predicate for each in situation.literals)
         if at_hand not in self._reach:
             reach = news = frozenset([None, *at_hand])
@@ -85,13 +86,15 @@ class Prover:
         return self._reach[at_hand]
 
     def may_hold(self, premises: Conditions, reach: frozenset[str | None]) -> bool:
-        """A quick first test of one of `theory.premises`."""
+        """Tell quickly whether one of `theory.premises` reads only predicates within reach."""
         return self._needs[id(premises)] <= reach
 
     def prove(
         self, conditions: Conditions, situation: Situation, bindings: Substitution
     ) -> Entailment | None:
         self._steps = 0
+        if self._held.situation is not situation:
+            self._held = Consequences(situation)
         try:
             return next(self._all(conditions, situation, Entailment(bindings), _DEPTH), None)
         except Undecided:
@@ -107,6 +110,8 @@ class Prover:
         if not conditions:
             yield proof
             return
+        form = normal_form(conditions)
+        conditions = (*form.plain(), *form.alternatives)
         first = min(conditions, key=lambda each: _turn(each, proof.bindings))
         rest = tuple(each for each in conditions if each is not first)
         if isinstance(first, AtLeast):
@@ -121,15 +126,14 @@ class Prover:
     ) -> Iterator[Entailment]:
         bindings, rules = proof
         if isinstance(wanted, Literal):
-            for atom, used in self._instances(wanted, situation, bindings, depth):
+            yield from (Entailment(way, rules) for way in self._held.matches(wanted, bindings))
+            for atom, used in self._concluded(wanted, situation, bindings, depth):
                 if (found := match(wanted.atom, atom, bindings)) is not None:
                     yield Entailment(found, rules + used)
         elif isinstance(wanted, ScoreTest):
-            for atom in dict.fromkeys(each.atom for each in situation.scores):
-                known = [total_test(each) for each in situation.scores if each.atom == atom]
-                found = match(wanted.atom, atom, bindings)
-                if found is not None and follows(total_test(wanted), known):
-                    yield Entailment(found, rules)
+            yield from (
+                Entailment(way, rules) for way in self._held.score_matches(wanted, bindings)
+            )
         elif isinstance(wanted, Assignment) and wanted.variable not in bindings:
             value = substitute(Comparison("=", 0, wanted.expression), bindings).right
             for operator, left, right in situation.tests:
@@ -141,19 +145,15 @@ class Prover:
             if isinstance(wanted, Comparison) and situation.implies(substitute(wanted, bindings)):
                 yield proof
 
-    def _instances(
+    def _concluded(
         self, wanted: Literal, situation: Situation, bindings: Substitution, depth: int
     ) -> Iterator[tuple[Atom, tuple[Rule, ...]]]:
-        """Atoms that are sure to have the literal's form, each with the rules that make it so."""
-        yield from ((each.atom, ()) for each in situation.literals if each.form is wanted.form)
+        """Yield the atoms that rules are sure to give the literal's form, each with those rules."""
         if wanted.form is Form.KNOWN:
             for form in (Form.TRUE, Form.FALSE):
-                yield from self._instances(Literal(wanted.atom, form), situation, bindings, depth)
+                yield from self._concluded(Literal(wanted.atom, form), situation, bindings, depth)
             return
         literal = substitute(wanted, bindings)
-        is_bound = bindings.keys() >= set(wanted.variables())
-        if wanted.form is Form.FALSE and is_bound and _has_another_value(situation, literal):
-            yield literal.atom, ()
         reach = self.within_reach(situation)
         for route in self._routes.to(literal) if depth else ():
             if self.may_hold(route.conditions, reach) and route.rule not in self.left_out:
@@ -169,20 +169,8 @@ class Prover:
                     yield head, (*found.rules, route.rule)
 
 
-def _has_another_value(situation: Situation, literal: Literal) -> bool:
-    name, args = literal.atom
-    return (
-        situation.attribute(literal.atom) is not None
-        and any(
-            (atom.predicate, atom.args[:-1], form) == (name, args[:-1], Form.TRUE)
-            for atom, form in situation.literals
-        )
-        and situation.assuming(negate(literal)) is None
-    )
-
-
 def _turn(condition: Condition, bindings: Substitution) -> int:
-    """What can only be tested waits until its variables have values."""
+    """Return its place in the order of proof. A test waits until its variables have values."""
     unbound = {each for each in condition.variables() if each not in bindings}
     if isinstance(condition, Comparison):
         return 4 if unbound else 0

@@ -7,13 +7,19 @@ from functools import cached_property
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
-from kbedit.language.syntax.conditions import flattened, literals, negate
+from kbedit.conditions.alternatives import kept_apart, normal_form
+from kbedit.conditions.boxes import Box, box_of
+from kbedit.conditions.domains import Domains, Values, domain_of
+from kbedit.conditions.scores import reachable_totals
+from kbedit.conditions.situation import Situation
+from kbedit.language.syntax.conditions import atoms_in, flattened, literals, negate
+from kbedit.language.syntax.declarations import Domain
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Case, Fact, Override, Rule, Statement
 from kbedit.language.syntax.terms import (
-    AtLeast,
     Atom,
     Conditions,
+    Constant,
     Form,
     Literal,
     Signature,
@@ -21,12 +27,10 @@ from kbedit.language.syntax.terms import (
     Variable,
     signature,
 )
-from kbedit.language.vocabulary.predicates import Predicate
 from kbedit.language.vocabulary.vocabulary import Vocabulary
-from kbedit.maintenance.logic.alternatives import kept_apart
-from kbedit.maintenance.logic.situation import Situation
-from kbedit.maintenance.logic.totals import reachable_totals
+from kbedit.reasoning.pacing import Pacer
 from kbedit.reasoning.reasoner import Reasoner
+from kbedit.walks import components
 
 
 class Route(NamedTuple):
@@ -38,7 +42,7 @@ class Route(NamedTuple):
 
 
 class Routes:
-    """By the predicate, the form and the last argument of their heads."""
+    """An index of routes, by the predicate, the form and the last argument of their heads."""
 
     def __init__(self, routes: Iterable[Route]) -> None:
         self._all: defaultdict[object, list[Route]] = defaultdict(list)
@@ -49,7 +53,7 @@ class Routes:
             self._by_value[key, _last_constant(route.head.atom)].append(route)
 
     def to(self, literal: Literal) -> list[Route]:
-        """Those whose heads may fit it."""
+        """Return the routes whose heads may fit the literal."""
         key, value = (signature(literal.atom), literal.form), _last_constant(literal.atom)
         if value is None:
             return self._all.get(key, [])
@@ -63,7 +67,8 @@ class Theory:
         self, statements: Sequence[Statement], reasoner: Reasoner, given: Iterable[Signature] = ()
     ) -> None:
         self.reasoner, self._statements = reasoner, statements
-        self.tick = reasoner.tick
+        self._pacer = Pacer(reasoner.progress)
+        self.tick = self._pacer.tick
         self.vocabulary = Vocabulary(statements)
         in_force = set(reasoner.rules())
         stated = dict.fromkeys(each for each in statements if isinstance(each, Rule))
@@ -76,13 +81,13 @@ class Theory:
         self._has_one_value: dict[Signature, bool] = {}
         self._totals: dict[tuple[Signature, bool], list[Fraction] | None] = {}
         # What is called impossible must be so in `any_case`. Examples are sought in `usual_case`.
-        self.any_case = Situation(self._declared_attribute, lambda a: self.totals(a, usual=False))
-        self.usual_case = Situation(self.attribute, self.totals)
+        self.any_case = Situation(Domains(statements), lambda a: self.totals(a, usual=False))
+        self.usual_case = Situation(self.usual_domain, self.totals)
 
     def report(self, stage: str, done: int, total: int) -> None:
-        """Each later `tick` reports the same."""
-        self.reasoner.pacer.begin(stage, total)
-        self.reasoner.pacer.advance(done)
+        """Report the progress, and have each later `tick` report the same."""
+        self._pacer.begin(stage, total)
+        self._pacer.advance(done)
 
     def range_of(self, rule: Rule) -> Range:
         return self.reasoner.standing(rule).range
@@ -91,7 +96,7 @@ class Theory:
         return rule.strength.is_rate and self.reasoner.settings.combine == "classes"
 
     def sure_conclusion(self, rule: Rule) -> Literal | None:
-        """Of a certain rule with one conclusion. With a strength of [0] it is the opposite one."""
+        """Return the one conclusion of a certain rule, or its opposite if the strength is [0]."""
         if not rule.strength.is_certain or len(rule.conclusions) != 1:
             return None
         return rule.conclusions[0] if self.range_of(rule).low else negate(rule.conclusions[0])
@@ -113,15 +118,15 @@ class Theory:
         return {arg for each in stated for atom in each.atoms() for arg in atom.args} | cases
 
     def is_given(self, atom: Atom) -> bool:
-        """Whether cases may state it: it is an input, or some fact or column is of its kind."""
+        """Tell whether cases may state it, as an input or a predicate of some fact or column."""
         predicate, use = self.vocabulary.of(atom), self.vocabulary.usage.of(atom)
         if predicate is None or predicate.purpose == "input" or predicate.is_model_variable:
             return True
         is_stated = bool(use.facts or use.case_facts) or signature(atom) in self._given
         return is_stated or signature(atom) in self._only_recursive
 
-    def attribute(self, atom: Atom) -> Predicate | None:
-        """Declared as one, or else a number, date or choice that the base never has twice."""
+    def usual_domain(self, atom: Atom) -> Domain | None:
+        """Return the domain of an attribute, or of any value that the base never has twice."""
         predicate = self.vocabulary.of(atom)
         if predicate is None or not predicate.has_value or not atom.args:
             return None
@@ -132,23 +137,43 @@ class Theory:
             is_repeated = len({(case, each.args[:-1]) for case, each in stated}) < len(stated)
             is_listed = use.is_concluded and predicate.kind == "choice"
             self._has_one_value[key] = not (is_repeated or is_listed or use.is_read_twice)
-        return predicate if predicate.is_attribute or self._has_one_value[key] else None
+        return domain_of(predicate) if predicate.is_attribute or self._has_one_value[key] else None
+
+    def listed_values(self, atom: Atom) -> tuple[Constant, ...]:
+        """Return the values of an attribute that is declared with a closed list, or else none."""
+        return Values.of(self.any_case.domains(atom)).listed or ()
+
+    def box_of(self, conditions: Conditions, subjects: Sequence[Term]) -> Box | None:
+        return box_of(conditions, subjects, self.usual_domain)
+
+    def are_on_a_loop(self, first: Atom, second: Atom) -> bool:
+        """Tell whether their predicates are the same, or each rests on the other."""
+        one, other = signature(first), signature(second)
+        return self._loops.get(one, one) == self._loops.get(other, other)
 
     def totals(self, atom: Atom, usual: bool = True) -> list[Fraction] | None:
         key = signature(atom), usual
         if key not in self._totals and (score := self.scores.get(key[0])):
             self._totals[key] = None  # in case it rests on itself
             start = self.usual_case if usual else self.any_case
-            self._totals[key] = reachable_totals(score, start, self.tick)
+            self._totals[key] = reachable_totals(score, score.head, start, self.tick)
         return self._totals.get(key)
 
-    def _declared_attribute(self, atom: Atom) -> Predicate | None:
-        predicate = self.vocabulary.of(atom)
-        return predicate if predicate and predicate.is_attribute and atom.args else None
+    @cached_property
+    def _loops(self) -> dict[Signature, Signature]:
+        """For each predicate, one that stands for all those on a loop with it."""
+        reads: defaultdict[Signature, set[Signature]] = defaultdict(set)
+        for rule, head, conditions in self.routes:
+            read = atoms_in((*conditions, *rule.conditions()))
+            reads[signature(head.atom)].update(map(signature, read))
+        for key, score in self.scores.items():
+            reads[key].update(map(signature, score.atoms()))
+        loops = components(list(reads), reads.__getitem__)
+        return {member: loop[0] for loop in loops for member in loop}
 
     @cached_property
     def _only_recursive(self) -> set[Signature]:
-        """Undeclared, and like `spouse` concluded only from itself, so plainly to be given."""
+        """The undeclared predicates that, like `spouse`, are concluded only from themselves."""
         concluded, grounded = set(), set()
         for rule in self.rules:
             read = {signature(each.atom) for each in literals(rule.conditions())}
@@ -171,7 +196,7 @@ class Theory:
         if not rule.conclusions:
             for part in literals(flattened(premises)):
                 if part.form in (Form.TRUE, Form.FALSE):
-                    others = (each for each in premises if not isinstance(each, AtLeast))
+                    others = normal_form(premises).plain()
                     yield Route(rule, negate(part), tuple(p for p in others if p != part))
 
 

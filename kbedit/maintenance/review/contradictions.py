@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+from kbedit.conditions.inequalities import Undecided
 from kbedit.conditions.unification import unify
 from kbedit.explain.wording import listed
 from kbedit.language.syntax.conditions import atoms_in, bound_by, negate
@@ -22,11 +23,10 @@ from kbedit.language.syntax.terms import (
     signature,
 )
 from kbedit.maintenance.logic.abduction import Abduction, Hypothesis
-from kbedit.maintenance.logic.inequalities import Undecided
-from kbedit.maintenance.logic.regions import Overlaps, box_of
+from kbedit.maintenance.logic.overlaps import Overlaps
 from kbedit.maintenance.logic.theory import Route, Theory
-from kbedit.maintenance.logic.witnesses import Findings, made_up_names, witnesses
-from kbedit.maintenance.review.findings import Finding, names
+from kbedit.maintenance.logic.witnesses import CaseFacts, made_up_names, witnesses
+from kbedit.maintenance.review.findings import Finding, given_in, names
 
 _DEPTH = 12
 _MOST_FOR_A_PREDICATE = 20
@@ -89,13 +89,13 @@ class _Trials:
         self._reasoner = theory.reasoner.branch()
 
     def pairs(self, routes: list[Route]) -> Iterator[_Suspect]:
-        """For and against one atom, or for two values of one attribute."""
+        """Yield the pairs for and against one atom, or for two values of one attribute."""
         theory, atom = self._theory, routes[0].head.atom
-        is_attribute = theory.any_case.attribute(atom) is not None
+        is_attribute = theory.any_case.domains(atom) is not None
         if not is_attribute and len({route.head.form for route in routes}) < 2:
             return
         subjects = slice(-1 if is_attribute else None)
-        boxes = [box_of(theory, r.conditions, r.head.atom.args[subjects]) or {} for r in routes]
+        boxes = [theory.box_of(r.conditions, r.head.atom.args[subjects]) or {} for r in routes]
         overlaps = Overlaps(boxes)
         for at, first in enumerate(routes):
             theory.tick()
@@ -109,14 +109,15 @@ class _Trials:
                     yield suspect
 
     def exhausted(self, routes: list[Route]) -> Iterator[_Suspect]:
-        """Against every value of a closed list."""
-        attribute = self._theory.any_case.attribute(routes[0].head.atom)
-        if attribute and attribute.is_closed and any(r.head.form is Form.FALSE for r in routes):
-            atoms = tuple(attribute.atom(*attribute.subjects, each) for each in attribute.values)
+        """Yield the suspicion that rules deny every value of a closed list."""
+        atom = routes[0].head.atom
+        attribute, listed = self._theory.vocabulary.of(atom), self._theory.listed_values(atom)
+        if attribute and listed and any(route.head.form is Form.FALSE for route in routes):
+            atoms = tuple(attribute.atom(*attribute.subjects, each) for each in listed)
             yield _Suspect((), tuple(Literal(atom, Form.FALSE) for atom in atoms), atoms)
 
     def broken(self, rule: Rule) -> Iterator[_Suspect]:
-        """A certain constraint or `p | q`, if other rules can conclude what it forbids."""
+        """Yield the suspicion that rules conclude what a certain constraint or `p | q` forbids."""
         if len(rule.conclusions) != 1 and rule.strength.is_certain:
             conditions = (*self._theory.premises[rule], *map(negate, rule.conclusions))
             yield _Suspect((rule,), conditions, tuple(atoms_in(conditions)))
@@ -143,8 +144,8 @@ class _Trials:
     def shown(self, suspect: _Suspect) -> Finding | None:
         start = self._theory.usual_case
         if not suspect.rules:  # it is the very thing that no situation allows
-            usual, exempt = start.attribute, suspect.atoms[0].predicate
-            start = replace(start, attribute=lambda a: None if a.predicate == exempt else usual(a))
+            usual, exempt = start.domains, suspect.atoms[0].predicate
+            start = replace(start, domains=lambda a: None if a.predicate == exempt else usual(a))
         with suppress(Undecided):
             explanations = self._search.explanations(suspect.conditions, start)
             for explanation in islice(explanations, _MOST_EXPLANATIONS):
@@ -179,7 +180,7 @@ class _Trials:
         return None
 
     def _contradicted(
-        self, name: str, stated: Findings, atoms: list[Atom], suspect: _Suspect
+        self, name: str, stated: CaseFacts, atoms: list[Atom], suspect: _Suspect
     ) -> Atom | None:
         reasoner = self._reasoner
         case: list[Statement] = [Subject(name), *stated]
@@ -199,8 +200,7 @@ def _may_differ(first: Literal, second: Literal) -> bool:
 
 
 def _message(rules: tuple[Rule, ...], says: Conditions, atom: Atom, case: Case) -> str:
-    stated = [str(each).removeprefix("observe ") for each in case.statements]
-    given = f"given {', '.join(stated)}" if stated else "as the base stands"
+    given = given_in(case)
     if not says:
         return f"{names(rules)} cannot all hold: {given}, {atom} is a contradiction"
     if rules[0] == rules[1]:

@@ -3,12 +3,25 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal as OneOf
+from typing import NamedTuple
 
+from kbedit.conditions.boxes import Region
 from kbedit.explain.wording import counted, listed, short_name
+from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Case, Rule
-from kbedit.language.syntax.terms import Atom
+from kbedit.language.syntax.terms import Atom, Conditions
 
-Kind = OneOf["never applies", "contradiction", "gap", "redundant", "impossible rates", "unused"]
+Kind = OneOf[
+    "never applies", "contradiction", "gap", "overlap", "redundant", "impossible rates", "unused"
+]
+
+
+class InputTest(NamedTuple):
+    """What a missing row asks of one input, term or score."""
+
+    name: str
+    accepted: Region  # an interval, a set of values, or True or False in a set
+    conditions: Conditions  # the same, as the premises of a rule would say it
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,8 +29,15 @@ class Finding:
     kind: Kind
     rules: tuple[Rule, ...]  # the one to look at first, then the others that take part
     message: str
-    case: Case | None = None  # of a contradiction: it has been run, and shows it
-    atom: Atom | None = None  # that is contradicted in that case
+    case: Case | None = None  # it has been run, and shows the fault
+    atom: Atom | None = None  # the conclusion or score at which that case shows it
+    row: tuple[InputTest, ...] = ()  # the answers in a gap or an overlap; any other input is free
+    score: Score | None = None  # whose bands are at fault; `rules` are then those that test it
+
+    @property
+    def statements(self) -> tuple[Rule | Score, ...]:
+        """All that take part, with the one to look at first."""
+        return self.rules if self.score is None else (self.score, *self.rules)
 
 
 @dataclass
@@ -41,5 +61,11 @@ class Review:
 
 
 def names(rules: Iterable[Rule]) -> str:
-    """A rule with no name is quoted, so that it stands out from the sentence."""
+    """List the rules. One with no name is quoted, so that it stands out from the sentence."""
     return listed([short_name(r) if r.name else f"“{short_name(r)}”" for r in dict.fromkeys(rules)])
+
+
+def given_in(case: Case) -> str:
+    """Word what a case states, to begin a clause."""
+    stated = [str(each).removeprefix("observe ") for each in case.statements]
+    return f"given {', '.join(stated)}" if stated else "as the base stands"

@@ -4,6 +4,9 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
+from kbedit.conditions.inequalities import Undecided
+from kbedit.conditions.intervals import from_number
+from kbedit.conditions.situation import Situation
 from kbedit.conditions.unification import Substitution, unify
 from kbedit.explain.wording import listed
 from kbedit.language.syntax.conditions import atoms_in, flattened, literals, negate
@@ -19,8 +22,6 @@ from kbedit.language.syntax.terms import (
 )
 from kbedit.maintenance.logic.abduction import Abduction
 from kbedit.maintenance.logic.entailment import Prover, situations_of
-from kbedit.maintenance.logic.inequalities import Undecided, as_constant
-from kbedit.maintenance.logic.situation import Situation
 from kbedit.maintenance.logic.theory import Routes, Theory
 from kbedit.maintenance.review.findings import Finding, names
 
@@ -93,7 +94,7 @@ class _Judge:
         for atom in dict.fromkeys(atoms_in(parts)):
             predicate = self._theory.vocabulary.of(atom)
             if totals := self._theory.totals(atom, usual=False):
-                shown = [str(as_constant(each)) for each in totals]
+                shown = [str(from_number(each)) for each in totals]
                 reach = f"{shown[0]} to {shown[-1]}" if shown[6:] else ", ".join(shown)
                 return f"{cause}, as {atom.predicate} can come to {reach}"
             if predicate and predicate.domain:
@@ -118,7 +119,7 @@ class _Judge:
         return f"it needs {parts[0]}, which no rule concludes and no input or fact supplies", ()
 
     def _ruled_out(self, rule: Rule) -> _Reason | None:
-        """By its own exceptions or by certain rules, in every way of meeting its premises."""
+        """Return why its exceptions or certain rules stop it, however its premises are met."""
         reasons = []
         for situation, terms in situations_of(self._theory, rule):
             if (reason := self._against(rule, situation, terms)) is None:
@@ -151,7 +152,7 @@ class _Judge:
 
 
 def _fewest(parts: Conditions, is_impossible: Callable[[Conditions], bool]) -> Conditions:
-    """Of conditions that are impossible together, some from which none can be left out."""
+    """Return some of these impossible conditions, from which none can be left out."""
     for part in parts if len(parts) <= _MOST_PARTS_WEIGHED else ():
         if is_impossible(fewer := tuple(each for each in parts if each is not part)):
             parts = fewer

@@ -5,23 +5,20 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from kbedit.belief.ranges import ROUNDING_SLACK, Range, show_probability
+from kbedit.conditions.boxes import (
+    Box,
+    Dimension,
+    Region,
+    is_within,
+    overlap,
+    subject_names,
+)
+from kbedit.conditions.intervals import Interval
 from kbedit.conditions.unification import match
 from kbedit.explain.wording import short_range
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute_atom
 from kbedit.language.syntax.terms import Atom, Form, Literal
-from kbedit.maintenance.logic.regions import (
-    Box,
-    Dimension,
-    Region,
-    Span,
-    all_answers,
-    box_of,
-    is_within,
-    overlap,
-    subject_names,
-    uncovered,
-)
 from kbedit.maintenance.logic.theory import Theory
 from kbedit.maintenance.review.findings import Finding, names
 
@@ -65,7 +62,7 @@ def impossible_rates(theory: Theory, dead: Collection[Rule]) -> Iterator[Finding
             theory.tick()
             near = min((asking[question] for question in whole.box), key=len, default=rates)
             parts = [r for r in near if r.box != whole.box and is_within(r.box, whole.box)]
-            yield from _outside_its_parts(theory, whole, parts)
+            yield from _outside_its_parts(whole, parts)
             yield from _under_a_part(theory, whole, parts, by_class[frozenset(whole.box.items())])
 
 
@@ -74,7 +71,7 @@ def _rate_of(theory: Theory, rule: Rule) -> _Rate | None:
     if len(rule.conclusions) != 1 or rule.exceptions or not theory.is_rate(rule):
         return None
     (atom, form), written = rule.conclusions[0], theory.range_of(rule)
-    box = box_of(theory, theory.premises[rule], atom.args)
+    box = theory.box_of(theory.premises[rule], atom.args)
     atom = substitute_atom(atom, subject_names(atom.args))
     if box is None:
         return None
@@ -106,10 +103,10 @@ def _shares(theory: Theory, rates: list[_Rate]) -> Iterator[Finding]:
     """The values of an attribute share a whole, and those of a closed list share all of it."""
     values: defaultdict[Atom, dict[Atom, _Rate]] = defaultdict(dict)
     for rate in rates:
-        if theory.any_case.attribute(rate.atom):
+        if theory.any_case.domains(rate.atom):
             values[Atom(rate.atom.predicate, rate.atom.args[:-1])].setdefault(rate.atom, rate)
     for own in (list(each.values()) for each in values.values()):
-        attribute = theory.any_case.attribute(own[0].atom)
+        attribute = theory.vocabulary.of(own[0].atom)
         assert attribute is not None
         least, most = sum(r.range.low for r in own), sum(r.range.high for r in own)
         is_whole = attribute.is_closed and len(own) == len(attribute.values)
@@ -121,7 +118,7 @@ def _shares(theory: Theory, rates: list[_Rate]) -> Iterator[Finding]:
 
 
 def _implications(theory: Theory) -> dict[str, list[tuple[Rule, Literal, Literal]]]:
-    """The certain rules with one premise, by its predicate."""
+    """Return the certain rules with one premise, by its predicate."""
     found = defaultdict(list)
     for rule, head, conditions in theory.sure_routes:
         if len(conditions) == 1 and isinstance(only := conditions[0], Literal):
@@ -149,13 +146,13 @@ def _read(rate: _Rate, literal: Literal) -> Range:
     return rate.range if literal.form is Form.TRUE else rate.range.negated()
 
 
-def _outside_its_parts(theory: Theory, whole: _Rate, parts: list[_Rate]) -> Iterator[Finding]:
+def _outside_its_parts(whole: _Rate, parts: list[_Rate]) -> Iterator[Finding]:
     """The rate of a class is an average of those of its parts."""
     for side, beyond in (
         ("above", [each for each in parts if _is_above(each.range, whole.range)]),
         ("below", [each for each in parts if _is_above(whole.range, each.range)]),
     ):
-        if beyond[1:] and (found := _Splitter(theory).partition(whole.box, beyond)):
+        if beyond[1:] and (found := _Splitter().partition(whole.box, beyond)):
             found.sort(key=parts.index)
             told = ", ".join(each.told for each in found[:4]) + (", …" if found[4:] else "")
             message = f"{whole.told} must be an average of its parts, but all lie {side} it: {told}"
@@ -163,16 +160,16 @@ def _outside_its_parts(theory: Theory, whole: _Rate, parts: list[_Rate]) -> Iter
 
 
 class _Splitter:
-    def __init__(self, theory: Theory) -> None:
-        self._theory, self._splits = theory, 0
+    def __init__(self) -> None:
+        self._splits = 0
 
     def partition(self, box: Box, rates: list[_Rate]) -> list[_Rate] | None:
-        """Some of the rates, whose classes share no member and together are the box."""
+        """Return some of the rates, whose classes share no member and together are the box."""
         rates = [each for each in rates if is_within(each.box, box)]
         if same := next((each for each in rates if each.box == box), None):
             return [same]
         for question in dict.fromkeys(q for each in rates for q in each.box if q.is_shared):
-            whole = box.get(question) or all_answers(self._theory, question)
+            whole = box.get(question) or question.answers
             offered = {each.box[question] for each in rates if question in each.box} - {whole}
             for pieces in _tilings(whole, offered) if whole and len(offered) > 1 else ():
                 self._splits += 1
@@ -189,7 +186,7 @@ class _Splitter:
 
 
 def _tilings(whole: Region, offered: Collection[Region]) -> Iterator[list[Region]]:
-    """Each way to make up the whole from offered regions that do not overlap."""
+    """Yield each way to make up the whole from offered regions that do not overlap."""
     waiting: list[tuple[Region, list[Region]]] = [(whole, [])]
     for _ in range(_MOST_SPLITS * len(offered)):
         if not waiting:
@@ -200,11 +197,12 @@ def _tilings(whole: Region, offered: Collection[Region]) -> Iterator[list[Region
                 continue
             if piece == left:
                 yield [*taken, piece]
-            elif isinstance(left, Span) and isinstance(piece, Span):
+            elif isinstance(left, Interval) and isinstance(piece, Interval):
                 if piece.low == left.low:
-                    waiting.append((uncovered([piece], left)[0], [*taken, piece]))
-            elif isinstance(left, frozenset) and min(left, key=str) in piece:
-                waiting.append((left.difference(piece), [*taken, piece]))
+                    waiting.append((left.without([piece])[0], [*taken, piece]))
+            elif isinstance(left, frozenset) and isinstance(piece, frozenset):
+                first = min(left, key=str)
+                waiting += [(left - piece, [*taken, piece])] if first in piece else []
 
 
 def _under_a_part(
@@ -214,7 +212,7 @@ def _under_a_part(
     sizes = []
     for rate in same_class if parts else ():
         for form in (Form.TRUE, Form.FALSE) if rate.atom != whole.atom else ():
-            added = box_of(theory, (Literal(rate.atom, form),), ())
+            added = theory.box_of((Literal(rate.atom, form),), ())
             if added and added.keys().isdisjoint(whole.box):
                 sizes.append((rate, _read(rate, Literal(rate.atom, form)).low, whole.box | added))
     for size, share, box in sizes:

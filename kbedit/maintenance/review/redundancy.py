@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 
+from kbedit.conditions.inequalities import Undecided
+from kbedit.conditions.situation import Situation
 from kbedit.conditions.unification import Substitution, match
 from kbedit.language.syntax.canonical import canonical_key
 from kbedit.language.syntax.conditions import atoms_in
@@ -11,15 +13,13 @@ from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute, substitute_all
 from kbedit.language.syntax.terms import Form, Literal, signature
 from kbedit.maintenance.logic.entailment import Prover, situations_of
-from kbedit.maintenance.logic.inequalities import Undecided
-from kbedit.maintenance.logic.regions import Overlaps, box_of
-from kbedit.maintenance.logic.situation import Situation
+from kbedit.maintenance.logic.overlaps import Overlaps
 from kbedit.maintenance.logic.theory import Route, Theory
 from kbedit.maintenance.review.findings import Finding, names
 
 
 def redundant_rules(theory: Theory, dead: Collection[Rule]) -> Iterator[Finding]:
-    """They can all go together: none is found redundant by one that is found so itself."""
+    """Yield rules that can all go together: none is found redundant by another of them."""
     prover = Prover(theory)
     groups: defaultdict[object, list[Route]] = defaultdict(list)
     for rule in theory.rules:
@@ -50,7 +50,7 @@ class _Group:
         if not self._strong:
             return
         theory = self._theory
-        boxes = {r.rule: box_of(theory, r.conditions, r.head.atom.args) or {} for r in self._routes}
+        boxes = {r.rule: theory.box_of(r.conditions, r.head.atom.args) or {} for r in self._routes}
         overlaps = Overlaps([boxes[route.rule] for route in self._strong])
         for route in reversed(self._routes):  # of two that say the same, the first one stays
             theory.tick()
@@ -63,13 +63,14 @@ class _Group:
                     self._prover.left_out.remove(route.rule)
 
     def _may_go(self, route: Route) -> bool:
-        rule, rank = route.rule, self._theory.reasoner.rulebook.strata.rank
+        rule = route.rule
         if rule.name in self._winners or rule.is_base_rate:
             return False
         # On a loop, an override may be dropped.
-        top = rank(signature(route.head.atom))
-        read = (signature(atom) for atom in atoms_in(rule.conditions()))
-        return rule.strength.is_certain or all(rank(each) != top for each in read)
+        return rule.strength.is_certain or not any(
+            self._theory.are_on_a_loop(atom, route.head.atom)
+            for atom in atoms_in(rule.conditions())
+        )
 
     def _finding(self, route: Route, others: list[Route]) -> Finding | None:
         causes: list[Route] = []
@@ -88,7 +89,7 @@ class _Group:
     def _cover(
         self, route: Route, situation: Situation, terms: Substitution, others: list[Route]
     ) -> tuple[Route, tuple[Rule, ...]] | None:
-        """A rule that applies wherever this one does and takes its place, with those it needs."""
+        """Return a rule that applies wherever this one does and displaces it, and any it needs."""
         head, reach = substitute(route.head, terms), self._prover.within_reach(situation)
         exceptions = {substitute_all(each, terms) for each in route.rule.exceptions}
         for other in others:
@@ -113,7 +114,7 @@ class _Group:
         # An overridden rule may still override a third, unless the winner settles the matter.
         if not other.rule.strength.is_certain or any(other.rule.name == b for _, b in overrides):
             return False
-        if other.head.form is Form.FALSE and self._theory.any_case.attribute(head.atom):
+        if other.head.form is Form.FALSE and self._theory.any_case.domains(head.atom):
             return route.rule.strength.is_certain and head.form is Form.FALSE
         if is_named or route.rule.strength.is_certain:
             return is_named or other.head.form is head.form
@@ -133,7 +134,7 @@ class _Group:
 
 
 def _copies(theory: Theory, left_out: Collection[Rule]) -> Iterator[Finding]:
-    """Uncertain rules that differ in their names alone."""
+    """Yield the uncertain rules that differ in their names alone."""
     first: dict[object, Rule] = {}
     for rule in theory.rules:
         theory.tick()

@@ -8,6 +8,7 @@ from kbedit.collector import collector_paused
 from kbedit.language.syntax.statements import Rule, Statement
 from kbedit.maintenance.examples import RowCases
 from kbedit.maintenance.logic.theory import Theory
+from kbedit.maintenance.review.bands import faulty_bands
 from kbedit.maintenance.review.contradictions import contradictions
 from kbedit.maintenance.review.coverage import unused_rules
 from kbedit.maintenance.review.findings import Finding, Review, names
@@ -15,6 +16,7 @@ from kbedit.maintenance.review.gaps import gaps
 from kbedit.maintenance.review.inapplicable import inapplicable_rules
 from kbedit.maintenance.review.rates import impossible_rates
 from kbedit.maintenance.review.redundancy import redundant_rules
+from kbedit.maintenance.review.regions import Regions
 from kbedit.progress import Progress, quietly
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.tables.cases import CaseTable
@@ -27,23 +29,25 @@ def review(
     overrides: Mapping[str, Any] | None = None,
     progress: Progress = quietly,
 ) -> Review:
-    """The findings come kind by kind, the gravest first, and then in the order of the text."""
+    """Return the findings kind by kind, the gravest first, and then in the order of the text."""
     reasoner = Reasoner(statements, {**(overrides or {}), "c1": 0, "c2": 1}, progress)
     columns = [(column.name, column.arity) for column in table.columns] if table else []
     theory = Theory(statements, reasoner, columns)
     result = Review(rules=len(theory.rules))
-    place = {rule: number for number, rule in enumerate(theory.rules)}
+    place = {each: number for number, each in enumerate(dict.fromkeys(statements))}
     with collector_paused():
         inapplicable = list(inapplicable_rules(theory))
         dead = {finding.rules[0] for finding in inapplicable}
+        regions = Regions(theory, table)
         for findings in (
             contradictions(theory, dead, result.notes),
             inapplicable,
-            gaps(theory, dead, table),
+            gaps(theory, dead, regions, result.notes),
+            faulty_bands(theory, regions),
             impossible_rates(theory, dead),
             redundant_rules(theory, dead),
         ):
-            result.findings += sorted(findings, key=lambda each: place[each.rules[0]])
+            result.findings += sorted(findings, key=lambda each: place[each.statements[0]])
     _add_coverage(result, theory, statements, table, dead)
     return result
 

@@ -9,12 +9,17 @@ from kbedit.explain.wording import capital, short_name
 from kbedit.gui.app.session import Session
 from kbedit.gui.panels.maintenance.whole_base import WholeBasePanel
 from kbedit.gui.widgets.rows import Rows, ViewColumn
+from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Rule
 from kbedit.maintenance.review.findings import Finding, Review
 from kbedit.maintenance.review.review import review
 from kbedit.workspace.cases import opened
 
 _NOTHING = "Nothing found. Keep cases, or open a table in Data, to see which rules go unused."
+
+
+def _name(statement: Rule | Score) -> str:
+    return f"score {statement.head}" if isinstance(statement, Score) else short_name(statement)
 
 
 class ReviewPanel(WholeBasePanel):
@@ -25,7 +30,7 @@ class ReviewPanel(WholeBasePanel):
             ViewColumn("Finding", lambda f: f.message),
         ]
         self.rows = Rows[Finding](self, "Findings", columns)
-        self.rules = Rows[Rule](self, "Rules of the finding", [ViewColumn("Rule", short_name)])
+        self.rules = Rows[Rule | Score](self, "Rules of the finding", [ViewColumn("Rule", _name)])
         self.rows.picked.connect(self._follow)
         self.rules.picked.connect(self._go_to)
         content = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
@@ -42,20 +47,22 @@ class ReviewPanel(WholeBasePanel):
     def _show(self, result: Review) -> None:
         chosen, found = self.rows.current, result.findings
         self.rows.show(found, found.index(chosen) if chosen in found else None)
-        self.rules.show(chosen.rules if chosen and chosen in found else ())
+        self.rules.show(chosen.statements if chosen and chosen in found else ())
         text = "; ".join([result.summary(), *result.notes])
         self.summary.setText(f"{capital(text)}.")
         self.show_hint(None if found else _NOTHING if result.used is None else "Nothing found.")
 
     def _follow(self, finding: Finding) -> None:
-        self.rules.show(finding.rules, 0)
-        self._go_to(finding.rules[0])
+        self.rules.show(finding.statements, 0)
+        self._go_to(finding.statements[0])
         if finding.case:
-            title = f"Reasoning on a case that contradicts {finding.atom}."
+            is_clash = finding.kind == "contradiction"
+            effect = f"contradicts {finding.atom}" if is_clash else f"lies in the {finding.kind}"
+            title = f"Reasoning on a case that {effect}."
             self.session.open_case(opened(finding.case)._replace(title=title, kept=None))
             self.session.choose_atom(finding.atom)
         self.rows.table.setFocus()
 
-    def _go_to(self, rule: Rule) -> None:
+    def _go_to(self, rule: Rule | Score) -> None:
         self.session.choose_statement(rule)
         self.reveal(rule)
