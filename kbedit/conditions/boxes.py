@@ -13,7 +13,7 @@ from typing import NamedTuple
 from kbedit.conditions.alternatives import normal_form
 from kbedit.conditions.comparisons import passes
 from kbedit.conditions.domains import DomainOf, Values
-from kbedit.conditions.expressions import as_threshold
+from kbedit.conditions.expressions import as_threshold, is_term
 from kbedit.conditions.inequalities import Undecided
 from kbedit.conditions.intervals import ALL_NUMBERS, Interval, as_number
 from kbedit.conditions.situation import passing_totals
@@ -222,7 +222,7 @@ def _test_answers(
         return question, frozenset(each for each in question.answers if passes(test, each))
     if question and question.answers is None:
         constants = [side for side in test[1:] if isinstance(side, Constant)]
-        is_named = test.operator == "=" and constants and passes(test, constants[0])
+        is_named = test.operator == "=" and constants and all(map(is_term, test[1:]))
         return (question, frozenset(constants)) if is_named else None
     threshold = as_threshold(test)
     if threshold is None or threshold.operator == "!=":

@@ -12,6 +12,7 @@ from kbedit.tables.reading.reader import read_table
 from kbedit.workspace.cases import opened
 
 FAULTY = (Path(__file__).parents[2] / "maintenance" / "to_review.kb").read_text()
+TABLES = Path(__file__).parents[2] / "maintenance" / "tables"
 WARD = """\
 old: age(?p, ?a) & ?a > 65 -> senior(?p)
 case Ann {
@@ -69,6 +70,22 @@ def test_a_contradiction_opens_its_case_and_the_list_stays(show, pick):
     assert session.belief(session.chosen_atom).status == "contradiction"
     assert panel.rows.items is listed
     assert not session.modified
+
+
+def test_a_missing_row_opens_a_case_that_no_rule_takes(show, pick):
+    panel = show("review", (TABLES / "missing_row.kb").read_text())
+    pick(panel, panel.rows, lambda each: each.kind == "gap")
+    assert panel.session.belief(atom("kind(Example, Private)")).low == 1
+    assert panel.session.belief(panel.session.chosen_atom).range == (0, 1)
+
+
+def test_bands_that_overlap_lead_to_their_score_and_a_case_in_both(show, pick):
+    panel = show("review", (TABLES / "faulty_bands.kb").read_text())
+    pick(panel, panel.rows, lambda each: each.kind == "overlap")
+    text = panel.window().desk.panel("text")
+    assert text.view.textCursor().block().text().startswith("score ews")
+    assert panel.session.chosen_atom == atom("ews(Example)")
+    assert panel.session.belief(atom("urgent(Example)")).low == 1
 
 
 def test_a_mended_fault_leaves_the_list(show, settle):
