@@ -120,48 +120,53 @@ class Total(NamedTuple):
     """One way to total the weights of evidence."""
 
     weights: list[float]
-    chances: list[float]
-    error_scale: float
-    ranges: list[Range]
-
-
-class Weighing(NamedTuple):
-    independent: Total
-    overlapping: Total
-    down: list[float]  # the sampling error, in log-odds
+    down: list[float]  # the sampling error in log-odds, before it is scaled
     up: list[float]
-
-    @property
-    def ranges(self) -> list[Range]:
-        pairs = zip(self.independent.ranges, self.overlapping.ranges, strict=True)
-        return [Range(min(a.low, b.low), max(a.high, b.high)) for a, b in pairs]
+    error_scale: float
+    result: Distribution
 
 
-def weigh(reference: Distribution, classes: Sequence[list[float]]) -> Weighing:
-    """Pool two or more classes, each given by its summands."""
-    size = len(reference.centres)
+# What some classes say if they are independent, and what if they are largely the same evidence.
+Estimates = tuple[Distribution, Distribution]
+
+
+def weigh(
+    start: Distribution,
+    classes: Sequence[list[float]],
+    references: Sequence[Distribution],
+    is_overlapping: bool,
+) -> Total:
+    """Move the start by some classes, each given by its summands against one of the references."""
+    size = len(start.centres)
     sums: list[float] = list(map(sum, zip(*classes, strict=True)))
-    plain, positive, negative, *squares = (sums[n : n + size] for n in range(0, len(sums), size))
-    down, up = (
-        [sqrt(total + own * own) for total, own in zip(side, added, strict=True)]
-        for side, added in zip(squares, reference_errors(reference), strict=True)
-    )
+    plain, rises, falls, down, up = (sums[n : n + size] for n in range(0, len(sums), size))
+    for reference in references:
+        down, up = (
+            [total + own * own for total, own in zip(side, added, strict=True)]
+            for side, added in zip((down, up), reference_errors(reference), strict=True)
+        )
+    down, up = list(map(sqrt, down)), list(map(sqrt, up))
+    totals, scale = plain, 1.0
+    if is_overlapping:
+        totals = [sqrt(a) - sqrt(b) for a, b in zip(rises, falls, strict=True)]
+        scale = 1 / sqrt(len(classes))
+    logs = [log(centre) + w for centre, w in zip(start.centres, totals, strict=True)]
+    top = max(logs)
+    scores = [exp(each - top) for each in logs]
+    whole = sum(scores)
+    chances = [min(max(score / whole, 1e-300), ALMOST_CERTAIN) for score in scores]
+    ranges = [
+        _uncertain(middle - scale * below, middle + scale * above)
+        for middle, below, above in zip(map(_log_odds, chances), down, up, strict=True)
+    ]
+    return Total(totals, down, up, scale, Distribution(chances, ranges))
 
-    def total(totals: list[float], scale: float) -> Total:
-        logs = [log(centre) + w for centre, w in zip(reference.centres, totals, strict=True)]
-        top = max(logs)
-        scores = [exp(each - top) for each in logs]
-        whole = sum(scores)
-        # Only certain evidence gives certainty, however much uncertain evidence piles up.
-        chances = [min(max(score / whole, 1e-300), ALMOST_CERTAIN) for score in scores]
-        ranges = [
-            Range(
-                min(_chance(middle - scale * below), ALMOST_CERTAIN),
-                max(_chance(middle + scale * above), 1 - ALMOST_CERTAIN),
-            )
-            for middle, below, above in zip(map(_log_odds, chances), down, up, strict=True)
-        ]
-        return Total(totals, chances, scale, ranges)
 
-    rooted = [sqrt(a) - sqrt(b) for a, b in zip(positive, negative, strict=True)]
-    return Weighing(total(plain, 1.0), total(rooted, 1 / sqrt(len(classes))), down, up)
+def _uncertain(low: float, high: float) -> Range:
+    """Return the range between two log-odds. Only certain evidence gives certainty."""
+    return Range(min(_chance(low), ALMOST_CERTAIN), max(_chance(high), 1 - ALMOST_CERTAIN))
+
+
+def spanned(first: Sequence[Range], second: Sequence[Range]) -> list[Range]:
+    pairs = zip(first, second, strict=True)
+    return [Range(min(a.low, b.low), max(a.high, b.high)) for a, b in pairs]

@@ -11,7 +11,8 @@ from kbedit.belief.values import Choice
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import Atom, signature
 from kbedit.reasoning.defeat.by_world import Overriding, Pooling
-from kbedit.reasoning.defeat.classes import YES_NO, Frame, Pooled, pool
+from kbedit.reasoning.defeat.classes import YES_NO, Frame, Pooled
+from kbedit.reasoning.defeat.weighing import pool
 from kbedit.reasoning.pacing import no_tick
 from kbedit.reasoning.program.compiled_rules import DirectedRule, attribute_node
 from kbedit.reasoning.program.kinds import PlainRule

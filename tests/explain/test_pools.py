@@ -1,7 +1,7 @@
 """The pooling of rates and the weighing of values, redone from nothing but the printed page."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from math import exp, hypot, inf, log, sqrt
 
 import pytest
@@ -16,10 +16,10 @@ from tests.oracle import random_advice, random_bases
 from tests.oracle.checks import parse
 
 N = r"[+−]?(?:∞|\d+(?:\.\d+)?(?:e[-+]\d+)?)"
-ROW = re.compile(
-    rf"(?:, (?P<s>\d+) of (?P<t>\d+), is)? \[(?P<low>{N}), (?P<high>{N})\]: centre (?P<centre>{N})"
-    rf"(?: \(p is (?P<p>{N})\))?(?:, weight (?P<weight>{N}))?(?: \((?P<no>{N}) for no\))?"
-    rf", error (?P<down>{N}) down and (?P<up>{N}) up"
+RATE = re.compile(rf"(?:, (?P<s>\d+) of (?P<t>\d+), is)? \[(?P<low>{N}), (?P<high>{N})\]")
+FIGURES = re.compile(
+    rf"centre (?P<centre>{N})(?: \(p is (?P<p>{N})\))?(?:, weight (?P<weight>{N}))?"
+    rf"(?: \((?P<no>{N}) for no\))?, error (?P<down>{N}) down and (?P<up>{N}) up"
 )
 
 
@@ -37,30 +37,39 @@ def both_totals(weights):
     )
 
 
+def figures_in(text, total):
+    """Each row's figures for the first or the second total. Only a group has two sets."""
+    for line in text.splitlines():
+        if found := [each.groupdict() for each in FIGURES.finditer(line)]:
+            rate = RATE.search(line)
+            own = (found * 2)[total] | (rate.groupdict() if rate else {})
+            yield defaultdict(lambda: None, {name: number(value) for name, value in own.items()})
+
+
+def redo_row(row, reference, k, is_yes_no):
+    if row["t"] and is_yes_no and (p := row["p"] or (reference and reference["centre"])):
+        assert row["centre"] == pytest.approx((row["s"] + k * p) / (row["t"] + k), abs=2e-4)
+    if reference:
+        assert row["weight"] == pytest.approx(log(row["centre"] / reference["centre"]), abs=2e-3)
+    if row["low"] and row["low"] > 0.01 and row["high"] < 0.99:
+        low, centre, high = (log_odds(row[name]) for name in ("low", "centre", "high"))
+        errors = max(centre - low, 0), max(high - centre, 0)
+        assert (row["down"], row["up"]) == pytest.approx(errors, abs=0.01)
+
+
 def redo_pool(text, k):
     """Each row from its counts, and then the range from the rows."""
-    reference, *rows = (
-        {name: number(value) for name, value in found.groupdict().items()}
-        for found in ROW.finditer(text)
-    )
     others = [float(each) for each in re.findall(rf"other values score ({N})", text)]
-    for row in rows:
-        if row["t"] and not others:
-            p = row["p"] or reference["centre"]
-            assert row["centre"] == pytest.approx((row["s"] + k * p) / (row["t"] + k), abs=2e-4)
-        assert row["weight"] == pytest.approx(log(row["centre"] / reference["centre"]), abs=2e-3)
-        if row["low"] > 0.01 and row["high"] < 0.99:
-            low, centre, high = (log_odds(row[name]) for name in ("low", "centre", "high"))
-            errors = max(centre - low, 0), max(high - centre, 0)
-            assert (row["down"], row["up"]) == pytest.approx(errors, abs=0.01)
-    down, up = (hypot(*(row[way] for row in [reference, *rows])) for way in ("down", "up"))
-    if not others:
-        against = both_totals([row["no"] for row in rows])
-        others = [(1 - reference["centre"]) * exp(total) for total in against]
     ends = []
-    totals = both_totals([row["weight"] for row in rows])
-    for total, other, scale in zip(totals, others, (1, 1 / sqrt(len(rows))), strict=True):
-        middle = log(reference["centre"] * exp(total) / other)
+    for n in range(2):
+        start, *every = figures_in(text, n)
+        rows = [row for row in every if row["weight"] is not None]
+        for row in rows:
+            redo_row(row, None if ", against " in text else start, k, not others)
+        down, up = (hypot(*(row[way] for row in [start, *every])) for way in ("down", "up"))
+        total, against = (both_totals([r[side] or 0 for r in rows])[n] for side in ("weight", "no"))
+        other = others[n] if others else (1 - start["centre"]) * exp(against)
+        middle, scale = log(start["centre"] * exp(total) / other), 1 / sqrt(len(rows)) ** n
         ends += [1 / (1 + exp(-end)) for end in (middle - scale * down, middle + scale * up)]
     shown = re.search(rf"spans both is \[({N}), ({N})\]", text).groups()
     assert (min(ends), max(ends)) == pytest.approx(tuple(map(float, shown)), abs=2e-3), text
@@ -81,9 +90,10 @@ def redo_odds(text, belief):
 def redo(reasoner, atom):
     check_by_hand(reasoner, atom)
     text, done = str(why(reasoner, Literal(atom), length=1)), Counter()
-    for pool in re.findall(r"classes are pooled\.\n.*?spans both is \[.*?\]", text, re.DOTALL):
+    for pool in re.findall(r"The (?:reference|start), .*?spans both is \[.*?\]", text, re.DOTALL):
         redo_pool(pool, float(re.search(rf"k = ({N})", text)[1]))
         done["pool"] += 1
+        done["nested"] += "group 1" in pool
     if "the odds add up to" in text:
         redo_odds(text, reasoner.belief(atom))
         done["odds"] += 1
@@ -95,6 +105,7 @@ def redo(reasoner, atom):
     ("family", "seeds", "least"),
     [
         (random_advice.rates, 120, {"pool": 20}),
+        (random_advice.hierarchies, 40, {"nested": 5}),
         (random_advice.attributes, 120, {"pool": 10, "odds": 20}),
         (random_advice.groups, 30, {"group": 5}),
         (random_advice.scores, 20, {}),

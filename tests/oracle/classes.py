@@ -10,7 +10,7 @@ import networkx
 from kbedit.language.syntax.statements import Override
 from kbedit.language.syntax.terms import Atom, Form
 from tests.oracle.claims import Claim
-from tests.oracle.pooling import Figures, completed, cover, high_of_the_rest, pooled
+from tests.oracle.pooling import Figures, completed, cover, high_of_the_rest, spanned, weighed
 
 ROUNDING = 1e-12
 NO = "no"  # the second value of a yes/no atom
@@ -45,6 +45,17 @@ class Voice(NamedTuple):
         return ((successes if self.positive else trials - successes) + k * expected) / (trials + k)
 
 
+class Part(NamedTuple):
+    """A class, or several that have been weighed."""
+
+    estimates: list  # the figures if they are independent, and if they overlap
+    voices: frozenset = frozenset()  # of a class
+
+    def is_too_vague(self, reference):
+        usual = spanned(reference.estimates)
+        return self.voices and all(too_vague(voice, *usual[voice.atom]) for voice in self.voices)
+
+
 def too_vague(voice, low, high):
     own_low, own_high = voice.range
     wider = own_high - own_low > high - low + ROUNDING
@@ -54,6 +65,11 @@ def too_vague(voice, low, high):
 
 def _vague_beside(voice, others):
     return any(other.atom == voice.atom and too_vague(voice, *other.range) for other in others)
+
+
+def _vagueness(studies):
+    widest = max(voice.claim.high - voice.claim.low for voice in studies)
+    return round(widest, 12), min(str(voice.claim.rule) for voice in studies)
 
 
 def priorities(statements, claims):
@@ -83,6 +99,7 @@ class Contest:
         rules = {voice for voice in voices if by_classes and voice.claim.is_plain_rule}
         self._dropped = self._closing_cycles(rules) if stated else set()
         self.outcome = cache(self._outcome)
+        self._together = cache(self._together)
 
     def _narrower(self, voice, other):
         return self._specificity.narrower(voice.claim, other.claim)
@@ -170,24 +187,17 @@ class Contest:
         return is_read
 
     def _ranges(self, rates, left, counted):
-        every = {self._current(self._class_of(voice, rates)) for voice in rates}
+        every = frozenset(self._current(self._class_of(voice, rates)) for voice in rates)
         classes = {self._class_of(voice, left) for voice in left}
-        reference = self._nearest_above(classes, every) if len(classes) > 1 else None
-        if reference:
-            usual = self._figures(reference, every)
+        if len(classes) > 1 and (reference := self._nearest_above(classes, every)):
+            reference = self._common_ancestor(classes, every) or reference
+            return spanned(self._under(reference, classes, every).estimates)
+        if self._is_attribute:
+            rivals = {self._class_of(voice, counted) for voice in counted}
             classes = [
                 each
                 for each in classes
-                if not all(too_vague(v, usual[v.atom].low, usual[v.atom].high) for v in each)
-            ]
-            if len(classes) > 1:
-                self._seen.add("pooled" if len(classes) == 2 else "pooled from three")
-                return pooled([self._figures(each, every) for each in classes], usual)
-            self._seen.add("too vague to pool")
-            classes = classes or [reference]
-        elif self._is_attribute:
-            classes = [
-                c for c in classes if not all(_vague_beside(v, counted - c) for v in c)
+                if not any(all(_vague_beside(v, other - each) for v in each) for other in rivals)
             ] or classes
         else:
             classes = [{voice} for voice in left if not _vague_beside(voice, counted)]
@@ -206,17 +216,70 @@ class Contest:
         }
         return studies - superseded or studies
 
+    def _above(self, narrow, among):
+        return {wide for wide in among if self._narrower(next(iter(narrow)), next(iter(wide)))}
+
+    def _most_specific(self, classes):
+        return frozenset(classes).difference(*(self._above(each, classes) for each in classes))
+
+    def _all_nearest(self, classes, among):
+        return self._most_specific(
+            set(among).intersection(*(self._above(c, among) for c in classes))
+        )
+
     def _nearest_above(self, classes, every):
-        def is_above(wide, narrow):
-            return self._narrower(next(iter(narrow)), next(iter(wide)))
+        return min(self._all_nearest(classes, every), key=_vagueness, default=None)
 
-        def vagueness(each):
-            widest = max(voice.claim.high - voice.claim.low for voice in each)
-            return round(widest, 12), min(str(voice.claim.rule) for voice in each)
+    def _common_ancestor(self, classes, among):
+        nearest = self._all_nearest(classes, among)
+        return (
+            self._common_ancestor(nearest, among) if len(nearest) > 1 else next(iter(nearest), None)
+        )
 
-        above = [wide for wide in every if all(is_above(wide, each) for each in classes)]
-        nearest = [wide for wide in above if not any(is_above(wide, other) for other in above)]
-        return min(nearest, key=vagueness, default=None)
+    def _families(self, classes, between):
+        """The classes that are linked through the ancestors that they share."""
+        graph = networkx.empty_graph(classes)
+        pairs = permutations(classes, 2)
+        graph.add_edges_from(p for p in pairs if self._above(p[0], self._above(p[1], between)))
+        return list(networkx.connected_components(graph))
+
+    def _under(self, reference, classes, every, may_drop=True):
+        between = {each for each in every if self._above(each, [reference])}
+        start = self._together(frozenset(), reference, every)
+        families = self._families(classes, between)
+        parts = [self._family(each, reference, between, every, may_drop) for each in families]
+        return self._weighed(start, [(part, start) for part in parts], may_drop)
+
+    def _family(self, classes, reference, between, every, may_drop):
+        if len(classes) == 1:
+            return self._together(frozenset(classes), reference, every)
+        if ancestor := self._common_ancestor(classes, between):
+            self._seen.add("weighed under a shared ancestor")
+            return self._under(ancestor, classes, every, may_drop)
+        self._seen.add("weighed in a chain")
+        pairs = permutations(classes, 2)
+        shared = set().union(*(self._above(a, self._above(b, between)) for a, b in pairs))
+
+        def together(ancestors):
+            return self._together(self._most_specific(ancestors), reference, every)
+
+        pairs = [(together([each]), together(self._above(each, shared))) for each in classes]
+        return self._weighed(together(shared), pairs, may_drop)
+
+    def _together(self, classes, reference, every):
+        """With none dropped. The same classes give the same object."""
+        if len(classes) > 1:
+            return self._under(reference, classes, every, may_drop=False)
+        (voices,) = classes or [reference]
+        return Part([self._figures(voices, every)] * 2, voices)
+
+    def _weighed(self, start, pairs, may_drop):
+        kept = [(own, usual) for own, usual in pairs if not (may_drop and own.is_too_vague(usual))]
+        self._seen.update(["too vague to pool"] * (len(kept) < min(len(pairs), 2)))
+        if not kept or (len(kept) == 1 and kept[0][1] is start):
+            return kept[0][0] if kept else start
+        self._seen.add("pooled" if len(kept) < 3 else "pooled from three")
+        return Part(weighed(start.estimates, [(a.estimates, b.estimates) for a, b in kept]))
 
     def _figures(self, voices, every):
         parent = self._nearest_above([voices], every)

@@ -18,6 +18,7 @@ FAMILIES = {
     random_bases.small_tangle: {"disputed loop", "forbidden loop"},
     random_bases.network: {"disputed loop", "exception"},
     random_advice.rates: POOLING | SILENCING | {"pooled from three", "two studies", "conflict"},
+    random_advice.hierarchies: {"weighed under a shared ancestor", "weighed in a chain"},
     random_advice.attributes: POOLING | SILENCING | VALUES | {"shared conflict"},
     random_advice.groups: CLAUSES | {"larger group", "rule path through a clause", "exception"},
     random_advice.disputes: {"disputed loop", "shared conflict"},
@@ -33,4 +34,10 @@ FAMILIES = {
     random_advice.mixed: VALUES
     | {"pooled", "premise: total", "premise: count", "attribute in a group", "attribute in a loop"},
 }
-LABORIOUS = {random_bases.small_tangle, random_bases.network, random_advice.mixed}  # to enumerate
+# These take long to enumerate.
+LABORIOUS = {
+    random_bases.small_tangle,
+    random_bases.network,
+    random_advice.mixed,
+    random_advice.hierarchies,
+}

@@ -47,24 +47,33 @@ def cover(ranges):
     return min(each[0] for each in ranges), max(each[-1] for each in ranges)
 
 
-def pooled(classes, reference):
-    """Each value's range, from the figures of two or more classes and of their reference."""
-    ends = {value: [] for value in reference}
-    for total, scale in ((sum, 1), (_overlapping, 1 / sqrt(len(classes)))):
+def weighed(start, pairs):
+    """Two sets of figures, by each total. So are the start, and each (class, reference) here."""
+    references = [start]
+    for _, reference in pairs:
+        references += [reference] * all(reference is not each for each in references)
+    found = []
+    for n, (total, scale) in enumerate([(sum, 1), (_overlapping, 1 / sqrt(len(pairs)))]):
         logs = {
             value: _log(usual.centre)
-            + total([_log(each[value].centre) - _log(usual.centre) for each in classes])
-            for value, usual in reference.items()
+            + total([_log(a[n][value].centre) - _log(b[n][value].centre) for a, b in pairs])
+            for value, usual in start[n].items()
         }
-        for value, usual in reference.items():
+        found.append({})
+        for value in logs:
             rivals = [weight for other, weight in logs.items() if other != value]
             top = max(rivals)
             odds = logs[value] - top - log(sum(exp(weight - top) for weight in rivals))
-            under, over = _distances(usual)
-            under, over = (under if under < inf else over), (over if over < inf else under)
-            downs, ups = zip(*(_distances(each[value]) for each in classes), strict=True)
-            ends[value] += [odds - scale * hypot(*downs, over), odds + scale * hypot(*ups, under)]
-    return {value: (_chance(min(each)), _chance(max(each))) for value, each in ends.items()}
+            errors = [_distances(own[n][value]) for own, _ in pairs]
+            for under, over in (_distances(each[n][value]) for each in references):
+                errors.append((over if over < inf else under, under if under < inf else over))
+            down, up = (scale * hypot(*side) for side in zip(*errors, strict=True))
+            found[n][value] = Figures(*map(_chance, (odds - down, odds, odds + up)))
+    return found
+
+
+def spanned(estimates):
+    return {value: cover(each[value] for each in estimates) for value in estimates[0]}
 
 
 def _overlapping(weights):

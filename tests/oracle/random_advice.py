@@ -58,6 +58,22 @@ def rates(seed):
     return _finish(writer)
 
 
+def hierarchies(seed):
+    """Classes that nest and overlap in every way, for a yes/no conclusion or an attribute."""
+    writer = Writer(seed)
+    findings, is_attribute = list("pqrs"), writer.chance(0.4)
+    writer.lines += [f"{f}(Ann) {writer.pick(*[''] * 6, '[0.7, 1]')}" for f in findings]
+    writer.lines += [f"goal dx(?x, {{{', '.join(VALUES)}}})"] * is_attribute
+    for size, share in enumerate([0.85, 0.7, 0.4, 0.2]):
+        for signs in (each for each in combinations(findings, size) if writer.chance(share)):
+            start = " & ".join(f"{sign}(?x)" for sign in signs) + " ->" if signs else "base"
+            if is_attribute:
+                writer.lines += [f"{start} dx(?x, {v}) {rate}" for v, rate in writer.shares(VALUES)]
+            else:
+                writer.lines.append(f"{start} ill(?x) {writer.rate()}")
+    return _finish(writer)
+
+
 def _add_attribute(writer, findings):
     values = VALUES[: writer.pick(2, 3, 3)]
     listed = ", ".join(values)

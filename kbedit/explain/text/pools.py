@@ -3,11 +3,19 @@
 from collections.abc import Iterator, Sequence
 from math import inf, isclose, log
 
-from kbedit.explain.wording import Line, figure, listed, outline, short_name
+from kbedit.explain.wording import Line, capital, figure, listed, outline, short_name
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import Form
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.trace.records import Pool, TotalWeight, Trace, WeighedClass
+from kbedit.reasoning.trace.records import (
+    Figures,
+    Pool,
+    Row,
+    TotalWeight,
+    Trace,
+    WeighedClass,
+    Weighing,
+)
 
 _POOLS_TOLD = 4  # worked in full; of the less likely ones, only the range is given
 _TERMS_SHOWN = 6  # a longer sum is given by its result; its terms are in the rows above
@@ -31,8 +39,9 @@ def _signed(weight: float) -> str:
     return f"{weight:+.4f}".replace("-", "−")
 
 
-def _distance(error: float) -> str:
-    return "∞" if error == inf else f"{error:.4f}"
+def _down_and_up(error: tuple[float, float]) -> str:
+    down, up = ("∞" if each == inf else f"{each:.4f}" for each in error)
+    return f"{down} down and {up} up"
 
 
 def _sum(terms: Sequence[float]) -> str:
@@ -42,13 +51,15 @@ def _sum(terms: Sequence[float]) -> str:
 class _PoolTeller:
     def __init__(self, reasoner: Reasoner, trace: Trace) -> None:
         self._reasoner, self._trace = reasoner, trace
-        self._told: set[tuple[WeighedClass, WeighedClass | None]] = set()
+        self._told: dict[Row, None] = {}
+        self._groups: dict[Weighing, str] = {}  # the name of each that has been worked out
 
     def lines(self, pool: Pool) -> Iterator[Line]:
         when = "The" if pool.chance >= 1 else f"With chance {figure(pool.chance)}, the"
-        if pool.totals:
+        if pool.weighing:
             yield Line(0, f"{when} rates of {len(pool.classes):,} classes are pooled.")
-            yield from self._weighing(pool)
+            yield from self._key(pool)
+            yield from self._weighing(pool.weighing, 1)
         elif pool.method == "cover":
             yield Line(0, f"{when} rates have no base rate, and their cover is {pool.range}.")
             yield from (Line(1, f"{self._rate(c)}.", subject=c.rule) for c in pool.classes)
@@ -74,75 +85,111 @@ class _PoolTeller:
             counts = counts._replace(successes=trials - successes)
         return f"{name}, {counts}, is {own.range}"
 
-    def _row(self, own: WeighedClass, reference: WeighedClass) -> Line:
-        parts = [f"centre {figure(own.centre)}"]
-        is_counted = len(own.studies) == 1 and own.studies[0].strength.is_counted
-        if is_counted and (own is reference or not isclose(own.prior, reference.centre)):
-            parts[0] += f" (p is {figure(own.prior)})"
-        if own is not reference:
-            parts.append(f"weight {_signed(own.weight)}")
-            if not self._trace.values:
-                parts[-1] += f" ({_signed(_weight_for_no(own, reference))} for no)"
-        parts.append(f"error {_distance(own.error[0])} down and {_distance(own.error[1])} up")
-        lead = "The reference, " * (own is reference)
-        return Line(1, f"{lead}{self._rate(own)}: {', '.join(parts)}.", subject=own.rule)
+    def _name(self, part: WeighedClass | Weighing) -> str:
+        return self._groups[part] if isinstance(part, Weighing) else _class_name(part.rule)
 
-    def _weighing(self, pool: Pool) -> Iterator[Line]:
-        reference = pool.reference
-        assert reference is not None
-        if not self._told:
-            yield from (Line(1, text) for text in self._key(pool))
-        yield self._row(reference, reference)
-        ranked = sorted(pool.classes, key=lambda each: (-each.weight, str(each.rule)))
-        fresh = [each for each in ranked if (each, reference) not in self._told]
-        if len(ranked) <= _TERMS_SHOWN:
-            fresh = ranked
-        elif len(fresh) < len(ranked):
-            gone = [c for c, r in self._told if r == reference and c not in pool.classes]
-            but = f", but for {listed(sorted(_class_name(c.rule) for c in gone), len(gone))}"
-            yield Line(
-                1, f"The classes are those above{but * bool(gone)}{', and:' if fresh else '.'}"
+    def _row(self, row: Row, weighing: Weighing, depth: int) -> Line:
+        own, has_one_reference = row.own, len(weighing.references) == 1
+        lead = ""
+        if row.reference is None:
+            is_start = row == weighing.references[0]
+            lead = "The reference, " if has_one_reference else ("Also ", "The start, ")[is_start]
+        if isinstance(own, Weighing):
+            text, subject, prior = self._groups[own], None, ""
+            text = text if lead else capital(text)
+        else:
+            text, subject = self._rate(own), own.rule
+            is_counted = len(own.studies) == 1 and own.studies[0].strength.is_counted
+            is_plain = isinstance(row.reference, WeighedClass) and isclose(
+                own.prior, row.reference.centre
             )
-        yield from (self._row(each, reference) for each in fresh)
-        self._told.update((each, reference) for each in ranked)
-        down, up = map(_distance, pool.error)
-        yield Line(1, f"The errors' root sum of squares is {down} down and {up} up.")
-        weights = [each.weight for each in ranked]
-        independent, overlapping = pool.totals
-        terms = f"{_sum(weights)} = " * (len(weights) <= _TERMS_SHOWN)
+            prior = f" (p is {figure(own.prior)})" * (is_counted and not is_plain)
+        if row.reference and not has_one_reference:
+            text += f", against {self._name(row.reference)}"
+        first, *others = dict.fromkeys(self._figures(row, each, prior) for each in row.figures)
+        told = f"if independent, {first}; if the same evidence, {others[0]}" if others else first
+        return Line(depth, f"{lead}{text}: {told}.", subject=subject)
+
+    def _figures(self, row: Row, figures: Figures, prior: str) -> str:
+        parts = [f"centre {figure(figures.centre)}{prior}"]
+        if row.reference:
+            for_no = f" ({_signed(figures.weight_for_no)} for no)" * (not self._trace.values)
+            parts.append(f"weight {_signed(figures.weight)}{for_no}")
+        return ", ".join([*parts, f"error {_down_and_up(figures.error)}"])
+
+    def _weighing(self, weighing: Weighing, depth: int) -> Iterator[Line]:
+        for row in (*weighing.references, *weighing.rows):
+            if isinstance(row.own, Weighing) and row.own not in self._groups:
+                yield from self._group(row.own, depth)
+        yield from (self._row(row, weighing, depth) for row in weighing.references)
+        rows = sorted(weighing.rows, key=lambda row: (-row.figures[0].weight, self._name(row.own)))
+        fresh = [row for row in rows if row not in self._told or len(rows) <= _TERMS_SHOWN]
+        if len(fresh) < len(rows):
+            alike = (row for row in self._told if row.reference == rows[0].reference)
+            gone = sorted(self._name(row.own) for row in alike if row not in rows)
+            but = f", but for {listed(gone, len(gone))}" * bool(gone)
+            yield Line(depth, f"The classes are those above{but}{', and:' if fresh else '.'}")
+        yield from (self._row(row, weighing, depth) for row in fresh)
+        self._told.update(dict.fromkeys(rows))
+        yield from self._totals(weighing.totals, rows, depth)
+        yield Line(depth, f"The range that spans both is {weighing.range}.")
+
+    def _group(self, group: Weighing, depth: int) -> Iterator[Line]:
+        lines = list(self._weighing(group, depth + 1))
+        name = self._groups[group] = f"group {len(self._groups) + 1}"
+        members = listed([self._name(row.own) for row in group.rows])
+        start = self._name(group.references[0].own)
+        yield Line(depth, f"So that what they share counts once, {name} is weighed first.")
+        yield Line(depth + 1, f"It has {members}, and starts from {start}.")
+        yield from lines
+
+    def _totals(self, totals: Sequence[TotalWeight], rows: list[Row], depth: int) -> Iterator[Line]:
+        independent, overlapping = totals
+        first, *others = dict.fromkeys(_down_and_up(total.error) for total in totals)
+        if_same = f", or {others[0]} if they are the same evidence" if others else ""
+        yield Line(depth, f"The errors' root sum of squares is {first}{if_same}.")
+        weights = [row.figures[0].weight for row in rows]
+        terms = f"{_sum(weights)} = " * (1 < len(weights) <= _TERMS_SHOWN)
         yield Line(
-            1,
+            depth,
             "If the classes are independent, the weights add up:"
             f" {terms}{_signed(independent.weight)}.",
         )
-        yield from self._total(reference, independent, "that error")
+        yield from self._total(independent, "that error", depth + 1)
+        weights = [row.figures[1].weight for row in rows]
         positive = sum(weight**2 for weight in weights if weight > 0)
         negative = sum(weight**2 for weight in weights if weight < 0)
         yield Line(
-            1,
+            depth,
             "If they are largely the same evidence, each side's root sum of squares counts:"
             f" √{positive:.6g} − √{negative:.6g} = {_signed(overlapping.weight)}.",
         )
-        yield from self._total(reference, overlapping, f"that error / √{len(weights)}")
-        yield Line(1, f"The range that spans both is {pool.range}.")
+        yield from self._total(overlapping, f"that error / √{len(weights)}", depth + 1)
 
-    def _key(self, pool: Pool) -> Iterator[str]:
+    def _key(self, pool: Pool) -> Iterator[Line]:
+        """Say what the figures are, before the first weighing."""
+        if self._told:
+            return
         scaled = "; a class's centres are scaled to sum to 1" * bool(self._trace.values)
-        yield (
+        yield Line(
+            1,
             f"The centre of s of t is (s + kp) / (t + k), with k = {pool.prior_trials:.4g} and p"
-            f" the centre of the class above. That of a range is its middle{scaled}."
+            f" the centre of the class above. That of a range is its middle{scaled}.",
         )
         if self._trace.values and not all(each.studies for each in pool.classes):
-            yield "Values with no rate in a class share what it leaves, as in the class above."
-        yield "A weight is ln(centre / the reference's centre)."
-        yield (
+            yield Line(
+                1, "Values with no rate in a class share what it leaves, as in the class above."
+            )
+        yield Line(1, "A weight is ln(centre / the reference's centre).")
+        yield Line(
+            1,
             "An error is the distance in log-odds from the centre to an end of the range;"
-            " the reference's two change places."
+            " the reference's two change places.",
         )
 
-    def _total(self, reference: WeighedClass, total: TotalWeight, error: str) -> Iterator[Line]:
+    def _total(self, total: TotalWeight, error: str, depth: int) -> Iterator[Line]:
         own, others = _score(total.score), _score(total.other_scores)
-        yield Line(2, f"It scores {figure(reference.centre)} × e^{_signed(total.weight)} = {own}.")
+        yield Line(depth, f"It scores {figure(total.start)} × e^{_signed(total.weight)} = {own}.")
         if self._trace.values:
             rivals = [
                 (score, "any other" if value.atom is None else value.atom.args[-1])
@@ -152,23 +199,21 @@ class _PoolTeller:
             named = [
                 f"{value} {_score(score)}" for score, value in sorted(rivals, key=lambda r: -r[0])
             ]
-            yield Line(2, f"Likewise the other values score {others} in all: {listed(named, 3)}.")
+            yield Line(
+                depth, f"Likewise the other values score {others} in all: {listed(named, 3)}."
+            )
         elif total.other_scores > 0:
-            no = 1 - reference.centre
+            no = max(1 - total.start, 1e-300)
             weight = _signed(log(total.other_scores / no))
-            yield Line(2, f"Likewise “no” scores {figure(no)} × e^{weight} = {others}.")
+            yield Line(depth, f"Likewise “no” scores {figure(no)} × e^{weight} = {others}.")
         share = f"{own} / ({own} + {others}) = {figure(total.chance)}"
-        yield Line(2, f"Its share is {share}, which {error} widens to {total.range}.")
+        yield Line(depth, f"Its share is {share}, which {error} widens to {total.range}.")
 
 
 def _class_name(rule: Rule) -> str:
     """Return the rule's premises, after its name if it has one."""
     premises = "the base rate" if rule.is_base_rate else outline(rule).rpartition(" → ")[0]
     return premises if rule.name is None else f"{short_name(rule)} ({premises})"
-
-
-def _weight_for_no(own: WeighedClass, reference: WeighedClass) -> float:
-    return log(max(1 - own.centre, 1e-12) / max(1 - reference.centre, 1e-12))
 
 
 def _score(score: float) -> str:

@@ -10,9 +10,10 @@ from itertools import chain
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
-from kbedit.reasoning.defeat.classes import YES_NO, Frame, Pooled, pool
+from kbedit.reasoning.defeat.classes import YES_NO, Frame, Pooled
 from kbedit.reasoning.defeat.nesting import EVERY_RULE, RuleSet
 from kbedit.reasoning.defeat.precedence import Cause, Ranking, in_order
+from kbedit.reasoning.defeat.weighing import pool
 from kbedit.reasoning.pacing import Tick
 from kbedit.reasoning.program.compiled_rules import DirectedRule
 from kbedit.reasoning.worlds.sets import BOUNDS, Worlds

@@ -1,6 +1,5 @@
 """The records of pooling, for one value of a conclusion."""
 
-from collections.abc import Iterator
 from math import exp
 
 from kbedit.belief import rates
@@ -8,7 +7,15 @@ from kbedit.language.syntax.statements import Rule
 from kbedit.reasoning.defeat import classes
 from kbedit.reasoning.defeat.by_world import Pooling
 from kbedit.reasoning.program.compiled_rules import DirectedRule
-from kbedit.reasoning.trace.records import Dropped, Pool, TotalWeight, WeighedClass
+from kbedit.reasoning.trace.records import (
+    Dropped,
+    Figures,
+    Pool,
+    Row,
+    TotalWeight,
+    WeighedClass,
+    Weighing,
+)
 from kbedit.reasoning.worlds.sets import Worlds
 
 _MOST_POOLS = 16  # the likeliest sets of rates that may apply
@@ -19,7 +26,7 @@ def pools_of(pooling: Pooling, worlds: Worlds, index: int, prior_trials: float) 
     chances: dict[Pool, float] = {}
     for where, found in pooling.pools(worlds.always, _MOST_POOLS):
         if found:
-            record = _record(found, index, prior_trials)
+            record = _Recorder(found, index).pool(prior_trials)
             chances[record] = chances.get(record, 0.0) + worlds.chance(where)
     records = (record._replace(chance=chance) for record, chance in chances.items())
     return tuple(sorted(records, key=lambda record: -record.chance))
@@ -31,48 +38,65 @@ def _rule(directed: DirectedRule) -> Rule:
     return rule
 
 
-def _record(found: classes.Pooled, index: int, prior_trials: float) -> Pool:
-    reference, weighing = found.reference, found.weighing
+class _Recorder:
+    def __init__(self, found: classes.Pooled, index: int) -> None:
+        self._found, self._index = found, index
 
-    def record(own: classes.RateClass) -> WeighedClass:
-        centres, ranges = own.distribution
-        errors = rates.reference_errors if own is reference else rates.errors
-        down, up = errors(own.distribution)
+    def pool(self, prior_trials: float) -> Pool:
+        found = self._found
+        return Pool(
+            0.0,
+            found.method,
+            found.ranges[self._index],
+            self._class(found.reference) if found.reference else None,
+            tuple(map(self._class, found.classes)),
+            tuple(Dropped(_rule(rate), _rule(rival)) for rate, rival in found.dropped.items()),
+            prior_trials,
+            self._weighing(found.group) if found.group else None,
+        )
+
+    def _class(self, own: classes.RateClass) -> WeighedClass:
+        index, (centres, ranges) = self._index, own.distribution
         return WeighedClass(
             _rule((own.studies[index] or own.rules)[0]),
             tuple(map(_rule, own.studies[index])),
             ranges[index],
             own.parent.distribution.centres[index] if own.parent else 1 / len(centres),
             centres[index],
-            rates.weights(own.distribution, (reference or own).distribution)[index],
-            (down[index], up[index]),
+            rates.weights(own.distribution, (self._found.reference or own).distribution)[index],
         )
 
-    return Pool(
-        0.0,
-        found.method,
-        found.ranges[index],
-        record(reference) if reference else None,
-        tuple(map(record, found.classes)),
-        tuple(Dropped(_rule(rate), _rule(rival)) for rate, rival in found.dropped.items()),
-        prior_trials,
-        tuple(_totals(reference.distribution, weighing, index)) if reference and weighing else (),
-        (weighing.down[index], weighing.up[index]) if weighing else (0.0, 0.0),
-    )
+    def _part(self, part: classes.Part) -> WeighedClass | Weighing:
+        return self._weighing(part) if isinstance(part, classes.Group) else self._class(part)
 
+    def _weighing(self, group: classes.Group) -> Weighing:
+        return Weighing(
+            tuple(self._row(reference, None) for reference in group.references),
+            tuple(self._row(term.own, term.reference) for term in group.terms),
+            tuple(map(self._total, group.start.estimates, group.totals)),
+            group.ranges[self._index],
+        )
 
-def _totals(
-    reference: rates.Distribution, weighing: rates.Weighing, index: int
-) -> Iterator[TotalWeight]:
-    for weights, chances, scale, ranges in weighing.independent, weighing.overlapping:
-        scores = [c * exp(min(w, 700)) for c, w in zip(reference.centres, weights, strict=True)]
-        others = sum(scores[:index] + scores[index + 1 :])
-        yield TotalWeight(
-            weights[index],
+    def _row(self, own: classes.Part, reference: classes.Part | None) -> Row:
+        index, errors = self._index, rates.errors if reference else rates.reference_errors
+        figures = []
+        for estimate, usual in zip(own.estimates, (reference or own).estimates, strict=True):
+            (down, up), weights = errors(estimate), rates.weights(estimate, usual)
+            error = down[index], up[index]
+            figures.append(Figures(estimate.centres[index], error, weights[index], weights[-1]))
+        return Row(self._part(own), self._part(reference) if reference else None, tuple(figures))
+
+    def _total(self, start: rates.Distribution, total: rates.Total) -> TotalWeight:
+        index = self._index
+        scores = [c * exp(min(w, 700)) for c, w in zip(start.centres, total.weights, strict=True)]
+        return TotalWeight(
+            total.weights[index],
             scores[index],
-            others,
-            chances[index],
-            scale,
-            ranges[index],
+            sum(scores[:index] + scores[index + 1 :]),
+            total.result.centres[index],
+            total.error_scale,
+            total.result.ranges[index],
             tuple(scores),
+            start.centres[index],
+            (total.down[index], total.up[index]),
         )

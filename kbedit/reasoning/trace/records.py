@@ -139,8 +139,7 @@ class WeighedClass(NamedTuple):
     range: Range
     prior: float  # the centre in its parent class, or an even share
     centre: float  # (s + k·prior) / (t + k), or the middle of the range; scaled over the values
-    weight: float  # ln(centre / the reference's centre)
-    error: tuple[float, float]  # what it adds to the sampling error, down and up, in log-odds
+    weight: float  # ln(centre / the centre of the pool's reference)
 
 
 class Dropped(NamedTuple):
@@ -152,12 +151,40 @@ class TotalWeight(NamedTuple):
     """One way to total the classes' weights of evidence."""
 
     weight: float
-    score: float  # the reference's centre × e^weight
+    score: float  # the start's centre × e^weight
     other_scores: float  # the same for "no", or summed over an attribute's other values
     chance: float  # score / (score + other_scores)
     error_scale: float
     range: Range  # the chance, moved each way by the scaled sampling error
     scores: tuple[float, ...]  # of every value, in the order of the trace's `values`
+    start: float  # the centre that the weights move
+    error: tuple[float, float]  # down and up, the root of the sum of squares
+
+
+class Figures(NamedTuple):
+    """What a class or a group brings to one way of totalling."""
+
+    centre: float
+    error: tuple[float, float]  # what it adds to the sampling error, down and up, in log-odds
+    weight: float  # ln(centre / its reference's centre)
+    weight_for_no: float
+
+
+class Row(NamedTuple):
+    """A class or a group in a weighing."""
+
+    own: "WeighedClass | Weighing"
+    reference: "WeighedClass | Weighing | None"  # None if it is a reference itself
+    figures: tuple[Figures, ...]  # for each total
+
+
+class Weighing(NamedTuple):
+    """Classes that are weighed together. Those that share an ancestor are first a group."""
+
+    references: tuple[Row, ...]  # the first is the start
+    rows: tuple[Row, ...]
+    totals: tuple[TotalWeight, ...]  # if they are independent, and if they overlap
+    range: Range
 
 
 class Pool(NamedTuple):
@@ -173,8 +200,11 @@ class Pool(NamedTuple):
     classes: tuple[WeighedClass, ...]
     dropped: tuple[Dropped, ...]  # overridden rates are in the supports' defeaters
     prior_trials: float  # k
-    totals: tuple[TotalWeight, ...]  # for `weights`: if the classes are independent, if overlapping
-    error: tuple[float, float]  # for `weights`: down and up, the root of the sum of squares
+    weighing: Weighing | None
+
+    @property
+    def totals(self) -> tuple[TotalWeight, ...]:
+        return self.weighing.totals if self.weighing else ()
 
 
 class Value(NamedTuple):
