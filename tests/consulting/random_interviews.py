@@ -109,6 +109,20 @@ INPUTS = {
         values("mother", ["Eve"]) | {"ill": yes_no("ill(Ann)"), "ill(Eve)": yes_no("ill(Eve)")},
         "base frail(?p) 10 of 100\nill(?p) -> frail(?p) 60 of 100",
     ),
+    "knows": Input(
+        "input knows(?p, ?q)",
+        ["reaches(?p, Di)", "reaches(?p, ?q) & link(?q, Di)", "knows(?p, Cy)"],
+        {f"knows(Ann, {q})": yes_no(f"knows(Ann, {q})") for q in ("Bo", "Cy", "Di")},
+        "term link(?q, ?r)\nlink(Bo, Cy) [0.9, 1]\nlink(Cy, Di)\nknows(?p, ?q) -> reaches(?p, ?q)\n"
+        "reaches(?p, ?q) & link(?q, ?r) -> reaches(?p, ?r)",
+    ),
+    "fee": Input(
+        "input days(?p, 0 to 5)\ninput waived(?p)",
+        ["fee(?p, ?f) & ?f > N", "fee(?p, 2)", "not fee(?p, 0)", "unknown waived(?p)"],
+        values("days", range(6)) | {"waived": yes_no("waived(Ann)")},
+        "goal fee(?p, number)\ndays(?p, ?d) & ?d > 1 & ?f = ?d - 2 -> fee(?p, ?f)\n"
+        "waived(?p) -> fee(?p, 0)",
+    ),
     "model": Input(
         "input wind\ninput sky",
         ["wind", "not wind", "storm", "sky = grey"],
@@ -128,7 +142,8 @@ STRENGTHS = ["", "", "", " [0.7, 1]", " [0.2, 0.4]", " 30 of 40", " 1 of 1", " [
 def random_base(chance):
     """Return the text of a base, and for each question's name the lines that can answer it."""
     inputs = [INPUTS[name] for name in chance.sample(list(INPUTS), chance.randint(2, 4))]
-    has_score = chance.random() < 0.3
+    has_score, is_declared = chance.random() < 0.3, chance.random() < 0.8
+    concluded_inputs = ["a(?p)"] if is_declared and INPUTS["a"] in inputs else []
 
     def number(text):
         return text.replace("N", str(chance.randint(1, 4)))
@@ -142,7 +157,8 @@ def random_base(chance):
         if kind < 0.36 and not depth:
             return f"at least 2 of ({premise(1)}, {premise(1)}, {premise(1)})"
         if kind < 0.55 and has_score and depth < 2:
-            return f"s(?p) {chance.choice(['>=', '<=', '=', '>', '<'])} {chance.randint(0, 2)}"
+            whose = "mother(?p, ?m) & s(?m)" if INPUTS["mother"] in inputs else "s(?p)"
+            return f"{whose} {chance.choice(['>=', '<=', '=', '>', '<'])} {chance.randint(0, 2)}"
         return number(chance.choice(chance.choice(inputs).premises))
 
     def premises(depth=0):
@@ -150,9 +166,7 @@ def random_base(chance):
 
     def rule():
         body = premises()
-        heads = (
-            [*TERMS, "alarm", *["a(?p)"] * (INPUTS["a"] in inputs)] if "?p" in body else ["alarm"]
-        )
+        heads = [*TERMS, "alarm", *concluded_inputs] if "?p" in body else ["alarm"]
         head = chance.choice(["", "", "", "not "]) + chance.choice(heads)
         if (kind := chance.random()) < 0.12 and "?p" in body:
             head = " | ".join(chance.sample(sorted(set(TERMS)), 2))
@@ -172,6 +186,9 @@ def random_base(chance):
         "m(?p) -> n(?p)\nn(?p) -> h(?p)",
         "m(Ann) [0.6, 0.9]",
         "h(Ann)",
+        "told: g(Ann)\nr0 overrides told",
+        "set combine = dempster",
+        "goal advice(?p, ?a)\nm(?p) -> advice(?p, Rest)\ndx(?p, ?d) -> advice(?p, ?d) [0.5, 1]",
         "up: m(?p) -> n(?p) [0.8, 1]\non: n(?p) -> g(?p)\nm(?p) -> g(?p) from up(?p) & on(?p)",
     ]
     lines += [each for each in extras if chance.random() < 0.15]
@@ -185,7 +202,7 @@ def random_base(chance):
     purpose, others = chance.choice(["goal", "term", "term"]), chance.choice(["", ", ..."])
     lines.append(f"{purpose} dx(?p, {{Flu, Cold{others}}})")
     lines += [f"term {n}(?p)" for n in "ghmn" if f"goal {n}(?p)" not in lines]
-    if chance.random() < 0.8:
+    if is_declared:
         lines += [each.declaration for each in inputs]
     answers = {name: said for each in inputs for name, said in each.answers.items()}
     if "goal alarm" in lines:  # anyone at all could raise it, and a case is not about everyone

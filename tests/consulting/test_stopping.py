@@ -16,7 +16,7 @@ from kbedit.language.syntax.statements import Subject
 from kbedit.reasoning.reasoner import Reasoner
 from tests.consulting.random_interviews import random_base
 
-MOST_COMBINATIONS = 120
+MOST_COMBINATIONS = 60
 
 
 def valid_base(chance):

@@ -33,14 +33,15 @@ class Chances:
         self._tallies: dict[int, _Tally] = {}  # by the identity of a family's list of rules
 
     def of(self, topic: Atom, answers: Sequence[Answer], uses: Iterable[Use]) -> list[float] | None:
-        """None if neither counts nor beliefs say."""
+        """Return the chance of each answer, or None if neither counts nor beliefs give one."""
         if stated := self._believed(topic, answers):
             return stated
         groups: defaultdict[tuple[Atom, frozenset[Literal]], list[_Class]] = defaultdict(list)
         for family, rules, match in uses:
-            own = [p for p in literals(family.premises) if self._is_about(p, match.bindings, topic)]
+            premises = literals(family.premises)
+            own = [each for each in premises if self._is_about(each, match.bindings, topic)]
             if len(own) == 1 and (tally := self._tally(family, rules)):
-                others = frozenset(literals(family.premises)) - {own[0]}
+                others = frozenset(premises) - {own[0]}
                 members = _members(own[0], family, match.bindings, answers)
                 groups[as_pattern(family.head, match.bindings), others].append((members, tally))
         if not groups:
@@ -56,7 +57,7 @@ class Chances:
         return self._mixed(head, _shared_out(classes, len(answers)))
 
     def _believed(self, topic: Atom, answers: Sequence[Answer]) -> list[float] | None:
-        """A model's variable has a probability, and an input may have a base rate."""
+        """Return the chances that beliefs give, as a model or a base rate does."""
         if isinstance(answers[0], bool):
             beliefs = [own := self._reasoner.belief(topic), own.negated()]
         else:
@@ -126,7 +127,7 @@ def _members(
 
 
 def _shared_out(classes: list[_Class], size: int) -> dict[Answer, list[float]]:
-    """For each value, its cases by answer. A wide class gives what the narrower ones leave."""
+    """Return each value's cases by answer. A wide class gives what the narrower ones leave."""
     counts = {value: [0.0] * size for _, tally in classes for value in tally}
     filled: set[int] = set()
     for members, tally in sorted(classes, key=lambda each: len(each[0])):

@@ -9,7 +9,7 @@ from kbedit.belief.ranges import UNKNOWN, Belief
 from kbedit.explain.questions.chances import Answer
 from kbedit.explain.questions.questionnaire import VALUE, Questionnaire, has_value
 from kbedit.explain.wording import listed
-from kbedit.language.syntax.terms import Atom, Constant
+from kbedit.language.syntax.terms import Atom, Constant, sorted_atoms
 
 _GOALS_NAMED = 2
 # The weight of a goal that nothing points to yet. Its middle is a half only for want of evidence,
@@ -38,6 +38,10 @@ class Judge:
 
     def of(self, topic: Atom, outcomes: Sequence[AnswerEffect]) -> tuple[float, str]:
         """Return the question's worth and what it tells, or nothing if it moves no other goal."""
+        for atom in sorted_atoms(
+            {a for each in outcomes for a in each.beliefs if a not in self._now}
+        ):
+            self._group(atom)  # in a fixed order, which settles ties between rivals
         moves: defaultdict[Atom, float] = defaultdict(float)
         for _, chance, beliefs in outcomes:
             for group, move in self._moves(beliefs):

@@ -36,10 +36,10 @@ from kbedit.language.syntax.terms import (
     expression_variables,
     signature,
 )
-from kbedit.reasoning.pacing import paced
 from kbedit.reasoning.reasoner import Reasoner
 
 _MOST_MATCHES = 2_000  # of one rule, for one pattern of its conclusion
+_MOST_STEPS = 100_000  # in all the joins of one search
 
 
 class Match(NamedTuple):
@@ -72,6 +72,7 @@ class Matcher:
     ) -> None:
         self.questionnaire, self.reasoner, self.notes = questionnaire, reasoner, notes
         self._criteria: dict[Atom, list[Criterion]] = {}
+        self._steps = 0
 
     def forget(self) -> None:
         """Drop all that was worked out from earlier prospects."""
@@ -90,10 +91,11 @@ class Matcher:
         agenda = [(start, conditions, {})]
         while agenda:
             match, left, waiting = agenda.pop()
+            self._steps += 1
+            if len(found) == _MOST_MATCHES or self._steps > _MOST_STEPS:
+                self.notes.is_partial = True
+                return [*found, match.doubted()]
             if not left:
-                if len(found) == _MOST_MATCHES:
-                    self.notes.is_partial = True
-                    break
                 found.append(match)
                 continue
             self.reasoner.tick()
@@ -175,11 +177,12 @@ class _Step(ConditionFold[Search[list[Match]]]):
 
     def literal(self, condition: Literal) -> Search[list[Match]]:
         (atom, form), match = condition, self._match
-        if self._is_about_an_answer(atom):
-            return [_left_open(atom, match)]
         pattern = as_pattern(atom, match.bindings)
+        is_ground = ANY not in pattern.args
+        if not is_ground and self._is_about_an_answer(atom):
+            return [_left_open(atom, match)]
         prospects = yield pattern
-        is_settled = ANY not in pattern.args and any(each.is_sure for each in prospects)
+        is_settled = is_ground and any(each.is_sure for each in prospects)
         if form is Form.UNKNOWN:
             for each in prospects:
                 self._bind(atom, each)  # for the tests that it puts to readings
@@ -190,7 +193,9 @@ class _Step(ConditionFold[Search[list[Match]]]):
             is_false = is_settled and not any(_can_meet(each, form) for each in prospects)
             return self._refuted(match) if is_false else self._either_way(condition, prospects)
         prospects = [each for each in prospects if _can_meet(each, form)]
-        return self._bind_each(condition, self._in_turn(condition, prospects))
+        return self._bind_each(
+            condition, prospects if is_ground else self._in_turn(condition, prospects)
+        )
 
     def comparison(self, condition: Comparison) -> Search[list[Match]]:
         yield from ()
@@ -266,7 +271,8 @@ class _Step(ConditionFold[Search[list[Match]]]):
         for option in condition.options:
             for each in (yield from self._matcher.matches(option, old, self._is_lenient)):
                 bindings = old.bindings | {v: each.bindings.get(v, ANY) for v in shared}
-                found.append(Match(bindings, old.needs, is_sure, each.is_vague))
+                needs = old.needs | self._notes.topics_in(bindings[v] for v in shared)
+                found.append(Match(bindings, needs, is_sure, each.is_vague))
         return _distinct(found)
 
     def _is_about_an_answer(self, atom: Atom) -> bool:
@@ -282,8 +288,6 @@ class _Step(ConditionFold[Search[list[Match]]]):
     def _in_turn(self, literal: Literal, prospects: list[Prospect]) -> list[Prospect]:
         """Return the prospects to match now: the named ones at first, and the vague ones later."""
         pattern = as_pattern(literal.atom, self._match.bindings)
-        if ANY not in pattern.args:
-            return prospects
         questionnaire = self._matcher.questionnaire
         subjects = literal.atom.args[: len(questionnaire.vocabulary.described(pattern).subjects)]
         named = [each for each in prospects if not each.is_vague]
@@ -320,8 +324,11 @@ class _Step(ConditionFold[Search[list[Match]]]):
         return [each.doubted() for each in found]
 
     def _bind_each(self, literal: Literal, prospects: list[Prospect]) -> list[Match]:
-        tick = self._matcher.reasoner.tick
-        return [m for each in paced(prospects, tick) for m in self._bind(literal.atom, each)]
+        found = []
+        for each in prospects:
+            self._matcher.reasoner.tick()
+            found += self._bind(literal.atom, each)
+        return found
 
     def _bind(self, atom: Atom, prospect: Prospect) -> list[Match]:
         old, bindings = self._match, dict(self._match.bindings)

@@ -156,6 +156,8 @@ class Outlook:
         """Whether a certain atom will keep its support, and can meet no certain opposition."""
         if signature(atom) in self._questionnaire.overridden:
             return False
+        if Form.TRUE in forms and self._questionnaire.is_monotonic(atom):
+            return True
         stated = {Literal(atom, form) for form in forms}
         is_supported = not (
             stated.isdisjoint(self._stated) and stated.isdisjoint(self._questionnaire.stated)

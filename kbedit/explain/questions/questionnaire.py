@@ -10,7 +10,7 @@ from kbedit.belief.ranges import Belief
 from kbedit.belief.totals import Totals
 from kbedit.conditions.domains import Domains
 from kbedit.conditions.scores import ScoreBounds
-from kbedit.language.syntax.conditions import atoms_in, negate
+from kbedit.language.syntax.conditions import atoms_in, flattened, literals, negate
 from kbedit.language.syntax.model_statements import Observation, Table
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Fact, Override, Rule, Statement
@@ -121,6 +121,10 @@ class Questionnaire:
         """
         return signature(atom) not in self._moved_by_answers
 
+    def is_monotonic(self, atom: Atom) -> bool:
+        """Whether it rests on positive rules alone, so that once certainly true it stays so."""
+        return signature(atom) not in self._nonmonotonic
+
     def finding(self, topic: Atom, value: Constant | bool) -> Finding:
         """Return the statement that gives this answer. A model's variable is observed."""
         if isinstance(value, bool):
@@ -194,7 +198,7 @@ class Questionnaire:
         return RuleFamily(head, *parts, frozenset(forms), frozenset(certain_forms))
 
     @cached_property
-    def _moved_by_answers(self) -> set[Signature]:
+    def _readers(self) -> defaultdict[Signature, set[Signature]]:
         readers: defaultdict[Signature, set[Signature]] = defaultdict(set)
         reads = [(key, f.atoms_read()) for key, each in self.families.items() for f in each]
         reads += ((key, r.atoms()) for key, rules in self.constraints.items() for r in rules)
@@ -202,10 +206,28 @@ class Questionnaire:
         for reader, atoms in reads:
             for atom in atoms:
                 readers[signature(atom)].add(reader)
+        return readers
+
+    @cached_property
+    def _moved_by_answers(self) -> set[Signature]:
         inputs = ((each, self.pattern(each, "")) for each in self.vocabulary.inputs)
         usage = self.vocabulary.usage
         asked = (signature(a) for each, a in inputs if each.declaration or not usage.of(a).facts)
-        return set(reachable(asked, readers.__getitem__))
+        return set(reachable(asked, self._readers.__getitem__))
+
+    @cached_property
+    def _nonmonotonic(self) -> set[Signature]:
+        starts = [*self.overridden, *self.constraints, *self.scores]
+        starts += (
+            key
+            for key, families in self.families.items()
+            for family in families
+            if family.exceptions
+            or Form.FALSE in family.certain_forms
+            or self.vocabulary.is_attribute(family.head)
+            or any(form is not Form.TRUE for _, form in literals(flattened(family.premises)))
+        )
+        return set(reachable(starts, self._readers.__getitem__))
 
     def _causes(self) -> list[Predicate]:
         """Return the variables that others depend on, since a model does not name its goals."""

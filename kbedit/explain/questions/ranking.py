@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, islice, product, starmap
-from math import prod
+from math import inf, prod
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Belief
@@ -12,14 +12,15 @@ from kbedit.conditions.domains import domain_of
 from kbedit.conditions.unification import match
 from kbedit.explain.questions.chances import Answer, Chances
 from kbedit.explain.questions.judging import AnswerEffect, Judge
-from kbedit.explain.questions.prospects import NO_TOPICS
+from kbedit.explain.questions.prospects import NO_TOPICS, SearchNotes
 from kbedit.explain.questions.questionnaire import (
     VALUE,
     Questionnaire,
     has_value,
 )
 from kbedit.explain.questions.relevance import Relevance
-from kbedit.language.syntax.terms import Atom, Constant
+from kbedit.language.syntax.declarations import as_date
+from kbedit.language.syntax.terms import Atom, Constant, terms_in
 from kbedit.language.vocabulary.predicates import ValueKind
 from kbedit.reasoning.reasoner import Reasoner
 
@@ -27,6 +28,7 @@ from kbedit.reasoning.reasoner import Reasoner
 Supposing = Callable[..., Mapping[Atom, Belief]]
 
 _MOST_COMBINATIONS = 256  # of answers that move nothing alone
+_FOUND_FOR_EACH_TRIED = 5  # where only some questions are to be tried
 _MAY_MATTER = "may matter, depending on the answers"
 
 
@@ -86,7 +88,8 @@ def rank(
     All that `reasoner` knows is read before anything is supposed. With `most`, only that many
     questions are tried, and one finding at a time.
     """
-    relevance = Relevance(questionnaire, reasoner, goals, frozenset(closed))
+    enough = inf if most is None else most * _FOUND_FOR_EACH_TRIED
+    relevance = Relevance(questionnaire, reasoner, goals, frozenset(closed), enough)
     now = {atom: reasoner.belief(atom) for goal in goals for atom in reasoner.matching(goal)}
     judge = Judge(questionnaire, now | score_beliefs(questionnaire, reasoner, goals), about)
     plans = _plans(questionnaire, reasoner, relevance)
@@ -109,11 +112,12 @@ def rank(
     reasons = _indirect_reasons(questionnaire, relevance, about)
     unjudged = relevance.notes.leading | relevance.notes.entangled
     if most is None and not any(each.tells or each.topic in unjudged for each in questions):
-        ways = prod(len(plan.answers) + len(plan.rare) + 1 for plan in plans) - 1
-        if ways <= _MOST_COMBINATIONS or not reasons:
+        # No answer moves a goal alone, so whether to stop turns on their combinations.
+        count = prod(len(plan.answers) + len(plan.rare) + 1 for plan in plans) - 1
+        if count <= _MOST_COMBINATIONS or not reasons:
             together = _first_to_move(questionnaire, plans, suppose, judge)
             reasons = dict.fromkeys(together, _MAY_MATTER) | reasons if together else {}
-            is_partial |= not together and ways > _MOST_COMBINATIONS
+            is_partial |= not together and count > _MOST_COMBINATIONS
 
     def place(question: Question) -> tuple[bool, float, int]:
         # What is being looked for is seldom there to be seen, so it is asked last.
@@ -122,9 +126,8 @@ def rank(
         return is_goal, -round(question.worth, 9), 0 if question.worth else len(partners)
 
     worded = (q if q.tells else replace(q, tells=reasons.get(q.topic, "")) for q in questions)
-    return Ranked(
-        sorted((q for q in worded if q.tells), key=place), is_partial, relevance.apart_from
-    )
+    worth_asking = sorted((each for each in worded if each.tells), key=place)
+    return Ranked(worth_asking, is_partial, relevance.apart_from)
 
 
 class _Plan(NamedTuple):
@@ -142,22 +145,29 @@ def _plans(questionnaire: Questionnaire, reasoner: Reasoner, relevance: Relevanc
     chances, described = Chances(questionnaire, reasoner), questionnaire.vocabulary.described
     plans = []
     for topic in sorted(relevance.topics, key=lambda t: (order[described(t).name], str(t))):
-        predicate = described(topic)
-        answers: Sequence[Answer] = (True, False)
-        rare: Sequence[Answer] = ()
-        if has_value(topic):
-            is_value = predicate.has_value and topic.args[-1] == VALUE
-            domain = domain_of(predicate) if is_value else None
-            partition = cells(relevance.notes.tests[topic], domain)
-            answers = partition.witnesses()
-            if not partition.is_complete:
-                relevance.notes.entangled.add(topic)
-            if questionnaire.asks_for_a_name(topic):
-                answers = [each for each in answers if each not in predicate.values]
-            elif len(predicate.values) > 1:
-                answers, rare = predicate.values, answers[len(predicate.values) :]
+        answers, rare = _answers(questionnaire, topic, relevance.notes)
         plans.append(_Plan(topic, answers, rare, chances.of(topic, answers, relevance.uses[topic])))
     return plans
+
+
+def _answers(
+    questionnaire: Questionnaire, topic: Atom, notes: SearchNotes
+) -> tuple[Sequence[Answer], Sequence[Answer]]:
+    """Return the usual answers and the rare ones. If they may not be enough, note that."""
+    if not has_value(topic):
+        return (True, False), ()
+    predicate, tests = questionnaire.vocabulary.described(topic), notes.tests[topic]
+    is_value = predicate.has_value and topic.args[-1] == VALUE
+    partition = cells(tests, domain_of(predicate) if is_value else None)
+    if not partition.is_complete:
+        notes.entangled.add(topic)
+    if predicate.kind == "number" and not predicate.domain:  # it may really be a date
+        terms = (term for test in tests for side in test[1:] for term in terms_in(side))
+        notes.is_partial |= any(map(as_date, terms))
+    values, listed = partition.witnesses(), predicate.values
+    if questionnaire.asks_for_a_name(topic):
+        return [each for each in values if each not in listed], ()
+    return (listed, values[len(listed) :]) if len(listed) > 1 else (values, ())
 
 
 def _indirect_reasons(

@@ -2,11 +2,15 @@
 
 Each channel by which evidence reaches an atom is a method that `Relevance._prospects` calls: an
 answer, a rule, a base rate, a constraint, a model. A new channel needs a new method there.
+Three short cuts must hold of it too: `is_idle` below, and `Questionnaire.is_background` and
+`is_monotonic`.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from kbedit.conditions.unification import unify
 from kbedit.explain.questions.matching import Match, Matcher
 from kbedit.explain.questions.prospects import (
     ANY,
@@ -48,7 +52,7 @@ from kbedit.walks import reachable
 
 _MOST_PATTERNS = 20_000
 _MOST_PASSES = 20
-_SOMEONE = "someone"  # stands for the subject where no case is open
+_SOMEONE = "someone"  # stands for the subject where neither a case nor a goal names one
 
 Use = tuple[RuleFamily, list[Rule], Match]
 
@@ -58,7 +62,8 @@ class Relevance:
 
     Unless `notes.is_partial`, no other question can move a goal, whatever is answered to these,
     except those that the answer to a `notes.leading` topic raises. Some of `topics` may turn out
-    not to matter. The `closed` topics are not to be asked, though they may be unknown.
+    not to matter. The `closed` topics are not to be asked, though they may be unknown. The
+    search is cut short once it has met more than `enough` questions.
     """
 
     def __init__(
@@ -67,9 +72,12 @@ class Relevance:
         reasoner: Reasoner,
         goals: Iterable[Atom],
         closed: Topics,
+        enough: float = math.inf,
     ) -> None:
         self._questionnaire, self._reasoner, self._closed = questionnaire, reasoner, closed
-        self._subject = _SOMEONE if reasoner.subject is None else reasoner.subject
+        goals = list(goals)
+        subjects = (reasoner.subject, *(arg for goal in goals for arg in goal.args[:1]), _SOMEONE)
+        self._subject = next(each for each in subjects if isinstance(each, Constant))
         self.notes = SearchNotes()
         self._outlook = Outlook(questionnaire, reasoner, self.notes)
         self._matcher = Matcher(questionnaire, reasoner, self.notes)
@@ -77,7 +85,7 @@ class Relevance:
         self.uses: defaultdict[Atom, list[Use]] = defaultdict(list)  # where it is all that lacks
         self._found: dict[Atom, list[Prospect]] = {}
         self._assumed: dict[Atom, list[Prospect]] = {}  # of the patterns that lie on loops
-        self._patterns_visited = 0
+        self._patterns_visited, self._topics_met, self._enough = 0, set[Atom](), enough
         self._goals = self._fixed_point([as_pattern(goal, {}) for goal in goals])
         prospects = [each for prospects in self._goals for each in prospects]
         self.notes.entangled |= self.notes.topics_in(a for each in prospects for a in each.args)
@@ -94,7 +102,9 @@ class Relevance:
 
     def apart_from(self, topic: Atom) -> Topics:
         """Return the topics that share no goal with this one, so that it cannot alter theirs."""
-        if self.notes.is_partial or topic in self.notes.leading or topic not in self.topics:
+        unsafe = self.notes.leading | self.notes.entangled
+        is_unsafe = any(unify(each, topic) is not None for each in unsafe)
+        if self.notes.is_partial or is_unsafe or topic not in self.topics:
             return NO_TOPICS
         shared = NO_TOPICS
         for prospects in self._goals:
@@ -130,7 +140,7 @@ class Relevance:
                 answer = self._assumed[wanted]
             elif wanted is not None and (answer := self._found.get(wanted)) is None:
                 self._patterns_visited += 1
-                if self._patterns_visited > _MOST_PATTERNS:
+                if self._patterns_visited > _MOST_PATTERNS or len(self._topics_met) > self._enough:
                     self.notes.is_partial, answer = True, [Prospect(wanted.args, EITHER, NO_TOPICS)]
                 else:
                     self._reasoner.progress("Looking for questions", self._patterns_visited, 0)
@@ -152,6 +162,9 @@ class Relevance:
             return [Prospect(pattern.args, EITHER, needs)]
         if predicate.is_attribute and pattern.args[-1] != ANY:
             return self._outlook.of_one_value(pattern, (yield pattern.with_value(ANY)))
+        is_true = ANY not in pattern.args and self._reasoner.belief(pattern).c >= 1
+        if is_true and self._questionnaire.is_monotonic(pattern):
+            return self._outlook.of(pattern, [])
         evidence: list[Evidence] = []
         families = self._questionnaire.families.get(signature(pattern), {})
         for family, rules in families.items():
@@ -178,12 +191,14 @@ class Relevance:
         if topic.args.count(ANY) == 1 and not has_value(topic):
             listed = predicate.values if topic.args[-1] == ANY else ()
             unnamed = Atom(topic.predicate, tuple(VALUE if a == ANY else a for a in topic.args))
-            topics = [*map(topic.with_value, listed), unnamed]
+            is_table = self._subject not in topic.args and self._questionnaire.is_background(topic)
+            topics = [*map(topic.with_value, listed), *[unnamed] * (not is_table)]
         for topic in (each for each in topics if each not in self._closed):
             is_name = self._questionnaire.asks_for_a_name(topic)
             is_unaskable = ANY in topic.args
             if is_name or is_unaskable or not self._is_certain(topic):
                 needs = frozenset([topic])
+                self._topics_met.add(topic)
             else:  # it becomes a question only if another answer takes its certainty back
                 needs = concluded
                 self.notes.leading |= concluded
