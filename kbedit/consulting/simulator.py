@@ -13,7 +13,7 @@ from kbedit.reasoning.reasoner import Reasoner
 
 
 class AnswerSimulator:
-    """`reasoner` has the case open to begin with, and is left with the last answer tried."""
+    """Tries answers on a reasoner that has the case open, and leaves it with the last tried."""
 
     def __init__(
         self,

@@ -181,6 +181,15 @@ def test_a_name_may_be_asked_for_in_the_first_place():
     assert case.questions()[0].name == "ill(Eve)"
 
 
+def test_one_name_is_ranked_afresh_when_an_answer_bears_on_any_name():
+    rules = "input takes(?p, ?d)\ninput old(?p)\nnsaid(Aspirin)\n"
+    rules += "takes(?p, ?d) & nsaid(?d) -> bleed(?p)\nold(?p) & takes(?p, ?d) -> review(?p)"
+    case = case_on(rules)
+    case.questions()
+    case.answer("old", True)
+    assert case.questions() == case_on(rules, old=True).questions()
+
+
 def test_a_question_behind_a_loop_is_found():
     rules = """\
 goal refer(?p)

@@ -38,9 +38,8 @@ class Judge:
 
     def of(self, topic: Atom, outcomes: Sequence[AnswerEffect]) -> tuple[float, str]:
         """Return the question's worth and what it tells, or nothing if it moves no other goal."""
-        for atom in sorted_atoms(
-            {a for each in outcomes for a in each.beliefs if a not in self._now}
-        ):
+        new = {atom for each in outcomes for atom in each.beliefs if atom not in self._now}
+        for atom in sorted_atoms(new):
             self._group(atom)  # in a fixed order, which settles ties between rivals
         moves: defaultdict[Atom, float] = defaultdict(float)
         for _, chance, beliefs in outcomes:

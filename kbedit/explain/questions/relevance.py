@@ -102,16 +102,17 @@ class Relevance:
 
     def apart_from(self, topic: Atom) -> Topics:
         """Return the topics that share no goal with this one, so that it cannot alter theirs."""
-        unsafe = self.notes.leading | self.notes.entangled
-        is_unsafe = any(unify(each, topic) is not None for each in unsafe)
-        if self.notes.is_partial or is_unsafe or topic not in self.topics:
+        # `takes(Ann, Zinc)` also answers `takes(Ann, ?value)`, and so reaches the goals of that.
+        names = list(filter(self._questionnaire.asks_for_a_name, self.topics | self._closed))
+        plain = frozenset(t for t in self.topics if all(unify(n, t) is None for n in names))
+        if self.notes.is_partial or topic in self.notes.leading or topic not in plain:
             return NO_TOPICS
         shared = NO_TOPICS
         for prospects in self._goals:
             if any(topic in each.needs for each in prospects):
                 are_distinct = all(isinstance(a, Constant) for p in prospects for a in p.args)
                 shared |= needs_of(p for p in prospects if topic in p.needs or not are_distinct)
-        return self.topics - shared
+        return plain - shared
 
     def _fixed_point(self, goals: list[Atom]) -> list[list[Prospect]]:
         """Search again until what was assumed of each loop covers what was found of it."""
