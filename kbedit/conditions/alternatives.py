@@ -4,10 +4,11 @@
 say there which literals, tests and alternatives that kind amounts to.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain, combinations, islice, product
 from typing import Any, NamedTuple
 
+from kbedit.conditions.expressions import subexpressions
 from kbedit.conditions.unification import renaming_apart
 from kbedit.language.syntax.conditions import bound_by, variables_in
 from kbedit.language.syntax.fold import ConditionFold
@@ -18,15 +19,19 @@ from kbedit.language.syntax.terms import (
     Comparison,
     Condition,
     Conditions,
+    Expression,
     Literal,
     ScoreTest,
     Variable,
 )
 
 _MOST_CASES = 128
+_LONGEST_FORMULA = 100  # in operators and terms
 
 # A variable's value is a term or, if it is computed, an expression.
 Formulas = dict[Variable, Any]
+# Given a formula and the variable that it is computed for, it gives one to stand for it, if any.
+Namer = Callable[[Expression, Variable], Variable | None]
 
 
 class NormalForm(NamedTuple):
@@ -46,13 +51,19 @@ class NormalForm(NamedTuple):
         """Return the assignments as tests."""
         return [Comparison("=", each.variable, each.expression) for each in self.assignments]
 
-    def computed(self, known: Formulas) -> Formulas:
-        """Add to the known values the formula of each variable that can be computed from them."""
+    def computed(self, known: Formulas, name: Namer) -> Formulas:
+        """Add to the known values the formula of each variable that can be computed from them.
+
+        Formulas can double in length at each step, so a long one is replaced by its `name`.
+        """
         found, due = dict(known), self.equations()
         while ready := [each for each in due if found.keys() >= set(each.variables()[1:])]:
             for each in ready:
-                found.setdefault(each.variables()[0], substitute(each, found).right)
                 due.remove(each)
+                variable, formula = each.variables()[0], substitute(each, found).right
+                is_long = len(list(subexpressions(formula))) > _LONGEST_FORMULA
+                if (value := name(formula, variable) if is_long else formula) is not None:
+                    found.setdefault(variable, value)
         return found
 
 
@@ -80,17 +91,6 @@ def normal_form(conditions: Iterable[Condition]) -> NormalForm:
     normaliser = _Normaliser()
     normaliser.each(conditions)
     return normaliser.form
-
-
-def inlined(conditions: Conditions) -> Conditions:
-    """Return the conditions with each computed value's formula in its place in the comparisons."""
-    form = normal_form(conditions)
-    if not form.assignments:
-        return conditions
-    assigned = {each.variable for each in form.assignments}
-    formulas = form.computed({v: v for v in variables_in(conditions) if v not in assigned})
-    tests = [substitute(test, formulas) for test in form.tests]
-    return (*form._replace(tests=tests).plain(), *form.alternatives)
 
 
 def choices(part: AtLeast) -> Iterator[Conditions]:

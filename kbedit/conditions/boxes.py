@@ -80,8 +80,16 @@ def is_within(inner: Box, outer: Box) -> bool:
 
 def are_apart(first: Box, second: Box) -> bool:
     """Tell whether they accept no common answer to some question about their subjects."""
-    shared = (each for each in first if each.is_shared and each in second)
-    return any(overlap(first[each], second[each]) is None for each in shared)
+    pairs = ((region, second.get(each)) for each, region in first.items() if each.is_shared)
+    return any(other and not overlap(region, other) for region, other in pairs)
+
+
+def plainly_meet(first: Box, second: Box) -> bool:
+    """Tell whether they ask only about their subjects, and accept a common whole answer to each."""
+    common = (overlap(region, second.get(each, region)) for each, region in first.items())
+    return all(each.is_shared for each in (*first, *second)) and all(
+        not region.whole().is_empty if isinstance(region, Interval) else region for region in common
+    )
 
 
 def uncovered(whole: Box, boxes: Sequence[Box], tick: Callable[[], None]) -> list[Box]:

@@ -81,7 +81,9 @@ class Constraints:
 
     def implies(self, test: Comparison) -> bool:
         """Tell whether the test is proved to pass wherever these do."""
-        if test in self.tests:
+        if test in self.tests or (
+            test == ("=", test.left, test.left) and test.left in self._computed
+        ):
             return True
         if (quick := self._implies_threshold(test)) is not None:
             return quick

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from kbedit.conditions.alternatives import Formulas, NormalForm, inlined, normal_form
+from kbedit.conditions.alternatives import Formulas, NormalForm, normal_form
 from kbedit.conditions.comparisons import negated, refuting_tests
 from kbedit.conditions.domains import DomainOf, Values, sort_of
 from kbedit.conditions.expressions import as_threshold, is_term
@@ -13,7 +13,7 @@ from kbedit.conditions.inequalities import Undecided
 from kbedit.conditions.intervals import Bound, Interval
 from kbedit.conditions.situation import Situation, passing_totals
 from kbedit.conditions.unification import match
-from kbedit.language.syntax.conditions import bound_by, flattened
+from kbedit.language.syntax.conditions import bound_by, flattened, variables_in
 from kbedit.language.syntax.substitution import substitute, substitute_atom
 from kbedit.language.syntax.terms import (
     AtLeast,
@@ -56,8 +56,15 @@ class Consequences:
     def of(premises: Conditions, start: Situation) -> "Consequences | None":
         """Assume the premises. Return None if they cannot hold."""
         form = normal_form(premises)
-        # A computed value is known both by its name and by its formula.
-        situation = start.assuming(*premises, *(inlined(premises) if form.assignments else ()))
+        if form.assignments:  # a computed value is known both by its name and by its formula
+            assigned = {each.variable for each in form.assignments}
+            read = {each: each for each in variables_in(premises) if each not in assigned}
+            formulas = form.computed(read, lambda _, variable: variable)
+            premises += tuple(substitute(test, formulas) for test in form.tests)
+            premises += tuple(
+                e._replace(right=substitute(e, formulas).right) for e in form.equations()
+            )
+        situation = start.assuming(*premises)
         if situation is None:
             return None
         return Consequences(situation, form.alternatives)
@@ -116,12 +123,20 @@ class Consequences:
             found = [more for way in found for more in self.score_matches(test, way)]
         tests = [*form.tests, *form.equations()]
         if form.alternatives:
-            found = [way for way in map(form.computed, found) if self._pass(tests, way, False)]
+            found = [way for way in self._computed(form, found) if self._pass(tests, way, False)]
         for part in form.alternatives:
-            found = [more for way in found for more in self._enough(part, form.computed(way))]
-        if form.assignments:
-            found = [form.computed(way) for way in found]
-        return [way for way in found if self._pass(tests, way)]
+            found = self._computed(
+                form, [more for way in found for more in self._enough(part, way)]
+            )
+        return [way for way in self._computed(form, found) if self._pass(tests, way)]
+
+    def _computed(self, form: NormalForm, ways: list[Formulas]) -> list[Formulas]:
+        """Add their computed values. A long formula goes by its name in the situation."""
+        if not form.assignments:
+            return ways
+        equations = (test for test in self.situation.tests if test.operator == "=")
+        names = {right: left for _, left, right in equations if isinstance(left, Variable)}
+        return [form.computed(way, lambda formula, _: names.get(formula)) for way in ways]
 
     def matches(self, wanted: Literal, start: Formulas) -> Iterator[Formulas]:
         """Yield the values for its variables with which the literal holds."""

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
-from itertools import combinations, islice
+from itertools import combinations, islice, product
 from typing import NamedTuple
 
 from kbedit.conditions.alternatives import conjunctions, kept_apart, normal_form
 from kbedit.conditions.arithmetic import exact
-from kbedit.conditions.boxes import are_apart, box_of
+from kbedit.conditions.boxes import Box, are_apart, box_of, plainly_meet
 from kbedit.conditions.comparisons import negated, refuting_tests
 from kbedit.conditions.domains import DomainOf
 from kbedit.conditions.inequalities import Undecided
@@ -147,6 +147,11 @@ class RivalGroup(NamedTuple):
     combinations: dict[tuple[int, ...], Fraction]
 
 
+class _Way(NamedTuple):
+    conditions: Conditions
+    box: Box
+
+
 class ScoreBounds:
     """The least and greatest totals of a score, in which rivals are never counted together.
 
@@ -208,30 +213,34 @@ class ScoreBounds:
             members = left
 
     def _rivals(self) -> dict[int, set[int]]:
-        score, domains = self._score, self._start.domains
         rivals: defaultdict[int, set[int]] = defaultdict(set)
-        for related in _related(score):
-            ways = {n: self._ways(n) for n in related} if related[1:] else {}
-            boxes = {
-                n: [box_of(way, score.head.args, domains) or {} for way in ways[n]] for n in ways
-            }
-            for a, b in combinations((n for n in ways if ways[n]), 2):
-                if self.points[a] * self.points[b] > 0 and all(
-                    are_apart(box, other_box) or self._start.assuming(*way, *other) is None
-                    for way, box in zip(ways[a], boxes[a], strict=True)
-                    for other, other_box in zip(ways[b], boxes[b], strict=True)
-                ):
+        for related, sign in product(_related(self._score), (-1, 1)):
+            alike = [number for number in related if self.points[number] * sign > 0]
+            ways = {number: self._ways(number) for number in alike} if alike[1:] else {}
+            for a, b in combinations(filter(ways.get, ways), 2):
+                if all(self._exclude(way, other) for way in ways[a] for other in ways[b]):
                     rivals[a].add(b)
                     rivals[b].add(a)
         return rivals
 
-    def _ways(self, number: int) -> list[Conditions]:
+    def _exclude(self, first: _Way, second: _Way) -> bool:
+        """Tell whether they never hold together. Their boxes often tell that quickly."""
+        if are_apart(first.box, second.box):
+            return True
+        if plainly_meet(first.box, second.box):
+            return False
+        return self._start.assuming(*first.conditions, *second.conditions) is None
+
+    def _ways(self, number: int) -> list[_Way]:
         """Return the possible ways to meet a criterion. With too many, its options are left out."""
-        score = self._score
+        score, start = self._score, self._start
         conditions = criterion_for(score, score.criteria[number], score.head, number)
         ways = list(islice(conjunctions(conditions), _MOST_WAYS + 1))
-        ways = ways if len(ways) <= _MOST_WAYS else [conditions]
-        return [way for way in ways if self._start.assuming(*way)]
+        return [
+            _Way(way, box_of(way, score.head.args, start.domains) or {})
+            for way in (ways if len(ways) <= _MOST_WAYS else [conditions])
+            if start.assuming(*way)
+        ]
 
 
 def _related(score: Score) -> list[list[int]]:

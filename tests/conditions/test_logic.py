@@ -67,3 +67,10 @@ def test_a_group_with_too_many_combinations_is_split_and_still_bounds_the_total(
     rows = "".join(f"  1: smokes(?p) & sign{n}(?p)\n" for n in range(14))
     score = parse_statement(f"score risk(?p) {{\n  3: not smokes(?p)\n{rows}}}")
     assert ScoreBounds(score, LOGIC.domains).totals([False] * 15, [False] * 15) == (0, 14)
+
+
+def test_a_formula_that_doubles_at_each_step_is_still_compared():
+    steps = " & ".join(f"?v{n + 1} = (?v{n} + ?v{n}) / 2" for n in range(40))
+    above_1, above_5 = (premises(f"level(?v0) & {steps} & ?v40 > {n}") for n in (1, 5))
+    assert LOGIC.implies(above_5, above_1)
+    assert not LOGIC.implies(above_1, above_5)
