@@ -236,7 +236,7 @@ class Constraints:
         if not (isinstance(variable, Variable) and isinstance(constant, Constant)):
             return None
         values = self.scope.get(variable, ANY_VALUE)
-        if self._is_contradictory or variable in self._linked_variables:
+        if self._is_contradictory or any(variable in each.variables() for each in self._linked):
             return None
         if values.listed is not None:
             return all(passes(test, value) for value in values.listed)
@@ -272,10 +272,6 @@ class Constraints:
 
     def _has_value(self, expression: Expression) -> bool:
         return is_defined(expression, self.scope, lambda e: is_term(e) or e in self._computed)
-
-    @cached_property
-    def _linked_variables(self) -> set[Variable]:
-        return {variable for test in self._linked for variable in test.variables()}
 
     @cached_property
     def _computed(self) -> set[Expression]:

@@ -49,8 +49,9 @@ class Consequences:
         self._alternatives = alternatives  # that hold too, but were too many to take case by case
         self._literals: defaultdict[Signature, dict[Literal, None]] = defaultdict(dict)
         self._undecided: list[Condition] = []  # what the last search would have needed
+        self._is_answered = False  # whether that search may split on literals and scores too
         for literal in situation.literals:
-            self.add(literal)
+            self._literals[signature(literal.atom)][literal] = None
 
     @staticmethod
     def of(premises: Conditions, start: Situation) -> "Consequences | None":
@@ -97,10 +98,10 @@ class Consequences:
             if not waiting:
                 return
             case = waiting.pop()
-            case._undecided = []
+            case._undecided, case._is_answered = [], is_answered
             if case._ways(form, start):
                 continue
-            splits = case._splits(is_answered) if form.alternatives or is_answered else iter(())
+            splits = case._splits() if form.alternatives or is_answered else iter(())
             if (split := next(splits, None)) is None:
                 yield case.situation
             else:
@@ -149,7 +150,7 @@ class Consequences:
                 yield way
             elif domain and form is Form.TRUE and wanted.form is not Form.UNKNOWN:
                 yield from self._by_value(wanted, atom, Values.of(domain), start)
-        if not domain and start.keys() >= set(wanted.variables()):
+        if self._is_answered and not domain and start.keys() >= set(wanted.variables()):
             self._undecided.append(substitute(wanted, start))
 
     def score_matches(self, wanted: ScoreTest, start: Formulas) -> Iterator[Formulas]:
@@ -158,7 +159,7 @@ class Consequences:
             way = match(wanted.atom, atom, start)
             if way is not None and passing_totals(wanted).includes(self.situation.total_of(atom)):
                 yield way
-        if start.keys() >= set(wanted.variables()):
+        if self._is_answered and start.keys() >= set(wanted.variables()):
             self._undecided.append(substitute(wanted, start))
 
     def _by_value(
@@ -216,16 +217,15 @@ class Consequences:
             found.update(each for each in paired if len(paired[each]) - spare >= part.count)
         return [start | dict(zip(shared, values, strict=True)) for values in found]
 
-    def _splits(self, is_answered: bool) -> Iterator[list["Consequences"]]:
+    def _splits(self) -> Iterator[list["Consequences"]]:
         """Yield ways to split it on a condition that the last search needed and could not prove."""
         form, situation = normal_form(dict.fromkeys(self._undecided)), self.situation
         splits: list[Iterable[_Split]] = [
             ((t, negated(t)) for t in form.tests if situation.constraints.has_opposite(t))
         ]
-        if is_answered:
-            atoms = (atom for atom, _ in form.literals if all(map(is_term, atom.args)))
-            splits.append((Literal(atom), Literal(atom, Form.FALSE)) for atom in atoms)
-            splits.append((test, *refuting_tests(test)) for test in form.scores)
+        atoms = (atom for atom, _ in form.literals if all(map(is_term, atom.args)))
+        splits.append((Literal(atom), Literal(atom, Form.FALSE)) for atom in atoms)
+        splits.append((test, *refuting_tests(test)) for test in form.scores)
         held = set(situation.conditions())
         for split in chain(*splits):
             if held.isdisjoint(split) and (first := situation.assuming(split[0])):
@@ -251,7 +251,11 @@ def thresholds(premises: Conditions) -> Iterator[tuple[Hashable, Bound]]:
     for test in form.tests:
         subject, bound = test[1:] if isinstance(test.right, Constant) else (test.right, test.left)
         if isinstance(bound, Constant) and test.operator not in ("=", "!="):
-            plain = Comparison(test.operator, *(_SUBJECT if s is subject else s for s in test[1:]))
+            plain = test  # a formula is taken as a whole, whatever its own constants
+            if not isinstance(subject, Variable):
+                plain = Comparison(
+                    test.operator, *(_SUBJECT if s is subject else s for s in test[1:])
+                )
             if threshold := as_threshold(plain):
                 found.append((test, (subject, sort_of(bound)), Interval.of(*threshold[1:])))
     for part, subject_key, interval in found:
@@ -276,7 +280,8 @@ def provisions(premises: Conditions, following: Iterable[Atom], domains: DomainO
 
     `following` are the atoms in them, and any others that they may lead to.
     """
-    form, found = normal_form(flattened(premises)), _symbols(following)
+    form, found = normal_form(premises), _symbols(following)
+    form = normal_form(flattened(premises)) if form.alternatives else form
     sides = (side for test in (*form.tests, *form.equations()) for side in test[1:])
     found.update(side for side in sides if isinstance(side, Constant))
     for atom, kind in form.literals:

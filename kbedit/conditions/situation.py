@@ -97,19 +97,22 @@ class Situation:
             tests = [*form.tests, *form.equations()]
             readings = _Readings(form.literals, self.domains)
             stated = (test[1:] for test in tests if _is_equality(test) and test.left != test.right)
-            equal = [*stated, *readings.equal_values()]
+            equal = [*stated, *(readings.equal_values() if readings else ())]
             if not equal:
                 break
             left, right = (Atom("", side) for side in zip(*equal, strict=True))
             if (unified := unify(left, right, bindings)) is None:
                 return None
             bindings, conditions = unified, substitute_all(conditions, unified)
-        if _are_opposed(form.literals) or not readings.are_possible():
+        if _are_opposed(form.literals) or (readings and not readings.are_possible()):
             return None
         tests = [test for test in tests if not _is_equality(test)]
-        all_tests, scope = [*tests, *readings.different_values()], readings.scope()
-        constraints = Constraints(all_tests, scope) if all_tests or scope else _UNCONSTRAINED
-        parts = (*form.literals, *readings.last_values()), tuple(tests), tuple(form.scores)
+        if readings:
+            constraints = Constraints([*tests, *readings.different_values()], readings.scope())
+            form.literals.extend(readings.last_values())
+        else:
+            constraints = Constraints(tests, {}) if tests else _UNCONSTRAINED
+        parts = tuple(form.literals), tuple(tests), tuple(form.scores)
         found = Situation(self.domains, self.totals, bindings, *parts, constraints)
         is_possible = constraints.is_possible and all(
             found._is_reached(s.atom) for s in form.scores
@@ -145,6 +148,9 @@ class _Readings:
                 if question not in self._found:
                     self._found[question] = Values.of(domain), defaultdict(list)
                 self._found[question][1][form].append(atom.args[-1])
+
+    def __bool__(self) -> bool:
+        return bool(self._found)
 
     def _answered(self) -> Iterator[tuple[Term, Values, defaultdict[Form, list[Term]]]]:
         return ((f[Form.TRUE][0], values, f) for values, f in self._found.values() if f[Form.TRUE])
