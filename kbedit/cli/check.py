@@ -45,8 +45,8 @@ def _check(path: Path, args: argparse.Namespace) -> tuple[bool, str]:
         return False, counted(errors, "error")
 
     outcome = check(base.reasoner, base.statements)
-    if outcome.problems:
-        diagnostics = base.diagnostics([*problems, *outcome.problems])
+    if outcome.problems or outcome.warnings:
+        diagnostics = base.diagnostics([*problems, *outcome.problems, *outcome.warnings])
     print_diagnostics(diagnostics)
     summary = f"{outcome.met} of {counted(outcome.expected, 'expectation')} met"
     if outcome.cases:

@@ -98,6 +98,7 @@ class _Terminal:
         shown += view.scores
         more = len(view.results) - len(shown)
         print_lines(["", *_rows(shown), *[f"  and {more} more"] * bool(more), ""])
+        print_notes(f"Warning: {each}" for each in view.warnings)
         print_lines([f"{q.text}  ({q.tells})" for q in view.questions[:1]] or [view.closing])
 
     def _prompt(self) -> str:

@@ -8,10 +8,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain, combinations, islice, product
 from typing import Any, NamedTuple
 
-from kbedit.conditions.expressions import subexpressions
+from kbedit.conditions.domains import total_atom
+from kbedit.conditions.expressions import as_threshold, subexpressions
+from kbedit.conditions.intervals import as_number, from_number
 from kbedit.conditions.unification import renaming_apart
 from kbedit.language.syntax.conditions import bound_by, variables_in
-from kbedit.language.syntax.fold import ConditionFold
+from kbedit.language.syntax.fold import ConditionFold, Rewriter
 from kbedit.language.syntax.substitution import substitute, substitute_all
 from kbedit.language.syntax.terms import (
     Assignment,
@@ -21,7 +23,9 @@ from kbedit.language.syntax.terms import (
     Conditions,
     Expression,
     Literal,
+    Membership,
     ScoreTest,
+    ScoreTotal,
     Variable,
 )
 
@@ -70,6 +74,7 @@ class NormalForm(NamedTuple):
 class _Normaliser(ConditionFold[None]):
     def __init__(self) -> None:
         self.form = NormalForm([], [], [], [], [])
+        self.totals: list[ScoreTotal] = []
 
     def literal(self, condition: Literal) -> None:
         self.form.literals.append(condition)
@@ -83,6 +88,10 @@ class _Normaliser(ConditionFold[None]):
     def score_test(self, condition: ScoreTest) -> None:
         self.form.scores.append(condition)
 
+    def score_total(self, condition: ScoreTotal) -> None:
+        self.form.literals.append(Literal(total_atom(condition.atom, condition.total)))
+        self.totals.append(condition)
+
     def at_least(self, condition: AtLeast) -> None:
         self.form.alternatives.append(condition)
 
@@ -90,6 +99,14 @@ class _Normaliser(ConditionFold[None]):
 def normal_form(conditions: Iterable[Condition]) -> NormalForm:
     normaliser = _Normaliser()
     normaliser.each(conditions)
+    # A threshold on a named total is also a test of its score.
+    for total in normaliser.totals:
+        for threshold in filter(None, map(as_threshold, normaliser.form.tests)):
+            unknown, operator, number = threshold
+            written = from_number(number)
+            if unknown == total.total and operator != "!=" and as_number(written) == number:
+                assert not isinstance(written, str)
+                normaliser.form.scores.append(ScoreTest(total.atom, operator, written))
     return normaliser.form
 
 
@@ -111,13 +128,25 @@ def conjunctions(conditions: Conditions) -> Iterator[Conditions]:
             yield parts
 
 
+class _Speller(Rewriter):
+    def membership(self, condition: Membership) -> Condition:
+        return condition.spelled_out()
+
+
 def cases(conditions: Conditions, most: int = _MOST_CASES) -> list[Conditions]:
-    """Return the ways to choose among the alternatives. Past a limit, some are left unchosen."""
+    """Return the ways to choose among alternatives and listed values, as far as a limit allows."""
+    if not all(isinstance(part, Literal) for part in conditions):
+        conditions = _Speller().conjunction(conditions)
+    return written_cases(conditions, most)
+
+
+def written_cases(conditions: Conditions, most: int = _MOST_CASES) -> list[Conditions]:
+    """Return the ways to choose within each `|` and `at least`. Past a limit, some stay whole."""
     found: list[Conditions] = [()]
     for part in conditions:
         ways: list[Conditions] = [(part,)]
         if isinstance(part, AtLeast):
-            nested = chain.from_iterable(cases(each, most) for each in choices(part))
+            nested = chain.from_iterable(written_cases(each, most) for each in choices(part))
             split = list(islice(nested, most + 1))
             ways = split if len(split) * len(found) <= most else ways
         found = [(*first, *way) for first, way in product(found, ways)]

@@ -14,6 +14,7 @@ from kbedit.conditions.expressions import (
     difference,
     image,
     is_defined,
+    is_undefined,
     sorts_of,
     subexpressions,
 )
@@ -174,6 +175,8 @@ def _outer_ends(run: list[Interval]) -> Iterator[Number]:
 
 def _outcome(test: Comparison, scope: dict[Variable, Values]) -> bool | None:
     """Return how the test comes out for all these values, or None if that cannot be told."""
+    if any(is_undefined(side, scope) for side in test[1:]):
+        return False
     accepted = ACCEPTED_SIGNS[test.operator]
     if sorts_of(test.left, scope) == sorts_of(test.right, scope):
         gap = image(test.left, scope) - image(test.right, scope)

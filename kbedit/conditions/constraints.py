@@ -14,9 +14,11 @@ from kbedit.conditions.expressions import (
     image,
     is_defined,
     is_term,
+    is_undefined,
     narrow_sorts,
     sorts_of,
     subexpressions,
+    takes_whole_steps,
 )
 from kbedit.conditions.inequalities import Solution, Undecided, solve
 from kbedit.conditions.intervals import Interval, Number, from_number
@@ -180,7 +182,9 @@ class Constraints:
             sums.append((terms, test.operator))
         unknowns = dict.fromkeys(key for terms, _ in sums for key in terms if key is not None)
         bounds = {key: image(key, self.scope) for key in unknowns}
-        return solve(sums, bounds, {key for key, each in self.scope.items() if each.is_stepped})
+        if any(is_undefined(side, self.scope) for test in self._linked for side in test[1:]):
+            return None
+        return solve(sums, bounds, {key for key in unknowns if takes_whole_steps(key, self.scope)})
 
     def _example(self, budget: _Budget) -> Example | None:
         budget.spend()

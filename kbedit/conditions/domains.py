@@ -13,7 +13,7 @@ from kbedit.language.syntax.declarations import (
     as_date,
 )
 from kbedit.language.syntax.model_statements import VariableDeclaration, is_boolean
-from kbedit.language.syntax.terms import HAS_VALUE, Atom, Constant, Signature, signature
+from kbedit.language.syntax.terms import HAS_VALUE, Atom, Constant, Signature, Term, signature
 from kbedit.language.vocabulary.predicates import Predicate
 
 Sort = Literal["number", "date", "name"]
@@ -23,6 +23,22 @@ DATE: frozenset[Sort] = frozenset(["date"])
 
 # It gives the domain of an atom whose last argument has one value at most, and None for any other.
 DomainOf = Callable[[Atom], Domain | None]
+
+
+_TOTAL = "\0total "  # no name that can be written starts so
+
+
+def total_atom(score: Atom, total: Term) -> Atom:
+    """Return the atom that says the score is settled at this total. It is like an attribute."""
+    return Atom(_TOTAL + score.predicate, (*score.args, total))
+
+
+def score_of(total: Atom) -> Atom:
+    return Atom(total.predicate.removeprefix(_TOTAL), total.args[:-1])
+
+
+def is_total(atom: Atom) -> bool:
+    return atom.predicate.startswith(_TOTAL)
 
 
 def sort_of(constant: Constant) -> Sort:
@@ -43,11 +59,11 @@ class Values(NamedTuple):
     def of(domain: Domain | None) -> "Values":
         """Return what a declaration allows. This is where the logic reads a domain's limits."""
         match domain:
-            case Numbers(limits=(low, high)):
+            case Numbers((low, high), is_whole):
                 ends = ((as_number(end) or 0, 0) for end in (low, high))
-                return Values(NUMBER, Interval(*ends))
+                return Values(NUMBER, Interval(*ends), is_whole=is_whole)
             case Numbers():
-                return Values(NUMBER)
+                return Values(NUMBER, is_whole=domain.is_whole)
             case Dates():
                 return Values(DATE, is_whole=True)
             case Choices(is_open=False):
@@ -108,7 +124,7 @@ class Domains:
     def __call__(self, atom: Atom) -> Domain | None:
         if atom.predicate == HAS_VALUE and atom.args:
             return self._variables.get(atom.args[0])
-        return self.attributes.get(signature(atom))
+        return Numbers() if is_total(atom) else self.attributes.get(signature(atom))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Domains) and not self.changed_since(other)

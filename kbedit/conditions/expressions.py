@@ -6,18 +6,21 @@ Nothing else in the logic knows one operator from another. To teach it an operat
 
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import product
 from typing import NamedTuple
 
+from kbedit.conditions import images
 from kbedit.conditions.arithmetic import calculator
 from kbedit.conditions.domains import ANY_VALUE, DATE, Sort, Values, sort_of
 from kbedit.conditions.intervals import ALL_NUMBERS, Interval, Number, as_number
 from kbedit.language.syntax.terms import (
     Arithmetic,
+    Call,
     Comparison,
     Constant,
     Expression,
+    Formula,
     Variable,
     expression_variables,
 )
@@ -32,9 +35,19 @@ class _Operation(NamedTuple):
     sorts: Mapping[tuple[Sort, ...], Sort]  # the sort of its result, for each sort of operands
     image: Callable[..., Interval]  # holds its results, for operands in these intervals
     is_defined: Callable[..., bool] = lambda *operands: True  # all through these intervals
+    is_undefined: Callable[..., bool] = lambda *operands: False  # all through them
 
 
 _ON_NUMBERS: Mapping[tuple[Sort, ...], Sort] = {("number", "number"): "number"}
+_ON_A_NUMBER: Mapping[tuple[Sort, ...], Sort] = {("number",): "number"}
+_ON_DATES: Mapping[tuple[Sort, ...], Sort] = {("date", "date"): "number"}
+_ON_EITHER: Mapping[tuple[Sort, ...], Sort] = {**_ON_NUMBERS, ("date", "date"): "date"}
+
+
+def _within(domain: Interval, image: Callable[[Interval], Interval]) -> _Operation:
+    return _Operation(_ON_A_NUMBER, image, domain.includes, lambda a: (a & domain).is_empty)
+
+
 _OPERATIONS = {
     "+": _Operation(
         {**_ON_NUMBERS, ("date", "number"): "date", ("number", "date"): "date"}, Interval.__add__
@@ -43,14 +56,38 @@ _OPERATIONS = {
         {**_ON_NUMBERS, ("date", "number"): "date", ("date", "date"): "number"}, Interval.__sub__
     ),
     "*": _Operation(_ON_NUMBERS, Interval.__mul__),
-    "/": _Operation(_ON_NUMBERS, lambda a, b: a * b.reciprocal(), lambda a, b: 0 not in b),
+    "/": _Operation(
+        _ON_NUMBERS,
+        lambda a, b: a * b.reciprocal(),
+        lambda a, b: 0 not in b,
+        lambda a, b: b.is_point and 0 in b,
+    ),
+    "^": _Operation(_ON_NUMBERS, images.of_power, images.can_raise, images.cannot_raise),
+    "min": _Operation(_ON_EITHER, images.of_min),
+    "max": _Operation(_ON_EITHER, images.of_max),
+    "abs": _Operation(_ON_A_NUMBER, images.of_abs),
+    "floor": _Operation(_ON_A_NUMBER, images.of_floor),
+    "round": _Operation({**_ON_A_NUMBER, **_ON_NUMBERS}, images.of_round, images.can_round),
+    "sqrt": _within(images.ZERO_AND_UP, images.of_sqrt),
+    "ln": _within(images.ABOVE_ZERO, images.of_ln),
+    "exp": _Operation(_ON_A_NUMBER, images.of_exp, images.can_exp, images.cannot_exp),
+    "years": _Operation(_ON_DATES, partial(images.of_calendar, "years")),
+    "months": _Operation(_ON_DATES, partial(images.of_calendar, "months")),
 }
+
+_WHOLE_VALUED = {("floor", 1), ("round", 1), ("years", 2), ("months", 2)}
 
 
 def _parts(expression: Expression) -> tuple[_Operation, tuple[Expression, ...]]:
     """Return the operation and the operands of an expression that is no variable or constant."""
-    assert isinstance(expression, Arithmetic)
-    operator, operands = expression.operator, (expression.left, expression.right)
+    assert isinstance(expression, Formula)
+    operands: tuple[Expression, ...]
+    if isinstance(expression, Arithmetic):
+        operator, operands = expression.operator, expression[1:]
+    else:
+        operator, operands = expression.function, expression.args
+        if len(operands) > 2:  # a `min` or `max` is taken two at a time
+            operands = operands[0], Call(operator, operands[1:])
     return _OPERATIONS.get(operator) or _unknown_operation(len(operands)), operands
 
 
@@ -127,11 +164,31 @@ def is_defined(
     )
 
 
+def is_undefined(expression: Expression, scope: Scope) -> bool:
+    """Tell whether it is sure to have no value, as `ln(?x)` is where `?x` is negative."""
+    if is_term(expression):
+        return False
+    operation, operands = _parts(expression)
+    if any(is_undefined(each, scope) for each in operands):
+        return True
+    intervals = [image(each, scope) for each in operands]
+    is_part_of_a_day = sorts_of(expression, scope) == DATE and any(
+        i.whole().is_empty for i in intervals
+    )
+    return is_part_of_a_day or operation.is_undefined(*intervals)
+
+
+def takes_whole_steps(unknown: Expression, scope: Scope) -> bool:
+    """Tell whether an unknown of a linear form is always a whole number, or a date."""
+    if isinstance(unknown, Call):
+        return (unknown.function, len(unknown.args)) in _WHOLE_VALUED
+    return isinstance(unknown, Variable) and scope.get(unknown, ANY_VALUE).is_stepped
+
+
 def _is_whole(expression: Expression, scope: Scope) -> bool:
     terms = linear_form(expression)
     return terms is not None and all(
-        coefficient.denominator == 1
-        and (key is None or (isinstance(key, Variable) and scope.get(key, ANY_VALUE).is_stepped))
+        coefficient.denominator == 1 and (key is None or takes_whole_steps(key, scope))
         for key, coefficient in terms.items()
     )
 
@@ -164,7 +221,8 @@ def linear_form(expression: Expression) -> Linear | None:
     if expression_variables(expression):
         return {expression: 1}
     value = calculator(expression, {})(())
-    return scaled({None: 1}, value) if isinstance(value, Number) else None
+    number = as_number(value) if isinstance(value, str) else value
+    return None if number is None else scaled({None: 1}, number)
 
 
 def scaled(terms: Linear, factor: Number) -> Linear:

@@ -9,13 +9,13 @@ from fractions import Fraction
 from itertools import islice
 
 from kbedit.conditions.alternatives import cases, conjunctions, kept_apart, normal_form
-from kbedit.conditions.domains import Domains
+from kbedit.conditions.domains import Domains, is_total
 from kbedit.conditions.implication import Consequences
 from kbedit.conditions.inequalities import Undecided
 from kbedit.conditions.scores import reachable_totals
 from kbedit.conditions.situation import Situation
 from kbedit.conditions.unification import renaming_apart
-from kbedit.language.syntax.conditions import atoms_in, flattened, variables_in
+from kbedit.language.syntax.conditions import atoms_in, scores_in, variables_in
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.substitution import substitute_all
 from kbedit.language.syntax.terms import (
@@ -152,11 +152,12 @@ class ConditionLogic:
 
     def _is_real(self, situation: Situation) -> bool:
         """Tell whether some case is known to be like it. Criteria are not checked so closely."""
-        return not situation.scores and situation.example() is not None
+        has_totals = situation.scores or any(is_total(atom) for atom, _ in situation.literals)
+        return not has_totals and situation.example() is not None
 
     def _escapes(self, gap: Situation, wanted: Conditions, start: dict[Variable, Variable]) -> bool:
         """Tell whether a case is found in the gap, and the conditions are seen to fail there."""
-        if not self._is_real(gap) or normal_form(flattened(wanted)).scores:
+        if not self._is_real(gap) or scores_in(wanted):
             return False
         values = gap.example() or {}
         ground = gap.equating(Atom("", tuple(values)), Atom("", tuple(values.values())))

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations, islice, product
 from typing import NamedTuple
 
 from kbedit.conditions.alternatives import conjunctions, kept_apart, normal_form
-from kbedit.conditions.arithmetic import exact
+from kbedit.conditions.arithmetic import exact, with_computed
 from kbedit.conditions.boxes import Box, are_apart, box_of, plainly_meet
 from kbedit.conditions.comparisons import negated, refuting_tests
 from kbedit.conditions.domains import DomainOf
@@ -42,7 +43,28 @@ _MOST_WAYS = 32  # of meeting one criterion
 _MOST_COMBINATIONS = 512  # of criteria that can be met together, in one group
 
 
+def bands_of(score: Score, criterion: Criterion, domains: DomainOf) -> list[Criterion]:
+    """Return the criterion, or if an answer gives its points, a criterion for each value."""
+    variable, conditions = criterion.points, criterion.conditions
+    if not isinstance(variable, Variable):
+        return [criterion]
+    if (answers := score.answers_behind(criterion, domains)) is None:
+        return []  # the checks report it
+    choices = (dict(zip(answers, each, strict=True)) for each in product(*answers.values()))
+    values = (with_computed(conditions, choice).get(variable) for choice in choices)
+    points = sorted({value for value in values if isinstance(value, int | float)})
+    return [Criterion(each, (*conditions, Comparison("=", variable, each))) for each in points]
+
+
+def banded(score: Score, domains: DomainOf) -> Score:
+    """Return the score with a number for the points of every criterion."""
+    bands = (band for each in score.criteria for band in bands_of(score, each, domains))
+    return replace(score, criteria=tuple(bands))
+
+
 def points_of(criterion: Criterion) -> Fraction:
+    """Return the points of a criterion of a `banded` score."""
+    assert not isinstance(criterion.points, Variable)
     return Fraction(exact(criterion.points))
 
 
@@ -156,11 +178,12 @@ class ScoreBounds:
     """The least and greatest totals of a score, in which rivals are never counted together.
 
     Two criteria are rivals if they exclude each other, as two bands of one reading do.
+    Criteria are numbered as in `score`, which is `banded`.
     """
 
     def __init__(self, score: Score, domains: DomainOf) -> None:
-        self._score, self._start = score, Situation(domains)
-        self.points = [points_of(criterion) for criterion in score.criteria]
+        self.score, self._start = banded(score, domains), Situation(domains)
+        self.points = [points_of(criterion) for criterion in self.score.criteria]
 
     def totals(self, met: Sequence[bool], refuted: Sequence[bool]) -> tuple[Fraction, Fraction]:
         """Return the least and the greatest, given which criteria are sure to be met or refuted."""
@@ -214,7 +237,7 @@ class ScoreBounds:
 
     def _rivals(self) -> dict[int, set[int]]:
         rivals: defaultdict[int, set[int]] = defaultdict(set)
-        for related, sign in product(_related(self._score), (-1, 1)):
+        for related, sign in product(_related(self.score), (-1, 1)):
             alike = [number for number in related if self.points[number] * sign > 0]
             ways = {number: self._ways(number) for number in alike} if alike[1:] else {}
             for a, b in combinations(filter(ways.get, ways), 2):
@@ -233,7 +256,7 @@ class ScoreBounds:
 
     def _ways(self, number: int) -> list[_Way]:
         """Return the possible ways to meet a criterion. With too many, its options are left out."""
-        score, start = self._score, self._start
+        score, start = self.score, self._start
         conditions = criterion_for(score, score.criteria[number], score.head, number)
         ways = list(islice(conjunctions(conditions), _MOST_WAYS + 1))
         return [
@@ -261,7 +284,7 @@ def reachable_totals(
 
     Return None if they are too many to list.
     """
-    totals = {Fraction(0)}
+    score, totals = banded(score, start.domains), {Fraction(0)}
     for group in _related(score):
         try:
             own = _totals_of(score, atom, group, start, tick)

@@ -156,7 +156,8 @@ class _Readings:
         return ((f[Form.TRUE][0], values, f) for values, f in self._found.values() if f[Form.TRUE])
 
     def equal_values(self) -> Iterator[tuple[Term, Term]]:
-        return ((value, other) for value, _, f in self._answered() for other in f[Form.TRUE][1:])
+        pairs = ((value, other) for value, _, f in self._answered() for other in f[Form.TRUE])
+        return ((value, other) for value, other in pairs if value != other)
 
     def different_values(self) -> Iterator[Comparison]:
         for value, _, forms in self._answered():

@@ -12,7 +12,7 @@ from kbedit.belief.ranges import Range
 from kbedit.explain.questions.questionnaire import VALUE, Finding, Questionnaire, has_value
 from kbedit.language.checks.typos import likely_meanings
 from kbedit.language.parsing.parser import parse_literal
-from kbedit.language.syntax.declarations import Choices, as_date
+from kbedit.language.syntax.declarations import Choices, Numbers, as_date
 from kbedit.language.syntax.diagnostics import KBError
 from kbedit.language.syntax.statements import Fact, Strength
 from kbedit.language.syntax.terms import Atom, Constant, Form, show_term
@@ -113,7 +113,8 @@ def what_is_wanted(questionnaire: Questionnaire, topic: Atom) -> str:
         return "yes, no" if is_observed(questionnaire, topic) else "yes, no, perhaps"
     predicate = _asked(predicate, topic)
     if predicate.kind == "number":
-        return "{} to {}".format(*predicate.limits) if predicate.limits else "a number"
+        numbers = predicate.domain if isinstance(predicate.domain, Numbers) else Numbers()
+        return str(numbers) if numbers.limits and not numbers.is_whole else numbers.in_words()
     if predicate.kind == "date":
         return "YYYY-MM-DD"
     other = [] if predicate.is_closed else ["…" if predicate.values else "a name, or no"]
@@ -193,6 +194,8 @@ def _value(predicate: Predicate, value: object) -> Constant:
             raise ValueError(f"{name} is a number such as 7 or 7.5, not {value!r}")
         if (limits := predicate.limits) and not limits[0] <= number <= limits[1]:
             raise ValueError(f"{name} runs from {limits[0]} to {limits[1]}, so not {number}")
+        if predicate.domain and not predicate.domain.allows(number):
+            raise ValueError(f"{name} is a whole number, so not {number}")
         return number
     if predicate.kind == "date":
         text = f"{value:%Y-%m-%d}" if isinstance(value, datetime.date) else str(value).strip()

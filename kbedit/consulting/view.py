@@ -15,6 +15,7 @@ from kbedit.explain.questions.questionnaire import VALUE, Questionnaire
 from kbedit.explain.questions.ranking import Question
 from kbedit.language.syntax.terms import Atom, Constant, sorted_atoms
 from kbedit.language.vocabulary.predicates import Predicate
+from kbedit.reasoning.problems.formulas import is_failed_formula
 from kbedit.reasoning.reasoner import Reasoner
 
 _LEADING_VALUES = 4
@@ -92,6 +93,7 @@ class CaseView:
     answers: tuple[GivenAnswer, ...]
     goals: tuple[Goal, ...]  # attributes first, and then the others by their lows
     scores: tuple[Result, ...]
+    warnings: tuple[str, ...] = ()  # of formulas that have no value for these answers
     questions: tuple[Question, ...] = ()  # best first
     is_complete: bool = False  # every question that could change a result is in `questions`
     closing: str = ""  # what to say, if questions were sought and none was found
@@ -129,6 +131,7 @@ class CaseView:
                 {"name": q.name, "text": q.text, "kind": q.kind, "values": list(q.values)}
                 for q in self.questions
             ],
+            "warnings": list(self.warnings),
             "is_complete": self.is_complete,
         }
 
@@ -172,7 +175,8 @@ def view_of(
         )
         for topic, said in consultation.answers(questionnaire).items()
     )
-    return CaseView(consultation, tuple(answers), tuple(goals), tuple(scores))
+    warnings = tuple(each.cause for each in reasoner.problems() if is_failed_formula(each))
+    return CaseView(consultation, tuple(answers), tuple(goals), tuple(scores), warnings)
 
 
 def direction(before: Belief, after: Belief) -> int:
@@ -203,6 +207,8 @@ def _goals(
             text = questionnaire.wording(atom, about)
             yield Goal(questionnaire.name(atom, about), text, (Result(atom, belief, text),))
     for topic, values in rivals.items():
+        if predicate.kind != "choice":  # the numbers that it is not are endless, and say nothing
+            values = {atom: each for atom, each in values.items() if each.high > 0} or values
         text = questionnaire.wording(topic, about)
         yield Goal(questionnaire.name(topic, about), text, _ranked(values, text), True)
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
-from kbedit.language.syntax.conditions import atoms_in, comparisons, flattened
+from kbedit.language.syntax.conditions import atoms_in, comparisons_made, flattened
 from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.model_statements import VariableDeclaration
 from kbedit.language.syntax.scores import Score
@@ -42,7 +42,7 @@ class Usage:
         for atom in atoms:
             self._arities[atom.predicate].add(len(atom.args))
             self._words.update((atom.predicate, *atom.args))
-        for each in comparisons(rule.conditions()):
+        for each in comparisons_made(rule.conditions()):
             self._words.update((each.left, each.right))
         # `p | q` reads each of p and q to support the other; `-> false` supports its premises.
         read = atoms_in(rule.conditions())

@@ -1,10 +1,12 @@
 """A base's own tests: its `expect` lines, and each of its cases."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from kbedit.language.syntax.diagnostics import Problem, errors_among
 from kbedit.language.syntax.statements import Case, Expectation, ExpectContradiction, Statement
+from kbedit.language.syntax.terms import show_term
+from kbedit.reasoning.problems.formulas import impossible_premises, is_failed_formula
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.what_if import inevitable_loops
 from kbedit.workspace.cases import OpenCase, opened, within
@@ -18,6 +20,7 @@ class Outcome:
     met: int = 0
     failures: list[Problem] = field(default_factory=list)  # and what stopped a case's reasoning
     contradictions: list[Problem] = field(default_factory=list)  # that no line expects
+    warnings: list[Problem] = field(default_factory=list)  # they do not fail the check
 
     @property
     def problems(self) -> list[Problem]:
@@ -34,6 +37,7 @@ def check(reasoner: Reasoner, statements: Sequence[Statement]) -> Outcome:
     if loops := list(inevitable_loops(reasoner)):
         closed = {problem.statement for problem in errors_among(reasoner.problems())}
         outcome.failures += (each for each in loops if each.statement not in closed)
+    outcome.warnings += impossible_premises(statements, reasoner.tick)
     if cases:
         # What is wrong with the base itself is reported once, not again for every case.
         known = {problem.cause for problem in reasoner.problems()}
@@ -57,7 +61,7 @@ def problems_of_files(
     outcome = check(reasoner, statements)
     # The base's own contradictions are among the reasoner's problems already.
     in_cases = (p for p in outcome.contradictions if p.within or isinstance(p.statement, Case))
-    return [*reasoner.problems(), *outcome.failures, *in_cases]
+    return [*reasoner.problems(), *outcome.failures, *outcome.warnings, *in_cases]
 
 
 def _check_case(
@@ -66,7 +70,15 @@ def _check_case(
     branch.open_case(opened(case).statements)
     expected = _expectations(case.statements)
     outcome.expected += len(expected)
-    failures = [each for each in errors_among(branch.problems()) if each.cause not in known]
+    problems = [each for each in branch.problems() if each.cause not in known]
+    failures = errors_among(problems)
+    # A formula that fails is reported at its place, for the first case in which it does.
+    told = {(each.statement, each.about) for each in outcome.warnings}
+    outcome.warnings += (
+        replace(each, cause=f"in case {show_term(case.name)}, {each.cause}")
+        for each in problems
+        if is_failed_formula(each) and (each.statement, each.about) not in told
+    )
     if not failures:  # or its expectations would fail for the wrong reason
         failures = failed_expectations(branch, expected)
         outcome.met += len(expected) - len(failures)

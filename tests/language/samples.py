@@ -8,14 +8,18 @@ from kbedit.language.syntax import statements as st
 from kbedit.language.syntax.declarations import PURPOSES, Choices, Dates, Declaration, Numbers
 from kbedit.language.syntax.scores import Criterion, Score
 from kbedit.language.syntax.terms import (
+    FUNCTIONS,
     HAS_VALUE,
     Arithmetic,
     AtLeast,
     Atom,
+    Call,
     Comparison,
     Form,
     Literal,
+    Membership,
     ScoreTest,
+    ScoreTotal,
     Variable,
 )
 
@@ -58,11 +62,16 @@ score fit(?x) "Fitness" {
   1: flies(?x) | swims(?x)
 
   -0.5: age(?x, ?n) & ?n > 9  # old
+  2: size(?x, ?s) & ?s in {small,
+      large}
 }
 at least 2 of (
     fit(?x) >= 1,
     age(?x, ?n) & ?m = ?n * 12 & ?m < 30
 ) -> young(?x)
+fit(?x) = ?t & max(?t, 1) ^ 2 not in {
+    1, 4} &
+    size(?x, ?s) -> odd(?x)
 case Robin {
   bird(Robin)
 #off:  injured(Robin)
@@ -73,6 +82,7 @@ case Robin {
 NAMES = [
     *("a", "Tweety", "麻雀", "पक्षी", "น้ำ", "3rd", "1e", "2", "1e3", "P", "t", "from", "on", "in"),
     *("input", "base", "score", "case", "include", "best", "at", "least", "to", "number", "date"),
+    *("whole", "max", "exp", "round", "years"),
     *("not", "AND", "true", "contradiction", "", " ", "a b", 'say "x"', "\\", "a\nb", "a\rb", "#"),
     *("“q”", "?x", "a-b", "→", "\u2028", "\xa0", "2026-03-01", "😀", "_", "{", "#off:", "²", "ª"),
 ]
@@ -99,12 +109,22 @@ def literal(rng, variables=(), forms=(Form.TRUE, Form.FALSE)):
 def expression(rng, depth=2):
     if depth and rng.random() < 0.5:
         return Arithmetic(
-            rng.choice("+-*/"), expression(rng, depth - 1), expression(rng, depth - 1)
+            rng.choice("+-*/^"), expression(rng, depth - 1), expression(rng, depth - 1)
         )
-    return rng.choice([*NUMBERS, *VARIABLES, "a", "not"])
+    if depth and rng.random() < 0.3:
+        name, counts = rng.choice(sorted(FUNCTIONS.items()))
+        return Call(name, some(rng, lambda: expression(rng, depth - 1), counts[0], counts[:2][-1]))
+    return rng.choice([*NUMBERS, *VARIABLES, "a", "not", "max", "in"])
 
 
 def condition(rng, depth=2):
+    if rng.random() < 0.05:
+        element = rng.choice([*VARIABLES, Arithmetic("*", expression(rng), VARIABLES[0])])
+        return Membership(element, tuple(rng.sample(NAMES + NUMBERS, 2)), rng.random() < 0.5)
+    if rng.random() < 0.05:
+        return ScoreTotal(
+            Atom(rng.choice(NAMES), some(rng, lambda: VARIABLES[0], 0, 2)), VARIABLES[1]
+        )
     if depth and rng.random() < 0.15:
         options = some(rng, lambda: some(rng, lambda: condition(rng, depth - 1), 1, 2), 1, 3)
         return AtLeast(rng.randint(1, len(options)), options)

@@ -26,7 +26,7 @@ def test_entries_and_lookups(ending):
     document = Document(text)
     assert document.text == text
     assert document.diagnostics() == []
-    assert len(document.statements()) == 26
+    assert len(document.statements()) == 27
     assert document.settings == Settings(g=0.05, tag="poss-not")
     ostriches = document.named("ostriches")
     assert (document.line_of(ostriches), document.entry_at(13)) == (11, ostriches)

@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
 from kbedit.conditions.arithmetic import with_computed
-from kbedit.conditions.comparisons import tester
+from kbedit.conditions.comparisons import holds
 from kbedit.conditions.unification import match
 from kbedit.language.syntax.conditions import binders, bound_by, inputs_of, tests_in
 from kbedit.language.syntax.fold import anatomy
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import Bindings, substitute
 from kbedit.language.syntax.terms import (
-    Assignment,
     Atom,
     Condition,
     Form,
@@ -75,9 +74,7 @@ def passes(test: ValueTest, bindings: Bindings) -> bool:
     """Return whether a test holds, or a value can be worked out, once its inputs have values."""
     ground = substitute(test, bindings)
     assert isinstance(ground, ValueTest)
-    if isinstance(ground, Assignment):
-        return ground.variable in with_computed([ground], {})
-    return tester(ground, {})(())
+    return holds(ground)
 
 
 def _rules_concluding(

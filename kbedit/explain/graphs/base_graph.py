@@ -21,10 +21,10 @@ from kbedit.explain.graphs.diagram import (
 from kbedit.explain.graphs.sections import Section
 from kbedit.explain.wording import counted, outline, short_range, verdict
 from kbedit.language.entries.index import model_variable
-from kbedit.language.syntax.conditions import atoms_in, flattened, literals
+from kbedit.language.syntax.conditions import atoms_in, flattened, literals, scores_in
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Fact, Rule
-from kbedit.language.syntax.terms import Atom, Form, Literal, ScoreTest, Variable, show_term
+from kbedit.language.syntax.terms import Atom, Form, Literal, Variable, show_term
 from kbedit.reasoning.reasoner import Reasoner
 
 _ATOMS_A_REPORT = 10_000
@@ -149,7 +149,7 @@ def _wiring(statement: Rule | Score) -> Subnetwork:
         premises, heads = flattened(statement.premises), [c.atom for c in statement.conclusions]
         exceptions = atoms_in(part for each in statement.exceptions for part in each)
     inputs = [(p.atom, PREMISE_EDGES[p.form]) for p in literals(premises)]
-    inputs += [(p.atom, "premise") for p in premises if isinstance(p, ScoreTest)]
+    inputs += [(atom, "premise") for atom in scores_in(premises)]
     inputs += [(atom, "unless") for atom in exceptions]
     reads = {(_predicate(atom), kind) for atom, kind in inputs}
     return tuple(sorted(reads)), tuple(map(_predicate, heads))

@@ -38,6 +38,8 @@ def score_node(scored: Scored, declared: Declared, is_open: bool | None) -> Diag
     by_name = Wording(_BareNames(declared.vocabulary), subject, is_brief=True)
     for criterion in criteria[:_MOST_ROWS]:
         conditions, points = criterion.conditions, f"{criterion.points:+g}"
+        if criterion.fewest_points is not None:
+            points = criterion.shown_points
         worded = wording.text(conditions)
         label = worded if len(worded) <= _LONGEST_ROW else by_name.text(conditions)
         shown = Range(criterion.met, max(criterion.met, 1 - criterion.refuted))

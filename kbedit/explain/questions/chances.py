@@ -8,7 +8,7 @@ from kbedit.conditions.comparisons import passes
 from kbedit.explain.questions.prospects import ANY, as_pattern, as_query
 from kbedit.explain.questions.questionnaire import Questionnaire, RuleFamily
 from kbedit.explain.questions.relevance import Use
-from kbedit.language.syntax.conditions import comparisons, literals
+from kbedit.language.syntax.conditions import bound_by, literals, tests_in
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute
 from kbedit.language.syntax.terms import Atom, Constant, Form, Literal, Variable, signature
@@ -120,7 +120,8 @@ def _members(
             return answer == (premise.form is Form.TRUE)
         if not isinstance(value := premise.atom.args[-1], Variable):
             return (answer == value) == (premise.form is Form.TRUE)
-        tests = (substitute(test, bindings) for test in comparisons(family.premises))
+        written = (test for test in tests_in(family.premises) if not bound_by([test]))
+        tests = tests_in(substitute(test, bindings) for test in written)
         return all(passes(test, answer) for test in tests if len(set(test.variables())) == 1)
 
     return frozenset(place for place, answer in enumerate(answers) if meets(answer))

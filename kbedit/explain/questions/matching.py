@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, cast
 
 from kbedit.conditions.arithmetic import as_constant, calculator
 from kbedit.conditions.comparisons import holds
-from kbedit.conditions.intervals import Interval, as_number
+from kbedit.conditions.intervals import Interval, as_number, from_number
 from kbedit.explain.questions.prospects import (
     ANY,
     NO_TOPICS,
@@ -31,6 +31,7 @@ from kbedit.language.syntax.terms import (
     Form,
     Literal,
     ScoreTest,
+    ScoreTotal,
     Term,
     Variable,
     expression_variables,
@@ -115,7 +116,7 @@ class Matcher:
         """Return what could become of each criterion of the score that fits this pattern."""
         if score in self._criteria:
             return self._criteria[score]
-        definition, found = self.questionnaire.scores[signature(score)], []
+        definition, found = self.questionnaire.bounds(score).score, []
         given = zip(definition.head.variables(), score.args, strict=True)
         bindings: Bindings = {variable: value for variable, value in given if value != ANY}
         start = Match(bindings, is_sure=ANY not in score.args)
@@ -151,6 +152,9 @@ class _Turn(ConditionFold[int]):
         return 5 if self._is_ready(condition) else 8
 
     def score_test(self, condition: ScoreTest) -> int:
+        return 6
+
+    def score_total(self, condition: ScoreTotal) -> int:
         return 6
 
     def comparison(self, condition: Comparison) -> int:
@@ -261,6 +265,22 @@ class _Step(ConditionFold[Search[list[Match]]]):
             return [match]
         least, greatest = bounds.totals(met, [not each.can_be_met for each in criteria])
         return [] if (passing & Interval((least, 0), (greatest, 0))).is_empty else undecided
+
+    def score_total(self, condition: ScoreTotal) -> Search[list[Match]]:
+        match, questionnaire = self._match, self._matcher.questionnaire
+        pattern = as_pattern(condition.atom, match.bindings)
+        unknown = _left_open(Atom("", (*condition.atom.args, condition.total)), match)
+        if signature(pattern) not in questionnaire.scores:
+            return [unknown] * self._is_lenient
+        if self._is_about_an_answer(condition.atom):
+            return [unknown]
+        criteria = yield from self._matcher.criteria(pattern)
+        met, refuted = [each.is_met for each in criteria], [each.is_refuted for each in criteria]
+        least, greatest = questionnaire.bounds(pattern).totals(met, refuted)
+        if ANY in pattern.args or least < greatest:
+            return [unknown.doubted(needs_of(criteria))]
+        total = Prospect((from_number(least),), frozenset({Form.TRUE}), NO_TOPICS, True)
+        return self._bind(Atom("", (condition.total,)), total) or self._refuted(match)
 
     def _starts(self, condition: AtLeast) -> Search[list[Match]]:
         """Give the variables that every option binds each value that some option gives them."""

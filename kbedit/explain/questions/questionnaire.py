@@ -161,7 +161,7 @@ class Questionnaire:
 
     def share_of_span(self, score: Atom, totals: Totals) -> Belief:
         """Return where a score's totals lie among all that it can have, as if a belief."""
-        unsettled = [False] * len(self.scores[signature(score)].criteria)
+        unsettled = [False] * len(self.bounds(score).points)
         least, most = map(float, self.bounds(score).totals(unsettled, unsettled))
         ends = totals.least - least, most - totals.greatest
         c, d = (round(end / (most - least or 1), 12) for end in ends)

@@ -183,7 +183,7 @@ class Opening:
 
     def _score(self, scored: Scored) -> Iterator[str]:
         option, criteria = self._signs.option, scored.criteria
-        met = [f"{each.points} for {option(each)}" for each in criteria if each.met >= 1]
+        met = [f"{each.shown_points} for {option(each)}" for each in criteria if each.met >= 1]
         yield f"It scores {listed(met)}." if met else "No criterion is surely met."
         unsettled = (each for each in criteria if max(each.met, each.refuted) < 1)
         if topics := [topic for each in unsettled for topic in self._signs.unanswered(each)]:

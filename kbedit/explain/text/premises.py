@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from math import isclose
 
 from kbedit.belief.ranges import UNKNOWN
-from kbedit.conditions.arithmetic import as_constant, calculator
+from kbedit.conditions.arithmetic import value_of
+from kbedit.conditions.comparisons import why_meaningless
 from kbedit.conditions.unification import match
 from kbedit.explain.analysis.near_misses import NearMiss
 from kbedit.explain.wording import Line, figure, in_words, listed, score_verdict
-from kbedit.language.syntax.conditions import flattened, literals, tests_in
-from kbedit.language.syntax.fold import ConditionFold
+from kbedit.language.syntax.conditions import flattened, inputs_of, literals, tests_in
+from kbedit.language.syntax.fold import ConditionFold, anatomy
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute
 from kbedit.language.syntax.terms import (
@@ -21,8 +22,11 @@ from kbedit.language.syntax.terms import (
     Constant,
     Form,
     Literal,
+    Membership,
     ScoreTest,
+    ScoreTotal,
     Term,
+    ValueTest,
     show_conditions,
     show_term,
 )
@@ -36,10 +40,15 @@ def score_lines(scored: Scored) -> Iterator[Line]:
     """Yield a score's totals, how each criterion stands, and the sums."""
     yield Line(0, score_verdict(scored), "verdict", scored.atom)
     for each in scored.criteria:
-        points = f"{each.points} point{'s' * (each.points != 1)}"
+        points = f"{each.shown_points} point{'s' * (each.shown_points != '1')}"
         yield _option_line(f"{points}, {_criterion_state(each)}", each)._replace(depth=1)
-    sure = [each.points for each in scored.criteria if each.met >= 1 and each.points]
-    doubtful = [each.points or 0 for each in scored.criteria if max(each.met, each.refuted) < 1]
+    sure: list[int | float] = []
+    doubtful: list[int | float] = []
+    for each in scored.criteria:
+        if each.fewest_points is not None:
+            doubtful += [min(each.fewest_points, 0), max(each.points or 0, 0)]
+        elif each.points and each.refuted < 1:
+            (sure if each.met >= 1 else doubtful).append(each.points)
     least, greatest = scored.totals
     if least == greatest:
         yield Line(1, f"Nothing that counts is open, so the total is {_sum(sure, least)}.")
@@ -93,10 +102,19 @@ class _Shortfall(ConditionFold[str]):
         return f"It needs {self._written}, but {condition} is false.{_arithmetic(condition)}"
 
     def assignment(self, condition: Assignment) -> str:
-        return f"It needs {self._written}, but {condition} cannot be worked out."
+        why = _arithmetic(condition)
+        return f"It needs {self._written}, but {condition} cannot be worked out.{why}"
 
     def score_test(self, condition: ScoreTest) -> str:
         return f"It lacks {condition}: nothing of that form holds."
+
+    def score_total(self, condition: ScoreTotal) -> str:
+        if condition.atom.variables() or not (scored := self._reasoner.score(condition.atom)):
+            return f"It lacks {condition}: nothing of that form holds."
+        return f"It lacks {condition}: the total is {scored.totals}, and is not settled."
+
+    def membership(self, condition: Membership) -> str:
+        return f"It needs {self._written}, but {condition} is false.{_arithmetic(condition)}"
 
     def at_least(self, condition: AtLeast) -> str:
         return f"It lacks {show_conditions((condition,))}: nothing of that form holds."
@@ -132,19 +150,24 @@ def computed_lines(support: Support) -> Iterator[str]:
             yield f"It works out {substitute(part, inputs)} = {show_term(values[part.variable])}."
 
 
-def _arithmetic(test: Comparison) -> str:
-    """Return a sentence to append, on what the arithmetic in a ground comparison comes to."""
-    sums = (side for side in (test.left, test.right) if not isinstance(side, Term))
-    values = (as_constant(calculator(side, {})(())) for side in sums)
-    told = ["no value" if value is None else show_term(value) for value in values]
+def _arithmetic(test: ValueTest) -> str:
+    """Return a sentence to append, on what the formulas in a ground test come to."""
+    if inputs_of(test):
+        return ""
+    if why := why_meaningless(test, {}):
+        return f" The arithmetic gives no value: {why}."
+    formulas = (each for each in anatomy(test).values if not isinstance(each, Term))
+    told = [show_term(value_of(each, {})) for each in formulas]
     return f" The arithmetic gives {listed(told)}." if told else ""
 
 
-def _against_totals(test: ScoreTest, reading: CompoundReading) -> str:
+def _against_totals(test: ScoreTest | ScoreTotal, reading: CompoundReading) -> str:
     if reading.score is None:
         return "there is no such score"
     least, greatest = totals = reading.score.totals
     told = f"the total is {totals}"
+    if not isinstance(test, ScoreTest):
+        return f"{told}, and is not settled"
     if least == greatest or reading.chance or not least <= test.threshold <= greatest:
         return told
     if test.operator == "=":

@@ -205,7 +205,8 @@ class Signs:
     def _with_total(self, condition: Condition) -> str:
         text, score = self._wording.in_sentence([condition]), anatomy(condition).score
         scored = self._reasoner.score(score) if score and not score.variables() else None
-        return f"{text} (it is {scored.totals})" if scored else text
+        is_told = scored and text.endswith(f": {scored.totals}”")
+        return f"{text} (it is {scored.totals})" if scored and not is_told else text
 
     def _subjects(self, atom: Atom) -> tuple[Term, ...]:
         return self._vocabulary.described(atom).subjects_of(atom)

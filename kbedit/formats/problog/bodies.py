@@ -11,7 +11,6 @@ from kbedit.formats.problog.syntax import COMPARISONS, Syntax
 from kbedit.formats.problog.terms import OPERATIONS, Terms, evaluate
 from kbedit.formats.refusal import Place, quoted
 from kbedit.language.syntax.terms import (
-    Arithmetic,
     Atom,
     Comparison,
     Condition,
@@ -19,6 +18,7 @@ from kbedit.language.syntax.terms import (
     Literal,
     Term,
     Variable,
+    map_terms,
 )
 from kbedit.limits import MAX_ALTERNATIVES, MAX_CONDITIONS
 
@@ -163,9 +163,7 @@ class Branch:
         return Atom(atom.predicate, tuple(map(self._term, atom.args)))
 
     def _expression(self, expression: Expression) -> Expression:
-        if isinstance(expression, Arithmetic):
-            return Arithmetic(expression.operator, *map(self._expression, expression[1:]))
-        return self._term(expression)
+        return map_terms(expression, self._term)
 
 
 def _holds(test: Comparison, place: Place) -> bool:

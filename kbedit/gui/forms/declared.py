@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QMenu, QToolBut
 from kbedit.explain.wording import listed
 from kbedit.gui.forms.statement_text import Refusal
 from kbedit.gui.widgets.theme import set_icon
-from kbedit.language.syntax.declarations import as_date
+from kbedit.language.syntax.declarations import Numbers, as_date
 from kbedit.language.syntax.terms import Atom, Variable, show_term
 from kbedit.language.vocabulary.predicates import Predicate
 from kbedit.language.vocabulary.vocabulary import Vocabulary
@@ -21,8 +21,8 @@ def allowed_values(predicate: Predicate) -> str:
     if predicate.kind == "choice":
         values = listed([show_term(value) for value in predicate.values])
         return f"one of {values}" if predicate.is_closed else "any one value"
-    if limits := predicate.limits:
-        return f"a number from {limits[0]} to {limits[1]}"
+    if isinstance(predicate.domain, Numbers):
+        return predicate.domain.in_words()
     return {"number": "a number", "date": 'a date, such as "2026-03-01"'}.get(predicate.kind, "")
 
 

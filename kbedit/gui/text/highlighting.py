@@ -10,6 +10,7 @@ from kbedit.gui.widgets.theme import theme
 from kbedit.language.entries.entry import OFF
 from kbedit.language.parsing.tokens import Kind, tokenize
 from kbedit.language.syntax.diagnostics import Diagnostic
+from kbedit.language.syntax.terms import FUNCTIONS
 
 _Span = tuple[int, int, QTextCharFormat]
 
@@ -23,6 +24,7 @@ _COLOURS = {
 }
 _CONNECTIVES = {"->", "&", "|"}
 _NAME = r"""(?=\s+(?:["“]|(?!(?:overrides|and|or)\b)[^\W\d]))"""
+_FUNCTION = rf"(?-i:({'|'.join(FUNCTIONS)}))\("
 # Each group is a word that is a keyword only in its place.
 _PLACED = [
     re.compile(pattern, re.IGNORECASE)
@@ -32,9 +34,14 @@ _PLACED = [
         r"^\s*expect\s.*\s(contradiction)\b",
         rf"^\s*expect\s+(best){_NAME}(?!\s+contradiction\s*(?:#|$))",
         rf"^\s*(input|goal|term|score|case|include){_NAME}",
-        r"^\s*(?:input|goal|term)\s[^(]+\((?:\s*\?\w+\s*,)*\s*(?:(number|date)|\S+\s+(to))\b",
+        r"^\s*(?:input|goal|term)\s[^(]+\((?:\s*\?\w+\s*,)*\s*"
+        r"(?:(number|date)\b|(whole)\b(?:\s+\S+\s+(to)\b)?|\S+\s+(to)\b)",
         rf"^\s*(?:\w+\s*:\s*)?(base){_NAME}",
         r"\b(at)\s+(least)\b",
+        r"(?:\?\w+|[\d)]|\bnot)\s*\b(in)\s*\{",
+        # A function follows an operator or a bracket, or comes before an operator.
+        rf"(?<=[-=<>*/^+(,])(?<![-=]>)\s*{_FUNCTION}",
+        rf"(?<![\w?]){_FUNCTION}(?=(?:[^()]|\([^()]*\))*\)\s*(?:[<>*/^+!]|[-=](?!>)|in\b))",
     )
 ]
 

@@ -8,11 +8,17 @@ from kbedit.language.checks.typos import nearest
 from kbedit.language.entries.entry import Entry
 from kbedit.language.entries.index import Role
 from kbedit.language.entries.respelling import respelled
-from kbedit.language.syntax.conditions import atoms_in, comparisons, literals
+from kbedit.language.syntax.conditions import (
+    atoms_in,
+    comparisons_made,
+    literals,
+    variables_in,
+)
 from kbedit.language.syntax.contents import atoms_of, parts_of
 from kbedit.language.syntax.declarations import (
     Choices,
     Declaration,
+    Domain,
     Numbers,
     no_value_of,
 )
@@ -20,22 +26,29 @@ from kbedit.language.syntax.diagnostics import Fix, Problem
 from kbedit.language.syntax.fold import anatomy
 from kbedit.language.syntax.naming import unused_name
 from kbedit.language.syntax.scores import Score
+from kbedit.language.syntax.shadowing import ScoreReader
 from kbedit.language.syntax.statements import Fact, Rule, Statement
 from kbedit.language.syntax.terms import (
+    FUNCTIONS,
     HAS_VALUE,
     Atom,
     Condition,
     Constant,
     Literal,
+    ScoreTotal,
     Variable,
     show_term,
+    signature,
 )
+from kbedit.limits import MAX_ANSWERS_AS_POINTS, MAX_TOTALS
 
 
 def use_errors(entry: Entry, statement: Statement, base: CheckedBase) -> Iterator[Problem]:
     """`statement` is the entry's own, or one inside its case."""
     if isinstance(statement, Rule | Score):
         yield from _score_tests(entry, statement, base)
+    if isinstance(statement, Score):
+        yield from _points_errors(statement, base)
     if isinstance(statement, Declaration) or not base.has_declarations:
         return
     for atom in dict.fromkeys(_plain_atoms(statement)):
@@ -51,15 +64,15 @@ def use_errors(entry: Entry, statement: Statement, base: CheckedBase) -> Iterato
 
 def is_sound_fact(atom: Atom, base: CheckedBase) -> bool:
     """A quick first test for the plain facts that make up most of a large base."""
-    signature = atom.predicate, len(atom.args)
+    key = atom.predicate, len(atom.args)
     declaration = base.declarations.get(atom.predicate)
     if atom.predicate in base.scores:
         return False
     if declaration is None:
-        return not base.declares_inputs or signature in base.in_rules
+        return not base.declares_inputs or key in base.in_rules
     domain, value = declaration.domain, atom.args[-1]
     fits = domain is None or (isinstance(value, Constant) and domain.allows(value))
-    return fits and declaration.signature == signature
+    return fits and declaration.signature == key
 
 
 def _plain_atoms(statement: Statement) -> list[Atom]:
@@ -105,7 +118,7 @@ def _compared_values(
         declaration = base.declarations.get(atom.predicate)
         if not (declaration and declaration.domain and atom.variables()):
             continue
-        for test in comparisons(scope):
+        for test in comparisons_made(scope):
             for own, other in ((test.left, test.right), (test.right, test.left)):
                 if own != atom.args[-1] or not isinstance(other, Constant):
                     continue
@@ -165,14 +178,14 @@ def _shape(atom: Atom) -> str:
 
 
 def _is_supplied(atom: Atom, base: CheckedBase) -> bool:
-    signature = atom.predicate, len(atom.args)
+    key = signature(atom)
     for index in (base.enabled, base.switched_off):
         for statement in index.statements(Role.MENTIONS, atom.predicate):
             parts = (part for part in parts_of(statement) if isinstance(part, Fact | Rule))
             heads = (head.atom for part in parts for head in part.conclusions)
-            if any((head.predicate, len(head.args)) == signature for head in heads):
+            if any(signature(head) == key for head in heads):
                 return True
-    return any(index.fact_counts[signature] for index in (base.enabled, base.switched_off))
+    return any(index.fact_counts[key] for index in (base.enabled, base.switched_off))
 
 
 def _unknown_name(
@@ -197,6 +210,8 @@ def _unknown_name(
 
 
 def _score_tests(entry: Entry, statement: Rule | Score, base: CheckedBase) -> Iterator[Problem]:
+    if not FUNCTIONS.keys().isdisjoint(base.scores):
+        yield from _shadowed_functions(statement, base)
     for test in statement.conditions():
         if isinstance(test, Literal) or (atom := anatomy(test).score) is None:
             continue
@@ -206,23 +221,67 @@ def _score_tests(entry: Entry, statement: Rule | Score, base: CheckedBase) -> It
             if len(score.head.args) != len(atom.args):
                 cause = f"`{atom}` has the wrong number of arguments for `score {score.head}`"
                 yield Problem(statement, "error", cause, about=str(atom))
+            elif isinstance(test, ScoreTotal) and score.has_too_many_totals():
+                cause = (
+                    f"the points of {show_term(name)} add up in over {MAX_TOTALS:,} ways, too many "
+                    "to name the total; round them to fewer digits"
+                )
+                yield Problem(statement, "error", cause, about=str(test))
         elif name not in base.declarations and (meant := nearest(name, base.scores)):
             cause = f"there is no score {show_term(name)}; did you mean {show_term(meant)}?"
             fix = Fix(f"Write {show_term(meant)}", respelled(entry, "predicate", {name: meant}))
             yield Problem(statement, "error", cause, (fix,), str(atom))
+        elif len(atom.args) in FUNCTIONS.get(name, ()) and name not in base.declarations:
+            cause = (
+                f"there is no score {name}, and for the function some other premise must give "
+                f"{' and '.join(map(str, atom.variables())) or 'a variable in it'} a value"
+            )
+            yield Problem(statement, "error", cause, about=str(atom))
         else:
             yield _not_a_score(statement, test, atom)
 
 
+def _points_errors(score: Score, base: CheckedBase) -> Iterator[Problem]:
+    def domain_of(atom: Atom) -> Domain | None:
+        declared = base.declarations.get(atom.predicate)
+        return declared.domain if declared and declared.signature == signature(atom) else None
+
+    for criterion in score.criteria:
+        if (
+            isinstance(criterion.points, Variable)
+            and score.answers_behind(criterion, domain_of) is None
+        ):
+            cause = (
+                f"to give the points, {criterion.points} must come from the subject's own answers, "
+                f"declared with up to {MAX_ANSWERS_AS_POINTS} values in all, as in "
+                "`input sleep(?p, whole 0 to 3)` or `{0, 0.5, 1}`"
+            )
+            yield Problem(score, "error", cause, about=str(criterion))
+
+
+def _shadowed_functions(statement: Rule | Score, base: CheckedBase) -> Iterator[Problem]:
+    """The parser takes a score for a function if it is in another file, or the line is new."""
+    heads = {signature(score.head) for score in base.scores.values()}
+    reader = ScoreReader(lambda score: signature(score.atom) in heads)
+    for test in statement.conditions():
+        if (meant := reader(test)) != test:
+            cause = f"this could be a function or a score; for the score, write `{meant}`"
+            fix = Fix(f"Write {meant}", str(reader.statement(statement)))
+            yield Problem(statement, "error", cause, (fix,), str(test))
+
+
 def _not_a_score(statement: Rule | Score, test: Condition, atom: Atom) -> Problem:
-    taken = {variable.name for part in statement.conditions() for variable in part.variables()}
-    value = Variable(unused_name("value", taken.__contains__))
-    compared = str(test).removeprefix(str(atom)).removeprefix("()")
-    written = f"{Atom(atom.predicate, (*atom.args, value))} & {value}{compared}"
-    cause = (
-        f"{show_term(atom.predicate)} is not a score, and an atom has no value; make the "
-        f"value an argument, as in `{written}`"
-    )
+    name = show_term(atom.predicate)
+    if totals := [each for each in test.variables() if each not in atom.args]:
+        written = str(Atom(atom.predicate, (*atom.args, *totals)))
+        wrong = f"{name} is not a score, nor one of the functions ({', '.join(sorted(FUNCTIONS))})"
+    else:
+        taken = {variable.name for variable in variables_in(statement.conditions())}
+        value = Variable(unused_name("value", taken.__contains__))
+        threshold = " ".join(str(test).split()[-2:])
+        written = f"{Atom(atom.predicate, (*atom.args, value))} & {value} {threshold}"
+        wrong = f"{name} is not a score"
+    cause = f"{wrong}, and an atom has no value; make the value an argument, as in `{written}`"
     text = str(statement)
     fixes = (Fix(f"Write {written}", text.replace(str(test), written)),)
     return Problem(statement, "error", cause, fixes * (text.count(str(test)) == 1), str(atom))

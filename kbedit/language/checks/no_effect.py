@@ -17,6 +17,7 @@ from kbedit.language.syntax.terms import (
     Literal,
     ScoreTest,
     Term,
+    Variable,
     show_term,
 )
 
@@ -61,6 +62,8 @@ def _never_refuted(stated: Stated, base: CheckedBase) -> Iterator[Finding]:
     for entry, score in base.stating(Score):
         own = [test for test in tests if test.atom.predicate == score.head.predicate]
         for criterion in score.criteria:
+            if isinstance(criterion.points, Variable):
+                continue
             parts = criterion.conditions
             is_open = all(
                 isinstance(p, Literal) and p.form is Form.TRUE and p.atom.predicate in only_affirmed

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
 
 from kbedit.language.checks.checked_base import CheckedBase, Finding, Stated
 from kbedit.language.checks.errors import REMOVE
@@ -14,7 +13,7 @@ from kbedit.language.syntax.diagnostics import Fix, Problem
 from kbedit.language.syntax.fold import anatomy
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Case, Fact, Rule, Trial
-from kbedit.language.syntax.terms import Term, show_term, terms_in
+from kbedit.language.syntax.terms import Condition, Term, show_term, terms_in
 
 
 def warnings_in(base: CheckedBase) -> Iterator[Finding]:
@@ -26,14 +25,14 @@ def warnings_in(base: CheckedBase) -> Iterator[Finding]:
     for entry, case in base.stating(Case):
         stated += [(entry, part) for part in case.statements if isinstance(part, Fact)]
     for entry, score in base.stating(Score):
-        yield from ((entry, problem) for problem in (*_names_as_numbers(score), *_wildcards(score)))
+        yield from ((entry, problem) for problem in (*_misused_names(score), *_wildcards(score)))
     yield from _stated_twice(base)
     for entry, statement in stated:
         if statement.name is not None or statement.strength.counts:
             case = entry.statement if isinstance(entry.statement, Case) else None
             yield from ((entry, replace(p, within=case)) for p in _ignored_trials(statement, base))
         if isinstance(statement, Rule):
-            yield from ((entry, problem) for problem in _names_as_numbers(statement))
+            yield from ((entry, problem) for problem in _misused_names(statement))
             yield from ((entry, problem) for problem in _wildcards(statement))
     yield from no_effect_warnings(base, stated)
     yield from name_warnings(base, stated)
@@ -80,13 +79,16 @@ def _wildcards(rule: Rule | Score) -> Iterator[Problem]:
         yield Problem(rule, "warning", cause, about="_")
 
 
-def _names_as_numbers(rule: Rule | Score) -> Iterator[Problem]:
+def _misused_names(rule: Rule | Score) -> Iterator[Problem]:
     for condition in rule.conditions():
-        parts = anatomy(condition)
-        operands = [
-            terms_in(v) for v in parts.values if parts.needs_order or not isinstance(v, Term)
-        ]
-        for name in chain(*operands):
-            if isinstance(name, str) and not as_date(name):
-                cause = f"`{condition}` never holds: {show_term(name)} is a name, not a number"
-                yield Problem(rule, "warning", cause + date_advice(name), about=str(condition))
+        for name in names_as_numbers(condition):
+            cause = f"`{condition}` never holds: {show_term(name)} is a name, not a number"
+            yield Problem(rule, "warning", cause + date_advice(name), about=str(condition))
+
+
+def names_as_numbers(condition: Condition) -> list[str]:
+    """Return the names that are written where the condition needs a number or a date."""
+    parts = anatomy(condition)
+    values = (each for each in parts.values if parts.needs_order or not isinstance(each, Term))
+    terms = (term for value in values for term in terms_in(value))
+    return [term for term in terms if isinstance(term, str) and not as_date(term)]

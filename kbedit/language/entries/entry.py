@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
-from kbedit.language.parsing.cursor import Mention
+from kbedit.language.parsing.cursor import Mention, is_symbol
 from kbedit.language.parsing.parser import Parsed, parse_exactly
 from kbedit.language.parsing.tokens import Token, code_tokens
+from kbedit.language.syntax.conditions import scores_in
 from kbedit.language.syntax.diagnostics import Diagnostic
 from kbedit.language.syntax.lines import split_lines
-from kbedit.language.syntax.statements import Case, Statement
+from kbedit.language.syntax.scores import Score
+from kbedit.language.syntax.statements import Case, Rule, Statement
+from kbedit.language.syntax.terms import FUNCTIONS
 
 OFF = "#off:"
 
@@ -45,6 +49,13 @@ class Entry:
         if self.statement is None:
             return []
         found = _parsed(self.code).mentions
+        if isinstance(self.statement, Rule | Score):
+            # The parser took these for functions; see `syntax/shadowing.py`.
+            scores = {atom.predicate for atom in scores_in(self.statement.conditions())}
+            if shadowing := scores.intersection(FUNCTIONS):
+                pairs = pairwise(code_tokens(self.code))
+                called = (a for a, b in pairs if a.value in shadowing and is_symbol(b, "("))
+                found = list({*found, *(Mention("predicate", token) for token in called)})
         return sorted(found, key=lambda mention: mention.token.start)
 
     def lines(self) -> list[list[Token]]:

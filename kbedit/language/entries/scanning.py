@@ -2,20 +2,31 @@
 
 Editing relies on two things here. What an entry means depends on its own text alone. And an entry
 with a statement ends where it does whatever follows, while any other looks at one more line.
+The one exception is in `syntax/shadowing.py`, and the checks report where an edit has lost it.
 """
 
 from dataclasses import replace
 
 from kbedit import limits
 from kbedit.language.entries.entry import OFF, Entry, unmasked
-from kbedit.language.parsing.cursor import GOES_ON, NAMES, Mistake, is_symbol
+from kbedit.language.parsing.cursor import (
+    GOES_ON,
+    NAMES,
+    Mistake,
+    SetBraces,
+    is_symbol,
+    without_sets,
+)
 from kbedit.language.parsing.parser import bounded_tokens, describe, parse, parse_exactly
 from kbedit.language.parsing.plain_facts import PlainFacts
 from kbedit.language.parsing.statement_grammar import is_heading
 from kbedit.language.parsing.tokens import Token, code_tokens, tokenize
 from kbedit.language.syntax.diagnostics import Diagnostic, Fix
 from kbedit.language.syntax.lines import split_lines, without_ending
-from kbedit.language.syntax.statements import CaseStatement, Fact
+from kbedit.language.syntax.scores import Score
+from kbedit.language.syntax.shadowing import ScoreReader
+from kbedit.language.syntax.statements import CaseStatement, Fact, Rule
+from kbedit.language.syntax.terms import FUNCTIONS, signature
 from kbedit.progress import Progress, quietly
 
 _LINES_BETWEEN_REPORTS = 2000
@@ -35,7 +46,22 @@ def scan(text: str, progress: Progress = quietly) -> list[Entry]:
             entry = Entry(line, fact) if fact else _read_entry(lines, position)
             entries.append(entry)
             position += entry.line_count
-    return entries
+    return _with_own_scores(entries) if "{" in text else entries
+
+
+def _with_own_scores(entries: list[Entry]) -> list[Entry]:
+    """Let each score that has a function's name stand for itself."""
+    heads = (e.statement.head for e in entries if type(e.statement) is Score)
+    shadowing = {signature(head) for head in heads if head.predicate in FUNCTIONS}
+    if not shadowing:
+        return entries
+    reader = ScoreReader(lambda score: signature(score.atom) in shadowing)
+    return [
+        replace(e, statement=reader.statement(e.statement))
+        if isinstance(e.statement, Rule | Score)
+        else e
+        for e in entries
+    ]
 
 
 def _read_entry(lines: list[str], start: int) -> Entry:
@@ -81,7 +107,7 @@ def _bracket_depth(tokens: list[Token]) -> int:
 
 
 def _opens_block(tokens: list[Token]) -> bool:
-    return is_heading(tokens) and not any(is_symbol(token, "}") for token in tokens)
+    return is_heading(tokens) and not any(is_symbol(token, "}") for token in without_sets(tokens))
 
 
 def _end_of_block(lines: list[str], start: int, heading: list[Token]) -> int:
@@ -90,7 +116,8 @@ def _end_of_block(lines: list[str], start: int, heading: list[Token]) -> int:
     So a case's facts do not fall into the base, and the rest of the base is not lost in the case.
     """
     is_off, is_case = lines[start].startswith(OFF), heading[0].value.lower() == "case"
-    is_open = _opens_brace(heading)
+    sets = SetBraces()
+    is_open = _opens_brace(sets.as_brackets(heading))
     indents: bool | None = None  # whether its first line is indented
     after_gap = False
     for position in range(start + 1, len(lines)):
@@ -103,9 +130,10 @@ def _end_of_block(lines: list[str], start: int, heading: list[Token]) -> int:
             continue
         if not is_open and is_symbol(tokens[0], "{"):
             is_open, tokens = True, tokens[1:]
-        if is_heading(tokens) or any(is_symbol(token, "{") for token in tokens):
+        outline = sets.as_brackets(tokens)
+        if is_heading(tokens) or any(is_symbol(token, "{") for token in outline):
             return position
-        if any(is_symbol(token, "}") for token in tokens):
+        if any(is_symbol(token, "}") for token in outline):
             return position + 1
         if not tokens:
             continue
@@ -144,6 +172,8 @@ def _is_statement(line: str, tokens: list[Token]) -> bool:
 
 def _end_of_statement(lines: list[str], start: int, tokens: list[Token]) -> int:
     is_off = lines[start].startswith(OFF)
+    sets = SetBraces()
+    tokens = sets.as_brackets(tokens)
     in_braces, depth = _opens_brace(tokens), _bracket_depth(tokens)
     for position in range(start + 1, len(lines)):
         line = lines[position]
@@ -153,7 +183,8 @@ def _end_of_statement(lines: list[str], start: int, tokens: list[Token]) -> int:
         own = _line_tokens(line)
         if not own and tokenize(_code(line)[: limits.MAX_LINE_LENGTH]):
             continue  # a comment
-        was_finished, tokens = not _goes_on(tokens), own
+        was_finished = not (_goes_on(tokens) or sets.is_open)
+        tokens = sets.as_brackets(own)
         if not in_braces:
             if not tokens or (was_finished and not is_symbol(tokens[0], ")")):
                 return position
@@ -162,7 +193,8 @@ def _end_of_statement(lines: list[str], start: int, tokens: list[Token]) -> int:
             depth += _bracket_depth(tokens)
             in_braces = depth > 0 and _opens_brace(tokens)
             # After the last line of an indented list, its `)` may have a line of its own.
-            if not (_goes_on(tokens) or in_braces or (depth > 0 and _is_indented(line))):
+            is_open = in_braces or _opens_brace(own[-1:]) or (depth > 0 and _is_indented(line))
+            if not (_goes_on(tokens) or is_open):
                 return position + 1
         elif any(is_symbol(token, "{") for token in tokens):
             return position

@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
-from kbedit.language.parsing.cursor import Cursor, Mistake
+from kbedit.language.parsing.cursor import Cursor, Mistake, is_symbol
 from kbedit.language.parsing.tokens import Kind, Token
 from kbedit.language.syntax.conditions import bound_by, flattened
 from kbedit.language.syntax.fold import anatomy
+from kbedit.language.syntax.shadowing import ScoreReader
 from kbedit.language.syntax.terms import (
+    FUNCTIONS,
     Assignment,
     AtLeast,
     Comparison,
@@ -26,6 +28,10 @@ def safe_conditions(
     `outer` holds the variables that have a value already.
     """
     tokens = cursor.tokens[start : cursor.position]
+    if any(token.value in FUNCTIONS for token in tokens):
+        is_in_rule = any(is_symbol(token, "->") for token in cursor.tokens)
+        # What a criterion is given are individuals, which a score takes and a function does not.
+        conditions = _with_scores(conditions, outer if is_in_rule else set())
     bound = outer | bound_by(conditions)
     if all(variable in bound for condition in conditions for variable in condition.variables()):
         return conditions
@@ -60,6 +66,13 @@ def half_shared_mistake(variable: Variable, tokens: Sequence[Token]) -> Mistake:
 
 def _token_of(variable: Variable, tokens: Sequence[Token]) -> Token:
     return next(t for t in tokens if t.kind is Kind.VARIABLE and t.value == variable.name)
+
+
+def _with_scores(conditions: Conditions, outer: set[Variable]) -> Conditions:
+    """Read as a score each function whose arguments have no values."""
+    given = outer | bound_by(flattened(_with_assignments(conditions, outer)))
+    reader = ScoreReader(lambda score: not given.issuperset(score.atom.variables()))
+    return reader.conjunction(conditions)
 
 
 def _with_assignments(conditions: Conditions, outer: set[Variable]) -> Conditions:

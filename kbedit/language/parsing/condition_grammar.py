@@ -1,23 +1,33 @@
 """The grammar of atoms, and of every kind of premise."""
 
+from collections import Counter
+from contextlib import suppress
+
 from kbedit import limits
-from kbedit.language.parsing.cursor import COMPARISONS, NAMES, Cursor, Mistake, is_symbol
-from kbedit.language.parsing.tokens import Kind
+from kbedit.language.parsing.cursor import COMPARISONS, NAMES, Cursor, Mistake
+from kbedit.language.parsing.tokens import Kind, Token
 from kbedit.language.syntax.terms import (
+    FUNCTIONS,
     HAS_VALUE,
     Arithmetic,
     AtLeast,
     Atom,
+    Call,
     Comparison,
     Condition,
+    Constant,
     Expression,
     Form,
     Literal,
+    Membership,
     ScoreTest,
+    ScoreTotal,
+    Variable,
+    show_term,
 )
 
 _OPERATORS = (("+", "-"), ("*", "/"))  # by rising binding power
-_ARITHMETIC = ("+", "-", "*", "/")
+_ARITHMETIC = ("+", "-", "*", "/", "^")
 
 
 def read_arguments(cursor: Cursor, predicate: str) -> Atom:
@@ -88,14 +98,30 @@ def _read_conjunction(cursor: Cursor, depth: int) -> tuple[Condition, ...]:
 
 def _at_group(cursor: Cursor) -> bool:
     """A bracket holds premises unless an operator follows it, as in `(?a + ?b) / 2 > 1`."""
-    if not cursor.at("("):
-        return False
+    return cursor.at("(") and not _at_operator(cursor, _past_brackets(cursor, 0))
+
+
+def _past_brackets(cursor: Cursor, opening: int) -> int:
+    """Return how far ahead the token lies that follows the bracket which opens at `opening`."""
     depth = 0
-    for ahead, token in enumerate(cursor.tokens[cursor.position :]):
-        depth += is_symbol(token, "(") - is_symbol(token, ")")
+    for ahead in range(opening, len(cursor.tokens) - cursor.position):
+        depth += cursor.at("(", ahead=ahead) - cursor.at(")", ahead=ahead)
         if not depth:
-            return not cursor.at(*COMPARISONS, *_ARITHMETIC, ahead=ahead + 1)
-    return True
+            return ahead + 1
+    return len(cursor.tokens)
+
+
+def _at_operator(cursor: Cursor, ahead: int) -> bool:
+    return cursor.at(*COMPARISONS, *_ARITHMETIC, ahead=ahead) or _at_in(cursor, ahead)
+
+
+def _at_in(cursor: Cursor, ahead: int = 0) -> bool:
+    return cursor.at_word("in", ahead=ahead + cursor.at("not", ahead=ahead))
+
+
+def _at_function(cursor: Cursor, ahead: int = 0) -> bool:
+    kind, name, _, _ = cursor.peek(ahead)
+    return name in FUNCTIONS and kind is Kind.NAME and cursor.at("(", ahead=ahead + 1)
 
 
 def _read_at_least(cursor: Cursor, depth: int) -> AtLeast:
@@ -118,16 +144,67 @@ def _read_condition(cursor: Cursor) -> Condition:
     if cursor.at("known", "unknown"):
         form = Form.KNOWN if cursor.take().value == "known" else Form.UNKNOWN
         return Literal(read_literal(cursor).atom, form)
+    if _at_function(cursor) and _at_operator(cursor, _past_brackets(cursor, 1)):
+        return _read_function_or_score(cursor)
+    if first.kind is Kind.VARIABLE and cursor.at("=", ahead=1) and _at_score(cursor, 2):
+        total = Variable(cursor.take().value)
+        cursor.take()
+        return _finished_total(cursor, read_arguments(cursor, read_predicate(cursor)), total)
     if _at_comparison(cursor) and not _at_bare_score(cursor):
         return _read_comparison(cursor)
     if cursor.at("not") and cursor.peek(1).kind is Kind.VARIABLE:
         cause = "`not` goes before an atom; for a comparison, use the opposite operator"
         raise cursor.mistake(cause, first)
+    return _read_literal_or_score(cursor)
+
+
+def _read_literal_or_score(cursor: Cursor) -> Condition:
+    first = cursor.peek()
     literal = read_literal(cursor, "an atom or a comparison")
-    is_plain = first.kind in NAMES and literal.form is Form.TRUE
-    if is_plain and literal.atom.predicate != HAS_VALUE and _at_threshold(cursor, 0):
-        return ScoreTest(literal.atom, cursor.take().value, cursor.number())
+    if first.kind in NAMES and literal.form is Form.TRUE and literal.atom.predicate != HAS_VALUE:
+        if _at_threshold(cursor, 0):
+            return ScoreTest(literal.atom, cursor.take().value, cursor.number())
+        if cursor.at("=") and cursor.peek(1).kind is Kind.VARIABLE:
+            cursor.take()
+            return _finished_total(cursor, literal.atom, Variable(cursor.take().value))
     return literal
+
+
+def _finished_total(cursor: Cursor, score: Atom, total: Variable) -> ScoreTotal:
+    if cursor.at(*_ARITHMETIC):
+        raise _no_function(cursor, score.predicate, cursor.peek())
+    return ScoreTotal(score, total)
+
+
+def _at_score(cursor: Cursor, ahead: int) -> bool:
+    """Return whether a name that is no function stands here, with terms in brackets after it."""
+    if cursor.peek(ahead).kind not in NAMES or not cursor.at("(", ahead=ahead + 1):
+        return False
+    inside = range(ahead + 2, _past_brackets(cursor, ahead + 1) - 1)
+    is_plain = not any(cursor.at("(", *_ARITHMETIC, ahead=each) for each in inside)
+    return is_plain and not _at_function(cursor, ahead)
+
+
+def _read_function_or_score(cursor: Cursor) -> Condition:
+    """A score may have a function's name. If both readings fit, `binding.py` chooses."""
+    start, mentioned = cursor.position, len(cursor.mentions)
+    try:
+        return _read_comparison(cursor)
+    except Mistake as mistake:
+        cursor.position = start
+        del cursor.mentions[mentioned:]
+        with suppress(Mistake):
+            if not isinstance(score := _read_literal_or_score(cursor), Literal):
+                return score
+        raise mistake from None
+
+
+def _no_function(cursor: Cursor, name: str, token: Token) -> Mistake:
+    cause = (
+        f"{show_term(name)} is none of the functions, which are {', '.join(sorted(FUNCTIONS))}; to "
+        "use a score, compare it with a number or name its total, as in `risk(?p) = ?total`"
+    )
+    return Mistake(cause, token.start, token.end)
 
 
 def _at_threshold(cursor: Cursor, ahead: int) -> bool:
@@ -151,24 +228,42 @@ def _at_comparison(cursor: Cursor) -> bool:
         return (
             cursor.peek(2).kind is Kind.VARIABLE
             or cursor.at("(", "-", ahead=2)
+            or _at_function(cursor, 2)
             or cursor.at(*_ARITHMETIC, ahead=3)
         )
     return cursor.at(*COMPARISONS, *_ARITHMETIC, ahead=1)
 
 
-def _read_comparison(cursor: Cursor) -> Comparison:
+def _read_comparison(cursor: Cursor) -> Comparison | Membership:
     first = cursor.peek()
     reader = _ExpressionReader(cursor)
     left = reader.expression()
-    comparison = Comparison(cursor.comparison_operator(), left, reader.expression())
+    test: Comparison | Membership
+    if _at_in(cursor):
+        is_in = not cursor.accept("not")
+        cursor.take()
+        test = Membership(left, _read_set(cursor), is_in)
+    else:
+        test = Comparison(cursor.comparison_operator(), left, reader.expression())
     if cursor.at(*COMPARISONS):
         raise cursor.mistake("comparisons do not chain; join two of them with &", cursor.peek())
-    if isinstance(comparison.right, str) and cursor.at("("):
-        raise cursor.mistake("a score comes before its number, as in `risk(?p) >= 2`", first)
-    if not comparison.variables():
+    if not test.variables():
         cause = "a comparison must hold a variable, as in `age(?x, ?n) & ?n > 65`"
         raise cursor.mistake(cause, first)
-    return comparison
+    return test
+
+
+def _read_set(cursor: Cursor) -> tuple[Constant, ...]:
+    opening = cursor.peek()
+    cursor.require("{", "a list in braces, as in `?r in {north, east}`")
+    values = cursor.separated(Cursor.constant, ",")
+    cursor.require("}", "`,` or `}`")
+    [(value, count)] = Counter(values).most_common(1)
+    if count > 1:
+        raise cursor.mistake(f"the value {show_term(value)} is listed twice", opening)
+    if len(values) > limits.MAX_ARGUMENTS:
+        raise cursor.mistake(f"a list may have at most {limits.MAX_ARGUMENTS} values", opening)
+    return values
 
 
 class _ExpressionReader:
@@ -197,13 +292,48 @@ class _ExpressionReader:
         return left
 
     def _operand(self) -> Expression:
+        """`^` binds more tightly than a minus sign before it, and groups from the right."""
+        cursor = self._cursor
+        is_signed_number = cursor.at_number() and not cursor.at("^", ahead=2)
+        if not is_signed_number and cursor.accept("-"):
+            self._deepen()
+            return Arithmetic("-", 0, self._operand())
+        base = self._primary()
+        if not cursor.accept("^"):
+            return base
+        self._deepen()
+        return Arithmetic("^", base, self._operand())
+
+    def _primary(self) -> Expression:
         cursor = self._cursor
         if cursor.accept("("):
             self._deepen()
             inside = self.expression()
             cursor.require(")")
             return inside
-        if not cursor.at_number() and cursor.accept("-"):
-            self._deepen()
-            return Arithmetic("-", 0, self._operand())
+        if _at_function(cursor):
+            return self._call()
+        if cursor.peek().kind in NAMES and cursor.at("(", ahead=1):
+            if cursor.at(*COMPARISONS, ahead=-1) and cursor.peek(-2).kind is Kind.NUMBER:
+                cause = "a score comes before its number, as in `risk(?p) >= 2`"
+                raise cursor.mistake(cause, cursor.peek(-2))
+            raise _no_function(cursor, cursor.peek().value, cursor.peek())
         return cursor.term()
+
+    def _call(self) -> Call:
+        cursor = self._cursor
+        name = cursor.take()
+        cursor.take()
+        args = cursor.separated(self._argument, ",")
+        cursor.require(")", "`,` or `)`")
+        if len(args) not in (counts := FUNCTIONS[name.value]):
+            wanted = {1: f"{counts[0]}", 2: f"{counts[0]} or {counts[-1]}"}.get(
+                len(counts), f"{counts[0]} or more"
+            )
+            cause = f"{name.value} takes {wanted} argument{'s' * (counts[-1] > 1)}, not {len(args)}"
+            raise cursor.mistake(cause, name)
+        return Call(name.value, args)
+
+    def _argument(self, cursor: Cursor) -> Expression:
+        self._deepen()
+        return self.expression()

@@ -42,6 +42,35 @@ def is_symbol(token: Token, *values: str) -> bool:
     return token.value in values and token.kind in _PUNCTUATION
 
 
+class SetBraces:
+    """Tells the braces of `?r in {a, b}` from those of a block, over one or more lines."""
+
+    def __init__(self) -> None:
+        self.is_open = False
+
+    def as_brackets(self, tokens: list[Token]) -> list[Token]:
+        """Return the next tokens, with round brackets in the place of a set's braces."""
+        found = list(tokens)
+        for place, token in enumerate(tokens):
+            if token.value == "{" and _opens_set(tokens, place):
+                self.is_open, found[place] = True, token._replace(value="(")
+            elif self.is_open and is_symbol(token, "}"):
+                self.is_open, found[place] = False, token._replace(value=")")
+        return found
+
+
+def _opens_set(tokens: list[Token], place: int) -> bool:
+    """A name comes before the `in` of `variable sky in {` and of `score in {`."""
+    if place < 2 or not is_symbol(tokens[place], "{"):
+        return False
+    before, word = tokens[place - 2 : place]
+    return word.kind is Kind.NAME and word.value.lower() == "in" and before.kind is not Kind.NAME
+
+
+def without_sets(tokens: list[Token]) -> list[Token]:
+    return SetBraces().as_brackets(tokens)
+
+
 class Cursor:
     def __init__(self, text: str, tokens: list[Token]) -> None:
         if len(tokens) > 1 and is_symbol(tokens[-1], "."):
@@ -105,18 +134,22 @@ class Cursor:
         """Reads `{ … }`, and gives a cursor for each line in it. A `;` also ends a line."""
         opening = self.peek()
         self.require("{", "`{` on this line")
-        if not any(is_symbol(token, "}") for token in self.tokens[self.position :]):
+        outline = Cursor(self.text, without_sets(self.tokens))
+        outline.position = self.position
+        if not any(is_symbol(token, "}") for token in outline.tokens[self.position :]):
             raise self.mistake(f"this {what} has no closing `}}`", opening)
-        while not self.accept("}"):
-            start = self.position
-            self.take()
-            while not self._at_end_of_line():
-                self.take()
+        while not outline.accept("}"):
+            start = outline.position
+            outline.take()
+            while not outline._at_end_of_line():
+                outline.take()
+            self.position = outline.position
             line = Cursor(self.text, self.tokens[start : self.position])
             line.mentions = self.mentions
             self.lines.append(line.tokens)
             yield line
-            self.accept(";")
+            outline.accept(";")
+        self.position = outline.position
 
     def _at_end_of_line(self) -> bool:
         if self.at("}", ";"):

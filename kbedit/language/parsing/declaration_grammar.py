@@ -6,9 +6,9 @@ from fractions import Fraction
 from kbedit import limits
 from kbedit.language.parsing.binding import safe_conditions
 from kbedit.language.parsing.condition_grammar import read_conditions, read_predicate
-from kbedit.language.parsing.cursor import Cursor
+from kbedit.language.parsing.cursor import Cursor, Mistake
 from kbedit.language.parsing.tokens import Kind
-from kbedit.language.syntax.conditions import atoms_in, flattened
+from kbedit.language.syntax.conditions import atoms_in, bound_by, flattened
 from kbedit.language.syntax.declarations import (
     PURPOSES,
     Choices,
@@ -21,7 +21,9 @@ from kbedit.language.syntax.scores import Criterion, Score
 from kbedit.language.syntax.spelling import number_value
 from kbedit.language.syntax.terms import Atom, Constant, Variable, show_term
 
-_ARGUMENT = "a variable or, last, the values: `{a, b}`, `0 to 100`, `number` or `date`"
+_ARGUMENT = (
+    "a variable or, last, the values: `{a, b}`, `0 to 100`, `whole 0 to 3`, `number` or `date`"
+)
 
 
 def read_declaration(cursor: Cursor) -> Declaration:
@@ -81,14 +83,15 @@ def _read_parameters(cursor: Cursor) -> tuple[tuple[Variable, ...], Domain | Non
 
 
 def _read_domain(cursor: Cursor) -> Domain:
-    first = cursor.peek()
-    if cursor.accept_word("number"):
-        return Numbers()
     if cursor.accept_word("date"):
         return Dates()
     if cursor.accept("{"):
         return _read_choices(cursor)
-    low = cursor.number(_ARGUMENT)
+    is_whole = cursor.accept_word("whole")
+    if cursor.accept_word("number") or (is_whole and cursor.at(")")):
+        return Numbers(None, is_whole)
+    first = cursor.peek()
+    low = cursor.number("the limits, as in `whole 0 to 3`" if is_whole else _ARGUMENT)
     if not cursor.accept_word("to"):
         raise cursor.expected("`to`, as in `0 to 100`")
     high = cursor.number()
@@ -96,7 +99,9 @@ def _read_domain(cursor: Cursor) -> Domain:
         swapped = str(Numbers((high, low)))
         fix = cursor.rewritten(f"Write {swapped}", first, cursor.peek(-1), swapped)
         raise cursor.mistake(f"the lower limit, {low}, is above the upper, {high}", first, fix)
-    return Numbers((low, high))
+    if is_whole and (low % 1 or high % 1):
+        raise cursor.mistake("the limits of a whole number are whole numbers too", first)
+    return Numbers((low, high), is_whole)
 
 
 def _read_choices(cursor: Cursor) -> Choices:
@@ -149,11 +154,16 @@ def _read_criterion(cursor: Cursor, subjects: tuple[Variable, ...]) -> Criterion
         if not is_about_subject and len(atom.args) == 1 and atom.variables():
             cause = f"`{atom}` is about anyone, and this score is about {subjects[0]}"
             raise cursor.mistake(cause, first)
+    if isinstance(points, Variable) and points not in bound_by(conditions).difference(subjects):
+        cause = f"nothing here gives {points} a value, as in `{points}: sleep(?p, {points})`"
+        raise Mistake(cause, first.start, first.end)
     return Criterion(points, conditions)
 
 
-def _read_points(cursor: Cursor) -> int | float:
+def _read_points(cursor: Cursor) -> int | float | Variable:
     first = cursor.peek()
+    if first.kind is Kind.VARIABLE:
+        return Variable(cursor.take().value)
     points = cursor.number("the points, as in `1: confused(?p)`")
     if not cursor.accept("/"):
         return points

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from itertools import count, pairwise
 
-from kbedit.language.parsing.cursor import Cursor, Mistake, is_symbol
+from kbedit.language.parsing.cursor import Cursor, Mistake, is_symbol, without_sets
 from kbedit.language.parsing.tokens import Kind, Token
 from kbedit.language.syntax.diagnostics import Fix
 from kbedit.language.syntax.lines import replace_spans
@@ -25,10 +25,11 @@ def _guess(cause: str, title: str, text: str, changes: list[tuple[int, int, str]
 
 
 def _commas(tokens: list[Token], in_arguments: bool) -> list[int]:
-    found, depth = [], 0
-    for position, token in enumerate(tokens):
+    found, depth, sets = [], 0, 0
+    for position, (token, outline) in enumerate(zip(tokens, without_sets(tokens), strict=True)):
         depth += is_symbol(token, "(") - is_symbol(token, ")")
-        if is_symbol(token, ",") and (depth > 0) == in_arguments:
+        sets += token != outline  # it is odd between a set's braces
+        if is_symbol(token, ",") and (depth > 0) == in_arguments and not sets % 2:
             found.append(position)
     return found
 

@@ -22,14 +22,19 @@ _HINTS = {
     r"\?\w+ *(‸=>|=‸<) *[\d?]": "the comparisons are written `>=` and `<=`",
     r"\w\([^()]*\) *‸([<>=]|!=)": (
         "an atom has no value; make the value an argument, as in `age(Ann, 70)` or "
-        "`age(?x, ?n) & ?n > 65`; only a score is compared, and with a number"
+        "`age(?x, ?n) & ?n > 65`; only a score is compared, with a number or as `risk(?p) = ?total`"
+    ),
+    r"\*‸\*": "a power is written `?x ^ 2`",
+    r"\w\([^()]*\) *‸[-+*/^] *[\w?(]": (
+        "only a function has a value here: abs, exp, floor, ln, max, min, months, round, sqrt or "
+        "years; to use a score, name its total, as in `risk(?p) = ?total`"
     ),
     r"not *‸(\(|at least)|not +at +‸least": (
         "`not` goes before one atom; for `not (a & b)`, write `not a | not b`"
     ),
     r"\A(not +)?\w+(\([^()]*\))? *‸([.;]|,(?!.*->)) +[^\W\d]": "write one statement on each line",
     r"‸\([\d.]+[,;] *[\d.]+\)|\[[\d.%]+ *‸(-|–|\.\.|;|to |\d)": ("a range is written [0.8, 0.9]"),
-    r"\w\([^()]*\?\w+ *‸[-+*/]": "arithmetic belongs in a comparison, not in an argument",
+    r"\w\([^()]*\?\w+ *‸[-+*/^]": "arithmetic belongs in a comparison, not in an argument",
     r"\w\([^()]*\d‸%": "only a probability takes `%`; here, write a plain number",
     r"\w\([^()?]*\w( +‸\w|‸[./:]\w)": (
         "arguments are separated by commas; a name with a space or punctuation needs double quotes"

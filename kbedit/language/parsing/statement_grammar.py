@@ -6,7 +6,14 @@ from difflib import get_close_matches
 
 from kbedit.belief.ranges import TAGS
 from kbedit.language.parsing.condition_grammar import read_literal
-from kbedit.language.parsing.cursor import COMPARISONS, NAMES, Cursor, Mistake, is_symbol
+from kbedit.language.parsing.cursor import (
+    COMPARISONS,
+    NAMES,
+    Cursor,
+    Mistake,
+    is_symbol,
+    without_sets,
+)
 from kbedit.language.parsing.declaration_grammar import read_declaration, read_score
 from kbedit.language.parsing.model_grammar import (
     at_probability,
@@ -63,7 +70,7 @@ def read_statement(cursor: Cursor) -> Statement:
         winner = cursor.name("rule", _RULE_NAME)
         cursor.take()
         statement = Override(winner, cursor.name("rule", _RULE_NAME))
-    elif at_probability(cursor) and any(is_symbol(token, "{") for token in cursor.tokens):
+    elif at_probability(cursor) and any(is_symbol(t, "{") for t in without_sets(cursor.tokens)):
         statement = read_table(cursor)
     else:
         statement = read_fact_or_rule(cursor)

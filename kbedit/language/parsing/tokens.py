@@ -56,7 +56,7 @@ _SPELLINGS = {
     "...": "…",
 }
 _SYMBOLS = {other: usual for usual, others in _SPELLINGS.items() for other in others.split()}
-_SYMBOLS |= {symbol: symbol for symbol in (*_SPELLINGS, ":-", *"<>+/{};") if symbol != "not"}
+_SYMBOLS |= {symbol: symbol for symbol in (*_SPELLINGS, ":-", *"<>+/^{};") if symbol != "not"}
 
 # Invisible characters that come with pasted text count as spaces.
 _SPACE = r"\s\ufeff\u200b\u200e\u200f\u2060"

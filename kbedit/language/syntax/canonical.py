@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from kbedit.language.syntax.fold import Rewriter
 from kbedit.language.syntax.statements import Rule, Statement
 from kbedit.language.syntax.substitution import substitute, substitute_rule
-from kbedit.language.syntax.terms import AtLeast, Condition, Conditions, Literal, Variable
+from kbedit.language.syntax.terms import AtLeast, Condition, Conditions, Constant, Literal, Variable
 
 _T = TypeVar("_T")
 # A number for what a condition looks like whatever its variables are called, and those variables.
@@ -55,6 +55,9 @@ class _Sorter(Rewriter):
 
     def each(self, conditions: Iterable[Condition]) -> list[Condition]:
         return [part if isinstance(part, Literal) else self(part) for part in conditions]
+
+    def listed(self, values: tuple[Constant, ...]) -> tuple[Constant, ...]:
+        return tuple(sorted(values, key=repr))
 
     def at_least(self, condition: AtLeast) -> Condition:
         options = map(self.conjunction, condition.options)

@@ -30,6 +30,11 @@ def comparisons(conditions: Iterable[Condition]) -> list[Comparison]:
     return [condition for condition in conditions if isinstance(condition, Comparison)]
 
 
+def comparisons_made(conditions: Iterable[Condition]) -> list[Comparison]:
+    """Return every comparison that the conditions make, whether or not it has to pass."""
+    return [test for part in tests_in(flattened(conditions)) for test in anatomy(part).compares]
+
+
 def tests_in(conditions: Iterable[Condition]) -> list[ValueTest]:
     """Return the conditions that read no belief, and so are settled in grounding."""
     return [condition for condition in conditions if isinstance(condition, ValueTest)]

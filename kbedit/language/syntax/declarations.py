@@ -42,17 +42,23 @@ class Choices:
 
 @dataclass(frozen=True, slots=True)
 class Numbers:
-    """`number`, or `0 to 100` with both ends allowed."""
+    """`number`, or `0 to 100` with both ends allowed. `whole` may come before either."""
 
     limits: tuple[int | float, int | float] | None = None
+    is_whole: bool = False
 
     def allows(self, value: Constant) -> bool:
-        if isinstance(value, str):
+        if isinstance(value, str) or (self.is_whole and value % 1):
             return False
         return self.limits is None or self.limits[0] <= value <= self.limits[1]
 
+    def in_words(self) -> str:
+        limits = "" if self.limits is None else " from {} to {}".format(*self.limits)
+        return f"a {'whole ' * self.is_whole}number{limits}"
+
     def __str__(self) -> str:
-        return "number" if self.limits is None else f"{self.limits[0]} to {self.limits[1]}"
+        limits = "number" if self.limits is None else "{} to {}".format(*self.limits)
+        return "whole " * self.is_whole + limits
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +83,7 @@ def _wanted(domain: Domain) -> str:
             shown = [show_term(value) for value in domain.values[:_VALUES_LISTED]]
             return f"is one of {', '.join(shown)}" + ", …" * (len(shown) < len(domain.values))
         case Numbers():
-            return "is a number" if domain.limits is None else f"is a number from {domain}"
+            return f"is {domain.in_words()}"
         case Dates():
             return f"is a date such as {quote('2026-03-01')}"
 

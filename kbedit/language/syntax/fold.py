@@ -15,10 +15,13 @@ from kbedit.language.syntax.terms import (
     Comparison,
     Condition,
     Conditions,
+    Constant,
     Expression,
     Form,
     Literal,
+    Membership,
     ScoreTest,
+    ScoreTotal,
     Variable,
 )
 
@@ -43,6 +46,10 @@ class ConditionFold(ABC, Generic[Result]):
             return self.score_test(condition)
         if isinstance(condition, AtLeast):
             return self.at_least(condition)
+        if isinstance(condition, Membership):
+            return self.membership(condition)
+        if isinstance(condition, ScoreTotal):
+            return self.score_total(condition)
         assert_never(condition)
 
     def each(self, conditions: Iterable[Condition]) -> list[Result]:
@@ -66,7 +73,14 @@ class ConditionFold(ABC, Generic[Result]):
     def score_test(self, condition: ScoreTest) -> Result: ...
 
     @abstractmethod
+    def score_total(self, condition: ScoreTotal) -> Result: ...
+
+    @abstractmethod
     def at_least(self, condition: AtLeast) -> Result: ...
+
+    def membership(self, condition: Membership) -> Result:
+        """This kind is short for others, so only a fold that can do better need know of it."""
+        return self.at_least(condition.spelled_out())
 
 
 class Anatomy(NamedTuple):
@@ -76,6 +90,7 @@ class Anatomy(NamedTuple):
     score: Atom | None = None  # whose total it reads
     binds: Sequence[Variable] = ()  # those that it gives values, leaving its options aside
     values: tuple[Expression, ...] = ()  # that it works out or compares
+    compares: Sequence[Comparison] = ()  # each comparison that it makes
     needs_order: bool = False  # the values must be numbers or dates
     computes: bool = False  # it can give a variable a value that no statement mentions
     options: tuple[Conditions, ...] = ()
@@ -88,12 +103,18 @@ class _AnatomyOf(ConditionFold[Anatomy]):
 
     def comparison(self, condition: Comparison) -> Anatomy:
         needs_order = condition.operator not in ("=", "!=")
-        return Anatomy(values=(condition.left, condition.right), needs_order=needs_order)
+        return Anatomy(values=condition[1:], compares=[condition], needs_order=needs_order)
 
     def assignment(self, condition: Assignment) -> Anatomy:
         return Anatomy(binds=[condition.variable], values=(condition.expression,), computes=True)
 
+    def membership(self, condition: Membership) -> Anatomy:
+        return Anatomy(values=(condition.element,), compares=condition.comparisons())
+
     def score_test(self, condition: ScoreTest) -> Anatomy:
+        return Anatomy(score=condition.atom, binds=condition.variables())
+
+    def score_total(self, condition: ScoreTotal) -> Anatomy:
         return Anatomy(score=condition.atom, binds=condition.variables())
 
     def at_least(self, condition: AtLeast) -> Anatomy:
@@ -112,6 +133,9 @@ class Rewriter(ConditionFold[Condition]):
     def value(self, expression: Expression) -> Expression:
         return expression
 
+    def listed(self, values: tuple[Constant, ...]) -> tuple[Constant, ...]:
+        return values
+
     def conjunction(self, conditions: Conditions) -> Conditions:
         return tuple(map(self, conditions))
 
@@ -129,8 +153,22 @@ class Rewriter(ConditionFold[Condition]):
             return Assignment(target, source)
         return Comparison("=", target, source)
 
+    def membership(self, condition: Membership) -> Condition:
+        return Membership(
+            self.value(condition.element), self.listed(condition.values), condition.is_in
+        )
+
     def score_test(self, condition: ScoreTest) -> Condition:
         return ScoreTest(self.atom(condition.atom), condition.operator, condition.threshold)
+
+    def score_total(self, condition: ScoreTotal) -> Condition:
+        """A total that becomes a number is a test of that number, and no total is a name."""
+        atom, total = self.atom(condition.atom), self.value(condition.total)
+        if isinstance(total, int | float):
+            return ScoreTest(atom, "=", total)
+        if isinstance(total, str):
+            return Comparison("=", 0, total)
+        return ScoreTotal(atom, total if isinstance(total, Variable) else condition.total)
 
     def at_least(self, condition: AtLeast) -> Condition:
         return AtLeast(condition.count, tuple(map(self.conjunction, condition.options)))

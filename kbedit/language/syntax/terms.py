@@ -6,6 +6,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from kbedit.language.syntax.spelling import is_plain_name, quote
+from kbedit.limits import MAX_NESTING
 
 
 class Variable(NamedTuple):
@@ -100,31 +101,59 @@ class Literal(NamedTuple):
 
 
 class Arithmetic(NamedTuple):
-    operator: str  # + - * /
+    operator: str  # + - * / ^, where `-?x` is `0 - ?x`
     left: "Expression"
     right: "Expression"
 
 
-Expression = Term | Arithmetic
-_BINDING_POWER = {"+": 1, "-": 1, "*": 2, "/": 2}
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A function applied to its arguments, as in `max(?a, 1)`."""
+
+    function: str  # one of FUNCTIONS
+    args: tuple["Expression", ...]
 
 
-def _show_expression(expression: Expression, power: int = 0) -> str:
+# The numbers of arguments that each function takes. `conditions/arithmetic.py` works them out.
+FUNCTIONS = {
+    **dict.fromkeys(("abs", "floor", "sqrt", "exp", "ln"), range(1, 2)),
+    "round": range(1, 3),
+    **dict.fromkeys(("years", "months"), range(2, 3)),
+    **dict.fromkeys(("min", "max"), range(2, MAX_NESTING + 1)),
+}
+
+Formula = Arithmetic | Call
+Expression = Term | Formula
+_BINDING_POWER = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 4}
+_MINUS_SIGN = 3  # -2 ^ 2 is -4
+
+
+def show_expression(expression: Expression, power: int = 0) -> str:
+    """Return its text, in brackets if it binds more loosely than `power`."""
+    if isinstance(expression, Call):
+        return f"{expression.function}({', '.join(map(show_expression, expression.args))})"
     if not isinstance(expression, Arithmetic):
-        return show_term(expression)
-    own = _BINDING_POWER[expression.operator]
-    left, right = (
-        _show_expression(expression.left, own),
-        _show_expression(expression.right, own + 1),
-    )
-    text = f"{left} {expression.operator} {right}"
+        text = show_term(expression)
+        return f"({text})" if power > _MINUS_SIGN and text[0] == "-" else text
+    operator, left, right = expression
+    own = _BINDING_POWER[operator]
+    if operator == "^":
+        text = f"{show_expression(left, own + 1)} ^ {show_expression(right, _MINUS_SIGN)}"
+    elif (operator, left) == ("-", 0) and not isinstance(right, Constant):
+        own, text = _MINUS_SIGN, f"-{show_expression(right, _MINUS_SIGN + 1)}"
+    else:
+        text = f"{show_expression(left, own)} {operator} {show_expression(right, own + 1)}"
     return f"({text})" if own < power else text
+
+
+def operands(formula: Formula) -> tuple[Expression, ...]:
+    return formula.args if isinstance(formula, Call) else (formula.left, formula.right)
 
 
 def terms_in(expression: Expression) -> list[Term]:
     """Return the constants and variables of the expression, from left to right."""
-    if isinstance(expression, Arithmetic):
-        return terms_in(expression.left) + terms_in(expression.right)
+    if isinstance(expression, Formula):
+        return [term for operand in operands(expression) for term in terms_in(operand)]
     return [expression]
 
 
@@ -139,6 +168,8 @@ def map_terms(expression: Expression, change: Callable[[Term], Expression]) -> E
     if isinstance(expression, Arithmetic):
         operator, left, right = expression
         return Arithmetic(operator, map_terms(left, change), map_terms(right, change))
+    if isinstance(expression, Call):
+        return Call(expression.function, tuple(map_terms(arg, change) for arg in expression.args))
     return change(expression)
 
 
@@ -151,7 +182,7 @@ class Comparison(NamedTuple):
         return expression_variables(self.left) + expression_variables(self.right)
 
     def __str__(self) -> str:
-        return f"{_show_expression(self.left)} {self.operator} {_show_expression(self.right)}"
+        return f"{show_expression(self.left)} {self.operator} {show_expression(self.right)}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -165,7 +196,39 @@ class Assignment:
         return [self.variable, *expression_variables(self.expression)]
 
     def __str__(self) -> str:
-        return f"{self.variable} = {_show_expression(self.expression)}"
+        return f"{self.variable} = {show_expression(self.expression)}"
+
+
+@dataclass(frozen=True, slots=True)
+class Membership:
+    """`?r in {north, east}`, or with `not in`."""
+
+    element: Expression
+    values: tuple[Constant, ...]
+    is_in: bool = True
+
+    def comparisons(self) -> list[Comparison]:
+        """Return a test for each value. `in` holds if any passes, and `not in` if all do."""
+        return [Comparison("=" if self.is_in else "!=", self.element, v) for v in self.values]
+
+    def spelled_out(self) -> "AtLeast":
+        """Return the alternatives that it is short for."""
+        tests = tuple(self.comparisons())
+        return AtLeast(1, tuple((test,) for test in tests) if self.is_in else (tests,))
+
+    def variables(self) -> list[Variable]:
+        return expression_variables(self.element)
+
+    def __str__(self) -> str:
+        relation, values = "in" if self.is_in else "not in", ", ".join(map(show_term, self.values))
+        return f"{show_expression(self.element)} {relation} {{{values}}}"
+
+
+def _show_score(atom: Atom, operator: str) -> str:
+    """Return the score's text, kept from reading as a function or as a model's variable."""
+    if len(atom.args) in FUNCTIONS.get(atom.predicate, ()):
+        return quote(atom.predicate) + str(atom).removeprefix(atom.predicate)
+    return f"{atom}()" if operator == "=" and not atom.args else str(atom)
 
 
 @dataclass(frozen=True, slots=True)
@@ -180,9 +243,21 @@ class ScoreTest:
         return self.atom.variables()
 
     def __str__(self) -> str:
-        # Without its brackets, `risk() = 2` would be a value of a model's variable.
-        brackets = "()" if self.operator == "=" and not self.atom.args else ""
-        return f"{self.atom}{brackets} {self.operator} {self.threshold}"
+        return f"{_show_score(self.atom, self.operator)} {self.operator} {self.threshold}"
+
+
+@dataclass(frozen=True, slots=True)
+class ScoreTotal:
+    """`phq9(?p) = ?total`. It holds once the least total is the greatest, and binds it."""
+
+    atom: Atom
+    total: Variable
+
+    def variables(self) -> list[Variable]:
+        return [*self.atom.variables(), self.total]
+
+    def __str__(self) -> str:
+        return f"{_show_score(self.atom, '=')} = {self.total}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -212,8 +287,8 @@ class AtLeast:
 
 # A value test reads no belief, so grounding settles it. The reasoner gives each compound
 # condition a helper atom. A new kind joins one of the two, and then mypy leads on from `fold.py`.
-ValueTest = Comparison | Assignment
-CompoundCondition = ScoreTest | AtLeast
+ValueTest = Comparison | Assignment | Membership
+CompoundCondition = ScoreTest | ScoreTotal | AtLeast
 Condition = Literal | ValueTest | CompoundCondition
 Conditions = tuple[Condition, ...]  # which must all hold
 

@@ -5,23 +5,33 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from kbedit.language.syntax.conditions import atoms_in, comparisons, flattened, literals
+from kbedit.language.syntax.conditions import (
+    atoms_in,
+    bound_by,
+    comparisons_made,
+    flattened,
+    literals,
+    tests_in,
+)
 from kbedit.language.syntax.declarations import as_date
+from kbedit.language.syntax.fold import anatomy
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Case, Fact, Rule, Statement
 from kbedit.language.syntax.terms import (
     HAS_VALUE,
-    Arithmetic,
-    Assignment,
     Atom,
+    Call,
     Condition,
     Constant,
+    Expression,
     Form,
+    Formula,
     ScoreTest,
     Signature,
     Term,
     Variable,
     expression_variables,
+    operands,
 )
 from kbedit.language.vocabulary.predicates import ValueKind
 
@@ -37,6 +47,7 @@ class PredicateUse:
     is_read_negatively: bool = False
     is_read_twice: bool = False  # for one subject, in one rule
     is_ordered: bool = False  # the value is in `<` or in arithmetic
+    is_dated: bool = False  # the value is in `years` or `months`
     is_link: bool = False  # a rule goes on to ask about the value, so it is an individual
     has_variable_value: bool = False
     example: Atom | None = None  # from a rule, for the names of its variables
@@ -106,14 +117,15 @@ class PredicateUses:
             return
         use.has_variable_value = True
         use.is_link |= any(other.args[:1] == (value,) for other in atoms if other != atom)
-        for part in conditions:
-            if isinstance(part, Assignment) and isinstance(part.expression, Arithmetic):
-                use.is_ordered |= value in part.variables()
-        for test in comparisons(conditions):
+        for part in tests_in(conditions):
+            formulas = [each for each in anatomy(part).values if isinstance(each, Formula)]
+            use.is_ordered |= bool(formulas and bound_by([part])) and value in part.variables()
+            use.is_dated |= any(_counts_from(each, value) for each in formulas)
+        for test in comparisons_made(conditions):
             for own, other in ((test.left, test.right), (test.right, test.left)):
                 is_order = test.operator not in ("=", "!=")
                 if value in expression_variables(own):
-                    use.is_ordered |= is_order or isinstance(own, Arithmetic)
+                    use.is_ordered |= is_order or isinstance(own, Formula)
                 if own == value and isinstance(other, Constant):
                     if is_order or not isinstance(other, str):
                         use.thresholds.add(other)
@@ -139,10 +151,19 @@ class PredicateUses:
         if use.is_link and arity > 1 and not use.rule_values and not use.is_ordered:
             return "yes/no"
         values = [*use.values(), *use.thresholds]
-        if values and all(map(as_date, values)):
+        if use.is_dated or (values and all(map(as_date, values))):
             return "date"
         if use.is_ordered or (values and not any(isinstance(value, str) for value in values)):
             return "number"
         if arity > 1 and use.rule_values:
             return "choice"
         return "choice" if values and self._individuals.isdisjoint(values) else "yes/no"
+
+
+def _counts_from(expression: Expression, date: Variable) -> bool:
+    """Return whether the expression counts years or months from the variable, or up to it."""
+    if isinstance(expression, Call) and expression.function in ("years", "months"):
+        return date in expression.args
+    return isinstance(expression, Formula) and any(
+        _counts_from(e, date) for e in operands(expression)
+    )

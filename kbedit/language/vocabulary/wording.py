@@ -19,6 +19,7 @@ from kbedit.language.syntax.terms import (
     Assignment,
     AtLeast,
     Atom,
+    Call,
     Comparison,
     Condition,
     Constant,
@@ -26,6 +27,7 @@ from kbedit.language.syntax.terms import (
     Form,
     Literal,
     ScoreTest,
+    ScoreTotal,
     Term,
     Variable,
 )
@@ -178,8 +180,15 @@ class Wording(ConditionFold[Phrase | None]):
 
     def value(self, expression: Expression, is_operand: bool = False) -> str:
         """Return the expression, with each variable called by what it is the value of."""
+        if isinstance(expression, Call):
+            args = [self.value(arg) for arg in expression.args]
+            if expression.function in ("years", "months") and not self._is_brief:
+                text = f"whole {expression.function} from {args[0]} to {args[1]}"
+                return f"({text})" if is_operand else text
+            return f"{expression.function}({', '.join(args)})"
         if isinstance(expression, Arithmetic):
             left, right = self.value(expression.left, True), self.value(expression.right, True)
+            left = f"({left})" if expression.operator == "^" and left.startswith("-") else left
             text = f"{left} {_SYMBOLS.get(expression.operator, expression.operator)} {right}"
             return f"({text})" if is_operand else text
         if isinstance(expression, Variable) and expression in self._formulas:
@@ -223,6 +232,12 @@ class Wording(ConditionFold[Phrase | None]):
         return self._compared(
             self.topic(condition.atom), condition.operator, str(condition.threshold)
         )
+
+    def score_total(self, condition: ScoreTotal) -> Phrase | None:
+        if self._sources.get(condition.total) == condition.atom:
+            is_mentioned = self._uses[condition.total] > 1
+            return None if is_mentioned else Phrase(self.topic(condition.atom), "settled")
+        return Phrase(self.topic(condition.atom), self.value(condition.total))
 
     def at_least(self, condition: AtLeast) -> Phrase:
         own = Counter(condition.variables())
@@ -276,6 +291,9 @@ class Wording(ConditionFold[Phrase | None]):
             is_the_only = predicate.is_attribute or read[atom.predicate, atom.args[:-1]] == 1
             if isinstance(value, Variable) and is_the_only and value not in named:
                 inner._sources.setdefault(value, atom)
+        for each in conditions:
+            if isinstance(each, ScoreTotal) and each.total not in named:
+                inner._sources.setdefault(each.total, each.atom)
         return inner
 
     def _individuals(self, conditions: Iterable[Condition]) -> set[Variable]:

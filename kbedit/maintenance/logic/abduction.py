@@ -6,9 +6,9 @@ from itertools import count
 from typing import NamedTuple
 
 from kbedit.conditions.alternatives import choices, normal_form
-from kbedit.conditions.domains import Values
+from kbedit.conditions.domains import Values, is_total, score_of
 from kbedit.conditions.inequalities import Undecided
-from kbedit.conditions.intervals import Interval
+from kbedit.conditions.intervals import Interval, from_number
 from kbedit.conditions.scores import Refuter, criterion_for, points_of
 from kbedit.conditions.situation import Situation, passing_totals
 from kbedit.conditions.unification import renaming_apart
@@ -18,6 +18,7 @@ from kbedit.language.syntax.substitution import substitute, substitute_all, subs
 from kbedit.language.syntax.terms import (
     AtLeast,
     Atom,
+    Comparison,
     Condition,
     Conditions,
     Form,
@@ -100,6 +101,8 @@ class Abduction:
         elif isinstance(wanted, Literal) and wanted.form is Form.KNOWN:
             for form in (Form.TRUE, Form.FALSE):
                 yield _then(so_far, (Literal(wanted.atom, form),), serves)
+        elif isinstance(wanted, Literal) and is_total(wanted.atom):
+            yield from self._totals(so_far, wanted.atom, serves)
         elif situation := so_far.situation.assuming(wanted):
             so_far = so_far._replace(situation=situation)
             if isinstance(wanted, ScoreTest) and len(serves) < self._depth:
@@ -151,11 +154,23 @@ class Abduction:
             others = (Atom(name, (*subjects, each)) for each in predicate.values if each != value)
             yield _then(so_far, tuple(negate(Literal(each)) for each in others), serves)
 
+    def _totals(
+        self, so_far: Hypothesis, atom: Atom, serves: tuple[Literal, ...]
+    ) -> Iterator[Hypothesis]:
+        """Try each total that the score can have. If they are too many, one is taken on trust."""
+        score = score_of(atom)
+        if (totals := self._theory.totals(score, usual=False)) is None:
+            yield so_far
+        for total in map(from_number, totals or ()):
+            assert not isinstance(total, str)
+            tests = Comparison("=", atom.args[-1], total), ScoreTest(score, "=", total)
+            yield _then(so_far, tests, serves)
+
     def _criteria(
         self, so_far: Hypothesis, tally: _Tally, serves: tuple[Literal, ...]
     ) -> Iterator[Hypothesis]:
         test, settled, total = tally
-        if (score := self._theory.scores.get(signature(test.atom))) is None:
+        if (score := self._theory.banded_scores.get(signature(test.atom))) is None:
             return
         left = [points_of(each) for each in score.criteria[settled:]]
         least, most = total + sum(p for p in left if p < 0), total + sum(p for p in left if p > 0)

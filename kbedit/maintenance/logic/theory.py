@@ -10,7 +10,7 @@ from kbedit.belief.ranges import Range
 from kbedit.conditions.alternatives import kept_apart, normal_form
 from kbedit.conditions.boxes import Box, box_of
 from kbedit.conditions.domains import Domains, Values, domain_of
-from kbedit.conditions.scores import reachable_totals
+from kbedit.conditions.scores import banded, reachable_totals
 from kbedit.conditions.situation import Situation
 from kbedit.language.syntax.conditions import atoms_in, flattened, literals, negate
 from kbedit.language.syntax.declarations import Domain
@@ -75,13 +75,15 @@ class Theory:
         self.rules = [rule for rule in stated if rule in in_force and not rule.derivations]
         self._adopted = [rule for rule in stated if rule.derivations]
         self.scores = {signature(each.head): each for each in statements if isinstance(each, Score)}
+        domains = Domains(statements)
+        self.banded_scores = {key: banded(score, domains) for key, score in self.scores.items()}
         self.overrides = {(s.winner, s.loser) for s in statements if isinstance(s, Override)}
         self.premises = {rule: kept_apart(rule.premises) for rule in stated}
         self._given = set(given)
         self._has_one_value: dict[Signature, bool] = {}
         self._totals: dict[tuple[Signature, bool], list[Fraction] | None] = {}
         # What is called impossible must be so in `any_case`. Examples are sought in `usual_case`.
-        self.any_case = Situation(Domains(statements), lambda a: self.totals(a, usual=False))
+        self.any_case = Situation(domains, lambda a: self.totals(a, usual=False))
         self.usual_case = Situation(self.usual_domain, self.totals)
 
     def report(self, stage: str, done: int, total: int) -> None:

@@ -68,6 +68,7 @@ class CasePage(NamedTuple):
     failures: Sequence[str] = ()
     questions: Sequence[str] = ()  # that are still open
     closing: str = ""
+    warnings: tuple[str, ...] = ()
 
 
 class CasePages:
@@ -152,6 +153,7 @@ class CasePages:
             accounts,
             questions=[each.text for each in view.questions],
             closing=view.closing,
+            warnings=view.warnings,
         )
 
     def _sheet(self, scored: Scored, subject: Constant | None) -> ScoreSheet:
@@ -160,7 +162,7 @@ class CasePages:
             met = Range(option.met, max(option.met, 1 - option.refuted))
             state = _STATES.get(met) or per_cent_range(met)
             text = criterion_text(written.conditions, score.head, self._vocabulary)
-            criteria.append((written.points, text, state))
+            criteria.append((option.shown_points, text, state))
         return ScoreSheet(self._vocabulary.word(scored.atom, subject), str(scored.totals), criteria)
 
     def _reasons(self, reasoner: Reasoner, goal: Atom) -> Iterator[Reason]:

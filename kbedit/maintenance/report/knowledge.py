@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from kbedit.belief.ranges import Range, show_probability
 from kbedit.explain.wording import per_cent_range
+from kbedit.language.syntax.declarations import Numbers
 from kbedit.language.syntax.model_statements import Table, VariableDeclaration, show_value
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Override, Rule, Statement
@@ -61,8 +62,8 @@ def words(vocabulary: Vocabulary) -> list[tuple[str, list[Word]]]:
 
 def _word(predicate: Predicate) -> Word:
     answers = {"yes/no": "yes or no", "score": "a score"}.get(predicate.kind, f"a {predicate.kind}")
-    if predicate.limits:
-        answers = "a number from {} to {}".format(*predicate.limits)
+    if isinstance(predicate.domain, Numbers):
+        answers = predicate.domain.in_words()
     elif predicate.kind == "choice":
         others = [] if predicate.is_closed else ["…"]
         values = [*map(str, predicate.values), *others]
@@ -126,7 +127,7 @@ def score_tables(
             _word(predicate).label,
             notes.get(score),
             [
-                (c.points, criterion_text(c.conditions, score.head, vocabulary))
+                (c.shown_points, criterion_text(c.conditions, score.head, vocabulary))
                 for c in score.criteria
             ],
         )

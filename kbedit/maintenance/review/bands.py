@@ -11,7 +11,7 @@ from kbedit.conditions.boxes import Box, Dimension
 from kbedit.conditions.intervals import Interval
 from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.scores import Score
-from kbedit.language.syntax.terms import Atom, show_term, signature
+from kbedit.language.syntax.terms import Atom, Variable, show_term, signature
 from kbedit.maintenance.logic.theory import Theory
 from kbedit.maintenance.review.findings import Finding, Kind, given_in
 from kbedit.maintenance.review.regions import Regions
@@ -42,6 +42,8 @@ def faulty_bands(theory: Theory, regions: Regions) -> Iterator[Finding]:
         families: defaultdict[tuple[Dimension, object], list[_Band]] = defaultdict(list)
         contexts: dict[object, Box] = {}
         for number, criterion in enumerate(score.criteria):
+            if isinstance(criterion.points, Variable):
+                continue  # an answer has one value, so its points neither overlap nor leave a gap
             ways = conjunctions(kept_apart(criterion.conditions, score.head.variables()))
             for way in islice(ways, _MOST_WAYS):
                 box = theory.box_of(way, score.head.args) or {}

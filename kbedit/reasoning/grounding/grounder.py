@@ -127,6 +127,7 @@ class Grounder:
                     tests_in(exception),
                     given=directed.compiled.variables,
                     tick=self._network.tick,
+                    on_failure=self._network.failed_formulas.add,
                 )
                 for exception in directed.exceptions
             ]

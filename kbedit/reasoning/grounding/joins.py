@@ -28,6 +28,8 @@ class TooManyInstances(Exception):
         self.compiled = compiled
 
 
+# It is told of a rule in which some formula has come to no value.
+OnFailure = Callable[[CompiledRule], None]
 # From some rows to those that pass a test, or to each with a computed value at its end.
 _Stage = Callable[[Iterable[Row]], Iterable[Row]]
 
@@ -60,9 +62,11 @@ class Join:
         given: Sequence[Variable] = (),
         wanted: Iterable[Atom] = (),
         tick: Tick = no_tick,
+        on_failure: OnFailure = lambda compiled: None,
     ) -> None:
         self._compiled = compiled
         self._tick = tick
+        self._on_failure = partial(on_failure, compiled)
         mentioned = (arg for atom in (*atoms, *wanted) for arg in atom.args)
         self._constants = tuple({arg: 0 for arg in mentioned if not isinstance(arg, Variable)})
         self._slots: dict[Term, int] = {t: i for i, t in enumerate((*self._constants, *given))}
@@ -145,8 +149,8 @@ class Join:
 
     def _stages(self, test: ValueTest, slots: Mapping[Variable, int]) -> list[_Stage]:
         if not isinstance(test, Assignment):
-            return [partial(filter, tester(test, slots))]
-        stages: list[_Stage] = [partial(_computed, calculator(test.expression, slots))]
+            return [partial(filter, tester(test, slots, self._on_failure))]
+        stages: list[_Stage] = [partial(self._computed, calculator(test.expression, slots))]
         # The atom that seeds a join may have given the variable a value already.
         if (slot := self._slots.setdefault(test.variable, self._width)) != self._width:
             stages.append(_equality(slot, self._width))
@@ -156,9 +160,14 @@ class Join:
     def _is_ready(self, test: ValueTest) -> bool:
         return all(variable in self._slots for variable in inputs_of(test))
 
-
-def _computed(calculate: Callable[[Row], Exact | None], rows: Iterable[Row]) -> Iterable[Row]:
-    return ((*row, value) for row in rows if (value := as_constant(calculate(row))) is not None)
+    def _computed(
+        self, calculate: Callable[[Row], Exact | None], rows: Iterable[Row]
+    ) -> Iterable[Row]:
+        for row in rows:
+            if (value := as_constant(calculate(row))) is None:
+                self._on_failure()
+            else:
+                yield (*row, value)
 
 
 def _equality(first: int, second: int) -> _Stage:

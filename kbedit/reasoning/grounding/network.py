@@ -11,7 +11,12 @@ from kbedit.reasoning.grounding.relations import Args, Instance, Node, Relation
 from kbedit.reasoning.grounding.triggers import Triggers
 from kbedit.reasoning.pacing import Pacer, paced
 from kbedit.reasoning.program.attributes import Attributes
-from kbedit.reasoning.program.compiled_rules import Claim, DirectedRule, attribute_node
+from kbedit.reasoning.program.compiled_rules import (
+    Claim,
+    CompiledRule,
+    DirectedRule,
+    attribute_node,
+)
 from kbedit.walks import reachable
 
 _FIRST_FORECAST = 30_000  # instances
@@ -39,7 +44,9 @@ class GroundNetwork:
         self.relations: defaultdict[Signature, Relation] = defaultdict(Relation)
         self.tick = pacer.tick
         self._pacer = pacer
-        self._triggers = Triggers(self.relations, pacer.tick)
+        # The rules in which a formula has ever had no value, though it may have one now.
+        self.failed_formulas: set[CompiledRule] = set()
+        self._triggers = Triggers(self.relations, pacer.tick, self.failed_formulas.add)
         self._unjoined: dict[Signature, dict[Args, Node]] = {}
         self._instances: defaultdict[DirectedRule, int] = defaultdict(int)
         self._size = 0

@@ -13,7 +13,7 @@ from kbedit.language.syntax.terms import (
     Variable,
     signature,
 )
-from kbedit.reasoning.grounding.joins import Join
+from kbedit.reasoning.grounding.joins import Join, OnFailure
 from kbedit.reasoning.grounding.relations import Args, Instance, Node, Picker, Relation, Row, picker
 from kbedit.reasoning.pacing import Tick
 from kbedit.reasoning.program.compiled_rules import DirectedRule
@@ -30,8 +30,9 @@ class Trigger:
         tests: list[ValueTest],
         seed: int | None,
         tick: Tick,
+        on_failure: OnFailure,
     ) -> None:
-        self._tick = tick
+        self._tick, self._on_failure = tick, on_failure
         self.directed = directed
         self.head_signature = signature(directed.head)
         self._relations = relations
@@ -60,6 +61,7 @@ class Trigger:
             seed=self._seed,
             wanted=[directed.head],
             tick=self._tick,
+            on_failure=self._on_failure,
         )
         nodes = picker(join.node_slots[: len(directed.joined)])
         return join, join.picker(directed.head.args), nodes
@@ -95,8 +97,10 @@ class Trigger:
 class Triggers:
     """Every trigger, filed by predicate and constants so that ground rules are found at once."""
 
-    def __init__(self, relations: Mapping[Signature, Relation], tick: Tick) -> None:
-        self._tick = tick
+    def __init__(
+        self, relations: Mapping[Signature, Relation], tick: Tick, on_failure: OnFailure
+    ) -> None:
+        self._hooks = tick, on_failure
         self._relations = relations
         self._of: dict[DirectedRule, list[Trigger]] = {}
         self._filed: defaultdict[Signature, dict[tuple[int, ...], dict[Row, list[Trigger]]]]
@@ -104,7 +108,9 @@ class Triggers:
 
     def whole(self, directed: DirectedRule) -> Trigger:
         """The join for all of a rule's instances."""
-        return Trigger(directed, self._relations, directed.joined, directed.tests, None, self._tick)
+        return Trigger(
+            directed, self._relations, directed.joined, directed.tests, None, *self._hooks
+        )
 
     def add(self, directed: DirectedRule) -> None:
         joined, tests = directed.joined, directed.tests
@@ -117,7 +123,7 @@ class Triggers:
                 atoms = [*joined, literal.atom, *others]
                 joins.append((atoms, tests + tests_in(exception), len(joined)))
         self._of[directed] = [
-            Trigger(directed, self._relations, *join, self._tick) for join in joins
+            Trigger(directed, self._relations, *join, *self._hooks) for join in joins
         ]
         for trigger in self._of[directed]:
             self._shelf(trigger).append(trigger)

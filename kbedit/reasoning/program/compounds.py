@@ -1,4 +1,4 @@
-"""Puts helper atoms in the place of `|`, `at least` and tests of scores.
+"""Puts helper atoms in the place of `|`, `at least` and the tests and totals of scores.
 
 So a rule has one instance however its premise is met, and is grounded like any other.
 `helper_rules.py` makes the rules that conclude those atoms.
@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from hashlib import blake2b
 from typing import assert_never
 
+from kbedit.conditions.domains import total_atom
 from kbedit.language.syntax.conditions import (
     bound_by,
     flattened,
@@ -24,6 +25,7 @@ from kbedit.language.syntax.terms import (
     Conditions,
     Literal,
     ScoreTest,
+    ScoreTotal,
     ValueTest,
     Variable,
 )
@@ -69,6 +71,9 @@ def lowered(
             case ScoreTest():
                 contexts = tuple(suppliers(part.variables(), (*siblings, *around)))
                 compound = Compound(part, passed(part), contexts)
+            case ScoreTotal():
+                contexts = tuple(suppliers(part.atom.variables(), (*siblings, *around)))
+                compound = Compound(part, total_atom(part.atom, part.total), contexts)
             case AtLeast():
                 compound = _counted(part, outer, siblings, around)
             case _:
@@ -113,5 +118,10 @@ def suppliers(
     for option in parts.options:
         yield from suppliers(needed, (*option, *rest), found)
     if not parts.options:
-        supplier = Literal(scored(parts.score)) if parts.score else part
+        supplier = part
+        if parts.score:
+            is_subject = lacking[0] in parts.score.args
+            supplier = Literal(
+                scored(parts.score) if is_subject else total_atom(parts.score, lacking[0])
+            )
         yield from suppliers([*needed, *inputs_of(part)], rest, (*found, supplier))

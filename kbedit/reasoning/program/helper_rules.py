@@ -17,7 +17,6 @@ from kbedit.language.syntax.terms import (
 )
 from kbedit.reasoning.program.compiled_rules import (
     CompiledRule,
-    Compound,
     DirectedRule,
     helper_atom,
 )
@@ -108,13 +107,13 @@ def option_atom(head: Atom, number: int) -> Atom:
     return helper_atom(f"option {number}", head)
 
 
-def definitions_of_count(compound: Compound) -> Iterator[Definition]:
-    part, head = compound.condition, compound.atom
-    assert isinstance(part, AtLeast)
-    supplied = [bound_by(context) for context in compound.contexts]
+def definitions_of_count(
+    part: AtLeast, head: Atom, contexts: tuple[Conditions, ...]
+) -> Iterator[Definition]:
+    supplied = [bound_by(context) for context in contexts]
     given = tuple(v for v in head.variables() if all(v in each for each in supplied))
     context = helper_atom("population around", head._replace(args=given))
-    yield from (domain_rule(context, each) for each in compound.contexts)
+    yield from (domain_rule(context, each) for each in contexts)
     options = [option_atom(head, number) for number in range(len(part.options))]
     for atom, option in zip(options, part.options, strict=True):
         yield conjunction_rule(Literal(atom), option, context)

@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterable, Iterator
+from typing import assert_never
 
 from kbedit.conditions.domains import Domains
 from kbedit.conditions.unification import renaming_apart, unify
 from kbedit.language.syntax.conditions import computes_a_value
-from kbedit.language.syntax.fold import anatomy
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.substitution import substitute_atom
-from kbedit.language.syntax.terms import Signature, signature
+from kbedit.language.syntax.terms import AtLeast, ScoreTest, ScoreTotal, Signature, signature
 from kbedit.reasoning.program.compiled_rules import CompiledRule, DirectedRule
 from kbedit.reasoning.program.helper_rules import (
     Definition,
@@ -54,14 +54,20 @@ class Helpers:
                 self._define(score.definitions, score)
         defined = set()
         for rule in self._due:
-            for compound in rule.compounds:
-                if read := anatomy(compound.condition).score:
-                    tested = self.scores.get(signature(read))
-                    if tested and tested not in refused:
-                        self._define(tested.tests(compound), tested)
-                elif compound.atom.predicate not in defined:
-                    defined.add(compound.atom.predicate)
-                    self._define(definitions_of_count(compound), rule.compiled)
+            for condition, atom, contexts in rule.compounds:
+                match condition:
+                    case ScoreTest() | ScoreTotal():
+                        read = self.scores.get(signature(condition.atom))
+                        if read and read not in refused:
+                            self._define(read.readings(condition, contexts), read)
+                    case AtLeast():
+                        if atom.predicate not in defined:
+                            defined.add(atom.predicate)
+                            self._define(
+                                definitions_of_count(condition, atom, contexts), rule.compiled
+                            )
+                    case _:
+                        assert_never(condition)
         self._earlier = {}
         self.directed_rules = [each.directed for each in self._compiled.values()]
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
-from kbedit.conditions.alternatives import cases
+from kbedit.conditions.alternatives import written_cases
 from kbedit.language.syntax.conditions import has_options, literals, negate, tests_in
 from kbedit.language.syntax.statements import CERTAIN, Rule, Strength
 from kbedit.language.syntax.substitution import Bindings, substitute, substitute_atom
@@ -232,7 +232,7 @@ class Constraint(Disjunction):
     def _direct(self) -> None:
         self.has_alternatives = any(map(has_options, self.rule.premises))
         # Each way to meet its alternatives is ruled out, and all by the one source.
-        self.conjunctions = cases(self.rule.premises, MOST_WAYS_DENIED)
+        self.conjunctions = written_cases(self.rule.premises, MOST_WAYS_DENIED)
         denials = {
             (denied, tuple(p for p in conjunction if p != denied)): None
             for conjunction in self.conjunctions

@@ -11,19 +11,25 @@ from kbedit.belief.totals import Totals
 from kbedit.conditions.alternatives import normal_form
 from kbedit.conditions.arithmetic import exact
 from kbedit.conditions.comparisons import failing
-from kbedit.conditions.domains import Domains
-from kbedit.conditions.scores import Refutation, Refuter, ScoreBounds
-from kbedit.language.syntax.conditions import flattened, variables_in
+from kbedit.conditions.domains import Domains, total_atom
+from kbedit.conditions.scores import Refutation, Refuter, ScoreBounds, bands_of
+from kbedit.language.syntax.conditions import flattened, scores_in, tests_in, variables_in
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import CERTAIN
 from kbedit.language.syntax.terms import (
+    Arithmetic,
+    Assignment,
     Atom,
+    Conditions,
     Form,
     Literal,
     ScoreTest,
+    ScoreTotal,
+    Term,
+    Variable,
 )
 from kbedit.reasoning.program.base_rates import mention_key, subject_atom
-from kbedit.reasoning.program.compiled_rules import CompiledRule, Compound, helper_atom
+from kbedit.reasoning.program.compiled_rules import CompiledRule, helper_atom
 from kbedit.reasoning.program.compounds import looked_at, passed, scored, sides_of, suppliers
 from kbedit.reasoning.program.helper_rules import (
     Conjunction,
@@ -46,14 +52,15 @@ class CompiledScore(CompiledRule):
         self.score, self.text, self.domains = score, str(score), domains
         self.variables = score.head.variables()
         self.bounds = ScoreBounds(score, domains)
-        self.points = self.bounds.points
+        self.points = self.bounds.points  # an answer that gives points has a band for each value
+        self.band_counts = [len(bands_of(score, each, domains)) for each in score.criteria]
         self.criteria = [criterion_atom(score.head, n) for n in range(len(self.points))]
         self._population = scored(score.head)
 
     @cached_property
     def definitions(self) -> list[Definition]:
         found, refuter = list(self._individuals()), Refuter(self.variables, self.domains, failing)
-        for atom, criterion in zip(self.criteria, self.score.criteria, strict=True):
+        for atom, criterion in zip(self.criteria, self.bounds.score.criteria, strict=True):
             found.append(conjunction_rule(Literal(atom), criterion.conditions, self._population))
             refutation = refuter.refutation(criterion.conditions)
             found += self._refutations(Literal(atom, Form.FALSE), refutation)
@@ -64,13 +71,18 @@ class CompiledScore(CompiledRule):
         ends = self.bounds.totals([b.c >= 1 for b in criteria], [b.d >= 1 for b in criteria])
         return Totals(*(int(n) if n.denominator == 1 else float(n) for n in ends))
 
-    def tests(self, compound: Compound) -> Iterator[Definition]:
-        """Yield the rules that conclude a test of the score.
+    def readings(
+        self, test: ScoreTest | ScoreTotal, contexts: tuple[Conditions, ...]
+    ) -> Iterator[Definition]:
+        """Yield the rules that conclude a test of the score, or its settled total.
 
         The least total rises as points are won and penalties refuted, and the greatest falls.
         """
-        test = compound.condition
-        assert isinstance(test, ScoreTest)
+        if isinstance(test, ScoreTotal):
+            yield from self._running_totals
+            if self._judges_strangers or not any(self.points):
+                yield from (domain_rule(scored(test.atom), each) for each in contexts)
+            return
         thresholds = []
         own = ScoreTest(self.score.head, test.operator, test.threshold)
         if len(sides := sides_of(own)) > 1:
@@ -85,13 +97,43 @@ class CompiledScore(CompiledRule):
             thresholds.append(made.threshold)
             yield made
         if max(thresholds) <= 0 or self._judges_strangers:
-            yield from (domain_rule(scored(test.atom), context) for context in compound.contexts)
+            yield from (domain_rule(scored(test.atom), context) for context in contexts)
+
+    @cached_property
+    def _running_totals(self) -> list[Definition]:
+        """The rules that add up the points, one settled criterion after another.
+
+        Being met and being refuted have an atom each, so that the sums which known readings rule
+        out are never grounded.
+        """
+        if self.score.has_too_many_totals():
+            return []  # the checks report it
+        head, refuter = self.score.head, Refuter(self.variables, self.domains, failing)
+        before, after = Variable("sum before"), Variable("sum after")
+
+        def running(step: int, total: Term) -> Literal:
+            return Literal(helper_atom(f"sum {step}", Atom(head.predicate, (*head.args, total))))
+
+        counting = [criterion for criterion in self.score.criteria if criterion.points != 0]
+        found: list[Definition] = [Conjunction(running(0, 0), (), (self._population,))]
+        for step, (points, conditions) in enumerate((c.points, c.conditions) for c in counting):
+            won = Literal(helper_atom(f"won {step}", Atom(head.predicate, (*head.args, points))))
+            lost = Literal(helper_atom(f"lost {step}", head))
+            added = Assignment(after, Arithmetic("+", before, points))
+            found += [
+                conjunction_rule(won, conditions, self._population),
+                *self._refutations(lost, refuter.refutation(conditions)),
+                Conjunction(running(step + 1, after), (running(step, before), won, added)),
+                Conjunction(running(step + 1, before), (running(step, before), lost)),
+            ]
+        settled = Literal(total_atom(head, after))
+        return [*found, Conjunction(settled, (running(len(counting), after),))]
 
     def undeclared_reading(self, criterion: Atom) -> Atom | None:
         """Return a value that the criterion tests, but of which someone may have several."""
-        conditions = self.score.criteria[self.criteria.index(criterion)].conditions
+        conditions = self.bounds.score.criteria[self.criteria.index(criterion)].conditions
         parts = normal_form(flattened(conditions))
-        tested = set(variables_in([*parts.tests, *parts.assignments]))
+        tested = set(variables_in(tests_in(flattened(conditions))))
         for literal in parts.literals:
             *subjects, value = literal.atom.args or (None,)
             is_tested = value in tested.difference(self.variables)
@@ -104,7 +146,7 @@ class CompiledScore(CompiledRule):
     def _judges_strangers(self) -> bool:
         """Whether a criterion may be settled for someone whom none of them mentions."""
         parts = normal_form(self.score.conditions())
-        return bool(parts.scores) or any(
+        return bool(scores_in(self.score.conditions())) or any(
             part.form is Form.UNKNOWN or not set(self.variables).issubset(part.variables())
             for part in parts.literals
         )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, product
 
-from kbedit.conditions.alternatives import cases
+from kbedit.conditions.alternatives import written_cases
 from kbedit.language.syntax.conditions import flattened, has_options, literals, negate
 from kbedit.language.syntax.substitution import Bindings, substitute
 from kbedit.language.syntax.terms import (
@@ -85,7 +85,7 @@ def _conjunctions(premises: Conditions) -> list[Conditions]:
 
     Alternatives stay whole if they are very many, or if `unknown` is among them.
     """
-    found = cases(premises)
+    found = written_cases(premises)
     inside = literals(flattened(filter(has_options, premises)))
     if any(map(has_options, chain(*found))) or any(each.form is Form.UNKNOWN for each in inside):
         return [premises]

@@ -2,12 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from fractions import Fraction
+from itertools import islice
 
 from kbedit.belief.ranges import UNKNOWN, Belief
 from kbedit.belief.totals import Totals
+from kbedit.conditions.domains import is_total
 from kbedit.conditions.unification import match
 from kbedit.language.syntax.conditions import flattened, scores_in
 from kbedit.language.syntax.fold import anatomy
+from kbedit.language.syntax.scores import Criterion
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import (
     Bindings,
@@ -15,7 +19,14 @@ from kbedit.language.syntax.substitution import (
     substitute_all,
     substitute_atom,
 )
-from kbedit.language.syntax.terms import Atom, CompoundCondition, Conditions, Literal, signature
+from kbedit.language.syntax.terms import (
+    Atom,
+    CompoundCondition,
+    Conditions,
+    Literal,
+    Variable,
+    signature,
+)
 from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.logic.forms import chance
@@ -58,9 +69,10 @@ class CompoundReader:
             return None
         score, beliefs = compiled.score, self._criteria(atom)
         bindings = dict(zip(compiled.variables, atom.args, strict=True))
+        bands = zip(compiled.points, beliefs, strict=True)
         criteria = tuple(
-            self._option(each.conditions, bindings, belief)._replace(points=each.points)
-            for each, belief in zip(score.criteria, beliefs, strict=True)
+            self._criterion(each, bindings, list(islice(bands, count)))
+            for each, count in zip(score.criteria, compiled.band_counts, strict=True)
         )
         return Scored(atom, score, compiled.totals(beliefs), criteria)
 
@@ -68,8 +80,13 @@ class CompoundReader:
         """Return the trace with compound readings in the place of helper atoms."""
         if not self._rulebook.helpers.directed_rules:
             return trace
-        supports = tuple(map(self._support, trace.supports))
-        return replace(trace, supports=supports, score=self.score(trace.atom))
+        written = [(self._support(each), _needs_another_total(each)) for each in trace.supports]
+        supports = tuple(support for support, is_idle in written if not is_idle)
+        values = trace.values
+        if len(supports) < len(written) and not trace.pools:
+            shown = {trace.atom, None, *(support.rival for support in supports)}
+            values = tuple(each for each in values if each.atom in shown or each.belief.d < 1)
+        return replace(trace, supports=supports, values=values, score=self.score(trace.atom))
 
     def reading(self, compound: Compound, bindings: Bindings) -> CompoundReading:
         """Variables that the compound shares with its rule must have values."""
@@ -113,6 +130,20 @@ class CompoundReader:
             compound_exceptions=tuple(each for each in exceptions if each not in plain),
         )
 
+    def _criterion(
+        self, criterion: Criterion, bindings: Bindings, bands: list[tuple[Fraction, Belief]]
+    ) -> Option:
+        """Return how a criterion stands. If an answer gives its points, it has a band for each."""
+        if not isinstance(criterion.points, Variable):
+            option = self._option(criterion.conditions, bindings, bands[0][1])
+            return option._replace(points=criterion.points)
+        met = min(1.0, sum(belief.c for _, belief in bands))  # the bands exclude each other
+        refuted = min([1 - met, *(belief.d for _, belief in bands)])
+        left = [points for points, belief in bands if belief.d < 1] or [Fraction(0)]
+        fewest, most = (int(n) if n.denominator == 1 else float(n) for n in (left[0], left[-1]))
+        option = self._option(criterion.conditions, bindings, UNKNOWN._replace(c=met, d=refuted))
+        return option._replace(points=most, fewest_points=fewest if fewest < most else None)
+
     def _option(self, conditions: Conditions, bindings: Bindings, belief: Belief) -> Option:
         ground = substitute_all(conditions, bindings)
         parts = flattened(ground)
@@ -140,3 +171,8 @@ class CompoundReader:
     def _belief(self, atom: Atom) -> Belief:
         node = self._network.find(atom)
         return self._belief_of(node) if node else UNKNOWN
+
+
+def _needs_another_total(support: Support) -> bool:
+    """Grounding sees no beliefs, so it makes an instance for each total that there might be."""
+    return any(is_total(each.literal.atom) and not each.chance for each in support.premises)

@@ -56,7 +56,13 @@ class Option(NamedTuple):
     refuted: float  # for a criterion; the rest is the chance that it is open
     readings: tuple[Reading, ...]  # its literals at any depth, with each value that is believed
     scores: tuple[Atom, ...]  # those that it tests
-    points: int | float | None = None
+    points: int | float | None = None  # the most, if they depend on an answer
+    fewest_points: int | float | None = None  # while that answer is not settled
+
+    @property
+    def shown_points(self) -> str:
+        is_settled = self.fewest_points is None
+        return str(self.points) if is_settled else f"{self.fewest_points} to {self.points}"
 
     def atoms_read(self) -> list[Atom]:
         return [*(reading.literal.atom for reading in self.readings), *self.scores]

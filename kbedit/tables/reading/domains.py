@@ -60,6 +60,8 @@ def _loosely(name: str) -> str:
 def _number(numbers: Numbers, value: Constant) -> Constant:
     if isinstance(value, str):
         raise Misfit(f"is not a number, as its declaration asks; {_IF_UNKNOWN}")
+    if numbers.is_whole and value % 1:
+        raise Misfit(f"is not a whole number, as its declaration asks; {_IF_UNKNOWN}")
     if not numbers.allows(value):
         raise Misfit(f"is outside the declared limits, {numbers}; {_IF_UNKNOWN}")
     return value

@@ -70,16 +70,24 @@ class ResultList(QWidget):
         words.setMaximumHeight(6 * self.fontMetrics().lineSpacing())
         words.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         words.setWidget(self.opening)
+        self.warnings = plain_label(role="warning")
+        self.warnings.setWordWrap(True)
+        self.warnings.hide()
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(3)
         column.addWidget(table, 7)
+        column.addWidget(self.warnings)
         column.addWidget(words, 3)
         self.setFocusProxy(table)
 
     def show_results(
         self, view: CaseView, earlier: Mapping[Atom, Belief] | None, chosen: Atom | None
     ) -> None:
+        more = f" (and {len(view.warnings) - 1} more)" * (len(view.warnings) > 1)
+        self.warnings.setText("".join(view.warnings[:1]) + more)
+        self.warnings.setToolTip(plain_tooltip("\n".join(view.warnings)))
+        self.warnings.setVisible(bool(view.warnings))
         leading, rest = view.in_brief()
         self.results = results = leading + rest
         self._is_filling = True
