@@ -78,21 +78,21 @@ def _left_over(given: Sequence[Rate], prior_trials: float) -> float:
     ).high
 
 
-def _log_odds(chance: float) -> float:
+def log_odds(chance: float) -> float:
     return log(chance / (1 - chance)) if 0 < chance < 1 else inf if chance > 0 else -inf
 
 
-def _chance(log_odds: float) -> float:
-    return 1 / (1 + exp(-log_odds)) if log_odds > -700 else 0.0
+def _chance(logit: float) -> float:
+    return 1 / (1 + exp(-logit)) if logit > -700 else 0.0
 
 
 def errors(own: Distribution) -> tuple[list[float], list[float]]:
     """In log-odds, from each centre down to its low, and up to its high."""
-    centres = [_log_odds(min(centre, ALMOST_CERTAIN)) for centre in own.centres]
+    centres = [log_odds(min(centre, ALMOST_CERTAIN)) for centre in own.centres]
     pairs = list(zip(centres, own.ranges, strict=True))
     return (
-        [max(centre - _log_odds(low), 0.0) for centre, (low, _) in pairs],
-        [max(_log_odds(high) - centre, 0.0) for centre, (_, high) in pairs],
+        [max(centre - log_odds(low), 0.0) for centre, (low, _) in pairs],
+        [max(log_odds(high) - centre, 0.0) for centre, (_, high) in pairs],
     )
 
 
@@ -157,9 +157,24 @@ def weigh(
     chances = [min(max(score / whole, 1e-300), ALMOST_CERTAIN) for score in scores]
     ranges = [
         _uncertain(middle - scale * below, middle + scale * above)
-        for middle, below, above in zip(map(_log_odds, chances), down, up, strict=True)
+        for middle, below, above in zip(map(log_odds, chances), down, up, strict=True)
     ]
     return Total(totals, down, up, scale, Distribution(chances, ranges))
+
+
+def shifted(start: Distribution, total: Total) -> Total:
+    """Give a total the start's own ranges, moved in log-odds as far as their centres were."""
+    ranges = []
+    for n, (low, high) in enumerate(start.ranges):
+        before, after = min(start.centres[n], ALMOST_CERTAIN), total.result.centres[n]
+        shift, scale = log_odds(after) - log_odds(before), total.error_scale
+        ranges.append(
+            _uncertain(
+                log_odds(min(low, ALMOST_CERTAIN)) + shift - scale * total.down[n],
+                log_odds(max(high, _LEAST_CENTRE)) + shift + scale * total.up[n],
+            )
+        )
+    return total._replace(result=total.result._replace(ranges=ranges))
 
 
 def _uncertain(low: float, high: float) -> Range:

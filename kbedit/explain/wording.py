@@ -66,6 +66,11 @@ class Pulls(NamedTuple):
     start: float  # the rate there
     rule: Rule
     signs: tuple[Pull, ...]  # strongest first
+    support: Range | None = None  # what facts and reasons give, if it starts from them instead
+
+    @property
+    def figure(self) -> str:
+        return per_cent_range(self.support) if self.support else per_cent(self.start)
 
 
 class Explanation(NamedTuple):

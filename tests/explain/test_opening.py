@@ -100,7 +100,11 @@ PARTS = {
     "unsure sign": ("base c [0.05]\na [0.6, 1]\na -> c [0.2]", "c", "“a” (60% sure) raises it."),
     "cover": ("a\nb\na -> c [0.1]\nb -> c [0.3]", "c", "With no base rate"),
     "too vague": ("base c 10 of 100\na\nr: a -> c 1 of 3", "c", "The rule “r” has too few trials"),
-    "ruled out": (DIFFERENTIAL, "dx(Di, Asthma)", "It gains by ruling out “COPD”."),
+    "ruled out": (
+        DIFFERENTIAL + "wheeze(Eve)\nnot dx(Eve, COPD)",
+        "dx(Eve, Asthma)",
+        "It gains by ruling out “COPD”.",
+    ),
     "constraint": (
         "hot [0.8, 1]\ncold [0.7, 1]\nhot & cold -> false",
         "hot",

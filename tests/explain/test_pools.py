@@ -23,6 +23,12 @@ FIGURES = re.compile(
 )
 
 
+WEIGHING = (
+    r"(?:The|A) reference, .*?"
+    r"(?:spans both is|widens them to(?![^\n]*\n *(?:If they|The range))) \[.*?\]"
+)
+
+
 def number(text):
     return text and (inf if text == "∞" else float(text.replace("−", "-")))
 
@@ -60,18 +66,22 @@ def redo_row(row, reference, k, is_yes_no):
 def redo_pool(text, k):
     """Each row from its counts, and then the range from the rows."""
     others = [float(each) for each in re.findall(rf"other values score ({N})", text)]
-    ends = []
-    for n in range(2):
-        start, *every = figures_in(text, n)
+    centres = [float(each) for each in re.findall(rf"It scores ({N})", text)]
+    support, ends = re.search(rf"Both ends of \[({N}), ({N})\]", text), []
+    for n, centre in enumerate(centres):
+        every = list(figures_in(text, n))
         rows = [row for row in every if row["weight"] is not None]
         for row in rows:
-            redo_row(row, None if ", against " in text else start, k, not others)
-        down, up = (hypot(*(row[way] for row in [start, *every])) for way in ("down", "up"))
+            redo_row(row, None if ", against " in text else every[0], k, not others)
+        down, up = (hypot(*(row[way] for row in every)) for way in ("down", "up"))
         total, against = (both_totals([r[side] or 0 for r in rows])[n] for side in ("weight", "no"))
-        other = others[n] if others else (1 - start["centre"]) * exp(against)
-        middle, scale = log(start["centre"] * exp(total) / other), 1 / sqrt(len(rows)) ** n
-        ends += [1 / (1 + exp(-end)) for end in (middle - scale * down, middle + scale * up)]
-    shown = re.search(rf"spans both is \[({N}), ({N})\]", text).groups()
+        other = others[n] if others else (1 - centre) * exp(against)
+        low = high = log(centre * exp(total) / other)
+        if support:
+            low, high = (log_odds(float(end)) + low - log_odds(centre) for end in support.groups())
+        scale = 1 / sqrt(len(rows)) ** n
+        ends += [1 / (1 + exp(-end)) for end in (low - scale * down, high + scale * up)]
+    shown = re.search(rf"\[({N}), ({N})\]$", text).groups()
     assert (min(ends), max(ends)) == pytest.approx(tuple(map(float, shown)), abs=2e-3), text
 
 
@@ -90,12 +100,14 @@ def redo_odds(text, belief):
 def redo(reasoner, atom):
     check_by_hand(reasoner, atom)
     text, done = str(why(reasoner, Literal(atom), length=1)), Counter()
-    for pool in re.findall(r"The (?:reference|start), .*?spans both is \[.*?\]", text, re.DOTALL):
+    for pool in re.findall(WEIGHING, text, re.DOTALL):
         redo_pool(pool, float(re.search(rf"k = ({N})", text)[1]))
         done["pool"] += 1
         done["nested"] += "group 1" in pool
-    if "the odds add up to" in text:
-        redo_odds(text, reasoner.belief(atom))
+        done["support"] += "Both ends of" in pool
+    own = re.sub(r"(?s)take the place of.*?(?=\n  \S)", "", text)
+    if "the odds add up to" in own:
+        redo_odds(own, reasoner.belief(atom))
         done["odds"] += 1
     done["group"] += "comes out both ways with chance" in text
     return done
@@ -105,7 +117,7 @@ def redo(reasoner, atom):
     ("family", "seeds", "least"),
     [
         (random_advice.rates, 120, {"pool": 20}),
-        (random_advice.hierarchies, 40, {"nested": 5}),
+        (random_advice.hierarchies, 40, {"nested": 5, "support": 3}),
         (random_advice.attributes, 120, {"pool": 10, "odds": 20}),
         (random_advice.groups, 30, {"group": 5}),
         (random_advice.scores, 20, {}),

@@ -3,13 +3,16 @@
 from collections import defaultdict
 from functools import cache
 from itertools import permutations
+from math import fsum
 from typing import NamedTuple
 
 import networkx
 
 from kbedit.language.syntax.statements import Override
 from kbedit.language.syntax.terms import Atom, Form
+from tests.oracle.chance import outcomes
 from tests.oracle.claims import Claim
+from tests.oracle.evidence import as_one_source, conflicts, implied
 from tests.oracle.pooling import Figures, completed, cover, high_of_the_rest, spanned, weighed
 
 ROUNDING = 1e-12
@@ -67,6 +70,19 @@ def _vague_beside(voice, others):
     return any(other.atom == voice.atom and too_vague(voice, *other.range) for other in others)
 
 
+def _middled(ranges):
+    return {
+        v: Figures(low, max((low + high) / 2, ROUNDING), high) for v, (low, high) in ranges.items()
+    }
+
+
+def as_stated(shares, atoms):
+    """Each value's range, given the ranges in the two-sided facts about some."""
+    return spanned(
+        [completed(_middled({a: cover(each) for a, each in shares.items()}), atoms, None)]
+    )
+
+
 def _vagueness(studies):
     widest = max(voice.claim.high - voice.claim.low for voice in studies)
     return round(widest, 12), min(str(voice.claim.rule) for voice in studies)
@@ -85,7 +101,7 @@ class Contest:
     """The facts and rules that meet on one question. `seen` collects what happened."""
 
     def __init__(self, question, atoms, voices, by_classes, stated, specificity, seen):
-        self._is_attribute = question.is_attribute
+        self._question, self._is_attribute = question, question.is_attribute
         self._values = atoms if question.is_attribute else [*atoms, NO]
         self._by_classes = by_classes
         self._stated = stated
@@ -119,7 +135,6 @@ class Contest:
         own, general = [winner], [loser]
         if self._is_attribute and winner.claim.is_rate:
             rates = [voice for voice in present if voice.claim.is_rate]
-            rates += [voice for voice in present if self._is_read_as_rate(voice, rates)]
             own, general = self._class_of(winner, rates), {loser, *self._class_of(loser, rates)}
         if all(_vague_beside(voice, general) for voice in own):
             return "vague"
@@ -145,11 +160,38 @@ class Contest:
         graph.add_edges_from(names(pair) for pair in pairs if pair not in opposed)
         return opposed | {pair for pair in pairs if closes(graph, pair)}
 
-    def _outcome(self, applying, circular):
-        """The voices that speak for themselves, and each value's range by the rates, if any.
+    def _outcome(self, applying, circular, sources):
+        """The voices that speak for themselves, those in the pool, its ranges and its conflict.
 
         A circular voice rests on its own conclusion: it can be silenced, but silences no other.
+        `sources` has a (voice, name) for each source that applies and is not circular.
         """
+        lost, standing = self._silenced(applying, circular)
+        self._seen.update(f"silenced: {why}" for why in lost.values())
+        rates = {voice for voice in applying & self._ranked if voice.claim.is_rate}
+        counted = {voice for voice in standing & rates if voice.claim.kind == "counted"}
+        speaking = {
+            voice
+            for voice in (applying | circular) - lost.keys()
+            if not (voice.claim.is_rate and voice in circular and _vague_beside(voice, counted))
+        }
+        support = {voice for voice in applying if self._may_start(voice)}
+        outweighed, standing = self._silenced(applying, circular, support)
+        left = rates - outweighed.keys()
+        tops = [top for top in rates if left and all(self._is_within(v, top) for v in left)]
+        taken = {
+            voice
+            for voice in support - lost.keys()
+            if any(voice.claim.is_fact or self._narrower(voice, top) for top in tops)
+        }
+        if not taken:
+            return speaking, rates, self._ranges(rates, rates - lost.keys(), counted), 0
+        counted = {voice for voice in standing & rates if voice.claim.kind == "counted"}
+        support = [voice for voice, _ in sources if voice in taken]
+        return speaking, rates | taken, *self._supported(support, rates, left, tops, counted)
+
+    def _silenced(self, applying, circular, support=frozenset()):
+        """Why each loser lost, and who is not overridden. Support is no rival of a rate."""
         present = (applying | circular) & self._ranked
         lost, vague = {}, defaultdict(set)
         for winner in applying:
@@ -161,30 +203,91 @@ class Contest:
             why = self._automatic(winner, loser, present)
             if why == "vague":
                 vague[winner].add(loser)
+            elif winner in support and loser.claim.is_rate:
+                continue
             elif why and winner in applying and (winner, loser) not in self._dropped:
                 lost.setdefault(loser, why)
         standing = applying - lost.keys()
-        lost |= {
-            v: "vague" for v, generals in vague.items() if generals & standing and v not in lost
-        }
-        self._seen.update(f"silenced: {why}" for why in lost.values())
+        return {v: "vague" for v, wider in vague.items() if wider & standing} | lost, standing
 
-        rates = {voice for voice in applying & present if voice.claim.is_rate}
-        rates |= {voice for voice in applying & present if self._is_read_as_rate(voice, rates)}
-        counted = {voice for voice in standing & rates if voice.claim.kind == "counted"}
-        speaking = {
-            voice
-            for voice in (applying | circular) - lost.keys()
-            if not (voice.claim.is_rate and voice in circular and _vague_beside(voice, counted))
-        }
-        return speaking, rates, self._ranges(rates, rates - lost.keys(), counted)
+    def _may_start(self, voice):
+        claim = voice.claim
+        if claim.is_clause or claim.is_rate or claim.kind == "certain" or voice.range == (0, 1):
+            return False
+        return not (self._is_attribute and voice.is_against)
 
-    def _is_read_as_rate(self, voice, rates):
-        is_reason = voice.claim.kind != "certain" and not voice.claim.is_rate
-        is_for_a_value = self._is_attribute and is_reason and not voice.is_against
-        is_read = is_for_a_value and any(self._narrower(voice, rate) for rate in rates)
-        self._seen.update(["reason read as a rate"] * is_read)
-        return is_read
+    def _is_within(self, voice, other):
+        return self._narrower(voice, other) or self._specificity.same_class(
+            voice.claim, other.claim
+        )
+
+    def _supported(self, support, rates, left, tops, counted):
+        """Each value's range, and the conflict, where these facts and reasons are the start."""
+        ranges, conflict = self._combined(support)
+        every = frozenset(self._current(self._class_of(voice, rates)) for voice in rates)
+        reasons = [voice for voice in support if not voice.claim.is_fact]
+        known = {c for c in every if any(self._is_within(r, next(iter(c))) for r in reasons)}
+        holding = {each for each in every if not each.isdisjoint(tops)}
+        widest = [each for each in holding & known or holding if not self._above(each, holding)]
+        reference = min(widest, key=_vagueness)
+        between = {each for each in every if self._above(each, [reference])}
+        signs = {self._class_of(voice, left) for voice in left}
+        signs = {c for c in signs if any(self._class_of(next(iter(c)), b) for b in between - known)}
+
+        def together(ancestors):
+            return self._together(self._most_specific(ancestors), reference, every)
+
+        pairs = []
+        for family in self._families(signs, between - known):
+            own = self._family(family, reference, between - known, every, True)
+            usual = together(set().union(*(self._above(c, between & known) for c in family)))
+            pairs += [(own.estimates, usual.estimates)] * (not own.is_too_vague(usual))
+        self._seen.add("support moved by signs" if pairs else "support alone")
+        replaced = together(between & known)
+        if pairs:
+            start = [completed(_middled(ranges), self._values, e) for e in replaced.estimates]
+            moved = spanned(weighed(start, pairs, is_support=True))
+            ranges = {atom: moved[atom] for atom in ranges}
+        alone = self._ranges(rates, left, counted)
+        if alone and len(ranges) == 1 and not any(voice.claim.is_two_sided for voice in support):
+            [(atom, (low, high))] = ranges.items()
+            if all(voice.range[1] == 1 for voice in support):
+                ranges = {atom: (max(low, alone[atom][0]), 1)}
+            elif all(voice.range[0] == 0 for voice in support):
+                ranges = {atom: (0, min(high, alone[atom][1]))}
+            self._seen.update(["support outdone"] * (ranges[atom] != (low, high)))
+        shares = _middled(alone or spanned(replaced.estimates))
+        total = sum(each.centre for each in shares.values())
+        shares = {v: each._replace(centre=each.centre / total) for v, each in shares.items()}
+        return spanned([completed(_middled(ranges), self._values, shares)]), conflict
+
+    def _combined(self, support):
+        """Dempster's rule, by listing what every source may say."""
+        question, stated = self._question, defaultdict(list)
+        atoms = self._values if self._is_attribute else self._values[:1]
+        for voice in support:
+            if self._is_attribute and voice.claim.is_two_sided:
+                stated[voice.atom].append(voice.range)
+
+        def state(world):
+            heard = set()
+            if stated:
+                said = as_one_source(world, ("facts",), question, as_stated(stated, atoms))
+                heard.update(message[:2] for message in said)
+            for number, voice in enumerate(support):
+                if not (self._is_attribute and voice.claim.is_two_sided):
+                    side = world.says(number, *voice.range)
+                    heard.update([(voice.atom, side)] * (side is not None))
+            return implied(question, atoms, heard)
+
+        agreeing = [(p, each) for _, p, each in outcomes({}, state) if not conflicts(each)]
+        total = fsum(p for p, _ in agreeing)
+
+        def share(*fact):
+            return fsum(p for p, each in agreeing if fact in each) / total
+
+        ranges = {v.atom: (share(v.atom, True), 1 - share(v.atom, False)) for v in support}
+        return ranges, 1 - total if total < 1 - ROUNDING else 0
 
     def _ranges(self, rates, left, counted):
         every = frozenset(self._current(self._class_of(voice, rates)) for voice in rates)

@@ -6,8 +6,9 @@ PREMISES = {"premise: true", "premise: false", "premise: known", "premise: unkno
 SILENCING = {"silenced: overrides", "silenced: certain", "silenced: specific", "silenced: vague"}
 CLASHES = {"conflict", "contradiction", "shared", "shared conflict"}
 POOLING = {"pooled", "too vague to pool", "cover", "shared"}
+SUPPORT = {"support alone", "support moved by signs"}
 CLAUSES = {"alternative", "constraint", "conflict in a group", "certain member", "shared"}
-VALUES = {"values share what is left", "reason read as a rate", "facts as one source"}
+VALUES = {"values share what is left", "support moved by signs", "facts as one source"}
 
 FAMILIES = {
     random_bases.propositional: PREMISES | CLASHES | {"cover", "exception", "silenced: certain"},
@@ -17,8 +18,12 @@ FAMILIES = {
     random_bases.loops: {"loop", "shared", "exception", "conflict"},
     random_bases.small_tangle: {"disputed loop", "forbidden loop"},
     random_bases.network: {"disputed loop", "exception"},
-    random_advice.rates: POOLING | SILENCING | {"pooled from three", "two studies", "conflict"},
-    random_advice.hierarchies: {"weighed under a shared ancestor", "weighed in a chain"},
+    random_advice.rates: POOLING
+    | SILENCING
+    | SUPPORT
+    | {"pooled from three", "two studies", "conflict"},
+    random_advice.hierarchies: {"support moved by signs"}
+    | {"weighed under a shared ancestor", "weighed in a chain"},
     random_advice.attributes: POOLING | SILENCING | VALUES | {"shared conflict"},
     random_advice.groups: CLAUSES | {"larger group", "rule path through a clause", "exception"},
     random_advice.disputes: {"disputed loop", "shared conflict"},
@@ -32,7 +37,13 @@ FAMILIES = {
     },
     random_advice.computed: {"shared", "shared conflict", "silenced: certain"},
     random_advice.mixed: VALUES
-    | {"pooled", "premise: total", "premise: count", "attribute in a group", "attribute in a loop"},
+    | {
+        "support alone",
+        "premise: total",
+        "premise: count",
+        "attribute in a group",
+        "attribute in a loop",
+    },
 }
 # These take long to enumerate.
 LABORIOUS = {

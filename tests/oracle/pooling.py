@@ -21,7 +21,7 @@ def completed(given, values, parent, ceiling=1):
     least, most = max(1 - highs, 0), max(1 - lows, 0)
     left = 1 - centres if centres < 1 - 1e-12 else most / 2
     share = sum(parent[value].centre for value in others)
-    # Reasons read as rates, or trials, can take the lows past 1. They then give way in proportion.
+    # Support or trials can take the lows past 1. They then give way in proportion.
     figures = {value: each._replace(low=each.low / max(lows, 1)) for value, each in given.items()}
     for value in others:
         low, centre, high = (1, 1, 1) if len(others) == 1 else (x / share for x in parent[value])
@@ -47,9 +47,12 @@ def cover(ranges):
     return min(each[0] for each in ranges), max(each[-1] for each in ranges)
 
 
-def weighed(start, pairs):
-    """Two sets of figures, by each total. So are the start, and each (class, reference) here."""
-    references = [start]
+def weighed(start, pairs, is_support=False):
+    """Two sets of figures, by each total. So are the start, and each (class, reference) here.
+
+    Support is no reference, and it is the ends of its own range that move.
+    """
+    references = [] if is_support else [start]
     for _, reference in pairs:
         references += [reference] * all(reference is not each for each in references)
     found = []
@@ -68,7 +71,15 @@ def weighed(start, pairs):
             for under, over in (_distances(each[n][value]) for each in references):
                 errors.append((over if over < inf else under, under if under < inf else over))
             down, up = (scale * hypot(*side) for side in zip(*errors, strict=True))
-            found[n][value] = Figures(*map(_chance, (odds - down, odds, odds + up)))
+            below, above = _distances(start[n][value]) if is_support else (0, 0)
+            if is_support:
+                low, centre, high = (_log(p) - _log(1 - p) for p in start[n][value])
+                below, above = (
+                    (below if below == inf else centre - low),
+                    (above if above == inf else high - centre),
+                )
+            ends = odds - below - down, odds, odds + above + up
+            found[n][value] = Figures(*map(_chance, ends))
     return found
 
 

@@ -71,6 +71,15 @@ def hierarchies(seed):
                 writer.lines += [f"{start} dx(?x, {v}) {rate}" for v, rate in writer.shares(VALUES)]
             else:
                 writer.lines.append(f"{start} ill(?x) {writer.rate()}")
+    for _ in range(writer.pick(0, 0, 1, 2)):
+        value = f"dx(?x, {writer.pick(*VALUES)})" if is_attribute else "ill(?x)"
+        if writer.chance(0.3):
+            writer.add(writer.sign() + value.replace("?x", "Ann"), writer.strength())
+        else:
+            premises = [*_signs(writer, findings), "t(?x)"]
+            writer.add_rule(premises, writer.sign() + value, [], writer.reason() or "[0.1, 1]")
+    writer.lines.append(f"t(Ann) {writer.pick('', '[0.6, 1]')}")
+    writer.lines.append(f"{'dx(?x, A)' if is_attribute else 'ill(?x)'} -> treat(?x) [0.25, 1]")
     return _finish(writer)
 
 

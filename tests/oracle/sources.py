@@ -4,10 +4,9 @@ from collections import defaultdict
 
 from tests.oracle.attributes import OTHER
 from tests.oracle.claims import settings_of
-from tests.oracle.classes import Contest, Voice, priorities
+from tests.oracle.classes import Contest, Voice, as_stated, priorities
 from tests.oracle.conditions import holds, literals_read
 from tests.oracle.evidence import Message, as_one_source
-from tests.oracle.pooling import Figures, completed, cover
 from tests.oracle.specificity import Specificity
 
 
@@ -49,20 +48,24 @@ class Sources:
     def messages(self, question, rules, net, contest, asked, world):
         """From those sources that are `asked`."""
         applying = list(self._applying(rules, net, world))
-        speaking, rates, ranges = contest.outcome(
+        speaking, pooled, ranges, conflict = contest.outcome(
             frozenset(
                 Voice.of(instance) for instance, _, is_circular, _ in applying if not is_circular
             ),
             frozenset(
                 Voice.of(instance) for instance, _, is_circular, _ in applying if is_circular
             ),
+            frozenset(
+                (Voice.of(i), i.source) for i, _, is_circular, _ in applying if not is_circular
+            ),
         )
-        if not question.is_attribute and sum(i.claim.is_rate for i, _ in rules) == 1:
-            rates, ranges = (), None  # a lone rate is its own source, in a loop or out of it
+        is_lone = sum(i.claim.is_rate for i, _ in rules) == 1 and len(pooled) < 2
+        if is_lone and not question.is_attribute:
+            pooled, ranges = (), None  # a lone rate is its own source, in a loop or out of it
         messages, shares = [], defaultdict(list)
         for instance, read, is_circular, needs in applying:
             voice, claim = Voice.of(instance), instance.claim
-            if voice not in speaking or (voice in rates and not is_circular):
+            if voice not in speaking or (voice in pooled and not is_circular):
                 continue
             if claim.is_fact and question.is_attribute and claim.is_two_sided:
                 shares[voice.atom].append(voice.range)
@@ -79,15 +82,11 @@ class Sources:
                     self.seen.add("alternative" if claim.rule.conclusions else "constraint")
         if ranges and ("rates", question) in asked:
             messages += as_one_source(world, ("rates", question), question, ranges)
+            if world.below(("rates", question, "conflict"), conflict):
+                messages += [Message(next(iter(ranges)), side) for side in (True, False)]
         if shares and ("facts", question) in asked:
             self.seen.add("facts as one source")
-            ends = {atom: cover(each) for atom, each in shares.items()}
-            given = {
-                atom: Figures(low, (low + high) / 2, high) for atom, (low, high) in ends.items()
-            }
-            atoms = self._grounding.atoms(question)
-            figures = completed(given, atoms, None)
-            ranges = {atom: cover([figures[atom]]) for atom in atoms}
+            ranges = as_stated(shares, self._grounding.atoms(question))
             messages += as_one_source(world, ("facts", question), question, ranges)
         return frozenset(messages)
 

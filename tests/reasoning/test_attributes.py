@@ -104,7 +104,7 @@ def test_a_proof_by_cases_meets_the_rival_values():
 
 
 def test_the_trace_shows_the_rivals_and_what_each_kind_of_source_says():
-    lines = [ABC, "s", "s -> v(a) [0.6]", "v(b) [0.5, 1]"]
+    lines = [ABC, "s", "s -> v(a) [0.6]", "t", "t -> v(b) [0.5, 1]"]
     trace = Reasoner(parse(lines)).trace(atom("v(a)"))
     assert {(each.rival, each.pooled) for each in trace.supports} == {
         (None, True),

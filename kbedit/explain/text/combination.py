@@ -28,7 +28,7 @@ def combination_lines(reasoner: Reasoner, trace: Trace) -> Iterator[Line]:
         return
     methods = {pool.method for pool in trace.pools}
     has_reference = "cover" not in methods and any(pool.reference for pool in trace.pools)
-    is_covered = not (trace.values or has_reference or methods & {"weights", "reference"})
+    is_covered = not (trace.values or has_reference or methods - {"cover", "one class"})
     yield from _cover(trace) if is_covered else pool_lines(reasoner, trace)
     sources = _sources(trace)
     is_only_source = len(sources) == 1 and adds_up_to(sources, trace.belief)
@@ -91,7 +91,7 @@ def _cover(trace: Trace) -> Iterator[Line]:
 
 
 def _sources(trace: Trace) -> list[Masses]:
-    alone = [(s.c, s.d) for s in trace.supports if not (s.pooled and trace.pooled)]
+    alone = [(s.c, s.d) for s in trace.supports if not (trace.pooled and (s.pooled or s.is_start))]
     as_one = [trace.pooled.evidence] if trace.pooled else []
     return [(c, d) for c, d in as_one + alone if c or d]
 

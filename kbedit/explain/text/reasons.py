@@ -12,7 +12,7 @@ from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.terms import Condition, Form
 from kbedit.reasoning.defeat.precedence import Cause
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.trace.records import Pool, Support, Trace, Value, WeighedClass
+from kbedit.reasoning.trace.records import Pool, Support, Trace, Value, WeighedClass, Weighing
 
 NAMED = 3  # things in one list
 _BECAUSE: dict[Cause, str] = {
@@ -36,6 +36,7 @@ class Reasons:
             each
             for each in trace.supports
             if (each.c or each.d) and not (each.pooled or (pulls and is_rate(each)))
+            if not (each.is_start and pulls and pulls.support)
         ]
         # What only comes back round a loop is no reason.
         outside = [s for s in self.active if not {*s.atoms_read()} & {*trace.loop}]
@@ -66,6 +67,7 @@ class Reasons:
         """Return what supports the belief and what opposes it, apart from pooled rates."""
         active = self.active
         sure = [s for s in active if max(s.c, s.d) >= 1]
+        has_rates &= bool(self._pulls or _rates_told(self._trace))
         if sure or (len(active) == 1 and not has_rates):
             return self._sole_reason((sure or active)[0])
         own = [s for s in active if not s.rival]
@@ -282,9 +284,51 @@ def instance_of(trace: Trace, rule: Rule) -> Support | None:
     return next(own, None) or next(alike, None)
 
 
+def _leads(pool: Pool) -> bool:
+    """Tell whether facts and reasons give this value its range, and the rates at most move it."""
+    return bool(pool.start and pool.start.belief and not pool.start.is_outdone)
+
+
+def _rates_told(trace: Trace) -> list[Pool]:
+    """Return what the rates give by themselves, wherever that decides the belief."""
+    return [
+        rates._replace(chance=pool.chance)
+        for pool in trace.pools
+        if not _leads(pool) and (rates := pool.start.rates if pool.start else pool)
+    ]
+
+
+def _pulls_from_support(trace: Trace, signs: Signs, pool: Pool) -> Pulls | None:
+    if not (pool.weighing and pool.reference and pool.start and pool.start.belief):
+        return None
+    starts = [each for each in trace.supports if each.is_start and each.fires]
+    where = listed(list(dict.fromkeys(map(signs.source, starts))), NAMED)
+    found = [
+        Pull(signs.source(support), weight, each.range, support.fires, each.rule)
+        for each, weight in _weights(pool.weighing)
+        if (support := instance_of(trace, each.rule))
+    ]
+    ranked = tuple(sorted(found, key=lambda pull: (-abs(pull.weight) * pull.chance, pull.sign)))
+    start = pool.start.belief.range
+    return Pulls(f"from {where} alone", start.middle, pool.reference.rule, ranked, start)
+
+
+def _weights(weighing: Weighing) -> Iterator[tuple[WeighedClass, float]]:
+    """Yield each class with its weight against the reference of the row that it is part of."""
+    for row in weighing.rows:
+        own = row.figures[0]
+        if isinstance(row.own, WeighedClass):
+            yield row.own, own.weight
+        else:
+            for each, _ in _weights(row.own):
+                yield each, own.weight + log(each.centre / own.centre)
+
+
 def pulls_of(trace: Trace, signs: Signs) -> Pulls | None:
     """Return how far each sign that may count moves the belief, strongest first."""
-    pools = [pool for pool in trace.pools if pool.reference and pool.classes]
+    if trace.pools and _leads(trace.pools[0]):
+        return _pulls_from_support(trace, signs, trace.pools[0])
+    pools = [pool for pool in _rates_told(trace) if pool.reference and pool.classes]
     if not pools or not (reference := pools[0].reference):
         return None if trace.values or wants_base_rate(trace) else _pull_of_lone_rate(trace, signs)
     general = instance_of(trace, reference.rule)
@@ -321,7 +365,7 @@ def _reference_class(signs: Signs, general: Support | None) -> str:
 
 
 def pull_sentence(pulls: Pulls) -> str:
-    return f"It is {per_cent(pulls.start)} {pulls.where}; {moves(pulls.signs)}."
+    return f"It is {pulls.figure} {pulls.where}; {moves(pulls.signs)}."
 
 
 def moves(pulls: Sequence[Pull]) -> str:
@@ -342,7 +386,9 @@ def moves(pulls: Sequence[Pull]) -> str:
 
 def rate_sentences(trace: Trace, signs: Signs, is_alone: bool) -> Iterator[str]:
     """Tell of rates that have no reference class. `is_alone` says that nothing else counts."""
-    pool = max(trace.pools, key=lambda each: len(each.classes))
+    pool = max(_rates_told(trace), key=lambda each: len(each.classes), default=None)
+    if pool is None:
+        return
     if wants_base_rate(trace):
         rates = [f"{per_cent_range(c.range)} {_given(trace, signs, c)}" for c in pool.classes]
         yield f"The rate is {listed(rates, NAMED)}."
@@ -364,7 +410,8 @@ def rate_sentences(trace: Trace, signs: Signs, is_alone: bool) -> Iterator[str]:
 
 
 def wants_base_rate(trace: Trace) -> bool:
-    return any(pool.method == "cover" and len(pool.classes) > 1 for pool in trace.pools)
+    covers = (pool for pool in trace.pools if pool.method == "cover" and len(pool.classes) > 1)
+    return any(covers) and bool(trace.pools[0].classes)
 
 
 def _nothing_else(trace: Trace, pool: Pool) -> str:

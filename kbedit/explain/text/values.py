@@ -21,12 +21,12 @@ class _Row(NamedTuple):
 
 def value_lines(trace: Trace) -> Iterator[Line]:
     ranked = sorted(trace.values, key=lambda value: -value.belief.range.middle)
-    values = listed([f"{_name(value)} {value.belief}" for value in ranked])
+    values = listed([f"{value_name(value)} {value.belief}" for value in ranked])
     yield Line(0, f"Only one value can hold, so they are decided together: {values}.")
     belief = trace.belief
     if belief.error or belief.status == "cutoff" or belief.range in ((0, 0), (0, 1), (1, 1)):
         return
-    if lines := list(_one_source(trace)) or list(_by_odds(trace)):
+    if lines := list(_one_source(trace)) or list(odds_lines(trace)):
         yield from lines
         return
     yield Line(
@@ -36,7 +36,7 @@ def value_lines(trace: Trace) -> Iterator[Line]:
     )
 
 
-def _name(value: Value) -> str:
+def value_name(value: Value) -> str:
     return "any other" if value.atom is None else str(value.atom.args[-1])
 
 
@@ -81,7 +81,7 @@ def _row(value: Value) -> _Row:
     return _Row(value, sum(a * b for a, b in terms) / (1 - c), working, width * free, free)
 
 
-def _by_odds(trace: Trace) -> Iterator[Line]:
+def odds_lines(trace: Trace) -> Iterator[Line]:
     """Yield the sums if the sources are independent, and so give the reasoner's own answer."""
     values = trace.values
     if any(value.reasons.c >= 1 or value.reasons.status == "contradiction" for value in values):
@@ -124,6 +124,5 @@ def _row_text(row: _Row, last: float) -> str:
     given += [f"{name} {r}" for name, r in (("stated", value.stated), ("rates", value.pooled)) if r]
     working = f"{row.working} = " * (" " in row.working)
     more = f", and {last:.5g} more for being the only one left" * bool(last)
-    return (
-        f"{_name(value)}: {', '.join(given) or 'no evidence'}; odds {working}{row.odds:.5g}{more}."
-    )
+    evidence = ", ".join(given) or "no evidence"
+    return f"{value_name(value)}: {evidence}; odds {working}{row.odds:.5g}{more}."

@@ -20,7 +20,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QTextBrowser
 
 from kbedit.explain.text.why import PAGE_LINES, why, with_note
-from kbedit.explain.wording import Explanation, Line, Pulls, counted, per_cent, per_cent_range
+from kbedit.explain.wording import Explanation, Line, Pulls, counted, per_cent_range
 from kbedit.gui.app.session import Session
 from kbedit.gui.widgets.goal_panel import GoalPanel
 from kbedit.gui.widgets.theme import theme
@@ -138,7 +138,7 @@ class WhyPanel(GoalPanel):
         weights = [pull.weight for pull in signs]
         left, right = -min(0, *weights), max(0, *weights)
         span = max(left + right, 1)  # so that a slight weight looks slight
-        rows = [(pulls.where, 0.0, per_cent(pulls.start), pulls.rule)] + [
+        rows = [(pulls.where, 0.0, pulls.figure, pulls.rule)] + [
             (pull.label, pull.weight, per_cent_range(pull.rate), pull.rule or pulls.rule)
             for pull in signs
         ]

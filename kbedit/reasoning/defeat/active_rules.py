@@ -9,6 +9,7 @@ from kbedit.belief.ranges import Belief, Range, cover
 from kbedit.reasoning.defeat.by_world import Defeats, Overriding
 from kbedit.reasoning.defeat.classes import YES_NO, Frame, Pooled
 from kbedit.reasoning.defeat.precedence import Ranking
+from kbedit.reasoning.defeat.support import may_start, overriding_suffices
 from kbedit.reasoning.grounding.ground_rules import GroundRule
 from kbedit.reasoning.grounding.ground_tallies import GroundTally
 from kbedit.reasoning.grounding.relations import Instance, Node, basis
@@ -54,7 +55,8 @@ class ActiveRules:
         self.contested: set[DirectedRule] = set()  # in some worlds
         self.rivals: set[DirectedRule] = set()  # those that decide in which
         is_weighed = False
-        if ranking.is_contested or (ranking.rates and frame is not YES_NO):
+        self._support = self._supporting() if ranking.rates else {}
+        if ranking.is_contested or self._support or (ranking.rates and frame is not YES_NO):
             is_weighed = self._bounded.pooling.weighed != BOUNDS.never
             self._settle_defeats(is_weighed)
         self.firing = [g for g in self.live if not g.cut and g.directed not in self.defeated]
@@ -65,29 +67,46 @@ class ActiveRules:
                 g for g in (self.live if is_weighed else self.firing) if g.directed in ranking.rates
             )
             pooled = {g.instance: g for g in rates if not g.cut and g.instance not in self.circular}
-            if ranking.promoted:
-                takes = self._bounded.pooling.takes
-                pooled = {i: g for i, g in pooled.items() if takes(g.directed) != BOUNDS.never}
+            for ground in (g for g in self.firing if g.instance in self._support):
+                if self._bounded.pooling.takes(ground.directed) != BOUNDS.never:
+                    pooled[ground.instance] = ground
             self.pooled = pooled if is_weighed or len(pooled) > 1 else {}
         self.relevant = self.firing
         if self.rivals:
             kept = set(self.firing)
             self.relevant = [g for g in self.live if g in kept or g.directed in self.rivals]
 
+    def _supporting(self) -> dict[Instance, GroundRule]:
+        """Return the facts and reasons that may take the place of the rates' reference."""
+        ranking = self.ranking
+        usable = [g for g in self.live if not g.cut and g.instance not in self.circular]
+        found = {g.instance: g for g in usable if may_start(g.directed, ranking)}
+        rates = {g.directed for g in usable if g.directed in ranking.rates} if found else ()
+        reasons = {instance[0] for instance in found}
+        if not rates or (self.frame is YES_NO and overriding_suffices(reasons, rates, ranking)):
+            return {}
+        return found
+
     def defeats(self, worlds: Worlds, applies: Iterable[tuple[GroundRule, int]]) -> Defeats:
         """Who is defeated where, given the worlds in which these ground rules apply.
 
         Those that apply in every world may be left out.
         """
-        instances: defaultdict[DirectedRule, list[int]] = defaultdict(list)
-        for ground, where in applies:
-            if ground.instance not in self.circular:
-                instances[ground.directed].append(where)
+        known = {g.instance: where for g, where in applies if g.instance not in self.circular}
         for ground in self.live:
             if not (ground.premises or ground.exceptions or ground.instance in self.circular):
-                instances[ground.directed] = [worlds.always]
+                known[ground.instance] = worlds.always
+        instances: defaultdict[DirectedRule, list[int]] = defaultdict(list)
+        for instance, where in known.items():
+            instances[instance[0]].append(where)
         unions = {r: s[0] if len(s) == 1 else worlds.any_of(s) for r, s in instances.items()}
-        return Defeats(Overriding(self.ranking, worlds, unions), self.frame, self._tick)
+        # Mirror images are one source.
+        sources: dict[DirectedRule, dict[object, int]] = {}
+        for instance in filter(known.__contains__, self._support):
+            own, name = sources.setdefault(instance[0], {}), basis(instance)
+            own[name] = worlds.either(own.get(name, worlds.never), known[instance])
+        support = {rule: list(own.values()) for rule, own in sources.items()}
+        return Defeats(Overriding(self.ranking, worlds, unions), self.frame, self._tick, support)
 
     @cached_property
     def _bounded(self) -> Defeats:
@@ -159,6 +178,8 @@ class ActiveRules:
     def contributions(self) -> Contributions | None:
         """What each source gives if the inputs are independent, or None if that is not enough."""
         if self.contested or self.mirrored_sources():
+            return None
+        if self._support and self._bounded.pooling.conflicts():
             return None
         found: Contributions = {}
         for ground in paced(self.firing, self._tick):

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator
 from typing import Literal as OneOf
 from typing import NamedTuple
 
-from kbedit.belief.ranges import Range, cover
+from kbedit.belief.ranges import Belief, Range, cover
 from kbedit.belief.rates import (
     Distribution,
     Estimates,
     Rate,
     distribution,
+    shifted,
     spanned,
     summands,
     weigh,
@@ -21,8 +22,9 @@ Frame = tuple[object, ...]  # the values that a conclusion can have
 OTHER = ("other",)  # no constant equals it
 YES_NO: Frame = (None, OTHER)
 
-# The range is that of the reference or of one class, or else several classes are joined.
-PoolMethod = OneOf["reference", "one class", "cover", "weights"]
+# The range is that of the reference or of one class, or several classes are joined, or it starts
+# from facts and reasons.
+PoolMethod = OneOf["reference", "one class", "cover", "weights", "support"]
 
 
 class RateClass:
@@ -84,20 +86,27 @@ class Term(NamedTuple):
 
 
 class Group:
-    """Some terms, weighed from one start. In a further weighing it acts as one class."""
+    """Some terms, weighed from one start. In a further weighing it acts as one class.
 
-    def __init__(self, start: "Part", terms: list[Term]) -> None:
-        self.start, self.terms = start, terms
-        self.references = list(dict.fromkeys([start, *(term.reference for term in terms)]))
+    The start is a reference, or else the estimates that facts and reasons give in its place.
+    """
+
+    def __init__(self, start: "Part | Estimates", terms: list[Term]) -> None:
+        self.terms = terms
+        self.start = start if isinstance(start, tuple) else start.estimates
+        first = [] if isinstance(start, tuple) else [start]
+        self.references = list(dict.fromkeys([*first, *(term.reference for term in terms)]))
         self.totals = [
             weigh(
-                start.estimates[n],
+                self.start[n],
                 [term.summands[n] for term in terms],
                 [reference.estimates[n] for reference in self.references],
                 is_overlapping=bool(n),
             )
             for n in range(2)
         ]
+        if isinstance(start, tuple):
+            self.totals = list(map(shifted, start, self.totals))
         independent, overlapping = (total.result for total in self.totals)
         self.estimates: Estimates = independent, overlapping
         self.ranges = spanned(independent.ranges, overlapping.ranges)
@@ -130,4 +139,19 @@ class Pooled(NamedTuple):
     reference: RateClass | None
     classes: list[RateClass]
     dropped: dict[DirectedRule, DirectedRule]  # each with the rate beside which it is too vague
-    group: Group | None = None  # for the method `weights`
+    group: Group | None = None  # if any classes are weighed
+    start: "Start | None" = None  # for the method `support`
+
+
+class Start(NamedTuple):
+    """What facts and reasons give in the reference's place. Lists have an entry for each value."""
+
+    reasons: list[list[tuple[float, float]]]  # the (c, d) of each source
+    stated: list[Range] | None  # from an attribute's two-sided facts
+    beliefs: dict[int, Belief]  # by Dempster's rule, at the place of each value that they name
+    rates: Pooled | None  # what the rates give by themselves
+    is_outdone: bool  # the support is one-sided, and the rates are stronger on that side
+
+    @property
+    def conflict(self) -> float:
+        return next(iter(self.beliefs.values())).conflict

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
+from operator import or_
 from typing import Any
 from typing import Literal as OneOf
 
@@ -36,7 +37,6 @@ class Ranking:
     # The classes that are more general than each class, and those that are more specific.
     superclasses: dict[DirectedRule, RuleSet] = field(default_factory=dict)
     subclasses: dict[DirectedRule, RuleSet] = field(default_factory=dict, compare=False)
-    # An attribute's reasons that are read as rates where any of these more general rates applies.
     promoted: dict[DirectedRule, list[DirectedRule]] = field(default_factory=dict)
     # (winner, loser): automatic overrides left out because they would close a cycle.
     dropped: set[tuple[DirectedRule, DirectedRule]] = field(default_factory=set)
@@ -69,8 +69,7 @@ class Ranking:
 
     def sharper(self, rule: DirectedRule, among: RuleSet = EVERY_RULE) -> Iterator[DirectedRule]:
         """It is too vague beside these more general ones, and defeated where one stands."""
-        may_be_vague = rule.compiled.is_rate or rule in self.promoted
-        wider = self.nesting.wider.get(rule, 0) & among if may_be_vague else 0
+        wider = self.nesting.wider.get(rule, 0) & among if rule.compiled.is_rate else 0
         return (other for other in self.nesting.members(wider) if self.too_vague(rule, other))
 
     def winners(self) -> list[DirectedRule]:
@@ -83,7 +82,7 @@ class Ranking:
 
     def rivals(self, rule: DirectedRule, among: RuleSet = EVERY_RULE) -> RuleSet:
         """The rules that must be evaluated to know what this one gives."""
-        pooled = self._rate_set & among if rule in self.rates else 0
+        pooled = self.rate_set & among if rule in self.rates else 0
         others = {*self.overriders(rule, among ^ pooled), *self.sharper(rule, among ^ pooled)}
         return pooled | self.nesting.set_of(others)
 
@@ -97,8 +96,16 @@ class Ranking:
         return found
 
     @cached_property
-    def _rate_set(self) -> RuleSet:
+    def rate_set(self) -> RuleSet:
         return self.nesting.set_of(self.rates)
+
+    def classes_around(self, reason: DirectedRule) -> RuleSet:
+        """Return the classes whose premises follow from the reason's, and so add nothing to it."""
+        nesting, bit = self.nesting, self.nesting.bit.get(reason, 0)
+        rules = reduce(
+            or_, (each for each in nesting.alike if each & bit), nesting.wider.get(reason, 0)
+        )
+        return nesting.set_of({self.rates[rate] for rate in nesting.members(rules & self.rate_set)})
 
     def too_vague(self, rule: DirectedRule, other: DirectedRule) -> bool:
         """For an attribute, each of its rates must be, beside the other class's for that value."""
@@ -107,8 +114,7 @@ class Ranking:
         if rule not in self.rates:
             return rule.compiled.is_rate  # it has no trials
         others = self._classes[self.rates[other]] if other in self.rates else (other,)
-        own = self._classes[self.rates[rule]] if rule.compiled.is_rate else (rule,)
-        return rule not in others and self.all_too_vague(own, others)
+        return rule not in others and self.all_too_vague(self._classes[self.rates[rule]], others)
 
     def all_too_vague(
         self, rates: Iterable[DirectedRule], others: tuple[DirectedRule, ...]
@@ -241,15 +247,9 @@ class Precedence:
             return
         nesting = ranking.nesting = self.specificity.nesting(rules)
         certain = nesting.set_of(rule for rule in rules if rule.compiled.strength.is_certain)
-        rates = nesting.set_of(ranking.rates)
         for rule in uncertain:
             if challengers := certain | nesting.narrower.get(rule, 0):
                 ranking.challengers[rule] = challengers
-            wider = nesting.wider.get(rule, 0) & rates
-            if wider and rule.attribute and not (rule.compiled.is_rate or rule.is_against):
-                ranking.promoted[rule] = in_order(nesting.members(wider))
-        if ranking.promoted:
-            ranking.rates = {r: r for r in rules if r in ranking.rates or r in ranking.promoted}
         _group_classes(ranking)
 
     def _apply_priorities(self, named: list[DirectedRule], ranking: Ranking) -> None:

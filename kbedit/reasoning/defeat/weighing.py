@@ -1,7 +1,9 @@
 """Pooling in one world: from the rates that apply there to a range for each value."""
 
 from collections.abc import Collection, Iterable, Iterator
+from functools import reduce
 from itertools import islice
+from operator import or_
 
 from kbedit.belief.ranges import cover
 from kbedit.reasoning.defeat.classes import (
@@ -27,12 +29,12 @@ def pool(
     left: Collection[DirectedRule],
 ) -> Pooled | None:
     """Of the rates that apply, `standing` are not overridden, and `left` not defeated at all."""
-    classes = _Hierarchy(ranking, frame, applying, left)
-    keys = list(dict.fromkeys(map(ranking.rates.__getitem__, left)))
+    classes = Hierarchy(ranking, frame, applying, left)
+    keys = classes.left
     above = (len(keys) > 1 and classes.common_ancestor(keys)) or classes.nearest_above(keys)
     reference = classes.built(above) if above else None
     if above and len(keys) > 1:
-        weigher = _Weigher(classes)
+        weigher = Weigher(classes)
         found = weigher.under(above, keys)
         kept = [] if found is reference else list(classes_in([found]))
         dropped = weigher.dropped | {r: rival for each in kept for r, rival in each.dropped.items()}
@@ -41,8 +43,8 @@ def pool(
         return Pooled("one class" if kept else "reference", found.ranges, reference, kept, dropped)
     dropped = dict(_too_vague_to_cover(ranking, frame, standing, left))
     left = [rate for rate in left if rate not in dropped]
-    classes = _Hierarchy(ranking, frame, applying, left)
-    kept = [classes.built(key) for key in dict.fromkeys(ranking.rates[rate] for rate in left)]
+    classes = Hierarchy(ranking, frame, applying, left)
+    kept = list(map(classes.built, classes.left))
     for each in kept:
         dropped |= each.dropped
     if len(kept) == 1:
@@ -79,7 +81,7 @@ def _by_class(
     return found
 
 
-class _Hierarchy:
+class Hierarchy:
     """The classes that apply in one world, each under the key that the ranking gives it."""
 
     def __init__(
@@ -93,6 +95,7 @@ class _Hierarchy:
         self._frame = frame
         self._rules = {k: self._current(rs) for k, rs in _by_class(ranking, applying).items()}
         self._left = _by_class(ranking, left)
+        self.left = list(self._left)
         self.keys = ranking.nesting.set_of(self._rules)
         self._built: dict[DirectedRule, RateClass] = {}
 
@@ -169,16 +172,16 @@ class _Hierarchy:
         return found
 
 
-class _Weigher:
+class Weigher:
     """Weighs classes level by level, so that an ancestor which they share counts once.
 
-    `among` holds the classes that may still be such ancestors. It shrinks at each level, which is
-    why the recursion ends.
+    `among` holds the classes that may still be such ancestors, and `beneath` those whose ancestry
+    is being weighed. One shrinks or the other grows at each level, which is why the recursion ends.
     """
 
-    def __init__(self, classes: _Hierarchy, may_drop: bool = True) -> None:
+    def __init__(self, classes: Hierarchy, beneath: RuleSet = 0) -> None:
         self.dropped: dict[DirectedRule, DirectedRule] = {}
-        self._classes, self._ranking, self._may_drop = classes, classes.ranking, may_drop
+        self._classes, self._ranking, self._beneath = classes, classes.ranking, beneath
         self._ancestries: dict[tuple[object, ...], Part] = {}
 
     def under(
@@ -188,6 +191,16 @@ class _Weigher:
         start, among = self._classes.built(reference), self._below(reference, among)
         families = self._families(keys, among)
         return self._weighed(start, [(self._family(f, reference, among), start) for f in families])
+
+    def beyond(self, reference: DirectedRule, replaced: RuleSet) -> tuple[Part, list[Term]]:
+        """Return what the replaced classes say together, and what the others left add to them."""
+        among, bit = self._below(reference, EVERY_RULE), self._ranking.nesting.bit
+        replaced, among = replaced & among, among & ~replaced
+        pairs = []
+        for keys in self._families([key for key in self._classes.left if bit[key] & among], among):
+            above = reduce(or_, (self._ancestors(key, replaced) for key in keys))
+            pairs.append((self._family(keys, reference, among), self._ancestry(above, reference)))
+        return self._ancestry(replaced, reference), self._terms(pairs)
 
     def _below(self, reference: DirectedRule, among: RuleSet) -> RuleSet:
         return among & self._classes.keys & self._ranking.subclasses.get(reference, 0)
@@ -236,16 +249,15 @@ class _Weigher:
         if len(keys) < 2:
             return self._classes.built(keys[0] if keys else reference)
         if (name := (reference, *keys)) not in self._ancestries:
-            weigher = _Weigher(self._classes, may_drop=False)
+            weigher = Weigher(self._classes, self._beneath | self._ranking.nesting.set_of(keys))
             weigher._ancestries = self._ancestries
-            among = ancestors & ~self._ranking.nesting.set_of(keys)
-            self._ancestries[name] = weigher.under(reference, keys, among)
+            self._ancestries[name] = weigher.under(reference, keys, ~weigher._beneath)
         return self._ancestries[name]
 
     def _terms(self, pairs: Iterable[tuple[Part, Part]]) -> list[Term]:
         terms = []
         for own, reference in pairs:
-            if term := own.against(reference) if self._may_drop else Term.of(own, reference):
+            if term := Term.of(own, reference) if self._beneath else own.against(reference):
                 terms.append(term)
             else:
                 rival = next(classes_in([reference])).rules[0]

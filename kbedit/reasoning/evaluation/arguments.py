@@ -87,8 +87,21 @@ class Arguments(ABC):
                 fires = worlds.without(fires, defeats.pooling.takes(ground.directed))
             if fires != worlds.never or ground.instance not in active.pooled:
                 found.append(self.argument(ground, fires, looping))
+        if not active.pooled:
+            return found, None, {}
         firing = {rate: worlds.any_of(instances) for rate, instances in rates.items()}
-        return found, defeats.pooling if active.pooled else None, firing
+        return found + self._conflict(active, defeats.pooling), defeats.pooling, firing
+
+    def _conflict(self, active: ActiveRules, pooling: Pooling) -> list[Argument]:
+        """Return the conflict among the facts and reasons in the pool, as evidence both ways."""
+        if not (conflicts := pooling.conflicts()):
+            return []
+        parts, chances = zip(*conflicts, strict=True)
+        [where] = self.worlds.below_by_case(f"clash {active.live[0].head.atom}", parts, [chances])
+        # For an attribute it must be about some value, and any that a reason names will do.
+        pooled = ((ground, ground.directed.compiled) for ground in active.pooled.values())
+        about = next((g for g, own in pooled if not (own.is_rate or own.is_stated_rate)), None)
+        return [Argument((where, self.worlds.never), _SURE, side, about) for side in (True, False)]
 
     def argument(self, ground: GroundRule, fires: int, looping: Container[Node] = ()) -> Argument:
         worlds, own = self.worlds, ground.directed.compiled

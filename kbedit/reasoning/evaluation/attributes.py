@@ -7,11 +7,11 @@ from kbedit.belief.ranges import UNKNOWN, Belief
 from kbedit.belief.values import Choice, JointBelief, Masses, beliefs, masses, mixture
 from kbedit.reasoning.defeat.active_rules import ActiveRules, Contributions
 from kbedit.reasoning.defeat.classes import OTHER, Pooled
+from kbedit.reasoning.defeat.support import stated_ranges
 from kbedit.reasoning.evaluation.arguments import Argument
 from kbedit.reasoning.evaluation.circuit import Circuit
 from kbedit.reasoning.evaluation.cyclic.loops import Rivals
 from kbedit.reasoning.evaluation.dependence import Evaluation
-from kbedit.reasoning.evaluation.value_sets import stated_choice
 from kbedit.reasoning.grounding.ground_rules import GroundRule
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.worlds.sets import OverBudget, Sides
@@ -28,7 +28,7 @@ def _masses(active: ActiveRules, evidence: Evidence, pool: Pooled | None) -> Mas
             stated.append(ground.directed)
         else:
             reasons[ground.directed.value].append(pair)
-    choices = [stated_choice(stated, active.frame)] if stated else []
+    choices = [Choice.of(stated_ranges(stated, active.frame))] if stated else []
     choices += [Choice.of(pool.ranges)] if pool else []
     return masses(list(reasons.values()), choices, OTHER not in reasons)
 
@@ -65,8 +65,9 @@ def _cases(
     ]
     sets = [where for _, sides, _ in shared for where in sides]
     unpooled = worlds.outside(worlds.any_of(where for where, _ in pools))
+    cases: list[tuple[int, Pooled | None]] = [*pools, (unpooled, None)]
     count = 0
-    for within, pool in [*pools, (unpooled, None)]:
+    for within, pool in cases:
         for part, inside in worlds.partition(sets, within):
             circuit.tick()
             if (count := count + 1) > worlds.most_parts:

@@ -10,7 +10,8 @@ from kbedit.belief.values import value_of
 from kbedit.language.syntax.substitution import substitute_atom
 from kbedit.language.syntax.terms import Atom, Form, Literal
 from kbedit.reasoning.defeat.active_rules import Contributions
-from kbedit.reasoning.defeat.classes import OTHER, YES_NO, RateClass
+from kbedit.reasoning.defeat.classes import OTHER, YES_NO
+from kbedit.reasoning.defeat.support import stated_ranges
 from kbedit.reasoning.evaluation.circuit import Circuit
 from kbedit.reasoning.evaluation.cyclic.loops import Group
 from kbedit.reasoning.evaluation.dependence import Evaluation
@@ -202,11 +203,13 @@ class _Builder:
         facts = []
         for ground in active.all_rules:
             rule = ground.directed
+            if ground.instance in active.pooled:
+                continue
             if rule.compiled.is_stated_rate:
                 facts += [rule] * (rule not in active.defeated)
-            elif ground.instance not in active.pooled:
+            else:
                 reasons[rule.value].append(self._evidence(ground))
-        stated = RateClass(tuple(facts), active.frame, None, 0).distribution.ranges
+        stated = stated_ranges(facts, active.frame)
         predicate = self._node.signature[0]
         for n, value in enumerate(active.frame):
             yield Value(
@@ -273,6 +276,7 @@ class _Builder:
         unknowns = (substitute_atom(literal.atom, ground.bindings) for literal in directed.unknowns)
         unmentioned = (Reading(Literal(a, Form.UNKNOWN), 1.0) for a in unknowns if a not in present)
         exceptions = (e for e in ground.exceptions if all(n.belief != UNKNOWN for _, n in e[:1]))
+        is_pooled = ground.instance in self._active.pooled
         return Support(
             ground.statement and member.statement(ground.head.atom),
             tuple(ground.bindings.items()),
@@ -284,9 +288,10 @@ class _Builder:
             worlds.chance(applies),
             worlds.chance(fires),
             *(kept if held else (c, d)),
-            ground.instance in self._active.pooled,
+            is_pooled and directed.compiled.is_rate,
             "c1" if held else ground.cut,
             about if is_rival else None,
+            is_start=is_pooled and not directed.compiled.is_rate,
         )
 
     def _scenarios(self, shared: list[Node]) -> Iterator[Scenario]:

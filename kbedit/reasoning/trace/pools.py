@@ -12,6 +12,7 @@ from kbedit.reasoning.trace.records import (
     Figures,
     Pool,
     Row,
+    Start,
     TotalWeight,
     WeighedClass,
     Weighing,
@@ -53,6 +54,17 @@ class _Recorder:
             tuple(Dropped(_rule(rate), _rule(rival)) for rate, rival in found.dropped.items()),
             prior_trials,
             self._weighing(found.group) if found.group else None,
+            self._start(found.start, prior_trials) if found.start else None,
+        )
+
+    def _start(self, start: classes.Start, prior_trials: float) -> Start:
+        return Start(
+            start.beliefs.get(self._index),
+            tuple(map(tuple, start.reasons)),
+            tuple(start.stated or ()),
+            tuple(r if n in start.beliefs else None for n, r in enumerate(self._found.ranges)),
+            _Recorder(start.rates, self._index).pool(prior_trials) if start.rates else None,
+            start.is_outdone,
         )
 
     def _class(self, own: classes.RateClass) -> WeighedClass:
@@ -73,7 +85,7 @@ class _Recorder:
         return Weighing(
             tuple(self._row(reference, None) for reference in group.references),
             tuple(self._row(term.own, term.reference) for term in group.terms),
-            tuple(map(self._total, group.start.estimates, group.totals)),
+            tuple(map(self._total, group.start, group.totals)),
             group.ranges[self._index],
         )
 

@@ -118,6 +118,7 @@ class Support:
     rival: Atom | None = None
     compounds: tuple[CompoundReading, ...] = ()  # the premises that are not literals
     compound_exceptions: tuple[tuple[Reading | CompoundReading, ...], ...] = ()  # that hold one
+    is_start: bool = False  # a fact or reason that takes the place of the rates' reference
 
     def atoms_read(self) -> list[Atom]:
         plain = (self.premises, self.alternatives, *self.exceptions)
@@ -187,10 +188,21 @@ class Row(NamedTuple):
 class Weighing(NamedTuple):
     """Classes that are weighed together. Those that share an ancestor are first a group."""
 
-    references: tuple[Row, ...]  # the first is the start
+    references: tuple[Row, ...]  # the first is the start, unless facts and reasons are
     rows: tuple[Row, ...]
     totals: tuple[TotalWeight, ...]  # if they are independent, and if they overlap
     range: Range
+
+
+class Start(NamedTuple):
+    """The facts and reasons that take the reference's place. Tuples go by the trace's `values`."""
+
+    belief: Belief | None  # by Dempster's rule; None if they name only other values
+    reasons: tuple[tuple[tuple[float, float], ...], ...]  # the (c, d) of each source
+    stated: tuple[Range, ...]  # from an attribute's two-sided facts, if it has any
+    named: tuple[Range | None, ...]  # what each value that they name comes to in the end
+    rates: "Pool | None"  # what the rates give by themselves
+    is_outdone: bool  # the support is one-sided, and the rates are stronger on that side
 
 
 class Pool(NamedTuple):
@@ -207,6 +219,7 @@ class Pool(NamedTuple):
     dropped: tuple[Dropped, ...]  # overridden rates are in the supports' defeaters
     prior_trials: float  # k
     weighing: Weighing | None
+    start: Start | None
 
     @property
     def totals(self) -> tuple[TotalWeight, ...]:
