@@ -26,6 +26,7 @@ from kbedit.reasoning.evaluation.solver import BUDGET
 from kbedit.reasoning.grounding.joins import TooManyInstances
 from kbedit.reasoning.pacing import Pacer, paced
 from kbedit.reasoning.problems.contradictions import contradiction
+from kbedit.reasoning.problems.formulas import failed_formulas
 from kbedit.reasoning.problems.omissions import irrefutable_criteria, missing_base_rates
 from kbedit.reasoning.problems.overrides import priority_cycles, suspect_overrides
 from kbedit.reasoning.problems.sizes import overlong_constraints, too_many_instances
@@ -280,6 +281,7 @@ class Reasoner:
             active = chainer.evaluator.evaluation(node).active
             found += contradiction(node, active, self.precedence)
         found += missing_base_rates(set(chainer.covers.values()), self.rulebook)
+        found += failed_formulas(self.rulebook, chainer.network)
         strays = stray_values(self.rulebook, chainer.network, chainer.evaluator.rules_of)
         return found + one_for_each_statement([*chainer.loop_problems(), *strays])
 

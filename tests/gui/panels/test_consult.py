@@ -336,3 +336,11 @@ def test_a_search_that_was_cut_short_gives_no_assurance(consult, cut_short):
     user = consult("a(?p) -> q(?p)")
     user.type("y")
     assert "search" in user.panel.questions.note.text()
+
+
+def test_an_answer_for_which_a_formula_has_no_value_brings_a_warning(consult):
+    user = consult("input v(?p, number)\ngoal q(?p)\nv(?p, ?v) & ln(?v) > 1 -> q(?p)\n")
+    warnings = user.panel.results.warnings
+    assert not warnings.isVisible()
+    user.type("0\n")
+    assert warnings.isVisible() and "no logarithm" in warnings.text()
