@@ -48,6 +48,7 @@ class JunctionTree:
         plan = plan_elimination((factor.scope for factor in factors), self._sizes, keep)
         if plan.cells > MAX_MODEL_CELLS:
             raise ModelTooWide(plan.cells, MAX_MODEL_CELLS)
+        self.cells = plan.cells
         self._rank = {name: rank for rank, name in enumerate((*plan.steps, *keep))}
         self._root = _Clique(tuple(keep), ())
         self._home = dict.fromkeys(keep, self._root)
@@ -68,6 +69,13 @@ class JunctionTree:
             summed = self._as_factor(self._home[name]).summed_onto((name,), tick)
             self._marginals[name] = _normalised(summed)
         return self._marginals[name]
+
+    def family(self, scope: Sequence[str]) -> Array:
+        """Return the joint of variables that some factor has together, with axes in this order."""
+        self.distribute()
+        clique = self._as_factor(self._holder(scope))
+        kept = tuple(name for name in clique.scope if name in scope)
+        return _normalised(Factor(kept, clique.summed_onto(kept)).aligned(scope))
 
     def sample(self, count: int, generator: np.random.Generator) -> dict[str, NDArray[np.intp]]:
         self.distribute()

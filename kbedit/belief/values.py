@@ -54,6 +54,12 @@ def value_of(joint: Belief, value: object) -> Belief:
     return joint.values.get(value, joint.unmentioned) if isinstance(joint, JointBelief) else UNKNOWN
 
 
+def is_sure(belief: Belief) -> bool:
+    """Say whether it is certain either way or a contradiction, in each value of an attribute."""
+    values = belief.values.values() if isinstance(belief, JointBelief) else [belief]
+    return all(1 in (each.c, each.d) or each.status == "contradiction" for each in values)
+
+
 class Choice(NamedTuple):
     """Ranges as one source. It names a value with the chance of its low, or leaves some open."""
 

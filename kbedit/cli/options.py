@@ -21,6 +21,7 @@ SETTING_HELP = {
     "method": "how trials become ranges",
     "tag": "the number of a range that c2 and colours read",
     "combine": "whether reference classes settle clashes, or Dempster's rule alone",
+    "signs": "whether ranges allow for signs that overlap, or take them to be independent",
 }
 
 

@@ -312,7 +312,7 @@ class Reasoner:
         """Traces of the atoms beneath a ground goal, as backward chaining leaves them."""
         with self._backward(goal, c1, c2, tag) as chainer:
             goal_node = chainer.find(goal.atom)
-            search = chainer.search(goal_node) if goal_node else None
+            search = chainer.search(goal_node) if goal_node and chainer.cuts else None
 
         def trace(atom: Atom) -> Trace:
             node = chainer.find(atom)

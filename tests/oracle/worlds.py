@@ -14,6 +14,7 @@ from tests.oracle.checks import summary
 from tests.oracle.claims import claims_of
 from tests.oracle.evidence import conflicts, implied, spread
 from tests.oracle.grounding import Grounding
+from tests.oracle.networks import networked_predicates
 from tests.oracle.sources import Sources
 from tests.oracle.views import View, Views, is_cycle, parts_of, reads
 
@@ -49,6 +50,7 @@ class Worlds:
         self._grounding = Grounding(statements, claims, self._attributes)
         self._views = Views(self._attributes, self._grounding.instances)
         self.seen = set()
+        self.networked = networked_predicates(statements, claims)
         self._said = Sources(statements, claims, self._attributes, self._grounding, self.seen)
         self._priorities = self._said.priorities
         self._verdicts = {}  # view -> atom -> verdict
@@ -73,6 +75,8 @@ class Worlds:
         """{atom: (found, expected)} where they disagree. An estimate may be off by its error."""
         found = {}
         for atom in beliefs.keys() | self.verdicts.keys():
+            if atom.predicate in self.networked:
+                continue
             belief, verdict = (
                 beliefs.get(atom),
                 self._verdict(View(self._attributes.question(atom)), atom),

@@ -112,6 +112,23 @@ def test_editing_in_place(generate):
         assert_agrees(reasoner.beliefs(), worlds, lines)
 
 
+@each_kind
+def test_where_evidence_flows_back_the_chainers_and_edits_agree(generate):
+    for seed, lines, worlds in enumerated(generate)[::2]:
+        if not worlds.networked:
+            continue
+        fresh, edited = Reasoner(parse(lines)), Reasoner([])
+        for removed, added, _ in history(lines, seed, length=5):
+            edited.beliefs()
+            edited.update(parse(removed), parse(added))
+        assert edited.beliefs().keys() == fresh.beliefs().keys(), lines
+        for atom, belief in fresh.beliefs().items():
+            assert edited.belief(atom)[:3] == pytest.approx(belief[:3]), (atom, lines)
+            if "forbidden loop" not in worlds.seen:
+                [answer] = fresh.ask(Literal(atom))
+                assert answer.belief[:3] == pytest.approx(belief[:3]), (atom, lines)
+
+
 def test_only_the_automatic_overrides_that_oppose_explicit_ones_are_dropped():
     lines = ["a", "a -> b", "narrow: a -> c [0, 0.22]", "wide: known b -> c [0.39, 1]"]
     lines += ["narrowest: a & not b -> not c [0.81, 1]"]
@@ -155,7 +172,8 @@ def test_an_answer_that_a_cutoff_changed_says_so(generate):
         reasoner = Reasoner(parse(lines))
         for (atom, verdict), (c1, c2) in product(worlds.verdicts.items(), [(0.3, 1), (0, 0.4)]):
             (answer,) = reasoner.ask(Literal(atom), c1=c1, c2=c2)
-            if answer.belief.range != pytest.approx(verdict[:2], abs=1e-7):
+            whole = reasoner.belief(atom).range if atom.predicate in worlds.networked else verdict
+            if answer.belief.range != pytest.approx(whole[:2], abs=1e-7):
                 assert answer.belief.status == "cutoff", (atom, c1, c2, lines)
                 changed += 1
     assert changed >= 5

@@ -11,7 +11,14 @@ from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.reasoner import Reasoner
 
 _MOST_ATOMS = 300  # walked beneath the conclusion
-_COSTS = {"independent": 1, "shared": 3, "loop": 5, "group": 5, "sampled": 20}  # roughly
+_COSTS = {
+    "independent": 1,
+    "shared": 3,
+    "loop": 5,
+    "group": 5,
+    "network": 5,
+    "sampled": 20,
+}  # roughly
 
 
 class Dependencies:

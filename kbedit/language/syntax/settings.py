@@ -10,7 +10,12 @@ from kbedit.belief.trials import METHODS
 from kbedit.language.syntax.statements import Setting
 
 FRACTIONS = ("g", "c1", "c2")
-CHOICES = {"method": METHODS, "tag": tuple(TAGS), "combine": ("classes", "dempster")}
+CHOICES = {
+    "method": METHODS,
+    "tag": tuple(TAGS),
+    "combine": ("classes", "dempster"),
+    "signs": ("overlapping", "independent"),
+}
 KEYS = (*FRACTIONS, *CHOICES)
 
 
@@ -22,6 +27,7 @@ class Settings:
     c2: float = 1.0
     tag: str = "t"
     combine: str = "classes"
+    signs: str = "overlapping"
 
 
 def settings_from(statements: Iterable[object]) -> Settings:

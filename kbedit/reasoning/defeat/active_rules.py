@@ -7,7 +7,7 @@ from functools import cached_property
 from kbedit.belief.dempster import combine
 from kbedit.belief.ranges import Belief, Range, cover
 from kbedit.reasoning.defeat.by_world import Defeats, Overriding
-from kbedit.reasoning.defeat.classes import YES_NO, Frame, Pooled
+from kbedit.reasoning.defeat.classes import YES_NO, Frame, Pooled, RateClass
 from kbedit.reasoning.defeat.precedence import Ranking
 from kbedit.reasoning.defeat.support import may_start, overriding_suffices
 from kbedit.reasoning.grounding.ground_rules import GroundRule
@@ -222,6 +222,13 @@ class ActiveRules:
         """Of an attribute, if it is the same in every world."""
         pools = self._bounded.pooling.weighed_pools if self.pooled else []
         return pools[0][1] if pools else None
+
+    def sole_class(self) -> RateClass | None:
+        """Return the class whose own rates are the pool, if any. No input may be in doubt."""
+        pools = [found for _, found in self._bounded.pooling.pools(BOUNDS.always) if found]
+        if not pools or pools[0].method not in ("one class", "reference"):
+            return None
+        return pools[0].classes[0] if pools[0].classes else pools[0].reference
 
     def lacks_a_reference(self) -> DirectedRule | None:
         """The first rate, if a cover joins several classes in every world."""

@@ -166,7 +166,7 @@ class Precedence:
         self._rulebook = rulebook
         self._rankings: dict[frozenset[DirectedRule], Ranking] = {}
         self._specificity: Specificity | None = None
-        self._cache: dict[object, object] = {}
+        self.cache: dict[object, Any] = {}  # it lasts until a rule or its range changes
         self._terms: object = None  # on which the rankings were made
 
     @property
@@ -195,7 +195,7 @@ class Precedence:
             read = map(signature, atoms_in(rule.premises))
             return are_terms_new or rule.compiled in reweighed or not unsettled.isdisjoint(read)
 
-        self._cache.clear()
+        self.cache.clear()
         earlier, self._rankings = self._rankings, {}
         changed: set[Signature] = set()
         for rules, ranking in earlier.items():
@@ -230,7 +230,7 @@ class Precedence:
     def _rank(self, rules: list[DirectedRule]) -> Ranking:
         settings = self._rulebook.settings
         weight = effective_gullibility(settings.g, settings.method)
-        ranking = Ranking(prior_trials=1 / weight if weight else 0.0, cache=self._cache)
+        ranking = Ranking(prior_trials=1 / weight if weight else 0.0, cache=self.cache)
         if settings.combine == "classes":
             self._rank_classes([r for r in rules if isinstance(r.compiled, PlainRule)], ranking)
         named = [rule for rule in rules if rule.compiled.name is not None]

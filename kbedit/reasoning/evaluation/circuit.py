@@ -60,7 +60,10 @@ class Circuit(Arguments):
     def evidence_at(self, node: Node) -> tuple[Sides, int]:
         """Like `evidence`, for any node, with the worlds in which its group is in conflict."""
         active = self._evaluation_of(node).active
-        group = self._evaluation_of(active.holder or node).loop
+        decided = self._evaluation_of(active.holder or node)
+        group = decided.loop
+        if decided.network or decided.is_settled:
+            return self.value(node), self.worlds.never
         if not isinstance(group, Group):
             return self.evidence(active), self.worlds.never
         if isinstance(group, Tree):

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from operator import or_
+from typing import Protocol
 
 from kbedit.belief.values import JointBelief
 from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.evaluation.cyclic.loops import Loop
+from kbedit.reasoning.evaluation.value_sets import ValueSides
 from kbedit.reasoning.grounding.relations import Node
-from kbedit.reasoning.worlds.sets import Sides
+from kbedit.reasoning.worlds.decision_diagram import DecisionDiagram
+from kbedit.reasoning.worlds.sets import Sides, Worlds
 
 # Two nodes share evidence exactly when they share a root: an uncertain node that reads nothing
 # uncertain, or a source that bears on several nodes. Large sets are kept as the bits of an integer.
@@ -23,12 +26,39 @@ _LARGEST_SET = 64
 Proofs = list[frozenset[tuple[str, float]]]
 
 
+Values = dict[Node, Sides | ValueSides]
+
+
+class JointSource(Protocol):
+    """A network, as the rules that read its variables see it."""
+
+    context: list[Node]  # the uncertain nodes that it reads
+
+    @property
+    def variables(self) -> Collection[Node]:
+        """The nodes that it leaves in doubt."""
+
+    def exact_values(
+        self,
+        diagram: DecisionDiagram,
+        wanted: Sequence[Node],
+        shared: Collection[Node],
+        context: Callable[[Node], Sides],
+    ) -> Values:
+        """Return the wanted variables' values, given the context that is read elsewhere too."""
+
+    def sampled_values(self, samples: Worlds, context: Callable[[Node], Sides]) -> Values:
+        """Return every variable's value in each sampled world."""
+
+
 @dataclass(slots=True, eq=False)
 class Evaluation:
     """What is kept of a node's evaluation, for the nodes that read it."""
 
     active: ActiveRules
     loop: Loop | None = None
+    network: JointSource | None = None  # that it is a variable of
+    is_settled: bool = False  # it has its belief by being stated, whatever its rules say
     twin: object = None  # shared with the variants of the same atom, which have its sources
     # What is worked out later. Each field is written only by the class that is named.
     steps: int = 0  # Solver: spent on its own exact computation
@@ -39,9 +69,21 @@ class Evaluation:
     effort: int = 0  # the steps along the costliest path to it
 
     def inputs(self) -> list[Node]:
+        if self.is_settled:
+            return []
+        if self.network:
+            return self.network.context
         return self.loop.inputs if self.loop else self.active.inputs()
 
+    def decided_with(self, node: Node) -> Iterable[Node]:
+        """Return its node, with any others whose values are decided together with it."""
+        if self.network:
+            return self.network.variables
+        return self.loop.members if self.loop else [node]
+
     def common_sources(self) -> set[object]:
+        if self.network:
+            return {self.network}
         if self.loop is None:
             return self.active.common_sources() | ({self.twin} if self.twin else set())
         own = (active.common_sources() for active in self.loop.members.values())
@@ -113,9 +155,7 @@ class Dependence:
                 if evaluation.depth < latest:
                     following[node] = None
                 elif node not in region.opened:
-                    region.opened.update(
-                        dict.fromkeys(evaluation.loop.members if evaluation.loop else [node])
-                    )
+                    region.opened.update(dict.fromkeys(evaluation.decided_with(node)))
                     sources |= evaluation.common_sources()
                     region.reads.update(evaluation.inputs())
                     following.update(dict.fromkeys(evaluation.inputs()))

@@ -13,7 +13,7 @@ from kbedit.reasoning.evaluation.cyclic.loops import Group, Loop
 from kbedit.reasoning.evaluation.cyclic.propagation import Slot
 from kbedit.reasoning.evaluation.dependence import Evaluation
 from kbedit.reasoning.evaluation.model_worlds import sampled_value
-from kbedit.reasoning.evaluation.value_sets import ValueSides
+from kbedit.reasoning.evaluation.value_sets import ValueSides, settled
 from kbedit.reasoning.grounding.ground_rules import GroundRule
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.program.rulebook import Rulebook
@@ -42,9 +42,14 @@ class Estimator:
             if not node.belief.error and {node.belief.c, node.belief.d} <= {0, 1}:
                 return self._samples.draw("", node.belief.c, node.belief.d)
             evaluation = self._evaluation_of(node)
+            if evaluation.is_settled:
+                return settled(self._samples, node)
+            if (network := evaluation.network) and not evaluation.samples:
+                self._keep_samples(network.sampled_values(self._samples, circuit.value))
             return evaluation.samples or sampled_value(self._rulebook.model, evaluation)
 
-        return Circuit(self._samples, self._evaluation_of, known, self._tick)
+        circuit = Circuit(self._samples, self._evaluation_of, known, self._tick)
+        return circuit
 
     def _bounding_circuit(self) -> Circuit:
         def known(node: Node) -> Sides:

@@ -1,6 +1,7 @@
 """The one evaluator: from a node's ground rules, and the beliefs that they read, to its belief."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
 
 from kbedit.belief.dempster import combine
 from kbedit.belief.ranges import Belief
@@ -11,7 +12,7 @@ from kbedit.reasoning.defeat.classes import OTHER, YES_NO, Frame
 from kbedit.reasoning.defeat.precedence import Precedence, Ranking
 from kbedit.reasoning.evaluation.attributes import independent_joint
 from kbedit.reasoning.evaluation.cyclic.loops import Loop
-from kbedit.reasoning.evaluation.dependence import Evaluation
+from kbedit.reasoning.evaluation.dependence import Evaluation, JointSource
 from kbedit.reasoning.evaluation.exclusive import by_exclusive_routes
 from kbedit.reasoning.evaluation.solver import Solver
 from kbedit.reasoning.grounding.ground_rules import GroundRule, Subnetwork
@@ -41,6 +42,8 @@ class Evaluator:
         self.rulebook = rulebook
         self._precedence = precedence
         self._evaluations: dict[Node, Evaluation] = {}
+        self._networks: dict[Node, tuple[JointSource | None, list[GroundRule]]] = {}
+        self._deferred: dict[Node, Callable[[], None]] = {}
         self._variants: dict[Node, list[Node]] = {}  # made for a cycle, under one of its members
 
     def evaluation(self, node: Node) -> Evaluation:
@@ -48,8 +51,39 @@ class Evaluator:
         found = self._evaluations.get(node)
         if found is None:
             self.tick()
-            found = self._evaluations[node] = Evaluation(self.active(self.rules_of(node)))
+            network = self.network_of(node)
+            if node in self._networks:
+                variable_of = network if network and node in network.variables else None
+                active = self.active(self._networks[node][1])
+                found = Evaluation(active, network=variable_of, is_settled=variable_of is None)
+            found = (
+                found or self._evaluations.get(node) or Evaluation(self.active(self.rules_of(node)))
+            )
+            self._evaluations[node] = found
         return found
+
+    def network_of(self, node: Node) -> JointSource | None:
+        """Return the network of which the node is a variable or a sign."""
+        if node in self._deferred:
+            self._deferred[node]()
+        return self._networks[node][0] if node in self._networks else None
+
+    def keep_network(self, network: JointSource | None, nodes: Subnetwork) -> None:
+        """Note the network of these nodes, so that whatever reads them reads them together.
+
+        With None, they are stated signs whose network is yet to be found.
+        """
+        self.forget(nodes)
+        self._networks.update((node, (network, rules)) for node, rules in nodes.items())
+
+    def defer(self, nodes: list[Node], evaluate: Callable[[], None]) -> None:
+        """Note that these nodes were given beliefs from memory, and how to find out the rest."""
+        self._deferred.update(dict.fromkeys(nodes, evaluate))
+
+    @property
+    def cache(self) -> dict[object, Any]:
+        """A place for what holds of any individual, until the rules or their ranges change."""
+        return self._precedence.cache
 
     def kept(self, node: Node) -> Evaluation | None:
         return self._evaluations.get(node)
@@ -58,20 +92,25 @@ class Evaluator:
         """The variant's evaluation is forgotten when the node's is."""
         self._variants.setdefault(node, []).append(variant)
 
-    def forget(self, nodes: Iterable[Node]) -> None:
+    def forget(self, nodes: Collection[Node]) -> None:
+        for noted in self._networks, self._deferred:
+            for node in noted.keys() & nodes if noted else ():
+                del noted[node]
         for node in self._evaluations.keys() & nodes if self._evaluations else ():
             del self._evaluations[node]
             if node in self._variants:
                 self.forget(self._variants.pop(node))
 
-    def active(self, rules: list[GroundRule], looping: Subnetwork | None = None) -> ActiveRules:
+    def active(
+        self, rules: list[GroundRule], looping: Subnetwork | None = None, frame: Frame | None = None
+    ) -> ActiveRules:
         ranking = self.ranking(rules)
         if ranking.dropped:
             # A rule that cannot apply closes no cycle of overrides.
             ranking = self.ranking([each for each in rules if each.simplified(looping or ())])
-        return ActiveRules(rules, ranking, looping or (), self.tick, self._frame(rules))
+        return ActiveRules(rules, ranking, looping or (), self.tick, frame or self.frame(rules))
 
-    def _frame(self, rules: list[GroundRule]) -> Frame:
+    def frame(self, rules: list[GroundRule]) -> Frame:
         """An attribute has the values listed, those that these rules are about, and the rest."""
         if not rules or (attribute := rules[0].directed.attribute) is None:
             return YES_NO
@@ -100,11 +139,16 @@ class Evaluator:
         return None
 
     def evaluate(
-        self, node: Node, rules: list[GroundRule], hold: Filter | None = None, twin: object = None
+        self,
+        node: Node,
+        rules: list[GroundRule],
+        hold: Filter | None = None,
+        twin: object = None,
+        frame: Frame | None = None,
     ) -> Evaluation:
         """Set the belief of a node whose inputs all have theirs."""
         self.tick()
-        active = self.active(rules)
+        active = self.active(rules, frame=frame)
         evaluation = self._evaluations[node] = Evaluation(active, twin=twin)
         if source := active.holder:
             node.belief = value_of(source.belief, node.args[-1])

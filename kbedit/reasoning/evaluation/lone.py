@@ -1,9 +1,10 @@
 """The commonest atom of all: it has one support, and so nothing to rank, pool or combine."""
 
+from collections.abc import Container
 from typing import Any
 
 from kbedit.belief.ranges import UNKNOWN, Belief
-from kbedit.language.syntax.terms import Form
+from kbedit.language.syntax.terms import Form, Signature
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.program.compiled_rules import DirectedRule
@@ -14,10 +15,11 @@ _ONE_TRUE = [_TRUE]
 _new = tuple.__new__  # several times quicker than a NamedTuple's own constructor
 
 
-def evaluate_lone(nodes: list[Node]) -> list[Node]:
+def evaluate_lone(nodes: list[Node], linked: Container[Signature]) -> list[Node]:
     """Give what the evaluator would to each node that needs only a product. Returns the others.
 
-    Equal beliefs are shared, as between alike neighbours, or across a certain rule.
+    Signs may have tied the facts of `linked` predicates together. Equal beliefs are shared, as
+    between alike neighbours, or across a certain rule.
     """
     others = []
     rule = forms = applied = read = None
@@ -35,7 +37,13 @@ def evaluate_lone(nodes: list[Node]) -> list[Node]:
                 read = instance[1].belief
                 applies = read.c if read.status == "exact" and not read.error else None
             else:
-                applies = None if forms is None else _joint_chance(forms, instance) if forms else 1
+                applies = (
+                    _joint_chance(forms, instance, linked)
+                    if forms
+                    else None
+                    if forms is None
+                    else 1
+                )
             if applies is None:
                 read = None
                 others.append(node)
@@ -60,7 +68,7 @@ def plain_forms(rule: DirectedRule) -> list[Form] | None:
     return [literal.form for literal in rule.binders]
 
 
-def _joint_chance(forms: list[Form], instance: Any) -> float | None:
+def _joint_chance(forms: list[Form], instance: Any, linked: Container[Signature]) -> float | None:
     """Of its premises, or None unless it is plain that they share no evidence."""
     joint, uncertain, are_facts = 1.0, 0, True
     for place, form in enumerate(forms, 1):
@@ -74,7 +82,8 @@ def _joint_chance(forms: list[Form], instance: Any) -> float | None:
             joint *= holds
             uncertain += 1
             own = node.supports[0][0].compiled
-            if len(node.supports) > 1 or type(own) is not CompiledFact or own.cited:
+            is_plain = type(own) is CompiledFact and not own.cited and node.signature not in linked
+            if len(node.supports) > 1 or not is_plain:
                 are_facts = False
         elif not holds:
             joint = 0.0

@@ -5,11 +5,12 @@ from typing import Any
 
 from kbedit.belief.ranges import SURE, UNKNOWN, Belief
 from kbedit.language.syntax.conditions import tests_in
+from kbedit.language.syntax.diagnostics import Problem, errors_among
 from kbedit.language.syntax.terms import Variable, signature
 from kbedit.reasoning.evaluation.evaluator import Evaluator
 from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.grounding.relations import Args, Instance, Node, Picker, basis, picker
-from kbedit.reasoning.program.compiled_rules import DirectedRule
+from kbedit.reasoning.program.compiled_rules import DirectedRule, attribute_node
 from kbedit.reasoning.program.kinds import AdoptedRule, Disjunction, ModelValue
 
 _LARGEST_SHAPE = 80
@@ -17,6 +18,8 @@ _MOST_KEPT = 100_000
 
 # The constants that start a row, and for each atom looked up, its nodes and its arguments' picker.
 _Lookups = tuple[tuple[object, ...], list[tuple[dict[Args, Node], Picker]]]
+# The beliefs of linked nodes, their problems, and by place their rates that lack a reference.
+_Linked = tuple[list[Belief], list[Problem], list[tuple[int, DirectedRule]]]
 
 
 class Memo:
@@ -30,6 +33,7 @@ class Memo:
         self._evaluator = evaluator
         self._beliefs: dict[Hashable, Belief] = {}
         self._covers: dict[Hashable, tuple[Belief, DirectedRule]] = {}
+        self._linked: dict[Hashable, _Linked] = {}
         self._network = network
         self._lookups: dict[DirectedRule, _Lookups | None] = {}
 
@@ -58,6 +62,7 @@ class Memo:
     def clear(self) -> None:
         self._beliefs.clear()
         self._covers.clear()
+        self._linked.clear()
 
     def remember(self, key: Hashable, belief: Belief, rate: DirectedRule | None) -> None:
         if len(self._beliefs) + len(self._covers) >= _MOST_KEPT:
@@ -100,14 +105,75 @@ class Memo:
             key += _mirror_images(node)
         return None if uncertain and uncertain[0].belief.error else tuple(key)
 
+    def linked(self, nodes: list[Node]) -> tuple[list[Problem], dict[Node, DirectedRule]]:
+        """Evaluate linked nodes. Returns their problems, and their rates that lack a reference."""
+        from kbedit.reasoning.evaluation.networks.linking import evaluate_linked  # loads numpy
+
+        def evaluate_in_full() -> None:
+            beliefs = [node.belief for node in nodes]
+            try:
+                evaluate_linked(self._evaluator, nodes)
+            except BaseException:
+                self._evaluator.forget(nodes)
+                self._evaluator.defer(nodes, evaluate_in_full)
+                raise
+            finally:
+                for node, belief in zip(nodes, beliefs, strict=True):
+                    node.belief = belief
+
+        key = self._linked_key(nodes)
+        if key in self._linked:
+            beliefs, problems, rates = self._linked[key]
+            for node, belief in zip(nodes, beliefs, strict=True):
+                node.belief = belief
+            self._evaluator.defer(nodes, evaluate_in_full)
+            return problems, {nodes[place]: rate for place, rate in rates}
+        outcome = evaluate_linked(self._evaluator, nodes)
+        beliefs = [node.belief for node in nodes]
+        if key is not None and all(belief.status == "exact" for belief in beliefs):
+            if len(self._linked) * len(nodes) >= _MOST_KEPT:
+                self._linked.clear()
+            rates = [(nodes.index(node), rate) for node, rate in outcome.uncovered.items()]
+            if not errors_among(outcome.problems):
+                self._linked[key] = beliefs, outcome.problems, rates
+        return outcome.problems, outcome.uncovered
+
+    def _linked_key(self, nodes: list[Node]) -> Hashable | None:
+        """Return what these linked nodes' beliefs depend on, whoever they are about."""
+        numbers = {node: number for number, node in enumerate(nodes)}
+        key: list[object] = []
+        uncertain: set[Node] = set()
+        for node in nodes:
+            key.append(node.signature)
+            if node.signature in self._network.attributes.domains:
+                held = self._network.find(attribute_node(node.atom))
+                key += node.args[-1], held and numbers.get(held)
+                continue
+            for instance in node.supports:
+                if (read := self._read(instance)) is None or instance[0].compiled.has_mirror_images:
+                    return None
+                key.append(instance[0])
+                for other in read:
+                    if other in numbers:
+                        key.append(numbers[other])
+                        continue
+                    key.append(belief := other.belief if other else UNKNOWN)
+                    if other and belief not in SURE:
+                        uncertain.add(other)
+        return (
+            tuple(key)
+            if len(uncertain) < 2 and not any(n.belief.error for n in uncertain)
+            else None
+        )
+
     def _shape(self, top: Node) -> Hashable | None:
         """All the uncertain nodes beneath this one, numbered, with the rules between them."""
-        numbers = {top: 0}
+        numbers, linked = {top: 0}, self._evaluator.rulebook.links.linked
         nodes = [top]
         shape: list[object] = []
         for node in nodes:
             kept = self._evaluator.kept(node)
-            in_loop = kept and (kept.loop or kept.twin)
+            in_loop = (kept and (kept.loop or kept.twin)) or node.signature in linked
             is_value = node.signature in self._network.attributes.domains
             if in_loop or is_value or len(shape) + len(node.supports) > _LARGEST_SHAPE:
                 return None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import product
 from math import prod
@@ -17,9 +17,10 @@ from kbedit.reasoning.worlds.decision_diagram import DecisionDiagram
 from kbedit.reasoning.worlds.sets import OverBudget, Sides
 
 if TYPE_CHECKING:
+    from kbedit.bayes.factors import Array
     from kbedit.bayes.model import Model
 
-_MOST_CELLS = 4096
+MOST_CELLS = 4096
 
 
 def _place(evaluation: Evaluation) -> tuple[str, int] | None:
@@ -37,35 +38,40 @@ def exact_values(
         return {}
     names = sorted({name for name, _ in places.values()})
     sizes = [len(model.variables[name]) for name in names]
-    if prod(sizes) > _MOST_CELLS:
+    if prod(sizes) > MOST_CELLS:
         raise OverBudget
     try:
         joint = model.joint(names, lambda *_: diagram.tick())
     except ModelTooWide:
         raise OverBudget from None
+    wanted = [(names.index(name), value) for name, value in places.values()]
+    truths = drawn_cell(diagram, "model", joint, wanted)
+    return {node: (true, diagram.outside(true)) for node, true in zip(places, truths, strict=True)}
 
-    # Each group of cells has a weight, and for each node the worlds of the group where it is true.
+
+def drawn_cell(
+    diagram: DecisionDiagram, name: str, joint: Array, wanted: Sequence[tuple[int, int]]
+) -> list[int]:
+    """Draw one cell of a joint table, and return where it has each wanted place along an axis."""
+    # Each group of cells has a weight, and for each place the worlds of the group that have it.
     groups = [
         (
             float(joint[cell]),
-            [
-                diagram.always if cell[names.index(n)] == v else diagram.never
-                for n, v in places.values()
-            ],
+            [diagram.always if cell[axis] == place else diagram.never for axis, place in wanted],
         )
-        for cell in product(*map(range, sizes))
+        for cell in product(*map(range, joint.shape))
     ]
     while len(groups) > 1:
         merged: list[tuple[float, list[int]]] = []
         for (first, in_first), (second, in_second) in zip(groups[0::2], groups[1::2], strict=False):
-            coin = diagram.coin(f"model {len(groups)} {len(merged)}", first, second)
+            coin = diagram.coin(f"{name} {len(groups)} {len(merged)}", first, second)
             truths = [
                 diagram.either(diagram.both(coin, a), diagram.without(b, coin))
                 for a, b in zip(in_first, in_second, strict=True)
             ]
             merged.append((first + second, truths))
         groups = merged + groups[len(merged) * 2 :]
-    return {n: (true, diagram.outside(true)) for n, true in zip(places, groups[0][1], strict=True)}
+    return groups[0][1]
 
 
 @lru_cache(maxsize=1)

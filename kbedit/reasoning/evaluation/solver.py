@@ -18,7 +18,7 @@ from kbedit.reasoning.evaluation.cyclic.propagation import Slot
 from kbedit.reasoning.evaluation.dependence import Dependence, Evaluation, Region
 from kbedit.reasoning.evaluation.minimal_proofs import by_minimal_proofs
 from kbedit.reasoning.evaluation.model_worlds import exact_values
-from kbedit.reasoning.evaluation.value_sets import ValueSides, drawn
+from kbedit.reasoning.evaluation.value_sets import ValueSides, drawn, settled
 from kbedit.reasoning.grounding.ground_rules import GroundRule
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.program.kinds import AdoptedRule
@@ -165,7 +165,8 @@ class Solver:
         """For a computation that draws sources itself, so that no node can stand as a leaf."""
 
         def beneath(node: Node) -> list[Node]:
-            return self._evaluation_of(node).active.inputs()
+            evaluation = self._evaluation_of(node)
+            return evaluation.active.inputs() if evaluation.loop else evaluation.inputs()
 
         region = Region(dict.fromkeys(reachable(nodes, beneath)))
         try:
@@ -178,7 +179,9 @@ class Solver:
     def _circuit_through(self, region: Region, share: int) -> Circuit:
         diagram = DecisionDiagram(self._budget * (share + len(region.opened) // 1000), self._tick)
         opened = {node: self._evaluation_of(node) for node in region.opened}
-        modelled = exact_values(diagram, self._rulebook.model, opened)
+        modelled: dict[Node, Sides | ValueSides] = {
+            **exact_values(diagram, self._rulebook.model, opened)
+        }
 
         def values_read(holder: Node) -> list[object]:
             joint = holder.belief
@@ -191,14 +194,23 @@ class Solver:
 
         def known(node: Node) -> Sides | ValueSides | None:
             if node in region.opened:
+                network = opened[node].network
+                if opened[node].is_settled:
+                    return settled(diagram, node)
+                if network and node not in modelled:
+                    read = region.reads or region.opened
+                    wanted = [each for each in network.variables if each in read or each is node]
+                    shared = {n for n in network.context if n in opened or region.reads[n] > 1}
+                    modelled.update(network.exact_values(diagram, wanted, shared, circuit.value))
                 return modelled.get(node)
             if isinstance(node.belief, JointBelief):
                 return drawn(diagram, f"leaf {node.label}", node.belief, values_read(node))
             return diagram.draw(f"leaf {node.label}", node.belief.c, node.belief.d)
 
-        return Circuit(
+        circuit = Circuit(
             diagram, self._evaluation_of, known, self._tick, values_read, region.reads or None
         )
+        return circuit
 
     @cached_property
     def estimator(self) -> Estimator:

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Iterable
 from typing import TypeVar
 
-from kbedit.belief.ranges import TRUE, Belief
-from kbedit.belief.values import JointBelief
+from kbedit.belief.ranges import TRUE
+from kbedit.belief.values import is_sure
 from kbedit.language.syntax.diagnostics import Problem
 from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.defeat.active_rules import ActiveRules
@@ -16,26 +16,9 @@ from kbedit.reasoning.grounding.relations import Node, Variant
 from kbedit.reasoning.problems.loops import lost_overrides
 from kbedit.reasoning.problems.wording import one_for_each_statement
 from kbedit.reasoning.worlds.sets import OverBudget
-from kbedit.walks import components
 
 _LARGE_LOOP = 500  # a smaller one is always solved in full, for the trace that this leaves
 _Nodes = TypeVar("_Nodes", bound=Collection[Node])
-
-
-def evaluate_beneath(evaluator: Evaluator, goals: Iterable[Node], done: set[Node]) -> list[Problem]:
-    """Evaluate the goals and all that they read, apart from what is done already."""
-    rules: Subnetwork = {}
-    problems: list[Problem] = []
-
-    def needs(node: Node) -> list[Node]:
-        evaluator.tick()
-        rules[node] = evaluator.rules_of(node)
-        return [other for each in rules[node] for other in each.inputs() if other not in done]
-
-    for members in components((goal for goal in goals if goal not in done), needs):
-        problems += evaluate_together(evaluator, {node: rules.pop(node) for node in members})
-        done.update(members)
-    return one_for_each_statement(problems)
 
 
 def evaluate_cycle(evaluator: Evaluator, members: list[Node], hold: Filter | None) -> list[Problem]:
@@ -142,7 +125,7 @@ class _Cycle:
     def _evaluate_group(self, group: Subnetwork) -> None:
         """A member that is certain by itself ties nothing, so the group may fall apart there."""
         alone, holders = self._alone(group), groups.holders_in(group)
-        settled = {n: own for n, own in alone.items() if _is_sure(alone[holders.get(n, n)].belief)}
+        settled = {n: own for n, own in alone.items() if is_sure(alone[holders.get(n, n)].belief)}
         if not settled:
             self._solve_group(group, alone)
             return
@@ -186,8 +169,3 @@ class _Cycle:
 
 def _reads(ground: GroundRule, nodes: Subnetwork) -> bool:
     return any(node in nodes for node in ground.inputs())
-
-
-def _is_sure(belief: Belief) -> bool:
-    values = belief.values.values() if isinstance(belief, JointBelief) else [belief]
-    return all(1 in (each.c, each.d) or each.status == "contradiction" for each in values)

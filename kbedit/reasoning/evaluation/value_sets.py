@@ -6,6 +6,7 @@ from itertools import accumulate, pairwise
 from kbedit.belief.ranges import Range
 from kbedit.belief.values import Choice, JointBelief
 from kbedit.reasoning.defeat.classes import OTHER, Frame, RateClass
+from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.program.compiled_rules import DirectedRule
 from kbedit.reasoning.worlds.sets import Sides, Worlds
 
@@ -50,6 +51,14 @@ def drawn(worlds: Worlds, name: str, joint: JointBelief, values: Collection[obje
         for value, (true, ruled_out) in found.items()
         if value is not None
     }
+
+
+def settled(worlds: Worlds, node: Node) -> Sides | ValueSides:
+    """Return the values of a node whose belief is the same in every world."""
+    belief = node.belief
+    if isinstance(belief, JointBelief):
+        return {value: worlds.draw("", each.c, each.d) for value, each in belief.values.items()}
+    return worlds.draw("", belief.c, belief.d)
 
 
 def excluding(

@@ -40,6 +40,11 @@ def attribute_node(atom: Atom) -> Atom:
     return Atom(f"{_HELPER}values {atom.predicate}", atom.args[:-1])
 
 
+def named_predicate(predicate: str) -> str:
+    """Return the predicate that the user wrote, given its own or that of its attribute node."""
+    return predicate.removeprefix(f"{_HELPER}values ")
+
+
 def listed(value: Atom, arity: int) -> Atom:
     """Return the atom that exists for each value that the attribute's declaration lists."""
     return helper_atom(f"listed {arity}", value)

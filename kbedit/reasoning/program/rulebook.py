@@ -15,6 +15,7 @@ from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.settings import Settings, settings_from
 from kbedit.language.syntax.statements import (
+    CERTAIN,
     Counts,
     Fact,
     ModelStatement,
@@ -50,6 +51,7 @@ from kbedit.reasoning.program.kinds import (
     ValueFact,
     compile_rule,
 )
+from kbedit.reasoning.program.links import Links, sign_mentions, signed
 from kbedit.reasoning.program.model_source import ModelSource
 from kbedit.reasoning.program.strata import Strata
 
@@ -82,6 +84,7 @@ class Rulebook:
         self.refused: set[CompiledRule] = set()  # for having too many instances
         self.priorities: list[Override] = []
         self.strata = Strata(())
+        self.links = Links(self.strata)
         self.model = ModelSource(())
         self.attributes = Attributes({})
         self.helpers = Helpers()
@@ -92,6 +95,9 @@ class Rulebook:
         self._logged: Counter[tuple[str | None, bool]] = Counter()
         self._has_adopted = False
         self._is_new = True
+        self._goals: set[Signature] = set()
+        self._signs: set[Signature] = set()  # whose facts make the base rates of their causes hold
+        self._kinds_stated: Counter[tuple[Signature, bool]] = Counter()  # two-sided or not
         self._tables: dict[tuple[PlainRule, ...], RateTable] = {}
         self._mentions: dict[MentionKey, MentionRule] = {}
 
@@ -119,15 +125,23 @@ class Rulebook:
         kinds = set(map(type, touched))
         keys = {canonical_key(s): None for s in paced(touched, tick) if isinstance(s, Rule)}
         redeclared = Declaration in kinds and self._read_attributes(delta)
+        if Declaration in kinds:
+            self._goals = self._read_goals()
+        if is_new:
+            self._kinds_stated.update(map(_kind_of, paced(self.facts, tick)))
+        kinds_stated = set(self._kinds_stated) if were_stated else None
         # A fact with a strength of its own is compiled here, which is several steps' work.
         for fact, was_stated in paced(were_stated.items(), lambda: tick(4)):
             if self.facts[fact] <= 0:
                 del self.facts[fact]
                 if was_stated:
+                    self._kinds_stated -= Counter([_kind_of(fact)])
                     delta.removed_claims += self._claims_of(fact)
-            elif not (was_stated or delta.from_scratch):
-                delta.added_claims += self._claims_of(fact)
+            elif not was_stated:
+                self._kinds_stated[_kind_of(fact)] += 1
+                delta.added_claims += [] if delta.from_scratch else self._claims_of(fact)
 
+        combine = self.settings.combine
         if Setting in kinds:
             self._read_settings(delta)
         for name in {s.name for s in touched if isinstance(s, Trial)}:
@@ -151,6 +165,7 @@ class Rulebook:
             self.refused.clear()
         # Which rates share a table goes by the priorities and the settings too.
         regrouped = bool(self.attributes.domains and kinds & {Override, Setting})
+        regrouped |= combine != self.settings.combine
         if (
             retry
             or Declaration in kinds  # its limits bear on specificity and on a score's bounds
@@ -159,13 +174,15 @@ class Rulebook:
             or (self._has_adopted and any(f.name for f in were_stated))
         ):
             self._choose_rules(delta, tick)
+        elif is_new or (kinds_stated is not None and kinds_stated != self._kinds_stated.keys()):
+            self._link(delta)
         return delta
 
     def branch(self) -> Rulebook:
         """A copy whose facts and observations may change. The compiled rules are shared."""
         twin = copy.copy(self)
         twin.facts, twin.others = self.facts.copy(), self.others.copy()
-        twin.refused = self.refused.copy()
+        twin.refused, twin._kinds_stated = self.refused.copy(), self._kinds_stated.copy()
         return twin
 
     def is_recursive(self, predicate: Signature) -> bool:
@@ -182,10 +199,13 @@ class Rulebook:
 
     def _claims_of(self, fact: Fact) -> list[Claim]:
         directed = self._compiled_fact(fact).directed
-        if directed.attribute is None:
-            return [(fact.atom, directed)]
-        unlisted = [] if self.attributes.is_listed(fact.atom) else [(fact.atom, directed)]
-        return [(attribute_node(fact.atom), directed), *unlisted]
+        head = fact.atom if directed.attribute is None else attribute_node(fact.atom)
+        claims: list[Claim] = [(head, directed)]
+        if directed.attribute and not self.attributes.is_listed(fact.atom):
+            claims.append((fact.atom, directed))
+        if self._signs and signature(head) in self._signs:
+            claims.append((signed(head), directed))
+        return claims
 
     def _compiled_fact(self, fact: Fact) -> CompiledFact:
         key: tuple[Any, ...] = fact[1:]
@@ -235,11 +255,29 @@ class Rulebook:
         delta.from_scratch = True
         return True
 
+    def _read_goals(self) -> set[Signature]:
+        declared = (each for each in self.others if isinstance(each, Declaration))
+        return {self._head(each.signature) for each in declared if each.purpose == "goal"}
+
+    def _head(self, predicate: Signature) -> Signature:
+        """Return the predicate that rules for this one conclude, which differs for an attribute."""
+        reading = self.attributes.readings.get(predicate)
+        return signature(reading.attribute_node) if reading else predicate
+
+    def _link(self, delta: Delta) -> None:
+        before, self.links = self.links, Links(self.strata)
+        if self.settings.combine == "classes":
+            stated = {self._head(predicate) for predicate, _ in self._kinds_stated}
+            two_sided = {self._head(predicate) for predicate, is_so in self._kinds_stated if is_so}
+            self.links = Links(self.strata, stated, two_sided, self._goals)
+        is_changed = (before.linked, before.goals) != (self.links.linked, self.links.goals)
+        delta.from_scratch |= is_changed and bool(before.linked or self.links.linked)
+
     def _read_settings(self, delta: Delta) -> None:
         old, new = self.settings, replace(settings_from(self.others), **self.overrides)
         self.settings = new
         delta.reranked |= old.combine != new.combine
-        delta.from_scratch |= (old.c1, old.combine) != (new.c1, new.combine)
+        delta.from_scratch |= (old.c1, old.combine, old.signs) != (new.c1, new.combine, new.signs)
         if (old.g, old.method, old.combine) != (new.g, new.method, new.combine):
             facts = (each for each in self._compiled_facts.values() if not _is_fixed(each))
             self._reweigh([*self.rules.values(), *facts], delta)
@@ -297,11 +335,15 @@ class Rulebook:
             idle |= connect_adopted_rules(compiled_rules, named_facts)
             delta.from_scratch = True
         in_force = [each for each in compiled_rules if each not in idle]
+        signs = self._signs
         directed_rules = dict.fromkeys(paced(self._directed(in_force), tick))
+        stated = {self._head(predicate) for predicate, _ in self._kinds_stated}
+        delta.from_scratch |= not stated.isdisjoint(signs ^ self._signs)
         delta.removed_rules += (d for d in self.directed_rules if d not in directed_rules)
         delta.added_rules += (d for d in directed_rules if d not in self.directed_rules)
         self.directed_rules = directed_rules
         self.strata = Strata(paced(directed_rules, tick))
+        self._link(delta)
         delta.reranked = True
 
     def _directed(self, in_force: list[StatedRule]) -> Iterator[DirectedRule]:
@@ -323,11 +365,18 @@ class Rulebook:
         yield from (reading.directed for reading in readings if reading not in self.refused)
         members = (member for rule in rules for member in rule.members)
         earlier, self._mentions = self._mentions, {}
-        for key, rule in chain(mentions(rules), self.attributes.mentions(members)):
+        by_classes = self.settings.combine == "classes"
+        self._signs, from_signs = sign_mentions(rules if by_classes else [], self._goals)
+        for key, rule in chain(mentions(rules), self.attributes.mentions(members), from_signs):
             if key not in self._mentions:
                 mention = self._mentions[key] = earlier.get(key) or MentionRule(key, rule.compiled)
                 mention.origin = rule.compiled
                 yield mention.directed
+
+
+def _kind_of(fact: Fact) -> tuple[Signature, bool]:
+    (predicate, args), _, strength, _ = fact
+    return (predicate, len(args)), strength is not CERTAIN and strength.is_rate
 
 
 def _is_fixed(fact: CompiledFact) -> bool:

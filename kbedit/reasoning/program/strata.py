@@ -36,6 +36,10 @@ class Strata:
             self._ranks[predicate] = NO_BELIEF if _only_exists(predicate) else 0
         return self._ranks[predicate]
 
+    def reads(self, predicate: Signature) -> Iterable[Signature]:
+        """Return the predicates that the rules for this one read."""
+        return self._reads.get(predicate, ())
+
     def beneath(self, predicates: Iterable[Signature]) -> set[Signature]:
         """These predicates and all that they rest on."""
         return set(reachable(predicates, self._reads.__getitem__))

@@ -6,26 +6,28 @@ from functools import cache
 
 from kbedit.belief.ranges import ROUNDING_SLACK, UNKNOWN, Belief
 from kbedit.conditions.unification import match
-from kbedit.language.syntax.diagnostics import errors_among
+from kbedit.language.syntax.diagnostics import Problem, errors_among
 from kbedit.language.syntax.settings import Settings
 from kbedit.language.syntax.terms import Atom, Literal, signature
 from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.defeat.precedence import Precedence, Ranking
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.evaluation.evaluator import Evaluator
-from kbedit.reasoning.evaluation.together import evaluate_beneath
-from kbedit.reasoning.grounding.ground_rules import Cutoff, GroundRule
+from kbedit.reasoning.evaluation.together import evaluate_together
+from kbedit.reasoning.grounding.ground_rules import Cutoff, GroundRule, Subnetwork
 from kbedit.reasoning.grounding.grounder import Grounder
 from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.grounding.relations import Node, Variant
 from kbedit.reasoning.logic.forms import belief_in
 from kbedit.reasoning.pacing import Pacer
+from kbedit.reasoning.problems.wording import one_for_each_statement
 from kbedit.reasoning.program.helper_rules import HelperRule
 from kbedit.reasoning.program.kinds import ValueReading
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.reasoning.search.backward_cutoff import BackwardCutoff
 from kbedit.reasoning.search.slicing import slice_for
 from kbedit.reasoning.trace.records import Answer, Step
+from kbedit.walks import components
 
 _MOST_STEPS_LISTED = 100_000
 
@@ -139,15 +141,40 @@ class BackwardChainer:
 
     @property
     def cuts(self) -> bool:
-        return self.settings.c1 > 0 or self.settings.c2 < 1
+        """Whether any step may be left out. None is where evidence can flow back."""
+        is_linked = any(self.network.relations[each].nodes for each in self._rulebook.links.linked)
+        return (self.settings.c1 > 0 or self.settings.c2 < 1) and not is_linked
 
     def uncut(self, node: Node) -> Node:
         self.settle(self.evaluator, [node], self._done)
         return node
 
     def settle(self, evaluator: Evaluator, goals: list[Node], done: set[Node]) -> None:
-        if problems := errors_among(evaluate_beneath(evaluator, goals, done)):
-            raise ReasoningError(problems)
+        """Evaluate the goals and all that bears on them, apart from what is done already."""
+        links, rules, problems = self._rulebook.links, Subnetwork(), list[Problem]()
+
+        def needs(node: Node) -> list[Node]:
+            evaluator.tick()
+            rules[node] = evaluator.rules_of(node)
+            found = [other for each in rules[node] for other in each.inputs()]
+            if node.signature in links.linked:
+                turn = links.turn(node.signature)
+                found += (
+                    n for n in self.network.readers([node]) if links.turn(n.signature) == turn
+                )
+            return [other for other in found if other not in done]
+
+        for members in components((goal for goal in goals if goal not in done), needs):
+            nodes = {node: rules.pop(node) for node in members}
+            if members[0].signature in links.linked:
+                from kbedit.reasoning.evaluation.networks.linking import evaluate_linked  # numpy
+
+                problems += evaluate_linked(evaluator, members).problems
+            else:
+                problems += evaluate_together(evaluator, nodes)
+            done.update(members)
+        if errors := errors_among(one_for_each_statement(problems)):
+            raise ReasoningError(errors)
 
     def search(self, goal: Node) -> GoalSearch:
         """Take the goal's supports, strongest first, until the chosen tag exceeds c2."""

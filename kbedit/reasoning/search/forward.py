@@ -54,11 +54,13 @@ class ForwardChainer:
         self.network.add(rulebook.directed_rules, rulebook.claims())
         layers: dict[int, list[Node]] = {}
         for predicate, relation in self.network.relations.items():
-            layers.setdefault(rulebook.strata.rank(predicate), []).extend(relation.nodes.values())
+            layers.setdefault(rulebook.links.turn(predicate), []).extend(relation.nodes.values())
         pacer.begin("Weighing evidence", sum(map(len, layers.values())))
         for rank in sorted(layers.keys() - {NO_BELIEF}):
             nodes = layers[rank]
-            if nodes and nodes[0].signature in rulebook.strata.recursive:
+            if nodes and nodes[0].signature in rulebook.links.linked:
+                self._evaluate_linked(nodes)
+            elif nodes and nodes[0].signature in rulebook.strata.recursive:
                 self._evaluate_recursive(dict.fromkeys(nodes), None)
             else:
                 self._evaluate_each(nodes)
@@ -142,13 +144,13 @@ class ForwardChainer:
 
     def _propagate(self, first: Iterable[Node], changes: list[Change]) -> None:
         """Re-run nodes a stratum at a time, and then the readers of those that may differ."""
-        strata = self._rulebook.strata
+        strata, links = self._rulebook.strata, self._rulebook.links
         layers: dict[int, dict[Node, None]] = {}
         ranks: list[int] = []
 
         def schedule(nodes: Iterable[Node], above: int) -> None:
             for group in by_signature(nodes):
-                rank = strata.rank(group[0].signature)
+                rank = links.turn(group[0].signature)
                 if rank > above:
                     if rank not in layers:
                         heappush(ranks, rank)
@@ -159,10 +161,15 @@ class ForwardChainer:
             rank = heappop(ranks)
             due = layers.pop(rank)
             is_recursive = next(iter(due)).signature in strata.recursive
-            nodes = list(self._downstream_in_stratum(due, rank) if is_recursive else due)
+            is_linked = next(iter(due)).signature in links.linked
+            nodes = list(self._reached_in_turn(due, rank) if is_recursive or is_linked else due)
             before = [node.belief for node in nodes]
-            if is_recursive:
-                changed: Collection[Node] = self._evaluate_recursive(dict.fromkeys(nodes), set(due))
+            changed: Collection[Node]
+            if is_linked:
+                self._evaluate_linked(nodes)
+                changed = self._changed(nodes, before, nodes)
+            elif is_recursive:
+                changed = self._evaluate_recursive(dict.fromkeys(nodes), set(due))
             else:
                 looked_into = [n for n in nodes if self.evaluator.kept(n)] if self._cutoff else []
                 self._evaluate_each(nodes)
@@ -186,16 +193,44 @@ class ForwardChainer:
             or (old not in SURE and (old.status != "cutoff" or node in looked_into))
         ]
 
-    def _downstream_in_stratum(self, due: Collection[Node], rank: int) -> Collection[Node]:
+    def _reached_in_turn(self, due: Collection[Node], turn: int) -> Collection[Node]:
+        """Return the nodes of this turn that rest on these, or are linked to them."""
+        links = self._rulebook.links
         found = dict.fromkeys(due)
         latest = due
         while latest:
             self._pacer.tick()
-            readers = (r for group in by_signature(latest) for r in self.network.readers(group))
-            rank_of = self._rulebook.strata.rank
-            latest = {r: None for r in readers if r not in found and rank_of(r.signature) == rank}
+            near = [r for group in by_signature(latest) for r in self.network.readers(group)]
+            near += (
+                n for node in latest if node.signature in links.linked for n in self._inputs(node)
+            )
+            latest = {n: None for n in near if n not in found and links.turn(n.signature) == turn}
             found.update(latest)
         return found
+
+    def _inputs(self, node: Node) -> list[Node]:
+        found = self._memo.inputs(node)
+        if found is None:
+            found = [n for ground in self.evaluator.rules_of(node) for n in ground.inputs()]
+        return found
+
+    def _evaluate_linked(self, nodes: list[Node]) -> None:
+        """Evaluate each set of nodes that read each other, in either direction."""
+        self._forget(nodes)
+        neighbours: dict[Node, list[Node]] = {node: [] for node in nodes}
+        for node in paced(nodes, self._pacer.tick):
+            for other in filter(neighbours.__contains__, self._inputs(node)):
+                neighbours[node].append(other)
+                neighbours[other].append(node)
+        for members in components(nodes, neighbours.__getitem__):
+            self._loop_of.update(dict.fromkeys(members, members))
+            problems, covers = self._memo.linked(members)
+            if problems:
+                self._loop_problems[members[0]] = problems
+            self.covers.update(covers)
+            found = (n for n in members if n.belief.status == "contradiction")
+            self._note_contradictions(n for n in found if not self.evaluator.network_of(n))
+            self._pacer.advance(len(members))
 
     def _evaluate_each(self, nodes: list[Node]) -> None:
         """Evaluate nodes that do not read each other."""
@@ -207,7 +242,13 @@ class ForwardChainer:
                 holders = self.network.relations[signature(reading.attribute_node)].nodes
                 self.evaluator.read_values(batch, holders)
             # With c1, even a lone support is held against what was stored.
-            rest = [] if reading else batch if self._cutoff else evaluate_lone(batch)
+            rest = (
+                []
+                if reading
+                else batch
+                if self._cutoff
+                else evaluate_lone(batch, self._rulebook.links.linked)
+            )
             for node, key in self._memo.recall(rest) if rest else ():
                 if rate := self._memo.recall_cover(node, key) or self._evaluate_afresh(node, key):
                     self.covers[node] = rate
@@ -238,10 +279,7 @@ class ForwardChainer:
         inputs: dict[Node, list[Node]] = {}
 
         def needs(node: Node) -> list[Node]:
-            found = self._memo.inputs(node)
-            if found is None:
-                found = [n for ground in self.evaluator.rules_of(node) for n in ground.inputs()]
-            inputs[node] = inside = list(filter(nodes.__contains__, found))
+            inputs[node] = inside = list(filter(nodes.__contains__, self._inputs(node)))
             return inside
 
         changed: set[Node] = set()
@@ -263,10 +301,12 @@ class ForwardChainer:
         self._forget(members)
         if problems := evaluate_cycle(self.evaluator, members, self._hold):
             self._loop_problems[members[0]] = problems
-        values = self.network.attributes.domains  # their holder is reported, once
-        found = (n for n in members if n.belief.status == "contradiction")
-        self.contradictions.update(n for n in found if n.signature not in values)
+        self._note_contradictions(n for n in members if n.belief.status == "contradiction")
         self._pacer.advance(len(members))
+
+    def _note_contradictions(self, nodes: Iterable[Node]) -> None:
+        values = self.network.attributes.domains  # their attribute is reported, once
+        self.contradictions.update(node for node in nodes if node.signature not in values)
 
     def _forget(self, nodes: list[Node]) -> None:
         self.evaluator.forget(nodes)

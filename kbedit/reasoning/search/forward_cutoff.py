@@ -24,7 +24,9 @@ def uncuttable(rulebook: Rulebook, precedence: Precedence) -> set[Signature]:
     # A score shows what is sure, and one criterion held back could hide that.
     guards += (atom for score in rulebook.helpers.scores.values() for atom in score.criteria)
     # Less evidence for one value of an attribute is more for its rivals.
-    return rulebook.strata.beneath([*map(signature, guards), *rulebook.attributes.held])
+    return rulebook.strata.beneath(
+        [*map(signature, guards), *rulebook.attributes.held, *rulebook.links.linked]
+    )
 
 
 class ForwardCutoff:

@@ -30,6 +30,12 @@ def slice_for(rulebook: Rulebook, goal: Atom) -> Slice:
     """The goal's constants are passed down through the rules, so other individuals are left out."""
     directed_rules: dict[DirectedRule, None] = {}
     patterns: defaultdict[Signature, set[Atom]] = defaultdict(set)
+    onward: defaultdict[Signature, list[tuple[Atom, DirectedRule]]] = defaultdict(list)
+    linked = rulebook.links.linked
+    for directed in (each for head in linked for each in rulebook.strata.concluding.get(head, ())):
+        for atom in directed.reads():
+            if signature(atom) in linked:
+                onward[signature(atom)].append((atom, directed))
 
     def pattern(atom: Atom, values: dict[Variable, Term]) -> Atom:
         args = (values.get(arg, arg) if isinstance(arg, Variable) else arg for arg in atom.args)
@@ -53,6 +59,9 @@ def slice_for(rulebook: Rulebook, goal: Atom) -> Slice:
             if values is not None:
                 directed_rules[directed] = None
                 yield from (pattern(atom, values) for atom in directed.reads())
+        for atom, directed in onward.get(signature(wanted), ()):  # to its signs
+            if (values := unify(apart, atom)) is not None:
+                yield pattern(directed.head, values)
 
     wanted = reachable([pattern(goal, {})], subgoals)
     return Slice(list(directed_rules), list(_facts_that_fit(rulebook.facts, wanted)))

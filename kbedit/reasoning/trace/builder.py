@@ -55,7 +55,13 @@ def trace_of(node: Node, evaluator: Evaluator, stored: Contributions | None = No
     group = evaluator.evaluation(node).loop
     if isinstance(group, Group):
         return _member_trace(subject, node, group, evaluator)
-    return _trace(subject, node, evaluator, stored)
+    trace = _trace(subject, node, evaluator, stored)
+    if network := evaluator.network_of(node):
+        from kbedit.reasoning.trace.networks import network_record  # loads numpy
+
+        record = network_record(network, node, subject)
+        return replace(trace, method="network", shared=(), network=record)
+    return trace
 
 
 def _member_trace(subject: Node, member: Node, group: Group, evaluator: Evaluator) -> Trace:
@@ -83,7 +89,11 @@ def _trace(subject: Node, node: Node, evaluator: Evaluator, stored: Contribution
     active = evaluation.active
     simple = {ground: ground.simplified() for ground in paced(active.all_rules, tick)}
     inputs = [other for ground in filter(None, simple.values()) for other in ground.inputs()]
-    is_closed = not evaluation.loop and evaluator.closed_form(evaluation) is not None
+    is_closed = (
+        bool(evaluation.network)
+        or evaluation.is_settled
+        or (not evaluation.loop and evaluator.closed_form(evaluation) is not None)
+    )
     try:
         sources = evaluation.common_sources()
         circuit, region = evaluator.solver.exact_circuit(inputs, sources, _SHARE_OF_BUDGET)

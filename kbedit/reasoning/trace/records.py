@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import chain
+from math import inf
 from typing import Literal as OneOf
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ from kbedit.reasoning.defeat.classes import PoolMethod
 from kbedit.reasoning.defeat.precedence import Cause
 from kbedit.reasoning.grounding.ground_rules import Cutoff
 
-Method = OneOf["independent", "shared", "loop", "group", "sampled"]
+Method = OneOf["independent", "shared", "loop", "group", "network", "sampled"]
 
 
 class Change(NamedTuple):
@@ -250,6 +251,53 @@ class GroupTrace(NamedTuple):
     are_independent_rivals: bool  # each excludes every other, and they share no evidence
 
 
+Finding = tuple[Atom, Belief]  # what is stated of a sign, or of one of its values
+
+
+class Sign(NamedTuple):
+    """One step from the chance before any sign to the chance after them all, by the centres."""
+
+    findings: tuple[Finding, ...]  # past a few dozen signs, the last step has all the others
+    rules: tuple[Rule, ...]  # its rows
+    route: tuple[Atom, ...]  # the atoms between; an attribute is given without its value
+    before: float
+    after: float
+    # How likely it is if the atom is true, and if not, given the earlier signs. None if the sign
+    # is idle, or if any so far is uncertain.
+    rates: tuple[float, float] | None
+    is_idle: bool  # it has a row for only one state of its causes, and so moves nothing
+    lacks_rows: bool  # some state of its causes has no row, and counts as the average
+
+    @property
+    def likelihood_ratio(self) -> float:
+        """The factor by which it multiplies the odds."""
+        above, below = self.after * (1 - self.before), self.before * (1 - self.after)
+        return above / below if below else inf if above else 1.0
+
+
+class TableRow(NamedTuple):
+    """What an atom's rules give in one state of its causes."""
+
+    given: tuple[Literal, ...]
+    chance: float  # of that state, given all the signs
+    range: Range
+    centre: float | None  # None if no rate applies
+    rules: tuple[Rule, ...]
+
+
+class NetworkTrace(NamedTuple):
+    """An atom that is a variable or a sign of a network. Only a variable has the last four."""
+
+    stated: tuple[Finding, ...]  # if it is a sign
+    causes: tuple[Atom, ...]  # the variables that its rules read; an attribute without its value
+    rows: tuple[TableRow, ...]  # likeliest first; of many, only the likeliest
+    is_idle: bool  # a sign that moves nothing
+    before: Range | None = None  # with no sign stated
+    centre_before: float = 0.0
+    signs: tuple[Sign, ...] = ()  # strongest first
+    independent: Range | None = None  # if the belief is wider than this, to allow for overlap
+
+
 @dataclass(frozen=True, slots=True)
 class Trace:
     """How one atom's belief comes from its direct supports."""
@@ -269,6 +317,7 @@ class Trace:
         Value, ...
     ] = ()  # of an attribute, all the individual's; they are decided together
     group: GroupTrace | None = None  # if its supports alone do not add up to its belief
+    network: NetworkTrace | None = None  # if its belief, or its effect, comes from a network
     score: Scored | None = None  # if the atom is one; it then has no belief and no supports
 
 

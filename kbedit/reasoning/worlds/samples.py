@@ -21,14 +21,19 @@ def pack(flags: NDArray[np.bool_]) -> int:
     return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
 
 
-def _unpack(worlds: int) -> NDArray[np.uint8]:
+def unpack(worlds: int) -> NDArray[np.uint8]:
     packed = np.frombuffer(worlds.to_bytes(COUNT // 8, "little"), np.uint8)
     return np.unpackbits(packed, bitorder="little")
 
 
-def _uniform(name: str) -> NDArray[np.uint32]:
+def seeded(name: str) -> np.random.Generator:
+    """Return the random numbers that belong to a name."""
     seed = blake2b(name.encode(errors="surrogatepass"), digest_size=16).digest()
-    raw = np.random.PCG64(int.from_bytes(seed)).random_raw(COUNT // 2)
+    return np.random.Generator(np.random.PCG64(int.from_bytes(seed)))
+
+
+def _uniform(name: str) -> NDArray[np.uint32]:
+    raw = seeded(name).bit_generator.random_raw(COUNT // 2)
     return np.asarray(raw, "<u8").view("<u4")
 
 
@@ -62,16 +67,16 @@ class Samples(Worlds):
     ) -> list[int]:
         case_of = np.zeros(COUNT, np.intp)  # counted from 1, with 0 for none
         for number, where in enumerate(cases, 1):
-            case_of[_unpack(where).view(np.bool_)] = number
+            case_of[unpack(where).view(np.bool_)] = number
         uniform = _uniform(name) / 2**32
         return [pack(uniform < np.array([0.0, *point])[case_of]) for point in points]
 
     def drawn_from(self, name: str, sets: Sequence[int], within: int) -> list[int]:
         if within == self.never:
             return [self.never] * len(sets)
-        pool = np.flatnonzero(_unpack(within))
+        pool = np.flatnonzero(unpack(within))
         like = pool[_uniform(name) % len(pool)]
-        return [pack(_unpack(each)[like].view(np.bool_)) for each in sets]
+        return [pack(unpack(each)[like].view(np.bool_)) for each in sets]
 
     def chance(self, a: int) -> float:
         return a.bit_count() / COUNT
@@ -104,7 +109,7 @@ class Samples(Worlds):
                 if worlds and any(rates):
                     chances = (*rates, 1 - ignorance(*rates))
                     terms = [log1p(-p) if p < 1 else _LOG_OF_NOTHING for p in chances]
-                    logs += np.outer(terms, _unpack(worlds))
+                    logs += np.outer(terms, unpack(worlds))
         scale = max(none_for.max(), none_against.max())
         if scale <= _LOG_OF_NOTHING:
             return _NO_IDEA

@@ -1,0 +1,1 @@
+"""Variables that rules link, solved together so that evidence flows back from sign to cause."""

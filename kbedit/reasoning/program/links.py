@@ -1,0 +1,153 @@
+"""Which predicates may have to be solved together, because evidence can flow from sign to cause."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+
+from kbedit.language.syntax.conditions import flattened, literals, tests_in
+from kbedit.language.syntax.terms import Atom, Form, Signature, Variable, signature
+from kbedit.reasoning.program.base_rates import is_base_rate, mention_key
+from kbedit.reasoning.program.compiled_rules import DirectedRule, attribute_node, helper_atom
+from kbedit.reasoning.program.kinds import (
+    CompiledFact,
+    Constraint,
+    MentionKey,
+    MentionRule,
+    ModelValue,
+    PlainRule,
+    population,
+)
+from kbedit.reasoning.program.strata import NO_BELIEF, Strata
+from kbedit.walks import components, reachable
+
+
+def states_its_conclusion(rule: DirectedRule) -> bool:
+    """Say whether it is a fact, or a certain rule whose premises only compare readings."""
+    own = rule.compiled
+    if isinstance(own, CompiledFact):
+        return not isinstance(own, ModelValue)
+    if not (rule.premises and isinstance(own, PlainRule) and own.strength.is_certain):
+        return False
+    parts = flattened(rule.premises)
+    tests, readings = tests_in(parts), literals(parts)
+    compared = {variable for test in tests for variable in test.variables()}
+    return (
+        len(tests) + len(readings) == len(parts)
+        and not rule.exceptions
+        and all(r.form is Form.TRUE and not compared.isdisjoint(r.atom.args[-1:]) for r in readings)
+    )
+
+
+class Links:
+    """The predicates between a variable and a sign or a rate that rests on it are *linked*.
+
+    `stated` are the predicates that have facts, and `two_sided` those with two-sided facts. All
+    name an attribute by its own node. Predicates that are linked to each other take one *turn*,
+    after all else that they read. Where nothing is linked, the turns are the ranks of the strata.
+    """
+
+    def __init__(
+        self,
+        strata: Strata,
+        stated: Collection[Signature] = (),
+        two_sided: Collection[Signature] = (),
+        goals: Collection[Signature] = (),
+    ) -> None:
+        self.goals = goals
+        self._strata = strata
+        self._turns: dict[Signature, int] = {}
+        self.linked: set[Signature] = set()
+        concluding = strata.concluding
+        rated = [p for p, rules in concluding.items() if any(r.compiled.is_rate for r in rules)]
+        if not (rated or two_sided):
+            return
+        readers: defaultdict[Signature, list[Signature]] = defaultdict(list)
+        for head in concluding:
+            for read in self._reads(head):
+                readers[read].append(head)
+
+        def resting_on(predicates: Iterable[Signature]) -> set[Signature]:
+            first = (reader for each in predicates for reader in readers[each])
+            return set(reachable(first, readers.__getitem__))
+
+        def is_sign(head: Signature) -> bool:
+            is_stated = head in stated or any(map(states_its_conclusion, concluding[head]))
+            return is_stated and head not in goals
+
+        variables = {*rated, *two_sided}
+        beyond = resting_on(variables)
+        ends = {*filter(is_sign, beyond), *resting_on(rated).intersection(rated)}
+        between = (beyond | variables).intersection(reachable(ends, self._reads))
+        # A rate that reads a cause of signs is solved with it.
+        ends |= resting_on(between).intersection(rated)
+        between = (beyond | variables).intersection(reachable(ends, self._reads))
+        if between:
+            self._merge(between, readers)
+
+    def _reads(self, head: Signature) -> list[Signature]:
+        strata = self._strata
+        if strata.rank(head) == NO_BELIEF:
+            return []
+        return [read for read in strata.reads(head) if strata.rank(read) != NO_BELIEF]
+
+    def _merge(self, between: set[Signature], readers: dict[Signature, list[Signature]]) -> None:
+        def needs(predicate: Signature) -> list[Signature]:
+            back = filter(between.__contains__, readers[predicate]) if predicate in between else ()
+            return [*self._strata.reads(predicate), *back]
+
+        for turn, members in enumerate(components(list(self._strata.concluding), needs), 1):
+            believed = [each for each in members if self._strata.rank(each) != NO_BELIEF]
+            self._turns.update(dict.fromkeys(believed, turn))
+            if not between.isdisjoint(members):
+                self.linked.update(believed)
+
+    def turn(self, predicate: Signature) -> int:
+        if not self._turns:
+            return self._strata.rank(predicate)
+        return self._turns.get(predicate) or min(self._strata.rank(predicate), 0)
+
+
+def signed(atom: Atom) -> Atom:
+    """Return the atom that exists where this one, or a sign of it, is stated."""
+    return helper_atom("population signed", atom)
+
+
+def sign_mentions(
+    rules: Collection[DirectedRule], goals: Collection[Signature]
+) -> tuple[set[Signature], list[tuple[MentionKey, DirectedRule]]]:
+    """Make a base rate hold of anyone who has one of its signs.
+
+    Returns the predicates whose facts state such a sign, and the rules that lead back from them.
+    """
+    bases = [rule for rule in rules if is_base_rate(rule) and rule.head.variables()]
+    readers: defaultdict[Signature, list[tuple[Atom, DirectedRule]]] = defaultdict(list)
+    for rule in rules if bases else ():
+        if not isinstance(rule.compiled, Constraint | MentionRule):
+            for atom in _causes(rule):
+                readers[signature(atom)].append((atom, rule))
+    based = {signature(base.head) for base in bases}
+    causes = reachable(based, lambda each: (signature(rule.head) for _, rule in readers[each]))
+    signs = {signature(rule.head) for each in causes for _, rule in readers[each]}.difference(goals)
+    if not signs:
+        return signs, []
+    found = [_back_from(r.head, atom, r) for each in causes for atom, r in readers[each]]
+    for base in bases:
+        found.append((mention_key(population(base.head, base.head), [signed(base.head)]), base))
+    for rule in rules:
+        if signature(rule.head) in signs and states_its_conclusion(rule):
+            found.append((MentionKey(signed(rule.head), tuple(rule.joined), rule.conditions), rule))
+    return signs, list(filter(None, found))
+
+
+def _causes(rule: DirectedRule) -> Iterator[Atom]:
+    for atom in (literal.atom for literal in rule.literals()):
+        yield attribute_node(atom) if signature(atom) in rule.compiled.attributes else atom
+
+
+def _back_from(
+    sign: Atom, cause: Atom, rule: DirectedRule
+) -> tuple[MentionKey, DirectedRule] | None:
+    """Return the way from a sign to its cause, if the sign says whom that is about."""
+    wanted = {arg for arg in cause.args if isinstance(arg, Variable)}
+    return (
+        (mention_key(signed(cause), [signed(sign)]), rule) if wanted.issubset(sign.args) else None
+    )
