@@ -9,6 +9,7 @@ from kbedit.belief.ranges import ROUNDING_SLACK, Range
 from kbedit.belief.trials import range_from_trials
 
 _LEAST_CENTRE = 1e-12  # so that every weight is finite
+_ENOUGH_EXPECTED = 5 - 1e-9  # the usual rule of thumb for a table of counts, less rounding
 
 
 class Rate(NamedTuple):
@@ -24,6 +25,12 @@ class Rate(NamedTuple):
             and high - low > other_high - other_low + ROUNDING_SLACK
             and self.counts is not None
         )
+
+    def gives_way_to(self, parent: Range) -> bool:
+        """Whether it is too vague, and too few of the rarer outcome are expected for it to tell."""
+        trials, usual = self.counts[1] if self.counts else 0, parent.middle
+        are_few = trials * min(usual, 1 - usual) < _ENOUGH_EXPECTED
+        return self.is_too_vague(parent) and (are_few or self.range == (0, 1))  # as at g = 0
 
     def centre(self, prior: float, prior_trials: float) -> float:
         if self.counts is None or not self.counts[1]:

@@ -82,11 +82,12 @@ class ManyCases:
     def ranges(self, applies: Mapping[Rule, int], count: int) -> Iterator[list[Range]] | None:
         """Return each case's range for each value. Bit n says whether a rate applies to case n.
 
-        The result is None if priorities form a cycle, which depends on the rules that meet.
+        The result is None if the ranking depends on the rules that meet, as it does where
+        priorities form a cycle, or where one class only usually lies within another.
         """
         directed = {self._directed[rate]: cases for rate, cases in applies.items()}
         ranking = self._reasoner.precedence.ranking(frozenset(directed))
-        if ranking.dropped:
+        if ranking.dropped or ranking.presumed:
             return None
         cases = _Cases(count)
         stages = Pooling(Overriding(ranking, cases, directed), self.frame, no_tick).stages()

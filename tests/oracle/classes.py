@@ -66,6 +66,15 @@ def too_vague(voice, low, high):
     return voice.claim.kind == "counted" and wider and inside
 
 
+def _gives_way(voice, others):
+    trials = voice.claim.counts[1]
+    return any(
+        _vague_beside(voice, [other]) and trials * min(p, 1 - p) < 5 - 1e-9
+        for other in others
+        for p in [sum(other.range) / 2]
+    )
+
+
 def _vague_beside(voice, others):
     return any(other.atom == voice.atom and too_vague(voice, *other.range) for other in others)
 
@@ -136,7 +145,7 @@ class Contest:
         if self._is_attribute and winner.claim.is_rate:
             rates = [voice for voice in present if voice.claim.is_rate]
             own, general = self._class_of(winner, rates), {loser, *self._class_of(loser, rates)}
-        if all(_vague_beside(voice, general) for voice in own):
+        if all(_gives_way(voice, general) for voice in own):
             return "vague"
         return "specific" if loser.claim.kind != "certain" else None
 

@@ -104,6 +104,8 @@ def taxonomy(seed):
     writer.add_rule([f"{writer.pick(*classes)}(?x)", "flies(?x)"], "nests(?x)", [], "[0.9, 1]")
     writer.add_overrides_and_trials()
     writer.add_settings()
+    if writer.chance(0.2):
+        writer.lines += ["rare(Ann)", f"rare(?x) & {writer.pick(*classes)}(?x) -> flies(?x) 1 of 2"]
     return writer.finish()
 
 

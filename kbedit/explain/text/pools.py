@@ -211,10 +211,12 @@ class _PoolTeller:
         if_same = f", or {others[0]} if they are the same evidence" if others else ""
         yield Line(depth, f"The errors' root sum of squares is {first}{if_same}.")
         weights = [row.figures[0].weight for row in rows]
-        if len(rows) == 1 and independent == overlapping:
+        terms = f"{_sum(weights)} = " * (1 < len(weights) <= _TERMS_SHOWN)
+        if independent == overlapping:
+            if len(rows) > 1:
+                yield Line(depth, f"The weights add up: {terms}{_signed(independent.weight)}.")
             yield from self._total(independent, "that error", depth, start)
             return
-        terms = f"{_sum(weights)} = " * (1 < len(weights) <= _TERMS_SHOWN)
         yield Line(
             depth,
             "If the classes are independent, the weights add up:"

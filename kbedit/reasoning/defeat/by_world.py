@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
 from kbedit.reasoning.defeat.classes import YES_NO, Frame, Pooled
-from kbedit.reasoning.defeat.nesting import EVERY_RULE, RuleSet
 from kbedit.reasoning.defeat.precedence import Cause, Ranking, in_order
+from kbedit.reasoning.defeat.specificity import EVERY_RULE, RuleSet
 from kbedit.reasoning.defeat.support import supported_pool
 from kbedit.reasoning.defeat.weighing import pool
 from kbedit.reasoning.pacing import Tick

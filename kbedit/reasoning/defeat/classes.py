@@ -91,7 +91,7 @@ class Group:
     The start is a reference, or else the estimates that facts and reasons give in its place.
     """
 
-    def __init__(self, start: "Part | Estimates", terms: list[Term]) -> None:
+    def __init__(self, start: "Part | Estimates", terms: list[Term], may_overlap: bool) -> None:
         self.terms = terms
         self.start = start if isinstance(start, tuple) else start.estimates
         first = [] if isinstance(start, tuple) else [start]
@@ -101,7 +101,7 @@ class Group:
                 self.start[n],
                 [term.summands[n] for term in terms],
                 [reference.estimates[n] for reference in self.references],
-                is_overlapping=bool(n),
+                is_overlapping=may_overlap and n == 1,
             )
             for n in range(2)
         ]

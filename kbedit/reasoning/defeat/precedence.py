@@ -8,12 +8,20 @@ from operator import or_
 from typing import Any
 from typing import Literal as OneOf
 
+from kbedit.belief.ranges import Range
+from kbedit.belief.rates import Rate
 from kbedit.belief.trials import effective_gullibility
 from kbedit.conditions.domains import Domains
 from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.terms import Literal, Signature, signature
-from kbedit.reasoning.defeat.nesting import EVERY_RULE, Nesting, RuleSet
-from kbedit.reasoning.defeat.specificity import Specificity, usual_conclusion
+from kbedit.reasoning.defeat.specificity import (
+    EVERY_RULE,
+    Evidenced,
+    Nesting,
+    RuleSet,
+    Specificity,
+    usual_conclusion,
+)
 from kbedit.reasoning.pacing import Tick
 from kbedit.reasoning.program.compiled_rules import CompiledRule, DirectedRule
 from kbedit.reasoning.program.kinds import PlainRule
@@ -28,7 +36,10 @@ Cause = OneOf["overrides", "certain", "specific", "vague"]
 class Ranking:
     """Valid while its rules keep their ranges. A pair of rules is judged only when asked about."""
 
+    rules: frozenset[DirectedRule] = frozenset()
     nesting: Nesting = field(default_factory=Nesting)
+    # The premises for which an individual's own evidence may change the nesting.
+    presumed: frozenset[Signature] = frozenset()
     # For each rule, those that are certain or more specific, and those stated to override it.
     challengers: dict[DirectedRule, RuleSet] = field(default_factory=dict)
     stated: dict[DirectedRule, RuleSet] = field(default_factory=dict)
@@ -42,7 +53,8 @@ class Ranking:
     dropped: set[tuple[DirectedRule, DirectedRule]] = field(default_factory=set)
     # The trials that a parent class's centre is worth.
     prior_trials: float = field(default=0.0, compare=False)
-    # For `classes.py`. It is shared by all rankings, and lasts until a range changes.
+    may_overlap: bool = True  # whether the signs may be largely the same evidence
+    # For `weighing.py`. It is shared by all rankings, and lasts until a range changes.
     cache: dict[object, Any] = field(default_factory=dict, compare=False)
 
     @cached_property
@@ -108,22 +120,29 @@ class Ranking:
         return nesting.set_of({self.rates[rate] for rate in nesting.members(rules & self.rate_set)})
 
     def too_vague(self, rule: DirectedRule, other: DirectedRule) -> bool:
-        """For an attribute, each of its rates must be, beside the other class's for that value."""
+        """Tell whether a rule has too few trials to override a more general one.
+
+        For an attribute, each of its rates must have, beside the other class's for that value.
+        """
         if rule.attribute is None:
-            return rule.rate.is_too_vague(other.range)
+            return rule.rate.gives_way_to(other.range)
         if rule not in self.rates:
             return rule.compiled.is_rate  # it has no trials
         others = self._classes[self.rates[other]] if other in self.rates else (other,)
-        return rule not in others and self.all_too_vague(self._classes[self.rates[rule]], others)
+        own = self._classes[self.rates[rule]]
+        return rule not in others and self.all_too_vague(own, others, Rate.gives_way_to)
 
     def all_too_vague(
-        self, rates: Iterable[DirectedRule], others: tuple[DirectedRule, ...]
+        self,
+        rates: Iterable[DirectedRule],
+        others: tuple[DirectedRule, ...],
+        test: Callable[[Rate, Range], bool] = Rate.is_too_vague,
     ) -> bool:
         if ("by value", others) not in self.cache:
             self.cache["by value", others] = by_value(others)
         rivals = self.cache["by value", others]
         return all(
-            any(member.rate.is_too_vague(each.range) for each in rivals.get(member.value, ()))
+            any(test(member.rate, each.range) for each in rivals.get(member.value, ()))
             for rate in rates
             for member in rate.members
             if any(member.evidence)
@@ -164,7 +183,7 @@ class Precedence:
     def __init__(self, rulebook: Rulebook, tick: Tick) -> None:
         self._tick = tick
         self._rulebook = rulebook
-        self._rankings: dict[frozenset[DirectedRule], Ranking] = {}
+        self._rankings: dict[tuple[frozenset[DirectedRule], Evidenced], Ranking] = {}
         self._specificity: Specificity | None = None
         self.cache: dict[object, Any] = {}  # it lasts until a rule or its range changes
         self._terms: object = None  # on which the rankings were made
@@ -176,11 +195,13 @@ class Precedence:
             self._specificity = Specificity(self._usual(), strata, self._tick, domains)
         return self._specificity
 
-    def ranking(self, rules: frozenset[DirectedRule]) -> Ranking:
-        if rules not in self._rankings:
+    def ranking(
+        self, rules: frozenset[DirectedRule], evidenced: Evidenced = frozenset()
+    ) -> Ranking:
+        if (key := (rules, evidenced)) not in self._rankings:
             self._terms = self._terms or self._current_terms()
-            self._rankings[rules] = self._rank(in_order(rules))
-        return self._rankings[rules]
+            self._rankings[key] = self._rank(in_order(rules), evidenced)
+        return self._rankings[key]
 
     def revise(self, moved: Iterable[CompiledRule]) -> set[Signature]:
         """Follow a change in the rulebook, in which these rules' ranges moved.
@@ -198,20 +219,21 @@ class Precedence:
         self.cache.clear()
         earlier, self._rankings = self._rankings, {}
         changed: set[Signature] = set()
-        for rules, ranking in earlier.items():
+        for (rules, evidenced), ranking in earlier.items():
             if not all(
                 r.original in self._rulebook.directed_rules for r in rules if r.compiled.rule
             ):
                 continue
             if not any(map(is_stale, rules)):
-                self._rankings[rules] = ranking
-            elif self.ranking(rules) != ranking:
+                self._rankings[rules, evidenced] = ranking
+            elif self.ranking(rules, evidenced) != ranking:
                 changed.update(*(rule.compiled.predicates for rule in rules))
         return changed
 
     def _current_terms(self) -> object:
         settings = self._rulebook.settings
-        return settings.combine, settings.g, settings.method, self._rulebook.priorities
+        terms = settings.combine, settings.signs, settings.g, settings.method
+        return terms, self._rulebook.priorities
 
     def _renew_specificity(self) -> set[Signature]:
         """Returns the predicates that may now follow from other premises."""
@@ -227,25 +249,37 @@ class Precedence:
         )
         return {rule: literal for rule, literal in conclusions if literal}
 
-    def _rank(self, rules: list[DirectedRule]) -> Ranking:
+    def _rank(self, rules: list[DirectedRule], evidenced: Evidenced) -> Ranking:
         settings = self._rulebook.settings
         weight = effective_gullibility(settings.g, settings.method)
-        ranking = Ranking(prior_trials=1 / weight if weight else 0.0, cache=self.cache)
+        ranking = Ranking(
+            frozenset(rules), prior_trials=1 / weight if weight else 0.0, cache=self.cache
+        )
+        ranking.may_overlap = settings.signs != "independent"
         if settings.combine == "classes":
-            self._rank_classes([r for r in rules if isinstance(r.compiled, PlainRule)], ranking)
+            self._rank_classes(
+                [r for r in rules if isinstance(r.compiled, PlainRule)], evidenced, ranking
+            )
         named = [rule for rule in rules if rule.compiled.name is not None]
         if named and self._rulebook.priorities:
             self._apply_priorities(named, ranking)
         return ranking
 
-    def _rank_classes(self, rules: list[DirectedRule], ranking: Ranking) -> None:
+    def _rank_classes(
+        self, rules: list[DirectedRule], evidenced: Evidenced, ranking: Ranking
+    ) -> None:
         # A rate of [0, 1] says nothing, and would only widen a cover.
         ranking.rates = {r: r for r in rules if r.compiled.is_rate and any(r.evidence)}
         uncertain = [rule for rule in rules if not rule.compiled.strength.is_certain]
         if len(rules) < 2 or not uncertain:
             ranking.nesting.add(ranking.rates)
             return
-        nesting = ranking.nesting = self.specificity.nesting(rules)
+        nesting = ranking.nesting = self.specificity.nesting(rules, evidenced)
+        if (nesting.wider or nesting.alike) and self.specificity.presumable and not evidenced:
+            read = {signature(atom) for rule in rules for atom in atoms_in(rule.premises)}
+            presumed = frozenset(read & self.specificity.presumable)
+            if presumed and self.specificity.nesting(rules, presumed) != nesting:
+                ranking.presumed = presumed
         certain = nesting.set_of(rule for rule in rules if rule.compiled.strength.is_certain)
         for rule in uncertain:
             if challengers := certain | nesting.narrower.get(rule, 0):

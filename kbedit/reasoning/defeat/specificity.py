@@ -1,8 +1,9 @@
 """Whether one rule is about a narrower class than another."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -22,11 +23,50 @@ from kbedit.language.syntax.terms import (
     Signature,
     signature,
 )
-from kbedit.reasoning.defeat.nesting import Nesting, RuleSet
 from kbedit.reasoning.program.compiled_rules import DirectedRule
 from kbedit.reasoning.program.kinds import PlainRule
 from kbedit.reasoning.program.strata import Strata
 from kbedit.walks import reachable
+
+# Some of a nesting's rules, one to a bit. A thousand thresholds make half a million pairs.
+RuleSet = int
+EVERY_RULE: RuleSet = -1
+
+# The premises that have evidence of their own, and so must follow by certain rules if at all.
+Evidenced = frozenset[Signature]
+
+
+@dataclass
+class Nesting:
+    """Which of some rules are about narrower classes than which.
+
+    Among thresholds on one value, the strictest has the lowest bit.
+    """
+
+    rules: list[DirectedRule] = field(default_factory=list)
+    bit: dict[DirectedRule, RuleSet] = field(default_factory=dict, compare=False)
+    wider: dict[DirectedRule, RuleSet] = field(default_factory=dict)
+    narrower: dict[DirectedRule, RuleSet] = field(default_factory=dict, compare=False)
+    alike: list[RuleSet] = field(default_factory=list)  # their premises imply each other
+
+    def add(self, rules: Iterable[DirectedRule]) -> RuleSet:
+        """Give each rule a bit, and return those that had none."""
+        first = len(self.rules)
+        for rule in rules:
+            if rule not in self.bit:
+                self.bit[rule] = 1 << len(self.rules)
+                self.rules.append(rule)
+        return (1 << len(self.rules)) - (1 << first)
+
+    def set_of(self, rules: Iterable[DirectedRule]) -> RuleSet:
+        """Return the set of those that have a bit. None may be given twice."""
+        return sum(self.bit.get(rule, 0) for rule in rules)
+
+    def members(self, rules: RuleSet) -> Iterator[DirectedRule]:
+        while rules:
+            lowest = rules & -rules
+            yield self.rules[lowest.bit_length() - 1]
+            rules ^= lowest
 
 
 def usual_conclusion(directed: DirectedRule) -> Literal | None:
@@ -50,8 +90,9 @@ class _Class:
     needs: frozenset[object]  # the predicates and constants in its premises
     may_give: frozenset[object]  # those in whatever could follow from them
     rungs: dict[int, Bound]  # its place on each ladder, by that ladder's number
-    implies: dict["_Class", bool] = field(default_factory=dict)
-    assumed: dict[Atom, _Assumed | None] = field(default_factory=dict)  # by the other's head
+    implies: dict[tuple["_Class", Evidenced], bool] = field(default_factory=dict)
+    # By the other's head.
+    assumed: dict[tuple[Atom, Evidenced], _Assumed | None] = field(default_factory=dict)
 
 
 def _ladders(classes: Collection[_Class]) -> list[list[_Class]]:
@@ -107,7 +148,7 @@ class Specificity:
             for predicate in set(map(signature, atoms_in(rule.premises))):
                 self._readers[predicate].setdefault(signature(rule.head), []).append(rule)
                 self._concluded[predicate].add(rule.conclusion)
-        self._closures: dict[tuple[Conditions, Signature], Consequences | None] = {}
+        self._closures: dict[tuple[Conditions, Signature, Evidenced], Consequences | None] = {}
         self._beneath: dict[Signature, set[Signature]] = {}
         self._classes: dict[object, _Class] = {}  # by rule, and by head and premises
         self._ladder_numbers: dict[Hashable, int] = {}
@@ -116,12 +157,17 @@ class Specificity:
         """Return the predicates that may now follow from other premises than they did."""
         differing = self.usual.items() ^ earlier.usual.items()
         redeclared = self._domains.changed_since(earlier._domains)
-        return set(
-            reachable(
-                {signature(literal.atom) for _, literal in differing} | redeclared,
-                lambda predicate: map(signature, self._concluded.get(predicate, ())),
-            )
-        )
+        return self._following({signature(literal.atom) for _, literal in differing} | redeclared)
+
+    @cached_property
+    def presumable(self) -> set[Signature]:
+        """The predicates that may follow from others by a rule that is not certain."""
+        uncertain = (r for r in self.usual if r.premises and not r.compiled.strength.is_certain)
+        return self._following({signature(rule.conclusion) for rule in uncertain})
+
+    def _following(self, predicates: set[Signature]) -> set[Signature]:
+        """Return these predicates, and all that usually follow from them."""
+        return set(reachable(predicates, lambda p: map(signature, self._concluded.get(p, ()))))
 
     def narrower_pairs(
         self, rules: Collection[DirectedRule]
@@ -131,14 +177,16 @@ class Specificity:
         for specific, wider in nesting.wider.items():
             yield from ((specific, general) for general in nesting.members(wider))
 
-    def nesting(self, rules: Collection[DirectedRule]) -> Nesting:
+    def nesting(
+        self, rules: Collection[DirectedRule], evidenced: Evidenced = frozenset()
+    ) -> Nesting:
         """Return which of some rules for one predicate are about narrower classes than which."""
         alike: defaultdict[_Class, list[DirectedRule]] = defaultdict(list)
         for rule in rules:
             alike[self._classes.get(rule) or self._class_of(rule)].append(rule)
         found, ladders = Nesting(), _ladders(alike)
         own = {each: found.add(alike[each]) for ladder in ladders for each in ladder}
-        implied, implying = self._implications(ladders, own)
+        implied, implying = self._implications(ladders, own, evidenced)
         for each in own:
             mutual = implied[each] & implying[each]
             wider, narrower = implied[each] ^ mutual, implying[each] ^ mutual
@@ -152,7 +200,7 @@ class Specificity:
         return found
 
     def _implications(
-        self, ladders: list[list[_Class]], own: dict[_Class, RuleSet]
+        self, ladders: list[list[_Class]], own: dict[_Class, RuleSet], evidenced: Evidenced
     ) -> tuple[dict[_Class, RuleSet], dict[_Class, RuleSet]]:
         """Return for each class the rules whose premises follow from its own, and the reverse.
 
@@ -163,7 +211,7 @@ class Specificity:
             stricter = [0, *accumulate(map(own.__getitem__, given))]
             following, step = sum(map(own.__getitem__, other)), 0
             for rung in other:
-                while step < len(given) and self._follows(given[step], rung):
+                while step < len(given) and self._follows(given[step], rung, evidenced):
                     implied[given[step]] |= following
                     step += 1
                 implying[rung] |= stricter[step]
@@ -193,21 +241,21 @@ class Specificity:
         self._classes[rule] = self._classes[rule.head, rule.premises] = found
         return found
 
-    def _follows(self, given: _Class, other: _Class) -> bool:
-        if other is not given and other not in given.implies:
+    def _follows(self, given: _Class, other: _Class, evidenced: Evidenced) -> bool:
+        if other is not given and (other, evidenced) not in given.implies:
             self._tick()
-            given.implies[other] = self._implies(given, other.rule)
-        return other is given or given.implies[other]
+            given.implies[other, evidenced] = self._implies(given, other.rule, evidenced)
+        return other is given or given.implies[other, evidenced]
 
-    def _implies(self, given: _Class, other: DirectedRule) -> bool:
+    def _implies(self, given: _Class, other: DirectedRule, evidenced: Evidenced) -> bool:
         """Tell whether, for one conclusion, the other's premises follow from those of the class."""
-        if other.head not in given.assumed:
-            given.assumed[other.head] = self._assume(given.rule, other.head)
-        if (assumed := given.assumed[other.head]) is None:
+        if (key := (other.head, evidenced)) not in given.assumed:
+            given.assumed[key] = self._assume(given.rule, *key)
+        if (assumed := given.assumed[key]) is None:
             return False
         return all(each.imply(other.premises, assumed.head_values) for each in assumed.cases)
 
-    def _assume(self, rule: DirectedRule, head: Atom) -> _Assumed | None:
+    def _assume(self, rule: DirectedRule, head: Atom, evidenced: Evidenced) -> _Assumed | None:
         """Assume the rule's premises where its head is this one too, if it ever can be."""
         premises, unifier = rule.premises, {}
         if rule.head != head:
@@ -215,7 +263,7 @@ class Specificity:
             if (found := unify(substitute_atom(rule.head, apart), head)) is None:
                 return None
             premises, unifier = substitute_all(substitute_all(premises, apart), found), found
-        closures = (self._closure(case, signature(head)) for case in cases(premises))
+        closures = (self._closure(case, signature(head), evidenced) for case in cases(premises))
         values = {each: unifier.get(each, each) for each in head.variables()}
         return _Assumed([each for each in closures if each], values)
 
@@ -228,18 +276,33 @@ class Specificity:
             self._beneath[head] = self.strata.beneath([head])
         return predicate in self._beneath[head]
 
-    def _closure(self, premises: Conditions, head: Signature) -> Consequences | None:
+    def _closure(
+        self, premises: Conditions, head: Signature, evidenced: Evidenced
+    ) -> Consequences | None:
         """Return what usually follows from the premises, or None if they cannot hold."""
-        if (premises, head) not in self._closures:
+        if (key := (premises, head, evidenced)) not in self._closures:
             assumed = Consequences.of(premises, Situation(self._domains))
-            self._closures[premises, head] = assumed
-            if assumed is None:
-                return None
-            news = atoms_in(premises)
-            for atom in news:
-                for concluded, readers in self._readers.get(signature(atom), {}).items():
-                    for reader in readers if self._is_beneath(concluded, head) else ():
-                        ways = assumed.ways(reader.premises, {})
-                        derived = [substitute(self.usual[reader], way) for way in ways]
-                        news += [literal.atom for literal in derived if assumed.add(literal)]
-        return self._closures[premises, head]
+            if assumed is not None:
+                held = atoms_in(premises)
+                if evidenced:
+                    self._derive(assumed, held, head, lambda r: r.compiled.strength.is_certain)
+                self._derive(
+                    assumed, held, head, lambda r: signature(r.conclusion) not in evidenced
+                )
+            self._closures[key] = assumed
+        return self._closures[key]
+
+    def _derive(
+        self,
+        assumed: Consequences,
+        held: list[Atom],
+        head: Signature,
+        admits: Callable[[DirectedRule], bool],
+    ) -> None:
+        """Add what follows from the atoms held, by the usual rules that are admitted."""
+        for atom in held:
+            for concluded, readers in self._readers.get(signature(atom), {}).items():
+                for reader in filter(admits, readers) if self._is_beneath(concluded, head) else ():
+                    ways = assumed.ways(reader.premises, {})
+                    derived = [substitute(self.usual[reader], way) for way in ways]
+                    held += [literal.atom for literal in derived if assumed.add(literal)]

@@ -82,7 +82,7 @@ def supported_pool(
     group = None
     if terms:
         independent, overlapping = (_completed(ranges, each) for each in replaced.estimates)
-        group = Group((independent, overlapping), terms)
+        group = Group((independent, overlapping), terms, ranking.may_overlap)
         ranges = {place: group.ranges[place] for place in ranges}
 
     if rates and len(ranges) == 1 and not any(r.compiled.strength.is_rate for r in sources):

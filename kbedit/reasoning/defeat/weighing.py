@@ -16,8 +16,8 @@ from kbedit.reasoning.defeat.classes import (
     Term,
     classes_in,
 )
-from kbedit.reasoning.defeat.nesting import EVERY_RULE, RuleSet
 from kbedit.reasoning.defeat.precedence import Ranking
+from kbedit.reasoning.defeat.specificity import EVERY_RULE, RuleSet
 from kbedit.reasoning.program.compiled_rules import DirectedRule
 
 
@@ -269,4 +269,4 @@ class Weigher:
         terms = self._terms(pairs)
         if len(terms) == 1 and terms[0].reference is start:
             return terms[0].own
-        return Group(start, terms) if terms else start
+        return Group(start, terms, self._ranking.may_overlap) if terms else start

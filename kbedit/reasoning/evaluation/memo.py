@@ -35,6 +35,7 @@ class Memo:
         self._covers: dict[Hashable, tuple[Belief, DirectedRule]] = {}
         self._linked: dict[Hashable, _Linked] = {}
         self._network = network
+        self._presuming: dict[tuple[DirectedRule, ...], bool] = {}
         self._lookups: dict[DirectedRule, _Lookups | None] = {}
 
     def recall(self, nodes: Iterable[Node]) -> Iterator[tuple[Node, Hashable | None]]:
@@ -63,6 +64,7 @@ class Memo:
         self._beliefs.clear()
         self._covers.clear()
         self._linked.clear()
+        self._presuming.clear()
 
     def remember(self, key: Hashable, belief: Belief, rate: DirectedRule | None) -> None:
         if len(self._beliefs) + len(self._covers) >= _MOST_KEPT:
@@ -99,7 +101,7 @@ class Memo:
                 key.append(belief)
                 if other and belief not in SURE:
                     uncertain.append(other)
-        if len(uncertain) > 1:
+        if len(uncertain) > 1 or (uncertain and self._presumes(node)):
             return self._shape(node)
         if is_mirrored and len(node.supports) > 1:
             key += _mirror_images(node)
@@ -160,11 +162,22 @@ class Memo:
                     key.append(belief := other.belief if other else UNKNOWN)
                     if other and belief not in SURE:
                         uncertain.add(other)
+        if uncertain and any(map(self._presumes, nodes)):
+            return None
         return (
             tuple(key)
             if len(uncertain) < 2 and not any(n.belief.error for n in uncertain)
             else None
         )
+
+    def _presumes(self, node: Node) -> bool:
+        """Tell whether the ranking of its rules depends on where a premise's belief comes from."""
+        if len(node.supports) < 2:
+            return False
+        rules, evaluator = tuple([instance[0] for instance in node.supports]), self._evaluator
+        if rules not in self._presuming:
+            self._presuming[rules] = bool(evaluator.ranking(evaluator.rules_of(node)).presumed)
+        return self._presuming[rules]
 
     def _shape(self, top: Node) -> Hashable | None:
         """All the uncertain nodes beneath this one, numbered, with the rules between them."""

@@ -53,10 +53,11 @@ class Node:
 class Variant(Node):
     """The same atom as another node, as it stands without some of the evidence."""
 
-    __slots__ = ("without",)
+    __slots__ = ("original", "without")
 
     def __init__(self, original: Node, without: str = "") -> None:
         super().__init__(original.signature, original.args, [])
+        self.original: Node = original.original if isinstance(original, Variant) else original
         self.without = without
 
     @property

@@ -7,8 +7,8 @@ from math import inf
 
 from kbedit.belief.ranges import ROUNDING_SLACK
 from kbedit.language.syntax.terms import Form
-from kbedit.reasoning.defeat.nesting import RuleSet
 from kbedit.reasoning.defeat.precedence import Ranking
+from kbedit.reasoning.defeat.specificity import RuleSet
 from kbedit.reasoning.grounding.ground_rules import GroundRule
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.program.kinds import ValueReading
