@@ -155,7 +155,10 @@ def test_consult_asks_until_the_total_is_settled_and_takes_only_whole_numbers(tm
     case.keep()
     kb.report(tmp_path / "mood.html")
     page = (tmp_path / "mood.html").read_text("utf-8")
-    assert all(each in page for each in ("a whole number from 0 to 3", "north or east", "Mood ÷ 2"))
+    assert all(
+        each in page
+        for each in ("a whole number from 0 to 3", "north or east", "Mood ÷ 2", "1 − Calm")
+    )
 
 
 @pytest.mark.parametrize(
@@ -237,7 +240,7 @@ score exp(?p) { 1: worked(?p) }
 score max(?p) { 1: exp(?p) >= 1 }
 worked(Ann)
 in(whole, years)
-exp(?p) >= 1 -> a(?p)
+exp(?p) >= 1 | idle(?p) -> a(?p)
 worked(?p) & exp(?p) >= 1 & max(?p) >= 1 -> b(?p) unless exp(?p) > 5
 in(?x, ?y) & ?x = whole & ?y != ln -> min(?x, ?y)
 """

@@ -36,12 +36,14 @@ def score_node(scored: Scored, declared: Declared, is_open: bool | None) -> Diag
     subject = next(iter(scored.atom.args), None)
     wording = Wording(declared.vocabulary, subject, is_brief=True)
     by_name = Wording(_BareNames(declared.vocabulary), subject, is_brief=True)
-    for criterion in criteria[:_MOST_ROWS]:
+    for criterion, written in zip(criteria[:_MOST_ROWS], scored.statement.criteria, strict=False):
         conditions, points = criterion.conditions, f"{criterion.points:+g}"
         if criterion.fewest_points is not None:
             points = criterion.shown_points
-        worded = wording.text(conditions)
-        label = worded if len(worded) <= _LONGEST_ROW else by_name.text(conditions)
+        worded = wording.criterion(conditions, written.points)
+        label = (
+            worded if len(worded) <= _LONGEST_ROW else by_name.criterion(conditions, written.points)
+        )
         shown = Range(criterion.met, max(criterion.met, 1 - criterion.refuted))
         state = _STATES.get(shown, str(shown))
         rows.append(NodeRow(f"{points} {label}", shown))

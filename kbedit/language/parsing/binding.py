@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from kbedit.language.parsing.cursor import Cursor, Mistake, is_symbol
 from kbedit.language.parsing.tokens import Kind, Token
-from kbedit.language.syntax.conditions import bound_by, flattened
+from kbedit.language.syntax.conditions import bound_by, flattened, has_options
 from kbedit.language.syntax.fold import anatomy
 from kbedit.language.syntax.shadowing import ScoreReader
 from kbedit.language.syntax.terms import (
@@ -28,7 +28,7 @@ def safe_conditions(
     `outer` holds the variables that have a value already.
     """
     tokens = cursor.tokens[start : cursor.position]
-    if any(token.value in FUNCTIONS for token in tokens):
+    if not FUNCTIONS.keys().isdisjoint([token.value for token in tokens]):
         is_in_rule = any(is_symbol(token, "->") for token in cursor.tokens)
         # What a criterion is given are individuals, which a score takes and a function does not.
         conditions = _with_scores(conditions, outer if is_in_rule else set())
@@ -70,9 +70,14 @@ def _token_of(variable: Variable, tokens: Sequence[Token]) -> Token:
 
 def _with_scores(conditions: Conditions, outer: set[Variable]) -> Conditions:
     """Read as a score each function whose arguments have no values."""
-    given = outer | bound_by(flattened(_with_assignments(conditions, outer)))
+    given = outer | bound_by(_with_assignments(conditions, outer))
     reader = ScoreReader(lambda score: not given.issuperset(score.atom.variables()))
-    return reader.conjunction(conditions)
+    return tuple(
+        AtLeast(part.count, tuple(_with_scores(option, given) for option in part.options))
+        if isinstance(part, AtLeast)
+        else reader(part)
+        for part in conditions
+    )
 
 
 def _with_assignments(conditions: Conditions, outer: set[Variable]) -> Conditions:
@@ -110,7 +115,7 @@ def _unbound(
     """Yield each variable that has no value, with those that have one where it stands."""
     bound = outer | bound_by(conditions)
     for part in conditions:
-        options = anatomy(part).options
+        options = anatomy(part).options if has_options(part) else ()
         for option in options:
             yield from _unbound(option, bound)
         # In `?new = ?typo + 1` the one to blame is on the right.

@@ -105,7 +105,9 @@ def _past_brackets(cursor: Cursor, opening: int) -> int:
     """Return how far ahead the token lies that follows the bracket which opens at `opening`."""
     depth = 0
     for ahead in range(opening, len(cursor.tokens) - cursor.position):
-        depth += cursor.at("(", ahead=ahead) - cursor.at(")", ahead=ahead)
+        token = cursor.tokens[cursor.position + ahead]
+        if token.kind is Kind.SYMBOL:
+            depth += (token.value == "(") - (token.value == ")")
         if not depth:
             return ahead + 1
     return len(cursor.tokens)
@@ -144,7 +146,11 @@ def _read_condition(cursor: Cursor) -> Condition:
     if cursor.at("known", "unknown"):
         form = Form.KNOWN if cursor.take().value == "known" else Form.UNKNOWN
         return Literal(read_literal(cursor).atom, form)
-    if _at_function(cursor) and _at_operator(cursor, _past_brackets(cursor, 1)):
+    if (
+        first.value in FUNCTIONS
+        and _at_function(cursor)
+        and _at_operator(cursor, _past_brackets(cursor, 1))
+    ):
         return _read_function_or_score(cursor)
     if first.kind is Kind.VARIABLE and cursor.at("=", ahead=1) and _at_score(cursor, 2):
         total = Variable(cursor.take().value)

@@ -77,6 +77,7 @@ class Cursor:
             tokens = tokens[:-1]
         self.text = text
         self.tokens = tokens
+        self._count = len(tokens)
         self.position = 0
         self.mentions: list[Mention] = []
         self.has_alternatives = False
@@ -86,7 +87,7 @@ class Cursor:
 
     def peek(self, ahead: int = 0) -> Token:
         position = self.position + ahead
-        return self.tokens[position] if 0 <= position < len(self.tokens) else self._end
+        return self.tokens[position] if 0 <= position < self._count else self._end
 
     def take(self) -> Token:
         token = self.peek()
@@ -94,7 +95,8 @@ class Cursor:
         return token
 
     def at(self, *values: str, ahead: int = 0) -> bool:
-        token = self.peek(ahead)
+        position = self.position + ahead  # this is `peek`, written out because it is so busy
+        token = self.tokens[position] if 0 <= position < self._count else self._end
         return token.value in values and token.kind in _PUNCTUATION
 
     def at_word(self, *words: str, ahead: int = 0) -> bool:
@@ -107,7 +109,8 @@ class Cursor:
         return "\n" in gap or "\r" in gap
 
     def accept(self, *values: str) -> bool:
-        found = self.at(*values)
+        token = self.peek()
+        found = token.value in values and token.kind in _PUNCTUATION
         self.position += found
         return found
 

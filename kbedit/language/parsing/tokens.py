@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from kbedit.language.syntax.spelling import ESCAPES, NUMBER, RESERVED, foreign_character
@@ -96,6 +97,7 @@ def code_tokens(text: str) -> list[Token]:
     return [token for token in tokenize(text) if token.kind is not Kind.COMMENT]
 
 
+@lru_cache(maxsize=4096)  # symbols, variables and predicates come again and again
 def _classify(group: str | None, typed: str) -> tuple[Kind, str]:
     if group == "symbol":
         return Kind.KEYWORD if typed == "¬" else Kind.SYMBOL, _SYMBOLS[typed]

@@ -9,11 +9,22 @@ from typing import Any, TypeVar
 from kbedit.language.syntax.fold import Rewriter
 from kbedit.language.syntax.statements import Rule, Statement
 from kbedit.language.syntax.substitution import substitute, substitute_rule
-from kbedit.language.syntax.terms import AtLeast, Condition, Conditions, Constant, Literal, Variable
+from kbedit.language.syntax.terms import (
+    Assignment,
+    AtLeast,
+    Comparison,
+    Condition,
+    Conditions,
+    Constant,
+    Literal,
+    Variable,
+)
 
 _T = TypeVar("_T")
 # A number for what a condition looks like whatever its variables are called, and those variables.
 _Part = tuple[int, list[Variable]]
+
+_NOTHING_TO_SORT = Literal | Comparison | Assignment
 
 
 @lru_cache(maxsize=20_000)  # the document and the reasoner each ask for every rule
@@ -54,7 +65,7 @@ class _Sorter(Rewriter):
         return tuple(sorted(parts, key=self._key) if len(parts) > 1 else parts)
 
     def each(self, conditions: Iterable[Condition]) -> list[Condition]:
-        return [part if isinstance(part, Literal) else self(part) for part in conditions]
+        return [part if isinstance(part, _NOTHING_TO_SORT) else self(part) for part in conditions]
 
     def listed(self, values: tuple[Constant, ...]) -> tuple[Constant, ...]:
         return tuple(sorted(values, key=repr))

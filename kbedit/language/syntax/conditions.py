@@ -1,6 +1,6 @@
 """Questions that can be asked of any conditions: what they read, and which variables they bind.
 
-A literal is much the commonest kind, so several functions deal with one before they fold.
+Literals and value tests are much the commonest, so several functions deal with them before folding.
 """
 
 from collections.abc import Iterable
@@ -9,6 +9,7 @@ from kbedit.language.syntax.fold import anatomy
 from kbedit.language.syntax.terms import (
     Atom,
     Comparison,
+    CompoundCondition,
     Condition,
     Form,
     Literal,
@@ -16,6 +17,8 @@ from kbedit.language.syntax.terms import (
     Variable,
     expression_variables,
 )
+
+_SIMPLE = Literal | ValueTest
 
 
 def negate(literal: Literal) -> Literal:
@@ -42,14 +45,14 @@ def tests_in(conditions: Iterable[Condition]) -> list[ValueTest]:
 
 def has_options(condition: Condition) -> bool:
     """Return whether it can be met in several ways, as a `|` or an `at least` can."""
-    return not isinstance(condition, Literal) and bool(anatomy(condition).options)
+    return isinstance(condition, CompoundCondition) and bool(anatomy(condition).options)
 
 
 def flattened(conditions: Iterable[Condition]) -> list[Condition]:
     """Return the conditions, with the parts of each `|` and `at least` in its place."""
     found: list[Condition] = []
     for condition in conditions:
-        if isinstance(condition, Literal) or not (options := anatomy(condition).options):
+        if isinstance(condition, _SIMPLE) or not (options := anatomy(condition).options):
             found.append(condition)
         else:
             found += flattened(part for option in options for part in option)
@@ -62,6 +65,7 @@ def atoms_in(conditions: Iterable[Condition]) -> list[Atom]:
     for condition in conditions:
         if isinstance(condition, Literal):
             found.append(condition.atom)
+        if isinstance(condition, _SIMPLE):
             continue
         parts = anatomy(condition)
         if atom := parts.atom or parts.score:
@@ -73,7 +77,7 @@ def atoms_in(conditions: Iterable[Condition]) -> list[Atom]:
 
 def scores_in(conditions: Iterable[Condition]) -> list[Atom]:
     """Return the scores that the conditions read, at any depth."""
-    others = (part for part in flattened(conditions) if not isinstance(part, Literal))
+    others = (part for part in flattened(conditions) if not isinstance(part, _SIMPLE))
     return [score for part in others if (score := anatomy(part).score)]
 
 
@@ -104,9 +108,9 @@ def bound_by(conditions: Iterable[Condition]) -> set[Variable]:
     for condition in conditions:
         if isinstance(condition, Literal) and condition.form is not Form.UNKNOWN:
             bound.update(condition.variables())
-            continue
-        parts = anatomy(condition)
-        bound.update(parts.binds)
-        if parts.options:
-            bound |= set.intersection(*map(bound_by, parts.options))
+        elif not isinstance(condition, Comparison):
+            parts = anatomy(condition)
+            bound.update(parts.binds)
+            if parts.options:
+                bound |= set.intersection(*map(bound_by, parts.options))
     return bound

@@ -158,8 +158,8 @@ def terms_in(expression: Expression) -> list[Term]:
 
 
 def expression_variables(expression: Expression) -> list[Variable]:
-    if isinstance(expression, Variable):
-        return [expression]
+    if not isinstance(expression, Formula):
+        return [expression] if isinstance(expression, Variable) else []
     return [term for term in terms_in(expression) if isinstance(term, Variable)]
 
 

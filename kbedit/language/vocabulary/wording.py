@@ -13,6 +13,7 @@ from typing import NamedTuple, Protocol
 from kbedit.language.syntax.conditions import atoms_in, literals
 from kbedit.language.syntax.declarations import as_date
 from kbedit.language.syntax.fold import ConditionFold
+from kbedit.language.syntax.scores import Criterion
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import (
     Arithmetic,
@@ -102,6 +103,16 @@ class Wording(ConditionFold[Phrase | None]):
         """Return conditions that hold together, to stand by themselves, as in a table's cell."""
         phrases = self.within(conditions, also).phrases(conditions)
         return str(phrases[0]) if len(phrases) == 1 else self.joined(phrases)
+
+    def criterion(
+        self, conditions: Sequence[Condition], points: Term, also: Iterable[Condition] = ()
+    ) -> str:
+        """Return a score's criterion. If an answer gives the points, their formula comes first."""
+        if not isinstance(points, Variable):
+            return self.text(conditions, also)
+        scope = self.within(conditions, [*also, Comparison("=", points, 0)])
+        others = scope.phrases(conditions)
+        return scope.value(points) + f", if {scope.joined(others)}" * bool(others)
 
     def in_sentence(self, conditions: Sequence[Condition]) -> str:
         """Return conditions that hold together, to stand inside a sentence."""
@@ -310,9 +321,9 @@ class Wording(ConditionFold[Phrase | None]):
         return isinstance(expression, str) and as_date(expression) is not None
 
 
-def criterion_text(conditions: Sequence[Condition], score: Atom, glossary: Glossary) -> str:
+def criterion_text(criterion: Criterion, score: Atom, glossary: Glossary) -> str:
     """Return a criterion of a score in words."""
-    return Wording(glossary).text(conditions, [Literal(score)])
+    return Wording(glossary).criterion(criterion.conditions, criterion.points, [Literal(score)])
 
 
 def _merged(phrases: Sequence[Phrase], conjunction: str) -> Phrase:
@@ -320,6 +331,8 @@ def _merged(phrases: Sequence[Phrase], conjunction: str) -> Phrase:
     *others, last = dict.fromkeys(each.answer for each in phrases)
     if not others:
         return phrases[0]
+    if all(each.startswith("= ") for each in (*others, last)):  # one sign serves for all
+        others[1:], last = [each[2:] for each in others[1:]], last[2:]
     return phrases[0]._replace(answer=f"{', '.join(others)} {conjunction} {last}", can_merge=False)
 
 

@@ -161,7 +161,7 @@ class CasePages:
         for written, option in zip(score.criteria, scored.criteria, strict=True):
             met = Range(option.met, max(option.met, 1 - option.refuted))
             state = _STATES.get(met) or per_cent_range(met)
-            text = criterion_text(written.conditions, score.head, self._vocabulary)
+            text = criterion_text(written, score.head, self._vocabulary)
             criteria.append((option.shown_points, text, state))
         return ScoreSheet(self._vocabulary.word(scored.atom, subject), str(scored.totals), criteria)
 

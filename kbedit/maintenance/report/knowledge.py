@@ -126,10 +126,7 @@ def score_tables(
         ScoreTable(
             _word(predicate).label,
             notes.get(score),
-            [
-                (c.shown_points, criterion_text(c.conditions, score.head, vocabulary))
-                for c in score.criteria
-            ],
+            [(c.shown_points, criterion_text(c, score.head, vocabulary)) for c in score.criteria],
         )
         for score in statements
         if isinstance(score, Score) and (predicate := vocabulary.of(score.head))
