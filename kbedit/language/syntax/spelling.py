@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from decimal import Decimal
-from functools import lru_cache
 
 RESERVED = frozenset(
     {"not", "and", "or", "unless", "known", "unknown", "true", "false", "of", "overrides"}
@@ -28,7 +27,6 @@ def foreign_character(word: str) -> str | None:
     return None
 
 
-@lru_cache(maxsize=4096)
 def is_plain_name(text: str) -> bool:
     """Whether `text` reads as a name without quotes."""
     if not (text.isascii() and text.isidentifier()) and (

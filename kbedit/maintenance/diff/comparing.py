@@ -126,7 +126,10 @@ class _Pair:
         pacer: Pacer,
     ) -> None:
         self._reasoners = [Reasoner(each, overrides, pacer.progress) for each in (old, new)]
-        self._vocabularies = [Vocabulary(each) for each in (new, old)]
+        self._vocabularies: list[Vocabulary] = []
+        for done, statements in enumerate((new, old)):
+            pacer.report("Comparing statements", done, 2)
+            self._vocabularies.append(Vocabulary(statements))
         self.goals = {goal.name for each in self._vocabularies for goal in each.goals}
         before, after = (each.beliefs() for each in self._reasoners)
         self._in_base = {
