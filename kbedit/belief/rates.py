@@ -28,9 +28,10 @@ class Rate(NamedTuple):
 
     def gives_way_to(self, parent: Range) -> bool:
         """Whether it is too vague, and too few of the rarer outcome are expected for it to tell."""
-        trials, usual = self.counts[1] if self.counts else 0, parent.middle
-        are_few = trials * min(usual, 1 - usual) < _ENOUGH_EXPECTED
-        return self.is_too_vague(parent) and (are_few or self.range == (0, 1))  # as at g = 0
+        if self.counts is None or not self.is_too_vague(parent):
+            return False
+        expected = self.counts[1] * min(parent.middle, 1 - parent.middle)
+        return expected < _ENOUGH_EXPECTED or self.range == (0, 1)  # as every count is at g = 0
 
     def centre(self, prior: float, prior_trials: float) -> float:
         if self.counts is None or not self.counts[1]:
@@ -137,14 +138,20 @@ class Total(NamedTuple):
 Estimates = tuple[Distribution, Distribution]
 
 
-def weigh(
-    start: Distribution,
-    classes: Sequence[list[float]],
-    references: Sequence[Distribution],
-    is_overlapping: bool,
-) -> Total:
-    """Move the start by some classes, each given by its summands against one of the references."""
-    size = len(start.centres)
+class Sums(NamedTuple):
+    """What some classes add up to."""
+
+    classes: int
+    weights: list[float]
+    rises: list[float]  # the sum of the squares of the positive weights
+    falls: list[float]
+    down: list[float]  # the root sum of squares of the errors
+    up: list[float]
+
+
+def added_up(classes: Sequence[list[float]], references: Sequence[Distribution]) -> Sums:
+    """Add up some classes, each given by its summands against one of the references."""
+    size = len(references[0].centres)
     sums: list[float] = list(map(sum, zip(*classes, strict=True)))
     plain, rises, falls, down, up = (sums[n : n + size] for n in range(0, len(sums), size))
     for reference in references:
@@ -152,11 +159,16 @@ def weigh(
             [total + own * own for total, own in zip(side, added, strict=True)]
             for side, added in zip((down, up), reference_errors(reference), strict=True)
         )
-    down, up = list(map(sqrt, down)), list(map(sqrt, up))
-    totals, scale = plain, 1.0
+    return Sums(len(classes), plain, rises, falls, list(map(sqrt, down)), list(map(sqrt, up)))
+
+
+def weigh(start: Distribution, sums: Sums, is_overlapping: bool) -> Total:
+    """Move the start by the weights, taken as independent or as largely the same evidence."""
+    count, totals, rises, falls, down, up = sums
+    scale = 1.0
     if is_overlapping:
         totals = [sqrt(a) - sqrt(b) for a, b in zip(rises, falls, strict=True)]
-        scale = 1 / sqrt(len(classes))
+        scale = 1 / sqrt(count)
     logs = [log(centre) + w for centre, w in zip(start.centres, totals, strict=True)]
     top = max(logs)
     scores = [exp(each - top) for each in logs]

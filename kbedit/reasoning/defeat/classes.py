@@ -9,6 +9,8 @@ from kbedit.belief.rates import (
     Distribution,
     Estimates,
     Rate,
+    Sums,
+    added_up,
     distribution,
     shifted,
     spanned,
@@ -96,20 +98,19 @@ class Group:
         self.start = start if isinstance(start, tuple) else start.estimates
         first = [] if isinstance(start, tuple) else [start]
         self.references = list(dict.fromkeys([*first, *(term.reference for term in terms)]))
-        self.totals = [
-            weigh(
-                self.start[n],
-                [term.summands[n] for term in terms],
-                [reference.estimates[n] for reference in self.references],
-                is_overlapping=may_overlap and n == 1,
-            )
-            for n in range(2)
-        ]
+        sums = [self._added_up(0)] * 2
+        if Group in map(type, [*self.references, *[term.own for term in terms]]):
+            sums[1] = self._added_up(1)  # only a group's two estimates differ
+        self.totals = list(map(weigh, self.start, sums, (False, may_overlap)))
         if isinstance(start, tuple):
             self.totals = list(map(shifted, start, self.totals))
         independent, overlapping = (total.result for total in self.totals)
         self.estimates: Estimates = independent, overlapping
         self.ranges = spanned(independent.ranges, overlapping.ranges)
+
+    def _added_up(self, estimate: int) -> Sums:
+        references = [reference.estimates[estimate] for reference in self.references]
+        return added_up([term.summands[estimate] for term in self.terms], references)
 
     def against(self, reference: "Part") -> Term:
         return Term.of(self, reference)

@@ -136,7 +136,10 @@ class Hierarchy:
 
     def nearest_above(self, keys: list[DirectedRule]) -> DirectedRule | None:
         """Return the most specific class above all these, or the sharpest of several."""
-        return self.sharpest(self.most_specific(self.above_all(keys)))
+        above = self.above_all(keys)
+        if above.bit_count() < 2:
+            return self.ranking.nesting.rules[above.bit_length() - 1] if above else None
+        return self.sharpest(self.most_specific(above))
 
     def common_ancestor(
         self, keys: list[DirectedRule], among: RuleSet = EVERY_RULE
@@ -189,6 +192,8 @@ class Weigher:
     ) -> Part:
         """Return what these classes say together. The reference is above them all."""
         start, among = self._classes.built(reference), self._below(reference, among)
+        if not self._shared(keys, among):
+            return self._weighed(start, [(self._classes.built(key), start) for key in keys])
         families = self._families(keys, among)
         return self._weighed(start, [(self._family(f, reference, among), start) for f in families])
 
@@ -221,7 +226,7 @@ class Weigher:
         shared, only_children = self._shared(keys, among), []
         families: dict[RuleSet, list[DirectedRule]] = {}
         for key in keys:
-            ancestors, members = shared and self._ancestors(key, shared), [key]
+            ancestors, members = self._ancestors(key, shared), [key]
             if not ancestors:
                 only_children.append(members)
                 continue

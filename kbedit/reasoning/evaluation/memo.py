@@ -11,7 +11,8 @@ from kbedit.reasoning.evaluation.evaluator import Evaluator
 from kbedit.reasoning.grounding.network import GroundNetwork
 from kbedit.reasoning.grounding.relations import Args, Instance, Node, Picker, basis, picker
 from kbedit.reasoning.program.compiled_rules import DirectedRule, attribute_node
-from kbedit.reasoning.program.kinds import AdoptedRule, Disjunction, ModelValue
+from kbedit.reasoning.program.helper_rules import HelperRule
+from kbedit.reasoning.program.kinds import AdoptedRule, Disjunction, ModelValue, ValueReading
 
 _LARGEST_SHAPE = 80
 _MOST_KEPT = 100_000
@@ -101,8 +102,14 @@ class Memo:
                 key.append(belief)
                 if other and belief not in SURE:
                     uncertain.append(other)
-        if len(uncertain) > 1 or (uncertain and self._presumes(node)):
+        if len(uncertain) > 1:
             return self._shape(node)
+        if uncertain and self._presumes(node):
+            # Whether a premise with one support has evidence of its own goes by that alone.
+            (rule, *_), *others = uncertain[0].supports
+            if others or isinstance(rule.compiled, HelperRule | ValueReading):
+                return self._shape(node)
+            key.append(rule)
         if is_mirrored and len(node.supports) > 1:
             key += _mirror_images(node)
         return None if uncertain and uncertain[0].belief.error else tuple(key)
