@@ -244,7 +244,9 @@ class Reasons:
         are_several = len({*map(self._source, self.active)}) > 1 and not trace.group
         if trace.belief.conflict >= DISPUTED and not (trace.group or trace.values):
             share = per_cent(trace.belief.conflict)
-            yield f"The two sides conflict with chance {share}, and neither overrides the other."
+            clash = f"The two sides conflict with chance {share}, and neither overrides the other."
+            advice = " With a base rate, the rates would move the reasons rather than oppose them."
+            yield clash + advice * bool(rate_lacking_a_base(self._reasoner, trace))
         if others := [topic(atom) for atom in trace.loop if atom != trace.atom]:
             yield f"It is on a loop with {listed(others, NAMED)}, but nothing supports itself."
         if trace.shared and are_several:
@@ -412,6 +414,28 @@ def rate_sentences(trace: Trace, signs: Signs, is_alone: bool) -> Iterator[str]:
 def wants_base_rate(trace: Trace) -> bool:
     covers = (pool for pool in trace.pools if pool.method == "cover" and len(pool.classes) > 1)
     return any(covers) and bool(trace.pools[0].classes)
+
+
+def rate_lacking_a_base(reasoner: Reasoner, trace: Trace) -> Rule | None:
+    """Return a rate that is only covered, or clashes with a reason, for want of a base rate."""
+    for pool in trace.pools:
+        if pool.method == "cover" and len(pool.classes) > 1:
+            return pool.classes[0].rule
+    rules = [
+        (s, s.statement) for s in trace.supports if s.applies and isinstance(s.statement, Rule)
+    ]
+    if trace.belief.conflict < DISPUTED or reasoner.settings.combine != "classes":
+        return None
+    if any(rule.is_base_rate and support.strength != (0, 1) for support, rule in rules):
+        return None
+    rates = [rule for support, rule in rules if support.fires and is_rate(support)]
+    has_reason = any(
+        support.fires
+        and len(rule.conclusions) == 1
+        and not (rule.strength.is_certain or is_rate(support) or support.is_start)
+        for support, rule in rules
+    )
+    return rates[0] if rates and has_reason else None
 
 
 def _nothing_else(trace: Trace, pool: Pool) -> str:
