@@ -9,15 +9,15 @@ from kbedit.belief.ranges import UNKNOWN
 from kbedit.explain.analysis.chaining import traces_for
 from kbedit.explain.analysis.near_misses import near_misses
 from kbedit.explain.text.contributions import shifts
-from kbedit.explain.text.reasons import (
+from kbedit.explain.text.rates import (
     NAMED,
-    Reasons,
     moves,
     pull_sentence,
     pulls_of,
     rate_sentences,
     wants_base_rate,
 )
+from kbedit.explain.text.reasons import Reasons
 from kbedit.explain.text.signs import Signs
 from kbedit.explain.text.why_not import lack_sentence, probably_meant
 from kbedit.explain.wording import Line, Pull, listed, per_cent
