@@ -153,3 +153,13 @@ def test_a_large_differential_is_one_row_for_each_sign():
     explanation = why(reasoner, goal)
     assert len(explanation.lines) < len(signs) + 30
     assert len(explanation.opening[1].text) < 250
+
+
+@pytest.mark.parametrize(
+    ("more", "is_offered"),
+    [("", True), ("base c [0.5]", False), ("set combine = dempster", False)],
+)
+def test_a_heavy_clash_of_a_rate_with_a_reason_brings_the_offer_of_a_base_rate(more, is_offered):
+    reasoner = reasoner_for(f"a\nb\na -> c [0.9]\nb -> not c [0.9, 1]\n{more}")
+    text = str(why(reasoner, parse_literal("c")))
+    assert ("Add a base rate" in text, "With a base rate" in text) == (is_offered, is_offered)

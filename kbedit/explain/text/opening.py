@@ -14,8 +14,8 @@ from kbedit.explain.text.rates import (
     moves,
     pull_sentence,
     pulls_of,
+    rate_lacking_a_base,
     rate_sentences,
-    wants_base_rate,
 )
 from kbedit.explain.text.reasons import Reasons
 from kbedit.explain.text.signs import Signs
@@ -126,9 +126,10 @@ class Opening:
     def base_rates(self) -> tuple[Rule, ...]:
         """Return the base rates, with no trials yet, that would let the rates be pooled."""
         trace = self._trace
-        if not (self._has_rates and wants_base_rate(trace)):
+        rate = rate_lacking_a_base(self._reasoner, trace)
+        if rate is None or max(trace.belief[:2]) >= 1 or trace.belief.status == "contradiction":
             return ()
-        conclusion = trace.pools[0].classes[0].rule.conclusions[0].atom
+        conclusion = rate.conclusions[0].atom
         values = (each.atom.args[-1] for each in trace.values if each.atom)
         return tuple(untried_base_rates(conclusion, values))
 

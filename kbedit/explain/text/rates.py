@@ -158,8 +158,7 @@ def rate_sentences(trace: Trace, signs: Signs, is_alone: bool) -> Iterator[str]:
 
 
 def wants_base_rate(trace: Trace) -> bool:
-    covers = (pool for pool in trace.pools if pool.method == "cover" and len(pool.classes) > 1)
-    return any(covers) and bool(trace.pools[0].classes)
+    return any(pool.method == "cover" and len(pool.classes) > 1 for pool in trace.pools)
 
 
 def rate_lacking_a_base(reasoner: Reasoner, trace: Trace) -> Rule | None:
