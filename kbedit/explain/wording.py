@@ -18,6 +18,7 @@ from kbedit.language.syntax.terms import (
     show_term,
 )
 from kbedit.reasoning.defeat.precedence import Cause
+from kbedit.reasoning.program.implicit_rules import ImplicitRule, OpenClass
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Scored, Support
 
@@ -177,7 +178,10 @@ def short_name(statement: Statement | None) -> str:
 
 def outline(rule: Rule) -> str:
     """Return the bare premises and conclusions, without arguments that are all variables."""
-    premises = " & ".join(map(str, _outlined.each(rule.premises)))
+    own = rule.member if isinstance(rule, OpenClass) else rule.premises
+    premises = " & ".join(map(str, _outlined.each(own)))
+    if isinstance(rule, ImplicitRule):
+        premises += " (still possible)" if isinstance(rule, OpenClass) else " (the rest)"
     conclusions = " | ".join(map(str, _outlined.each(rule.conclusions))) or "false"
     return f"base {conclusions}" if rule.is_base_rate else f"{premises} → {conclusions}"
 

@@ -43,6 +43,10 @@ class LiveDiagnostics(QObject):
             return []
         return self.on_line(session.files.lines_before(session.shown) + line)
 
+    def marks_on(self, line: int) -> list[Diagnostic]:
+        """Return those on a shown line that are underlined, which a hint is not."""
+        return [each for each in self.on_shown_line(line) if each.severity != "hint"]
+
     def line_of(self, diagnostic: Diagnostic) -> int | None:
         line = self._carry(diagnostic.line, backwards=False)
         return line if line and line <= self._session.document.line_count else None

@@ -1,5 +1,6 @@
 """Every error and warning, each a click from its line and from its fix."""
 
+from collections import Counter
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -13,7 +14,7 @@ from kbedit.gui.widgets.buttons import button_for, local_action
 from kbedit.gui.widgets.panel import Panel, plain_label, plain_tooltip
 from kbedit.gui.widgets.rows import Rows, ViewColumn
 from kbedit.gui.widgets.theme import code_font, icon
-from kbedit.language.syntax.diagnostics import Diagnostic, errors_among
+from kbedit.language.syntax.diagnostics import Diagnostic
 from kbedit.language.syntax.lines import split_lines
 from kbedit.language.syntax.statements import Case
 
@@ -22,7 +23,8 @@ _LONGEST_TITLE = 44
 
 
 def _severity_icon(diagnostic: Diagnostic) -> QIcon:
-    return icon(diagnostic.severity, diagnostic.severity)
+    severity = diagnostic.severity
+    return icon("help", "muted") if severity == "hint" else icon(severity, severity)
 
 
 class ProblemsPanel(Panel):
@@ -83,9 +85,10 @@ class ProblemsPanel(Panel):
         found = self.session.diagnostics
         if found is not self.rows.items:
             self.rows.show(found, min(max(self.rows.table.currentIndex().row(), 0), len(found) - 1))
-            errors = len(errors_among(found))
-            summary = f"{counted(errors, 'error')}, {counted(len(found) - errors, 'warning')}."
-            self.summary.setText(summary)
+            counts = Counter(each.severity for each in found)
+            parts = [counted(counts["error"], "error"), counted(counts["warning"], "warning")]
+            parts += [counted(counts["hint"], "hint")] * bool(counts["hint"])
+            self.summary.setText(f"{', '.join(parts)}.")
         self.rows.table.viewport().update()
         self.show_hint(
             None if found else "No problems. Errors, warnings and failed tests appear here."

@@ -52,7 +52,7 @@ class Gutter(QWidget):
                 room = QRect(0, top, self.width() - _PADDING, height)
                 painter.drawText(room, Qt.AlignmentFlag.AlignRight, str(number + 1))
                 if severities := {
-                    found.severity for found in self._diagnostics.on_shown_line(number + 1)
+                    found.severity for found in self._diagnostics.marks_on(number + 1)
                 }:
                     worst = "error" if "error" in severities else "warning"
                     icon(worst, worst).paint(painter, QRect(1, top + 1, height - 2, height - 2))

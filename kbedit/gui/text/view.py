@@ -148,7 +148,7 @@ class TextView(QPlainTextEdit):
         super().paintEvent(event)
 
     def _colour(self, block: QTextBlock) -> None:
-        line, found = block.text(), self.diagnostics.on_shown_line(block.blockNumber() + 1)
+        line, found = block.text(), self.diagnostics.marks_on(block.blockNumber() + 1)
         stamp = hash((line, tuple(found), self._sought, theme.dark)) & 0x7FFF_FFFF
         if block.userState() != stamp:
             with self.mirror.muted():

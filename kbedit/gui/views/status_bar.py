@@ -65,8 +65,8 @@ class StatusBar(QStatusBar):
 
     def _show_problems(self) -> None:
         counts = Counter(diagnostic.severity for diagnostic in self._session.diagnostics)
-        worst = min(counts, default="success")
-        set_icon(self.problems, worst, worst if counts else "muted")
+        worst = min(counts.keys() - {"hint"}, default="success")
+        set_icon(self.problems, worst, worst if worst in counts else "muted")
         parts = [counted(count, severity) for severity, count in sorted(counts.items())]
         self.problems.setText(", ".join(parts) or "No problems")
         self.problems.setToolTip(

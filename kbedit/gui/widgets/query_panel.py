@@ -10,6 +10,7 @@ from kbedit.gui.app.session import Session
 from kbedit.gui.widgets.panel import Panel
 from kbedit.language.syntax.statements import Statement
 from kbedit.reasoning.errors import ReasoningError
+from kbedit.reasoning.program.implicit_rules import ImplicitRule, Rest
 from kbedit.reasoning.reasoner import Reasoner
 
 T = TypeVar("T")
@@ -39,6 +40,8 @@ class QueryPanel(Panel):
 
     def reveal(self, statement: Statement) -> None:
         find = self.session.document.find
+        if isinstance(statement, ImplicitRule):
+            statement = statement.siblings[0] if isinstance(statement, Rest) else statement.lines[0]
         if entries := find(statement) or find(statement, enabled=False):
             self.session.reveal(entries[0])
         else:

@@ -8,7 +8,7 @@ from typing import Literal, TypeVar
 from kbedit.language.syntax.statements import Case, Statement
 from kbedit.language.syntax.terms import Atom
 
-Severity = Literal["error", "warning"]
+Severity = Literal["error", "warning", "hint"]  # a hint is listed, but marks no line
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,6 +18,7 @@ from kbedit.language.syntax.statements import Case, Expectation, Fact, Rule, Sta
 from kbedit.language.syntax.terms import Atom, Constant, Literal, sorted_atoms
 from kbedit.language.vocabulary.wording import criterion_text
 from kbedit.maintenance.report.knowledge import RuleRow
+from kbedit.reasoning.program.implicit_rules import OpenClass, Rest
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Scored
 from kbedit.workspace.expectations import failed_expectations
@@ -194,9 +195,21 @@ class CasePages:
                     else:
                         remark = ""
                     yield Reason(self._rows[rule], remark)
+                for line, remark in _lines_behind(rule) if takes_part else ():
+                    if line in self._rows and line not in told:
+                        told.add(line)
+                        yield Reason(self._rows[line], remark)
                 if takes_part:
                     atoms += (fresh := [a for a in support.atoms_read() if a not in seen])
                     seen.update(fresh)
+
+
+def _lines_behind(rule: Rule) -> list[tuple[Rule, str]]:
+    """Return the lines that a class which nobody wrote comes from, each with a remark."""
+    if isinstance(rule, Rest):
+        return [(line, "it does not apply, so its cases are left out") for line in rule.siblings]
+    lines = rule.lines if isinstance(rule, OpenClass) else ()
+    return [(line, "it may still apply") for line in lines]
 
 
 def _row(result: Result, goal: Goal) -> ResultRow:

@@ -16,6 +16,7 @@ from kbedit.reasoning.grounding.relations import Instance, Node, basis
 from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.pacing import Tick, no_tick, paced
 from kbedit.reasoning.program.compiled_rules import DirectedRule
+from kbedit.reasoning.program.implicit_rules import implicit_rate
 from kbedit.reasoning.program.kinds import AdoptedRule, Disjunction, ModelValue, ValueReading
 from kbedit.reasoning.worlds.sets import BOUNDS, Worlds
 
@@ -51,6 +52,8 @@ class ActiveRules:
             for each in (self.live if looping else ())
             if any(node in looping for node in each.inputs())
         }
+        if self.circular or ranking.families:
+            self._leave_out_idle_classes()
         self.defeated: set[DirectedRule] = set()  # in every world
         self.contested: set[DirectedRule] = set()  # in some worlds
         self.rivals: set[DirectedRule] = set()  # those that decide in which
@@ -86,6 +89,20 @@ class ActiveRules:
         if not rates or (self.frame is YES_NO and overriding_suffices(reasons, rates, ranking)):
             return {}
         return found
+
+    def _leave_out_idle_classes(self) -> None:
+        """Drop the classes that nobody wrote where they rest on the atom, or never count."""
+        usable = [ground for ground in self.live if ground.instance not in self.circular]
+        applies = {ground.directed: BOUNDS.sometimes for ground in usable}
+        applies |= {g.directed: BOUNDS.always for g in usable if not (g.premises or g.exceptions)}
+        families = Overriding(self.ranking, BOUNDS, applies).family_of
+        idle = {rule for rule, family in families.items() if family.counts == BOUNDS.never}
+        self.live = [
+            ground
+            for ground in self.live
+            if ground.directed not in idle
+            and not (ground.instance in self.circular and implicit_rate(ground.directed))
+        ]
 
     def defeats(self, worlds: Worlds, applies: Iterable[tuple[GroundRule, int]]) -> Defeats:
         """Who is defeated where, given the worlds in which these ground rules apply.

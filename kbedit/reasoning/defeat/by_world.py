@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
 from kbedit.reasoning.defeat.classes import YES_NO, Frame, Pooled
+from kbedit.reasoning.defeat.open_families import OpenFamily
 from kbedit.reasoning.defeat.precedence import Cause, Ranking, in_order
 from kbedit.reasoning.defeat.specificity import EVERY_RULE, RuleSet
 from kbedit.reasoning.defeat.support import supported_pool
@@ -46,8 +47,17 @@ class Overriding:
         self.applying = ranking.nesting.set_of(applies)
         self._overridden: dict[DirectedRule, int] = {}
         self._defeated: dict[DirectedRule, int] = {}
+        # An open class applies only where its family counts.
+        families = (OpenFamily(each, ranking, worlds, applies) for each in ranking.families)
+        self.family_of = {rule: family for family in families for rule in family.members}
+        if self.family_of:
+            counting = {r: worlds.both(applies[r], f.counts) for r, f in self.family_of.items()}
+            self.applies = {**applies, **counting}
 
     def of(self, rule: DirectedRule, among: RuleSet = EVERY_RULE) -> Iterator[Defeat]:
+        if family := self.family_of.get(rule):
+            idle = self.worlds.outside(family.counts)
+            yield from (Defeat(other, "specific", idle) for other in family.deciding())
         for winner in in_order(self.ranking.overriders(rule, among & self.applying)):
             cause = self.ranking.cause(winner, rule)
             assert cause is not None
@@ -71,6 +81,8 @@ class Overriding:
         return applies if overridden == never else self.worlds.without(applies, overridden)
 
     def _where_overridden(self, rule: DirectedRule) -> int:
+        if family := self.family_of.get(rule):
+            return self.worlds.outside(family.counts)
         if rule not in self.ranking.challengers and rule not in self.ranking.stated:
             return self.worlds.never
         if rule not in self._overridden:

@@ -14,6 +14,12 @@ from kbedit.belief.trials import effective_gullibility
 from kbedit.conditions.domains import Domains
 from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.terms import Literal, Signature, signature
+from kbedit.reasoning.defeat.implicit import (
+    bar_as_references,
+    families_among,
+    inherit_priorities,
+    nesting_of,
+)
 from kbedit.reasoning.defeat.specificity import (
     EVERY_RULE,
     Evidenced,
@@ -24,6 +30,7 @@ from kbedit.reasoning.defeat.specificity import (
 )
 from kbedit.reasoning.pacing import Tick
 from kbedit.reasoning.program.compiled_rules import CompiledRule, DirectedRule
+from kbedit.reasoning.program.implicit_rules import Family, implicit_rate, open_family
 from kbedit.reasoning.program.kinds import PlainRule
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.walks import components, reachable
@@ -54,12 +61,14 @@ class Ranking:
     # The trials that a parent class's centre is worth.
     prior_trials: float = field(default=0.0, compare=False)
     may_overlap: bool = True  # whether the signs may be largely the same evidence
+    # The sets of open classes that between them cover every answer.
+    families: dict[Family, list[DirectedRule]] = field(default_factory=dict)
     # For `weighing.py`. It is shared by all rankings, and lasts until a range changes.
     cache: dict[object, Any] = field(default_factory=dict, compare=False)
 
     @cached_property
     def is_contested(self) -> bool:
-        return len(self.rates) > 1 or bool(self.winners())
+        return len(self.rates) > 1 or bool(self.families or self.winners())
 
     def overriders(self, rule: DirectedRule, among: RuleSet = EVERY_RULE) -> Iterator[DirectedRule]:
         """It is defeated where any of these applies."""
@@ -263,28 +272,39 @@ class Precedence:
         named = [rule for rule in rules if rule.compiled.name is not None]
         if named and self._rulebook.priorities:
             self._apply_priorities(named, ranking)
+            inherit_priorities(
+                ranking.nesting,
+                ranking.challengers,
+                ranking.stated,
+                rules,
+                self._rulebook.priorities,
+            )
         return ranking
 
     def _rank_classes(
         self, rules: list[DirectedRule], evidenced: Evidenced, ranking: Ranking
     ) -> None:
         # A rate of [0, 1] says nothing, and would only widen a cover.
+        rules = [r for r in rules if any(r.evidence) or open_family(r) or not implicit_rate(r)]
+        ranking.families = families_among(rules)
         ranking.rates = {r: r for r in rules if r.compiled.is_rate and any(r.evidence)}
         uncertain = [rule for rule in rules if not rule.compiled.strength.is_certain]
         if len(rules) < 2 or not uncertain:
             ranking.nesting.add(ranking.rates)
             return
-        nesting = ranking.nesting = self.specificity.nesting(rules, evidenced)
+        nesting = ranking.nesting = nesting_of(rules, self.specificity, evidenced)
         if (nesting.wider or nesting.alike) and self.specificity.presumable and not evidenced:
             read = {signature(atom) for rule in rules for atom in atoms_in(rule.premises)}
             presumed = frozenset(read & self.specificity.presumable)
-            if presumed and self.specificity.nesting(rules, presumed) != nesting:
+            if presumed and nesting_of(rules, self.specificity, presumed) != nesting:
                 ranking.presumed = presumed
         certain = nesting.set_of(rule for rule in rules if rule.compiled.strength.is_certain)
         for rule in uncertain:
             if challengers := certain | nesting.narrower.get(rule, 0):
                 ranking.challengers[rule] = challengers
         _group_classes(ranking)
+        if implicit := list(filter(implicit_rate, rules)):
+            bar_as_references(nesting, ranking.superclasses, ranking.subclasses, implicit)
 
     def _apply_priorities(self, named: list[DirectedRule], ranking: Ranking) -> None:
         beaten_by: defaultdict[object, list[object]] = defaultdict(list)

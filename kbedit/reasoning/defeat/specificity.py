@@ -24,6 +24,7 @@ from kbedit.language.syntax.terms import (
     signature,
 )
 from kbedit.reasoning.program.compiled_rules import DirectedRule
+from kbedit.reasoning.program.implicit_rules import implicit_rate
 from kbedit.reasoning.program.kinds import PlainRule
 from kbedit.reasoning.program.strata import Strata
 from kbedit.walks import reachable
@@ -72,7 +73,7 @@ class Nesting:
 def usual_conclusion(directed: DirectedRule) -> Literal | None:
     """Return what a rule concludes more often than not, if anything."""
     c, d = directed.evidence
-    if not isinstance(directed.compiled, PlainRule) or max(c, d) <= 0.5:
+    if not isinstance(directed.compiled, PlainRule) or max(c, d) <= 0.5 or implicit_rate(directed):
         return None
     return Literal(directed.conclusion, Form.TRUE if c > d else Form.FALSE)
 
@@ -138,6 +139,7 @@ class Specificity:
     ) -> None:
         self._domains = domains
         self.usual = usual
+        self.concluded = {signature(literal.atom) for literal in usual.values()}
         self.strata = strata
         self._tick = tick
         # The usual rules that read each predicate, by the predicate that they conclude.

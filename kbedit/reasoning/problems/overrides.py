@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator
 from kbedit.language.syntax.diagnostics import Problem
 from kbedit.reasoning.defeat.precedence import Precedence
 from kbedit.reasoning.problems.wording import called, can_conflict, default_fix
+from kbedit.reasoning.program.implicit_rules import implicit_rate
 from kbedit.reasoning.program.kinds import PlainRule
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.walks import components
@@ -30,9 +31,8 @@ def suspect_overrides(rulebook: Rulebook, precedence: Precedence) -> Iterator[Pr
     stated = {(priority.winner, priority.loser) for priority in rulebook.priorities}
     prioritised = {name for pair in stated for name in pair}
     for directed_rules in list(rulebook.strata.concluding.values()):
-        rules = [
-            directed for directed in directed_rules if isinstance(directed.compiled, PlainRule)
-        ]
+        plain = (each for each in directed_rules if isinstance(each.compiled, PlainRule))
+        rules = [each for each in plain if not implicit_rate(each)]
         if len({rule.compiled.strength.is_certain for rule in rules}) == 2:
             for specific, general in precedence.specificity.narrower_pairs(rules):
                 names = specific.compiled.name, general.compiled.name

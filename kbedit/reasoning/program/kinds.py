@@ -184,7 +184,7 @@ class RateTable(PlainRule):
 
     @property
     def stated(self) -> list[CompiledRule]:
-        return list(self.members)
+        return [each for member in self.members for each in member.stated]
 
 
 class ValueReading(CompiledRule):

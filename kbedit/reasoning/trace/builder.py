@@ -23,6 +23,7 @@ from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.pacing import Tick, paced
 from kbedit.reasoning.program.compiled_rules import DirectedRule, is_helper
 from kbedit.reasoning.program.derived_rules import chance_of_any
+from kbedit.reasoning.program.implicit_rules import implicit_rate, open_family
 from kbedit.reasoning.program.kinds import AdoptedRule, ValueReading
 from kbedit.reasoning.trace.groups import group_record, reading_alone
 from kbedit.reasoning.trace.pools import pools_of
@@ -179,7 +180,7 @@ class _Builder:
     def trace(self, is_closed: bool, shared: list[Node]) -> Trace:
         node, loop = self._node, self._evaluation.loop
         supports = sorted(
-            map(self._support, self._simple),
+            map(self._support, filter(self._is_shown, self._simple)),
             key=lambda s: (-max(s.c, s.d), -max(s.strength.evidence), str(s.statement)),
         )
         shared = [other for other in shared if not is_helper(other.signature[0])]
@@ -205,6 +206,14 @@ class _Builder:
             pools_of(self._defeats.pooling, self._worlds, index, k) if active.pooled else (),
             tuple(self._values()) if is_value else (),
         )
+
+    def _is_shown(self, ground: GroundRule) -> bool:
+        """A class that nobody wrote is shown only where it has a say."""
+        if not implicit_rate(ground.directed):
+            return True
+        where = self._fires(ground) if open_family(ground.directed) else self._applies.get(ground)
+        is_circular = ground.instance in self._active.circular
+        return where not in (None, self._worlds.never) and not is_circular
 
     def _values(self) -> Iterator[Value]:
         active = self._active
@@ -282,6 +291,7 @@ class _Builder:
             strength, c, d = Range(0.0, 1 - strength.low), 0.0, c
         kept = self._stored.get(ground.instance, (c, d))
         held = abs(kept[0] - c) + abs(kept[1] - d) > 1e-9
+        is_open = open_family(directed) is not None
         present = {node.atom for _, node in ground.premises}
         unknowns = (substitute_atom(literal.atom, ground.bindings) for literal in directed.unknowns)
         unmentioned = (Reading(Literal(a, Form.UNKNOWN), 1.0) for a in unknowns if a not in present)
@@ -294,7 +304,7 @@ class _Builder:
             (*_readings(ground.premises), *unmentioned),
             _readings(ground.alternatives),
             tuple(map(_readings, exceptions)),
-            self._defeaters_of(directed) if applies != worlds.never else (),
+            self._defeaters_of(directed) if applies != worlds.never and not is_open else (),
             worlds.chance(applies),
             worlds.chance(fires),
             *(kept if held else (c, d)),

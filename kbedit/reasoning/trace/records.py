@@ -36,7 +36,7 @@ class Standing(NamedTuple):
 
     range: Range  # for the conclusion as written
     counts: Counts
-    kind: OneOf["certain", "counted", "stated", "derived"]
+    kind: OneOf["certain", "counted", "stated", "derived", "implicit"]
 
 
 class Reading(NamedTuple):

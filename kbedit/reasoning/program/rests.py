@@ -1,0 +1,339 @@
+"""Finds the rests: the members of a class that are in none of the subclasses written for it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+from itertools import chain, islice, product
+
+from kbedit.belief.ranges import Range, cover
+from kbedit.belief.rests import (
+    Figure,
+    Remainder,
+    Tally,
+    by_subtraction,
+    by_total_probability,
+    stretched,
+)
+from kbedit.belief.trials import is_moderate, trials_from_range
+from kbedit.conditions.implication import Consequences
+from kbedit.conditions.logic import ConditionLogic
+from kbedit.conditions.situation import Situation
+from kbedit.conditions.unification import match
+from kbedit.language.syntax.conditions import atoms_in
+from kbedit.language.syntax.settings import Settings
+from kbedit.language.syntax.substitution import substitute
+from kbedit.language.syntax.terms import (
+    Atom,
+    Conditions,
+    Form,
+    Literal,
+    Signature,
+    Term,
+    signature,
+)
+from kbedit.reasoning.program.compiled_rules import DirectedRule
+from kbedit.reasoning.program.scales import Cells, ListScale, Scale
+from kbedit.reasoning.program.written_classes import Conclusion, Tests, WrittenClass
+
+_MOST_COMBINATIONS = 64  # of studies, where classes have several
+
+CountsOf = Callable[[DirectedRule], Tally | None]
+
+
+@dataclass(eq=False)
+class RestClass:
+    parent: WrittenClass
+    scale: Scale
+    cells: Cells
+    siblings: dict[WrittenClass, list[tuple[DirectedRule, bool]]]  # each with its share, if known
+    # The classes that its siblings lie in. One who is not in those has a rest of their own.
+    between: tuple[WrittenClass, ...] = ()
+
+    @cached_property
+    def tests(self) -> Tests:
+        others = (test for test in self.parent.tests if test[0] is not self.scale)
+        return frozenset([*others, (self.scale, self.cells)])
+
+    @cached_property
+    def has_shares(self) -> bool:
+        """Whether base rates say how many of the parent's members each sibling has."""
+        return all(self.siblings.values())
+
+    @cached_property
+    def can_be_worked_out(self) -> bool:
+        return self.has_shares or all(each.counted for each in (self.parent, *self.siblings))
+
+    def rules_of(self, own: WrittenClass) -> list[DirectedRule]:
+        return own.rates if self.has_shares or not self.can_be_worked_out else own.counted
+
+    def values(self) -> list[Term | None]:
+        return list(dict.fromkeys(map(named_value, self.rules_of(self.parent))))
+
+    def studies(self, own: WrittenClass, value: Term | None) -> list[DirectedRule]:
+        return [rule for rule in self.rules_of(own) if named_value(rule) == value]
+
+    def sibling_rules(self, value: Term | None) -> list[DirectedRule]:
+        """Return their rates for the value. One that has none may leave no trials for it."""
+        return [r for s in self.siblings for r in self.studies(s, value) or self.rules_of(s)]
+
+    def share_rules(self) -> list[DirectedRule]:
+        shares = chain(*self.siblings.values()) if self.has_shares else ()
+        return list(dict.fromkeys(rule for rule, _ in shares))
+
+    def figures(
+        self, value: Term | None, forced: Container[object], settings: Settings
+    ) -> Remainder:
+        """Return its rate for the value, which covers what each choice among studies gives."""
+        counts_of, tables = partial(_counts_of, forced=forced, settings=settings), []
+        for own in self.parent, *self.siblings:
+            rates = [Figure(r.range, counts_of(r)) for r in self.studies(own, value)]
+            tables.append(rates or _none_left(self.rules_of(own), counts_of))
+        choices = islice(product(*tables), _MOST_COMBINATIONS)
+        found = [self._worked_out(whole, parts, settings, counts_of) for whole, *parts in choices]
+        found = [each for each in found if each.range != (0, 1)]
+        if len(found) < 2:
+            return found[0] if found else Remainder()
+        centre = sum(each.centre for each in found) / len(found)
+        is_stretched = any(each.is_stretched for each in found)
+        return Remainder(cover([each.range for each in found]), centre, None, is_stretched)
+
+    def _worked_out(
+        self, whole: Figure, parts: Sequence[Figure], settings: Settings, counts_of: CountsOf
+    ) -> Remainder:
+        subtracted, tallies = Remainder(), [part.counts for part in parts if part.counts]
+        if whole.counts and len(tallies) == len(parts):
+            subtracted = by_subtraction(whole.counts, tallies, settings.g, settings.method)
+        shares = [
+            [_share(rule, is_inside, counts_of) for rule, is_inside in own]
+            for own in self.siblings.values()
+        ]
+        if not all(own and all(share.range != (0, 1) for share in own) for own in shares):
+            return stretched(subtracted, whole.range)
+        if subtracted.counts and not subtracted.is_clipped and _is_one_table(whole, shares, parts):
+            return subtracted
+        pairs = [(_joined(own), part) for own, part in zip(shares, parts, strict=True)]
+        return by_total_probability(whole, pairs)
+
+
+def named_value(rule: DirectedRule) -> Term | None:
+    """Return the value of an attribute that it concludes, unless that is a variable."""
+    return None if rule.value in rule.conclusion.variables() else rule.value
+
+
+def _counts_of(rule: DirectedRule, forced: Container[object], settings: Settings) -> Tally | None:
+    """A counted rule that is forced to another range has the counts which that is worth."""
+    g, method = settings.g, settings.method
+    is_forced = forced and rule.compiled.rule in forced
+    if is_forced and rule.rate.counts and 0 < rule.range.width < 1 and is_moderate(g, method):
+        return trials_from_range(rule.range, g, method)
+    return rule.rate.counts
+
+
+def _none_left(rules: list[DirectedRule], counts_of: CountsOf) -> list[Figure]:
+    """Return the count of an unrated value, if the rated ones take up all of a class's trials."""
+    tallies = [counts_of(rule) or (0, -1) for rule in rules]
+    taken = round(sum(successes for successes, _ in tallies))
+    is_whole = {round(trials) for _, trials in tallies} == {taken}
+    return [Figure(Range(0.0, 0.0), (0, taken))] if is_whole else []
+
+
+def _share(rule: DirectedRule, is_inside: bool, counts_of: CountsOf) -> Figure:
+    figure = Figure(rule.range, counts_of(rule))
+    return figure if is_inside else figure.negated()
+
+
+def _joined(shares: list[Figure]) -> Figure:
+    """Return the share of several values together."""
+    if len(shares) == 1:
+        return shares[0]
+    low, high = (min(sum(share.range[end] for share in shares), 1.0) for end in (0, 1))
+    return Figure(Range(low, high))
+
+
+def _is_one_table(whole: Figure, shares: list[list[Figure]], parts: Sequence[Figure]) -> bool:
+    """Tell whether the shares are counted out of the whole, and count the parts' trials."""
+    for own, part in zip(shares, parts, strict=True):
+        tallies = [share.counts for share in own if share.counts]
+        if not (whole.counts and part.counts) or len(tallies) < len(own):
+            return False
+        if {t for _, t in tallies} != {whole.counts[1]}:
+            return False
+        if sum(successes for successes, _ in tallies) != part.counts[1]:
+            return False
+    return True
+
+
+class Background:
+    """What the rest of a base says of the premises: their base rates, and what they imply."""
+
+    def __init__(self, rules: Iterable[DirectedRule], logic: ConditionLogic) -> None:
+        self._logic = logic
+        self._base_rates: defaultdict[Signature, list[DirectedRule]] = defaultdict(list)
+        self._certain_readers: defaultdict[Signature, list[DirectedRule]] = defaultdict(list)
+        for rule in rules:
+            if not rule.premises:
+                self._base_rates[signature(rule.conclusion)].append(rule)
+            elif rule.compiled.strength.is_certain:
+                for predicate in set(map(signature, atoms_in(rule.premises))):
+                    self._certain_readers[predicate].append(rule)
+        self.consequences = cache(self._consequences)
+
+    def base_rate(self, atom: Atom) -> DirectedRule | None:
+        """Return the narrowest that is written, which is the one with the most trials."""
+        rules = self._base_rates.get(signature(atom), ())
+        fitting = (rule for rule in rules if match(rule.conclusion, atom) is not None)
+        return min(fitting, key=_written_width, default=None)
+
+    def is_variable(self, scale: Scale) -> bool:
+        """Tell whether a base rate gives the topic's answers their chances."""
+        atoms = scale.topic.atoms
+        return len(atoms) == 1 and signature(atoms[0]) in self._base_rates
+
+    def shares(self, scale: Scale, cells: Cells) -> list[tuple[DirectedRule, bool]]:
+        """Return the base rates that add up to the cells, or with False, that of all the others."""
+        if not self.is_variable(scale):
+            return []
+        [atom] = scale.topic.atoms
+        sides = [(atom, cells == 2)] if scale.topic.kind == "atom" else []
+        for side, is_inside in (cells, True), (scale.every ^ cells, False):
+            values = (scale.values_in(side) or []) if isinstance(scale, ListScale) else []
+            rated = all(self.base_rate(atom.with_value(value)) for value in values)
+            if not sides and rated and (is_inside or len(values) == 1):
+                sides = [(atom.with_value(value), is_inside) for value in values]
+        return [(rule, is_inside) for each, is_inside in sides if (rule := self.base_rate(each))]
+
+    def leads_on(self, scale: Scale) -> bool:
+        return any(signature(atom) in self._certain_readers for atom in scale.topic.atoms)
+
+    def _consequences(self, premises: Conditions) -> tuple[Consequences | None, set[Signature]]:
+        """Return what follows by certain rules, and the predicates that those conclude."""
+        known, concluded = Consequences.of(premises, Situation(self._logic.domains)), set()
+        news = atoms_in(premises)
+        for atom in news:
+            for rule in self._certain_readers.get(signature(atom), ()) if known else ():
+                head = Literal(rule.conclusion, Form.TRUE if rule.evidence[0] else Form.FALSE)
+                for way in known.ways(rule.premises, {}) if known else ():
+                    if known and known.add(literal := substitute(head, way)):
+                        news.append(literal.atom)
+                        concluded.add(signature(literal.atom))
+        return known, concluded
+
+
+def _written_width(rule: DirectedRule) -> tuple[float, int, object]:
+    stated, counts = rule.compiled.strength
+    return (stated.width if stated else 1.0), -(counts.trials if counts else 0), rule.order
+
+
+def rests_of(conclusion: Conclusion, background: Background) -> Iterator[RestClass]:
+    """Yield its rests, and the classes that would be rests if their rates were counted."""
+    families: defaultdict[tuple[Tests, Scale], dict[Cells, WrittenClass]] = defaultdict(dict)
+    between: defaultdict[tuple[WrittenClass, Scale], list[WrittenClass]] = defaultdict(list)
+    testing: defaultdict[Scale, list[WrittenClass]] = defaultdict(list)
+    rated = [each for each in conclusion.classes.values() if each.rates]
+    for own in rated:
+        for scale, cells in own.tests:
+            if scale.topic.kind != "other":
+                families[own.tests - {(scale, cells)}, scale][cells] = own
+                testing[scale].append(own)
+    for own, scale, cells, parent in _implied_parents(conclusion, rated, background):
+        families[parent.tests, scale].setdefault(cells, own)
+        between[own, scale].append(parent)
+    for (context, scale), members in families.items():
+        top = conclusion.classes.get(context)
+        largest_first = sorted(members.items(), key=lambda each: -each[0].bit_count())
+        parents = [(-1, scale.every, top)] if top and top.rates else []
+        parents += ((n, c, own) for n, (c, own) in enumerate(largest_first) if c.bit_count() > 1)
+        for place, cells, parent in parents:
+            if context | ({(scale, cells)} if place >= 0 else set()) != parent.tests:
+                continue  # it is here only because it implies the context
+            rest = _rest_of(parent, scale, cells, largest_first[place + 1 :], background)
+            if rest and rest.tests not in conclusion.classes and not _hides(rest, testing[scale]):
+                above = [set(between.get((each, scale), ())) for each in rest.siblings]
+                rest.between = tuple(set.intersection(*above) - {parent})
+                yield rest
+
+
+def _hides(rest: RestClass, others: list[WrittenClass]) -> bool:
+    """Tell whether it would override a class, beside its parent, that rates values it does not."""
+    if rest.values() == [None]:
+        return False
+    own = (set(map(named_value, each.rates)) for each in (rest.parent, *rest.siblings))
+    rated = set.intersection(*own)
+    return any(
+        _includes(other.tests, rest.tests)
+        and not _includes(other.tests, rest.parent.tests)
+        and not rated.issuperset(map(named_value, other.rates))
+        for other in others
+    )
+
+
+def _includes(outer: Tests, inner: Tests) -> bool:
+    own = dict(inner)
+    return all(scale in own and not own[scale] & ~cells for scale, cells in outer)
+
+
+def _rest_of(
+    parent: WrittenClass,
+    scale: Scale,
+    cells: Cells,
+    members: list[tuple[Cells, WrittenClass]],
+    background: Background,
+) -> RestClass | None:
+    """Take out all the subclasses if base rates give their shares, and else those with counts."""
+    inside = [each for each in members if each[0] & cells == each[0]]
+    found = None
+    for candidates in inside, [each for each in inside if each[1].counted]:
+        if not (children := _outermost(candidates)) or sum(children) == cells:
+            if candidates is inside and children:
+                return None
+            continue
+        shares = {
+            own: [] if parent.tests else background.shares(scale, part)
+            for part, own in children.items()
+        }
+        rest = RestClass(parent, scale, cells - sum(children), shares)
+        if rest.can_be_worked_out:
+            return rest
+        found = found or rest
+    return found
+
+
+def _outermost(members: list[tuple[Cells, WrittenClass]]) -> Mapping[Cells, WrittenClass]:
+    """Return those that lie in no other, or none if they overlap. The largest must come first."""
+    found: dict[Cells, WrittenClass] = {}
+    taken = last = 0
+    for cells, own in members:
+        if not cells & taken:
+            found[cells], taken, last = own, taken | cells, cells
+        elif cells & last != cells and not any(cells & each == cells for each in found):
+            return {}
+    return found
+
+
+def _implied_parents(
+    conclusion: Conclusion, rated: list[WrittenClass], background: Background
+) -> Iterator[tuple[WrittenClass, Scale, Cells, WrittenClass]]:
+    """Yield each test with the nearest classes that it puts its own in, as an ostrich is a bird."""
+    leading = [(own, *test) for own in rated for test in own.tests if background.leads_on(test[0])]
+    reading: defaultdict[Signature, list[WrittenClass]] = defaultdict(list)
+    for own in rated if leading else ():
+        for predicate in set(map(signature, atoms_in(own.premises))):
+            reading[predicate].append(own)
+    subjects = {each: each for each in conclusion.subjects}
+
+    def implies(given: WrittenClass, wanted: WrittenClass) -> bool:
+        known, _ = background.consequences(given.premises)
+        return known is not None and known.imply(wanted.premises, dict(subjects))
+
+    for own, scale, cells in leading:
+        context = own.tests - {(scale, cells)}
+        _, concluded = background.consequences(own.premises)
+        candidates = {each: None for p in sorted(concluded) for each in reading.get(p, ())}
+        nearest: list[WrittenClass] = []
+        for each in candidates:
+            is_apart = context < each.tests and all(other is not scale for other, _ in each.tests)
+            is_nearer = is_apart and not any(implies(other, each) for other in nearest)
+            if is_nearer and implies(own, each) and not implies(each, own):
+                nearest = [other for other in nearest if not implies(each, other)] + [each]
+        yield from ((own, scale, cells, parent) for parent in nearest)

@@ -1,0 +1,149 @@
+"""The classes that a base's rules name for each conclusion, as sets of cells."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain, count
+
+from kbedit.conditions.logic import ConditionLogic
+from kbedit.conditions.unification import renaming_apart
+from kbedit.language.syntax.conditions import variables_in
+from kbedit.language.syntax.spelling import is_plain_name
+from kbedit.language.syntax.substitution import substitute_all
+from kbedit.language.syntax.terms import Atom, Conditions, Constant, Term, Variable
+from kbedit.reasoning.pacing import Tick
+from kbedit.reasoning.program.compiled_rules import DirectedRule
+from kbedit.reasoning.program.scales import (
+    Bound,
+    Cells,
+    Scale,
+    Topic,
+    Ways,
+    parts_of,
+    read_test,
+    scale_of,
+)
+
+# What a class asks, with at most one set of cells on each scale.
+Tests = frozenset[tuple[Scale, Cells]]
+
+
+@dataclass(eq=False)
+class WrittenClass:
+    """The rules with no exception that have the same premises, in the order of their text."""
+
+    tests: Tests
+    premises: Conditions
+    rules: list[DirectedRule] = field(default_factory=list)
+
+    @cached_property
+    def rates(self) -> list[DirectedRule]:
+        return [rule for rule in self.rules if rule.compiled.is_rate]
+
+    @cached_property
+    def counted(self) -> list[DirectedRule]:
+        return [rule for rule in self.rates if rule.compiled.strength.is_counted]
+
+
+class Conclusion:
+    """An atom with variables, or all the values of an attribute, and the classes written for it.
+
+    Every class uses the names that the first of the rules gives to the head's variables.
+    """
+
+    def __init__(
+        self, spellings: Collection[list[DirectedRule]], logic: ConditionLogic, tick: Tick
+    ) -> None:
+        ordered = sorted(spellings, key=lambda rules: rules[0].order)
+        self.first = ordered[0][0]
+        self.head = pattern_of(self.first)
+        self.subjects = frozenset(self.head.variables())
+        read: list[tuple[Conditions, list[tuple[Topic, Ways]]]] = []
+        bounds: defaultdict[Topic, set[Bound]] = defaultdict(set)
+        self._names: dict[Topic, list[Variable]] = {}  # as written, of its own variables
+        for rule, *_ in ordered:
+            tick()
+            premises, tests = self._renamed(rule), []
+            for part in parts_of(premises, self.subjects):
+                topic, ways = read_test(part, self.subjects, logic)
+                tests.append((topic, ways))
+                bounds[topic].update(*ways)
+                if not self._names.get(topic):
+                    self._names[topic] = [v for v in variables_in(part) if v not in self.subjects]
+            read.append((premises, tests))
+        self.scales = {topic: scale_of(topic, own, logic) for topic, own in bounds.items()}
+        self._places = {scale: place for place, scale in enumerate(self.scales.values())}
+        self.classes: dict[Tests, WrittenClass] = {}
+        for rules, (premises, tests) in zip(ordered, read, strict=True):
+            cells: dict[Scale, Cells] = {}
+            for topic, ways in tests:
+                scale = self.scales[topic]
+                cells[scale] = cells.get(scale, scale.every) & scale.accepted(ways)
+            if all(cells.values()):
+                key = frozenset(cells.items())
+                self.classes.setdefault(key, WrittenClass(key, premises)).rules += rules
+
+    def _renamed(self, rule: DirectedRule) -> Conditions:
+        head = pattern_of(rule)
+        if head == self.head:
+            return rule.premises
+        names = renaming_apart(self.subjects.intersection(variables_in(rule.premises)))
+        names.update(zip(head.variables(), self.head.variables(), strict=True))
+        return substitute_all(rule.premises, names)
+
+    def concluded(self, value: Term | None) -> Atom:
+        """Return the head as a rule writes it."""
+        return self.head if value is None else self.first.conclusion.with_value(value)
+
+    def in_order(self, tests: Tests) -> list[tuple[Scale, Cells]]:
+        return sorted(tests, key=lambda test: self._places[test[0]])
+
+    def premises(self, tests: Iterable[tuple[Scale, Cells]]) -> Conditions:
+        """Return conditions that make these tests."""
+        found: Conditions = ()
+        for scale, cells in tests:
+            found += self.named(scale, scale.conditions(cells), found)
+        return found
+
+    def named(self, scale: Scale, test: Conditions, beside: Conditions) -> Conditions:
+        """Give the test's own variables names that can be written, and are not yet in use."""
+        taken, names = {*self.subjects, *variables_in(beside)}, {}
+        written = self._names[scale.topic]
+        written = written if len(scale.topic.atoms) < 2 else []
+        own = (each for each in variables_in(test) if each not in self.subjects)
+        for place, variable in enumerate(own):
+            liked = (each for each in written[place : place + 1] if is_plain_name(each.name))
+            spare = (Variable(f"v{number}") for number in count(1))
+            names[variable] = next(each for each in chain(liked, spare) if each not in taken)
+            taken.add(names[variable])
+        return substitute_all(test, names)
+
+
+def pattern_of(rule: DirectedRule) -> Atom:
+    """Return what it concludes. The rules for all the named values of an attribute share this."""
+    return rule.head if isinstance(rule.value, Constant) else rule.conclusion
+
+
+def shape_of(atom: Atom) -> Atom:
+    """Return the same atom whatever its variables are called."""
+    places = (
+        Variable(str(atom.args.index(a))) if isinstance(a, Variable) else a for a in atom.args
+    )
+    return Atom(atom.predicate, tuple(places))
+
+
+def conclusions(
+    rules: Iterable[DirectedRule], logic: ConditionLogic, tick: Tick
+) -> Iterator[Conclusion]:
+    """Yield the conclusions that have several classes, and a rate among them."""
+    spellings: defaultdict[tuple[Atom, Conditions], list[DirectedRule]] = defaultdict(list)
+    for rule in rules:
+        spellings[pattern_of(rule), rule.premises].append(rule)
+    shapes: defaultdict[Atom, list[list[DirectedRule]]] = defaultdict(list)
+    for (head, _), alike in spellings.items():
+        alike.sort(key=lambda rule: rule.compiled.text)
+        shapes[shape_of(head)].append(alike)
+    for own in shapes.values():
+        if len(own) > 1 and any(rule.compiled.is_rate for rule in chain(*own)):
+            yield Conclusion(own, logic, tick)
