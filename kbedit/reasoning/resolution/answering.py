@@ -1,12 +1,12 @@
 """A goal's belief by resolution: chaining's evidence and the further proofs, each source once."""
 
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import replace
 
-from kbedit.belief.ranges import UNKNOWN, Belief
+from kbedit.belief.ranges import UNKNOWN, Belief, Range
 from kbedit.collector import collector_paused
-from kbedit.language.syntax.statements import Rule
+from kbedit.language.syntax.statements import CERTAIN, Fact, Rule, Strength
 from kbedit.language.syntax.substitution import substitute_atom
 from kbedit.language.syntax.terms import Atom, Form, Literal, signature
 from kbedit.reasoning.defeat.active_rules import ActiveRules
@@ -17,6 +17,12 @@ from kbedit.reasoning.grounding.ground_rules import Conjunction, GroundRule
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.logic.forms import belief_in
 from kbedit.reasoning.reasoner import Reasoner
+from kbedit.reasoning.resolution.lemmas import (
+    Lemma,
+    find_lemmas,
+    is_counted_already,
+    share_evidence,
+)
 from kbedit.reasoning.resolution.proofs import MOST_STEPS, Move, Proof, ProofSearch
 from kbedit.reasoning.resolution.rates import ProvedRates, one_source
 from kbedit.reasoning.search.backward import passes_c2
@@ -38,10 +44,18 @@ def ask_by_resolution(
     if reasoner.is_score(goal.atom):
         return reasoner.ask(goal, c1, c2, tag)
     settings = reasoner.settings_with(c1, c2, tag)
+    with collector_paused():
+        search = _search(reasoner, settings.c1)
+        lemmas = find_lemmas(reasoner, search, goal.atom, most_steps)
+        is_partial = search.shortened or (lemmas and share_evidence(reasoner, lemmas, goal.atom))
+        if lemmas:
+            facts = [fact for lemma in lemmas for fact in _as_facts(reasoner.forward(), lemma)]
+            reasoner = reasoner.branch([*reasoner.case, *facts])
+            search = _search(reasoner, settings.c1)
+    proved = {lemma.literal: lemma.proofs for lemma in lemmas}
     answers = {answer.literal.atom: answer for answer in reasoner.ask(goal, c1, c2, tag)}
     with collector_paused():
         chainer = reasoner.forward()
-        search = ProofSearch(reasoner.rulebook, chainer.network, reasoner.pacer, settings.c1)
         proofs: defaultdict[Atom, list[Proof]] = defaultdict(list)
         stopped: set[Atom] = set()
 
@@ -49,16 +63,13 @@ def ask_by_resolution(
             steps = [_step(move) for proof in proofs[atom] for move in proof.moves]
             if atom in answers and answers[atom].belief != UNKNOWN:
                 steps += answers[atom].steps
-            instances: dict[object, Step] = {}
-            for step in steps:
-                is_rule = isinstance(step.statement, Rule)
-                key = step.statement, frozenset(step.bindings), is_rule or step.atom
-                instances.setdefault(key, step)
             belief = belief_in(goal.form, _Weighing(chainer, atom, proofs[atom]).belief())
-            return Answer(Literal(atom, goal.form), belief, tuple(instances.values()))
+            return Answer(Literal(atom, goal.form), belief, _distinct(steps))
 
         for proof in search.proofs(goal.atom, most_steps):
             atom = proof.moves[0].proves.atom
+            if is_counted_already(chainer, proof) or any(m.proves in proved for m in proof.moves):
+                continue
             if atom in stopped or (settings.c2 < 1 and passes_c2(answer(atom).belief, settings)):
                 stopped.add(atom)
                 if not goal.variables():
@@ -68,7 +79,10 @@ def ask_by_resolution(
         answers |= {atom: answer(atom) for atom, found in list(proofs.items()) if found}
 
     for atom, found in answers.items():
-        if search.shortened or atom in stopped:
+        if lemmas:
+            steps = (each for step in found.steps for each in _opened(step, facts, proved))
+            answers[atom] = found = found._replace(steps=_distinct(steps))
+        if is_partial or search.shortened or atom in stopped:
             answers[atom] = found._replace(belief=found.belief.cut_off())
     ordered = (answers[atom] for atom in sorted(answers, key=Atom.sort_key))
     return [found for found in ordered if found.belief != UNKNOWN or not goal.variables()]
@@ -83,6 +97,33 @@ def resolution_would_help(reasoner: Reasoner, goal: Literal, chained: list[Answe
     except ReasoningError:
         return False  # the fault is among the base's problems, and resolution would refuse too
     return any(answer.belief.c or answer.belief.d for answer in answers)
+
+
+def _search(reasoner: Reasoner, c1: float) -> ProofSearch:
+    return ProofSearch(reasoner.rulebook, reasoner.forward().network, reasoner.pacer, c1)
+
+
+def _as_facts(chainer: ForwardChainer, lemma: Lemma) -> list[Fact]:
+    """Return a fact as strong as the lemma's proofs, unless they never stand."""
+    atom, form = lemma.literal
+    chance = _Weighing(chainer, atom, lemma.proofs).chance_of_proofs()
+    strength = CERTAIN if chance == 1 else Strength(Range(chance, 1.0))
+    return [Fact(atom, form is Form.TRUE, strength)] if chance else []
+
+
+def _opened(step: Step, facts: list[Fact], proved: Mapping[Literal, list[Proof]]) -> list[Step]:
+    """Return the step, or if it reads a lemma's fact, the steps that prove it."""
+    if not (isinstance(step.statement, Fact) and step.statement in facts):
+        return [step]
+    return [_step(move) for proof in proved[step.statement.literal] for move in proof.moves]
+
+
+def _distinct(steps: Iterable[Step]) -> tuple[Step, ...]:
+    instances: dict[object, Step] = {}
+    for step in steps:
+        is_rule = isinstance(step.statement, Rule)
+        instances.setdefault((step.statement, frozenset(step.bindings), is_rule or step.atom), step)
+    return tuple(instances.values())
 
 
 def _step(move: Move) -> Step:
@@ -102,13 +143,26 @@ class _Weighing:
         self._supposed = {move: self._suppose(move) for proof in proofs for move in proof.moves}
 
     def belief(self) -> Belief:
+        return self._through_sources(self._weigh)
+
+    def chance_of_proofs(self) -> float:
+        """Return the chance that any of the proofs stands, whatever chaining holds of the goal."""
+
+        def weigh(circuit: Circuit) -> Belief:
+            worlds, proved = circuit.worlds, ProvedRates(self._chainer, circuit, self._atom)
+            stands = worlds.any_of(self._stands(circuit, each, proved) for each in self._proofs)
+            return worlds.normalised((stands, worlds.never))
+
+        return self._through_sources(weigh).c
+
+    def _through_sources(self, weigh: Callable[[Circuit], Belief]) -> Belief:
         nodes = [premise.node for proof in self._proofs for premise in proof.premises]
         nodes += [self._goal] if self._goal else []
         for move, (_, active) in self._supposed.items():
             nodes += (node for ground in active.live for node in ground.inputs())
             mentioned = (self._chainer.network.find(each.atom) for each in move.clause.disjuncts)
             nodes += filter(None, mentioned)
-        belief = self._chainer.evaluator.solver.through_all_sources(nodes, self._weigh)
+        belief = self._chainer.evaluator.solver.through_all_sources(nodes, weigh)
         return belief.cut_off() if any(n.belief.status == "cutoff" for n in nodes) else belief
 
     def _weigh(self, circuit: Circuit) -> Belief:
@@ -150,7 +204,7 @@ class _Weighing:
             )
             needed.append(worlds.any_of(argument.reach[0] for argument in arguments))
             needed.append(circuit.draw(one_source(ground))[not use.says_for])
-            if move.is_forward and use.compiled.is_rate:
+            if use.compiled.is_rate:
                 # Where any instance applies, it is counted already, perhaps among pooled rates.
                 needed.append(worlds.outside(proved.counted(ground, active)))
             elif move.is_forward and use.compiled.strength.is_counted:

@@ -37,6 +37,11 @@ class Clause:
         """At least one of these is true."""
         return (*self.conclusions, *map(negate, self.premises))
 
+    @property
+    def rests_on_a_rate(self) -> bool:
+        """A rate tells how often its conclusion follows, and nothing of the other direction."""
+        return any(use.compiled.is_rate for use in self.uses)
+
     def variables(self) -> list[Variable]:
         exceptions = (condition for exception in self.exceptions for condition in exception)
         parts = (*self.premises, *self.conclusions, *self.conditions, *exceptions)

@@ -187,7 +187,12 @@ def _standard(clause: Clause) -> Clause:
 
 
 def _is_a_rule(clause: Clause) -> bool:
-    """Return whether the language can say it: its premises must bind its variables."""
+    """Return whether the language can say it: its premises must bind its variables.
+
+    It cannot say what rests on a rate as alternatives, since those run backwards.
+    """
+    if clause.rests_on_a_rate and len(clause.conclusions) != 1:
+        return False
     premises = (*clause.premises, *clause.conditions)
     plain = tuple(part for part in clause.conditions if not has_options(part))
     needed = replace(clause, conditions=plain, exceptions=()).variables()

@@ -3,11 +3,15 @@
 This is linear resolution in the form called model elimination. A subgoal is closed by what forward
 chaining already holds, by resolving with a rule, or against a goal above it, whose denial a
 refutation assumes. A step that chaining would take by itself is never searched again.
+
+A rate is never turned round. It runs backwards only to close one case of a proof by cases, where
+its conclusion leads on to the goal that is being proved.
 """
 
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple
 
 from kbedit.belief.ranges import ROUNDING_SLACK
@@ -56,8 +60,18 @@ class Proof(NamedTuple):
 
 class _Subgoal(NamedTuple):
     literal: Literal
-    above: tuple[Literal, ...]
+    above: tuple[Move, ...]  # from the goal down
     evidence_only: bool = False
+    denies_a_conclusion: bool = False
+    follows_a_rate: bool = False  # it denies what a rate leads to, which no evidence may do
+
+    def assumptions(self) -> Iterator[Literal]:
+        """Yield the denial of each goal above that may close it."""
+        passed_a_rate = False
+        for move in reversed(self.above):
+            passed_a_rate |= move.clause.rests_on_a_rate
+            if not passed_a_rate or (self.denies_a_conclusion and move.is_forward):
+                yield negate(move.proves)
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,11 +89,14 @@ def _kind(literal: Literal) -> _Kind:
     return signature(literal.atom), literal.form
 
 
-def _subgoals(move: Move) -> list[tuple[Literal, bool]]:
-    clause = move.clause
-    denied = [(negate(c), not move.is_forward) for c in clause.conclusions if c != move.proves]
+def _subgoals(move: Move, parent: _Subgoal | None = None) -> list[_Subgoal]:
+    clause, is_backward = move.clause, not move.is_forward
+    above = (*(parent.above if parent else ()), move)
+    follows = is_backward and (clause.rests_on_a_rate or bool(parent and parent.follows_a_rate))
+    others = (negate(each) for each in clause.conclusions if each != move.proves)
+    denied = [_Subgoal(each, above, is_backward, True, follows) for each in others]
     held = [p for p in clause.premises if move.is_forward or p != negate(move.proves)]
-    return denied + [(premise, False) for premise in (*held, *binders(clause.conditions))]
+    return denied + [_Subgoal(each, above) for each in (*held, *binders(clause.conditions))]
 
 
 def _is_novel(move: Move) -> bool:
@@ -101,7 +118,9 @@ class ProofSearch:
         self._pacer = pacer
         self._c1 = c1
         self._moves: defaultdict[_Kind, list[Move]] = defaultdict(list)
-        for clause in filter(None, map(for_proofs, clauses_of(rulebook))):
+        self.clauses = list(filter(None, map(for_proofs, clauses_of(rulebook))))
+        self._promising = cache(self._promising_moves)
+        for clause in self.clauses:
             for disjunct in clause.disjuncts:
                 if not rulebook.model.owns(disjunct.atom):
                     self._moves[_kind(disjunct)].append(Move(clause, disjunct))
@@ -111,7 +130,7 @@ class ProofSearch:
         self._pacer.begin("Resolving", most_steps)
         due: deque[tuple[_Attempt, dict[_Kind, list[Move]]]] = deque()
         for root in Literal(goal), Literal(goal, Form.FALSE):
-            moves = self._promising_moves(root)
+            moves = self._promising(_kind(root))
             start = _Attempt((), {})
             due += ((a, moves) for a in self._extensions(start, _Subgoal(root, ()), moves))
         steps = 0
@@ -129,22 +148,22 @@ class ProofSearch:
                     due.append((following, moves))
         self.shortened |= bool(due)
 
-    def _promising_moves(self, root: Literal) -> dict[_Kind, list[Move]]:
+    def _promising_moves(self, root: _Kind) -> dict[_Kind, list[Move]]:
         """Judging by predicates alone, the moves that can be part of a novel proof."""
         needs = {}
 
         def subgoal_kinds(kind: _Kind) -> Iterator[_Kind]:
             for move in self._moves.get(kind, ()):
-                needs[move] = [_kind(literal) for literal, _ in _subgoals(move)]
+                needs[move] = [_kind(each.literal) for each in _subgoals(move)]
                 yield from needs[move]
 
-        kinds = set(reachable([_kind(root)], subgoal_kinds))
+        kinds = set(reachable([root], subgoal_kinds))
         opposite = {Form.TRUE: Form.FALSE, Form.FALSE: Form.TRUE}
         novel = {(p, form) for p, form in kinds if (p, opposite.get(form)) in kinds}
         held = {kind for kind in kinds if self._may_hold(kind)}
         # The denied goal has one sign, so a refutation needs a clause that is all of the other.
-        if all(form is not root.form for _, form in held) and not any(
-            all(each.form is root.form for each in move.clause.disjuncts) for move in needs
+        if all(form is not root[1] for _, form in held) and not any(
+            all(each.form is root[1] for each in move.clause.disjuncts) for move in needs
         ):
             return {}
         users: defaultdict[_Kind, list[Move]] = defaultdict(list)
@@ -176,17 +195,17 @@ class ProofSearch:
                 yield rest
             return
         literal = substitute(first.literal, attempt.bindings)
-        above = [substitute(goal, attempt.bindings) for goal in first.above]
-        if literal in above:
+        if any(substitute(move.proves, attempt.bindings) == literal for move in first.above):
             return
         if literal.form is not Form.KNOWN:
-            for assumed in map(negate, above):
+            for assumed in (substitute(each, attempt.bindings) for each in first.assumptions()):
                 bindings = unify(literal.atom, assumed.atom, attempt.bindings)
                 if assumed.form is literal.form and bindings is not None:
                     yield replace(rest, bindings=bindings, novelty=attempt.novelty + 1)
                     if assumed == literal:
                         return
-        yield from self._readings(rest, literal, first.evidence_only)
+        if not first.follows_a_rate:
+            yield from self._readings(rest, literal, first.evidence_only)
         yield from self._extensions(rest, first, moves)
 
     def _readings(
@@ -207,13 +226,14 @@ class ProofSearch:
         self, attempt: _Attempt, subgoal: _Subgoal, moves: dict[_Kind, list[Move]]
     ) -> Iterator[_Attempt]:
         for stated in moves.get(_kind(subgoal.literal), ()):
+            if subgoal.follows_a_rate and (stated.is_forward or not stated.clause.conclusions):
+                continue
             apart = renaming_apart(stated.clause.variables(), len(attempt.moves))
             move = Move(stated.clause.substituted(apart), substitute(stated.proves, apart))
             bindings = unify(move.proves.atom, subgoal.literal.atom, attempt.bindings)
             if bindings is None:
                 continue
-            above = (*subgoal.above, subgoal.literal)
-            wanted = [_Subgoal(literal, above, evidence) for literal, evidence in _subgoals(move)]
+            wanted = _subgoals(move, subgoal)
             wanted.sort(key=lambda each: len(substitute(each.literal, bindings).variables()))
             yield replace(
                 attempt,

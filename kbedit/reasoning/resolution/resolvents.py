@@ -20,12 +20,20 @@ def _without(clause: Clause, disjunct: Literal) -> Clause:
     )
 
 
+def _turns(clause: Clause, own: Literal, partner: Clause, other: Literal) -> bool:
+    """Say whether the step denies the conclusion of a rate, instead of going on from it."""
+    goes_on = partner.conclusions and other not in partner.conclusions
+    return own in clause.conclusions and not goes_on and clause.rests_on_a_rate
+
+
 def resolvents(first: Clause, second: Clause) -> Iterator[Clause]:
     """From `p -> q | r` and `q & s -> t`, `p & s -> r | t`. The two must share no variable."""
     for own in first.disjuncts:
         for other in second.disjuncts:
             unifier = unify(own.atom, other.atom) if own.form is not other.form else None
-            if unifier is not None:
+            if unifier is None or _turns(first, own, second, other):
+                continue
+            if not _turns(second, other, first, own):
                 a, b = _without(first, own), _without(second, other)
                 if own not in first.conclusions:
                     a, b = b, a  # so that it reads in the order of the chain
@@ -45,6 +53,8 @@ def pair_resolvents(first: Clause, second: Clause) -> Iterator[Clause]:
     """
     (own_use,), (other_use,) = first.uses, second.uses
     denials = own_use._replace(says_for=False), other_use._replace(says_for=False)
+    if first.rests_on_a_rate or second.rests_on_a_rate:
+        return
     if not (own_use.says_for and other_use.says_for and all(use.rate for use in denials)):
         return
     for own in first.conclusions:
@@ -85,6 +95,8 @@ def tidied(clause: Clause) -> Clause | None:
     if any(held.issuperset(exception) for exception in clause.exceptions):
         return None
     premises = clause.premises
+    if clause.rests_on_a_rate and any(negate(p) in clause.conclusions for p in premises):
+        return None
     if len(premises) > 1:
         premises = tuple(p for p in premises if negate(p) not in clause.conclusions)
     conditions = tuple(c for c in clause.conditions if c not in settled)
