@@ -5,6 +5,7 @@ Conditions get their words from `kbedit.language.vocabulary.wording`.
 
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from math import inf
 from typing import Literal as OneOf
 from typing import NamedTuple
 
@@ -52,6 +53,12 @@ class Pull(NamedTuple):
     rate: Range  # given this sign
     chance: float  # that the sign counts
     rule: Rule | None
+    likelihood_ratio: float | None = None  # if its evidence flows back
+
+    @property
+    def figure(self) -> str:
+        ratio = self.likelihood_ratio
+        return per_cent_range(self.rate) if ratio is None else f"odds × {times(ratio)}"
 
     @property
     def label(self) -> str:
@@ -65,7 +72,7 @@ class Pulls(NamedTuple):
 
     where: str  # the reference class, such as "in general"
     start: float  # the rate there
-    rule: Rule
+    rule: Rule | None
     signs: tuple[Pull, ...]  # strongest first
     support: Range | None = None  # what facts and reasons give, if it starts from them instead
 
@@ -106,6 +113,13 @@ def per_cent(chance: float) -> str:
     while 0 < chance < 1 and places < 12 and not 10**-places <= round(share, places) < 100:
         places += 1
     return f"{share:.{places}f}%"
+
+
+def times(ratio: float) -> str:
+    """Return a likelihood ratio to the two digits that are worth remembering."""
+    if 10 <= ratio < 1e6:
+        return f"{ratio:,.0f}"
+    return "∞" if ratio == inf else f"{ratio:.{3 if 0.95 < ratio < 1.1 else 2}g}"
 
 
 def per_cent_range(shown: Range) -> str:

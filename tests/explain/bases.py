@@ -24,6 +24,23 @@ friends: friends_invited -> success [0.8, 1]
 game: all_star_game -> not success [0.9, 1]
 wet: rain -> not success [0.85, 1]
 """
+SCREENING = """
+base cancer(?p) [0.01]
+cancer(?p) -> positive(?p) [0.8]
+not cancer(?p) -> positive(?p) [0.096]
+"""
+BURGLARY = """
+base burglary [0.001]
+base quake [0.002]
+burglary & quake -> alarm [0.95]
+burglary & not quake -> alarm [0.94]
+not burglary & quake -> alarm [0.29]
+not burglary & not quake -> alarm [0.001]
+alarm -> calls [0.9]
+not alarm -> calls [0.05]
+quake -> news [0.9]
+not quake -> news [0.001]
+"""
 TWO_CRITERIA = """
 age(Dan, 80)
 age(?p, ?a) & ?a >= 65 -> curb(?p, Age)

@@ -9,6 +9,7 @@ from kbedit.belief.ranges import UNKNOWN
 from kbedit.explain.analysis.chaining import traces_for
 from kbedit.explain.analysis.near_misses import near_misses
 from kbedit.explain.text.contributions import shifts
+from kbedit.explain.text.flow import Flow, by_itself
 from kbedit.explain.text.rates import (
     NAMED,
     moves,
@@ -66,16 +67,22 @@ class Opening:
     ) -> None:
         if about is None:
             about = reasoner.subject
-        self._reasoner, self._goal, self._trace = reasoner, goal, trace
         self._signs = Signs(reasoner, vocabulary or vocabulary_of(reasoner), goal.atom, about)
+        self._flow = trace.network and Flow(reasoner, trace, trace.network, self._signs)
+        self._whole = trace
+        if not (self._flow and self._flow.decides):
+            trace = by_itself(trace) or trace
+        self._reasoner, self._goal, self._trace = reasoner, goal, trace
         # Rates that certain evidence has made beside the point are not drawn or told.
         is_settled = max(trace.belief[:2]) >= 1 or trace.belief.status == "contradiction"
         self.pulls = None if is_settled else pulls_of(trace, self._signs)
         self._has_rates = bool(self.pulls or trace.pools) and not is_settled
+        if self._flow and self._flow.decides:
+            self.pulls, self._has_rates = self._flow.pulls(), False
         self._reasons = Reasons(reasoner, trace, self._signs, self.pulls)
 
     def headline(self) -> str:
-        trace = self._trace
+        trace = self._whole
         if trace.score:
             return f"{self._signs.heading(trace.atom)} {trace.score.totals}."
         rivals = [each.belief for each in trace.values if each.atom != trace.atom]
@@ -87,9 +94,15 @@ class Opening:
         trace, reasons = self._trace, self._reasons
         if trace.score:
             return list(self._score(trace.score))
+        flow_asides = self._flow.asides() if self._flow else iter(())
+        if self._flow and self._flow.decides:
+            main = [*self._flow.sentences(), *islice(flow_asides, 2)]
+            return main + (
+                list(self._caveats()) or list(islice(reasons.nearest_rival(), 4 - len(main)))
+            )
         if trace.belief.status == "contradiction":
             return list(reasons.contradiction())
-        main = list(self._causes())
+        main = [*self._causes(), *islice(flow_asides, 2)]
         asides = chain(
             reasons.ruled_out_rivals(),
             reasons.nearest_rival(),

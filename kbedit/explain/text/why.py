@@ -1,13 +1,15 @@
 """Why an atom is believed as it is, in sentences whose arithmetic can be checked by hand."""
 
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from kbedit.belief.ranges import SURE
 from kbedit.explain.analysis.chaining import traces_for
 from kbedit.explain.analysis.near_misses import NearMiss
 from kbedit.explain.text.combination import combination_lines
 from kbedit.explain.text.contributions import contribution_lines, observation_lines, range_origin
+from kbedit.explain.text.flow import by_itself
+from kbedit.explain.text.flow_working import FlowWorking
 from kbedit.explain.text.opening import Opening
 from kbedit.explain.text.premises import score_lines
 from kbedit.explain.text.why_not import RULES_TOLD, helpful_misses, miss_lines
@@ -30,7 +32,7 @@ from kbedit.language.syntax.terms import (
 )
 from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.reasoning.trace.records import Support, Trace
+from kbedit.reasoning.trace.records import NetworkTrace, Support, Trace
 
 PAGE_LINES = 60
 _SUPPORTS_TOLD = 6  # of one atom, though all count
@@ -118,6 +120,8 @@ class _Explainer:
         if trace.score:
             read = (other for each in trace.score.criteria for other in each.atoms_read())
             return list(score_lines(trace.score)), self._worth_a_section(read)
+        if trace.network:
+            return self._network_section(trace, trace.network)
         is_goal = atom == self._goal.atom
         lines = list(self._verdict(trace) if is_goal else ())
         told = _worth_telling(trace, self._supports_told)
@@ -130,6 +134,38 @@ class _Explainer:
             if not told and not misses:
                 return [], []
             lines.append(Line(0, heading, "verdict", atom))
+        lines += self._own_lines(trace, told)
+        if misses:
+            lines += miss_lines(self._reasoner, misses)
+        elif not told:
+            lines.append(Line(1, "No fact states it, and no rule concludes it."))
+        return lines, list(_rests_on(told, misses[:RULES_TOLD]))
+
+    def _network_section(
+        self, trace: Trace, network: NetworkTrace
+    ) -> tuple[list[Line], list[Atom]]:
+        working = FlowWorking(self._reasoner, trace, network, self._supports_told)
+        own, lines = by_itself(trace), list[Line]()
+        told = _worth_telling(own, self._supports_told) if own else []
+        if own:
+            lines += self._own_lines(own, told)
+        if not own or (network.stated and not working.has_steps):
+            lines += _indented(working.table())
+        if working.has_steps:
+            start = "What is stated:" if network.stated else "Before any sign:"
+            lines = [Line(1, start, "heading"), *_indented(lines)]
+        lines += _indented(working.steps())
+        misses = helpful_misses(self._reasoner, trace, self._goal) if not network.causes else []
+        lines += miss_lines(self._reasoner, misses) if misses else ()
+        self._is_cut |= working.is_cut
+        is_goal = trace.atom == self._goal.atom
+        heading = Line(0, verdict(trace.atom, trace.belief), "verdict", trace.atom)
+        lines = [*(self._verdict(trace) if is_goal else [heading]), *lines]
+        return lines, [*_rests_on(told, misses[:RULES_TOLD]), *working.rests_on()]
+
+    def _own_lines(self, trace: Trace, told: list[Support]) -> list[Line]:
+        """Return the lines for these supports, and for how all the atom's supports combine."""
+        lines, atom = list[Line](), trace.atom
         for support in told:
             lines.append(
                 Line(1, instance_text(self._reasoner, support), "statement", support.statement)
@@ -141,12 +177,8 @@ class _Explainer:
             lines.append(Line(1, _the_rest(trace, told)))
             self._is_cut = True
         combined = combination_lines(self._reasoner, trace)
-        lines += [line._replace(depth=line.depth + 1) for line in combined]
-        if misses:
-            lines += miss_lines(self._reasoner, misses)
-        elif not told:
-            lines.append(Line(1, "No fact states it, and no rule concludes it."))
-        return lines, list(_rests_on(told, misses[:RULES_TOLD]))
+        lines += _indented(combined)
+        return lines
 
     def _worth_a_section(self, atoms: Iterator[Atom]) -> list[Atom]:
         """A criterion's own line has already told what is merely stated."""
@@ -189,6 +221,10 @@ class _Explainer:
             for literal, read in support.premises + support.alternatives:
                 if abs(read - chance(literal.form, self._trace(literal.atom).belief)) > 1e-9:
                     yield Line(0, f"It reads {literal.atom} as that stands without this rule.")
+
+
+def _indented(lines: Iterable[Line]) -> list[Line]:
+    return [line._replace(depth=line.depth + 1) for line in lines]
 
 
 def _is_reference(trace: Trace, support: Support) -> bool:

@@ -20,7 +20,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QTextBrowser
 
 from kbedit.explain.text.why import PAGE_LINES, why, with_note
-from kbedit.explain.wording import Explanation, Line, Pulls, counted, per_cent_range
+from kbedit.explain.wording import Explanation, Line, Pulls, counted
 from kbedit.gui.app.session import Session
 from kbedit.gui.widgets.goal_panel import GoalPanel
 from kbedit.gui.widgets.theme import theme
@@ -133,14 +133,13 @@ class WhyPanel(GoalPanel):
         cursor.insertText(text, style)
 
     def _add_bars(self, cursor: QTextCursor, pulls: Pulls) -> None:
-        """A row for the base rate and for each sign: its name, its weight and the rate given it."""
+        """A row for the base rate and for each sign: its name, its weight and its figure."""
         signs = sorted(pulls.signs[:_MOST_BARS], key=lambda pull: -pull.weight)
         weights = [pull.weight for pull in signs]
         left, right = -min(0, *weights), max(0, *weights)
         span = max(left + right, 1)  # so that a slight weight looks slight
         rows = [(pulls.where, 0.0, pulls.figure, pulls.rule)] + [
-            (pull.label, pull.weight, per_cent_range(pull.rate), pull.rule or pulls.rule)
-            for pull in signs
+            (pull.label, pull.weight, pull.figure, pull.rule or pulls.rule) for pull in signs
         ]
         self._bars_width = self._room()
         size = QSize(self._bars_width, self.text.fontMetrics().height())

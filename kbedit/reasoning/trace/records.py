@@ -254,12 +254,21 @@ class GroupTrace(NamedTuple):
 Finding = tuple[Atom, Belief]  # what is stated of a sign, or of one of its values
 
 
+class CauseState(NamedTuple):
+    """One state of a sign's causes, given the earlier signs."""
+
+    given: tuple[Literal, ...]
+    rate: float  # of what is stated of the sign
+    chances: tuple[float, float]  # of this state if the atom is true, and if not
+
+
 class Sign(NamedTuple):
     """One step from the chance before any sign to the chance after them all, by the centres."""
 
     findings: tuple[Finding, ...]  # past a few dozen signs, the last step has all the others
     rules: tuple[Rule, ...]  # its rows
-    route: tuple[Atom, ...]  # the atoms between; an attribute is given without its value
+    route: tuple[Atom, ...]  # the variables between the atom and the sign
+    arrows: tuple[bool, ...]  # whether each link on the way to the sign leads from cause to effect
     before: float
     after: float
     # How likely it is if the atom is true, and if not, given the earlier signs. None if the sign
@@ -267,34 +276,51 @@ class Sign(NamedTuple):
     rates: tuple[float, float] | None
     is_idle: bool  # it has a row for only one state of its causes, and so moves nothing
     lacks_rows: bool  # some state of its causes has no row, and counts as the average
+    states: tuple[CauseState, ...]  # what the rates are summed over, if those are few
+    mixture: tuple[Scenario, ...]  # each way that an uncertain sign may be, and the chance then
+    power: float  # to which its likelihood is raised, to allow for overlap
 
     @property
     def likelihood_ratio(self) -> float:
         """The factor by which it multiplies the odds."""
-        above, below = self.after * (1 - self.before), self.before * (1 - self.after)
+        above, below = self.rates or (
+            self.after * (1 - self.before),
+            self.before * (1 - self.after),
+        )
         return above / below if below else inf if above else 1.0
+
+    @property
+    def moves(self) -> bool:
+        return not self.is_idle and abs(self.likelihood_ratio - 1) > 1e-6
 
 
 class TableRow(NamedTuple):
     """What an atom's rules give in one state of its causes."""
 
     given: tuple[Literal, ...]
-    chance: float  # of that state, given all the signs
+    chance: float  # of that state: before any sign if the atom has signs, and else after them all
     range: Range
     centre: float | None  # None if no rate applies
     rules: tuple[Rule, ...]
 
 
 class NetworkTrace(NamedTuple):
-    """An atom that is a variable or a sign of a network. Only a variable has the last four."""
+    """An atom that is a variable or a sign of a network. Only a variable has the last five.
+
+    An attribute among the causes, or on a route, has a variable for its value.
+    """
 
     stated: tuple[Finding, ...]  # if it is a sign
-    causes: tuple[Atom, ...]  # the variables that its rules read; an attribute without its value
+    causes: tuple[Atom, ...]  # the variables that its rules read
+    reached: tuple[Atom, ...]  # the variables to which evidence flows back through its rules
+    rules: tuple[Rule, ...]  # those that make its rows
     rows: tuple[TableRow, ...]  # likeliest first; of many, only the likeliest
     is_idle: bool  # a sign that moves nothing
+    impossible: tuple[Finding, ...]  # all the signs, if nothing could give them
     before: Range | None = None  # with no sign stated
     centre_before: float = 0.0
-    signs: tuple[Sign, ...] = ()  # strongest first
+    centre: float = 0.0
+    signs: tuple[Sign, ...] = ()  # strongest first; none unless some sign rests on the atom
     independent: Range | None = None  # if the belief is wider than this, to allow for overlap
 
 
