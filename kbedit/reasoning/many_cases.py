@@ -74,7 +74,8 @@ class ManyCases:
         """Return the rates that apply in the open case, or None if any is in doubt."""
         chainer = self._reasoner.forward()
         node = chainer.find(self._head)
-        live = chainer.evaluator.evaluation(node).active.live if node else []
+        rules = chainer.evaluator.evaluation(node).active.all_rules if node else []
+        live = [simple for ground in rules if (simple := ground.simplified())]
         if any(ground.inputs() for ground in live):
             return None
         return [rule for ground in live if (rule := ground.directed.compiled.rule)]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from kbedit.language.syntax.statements import Rule, Statement
 from kbedit.language.syntax.terms import Signature, any_atom, signature
+from kbedit.reasoning.program.implicit_rules import written_lines
 from kbedit.reasoning.reasoner import Reasoner
 
 
@@ -22,9 +23,10 @@ def unused_rules(
             for atom in branch.matching(any_atom(name, arity)):
                 for support in branch.trace(atom).supports:
                     rule = support.statement
-                    if support.applies and isinstance(rule, Rule) and rule in unused:
-                        del unused[rule]
-                        wanted.subtract(_heads(rule))
+                    if support.applies and isinstance(rule, Rule):
+                        for line in filter(unused.__contains__, written_lines(rule)):
+                            del unused[line]
+                            wanted.subtract(_heads(line))
         if not unused:
             break
     return list(unused)

@@ -18,6 +18,7 @@ from kbedit.language.syntax.terms import (
 )
 from kbedit.reasoning.program.compiled_rules import Use
 from kbedit.reasoning.program.compounds import passed
+from kbedit.reasoning.program.implicit_rules import ImplicitRate
 from kbedit.reasoning.program.kinds import AdoptedRule, BaseRate
 from kbedit.reasoning.program.rulebook import Rulebook
 
@@ -74,7 +75,7 @@ def clauses_of(rulebook: Rulebook) -> Iterator[Clause]:
     compiled_rules = {m.compiled for directed in rulebook.directed_rules for m in directed.members}
     for compiled in sorted(compiled_rules, key=lambda compiled: compiled.text):
         rule = compiled.rule
-        if rule is None or isinstance(compiled, AdoptedRule | BaseRate):
+        if rule is None or isinstance(compiled, AdoptedRule | BaseRate | ImplicitRate):
             continue
         heads = [(rule.conclusions, True), *(((negate(c),), False) for c in rule.conclusions)]
         for parts, (conclusions, says_for) in product(_conjunctions(rule.premises), heads):

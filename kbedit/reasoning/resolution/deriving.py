@@ -28,6 +28,7 @@ from kbedit.language.syntax.terms import (
 from kbedit.reasoning.defeat.precedence import Precedence
 from kbedit.reasoning.program.compiled_rules import DirectedRule, Use
 from kbedit.reasoning.program.derived_rules import chaining_derives, chance_of_any
+from kbedit.reasoning.program.implicit_rules import open_family
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.clauses import Clause, clauses_of
 from kbedit.reasoning.resolution.resolvents import factors, pair_resolvents, resolvents, tidied
@@ -233,7 +234,8 @@ def _with_defeaters(clause: Clause, reasoner: Reasoner) -> Clause:
 def _defeating(
     directed: DirectedRule, precedence: Precedence, rules: list[DirectedRule]
 ) -> Iterator[tuple[Condition, ...]]:
-    ranking = precedence.ranking(frozenset(member for rule in rules for member in rule.members))
+    members = (member for rule in rules for member in rule.members)
+    ranking = precedence.ranking(frozenset(m for m in members if not open_family(m)))
     rivals = set(ranking.nesting.members(ranking.rivals(directed))) - {directed}
     own_class = ranking.rates.get(directed, directed)
     rivals -= {r for r in rivals if ranking.rates.get(r) is own_class and r.value != directed.value}
