@@ -43,6 +43,9 @@ class Dependencies:
         trace = self._reasoner.trace(atom)
         for criterion in trace.score.criteria if trace.score else ():
             yield from ((other, 1.0) for other in criterion.atoms_read())
+        for sign in trace.network.signs if trace.network else ():
+            if sign.moves:
+                yield from ((other, 1.0) for other, _ in sign.findings)
         self.size += len(trace.supports)
         self.difficulty = max(self.difficulty, _COSTS[trace.method])
         for support in trace.supports:

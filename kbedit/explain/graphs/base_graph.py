@@ -3,12 +3,15 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import cache
+from itertools import chain, islice
 from statistics import fmean
 from typing import NamedTuple
 
-from kbedit.belief.ranges import UNKNOWN, Belief, Range
+from kbedit.belief.ranges import SURE, UNKNOWN, Belief, Range
 from kbedit.explain.graphs.declared import Declared
 from kbedit.explain.graphs.diagram import (
+    FLOWING_BACK,
     PREMISE_EDGES,
     Diagram,
     DiagramNode,
@@ -31,6 +34,7 @@ _ATOMS_A_REPORT = 10_000
 _MOST_RULES = 150  # of more, the nearest are drawn
 _MOST_RULES_WORDED = 10  # wording is longer than names, and would shrink the type of a larger map
 _MOST_LONE_PREDICATES = 60
+_MOST_SIGNS_TRIED = 8  # atoms of one predicate
 _SMALLEST_GROUP = 4  # of rules between the same predicates
 
 
@@ -80,16 +84,20 @@ def base_graph(
             _key(predicate), replace(node, is_open=False if predicate in elsewhere else None)
         )
     starts = {_pattern(r.conclusions[0]): _middle(reasoner, r, 0) for r in rules if r.is_base_rate}
+    flows = _flows(reasoner, [wiring for wiring, _ in bundles], beliefs)
     keys: Counter[Subnetwork] = Counter()  # so that a new rule leaves the others' keys alone
     for wiring, bundle in bundles:
         keys[wiring] += 1
         key = f"rule {wiring} {keys[wiring]}" if bundle else _key(wiring[1][0])
+        reached = {name for head in wiring[1] for name in flows.get(head, ())}
+        if bundle and not reached.isdisjoint(name for name, _ in wiring[0]):
+            diagram.join(key, _key(wiring[1][0]), "back")
         if bundle:
             _add_rules(diagram, reasoner, key, bundle, starts)
             if len(bundle) == 1 and len(bundles) <= _MOST_RULES_WORDED:
                 diagram.add(key, declared.worded(diagram.node(key)))
         for name, way in wiring[0]:
-            diagram.join(_key(name), key, way)
+            diagram.join(_key(name), key, FLOWING_BACK.get(way, way) if name in reached else way)
     centre = focus if isinstance(focus, PredicateKey) else near and _predicate(near)
     if centre and _key(centre) in diagram.graph:
         diagram.goal = _key(centre)
@@ -109,6 +117,30 @@ def _bundles(
         shown, total = sum(len(rules) for _, rules in bundles), sum(map(len, alike.values()))
         notes.append(f"Showing {shown:,} of {total:,} rules: those nearest your choice.")
     return bundles
+
+
+def _flows(
+    reasoner: Reasoner,
+    wirings: list[Subnetwork],
+    beliefs: Mapping[PredicateKey, Mapping[Atom, Belief]],
+) -> dict[PredicateKey, set[PredicateKey]]:
+    """Return the predicates to which evidence flows back through the rules for each predicate."""
+
+    @cache
+    def is_in_doubt(name: PredicateKey) -> bool:
+        return any(belief.c < 1 and 0 < belief.d < 1 for belief in beliefs[name].values())
+
+    heads = {h for read, own in wirings if any(is_in_doubt(name) for name, _ in read) for h in own}
+    facts = {fact.atom for fact in chain(reasoner.facts(), reasoner.case) if isinstance(fact, Fact)}
+    flows: dict[PredicateKey, set[PredicateKey]] = defaultdict(set)
+    for head in heads:
+        stated = (atom for atom, b in beliefs[head].items() if atom in facts or b in SURE)
+        for atom in islice(stated, _MOST_SIGNS_TRIED):
+            network = reasoner.trace(atom).network
+            reached = {_predicate(each) for each in network.reached} if network else set()
+            for name in (head, *reached):
+                flows[name] |= reached
+    return flows
 
 
 def _by_predicate(reasoner: Reasoner) -> dict[PredicateKey, dict[Atom, Belief]]:

@@ -6,10 +6,12 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from kbedit.belief.ranges import UNKNOWN, Belief
+from kbedit.conditions.unification import match
 from kbedit.explain.analysis.chaining import Traces
 from kbedit.explain.analysis.instances import defeaters_of, unmet_exceptions
 from kbedit.explain.graphs.declared import Declared
 from kbedit.explain.graphs.diagram import (
+    FLOWING_BACK,
     PREMISE_EDGES,
     Diagram,
     DiagramNode,
@@ -18,9 +20,10 @@ from kbedit.explain.graphs.diagram import (
     belief_marks,
     statement_node,
 )
-from kbedit.explain.graphs.roles import EdgeRole, Roles
+from kbedit.explain.graphs.roles import EdgeRole, Roles, is_row
 from kbedit.explain.graphs.score_nodes import score_inputs, score_node
 from kbedit.explain.text.contributions import contribution_lines
+from kbedit.explain.text.flow import by_itself
 from kbedit.explain.wording import counted, figure, instance_text, short_name, short_range, verdict
 from kbedit.language.syntax.statements import CERTAIN, Fact, Rule
 from kbedit.language.syntax.terms import Atom, Form
@@ -35,6 +38,7 @@ _GROUP_WORDS = {
     "cut": "cut off",
     "start": "starting point",
     "premise": "much the same",
+    "back": "flowing back",
 }
 
 
@@ -99,7 +103,7 @@ class BeliefNodes:
 
     def role(self, atom: Atom, support: Support) -> EdgeRole:
         if atom not in self._roles:
-            self._roles[atom] = Roles(self.trace(atom))
+            self._roles[atom] = Roles(self.trace(atom), self.trace)
         return self._roles[atom].of(support)
 
     def atom(self, atom: Atom, is_open: bool | None, apart: bool = False) -> DiagramNode:
@@ -125,6 +129,9 @@ class BeliefNodes:
         if apart or not is_leaf(trace):
             rows = self.declared.rivals(atom, self._belief)
             node = replace(node, is_open=is_open, rows=rows)
+            if is_open is False and (fact := _sole_statement(trace)):
+                is_of_case = fact in self.reasoner.case
+                return replace(node, kind="fact", rows=(), statement=fact, is_of_case=is_of_case)
             if trace.supports:
                 return node
         if not trace.supports:
@@ -154,9 +161,12 @@ class BeliefNodes:
         beside = len(facts) == len(shown) <= _FACTS_BESIDE and not rest
         for key, support in shown.items():
             diagram.add(key, self._support(atom, support))
-            diagram.join(key, target, *self.role(atom, support)[:2], beside)
+            role = self.role(atom, support)
+            diagram.join(key, target, role.kind, role.weight, beside)
             for other, kind in inputs(support):
                 is_cut = kind == "premise" and _is_cut_off(self.trace(other))
+                if role.kind == "back" and _is_reached(other, self.trace(atom)):
+                    kind = FLOWING_BACK.get(kind, kind)
                 diagram.join(atom_key(other), key, "cut" if is_cut else kind)
                 read.append(other)
         applying = {support.statement: key for key, support in shown.items() if support.applies}
@@ -169,10 +179,18 @@ class BeliefNodes:
             diagram.join(key, target, kind)
             applying = {support.statement: key for support in members} | applying
         for key, support in shown.items():
-            for rule, _, chance in defeaters_of(support):
+            for rule, _, chance in (
+                () if is_row(self.trace(atom), support) else defeaters_of(support)
+            ):
                 if applying.get(rule, key) != key and self.role(atom, support).kind != "start":
                     diagram.join(applying[rule], key, "overrides", chance, beside=True)
         return read
+
+    def likeliest(self, atom: Atom) -> Atom:
+        """Return the atom, or the likeliest value of an attribute whose value is left open."""
+        values = self.reasoner.matching(atom) if atom.variables() else []
+        belief = self.reasoner.belief
+        return max(sorted(values, key=Atom.sort_key), key=lambda v: belief(v).c, default=atom)
 
     def criteria_inputs(self, atom: Atom) -> dict[Atom, EdgeKind]:
         """What the atom's criteria read, if it is a score."""
@@ -207,8 +225,10 @@ class BeliefNodes:
             return DiagramNode(
                 "model", "model", "", short_range(support.strength), support.strength
             )
-        told = (line.text for line in contribution_lines(self.reasoner, support))
+        told = [line.text for line in contribution_lines(self.reasoner, support)]
         role = self.role(atom, support)
+        if is_row(self.trace(atom), support):
+            told = [f"It says how likely {atom} is in one state of its causes."]
         node = self._statement_node(statement)
         if isinstance(statement, Rule) and statement.is_base_rate and support.rival:
             node = replace(node, subtitle=f"of {statement.conclusions[0].atom.args[-1]}")
@@ -222,6 +242,19 @@ class BeliefNodes:
             silent=role.is_silent and not (support.c or support.d),
             hint="\n".join([instance_text(self.reasoner, support), *told]),
         )
+
+
+def _sole_statement(trace: Trace) -> Fact | None:
+    """Return the fact that states a sign, if one fact alone does."""
+    own = by_itself(trace) if trace.network and trace.network.stated else None
+    stating = [support.statement for support in own.supports] if own else []
+    return stating[0] if len(stating) == 1 and isinstance(stating[0], Fact) else None
+
+
+def _is_reached(atom: Atom, trace: Trace) -> bool:
+    """Say whether evidence flows back to the atom through the traced atom's rules."""
+    reached = trace.network.reached if trace.network else ()
+    return any(match(each, atom) is not None for each in reached)
 
 
 def _concludes_a_value(rule: Rule) -> bool:

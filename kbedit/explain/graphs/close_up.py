@@ -42,6 +42,18 @@ def close_up(
     return diagram
 
 
+def cause_moved(nodes: BeliefNodes, statements: Iterable[Statement]) -> Atom | None:
+    """Return a cause to which one of these facts flows back: a goal, or else the furthest."""
+    vocabulary = nodes.declared.vocabulary
+    for fact in (each for each in statements if isinstance(each, Fact)):
+        network = nodes.trace(fact.atom).network
+        if network and network.stated and network.reached:
+            causes = network.reached[::-1]
+            goals = (each for each in causes if vocabulary.described(each).purpose == "goal")
+            return nodes.likeliest(next(goals, causes[0]))
+    return None
+
+
 def wiring(reasoner: Reasoner, statements: Sequence[Statement]) -> Diagram:
     """What the statements read and conclude, for a slide that moves no belief."""
     drawn = tuple(each for each in statements if isinstance(each, Fact | Rule | Score))

@@ -35,6 +35,7 @@ class _Paper(NamedTuple):
     muted: str = "#5f6b7a"
     evidence_for: str = "#2170c2"
     evidence_against: str = "#d9680f"
+    flow: str = "#2f8f3a"
     uncertain: str = "#d3d8df"
     warning: str = "#8338b8"
     error: str = "#c4203f"

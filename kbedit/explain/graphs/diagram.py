@@ -15,7 +15,7 @@ from kbedit.reasoning.trace.records import Standing
 NodeKind = OneOf["fact", "rule", "conclusion", "unknown", "model", "group", "section", "score"]
 EdgeKind = OneOf[
     "for", "against", "start", "overridden", "cut", "idle", "overrides",
-    "premise", "not", "known", "unless", "feeds", "outline",
+    "premise", "not", "known", "unless", "feeds", "outline", "back", "not back",
 ]  # fmt: skip
 Edge = tuple[str, str]
 
@@ -25,6 +25,8 @@ PREMISE_EDGES: dict[Form, EdgeKind] = {
     Form.KNOWN: "known",
     Form.UNKNOWN: "known",
 }
+# What an edge becomes where evidence also flows back along it.
+FLOWING_BACK: dict[EdgeKind, EdgeKind] = {"premise": "back", "not": "not back"}
 FILE_KINDS = {".svg": "SVG drawing", ".png": "PNG image", ".pdf": "PDF", ".dot": "Graphviz DOT"}
 _NOTABLE_CONFLICT = 0.005
 

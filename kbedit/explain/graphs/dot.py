@@ -17,6 +17,7 @@ _NODE_STYLES: dict[NodeKind, str] = {
     "score": "shape=note, style=filled",
     "section": "shape=folder, style=filled",
 }
+_FLOWS_BACK = f'color="{PAPER.flow}", penwidth=2, dir=both, arrowtail=vee'
 _EDGE_STYLES: dict[EdgeKind, str] = {
     "for": f'color="{PAPER.evidence_for}", penwidth=2',
     "against": f'color="{PAPER.evidence_against}", penwidth=2, style=dashed, label="against"',
@@ -27,6 +28,8 @@ _EDGE_STYLES: dict[EdgeKind, str] = {
     "premise": f'color="{PAPER.muted}"',
     "feeds": f'color="{PAPER.muted}"',
     "not": f'color="{PAPER.muted}", arrowhead=odot, label="not"',
+    "back": f'{_FLOWS_BACK}, label="flows back"',
+    "not back": f'{_FLOWS_BACK}, arrowhead=odot, label="not; flows back"',
     "known": f'color="{PAPER.muted}", arrowhead=diamond',
     "unless": f'color="{PAPER.text}", style=dashed, arrowhead=tee, label="unless"',
     "overrides": f'color="{PAPER.text}", arrowhead=tee, constraint=false, label="overrides"',

@@ -7,7 +7,7 @@ from itertools import chain, islice, zip_longest
 
 from kbedit.explain.analysis.chaining import traces_for
 from kbedit.explain.graphs.belief_nodes import BeliefNodes, atom_key
-from kbedit.explain.graphs.close_up import close_up, wiring
+from kbedit.explain.graphs.close_up import cause_moved, close_up, wiring
 from kbedit.explain.graphs.diagram import Diagram, statement_node
 from kbedit.explain.graphs.outlines import as_outline, drawn_over, planner, structure_of
 from kbedit.explain.graphs.unfolding import Unfolding, unfolded
@@ -103,7 +103,9 @@ class LectureGraph:
         subjects = dict.fromkeys(islice(_atoms_of(self._whole, own), _MOST_SUBJECTS))
         plan = close_up(nodes, own, subjects, goal)
         nearby = chain(own, *self._slides[number : number + 1])
-        if goal and (backward or not (plan.graph or _has_rules(nearby))):
+        if not backward and (cause := cause_moved(nodes, own)):
+            plan = unfolded(Diagram(), nodes, [cause], _BENEATH_THE_GOAL)
+        elif goal and (backward or not (plan.graph or _has_rules(nearby))):
             plan = unfolded(Diagram(), nodes, [goal], _BENEATH_THE_GOAL)
         return replace(plan, title=f"Slide {number}")
 

@@ -48,7 +48,13 @@ def drawn_over(
         if key not in diagram.graph:
             diagram.add(key, live.node(key))
     for key, planned in plan.nodes().items():
-        if key in diagram.graph and diagram.node(key).kind == "unknown":
+        if (
+            planned.kind == "fact"
+            and planned.is_open is False
+            and planned.statement in switched_off
+        ):
+            diagram.add(key, as_outline(planned, True))  # a sign, whose tick must stay in reach
+        elif key in diagram.graph and diagram.node(key).kind == "unknown":
             is_off = planned.statement in switched_off
             solid = (each for each in nx.all_neighbors(plan.graph, key) if _is_solid(diagram, each))
             is_met = any(diagram.node(each).kind != "unknown" for each in solid)

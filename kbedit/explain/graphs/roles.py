@@ -1,12 +1,15 @@
 """The part that each support plays in its atom's belief, as its edge and its mark tell it."""
 
+from collections.abc import Callable
 from math import exp
 from typing import NamedTuple
 
 from kbedit.belief.ranges import show_probability
 from kbedit.explain.analysis.instances import defeaters_of
 from kbedit.explain.graphs.diagram import EdgeKind, Mark
+from kbedit.explain.wording import times
 from kbedit.language.syntax.statements import Rule
+from kbedit.language.syntax.terms import Atom, Form
 from kbedit.reasoning.trace.records import Pool, Support, Trace, WeighedClass
 
 DOES_NOT_APPLY = Mark("does not apply", "muted")
@@ -28,7 +31,8 @@ class EdgeRole(NamedTuple):
 class Roles:
     """A rate is for or against by where it lies from its reference, however low it is."""
 
-    def __init__(self, trace: Trace) -> None:
+    def __init__(self, trace: Trace, trace_of: Callable[[Atom], Trace]) -> None:
+        self._trace, self._trace_of = trace, trace_of
         self._classes: dict[object, tuple[Pool, WeighedClass]] = {}
         self._starts: set[object] = set()
         self._dropped: set[object] = set()
@@ -43,6 +47,8 @@ class Roles:
         statement, weight = support.statement, sum(_masses(support))
         if support.cut:
             return EdgeRole("cut", weight, (Mark(f"cut by {support.cut}", "warning"),))
+        if is_row(self._trace, support):
+            return self._of_row(support)
         if not support.applies:
             needs = [chance for _, chance in support.premises + support.alternatives]
             needs += [each.chance for each in support.compounds]
@@ -70,6 +76,29 @@ class Roles:
         c, d = _masses(support) if support.pooled else (support.c, support.d)
         return EdgeRole("idle" if not (c or d) else "for" if c >= d else "against", weight, marks)
 
+    def _of_row(self, support: Support) -> EdgeRole:
+        """A sign's row for a cause that holds bears the sign's likelihood ratio for that cause."""
+        network = self._trace.network
+        if not (network and network.reached):
+            return EdgeRole("idle", 0, (Mark("moves nothing", "warning"),))
+        read = [each for each, chance in support.premises if chance < 1]
+        if len(network.causes) == len(read) == 1 and read[0].form is Form.TRUE:
+            cause = self._trace_of(read[0].atom).network
+            for sign in cause.signs if cause else ():
+                if network.stated and sign.findings == network.stated:
+                    ratio = sign.likelihood_ratio
+                    text = f"likelihood ratio {times(ratio)}"
+                    mark = Mark(text, "evidence_for" if ratio >= 1 else "evidence_against")
+                    return EdgeRole("back", 0, (mark,))
+        return EdgeRole("back", 0, (Mark("flows back", "muted"),))
+
+
+def is_row(trace: Trace, support: Support) -> bool:
+    """Say whether it gives a rate by which a sign is weighed, or would be but for a missing row."""
+    network = trace.network
+    is_weighed = network and (network.reached or network.is_idle)
+    return bool(network and is_weighed and support.statement in network.rules)
+
 
 def _is_base_rate(statement: object) -> bool:
     return isinstance(statement, Rule) and statement.is_base_rate
@@ -80,10 +109,10 @@ def _pull(weight: float, fires: float, marks: tuple[Mark, ...]) -> EdgeRole:
     thickness = fires * min(abs(weight) / _HEAVIEST, 1)
     if abs(weight) < _SLIGHTEST:
         return EdgeRole("premise", thickness, marks or (Mark("much the same", "muted"),))
-    times = f"× {exp(min(weight, 700)):.2g}" if weight < 4.5 else "× 90+"
+    factor = f"× {exp(min(weight, 700)):.2g}" if weight < 4.5 else "× 90+"
     if weight > 0:
-        return EdgeRole("for", thickness, (*marks, Mark(f"raises {times}", "evidence_for")))
-    return EdgeRole("against", thickness, (*marks, Mark(f"lowers {times}", "evidence_against")))
+        return EdgeRole("for", thickness, (*marks, Mark(f"raises {factor}", "evidence_for")))
+    return EdgeRole("against", thickness, (*marks, Mark(f"lowers {factor}", "evidence_against")))
 
 
 def _masses(support: Support) -> tuple[float, float]:

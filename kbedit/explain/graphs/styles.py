@@ -1,9 +1,11 @@
 """The shapes of a diagram's nodes and edges, which are the same on screen and on paper."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from kbedit.explain.graphs.diagram import EdgeKind, NodeKind
 from kbedit.explain.graphs.layout import Point
+
+P = TypeVar("P")
 
 
 class EdgeStyle(NamedTuple):
@@ -13,11 +15,15 @@ class EdgeStyle(NamedTuple):
     head: Literal["arrow", "hollow", "circle", "diamond", "bar"]
     width: float
     growth: float = 0.0  # further width at full weight
+    onward: EdgeKind | None = None  # if set, it runs backwards, and keeps the head of that kind
+    has_line: bool = True
 
 
 EDGE_STYLES: dict[EdgeKind, EdgeStyle] = {
     "for": EdgeStyle("for", "evidence_for", (), "arrow", 1.6, 1.8),
     "against": EdgeStyle("against", "evidence_against", (8, 3.5), "arrow", 1.6, 1.8),
+    "back": EdgeStyle("evidence flows back", "flow", (), "arrow", 2.1, onward="premise"),
+    "not back": EdgeStyle("not, and flows back", "flow", (), "arrow", 2.1, onward="not"),
     "start": EdgeStyle("starts from", "muted", (), "arrow", 2.6),
     "overridden": EdgeStyle("overridden", "muted", (2, 3.5), "hollow", 2.0),
     "cut": EdgeStyle("cut off", "warning", (9, 3, 2, 3), "hollow", 1.6),
@@ -39,6 +45,14 @@ NODE_CAPTIONS: dict[NodeKind, str] = {
     "section": "section",
 }
 CORNER_RADII: dict[NodeKind, float] = {"fact": 0, "section": 3, "conclusion": 17, "unknown": 17}
+
+
+def strokes(kind: EdgeKind, route: list[P]) -> list[tuple[EdgeStyle, list[P]]]:
+    """Return the lines that make up an edge, the lowest first. Each has its head at its end."""
+    style = EDGE_STYLES[kind]
+    if style.onward is None:
+        return [(style, route)]
+    return [(style, route[::-1]), (EDGE_STYLES[style.onward]._replace(has_line=False), route)]
 
 
 def corners(kind: NodeKind, left: float, top: float, right: float, bottom: float) -> list[Point]:

@@ -14,7 +14,14 @@ from kbedit.belief.ranges import Range
 from kbedit.explain.graphs.colour_scale import PAPER, TAG_MEANINGS, blend, fill_colour
 from kbedit.explain.graphs.diagram import Diagram, DiagramNode, Link, NodeKind, printable
 from kbedit.explain.graphs.layout import Layout, Point, Route, Size, layered_layout
-from kbedit.explain.graphs.styles import CORNER_RADII, EDGE_STYLES, NODE_CAPTIONS, corners
+from kbedit.explain.graphs.styles import (
+    CORNER_RADII,
+    EDGE_STYLES,
+    NODE_CAPTIONS,
+    EdgeStyle,
+    corners,
+    strokes,
+)
 
 _FONTS = "Helvetica, Arial, 'Liberation Sans', sans-serif"
 _TITLE_TYPE, _SMALL_TYPE = 13, 11
@@ -182,8 +189,12 @@ def _bar(shown: Range, left: float, top: float, width: float) -> str:
 
 
 def _edge(link: Link, route: Route) -> str:
-    style, tip = EDGE_STYLES[link.kind], route[-1]
-    colour, width = getattr(PAPER, style.colour), style.width + style.growth * link.weight
+    return "".join(_stroke(style, link.weight, way) for style, way in strokes(link.kind, route))
+
+
+def _stroke(style: EdgeStyle, weight: float, route: Route) -> str:
+    tip = route[-1]
+    colour, width = getattr(PAPER, style.colour), style.width + style.growth * weight
     length = 4.0 if style.head == "bar" else 5 + 1.9 * width
     behind = next((point for point in route[::-1] if point != tip), (tip[0] - 1, tip[1]))
     share = length / dist(behind, tip)
@@ -200,9 +211,11 @@ def _edge(link: Link, route: Route) -> str:
     )
     angle = degrees(atan2(tip[1] - behind[1], tip[0] - behind[0]))
     fill = PAPER.base if style.head in ("hollow", "circle") else colour
-    return (
+    line = (
         f'<path d="M {_points(route[:1])} C {_points(curves)}" fill="none" stroke="{colour}"'
         f' stroke-width="{width:.1f}"{dashes}/>'
+    )
+    return line * style.has_line + (
         f'<g transform="translate({_points([tip])}) rotate({angle:.1f})" fill="{fill}"'
         f' stroke="{colour}" stroke-width="1.2">{head}</g>'
     )

@@ -2,7 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from kbedit.explain.graphs.belief_nodes import (
@@ -13,7 +13,8 @@ from kbedit.explain.graphs.belief_nodes import (
     keyed,
 )
 from kbedit.explain.graphs.diagram import Diagram, DiagramNode, EdgeKind
-from kbedit.explain.wording import listed
+from kbedit.explain.text.flow import telling_signs
+from kbedit.explain.wording import counted, listed
 from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.trace.records import Support
 
@@ -81,6 +82,8 @@ def unfolded(
     if hidden := [atom for atom in choice.hidden if atom not in seen]:
         diagram.add("more consequences", _onward_group(hidden))
         diagram.join(atom_key(goals[0]), "more consequences", "feeds")
+    if weaker := {atom for atom in choice.hidden_signs if atom not in seen}:
+        diagram.notes.append(f"Not shown: {counted(len(weaker), 'weaker sign')}.")
     if full:
         diagram.notes.append(f"No more opens past {_MOST_NODES} nodes.")
     return diagram
@@ -95,11 +98,15 @@ class _Choice:
         self.opened: list[Atom] = []
         self.consequences: dict[Atom, list[Support]] = {}  # each with the supports that lead to it
         self.hidden: list[Atom] = []  # the first goal's consequences that are not drawn
+        self.hidden_signs: list[Atom] = []  # the goals' signs that there is no room for
         behind, ahead = list(goals), list(goals)
         for depth in range(max(unfolding.depth, unfolding.onward)):
             if not (behind or ahead):
                 break
-            behind = self._open(behind, depth == 0) if depth < unfolding.depth else []
+            causes = behind if depth < unfolding.depth else []
+            behind = self._open(causes, depth == 0)
+            for atom in causes:
+                self._lead_to_signs(atom, depth == 0)
             ahead = self._lead_on(ahead, depth == 0) if depth < unfolding.onward else []
 
     def _take(
@@ -126,6 +133,21 @@ class _Choice:
                     further += new
         return further
 
+    def _lead_to_signs(self, atom: Atom, is_goal: bool) -> None:
+        """Draw the way to the strongest signs, since the atom rests on them too."""
+        nodes = self._nodes
+        network = None if atom.variables() else nodes.trace(atom).network
+        for number, sign in enumerate(telling_signs(network.signs if network else ())):
+            between = map(nodes.likeliest, sign.route)
+            way = [atom, *between, sign.findings[0][0]]
+            is_needed = is_goal and number < self._unfolding.supports
+            for (near, far), is_onward in zip(pairwise(way), sign.arrows, strict=False):
+                effect, cause = (far, near) if is_onward else (near, far)
+                if not self._lead_to(effect, cause, is_needed) and far not in self._seen:
+                    break
+            if is_goal and way[-1] not in self._seen:
+                self.hidden_signs.append(way[-1])
+
     def _lead_on(self, atoms: list[Atom], are_goals: bool) -> list[Atom]:
         further = []
         asked = self._unfolding.onward_pages * _PAGE if are_goals else 0
@@ -135,14 +157,16 @@ class _Choice:
                 self._nodes.declared.leading(sorted(found, key=Atom.sort_key))
             ):
                 is_listed = number < _CONSEQUENCES_SHOWN + asked
-                if is_listed and self._lead_to(other, atom, anyway=bool(asked)):
+                if any(atom in dict(inputs(s)) for s in self.consequences.get(other, ())):
+                    further.append(other)  # it is on the way to a sign
+                elif is_listed and self._lead_to(other, atom, anyway=bool(asked)):
                     further.append(other)
                 elif are_goals:
                     self.hidden.append(other)
         return further
 
     def _lead_to(self, consequence: Atom, cause: Atom, anyway: bool) -> bool:
-        if consequence in self.opened:
+        if consequence in self.opened or consequence.variables():
             return False
         drawn = self.consequences.get(consequence, [])
         supports = self._nodes.trace(consequence).supports

@@ -1,12 +1,12 @@
 """The order in which a revision reaches the nodes of a graph: that of inference."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 import networkx as nx
 
-from kbedit.explain.graphs.diagram import Diagram, DiagramNode, Link, belief_marks
+from kbedit.explain.graphs.diagram import FLOWING_BACK, Diagram, DiagramNode, Link, belief_marks
 from kbedit.explain.graphs.outlines import SWITCHED_OFF
 from kbedit.explain.wording import short_range
 from kbedit.language.syntax.terms import Atom
@@ -37,7 +37,10 @@ class Wave:
         for diagram in (after, before):
             drawn = (edge for edge, link in diagram.links().items() if link != ("outline", 0))
             graph.add_edges_from(edge for edge in drawn if set(edge) <= self._new.keys())
-        self.turns = _turns(graph, changed)
+            back = (e for e, link in diagram.links().items() if link.kind in FLOWING_BACK.values())
+            graph.add_edges_from(edge[::-1] for edge in back if set(edge) <= self._new.keys())
+        edited = {key for key in changed if _is_edited(self._old.get(key), self._new[key])}
+        self.turns = _turns(graph, changed, edited)
         self.steps = []
         for turn in range(max(self.turns.values(), default=-1) + 1):
             keys = tuple(key for key in self._new if self.turns.get(key) == turn)
@@ -99,8 +102,17 @@ def _state(node: DiagramNode | None, links: Mapping[str, Link] | None) -> object
     return node.figures, node.counts, node.marks, node.silent, rows, links
 
 
-def _turns(graph: "nx.DiGraph[str]", changed: set[str]) -> dict[str, int]:
-    """Round a loop, the change goes on from where it came in."""
+def _is_edited(old: DiagramNode | None, new: DiagramNode) -> bool:
+    """Say whether it is a fact that has come or gone, or a statement with other figures."""
+    if old is None:
+        return new.kind == "fact"
+    return bool(old.statement or new.statement) and old.figures != new.figures
+
+
+def _turns(
+    graph: "nx.DiGraph[str]", changed: set[str], edited: Collection[str] = ()
+) -> dict[str, int]:
+    """Round a loop, and where evidence flows back, the change goes on from where it came in."""
     parts = nx.condensation(graph)
     rank = {key: index for index, key in enumerate(graph)}
     turns: dict[str, int] = {}
@@ -110,7 +122,7 @@ def _turns(graph: "nx.DiGraph[str]", changed: set[str]) -> dict[str, int]:
         arrivals = {
             key: max((free.get(p, 0) for p in graph.pred[key]), default=0) for key in members
         }
-        entrance = max(members, key=lambda key: (key in changed, arrivals[key]))
+        entrance = max(members, key=lambda key: (key in changed, arrivals[key], key in edited))
         turn = max(arrivals.values())
         loop = nx.bfs_layers(graph.subgraph(members), entrance) if members[1:] else [members]
         for layer in loop:
@@ -140,7 +152,9 @@ def _told(
     if new.marks and old.marks != new.marks and new.instance:
         mark = new.marks[0].text.replace("overridden ", "overridden with chance ")
         mark = mark.replace("starting", "the starting")
-        is_verb = mark.startswith(("does", "raises", "lowers"))
+        if mark.startswith("likelihood"):
+            return f"{name} has {mark}"
+        is_verb = mark.startswith(("does", "raises", "lowers", "flows", "moves"))
         return f"{name} {mark}" if is_verb else f"{name} is {mark}"
     if old.silent and not new.silent:
         return f"{name} wakes"

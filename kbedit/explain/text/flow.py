@@ -47,7 +47,7 @@ def by_itself(trace: Trace) -> Trace | None:
     if network.impossible or len(network.rows) > 1:
         return None
     if network.before and any(sign.moves for sign in network.signs):
-        return replace(plain, belief=Belief(*network.before.evidence), values=())
+        return replace(plain, belief=Belief(*network.before.evidence))
     return plain
 
 

@@ -11,6 +11,7 @@ from kbedit.explain.text.contributions import contribution_lines, observation_li
 from kbedit.explain.text.flow import by_itself
 from kbedit.explain.text.flow_working import FlowWorking
 from kbedit.explain.text.opening import Opening
+from kbedit.explain.text.pools import pool_lines
 from kbedit.explain.text.premises import score_lines
 from kbedit.explain.text.why_not import RULES_TOLD, helpful_misses, miss_lines
 from kbedit.explain.wording import (
@@ -148,7 +149,7 @@ class _Explainer:
         own, lines = by_itself(trace), list[Line]()
         told = _worth_telling(own, self._supports_told) if own else []
         if own:
-            lines += self._own_lines(own, told)
+            lines += self._own_lines(own, told, working.has_steps)
         if not own or (network.stated and not working.has_steps):
             lines += _indented(working.table())
         if working.has_steps:
@@ -163,7 +164,7 @@ class _Explainer:
         lines = [*(self._verdict(trace) if is_goal else [heading]), *lines]
         return lines, [*_rests_on(told, misses[:RULES_TOLD]), *working.rests_on()]
 
-    def _own_lines(self, trace: Trace, told: list[Support]) -> list[Line]:
+    def _own_lines(self, trace: Trace, told: list[Support], is_prior: bool = False) -> list[Line]:
         """Return the lines for these supports, and for how all the atom's supports combine."""
         lines, atom = list[Line](), trace.atom
         for support in told:
@@ -176,9 +177,9 @@ class _Explainer:
         if len(told) < len(trace.supports):
             lines.append(Line(1, _the_rest(trace, told)))
             self._is_cut = True
-        combined = combination_lines(self._reasoner, trace)
-        lines += _indented(combined)
-        return lines
+        # An attribute's values are listed with their beliefs, which have the signs in them.
+        combine = pool_lines if is_prior and trace.values else combination_lines
+        return lines + _indented(combine(self._reasoner, trace))
 
     def _worth_a_section(self, atoms: Iterator[Atom]) -> list[Atom]:
         """A criterion's own line has already told what is merely stated."""

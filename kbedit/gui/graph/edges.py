@@ -6,7 +6,7 @@ from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 
 from kbedit.explain.graphs.diagram import Link
-from kbedit.explain.graphs.styles import EDGE_STYLES
+from kbedit.explain.graphs.styles import EdgeStyle, strokes
 from kbedit.gui.widgets.theme import Colours
 
 
@@ -33,9 +33,15 @@ def highlight(colours: Colours) -> QColor:
 def paint_edge(painter: QPainter, link: Link, route: list[QPointF], colours: Colours) -> None:
     if link == ("outline", 0):
         return
-    style = EDGE_STYLES[link.kind]
+    for style, points in strokes(link.kind, route):
+        _paint_stroke(painter, style, link.weight, points, colours)
+
+
+def _paint_stroke(
+    painter: QPainter, style: EdgeStyle, weight: float, route: list[QPointF], colours: Colours
+) -> None:
     colour = QColor(getattr(colours, style.colour))
-    width = style.width + style.growth * link.weight
+    width = style.width + style.growth * weight
     length = 4.0 if style.head == "bar" else 5 + 1.9 * width
     tip = route[-1]
     course = tip - next((point for point in route[::-1] if point != tip), tip - QPointF(1, 0))
@@ -49,7 +55,8 @@ def paint_edge(painter: QPainter, link: Link, route: list[QPointF], colours: Col
         pen.setDashPattern([dash / width for dash in style.dashes])
     painter.setPen(pen)
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.drawPath(path)
+    if style.has_line:
+        painter.drawPath(path)
 
     painter.save()
     painter.translate(tip)

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from kbedit.belief.ranges import Range
 from kbedit.explain.graphs.colour_scale import blend, fill_colour
-from kbedit.explain.graphs.diagram import Diagram, DiagramNode, Edge
+from kbedit.explain.graphs.diagram import FLOWING_BACK, Diagram, DiagramNode, Edge
 from kbedit.explain.graphs.outlines import SWITCHED_OFF, as_outline
 from kbedit.explain.graphs.wave import Wave
 from kbedit.gui.graph.arrangement import MARGIN, GraphArrangement
@@ -208,7 +208,10 @@ class Picture:
 
     def _paint_edge(self, painter: QPainter, edge: Edge, time: float) -> None:
         source, target = (self._turns.get(key) for key in edge)
-        link, travelled = self.links[edge], 1.0
+        link, route, travelled = self.links[edge], self._routes[edge], 1.0
+        is_back = source is not None and target is not None and target < source
+        if is_back and link.kind in FLOWING_BACK.values():
+            source, target, route = target, source, route[::-1]
         if target is not None:
             travelled = _between(0, _ARRIVES, time - target)
         elif source is not None:
@@ -221,7 +224,7 @@ class Picture:
         )
         carries = source is not None and target is not None and source < target
         if carries and is_drawn and 0 < travelled < 1:
-            paint_pulse(painter, self._routes[edge], travelled, self.colours)
+            paint_pulse(painter, route, travelled, self.colours)
 
     def neighbour(self, key: str, direction: QPointF) -> str | None:
         """The node that an arrow key should go to: ahead, near, and by preference joined to it."""

@@ -24,7 +24,13 @@ from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.gui.widgets.theme import icon, set_icon
 from kbedit.resources import SAMPLES
 
-_FIRST_SAMPLES = ("tweety.kb", "car_faults.kb", "breathlessness.kb", "tweety_lecture.kb")
+_FIRST_SAMPLES = (
+    "tweety.kb",
+    "screening.kb",
+    "car_faults.kb",
+    "breathlessness.kb",
+    "tweety_lecture.kb",
+)
 
 
 def sample_titles() -> dict[Path, str]:

@@ -30,7 +30,7 @@ class Toolbar(QFrame):
         self._seldom = QWidget()
         row = QHBoxLayout(self._seldom)
         row.setContentsMargins(0, 0, 0, 0)
-        for key in ("combine", "method"):
+        for key in ("combine", "signs", "method"):
             row.addWidget(settings_bar.choices[key])
         self._column = column = QVBoxLayout(self)
         column.setContentsMargins(4, 2, 4, 5)

@@ -7,11 +7,13 @@ CAPTIONS = {
     "tag": "for colour and c2",
 }
 SHORT_CAPTIONS = {"tag": "(c2 too)"}
-LABELS = {"combine": "Clashes", "method": "Ranges"}
+LABELS = {"combine": "Clashes", "signs": "Signs", "method": "Ranges"}
 
 CHOICES = {
     "classes": "The specific rule wins",
     "dempster": "Dempster (the paper's)",
+    "overlapping": "May overlap",
+    "independent": "Independent",
     "gaussian": "Gaussian",
     "chebyshev": "Chebyshev",
     "t": "t: surely true",
@@ -39,6 +41,8 @@ SETTINGS = {
     "and chebyshev a wider one that assumes less.",
     "combine": "When rules clash, a more specific one overrides a general one (classes), or, as in "
     "the paper, every rule counts and Dempster's rule weighs them (dempster).",
+    "signs": "Signs of the same cause may tell partly the same story, so the range is widened to "
+    "allow for that (overlapping); or each counts in full, as in Bayes' rule (independent).",
     "tag": "The one number of a range that colours the graph, is listed in Beliefs "
     "and is compared with c2.",
 }

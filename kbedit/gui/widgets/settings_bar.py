@@ -1,4 +1,4 @@
-"""The controls for g, c1, c2, method, combine and the tag."""
+"""The controls for g, c1, c2, method, combine, signs and the tag."""
 
 from PySide6.QtCore import QEvent, QLocale, QSignalBlocker, Qt
 from PySide6.QtGui import QFocusEvent, QResizeEvent
@@ -152,7 +152,9 @@ class SettingsBar(QWidget):
         super().__init__()
         self._session = session
         self.fractions = {key: FractionControl(session, key) for key in FRACTIONS}
-        self.choices = {key: ChoiceControl(session, key) for key in ("tag", "combine", "method")}
+        self.choices = {
+            key: ChoiceControl(session, key) for key in ("tag", "combine", "signs", "method")
+        }
         self._controls: dict[str, FractionControl | ChoiceControl] = self.fractions | self.choices
         self._row = row = QHBoxLayout(self)
         row.setContentsMargins(2, 0, 0, 0)

@@ -25,6 +25,7 @@ class Colours:
     evidence_for: str  # blue and orange stay apart for colour-blind readers
     evidence_against: str
     uncertain: str  # grey: what is not known, as between the ends of a range
+    flow: str  # green: evidence that flows back against an arrow
     accent: str  # teal: what is chosen, has the focus or can be pressed
     on_accent: str
     selection: str  # behind what is chosen, which keeps its colour
@@ -39,14 +40,14 @@ class Colours:
 LIGHT = Colours(
     window="#f1f3f5", base="#ffffff", alternate="#f8f9fa", border="#d3d8de",
     text="#1c2430", muted="#5f6b7a",
-    evidence_for="#2170c2", evidence_against="#d9680f", uncertain="#d3d8df",
+    evidence_for="#2170c2", evidence_against="#d9680f", uncertain="#d3d8df", flow="#2f8f3a",
     accent="#0b7468", on_accent="#ffffff", selection="#d3eee8", moved="#fff5c9",
     error="#c4203f", warning="#8338b8", notice="#f1e7fa", variable="#3c7515", literal="#756517",
 )  # fmt: skip
 DARK = Colours(
     window="#262a31", base="#1b1e24", alternate="#20242b", border="#3f4651",
     text="#e2e6ec", muted="#9aa5b4",
-    evidence_for="#5aa7ee", evidence_against="#f0954a", uncertain="#535b68",
+    evidence_for="#5aa7ee", evidence_against="#f0954a", uncertain="#535b68", flow="#6cc476",
     accent="#4cc9b6", on_accent="#0c1917", selection="#1c4540", moved="#3d391c",
     error="#ff7b8e", warning="#cb9ff5", notice="#392d4a", variable="#a3d174", literal="#d3c88a",
 )  # fmt: skip

@@ -158,9 +158,17 @@ def test_one_key_goes_to_the_settings_and_tab_reaches_them_all(open_window):
     window = open_window("rain\n")
     press(window, "Ctrl+,")
     reached = []
-    for _ in range(9):
+    for _ in range(10):
         reached.append(QApplication.focusWidget().accessibleName())
         press(QApplication.focusWidget(), "Tab")
     assert [name for name in reached if "slider" not in name] == [
-        *("g", "c1", "c2", "tag", "combine", "method")
+        *("g", "c1", "c2", "tag", "combine", "signs", "method")
     ]
+
+
+def test_signs_can_be_made_independent_from_the_toolbar(open_window):
+    window = open_window("rain\n")
+    box = window.settings_bar.choices["signs"].box
+    assert "overlapping" in box.accessibleDescription()
+    press(box, "Down")
+    assert "set signs = independent" in window.session.document.text

@@ -57,7 +57,8 @@ class PresentPanel(Panel):
         self.heading = Heading()
         self.graph, self.why = StageGraph(stage, self.lecture), WhyPanel(stage)
         self.settings_bar = SettingsBar(stage)
-        self.settings_bar.choices["method"].hide()
+        for key in ("signs", "method"):
+            self.settings_bar.choices[key].hide()
         self.trial = TrialChooser(stage, self)
         self.place = QToolButton()
         self.place.setToolTip("Go to a slide")
