@@ -21,6 +21,7 @@ from kbedit.reasoning.trace.records import Finding, NetworkTrace, Sign, Trace
 
 _FEWEST_CASES, _MOST_CASES = 10**4, 10**9  # that natural frequencies are counted among
 _SMALLEST_COUNT = 10
+_STATES_NAMED = 2  # and the premises in each
 _HEAVIEST = 10.0  # the weight of evidence that is drawn for a decisive sign
 _NOTABLE = 0.05  # a weight of evidence
 
@@ -212,18 +213,21 @@ class Flow:
     def _prediction(self) -> Iterator[str]:
         network, sign = self._network, self._signs.sign
         rows = [row for row in network.rows if row.chance]
+        rated = [row for row in rows if row.range != (0, 1)]
         told = [
-            f"{per_cent_range(row.range) if row.range != (0, 1) else 'not known'}"
-            f" given {all_of(map(sign, row.given))} ({per_cent(row.chance)} likely)"
-            for row in rows
-            if row.given
+            f"{per_cent_range(row.range)} given {all_of(map(sign, row.given))}"
+            f" ({per_cent(row.chance)} likely)"
+            for row in rated[:_STATES_NAMED]
         ]
-        if len(told) < len(rows):
-            causes = listed(list(map(self._signs.topic, network.causes)), NAMED)
-            yield f"It depends on {causes or 'premises that are in doubt'}."
+        givens = {row.given for row in rows}
+        if rated and len(givens) == len(rows) and all(0 < len(g) <= _STATES_NAMED for g in givens):
+            rest = "; otherwise no rule gives it a rate" * (len(rated) < len(rows))
+            rest = ", among other states" if rated[_STATES_NAMED:] else rest
+            yield f"It is {', and '.join(told)}{rest}."
         else:
-            more = ", among other states" * (len(told) > NAMED)
-            yield f"It is {', and '.join(told[: 2 if more else NAMED])}{more}."
+            causes = network.causes or [each.atom for row in rows for each in row.given]
+            names = listed(list(dict.fromkeys(map(self._signs.topic, causes))), NAMED)
+            yield f"It depends on {names or 'premises that are in doubt'}, state by state."
         before = network.before and per_cent_range(network.before)
         if before and abs(network.centre - network.centre_before) >= 0.005:
             yield f"Before the signs of its causes were known, it was {before}."
