@@ -82,7 +82,7 @@ class Refutation(NamedTuple):
 
 
 class Refuter:
-    """Finds what refutes the criteria of a score with these variables.
+    """Finds what refutes some conditions, such as a score's criteria, given these variables.
 
     A part is refuted by its `opposite`, for the only values that its own variables can have:
     those of attributes, and those computed from them.
@@ -107,7 +107,7 @@ class Refuter:
         is_complete = True
         for part, failures in opposites:
             others = tuple(other for other in scope if other != part)
-            known = list(self._known_values(part.variables(), others, ()))
+            known = list(self.known_values(part.variables(), others))
             ways += ((*values, failure) for failure in failures for values in known)
             is_complete &= bool(failures and known) or self._is_reading(part)
         counts = [
@@ -117,8 +117,8 @@ class Refuter:
         is_complete &= all(each.is_complete for _, options in counts for each in options)
         return Refutation(ways, counts, is_complete)
 
-    def _known_values(
-        self, needed: list[Variable], scope: Conditions, found: Conditions
+    def known_values(
+        self, needed: list[Variable], scope: Conditions, found: Conditions = ()
     ) -> Iterator[Conditions]:
         """Yield conditions that give each variable the only value that it can have."""
         bound = bound_by(found).union(self._given)
@@ -135,8 +135,8 @@ class Refuter:
         for part, gives, inputs in suppliers:
             if gives == lacking and lacking not in inputs:
                 rest = tuple(other for other in scope if other != part)
-                for first in self._known_values(inputs, rest, found):
-                    yield from self._known_values(needed, rest, (*first, part))
+                for first in self.known_values(inputs, rest, found):
+                    yield from self.known_values(needed, rest, (*first, part))
 
     def _is_reading(self, part: Condition) -> bool:
         """Tell whether it gives a variable the value of an attribute."""

@@ -36,7 +36,7 @@ _PLACED = [
         rf"^\s*(input|goal|term|score|case|include){_NAME}",
         r"^\s*(?:input|goal|term)\s[^(]+\((?:\s*\?\w+\s*,)*\s*"
         r"(?:(number|date)\b|(whole)\b(?:\s+\S+\s+(to)\b)?|\S+\s+(to)\b)",
-        rf"^\s*(?:\w+\s*:\s*)?(base){_NAME}",
+        rf"^\s*(?:\w+\s*:\s*)?(base|otherwise){_NAME}",
         r"\b(at)\s+(least)\b",
         r"(?:\?\w+|[\d)]|\bnot)\s*\b(in)\s*\{",
         # A function follows an operator or a bracket, or comes before an operator.

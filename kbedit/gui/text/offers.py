@@ -15,7 +15,7 @@ Argument = tuple[str, int]  # a predicate, and how many arguments come before
 
 _MOST_OFFERS = 40
 _OPENING_WORDS = ("not", "trial", "expect", "set", "variable", "observe")
-_ADVISORY_WORDS = (*PURPOSES, "base", "score", "case", "include")
+_ADVISORY_WORDS = (*PURPOSES, "base", "otherwise", "score", "case", "include")
 _INNER_WORDS = ("not", "known", "unknown", "unless", "at least")
 _WORD = re.compile(r"\??\w*")
 

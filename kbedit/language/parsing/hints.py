@@ -56,6 +56,7 @@ _EXAMPLES = {
     r"case\s": "a case is like `case Ann { age(Ann, 78) }`",
     r"include\b": 'a file is included like `include "rules.kb"`',
     r"(\w+: *)?base\s": "a base rate is like `base flu(?x) 120 of 1000`",
+    r"(\w+: *)?otherwise\s": "this statement is like `otherwise not owed(?c)`",
     r"[-+]?[0-9./]+ *:": "a criterion is like `1: age(?p, ?a) & ?a >= 65`",
     r".*\boverrides\b": "a priority is like `ostriches overrides birds_fly`",
     r".*(->|=>|→|\?)": "a rule is like `bird(?x) -> flies(?x) [0.9, 1]`",
@@ -96,7 +97,7 @@ _SENTENCES = [
     rf"(?-i:(?P<who>[A-Z]\w*) (?P<what>[a-z]\w*)(?: {_OTHER})?)",
 ]
 _OPENERS = frozenset(
-    {"input", "goal", "term", "score", "case", "include", "base", "if"}
+    {"input", "goal", "term", "score", "case", "include", "base", "otherwise", "if"}
     | {"set", "trial", "expect", "variable", "observe", "not"}
 )
 _LONGEST = 8  # words

@@ -17,21 +17,35 @@ def read_fact_or_rule(cursor: Cursor) -> Fact | Rule:
     if cursor.at(":", ahead=1):
         name = cursor.name("rule")
         cursor.take()
-    if cursor.at_word("base") and (cursor.peek(1).kind in NAMES or cursor.at("not", ahead=1)):
-        return _read_base_rate(cursor, name)
+    if cursor.peek(1).kind in NAMES or cursor.at("not", ahead=1):
+        if cursor.at_word("base"):
+            return _read_base_rate(cursor, name)
+        if cursor.at_word("otherwise"):
+            return _read_otherwise(cursor, name)
     if any(is_symbol(token, "->") for token in cursor.tokens):
         return _read_rule(cursor, name)
     return _read_fact(cursor, name)
 
 
-def _read_base_rate(cursor: Cursor, name: str | None) -> Rule:
-    first = cursor.take()
+def _read_lone_conclusion(cursor: Cursor, what: str, example: str) -> tuple[Literal, Strength]:
+    cursor.take()
     conclusion = read_literal(cursor, "a conclusion")
     if cursor.at("->", "&", "|", "or", "unless"):
-        cause = "a base rate has one conclusion and no premises, as in `base flu(?x) 120 of 1000`"
+        cause = f"{what} has one conclusion and no premises, as in `{example}`"
         raise cursor.mistake(cause, cursor.peek())
     strength = read_strength(cursor)
     cursor.finish("a strength or the end of the statement")
+    return conclusion, strength
+
+
+def _read_otherwise(cursor: Cursor, name: str | None) -> Rule:
+    conclusion, strength = _read_lone_conclusion(cursor, "`otherwise`", "otherwise not owed(?c)")
+    return Rule((), (conclusion,), strength=strength, name=name, is_otherwise=True)
+
+
+def _read_base_rate(cursor: Cursor, name: str | None) -> Rule:
+    first = cursor.peek()
+    conclusion, strength = _read_lone_conclusion(cursor, "a base rate", "base flu(?x) 120 of 1000")
     rule = Rule((), (conclusion,), strength=strength, name=name)
     if strength.is_certain:
         cause = (

@@ -127,7 +127,8 @@ class Fact(NamedTuple):
 class Rule:
     """One conclusion is a plain rule, several are alternatives, and none is `-> false`.
 
-    A rule with no premises is a base rate, written `base flu(?x) 120 of 1000`.
+    A rule with no premises is a base rate, written `base flu(?x) 120 of 1000`, or else
+    `otherwise not owed(?c)`, which holds where every other rule for its conclusion is ruled out.
 
     A rule adopted from resolution has `derivations` in place of a strength, written
     `from a(?x) & not b(?x) | c(?x)`. Each literal there names an instance of a parent rule, by
@@ -141,10 +142,11 @@ class Rule:
     strength: Strength = CERTAIN
     name: str | None = None
     derivations: tuple[tuple[Literal, ...], ...] = ()
+    is_otherwise: bool = False
 
     @property
     def is_base_rate(self) -> bool:
-        return not self.premises
+        return not (self.premises or self.is_otherwise)
 
     def variables(self) -> list[Variable]:
         """The variables that an instance binds, in order of first appearance."""
@@ -174,8 +176,9 @@ class Rule:
         return replace(self, strength=strength)
 
     def __str__(self) -> str:
-        if self.is_base_rate:
-            return _words(_label(self.name), "base", *self.conclusions, self.strength)
+        if not self.premises:
+            keyword = "otherwise" if self.is_otherwise else "base"
+            return _words(_label(self.name), keyword, *self.conclusions, self.strength)
         parents = " | ".join(map(show_conditions, self.derivations))
         return _words(
             _label(self.name),

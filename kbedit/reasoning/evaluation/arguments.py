@@ -10,6 +10,7 @@ from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.defeat.by_world import Pooling
 from kbedit.reasoning.evaluation.cyclic.propagation import holds
 from kbedit.reasoning.evaluation.tallies import reaching
+from kbedit.reasoning.evaluation.yielding import ActiveWithOtherwise
 from kbedit.reasoning.grounding.ground_rules import Conjunction, GroundRule
 from kbedit.reasoning.grounding.ground_tallies import GroundTally
 from kbedit.reasoning.grounding.relations import Node
@@ -71,6 +72,23 @@ class Arguments(ABC):
         self, active: ActiveRules, looping: Container[Node]
     ) -> tuple[list[Argument], Pooling | None, dict[DirectedRule, int]]:
         """The arguments that stand alone, the pooling of the rest, and where each rate fires."""
+        found, pooling, firing = self._undefeated(active, looping)
+        if isinstance(active, ActiveWithOtherwise) and active.settling:
+            said = [
+                (each.ground.directed, self.evidence_of(each))
+                for each in found
+                if each.ground and each.ground in active.settling
+            ]
+            for place, each in enumerate(found):
+                if each.ground and each.ground.directed.is_otherwise:
+                    settled = active.settled(self.worlds, each.ground.directed, said)
+                    in_favour, against = (self.worlds.without(side, settled) for side in each.reach)
+                    found[place] = each._replace(reach=(in_favour, against))
+        return found, pooling, firing
+
+    def _undefeated(
+        self, active: ActiveRules, looping: Container[Node]
+    ) -> tuple[list[Argument], Pooling | None, dict[DirectedRule, int]]:
         worlds = self.worlds
         applies = {ground: self.applies(ground, looping) for ground in active.relevant}
         if not (active.contested or active.pooled):

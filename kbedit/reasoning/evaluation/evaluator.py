@@ -15,6 +15,7 @@ from kbedit.reasoning.evaluation.cyclic.loops import Loop
 from kbedit.reasoning.evaluation.dependence import Evaluation, JointSource
 from kbedit.reasoning.evaluation.exclusive import by_exclusive_routes
 from kbedit.reasoning.evaluation.solver import Solver
+from kbedit.reasoning.evaluation.yielding import ActiveWithOtherwise
 from kbedit.reasoning.grounding.ground_rules import GroundRule, Subnetwork
 from kbedit.reasoning.grounding.relations import Args, Node
 from kbedit.reasoning.pacing import Tick
@@ -108,7 +109,12 @@ class Evaluator:
         if ranking.dropped:
             # A rule that cannot apply closes no cycle of overrides.
             ranking = self.ranking([each for each in rules if each.simplified(looping or ())])
-        return ActiveRules(rules, ranking, looping or (), self.tick, frame or self.frame(rules))
+        kind = ActiveWithOtherwise if self._has_otherwise(rules) else ActiveRules
+        return kind(rules, ranking, looping or (), self.tick, frame or self.frame(rules))
+
+    def _has_otherwise(self, rules: list[GroundRule]) -> bool:
+        is_possible = bool(self.rulebook.helpers.ruling_out.statements)
+        return is_possible and any(ground.directed.is_otherwise for ground in rules)
 
     def frame(self, rules: list[GroundRule]) -> Frame:
         """An attribute has the values listed, those that these rules are about, and the rest."""

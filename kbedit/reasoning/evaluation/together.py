@@ -8,6 +8,7 @@ from kbedit.belief.values import is_sure
 from kbedit.language.syntax.diagnostics import Problem
 from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.defeat.active_rules import ActiveRules
+from kbedit.reasoning.evaluation import yielding
 from kbedit.reasoning.evaluation.cyclic import cycles, groups
 from kbedit.reasoning.evaluation.cyclic.loops import Group, Loop, Rivals, Tree
 from kbedit.reasoning.evaluation.evaluator import Evaluator, Filter
@@ -70,7 +71,7 @@ class _Cycle:
         apart, problems = cycles.without_guarded_loops(apart)
         for part in map(cycles.in_fixed_order, cycles.parts_of(apart)):
             if groups.is_group(part):
-                self._evaluate_group(part)
+                self._evaluate_group(self._yielding(part))
             elif cycles.is_loop(part):
                 problems += self._evaluate_loop(part)
             else:
@@ -107,6 +108,15 @@ class _Cycle:
         self._evaluator.evaluate_loop(loop)
         problems = (p for active in loop.members.values() for p in lost_overrides(active, nodes))
         return one_for_each_statement(problems)
+
+    def _yielding(self, group: Subnetwork) -> Subnetwork:
+        """Have each `otherwise` give way to what the group settles without it."""
+        if not yielding.has_otherwise(group):
+            return group
+        before: dict[Node, Node] = {n: Variant(n, f" before otherwise {n.label}") for n in group}
+        self._add_variants(before.values())
+        self._evaluate_group(yielding.before_otherwise(group, before))
+        return yielding.yielding_to(group, before, groups.holders_in(group))
 
     def _alone(self, group: Subnetwork) -> dict[Node, Node]:
         """Evaluate each member by its own facts and rules."""

@@ -36,7 +36,8 @@ def mentions(rules: Iterable[DirectedRule]) -> Iterator[tuple[MentionKey, Direct
 
 
 def is_base_rate(rule: DirectedRule) -> bool:
-    return rule.compiled.rule is not None and rule.compiled.rule.is_base_rate
+    """Tell whether it holds of a population, as a base rate and an `otherwise` both do."""
+    return rule.compiled.rule is not None and not rule.compiled.rule.premises
 
 
 def _places(rule: DirectedRule, wanted: set[Variable]) -> list[list[Atom]]:

@@ -75,6 +75,7 @@ class CompiledRule:
     attributes: Container[Signature] = ()  # the predicates whose values are decided together
     is_stated_rate = False  # a two-sided fact about an attribute
     is_rate = False  # it says how often its conclusion holds in a class, and is pooled
+    settles = False  # an `otherwise` yields to what it says, and does not wait for it
     has_alternatives = False  # a constraint with a directed rule for each way to meet them
     has_mirror_images = False  # instances that rest on the same premises, and are one source
 
@@ -213,6 +214,10 @@ class DirectedRule:
     @cached_property
     def values(self) -> frozenset[Term | None]:
         return frozenset(member.value for member in self.members)
+
+    @property
+    def is_otherwise(self) -> bool:
+        return self.compiled.rule is not None and self.compiled.rule.is_otherwise
 
     @property
     def is_against(self) -> bool:

@@ -1,10 +1,11 @@
-"""The certain rules that conclude the helper atoms for `|`, `at least` and scores."""
+"""The certain rules that conclude the helper atoms for `|`, `at least`, scores and `otherwise`."""
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from math import ceil, floor, lcm
 from typing import NamedTuple
 
+from kbedit.conditions.scores import Refutation
 from kbedit.language.syntax.conditions import bound_by, literals, tests_in, variables_in
 from kbedit.language.syntax.statements import CERTAIN
 from kbedit.language.syntax.terms import (
@@ -127,3 +128,16 @@ def at_least(head: Atom, count: int, options: list[Atom]) -> Iterator[Definition
     population = helper_atom("population", head)
     yield from (MentionKey(population, (option,)) for option in options)
     yield tally(head, population, ((Literal(option), 1) for option in options), count)
+
+
+def refuting_rules(head: Literal, refutation: Refutation, population: Atom) -> Iterator[Definition]:
+    """Yield a rule that concludes the head for each way of refuting."""
+    for premises in refutation.ways:
+        yield conjunction_rule(head, premises, population)
+    for number, (count, options) in enumerate(refutation.counts):
+        refuted = helper_atom(f"refuted {number}", head.atom)
+        atoms = [option_atom(refuted, n) for n in range(len(options))]
+        for atom, option in zip(atoms, options, strict=True):
+            yield from refuting_rules(Literal(atom), option, population)
+        yield from at_least(refuted, count, atoms)
+        yield conjunction_rule(head, (Literal(refuted),), population)

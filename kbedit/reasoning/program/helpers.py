@@ -18,6 +18,7 @@ from kbedit.reasoning.program.helper_rules import (
     definitions_of_count,
 )
 from kbedit.reasoning.program.kinds import Constraint, MentionRule
+from kbedit.reasoning.program.otherwise import RulingOut
 from kbedit.reasoning.program.scores import CompiledScore
 from kbedit.walks import components
 
@@ -48,10 +49,14 @@ class Helpers:
         self._earlier: dict[Definition, HelperRule | MentionRule] = (
             earlier._compiled if earlier else {}
         )
+        rules = list(rules)
         self._due = sorted((rule for rule in rules if rule.compounds), key=lambda rule: rule.order)
         for score in self.scores.values():
             if score not in refused:
                 self._define(score.definitions, score)
+        self.ruling_out = RulingOut(rules, statements, domains)
+        for definition, origin in self.ruling_out.definitions:
+            self._define([definition], origin)
         defined = set()
         for rule in self._due:
             for condition, atom, contexts in rule.compounds:

@@ -34,6 +34,7 @@ from kbedit.reasoning.program.compiled_rules import (
 from kbedit.reasoning.program.compounds import lowered
 
 MOST_WAYS_DENIED = 1000
+ANYTHING = Variable("any value")
 
 
 def _ground_premises(premises: Iterable[Condition], bindings: Bindings) -> list[str]:
@@ -42,6 +43,8 @@ def _ground_premises(premises: Iterable[Condition], bindings: Bindings) -> list[
 
 class CompiledFact(CompiledRule):
     """The sign, strength and name that any number of facts have in common."""
+
+    settles = True
 
     def __init__(
         self, positive: bool, strength: Strength = CERTAIN, name: str | None = None
@@ -145,12 +148,65 @@ class BaseRate(PlainRule):
             if isinstance(atom.args[-1], Variable):
                 needed.append(listed(atom._replace(args=atom.args[-1:]), len(atom.args)))
             atom = attribute_node(atom)
-        DirectedRule(
-            self, head, mentioned=(*[population(atom, atom)] * bool(atom.variables()), *needed)
-        )
+        mentioned = (*[population(atom, atom)] * bool(atom.variables()), *needed)
+        DirectedRule(self, head, self._hidden_premises(), mentioned=mentioned)
+
+    def _hidden_premises(self) -> Conditions:
+        return ()
 
     def _has_a_rate(self) -> bool:
         return True
+
+
+class Target(NamedTuple):
+    """Something that rules conclude. Its variables are numbered, or are `ANYTHING`."""
+
+    atom: Atom
+    purpose: str  # it tells apart the targets that wait for different rules
+
+    @property
+    def exhausted(self) -> Atom:
+        """The helper atom that holds where every rule for it is ruled out."""
+        given = dict.fromkeys(each for each in self.atom.variables() if each != ANYTHING)
+        return helper_atom("exhausted", Atom(f"{self.atom!r} {self.purpose}", tuple(given)))
+
+    @classmethod
+    def of_otherwise(cls, rule: Rule, is_attribute: bool) -> "tuple[Target, Atom]":
+        """Return its target, and the helper atom with the rule's own variables."""
+        [(atom, form)] = rule.conclusions
+        # An attribute's rates wait together, so that they make one class.
+        purpose = "rate" if rule.strength.is_rate else f"{form} {rule.strength}"
+        if is_attribute:
+            value = atom.args[-1]
+            purpose += "" if rule.strength.is_rate or isinstance(value, Variable) else repr(value)
+            atom = atom.with_value(ANYTHING)
+        return cls._numbered(atom, set(atom.variables()) - {ANYTHING}, f"otherwise {purpose}")
+
+    @classmethod
+    def of_premise(cls, premise: Literal, given: Container[Variable]) -> "tuple[Target, Atom]":
+        """Return the same for a premise, of whose variables only some have values."""
+        return cls._numbered(premise.atom, given, f"premise {premise.form}")
+
+    @classmethod
+    def _numbered(
+        cls, atom: Atom, given: Container[Variable], purpose: str
+    ) -> "tuple[Target, Atom]":
+        own = tuple(dict.fromkeys(each for each in atom.variables() if each in given))
+        names: dict[Variable, Term] = dict.fromkeys(atom.variables(), ANYTHING)
+        names |= {variable: Variable(f"given {number}") for number, variable in enumerate(own)}
+        target = cls(substitute_atom(atom, names), purpose)
+        return target, target.exhausted._replace(args=own)
+
+
+class Otherwise(BaseRate):
+    """`otherwise not owed(?c)`. It has a base rate's population, and one hidden premise."""
+
+    def _hidden_premises(self) -> Conditions:
+        is_attribute = signature(self.rule.conclusions[0].atom) in self.attributes
+        return (Literal(Target.of_otherwise(self.rule, is_attribute)[1]),)
+
+    def _has_a_rate(self) -> bool:
+        return self.strength.is_rate
 
 
 def population(base: Atom, head: Atom) -> Atom:
@@ -229,6 +285,8 @@ class Disjunction(StatedRule):
 class Constraint(Disjunction):
     """`p & q -> false`, which is `not p` or `not q`."""
 
+    settles = True
+
     def _direct(self) -> None:
         self.has_alternatives = any(map(has_options, self.rule.premises))
         # Each way to meet its alternatives is ruled out, and all by the one source.
@@ -272,8 +330,8 @@ class AdoptedConstraint(AdoptedRule, Constraint):
 
 def compile_rule(rule: Rule, attributes: Container[Signature]) -> StatedRule:
     kind: type[StatedRule]
-    if rule.is_base_rate:
-        kind = BaseRate
+    if not rule.premises:
+        kind = Otherwise if rule.is_otherwise else BaseRate
     elif not rule.conclusions:
         kind = AdoptedConstraint if rule.derivations else Constraint
     elif len(rule.conclusions) == 1:

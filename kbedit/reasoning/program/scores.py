@@ -12,7 +12,7 @@ from kbedit.conditions.alternatives import normal_form
 from kbedit.conditions.arithmetic import exact
 from kbedit.conditions.comparisons import failing
 from kbedit.conditions.domains import Domains, total_atom
-from kbedit.conditions.scores import Refutation, Refuter, ScoreBounds, bands_of
+from kbedit.conditions.scores import Refuter, ScoreBounds, bands_of
 from kbedit.language.syntax.conditions import flattened, scores_in, tests_in, variables_in
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import CERTAIN
@@ -34,10 +34,9 @@ from kbedit.reasoning.program.compounds import looked_at, passed, scored, sides_
 from kbedit.reasoning.program.helper_rules import (
     Conjunction,
     Definition,
-    at_least,
     conjunction_rule,
     domain_rule,
-    option_atom,
+    refuting_rules,
     tally,
 )
 
@@ -63,7 +62,7 @@ class CompiledScore(CompiledRule):
         for atom, criterion in zip(self.criteria, self.bounds.score.criteria, strict=True):
             found.append(conjunction_rule(Literal(atom), criterion.conditions, self._population))
             refutation = refuter.refutation(criterion.conditions)
-            found += self._refutations(Literal(atom, Form.FALSE), refutation)
+            found += refuting_rules(Literal(atom, Form.FALSE), refutation, self._population)
         return found
 
     def totals(self, criteria: Sequence[Belief]) -> Totals:
@@ -122,7 +121,7 @@ class CompiledScore(CompiledRule):
             added = Assignment(after, Arithmetic("+", before, points))
             found += [
                 conjunction_rule(won, conditions, self._population),
-                *self._refutations(lost, refuter.refutation(conditions)),
+                *refuting_rules(lost, refuter.refutation(conditions), self._population),
                 Conjunction(running(step + 1, after), (running(step, before), won, added)),
                 Conjunction(running(step + 1, before), (running(step, before), lost)),
             ]
@@ -162,18 +161,6 @@ class CompiledScore(CompiledRule):
             if not set(self.variables).isdisjoint(first.variables()):
                 for found in suppliers(self.variables, looked, (first,)):
                     yield mention_key(self._population, list(domain_rule(first.atom, found).atoms))
-
-    def _refutations(self, head: Literal, refutation: Refutation) -> Iterator[Definition]:
-        """Yield a rule that concludes the head for each way of refuting."""
-        for premises in refutation.ways:
-            yield conjunction_rule(head, premises, self._population)
-        for number, (count, options) in enumerate(refutation.counts):
-            refuted = helper_atom(f"refuted {number}", head.atom)
-            atoms = [option_atom(refuted, n) for n in range(len(options))]
-            for atom, option in zip(atoms, options, strict=True):
-                yield from self._refutations(Literal(atom), option)
-            yield from at_least(refuted, count, atoms)
-            yield conjunction_rule(head, (Literal(refuted),), self._population)
 
     def _gains(self, sign: int) -> tuple[list[Definition], list[tuple[Literal, Fraction]]]:
         """Return what moves the least total up (1) or the greatest down (-1), and by how much.
