@@ -289,8 +289,7 @@ def _frequencies(own: RateClass, centres: list[float]) -> list[float] | None:
     studies = [each for each in own.studies if each]
     if any(len(each) > 1 or not each[0].compiled.strength.is_counted for each in studies):
         return None
-    counts = [each[0].rate.counts if each else None for each in own.studies]
-    shares = [each and each[0] / each[1] for each in counts]
+    shares = [each[0].rate.centre(0, 0) if each else None for each in own.studies]
     # The values that have no count share what is left, as their centres do.
     left = max(1 - sum(filter(None, shares)), 0.0)
     others = sum(c for c, share in zip(centres, shares, strict=True) if share is None)
