@@ -134,13 +134,14 @@ class RangedNetwork:
         self.factors = [term.factor() for term in terms]
         self.tree = JunctionTree(self.factors, (), progress)
         self.is_possible = self.tree.log_total > -inf
+        self.is_precise = not any(t.table.counted.figures or t.table.bounded.figures for t in terms)
 
     def log_odds(self, events: Sequence[Event]) -> Array:
         """Return the low, the centre and the high of each event, as a row of three."""
         sides = np.array([self._sides(event) for event in events])
         centres = _log_odds(sides[:, 0], sides[:, 1])
         found = np.repeat(centres[:, np.newaxis], 3, axis=1)
-        if not any(t.table.counted.figures or t.table.bounded.figures for t in self._terms):
+        if self.is_precise:
             return found
         # Working on the rarer side of each event loses no digits.
         doubtful = np.flatnonzero(np.isfinite(centres))
@@ -154,16 +155,34 @@ class RangedNetwork:
             found[some, 2] += up
         return found
 
+    def log_odds_given(self, events: Sequence[Event], conditions: Sequence[Event]) -> Array:
+        """Return the centre of each event: a row as things are, then one given each condition.
+
+        The row of an impossible condition is NaN.
+        """
+        at_once, found = max(_CELLS_AT_ONCE // self.tree.cells, 1), []
+        for start in range(0, len(conditions), at_once):
+            some = conditions[start : start + at_once]
+            tree = self._for_each_query(self.factors, self._selecting(some))
+            joints = {name: tree.family((_QUERY, name)) for name in {each.name for each in events}}
+            sides = np.array([(joints[name] @ own, joints[name] @ ~own) for name, own in events])
+            found.append(_log_odds(sides[:, 0], sides[:, 1]).T[bool(start) :])
+        return np.concatenate(found)
+
+    def _selecting(self, events: Sequence[Event]) -> dict[str, Array]:
+        """Return selectors for a query of every world, and then one for each event."""
+        selectors = {name: np.ones((len(events) + 1, size)) for name, size in self._sizes.items()}
+        for query, event in enumerate(events, 1):
+            selectors[event.name][query] = event.allowed
+        return selectors
+
     def _sides(self, event: Event) -> tuple[float, float]:
         marginal = self.tree.marginal(event.name)
         return marginal[event.allowed].sum(), marginal[~event.allowed].sum()
 
     def _shifts(self, events: Sequence[Event]) -> Array:
         """Return how far each event may fall, and how far it may rise, in log-odds."""
-        selectors = {name: np.ones((len(events) + 1, size)) for name, size in self._sizes.items()}
-        for query, event in enumerate(events, 1):  # the first query selects every world
-            selectors[event.name][query] = event.allowed
-        tree = self._for_each_query(self.factors, selectors)
+        tree = self._for_each_query(self.factors, self._selecting(events))
         weights = tree.kept_joint()
         chances = weights[1:] / weights[0]
         centres = _log_odds(chances, 1 - chances)

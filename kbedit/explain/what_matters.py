@@ -1,17 +1,17 @@
 """What a conclusion depends on most: its sources, further trials, and what is not yet known."""
 
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from kbedit.belief.ranges import UNKNOWN, Belief, Range, show_probability
-from kbedit.belief.trials import is_moderate, range_from_trials, trials_from_range
+from kbedit.belief.ranges import UNKNOWN, Belief, show_probability
+from kbedit.belief.trials import is_moderate, trials_from_range
 from kbedit.explain.analysis.dependencies import Dependencies
 from kbedit.explain.questions.judging import distance
 from kbedit.explain.questions.questionnaire import Questionnaire, has_value
 from kbedit.explain.questions.ranking import Question, rank
 from kbedit.explain.wording import Explanation, Line, with_all_trials
 from kbedit.language.syntax.model_statements import Observation
-from kbedit.language.syntax.statements import Fact, Rule
+from kbedit.language.syntax.statements import Counts, Fact, Rule
 from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.what_if import WhatIf
@@ -117,7 +117,7 @@ def what_matters(reasoner: Reasoner, atom: Atom) -> WhatMatters:
     most = max(min(_MOST_TRIED, _WORK // cost), _FEWEST_TRIED)
     sources = list(dependencies.sources)
     statements = [source for source in sources if not isinstance(source, Observation)]
-    narrowed = [(s, after) for s in statements if (after := _after_more_trials(reasoner, s))]
+    narrowed = [(s, after) for s in statements if (after := _more_trials(reasoner, s))]
     tried = sources[:most], narrowed[: most // 3]
     total, done = len(tried[0]) + len(tried[1]), count()
 
@@ -133,7 +133,7 @@ def what_matters(reasoner: Reasoner, atom: Atom) -> WhatMatters:
         removals.append(Removal(source, without, distance(now, without)))
     for statement, after in tried[1]:
         step()
-        then = what_if.belief(ranges={statement: after})
+        then = what_if.belief(trials={statement: after})
         trials.append(MoreTrials(statement, then, now.range.width - then.range.width))
     ranked = rank(
         Questionnaire.of(reasoner),
@@ -166,14 +166,17 @@ def _unknown(question: Question, goal: Atom) -> Unknown:
     )
 
 
-def _after_more_trials(reasoner: Reasoner, statement: Fact | Rule) -> Range | None:
-    """None for a statement that trials would not narrow."""
+def _more_trials(reasoner: Reasoner, statement: Fact | Rule) -> Counts | None:
+    """Return further trials at its rate so far, or None if trials would not narrow it."""
     standing = reasoner.standing(statement)
     g, method = reasoner.settings.g, reasoner.settings.method
     is_tried = isinstance(statement, Rule) or standing.counts.trials > 0
     has_room = standing.range.width > _NO_EFFECT and is_moderate(g, method)
     if standing.kind not in ("counted", "stated") or not (is_tried and has_room):
         return None
-    successes, trials = trials_from_range(standing.range, g, method)
+    is_counted = standing.kind == "counted"
+    successes, trials = (
+        standing.counts if is_counted else trials_from_range(standing.range, g, method)
+    )
     rate = successes / trials if trials else 0.5
-    return range_from_trials(successes + rate * MORE_TRIALS, trials + MORE_TRIALS, g, method)
+    return Counts(cast(int, rate * MORE_TRIALS), MORE_TRIALS)  # the expected number, unrounded

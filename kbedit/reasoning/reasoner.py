@@ -217,6 +217,20 @@ class Reasoner:
         with collector_paused():
             return self.forward().beliefs()
 
+    def forecasts(
+        self, findings: Iterable[Literal], goals: Iterable[Atom]
+    ) -> dict[Literal, dict[Atom, Belief]]:
+        """Return what each finding would make of the goals in its network, all from one solve.
+
+        With precise rates and independent signs these are exact. Otherwise they are estimates,
+        whose ranges are the present ones moved. A finding that cannot be forecast is left out.
+        """
+        if not self.rulebook.links.linked:
+            return {}
+        from kbedit.reasoning.evaluation.networks.forecasts import forecasts  # loads numpy
+
+        return forecasts(self.forward(), findings, {goal: self.belief(goal) for goal in goals})
+
     def scores(self, pattern: Atom | None = None) -> dict[Atom, Totals]:
         """Every score of everyone who has it, or those of this shape."""
         return self.compounds().totals(pattern) if self.rulebook.helpers.scores else {}

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 
-from kbedit.belief.ranges import UNKNOWN, Belief, Range
+from kbedit.belief.ranges import UNKNOWN, Belief
 from kbedit.conditions.alternatives import conjunctions
 from kbedit.language.syntax.conditions import binders, literals
 from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.diagnostics import Problem, errors_among
 from kbedit.language.syntax.scores import Score
-from kbedit.language.syntax.statements import Fact, Override, Rule, Statement
+from kbedit.language.syntax.statements import Counts, Fact, Override, Rule, Statement
 from kbedit.language.syntax.substitution import substitute_rule
 from kbedit.language.syntax.terms import Atom, Form, Literal, signature
 from kbedit.reasoning.reasoner import Reasoner
@@ -39,29 +39,46 @@ class WhatIf:
     def belief(
         self,
         without: Iterable[Statement] = (),
-        ranges: Mapping[Fact | Rule, Range] | None = None,
+        trials: Mapping[Fact | Rule, Counts] | None = None,
         assume: Iterable[Statement] = (),
     ) -> Belief:
-        """With some statements taken out, given other ranges, or assumed as a case."""
+        """With some statements taken out, given further trials, or assumed as a case."""
         base, atom = self._base, self._atom
         left_out = {base.rulebook.compiled(s).rule if isinstance(s, Rule) else s for s in without}
-        if not (left_out or ranges):
+        assume, trials = list(assume), trials or {}
+        # The rules for a sign bear on the atom only once that sign is stated.
+        stated = (each.atom for each in assume if isinstance(each, Fact))
+        signs = (each for each in stated if signature(each) in base.rulebook.strata.concluding)
+        beneath = {each for sign in signs for each in statements_for(base.rulebook, sign)}
+        further = beneath and beneath.difference(self.statements)
+        if not (left_out or trials or further):
             self._unchanged.progress = base.progress
             self._unchanged.open_case(assume)
             return self._unchanged.belief(atom)
+        kept = (each for each in (*self.statements, *further) if each not in left_out)
         changed = Reasoner(
-            [each for each in self.statements if each not in left_out],
+            [_with_trials(each, trials) for each in kept],
             base.rulebook.overrides,
             base.progress,
             case=assume,
             budget=base.budget,
-            forced=ranges,
         )
         if base.settings.c1 or not changed.rulebook.strata.recursive:
             return changed.belief(atom)
         # Recursion gives many atoms that the goal does not rest on, and these are not evaluated.
         answers = changed.ask(Literal(atom), c2=1)
         return answers[0].belief if answers else UNKNOWN
+
+
+def _with_trials(statement: Statement, trials: Mapping[Fact | Rule, Counts]) -> Statement:
+    if not isinstance(statement, Fact | Rule) or statement not in trials:
+        return statement
+    old, new = statement.strength.counts or Counts(0, 0), trials[statement]
+    counts = Counts(old.successes + new.successes, old.trials + new.trials)
+    strength = statement.strength._replace(counts=counts)
+    if isinstance(statement, Fact):
+        return statement._replace(strength=strength)
+    return replace(statement, strength=strength)
 
 
 def inevitable_loops(reasoner: Reasoner) -> Iterator[Problem]:

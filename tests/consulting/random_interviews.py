@@ -8,6 +8,7 @@ class Input(NamedTuple):
     premises: list[str]  # about ?p; N stands for a number from 1 to 4
     answers: dict[str, list[str]]  # for each question's name, the lines that can answer it
     background: str = ""
+    must_be_declared: bool = False  # since rules conclude it
 
 
 def yes_no(atom):
@@ -123,6 +124,31 @@ INPUTS = {
         "goal fee(?p, number)\ndays(?p, ?d) & ?d > 1 & ?f = ?d - 2 -> fee(?p, ?f)\n"
         "waived(?p) -> fee(?p, 0)",
     ),
+    "test": Input(
+        "input test(?p)\ninput dense(?p)",
+        ["tumour(?p)", "tumour(?p)", "not tumour(?p)"],
+        {name: yes_no(f"{name}(Ann)") for name in ("test", "dense")},
+        "term tumour(?p)\nbase tumour(?p) 10 of 100\ntumour(?p) -> test(?p) 80 of 100\n"
+        "not tumour(?p) -> test(?p) [0.1]\nnot tumour(?p) & dense(?p) -> test(?p) [0.3]",
+        must_be_declared=True,
+    ),
+    "bell": Input(
+        "input bell(?p)\ninput radio(?p)",
+        ["thief(?p)", "thief(?p)", "not thief(?p)", "quake(?p)"],
+        {name: yes_no(f"{name}(Ann)") for name in ("bell", "radio")},
+        "term thief(?p)\nterm quake(?p)\nbase thief(?p) [0.1]\nbase quake(?p) [0.2]\n"
+        "thief(?p) | quake(?p) -> bell(?p)\nnot thief(?p) & not quake(?p) -> bell(?p) [0.05]\n"
+        "quake(?p) -> radio(?p) [0.9]\nnot quake(?p) -> radio(?p) [0.01]",
+        must_be_declared=True,
+    ),
+    "female": Input(
+        "input female(?p)\ninput old(?p)",
+        ["pregnant(?p)", "not pregnant(?p)", "not pregnant(?p)"],
+        {name: yes_no(f"{name}(Ann)") for name in ("female", "old")},
+        "term pregnant(?p)\nterm fertile(?p)\npregnant(?p) -> fertile(?p)\n"
+        "fertile(?p) -> female(?p)\nold(?p) -> not fertile(?p)",
+        must_be_declared=True,
+    ),
     "model": Input(
         "input wind\ninput sky",
         ["wind", "not wind", "storm", "sky = grey"],
@@ -143,6 +169,7 @@ def random_base(chance):
     """Return the text of a base, and for each question's name the lines that can answer it."""
     inputs = [INPUTS[name] for name in chance.sample(list(INPUTS), chance.randint(2, 4))]
     has_score, is_declared = chance.random() < 0.3, chance.random() < 0.8
+    is_declared |= any(each.must_be_declared for each in inputs)
     concluded_inputs = ["a(?p)"] if is_declared and INPUTS["a"] in inputs else []
 
     def number(text):

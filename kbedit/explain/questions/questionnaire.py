@@ -10,7 +10,7 @@ from kbedit.belief.ranges import Belief
 from kbedit.belief.totals import Totals
 from kbedit.conditions.domains import Domains
 from kbedit.conditions.scores import ScoreBounds
-from kbedit.language.syntax.conditions import atoms_in, flattened, literals, negate
+from kbedit.language.syntax.conditions import atoms_in, flattened, literals, negate, tests_in
 from kbedit.language.syntax.model_statements import Observation, Table
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Fact, Override, Rule, Statement
@@ -52,6 +52,11 @@ class RuleFamily(NamedTuple):
     @property
     def is_certain(self) -> bool:
         return len(self.certain_forms) == 1
+
+    @property
+    def compares_readings(self) -> bool:
+        """Whether it may state its head, as a certain rule that tests a reading does."""
+        return self.is_certain and bool(tests_in(flattened(self.premises)))
 
     def atoms_read(self) -> list[Atom]:
         return atoms_in([*self.premises, *(part for each in self.exceptions for part in each)])
@@ -124,6 +129,14 @@ class Questionnaire:
     def is_monotonic(self, atom: Atom) -> bool:
         """Whether it rests on positive rules alone, so that once certainly true it stays so."""
         return signature(atom) not in self._nonmonotonic
+
+    def readers_that_tell(self, atom: Atom) -> list[RuleFamily]:
+        """Return the rules through which a sign may flow back to the atom, or deny it."""
+        return self._telling.get(signature(atom), [])
+
+    def has_rates_on(self, atom: Atom) -> bool:
+        """Whether some rate rests on it, so that its absence may count."""
+        return signature(atom) in self._beneath_rates
 
     def finding(self, topic: Atom, value: Constant | bool) -> Finding:
         """Return the statement that gives this answer. A model's variable is observed."""
@@ -206,7 +219,44 @@ class Questionnaire:
         for reader, atoms in reads:
             for atom in atoms:
                 readers[signature(atom)].add(reader)
+        for key, families in self._telling.items():
+            for family in families:
+                for atom in family.head, *family.atoms_read():
+                    readers[signature(atom)].add(key)
         return readers
+
+    @cached_property
+    def _telling(self) -> dict[Signature, list[RuleFamily]]:
+        uses, found = self.vocabulary.usage.uses, dict[Signature, list[RuleFamily]]()
+        ends = list(filter(self._may_be_observed, self.families))
+        for key in reachable(ends, lambda each: uses[each].reads):
+            for family in self.families.get(key, ()):
+                for read in dict.fromkeys(map(signature, family.atoms_read())):
+                    found.setdefault(read, []).append(family)
+        return found
+
+    def _may_be_observed(self, key: Signature) -> bool:
+        """Whether something besides a rule for it may settle it, and so tell on that rule."""
+        families = self.families[key]
+        head = next(iter(families)).head
+        predicate, use = self.vocabulary.described(head), self.vocabulary.usage.of(head)
+        if predicate.purpose == "goal" and predicate.declaration:
+            return False
+        certain = [each for each in families if each.certain_forms]
+        forms = {form for each in certain for form in each.certain_forms}
+        return (
+            predicate.purpose == "input"
+            or use.is_stated
+            or len(forms) > 1
+            or (bool(certain) and key in self.constraints)
+            or (len(certain) > 1 and predicate.is_attribute)
+            or (len(families) > 1 and any(each.compares_readings for each in certain))
+        )
+
+    @cached_property
+    def _beneath_rates(self) -> set[Signature]:
+        uses = self.vocabulary.usage.uses
+        return {read for use in uses.values() if use.rows for read in use.reads}
 
     @cached_property
     def _moved_by_answers(self) -> set[Signature]:
@@ -218,6 +268,8 @@ class Questionnaire:
     @cached_property
     def _nonmonotonic(self) -> set[Signature]:
         starts = [*self.overridden, *self.constraints, *self.scores]
+        uses = self.vocabulary.usage.uses
+        starts += (key for key in self._telling if uses[key].rows or uses[key].has_base_rate)
         starts += (
             key
             for key, families in self.families.items()
@@ -230,11 +282,15 @@ class Questionnaire:
         return set(reachable(starts, self._readers.__getitem__))
 
     def _causes(self) -> list[Predicate]:
-        """Return the variables that others depend on, since a model does not name its goals."""
+        """Return the variables that others depend on, since a network does not name its goals."""
         causes = {name for names in self.parents.values() for name in names}
         variables = [each for each in self.vocabulary if each.is_model_variable]
         chosen = [each for each in variables if each.name in causes or each.is_read]
-        return [each for each in chosen or variables if each not in self.goals]
+        usage, inputs = self.vocabulary.usage, self.vocabulary.inputs
+        signs = [signature(self.pattern(each, "")) for each in inputs if not each.is_model_variable]
+        above = {name for key in signs if usage.uses[key].rows for name, _ in usage.causes_of(key)}
+        ruled = [each for each in self.vocabulary if each.name in above]
+        return [each for each in (*(chosen or variables), *ruled) if each not in self.goals]
 
 
 def has_value(topic: Atom) -> bool:

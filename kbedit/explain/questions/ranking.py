@@ -15,6 +15,7 @@ from kbedit.explain.questions.judging import AnswerEffect, Judge
 from kbedit.explain.questions.prospects import NO_TOPICS, SearchNotes
 from kbedit.explain.questions.questionnaire import (
     VALUE,
+    Finding,
     Questionnaire,
     has_value,
 )
@@ -28,6 +29,7 @@ from kbedit.reasoning.reasoner import Reasoner
 Supposing = Callable[..., Mapping[Atom, Belief]]
 
 _MOST_COMBINATIONS = 256  # of answers that move nothing alone
+_MOST_TRIED_IN_FULL = 16  # answers; with more, those in a network are forecast together
 _FOUND_FOR_EACH_TRIED = 5  # where only some questions are to be tried
 _MAY_MATTER = "may matter, depending on the answers"
 
@@ -94,11 +96,16 @@ def rank(
     judge = Judge(questionnaire, now | score_beliefs(questionnaire, reasoner, goals), about)
     plans = _plans(questionnaire, reasoner, relevance)
     is_partial = relevance.notes.is_partial or len(plans[:most]) < len(plans)
+    forecast = _forecasts(questionnaire, reasoner, relevance, plans[:most], now)
+
+    def effect(finding: Finding) -> Mapping[Atom, Belief]:
+        return forecast[finding] if finding in forecast else suppose(finding)
+
     questions = []
     for done, (topic, answers, _, chances) in enumerate(plans[:most]):
         reasoner.progress("Trying answers", done, len(plans))
         outcomes = tuple(
-            AnswerEffect(answer, chance, suppose(questionnaire.finding(topic, answer)))
+            AnswerEffect(answer, chance, effect(questionnaire.finding(topic, answer)))
             for answer, chance in zip(
                 answers, chances or [1 / len(answers)] * len(answers), strict=True
             )
@@ -148,6 +155,26 @@ def _plans(questionnaire: Questionnaire, reasoner: Reasoner, relevance: Relevanc
         answers, rare = _answers(questionnaire, topic, relevance.notes)
         plans.append(_Plan(topic, answers, rare, chances.of(topic, answers, relevance.uses[topic])))
     return plans
+
+
+def _forecasts(
+    questionnaire: Questionnaire,
+    reasoner: Reasoner,
+    relevance: Relevance,
+    plans: list[_Plan],
+    now: dict[Atom, Belief],
+) -> dict[Finding, dict[Atom, Belief]]:
+    """Return the effect of each answer whose network holds every goal that it could move."""
+    topics = {questionnaire.finding(p.topic, each): p.topic for p in plans for each in p.answers}
+    if len(topics) <= _MOST_TRIED_IN_FULL:
+        return {}
+    forecasts = reasoner.forecasts((finding.literal for finding in topics), now)
+    return {
+        finding: beliefs
+        for finding, topic in topics.items()
+        if (beliefs := forecasts.get(finding.literal))
+        and relevance.goals_moved_by(topic).issubset(map(questionnaire.topic_of, beliefs))
+    }
 
 
 def _answers(

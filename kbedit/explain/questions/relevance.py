@@ -1,14 +1,15 @@
 """Which inputs can bear on a goal. This is the one place that decides it.
 
 Each channel by which evidence reaches an atom is a method that `Relevance._prospects` calls: an
-answer, a rule, a base rate, a constraint, a model. A new channel needs a new method there.
-Three short cuts must hold of it too: `is_idle` below, and `Questionnaire.is_background` and
-`is_monotonic`.
+answer, a rule, a base rate, a constraint, a model, a rule that reads it. A new channel needs a new
+method there. Three short cuts must hold of it too: `is_idle` below, and
+`Questionnaire.is_background` and `is_monotonic`.
 """
 
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import Any, cast
 
 from kbedit.conditions.unification import unify
 from kbedit.explain.questions.matching import Match, Matcher
@@ -85,8 +86,10 @@ class Relevance:
         self.uses: defaultdict[Atom, list[Use]] = defaultdict(list)  # where it is all that lacks
         self._found: dict[Atom, list[Prospect]] = {}
         self._assumed: dict[Atom, list[Prospect]] = {}  # of the patterns that lie on loops
+        self._neighbours: dict[Atom, list[Atom]] = {}
         self._patterns_visited, self._topics_met, self._enough = 0, set[Atom](), enough
-        self._goals = self._fixed_point([as_pattern(goal, {}) for goal in goals])
+        self._patterns = [as_pattern(goal, {}) for goal in goals]
+        self._goals = self._fixed_point(self._patterns)
         prospects = [each for prospects in self._goals for each in prospects]
         self.notes.entangled |= self.notes.topics_in(a for each in prospects for a in each.args)
         needs = needs_of(prospects)
@@ -99,6 +102,15 @@ class Relevance:
             for topic in askable
             if topic.args != (self._subject, self._subject) or topic.with_value(VALUE) not in asked
         )
+
+    def goals_moved_by(self, topic: Atom) -> set[Atom]:
+        """Return the goals that an answer to the topic could move, each as a topic."""
+        return {
+            self._questionnaire.topic_of(Atom(pattern.predicate, cast(Any, each.args)))
+            for pattern, prospects in zip(self._patterns, self._goals, strict=True)
+            for each in prospects
+            if topic in each.needs
+        }
 
     def apart_from(self, topic: Atom) -> Topics:
         """Return the topics that share no goal with this one, so that it cannot alter theirs."""
@@ -170,6 +182,7 @@ class Relevance:
         families = self._questionnaire.families.get(signature(pattern), {})
         for family, rules in families.items():
             evidence += yield from self._from_rules(family, rules, pattern)
+        evidence += yield from self._from_readers(pattern)
         concluded = needs_of(each.prospect for each in evidence)
         evidence += yield from self._from_base_rates(pattern)
         for rule in self._questionnaire.constraints.get(signature(pattern), ()):
@@ -183,7 +196,7 @@ class Relevance:
     def _from_answers(
         self, predicate: Predicate, pattern: Atom, concluded: Topics
     ) -> Iterator[Evidence]:
-        """`concluded` holds the questions that could move this input through its own rules."""
+        """`concluded` holds the questions that could move this input through rules."""
         topic = self._questionnaire.topic_of(pattern)
         is_guess = bool(predicate.subjects) and topic.args[0] == ANY
         if is_guess := is_guess and self._subject not in topic.args:
@@ -218,7 +231,16 @@ class Relevance:
         found: list[Evidence] = []
         if (start := _fitting(family.head, pattern)) is None:
             return found
-        for match in (yield from self._matcher.matches(family.premises, start)):
+        possible = yield from self._matcher.matches(family.premises, start)
+        if (
+            not possible
+            and family.premises in self._questionnaire.vocabulary.usage.of(pattern).rows
+        ):
+            # A class that cannot come to apply may yet be ruled out, and then its rest applies.
+            standing = yield from self._matcher.matches(family.premises, start, is_lenient=True)
+            if needs := needs_of(standing):
+                found.append(Evidence(Prospect(pattern.args, EITHER, needs)))
+        for match in possible:
             needs, is_sure = match.needs, match.is_sure and family.is_certain
             for exception in family.exceptions:
                 matches = yield from self._matcher.matches(exception, Match(match.bindings))
@@ -226,7 +248,8 @@ class Relevance:
                     break
                 needs, is_sure = needs | needs_of(matches), is_sure and not matches
             else:
-                self._note_partners(needs)
+                if not self._is_a_lone_cause(family):
+                    self._note_partners(needs)
                 for topic in match.needs if len(match.needs) == 1 else ():
                     self.uses[topic].append((family, rules, match))
                 args = tuple(
@@ -238,6 +261,38 @@ class Relevance:
                 prospect = Prospect(args, family.forms, needs, is_sure, match.is_vague)
                 found.append(Evidence(prospect, family.certain_forms))
         return found
+
+    def _is_a_lone_cause(self, family: RuleFamily) -> bool:
+        """Whether it reads one atom that has signs, each of which tells on that without help."""
+        first = family.premises[0] if len(family.premises) == 1 and not family.exceptions else None
+        return isinstance(first, Literal) and bool(
+            self._questionnaire.readers_that_tell(first.atom)
+        )
+
+    def _from_readers(self, pattern: Atom) -> Search[list[Evidence]]:
+        """What is learnt of a rule's conclusion may flow back to a premise, or deny it.
+
+        The rule's other premises bear on that too, as when one cause explains another away.
+        """
+        if pattern not in self._neighbours:
+            self._neighbours[pattern] = self._read_with(pattern)
+        needs = NO_TOPICS
+        for other in self._neighbours[pattern]:
+            needs |= needs_of((yield other))
+        return [Evidence(Prospect(pattern.args, EITHER, needs))] * bool(needs)
+
+    def _read_with(self, pattern: Atom) -> list[Atom]:
+        """Return the conclusions and other premises of the rules that can tell on the pattern."""
+        others: dict[Atom, None] = {}
+        is_attribute = self._questionnaire.vocabulary.is_attribute
+        for family in self._questionnaire.readers_that_tell(pattern):
+            read = family.atoms_read()
+            for own in (atom for atom in read if signature(atom) == signature(pattern)):
+                if (start := _fitting(own, pattern)) is not None:
+                    for atom in family.head, *(each for each in read if each != own):
+                        other = as_pattern(atom, start.bindings)
+                        others[other.with_value(ANY) if is_attribute(other) else other] = None
+        return list(others)
 
     def _from_base_rates(self, pattern: Atom) -> Search[list[Evidence]]:
         """A base rate comes to hold of anyone but the subject when an answer mentions them."""
@@ -332,6 +387,8 @@ def is_idle(questionnaire: Questionnaire, finding: Finding, subject: Constant | 
         or use.has_base_rate
         or use.facts
         or use.is_read_negatively
+        or questionnaire.has_rates_on(atom)
+        or questionnaire.readers_that_tell(atom)
         or questionnaire.scores
         or signature(atom) in questionnaire.constraints
         or set(atom.args) - {subject}  # the mention of someone else can bring in a base rate

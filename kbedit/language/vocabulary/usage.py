@@ -1,7 +1,7 @@
 """How a base's statements use each predicate, from which the undeclared ones are inferred."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -32,8 +32,10 @@ from kbedit.language.syntax.terms import (
     Variable,
     expression_variables,
     operands,
+    signature,
 )
 from kbedit.language.vocabulary.predicates import ValueKind
+from kbedit.walks import reachable
 
 
 @dataclass(slots=True)
@@ -50,11 +52,17 @@ class PredicateUse:
     is_dated: bool = False  # the value is in `years` or `months`
     is_link: bool = False  # a rule goes on to ask about the value, so it is an individual
     has_variable_value: bool = False
+    reads: set[Signature] = field(default_factory=set)  # what the rules for it read
+    rows: set[tuple[Condition, ...]] = field(default_factory=set)  # the premises of its rates
     example: Atom | None = None  # from a rule, for the names of its variables
     rule_values: dict[Constant, None] = field(default_factory=dict)
     thresholds: set[Constant] = field(default_factory=set)
     facts: list[Fact] = field(default_factory=list)
     case_facts: list[tuple[str, Fact]] = field(default_factory=list)
+
+    @property
+    def is_stated(self) -> bool:
+        return bool(self.facts or self.case_facts)
 
     def values(self) -> list[Constant]:
         facts = (*self.facts, *(fact for _, fact in self.case_facts))
@@ -88,10 +96,14 @@ class PredicateUses:
         for head in heads:
             self.of(head).is_concluded |= not rule.is_base_rate
             self.of(head).has_base_rate |= rule.is_base_rate
+        if len(heads) == 1 and rule.strength.is_rate and not rule.is_base_rate:
+            self.of(heads[0]).rows.add(rule.premises)
         self._add_scope(rule.conditions(), heads)
 
     def _add_scope(self, conditions: list[Condition], heads: list[Atom]) -> None:
         read = atoms_in(conditions)
+        for head in heads:
+            self.of(head).reads.update(map(signature, read))
         for atom in read:
             use = self.of(atom)
             use.is_read = True
@@ -131,6 +143,30 @@ class PredicateUses:
                         use.thresholds.add(other)
                     if not is_order:
                         use.rule_values[other] = None
+
+    def causes_of(self, key: Signature) -> list[Signature]:
+        """Return the predicates above this one that have a prior or rates of their own."""
+        above = reachable([key], lambda each: self.uses[each].reads)[1:]
+        return [each for each in above if self.uses[each].rows or self._has_prior(each)]
+
+    def is_sign(self, key: Signature, goals: Container[Signature]) -> bool:
+        """Whether its rates are written from cause to sign, so that it is there to be observed.
+
+        They must lead down from a declared goal, or from a prior that no rule concludes. A
+        conclusion drawn from signs has the same shape, but has a base rate or is put to use.
+        """
+        use = self.uses[key]
+        if len(use.rows) + use.has_base_rate < 2:
+            return False
+        causes = self.causes_of(key)
+        roots = [self.uses[each] for each in causes if not self.uses[each].is_concluded]
+        if use.has_base_rate or use.feeds_another:
+            return use.is_stated and any(not each.is_stated for each in roots)
+        return bool(roots) or any(each in goals for each in causes)
+
+    def _has_prior(self, key: Signature) -> bool:
+        use = self.uses[key]
+        return use.has_base_rate or (not key[1] and any(f.strength.is_rate for f in use.facts))
 
     @cached_property
     def _individuals(self) -> set[Term]:

@@ -25,8 +25,9 @@ _KINDS: dict[type, ValueKind] = {Choices: "choice", Numbers: "number", Dates: "d
 class Vocabulary:
     """The predicates of a base at one moment. Declared ones come first, in the order written.
 
-    Where no input is declared, the inputs are the predicates that no rule concludes, and the
-    variables of a probability model. Where no goal is, the goals are those that no rule reads.
+    Where no input is declared, the inputs are the predicates that no rule concludes, the signs of
+    rules written from cause to sign, and the variables of a probability model. Where no goal is,
+    the goals are the others that no rule reads.
     """
 
     def __init__(self, statements: Iterable[Statement] = ()) -> None:
@@ -34,6 +35,7 @@ class Vocabulary:
         self.usage = PredicateUses(statements)
         declared = {each.signature: each for each in statements if isinstance(each, Declaration)}
         self._purposes = {each.purpose for each in declared.values()}
+        self._declared_goals = {key for key, each in declared.items() if each.purpose == "goal"}
         scores = {signature(each.head): each for each in statements if isinstance(each, Score)}
         variables = [each for each in statements if isinstance(each, VariableDeclaration)]
         self._predicates = {
@@ -117,7 +119,7 @@ class Vocabulary:
         thresholds = (each for each in use.thresholds if isinstance(each, str) == (kind == "date"))
         return Predicate(
             name=key[0],
-            purpose=declaration.purpose if declaration else self._purpose(use),
+            purpose=declaration.purpose if declaration else self._purpose(key, use),
             kind=kind,
             subjects=written[:count] or _subjects(example, count),
             values=values,
@@ -127,8 +129,9 @@ class Vocabulary:
             is_read=use.is_read,
         )
 
-    def _purpose(self, use: PredicateUse) -> Purpose:
-        if not use.is_concluded and (use.is_read or not use.has_base_rate):
+    def _purpose(self, key: Signature, use: PredicateUse) -> Purpose:
+        is_given = not use.is_concluded and (use.is_read or not use.has_base_rate)
+        if is_given or (use.rows and self.usage.is_sign(key, self._declared_goals)):
             return "term" if "input" in self._purposes else "input"
         return "term" if use.feeds_another or "goal" in self._purposes else "goal"
 
@@ -136,10 +139,11 @@ class Vocabulary:
         """`goal burglary "Break-in"` gives a variable its purpose and its wording."""
         known = self._predicates.get((variable.name, 0))
         declaration = known.declaration if known else None
+        inferred = self._purpose((variable.name, 0), PredicateUse())
         is_yes_no = is_boolean(variable.values)
         return Predicate(
             name=variable.name,
-            purpose=declaration.purpose if declaration else self._purpose(PredicateUse()),
+            purpose=declaration.purpose if declaration else inferred,
             kind="yes/no" if is_yes_no else "choice",
             subjects=(),
             values=() if is_yes_no else variable.values,

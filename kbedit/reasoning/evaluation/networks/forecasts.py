@@ -1,0 +1,73 @@
+"""What each of many findings would do to some beliefs, from one solve of their network."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from kbedit.bayes.ranges import Event
+from kbedit.belief.ranges import Belief
+from kbedit.language.syntax.terms import Atom, Form, Literal, signature
+from kbedit.reasoning.evaluation.networks.network import Network
+from kbedit.reasoning.program.compiled_rules import attribute_node
+from kbedit.reasoning.search.forward import ForwardChainer
+
+_NO_SHIFT = 1e-9  # in log-odds
+
+Forecast = dict[Atom, Belief]
+
+
+def forecasts(
+    chainer: ForwardChainer, findings: Iterable[Literal], goals: dict[Atom, Belief]
+) -> dict[Literal, Forecast]:
+    """Return the forecasts that `Reasoner.forecasts` describes, for goals with these beliefs."""
+    wanted: defaultdict[Network, dict[Atom, Event]] = defaultdict(dict)
+    given: defaultdict[Network, dict[Literal, Event]] = defaultdict(dict)
+    for goal in goals:
+        for network, event in _event(chainer, goal):
+            wanted[network][goal] = event
+    for finding in findings:
+        for network, (name, allowed) in _event(chainer, finding.atom):
+            given[network][finding] = Event(name, allowed ^ (finding.form is Form.FALSE))
+    found: dict[Literal, Forecast] = {}
+    is_independent = chainer.evaluator.rulebook.settings.signs == "independent"
+    for network in filter(_is_plain, wanted.keys() & given):
+        solved, events = network.scenarios[0].solved, wanted[network]
+        now, *rows = solved.log_odds_given([*events.values()], [*given[network].values()]).tolist()
+        is_exact = solved.is_precise and is_independent
+        for finding, row in zip(given[network], rows, strict=True):
+            if not np.isnan(row).any():
+                found[finding] = {
+                    goal: _shifted(goals[goal], before, after, is_exact)
+                    for goal, before, after in zip(events, now, row, strict=True)
+                }
+    return found
+
+
+def _event(chainer: ForwardChainer, atom: Atom) -> Iterator[tuple[Network, Event]]:
+    """Yield the event that the atom is true, if it is a value of a network's unstated variable."""
+    is_value = signature(atom) in chainer.network.attributes.domains
+    node = chainer.network.find(attribute_node(atom) if is_value else atom)
+    network = node and chainer.evaluator.network_of(node)
+    if node and isinstance(network, Network) and node in network.variables:
+        value = atom.args[-1] if is_value else None
+        if node not in network.stated and value in network.families[node].table.frame:
+            yield network, network.events(node, value)[0]
+
+
+def _is_plain(network: Network) -> bool:
+    """Say whether to state a variable is just to condition on it: no row or sign is unknown."""
+    are_known = all(len(state) == 1 for states in network.states.values() for state in states)
+    return are_known and len(network.scenarios) == 1 and not network.clusters
+
+
+def _shifted(belief: Belief, before: float, after: float, is_exact: bool) -> Belief:
+    """Move both ends of the range as far as its centre moves, in log-odds."""
+    if before == after or abs(after - before) < _NO_SHIFT:
+        return belief
+    if np.isinf(after):
+        return Belief(float(after > 0), float(after < 0))
+    ratio = float(np.exp(after - before))
+    c, d = belief[:2]
+    moved = Belief(c * ratio / (c * ratio + 1 - c), d / (d + (1 - d) * ratio))
+    return moved if is_exact else moved._replace(status="estimate")
