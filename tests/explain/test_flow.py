@@ -114,6 +114,13 @@ def test_the_allowance_for_overlap_is_worked_out():
     assert "overlap" not in told(CAVITY + "set signs = independent", "cavity")
 
 
+def test_otherwise_is_the_row_for_the_states_that_have_no_other():
+    text = "base a [0.01]\nbase b [0.02]\na -> s [0.9]\nb -> s [0.6]\notherwise not s\ns"
+    # Without a, only b gives the sign: 10,000 × 0.99 × 0.02 × 0.6 = 119.
+    assert "and 119 without" in opened(text, "a")
+    assert "average" not in told(text, "a")
+
+
 def test_an_uncertain_sign_mixes_the_answers():
     text = told(SCREENING + "positive(Ann) [0.5]", "cancer(Ann)")
     assert "0.5 × 0.07764 + 0.5 × 0.00223 = 0.03993" in text

@@ -52,7 +52,7 @@ class FlowWorking:
             stated = listed(list(map(_finding, network.impossible)))
             yield Line(0, f"No state of the causes could give {stated}.", "warning")
             return
-        rows = [row for row in network.rows if row.chance or network.stated]
+        rows = [row for row in network.rows if row.chance or (network.stated and row.rules)]
         causes = listed(list(map(_named, network.causes))) or "premises that are in doubt"
         if network.stated:
             yield Line(0, f"It is a sign of {causes}. Its rules say how likely it was:")

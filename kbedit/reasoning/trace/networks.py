@@ -164,12 +164,20 @@ class _Recorder:
                 after,
                 rates,
                 is_idle,
-                any(map(network.lacks_rows, step)),
+                any(map(self._lacks_rows, step)),
                 tuple(self._states(sign, earlier[0], later[0])) if is_summed else (),
                 tuple(self._mixture(sign, later)) if len(step) == 1 else (),
                 powers.get(sign, 1.0),
             )
             before, earlier = after, later
+
+    def _lacks_rows(self, sign: Node) -> bool:
+        """Say whether some state of its causes that can come about has no rate for it."""
+        network = self._network
+        if not network.lacks_rows(sign):
+            return False
+        rows = zip(network.families[sign].table.rows, network.row_chances(sign), strict=True)
+        return any(chance and not row.rules for row, chance in rows)
 
     def _rates(self, earlier: Scenario, later: Scenario) -> tuple[float, float] | None:
         """Each side is summed by itself, since one less a chance near 1 has lost its digits."""
