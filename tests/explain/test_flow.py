@@ -119,6 +119,7 @@ def test_otherwise_is_the_row_for_the_states_that_have_no_other():
     # Without a, only b gives the sign: 10,000 × 0.99 × 0.02 × 0.6 = 119.
     assert "and 119 without" in opened(text, "a")
     assert "average" not in told(text, "a")
+    assert re.findall(r"Given (.*), it is 0\.$", told(text, "s"), re.MULTILINE) == ["not a & not b"]
 
 
 def test_an_uncertain_sign_mixes_the_answers():

@@ -52,7 +52,7 @@ class FlowWorking:
             stated = listed(list(map(_finding, network.impossible)))
             yield Line(0, f"No state of the causes could give {stated}.", "warning")
             return
-        rows = [row for row in network.rows if row.chance or (network.stated and row.rules)]
+        rows = [row for row in network.rows if row.chance]
         causes = listed(list(map(_named, network.causes))) or "premises that are in doubt"
         if network.stated:
             yield Line(0, f"It is a sign of {causes}. Its rules say how likely it was:")
@@ -82,7 +82,8 @@ class FlowWorking:
         if row.centre is None and row.range == (0, 1):
             gives = "no rule gives it a rate"
         elif row.centre is None and row.range.width:
-            gives = f"it is {row.range}, of which the low end is sure"
+            gives = f"it is {row.range}"
+            gives += ", of which the low end is sure" * (not self._network.stated)
         else:
             gives = f"it is {_with_centre(row.range, _rate(row))}"
         yield Line(1, f"{given}, {gives}.")

@@ -73,12 +73,13 @@ class _Recorder:
         )
         if self._value not in self._frame or not network.scenarios:
             return found
-        if node not in network.variables:
-            return found._replace(rows=tuple(self._rows(None)))
         unstated = network.given([]) if network.stated else network.scenarios
+        is_before = has_signs or node in network.stated
+        found = found._replace(rows=tuple(self._rows(unstated[0] if is_before else None)))
+        if node not in network.variables:
+            return found
         overlaps = any(network.overlap_powers(each.findings) for each in network.scenarios)
         return found._replace(
-            rows=tuple(self._rows(unstated[0] if has_signs else None)),
             before=self._range(unstated),
             centre_before=self._centre(unstated),
             centre=self._centre(network.scenarios),
@@ -273,7 +274,7 @@ class _Recorder:
         family, value = self._network.families[self._node], self._value
         place = self._frame.index(value)
         if unstated and family.scope:
-            chances = unstated.solved.tree.family(family.scope).reshape(-1)
+            chances = JunctionTree(unstated.solved.factors, family.scope).kept_joint().reshape(-1)
         else:
             chances = self._network.row_chances(self._node)
         rows = zip(chances.tolist(), self._givens(self._node), family.table.rows, strict=True)

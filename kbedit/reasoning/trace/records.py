@@ -298,7 +298,7 @@ class TableRow(NamedTuple):
     """What an atom's rules give in one state of its causes."""
 
     given: tuple[Literal, ...]
-    chance: float  # of that state: before any sign if the atom has signs, and else after them all
+    chance: float  # of that state; before any sign, if the atom is one or has some
     range: Range
     centre: float | None  # None if no rate applies
     rules: tuple[Rule, ...]
