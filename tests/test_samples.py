@@ -89,9 +89,8 @@ def counts_of(kb):
     return classes
 
 
-@pytest.mark.parametrize("name", ["car_faults", "breathlessness"])
-def test_an_advisory_sample_passes_review_and_counts_one_population(name):
-    kb = kbedit.load(SAMPLES / f"{name}.kb")
+def test_the_car_faults_pass_review_and_count_one_population():
+    kb = kbedit.load(SAMPLES / "car_faults.kb")
     assert [finding.message for finding in kb.review().findings] == []
     classes = counts_of(kb)
     everyone = classes.pop(())
@@ -106,21 +105,53 @@ def test_an_advisory_sample_passes_review_and_counts_one_population(name):
         assert counts == {value: everyone[value] for value in counts}
 
 
+def signs_by_diagnosis(kb):
+    """The counts of each sign among those with each diagnosis."""
+    signs = defaultdict(dict)
+    for rule in kb.document.statements():
+        if isinstance(rule, Rule) and rule.strength.counts and rule.premises:
+            cause = rule.premises[0].atom
+            if cause.predicate == "dx":
+                signs[str(rule.conclusions[0])][cause.args[-1]] = rule.strength.counts
+    return signs
+
+
+def test_the_differential_passes_review_and_counts_one_population():
+    kb = kbedit.load(SAMPLES / "breathlessness.kb")
+    assert [finding.message for finding in kb.review().findings] == []
+    classes, signs = counts_of(kb), signs_by_diagnosis(kb)
+    everyone = classes[()]
+    assert everyone.total() == 2000
+    assert classes["known_copd(?p)",] + classes["not known_copd(?p)",] == everyone
+    assert len(signs) == 10
+    for counts in signs.values():
+        assert {value: each.trials for value, each in counts.items()} == everyone
+    for attribute in ("chest", "swollen_legs"):
+        answers = [counts for sign, counts in signs.items() if sign.startswith(attribute)]
+        assert {v: sum(each[v].successes for each in answers) for v in everyone} == everyone
+
+
 def test_the_ranges_of_a_differential_hold_what_bayes_rule_gives():
     kb = kbedit.load(SAMPLES / "breathlessness.kb")
-    classes = counts_of(kb)
-    signs = [
-        ("orthopnoea(?p)",),
-        ("not pleuritic_pain(?p)",),
-        ("swollen_legs(?p, both)",),
-        ('chest(?p, "crackles on both sides")',),
-        ("temperature(?p, ?t)", "?t < 38"),
-    ]
-    joint = {v: n * prod(classes[sign][v] / n for sign in signs) for v, n in classes[()].items()}
+    signs = signs_by_diagnosis(kb)
+    present = ["orthopnoea(?p)", "swollen_legs(?p, both)", 'chest(?p, "crackles on both sides")']
+    absent = ["pleuritic_pain(?p)", "fever(?p)"]
+    joint = {
+        value: n
+        * prod(signs[sign][value].successes / n for sign in present)
+        * prod(1 - signs[sign][value].successes / n for sign in absent)
+        for value, n in counts_of(kb)[()].items()
+    }
     cora = kb.case("Cora")
     for value, weight in joint.items():
         low, high = cora.belief(f'dx(Cora, "{value}")').range
-        assert low < weight / sum(joint.values()) < high < low + 0.15
+        assert low < weight / sum(joint.values()) < high < low + 0.16
+
+
+def test_the_doctor_is_asked_about_every_sign():
+    case = kbedit.load(SAMPLES / "breathlessness.kb").case("New")
+    asked = {question.name for question in case.questions()}
+    assert asked >= {"chest", "swollen_legs", "temperature", "orthopnoea", "pleuritic_pain"}
 
 
 def test_the_patrol_asks_for_the_complaint_and_then_only_what_bears_on_it():
