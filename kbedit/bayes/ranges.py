@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from kbedit.bayes.factors import Array, Factor
 from kbedit.bayes.junction_tree import JunctionTree
+from kbedit.bayes.shifts import DUST, CountedShifts, log_odds
 from kbedit.progress import Progress
 
 _QUERY = "\0query"  # a further variable, so that one tree answers many questions at once
@@ -25,7 +26,6 @@ _CELLS_AT_ONCE = 4_000_000
 _MOST_CORNERS = 256
 _MOST_MOVES = 6
 _TRACE = 1e-40
-_DUST = 1e-11  # a share so small that only rounding has left it
 
 
 class Figure(NamedTuple):
@@ -90,7 +90,7 @@ class _Rows:
         room = np.take_along_axis((highs - lows)[np.newaxis], order, axis=-1)
         left = 1 - lows.sum(axis=-1, keepdims=True) - (room.cumsum(axis=-1) - room)
         added = np.empty_like(room)
-        np.put_along_axis(added, order, np.clip(left * (left > _DUST), 0, room), axis=-1)
+        np.put_along_axis(added, order, np.clip(left * (left > DUST), 0, room), axis=-1)
         tables = np.repeat(self._table[np.newaxis], len(slopes), axis=0)
         tables[:, self._rows] = lows + added
         return tables
@@ -139,7 +139,7 @@ class RangedNetwork:
     def log_odds(self, events: Sequence[Event]) -> Array:
         """Return the low, the centre and the high of each event, as a row of three."""
         sides = np.array([self._sides(event) for event in events])
-        centres = _log_odds(sides[:, 0], sides[:, 1])
+        centres = log_odds(sides[:, 0], sides[:, 1])
         found = np.repeat(centres[:, np.newaxis], 3, axis=1)
         if self.is_precise:
             return found
@@ -166,7 +166,7 @@ class RangedNetwork:
             tree = self._for_each_query(self.factors, self._selecting(some))
             joints = {name: tree.family((_QUERY, name)) for name in {each.name for each in events}}
             sides = np.array([(joints[name] @ own, joints[name] @ ~own) for name, own in events])
-            found.append(_log_odds(sides[:, 0], sides[:, 1]).T[bool(start) :])
+            found.append(log_odds(sides[:, 0], sides[:, 1]).T[bool(start) :])
         return np.concatenate(found)
 
     def _selecting(self, events: Sequence[Event]) -> dict[str, Array]:
@@ -185,30 +185,21 @@ class RangedNetwork:
         tree = self._for_each_query(self.factors, self._selecting(events))
         weights = tree.kept_joint()
         chances = weights[1:] / weights[0]
-        centres = _log_odds(chances, 1 - chances)
-        by_figure: defaultdict[Figure, Array] = defaultdict(lambda: np.zeros((2, len(events))))
+        centres = log_odds(chances, 1 - chances)
+        sampling = CountedShifts(chances)
         extremes: dict[int, Array] = {}
-        bias = np.zeros((2, len(events)))
         for number, term in enumerate(self._terms):
             counted, bounded = term.table.counted, term.table.bounded
             if not (counted.figures or bounded.figures):
                 continue
             masses = term.masses(tree) / weights[0]
             if counted.figures:
-                biases = counted.biases(masses)[..., np.newaxis]
-                together = biases.sum(axis=1, keepdims=True)
-                bias += _largest_shifts(chances, centres, together)[..., 0]
-                shifts = _largest_shifts(chances, centres, counted.effects(masses))
-                alone = _largest_shifts(chances, centres, biases)
-                # The part of a shift that undoes the smoothing has been counted in full.
-                shifts = np.subtract(shifts, alone, out=np.zeros_like(shifts), where=shifts > alone)
-                for place, figure in enumerate(counted.figures):
-                    by_figure[figure] += shifts[..., place]
+                sampling.add(counted.figures, counted.effects(masses), counted.biases(masses))
             if bounded.figures:
                 gains = masses[1:] - chances[:, np.newaxis, np.newaxis] * masses[0]
                 slopes = _ratio(gains, term.table.centres)
                 extremes[number] = bounded.extremes(np.concatenate([-slopes, slopes]))
-        shifts = bias + np.sqrt(np.square([np.zeros_like(bias), *by_figure.values()]).sum(axis=0))
+        shifts = sampling.total()
         starts = [extremes] * bool(extremes)
         if len(extremes) > 1:  # then there may be several peaks
             starts.append(self._best_corners(events, list(extremes)))
@@ -256,7 +247,7 @@ class RangedNetwork:
             factors = [term.factor(tables.get(number)) for number, term in enumerate(self._terms)]
             tree = self._for_each_query(factors, selectors)
             yes, no = tree.kept_joint().reshape(2, count)
-            reached = signs * (_log_odds(yes, no) - np.tile(centres, 2))
+            reached = signs * (log_odds(yes, no) - np.tile(centres, 2))
             best = np.maximum(best, np.where(np.isnan(reached), inf, reached))
             moved = {}
             for number, rows in tables.items():
@@ -264,7 +255,7 @@ class RangedNetwork:
                 sides = _ratio(masses, np.concatenate([yes, no])[:, np.newaxis, np.newaxis])
                 slopes = signs[:, np.newaxis, np.newaxis] * (sides[:count] - sides[count:])
                 moved[number] = self._terms[number].table.bounded.extremes(
-                    slopes * (abs(slopes) > _DUST)
+                    slopes * (abs(slopes) > DUST)
                 )
             if all(np.array_equal(moved[number], rows) for number, rows in extremes.items()):
                 break
@@ -274,21 +265,6 @@ class RangedNetwork:
     def _for_each_query(self, factors: list[Factor], selectors: dict[str, Array]) -> JunctionTree:
         selecting = [Factor((_QUERY, name), array) for name, array in selectors.items()]
         return JunctionTree([*factors, *selecting], (_QUERY,), self._progress)
-
-
-def _largest_shifts(chances: Array, centres: Array, effects: Array) -> Array:
-    """Return each figure's largest shift of each event, down and up: (2, event, figure)."""
-    chances = chances[:, np.newaxis, np.newaxis]
-    yes, no = chances + effects[1:], 1 - chances + effects[0] - effects[1:]
-    moved = _log_odds(yes * (yes > _DUST * chances), no * (no > _DUST))
-    shifts = np.where(np.isnan(moved), 0.0, moved - centres[:, np.newaxis, np.newaxis])
-    return np.maximum([-shifts.min(axis=-1), shifts.max(axis=-1)], 0.0)
-
-
-def _log_odds(yes: Array, no: Array) -> Array:
-    with np.errstate(divide="ignore", invalid="ignore"):
-        found: Array = np.log(np.abs(yes)) - np.log(np.abs(no))
-    return found
 
 
 def _ratio(above: Array, below: Array) -> Array:
