@@ -46,7 +46,8 @@ class Prompter:
         for outcome in (each for each in question.outcomes if each.value == value):
             beliefs = sorted(outcome.beliefs.items(), key=lambda each: -each[1].low)
             lines = [
-                f"{self.questionnaire.wording(atom, self._subject)} {short_range(belief.range)}"
+                f"{self.questionnaire.wording(atom, self._subject)} "
+                f"{'about ' * (belief.status == 'estimate')}{short_range(belief.range)}"
                 for atom, belief in beliefs[:_GOALS_FORECAST]
                 if (predicate := self.questionnaire.vocabulary.of(atom))
                 and predicate.kind != "score"

@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 from kbedit.belief.ranges import UNKNOWN, Belief, show_probability
 from kbedit.belief.trials import is_moderate, trials_from_range
 from kbedit.explain.analysis.dependencies import Dependencies
-from kbedit.explain.questions.judging import distance
+from kbedit.explain.questions.judging import AnswerEffect, distance
 from kbedit.explain.questions.questionnaire import Questionnaire, has_value
 from kbedit.explain.questions.ranking import Question, rank
 from kbedit.explain.wording import Explanation, Line, with_all_trials
@@ -147,23 +147,24 @@ def what_matters(reasoner: Reasoner, atom: Atom) -> WhatMatters:
         now,
         sorted(removals, key=lambda removal: -round(removal.shift, 9)),
         sorted((t for t in trials if t.narrowing > _NO_EFFECT), key=lambda t: -t.narrowing),
-        [_unknown(question, atom) for question in ranked.questions if question.topic != atom],
+        [_unknown(each, atom, now) for each in ranked.questions if each.topic != atom],
         dependencies.is_partial or ranked.is_partial or total < len(sources) + len(narrowed),
         {source: with_all_trials(reasoner, source) for source, *_ in (*removals, *trials)},
     )
 
 
-def _unknown(question: Question, goal: Atom) -> Unknown:
+def _unknown(question: Question, goal: Atom, now: Belief) -> Unknown:
+    def then(outcome: AnswerEffect) -> Belief:
+        return outcome.beliefs.get(goal, now)
+
     topic, first, last = question.topic, question.outcomes[0], question.outcomes[-1]
     other = None
     if has_value(topic):
-        last, *_ = ordered = sorted(question.outcomes, key=lambda o: o.beliefs[goal].range.middle)
+        last, *_ = ordered = sorted(question.outcomes, key=lambda o: then(o).range.middle)
         first = ordered[-1]
         other = topic.with_value(last.value) if last is not first else None
         topic = topic.with_value(first.value)
-    return Unknown(
-        topic, first.beliefs[goal], last.beliefs[goal], question.worth, other, question.tells
-    )
+    return Unknown(topic, then(first), then(last), question.worth, other, question.tells)
 
 
 def _more_trials(reasoner: Reasoner, statement: Fact | Rule) -> Counts | None:

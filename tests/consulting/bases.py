@@ -48,3 +48,8 @@ case Ann {
 """
 
 ALLERGY = "input allergic(?p, ?d)\ngoal caution(?p)\nallergic(?p, ?d) -> caution(?p)\n"
+SCREENING = """
+base cancer(?p) [0.01]
+cancer(?p) -> positive(?p) [0.8]
+not cancer(?p) -> positive(?p) [0.096]
+"""

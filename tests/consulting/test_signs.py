@@ -7,13 +7,9 @@ import kbedit
 from kbedit.explain.what_matters import what_matters
 from kbedit.language.syntax.statements import Subject
 from kbedit.language.syntax.terms import Atom, Literal
+from tests.consulting.bases import SCREENING
 from tests.reasoning.laws.networks import SUBJECT, AsRules, random_network
 
-TEST = """
-base cancer(?p) [0.01]
-cancer(?p) -> positive(?p) [0.8]
-not cancer(?p) -> positive(?p) [0.096]
-"""
 COUNTED = """
 prior: base cancer(?p) 10 of 100
 hits: cancer(?p) -> positive(?p) 16 of 20
@@ -31,7 +27,7 @@ def names(case):
     "declared", ["", "goal cancer(?p)", "input positive(?p)", "goal cancer(?p)\ninput positive(?p)"]
 )
 def test_it_asks_about_the_sign_and_tells_of_the_cause(declared):
-    case = kbedit.loads(declared + TEST).case("Ann")
+    case = kbedit.loads(declared + SCREENING).case("Ann")
     [question] = case.questions()
     assert question.name == "positive"
     assert question.outcomes[0].chance == pytest.approx(0.008 + 0.99 * 0.096)

@@ -170,7 +170,7 @@ def _forecasts(
         return {}
     forecasts = reasoner.forecasts((finding.literal for finding in topics), now)
     return {
-        finding: beliefs
+        finding: {goal: belief for goal, belief in beliefs.items() if belief != now[goal]}
         for finding, topic in topics.items()
         if (beliefs := forecasts.get(finding.literal))
         and relevance.goals_moved_by(topic).issubset(map(questionnaire.topic_of, beliefs))

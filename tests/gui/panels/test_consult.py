@@ -9,7 +9,7 @@ from kbedit.language import edits
 from kbedit.workspace import commands
 from kbedit.workspace.file import File
 from kbedit.workspace.files import Files
-from tests.consulting.bases import ALLERGY, CLINIC, DENTIST
+from tests.consulting.bases import ALLERGY, CLINIC, DENTIST, SCREENING
 from tests.gui.driving import (
     LEFT,
     answer_next_question,
@@ -344,3 +344,13 @@ def test_an_answer_for_which_a_formula_has_no_value_brings_a_warning(consult):
     assert not warnings.isVisible()
     user.type("0\n")
     assert warnings.isVisible() and "no logarithm" in warnings.text()
+
+
+def test_a_test_written_from_cause_to_sign_is_asked_about(consult, no_dialogs):
+    user = consult(SCREENING)
+    user.press("Alt+C")
+    user.type("Ann\n")
+    assert (user.questions, user.results) == (["positive"], ["Cancer"])
+    user.click("positive", "Yes")
+    assert user.questions == []
+    assert list(user.answers.values()) == ["yes"]

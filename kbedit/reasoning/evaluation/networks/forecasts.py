@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from kbedit.bayes.ranges import Event
+from kbedit.belief.posterior import Posterior
 from kbedit.belief.ranges import Belief
 from kbedit.language.syntax.terms import Atom, Form, Literal, signature
 from kbedit.reasoning.evaluation.networks.network import Network
@@ -70,4 +71,5 @@ def _shifted(belief: Belief, before: float, after: float, is_exact: bool) -> Bel
     ratio = float(np.exp(after - before))
     c, d = belief[:2]
     moved = Belief(c * ratio / (c * ratio + 1 - c), d / (d + (1 - d) * ratio))
-    return moved if is_exact else moved._replace(status="estimate")
+    centre = float(np.exp(-np.logaddexp(0.0, -after)))
+    return moved if is_exact else Posterior.around(centre, moved._replace(status="estimate"))

@@ -14,6 +14,7 @@ from kbedit.bayes.factors import Array, Factor
 from kbedit.bayes.junction_tree import JunctionTree
 from kbedit.bayes.ranges import Event, Figure, RangedNetwork, RangedTable, Term
 from kbedit.belief.dempster import ALMOST_CERTAIN
+from kbedit.belief.posterior import Posterior
 from kbedit.belief.ranges import CONTRADICTION, FALSE, ROUNDING_SLACK, TRUE, UNKNOWN, Belief
 from kbedit.belief.values import JointBelief, value_of
 from kbedit.language.syntax.terms import Atom, signature
@@ -245,11 +246,17 @@ class Network:
             values = {v: found[node, v] for v in frame if (node, v) in found}
             if conflict:
                 values = {v: belief._replace(conflict=conflict) for v, belief in values.items()}
+            if self.stated and self.scenarios:
+                values = {v: Posterior.around(self._centre(node, v), b) for v, b in values.items()}
             others = values.get(OTHER, UNKNOWN)._replace(c=0.0)
             beliefs[node] = (
                 values[None] if frame is YES_NO else JointBelief.of(values, others, True)
             )
         return beliefs
+
+    def _centre(self, node: Node, value: object) -> float:
+        marginal = self.marginal(node)
+        return sum(float(marginal @ event.allowed) for event in self.events(node, value)) / 2
 
     def _mixed(self, wanted: list[tuple[Node, object]]) -> list[Belief]:
         if not self.scenarios:
