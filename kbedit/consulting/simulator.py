@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from kbedit.belief.ranges import Belief
 from kbedit.conditions.unification import match
+from kbedit.explain.questions.judging import distance
 from kbedit.explain.questions.questionnaire import Finding, Questionnaire
 from kbedit.explain.questions.ranking import score_beliefs
 from kbedit.explain.questions.relevance import is_idle
@@ -63,9 +64,14 @@ class AnswerSimulator:
                     self._moved[atom] = new
             if self._has_scores:
                 self._moved |= score_beliefs(self._questionnaire, self._reasoner, self._goals)
-            self._moved = {a: b for a, b in self._moved.items() if b != self._before.get(a)}
+            self._moved = {a: b for a, b in self._moved.items() if self._has_moved(a, b)}
             self._tried[findings] = dict(self._moved)
         return self._tried[findings]
+
+    def _has_moved(self, atom: Atom, belief: Belief) -> bool:
+        """A goal that differs only by rounding must not be handed on as this answer's effect."""
+        before = self._before.get(atom)
+        return before is None or before.status != belief.status or distance(before, belief) > 0
 
     def _is_idle(self, finding: Finding) -> bool:
         is_new = finding.literal.atom not in self._stated

@@ -14,7 +14,7 @@ from kbedit.explain.questions.ranking import rank
 from kbedit.language.parsing.parser import parse_statement
 from kbedit.language.syntax.statements import Subject
 from kbedit.reasoning.reasoner import Reasoner
-from tests.consulting.random_interviews import random_base
+from tests.consulting.random_interviews import INPUTS, random_base
 
 MOST_COMBINATIONS = 60
 
@@ -109,10 +109,10 @@ def combinations_of(groups, chance):
     return [[each for each in findings if each] for findings in found]
 
 
-def check_the_last_word(seed):
+def check_the_last_word(seed, make_base=valid_base):
     """Return how many combinations of open answers were tried."""
     chance = random.Random(seed)
-    kb, possible = valid_base(chance)
+    kb, possible = make_base(chance)
     interview = Interview(kb, possible, chance)
     if interview.is_partial:
         return 0
@@ -133,6 +133,19 @@ def check_the_last_word(seed):
 def test_no_open_answers_move_a_goal_once_consult_has_stopped():
     tried = [check_the_last_word(seed) for seed in range(8)]
     assert sum(map(bool, tried)) > 3
+
+
+@pytest.mark.parametrize("name", ["test", "bell", "female"])
+def test_nor_do_signs_that_flow_back_to_a_premise_or_deny_it(name):
+    declaration, premises, answers, background, _ = INPUTS[name]
+
+    def make_base(chance):
+        rule = f"{chance.choice(premises)} -> g(?p)"
+        kb = kbedit.loads("\n".join([declaration, background, "goal g(?p)", rule]))
+        return kb, [list(map(parse_statement, said)) for said in answers.values()]
+
+    for seed in range(6):
+        check_the_last_word(seed, make_base)
 
 
 @pytest.mark.sweep
