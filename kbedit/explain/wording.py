@@ -197,6 +197,8 @@ def outline(rule: Rule) -> str:
     if isinstance(rule, ImplicitRule):
         premises += " (still possible)" if isinstance(rule, OpenClass) else " (the rest)"
     conclusions = " | ".join(map(str, _outlined.each(rule.conclusions))) or "false"
+    if rule.is_otherwise:
+        return f"otherwise {conclusions}"
     return f"base {conclusions}" if rule.is_base_rate else f"{premises} → {conclusions}"
 
 

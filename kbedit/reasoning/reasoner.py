@@ -28,6 +28,7 @@ from kbedit.reasoning.pacing import Pacer, paced
 from kbedit.reasoning.problems.contradictions import contradiction
 from kbedit.reasoning.problems.formulas import failed_formulas
 from kbedit.reasoning.problems.omissions import irrefutable_criteria, missing_base_rates
+from kbedit.reasoning.problems.otherwise import endless_waits
 from kbedit.reasoning.problems.overrides import priority_cycles, suspect_overrides
 from kbedit.reasoning.problems.sizes import overlong_constraints, too_many_instances
 from kbedit.reasoning.problems.stray_values import stray_values
@@ -276,6 +277,7 @@ class Reasoner:
             found = [
                 *priority_cycles(self.rulebook),
                 *irrefutable_criteria(self.rulebook),
+                *endless_waits(self.rulebook),
                 *overlong_constraints(self.rulebook),
                 *suspect_overrides(self.rulebook, self.precedence),
             ]

@@ -1,4 +1,4 @@
-"""The dialog that adds or edits a rule or a base rate."""
+"""The dialog that adds or edits a rule, a base rate or an `otherwise`."""
 
 from collections.abc import Collection
 from functools import partial
@@ -17,6 +17,8 @@ from kbedit.gui.forms.strength_editor import COUNTED, CountsEditor
 from kbedit.language.syntax.statements import Counts, Fact, Rule, Strength
 from kbedit.language.syntax.terms import Atom, Literal, show_conditions
 
+_OTHERWISE = "otherwise"
+
 
 class RuleForm(StatementForm):
     kind = Rule
@@ -33,8 +35,11 @@ class RuleForm(StatementForm):
             conclusions = " | ".join(map(str, old.conclusions)) or "false"
             exceptions = " unless ".join(map(show_conditions, old.exceptions))
             self._parents = " | ".join(map(show_conditions, old.derivations))
-        example = "such as bird(?x) & not young(?x)"
-        if self._is_base_rate:
+        example = "such as bird(?x) & not young(?x), or just: otherwise"
+        self._reads_otherwise = premises == _OTHERWISE  # it may be the name of an atom
+        if isinstance(old, Rule) and old.is_otherwise:
+            premises = _OTHERWISE
+        elif self._is_base_rate:
             example = "nothing: a base rate holds of every case"
         self.premises = self._add_part("&If", example, premises, read=True)
         self.conclusions = self._add_part("&Then", "such as flies(?x)", conclusions, read=False)
@@ -66,7 +71,9 @@ class RuleForm(StatementForm):
 
     def wording(self) -> str:
         premises, conclusions = self.premises.text().strip(), self.conclusions.text().strip()
-        if premises and conclusions:
+        if premises == _OTHERWISE and conclusions and not self._reads_otherwise:
+            body = f"otherwise {conclusions}"
+        elif premises and conclusions:
             body = f"{premises} -> {conclusions}"
         elif "->" in premises:  # a whole rule, pasted
             body = premises
@@ -107,7 +114,7 @@ class RuleForm(StatementForm):
 
     def _unrated(self, rule: Rule) -> Atom | None:
         """The conclusion of a counted rule, if no base rate says how common it is."""
-        if rule.is_base_rate or not rule.strength.is_counted or len(rule.conclusions) != 1:
+        if not rule.premises or not rule.strength.is_counted or len(rule.conclusions) != 1:
             return None
         atom = rule.conclusions[0].atom
         return None if self.vocabulary.usage.of(atom).has_base_rate else atom

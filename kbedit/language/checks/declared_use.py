@@ -105,8 +105,9 @@ def _against_declaration(
     elif declaration and declaration.domain:
         if isinstance(value := atom.args[-1], Constant):
             yield from _value_errors(entry, statement, declaration, value, str(atom))
-        elif isinstance(statement, Rule) and statement.is_base_rate:
-            cause = f"{name} has one value, so a base rate names the value that it is for"
+        elif isinstance(statement, Rule) and not statement.premises:
+            kind = "`otherwise`" if statement.is_otherwise else "a base rate"
+            cause = f"{name} has one value, so {kind} names the value that it is for"
             yield Problem(statement, "error", cause, about=str(value))
 
 

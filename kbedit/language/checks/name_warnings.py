@@ -259,13 +259,13 @@ def _question_mark_warnings(
     for entry, rule in rules:
         letters = Counter(_letters(rule))
         strangers = [name for name in letters if in_rules[name] == individuals.get(name)]
-        read = rule.atoms() if rule.is_base_rate else atoms_in(rule.premises)
+        read = atoms_in(rule.premises) if rule.premises else rule.atoms()
         in_premises = {arg for atom in read for arg in atom.args}
-        if rule.variables() or rule.is_base_rate:
+        if rule.variables() or not rule.premises:
             # Tables code their values as letters, as in `odor(?x, n)`, but never their rows.
             subjects = {atom.args[0] for atom in rule.atoms() if atom.args}
             strangers = [n for n in strangers if n in subjects or Variable(n) in in_premises]
-        fewest = 1 if rule.is_base_rate else 2
+        fewest = 2 if rule.premises else 1
         likely = [
             name
             for name in strangers

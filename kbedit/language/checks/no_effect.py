@@ -74,7 +74,7 @@ def _never_refuted(stated: Stated, base: CheckedBase) -> Iterator[Finding]:
             if is_open and test and criterion.points:
                 cause = (
                     f"nothing gives evidence against `{parts[0]}`, so where it is not met it stays "
-                    f"open, and `{test}` must allow for its points; add a rule for `not {parts[0]}`"
+                    f"open, and `{test}` must allow for its points; add `otherwise not {parts[0]}`"
                 )
                 yield entry, Problem(score, "warning", cause, about=str(parts[0]))
 

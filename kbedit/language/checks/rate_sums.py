@@ -58,7 +58,8 @@ def _class_of(statement: Fact | Rule) -> Hashable:
     subject = Atom(name, args[:-1])
     if isinstance(statement, Fact):
         return subject
-    return canonical_key(Rule(statement.premises, (Literal(subject),), statement.exceptions))
+    bare = Rule(statement.premises, (Literal(subject),), statement.exceptions)
+    return canonical_key(bare), statement.is_otherwise
 
 
 def _sums(statements: Iterable[Statement], name: str, base: CheckedBase) -> dict[Hashable, float]:

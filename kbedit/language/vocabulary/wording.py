@@ -125,6 +125,7 @@ class Wording(ConditionFold[Phrase | None]):
         premises = scope._shown(scope.phrases(rule.premises))
         parts = [SentencePart("and" if at else "If", text) for at, text in enumerate(premises)]
         then = "then" if parts else "In general," if rule.is_base_rate else "Where it is known,"
+        then = "Otherwise," if rule.is_otherwise else then
         conclusions = [scope.joined([scope.fact(each)]) for each in rule.conclusions]
         for at, text in enumerate(conclusions or ["something is wrong: that cannot be"]):
             parts.append(SentencePart("or" if at else then, text))

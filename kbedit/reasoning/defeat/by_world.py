@@ -133,6 +133,7 @@ class Pooling:
         self._frame = frame
         self._tick = tick
         self._applies = {r: overriding.applies[r] for r in ranking.rates if r in overriding.applies}
+        self._applies |= dict.fromkeys(ranking.stand_ins, worlds.always)
         self._left = self._left_for_support = self._left_by(overriding)
         self.weighed = self._with_a_reference() if frame is YES_NO else worlds.always
         self._unweighed = worlds.outside(self.weighed)  # whatever support there is
@@ -152,7 +153,11 @@ class Pooling:
         )
 
     def _left_by(self, overriding: Overriding) -> dict[DirectedRule, int]:
-        return {r: self._worlds.without(a, overriding.where(r)) for r, a in self._applies.items()}
+        worlds, applies = self._worlds, self._overriding.applies  # a stand-in may not apply
+        return {
+            r: worlds.without(applies.get(r, worlds.never), overriding.where(r))
+            for r in self._applies
+        }
 
     def _take(self, support: Support) -> None:
         """Take each fact and reason where a class above it holds every rate that is left."""

@@ -63,6 +63,8 @@ class Ranking:
     may_overlap: bool = True  # whether the signs may be largely the same evidence
     # The sets of open classes that between them cover every answer.
     families: dict[Family, list[DirectedRule]] = field(default_factory=dict)
+    # The `otherwise` rates that are the reference for want of a base rate, wherever they apply.
+    stand_ins: list[DirectedRule] = field(default_factory=list)
     # For `weighing.py`. It is shared by all rankings, and lasts until a range changes.
     cache: dict[object, Any] = field(default_factory=dict, compare=False)
 
@@ -207,6 +209,8 @@ class Precedence:
     def ranking(
         self, rules: frozenset[DirectedRule], evidenced: Evidenced = frozenset()
     ) -> Ranking:
+        if references := self._rulebook.helpers.ruling_out.references:
+            rules = rules.union(*(references.get(signature(rule.head), ()) for rule in rules))
         if (key := (rules, evidenced)) not in self._rankings:
             self._terms = self._terms or self._current_terms()
             self._rankings[key] = self._rank(in_order(rules), evidenced)
@@ -303,6 +307,8 @@ class Precedence:
             if challengers := certain | nesting.narrower.get(rule, 0):
                 ranking.challengers[rule] = challengers
         _group_classes(ranking)
+        references = self._rulebook.helpers.ruling_out.references.get(signature(rules[0].head), ())
+        _stand_in(ranking, [rule for rule in references if rule in ranking.rates])
         if implicit := list(filter(implicit_rate, rules)):
             bar_as_references(nesting, ranking.superclasses, ranking.subclasses, implicit)
 
@@ -344,6 +350,18 @@ class Precedence:
                 if winner.value == loser.value or may_override(winner, loser)
             ):
                 ranking.stated[loser] = winners
+
+
+def _stand_in(ranking: Ranking, rates: list[DirectedRule]) -> None:
+    """Put the class of these `otherwise` rates above the others, though it overrides none."""
+    if not rates:
+        return
+    key, nesting = ranking.rates[rates[0]], ranking.nesting
+    ranking.stand_ins = [rate for rate in rates if ranking.rates[rate] is key]
+    others = {each for each in ranking.rates.values() if not each.is_otherwise}
+    ranking.subclasses[key] = nesting.set_of(others)
+    for each in others:
+        ranking.superclasses[each] = ranking.superclasses.get(each, 0) | nesting.bit[key]
 
 
 def _group_classes(ranking: Ranking) -> None:

@@ -12,6 +12,7 @@ from kbedit.reasoning.defeat.classes import (
     Group,
     Part,
     Pooled,
+    PoolMethod,
     RateClass,
     Term,
     classes_in,
@@ -40,7 +41,9 @@ def pool(
         dropped = weigher.dropped | {r: rival for each in kept for r, rival in each.dropped.items()}
         if isinstance(found, Group):
             return Pooled("weights", found.ranges, reference, kept, dropped, found)
-        return Pooled("one class" if kept else "reference", found.ranges, reference, kept, dropped)
+        if kept or above not in ranking.stand_ins:
+            method: PoolMethod = "one class" if kept else "reference"
+            return Pooled(method, found.ranges, reference, kept, dropped)
     dropped = dict(_too_vague_to_cover(ranking, frame, standing, left))
     left = [rate for rate in left if rate not in dropped]
     classes = Hierarchy(ranking, frame, applying, left)

@@ -74,17 +74,23 @@ class Arguments(ABC):
         """The arguments that stand alone, the pooling of the rest, and where each rate fires."""
         found, pooling, firing = self._undefeated(active, looping)
         if isinstance(active, ActiveWithOtherwise) and active.settling:
-            said = [
-                (each.ground.directed, self.evidence_of(each))
-                for each in found
-                if each.ground and each.ground in active.settling
-            ]
             for place, each in enumerate(found):
                 if each.ground and each.ground.directed.is_otherwise:
-                    settled = active.settled(self.worlds, each.ground.directed, said)
+                    settled = self.settled(active, each.ground.directed, looping)
                     in_favour, against = (self.worlds.without(side, settled) for side in each.reach)
                     found[place] = each._replace(reach=(in_favour, against))
         return found, pooling, firing
+
+    def settled(
+        self, active: ActiveWithOtherwise, otherwise: DirectedRule, looping: Container[Node] = ()
+    ) -> int:
+        """Return the worlds in which the `otherwise` yields to a fact or a constraint."""
+        said = [
+            (each.ground.directed, self.evidence_of(each))
+            for each in self._undefeated(active, looping)[0]
+            if each.ground and each.ground in active.settling
+        ]
+        return active.settled(self.worlds, otherwise, said)
 
     def _undefeated(
         self, active: ActiveRules, looping: Container[Node]

@@ -113,7 +113,9 @@ class _Cycle:
         """Have each `otherwise` give way to what the group settles without it."""
         if not yielding.has_otherwise(group):
             return group
-        before: dict[Node, Node] = {n: Variant(n, f" before otherwise {n.label}") for n in group}
+        before: dict[Node, Node] = {
+            n: yielding.BeforeOtherwise(n, f" before {n.label}") for n in group
+        }
         self._add_variants(before.values())
         self._evaluate_group(yielding.before_otherwise(group, before))
         return yielding.yielding_to(group, before, groups.holders_in(group))

@@ -7,7 +7,7 @@ from functools import cached_property
 from kbedit.language.syntax.terms import Form
 from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.grounding.ground_rules import Conjunction, GroundRule, Subnetwork
-from kbedit.reasoning.grounding.relations import Node
+from kbedit.reasoning.grounding.relations import Node, Variant
 from kbedit.reasoning.program.compiled_rules import DirectedRule
 from kbedit.reasoning.worlds.sets import Sides, Worlds
 
@@ -45,6 +45,12 @@ class ActiveWithOtherwise(ActiveRules):
             denied[rule.value] = worlds.either(denied[rule.value], against)
         others = (where for value, where in denied.items() if value != otherwise.value)
         return worlds.any_of([*given, denied[otherwise.value], worlds.all_of(others)])
+
+
+class BeforeOtherwise(Variant):
+    """A member of a group, as it stands without any `otherwise`. No explanation names it."""
+
+    __slots__ = ()
 
 
 def has_otherwise(group: Subnetwork) -> bool:

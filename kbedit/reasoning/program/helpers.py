@@ -8,6 +8,7 @@ from kbedit.conditions.domains import Domains
 from kbedit.conditions.unification import renaming_apart, unify
 from kbedit.language.syntax.conditions import computes_a_value
 from kbedit.language.syntax.scores import Score
+from kbedit.language.syntax.statements import Statement
 from kbedit.language.syntax.substitution import substitute_atom
 from kbedit.language.syntax.terms import AtLeast, ScoreTest, ScoreTotal, Signature, signature
 from kbedit.reasoning.program.compiled_rules import CompiledRule, DirectedRule
@@ -29,7 +30,7 @@ class Helpers:
     def __init__(
         self,
         rules: Iterable[DirectedRule] = (),
-        statements: Collection[object] = (),
+        statements: Collection[Statement] = (),
         attributes: Container[Signature] = (),
         refused: Container[CompiledRule] = (),
         earlier: "Helpers | None" = None,

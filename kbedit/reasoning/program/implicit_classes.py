@@ -141,7 +141,7 @@ class ImplicitClasses:
         plain = [
             each.directed_rules[0]
             for each in self._in_force
-            if isinstance(each, PlainRule) and not each.rule.exceptions
+            if isinstance(each, PlainRule) and not (each.rule.exceptions or each.rule.is_otherwise)
         ]
         pairs = [(s.winner, s.loser) for s in self._others if isinstance(s, Override)]
         named = {rule.compiled.name: rule for rule in plain} if pairs else {}

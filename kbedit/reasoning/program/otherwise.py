@@ -12,13 +12,12 @@ from typing import NamedTuple
 
 from kbedit.conditions.alternatives import normal_form
 from kbedit.conditions.comparisons import failing
-from kbedit.conditions.domains import Domains, is_total
+from kbedit.conditions.domains import Domains
 from kbedit.conditions.scores import Refutation, Refuter
 from kbedit.language.syntax.conditions import atoms_in, bound_by, tests_in, variables_in
-from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.scores import Score
-from kbedit.language.syntax.statements import Rule
-from kbedit.language.syntax.substitution import substitute_all
+from kbedit.language.syntax.statements import Rule, Statement
+from kbedit.language.syntax.substitution import substitute, substitute_all
 from kbedit.language.syntax.terms import (
     Atom,
     Comparison,
@@ -31,6 +30,7 @@ from kbedit.language.syntax.terms import (
     Variable,
     signature,
 )
+from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.reasoning.program.compiled_rules import CompiledRule, DirectedRule, helper_atom
 from kbedit.reasoning.program.helper_rules import (
     Conjunction,
@@ -48,6 +48,7 @@ class Blocker(NamedTuple):
     """A rule that must be ruled out, written with the variables of its target."""
 
     rule: DirectedRule
+    conditions: Conditions  # its premises, and the parts of its exceptions
     ruled_out: Atom
     refutation: Refutation
 
@@ -56,13 +57,15 @@ class RulingOut:
     """The definitions that the `otherwise` statements among some rules need."""
 
     def __init__(
-        self, rules: Iterable[DirectedRule], statements: Collection[object], domains: Domains
+        self, rules: Iterable[DirectedRule], statements: Collection[Statement], domains: Domains
     ) -> None:
         self.definitions: list[tuple[Definition, CompiledRule]] = []
         # By the predicate of each target's helper atom.
-        self.targets: dict[str, Target] = {}
         self.blockers: dict[str, list[Blocker]] = {}
         self._statements, self._domains = statements, domains
+        self._premises: dict[str, tuple[Literal, list[Variable]]] = {}
+        # The rates about anyone, which are the reference where a predicate has no base rate.
+        self.references: defaultdict[Signature, list[DirectedRule]] = defaultdict(list)
         self._concluding: defaultdict[Signature, list[DirectedRule]] = defaultdict(list)
         self._due: list[tuple[Target, list[DirectedRule], CompiledRule]] = []
         rules = list(rules)
@@ -77,8 +80,23 @@ class RulingOut:
             context = [Literal(population(own.head, own.head))] * bool(atom.args)
             others = self._concluding[signature(own.conclusion)]
             self._want(target, atom, tuple(context), [r for r in others if _blocks(r, own)], own)
+            is_general = len(atom.args) == len(own.head.args)
+            if own.compiled.is_rate and is_general and all(rule.premises for rule in others):
+                self.references[signature(own.head)].append(own)
         for each in self._due:
             self._define(*each)
+
+    def premise_of(self, exhausted: Atom) -> Literal | None:
+        """Return the premise that lapses where this helper atom holds, if it is about one."""
+        if (premise := self._premises.get(exhausted.predicate)) is None:
+            return None
+        literal, variables = premise
+        return substitute(literal, dict(zip(variables, exhausted.args, strict=True)))
+
+    def may_hold(self, literal: Literal) -> bool:
+        """Tell whether an answer or some rule could make the literal hold."""
+        rules = self._concluding.get(signature(literal.atom), [])
+        return self._is_input(literal.atom) or any(_may_give(r, literal) for r in rules)
 
     def _want(
         self,
@@ -90,13 +108,13 @@ class RulingOut:
     ) -> None:
         """Have the target's helper atom decided for the individuals that the context gives."""
         self.definitions.append((domain_rule(_population(atom), context), origin.compiled))
-        if atom.predicate not in self.targets:
-            self.targets[atom.predicate] = target
+        if atom.predicate not in self.blockers:
+            self.blockers[atom.predicate] = []
             self._due.append((target, rules, origin.compiled))
 
     def _define(self, target: Target, rules: list[DirectedRule], origin: CompiledRule) -> None:
         head = target.exhausted
-        members, blockers = _population(head), self.blockers.setdefault(head.predicate, [])
+        members, blockers = _population(head), self.blockers[head.predicate]
         atoms: dict[object, Atom] = {}  # rules with the same conditions are ruled out together
         for rule in rules:
             if (conditions := _conditions_for(rule, target)) is None:
@@ -104,7 +122,7 @@ class RulingOut:
             refuter = _RuleRefuter(head.variables(), self._domains, self._lapsing(rule, members))
             refutation = refuter.of_rule(*conditions)
             atom = atoms.setdefault(conditions, helper_atom(f"ruled out {len(atoms)}", head))
-            blockers.append(Blocker(rule, atom, refutation))
+            blockers.append(Blocker(rule, sum(conditions[1], conditions[0]), atom, refutation))
             found = refuting_rules(Literal(atom), refutation, members)
             self.definitions += ((each, rule.compiled) for each in found)
         terms = ((Literal(atom), 1) for atom in atoms.values())
@@ -113,13 +131,14 @@ class RulingOut:
     def _lapsing(self, reader: DirectedRule, members: Atom) -> "_Lapsing":
         def ways(premise: Literal, given: set[Variable], values: Conditions) -> list[Conditions]:
             rules = self._concluding.get(signature(premise.atom), [])
-            if not self._may_lapse(premise.atom, rules):
+            if self._is_input(premise.atom) or signature(premise.atom) in self._looping:
                 return []
             target, atom = Target.of_premise(premise, given)
             rules = [r for r in rules if _may_give(r, premise) and _conditions_for(r, target)]
             if not all(_written(rule).premises for rule in rules):
                 return []  # a base rate or an `otherwise` can always give it
             self._want(target, atom, (Literal(members), *values), rules, reader)
+            self._premises[atom.predicate] = premise, atom.variables()
             holds = premise.atom
             if not given.issuperset(premise.variables()):
                 holds = helper_atom("some", atom)
@@ -128,19 +147,19 @@ class RulingOut:
 
         return ways
 
-    def _may_lapse(self, atom: Atom, rules: list[DirectedRule]) -> bool:
-        """Tell whether only rules can settle it, so that it is no input, as Consult sees them."""
-        if is_total(atom) or signature(atom) in self._looping:
-            return False
-        if purpose := self._purposes.get(signature(atom)):
-            return purpose != "input"
-        is_concluded = any(_written(r).premises and _written(r).conclusions for r in rules)
-        return is_concluded or "input" in self._purposes.values()
+    def _is_input(self, atom: Atom) -> bool:
+        """Tell whether something other than a rule may settle it, so that it cannot lapse.
+
+        That is assumed of whatever is neither declared nor concluded, even if Consult never asks.
+        """
+        predicate = self._vocabulary.described(atom)
+        is_defined = predicate.declaration or self._vocabulary.usage.of(atom).is_concluded
+        return not is_defined or predicate.is_model_variable or predicate.purpose == "input"
 
     @cached_property
-    def _purposes(self) -> dict[Signature, str]:
-        declared = (each for each in self._statements if isinstance(each, Declaration))
-        return {each.signature: each.purpose for each in sorted(declared, key=str, reverse=True)}
+    def _vocabulary(self) -> Vocabulary:
+        members = (m for rules in self._concluding.values() for rule in rules for m in rule.members)
+        return Vocabulary([*sorted(self._statements, key=str), *map(_written, members)])
 
     @cached_property
     def _looping(self) -> set[Signature]:

@@ -17,6 +17,7 @@ from kbedit.reasoning.evaluation.cyclic.loops import Group
 from kbedit.reasoning.evaluation.dependence import Evaluation
 from kbedit.reasoning.evaluation.evaluator import Evaluator
 from kbedit.reasoning.evaluation.together import evaluate_together
+from kbedit.reasoning.evaluation.yielding import ActiveWithOtherwise, BeforeOtherwise
 from kbedit.reasoning.grounding.ground_rules import Conjunction, GroundRule
 from kbedit.reasoning.grounding.relations import Node, Variant
 from kbedit.reasoning.logic.forms import chance
@@ -184,6 +185,7 @@ class _Builder:
             key=lambda s: (-max(s.c, s.d), -max(s.strength.evidence), str(s.statement)),
         )
         shared = [other for other in shared if not is_helper(other.signature[0])]
+        shared = [other for other in shared if not isinstance(other, BeforeOtherwise)]
         shared.sort(key=lambda other: other.label)
         active = self._active
         is_value = active.frame is not YES_NO
@@ -266,7 +268,11 @@ class _Builder:
 
     def _fires(self, ground: GroundRule) -> int:
         applies = self._applies.get(ground, self._worlds.never)
-        return self._worlds.without(applies, self._defeats.where(ground.directed))
+        active, lost = self._active, self._defeats.where(ground.directed)
+        may_yield = ground.directed.is_otherwise and ground.instance not in active.pooled
+        if may_yield and isinstance(active, ActiveWithOtherwise) and active.settling:
+            lost = self._worlds.either(lost, self._circuit.settled(active, ground.directed))
+        return self._worlds.without(applies, lost)
 
     def _evidence(self, ground: GroundRule) -> tuple[float, float]:
         """For and against what it concludes."""

@@ -7,9 +7,9 @@ from itertools import islice
 
 from kbedit.belief.ranges import UNKNOWN, Belief
 from kbedit.belief.totals import Totals
-from kbedit.conditions.domains import is_total
+from kbedit.conditions.domains import is_total, score_of
 from kbedit.conditions.unification import match
-from kbedit.language.syntax.conditions import flattened, scores_in
+from kbedit.language.syntax.conditions import atoms_in, flattened, scores_in
 from kbedit.language.syntax.fold import anatomy
 from kbedit.language.syntax.scores import Criterion
 from kbedit.language.syntax.statements import Rule
@@ -23,19 +23,31 @@ from kbedit.language.syntax.terms import (
     Atom,
     CompoundCondition,
     Conditions,
+    Form,
     Literal,
+    ScoreTest,
+    Term,
     Variable,
     signature,
 )
 from kbedit.reasoning.grounding.network import GroundNetwork
-from kbedit.reasoning.grounding.relations import Node
+from kbedit.reasoning.grounding.relations import Instance, Node
 from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.program.compiled_rules import Compound, is_helper
 from kbedit.reasoning.program.compounds import scored
-from kbedit.reasoning.program.helper_rules import option_atom
+from kbedit.reasoning.program.helper_rules import HelperRule, option_atom
+from kbedit.reasoning.program.otherwise import Blocker
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.reasoning.program.scores import criterion_atom
-from kbedit.reasoning.trace.records import CompoundReading, Option, Reading, Scored, Support, Trace
+from kbedit.reasoning.trace.records import (
+    Awaited,
+    CompoundReading,
+    Option,
+    Reading,
+    Scored,
+    Support,
+    Trace,
+)
 
 
 class CompoundReader:
@@ -105,6 +117,8 @@ class CompoundReader:
         has_helpers = any(is_helper(atom.predicate) for atom in support.atoms_read())
         if not (has_helpers and isinstance(support.statement, Rule)):
             return support
+        if support.statement.is_otherwise:
+            return self._otherwise(support)
         rules = self._rulebook.compiled(support.statement).directed_rules
         compounds = [compound for rule in rules for compound in rule.compounds]
 
@@ -129,6 +143,98 @@ class CompoundReader:
             exceptions=tuple(plain),
             compound_exceptions=tuple(each for each in exceptions if each not in plain),
         )
+
+    def _otherwise(self, support: Support) -> Support:
+        """Return it with the rules that it waits for in the place of its hidden premise."""
+        [((exhausted, _), holds)] = support.premises
+        blockers = self._rulebook.helpers.ruling_out.blockers[exhausted.predicate]
+        awaited = tuple(self._awaited(each, exhausted) for each in blockers)
+        causes = dict.fromkeys(cause for each in awaited for cause in each.causes if holds)
+        return replace(
+            support,
+            premises=tuple(each for each in causes if isinstance(each, Reading)),
+            compounds=tuple(each for each in causes if isinstance(each, CompoundReading)),
+            exceptions=(),  # in a group it has one, by which it yields
+            applies=holds,
+            awaited=awaited,
+        )
+
+    def _awaited(self, blocker: Blocker, exhausted: Atom) -> Awaited:
+        rule, given = blocker.rule.statement(), blocker.ruled_out.variables()
+        assert isinstance(rule, Rule)
+        bindings = dict(zip(given, exhausted.args, strict=True))
+        atom = substitute_atom(blocker.ruled_out, bindings)
+        chance_out, ruling_out = self._belief(atom).c, self._rulebook.helpers.ruling_out
+        causes: dict[Reading | CompoundReading, None] = {}
+        lapsed: dict[Literal, None] = {}
+        waiting, seen = [(atom, True)], {atom}
+        while waiting:
+            helper, is_own = waiting.pop()
+            for read in self._holding(helper):
+                if isinstance(read, CompoundReading) or not is_helper(read.literal.atom.predicate):
+                    causes[read] = None
+                elif (inner := read.literal.atom) not in seen:
+                    seen.add(inner)
+                    premise = ruling_out.premise_of(inner)
+                    lapsed |= dict.fromkeys([premise] if premise and is_own else [])
+                    waiting.append((inner, is_own and not premise))
+        atoms = atoms_in(substitute_all(blocker.conditions, bindings)) if chance_out < 1 else []
+        unsettled = tuple(each for each in dict.fromkeys(atoms) if not self._is_settled(each))
+        return Awaited(rule, chance_out, tuple(causes), tuple(lapsed), unsettled)
+
+    def _holding(self, helper: Atom) -> Iterator[Reading | CompoundReading]:
+        """Yield what makes a helper atom hold: a sure way, or all that may, or a tally's terms."""
+        node = self._network.find(helper)
+        if node is None or not self._belief_of(node).c:
+            return
+        own = node.supports[0][0].compiled
+        if isinstance(own, HelperRule) and own.tally:
+            bindings = dict(zip(own.tally.head.variables(), helper.args, strict=True))
+            for term in own.tally.terms:
+                yield from self._readings(substitute(term, bindings))
+            return
+        ways = sorted(map(self._way, filter(self._may_hold, node.supports)), key=str)
+        ways = [way for way in ways if all(each.chance >= 1 for each in way)][:1] or ways
+        yield from (each for way in ways if all(r.chance for r in way) for each in way)
+
+    def _may_hold(self, instance: Instance) -> bool:
+        """Tell whether what a helper rule needs to be unknown may be so."""
+        directed, bindings = instance[0], dict[Variable, Term]()
+        for pattern, node in zip(directed.joined, instance[1:], strict=True):
+            bindings |= match(pattern, node.atom) or {}
+        unknowns = (substitute_atom(each.atom, bindings) for each in directed.unknowns)
+        return all(chance(Form.UNKNOWN, self._belief(atom)) for atom in unknowns)
+
+    def _way(self, instance: Instance) -> list[Reading | CompoundReading]:
+        directed, found = instance[0], list[Reading | CompoundReading]()
+        compounds = {each.atom: each for each in directed.compounds}
+        for (pattern, form), node in zip(directed.binders, instance[1:], strict=False):
+            if pattern in compounds:
+                found.append(self.reading(compounds[pattern], match(pattern, node.atom) or {}))
+            elif is_total(pattern) and isinstance(points := node.args[-1], int | float):
+                total = ScoreTest(score_of(node.atom), "=", points)
+                score = self.score(total.atom)
+                found.append(CompoundReading(total, self._belief_of(node).c, (), score))
+            else:
+                found.append(self._plainest(form, node))
+        return found
+
+    def _plainest(self, form: Form, node: Node) -> Reading:
+        """Return the reading, or for a value that is denied, the one that is known to hold."""
+        holds = chance(form, self._belief_of(node))
+        if holds and form is Form.FALSE and node.signature in self._rulebook.attributes.domains:
+            for other in self._fitting(node.atom.with_value(Variable("value"))):
+                if self._belief_of(other).c >= 1:
+                    return Reading(Literal(other.atom), 1.0)
+        return Reading(Literal(node.atom, form), holds)
+
+    def _is_settled(self, atom: Atom) -> bool:
+        if scored_now := None if atom.variables() else self.score(atom):
+            return scored_now.totals.least == scored_now.totals.greatest
+        if not atom.variables():
+            return max(self._belief(atom)[:2]) >= 1
+        has_one_value = signature(atom) in self._rulebook.attributes.domains
+        return has_one_value and any(self._belief_of(n).c >= 1 for n in self._fitting(atom))
 
     def _criterion(
         self, criterion: Criterion, bindings: Bindings, bands: list[tuple[Fraction, Belief]]

@@ -91,6 +91,16 @@ class CompoundReading(NamedTuple):
         return [self.score.atom] if self.score else list(dict.fromkeys(read))
 
 
+class Awaited(NamedTuple):
+    """A rule that must be ruled out before an `otherwise` holds."""
+
+    rule: Rule
+    ruled_out: float  # the chance
+    causes: tuple[Reading | CompoundReading, ...]  # what holds that rules it out
+    lapsed: tuple[Literal, ...]  # its premises that no rule can give any more
+    unsettled: tuple[Atom, ...]  # what it reads that is not yet known
+
+
 class Defeater(NamedTuple):
     rule: Fact | Rule
     cause: Cause
@@ -120,13 +130,14 @@ class Support:
     compounds: tuple[CompoundReading, ...] = ()  # the premises that are not literals
     compound_exceptions: tuple[tuple[Reading | CompoundReading, ...], ...] = ()  # that hold one
     is_start: bool = False  # a fact or reason that takes the place of the rates' reference
+    awaited: tuple[Awaited, ...] = ()  # by an `otherwise`, whose premises are all their causes
 
     def atoms_read(self) -> list[Atom]:
         plain = (self.premises, self.alternatives, *self.exceptions)
         found = [reading.literal.atom for readings in plain for reading in readings]
         for each in (*self.compounds, *chain(*self.compound_exceptions)):
             found += each.atoms_read()
-        return found
+        return found + [a for each in self.awaited for a in each.unsettled if not a.variables()]
 
 
 class Scenario(NamedTuple):

@@ -252,6 +252,9 @@ def test_a_counted_rule_is_offered_a_base_rate_once(open_window):
     [
         "prior: base flu(?p) 12 of 100",
         "base flu(?p) [0.1, 0.2]",
+        "last: otherwise not flu(?p)",
+        "otherwise flu(?p) 5 of 100",
+        "otherwise -> flu",
         "(cough(?p) | wheeze(?p)) & smoker(?p) -> flu(?p) [0.6, 1] 3 of 4",
         "at least 2 of (a(?p), b(?p), c(?p) & d(?p)) -> flu(?p) unless e(?p) | f(?p)",
         "curb(?p) >= 2 -> flu(?p) [0.123456, 1]",

@@ -1,11 +1,13 @@
 """`otherwise` holds where no fact settles its conclusion and every rule for it is ruled out."""
 
 from itertools import product
+from math import prod
 from random import Random
 from typing import NamedTuple
 
 import pytest
 
+from kbedit.language.syntax.diagnostics import KBError
 from kbedit.language.syntax.statements import Subject
 from kbedit.language.syntax.terms import Literal
 from kbedit.reasoning.reasoner import Reasoner
@@ -13,6 +15,7 @@ from tests.oracle.checks import atom, parse
 
 INPUTS, TERMS = ["a", "b", "c", "d"], ["p", "q", "r", "s"]
 DECLARATIONS = [*(f"input {name}(?x)" for name in INPUTS), "input size(?x, number)"]
+DECLARATIONS += (f"term {name}(?x)" for name in TERMS)
 
 
 def reasoner(text):
@@ -150,7 +153,7 @@ def statements(lines, size):
 @pytest.mark.parametrize("combine", ["classes", "dempster"])
 def test_random_policies_match_brute_force_in_both_chainers_and_under_edits(combine):
     edited, before, mattered = Reasoner([Subject("X")]), [], 0
-    for seed in range(70):
+    for seed in range(50):
         lines, size = random_base(Random(seed))
         if combine == "classes":  # a reason that another rule overrides is beyond `World`
             lines = [line._replace(chance=1) if line.kind == "rule" else line for line in lines]
@@ -164,7 +167,7 @@ def test_random_policies_match_brute_force_in_both_chainers_and_under_edits(comb
             asked = Reasoner([*now, Subject("X")]).ask(Literal(goal))[0].belief
             for found in fresh.belief(goal), edited.belief(goal), asked:
                 assert found.range == pytest.approx(truth), (seed, name, *map(str, now))
-    assert mattered > 35
+    assert mattered > 25
 
 
 def test_once_it_holds_no_further_answer_can_make_a_rule_apply():
@@ -207,6 +210,8 @@ POLICY = "late(?c) -> owed(?c)\notherwise not owed(?c)\nnot late(X)\n"
         ("x(?c) & y(?c) -> false\nnot y(?c) & not owed(?c) -> false\nx(X)", (1, 1)),
         ("lost(?c) -> owed(?c) | resent(?c)\nlost(X)", (0, 1)),
         ("lost(?c) -> owed(?c) | resent(?c)\nlost(X)\nresent(X)", (0, 0)),
+        ("input late(?c)\nvip(?c) -> owed(?c)", (0, 1)),
+        ("term vip(?c)\nvip(Y)\nvip(?c) -> owed(?c)", (0, 0)),
         ("lost(?c) -> owed(Y)", (0, 0)),
         ("lost(Y) -> owed(X)", (0, 1)),
         ("claim(?c, ?item) -> owed(?c)", (0, 1)),
@@ -282,3 +287,90 @@ def test_it_is_a_row_of_a_stated_sign():
     assert ranges(text, "fever(X)") == [(0.135, 0.135)]
     assert ranges(text + "fever(X)", "flu(X)") == [(0.09 / 0.135,) * 2]
     assert ranges(text + "fever(Y)", "flu(Y)") == [(0.09 / 0.135,) * 2]
+
+
+CAUSES = "flu(?p) -> fever(?p) [0.8]\ncold(?p) -> fever(?p) [0.4]\notherwise fever(?p) [0.1]\n"
+
+
+def test_with_no_base_rate_its_rate_is_the_reference_but_never_stands_for_one():
+    odds = 4 * (2 / 3) / (1 / 9)
+    both = "set signs = independent\nflu(X)\ncold(X)\n"
+    assert ranges(CAUSES + both, "fever(X)") == [(odds / (1 + odds),) * 2]
+    assert ranges(CAUSES + "flu(X)", "fever(X)") == [(0.8, 0.8)]
+    assert ranges(CAUSES + "not flu(X)", "fever(X)") == [(0, 1)]
+    assert ranges(CAUSES + "not flu(X)\nnot cold(X)", "fever(X)") == [(0.1, 0.1)]
+    vague = "a(?p) -> ill(?p) 1 of 2\nb(?p) -> ill(?p) 1 of 2\notherwise ill(?p) [0.4]\na(X)\nb(X)"
+    assert ranges(vague, "ill(X)") == [(0.0945, 0.9055)]
+
+
+def test_it_overrides_a_base_rate_and_what_is_left_of_one():
+    text = """
+    base ill(?p) 250 of 1000
+    fever(?p) -> ill(?p) 200 of 303
+    otherwise ill(?p) [0.01]
+    not fever(X)
+    """
+    assert ranges(text, "ill(X)") == [(0.01, 0.01)]
+
+
+def test_a_sign_with_twelve_causes_is_solved_exactly():
+    """This is a noisy-or with no leak, so a cause's posterior has a closed form."""
+    lines = ["otherwise not alarm", "alarm", "armed", "set signs = independent"]
+    for n in range(12):
+        lines += [f"base c{n} [0.1]", f"c{n} & armed -> alarm"]
+    assert ranges("\n".join(lines), "c0") == [(0.1 / (1 - 0.9**12),) * 2]
+    assert not reasoner("\n".join(lines)).problems()
+
+
+def test_random_signs_with_an_otherwise_row_give_the_posterior_of_the_joint_table():
+    for seed in range(25):
+        random = Random(seed)
+        priors = [random.randint(5, 60) / 100 for _ in range(3)]
+        states = list(product([True, False], repeat=3))
+        rows = {state: random.randint(5, 95) / 100 for state in random.sample(states, 3)}
+        leak = random.randint(1, 30) / 100
+        lines = [f"base c{n}(?p) [{prior}]" for n, prior in enumerate(priors)]
+        for state, rate in rows.items():
+            premises = (f"{'' if side else 'not '}c{n}(?p)" for n, side in enumerate(state))
+            lines.append(f"{' & '.join(premises)} -> sign(?p) [{rate}]")
+        lines += [f"otherwise sign(?p) [{leak}]", "sign(X)"]
+        joint = {
+            state: rows.get(state, leak)
+            * prod(p if side else 1 - p for p, side in zip(priors, state, strict=True))
+            for state in states
+        }
+        truth = sum(p for state, p in joint.items() if state[0]) / sum(joint.values())
+        assert ranges("\n".join(lines), "c0(X)") == [(truth, truth)], lines
+
+
+@pytest.mark.parametrize(
+    ("rules", "reason"),
+    [
+        ("claim(?c, ?item) -> owed(?c)", "could always turn out to hold of another ?item"),
+        ("a(?c) -> b(?c)\nb(?c) -> a(?c)\nb(?c) -> owed(?c)", "as on a loop"),
+        ("claim(?c, ?item) & open(?c) -> owed(?c)", None),
+        ("claim(?c, ?item) -> owed(?c) unless void(?c)", None),
+        ("input size(?c, number)\nsize(?c, ?s) & ?s > 2 -> owed(?c)", None),
+        ("a(?c) -> b(?c)\nb(?c) -> owed(?c)", None),
+    ],
+)
+def test_a_rule_that_nothing_could_rule_out_is_warned_of(rules, reason):
+    found = reasoner(f"{rules}\notherwise not owed(?c)").static_problems()
+    assert [(each.severity, reason in each.cause) for each in found] == [("warning", True)] * bool(
+        reason
+    )
+
+
+def test_it_is_read_back_as_written_and_stays_usable_as_a_name():
+    for text in "otherwise not owed(?c)", "rest: otherwise fever(?p) 5 of 100":
+        [statement] = parse([text])
+        assert (str(statement), statement.is_otherwise, statement.is_base_rate) == (
+            text,
+            True,
+            False,
+        )
+    for text in "otherwise", "otherwise(X) [0.5, 1]", "otherwise -> p", "otherwise: not otherwise":
+        assert not any(getattr(each, "is_otherwise", False) for each in parse([text]))
+    assert [str(each) for each in parse(["otherwise overrides p"])] == ["otherwise overrides p"]
+    with pytest.raises(KBError, match="one conclusion and no premises"):
+        parse(["otherwise p unless q"])

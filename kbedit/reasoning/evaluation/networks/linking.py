@@ -12,6 +12,7 @@ from kbedit.language.syntax.diagnostics import Problem
 from kbedit.reasoning.defeat.classes import YES_NO
 from kbedit.reasoning.evaluation.cyclic import cycles, groups
 from kbedit.reasoning.evaluation.evaluator import Evaluator
+from kbedit.reasoning.evaluation.networks.inlining import inlined
 from kbedit.reasoning.evaluation.networks.network import Network, is_hidden
 from kbedit.reasoning.evaluation.networks.tables import MOST_ROWS, TooManyRows, gives_a_probability
 from kbedit.reasoning.evaluation.networks.worlds import JointNetwork
@@ -153,6 +154,7 @@ class _Linked:
         if node in self._wide:
             found.postponed.add(node)
             return
+        live = inlined(live, found.rules)
         stated = self._stated(node, live)
         is_sign = stated is not None and node.signature not in self._goals
         if stated is not None and is_sure(stated):
