@@ -165,7 +165,7 @@ TERMS = ["m(?p)", "m(?p)", "n(?p)", "g(?p)", "g(?p)", "h(?p)", "dx(?p, Flu)", "d
 STRENGTHS = ["", "", "", " [0.7, 1]", " [0.2, 0.4]", " 30 of 40", " 1 of 1", " [0, 0]"]
 
 
-def random_base(chance):
+def random_base(chance, has_otherwise=False):
     """Return the text of a base, and for each question's name the lines that can answer it."""
     inputs = [INPUTS[name] for name in chance.sample(list(INPUTS), chance.randint(2, 4))]
     has_score, is_declared = chance.random() < 0.3, chance.random() < 0.8
@@ -219,6 +219,10 @@ def random_base(chance):
         "up: m(?p) -> n(?p) [0.8, 1]\non: n(?p) -> g(?p)\nm(?p) -> g(?p) from up(?p) & on(?p)",
     ]
     lines += [each for each in extras if chance.random() < 0.15]
+    for head in chance.sample(["alarm", *sorted(set(TERMS))], 4) if has_otherwise else ():
+        lines.append(
+            f"otherwise {chance.choice(['', 'not ', 'not '])}{head}{chance.choice(STRENGTHS)}"
+        )
     goals = ["g(?p)", "h(?p)", "alarm"]
     if has_score:
         points = chance.choices([1, 1, 2, -1], k=chance.randint(1, 3))

@@ -1,6 +1,7 @@
 """When Consult says that no answer could change the result, none does."""
 
 import random
+from functools import partial
 from itertools import product
 from math import prod
 
@@ -19,9 +20,9 @@ from tests.consulting.random_interviews import INPUTS, random_base
 MOST_COMBINATIONS = 60
 
 
-def valid_base(chance):
+def valid_base(chance, has_otherwise=False):
     while True:
-        text, answers = random_base(chance)
+        text, answers = random_base(chance, has_otherwise)
         try:
             kb = kbedit.loads(text)
         except kbedit.KBError:
@@ -152,3 +153,13 @@ def test_nor_do_signs_that_flow_back_to_a_premise_or_deny_it(name):
 @pytest.mark.parametrize("seed", range(8, 200))
 def test_the_same_holds_of_many_more_bases(seed):
     check_the_last_word(seed)
+
+
+def test_the_same_holds_where_answers_can_bring_an_otherwise_into_force():
+    assert check_the_last_word(4, partial(valid_base, has_otherwise=True))
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("seed", range(40))
+def test_the_same_holds_of_many_more_bases_with_an_otherwise(seed):
+    check_the_last_word(seed, partial(valid_base, has_otherwise=True))

@@ -28,6 +28,7 @@ from kbedit.language.syntax.terms import (
     Comparison,
     Condition,
     Constant,
+    Expression,
     Form,
     Literal,
     ScoreTest,
@@ -405,3 +406,14 @@ def _distinct(matches: list[Match]) -> list[Match]:
     if len(matches) < 2:
         return matches
     return list({(frozenset(each.bindings.items()), *each[1:]): each for each in matches}.values())
+
+
+def fitting(head: Atom, pattern: Atom) -> Match | None:
+    """Return the bindings under which the head fits the pattern, if there are any."""
+    bindings: dict[Variable, Expression] = {}
+    for term, wanted in zip(head.args, pattern.args, strict=True):
+        if wanted != ANY and (
+            (bindings.setdefault(term, wanted) if isinstance(term, Variable) else term) != wanted
+        ):
+            return None
+    return Match(bindings)

@@ -48,6 +48,7 @@ class RuleFamily(NamedTuple):
     exceptions: tuple[tuple[Condition, ...], ...]
     forms: frozenset[Form]  # whether it can make the head true, false or either
     certain_forms: frozenset[Form]  # which of those it may do with certainty
+    is_otherwise: bool = False
 
     @property
     def is_certain(self) -> bool:
@@ -72,6 +73,7 @@ class Questionnaire:
         domains = Domains(statements)
         self._bounds = {key: ScoreBounds(each, domains) for key, each in self.scores.items()}
         self.stated = {certain_literal(each) for each in statements if isinstance(each, Fact)}
+        self.has_otherwise = any(isinstance(s, Rule) and s.is_otherwise for s in statements)
         self.overridden: set[Signature] = set()  # what the loser of some `overrides` concludes
         self.families: defaultdict[Signature, dict[RuleFamily, list[Rule]]] = defaultdict(dict)
         self.constraints: dict[Signature, list[Rule]] = {}  # and alternatives, by what they tie
@@ -208,7 +210,9 @@ class Questionnaire:
         elif not (counts or rule.name) and stated and stated.high == 1:
             forms = {form}  # a name would let it have trials, and so count both ways
         parts = rule.premises, rule.exceptions
-        return RuleFamily(head, *parts, frozenset(forms), frozenset(certain_forms))
+        return RuleFamily(
+            head, *parts, frozenset(forms), frozenset(certain_forms), rule.is_otherwise
+        )
 
     @cached_property
     def _readers(self) -> defaultdict[Signature, set[Signature]]:
@@ -275,6 +279,7 @@ class Questionnaire:
             for key, families in self.families.items()
             for family in families
             if family.exceptions
+            or family.is_otherwise
             or Form.FALSE in family.certain_forms
             or self.vocabulary.is_attribute(family.head)
             or any(form is not Form.TRUE for _, form in literals(flattened(family.premises)))

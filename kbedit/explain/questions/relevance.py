@@ -12,7 +12,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any, cast
 
 from kbedit.conditions.unification import unify
-from kbedit.explain.questions.matching import Match, Matcher
+from kbedit.explain.questions.matching import Match, Matcher, fitting
+from kbedit.explain.questions.otherwise import ruling_out
 from kbedit.explain.questions.prospects import (
     ANY,
     EITHER,
@@ -41,7 +42,6 @@ from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.terms import (
     Atom,
     Constant,
-    Expression,
     Form,
     Literal,
     Variable,
@@ -229,8 +229,10 @@ class Relevance:
         self, family: RuleFamily, rules: list[Rule], pattern: Atom
     ) -> Search[list[Evidence]]:
         found: list[Evidence] = []
-        if (start := _fitting(family.head, pattern)) is None:
+        if (start := fitting(family.head, pattern)) is None:
             return found
+        if family.is_otherwise:
+            start = start.doubted((yield from ruling_out(self._matcher, pattern)))
         possible = yield from self._matcher.matches(family.premises, start)
         if (
             not possible
@@ -259,7 +261,9 @@ class Relevance:
                     for a in family.head.args
                 )
                 prospect = Prospect(args, family.forms, needs, is_sure, match.is_vague)
-                found.append(Evidence(prospect, family.certain_forms))
+                # An `otherwise` yields to whatever else is certain, so it never opposes that.
+                opposing = frozenset() if family.is_otherwise else family.certain_forms
+                found.append(Evidence(prospect, opposing))
         return found
 
     def _is_a_lone_cause(self, family: RuleFamily) -> bool:
@@ -288,7 +292,7 @@ class Relevance:
         for family in self._questionnaire.readers_that_tell(pattern):
             read = family.atoms_read()
             for own in (atom for atom in read if signature(atom) == signature(pattern)):
-                if (start := _fitting(own, pattern)) is not None:
+                if (start := fitting(own, pattern)) is not None:
                     for atom in family.head, *(each for each in read if each != own):
                         other = as_pattern(atom, start.bindings)
                         others[other.with_value(ANY) if is_attribute(other) else other] = None
@@ -302,7 +306,7 @@ class Relevance:
         is_new = not self._reasoner.matching(as_query(pattern))
         needs = NO_TOPICS
         for family in families:
-            if (start := _fitting(family.head, pattern)) is not None:
+            if (start := fitting(family.head, pattern)) is not None:
                 for atom in family.atoms_read():
                     prospects = yield as_pattern(atom, start.bindings)
                     needs |= needs_of(each for each in prospects if is_new or not each.is_vague)
@@ -321,7 +325,7 @@ class Relevance:
         conditions = [*rule.premises, *(Literal(a, Form.KNOWN) for a, _ in rule.conclusions)]
         is_attribute = self._questionnaire.vocabulary.is_attribute(pattern)
         for own in dict.fromkeys(atoms_in(conditions)):
-            if signature(own) != signature(pattern) or (start := _fitting(own, pattern)) is None:
+            if signature(own) != signature(pattern) or (start := fitting(own, pattern)) is None:
                 continue
             is_plain = not is_attribute and ANY not in pattern.args
             others = [c for c in conditions if not (is_plain and c in _literals_of(own))]
@@ -390,6 +394,7 @@ def is_idle(questionnaire: Questionnaire, finding: Finding, subject: Constant | 
         or questionnaire.has_rates_on(atom)
         or questionnaire.readers_that_tell(atom)
         or questionnaire.scores
+        or questionnaire.has_otherwise
         or signature(atom) in questionnaire.constraints
         or set(atom.args) - {subject}  # the mention of someone else can bring in a base rate
     )
@@ -397,14 +402,3 @@ def is_idle(questionnaire: Questionnaire, finding: Finding, subject: Constant | 
 
 def _literals_of(atom: Atom) -> list[Literal]:
     return [Literal(atom, form) for form in Form]
-
-
-def _fitting(head: Atom, pattern: Atom) -> Match | None:
-    """Return the bindings under which the head fits the pattern, if there are any."""
-    bindings: dict[Variable, Expression] = {}
-    for term, wanted in zip(head.args, pattern.args, strict=True):
-        if wanted != ANY and (
-            (bindings.setdefault(term, wanted) if isinstance(term, Variable) else term) != wanted
-        ):
-            return None
-    return Match(bindings)
