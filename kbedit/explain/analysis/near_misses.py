@@ -82,7 +82,7 @@ def _rules_concluding(
 ) -> Iterator[tuple[Rule, DirectedRule, Bindings]]:
     """`a & b -> false` concludes not b from a, and `p -> q | r` concludes q from p and not r."""
     for rule, directed in reasoner.directed_rules():
-        if (bindings := match(directed.conclusion, atom)) is not None:
+        if not rule.is_otherwise and (bindings := match(directed.conclusion, atom)) is not None:
             yield rule, directed, bindings
 
 

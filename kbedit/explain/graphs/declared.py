@@ -70,7 +70,7 @@ class Declared:
         if others or not isinstance(subject, Variable):
             return None
         wording = Wording(self.vocabulary, is_brief=True).within(rule.premises, rule.conclusions)
-        premises = wording.joined(wording.phrases(rule.premises))
+        premises = wording.joined(wording.phrases(rule.premises)) if rule.premises else "Otherwise"
         return f"{premises} → {wording.fact(rule.conclusions[0])}" if premises else None
 
     def leading(self, atoms: Iterable[Atom], kept: Atom | None = None) -> list[Atom]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from kbedit.belief.trials import effective_gullibility, is_moderate, trials_from_range
 from kbedit.explain.analysis.instances import defeaters_of
 from kbedit.explain.text.derivations import adopted_lines
+from kbedit.explain.text.otherwise import awaiting_lines, is_otherwise
 from kbedit.explain.text.premises import compound_lines, computed_lines
 from kbedit.explain.wording import CAUSES, Line, figure, listed, short_name
 from kbedit.language.syntax.settings import Settings
@@ -60,7 +61,9 @@ def contribution_lines(
     reasoner: Reasoner, support: Support, is_reference: bool = False
 ) -> Iterator[Line]:
     # A step that was skipped never had its premises looked into.
-    if support.applies or not support.cut:
+    if is_otherwise(support) and not support.cut:
+        yield from awaiting_lines(support)
+    elif support.applies or not support.cut:
         for told in _applying(reasoner, support):
             yield told if isinstance(told, Line) else Line(0, told)
     if is_reference and not support.fires:

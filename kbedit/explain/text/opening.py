@@ -10,6 +10,7 @@ from kbedit.explain.analysis.chaining import traces_for
 from kbedit.explain.analysis.near_misses import near_misses
 from kbedit.explain.text.contributions import shifts
 from kbedit.explain.text.flow import Flow, by_itself
+from kbedit.explain.text.otherwise import pending_sentence
 from kbedit.explain.text.rates import (
     NAMED,
     moves,
@@ -104,6 +105,7 @@ class Opening:
             return list(reasons.contradiction())
         main = [*self._causes(), *islice(flow_asides, 2)]
         asides = chain(
+            pending_sentence(trace, self._signs),
             reasons.ruled_out_rivals(),
             reasons.nearest_rival(),
             reasons.overridden(),

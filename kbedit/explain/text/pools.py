@@ -290,6 +290,7 @@ class _PoolTeller:
 def _class_name(rule: Rule) -> str:
     """Return the rule's premises, after its name if it has one."""
     premises = "the base rate" if rule.is_base_rate else outline(rule).rpartition(" → ")[0]
+    premises = "otherwise" if rule.is_otherwise else premises
     return premises if rule.name is None else f"{short_name(rule)} ({premises})"
 
 

@@ -12,6 +12,7 @@ from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Pool, Support, Trace, WeighedClass, Weighing
 
 NAMED = 3  # things in one list
+_NO_RULE = "where no rule applies"
 _SLIGHTEST = 0.05  # a weight of evidence that is not worth a word
 
 
@@ -87,7 +88,8 @@ def pulls_of(trace: Trace, signs: Signs) -> Pulls | None:
                 sign = signs.source(support, general.premises if general else ())
                 found[each.rule] = Pull(sign, each.weight, each.range, support.fires, each.rule)
     ranked = sorted(found.values(), key=lambda pull: (-abs(pull.weight) * pull.chance, pull.sign))
-    return Pulls(_reference_class(signs, general), reference.centre, reference.rule, tuple(ranked))
+    where = _NO_RULE if reference.rule.is_otherwise else _reference_class(signs, general)
+    return Pulls(where, reference.centre, reference.rule, tuple(ranked))
 
 
 def _pull_of_lone_rate(trace: Trace, signs: Signs) -> Pulls | None:
@@ -191,4 +193,6 @@ def _nothing_else(trace: Trace, pool: Pool) -> str:
 
 def _given(trace: Trace, signs: Signs, own: WeighedClass) -> str:
     support = instance_of(trace, own.rule)
+    if own.rule.is_otherwise:
+        return _NO_RULE
     return f"given {signs.source(support)}" if support and own.rule.premises else "in general"

@@ -101,6 +101,9 @@ class Reasons:
             if statement.strength.is_counted:
                 return f"That was counted: {counts}{against}."
             return "That is stated as a fact."
+        if statement and statement.is_otherwise and support.fires >= 1:
+            given = f", given {causes}" if (causes := self._signs.premises(support)) else ""
+            return f"No rule for it can apply{given}, so the “otherwise” line decides."
         source = self._source(support)
         if support.c >= 1 and computes_a_value(premises_of(support)):
             return f"That is worked out from {source}."

@@ -144,7 +144,9 @@ class Signs:
             return "the probability model"
         if isinstance(statement, Fact):
             return "a stated fact"
-        text = self.premises(support, besides) or "the base rate"
+        text = self.premises(support, besides) or "the base rate" * (not statement.is_otherwise)
+        if statement.is_otherwise:
+            text = "the failure of every rule" + f", given {text}" * bool(text)
         if 0 < support.applies < 1 and not (support.exceptions or support.compound_exceptions):
             sure = f"{per_cent(support.applies)} sure"
             if _ENDS_WITH_A_VALUE.search(text):
@@ -158,8 +160,8 @@ class Signs:
             return "the stated fact" if statement else "the probability model"
         if statement.name is not None:
             return f"the rule {quoted(statement.name)}"
-        if statement.is_base_rate:
-            return "the base rate"
+        if statement.is_base_rate or statement.is_otherwise:
+            return "the “otherwise” line" if statement.is_otherwise else "the base rate"
         own = next((each for each in supports if each.statement == statement), None)
         return f"the rule for {signs}" if own and (signs := self.premises(own)) else "another rule"
 
