@@ -6,6 +6,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
+import kbedit
 from kbedit.explain.text.opening import opening
 from kbedit.explain.text.why import why
 from kbedit.language.parsing.parser import parse_literal
@@ -174,3 +175,17 @@ def test_the_working_of_random_networks_leads_by_hand_to_the_true_posterior():
                 done["hidden"] += "by way of" in text
                 done["rivals"] += "another cause of" in text
     assert min(done.values()) >= 5, done
+
+
+def test_a_route_through_alternatives_names_no_hidden_atom():
+    text = """base theft [0.1]
+    base quake [0.1]
+    theft | quake -> alarm [0.9]
+    not theft & not quake -> alarm [0.01]
+    quake -> radio [0.9]
+    not quake -> radio [0.01]
+    alarm
+    radio"""
+    told = kbedit.loads(text).why("theft")
+    assert "Sign: radio" in told
+    assert "enough" not in told
