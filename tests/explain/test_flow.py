@@ -187,5 +187,5 @@ def test_a_route_through_alternatives_names_no_hidden_atom():
     alarm
     radio"""
     told = kbedit.loads(text).why("theft")
-    assert "Sign: radio" in told
+    assert "bears on quake, another cause of alarm" in told
     assert "enough" not in told

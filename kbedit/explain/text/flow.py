@@ -16,7 +16,6 @@ from kbedit.explain.wording import Pull, Pulls, capital, listed, per_cent, per_c
 from kbedit.language.syntax.conditions import literals
 from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.terms import Atom, Form, Literal
-from kbedit.reasoning.program.compiled_rules import is_helper
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Finding, NetworkTrace, Sign, Trace
 
@@ -64,8 +63,7 @@ def shared_effect(atom: Atom, sign: Sign) -> tuple[Atom, Atom] | None:
     way = [atom, *sign.route, *(found for found, _ in sign.findings[:1])]
     for place, (onward, next_onward) in enumerate(pairwise(sign.arrows), 1):
         if onward and not next_onward and place + 1 < len(way):
-            pair = way[place], way[place + 1]
-            return None if any(is_helper(each.predicate) for each in pair) else pair
+            return way[place], way[place + 1]
     return None
 
 

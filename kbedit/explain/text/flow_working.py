@@ -12,7 +12,6 @@ from kbedit.explain.text.flow import (
 )
 from kbedit.explain.wording import Line, counted, figure, listed, with_all_trials
 from kbedit.language.syntax.terms import Atom, Literal
-from kbedit.reasoning.program.compiled_rules import is_helper
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Finding, NetworkTrace, Sign, TableRow, Trace
 
@@ -121,8 +120,7 @@ class FlowWorking:
 
     def _step(self, sign: Sign) -> Iterator[Line]:
         atom = self._trace.atom
-        route = [_named(each) for each in sign.route if not is_helper(each.predicate)]
-        way = f", by way of {listed(route)}" * bool(route)
+        way = f", by way of {listed(list(map(_named, sign.route)))}" * bool(sign.route)
         if found := shared_effect(atom, sign):
             way = f", which bears on {_named(found[1])}, another cause of {_named(found[0])}"
         subject = sign.findings[0][0] if sign.findings else None

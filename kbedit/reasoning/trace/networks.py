@@ -19,7 +19,7 @@ from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import Atom, Constant, Form, Literal, Variable
 from kbedit.reasoning.defeat.classes import OTHER, YES_NO
 from kbedit.reasoning.evaluation.dependence import JointSource
-from kbedit.reasoning.evaluation.networks.network import Network, Scenario
+from kbedit.reasoning.evaluation.networks.network import Network, Scenario, is_hidden
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.program.compiled_rules import DirectedRule, is_helper, named_predicate
 from kbedit.reasoning.trace import records
@@ -233,7 +233,7 @@ class _Recorder:
         causes, start = self._causes, self._node
         effects: defaultdict[Node, list[Node]] = defaultdict(list)
         for node in sorted(self._network.causes & causes.keys(), key=lambda each: each.label):
-            for cause in causes[node]:
+            for cause in () if is_hidden(node) else causes[node]:
                 effects[cause].append(node)
         found: dict[Node, tuple[Node, ...]] = {start: (start,)}
         due = [start]
