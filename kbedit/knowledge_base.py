@@ -292,17 +292,24 @@ class KnowledgeBase:
         return self._do(derived, commands.adopt, derived)
 
     def learn(
-        self, cases: FilePath, target: str, classes: int | None = None, **options: Any
+        self,
+        cases: FilePath,
+        target: str,
+        classes: int | None = None,
+        *,
+        from_cause: bool = False,
+        **options: Any,
     ) -> list[Change]:
         """Append the rules that a table suggests for one of its columns, in at most `classes`.
 
+        With `from_cause`, count instead a rate from each of its values to every other column.
         `options` are those of TableOptions. Doubts about the table are issued as warnings.
         """
         from kbedit.workspace.learning import learn_from  # most programs read no table
 
         progress = self.reasoner.progress
         return self.apply(
-            learn_from(self.document, Path(cases), target, classes, options, progress)
+            learn_from(self.document, Path(cases), target, classes, from_cause, options, progress)
         )
 
     def rename(self, kind: SymbolKind, old: str, new: str) -> list[Change]:

@@ -15,17 +15,22 @@ _OFTEN = 10
 
 
 def undeclared_attributes(statements: Sequence[Statement], table: CaseTable) -> list[Declaration]:
-    """Declarations for the columns whose rival values matter: those concluded, or read by `not`."""
+    """Declarations for the columns whose rival values matter: those concluded, or read by `not`.
+
+    Beside an `otherwise` they all matter, since one value rules out the rules for the others.
+    """
     vocabulary = Vocabulary(statements)
+    has_otherwise = any(isinstance(each, Rule) and each.is_otherwise for each in statements)
     found = []
     for column in table.columns:
         use = vocabulary.usage.uses.get((column.name, 2))
         predicate = vocabulary.named(column.name)
         if column.arity == 1 or use is None or predicate is None or predicate.declaration:
             continue
-        if use.is_concluded or use.has_base_rate or use.is_read_negatively:
+        if use.is_concluded or use.has_base_rate or use.is_read_negatively or has_otherwise:
             domain = all_values(statements, vocabulary, column)
-            found.append(Declaration(predicate.purpose, column.name, (Variable("x"),), domain))
+            purpose = "input" if has_otherwise and not use.is_concluded else predicate.purpose
+            found.append(Declaration(purpose, column.name, (Variable("x"),), domain))
     return found
 
 

@@ -86,6 +86,11 @@ def rates_text(rules: Sequence[Rule], most: int = 3) -> str:
     return ", ".join([first, *others, *["…"] * (len(rules) > most)])
 
 
+def signs_text(signs: Sequence[Sequence[Rule]]) -> str:
+    rates = sum(rule.strength.is_rate for rules in signs for rule in rules)
+    return f"counted {counted(rates, 'rate')} for {counted(len(signs), 'sign')}"
+
+
 def offer_note(offer: Offer) -> str:
     doubt = "" if offer.decisive else ", but too weak to decide"
     return f"covers {counted(offer.explains, 'misjudged row')}{doubt}"

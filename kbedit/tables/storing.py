@@ -16,6 +16,7 @@ from kbedit.tables.learning.drafts import Draft, Learning, is_blank
 from kbedit.tables.learning.offers import Offer
 
 _HEADING = "# Learnt from {table} to predict {target}"
+_COUNTED_HEADING = "# Counted in {table} from {target} to each of its signs"
 
 
 class Recount(NamedTuple):
@@ -88,7 +89,9 @@ def store_draft(document: Document, learning: Learning, draft: Draft) -> Edit:
     def steps() -> Iterator[Edit]:
         if is_blank(learning.statements) and not is_learnt(document, learning.target):
             name = " ".join(learning.table.path.name.split())
-            yield paragraph([_HEADING.format(table=name, target=show_term(learning.target.name))])
+            # No sign is chosen by looking at the rows, so folds are a fair score of those.
+            heading = _COUNTED_HEADING if draft.signs else _HEADING
+            yield paragraph([heading.format(table=name, target=show_term(learning.target.name))])
         if not learning.statements:
             yield paragraph(draft.declarations)
         else:
@@ -102,6 +105,17 @@ def store_draft(document: Document, learning: Learning, draft: Draft) -> Edit:
             # With two values each class is one rule, and the rules read best as one list.
             follows_a_rule = len(learning.target.values()) == 2 and _ends_in_a_rule(document)
             yield edits.add(document, each.rules) if follows_a_rule else paragraph(each.rules)
+        yield from map(paragraph, draft.signs)
+
+    return _as_one(document, steps())
+
+
+def replace_rules(document: Document, old: Sequence[Rule], new: Sequence[Rule]) -> Edit:
+    """Return the edit that writes the new rules where the last of the old ones stood."""
+
+    def steps() -> Iterator[Edit]:
+        yield _add_below(document, old[-1], new)
+        yield edits.remove(document, [entry for rule in old for entry in document.find(rule)])
 
     return _as_one(document, steps())
 

@@ -1,7 +1,7 @@
 """How a base uses its words: with how many arguments, and which bear on which."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import count
 
 from kbedit.language.syntax.conditions import atoms_in, comparisons_made, flattened
@@ -20,15 +20,18 @@ class Usage:
         self._model_variables: set[str] = set()
         self._words: set[object] = set()
         self._reads: defaultdict[str, set[str]] = defaultdict(set)
+        self._readers: defaultdict[str, set[str]] = defaultdict(set)
+        self._surely_concluded: set[str] = set()
+        self._readings: defaultdict[str, set[str]] = defaultdict(set)  # that certain rules compare
         self._declarations: dict[str, Declaration] = {}
         for statement in statements:
             if isinstance(statement, Fact):
                 self._words.update((statement.atom.predicate, *statement.atom.args))
             elif isinstance(statement, Rule):
-                self._add_rule(statement)
+                self.add_rule(statement)
             elif isinstance(statement, Score):
                 parts = [part for each in statement.criteria for part in each.conditions]
-                self._add_rule(Rule(tuple(flattened(parts)), (Literal(statement.head),)))
+                self.add_rule(Rule(tuple(flattened(parts)), (Literal(statement.head),)))
             elif isinstance(statement, Declaration):
                 self._arities[statement.predicate].add(statement.signature[1])
                 self._words.update(word for atom in statement.atoms() for word in atom.args)
@@ -37,7 +40,7 @@ class Usage:
             elif isinstance(statement, VariableDeclaration):
                 self._model_variables.add(statement.name)
 
-    def _add_rule(self, rule: Rule) -> None:
+    def add_rule(self, rule: Rule) -> None:
         atoms = rule.atoms()
         for atom in atoms:
             self._arities[atom.predicate].add(len(atom.args))
@@ -50,6 +53,12 @@ class Usage:
             read = atoms
         for atom in [each.atom for each in rule.conclusions] or atoms:
             self._reads[atom.predicate].update(each.predicate for each in read)
+            for premise in read:
+                self._readers[premise.predicate].add(atom.predicate)
+            if rule.strength.is_certain:
+                self._surely_concluded.add(atom.predicate)
+                if comparisons_made(rule.conditions()):
+                    self._readings[atom.predicate].update(each.predicate for each in read)
 
     def arities(self, predicate: str) -> set[int]:
         return self._arities.get(predicate, set())
@@ -76,6 +85,28 @@ class Usage:
     def bearing_on(self, predicates: Iterable[str]) -> set[str]:
         """These predicates, and all those that a chain of rules leads from to one of them."""
         return set(reachable(predicates, self._reads.__getitem__))
+
+    def signs_of(self, predicate: str) -> set[str]:
+        """Return it, all to which rules lead from it, and the readings that state any of those."""
+        found = set(reachable([predicate], self._readers.__getitem__))
+        return found.union(*(self._readings[each] for each in found - {predicate}))
+
+    def names(self) -> set[str]:
+        return {word for word in self._words if isinstance(word, str)} | self._arities.keys()
+
+    def telling_of(self, predicates: Iterable[str], given: Container[str] = ()) -> set[str]:
+        """Return the predicates that can move these, along the rules or back against them.
+
+        Nothing passes through those that are always `given`, but for a certain rule's denial.
+        """
+
+        def neighbours(predicate: str) -> set[str]:
+            if predicate in given:
+                return self._reads[predicate] if predicate in self._surely_concluded else set()
+            readers = self._readers[predicate]
+            return readers.union(*(self._reads[each] for each in (predicate, *readers)))
+
+        return set(reachable(predicates, neighbours))
 
     def fresh(self, wanted: Constant, avoid: Iterable[Term | None] = ()) -> Constant:
         """`wanted`, or if the base or `avoid` has that word, a name like it that neither has."""

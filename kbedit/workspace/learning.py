@@ -34,11 +34,13 @@ def learn_from(
     path: Path,
     target: str,
     classes: int | None,
+    from_cause: bool,
     options: Mapping[str, Any],
     progress: Progress,
 ) -> Edit:
     statements = document.statements()
     table = table_from(path, options, statements, progress, stacklevel=4)
     learning = Learning(statements, table, table.column(target), document.settings)
-    draft = learning.whole_draft(MOST_CLASSES if classes is None else classes, progress)
+    most = MOST_CLASSES if classes is None else classes
+    draft = learning.from_cause(progress) if from_cause else learning.whole_draft(most, progress)
     return store_draft(document, learning, draft)

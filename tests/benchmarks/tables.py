@@ -1,6 +1,6 @@
 """Counted and learnt bases on public tables, beside scikit-learn, on the same five folds.
 
-    python tests/benchmarks/tables.py FOLDER [--only counted|learnt] [--tables NAME ...]
+    python tests/benchmarks/tables.py FOLDER [--only counted|from_cause|learnt] [--tables NAME ...]
 
 FOLDER holds the UCI tables as NAME.csv, each with its class in the last column. Every figure for
 kbedit comes from its reasoner. Seconds are CPU time.
@@ -138,6 +138,22 @@ def counted(table):
     }
 
 
+def from_cause(table):
+    target, start = table.columns[-1], process_time()
+    base = Learning([], table, target, Settings()).from_cause().statements
+    (score,) = score_base(base, table, target, FOLDS)
+    seconds = process_time() - start
+    return {
+        "best guess %": accuracy(score),
+        "naive Bayes %": naive_bayes(table),
+        "the same, skipping missing cells %": own_naive_bayes(table),
+        "refuted %": refuted(score),
+        "mean width": 100
+        * fmean(v.ranges[v.actual].width for v in score.verdicts if v.actual in v.ranges),
+        "seconds to count and score": seconds,
+    }
+
+
 def learnt(table):
     learning = Learning([], table, table.columns[-1], Settings())
     start = process_time()
@@ -174,10 +190,10 @@ def print_row(name, figures):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--only", choices=("counted", "learnt"))
+    parser.add_argument("--only", choices=("counted", "from_cause", "learnt"))
     parser.add_argument("--tables", nargs="+", metavar="NAME")
     args = parser.parse_args()
-    for measure, names in ((counted, COUNTED), (learnt, LEARNT)):
+    for measure, names in ((counted, COUNTED), (from_cause, LEARNT), (learnt, LEARNT)):
         if args.only in (None, measure.__name__):
             report(measure, args.folder, args.tables or names)
 

@@ -24,7 +24,8 @@ def test_trials_reports_and_writes_only_when_asked(kbedit, base):
     failures = ["emu", "moa", "rhea", "ostrich"]
     rule = {"name": "birds_fly", "successes": 20, "trials": 24, "skipped": 1, "failures": failures}
     rate = "base flies(?x) 20 of 25"
-    assert kbedit("trials", *FILES, "--json").json == {"rules": [rule], "base_rates": [rate]}
+    expected = {"rules": [rule], "base_rates": [rate]}
+    assert kbedit("trials", *FILES, "--json").json == expected
     assert base.read_text() == BASE
     assert "fails on emu, moa, rhea, ostrich" in kbedit("trials", *FILES, "--write").out
     assert base.read_text() == f"{rate}\n" + BASE.replace("0 of 0", "20 of 24")
@@ -136,6 +137,15 @@ def test_learn_writes_a_base_and_scores_it_by_learning_again(kbedit):
     assert "no held-out score" in scored.err
     assert scored.json["learnt_from_these_rows"] and not found["score"]["learnt_from_these_rows"]
     assert scored.json["folds"] == found["score"]["folds"] == 5
+
+
+def test_learn_counts_from_the_cause_and_its_score_is_a_fair_one(kbedit):
+    table = [SAMPLES / "parcels.csv", "--id", "parcel", "--target", "on_time"]
+    found = kbedit("learn", *table, "--from-cause", "-o", "signs.kb", "--json").json
+    assert "on_time(?x) -> service(?x, express) 41 of 87" in found["signs"][0]
+    scored = kbedit("score", "signs.kb", *table, "--json").json
+    assert scored["best_guess_right"] == found["score"]["best_guess_right"]
+    assert (scored["folds"], scored["learnt_from_these_rows"]) == (5, False)
 
 
 @pytest.fixture

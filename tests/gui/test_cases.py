@@ -269,6 +269,16 @@ def test_a_learnt_base_is_scored_as_it_was_edited_and_not_called_held_out(learne
     assert any("no held-out score" in text for text in shown)
 
 
+def test_signs_are_counted_from_the_target_and_scored(learner):
+    page = learner.panel.learn
+    learner.click(page.from_cause)
+    assert "on_time(?x) -> service(?x, express) 41 of 87" in learner.session.document.text
+    assert not learner.session.diagnostics
+    assert (page.from_cause.isEnabled(), page.consult.isEnabled()) == (False, True)
+    learner.click(learner.panel.bar.buttons["Score"])
+    assert "the counts of the others" in learner.panel.scores.note.text()
+
+
 def test_a_learnt_base_can_be_consulted_at_once(learner):
     learner.click(learner.panel.learn.accept_all)
     learner.click(learner.panel.learn.consult)

@@ -218,3 +218,13 @@ def test_a_base_rate_is_counted_on_every_row(last_rule):
 def test_a_row_is_one_trial_however_it_meets_the_premises(last_rule, premises, expected):
     score = "term legs(?x, number)\nscore odd(?x) {\n1: hurt(?x)\n1: legs(?x, ?n) & ?n > 2\n}\n"
     assert last_rule(f"{score}{premises} -> flies(?x) 0 of 0") == expected
+
+
+def test_an_otherwise_is_tried_on_the_rows_where_every_rule_is_ruled_out(last_rule):
+    rules = "type(?x, bird) -> flies(?x) unless hurt(?x) 0 of 0\n"
+    assert last_rule(f"{rules}otherwise flies(?x) 0 of 0") == ("bat bee", "crow dog", "")
+
+
+def test_a_premise_that_an_otherwise_gives_waits_for_the_counted_rules_too(last_rule):
+    rules = "type(?x, bird) -> odd(?x) 3 of 4\notherwise not odd(?x)\n"
+    assert last_rule(f"{rules}not odd(?x) -> flies(?x) 0 of 0") == ("bat bee", "dog", "")

@@ -43,6 +43,9 @@ def _lines(result: Review, files: Files) -> Iterator[str]:
     for finding in result.findings:
         path, line = files.place_of(finding.statements[0])
         yield f"{path}:{line}: {finding.kind}: {finding.message}"
+        if finding.turned_round:
+            yield "  in their place, write:"
+            yield from (f"    {rule}" for rule in finding.turned_round)
 
 
 def _as_json(result: Review, files: Files) -> dict[str, object]:
@@ -57,6 +60,7 @@ def _as_json(result: Review, files: Files) -> dict[str, object]:
             "atom": finding.atom and str(finding.atom),
             "row": [{"input": t.name, "test": show_conditions(t.conditions)} for t in finding.row],
             "score": finding.score and finding.score.head.predicate,
+            "turned_round": [str(rule) for rule in finding.turned_round],
         }
 
     return {

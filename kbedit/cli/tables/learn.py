@@ -13,7 +13,7 @@ from kbedit.explain.wording import counted
 from kbedit.knowledge_base import KnowledgeBase
 from kbedit.tables.learning.drafts import MOST_CLASSES, Draft, Learning
 from kbedit.tables.learning.relearning import learning_again
-from kbedit.tables.messages import NOTHING_LEARNT, guess_text
+from kbedit.tables.messages import NOTHING_LEARNT, guess_text, signs_text
 from kbedit.tables.scoring.folds import USUAL_FOLDS
 from kbedit.tables.scoring.scores import score_learning
 from kbedit.tables.storing import store_draft
@@ -24,7 +24,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--target", required=True, metavar="COLUMN", help="the column to predict")
     add_destination(parser, "OUT.kb")
     parser.add_argument("--base", type=Path, metavar="FILE", help="start from this base's rules")
-    parser.add_argument(
+    method = parser.add_mutually_exclusive_group()
+    method.add_argument(
+        "--from-cause",
+        action="store_true",
+        help="search for nothing: count a rate from each value of the target to every other column",
+    )
+    method.add_argument(
         "--classes",
         type=int,
         default=MOST_CLASSES,
@@ -48,11 +54,14 @@ def run(args: argparse.Namespace) -> int:
     statements = kb.document.statements()
     table = load_table(args.cases, args, statements)
     learning = Learning(statements, table, table.column(args.target), kb.settings)
-    draft = learning.whole_draft(args.classes, progress)
+    if args.from_cause:
+        draft = learning.from_cause(progress)
+    else:
+        draft = learning.whole_draft(args.classes, progress)
     kb.apply(store_draft(kb.document, learning, draft))
     score = None
     if args.folds != 1:
-        relearn = learning_again(learning, args.classes)
+        relearn = learning_again(learning, args.classes, args.from_cause)
         score = score_learning(relearn, table, learning.target, args.folds, progress)
 
     if args.output or not args.json:
@@ -78,6 +87,8 @@ def _starting_base(args: argparse.Namespace) -> KnowledgeBase:
 
 
 def _size(draft: Draft) -> str:
+    if draft.signs:
+        return signs_text(draft.signs)
     if not draft.classes:
         return NOTHING_LEARNT
     rules = sum(len(each.rules) for each in draft.classes)
@@ -93,4 +104,5 @@ def _as_json(draft: Draft) -> dict[str, object]:
             {"rules": [str(rule) for rule in each.rules], "gain": round(each.gain, 2)}
             for each in draft.classes
         ],
+        "signs": [[str(rule) for rule in rules] for rules in draft.signs],
     }

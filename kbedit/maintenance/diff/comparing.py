@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from kbedit.belief.ranges import UNKNOWN, Belief, clear_best
 from kbedit.explain.wording import counted, range_or_contradiction
+from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.statements import Fact, Statement
 from kbedit.language.syntax.terms import Atom, Constant, Variable, show_term, sorted_atoms
 from kbedit.language.vocabulary.vocabulary import Vocabulary
@@ -16,6 +17,7 @@ from kbedit.reasoning.pacing import Pacer, paced
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Change
 from kbedit.tables.cases import CaseTable
+from kbedit.tables.counting.base_rates import common_causes
 from kbedit.workspace.cases import kept_cases, opened
 
 _STANDARD_ERRORS = 3  # that two estimates must differ by
@@ -94,6 +96,8 @@ def compare(
             result.cases.append(Moved(name, changes, answers))
     if table:
         result.rows_run = len(table)
+        if not any(isinstance(s, Declaration) and s.purpose == "goal" for s in (*old, *new)):
+            pair.goals = {cause.name for cause in common_causes(new, table)} or pair.goals
         result.row_source = RowCases(table, [*old, *new], hidden=pair.goals)
         result.rows = sorted(
             _moved_rows(pair, result.row_source, progress), key=lambda m: m.row or 0

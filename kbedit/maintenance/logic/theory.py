@@ -30,7 +30,7 @@ from kbedit.language.syntax.terms import (
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.reasoning.pacing import Pacer
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.walks import components
+from kbedit.walks import components, reachable
 
 
 class Route(NamedTuple):
@@ -99,7 +99,7 @@ class Theory:
 
     def sure_conclusion(self, rule: Rule) -> Literal | None:
         """Return the one conclusion of a certain rule, or its opposite if the strength is [0]."""
-        if not rule.strength.is_certain or len(rule.conclusions) != 1:
+        if not rule.strength.is_certain or len(rule.conclusions) != 1 or rule.is_otherwise:
             return None
         return rule.conclusions[0] if self.range_of(rule).low else negate(rule.conclusions[0])
 
@@ -108,8 +108,29 @@ class Theory:
         return [route for rule in (*self.rules, *self._adopted) for route in self._routes_of(rule)]
 
     @cached_property
+    def denials(self) -> list[Route]:
+        """The ways in which a certain rule with a false conclusion denies one of its premises."""
+        goals = {each.name for each in self.vocabulary.goals if each.declaration}
+        needing: defaultdict[tuple[Signature, Form], list[Route]] = defaultdict(list)
+        supplied = {kind_of(route.head) for route in self.routes}
+        for rule, head, premises in self.sure_routes:
+            if rule.exceptions or head.atom.predicate in goals:
+                continue
+            if self.is_given(head.atom) or self.any_case.domains(head.atom):
+                supplied.add(kind_of(negate(head)))
+            for part in (
+                each for each in literals(premises) if each.form in (Form.TRUE, Form.FALSE)
+            ):
+                conditions = (*(each for each in premises if each != part), negate(head))
+                needing[kind_of(negate(head))].append(Route(rule, negate(part), conditions))
+        starts = [kind for kind in needing if kind in supplied]
+        kinds = reachable(starts, lambda kind: (kind_of(each.head) for each in needing[kind]))
+        is_on = self.reasoner.settings.combine == "classes"
+        return [route for kind in kinds for route in needing[kind]] if is_on else []
+
+    @cached_property
     def sure_routes(self) -> list[Route]:
-        heads = ((rule, self.sure_conclusion(rule)) for rule in self.rules)
+        heads = ((rule, self.sure_conclusion(rule)) for rule in self.rules if not rule.is_otherwise)
         return [Route(rule, head, self.premises[rule]) for rule, head in heads if head]
 
     @cached_property
@@ -200,6 +221,10 @@ class Theory:
                 if part.form in (Form.TRUE, Form.FALSE):
                     others = normal_form(premises).plain()
                     yield Route(rule, negate(part), tuple(p for p in others if p != part))
+
+
+def kind_of(literal: Literal) -> tuple[Signature, Form]:
+    return signature(literal.atom), literal.form
 
 
 def _last_constant(atom: Atom) -> Term | None:

@@ -5,16 +5,20 @@ from collections.abc import Iterator, Sequence
 
 from kbedit.language.syntax.statements import Rule, Statement
 from kbedit.language.syntax.terms import Signature, any_atom, signature
+from kbedit.maintenance.logic.theory import Theory
 from kbedit.reasoning.program.implicit_rules import written_lines
-from kbedit.reasoning.reasoner import Reasoner
 
 
 def unused_rules(
-    reasoner: Reasoner, rules: Sequence[Rule], cases: Iterator[Sequence[Statement]], count: int
+    theory: Theory, rules: Sequence[Rule], cases: Iterator[Sequence[Statement]], count: int
 ) -> list[Rule]:
-    """A rule is used where it applies, even if another overrides it there."""
+    """A rule is used where it applies, even if another overrides it there, or where it denies."""
+    reasoner = theory.reasoner
+    heads = {rule: _heads(rule) for rule in theory.rules}
+    for denial in theory.denials:
+        heads[denial.rule].add(signature(denial.head.atom))
     unused = dict.fromkeys(rules)
-    wanted = Counter(head for rule in rules for head in _heads(rule))
+    wanted = Counter(head for rule in rules for head in heads[rule])
     branch = reasoner.branch()
     for done, case in enumerate(cases):
         reasoner.progress("Running the cases", done, count)
@@ -26,7 +30,7 @@ def unused_rules(
                     if support.applies and isinstance(rule, Rule):
                         for line in filter(unused.__contains__, written_lines(rule)):
                             del unused[line]
-                            wanted.subtract(_heads(line))
+                            wanted.subtract(heads[line])
         if not unused:
             break
     return list(unused)

@@ -12,7 +12,15 @@ from kbedit.language.syntax.statements import Case, Rule
 from kbedit.language.syntax.terms import Atom, Conditions
 
 Kind = OneOf[
-    "never applies", "contradiction", "gap", "overlap", "redundant", "impossible rates", "unused"
+    "never applies",
+    "contradiction",
+    "gap",
+    "overlap",
+    "redundant",
+    "impossible rates",
+    "other prevalence",
+    "alike signs",
+    "unused",
 ]
 
 
@@ -33,6 +41,7 @@ class Finding:
     atom: Atom | None = None  # the conclusion or score at which that case shows it
     row: tuple[InputTest, ...] = ()  # the answers in a gap or an overlap; any other input is free
     score: Score | None = None  # whose bands are at fault; `rules` are then those that test it
+    turned_round: tuple[Rule, ...] = ()  # offered in place of all but the first of the `rules`
 
     @property
     def statements(self) -> tuple[Rule | Score, ...]:

@@ -1,8 +1,9 @@
 """Rules that can never apply, whatever the case."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
+from typing import cast
 
 from kbedit.conditions.inequalities import Undecided
 from kbedit.conditions.intervals import from_number
@@ -17,13 +18,15 @@ from kbedit.language.syntax.terms import (
     Form,
     Literal,
     ScoreTest,
+    Signature,
     show_conditions,
     signature,
 )
 from kbedit.maintenance.logic.abduction import Abduction
 from kbedit.maintenance.logic.entailment import Prover, situations_of
-from kbedit.maintenance.logic.theory import Routes, Theory
+from kbedit.maintenance.logic.theory import Route, Routes, Theory, kind_of
 from kbedit.maintenance.review.findings import Finding, names
+from kbedit.walks import reachable
 
 # How many rules back a premise is followed, at a cost that can double with each. What rests on a
 # dead rule is found at any depth, one rule after another.
@@ -61,7 +64,18 @@ class _Judge:
     def __init__(self, theory: Theory) -> None:
         self._theory = theory
         depth = _DEPTH if len(theory.rules) < _LARGE else _DEPTH_IN_A_LARGE_BASE
-        self._search = Abduction(theory, theory.routes, depth)
+        # Following every denial would be slow, and only these can matter to anything.
+        read = {kind_of(each) for rule in theory.rules for each in literals(rule.conditions())}
+        goals = {goal.name for goal in theory.vocabulary.goals}
+        denials = Routes(theory.denials)
+        wanted = reachable(
+            (d for d in theory.denials if _is_read(d.head, read) or d.head.atom.predicate in goals),
+            lambda denial: denials.to(cast(Literal, denial.conditions[-1])),
+        )
+        self._denying: defaultdict[Rule, list[Route]] = defaultdict(list)
+        for denial in wanted:
+            self._denying[denial.rule].append(denial)
+        self._search = Abduction(theory, [*theory.routes, *wanted], depth)
         self._alone = Abduction(theory, (), 0)
         self._prover = Prover(theory)
         self._routes = Routes(theory.routes)
@@ -84,7 +98,8 @@ class _Judge:
         if not self._alone.can_hold(premises, start):
             parts = _fewest(premises, lambda some: not self._alone.can_hold(some, start))
             return self._clash(tuple(written[each] for each in parts)), ()
-        if not rule.conclusions:
+        denials = self._denying.get(rule, ())
+        if not rule.conclusions or any(self._search.can_hold(d.conditions, start) for d in denials):
             return None
         parts = _fewest(premises, lambda some: not self._search.can_hold(some, start))
         return self._unsupplied(tuple(written[each] for each in parts))
@@ -149,6 +164,10 @@ class _Judge:
             ):
                 return f"{names([constraint])} forbids its premises", (constraint, *proof.rules)
         return None
+
+
+def _is_read(literal: Literal, read: Container[tuple[Signature, Form]]) -> bool:
+    return kind_of(literal) in read or (signature(literal.atom), Form.KNOWN) in read
 
 
 def _fewest(parts: Conditions, is_impossible: Callable[[Conditions], bool]) -> Conditions:

@@ -27,7 +27,7 @@ _MOST_SPLITS = 200  # tried for one class
 _Class = frozenset[tuple[Dimension, Region]]
 
 
-class _Rate(NamedTuple):
+class Rate(NamedTuple):
     rule: Rule
     atom: Atom  # with its variables called after their places
     box: Box
@@ -39,11 +39,11 @@ class _Rate(NamedTuple):
 
 
 def impossible_rates(theory: Theory, dead: Collection[Rule]) -> Iterator[Finding]:
-    by_atom: defaultdict[Atom, list[_Rate]] = defaultdict(list)
-    by_class: defaultdict[_Class, list[_Rate]] = defaultdict(list)
+    by_atom: defaultdict[Atom, list[Rate]] = defaultdict(list)
+    by_class: defaultdict[_Class, list[Rate]] = defaultdict(list)
     for rule in theory.rules:
         theory.tick()
-        if rule not in dead and (rate := _rate_of(theory, rule)):
+        if rule not in dead and not rule.is_otherwise and (rate := rate_of(theory, rule)):
             by_atom[rate.atom].append(rate)
             by_class[frozenset(rate.box.items())].append(rate)
     implications = _implications(theory)
@@ -54,7 +54,7 @@ def impossible_rates(theory: Theory, dead: Collection[Rule]) -> Iterator[Finding
         yield from _against_implications(rates, implications)
     for done, rates in enumerate(by_atom.values()):
         theory.report("Comparing rates", done, len(by_atom))
-        asking: defaultdict[Dimension, list[_Rate]] = defaultdict(list)
+        asking: defaultdict[Dimension, list[Rate]] = defaultdict(list)
         for rate in rates:
             for question in rate.box:
                 asking[question].append(rate)
@@ -66,19 +66,24 @@ def impossible_rates(theory: Theory, dead: Collection[Rule]) -> Iterator[Finding
             yield from _under_a_part(theory, whole, parts, by_class[frozenset(whole.box.items())])
 
 
-def _rate_of(theory: Theory, rule: Rule) -> _Rate | None:
-    """A rule with an exception is about a class that no box describes."""
-    if len(rule.conclusions) != 1 or rule.exceptions or not theory.is_rate(rule):
+def rate_of(theory: Theory, rule: Rule) -> Rate | None:
+    """An `otherwise`, or a rule with an exception, is about a class that no box describes."""
+    if (
+        len(rule.conclusions) != 1
+        or rule.exceptions
+        or rule.is_otherwise
+        or not theory.is_rate(rule)
+    ):
         return None
     (atom, form), written = rule.conclusions[0], theory.range_of(rule)
     box = theory.box_of(theory.premises[rule], atom.args)
     atom = substitute_atom(atom, subject_names(atom.args))
     if box is None:
         return None
-    return _Rate(rule, atom, box, written if form is Form.TRUE else written.negated())
+    return Rate(rule, atom, box, written if form is Form.TRUE else written.negated())
 
 
-def _finding(rates: list[_Rate], cause: str, *others: Rule) -> Finding:
+def _finding(rates: list[Rate], cause: str, *others: Rule) -> Finding:
     rules = (*(rate.rule for rate in rates), *others)
     every = "all" if len(rules) > 2 else "both"
     return Finding("impossible rates", rules, f"{names(rules)} cannot {every} be true: {cause}")
@@ -88,8 +93,8 @@ def _is_above(first: Range, second: Range) -> bool:
     return first.low > second.high + ROUNDING_SLACK
 
 
-def _two_studies(rates: list[_Rate]) -> Iterator[Finding]:
-    studies: defaultdict[Atom, list[_Rate]] = defaultdict(list)
+def _two_studies(rates: list[Rate]) -> Iterator[Finding]:
+    studies: defaultdict[Atom, list[Rate]] = defaultdict(list)
     for rate in rates:
         studies[rate.atom].append(rate)
     for own in studies.values():
@@ -99,9 +104,9 @@ def _two_studies(rates: list[_Rate]) -> Iterator[Finding]:
             yield _finding([top, bottom], f"they are about one class, and {ranges} do not meet")
 
 
-def _shares(theory: Theory, rates: list[_Rate]) -> Iterator[Finding]:
+def _shares(theory: Theory, rates: list[Rate]) -> Iterator[Finding]:
     """The values of an attribute share a whole, and those of a closed list share all of it."""
-    values: defaultdict[Atom, dict[Atom, _Rate]] = defaultdict(dict)
+    values: defaultdict[Atom, dict[Atom, Rate]] = defaultdict(dict)
     for rate in rates:
         if theory.any_case.domains(rate.atom):
             values[Atom(rate.atom.predicate, rate.atom.args[:-1])].setdefault(rate.atom, rate)
@@ -129,7 +134,7 @@ def _implications(theory: Theory) -> dict[str, list[tuple[Rule, Literal, Literal
 
 
 def _against_implications(
-    rates: list[_Rate], implications: dict[str, list[tuple[Rule, Literal, Literal]]]
+    rates: list[Rate], implications: dict[str, list[tuple[Rule, Literal, Literal]]]
 ) -> Iterator[Finding]:
     """What always follows from something is at least as common as it."""
     for cause in rates:
@@ -142,28 +147,28 @@ def _against_implications(
                         yield _finding([cause, effect], f"{premise} is {shares}", rule)
 
 
-def _read(rate: _Rate, literal: Literal) -> Range:
+def _read(rate: Rate, literal: Literal) -> Range:
     return rate.range if literal.form is Form.TRUE else rate.range.negated()
 
 
-def _outside_its_parts(whole: _Rate, parts: list[_Rate]) -> Iterator[Finding]:
+def _outside_its_parts(whole: Rate, parts: list[Rate]) -> Iterator[Finding]:
     """The rate of a class is an average of those of its parts."""
     for side, beyond in (
         ("above", [each for each in parts if _is_above(each.range, whole.range)]),
         ("below", [each for each in parts if _is_above(whole.range, each.range)]),
     ):
-        if beyond[1:] and (found := _Splitter().partition(whole.box, beyond)):
+        if beyond[1:] and (found := Splitter().partition(whole.box, beyond)):
             found.sort(key=parts.index)
             told = ", ".join(each.told for each in found[:4]) + (", …" if found[4:] else "")
             message = f"{whole.told} must be an average of its parts, but all lie {side} it: {told}"
             yield Finding("impossible rates", tuple(each.rule for each in (whole, *found)), message)
 
 
-class _Splitter:
+class Splitter:
     def __init__(self) -> None:
         self._splits = 0
 
-    def partition(self, box: Box, rates: list[_Rate]) -> list[_Rate] | None:
+    def partition(self, box: Box, rates: list[Rate]) -> list[Rate] | None:
         """Return some of the rates, whose classes share no member and together are the box."""
         rates = [each for each in rates if is_within(each.box, box)]
         if same := next((each for each in rates if each.box == box), None):
@@ -175,7 +180,7 @@ class _Splitter:
                 self._splits += 1
                 if self._splits > _MOST_SPLITS:
                     return None
-                found: list[_Rate] = []
+                found: list[Rate] = []
                 for piece in pieces:
                     if (own := self.partition(box | {question: piece}, rates)) is None:
                         break
@@ -206,7 +211,7 @@ def _tilings(whole: Region, offered: Collection[Region]) -> Iterator[list[Region
 
 
 def _under_a_part(
-    theory: Theory, whole: _Rate, parts: list[_Rate], same_class: list[_Rate]
+    theory: Theory, whole: Rate, parts: list[Rate], same_class: list[Rate]
 ) -> Iterator[Finding]:
     """A part whose size is known brings that many cases of the conclusion to the whole."""
     sizes = []

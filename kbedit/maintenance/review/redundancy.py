@@ -23,7 +23,7 @@ def redundant_rules(theory: Theory, dead: Collection[Rule]) -> Iterator[Finding]
     prover = Prover(theory)
     groups: defaultdict[object, list[Route]] = defaultdict(list)
     for rule in theory.rules:
-        if len(rule.conclusions) == 1 and rule not in dead:
+        if len(rule.conclusions) == 1 and rule not in dead and not rule.is_otherwise:
             head = theory.sure_conclusion(rule) or rule.conclusions[0]
             groups[signature(head.atom)].append(Route(rule, head, theory.premises[rule]))
     for done, routes in enumerate(groups.values()):

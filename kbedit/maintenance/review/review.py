@@ -17,6 +17,7 @@ from kbedit.maintenance.review.inapplicable import inapplicable_rules
 from kbedit.maintenance.review.rates import impossible_rates
 from kbedit.maintenance.review.redundancy import redundant_rules
 from kbedit.maintenance.review.regions import Regions
+from kbedit.maintenance.review.signs import alike_signs, other_prevalences
 from kbedit.progress import Progress, quietly
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.tables.cases import CaseTable
@@ -39,12 +40,17 @@ def review(
         inapplicable = list(inapplicable_rules(theory))
         dead = {finding.rules[0] for finding in inapplicable}
         regions = Regions(theory, table)
+        prevalences = list(other_prevalences(theory, dead))
+        explained = [set(each.rules) for each in prevalences]
+        impossible = impossible_rates(theory, dead)
         for findings in (
             contradictions(theory, dead, result.notes),
             inapplicable,
             gaps(theory, dead, regions, result.notes),
             faulty_bands(theory, regions),
-            impossible_rates(theory, dead),
+            (f for f in impossible if not any(own.issuperset(f.rules) for own in explained)),
+            prevalences,
+            alike_signs(theory, statements, table) if table else (),
             redundant_rules(theory, dead),
         ):
             result.findings += sorted(findings, key=lambda each: place[each.statements[0]])
@@ -70,7 +76,7 @@ def _add_coverage(
         (rows.statements(group[0]) for group in groups if rows),
     )
     live = [rule for rule in theory.rules if rule not in dead]
-    unused = unused_rules(theory.reasoner, live, cases, len(kept) + len(groups))
+    unused = unused_rules(theory, live, cases, len(kept) + len(groups))
     result.used = len(live) - len(unused)
     tried = " or ".join(["case"] * bool(kept) + ["row"] * bool(table))
     for rule in unused:

@@ -241,6 +241,7 @@ def _defeating(
     rivals -= {r for r in rivals if ranking.rates.get(r) is own_class and r.value != directed.value}
     # A base rate applies to everyone, and leaves a rule that overrides it as it is.
     rivals -= {r for r in rivals if not r.premises and ranking.cause(directed, r)}
+    rivals -= {r for r in rivals if r.is_otherwise}  # it never applies beside another rule
     own = directed.head.variables()
     for rival in sorted(rivals, key=lambda d: d.order):
         apart = renaming_apart([*rival.compiled.variables, *variables_in(rival.premises)])

@@ -3,9 +3,14 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from kbedit.language.syntax.statements import Override, Rule, Setting, Statement, Trial
-from kbedit.language.syntax.terms import Atom, Literal
-from kbedit.tables.cases import CaseTable, Column
+from kbedit.language.syntax.statements import UNTRIED, Override, Rule, Setting, Statement, Trial
+from kbedit.language.syntax.terms import Atom, Literal, signature
+from kbedit.progress import Progress
+from kbedit.reasoning.program.links import states_its_conclusion
+from kbedit.reasoning.reasoner import Reasoner
+from kbedit.tables.attributes import undeclared_attributes
+from kbedit.tables.cases import CaseTable, Cell, Column
+from kbedit.tables.rows import RowReasoner
 
 
 def background(
@@ -15,21 +20,65 @@ def background(
 
     Counted rules are left out, so that the counts do not depend on earlier counts. No rule fires
     on a cell that is filled in, where a certain one that failed would make a contradiction.
+    Every rule gets an exception, so that none denies its premises and nothing flows back: that
+    would fill in just the missing cells which agree with the base.
     """
     dropped = {each for each in statements if isinstance(each, Rule) and _rests_on_counts(each)}
     names = {rule.name for rule in dropped}
+    has_otherwise = any(isinstance(each, Rule) and each.is_otherwise for each in statements)
     kept: dict[Statement, Statement] = {}
     markers: dict[str, Column] = {}
     for each in statements:
         if isinstance(each, Rule):
             if each not in dropped:
                 kept[_giving_way(each, table, markers)] = each
+            elif has_otherwise and each.premises and not each.derivations:
+                # It gives no evidence, but an `otherwise` still waits for it.
+                kept[replace(each, name=None, strength=UNTRIED)] = each
         elif isinstance(each, Override):
             if names.isdisjoint((each.winner, each.loser)):
                 kept[each] = each
         elif not _is_beside_the_point(each, names):
             kept[each] = each
     return kept, list(markers.values())
+
+
+def stated_column(
+    statements: Sequence[Statement], table: CaseTable, atom: Atom, progress: Progress
+) -> Column | None:
+    """Return what certain rules make of the atom in each row, as of a fever from a temperature.
+
+    The result is None unless they settle it wherever the columns that they read are filled in.
+    Rules that could only ever say yes would make every trial a success.
+    """
+    is_concluded = any(
+        signature(head.atom) == signature(atom)
+        for each in statements
+        if isinstance(each, Rule) and each.strength.is_certain
+        for head in each.conclusions
+    )
+    if not (is_concluded and 1 <= len(atom.args) <= 2):
+        return None
+    kept, markers = background([*statements, *undeclared_attributes(statements, table)], table)
+    reasoner = RowReasoner(list(kept), [*table.columns, *markers], {atom.predicate})
+    read = [column for column in reasoner.columns if column not in markers]
+    cells: list[Cell] = [None] * len(table)
+    for rows, beliefs in reasoner.beliefs(range(len(table)), "Counting trials", progress):
+        own = {a: b for a, b in beliefs.items() if a.args[:1] == (reasoner.subject,)}
+        sure: list[Cell] = [b.c == 1 for a, b in own.items() if a.args[1:] == () and 1 in b[:2]]
+        sure += [a.args[1] for a, b in own.items() if len(a.args) == 2 and b.c == 1]  # type: ignore[misc]
+        if len(sure) == 1:
+            for row in rows:
+                cells[row] = sure[0]
+        elif all(column.cells[rows[0]] is not None for column in read):
+            return None
+    return Column(atom.predicate, "yes-no" if len(atom.args) == 1 else "values", cells)
+
+
+def stating_rules(statements: Sequence[Statement]) -> set[Rule]:
+    """Return the certain rules that state their conclusions, as a fact would."""
+    certain = (each for each in statements if isinstance(each, Rule) and each.strength.is_certain)
+    return {rule for rule, own in Reasoner(certain).directed_rules() if states_its_conclusion(own)}
 
 
 def _rests_on_counts(rule: Rule) -> bool:
@@ -44,11 +93,11 @@ def _is_beside_the_point(statement: Statement, dropped: Collection[str | None]) 
 
 def _giving_way(rule: Rule, table: CaseTable, markers: dict[str, Column]) -> Rule:
     """The rule with one more exception: that the table gives the conclusion's cell."""
-    column = table.column_of(rule.conclusions[0].atom) if len(rule.conclusions) == 1 else None
-    if column is None or rule.is_base_rate:
+    if len(rule.conclusions) != 1 or not rule.premises:
         return rule
-    name = f"{column.name} is filled in"
-    if name not in markers:
+    column = table.column_of(rule.conclusions[0].atom)
+    name = f"{rule.conclusions[0].atom.predicate} is filled in"
+    if column and name not in markers:
         cells = [None if cell is None else True for cell in column.cells]
         markers[name] = Column(name, "yes-no", cells)
     filled_in = Literal(Atom(name, rule.conclusions[0].atom.args[:1]))

@@ -1,8 +1,10 @@
 """The base rates that counted rules need before they can be pooled."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
+from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.statements import UNTRIED, Rule, Setting, Statement
 from kbedit.language.syntax.terms import Constant, Term
 from kbedit.tables.cases import CaseTable, Column, Value
@@ -19,22 +21,54 @@ class BaseRates(NamedTuple):
 
 
 def lacking_base_rates(
-    statements: Sequence[Statement], table: CaseTable, tallies: Iterable[Tally]
+    statements: Sequence[Statement], table: CaseTable, tallies: Sequence[Tally]
 ) -> list[BaseRates]:
-    """For each column that counted rules conclude and no `base` line does."""
+    """Return those of each column that counted rules conclude, and of each cause of several signs.
+
+    A sign that has a rate for every value of its one cause needs none.
+    """
     if Setting("combine", "dempster") in statements:  # which has no rates to pool
         return []
-    rates = (each for each in statements if isinstance(each, Rule) and each.is_base_rate)
+    rates = (each for each in statements if isinstance(each, Rule) and not each.premises)
     given = {table.column_of(rule.conclusions[0].atom) for rule in rates}
     concluding: dict[Column, list[Rule]] = {}
     for rule in (tally.rule for tally in tried(tallies) if len(tally.rule.conclusions) == 1):
         if (column := table.column_of(rule.conclusions[0].atom)) and column not in given:
             concluding.setdefault(column, []).append(rule)
+    causes = common_causes(statements, table)
     lacking = []
     for column, rules in concluding.items():
-        subject = rules[0].conclusions[0].atom.args[0]
-        lacking.append(BaseRates(base_rates(column, subject, values_concluded(rules)), rules))
+        cause = _sole_premise(rules, table)
+        is_sign = cause in given or cause in causes
+        if not (cause and is_sign and len({r.premises for r in rules}) >= len(cause.outcomes())):
+            subject = rules[0].conclusions[0].atom.args[0]
+            lacking.append(BaseRates(base_rates(column, subject, values_concluded(rules)), rules))
+    for cause, rules in causes.items():
+        if cause not in given and any(tally.rule in rules for tally in tried(tallies)):
+            subject = rules[0].conclusions[0].atom.args[0]
+            lacking.insert(0, BaseRates(base_rates(cause, subject), rules))
     return [each for each in lacking if each.tallies]
+
+
+def common_causes(statements: Sequence[Statement], table: CaseTable) -> dict[Column, list[Rule]]:
+    """Return each column that is all that the rates of two or more signs read, with those rates."""
+    concluding: dict[str, list[Rule]] = {}
+    for each in statements:
+        if isinstance(each, Rule) and each.premises and each.strength.is_rate:
+            for atom, _ in each.conclusions if len(each.conclusions) == 1 else ():
+                concluding.setdefault(atom.predicate, []).append(each)
+    signs: dict[Column, list[list[Rule]]] = {}
+    for rules in concluding.values():
+        if (cause := _sole_premise(rules, table)) and cause.name not in concluding:
+            signs.setdefault(cause, []).append(rules)
+    return {cause: list(chain(*own)) for cause, own in signs.items() if len(own) > 1}
+
+
+def _sole_premise(rules: Iterable[Rule], table: CaseTable) -> Column | None:
+    """Return the column that the rules read, if they only ask which value it has."""
+    atoms = {atom for rule in rules for atom in atoms_in(rule.conditions())}
+    columns = {None if len(atom.variables()) > 1 else table.column_of(atom) for atom in atoms}
+    return columns.pop() if len(columns) == 1 else None
 
 
 def values_concluded(rules: Iterable[Rule]) -> list[Constant]:

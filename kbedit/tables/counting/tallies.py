@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 
 from kbedit.belief.ranges import Belief
 from kbedit.language.syntax.statements import Counts, Rule, Statement, Strength
-from kbedit.language.syntax.terms import Atom, Constant, Form, Literal, Term
+from kbedit.language.syntax.terms import Atom, Constant, Form, Literal, Term, signature
 from kbedit.progress import Progress, quietly
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.tables.attributes import undeclared_attributes
 from kbedit.tables.cases import CaseTable, Cell, Column
-from kbedit.tables.counting.background import background
+from kbedit.tables.counting.background import background, stated_column, stating_rules
 from kbedit.tables.rows import RowReasoner
 
 Bindings = Mapping[Term, Term]
@@ -59,16 +59,30 @@ def count_trials(
     probes: dict[object, _Probe] = {}
     for rule in rules:
         if not rule.is_base_rate and any(each.atom.args for each in rule.conclusions):
-            probes.setdefault(_class_of(rule), _Probe(rule, len(probes)))
+            rivals = _rivals(rule, statements) if rule.is_otherwise else []
+            probes.setdefault(_class_of(rule), _Probe(rule, len(probes), rivals))
     subject = _find_instances(statements, table, probes.values(), progress)
+    outcomes = _with_stated_signs(statements, table, rules, progress)
 
     def tally(rule: Rule) -> Tally:
+        # A certain rule would be tried against its own word.
+        own = table if rule.strength.is_certain else outcomes
         if rule.is_base_rate:
-            return tally_base_rate(rule, table.column_of(rule.conclusions[0].atom))
+            return tally_base_rate(rule, own.column_of(rule.conclusions[0].atom))
         probe = probes.get(_class_of(rule))
-        return _tally(rule, table, probe.rows if probe else {}, subject)
+        return _tally(rule, own, probe.rows if probe else {}, subject)
 
     return [tally(rule) for rule in rules]
+
+
+def _with_stated_signs(
+    statements: Sequence[Statement], table: CaseTable, rules: Iterable[Rule], progress: Progress
+) -> CaseTable:
+    """Return the table with a column for each conclusion that certain rules read off the others."""
+    heads = (each.atom for r in rules if not r.strength.is_certain for each in r.conclusions)
+    lacking = [a for a in {signature(a): a for a in heads}.values() if not table.column_of(a)]
+    added = (stated_column(statements, table, atom, progress) for atom in lacking)
+    return replace(table, columns=[*table.columns, *filter(None, added)])
 
 
 def tally_base_rate(rule: Rule, column: Column | None) -> Tally:
@@ -102,14 +116,27 @@ def with_rules(statements: Iterable[Statement], changed: Mapping[Rule, Rule]) ->
 
 def _class_of(rule: Rule) -> object:
     """Rules that agree in this apply to the same rows."""
-    return rule.premises, rule.exceptions, tuple(rule.variables())
+    return rule.premises or rule.conclusions, rule.exceptions, tuple(rule.variables())
+
+
+def _rivals(otherwise: Rule, statements: Sequence[Statement]) -> list[Rule]:
+    """Return the rules that it waits for. Those that only state a sign give its outcome instead."""
+    head = signature(otherwise.conclusions[0].atom)
+    stating = set() if otherwise.strength.is_certain else stating_rules(statements)
+    return [
+        Rule(each.premises, (conclusion,), each.exceptions)
+        for each in statements
+        if isinstance(each, Rule) and each.premises and each not in stating
+        for conclusion in each.conclusions
+        if signature(conclusion.atom) == head
+    ]
 
 
 class _Probe:
     """Certain rules with the premises of tallied ones, whose conclusions name their instances."""
 
-    def __init__(self, rule: Rule, number: int) -> None:
-        self.rule = rule
+    def __init__(self, rule: Rule, number: int, rivals: Sequence[Rule]) -> None:
+        self.rule, self._rivals = rule, rivals
         # A column's name holds no space, and a user's predicate hardly these words.
         self.premises_hold = f"premises of rule {number}"
         self._no_exception = f"no exception to rule {number}"
@@ -117,7 +144,16 @@ class _Probe:
 
     def rules(self) -> Iterator[Rule]:
         rule, variables = self.rule, tuple(self.rule.variables())
-        yield Rule(rule.premises, (Literal(Atom(self.premises_hold, variables)),))
+        premises = rule.premises
+        if rule.is_otherwise:
+            name = f"a rule before {self.premises_hold}"
+            for each in self._rivals:
+                applies = Literal(Atom(name, each.conclusions[0].atom.args[:1]))
+                yield replace(each, conclusions=(applies,))
+            none_does = Literal(Atom(name, rule.conclusions[0].atom.args[:1]), Form.FALSE)
+            yield Rule((), (none_does,), is_otherwise=True)
+            premises = (none_does,)
+        yield Rule(premises, (Literal(Atom(self.premises_hold, variables)),))
         if rule.exceptions:
             conclusion = Literal(Atom(self._no_exception, variables))
             yield Rule(rule.premises, (conclusion,), rule.exceptions)

@@ -1,8 +1,8 @@
 """What the learner finds, as statements for a base: declarations, base rates and counted rules."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from kbedit.formats.grid import error
@@ -14,8 +14,15 @@ from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.progress import Progress, quietly
 from kbedit.tables.attributes import all_values, as_inputs
 from kbedit.tables.cases import CaseTable, Column
-from kbedit.tables.counting.base_rates import MOST_VALUES, base_rates, values_concluded
-from kbedit.tables.counting.tallies import Tally, count_trials
+from kbedit.tables.counting.base_rates import (
+    MOST_VALUES,
+    base_rates,
+    common_causes,
+    values_concluded,
+)
+from kbedit.tables.counting.tallies import Tally, count_trials, tried
+from kbedit.tables.learning.signs import sign_rules
+from kbedit.tables.usage import Usage
 
 if TYPE_CHECKING:
     from kbedit.tables.learning.learner import Candidate, Learner
@@ -41,11 +48,12 @@ class Draft(NamedTuple):
     base_rates: list[Rule]
     classes: Sequence[LearntClass]
     first_counts: Sequence[Tally]  # of the base's rules at 0 of 0, which the classes rely on
+    signs: Sequence[Sequence[Rule]] = ()  # the rules from the target to each of its signs
 
     @property
     def statements(self) -> list[Statement]:
         rules = (rule for each in self.classes for rule in each.rules)
-        return [*self.declarations, *self.base_rates, *rules]
+        return [*self.declarations, *self.base_rates, *rules, *chain(*self.signs)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +95,7 @@ class Learning:
 
     def draft(self, classes: Sequence[LearntClass], first_counts: Sequence[Tally] = ()) -> Draft:
         """The classes, with whatever the base lacks for them."""
-        has_base_rate = any(rule.is_base_rate for rule in self.known_rules())
+        has_base_rate = any(not rule.premises for rule in self.known_rules())
         named = values_concluded(self.known_rules())
         rates = [] if has_base_rate else base_rates(self.target, self._subject(), named)
         read = {atom.predicate for each in classes for atom in each.rules[0].atoms()}
@@ -100,6 +108,30 @@ class Learning:
 
     def whole_draft(self, most: int = MOST_CLASSES, progress: Progress = quietly) -> Draft:
         return self.draft(self.classes(most, progress), self.first_counts(progress))
+
+    def from_cause(self, progress: Progress = quietly) -> Draft:
+        """Return a rate from each value of the target to each value of every other column.
+
+        Columns that the base already links to the target are left as they are.
+        """
+        usage, subject, name = Usage(self.statements), self._subject(), self.target.name
+        linked = usage.telling_of([name])
+        taken = {c.name for c in self.table.columns} | usage.names()
+        columns = (column for column in self.table.columns if column.name not in linked)
+        signs = [own for c in columns if (own := sign_rules(self.target, c, subject, taken))]
+        terms = [each.declaration for each in signs if each.declaration]
+        base = [*self.statements, *terms, *(rule for each in signs for rule in each.bands)]
+        rates = [rule for each in signs for rule in each.rates]
+        tallies = tried(count_trials(base, self.table, progress, rates))
+        counted = {tally.rule: tally.counted_rule() for tally in tallies}
+        rules = [[*each.bands, *(counted[r] for r in each.rates if r in counted)] for each in signs]
+        declarations = [*self._declarations(each.column for each in signs), *terms]
+        draft = self.draft([], self.first_counts(progress))
+        return draft._replace(declarations=declarations, signs=rules)
+
+    def has_signs(self) -> bool:
+        """Say whether the base has rates that lead from the target to other columns."""
+        return self.target in common_causes(self.statements, self.table)
 
     def known_rules(self) -> list[Rule]:
         """The base's uncertain rules about the target."""
@@ -121,15 +153,18 @@ class Learning:
 
         cells = self.target.cells
         rows = [r for r in range(len(cells)) if cells[r] is not None and r not in self.held_out]
+        # A rule from one of the target's own signs would count that sign twice.
+        signs = Usage(self.statements).signs_of(self.target.name)
+        columns = [column for column in self.table.columns if column.name not in signs]
         learner = Learner(
-            self.table,
+            replace(self.table, columns=columns),
             self.target,
             self._subject(),
             rows,
             self.settings,
             lambda: progress("Learning rules", 0, 0),
         )
-        known = {rule.premises: rule for rule in self.known_rules() if not rule.is_base_rate}
+        known = {rule.premises: rule for rule in self.known_rules() if rule.premises}
         tallies = self._tallies(list(known.values()), progress)
         for tally in sorted(tallies, key=lambda each: -each.counts.trials):
             learner.know(tally.rule, tally.successes + tally.failures)

@@ -18,6 +18,7 @@ from kbedit.tables.learning.offers import OFFERS, Offer, RuleOffers
 from kbedit.tables.learning.search import Search
 from kbedit.tables.learning.splits import Figures, Rows, Splits
 from kbedit.tables.scoring.predictions import IGNORANCE, Ranges, infer_by_rules
+from kbedit.tables.usage import Usage
 
 SPLITS_TO_RANK = 500
 SPLITS_TO_PAIR = 30
@@ -40,11 +41,17 @@ def find_exceptions(
         inferred[column] = infer_by_rules(counted, table, column, rows, progress)
 
     findings = []
+    usage = Usage(statements)
     for done, (tally, column) in enumerate(mixed):
         progress("Finding exceptions", done, len(mixed))
-        trials = _Trials(tally, column, inferred[column], settings)
+        trials = _Trials(tally, inferred[column], settings)
         if trials.misjudged.any():
-            offers = trials.offers(table, most, lambda: progress("Finding exceptions", 0, 0))
+            # A premise that rests on the conclusion would close a loop, and count twice.
+            signs = usage.signs_of(column.name)
+            columns = [each for each in table.columns if each.name not in signs]
+            offers = trials.offers(columns, most, lambda: progress("Finding exceptions", 0, 0))
+            for offer in offers:
+                usage.add_rule(offer.rule)
             findings.append(RuleOffers(tally, int(trials.misjudged.sum()), offers))
     return sorted(findings, key=lambda finding: -finding.misjudged)
 
@@ -53,7 +60,7 @@ def _outcome(rule: Rule, table: CaseTable) -> Column | None:
     """The column that a rule concludes, if the rule claims one fixed value for it."""
     atom = rule.conclusions[0].atom
     is_fixed = not any(isinstance(term, Variable) for term in atom.args[1:])
-    is_plain = len(rule.conclusions) == 1 and not rule.derivations and not rule.is_base_rate
+    is_plain = len(rule.conclusions) == 1 and not rule.derivations and rule.premises
     return table.column_of(atom) if is_plain and is_fixed else None
 
 
@@ -68,18 +75,15 @@ class _Ranked(NamedTuple):
 class _Trials:
     """One rule's trials: its successes, then its failures."""
 
-    def __init__(
-        self, tally: Tally, column: Column, inferred: Mapping[int, Ranges], settings: Settings
-    ) -> None:
-        self._tally, self._column, self._settings = tally, column, settings
+    def __init__(self, tally: Tally, inferred: Mapping[int, Ranges], settings: Settings) -> None:
+        self._tally, self._settings = tally, settings
         self._rows = tally.successes + tally.failures
         self._successes = np.arange(len(self._rows)) < len(tally.successes)
         conclusion = tally.rule.conclusions[0]
         lows, highs = np.array([_range_of(conclusion, inferred[row]) for row in self._rows]).T
         self.misjudged: Rows = np.where(self._successes, lows <= 0.5, highs >= 0.5)
 
-    def offers(self, table: CaseTable, most: int, pulse: Callable[[], None]) -> list[Offer]:
-        columns = [column for column in table.columns if column is not self._column]
+    def offers(self, columns: list[Column], most: int, pulse: Callable[[], None]) -> list[Offer]:
         search = Search(Splits(columns, self._rows, negations=False), pulse)
         ranked: list[_Ranked] = []
         for side in (~self._successes, self._successes):

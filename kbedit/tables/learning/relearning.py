@@ -9,9 +9,10 @@ from kbedit.tables.learning.drafts import Learning
 from kbedit.tables.scoring.scores import Relearn
 
 
-def learning_again(learning: Learning, most: int) -> Relearn:
+def learning_again(learning: Learning, most: int, from_cause: bool = False) -> Relearn:
     def relearn(held_out: Collection[int], progress: Progress) -> list[Statement]:
         fold = replace(learning, held_out=held_out)
-        return [*fold.statements, *fold.draft(fold.classes(most, progress)).statements]
+        draft = fold.from_cause(progress) if from_cause else fold.whole_draft(most, progress)
+        return [*fold.statements, *draft.statements]
 
     return relearn

@@ -51,7 +51,7 @@ def fit_naive_bayes(table: CaseTable, target: Column, progress: Progress = quiet
     for column in table.columns:
         if column is not target:
             values = _bands(column) or _values(column)
-            if reason := _reason_to_leave_out(values, len(table)):
+            if reason := reason_to_leave_out(values, len(table)):
                 comments.append(f"{show_term(column.name)} is left out: {reason}.")
             else:
                 linked[column.name] = LinkedColumn(column, values)
@@ -122,16 +122,21 @@ def _values(column: Column) -> list[Constant]:
 
 
 def _bands(column: Column) -> list[Constant]:
-    """Bands of about equally many rows, for a column of many numbers."""
+    cuts = band_cuts(column)
+    return list(band_names(cuts)) if cuts else []
+
+
+def band_cuts(column: Column) -> list[float]:
+    """Return where each band of about equally many rows starts, for a column of many numbers."""
     numbers = sorted(cell for cell in column.cells if isinstance(cell, int | float))
     distinct = sorted(set(numbers))
     if len(distinct) <= MOST_NUMBERS or 2 * len(distinct) < len(column.values()):
         return []
     cuts = {numbers[len(numbers) * band // BANDS] for band in range(1, BANDS)}
-    return list(band_names(sorted(cuts - {distinct[0]}) or [distinct[1]]))
+    return sorted(cuts - {distinct[0]}) or [distinct[1]]
 
 
-def _reason_to_leave_out(values: Sequence[Constant], rows: int) -> str | None:
+def reason_to_leave_out(values: Sequence[Constant], rows: int) -> str | None:
     if len(values) < 2:
         return "it never varies"
     if len(values) > MOST_VALUES or len(values) > max(rows / 2, MOST_NUMBERS):

@@ -25,7 +25,9 @@ def pooled_ranges(
     table: RowReasoner, target: Column, rows: Sequence[int], stage: str, progress: Progress
 ) -> dict[int, Mapping[Value, Range]] | None:
     """What the reasoner would find for each row. None if the base needs more than pooling."""
-    reasoner = Reasoner(table.statements, progress=lambda *_: progress(stage, 0, len(rows)))
+    if table.usage.telling_of([target.name]) != table.usage.bearing_on([target.name]):
+        return None  # something may flow back, or be denied
+    reasoner = table.reasoner(lambda *_: progress(stage, 0, len(rows)))
     atom = Atom(target.name, (table.subject, Variable("value"))[: target.arity])
     cases = ManyCases(reasoner, atom)
     if not cases.rates or (cases.frame is YES_NO) != (target.arity < 2):

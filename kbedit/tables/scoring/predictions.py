@@ -4,12 +4,15 @@ from collections.abc import Collection, Mapping, Sequence
 from statistics import mode
 
 from kbedit.belief.ranges import Range, clear_best
+from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.statements import Rule, Statement
 from kbedit.progress import Progress
 from kbedit.tables.attributes import undeclared_attributes
 from kbedit.tables.cases import CaseTable, Column, Value
+from kbedit.tables.counting.base_rates import common_causes
 from kbedit.tables.rows import RowReasoner
 from kbedit.tables.scoring.pooled_rows import pooled_ranges
+from kbedit.tables.scoring.signed_rows import signed_ranges
 
 # The range of each value that has any evidence. A yes/no column has one for True at most.
 Ranges = Mapping[Value, Range]
@@ -26,10 +29,16 @@ def concluded_columns(statements: Sequence[Statement], table: CaseTable) -> list
 
 
 def likely_target(statements: Sequence[Statement], table: CaseTable) -> str | None:
-    """The column that most rules conclude, or else one that is named or placed like a class."""
+    """Return the column that the base is likeliest to be meant to predict.
+
+    That is a goal, or the cause of several signs, or the column that most rules conclude, or else
+    one that is named or placed like a class.
+    """
     names = [column.name for column in concluded_columns(statements, table)]
+    goals = {s.predicate for s in statements if isinstance(s, Declaration) and s.purpose == "goal"}
+    causes = [column.name for column in common_causes(statements, table)]
     if names:
-        return mode(names)
+        return mode([name for name in names if name in goals] or causes or names)
     classes = [each.name for each in table.columns if 2 <= len(set(each.cells)) <= _MOST_CLASSES]
     named = [name for name in classes if name.casefold() in _CLASS_NAMES]
     return next(reversed(named or classes), None)
@@ -44,9 +53,14 @@ def infer_by_rules(
 ) -> dict[int, Ranges]:
     visible = [column for column in table.columns if column is not target]
     reasoner = RowReasoner(
-        [*statements, *undeclared_attributes(statements, table)], visible, {target.name}
+        [*statements, *undeclared_attributes(statements, table)],
+        visible,
+        {target.name},
+        flows_back=True,
     )
     stage, rows = f"Inferring {target.name}", list(rows)
+    if signed := signed_ranges(reasoner, table, target, rows, stage, progress):
+        return signed
     if pooled := pooled_ranges(reasoner, target, rows, stage, progress):
         return pooled
     found: dict[int, Ranges] = {}

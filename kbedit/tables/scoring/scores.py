@@ -7,6 +7,7 @@ from functools import partial
 from kbedit.language.syntax.statements import Statement
 from kbedit.progress import Progress, quietly
 from kbedit.tables.cases import CaseTable, Column
+from kbedit.tables.counting.base_rates import common_causes
 from kbedit.tables.counting.tallies import Tally, count_trials, tried, with_rules
 from kbedit.tables.scoring.folds import Folds, counted_here, split_rows
 from kbedit.tables.scoring.naive_bayes import fit_naive_bayes, is_fitted_to, refit
@@ -41,7 +42,8 @@ def score_base(
     """
     scores = []
     has_model = target.name in linked_columns(statements, table)
-    if target in concluded_columns(statements, table) or not (has_model or naive_bayes):
+    predicted = [*concluded_columns(statements, table), *common_causes(statements, table)]
+    if target in predicted or not (has_model or naive_bayes):
         scores.append(_score_rules(statements, table, target, folds, is_learnt, progress))
     if has_model:
         scores.append(_score_model("model", statements, table, target, folds, progress))
@@ -89,7 +91,7 @@ def _score_rules(
     progress: Progress,
 ) -> Scorecard:
     tallies = tried(count_trials(statements, table, progress)) if folds != 1 or is_learnt else []
-    bearing = Usage(statements).bearing_on([target.name])
+    bearing = Usage(statements).telling_of([target.name])
     relevant = [t for t in tallies if any(c.atom.predicate in bearing for c in t.rule.conclusions)]
     own = counted_here(relevant)
     recounted = own if folds is None else tallies if folds > 1 else []

@@ -10,6 +10,7 @@ from kbedit.resources import SAMPLES
 from kbedit.tables.reading.options import TableOptions
 from kbedit.tables.reading.reader import read_table
 from kbedit.workspace.cases import opened
+from tests.maintenance.test_signs import STUDY
 
 FAULTY = (Path(__file__).parents[2] / "maintenance" / "to_review.kb").read_text()
 TABLES = Path(__file__).parents[2] / "maintenance" / "tables"
@@ -86,6 +87,18 @@ def test_bands_that_overlap_lead_to_their_score_and_a_case_in_both(show, pick):
     assert text.view.textCursor().block().text().startswith("score ews")
     assert panel.session.chosen_atom == atom("ews(Example)")
     assert panel.session.belief(atom("urgent(Example)")).low == 1
+
+
+def test_rules_from_another_prevalence_are_turned_round_by_a_click(show, pick, settle):
+    panel = show("review", STUDY)
+    assert not panel.turn.isVisible()
+    pick(panel, panel.rows, lambda each: each.kind == "other prevalence")
+    QTest.mouseClick(panel.turn, Qt.MouseButton.LeftButton)
+    settle(panel.session)
+    assert "flu(?p) -> fever(?p) 200 of 250" in panel.session.document.text
+    assert panel.hint.isVisible() and not panel.turn.isVisible()
+    panel.session.undo()
+    assert panel.session.document.text == STUDY
 
 
 def test_a_mended_fault_leaves_the_list(show, settle):

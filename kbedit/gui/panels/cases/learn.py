@@ -17,7 +17,14 @@ from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.language.syntax.statements import Rule
 from kbedit.progress import Progress
 from kbedit.tables.counting.tallies import Tally
-from kbedit.tables.learning.drafts import MOST_CLASSES, Learning, LearntClass, Premises, is_about
+from kbedit.tables.learning.drafts import (
+    MOST_CLASSES,
+    Draft,
+    Learning,
+    LearntClass,
+    Premises,
+    is_about,
+)
 from kbedit.tables.learning.offers import OFFERS
 from kbedit.tables.messages import NOTHING_LEARNT, premises_text, rates_text
 from kbedit.tables.scoring.folds import rows_kept_aside
@@ -59,6 +66,11 @@ class LearnPage(Page[LearningStep | str]):
         self.accept_all = QPushButton("Accept all")
         self.accept_all.setToolTip("Keep taking the best offer while any is worth its length")
         self.accept_all.clicked.connect(self._accept_all)
+        self.from_cause = QPushButton("Count signs")
+        self.from_cause.setToolTip(
+            "Instead of searching, count a rate from each value of the target to every other column"
+        )
+        self.from_cause.clicked.connect(self._count_signs)
         self.consult = QPushButton("Consult")
         self.consult.setToolTip("Put a case to the base")
         self.consult.clicked.connect(lambda: session.show_panel("consult"))
@@ -66,7 +78,7 @@ class LearnPage(Page[LearningStep | str]):
         row.setContentsMargins(0, 0, 0, 0)
         row.addWidget(self.score)
         row.addWidget(self.trail, 1)
-        for button in (self.new_base, self.accept_all, self.consult):
+        for button in (self.new_base, self.from_cause, self.accept_all, self.consult):
             row.addWidget(button)
         self.column.addWidget(self.offers)
         self.start_afresh()
@@ -84,6 +96,7 @@ class LearnPage(Page[LearningStep | str]):
         self.session.forget(self)
         self._step = None
         self.accept_all.setEnabled(False)
+        self.from_cause.setEnabled(False)
 
     def work(self, subject: PageInput) -> Callable[[Progress], LearningStep | str]:
         statements, settings, table, target = subject
@@ -115,7 +128,8 @@ class LearnPage(Page[LearningStep | str]):
         for rule in result.learning.known_rules():
             if rule.premises and rule.strength.is_counted:
                 known[rule.premises].append(rule)
-        has_rules = bool(known)
+        has_rules = bool(known) or result.learning.has_signs()
+        self.from_cause.setEnabled(not has_rules)
         self.accept_all.setEnabled(bool(result.offers))
         self.consult.setEnabled(has_rules)
         self.offers.start()
@@ -157,17 +171,13 @@ class LearnPage(Page[LearningStep | str]):
             f"If {wording}",
             rates_text(offer.rules),
             _text(offer.rules),
-            Accept=lambda: self._accept([offer]),
+            Accept=lambda: self._accept(offer),
             Reject=lambda: self._reject(offer),
         )
 
-    def _accept(self, classes: Sequence[LearntClass]) -> None:
+    def _accept(self, offer: LearntClass) -> None:
         if step := self._step:
-            draft = step.learning.draft(classes, step.first_counts)
-            rules = counted(sum(len(each.rules) for each in classes), "learnt rule")
-            self.session.announced.emit(f"Added {rules}")
-            edit = store_draft(self.session.document, step.learning, draft)
-            self.session.edit(edit, f"Add {rules}")
+            self._store(step.learning.draft([offer], step.first_counts))
 
     def _reject(self, offer: LearntClass) -> None:
         self._refused.append(offer.premises)
@@ -176,9 +186,20 @@ class LearnPage(Page[LearningStep | str]):
 
     def _accept_all(self) -> None:
         if step := self._step:
-            self.session.query(
-                self, lambda r: step.learning.classes(progress=r.progress), self._accept
-            )
+            job = step.learning.whole_draft
+            self.session.query(self, lambda r: job(progress=r.progress), self._store)
+
+    def _count_signs(self) -> None:
+        if step := self._step:
+            self.session.query(self, lambda r: step.learning.from_cause(r.progress), self._store)
+
+    def _store(self, draft: Draft) -> None:
+        if step := self._step:
+            added = [*(each.rules for each in draft.classes), *draft.signs]
+            rules = counted(sum(map(len, added)), "learnt rule")
+            self.session.announced.emit(f"Added {rules}")
+            edit = store_draft(self.session.document, step.learning, draft)
+            self.session.edit(edit, f"Add {rules}")
 
 
 def _text(rules: Sequence[Rule]) -> str:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter
+from PySide6.QtWidgets import QPushButton, QSplitter
 
 from kbedit.explain.wording import capital, short_name
 from kbedit.gui.app.session import Session
@@ -13,6 +13,7 @@ from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Rule
 from kbedit.maintenance.review.findings import Finding, Review
 from kbedit.maintenance.review.review import review
+from kbedit.tables.storing import replace_rules
 from kbedit.workspace.cases import opened
 
 _NOTHING = "Nothing found. Keep cases, or open a table in Data, to see which rules go unused."
@@ -39,6 +40,11 @@ class ReviewPanel(WholeBasePanel):
         content.setSizes([7600, 2400])
         content.setFocusProxy(self.rows.table)
         self.set_content(content)
+        self.turn = QPushButton("Turn round")
+        self.turn.clicked.connect(self._turn_round)
+        self.top.insertWidget(1, self.turn)
+        self.turn.hide()
+        session.document_edited.connect(lambda *_: self.turn.hide())
 
     def start(self) -> None:
         job = partial(review, self.session.document.statements(), self.session.table, None)
@@ -48,12 +54,14 @@ class ReviewPanel(WholeBasePanel):
         chosen, found = self.rows.current, result.findings
         self.rows.show(found, found.index(chosen) if chosen in found else None)
         self.rules.show(chosen.statements if chosen and chosen in found else ())
+        self._offer(chosen if chosen in found else None)
         text = "; ".join([result.summary(), *result.notes])
         self.summary.setText(f"{capital(text)}.")
         self.show_hint(None if found else _NOTHING if result.used is None else "Nothing found.")
 
     def _follow(self, finding: Finding) -> None:
         self.rules.show(finding.statements, 0)
+        self._offer(finding)
         self._go_to(finding.statements[0])
         if finding.case:
             is_clash = finding.kind == "contradiction"
@@ -62,6 +70,17 @@ class ReviewPanel(WholeBasePanel):
             self.session.open_case(opened(finding.case)._replace(title=title, kept=None))
             self.session.choose_atom(finding.atom)
         self.rows.table.setFocus()
+
+    def _offer(self, finding: Finding | None) -> None:
+        lines = [str(rule) for rule in finding.turned_round] if finding else []
+        self.turn.setVisible(bool(lines))
+        self.turn.setToolTip("\n".join(["Write these in place of the rules:", *lines]))
+
+    def _turn_round(self) -> None:
+        if finding := self.rows.current:
+            edit = replace_rules(self.session.document, finding.rules[1:], finding.turned_round)
+            self.session.edit(edit, "Turn rules round")
+            self._start_again()
 
     def _go_to(self, rule: Rule | Score) -> None:
         self.session.choose_statement(rule)
