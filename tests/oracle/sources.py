@@ -1,6 +1,7 @@
 """What the facts and rules on one question say in one world."""
 
 from collections import defaultdict
+from functools import cache, partial
 
 from tests.oracle.attributes import OTHER
 from tests.oracle.claims import settings_of
@@ -17,7 +18,7 @@ class Sources:
         self._question = attributes.question
         self._grounding = grounding
         self._by_classes = settings_of(statements)["combine"] == "classes"
-        self._specificity = Specificity(claims, attributes)
+        self.specificity = cache(partial(Specificity, claims, attributes))
 
     def _questions(self, conjunction):
         return {self._question(literal.atom) for literal in literals_read(conjunction)}
@@ -32,7 +33,7 @@ class Sources:
 
         return is_so
 
-    def contest(self, question, rules):
+    def contest(self, question, rules, evidenced):
         voices = {Voice.of(instance) for instance, _ in rules}
         atoms = self._grounding.atoms(question)
         return Contest(
@@ -41,7 +42,7 @@ class Sources:
             voices,
             self._by_classes,
             self.priorities,
-            self._specificity,
+            self.specificity(evidenced),
             self.seen,
         )
 

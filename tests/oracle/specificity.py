@@ -29,10 +29,13 @@ _PROBES = (
 
 
 class Specificity:
-    def __init__(self, claims, attributes):
+    """The `evidenced` predicates follow only by certain rules."""
+
+    def __init__(self, claims, attributes, evidenced=frozenset()):
         self._attributes = attributes
+        self._evidenced = evidenced
         self._usual = [
-            (way, Literal(conclusion.atom, form))
+            (way, Literal(conclusion.atom, form), claim.kind == "certain")
             for claim in claims
             if claim.is_plain_rule and claim.rule.premises
             for conclusion in claim.rule.conclusions
@@ -43,6 +46,7 @@ class Specificity:
             if share > 0.5
             for way in _ways(claim.rule.premises)
         ]
+        self.concluded = {conclusion.atom.predicate for _, conclusion, _ in self._usual}
         self.within = cache(self._within)
 
     def narrower(self, claim, other):
@@ -81,12 +85,18 @@ class Specificity:
             for given, values in _examples(way, self._attributes):
                 held = {part for part in given if isinstance(part, Literal)}
                 held |= self._last_values(held)
-                while new := {
-                    substitute(conclusion, binding)
-                    for premises, conclusion in self._usual
-                    for binding in self._proofs(premises, held, given, {})
-                }.difference(held):
-                    held |= new
+                for is_strict in (True, False) if self._evidenced else (False,):
+                    while new := {
+                        substitute(conclusion, binding)
+                        for premises, conclusion, is_certain in self._usual
+                        if (
+                            is_certain
+                            if is_strict
+                            else conclusion.atom.predicate not in self._evidenced
+                        )
+                        for binding in self._proofs(premises, held, given, {})
+                    }.difference(held):
+                        held |= new
                 start = {v: values.get(v, v) for v in fixed}
                 if not any(self._proofs(way, held, given, start) for way in _ways(wanted)):
                     return False

@@ -6,15 +6,17 @@ from itertools import permutations
 from math import fsum, inf
 from typing import NamedTuple
 
-from kbedit.language.syntax.terms import Form
+from kbedit.language.syntax.terms import Form, Literal
 from tests.oracle import loops
 from tests.oracle.attributes import OTHER, Attributes
 from tests.oracle.chance import merged, outcomes
 from tests.oracle.checks import summary
 from tests.oracle.claims import claims_of
+from tests.oracle.conditions import Total, holds, literals_read, may_hold
 from tests.oracle.evidence import conflicts, implied, spread
 from tests.oracle.grounding import Grounding
 from tests.oracle.networks import networked_predicates
+from tests.oracle.own_evidence import is_own
 from tests.oracle.sources import Sources
 from tests.oracle.views import View, Views, is_cycle, parts_of, reads
 
@@ -54,6 +56,7 @@ class Worlds:
         self._said = Sources(statements, claims, self._attributes, self._grounding, self.seen)
         self._priorities = self._said.priorities
         self._verdicts = {}  # view -> atom -> verdict
+        self._rules = {}  # view -> those that decided it
         self._beneath = {}  # view -> the views that it rests on, itself included
         self._worlds = merged([({}, 1.0)], bool)
         self._readers = Counter(v for rules in self._views.net.values() for v in reads(rules))
@@ -186,7 +189,8 @@ class Worlds:
         """Decide these views together."""
         for view, rules in net.items():
             self._note_sharing(view, rules)
-            contest = self._said.contest(view.question, rules)
+            self._rules[view] = rules
+            contest = self._said.contest(view.question, rules, self._evidenced(rules, net))
             sources, key = list(self._asked(view, rules)), ("messages", view)
             for start in range(0, len(sources), _ASKED_AT_ONCE):
                 asked = sources[start : start + _ASKED_AT_ONCE]
@@ -207,6 +211,50 @@ class Worlds:
 
         worlds = self._loop(net, deliver) if is_loop else self._normalised(net, deliver)
         self._worlds = merged(worlds, lambda key: key[0] != "messages")
+
+    def _live(self, rules):
+        """Those that apply in some world, going by each premise alone."""
+
+        def can_apply(instance, read):
+            def can_hold(literal, surely=False):
+                view = read.get(self._attributes.question(literal.atom))
+                return (
+                    not surely
+                    if view and view not in self._verdicts
+                    else self._can_hold(view, literal, surely)
+                )
+
+            excepted = any(
+                all(isinstance(part, Literal) and can_hold(part, True) for part in exception)
+                for exception in instance.exceptions
+            )
+            return may_hold(instance.premises, can_hold) and not excepted
+
+        return [(instance, read) for instance, read in rules if can_apply(instance, read)]
+
+    def _evidenced(self, rules, net):
+        """The predicates of the premises that have evidence of their own."""
+        found, plain = set(), self._said.specificity(frozenset())
+        for instance, read in self._live(rules):
+            for premise in instance.premises if instance.claim.is_plain_rule else ():
+                literals = [
+                    each for each in literals_read([premise]) if each.form is not Form.UNKNOWN
+                ]
+                views = [read.get(self._attributes.question(each.atom)) for each in literals]
+                if isinstance(premise, Total) or any(view in net for view in views):
+                    continue
+                is_certain = all(
+                    holds([premise], self._said.reader(read, w)) for w, _ in self._worlds
+                )
+                for literal, view in zip(literals, views, strict=True):
+                    supports = (each for each, _ in self._live(self._rules.get(view, ())))
+                    if (
+                        is_certain
+                        or self._can_hold(view, literal, surely=True)
+                        or (self._can_hold(view, literal) and is_own(literal, supports, plain))
+                    ):
+                        found.add(literal.atom.predicate)
+        return frozenset(found & plain.concluded)
 
     def _is_needed(self, key):
         return (

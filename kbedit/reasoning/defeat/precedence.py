@@ -55,7 +55,6 @@ class Ranking:
     # The classes that are more general than each class, and those that are more specific.
     superclasses: dict[DirectedRule, RuleSet] = field(default_factory=dict)
     subclasses: dict[DirectedRule, RuleSet] = field(default_factory=dict, compare=False)
-    promoted: dict[DirectedRule, list[DirectedRule]] = field(default_factory=dict)
     # (winner, loser): automatic overrides left out because they would close a cycle.
     dropped: set[tuple[DirectedRule, DirectedRule]] = field(default_factory=set)
     # The trials that a parent class's centre is worth.

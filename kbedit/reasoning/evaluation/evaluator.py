@@ -9,6 +9,7 @@ from kbedit.belief.values import value_of
 from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.defeat.active_rules import ActiveRules, Contributions
 from kbedit.reasoning.defeat.classes import OTHER, YES_NO, Frame
+from kbedit.reasoning.defeat.own_evidence import OwnEvidence
 from kbedit.reasoning.defeat.precedence import Precedence, Ranking
 from kbedit.reasoning.evaluation.attributes import independent_joint
 from kbedit.reasoning.evaluation.cyclic.loops import Loop
@@ -17,7 +18,7 @@ from kbedit.reasoning.evaluation.exclusive import by_exclusive_routes
 from kbedit.reasoning.evaluation.solver import Solver
 from kbedit.reasoning.evaluation.yielding import ActiveWithOtherwise
 from kbedit.reasoning.grounding.ground_rules import GroundRule, Subnetwork
-from kbedit.reasoning.grounding.relations import Args, Node
+from kbedit.reasoning.grounding.relations import Args, Node, Variant
 from kbedit.reasoning.pacing import Tick
 from kbedit.reasoning.program.compiled_rules import attribute_node
 from kbedit.reasoning.program.rulebook import Rulebook
@@ -41,6 +42,7 @@ class Evaluator:
         self.tick = tick
         self.solver = Solver(rulebook, self.evaluation, tick, budget)
         self.rulebook = rulebook
+        self.own_evidence = OwnEvidence(precedence, self._rules_used)
         self._precedence = precedence
         self._evaluations: dict[Node, Evaluation] = {}
         self._networks: dict[Node, tuple[JointSource | None, list[GroundRule]]] = {}
@@ -89,6 +91,12 @@ class Evaluator:
     def kept(self, node: Node) -> Evaluation | None:
         return self._evaluations.get(node)
 
+    def _rules_used(self, node: Node) -> list[GroundRule] | None:
+        """Return the rules that gave a node its belief, or None if that was only supposed."""
+        if kept := self.kept(node):
+            return kept.active.all_rules
+        return None if isinstance(node, Variant) else self.rules_of(node)
+
     def keep_with(self, node: Node, variant: Node) -> None:
         """The variant's evaluation is forgotten when the node's is."""
         self._variants.setdefault(node, []).append(variant)
@@ -109,6 +117,8 @@ class Evaluator:
         if ranking.dropped:
             # A rule that cannot apply closes no cycle of overrides.
             ranking = self.ranking([each for each in rules if each.simplified(looping or ())])
+        if ranking.presumed:
+            ranking = self.own_evidence.ranking(ranking, rules, looping or ())
         kind = ActiveWithOtherwise if self._has_otherwise(rules) else ActiveRules
         return kind(rules, ranking, looping or (), self.tick, frame or self.frame(rules))
 

@@ -5,7 +5,8 @@ from itertools import accumulate, pairwise
 
 from kbedit.belief.ranges import Range
 from kbedit.belief.values import Choice, JointBelief
-from kbedit.reasoning.defeat.classes import OTHER, Frame, RateClass
+from kbedit.reasoning.defeat.classes import OTHER, Frame
+from kbedit.reasoning.defeat.support import stated_ranges
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.program.compiled_rules import DirectedRule
 from kbedit.reasoning.worlds.sets import Sides, Worlds
@@ -15,7 +16,7 @@ ValueSides = dict[object, Sides]
 
 def stated_choice(facts: Iterable[DirectedRule], frame: Frame) -> Choice:
     """Two-sided facts about one individual are one source, as a class's rates are."""
-    return Choice.of(RateClass(tuple(facts), frame, None, 0).distribution.ranges)
+    return Choice.of(stated_ranges(facts, frame))
 
 
 def chosen(worlds: Worlds, name: str, frame: Frame, cases: list[tuple[int, Choice]]) -> ValueSides:

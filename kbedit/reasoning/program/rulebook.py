@@ -276,7 +276,7 @@ class Rulebook:
     def _read_settings(self, delta: Delta) -> None:
         old, new = self.settings, replace(settings_from(self.others), **self.overrides)
         self.settings = new
-        delta.reranked |= old.combine != new.combine
+        delta.reranked |= (old.combine, old.signs) != (new.combine, new.signs)
         delta.from_scratch |= (old.c1, old.combine, old.signs) != (new.c1, new.combine, new.signs)
         if (old.g, old.method, old.combine) != (new.g, new.method, new.combine):
             facts = (each for each in self._compiled_facts.values() if not _is_fixed(each))

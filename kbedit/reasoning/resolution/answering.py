@@ -251,6 +251,5 @@ class _Weighing:
                 rates={},
                 superclasses={},
                 subclasses={},
-                promoted={},
             ),
         )

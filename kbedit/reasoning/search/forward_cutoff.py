@@ -48,9 +48,8 @@ class ForwardCutoff:
         if node.signature in self.protected:
             return False
         stored = self._stored.get(node, {})
-        facts = {
-            ground.instance for ground in active.firing if ground.directed.compiled.rule is None
-        }
+        stated = (g.instance for g in active.firing if g.directed.compiled.rule is None)
+        facts = {None if fact in active.pooled else fact for fact in stated}
         held = False
         for key, new in contributions.items():
             old = stored.get(key, _NOTHING)

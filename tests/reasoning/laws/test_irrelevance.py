@@ -77,9 +77,15 @@ def test_independent_weights_give_the_true_posterior_however_the_classes_nest(va
         population, lines = Population(random, values), []
         for signs in population.classes(random):
             lines += rules(signs, values, [f"[{p:.12f}]" for p in population.posterior(signs)])
-        (pool,) = reasoner_for(values, lines).trace(goal(values)).pools
-        found = pool.totals[0].chance if pool.totals else pool.range.middle
-        assert found == pytest.approx(population.posterior(frozenset(SIGNS))[0], abs=1e-9), lines
+        reasoner = reasoner_for(values, lines)
+        truth, (low, high) = (
+            population.posterior(frozenset(SIGNS))[0],
+            reasoner.belief(goal(values)).range,
+        )
+        assert low - 1e-9 <= truth <= high + 1e-9, lines
+        reasoner.update([], parse(["set signs = independent"]))
+        assert reasoner.belief(goal(values)).range == pytest.approx((truth, truth), abs=1e-9), lines
+        (pool,) = reasoner.trace(goal(values)).pools
         grouped += bool(pool.weighing) and any(hasattr(r.own, "rows") for r in pool.weighing.rows)
     assert grouped >= 5
 

@@ -140,3 +140,11 @@ def test_with_no_reference_above_it_a_reason_meets_the_rates_by_dempsters_rule()
         "odd(Ann)",
     ]
     assert belief("ill(?x)", *lines).range == pytest.approx((0.45 / 0.55,) * 2)
+
+
+def test_a_small_change_in_a_fact_gets_past_c1_though_the_fact_is_pooled():
+    lines = ["set c1 = 0.2", "base ill(?x) [0.1]", "ill(Ann) [0.5, 1]"]
+    reasoner = Reasoner([*parse(lines), Subject("Ann")])
+    reasoner.beliefs()
+    reasoner.update(parse(lines[2:]), parse(["ill(Ann) [0.55, 1]"]))
+    assert reasoner.belief(atom("ill(Ann)")).range == pytest.approx((0.55, 1))

@@ -51,6 +51,7 @@ class Row(NamedTuple):
     seen: list[float] | None = None  # the bare frequencies, if it rests on counts alone
     conflict: float = 0.0
     uncovered: DirectedRule | None = None  # one of several rates that lack a reference
+    presumes: bool = False  # it depends on which parents have evidence of their own
 
     @property
     def figure(self) -> Figure:
@@ -143,6 +144,7 @@ class Table:
         self.states = tuple({state: None for each in self._chances for state in each})
         self.conflicts = np.array([row.conflict for row in rows])
         self.uncovered = next(filter(None, (row.uncovered for row in rows)), None)
+        self.presumes = any(row.presumes for row in rows)
         self._ranged: dict[tuple[State, ...], RangedTable] = {}
         self._likelihoods: dict[State, Likelihood] = {}
         self._given: dict[State, Table] = {}
@@ -200,13 +202,18 @@ def table_of(
         raise TooManyRows(node)
     places = {n: (p, i) for p, parent in enumerate(parents) for i, n in enumerate(parent.nodes)}
     states = tuple(parent.states for parent in parents)
-    key = tuple(_shape(ground, places) for ground in rules), states, frame, is_cause
+    shape = tuple(_shape(ground, places) for ground in rules), states, frame, is_cause
     kept: dict[object, Table] = evaluator.cache.setdefault("tables", {})
-    if key not in kept:
-        if len(kept) >= _MOST_KEPT:
-            kept.clear()
-        kept[key] = Table(frame, list(_rows(evaluator, node, rules, frame, parents, is_cause)))
-    return kept[key]
+
+    def table(key: object) -> Table:
+        if key not in kept:
+            if len(kept) >= _MOST_KEPT:
+                kept.clear()
+            kept[key] = Table(frame, list(_rows(evaluator, node, rules, frame, parents, is_cause)))
+        return kept[key]
+
+    found = table(shape)
+    return table((shape, evaluator.own_evidence.table_key(rules))) if found.presumes else found
 
 
 def _shape(ground: GroundRule, places: dict[Node, tuple[int, int]]) -> object:
@@ -240,7 +247,8 @@ def _rows(
             rewired = [ground.rewired(head, fixed.__getitem__) for ground in own]
             try:
                 active = evaluator.evaluate(head, rewired, frame=frame).active
-                rows[key] = _row(head.belief, active, is_cause)
+                presumes = bool(evaluator.ranking(own).presumed)
+                rows[key] = _row(head.belief, active, is_cause)._replace(presumes=presumes)
             finally:
                 evaluator.forget([head])
         yield rows[key]
