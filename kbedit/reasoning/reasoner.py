@@ -30,11 +30,13 @@ from kbedit.reasoning.problems.formulas import failed_formulas
 from kbedit.reasoning.problems.omissions import irrefutable_criteria, missing_base_rates
 from kbedit.reasoning.problems.otherwise import endless_waits
 from kbedit.reasoning.problems.overrides import priority_cycles, suspect_overrides
+from kbedit.reasoning.problems.rests import subtracted_lines
 from kbedit.reasoning.problems.sizes import overlong_constraints, too_many_instances
 from kbedit.reasoning.problems.stray_values import stray_values
 from kbedit.reasoning.problems.wording import one_for_each_statement
 from kbedit.reasoning.program.compiled_rules import DirectedRule, Use, is_helper
 from kbedit.reasoning.program.derived_rules import chance_of_any
+from kbedit.reasoning.program.implicit_rules import ImplicitRate, ImplicitRule, RestRate
 from kbedit.reasoning.program.kinds import AdoptedRule
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.reasoning.search.backward import BackwardChainer
@@ -129,11 +131,20 @@ class Reasoner:
             return Standing(
                 Range(chance_of_any(compiled.derivations), 1.0), compiled.counts, "derived"
             )
+        if isinstance(compiled, ImplicitRate):
+            return Standing(compiled.range, compiled.counts, "implicit")
         if compiled.strength.is_certain:
             return Standing(compiled.range, compiled.counts, "certain")
         return Standing(
             compiled.range, compiled.counts, "counted" if compiled.strength.is_counted else "stated"
         )
+
+    def rests(self, conclusion: Atom) -> list[RestRate]:
+        """Return the rests for a conclusion, which may have variables, with their ranges."""
+        return self.rulebook.implicit.rests(conclusion)
+
+    def rest_rate(self, rest: ImplicitRule) -> RestRate:
+        return self.rulebook.implicit.rest_rate(rest)
 
     def derivations(self, statement: Fact | Rule) -> list[list[Use]]:
         """The groups of parents that give an adopted rule, as they now stand."""
@@ -300,6 +311,10 @@ class Reasoner:
         found += failed_formulas(self.rulebook, chainer.network)
         strays = stray_values(self.rulebook, chainer.network, chainer.evaluator.rules_of)
         return found + one_for_each_statement([*chainer.loop_problems(), *strays])
+
+    def hints(self) -> list[Problem]:
+        """Return what is not wrong, but could be said better."""
+        return list(subtracted_lines(self.rulebook, self.forward().network))
 
     def ask(
         self,

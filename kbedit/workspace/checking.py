@@ -54,6 +54,7 @@ def problems_of_files(
     reasoner: Reasoner, statements: Sequence[Statement], case: OpenCase | None
 ) -> list[Problem]:
     """Return all that reasoning and the base's own tests find, whichever case is open."""
+    hints = reasoner.hints()
     if case:
         reasoner = (
             Reasoner(statements, progress=reasoner.progress) if case.alone else reasoner.branch()
@@ -61,7 +62,7 @@ def problems_of_files(
     outcome = check(reasoner, statements)
     # The base's own contradictions are among the reasoner's problems already.
     in_cases = (p for p in outcome.contradictions if p.within or isinstance(p.statement, Case))
-    return [*reasoner.problems(), *outcome.failures, *outcome.warnings, *in_cases]
+    return [*reasoner.problems(), *outcome.failures, *outcome.warnings, *in_cases, *hints]
 
 
 def _check_case(

@@ -25,6 +25,7 @@ class Claim:
     counts: tuple  # successes, trials, and the weight of what was expected before them
     is_two_sided: bool  # trials alone, or a written range with evidence on both sides
     by_classes: bool
+    origin: object = None  # of a class that nobody wrote
 
     @property
     def is_clause(self):

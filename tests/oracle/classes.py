@@ -13,6 +13,7 @@ from kbedit.language.syntax.terms import Atom, Form
 from tests.oracle.chance import outcomes
 from tests.oracle.claims import Claim
 from tests.oracle.evidence import as_one_source, conflicts, implied
+from tests.oracle.implicit import family_of, is_rest, without_idle_families
 from tests.oracle.pooling import Figures, completed, cover, high_of_the_rest, spanned, weighed
 
 ROUNDING = 1e-12
@@ -42,7 +43,9 @@ class Voice(NamedTuple):
         return not self.claim.is_two_sided and (low == 0 if self.positive else high == 1)
 
     def centre(self, expected):
-        if self.claim.kind != "counted":
+        if self.claim.origin and not self.claim.counts[1]:
+            return self.claim.origin.rate.remainder.centre
+        if self.claim.kind != "counted" and not self.claim.origin:
             return sum(self.range) / 2
         successes, trials, k = self.claim.counts
         return ((successes if self.positive else trials - successes) + k * expected) / (trials + k)
@@ -63,7 +66,7 @@ def too_vague(voice, low, high):
     own_low, own_high = voice.range
     wider = own_high - own_low > high - low + ROUNDING
     inside = own_low - ROUNDING <= (low + high) / 2 <= own_high + ROUNDING
-    return voice.claim.kind == "counted" and wider and inside
+    return voice.claim.kind == "counted" and wider and inside and not voice.claim.origin
 
 
 def _gives_way(voice, others):
@@ -116,7 +119,7 @@ class Contest:
         self._stated = stated
         self._specificity = specificity
         self._seen = seen
-        self._ranked = {
+        self.ranked = {
             v
             for v in voices
             if by_classes and v.claim.is_plain_rule and not (v.claim.is_rate and v.range == (0, 1))
@@ -126,11 +129,45 @@ class Contest:
         self.outcome = cache(self._outcome)
         self._together = cache(self._together)
 
-    def _narrower(self, voice, other):
-        return self._specificity.narrower(voice.claim, other.claim)
+    def narrower(self, voice, other):
+        if is_rest(other) and self._supersedes_rest(voice, other):
+            return True
+        are_open = family_of(voice) and family_of(other)
+        return not are_open and self._specificity.narrower(voice.claim, other.claim)
+
+    def within(self, voice, other):
+        return self._specificity.within(voice.claim, other.claim)
+
+    def is_stated(self, winner, loser):
+        """Whatever overrides a line overrides the classes that are made from it."""
+        origin = loser.claim.origin
+        names = origin.lines if origin else [loser.claim.rule.name]
+        is_own_business = winner.atom == loser.atom and not (origin and self._is_attribute)
+        return (is_own_business or not winner.is_against) and any(
+            self._stated.has_edge(winner.claim.rule.name, name) for name in names
+        )
+
+    def gives_way(self, voice, other, present):
+        return (
+            self.is_stated(other, voice)
+            or self._automatic(other, voice, present) in ("certain", "specific")
+            or self._automatic(voice, other, present) == "vague"
+        )
 
     def _class_of(self, voice, among):
+        if family_of(voice):
+            return frozenset(v for v in among if family_of(v) is family_of(voice))
+        among = (v for v in among if not family_of(v) and is_rest(v) == is_rest(voice))
         return frozenset(v for v in among if self._specificity.same_class(voice.claim, v.claim))
+
+    def _supersedes_rest(self, winner, rest):
+        """Whether it is written for the same class, or is narrower than one of the siblings."""
+        if winner.claim.origin or self._specificity.narrower(rest.claim, winner.claim):
+            return False
+        siblings = rest.claim.origin.siblings
+        return self.within(winner, rest) or any(
+            self._specificity.narrower(winner.claim, sibling) for sibling in siblings
+        )
 
     def _automatic(self, winner, loser, present):
         """Why the one overrides the other, or "vague" if it is narrower but too vague to."""
@@ -139,7 +176,9 @@ class Contest:
             return None
         if winner.claim.kind == "certain" and loser.claim.kind != "certain":
             return "certain"
-        if not self._narrower(winner, loser):
+        if not self.narrower(winner, loser):
+            return None
+        if winner.claim.origin and self.is_stated(loser, winner):
             return None
         own, general = [winner], [loser]
         if self._is_attribute and winner.claim.is_rate:
@@ -162,7 +201,7 @@ class Contest:
         pairs = [
             pair
             for pair in permutations(rules, 2)
-            if self._automatic(*pair, self._ranked) in ("certain", "specific")
+            if self._automatic(*pair, self.ranked) in ("certain", "specific")
         ]
         opposed = {pair for pair in pairs if closes(self._stated, pair)}
         graph = self._stated.copy()
@@ -175,9 +214,14 @@ class Contest:
         A circular voice rests on its own conclusion: it can be silenced, but silences no other.
         `sources` has a (voice, name) for each source that applies and is not circular.
         """
+        circular = {voice for voice in circular if not voice.claim.origin}
+        applying = without_idle_families(applying, self)
+        self._seen.update(
+            "open class" if family_of(v) else "rest" for v in applying if v.claim.origin
+        )
         lost, standing = self._silenced(applying, circular)
         self._seen.update(f"silenced: {why}" for why in lost.values())
-        rates = {voice for voice in applying & self._ranked if voice.claim.is_rate}
+        rates = {voice for voice in applying & self.ranked if voice.claim.is_rate}
         counted = {voice for voice in standing & rates if voice.claim.kind == "counted"}
         speaking = {
             voice
@@ -191,7 +235,7 @@ class Contest:
         taken = {
             voice
             for voice in support - lost.keys()
-            if any(voice.claim.is_fact or self._narrower(voice, top) for top in tops)
+            if any(voice.claim.is_fact or self.narrower(voice, top) for top in tops)
         }
         if not taken:
             return speaking, rates, self._ranges(rates, rates - lost.keys(), counted), 0
@@ -201,12 +245,11 @@ class Contest:
 
     def _silenced(self, applying, circular, support=frozenset()):
         """Why each loser lost, and who is not overridden. Support is no rival of a rate."""
-        present = (applying | circular) & self._ranked
+        present = (applying | circular) & self.ranked
         lost, vague = {}, defaultdict(set)
         for winner in applying:
             for loser in (applying | circular) - {winner}:
-                is_stated = self._stated.has_edge(winner.claim.rule.name, loser.claim.rule.name)
-                if is_stated and (winner.atom == loser.atom or not winner.is_against):
+                if self.is_stated(winner, loser):
                     lost[loser] = "overrides"
         for winner, loser in permutations(present, 2):
             why = self._automatic(winner, loser, present)
@@ -226,9 +269,7 @@ class Contest:
         return not (self._is_attribute and voice.is_against)
 
     def _is_within(self, voice, other):
-        return self._narrower(voice, other) or self._specificity.same_class(
-            voice.claim, other.claim
-        )
+        return self.narrower(voice, other) or bool(self._class_of(voice, [other]))
 
     def _supported(self, support, rates, left, tops, counted):
         """Each value's range, and the conflict, where these facts and reasons are the start."""
@@ -329,7 +370,8 @@ class Contest:
         return studies - superseded or studies
 
     def _above(self, narrow, among):
-        return {wide for wide in among if self._narrower(next(iter(narrow)), next(iter(wide)))}
+        written = (wide for wide in among if not next(iter(wide)).claim.origin)
+        return {wide for wide in written if self.narrower(next(iter(narrow)), next(iter(wide)))}
 
     def _most_specific(self, classes):
         return frozenset(classes).difference(*(self._above(each, classes) for each in classes))
@@ -405,7 +447,8 @@ class Contest:
             expected = parent[atom].centre if parent else 1 / len(self._values)
             centre = kept[0].centre(expected) if len(kept) == 1 else (low + high) / 2
             given[atom] = Figures(low, centre, high)
-            counts.append(kept[0].claim.counts if len(kept) == 1 and kept[0] in counted else None)
+            is_written = len(kept) == 1 and kept[0] in counted and not kept[0].claim.origin
+            counts.append(kept[0].claim.counts if is_written else None)
             self._seen.update(["two studies"] * (len(studies) > 1))
         if self._is_attribute and parent and len(given) < len(self._values) - 1:
             self._seen.add("values share what is left")

@@ -24,6 +24,7 @@ FAMILIES = {
     | {"pooled from three", "two studies", "conflict"},
     random_advice.hierarchies: {"support moved by signs"}
     | {"weighed under a shared ancestor", "weighed in a chain"},
+    random_advice.absences: {"rest", "open class", "pooled", "shared", "silenced: overrides"},
     random_advice.attributes: POOLING | SILENCING | VALUES | {"shared conflict"},
     random_advice.groups: CLAUSES | {"larger group", "rule path through a clause", "exception"},
     random_advice.disputes: {"disputed loop", "shared conflict"},

@@ -177,7 +177,9 @@ class Grounding:
 
     def _instances(self, claim):
         rule = claim.rule
-        if not rule.premises:
+        if claim.origin and claim.origin.family:
+            yield from self._open_instances(claim)
+        elif not rule.premises:
             [conclusion] = rule.conclusions
             for binding in self._individuals(conclusion.atom):
                 ground = substitute(conclusion, binding)
@@ -196,6 +198,15 @@ class Grounding:
                 for denied in way:
                     if isinstance(denied, Literal) and denied.form in OPPOSITE:
                         yield from self._denials(claim, way, denied)
+
+    def _open_instances(self, claim):
+        """It applies wherever its family's context holds, and it is not refuted."""
+        context, [conclusion] = claim.origin.rate.rule.premises, claim.rule.conclusions
+        for start in self._individuals(conclusion.atom):
+            for binding, premises in self._groundings(context, start):
+                ground = substitute(conclusion, binding)
+                exceptions = self._exceptions(claim.rule, binding)
+                yield Instance((claim, ground), claim, ground, premises, exceptions)
 
     def _denials(self, claim, way, denied):
         """A constraint that does not say which atom it denies speaks only of those mentioned."""

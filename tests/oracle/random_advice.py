@@ -58,6 +58,43 @@ def rates(seed):
     return _finish(writer)
 
 
+def absences(seed):
+    """Counted classes that leave rests, or that cover every answer, with findings of all kinds."""
+    writer = Writer(seed)
+    is_attribute = writer.chance(0.3)
+    writer.lines += ["term kind(?x, {A, B, C})", "cause(Ann) [0.6, 1]"]
+    writer.lines += [f"goal dx(?x, {{{', '.join(VALUES)}}})"] * is_attribute
+    for finding in ("p({})", "q({})", "kind({}, A)"):
+        sign = writer.pick("not ", "not ", "")
+        if writer.chance(0.25):
+            writer.add_rule(["cause(?x)"], sign + finding.format("?x"), [], writer.strength_for())
+        elif writer.chance(0.75):
+            writer.add(sign + finding.format("Ann"), writer.pick("", "", "[0.7, 1]", "[0.3, 0.6]"))
+    writer.lines += writer.pick([], [], ["p(?x) -> q(?x)"], ["p(?x) -> q(?x) [0.8, 1]"])
+    kinds = [f"kind(?x, {value})" for value in VALUES]
+    classes = writer.pick(kinds, kinds, kinds[:1], []) + writer.pick(
+        ["p(?x)", "q(?x)"],
+        ["p(?x)", "p(?x) & q(?x)"],
+        ["p(?x) & q(?x)", "p(?x) & not q(?x)", "not p(?x)"],
+        ["p(?x) & q(?x)", "p(?x) & not q(?x)"],
+    )
+    for premises in ["", *classes]:
+        trials = writer.pick(10, 60, 150) if premises else 1000
+        for head in ("dx(?x, A)", "dx(?x, B)") if is_attribute else ("ill(?x)",):
+            share = writer.pick(0.05, 0.2, 0.35, 0.5) * (1 if is_attribute else 1.8)
+            counts = f"{round(share * trials)} of {trials}"
+            if premises:
+                writer.add_rule(premises.split(" & "), head, [], counts)
+            else:
+                writer.add(f"base {head}", counts, head.partition("(")[0])
+    if writer.chance(0.3):
+        premise = writer.pick("not p(?x)", "q(?x)", "cause(?x)")
+        writer.add_rule([premise], head, [], writer.strength_for())
+    if writer.chance(0.15):
+        writer.add(head.replace("?x", "Ann"), "[0.6, 1]")
+    return _finish(writer)
+
+
 def hierarchies(seed):
     """Classes that nest and overlap in every way, for a yes/no conclusion or an attribute."""
     writer = Writer(seed)

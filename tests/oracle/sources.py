@@ -60,7 +60,8 @@ class Sources:
                 (Voice.of(i), i.source) for i, _, is_circular, _ in applying if not is_circular
             ),
         )
-        is_lone = sum(i.claim.is_rate for i, _ in rules) == 1 and len(pooled) < 2
+        is_lone = sum(i.claim.is_rate and not i.claim.origin for i, _ in rules) == 1
+        is_lone &= len(pooled) < 2 and not any(voice.claim.origin for voice in pooled)
         if is_lone and not question.is_attribute:
             pooled, ranges = (), None  # a lone rate is its own source, in a loop or out of it
         messages, shares = [], defaultdict(list)

@@ -37,7 +37,7 @@ class Specificity:
         self._usual = [
             (way, Literal(conclusion.atom, form), claim.kind == "certain")
             for claim in claims
-            if claim.is_plain_rule and claim.rule.premises
+            if claim.is_plain_rule and claim.rule.premises and not claim.origin
             for conclusion in claim.rule.conclusions
             for form, share in (
                 (conclusion.form, claim.low),

@@ -11,10 +11,10 @@ from tests.oracle import loops
 from tests.oracle.attributes import OTHER, Attributes
 from tests.oracle.chance import merged, outcomes
 from tests.oracle.checks import summary
-from tests.oracle.claims import claims_of
 from tests.oracle.conditions import Total, holds, literals_read, may_hold
 from tests.oracle.evidence import conflicts, implied, spread
 from tests.oracle.grounding import Grounding
+from tests.oracle.implicit import with_implicit_claims
 from tests.oracle.networks import networked_predicates
 from tests.oracle.own_evidence import is_own
 from tests.oracle.sources import Sources
@@ -47,7 +47,7 @@ class Worlds:
 
     def __init__(self, statements, most=inf):
         self._most = most
-        claims = claims_of(statements)
+        claims = with_implicit_claims(statements)
         self._attributes = Attributes(statements)
         self._grounding = Grounding(statements, claims, self._attributes)
         self._views = Views(self._attributes, self._grounding.instances)

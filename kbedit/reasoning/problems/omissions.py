@@ -9,7 +9,7 @@ from kbedit.language.syntax.terms import (
     show_term,
     signature,
 )
-from kbedit.reasoning.program.base_rates import untried_base_rates
+from kbedit.reasoning.program.base_rates import is_base_rate, untried_base_rates
 from kbedit.reasoning.program.compiled_rules import DirectedRule
 from kbedit.reasoning.program.helper_rules import HelperRule
 from kbedit.reasoning.program.rulebook import Rulebook
@@ -19,14 +19,14 @@ def missing_base_rates(rates: Collection[DirectedRule], rulebook: Rulebook) -> I
     """One for each conclusion, given the rates that a cover joins with other classes."""
     ordered = sorted(rates, key=lambda rate: rate.order, reverse=True)
     for predicate, rate in sorted({signature(rate.head): rate for rate in ordered}.items()):
-        rule = rate.members[0].statement()
+        rule = rate.members[0].compiled.stated[0].directed_rules[0].statement()
         head = rule.conclusions[0].atom
         cause = (
             f"several rates for {show_term(head.predicate)} apply at once, but with no base rate "
             "nobody can tell which way each points, so the belief only covers their ranges"
         )
         rules = [m for each in rulebook.strata.concluding[predicate] for m in each.members]
-        if untried := [each for each in rules if not each.premises and not any(each.evidence)]:
+        if untried := [each for each in rules if is_base_rate(each) and not any(each.evidence)]:
             cause = cause.replace("with no base rate", "until this one has trials or a range")
             yield Problem(min(untried, key=lambda d: d.order).statement(), "warning", cause)
             continue

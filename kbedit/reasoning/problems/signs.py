@@ -8,10 +8,12 @@ from kbedit.reasoning.grounding.ground_rules import GroundRule
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.problems.wording import written
 from kbedit.reasoning.program.compiled_rules import is_helper, named_predicate
+from kbedit.reasoning.program.implicit_rules import implicit_rate
 
 
 def _first(rules: list[GroundRule]) -> GroundRule:
-    return min((ground for ground in rules if ground.inputs()), key=GroundRule.order)
+    reading = (ground for ground in rules if ground.inputs())
+    return min(reading, key=lambda ground: (bool(implicit_rate(ground.directed)), ground.order()))
 
 
 def _name(node: Node) -> str:

@@ -6,6 +6,7 @@ from kbedit.language.syntax.statements import UNTRIED, Fact, Rule, Subject
 from kbedit.language.syntax.terms import Atom, Literal, Signature, Term, Variable, signature
 from kbedit.reasoning.program.compiled_rules import DirectedRule, attribute_node, helper_atom
 from kbedit.reasoning.program.compounds import looked_at
+from kbedit.reasoning.program.implicit_rules import implicit_rate
 from kbedit.reasoning.program.kinds import Constraint, MentionKey, population
 
 
@@ -28,7 +29,7 @@ def mentions(rules: Iterable[DirectedRule]) -> Iterator[tuple[MentionKey, Direct
         if len(set(member.args)) == 1:
             yield mention_key(member, [subject_atom(member.args[0])]), rule
     for rule in rules if shapes else ():
-        if not (is_base_rate(rule) or isinstance(rule.compiled, Constraint)):
+        if not (is_base_rate(rule) or isinstance(rule.compiled, Constraint) or implicit_rate(rule)):
             for base in shapes.get(signature(rule.head), {}).values():
                 member = population(base, rule.head)
                 for atoms in _places(rule, set(member.variables())):

@@ -40,6 +40,8 @@ from kbedit.reasoning.program.compiled_rules import (
 )
 from kbedit.reasoning.program.derived_rules import connect_adopted_rules
 from kbedit.reasoning.program.helpers import Helpers, recursive_arithmetic_rules
+from kbedit.reasoning.program.implicit_classes import ImplicitClasses
+from kbedit.reasoning.program.implicit_rules import ImplicitRule
 from kbedit.reasoning.program.kinds import (
     AdoptedRule,
     CompiledFact,
@@ -88,6 +90,7 @@ class Rulebook:
         self.model = ModelSource(())
         self.attributes = Attributes({})
         self.helpers = Helpers()
+        self.implicit = ImplicitClasses()
         self._forced = forced
         self._spellings: defaultdict[Hashable, Counter[Rule]] = defaultdict(Counter)
         self._compiled_facts: dict[tuple[Any, ...], CompiledFact] = {}
@@ -163,9 +166,10 @@ class Rulebook:
         if retry and self.refused:
             delta.from_scratch = True
             self.refused.clear()
-        # Which rates share a table goes by the priorities and the settings too.
-        regrouped = bool(self.attributes.domains and kinds & {Override, Setting})
+        # Which rates share a table, and which classes follow, go by priorities and settings too.
+        regrouped = Override in kinds or bool(self.attributes.domains and Setting in kinds)
         regrouped |= combine != self.settings.combine
+        regrouped |= self.implicit.is_outdated(delta.moved, were_stated)
         if (
             retry
             or Declaration in kinds  # its limits bear on specificity and on a score's bounds
@@ -230,6 +234,8 @@ class Rulebook:
         """The statement need not be in force."""
         if isinstance(statement, Fact):
             return self._compiled_fact(statement)
+        if isinstance(statement, ImplicitRule):
+            return self.implicit.rates[statement]
         return self.rules.get(canonical_key(statement)) or self._weighed(
             compile_rule(statement, self.attributes.domains)
         )
@@ -324,6 +330,7 @@ class Rulebook:
             if not moved.isdisjoint(rates):
                 table.directed.refresh()
                 delta.moved.append(table)
+        delta.moved += self.implicit.refresh(moved, self.settings)
 
     def _choose_rules(self, delta: Delta, tick: Tick = no_tick) -> None:
         compiled_rules = list(self.rules.values())
@@ -335,6 +342,10 @@ class Rulebook:
             idle |= connect_adopted_rules(compiled_rules, named_facts)
             delta.from_scratch = True
         in_force = [each for each in compiled_rules if each not in idle]
+        self.implicit = ImplicitClasses(
+            in_force, self.facts, self.others, self.settings, self._forced, self.implicit, tick
+        )
+        delta.moved += self.implicit.moved
         signs = self._signs
         directed_rules = dict.fromkeys(paced(self._directed(in_force), tick))
         stated = {self._head(predicate) for predicate, _ in self._kinds_stated}
@@ -354,6 +365,7 @@ class Rulebook:
         tabled = {rate for rates in self._tables for rate in rates}
         chosen = [*(each for each in in_force if each not in tabled), *self._tables.values()]
         rules = [d for each in chosen for d in each.directed_rules if not self.model.owns(d.head)]
+        rules += (d for d in self.implicit.directed_rules if not self.model.owns(d.head))
         self.helpers = Helpers(
             rules, self.others, self.attributes.domains, self.refused, self.helpers
         )

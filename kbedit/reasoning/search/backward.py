@@ -22,6 +22,7 @@ from kbedit.reasoning.logic.forms import belief_in
 from kbedit.reasoning.pacing import Pacer
 from kbedit.reasoning.problems.wording import one_for_each_statement
 from kbedit.reasoning.program.helper_rules import HelperRule
+from kbedit.reasoning.program.implicit_rules import implicit_rate
 from kbedit.reasoning.program.kinds import ValueReading
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.reasoning.search.backward_cutoff import BackwardCutoff
@@ -231,6 +232,8 @@ def _steps(
         step = Step(
             rule.concluded(head), statement, bindings, min(weight, max(rule.evidence)), skipped
         )
+        if implicit_rate(rule) and ground.instance not in active.fired:
+            continue  # a class that nobody wrote is listed only where it has a say
         if skipped or ground.instance in active.fired:
             yield step
         else:

@@ -85,3 +85,14 @@ def test_an_open_case_neither_hides_nor_mends_a_failing_line(open_session, settl
         session.open_case(OpenCase("row", (parse_statement("rain"),), alone))
         settle(session)
         assert [found.line for found in session.diagnostics if found.severity == "error"] == [2]
+
+
+def test_a_hint_offers_the_subtracted_line_and_marks_nothing(open_window, qtbot, settle):
+    window = open_window("base flu 250 of 1000\nfever -> flu 200 of 303\nnot fever\n")
+    panel, view = window.show_panel("problems"), window.desk.panel("text").view
+    assert panel.summary.text() == "0 errors, 0 warnings, 1 hint."
+    assert not view.diagnostics.marks_on(2)
+    qtbot.mouseClick(panel.fix_buttons[0], Qt.LeftButton)
+    settle(window.session)
+    assert "\nnot fever -> flu 50 of 697\n" in window.session.document.text
+    assert not panel.rows.items
