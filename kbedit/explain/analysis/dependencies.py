@@ -8,6 +8,7 @@ from kbedit.explain.analysis.instances import unmet_exceptions
 from kbedit.language.syntax.model_statements import Observation
 from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.terms import Atom
+from kbedit.reasoning.program.implicit_rules import written_lines
 from kbedit.reasoning.reasoner import Reasoner
 
 _MOST_ATOMS = 300  # walked beneath the conclusion
@@ -51,7 +52,9 @@ class Dependencies:
         for support in trace.supports:
             if support.rival and support.pooled:
                 continue  # its class is there already, by its rate for this value
-            if support.statement is not None:
+            if isinstance(support.statement, Rule):
+                self.sources |= dict.fromkeys(written_lines(support.statement))
+            elif support.statement is not None:
                 self.sources[support.statement] = None
             else:
                 stated = self._reasoner.other_statements()

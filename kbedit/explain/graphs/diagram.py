@@ -7,9 +7,10 @@ from typing import NamedTuple
 import networkx as nx
 
 from kbedit.belief.ranges import Belief, Range, show_probability
-from kbedit.explain.wording import outline, short_name, short_range
+from kbedit.explain.wording import listed, outline, short_name, short_range
 from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.terms import Atom, Form, Term, Variable
+from kbedit.reasoning.program.implicit_rules import ImplicitRule
 from kbedit.reasoning.trace.records import Standing
 
 NodeKind = OneOf["fact", "rule", "conclusion", "unknown", "model", "group", "section", "score"]
@@ -132,6 +133,8 @@ def statement_node(statement: Fact | Rule, standing: Standing) -> DiagramNode:
         body = ""
     if isinstance(statement, Rule) and statement.is_base_rate:
         title, body = (title, "base rate") if body else ("base rate", "")
+    if isinstance(statement, ImplicitRule):
+        body = f"from {listed([short_name(line) for line in statement.lines], 2)}"
     if standing.kind == "certain":
         figures = "certain" if standing.range.low else "never"
     return DiagramNode(

@@ -10,6 +10,7 @@ from kbedit.explain.analysis.chaining import traces_for
 from kbedit.explain.analysis.near_misses import near_misses
 from kbedit.explain.text.contributions import shifts
 from kbedit.explain.text.flow import Flow, by_itself
+from kbedit.explain.text.implicit_classes import implicit_sentences
 from kbedit.explain.text.otherwise import pending_sentence
 from kbedit.explain.text.rates import (
     NAMED,
@@ -113,6 +114,8 @@ class Opening:
             reasons.caveats(),
         )
         main += islice(asides, 1 if main else 2)
+        if max(trace.belief[:2]) < 1:
+            main += implicit_sentences(self._reasoner, trace, self._signs)
         if self._has_rates and trace.belief.range == (0, 1):
             main.append("The signs are so sharply opposed that the trials settle nothing.")
         elif self.meant or (len(main) < 2 and not (trace.belief.c or trace.belief.d)):

@@ -12,6 +12,7 @@ from kbedit.explain.text.values import odds_lines, value_name
 from kbedit.explain.wording import Line, capital, figure, listed, outline, short_name
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import Form
+from kbedit.reasoning.program.implicit_rules import OpenClass
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import (
     Figures,
@@ -289,6 +290,8 @@ class _PoolTeller:
 
 def _class_name(rule: Rule) -> str:
     """Return the rule's premises, after its name if it has one."""
+    if isinstance(rule, OpenClass):
+        return "the classes that may still apply"
     premises = "the base rate" if rule.is_base_rate else outline(rule).rpartition(" → ")[0]
     premises = "otherwise" if rule.is_otherwise else premises
     return premises if rule.name is None else f"{short_name(rule)} ({premises})"

@@ -11,6 +11,7 @@ from kbedit.language.syntax.conditions import atoms_in, computes_a_value
 from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.terms import Condition, Form
 from kbedit.reasoning.defeat.precedence import Cause
+from kbedit.reasoning.program.implicit_rules import ImplicitRule
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Support, Trace, Value
 
@@ -143,6 +144,8 @@ class Reasons:
     def _is_starting_point(self, support: Support, winner: Fact | Rule) -> bool:
         """Return whether the sentence on the rates has said all there is to say of its defeat."""
         if isinstance(support.statement, Rule) and support.statement.is_base_rate:
+            return True
+        if isinstance(support.statement, ImplicitRule):
             return True
         if not (self._pulls and is_rate(support) and isinstance(winner, Rule)):
             return False

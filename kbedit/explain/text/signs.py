@@ -28,6 +28,7 @@ from kbedit.language.syntax.terms import (
 )
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.language.vocabulary.wording import Wording, quoted
+from kbedit.reasoning.program.implicit_rules import OpenClass
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import CompoundReading, Option, Reading, Support
 
@@ -132,10 +133,21 @@ class Signs:
 
     def premises(self, support: Support, besides: Collection[Reading] = ()) -> str:
         """Return what a rule instance rests on, leaving out `besides` if anything else is left."""
+        if isinstance(support.statement, OpenClass):
+            return self._still_possible(support.statement, support)
         read: list[AnyReading] = [*support.premises, *support.compounds]
         read = [each for each in read if each not in besides] or read
         written = support.statement.premises if isinstance(support.statement, Rule) else ()
         return all_of(self.reading(each, written) for each in [*read, *support.alternatives])
+
+    def described(self, conditions: Sequence[Condition]) -> str:
+        """Return conditions that need not hold."""
+        return self._wording.in_sentence(conditions)
+
+    def _still_possible(self, rule: OpenClass, support: Support) -> str:
+        asked = (substitute(Literal(a), dict(support.bindings)).atom for a in atoms_in(rule.member))
+        topics = (self.topic(a.with_value(Variable("v")) if self._value(a) else a) for a in asked)
+        return f"what is known so far of {listed(list(dict.fromkeys(topics)))}"
 
     def source(self, support: Support, besides: Collection[Reading] = ()) -> str:
         """Return where a contribution comes from, and how sure it is that this applies."""

@@ -10,6 +10,7 @@ from kbedit.explain.text.combination import combination_lines
 from kbedit.explain.text.contributions import contribution_lines, observation_lines, range_origin
 from kbedit.explain.text.flow import by_itself
 from kbedit.explain.text.flow_working import FlowWorking
+from kbedit.explain.text.implicit_classes import origin_lines
 from kbedit.explain.text.opening import Opening
 from kbedit.explain.text.pools import pool_lines
 from kbedit.explain.text.premises import score_lines
@@ -32,6 +33,7 @@ from kbedit.language.syntax.terms import (
     Literal,
 )
 from kbedit.reasoning.logic.forms import chance
+from kbedit.reasoning.program.implicit_rules import ImplicitRule
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import NetworkTrace, Support, Trace
 
@@ -213,7 +215,10 @@ class _Explainer:
             yield from (Line(0, text) for text in seen)
         elif statement and support.applies and statement not in self._origins_told:
             self._origins_told.add(statement)
-            yield from (Line(0, text) for text in range_origin(reasoner, statement, support))
+            if isinstance(statement, ImplicitRule):
+                yield from origin_lines(reasoner, statement, support)
+            else:
+                yield from (Line(0, text) for text in range_origin(reasoner, statement, support))
         if statement or support.cut:
             yield from contribution_lines(
                 reasoner, support, _is_reference(self._trace(atom), support)
