@@ -15,7 +15,7 @@ from kbedit.reasoning.grounding.ground_rules import Conjunction, GroundRule
 from kbedit.reasoning.grounding.ground_tallies import GroundTally
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.program.compiled_rules import DirectedRule, Source
-from kbedit.reasoning.program.kinds import AdoptedRule, Constraint
+from kbedit.reasoning.program.kinds import AdoptedRule, Constraint, Exclusion
 from kbedit.reasoning.worlds.sets import Sides, Worlds
 
 _SURE = Source("", 1.0, 0.0)
@@ -138,8 +138,9 @@ class Arguments(ABC):
                 for group in ground.derivations(own)
             )
             in_favour = worlds.both(in_favour, worlds.any_of(derived))
+        is_one_sided = isinstance(own, Constraint) or isinstance(ground.directed, Exclusion)
         return Argument(
-            (in_favour, worlds.never if isinstance(own, Constraint) else fires),
+            (in_favour, worlds.never if is_one_sided else fires),
             ground.source if own.range != (1, 1) else _SURE,
             ground.directed.positive,
             ground,

@@ -1,6 +1,6 @@
 """Facts and rules as the reasoner holds them: a strength, and the ways they can reach an atom."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator, Mapping
 from copy import copy
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from kbedit.belief.ranges import Range
 from kbedit.belief.rates import Rate
 from kbedit.language.syntax.conditions import binders, bound_by, literals, tests_in
+from kbedit.language.syntax.declarations import Choices
 from kbedit.language.syntax.statements import Counts, Fact, Rule, Strength
 from kbedit.language.syntax.substitution import Bindings, substitute, substitute_atom
 from kbedit.language.syntax.terms import (
@@ -72,7 +73,7 @@ class CompiledRule:
     rule: Rule | None = None
     range = Range(1.0, 1.0)
     counts = Counts(0, 0)
-    attributes: Container[Signature] = ()  # the predicates whose values are decided together
+    attributes: Mapping[Signature, Choices] = {}  # whose values are decided together
     is_stated_rate = False  # a two-sided fact about an attribute
     is_rate = False  # it says how often its conclusion holds in a class, and is pooled
     settles = False  # an `otherwise` yields to what it says, and does not wait for it

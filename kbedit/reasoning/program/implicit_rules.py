@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
 from kbedit.belief.rests import Remainder, WorkedRate
+from kbedit.language.syntax.declarations import Choices
 from kbedit.language.syntax.settings import Settings
 from kbedit.language.syntax.statements import UNTRIED, Counts, Rule, Strength
 from kbedit.language.syntax.terms import Atom, Conditions, Signature, show_conditions, show_term
@@ -97,7 +98,7 @@ class ImplicitRate(PlainRule):
     def __init__(
         self,
         rule: ImplicitRule,
-        attributes: Container[Signature],
+        attributes: Mapping[Signature, Choices],
         sources: tuple[CompiledRule, ...],
         mentioned: tuple[Atom, ...] = (),
     ) -> None:

@@ -1,12 +1,13 @@
 """The kinds of compiled rule."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
 from kbedit.conditions.alternatives import written_cases
 from kbedit.language.syntax.conditions import has_options, literals, negate, tests_in
+from kbedit.language.syntax.declarations import Choices
 from kbedit.language.syntax.statements import CERTAIN, Rule, Strength
 from kbedit.language.syntax.substitution import Bindings, substitute, substitute_atom
 from kbedit.language.syntax.terms import (
@@ -100,7 +101,7 @@ class RuleWithPremises(CompiledRule):
 class StatedRule(RuleWithPremises):
     rule: Rule
 
-    def __init__(self, rule: Rule, attributes: Container[Signature]) -> None:
+    def __init__(self, rule: Rule, attributes: Mapping[Signature, Choices]) -> None:
         super().__init__(rule.strength, rule.name)
         self.attributes = attributes
         self.rule = rule
@@ -278,8 +279,26 @@ class MentionRule(CompiledRule):
         return self.origin.stated
 
 
+class Exclusion(DirectedRule):
+    """Evidence for some of an attribute's values, as evidence against another."""
+
+    def refresh(self) -> None:
+        self.evidence = 0.0, self.compiled.range.low
+        self.range = Range(0.0, 1 - self.compiled.range.low)
+
+
 class Disjunction(StatedRule):
     """`p -> q | r`. One instance is one source for all its heads."""
+
+    def _direct(self) -> None:
+        super()._direct()
+        heads = set(self.rule.conclusions)
+        atom = self.rule.conclusions[0].atom
+        domain = self.attributes.get(signature(atom))
+        values = [Literal(atom.with_value(value)) for value in domain.values] if domain else []
+        if heads.issubset(values):
+            for other in (each for each in values if each not in heads):
+                Exclusion(self, negate(other), self.rule.premises)
 
 
 class Constraint(Disjunction):
@@ -315,7 +334,7 @@ class Constraint(Disjunction):
 class AdoptedRule(StatedRule):
     """Found by resolution. It has no strength of its own, and holds where its parents do."""
 
-    def __init__(self, rule: Rule, attributes: Container[Signature]) -> None:
+    def __init__(self, rule: Rule, attributes: Mapping[Signature, Choices]) -> None:
         super().__init__(rule, attributes)
         self.derivations: list[list[Use]] = []  # any one group gives it
 
@@ -328,7 +347,7 @@ class AdoptedConstraint(AdoptedRule, Constraint):
     pass
 
 
-def compile_rule(rule: Rule, attributes: Container[Signature]) -> StatedRule:
+def compile_rule(rule: Rule, attributes: Mapping[Signature, Choices]) -> StatedRule:
     kind: type[StatedRule]
     if not rule.premises:
         kind = Otherwise if rule.is_otherwise else BaseRate

@@ -7,6 +7,7 @@ from kbedit.language.syntax.conditions import flattened, literals, tests_in
 from kbedit.language.syntax.terms import Atom, Form, Signature, Variable, signature
 from kbedit.reasoning.program.base_rates import is_base_rate, mention_key
 from kbedit.reasoning.program.compiled_rules import DirectedRule, attribute_node, helper_atom
+from kbedit.reasoning.program.denials import Denial
 from kbedit.reasoning.program.kinds import (
     CompiledFact,
     Constraint,
@@ -21,9 +22,9 @@ from kbedit.walks import components, reachable
 
 
 def states_its_conclusion(rule: DirectedRule) -> bool:
-    """Say whether it is a fact, or a certain rule whose premises only compare readings."""
+    """Say whether it is a fact, a denial, or a certain rule that only compares readings."""
     own = rule.compiled
-    if isinstance(own, CompiledFact):
+    if isinstance(own, CompiledFact | Denial):
         return not isinstance(own, ModelValue)
     if not (rule.premises and isinstance(own, PlainRule) and own.strength.is_certain):
         return False

@@ -8,6 +8,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any, TypeVar
+from typing import Literal as OneOf
 
 from kbedit.belief.ranges import Range
 from kbedit.language.syntax.canonical import canonical_key
@@ -27,7 +28,7 @@ from kbedit.language.syntax.statements import (
     Subject,
     Trial,
 )
-from kbedit.language.syntax.terms import Signature, signature
+from kbedit.language.syntax.terms import Form, Signature, signature
 from kbedit.progress import Progress, quietly
 from kbedit.reasoning.pacing import Pacer, Tick, no_tick, paced
 from kbedit.reasoning.program.attributes import Attributes, domains, rate_groups
@@ -38,6 +39,7 @@ from kbedit.reasoning.program.compiled_rules import (
     DirectedRule,
     attribute_node,
 )
+from kbedit.reasoning.program.denials import Denials, Side, stated_literal
 from kbedit.reasoning.program.derived_rules import connect_adopted_rules
 from kbedit.reasoning.program.helpers import Helpers, recursive_arithmetic_rules
 from kbedit.reasoning.program.implicit_classes import ImplicitClasses
@@ -45,6 +47,7 @@ from kbedit.reasoning.program.implicit_rules import ImplicitRule
 from kbedit.reasoning.program.kinds import (
     AdoptedRule,
     CompiledFact,
+    Exclusion,
     MentionKey,
     MentionRule,
     PlainRule,
@@ -58,6 +61,7 @@ from kbedit.reasoning.program.model_source import ModelSource
 from kbedit.reasoning.program.strata import Strata
 
 _Compiled = TypeVar("_Compiled", bound=CompiledRule)
+_Kind = Form | OneOf["one-sided", "two-sided"]  # of a fact; a certain one goes by its sign
 
 
 @dataclass
@@ -90,6 +94,7 @@ class Rulebook:
         self.model = ModelSource(())
         self.attributes = Attributes({})
         self.helpers = Helpers()
+        self.denials = Denials()
         self.implicit = ImplicitClasses()
         self._forced = forced
         self._spellings: defaultdict[Hashable, Counter[Rule]] = defaultdict(Counter)
@@ -99,8 +104,9 @@ class Rulebook:
         self._has_adopted = False
         self._is_new = True
         self._goals: set[Signature] = set()
+        self._inputs: set[Signature] = set()
         self._signs: set[Signature] = set()  # whose facts make the base rates of their causes hold
-        self._kinds_stated: Counter[tuple[Signature, bool]] = Counter()  # two-sided or not
+        self._kinds_stated: Counter[tuple[Signature, _Kind]] = Counter()
         self._tables: dict[tuple[PlainRule, ...], RateTable] = {}
         self._mentions: dict[MentionKey, MentionRule] = {}
 
@@ -129,7 +135,7 @@ class Rulebook:
         keys = {canonical_key(s): None for s in paced(touched, tick) if isinstance(s, Rule)}
         redeclared = Declaration in kinds and self._read_attributes(delta)
         if Declaration in kinds:
-            self._goals = self._read_goals()
+            self._goals, self._inputs = self._declared("goal"), self._declared("input")
         if is_new:
             self._kinds_stated.update(map(_kind_of, paced(self.facts, tick)))
         kinds_stated = set(self._kinds_stated) if were_stated else None
@@ -169,12 +175,14 @@ class Rulebook:
         # Which rates share a table, and which classes follow, go by priorities and settings too.
         regrouped = Override in kinds or bool(self.attributes.domains and Setting in kinds)
         regrouped |= combine != self.settings.combine
+        awaited = self.denials.awaited.items()
         regrouped |= self.implicit.is_outdated(delta.moved, were_stated)
         if (
             retry
             or Declaration in kinds  # its limits bear on specificity and on a score's bounds
             or remodelled
             or regrouped
+            or any(self._is_stated(side) != was_stated for side, was_stated in awaited)
             or (self._has_adopted and any(f.name for f in were_stated))
         ):
             self._choose_rules(delta, tick)
@@ -209,6 +217,8 @@ class Rulebook:
             claims.append((fact.atom, directed))
         if self._signs and signature(head) in self._signs:
             claims.append((signed(head), directed))
+        if self.denials.shadowed:
+            claims += self.denials.claims(fact, directed.compiled)
         return claims
 
     def _compiled_fact(self, fact: Fact) -> CompiledFact:
@@ -261,9 +271,13 @@ class Rulebook:
         delta.from_scratch = True
         return True
 
-    def _read_goals(self) -> set[Signature]:
+    def _declared(self, purpose: str) -> set[Signature]:
         declared = (each for each in self.others if isinstance(each, Declaration))
-        return {self._head(each.signature) for each in declared if each.purpose == "goal"}
+        return {each.signature for each in declared if each.purpose == purpose}
+
+    def _is_stated(self, side: Side) -> bool:
+        """Say whether there are certain facts of that kind, or may be once a case is opened."""
+        return side in self._kinds_stated or side.predicate in self._inputs
 
     def _head(self, predicate: Signature) -> Signature:
         """Return the predicate that rules for this one conclude, which differs for an attribute."""
@@ -274,8 +288,8 @@ class Rulebook:
         before, self.links = self.links, Links(self.strata)
         if self.settings.combine == "classes":
             stated = {self._head(predicate) for predicate, _ in self._kinds_stated}
-            two_sided = {self._head(predicate) for predicate, is_so in self._kinds_stated if is_so}
-            self.links = Links(self.strata, stated, two_sided, self._goals)
+            two_sided = {self._head(p) for p, kind in self._kinds_stated if kind == "two-sided"}
+            self.links = Links(self.strata, stated, two_sided, set(map(self._head, self._goals)))
         is_changed = (before.linked, before.goals) != (self.links.linked, self.links.goals)
         delta.from_scratch |= is_changed and bool(before.linked or self.links.linked)
 
@@ -346,10 +360,13 @@ class Rulebook:
             in_force, self.facts, self.others, self.settings, self._forced, self.implicit, tick
         )
         delta.moved += self.implicit.moved
-        signs = self._signs
+        signs, denials = self._signs, self.denials
         directed_rules = dict.fromkeys(paced(self._directed(in_force), tick))
         stated = {self._head(predicate) for predicate, _ in self._kinds_stated}
         delta.from_scratch |= not stated.isdisjoint(signs ^ self._signs)
+        shadowed = set(denials.shadowed.values()) ^ set(self.denials.shadowed.values())
+        delta.from_scratch |= any(side in self._kinds_stated for side in shadowed)
+        delta.from_scratch |= bool(denials.shadowed) and denials.exempt != self.denials.exempt
         delta.removed_rules += (d for d in self.directed_rules if d not in directed_rules)
         delta.added_rules += (d for d in directed_rules if d not in self.directed_rules)
         self.directed_rules = directed_rules
@@ -372,13 +389,24 @@ class Rulebook:
         rules += self.helpers.directed_rules
         left_out = set(recursive_arithmetic_rules(rules))
         rules = [rule for rule in rules if rule not in left_out]
-        yield from rules
+        by_classes = self.settings.combine == "classes"
+        rules = [rule for rule in rules if by_classes or not isinstance(rule, Exclusion)]
+        self.denials = Denials(
+            rules if by_classes else (),
+            self._is_stated,
+            self.attributes.domains,
+            {priority.loser for priority in self.priorities},
+            self._goals,
+            self.denials,
+        )
+        denials = [d for d in self.denials.directed_rules if not self.model.owns(d.head)]
+        yield from chain(rules, denials)
         readings = self.attributes.readings.values()
         yield from (reading.directed for reading in readings if reading not in self.refused)
-        members = (member for rule in rules for member in rule.members)
+        members = (member for rule in (*rules, *denials) for member in rule.members)
         earlier, self._mentions = self._mentions, {}
-        by_classes = self.settings.combine == "classes"
-        self._signs, from_signs = sign_mentions(rules if by_classes else [], self._goals)
+        goals = set(map(self._head, self._goals))
+        self._signs, from_signs = sign_mentions(rules if by_classes else [], goals)
         for key, rule in chain(mentions(rules), self.attributes.mentions(members), from_signs):
             if key not in self._mentions:
                 mention = self._mentions[key] = earlier.get(key) or MentionRule(key, rule.compiled)
@@ -386,9 +414,16 @@ class Rulebook:
                 yield mention.directed
 
 
-def _kind_of(fact: Fact) -> tuple[Signature, bool]:
-    (predicate, args), _, strength, _ = fact
-    return (predicate, len(args)), strength is not CERTAIN and strength.is_rate
+def _kind_of(fact: Fact) -> tuple[Signature, _Kind]:
+    (predicate, args), positive, strength, _ = fact
+    kind: _Kind
+    if strength is CERTAIN:  # as most are
+        kind = Form.TRUE if positive else Form.FALSE
+    elif strength.is_certain:
+        kind = stated_literal(fact).form
+    else:
+        kind = "two-sided" if strength.is_rate else "one-sided"
+    return (predicate, len(args)), kind
 
 
 def _is_fixed(fact: CompiledFact) -> bool:

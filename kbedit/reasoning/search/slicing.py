@@ -51,6 +51,8 @@ def slice_for(rulebook: Rulebook, goal: Atom) -> Slice:
         apart = Atom(wanted.predicate, tuple(args))
         if attribute := rulebook.attributes.held.get(signature(wanted)):
             yield pattern(Atom(attribute[0], (*wanted.args, _ANY)), {})  # for its facts
+        if side := rulebook.denials.shadowed.get(signature(wanted)):
+            yield pattern(Atom(side.predicate[0], wanted.args), {})  # likewise
         if score := rulebook.helpers.scores.get(signature(wanted)):
             yield scored(wanted)
             yield from (criterion_atom(wanted, n) for n in range(len(score.points)))

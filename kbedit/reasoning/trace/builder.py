@@ -23,6 +23,7 @@ from kbedit.reasoning.grounding.relations import Node, Variant
 from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.pacing import Tick, paced
 from kbedit.reasoning.program.compiled_rules import DirectedRule, is_helper
+from kbedit.reasoning.program.denials import Denial, shadowed_literal
 from kbedit.reasoning.program.derived_rules import chance_of_any
 from kbedit.reasoning.program.implicit_rules import implicit_rate, open_family
 from kbedit.reasoning.program.kinds import AdoptedRule, ValueReading
@@ -149,6 +150,12 @@ def _readings(literals: Conjunction) -> tuple[Reading, ...]:
     return tuple(Reading(Literal(n.atom, form), chance(form, n.belief)) for form, n in literals)
 
 
+def _unshadowed(readings: tuple[Reading, ...]) -> tuple[Reading, ...]:
+    """Return a denial's premises as the user knows them: the false conclusion, then the rest."""
+    held = (each for each in readings if each.literal.form is Form.TRUE)
+    return tuple(Reading(shadowed_literal(each.literal.atom), each.chance) for each in held)
+
+
 def _strength(directed: DirectedRule) -> Range:
     if not isinstance(directed.compiled, AdoptedRule):
         return directed.range
@@ -210,7 +217,9 @@ class _Builder:
         )
 
     def _is_shown(self, ground: GroundRule) -> bool:
-        """A class that nobody wrote is shown only where it has a say."""
+        """A denial, or a class that nobody wrote, is shown only where it has a say."""
+        if isinstance(ground.directed.compiled, Denial):
+            return ground in self._applies
         if not implicit_rate(ground.directed):
             return True
         where = self._fires(ground) if open_family(ground.directed) else self._applies.get(ground)
@@ -303,11 +312,13 @@ class _Builder:
         unmentioned = (Reading(Literal(a, Form.UNKNOWN), 1.0) for a in unknowns if a not in present)
         exceptions = (e for e in ground.exceptions if all(n.belief != UNKNOWN for _, n in e[:1]))
         is_pooled = ground.instance in self._active.pooled
+        premises = (*_readings(ground.premises), *unmentioned)
+        is_denial = isinstance(directed.compiled, Denial)
         return Support(
             ground.statement and member.statement(ground.head.atom),
             tuple(ground.bindings.items()),
             strength,
-            (*_readings(ground.premises), *unmentioned),
+            _unshadowed(premises) if is_denial else premises,
             _readings(ground.alternatives),
             tuple(map(_readings, exceptions)),
             self._defeaters_of(directed) if applies != worlds.never and not is_open else (),
@@ -318,6 +329,7 @@ class _Builder:
             "c1" if held else ground.cut,
             about if is_rival else None,
             is_start=is_pooled and not directed.compiled.is_rate,
+            is_denial=is_denial,
         )
 
     def _scenarios(self, shared: list[Node]) -> Iterator[Scenario]:

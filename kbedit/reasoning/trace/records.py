@@ -131,6 +131,7 @@ class Support:
     compound_exceptions: tuple[tuple[Reading | CompoundReading, ...], ...] = ()  # that hold one
     is_start: bool = False  # a fact or reason that takes the place of the rates' reference
     awaited: tuple[Awaited, ...] = ()  # by an `otherwise`, whose premises are all their causes
+    is_denial: bool = False  # a certain rule read backwards, from the first of `premises`
 
     def atoms_read(self) -> list[Atom]:
         plain = (self.premises, self.alternatives, *self.exceptions)

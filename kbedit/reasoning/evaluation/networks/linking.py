@@ -328,7 +328,10 @@ class _Linked:
         if since is None:
             return
         if node in self._statements and node.signature not in self._goals:
+            rows = self._rows_of_sign(node, live)
             cause = problems.no_flow_back(live, since, self._wide.get(since))
+            if since is node and len(rows) == 1:  # it would move nothing, however narrow
+                cause = problems.lone_row(rows)
             self._outcome.problems.append(cause)
         if not is_sure(node.belief) and node not in self._statements and node not in self._wide:
             self._sealed[node] = since
