@@ -11,7 +11,9 @@ from tests.oracle import loops
 from tests.oracle.attributes import OTHER, Attributes
 from tests.oracle.chance import merged, outcomes
 from tests.oracle.checks import summary
+from tests.oracle.claims import claims_of
 from tests.oracle.conditions import Total, holds, literals_read, may_hold
+from tests.oracle.denials import denied_facts
 from tests.oracle.evidence import conflicts, implied, spread
 from tests.oracle.grounding import Grounding
 from tests.oracle.implicit import with_implicit_claims
@@ -47,11 +49,13 @@ class Worlds:
 
     def __init__(self, statements, most=inf):
         self._most = most
-        claims = with_implicit_claims(statements)
         self._attributes = Attributes(statements)
+        denied = denied_facts(statements, claims_of(statements), self._attributes)
+        statements = [*statements, *denied]
+        claims = with_implicit_claims(statements)
         self._grounding = Grounding(statements, claims, self._attributes)
         self._views = Views(self._attributes, self._grounding.instances)
-        self.seen = set()
+        self.seen = {"denial"} if denied else set()
         self.networked = networked_predicates(statements, claims)
         self._said = Sources(statements, claims, self._attributes, self._grounding, self.seen)
         self._priorities = self._said.priorities

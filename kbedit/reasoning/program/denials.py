@@ -65,6 +65,8 @@ class _Step(NamedTuple):
 class Denial(RuleWithPremises):
     """A certain rule, read from its false conclusion back to one of its premises."""
 
+    settles = True
+
     def __init__(self, step: _Step, premises: Conditions) -> None:
         super().__init__(CERTAIN, None)
         self.text = f"{step.origin.text} denies {step.head} by {premises!r}"
