@@ -93,8 +93,8 @@ def test_a_negative_result_has_a_ratio_of_its_own():
         ),
         # 0.3 × 0.2 + 0.6 × 0.05 = 0.09
         (DIFFERENTIAL, "dx(flu)", "800 with it and 900 without would show “Cough: dry”"),
-        ("base a [0.3]\na -> s [0.9]\nnot a -> not s\ns", "a", "which nothing else could give."),
-        ("base a [0.3]\na -> not s\nnot a -> s [0.5]\ns", "a", "which it rules out."),
+        ("base a [0.3]\na -> s [0.9]\notherwise not s\ns", "a", "which nothing else could give."),
+        ("base a [0.3]\nnot a -> s [0.5]\notherwise not s\ns", "a", "which it rules out."),
         (
             "base a [0.3]\nbase b [0.5]\nnear -> a [0.6]\nnear\na -> s [0.9]\nnot a -> s [0.1]\ns",
             "a",
@@ -121,6 +121,13 @@ def test_otherwise_is_the_row_for_the_states_that_have_no_other():
     assert "and 119 without" in opened(text, "a")
     assert "average" not in told(text, "a")
     assert re.findall(r"Given (.*), it is 0\.$", told(text, "s"), re.MULTILINE) == ["not a & not b"]
+
+
+def test_a_row_that_comes_from_the_signs_overall_rate_is_named_as_the_rest():
+    text = "base a [0.1]\nbase s [0.15]\na -> s [0.9]\ns"
+    assert "not a -> s, the rest of `base s" in told(text, "a")
+    assert "900 with it and 600 without" in opened(text, "a")  # 1,500 in all have the sign
+    assert "Dempster" not in told(text, "s")
 
 
 def test_an_uncertain_sign_mixes_the_answers():

@@ -62,6 +62,8 @@ class Roles:
         marks = _defeat_marks(support)
         if not support.fires:
             return EdgeRole("overridden", 0, marks)
+        if support.is_denial:
+            marks += (Mark("read backwards", "text"),)
         pool, own = self._classes.get(statement, (None, None))
         if pool and own and pool.reference:
             pull = _pull(own.weight, support.fires, marks)

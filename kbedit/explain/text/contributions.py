@@ -60,6 +60,9 @@ def range_origin(reasoner: Reasoner, statement: Fact | Rule, support: Support) -
 def contribution_lines(
     reasoner: Reasoner, support: Support, is_reference: bool = False
 ) -> Iterator[Line]:
+    if support.is_denial:
+        text = f"It is read backwards: it is certain, and yet {support.premises[0].literal}."
+        yield Line(0, f"{text} So the one premise that is in doubt must fail.")
     # A step that was skipped never had its premises looked into.
     if is_otherwise(support) and not support.cut:
         yield from awaiting_lines(support)

@@ -7,7 +7,7 @@ from kbedit.explain.text.dempster_sums import adds_up_to
 from kbedit.explain.text.rates import NAMED, is_rate, premises_of, rate_lacking_a_base, rates_told
 from kbedit.explain.text.signs import AnyReading, Signs
 from kbedit.explain.wording import DISPUTED, Pulls, capital, listed, per_cent, per_cent_range
-from kbedit.language.syntax.conditions import atoms_in, computes_a_value
+from kbedit.language.syntax.conditions import atoms_in, computes_a_value, negate
 from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.terms import Condition, Form
 from kbedit.reasoning.defeat.precedence import Cause
@@ -105,6 +105,8 @@ class Reasons:
         if statement and statement.is_otherwise and support.fires >= 1:
             given = f", given {causes}" if (causes := self._signs.premises(support)) else ""
             return f"No rule for it can apply{given}, so the “otherwise” line decides."
+        if support.is_denial and not support.rival:
+            return self._denial(support)
         source = self._source(support)
         if support.c >= 1 and computes_a_value(premises_of(support)):
             return f"That is worked out from {source}."
@@ -126,6 +128,16 @@ class Reasons:
         if support.fires >= 1:
             return f"That follows from {source}, as a rule but not always."
         return f"It is {verb} by {source}, which if certain would give {strength}."
+
+    def _denial(self, support: Support) -> str:
+        found, *others = (each.literal for each in support.premises)
+        sign = self._signs.sign
+        along = f", with {listed(list(map(sign, others)), NAMED)}," if others else ""
+        case = "If it held" if support.d else "If it did not hold"
+        return (
+            f"{case}, a certain rule would{along} give {sign(negate(found))}."
+            f" But {sign(found)} is certain."
+        )
 
     def contradiction(self) -> Iterator[str]:
         supports = [s for s in self._trace.supports if s.c or s.d]

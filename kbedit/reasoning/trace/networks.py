@@ -291,4 +291,7 @@ def _marginal(scenarios: Sequence[Scenario], node: Node) -> Array:
 
 
 def _statements(rules: Iterable[DirectedRule]) -> tuple[Rule, ...]:
-    return tuple({own.rule: None for each in rules for own in each.compiled.stated if own.rule})
+    """Return them as their supports name them, so that a rest is told as one."""
+    compiled = (each.compiled for each in rules)
+    named = (own for each in compiled for own in ([each] if each.rule else each.stated))
+    return tuple({own.rule: None for own in named if own.rule})
