@@ -11,6 +11,7 @@ from kbedit.language.syntax.statements import Counts, Override, Rule, Statement
 from kbedit.language.syntax.terms import show_term
 from kbedit.tables.cases import Column
 from kbedit.tables.counting.base_rates import BaseRates
+from kbedit.tables.counting.rests import CountedRest
 from kbedit.tables.counting.tallies import Tally, new_counts, rule_label
 from kbedit.tables.learning.drafts import Draft, Learning, is_blank
 from kbedit.tables.learning.offers import Offer
@@ -56,12 +57,13 @@ def store_counts(
     document: Document,
     tallies: Sequence[Tally],
     base_rates: Iterable[BaseRates] = (),
+    rests: Sequence[CountedRest] = (),
     *,
     replace: bool = False,
 ) -> Edit:
     """Return the edit that stores the counts. Raises LowersTotals, unless told to `replace`.
 
-    A base rate is written only if one of the rules that need it is in this document.
+    A base rate or a rest is written only if one of the rules that need it is in this document.
     """
     lowered = [each for each in recounts(document, tallies) if each.new.trials < each.old.trials]
     if lowered and not replace:
@@ -75,6 +77,9 @@ def store_counts(
             entry: new for old, new in new_counts(tallies).items() for entry in document.find(old)
         }
         yield edits.replace_many(document, changes)
+        for tally, sibling in reversed(rests):
+            if document.find(sibling):
+                yield _add_below(document, sibling, [tally.counted_rule()])
 
     return _as_one(document, steps())
 
@@ -105,7 +110,7 @@ def store_draft(document: Document, learning: Learning, draft: Draft) -> Edit:
             # With two values each class is one rule, and the rules read best as one list.
             follows_a_rule = len(learning.target.values()) == 2 and _ends_in_a_rule(document)
             yield edits.add(document, each.rules) if follows_a_rule else paragraph(each.rules)
-        yield from map(paragraph, draft.signs)
+        yield from map(paragraph, [draft.rests, *draft.signs])
 
     return _as_one(document, steps())
 

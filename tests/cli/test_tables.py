@@ -24,7 +24,7 @@ def test_trials_reports_and_writes_only_when_asked(kbedit, base):
     failures = ["emu", "moa", "rhea", "ostrich"]
     rule = {"name": "birds_fly", "successes": 20, "trials": 24, "skipped": 1, "failures": failures}
     rate = "base flies(?x) 20 of 25"
-    expected = {"rules": [rule], "base_rates": [rate]}
+    expected = {"rules": [rule], "base_rates": [rate], "rests": []}
     assert kbedit("trials", *FILES, "--json").json == expected
     assert base.read_text() == BASE
     assert "fails on emu, moa, rhea, ostrich" in kbedit("trials", *FILES, "--write").out

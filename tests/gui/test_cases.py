@@ -323,7 +323,7 @@ def test_work_can_be_cancelled_and_started_again(parcels):
 
 
 def test_leaving_the_panel_stops_a_count_and_coming_back_starts_it(parcels, held_job):
-    panel, job = parcels.panel, held_job("kbedit.gui.panels.cases.counts.count_trials")
+    panel, job = parcels.panel, held_job("kbedit.gui.panels.cases.counts.count_base")
     panel.bar.buttons["Count"].click()
     assert job.is_stopped_by(panel.hide, parcels.session)
     assert panel.counts.rules.rowCount() == 0

@@ -94,6 +94,7 @@ def test_a_rule_that_only_denies_is_neither_dead_nor_unused():
     text = "input female(?p)\nterm pregnant(?p)\npregnant(?p) -> female(?p)\n"
     text += "not pregnant(?p) -> may_xray(?p)\n"
     assert kinds(text) == []
+    assert kinds(text + "case Bob {\n not female(Bob)\n}") == []
 
 
 def test_otherwise_is_no_rule_for_everyone():

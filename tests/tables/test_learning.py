@@ -154,7 +154,10 @@ def test_python_learns_a_base_and_then_goes_on_from_it(tmp_path):
     path.write_text(birds(lambda colour, mass, tame: mass < 10) + "\nb0,red,20,True,False")
     with pytest.warns(UserWarning, match="birds.csv:302:1: warning: an earlier row"):
         kb = kbedit.learn(path, "answer", classes=1, id_column="label")
-    assert kb.text.count("->") == 1
+    assert [line.partition("-> ")[2] for line in kb.text.splitlines() if "->" in line] == [
+        "answer(?x) 0 of 87",
+        "answer(?x) 214 of 214",  # the rest of that one class
+    ]
     kb.learn(path, "answer")
     kb.tell(["mass(Emu, 30)", "mass(Wren, 0.01)"])
     assert kb.belief("answer(Emu)").high < 0.1 < 0.9 < kb.belief("answer(Wren)").low

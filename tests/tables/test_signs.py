@@ -8,7 +8,7 @@ import kbedit
 from kbedit.language.document.document import Document
 from kbedit.language.syntax.settings import Settings
 from kbedit.progress import quietly
-from kbedit.tables.counting.base_rates import lacking_base_rates
+from kbedit.tables.counting.counts import count_base
 from kbedit.tables.counting.tallies import count_trials
 from kbedit.tables.learning.drafts import Learning
 from kbedit.tables.learning.exceptions import find_exceptions
@@ -43,8 +43,7 @@ def ranges(statements, table, target):
 def written(load, base, rows):
     statements, table = load(base, rows)
     document = Document(base)
-    tallies = count_trials(statements, table)
-    document.apply(store_counts(document, tallies, lacking_base_rates(statements, table, tallies)))
+    document.apply(store_counts(document, *count_base(statements, table)))
     return document.text.splitlines()
 
 
@@ -103,6 +102,14 @@ def test_storing_counts_gives_the_cause_its_base_rate_and_not_the_signs(load):
     lines = [f"{no}flu(?p) -> {s}(?p) 0 of 0" for s in ("cough", "ache") for no in ("", "not ")]
     found = written(load, "\n".join(lines), "flu,cough,ache\nyes,yes,no\nno,no,no\nno,yes,yes\n")
     assert [line for line in found if line.startswith("base")] == ["base flu(?p) 1 of 3"]
+
+
+def test_the_rest_is_counted_and_not_subtracted(load):
+    rows = "fever,flu\n" + "yes,yes\n" * 4 + "no,no\n" * 5 + "no,yes\n" + "?,yes\n" * 3
+    lines = written(load, "fever(?p) -> flu(?p) 0 of 0\n", rows)
+    rates = ["fever(?p) -> flu(?p) 4 of 4", "not fever(?p) -> flu(?p) 1 of 6"]
+    assert lines == ["base flu(?p) 8 of 13", *rates]
+    assert written(load, "\n".join(lines), rows) == lines
 
 
 def test_learning_from_the_cause_gives_a_base_that_reads_numbers_and_scores_well(tmp_path, read):

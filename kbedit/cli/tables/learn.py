@@ -93,7 +93,8 @@ def _size(draft: Draft) -> str:
         return NOTHING_LEARNT
     rules = sum(len(each.rules) for each in draft.classes)
     classes = f"{len(draft.classes)} class{'es' * (len(draft.classes) > 1)}"
-    return f"learnt {counted(rules, 'rule')} in {classes}"
+    rests = f", and {counted(len(draft.rests), 'rule')} for the rest" * bool(draft.rests)
+    return f"learnt {counted(rules, 'rule')} in {classes}{rests}"
 
 
 def _as_json(draft: Draft) -> dict[str, object]:
@@ -104,5 +105,6 @@ def _as_json(draft: Draft) -> dict[str, object]:
             {"rules": [str(rule) for rule in each.rules], "gain": round(each.gain, 2)}
             for each in draft.classes
         ],
+        "rests": [str(rule) for rule in draft.rests],
         "signs": [[str(rule) for rule in rules] for rules in draft.signs],
     }

@@ -9,8 +9,8 @@ from kbedit.cli.output import aligned, print_json, print_lines, print_notes, pro
 from kbedit.cli.tables.cases import add_base_and_cases, load_base_and_cases
 from kbedit.explain.wording import counted
 from kbedit.tables.cases import CaseTable
-from kbedit.tables.counting.base_rates import lacking_base_rates
-from kbedit.tables.counting.tallies import Tally, count_trials, rule_label
+from kbedit.tables.counting.counts import count_base
+from kbedit.tables.counting.tallies import Tally, rule_label
 from kbedit.tables.messages import NO_RULES, rows_text, tally_note
 from kbedit.tables.storing import LowersTotals, recounts, store_counts
 
@@ -22,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--write",
         action="store_true",
-        help="store the counts of FILE's counted rules in it, with the base rates that they lack",
+        help="store the counts of FILE's counted rules in it, with the lines that they lack",
     )
     parser.add_argument(
         "--replace", action="store_true", help="with --write, store counts that lower a total too"
@@ -36,14 +36,13 @@ def run(args: argparse.Namespace) -> int:
         args.wrong_call("--replace goes with --write")
     base, statements, table = load_base_and_cases(args)
     with base.placing_errors():
-        tallies = count_trials(statements, table, progress)
+        counts = count_base(statements, table, progress)
     base.drop_extras()
-    lacking = lacking_base_rates(statements, table, tallies)
-    base_rates = [str(tally.counted_rule()) for each in lacking for tally in each.tallies]
+    tallies, added = counts.tallies, [tally.counted_rule() for tally in counts.added]
     changes = recounts(base.document, tallies)
     if args.write:  # before any output, so that a closed pipe cannot lose the counts
         try:
-            edit = store_counts(base.document, tallies, lacking, replace=args.replace)
+            edit = store_counts(base.document, *counts, replace=args.replace)
         except LowersTotals as error:
             remedy = "nothing was written; add --replace to store them anyway"
             print_notes(
@@ -55,13 +54,17 @@ def run(args: argparse.Namespace) -> int:
 
     if args.json:
         print_json(
-            {"rules": [_as_json(tally, table) for tally in tallies], "base_rates": base_rates}
+            {
+                "rules": [_as_json(tally, table) for tally in tallies],
+                "base_rates": [str(rule) for rule in added if rule.is_base_rate],
+                "rests": [str(rule) for rule in added if not rule.is_base_rate],
+            }
         )
     elif not tallies:
         print_lines([NO_RULES])
     else:
         print_lines(_report(tallies, table, len(table) if args.all else FAILURES_LISTED))
-        print_lines(f"{'added' if args.write else '--write adds'}: {each}" for each in base_rates)
+        print_lines(f"{'added' if args.write else '--write adds'}: {each}" for each in added)
     if args.write:
         summary = f"{written or args.file}: new counts for {counted(len(changes), 'rule')}"
         print_notes([summary, *(f"  {each}" for each in changes)])

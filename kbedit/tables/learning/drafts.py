@@ -20,7 +20,8 @@ from kbedit.tables.counting.base_rates import (
     common_causes,
     values_concluded,
 )
-from kbedit.tables.counting.tallies import Tally, count_trials, tried
+from kbedit.tables.counting.rests import lacking_rests
+from kbedit.tables.counting.tallies import Tally, count_trials, new_counts, tried, with_rules
 from kbedit.tables.learning.signs import sign_rules
 from kbedit.tables.usage import Usage
 
@@ -48,12 +49,13 @@ class Draft(NamedTuple):
     base_rates: list[Rule]
     classes: Sequence[LearntClass]
     first_counts: Sequence[Tally]  # of the base's rules at 0 of 0, which the classes rely on
+    rests: Sequence[Rule] = ()  # of the classes, which the table gives exactly
     signs: Sequence[Sequence[Rule]] = ()  # the rules from the target to each of its signs
 
     @property
     def statements(self) -> list[Statement]:
         rules = (rule for each in self.classes for rule in each.rules)
-        return [*self.declarations, *self.base_rates, *rules, *chain(*self.signs)]
+        return [*self.declarations, *self.base_rates, *rules, *self.rests, *chain(*self.signs)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,7 +109,9 @@ class Learning:
         return self._tallies([r for r in self.known_rules() if r.strength == UNTRIED], progress)
 
     def whole_draft(self, most: int = MOST_CLASSES, progress: Progress = quietly) -> Draft:
-        return self.draft(self.classes(most, progress), self.first_counts(progress))
+        """Return all the classes that are worth their length, with the rests that they leave."""
+        draft = self.draft(self.classes(most, progress), self.first_counts(progress))
+        return draft._replace(rests=self._rests(draft, progress)) if draft.classes else draft
 
     def from_cause(self, progress: Progress = quietly) -> Draft:
         """Return a rate from each value of the target to each value of every other column.
@@ -143,6 +147,22 @@ class Learning:
             if not each.strength.is_certain
             and isinstance(each.conclusions[0].atom.args[0], Variable)
         ]
+
+    def _rests(self, draft: Draft, progress: Progress) -> list[Rule]:
+        """Return the rests that help. Most would only count again what other classes tell."""
+        base = with_rules([*self.statements, *draft.statements], new_counts(draft.first_counts))
+        learnt = replace(self, statements=base)
+        tallies = self._tallies(learnt.known_rules(), progress)
+        own = [each.rule for each in tallies if each.counts == each.rule.strength.counts]
+        rests = [each.tally for each in lacking_rests(base, self.table, own, progress)]
+        classes = {tally.rule.premises: tally for tally in rests}.values()
+        learner = learnt._learner(progress)
+        helpful = {
+            tally.rule.premises
+            for tally in sorted(classes, key=lambda each: -each.counts.trials)
+            if learner.take_if_it_helps(tally.rule, tally.successes + tally.failures)
+        }
+        return [tally.counted_rule() for tally in rests if tally.rule.premises in helpful]
 
     def _subject(self) -> Variable:
         predicate = Vocabulary(self.statements).named(self.target.name)

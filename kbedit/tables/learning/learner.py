@@ -62,12 +62,23 @@ class Learner:
 
     def know(self, rule: Rule, rows: Collection[int]) -> None:
         """Take the class of a rule that the base has, with its rows. General ones come first."""
+        if known := self._class_of(rule, rows):
+            self._pool.add(known)
+
+    def take_if_it_helps(self, rule: Rule, rows: Collection[int]) -> bool:
+        """Take a rule's class if the rows are then likelier, and tell whether it was taken."""
+        new = self._class_of(rule, rows)
+        if new is None or self._pool.gain(new) <= 0:
+            return False
+        self._pool.add(new)
+        return True
+
+    def _class_of(self, rule: Rule, rows: Collection[int]) -> RowClass | None:
         everyone, within = self._pool.classes[0], np.isin(self._rows, list(rows))
         columns = frozenset(atom.predicate for atom in atoms_in(rule.premises))
         subject = rule.conclusions[0].atom.args[0]
-        if within.any():
-            known = RowClass(subject, rule.premises, columns, within, everyone.centres)
-            self._pool.add(self._centred(known)[0])
+        found = RowClass(subject, rule.premises, columns, within, everyone.centres)
+        return self._centred(found)[0] if within.any() else None
 
     def learn(self, refused: Collection[tuple[Condition, ...]] = ()) -> Iterator[Candidate]:
         """Each class as it is taken, until none is worth its charge."""

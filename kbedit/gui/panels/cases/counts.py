@@ -14,15 +14,15 @@ from kbedit.gui.widgets.messages import Button, ask
 from kbedit.gui.widgets.panel import plain_label
 from kbedit.language.syntax.statements import Rule
 from kbedit.progress import Progress
-from kbedit.tables.counting.base_rates import BaseRates, lacking_base_rates
-from kbedit.tables.counting.tallies import Tally, count_trials, new_counts, rule_label
+from kbedit.tables.counting.counts import TableCounts, count_base
+from kbedit.tables.counting.tallies import Tally, new_counts, rule_label
 from kbedit.tables.messages import NO_RULES, tally_note
 from kbedit.tables.storing import LowersTotals, recounts, store_counts
 
 _RULES_LISTED = 8
 
 
-class CountsPage(Page[list[Tally]]):
+class CountsPage(Page[TableCounts]):
     title = "Count"
     purpose = "Count each rule's successes and failures in the table"
     activity = "Counting trials…"
@@ -31,7 +31,7 @@ class CountsPage(Page[list[Tally]]):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._tallies: list[Tally] = []
-        self._lacking: list[BaseRates] = []
+        self._counts = TableCounts([], [], [])
         self._changes: dict[Rule, str] = {}
         self._failed_rows: list[int] = []
         self.rules = SheetModel("Trials of each rule")
@@ -42,7 +42,7 @@ class CountsPage(Page[list[Tally]]):
         self.caption.setWordWrap(True)
         self.store = QPushButton("Store counts")
         self.store.setToolTip(
-            "Write the counts into counted rules, such as 0 of 0, and add missing base rates"
+            "Write the counts into counted rules, such as 0 of 0, and add the lines that they lack"
         )
         self.store.clicked.connect(self._store)
         middle = QHBoxLayout()
@@ -52,14 +52,13 @@ class CountsPage(Page[list[Tally]]):
         self.column.addLayout(middle)
         self.column.addWidget(self.failures.view, 1)
 
-    def work(self, subject: PageInput) -> Callable[[Progress], list[Tally]]:
-        return partial(count_trials, subject.statements, subject.table)
+    def work(self, subject: PageInput) -> Callable[[Progress], TableCounts]:
+        return partial(count_base, subject.statements, subject.table)
 
-    def present(self, subject: PageInput, result: list[Tally]) -> str | None:
-        if not result:
+    def present(self, subject: PageInput, counts: TableCounts) -> str | None:
+        if not counts.tallies:
             return NO_RULES
-        self._lacking = lacking_base_rates(subject.statements, subject.table, result)
-        result = [*result, *(tally for each in self._lacking for tally in each.tallies)]
+        self._counts, result = counts, [*counts.tallies, *counts.added]
         self._table, self._tallies = subject.table, result
         chosen = self.rules.row
         if chosen is None or chosen >= len(result):
@@ -87,7 +86,7 @@ class CountsPage(Page[list[Tally]]):
         show_cases(self.failures, self._table, tally.failures)
 
     def _store(self) -> None:
-        store = partial(store_counts, self.session.document, self._tallies, self._lacking)
+        store = partial(store_counts, self.session.document, *self._counts)
         try:
             edit = store()
         except LowersTotals as error:

@@ -195,7 +195,7 @@ class LearnPage(Page[LearningStep | str]):
 
     def _store(self, draft: Draft) -> None:
         if step := self._step:
-            added = [*(each.rules for each in draft.classes), *draft.signs]
+            added = [*(each.rules for each in draft.classes), draft.rests, *draft.signs]
             rules = counted(sum(map(len, added)), "learnt rule")
             self.session.announced.emit(f"Added {rules}")
             edit = store_draft(self.session.document, step.learning, draft)
