@@ -56,8 +56,7 @@ class Reasoner:
     """For one thread at a time. Forward chaining runs when a belief is first needed.
 
     `overrides` are settings that win over the statements'. `budget` is the steps that an exact
-    computation may take. `forced` gives some statements a range other than their own.
-    `case` is the case that is open at first; see `open_case`.
+    computation may take. `case` is the case that is open at first; see `open_case`.
     """
 
     def __init__(
@@ -68,9 +67,8 @@ class Reasoner:
         *,
         case: Iterable[Statement] = (),
         budget: int = BUDGET,
-        forced: Mapping[Fact | Rule, Range] | None = None,
     ) -> None:
-        self.rulebook = Rulebook(overrides or {}, forced or {})
+        self.rulebook = Rulebook(overrides or {})
         self.pacer = Pacer(progress)
         self.precedence = Precedence(self.rulebook, self.pacer.tick)
         self.budget = budget
@@ -239,7 +237,7 @@ class Reasoner:
         """
         if not self.rulebook.links.linked:
             return {}
-        from kbedit.reasoning.evaluation.networks.forecasts import forecasts  # loads numpy
+        from kbedit.reasoning.forecasts import forecasts  # loads numpy
 
         return forecasts(self.forward(), findings, {goal: self.belief(goal) for goal in goals})
 

@@ -5,6 +5,7 @@ from kbedit.explain.text.opening import opening
 from kbedit.explain.text.why import why
 from kbedit.explain.what_matters import what_matters
 from kbedit.language.syntax.terms import Literal
+from kbedit.maintenance.logic.theory import Theory
 from kbedit.maintenance.review.coverage import unused_rules
 from kbedit.reasoning.reasoner import Reasoner
 from tests.oracle.checks import atom, parse
@@ -65,6 +66,6 @@ def test_what_matters_tries_the_written_lines():
 
 
 def test_a_rule_is_used_where_its_rest_applies():
-    reasoner = Reasoner([BASE, FEVER])
-    assert unused_rules(reasoner, [FEVER], iter([parse("not fever(Al)")]), 1) == []
-    assert unused_rules(reasoner, [FEVER], iter([parse("cough(Al)")]), 1) == [FEVER]
+    theory = Theory([BASE, FEVER], Reasoner([BASE, FEVER]))
+    assert unused_rules(theory, [FEVER], iter([parse("not fever(Al)")]), 1) == []
+    assert unused_rules(theory, [FEVER], iter([parse("cough(Al)")]), 1) == [FEVER]

@@ -12,11 +12,11 @@ import pytest
 from kbedit.language.syntax.terms import Literal
 from kbedit.reasoning.reasoner import Reasoner
 from tests.oracle import random_advice, random_bases
-from tests.oracle.checks import atom, parse
-from tests.oracle.worlds import Worlds
+from tests.oracle.checks import atom, parse, summary
+from tests.oracle.worlds import Verdict, Worlds
 from tests.oracle.writer import history
 
-SEEDS = range(16)
+SEEDS = range(24)
 REACH = "reach(?x) & link(?x, ?y) -> reach(?y)"
 
 
@@ -61,9 +61,11 @@ def test_forced_estimates_lie_within_their_errors(generate):
     estimates = 0
     for seed in SEEDS:
         lines = generate(seed)
-        verdicts = Worlds(parse(lines)).verdicts
-        reasoner = Reasoner(parse(lines), budget=0)
-        for goal, exact in verdicts.items():
+        worlds, reasoner = Worlds(parse(lines)), Reasoner(parse(lines), budget=0)
+        unhurried = Reasoner(parse(lines))
+        for goal, exact in worlds.verdicts.items():
+            if goal.predicate in worlds.networked:  # the enumerator has only their priors
+                exact = Verdict(*summary(unhurried.belief(goal)))
             belief = reasoner.belief(goal)
             sampled = belief.status == "estimate"
             estimates += sampled

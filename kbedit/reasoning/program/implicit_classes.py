@@ -8,7 +8,7 @@ and is left out until some fact or rule could do that.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Container, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property, partial
 from itertools import chain
 
@@ -78,7 +78,6 @@ class ImplicitClasses:
         facts: Collection[Fact] = (),
         others: Collection[object] = (),
         settings: Settings | None = None,
-        forced: Container[object] = (),
         earlier: ImplicitClasses | None = None,
         tick: Tick = no_tick,
     ) -> None:
@@ -92,11 +91,7 @@ class ImplicitClasses:
         self._verdicts: list[tuple[bool, set[CompiledRule], Callable[[], bool]]] = []
         self._dormant: set[Signature] = set()  # the attributes whose families are left out
         self._in_force, self._facts, self._others = in_force, facts, others
-        self._settings, self._forced, self._earlier = (
-            settings or Settings(),
-            forced,
-            earlier or self,
-        )
+        self._settings, self._earlier = settings or Settings(), earlier or self
         self.moved: list[CompiledRule] = []  # those of `earlier` that now have other figures
         if any(each.is_rate for each in in_force):
             plain, logic = self._plain_rules(), ConditionLogic(others)
@@ -205,7 +200,7 @@ class ImplicitClasses:
             if not rest.can_be_worked_out:
                 self._idle.append(rule)
                 continue
-            rates.append(self._rate(rule, sources, partial(rest.figures, value, self._forced)))
+            rates.append(self._rate(rule, sources, partial(rest.figures, value)))
             rates[-1].siblings = tuple(siblings)
         self._add_class(rates)
         return [rate.directed for rate in rates]

@@ -1,21 +1,19 @@
 """Finds the rests: the members of a class that are in none of the subclasses written for it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from itertools import chain, islice, product
 
 from kbedit.belief.ranges import Range, cover
 from kbedit.belief.rests import (
     Figure,
     Remainder,
-    Tally,
     by_subtraction,
     by_total_probability,
     stretched,
 )
-from kbedit.belief.trials import is_moderate, trials_from_range
 from kbedit.conditions.implication import Consequences
 from kbedit.conditions.logic import ConditionLogic
 from kbedit.conditions.situation import Situation
@@ -37,8 +35,6 @@ from kbedit.reasoning.program.scales import Cells, ListScale, Scale
 from kbedit.reasoning.program.written_classes import Conclusion, Tests, WrittenClass
 
 _MOST_COMBINATIONS = 64  # of studies, where classes have several
-
-CountsOf = Callable[[DirectedRule], Tally | None]
 
 
 @dataclass(eq=False)
@@ -81,16 +77,14 @@ class RestClass:
         shares = chain(*self.siblings.values()) if self.has_shares else ()
         return list(dict.fromkeys(rule for rule, _ in shares))
 
-    def figures(
-        self, value: Term | None, forced: Container[object], settings: Settings
-    ) -> Remainder:
+    def figures(self, value: Term | None, settings: Settings) -> Remainder:
         """Return its rate for the value, which covers what each choice among studies gives."""
-        counts_of, tables = partial(_counts_of, forced=forced, settings=settings), []
+        tables = []
         for own in self.parent, *self.siblings:
-            rates = [Figure(r.range, counts_of(r)) for r in self.studies(own, value)]
-            tables.append(rates or _none_left(self.rules_of(own), counts_of))
+            rates = [Figure(r.range, r.rate.counts) for r in self.studies(own, value)]
+            tables.append(rates or _none_left(self.rules_of(own)))
         choices = islice(product(*tables), _MOST_COMBINATIONS)
-        found = [self._worked_out(whole, parts, settings, counts_of) for whole, *parts in choices]
+        found = [self._worked_out(whole, parts, settings) for whole, *parts in choices]
         found = [each for each in found if each.range != (0, 1)]
         if len(found) < 2:
             return found[0] if found else Remainder()
@@ -98,15 +92,12 @@ class RestClass:
         is_stretched = any(each.is_stretched for each in found)
         return Remainder(cover([each.range for each in found]), centre, None, is_stretched)
 
-    def _worked_out(
-        self, whole: Figure, parts: Sequence[Figure], settings: Settings, counts_of: CountsOf
-    ) -> Remainder:
+    def _worked_out(self, whole: Figure, parts: Sequence[Figure], settings: Settings) -> Remainder:
         subtracted, tallies = Remainder(), [part.counts for part in parts if part.counts]
         if whole.counts and len(tallies) == len(parts):
             subtracted = by_subtraction(whole.counts, tallies, settings.g, settings.method)
         shares = [
-            [_share(rule, is_inside, counts_of) for rule, is_inside in own]
-            for own in self.siblings.values()
+            [_share(rule, is_inside) for rule, is_inside in own] for own in self.siblings.values()
         ]
         if not all(own and all(share.range != (0, 1) for share in own) for own in shares):
             return stretched(subtracted, whole.range)
@@ -121,25 +112,16 @@ def named_value(rule: DirectedRule) -> Term | None:
     return None if rule.value in rule.conclusion.variables() else rule.value
 
 
-def _counts_of(rule: DirectedRule, forced: Container[object], settings: Settings) -> Tally | None:
-    """A counted rule that is forced to another range has the counts which that is worth."""
-    g, method = settings.g, settings.method
-    is_forced = forced and rule.compiled.rule in forced
-    if is_forced and rule.rate.counts and 0 < rule.range.width < 1 and is_moderate(g, method):
-        return trials_from_range(rule.range, g, method)
-    return rule.rate.counts
-
-
-def _none_left(rules: list[DirectedRule], counts_of: CountsOf) -> list[Figure]:
+def _none_left(rules: list[DirectedRule]) -> list[Figure]:
     """Return the count of an unrated value, if the rated ones take up all of a class's trials."""
-    tallies = [counts_of(rule) or (0, -1) for rule in rules]
+    tallies = [rule.rate.counts or (0, -1) for rule in rules]
     taken = round(sum(successes for successes, _ in tallies))
     is_whole = {round(trials) for _, trials in tallies} == {taken}
     return [Figure(Range(0.0, 0.0), (0, taken))] if is_whole else []
 
 
-def _share(rule: DirectedRule, is_inside: bool, counts_of: CountsOf) -> Figure:
-    figure = Figure(rule.range, counts_of(rule))
+def _share(rule: DirectedRule, is_inside: bool) -> Figure:
+    figure = Figure(rule.range, rule.rate.counts)
     return figure if is_inside else figure.negated()
 
 

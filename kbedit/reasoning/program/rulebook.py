@@ -10,7 +10,6 @@ from itertools import chain
 from typing import Any, TypeVar
 from typing import Literal as OneOf
 
-from kbedit.belief.ranges import Range
 from kbedit.language.syntax.canonical import canonical_key
 from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.scores import Score
@@ -24,7 +23,6 @@ from kbedit.language.syntax.statements import (
     Rule,
     Setting,
     Statement,
-    Strength,
     Subject,
     Trial,
 )
@@ -80,7 +78,7 @@ class Delta:
 class Rulebook:
     """Nothing in it depends on the order of statements or of edits."""
 
-    def __init__(self, overrides: Mapping[str, Any], forced: Mapping[Fact | Rule, Range]) -> None:
+    def __init__(self, overrides: Mapping[str, Any]) -> None:
         self.overrides = overrides
         self.settings = Settings(**overrides)
         self.facts: dict[Fact, int] = {}
@@ -96,7 +94,6 @@ class Rulebook:
         self.helpers = Helpers()
         self.denials = Denials()
         self.implicit = ImplicitClasses()
-        self._forced = forced
         self._spellings: defaultdict[Hashable, Counter[Rule]] = defaultdict(Counter)
         self._compiled_facts: dict[tuple[Any, ...], CompiledFact] = {}
         self._named: defaultdict[str, list[CompiledRule]] = defaultdict(list)
@@ -223,8 +220,6 @@ class Rulebook:
 
     def _compiled_fact(self, fact: Fact) -> CompiledFact:
         key: tuple[Any, ...] = fact[1:]
-        if self._forced and fact in self._forced:
-            key = (fact.positive, Strength(self._forced[fact]), None)
         predicate = signature(fact.atom)
         kind: type[CompiledFact] = CompiledFact
         if predicate in self.attributes.domains:
@@ -328,9 +323,8 @@ class Rulebook:
         )
         if isinstance(compiled, PlainRule):
             compiled.classify(self.settings.combine == "classes")
-        forced = self._forced.get(compiled.rule) if self._forced and compiled.rule else None
         g, method = self.settings.g, self.settings.method
-        compiled.set_range(forced or compiled.strength.range_after(*compiled.counts, g, method))
+        compiled.set_range(compiled.strength.range_after(*compiled.counts, g, method))
         return compiled
 
     def _reweigh(self, compiled_rules: Iterable[CompiledRule], delta: Delta) -> None:
@@ -357,7 +351,7 @@ class Rulebook:
             delta.from_scratch = True
         in_force = [each for each in compiled_rules if each not in idle]
         self.implicit = ImplicitClasses(
-            in_force, self.facts, self.others, self.settings, self._forced, self.implicit, tick
+            in_force, self.facts, self.others, self.settings, self.implicit, tick
         )
         delta.moved += self.implicit.moved
         signs, denials = self._signs, self.denials

@@ -18,7 +18,7 @@ from kbedit.belief.ranges import ROUNDING_SLACK
 from kbedit.conditions.arithmetic import with_computed
 from kbedit.conditions.comparisons import holds
 from kbedit.conditions.unification import Substitution, renaming_apart, unify
-from kbedit.language.syntax.conditions import binders, bound_by, negate, tests_in
+from kbedit.language.syntax.conditions import binders, bound_by, negate, tests_in, variables_in
 from kbedit.language.syntax.substitution import substitute
 from kbedit.language.syntax.terms import Atom, Form, Literal, Signature, Variable, signature
 from kbedit.reasoning.grounding.network import GroundNetwork
@@ -258,5 +258,6 @@ class ProofSearch:
         uses = tuple(move.clause.uses[0] for move in moves)
         is_ground = not any(isinstance(value, Variable) for use in uses for value in use.values)
         tests = [t for move in moves for t in tests_in(move.clause.conditions) if not bound_by([t])]
+        is_ground = is_ground and not variables_in(tests)
         if is_ground and is_consistent(uses) and all(map(holds, tests)):
             yield Proof(moves, attempt.premises, attempt.weight)

@@ -191,10 +191,13 @@ class _Linked:
 
     def _rows_of_sign(self, sign: Node, live: list[GroundRule]) -> list[GroundRule]:
         stating = {ground.instance for ground in self._statements[sign]}
+        winners = {ground.directed.compiled.name for ground in live if ground.instance in stating}
+        losers = {p.loser for p in self._evaluator.rulebook.priorities if p.winner in winners}
         return [
             ground
             for ground in live
             if ground.instance not in stating
+            and ground.directed.compiled.name not in losers
             and not isinstance(ground.directed.compiled, Constraint)
         ]
 
