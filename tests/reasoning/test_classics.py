@@ -101,6 +101,102 @@ class TestBlocksOnATable:
         assert_believes(text, {"on_table(A)": (0, 1), "on_table(B)": (0.9, 1)})
 
 
+class TestInheritance:
+    """Problems B1 to B4 of Lifschitz."""
+
+    ANIMALS = """
+        bird(?x) -> animal(?x)
+        ostrich(?x) -> bird(?x)
+        animal(?x) -> not flies(?x) [0.9, 1]
+        bird(?x) -> flies(?x) [0.8, 1]
+        ostrich(?x) -> not flies(?x) [0.7, 1]
+    """
+
+    def test_each_level_of_a_line_overrides_the_one_above(self):
+        expected = {"flies(A)": (0, 0.1), "flies(B)": (0.8, 1), "flies(C)": (0, 0.3)}
+        assert_believes(self.ANIMALS + "animal(A)\nbird(B)\nostrich(C)", expected)
+
+    def test_a_second_branch_of_the_tree_has_its_own_exception(self):
+        bats = "bat(?x) -> animal(?x)\nbat(?x) -> flies(?x) [0.6, 1]\nbat(A)\nostrich(B)"
+        assert_believes(self.ANIMALS + bats, {"flies(A)": (0.6, 1), "flies(B)": (0, 0.3)})
+
+    PARTIES = """
+        quaker(?x) -> pacifist(?x) [0.9, 1]
+        republican(?x) -> not pacifist(?x) [0.8, 1]
+        quaker(A)
+        not republican(A)
+        republican(B)
+        not quaker(B)
+    """
+
+    def test_those_in_only_one_of_two_rival_classes_inherit_from_it(self):
+        assert_believes(self.PARTIES, {"pacifist(A)": (0.9, 1), "pacifist(B)": (0, 0.2)})
+
+    def test_rival_classes_still_agree_on_what_both_lead_to(self):
+        text = """
+            republican(?x) -> hawk(?x) [0.7, 1]
+            pacifist(?x) -> active(?x) [0.5, 1]
+            hawk(?x) -> active(?x) [0.5, 1]
+            hawk(?x) -> not pacifist(?x)
+        """
+        expected = {"active(A)": (0.9 * 0.5, 1), "active(B)": (0.7 * 0.5, 1)}
+        assert_believes(self.PARTIES + text, expected)
+
+
+def test_a_default_is_reinstated_when_its_exception_is_defeated():
+    text = """
+        bird(Pip)
+        penguin(Pip)
+        bird(?x) -> flies(?x) unless grounded(?x) [0.9, 1]
+        penguin(?x) -> grounded(?x) unless has_jetpack(?x)
+    """
+    assert_believes(text, {"flies(Pip)": (0, 1)})
+    assert_believes(text + "has_jetpack(Pip)", {"flies(Pip)": (0.9, 1)})
+
+
+def test_a_zombie_path_still_casts_doubt():
+    """Makinson and Schlechta: an undecided pacifist is no proof, but is not ignored either."""
+    text = """
+        quaker(Nixon)
+        republican(Nixon)
+        quaker(?x) -> pacifist(?x) [0.9, 1]
+        republican(?x) -> not pacifist(?x) [0.9, 1]
+        republican(?x) -> fan(?x)
+        pacifist(?x) -> antimilitary(?x) [0.9, 1]
+        fan(?x) -> not antimilitary(?x) [0.9, 1]
+    """
+    pro, con = 0.9 * 0.09 / 0.19, 0.9
+    agreed = 1 - pro * con
+    expected = pro * (1 - con) / agreed, (1 - con) / agreed
+    assert_believes(text, {"antimilitary(Nixon)": expected})
+
+
+def test_a_red_light_undercuts_looking_red_and_proves_nothing_against_it():
+    text = """
+        looks_red(Wall)
+        looks_red(?x) -> red(?x) unless red_light(?x) [0.95, 1]
+    """
+    assert_believes(text, {"red(Wall)": (0.95, 1)})
+    assert_believes(text + "red_light(Wall)", {"red(Wall)": (0, 1)})
+
+
+def test_the_gun_of_the_yale_shooting_stays_loaded():
+    text = """
+        next(0, 1)
+        next(1, 2)
+        next(2, 3)
+        alive(0)
+        load(0)
+        shoot(2)
+        load(?s) & next(?s, ?t) -> loaded(?t)
+        loaded(?s) & next(?s, ?t) -> loaded(?t) unless shoot(?s) [0.99, 1]
+        alive(?s) & next(?s, ?t) -> alive(?t) unless shoot(?s) & loaded(?s) [0.99, 1]
+        shoot(?s) & loaded(?s) & next(?s, ?t) -> not alive(?t)
+    """
+    # He lives on only if the gun came unloaded, and all three steps of his own persisted.
+    assert_believes(text, {"loaded(2)": (0.99, 1), "alive(3)": (0.01 * 0.99**3, 0.01)})
+
+
 def test_each_lottery_ticket_probably_loses_but_not_all_of_them():
     tickets = range(20)
     lines = [f"ticket({n})" for n in tickets]

@@ -12,8 +12,6 @@ colour(A, red)
 temp(A, 41)
 load(A, 5)
 hot(A)
-ripe(A)
-ripe(?x) -> colour(?x, red) [0.9, 1]
 """
 
 
@@ -22,7 +20,6 @@ ripe(?x) -> colour(?x, red) [0.9, 1]
     [
         ("colour(?x, red)", "not colour(?x, green)"),
         ("colour(?x, red)", "colour(?x, ?c) & ?c != green"),
-        ("ripe(?x)", "not colour(?x, green)"),
         ("not colour(?x, green) & not colour(?x, blue) & hot(?x)", "colour(?x, red)"),
         ("temp(?x, ?t) & ?t - 37 > 3", "temp(?x, ?t) & ?t > 38"),
         ("temp(?x, 41)", "not temp(?x, 37)"),
@@ -34,6 +31,19 @@ ripe(?x) -> colour(?x, red) [0.9, 1]
 def test_the_narrower_rule_wins(narrow, wide):
     base = loads(f"{DECLARED}{narrow} -> not go(?x) [0.9, 1]\n{wide} -> go(?x) [0.9, 1]")
     assert base.belief("go(A)").high == pytest.approx(0.1)
+
+
+@pytest.mark.parametrize(("seen", "high"), [("", 0.1), ("colour(A, red)", 0.1 / 0.19)])
+def test_a_usual_value_makes_a_rule_narrower_until_the_value_is_seen(seen, high):
+    base = loads(f"""
+        term colour(?x, {{red, green, blue}})
+        ripe(?x) -> colour(?x, red) [0.9, 1]
+        ripe(?x) -> not go(?x) [0.9, 1]
+        not colour(?x, green) -> go(?x) [0.9, 1]
+        ripe(A)
+        {seen}
+    """)
+    assert base.belief("go(A)").high == pytest.approx(high)
 
 
 def test_an_undeclared_predicate_may_have_several_values():
