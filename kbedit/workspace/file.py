@@ -1,12 +1,14 @@
 """One file of a base: its text, and how that stands to the disk."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 
 from kbedit.files.disk import FilePath
 from kbedit.files.text_file import TextFile
-from kbedit.language.document.document import Document, Edit, Entry
+from kbedit.language.document.document import Document, Edit, Entry, Splice
+from kbedit.language.entries.scanning import with_scores
 from kbedit.language.syntax.statements import Include
+from kbedit.language.syntax.terms import Signature
 from kbedit.progress import Progress, quietly
 
 UNTITLED = "untitled.kb"
@@ -65,6 +67,13 @@ class File:
             self._includes |= _includes_among(added)
             if self._unsaved is not None:
                 self._unsaved.symmetric_difference_update(removed + added)
+
+    def read_with(self, scores: Container[Signature]) -> None:
+        """Take these names for scores, and not for functions. The text does not change."""
+        for entry in list(self.document):
+            if (meant := with_scores(entry, scores)) is not entry:
+                splice = Splice(self.document.line_of(entry), (entry,), (meant,))
+                self.document.apply(Edit((splice,)))
 
     def text_after(self, edit: Edit) -> str:
         """Return the text as it would be with an edit that has not been made."""

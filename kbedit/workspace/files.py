@@ -9,6 +9,7 @@ from kbedit.files.disk import real_path
 from kbedit.language.document.document import Document, Edit, Entry, Splice
 from kbedit.language.edits import remove
 from kbedit.language.entries.entry import FileEnd
+from kbedit.language.entries.scanning import scores_named_as_functions
 from kbedit.language.parsing.tokens import code_tokens
 from kbedit.language.syntax.diagnostics import Diagnostic
 from kbedit.language.syntax.lines import span_in_line
@@ -48,6 +49,7 @@ class Files:
         self.ever_included: set[Path] = set()
         self.shared: set[Path] = set()
         self.inclusion = self._include(progress)
+        self._share_scores()
         self._join()
 
     def split(self, edit: Edit) -> FileEdits:
@@ -160,6 +162,14 @@ class Files:
         included = (file for file in (*in_hand, *inclusion.ranked) if file is not self.main)
         self.ever_included.update(real_path(file.disk.path) for file in included)
         return inclusion
+
+    def _share_scores(self) -> None:
+        """Let a score that has a function's name stand for itself in every file."""
+        files = list(self.inclusion.ranked)
+        entries = (entry for file in files for entry in file.document)
+        if files[1:] and (scores := scores_named_as_functions(entries)):
+            for file in files:
+                file.read_with(scores)
 
     def _read(self, progress: Progress, path: Path) -> File:
         file = File.read(path, self.encoding, progress)

@@ -255,3 +255,18 @@ def test_a_released_file_that_uses_the_new_words_as_names_keeps_its_meaning():
         kb.tell("worked(?p) & exp(?p) >= 2 -> c(?p)")
     kb.rename("predicate", "exp", "skill")
     assert kb.text == SHADOWING.replace("exp", "skill")
+
+
+@pytest.mark.parametrize("own", ["main", "included"])
+def test_a_score_with_a_functions_name_holds_across_files(tmp_path, own):
+    lines = ["score years(?p) { 2: worked(?p) }\n", "worked(?p) & years(?p) >= 2 -> senior(?p)\n"]
+    lines += ["score exp(?p) { 1: worked(?p) }\n", "worked(?p) & exp(?p) >= 1 -> skilled(?p)\n"]
+    scores, rules = "".join(lines[::2]), "".join(lines[1::2])
+    first, second = (scores, rules) if own == "main" else (rules, scores)
+    main = tmp_path / "main.kb"
+    main.write_text(text := f'include "other.kb"\nworked(Ann)\n{first}', encoding="utf-8")
+    (tmp_path / "other.kb").write_text(second, encoding="utf-8")
+    kb = kbedit.load(main)
+    assert [kb.belief(each).low for each in ("senior(Ann)", "skilled(Ann)")] == [1, 1]
+    kb.save()
+    assert main.read_text(encoding="utf-8") == text

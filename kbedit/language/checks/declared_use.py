@@ -261,7 +261,7 @@ def _points_errors(score: Score, base: CheckedBase) -> Iterator[Problem]:
 
 
 def _shadowed_functions(statement: Rule | Score, base: CheckedBase) -> Iterator[Problem]:
-    """The parser takes a score for a function if it is in another file, or the line is new."""
+    """The parser takes a score for a function in a line that is new."""
     heads = {signature(score.head) for score in base.scores.values()}
     reader = ScoreReader(lambda score: signature(score.atom) in heads)
     for test in statement.conditions():

@@ -5,6 +5,7 @@ with a statement ends where it does whatever follows, while any other looks at o
 The one exception is in `syntax/shadowing.py`, and the checks report where an edit has lost it.
 """
 
+from collections.abc import Container, Iterable
 from dataclasses import replace
 
 from kbedit import limits
@@ -26,7 +27,7 @@ from kbedit.language.syntax.lines import split_lines, without_ending
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.shadowing import ScoreReader
 from kbedit.language.syntax.statements import CaseStatement, Fact, Rule
-from kbedit.language.syntax.terms import FUNCTIONS, signature
+from kbedit.language.syntax.terms import FUNCTIONS, Signature, signature
 from kbedit.progress import Progress, quietly
 
 _LINES_BETWEEN_REPORTS = 2000
@@ -46,22 +47,22 @@ def scan(text: str, progress: Progress = quietly) -> list[Entry]:
             entry = Entry(line, fact) if fact else _read_entry(lines, position)
             entries.append(entry)
             position += entry.line_count
-    return _with_own_scores(entries) if "{" in text else entries
+    if "{" in text and (scores := scores_named_as_functions(entries)):
+        return [with_scores(entry, scores) for entry in entries]
+    return entries
 
 
-def _with_own_scores(entries: list[Entry]) -> list[Entry]:
-    """Let each score that has a function's name stand for itself."""
+def scores_named_as_functions(entries: Iterable[Entry]) -> set[Signature]:
     heads = (e.statement.head for e in entries if type(e.statement) is Score)
-    shadowing = {signature(head) for head in heads if head.predicate in FUNCTIONS}
-    if not shadowing:
-        return entries
-    reader = ScoreReader(lambda score: signature(score.atom) in shadowing)
-    return [
-        replace(e, statement=reader.statement(e.statement))
-        if isinstance(e.statement, Rule | Score)
-        else e
-        for e in entries
-    ]
+    return {signature(head) for head in heads if head.predicate in FUNCTIONS}
+
+
+def with_scores(entry: Entry, scores: Container[Signature]) -> Entry:
+    """Return the entry, or a copy in which these scores are not taken for functions."""
+    if not isinstance(entry.statement, Rule | Score):
+        return entry
+    meant = ScoreReader(lambda score: signature(score.atom) in scores).statement(entry.statement)
+    return entry if meant == entry.statement else replace(entry, statement=meant)
 
 
 def _read_entry(lines: list[str], start: int) -> Entry:

@@ -1,6 +1,6 @@
 """Scores that have the name of a function, where `exp(?p) >= 2` could mean either.
 
-It tests the score if the file defines one, or if nothing else gives `?p` a value.
+It tests the score if the base defines one when it is read, or if nothing else gives `?p` a value.
 """
 
 from collections.abc import Callable

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QPushButton, QSplitter
 from kbedit.explain.wording import capital, short_name
 from kbedit.gui.app.session import Session
 from kbedit.gui.panels.maintenance.whole_base import WholeBasePanel
+from kbedit.gui.widgets.panel import plain_tooltip
 from kbedit.gui.widgets.rows import Rows, ViewColumn
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Rule
@@ -74,7 +75,9 @@ class ReviewPanel(WholeBasePanel):
     def _offer(self, finding: Finding | None) -> None:
         lines = [str(rule) for rule in finding.turned_round] if finding else []
         self.turn.setVisible(bool(lines))
-        self.turn.setToolTip("\n".join(["Write these in place of the rules:", *lines]))
+        self.turn.setToolTip(
+            plain_tooltip("\n".join(["Write these in place of the rules:", *lines]))
+        )
 
     def _turn_round(self) -> None:
         if finding := self.rows.current:
