@@ -97,7 +97,7 @@ class _Terminal:
         shown = [r for n, r in enumerate(leading) if n < _RESULTS_SHOWN or r.is_tied]
         shown += view.scores
         more = len(view.results) - len(shown)
-        print_lines(["", *_rows(shown), *[f"  and {more} more"] * bool(more), ""])
+        print_lines(["", *_rows(view, shown), *[f"  and {more} more"] * bool(more), ""])
         print_notes(f"Warning: {each}" for each in view.warnings)
         print_lines([f"{q.text}  ({q.tells})" for q in view.questions[:1]] or [view.closing])
 
@@ -141,7 +141,7 @@ class _Terminal:
         questions = [f"  {each.name}: {each.text}  ({each.tells})" for each in view.questions]
         for heading, lines in (
             ("Answers", answers),
-            ("Results", _rows(view.results)),
+            ("Results", _rows(view, view.results)),
             ("Ask", questions),
         ):
             print_lines([heading, *lines] if lines else [])
@@ -188,7 +188,7 @@ class _Terminal:
         return save_base(self._base, allow_outside=True)
 
 
-def _rows(results: list[Result]) -> list[str]:
+def _rows(view: CaseView, results: list[Result]) -> list[str]:
     rows = [
         (
             f"  {each.title}",
@@ -196,6 +196,7 @@ def _rows(results: list[Result]) -> list[str]:
         )
         for each in results
     ]
+    rows += [(f"  {goal.text}", "not known") for goal in view.goals_without_results]
     return list(aligned(rows)) if rows else ["  Nothing is concluded yet."]
 
 

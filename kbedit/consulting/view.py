@@ -73,13 +73,13 @@ class Goal:
         if not (self.is_attribute and self.results):
             return None
         first = self.results[0]
-        has_evidence = first.belief != UNKNOWN and first.belief.status != "contradiction"
-        return first if has_evidence and not first.is_tied else None
+        return first if _has_evidence(first.belief) and not first.is_tied else None
 
     @property
     def leading(self) -> list[Result]:
-        """The first result, and any that tie with it."""
-        return [each for each in self.results if each.is_tied] or list(self.results[:1])
+        """The values that tie or contradict each other, or else the first result."""
+        level = [r for r in self.results if r.is_tied or r.belief.status == "contradiction"]
+        return level or list(self.results[:1])
 
 
 @dataclass(frozen=True)
@@ -101,6 +101,11 @@ class CaseView:
     @property
     def results(self) -> list[Result]:
         return [*(each for goal in self.goals for each in goal.results), *self.scores]
+
+    @property
+    def goals_without_results(self) -> list[Goal]:
+        """The declared attributes on which nothing bears. Each is shown as not known."""
+        return [goal for goal in self.goals if not goal.results]
 
     def in_brief(self) -> tuple[list[Result], list[Result]]:
         """Split off the tail of each long list of values, which would hide the other results."""
@@ -185,6 +190,10 @@ def direction(before: Belief, after: Belief) -> int:
     return (step > 0) - (step < 0)
 
 
+def _has_evidence(belief: Belief) -> bool:
+    return belief != UNKNOWN and belief.status != "contradiction"
+
+
 def _concerns(predicate: Predicate, who: Constant, subject: Constant) -> bool:
     """What is about nobody is listed once, with the subject's results."""
     return who == subject or bool(predicate.subjects)
@@ -222,7 +231,7 @@ def _ranked(values: dict[Atom, Belief], heading: str) -> tuple[Result, ...]:
         rank = results[-1].rank if is_level else len(results) + 1
         results.append(Result(atom, belief, str(atom.args[-1]), heading, rank))
     first = [each.belief for each in results if each.rank == 1]
-    is_tie = len(first) > 1 and any(each != UNKNOWN and each.high > 0 for each in first)
+    is_tie = len(first) > 1 and any(_has_evidence(each) and each.high > 0 for each in first)
     return tuple(replace(r, is_tied=True) if is_tie and r.rank == 1 else r for r in results)
 
 

@@ -48,3 +48,11 @@ def test_python_warns_if_no_question_is_left_only_because_the_search_was_cut_sho
     with pytest.warns(UserWarning, match="search"):
         assert case.questions() == []
     assert not case.view().is_complete
+
+
+def test_values_that_contradict_each_other_do_not_tie():
+    text = "goal fee(?o, {5, 10})\nbig(?o) -> fee(?o, 5)\nbig(?o) -> fee(?o, 10)\n"
+    case = kbedit.loads(text).case("Box")
+    case.answer("big", True)
+    [goal] = case.view().goals
+    assert [(r.belief.status, r.is_tied) for r in goal.leading] == [("contradiction", False)] * 2

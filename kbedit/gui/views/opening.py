@@ -4,6 +4,7 @@ from collections import Counter
 from itertools import islice
 
 from kbedit.belief.ranges import UNKNOWN
+from kbedit.explain.text.opening import vocabulary_of
 from kbedit.language.document.document import Document
 from kbedit.language.syntax.statements import Fact
 from kbedit.language.syntax.terms import Atom
@@ -13,10 +14,12 @@ _CANDIDATES = 10
 
 
 def first_conclusion(reasoner: Reasoner) -> Atom | None:
-    """A well-supported atom of the predicate that the most rules conclude."""
+    """Return a well-supported atom of a declared goal, or else of what most rules conclude."""
     heads = [literal.atom for rule in reasoner.rules() for literal in rule.conclusions]
     concluded = Counter(head.predicate for head in heads)
-    for head in sorted(heads, key=lambda head: -concluded[head.predicate]):
+    goals = {each.name for each in vocabulary_of(reasoner).goals if each.declaration}
+    heads.sort(key=lambda head: (head.predicate not in goals, -concluded[head.predicate]))
+    for head in heads:
         believed = (atom for atom in reasoner.matching(head) if reasoner.belief(atom) != UNKNOWN)
         if atoms := list(islice(believed, _CANDIDATES)):
             atoms.sort(key=Atom.sort_key)

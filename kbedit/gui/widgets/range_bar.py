@@ -1,7 +1,7 @@
 """A range drawn as a bar: evidence for from the left, against from the right, doubt between."""
 
 from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QPainter
+from PySide6.QtGui import QColor, QFont, QFontInfo, QPainter
 from PySide6.QtWidgets import QStyleOptionViewItem
 
 from kbedit.belief.ranges import Range
@@ -14,6 +14,7 @@ RANGE_ROLE = Qt.ItemDataRole.UserRole + 1
 EARLIER_RANGE_ROLE = Qt.ItemDataRole.UserRole + 2
 
 _WIDEST_TEXT = "[0.888, 0.888]"
+_SMALLEST_TYPE = 0.7  # of the usual size, for numbers that would not fit otherwise
 # Widths of a column of bars, in digits: with the numbers beside the bar, and above it.
 WIDE_BAR, NARROW_BAR = 22, 13
 
@@ -73,16 +74,22 @@ class RangeBarDelegate(FoldedTextDelegate):
         metrics, text = cell.fontMetrics, short_range(Range(*ends))
         area, line = QRectF(cell.rect).adjusted(MARGIN, 0, -MARGIN, 0), metrics.height()
         text_width = max(map(metrics.horizontalAdvance, (_WIDEST_TEXT, text)))
-        middle, numbers = round(area.center().y()), None
+        middle, numbers, scale = round(area.center().y()), None, 1.0
         bar = QRectF(area.left(), middle - round(0.35 * line), area.width(), round(0.7 * line))
         if area.width() >= 1.4 * text_width:
             bar.setWidth(area.width() - text_width - 8)
             numbers = area.adjusted(bar.width() + 8, 0, 0, 0)
-        elif area.width() >= metrics.horizontalAdvance(text):
+        elif (scale := area.width() / metrics.horizontalAdvance(text)) >= _SMALLEST_TYPE:
             numbers = QRectF(area.left(), middle - round(0.85 * line), area.width(), line)
             bar = QRectF(area.left(), numbers.bottom() + 1, area.width(), round(0.45 * line))
         if numbers is not None:
+            painter.save()
+            if scale < 1:
+                font = QFont(cell.font)
+                font.setPixelSize(int(QFontInfo(font).pixelSize() * scale))
+                painter.setFont(font)
             painter.drawText(numbers.adjusted(0, 0, MARGIN, 0), Qt.AlignmentFlag.AlignVCenter, text)
+            painter.restore()
         paint_range(painter, bar, Range(*ends), Range(*earlier) if earlier else None)
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:

@@ -34,7 +34,7 @@ class ResultRow(NamedTuple):
     label: str
     verdict: str
     figures: str
-    range: Range | None  # None for a contradiction
+    range: Range | None  # None for a contradiction, or a goal without results
 
 
 class Reason(NamedTuple):
@@ -144,6 +144,7 @@ class CasePages:
                     diagram = support_graph(reasoner, literal, _GRAPH) if is_drawn else None
                     summary = opening(reasoner, literal, subject, None, False, self._vocabulary)
                     accounts.append(Account(row, summary, reasons[:_MOST_REASONS], more, diagram))
+        rows += (ResultRow(goal.text, "not known", "", None) for goal in view.goals_without_results)
         scored = (reasoner.score(each.atom) for each in view.scores)
         return CasePage(
             title,

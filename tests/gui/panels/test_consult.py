@@ -1,11 +1,14 @@
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QMessageBox
 
 import kbedit
 from kbedit.gui.app.preferences import recovery_folder
+from kbedit.gui.widgets.folded_text import MARGIN
 from kbedit.language import edits
+from kbedit.resources import SAMPLES
 from kbedit.workspace import commands
 from kbedit.workspace.file import File
 from kbedit.workspace.files import Files
@@ -354,3 +357,30 @@ def test_a_test_written_from_cause_to_sign_is_asked_about(consult, no_dialogs):
     user.click("positive", "Yes")
     assert user.questions == []
     assert list(user.answers.values()) == ["yes"]
+
+
+def test_a_date_and_the_hint_for_a_whole_number_have_room(consult):
+    user = consult(
+        "input born(?p, date)\ninput pain(?p, whole 0 to 3)\npain(?p, ?n) & ?n > 1 -> treat(?p)\n"
+    )
+    user.window.resize(1280, 720)
+    user.settle()
+    box, table = user.panel.questions.cards[0].box, user.panel.answers.table
+    width_of = table.fontMetrics().horizontalAdvance
+    assert box.width() > width_of(box.placeholderText()) > width_of("0" * 15)
+    assert table.columnWidth(1) >= width_of("1946-02-28") + 2 * MARGIN
+
+
+def test_a_long_range_keeps_its_numbers_in_a_narrow_column(consult, monkeypatch):
+    user = consult("input cough(?p)\ngoal rare(?p)\nbase rare(?p) [0.0001, 0.0004]\n")
+    table, drawn = user.panel.results.table, []
+    table.setColumnWidth(1, table.fontMetrics().horizontalAdvance("[0.0001, 0.0004]"))
+    monkeypatch.setattr(QPainter, "drawText", lambda *arguments: drawn.append(arguments[-1]))
+    table.viewport().repaint()
+    assert "[0.0001, 0.0004]" in drawn
+
+
+def test_a_base_opens_on_its_declared_goal(open_window, settle):
+    window = open_window((SAMPLES / "screening.kb").read_text("utf-8"))
+    settle(window.session)
+    assert window.session.chosen_atom.predicate == "cancer"

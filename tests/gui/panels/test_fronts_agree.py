@@ -14,7 +14,7 @@ from kbedit.workspace.cases import kept_cases
 from kbedit.workspace.file import File
 from kbedit.workspace.files import Files
 from tests.consulting.bases import TIE
-from tests.gui.driving import column
+from tests.gui.driving import atom, click_cell, column
 
 
 def cells(html, heading):
@@ -79,3 +79,33 @@ def test_four_fronts_agree(sample, open_window, settle, tmp_path, monkeypatch, c
         assert " · ".join(r.title for r in beliefs if r.is_ruled_out) in unescape(section)
         assert all(f"<h3>{r.text}: {r.totals}</h3>" in unescape(html) for r in view.scores)
         assert (" · ".join(questions) or view.closing) in unescape(html)
+
+
+def test_every_front_lists_a_goal_that_has_no_value(
+    open_window, settle, tmp_path, monkeypatch, capsys
+):
+    path = tmp_path / "dose.kb"
+    path.write_text(
+        "input mass(?p, number)\ninput pain(?p)\ngoal dose(?p, number)\ngoal admit(?p)\n"
+        "mass(?p, ?m) & ?d = 2 * ?m -> dose(?p, ?d)\npain(?p) -> admit(?p)\n"
+        "case Ann {\n  pain(Ann)\n}\n"
+    )
+    kb, window = kbedit.load(path), open_window(path.read_text())
+    window.session.show_panel("consult")
+    panel = window.desk.panel("consult")
+    panel.current.choose("Ann")
+    settle(window.session)
+    table = panel.results.table
+    assert (column(table, 0), column(table, 1)) == (["Admit", "Dose"], ["[1, 1]", "not known"])
+    click_cell(table, 1, 0)
+    assert window.session.chosen_atom == atom("admit(Ann)")
+
+    monkeypatch.setattr("sys.stdin", io.StringIO(""))
+    monkeypatch.setattr("sys.argv", ["kbedit", "consult", str(path), "--case", "Ann"])
+    assert main() == 0
+    assert "Admit [1, 1] Dose not known" in " ".join(capsys.readouterr().out.split())
+
+    kb.report(tmp_path / "case.html", "Ann")
+    rows, _ = cells((tmp_path / "case.html").read_text("utf-8"), "Results")
+    assert rows[1][:2] == ["Dose", "not known"]
+    assert [goal.name for goal in kb.case("Ann").view().goals_without_results] == ["dose"]

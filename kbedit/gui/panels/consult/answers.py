@@ -13,6 +13,8 @@ from kbedit.gui.widgets.panel import plain_tooltip
 from kbedit.gui.widgets.tables import make_table
 from kbedit.language.syntax.terms import Atom
 
+_ROOM_FOR_A_DATE = 11  # in digits
+
 
 class AnswerList(QObject):
     opened = Signal(object)  # a topic, to be answered again
@@ -28,7 +30,7 @@ class AnswerList(QObject):
         table.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
         table.setItemDelegate(FoldedTextDelegate(table))
         table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        table.column_widths = lambda room: [None, max(0.33 * room, 9)]
+        table.column_widths = lambda room: [None, max(0.33 * room, _ROOM_FOR_A_DATE)]
         table.clicked.connect(self._open)
         table.activated.connect(self._open)
         local_action(table, "Take back", self._take_back, "Del")

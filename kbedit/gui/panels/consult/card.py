@@ -148,7 +148,8 @@ class Card(QFrame):
         box.setPlaceholderText(hint)
         box.setAccessibleName(self.question.text)
         box.setAcceptDrops(False)
-        box.setFixedWidth(15 * self.fontMetrics().horizontalAdvance("0"))
+        width_of = self.fontMetrics().horizontalAdvance
+        box.setFixedWidth(min(max(width_of("0" * 15), width_of(hint + "000")), width_of("0" * 28)))
         if self._given and not any(each.isChecked() for each in self.buttons.values()):
             box.setText("" if self._given == NOT_KNOWN else self._given)
         box.returnPressed.connect(self._enter)

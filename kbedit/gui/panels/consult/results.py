@@ -103,10 +103,16 @@ class ResultList(QWidget):
             self.model.appendRow(cells)
             if result.atom == chosen:
                 self.table.setCurrentIndex(self.model.index(row, 0))
+        for place, goal in enumerate(view.goals_without_results):
+            cells = [QStandardItem(text) for text in (goal.text, "not known", "")]
+            for cell in cells:
+                cell.setFlags(Qt.ItemFlag.ItemIsEnabled)
+                cell.setData("No value yet" if results and not place else None, GROUP_ROLE)
+            self.model.appendRow(cells)
         self._is_filling = False
 
     def _pick(self, index: QModelIndex) -> None:
-        if index.isValid() and not self._is_filling:
+        if 0 <= index.row() < len(self.results) and not self._is_filling:
             self.picked.emit(self.results[index.row()].atom)
 
 
