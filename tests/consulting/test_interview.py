@@ -89,6 +89,7 @@ def test_a_kept_case_passes_until_a_rule_changes(kb):
     assert kb.check() == []
     assert kbedit.loads(kb.text).case("Ann Lee").goals() == case.goals()
     kb.retract("hot")
+    kb.tell("fever(?p) -> dx(?p, Pneumonia) 80 of 320")
     assert str(case.goals()[0][0]) == 'dx("Ann Lee", COPD)'
     assert any("to be best" in each.cause for each in kb.check())
     with pytest.warns(UserWarning, match="becomes"):
