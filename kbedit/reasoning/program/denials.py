@@ -6,7 +6,7 @@ chaining forward, and those that are *certain* once denials count too. A denial 
 what it opposes is given, which leaves a contradiction at the conclusion.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -45,6 +45,7 @@ from kbedit.walks import reachable
 
 _GIVEN, _CERTAIN = "given", "certain"
 _OTHER_VALUE = Variable("other value")  # no name that can be written has a space
+_Needs = list[tuple[object, object]]  # questions with the answers that a rule's premises require
 
 
 class Side(NamedTuple):
@@ -80,6 +81,33 @@ class Denial(RuleWithPremises):
         return self.origin.stated
 
 
+class _Concluding:
+    """The rules and denials that conclude one predicate. A set of them is a number, a bit each."""
+
+    def __init__(self) -> None:
+        self._count = 0
+        self._giving: defaultdict[tuple[Form, Term | None], int] = defaultdict(int)
+        self._needing: defaultdict[object, Counter[object]] = defaultdict(Counter)
+
+    def add(self, head: Literal, value: Term | None, needs: _Needs) -> None:
+        bit, self._count = 1 << self._count, self._count + 1
+        self._giving[head.form, value] |= bit
+        for question, answer in needs:
+            self._needing[question][answer] |= bit
+
+    def may_give(self, form: Form, value: Term | None, needs: _Needs) -> bool:
+        """Say whether one could make such a literal hold, other than where these needs fail."""
+        found = 0
+        for (own_form, own_value), rules in self._giving.items():
+            if own_form is form or own_value != value:
+                found |= rules
+        for question, answer in needs:
+            for other, rules in self._needing[question].items():
+                if other != answer:
+                    found &= ~rules
+        return bool(found)
+
+
 class Denials:
     """The denials in force and their shadows. Only a conclusion that can be opposed has any.
 
@@ -103,11 +131,15 @@ class Denials:
         self._earlier = earlier._compiled if earlier and earlier._attributes is attributes else {}
         self._compiled: dict[tuple[object, CompiledRule], HelperRule | Denial] = {}
         certain = [rule for rule in rules if _is_unconditional(rule, exempt)]
-        self._concluded = _by_side(map(_conclusion, certain))
+        self._concluding: defaultdict[Signature, _Concluding] = defaultdict(_Concluding)
+        for rule in certain:
+            concluding = self._concluding[signature(rule.conclusion)]
+            concluding.add(_conclusion(rule), rule.value, self._needs(rule))
         reversible = [rule for rule in certain if _is_reversible(rule, goals)]
         if denials := self._all_denials(reversible, is_stated):
             self._compile(denials, [step for rule in certain for step in _steps(rule)])
-        self._earlier, self._concluded = {}, {}
+        self._earlier = {}
+        self._concluding.clear()
         self.directed_rules = [each.directed for each in self._compiled.values()]
 
     def claims(self, fact: Fact, compiled: CompiledRule) -> Iterator[Claim]:
@@ -124,16 +156,19 @@ class Denials:
     ) -> list[_Step]:
         """What one rule denies may be the conclusion of another."""
         found: list[_Step] = []
+        known: set[Literal] = set()
         unopposed: defaultdict[Signature, list[DirectedRule]] = defaultdict(list)
         for rule in rules:
             denials = list(self._denials(rule, is_stated))
             if not denials:
                 unopposed[signature(rule.conclusion)].append(rule)
             for step in denials:
-                known = self._concluded.setdefault(_side(step.head), set())
                 if step.head not in known:
                     known.add(step.head)
-                    rules += unopposed.pop(signature(step.head.atom), ())
+                    predicate = signature(step.head.atom)
+                    value = step.head.atom.args[-1] if predicate in self._attributes else None
+                    self._concluding[predicate].add(step.head, value, [])
+                    rules += unopposed.pop(predicate, ())
             found += denials
         return found
 
@@ -143,22 +178,38 @@ class Denials:
             for denied in literals(step.premises[: len(step.premises) - len(rule.alternatives)]):
                 others = (refuted, *(each for each in step.premises if each != denied))
                 if denied != step.head and bound_by(others).issuperset(variables_in(step.premises)):
-                    is_opposed = is_opposed or self._can_hold(refuted, is_stated)
+                    is_opposed = is_opposed or self._is_opposed(rule, is_stated)
                     if not is_opposed:
                         return
                     yield _Step(negate(denied), others, rule.compiled)
 
-    def _can_hold(self, literal: Literal, is_stated: Callable[[Side], bool]) -> bool:
-        """Say whether anything might make the literal certain, and note what facts would."""
-        side, opposite = _side(literal), _side(negate(literal))
-        sides = [side, opposite] if side.predicate in self._attributes else [side]
-        if side in self._concluded:
+    def _is_opposed(self, rule: DirectedRule, is_stated: Callable[[Side], bool]) -> bool:
+        """Say whether anything might refute its conclusion, and note what facts would.
+
+        Another row of the same table does not count: where that applies, a premise of this one
+        is false already.
+        """
+        side, opposite = _side(negate(_conclusion(rule))), _side(_conclusion(rule))
+        if self._concluding[side.predicate].may_give(side.form, rule.value, self._needs(rule)):
             return True
-        rivals = self._concluded.get(opposite, ()) if side.predicate in self._attributes else ()
-        if any(rival.atom.args[-1] != literal.atom.args[-1] for rival in rivals):
-            return True
+        sides = [side, opposite] if rule.attribute else [side]
         self.awaited |= {each: is_stated(each) for each in sides}
         return any(map(is_stated, sides))
+
+    def _needs(self, rule: DirectedRule) -> _Needs:
+        """Return what its premises ask of the subject, whose variables go by their places."""
+        places = {arg: n for n, arg in enumerate(rule.head.args) if isinstance(arg, Variable)}
+        found: _Needs = []
+        for premise in rule.premises:
+            if isinstance(premise, Literal) and premise.form in (Form.TRUE, Form.FALSE):
+                atom = premise.atom
+                if places.keys() >= set(atom.variables()):
+                    args = tuple((places[arg],) if arg in places else arg for arg in atom.args)
+                    found.append(((atom.predicate, args), premise.form))
+                    is_value = signature(atom) in self._attributes and atom.args[-1] not in places
+                    if is_value and premise.form is Form.TRUE:
+                        found.append(((signature(atom), args[:-1]), args[-1]))
+        return found
 
     def _compile(self, denials: list[_Step], forward: list[_Step]) -> None:
         forward += self._between_values([*denials, *forward])
@@ -257,13 +308,6 @@ def _opposed(denial: _Step) -> list[Literal]:
 
 def _side(literal: Literal) -> Side:
     return Side(signature(literal.atom), literal.form)
-
-
-def _by_side(found: Iterable[Literal]) -> dict[Side, set[Literal]]:
-    sides: defaultdict[Side, set[Literal]] = defaultdict(set)
-    for literal in found:
-        sides[_side(literal)].add(literal)
-    return dict(sides)
 
 
 def _none_of(atom: Atom, values: Collection[Term], but: Term) -> Conditions:
