@@ -4,7 +4,15 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
 from kbedit.language.syntax.conditions import flattened, literals, tests_in
-from kbedit.language.syntax.terms import Atom, Form, Signature, Variable, signature
+from kbedit.language.syntax.terms import (
+    Atom,
+    Comparison,
+    Condition,
+    Form,
+    Signature,
+    Variable,
+    signature,
+)
 from kbedit.reasoning.program.base_rates import is_base_rate, mention_key
 from kbedit.reasoning.program.compiled_rules import DirectedRule, attribute_node, helper_atom
 from kbedit.reasoning.program.denials import Denial
@@ -30,11 +38,21 @@ def states_its_conclusion(rule: DirectedRule) -> bool:
         return False
     parts = flattened(rule.premises)
     tests, readings = tests_in(parts), literals(parts)
-    compared = {variable for test in tests for variable in test.variables()}
+    compared = {each for test in tests if not _compares_names(test) for each in test.variables()}
     return (
         len(tests) + len(readings) == len(parts)
         and not rule.exceptions
         and all(r.form is Form.TRUE and not compared.isdisjoint(r.atom.args[-1:]) for r in readings)
+    )
+
+
+def _compares_names(test: Condition) -> bool:
+    """Say whether it only asks if two things are the same one, as `?y != ?z` does."""
+    return (
+        isinstance(test, Comparison)
+        and test.operator in ("=", "!=")
+        and isinstance(test.left, Variable)
+        and isinstance(test.right, Variable)
     )
 
 
@@ -130,7 +148,8 @@ def sign_mentions(
     signs = {signature(rule.head) for each in causes for _, rule in readers[each]}.difference(goals)
     if not signs:
         return signs, []
-    found = [_back_from(r.head, atom, r) for each in causes for atom, r in readers[each]]
+    doubtful = set(causes)
+    found = [_back_from(atom, r, doubtful) for each in causes for atom, r in readers[each]]
     for base in bases:
         found.append((mention_key(population(base.head, base.head), [signed(base.head)]), base))
     for rule in rules:
@@ -140,15 +159,26 @@ def sign_mentions(
 
 
 def _causes(rule: DirectedRule) -> Iterator[Atom]:
-    for atom in (literal.atom for literal in rule.literals()):
-        yield attribute_node(atom) if signature(atom) in rule.compiled.attributes else atom
+    return (_node(literal.atom, rule) for literal in rule.literals())
+
+
+def _node(atom: Atom, rule: DirectedRule) -> Atom:
+    return attribute_node(atom) if signature(atom) in rule.compiled.attributes else atom
 
 
 def _back_from(
-    sign: Atom, cause: Atom, rule: DirectedRule
+    cause: Atom, rule: DirectedRule, doubtful: Collection[Signature]
 ) -> tuple[MentionKey, DirectedRule] | None:
-    """Return the way from a sign to its cause, if the sign says whom that is about."""
-    wanted = {arg for arg in cause.args if isinstance(arg, Variable)}
-    return (
-        (mention_key(signed(cause), [signed(sign)]), rule) if wanted.issubset(sign.args) else None
-    )
+    """Return the way from a rule's sign to its cause, if it says whom that is about.
+
+    The sign may say so itself, or through premises that rest on no base rate, as `mother(?m, ?c)`.
+    """
+    sign, wanted = signed(rule.head), set(cause.variables())
+    if wanted.issubset(sign.args):
+        return mention_key(signed(cause), [sign]), rule
+    relations = [
+        each.atom for each in rule.binders if signature(_node(each.atom, rule)) not in doubtful
+    ]
+    if not wanted.issubset(arg for atom in (sign, *relations) for arg in atom.args):
+        return None
+    return MentionKey(signed(cause), (sign, *relations)), rule

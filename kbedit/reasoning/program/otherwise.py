@@ -14,6 +14,7 @@ from kbedit.conditions.alternatives import normal_form
 from kbedit.conditions.comparisons import failing
 from kbedit.conditions.domains import Domains
 from kbedit.conditions.scores import Refutation, Refuter
+from kbedit.conditions.unification import match
 from kbedit.language.syntax.conditions import atoms_in, bound_by, tests_in, variables_in
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Rule, Statement
@@ -67,6 +68,8 @@ class RulingOut:
         # The rates about anyone, which are the reference where a predicate has no base rate.
         self.references: defaultdict[Signature, list[DirectedRule]] = defaultdict(list)
         self._concluding: defaultdict[Signature, list[DirectedRule]] = defaultdict(list)
+        self._awaiting: defaultdict[Signature, list[tuple[DirectedRule, list[DirectedRule]]]]
+        self._awaiting = defaultdict(list)
         self._due: list[tuple[Target, list[DirectedRule], CompiledRule]] = []
         rules = list(rules)
         self.statements = [rule for rule in rules if rule.is_otherwise]
@@ -79,7 +82,9 @@ class RulingOut:
             target, atom = Target.of_otherwise(_written(own), own.attribute is not None)
             context = [Literal(population(own.head, own.head))] * bool(atom.args)
             others = self._concluding[signature(own.conclusion)]
-            self._want(target, atom, tuple(context), [r for r in others if _blocks(r, own)], own)
+            awaited = [rule for rule in others if _blocks(rule, own)]
+            self._awaiting[signature(own.head)].append((own, awaited))
+            self._want(target, atom, tuple(context), awaited, own)
             is_general = len(atom.args) == len(own.head.args)
             if own.compiled.is_rate and is_general and all(rule.premises for rule in others):
                 self.references[signature(own.head)].append(own)
@@ -92,6 +97,12 @@ class RulingOut:
             return None
         literal, variables = premise
         return substitute(literal, dict(zip(variables, exhausted.args, strict=True)))
+
+    def candidates(self, atom: Atom) -> tuple[DirectedRule, ...]:
+        """Return each `otherwise` for an atom, and the rules that it may be waiting for."""
+        own = self._awaiting.get(signature(atom), ())
+        rules = (r for rule, awaited in own if _is_about(rule, atom) for r in (rule, *awaited))
+        return tuple(rule for rule in dict.fromkeys(rules) if _is_about(rule, atom))
 
     def may_hold(self, literal: Literal) -> bool:
         """Tell whether an answer or some rule could make the literal hold."""
@@ -224,6 +235,10 @@ def _population(exhausted: Atom) -> Atom:
 def _written(rule: DirectedRule) -> Rule:
     assert rule.compiled.rule is not None
     return rule.compiled.rule
+
+
+def _is_about(rule: DirectedRule, atom: Atom) -> bool:
+    return match(rule.head, atom) is not None
 
 
 def _is_for(rule: DirectedRule) -> bool:

@@ -242,3 +242,140 @@ def test_hundreds_of_signs_do_not_underflow():
     lines = [f"d -> s{n} [0.001]\nnot d -> s{n} [0.00101]\ns{n}" for n in range(300)]
     kb = kbedit.loads("\n".join(["base d [0.5]", "set signs = independent", *lines]))
     assert kb.belief("d").range == exactly(1 / (1 + 1.01**300))
+
+
+def test_comparing_names_states_no_sign():
+    kb = kbedit.loads(
+        "base virus [0.1]\nvirus -> ill(Ann) [0.9]\nnot virus -> ill(Ann) [0.1]\n"
+        "met(?x, ?y) & met(?x, ?z) & ?y != ?z -> ill(?x)\nmet(Ann, Bo)\nmet(Ann, Cy)"
+    )
+    assert kb.belief("virus").range == exactly(0.1)
+
+
+def test_a_lone_certain_rule_rules_out_the_states_that_it_covers():
+    kb = kbedit.loads("base a [0.3]\nbase b [0.4]\na & b -> c\nnot c")
+    assert kb.belief("a").range == exactly(0.3 * 0.6 / (1 - 0.3 * 0.4))
+    assert causes(kb) == []
+
+
+def test_a_base_rate_reaches_whoever_a_relation_leads_to_from_a_sign():
+    kb = kbedit.loads(
+        """
+        base carrier(?p) [0.5]
+        mother(?m, ?c) & carrier(?m) -> carrier(?c) [0.5]
+        mother(?m, ?c) & not carrier(?m) -> not carrier(?c)
+        carrier(?p) -> raised(?p) [0.8]
+        not carrier(?p) -> raised(?p) [0.1]
+        mother(Mum, Ann)
+        mother(Mum, Bea)
+        raised(Ann)
+        """
+    )
+    assert kb.belief("carrier(Mum)").range == exactly(0.45 / 0.55)
+    assert kb.belief("carrier(Bea)").range == exactly(0.45 / 0.55 / 2)
+
+
+def test_rates_that_meet_only_in_impossible_states_need_no_reference():
+    kb = kbedit.loads(
+        "base a [0.1]\nbase b [0.3]\nscore k {\n1: a\n1: b\n}\n"
+        "k >= 2 -> s [0.9]\nk < 2 -> s [0.1]\ns"
+    )
+    assert kb.belief("b").range == exactly(0.3 * 0.18 / (0.03 * 0.9 + 0.97 * 0.1))
+    assert causes(kb) == []
+
+
+def test_a_sign_whose_otherwise_still_waits_spans_what_the_answers_could_give():
+    def posterior(without):
+        return 0.27 / (0.27 + 0.7 * without)
+
+    lines = ["input cold", "base flu [0.3]", "flu -> fever [0.9]", "fever"]
+    edits = [
+        ([], ["cold -> fever [0.8]"], (0.3, 0.3)),
+        ([], ["otherwise fever [0.1]"], (0.3, posterior(0.1))),
+        (["otherwise fever [0.1]"], ["otherwise fever [0.2]"], (0.3, posterior(0.2))),
+        (["cold -> fever [0.8]"], ["cold -> fever [0.95]"], (posterior(0.95), posterior(0.2))),
+        (["otherwise fever [0.2]"], [], (0.3, 0.3)),
+        ([], ["otherwise not fever"], (posterior(0.95), 1)),
+        ([], ["not cold"], (1, 1)),
+    ]
+    for removed, added, expected in edits:
+        lines = [line for line in (*lines, *added) if line not in removed]
+        reasoner = Reasoner(parse(lines))
+        assert reasoner.belief(Atom("flu", ())).range == pytest.approx(expected), added
+        assert reasoner.ask(Literal(Atom("flu", ())))[0].belief.range == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_signs_flow_back_to_causes_that_constraints_tie(seed):
+    random, names = Random(seed), "abcd"
+
+    def chance():
+        return round(random.uniform(0.1, 0.9), 2)
+
+    def written(literals):
+        return " & ".join("not " * (not value) + name for name, value in literals)
+
+    priors, rows = {name: chance() for name in names}, {n: (chance(), chance()) for n in names[:3]}
+    lines = ["set signs = independent", *(f"base {n} [{p}]" for n, p in priors.items())]
+    for name, (without, with_it) in rows.items():
+        lines += [f"not {name} -> s{name} [{without}]", f"{name} -> s{name} [{with_it}]"]
+    forbidden = {}
+    for size in (2, 2, 3)[: random.randint(1, 3)]:
+        literals = tuple((n, random.random() < 0.7) for n in sorted(random.sample(names, size)))
+        forbidden[literals] = random.choice([1, 1, chance()])
+    lines += [f"{written(each)} -> false [{sure}, 1]" for each, sure in forbidden.items()]
+    reasoner = Reasoner(parse(lines))
+    for _ in range(3):
+        seen = {name: random.random() < 0.5 for name in random.sample(names[:3], 2)}
+        known = {name: random.random() < 0.5 for name in random.sample(names, random.randint(0, 1))}
+        facts = [*(("s" + name, value) for name, value in seen.items()), *known.items()]
+        reasoner.open_case(parse([written([fact]) for fact in facts]))
+        joint = {}
+        for values in product([False, True], repeat=len(names)):
+            world = dict(zip(names, values, strict=True))
+            weight = prod(priors[n] if world[n] else 1 - priors[n] for n in names)
+            weight *= prod(abs(rows[n][world[n]] - (not value)) for n, value in seen.items())
+            broken = (s for each, s in forbidden.items() if all(world[n] == v for n, v in each))
+            joint[values] = weight * prod(1 - s for s in broken) * (known.items() <= world.items())
+        for place, name in enumerate(names):
+            truth = sum(w for values, w in joint.items() if values[place]) / sum(joint.values())
+            atom = Atom(name, ())
+            assert reasoner.belief(atom).range == exactly(truth), (name, lines, facts)
+            assert reasoner.ask(Literal(atom))[0].belief.range == exactly(truth)
+
+
+SIGN_OF_A = "base a [0.3]\na -> s [0.9]\nnot a -> s [0.1]\n"
+
+
+@pytest.mark.parametrize(
+    ("lines", "odds"),
+    [
+        ("a & b -> false\ns", 0.27 / 0.07),
+        ("a & b -> false\nb [0.8, 1]\ns", 0.27 * 0.2 / 0.07),
+        ("term x({p, q})\nbase x(p) [0.2]\na & x(p) -> false\ns", 0.27 * 0.8 / 0.07),
+        ("base b [0.4]\nk\nk -> a | b\ns", 0.27 / (0.07 * 0.4)),
+        ("s & t -> false\nt", 0.03 / 0.63),
+        ("goal s\ns & t -> false\nt", 0.3 / 0.7),
+    ],
+)
+def test_a_clause_of_any_kind_lets_evidence_through(lines, odds):
+    kb = kbedit.loads(SIGN_OF_A + lines)
+    assert kb.belief("a").range == exactly(odds / (1 + odds))
+    assert causes(kb) == []
+
+
+def test_a_choice_of_conclusions_says_nothing_of_its_premise():
+    kb = kbedit.loads(SIGN_OF_A + "base b [0.4]\nbase k [0.5]\nk -> a | b\ns")
+    chance_of_a = 0.3 / 0.58
+    with_k = chance_of_a * 0.9 + (1 - chance_of_a) * 0.1
+    assert kb.belief("k").range == exactly(with_k / (with_k + 0.34))
+
+
+def test_a_broken_constraint_is_still_a_contradiction():
+    kb = kbedit.loads(SIGN_OF_A + "a & b -> false\na\nb\ns")
+    assert kb.belief("a").status == "contradiction"
+
+
+def test_a_constraint_still_denies_an_atom_that_has_no_probability():
+    kb = kbedit.loads(SIGN_OF_A + "a -> q [0.7, 1]\nq & t -> false\nt")
+    assert kb.belief("q").range == (0, 0)

@@ -48,8 +48,8 @@ def _disabling(nodes: Subnetwork, unwanted: Container[GroundRule]) -> Subnetwork
     }
 
 
-def without_impossible(nodes: Subnetwork) -> Subnetwork:
-    """Disable the rules that can never apply.
+def without_impossible(nodes: Subnetwork, unsettled: Container[Node] | None = None) -> Subnetwork:
+    """Disable the rules that can never apply. `unsettled` has all nodes with no final belief yet.
 
     Grounding ignores signs, so `p -> q` and `not q -> not p` look like a loop until this is done.
     """
@@ -66,7 +66,7 @@ def without_impossible(nodes: Subnetwork) -> Subnetwork:
     rules = [ground for group in nodes.values() for ground in group]
     # A value always reads its holder, even one that nothing can reach.
     impossible = {g for g in rules if not isinstance(g.directed.compiled, ValueReading)}
-    due = [(ground, simple) for ground in rules if (simple := ground.simplified(nodes))]
+    due = [(g, simple) for g in rules if (simple := g.simplified(unsettled or nodes))]
     for pair in due:
         ground, simple = pair
         if not can_hold(simple.premises, pair):

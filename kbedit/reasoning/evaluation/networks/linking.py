@@ -1,17 +1,18 @@
 """Evaluating linked nodes: finding the networks among them, and weighing the rest as usual."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from kbedit.bayes.errors import ModelTooWide
 from kbedit.belief.dempster import ALMOST_CERTAIN
-from kbedit.belief.ranges import Belief
+from kbedit.belief.ranges import TRUE, Belief
 from kbedit.belief.values import JointBelief, is_sure, value_of
 from kbedit.language.syntax.diagnostics import Problem
 from kbedit.reasoning.defeat.classes import YES_NO
 from kbedit.reasoning.evaluation.cyclic import cycles, groups
 from kbedit.reasoning.evaluation.evaluator import Evaluator
+from kbedit.reasoning.evaluation.networks import clauses
 from kbedit.reasoning.evaluation.networks.inlining import inlined
 from kbedit.reasoning.evaluation.networks.network import Network, is_hidden
 from kbedit.reasoning.evaluation.networks.tables import MOST_ROWS, TooManyRows, gives_a_probability
@@ -89,7 +90,7 @@ class _Linked:
                 gives_a_probability(g.directed) for g in self._statements[node]
             ) and self._has_signs(node):
                 self._nodes[node] = [g for g in self._nodes[node] if not self._yields_to_prior(g)]
-        waiting = self._nodes
+        waiting = dict(self._nodes)
         while waiting:
             found, sealed = len(self._outcome.problems), dict(self._sealed)
             try:
@@ -120,6 +121,7 @@ class _Linked:
     def _evaluate_round(self, nodes: Subnetwork) -> Subnetwork:
         """Return the nodes that have to wait."""
         self._evaluator.forget(nodes)
+        self._nodes |= nodes  # a round that was given up may have cut rules
         found = _Round()
         for part in cycles.parts_of(nodes):
             if not cycles.is_loop(part):
@@ -210,6 +212,9 @@ class _Linked:
             for node, rules in part.items():
                 self._note_sealed(node, rules)
             return
+        is_tied = groups.is_group(part) and self._hears_of_signs(found, part)
+        if is_tied and self._sort_tied(found, part):
+            return
         known = self._settle_signs(found, part)
         unknown = found.doubtful.union(part).difference(known)
         rest = {
@@ -218,9 +223,7 @@ class _Linked:
             if node not in known
         }
         rest = self._without_echoes(rest)
-        self._nodes |= {
-            node: [g for g in rules if not g.disabled] or rules for node, rules in rest.items()
-        }
+        self._keep_enabled(rest)
         for inner in cycles.parts_of(rest):
             read = _inputs(ground for rules in inner.values() for ground in rules)
             if not cycles.is_loop(inner):
@@ -233,6 +236,94 @@ class _Linked:
         for node in known:
             if node not in self._owners:
                 self._sort_stated_in_cycle(found, node, rest)
+
+    def _sort_tied(self, found: _Round, part: Subnetwork) -> bool:
+        """Sort atoms that only clauses make a cycle of, and let those clauses be signs.
+
+        Say whether that could be done. If not, all is as it was.
+        """
+        part = cycles.without_impossible(part, found.doubtful.union(part))
+        priorities = self._evaluator.rulebook.priorities
+        ranked = {name for each in priorities for name in (each.winner, each.loser)}
+        tying = {
+            ground: None
+            for inner in filter(cycles.is_loop, cycles.parts_of(part))
+            for rules in inner.values()
+            for ground in rules
+            if clauses.can_be_sign(ground, ranked)
+        }
+        apart = {n: [g.disabled_at(n) if g in tying else g for g in part[n]] for n in part}
+        inner_parts = list(cycles.parts_of(apart))
+        if any(map(cycles.is_loop, inner_parts)) or not self._wide.keys().isdisjoint(part):
+            return False
+        noted = len(self._outcome.problems)
+        for inner in inner_parts:
+            self._sort(found, *next(iter(inner.items())))
+        if self._add_clauses(found, clauses.as_signs(tying, self._owners), apart):
+            self._keep_enabled(apart)
+            return True
+        for node in part:
+            for kept in found.rules, found.stated, self._sealed, self._outcome.uncovered:
+                kept.pop(node, None)
+        found.doubtful.difference_update(part)
+        found.postponed.difference_update(part)
+        del self._outcome.problems[noted:]
+        self._evaluator.forget(part)
+        return False
+
+    def _keep_enabled(self, nodes: Subnetwork) -> None:
+        self._nodes |= {n: [g for g in own if not g.disabled] or own for n, own in nodes.items()}
+
+    def _hears_of_signs(self, found: _Round, part: Subnetwork) -> bool:
+        """Say whether a sign is stated beneath these atoms, or a constraint may deny one."""
+        beneath = (n for n in reachable(part, self._readers.__getitem__) if n not in part)
+        if any(n in self._statements and n.signature not in self._goals for n in beneath):
+            return True
+        rules = [ground for own in part.values() for ground in own]
+        compiled = (ground.directed.compiled for ground in rules)
+        stating = (ground for node in part for ground in self._statements.get(node, ()))
+        return (
+            any(isinstance(own, Constraint) and own.strength.is_certain for own in compiled)
+            and any(ground.directed.compiled.strength.is_certain for ground in stating)
+            and not found.doubtful.isdisjoint(_inputs(g for g in rules if not groups.is_clause(g)))
+            and not any(node.signature in self._goals for node in part)
+        )
+
+    def _add_clauses(self, found: _Round, signs: Subnetwork, members: Subnetwork) -> bool:
+        """Add the clauses that can be broken, unless one does more than rule states out."""
+        if not (found.postponed.isdisjoint(members) and self._sealed.keys().isdisjoint(members)):
+            return False
+        tied = {
+            sign: {self._owners.get(node, node) for node in _inputs(rules) if node in members}
+            for sign, rules in signs.items()
+        }
+        vague = Counter(
+            node
+            for nodes in tied.values()
+            for node in nodes
+            if (node in found.doubtful or not is_sure(node.belief))
+            and not any(gives_a_probability(ground.directed) for ground in members[node])
+        )
+        # An atom with no probability takes a value from its clause, and could pass that on.
+        read = _inputs(ground for rules in members.values() for ground in rules)
+        if any(uses > 1 or node in read for node, uses in vague.items()):
+            return False
+        doubtful = found.doubtful.union(vague)
+        signs = {
+            sign: rules
+            for sign, rules in signs.items()
+            if _live(list(map(clauses.breaking, rules)), doubtful)
+        }
+        if any(found.doubtful.isdisjoint(tied[sign] - vague.keys()) for sign in signs):
+            return False
+        if not vague.keys() <= {node for sign in signs for node in tied[sign]}:
+            return False
+        for node in vague.keys() - found.doubtful:
+            found.rules[node] = _live(members[node], found.doubtful)
+        found.doubtful.update(vague)
+        for sign, rules in signs.items():
+            found.rules[sign], found.stated[sign] = _live(rules, doubtful), TRUE
+        return True
 
     def _settle_signs(self, found: _Round, part: Subnetwork) -> list[Node]:
         """Give a belief to each sign that is stated for certain, and return those."""
@@ -387,7 +478,8 @@ class _Linked:
         evaluator = self._evaluator
         nodes = [node for node in nodes if node not in self._owners]
         rules = {node: found.rules[node] for node in nodes}
-        frames = {node: evaluator.frame(self._nodes[node]) for node in nodes}
+        atoms = {node: self._nodes[node] for node in nodes if node in self._nodes}
+        frames = {n: evaluator.frame(atoms[n]) if n in atoms else YES_NO for n in nodes}
         stated = {node: found.stated[node] for node in nodes if node in found.stated}
         try:
             network = JointNetwork(
@@ -396,24 +488,23 @@ class _Linked:
             beliefs = network.beliefs()
         except TooManyRows as refusal:
             cause = f"its premises can be in more than {MOST_ROWS:,} states"
-            raise _TooWide([refusal.node], cause) from None
+            raise _TooWide([refusal.node] if refusal.node in atoms else nodes, cause) from None
         except ModelTooWide as refusal:
             raise _TooWide(nodes, str(refusal).replace("the model", "their network")) from None
         for node, belief in beliefs.items():
             if node in stated and frames[node] is YES_NO and not self._has_signs(node):
                 belief = _as_stated(stated[node], network, node)
             node.belief = belief
-        evaluator.keep_network(network, {node: self._nodes[node] for node in nodes})
-        for node, family in network.families.items():
+        evaluator.keep_network(network, atoms)
+        for node in nodes:
             self._note_sealed_context(node, rules[node], network)
-            if family.table.uncovered:
-                self._outcome.uncovered[node] = family.table.uncovered
+            if rate := network.uncovered(node):
+                self._outcome.uncovered[node] = rate
         self._outcome.problems += (problems.lone_row(rules[sign]) for sign in network.idle_signs())
         if not network.scenarios:
             atom = next(iter(beliefs)).atom
-            self._outcome.problems.append(
-                problems.impossible([self._statements[s][0] for s in stated], atom)
-            )
+            statements = [self._statements.get(sign, rules[sign])[0] for sign in stated]
+            self._outcome.problems.append(problems.impossible(statements, atom))
 
     def _note_sealed_context(self, node: Node, rules: list[GroundRule], network: Network) -> None:
         since = next((self._sealed[n] for n in _inputs(rules) if n in self._sealed), None)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import product
+from itertools import compress, product
 from math import hypot, prod, sqrt
 from random import Random
 from typing import NamedTuple
@@ -20,11 +20,12 @@ from kbedit.belief.values import JointBelief, value_of
 from kbedit.language.syntax.terms import Atom, signature
 from kbedit.reasoning.defeat.classes import OTHER, YES_NO, Frame
 from kbedit.reasoning.evaluation.evaluator import Evaluator
+from kbedit.reasoning.evaluation.networks.clauses import ClauseSign, clause_table
 from kbedit.reasoning.evaluation.networks.context import clusters_of
 from kbedit.reasoning.evaluation.networks.tables import Likelihood, Parent, State, Table, table_of
 from kbedit.reasoning.grounding.ground_rules import GroundRule, Subnetwork
 from kbedit.reasoning.grounding.relations import Node
-from kbedit.reasoning.program.compiled_rules import is_helper, named_predicate
+from kbedit.reasoning.program.compiled_rules import DirectedRule, is_helper, named_predicate
 from kbedit.walks import reachable
 
 _MOST_SCENARIOS = 256  # ways for the uncertain signs to be; with more, this many are drawn
@@ -83,9 +84,15 @@ class Network:
         self.families: dict[Node, Family] = {}
         self.states: dict[Node, tuple[State, ...]] = {}
         self.causes = set(reachable(stated, lambda n: (owners.get(m, m) for m in read.get(n, ()))))
+        ruling_out = evaluator.rulebook.helpers.ruling_out
         for node, own in rules.items():
             parents = self._parents(read[node])
-            table = table_of(evaluator, node, own, frames[node], parents, node in self.causes)
+            if isinstance(node, ClauseSign):
+                table = clause_table(node, own, parents)
+            else:
+                table = table_of(evaluator, node, own, frames[node], parents, node in self.causes)
+            if node in stated:
+                table = table.waiting_for(ruling_out.candidates(node.atom))
             self.families[node] = Family(parents, table)
             if node in variables:
                 seen = (each for _, each in self._options.get(node, ()) if each)
@@ -181,6 +188,14 @@ class Network:
         """Say whether some state of a sign's causes has no row, and counts as the average."""
         table, options = self.families[sign].table, self._options[sign]
         return any(seen and not table.likelihood(seen).whole for _, seen in options)
+
+    def uncovered(self, node: Node) -> DirectedRule | None:
+        """Return a rate that meets another with no reference, in a state that can come about."""
+        rows = self.families[node].table.rows
+        if not (self.scenarios and any(row.uncovered for row in rows)):
+            return None
+        possible = compress(rows, self.row_chances(node))
+        return next(filter(None, (row.uncovered for row in possible)), None)
 
     def is_value(self, atom: Atom) -> bool:
         return signature(atom) in self._evaluator.rulebook.attributes.domains

@@ -11,7 +11,7 @@ import numpy as np
 from kbedit.bayes.factors import Array
 from kbedit.bayes.ranges import Figure, RangedTable
 from kbedit.belief.dempster import ignorance
-from kbedit.belief.ranges import ROUNDING_SLACK, Belief, Range
+from kbedit.belief.ranges import ROUNDING_SLACK, Belief, Range, cover
 from kbedit.belief.values import Choice, value_of
 from kbedit.reasoning.defeat.active_rules import ActiveRules
 from kbedit.reasoning.defeat.classes import YES_NO, Frame, RateClass
@@ -108,12 +108,16 @@ class Likelihood(NamedTuple):
     def filled(self, chances: Array) -> "Likelihood | None":
         """Give each state with no row the average of the others, weighted by their chances.
 
-        The result is None if the sign then says the same of every state.
+        If the rows only rule states out, the rest keep their proportions. The result is None if
+        the sign says the same of every state.
         """
         given = ~np.isnan(self.cells[:, 0]) & (chances > 0)
-        if len({self.figures[row] for row in np.flatnonzero(given)}) < 2:
+        if given.any() and not self.cells[given, 0].any() and chances[~given].any():
+            average = 1.0
+        elif len({self.figures[row] for row in np.flatnonzero(given)}) < 2:
             return None
-        average = np.average(self.cells[given, 0], weights=chances[given])
+        else:
+            average = np.average(self.cells[given, 0], weights=chances[given])
         return _likelihood(np.where(np.isnan(self.cells), average, self.cells), self.figures)
 
     def spread(self) -> float:
@@ -143,11 +147,11 @@ class Table:
         self._chances = [row.states(frame) for row in rows]
         self.states = tuple({state: None for each in self._chances for state in each})
         self.conflicts = np.array([row.conflict for row in rows])
-        self.uncovered = next(filter(None, (row.uncovered for row in rows)), None)
         self.presumes = any(row.presumes for row in rows)
         self._ranged: dict[tuple[State, ...], RangedTable] = {}
         self._likelihoods: dict[State, Likelihood] = {}
         self._given: dict[State, Table] = {}
+        self._waiting: dict[tuple[DirectedRule, ...], Table] = {}
 
     def ranged(self, states: tuple[State, ...]) -> RangedTable:
         """Return its numbers, with a column for each of these states."""
@@ -185,6 +189,19 @@ class Table:
             self._given[seen] = Table(self.frame, [row.given(marks) for row in self.rows])
         return self._given[seen]
 
+    def waiting_for(self, rules: tuple[DirectedRule, ...]) -> "Table":
+        """Return the table of a sign whose `otherwise` is among these rules, and waits for them.
+
+        Any of them may yet give the row of a state that has none, so that row spans them all.
+        """
+        if not rules or self.frame is not YES_NO or all(row.rules for row in self.rows):
+            return self
+        if rules not in self._waiting:
+            span = cover([rule.range for rule in rules])
+            open_row = Row([span, span.negated()], [span.middle, 1 - span.middle], rules)
+            self._waiting[rules] = Table(YES_NO, [r if r.rules else open_row for r in self.rows])
+        return self._waiting[rules]
+
 
 def table_of(
     evaluator: Evaluator,
@@ -198,8 +215,7 @@ def table_of(
 
     In a cause of stated signs, a reason that overrides a rate still gives a probability.
     """
-    if prod(len(parent.states) for parent in parents) > MOST_ROWS or len(parents) > _MOST_PARENTS:
-        raise TooManyRows(node)
+    check_size(node, parents)
     places = {n: (p, i) for p, parent in enumerate(parents) for i, n in enumerate(parent.nodes)}
     states = tuple(parent.states for parent in parents)
     shape = tuple(_shape(ground, places) for ground in rules), states, frame, is_cause
@@ -214,6 +230,11 @@ def table_of(
 
     found = table(shape)
     return table((shape, evaluator.own_evidence.table_key(rules))) if found.presumes else found
+
+
+def check_size(node: Node, parents: Sequence[Parent]) -> None:
+    if prod(len(parent.states) for parent in parents) > MOST_ROWS or len(parents) > _MOST_PARENTS:
+        raise TooManyRows(node)
 
 
 def _shape(ground: GroundRule, places: dict[Node, tuple[int, int]]) -> object:
