@@ -174,6 +174,9 @@ class Denials:
 
     def _denials(self, rule: DirectedRule, is_stated: Callable[[Side], bool]) -> Iterator[_Step]:
         refuted, is_opposed = negate(_conclusion(rule)), None
+        # A rule that tests a reading seldom has a ground premise, and so should await no facts.
+        if not (rule.tests or self._is_opposed(rule, is_stated)):
+            return
         for step in _steps(rule):
             for denied in literals(step.premises[: len(step.premises) - len(rule.alternatives)]):
                 others = (refuted, *(each for each in step.premises if each != denied))
