@@ -45,8 +45,7 @@ def no_flow_back(rules: list[GroundRule], since: Node, too_wide: str | None) -> 
     statement = written(min(reading, key=GroundRule.order).directed.compiled)
     start = "what is stated of this rule's conclusion cannot flow back"
     if too_wide:
-        cause = f"{start} through {_name(since)}: {too_wide}; put a step between it and its causes"
-        return Problem(statement, "error", cause)
+        return Problem(statement, "error", f"{start} through {_name(since)}: {too_wide}")
     cause = f"{start} to {_name(since)}, which is on or behind a loop of rules or constraints"
     return Problem(statement, "warning", cause)
 

@@ -379,3 +379,10 @@ def test_a_broken_constraint_is_still_a_contradiction():
 def test_a_constraint_still_denies_an_atom_that_has_no_probability():
     kb = kbedit.loads(SIGN_OF_A + "a -> q [0.7, 1]\nq & t -> false\nt")
     assert kb.belief("q").range == (0, 0)
+
+
+def test_too_many_rival_causes_are_refused_with_the_way_out():
+    lines = [f"base d{n} [0.1]" for n in range(30)]
+    lines += [f"d{one} & d{other} -> false" for one in range(30) for other in range(one)]
+    with pytest.raises(kbedit.KBError, match="values of one attribute"):
+        kbedit.loads("\n".join([*lines, "d0 -> s [0.9]", "not d0 -> s [0.1]", "s"]))

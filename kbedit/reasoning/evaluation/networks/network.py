@@ -187,7 +187,8 @@ class Network:
     def lacks_rows(self, sign: Node) -> bool:
         """Say whether some state of a sign's causes has no row, and counts as the average."""
         table, options = self.families[sign].table, self._options[sign]
-        return any(seen and not table.likelihood(seen).whole for _, seen in options)
+        found = (table.likelihood(seen) for _, seen in options if seen)
+        return any(not each.whole and (each.cells[:, 0] > 0).any() for each in found)
 
     def uncovered(self, node: Node) -> DirectedRule | None:
         """Return a rate that meets another with no reference, in a state that can come about."""
