@@ -85,7 +85,7 @@ def test_resolution_proves_by_cases_and_chaining_points_to_it(kbedit, write):
 
 def test_the_hint_about_resolution_is_given_up_when_its_time_is_out(kbedit, write, monkeypatch):
     crowd = "".join(f"bird({number})\n" for number in range(200))
-    path = write("a.kb", f"{crowd}bird(?x) -> flies(?x)\nrain -> wet\nnot wet\n")
+    path = write("a.kb", f"{crowd}bird(?x) -> flies(?x)\nrain -> wet [0.9, 1]\nnot wet\n")
     assert "--by resolution" in kbedit("ask", path, "rain").err
     monkeypatch.setattr("kbedit.cli.ask.SECONDS_FOR_A_HINT", 0)
     assert kbedit("ask", path, "rain") == (0, "rain  [0, 1]\n", "")

@@ -77,6 +77,7 @@ def test_each_command_opens_the_case_that_is_named(kbedit, clinic):
     assert kbedit("infer", clinic, "--case", "Ann").out.split() == [
         *["dx(Ann,", "Flu)", "[0.7,", "1]"],
         *["fever(Ann)", "[1,", "1]"],
+        *["well(Ann)", "[0,", "0]"],
     ]
     assert "[0.9, 1]" in kbedit("ask", clinic, "dx(Ann, ?d)", "--case", "Ann_later").out
     assert "rash(Ann)" in kbedit("why", clinic, "dx(Ann, Pox)", "--case", "Ann_later").out

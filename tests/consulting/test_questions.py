@@ -215,7 +215,9 @@ def test_a_narrow_window_is_found():
 
 
 def test_a_certainty_is_still_asked_about_while_an_answer_could_contradict_it():
-    assert list(asked("a(?p) -> g(?p)\nb(?p) -> not g(?p)", a=True)) == ["b"]
+    rules = "a(?p) -> g(?p)\nb(?p) -> not g(?p)"
+    assert list(asked(f"goal g(?p)\n{rules}", a=True)) == ["b"]
+    assert asked(rules, a=True) == {}  # what is no declared goal denies b, which settles it
     assert asked("a(?p) -> g(?p)\nb(?p) -> not g(?p) [0.9, 1]", a=True) == {}
 
 

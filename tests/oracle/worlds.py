@@ -240,7 +240,7 @@ class Worlds:
         """The predicates of the premises that have evidence of their own."""
         found, plain = set(), self._said.specificity(frozenset())
         for instance, read in self._live(rules):
-            for premise in instance.premises if instance.claim.is_plain_rule else ():
+            for premise in instance.premises if instance.claim.is_rate else ():
                 literals = [
                     each for each in literals_read([premise]) if each.form is not Form.UNKNOWN
                 ]

@@ -33,8 +33,8 @@ def test_the_narrower_rule_wins(narrow, wide):
     assert base.belief("go(A)").high == pytest.approx(0.1)
 
 
-@pytest.mark.parametrize(("seen", "high"), [("", 0.1), ("colour(A, red)", 0.1 / 0.19)])
-def test_a_usual_value_makes_a_rule_narrower_until_the_value_is_seen(seen, high):
+@pytest.mark.parametrize("seen", ["", "colour(A, red)"])
+def test_a_usual_value_makes_a_reason_narrower_though_the_value_is_seen(seen):
     base = loads(f"""
         term colour(?x, {{red, green, blue}})
         ripe(?x) -> colour(?x, red) [0.9, 1]
@@ -43,7 +43,7 @@ def test_a_usual_value_makes_a_rule_narrower_until_the_value_is_seen(seen, high)
         ripe(A)
         {seen}
     """)
-    assert base.belief("go(A)").high == pytest.approx(high)
+    assert base.belief("go(A)").high == pytest.approx(0.1)
 
 
 def test_an_undeclared_predicate_may_have_several_values():

@@ -1,7 +1,8 @@
 """Which premises have evidence of their own, beyond what usually follows from another premise.
 
 Most smokers have a clear film, which makes smokers the narrower class only while this smoker's film
-has not been seen.
+has not been seen. Only the premises of rates are judged so: a penguin that is seen to be a bird is
+still an exception to the default for birds.
 """
 
 from collections.abc import Callable, Container, Hashable, Iterator
@@ -32,7 +33,7 @@ class OwnEvidence:
 
     def ranking(self, plain: Ranking, rules: list[GroundRule], looping: Container[Node]) -> Ranking:
         """Return the ranking of these rules for the individual whom they are about."""
-        live = (ground for ground in rules if ground.simplified(looping))
+        live = (g for g in rules if g.directed.compiled.is_rate and g.simplified(looping))
         found = {p for ground in live for p in self._evidenced(ground, plain.presumed, looping)}
         return self._precedence.ranking(plain.rules, plain.presumed.intersection(found))
 

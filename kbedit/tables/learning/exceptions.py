@@ -1,6 +1,7 @@
 """Find the more specific rules that would account for the rows a rule gets wrong."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -36,12 +37,15 @@ def find_exceptions(
     counted = with_rules(statements, new_counts(tallies))
     mixed = [(t, column) for t in tallies if t.failures and (column := _outcome(t.rule, table))]
     inferred: dict[Column, Mapping[int, Ranges]] = {}
+    usage = Usage(statements)
     for column in dict.fromkeys(column for _, column in mixed):
         rows = {row for t, each in mixed if each is column for row in t.successes + t.failures}
-        inferred[column] = infer_by_rules(counted, table, column, rows, progress)
+        # What follows from the conclusion would give it away, and hide where the rules are wrong.
+        signs = usage.signs_of(column.name)
+        before = replace(table, columns=[c for c in table.columns if c.name not in signs])
+        inferred[column] = infer_by_rules(counted, before, column, rows, progress)
 
     findings = []
-    usage = Usage(statements)
     for done, (tally, column) in enumerate(mixed):
         progress("Finding exceptions", done, len(mixed))
         trials = _Trials(tally, inferred[column], settings)
