@@ -367,3 +367,10 @@ def test_a_rule_is_quoted_with_its_logged_trials_counted_in():
     for text in (kb.why("flies(Tweety)"), kb.why("flies(Rex)"), matters):
         assert "r: bird(?x) -> flies(?x) 7 of 8" in str(text)
         assert "0 of 0" not in str(text)
+
+
+def test_a_value_that_another_rules_out_is_not_said_to_be_stated():
+    text = "term colour(?x, {red, green})\ncolour(A, red)\nnot colour(?x, green) -> ripe(?x)"
+    told = kbedit.loads(text).why("ripe(A)")
+    assert "counts against this value" in told
+    assert "The base states that" not in told

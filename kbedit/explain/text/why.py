@@ -131,7 +131,7 @@ class _Explainer:
         misses = helpful_misses(self._reasoner, trace, self._goal)
         if not is_goal:
             heading = verdict(atom, trace.belief)
-            if len(told) == 1 and not misses and self._is_plain(told[0]):
+            if len(told) == 1 and not (misses or told[0].rival) and self._is_plain(told[0]):
                 source = "The base states" if told[0].statement else "The probability model gives"
                 return [Line(0, f"{heading} {source} that.", "verdict", atom)], []
             if not told and not misses:
