@@ -1,10 +1,11 @@
 """Finds the rests: the members of a class that are in none of the subclasses written for it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from itertools import chain, islice, product
+from operator import or_
 
 from kbedit.belief.ranges import Range, cover
 from kbedit.belief.rests import (
@@ -43,6 +44,7 @@ class RestClass:
     scale: Scale
     cells: Cells
     siblings: dict[WrittenClass, list[tuple[DirectedRule, bool]]]  # each with its share, if known
+    siblings_overlap: bool = False
     # The classes that its siblings lie in. One who is not in those has a rest of their own.
     between: tuple[WrittenClass, ...] = ()
 
@@ -61,7 +63,9 @@ class RestClass:
         return self.has_shares or all(each.counted for each in (self.parent, *self.siblings))
 
     def rules_of(self, own: WrittenClass) -> list[DirectedRule]:
-        return own.rates if self.has_shares or not self.can_be_worked_out else own.counted
+        if self.has_shares:
+            return own.certain or own.rates
+        return own.counted if self.can_be_worked_out else own.rates
 
     def values(self) -> list[Term | None]:
         return list(dict.fromkeys(map(named_value, self.rules_of(self.parent))))
@@ -78,27 +82,47 @@ class RestClass:
         return list(dict.fromkeys(rule for rule, _ in shares))
 
     def figures(self, value: Term | None, settings: Settings) -> Remainder:
-        """Return its rate for the value, which covers what each choice among studies gives."""
-        tables = []
-        for own in self.parent, *self.siblings:
-            rates = [Figure(r.range, r.rate.counts) for r in self.studies(own, value)]
-            tables.append(rates or _none_left(self.rules_of(own)))
-        choices = islice(product(*tables), _MOST_COMBINATIONS)
-        found = [self._worked_out(whole, parts, settings) for whole, *parts in choices]
+        """Return its rate for the value, which covers all that the figures leave open.
+
+        Siblings that overlap take out no more than all their cases, and no less than any one's.
+        """
+        groups = [[*self.siblings], *([each] for each in self.siblings if self.siblings_overlap)]
+        found = [
+            self._worked_out(whole, dict(zip(group, parts, strict=True)), settings)
+            for group in groups
+            for whole, *parts in self._choices(group, value)
+        ]
         found = [each for each in found if each.range != (0, 1)]
-        if len(found) < 2:
+        if not found or (len(found) == 1 and not self.siblings_overlap):
             return found[0] if found else Remainder()
         centre = sum(each.centre for each in found) / len(found)
         is_stretched = any(each.is_stretched for each in found)
         return Remainder(cover([each.range for each in found]), centre, None, is_stretched)
 
-    def _worked_out(self, whole: Figure, parts: Sequence[Figure], settings: Settings) -> Remainder:
+    def _choices(
+        self, siblings: list[WrittenClass], value: Term | None
+    ) -> Iterator[tuple[Figure, ...]]:
+        """Yield a figure for the parent and for each sibling, for each choice among studies.
+
+        A sibling that lacks a value which another rates has from none to all that it leaves over.
+        """
+        classes = self.parent, *siblings
+        own = [[Figure(r.range, r.rate.counts) for r in self.studies(c, value)] for c in classes]
+        left = {n: _left_over(self.rules_of(c)) for n, c in enumerate(classes) if not own[n]}
+        is_open = any(none != most for none, most in left.values())
+        if not is_open or any(self.studies(each, value) for each in self.siblings):
+            for end in range(1 + is_open):
+                tables = (figures or [left[n][end]] for n, figures in enumerate(own))
+                yield from islice(product(*tables), _MOST_COMBINATIONS)
+
+    def _worked_out(
+        self, whole: Figure, taken: dict[WrittenClass, Figure], settings: Settings
+    ) -> Remainder:
+        parts = list(taken.values())
         subtracted, tallies = Remainder(), [part.counts for part in parts if part.counts]
         if whole.counts and len(tallies) == len(parts):
             subtracted = by_subtraction(whole.counts, tallies, settings.g, settings.method)
-        shares = [
-            [_share(rule, is_inside) for rule, is_inside in own] for own in self.siblings.values()
-        ]
+        shares = [[_share(*each) for each in self.siblings[own]] for own in taken]
         if not all(own and all(share.range != (0, 1) for share in own) for own in shares):
             return stretched(subtracted, whole.range)
         if subtracted.counts and not subtracted.is_clipped and _is_one_table(whole, shares, parts):
@@ -112,12 +136,16 @@ def named_value(rule: DirectedRule) -> Term | None:
     return None if rule.value in rule.conclusion.variables() else rule.value
 
 
-def _none_left(rules: list[DirectedRule]) -> list[Figure]:
-    """Return the count of an unrated value, if the rated ones take up all of a class's trials."""
-    tallies = [rule.rate.counts or (0, -1) for rule in rules]
-    taken = round(sum(successes for successes, _ in tallies))
-    is_whole = {round(trials) for _, trials in tallies} == {taken}
-    return [Figure(Range(0.0, 0.0), (0, taken))] if is_whole else []
+def _left_over(rules: list[DirectedRule]) -> tuple[Figure, Figure]:
+    """Return the least and the most that a class's rules leave for a value with no rate."""
+    tallies = {rule.value: rule.rate.counts or (0, 0) for rule in rules}
+    trials, *others = {trials for _, trials in tallies.values()}
+    if trials and not others:
+        left = max(trials - sum(successes for successes, _ in tallies.values()), 0)
+        most = Figure(Range(left / trials, left / trials), (left, trials))
+        return Figure(Range(0.0, 0.0), (0, trials)), most
+    share = max(1 - sum({rule.value: rule.range.low for rule in rules}.values()), 0.0)
+    return Figure(Range(0.0, 0.0)), Figure(Range(share, share))
 
 
 def _share(rule: DirectedRule, is_inside: bool) -> Figure:
@@ -170,7 +198,8 @@ class Background:
     def is_variable(self, scale: Scale) -> bool:
         """Tell whether a base rate gives the topic's answers their chances."""
         atoms = scale.topic.atoms
-        return len(atoms) == 1 and signature(atoms[0]) in self._base_rates
+        is_simple = len(atoms) == 1 and not scale.topic.conditions
+        return is_simple and signature(atoms[0]) in self._base_rates
 
     def shares(self, scale: Scale, cells: Cells) -> list[tuple[DirectedRule, bool]]:
         """Return the base rates that add up to the cells, or with False, that of all the others."""
@@ -218,6 +247,11 @@ def rests_of(conclusion: Conclusion, background: Background) -> Iterator[RestCla
             if scale.topic.kind != "other":
                 families[own.tests - {(scale, cells)}, scale][cells] = own
                 testing[scale].append(own)
+    # A certain rule has no counts, but a base rate of its premise says how much it accounts for.
+    for own in (each for each in conclusion.classes.values() if each.certain):
+        for scale, cells in own.tests if len(own.tests) == 1 else ():
+            if background.shares(scale, cells):
+                families[frozenset(), scale][cells] = own
     for own, scale, cells, parent in _implied_parents(conclusion, rated, background):
         families[parent.tests, scale].setdefault(cells, own)
         between[own, scale].append(parent)
@@ -225,7 +259,8 @@ def rests_of(conclusion: Conclusion, background: Background) -> Iterator[RestCla
         top = conclusion.classes.get(context)
         largest_first = sorted(members.items(), key=lambda each: -each[0].bit_count())
         parents = [(-1, scale.every, top)] if top and top.rates else []
-        parents += ((n, c, own) for n, (c, own) in enumerate(largest_first) if c.bit_count() > 1)
+        divisible = ((n, c, own) for n, (c, own) in enumerate(largest_first) if c.bit_count() > 1)
+        parents += (each for each in divisible if each[2].rates and not each[2].certain)
         for place, cells, parent in parents:
             if context | ({(scale, cells)} if place >= 0 else set()) != parent.tests:
                 continue  # it is here only because it implies the context
@@ -240,7 +275,9 @@ def _hides(rest: RestClass, others: list[WrittenClass]) -> bool:
     """Tell whether it would override a class, beside its parent, that rates values it does not."""
     if rest.values() == [None]:
         return False
-    own = (set(map(named_value, each.rates)) for each in (rest.parent, *rest.siblings))
+    own = (
+        set(map(named_value, each.rates)) for each in (rest.parent, *rest.siblings) if each.rates
+    )
     rated = set.intersection(*own)
     return any(
         _includes(other.tests, rest.tests)
@@ -264,9 +301,11 @@ def _rest_of(
 ) -> RestClass | None:
     """Take out all the subclasses if base rates give their shares, and else those with counts."""
     inside = [each for each in members if each[0] & cells == each[0]]
+    inside = [each for each in inside if each[1].rates or not parent.tests]
     found = None
     for candidates in inside, [each for each in inside if each[1].counted]:
-        if not (children := _outermost(candidates)) or sum(children) == cells:
+        children = _outermost(candidates)
+        if (taken := reduce(or_, children, 0)) in (0, cells):
             if candidates is inside and children:
                 return None
             continue
@@ -274,22 +313,20 @@ def _rest_of(
             own: [] if parent.tests else background.shares(scale, part)
             for part, own in children.items()
         }
-        rest = RestClass(parent, scale, cells - sum(children), shares)
+        rest = RestClass(parent, scale, cells ^ taken, shares, sum(children) != taken)
         if rest.can_be_worked_out:
             return rest
         found = found or rest
     return found
 
 
-def _outermost(members: list[tuple[Cells, WrittenClass]]) -> Mapping[Cells, WrittenClass]:
-    """Return those that lie in no other, or none if they overlap. The largest must come first."""
+def _outermost(members: list[tuple[Cells, WrittenClass]]) -> dict[Cells, WrittenClass]:
+    """Return those that lie in no other. The largest must come first."""
     found: dict[Cells, WrittenClass] = {}
     taken = last = 0
     for cells, own in members:
-        if not cells & taken:
+        if cells & ~taken or (cells & ~last and all(cells & ~each for each in found)):
             found[cells], taken, last = own, taken | cells, cells
-        elif cells & last != cells and not any(cells & each == cells for each in found):
-            return {}
     return found
 
 

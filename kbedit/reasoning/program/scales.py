@@ -7,6 +7,7 @@ the bits of a number. Thousands of classes can then be compared without any sear
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache, reduce
+from itertools import chain, count
 from operator import and_, or_
 from typing import Literal as OneOf
 from typing import NamedTuple
@@ -16,7 +17,8 @@ from kbedit.conditions.comparisons import passes
 from kbedit.conditions.domains import DATE, NUMBER, Values, is_total, sort_of
 from kbedit.conditions.intervals import Interval, Number, as_number, from_number
 from kbedit.conditions.logic import ConditionLogic
-from kbedit.language.syntax.conditions import variables_in
+from kbedit.conditions.scores import Refutation, Refuter
+from kbedit.language.syntax.conditions import atoms_in, variables_in
 from kbedit.language.syntax.declarations import Choices
 from kbedit.language.syntax.substitution import substitute, substitute_all
 from kbedit.language.syntax.terms import (
@@ -45,10 +47,11 @@ _UNLISTED = "\0"  # stands for all the other values of an open list
 class Topic(NamedTuple):
     """What some conditions ask about. Its own variables are numbered."""
 
-    kind: OneOf["atom", "attribute", "formula", "score", "other"]
+    kind: OneOf["atom", "attribute", "formula", "score", "compound", "other"]
     atoms: tuple[Atom, ...]
     value: Expression = _ANSWER
-    conditions: Conditions = ()  # of the kind `other`, which is either met or not
+    conditions: Conditions = ()  # of the last two kinds, which are either met or not
+    opposite: Conditions = ()  # what shows that a compound is not met
 
 
 @lru_cache(maxsize=20_000)
@@ -72,15 +75,40 @@ def read_test(
     read = list(filter(None, ways))
     if len(ways) == len(read) and len({topic for topic, _ in read}) == 1:
         return read[0][0], [bounds for _, bounds in read]
-    numbered = substitute_all(part, _numbers(part, subjects))
-    return Topic("other", (), conditions=numbered), [[("=", 1)]]
+    return read_whole(part, subjects, logic)
+
+
+def read_whole(
+    conditions: Conditions, subjects: frozenset[Variable], logic: ConditionLogic
+) -> tuple[Topic, Ways]:
+    """Take some conditions as one question, which is a compound if answers can refute it."""
+    numbered = substitute_all(conditions, _numbers(conditions, subjects))
+    refutation = Refuter(subjects, logic.domains).refutation(numbered)
+    topic = Topic("other", (), conditions=numbered)
+    if refutation.is_complete and (refutation.ways or refutation.counts):
+        opposite = _opposite(refutation, subjects, count())
+        topic = Topic("compound", tuple(atoms_in(numbered)), _ANSWER, numbered, opposite)
+    return topic, [[("=", 1)]]
+
+
+def _opposite(
+    refutation: Refutation, subjects: frozenset[Variable], numbers: Iterator[int]
+) -> Conditions:
+    """Write a refutation as someone would, with no variable shared between its ways."""
+    options = [substitute_all(way, _numbers(way, subjects, numbers)) for way in refutation.ways]
+    for needed, parts in refutation.counts:
+        each = tuple(_opposite(part, subjects, numbers) for part in parts)
+        options.append(tuple(chain(*each)) if needed == len(each) else (AtLeast(needed, each),))
+    return _any_of(options)
 
 
 def _numbers(
-    conditions: Sequence[Condition], subjects: Collection[Variable]
+    conditions: Sequence[Condition],
+    subjects: Collection[Variable],
+    numbers: Iterator[int] | None = None,
 ) -> dict[Variable, Variable]:
     own = (each for each in variables_in(conditions) if each not in subjects)
-    return {variable: Variable(str(number)) for number, variable in enumerate(own)}
+    return {v: Variable(str(n)) for v, n in zip(own, numbers or count(), strict=False)}
 
 
 def _read_way(
@@ -157,8 +185,8 @@ class Scale:
 
     def conditions(self, cells: Cells) -> Conditions:
         """Return a test that accepts just these cells."""
-        if self.topic.kind == "other":
-            return self.topic.conditions
+        if self.topic.conditions:
+            return self.topic.conditions if cells == 2 else self.topic.opposite
         return (Literal(self.topic.atoms[0], Form.TRUE if cells == 2 else Form.FALSE),)
 
     def refutations(self, cells: Cells) -> list[Conditions]:
@@ -259,7 +287,7 @@ class NumberScale(Scale):
 
 def scale_of(topic: Topic, bounds: Collection[Bound], logic: ConditionLogic) -> Scale:
     """Return the scale on which all these bounds fall between cells."""
-    if topic.kind in ("atom", "other"):
+    if topic.kind in ("atom", "compound", "other"):
         return Scale(topic, 2)
     domain = logic.domains(topic.atoms[0]) if topic.kind == "attribute" else None
     if isinstance(domain, Choices):

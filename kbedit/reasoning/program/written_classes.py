@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, count
+from typing import NamedTuple
 
 from kbedit.conditions.logic import ConditionLogic
 from kbedit.conditions.unification import renaming_apart
@@ -22,11 +23,18 @@ from kbedit.reasoning.program.scales import (
     Ways,
     parts_of,
     read_test,
+    read_whole,
     scale_of,
 )
 
 # What a class asks, with at most one set of cells on each scale.
 Tests = frozenset[tuple[Scale, Cells]]
+
+
+class _Test(NamedTuple):
+    part: Conditions  # as written
+    topic: Topic
+    ways: Ways
 
 
 @dataclass(eq=False)
@@ -40,6 +48,10 @@ class WrittenClass:
     @cached_property
     def rates(self) -> list[DirectedRule]:
         return [rule for rule in self.rules if rule.compiled.is_rate]
+
+    @cached_property
+    def certain(self) -> list[DirectedRule]:
+        return [rule for rule in self.rules if rule.compiled.strength.is_certain]
 
     @cached_property
     def counted(self) -> list[DirectedRule]:
@@ -59,30 +71,50 @@ class Conclusion:
         self.first = ordered[0][0]
         self.head = pattern_of(self.first)
         self.subjects = frozenset(self.head.variables())
-        read: list[tuple[Conditions, list[tuple[Topic, Ways]]]] = []
+        read: list[tuple[Conditions, list[_Test]]] = []
         bounds: defaultdict[Topic, set[Bound]] = defaultdict(set)
         self._names: dict[Topic, list[Variable]] = {}  # as written, of its own variables
         for rule, *_ in ordered:
             tick()
-            premises, tests = self._renamed(rule), []
-            for part in parts_of(premises, self.subjects):
-                topic, ways = read_test(part, self.subjects, logic)
-                tests.append((topic, ways))
-                bounds[topic].update(*ways)
-                if not self._names.get(topic):
-                    self._names[topic] = [v for v in variables_in(part) if v not in self.subjects]
-            read.append((premises, tests))
+            premises = self._renamed(rule)
+            parts = parts_of(premises, self.subjects)
+            read.append((premises, [_Test(p, *read_test(p, self.subjects, logic)) for p in parts]))
+        self._join_inseparable([tests for _, tests in read], logic)
+        for part, topic, ways in chain.from_iterable(tests for _, tests in read):
+            bounds[topic].update(*ways)
+            if not self._names.get(topic):
+                self._names[topic] = [v for v in variables_in(part) if v not in self.subjects]
         self.scales = {topic: scale_of(topic, own, logic) for topic, own in bounds.items()}
         self._places = {scale: place for place, scale in enumerate(self.scales.values())}
         self.classes: dict[Tests, WrittenClass] = {}
         for rules, (premises, tests) in zip(ordered, read, strict=True):
             cells: dict[Scale, Cells] = {}
-            for topic, ways in tests:
+            for _, topic, ways in tests:
                 scale = self.scales[topic]
                 cells[scale] = cells.get(scale, scale.every) & scale.accepted(ways)
             if all(cells.values()):
                 key = frozenset(cells.items())
                 self.classes.setdefault(key, WrittenClass(key, premises)).rules += rules
+
+    def _join_inseparable(self, classes: list[list[_Test]], logic: ConditionLogic) -> None:
+        """Make one sign of the tests that are only ever made together, so that it can be absent."""
+        uses: defaultdict[Topic, defaultdict[int, list[_Test]]]
+        uses = defaultdict(lambda: defaultdict(list))
+        for place, tests in enumerate(classes):
+            for test in tests:
+                uses[test.topic][place].append(test)
+        together: defaultdict[tuple[int, ...], list[Topic]] = defaultdict(list)
+        for topic, own in uses.items():
+            first, *others = ([test.ways for test in tests] for tests in own.values())
+            if topic.kind != "other" and all(ways == first for ways in others):
+                together[tuple(own)].append(topic)
+        for places, topics in together.items():
+            if len(topics) > 1:
+                parts = tuple(chain(*(t.part for t in classes[places[0]] if t.topic in topics)))
+                joined = _Test(parts, *read_whole(parts, self.subjects, logic))
+                for place in places if joined.topic.opposite else ():
+                    classes[place][:] = [t for t in classes[place] if t.topic not in topics]
+                    classes[place].append(joined)
 
     def _renamed(self, rule: DirectedRule) -> Conditions:
         head = pattern_of(rule)

@@ -49,6 +49,24 @@ SIGNS = {
         "signs(?p) >= 1": lambda row: row["pus"] or row["ache"],
         "signs(?p) = 2": lambda row: row["ache"] and not row["pus"],
     },
+    "any sign": {"fever(?p) | pus(?p)": lambda row: row["fever"] or row["pus"]},
+    "both signs": {"fever(?p) & not pus(?p)": lambda row: row["fever"] and not row["pus"]},
+    "two of three": {
+        "at least 2 of (fever(?p), pus(?p), ache(?p))": lambda row: (
+            row["fever"] + row["pus"] + row["ache"] >= 2
+        )
+    },
+    "any reading": {
+        "pulse(?p, ?r) & ?r > 110 | weight(?p, ?r) & ?r > 120": lambda row: (
+            row["pulse"] > 110 or row["weight"] > 120
+        )
+    },
+    "both within a class": {
+        "ache(?p)": lambda row: row["ache"],
+        "ache(?p) & chest(?p, dull) & pulse(?p, ?r) & ?r > 60": lambda row: (
+            row["ache"] and row["chest"] == "dull" and row["pulse"] > 60
+        ),
+    },
     "kinds": {"bird(?p)": lambda row: row["bird"], "ostrich(?p)": lambda row: row["ostrich"]},
 }
 ATOMS = ("fever", "pus", "ache", "bird", "ostrich")
@@ -158,6 +176,55 @@ def test_precise_figures_give_the_rest_by_total_probability(seed):
     overall = round(share * present + (1 - share) * absent, 6)
     text = f"base a(?p) [{share}]\nbase b(?p) [{overall}]\na(?p) -> b(?p) [{present}]\nnot a(Al)"
     assert both_chainers(Reasoner(parse(text)), "b(Al)") == pytest.approx((absent, absent))
+
+
+@pytest.mark.parametrize(
+    ("rules", "goal"),
+    [
+        ("base b(?p) [0.25]\na(?p) -> b(?p)", "b(Al)"),
+        ("base not b(?p) [0.25]\na(?p) -> not b(?p)", "b(Al)"),
+        ("term b(?p, {X, Y, Z})\nbase b(?p, X) [0.25]\na(?p) -> b(?p, X)", "b(Al, X)"),
+    ],
+)
+def test_a_certain_rule_accounts_for_its_share_of_the_base_rate(rules, goal):
+    reasoner = Reasoner(parse(f"{rules}\nbase a(?p) [0.2]\nnot a(Al)"))
+    chance = 750 / 800 if "not" in rules else 50 / 800
+    assert both_chainers(reasoner, goal) == pytest.approx((chance, chance))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_classes_that_each_count_their_own_value_leave_a_rest_that_holds_the_truth(seed):
+    random, likely = Random(seed), {"wheeze": "flu", "dull": "cold"}
+    chests = random.choices(["wheeze", "dull", "clear"], k=2000)
+    weights = {"wheeze": (16, 2, 1), "dull": (1, 16, 2), "clear": (1, 2, 16)}
+    values = "flu", "cold", "other"
+    rows = [{"chest": c, "dx": random.choices(values, weights[c])[0]} for c in chests]
+    lines = [declared(values), *counted("", rows, values), "chest(Al, clear)"]
+    for chest, value in likely.items():
+        own = [row for row in rows if row["chest"] == chest]
+        lines.append(counted(f"chest(?p, {chest})", own, values)[values.index(value)])
+    reasoner = Reasoner(parse("\n".join(lines)))
+    clear = [row["dx"] for row in rows if row["chest"] == "clear"]
+    for value in values:
+        low, high = both_chainers(reasoner, f"dx(Al, {value})")
+        assert low <= clear.count(value) / len(clear) <= high, value
+    assert not reasoner.hints()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_bands_that_overlap_leave_a_rest_that_holds_the_truth(seed):
+    random, values = Random(seed), ("flu", "no")
+    pulses = random.choices(range(50, 150), k=2000)
+    rows = [{"pulse": p, "dx": values[random.random() > (p - 45) / 120]} for p in pulses]
+    lines = [declared(values), *counted("", rows, values), "pulse(Al, 60)"]
+    for low, high in (100, 130), (120, 150):
+        own = [row for row in rows if low <= row["pulse"] < high]
+        lines += counted(f"pulse(?p, ?r) & ?r >= {low} & ?r < {high}", own, values)
+    reasoner = Reasoner(parse("\n".join(lines)))
+    slow = [row["dx"] == "flu" for row in rows if row["pulse"] < 100]
+    low, high = both_chainers(reasoner, "dx(Al)")
+    assert low <= sum(slow) / len(slow) <= high < 0.55
+    assert not reasoner.hints()
 
 
 def test_three_separate_studies_give_a_range_that_usually_holds_the_truth():
