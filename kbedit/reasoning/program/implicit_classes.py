@@ -30,6 +30,7 @@ from kbedit.language.syntax.terms import (
     signature,
 )
 from kbedit.reasoning.pacing import Tick, no_tick
+from kbedit.reasoning.program.background import Background
 from kbedit.reasoning.program.compiled_rules import (
     CompiledRule,
     DirectedRule,
@@ -52,7 +53,7 @@ from kbedit.reasoning.program.open_classes import (
     has_a_general_rate,
     member_figures,
 )
-from kbedit.reasoning.program.rests import Background, RestClass, named_value, rests_of
+from kbedit.reasoning.program.rests import RestClass, named_value, rests_of
 from kbedit.reasoning.program.scales import Scale
 from kbedit.reasoning.program.written_classes import Conclusion, Tests, conclusions
 from kbedit.walks import reachable
@@ -93,11 +94,12 @@ class ImplicitClasses:
         self._in_force, self._facts, self._others = in_force, facts, others
         self._settings, self._earlier = settings or Settings(), earlier or self
         self.moved: list[CompiledRule] = []  # those of `earlier` that now have other figures
-        if any(each.is_rate for each in in_force):
-            plain, logic = self._plain_rules(), ConditionLogic(others)
-            self._background = Background(plain, logic)
-            for conclusion in conclusions(plain, logic, tick):
-                self._add_classes(conclusion, tick)
+        has_rates = any(each.is_rate for each in in_force)
+        plain = self._plain_rules() if has_rates else []
+        logic = ConditionLogic(others if has_rates else ())
+        self._background: Background = Background(plain, logic, earlier and earlier._background)
+        for conclusion in conclusions(plain, self._background, tick):
+            self._add_classes(conclusion, tick)
         self._earlier = self
 
     def refresh(self, moved: Iterable[CompiledRule], settings: Settings) -> list[CompiledRule]:
@@ -309,7 +311,9 @@ class ImplicitClasses:
         kept = self._earlier._made.get(key)
         rate = kept or ImplicitRate(rule, sources[0].attributes, sources, mentioned)
         rate.work_out, rate.family = work_out, family
-        if rate.refresh(self._settings) and kept:
+        # `refresh` has followed the figures of a kept class, but not the declarations.
+        is_current = kept and self._background.logic is self._earlier._background.logic
+        if not is_current and rate.refresh(self._settings) and kept:
             self.moved.append(rate)
         self._made[key] = self.rates[rate.rule] = rate
         return rate

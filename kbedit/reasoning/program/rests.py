@@ -1,9 +1,9 @@
 """Finds the rests: the members of a class that are in none of the subclasses written for it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, reduce
+from functools import cached_property, reduce
 from itertools import chain, islice, product
 from operator import or_
 
@@ -15,24 +15,16 @@ from kbedit.belief.rests import (
     by_total_probability,
     stretched,
 )
-from kbedit.conditions.implication import Consequences
-from kbedit.conditions.logic import ConditionLogic
-from kbedit.conditions.situation import Situation
-from kbedit.conditions.unification import match
 from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.settings import Settings
-from kbedit.language.syntax.substitution import substitute
 from kbedit.language.syntax.terms import (
-    Atom,
-    Conditions,
-    Form,
-    Literal,
     Signature,
     Term,
     signature,
 )
+from kbedit.reasoning.program.background import Background, Implications
 from kbedit.reasoning.program.compiled_rules import DirectedRule
-from kbedit.reasoning.program.scales import Cells, ListScale, Scale
+from kbedit.reasoning.program.scales import Cells, Scale
 from kbedit.reasoning.program.written_classes import Conclusion, Tests, WrittenClass
 
 _MOST_COMBINATIONS = 64  # of studies, where classes have several
@@ -174,68 +166,6 @@ def _is_one_table(whole: Figure, shares: list[list[Figure]], parts: Sequence[Fig
     return True
 
 
-class Background:
-    """What the rest of a base says of the premises: their base rates, and what they imply."""
-
-    def __init__(self, rules: Iterable[DirectedRule], logic: ConditionLogic) -> None:
-        self._logic = logic
-        self._base_rates: defaultdict[Signature, list[DirectedRule]] = defaultdict(list)
-        self._certain_readers: defaultdict[Signature, list[DirectedRule]] = defaultdict(list)
-        for rule in rules:
-            if not rule.premises:
-                self._base_rates[signature(rule.conclusion)].append(rule)
-            elif rule.compiled.strength.is_certain:
-                for predicate in set(map(signature, atoms_in(rule.premises))):
-                    self._certain_readers[predicate].append(rule)
-        self.consequences = cache(self._consequences)
-
-    def base_rate(self, atom: Atom) -> DirectedRule | None:
-        """Return the narrowest that is written, which is the one with the most trials."""
-        rules = self._base_rates.get(signature(atom), ())
-        fitting = (rule for rule in rules if match(rule.conclusion, atom) is not None)
-        return min(fitting, key=_written_width, default=None)
-
-    def is_variable(self, scale: Scale) -> bool:
-        """Tell whether a base rate gives the topic's answers their chances."""
-        atoms = scale.topic.atoms
-        is_simple = len(atoms) == 1 and not scale.topic.conditions
-        return is_simple and signature(atoms[0]) in self._base_rates
-
-    def shares(self, scale: Scale, cells: Cells) -> list[tuple[DirectedRule, bool]]:
-        """Return the base rates that add up to the cells, or with False, that of all the others."""
-        if not self.is_variable(scale):
-            return []
-        [atom] = scale.topic.atoms
-        sides = [(atom, cells == 2)] if scale.topic.kind == "atom" else []
-        for side, is_inside in (cells, True), (scale.every ^ cells, False):
-            values = (scale.values_in(side) or []) if isinstance(scale, ListScale) else []
-            rated = all(self.base_rate(atom.with_value(value)) for value in values)
-            if not sides and rated and (is_inside or len(values) == 1):
-                sides = [(atom.with_value(value), is_inside) for value in values]
-        return [(rule, is_inside) for each, is_inside in sides if (rule := self.base_rate(each))]
-
-    def leads_on(self, scale: Scale) -> bool:
-        return any(signature(atom) in self._certain_readers for atom in scale.topic.atoms)
-
-    def _consequences(self, premises: Conditions) -> tuple[Consequences | None, set[Signature]]:
-        """Return what follows by certain rules, and the predicates that those conclude."""
-        known, concluded = Consequences.of(premises, Situation(self._logic.domains)), set()
-        news = atoms_in(premises)
-        for atom in news:
-            for rule in self._certain_readers.get(signature(atom), ()) if known else ():
-                head = Literal(rule.conclusion, Form.TRUE if rule.evidence[0] else Form.FALSE)
-                for way in known.ways(rule.premises, {}) if known else ():
-                    if known and known.add(literal := substitute(head, way)):
-                        news.append(literal.atom)
-                        concluded.add(signature(literal.atom))
-        return known, concluded
-
-
-def _written_width(rule: DirectedRule) -> tuple[float, int, object]:
-    stated, counts = rule.compiled.strength
-    return (stated.width if stated else 1.0), -(counts.trials if counts else 0), rule.order
-
-
 def rests_of(conclusion: Conclusion, background: Background) -> Iterator[RestClass]:
     """Yield its rests, and the classes that would be rests if their rates were counted."""
     families: defaultdict[tuple[Tests, Scale], dict[Cells, WrittenClass]] = defaultdict(dict)
@@ -252,7 +182,7 @@ def rests_of(conclusion: Conclusion, background: Background) -> Iterator[RestCla
         for scale, cells in own.tests if len(own.tests) == 1 else ():
             if background.shares(scale, cells):
                 families[frozenset(), scale][cells] = own
-    for own, scale, cells, parent in _implied_parents(conclusion, rated, background):
+    for own, scale, cells, parent in _implied_parents(conclusion, rated, background.implications):
         families[parent.tests, scale].setdefault(cells, own)
         between[own, scale].append(parent)
     for (context, scale), members in families.items():
@@ -331,23 +261,21 @@ def _outermost(members: list[tuple[Cells, WrittenClass]]) -> dict[Cells, Written
 
 
 def _implied_parents(
-    conclusion: Conclusion, rated: list[WrittenClass], background: Background
+    conclusion: Conclusion, rated: list[WrittenClass], certain: Implications
 ) -> Iterator[tuple[WrittenClass, Scale, Cells, WrittenClass]]:
     """Yield each test with the nearest classes that it puts its own in, as an ostrich is a bird."""
-    leading = [(own, *test) for own in rated for test in own.tests if background.leads_on(test[0])]
+    leading = [(own, *test) for own in rated for test in own.tests if certain.leads_on(test[0])]
     reading: defaultdict[Signature, list[WrittenClass]] = defaultdict(list)
     for own in rated if leading else ():
         for predicate in set(map(signature, atoms_in(own.premises))):
             reading[predicate].append(own)
-    subjects = {each: each for each in conclusion.subjects}
 
     def implies(given: WrittenClass, wanted: WrittenClass) -> bool:
-        known, _ = background.consequences(given.premises)
-        return known is not None and known.imply(wanted.premises, dict(subjects))
+        return certain.implies(given.premises, wanted.premises, conclusion.subjects)
 
     for own, scale, cells in leading:
         context = own.tests - {(scale, cells)}
-        _, concluded = background.consequences(own.premises)
+        _, concluded = certain.consequences(own.premises)
         candidates = {each: None for p in sorted(concluded) for each in reading.get(p, ())}
         nearest: list[WrittenClass] = []
         for each in candidates:

@@ -14,6 +14,7 @@ from kbedit.language.syntax.spelling import is_plain_name
 from kbedit.language.syntax.substitution import substitute_all
 from kbedit.language.syntax.terms import Atom, Conditions, Constant, Term, Variable
 from kbedit.reasoning.pacing import Tick
+from kbedit.reasoning.program.background import Background
 from kbedit.reasoning.program.compiled_rules import DirectedRule
 from kbedit.reasoning.program.scales import (
     Bound,
@@ -22,7 +23,6 @@ from kbedit.reasoning.program.scales import (
     Topic,
     Ways,
     parts_of,
-    read_test,
     read_whole,
     scale_of,
 )
@@ -65,8 +65,9 @@ class Conclusion:
     """
 
     def __init__(
-        self, spellings: Collection[list[DirectedRule]], logic: ConditionLogic, tick: Tick
+        self, spellings: Collection[list[DirectedRule]], background: Background, tick: Tick
     ) -> None:
+        logic, read_test = background.logic, background.read_test
         ordered = sorted(spellings, key=lambda rules: rules[0].order)
         self.first = ordered[0][0]
         self.head = pattern_of(self.first)
@@ -78,7 +79,7 @@ class Conclusion:
             tick()
             premises = self._renamed(rule)
             parts = parts_of(premises, self.subjects)
-            read.append((premises, [_Test(p, *read_test(p, self.subjects, logic)) for p in parts]))
+            read.append((premises, [_Test(p, *read_test(p, self.subjects)) for p in parts]))
         self._join_inseparable([tests for _, tests in read], logic)
         for part, topic, ways in chain.from_iterable(tests for _, tests in read):
             bounds[topic].update(*ways)
@@ -166,7 +167,7 @@ def shape_of(atom: Atom) -> Atom:
 
 
 def conclusions(
-    rules: Iterable[DirectedRule], logic: ConditionLogic, tick: Tick
+    rules: Iterable[DirectedRule], background: Background, tick: Tick
 ) -> Iterator[Conclusion]:
     """Yield the conclusions that have several classes, and a rate among them."""
     spellings: defaultdict[tuple[Atom, Conditions], list[DirectedRule]] = defaultdict(list)
@@ -178,4 +179,4 @@ def conclusions(
         shapes[shape_of(head)].append(alike)
     for own in shapes.values():
         if len(own) > 1 and any(rule.compiled.is_rate for rule in chain(*own)):
-            yield Conclusion(own, logic, tick)
+            yield Conclusion(own, background, tick)
