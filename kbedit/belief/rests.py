@@ -66,6 +66,20 @@ def by_subtraction(whole: Tally, parts: Sequence[Tally], g: float, method: str) 
     return Remainder(span, kept / trials, (kept, trials), is_clipped=kept != successes)
 
 
+def by_bounds(whole: Tally, parts: Sequence[Tally], g: float, method: str) -> Remainder:
+    """Cover what is left by parts that overlap.
+
+    Of each outcome, they take out no more than all their cases, and no fewer than any one's.
+    """
+    sides = (whole[0], [s for s, _ in parts]), (whole[1] - whole[0], [t - s for s, t in parts])
+    fewest, most = ([max(n - taken(own), 0) for n, own in sides] for taken in (sum, max))
+    ends = (fewest[0], fewest[0] + most[1]), (most[0], most[0] + fewest[1])
+    if not all(trials for _, trials in ends):
+        return Remainder()
+    span = cover([range_from_trials(*end, g, method) for end in ends])
+    return Remainder(span, span.middle)
+
+
 def stretched(remainder: Remainder, parent: Range) -> Remainder:
     """Widen it to take in its parent's range, for when the figures may not be of one table."""
     return remainder._replace(range=cover([remainder.range, parent]), is_stretched=True)

@@ -97,7 +97,8 @@ class ImplicitClasses:
         has_rates = any(each.is_rate for each in in_force)
         plain = self._plain_rules() if has_rates else []
         logic = ConditionLogic(others if has_rates else ())
-        self._background: Background = Background(plain, logic, earlier and earlier._background)
+        known = earlier._background if earlier else None
+        self._background: Background = Background(plain, logic, known)
         for conclusion in conclusions(plain, self._background, tick):
             self._add_classes(conclusion, tick)
         self._earlier = self

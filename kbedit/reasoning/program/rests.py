@@ -11,6 +11,7 @@ from kbedit.belief.ranges import Range, cover
 from kbedit.belief.rests import (
     Figure,
     Remainder,
+    by_bounds,
     by_subtraction,
     by_total_probability,
     stretched,
@@ -74,31 +75,22 @@ class RestClass:
         return list(dict.fromkeys(rule for rule, _ in shares))
 
     def figures(self, value: Term | None, settings: Settings) -> Remainder:
-        """Return its rate for the value, which covers all that the figures leave open.
-
-        Siblings that overlap take out no more than all their cases, and no less than any one's.
-        """
-        groups = [[*self.siblings], *([each] for each in self.siblings if self.siblings_overlap)]
-        found = [
-            self._worked_out(whole, dict(zip(group, parts, strict=True)), settings)
-            for group in groups
-            for whole, *parts in self._choices(group, value)
-        ]
+        """Return its rate for the value, which covers all that the figures leave open."""
+        choices = self._choices(value)
+        found = [self._worked_out(whole, parts, settings) for whole, *parts in choices]
         found = [each for each in found if each.range != (0, 1)]
-        if not found or (len(found) == 1 and not self.siblings_overlap):
+        if len(found) < 2:
             return found[0] if found else Remainder()
         centre = sum(each.centre for each in found) / len(found)
         is_stretched = any(each.is_stretched for each in found)
         return Remainder(cover([each.range for each in found]), centre, None, is_stretched)
 
-    def _choices(
-        self, siblings: list[WrittenClass], value: Term | None
-    ) -> Iterator[tuple[Figure, ...]]:
+    def _choices(self, value: Term | None) -> Iterator[tuple[Figure, ...]]:
         """Yield a figure for the parent and for each sibling, for each choice among studies.
 
         A sibling that lacks a value which another rates has from none to all that it leaves over.
         """
-        classes = self.parent, *siblings
+        classes = self.parent, *self.siblings
         own = [[Figure(r.range, r.rate.counts) for r in self.studies(c, value)] for c in classes]
         left = {n: _left_over(self.rules_of(c)) for n, c in enumerate(classes) if not own[n]}
         is_open = any(none != most for none, most in left.values())
@@ -107,14 +99,12 @@ class RestClass:
                 tables = (figures or [left[n][end]] for n, figures in enumerate(own))
                 yield from islice(product(*tables), _MOST_COMBINATIONS)
 
-    def _worked_out(
-        self, whole: Figure, taken: dict[WrittenClass, Figure], settings: Settings
-    ) -> Remainder:
-        parts = list(taken.values())
+    def _worked_out(self, whole: Figure, parts: Sequence[Figure], settings: Settings) -> Remainder:
         subtracted, tallies = Remainder(), [part.counts for part in parts if part.counts]
         if whole.counts and len(tallies) == len(parts):
-            subtracted = by_subtraction(whole.counts, tallies, settings.g, settings.method)
-        shares = [[_share(*each) for each in self.siblings[own]] for own in taken]
+            subtract = by_bounds if self.siblings_overlap else by_subtraction
+            subtracted = subtract(whole.counts, tallies, settings.g, settings.method)
+        shares = [[_share(*each) for each in own] for own in self.siblings.values()]
         if not all(own and all(share.range != (0, 1) for share in own) for own in shares):
             return stretched(subtracted, whole.range)
         if subtracted.counts and not subtracted.is_clipped and _is_one_table(whole, shares, parts):
@@ -239,11 +229,12 @@ def _rest_of(
             if candidates is inside and children:
                 return None
             continue
+        overlap = sum(children) != taken
         shares = {
-            own: [] if parent.tests else background.shares(scale, part)
+            own: [] if parent.tests or overlap else background.shares(scale, part)
             for part, own in children.items()
         }
-        rest = RestClass(parent, scale, cells ^ taken, shares, sum(children) != taken)
+        rest = RestClass(parent, scale, cells ^ taken, shares, overlap)
         if rest.can_be_worked_out:
             return rest
         found = found or rest

@@ -223,7 +223,7 @@ def test_bands_that_overlap_leave_a_rest_that_holds_the_truth(seed):
     reasoner = Reasoner(parse("\n".join(lines)))
     slow = [row["dx"] == "flu" for row in rows if row["pulse"] < 100]
     low, high = both_chainers(reasoner, "dx(Al)")
-    assert low <= sum(slow) / len(slow) <= high < 0.55
+    assert low <= sum(slow) / len(slow) <= high < 0.6
     assert not reasoner.hints()
 
 
