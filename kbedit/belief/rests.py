@@ -34,8 +34,12 @@ class Remainder(NamedTuple):
     range: Range = Range(0.0, 1.0)
     centre: float = 0.5
     counts: Tally | None = None  # if it was found by subtraction
-    is_stretched: bool = False  # to take in its parent's range
+    unstretched: Range | None = None  # its range before that took in its parent's, if it did
     is_clipped: bool = False  # its figures cannot all be of one population
+
+    @property
+    def is_stretched(self) -> bool:
+        return self.unstretched is not None
 
 
 class WorkedRate(Rate):
@@ -82,7 +86,15 @@ def by_bounds(whole: Tally, parts: Sequence[Tally], g: float, method: str) -> Re
 
 def stretched(remainder: Remainder, parent: Range) -> Remainder:
     """Widen it to take in its parent's range, for when the figures may not be of one table."""
-    return remainder._replace(range=cover([remainder.range, parent]), is_stretched=True)
+    return remainder._replace(range=cover([remainder.range, parent]), unstretched=remainder.range)
+
+
+def covered(parts: Sequence[Remainder]) -> Remainder:
+    """Return a rate that takes in all of these."""
+    own = cover([each.unstretched or each.range for each in parts])
+    centre = sum(each.centre for each in parts) / len(parts)
+    is_stretched = any(each.is_stretched for each in parts)
+    return Remainder(cover([p.range for p in parts]), centre, None, own if is_stretched else None)
 
 
 def by_total_probability(whole: Figure, parts: Sequence[tuple[Figure, Figure]]) -> Remainder:

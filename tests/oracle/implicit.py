@@ -85,4 +85,5 @@ def _counts(family, members, others, contest):
 def _range_for(atom, members, premises):
     own = [voice for voice in members if voice.claim.rule.premises == premises]
     left = 0, 1 - sum(voice.range[0] for voice in own)
-    return next((voice.range for voice in own if voice.atom == atom), left)
+    voices = (voice for voice in own if voice.atom == atom)
+    return next((v.claim.origin.rate.remainder.unstretched or v.range for v in voices), left)

@@ -28,7 +28,8 @@ def origin_lines(reasoner: Reasoner, rule: ImplicitRule, support: Support) -> It
     yield Line(0, "No line gives this class a rate. It is worked out from:")
     yield from _quoted(reasoner, rule.lines)
     rate = reasoner.rest_rate(rule)
-    span, centre, counts, is_stretched, is_clipped = rate.remainder
+    span, centre, counts, _, is_clipped = rate.remainder
+    is_stretched = rate.remainder.is_stretched
     if counts:
         stop = ", stopping at none or at all" * is_clipped
         yield Line(0, f"Subtracting the counts{stop} leaves {reasoner.standing(rule).counts}.")

@@ -181,7 +181,7 @@ class Pooling:
             self._applies, key=lambda rate: nesting.wider.get(rate, 0).bit_count()
         )
         for rule, sources in support.items():
-            wider = nesting.wider.get(rule, 0) if rule.compiled.rule else EVERY_RULE
+            wider = ranking.above(rule) if rule.compiled.rule else EVERY_RULE
             above = worlds.any_of(holds_all(r) for r in widest_first if nesting.bit[r] & wider)
             taken = self._taken[rule] = worlds.both(above, any_left)
             fires = worlds.without(taken, self._overriding.where(rule))

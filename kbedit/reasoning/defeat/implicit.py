@@ -49,7 +49,7 @@ def nesting_of(
         for related in nesting.wider, nesting.narrower:
             related[rule] = related.get(rule, 0) & ~opened
     if last := nesting.set_of(rule for rule in rules if rule.is_otherwise):
-        for rule in nesting.members(rests):
+        for rule in nesting.members(rests | opened):
             _put_beneath(rule, last, nesting)
     others = [rule for rule in rules if not implicit_rate(rule)]
     for rule, usual in _narrower_than_siblings(

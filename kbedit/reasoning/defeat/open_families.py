@@ -8,7 +8,7 @@ from kbedit.belief.ranges import Range
 from kbedit.reasoning.defeat.precedence import Ranking
 from kbedit.reasoning.defeat.specificity import RuleSet
 from kbedit.reasoning.program.compiled_rules import DirectedRule
-from kbedit.reasoning.program.implicit_rules import Family
+from kbedit.reasoning.program.implicit_rules import Family, unstretched
 from kbedit.reasoning.worlds.sets import Worlds
 
 
@@ -74,8 +74,11 @@ class OpenFamily:
 
 
 def _range_for(member: DirectedRule, rate: DirectedRule) -> Range:
-    """Return the member's range for the value that the rate is about."""
+    """Return the member's range for the value that the rate is about.
+
+    A rest is stretched to the general rate, which is no sign that an answer could give that.
+    """
     if member.attribute is None or member.value in member.conclusion.variables():
-        return member.range
-    own = (each.range for each in member.members if each.value == rate.value)
+        return unstretched(member)
+    own = (unstretched(each) for each in member.members if each.value == rate.value)
     return next(own, None) or Range(0.0, 1 - sum(each.range.low for each in member.members))

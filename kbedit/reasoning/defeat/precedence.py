@@ -121,6 +121,11 @@ class Ranking:
     def rate_set(self) -> RuleSet:
         return self.nesting.set_of(self.rates)
 
+    def above(self, reason: DirectedRule) -> RuleSet:
+        """Return the rules that are more general, with any that stand in for a base rate."""
+        stand_ins = () if reason.is_otherwise else self.stand_ins
+        return self.nesting.wider.get(reason, 0) | self.nesting.set_of(stand_ins)
+
     def classes_around(self, reason: DirectedRule) -> RuleSet:
         """Return the classes whose premises follow from the reason's, and so add nothing to it."""
         nesting, bit = self.nesting, self.nesting.bit.get(reason, 0)

@@ -35,7 +35,7 @@ def may_start(rule: DirectedRule, ranking: Ranking) -> bool:
     if rule.attribute and rule.is_against:
         return False
     if isinstance(own, PlainRule):
-        return bool(ranking.nesting.wider.get(rule, 0) & ranking.rate_set)
+        return bool(ranking.above(rule) & ranking.rate_set)
     return isinstance(own, CompiledFact)
 
 

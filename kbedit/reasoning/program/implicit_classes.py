@@ -55,7 +55,13 @@ from kbedit.reasoning.program.open_classes import (
 )
 from kbedit.reasoning.program.rests import RestClass, named_value, rests_of
 from kbedit.reasoning.program.scales import Scale
-from kbedit.reasoning.program.written_classes import Conclusion, Tests, conclusions
+from kbedit.reasoning.program.written_classes import (
+    Conclusion,
+    Tests,
+    conclusions,
+    pattern_of,
+    shape_of,
+)
 from kbedit.walks import reachable
 
 _Members = dict[Tests, list[DirectedRule]]
@@ -168,6 +174,9 @@ class ImplicitClasses:
             tick()
             if rules := self._add_rest(conclusion, rest):
                 members[rest.tests] = members.get(rest.tests, []) + rules
+        last = self._otherwise.get(shape_of(conclusion.head))
+        if last and (left := conclusion.left_by_all()):
+            members[left] = last
         rated = [tests for tests, own in conclusion.classes.items() if own.rates]
         rests = [tests for tests in members if tests not in conclusion.classes]
         for family in coverings(conclusion, rests, tick):
@@ -238,6 +247,8 @@ class ImplicitClasses:
         for tests, own in zip(ordered, rules, strict=True):
             written = conclusion.classes.get(tests)
             member = written.premises if written else own[0].premises
+            if own[0].is_otherwise:
+                member = conclusion.premises(tests)
             refuted = self._refutations(conclusion, conclusion.in_order(tests - context), premises)
             rates = []
             for value in values:
@@ -249,6 +260,16 @@ class ImplicitClasses:
                 rates.append(self._rate(rule, _compiled(own), work_out, mentioned, family))
             # It is grounded on the context, but ranked as the class that it stands for.
             self._add_class(rates, member)
+
+    @cached_property
+    def _otherwise(self) -> dict[Atom, list[DirectedRule]]:
+        """The `otherwise` lines, by the shape of what they conclude."""
+        found: defaultdict[Atom, list[DirectedRule]] = defaultdict(list)
+        lines = (each.directed_rules[0] for each in self._in_force if each.rule.is_otherwise)
+        for rule in sorted(lines, key=lambda rule: rule.order):
+            if not (rule.attribute and rule.is_against):
+                found[shape_of(pattern_of(rule))].append(rule)
+        return dict(found)
 
     @cached_property
     def _may_be_partly_known(self) -> set[Signature]:

@@ -117,17 +117,17 @@ class ImplicitRate(PlainRule):
 
     def subtracted_line(self) -> Rule | None:
         """Return the line that gives a stretched rest its own counts, if they can be right."""
-        _, _, counts, is_stretched, is_clipped = self.remainder
-        if counts is None or is_clipped or not is_stretched:
+        own = self.remainder
+        if own.counts is None or own.is_clipped or not own.is_stretched:
             return None
         return Rule(self.rule.premises, self.rule.conclusions, strength=Strength(None, self.counts))
 
     def refresh(self, settings: Settings) -> bool:
         """Work out its figures afresh, and tell whether they moved."""
         before, self.remainder = self.remainder, self.work_out(settings)
-        span, _, counts, is_stretched, _ = self.remainder
+        span, counts = self.remainder.range, self.remainder.counts
         self.counts = Counts(*map(round, counts or (0, 0)))
-        is_counted = counts is not None and not is_stretched
+        is_counted = counts is not None and not self.remainder.is_stretched
         self.strength = Strength(counts=self.counts) if is_counted else _BOUNDED
         self.set_range(span)
         self.directed.rate = WorkedRate.of(self.remainder)
@@ -138,6 +138,12 @@ def implicit_rate(rule: DirectedRule) -> ImplicitRate | None:
     """Return the compiled rate of a class that nobody wrote, or the first in its table."""
     own = rule.members[0].compiled
     return own if isinstance(own, ImplicitRate) else None
+
+
+def unstretched(rule: DirectedRule) -> Range:
+    """Return a rule's range, less whatever a rest took in only because its parent has it."""
+    own = rule.compiled
+    return (isinstance(own, ImplicitRate) and own.remainder.unstretched) or rule.range
 
 
 def open_family(rule: DirectedRule) -> Family | None:

@@ -12,6 +12,7 @@ from kbedit.belief.rests import Remainder
 from kbedit.language.syntax.terms import Term
 from kbedit.reasoning.pacing import Tick
 from kbedit.reasoning.program.compiled_rules import DirectedRule
+from kbedit.reasoning.program.implicit_rules import unstretched
 from kbedit.reasoning.program.rests import named_value
 from kbedit.reasoning.program.scales import Cells, Scale
 from kbedit.reasoning.program.written_classes import Conclusion, Tests
@@ -32,8 +33,7 @@ class Covering(NamedTuple):
 def coverings(conclusion: Conclusion, rests: Collection[Tests], tick: Tick) -> list[Covering]:
     """Return the largest families. A rest that written classes fill is no member of any."""
     found = _unions(conclusion, conclusion.classes, tick)
-    filled = set(found.values())
-    if unfilled := [tests for tests in rests if tests not in filled]:
+    if unfilled := _unfilled(rests, {*conclusion.classes, *found.values()}):
         found = _unions(conclusion, [*conclusion.classes, *unfilled], tick)
     kept: list[Covering] = []
     holding: defaultdict[Tests, list[frozenset[Tests]]] = defaultdict(list)
@@ -43,6 +43,20 @@ def coverings(conclusion: Conclusion, rests: Collection[Tests], tick: Tick) -> l
             for member in members:
                 holding[member].append(members)
     return kept
+
+
+def _unfilled(rests: Collection[Tests], unions: Collection[Tests]) -> list[Tests]:
+    """Return the rests that are not made up of these, which differ from them in one test."""
+    lines: defaultdict[tuple[Tests, Scale], list[Cells]] = defaultdict(list)
+    for tests in unions if rests else ():
+        for scale, cells in tests:
+            lines[tests - {(scale, cells)}, scale].append(cells)
+
+    def is_filled(tests: Tests, scale: Scale, cells: Cells) -> bool:
+        parts = lines.get((tests - {(scale, cells)}, scale), ())
+        return reduce(or_, (part for part in parts if not part & ~cells), 0) == cells
+
+    return [tests for tests in rests if not any(is_filled(tests, *test) for test in tests)]
 
 
 def _unions(
@@ -99,8 +113,9 @@ def has_a_general_rate(family: Covering, rated: Collection[Tests]) -> bool:
 def member_figures(rules: Sequence[DirectedRule], value: Term | None) -> Remainder:
     """Return the cover of a class's ranges for the value, or else all that other values leave."""
     said = [rule for rule in rules if any(rule.evidence)]
-    if own := [rule.range for rule in said if named_value(rule) == value]:
-        return Remainder(span := cover(own), span.middle)
+    if own := [rule for rule in said if named_value(rule) == value]:
+        span, bare = cover([rule.range for rule in own]), cover(list(map(unstretched, own)))
+        return Remainder(span, span.middle, None, None if bare == span else bare)
     lows: dict[Term | None, float] = {}
     for rule in said:
         lows[rule.value] = min(rule.range.low, lows.get(rule.value, 1.0))

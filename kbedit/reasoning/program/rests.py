@@ -2,18 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from itertools import chain, islice, product
 from operator import or_
 
-from kbedit.belief.ranges import Range, cover
+from kbedit.belief.ranges import Range
 from kbedit.belief.rests import (
     Figure,
     Remainder,
     by_bounds,
     by_subtraction,
     by_total_probability,
+    covered,
     stretched,
 )
 from kbedit.language.syntax.conditions import atoms_in
@@ -40,10 +41,11 @@ class RestClass:
     siblings_overlap: bool = False
     # The classes that its siblings lie in. One who is not in those has a rest of their own.
     between: tuple[WrittenClass, ...] = ()
+    within: Tests = frozenset()  # of a wider rest of the same parent, if it lies in one
 
     @cached_property
     def tests(self) -> Tests:
-        others = (test for test in self.parent.tests if test[0] is not self.scale)
+        others = (test for test in self.within or self.parent.tests if test[0] is not self.scale)
         return frozenset([*others, (self.scale, self.cells)])
 
     @cached_property
@@ -79,11 +81,7 @@ class RestClass:
         choices = self._choices(value)
         found = [self._worked_out(whole, parts, settings) for whole, *parts in choices]
         found = [each for each in found if each.range != (0, 1)]
-        if len(found) < 2:
-            return found[0] if found else Remainder()
-        centre = sum(each.centre for each in found) / len(found)
-        is_stretched = any(each.is_stretched for each in found)
-        return Remainder(cover([each.range for each in found]), centre, None, is_stretched)
+        return covered(found) if found[1:] else found[0] if found else Remainder()
 
     def _choices(self, value: Term | None) -> Iterator[tuple[Figure, ...]]:
         """Yield a figure for the parent and for each sibling, for each choice among studies.
@@ -175,7 +173,8 @@ def rests_of(conclusion: Conclusion, background: Background) -> Iterator[RestCla
     for own, scale, cells, parent in _implied_parents(conclusion, rated, background.implications):
         families[parent.tests, scale].setdefault(cells, own)
         between[own, scale].append(parent)
-    for (context, scale), members in families.items():
+    found: dict[Tests, RestClass] = {}
+    for (context, scale), members in sorted(families.items(), key=lambda each: len(each[0][0])):
         top = conclusion.classes.get(context)
         largest_first = sorted(members.items(), key=lambda each: -each[0].bit_count())
         parents = [(-1, scale.every, top)] if top and top.rates else []
@@ -188,7 +187,29 @@ def rests_of(conclusion: Conclusion, background: Background) -> Iterator[RestCla
             if rest and rest.tests not in conclusion.classes and not _hides(rest, testing[scale]):
                 above = [set(between.get((each, scale), ())) for each in rest.siblings]
                 rest.between = tuple(set.intersection(*above) - {parent})
+                found[rest.tests] = rest
                 yield rest
+        if (outer := found.get(context)) and not outer.between:
+            rest = _rest_within(outer, scale, largest_first, background)
+            if rest and rest.tests not in conclusion.classes and not _hides(rest, testing[scale]):
+                found[rest.tests] = rest
+                yield rest
+
+
+def _rest_within(
+    outer: RestClass,
+    scale: Scale,
+    members: list[tuple[Cells, WrittenClass]],
+    background: Background,
+) -> RestClass | None:
+    """Take these subclasses out of a rest, as after `a` and then `not a & b`."""
+    inner = _rest_of(outer.parent, scale, scale.every, members, background)
+    if inner is None:
+        return None
+    overlap = outer.siblings_overlap or inner.siblings_overlap
+    rest = replace(inner, siblings_overlap=overlap, within=outer.tests)
+    rest.siblings = {each: [] for each in (*outer.siblings, *inner.siblings)}
+    return rest if rest.can_be_worked_out else None
 
 
 def _hides(rest: RestClass, others: list[WrittenClass]) -> bool:

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import chain, count
+from operator import or_
 from typing import NamedTuple
 
 from kbedit.conditions.logic import ConditionLogic
@@ -128,6 +129,14 @@ class Conclusion:
     def concluded(self, value: Term | None) -> Atom:
         """Return the head as a rule writes it."""
         return self.head if value is None else self.first.conclusion.with_value(value)
+
+    def left_by_all(self) -> Tests | None:
+        """Return the answers that no class accepts, if all of them ask one and the same thing."""
+        if len(self.scales) != 1 or any(topic.kind == "other" for topic in self.scales):
+            return None
+        [scale] = self.scales.values()
+        left = scale.every ^ reduce(or_, (cells for own in self.classes for _, cells in own), 0)
+        return frozenset([(scale, left)]) if left else None
 
     def in_order(self, tests: Tests) -> list[tuple[Scale, Cells]]:
         return sorted(tests, key=lambda test: self._places[test[0]])

@@ -118,6 +118,40 @@ def test_a_value_that_may_be_ruled_out_mixes_the_two_answers(doubt):
     assert flu(Reasoner(parse(CHEST + doubt))) == pytest.approx(expected)
 
 
+def test_a_rest_that_is_stretched_to_the_general_rate_does_not_keep_it_standing():
+    text = """
+        term chest(?p, {clear, dull, wheeze})
+        base flu(?p) 100 of 1000
+        chest(?p, clear) -> flu(?p) 10 of 800
+        chest(?p, dull) -> flu(?p) 50 of 100
+        not chest(Al, clear)
+    """
+    # The table leaves 40 of 100 with a wheeze, so either answer gives far more than 10%.
+    expected = wilson(100, 1000, Z_SQUARED)[0], wilson(50, 100, Z_SQUARED)[1]
+    assert flu(Reasoner(parse(text))) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("purpose", "case", "expected"),
+    [
+        ("input", "not chest(Al, clear)", (0.4, 0.5)),
+        ("input", "not chest(Al, wheeze)", (0.1, 0.1)),
+        ("input", "chest(Al, wheeze)", (0.4, 0.4)),
+        ("term", "not chest(Al, clear)", (0.4, 0.4)),  # nothing can conclude a dull one
+    ],
+)
+def test_otherwise_is_the_class_of_the_answers_that_have_no_rule(purpose, case, expected):
+    text = f"""
+        {purpose} chest(?p, {{clear, dull, wheeze}})
+        base flu(?p) [0.1]
+        chest(?p, clear) -> flu(?p) [0.0125]
+        chest(?p, dull) -> flu(?p) [0.5]
+        otherwise flu(?p) [0.4]
+        {case}
+    """
+    assert flu(Reasoner(parse(text))) == pytest.approx(expected)
+
+
 def test_an_open_class_is_weighed_beside_other_signs():
     cough = "cough(?p) -> flu(?p) 150 of 250\ncough(Al)\n"
     written = f"sign(?p) -> flu(?p) [{DULL_OR_WHEEZE[0]}, {DULL_OR_WHEEZE[1]}]\nsign(Al)"

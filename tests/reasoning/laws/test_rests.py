@@ -291,6 +291,13 @@ def test_one_who_is_no_bird_is_not_counted_again_as_no_ostrich():
     assert flu(text + "not bird(Al)") == pytest.approx((wilson(50, 800, Z_SQUARED)[0], high))
 
 
+def test_a_subclass_of_a_rest_is_taken_out_of_it():
+    text = FEVER + "not fever(?p) & cough(?p) -> flu(?p) 48 of 100\n"
+    high = wilson(250, 1000, Z_SQUARED)[1]
+    assert flu(text) == pytest.approx((wilson(50, 697, Z_SQUARED)[0], high))
+    assert flu(text + "not cough(Al)") == pytest.approx((wilson(2, 597, Z_SQUARED)[0], high))
+
+
 def test_the_subtracted_line_is_offered_only_where_a_rest_is_in_use():
     assert not Reasoner(parse(FEVER.replace("not fever", "fever"))).hints()
     assert not Reasoner(parse(FEVER.replace("200 of 303", "290 of 303"))).hints()

@@ -148,3 +148,15 @@ def test_a_small_change_in_a_fact_gets_past_c1_though_the_fact_is_pooled():
     reasoner.beliefs()
     reasoner.update(parse(lines[2:]), parse(["ill(Ann) [0.55, 1]"]))
     assert reasoner.belief(atom("ill(Ann)")).range == pytest.approx((0.55, 1))
+
+
+def test_an_otherwise_rate_is_a_reference_above_the_reasons():
+    text = """
+        otherwise flu(?p) [0.1]
+        swab(?p) -> flu(?p) [0.8, 1]
+        cough(?p) -> flu(?p) [0.25]
+        swab(Al)
+        cough(Al)
+    """
+    # The cough triples the odds, from 4 to 12.
+    assert Reasoner(parse(text)).belief(atom("flu(Al)")).range == pytest.approx((12 / 13, 1))
