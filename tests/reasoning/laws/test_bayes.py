@@ -386,3 +386,13 @@ def test_too_many_rival_causes_are_refused_with_the_way_out():
     lines += [f"d{one} & d{other} -> false" for one in range(30) for other in range(one)]
     with pytest.raises(kbedit.KBError, match="values of one attribute"):
         kbedit.loads("\n".join([*lines, "d0 -> s [0.9]", "not d0 -> s [0.1]", "s"]))
+
+
+def test_an_attribute_whose_otherwise_still_waits_leaves_its_cause_open():
+    kb = kbedit.loads(
+        "input cold\nterm heat({low, high})\nbase flu [0.3]\nflu -> heat(high) [0.9]\n"
+        "cold -> heat(high) [0.8]\notherwise heat(high) [0.1]\nheat(high)"
+    )
+    assert kb.belief("flu").range == pytest.approx((0.27 / 0.97, 1))
+    kb.tell("not cold")
+    assert kb.belief("flu").range == exactly(0.27 / 0.34)

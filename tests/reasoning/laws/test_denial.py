@@ -109,6 +109,20 @@ def test_nothing_is_denied_through_what_is_less_than_certain(lines):
     assert reasoner.ask(Literal(atom("p")))[0].belief.range == (0, 1)
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "p -> q unless z",
+        "p & unknown z -> q",
+        "p & r -> q\ns\ns -> r unless z",
+        "weak: p -> q\nstrong: r -> not q\nstrong overrides weak",
+    ],
+)
+def test_a_lone_default_is_not_turned_round_by_the_flow_back_either(lines):
+    kb = kbedit.loads(f"base p [0.3]\nnot q\n{lines}")
+    assert kb.belief("p").range == pytest.approx((0.3, 0.3))
+
+
 def test_where_every_premise_is_certain_the_contradiction_stays_at_the_conclusion():
     kb = kbedit.loads("p & r -> q\np\nr\nnot q")
     assert kb.belief("q").status == "contradiction"

@@ -164,9 +164,26 @@ class Network:
             family = self.families[sign]
             found: Likelihood | None = family.table.likelihood(seen)
             if found and not found.whole:
-                found = found.filled(self._prior.family(family.scope).reshape(-1))
+                chances = self._prior.family(family.scope).reshape(-1)
+                found = found.filled(chances, self._may_deny(sign))
             self._likelihoods[sign, seen] = found
         return self._likelihoods[sign, seen]
+
+    def _may_deny(self, sign: Node) -> bool:
+        """Say whether its rules may be turned round, as no default may.
+
+        Where all else in a rule is known, denial has judged whether that is certain enough.
+        """
+        exempt, parents = self._evaluator.rulebook.denials.exempt, self.families[sign].parents
+        return not any(
+            rule.exceptions
+            or rule.unknowns
+            or rule.is_otherwise
+            or rule.compiled.name in exempt
+            or (len(parents) == 1 and len(ground.premises) < len(rule.binders))
+            for ground in self.rules[sign]
+            for rule in [ground.directed]
+        )
 
     @cached_property
     def _prior(self) -> JunctionTree:

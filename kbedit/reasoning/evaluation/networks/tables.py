@@ -105,14 +105,15 @@ class Likelihood(NamedTuple):
     figures: list[Figure]
     whole: RangedTable | None  # if no state lacks a row
 
-    def filled(self, chances: Array) -> "Likelihood | None":
+    def filled(self, chances: Array, may_deny: bool) -> "Likelihood | None":
         """Give each state with no row the average of the others, weighted by their chances.
 
-        If the rows only rule states out, the rest keep their proportions. The result is None if
-        the sign says the same of every state.
+        If the rows only rule states out, and `may_deny`, the rest keep their proportions. The
+        result is None if the sign says the same of every state.
         """
         given = ~np.isnan(self.cells[:, 0]) & (chances > 0)
-        if given.any() and not self.cells[given, 0].any() and chances[~given].any():
+        rule_out = given.any() and not self.cells[given, 0].any()
+        if may_deny and rule_out and chances[~given].any():
             average = 1.0
         elif len({self.figures[row] for row in np.flatnonzero(given)}) < 2:
             return None
@@ -193,13 +194,17 @@ class Table:
         """Return the table of a sign whose `otherwise` is among these rules, and waits for them.
 
         Any of them may yet give the row of a state that has none, so that row spans them all.
+        For an attribute it may be anything.
         """
-        if not rules or self.frame is not YES_NO or all(row.rules for row in self.rows):
+        if not rules or all(row.rules for row in self.rows):
             return self
         if rules not in self._waiting:
-            span = cover([rule.range for rule in rules])
-            open_row = Row([span, span.negated()], [span.middle, 1 - span.middle], rules)
-            self._waiting[rules] = Table(YES_NO, [r if r.rules else open_row for r in self.rows])
+            spans = [Range(0.0, 1.0)] * len(self.frame)
+            if self.frame is YES_NO:
+                spans = [span := cover([rule.range for rule in rules]), span.negated()]
+            total = sum(each.middle for each in spans)
+            waiting = Row(spans, [each.middle / total for each in spans], rules)
+            self._waiting[rules] = Table(self.frame, [r if r.rules else waiting for r in self.rows])
         return self._waiting[rules]
 
 
