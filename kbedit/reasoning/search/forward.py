@@ -114,7 +114,10 @@ class ForwardChainer:
         due.difference_update(gone)
         self._forget(gone)
         due.update(self._supported_by(delta.moved))
-        for predicate in reranked:
+        # A stated sign heeds the rules that its `otherwise` waits for, before they support it.
+        edited = {signature(rule.head) for rule in (*delta.added_rules, *delta.removed_rules)}
+        edited.update(predicate for each in delta.moved for predicate in each.predicates)
+        for predicate in {*reranked, *edited.intersection(self._rulebook.links.linked)}:
             due.update(
                 n for n in network.relations[predicate].nodes.values() if len(n.supports) > 1
             )

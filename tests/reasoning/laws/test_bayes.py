@@ -289,6 +289,7 @@ def test_a_sign_whose_otherwise_still_waits_spans_what_the_answers_could_give():
         return 0.27 / (0.27 + 0.7 * without)
 
     lines = ["input cold", "base flu [0.3]", "flu -> fever [0.9]", "fever"]
+    reasoner = Reasoner(parse(lines))
     edits = [
         ([], ["cold -> fever [0.8]"], (0.3, 0.3)),
         ([], ["otherwise fever [0.1]"], (0.3, posterior(0.1))),
@@ -299,8 +300,7 @@ def test_a_sign_whose_otherwise_still_waits_spans_what_the_answers_could_give():
         ([], ["not cold"], (1, 1)),
     ]
     for removed, added, expected in edits:
-        lines = [line for line in (*lines, *added) if line not in removed]
-        reasoner = Reasoner(parse(lines))
+        reasoner.update(parse(removed), parse(added))
         assert reasoner.belief(Atom("flu", ())).range == pytest.approx(expected), added
         assert reasoner.ask(Literal(Atom("flu", ())))[0].belief.range == pytest.approx(expected)
 
