@@ -51,7 +51,7 @@ def test_why_tells_of_the_classes_that_may_still_apply():
         smoker(Al)
     """
     told = str(why(Reasoner(parse(text)), Literal(GOAL)))
-    assert "No answer to what is still open could give the general rate." in told
+    assert "The general rate does not fit the answers that are still possible." in told
     assert "may still apply, from `smoker(?p) & young(?p) -> flu(?p) 60 of 100`" in told
 
 

@@ -4,6 +4,7 @@ Which classes there are, and their figures, are taken from the reasoner. `tests/
 checks those against bases in which they are written out. What they do in a world is decided here.
 """
 
+from collections import defaultdict
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -18,13 +19,14 @@ class Origin(NamedTuple):
     lines: frozenset  # the names of the lines that its class comes from
     siblings: tuple  # of a rest, as claims
     family: object  # of an open class
+    relatives: list  # the claims of that family
 
 
 def with_implicit_claims(statements):
     claims = claims_of(statements)
     if not any(claim.is_rate for claim in claims):
         return claims
-    k = claims[0].counts[2]
+    k, families = claims[0].counts[2], defaultdict(list)
     classes = [rule.members for rule in Reasoner(statements).rulebook.implicit.directed_rules]
     for rate, members in ((member.compiled, each) for each in classes for member in each):
         rule = rate.rule
@@ -32,11 +34,12 @@ def with_implicit_claims(statements):
         is_open = isinstance(rule, OpenClass)
         plain = Rule(rule.member if is_open else rule.premises, rule.conclusions, rule.exceptions)
         siblings = () if is_open else tuple(claims_of(rule.siblings))
-        origin = Origin(rate, lines, siblings, rate.family)
+        origin = Origin(rate, lines, siblings, rate.family, families[rate.family])
         kind = "counted" if rate.strength.is_counted else "stated"
         counts = (*(rate.remainder.counts or (0, 0)), k)
         own = replace(plain, strength=UNTRIED)
         claims.append(Claim(own, False, kind, *rate.range, counts, True, True, origin))
+        families[rate.family].append(claims[-1])
     return claims
 
 
@@ -49,7 +52,7 @@ def is_rest(voice):
 
 
 def without_idle_families(applying, contest):
-    """A family counts only if no answer could give the nearest rate above all of it."""
+    """A family counts if the nearest rate above it is outside its cover, or partly ruled out."""
     others = {voice for voice in applying if not family_of(voice)}
     kept = set(others)
     for family in set(map(family_of, applying - others)):
@@ -77,7 +80,10 @@ def _counts(family, members, others, contest):
         )
         spans = [_range_for(general.atom, members, each) for each in classes]
         low, high = min(low for low, _ in spans), max(high for _, high in spans)
-        if is_nearest and not low <= sum(general.range) / 2 <= high:
+        one = next(iter(members))
+        parts = (one._replace(claim=each) for each in one.claim.origin.relatives)
+        is_whole = classes >= {v.claim.rule.premises for v in parts if contest.narrower(v, general)}
+        if is_nearest and not (is_whole and low <= sum(general.range) / 2 <= high):
             return True
     return False
 

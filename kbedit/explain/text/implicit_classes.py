@@ -58,7 +58,7 @@ def implicit_sentences(reasoner: Reasoner, trace: Trace, signs: Signs) -> Iterat
     """Yield what the opening of Why says of open classes, of rests and of idle absences."""
     firing = [s for s in trace.supports if s.fires and s.strength != (0, 1)]
     if any(isinstance(each.statement, OpenClass) for each in firing):
-        yield "No answer to what is still open could give the general rate."
+        yield "The general rate does not fit the answers that are still possible."
     subtracted = [
         signs.premises(each)
         for each in firing

@@ -13,7 +13,7 @@ from kbedit.reasoning.worlds.sets import Worlds
 
 
 class OpenFamily:
-    """A family of open classes `counts` where no answer could give the general rate.
+    """A family of open classes `counts` where the general rate no longer speaks for them.
 
     `applies` gives the worlds in which each rule applies, and so where each member is still open.
     """
@@ -49,9 +49,18 @@ class OpenFamily:
         return self._worlds.any_of(map(self._applies.__getitem__, rules))
 
     def _replaces(self, general: DirectedRule) -> int:
-        """Return where it is the nearest rate above the members, and is outside their cover."""
+        """Return where it is the nearest rate above the members, and no longer speaks for them.
+
+        That is where it lies outside their cover, or averages over one that is ruled out.
+        """
         worlds, ranking = self._worlds, self._ranking
-        outside = []
+        wider, bit = ranking.nesting.wider, ranking.nesting.bit[general]
+        ranked = ranking.families[self._family]
+        parts = (each for each in ranked if wider.get(each, 0) & bit)
+        are_open = worlds.all_of(self._applies.get(each, worlds.never) for each in parts)
+        # A member that is not even ranked is ruled out, and a base rate is above it.
+        lacks_one = len(ranked) < self._family.size and not general.premises
+        outside = [worlds.always if lacks_one else worlds.outside(are_open)]
         for rate in (each for each in general.members if any(each.evidence)):
             spans = [(member, _range_for(member, rate)) for member in self.members]
             middle = rate.range.middle

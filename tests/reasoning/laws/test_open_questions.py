@@ -67,9 +67,11 @@ def findings(random):
 
 @pytest.mark.parametrize("is_attribute", [False, True])
 @pytest.mark.parametrize("classes", [tree, totals])
-def test_the_cover_replaces_a_general_rate_that_lies_outside_it(classes, is_attribute):
+def test_the_cover_replaces_a_general_rate_that_is_outside_it_or_partly_ruled_out(
+    classes, is_attribute
+):
     replaced = stood = 0
-    for seed in range(25):
+    for seed in range(60):
         random = Random(seed)
         leaves = [(*leaf, random.randint(100, 3900)) for leaf in classes(random)]
         usual = random.choice([20, 150, 500, 850])
@@ -84,7 +86,7 @@ def test_the_cover_replaces_a_general_rate_that_lies_outside_it(classes, is_attr
             counts = [count for _, own, count in leaves if any(w in own for w in worlds)]
             low = wilson(min(counts), 4000, Z_SQUARED)[0]
             high = wilson(max(counts), 4000, Z_SQUARED)[1]
-            is_replaced = len(counts) == 1 or not low <= sum(general) / 2 <= high
+            is_replaced = len(counts) < len(leaves) or not low <= sum(general) / 2 <= high
             replaced += is_replaced and len(counts) > 1
             stood += not is_replaced
             reasoner.open_case(parse(["seen(Al)", *facts]))
@@ -118,6 +120,18 @@ def test_a_value_that_may_be_ruled_out_mixes_the_two_answers(doubt):
     assert flu(Reasoner(parse(CHEST + doubt))) == pytest.approx(expected)
 
 
+def test_a_rate_that_averages_over_an_answer_which_is_ruled_out_gives_way():
+    text = """
+        term chest(?p, {clear, dull, wheeze})
+        base flu(?p) 250 of 1000
+        chest(?p, dull) -> flu(?p) 150 of 200
+        chest(?p, wheeze) -> flu(?p) 60 of 200
+        not chest(Al, dull)
+    """
+    low, high = flu(Reasoner(parse(text)))
+    assert low < (250 - 150) / (1000 - 200) < high < 0.4
+
+
 def test_a_rest_that_is_stretched_to_the_general_rate_does_not_keep_it_standing():
     text = """
         term chest(?p, {clear, dull, wheeze})
@@ -135,7 +149,7 @@ def test_a_rest_that_is_stretched_to_the_general_rate_does_not_keep_it_standing(
     ("purpose", "case", "expected"),
     [
         ("input", "not chest(Al, clear)", (0.4, 0.5)),
-        ("input", "not chest(Al, wheeze)", (0.1, 0.1)),
+        ("input", "not chest(Al, wheeze)", (0.0125, 0.5)),
         ("input", "chest(Al, wheeze)", (0.4, 0.4)),
         ("term", "not chest(Al, clear)", (0.4, 0.4)),  # nothing can conclude a dull one
     ],
