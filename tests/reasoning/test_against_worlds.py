@@ -168,7 +168,7 @@ def test_what_if_equals_the_base_without_the_statement(generate):
 @each_kind
 def test_an_answer_that_a_cutoff_changed_says_so(generate):
     changed = 0
-    for _, lines, worlds in answerable(generate)[:12]:
+    for _, lines, worlds in answerable(generate)[: 40 if generate in LABORIOUS else 12]:
         reasoner = Reasoner(parse(lines))
         for (atom, verdict), (c1, c2) in product(worlds.verdicts.items(), [(0.3, 1), (0, 0.4)]):
             (answer,) = reasoner.ask(Literal(atom), c1=c1, c2=c2)

@@ -12,7 +12,7 @@ from kbedit.belief.ranges import Range
 from kbedit.language.syntax.statements import Fact, Strength
 from kbedit.language.syntax.terms import Atom, Literal
 from kbedit.reasoning.reasoner import Reasoner
-from tests.oracle.checks import parse
+from tests.oracle.checks import atom, parse
 from tests.oracle.worlds import Worlds
 from tests.reasoning.laws.networks import SUBJECT, AsRules, random_network
 
@@ -396,3 +396,20 @@ def test_an_attribute_whose_otherwise_still_waits_leaves_its_cause_open():
     assert kb.belief("flu").range == pytest.approx((0.27 / 0.97, 1))
     kb.tell("not cold")
     assert kb.belief("flu").range == exactly(0.27 / 0.34)
+
+
+@pytest.mark.parametrize(("strength", "expected"), [("", 1), ("[0.3]", 0.3)])
+def test_an_otherwise_holds_where_a_reading_rules_out_a_rate_on_a_variable(strength, expected):
+    text = f"""
+        input age(?p, number)
+        base smoker(?p) [0.1]
+        age(?p, ?a) & ?a > 60 & smoker(?p) -> screened(?p) 30 of 40
+        otherwise screened(?p) {strength}
+        smoker(?p) -> cough(?p) [0.8]
+        not smoker(?p) -> cough(?p) [0.1]
+        age(Ann, 30)
+        cough(Ann)
+    """
+    reasoner = Reasoner(parse(text))
+    for belief in reasoner.belief(goal := atom("screened(Ann)")), reasoner.ask(Literal(goal))[0][1]:
+        assert belief.range == pytest.approx((expected, expected))

@@ -73,13 +73,18 @@ def _solve(linked: LinkedNodes, found: Round) -> None:
     def above(node: Node) -> list[Node]:
         return [other for other in inputs_of(rules[node]) if other in doubtful]
 
+    def awaited(node: Node) -> list[Node]:
+        """Outside a table, an `otherwise` still reads the helper atom that its rows do without."""
+        own = (ground for ground in linked.nodes.get(node, ()) if ground.directed.is_otherwise)
+        return above(node) + [other for other in inputs_of(own) if other in doubtful]
+
     members = set(reachable(found.stated, above))
     # A rate that rests on another, or on a cause of signs, must keep its doubt.
     fed: set[Node] = set()
     ends = []
     for node, own in rules.items():
         is_rated = node in doubtful and any(g.directed.compiled.is_rate for g in own)
-        is_fed = not fed.isdisjoint(above(node))
+        is_fed = not fed.isdisjoint(awaited(node))
         if is_rated and is_fed:
             ends.append(node)
         if is_rated or is_fed or node in members:
@@ -87,7 +92,7 @@ def _solve(linked: LinkedNodes, found: Round) -> None:
     members.update(reachable(ends, lambda node: filter(fed.__contains__, above(node))))
 
     for node in rules:
-        if node not in fed and above(node):
+        if node not in fed and awaited(node):
             linked.weigh({node: linked.nodes[node]})
     neighbours: defaultdict[Node, list[Node]] = defaultdict(list)
     for node in members:
@@ -98,7 +103,7 @@ def _solve(linked: LinkedNodes, found: Round) -> None:
     for part in components(filter(members.__contains__, rules), neighbours.__getitem__):
         _solve_network(linked, found, sorted(part, key=places.__getitem__))
     for node in rules:
-        if node in fed and above(node) and (node not in members or node in linked.owners):
+        if node in fed and awaited(node) and (node not in members or node in linked.owners):
             linked.weigh({node: linked.nodes[node]})
 
 
