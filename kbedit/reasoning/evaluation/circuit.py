@@ -25,11 +25,14 @@ from kbedit.reasoning.pacing import Tick
 from kbedit.reasoning.program.compiled_rules import DirectedRule
 from kbedit.reasoning.worlds.sets import Sides, Worlds
 
+ValueOf = Callable[[Node], Sides]
+
 
 class Circuit(Arguments):
     """Evaluates nodes over sets of worlds.
 
     `known` may give a node's value outright: that of an independent leaf, or of a model variable.
+    It is handed the way to other nodes' values, since holding the circuit would keep both alive.
     Any other node is worked out from its active rules. `values_read` may say which of a holder's
     values are needed, and `read` which of a group's members.
     """
@@ -38,7 +41,7 @@ class Circuit(Arguments):
         self,
         worlds: Worlds,
         evaluation_of: Callable[[Node], Evaluation],
-        known: Callable[[Node], Sides | ValueSides | None],
+        known: Callable[[Node, ValueOf], Sides | ValueSides | None],
         tick: Tick,
         values_read: Callable[[Node], Collection[object]] | None = None,
         read: Container[Node] | None = None,
@@ -154,7 +157,7 @@ class Circuit(Arguments):
 
     def _evaluate(self, node: Node) -> Iterator[Node]:
         """Yields each node that must have its value first."""
-        known = self._known(node)
+        known = self._known(node, self.value)
         if isinstance(known, dict):
             self.held[node], known = known, (self.worlds.always, self.worlds.never)
         if known is not None:

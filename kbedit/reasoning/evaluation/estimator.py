@@ -6,7 +6,7 @@ from math import sqrt
 from kbedit.belief.ranges import CONTRADICTION, FALSE, TRUE, Belief
 from kbedit.belief.values import JointBelief
 from kbedit.reasoning.evaluation.attributes import estimated_joint
-from kbedit.reasoning.evaluation.circuit import Circuit
+from kbedit.reasoning.evaluation.circuit import Circuit, ValueOf
 from kbedit.reasoning.evaluation.cyclic.fixpoint import solve_loop
 from kbedit.reasoning.evaluation.cyclic.group_values import group_beliefs
 from kbedit.reasoning.evaluation.cyclic.loops import Group, Loop
@@ -38,22 +38,21 @@ class Estimator:
         self._samples = Samples()
 
     def circuit(self) -> Circuit:
-        def known(node: Node) -> Sides | ValueSides | None:
+        def known(node: Node, value_of: ValueOf) -> Sides | ValueSides | None:
             if not node.belief.error and {node.belief.c, node.belief.d} <= {0, 1}:
                 return self._samples.draw("", node.belief.c, node.belief.d)
             evaluation = self._evaluation_of(node)
             if evaluation.is_settled:
                 return settled(self._samples, node)
             if (network := evaluation.network) and not evaluation.samples:
-                self._keep_samples(network.sampled_values(self._samples, circuit.value))
+                self._keep_samples(network.sampled_values(self._samples, value_of))
             return evaluation.samples or sampled_value(self._rulebook.model, evaluation)
 
-        circuit = Circuit(self._samples, self._evaluation_of, known, self._tick)
-        return circuit
+        return Circuit(self._samples, self._evaluation_of, known, self._tick)
 
     def _bounding_circuit(self) -> Circuit:
-        def known(node: Node) -> Sides:
-            c, d, _, _, error = node.belief
+        def known(node: Node, _: ValueOf) -> Sides:
+            c, d, error = node.belief.c, node.belief.d, node.belief.error
             return (BOUNDS.sometimes, BOUNDS.sometimes) if error else BOUNDS.draw("", c, d)
 
         return Circuit(BOUNDS, self._evaluation_of, known, self._tick)

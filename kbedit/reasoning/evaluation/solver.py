@@ -10,7 +10,7 @@ from kbedit.belief.ranges import Belief
 from kbedit.belief.values import JointBelief
 from kbedit.reasoning.defeat.classes import OTHER
 from kbedit.reasoning.evaluation.attributes import exact_joint, rivals_by_cases
-from kbedit.reasoning.evaluation.circuit import Circuit
+from kbedit.reasoning.evaluation.circuit import Circuit, ValueOf
 from kbedit.reasoning.evaluation.cyclic.fixpoint import solve_loop
 from kbedit.reasoning.evaluation.cyclic.group_values import group_beliefs, independent_rivals
 from kbedit.reasoning.evaluation.cyclic.loops import Group, Loop, Rivals
@@ -192,7 +192,7 @@ class Solver:
                 value for value in joint.values if value in read or (value is OTHER and has_others)
             ]
 
-        def known(node: Node) -> Sides | ValueSides | None:
+        def known(node: Node, value_of: ValueOf) -> Sides | ValueSides | None:
             if node in region.opened:
                 network = opened[node].network
                 if opened[node].is_settled:
@@ -201,16 +201,15 @@ class Solver:
                     read = region.reads or region.opened
                     wanted = [each for each in network.variables if each in read or each is node]
                     shared = {n for n in network.context if n in opened or region.reads[n] > 1}
-                    modelled.update(network.exact_values(diagram, wanted, shared, circuit.value))
+                    modelled.update(network.exact_values(diagram, wanted, shared, value_of))
                 return modelled.get(node)
             if isinstance(node.belief, JointBelief):
                 return drawn(diagram, f"leaf {node.label}", node.belief, values_read(node))
             return diagram.draw(f"leaf {node.label}", node.belief.c, node.belief.d)
 
-        circuit = Circuit(
+        return Circuit(
             diagram, self._evaluation_of, known, self._tick, values_read, region.reads or None
         )
-        return circuit
 
     @cached_property
     def estimator(self) -> Estimator:

@@ -64,10 +64,25 @@ class Derivation(NamedTuple):
 def derive_rules(reasoner: Reasoner, most: int = MOST_RULES) -> Derivation:
     search = _Saturation(reasoner, most)
     with collector_paused():
-        search.run(clauses_of(reasoner.rulebook))
+        search.run(_with_partners(list(clauses_of(reasoner.rulebook))))
     rules = [_derived(clauses) for clauses in search.found.values() if _is_a_rule(clauses[0])]
     rules.sort(key=_interest)
     return Derivation(rules, search.complete)
+
+
+def _with_partners(clauses: list[Clause]) -> Iterator[Clause]:
+    """Leave out the rates that lead to no other rule, and that no other rule leads to."""
+    read = {signature(each.atom) for clause in clauses for each in clause.premises}
+    offered = {_place(each) for clause in clauses for each in clause.disjuncts}
+    for clause in clauses:
+        predicates = [signature(each.atom) for each in clause.disjuncts]
+        if (
+            not clause.rests_on_a_rate
+            or len(set(predicates)) < len(predicates)
+            or any(signature(each.atom) in read for each in clause.conclusions)
+            or not offered.isdisjoint(map(_place, clause.premises))
+        ):
+            yield clause
 
 
 def _interest(derived: DerivedRule) -> tuple[bool, bool, int, float, str]:

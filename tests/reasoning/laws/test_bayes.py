@@ -12,7 +12,7 @@ from kbedit.belief.ranges import Range
 from kbedit.language.syntax.statements import Fact, Strength
 from kbedit.language.syntax.terms import Atom, Literal
 from kbedit.reasoning.reasoner import Reasoner
-from tests.oracle.checks import atom, parse
+from tests.oracle.checks import parse
 from tests.oracle.worlds import Worlds
 from tests.reasoning.laws.networks import SUBJECT, AsRules, random_network
 
@@ -411,5 +411,6 @@ def test_an_otherwise_holds_where_a_reading_rules_out_a_rate_on_a_variable(stren
         cough(Ann)
     """
     reasoner = Reasoner(parse(text))
-    for belief in reasoner.belief(goal := atom("screened(Ann)")), reasoner.ask(Literal(goal))[0][1]:
+    [answer] = reasoner.ask(goal := parse("screened(Ann)")[0].literal)
+    for belief in reasoner.belief(goal.atom), answer.belief:
         assert belief.range == pytest.approx((expected, expected))

@@ -112,7 +112,9 @@ def test_an_adopted_sum_adds_its_two_derivations():
 
 def test_rivals_for_one_conclusion_meet_the_limit_in_small_steps(monkeypatch):
     """Each of these rules carries all the others' premises as exceptions."""
-    kb = kbedit.loads("".join(f"s{n}(?p) -> ill(?p) {n % 7 + 1} of 9\n" for n in range(300)))
+    rivals = "".join(f"s{n}(?p) -> ill(?p) {n % 7 + 1} of 9\n" for n in range(300))
+    assert derive_rules(kbedit.loads(rivals).reasoner) == ([], True)  # no rule leads on from them
+    kb = kbedit.loads(rivals + "ill(?p) -> away(?p)")
     copied, substituted = [0], Clause.substituted
 
     def counting(clause, bindings):

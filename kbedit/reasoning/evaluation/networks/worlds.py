@@ -4,7 +4,7 @@ They are drawn together by their posterior. Each is then left unknown in a share
 which gives it its range.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise, product
 from math import prod
 
@@ -15,6 +15,7 @@ from kbedit.bayes.factors import Array
 from kbedit.belief.ranges import FALSE, TRUE, Belief
 from kbedit.belief.values import value_of
 from kbedit.reasoning.defeat.classes import YES_NO
+from kbedit.reasoning.evaluation.circuit import ValueOf
 from kbedit.reasoning.evaluation.dependence import Values
 from kbedit.reasoning.evaluation.model_worlds import MOST_CELLS, drawn_cell
 from kbedit.reasoning.evaluation.networks.context import Cluster
@@ -24,8 +25,6 @@ from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.worlds.decision_diagram import DecisionDiagram
 from kbedit.reasoning.worlds.samples import COUNT, pack, seeded, unpack
 from kbedit.reasoning.worlds.sets import OverBudget, Sides, Worlds
-
-ValueOf = Callable[[Node], Sides]
 
 
 class JointNetwork(Network):
