@@ -43,6 +43,7 @@ def check(diagram, reasoner, absent):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.sweep
 def test_outlines_lend_no_numbers(kind):
     for seed in range(6):
         statements = Document("\n".join(kind(seed))).statements()

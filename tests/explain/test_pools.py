@@ -129,6 +129,7 @@ def redo(reasoner, atom):
     ],
     ids=lambda each: getattr(each, "__name__", ""),
 )
+@pytest.mark.sweep
 def test_random_bases_can_be_checked_by_hand(family, seeds, least):
     done = Counter()
     for seed in range(seeds):

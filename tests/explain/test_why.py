@@ -77,6 +77,7 @@ def random_base(rng):
     return "\n".join(lines)
 
 
+@pytest.mark.sweep
 def test_the_arithmetic_of_random_bases_adds_up():
     reasoners = [reasoner_for(random_base(random.Random(seed))) for seed in range(120)]
     assert sum(check_by_hand(r, atom) for r in reasoners for atom in r.beliefs()) > 500

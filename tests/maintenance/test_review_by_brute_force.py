@@ -97,6 +97,7 @@ def are_opposed(first, second):
 
 @pytest.mark.parametrize("rich", [False, True])
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.sweep
 def test_every_claim_holds_in_every_case_and_no_fault_is_missed(seed, rich):
     statements = statements_of(text := random_base(seed, rich))
     rules = [each for each in statements if isinstance(each, Rule)]

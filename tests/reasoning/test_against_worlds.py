@@ -25,9 +25,10 @@ WORKED = [
     CASES / "resolution" / "elimination.kb",
 ]
 SEEDS = range(100)
+QUICK = {random_bases.propositional, random_bases.taxonomy, random_bases.loops}
 each_kind = pytest.mark.parametrize(
     "generate",
-    [pytest.param(f, marks=[pytest.mark.sweep] * (f in LABORIOUS)) for f in FAMILIES],
+    [pytest.param(f, marks=[pytest.mark.sweep] * (f not in QUICK)) for f in FAMILIES],
 )
 
 
@@ -113,6 +114,7 @@ def test_editing_in_place(generate):
 
 
 @each_kind
+@pytest.mark.sweep
 def test_where_evidence_flows_back_the_chainers_and_edits_agree(generate):
     for seed, lines, worlds in enumerated(generate)[::2]:
         if not worlds.networked:
@@ -167,10 +169,10 @@ def test_what_if_equals_the_base_without_the_statement(generate):
 
 @each_kind
 def test_an_answer_that_a_cutoff_changed_says_so(generate):
-    changed = 0
-    for _, lines, worlds in answerable(generate)[: 40 if generate in LABORIOUS else 12]:
+    changed, cutoffs = 0, [(0.3, 1), (0, 0.4), (0.8, 1), (0, 0.05)]
+    for _, lines, worlds in answerable(generate)[: None if generate in LABORIOUS else 12]:
         reasoner = Reasoner(parse(lines))
-        for (atom, verdict), (c1, c2) in product(worlds.verdicts.items(), [(0.3, 1), (0, 0.4)]):
+        for (atom, verdict), (c1, c2) in product(worlds.verdicts.items(), cutoffs):
             (answer,) = reasoner.ask(Literal(atom), c1=c1, c2=c2)
             whole = reasoner.belief(atom).range if atom.predicate in worlds.networked else verdict
             if answer.belief.range != pytest.approx(whole[:2], abs=1e-7):

@@ -63,6 +63,7 @@ def test_every_kind_of_statement_is_among_those_edited():
 
 
 @pytest.mark.parametrize("options", [{}, {"budget": 0}], ids=["exact", "sampled"])
+@pytest.mark.sweep
 def test_telling_and_retracting_equals_a_fresh_load(options):
     units, random = UNITS + OTHERS, Random(0)
     reasoner, held, moved = Reasoner([], **options), set(), set()

@@ -57,6 +57,7 @@ def test_forty_stacked_diamonds_are_exact():
         random_advice.disputes,
     ],
 )
+@pytest.mark.sweep
 def test_forced_estimates_lie_within_their_errors(generate):
     estimates = 0
     for seed in SEEDS:
@@ -76,6 +77,7 @@ def test_forced_estimates_lie_within_their_errors(generate):
     assert estimates >= len(SEEDS) / 2
 
 
+@pytest.mark.sweep
 def test_the_reported_error_is_near_the_aim_and_near_the_real_scatter():
     scores = []
     for seed in SEEDS:

@@ -35,6 +35,7 @@ def problems(reasoner):
 
 @each_kind
 @exact_and_sampled
+@pytest.mark.sweep
 def test_any_run_of_edits_equals_a_fresh_load_and_reports_what_moved(generate, options):
     moves = 0
     for seed in SEEDS:
@@ -59,6 +60,7 @@ def test_any_run_of_edits_equals_a_fresh_load_and_reports_what_moved(generate, o
 
 @each_kind
 @exact_and_sampled
+@pytest.mark.sweep
 def test_statement_order_does_not_matter(generate, options):
     for seed in SEEDS:
         lines = generate(seed)
@@ -80,6 +82,7 @@ def test_removing_everything_leaves_nothing(generate):
 
 
 @each_kind
+@pytest.mark.sweep
 def test_changing_c1_forgets_what_was_held_back(generate):
     high, low = parse(["set c1 = 0.3"]), parse(["set c1 = 0.1"])
     for seed in SEEDS:

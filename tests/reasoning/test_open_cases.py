@@ -15,6 +15,7 @@ from tests.reasoning.test_incremental import differing, each_kind
 
 @each_kind
 @pytest.mark.parametrize("c1", [0, 0.2])
+@pytest.mark.sweep
 def test_cases_never_meet_and_a_branch_leaves_its_trunk_alone(generate, c1):
     for seed in range(3):
         chance = Random(seed)

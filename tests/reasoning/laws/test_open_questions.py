@@ -65,7 +65,7 @@ def findings(random):
     return facts, worlds
 
 
-@pytest.mark.parametrize("is_attribute", [False, True])
+@pytest.mark.parametrize("is_attribute", [False, pytest.param(True, marks=pytest.mark.sweep)])
 @pytest.mark.parametrize("classes", [tree, totals])
 def test_the_cover_replaces_a_general_rate_that_is_outside_it_or_partly_ruled_out(
     classes, is_attribute
