@@ -131,6 +131,7 @@ def check_the_last_word(seed, make_base=valid_base):
     return len(trials) - 1
 
 
+@pytest.mark.sweep
 def test_no_open_answers_move_a_goal_once_consult_has_stopped():
     tried = [check_the_last_word(seed) for seed in range(8)]
     assert sum(map(bool, tried)) > 3

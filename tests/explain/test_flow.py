@@ -164,6 +164,7 @@ def check_steps(text):
     return len(steps)
 
 
+@pytest.mark.sweep
 def test_the_working_of_random_networks_leads_by_hand_to_the_true_posterior():
     done = Counter()
     for seed in range(20):

@@ -175,6 +175,7 @@ def test_errors_from_an_edit_agree_with_checking_everything():
     assert 50 < refused < 350
 
 
+@pytest.mark.sweep
 def test_any_input_gives_diagnostics_and_is_kept():
     rng = random.Random(4)
     texts = [mangled(rng, EVERYTHING, rng.randint(1, 30)) for _ in range(300)]

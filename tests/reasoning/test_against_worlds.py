@@ -25,7 +25,7 @@ WORKED = [
     CASES / "resolution" / "elimination.kb",
 ]
 SEEDS = range(100)
-QUICK = {random_bases.propositional, random_bases.taxonomy, random_bases.loops}
+QUICK = {random_bases.propositional, random_bases.taxonomy}
 each_kind = pytest.mark.parametrize(
     "generate",
     [pytest.param(f, marks=[pytest.mark.sweep] * (f not in QUICK)) for f in FAMILIES],
@@ -69,6 +69,7 @@ def test_the_enumerator_meets_the_worked_cases(path):
 
 
 @each_kind
+@pytest.mark.sweep
 def test_the_random_bases_exercise_what_they_are_for(generate):
     bases = enumerated(generate)
     seen = Counter(feature for _, _, worlds in bases for feature in worlds.seen)
@@ -92,6 +93,7 @@ def test_backward_chaining_on_ground_goals(generate):
 
 
 @each_kind
+@pytest.mark.sweep
 def test_backward_chaining_on_negated_goals_with_variables(generate):
     for _, lines, worlds in answerable(generate)[1::3]:
         reasoner = Reasoner(parse(lines))
@@ -104,6 +106,7 @@ def test_backward_chaining_on_negated_goals_with_variables(generate):
 
 
 @each_kind
+@pytest.mark.sweep
 def test_editing_in_place(generate):
     for seed, lines, worlds in enumerated(generate)[2::3]:
         reasoner = Reasoner([])
@@ -168,6 +171,7 @@ def test_what_if_equals_the_base_without_the_statement(generate):
 
 
 @each_kind
+@pytest.mark.sweep
 def test_an_answer_that_a_cutoff_changed_says_so(generate):
     changed, cutoffs = 0, [(0.3, 1), (0, 0.4), (0.8, 1), (0, 0.05)]
     for _, lines, worlds in answerable(generate)[: None if generate in LABORIOUS else 12]:

@@ -71,6 +71,7 @@ def test_statement_order_does_not_matter(generate, options):
 
 
 @each_kind
+@pytest.mark.sweep
 def test_removing_everything_leaves_nothing(generate):
     for seed in SEEDS:
         statements = parse(generate(seed))

@@ -67,6 +67,7 @@ def both_ways(load, monkeypatch):
     ("target", "conclusions"),
     [("safe", ["safe(?x)"]), ("kind", [f"kind(?x, {value})" for value in "abc"])],
 )
+@pytest.mark.sweep
 def test_rates_on_columns_are_pooled_as_the_reasoner_pools_them(
     both_ways, seed, target, conclusions
 ):

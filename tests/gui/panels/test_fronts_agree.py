@@ -24,6 +24,7 @@ def cells(html, heading):
 
 
 @pytest.mark.parametrize("sample", ["breathlessness.kb", "car_faults.kb", None])
+@pytest.mark.sweep
 def test_four_fronts_agree(sample, open_window, settle, tmp_path, monkeypatch, capsys):
     path = SAMPLES / sample if sample else tmp_path / "tie.kb"
     if not sample:

@@ -151,6 +151,7 @@ def statements(lines, size):
 
 
 @pytest.mark.parametrize("combine", ["classes", "dempster"])
+@pytest.mark.sweep
 def test_random_policies_match_brute_force_in_both_chainers_and_under_edits(combine):
     edited, before, mattered = Reasoner([Subject("X")]), [], 0
     for seed in range(50):

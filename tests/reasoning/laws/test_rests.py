@@ -122,6 +122,7 @@ def interval(rows):
 
 @pytest.mark.parametrize("values", [("flu", "no"), ("flu", "cold", "other")], ids=len)
 @pytest.mark.parametrize("sign", SIGNS)
+@pytest.mark.sweep
 def test_a_rest_spans_its_own_rows_and_those_of_its_parent(sign, values):
     random, classes = Random(sign), SIGNS[sign]
     rows = table(random, values)
