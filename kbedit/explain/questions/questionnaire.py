@@ -10,7 +10,8 @@ from kbedit.belief.ranges import Belief
 from kbedit.belief.totals import Totals
 from kbedit.conditions.domains import Domains
 from kbedit.conditions.scores import ScoreBounds
-from kbedit.language.syntax.conditions import atoms_in, flattened, literals, negate, tests_in
+from kbedit.language.syntax.conditions import atoms_in, flattened, literals, tests_in
+from kbedit.language.syntax.contents import stated_literal
 from kbedit.language.syntax.model_statements import Observation, Table
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Fact, Override, Rule, Statement
@@ -305,7 +306,4 @@ def has_value(topic: Atom) -> bool:
 
 def certain_literal(statement: Fact | Rule) -> Literal | None:
     """Return what the statement concludes with certainty, if anything."""
-    if not statement.strength.is_certain:
-        return None
-    literal = statement.conclusions[0]
-    return negate(literal) if statement.strength.stated == (0, 0) else literal
+    return stated_literal(statement) if statement.strength.is_certain else None

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from kbedit.language.syntax.conditions import negate
 from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.model_statements import VariableDeclaration
 from kbedit.language.syntax.scores import Score
@@ -16,7 +17,7 @@ from kbedit.language.syntax.statements import (
     Rule,
     Statement,
 )
-from kbedit.language.syntax.terms import HAS_VALUE, Atom
+from kbedit.language.syntax.terms import HAS_VALUE, Atom, Literal
 
 
 def parts_of(statement: Statement) -> tuple[Statement, ...]:
@@ -36,6 +37,12 @@ def atoms_of(statement: Statement) -> list[Atom]:
         case Case():
             return [atom for part in statement.statements for atom in atoms_of(part)]
     return []
+
+
+def stated_literal(statement: Fact | Rule) -> Literal:
+    """Return what a certain statement concludes, which is the opposite if its strength is [0]."""
+    literal = statement.conclusions[0]
+    return negate(literal) if statement.strength.stated == (0, 0) else literal
 
 
 class NameCounts:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from kbedit.conditions.alternatives import written_cases
 from kbedit.language.syntax.conditions import bound_by, literals, negate, tests_in, variables_in
+from kbedit.language.syntax.contents import stated_literal
 from kbedit.language.syntax.declarations import Choices
 from kbedit.language.syntax.statements import CERTAIN, Fact
 from kbedit.language.syntax.terms import (
@@ -278,12 +279,6 @@ class Denials:
     def _add(self, head: Literal, premises: Conditions, origin: CompiledRule) -> None:
         key = (definition := Conjunction(head, premises)), origin
         self._compiled[key] = self._earlier.get(key) or HelperRule(definition, origin)
-
-
-def stated_literal(fact: Fact) -> Literal:
-    """Return what a certain fact says, with a strength of [0, 0] folded in."""
-    is_true = fact.positive == (fact.strength.stated != (0, 0))
-    return Literal(fact.atom, Form.TRUE if is_true else Form.FALSE)
 
 
 def shadowed_literal(shadow: Atom) -> Literal:

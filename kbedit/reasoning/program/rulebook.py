@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from typing import Literal as OneOf
 
 from kbedit.language.syntax.canonical import canonical_key
+from kbedit.language.syntax.contents import stated_literal
 from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.settings import Settings, settings_from
@@ -37,7 +38,7 @@ from kbedit.reasoning.program.compiled_rules import (
     DirectedRule,
     attribute_node,
 )
-from kbedit.reasoning.program.denials import Denials, Side, stated_literal
+from kbedit.reasoning.program.denials import Denials, Side
 from kbedit.reasoning.program.derived_rules import connect_adopted_rules
 from kbedit.reasoning.program.helpers import Helpers, recursive_arithmetic_rules
 from kbedit.reasoning.program.implicit_classes import ImplicitClasses
@@ -280,11 +281,13 @@ class Rulebook:
         return signature(reading.attribute_node) if reading else predicate
 
     def _link(self, delta: Delta) -> None:
-        before, self.links = self.links, Links(self.strata)
+        before = self.links
         if self.settings.combine == "classes":
             stated = {self._head(predicate) for predicate, _ in self._kinds_stated}
             two_sided = {self._head(p) for p, kind in self._kinds_stated if kind == "two-sided"}
             self.links = Links(self.strata, stated, two_sided, set(map(self._head, self._goals)))
+        else:
+            self.links = Links(self.strata)
         is_changed = (before.linked, before.goals) != (self.links.linked, self.links.goals)
         delta.from_scratch |= is_changed and bool(before.linked or self.links.linked)
 
