@@ -1,6 +1,6 @@
 """What some comparisons say about their variables, which may be numbers, dates or names."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
 
@@ -22,7 +22,6 @@ from kbedit.conditions.expressions import (
 )
 from kbedit.conditions.inequalities import Solution, Undecided, solve
 from kbedit.conditions.intervals import Interval, Number, from_number
-from kbedit.language.syntax.declarations import Domain
 from kbedit.language.syntax.substitution import substitute
 from kbedit.language.syntax.terms import (
     Comparison,
@@ -35,7 +34,6 @@ from kbedit.language.syntax.terms import (
 Example = dict[Variable, Constant]
 
 _MOST_CASES = 200  # that one question may be split into
-_MOST_CELLS = 500
 _ORDERED = NUMBER | DATE
 
 
@@ -292,30 +290,3 @@ def _spread(interval: Interval) -> Iterator[Number]:
         for step in (0, 15, 4, 11):
             start, end = (low + (high - low) * Fraction(each, 16) for each in (step, step + 1))
             yield Interval((start, 0), (end, 0)).round_value()
-
-
-def joint_cells(
-    tests: Sequence[Comparison], domains: Mapping[Variable, Domain | None]
-) -> tuple[list[Example], bool]:
-    """Return values of several variables for each way that the tests can come out together.
-
-    Return also whether that is sure to be every way. It is not if a test might have no value, as
-    on a division by zero, since only values with which every test has one are sought.
-    """
-    start = Constraints((), {key: Values.of(domain) for key, domain in domains.items()})
-    found: list[Example] = []
-    is_complete, waiting = True, [start]
-    for _ in range(_MOST_CELLS * (len(tests) + 1)):
-        if not waiting or len(found) == _MOST_CELLS:
-            break
-        so_far = waiting.pop()
-        if len(so_far.tests) < len(tests):
-            test = tests[len(so_far.tests)]
-            is_complete &= so_far.has_opposite(test)
-            sides = (Constraints([*so_far.tests, t], so_far.scope) for t in (negated(test), test))
-            waiting += (side for side in sides if side.is_possible)
-        elif (example := so_far.example()) is not None:
-            found.append(example)
-        else:
-            is_complete = False
-    return found, is_complete and not waiting

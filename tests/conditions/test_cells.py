@@ -7,7 +7,9 @@ from random import Random
 import pytest
 
 from kbedit.conditions.cells import ANOTHER_NAME, cells
-from kbedit.conditions.constraints import Constraints, joint_cells
+from kbedit.conditions.comparisons import negated
+from kbedit.conditions.constraints import Constraints
+from kbedit.conditions.domains import Values
 from kbedit.conditions.intervals import Interval
 from kbedit.language.parsing.parser import parse_statement
 from kbedit.language.syntax.declarations import Choices, Dates, Numbers
@@ -16,6 +18,34 @@ from tests.oracle.conditions import passes, substitute
 
 X, Y = Variable("x"), Variable("y")
 SIGNS = ("<", "<=", "=", "!=", ">=", ">")
+
+
+MOST_CELLS = 500
+
+
+def joint_cells(tests, domains):
+    """Return values of several variables for each way that the tests can come out together.
+
+    Return also whether that is sure to be every way. It is not if a test might have no value, as
+    on a division by zero, since only values with which every test has one are sought.
+    """
+    start = Constraints((), {key: Values.of(domain) for key, domain in domains.items()})
+    found = []
+    is_complete, waiting = True, [start]
+    for _ in range(MOST_CELLS * (len(tests) + 1)):
+        if not waiting or len(found) == MOST_CELLS:
+            break
+        so_far = waiting.pop()
+        if len(so_far.tests) < len(tests):
+            test = tests[len(so_far.tests)]
+            is_complete &= so_far.has_opposite(test)
+            sides = (Constraints([*so_far.tests, t], so_far.scope) for t in (negated(test), test))
+            waiting += (side for side in sides if side.is_possible)
+        elif (example := so_far.example()) is not None:
+            found.append(example)
+        else:
+            is_complete = False
+    return found, is_complete and not waiting
 
 
 def comparisons(*texts):
