@@ -9,6 +9,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from kbedit.bayes.factors import Array
+from kbedit.belief.dempster import ALMOST_CERTAIN
 
 DUST = 1e-11  # a share so small that only rounding has left it
 
@@ -58,3 +59,10 @@ def log_odds(yes: Array, no: Array) -> Array:
     with np.errstate(divide="ignore", invalid="ignore"):
         found: Array = np.log(np.abs(yes)) - np.log(np.abs(no))
     return found
+
+
+def chances_from(odds: Array) -> Array:
+    """Return chances from log-odds. Only certain evidence gives 1."""
+    with np.errstate(invalid="ignore"):
+        chances = np.exp(-np.logaddexp(0.0, -odds))
+    return np.where(odds == np.inf, 1.0, np.minimum(chances, ALMOST_CERTAIN))

@@ -106,9 +106,8 @@ def _merged(run: list[Cell], values: Values) -> tuple[Cell, Constant]:
     assert first and last
     interval = Interval(first.low, last.high)
     witness = _witness(interval, values)
-    return Cell(run[0].witness if witness is None else witness, run[0].outcomes, interval), run[0][
-        0
-    ]
+    tested = run[0].witness
+    return Cell(tested if witness is None else witness, run[0].outcomes, interval), tested
 
 
 def _witness(interval: Interval, values: Values) -> Constant | None:

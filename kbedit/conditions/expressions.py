@@ -15,6 +15,7 @@ from kbedit.conditions.arithmetic import calculator
 from kbedit.conditions.domains import ANY_VALUE, DATE, Sort, Values, sort_of
 from kbedit.conditions.intervals import ALL_NUMBERS, Interval, Number, as_number
 from kbedit.language.syntax.terms import (
+    MIRRORED,
     Arithmetic,
     Call,
     Comparison,
@@ -234,9 +235,6 @@ def added(first: Linear, second: Linear) -> Linear:
     return {key: each for key, each in sums if each}
 
 
-_MIRRORED = {"<": ">", "<=": ">=", "=": "=", "!=": "!=", ">=": "<=", ">": "<"}
-
-
 class Threshold(NamedTuple):
     """A comparison of one unknown with a number, such as `?t > 40` for `?t - 37 > 3`."""
 
@@ -254,5 +252,5 @@ def as_threshold(test: Comparison) -> Threshold | None:
         return None
     coefficient, constant = terms[unknowns[0]], terms.get(None, 0)
     number = -constant * coefficient if abs(coefficient) == 1 else -Fraction(constant, coefficient)
-    operator = test.operator if coefficient > 0 else _MIRRORED[test.operator]
+    operator = test.operator if coefficient > 0 else MIRRORED[test.operator]
     return Threshold(unknowns[0], operator, number)

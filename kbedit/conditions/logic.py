@@ -3,7 +3,7 @@
 No rule plays a part. An answer of True or False is proved, and None means undecided.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from enum import Enum
 from fractions import Fraction
 from itertools import islice
@@ -31,6 +31,7 @@ from kbedit.language.syntax.terms import (
 )
 
 _MOST_WAYS = 512
+_MOST_PARTS_WEIGHED = 20
 _NEVER = (Comparison("<", 0, 0),)
 
 
@@ -162,6 +163,14 @@ class ConditionLogic:
         values = gap.example() or {}
         ground = gap.equating(Atom("", tuple(values)), Atom("", tuple(values.values())))
         return ground is not None and any(Consequences(ground).counterexamples(wanted, start, True))
+
+
+def clashing_parts(parts: Conditions, is_impossible: Callable[[Conditions], bool]) -> Conditions:
+    """Return some of these impossible conditions, from which none can be left out."""
+    for part in parts if len(parts) <= _MOST_PARTS_WEIGHED else ():
+        if is_impossible(fewer := tuple(each for each in parts if each is not part)):
+            parts = fewer
+    return parts
 
 
 def _apart(conditions: Conditions, subjects: Collection[Variable], mark: object) -> Conditions:

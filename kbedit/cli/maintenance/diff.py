@@ -4,7 +4,6 @@ OLD and NEW may be two folders. It also takes what `git difftool` and a diff dri
 """
 
 import argparse
-import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +23,7 @@ from kbedit.cli.options import add_base_options, add_json_option, given_settings
 from kbedit.cli.output import print_diagnostics, print_json, print_lines, print_notes, progress
 from kbedit.cli.tables.options import add_table_options, load_table
 from kbedit.files.decoding import decode_text
+from kbedit.files.disk import real_path
 from kbedit.files.text_file import TextFile
 from kbedit.language.document.document import Document
 from kbedit.language.syntax.diagnostics import Diagnostic, KBError, naming_file
@@ -169,7 +169,7 @@ def _read_side(side: Side, args: argparse.Namespace) -> File:
     """A link stands for the base that it leads to. Raises _BadLink if there is none."""
     if side.home is None or (written := side.link_target()) is None:
         return read_or_empty(side.path, args.encoding, progress)
-    target = Path(os.path.realpath(side.home.parent / written))
+    target = real_path(side.home.parent / written)
     if target.suffix.lower() == SUFFIX:
         if target.is_file():
             print_notes([f"{side.home.name}: a link to {written}, which is read as it now is"])

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple, cast
 
 from kbedit.conditions.arithmetic import as_constant, calculator
 from kbedit.conditions.comparisons import holds
-from kbedit.conditions.intervals import Interval, as_number, from_number
+from kbedit.conditions.intervals import Interval, from_number
+from kbedit.conditions.situation import passing_totals
 from kbedit.explain.questions.prospects import (
     ANY,
     NO_TOPICS,
@@ -246,11 +247,8 @@ class _Step(ConditionFold[Search[list[Match]]]):
         return found
 
     def score_test(self, condition: ScoreTest) -> Search[list[Match]]:
-        match, (operator, threshold) = self._match, (condition.operator, condition.threshold)
-        pattern, questionnaire = (
-            as_pattern(condition.atom, match.bindings),
-            self._matcher.questionnaire,
-        )
+        match, questionnaire = self._match, self._matcher.questionnaire
+        pattern = as_pattern(condition.atom, match.bindings)
         if signature(pattern) not in questionnaire.scores:
             return [match] if self._is_lenient else []
         if self._is_about_an_answer(condition.atom):
@@ -260,7 +258,7 @@ class _Step(ConditionFold[Search[list[Match]]]):
         if self._is_lenient:
             return undecided
         bounds, met = questionnaire.bounds(pattern), [each.is_met for each in criteria]
-        passing = Interval.of(operator, as_number(threshold) or 0)
+        passing = passing_totals(condition)
         totals = bounds.totals(met, [each.is_refuted for each in criteria])
         if ANY not in pattern.args and all(each in passing for each in totals):
             return [match]

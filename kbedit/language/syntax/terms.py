@@ -173,6 +173,10 @@ def map_terms(expression: Expression, change: Callable[[Term], Expression]) -> E
     return change(expression)
 
 
+# The operator that says the same once the two sides have changed places.
+MIRRORED = {"<": ">", "<=": ">=", "=": "=", "!=": "!=", ">=": "<=", ">": "<"}
+
+
 class Comparison(NamedTuple):
     operator: str  # = != < <= > >=
     left: Expression

@@ -16,6 +16,7 @@ from kbedit.language.syntax.fold import ConditionFold
 from kbedit.language.syntax.scores import Criterion
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import (
+    MIRRORED,
     Arithmetic,
     Assignment,
     AtLeast,
@@ -36,7 +37,6 @@ from kbedit.language.vocabulary.predicates import Predicate
 
 _NUMBER_ORDER = {"<": "under", "<=": "at most", ">": "over", ">=": "at least"}
 _DATE_ORDER = {"<": "before", "<=": "no later than", ">": "after", ">=": "no earlier than"}
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _SYMBOLS = {"-": "−", "*": "×", "/": "÷", "!=": "≠", "<=": "≤", ">=": "≥"}
 _ANSWERS = {Form.TRUE: "yes", Form.FALSE: "no", Form.KNOWN: "known", Form.UNKNOWN: "not known"}
 
@@ -221,7 +221,7 @@ class Wording(ConditionFold[Phrase | None]):
     def comparison(self, condition: Comparison) -> Phrase:
         operator, left, right = condition
         if isinstance(left, Constant) and not isinstance(right, Constant):
-            operator, left, right = _MIRRORED.get(operator, operator), right, left
+            operator, left, right = MIRRORED.get(operator, operator), right, left
         topic, limit = self.value(left), self.value(right)
         if operator == "=" and right in self._sources and not self._is_brief:
             limit = f"the same as {limit}"

@@ -130,7 +130,7 @@ class Theory:
 
     @cached_property
     def sure_routes(self) -> list[Route]:
-        heads = ((rule, self.sure_conclusion(rule)) for rule in self.rules if not rule.is_otherwise)
+        heads = ((rule, self.sure_conclusion(rule)) for rule in self.rules)
         return [Route(rule, head, self.premises[rule]) for rule, head in heads if head]
 
     @cached_property

@@ -1,12 +1,13 @@
 """Rules that can never apply, whatever the case."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from typing import cast
 
 from kbedit.conditions.inequalities import Undecided
 from kbedit.conditions.intervals import from_number
+from kbedit.conditions.logic import clashing_parts
 from kbedit.conditions.situation import Situation
 from kbedit.conditions.unification import Substitution, unify
 from kbedit.explain.wording import listed
@@ -31,7 +32,6 @@ from kbedit.walks import reachable
 # How many rules back a premise is followed, at a cost that can double with each. What rests on a
 # dead rule is found at any depth, one rule after another.
 _DEPTH, _DEPTH_IN_A_LARGE_BASE, _LARGE = 6, 3, 1_000
-_MOST_PARTS_WEIGHED = 20
 
 _Reason = tuple[str, tuple[Rule, ...]]
 
@@ -96,12 +96,12 @@ class _Judge:
                 return self._ruled_out(rule) if rule.conclusions else None
             return None
         if not self._alone.can_hold(premises, start):
-            parts = _fewest(premises, lambda some: not self._alone.can_hold(some, start))
+            parts = clashing_parts(premises, lambda some: not self._alone.can_hold(some, start))
             return self._clash(tuple(written[each] for each in parts)), ()
         denials = self._denying.get(rule, ())
         if not rule.conclusions or any(self._search.can_hold(d.conditions, start) for d in denials):
             return None
-        parts = _fewest(premises, lambda some: not self._search.can_hold(some, start))
+        parts = clashing_parts(premises, lambda some: not self._search.can_hold(some, start))
         return self._unsupplied(tuple(written[each] for each in parts))
 
     def _clash(self, parts: Conditions) -> str:
@@ -168,11 +168,3 @@ class _Judge:
 
 def _is_read(literal: Literal, read: Container[tuple[Signature, Form]]) -> bool:
     return kind_of(literal) in read or (signature(literal.atom), Form.KNOWN) in read
-
-
-def _fewest(parts: Conditions, is_impossible: Callable[[Conditions], bool]) -> Conditions:
-    """Return some of these impossible conditions, from which none can be left out."""
-    for part in parts if len(parts) <= _MOST_PARTS_WEIGHED else ():
-        if is_impossible(fewer := tuple(each for each in parts if each is not part)):
-            parts = fewer
-    return parts

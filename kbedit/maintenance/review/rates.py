@@ -43,7 +43,7 @@ def impossible_rates(theory: Theory, dead: Collection[Rule]) -> Iterator[Finding
     by_class: defaultdict[_Class, list[Rate]] = defaultdict(list)
     for rule in theory.rules:
         theory.tick()
-        if rule not in dead and not rule.is_otherwise and (rate := rate_of(theory, rule)):
+        if rule not in dead and (rate := rate_of(theory, rule)):
             by_atom[rate.atom].append(rate)
             by_class[frozenset(rate.box.items())].append(rate)
     implications = _implications(theory)

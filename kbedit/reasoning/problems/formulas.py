@@ -8,7 +8,7 @@ from itertools import islice
 from kbedit.conditions.alternatives import written_cases
 from kbedit.conditions.arithmetic import with_computed
 from kbedit.conditions.comparisons import failure_finder, holds, why_meaningless
-from kbedit.conditions.logic import ConditionLogic
+from kbedit.conditions.logic import ConditionLogic, clashing_parts
 from kbedit.language.checks.warnings import names_as_numbers
 from kbedit.language.syntax.conditions import (
     binders,
@@ -45,8 +45,6 @@ from kbedit.reasoning.program.compounds import lowered
 from kbedit.reasoning.program.helper_rules import HelperRule
 from kbedit.reasoning.program.rulebook import Rulebook
 from kbedit.walks import reachable
-
-_MOST_PARTS_WEIGHED = 20
 
 _Values = dict[Variable, Term]
 
@@ -108,15 +106,13 @@ def _may_clash(conditions: Conditions) -> bool:
 def _judge(declaring: frozenset[Statement]) -> Callable[[Conditions], Conditions]:
     logic = ConditionLogic(declaring)
 
+    def is_impossible(parts: Conditions) -> bool:
+        return logic.can_hold(parts) is False
+
     @lru_cache(maxsize=100_000)
     def clash(parts: Conditions) -> Conditions:
         """Return parts that cannot hold together, with none to spare, if there are any."""
-        if logic.can_hold(parts) is not False:
-            return ()
-        for part in parts if len(parts) <= _MOST_PARTS_WEIGHED else ():
-            fewer = tuple(each for each in parts if each is not part)
-            parts = fewer if logic.can_hold(fewer) is False else parts
-        return parts
+        return clashing_parts(parts, is_impossible) if is_impossible(parts) else ()
 
     return clash
 

@@ -22,6 +22,7 @@ from kbedit.language.syntax.conditions import atoms_in, variables_in
 from kbedit.language.syntax.declarations import Choices
 from kbedit.language.syntax.substitution import substitute, substitute_all
 from kbedit.language.syntax.terms import (
+    MIRRORED,
     AtLeast,
     Atom,
     Comparison,
@@ -39,7 +40,6 @@ Cells = int
 Bound = tuple[str, Constant]  # an operator, and what the answer is compared with
 Ways = list[list[Bound]]  # a test is passed if all the bounds of any one way are
 
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _ANSWER = Variable("0")
 _UNLISTED = "\0"  # stands for all the other values of an open list
 
@@ -143,7 +143,7 @@ def _read_way(
             return None
         operator, left, right = substitute(test, names)
         if isinstance(left, Constant):
-            operator, left, right = _MIRRORED.get(operator, operator), right, left
+            operator, left, right = MIRRORED.get(operator, operator), right, left
         if not isinstance(right, Constant):
             return None
         topic = Topic("attribute" if left == _ANSWER else "formula", atoms, left)

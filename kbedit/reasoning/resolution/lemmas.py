@@ -16,6 +16,7 @@ from kbedit.language.syntax.terms import Atom, Literal, Signature, Variable, sig
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.program.compiled_rules import attribute_node
+from kbedit.reasoning.program.written_classes import shape_of
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.clauses import Clause
 from kbedit.reasoning.resolution.proofs import Proof, ProofSearch
@@ -66,10 +67,7 @@ def _premises_of_rates(reasoner: Reasoner, clauses: list[Clause], goal: Atom) ->
 
     def shape(atom: Atom) -> Atom:
         """One value of an attribute bears on all the others."""
-        atom = atom.with_value(Variable("")) if is_attribute(atom) else atom
-        return substitute_atom(
-            atom, {v: Variable(str(atom.args.index(v))) for v in atom.variables()}
-        )
+        return shape_of(atom.with_value(Variable("")) if is_attribute(atom) else atom)
 
     steps: defaultdict[Signature, dict[tuple[Atom, Atom, bool], None]] = defaultdict(dict)
     for clause in clauses:

@@ -19,7 +19,7 @@ from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import Atom, Constant, Form, Literal, Variable
 from kbedit.reasoning.defeat.classes import OTHER, YES_NO
 from kbedit.reasoning.evaluation.dependence import JointSource
-from kbedit.reasoning.evaluation.networks.network import Network, Scenario, is_hidden
+from kbedit.reasoning.evaluation.networks.network import Network, Scenario, is_hidden, marginal_over
 from kbedit.reasoning.grounding.relations import Node
 from kbedit.reasoning.program.compiled_rules import DirectedRule, is_helper, named_predicate
 from kbedit.reasoning.trace import records
@@ -116,7 +116,7 @@ class _Recorder:
         return self._network.events(self._node, self._value)[0].allowed
 
     def _centre(self, scenarios: Sequence[Scenario]) -> float:
-        return min(float(_marginal(scenarios, self._node)[self._surely()].sum()), 1.0)
+        return min(float(marginal_over(scenarios, self._node)[self._surely()].sum()), 1.0)
 
     def _range(self, scenarios: Sequence[Scenario]) -> Range:
         """Return the range if the signs are independent."""
@@ -133,7 +133,7 @@ class _Recorder:
         def weakness(sign: Node) -> tuple[bool, bool, float]:
             if sign.label not in known:
                 solved = network.given([sign])
-                known[sign.label] = {n.label: _marginal(solved, n) for n in network.variables}
+                known[sign.label] = {n.label: marginal_over(solved, n) for n in network.variables}
             alone = float(known[sign.label][self._node.label][self._surely()].sum())
             above, below = alone * (1 - before), before * (1 - alone)
             strength = abs(above - below) / max(above + below, 1e-300)
@@ -283,11 +283,6 @@ class _Recorder:
             own = (m for rule, m in members if value in (m.value, None) or rule is m)
             centre = row.centres[place] if row.centres else None
             yield TableRow(given, chance, row.ranges[place], centre, _statements(own))
-
-
-def _marginal(scenarios: Sequence[Scenario], node: Node) -> Array:
-    found: Array = np.sum([s.share * s.solved.tree.marginal(node.label) for s in scenarios], axis=0)
-    return found
 
 
 def _statements(rules: Iterable[DirectedRule]) -> tuple[Rule, ...]:

@@ -1,7 +1,7 @@
 """Linked variables and their stated signs, as one Bayesian network with ranges."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import compress, product
 from math import hypot, prod, sqrt
@@ -13,6 +13,7 @@ import numpy as np
 from kbedit.bayes.factors import Array, Factor
 from kbedit.bayes.junction_tree import JunctionTree
 from kbedit.bayes.ranges import Event, Figure, RangedNetwork, RangedTable, Term
+from kbedit.bayes.shifts import chances_from
 from kbedit.belief.dempster import ALMOST_CERTAIN
 from kbedit.belief.posterior import Posterior
 from kbedit.belief.ranges import CONTRADICTION, FALSE, ROUNDING_SLACK, TRUE, UNKNOWN, Belief
@@ -264,7 +265,7 @@ class Network:
             found[:, 0] = np.minimum(found[:, 0], other[:, 0])
             found[:, 2] = np.maximum(found[:, 2], other[:, 2])
         rows = found[[numbers[event.name, event.allowed.tobytes()] for event in events]]
-        return _chance(np.stack([rows[0::2, 0], -rows[1::2, 2]], axis=1))
+        return chances_from(np.stack([rows[0::2, 0], -rows[1::2, 2]], axis=1))
 
     def beliefs(self) -> dict[Node, Belief]:
         """Return the posterior of each variable. All are contradictions if the signs cannot be."""
@@ -325,17 +326,22 @@ class Network:
 
     def marginal(self, node: Node) -> Array:
         """Return the chance of each state of a variable, by the centres of the rows."""
-        return self._mixture(lambda solved: solved.tree.marginal(node.label))
+        return marginal_over(self.scenarios, node)
 
     def joint(self, names: Sequence[str]) -> Array:
         """Return the posterior of these variables together, with an axis for each."""
-        return self._mixture(
-            lambda each: JunctionTree(each.factors, names, self._progress).kept_joint()
-        )
-
-    def _mixture(self, result: Callable[[RangedNetwork], Array]) -> Array:
-        found: Array = np.sum([each.share * result(each.solved) for each in self.scenarios], axis=0)
+        parts = [
+            each.share * JunctionTree(each.solved.factors, names, self._progress).kept_joint()
+            for each in self.scenarios
+        ]
+        found: Array = np.sum(parts, axis=0)
         return found
+
+
+def marginal_over(scenarios: Sequence[Scenario], node: Node) -> Array:
+    """Return the chance of each state of a variable, with the scenarios mixed in their shares."""
+    found: Array = np.sum([s.share * s.solved.tree.marginal(node.label) for s in scenarios], axis=0)
+    return found
 
 
 def is_hidden(node: Node) -> bool:
@@ -374,9 +380,3 @@ def _context_term(parent: Parent, chances: Array) -> Term:
     return Term(
         (parent.name,), chances.shape, RangedTable(row, row, row, row, [Figure(None, False)])
     )
-
-
-def _chance(log_odds: Array) -> Array:
-    """Return chances from log-odds. Only certain evidence gives 1."""
-    chances = np.exp(-np.logaddexp(0.0, -log_odds))
-    return np.where(log_odds == np.inf, 1.0, np.minimum(chances, ALMOST_CERTAIN))

@@ -12,8 +12,7 @@ import numpy as np
 
 from kbedit.bayes.factors import Array
 from kbedit.bayes.ranges import RangedTable
-from kbedit.bayes.shifts import CountedShifts, log_odds
-from kbedit.belief.dempster import ALMOST_CERTAIN
+from kbedit.bayes.shifts import CountedShifts, chances_from, log_odds
 from kbedit.belief.posterior import PosteriorRange
 from kbedit.belief.ranges import Belief, Range
 from kbedit.reasoning.evaluation.networks.tables import Likelihood
@@ -61,7 +60,7 @@ def posteriors(
             np.divide(spreads, np.hypot.reduce(spreads), out=powers, where=spreads > 0)
             lower, _, higher = _solve(prior, arrays, ways, powers)
             low, high = np.minimum(low, lower), np.maximum(high, higher)
-        for case in _chance(np.array([low, centres, -high])).T.tolist():
+        for case in chances_from(np.array([low, centres, -high])).T.tolist():
             found = [PosteriorRange.around(centre, Belief(c, d).range) for c, centre, d in case]
             yield [] if isnan(case[0][1]) else [*found]
 
@@ -94,9 +93,3 @@ def _solve(
     total = np.where(np.isfinite(centres), shifts.total(), 0.0)
     down, up = np.where(is_likely, total[::-1], total)
     return centres - down, centres, centres + up
-
-
-def _chance(odds: Array) -> Array:
-    with np.errstate(invalid="ignore"):
-        chances = np.exp(-np.logaddexp(0.0, -odds))
-    return np.where(odds == np.inf, 1.0, np.minimum(chances, ALMOST_CERTAIN))
