@@ -116,7 +116,7 @@ def what_is_wanted(questionnaire: Questionnaire, topic: Atom) -> str:
         numbers = predicate.domain if isinstance(predicate.domain, Numbers) else Numbers()
         return str(numbers) if numbers.limits and not numbers.is_whole else numbers.in_words()
     if predicate.kind == "date":
-        return "YYYY-MM-DD"
+        return "YYYY-MM-DD or today"
     other = [] if predicate.is_closed else ["…" if predicate.values else "a name, or no"]
     return ", ".join([*map(str, predicate.values), *other])
 
@@ -198,9 +198,10 @@ def _value(predicate: Predicate, value: object) -> Constant:
             raise ValueError(f"{name} is a whole number, so not {number}")
         return number
     if predicate.kind == "date":
+        value = datetime.date.today() if _reply(value) == "today" else value
         text = f"{value:%Y-%m-%d}" if isinstance(value, datetime.date) else str(value).strip()
         if not as_date(text):
-            raise ValueError(f"{name} is a date such as 2026-03-01, not {value!r}")
+            raise ValueError(f"{name} is a date such as 2026-03-01, or today, not {value!r}")
         return text
     if (listed := _listed(predicate.values, value)) is not None:
         return listed

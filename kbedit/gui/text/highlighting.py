@@ -36,6 +36,8 @@ _PLACED = [
         rf"^\s*(input|goal|term|score|case|include){_NAME}",
         r"^\s*(?:input|goal|term)\s[^(]+\((?:\s*\?\w+\s*,)*\s*"
         r"(?:(number|date)\b|(whole)\b(?:\s+\S+\s+(to)\b)?|\S+\s+(to)\b)",
+        r"""^\s*input\s.*[\w)"”]\s+(cost)\s+[\d.]""",
+        rf"""^\s*input\s.*[\w)"”]\s+(when)(?:{_NAME}|\s+\()""",
         rf"^\s*(?:\w+\s*:\s*)?(base|otherwise){_NAME}",
         r"\b(at)\s+(least)\b",
         r"(?:\?\w+|[\d)]|\bnot)\s*\b(in)\s*\{",

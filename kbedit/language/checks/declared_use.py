@@ -49,6 +49,9 @@ def use_errors(entry: Entry, statement: Statement, base: CheckedBase) -> Iterato
         yield from _score_tests(entry, statement, base)
     if isinstance(statement, Score):
         yield from _points_errors(statement, base)
+    if isinstance(statement, Declaration) and statement.when:
+        as_premises = use_errors(entry, Rule(statement.when, ()), base)
+        yield from (replace(each, statement=statement) for each in as_premises)
     if isinstance(statement, Declaration) or not base.has_declarations:
         return
     for atom in dict.fromkeys(_plain_atoms(statement)):
@@ -99,7 +102,9 @@ def _against_declaration(
         cause = f"{name} is a score, so a premise compares it with a number: `{score.head} >= 2`"
         yield Problem(statement, "error", cause, about=str(atom))
     elif declaration and declaration.signature[1] != len(atom.args):
-        declared = replace(declaration, text=None, affirmation=None, denial=None)
+        declared = Declaration(
+            declaration.purpose, declaration.predicate, declaration.subjects, declaration.domain
+        )
         cause = f"`{atom}` has the wrong number of arguments for `{declared}`"
         yield Problem(statement, "error", cause, about=str(atom))
     elif declaration and declaration.domain:

@@ -16,6 +16,7 @@ from kbedit.language.entries.entry_list import EntryList
 from kbedit.language.entries.index import Index, Role, indexes_of
 from kbedit.language.entries.scanning import scan
 from kbedit.language.entries.splicing import Edit, Splice, enabled_statements, text_of
+from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.diagnostics import Diagnostic, Problem
 from kbedit.language.syntax.lines import line_ending
 from kbedit.language.syntax.scores import Score
@@ -138,10 +139,17 @@ class Document:
         return " ".join(line for line in lines if line and not _BANNER.match(line)) or None
 
     def notes(self) -> dict[Statement, str]:
-        """Of the rules and scores that have one."""
+        """Return the notes of rules and scores, and of declarations, where they are help texts."""
         kinds = (Rule.__name__, Score.__name__)
-        entries = (entry for kind in kinds for entry in self.linked(Role.KIND, kind))
+        entries = [entry for kind in kinds for entry in self.linked(Role.KIND, kind)]
+        declarations = self.linked(Role.KIND, Declaration.__name__)
+        entries += (entry for entry in declarations if not self._opens_a_file(entry))
         return {e.statement: note for e in entries if e.statement and (note := self.note(e))}
+
+    def _opens_a_file(self, entry: Entry) -> bool:
+        """Whether only comments lie above it, which then speak of the whole file."""
+        above = self.line_of(entry) - len(self.comments_above(entry)) - 1
+        return not above or type(self.entry_at(above)) is FileEnd
 
     def comments_above(self, entry: Entry) -> list[Entry]:
         found: list[Entry] = []

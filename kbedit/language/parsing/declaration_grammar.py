@@ -19,7 +19,7 @@ from kbedit.language.syntax.declarations import (
 )
 from kbedit.language.syntax.scores import Criterion, Score
 from kbedit.language.syntax.spelling import number_value
-from kbedit.language.syntax.terms import Atom, Constant, Variable, show_term
+from kbedit.language.syntax.terms import Atom, Conditions, Constant, Variable, show_term
 
 _ARGUMENT = (
     "a variable or, last, the values: `{a, b}`, `0 to 100`, `whole 0 to 3`, `number` or `date`"
@@ -45,9 +45,38 @@ def read_declaration(cursor: Cursor) -> Declaration:
             'more wording follows `as` or `else`, as in `"Is it wet?" as "Wet" else "Dry"`',
             following,
         )
-    is_worded = text or affirmation or denial
-    cursor.finish("the end of the declaration" if is_worded else "its wording in double quotes")
-    return Declaration(purpose, predicate, subjects, domain, text, affirmation, denial)
+    if purpose != "input" and (cursor.at_word("cost") or cursor.at_word("when")):
+        cause = f"`{following.value}` is for an input, since a {purpose} is never asked"
+        raise cursor.mistake(cause, following)
+    cost = _read_cost(cursor)
+    when = _read_when(cursor, subjects)
+    cost = cost or _read_cost(cursor)
+    if (when or cost) and cursor.peek().kind is Kind.QUOTED:
+        raise cursor.mistake("the wording comes before `cost` and `when`", cursor.peek())
+    is_whole = text or affirmation or denial or cost or when
+    cursor.finish("the end of the declaration" if is_whole else "its wording in double quotes")
+    return Declaration(purpose, predicate, subjects, domain, text, affirmation, denial, cost, when)
+
+
+def _read_cost(cursor: Cursor) -> int | float | None:
+    if not cursor.accept_word("cost"):
+        return None
+    first = cursor.peek()
+    if (cost := cursor.number("a number after `cost`")) <= 0:
+        raise cursor.mistake("a cost is above 0; a question that names none costs 1", first)
+    return cost
+
+
+def _read_when(cursor: Cursor, subjects: tuple[Variable, ...]) -> Conditions:
+    if not cursor.accept_word("when"):
+        return ()
+    start, first = cursor.position, cursor.peek()
+    conditions = safe_conditions(cursor, start, read_conditions(cursor), set(subjects))
+    used = {variable for each in conditions for variable in each.variables()}
+    # With `?q` for `?p`, anyone's answer would open the question for everyone.
+    if subjects and used and used.isdisjoint(subjects):
+        raise cursor.mistake(f"this is about anyone, and the input is about {subjects[0]}", first)
+    return conditions
 
 
 def _read_text_after(cursor: Cursor, word: str) -> str | None:

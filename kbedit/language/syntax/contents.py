@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from kbedit.language.syntax.conditions import negate
+from kbedit.language.syntax.conditions import atoms_in, negate
 from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.model_statements import VariableDeclaration
 from kbedit.language.syntax.scores import Score
@@ -28,8 +28,10 @@ def parts_of(statement: Statement) -> tuple[Statement, ...]:
 def atoms_of(statement: Statement) -> list[Atom]:
     """Return its atoms. The statements of a probability model count as having none."""
     match statement:
-        case Fact() | Rule() | Score() | Declaration():
+        case Fact() | Rule() | Score():
             return statement.atoms()
+        case Declaration():
+            return [*statement.atoms(), *atoms_in(statement.when)]
         case ExpectRange() | ExpectTag():
             return [statement.literal.atom]
         case ExpectBest() | ExpectContradiction():

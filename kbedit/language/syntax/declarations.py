@@ -6,7 +6,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 from kbedit.language.syntax.spelling import quote
-from kbedit.language.syntax.terms import Atom, Constant, Term, Variable, show_term
+from kbedit.language.syntax.terms import (
+    Atom,
+    Conditions,
+    Constant,
+    Term,
+    Variable,
+    show_conditions,
+    show_term,
+)
 
 # An input is asked, a goal is reported, and a term lies between.
 Purpose = Literal["input", "goal", "term"]
@@ -97,6 +105,8 @@ class Declaration:
 
     `text` is what a consultation shows, and is often a question. Sentences use the `affirmation`,
     written after `as`, and for the answer no they use the `denial`, written after `else`.
+
+    An input may have a `cost` of finding out, and conditions, after `when`, that it waits for.
     """
 
     purpose: Purpose
@@ -106,6 +116,8 @@ class Declaration:
     text: str | None = None
     affirmation: str | None = None
     denial: str | None = None
+    cost: int | float | None = None
+    when: Conditions = ()
 
     @property
     def signature(self) -> tuple[str, int]:
@@ -123,4 +135,9 @@ class Declaration:
         arguments = ", ".join(str(part) for part in (*self.subjects, self.domain) if part)
         head = f"{self.purpose} {show_term(self.predicate)}{arguments and f'({arguments})'}"
         texts = {" ": self.text, " as ": self.affirmation, " else ": self.denial}
-        return head + "".join(lead + quote(t) for lead, t in texts.items() if t is not None)
+        parts = [head, *(lead + quote(t) for lead, t in texts.items() if t is not None)]
+        if self.cost is not None:
+            parts.append(f" cost {show_term(self.cost)}")
+        if self.when:
+            parts.append(f" when {show_conditions(self.when)}")
+        return "".join(parts)

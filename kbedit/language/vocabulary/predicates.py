@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from kbedit.language.syntax.declarations import Choices, Declaration, Domain, Purpose
-from kbedit.language.syntax.terms import HAS_VALUE, Atom, Constant, Term, Variable
+from kbedit.language.syntax.terms import HAS_VALUE, Atom, Conditions, Constant, Term, Variable
 
 ValueKind = Literal["yes/no", "choice", "number", "date", "score"]
 
@@ -81,6 +81,16 @@ class Predicate:
     @property
     def denial(self) -> str | None:
         return self.declaration.denial if self.declaration else None
+
+    @property
+    def cost(self) -> int | float:
+        """What it takes to find the answer out, in units of an ordinary question."""
+        return (self.declaration and self.declaration.cost) or 1
+
+    @property
+    def when(self) -> Conditions:
+        """What must hold before it is asked."""
+        return self.declaration.when if self.declaration else ()
 
     @property
     def places_a_subject(self) -> bool:

@@ -13,7 +13,7 @@ from kbedit.language.syntax.conditions import (
     literals,
     tests_in,
 )
-from kbedit.language.syntax.declarations import as_date
+from kbedit.language.syntax.declarations import Declaration, as_date
 from kbedit.language.syntax.fold import anatomy
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Case, Fact, Rule, Statement
@@ -83,6 +83,8 @@ class PredicateUses:
                 self.of(statement.head).is_concluded = True
                 for criterion in statement.criteria:
                     self._add_scope(flattened(criterion.conditions), [statement.head])
+            elif isinstance(statement, Declaration):
+                self._add_scope(flattened(statement.when), [])
             elif isinstance(statement, Case):
                 for fact in statement.statements:
                     if isinstance(fact, Fact):

@@ -27,7 +27,7 @@ from kbedit.language.syntax.statements import (
     Statement,
     Trial,
 )
-from kbedit.language.syntax.terms import HAS_VALUE, Literal, Variable
+from kbedit.language.syntax.terms import HAS_VALUE, Atom, Literal, Variable
 from kbedit.language.vocabulary.predicates import Predicate
 from kbedit.reasoning.pacing import Tick, paced
 from kbedit.workspace.expectations import expected_atom
@@ -96,7 +96,9 @@ def _meaning(statement: Statement) -> Hashable:
         case Declaration(domain=domain):
             if isinstance(domain, Choices):
                 domain = replace(domain, values=tuple(sorted(domain.values, key=repr)))
-            return statement.purpose, statement.signature, domain, _worded(statement)
+            when = canonical_key(Rule(statement.when, (Literal(Atom("", statement.subjects)),)))
+            asking = statement.cost or 1, when
+            return statement.purpose, statement.signature, domain, _worded(statement), asking
         case Case():
             return Case, statement.name, frozenset(statement.statements)
         case Table():

@@ -54,13 +54,13 @@ class ChanceTable(NamedTuple):
 
 def words(vocabulary: Vocabulary) -> list[tuple[str, list[Word]]]:
     groups = (
-        (title, [_word(each) for each in vocabulary if each.purpose == purpose])
+        (title, [_word(each, vocabulary) for each in vocabulary if each.purpose == purpose])
         for purpose, title in _PURPOSES.items()
     )
     return [(title, own) for title, own in groups if own]
 
 
-def _word(predicate: Predicate) -> Word:
+def _word(predicate: Predicate, vocabulary: Vocabulary | None = None) -> Word:
     answers = {"yes/no": "yes or no", "score": "a score"}.get(predicate.kind, f"a {predicate.kind}")
     if isinstance(predicate.domain, Numbers):
         answers = predicate.domain.in_words()
@@ -73,6 +73,10 @@ def _word(predicate: Predicate) -> Word:
         answers += f". In rules: {quoted(_with_letters(predicate, predicate.topic))}"
     if predicate.denial and predicate.kind == "yes/no":
         answers += f". For no: {quoted(_with_letters(predicate, predicate.denial))}"
+    if predicate.cost != 1:
+        answers += f". It costs {predicate.cost}"
+    if predicate.when and vocabulary:
+        answers += f". Asked only given {Wording(vocabulary).in_sentence(predicate.when)}"
     is_plain = predicate.kind == "yes/no" and not predicate.declaration
     return Word(_with_letters(predicate, predicate.label), predicate.name, answers, is_plain)
 
