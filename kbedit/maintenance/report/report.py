@@ -112,16 +112,8 @@ def report(
         svg, width = to_svg(diagram, reasoner.settings.tag, _LARGEST_PICTURE)
         return f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}", width
 
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__ or ""),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        finalize=lambda value: printable(value) if type(value) is str else value,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.globals |= content | {"paper": is_paper, "colours": PAPER, "picture": picture}
-    templates.globals |= {"shares": bar, "counted": counted}
+    templates = template_environment()
+    templates.globals |= content | {"paper": is_paper, "picture": picture}
     chapters = _chapters(content, templates.get_template("chapters.html").module)
     parts = []
     for done, chapter in enumerate(chapters):
@@ -133,6 +125,21 @@ def report(
     footer = f"{source.files[0]} · version {source.fingerprint}"
     sheets = [page.render(parts=[part]) for part in parts]
     return signed(printer(sheets, content["title"], footer, progress), ".pdf")
+
+
+def template_environment(*packages: str) -> jinja2.Environment:
+    """Return the report's templates and those of these packages. They escape all text."""
+    loaders = [jinja2.PackageLoader(each) for each in (*packages, __package__ or "")]
+    templates = jinja2.Environment(
+        loader=jinja2.ChoiceLoader(loaders),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals |= {"paper": False, "colours": PAPER, "shares": bar, "counted": counted}
+    return templates
 
 
 def _content(
