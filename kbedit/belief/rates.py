@@ -1,8 +1,13 @@
-"""The arithmetic of pooling rates. Every list here has one entry for each value of a conclusion."""
+"""The arithmetic of pooling rates. Every list here has one entry for each value of a conclusion.
+
+Where a function takes `maths`, pass numpy for it, and each entry may be an array of many cases.
+"""
 
 from collections.abc import Sequence
-from math import exp, inf, log, sqrt
-from typing import NamedTuple
+from functools import reduce
+from math import exp, fsum, inf, log, sqrt
+from types import SimpleNamespace
+from typing import Any, NamedTuple
 
 from kbedit.belief.dempster import ALMOST_CERTAIN
 from kbedit.belief.ranges import ROUNDING_SLACK, Range
@@ -10,6 +15,17 @@ from kbedit.belief.trials import range_from_trials
 
 _LEAST_CENTRE = 1e-12  # so that every weight is finite
 _ENOUGH_EXPECTED = 5 - 1e-9  # the usual rule of thumb for a table of counts, less rounding
+
+# What numpy offers under these names, for one case. numpy is slow on single numbers, and to load.
+FLOATS = SimpleNamespace(
+    add=SimpleNamespace(reduce=fsum),
+    log=log,
+    exp=exp,
+    sqrt=sqrt,
+    maximum=max,
+    minimum=min,
+    where=lambda condition, yes, no: yes if condition else no,
+)
 
 
 class Rate(NamedTuple):
@@ -90,8 +106,8 @@ def log_odds(chance: float) -> float:
     return log(chance / (1 - chance)) if 0 < chance < 1 else inf if chance > 0 else -inf
 
 
-def _chance(logit: float) -> float:
-    return 1 / (1 + exp(-logit)) if logit > -700 else 0.0
+def _chance(logit: float, maths: Any) -> Any:
+    return (logit > -700) / (1 + maths.exp(-maths.maximum(logit, -700)))
 
 
 def errors(own: Distribution) -> tuple[list[float], list[float]]:
@@ -120,8 +136,13 @@ def weights(own: Distribution, reference: Distribution) -> list[float]:
 def summands(own: Distribution, reference: Distribution) -> list[float]:
     """All that `weigh` adds up over the classes, end to end, so that it can be worked out once."""
     found, (down, up) = weights(own, reference), errors(own)
-    squared = [*(max(w, 0.0) for w in found), *(min(w, 0.0) for w in found), *down, *up]
-    return found + [each * each for each in squared]
+    return weight_summands(found) + [each * each for each in (*down, *up)]
+
+
+def weight_summands(found: list[Any], maths: Any = FLOATS) -> list[Any]:
+    """Return the weights, the squares of those that rise, and of those that fall, end to end."""
+    parts = [*(maths.maximum(w, 0.0) for w in found), *(maths.minimum(w, 0.0) for w in found)]
+    return found + [each * each for each in parts]
 
 
 class Total(NamedTuple):
@@ -141,7 +162,7 @@ Estimates = tuple[Distribution, Distribution]
 class Sums(NamedTuple):
     """What some classes add up to."""
 
-    classes: int
+    classes: Any  # how many
     weights: list[float]
     rises: list[float]  # the sum of the squares of the positive weights
     falls: list[float]
@@ -151,32 +172,48 @@ class Sums(NamedTuple):
 
 def added_up(classes: Sequence[list[float]], references: Sequence[Distribution]) -> Sums:
     """Add up some classes, each given by its summands against one of the references."""
+    return as_sums(len(classes), list(map(sum, zip(*classes, strict=True))), references)
+
+
+def as_sums(
+    classes: Any, sums: Sequence[Any], references: Sequence[Distribution], maths: Any = FLOATS
+) -> Sums:
+    """Take apart the sum of some classes' summands, and add the errors of their references."""
     size = len(references[0].centres)
-    sums: list[float] = list(map(sum, zip(*classes, strict=True)))
-    plain, rises, falls, down, up = (sums[n : n + size] for n in range(0, len(sums), size))
+    plain, rises, falls, down, up = (list(sums[n : n + size]) for n in range(0, len(sums), size))
     for reference in references:
         down, up = (
             [total + own * own for total, own in zip(side, added, strict=True)]
             for side, added in zip((down, up), reference_errors(reference), strict=True)
         )
-    return Sums(len(classes), plain, rises, falls, list(map(sqrt, down)), list(map(sqrt, up)))
+    return Sums(classes, plain, rises, falls, [*map(maths.sqrt, down)], [*map(maths.sqrt, up)])
 
 
-def weigh(start: Distribution, sums: Sums, is_overlapping: bool) -> Total:
+def overlapping_weights(rises: Sequence[Any], falls: Sequence[Any], maths: Any = FLOATS) -> Any:
+    """Return what weights come to if they are largely the same evidence."""
+    return [maths.sqrt(a) - maths.sqrt(b) for a, b in zip(rises, falls, strict=True)]
+
+
+def moved(centres: Sequence[Any], totals: Sequence[Any], maths: Any = FLOATS) -> list[Any]:
+    """Return the chances that these total weights make of the centres."""
+    logs = [maths.log(centre) + w for centre, w in zip(centres, totals, strict=True)]
+    top = reduce(maths.maximum, logs)
+    scores = [maths.exp(each - top) for each in logs]
+    whole = sum(scores)
+    return [maths.minimum(maths.maximum(s / whole, 1e-300), ALMOST_CERTAIN) for s in scores]
+
+
+def weigh(start: Distribution, sums: Sums, is_overlapping: bool, maths: Any = FLOATS) -> Total:
     """Move the start by the weights, taken as independent or as largely the same evidence."""
     count, totals, rises, falls, down, up = sums
     scale = 1.0
     if is_overlapping:
-        totals = [sqrt(a) - sqrt(b) for a, b in zip(rises, falls, strict=True)]
-        scale = 1 / sqrt(count)
-    logs = [log(centre) + w for centre, w in zip(start.centres, totals, strict=True)]
-    top = max(logs)
-    scores = [exp(each - top) for each in logs]
-    whole = sum(scores)
-    chances = [min(max(score / whole, 1e-300), ALMOST_CERTAIN) for score in scores]
+        totals, scale = overlapping_weights(rises, falls, maths), 1 / maths.sqrt(count)
+    chances = moved(start.centres, totals, maths)
+    middles = (maths.log(chance / (1 - chance)) for chance in chances)
     ranges = [
-        _uncertain(middle - scale * below, middle + scale * above)
-        for middle, below, above in zip(map(log_odds, chances), down, up, strict=True)
+        _uncertain(middle - scale * below, middle + scale * above, maths)
+        for middle, below, above in zip(middles, down, up, strict=True)
     ]
     return Total(totals, down, up, scale, Distribution(chances, ranges))
 
@@ -196,11 +233,12 @@ def shifted(start: Distribution, total: Total) -> Total:
     return total._replace(result=total.result._replace(ranges=ranges))
 
 
-def _uncertain(low: float, high: float) -> Range:
+def _uncertain(low: float, high: float, maths: Any = FLOATS) -> Range:
     """Return the range between two log-odds. Only certain evidence gives certainty."""
-    return Range(min(_chance(low), ALMOST_CERTAIN), max(_chance(high), 1 - ALMOST_CERTAIN))
+    low, high = _chance(low, maths), _chance(high, maths)
+    return Range(maths.minimum(low, ALMOST_CERTAIN), maths.maximum(high, 1 - ALMOST_CERTAIN))
 
 
-def spanned(first: Sequence[Range], second: Sequence[Range]) -> list[Range]:
+def spanned(first: Sequence[Range], second: Sequence[Range], maths: Any = FLOATS) -> list[Range]:
     pairs = zip(first, second, strict=True)
-    return [Range(min(a.low, b.low), max(a.high, b.high)) for a, b in pairs]
+    return [Range(maths.minimum(a.low, b.low), maths.maximum(a.high, b.high)) for a, b in pairs]

@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from math import exp, expm1, fsum, inf, log, prod
 from operator import add, mul
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kbedit.belief.dempster import ALMOST_CERTAIN, log_chances
 from kbedit.belief.ranges import CONTRADICTION, ROUNDING_SLACK, UNKNOWN, Belief, Range
+from kbedit.belief.rates import FLOATS
 
 
 class JointBelief(Belief):
@@ -68,21 +69,20 @@ class Choice(NamedTuple):
     open: list[float]  # where it names none, the chance that it does not rule each value out
 
     @classmethod
-    def of(cls, ranges: Sequence[Range]) -> "Choice":
-        unnamed = 1 - fsum(each.low for each in ranges)
-        if unnamed < ROUNDING_SLACK:
-            # Lows that sum past 1 must not make the worlds that have them count for more.
-            return cls(
-                [each.low / max(1 - unnamed, 1) for each in ranges], 0.0, [0.0] * len(ranges)
-            )
-        shares = (each.width / unnamed for each in ranges)
-        kept = [1.0 if share > 1 - ROUNDING_SLACK else share for share in shares]
-        return cls([each.low for each in ranges], unnamed, kept)
+    def of(cls, ranges: Sequence[Range], maths: Any = FLOATS) -> "Choice":
+        """With numpy for `maths`, each end of a range may be an array of many cases."""
+        left = 1 - maths.add.reduce([each.low for each in ranges])
+        has_room = left >= ROUNDING_SLACK
+        # Lows that sum past 1 must not make the worlds that have them count for more.
+        lows = [each.low / maths.maximum(1 - left, 1) for each in ranges]
+        shares = (has_room * each.width / maths.maximum(left, ROUNDING_SLACK) for each in ranges)
+        kept = [maths.where(share > 1 - ROUNDING_SLACK, 1.0, share) for share in shares]
+        return cls(lows, maths.where(has_room, left, 0.0), kept)
 
-    def ranges(self) -> list[Range]:
+    def ranges(self, maths: Any = FLOATS) -> list[Range]:
         """What it gives by itself. No high is more than the other values' lows leave."""
         pairs = zip(self.lows, self.open, strict=True)
-        return [Range(low, min(low + self.unnamed * kept, 1.0)) for low, kept in pairs]
+        return [Range(low, maths.minimum(low + self.unnamed * kept, 1.0)) for low, kept in pairs]
 
 
 class Masses(NamedTuple):

@@ -1,0 +1,250 @@
+"""A sheet of cases as it was typed, and each of its rows as the answers of a consultation.
+
+The base says what kind each column is, so a cell means the same whatever the other rows hold. Only
+the sheet's way of writing numbers and dates is taken from them.
+"""
+
+import datetime
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import dropwhile, islice
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+from kbedit.consulting.answers import topic_named
+from kbedit.consulting.consultation import Consultation
+from kbedit.explain.questions.questionnaire import Questionnaire
+from kbedit.formats.delimited import DelimitedFile
+from kbedit.formats.grid import (
+    WORKBOOK_SUFFIXES,
+    Grid,
+    Row,
+    TypedNumber,
+    Uncalculated,
+    clean,
+    error,
+    warning,
+)
+from kbedit.language.syntax.declarations import Choices
+from kbedit.language.syntax.diagnostics import Diagnostic
+from kbedit.language.syntax.statements import Statement
+from kbedit.language.vocabulary.predicates import Predicate
+from kbedit.progress import Progress, quietly
+from kbedit.tables.reading import dates, numerals
+from kbedit.tables.reading.columns import ERROR_VALUE, YES_NO
+from kbedit.tables.reading.domains import Misfit, fitter
+from kbedit.tables.reading.header import ROWS_TO_JUDGE_BY, plain_name, split_columns
+from kbedit.tables.reading.options import TableOptions
+from kbedit.tables.usage import Usage
+
+TypedRow = tuple[int, list[str]]  # its line, and its cells
+_TRUTHS = YES_NO | {"t": True, "f": False}
+_NAMES_LISTED = 8
+
+
+@dataclass(frozen=True)
+class Sheet:
+    path: Path
+    header_line: int
+    titles: list[str]
+    rows: Callable[[], Iterator[TypedRow]]  # those below the header that are not empty
+    count: int = 0  # of the rows, if it is known
+    separator: str | None = None
+    warnings: Iterable[Diagnostic] = ()  # more may come to light as the rows are read
+
+    @classmethod
+    def open(cls, path: Path, options: TableOptions, progress: Progress = quietly) -> "Sheet":
+        """Find the header. The rows of a long text file are not held. Raises KBError or OSError."""
+        if path.suffix.lower() in WORKBOOK_SUFFIXES:
+            from kbedit.formats.workbook import read_workbook  # slow to import
+
+            grid = read_workbook(path, options.sheet, progress)
+            return cls._below_header(path, options, grid.rows.__iter__, None, grid.warnings)
+        file = DelimitedFile(path, options.separator, options.encoding, may_stream=True)
+
+        def rows() -> Iterator[TypedRow]:
+            return (row for row in file.rows(lambda *_: None) if any(map(clean, row[1])))
+
+        return cls._below_header(path, options, rows, file.separator, file.warnings)
+
+    @classmethod
+    def of(cls, records: Sequence[Mapping[Any, object]]) -> "Sheet":
+        """Take rows from Python, each with its values by the names of the columns."""
+        keys = list({key: None for record in records for key in record})
+        rows = [(n, [_as_cell(r.get(key)) for key in keys]) for n, r in enumerate(records, start=1)]
+        return cls(Path("<cases>"), 1, list(map(str, keys)), rows.__iter__, len(rows))
+
+    @classmethod
+    def _below_header(
+        cls,
+        path: Path,
+        options: TableOptions,
+        rows: Callable[[], Iterator[TypedRow]],
+        separator: str | None,
+        warnings: Iterable[Diagnostic],
+    ) -> "Sheet":
+        top = dict(islice(rows(), ROWS_TO_JUDGE_BY + (options.header_row or 0)))
+        width = max(map(len, top.values()), default=0)
+        # A row with too many cells is at fault by itself, so the header must not refuse it.
+        even = [Row(n, [*map(clean, row), *[""] * (width - len(row))]) for n, row in top.items()]
+        line = split_columns(Grid(path, even, separator), options.header_row).header_line
+
+        def body() -> Iterator[TypedRow]:
+            return dropwhile(lambda row: row[0] <= line, rows())
+
+        return cls(path, line, top[line], body, 0, separator, warnings)
+
+
+class SheetReader:
+    """Finds the columns that answer the base's inputs. Raises KBError if none does."""
+
+    def __init__(
+        self,
+        questionnaire: Questionnaire,
+        statements: Iterable[Statement],
+        sheet: Sheet,
+        options: TableOptions,
+    ) -> None:
+        self.sheet, self.options, self.questionnaire = sheet, options, questionnaire
+        usage, goals = Usage(statements), {each.name for each in questionnaire.goals}
+        headers = [plain_name(clean(title)) for title in sheet.titles]
+        self.names = [usage.respell([each])[0] for each in headers]  # as the base spells them
+        self.subject = str(usage.fresh("Row"))
+        self.inputs: list[InputColumn] = []
+        for place, name in enumerate(self.names):
+            if name not in goals and options.kinds.get(headers[place]) != "skip":
+                with suppress(ValueError):
+                    self.inputs.append(InputColumn(self, place))
+        self._check(goals)
+
+    def consultation(self, cells: Sequence[str]) -> Consultation:
+        """Return the row's answers. Raises ValueError, which names each cell that is at fault."""
+        parts, faults = [], []
+        if extra := [each for each in cells[len(self.names) :] if clean(each)]:
+            fix = "a value that holds the separator needs double quotes"
+            raise ValueError(f"the row goes on past the header, with {', '.join(extra)!r}; {fix}")
+        for column in self.inputs:
+            try:
+                cell = cells[column.place] if column.place < len(cells) else ""
+                parts.append(column.answer(column.value(cell)))
+            except ValueError as fault:
+                faults.append(str(fault))
+        if faults:
+            raise ValueError("; ".join(faults))
+        findings = tuple(each for part in parts for each in part.findings)
+        denied = tuple(each for part in parts for each in part.denied)
+        return Consultation(self.subject, self.subject, findings, denied=denied)
+
+    def decimal_mark(self, place: int | None = None) -> str | None:
+        """Return the mark that a column shows, or else the sheet. None if neither shows one."""
+        shown = {at: each for at, each in self._samples.items() if at in self._numbers}
+        own = shown.get(place, {}) if place is not None else {}
+        if mark := self.options.decimal or numerals.evident_mark(own.values()):
+            return mark
+        # Semicolons are a sign of decimal commas; elsewhere 1.234 is doubted only beside a comma.
+        if self.sheet.separator != ";" and not any(c for each in shown.values() for c, _ in each):
+            return "."
+        return numerals.evident_mark(found for each in shown.values() for found in each.values())
+
+    def date_order(self, place: int) -> str | None:
+        return dates.evident_order(self._samples[place].values())
+
+    @cached_property
+    def _numbers(self) -> set[int]:
+        return {each.place for each in self.inputs if each.predicate.kind == "number"}
+
+    @cached_property
+    def _samples(self) -> dict[int, dict[tuple[bool, tuple[str, ...]], dict[str, Any]]]:
+        """For each column of numbers or dates, the readings of one cell of each sort that it has.
+
+        This reads the whole sheet, so it waits until some cell can be read in two ways.
+        """
+        kinds = {"number": numerals.readings, "date": dates.readings}
+        readers = {c.place: kinds[k] for c in self.inputs if (k := c.predicate.kind) in kinds}
+        samples: dict[int, dict[Any, Any]] = {place: {} for place in readers}
+        for _, cells in self.sheet.rows() if readers else ():
+            for place, read in readers.items():
+                cell = cells[place] if place < len(cells) else ""
+                if not isinstance(cell, TypedNumber) and (found := read(clean(cell))):
+                    samples[place]["," in cell, tuple(found)] = found
+        return samples
+
+    def _check(self, goals: set[str]) -> None:
+        sheet, read = self.sheet, [each.predicate.name for each in self.inputs]
+        for column in self.inputs:
+            if read.count(name := column.predicate.name) > 1:
+                cause = f"two columns answer {name}; rename or delete one"
+                raise error(sheet.path, sheet.header_line, cause, column.place)
+        inputs = (each.name for each in self.questionnaire.vocabulary.inputs)
+        lacking = [name for name in inputs if name not in read and name not in goals]
+        unread = [name for name in self.names if name and name not in read and name not in goals]
+        cause = f"no column answers {_listed(lacking)}; the base does not ask for {_listed(unread)}"
+        if lacking and unread and not read:
+            raise error(sheet.path, sheet.header_line, cause)
+        self.warnings = [warning(sheet.path, sheet.header_line, cause)] * bool(lacking and unread)
+
+
+class InputColumn:
+    """Raises ValueError if the column's name is that of no input."""
+
+    def __init__(self, reader: SheetReader, place: int) -> None:
+        self._reader, self.place = reader, place
+        questionnaire, name = reader.questionnaire, reader.names[place]
+        if not (predicate := questionnaire.vocabulary.named(name)):
+            raise ValueError(name)
+        self.predicate: Predicate = predicate
+        self.topic = topic_named(questionnaire, name, reader.subject)
+        self._missing = {"", *reader.options.missing} - set(predicate.values)
+        self._fit = fitter(Choices(predicate.values), ())
+
+    def value(self, cell: str) -> Any:
+        """Return what a spreadsheet means by the cell, or None for a blank. Raises ValueError."""
+        kind, text = self.predicate.kind, clean(cell)
+        if text in self._missing:
+            return None
+        if isinstance(cell, Uncalculated):
+            raise self._fault(text, "a formula that was never calculated; save the workbook again")
+        if kind == "number" and (found := numerals.readings(text)):
+            if len(set(found.values())) == 1 or isinstance(cell, TypedNumber):
+                return found.get(".", found.get(","))
+            if mark := self._reader.decimal_mark(self.place):
+                return found[mark]
+            ways = f"{found['.']} (--decimal point) or {found[',']} (--decimal comma)"
+            raise self._fault(text, f"either {ways}")
+        if ERROR_VALUE.fullmatch(text):
+            raise self._fault(text, "the error of a formula")
+        if kind == "date" and (days := dates.readings(text)):
+            if len(set(days.values())) == 1:
+                return next(iter(days.values()))
+            if order := self._reader.date_order(self.place):
+                return days[order]
+            raise self._fault(text, f"either {' or '.join(days.values())}; write the year first")
+        if kind == "choice":
+            with suppress(Misfit):
+                return self._fit(text, next(iter(numerals.readings(text).values()), text))
+        return _TRUTHS.get(text.lower(), text) if kind == "yes/no" else text
+
+    def answer(self, value: object) -> Consultation:
+        """Return a consultation with this one answer. Raises ValueError, as Consult would."""
+        blank = Consultation(self._reader.subject, self._reader.subject)
+        return blank.answered(self._reader.questionnaire, self.topic, value)
+
+    def _fault(self, text: str, what: str) -> ValueError:
+        return ValueError(f"{text!r} for {self.predicate.name} is {what}")
+
+
+def _as_cell(value: object) -> str:
+    if value is None or value != value:  # as a data frame's missing numbers and dates are
+        return ""
+    if isinstance(value, Real) and not isinstance(value, bool):
+        return TypedNumber(value)
+    if isinstance(value, datetime.date):
+        return f"{value:%Y-%m-%d}"
+    return str(list(value) if isinstance(value, tuple) else value)
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join([*names[:_NAMES_LISTED], *["…"] * (len(names) > _NAMES_LISTED)])
