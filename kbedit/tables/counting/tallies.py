@@ -54,11 +54,18 @@ def count_trials(
 
     Raises ReasoningError if a row leads to a ground loop.
     """
+    from kbedit.tables.cell_tests import CellTests  # needs numpy
+
     chosen = statements if rules is None else rules
     rules = list(dict.fromkeys(each for each in chosen if isinstance(each, Rule)))
+    cells = CellTests(table, statements)
+    plain: dict[Rule, Tally] = {}
     probes: dict[object, _Probe] = {}
-    for rule in rules:
-        if not rule.is_base_rate and any(each.atom.args for each in rule.conclusions):
+    for done, rule in enumerate(rules, start=1):
+        progress("Counting trials", done, len(rules))
+        if parts := cells.trials(rule):
+            plain[rule] = Tally(rule, *parts)
+        elif not rule.is_base_rate and any(each.atom.args for each in rule.conclusions):
             rivals = _rivals(rule, statements) if rule.is_otherwise else []
             probes.setdefault(_class_of(rule), _Probe(rule, len(probes), rivals))
     subject = _find_instances(statements, table, probes.values(), progress)
@@ -72,7 +79,7 @@ def count_trials(
         probe = probes.get(_class_of(rule))
         return _tally(rule, own, probe.rows if probe else {}, subject)
 
-    return [tally(rule) for rule in rules]
+    return [plain.get(rule) or tally(rule) for rule in rules]
 
 
 def _with_stated_signs(
