@@ -28,16 +28,16 @@ def beliefs_csv(beliefs: Mapping[Atom, Belief]) -> bytes:
     for atom in sorted_atoms(beliefs):
         belief = beliefs[atom]
         numbers = map(without_dust, (belief.low, belief.high, belief.conflict, belief.error))
-        rows.append([_as_text(str(atom)), *numbers, belief.status])
+        rows.append([as_text(str(atom)), *numbers, belief.status])
     return _as_csv(["atom", "low", "high", "conflict", "error", "status"], rows)
 
 
 def trials_csv(statements: Iterable[Statement]) -> bytes:
     rows = [
         [
-            _as_text(trial.name),
+            as_text(trial.name),
             "success" if trial.success else "failure",
-            _as_text(trial.note or ""),
+            as_text(trial.note or ""),
             str(trial.date or ""),
         ]
         for trial in statements
@@ -46,7 +46,7 @@ def trials_csv(statements: Iterable[Statement]) -> bytes:
     return _as_csv(["name", "outcome", "note", "date"], rows)
 
 
-def _as_text(text: str) -> str:
+def as_text(text: str) -> str:
     mark = "'" if _NOT_LEFT_AS_TEXT.fullmatch(text) else ""
     return mark + _FORMULA_IN_A_PIECE.sub(r"\g<0>'", text)
 
