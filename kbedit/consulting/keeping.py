@@ -15,6 +15,7 @@ from kbedit.explain.questions.questionnaire import VALUE
 from kbedit.language.syntax.statements import (
     Case,
     CaseStatement,
+    CountedOutcome,
     Expectation,
     ExpectBest,
     ExpectContradiction,
@@ -80,7 +81,8 @@ def keeping(
     new = {matter: each for matter, each in new.items() if matter not in settled}
     own = [*holding, *new.values()]
     renewals = [Renewal(each, new.get(_matter(each))) for each in renewed if each in failures]
-    case = Case(consultation.name, (*consultation.findings, *left, *own))
+    outcomes = (each for each in (kept.statements if kept else ()) if type(each) is CountedOutcome)
+    case = Case(consultation.name, (*consultation.findings, *outcomes, *left, *own))
     failing = [failures[each] for each in left if each in failures]
     return Keeping(case, own, renewals, failing + _contradictions(adviser, consultation, case))
 

@@ -57,6 +57,7 @@ class CaseTable:
     ids: Sequence[Constant]  # all different
     columns: Sequence[Column]  # without the id column and the skipped ones
     warnings: Sequence[Diagnostic] = ()
+    typed_ids: Sequence[str] | None = None  # with any blanks and repeats, if a column gives ids
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -79,9 +79,9 @@ def store_counts(
         yield edits.replace_many(document, changes)
         for tally, sibling in reversed(rests):
             if document.find(sibling):
-                yield _add_below(document, sibling, [tally.counted_rule()])
+                yield add_below(document, sibling, [tally.counted_rule()])
 
-    return _as_one(document, steps())
+    return as_one(document, steps())
 
 
 def store_draft(document: Document, learning: Learning, draft: Draft) -> Edit:
@@ -112,17 +112,17 @@ def store_draft(document: Document, learning: Learning, draft: Draft) -> Edit:
             yield edits.add(document, each.rules) if follows_a_rule else paragraph(each.rules)
         yield from map(paragraph, [draft.rests, *draft.signs])
 
-    return _as_one(document, steps())
+    return as_one(document, steps())
 
 
 def replace_rules(document: Document, old: Sequence[Rule], new: Sequence[Rule]) -> Edit:
     """Return the edit that writes the new rules where the last of the old ones stood."""
 
     def steps() -> Iterator[Edit]:
-        yield _add_below(document, old[-1], new)
+        yield add_below(document, old[-1], new)
         yield edits.remove(document, [entry for rule in old for entry in document.find(rule)])
 
-    return _as_one(document, steps())
+    return as_one(document, steps())
 
 
 def is_learnt(document: Document, target: Column) -> bool:
@@ -141,7 +141,7 @@ def _ends_in_a_rule(document: Document) -> bool:
     return isinstance(last, Rule) and not last.is_base_rate
 
 
-def _as_one(document: Document, steps: Iterable[Edit]) -> Edit:
+def as_one(document: Document, steps: Iterable[Edit]) -> Edit:
     """One edit for several, each of which can only be built once those before it are made."""
     whole = Edit()
     try:
@@ -168,7 +168,7 @@ def adopt(document: Document, offers: Sequence[Offer], settings: Settings) -> It
             if must_override and parent.name is not None:
                 name = edits.fresh_name(document, offer.rule)
                 new = [offer.rule.with_name(name), Override(name, parent.name)]
-            yield _add_below(document, parent, new)
+            yield add_below(document, parent, new)
 
 
 def needs_counts(tally: Tally) -> bool:
@@ -177,7 +177,7 @@ def needs_counts(tally: Tally) -> bool:
     return strength.is_certain or (strength.is_counted and strength.counts == (0, 0))
 
 
-def _add_below(document: Document, parent: Rule, new: Sequence[Statement]) -> Edit:
+def add_below(document: Document, parent: Rule, new: Sequence[Statement]) -> Edit:
     entry = next(iter(document.find(parent)), None)
     if entry is None or not (ending := line_ending(entry.text)):
         return edits.add(document, new, entry)

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from kbedit.language.checks.typos import likely_meanings
 from kbedit.language.document.document import Document, Edit
 from kbedit.language.entries.splicing import Renaming
+from kbedit.language.syntax.contents import atoms_of
 from kbedit.language.syntax.diagnostics import Problem
 from kbedit.language.syntax.model_statements import Observation
 from kbedit.language.syntax.statements import Case, Fact, Statement, Subject
 from kbedit.language.syntax.terms import HAS_VALUE, Constant, show_term
-from kbedit.workspace.expectations import expected_atom
 
 _NAMES_LISTED = 8
 
@@ -85,8 +85,8 @@ def opened(case: Case) -> OpenCase:
 
 def subject_of(case: Case) -> Constant:
     """The case's own name, unless its lines never use that: then the name they most start with."""
-    atoms = (s.atom if isinstance(s, Fact) else expected_atom(s) for s in case.statements)
-    arguments = [atom.args for atom in atoms if atom and atom.args and atom.predicate != HAS_VALUE]
+    atoms = atoms_of(case)
+    arguments = [atom.args for atom in atoms if atom.args and atom.predicate != HAS_VALUE]
     named = (arg for args in arguments for arg in args if str(arg) == case.name)
     firsts = Counter(args[0] for args in arguments if isinstance(args[0], str))
     subject = next(named, max(firsts, key=firsts.__getitem__, default=case.name))

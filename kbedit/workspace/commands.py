@@ -13,7 +13,7 @@ from kbedit.language.document import renaming
 from kbedit.language.document.document import Document, Edit, Entry
 from kbedit.language.entries.index import Role
 from kbedit.language.syntax.statements import Case, Fact, Override, Rule, Setting, Statement, Trial
-from kbedit.language.syntax.terms import show_term
+from kbedit.language.syntax.terms import Constant, show_term
 from kbedit.workspace.adopting import adoption
 
 if TYPE_CHECKING:
@@ -123,6 +123,16 @@ def log_trial(
     return Command(edit, f"Log a {outcome} of {short_name(entry.statement)}")
 
 
+def log_class_trial(document: Document, member: Rule, value: Constant | bool) -> Command:
+    """Add one trial to each rate in the rule's class: the value came true, or for a yes/no, that."""
+    from kbedit.tables.counting.gains import Rates  # slow to import
+    from kbedit.workspace.outcomes import store_gains
+
+    if not (gains := Rates(document.statements()).gains_of_class(member, value)):
+        raise ValueError("this class has no counted rule and no range, so it takes no trials")
+    return Command(store_gains(document, gains), f"Log a trial of {short_name(member)}")
+
+
 def rename(document: Document, kind: renaming.SymbolKind, old: str, new: str) -> Command:
     return Command(renaming.rename(document, kind, old, new), f"Rename {old} to {new}")
 
@@ -132,8 +142,13 @@ def adopt(document: Document, derived: "DerivedRule") -> Command:
 
 
 def keep_case(document: Document, case: Case, marked: Collection[Statement]) -> Command:
-    """Write the case, with a mark on the expectations that a later Keep may renew."""
-    edit = edits.write_case(document, case, marked)
+    """Write the case, with a mark on the expectations that a later Keep may renew.
+
+    If its outcome has been counted, its trials follow its answers.
+    """
+    from kbedit.workspace.outcomes import store_case  # slow to import
+
+    edit, _ = store_case(document, case, marked)
     if errors := document.errors_from(edit):
         raise ValueError(errors[0].cause)
     return Command(edit, f"Keep case {show_term(case.name)}")

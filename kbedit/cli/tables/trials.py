@@ -3,29 +3,43 @@
 import argparse
 from collections.abc import Iterator, Sequence
 
+from kbedit.belief.ranges import without_dust
 from kbedit.cli.base import save_base
 from kbedit.cli.options import add_outside_option
 from kbedit.cli.output import aligned, print_json, print_lines, print_notes, progress
 from kbedit.cli.tables.cases import add_base_and_cases, load_base_and_cases
 from kbedit.explain.wording import counted
+from kbedit.language.syntax.diagnostics import KBError
 from kbedit.tables.cases import CaseTable
 from kbedit.tables.counting.counts import count_base
+from kbedit.tables.counting.gains import Gain
+from kbedit.tables.counting.ledger import MayOverlap, addition
 from kbedit.tables.counting.tallies import Tally, rule_label
 from kbedit.tables.messages import NO_RULES, rows_text, tally_note
 from kbedit.tables.storing import LowersTotals, recounts, store_counts
+from kbedit.workspace.outcomes import store_addition, summary
 
 FAILURES_LISTED = 12
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_base_and_cases(parser)
-    parser.add_argument(
+    storing = parser.add_mutually_exclusive_group()
+    storing.add_argument(
+        "--add",
+        action="store_true",
+        help="add the rows that have an outcome to the stored counts, each case only ever once",
+    )
+    storing.add_argument(
         "--write",
         action="store_true",
         help="store the counts of FILE's counted rules in it, with the lines that they lack",
     )
     parser.add_argument(
         "--replace", action="store_true", help="with --write, store counts that lower a total too"
+    )
+    parser.add_argument(
+        "--new", action="store_true", help="with --add and no ids, say that no row was added before"
     )
     add_outside_option(parser)
     parser.add_argument("--all", action="store_true", help="list every failure, however many")
@@ -34,6 +48,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.replace and not args.write:
         args.wrong_call("--replace goes with --write")
+    if args.new and not args.add:
+        args.wrong_call("--new goes with --add")
+    if args.add:
+        return _add(args)
     base, statements, table = load_base_and_cases(args)
     with base.placing_errors():
         counts = count_base(statements, table, progress)
@@ -69,6 +87,36 @@ def run(args: argparse.Namespace) -> int:
         summary = f"{written or args.file}: new counts for {counted(len(changes), 'rule')}"
         print_notes([summary, *(f"  {each}" for each in changes)])
     return 0
+
+
+def _add(args: argparse.Namespace) -> int:
+    if args.with_files:
+        args.wrong_call("--add changes the base's own files, so `include` those of --with")
+    base, statements, table = load_base_and_cases(args)
+    try:
+        with base.placing_errors():
+            found = addition(statements, table, args.new, progress)
+    except KBError:
+        raise
+    except ValueError as error:
+        remedy = "; name their column with --id, or add --new if none is"
+        print_notes([f"{args.cases}: error: {error}{remedy * isinstance(error, MayOverlap)}"])
+        return 1
+    base.commit(store_addition(base.document, found))
+    written = ", ".join(str(file.path) for file in save_base(base, args.allow_outside))
+    if args.json:
+        rows = {name: getattr(found, name) for name in ("added", "counted_before", "waiting")}
+        print_json({**rows, "rules": [_gain_as_json(each) for each in found.gains]})
+    else:
+        print_lines(map(str, found.gains))
+    print_notes([f"{written or args.file}: {summary(found)}"])
+    return 0
+
+
+def _gain_as_json(gain: Gain) -> dict[str, object]:
+    ranges = {"before": gain.before, "after": gain.after}
+    ends = {when: [*map(without_dust, each)] for when, each in ranges.items()}
+    return {"name": gain.label, **gain.counts._asdict(), **ends}
 
 
 def _as_json(tally: Tally, table: CaseTable) -> dict[str, object]:

@@ -33,7 +33,7 @@ _PLACED = [
         r"^\s*variable\s+\S+\s+(in)\b",
         r"^\s*expect\s.*\s(contradiction)\b",
         rf"^\s*expect\s+(best){_NAME}(?!\s+contradiction\s*(?:#|$))",
-        rf"^\s*(input|goal|term|score|case|include){_NAME}",
+        rf"^\s*(input|goal|term|score|case|include|counted){_NAME}",
         r"^\s*(?:input|goal|term)\s[^(]+\((?:\s*\?\w+\s*,)*\s*"
         r"(?:(number|date)\b|(whole)\b(?:\s+\S+\s+(to)\b)?|\S+\s+(to)\b)",
         r"""^\s*input\s.*[\w)"”]\s+(cost)\s+[\d.]""",

@@ -18,7 +18,15 @@ from kbedit.language.syntax.diagnostics import Fix, Problem
 from kbedit.language.syntax.model_statements import Observation, VariableDeclaration, is_boolean
 from kbedit.language.syntax.naming import unused_name
 from kbedit.language.syntax.scores import Score
-from kbedit.language.syntax.statements import CERTAIN, Case, Fact, Rule, Setting, Statement
+from kbedit.language.syntax.statements import (
+    CERTAIN,
+    Case,
+    CountedOutcome,
+    Fact,
+    Rule,
+    Setting,
+    Statement,
+)
 from kbedit.language.syntax.terms import HAS_VALUE, Atom, show_term
 
 REMOVE = Fix("Remove this line", "")
@@ -28,6 +36,8 @@ def errors_in(entry: Entry, base: CheckedBase) -> Iterator[Problem]:
     statement = entry.statement
     if statement is None or not entry.enabled:
         return
+    if isinstance(statement, CountedOutcome):
+        yield Problem(statement, "error", "an outcome belongs inside its case", (REMOVE,))
     if isinstance(statement, Setting):
         yield from _set_twice(entry, statement, base)
     if isinstance(statement, Fact | Rule):

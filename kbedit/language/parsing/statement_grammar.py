@@ -31,6 +31,8 @@ from kbedit.language.syntax.spelling import quote
 from kbedit.language.syntax.statements import (
     Case,
     CaseStatement,
+    CountedOutcome,
+    CountedRows,
     Expectation,
     ExpectBest,
     ExpectContradiction,
@@ -55,6 +57,8 @@ def read_statement(cursor: Cursor) -> Statement:
         statement = _BY_KEYWORD[cursor.take().value](cursor)
     elif cursor.at_word(*_BY_FIRST_WORD) and _at_second_name(cursor):
         statement = _BY_FIRST_WORD[first.value.lower()](cursor)
+    elif cursor.at_word("counted") and (cursor.peek(1).kind in NAMES or cursor.at("not", ahead=1)):
+        statement = _read_counted(cursor)
     elif cursor.at("}"):
         raise cursor.mistake("this `}` closes nothing", first)
     elif cursor.at("unless", "["):
@@ -102,6 +106,17 @@ def _read_include(cursor: Cursor) -> Include:
         cause = "this is no file name; between folders, write / on every system"
         raise cursor.mistake(cause, first)
     return Include(cursor.take().value)
+
+
+def _read_counted(cursor: Cursor) -> CountedOutcome | CountedRows:
+    first = cursor.take()
+    if cursor.peek().kind in NAMES and cursor.peek(1).kind is Kind.QUOTED:
+        return CountedRows(cursor.name("predicate"), cursor.take().value)
+    require_ground(cursor, "an outcome")
+    literal = read_literal(cursor)
+    if not (literal.atom.args and literal.form in (Form.TRUE, Form.FALSE)):
+        raise cursor.mistake("an outcome says what was so, as in `counted flu(Ann)`", first)
+    return CountedOutcome(literal)
 
 
 def _read_case(cursor: Cursor) -> Case:

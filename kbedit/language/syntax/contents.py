@@ -9,6 +9,7 @@ from kbedit.language.syntax.model_statements import VariableDeclaration
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import (
     Case,
+    CountedOutcome,
     ExpectBest,
     ExpectContradiction,
     ExpectRange,
@@ -32,7 +33,7 @@ def atoms_of(statement: Statement) -> list[Atom]:
             return statement.atoms()
         case Declaration():
             return [*statement.atoms(), *atoms_in(statement.when)]
-        case ExpectRange() | ExpectTag():
+        case ExpectRange() | ExpectTag() | CountedOutcome():
             return [statement.literal.atom]
         case ExpectBest() | ExpectContradiction():
             return [statement.atom]

@@ -268,8 +268,29 @@ class ExpectBest:
         return f"expect best {self.atom}"
 
 
+@dataclass(frozen=True, slots=True)
+class CountedOutcome:
+    """What a kept case turned out to be. The rules' counts hold its trials; it is no evidence."""
+
+    literal: Literal
+
+    def __str__(self) -> str:
+        return f"counted {self.literal}"
+
+
+@dataclass(frozen=True, slots=True)
+class CountedRows:
+    """Marks that stand for the rows of tables whose outcomes for a goal the rules' counts hold."""
+
+    goal: str
+    marks: str
+
+    def __str__(self) -> str:
+        return f"counted {show_term(self.goal)} {quote(self.marks)}"
+
+
 Expectation = ExpectRange | ExpectTag | ExpectContradiction | ExpectBest | ExpectProbability
-CaseStatement = Fact | Observation | Expectation
+CaseStatement = Fact | Observation | Expectation | CountedOutcome
 
 
 @dataclass(frozen=True, slots=True)
@@ -304,6 +325,8 @@ Statement = (
     | Declaration
     | Score
     | Case
+    | CountedOutcome
+    | CountedRows
     | Include
     | Subject
 )

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from kbedit.language.syntax.statements import UNTRIED, Override, Rule, Setting, Statement, Trial
-from kbedit.language.syntax.terms import Atom, Literal, signature
+from kbedit.language.syntax.terms import Atom, Form, Literal, signature
 from kbedit.progress import Progress
 from kbedit.reasoning.program.links import states_its_conclusion
 from kbedit.reasoning.reasoner import Reasoner
@@ -51,13 +51,15 @@ def stated_column(
     The result is None unless they settle it wherever the columns that they read are filled in.
     Rules that could only ever say yes would make every trial a success.
     """
-    is_concluded = any(
-        signature(head.atom) == signature(atom)
+    said = {
+        (head.atom.args[1:], (head.form is Form.TRUE) == (each.strength.stated != (0, 0)))
         for each in statements
         if isinstance(each, Rule) and each.strength.is_certain
         for head in each.conclusions
-    )
-    if not (is_concluded and 1 <= len(atom.args) <= 2):
+        if signature(head.atom) == signature(atom)
+    }
+    may_differ = len(said) > 1 or any(Atom("", value).variables() for value, _ in said)
+    if not (may_differ and 1 <= len(atom.args) <= 2):
         return None
     kept, markers = background([*statements, *undeclared_attributes(statements, table)], table)
     reasoner = RowReasoner(list(kept), [*table.columns, *markers], {atom.predicate})

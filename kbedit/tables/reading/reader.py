@@ -10,7 +10,7 @@ from kbedit.language.syntax.diagnostics import Diagnostic
 from kbedit.language.syntax.statements import Statement
 from kbedit.language.syntax.terms import Constant
 from kbedit.progress import Progress, quietly
-from kbedit.tables.cases import CaseTable, Column, find_column
+from kbedit.tables.cases import CaseTable, Column, find_column, letters
 from kbedit.tables.reading import numerals
 from kbedit.tables.reading.columns import ColumnReader
 from kbedit.tables.reading.header import TextColumn, TextTable, distinct, split_columns
@@ -80,7 +80,11 @@ class TableReader:
             warnings += failed_formulas(text, text.columns[at], self._readers[at].error_values)
             if domain is None or (choices and choices.is_open):  # or it would have been refused
                 warnings += odd_cells(text, text.columns[at], columns[-1])
-        return CaseTable(text.path, ids, columns, sorted(warnings, key=lambda each: each.line))
+        warnings.sort(key=lambda each: each.line)
+        usual = (at for at, name in enumerate(self._headers) if letters(name) == "caseid")
+        id_place = next(usual, None) if id_place is None else id_place
+        typed_ids = None if id_place is None else text.columns[id_place].texts
+        return CaseTable(text.path, ids, columns, warnings, typed_ids)
 
     def _place(self, name: str) -> int:
         """A column goes by its header, or by the base's name for it."""

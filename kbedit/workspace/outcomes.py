@@ -1,0 +1,90 @@
+"""The edits that add the trials of outcomes to the counts in a base's text."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from kbedit.explain.wording import counted
+from kbedit.language import edits
+from kbedit.language.document.document import Document, Edit, Entry
+from kbedit.language.parsing.cursor import is_symbol
+from kbedit.language.parsing.tokens import Kind, code_tokens
+from kbedit.language.syntax.lines import replace_spans
+from kbedit.language.syntax.statements import Case, CountedRows, Counts, Rule, Statement
+from kbedit.tables.counting.gains import Gain, case_gains, takes_trials
+from kbedit.tables.counting.ledger import Addition
+from kbedit.tables.storing import add_below, as_one
+from kbedit.workspace.cases import kept_cases, subject_of
+
+_HEADING = "# Marks of the rows whose outcomes are in the counts, so that none is added twice."
+
+
+def store_gains(document: Document, gains: Sequence[Gain]) -> Edit:
+    """Each rule keeps its text but for the counts, and a new line goes below its class."""
+
+    def steps() -> Iterator[Edit]:
+        for gain in reversed(gains):
+            if gain.sibling:
+                yield add_below(document, gain.sibling, [gain.new_rule])
+        changes: dict[Entry, str | Statement] = {
+            entry: _with_counts(entry, gain.counts)
+            for gain in gains
+            if not gain.sibling
+            for entry in document.find(gain.rule)
+        }
+        yield edits.replace_many(document, changes)
+
+    return as_one(document, steps())
+
+
+def store_addition(document: Document, addition: Addition) -> Edit:
+    """The marks go in the file of the others, or else in that of the first rule that takes trials."""
+
+    def steps() -> Iterator[Edit]:
+        yield store_gains(document, addition.gains)
+        earlier = [e for e in document if isinstance(e.statement, CountedRows)]
+        rules = (e for e in document if type(e.statement) is Rule and takes_trials(e.statement))
+        if addition.marks:
+            heading = [] if earlier else ["", _HEADING]
+            beside = earlier[-1] if earlier else next(rules)
+            yield edits.add(document, [*heading, *addition.marks], beside)
+        yield edits.remove(document, (e for e in earlier if e.statement in addition.outdated))
+
+    return as_one(document, steps())
+
+
+def store_case(
+    document: Document, case: Case, marked: Collection[Statement]
+) -> tuple[Edit, list[Gain]]:
+    """Write a case, and give the rules its trials in the place of those that it gave as it was.
+
+    If any move, the `marked` expectations are left out, since they pin the ranges as they were.
+    """
+    statements = document.statements()
+    old = kept_cases(statements).get(case.name)
+    gains = case_gains(statements, subject_of(case), case, old)
+    if gains:
+        case = Case(case.name, tuple(each for each in case.statements if each not in marked))
+
+    def steps() -> Iterator[Edit]:
+        yield store_gains(document, gains)
+        yield edits.write_case(document, case, marked)
+
+    return as_one(document, steps()), gains
+
+
+def summary(addition: Addition) -> str:
+    parts = [
+        (addition.counted_before, "counted before"),
+        (addition.waiting, "with no outcome yet"),
+    ]
+    others = (f"{count:,} {words}" for count, words in parts if count)
+    return ", ".join([counted(addition.added, "new case"), *others])
+
+
+def _with_counts(entry: Entry, counts: Counts) -> str:
+    assert isinstance(entry.statement, Rule)
+    tokens = code_tokens(entry.text)
+    if entry.statement.strength.counts:
+        *_, successes, trials = (each for each in tokens if each.kind is Kind.NUMBER)
+        return replace_spans(entry.text, [(successes.start, trials.end, str(counts))])
+    end = max(each.end for each in tokens if is_symbol(each, "]"))
+    return replace_spans(entry.text, [(end, end, f" {counts}")])
