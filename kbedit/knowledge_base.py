@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from kbedit.maintenance.diff.comparing import Diff
     from kbedit.maintenance.review.findings import Review
     from kbedit.reasoning.resolution.deriving import Derivation, DerivedRule
+    from kbedit.tables.counting.ledger import Addition
 
 Goal = str | Atom | Literal
 
@@ -286,6 +287,15 @@ class KnowledgeBase:
             raise TypeError(f"success is True or False, not {success!r}")
         entry = entries_meant(self.document, str(text_or_name))[0]
         return self._do(text_or_name, commands.log_trial, entry, bool(success), note, date)
+
+    def add_trials(self, cases: FilePath, *, new: bool = False, **options: Any) -> "Addition":
+        """Add the outcomes in a table, read as by `learn`, to the counts. No case counts twice.
+
+        A further table without ids is refused, unless its rows are said to be `new`.
+        """
+        from kbedit.workspace.outcomes import add_table  # most programs read no table
+
+        return add_table(self._workspace, Path(cases), new, options)
 
     def adopt(self, derived: "DerivedRule") -> list[Change]:
         """Append a rule from `resolve`, tied to its parents so that no evidence counts twice."""

@@ -4,6 +4,7 @@ import unicodedata
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from kbedit.belief.ranges import Belief
 from kbedit.belief.totals import Totals
@@ -22,6 +23,9 @@ from kbedit.reasoning.logic.forms import belief_in
 from kbedit.workspace import commands
 from kbedit.workspace.cases import kept_cases
 from kbedit.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from kbedit.tables.counting.gains import Gain
 
 
 class Interview:
@@ -135,6 +139,20 @@ class Interview:
             warnings.warn(f"in case {show_term(self.name)}, {renewal}", stacklevel=2)
         self.write(plan)
         return plan.case
+
+    def outcome(self, goal: str, value: object) -> "list[Gain]":
+        """Keep the case with what it turned out to be, and return the rules that gain its trial.
+
+        Another value moves the trial, and None takes it back.
+        """
+        from kbedit.consulting.outcomes import recording  # it is slow to import
+
+        document, questionnaire = self._workspace.document, self.adviser.questionnaire
+        with _refusing(goal), self._workspace.placing_errors():
+            command, gains = recording(document, questionnaire, self.draft, goal, value)
+        self._workspace.commit(command.edit)
+        self._draft.follow()
+        return gains
 
     def write(self, plan: Keeping) -> None:
         with _refusing(self.name):

@@ -124,7 +124,7 @@ def log_trial(
 
 
 def log_class_trial(document: Document, member: Rule, value: Constant | bool) -> Command:
-    """Add one trial to each rate in the rule's class: the value came true, or for a yes/no, that."""
+    """Add one trial, in which this value came true, to each rate in the rule's class."""
     from kbedit.tables.counting.gains import Rates  # slow to import
     from kbedit.workspace.outcomes import store_gains
 

@@ -1,18 +1,23 @@
 """The edits that add the trials of outcomes to the counts in a base's text."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
 from kbedit.explain.wording import counted
 from kbedit.language import edits
 from kbedit.language.document.document import Document, Edit, Entry
 from kbedit.language.parsing.cursor import is_symbol
 from kbedit.language.parsing.tokens import Kind, code_tokens
+from kbedit.language.syntax.diagnostics import naming_file, refusal
 from kbedit.language.syntax.lines import replace_spans
 from kbedit.language.syntax.statements import Case, CountedRows, Counts, Rule, Statement
 from kbedit.tables.counting.gains import Gain, case_gains, takes_trials
-from kbedit.tables.counting.ledger import Addition
+from kbedit.tables.counting.ledger import Addition, MayOverlap, addition
 from kbedit.tables.storing import add_below, as_one
 from kbedit.workspace.cases import kept_cases, subject_of
+from kbedit.workspace.learning import table_from
+from kbedit.workspace.workspace import Workspace
 
 _HEADING = "# Marks of the rows whose outcomes are in the counts, so that none is added twice."
 
@@ -35,20 +40,35 @@ def store_gains(document: Document, gains: Sequence[Gain]) -> Edit:
     return as_one(document, steps())
 
 
-def store_addition(document: Document, addition: Addition) -> Edit:
-    """The marks go in the file of the others, or else in that of the first rule that takes trials."""
+def store_addition(document: Document, found: Addition) -> Edit:
+    """The marks go in the file of the others, or else in that of the first rule with trials."""
 
     def steps() -> Iterator[Edit]:
-        yield store_gains(document, addition.gains)
+        yield store_gains(document, found.gains)
         earlier = [e for e in document if isinstance(e.statement, CountedRows)]
         rules = (e for e in document if type(e.statement) is Rule and takes_trials(e.statement))
-        if addition.marks:
+        if found.marks:
             heading = [] if earlier else ["", _HEADING]
             beside = earlier[-1] if earlier else next(rules)
-            yield edits.add(document, [*heading, *addition.marks], beside)
-        yield edits.remove(document, (e for e in earlier if e.statement in addition.outdated))
+            yield edits.add(document, [*heading, *found.marks], beside)
+        yield edits.remove(document, (e for e in earlier if e.statement in found.outdated))
 
     return as_one(document, steps())
+
+
+def add_table(base: Workspace, path: Path, all_new: bool, options: Mapping[str, Any]) -> Addition:
+    """Read a table and add its outcomes, for a caller in Python. Raises KBError."""
+    progress = base.reasoner.progress
+    table = table_from(path, options, base.statements, progress, stacklevel=4)
+    try:
+        with base.placing_errors():
+            found = addition(base.statements, table, all_new, progress)
+    except ValueError as error:
+        remedy = "; name their column with id_column, or pass new=True if none is"
+        with naming_file(path):
+            raise refusal(f"{error}{remedy * isinstance(error, MayOverlap)}") from None
+    base.commit(store_addition(base.document, found))
+    return found
 
 
 def store_case(
@@ -71,13 +91,13 @@ def store_case(
     return as_one(document, steps()), gains
 
 
-def summary(addition: Addition) -> str:
+def summary(found: Addition) -> str:
     parts = [
-        (addition.counted_before, "counted before"),
-        (addition.waiting, "with no outcome yet"),
+        (found.counted_before, "counted before"),
+        (found.waiting, "with no outcome yet"),
     ]
     others = (f"{count:,} {words}" for count, words in parts if count)
-    return ", ".join([counted(addition.added, "new case"), *others])
+    return ", ".join([counted(found.added, "new case"), *others])
 
 
 def _with_counts(entry: Entry, counts: Counts) -> str:

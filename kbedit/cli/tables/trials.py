@@ -9,7 +9,6 @@ from kbedit.cli.options import add_outside_option
 from kbedit.cli.output import aligned, print_json, print_lines, print_notes, progress
 from kbedit.cli.tables.cases import add_base_and_cases, load_base_and_cases
 from kbedit.explain.wording import counted
-from kbedit.language.syntax.diagnostics import KBError
 from kbedit.tables.cases import CaseTable
 from kbedit.tables.counting.counts import count_base
 from kbedit.tables.counting.gains import Gain
@@ -96,8 +95,6 @@ def _add(args: argparse.Namespace) -> int:
     try:
         with base.placing_errors():
             found = addition(statements, table, args.new, progress)
-    except KBError:
-        raise
     except ValueError as error:
         remedy = "; name their column with --id, or add --new if none is"
         print_notes([f"{args.cases}: error: {error}{remedy * isinstance(error, MayOverlap)}"])
