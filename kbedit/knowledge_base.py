@@ -242,9 +242,12 @@ class KnowledgeBase:
 
     def why(self, goal: Goal) -> str:
         """The support for a belief, with its arithmetic; or what is missing."""
+        from kbedit.consulting.adviser import proviso_in
         from kbedit.explain.text.why import why  # slow to import, and few programs need it
 
-        return str(why(self.reasoner, _ground(goal), document=self.document))
+        literal = _ground(goal)
+        proviso = proviso_in(self.reasoner, literal.atom).text
+        return str(why(self.reasoner, literal, document=self.document, proviso=proviso))
 
     def case(self, name: str | None = None) -> "Interview":
         """Consult the base on a kept case, or on a new one."""

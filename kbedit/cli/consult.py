@@ -1,13 +1,16 @@
 """Run a case through the base, a question at a time, with the most telling question first."""
 
 import argparse
+import io
 import sys
+from contextlib import redirect_stdout
 
 from kbedit.cli.base import load_inferred_base, save_base
 from kbedit.cli.options import add_base_arguments, add_outside_option, given_settings
 from kbedit.cli.output import (
     aligned,
     print_diagnostics,
+    print_json,
     print_lines,
     print_notes,
     print_os_error,
@@ -30,6 +33,7 @@ Type the answer, or ? if nobody knows it. Or else:
   undo           take back the last step
   list           the answers so far, every result, and the other questions
   why [GOAL]     explain a result, by default the first
+  go on          ask on, after c1 or c2 has stopped the interview
   keep           write the case into its file, with its results as expectations
   keep all       and also renew the failing expectations that keep did not write
   quit           stop"""
@@ -42,6 +46,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--case", dest="name", metavar="NAME", help="go on with this kept case, or name a new one"
     )
+    parser.add_argument(
+        "--json",
+        action="store_true",
+        help="take any answers that are piped in, then print the advice and questions as JSON",
+    )
     add_outside_option(parser)
     parser.epilog = HELP
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
@@ -52,6 +61,13 @@ def run(args: argparse.Namespace) -> int:
     with naming_file("<case>"):
         case = Interview(base, args.name)
     terminal = _Terminal(base, case, args)
+    if args.json:
+        with redirect_stdout(io.StringIO()):
+            if not sys.stdin.isatty():
+                terminal.talk()
+        if not terminal.has_failed:
+            print_json(case.view().as_data())
+        return int(terminal.has_failed)
     state = "kept" if case.draft.kept else "new"
     print_lines([f"Case {show_term(case.name)} ({state}). Type help for what you can do."])
     try:
@@ -89,21 +105,30 @@ class _Terminal:
 
     def _looked_at(self) -> CaseView:
         adviser = self._case.adviser
-        return adviser.with_questions(adviser.view(self._case.consultation))
+        return adviser.with_questions(
+            adviser.view(self._case.consultation), (), self._base.document.notes()
+        )
 
     def _show(self) -> None:
         view = self._view
-        leading = [each for each in view.in_brief()[0] if not each.totals]
+        head, tail = view.in_brief()
+        leading = [each for each in head if not each.totals]
         shown = [r for n, r in enumerate(leading) if n < _RESULTS_SHOWN or r.is_tied]
         shown += view.scores
-        more = len(view.results) - len(shown)
+        more = len(head) + len(tail) - len(shown)
         print_lines(["", *_rows(view, shown), *[f"  and {more} more"] * bool(more), ""])
         print_notes(f"Warning: {each}" for each in view.warnings)
-        print_lines([f"{q.text}  ({q.tells})" for q in view.questions[:1]] or [view.closing])
+        for question in view.questions[:1]:
+            print_lines([f"{question.text}  ({question.note})", *filter(None, [question.help])])
+        if not view.questions:
+            print_lines(
+                [*(goal.sentence for goal in view.goals if goal.proviso.text), view.closing]
+            )
+        print_lines(f"If no rule applying should decide it, add: {each}" for each in view.offers)
 
     def _prompt(self) -> str:
         if not self._view.questions:
-            return "why, keep or quit> "
+            return f"{'go on, ' * bool(self._view.stopped_by)}why, keep or quit> "
         questionnaire = self._case.adviser.questionnaire
         return f"{what_is_wanted(questionnaire, self._view.questions[0].topic)}> "
 
@@ -118,6 +143,8 @@ class _Terminal:
             print_lines([HELP])
         elif word == "undo":
             case.step_back()
+        elif word and line.casefold() == "go on":
+            case.go_on()
         elif word == "list":
             self._list()
         elif word == "why":
@@ -138,10 +165,14 @@ class _Terminal:
     def _list(self) -> None:
         view = self._view
         answers = [f"  {each.name} = {each.shown}" for each in view.answers]
-        questions = [f"  {each.name}: {each.text}  ({each.tells})" for each in view.questions]
+        questions = [f"  {each.name}: {each.text}  ({each.note})" for each in view.questions]
         for heading, lines in (
             ("Answers", answers),
-            ("Results", _rows(view, view.results)),
+            (
+                "Results",
+                _rows(view, [*(r for goal in view.goals for r in goal.listed), *view.scores]),
+            ),
+            ("Advice", [f"  {goal.sentence}" for goal in view.goals]),
             ("Ask", questions),
         ):
             print_lines([heading, *lines] if lines else [])
@@ -192,11 +223,12 @@ def _rows(view: CaseView, results: list[Result]) -> list[str]:
     rows = [
         (
             f"  {each.title}",
-            f"{each.totals or range_or_contradiction(each.belief)}" + "  tied" * each.is_tied,
+            f"{each.totals or range_or_contradiction(each.belief)}",
+            "tied" if each.is_tied else view.advice_at(each),
         )
         for each in results
     ]
-    rows += [(f"  {goal.text}", "not known") for goal in view.goals_without_results]
+    rows += [(f"  {goal.text}", "not known", "") for goal in view.goals_without_results]
     return list(aligned(rows)) if rows else ["  Nothing is concluded yet."]
 
 

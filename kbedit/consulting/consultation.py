@@ -26,6 +26,7 @@ class Consultation:
     findings: tuple[Finding, ...] = ()
     skipped: tuple[Atom, ...] = ()  # topics that nobody can answer, and so are not asked again
     denied: tuple[Atom, ...] = ()  # topics that ask for a name, and were answered "no"
+    ignores_cutoffs: bool = False  # the user has chosen to go on past c1 and c2
 
     @classmethod
     def of(cls, case: Case) -> "Consultation":
@@ -78,6 +79,10 @@ class Consultation:
         cleared = self._reopened(questionnaire, topic)
         return replace(cleared, skipped=(*cleared.skipped, topic))
 
+    def going_on(self) -> "Consultation":
+        """Return the same answers, in an interview that no cutoff ends."""
+        return replace(self, ignores_cutoffs=True)
+
     def called(self, name: str) -> "Consultation":
         """Return the same answers under another name, which the subject takes too."""
 
@@ -89,7 +94,7 @@ class Consultation:
             f._replace(atom=atom(f.atom)) if isinstance(f, Fact) else f for f in self.findings
         )
         skipped, denied = tuple(map(atom, self.skipped)), tuple(map(atom, self.denied))
-        return Consultation(name, name, tuple(findings), skipped, denied)
+        return Consultation(name, name, tuple(findings), skipped, denied, self.ignores_cutoffs)
 
     def answers(self, questionnaire: Questionnaire) -> dict[Atom, str]:
         """Each topic that has been answered or skipped, and the answer in words."""

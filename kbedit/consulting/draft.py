@@ -128,6 +128,7 @@ def _renamed(
         _renamed_findings(step.findings, renaming, before),
         tuple(map(renaming.of_atom, step.skipped)),
         tuple(map(renaming.of_atom, step.denied)),
+        step.ignores_cutoffs,
     )
 
 

@@ -72,7 +72,7 @@ class Interview:
         adviser, old = self.adviser, self.consultation
         with _refusing(question):
             new = old.answered(adviser.questionnaire, self._topic(question, value), value)
-            if cause := adviser.impossibility(new) or adviser.error_brought_by(new, old):
+            if cause := adviser.refusal(new, old):
                 raise ValueError(cause)
         self.consultation = new
 
@@ -86,11 +86,17 @@ class Interview:
         """Take back the last answer, correction or skip."""
         self.draft.step_back()
 
+    def go_on(self) -> None:
+        """Ask on, past the cutoffs c1 and c2."""
+        self.consultation = self.consultation.going_on()
+
     def view(self) -> CaseView:
         """Return the whole case as it stands: answers, results, reasons and next questions."""
-        adviser = self.adviser
-        view = adviser.with_reasons(self._results(), self._workspace.document.notes())
-        return adviser.with_questions(view)
+        return self.adviser.whole_view(self.consultation, self._workspace.document.notes())
+
+    def advice(self) -> dict[str, str]:
+        """Return yes, no, the best value or undecided for each goal. `view` says if it is final."""
+        return {goal.name: goal.advice for goal in self._results().goals}
 
     def goals(self) -> list[tuple[Atom, Belief]]:
         """Return each attribute's values, best first, and then the other goals."""
@@ -103,10 +109,10 @@ class Interview:
     def questions(self, *goals: str | Atom) -> list[Question]:
         """Return the questions, best first, for these goals or else for all.
 
-        With none left, no answer could matter, unless a warning says that the search was cut short.
+        With none left, no answer could matter, unless a warning says what stopped the search.
         """
         atoms = [self._literal(goal).atom for goal in goals]
-        view = self.adviser.with_questions(self._results(), atoms)
+        view = self.adviser.with_questions(self._results(), atoms, self._workspace.document.notes())
         if not (view.questions or view.is_complete):
             warnings.warn(view.closing, stacklevel=2)
         return list(view.questions)
@@ -119,8 +125,14 @@ class Interview:
     def why(self, goal: str | Atom | Literal) -> str:
         from kbedit.explain.text.why import why  # it is slow to import
 
-        reasoner, document = self.adviser.reasoner(self.consultation), self._workspace.document
-        return str(why(reasoner, self._ground(goal), document=document))
+        whole = next((each for each in self._results().goals if each.name == goal), None)
+        if whole and not whole.results:
+            return whole.why
+        literal = Literal(whole.results[0].atom) if whole else self._ground(goal)
+        document = self._workspace.document
+        proviso = self.adviser.proviso(self.consultation, literal.atom).text
+        reasoner = self.adviser.reasoner(self.consultation)
+        return str(why(reasoner, literal, asked=False, document=document, proviso=proviso))
 
     def keeping(self, renew_all: bool = False) -> Keeping:
         """Return what `keep` would write, with the expectations that it would renew."""

@@ -103,7 +103,7 @@ def _check_answers(adviser: Adviser, consultation: Consultation, kept: Case | No
         atom = finding.literal.atom
         if finding not in written and adviser.questionnaire.vocabulary.of(atom) is None:
             raise ValueError(f"the base no longer has an input for `{finding}`; take it back first")
-    if cause := adviser.error_brought_by(consultation, replace(consultation, findings=())):
+    if cause := adviser.refusal(consultation, replace(consultation, findings=())):
         raise ValueError(cause)
 
 

@@ -3,9 +3,11 @@
 import re
 from dataclasses import replace
 
+from kbedit.consulting.adviser import with_help
 from kbedit.consulting.view import CaseView
 from kbedit.explain.questions.questionnaire import Questionnaire, has_value
 from kbedit.explain.questions.ranking import Question, question_on
+from kbedit.explain.text.opening import Notes
 from kbedit.explain.wording import per_cent, short_range
 from kbedit.language.syntax.terms import Atom
 
@@ -15,21 +17,21 @@ _GOALS_FORECAST = 3
 class Prompter:
     """It does no reasoning, so any thread may use it. `view` has its questions."""
 
-    def __init__(self, questionnaire: Questionnaire, view: CaseView) -> None:
-        self.questionnaire = questionnaire
+    def __init__(self, questionnaire: Questionnaire, view: CaseView, notes: Notes) -> None:
+        self.questionnaire, self._notes = questionnaire, notes
         self.answers = {each.topic: each.said for each in view.answers}
-        self._view, self._subject = view, view.consultation.subject
+        self.view, self._subject = view, view.consultation.subject
 
     def to_ask(
         self, sought: str = "", correcting: Atom | None = None
     ) -> tuple[list[Question], str]:
         """Return the questions, or why there are none. A search finds any input, telling or not."""
-        questions = {each.topic: each for each in self._view.questions}
+        questions = {each.topic: each for each in self.view.questions}
         if correcting in self.answers and correcting is not None:
             questions.pop(correcting, None)
             return [self._question(correcting), *questions.values()], ""
         if not (words := sought.casefold().split()):
-            return list(self._view.questions), self._view.closing
+            return list(self.view.questions), self.view.closing
         for topic in (*self.answers, *self._every_topic()):
             questions.setdefault(topic, self._question(topic))
         found = [
@@ -62,7 +64,7 @@ class Prompter:
         said = self.answers.get(topic)
         tells = f"answered: {said}" if said else "would change nothing as things stand"
         question = question_on(self.questionnaire, topic, self._subject)
-        return replace(question, tells=tells)
+        return with_help(replace(question, tells=tells), self.questionnaire, self._notes)
 
     def _every_topic(self) -> list[Atom]:
         topics: list[Atom] = []

@@ -1,6 +1,6 @@
 """One case as it stands: what the window, the terminal, Python and the report all show.
 
-This module alone decides which results a case has, in what order, and which of them tie.
+This module alone decides which results a case has, in what order, and what they advise.
 """
 
 from collections import defaultdict
@@ -8,13 +8,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from kbedit.belief.advice import UNDECIDED, advice_on, advised_value
 from kbedit.belief.ranges import ROUNDING_SLACK, UNKNOWN, Belief, without_dust
 from kbedit.belief.totals import Totals
 from kbedit.consulting.consultation import Consultation
+from kbedit.explain.questions.provisos import FINAL, Proviso
 from kbedit.explain.questions.questionnaire import VALUE, Questionnaire
 from kbedit.explain.questions.ranking import Question
+from kbedit.explain.wording import capital
+from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import Atom, Constant, sorted_atoms
 from kbedit.language.vocabulary.predicates import Predicate
+from kbedit.language.vocabulary.wording import Phrase
 from kbedit.reasoning.problems.formulas import is_failed_formula
 from kbedit.reasoning.reasoner import Reasoner
 
@@ -62,18 +67,81 @@ class Goal:
     A declared attribute on which nothing bears has no results.
     """
 
+    topic: Atom  # an attribute's has a variable for the value
     name: str
     text: str
     results: tuple[Result, ...]
     is_attribute: bool = False
+    proviso: Proviso = FINAL  # it comes with the questions
+    offer: Rule | None = None  # an `otherwise` for the base, if the interview leaves it unknown
 
     @property
     def best(self) -> Result | None:
         """The attribute's value that has evidence, and a higher middle than any other."""
-        if not (self.is_attribute and self.results):
-            return None
-        first = self.results[0]
-        return first if _has_evidence(first.belief) and not first.is_tied else None
+        rivals = {each: each.belief for each in self.results}
+        return advised_value(rivals) if self.is_attribute else None
+
+    @property
+    def advice(self) -> str:
+        """Yes, no or the best value, or else undecided."""
+        if not self.is_attribute:
+            return advice_on(self.belief)
+        return best.text if (best := self.best) else UNDECIDED
+
+    @property
+    def is_decided(self) -> bool:
+        return bool(self.best) or self.advice != UNDECIDED
+
+    @property
+    def belief(self) -> Belief:
+        """The belief in a yes/no goal, or in an attribute's first value."""
+        return self.results[0].belief if self.results else UNKNOWN
+
+    @property
+    def provisional(self) -> tuple[Question, ...]:
+        """The open questions that could still change the advice."""
+        return self.proviso.questions
+
+    @property
+    def verdict(self) -> str:
+        """The advice in words, such as "Yes, assuming “No storm warning”"."""
+        advice = self.advice if self.best else capital(self.advice)
+        return ", ".join(filter(None, (advice, self.proviso.text)))
+
+    @property
+    def sentence(self) -> str:
+        return f"{Phrase(self.text, self.verdict)}."
+
+    @property
+    def why(self) -> str:
+        """The reasons for the leading results, once an `Adviser` has added them."""
+        if not self.results:
+            return f"{self.sentence} No rule has given it a value."
+        return " ".join(filter(None, (each.why for each in self.leading)))
+
+    @property
+    def listed(self) -> list[Result]:
+        """The results to show, which are all but the values that are ruled out."""
+        return [each for each in self.results if not each.is_ruled_out] or self.leading
+
+    def as_data(self) -> dict[str, Any]:
+        results = [
+            {"value": each.atom.args[-1] if self.is_attribute else None}
+            | _range_data(each.belief)
+            | {"rank": each.rank, "is_tied": each.is_tied}
+            for each in self.listed
+        ]
+        return {
+            "name": self.name,
+            "text": self.text,
+            "advice": self.advice,
+            **_range_data(self.belief),
+            "why": self.why,
+            "provisional": bool(self.proviso.text),
+            "verdict": self.verdict,
+            "depends_on": [each.name for each in self.provisional],
+            "results": results,
+        }
 
     @property
     def leading(self) -> list[Result]:
@@ -97,6 +165,7 @@ class CaseView:
     questions: tuple[Question, ...] = ()  # best first
     is_complete: bool = False  # every question that could change a result is in `questions`
     closing: str = ""  # what to say, if questions were sought and none was found
+    stopped_by: str = ""  # "c1" or "c2", if that ended the interview and `going_on` would ask more
 
     @property
     def results(self) -> list[Result]:
@@ -107,25 +176,47 @@ class CaseView:
         """The declared attributes on which nothing bears. Each is shown as not known."""
         return [goal for goal in self.goals if not goal.results]
 
+    @property
+    def offers(self) -> list[Rule]:
+        return [goal.offer for goal in self.goals if goal.offer]
+
     def in_brief(self) -> tuple[list[Result], list[Result]]:
-        """Split off the tail of each long list of values, which would hide the other results."""
+        """Return the results to show, apart from the tail of each long list, and then those tails.
+
+        A long list of values would hide the other results.
+        """
         has_others = sum(bool(goal.results) for goal in self.goals) + len(self.scores) > 1
         tail = [
             each
             for goal in self.goals
-            if has_others and len(goal.results) > _LEADING_VALUES + 1
-            for place, each in enumerate(goal.results)
-            if each.is_ruled_out or (place >= _LEADING_VALUES and not each.is_tied)
+            if has_others and len(goal.listed) > _LEADING_VALUES + 1
+            for each in goal.listed[_LEADING_VALUES:]
+            if not each.is_tied
         ]
         left_out = {each.atom for each in tail}
-        return [each for each in self.results if each.atom not in left_out], tail
+        head = (each for goal in self.goals for each in goal.listed if each.atom not in left_out)
+        return [*head, *self.scores], tail
+
+    def advice_at(self, result: Result) -> str:
+        """Return a word or two to stand beside a result, such as "yes so far"."""
+        goal = next(
+            (each for each in self.goals if [r.atom for r in each.results[:1]] == [result.atom]),
+            None,
+        )
+        if goal is None or not goal.is_decided:
+            return ""
+        return ("best" if goal.is_attribute else goal.advice) + " so far" * bool(goal.proviso.text)
+
+    def goal_of(self, atom: Atom) -> Goal | None:
+        """Return the goal that has this atom among its results."""
+        return next((g for g in self.goals if any(r.atom == atom for r in g.results)), None)
 
     def as_data(self) -> dict[str, Any]:
         """Return the view as lists, dicts, strings and numbers, as `json.dumps` takes them."""
         return {
             "name": self.consultation.name,
             "answers": [{"name": a.name, "text": a.text, "answer": a.said} for a in self.answers],
-            "goals": [_goal_data(goal) for goal in self.goals],
+            "goals": [goal.as_data() for goal in self.goals],
             "scores": [
                 {"name": each.atom.predicate, "text": each.text, "why": each.why}
                 | each.totals._asdict()
@@ -134,10 +225,12 @@ class CaseView:
             ],
             "questions": [
                 {"name": q.name, "text": q.text, "kind": q.kind, "values": list(q.values)}
+                | {"help": q.help, "cost": q.cost}
                 for q in self.questions
             ],
             "warnings": list(self.warnings),
             "is_complete": self.is_complete,
+            "stopped_by": self.stopped_by or None,
         }
 
 
@@ -158,11 +251,7 @@ def view_of(
             is_observed = predicate.is_model_variable and pattern in answered
             if _concerns(predicate, who, about) and not (is_observed or predicate.kind == "score"):
                 is_due = who == about and predicate.declaration is not None
-                beliefs = _beliefs_in(reasoner, pattern, with_unknown=is_due)
-                goals += _goals(questionnaire, predicate, beliefs, about)
-                if is_due and predicate.is_attribute and not beliefs:
-                    name, text = predicate.name, questionnaire.wording(pattern, about)
-                    goals.append(Goal(name, text, (), is_attribute=True))
+                goals += goals_in(questionnaire, reasoner, pattern, about, with_unknown=is_due)
         for predicate in questionnaire.vocabulary.scores:
             if _concerns(predicate, who, about):
                 for atom, totals in reasoner.scores(questionnaire.pattern(predicate, who)).items():
@@ -199,27 +288,34 @@ def _concerns(predicate: Predicate, who: Constant, subject: Constant) -> bool:
     return who == subject or bool(predicate.subjects)
 
 
-def _beliefs_in(reasoner: Reasoner, pattern: Atom, with_unknown: bool) -> dict[Atom, Belief]:
-    atoms = sorted_atoms(reasoner.matching(pattern)) or [pattern]
-    beliefs = ((atom, reasoner.belief(atom)) for atom in atoms if not atom.variables())
-    return {atom: belief for atom, belief in beliefs if with_unknown or belief != UNKNOWN}
-
-
-def _goals(
-    questionnaire: Questionnaire, predicate: Predicate, beliefs: dict[Atom, Belief], about: Constant
+def goals_in(
+    questionnaire: Questionnaire,
+    reasoner: Reasoner,
+    pattern: Atom,
+    about: Constant | None,
+    with_unknown: bool = True,
 ) -> Iterator[Goal]:
+    """Yield a goal for each atom that fits the pattern, with an attribute's values together."""
+    predicate = questionnaire.vocabulary.described(pattern)
+    atoms = sorted_atoms(reasoner.matching(pattern)) or [pattern]
+    found = ((atom, reasoner.belief(atom)) for atom in atoms if not atom.variables())
+    # A number or a date that nothing speaks for is no more worth listing than any other.
+    lists_unknown = with_unknown and not (predicate.is_attribute and predicate.kind != "choice")
+    beliefs = {atom: belief for atom, belief in found if lists_unknown or belief != UNKNOWN}
+    if with_unknown and predicate.is_attribute and not beliefs:
+        yield Goal(pattern, predicate.name, questionnaire.wording(pattern, about), (), True)
     rivals: defaultdict[Atom, dict[Atom, Belief]] = defaultdict(dict)
     for atom, belief in beliefs.items():
         if predicate.is_attribute:
             rivals[atom.with_value(VALUE)][atom] = belief
         else:
             text = questionnaire.wording(atom, about)
-            yield Goal(questionnaire.name(atom, about), text, (Result(atom, belief, text),))
+            yield Goal(atom, questionnaire.name(atom, about), text, (Result(atom, belief, text),))
     for topic, values in rivals.items():
         if predicate.kind != "choice":  # the numbers that it is not are endless, and say nothing
             values = {atom: each for atom, each in values.items() if each.high > 0} or values
         text = questionnaire.wording(topic, about)
-        yield Goal(questionnaire.name(topic, about), text, _ranked(values, text), True)
+        yield Goal(topic, questionnaire.name(topic, about), text, _ranked(values, text), True)
 
 
 def _ranked(values: dict[Atom, Belief], heading: str) -> tuple[Result, ...]:
@@ -242,18 +338,6 @@ def _place(goal: Goal) -> tuple[bool, float, float]:
     return True, -belief.low, -belief.high
 
 
-def _goal_data(goal: Goal) -> dict[str, Any]:
-    results = [
-        {
-            "value": each.atom.args[-1] if goal.is_attribute else None,
-            "low": without_dust(each.belief.low),
-            "high": without_dust(each.belief.high),
-            "status": each.belief.status,
-            "rank": each.rank,
-            "is_tied": each.is_tied,
-            "why": each.why,
-        }
-        for each in goal.results
-    ]
-    best = goal.best.atom.args[-1] if goal.best else None
-    return {"name": goal.name, "text": goal.text, "best": best, "results": results}
+def _range_data(belief: Belief) -> dict[str, Any]:
+    low, high = map(without_dust, belief.range)
+    return {"low": low, "high": high, "status": belief.status}

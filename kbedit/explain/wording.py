@@ -151,11 +151,11 @@ def listed(things: Sequence[object], most: int = _NAMES_LISTED) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
-def verdict(subject: object, belief: Belief) -> str:
+def verdict(subject: object, belief: Belief, is_provisional: bool = False) -> str:
     if belief.status == "contradiction":
         return f"{subject} is a contradiction: it is certainly true and certainly false."
     numbers = {"estimate": f"about {belief}", "cutoff": f"{belief} after cutoffs"}
-    return f"{subject} is {in_words(belief)}: {numbers.get(belief.status, belief)}."
+    return f"{subject} is {in_words(belief, is_provisional)}: {numbers.get(belief.status, belief)}."
 
 
 def score_verdict(scored: Scored) -> str:
@@ -164,14 +164,14 @@ def score_verdict(scored: Scored) -> str:
     return f"{called} is {scored.totals}."
 
 
-def in_words(belief: Belief) -> str:
+def in_words(belief: Belief, is_provisional: bool = False) -> str:
     if belief.status == "contradiction":
         return "a contradiction"
     side, strength = ("true", belief.c) if belief.c >= belief.d else ("false", belief.d)
     if strength == 0:
         return "unknown"
     if strength >= 1 and belief.status != "estimate":
-        return f"certainly {side}"
+        return f"{side} as things stand" if is_provisional else f"certainly {side}"
     if strength < 0.6 and belief.conflict >= DISPUTED:
         return "in dispute"
     if strength <= 0.5:

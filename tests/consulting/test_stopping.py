@@ -61,7 +61,7 @@ class Interview:
             rankings.append(rank(*given, "Ann", self.closed))
         fresh, ranked = ({q.name: (q.tells, round(q.worth, 6)) for q in r[0]} for r in rankings)
         assert ranked == fresh
-        self._last = simulator, rankings[1].apart_from
+        self._last = simulator, rankings[1].relevance.apart_from
         return rankings[1]
 
     def _answer(self, topic, chance):

@@ -1,6 +1,6 @@
 """Try each answer to each open question, and rank the questions by what they would tell."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, islice, product, starmap
 from math import inf, prod
@@ -12,7 +12,7 @@ from kbedit.conditions.domains import domain_of
 from kbedit.conditions.unification import match
 from kbedit.explain.questions.chances import Answer, Chances
 from kbedit.explain.questions.judging import AnswerEffect, Judge
-from kbedit.explain.questions.prospects import NO_TOPICS, SearchNotes
+from kbedit.explain.questions.prospects import NO_TOPICS, SearchNotes, Topics
 from kbedit.explain.questions.questionnaire import (
     VALUE,
     Finding,
@@ -42,12 +42,33 @@ class Question:
     kind: ValueKind
     values: tuple[Answer, ...]  # to choose from; a number or a date has none
     tells: str = ""  # such as "would tell Pneumonia from COPD"
-    worth: float = 0.0  # what it is ranked by; 0 if it matters only together with others
+    worth: float = 0.0  # bits for each unit of cost; 0 if it matters only together with others
     outcomes: tuple[AnswerEffect, ...] = ()  # each answer that was tried
     has_chances: bool = False  # or else the answers were taken to be equally likely
+    cost: int | float = 1
+    help: str = ""  # the comment above its declaration
+
+    @property
+    def note(self) -> str:
+        """Why it is asked, and what it costs if that is out of the ordinary."""
+        return self.tells + f"; costs {self.cost:,}" * (self.cost != 1)
 
     def __repr__(self) -> str:
         return f"<Question {self.name}: {self.tells}>"
+
+
+class Plan(NamedTuple):
+    """The answers to try for one question. Between them they have every effect that any can."""
+
+    topic: Atom
+    answers: Sequence[Answer]
+    rare: Sequence[Answer]  # these play no part in the ranking
+    chances: list[float] | None
+
+    @property
+    def ways(self) -> int:
+        """In how many ways it can be answered, or left unanswered."""
+        return len(self.answers) + len(self.rare) + 1
 
 
 class Ranked(NamedTuple):
@@ -55,7 +76,10 @@ class Ranked(NamedTuple):
 
     questions: list[Question]  # best first
     is_partial: bool  # the search was not complete, so it may have missed a question
-    apart_from: Callable[[Atom], frozenset[Atom]]  # see Relevance
+    tried: list[Question]  # all that might matter, best first, even if they are not to be asked
+    plans: list[Plan]
+    now: dict[Atom, Belief]  # the goals
+    relevance: Relevance
 
 
 def verdict_on(ranked: Ranked, has_skipped: bool) -> str:
@@ -69,11 +93,12 @@ def question_on(questionnaire: Questionnaire, topic: Atom, about: Constant | Non
     predicate = questionnaire.vocabulary.of(topic)
     text = questionnaire.wording(topic, about)
     name = questionnaire.name(topic, about)
+    cost = predicate.cost if predicate else 1
     if not (predicate and has_value(topic)):
-        return Question(topic, name, text, "yes/no", (True, False))
+        return Question(topic, name, text, "yes/no", (True, False), cost=cost)
     if questionnaire.asks_for_a_name(topic):
-        return Question(topic, name, text, "choice", ())
-    return Question(topic, name, text, predicate.kind, predicate.values)
+        return Question(topic, name, text, "choice", (), cost=cost)
+    return Question(topic, name, text, predicate.kind, predicate.values, cost=cost)
 
 
 def rank(
@@ -113,47 +138,54 @@ def rank(
         )
         bits, tells = judge.of(topic, outcomes)
         question = question_on(questionnaire, topic, about)
-        questions.append(
-            replace(question, tells=tells, worth=bits, outcomes=outcomes, has_chances=bool(chances))
-        )
+        question = replace(question, outcomes=outcomes, has_chances=bool(chances))
+        questions.append(replace(question, tells=tells, worth=bits / question.cost))
     reasons = _indirect_reasons(questionnaire, relevance, about)
     unjudged = relevance.notes.leading | relevance.notes.entangled
     if most is None and not any(each.tells or each.topic in unjudged for each in questions):
         # No answer moves a goal alone, so whether to stop turns on their combinations.
-        count = prod(len(plan.answers) + len(plan.rare) + 1 for plan in plans) - 1
+        count = prod(plan.ways for plan in plans) - 1
         if count <= _MOST_COMBINATIONS or not reasons:
-            together = _first_to_move(questionnaire, plans, suppose, judge)
+            together = first_combination(questionnaire, plans, suppose, judge.moves_another)
             reasons = dict.fromkeys(together, _MAY_MATTER) | reasons if together else {}
             is_partial |= not together and count > _MOST_COMBINATIONS
 
-    def place(question: Question) -> tuple[bool, float, int]:
+    def place(question: Question) -> tuple[bool, float, float, int]:
         # What is being looked for is seldom there to be seen, so it is asked last.
         is_goal = any(match(goal, question.topic) is not None for goal in goals)
         partners = relevance.partners.get(question.topic, NO_TOPICS) & relevance.topics
-        return is_goal, -round(question.worth, 9), 0 if question.worth else len(partners)
+        others = 0 if question.worth else len(partners)
+        return is_goal, -round(question.worth, 9), question.cost, others
 
-    worded = (q if q.tells else replace(q, tells=reasons.get(q.topic, "")) for q in questions)
-    worth_asking = sorted((each for each in worded if each.tells), key=place)
-    return Ranked(worth_asking, is_partial, relevance.apart_from)
-
-
-class _Plan(NamedTuple):
-    """The answers to try for one question. Between them they have every effect that any can."""
-
-    topic: Atom
-    answers: Sequence[Answer]
-    rare: Sequence[Answer]  # these play no part in the ranking
-    chances: list[float] | None
+    worded = [q if q.tells else replace(q, tells=reasons.get(q.topic, "")) for q in questions]
+    waiting = relevance.waiting()
+    tried = sorted(_with_worth_passed_on(worded, waiting), key=place)
+    worth_asking = [each for each in tried if each.tells and each.topic not in waiting]
+    return Ranked(worth_asking, is_partial, tried, plans, now, relevance)
 
 
-def _plans(questionnaire: Questionnaire, reasoner: Reasoner, relevance: Relevance) -> list[_Plan]:
+def _with_worth_passed_on(
+    questions: list[Question], waiting: Mapping[Atom, Topics]
+) -> list[Question]:
+    """Give the worth of each question that waits for its `when` to those that would settle that."""
+    found = {each.topic: each for each in questions}
+    for later in sorted(questions, key=lambda each: -each.worth):
+        for topic in waiting.get(later.topic, NO_TOPICS) & found.keys() if later.tells else ():
+            first = found[topic]
+            tells = first.tells if first.worth else f"may lead to “{later.text}”"
+            worth = first.worth + later.worth * min(later.cost / first.cost, 1)
+            found[topic] = replace(first, tells=tells, worth=worth)
+    return list(found.values())
+
+
+def _plans(questionnaire: Questionnaire, reasoner: Reasoner, relevance: Relevance) -> list[Plan]:
     """Return a plan for each open question, in the order of the base."""
     order = {each.name: place for place, each in enumerate(questionnaire.vocabulary)}
     chances, described = Chances(questionnaire, reasoner), questionnaire.vocabulary.described
     plans = []
     for topic in sorted(relevance.topics, key=lambda t: (order[described(t).name], str(t))):
         answers, rare = _answers(questionnaire, topic, relevance.notes)
-        plans.append(_Plan(topic, answers, rare, chances.of(topic, answers, relevance.uses[topic])))
+        plans.append(Plan(topic, answers, rare, chances.of(topic, answers, relevance.uses[topic])))
     return plans
 
 
@@ -161,7 +193,7 @@ def _forecasts(
     questionnaire: Questionnaire,
     reasoner: Reasoner,
     relevance: Relevance,
-    plans: list[_Plan],
+    plans: list[Plan],
     now: dict[Atom, Belief],
 ) -> dict[Finding, dict[Atom, Belief]]:
     """Return the effect of each answer whose network holds every goal that it could move."""
@@ -214,10 +246,16 @@ def _indirect_reasons(
     return reasons
 
 
-def _first_to_move(
-    questionnaire: Questionnaire, plans: list[_Plan], suppose: Supposing, judge: Judge
+def first_combination(
+    questionnaire: Questionnaire,
+    plans: list[Plan],
+    suppose: Supposing,
+    matters: Callable[[Container[Atom], Mapping[Atom, Belief]], bool],
 ) -> list[Atom]:
-    """Return the fewest questions whose answers together move a goal, if the budget finds any."""
+    """Return the fewest questions whose answers together matter, if the budget finds any.
+
+    `matters` is given the topics that were answered, and the goals that they moved.
+    """
     groups = (group for size in range(len(plans)) for group in combinations(plans, size + 1))
     trials = (
         {plan.topic: answer for plan, answer in zip(group, answers, strict=True)}
@@ -225,7 +263,7 @@ def _first_to_move(
         for answers in product(*([*plan.answers, *plan.rare] for plan in group))
     )
     for trial in islice(trials, _MOST_COMBINATIONS):
-        if judge.moves_another(trial, suppose(*starmap(questionnaire.finding, trial.items()))):
+        if matters(trial, suppose(*starmap(questionnaire.finding, trial.items()))):
             return list(trial)
     return []
 

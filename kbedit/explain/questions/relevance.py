@@ -41,6 +41,7 @@ from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.terms import (
     Atom,
+    Conditions,
     Constant,
     Form,
     Literal,
@@ -87,6 +88,7 @@ class Relevance:
         self._found: dict[Atom, list[Prospect]] = {}
         self._assumed: dict[Atom, list[Prospect]] = {}  # of the patterns that lie on loops
         self._neighbours: dict[Atom, list[Atom]] = {}
+        self._awaited: dict[Atom, Topics] = {}  # what could settle the `when` of each topic
         self._patterns_visited, self._topics_met, self._enough = 0, set[Atom](), enough
         self._patterns = [as_pattern(goal, {}) for goal in goals]
         self._goals = self._fixed_point(self._patterns)
@@ -112,6 +114,28 @@ class Relevance:
             if topic in each.needs
         }
 
+    def needs_of(self, goal: Atom) -> Topics:
+        """Return the topics that could move a goal, or any value of it if it is an attribute."""
+
+        def fits(prospect: Prospect) -> bool:
+            pairs = zip(goal.args, prospect.args, strict=True)
+            return all(a in (b, VALUE) or not isinstance(b, Constant) for a, b in pairs)
+
+        return needs_of(
+            each
+            for pattern, prospects in zip(self._patterns, self._goals, strict=True)
+            if signature(pattern) == signature(goal)
+            for each in filter(fits, prospects)
+        )
+
+    def waiting(self) -> dict[Atom, Topics]:
+        """Return the topics whose `when` is open, each with the questions that would settle it.
+
+        Those that wait only for each other are left out, so that they are asked.
+        """
+        ready = self.topics.difference(self._awaited)
+        return {topic: needs & ready for topic, needs in self._awaited.items() if needs & ready}
+
     def apart_from(self, topic: Atom) -> Topics:
         """Return the topics that share no goal with this one, so that it cannot alter theirs."""
         # `takes(Ann, Zinc)` also answers `takes(Ann, ?value)`, and so reaches the goals of that.
@@ -129,7 +153,7 @@ class Relevance:
     def _fixed_point(self, goals: list[Atom]) -> list[list[Prospect]]:
         """Search again until what was assumed of each loop covers what was found of it."""
         for _ in range(_MOST_PASSES):
-            self._found, self.partners = {}, {}
+            self._found, self.partners, self._awaited = {}, {}, {}
             self.uses.clear()
             self._matcher.forget()
             found = [self._solve(goal) for goal in goals]
@@ -190,13 +214,14 @@ class Relevance:
         if predicate.is_model_variable:
             evidence += self._from_model(predicate, pattern)
         elif predicate.purpose == "input":
-            evidence += self._from_answers(predicate, pattern, concluded)
+            evidence += yield from self._from_answers(predicate, pattern, concluded)
         return self._outlook.of(pattern, evidence)
 
     def _from_answers(
         self, predicate: Predicate, pattern: Atom, concluded: Topics
-    ) -> Iterator[Evidence]:
+    ) -> Search[list[Evidence]]:
         """`concluded` holds the questions that could move this input through rules."""
+        found = []
         topic = self._questionnaire.topic_of(pattern)
         is_guess = bool(predicate.subjects) and topic.args[0] == ANY
         if is_guess := is_guess and self._subject not in topic.args:
@@ -211,7 +236,9 @@ class Relevance:
             is_name = self._questionnaire.asks_for_a_name(topic)
             is_unaskable = ANY in topic.args
             if is_name or is_unaskable or not self._is_certain(topic):
-                needs = frozenset([topic])
+                if (awaited := (yield from self._awaited_by(predicate, topic))) is None:
+                    continue
+                needs = awaited | {topic}
                 self._topics_met.add(topic)
             else:  # it becomes a question only if another answer takes its certainty back
                 needs = concluded
@@ -223,7 +250,36 @@ class Relevance:
                 self.notes.entangled.add(topic)
             args = tuple(reading if each == VALUE else each for each in topic.args)
             is_vague = is_guess or is_name or is_unaskable
-            yield Evidence(Prospect(args, EITHER, needs, is_vague=is_vague))
+            found.append(Evidence(Prospect(args, EITHER, needs, is_vague=is_vague)))
+        return found
+
+    def _awaited_by(self, predicate: Predicate, topic: Atom) -> Search[Topics | None]:
+        """Return the questions that must come before this one, or None if it is never to be asked.
+
+        A `when` that holds in part, as after "perhaps", lets it be asked once nothing else can.
+        """
+        if not (predicate.when and predicate.declaration):
+            return NO_TOPICS
+        subjects = zip(predicate.declaration.subjects, topic.args, strict=False)
+        start = Match({name: who for name, who in subjects if isinstance(who, Constant)})
+        holding = self._matches_now(predicate.when, start)
+        if any(each.is_sure for each in holding):
+            return NO_TOPICS
+        needs = needs_of((yield from self._matcher.matches(predicate.when, start))) - {topic}
+        if needs:
+            self._awaited[topic] = needs
+        return needs if needs or holding else None
+
+    def _matches_now(self, conditions: Conditions, start: Match) -> list[Match]:
+        """Return the ways in which the conditions hold, with no more answers."""
+        matcher = Matcher(self._questionnaire, self._reasoner, SearchNotes())
+        search = matcher.matches(conditions, start)
+        try:
+            wanted = next(search)
+            while True:
+                wanted = search.send(self._outlook.of(wanted, []))
+        except StopIteration as end:
+            return cast(list[Match], end.value)
 
     def _from_rules(
         self, family: RuleFamily, rules: list[Rule], pattern: Atom

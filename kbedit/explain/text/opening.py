@@ -42,14 +42,16 @@ def opening(
     notes: Notes | None = None,
     asked: bool | None = None,
     vocabulary: Vocabulary | None = None,
+    proviso: str = "",
 ) -> str:
     """Return two or three sentences, then any note in `notes` on the rule that counts most.
 
-    `about` goes unnamed, as the subject of the open case does anyway.
+    `about` goes unnamed, as the subject of the open case does anyway. `proviso` is what the
+    answer still depends on, in words.
     """
     trace = traces_for(reasoner, literal, asked).of(literal.atom)
     told = Opening(reasoner, literal, trace, about, vocabulary)
-    return " ".join([told.headline(), *told.sentences(), *told.note(notes or {})])
+    return " ".join([told.headline(proviso), *told.sentences(), *told.note(notes or {})])
 
 
 def vocabulary_of(reasoner: Reasoner) -> Vocabulary:
@@ -67,6 +69,7 @@ class Opening:
         about: Constant | None = None,
         vocabulary: Vocabulary | None = None,
     ) -> None:
+        self._tries_resolution = about is None  # it is slow, and no use to whoever is consulting
         if about is None:
             about = reasoner.subject
         self._signs = Signs(reasoner, vocabulary or vocabulary_of(reasoner), goal.atom, about)
@@ -83,14 +86,14 @@ class Opening:
             self.pulls, self._has_rates = self._flow.pulls(), False
         self._reasons = Reasons(reasoner, trace, self._signs, self.pulls)
 
-    def headline(self) -> str:
+    def headline(self, proviso: str = "") -> str:
         trace = self._whole
         if trace.score:
             return f"{self._signs.heading(trace.atom)} {trace.score.totals}."
         rivals = [each.belief for each in trace.values if each.atom != trace.atom]
         best = max((each.range.middle for each in rivals), default=1)
         lead = round(trace.belief.range.middle - best, 9) if any(each.c for each in rivals) else -1
-        return self._signs.headline(trace.atom, trace.belief, lead)
+        return self._signs.headline(trace.atom, trace.belief, lead, proviso)
 
     def sentences(self) -> list[str]:
         trace, reasons = self._trace, self._reasons
@@ -213,7 +216,8 @@ class Opening:
         if self.meant:
             yield f"Did you mean {self.meant}?"
             return
-        if trace.belief == UNKNOWN and resolution_would_help(reasoner, goal, []):
+        may_resolve = self._tries_resolution and trace.belief == UNKNOWN
+        if may_resolve and resolution_would_help(reasoner, goal, []):
             yield "No rule gives it directly, but asking by resolution finds an answer."
             return
         if any(s.applies and s.strength == (0, 1) and not s.rival for s in trace.supports):

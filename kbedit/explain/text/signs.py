@@ -51,12 +51,18 @@ class Signs:
         text = self._vocabulary.described(atom).heading(self._subjects(atom), self._about)
         return text if text.endswith("?") else f"{text}:"
 
-    def headline(self, atom: Atom, belief: Belief, lead: float = -1) -> str:
-        """Return "Diagnosis: probably Flu (68 to 93%)." `lead` is its lead over its best rival."""
+    def headline(self, atom: Atom, belief: Belief, lead: float = -1, proviso: str = "") -> str:
+        """Return "Diagnosis: probably Flu (68 to 93%)." `lead` is its lead over its best rival.
+
+        What has a proviso is never called certain.
+        """
         words, value = in_words(belief).removesuffix(", though disputed"), self._value(atom)
         degree, _, side = words.rpartition(" ")
         is_weak = belief.c <= 0.5 or words == "in dispute"
-        if value is not None and belief.c and is_weak and (lead >= 0 or side != "false"):
+        if proviso and degree == "certainly":
+            plain = ("yes", "no") if value is None else (str(value), f"not {quoted(value)}")
+            answer = plain[side == "false"]
+        elif value is not None and belief.c and is_weak and (lead >= 0 or side != "false"):
             answer = f"{'most likely' if lead > 0 else 'possibly'} {value}"
         elif side == "true":
             answer = degree if value is None else f"{degree} {value}"
@@ -68,7 +74,7 @@ class Signs:
         if belief.status != "contradiction" and belief.range not in ((0, 0), (0, 1), (1, 1)):
             estimated = ", estimated" * (belief.status == "estimate")
             answer += f" ({per_cent_range(belief.range)}{estimated})"
-        heading = self.heading(atom)
+        heading, answer = self.heading(atom), answer + f", {proviso}" * bool(proviso)
         return f"{heading} {capital(answer) if heading.endswith('?') else answer}."
 
     def value(self, atom: Atom) -> str:

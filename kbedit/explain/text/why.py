@@ -49,15 +49,17 @@ def why(
     asked: bool | None = None,
     length: int = PAGE_LINES,
     document: Document | None = None,
+    proviso: str = "",
 ) -> Explanation:
     """Return the opening, and about `length` lines of working on the atom and what it rests on.
 
     Each atom is told once, the nearest first. `document` has the rules' notes.
     `asked` explains backward chaining's answer. Left unsaid, it holds when c2 < 1.
+    `proviso` is what the answer still depends on, in words.
     """
     if literal.variables():
         raise ValueError(f"{literal} holds a variable; name the individual to be explained")
-    explanation = _Explainer(reasoner, literal, asked, length).explanation()
+    explanation = _Explainer(reasoner, literal, asked, length, proviso).explanation()
     return with_note(explanation, document) if document is not None else explanation
 
 
@@ -73,7 +75,10 @@ def with_note(explanation: Explanation, document: Document) -> Explanation:
 
 
 class _Explainer:
-    def __init__(self, reasoner: Reasoner, goal: Literal, asked: bool | None, length: int) -> None:
+    def __init__(
+        self, reasoner: Reasoner, goal: Literal, asked: bool | None, length: int, proviso: str
+    ) -> None:
+        self._proviso = proviso
         self._reasoner, self._goal, self._length = reasoner, goal, length
         self._trace, self._note = traces_for(reasoner, goal, asked)
         self._is_cut = False
@@ -84,7 +89,7 @@ class _Explainer:
     def explanation(self) -> Explanation:
         told = Opening(self._reasoner, self._goal, self._trace(self._goal.atom))
         lines = [
-            Line(0, told.headline(), "verdict"),
+            Line(0, told.headline(self._proviso), "verdict"),
             Line(0, " ".join(told.sentences()), subject=told.meant),
         ]
         lines += [Line(0, self._note, "warning")] * bool(self._note)
@@ -130,7 +135,9 @@ class _Explainer:
         told = _worth_telling(trace, self._supports_told)
         misses = helpful_misses(self._reasoner, trace, self._goal)
         if not is_goal:
-            heading = verdict(atom, trace.belief)
+            heading = verdict(
+                atom, trace.belief, bool(self._proviso) and not self._is_stated(trace)
+            )
             if len(told) == 1 and not (misses or told[0].rival) and self._is_plain(told[0]):
                 source = "The base states" if told[0].statement else "The probability model gives"
                 return [Line(0, f"{heading} {source} that.", "verdict", atom)], []
@@ -162,7 +169,9 @@ class _Explainer:
         lines += miss_lines(self._reasoner, misses) if misses else ()
         self._is_cut |= working.is_cut
         is_goal = trace.atom == self._goal.atom
-        heading = Line(0, verdict(trace.atom, trace.belief), "verdict", trace.atom)
+        heading = Line(
+            0, verdict(trace.atom, trace.belief, bool(self._proviso)), "verdict", trace.atom
+        )
         lines = [*(self._verdict(trace) if is_goal else [heading]), *lines]
         return lines, [*_rests_on(told, misses[:RULES_TOLD]), *working.rests_on()]
 
@@ -185,16 +194,15 @@ class _Explainer:
 
     def _worth_a_section(self, atoms: Iterator[Atom]) -> list[Atom]:
         """A criterion's own line has already told what is merely stated."""
+        return [atom for atom in atoms if not self._is_stated(self._trace(atom))]
 
-        def is_told(trace: Trace) -> bool:
-            supports = trace.supports
-            return len(supports) == 1 and self._is_plain(supports[0]) and trace.belief in SURE
-
-        return [atom for atom in atoms if not is_told(self._trace(atom))]
+    def _is_stated(self, trace: Trace) -> bool:
+        supports = trace.supports
+        return len(supports) == 1 and self._is_plain(supports[0]) and trace.belief in SURE
 
     def _verdict(self, trace: Trace) -> Iterator[Line]:
         goal, belief = self._goal, trace.belief
-        yield Line(0, verdict(goal.atom, belief), "verdict", goal.atom)
+        yield Line(0, verdict(goal.atom, belief, bool(self._proviso)), "verdict", goal.atom)
         if goal.form is Form.FALSE:
             yield Line(1, f"So {goal} is {belief.negated()}: for and against change places.")
         elif goal.form is not Form.TRUE:

@@ -19,6 +19,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTextBrowser
 
+from kbedit.belief.ranges import FALSE, TRUE
+from kbedit.consulting.adviser import proviso_in
 from kbedit.explain.text.why import PAGE_LINES, why, with_note
 from kbedit.explain.wording import Explanation, Line, Pulls, counted
 from kbedit.gui.app.session import Session
@@ -28,6 +30,7 @@ from kbedit.gui.widgets.weight_bar import weight_bar
 from kbedit.language import edits
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import Atom, Literal
+from kbedit.reasoning.reasoner import Reasoner
 
 _INDENT = 18
 _COLOURS = {"statement": "accent", "offer": "accent", "warning": "warning", "note": "muted"}
@@ -59,7 +62,7 @@ class WhyPanel(GoalPanel):
 
     def refresh(self) -> None:
         if goal := self.goal:
-            question = partial(why, literal=goal, asked=self.asked, length=self._length)
+            question = partial(_explained, goal=goal, asked=self.asked, length=self._length)
             self.query(question, partial(self._show, goal))
         else:
             self.show_nothing("Choose a conclusion in Beliefs or Results to see why it holds.")
@@ -204,6 +207,13 @@ class WhyPanel(GoalPanel):
             edit = edits.add_base_rate(session.document, rate.conclusions[0], rate.strength)
             session.edit(edit, "Add base rate", step)
         self.reveal(offer)
+
+
+def _explained(reasoner: Reasoner, goal: Literal, asked: bool, length: int) -> Explanation:
+    """Only what would be called certain is checked for a proviso, since that takes a ranking."""
+    is_certain = reasoner.subject is not None and reasoner.belief(goal.atom) in (TRUE, FALSE)
+    proviso = proviso_in(reasoner, goal.atom).text if is_certain else ""
+    return why(reasoner, goal, asked=asked, length=length, proviso=proviso)
 
 
 def _start_block(cursor: QTextCursor, indent: int, gap: int) -> None:

@@ -62,7 +62,7 @@ class CasePage(NamedTuple):
     title: str
     answers: list[tuple[str, str]]
     results: list[ResultRow]
-    ruled_out: list[str]  # values of attributes
+    advice: list[tuple[str, str]]  # each goal, and its verdict
     scores: list[ScoreSheet]
     accounts: list[Account]
     expected: int = 0
@@ -80,6 +80,7 @@ class CasePages:
         self._vocabulary = adviser.questionnaire.vocabulary
 
     def of_case(self, view: CaseView, kept: Case | None) -> CasePage:
+        view = self._adviser.with_questions(view)
         reasoner = self._adviser.reasoner(view.consultation)
         expected = [s for s in (kept.statements if kept else ()) if isinstance(s, Expectation)]
         failures = [each.cause for each in failed_expectations(reasoner, expected)]
@@ -126,23 +127,22 @@ class CasePages:
         return replace(view, goals=tuple(goals), scores=tuple(scores))
 
     def _page(self, reasoner: Reasoner, title: str, view: CaseView) -> CasePage:
+        is_consulted = reasoner.subject is not None
         subject = view.consultation.subject
         rows: list[ResultRow] = []
-        ruled_out: list[str] = []
         accounts: list[Account] = []
         for goal in view.goals:
             leading = goal.leading
-            for result in goal.results:
+            for result in goal.listed:
                 reasoner.tick()
-                if result.is_ruled_out and result not in leading:
-                    ruled_out.append(result.title)
-                    continue
                 rows.append(row := _row(result, goal))
                 if result in leading and (reasons := list(self._reasons(reasoner, result.atom))):
                     literal, more = Literal(result.atom), max(len(reasons) - _MOST_REASONS, 0)
                     is_drawn = len(accounts) < self._graphs
                     diagram = support_graph(reasoner, literal, _GRAPH) if is_drawn else None
-                    summary = opening(reasoner, literal, subject, None, False, self._vocabulary)
+                    summary = opening(
+                        reasoner, literal, subject, None, False, self._vocabulary, goal.proviso.text
+                    )
                     accounts.append(Account(row, summary, reasons[:_MOST_REASONS], more, diagram))
         rows += (ResultRow(goal.text, "not known", "", None) for goal in view.goals_without_results)
         scored = (reasoner.score(each.atom) for each in view.scores)
@@ -150,7 +150,7 @@ class CasePages:
             title,
             [(each.text, each.shown) for each in view.answers],
             rows,
-            ruled_out,
+            [(goal.text, goal.verdict) for goal in view.goals] if is_consulted else [],
             [self._sheet(each, subject) for each in scored if each],
             accounts,
             questions=[each.text for each in view.questions],
@@ -217,7 +217,7 @@ def _row(result: Result, goal: Goal) -> ResultRow:
     belief = result.belief
     if belief.status == "contradiction":
         return ResultRow(result.title, "a contradiction", "the rules say both yes and no", None)
-    verdict = in_words(belief)
+    verdict = in_words(belief, bool(goal.proviso.text))
     if result.is_tied:
         verdict = "tied for likeliest"
     elif result == goal.best and 0 < belief.low <= 0.5:

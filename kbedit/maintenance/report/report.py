@@ -162,7 +162,7 @@ def _content(
         view = adviser.view(Consultation.of_open(case))
         private, has_withheld = without_others(statements, view, case.kept)
         adviser = Adviser(Reasoner(private, overrides, reasoner.progress))
-        page = CasePages(adviser, rows, graphs=6).of_case(adviser.with_questions(view), case.kept)
+        page = CasePages(adviser, rows, graphs=6).of_case(view, case.kept)
         return common | {"title": page.title, "cases": [page], "has_withheld": has_withheld}
     pages, kept = CasePages(adviser, rows, graphs=1), kept_cases(statements)
     stated, left_out = pages.of_stated_facts(reasoner, statements)

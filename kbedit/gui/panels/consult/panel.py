@@ -24,7 +24,8 @@ from kbedit.gui.panels.consult.results import ResultList
 from kbedit.gui.widgets.buttons import local_action
 from kbedit.gui.widgets.panel import plain_label
 from kbedit.gui.widgets.query_panel import QueryPanel
-from kbedit.language.syntax.statements import Statement
+from kbedit.language import edits
+from kbedit.language.syntax.statements import Rule, Statement
 from kbedit.language.syntax.terms import Atom, show_term
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.workspace import commands
@@ -62,6 +63,8 @@ class ConsultPanel(QueryPanel):
         self.answers.taken_back.connect(lambda topic: self._answer(topic, None))
         self.questions.answered.connect(self._answer)
         self.questions.skipped.connect(partial(self._answer, value=None, is_skipped=True))
+        self.questions.go_on.clicked.connect(self._go_on)
+        self.questions.offer_taken.connect(self._add_rule)
         self.results.picked.connect(self._pick)
         self.results.opened.connect(self.explain)
         session.why_sight_changed.connect(self._show_reasons_once)
@@ -200,6 +203,12 @@ class ConsultPanel(QueryPanel):
         self.bar.search.clear()
         self.invalidate()
 
+    def _go_on(self) -> None:
+        self._after(partial(self.current.change, self.current.consultation.going_on()))
+
+    def _add_rule(self, rule: Rule) -> None:
+        self.session.edit(edits.add(self.session.document, [rule]), "Add rule")
+
     def _correct(self, topic: Atom) -> None:
         self._correcting = topic
         self.bar.search.clear()
@@ -232,23 +241,31 @@ class ConsultPanel(QueryPanel):
         self.show_hint(None if questionnaire.goals else _NO_GOALS)
         self.answers.show_answers(view.answers)
         self.results.show_results(view, self._earlier, self._chosen())
-        self._rank()
         self._explain_briefly()
+        self._rank()
 
     def _explain_briefly(self) -> None:
-        consultation, atom, label = self.current.consultation, self._chosen(), self.results.opening
+        """The advice and its reasons wait for the ranking, which says if they are provisional."""
+        atom, label = self._chosen(), self.results.opening
         if self.session.case:
             self.session.choose_atom(atom)
         self._show_reasons_once()
+        self.session.forget(label)
+        if self._prompter is None:
+            return
+        view, notes = self._prompter.view, self._current_notes()
+        self.results.show_advice(view, atom)
         if atom is None:
-            self.session.forget(label)
             label.setText("Nothing is concluded yet.")
         else:
-            if (notes := self._notes) is None:
-                notes = self._notes = self.session.document.notes()
             self.session.query(
-                label, lambda r: self._advising(r).reasons(consultation, atom, notes), label.setText
+                label, lambda r: self._advising(r).reasons(view, atom, notes), label.setText
             )
+
+    def _current_notes(self) -> dict[Statement, str]:
+        if self._notes is None:
+            self._notes = self.session.document.notes()
+        return self._notes
 
     def _show_reasons_once(self) -> None:
         session = self.session
@@ -261,13 +278,17 @@ class ConsultPanel(QueryPanel):
         if view is None or view.consultation != self.current.consultation:
             return  # the view that is on its way will be ranked
         goals = [chosen] if chosen and self.pursue.isChecked() else []
+        notes = self._current_notes()
 
         def rank(reasoner: Reasoner) -> Prompter:
             adviser = self._advising(reasoner)
-            return Prompter(adviser.questionnaire, adviser.with_questions(view, goals))
+            return Prompter(
+                adviser.questionnaire, adviser.with_questions(view, goals, notes), notes
+            )
 
         def show(prompter: Prompter) -> None:
             self._prompter = prompter
+            self._explain_briefly()
             self._show_questions()
 
         self.query(rank, show)

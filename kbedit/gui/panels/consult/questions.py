@@ -11,6 +11,7 @@ from kbedit.explain.questions.ranking import Question
 from kbedit.explain.wording import counted
 from kbedit.gui.panels.consult.card import Card
 from kbedit.gui.widgets.panel import plain_label
+from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import Atom
 
 _AT_A_TIME = 6
@@ -19,6 +20,7 @@ _AT_A_TIME = 6
 class QuestionList(QScrollArea):
     answered = Signal(object, object)
     skipped = Signal(object)
+    offer_taken = Signal(object)  # a Rule
 
     def __init__(self) -> None:
         super().__init__(widgetResizable=True)
@@ -31,6 +33,11 @@ class QuestionList(QScrollArea):
         self.note = plain_label(role="hint")
         self.note.setWordWrap(True)
         self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.go_on = QPushButton("Go on asking")
+        self.offer = QPushButton()
+        self.offer.setToolTip("Add this line, so that the goal is decided when no rule applies")
+        self.offer.clicked.connect(lambda: self.offer_taken.emit(self._offers[0]))
+        self._offers: list[Rule] = []
         self.more = QPushButton()
         self.more.clicked.connect(self._add_more)
         self._column = QVBoxLayout(page := QWidget())
@@ -38,6 +45,8 @@ class QuestionList(QScrollArea):
         self._column.setSpacing(3)
         self._column.addWidget(self.note)
         self._column.addWidget(self.more)
+        self._column.addWidget(self.go_on)
+        self._column.addWidget(self.offer)
         self._column.addStretch()
         self._page = page
         self.setWidget(page)
@@ -62,6 +71,11 @@ class QuestionList(QScrollArea):
         self.cards, self._waiting, self._prompter = [], list(questions), prompter
         self.note.setText(note)
         self.note.setVisible(bool(note))
+        view = prompter.view if prompter and note == prompter.view.closing else None
+        self.go_on.setVisible(bool(view and view.stopped_by))
+        self._offers = view.offers if view else []
+        self.offer.setText("".join(f"Add “{each}”".replace("&", "&&") for each in self._offers[:1]))
+        self.offer.setVisible(bool(self._offers))
         self._page.setEnabled(True)
         self._add_more()
         self.verticalScrollBar().setValue(0)

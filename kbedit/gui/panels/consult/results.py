@@ -29,6 +29,7 @@ from kbedit.gui.widgets.tables import make_table
 from kbedit.gui.widgets.theme import theme
 from kbedit.language.syntax.terms import Atom
 
+_ADVICE = 3  # the column
 _ARROWS = {1: ("▲", "evidence_for"), -1: ("▼", "evidence_against"), 0: ("", "text")}
 
 
@@ -48,13 +49,19 @@ class ResultList(QWidget):
         super().__init__()
         self.results: list[Result] = []
         self._is_filling = False
-        self.model = QStandardItemModel(0, 3, self)
+        self.model = QStandardItemModel(0, 4, self)
         self.table = table = make_table(self.model, "Results")
         table.horizontalHeader().hide()
+        table.horizontalHeader().moveSection(_ADVICE, 1)
         table.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
         table.setItemDelegate(_Delegate(table))
         table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        table.column_widths = lambda room: [None, WIDE_BAR if room > 48 else NARROW_BAR, 3]
+        table.column_widths = lambda room: [
+            None,
+            WIDE_BAR if room > 58 else NARROW_BAR,
+            3,
+            10 * (room > 40),
+        ]
         table.selectionModel().currentRowChanged.connect(self._pick)
         table.clicked.connect(self._pick)
         table.activated.connect(self.opened)
@@ -70,12 +77,16 @@ class ResultList(QWidget):
         words.setMaximumHeight(6 * self.fontMetrics().lineSpacing())
         words.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         words.setWidget(self.opening)
+        self.verdict = plain_label(role="heading")
+        self.verdict.setWordWrap(True)
+        self.verdict.setMinimumWidth(40)
         self.warnings = plain_label(role="warning")
         self.warnings.setWordWrap(True)
         self.warnings.hide()
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(3)
+        column.addWidget(self.verdict)
         column.addWidget(table, 7)
         column.addWidget(self.warnings)
         column.addWidget(words, 3)
@@ -104,12 +115,19 @@ class ResultList(QWidget):
             if result.atom == chosen:
                 self.table.setCurrentIndex(self.model.index(row, 0))
         for place, goal in enumerate(view.goals_without_results):
-            cells = [QStandardItem(text) for text in (goal.text, "not known", "")]
+            cells = [QStandardItem(text) for text in (goal.text, "not known", "", "")]
             for cell in cells:
                 cell.setFlags(Qt.ItemFlag.ItemIsEnabled)
                 cell.setData("No value yet" if results and not place else None, GROUP_ROLE)
             self.model.appendRow(cells)
         self._is_filling = False
+
+    def show_advice(self, view: CaseView, chosen: Atom | None) -> None:
+        """`view` has its questions, without which provisional advice would pass for final."""
+        for row, result in enumerate(self.results):
+            self.model.item(row, _ADVICE).setText(view.advice_at(result))
+        goal = (chosen and view.goal_of(chosen)) or next(iter(view.goals), None)
+        self.verdict.setText(goal.sentence if goal else "")
 
     def _pick(self, index: QModelIndex) -> None:
         if 0 <= index.row() < len(self.results) and not self._is_filling:
@@ -129,4 +147,4 @@ def _cells(result: Result, was: Belief) -> list[QStandardItem]:
             tip += f", was {shown(was)}"
     for cell in (name, bar, move):
         cell.setToolTip(plain_tooltip(tip))
-    return [name, bar, move]
+    return [name, bar, move, QStandardItem()]

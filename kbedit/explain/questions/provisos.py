@@ -1,0 +1,99 @@
+"""Whether advice is provisional: which open questions could still change it, and that in words."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from math import prod
+from typing import NamedTuple
+
+from kbedit.belief.advice import NO, UNDECIDED, YES, advice_on, advised_value
+from kbedit.belief.ranges import UNKNOWN, Belief
+from kbedit.conditions.unification import match
+from kbedit.explain.questions.questionnaire import Questionnaire, has_value
+from kbedit.explain.questions.ranking import Plan, Question, Ranked, Supposing, first_combination
+from kbedit.language.syntax.terms import Atom, Constant, Form, Literal
+from kbedit.language.vocabulary.wording import Wording, quoted
+
+_MOST_COMBINATIONS = 81  # of answers to one goal's questions; four that are yes, no or unanswered
+_QUESTIONS_NAMED = 2
+
+
+class Proviso(NamedTuple):
+    """What some advice still depends on. Final advice has an empty one."""
+
+    questions: tuple[Question, ...] = ()  # best first
+    text: str = ""  # such as "assuming “No storm warning”"
+
+
+FINAL = Proviso()
+
+
+class Provisos:
+    """Advice is called final only if every way of answering its open questions was tried."""
+
+    def __init__(
+        self,
+        questionnaire: Questionnaire,
+        ranked: Ranked,
+        suppose: Supposing,
+        about: Constant | None,
+    ) -> None:
+        self._questionnaire, self.ranked, self._suppose = questionnaire, ranked, suppose
+        self._about = about
+
+    def of(self, goal: Atom) -> Proviso:
+        """`goal` is a ground atom, or an attribute's with a variable for the value."""
+        now = {a: b for a, b in self.ranked.now.items() if match(goal, a) is not None}
+
+        def advice(moved: Mapping[Atom, Belief]) -> Hashable:
+            if not has_value(goal):
+                return advice_on(moved.get(goal) or now.get(goal, UNKNOWN))
+            own = {a: b for a, b in moved.items() if a in now or match(goal, a) is not None}
+            return advised_value(now | own) or UNDECIDED
+
+        present, needs = advice({}), self.ranked.relevance.needs_of(goal)
+        # To see for oneself what is being looked for would change any advice.
+        bearing = [q for q in self.ranked.tried if q.topic in needs and q.topic != goal]
+        harmless = {
+            q.topic: [each.value for each in q.outcomes if advice(each.beliefs) == present]
+            for q in bearing
+        }
+        decisive = [q for q in bearing if len(harmless[q.topic]) < len(q.outcomes)]
+        others = [q for q in bearing if q not in decisive]
+        is_told = decisive and present == UNDECIDED
+        if not is_told and (plans := self._plans_if_few(others)) is not None:
+            together = first_combination(
+                self._questionnaire, plans, self._suppose, lambda _, moved: advice(moved) != present
+            )
+            others = [q for q in others if q.topic in together]
+        assumed = [each for q in decisive if (each := self._assumption(q, harmless[q.topic]))]
+        if questions := (*decisive, *others):
+            if present != UNDECIDED and len(assumed) == len(questions) <= _QUESTIONS_NAMED:
+                return Proviso(questions, f"assuming {' and '.join(assumed)}")
+            verb = "settle" if present == UNDECIDED else "change"
+            return Proviso(questions, f"but {_named(questions)} could {verb} that")
+        is_partial = self.ranked.relevance.notes.is_partial
+        return Proviso((), "but not every answer could be tried" * is_partial)
+
+    def _assumption(self, question: Question, harmless: Sequence[object]) -> str:
+        """Return the answer that advice takes for granted, in words, if it is a yes or a no."""
+        vocabulary, topic = self._questionnaire.vocabulary, question.topic
+        if has_value(topic) or len(harmless) != 1:
+            return ""
+        declared = vocabulary.described(topic).declaration
+        if not (declared and (declared.affirmation if harmless[0] else declared.denial)):
+            return f"{YES if harmless[0] else NO} to {quoted(question.text)}"
+        literal = Literal(topic, Form.TRUE if harmless[0] else Form.FALSE)
+        return Wording(vocabulary, self._about).in_sentence([literal])
+
+    def _plans_if_few(self, questions: Sequence[Question]) -> list[Plan] | None:
+        """Return the answers to try, unless they are too many or do not cover all that can be."""
+        notes, topics = self.ranked.relevance.notes, {each.topic for each in questions}
+        plans = [each for each in self.ranked.plans if each.topic in topics]
+        is_few = prod(each.ways for each in plans) <= _MOST_COMBINATIONS
+        return plans if is_few and topics.isdisjoint(notes.leading | notes.entangled) else None
+
+
+def _named(questions: Sequence[Question]) -> str:
+    names = [quoted(each.text) for each in questions[:_QUESTIONS_NAMED]]
+    if len(questions) <= _QUESTIONS_NAMED:
+        return " or ".join(names)
+    return f"{', '.join(names)} or another answer"
