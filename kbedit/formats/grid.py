@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kbedit.language.syntax.diagnostics import Diagnostic, KBError
 from kbedit.limits import MAX_CASE_CELLS
 
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
 
 # What exports and copied text leave around a value, besides ordinary white space.

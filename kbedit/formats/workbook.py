@@ -1,4 +1,4 @@
-"""One sheet of an Excel workbook."""
+"""One sheet of a workbook, from Excel or LibreOffice."""
 
 import datetime
 import io
@@ -42,6 +42,7 @@ _DAMAGE = (
     EOFError,
     ParseError,
     KeyError,
+    NotImplementedError,
     StopIteration,
     ValueError,
 )
@@ -50,15 +51,20 @@ _DAMAGE = (
 def read_workbook(path: Path, sheet_name: str | None = None, progress: Progress = quietly) -> Grid:
     with naming_file(path):
         data = read_bytes(path)
+    suffix, formulas, formats = path.suffix.lower(), list[Formula](), {}
+    shows_merges = suffix != ".ods"
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if suffix != ".xls":  # the others are zip archives
+            archive = zipfile.ZipFile(io.BytesIO(data))
             _check_unpacked_size(path, archive)
-            workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-            sheet = _choose_sheet(path, workbook, sheet_name)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheet = _choose_sheet(path, workbook, sheet_name, shows_merges)
+        if suffix in (".xlsx", ".xlsm"):
             markup = SheetMarkup(archive, sheet.name)
-        formulas, formats = markup.uncalculated_formulas(), markup.padding_formats()
+            formulas, formats = markup.uncalculated_formulas(), markup.padding_formats()
+        merged = sheet.merged_cell_ranges if shows_merges else []
     except _DAMAGE:
-        cause = "this is no .xlsx workbook, or it is damaged or locked with a password"
+        cause = f"this is no {suffix} workbook, or it is damaged or locked with a password"
         raise error(path, 1, cause) from None
     except CalamineError as fault:
         raise error(path, 1, f"the workbook cannot be read: {fault}") from None
@@ -76,7 +82,7 @@ def read_workbook(path: Path, sheet_name: str | None = None, progress: Progress 
         others = ", ".join(repr(name) for name in workbook.sheet_names if name != sheet.name)
         cause = f"sheet {sheet.name!r} was read, and not {others}; --sheet chooses"
         warnings.append(warning(path, 1, cause))
-    if tall := [start for start, end in sheet.merged_cell_ranges if end[0] > start[0]]:
+    if tall := [start for start, end in merged if end[0] > start[0]]:
         row, column = min(tall)
         cause = "cells are merged across rows: only the top row gets their value"
         warnings.append(warning(path, row + 1, cause, max(column - left, 0)))
@@ -139,17 +145,19 @@ def _check_unpacked_size(path: Path, archive: zipfile.ZipFile) -> None:
         raise error(path, 1, f"unpacked, the workbook passes the limit of {limit} MB")
 
 
-def _choose_sheet(path: Path, workbook: CalamineWorkbook, name: str | None) -> CalamineSheet:
+def _choose_sheet(
+    path: Path, workbook: CalamineWorkbook, name: str | None, with_merges: bool
+) -> CalamineSheet:
     """Without a name, the first visible sheet that could be a table, rather than a cover note."""
     if name is not None:
         if name not in workbook.sheet_names:
             sheets = ", ".join(map(repr, workbook.sheet_names))
             raise error(path, 1, f"there is no sheet {name!r}; the sheets are {sheets}")
-        return workbook.get_sheet_by_name(name, load_merged_cells=True)
+        return workbook.get_sheet_by_name(name, load_merged_cells=with_merges)
     fallback = None
     for about in workbook.sheets_metadata:
         if about.visible == SheetVisibleEnum.Visible:
-            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=True)
+            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=with_merges)
             if sheet.height > 1 and sheet.width > 1:
                 return sheet
             if fallback is None or sheet.height > fallback.height:

@@ -13,8 +13,9 @@ from kbedit.language.syntax.statements import Fact
 from kbedit.language.syntax.terms import Atom, Constant, Form, Literal, Term, show_term
 
 # In a column of values a numeral is a number; in a column of text it stays as typed.
-Kind = OneOf["yes-no", "values", "text", "skip"]
-KINDS: tuple[Kind, ...] = ("yes-no", "values", "text", "skip")
+# A list is read as a yes/no column for each of its items.
+Kind = OneOf["yes-no", "values", "text", "list", "skip"]
+KINDS: tuple[Kind, ...] = ("yes-no", "values", "text", "list", "skip")
 
 # A yes/no column holds bools, any other constants. None is a missing value.
 Value = Constant | bool

@@ -63,6 +63,10 @@ class Usage:
     def arities(self, predicate: str) -> set[int]:
         return self._arities.get(predicate, set())
 
+    def plain_signs(self) -> set[str]:
+        """Return the yes/no predicates about one individual that no certain rule concludes."""
+        return {name for name, own in self._arities.items() if own == {1}} - self._surely_concluded
+
     def declaration(self, predicate: str) -> Declaration | None:
         """That of a predicate about one individual, such as a column gives facts of."""
         return self._declarations.get(predicate)

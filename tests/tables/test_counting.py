@@ -156,7 +156,7 @@ def test_a_rule_that_no_row_can_satisfy_is_warned_of(load, premises, words):
 
 
 @pytest.mark.parametrize(
-    ("first", "second"), [("2026-01-15", "2026-6-25"), ("15/01/2026", ""), ("46000", "46010")]
+    ("first", "second"), [("2026-01-15", "2026-25-6"), ("05/01/2026", ""), ("46000", "46010")]
 )
 def test_a_cell_that_is_compared_as_a_date_and_is_none_is_warned_of(load, first, second):
     rule = 'seen(?x, ?d) & ?d < "2026-03-01" -> early(?x) 0 of 0'

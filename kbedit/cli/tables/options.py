@@ -13,7 +13,7 @@ from kbedit.tables.reading.reader import read_table
 
 
 def add_cases_argument(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("cases", type=Path, metavar="CASES", help="a CSV, TSV or .xlsx table")
+    parser.add_argument("cases", type=Path, metavar="CASES", help="a CSV, TSV or workbook")
     add_table_options(parser)
 
 

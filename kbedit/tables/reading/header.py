@@ -8,6 +8,7 @@ from pathlib import Path
 
 from kbedit.formats.grid import Grid, Row, error, warning
 from kbedit.language.syntax.diagnostics import Diagnostic
+from kbedit.tables.reading import numerals
 
 ROWS_TO_JUDGE_BY = 100
 
@@ -44,6 +45,9 @@ def split_columns(grid: Grid, header_row: int | None) -> TextTable:
             "--header-row chooses"
         )
         warnings.append(warning(grid.path, grid.rows[0].line, cause))
+    if _gives_units(body):
+        cause = "this row was read as the units of the columns, and not as a case"
+        warnings.append(warning(grid.path, body.pop(0).line, cause))
     warnings += _check_widths(grid.path, header, body)
 
     columns: list[TextColumn] = []
@@ -100,6 +104,27 @@ def _find_header(rows: Sequence[Row]) -> int:
             follows_a_gap = rows[index].line > rows[index - 1].line + 1
             return index if follows_a_gap and filled[index] >= usual else first
     return first
+
+
+def _gives_units(body: Sequence[Row]) -> bool:
+    """Whether the first row has words above columns of numbers, and nothing that a case has."""
+    first, *others = (row.cells for row in body[:ROWS_TO_JUDGE_BY])
+    units = labels = 0
+    for index, text in enumerate(first):
+        below = [cell for cells in others for cell in cells[index : index + 1] if _is_given(cell)]
+        if not _is_given(text):
+            continue
+        if text in below or numerals.readings(text):
+            return False
+        if len(below) > 1 and 10 * sum(map(bool, map(numerals.readings, below))) >= 9 * len(below):
+            units += not text.lstrip("<>=~-$€£ ")[:1].isdigit()
+        else:
+            labels += text[0] not in "(["
+    return units > min(labels, 1)
+
+
+def _is_given(text: str) -> bool:
+    return bool(text) and not numerals.NO_FIGURE.fullmatch(text)
 
 
 def _check_widths(path: Path, header: Row, body: Sequence[Row]) -> list[Diagnostic]:

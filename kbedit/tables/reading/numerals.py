@@ -9,6 +9,12 @@ from kbedit.limits import MAX_NUMBER
 
 Number = int | float
 LONGEST = 40
+# What people type where they have no figure.
+NO_FIGURE = re.compile(
+    r"\?+|[-–—.]+|#?n/?[ad]|n\.[ad]\.?|nan|null|unknown|missing"
+    r"|not (available|applicable|known|recorded|measured|done)",
+    re.IGNORECASE,
+)
 
 
 def _numeral(decimal: str, grouping: str) -> re.Pattern[str]:
@@ -26,6 +32,8 @@ def readings(text: str) -> dict[str, Number]:
     """The number that `text` is under each decimal mark that makes it one."""
     if len(text) > LONGEST:
         return {}
+    if text.isascii() and text.isdigit() and text[0] != "0" and len(text) < 16:
+        return dict.fromkeys(_NUMERALS, int(text))  # the commonest case, and many times quicker
     if not text.isascii():
         if any(unicodedata.category(each) == "No" for each in text):  # 10² is not 102
             return {}

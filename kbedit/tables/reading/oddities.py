@@ -3,13 +3,13 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from kbedit.formats.grid import warning
 from kbedit.language.syntax.diagnostics import Diagnostic
-from kbedit.tables.cases import Column
+from kbedit.tables.cases import Column, Kind
 from kbedit.tables.reading import numerals
-from kbedit.tables.reading.columns import YES_NO
+from kbedit.tables.reading.columns import YES_NO, ColumnReader
 from kbedit.tables.reading.header import TextColumn, TextTable
 
 _TOTAL = re.compile(r"(grand |sub-?)?totals?:?|sum:?|average:?|mean:?", re.IGNORECASE)
@@ -37,26 +37,36 @@ def _is_titled_by_a_value(column: TextColumn) -> bool:
     return bool(is_number or (column.title and column.title in column.texts))
 
 
-def failed_formulas(
-    table: TextTable, source: TextColumn, error_values: Sequence[str]
+def cells_not_as_typed(
+    table: TextTable, source: TextColumn, reader: ColumnReader, kind: Kind
 ) -> Iterator[Diagnostic]:
-    if error_values:
-        rows = [row for row, text in enumerate(source.texts) if text in error_values]
-        others = f", like {len(rows) - 1:,} more" if rows[1:] else ""
-        cause = (
-            f"{source.texts[rows[0]]!r} in column {source.name} is the error of a formula, "
-            f"so it counts as missing{others}"
-        )
-        yield warning(table.path, table.lines[rows[0]], cause, source.index)
+    unknowns = [] if kind == "text" else reader.unknowns
+    for texts, what in (reader.error_values, "the error of a formula"), (unknowns, "no reading"):
+        if found := set(texts):
+            rows = [row for row, text in enumerate(source.texts) if text in found]
+            others = f", like {len(rows) - 1:,} more" if rows[1:] else ""
+            cause = (
+                f"{source.texts[rows[0]]!r} in column {source.name} is {what}, "
+                f"so it counts as missing{others}"
+            )
+            yield warning(table.path, table.lines[rows[0]], cause, source.index)
+    if kind == "values" and reader.date_readings:
+        if not reader.date_order:
+            fault = "are read as text, since the day or the month could be first; write 2026-03-01"
+        elif any(":" in text for text in reader.texts):
+            fault = "are read without their times of day; see --kind"
+        else:
+            return
+        cause = f"the dates in column {source.name} {fault}"
+        yield warning(table.path, table.header_line, cause, source.index)
 
 
 def odd_cells(table: TextTable, source: TextColumn, column: Column) -> Iterator[Diagnostic]:
-    if column.kind != "values":
+    if column.kind != "values" or not any(isinstance(cell, str) for cell in set(column.cells)):
         return
-    pairs = zip(source.texts, column.cells, strict=True)
-    read = Counter((text, isinstance(cell, str)) for text, cell in pairs if cell is not None)
-    texts = Counter({text: rows for (text, _), rows in read.items()})
-    names = Counter({text: rows for (text, is_name), rows in read.items() if is_name})
+    read = Counter(zip(source.texts, column.cells, strict=True))
+    texts = Counter({text: rows for (text, cell), rows in read.items() if cell is not None})
+    names = Counter({text: rows for (text, cell), rows in read.items() if isinstance(cell, str)})
     found = _not_yes_or_no(texts, names) or _not_a_number(texts, names)
     if found := found or _not_missing(names) or _respelled(names):
         text, fault = found

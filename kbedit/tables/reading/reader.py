@@ -1,10 +1,10 @@
 """Read a table of cases from a file."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from kbedit.formats.delimited import read_delimited
-from kbedit.formats.grid import WORKBOOK_SUFFIXES, Grid, error, warning
+from kbedit.formats.grid import WORKBOOK_SUFFIXES, Grid, check_size, error, warning
 from kbedit.language.syntax.declarations import Choices
 from kbedit.language.syntax.diagnostics import Diagnostic
 from kbedit.language.syntax.statements import Statement
@@ -14,12 +14,19 @@ from kbedit.tables.cases import CaseTable, Column, find_column, letters
 from kbedit.tables.reading import numerals
 from kbedit.tables.reading.columns import ColumnReader
 from kbedit.tables.reading.header import TextColumn, TextTable, distinct, split_columns
-from kbedit.tables.reading.oddities import failed_formulas, odd_cells, odd_rows
+from kbedit.tables.reading.lists import (
+    SignList,
+    known_signs,
+    listed_items,
+    may_be_listed,
+    numbered_alike,
+)
+from kbedit.tables.reading.oddities import cells_not_as_typed, odd_cells, odd_rows
 from kbedit.tables.reading.options import TableOptions
 from kbedit.tables.usage import Usage
 
 DEFAULTS = TableOptions()
-_UNREAD_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
+_UNREAD_WORKBOOKS = (".xlsb", ".numbers")
 
 
 def read_table(
@@ -47,16 +54,39 @@ class TableReader:
         self._headers = [column.name for column in text.columns]
         self._names = usage.respell(self._headers)
         self._declarations = [usage.declaration(name) for name in self._names]
+        words = usage.names()
         self._readers = [
-            ColumnReader(text, column, options.missing, declaration)
+            ColumnReader(text, column, options.missing, declaration, words)
             for column, declaration in zip(text.columns, self._declarations, strict=True)
         ]
         self.kinds = [
             reader.guess_kind(usage.arities(name))
             for name, reader in zip(self._names, self._readers, strict=True)
         ]
-        for name, kind in options.kinds.items():
-            self.kinds[self._place(name)] = kind
+        told = {self._place(name): kind for name, kind in options.kinds.items()}
+        for at, kind in told.items():
+            self.kinds[at] = kind
+        self._signs = sorted(usage.plain_signs().difference(self._names))
+        unclaimed = {
+            at: name
+            for at, name in enumerate(self._names)
+            if told.get(at) == "list"
+            or not (at in told or usage.arities(name) or self.kinds[at] == "yes-no")
+        }
+        self._lists = {each.places[0]: each for each in self._find_lists(unclaimed)}
+        for each in self._lists.values():
+            for at in each.places:
+                self.kinds[at] = "list"
+
+    def _find_lists(self, names: dict[int, str]) -> Iterator[SignList]:
+        for name, places in numbered_alike(names).items():
+            is_told = any(self.kinds[at] == "list" for at in places)
+            given = [self._readers[at].texts for at in places]
+            if is_told or may_be_listed(name, given, self._signs):
+                columns = [self.text.columns[at].texts for at in places]
+                found = SignList(name, places, listed_items(columns, set().union(*given)))
+                if is_told or found.is_evident(self._signs):
+                    yield found
 
     def table(self, id_column: str | None) -> CaseTable:
         text, kinds = self.text, self.kinds
@@ -71,13 +101,18 @@ class TableReader:
         places = [at for at, kind in enumerate(kinds) if kind != "skip" and at != id_place]
         likely_mark = self._likely_mark([at for at in places if kinds[at] == "values"])
         columns: list[Column] = []
-        for at in places:
-            self._progress("Reading the columns", len(columns), len(places))
+        for done, at in enumerate(places):
+            self._progress("Reading the columns", done, len(places))
+            if kinds[at] == "list":
+                self._readers[at].check_calculated()
+                if at in self._lists:
+                    columns += self._signs_of(self._lists[at], warnings)
+                continue
             cells = self._readers[at].cells(kinds[at], self._decimal, likely_mark)
             domain = declaration.domain if (declaration := self._declarations[at]) else None
             choices = domain if isinstance(domain, Choices) else None
             columns.append(Column(self._names[at], kinds[at], cells, choices))
-            warnings += failed_formulas(text, text.columns[at], self._readers[at].error_values)
+            warnings += cells_not_as_typed(text, text.columns[at], self._readers[at], kinds[at])
             if domain is None or (choices and choices.is_open):  # or it would have been refused
                 warnings += odd_cells(text, text.columns[at], columns[-1])
         warnings.sort(key=lambda each: each.line)
@@ -85,6 +120,19 @@ class TableReader:
         id_place = next(usual, None) if id_place is None else id_place
         typed_ids = None if id_place is None else text.columns[id_place].texts
         return CaseTable(text.path, ids, columns, warnings, typed_ids)
+
+    def _signs_of(self, listed: SignList, warnings: list[Diagnostic]) -> list[Column]:
+        text, signs = self.text, list[Column]()
+        for sign in listed.columns(self._signs):
+            if sign.name not in self._names:
+                signs.append(sign)
+            check_size(text.path, text.header_line, len(signs) * len(text.lines))
+        if signs and not known_signs(listed.name, self._signs):
+            first, last = (text.columns[listed.places[end]] for end in (0, -1))
+            where = first.name if first is last else f"{first.name} to {last.name}"
+            cause = f"the list in {where} is read as signs, such as {signs[0].name}; see --kind"
+            warnings.append(warning(text.path, text.header_line, cause, first.index))
+        return signs
 
     def _place(self, name: str) -> int:
         """A column goes by its header, or by the base's name for it."""

@@ -30,7 +30,7 @@ from kbedit.tables.reading.attempts import Attempt, attempt_table
 from kbedit.tables.reading.options import DECIMALS, SEPARATORS, TableOptions
 from kbedit.tables.reading.reader import TableReader
 
-_KIND_TITLES = dict(zip(KINDS, ("yes/no", "values", "text", "skip"), strict=True))
+_KIND_TITLES = {kind: kind.replace("-", "/") for kind in KINDS}
 _MOST_KIND_BOXES = 300
 # Another sheet, separator, encoding or header row gives other columns.
 _COLUMNS_FORGOTTEN: dict[str, Any] = {"id_column": None, "kinds": {}}
