@@ -9,7 +9,7 @@ from kbedit.collector import collector_paused
 from kbedit.conditions.unification import match
 from kbedit.consulting.answers import topic_named
 from kbedit.consulting.consultation import Consultation
-from kbedit.consulting.ending import is_past_c2, is_under_c1, otherwise_for, stopping_words
+from kbedit.consulting.ending import is_past_c2, is_under_c1, offers_for, stopping_words
 from kbedit.consulting.simulator import AnswerSimulator
 from kbedit.consulting.view import CaseView, Goal, goals_in, view_of
 from kbedit.explain.questions.provisos import FINAL, Proviso, Provisos
@@ -80,7 +80,8 @@ class Adviser:
             closing = stopping_words(stopped_by, settings)
         else:
             closing = verdict_on(ranked, bool(consultation.skipped))
-            advised = [replace(g, offer=otherwise_for(self.questionnaire, g)) for g in advised]
+            if not consultation.skipped:
+                view = replace(view, offers=tuple(offers_for(self.questionnaire, view)))
         return replace(
             view,
             goals=tuple(advised),

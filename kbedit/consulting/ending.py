@@ -1,13 +1,17 @@
 """How an interview ends: where the cutoffs stop it, and what it offers for an unknown goal."""
 
+from collections.abc import Mapping
+
 from kbedit.belief.ranges import ROUNDING_SLACK, UNKNOWN
-from kbedit.consulting.view import Goal
-from kbedit.explain.questions.questionnaire import Questionnaire
+from kbedit.consulting.view import CaseView, Goal
+from kbedit.explain.questions.questionnaire import Questionnaire, RuleFamily
 from kbedit.explain.questions.ranking import Question, Ranked
 from kbedit.explain.wording import per_cent
+from kbedit.language.syntax.declarations import Numbers
 from kbedit.language.syntax.settings import Settings
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import Form, Literal, signature
+from kbedit.language.vocabulary.predicates import Predicate
 
 
 def is_past_c2(goal: Goal, settings: Settings) -> bool:
@@ -46,26 +50,26 @@ def stopping_words(cutoff: str, settings: Settings) -> str:
     )
 
 
-def otherwise_for(questionnaire: Questionnaire, goal: Goal) -> Rule | None:
-    """Return the line that would decide a goal which no rule has, if it is plain what that is."""
-    families = questionnaire.families.get(signature(goal.topic), {})
-    is_unknown = all(each.belief == UNKNOWN for each in goal.results)
-    has_default = any(not each.premises or each.is_otherwise for each in families)
-    if has_default or goal.proviso.text or not (is_unknown and families):
-        return None
-    predicate = questionnaire.vocabulary.described(goal.topic)
-    if len(predicate.subjects) > 1:
-        return None
-    if not goal.is_attribute:
-        is_refused = all(each.forms == {Form.FALSE} for each in families)
-        atom = predicate.atom(*predicate.subjects, *goal.topic.args[len(predicate.subjects) :])
-        return Rule(
-            (), (Literal(atom, Form.TRUE if is_refused else Form.FALSE),), is_otherwise=True
-        )
-    concluded = {rule.conclusions[0].atom.args[-1] for own in families.values() for rule in own}
-    spare = [each for each in predicate.values if each not in concluded]
-    if predicate.kind == "number" and predicate.domain and predicate.domain.allows(0):
+def offers_for(questionnaire: Questionnaire, view: CaseView) -> list[Rule]:
+    """Return an `otherwise` for each goal left unknown, where it is plain what that should say."""
+    known = {signature(each.atom) for each in view.results if each.belief != UNKNOWN}
+    found = []
+    for predicate in questionnaire.goals:
+        key = signature(questionnaire.pattern(predicate, ""))
+        families = questionnaire.families.get(key, {})
+        is_lacking = families and key not in known and all(each.premises for each in families)
+        if is_lacking and (default := _default(predicate, families)):
+            found.append(Rule((), (default,), is_otherwise=True))
+    return found
+
+
+def _default(predicate: Predicate, families: Mapping[RuleFamily, list[Rule]]) -> Literal | None:
+    """Return the opposite of what the rules conclude, zero, or the one value that none names."""
+    if not predicate.has_value:
+        is_denied = all(each.forms == {Form.FALSE} for each in families)
+        return Literal(predicate.atom(*predicate.subjects), Form.TRUE if is_denied else Form.FALSE)
+    named = {rule.conclusions[0].atom.args[-1] for own in families.values() for rule in own}
+    spare = [each for each in predicate.values if each not in named]
+    if isinstance(predicate.domain, Numbers) and predicate.domain.allows(0):
         spare = [0]
-    if len(spare) != 1:
-        return None
-    return Rule((), (Literal(predicate.atom(*predicate.subjects, *spare)),), is_otherwise=True)
+    return Literal(predicate.atom(*predicate.subjects, *spare)) if len(spare) == 1 else None

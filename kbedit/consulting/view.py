@@ -73,7 +73,6 @@ class Goal:
     results: tuple[Result, ...]
     is_attribute: bool = False
     proviso: Proviso = FINAL  # it comes with the questions
-    offer: Rule | None = None  # an `otherwise` for the base, if the interview leaves it unknown
 
     @property
     def best(self) -> Result | None:
@@ -166,6 +165,7 @@ class CaseView:
     is_complete: bool = False  # every question that could change a result is in `questions`
     closing: str = ""  # what to say, if questions were sought and none was found
     stopped_by: str = ""  # "c1" or "c2", if that ended the interview and `going_on` would ask more
+    offers: tuple[Rule, ...] = ()  # lines for the base, if the interview has left a goal unknown
 
     @property
     def results(self) -> list[Result]:
@@ -175,10 +175,6 @@ class CaseView:
     def goals_without_results(self) -> list[Goal]:
         """The declared attributes on which nothing bears. Each is shown as not known."""
         return [goal for goal in self.goals if not goal.results]
-
-    @property
-    def offers(self) -> list[Rule]:
-        return [goal.offer for goal in self.goals if goal.offer]
 
     def in_brief(self) -> tuple[list[Result], list[Result]]:
         """Return the results to show, apart from the tail of each long list, and then those tails.

@@ -15,10 +15,10 @@ def test_a_view_is_plain_data():
     assert pickle.loads(pickle.dumps(view)) == view
     data = json.loads(json.dumps(view.as_data(), allow_nan=False))
     assert data["answers"][0] == {"name": "fever", "text": "Is there a fever?", "answer": "yes"}
-    assert [(g["name"], g["best"]) for g in data["goals"]] == [("dx", "Pneumonia"), ("admit", None)]
+    assert [g["advice"] for g in data["goals"]] == ["Pneumonia", "undecided"]
     first, second = data["goals"][0]["results"]
     assert (first["rank"], second["rank"], second["value"]) == (1, 2, "COPD")
-    assert "fever" in first["why"]
+    assert "fever" in data["goals"][0]["why"]
     assert [(s["name"], s["least"], s["greatest"]) for s in data["scores"]] == [("curb", 1, 2)]
     assert {each["name"] for each in data["questions"]} == {"crackles", "sputum", "urea"}
     assert data["is_complete"]

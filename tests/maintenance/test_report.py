@@ -136,7 +136,7 @@ def test_rules_about_one_class_and_values_that_are_ruled_out_are_told_briefly(pa
         "young(?p) -> not dx(?p, Gout)\ncase Ann {\nhot(Ann)\nyoung(Ann)\n}\n"
     ).text
     assert "2 If the same, then “dx: Cold”." in text
-    assert "Ruled out: Dx: Gout" in text
+    assert "Dx: Cold" in text and "Dx: Gout" not in text
 
 
 def test_a_score_is_told_criterion_by_criterion(page_of):

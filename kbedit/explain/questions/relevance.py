@@ -129,12 +129,9 @@ class Relevance:
         )
 
     def waiting(self) -> dict[Atom, Topics]:
-        """Return the topics whose `when` is open, each with the questions that would settle it.
-
-        Those that wait only for each other are left out, so that they are asked.
-        """
+        """Return the topics whose `when` is open, each with the questions that would settle it."""
         ready = self.topics.difference(self._awaited)
-        return {topic: needs & ready for topic, needs in self._awaited.items() if needs & ready}
+        return {topic: needs & ready for topic, needs in self._awaited.items()}
 
     def apart_from(self, topic: Atom) -> Topics:
         """Return the topics that share no goal with this one, so that it cannot alter theirs."""

@@ -62,7 +62,7 @@ def _read_cost(cursor: Cursor) -> int | float | None:
     if not cursor.accept_word("cost"):
         return None
     first = cursor.peek()
-    if (cost := cursor.number("a number after `cost`")) <= 0:
+    if (cost := cursor.number("a number")) <= 0:
         raise cursor.mistake("a cost is above 0; a question that names none costs 1", first)
     return cost
 

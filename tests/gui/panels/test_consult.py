@@ -152,9 +152,42 @@ def test_a_search_starts_from_a_numbers_box_and_prefers_whole_words(consult):
 
 
 def test_a_long_list_of_values_leaves_the_other_goals_in_sight(consult):
-    user = consult("goal f(?c, {A, B, C, D, E, F})\ngoal tow(?c)\nx(?c) -> f(?c, E)")
+    user = consult("goal f(?c, {A, B, C, D, E, F})\ngoal tow(?c)\nx(?c) -> f(?c, E) [0.9, 1]")
     user.type("y")
-    assert user.results == ["E", "Tow", *"ABCDF"]
+    assert user.results == [*"EABC", "Tow", *"DF"]
+
+
+def test_provisional_advice_says_so_until_its_question_is_answered(consult):
+    user = consult((SAMPLES / "claims.kb").read_text("utf-8"))
+    user.panel.current.choose("Slow")
+    user.settle()
+    results, card = user.panel.results, user.panel.questions.cards[0]
+    assert results.verdict.text() == "Refund in euros: 500, assuming “No storm warning”."
+    assert column(results.table, 3) == ["best so far", "yes so far"]
+    assert "certainly" not in user.window.desk.panel("why").text.toPlainText()
+    assert card.help.text() == "A warning for any place on the route counts."
+    user.click("storm", "Yes")
+    assert results.verdict.text() == "Refund in euros: 0."
+    assert column(results.table, 3) == ["best", "no"]
+
+
+def test_an_interview_goes_on_past_a_cutoff_when_asked_to(consult):
+    user = consult("set c2 = 0.8\na(?p) -> g(?p) [0.9, 1]\nb(?p) -> g(?p) [0.5, 1]")
+    assert not user.panel.questions.go_on.isVisible()
+    user.click("a", "Yes")
+    assert (user.questions, user.panel.questions.note.text()[:13]) == ([], "Stopped by c2")
+    click(user.panel.questions.go_on)
+    user.settle()
+    assert user.questions == ["b"]
+
+
+def test_a_goal_that_is_left_unknown_brings_the_offer_of_an_otherwise(consult):
+    user = consult("late(?c) -> owed(?c)\n")
+    user.type("n")
+    click(user.panel.questions.offer)
+    user.settle()
+    assert user.session.document.text.endswith("otherwise not owed(?c)\n")
+    assert user.panel.results.verdict.text() == "Owed: No."
 
 
 def test_a_double_click_answers_one_question(consult):

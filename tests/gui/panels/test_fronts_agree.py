@@ -49,7 +49,8 @@ def test_four_fronts_agree(sample, open_window, settle, tmp_path, monkeypatch, c
         settle(window.session)
         table, listed = panel.answers.table, [r for part in view.in_brief() for r in part]
         assert [*map(list, zip(column(table, 0), column(table, 1), strict=True))] == answers
-        assert sorted(each.atom for each in listed) == sorted(each.atom for each in view.results)
+        standing = [each for each in view.results if not each.is_ruled_out]
+        assert sorted(each.atom for each in listed) == sorted(each.atom for each in standing)
         assert column(panel.results.table, 0) == [r.text + " (tied)" * r.is_tied for r in listed]
         assert [(r.belief, r.totals) for r in panel.results.results] == [
             (r.belief, r.totals) for r in listed
@@ -63,21 +64,23 @@ def test_four_fronts_agree(sample, open_window, settle, tmp_path, monkeypatch, c
         assert main() == 0
         printed = " ".join(capsys.readouterr().out.partition("\nAnswers\n")[2].split())
         lines = [f"{each.name} = {each.said}" for each in view.answers] + ["Results"]
-        lines += (f"{r.title} {r.totals or r.belief}" + " tied" * r.is_tied for r in view.results)
+        marks = ("tied" if r.is_tied else view.advice_at(r) for r in standing)
+        lines += (f"{r.title} {r.totals or r.belief} {next(marks)}".strip() for r in standing)
+        lines += ["Advice", *(goal.sentence for goal in view.goals)]
         lines += ["Ask"] * bool(questions)
         lines += (f"{each.name}: {each.text} ({each.tells})" for each in view.questions)
         assert printed.startswith(" ".join(lines))
 
         kb.report(tmp_path / "case.html", name)
         html = (tmp_path / "case.html").read_text("utf-8")
-        rows, section = cells(html, "Results")
+        rows = cells(html, "Results")[0]
         assert cells(html, "Answers")[0] == answers
         assert [(row[0], "tied" in row[1], row[2]) for row in rows] == [
             (r.title, r.is_tied, per_cent_range(r.belief.range))
             for r in beliefs
             if not r.is_ruled_out
         ]
-        assert " · ".join(r.title for r in beliefs if r.is_ruled_out) in unescape(section)
+        assert cells(html, "Advice")[0] == [[goal.text, goal.verdict] for goal in view.goals]
         assert all(f"<h3>{r.text}: {r.totals}</h3>" in unescape(html) for r in view.scores)
         assert (" · ".join(questions) or view.closing) in unescape(html)
 
@@ -104,7 +107,7 @@ def test_every_front_lists_a_goal_that_has_no_value(
     monkeypatch.setattr("sys.stdin", io.StringIO(""))
     monkeypatch.setattr("sys.argv", ["kbedit", "consult", str(path), "--case", "Ann"])
     assert main() == 0
-    assert "Admit [1, 1] Dose not known" in " ".join(capsys.readouterr().out.split())
+    assert "Admit [1, 1] yes Dose not known" in " ".join(capsys.readouterr().out.split())
 
     kb.report(tmp_path / "case.html", "Ann")
     rows, _ = cells((tmp_path / "case.html").read_text("utf-8"), "Results")

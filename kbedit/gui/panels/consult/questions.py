@@ -37,7 +37,7 @@ class QuestionList(QScrollArea):
         self.offer = QPushButton()
         self.offer.setToolTip("Add this line, so that the goal is decided when no rule applies")
         self.offer.clicked.connect(lambda: self.offer_taken.emit(self._offers[0]))
-        self._offers: list[Rule] = []
+        self._offers: Sequence[Rule] = ()
         self.more = QPushButton()
         self.more.clicked.connect(self._add_more)
         self._column = QVBoxLayout(page := QWidget())
@@ -73,7 +73,7 @@ class QuestionList(QScrollArea):
         self.note.setVisible(bool(note))
         view = prompter.view if prompter and note == prompter.view.closing else None
         self.go_on.setVisible(bool(view and view.stopped_by))
-        self._offers = view.offers if view else []
+        self._offers = view.offers if view else ()
         self.offer.setText("".join(f"Add “{each}”".replace("&", "&&") for each in self._offers[:1]))
         self.offer.setVisible(bool(self._offers))
         self._page.setEnabled(True)
