@@ -161,7 +161,7 @@ class Interview:
 
         document, questionnaire = self._workspace.document, self.adviser.questionnaire
         with _refusing(goal), self._workspace.placing_errors():
-            command, gains = recording(document, questionnaire, self.draft, goal, value)
+            command, gains = recording(document, questionnaire, self.consultation, {goal: value})
         self._workspace.commit(command.edit)
         self._draft.follow()
         return gains

@@ -8,6 +8,7 @@ import pytest
 import kbedit
 from kbedit.cli.main import main
 from kbedit.language.syntax.statements import Rule
+from kbedit.resources import SAMPLES
 from kbedit.workspace.commands import log_class_trial
 
 THROAT = """\
@@ -258,3 +259,11 @@ def test_counted_is_still_a_name():
     assert kb.belief("counted_too(a)").low == 1
     with pytest.raises(kbedit.KBError, match="belongs inside its case"):
         kb.tell("counted flu(Ann)")
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_the_rows_that_the_counts_were_stored_from_are_not_added(add):
+    kb, rows = kbedit.load(SAMPLES / "parcels.kb"), (SAMPLES / "parcels.csv").read_text()
+    assert add(kb, rows)[0] == 0
+    assert add(kb, rows + "p999,express,city,1,no,no\n", id_column="parcel")[0] == 1
+    assert counts(kb) == [(41, 53), (46, 66)]

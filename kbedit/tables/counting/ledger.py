@@ -17,8 +17,10 @@ from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.progress import Progress, quietly
 from kbedit.tables.cases import CaseTable, Column, show_cell
 from kbedit.tables.counting.gains import Gain, Rates, outcomes_in, with_blank_goals
+from kbedit.tables.counting.tallies import count_trials
 
 _MARKS_A_LINE = 10
+_TOO_MANY_FOR_CHANCE = 20
 _TABLE_MARK = re.compile(r"rows ((?:\d{1,9}(?:-\d{1,9})? )+)of (\S+)")
 
 
@@ -73,7 +75,9 @@ def addition(
         raise ValueError(f"the table has no column of outcomes, named {' or '.join(names)}")
     known = (each for each in table.columns if vocabulary.named(each.name) and each not in goals)
     inputs = sorted(known, key=lambda column: column.name)
-    found = {goal: _sort_rows(statements, table, inputs, goal, all_new) for goal in goals}
+    is_first = not (all_new or any(isinstance(each, CountedRows) for each in statements))
+    stored = range(_rows_stored(rates, table, progress) if is_first else 0)
+    found = {goal: _sort_rows(statements, table, inputs, goal, stored, all_new) for goal in goals}
     rows = sorted({row for each in found.values() for row in each.new})
     earlier = {row for each in found.values() for row in each.counted}
     # A row that brings a second outcome gives back the trials that it gave with the first.
@@ -92,6 +96,22 @@ def addition(
     )
 
 
+def _rows_stored(rates: Rates, table: CaseTable, progress: Progress) -> int:
+    """Return how many of the first rows give just the written counts, and so are their source.
+
+    Storing counts and learning leave no marks. A few trials could agree by chance.
+    """
+    written = {r: own for r in rates.rules if (own := r.strength.counts) and own.trials}
+    most = max((each.trials for each in written.values()), default=0)
+    if len(written) < 2 or not _TOO_MANY_FOR_CHANCE <= most <= len(table):
+        return 0
+    tallies = count_trials(rates.statements, table, progress, written)
+    tried = (sorted([*t.successes, *t.failures])[: written[t.rule].trials] for t in tallies)
+    end = max((rows[-1] + 1 for rows in tried if rows), default=0)
+    later = range(end, len(table))
+    return end if all(t.without(later).counts == written[t.rule] for t in tallies) else 0
+
+
 class _Sorted(NamedTuple):
     """The rows of a table, for one goal."""
 
@@ -106,13 +126,14 @@ def _sort_rows(
     table: CaseTable,
     inputs: Sequence[Column],
     goal: Column,
+    stored: range,
     all_new: bool,
 ) -> _Sorted:
     columns, lines = [*inputs, goal], _lines(statements, goal.name)
     filled = [row for row, cell in enumerate(goal.cells) if cell is not None]
     recognised = {line: _rows_marked(line, columns) for line in lines}
     line = max(recognised, key=lambda each: len(recognised[each]), default=None)
-    counted = recognised[line] if line else set()
+    counted = recognised[line] if line else set(stored)
     if table.typed_ids is None:
         new = set(filled) - counted
         if new and lines and not (counted or all_new):

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
 from kbedit.explain.wording import counted
@@ -43,6 +44,9 @@ class CaseBar(QWidget):
         self.new.setToolTip("Start another case (Ctrl+Shift+N)")
         self.keep = local_action(panel, "Keep", keep, icon="save")
         self.keep.setToolTip("Write it into the base, with its results as tests (Ctrl+Shift+K)")
+        self.outcome = QAction("It turned out to be…", panel)
+        self.outcome.setIconText(self.outcome.text())  # or a button drops the ellipsis
+        self.outcome.setToolTip("Count what really happened as a trial, and keep the case")
         self.back = local_action(
             panel, "Step back", lambda: after(current.step_back), "Alt+Left", icon="undo"
         )
@@ -56,7 +60,7 @@ class CaseBar(QWidget):
         self.search.setMaximumWidth(30 * self.fontMetrics().horizontalAdvance("0"))
         self.buttons = {
             action: button_for(action, with_text=action in (self.new, self.keep))
-            for action in (self.new, self.keep, self.back, self.discard)
+            for action in (self.new, self.keep, self.outcome, self.back, self.discard)
         }
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)

@@ -55,6 +55,7 @@ class ConsultPanel(QueryPanel):
         self.pursue = QCheckBox("Ask about this only")
         self.pursue.setToolTip("Rank the questions by what they tell about the chosen result")
         self._lay_out()
+        self.bar.outcome.triggered.connect(self.count_outcome)
         self.current.switched.connect(self._start_afresh)
         self.bar.named.connect(self._name)
         self.bar.search.textChanged.connect(self._show_questions)
@@ -100,6 +101,13 @@ class ConsultPanel(QueryPanel):
                 self._keep("its lines were edited meanwhile, so press Keep again")
 
         self.session.query((self, draft.consultation), plan, keep)
+
+    def count_outcome(self) -> None:
+        from kbedit.gui.panels.consult.outcome import OutcomeDialog  # slow to import
+
+        self.bar.finish_naming()
+        if self._questionnaire:
+            OutcomeDialog(self, self.session, self._questionnaire, self.current.draft).open()
 
     def explain(self) -> None:
         if chosen := self._chosen():
