@@ -267,3 +267,12 @@ def test_the_rows_that_the_counts_were_stored_from_are_not_added(add):
     assert add(kb, rows)[0] == 0
     assert add(kb, rows + "p999,express,city,1,no,no\n", id_column="parcel")[0] == 1
     assert counts(kb) == [(41, 53), (46, 66)]
+
+
+def test_the_apostrophes_of_a_log_are_no_part_of_its_values(add):
+    kb = kbedit.loads(
+        'input seen(?p, date)\ngoal test(?p, {"+", "-"})\n'
+        'seen(?p, ?d) & ?d > "2026-01-01" -> test(?p, "+") 0 of 0\n'
+    )
+    add(kb, "case_id,seen,test\nA,'2026-03-01,'+\nB,'2026-03-02,'-\nC,'2025-03-02,'-\n")
+    assert counts(kb) == [(1, 2)]

@@ -5,6 +5,7 @@ from collections.abc import Collection, Container
 from dataclasses import replace
 from functools import cached_property
 
+from kbedit.formats.csv_export import as_text
 from kbedit.formats.grid import PaddedNumber, TypedNumber, Uncalculated, error
 from kbedit.language.syntax.declarations import Choices, Declaration, Numbers
 from kbedit.language.syntax.terms import Constant
@@ -70,6 +71,9 @@ class ColumnReader:
 
     def _as_declared(self, text: str) -> str:
         """A number that is shown with zeros before it is a code, unless declared a number."""
+        listed = self._domain.values if isinstance(self._domain, Choices) else ()
+        if text.startswith("'") and as_text(text[1:]) == text and text not in listed:
+            return text[1:]  # the apostrophe only kept a spreadsheet from converting it
         if isinstance(text, PaddedNumber) and (
             isinstance(self._domain, Numbers)
             or (isinstance(self._domain, Choices) and int(text.unpadded) in self._domain.values)

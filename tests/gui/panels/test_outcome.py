@@ -1,6 +1,6 @@
 from PySide6.QtWidgets import QApplication
 
-from tests.gui.driving import answer_next_question, click
+from tests.gui.driving import answer_next_question, click, column
 from tests.gui.panels.test_consult import Clinician
 from tests.gui.test_cases import drive  # noqa: F401
 from tests.tables.test_outcomes import THROAT
@@ -15,8 +15,7 @@ def test_an_outcome_shows_its_ranges_and_is_one_step_to_undo(open_window, settle
         dialog = QApplication.activeModalWidget()
         dialog.boxes["strep"].setCurrentText(value)
         user.settle()
-        items = map(dialog.gains.topLevelItem, range(dialog.gains.topLevelItemCount()))
-        changes = [each.text(1) for each in items]
+        changes = column(dialog.gains, 1)
         click(dialog.count) if dialog.count.isEnabled() else dialog.reject()
         user.settle()
         return changes

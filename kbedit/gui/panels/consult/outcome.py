@@ -1,16 +1,13 @@
 """It turned out to be…: choose a case's outcomes, see the ranges that move, and count them."""
 
-from collections.abc import Sequence
-
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QDialogButtonBox,
     QFormLayout,
     QHeaderView,
-    QTreeWidget,
-    QTreeWidgetItem,
     QVBoxLayout,
     QWidget,
 )
@@ -21,32 +18,13 @@ from kbedit.explain.questions.questionnaire import Questionnaire
 from kbedit.explain.wording import counted
 from kbedit.gui.app.session import Session
 from kbedit.gui.widgets.panel import plain_label, plain_tooltip
+from kbedit.gui.widgets.tables import make_table
 from kbedit.language.syntax.terms import Form, Literal
 from kbedit.language.vocabulary.predicates import Predicate
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.tables.counting.gains import Gain, outcomes_in
+from kbedit.tables.counting.gains import outcomes_in
 
 _NOT_KNOWN = "not known yet"
-
-
-class GainTable(QTreeWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.setAccessibleName("Ranges that move")
-        self.setHeaderLabels(["Rule", "Trials", "Range before", "Range after"])
-        self.setRootIsDecorated(False)
-        self.setAlternatingRowColors(True)
-        self.header().setStretchLastSection(False)
-        self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-
-    def show_gains(self, gains: Sequence[Gain]) -> None:
-        self.clear()
-        for each in gains:
-            item = QTreeWidgetItem(
-                self, [each.label, each.change, str(each.before), str(each.after)]
-            )
-            item.setToolTip(0, plain_tooltip(each.label))
 
 
 class OutcomeDialog(QDialog):
@@ -69,7 +47,12 @@ class OutcomeDialog(QDialog):
             form.addRow(label, box)
         self.note = plain_label(role="muted")
         self.note.setWordWrap(True)
-        self.gains = GainTable()
+        self._rows = QStandardItemModel(self)
+        self._rows.setHorizontalHeaderLabels(["Rule", "Trials", "Range before", "Range after"])
+        self.gains = make_table(self._rows, "Ranges that move")
+        self.gains.setEditTriggers(self.gains.EditTrigger.NoEditTriggers)
+        self.gains.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.gains.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.count = buttons.addButton("Count and keep", QDialogButtonBox.ButtonRole.AcceptRole)
         self.count.setDefault(True)
@@ -81,7 +64,7 @@ class OutcomeDialog(QDialog):
         column.addWidget(self.gains, 1)
         column.addWidget(buttons)
         self.resize(
-            120 * self.fontMetrics().horizontalAdvance("0"), 28 * self.fontMetrics().height()
+            130 * self.fontMetrics().horizontalAdvance("0"), 36 * self.fontMetrics().height()
         )
         session.document_edited.connect(self._preview)  # as when the file is read again
         session.document_replaced.connect(self.reject)
@@ -109,7 +92,11 @@ class OutcomeDialog(QDialog):
 
     def _show(self, found: Recording | str) -> None:
         self._found = None if isinstance(found, str) else found
-        self.gains.show_gains(self._found.gains if self._found else [])
+        self._rows.setRowCount(0)
+        for gain in self._found.gains if self._found else ():
+            cells = gain.label, gain.change, gain.before, gain.after
+            self._rows.appendRow(row := [QStandardItem(str(each)) for each in cells])
+            row[0].setToolTip(plain_tooltip(gain.label))
         self.count.setEnabled(bool(self._found and self._found.command.edit))
         if isinstance(found, str):
             self.note.setText(found)
