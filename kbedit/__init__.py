@@ -7,7 +7,7 @@ from kbedit.collector import collector_paused
 
 if TYPE_CHECKING:
     from kbedit.belief.ranges import Belief
-    from kbedit.knowledge_base import KnowledgeBase, learn, load, loads
+    from kbedit.knowledge_base import KnowledgeBase, learn, load, loads, serve
     from kbedit.language.syntax.diagnostics import Diagnostic, KBError
     from kbedit.reasoning.trace.records import Answer, Change
 
@@ -22,6 +22,7 @@ __all__ = [
     "learn",
     "load",
     "loads",
+    "serve",
 ]
 
 

@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from kbedit.maintenance.diff.comparing import Diff
     from kbedit.maintenance.review.findings import Review
     from kbedit.reasoning.resolution.deriving import Derivation, DerivedRule
+    from kbedit.serving.server import Server
     from kbedit.tables.counting.ledger import Addition
 
 Goal = str | Atom | Literal
@@ -62,6 +63,13 @@ def learn(
     kb = KnowledgeBase(progress=progress)
     kb.learn(cases, target, **options)
     return kb
+
+
+def serve(path: FilePath, **options: Any) -> "Server":
+    """Start to serve a file as a web page, at the result's `url`. The options are `Server`'s."""
+    from kbedit.serving.server import Server
+
+    return Server(path, **options)
 
 
 class KnowledgeBase:

@@ -29,6 +29,7 @@ from kbedit.gui.views.file_dialogs import (
     report,
 )
 from kbedit.gui.views.saving import may_drop_answers, save_base, way_to_keep
+from kbedit.gui.views.sharing import SharingBanner
 from kbedit.gui.widgets.banner import Banner
 from kbedit.gui.widgets.messages import Button, ask
 from kbedit.gui.widgets.unfinished_typing import finish_typing
@@ -53,6 +54,7 @@ class FileCommands(QObject):
         super().__init__(window)
         self.disk_banner = Banner()
         self.recovery_banner = Banner()
+        self.sharing_banner = SharingBanner(session, self.save)
         self._session = session
         self._window = window
         self._seen: set[File] = set()  # whose encodings have been named
@@ -138,6 +140,7 @@ class FileCommands(QObject):
         return self.save() if answer == Button.Save else answer == Button.Discard
 
     def close(self) -> None:
+        self.sharing_banner.stop()
         self._reader.close()
         self._recovery.discard()
 

@@ -86,6 +86,7 @@ class MainWindow(QMainWindow):
         column.addWidget(self.toolbar)
         column.addWidget(self.files.recovery_banner)
         column.addWidget(self.files.disk_banner)
+        column.addWidget(self.files.sharing_banner)
         column.addWidget(self.pages, 1)
         # Below, since a click brings them up and the panels must not move under the pointer.
         column.addWidget(self.preview_banner)

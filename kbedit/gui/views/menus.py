@@ -122,6 +122,7 @@ class Menus(QObject):
         menu.addSeparator()
         self._add(menu, "Export &beliefs as CSV…", files.export_beliefs, icon="export")
         self._add(menu, "Export &trial log as CSV…", files.export_trials)
+        self._add(menu, "Share as a &web page…", files.sharing_banner.choose_and_share)
         self._add_panel_commands("File")
         self._add(menu, "&Quit", self._window.close, "Ctrl+Q", always=True)
 
