@@ -25,6 +25,7 @@ from kbedit.language.syntax.spelling import quote
 from kbedit.language.syntax.statements import (
     Case,
     Fact,
+    Override,
     Rule,
     Statement,
     Strength,
@@ -154,11 +155,11 @@ def write_case(document: Document, case: Case, marked: Collection[Statement] = (
     return build_edit(document.entries, [placing.appending(document, text, last)])
 
 
-def fresh_name(document: Document, statement: Fact | Rule) -> str:
+def fresh_name(document: Document, statement: Fact | Rule, besides: str | None = None) -> str:
     """A name that describes the statement, and that nothing has or refers to."""
 
     def is_taken(name: str) -> bool:
-        return bool(document.named(name) or document.linked(Role.CITES, name))
+        return name == besides or bool(document.named(name) or document.linked(Role.CITES, name))
 
     return unused_name(descriptive_name(statement), is_taken)
 
@@ -177,17 +178,32 @@ def log_trial(
     date: datetime.date | None = None,
 ) -> Edit:
     """Appends a `trial` line, naming the statement first if it has no name."""
-    statement = _fact_or_rule(entry)
-    hunks = []
-    if (name := statement.name) is None:
-        name = fresh_name(document, statement)
-        # Naming only one of a statement's repeats would make two sources out of one.
-        repeats = document.find(statement) if entry.enabled else [entry]
-        hunks = [_naming(document, repeat, name) for repeat in repeats]
+    name, hunks = _named(document, entry)
     if isinstance(date, datetime.datetime):
         date = date.date()
     hunks.append(placing.appending(document, str(Trial(name, success, note or None, date)), entry))
     return build_edit(document.entries, hunks)
+
+
+def override(document: Document, winner: Entry, loser: Entry) -> Edit:
+    """Writes an `overrides` line, in place of its converse, and names whichever has no name."""
+    over, first = _named(document, winner)
+    under, second = _named(document, loser, besides=over)
+    line, converses = Override(over, under), document.find(Override(under, over))
+    hunks = [placing.restating(document, entry, line) for entry in converses]
+    hunks = hunks or [placing.appending(document, str(line), winner)]
+    return build_edit(document.entries, first + second + hunks)
+
+
+def _named(document: Document, entry: Entry, besides: str | None = None) -> tuple[str, list[Hunk]]:
+    """Returns its name, and if that is new, the hunks that give it."""
+    statement = _fact_or_rule(entry)
+    if statement.name is not None:
+        return statement.name, []
+    name = fresh_name(document, statement, besides)
+    # Naming only one of a statement's repeats would make two sources out of one.
+    repeats = document.find(statement) if entry.enabled else [entry]
+    return name, [_naming(document, repeat, name) for repeat in repeats]
 
 
 def _naming(document: Document, entry: Entry, name: str) -> Hunk:

@@ -109,9 +109,8 @@ class BeliefNodes:
     def atom(self, atom: Atom, is_open: bool | None, apart: bool = False) -> DiagramNode:
         """With `apart`, a lone fact is left to have a node of its own."""
         if atom.variables():
-            return DiagramNode(
-                "unknown", str(atom), figures="none known", hint=f"No {atom} is known."
-            )
+            hint = f"No {atom} is known."
+            return DiagramNode("unknown", str(atom), figures="none known", hint=hint, pattern=atom)
         trace = self.trace(atom)
         if trace.score:
             return score_node(trace.score, self.declared, is_open)

@@ -1,5 +1,6 @@
 """What a drawing of beliefs holds, apart from where things go."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal as OneOf
 from typing import NamedTuple
@@ -9,7 +10,7 @@ import networkx as nx
 from kbedit.belief.ranges import Belief, Range, show_probability
 from kbedit.explain.wording import listed, outline, short_name, short_range
 from kbedit.language.syntax.statements import Fact, Rule
-from kbedit.language.syntax.terms import Atom, Form, Term, Variable
+from kbedit.language.syntax.terms import Atom, Form, Term, Variable, show_term
 from kbedit.reasoning.program.implicit_rules import ImplicitRule
 from kbedit.reasoning.trace.records import Standing
 
@@ -30,6 +31,7 @@ PREMISE_EDGES: dict[Form, EdgeKind] = {
 FLOWING_BACK: dict[EdgeKind, EdgeKind] = {"premise": "back", "not": "not back"}
 FILE_KINDS = {".svg": "SVG drawing", ".png": "PNG image", ".pdf": "PDF", ".dot": "Graphviz DOT"}
 _NOTABLE_CONFLICT = 0.005
+_PENCILLED = "pencilled "
 
 
 class Mark(NamedTuple):
@@ -68,6 +70,7 @@ class DiagramNode:
     is_open: bool | None = None  # None if it has nothing to expand
     hint: str = ""
     atom: Atom | None = None
+    pattern: Atom | None = None  # what it stands for, if that is more than one atom
     statement: Fact | Rule | None = None
     rows: tuple[NodeRow, ...] = ()
     instance: Instance | None = None  # if it is one support of an atom
@@ -79,6 +82,14 @@ class DiagramNode:
     @property
     def is_faded(self) -> bool:
         return self.silent or self.is_outline
+
+    @property
+    def subject(self) -> Atom | None:
+        """The atom that a rule would read or conclude, if it were drawn from or to this node."""
+        if self.kind in ("rule", "group"):
+            return None
+        stated = self.statement.atom if isinstance(self.statement, Fact) else None
+        return self.pattern or self.atom or stated
 
 
 class Link(NamedTuple):
@@ -119,11 +130,28 @@ class Diagram:
     def links(self) -> dict[Edge, Link]:
         return {(a, b): attributes["link"] for a, b, attributes in self.graph.edges(data=True)}
 
+    def with_pencilled(self, atoms: Iterable[Atom]) -> "Diagram":
+        """Return it with an outline for each of these atoms, which no line of the base has yet."""
+        graph = self.graph.copy()
+        graph.remove_nodes_from([key for key in graph if key.startswith(_PENCILLED)])
+        drawn = {node.subject.predicate for node in self.nodes().values() if node.subject}
+        diagram = replace(self, graph=graph)
+        for atom in atoms:
+            if (key := pencilled_key(atom)) in self.graph or atom.predicate not in drawn:
+                hint = f"{atom} is in no rule yet. Drag to it, or from it, to write one."
+                node = DiagramNode("conclusion", show_term(atom.predicate), "", "in no rule yet")
+                diagram.add(key, replace(node, hint=hint, pattern=atom, is_outline=True))
+        return diagram
+
     def without_outlines(self) -> "Diagram":
         graph = self.graph.copy()
         graph.remove_edges_from(e for e, link in self.links().items() if link.kind == "outline")
         graph.remove_nodes_from(key for key, node in self.nodes().items() if node.is_outline)
         return replace(self, graph=graph)
+
+
+def pencilled_key(atom: Atom) -> str:
+    return f"{_PENCILLED}{atom}"
 
 
 def statement_node(statement: Fact | Rule, standing: Standing) -> DiagramNode:

@@ -32,6 +32,7 @@ class GraphCanvas(pg.GraphicsView):  # type: ignore[misc]
     def __init__(self, session: Session, controls: Controls, is_slow: bool = False) -> None:
         super().__init__()
         self.fits = True
+        self.pencilled: list[Atom] = []  # names that are drawn, although no line has them yet
         self._session, self._controls = session, controls
         self._journey: tuple[QRectF, QRectF] | None = None
         self._subject: Collection[str] = ()
@@ -82,6 +83,8 @@ class GraphCanvas(pg.GraphicsView):  # type: ignore[misc]
         `tidy` lays it out afresh. If the whole is too small to read, the view goes to `subject`.
         """
         old = self.picture
+        if self.pencilled or any(node.is_outline for node in old.nodes.values()):
+            diagram = diagram.with_pencilled(self.pencilled)
         is_same = diagram.title == old.diagram.title
         self.fits = self.fits or not is_same or subject != self._subject
         self._subject = subject
@@ -130,6 +133,10 @@ class GraphCanvas(pg.GraphicsView):  # type: ignore[misc]
         changes: Mapping[Atom, Change] = revision.net if revision and not session.backward else {}
         is_known = changes and not diagram.is_map
         return Wave(as_before(diagram, changes), diagram) if is_known else None, False
+
+    def pencil(self, atoms: list[Atom]) -> None:
+        self.pencilled = atoms
+        self.show_diagram(self.picture.diagram, subject=self._subject)
 
     def expect_revision(self) -> None:
         """The next diagram is a revision of this one, even if no edit lies between them."""
@@ -206,6 +213,7 @@ class GraphCanvas(pg.GraphicsView):  # type: ignore[misc]
 
     def _forget(self) -> None:
         """Another base is no revision of this one."""
+        self.pencilled.clear()
         self.show_diagram(Diagram())
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:

@@ -1,9 +1,10 @@
 """The pointer and the keys on a graph."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent
+from PySide6.QtGui import QColor, QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QToolTip
 
 from kbedit.belief.ranges import Range
@@ -11,7 +12,9 @@ from kbedit.explain.graphs.diagram import DiagramNode
 from kbedit.gui.app.session import Session
 from kbedit.gui.graph.canvas import TOO_SMALL, GraphCanvas
 from kbedit.gui.graph.picture import Controls
+from kbedit.gui.graph.picture_item import DrawnLink
 from kbedit.gui.widgets.panel import plain_tooltip
+from kbedit.language.syntax.statements import Statement
 
 _NOTCHES = 20  # along a bar that is dragged
 _ARROWS = {
@@ -46,9 +49,15 @@ class GraphView(GraphCanvas):
     grabbed = Signal(object)  # by its bar, after which `dragged` sends each new Range
     dragged = Signal(object)
     menu_wanted = Signal(object, QPoint)  # or None, over the background
+    background_opened = Signal(QPoint)
+    linked = Signal(object, object, QPoint)  # a node was dragged to another, or to None
 
     def __init__(self, session: Session, controls: Controls, is_slow: bool = False) -> None:
         super().__init__(session, controls, is_slow)
+        # Says what a drag between two nodes would write. Without it, every drag pans.
+        self.link_meaning: Callable[[DiagramNode, DiagramNode | None], str] | None = None
+        self.empty_hint = ""
+        self._linking: tuple[str, QPointF] | None = None
         self._pressed_at = QPoint()
         self._pressed_control: str | None = None
         self._pressed_node: str | None = None
@@ -67,14 +76,30 @@ class GraphView(GraphCanvas):
             self.setAccessibleDescription(f"{node.kind}: {node.hint}")
             self.picked.emit(node)
 
+    def mark(self, statement: Statement | None) -> None:
+        """Ring a node of the statement, which was chosen elsewhere, and bring it into sight."""
+        nodes, selected = self.picture.nodes, self.selected
+        if selected and selected.statement == statement:
+            return
+        own = (key for key, node in nodes.items() if node.kind != "group")
+        key = next((key for key in own if statement and nodes[key].statement == statement), None)
+        if key or (selected and selected.statement):
+            self.item.selected = key
+            self.item.update()
+        if key:
+            self._bring_into_sight(key)
+
+    def _bring_into_sight(self, key: str) -> None:
+        view, box = self.box.viewRect(), self.picture.boxes[key]
+        if not view.contains(box) and not self.fits:
+            self.box.translateBy(box.center() - view.center())
+
     def _step(self, direction: QPointF) -> None:
         picture, key = self.picture, self.item.selected
         start = picture.diagram.goal or next(iter(picture.nodes), None)
         if key := picture.neighbour(key, direction) if key else start:
             self.select(key)
-            view, box = self.box.viewRect(), picture.boxes[key]
-            if not view.contains(box) and not self.fits:
-                self.box.translateBy(box.center() - view.center())
+            self._bring_into_sight(key)
 
     def _control_at(self, point: QPointF) -> str | None:
         return self.picture.handle_at(point) or self.picture.switch_at(point)
@@ -84,11 +109,15 @@ class GraphView(GraphCanvas):
         picture, point = self.picture, self.point_at(self._pressed_at)
         self._pressed_control = self._control_at(point)
         self._pressed_node = self._pressed_control or picture.node_at(point)
-        key = picture.grip_at(point) if event.button() == Qt.MouseButton.LeftButton else None
+        is_left = event.button() == Qt.MouseButton.LeftButton
+        key = picture.grip_at(point) if is_left else None
+        is_legible = self.zoom >= TOO_SMALL * self.natural_zoom
         if key and (held := picture.nodes[key].range):
             self._drag = _Drag(held, picture.bar(key), point.x())
             self._dragged_to = held
             self.grabbed.emit(picture.nodes[key])
+        elif is_left and is_legible and self.link_meaning and self._pressed_node:
+            self._linking = self._pressed_node, point
         else:
             super().mousePressEvent(event)
 
@@ -96,10 +125,13 @@ class GraphView(GraphCanvas):
         if self._drag:
             self._drag = None
             return
-        super().mouseReleaseEvent(event)
-        place = event.position().toPoint()
-        is_click = (place - self._pressed_at).manhattanLength() < QApplication.startDragDistance()
-        if not is_click or event.button() != Qt.MouseButton.LeftButton:
+        if not self._linking:
+            super().mouseReleaseEvent(event)
+        place, link, nodes = event.position().toPoint(), self.item.link, self.picture.nodes
+        self._end_link()
+        if link and link.meaning and link.source in nodes and self.rect().contains(place):
+            self.linked.emit(nodes[link.source], nodes.get(link.target or ""), place)
+        if link or self._is_dragged_to(place) or event.button() != Qt.MouseButton.LeftButton:
             return
         point, key = self.point_at(place), self._pressed_node
         if key and key == self.picture.switch_at(point):
@@ -110,6 +142,20 @@ class GraphView(GraphCanvas):
             self.close_in(point)
         elif self._pressed_control and self.selected:
             self.toggled.emit(self.selected)
+
+    def _is_dragged_to(self, place: QPoint) -> bool:
+        return (place - self._pressed_at).manhattanLength() >= QApplication.startDragDistance()
+
+    def _draw_link(self, source: str, start: QPointF, end: QPointF) -> None:
+        nodes, target = self.picture.nodes, self.picture.node_at(end)
+        if self.link_meaning and source in nodes:
+            meaning = self.link_meaning(nodes[source], nodes.get(target or "")) * (target != source)
+            self.item.link = DrawnLink(source, target if meaning else None, start, end, meaning)
+            self.viewport().update()
+
+    def _end_link(self) -> None:
+        self._linking = self.item.link = None
+        self.viewport().update()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         point = self.point_at(event.position().toPoint())
@@ -122,7 +168,7 @@ class GraphView(GraphCanvas):
         if node := self.selected:  # by the first click, since when the view may have moved
             self.opened.emit(node)
         else:
-            self.fit()
+            self.background_opened.emit(event.position().toPoint())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point = self.point_at(event.position().toPoint())
@@ -131,9 +177,21 @@ class GraphView(GraphCanvas):
                 self._dragged_to = wanted
                 self.dragged.emit(wanted)
             return
-        super().mouseMoveEvent(event)
+        if not self._linking:
+            super().mouseMoveEvent(event)
+        elif self.item.link or self._is_dragged_to(event.position().toPoint()):
+            self._draw_link(*self._linking, point)
         key = self._control_at(point) or self.picture.node_at(point)
         self._hover(None if event.buttons() else key, bool(self.picture.grip_at(point)))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.picture.nodes:
+            with QPainter(self.viewport()) as painter:
+                painter.setFont(self.font())
+                painter.setPen(QColor(self.picture.colours.muted))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.rect().adjusted(12, 0, -12, 0), flags, self.empty_hint)
 
     def leaveEvent(self, event: QEvent) -> None:
         super().leaveEvent(event)
@@ -171,6 +229,8 @@ class GraphView(GraphCanvas):
             self.opened.emit(node)
         elif key == Qt.Key.Key_Space and node and node.is_open is not None:
             self.toggled.emit(node)
+        elif key == Qt.Key.Key_Escape and self._linking:
+            self._end_link()
         elif key in (Qt.Key.Key_Plus, Qt.Key.Key_Equal):
             self.zoom_in()
         elif key == Qt.Key.Key_Minus:
