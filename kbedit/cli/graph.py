@@ -10,7 +10,7 @@ from kbedit.cli.display import QT_LIBRARIES, library_advice
 from kbedit.cli.goal import add_goal_argument, ground_goal, typo_hint
 from kbedit.cli.options import add_base_arguments, add_case_option, add_outside_option
 from kbedit.cli.output import print_notes
-from kbedit.explain.graphs.base_graph import base_graph
+from kbedit.explain.graphs.base_map import whole_base
 from kbedit.explain.graphs.diagram import FILE_KINDS, Diagram
 from kbedit.explain.graphs.dot import to_dot
 from kbedit.explain.graphs.signature import is_signed, signed
@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
     base = load_inferred_base(args)
     with base.placing_errors():
         if goal is None:
-            diagram = base_graph(base.reasoner)
+            diagram = whole_base(base.reasoner)
         else:
             unfolding = Unfolding(args.depth, _ROOM, onward=args.depth * args.consequences)
             diagram = support_graph(base.reasoner, goal, unfolding)

@@ -1,7 +1,7 @@
-"""The whole base at a glance: its predicates and the rules between them."""
+"""A small base at a glance: its predicates and the rules between them."""
 
-from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import chain, islice
@@ -18,24 +18,24 @@ from kbedit.explain.graphs.diagram import (
     EdgeKind,
     Mark,
     NodeKind,
+    NodeRow,
     belief_marks,
+    range_figures,
     statement_node,
 )
-from kbedit.explain.graphs.sections import Section
-from kbedit.explain.wording import counted, outline, short_range, verdict
+from kbedit.explain.wording import counted, outline, verdict
 from kbedit.language.entries.index import model_variable
 from kbedit.language.syntax.conditions import atoms_in, flattened, literals, scores_in
 from kbedit.language.syntax.scores import Score
-from kbedit.language.syntax.statements import Fact, Rule
-from kbedit.language.syntax.terms import Atom, Form, Literal, Variable, show_term
+from kbedit.language.syntax.statements import Fact, Override, Rule, Statement
+from kbedit.language.syntax.terms import HAS_VALUE, Atom, Form, Variable, show_term
 from kbedit.reasoning.reasoner import Reasoner
 
 _ATOMS_A_REPORT = 10_000
-_MOST_RULES = 150  # of more, the nearest are drawn
 _MOST_RULES_WORDED = 10  # wording is longer than names, and would shrink the type of a larger map
 _MOST_LONE_PREDICATES = 60
 _MOST_SIGNS_TRIED = 8  # atoms of one predicate
-_SMALLEST_GROUP = 4  # of rules between the same predicates
+_MOST_ROWS = 4  # in a node, one for each atom
 
 
 class PredicateKey(NamedTuple):
@@ -48,42 +48,34 @@ Subnetwork = tuple[Inputs, tuple[PredicateKey, ...]]  # what a rule reads, and w
 
 
 def base_graph(
-    reasoner: Reasoner, near: Atom | None = None, focus: Section | PredicateKey | None = None
+    reasoner: Reasoner, statements: Sequence[Statement] | None = None, near: Atom | None = None
 ) -> Diagram:
-    """All of it, one section, or the rules that read or conclude one predicate.
-
-    In a base too big to draw, the rules nearest to `near` are the ones shown.
-    """
-    diagram, declared = Diagram(_title(focus), is_map=True), Declared(reasoner)
-    stated = set(focus.statements) if isinstance(focus, Section) else set()
+    """Return the whole base, or these statements of it. The predicate of `near` is ringed."""
+    diagram, declared = Diagram("The whole base", is_map=True), Declared(reasoner)
+    stated = None if statements is None else set(statements)
     rules = sorted(reasoner.rules(), key=lambda rule: (outline(rule), str(rule)))
-    alike: dict[Subnetwork, list[Rule]] = defaultdict(list)  # a score has a wiring and no rules
-    elsewhere: set[PredicateKey] = set()  # those of the rules that are out of focus
-    concluded: set[PredicateKey] = set()
-    for each in list[Rule | Score]([*rules, *declared.scores.values()]):
-        wiring = _wiring(each)
-        concluded.update(wiring[1])
-        if focus is None or each in stated or focus in _predicates(wiring):
-            alike[wiring] += [each] if isinstance(each, Rule) else []
-        else:
-            elsewhere.update(_predicates(wiring))
-    bundles, beliefs = _bundles(alike, near, diagram.notes), _by_predicate(reasoner)
-    facts = {_predicate(each.atom) for each in stated if isinstance(each, Fact)}
-    given = {focus} if isinstance(focus, PredicateKey) else facts if focus else set(beliefs)
-    lone = sorted(given.difference(*map(_predicates, alike)))
+    own = [s for s in (*rules, *declared.scores.values()) if stated is None or s in stated]
+    bundles, beliefs = _bundles(own), _by_predicate(reasoner)
+    concluded = {head for each in (*rules, *declared.scores.values()) for head in _wiring(each)[1]}
+    examples = {_predicate(atom): atom for each in own for atom in each.atoms()}
+    facts = {_predicate(each.atom) for each in stated or () if isinstance(each, Fact)}
+    lone = sorted((set(beliefs) if stated is None else facts) - examples.keys())
     if len(lone) > _MOST_LONE_PREDICATES:
         hidden = counted(len(lone) - _MOST_LONE_PREDICATES, "more predicate")
-        diagram.notes.append(f"Not shown: {hidden} that no rule{' here' * bool(focus)} uses.")
+        diagram.notes.append(f"Not shown: {hidden} that no rule uses.")
     modelled = reasoner.model.variables if reasoner.model else {}
-    used = sorted({name for subnetwork, _ in bundles for name in _predicates(subnetwork)})
-    for predicate in used + lone[:_MOST_LONE_PREDICATES]:
+    for predicate in sorted(examples) + lone[:_MOST_LONE_PREDICATES]:
         kind: NodeKind = "conclusion" if predicate in concluded else "fact"
         kind = "model" if predicate.name in modelled and not predicate.takes_arguments else kind
         node = _as_declared(declared, predicate.name, kind, beliefs[predicate])
-        diagram.add(
-            _key(predicate), replace(node, is_open=False if predicate in elsewhere else None)
-        )
-    starts = {_pattern(r.conclusions[0]): _middle(reasoner, r, 0) for r in rules if r.is_base_rate}
+        example = examples.get(predicate) or next(iter(beliefs[predicate]), None)
+        node = replace(node, pattern=example and _general(example))
+        if kind == "fact" and len(beliefs[predicate]) == 1 and node.atom:
+            node = replace(node, statement=_sole_fact(reasoner, node.atom))
+        diagram.add(_key(predicate), node)
+    starts = {
+        pattern_of(r.conclusions[0].atom): _middle(reasoner, r, 0) for r in rules if r.is_base_rate
+    }
     flows = _flows(reasoner, [wiring for wiring, _ in bundles], beliefs)
     keys: Counter[Subnetwork] = Counter()  # so that a new rule leaves the others' keys alone
     for wiring, bundle in bundles:
@@ -98,25 +90,36 @@ def base_graph(
                 diagram.add(key, declared.worded(diagram.node(key)))
         for name, way in wiring[0]:
             diagram.join(_key(name), key, FLOWING_BACK.get(way, way) if name in reached else way)
-    centre = focus if isinstance(focus, PredicateKey) else near and _predicate(near)
-    if centre and _key(centre) in diagram.graph:
-        diagram.goal = _key(centre)
+    _join_overrides(diagram, reasoner)
+    if near and _key(_predicate(near)) in diagram.graph:
+        diagram.goal = _key(_predicate(near))
     return diagram
 
 
-def _bundles(
-    alike: Mapping[Subnetwork, list[Rule]], near: Atom | None, notes: list[str]
-) -> list[tuple[Subnetwork, list[Rule]]]:
-    """The rules that each node stands for."""
-    bundles: list[tuple[Subnetwork, list[Rule]]] = []
-    for subnetwork, rules in alike.items():
-        is_one = not rules or rules[0].is_base_rate or len(rules) >= _SMALLEST_GROUP
-        bundles += [(subnetwork, rules)] if is_one else [(subnetwork, [rule]) for rule in rules]
-    if len(bundles) > _MOST_RULES:
-        bundles = [bundles[index] for index in sorted(_nearest([w for w, _ in bundles], near))]
-        shown, total = sum(len(rules) for _, rules in bundles), sum(map(len, alike.values()))
-        notes.append(f"Showing {shown:,} of {total:,} rules: those nearest your choice.")
-    return bundles
+def _bundles(statements: Iterable[Rule | Score]) -> list[tuple[Subnetwork, list[Rule]]]:
+    """Return the rules that each node stands for: one, or an attribute's base rates.
+
+    A score has a wiring and no rules.
+    """
+    bundles: dict[object, tuple[Subnetwork, list[Rule]]] = {}
+    for each in statements:
+        wiring, is_rate = _wiring(each), isinstance(each, Rule) and each.is_base_rate
+        _, rules = bundles.setdefault(wiring if is_rate else each, (wiring, []))
+        rules += [each] if isinstance(each, Rule) else []
+    return list(bundles.values())
+
+
+def _join_overrides(diagram: Diagram, reasoner: Reasoner) -> None:
+    nodes = diagram.nodes().items()
+    named = {n.statement.name: key for key, n in nodes if n.statement and n.kind == "rule"}
+    for each in sorted(reasoner.other_statements(), key=str):
+        if isinstance(each, Override) and each.winner in named and each.loser in named:
+            diagram.join(named[each.winner], named[each.loser], "overrides", beside=True)
+
+
+def _sole_fact(reasoner: Reasoner, atom: Atom) -> Fact | None:
+    stating = [support.statement for support in reasoner.trace(atom).supports]
+    return stating[0] if len(stating) == 1 and isinstance(stating[0], Fact) else None
 
 
 def _flows(
@@ -153,18 +156,6 @@ def _by_predicate(reasoner: Reasoner) -> dict[PredicateKey, dict[Atom, Belief]]:
     return beliefs
 
 
-def predicate_at(key: str) -> PredicateKey | None:
-    """The one that a node of the whole base stands for, unless it stands for rules."""
-    kind, _, name = key.partition(" ")
-    return PredicateKey(name, kind == "predicate") if kind in ("predicate", "proposition") else None
-
-
-def _title(focus: Section | PredicateKey | None) -> str:
-    if isinstance(focus, PredicateKey):
-        return f"Around {show_term(focus.name)}"
-    return focus.name if focus else "The whole base"
-
-
 def _key(predicate: PredicateKey) -> str:
     return f"{'predicate' if predicate.takes_arguments else 'proposition'} {predicate.name}"
 
@@ -185,28 +176,6 @@ def _wiring(statement: Rule | Score) -> Subnetwork:
     inputs += [(atom, "unless") for atom in exceptions]
     reads = {(_predicate(atom), kind) for atom, kind in inputs}
     return tuple(sorted(reads)), tuple(map(_predicate, heads))
-
-
-def _predicates(subnetwork: Subnetwork) -> list[PredicateKey]:
-    return [*subnetwork[1], *(name for name, _ in subnetwork[0])]
-
-
-def _nearest(wirings: list[Subnetwork], near: Atom | None) -> Iterator[int]:
-    touching = defaultdict(list)
-    for index, subnetwork in enumerate(wirings):
-        for name in _predicates(subnetwork):
-            touching[name].append(index)
-    found: set[int] = set()
-    for start in [_predicate(near), *touching] if near else list(touching):
-        waiting = deque([start])
-        while waiting:
-            for index in touching.pop(waiting.popleft(), ()):
-                if index not in found:
-                    found.add(index)
-                    yield index
-                    waiting.extend(_predicates(wirings[index]))
-                if len(found) == _MOST_RULES:
-                    return
 
 
 def _as_declared(
@@ -230,6 +199,7 @@ def _as_declared(
 
 
 def _predicate_node(name: str, kind: NodeKind, beliefs: dict[Atom, Belief]) -> DiagramNode:
+    """Of a few atoms, each has its row. Of many, the node has their mean."""
     node = DiagramNode(kind, show_term(name))
     if not beliefs:
         hint = f"Nothing is known of {node.title}."
@@ -237,21 +207,36 @@ def _predicate_node(name: str, kind: NodeKind, beliefs: dict[Atom, Belief]) -> D
         return replace(node, kind="unknown") if kind == "fact" else node
     if len(beliefs) == 1:
         [(atom, belief)] = beliefs.items()
-        node = replace(node, figures=short_range(belief.range), range=belief.range, atom=atom)
+        node = replace(node, figures=range_figures(belief.range), range=belief.range, atom=atom)
+        node = replace(node, subtitle=_arguments(atom))
         return replace(node, marks=belief_marks(belief), hint=verdict(atom, belief))
     values = beliefs.values()
+    clashes = Counter(belief.status for belief in values)["contradiction"]
+    marks = (Mark(counted(clashes, "contradiction"), "error"),) * bool(clashes)
+    node = replace(node, marks=marks, atom=min(beliefs, key=Atom.sort_key))
+    if len(beliefs) <= _MOST_ROWS:
+        atoms = sorted(beliefs, key=Atom.sort_key)
+        rows = tuple(NodeRow(_arguments(atom), beliefs[atom].range) for atom in atoms)
+        return replace(node, rows=rows, hint="\n".join(verdict(a, beliefs[a]) for a in atoms))
     mean = Range(fmean(b.low for b in values), fmean(b.high for b in values))
-    marks = [Mark(f"mean of {len(beliefs):,}", "muted")]
-    if clashes := Counter(belief.status for belief in values)["contradiction"]:
-        marks = [Mark(counted(clashes, "contradiction"), "error")]
     return replace(
         node,
-        figures=short_range(mean),
+        figures=range_figures(mean),
         range=mean,
-        marks=tuple(marks),
+        marks=marks or (Mark(f"mean of {len(beliefs):,}", "muted"),),
         hint=f"{node.title}: {len(beliefs):,} atoms have evidence. Their mean range is {mean}.",
-        atom=min(beliefs, key=Atom.sort_key),
     )
+
+
+def _arguments(atom: Atom) -> str:
+    return ", ".join(map(str, atom.args[atom.predicate == HAS_VALUE :]))
+
+
+def _general(atom: Atom) -> Atom:
+    """Return the atom of the same predicate, or model's variable, that is about anything."""
+    if atom.predicate == HAS_VALUE:
+        return atom.with_value(Variable("value"))
+    return Atom(atom.predicate, tuple(Variable(f"x{n or ''}") for n in range(len(atom.args))))
 
 
 def _add_rules(
@@ -266,14 +251,13 @@ def _add_rules(
     if len(rules) == 1:
         node = statement_node(first, reasoner.standing(first))
     else:
-        noun = "base rate" if first.is_base_rate else "rule"
-        node = DiagramNode("group", counted(len(rules), noun), figures="same predicates")
+        node = DiagramNode("group", counted(len(rules), "base rate"), figures="one for each value")
     hint = "\n".join([*map(str, rules[:8]), *["…"] * (len(rules) > 8)])
     diagram.add(key, replace(node, hint=hint, statement=first))
     for position, conclusion in enumerate(first.conclusions):
         lean = fmean(
             _middle(reasoner, rule, position)
-            - starts.get(_pattern(rule.conclusions[position]), 0.5)
+            - starts.get(pattern_of(rule.conclusions[position].atom), 0.5)
             for rule in rules
         )
         way: EdgeKind = "start" if first.is_base_rate else "for" if lean >= 0 else "against"
@@ -286,7 +270,7 @@ def _middle(reasoner: Reasoner, rule: Rule, position: int) -> float:
     return 1 - middle if rule.conclusions[position].form is Form.FALSE else middle
 
 
-def _pattern(literal: Literal) -> Atom:
-    blank = Variable("")
-    args = (blank if isinstance(arg, Variable) else arg for arg in literal.atom.args)
-    return Atom(literal.atom.predicate, tuple(args))
+def pattern_of(atom: Atom) -> Atom:
+    """Return the atom with all its variables alike, so that their names do not count."""
+    args = (Variable("") if isinstance(arg, Variable) else arg for arg in atom.args)
+    return Atom(atom.predicate, tuple(args))

@@ -17,14 +17,19 @@ from kbedit.explain.graphs.diagram import (
     DiagramNode,
     EdgeKind,
     Instance,
+    Mark,
+    Tone,
     belief_marks,
+    range_figures,
     statement_node,
 )
 from kbedit.explain.graphs.roles import EdgeRole, Roles, is_row
 from kbedit.explain.graphs.score_nodes import score_inputs, score_node
 from kbedit.explain.text.contributions import contribution_lines
 from kbedit.explain.text.flow import by_itself
-from kbedit.explain.wording import counted, figure, instance_text, short_name, short_range, verdict
+from kbedit.explain.text.rates import pulls_of
+from kbedit.explain.text.signs import Signs
+from kbedit.explain.wording import counted, figure, instance_text, short_name, verdict
 from kbedit.language.syntax.statements import CERTAIN, Fact, Rule
 from kbedit.language.syntax.terms import Atom, Form
 from kbedit.reasoning.reasoner import Reasoner
@@ -33,6 +38,7 @@ from kbedit.reasoning.trace.records import Support, Trace
 _INPUTS_SHOWN = 12  # premises and exceptions of one instance
 _LONG_TITLE = 36
 _FACTS_BESIDE = 2  # one on either side
+_SIDES: dict[EdgeKind, Tone] = {"for": "evidence_for", "against": "evidence_against"}
 _GROUP_WORDS = {
     "idle": "that give nothing",
     "cut": "cut off",
@@ -115,7 +121,7 @@ class BeliefNodes:
         if trace.score:
             return score_node(trace.score, self.declared, is_open)
         belief = trace.belief
-        figures = "≈ " * (belief.status == "estimate") + short_range(belief.range)
+        figures = "≈ " * (belief.status == "estimate") + range_figures(belief.range)
         hint = verdict(atom, belief)
         if belief.conflict:
             hint += f"\nConflict {figure(belief.conflict)}."
@@ -155,9 +161,15 @@ class BeliefNodes:
     ) -> list[Atom]:
         """Add what bears on the atom, with the rest in groups. Returns the atoms that they read."""
         read, target = [], atom_key(atom)
+        groups = defaultdict(list)
+        for support in rest:
+            groups[self.role(atom, support).kind].append(support)
+        alone = [groups.pop(kind)[0] for kind in list(groups) if len(groups[kind]) == 1]
+        if alone:  # a group of one would take the room of what it hides
+            shown = keyed(atom, [*shown.values(), *alone])
         # A fact or two need no layer of their own.
         facts = [support for support in shown.values() if isinstance(support.statement, Fact)]
-        beside = len(facts) == len(shown) <= _FACTS_BESIDE and not rest
+        beside = len(facts) == len(shown) <= _FACTS_BESIDE and not groups
         for key, support in shown.items():
             diagram.add(key, self._support(atom, support))
             role = self.role(atom, support)
@@ -169,9 +181,6 @@ class BeliefNodes:
                 diagram.join(atom_key(other), key, "cut" if is_cut else kind)
                 read.append(other)
         applying = {support.statement: key for key, support in shown.items() if support.applies}
-        groups = defaultdict(list)
-        for support in rest:
-            groups[self.role(atom, support).kind].append(support)
         for kind, members in sorted(groups.items()):
             key = f"more {kind} {atom}"
             diagram.add(key, _group_node(atom, kind, members))
@@ -183,7 +192,21 @@ class BeliefNodes:
             ):
                 if applying.get(rule, key) != key and self.role(atom, support).kind != "start":
                     diagram.join(applying[rule], key, "overrides", chance, beside=True)
+                    if not support.fires and (winner := shown.get(applying[rule])):
+                        self._crown(diagram, applying[rule], self.role(atom, winner))
         return read
+
+    def _crown(self, diagram: Diagram, key: str, role: EdgeRole) -> None:
+        """Mark a rule that has silenced another, unless it has been marked for something else."""
+        if not role.marks and role.kind in _SIDES:
+            tone = _SIDES[role.kind]
+            diagram.add(key, replace(diagram.node(key), marks=(Mark("wins", tone),), wins=tone))
+
+    def pulls(self, atom: Atom) -> dict[object, float]:
+        """Return how far each rate moves the atom, by the measure with which Why ranks them."""
+        signs = Signs(self.reasoner, self.declared.vocabulary, atom, None)
+        pulls = pulls_of(self.trace(atom), signs)
+        return {each.rule: abs(each.weight) * each.chance for each in pulls.signs} if pulls else {}
 
     def likeliest(self, atom: Atom) -> Atom:
         """Return the atom, or the likeliest value of an attribute whose value is left open."""
@@ -222,7 +245,7 @@ class BeliefNodes:
         statement = support.statement
         if statement is None:
             return DiagramNode(
-                "model", "model", "", short_range(support.strength), support.strength
+                "model", "model", "", range_figures(support.strength), support.strength
             )
         told = [line.text for line in contribution_lines(self.reasoner, support)]
         role = self.role(atom, support)

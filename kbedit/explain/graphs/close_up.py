@@ -2,11 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from kbedit.explain.graphs.base_graph import base_graph
+from kbedit.explain.graphs.base_map import whole_base
 from kbedit.explain.graphs.belief_nodes import BeliefNodes, atom_key, keyed
 from kbedit.explain.graphs.diagram import Diagram
-from kbedit.explain.graphs.sections import Section
-from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import CERTAIN, Fact, Rule, Statement
 from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.reasoner import Reasoner
@@ -56,8 +54,7 @@ def cause_moved(nodes: BeliefNodes, statements: Iterable[Statement]) -> Atom | N
 
 def wiring(reasoner: Reasoner, statements: Sequence[Statement]) -> Diagram:
     """What the statements read and conclude, for a slide that moves no belief."""
-    drawn = tuple(each for each in statements if isinstance(each, Fact | Rule | Score))
-    return base_graph(reasoner, focus=Section("", "", drawn))
+    return whole_base(reasoner, statements)
 
 
 def _bare(statement: Fact | Rule) -> Fact | Rule:

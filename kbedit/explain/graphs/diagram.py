@@ -7,19 +7,23 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from kbedit.belief.ranges import Belief, Range, show_probability
-from kbedit.explain.wording import listed, outline, short_name, short_range
+from kbedit.belief.ranges import UNKNOWN, Belief, Range
+from kbedit.explain.wording import listed, outline, per_cent, per_cent_range, short_name
 from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.terms import Atom, Form, Term, Variable, show_term
 from kbedit.reasoning.program.implicit_rules import ImplicitRule
 from kbedit.reasoning.trace.records import Standing
 
-NodeKind = OneOf["fact", "rule", "conclusion", "unknown", "model", "group", "section", "score"]
+NodeKind = OneOf[
+    "fact", "rule", "conclusion", "unknown", "model", "group", "score", "sign", "value"
+]  # fmt: skip
 EdgeKind = OneOf[
     "for", "against", "start", "overridden", "cut", "idle", "overrides",
     "premise", "not", "known", "unless", "feeds", "outline", "back", "not back",
+    "points", "points away",
 ]  # fmt: skip
 Edge = tuple[str, str]
+Tone = OneOf["muted", "text", "warning", "error", "evidence_for", "evidence_against"]
 
 PREMISE_EDGES: dict[Form, EdgeKind] = {
     Form.TRUE: "premise",
@@ -36,7 +40,7 @@ _PENCILLED = "pencilled "
 
 class Mark(NamedTuple):
     text: str
-    tone: OneOf["muted", "text", "warning", "error", "evidence_for", "evidence_against"]
+    tone: Tone
 
 
 class NodeRow(NamedTuple):
@@ -78,6 +82,7 @@ class DiagramNode:
     is_adjustable: bool = False  # its range is its statement's, just as written
     is_of_case: bool = False  # its fact is the open case's, and so not the base's to change
     is_onward: bool = False  # a group of consequences, not of supports
+    wins: Tone | None = None  # the colour of its side, if it is a rule that overrides another
 
     @property
     def is_faded(self) -> bool:
@@ -109,6 +114,11 @@ class Diagram:
     notes: list[str] = field(default_factory=list)
     graph: "nx.DiGraph[str]" = field(default_factory=nx.DiGraph)
     is_map: bool = False  # of the whole base, where the names matter more than the figures
+
+    @property
+    def has_signs(self) -> bool:
+        """Whether it is the map of a large base, which has signs and values in place of rules."""
+        return any(node.kind == "value" for node in self.nodes().values())
 
     def add(self, key: str, node: DiagramNode) -> None:
         self.graph.add_node(key, node=node)
@@ -150,13 +160,17 @@ class Diagram:
         return replace(self, graph=graph)
 
 
+def range_figures(shown: Range) -> str:
+    return "unknown" if shown == UNKNOWN.range else per_cent_range(shown)
+
+
 def pencilled_key(atom: Atom) -> str:
     return f"{_PENCILLED}{atom}"
 
 
 def statement_node(statement: Fact | Rule, standing: Standing) -> DiagramNode:
     body = str(statement.literal) if isinstance(statement, Fact) else outline(statement)
-    title, figures = short_name(statement), short_range(standing.range)
+    title, figures = short_name(statement), range_figures(standing.range)
     if statement.name is None:
         body = ""
     if isinstance(statement, Rule) and statement.is_base_rate:
@@ -183,7 +197,7 @@ def belief_marks(belief: Belief) -> tuple[Mark, ...]:
     marks = [] if belief.status == "exact" else [Mark(belief.status, "warning")]
     if belief.conflict >= _NOTABLE_CONFLICT:
         tone: OneOf["muted", "warning"] = "warning" if belief.conflict >= 0.2 else "muted"
-        marks.append(Mark(f"conflict {show_probability(belief.conflict, 3)}", tone))
+        marks.append(Mark(f"conflict {per_cent(belief.conflict)}", tone))
     return tuple(marks)
 
 

@@ -15,7 +15,8 @@ _NODE_STYLES: dict[NodeKind, str] = {
     "model": "shape=parallelogram, style=filled",
     "group": "shape=doubleoctagon, style=filled",
     "score": "shape=note, style=filled",
-    "section": "shape=folder, style=filled",
+    "sign": "shape=box, style=filled",
+    "value": 'shape=box, style="filled,rounded"',
 }
 _FLOWS_BACK = f'color="{PAPER.flow}", penwidth=2, dir=both, arrowtail=vee'
 _EDGE_STYLES: dict[EdgeKind, str] = {
@@ -26,6 +27,8 @@ _EDGE_STYLES: dict[EdgeKind, str] = {
     "cut": f'color="{PAPER.warning}", style=dashed, arrowhead=odiamond, label="cut off"',
     "idle": f'color="{PAPER.muted}", penwidth=0.6, arrowhead=empty',
     "premise": f'color="{PAPER.muted}"',
+    "points": f'color="{PAPER.evidence_for}"',
+    "points away": f'color="{PAPER.evidence_against}", style=dashed, label="against"',
     "feeds": f'color="{PAPER.muted}"',
     "not": f'color="{PAPER.muted}", arrowhead=odot, label="not"',
     "back": f'{_FLOWS_BACK}, label="flows back"',
@@ -53,7 +56,8 @@ def to_dot(diagram: Diagram, tag: str, downward: bool = False) -> str:
         looks = f'{_NODE_STYLES[node.kind]}, fillcolor="{fill}"'
         lines.append(f"  {names[key]} [label=<{_label(node)}>, {looks}];")
     for (source, target), link in diagram.links().items():
-        lines.append(f"  {names[source]} -> {names[target]} [{_EDGE_STYLES[link.kind]}];")
+        width = f", penwidth={0.8 + 4 * link.weight:.1f}" * link.kind.startswith("points")
+        lines.append(f"  {names[source]} -> {names[target]} [{_EDGE_STYLES[link.kind]}{width}];")
     return "\n".join([*lines, "}\n"])
 
 

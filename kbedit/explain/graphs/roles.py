@@ -4,10 +4,9 @@ from collections.abc import Callable
 from math import exp
 from typing import NamedTuple
 
-from kbedit.belief.ranges import show_probability
 from kbedit.explain.analysis.instances import defeaters_of
 from kbedit.explain.graphs.diagram import EdgeKind, Mark
-from kbedit.explain.wording import times
+from kbedit.explain.wording import per_cent, times
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import Atom, Form
 from kbedit.reasoning.trace.records import Pool, Support, Trace, WeighedClass
@@ -125,5 +124,5 @@ def _defeat_marks(support: Support) -> tuple[Mark, ...]:
     if not (defeaters := defeaters_of(support)):
         return ()
     word = "too vague" if all(each.cause == "vague" for each in defeaters) else "overridden"
-    share = f" {show_probability(1 - support.fires / support.applies, 3)}"
+    share = f" {per_cent(1 - support.fires / support.applies)}"
     return (Mark(word + share * (support.fires > 0), "text"),)

@@ -33,6 +33,10 @@ EDGE_STYLES: dict[EdgeKind, EdgeStyle] = {
     "premise": EdgeStyle("premise", "muted", (), "arrow", 1.3),
     "not": EdgeStyle("not", "muted", (), "circle", 1.3),
     "known": EdgeStyle("known or unknown", "muted", (), "diamond", 1.3),
+    "points": EdgeStyle(
+        "points to: the thicker, the stronger", "evidence_for", (), "arrow", 0.8, 4
+    ),
+    "points away": EdgeStyle("speaks against", "evidence_against", (7, 3), "arrow", 0.8, 4),
     "feeds": EdgeStyle("feeds", "muted", (), "arrow", 1.3),
     "outline": EdgeStyle("", "uncertain", (3, 3), "hollow", 1.3),
 }
@@ -42,9 +46,16 @@ NODE_CAPTIONS: dict[NodeKind, str] = {
     "conclusion": "conclusion",
     "model": "model",
     "score": "score",
-    "section": "section",
+    "sign": "sign",
+    "value": "conclusion",
 }
-CORNER_RADII: dict[NodeKind, float] = {"fact": 0, "section": 3, "conclusion": 17, "unknown": 17}
+CORNER_RADII: dict[NodeKind, float] = {
+    "fact": 0,
+    "sign": 0,
+    "conclusion": 17,
+    "unknown": 17,
+    "value": 17,
+}
 
 
 def strokes(kind: EdgeKind, route: list[P]) -> list[tuple[EdgeStyle, list[P]]]:

@@ -1,6 +1,6 @@
 """Which atoms and supports a graph draws: as many as there is room for, nearest first."""
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice, pairwise
 from typing import NamedTuple
@@ -12,9 +12,10 @@ from kbedit.explain.graphs.belief_nodes import (
     is_leaf,
     keyed,
 )
-from kbedit.explain.graphs.diagram import Diagram, DiagramNode, EdgeKind
+from kbedit.explain.graphs.diagram import Diagram, DiagramNode
 from kbedit.explain.text.flow import telling_signs
 from kbedit.explain.wording import counted, listed
+from kbedit.language.syntax.statements import Statement
 from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.trace.records import Support
 
@@ -36,6 +37,7 @@ class Unfolding(NamedTuple):
     onward: int = 0  # how many rules deep the consequences go
     onward_pages: int = 0
     supports: int = _SUPPORTS_SHOWN
+    kept: Statement | None = None  # which is drawn, however weak it is
 
     @property
     def is_users(self) -> bool:
@@ -69,9 +71,7 @@ def unfolded(
         is_whole = bool(shown) and len(shown) == len(nodes.trace(atom).supports)
         node = nodes.atom(atom, None if is_whole else wanted and not full)
         if node.is_open:
-            shown, rest = _split(
-                nodes, atom, unfolding.supports, unfolding.pages.get(atom, 0), shown
-            )
+            shown, rest = _split(nodes, atom, unfolding, unfolding.pages.get(atom, 0), shown)
         diagram.add(atom_key(atom), node)
         read = nodes.add_supports(diagram, atom, keyed(atom, shown), rest)
         for other in [*read, *(nodes.criteria_inputs(atom) if node.is_open else ())]:
@@ -108,6 +108,9 @@ class _Choice:
             for atom in causes:
                 self._lead_to_signs(atom, depth == 0)
             ahead = self._lead_on(ahead, depth == 0) if depth < unfolding.onward else []
+        hidden = [atom for atom in self.hidden if atom not in self._seen]
+        if len(hidden) == 1:  # a group of one would take the room of what it hides
+            self._lead_to(hidden[0], goals[0], anyway=True)
 
     def _take(
         self, supports: list[Support], more: int, anyway: bool, also: Iterable[Atom] = ()
@@ -126,7 +129,7 @@ class _Choice:
         further = []
         for atom in atoms:
             if not atom.variables() and not is_leaf(self._nodes.trace(atom)):
-                shown, rest = _split(self._nodes, atom, self._unfolding.supports, pages=0)
+                shown, rest = _split(self._nodes, atom, self._unfolding, pages=0)
                 also = self._nodes.criteria_inputs(atom)
                 if (new := self._take(shown, bool(rest), are_goals, also)) is not None:
                     self.opened.append(atom)
@@ -182,26 +185,37 @@ class _Choice:
 
 
 def _split(
-    nodes: BeliefNodes, atom: Atom, most: int, pages: int, first: Iterable[Support] = ()
+    nodes: BeliefNodes, atom: Atom, unfolding: Unfolding, pages: int, first: Iterable[Support] = ()
 ) -> tuple[list[Support], list[Support]]:
-    """The supports to draw, and the rest. The best of each kind comes before the second best."""
-    room, first = most + pages * _PAGE, list(first)
-    supports = list(nodes.trace(atom).supports)
+    """Return the supports to draw, and the rest.
+
+    The strongest reasons come first, as in Why. Those that have no say come last.
+    """
+    room, supports = unfolding.supports + pages * _PAGE, list(nodes.trace(atom).supports)
     if len(supports) < room + _SMALLEST_GROUP:
         return supports, []
-    roles = [nodes.role(atom, support) for support in supports]
-    met: Counter[EdgeKind] = Counter()
-    ranked = []
-    for index in sorted(range(len(roles)), key=lambda index: -roles[index].weight):
-        kind, is_rival = roles[index].kind, _rules_out_a_rival(supports[index])
-        met[kind] += not is_rival
-        ranked.append((supports[index] not in first, kind == "idle", is_rival, met[kind], index))
-    supports = [supports[index] for *_, index in sorted(ranked)]
+    first, pulls = list(first), nodes.pulls(atom)
+
+    def rank(support: Support) -> tuple[bool, bool, bool, bool, float]:
+        role = nodes.role(atom, support)
+        strength = pulls.get(support.statement, 0 if pulls else role.weight)
+        is_needed = support in first
+        is_rival = _rules_out_a_rival(support)
+        return not is_needed, role.kind == "idle", is_rival, role.is_silent, -strength
+
+    ranks = [rank(support) for support in supports]
+    supports = [supports[index] for index in sorted(range(len(ranks)), key=ranks.__getitem__)]
     if not pages and any(map(_rules_out_a_rival, supports)):
         # What rules out the other values is the least telling, and there is much of it.
-        telling = sum(not (is_later and any(kinds)) for is_later, *kinds, _, _ in ranked)
+        telling = sum(
+            not (is_later and (is_idle or is_rival)) for is_later, is_idle, is_rival, *_ in ranks
+        )
         room = min(room, telling or 1)
-    return supports[:room], supports[room:]
+    shown, rest = supports[:room], supports[room:]
+    kept = next((each for each in supports if each.statement == unfolding.kept), None)
+    if unfolding.kept and kept and kept not in shown:
+        shown.append(rest.pop(rest.index(kept)))
+    return shown, rest
 
 
 def _rules_out_a_rival(support: Support) -> bool:

@@ -6,9 +6,15 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from kbedit.explain.graphs.diagram import FLOWING_BACK, Diagram, DiagramNode, Link, belief_marks
+from kbedit.explain.graphs.diagram import (
+    FLOWING_BACK,
+    Diagram,
+    DiagramNode,
+    Link,
+    belief_marks,
+    range_figures,
+)
 from kbedit.explain.graphs.outlines import SWITCHED_OFF
-from kbedit.explain.wording import short_range
 from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.trace.records import Change
 
@@ -70,8 +76,8 @@ class Wave:
             return old if old.figures != new.figures else None
         if old is None or old.range is None or (new.range is None and new.figures != SWITCHED_OFF):
             return None
-        figures = short_range(old.range)
-        is_moved = new.range is None or figures != short_range(new.range)
+        figures = range_figures(old.range)
+        is_moved = new.range is None or figures != range_figures(new.range)
         return replace(old, figures=figures) if is_moved else None
 
 
@@ -81,7 +87,7 @@ def as_before(diagram: Diagram, changes: Mapping[Atom, Change]) -> Diagram:
     for key, node in diagram.nodes().items():
         if node.atom and node.atom in changes and node.range and node.kind != "group":
             old = changes[node.atom].before
-            marks, figures = belief_marks(old), short_range(old.range)
+            marks, figures = belief_marks(old), range_figures(old.range)
             before.add(key, replace(node, range=old.range, figures=figures, marks=marks))
     return before
 
@@ -98,7 +104,7 @@ def _given(diagram: Diagram) -> dict[str, dict[str, Link]]:
 def _state(node: DiagramNode | None, links: Mapping[str, Link] | None) -> object:
     if node is None or node.is_outline:
         return None
-    rows = [(row.label, short_range(row.range)) for row in node.rows]
+    rows = [(row.label, range_figures(row.range)) for row in node.rows]
     return node.figures, node.counts, node.marks, node.silent, rows, links
 
 
@@ -145,16 +151,16 @@ def _told(
     if old is None or old.is_outline:
         is_atom = new.statement is None and new.range is not None
         return (
-            f"{name} is {short_range(new.range)}" if new.range and is_atom else f"{name} comes in"
+            f"{name} is {range_figures(new.range)}" if new.range and is_atom else f"{name} comes in"
         )
     if new.range and old.figures != new.figures:
-        return f"{name} moves to {short_range(new.range)}"
+        return f"{name} is now {range_figures(new.range)}"
     if new.marks and old.marks != new.marks and new.instance:
         mark = new.marks[0].text.replace("overridden ", "overridden with chance ")
         mark = mark.replace("starting", "the starting")
         if mark.startswith("likelihood"):
             return f"{name} has {mark}"
-        is_verb = mark.startswith(("does", "raises", "lowers", "flows", "moves"))
+        is_verb = mark.startswith(("does", "raises", "lowers", "flows", "moves", "wins"))
         return f"{name} {mark}" if is_verb else f"{name} is {mark}"
     if old.silent and not new.silent:
         return f"{name} wakes"

@@ -31,7 +31,12 @@ _HANDICAPS = {
     Orientation(False, "brief"): 1.2,
     Orientation(True, "brief"): 1.35,
 }
-_GAPS: dict[Style, tuple[float, float]] = {"full": (36, 28), "narrow": (26, 28), "brief": (28, 10)}
+_GAPS: dict[Style, tuple[float, float]] = {
+    "full": (36, 28),
+    "narrow": (26, 28),
+    "brief": (28, 10),
+    "map": (26, 4),
+}
 
 
 class GraphArrangement(NamedTuple):
@@ -45,7 +50,7 @@ def arranged(
 ) -> GraphArrangement:
     """The nodes that were in the `earlier` one keep their places, if the rest can be fitted in."""
     sizes, layout = _sizes(diagram, way.style), None
-    if earlier and earlier.way == way:
+    if earlier and earlier.way == way and way.style != "map":
         if sizes == earlier.sizes and diagram.graph.edges == earlier.layout.routes.keys():
             return earlier
         layout = extended(earlier.layout, earlier.sizes, diagram.graph, sizes, way.downward)
@@ -59,6 +64,8 @@ def zoom_to_fit(diagram: Diagram, way: Orientation, room: Size) -> float:
 
 def best_way(diagram: Diagram, room: Size, enough: float) -> Orientation:
     """The one that gives the largest type, up to the zoom that is `enough`."""
+    if diagram.has_signs:
+        return Orientation(False, "map")
     if len(diagram.graph) > MOST_NODES_TURNED:
         return Orientation(False, "brief") if diagram.is_map else ACROSS
     best, largest = ACROSS, 0.0

@@ -20,12 +20,14 @@ BAR_ROOM = 13.0
 ROW_BAR = 50.0  # the width of a row's bar
 ROW_GAP = 5.0
 _ROW_WIDTH = 160.0
+_NAME_ROW_WIDTH = 105.0
 _CRITERION_WIDTH = 235.0
+_MAP_WIDTHS: dict[NodeKind, float] = {"sign": 200.0, "value": 130.0}  # fixed, so that they line up
 
 # A narrow label takes more lines. A brief one has only its title and its bar.
-Style = OneOf["full", "narrow", "brief"]
+Style = OneOf["full", "narrow", "brief", "map"]
 
-_WIDEST_TEXT: dict[Style, float] = {"full": 165.0, "narrow": 100.0, "brief": 200.0}
+_WIDEST_TEXT: dict[Style, float] = {"full": 165.0, "narrow": 100.0, "brief": 200.0, "map": 165.0}
 _NARROWEST_TEXT = 88.0  # has room for a range
 _LONGEST_TEXT = 400  # characters worth measuring
 _BREAKS = re.compile(r"(?<=[ _])(?![ _])|(?<!\()(?=\()|(?<=\w-)(?=[^\W\d])")
@@ -39,6 +41,7 @@ class Label(NamedTuple):
     inset: float  # from the sides of the node to its text
     width: float  # of the node
     height: float
+    has_bar: bool
 
 
 @cache
@@ -52,6 +55,8 @@ def font(size: int, bold: bool = False) -> QFont:
 
 
 def title_font(kind: NodeKind) -> QFont:
+    if kind in _MAP_WIDTHS:
+        return font(TYPE_SIZE - 1, bold=kind == "value")
     return font(TYPE_SIZE - 1) if kind == "rule" else font(TYPE_SIZE, bold=True)
 
 
@@ -60,8 +65,12 @@ def text_width(text: str, in_font: QFont) -> float:
 
 
 def label_for(node: DiagramNode, style: Style = "full") -> Label:
-    if node.kind == "section":
-        return _label(node.kind, node.title, node.subtitle, 0, 0, False, _WIDEST_TEXT[style])
+    if node.kind in _MAP_WIDTHS:
+        titles = wrapped(node.title, title_font(node.kind), _MAP_WIDTHS[node.kind], 3)
+        height = TITLE_LINE * len(titles) + PADDING * (2 if node.kind == "value" else 0.6)
+        return Label(titles, (), 0, 0, 6, _MAP_WIDTHS[node.kind] + 12, height, False)
+    if node.rows and not node.figures:
+        return _label(node.kind, node.title, "", 0, len(node.rows), False, _WIDEST_TEXT[style])
     has_bar = node.kind != "score"
     if style == "brief":
         return _label(node.kind, node.title, "", 0, 0, has_bar, _WIDEST_TEXT[style])
@@ -80,7 +89,8 @@ def _label(
     widest: float,
 ) -> Label:
     small = font(SMALL_TYPE - 1)
-    row_width = (_CRITERION_WIDTH if kind == "score" else _ROW_WIDTH) * bool(rows)
+    row_width = _CRITERION_WIDTH if kind == "score" else _ROW_WIDTH if numbers else _NAME_ROW_WIDTH
+    row_width *= bool(rows)
     widest = max(widest, row_width)
     most_lines = 3 if widest >= _WIDEST_TEXT["full"] else 5
     titles = wrapped(title, title_font(kind), widest, most_lines)
@@ -95,7 +105,7 @@ def _label(
     height += BAR_ROOM * has_bar + ROW_GAP * bool(rows) + 2 * PADDING
     height -= 3 * (has_bar and not numbers)
     inset = 13.0 if kind in ("rule", "model", "group") else 10.0
-    return Label(titles, subtitles, numbers, rows, inset, round(width) + 2 * inset, height)
+    return Label(titles, subtitles, numbers, rows, inset, round(width) + 2 * inset, height, has_bar)
 
 
 def wrapped(text: str, in_font: QFont, width: float, most_lines: int) -> tuple[str, ...]:

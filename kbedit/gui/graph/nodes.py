@@ -62,7 +62,7 @@ def bar_box(box: QRectF, label: Label) -> QRectF:
 def paint_shape(painter: QPainter, kind: NodeKind, box: QRectF, fill: str, edge: QPen) -> None:
     painter.setPen(edge)
     painter.setBrush(QColor(fill))
-    if kind in ("group", "section"):
+    if kind == "group":
         step = min(box.height() / 12, 3.5)
         painter.drawPath(shape(kind, box.adjusted(2 * step, 0, -2 * step, 2 * step)))
         painter.drawPath(shape(kind, box.adjusted(step, 0, -step, step)))
@@ -81,6 +81,8 @@ def paint_node(
     painter: QPainter, node: DiagramNode, box: QRectF, label: Label, look: Look, colours: Colours
 ) -> None:
     edge = border(node.kind, look.fill, colours, node.is_outline)
+    if node.wins:
+        edge = QPen(QColor(getattr(colours, node.wins)), 3.5)
     paint_shape(painter, node.kind, box, look.fill, edge)
     opacity = painter.opacity()
     ink = colours.muted if node.is_faded else colours.text
@@ -92,9 +94,10 @@ def paint_node(
     in_figures = font(labels.TYPE_SIZE if node.kind == "score" else labels.SMALL_TYPE)
     lines += [(line, in_figures, labels.SMALL_LINE) for line in numbers]
     left, width, top = box.left() + label.inset, box.width() - 2 * label.inset, box.top()
-    top += labels.PADDING + (
-        0 if look.bar or node.kind in ("section", "score") else labels.BAR_ROOM / 2
-    )
+    if node.kind == "sign":
+        top += (box.height() - labels.TITLE_LINE * len(lines)) / 2
+    else:
+        top += labels.PADDING + labels.BAR_ROOM / 2 * (label.has_bar and not look.bar)
     if node.is_outline and not figures and not label.rows:
         top += labels.SMALL_LINE * label.numbers / 2
     for number, (text, in_font, height) in enumerate(lines):
@@ -110,7 +113,7 @@ def paint_node(
         _paint_rows(painter, node, box, label, colours)
     painter.setOpacity(opacity * (_FADED if look.is_stale else 1))
     marks = tuple(mark for mark in node.marks if label.numbers or mark.tone == "error")
-    _paint_marks(painter, marks, box, colours)
+    _paint_marks(painter, marks, box, colours, node.wins)
     painter.setOpacity(opacity)
     if look.was and label.numbers and not look.is_stale:
         _paint_was(painter, f"was {look.was.figures}", box, colours)
@@ -152,7 +155,9 @@ def _paint_rows(
         top += labels.SMALL_LINE
 
 
-def _paint_marks(painter: QPainter, marks: tuple[Mark, ...], box: QRectF, colours: Colours) -> None:
+def _paint_marks(
+    painter: QPainter, marks: tuple[Mark, ...], box: QRectF, colours: Colours, wins: str | None
+) -> None:
     in_font = font(labels.SMALL_TYPE - 1, bold=True)
     widths = [text_width(mark.text, in_font) + 14 for mark in marks]
     squeeze = min(1.0, (box.width() + 24) / max(sum(widths), 1))
@@ -161,7 +166,7 @@ def _paint_marks(painter: QPainter, marks: tuple[Mark, ...], box: QRectF, colour
         pill = QRectF(left + 1, 0, width * squeeze - 2, _MARK_HEIGHT)
         pill.moveBottom(box.bottom() + OVERHANG)
         tone, ground = QColor(getattr(colours, mark.tone)), QColor(colours.base)
-        is_loud = mark.tone in ("error", "text")
+        is_loud = mark.tone in ("error", "text", wins)
         painter.setPen(QPen(tone, 1))
         painter.setBrush(tone if is_loud else ground)
         painter.drawRoundedRect(pill, _MARK_HEIGHT / 2, _MARK_HEIGHT / 2)

@@ -4,7 +4,15 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+)
 from PySide6.QtWidgets import QApplication, QToolTip
 
 from kbedit.belief.ranges import Range
@@ -81,8 +89,9 @@ class GraphView(GraphCanvas):
         nodes, selected = self.picture.nodes, self.selected
         if selected and selected.statement == statement:
             return
-        own = (key for key, node in nodes.items() if node.kind != "group")
-        key = next((key for key in own if statement and nodes[key].statement == statement), None)
+        own = [key for key, node in nodes.items() if statement and node.statement == statement]
+        own = [key for key in own if nodes[key].kind != "group"]
+        key = min(own, key=lambda key: nodes[key].kind == "value", default=None)
         if key or (selected and selected.statement):
             self.item.selected = key
             self.item.update()

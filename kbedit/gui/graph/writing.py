@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import islice
 
-from PySide6.QtCore import QObject, QPoint, Qt
+from PySide6.QtCore import QObject, QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu
 
 from kbedit.explain.graphs.diagram import DiagramNode, pencilled_key
@@ -41,6 +41,8 @@ _LONGEST_MENU_ITEM = 80
 class GraphWriter(QObject):
     """Makes a view writable. Its owner offers `edit` a double-click, and has `fill` its menu."""
 
+    written = Signal(object)  # the fact or rule
+
     def __init__(self, view: GraphView, session: Session) -> None:
         super().__init__(view)
         self._view, self._session = view, session
@@ -63,7 +65,7 @@ class GraphWriter(QObject):
 
     def entry_of(self, node: DiagramNode | None) -> Entry | None:
         """Return the line of the base that the node stands for, if it stands for just one."""
-        if node is None or node.statement is None or node.kind == "group":
+        if node is None or node.statement is None or node.kind in ("group", "value"):
             return None
         return next(iter(self._session.document.find(node.statement, not node.is_outline)), None)
 
@@ -121,8 +123,7 @@ class GraphWriter(QObject):
         return "a new conclusion" if target is None else "a rule" * bool(target.subject)
 
     def _rule_of(self, node: DiagramNode | None) -> Entry | None:
-        entry = self.entry_of(node)
-        return entry if entry and entry.enabled and isinstance(entry.statement, Rule) else None
+        return self.entry_of(node) if node and node.kind == "rule" and not node.is_outline else None
 
     def _link(self, source: DiagramNode, target: DiagramNode | None, place: QPoint) -> None:
         premise, winner, entry = source.subject, self._rule_of(source), self._rule_of(target)
@@ -136,10 +137,10 @@ class GraphWriter(QObject):
     def _offer_rules(self, premise: Atom, target: DiagramNode | Atom, place: QPoint) -> None:
         vocabulary, entry, ends = self._vocabulary(), None, [premise]
         try:
-            if isinstance(target, DiagramNode) and isinstance(target.statement, Rule):
-                entry = self._rule_of(target)
+            if isinstance(target, DiagramNode) and (entry := self._rule_of(target)):
+                assert isinstance(entry.statement, Rule)
                 bindings = dict(target.instance.bindings) if target.instance else {}
-                rules = drawing.rules_with(vocabulary, target.statement, premise, bindings)
+                rules = drawing.rules_with(vocabulary, entry.statement, premise, bindings)
             else:
                 ends.append(target if isinstance(target, Atom) else target.subject or premise)
                 rules = drawing.rules_between(vocabulary, *ends)
@@ -207,7 +208,9 @@ class GraphWriter(QObject):
         if isinstance(typed := self._read(text), Rule):
             return self._read_new(text)
         atom = typed if isinstance(typed, Atom) else typed.atom
-        return f"Enter asks how far {atom} follows", partial(self._offer_rules, premise, atom, place)
+        return f"Enter asks how far {atom} follows", partial(
+            self._offer_rules, premise, atom, place
+        )
 
     def _read_change(self, entry: Entry, text: str) -> tuple[str, Callable[[], object]]:
         if isinstance(typed := self._read(text), Atom):
@@ -217,6 +220,7 @@ class GraphWriter(QObject):
 
     def _write(self, statement: Fact | Rule, entry: Entry | None = None) -> None:
         if self._session.do(drawing.write, statement, entry):
+            self.written.emit(statement)
             self._session.choose_statement(statement)
 
     def _pencil(self, atom: Atom) -> None:

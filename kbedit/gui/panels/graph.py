@@ -9,7 +9,8 @@ from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QVBoxLayout, QWidget
 
-from kbedit.explain.graphs.base_map import Focus, base_map, focus_on
+from kbedit.explain.graphs.base_graph import base_graph
+from kbedit.explain.graphs.base_map import MOST_RULES_DRAWN, SignMap, is_large
 from kbedit.explain.graphs.diagram import FILE_KINDS, Diagram, DiagramNode
 from kbedit.explain.support_graph import Unfolding, support_graphs
 from kbedit.gui.app.session import Session
@@ -21,16 +22,23 @@ from kbedit.gui.graph.picture import Controls
 from kbedit.gui.graph.playback import is_animated
 from kbedit.gui.graph.saving import ask_where, write
 from kbedit.gui.graph.view import GraphView
+from kbedit.gui.graph.writing import GraphWriter
 from kbedit.gui.widgets.goal_panel import GoalPanel
 from kbedit.gui.widgets.panel import plain_label
 from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.gui.widgets.theme import set_icon
+from kbedit.language.entries.index import Role
 from kbedit.language.syntax.statements import Fact, Override, Rule, Statement
 from kbedit.language.syntax.terms import Atom
+from kbedit.reasoning.reasoner import Reasoner
 
 _LEGIBLE = 0.72  # of the panel's own type size
 _MILLISECONDS_AFTER_RESIZE = 150
 _DIGITS_FOR_ALL_BUTTONS = 85
+_LINES_FOR_HOW_TO = 16
+_HOW_TO_WRITE = "Drag from one node onto another to write a rule. Double-click to add or to edit."
+_HOW_TO_READ = "Double-click a conclusion or a sign to see all its rules in the grid."
+_MOST_RULES_ON_REQUEST = 150
 _FIRST_UNFOLDING = Unfolding(onward=3)
 _TRIES = [  # the graph opens at the largest that is legible
     *(_FIRST_UNFOLDING._replace(room=1, supports=supports) for supports in (1, 2, 3)),
@@ -46,14 +54,19 @@ class GraphPanel(GoalPanel):
         super().__init__(session)
         self._unfolding = _FIRST_UNFOLDING
         self._trail: list[Atom] = []  # the conclusions chosen so far, for Back
-        self._foci: list[Focus] = []  # the parts of the whole base opened so far
+        self._wanted: Statement | None = None  # chosen, and yet to be drawn
+        self._kept: Statement | None = None  # the last that had to be brought into the picture
         self._fitted_to = QSize()
         self._is_untidy = False  # the user has changed what is drawn, or its room
         self.view = GraphView(session, Controls(handles=True, switches=True))
+        self.writer = GraphWriter(self.view, session)
+        self.every_rule = QAction("Show Every Rule", self, checkable=True)
+        self.every_rule.triggered.connect(self.invalidate)
         self.replay, self.step, self.animate = self.view.playback.actions(self)
         self.legend = LegendStrip()
         self.note = plain_label(role="warning")
         self.note.setWordWrap(True)
+        self.how_to = ShrinkingLabel("muted")
         self.title = ShrinkingLabel("heading")
         self.toolbar = self._make_toolbar()
         self.column.addWidget(self.toolbar)
@@ -61,7 +74,7 @@ class GraphPanel(GoalPanel):
         column = QVBoxLayout(content)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
-        for widget in (self.note, self.view, self.legend):
+        for widget in (self.note, self.view, self.how_to, self.legend):
             column.addWidget(widget, widget is self.view)
         content.setFocusProxy(self.view)
         self.set_content(content)
@@ -74,7 +87,9 @@ class GraphPanel(GoalPanel):
         self.view.switched.connect(self._switch)
         self.view.playback.moved.connect(self._show_title)
         self.view.menu_wanted.connect(self._show_menu)
-        session.document_replaced.connect(self._trail.clear)
+        session.document_replaced.connect(self._forget)
+        session.statement_chosen.connect(self._follow_choice)
+        self.writer.written.connect(self._follow_writing)
         self.goal_changed()
 
     def _make_toolbar(self) -> QToolBar:
@@ -96,7 +111,7 @@ class GraphPanel(GoalPanel):
         toolbar.addWidget(self.title)
         self.title.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.title.setMinimumWidth(1)
-        self.whole = add("Whole base", "", self._show_whole, "Show every predicate and rule")
+        self.whole = add("Whole base", "", self.invalidate, "Show every predicate and rule")
         self.whole.setCheckable(True)
         for action in (self.replay, self.step):
             toolbar.addAction(action)
@@ -113,25 +128,29 @@ class GraphPanel(GoalPanel):
         atom = self.session.chosen_atom
         if atom is not None and self._trail[-1:] != [atom]:
             self._trail.append(atom)
-        self._unfolding = _FIRST_UNFOLDING
+        self._unfolding, self._wanted, self._kept = _FIRST_UNFOLDING, None, None
         self.whole.setChecked(False)
-        self._show_whole()
+        self.invalidate()
 
     def refresh(self) -> None:
         goal, session = self.goal, self.session
-        self.back.setEnabled(bool(self._foci) or len(self._trail) > 1)
+        self.back.setEnabled(self.whole.isChecked() or len(self._trail) > 1)
         self.whole.setEnabled(goal is not None)
         if goal is None or self.whole.isChecked():
-            focus = self._foci[-1] if self._foci else None
-            entries, near = session.document.copy(), session.chosen_atom
-            self.query(partial(base_map, entries=entries, near=near, focus=focus), self._show)
+            drawings = partial(
+                _drawings_of_base,
+                near=session.chosen_atom,
+                kept=self._kept,
+                every_rule=self.every_rule.isChecked(),
+            )
+            self.query(drawings, lambda sizes: self._show(sizes[self._last_legible(sizes)]))
         else:
             tries = [self._unfolding] if self._unfolding.is_users else _TRIES
             off = self._switched_off()
             draw = partial(
                 support_graphs,
                 goal=goal,
-                unfoldings=tries,
+                unfoldings=[each._replace(kept=self._kept) for each in tries],
                 asked=self.asked,
                 statements=session.document.statements() if off else (),
                 switched_off=off,
@@ -163,13 +182,24 @@ class GraphPanel(GoalPanel):
         self._is_untidy = True
         self.invalidate()
 
-    def _show_whole(self) -> None:
-        self._foci.clear()
-        self.invalidate()
+    def _forget(self) -> None:
+        self._trail.clear()
+        self.every_rule.setChecked(False)
 
-    def _focus(self, focus: Focus) -> None:
-        self._foci.append(focus)
-        self.invalidate()
+    def _follow_choice(self) -> None:
+        """Mark the chosen statement. A rule that is not in the picture is brought into it."""
+        entry, chosen = self.session.chosen_entry, self.session.chosen_statement
+        self.view.mark(chosen)
+        if isinstance(chosen, Rule) and entry and entry.enabled and not self._has(chosen):
+            self._wanted = self._kept = chosen
+            self.invalidate()
+
+    def _follow_writing(self, statement: Statement) -> None:
+        self._wanted = statement
+
+    def _has(self, statement: Statement) -> bool:
+        nodes = self.view.picture.nodes.values()
+        return any(node.statement == statement and node.kind != "group" for node in nodes)
 
     def _show(self, diagram: Diagram) -> None:
         if len(diagram.graph) <= MOST_NODES_TURNED:
@@ -179,11 +209,17 @@ class GraphPanel(GoalPanel):
             self.query(lambda reasoner: arrange(reasoner.progress), lambda _: self._draw(diagram))
 
     def _draw(self, diagram: Diagram) -> None:
-        is_empty = not diagram.graph
-        self.show_hint("Facts and rules are drawn here, once there are some." if is_empty else None)
-        self.save.setEnabled(not is_empty)
+        self.show_hint(None)
+        self.save.setEnabled(bool(diagram.graph))
         self.view.show_diagram(diagram, tidy=self._is_untidy)
         self._is_untidy = False
+        wanted, self._wanted = self._wanted, None
+        if wanted and not (diagram.is_map or self._has(wanted)):
+            self.whole.trigger()  # it does not bear on the chosen conclusion
+        if self.view.selected is None or wanted:
+            self.view.mark(self.session.chosen_statement)
+        self.how_to.setText(_HOW_TO_READ if diagram.has_signs else _HOW_TO_WRITE)
+        self._make_room()
         self._show_title()
         is_tiny = self.view.legibility(diagram) < TOO_SMALL
         notes = diagram.notes + ["Click or scroll to zoom in."] * is_tiny
@@ -195,10 +231,17 @@ class GraphPanel(GoalPanel):
         playback = self.view.playback
         self.title.setText(playback.text or self.view.picture.diagram.title)
 
-    def _show_largest_legible(self, tries: list[Unfolding], diagrams: list[Diagram]) -> None:
-        def is_legible(diagram: Diagram) -> bool:
-            return self.view.legibility(diagram) >= _LEGIBLE
+    def _last_legible(self, diagrams: list[Diagram]) -> int:
+        """Return the place of the largest that can be read, or else 0."""
+        legibility = self.view.legibility
+        return len(list(takewhile(lambda each: legibility(each) >= _LEGIBLE, diagrams[1:])))
 
+    def _make_room(self) -> None:
+        is_tall = self.height() > _LINES_FOR_HOW_TO * self.fontMetrics().height()
+        self.how_to.setVisible(is_tall and self.view.picture.diagram.is_map)
+        self.legend.make_room(self.size(), 0.95 * self.view.natural_zoom)
+
+    def _show_largest_legible(self, tries: list[Unfolding], diagrams: list[Diagram]) -> None:
         kept = tries.index(self._unfolding) if self._unfolding in tries else None
         is_unchanged = kept is not None and list(diagrams[kept].graph) == list(
             self.view.picture.nodes
@@ -208,7 +251,7 @@ class GraphPanel(GoalPanel):
         ):
             chosen = kept
         else:
-            chosen = len(list(takewhile(is_legible, diagrams[1:])))
+            chosen = self._last_legible(diagrams)
         self._fitted_to = self.size()
         self._unfolding = tries[chosen]
         self._show(diagrams[chosen])
@@ -220,14 +263,14 @@ class GraphPanel(GoalPanel):
         )
         for action in self._spare:  # the title matters more, and the wheel and keys zoom too
             action.setVisible(has_room)
-        self.legend.make_room(self.size(), 0.95 * self.view.natural_zoom)
+        self._make_room()
         self._resized.start()
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.FontChange:
             self.view.setFont(self.font())  # a style sheet stops fonts being inherited
-            self.legend.make_room(self.size(), 0.95 * self.view.natural_zoom)
+            self._make_room()
             self._redraw()
 
     def _pick(self, node: DiagramNode) -> None:
@@ -235,23 +278,28 @@ class GraphPanel(GoalPanel):
             self.session.choose_statement(node.statement)
 
     def _toggle(self, node: DiagramNode) -> None:
-        if self.view.picture.diagram.is_map:
-            self._focus(focus_on(self.view.item.selected or ""))
-        else:
-            self._unfolding = self._unfolding.toggled(node)
-            self._redraw()
+        self._unfolding = self._unfolding.toggled(node)
+        self._redraw()
 
     def _switch(self, node: DiagramNode) -> None:
         if node.statement is not None:
             self.switch(node.statement, node.is_outline)
 
     def _open(self, node: DiagramNode) -> None:
-        if node.kind in ("group", "section") and node.is_open is not None:
+        if node.kind == "group" and node.is_open is not None:
             self._toggle(node)
+        elif node.kind in ("sign", "value", "group"):
+            self._open_grid(node)
+        elif self.writer.edit(node):
+            return
         elif node.statement is not None:
             self.reveal(node.statement)
         elif node.atom is not None:
             self._explain(node.atom)
+
+    def _open_grid(self, node: DiagramNode) -> None:
+        self._pick(node)
+        self.session.show_panel("grid")
 
     def _explain(self, atom: Atom) -> None:
         if atom != self.session.chosen_atom:
@@ -260,9 +308,8 @@ class GraphPanel(GoalPanel):
             self.whole.trigger()
 
     def _go_back(self) -> None:
-        if self._foci:
-            self._foci.pop()
-            self.invalidate()
+        if self.whole.isChecked():
+            self.whole.trigger()
         else:
             self._trail.pop()
             self._explain(self._trail[-1])
@@ -271,23 +318,33 @@ class GraphPanel(GoalPanel):
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         is_map, document = self.view.picture.diagram.is_map, self.session.document
-        if node and is_map and focus_on(self.view.item.selected or "") is not None:
-            text = "Open" if node.kind == "section" else "Show Its Neighbourhood"
-            menu.addAction(text, partial(self._toggle, node))
-        elif node and node.is_open is not None:
+        self.writer.fill(menu, node)
+        if node and node.kind in ("sign", "value"):
+            menu.addAction("Open in the Grid", partial(self._open_grid, node))
+        if node and node.is_open is not None:
             menu.addAction("Collapse" if node.is_open else "Expand", partial(self._toggle, node))
         if node and node.atom is not None and node.kind != "group":
             menu.addAction("Explain This", partial(self._explain, node.atom))
         if node and node.statement and document.find(node.statement, not node.is_outline):
             menu.addAction("Go to Source", partial(self.reveal, node.statement))
-            if node.kind != "group":
+            if node.kind not in ("group", "value"):
                 text = "Switch On" if node.is_outline else "Switch Off"
                 menu.addAction(text, partial(self._switch, node))
         menu.addSeparator()
         menu.addActions([self.replay, self.step, self.animate])
         menu.addSeparator()
-        if is_map and "unfolded" not in self._foci:
-            menu.addAction("Show Every Rule", partial(self._focus, "unfolded"))
+        rules = document.linked(Role.KIND, Rule.__name__)
+        if is_map and MOST_RULES_DRAWN < len(rules) <= _MOST_RULES_ON_REQUEST:
+            menu.addAction(self.every_rule)
         menu.addAction("Fit", self.view.fit)
         menu.addAction("Export…", self.export)
         menu.popup(place)
+
+
+def _drawings_of_base(
+    reasoner: Reasoner, near: Atom | None, kept: Statement | None, every_rule: bool
+) -> list[Diagram]:
+    """Return the ways to draw the whole base, the smallest first."""
+    if every_rule or not is_large(reasoner.rules()):
+        return [base_graph(reasoner, near=near)]
+    return SignMap(reasoner).sizes(kept)
