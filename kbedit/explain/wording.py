@@ -107,12 +107,12 @@ def short_range(shown: Range) -> str:
     return f"[{show_probability(shown.low, 3)}, {show_probability(shown.high, 3)}]"
 
 
-def per_cent(chance: float) -> str:
+def per_cent(chance: float, places: int = 0) -> str:
     """Return a percentage with digits enough that what is uncertain never reads as 0% or 100%."""
-    share, places = 100 * chance, 0
+    share = 100 * chance
     while 0 < chance < 1 and places < 12 and not 10**-places <= round(share, places) < 100:
         places += 1
-    return f"{share:.{places}f}%"
+    return f"{share:.{places}f}".removesuffix(".0") + "%"
 
 
 def times(ratio: float) -> str:
@@ -122,8 +122,8 @@ def times(ratio: float) -> str:
     return "∞" if ratio == inf else f"{ratio:.{3 if 0.95 < ratio < 1.1 else 2}g}"
 
 
-def per_cent_range(shown: Range) -> str:
-    low, high = map(per_cent, shown)
+def per_cent_range(shown: Range, places: int = 0) -> str:
+    low, high = (per_cent(end, places) for end in shown)
     if low == high:
         return low
     if shown.high == 1:

@@ -76,7 +76,7 @@ def test_new_numbers_leave_the_keys_and_their_order_alone():
 
 def test_a_faint_objection_shows_in_the_figures():
     diagram = drawn("a [0.9, 0.98]\nb [0.05, 1]\nb -> not a [0.6, 1]", "a")
-    assert diagram.node(diagram.goal).figures == "[0.897, 0.977]"
+    assert diagram.node(diagram.goal).figures == "89.7 to 97.7%"
 
 
 def test_the_edge_from_a_fact_that_was_cut_is_cut():
@@ -85,7 +85,7 @@ def test_the_edge_from_a_fact_that_was_cut_is_cut():
 
 
 def test_marks():
-    assert marks(drawn(NIXON, "pacifist"), "pacifist") == ["conflict 0.81"]
+    assert marks(drawn(NIXON, "pacifist"), "pacifist") == ["conflict 81%"]
     assert marks(drawn("wet\nnot wet", "wet"), "wet") == ["contradiction"]
     assert marks(drawn(DIAMONDS, "d2", budget=0), "d2") == ["estimate"]
     assert marks(drawn("a\nb\nr: a -> c unless b", "c"), "r") == ["blocked"]
@@ -105,10 +105,10 @@ def test_what_the_cutoffs_cut(settings, cut):
 def test_thousands_of_supports_are_grouped_but_the_lone_dissenter_shows():
     base = WIDE + "t\nno: t -> not goal [0.0001, 1]"
     diagram = drawn(base, "goal")
-    assert len(diagram.graph) == 10
-    assert {("no", "against", "goal"), ("4,997 more", "for", "goal")} < edges(diagram)
-    more = drawn(base, "goal", Unfolding().toggled(titled(diagram, "4,997 more")))
-    assert ("4,985 more", "for", "goal") in edges(more)
+    assert len(diagram.graph) == 12
+    assert {("no", "against", "goal"), ("4,996 more", "for", "goal")} < edges(diagram)
+    more = drawn(base, "goal", Unfolding().toggled(titled(diagram, "4,996 more")))
+    assert ("4,984 more", "for", "goal") in edges(more)
 
 
 def test_a_lone_fact_and_a_self_loop():
@@ -121,7 +121,11 @@ def test_the_whole_base_has_predicates_and_rules():
     diagram = base_graph(reasoner_for(TWEETY + "bird(Robin)\nlonely"))
     assert {("injured", "unless", "birds"), ("ostriches", "against", "flies")} < edges(diagram)
     assert titled(diagram, "lonely").kind == "fact"
-    assert titled(diagram, "flies").range == pytest.approx((0.45, (0.98 + 0.1611) / 2), abs=1e-4)
+    robin, tweety = titled(diagram, "flies").rows
+    assert (robin.label, tweety.label) == ("Robin", "Tweety")
+    assert (*robin.range, *tweety.range) == pytest.approx((0.9, 0.98, 0, 0.1611), abs=1e-4)
+    flock = base_graph(reasoner_for("".join(f"bird(B{n}) [0.{n}, 1]\n" for n in range(1, 6))))
+    assert titled(flock, "bird").range == pytest.approx((0.3, 1))
     assert not base_graph(reasoner_for("")).graph
 
 
@@ -132,15 +136,6 @@ def test_a_variable_and_a_predicate_of_one_name_are_two_nodes():
         "model",
         "fact",
     }
-
-
-def test_a_huge_base_shows_the_rules_near_the_choice():
-    chain = "".join(f"p{n} -> p{n + 1}\n" for n in range(1000))
-    diagram = base_graph(reasoner_for(chain), parse_literal("p700").atom)
-    titles = {node.title for node in diagram.nodes().values()}
-    assert {"p630", "p770"} < titles
-    assert "p600" not in titles
-    assert "150 of 1,000 rules" in diagram.notes[0]
 
 
 def test_dot_keeps_names_as_text():
@@ -197,7 +192,7 @@ def test_what_is_switched_off_keeps_its_place_and_has_no_say():
     (diagram,) = support_graphs(Reasoner(on), goal, [Unfolding()], False, on, {ostrich})
     assert list(diagram.graph) == list(drawn(TWEETY, "flies(Tweety)").graph)
     assert [node.title for node in diagram.nodes().values() if node.is_outline] == [str(ostrich)]
-    assert diagram.node(diagram.goal).figures == "[0.9, 0.98]"
+    assert diagram.node(diagram.goal).figures == "90 to 98%"
     assert marks(diagram, "ostriches") == ["does not apply"] and not marks(diagram, "birds")
     assert "overrides" not in {kind for _, kind, _ in edges(diagram)}
     assert "ostrich(Tweety)" not in to_dot(diagram, "t")

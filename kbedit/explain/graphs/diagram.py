@@ -161,7 +161,8 @@ class Diagram:
 
 
 def range_figures(shown: Range) -> str:
-    return "unknown" if shown == UNKNOWN.range else per_cent_range(shown)
+    """Return it in percentages, to a tenth, so that a faint revision shows."""
+    return "unknown" if shown == UNKNOWN.range else per_cent_range(shown, 1)
 
 
 def pencilled_key(atom: Atom) -> str:

@@ -56,7 +56,7 @@ def to_dot(diagram: Diagram, tag: str, downward: bool = False) -> str:
         looks = f'{_NODE_STYLES[node.kind]}, fillcolor="{fill}"'
         lines.append(f"  {names[key]} [label=<{_label(node)}>, {looks}];")
     for (source, target), link in diagram.links().items():
-        width = f", penwidth={0.8 + 4 * link.weight:.1f}" * link.kind.startswith("points")
+        width = f", penwidth={0.8 + 7 * link.weight:.1f}" * link.kind.startswith("points")
         lines.append(f"  {names[source]} -> {names[target]} [{_EDGE_STYLES[link.kind]}{width}];")
     return "\n".join([*lines, "}\n"])
 

@@ -71,7 +71,7 @@ def layered_layout(
     centres: dict[N, Point] = {}
     routes: dict[tuple[N, N], Route] = {}
     shape = 1 / _PAGE_SHAPE if downward else _PAGE_SHAPE
-    corners, size = _pack([part.size for _, part in parts], shape, layer_gap, 2 * node_gap)
+    corners, size = _pack([part.size for _, part in parts], shape, layer_gap, 2 * max(node_gap, 7))
     for (nodes, part), (left, top) in zip(parts, corners, strict=True):
         for index, node in enumerate(nodes):
             centres[node] = turned((left + part.x[index], top + part.y[index]))

@@ -12,11 +12,14 @@ class EdgeStyle(NamedTuple):
     caption: str
     colour: str  # a field of the palette
     dashes: tuple[float, ...]
-    head: Literal["arrow", "hollow", "circle", "diamond", "bar"]
+    head: Literal["arrow", "hollow", "circle", "diamond", "bar", "none"]
     width: float
     growth: float = 0.0  # further width at full weight
     onward: EdgeKind | None = None  # if set, it runs backwards, and keeps the head of that kind
     has_line: bool = True
+
+    def head_length(self, width: float) -> float:
+        return {"bar": 4.0, "none": 0.0}.get(self.head, 5 + 1.9 * width)
 
 
 EDGE_STYLES: dict[EdgeKind, EdgeStyle] = {
@@ -33,10 +36,8 @@ EDGE_STYLES: dict[EdgeKind, EdgeStyle] = {
     "premise": EdgeStyle("premise", "muted", (), "arrow", 1.3),
     "not": EdgeStyle("not", "muted", (), "circle", 1.3),
     "known": EdgeStyle("known or unknown", "muted", (), "diamond", 1.3),
-    "points": EdgeStyle(
-        "points to: the thicker, the stronger", "evidence_for", (), "arrow", 0.8, 4
-    ),
-    "points away": EdgeStyle("speaks against", "evidence_against", (7, 3), "arrow", 0.8, 4),
+    "points": EdgeStyle("points to: the thicker, the stronger", "evidence_for", (), "none", 0.8, 7),
+    "points away": EdgeStyle("speaks against", "evidence_against", (5, 2), "none", 0.8, 7),
     "feeds": EdgeStyle("feeds", "muted", (), "arrow", 1.3),
     "outline": EdgeStyle("", "uncertain", (3, 3), "hollow", 1.3),
 }

@@ -195,7 +195,7 @@ def _edge(link: Link, route: Route) -> str:
 def _stroke(style: EdgeStyle, weight: float, route: Route) -> str:
     tip = route[-1]
     colour, width = getattr(PAPER, style.colour), style.width + style.growth * weight
-    length = 4.0 if style.head == "bar" else 5 + 1.9 * width
+    length = style.head_length(width)
     behind = next((point for point in route[::-1] if point != tip), (tip[0] - 1, tip[1]))
     share = length / dist(behind, tip)
     neck = tip[0] + (behind[0] - tip[0]) * share, tip[1] + (behind[1] - tip[1]) * share
@@ -204,6 +204,7 @@ def _stroke(style: EdgeStyle, weight: float, route: Route) -> str:
     half, tail = 0.45 * length, -length * (1.6 if style.head == "diamond" else 1)
     head = {
         "bar": _rectangle(-length - 1, -6.5, 2, 13, ""),
+        "none": "",
         "circle": f'<circle cx="{-length / 2 - 1:.1f}" cy="0" r="{length / 2 + 0.5:.1f}"/>',
     }.get(
         style.head,

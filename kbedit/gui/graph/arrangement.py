@@ -35,7 +35,7 @@ _GAPS: dict[Style, tuple[float, float]] = {
     "full": (36, 28),
     "narrow": (26, 28),
     "brief": (28, 10),
-    "map": (26, 4),
+    "map": (34, 3),
 }
 
 

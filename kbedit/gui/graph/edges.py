@@ -42,7 +42,7 @@ def _paint_stroke(
 ) -> None:
     colour = QColor(getattr(colours, style.colour))
     width = style.width + style.growth * weight
-    length = 4.0 if style.head == "bar" else 5 + 1.9 * width
+    length = style.head_length(width)
     tip = route[-1]
     course = tip - next((point for point in route[::-1] if point != tip), tip - QPointF(1, 0))
     back = course * (length / QLineF(QPointF(), course).length())
@@ -57,6 +57,8 @@ def _paint_stroke(
     painter.setBrush(Qt.BrushStyle.NoBrush)
     if style.has_line:
         painter.drawPath(path)
+    if not length:
+        return
 
     painter.save()
     painter.translate(tip)

@@ -138,6 +138,8 @@ class Picture:
     def _fill(self, node: DiagramNode) -> str:
         if node.is_faded:
             return self.colours.base
+        if node.kind == "value":
+            return blend(self.colours.base, self.colours.uncertain, 0.6)
         return (
             fill_colour(node.range, self.tag, self.colours)
             if node.range

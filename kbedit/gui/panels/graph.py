@@ -345,6 +345,7 @@ def _drawings_of_base(
     reasoner: Reasoner, near: Atom | None, kept: Statement | None, every_rule: bool
 ) -> list[Diagram]:
     """Return the ways to draw the whole base, the smallest first."""
-    if every_rule or not is_large(reasoner.rules()):
-        return [base_graph(reasoner, near=near)]
-    return SignMap(reasoner).sizes(kept)
+    rules = reasoner.rules()
+    maps = SignMap(reasoner).sizes(kept) if is_large(rules) and not every_rule else []
+    is_hopeless = maps and len(rules) > 2 * MOST_RULES_DRAWN
+    return maps if is_hopeless else [*maps, base_graph(reasoner, near=near)]

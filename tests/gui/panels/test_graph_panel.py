@@ -1,7 +1,6 @@
 import threading
 from itertools import combinations
 from math import inf
-from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
@@ -17,9 +16,15 @@ from kbedit.gui.panels.graph import GraphPanel
 from kbedit.gui.widgets.theme import LIGHT
 from kbedit.language import edits
 from kbedit.language.syntax.statements import Fact
+from kbedit.resources import SAMPLES
 from kbedit.workspace.cases import OpenCase
 from tests.explain.bases import AWKWARD, BEACH_PARTY, DIAMONDS, TWEETY, WIDE
 from tests.gui.driving import LEFT, atom, click, name_next_file, press
+
+CAR = "".join(
+    (SAMPLES / name).read_text("utf-8").replace("include", "# include")
+    for name in ("car_faults/vocabulary.kb", "car_faults.kb")
+)
 
 
 class Driver:
@@ -111,7 +116,7 @@ def graph(qtbot, open_session, settle):
 
 def test_an_empty_base_has_a_hint_until_it_has_a_fact(graph):
     g = graph("")
-    assert g.panel.hint.isVisible()
+    assert "Double-click" in g.view.empty_hint and not g.panel.save.isEnabled()
     g.session.edit(edits.add(g.session.document, "rain"), "Add")
     g.settle()
     assert g.view.isVisible()
@@ -152,13 +157,13 @@ def test_a_revision_travels_in_the_order_of_inference_and_nothing_moves(graph):
     assert g.places() == places
     assert g.earlier() == {
         "ostrich(Tweety)": "off",
-        "flies(Tweety)": "[0.9, 0.98]",
-        "nests_high(Tweety)": "[0.72, 1]",
+        "flies(Tweety)": "90 to 98%",
+        "nests_high(Tweety)": "at least 72%",
     }
     assert 0 < g.view.playback.clock.duration() < 500
     g.session.undo()
     g.settle()
-    assert g.places() == places and g.earlier()["flies(Tweety)"] == "[0, 0.161]"
+    assert g.places() == places and g.earlier()["flies(Tweety)"] == "at most 16.1%"
 
 
 def test_a_new_rule_finds_room_among_the_nodes_that_were_there(graph):
@@ -193,7 +198,7 @@ def test_a_drag_is_one_revision_from_where_it_began(graph, settle):
         g.session.edit(edits.set_values(g.session.document, g=value), "Drag", merge_key="slider")
         settle(g.session)
     assert g.view.playback.time == inf
-    assert g.earlier() == {"r": "[0, 0.161]", "b": "[0, 0.161]"}
+    assert g.earlier() == {"r": "at most 16.1%", "b": "at most 16.1%"}
 
 
 def test_a_revision_is_stepped_replayed_or_turned_off(graph):
@@ -206,8 +211,8 @@ def test_a_revision_is_stepped_replayed_or_turned_off(graph):
         playback.clock.setCurrentTime(playback.clock.duration())
         told.append(g.panel.title.text())
     assert told == [
-        "Step 1 of 2: r moves to [0, 0.022]",
-        "Step 2 of 2: b moves to [0, 0.022]",
+        "Step 1 of 2: r is now at most 2.2%",
+        "Step 2 of 2: b is now at most 2.2%",
         "Support of b",
     ]
     g.panel.animate.trigger()
@@ -223,7 +228,7 @@ def test_a_belief_chosen_after_an_edit_still_shows_what_it_was(graph):
     g.set(g=0.5)
     g.session.choose_atom(atom("b"))
     g.settle()
-    assert g.earlier() == {"b": "[0, 0.161]"}
+    assert g.earlier() == {"b": "at most 16.1%"}
 
 
 def test_an_open_case_s_fact_has_no_tick(graph):
@@ -242,18 +247,33 @@ def test_backward_chaining_has_no_consequences(graph):
     assert "nests" not in g.titles()
 
 
-def test_a_large_base_is_legible_by_section_and_by_neighbourhood(graph):
-    g = graph((Path(__file__).parents[2] / "language/format_1/car_faults.kb").read_text("utf-8"))
-    assert len(g.titles()) == 8 and g.view.zoom > 0.9 * g.view.natural_zoom
-    for section in sorted(g.titles(), reverse=True):
-        g.double_click(section)
-        assert g.panel.title.text() == section and g.view.zoom > 0.6 * g.view.natural_zoom
-        g.button("Back")
-    g.double_click("Starting and charging")
-    assert {"dead_start", "flat_battery"} < g.titles() and "charge" not in g.titles()
-    g.click_handle("flat_battery")
-    rules = {node.title for node in g.view.picture.nodes.values() if node.kind == "rule"}
-    assert rules == {"dead_start", "dead_and_low", "dead_but_charged", "worn_out", "charge"}
+def test_a_large_base_is_a_legible_map_that_leads_to_the_grid(graph, qtbot):
+    g = graph(CAR)
+    assert {"Key lamp flashing", "immobiliser"} < g.titles()
+    assert g.view.zoom > 0.7 * g.view.natural_zoom
+    with qtbot.waitSignal(g.session.panel_requested) as asked:
+        g.double_click("immobiliser")
+    assert asked.args == ["grid"]
+    assert str(g.session.chosen_statement) == "base fault(?c, immobiliser) 100 of 2000"
+
+
+def test_a_rule_chosen_elsewhere_is_brought_into_the_map_and_marked(graph):
+    g = graph(CAR)
+    weak = next(e for e in g.session.document if 'flat battery") 33 of 343' in e.text)
+    assert weak.statement not in {node.statement for node in g.view.picture.nodes.values()}
+    g.session.choose_entry(weak)
+    g.settle()
+    assert (g.view.selected.title, g.view.selected.statement) == ("Battery not low", weak.statement)
+
+
+def test_a_chosen_rule_that_has_no_part_in_the_conclusion_is_shown_in_the_whole_base(graph):
+    g = graph(TWEETY + "swimmers: fish(?x) -> swims(?x)", "flies(Tweety)")
+    for name, title in [("kinds", "Support of flies(Tweety)"), ("swimmers", "The whole base")]:
+        g.session.choose_entry(g.session.document.named(name))
+        g.settle()
+        assert (g.view.selected.title, g.panel.title.text()) == (name, title)
+    g.button("Back")
+    assert "flies(Tweety)" in g.titles()
 
 
 def test_handles_collapse_and_expand(graph):
@@ -278,13 +298,10 @@ def test_a_group_opens_a_page_at_a_time(graph):
     assert "24 more" in g.titles()
 
 
-def test_a_click_chooses_a_rule_and_a_double_click_goes_to_its_line(graph, qtbot):
+def test_a_click_chooses_a_rule(graph):
     g = graph(TWEETY, "flies(Tweety)")
     g.click(g.place("ostriches"))
     assert g.session.chosen_statement.name == "ostriches"
-    with qtbot.waitSignal(g.session.entry_revealed) as revealed:
-        g.double_click("birds")
-    assert g.session.document.line_of(revealed.args[0]) == 5
 
 
 def test_the_keys_walk_open_and_go_back(graph):
@@ -353,6 +370,8 @@ def test_the_whole_base_leads_back_to_a_conclusion(graph):
 
 def test_a_click_on_a_node_too_small_to_read_zooms_in(graph):
     g = graph(DIAMONDS[: DIAMONDS.index("d9 ->")])
+    g.panel.every_rule.trigger()
+    g.settle()
     assert "zoom in" in g.panel.note.text()
     g.click(g.place("d5"))
     assert g.view.zoom > 0.7 * g.view.natural_zoom
@@ -368,6 +387,8 @@ def test_a_large_graph_is_laid_out_off_the_windows_thread(graph, monkeypatch):
 
     monkeypatch.setattr(arrangement, "layered_layout", watched)
     g = graph("".join(f"step{n} -> step{n + 1}\n" for n in range(45)))
+    g.panel.every_rule.trigger()
+    g.settle()
     assert len(g.view.picture.nodes) == 91
     assert threads[91] is not threading.main_thread()
 

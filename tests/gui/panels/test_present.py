@@ -99,7 +99,7 @@ def test_arrow_keys_bring_slides_in_and_out(present):
     assert p.panel.heading.slide.caption.startswith("Tweety, the lecture")
     assert all(node.is_outline for node in p.view.picture.nodes.values())
     p.press(Qt.Key_Right)
-    assert p.node(FLIES).figures == "[0.9, 0.98]" and p.node("nests").is_outline
+    assert p.node(FLIES).figures == "90 to 98%" and p.node("nests").is_outline
     p.press(*[Qt.Key_Right] * 4)
     assert believed(p.stage, FLIES) == near(0, 0.1611)
     p.press(Qt.Key_Left)
@@ -164,12 +164,12 @@ def test_what_if_he_is_only_perhaps_an_ostrich(present):
     p.go_to(KEEPER)
     places = p.places()
     p.tick("keeper")
-    assert p.marks("birds_fly") == ["overridden 0.6"]
+    assert p.marks("birds_fly") == ["overridden 60%"]
     p.drag("rumour", 0.6, 0.5, 0.3)
     assert tuple(p.node(FLIES).range) == near(0.7 * 0.9, 0.7 * 0.98 + 0.3 * 0.1611)
     assert p.places() == places
     p.click(p.panel.undo)
-    assert p.marks("birds_fly") == ["overridden 0.6"]
+    assert p.marks("birds_fly") == ["overridden 60%"]
     p.tick("keeper")
     assert p.marks("birds_fly") == ["overridden"]
 
@@ -179,7 +179,7 @@ def test_a_bar_with_no_evidence_can_be_dragged_before_its_slide_comes(present):
     p.go_to(RUMOUR - 1)
     boxes = dict(p.view.picture.boxes)
     p.drag("ostrich(Tweety)", 0, 0.2, 0.5)
-    assert p.marks("birds_fly") == ["overridden 0.5"]
+    assert p.marks("birds_fly") == ["overridden 50%"]
     assert {key: p.view.picture.boxes[key] for key in boxes} == boxes
 
 
@@ -241,7 +241,7 @@ def test_a_fact_is_added_and_why_is_asked(present):
     p.click(p.panel.add_fact)
     enter(QApplication.activeModalWidget().fact, "bird(Robin)")
     p.settle()
-    assert p.node("nests_high(Robin)").figures == "[0.72, 1]"
+    assert p.node("nests_high(Robin)").figures == "at least 72%"
     assert {key: p.view.picture.boxes[key] for key in boxes} == boxes
     place = p.view.place_of(p.view.picture.boxes[p.key("flies(Robin)")].center())
     QTest.mouseClick(p.view.viewport(), LEFT, pos=place)
@@ -375,7 +375,7 @@ def test_live_edits_last_through_leaving_to_edit_the_file_or_open_a_case(edited)
 def test_unnamed_facts_about_one_atom_arrive_one_at_a_time(present):
     p = present("a [0.6, 1]\n\na")
     facts = [node for node in p.view.picture.nodes.values() if node.kind == "fact"]
-    assert sorted(node.figures for node in facts) == ["", "[0.6, 1]"]
+    assert sorted(node.figures for node in facts) == ["", "at least 60%"]
 
 
 def test_in_a_large_lecture_the_view_goes_to_each_slide_s_subject(present):
@@ -421,7 +421,7 @@ def test_tests_and_mistakes_stay_off_stage():
 
 def test_a_model_s_variables_come_on_stage_and_a_counted_fact_takes_trials(present):
     p = present("variable rain\nP(rain) { 0.2 0.8 }\nheads 0 of 0\n\nobserve rain")
-    assert p.node("rain").figures == "[0.2, 0.2]"
+    assert p.node("rain").figures == "20%"
     p.press(Qt.Key_Right, Qt.Key_Plus)
     assert (p.node("rain").figures, p.node("heads").counts) == ("[1, 1]", "1 of 1")
 
