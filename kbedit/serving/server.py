@@ -56,7 +56,9 @@ class Server:
         try:
             listener = socket.create_server((host, port), family=family)
         except OSError as error:
-            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "No such address"
+            cause = (
+                os.strerror(error.errno) if error.errno and error.errno > 0 else "No such address"
+            )
             raise OSError(error.errno, cause, f"{host}:{port}") from None
         self.url = link(host, listener.getsockname()[1], self.token)
         self._uvicorn = uvicorn.Server(config)

@@ -7,12 +7,14 @@ from kbedit.belief.ranges import USUALLY
 from kbedit.explain.wording import short_name
 from kbedit.language import edits
 from kbedit.language.document.document import Document, Entry
+from kbedit.language.entries.index import Role
 from kbedit.language.parsing.parser import parse_literal, parse_statement
 from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.diagnostics import KBError
 from kbedit.language.syntax.statements import CERTAIN, Fact, Override, Rule, Strength
 from kbedit.language.syntax.terms import Atom, Form, Literal, Term, Variable
 from kbedit.language.vocabulary.vocabulary import Vocabulary
+from kbedit.walks import reachable
 from kbedit.workspace import commands
 from kbedit.workspace.commands import Command
 
@@ -120,8 +122,21 @@ def override(document: Document, winner: Entry, loser: Entry) -> Command:
         raise ValueError(f"{names} conclude different things, so neither can override the other")
     if over.name and under.name and document.find(Override(over.name, under.name)):
         raise ValueError(f"{short_name(over)} already overrides {short_name(under)}")
+    if _is_ranked_below(document, over.name, under.name):
+        raise ValueError(f"{names} would override each other in a circle")
     label = f"Let {short_name(over)} override {short_name(under)}"
     return _checked(document, Command(edits.override(document, winner, loser), label))
+
+
+def _is_ranked_below(document: Document, name: str | None, other: str | None) -> bool:
+    """Say whether a chain of two or more `overrides` lines leads from `other` down to `name`."""
+
+    def losers(winner: str) -> list[str]:
+        lines = (entry.statement for entry in document.linked(Role.CITES, winner))
+        ranks = [each for each in lines if isinstance(each, Override) and each.winner == winner]
+        return [each.loser for each in ranks if (winner, each.loser) != (other, name)]
+
+    return other is not None and name in reachable([other], losers)
 
 
 def _checked(document: Document, command: Command) -> Command:

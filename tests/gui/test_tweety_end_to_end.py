@@ -102,6 +102,8 @@ def test_tweety_stops_flying(open_window, settle, tmp_path, qtbot):
     low, high = believed(session, "sings(Robin)")
     assert low < 0.4 < 0.87 < high
 
+    tour.graph.back.trigger()  # choosing `song` showed it in the whole base
+    tour.wait()
     colour = tour.goal_colour()
     QTest.keyClick(window.settings_bar.choices["tag"].box, Qt.Key.Key_Down)
     tour.wait()

@@ -67,7 +67,7 @@ def test_two_rules_that_would_have_one_name_get_two():
 
 @pytest.mark.parametrize(
     ("winner", "loser", "cause"),
-    [("r", "s", "already overrides"), ("t", "r", "cycle|circle"), ("r", "u", "different things")],
+    [("r", "s", "already overrides"), ("t", "r", "circle"), ("r", "u", "different things")],
 )
 def test_an_override_that_makes_no_sense_is_refused(winner, loser, cause):
     rules = "r: a -> x [0.9, 1]\ns: b -> x [0, 0.1]\nt: c -> x [0.5, 1]\nu: a -> y\n"

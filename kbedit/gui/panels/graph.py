@@ -56,6 +56,7 @@ class GraphPanel(GoalPanel):
         self._trail: list[Atom] = []  # the conclusions chosen so far, for Back
         self._wanted: Statement | None = None  # chosen, and yet to be drawn
         self._kept: Statement | None = None  # the last that had to be brought into the picture
+        self._is_drawn_in = False  # the last edit was made in the whole base
         self._fitted_to = QSize()
         self._is_untidy = False  # the user has changed what is drawn, or its room
         self.view = GraphView(session, Controls(handles=True, switches=True))
@@ -89,6 +90,7 @@ class GraphPanel(GoalPanel):
         self.view.menu_wanted.connect(self._show_menu)
         session.document_replaced.connect(self._forget)
         session.statement_chosen.connect(self._follow_choice)
+        session.document_edited.connect(self._follow_edit)
         self.writer.written.connect(self._follow_writing)
         self.goal_changed()
 
@@ -129,7 +131,8 @@ class GraphPanel(GoalPanel):
         if atom is not None and self._trail[-1:] != [atom]:
             self._trail.append(atom)
         self._unfolding, self._wanted, self._kept = _FIRST_UNFOLDING, None, None
-        self.whole.setChecked(False)
+        # The window chooses a newcomer's first conclusions, which must not cut a drawing short.
+        self.whole.setChecked(self._is_drawn_in and self._has_focus() and atom is not None)
         self.invalidate()
 
     def refresh(self) -> None:
@@ -184,6 +187,7 @@ class GraphPanel(GoalPanel):
 
     def _forget(self) -> None:
         self._trail.clear()
+        self._is_drawn_in = False
         self.every_rule.setChecked(False)
 
     def _follow_choice(self) -> None:
@@ -193,6 +197,13 @@ class GraphPanel(GoalPanel):
         if isinstance(chosen, Rule) and entry and entry.enabled and not self._has(chosen):
             self._wanted = self._kept = chosen
             self.invalidate()
+
+    def _has_focus(self) -> bool:
+        focused = self.window().focusWidget()
+        return focused is not None and self.isAncestorOf(focused)
+
+    def _follow_edit(self) -> None:
+        self._is_drawn_in = self._has_focus() and self.view.picture.diagram.is_map
 
     def _follow_writing(self, statement: Statement) -> None:
         self._wanted = statement
@@ -302,6 +313,7 @@ class GraphPanel(GoalPanel):
         self.session.show_panel("grid")
 
     def _explain(self, atom: Atom) -> None:
+        self._is_drawn_in = False
         if atom != self.session.chosen_atom:
             self.session.choose_atom(atom)
         elif self.whole.isChecked():

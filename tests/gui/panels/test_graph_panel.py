@@ -218,7 +218,7 @@ def test_a_revision_is_stepped_replayed_or_turned_off(graph):
     g.panel.animate.trigger()
     g.session.undo()
     g._settle(g.session)
-    assert playback.time == inf and g.earlier()["b"] == "[0, 0.022]"
+    assert playback.time == inf and g.earlier()["b"] == "at most 2.2%"
     press(g.view, "R")
     assert playback.time < 2
 

@@ -14,7 +14,11 @@ def answers(window):
     picture = window.desk.panel("graph").view.picture
     why = window.desk.panel("why").text.toPlainText().partition("Hide the working")[2]
     node = picture.nodes[picture.diagram.goal]
-    return {listed(window, RANGE)["party"], node.figures, why[why.index("[") : why.index("]") + 1]}
+    return {
+        listed(window, RANGE)["party"],
+        str(node.range),
+        why[why.index("[") : why.index("]") + 1],
+    }
 
 
 def test_one_switch_governs_the_graph_why_and_the_chosen_belief(open_window, settle):
