@@ -110,7 +110,7 @@ class RateTable:
     """Sorts one group of `rules_by_conclusion`. Its rows are about the predicate's own subjects."""
 
     def __init__(self, predicate: Predicate, rules: Sequence[Rule], vocabulary: Vocabulary) -> None:
-        self.predicate, self._vocabulary = predicate, vocabulary
+        self.predicate, self.rules, self._vocabulary = predicate, rules, vocabulary
         self.base = RateClass(())
         self.classes = {(frozenset[object](), False): self.base}
         self.signs: dict[Literal, dict[Value, Rule]] = {}
@@ -171,7 +171,9 @@ class RateTable:
             return False
         if (value := value_in(own, self.predicate)) is None:
             return False
-        parts = self._renamed(rule.conclusions if is_sign else rule.premises, own)
+        parts = about_its_subjects(
+            rule.conclusions if is_sign else rule.premises, own, self.predicate
+        )
         if is_sign and isinstance(parts[0], Literal):
             return self.signs.setdefault(parts[0], {}).setdefault(value, rule) is rule
         key = frozenset[object](parts), rule.is_otherwise
@@ -180,12 +182,12 @@ class RateTable:
         rules = self.classes.setdefault(key, RateClass(parts, rule.is_otherwise)).rules
         return not (isinstance(value, bool) and rules) and rules.setdefault(value, rule) is rule
 
-    def _renamed(self, conditions: Conditions, about: Literal) -> Conditions:
-        old, new = tuple(about.variables()), self.predicate.subjects
-        if old == new:
-            return conditions
-        swap = dict(zip(new, old, strict=True)) | dict(zip(old, new, strict=True))
-        return substitute_all(conditions, swap)
+
+def about_its_subjects(conditions: Conditions, head: Literal, predicate: Predicate) -> Conditions:
+    """Return the conditions with the predicate's own variables for the subjects of `head`."""
+    old, new = head.variables(), predicate.subjects
+    swap = dict(zip(new, old, strict=False)) | dict(zip(old, new, strict=False))
+    return conditions if tuple(old) == new else substitute_all(conditions, swap)
 
 
 def _bounded(chance: float) -> float:

@@ -1,0 +1,1 @@
+"""A conclusion's rules as a table to read, type in and paste into."""

@@ -1,0 +1,345 @@
+"""Draws a grid, and passes on what is typed in it."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
+
+from kbedit.gui.widgets.folded_text import Index
+from kbedit.gui.widgets.panel import plain_tooltip
+from kbedit.gui.widgets.tables import TableView
+from kbedit.gui.widgets.theme import icon, theme
+from kbedit.workspace.grids.chances import ChanceGrid
+from kbedit.workspace.grids.grid import Cell, Grid, Key, Part, Row
+
+Role = Qt.ItemDataRole
+Align = Qt.AlignmentFlag
+Hint = QAbstractItemDelegate.EndEditHint
+_ROOT = QModelIndex()
+_ROWS_MEASURED = 60
+_PADDING, _INDENT = 5, 12
+_WRAPPED = Qt.TextFlag.TextWordWrap.value
+
+
+class GridModel(QAbstractTableModel):
+    """Cells are worded only when they come into view."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.grid: Grid | None = None
+        self.rows: list[Row] = []
+        self.keys: list[Key] = []
+        self.shows_counts = False
+        # What has been typed in rows that cannot be written yet, by `unwritten_key`.
+        self.unwritten: dict[object, dict[Key, str]] = {}
+        self.typed: tuple[int, int, str] | None = None  # by the editor that is closing
+        self._cells: dict[tuple[int, int], Cell] = {}
+
+    def show(self, grid: Grid | None) -> None:
+        self.beginResetModel()
+        self.grid, self._cells = grid, {}
+        self.rows, self.keys = (grid.rows, list(grid.columns)) if grid else ([], [])
+        self.endResetModel()
+
+    def typed_in(self, row: Row) -> dict[Key, str]:
+        """Return what is waiting in a row that no line states yet. The caller may add to it."""
+        if not (row.prompt or row.is_grey):
+            return {}
+        name = row.prompt or tuple(row.cell(key).source for key in self.keys)
+        return self.unwritten.setdefault(name, {})
+
+    def cell(self, row: int, column: int) -> Cell:
+        own, key = self.rows[row], self.keys[column]
+        if text := self.unwritten and self.typed_in(own).get(key):
+            return Cell(text, text)
+        if (row, column) not in self._cells:
+            self._cells[row, column] = own.cell(key)
+        return self._cells[row, column]
+
+    def text(self, row: int, column: int) -> str:
+        own, cell = self.rows[row], self.cell(row, column)
+        if column == 0 and (own.is_heading or (own.prompt and not cell.text)):
+            return own.prompt or own.label
+        if column == 0 and self.grid and not self.grid.marks.absent.isdisjoint(own.rules):
+            return f"{cell.text} (not in this case)"
+        return cell.source if self.shows_counts and self.is_figure(column) else cell.text
+
+    def is_figure(self, column: int) -> bool:
+        return isinstance(self.grid, ChanceGrid) and column > 0
+
+    def is_lit(self, row: int) -> bool:
+        return bool(self.grid and not self.grid.marks.applying.isdisjoint(self.rows[row].shown))
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.keys)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        if not index.isValid() or self.rows[index.row()].is_heading:
+            return Qt.ItemFlag.NoItemFlags
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if self.grid is None or role not in (
+            Role.DisplayRole,
+            Role.ToolTipRole,
+            Role.DecorationRole,
+        ):
+            return None
+        if orientation == Qt.Orientation.Horizontal:
+            title = self.grid.columns[self.keys[section]]
+            return {Role.DisplayRole: title, Role.ToolTipRole: plain_tooltip(title)}.get(Role(role))
+        row = self.rows[section]
+        if role == Role.DisplayRole:
+            return "" if row.is_heading else row.label
+        if clash := self.grid.clash(row):
+            return (
+                icon("conflict", "warning") if role == Role.DecorationRole else plain_tooltip(clash)
+            )
+        return None
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        row, column = index.row(), index.column()
+        if role == Role.DisplayRole:
+            return self.text(row, column)
+        if role == Role.EditRole:
+            cell = self.cell(row, column)
+            return cell.source if cell.text else ""
+        if role == Role.ToolTipRole and self.grid:
+            tips = self.cell(row, column).tip, self.grid.clash(self.rows[row])
+            return plain_tooltip("\n\n".join(filter(None, tips))) if any(tips) else None
+        return None
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        self.typed = index.row(), index.column(), " ".join(str(value).split())
+        return True
+
+
+class _CellDelegate(QStyledItemDelegate):
+    def __init__(self, model: GridModel) -> None:
+        super().__init__(model)
+        self._model = model
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        model, colours, place = self._model, theme.colours, (index.row(), index.column())
+        row, cell, area = model.rows[place[0]], model.cell(*place), option.rect
+        is_figure, is_lit = model.is_figure(place[1]), model.is_lit(place[0])
+        painter.save()
+        if row.is_heading:
+            painter.fillRect(area, QColor(colours.window))
+        elif model.grid and model.grid.clash(row):
+            painter.fillRect(area, QColor(colours.notice))
+        elif is_lit and not cell.pull:
+            painter.fillRect(area, QColor(colours.moved))
+        if cell.pull:
+            tint = QColor(colours.evidence_for if cell.pull > 0 else colours.evidence_against)
+            # What speaks against a value is the commoner, and would drown what speaks for it.
+            tint.setAlphaF(abs(cell.pull) * (0.6 if cell.pull > 0 else 0.3) / (1 + cell.is_grey))
+            painter.fillRect(area, tint)
+        if option.state & QStyle.StateFlag.State_Selected:
+            chosen = QColor(colours.accent)
+            chosen.setAlphaF(0.16)
+            painter.fillRect(area, chosen)
+        if option.state & QStyle.StateFlag.State_HasFocus:
+            painter.setPen(QPen(QColor(colours.accent), 2))
+            painter.drawRect(area.adjusted(1, 1, -1, -1))
+        is_muted = cell.is_grey or row.is_heading or bool(row.prompt and not cell.text)
+        font = option.font
+        font.setItalic(cell.is_grey)
+        font.setBold(is_lit and is_figure)
+        painter.setFont(font)
+        painter.setPen(QColor(colours.muted if is_muted else colours.text))
+        inset = 0 if is_figure else _PADDING + _INDENT * row.depth * (place[1] == 0)
+        area = area.adjusted(inset, 0, 0, 0)
+        text = painter.fontMetrics().elidedText(
+            model.text(*place), Qt.TextElideMode.ElideRight, area.width()
+        )
+        painter.drawText(area, Align.AlignCenter if is_figure else Align.AlignVCenter, text)
+        painter.restore()
+
+
+class _Header(QHeaderView):
+    """Wraps its titles, and stands those of the values on end if their columns are too narrow."""
+
+    def __init__(self, model: GridModel, parent: QWidget) -> None:
+        super().__init__(Qt.Orientation.Horizontal, parent)
+        self._model, self._is_on_end, self._height = model, False, 0
+        self.setSectionsClickable(True)
+        self.setMinimumSectionSize(20)
+
+    def fit(self) -> None:
+        columns, line = range(self.count()), self.fontMetrics().height()
+        widths = [self.sectionSize(each) - _PADDING for each in columns]
+        sizes = [self.size_of(each, widths[each]) for each in columns]
+        values = [each for each in columns if self._model.is_figure(each)]
+        self._is_on_end = any(sizes[each].width() > widths[each] for each in values)
+        heights = [size.height() for size in sizes]
+        for each in values if self._is_on_end else ():
+            lengths = range(2 * line, 10 * line, line // 2)
+            fitting = (
+                n
+                for n in lengths
+                if QSize(n, widths[each] + _PADDING).expandedTo(self.size_of(each, n))
+                == QSize(n, widths[each] + _PADDING)
+            )
+            heights[each] = next(fitting, lengths[-1])
+        self._height = min(max(heights, default=0), 10 * line) + 2 * _PADDING
+        self.geometriesChanged.emit()
+
+    def size_of(self, column: int, width: int) -> QSize:
+        title = self._model.headerData(column, Qt.Orientation.Horizontal)
+        return self.fontMetrics().boundingRect(QRect(0, 0, width, 0), _WRAPPED, title).size()
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, self._height)
+
+    def paintSection(self, painter: QPainter, rect: QRect, column: int) -> None:
+        model, colours = self._model, theme.colours
+        is_conclusion = model.keys[column] is Part.THEN
+        painter.fillRect(rect, QColor(colours.window if is_conclusion else colours.base))
+        painter.setPen(QColor(colours.border))
+        painter.drawLine(rect.bottomLeft(), rect.bottomRight())
+        painter.drawLine(rect.topRight(), rect.bottomRight())
+        painter.setPen(QColor(colours.text))
+        painter.setFont(self.font())
+        area, align = rect.adjusted(_PADDING, 0, 0, -_PADDING), Align.AlignBottom
+        if model.is_figure(column) and self._is_on_end:
+            painter.translate(rect.left(), rect.bottom() - _PADDING)
+            painter.rotate(-90)
+            area, align = QRect(0, 0, rect.height() - _PADDING, rect.width()), Align.AlignVCenter
+        elif model.is_figure(column):
+            area, align = rect.adjusted(0, 0, 0, -_PADDING), align | Align.AlignHCenter
+        painter.drawText(area, align.value | _WRAPPED, model.headerData(column, self.orientation()))
+
+
+class GridTable(TableView):
+    typed = Signal(int, int, str, bool)  # a row, a column, its text, and whether Enter ended it
+    editor_closed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.cells = GridModel(self)
+        self._header = _Header(self.cells, self)
+        self._needs: list[int] = []  # the width of each column's widest cell
+        self.setAccessibleName("Grid")
+        self.setHorizontalHeader(self._header)
+        self.setModel(self.cells)
+        self.setItemDelegate(_CellDelegate(self.cells))
+        self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setCornerButtonEnabled(False)
+        rows, line = self.verticalHeader(), self.fontMetrics().height()
+        rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        rows.setMinimumSectionSize(line)
+        rows.setDefaultSectionSize(line + 6)
+        rows.setStyleSheet("QHeaderView::section { padding: 0 4px; }")
+
+    @property
+    def is_editing(self) -> bool:
+        return self.state() == QTableView.State.EditingState
+
+    def show_grid(self, grid: Grid | None) -> None:
+        """Keep the current cell and the scrolling, if the grid is of the same conclusion."""
+        model, old, current = self.cells, self.cells.grid, self.currentIndex()
+        place, scrolled = (current.row(), current.column()), self.verticalScrollBar().value()
+        is_same = (
+            old and grid and (old.kind, old.predicate.name) == (grid.kind, grid.predicate.name)
+        )
+        if not is_same:
+            model.unwritten.clear()
+        model.show(grid)
+        self.clearSpans()
+        for number, row in enumerate(model.rows):
+            if row.is_heading and model.keys[1:]:
+                self.setSpan(number, 0, 1, len(model.keys))
+        has_labels = any(row.label and not row.is_heading for row in model.rows)
+        self.verticalHeader().setVisible(
+            has_labels or any(map(grid.clash, model.rows) if grid else ())
+        )
+        self.measure()
+        if is_same and place[0] >= 0:
+            self.go_to(*place)
+        self.verticalScrollBar().setValue(scrolled if is_same else 0)
+
+    def go_to(self, row: int, column: int) -> None:
+        model = self.cells
+        self.setCurrentIndex(
+            model.index(min(row, len(model.rows) - 1), min(column, len(model.keys) - 1))
+        )
+
+    def measure(self) -> None:
+        model, width = self.cells, self.fontMetrics().horizontalAdvance
+        rows = [at for at, row in enumerate(model.rows[:_ROWS_MEASURED]) if not row.is_heading]
+        self._needs = [
+            max(
+                width(model.text(at, column)) + _INDENT * model.rows[at].depth * (column == 0)
+                for at in rows
+            )
+            + 2 * _PADDING
+            for column in range(len(model.keys))
+        ]
+        self.updateGeometries()
+        self.fit_columns()
+
+    def fit_columns(self) -> None:
+        """Figures get the room that they need, and names and titles share what is left."""
+        if not self._needs or len(self._needs) != len(self.cells.keys):
+            return self._header.fit()
+        digit, header = self.fontMetrics().horizontalAdvance("0"), self._header
+        margins = self.verticalHeader().width() * self.verticalHeader().isVisibleTo(self)
+        room = self.width() - margins - self.verticalScrollBar().sizeHint().width() - 2
+        columns = range(len(self._needs))
+        words = [header.size_of(each, 1).width() + 2 * _PADDING for each in columns]
+        whole = [header.size_of(each, 24 * digit).width() + 2 * _PADDING for each in columns]
+        if self.cells.is_figure(1):
+            figure = max([*self._needs[1:], 4 * digit])
+            least = [min(self._needs[0], max(22 * digit, room // 5)), *[figure] * len(columns[1:])]
+            wrapped, wide = (max(figure, *own[1:], 0) for own in (words, [*whole, 12 * digit]))
+            steps = [[self._needs[0], *[own] * len(columns[1:])] for own in (figure, wrapped, wide)]
+            if wrapped * len(columns[1:]) + least[0] <= room:
+                least[1:] = steps[1][1:]
+        else:
+            least = [
+                max(min(need, 24 * digit), word)
+                for need, word in zip(self._needs, words, strict=True)
+            ]
+            steps = [self._needs, whole, [need + 8 * digit for need in self._needs]]
+        widths = least
+        for wanted in steps:
+            lacks = [max(want - width, 0) for want, width in zip(wanted, widths, strict=True)]
+            share = min(max(room - sum(widths), 0) / (sum(lacks) or 1), 1)
+            widths = [width + int(share * lack) for width, lack in zip(widths, lacks, strict=True)]
+        for column, width in enumerate(widths):
+            header.resizeSection(column, width)
+        return header.fit()
+
+    def closeEditor(self, editor: QWidget, hint: Hint) -> None:
+        """The edit is made only now, since it replaces the grid."""
+        super().closeEditor(editor, Hint.NoHint)
+        typed, self.cells.typed = self.cells.typed, None
+        if typed:
+            self.typed.emit(*typed, hint == Hint.SubmitModelCache)
+        self.editor_closed.emit()
+        moves = {
+            Hint.EditNextItem: self.CursorAction.MoveNext,
+            Hint.EditPreviousItem: self.CursorAction.MovePrevious,
+        }
+        if hint in moves and not self.is_editing:
+            self.setCurrentIndex(self.moveCursor(moves[hint], Qt.KeyboardModifier.NoModifier))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not self.is_editing:
+            self.edit(self.currentIndex())
+        else:
+            super().keyPressEvent(event)

@@ -1,0 +1,297 @@
+"""Reads a table of chances as people keep it: either way round, in counts or in percentages."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from math import floor
+from typing import NamedTuple
+
+from kbedit.explain.wording import counted
+from kbedit.language.syntax.declarations import Choices
+from kbedit.language.syntax.naming import unused_name
+from kbedit.language.syntax.statements import Strength
+from kbedit.workspace.grids.blocks import Block, check_names, turned
+from kbedit.workspace.grids.chances import HALF_A_POINT, IN_GENERAL, ChanceGrid
+from kbedit.workspace.grids.conclusions import Conclusions
+from kbedit.workspace.grids.draft import Draft
+from kbedit.workspace.grids.grid import Grid, Key, Marks, Part
+from kbedit.workspace.grids.lexicon import SUBJECTS, commonest_domain, known_value
+from kbedit.workspace.grids.typed import Plain, Refusal, Typed, folded, read_figure
+
+_TOTALS = re.compile(r"n|all|totals?( \(?n\)?)?|(total |number of |no\. of )?(cases|patients)")
+_PRIORS = re.compile(
+    rf"(prevalence|prior|base rate|pre-?test|{IN_GENERAL.lower()})( probability)?s?\W*|frequency\W*"
+)
+_SIGNS = re.compile(r"(signs?|symptoms?|findings?|features?|tests?|evidence)\b.*")
+_SIZE = re.compile(r"\s*[(,]?\s*\bn\s*=\s*(\d[\d,. ]*?)\s*\)?$", re.IGNORECASE)
+_PER_CENT = re.compile(r"[\s,]*\(?%\)?$")
+
+
+class Reading(NamedTuple):
+    """What the user has said of a table that could be read in two ways."""
+
+    is_turned: bool = False  # the values are not on the side where they seem to be
+    are_percentages: bool = False  # of numbers that stand alone
+    is_from_cause: bool | None = None
+
+
+class Ambiguity(Refusal):
+    def __init__(self, question: str, answers: dict[str, Reading]) -> None:
+        super().__init__(question)
+        self.answers = answers
+
+
+def spelt_as_shares(block: Block) -> Block:
+    """Where 0.8 shows that the numbers are shares of one, 1 is all and no count."""
+    numbers = [each.number for each in _plain(cell for line in block for cell in line)]
+    if not (any(0 < each < 1 for each in numbers) and max(numbers) <= 1):
+        return block
+    return [[_spelt(each, "[{number}]") for each in line] for line in block]
+
+
+def values_named(grid: Grid, line: Sequence[Typed]) -> int:
+    """Return how many cells, past the corner, name values of the grid's conclusion."""
+    return sum(known_value(grid.predicate, _bare(each.text)) is not None for each in line[1:])
+
+
+def paste_chances(
+    draft: Draft, base: Conclusions, shown: Grid | None, table: Block, reading: Reading
+) -> Grid:
+    """The table goes to the conclusion that its corner names, or whose values it has."""
+    named = draft.lexicon.find(table[0][0].text)
+    predicate = named if named and named.purpose != "input" else shown and shown.predicate
+    grid = base.grid(predicate, ChanceGrid) if predicate else None
+    if _has_values_down(table, grid) != reading.is_turned:
+        table = turned(table)
+    if grid and predicate is not named and grid.statements and not values_named(grid, table[0]):
+        grid = None
+    if grid and not grid.predicate.has_value and not values_named(grid, table[0]):
+        grid = None
+    return _ChanceTable(draft, table, reading).write(base, grid)
+
+
+def _has_values_down(table: Block, grid: Grid | None) -> bool:
+    """Each clue is tried on the top and on the left side, until one tells them apart."""
+
+    def clues(own: Block) -> tuple[int, ...]:
+        top, side = own[0][1:], [line[0] for line in own[1:]]
+        columns = [[each.figure for each in column[1:]] for column in turned(own)[1:]]
+        totals = [[f.counts[1] for f in c if isinstance(f, Strength) and f.counts] for c in columns]
+        return (
+            values_named(grid, own[0]) if grid else 0,
+            any(_PRIORS.fullmatch(each.folded) for each in side),
+            any(_SIZE.search(_PER_CENT.sub("", each.text)) for each in top),
+            own is table and bool(_SIGNS.fullmatch(own[0][0].folded)),
+            all(len(set(each)) == 1 for each in totals) or _are_whole_rows(own[1:]),
+            sum(not _TOTALS.fullmatch(each.folded) for each in side),
+            any(_TOTALS.fullmatch(each.folded) for each in side),
+        )
+
+    return clues(turned(table)) > clues(table)
+
+
+class _ChanceTable:
+    """A table with the values across its top, and the signs down its side."""
+
+    def __init__(self, draft: Draft, table: Block, reading: Reading) -> None:
+        self._draft, self._reading = draft, reading
+        first, *others = turned(table)
+        table = turned([first, *(c for c in others if not _TOTALS.fullmatch(c[0].folded))])
+        self._corner, *self._heads = table[0]
+        self._lines = [
+            [label, *map(_named, cells, [label] * len(cells), self._heads)]
+            for label, *cells in table[1:]
+            if not all(each.is_blank for each in cells)  # or else it heads a group of rows
+        ]
+        if not (self._lines and self._heads):
+            raise Refusal("the table has no figures")
+        check_names([*self._heads])
+        check_names(line[0] for line in self._lines)
+        for each in (cell for line in self._lines for cell in line[1:] if not cell.is_blank):
+            with each.reading() as text:
+                read_figure(text)
+        totals, self._priors = self._take(_TOTALS), self._take(_PRIORS)
+        self._sizes = [self._size(place, totals) for place in range(1, len(table[0]))]
+
+    def write(self, base: Conclusions, grid: ChanceGrid | None) -> Grid:
+        draft, is_new = self._draft, grid is None
+        grid = grid or self._new_grid(base)
+        lines, values = self._explicit(), [self._value(grid, each) for each in self._heads]
+        known = {folded(row.cell(Part.TEST).source): row for row in (*grid.classes, *grid.signs)}
+        fresh = [line for line in lines if line[0].folded not in known]
+        is_from_cause = bool(fresh) and self._is_from_cause(grid, fresh)
+        if self._priors:
+            self._write_priors(grid, values, is_new)
+        elif is_from_cause and not grid.general.rules:
+            self._assume_priors(grid, values)
+        elif not grid.general.rules:
+            draft.notes.append(
+                f"Fill in “{IN_GENERAL}”, so that the signs can be weighed together."
+            )
+        for label, *cells in lines:
+            texts = dict(zip(values, cells, strict=True))
+            if row := known.get(label.folded):
+                row.write(draft, texts)
+            else:
+                row = grid.new_sign if is_from_cause else grid.new_class
+                row.write(draft, {Part.TEST: label, **texts})
+        sizes = f"{counted(len(values), 'value')} of {grid.title} and {counted(len(lines), 'sign')}"
+        draft.notes.insert(0, f"Read {sizes}.")
+        if is_from_cause and any(each.is_blank for line in fresh for each in line):
+            draft.notes.append("A blank cell counts as the average of its row, not as 0%.")
+        return grid
+
+    def _take(self, pattern: re.Pattern[str]) -> list[Typed]:
+        """Remove the first row whose label fits, and return it."""
+        places = (at for at, line in enumerate(self._lines) if pattern.fullmatch(line[0].folded))
+        return [] if (place := next(places, None)) is None else self._lines.pop(place)
+
+    def _size(self, place: int, totals: Sequence[Typed]) -> int | None:
+        """Return a column's number of cases, if a total, its heading or its counts tell."""
+        head = self._heads[place - 1]
+        found = _SIZE.search(_PER_CENT.sub("", head.text))
+        told = totals[place] if totals else head._replace(text=found[1] if found else "")
+        if isinstance(figure := told.figure, Plain) and figure.whole:
+            return figure.whole
+        if not told.is_blank:
+            raise told.refusal(f"“{told.text}” is no number of cases")
+        figures = (line[place].figure for line in self._lines)
+        seen = Counter(f.counts.trials for f in figures if isinstance(f, Strength) and f.counts)
+        return max(seen, key=seen.__getitem__, default=None)
+
+    def _explicit(self) -> Block:
+        """Return the rows, with each number that stands alone spelt as a count or a percentage."""
+        titles = "".join(each.text for each in (self._corner, *self._heads))
+        is_marked = "%" in titles or self._reading.are_percentages
+        lines = self._lines if is_marked else spelt_as_shares(self._lines)
+        cells = [each for line in lines for each in line[1:]]
+        are_whole = all(each.whole is not None for each in _plain(cells))
+        has_percentages = any(each.text.endswith("%") for each in cells)
+
+        def spelt(typed: Typed, size: int | None) -> Typed:
+            if not isinstance(figure := typed.figure, Plain):
+                return typed
+            if size and (figure.share or (are_whole and not is_marked and not has_percentages)):
+                return _spelt(typed, f"{{whole}} of {size}")
+            if figure.share:
+                return typed._replace(text=str(figure.share))
+            if are_whole and figure.number and not (is_marked or (has_percentages and not size)):
+                raise self._counts_or_percentages(typed, cells)
+            return _spelt(typed, "{number}%")
+
+        return [[label, *map(spelt, own, self._sizes)] for label, *own in lines]
+
+    def _counts_or_percentages(self, typed: Typed, cells: Sequence[Typed]) -> Ambiguity:
+        question = (
+            f"{typed.place}: {typed.text} could be a count or a percentage. Write counts as "
+            f"“{typed.text} of 200”, or under them all put a row “Total”."
+        )
+        answers = {"They are percentages": self._reading._replace(are_percentages=True)}
+        return Ambiguity(question, answers if max(_plain(cells)).number <= 100 else {})
+
+    def _new_grid(self, base: Conclusions) -> ChanceGrid:
+        lexicon, title = self._draft.lexicon, _bare(self._corner.text)
+        if not title or _SIGNS.fullmatch(folded(title)) or re.search(r"[/\\]", title):
+            title = "Diagnosis"
+        title = unused_name(title, lambda each: bool(lexicon.find(each))).replace("_", " ")
+        has_values = commonest_domain(_bare(each.text) for each in self._heads)
+        goal = lexicon.declare("goal", title, SUBJECTS, has_values and Choices(is_open=True))
+        return ChanceGrid(base, goal, [], Marks())
+
+    def _value(self, grid: ChanceGrid, head: Typed) -> Key:
+        with head.reading() as text:
+            return self._draft.lexicon.value(grid.predicate, _bare(text))
+
+    def _is_from_cause(self, grid: ChanceGrid, lines: Block) -> bool:
+        """Only rows that each make up all the cases can be shares of the cases with the sign."""
+        if self._reading.is_from_cause is not None:
+            return self._reading.is_from_cause
+        if bool(grid.signs) != bool(grid.classes):
+            return bool(grid.signs)
+        if not all(abs(_sum_of(line[1:]) - 1) <= HALF_A_POINT * len(line) for line in lines):
+            return True
+        if _are_whole_rows(lines):
+            return False
+        label, *cells = lines[0]
+        cell, head = next(p for p in zip(cells, self._heads, strict=True) if not p[0].is_blank)
+        answers = {
+            f"Of those with {_bare(head.text)}": self._reading._replace(is_from_cause=True),
+            f"Of those with {label.text}": self._reading._replace(is_from_cause=False),
+        }
+        raise Ambiguity(f"{cell.place}: of which cases is this a share?", answers)
+
+    def _assume_priors(self, grid: ChanceGrid, values: list[Key]) -> None:
+        if all(self._sizes):
+            texts = [f"{size} of {sum(filter(None, self._sizes))}" for size in self._sizes]
+            note = "The table gave no prevalence, so its numbers of cases stand for that."
+        else:
+            texts = [_share(1 / len(values))] * len(values)
+            note = "The table gave no prevalence, so the values start as equally likely."
+        self._draft.add_text(f"\n# {note}", grid.last_rule(grid.classes))
+        self._draft.notes.append(f"{note} Correct “{IN_GENERAL}” if that is wrong.")
+        cells = [head._replace(text=text) for head, text in zip(self._heads, texts, strict=True)]
+        grid.general.write(self._draft, dict(zip(values, cells, strict=True)))
+
+    def _write_priors(self, grid: ChanceGrid, values: list[Key], is_new: bool) -> None:
+        """Values whose prevalences leave some cases over get one more, for those."""
+        label, *cells = self._priors
+        counts = [each.whole for each in _plain(cells)]
+        total, is_marked = sum(filter(None, counts)), "%" in label.text
+        are_counts = counts == self._sizes or (None not in counts and total > 100 + len(cells))
+        form = f"{{whole}} of {total}" if are_counts and not is_marked else "{number}%"
+        cells = [
+            _spelt(each, form) for each in (cells if is_marked else spelt_as_shares([cells])[0])
+        ]
+        texts, left = dict(zip(values, cells, strict=True)), 1 - _sum_of(cells)
+        is_short = left > HALF_A_POINT * len(cells) and not any(each.is_blank for each in cells)
+        if is_short and grid.predicate.has_value and (is_new or not grid.predicate.values):
+            other = unused_name(
+                "Other", lambda name: folded(name) in (h.folded for h in self._heads)
+            )
+            texts[self._value(grid, label._replace(text=other))] = label._replace(text=_share(left))
+            self._draft.notes.append(
+                f"The prevalences leave some cases over, which go to “{other}”."
+            )
+        grid.general.write(self._draft, texts)
+
+
+def _named(cell: Typed, label: Typed, head: Typed) -> Typed:
+    return cell._replace(place=f"{cell.place} ({label.text}, {head.text})")
+
+
+def _bare(heading: str) -> str:
+    """Return "Flu" for "Flu (n = 40), %"."""
+    return _PER_CENT.sub("", _SIZE.sub("", _PER_CENT.sub("", heading)))
+
+
+def _plain(cells: Iterable[Typed]) -> list[Plain]:
+    return [figure for each in cells if isinstance(figure := each.figure, Plain)]
+
+
+def _spelt(typed: Typed, form: str) -> Typed:
+    figure = typed.figure
+    return (
+        typed._replace(text=form.format(**figure._asdict())) if isinstance(figure, Plain) else typed
+    )
+
+
+def _share(chance: float) -> str:
+    """Round down, since the chances of a row may not add up to more than one."""
+    return f"[{floor(round(chance * 1e6, 3)) / 1e6}]"
+
+
+def _sum_of(cells: Iterable[Typed]) -> float:
+    strengths = (figure for each in cells if isinstance(figure := each.figure, Strength))
+    return sum(
+        stated.middle if stated else counts.successes / max(counts.trials, 1) if counts else 1
+        for stated, counts in strengths
+    )
+
+
+def _are_whole_rows(lines: Block) -> bool:
+    """Return whether the counts in each row make up its total, and rows differ in their totals."""
+    figures = ([each.figure for each in line[1:]] for line in lines)
+    rows = [[f.counts for f in own if isinstance(f, Strength) and f.counts] for own in figures]
+    totals = [{trials for _, trials in own} for own in rows]
+    are_whole = all(own == {sum(s for s, _ in row)} for own, row in zip(totals, rows, strict=True))
+    return are_whole and len(set().union(*totals)) > 1
