@@ -38,10 +38,10 @@ def web_app(base: ServedBase, log: CaseLog | None, token: str | None) -> FastAPI
 
     def show(step: Step, request: Request) -> Response:
         home = f"./?{request.url.query}".removesuffix("?")
-        return HTMLResponse(page(base.latest(), step, log, home), headers=_HEADERS)
+        return HTMLResponse(page(base.version, step, log, home), headers=_HEADERS)
 
     def advise(asked: Asked) -> Response:
-        version = base.latest()
+        version = base.version
         view, case_id = version.view(asked.answers, asked.go_on), None
         if log and view.consultation.findings and not view.questions:
             case_id = asked.case_id or new_case_id()
@@ -76,7 +76,7 @@ def web_app(base: ServedBase, log: CaseLog | None, token: str | None) -> FastAPI
 
     @app.get("/openapi.json")
     def openapi() -> Response:
-        return _json(description(base.latest(), has_token=bool(token)))
+        return _json(description(base.version, has_token=bool(token)))
 
     for kind in (HTTPException, BadAnswer, TooMuchWork, Busy, OSError):
         app.add_exception_handler(kind, _refusal)

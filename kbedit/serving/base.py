@@ -7,7 +7,6 @@ import threading
 import time
 from collections.abc import Mapping
 from concurrent.futures import Future
-from contextlib import suppress
 from dataclasses import replace
 from math import inf
 from pathlib import Path
@@ -147,36 +146,29 @@ class Version:
 
 
 class ServedBase:
-    """It follows a file and those that it includes. Raises KBError or OSError at first."""
+    """A file and those that it includes. Raises KBError or OSError if they cannot be served."""
 
     def __init__(self, path: Path, encoding: str | None) -> None:
         self._path, self._encoding = path, encoding
-        self._closing, self._following = threading.Event(), threading.Lock()
+        self._closing = threading.Event()
         self._files: list[TextFile] = []  # as last read, whether or not they were good
         self._next_try = inf
         self._trouble = ""
-        self._version = self._read()
-
-    def latest(self) -> Version:
-        """Return the last good version. While one thread reads a new one, the others go on."""
-        if self._following.acquire(blocking=False):
-            try:
-                with suppress(Busy):
-                    self._follow()
-            finally:
-                self._following.release()
-        return self._version
+        self.version = self._read()
 
     def close(self) -> None:
         """Stop all reasoning."""
         self._closing.set()
 
-    def _follow(self) -> None:
-        name, old = self._path.name, self._version.source.fingerprint
+    def follow(self) -> None:
+        """Read the files again if any has changed. `version` stays the last that was good."""
+        name, old = self._path.name, self.version.source.fingerprint
         try:
             if time.monotonic() < self._next_try and all(f.as_now() == f for f in self._files):
                 return
-            self._version = self._read()
+            self.version = self._read()
+        except Busy:
+            return
         except (KBError, OSError) as error:
             if str(error) != self._trouble:
                 _logger.warning(
@@ -184,7 +176,7 @@ class ServedBase:
                 )
             self._trouble = str(error)
         else:
-            _logger.info("Now serving version %s of %s.", self._version.source.fingerprint, name)
+            _logger.info("Now serving version %s of %s.", self.version.source.fingerprint, name)
             self._trouble = ""
 
     def _read(self) -> Version:

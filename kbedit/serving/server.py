@@ -91,7 +91,7 @@ class Server:
 
     def _watch(self) -> None:
         while not self._stopping.wait(_SECONDS_BETWEEN_LOOKS):
-            self._base.latest()
+            self._base.follow()
             self._write_log()
 
     def _write_log(self) -> None:

@@ -13,6 +13,7 @@ import kbedit
 from kbedit import limits
 from kbedit.cli.main import main
 from kbedit.consulting.adviser import Adviser
+from kbedit.files.disk import write_atomically
 from kbedit.serving.guard import is_loopback
 from kbedit.serving.server import link
 from tests.serving.visiting import PUMPS, Visitor
@@ -20,6 +21,13 @@ from tests.serving.visiting import PUMPS, Visitor
 
 def consult(client, **answers):
     return client.post("/consult", json={"answers": answers})
+
+
+def wait_until(is_so):
+    deadline = time.monotonic() + 30
+    while not is_so():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
 
 
 def test_a_case_goes_question_by_question_and_back(serve):
@@ -153,28 +161,32 @@ def test_kept_cases_rules_and_paths_are_not_shown(serve, tmp_path):
 
 def test_it_follows_the_files_and_keeps_the_last_good_version(serve, tmp_path, caplog, monkeypatch):
     monkeypatch.setattr("kbedit.serving.base._SECONDS_BETWEEN_TRIES", 0)
-    monkeypatch.setattr("kbedit.serving.server._SECONDS_BETWEEN_LOOKS", 60)
-    more, base = tmp_path / "more.kb", tmp_path / "base.kb"
-    more.write_text("input wet(?p)\nwet(?p) -> rusty(?p)\n")
+    monkeypatch.setattr("kbedit.serving.server._SECONDS_BETWEEN_LOOKS", 0.01)
+    caplog.set_level(logging.INFO, "kbedit.serving")
+    (tmp_path / "more.kb").write_text("input wet(?p)\nwet(?p) -> rusty(?p)\n")
     client = serve('include "more.kb"\n')
     visitor = Visitor(client).answer(wet="yes")
 
-    def advice():
-        return consult(client, wet=True).json()["goals"][0]["advice"]
+    def save(name, text, news):
+        caplog.clear()
+        if text is None:
+            (tmp_path / name).unlink()
+        else:
+            write_atomically(tmp_path / name, text)
+        wait_until(lambda: news in caplog.text)
 
-    more.write_text("input wet(?p)\nwet(?p) -> not rusty(?p)\n")
-    assert advice() == "no"
-    for broken in "wet(?p) ->", "", 'include "later.kb"':
-        base.write_text(broken)
-        assert advice() == "no"
-    base.unlink()
-    assert advice() == "no"
-    assert [each.levelno for each in caplog.records] == [logging.WARNING] * 4
-    base.write_text('include "later.kb"')
-    assert advice() == "no"
-    (tmp_path / "later.kb").write_text("input salt(?p)\nsalt(?p) -> rusty(?p)\n")
+    for step in [
+        ("more.kb", "input wet(?p)\nwet(?p) -> not rusty(?p)\n", "Now serving version"),
+        ("base.kb", "wet(?p) ->", "expected a conclusion"),
+        ("base.kb", "", "concludes nothing"),
+        ("base.kb", None, "is still served"),
+        ("base.kb", 'include "later.kb"', "cannot include later.kb"),
+    ]:
+        save(*step)
+        assert consult(client, wet=True).json()["goals"][0]["advice"] == "no"
+    save("later.kb", "input salt(?p)\nsalt(?p) -> rusty(?p)\n", "Now serving version")
     assert visitor.reload().question == "Salt"
-    assert "is not an input" in visitor.alerts[0]
+    assert visitor.alerts == ["Wet is not an input."]
 
 
 def test_a_slow_case_holds_up_no_other_and_is_stopped(serve, monkeypatch):
@@ -194,8 +206,7 @@ def test_a_slow_case_holds_up_no_other_and_is_stopped(serve, monkeypatch):
     with ThreadPoolExecutor(12) as pool:
         slow = [pool.submit(consult, client, heat=99) for _ in range(12)]
         try:
-            while not begun:
-                time.sleep(0.01)
+            wait_until(lambda: begun)
             assert consult(client, heat=130).json()["goals"][0]["advice"] == "yes"
             assert not any(each.done() for each in slow)
         finally:
