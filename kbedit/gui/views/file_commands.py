@@ -77,6 +77,11 @@ class FileCommands(QObject):
         if self.may_discard():
             self._adopt(Files(File(Document())))
 
+    def new_in_grid(self) -> None:
+        if self.may_discard():
+            self._adopt(Files(File(Document())))
+            self._session.show_panel("grid")
+
     def choose_and_open(self) -> None:
         if path := choose_source(self._window, self._folder()):
             self.open(path)

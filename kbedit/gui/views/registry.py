@@ -95,6 +95,7 @@ PANELS: tuple[PanelSpec, ...] = (
             MenuItem("View", "&Animate revisions, or stop", "toggle_animation"),
         ),
     ),
+    PanelSpec("grid", "grid.panel:GridPanel", "Grid", {"edit": "main"}, "Ctrl+G"),
     PanelSpec(
         "model",
         "model.panel:ModelPanel",

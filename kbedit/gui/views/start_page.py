@@ -72,6 +72,7 @@ class StartPage(QScrollArea):
         column.addWidget(plain_label("Start", "heading"))
         for text, glyph, command in (
             ("New knowledge base", "new", self._files.new),
+            ("Paste or type a table of rules", "table", self._files.new_in_grid),
             ("Open a file…", "open", self._files.choose_and_open),
         ):
             button = QPushButton(f" {text}")
