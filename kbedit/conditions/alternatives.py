@@ -26,6 +26,7 @@ from kbedit.language.syntax.terms import (
     Membership,
     ScoreTest,
     ScoreTotal,
+    TagTest,
     Variable,
 )
 
@@ -45,11 +46,12 @@ class NormalForm(NamedTuple):
     tests: list[Comparison]
     assignments: list[Assignment]
     scores: list[ScoreTest]
+    tags: list[TagTest]
     alternatives: list[AtLeast]
 
     def plain(self) -> Conditions:
         """Return all but the alternatives."""
-        return (*self.literals, *self.assignments, *self.tests, *self.scores)
+        return (*self.literals, *self.assignments, *self.tests, *self.scores, *self.tags)
 
     def equations(self) -> list[Comparison]:
         """Return the assignments as tests."""
@@ -73,7 +75,7 @@ class NormalForm(NamedTuple):
 
 class _Normaliser(ConditionFold[None]):
     def __init__(self) -> None:
-        self.form = NormalForm([], [], [], [], [])
+        self.form = NormalForm([], [], [], [], [], [])
         self.totals: list[ScoreTotal] = []
 
     def literal(self, condition: Literal) -> None:
@@ -91,6 +93,9 @@ class _Normaliser(ConditionFold[None]):
     def score_total(self, condition: ScoreTotal) -> None:
         self.form.literals.append(Literal(total_atom(condition.atom, condition.total)))
         self.totals.append(condition)
+
+    def tag_test(self, condition: TagTest) -> None:
+        self.form.tags.append(condition)
 
     def at_least(self, condition: AtLeast) -> None:
         self.form.alternatives.append(condition)

@@ -17,6 +17,7 @@ from kbedit.conditions.expressions import as_threshold, is_term
 from kbedit.conditions.inequalities import Undecided
 from kbedit.conditions.intervals import ALL_NUMBERS, Interval, as_number
 from kbedit.conditions.situation import passing_totals
+from kbedit.conditions.tags import passing_values
 from kbedit.conditions.unification import Substitution
 from kbedit.language.syntax.declarations import Choices, Domain
 from kbedit.language.syntax.substitution import substitute_all
@@ -29,6 +30,7 @@ from kbedit.language.syntax.terms import (
     Constant,
     Form,
     Literal,
+    TagTest,
     Term,
     Variable,
     show_term,
@@ -174,10 +176,12 @@ def box_of(conditions: Conditions, subjects: Sequence[Term], domains: DomainOf) 
     names = {old: Variable(question.key) for old, question in readings.items()}
     about = {Variable(question.key): question for question in readings.values()}
     parts = normal_form(substitute_all(conditions, names))
+    tags = map(TagTest.plain, parts.tags)
     found: list[tuple[Condition, tuple[Dimension, Region] | None]] = [
         *((each, _literal_answers(each, domains)) for each in parts.literals),
         *((each, _test_answers(each, about)) for each in parts.tests),
         *((s, (_about(s.atom, s.atom, ALL_NUMBERS), passing_totals(s))) for s in parts.scores),
+        *((t, (Dimension(f"{t.tag} {t.atom}"), passing_values(t))) for t in tags),
         *((each, None) for each in parts.assignments),
         *((each, None) for each in parts.alternatives),
     ]

@@ -2,7 +2,8 @@
 
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Any, TypeVar
 
 from kbedit.conditions.arithmetic import NoValue, as_constant, calculator, exact, value_of
 from kbedit.language.syntax.declarations import as_date
@@ -15,6 +16,7 @@ from kbedit.language.syntax.terms import (
     Formula,
     Membership,
     ScoreTest,
+    TagTest,
     Term,
     ValueTest,
     Variable,
@@ -25,6 +27,7 @@ _OPPOSITES = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">=": "<", ">": "<="}
 _FAILS = "fails "
 
 _RowTest = Callable[[Sequence[Any]], bool]
+_Test = TypeVar("_Test", ScoreTest, TagTest)
 
 
 def negated(comparison: Comparison) -> Comparison:
@@ -32,10 +35,10 @@ def negated(comparison: Comparison) -> Comparison:
     return comparison._replace(operator=_OPPOSITES[comparison.operator])
 
 
-def refuting_tests(test: ScoreTest) -> list[ScoreTest]:
-    """Return the tests of which any one refutes this one. A score has no `!=`."""
+def refuting_tests(test: _Test) -> list[_Test]:
+    """Return the tests of which any one refutes this one. Neither kind has `!=`."""
     operators = "<>" if test.operator == "=" else [_OPPOSITES[test.operator]]
-    return [ScoreTest(test.atom, each, test.threshold) for each in operators]
+    return [replace(test, operator=each) for each in operators]
 
 
 def failing(comparison: Comparison) -> Comparison:

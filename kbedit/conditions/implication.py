@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -12,8 +13,9 @@ from kbedit.conditions.expressions import as_threshold, is_term
 from kbedit.conditions.inequalities import Undecided
 from kbedit.conditions.intervals import Bound, Interval
 from kbedit.conditions.situation import Situation, passing_totals
+from kbedit.conditions.tags import can_all_pass
 from kbedit.conditions.unification import match
-from kbedit.language.syntax.conditions import bound_by, flattened, variables_in
+from kbedit.language.syntax.conditions import atoms_in, bound_by, flattened, variables_in
 from kbedit.language.syntax.substitution import substitute, substitute_atom
 from kbedit.language.syntax.terms import (
     AtLeast,
@@ -26,6 +28,7 @@ from kbedit.language.syntax.terms import (
     Literal,
     ScoreTest,
     Signature,
+    TagTest,
     Variable,
     signature,
 )
@@ -122,6 +125,8 @@ class Consequences:
                 return []
         for test in form.scores:
             found = [more for way in found for more in self.score_matches(test, way)]
+        for tag in form.tags:
+            found = [more for way in found for more in self.tag_matches(tag, way)]
         tests = [*form.tests, *form.equations()]
         if form.alternatives:
             found = [way for way in self._computed(form, found) if self._pass(tests, way, False)]
@@ -160,6 +165,17 @@ class Consequences:
             if way is not None and passing_totals(wanted).includes(self.situation.total_of(atom)):
                 yield way
         if self._is_answered and start.keys() >= set(wanted.variables()):
+            self._undecided.append(substitute(wanted, start))
+
+    def tag_matches(self, wanted: TagTest, start: Formulas) -> Iterator[Formulas]:
+        """Yield the values for its variables with which the test of a tag holds."""
+        held = self.situation.tags
+        for atom in dict.fromkeys(each.atom for each in held):
+            failures = refuting_tests(replace(wanted, atom=atom))
+            way = match(wanted.atom, atom, start)
+            if way is not None and not any(can_all_pass([*held, each]) for each in failures):
+                yield way
+        if start.keys() >= set(wanted.variables()):
             self._undecided.append(substitute(wanted, start))
 
     def _by_value(
@@ -226,6 +242,7 @@ class Consequences:
         atoms = (atom for atom, _ in form.literals if all(map(is_term, atom.args)))
         splits.append((Literal(atom), Literal(atom, Form.FALSE)) for atom in atoms)
         splits.append((test, *refuting_tests(test)) for test in form.scores)
+        splits.append((test, *refuting_tests(test)) for test in form.tags)
         held = set(situation.conditions())
         for split in chain(*splits):
             if held.isdisjoint(split) and (first := situation.assuming(split[0])):
@@ -267,7 +284,7 @@ def thresholds(premises: Conditions) -> Iterator[tuple[Hashable, Bound]]:
 def prerequisites(premises: Conditions, domains: DomainOf) -> set[object]:
     """Return predicates and constants that are among the `provisions` of all that implies these."""
     form = normal_form(premises)
-    found = _symbols(test.atom for test in form.scores)
+    found = _symbols(atoms_in([*form.scores, *form.tags]))
     for atom, kind in form.literals:
         # Any other value of an attribute denies this one.
         args = atom.args[:-1] if kind is not Form.TRUE and domains(atom) else atom.args

@@ -152,9 +152,9 @@ class ConditionLogic:
         return True
 
     def _is_real(self, situation: Situation) -> bool:
-        """Tell whether some case is known to be like it. Criteria are not checked so closely."""
+        """Tell whether some case is known to be like it. Scores and tags are not so checked."""
         has_totals = situation.scores or any(is_total(atom) for atom, _ in situation.literals)
-        return not has_totals and situation.example() is not None
+        return not (has_totals or situation.tags) and situation.example() is not None
 
     def _escapes(self, gap: Situation, wanted: Conditions, start: dict[Variable, Variable]) -> bool:
         """Tell whether a case is found in the gap, and the conditions are seen to fail there."""

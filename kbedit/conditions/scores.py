@@ -102,6 +102,7 @@ class Refuter:
             *((each, _opposite_literals(each)) for each in form.literals),
             *((each, [self._opposite(each)]) for each in form.tests),
             *((each, refuting_tests(each)) for each in form.scores),
+            *((each, refuting_tests(each)) for each in form.tags),
         ]
         ways: list[Conditions] = []
         is_complete = True

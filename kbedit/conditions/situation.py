@@ -9,6 +9,7 @@ from kbedit.conditions.constraints import Constraints, Example
 from kbedit.conditions.domains import DomainOf, Values
 from kbedit.conditions.expressions import is_term
 from kbedit.conditions.intervals import ALL_NUMBERS, Interval, Number, as_number
+from kbedit.conditions.tags import can_all_pass
 from kbedit.conditions.unification import Substitution, unify
 from kbedit.language.syntax.substitution import substitute_all
 from kbedit.language.syntax.terms import (
@@ -19,6 +20,7 @@ from kbedit.language.syntax.terms import (
     Form,
     Literal,
     ScoreTest,
+    TagTest,
     Term,
     Variable,
 )
@@ -47,10 +49,11 @@ class Situation:
     literals: tuple[Literal, ...] = ()
     tests: tuple[Comparison, ...] = ()
     scores: tuple[ScoreTest, ...] = ()
+    tags: tuple[TagTest, ...] = ()
     constraints: Constraints = field(default=_UNCONSTRAINED, compare=False)
 
     def conditions(self) -> Conditions:
-        return (*self.literals, *self.tests, *self.scores)
+        return (*self.literals, *self.tests, *self.scores, *self.tags)
 
     def assuming(self, *conditions: Condition) -> "Situation | None":
         """Return it with these conditions too, or None if they cannot hold in it.
@@ -68,7 +71,7 @@ class Situation:
         held = self.conditions()
         if any(each in bindings for condition in held for each in condition.variables()):
             return self._settled(substitute_all(held, bindings), bindings)
-        parts = self.literals, self.tests, self.scores, self.constraints
+        parts = self.literals, self.tests, self.scores, self.tags, self.constraints
         return Situation(self.domains, self.totals, bindings, *parts)
 
     def implies(self, test: Comparison) -> bool:
@@ -106,13 +109,15 @@ class Situation:
             bindings, conditions = unified, substitute_all(conditions, unified)
         if _are_opposed(form.literals) or (readings and not readings.are_possible()):
             return None
+        if form.tags and not can_all_pass(form.tags):
+            return None
         tests = [test for test in tests if not _is_equality(test)]
         if readings:
             constraints = Constraints([*tests, *readings.different_values()], readings.scope())
             form.literals.extend(readings.last_values())
         else:
             constraints = Constraints(tests, {}) if tests else _UNCONSTRAINED
-        parts = tuple(form.literals), tuple(tests), tuple(form.scores)
+        parts = tuple(form.literals), tuple(tests), tuple(form.scores), tuple(form.tags)
         found = Situation(self.domains, self.totals, bindings, *parts, constraints)
         is_possible = constraints.is_possible and all(
             found._is_reached(s.atom) for s in form.scores

@@ -25,7 +25,7 @@ from kbedit.explain.graphs.diagram import (
 )
 from kbedit.explain.wording import counted, outline, verdict
 from kbedit.language.entries.index import model_variable
-from kbedit.language.syntax.conditions import atoms_in, flattened, literals, scores_in
+from kbedit.language.syntax.conditions import atoms_in, flattened, literals, tested_in
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Fact, Override, Rule, Statement
 from kbedit.language.syntax.terms import HAS_VALUE, Atom, Form, Variable, show_term
@@ -172,7 +172,7 @@ def _wiring(statement: Rule | Score) -> Subnetwork:
         premises, heads = flattened(statement.premises), [c.atom for c in statement.conclusions]
         exceptions = atoms_in(part for each in statement.exceptions for part in each)
     inputs = [(p.atom, PREMISE_EDGES[p.form]) for p in literals(premises)]
-    inputs += [(atom, "premise") for atom in scores_in(premises)]
+    inputs += [(atom, "premise") for atom in tested_in(premises)]
     inputs += [(atom, "unless") for atom in exceptions]
     reads = {(_predicate(atom), kind) for atom, kind in inputs}
     return tuple(sorted(reads)), tuple(map(_predicate, heads))

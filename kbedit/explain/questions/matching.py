@@ -7,6 +7,7 @@ from kbedit.conditions.arithmetic import as_constant, calculator
 from kbedit.conditions.comparisons import holds
 from kbedit.conditions.intervals import Interval, from_number
 from kbedit.conditions.situation import passing_totals
+from kbedit.conditions.tags import needs_no_evidence, passes_tag
 from kbedit.explain.questions.prospects import (
     ANY,
     NO_TOPICS,
@@ -34,6 +35,7 @@ from kbedit.language.syntax.terms import (
     Literal,
     ScoreTest,
     ScoreTotal,
+    TagTest,
     Term,
     Variable,
     expression_variables,
@@ -159,6 +161,9 @@ class _Turn(ConditionFold[int]):
     def score_total(self, condition: ScoreTotal) -> int:
         return 6
 
+    def tag_test(self, condition: TagTest) -> int:
+        return 6
+
     def comparison(self, condition: Comparison) -> int:
         return 9
 
@@ -280,6 +285,23 @@ class _Step(ConditionFold[Search[list[Match]]]):
             return [unknown.doubted(needs_of(criteria))]
         total = Prospect((from_number(least),), frozenset({Form.TRUE}), NO_TOPICS, True)
         return self._bind(Atom("", (condition.total,)), total) or self._refuted(match)
+
+    def tag_test(self, condition: TagTest) -> Search[list[Match]]:
+        """Whatever can move the belief, either way, may turn the test."""
+        match, atom = self._match, condition.atom
+        if self._is_about_an_answer(atom):
+            return [_left_open(atom, match)]
+        pattern = as_pattern(atom, match.bindings)
+        prospects = yield pattern
+        if ANY in pattern.args:
+            found = [each.doubted() for each in self._bind_each(Literal(atom), prospects)]
+            is_open = self._is_lenient or needs_no_evidence([condition])
+            return found + [_left_open(atom, match).doubted(needs_of(prospects))] * is_open
+        if needs := needs_of(prospects):
+            self._bind_each(Literal(atom), prospects)  # for the tests that it puts to readings
+            return [self._depending(match, needs)]
+        is_passed = passes_tag(condition, self._matcher.reasoner.belief(pattern).range)
+        return [match] if is_passed else self._refuted(match)
 
     def _starts(self, condition: AtLeast) -> Search[list[Match]]:
         """Give the variables that every option binds each value that some option gives them."""

@@ -23,6 +23,7 @@ from kbedit.language.syntax.terms import (
     Form,
     Literal,
     Signature,
+    TagTest,
     Variable,
     signature,
 )
@@ -281,6 +282,7 @@ class Questionnaire:
             for family in families
             if family.exceptions
             or family.is_otherwise
+            or any(isinstance(part, TagTest) for part in flattened(family.premises))
             or Form.FALSE in family.certain_forms
             or self.vocabulary.is_attribute(family.head)
             or any(form is not Form.TRUE for _, form in literals(flattened(family.premises)))

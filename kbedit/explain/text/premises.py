@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from math import isclose
 
-from kbedit.belief.ranges import UNKNOWN
+from kbedit.belief.ranges import UNKNOWN, Belief
 from kbedit.conditions.arithmetic import value_of
 from kbedit.conditions.comparisons import why_meaningless
+from kbedit.conditions.tags import tag_value
 from kbedit.conditions.unification import match
 from kbedit.explain.analysis.near_misses import NearMiss
 from kbedit.explain.wording import Line, figure, in_words, listed, score_verdict
@@ -25,6 +26,7 @@ from kbedit.language.syntax.terms import (
     Membership,
     ScoreTest,
     ScoreTotal,
+    TagTest,
     Term,
     ValueTest,
     show_conditions,
@@ -59,13 +61,17 @@ def score_lines(scored: Scored) -> Iterator[Line]:
 
 
 def compound_lines(reading: CompoundReading, opening: str = "") -> list[Line]:
-    """Return how far a `|`, an `at least` or a test of a score is met."""
+    """Return how far a `|`, an `at least` or a test of a score or tag is met."""
     part, holds = reading.condition, reading.chance
     opening = opening or ("It needs" if holds else "It lacks")
     outcome = ", which is certain" if holds >= 1 else f" (chance {figure(holds)})" * bool(holds)
     if isinstance(part, AtLeast):
         return list(_options_lines(part, reading, opening, outcome))
-    text = f"{opening} {part}{outcome}: {_against_totals(part, reading)}."
+    if isinstance(part, TagTest):
+        why = _against_range(part, reading.belief or UNKNOWN)
+    else:
+        why = _against_totals(part, reading)
+    text = f"{opening} {part}{outcome}: {why}."
     return [Line(0, text, "working", part.atom)]
 
 
@@ -113,6 +119,12 @@ class _Shortfall(ConditionFold[str]):
             return f"It lacks {condition}: nothing of that form holds."
         return f"It lacks {condition}: the total is {scored.totals}, and is not settled."
 
+    def tag_test(self, condition: TagTest) -> str:
+        if condition.variables():
+            return f"It lacks {condition}: nothing of that form holds."
+        why = _against_range(condition, self._reasoner.belief(condition.atom))
+        return f"It lacks {condition}: {why}."
+
     def membership(self, condition: Membership) -> str:
         return f"It needs {self._written}, but {condition} is false.{_arithmetic(condition)}"
 
@@ -159,6 +171,10 @@ def _arithmetic(test: ValueTest) -> str:
     formulas = (each for each in anatomy(test).values if not isinstance(each, Term))
     told = [show_term(value_of(each, {})) for each in formulas]
     return f" The arithmetic gives {listed(told)}." if told else ""
+
+
+def _against_range(test: TagTest, belief: Belief) -> str:
+    return f"{test.atom} is {belief}, so {test.tag} is {figure(tag_value(test, belief.range))}"
 
 
 def _against_totals(test: ScoreTest | ScoreTotal, reading: CompoundReading) -> str:

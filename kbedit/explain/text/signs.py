@@ -11,7 +11,13 @@ from kbedit.belief.ranges import Belief
 from kbedit.conditions.unification import match
 from kbedit.explain.analysis.near_misses import NearMiss, passes
 from kbedit.explain.wording import capital, in_words, listed, per_cent, per_cent_range
-from kbedit.language.syntax.conditions import atoms_in, has_options, literals, scores_in, tests_in
+from kbedit.language.syntax.conditions import (
+    atoms_in,
+    has_options,
+    literals,
+    tested_in,
+    tests_in,
+)
 from kbedit.language.syntax.fold import anatomy
 from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.substitution import substitute
@@ -22,6 +28,7 @@ from kbedit.language.syntax.terms import (
     Constant,
     Form,
     Literal,
+    TagTest,
     Term,
     ValueTest,
     Variable,
@@ -122,7 +129,7 @@ class Signs:
             if each.chance and self._is_within_limits(each.literal, conditions)
         ]
         is_nested = any(map(has_options, conditions))
-        if not met or scores_in(conditions) or (is_nested and any(r.chance < 1 for r in met)):
+        if not met or tested_in(conditions) or (is_nested and any(r.chance < 1 for r in met)):
             return self._wording.in_sentence(conditions)
         return all_of(self.sign(each.literal, conditions) for each in met)
 
@@ -224,6 +231,9 @@ class Signs:
 
     def _with_total(self, condition: Condition) -> str:
         text, score = self._wording.in_sentence([condition]), anatomy(condition).score
+        if isinstance(condition, TagTest) and not condition.variables():
+            low, high = map(per_cent, self._reasoner.belief(condition.atom).range)
+            return f"{text} (it is {low if low == high else f'{low} to {high}'})"
         scored = self._reasoner.score(score) if score and not score.variables() else None
         is_told = scored and text.endswith(f": {scored.totals}”")
         return f"{text} (it is {scored.totals})" if scored and not is_told else text

@@ -4,6 +4,7 @@ from collections import Counter
 from contextlib import suppress
 
 from kbedit import limits
+from kbedit.belief.ranges import TAGS
 from kbedit.language.parsing.cursor import COMPARISONS, NAMES, Cursor, Mistake
 from kbedit.language.parsing.tokens import Kind, Token
 from kbedit.language.syntax.terms import (
@@ -22,11 +23,13 @@ from kbedit.language.syntax.terms import (
     Membership,
     ScoreTest,
     ScoreTotal,
+    TagTest,
     Variable,
     show_term,
 )
 
 _OPERATORS = (("+", "-"), ("*", "/"))  # by rising binding power
+_OF_THE_NEGATION = {"t": "nil", "nil": "t", "poss": "poss-not", "poss-not": "poss"}
 _ARITHMETIC = ("+", "-", "*", "/", "^")
 
 
@@ -146,6 +149,11 @@ def _read_condition(cursor: Cursor) -> Condition:
     if cursor.at("known", "unknown"):
         form = Form.KNOWN if cursor.take().value == "known" else Form.UNKNOWN
         return Literal(read_literal(cursor).atom, form)
+    if _at_tag(cursor):
+        return _read_tag_test(cursor)
+    if cursor.at("not") and _at_tag(cursor, 1):
+        cause = "`not` goes before an atom; for a test of a tag, use the opposite operator"
+        raise cursor.mistake(cause, first)
     if (
         first.value in FUNCTIONS
         and _at_function(cursor)
@@ -162,6 +170,32 @@ def _read_condition(cursor: Cursor) -> Condition:
         cause = "`not` goes before an atom; for a comparison, use the opposite operator"
         raise cursor.mistake(cause, first)
     return _read_literal_or_score(cursor)
+
+
+def _at_tag(cursor: Cursor, ahead: int = 0) -> bool:
+    """A tag's name is an ordinary one, unless an atom and then a bracket or operator follow it."""
+    if not cursor.at_word(*TAGS, ahead=ahead):
+        return False
+    ahead += 3 if _at_poss_not(cursor, ahead) else 1
+    ahead += cursor.at("not", ahead=ahead)
+    return cursor.peek(ahead).kind in NAMES and cursor.at("(", *COMPARISONS, ahead=ahead + 1)
+
+
+def _at_poss_not(cursor: Cursor, ahead: int = 0) -> bool:
+    is_hyphened = cursor.at("-", ahead=ahead + 1) and cursor.at("not", ahead=ahead + 2)
+    return is_hyphened and cursor.at_word("poss", ahead=ahead)
+
+
+def _read_tag_test(cursor: Cursor) -> TagTest:
+    tag = "poss-not" if _at_poss_not(cursor) else cursor.peek().value.lower()
+    cursor.position += 3 if tag == "poss-not" else 1
+    name = cursor.at("not")
+    names_a_value = not cursor.at_number(name + 2) or cursor.at(*COMPARISONS, ahead=name + 3)
+    atom, form = read_literal(cursor, values=names_a_value)
+    if not cursor.at("=", "<", "<=", ">", ">="):
+        raise cursor.expected(f"`>`, `>=`, `<`, `<=` or `=`, as in `{tag} {atom} > 0.6`")
+    tag = _OF_THE_NEGATION.get(tag, tag) if form is Form.FALSE else tag
+    return TagTest(tag, atom, cursor.take().value, cursor.probability("a tag"))
 
 
 def _read_literal_or_score(cursor: Cursor) -> Condition:

@@ -81,6 +81,11 @@ def scores_in(conditions: Iterable[Condition]) -> list[Atom]:
     return [score for part in others if (score := anatomy(part).score)]
 
 
+def tested_in(conditions: Iterable[Condition]) -> list[Atom]:
+    """Return the scores that the conditions read, and the atoms whose tags they test."""
+    return atoms_in(part for part in flattened(conditions) if not isinstance(part, Literal))
+
+
 def computes_a_value(conditions: Iterable[Condition]) -> bool:
     """Return whether the conditions can make a value that no statement mentions."""
     others = (part for part in flattened(conditions) if not isinstance(part, Literal))

@@ -6,6 +6,7 @@ together again with other parts.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Generic, NamedTuple, TypeVar, assert_never
 
 from kbedit.language.syntax.terms import (
@@ -22,6 +23,7 @@ from kbedit.language.syntax.terms import (
     Membership,
     ScoreTest,
     ScoreTotal,
+    TagTest,
     Variable,
 )
 
@@ -50,6 +52,8 @@ class ConditionFold(ABC, Generic[Result]):
             return self.membership(condition)
         if isinstance(condition, ScoreTotal):
             return self.score_total(condition)
+        if isinstance(condition, TagTest):
+            return self.tag_test(condition)
         assert_never(condition)
 
     def each(self, conditions: Iterable[Condition]) -> list[Result]:
@@ -74,6 +78,9 @@ class ConditionFold(ABC, Generic[Result]):
 
     @abstractmethod
     def score_total(self, condition: ScoreTotal) -> Result: ...
+
+    @abstractmethod
+    def tag_test(self, condition: TagTest) -> Result: ...
 
     @abstractmethod
     def at_least(self, condition: AtLeast) -> Result: ...
@@ -116,6 +123,9 @@ class _AnatomyOf(ConditionFold[Anatomy]):
 
     def score_total(self, condition: ScoreTotal) -> Anatomy:
         return Anatomy(score=condition.atom, binds=condition.variables())
+
+    def tag_test(self, condition: TagTest) -> Anatomy:
+        return Anatomy(atom=condition.atom, binds=condition.variables())
 
     def at_least(self, condition: AtLeast) -> Anatomy:
         return Anatomy(options=condition.options)
@@ -169,6 +179,9 @@ class Rewriter(ConditionFold[Condition]):
         if isinstance(total, str):
             return Comparison("=", 0, total)
         return ScoreTotal(atom, total if isinstance(total, Variable) else condition.total)
+
+    def tag_test(self, condition: TagTest) -> Condition:
+        return replace(condition, atom=self.atom(condition.atom))
 
     def at_least(self, condition: AtLeast) -> Condition:
         return AtLeast(condition.count, tuple(map(self.conjunction, condition.options)))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
+from kbedit.belief.ranges import without_dust
 from kbedit.language.syntax.spelling import is_plain_name, quote
 from kbedit.limits import MAX_NESTING
 
@@ -264,6 +265,32 @@ class ScoreTotal:
         return f"{_show_score(self.atom, '=')} = {self.total}"
 
 
+_COMPLEMENTS = {"poss-not": "t", "nil": "poss", "mass": "unc"}  # each is 1 minus the other
+
+
+@dataclass(frozen=True, slots=True)
+class TagTest:
+    """`t strep(?p) > 0.6`. It reads a finished belief, and so is certainly true or false."""
+
+    tag: str
+    atom: Atom
+    operator: str  # = < <= > >=
+    threshold: float
+
+    def plain(self) -> "TagTest":
+        """Return the same test as one of `t`, `poss` or `unc`: the low end, high end or width."""
+        if self.tag not in _COMPLEMENTS:
+            return self
+        threshold = without_dust(1 - self.threshold)
+        return TagTest(_COMPLEMENTS[self.tag], self.atom, MIRRORED[self.operator], threshold)
+
+    def variables(self) -> list[Variable]:
+        return self.atom.variables()
+
+    def __str__(self) -> str:
+        return f"{self.tag} {self.atom} {self.operator} {show_number(self.threshold)}"
+
+
 @dataclass(frozen=True, slots=True)
 class AtLeast:
     """`at least 2 of (a, b & c, d)`. With a count of 1 it is written `a | b & c | d`.
@@ -292,7 +319,7 @@ class AtLeast:
 # A value test reads no belief, so grounding settles it. The reasoner gives each compound
 # condition a helper atom. A new kind joins one of the two, and then mypy leads on from `fold.py`.
 ValueTest = Comparison | Assignment | Membership
-CompoundCondition = ScoreTest | ScoreTotal | AtLeast
+CompoundCondition = ScoreTest | ScoreTotal | TagTest | AtLeast
 Condition = Literal | ValueTest | CompoundCondition
 Conditions = tuple[Condition, ...]  # which must all hold
 

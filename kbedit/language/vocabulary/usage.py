@@ -28,6 +28,7 @@ from kbedit.language.syntax.terms import (
     Formula,
     ScoreTest,
     Signature,
+    TagTest,
     Term,
     Variable,
     expression_variables,
@@ -117,6 +118,8 @@ class PredicateUses:
             atom, use = part.atom, self.of(part.atom)
             use.is_read_negatively |= part.form is not Form.TRUE
             use.is_read_twice |= alike.setdefault((atom.predicate, *atom.args[:-1]), atom) != atom
+        for atom in atoms_in(part for part in conditions if isinstance(part, TagTest)):
+            self.of(atom).is_read_negatively = True
         for test in (part for part in conditions if isinstance(part, ScoreTest)):
             self.of(test.atom).thresholds.add(test.threshold)
         for atom in (atom for atom in (*read, *heads) if atom.args):

@@ -30,6 +30,7 @@ from kbedit.language.syntax.terms import (
     Literal,
     ScoreTest,
     ScoreTotal,
+    TagTest,
     Term,
     Variable,
 )
@@ -37,6 +38,7 @@ from kbedit.language.vocabulary.predicates import Predicate
 
 _NUMBER_ORDER = {"<": "under", "<=": "at most", ">": "over", ">=": "at least"}
 _DATE_ORDER = {"<": "before", "<=": "no later than", ">": "after", ">=": "no earlier than"}
+_SHARE_ORDER = {"<": "less than", "<=": "at most", ">": "more than", ">=": "at least", "=": "just"}
 _SYMBOLS = {"-": "−", "*": "×", "/": "÷", "!=": "≠", "<=": "≤", ">=": "≥"}
 _ANSWERS = {Form.TRUE: "yes", Form.FALSE: "no", Form.KNOWN: "known", Form.UNKNOWN: "not known"}
 
@@ -250,6 +252,22 @@ class Wording(ConditionFold[Phrase | None]):
             is_mentioned = self._uses[condition.total] > 1
             return None if is_mentioned else Phrase(self.topic(condition.atom), "settled")
         return Phrase(self.topic(condition.atom), self.value(condition.total))
+
+    def tag_test(self, condition: TagTest) -> Phrase:
+        """A test that only one end of the range need pass says "perhaps"."""
+        test, subject = condition.plain(), self.fact(Literal(condition.atom))
+        order = (_SYMBOLS if self._is_brief else _SHARE_ORDER).get(test.operator, test.operator)
+        share = f"{order} {test.threshold * 100:.10g}%"
+        if test.tag == "unc":
+            answer = f"uncertain by {share}"
+        elif test.operator == "=":
+            answer = f"{share} likely at the {'lowest' if test.tag == 't' else 'highest'}"
+        else:
+            answer = "perhaps " * ((test.tag == "t") == ("<" in test.operator)) + f"{share} likely"
+        has_value = self._glossary.described(test.atom).value_of(test.atom) is not None
+        if has_value:
+            return Phrase(str(subject), answer, ", ")
+        return Phrase(subject.topic, answer)
 
     def at_least(self, condition: AtLeast) -> Phrase:
         own = Counter(condition.variables())

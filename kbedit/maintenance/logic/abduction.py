@@ -5,12 +5,14 @@ from fractions import Fraction
 from itertools import count
 from typing import NamedTuple
 
+from kbedit.belief.ranges import FALSE, TRUE
 from kbedit.conditions.alternatives import choices, normal_form
 from kbedit.conditions.domains import Values, is_total, score_of
 from kbedit.conditions.inequalities import Undecided
 from kbedit.conditions.intervals import Interval, from_number
 from kbedit.conditions.scores import Refuter, criterion_for, points_of
 from kbedit.conditions.situation import Situation, passing_totals
+from kbedit.conditions.tags import passes_tag
 from kbedit.conditions.unification import renaming_apart
 from kbedit.language.syntax.conditions import negate, variables_in
 from kbedit.language.syntax.statements import Rule
@@ -24,6 +26,7 @@ from kbedit.language.syntax.terms import (
     Form,
     Literal,
     ScoreTest,
+    TagTest,
     Variable,
     signature,
 )
@@ -108,6 +111,11 @@ class Abduction:
             if isinstance(wanted, ScoreTest) and len(serves) < self._depth:
                 tally = _Goal(_Tally(wanted, 0, Fraction(0)), (*serves, Literal(wanted.atom)))
                 yield so_far._replace(goals=(*so_far.goals, tally))
+            elif isinstance(wanted, TagTest):
+                for form, belief in (Form.TRUE, TRUE), (Form.FALSE, FALSE):
+                    if passes_tag(wanted, belief.range):
+                        yield _then(so_far, (Literal(wanted.atom, form),), serves)
+                yield so_far  # some belief in between may pass it
             elif isinstance(wanted, Literal) and wanted.form is not Form.UNKNOWN:
                 for each in _each_value(situation, wanted):
                     literal = substitute(wanted, each.bindings)
@@ -216,6 +224,7 @@ def _goals(conditions: Conditions, serves: tuple[Literal, ...] = ()) -> tuple[_G
         *form.assignments,
         *form.scores,
         *form.literals,
+        *form.tags,
         *form.alternatives,
     )
     return tuple(_Goal(each, serves) for each in in_order)

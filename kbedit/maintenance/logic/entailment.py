@@ -23,6 +23,7 @@ from kbedit.language.syntax.terms import (
     Form,
     Literal,
     ScoreTest,
+    TagTest,
     Variable,
 )
 from kbedit.maintenance.logic.theory import Routes, Theory
@@ -134,6 +135,8 @@ class Prover:
             yield from (
                 Entailment(way, rules) for way in self._held.score_matches(wanted, bindings)
             )
+        elif isinstance(wanted, TagTest):
+            yield from (Entailment(way, rules) for way in self._held.tag_matches(wanted, bindings))
         elif isinstance(wanted, Assignment) and wanted.variable not in bindings:
             value = substitute(Comparison("=", 0, wanted.expression), bindings).right
             for operator, left, right in situation.tests:

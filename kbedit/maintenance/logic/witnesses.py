@@ -11,7 +11,7 @@ from kbedit.language.syntax.conditions import variables_in
 from kbedit.language.syntax.model_statements import Observation
 from kbedit.language.syntax.statements import Fact
 from kbedit.language.syntax.substitution import substitute, substitute_atom
-from kbedit.language.syntax.terms import Atom, Comparison, Form, Literal, Variable
+from kbedit.language.syntax.terms import Atom, Comparison, Conditions, Form, Literal, Variable
 from kbedit.language.vocabulary.predicates import Predicate
 from kbedit.maintenance.logic.abduction import Hypothesis
 from kbedit.maintenance.logic.theory import Theory
@@ -37,7 +37,8 @@ def witnesses(
         if (predicate := theory.vocabulary.of(atom)) and predicate.has_value and atom.args
         if isinstance(value := atom.args[-1], Variable)
     }
-    unknowns = variables_in((*situation.literals, *situation.scores, *map(Literal, atoms)))
+    tested: Conditions = (*situation.scores, *situation.tags)
+    unknowns = variables_in((*situation.literals, *tested, *map(Literal, atoms)))
     # Individuals are named first, so that a case is called after its subject.
     named: Substitution = dict(zip(sorted(unknowns, key=valued.__contains__), names, strict=False))
     numbers = [(v, each) for v, each in valued.items() if each.kind != "choice"]

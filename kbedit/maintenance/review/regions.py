@@ -11,6 +11,7 @@ from kbedit.conditions.domains import Values
 from kbedit.conditions.inequalities import Undecided
 from kbedit.conditions.intervals import Interval, as_number, from_number
 from kbedit.conditions.situation import passing_totals
+from kbedit.conditions.tags import passes_tag
 from kbedit.explain.wording import listed
 from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.statements import Case, Subject
@@ -99,13 +100,14 @@ class Regions:
             for explanation in islice(explanations, _MOST_EXPLANATIONS):
                 names, held = made_up_names(theory.words), explanation.situation
                 name = next(made_up_names(theory.words))
-                wanted = [each for each in held.literals if signature(each.atom) in asked]
+                read = (each for each in held.literals if signature(each.atom) in asked)
+                wanted: Conditions = (*read, *held.scores, *held.tags)
                 for stated, values in islice(
                     witnesses(theory, explanation, [about], names), _MOST_RUNS
                 ):
                     self._reasoner.open_case([Subject(name), *stated])
                     atom = substitute_atom(about, values)
-                    if self._all_hold(substitute_all((*wanted, *held.scores), values)) and shows(
+                    if self._all_hold(substitute_all(wanted, values)) and shows(
                         self._reasoner, atom
                     ):
                         return Example(Case(name, stated), atom)
@@ -114,6 +116,8 @@ class Regions:
     def _all_hold(self, conditions: Conditions) -> bool:
         """Tell whether they are certain in the open case. A constraint may have forbidden them."""
         form, reasoner = normal_form(conditions), self._reasoner
+        if not all(passes_tag(test, reasoner.belief(test.atom).range) for test in form.tags):
+            return False
         scored = ((passing_totals(test), reasoner.score(test.atom)) for test in form.scores)
         return all(
             chance(kind, reasoner.belief(atom)) == 1 for atom, kind in form.literals

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import prod
 from typing import Literal as OneOf
 
 from kbedit.belief.dempster import complement
+from kbedit.belief.ranges import UNKNOWN
+from kbedit.conditions.tags import passes_tag
 from kbedit.language.syntax.statements import Fact, Rule
-from kbedit.language.syntax.terms import Atom, Form, Term, Variable
+from kbedit.language.syntax.terms import Atom, Form, TagTest, Term, Variable
 from kbedit.reasoning.grounding.relations import Instance, Node
 from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.program.compiled_rules import DirectedRule, Source
@@ -126,6 +128,21 @@ class GroundRule:
         applies = self.chance()
         c, d, needed = applies * c, applies * d, _joint_chance(self.alternatives)
         return (c * needed, d) if self.directed.positive else (c, d * needed)
+
+
+@dataclass(slots=True, eq=False)
+class GroundTag(GroundRule):
+    """A ground test of a tag. Its one premise is the atom that it reads, if that has a node."""
+
+    test: TagTest = field(kw_only=True)
+
+    def simplified(self, looping: Container[Node] = ()) -> GroundRule | None:
+        read = self.inputs()
+        if read and read[0] in looping:
+            return self
+        if self.disabled or not passes_tag(self.test, (read[0].belief if read else UNKNOWN).range):
+            return None
+        return GroundRule(self.instance, self.head, self.bindings, cut=self.cut)
 
 
 Subnetwork = dict[Node, list[GroundRule]]

@@ -6,7 +6,12 @@ from kbedit.conditions.arithmetic import with_computed
 from kbedit.language.syntax.conditions import binders, literals, tests_in
 from kbedit.language.syntax.substitution import substitute_atom
 from kbedit.language.syntax.terms import Form, Literal, Signature, Term, Variable
-from kbedit.reasoning.grounding.ground_rules import Conjunction, GroundLiteral, GroundRule
+from kbedit.reasoning.grounding.ground_rules import (
+    Conjunction,
+    GroundLiteral,
+    GroundRule,
+    GroundTag,
+)
 from kbedit.reasoning.grounding.ground_tallies import GroundTally
 from kbedit.reasoning.grounding.joins import Join
 from kbedit.reasoning.grounding.network import GroundNetwork
@@ -33,6 +38,10 @@ class Grounder:
         if isinstance(first, HelperRule) and first.tally:
             tally = self._tally(node, first.tally)
             return tally.spelled_out() if self._is_recursive(node.signature) else [tally]
+        if isinstance(first, HelperRule) and first.test:
+            bindings = dict(zip(first.variables, node.args, strict=True))
+            read = tuple(self._look_up(first.directed.unknowns, bindings))
+            return [GroundTag(node.supports[0], node, bindings, read, test=first.test)]
         tick = self._network.tick
         ground_rules = [self._ground(node, instance) for instance in paced(node.supports, tick)]
         if len(ground_rules) < 2:

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 
 from kbedit.language.syntax.statements import UNTRIED, Fact, Rule, Subject
 from kbedit.language.syntax.terms import Atom, Literal, Signature, Term, Variable, signature
-from kbedit.reasoning.program.compiled_rules import DirectedRule, attribute_node, helper_atom
+from kbedit.reasoning.program.compiled_rules import (
+    DirectedRule,
+    attribute_node,
+    subject_atom,
+)
 from kbedit.reasoning.program.compounds import looked_at
 from kbedit.reasoning.program.implicit_rules import implicit_rate
 from kbedit.reasoning.program.kinds import Constraint, MentionKey, population
-
-
-def subject_atom(individual: Term) -> Atom:
-    return helper_atom("subject", Atom("", (individual,)))
 
 
 def subject_fact(subject: Subject) -> Fact:

@@ -51,8 +51,13 @@ def listed(value: Atom, arity: int) -> Atom:
     return helper_atom(f"listed {arity}", value)
 
 
+def subject_atom(individual: Term) -> Atom:
+    """Return the atom that exists for the subject of the open case."""
+    return helper_atom("subject", Atom("", (individual,)))
+
+
 class Compound(NamedTuple):
-    """A `|`, an `at least` or a test of a score, and the helper atom that stands for it."""
+    """A `|`, an `at least` or a test of a score or tag, and the helper atom that stands for it."""
 
     condition: CompoundCondition
     atom: Atom

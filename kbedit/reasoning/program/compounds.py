@@ -1,15 +1,17 @@
-"""Puts helper atoms in the place of `|`, `at least` and the tests and totals of scores.
+"""Puts helper atoms in the place of `|`, `at least`, scores and the tests of tags.
 
 So a rule has one instance however its premise is met, and is grounded like any other.
 `helper_rules.py` makes the rules that conclude those atoms.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from hashlib import blake2b
 from typing import assert_never
 
 from kbedit.conditions.domains import total_atom
+from kbedit.conditions.tags import needs_no_evidence
 from kbedit.language.syntax.conditions import (
+    atoms_in,
     bound_by,
     flattened,
     has_options,
@@ -26,10 +28,11 @@ from kbedit.language.syntax.terms import (
     Literal,
     ScoreTest,
     ScoreTotal,
+    TagTest,
     ValueTest,
     Variable,
 )
-from kbedit.reasoning.program.compiled_rules import Compound, helper_atom
+from kbedit.reasoning.program.compiled_rules import Compound, helper_atom, subject_atom
 
 
 def scored(score: Atom) -> Atom:
@@ -74,6 +77,9 @@ def lowered(
             case ScoreTotal():
                 contexts = tuple(suppliers(part.atom.variables(), (*siblings, *around)))
                 compound = Compound(part, total_atom(part.atom, part.total), contexts)
+            case TagTest():
+                contexts = tuple(_tried_on(part.variables(), part, (*siblings, *around)))
+                compound = _named("tag", part, tuple(variables_in([part])), contexts)
             case AtLeast():
                 compound = _counted(part, outer, siblings, around)
             case _:
@@ -92,12 +98,45 @@ def _counted(
     shared = tuple(v for v in variables_in([part]) if v in visible)
     lacking = [v for v in shared if v not in own]
     contexts = tuple(suppliers(lacking, (*siblings, *around, part))) if lacking else ()
-    # The name goes by the shape alone, so that premises alike in two rules are one atom.
+    if needs_no_evidence([part]):
+        contexts = tuple(_tried_on(shared, part, (*siblings, *around)))
+    return _named("enough", part, shared, contexts)
+
+
+def _named(
+    role: str,
+    part: TagTest | AtLeast,
+    shared: tuple[Variable, ...],
+    contexts: tuple[Conditions, ...],
+) -> Compound:
+    """The name goes by the shape alone, so that premises alike in two rules are one atom."""
     everything = dict.fromkeys([*shared, *variables_in([part, *(c for w in contexts for c in w)])])
     numbered = {variable: Variable(str(n)) for n, variable in enumerate(everything)}
     shape = len(shared), substitute(part, numbered), [substitute_all(w, numbered) for w in contexts]
     name = blake2b(ascii(shape).encode(), digest_size=10).hexdigest()
-    return Compound(part, helper_atom("enough", Atom(name, shared)), contexts)
+    return Compound(part, helper_atom(role, Atom(name, shared)), contexts)
+
+
+def _tried_on(
+    needed: Sequence[Variable], part: TagTest | AtLeast, others: Conditions
+) -> Iterator[Conditions]:
+    """Yield the ways to find whom a test of a tag, or a compound that holds one, may be true of.
+
+    One that needs no evidence is true of anyone. So it is tried on those whom the other premises
+    give, or failing that on the subject of a case and on whoever is mentioned where it looks.
+    """
+    scope: Conditions = (part,)
+    if needs_no_evidence(scope):
+        firm = tuple(each for each in others if not needs_no_evidence([each]))
+        if found := list(suppliers(needed, firm)):
+            yield from found
+            return
+        scope += others
+        if len(set(needed)) == 1 and any(a.args[:1] == (needed[0],) for a in atoms_in([part])):
+            yield (Literal(subject_atom(needed[0])),)
+    for atom in dict.fromkeys(looked_at(scope)):
+        if not needed or not set(needed).isdisjoint(atom.args):
+            yield from suppliers(needed, scope, (Literal(atom),))
 
 
 def suppliers(
@@ -118,7 +157,7 @@ def suppliers(
     for option in parts.options:
         yield from suppliers(needed, (*option, *rest), found)
     if not parts.options:
-        supplier = part
+        supplier = Literal(part.atom) if isinstance(part, TagTest) else part
         if parts.score:
             is_subject = lacking[0] in parts.score.args
             supplier = Literal(

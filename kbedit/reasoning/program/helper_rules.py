@@ -1,12 +1,13 @@
-"""The certain rules that conclude the helper atoms for `|`, `at least`, scores and `otherwise`."""
+"""The certain rules that conclude the helper atoms for compound conditions and `otherwise`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from fractions import Fraction
 from math import ceil, floor, lcm
 from typing import NamedTuple
 
 from kbedit.conditions.scores import Refutation
-from kbedit.language.syntax.conditions import bound_by, literals, tests_in, variables_in
+from kbedit.conditions.tags import needs_no_evidence
+from kbedit.language.syntax.conditions import atoms_in, bound_by, literals, tests_in, variables_in
 from kbedit.language.syntax.statements import CERTAIN
 from kbedit.language.syntax.terms import (
     AtLeast,
@@ -14,11 +15,15 @@ from kbedit.language.syntax.terms import (
     Conditions,
     Form,
     Literal,
+    Signature,
+    TagTest,
+    Variable,
     signature,
 )
 from kbedit.reasoning.program.compiled_rules import (
     CompiledRule,
     DirectedRule,
+    attribute_node,
     helper_atom,
 )
 from kbedit.reasoning.program.kinds import MentionKey, MentionRule, RuleWithPremises
@@ -42,7 +47,15 @@ class WeightedSum(NamedTuple):
     threshold: int
 
 
-Definition = Conjunction | WeightedSum | MentionKey
+class TagReading(NamedTuple):
+    """The head holds where the belief in the test's atom passes it."""
+
+    head: Atom
+    population: Atom
+    test: TagTest
+
+
+Definition = Conjunction | WeightedSum | TagReading | MentionKey
 
 
 class HelperRule(RuleWithPremises):
@@ -50,14 +63,18 @@ class HelperRule(RuleWithPremises):
 
     directed: DirectedRule
 
-    def __init__(self, definition: Conjunction | WeightedSum, origin: CompiledRule) -> None:
+    def __init__(
+        self, definition: Conjunction | WeightedSum | TagReading, origin: CompiledRule
+    ) -> None:
         super().__init__(CERTAIN, None)
         self.text = repr(definition)
         self.origin = origin
         self.tally = definition if isinstance(definition, WeightedSum) else None
-        if isinstance(definition, WeightedSum):
-            # A term is looked up as an `unknown` premise is, since it need not exist.
-            terms = tuple(Literal(term.atom, Form.UNKNOWN) for term in definition.terms)
+        self.test = definition.test if isinstance(definition, TagReading) else None
+        if not isinstance(definition, Conjunction):
+            # What it reads is looked up as an `unknown` premise is, since it need not exist.
+            read = definition.terms if isinstance(definition, WeightedSum) else [definition.test]
+            terms = tuple(Literal(atom, Form.UNKNOWN) for atom in atoms_in(read))
             definition = Conjunction(Literal(definition.head), terms, (definition.population,))
         head, premises, mentioned = definition
         self.variables = variables_in([head])
@@ -101,6 +118,7 @@ def conjunction_rule(head: Literal, premises: Conditions, population: Atom) -> C
     The population gives values to any variables that the premises leave without.
     """
     is_enough = bound_by(premises).issuperset(head.variables())
+    is_enough &= not needs_no_evidence(premises)
     return Conjunction(head, premises, () if is_enough else (population,))
 
 
@@ -119,6 +137,18 @@ def definitions_of_count(
     for atom, option in zip(options, part.options, strict=True):
         yield conjunction_rule(Literal(atom), option, context)
     yield from at_least(head, part.count, options)
+
+
+def definitions_of_tag(
+    test: TagTest, head: Atom, contexts: tuple[Conditions, ...], attributes: Container[Signature]
+) -> Iterator[Definition]:
+    population, atom = helper_atom("population", head), test.atom
+    for context in contexts:
+        yield domain_rule(population, context)
+        is_named = signature(atom) in attributes and not isinstance(atom.args[-1], Variable)
+        if is_named and context == (Literal(atom),):  # any other value tells of this one
+            yield MentionKey(population, (attribute_node(atom),))
+    yield TagReading(head, population, test)
 
 
 def at_least(head: Atom, count: int, options: list[Atom]) -> Iterator[Definition]:

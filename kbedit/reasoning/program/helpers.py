@@ -10,13 +10,21 @@ from kbedit.language.syntax.conditions import computes_a_value
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Statement
 from kbedit.language.syntax.substitution import substitute_atom
-from kbedit.language.syntax.terms import AtLeast, ScoreTest, ScoreTotal, Signature, signature
+from kbedit.language.syntax.terms import (
+    AtLeast,
+    ScoreTest,
+    ScoreTotal,
+    Signature,
+    TagTest,
+    signature,
+)
 from kbedit.reasoning.program.compiled_rules import CompiledRule, DirectedRule
 from kbedit.reasoning.program.helper_rules import (
     Definition,
     HelperRule,
     compile_helper,
     definitions_of_count,
+    definitions_of_tag,
 )
 from kbedit.reasoning.program.kinds import Constraint, MentionRule
 from kbedit.reasoning.program.otherwise import RulingOut
@@ -72,6 +80,11 @@ class Helpers:
                             self._define(
                                 definitions_of_count(condition, atom, contexts), rule.compiled
                             )
+                    case TagTest():
+                        if atom.predicate not in defined:
+                            defined.add(atom.predicate)
+                            found = definitions_of_tag(condition, atom, contexts, attributes)
+                            self._define(found, rule.compiled)
                     case _:
                         assert_never(condition)
         self._earlier = {}

@@ -14,7 +14,12 @@ from kbedit.language.syntax.terms import (
     signature,
 )
 from kbedit.reasoning.program.base_rates import is_base_rate, mention_key
-from kbedit.reasoning.program.compiled_rules import DirectedRule, attribute_node, helper_atom
+from kbedit.reasoning.program.compiled_rules import (
+    DirectedRule,
+    attribute_node,
+    helper_atom,
+    is_helper,
+)
 from kbedit.reasoning.program.denials import Denial
 from kbedit.reasoning.program.kinds import (
     CompiledFact,
@@ -104,8 +109,8 @@ class Links:
 
     def _reads(self, head: Signature) -> list[Signature]:
         strata = self._strata
-        if strata.rank(head) == NO_BELIEF:
-            return []
+        if strata.rank(head) == NO_BELIEF or is_helper(head[0], "tag"):
+            return []  # nothing flows back through the test of a tag
         return [read for read in strata.reads(head) if strata.rank(read) != NO_BELIEF]
 
     def _merge(self, between: set[Signature], readers: dict[Signature, list[Signature]]) -> None:
@@ -140,7 +145,8 @@ def sign_mentions(
     bases = [rule for rule in rules if is_base_rate(rule) and rule.head.variables()]
     readers: defaultdict[Signature, list[tuple[Atom, DirectedRule]]] = defaultdict(list)
     for rule in rules if bases else ():
-        if not isinstance(rule.compiled, Constraint | MentionRule):
+        is_test = is_helper(rule.head.predicate, "tag")
+        if not (is_test or isinstance(rule.compiled, Constraint | MentionRule)):
             for atom in _causes(rule):
                 readers[signature(atom)].append((atom, rule))
     based = {signature(base.head) for base in bases}

@@ -115,7 +115,7 @@ def _read_way(
     way: Conditions, subjects: frozenset[Variable], logic: ConditionLogic
 ) -> tuple[Topic, list[Bound]] | None:
     form = normal_form(way)
-    if form.alternatives or any(is_total(each.atom) for each in form.literals):
+    if form.alternatives or form.tags or any(is_total(each.atom) for each in form.literals):
         return None
     formulas = form.computed({each: each for each in variables_in(form.literals)}, lambda *_: None)
     readings = sorted({r for r in form.literals if not subjects.issuperset(r.variables())}, key=str)

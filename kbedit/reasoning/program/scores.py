@@ -28,8 +28,8 @@ from kbedit.language.syntax.terms import (
     Term,
     Variable,
 )
-from kbedit.reasoning.program.base_rates import mention_key, subject_atom
-from kbedit.reasoning.program.compiled_rules import CompiledRule, helper_atom
+from kbedit.reasoning.program.base_rates import mention_key
+from kbedit.reasoning.program.compiled_rules import CompiledRule, helper_atom, subject_atom
 from kbedit.reasoning.program.compounds import looked_at, passed, scored, sides_of, suppliers
 from kbedit.reasoning.program.helper_rules import (
     Conjunction,
@@ -145,7 +145,7 @@ class CompiledScore(CompiledRule):
     def _judges_strangers(self) -> bool:
         """Whether a criterion may be settled for someone whom none of them mentions."""
         parts = normal_form(self.score.conditions())
-        return bool(scores_in(self.score.conditions())) or any(
+        return bool(parts.tags or scores_in(self.score.conditions())) or any(
             part.form is Form.UNKNOWN or not set(self.variables).issubset(part.variables())
             for part in parts.literals
         )

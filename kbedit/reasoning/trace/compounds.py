@@ -8,8 +8,9 @@ from itertools import islice
 from kbedit.belief.ranges import UNKNOWN, Belief
 from kbedit.belief.totals import Totals
 from kbedit.conditions.domains import is_total, score_of
+from kbedit.conditions.tags import passes_tag
 from kbedit.conditions.unification import match
-from kbedit.language.syntax.conditions import atoms_in, flattened, scores_in
+from kbedit.language.syntax.conditions import atoms_in, flattened, tested_in
 from kbedit.language.syntax.fold import anatomy
 from kbedit.language.syntax.scores import Criterion
 from kbedit.language.syntax.statements import Rule
@@ -26,6 +27,7 @@ from kbedit.language.syntax.terms import (
     Form,
     Literal,
     ScoreTest,
+    TagTest,
     Term,
     Variable,
     signature,
@@ -111,6 +113,10 @@ class CompoundReader:
             for number, option in enumerate(parts.options)
         )
         score = self.score(parts.score) if parts.score else None
+        if isinstance(ground, TagTest):
+            belief = self._belief(ground.atom)
+            holds = passes_tag(ground, belief.range)
+            return CompoundReading(ground, float(holds), (), None, belief)
         return CompoundReading(ground, self._belief(atom).c, options, score)
 
     def _support(self, support: Support) -> Support:
@@ -254,7 +260,7 @@ class CompoundReader:
         ground = substitute_all(conditions, bindings)
         parts = flattened(ground)
         readings = (r for part in parts if isinstance(part, Literal) for r in self._readings(part))
-        tested = tuple({atom: None for atom in scores_in(parts) if not atom.variables()})
+        tested = tuple({atom: None for atom in tested_in(parts) if not atom.variables()})
         return Option(ground, belief.c, belief.d, tuple(dict.fromkeys(readings)), tested)
 
     def _readings(self, literal: Literal) -> Iterator[Reading]:

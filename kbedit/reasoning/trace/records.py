@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from kbedit.belief.ranges import UNKNOWN, Belief, Range
 from kbedit.belief.totals import Totals
+from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Counts, Fact, Rule
 from kbedit.language.syntax.terms import (
@@ -56,7 +57,7 @@ class Option(NamedTuple):
     met: float  # the chance
     refuted: float  # for a criterion; the rest is the chance that it is open
     readings: tuple[Reading, ...]  # its literals at any depth, with each value that is believed
-    scores: tuple[Atom, ...]  # those that it tests
+    scores: tuple[Atom, ...]  # those that it tests, with the atoms whose tags it tests
     points: int | float | None = None  # the most, if they depend on an answer
     fewest_points: int | float | None = None  # while that answer is not settled
 
@@ -79,16 +80,17 @@ class Scored(NamedTuple):
 
 
 class CompoundReading(NamedTuple):
-    """A ground `|`, `at least` or test of a score, and the chance that it holds."""
+    """A ground `|`, `at least` or test of a score or tag, and the chance that it holds."""
 
     condition: CompoundCondition
     chance: float
     options: tuple[Option, ...]  # none for a test
-    score: Scored | None  # for a test
+    score: Scored | None  # for a test of a score
+    belief: Belief | None = None  # that a test of a tag reads
 
     def atoms_read(self) -> list[Atom]:
         read = [atom for option in self.options for atom in option.atoms_read()]
-        return [self.score.atom] if self.score else list(dict.fromkeys(read))
+        return list(dict.fromkeys(read)) if self.options else atoms_in([self.condition])
 
 
 class Awaited(NamedTuple):

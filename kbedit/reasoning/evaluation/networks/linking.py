@@ -20,6 +20,7 @@ from kbedit.reasoning.evaluation.networks.sorting import (
     label_of,
 )
 from kbedit.reasoning.evaluation.networks.tables import MOST_ROWS, TooManyRows
+from kbedit.reasoning.evaluation.networks.tags import in_stages
 from kbedit.reasoning.evaluation.networks.worlds import JointNetwork
 from kbedit.reasoning.grounding.ground_rules import GroundRule, Subnetwork
 from kbedit.reasoning.grounding.relations import Node
@@ -31,12 +32,15 @@ _USE_AN_ATTRIBUTE = "make atoms that exclude each other the values of one attrib
 
 
 def evaluate_linked(evaluator: Evaluator, nodes: Iterable[Node]) -> Outcome:
-    """Evaluate nodes that rules link. All else that they read has its belief.
+    """Evaluate nodes that rules link. All else that they read has its belief."""
+    return in_stages(evaluator, {node: evaluator.rules_of(node) for node in nodes}, _in_rounds)
 
-    A loop, or a node with too many parents, cannot be part of a network. It waits for the networks
-    above it, and is weighed in the next round with all that rests on it.
+
+def _in_rounds(linked: LinkedNodes) -> None:
+    """A loop, or a node with too many parents, cannot be part of a network.
+
+    It waits for the networks above it, and is weighed in the next round with all that rests on it.
     """
-    linked = LinkedNodes(evaluator, {node: evaluator.rules_of(node) for node in nodes})
     waiting = dict(linked.nodes)
     while waiting:
         found, sealed = len(linked.outcome.problems), dict(linked.sealed)
@@ -46,7 +50,6 @@ def evaluate_linked(evaluator: Evaluator, nodes: Iterable[Node]) -> Outcome:
             linked.wide |= dict.fromkeys(refusal.nodes, refusal.cause)
             linked.sealed = sealed
             del linked.outcome.problems[found:]
-    return linked.outcome
 
 
 def _evaluate_round(linked: LinkedNodes, nodes: Subnetwork) -> Subnetwork:
