@@ -131,6 +131,12 @@ def per_cent_range(shown: Range, places: int = 0) -> str:
     return f"{low.removesuffix('%')} to {high}" if shown.low else f"at most {high}"
 
 
+def per_cent_belief(belief: Belief) -> str:
+    if belief.status == "contradiction":
+        return "contradiction"
+    return "about " * (belief.status == "estimate") + per_cent_range(belief.range)
+
+
 def range_or_contradiction(belief: Belief) -> Range | str:
     return "contradiction" if belief.status == "contradiction" else belief.range
 

@@ -21,8 +21,8 @@ def test_what_the_last_edit_moved_stands_out_with_its_old_range(open_window, set
     panel = window.show_panel("beliefs")
     add(window, settle, "again: rain [0.5, 1]")
     assert column(panel.table, ATOM) == ["wet", "rain", "sun"]
-    assert column(panel.table, WAS) == ["[0.5, 1]", "[0.5, 1]", ""]
-    assert column(panel.table, TAG) == ["0.75 ▲", "0.75 ▲", "1"]
+    assert column(panel.table, WAS) == ["at least 50%", "at least 50%", ""]
+    assert column(panel.table, TAG) == ["75% ▲", "75% ▲", "100%"]
     QTest.keyClicks(panel.scope, "Moved")
     assert column(panel.table, ATOM) == ["wet", "rain"]
 
@@ -30,7 +30,7 @@ def test_what_the_last_edit_moved_stands_out_with_its_old_range(open_window, set
 def test_conflict_and_contradiction_are_marked(open_window):
     panel = open_window("a [0.9, 1]\nnot a [0.9, 1]\nb\nnot b\nc\n").show_panel("beliefs")
     QTest.keyClicks(panel.scope, "Marked")
-    assert column(panel.table, NOTE) == ["conflict 0.81", "contradiction"]
+    assert column(panel.table, NOTE) == ["conflict 81%", "contradiction"]
 
 
 def test_rows_sort_by_the_tag_and_a_click_chooses_one(open_window):
@@ -92,14 +92,14 @@ def test_conclusions_come_first_grouped_by_individual_or_by_attribute(open_windo
     panel = window.show_panel("beliefs")
     panel.filter.setText("eve")
     assert outline(panel) == [
-        *("Eve: conclusions", "dx(Eve, Cold)", "dx(Eve, Flu)", "ill(Eve)"),
+        *("Eve: conclusions", "Diagnosis (Eve): Cold", "Diagnosis (Eve): Flu", "ill(Eve)"),
         *("Eve: inputs", "cough(Eve)", "fever(Eve)"),
     ]
     add(window, settle, "ill(?p) -> cough(?p)")
     assert outline(panel)[3:] == ["cough(Eve)", "ill(Eve)", "Eve: inputs", "fever(Eve)"]
     panel.filter.setText("flu")
     click(panel.group_button)
-    assert outline(panel) == ["Diagnosis", "dx(Eve, Flu)", "dx(Evelyn, Flu)"]
+    assert outline(panel) == ["Diagnosis", "Diagnosis (Eve): Flu", "Diagnosis (Evelyn): Flu"]
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,7 @@ def test_deleting_a_parent_of_a_derived_rule_is_refused_with_the_reason(open_win
     text = "r: a -> b [0.9, 1]\ns: b -> c [0.8, 1]\na -> c from r & s\n"
     window = open_window(text)
     panel = window.show_panel("rules")
-    panel.table.selectRow(0)
+    window.session.choose_entry(window.session.document.named("r"))
     with qtbot.waitSignal(window.session.announced) as said:
         panel.delete_button.click()
     assert "derives from it" in said.args[0]

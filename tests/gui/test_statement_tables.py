@@ -3,9 +3,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from kbedit.gui.panels.statements.listing import FAILURE, NAME, ON, RANGE, TRIALS, WORDING
+from kbedit.gui.panels.statements.listing import NAME, ON, RANGE, TRIALS, WORDING
 from tests.gui.driving import (
     believed,
+    click,
     click_cell,
     click_heading,
     column,
@@ -109,7 +110,8 @@ def test_delete_removes_every_selected_row(window):
 
 def test_a_click_or_a_key_logs_a_trial(window, settle):
     rules = window.show_panel("rules")
-    click_cell(rules.table, 0, FAILURE)
+    click_cell(rules.table, 0, WORDING)
+    click(rules.failure_button)
     press(rules.table, "+")
     settle(window.session)
     assert column(rules.table, TRIALS)[0] == "16 of 23"
@@ -124,7 +126,7 @@ def test_deleting_a_rule_takes_its_trials_unless_a_namesake_stays(open_window, n
     text = f"song: a -> b 1 of 2\n{others}trial song success\nsong overrides other\n"
     window = open_window(text)
     table = window.show_panel("rules").table
-    click_cell(table, 0, WORDING)
+    click_cell(table, column(table, NAME).index("song"), WORDING)
     press(table, "Del")
     assert window.session.document.text == others + left
     assert ("and 1 trial and 1 override" in window.session.history.to_undo.label) == (not left)
@@ -159,9 +161,9 @@ def test_a_cell_shows_and_takes_a_count_with_the_log_in_it(open_window, settle, 
     log = "trial r success\n" * 7 + "trial r failure\n"
     window = open_window(f"r: a -> b 0 of 0\n{log}")
     rules = window.show_panel("rules")
-    cells = [rules.listing.index(0, number) for number in range(FAILURE + 1)]
+    cells = [rules.listing.index(0, number) for number in range(RANGE + 1)]
     settle(window.session)
-    assert [cell.data() for cell in cells[-2:]] == ["7", "1"]
+    assert cells[WORDING].data() == "If “a” then “b” (7 of 8)"
     assert cells[RANGE].data(Qt.EditRole) == "7 of 8"
     roles = (Qt.DisplayRole, Qt.EditRole, Qt.ToolTipRole)
     assert not any("0 of 0" in str(cell.data(role)) for cell in cells for role in roles)

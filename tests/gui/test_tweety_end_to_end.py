@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QToolButton
 
 from kbedit.gui.forms.fact_form import FactForm
 from kbedit.gui.panels.beliefs.listing import ATOM, RANGE, TAG, WAS
-from kbedit.gui.panels.statements.listing import FAILURE, NAME, ON, WORDING
+from kbedit.gui.panels.statements.listing import NAME, ON, WORDING
 from kbedit.gui.panels.statements.listing import RANGE as RULE_RANGE
 from tests.gui.driving import (
     atom,
@@ -84,18 +84,19 @@ def test_tweety_stops_flying(open_window, settle, tmp_path, qtbot):
     tour.wait()
     # The Wilson interval of 0 of 20 ends at 0.1611.
     assert believed(session, "flies(Tweety)") == near(0, 0.1611 * 0.97)
-    assert tour.listed("nests_high(Tweety)") == "[0, 1]"
-    assert tour.listed("nests_high(Tweety)", WAS) == "[0.718, 1]"
-    assert tour.listed("flies(Robin)") == "[0.9, 0.98]"
+    assert tour.listed("nests_high(Tweety)") == "0 to 100%"
+    assert tour.listed("nests_high(Tweety)", WAS) == "at least 72%"
+    assert tour.listed("flies(Robin)") == "90 to 98%"
     assert tour.edges("overrides") == {("ostriches", "birds_fly")}
     assert tour.edges("overridden") == {("birds_fly", "flies(Tweety)")}
 
     song = column(tour.rules.table, NAME).index("song")
-    assert tour.listed("sings(Robin)") == "[0.481, 0.855]"
-    click_cell(tour.rules.table, song, FAILURE)
+    assert tour.listed("sings(Robin)") == "48 to 85%"
+    click_cell(tour.rules.table, song, WORDING)
+    click(tour.rules.failure_button)
     tour.wait()
     assert believed(session, "sings(Robin)") == near(0.4537, 0.8281)  # Wilson, 14 of 21
-    assert column(tour.rules.table, RULE_RANGE)[song] == "[0.4537, 0.8281]"
+    assert column(tour.rules.table, RULE_RANGE)[song] == "45 to 83%"
 
     drag_slider(window.settings_bar.fractions["g"].slider, 0.15, 0.1, 0.05)
     tour.wait()

@@ -4,7 +4,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QVBoxLayout, QWidget
 
 from kbedit.belief.ranges import USUALLY, Range
-from kbedit.explain.wording import counted, short_range
+from kbedit.explain.wording import counted, per_cent_range
 from kbedit.gui.widgets.buttons import Switch
 from kbedit.gui.widgets.panel import plain_label
 from kbedit.gui.widgets.settings_bar import ProbabilityBox
@@ -103,7 +103,7 @@ class StrengthEditor(QWidget):
         logged = counted(self._logged, "logged trial")
         if strength and strength.counts:
             given = strength.range_after(*strength.counts, settings.g, settings.method)
-            text = f"{strength} gives {short_range(given)} at g = {show_number(settings.g)}."
+            text = f"{strength} gives {per_cent_range(given)} at g = {show_number(settings.g)}."
             text += f" That includes {logged}." if self._logged else ""
         elif (strength or self.strength()).counts:
             text = ""

@@ -15,10 +15,18 @@ from PySide6.QtWidgets import (
     QStackedWidget,
 )
 
-from kbedit.belief.ranges import UNKNOWN, Belief, show_probability
+from kbedit.belief.ranges import UNKNOWN, Belief
 from kbedit.explain.analysis.chaining import marked_if_moved
-from kbedit.explain.wording import counted, range_or_contradiction, short_name, verdict
+from kbedit.explain.wording import (
+    counted,
+    in_words,
+    per_cent,
+    per_cent_belief,
+    range_or_contradiction,
+    short_name,
+)
 from kbedit.gui.app.live_vocabulary import LiveVocabulary
+from kbedit.gui.app.live_words import words_of
 from kbedit.gui.app.session import Session
 from kbedit.gui.forms.completing_line import CompletingLine
 from kbedit.gui.widgets.banner import Banner
@@ -59,6 +67,7 @@ def _answer(by: str, goal: Literal, reasoner: Reasoner) -> Reply:
             each._replace(belief=marked_if_moved(each.belief, in_full.get(each.literal, UNKNOWN)))
             for each in answers
         ]
+    answers = sorted(answers, key=lambda each: -each.belief.range.middle)
     return Reply(answers, "", seconds, in_full)
 
 
@@ -85,6 +94,7 @@ class AskPanel(QueryPanel):
         self._mistake: str | None = None
         self._is_new = False  # so its first answer is yet to be chosen for the graph
         self._timing = ""
+        self._words = words = words_of(session)
         self._in_full: dict[Literal, Belief] = {}
         self.goal = CompletingLine()
         self.goal.vocabulary = LiveVocabulary(session, self).words
@@ -110,7 +120,7 @@ class AskPanel(QueryPanel):
             self,
             "Answers",
             [
-                ViewColumn("Answer", lambda answer: answer.literal, icon=_mark),
+                ViewColumn("Answer", lambda answer: words.of(answer.literal), icon=_mark),
                 ViewColumn("Range", _range, 13),
             ],
         )
@@ -120,8 +130,8 @@ class AskPanel(QueryPanel):
             "Steps",
             [
                 ViewColumn("Step", lambda step: short_name(step.statement), icon=_step_icon),
-                ViewColumn("Bears on", lambda step: step.atom, spare=True),
-                ViewColumn("Weight", lambda step: show_probability(step.weight, 3), 7, spare=True),
+                ViewColumn("Bears on", lambda step: words.of(step.atom), spare=True),
+                ViewColumn("Weight", lambda step: per_cent(step.weight), 7, spare=True),
                 ViewColumn("Outcome", self._outcome, 21),
             ],
         )
@@ -243,13 +253,14 @@ class AskPanel(QueryPanel):
     def _describe(self, answer: Answer) -> None:
         self.steps.show(sorted(answer.steps, key=lambda step: step.skipped is None))
         cuts = [step.skipped for step in answer.steps if step.skipped]
-        summary = verdict(answer.literal, answer.belief)
-        if answer.totals:
-            summary = f"{answer.literal} is {answer.totals}."
+        said, belief = self._words.of(answer.literal), answer.belief
+        summary = f"{said} is {in_words(belief)}: {per_cent_belief(belief)}."
+        if answer.totals or belief.status == "contradiction" or belief == UNKNOWN:
+            summary = f"{said} is {answer.totals or in_words(belief)}."
         if cuts and answer.belief.status == "cutoff":
             full = self._in_full.get(answer.literal)
             summary += f" Shortened by {' and '.join(sorted(set(cuts)))}"
-            summary += f" from {full}." if full else "."
+            summary += f" from {per_cent_belief(full)}." if full else "."
         elif answer.belief.status == "cutoff":
             summary += " The search ended early, at c1, c2 or its limit."
         if not self._is_chaining:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSplitter, QStackedWidget
 
 from kbedit.belief.ranges import Belief
 from kbedit.explain.wording import counted, range_or_contradiction
+from kbedit.gui.app.live_words import words_of
 from kbedit.gui.app.revisions import MANY_CHANGES
 from kbedit.gui.app.session import Session
 from kbedit.gui.widgets.buttons import button_for, local_action
@@ -43,6 +44,7 @@ def beliefs_across(history: History, atom: Atom, now: Belief) -> list[Belief | N
 class ChangesPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
+        self._words = words = words_of(session)
         self.steps = Rows[int](
             self,
             "Edits",
@@ -58,7 +60,7 @@ class ChangesPanel(Panel):
             self,
             "Beliefs that the edit moved",
             [
-                ViewColumn("Belief", lambda change: change.atom),
+                ViewColumn("Belief", lambda change: words.of(change.atom)),
                 ViewColumn(
                     "Before", lambda change: range_or_contradiction(change.before), 14, spare=True
                 ),
@@ -73,6 +75,7 @@ class ChangesPanel(Panel):
         self._lay_out()
         session.history_changed.connect(self.invalidate)
         session.beliefs_changed.connect(self.invalidate)
+        words.changed.connect(self.invalidate)
         session.atom_chosen.connect(self._choice_changed)
 
     def _lay_out(self) -> None:
@@ -134,7 +137,7 @@ class ChangesPanel(Panel):
         step = self.session.history.steps[position - 1] if position else None
         changes = list(step.changes.values()) if step else []
         if len(changes) <= MANY_CHANGES:
-            changes.sort(key=lambda change: change.atom.sort_key())
+            changes.sort(key=self._best_first)
         self.changes.show(changes)
         self._middle.setCurrentIndex(0 if changes else 1)
         self._no_changes.setText("This edit moved no belief." if step else "Before any edit.")
@@ -145,6 +148,12 @@ class ChangesPanel(Panel):
             summary = f"{summary or 'The start'}. Enter goes there."
         self.summary.setText(summary)
 
+    def _best_first(self, change: Change) -> tuple[object, ...]:
+        predicate, args = change.atom.sort_key()
+        if self._words.vocabulary.is_attribute(change.atom):
+            return predicate, args[:-1], -change.after.range.middle, args
+        return predicate, args
+
     def _choice_changed(self) -> None:
         if self.isVisible():
             self._plot()
@@ -154,7 +163,7 @@ class ChangesPanel(Panel):
     def _plot(self) -> None:
         history, atom = self.session.history, self.session.chosen_atom
         self.plot.start(0, max(len(history.steps), 1))
-        title = f"{atom}, edit by edit" if atom else "Choose a belief to plot it"
+        title = f"{self._words.of(atom)}, edit by edit" if atom else "Choose a belief to plot it"
         self.plot_title.setText(title if history.steps else "")
         if atom is None:
             return

@@ -3,8 +3,8 @@
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
-from PySide6.QtGui import QHelpEvent, QMouseEvent
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolTip
+from PySide6.QtGui import QHelpEvent, QMouseEvent, QShowEvent
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QMenu, QToolTip
 
 from kbedit.explain.wording import counted
 from kbedit.gui.app.live_vocabulary import LiveVocabulary
@@ -74,6 +74,8 @@ class TextPanel(Panel):
         view.diagnostics.changed.connect(self.invalidate)
         view.mirror.loaded.connect(self.invalidate)
         session.entry_revealed.connect(self._reveal)
+        session.statement_chosen.connect(self._follow_choice)
+        self._followed: Entry | None = None
 
     def refresh(self) -> None:
         line, column = self.view.place
@@ -82,6 +84,10 @@ class TextPanel(Panel):
         loading = "Loading the text…" if self.view.mirror.is_loading else ""
         self.message.setText("\n".join(diagnostic.cause for diagnostic in found) or loading)
         self._fix_button.setVisible(any(diagnostic.fixes for diagnostic in found))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._follow_choice()
 
     def restyle(self) -> None:
         self.view.restyle()
@@ -192,6 +198,16 @@ class TextPanel(Panel):
                 isinstance(statement, Fact) and not statement.strength.is_certain
             ):
                 self.session.choose_entry(entry)
+
+    def _follow_choice(self) -> None:
+        """The cursor goes to what another panel has chosen, once, and never while it is in use."""
+        session, entry = self.session, self.session.chosen_entry
+        if not self.isVisible() or entry is self._followed:
+            return
+        self._followed = entry
+        is_in_use = self.isAncestorOf(QApplication.focusWidget() or self.window())
+        if entry and entry in session.document and not is_in_use and entry is not self._entry():
+            self.view.show_place(session.document.line_of(entry))
 
     def _reveal(self, entry: Entry, place: tuple[int, int] | None) -> None:
         first = self.session.document.line_of(entry)

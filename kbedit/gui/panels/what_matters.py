@@ -6,16 +6,17 @@ from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QResizeEvent, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QSplitter, QTableView, QVBoxLayout, QWidget
 
-from kbedit.belief.ranges import Belief, show_probability
+from kbedit.belief.ranges import Belief
 from kbedit.conditions.unification import unify
 from kbedit.explain.what_matters import (
     MORE_TRIALS,
     PARTIAL_NOTE,
     Source,
     WhatMatters,
-    shown,
     what_matters,
 )
+from kbedit.explain.wording import per_cent, per_cent_belief
+from kbedit.gui.app.live_words import words_of
 from kbedit.gui.app.session import Session
 from kbedit.gui.widgets.buttons import Switch
 from kbedit.gui.widgets.goal_panel import GoalPanel
@@ -79,6 +80,7 @@ class WhatMattersPanel(GoalPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._switched_off: dict[Source, int] = {}  # they keep their rows, to be switched on
+        self._words = words_of(session)
         self.summary = plain_label()
         self.summary.setWordWrap(True)
         self.column.addWidget(self.summary)
@@ -147,15 +149,18 @@ class WhatMattersPanel(GoalPanel):
             return
         self.show_hint(None)
         self.summary.show()
+        words = self._words
         advice = PARTIAL_NOTE if found.is_partial else "Untick a source to switch it off."
-        self.summary.setText(f"{found.atom} is {shown(found.belief)}. {advice}")
+        self.summary.setText(f"{words.of(found.atom)} — {per_cent_belief(found.belief)}. {advice}")
 
         def row(
             subject: Subject, effect: float, *beliefs: Belief
         ) -> tuple[Subject, list[QStandardItem]]:
             bars = [_bar(belief) for belief in beliefs]
-            text = str(subject) if isinstance(subject, Atom) else found.quotes[subject]
-            return subject, [_cell(text), *bars, _cell(show_probability(effect, 3))]
+            if isinstance(subject, Atom):
+                return subject, [_cell(words.of(subject)), *bars, _cell(f"{effect:.2g}")]
+            source = _cell(words.named(subject), found.quotes[subject])
+            return subject, [source, *bars, _cell(per_cent(effect))]
 
         find = self.session.document.find
         sources = [row(each.statement, each.shift, each.without) for each in found.removals]
@@ -164,7 +169,7 @@ class WhatMattersPanel(GoalPanel):
                 _make_tickable(cells[0], Qt.CheckState.Checked)
         for statement, place in sorted(self._switched_off.items(), key=lambda each: each[1]):
             if find(statement, enabled=False) and not find(statement):
-                cells = [_cell(str(statement)), _cell("off"), _cell("")]
+                cells = [_cell(words.named(statement)), _cell("off"), _cell("")]
                 _make_tickable(cells[0], Qt.CheckState.Unchecked)
                 sources.insert(place, (statement, cells))
         self.sources.fill(sources)
@@ -173,9 +178,9 @@ class WhatMattersPanel(GoalPanel):
         for (_, cells), unknown in zip(questions, found.questions, strict=True):
             cells[0].setToolTip(plain_tooltip(str(unknown)))
             if not unknown.worth:
-                cells[0].setText(str(unknown))
+                cells[0].setText(f"{words.of(unknown.atom)} {unknown.tells}")
             elif unknown.otherwise:
-                cells[0].setText(f"{unknown.atom}, or else {unknown.otherwise.args[-1]}")
+                cells[0].setText(f"{words.of(unknown.atom)}, or else {unknown.otherwise.args[-1]}")
         self.questions.fill(questions)
 
     def _tick(self, cell: QStandardItem) -> None:
@@ -205,14 +210,14 @@ class WhatMattersPanel(GoalPanel):
                 return
 
 
-def _cell(text: str) -> QStandardItem:
+def _cell(text: str, tip: str = "") -> QStandardItem:
     cell = QStandardItem(text)
-    cell.setToolTip(plain_tooltip(text))
+    cell.setToolTip(plain_tooltip(tip or text))
     return cell
 
 
 def _bar(belief: Belief) -> QStandardItem:
-    cell = _cell(shown(belief))
+    cell = _cell(per_cent_belief(belief), str(belief))
     if belief.status != "contradiction":
         cell.setData(list(belief.range), RANGE_ROLE)
     return cell

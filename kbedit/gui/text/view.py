@@ -65,11 +65,14 @@ class TextView(QPlainTextEdit):
         return self._waiting_place if self.mirror.is_loading else place_of(self.textCursor())
 
     def reveal(self, line: int, column: int = 1) -> None:
+        self.show_place(line, column)
+        self.setFocus()
+
+    def show_place(self, line: int, column: int = 1) -> None:
         """Go to a place in the session's document, whichever file it is in."""
         session = self._session
         session.show_file(session.files.file_at(line))
         self.go_to(session.document.locate(line)[1], column)
-        self.setFocus()
 
     def go_to(self, line: int, column: int = 1) -> None:
         self._waiting_place = line, column

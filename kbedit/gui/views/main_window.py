@@ -1,5 +1,6 @@
 """The window: one session, its files and menus, and the page that is showing."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray
@@ -25,6 +26,7 @@ from kbedit.language.document.document import Edit
 from kbedit.language.syntax.diagnostics import errors_among
 from kbedit.language.syntax.model_statements import VariableDeclaration
 from kbedit.language.syntax.terms import Atom
+from kbedit.workspace.cases import kept_cases, opened
 
 
 class MainWindow(QMainWindow):
@@ -41,7 +43,7 @@ class MainWindow(QMainWindow):
         self.stale_banner = Banner()
         self.clash_banner = ClashBanner(self.session)
         self.dispute_banner = DisputeBanner(self.session)
-        self.menus = Menus(self, self.session, self.files, self.pages, self.settings_bar)
+        self.menus = Menus(self, self.session, self.files, self.pages)
         self.toolbar = Toolbar(self.menus.named, self.settings_bar)
         self._is_unchecked = False
         self._is_guiding = False  # in a base begun with no belief, until the user chooses one
@@ -55,6 +57,8 @@ class MainWindow(QMainWindow):
         self.session.case_changed.connect(self._show_banners)
         self.session.stale_changed.connect(self._show_banners)
         self.desk.view_changed.connect(self._show_banners)
+        self.desk.view_changed.connect(self._follow_view)
+        self.menus.settings_wanted.connect(self.toolbar.go_to_settings)
         self.pages.turned.connect(self._follow_page)
 
     def show_panel(self, key: str) -> Panel:
@@ -111,6 +115,10 @@ class MainWindow(QMainWindow):
         for layout in filter(None, (self.layout(), self._column)):
             layout.activate()
 
+    def _follow_view(self) -> None:
+        self.toolbar.show_view(self.desk.view)
+        self._column.activate()
+
     def _show_new_base(self) -> None:
         self.desk.offer("model", False)
         self.pages.show_view(self.desk.view if len(self.session.document) else "edit")
@@ -147,13 +155,17 @@ class MainWindow(QMainWindow):
 
     def _look_at_new_base(self, revision: Revision) -> None:
         if revision.cause == "load":
-            self.session.query(
-                self,
-                lambda reasoner: (first_conclusion(reasoner), reasoner.model is not None),
-                lambda found: self._look_at(*found),
-            )
+            self.session.query(self, lambda reasoner: reasoner.model is not None, self._open_case)
         elif self._is_guiding and self.session.beliefs and not self.session.case:
             self.session.query(self, first_conclusion, self._suggest)
+
+    def _open_case(self, has_model: bool) -> None:
+        """A base with kept cases opens on the first, so that no panel starts empty."""
+        session = self.session
+        kept = kept_cases(entry.statement for entry in session.document.cases() if entry.statement)
+        if kept and not (session.case or session.unkept or session.history.steps):
+            session.open_case(opened(next(iter(kept.values()))))
+        session.query(self, first_conclusion, partial(self._look_at, has_model=has_model))
 
     def _suggest(self, atom: Atom | None) -> None:
         """So that Why puts a newcomer's first conclusions into words without being asked."""

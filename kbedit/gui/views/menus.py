@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
 
 from kbedit.gui.app.preferences import chosen_theme, preferences, recent_files
 from kbedit.gui.app.session import Session
@@ -14,10 +14,9 @@ from kbedit.gui.forms.rule_form import RuleForm
 from kbedit.gui.views.file_commands import FileCommands
 from kbedit.gui.views.help import show_about, show_help
 from kbedit.gui.views.pages import Pages
-from kbedit.gui.views.registry import PANELS, VIEWS
+from kbedit.gui.views.registry import PANELS, VIEWS, MenuItem, PanelSpec
 from kbedit.gui.views.start_page import sample_titles
 from kbedit.gui.widgets.keys import shortcuts
-from kbedit.gui.widgets.settings_bar import SettingsBar
 from kbedit.gui.widgets.theme import set_icon, theme
 
 Key = QKeySequence.StandardKey
@@ -30,20 +29,16 @@ def _literally(text: str) -> str:
 
 
 class Menus(QObject):
+    settings_wanted = Signal()
+
     def __init__(
-        self,
-        window: QMainWindow,
-        session: Session,
-        files: FileCommands,
-        pages: Pages,
-        settings_bar: SettingsBar,
+        self, window: QMainWindow, session: Session, files: FileCommands, pages: Pages
     ) -> None:
         super().__init__(window)
         self._window = window
         self._session = session
         self._files = files
         self._pages = pages
-        self._settings_bar = settings_bar
         self.named: dict[str, QAction] = {}  # by their first text, without & or …
         self._document_actions: list[QAction] = []
         self._menus = {
@@ -101,11 +96,16 @@ class Menus(QObject):
             menu.addSeparator()
             for command in spec.commands:
                 if command.menu == name:
-                    run = partial(self._run_in_panel, spec.key, command.method)
+                    run = partial(self._run_in_panel, spec.key, command)
                     self._add(menu, command.text, run, command.shortcut, icon=command.icon)
 
-    def _run_in_panel(self, key: str, method: str) -> None:
-        getattr(self._pages.show_panel(key), method)()
+    def _run_in_panel(self, key: str, command: MenuItem) -> None:
+        focus, panels = QApplication.focusWidget(), self._pages.desk.panels.values()
+        focused = (
+            each for each in panels if command.follows_focus and focus and each.isAncestorOf(focus)
+        )
+        able = next((each for each in focused if hasattr(each, command.method)), None)
+        getattr(able or self._pages.show_panel(key), command.method)()
 
     def _fill_file(self, menu: QMenu) -> None:
         files = self._files
@@ -142,8 +142,7 @@ class Menus(QObject):
         ).setIconText("Rule")
         self._add_panel_commands("Knowledge")
         menu.addSeparator()
-        slider = self._settings_bar.fractions["g"].slider
-        self._add(menu, "Go to the &settings", slider.setFocus, "Ctrl+,")
+        self._add(menu, "Go to the &settings", self.settings_wanted.emit, "Ctrl+,")
         self._add(menu, "Re&compute", self._session.recompute, "F9", icon="refresh")
         self._add(menu, "Ca&ncel long work", self._session.cancel, "Ctrl+.")
 
@@ -152,11 +151,12 @@ class Menus(QObject):
         for view in VIEWS.values():
             action = self._add(menu, view.title, partial(pages.show_view, view.key), view.shortcut)
             group.addAction(action).setCheckable(True)
-        for spec in sorted(PANELS, key=lambda spec: bool(spec.places)):
+        for spec in (spec for spec in PANELS if not spec.places):
             self._add(menu, spec.title, partial(pages.focus_panel, spec.key), spec.shortcut)
-            if not spec.places:
-                menu.addSeparator()
         menu.addSeparator()
+        panels = menu.addMenu("&Panels")
+        for spec in (spec for spec in PANELS if _needs_an_item(spec)):
+            self._add(panels, spec.title, partial(pages.focus_panel, spec.key), spec.shortcut)
         self._add(menu, "&Fill the window, or come back", pages.desk.toggle_filling, "F11")
         pages.desk.view_changed.connect(self._show_view)
         self._add_panel_commands("View")
@@ -192,6 +192,11 @@ class Menus(QObject):
                 label = label[:_LONGEST_LABEL] + "…"
             self.named[name].setEnabled(self._editing and step is not None)
             self.named[name].setText(f"&{name}: {_literally(label)}" if step else f"&{name}")
+
+
+def _needs_an_item(spec: PanelSpec) -> bool:
+    """Consult and Data open on their own panels, and a command brings up those such as Review."""
+    return "edit" in spec.places and not spec.widget.startswith("maintenance.")
 
 
 def _choose_theme(name: str) -> None:

@@ -7,7 +7,7 @@ from kbedit.belief.ranges import UNKNOWN
 from kbedit.explain.text.opening import vocabulary_of
 from kbedit.language.document.document import Document
 from kbedit.language.syntax.statements import Fact
-from kbedit.language.syntax.terms import Atom
+from kbedit.language.syntax.terms import Atom, Variable
 from kbedit.reasoning.reasoner import Reasoner
 
 _CANDIDATES = 10
@@ -17,14 +17,22 @@ def first_conclusion(reasoner: Reasoner) -> Atom | None:
     """Return a well-supported atom of a declared goal, or else of what most rules conclude."""
     heads = [literal.atom for rule in reasoner.rules() for literal in rule.conclusions]
     concluded = Counter(head.predicate for head in heads)
-    goals = {each.name for each in vocabulary_of(reasoner).goals if each.declaration}
+    vocabulary = vocabulary_of(reasoner)
+    goals = {each.name for each in vocabulary.goals if each.declaration}
     heads.sort(key=lambda head: (head.predicate not in goals, -concluded[head.predicate]))
     for head in heads:
         believed = (atom for atom in reasoner.matching(head) if reasoner.belief(atom) != UNKNOWN)
         if atoms := list(islice(believed, _CANDIDATES)):
             atoms.sort(key=Atom.sort_key)
+            if vocabulary.is_attribute(head):
+                return _best_value(reasoner, atoms[0])
             return max(atoms, key=lambda atom: len(reasoner.trace(atom).supports))
     return next((fact.atom for fact in reasoner.facts()), None)
+
+
+def _best_value(reasoner: Reasoner, value: Atom) -> Atom:
+    rivals = reasoner.matching(value._replace(args=(*value.args[:-1], Variable("value"))))
+    return max(sorted(rivals, key=Atom.sort_key), key=lambda a: reasoner.belief(a).range.middle)
 
 
 def has_fact_to_try(document: Document) -> bool:

@@ -38,6 +38,7 @@ class MenuItem(NamedTuple):
     method: str
     shortcut: str = ""
     icon: str = ""
+    follows_focus: bool = False  # a panel that has the focus and such a method takes it instead
 
 
 class PanelSpec(NamedTuple):
@@ -62,14 +63,14 @@ PANELS: tuple[PanelSpec, ...] = (
         {"edit": "side"},
         "Ctrl+3",
         (
-            MenuItem("Edit", "&Find…", "start_finding", "Ctrl+F", "search"),
+            MenuItem("Edit", "&Find…", "start_finding", "Ctrl+F", "search", follows_focus=True),
             MenuItem("Edit", "Find &next", "find_next", "F3"),
             MenuItem("Edit", "Find &previous", "find_previous", "Shift+F3"),
             MenuItem("Edit", "R&eplace…", "start_replacing", "Ctrl+H"),
             MenuItem("Edit", "Go to &definition", "go_to_definition", "F12"),
             MenuItem("Edit", "Rena&me everywhere…", "rename", "Ctrl+Shift+R"),
             MenuItem("Knowledge", "Draft &declarations", "draft_declarations"),
-            MenuItem("View", "&Wrap or unwrap long lines", "toggle_wrapping", "Alt+Z"),
+            MenuItem("Edit", "&Wrap or unwrap long lines", "toggle_wrapping", "Alt+Z"),
         ),
     ),
     PanelSpec(
@@ -159,7 +160,7 @@ PANELS: tuple[PanelSpec, ...] = (
 
 _VIEWS = (
     View("edit", "Edit", "F6", True, (
-        (0.31, {"side": 0.5, "lower side": 0.5}),
+        (0.31, {"side": 0.55, "lower side": 0.45}),
         (0.69, {"main": 0.735, "lower": 0.265}),
     ), folds=(Fold("lower side", "side"), Fold("lower", "main"))),
     View("consult", "Consult", "F7", True, (

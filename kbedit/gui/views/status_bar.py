@@ -5,10 +5,15 @@ from collections import Counter
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
-from kbedit.explain.wording import capital, counted
+from kbedit.belief.ranges import Belief
+from kbedit.explain.analysis.chaining import traces_for
+from kbedit.explain.wording import capital, counted, per_cent_belief
+from kbedit.gui.app.live_words import words_of
 from kbedit.gui.app.revisions import Revision
 from kbedit.gui.app.session import Session
-from kbedit.gui.widgets.panel import plain_label
+from kbedit.gui.widgets.goal_panel import chosen_goal
+from kbedit.gui.widgets.meanings import UNMOVED
+from kbedit.gui.widgets.panel import plain_label, plain_tooltip
 from kbedit.gui.widgets.theme import set_icon
 
 _MILLISECONDS_SHOWN = 12_000
@@ -39,10 +44,13 @@ class StatusBar(QStatusBar):
         session.progressed.connect(self._show_progress)
         session.beliefs_changed.connect(self._show_revision)
         session.diagnostics_changed.connect(self._show_problems)
+        self._settings, self._changed = session.settings, set[str]()
+        session.settings_changed.connect(self._note_settings)
         session.announced.connect(self._announce)
 
     def _announce(self, text: str) -> None:
         self.showMessage(text, _MILLISECONDS_SHOWN)
+        self.setToolTip(plain_tooltip(text))  # a narrow window cuts the message
 
     def _show_busy(self, busy: bool) -> None:
         if not busy:
@@ -56,12 +64,37 @@ class StatusBar(QStatusBar):
         self.progress.setValue(done)
 
     def _show_revision(self, revision: Revision) -> None:
+        self._session.forget(self)
         self.size_label.setText(counted(len(self._session.beliefs), "belief"))
+        changed, self._changed = self._changed, set()
         if revision.cause in _PREFIXES:
+            said = f"{_PREFIXES[revision.cause]}{revision.label}"
             moved = counted(len(revision.net), "belief") if revision.net else "no belief"
-            self._announce(f"{_PREFIXES[revision.cause]}{revision.label} — {moved} moved")
+            reasons = [UNMOVED[key] for key in changed if key in UNMOVED and not revision.net]
+            self._announce(": ".join([f"{said} — {moved} moved", *reasons[:1]]))
+            if changed & {"c1", "c2"} and not revision.net:
+                self._tell_of_backward(said)
         else:
             self.clearMessage()
+
+    def _note_settings(self) -> None:
+        old, self._settings = self._settings, self._session.settings
+        self._changed |= {
+            key for key in UNMOVED if getattr(old, key) != getattr(self._settings, key)
+        }
+
+    def _tell_of_backward(self, said: str) -> None:
+        """The chosen belief is worked out apart from the others, and a cutoff may shorten it."""
+        session = self._session
+        if not (session.backward and (goal := chosen_goal(session))):
+            return
+
+        def tell(belief: Belief) -> None:
+            if belief.status == "cutoff":
+                name, shown = words_of(session).of(goal.atom), per_cent_belief(belief)
+                self._announce(f"{said} — a cutoff shortens {name} to {shown}")
+
+        session.query(self, lambda r: traces_for(r, goal, asked=True).of(goal.atom).belief, tell)
 
     def _show_problems(self) -> None:
         counts = Counter(diagnostic.severity for diagnostic in self._session.diagnostics)

@@ -24,7 +24,7 @@ _LONGEST_TEXT = 1_000
 _PIECES = [
     re.compile(pattern)
     for pattern in (
-        r".+?(?=-> |unless |$)",
+        r".+?(?=-> |then “|unless |$)",
         r".+?(?: [&|] |$)",
         r"(?:-> )?(?:not )?\S+\s*",
         r".[^(]*",

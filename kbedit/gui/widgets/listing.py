@@ -167,9 +167,12 @@ class Listing(QAbstractTableModel, Generic[T]):
         self.endInsertRows()
 
     def _show(self, arranged: tuple[Arrangement, list[T]]) -> None:
-        self.beginResetModel()
-        self._arrangement, self._rows = arranged
-        self.endResetModel()
+        if (arranged[0].descending, arranged[1]) == (self._arrangement.descending, self._rows):
+            self._arrangement = arranged[0]  # a reset would lose the selection and a cell's editor
+        else:
+            self.beginResetModel()
+            self._arrangement, self._rows = arranged
+            self.endResetModel()
         self.settled.emit()
 
     def _rebuild_if_outdated(self) -> None:

@@ -55,6 +55,10 @@ class ListingPanel(Panel, Generic[T]):
     def column_widths(self, room: float) -> list[float | None]:
         raise NotImplementedError
 
+    def start_finding(self) -> None:
+        self.filter.setFocus()
+        self.filter.selectAll()
+
     def show_choice(self) -> None:
         self._select_chosen()
         self.table.scrollTo(self.table.currentIndex())
@@ -93,4 +97,5 @@ class ListingPanel(Panel, Generic[T]):
             self.show_hint(f"No {self._plural} match the filter.")
         else:
             self.show_hint(self.empty_hint())
+        self.table.viewport().update()
         self._select_chosen()

@@ -6,7 +6,6 @@ CAPTIONS = {
     "c2": "stop once {tag} is above",
     "tag": "for colour and c2",
 }
-SHORT_CAPTIONS = {"tag": "(c2 too)"}
 LABELS = {"combine": "Clashes", "signs": "Signs", "method": "Ranges"}
 
 CHOICES = {
@@ -34,9 +33,9 @@ SETTINGS = {
     "g": "The chance you accept that a range made from trials misses the true rate; "
     "lowering it widens those ranges.",
     "c1": "A step that would move a belief by less than this is skipped, which saves work; "
-    "at 0 nothing is.",
+    "at 0 nothing is. An interview leaves out a question that could move no goal by as much.",
     "c2": "Backward chaining stops looking for evidence once the chosen tag of its answer is "
-    "above this; at 1 it uses all the evidence.",
+    "above this, and an interview stops asking about that goal; at 1 all the evidence is used.",
     "method": "How trials become a range: gaussian gives the Wilson interval, "
     "and chebyshev a wider one that assumes less.",
     "combine": "When rules clash, a more specific one overrides a general one (classes), or, as in "
@@ -45,6 +44,16 @@ SETTINGS = {
     "allow for that (overlapping); or each counts in full, as in Bayes' rule (independent).",
     "tag": "The one number of a range that colours the graph, is listed in Beliefs "
     "and is compared with c2.",
+}
+
+# Why a change of each setting may move no belief.
+UNMOVED = {
+    "g": "g widens only ranges that come from trials, and none of those counts here",
+    "method": "it changes only ranges that come from trials, and none of those counts here",
+    "c1": "c1 skips steps weaker than itself, and it has passed none that counts. "
+    "In Consult it also leaves out weak questions",
+    "c2": "c2 stops only backward chaining on the chosen belief, and an interview",
+    "tag": "the tag only colours the graph, fills its column in Beliefs and is compared with c2",
 }
 
 TAGS = {

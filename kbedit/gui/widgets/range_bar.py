@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QFont, QFontInfo, QPainter
 from PySide6.QtWidgets import QStyleOptionViewItem
 
 from kbedit.belief.ranges import Range
-from kbedit.explain.wording import short_range
+from kbedit.explain.wording import per_cent, per_cent_range
 from kbedit.gui.widgets.folded_text import MARGIN, FoldedTextDelegate, Index
 from kbedit.gui.widgets.theme import Colours, theme
 
@@ -13,10 +13,18 @@ from kbedit.gui.widgets.theme import Colours, theme
 RANGE_ROLE = Qt.ItemDataRole.UserRole + 1
 EARLIER_RANGE_ROLE = Qt.ItemDataRole.UserRole + 2
 
-_WIDEST_TEXT = "[0.888, 0.888]"
-_SMALLEST_TYPE = 0.7  # of the usual size, for numbers that would not fit otherwise
+_WIDEST_TEXT = "at least 88%"
+_LONGEST_TEXT = 15
 # Widths of a column of bars, in digits: with the numbers beside the bar, and above it.
 WIDE_BAR, NARROW_BAR = 22, 13
+
+
+def cell_range(shown: Range) -> str:
+    """Return a range in percentages that are short enough for a cell."""
+    if len(text := per_cent_range(shown)) <= _LONGEST_TEXT:
+        return text
+    low, high = ("<1%" if 0 < x < 0.01 else ">99%" if 0.99 < x < 1 else per_cent(x) for x in shown)
+    return low if low == high else f"{low.removesuffix('%')} to {high}"
 
 
 def paint_range(
@@ -71,25 +79,23 @@ class RangeBarDelegate(FoldedTextDelegate):
         if ends is None:
             super().paint_content(painter, cell, index)
             return
-        metrics, text = cell.fontMetrics, short_range(Range(*ends))
+        metrics, text = cell.fontMetrics, cell_range(Range(*ends))
         area, line = QRectF(cell.rect).adjusted(MARGIN, 0, -MARGIN, 0), metrics.height()
         text_width = max(map(metrics.horizontalAdvance, (_WIDEST_TEXT, text)))
-        middle, numbers, scale = round(area.center().y()), None, 1.0
+        middle, scale = round(area.center().y()), 1.0
         bar = QRectF(area.left(), middle - round(0.35 * line), area.width(), round(0.7 * line))
         if area.width() >= 1.4 * text_width:
             bar.setWidth(area.width() - text_width - 8)
             numbers = area.adjusted(bar.width() + 8, 0, 0, 0)
-        elif (scale := area.width() / metrics.horizontalAdvance(text)) >= _SMALLEST_TYPE:
+        else:
+            scale = area.width() / metrics.horizontalAdvance(text)
             numbers = QRectF(area.left(), middle - round(0.85 * line), area.width(), line)
             bar = QRectF(area.left(), numbers.bottom() + 1, area.width(), round(0.45 * line))
-        if numbers is not None:
-            painter.save()
-            if scale < 1:
-                font = QFont(cell.font)
-                font.setPixelSize(int(QFontInfo(font).pixelSize() * scale))
-                painter.setFont(font)
-            painter.drawText(numbers.adjusted(0, 0, MARGIN, 0), Qt.AlignmentFlag.AlignVCenter, text)
-            painter.restore()
+        if scale < 1:
+            font = QFont(cell.font)
+            font.setPixelSize(max(int(QFontInfo(font).pixelSize() * scale), 1))
+            painter.setFont(font)
+        painter.drawText(numbers.adjusted(0, 0, MARGIN, 0), Qt.AlignmentFlag.AlignVCenter, text)
         paint_range(painter, bar, Range(*ends), Range(*earlier) if earlier else None)
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:

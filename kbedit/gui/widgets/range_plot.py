@@ -34,8 +34,8 @@ class RangePlot(pg.PlotWidget):  # type: ignore[misc]
         self._frame: object = None
         self._quantity = quantity
         self._whole_numbers = whole_numbers
-        self.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
-        self.getAxis("left").setWidth(self.fontMetrics().horizontalAdvance("0.5") + 10)
+        self.getAxis("left").setTicks([[(0, "0"), (0.5, "50%"), (1, "100%")]])
+        self.getAxis("left").setWidth(self.fontMetrics().horizontalAdvance("100%") + 10)
         self.getAxis("bottom").enableAutoSIPrefix(False)
         self.showGrid(y=True, alpha=0.15)
 

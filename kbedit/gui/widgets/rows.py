@@ -8,10 +8,9 @@ from PySide6.QtGui import QColor, QIcon
 from PySide6.QtWidgets import QTableView
 
 from kbedit.belief.ranges import Range
-from kbedit.explain.wording import short_range
 from kbedit.gui.widgets.folded_text import Index
 from kbedit.gui.widgets.panel import plain_tooltip
-from kbedit.gui.widgets.range_bar import RANGE_ROLE, RangeBarDelegate
+from kbedit.gui.widgets.range_bar import RANGE_ROLE, RangeBarDelegate, cell_range
 from kbedit.gui.widgets.tables import make_table
 from kbedit.gui.widgets.theme import theme
 
@@ -89,7 +88,7 @@ class Rows(QAbstractTableModel, Generic[T]):
             return tuple(value) if isinstance(value, Range) else None
         if role == Role.ToolTipRole:
             return plain_tooltip(str(value)) if str(value) else None
-        return short_range(value) if isinstance(value, Range) else str(value)
+        return cell_range(value) if isinstance(value, Range) else str(value)
 
     def _column_widths(self, room: float) -> list[float | None]:
         widths = [column.width for column in self.columns]

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QEvent, QLocale, QSignalBlocker, Qt
 from PySide6.QtGui import QFocusEvent, QResizeEvent
 from PySide6.QtWidgets import (
+    QBoxLayout,
     QComboBox,
     QDoubleSpinBox,
     QHBoxLayout,
@@ -54,25 +55,40 @@ class ProbabilityBox(QDoubleSpinBox):
 
 
 class _Control(QWidget):
-    """One setting: its name, a caption if there is room for it, and what changes it."""
+    """One setting: its name and its caption, beside or above what changes it."""
 
     def __init__(self, session: Session, key: str, *editors: QWidget) -> None:
         super().__init__()
         self._session = session
         self._key = key
         self.setToolTip(plain_tooltip(meanings.SETTINGS[key]))
-        self.caption = plain_label(role="muted")
-        self.caption.setMinimumWidth(1)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(4)
         label = meanings.LABELS.get(key)
-        row.addWidget(plain_label(label or key, "muted" if label else "heading"))
-        row.addWidget(self.caption)
-        self.caption.hide()
+        self._name = plain_label(label or key, "muted" if label else "heading")
+        self.caption = plain_label(role="muted")
+        self._words, self._editors = QHBoxLayout(), QHBoxLayout()
+        self._words.addWidget(self._name, 0, Qt.AlignmentFlag.AlignVCenter)
+        if key in meanings.CAPTIONS:
+            self._words.addWidget(self.caption, 1)
         for editor in editors:
             editor.setAccessibleDescription(meanings.SETTINGS[key])
-            row.addWidget(editor, editor is editors[0])
+            self._editors.addWidget(editor, editor is editors[0])
+        self._box = QBoxLayout(QBoxLayout.Direction.LeftToRight, self)
+        self._box.setContentsMargins(0, 0, 0, 0)
+        self._box.addLayout(self._words)
+        self._box.addLayout(self._editors, 1)
+        for layout in (self._words, self._editors):
+            layout.setSpacing(4)
+
+    def width_in_a_row(self) -> int:
+        caption = self.caption.fontMetrics().horizontalAdvance(self.caption.text())
+        return self._name.sizeHint().width() + caption + self._editors.minimumSize().width() + 8
+
+    def stack(self, is_stacked: bool) -> None:
+        direction = QBoxLayout.Direction
+        self._box.setDirection(direction.TopToBottom if is_stacked else direction.LeftToRight)
+        self._box.setSpacing(0 if is_stacked else 4)
+        self._box.setStretch(1, not is_stacked)
+        self.caption.setWordWrap(is_stacked)
 
     def _set(self, value: float | str, merge_key: object = None) -> None:
         edit = edits.set_values(self._session.document, **{self._key: value})
@@ -160,9 +176,10 @@ class SettingsBar(QWidget):
         row.setContentsMargins(2, 0, 0, 0)
         row.setSpacing(10)
         self.chaining = ChainingSwitch(session)
-        row.addWidget(self.chaining)
+        row.addWidget(self.chaining, 0, Qt.AlignmentFlag.AlignBottom)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         for key, control in self._controls.items():
-            row.addWidget(control, key in FRACTIONS)
+            row.addWidget(control, key in FRACTIONS, Qt.AlignmentFlag.AlignBottom)
         session.settings_changed.connect(self._show_settings)
         self._show_settings()
 
@@ -174,21 +191,12 @@ class SettingsBar(QWidget):
         settings = self._session.settings
         for key, control in self._controls.items():
             control.show_value(getattr(settings, key))
+            control.caption.setText(meanings.CAPTIONS.get(key, "").format(tag=settings.tag))
         self._fit_captions()
 
     def _fit_captions(self) -> None:
-        """The fullest captions that fit whole, and leave the sliders some length."""
-        room = self.width() - self._row.minimumSize().width()
-        room += sum(5 for each in self._controls.values() if not each.caption.isHidden())
-        for captions, slack in ((meanings.CAPTIONS, 70), (meanings.SHORT_CAPTIONS, 20), ({}, 0)):
-            for key, control in self._controls.items():
-                control.caption.setText(
-                    captions.get(key, "").format(tag=self._session.settings.tag)
-                )
-            if (
-                sum(self._controls[key].caption.sizeHint().width() for key in captions) + slack
-                < room
-            ):
-                break
-        for key, control in self._controls.items():
-            control.caption.setVisible(key in captions)
+        """The captions go above the controls when they would leave the sliders no length."""
+        own = [each for each in self.findChildren(_Control) if each.isVisibleTo(self)]
+        needed = self.chaining.sizeHint().width() + sum(each.width_in_a_row() + 25 for each in own)
+        for control in self._controls.values():
+            control.stack(control in own and needed > self.width())

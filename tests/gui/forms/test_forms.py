@@ -12,7 +12,6 @@ from tests.gui.driving import (
     believed,
     click,
     click_cell,
-    column,
     edit_cell,
     press,
     retype,
@@ -92,7 +91,7 @@ def test_the_rule_form_takes_a_whole_rule_and_says_what_its_count_gives(window):
     form = window.findChild(RuleForm)
     retype(form.premises, "nesting: bird(?x) -> nests(?x) 0 of 20")
     # Wilson's upper end with no successes is z² / (n + z²) = 3.8415 / 23.8415.
-    assert form.strength.meaning.text() == "0 of 20 gives [0, 0.161] at g = 0.05."
+    assert form.strength.meaning.text() == "0 of 20 gives at most 16% at g = 0.05."
     click(form.confirm)
     assert window.session.document.text == TEXT + "nesting: bird(?x) -> nests(?x) 0 of 20\n"
 
@@ -272,7 +271,8 @@ def test_every_kind_of_rule_is_edited_without_damage(open_window, rule):
     form.conclusions.setText(form.conclusions.text().replace("flu", "ill"))
     click(form.confirm)
     assert str(document.entry_at(4).statement) == str(before).replace("flu", "ill")
-    edit_cell(rules.table, 0, WORDING, column(rules.table, WORDING)[0].replace("ill", "flu"))
+    typed = rules.listing.index(0, WORDING).data(Qt.EditRole)
+    edit_cell(rules.table, 0, WORDING, typed.replace("ill", "flu"))
     assert document.entry_at(4).statement == before and document.text.endswith("  # a note\n")
 
 

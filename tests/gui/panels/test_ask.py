@@ -31,13 +31,13 @@ def outcomes(panel):
 )
 def test_the_answer_follows_a_cutoff_and_says_so(ask, settle, key, value, reason):
     window, panel = ask(PARTY, "party")
-    assert panel.summary.text() == "party is probably true: [0.82, 1]."
+    assert panel.summary.text() == "party is probably true: at least 82%."
     assert panel.effort.text().startswith("4 steps used, 0 skipped")
     assert panel.effort.text().endswith(" ms")
     window.settings_bar.fractions[key].number.setValue(value)
     settle(window.session)
-    assert "[0.8, 1]" in panel.summary.text()
-    assert f"Shortened by {key} from [0.82, 1]." in panel.summary.text()
+    assert "at least 80%" in panel.summary.text()
+    assert f"Shortened by {key} from at least 82%." in panel.summary.text()
     assert (outcomes(panel)["sunny"], outcomes(panel)["hot"]) == ("used", f"skipped: {reason}")
 
 
@@ -83,12 +83,12 @@ def test_a_query_without_a_model_is_refused(ask):
 
 def test_a_predicate_may_be_called_p(ask):
     _, panel = ask("P(a)\n", "P(a)")
-    assert panel.summary.text() == "P(a) is certainly true: [1, 1]."
+    assert panel.summary.text() == "P(a) is certainly true: 100%."
 
 
 def test_resolution_is_offered_where_chaining_finds_nothing(ask, qtbot, settle):
     window, panel = ask("p\np -> q | r\nq -> t\nr -> t\n", "t")
-    assert panel.summary.text() == "t is unknown: [0, 1]."
+    assert panel.summary.text() == "t is unknown."
     qtbot.mouseClick(panel.suggestion.buttons["Ask by resolution"], Qt.LeftButton)
     settle(window.session)
     assert panel.summary.text().startswith("t is certainly true")

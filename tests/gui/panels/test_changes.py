@@ -34,10 +34,10 @@ def test_each_edit_lists_its_beliefs_before_and_after(edited, qtbot):
         ["2. Add unrelated", "1"],
         ["3. Add not b", "1"],
     ]
-    assert cells(panel.changes) == [["b", "[0.8, 0.9]", "[0, 0]"]]
+    assert cells(panel.changes) == [["b", "80 to 90%", "0%"]]
     for _ in range(2):
         qtbot.keyClick(panel.steps.table, Qt.Key_Up)
-    assert cells(panel.changes) == [["a", "[0, 1]", "[1, 1]"], ["b", "[0, 1]", "[0.8, 0.9]"]]
+    assert cells(panel.changes) == [["a", "0 to 100%", "100%"], ["b", "0 to 100%", "80 to 90%"]]
     assert session.history.position == 3
     qtbot.keyClick(panel.steps.table, Qt.Key_Return)
     assert session.document.text == "a -> b [0.8, 0.9]\na\n"

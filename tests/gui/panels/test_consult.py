@@ -342,8 +342,7 @@ def test_keep_shows_what_it_would_change_and_leaves_the_rest(consult, button, li
     user = consult(
         base + "case Ann {\n  expect admit(Ann) [0, 1]  # kept\n  expect old(Ann) [1, 1]\n}\n"
     )
-    user.press("Alt+C")
-    user.type("Ann\ny")
+    user.type("y")
     shown = []
 
     def read(box):
@@ -407,10 +406,10 @@ def test_a_date_and_the_hint_for_a_whole_number_have_room(consult):
 def test_a_long_range_keeps_its_numbers_in_a_narrow_column(consult, monkeypatch):
     user = consult("input cough(?p)\ngoal rare(?p)\nbase rare(?p) [0.0001, 0.0004]\n")
     table, drawn = user.panel.results.table, []
-    table.setColumnWidth(1, table.fontMetrics().horizontalAdvance("[0.0001, 0.0004]"))
+    table.setColumnWidth(1, table.fontMetrics().horizontalAdvance("0.01 to 0.04%"))
     monkeypatch.setattr(QPainter, "drawText", lambda *arguments: drawn.append(arguments[-1]))
     table.viewport().repaint()
-    assert "[0.0001, 0.0004]" in drawn
+    assert "0.01 to 0.04%" in drawn
 
 
 def test_a_base_opens_on_its_declared_goal(open_window, settle):

@@ -127,7 +127,7 @@ def test_unticking_a_source_is_the_what_if_and_ticking_it_undoes_that(open_panel
     panel = open_panel(WhatMattersPanel, text, "flies(Tweety)")
     session, table = panel.session, panel.sources.table
     row = column(table, 0).index("ostrich(Tweety)")
-    assert column(table, 1)[row] == "[0.9, 0.98]"
+    assert column(table, 1)[row] == "90 to 98%"
     box = QPoint(10, cell_centre(table, row, 0).y())
     QTest.mouseClick(table.viewport(), LEFT, pos=box)
     settle(session)
@@ -151,7 +151,7 @@ def test_an_empty_ranking_says_so(open_panel, settle):
     assert column(panel.trials.table, 0) == ["No trials would narrow it."]
     panel.session.choose_atom(atom("c"))
     settle(panel.session)
-    assert column(panel.trials.table, 0) == ["b -> c 1 of 2"]
+    assert column(panel.trials.table, 0) == ["If “b” then “c”"]
     assert panel.trials.table.columnSpan(0, 0) == 1
 
 

@@ -165,6 +165,7 @@ def test_a_report_is_written_on_the_base_or_the_open_case(
 ):
     panel, path = show("report", WARD.replace(">", ">=", 1)), tmp_path / name
     monkeypatch.setattr(f"{PANELS}.report.ask_where", lambda *_: path)
+    panel.session.close_case()
     assert not panel.one_case.isEnabled()
     panel.whole.trigger()
     settle(panel.session)

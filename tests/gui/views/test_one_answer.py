@@ -14,11 +14,7 @@ def answers(window):
     picture = window.desk.panel("graph").view.picture
     why = window.desk.panel("why").text.toPlainText().partition("Hide the working")[2]
     node = picture.nodes[picture.diagram.goal]
-    return {
-        listed(window, RANGE)["party"],
-        str(node.range),
-        why[why.index("[") : why.index("]") + 1],
-    }
+    return {listed(window, RANGE)["party"], node.figures, why[why.index("[") : why.index("]") + 1]}
 
 
 def test_one_switch_governs_the_graph_why_and_the_chosen_belief(open_window, settle):
@@ -27,12 +23,13 @@ def test_one_switch_governs_the_graph_why_and_the_chosen_belief(open_window, set
     window.desk.panel("why").is_unfolded = True
     enter(window.settings_bar.fractions["c2"].number, "0.5")
     settle(session)
-    assert (switch.choice, answers(window)) == ("Backward", {"[0.8, 1]"})
+    assert (switch.choice, answers(window)) == ("Backward", {"at least 80%", "[0.8, 1]"})
     note = window.desk.panel("graph").note.text()
     assert note.endswith("saved 2 of 4 steps: party is [0.8, 1] shortened and [0.82, 1] in full.")
     click(switch.buttons["Forward"])
     settle(session)
-    assert answers(window) == {"[0.82, 1]"} and not any(listed(window, NOTE).values())
+    assert answers(window) == {"at least 82%", "[0.82, 1]"}
+    assert not any(listed(window, NOTE).values())
 
 
 def test_ask_chains_backward_and_withdraws_its_answer_when_that_is_switched(open_window, settle):

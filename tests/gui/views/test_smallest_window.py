@@ -59,7 +59,7 @@ def test_no_name_and_no_setting_is_hidden(open_window, settle, sample, tmp_path)
     session.edit(edits.add(session.document, "a_slip(?x) -> b_slip(?y)\nnew_fact(Somebody)"), "Add")
     enter(window.show_panel("ask").goal, str(session.chosen_atom))
     controls = [part for each in bar.fractions.values() for part in (each.slider, each.number)]
-    controls += [*(each.box for each in bar.choices.values()), *bar.chaining.buttons.values()]
+    controls += [bar.choices["tag"].box, *bar.chaining.buttons.values()]
     rows_seen = 0
     for view in VIEWS:
         window.pages.show_view(view)
@@ -70,7 +70,8 @@ def test_no_name_and_no_setting_is_hidden(open_window, settle, sample, tmp_path)
             settle(session)
             QTest.qWait(10)
             assert window.size().toTuple() == SMALLEST, key
-            assert [each.accessibleName() for each in controls if not is_whole(each)] == []
+            assert [is_whole(each) for each in controls] == [view == "edit"] * len(controls)
+            assert all(is_whole(each.caption) for each in bar.fractions.values()) or view != "edit"
             for table in filter(QTableView.isVisible, panel.findChildren(QTableView)):
                 assert list(cut_cells(table)) == [], key
                 assert table.viewport().height() >= table.fontMetrics().height(), key
@@ -78,9 +79,11 @@ def test_no_name_and_no_setting_is_hidden(open_window, settle, sample, tmp_path)
     assert rows_seen > 10
 
 
-def test_the_toolbar_wraps_in_a_window_that_is_narrower_still(open_window):
+def test_every_setting_unfolds_in_a_window_that_is_narrower_still(open_window):
     window = open_window("rain\n")
     window.resize(760, 480)
+    QTest.qWait(10)
+    click(window.toolbar.unfold)
     QTest.qWait(10)
     assert window.width() == 760
     assert all(is_whole(control.box) for control in window.settings_bar.choices.values())

@@ -1,9 +1,9 @@
 """The order of the beliefs: conclusions before inputs, by individual or by attribute."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from kbedit.language.syntax.statements import Statement
+from kbedit.belief.ranges import Belief
 from kbedit.language.syntax.terms import HAS_VALUE, Atom, show_term
 from kbedit.language.vocabulary.predicates import in_plain_words
 from kbedit.language.vocabulary.vocabulary import Vocabulary
@@ -15,9 +15,11 @@ class _Kind(NamedTuple):
     rank: int
     has_subject: bool  # as its first argument, which may otherwise be its value
     label: str = ""
+    has_values: bool = False
 
 
 _ONLY_STATED = _Kind(_RANKS["input"], True)
+_MODEL_VALUE = _Kind(_RANKS["input"], False, has_values=True)
 
 
 class Grouping(NamedTuple):
@@ -26,28 +28,36 @@ class Grouping(NamedTuple):
     kinds: dict[tuple[str, int], _Kind]
 
     @classmethod
-    def of(cls, structure: Iterable[Statement]) -> "Grouping":
-        vocabulary, kinds = Vocabulary(structure), {}
+    def of(cls, vocabulary: Vocabulary) -> "Grouping":
+        kinds = {}
         for each in vocabulary:
             arity = 0 if each.is_model_variable else len(each.subjects) + each.has_value
             use = vocabulary.usage.uses[each.name, arity]
             is_input = each.is_model_variable or not (use.is_concluded or use.has_base_rate)
             purpose = each.purpose if each.declaration or not is_input else "input"
-            kinds[each.name, arity] = _Kind(_RANKS[purpose], bool(each.subjects), each.label)
+            has_values = each.kind == "choice" and (each.is_attribute or purpose != "input")
+            kind = _Kind(_RANKS[purpose], bool(each.subjects), each.label, has_values)
+            kinds[each.name, arity] = kind
         return cls(kinds)
 
-    def by_individual(self, atom: Atom) -> tuple[Any, ...]:
-        rank, has_subject, _ = self._kind(atom)
+    def is_value(self, atom: Atom) -> bool:
+        """Whether it is one of several values, whose order depends on what is believed."""
+        return self._kind(atom).has_values
+
+    def by_individual(self, belief: Callable[[Atom], Belief], atom: Atom) -> tuple[Any, ...]:
+        rank, has_subject, _, has_values = self._kind(atom)
         predicate, args = atom.sort_key()
-        return rank == _RANKS["input"], args[:has_subject], rank, predicate, args
+        best_first = (args[:-1], -belief(atom).range.middle) if has_values else ()
+        return rank == _RANKS["input"], args[:has_subject], rank, predicate, best_first, args
 
     def individual(self, atom: Atom) -> str:
-        rank, has_subject, _ = self._kind(atom)
+        rank, has_subject, *_ = self._kind(atom)
         part = "inputs" if rank == _RANKS["input"] else "conclusions"
         return f"{show_term(atom.args[0])}: {part}" if has_subject and atom.args else part.title()
 
-    def by_attribute(self, atom: Atom) -> tuple[Any, ...]:
-        return self._kind(atom).rank, *atom.sort_key()
+    def by_attribute(self, belief: Callable[[Atom], Belief], atom: Atom) -> tuple[Any, ...]:
+        _, subject, rank, predicate, *rest = self.by_individual(belief, atom)
+        return rank, predicate, subject, *rest
 
     def attribute(self, atom: Atom) -> str:
         name = str(atom.args[0]) if atom.predicate == HAS_VALUE else atom.predicate
@@ -55,5 +65,5 @@ class Grouping(NamedTuple):
 
     def _kind(self, atom: Atom) -> _Kind:
         if atom.predicate == HAS_VALUE:
-            return _ONLY_STATED._replace(has_subject=False)
+            return _MODEL_VALUE
         return self.kinds.get((atom.predicate, len(atom.args)), _ONLY_STATED)

@@ -1,14 +1,16 @@
 """Every belief, with what the last edit moved standing out."""
 
 from collections.abc import Callable, Collection
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
-from kbedit.belief.ranges import Belief, show_probability
+from kbedit.belief.ranges import Belief
 from kbedit.belief.totals import Totals
-from kbedit.explain.wording import short_range
+from kbedit.explain.wording import per_cent
+from kbedit.gui.app.live_words import words_of
 from kbedit.gui.app.revisions import MANY_CHANGES, Revision
 from kbedit.gui.app.session import Session
 from kbedit.gui.panels.beliefs.grouping import Grouping
@@ -16,7 +18,7 @@ from kbedit.gui.panels.beliefs.shown import ShownBeliefs
 from kbedit.gui.widgets.folded_text import GROUP_ROLE, Index
 from kbedit.gui.widgets.listing import Arrangement, Listing
 from kbedit.gui.widgets.panel import plain_tooltip
-from kbedit.gui.widgets.range_bar import EARLIER_RANGE_ROLE, RANGE_ROLE
+from kbedit.gui.widgets.range_bar import EARLIER_RANGE_ROLE, RANGE_ROLE, cell_range
 from kbedit.gui.widgets.theme import icon, theme
 from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.trace.records import Change
@@ -43,9 +45,9 @@ def note_on(belief: Belief) -> str:
     if belief.status == "contradiction":
         return "contradiction"
     notes = [
-        belief.error and f"estimate ± {show_probability(belief.error, 3)}",
+        belief.error and f"estimate ± {per_cent(belief.error)}",
         belief.status == "cutoff" and "shortened by a cutoff",
-        belief.conflict and f"conflict {show_probability(belief.conflict, 3)}",
+        belief.conflict and f"conflict {per_cent(belief.conflict)}",
     ]
     return ", ".join(note for note in notes if note)
 
@@ -54,9 +56,10 @@ class BeliefListing(Listing[Atom]):
     def __init__(self, session: Session) -> None:
         super().__init__(["Belief", "Range", session.settings.tag, "Was", "Note"])
         self._session = session
+        self.words = words_of(session)
         self.shown = ShownBeliefs(session, self)
         self.scope = "All"
-        self.grouping = Grouping({})
+        self.grouping = Grouping.of(self.words.vocabulary)
         self.by_attribute = False
         self._gone: set[Atom] = set()  # lost their last evidence, and stay until the next edit
         self._totals: dict[Atom, Totals] = {}  # of the scores, which have these and no belief
@@ -103,11 +106,15 @@ class BeliefListing(Listing[Atom]):
         def accepts(atom: Atom) -> bool:
             return not is_marked_only or bool(mark_of(belief(atom)))
 
+        def text(atom: Atom) -> str:
+            return f"{atom} {self.words.of(atom)}"
+
         if self.sort_column in keys:
-            return Arrangement(accepts, keys[self.sort_column], self.descending)
+            return Arrangement(accepts, keys[self.sort_column], self.descending, text)
+        order, group = grouping.by_individual, grouping.individual
         if self.by_attribute:
-            return Arrangement(accepts, grouping.by_attribute, group=grouping.attribute)
-        return Arrangement(accepts, grouping.by_individual, group=grouping.individual)
+            order, group = grouping.by_attribute, grouping.attribute
+        return Arrangement(accepts, partial(order, self._session.belief), False, text, group)
 
     def clear(self) -> None:
         self._gone &= self.moved.keys()
@@ -124,6 +131,8 @@ class BeliefListing(Listing[Atom]):
         linger = revision.cause != "case" and len(revision.net) <= MANY_CHANGES
         self._gone = {atom for atom in revision.net if atom not in beliefs} if linger else set()
         by_name_alone = self.scope == "All" and self.sort_column <= ATOM
+        if self.sort_column < 0 and any(map(self.grouping.is_value, revision.changes)):
+            by_name_alone = False
         if by_name_alone and (revision.same_atoms or revision.beliefs is None):
             touched = {*were_gone, *self._gone, *(() if revision.same_atoms else revision.changes)}
             self._relist(touched)
@@ -144,19 +153,19 @@ class BeliefListing(Listing[Atom]):
     def _text(self, atom: Atom, column: int) -> str:
         if atom in self._totals:
             was = self._earlier_totals.get(atom, "") if self._total_moved(atom) else ""
-            cells = {ATOM: atom, RANGE: self._totals[atom], WAS: was, NOTE: "score"}
+            cells = {ATOM: self.words.of(atom), RANGE: self._totals[atom], WAS: was, NOTE: "score"}
             return str(cells.get(column, ""))
         belief, change = self.shown.in_sight(atom), self.moved.get(atom)
         if column == TAG:
             tag = self._session.settings.tag
             rise = belief.tag(tag) - change.before.tag(tag) if change else 0
             arrow = " ▲" if rise > 0 else " ▼" if rise < 0 else ""
-            return show_probability(belief.tag(tag), 3) + arrow
+            return per_cent(belief.tag(tag)) + arrow
         if column == WAS:
-            return short_range(change.before.range) if change else ""
+            return cell_range(change.before.range) if change else ""
         if column == NOTE:
             return note_on(belief)
-        return str(atom) if column == ATOM else short_range(belief.range)
+        return self.words.of(atom) if column == ATOM else cell_range(belief.range)
 
     def _tooltip(self, atom: Atom, column: int) -> str:
         if atom in self._totals:

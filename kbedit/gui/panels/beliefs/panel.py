@@ -4,7 +4,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox
 
 from kbedit.belief.totals import Totals
-from kbedit.gui.app.live_structure import LiveStructure
 from kbedit.gui.app.revisions import Revision
 from kbedit.gui.app.session import Session
 from kbedit.gui.panels.beliefs.grouping import Grouping
@@ -40,9 +39,7 @@ class BeliefsPanel(ListingPanel[Atom]):
         self.group_button = button_for(self.by_attribute)
         self.controls.addWidget(self.group_button)
         self.table.setAlternatingRowColors(False)
-        self._structure = LiveStructure(session, self)
-        self._structure.changed.connect(self._ask_grouping)
-        self._ask_grouping()
+        self.listing.words.changed.connect(self._take_words)
         self.listing.shown.changed.connect(self._show_cutoffs)
         self.table.activated.connect(lambda: session.show_panel("why"))
         session.beliefs_changed.connect(self._follow)
@@ -71,14 +68,12 @@ class BeliefsPanel(ListingPanel[Atom]):
         tag, was, note = 9 * (room > 46), 13.5 * (room > 66), 18 * (room > 100)
         return [None, WIDE_BAR if room > 78 else NARROW_BAR, tag, was, note]
 
-    def _ask_grouping(self) -> None:
-        structure = list(self._structure.statements)
-        self.session.query(self._structure, lambda _: Grouping.of(structure), self._take_grouping)
-
-    def _take_grouping(self, grouping: Grouping) -> None:
+    def _take_words(self) -> None:
+        grouping = Grouping.of(self.listing.words.vocabulary)
         if grouping != self.listing.grouping:
             self.listing.grouping = grouping
             self.listing.rebuild()
+        self.table.viewport().update()
 
     def _ask_totals(self) -> None:
         self.session.query(self.listing, lambda reasoner: reasoner.scores(), self._take_totals)

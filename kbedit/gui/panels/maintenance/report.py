@@ -40,6 +40,7 @@ class ReportPanel(QueryPanel):
         self.set_content(QWidget())
         self.show_hint(_HINT)
         session.case_changed.connect(self.invalidate)
+        session.document_replaced.connect(self._forget)
 
     def refresh(self) -> None:
         case = self.session.case
@@ -76,6 +77,11 @@ class ReportPanel(QueryPanel):
         self._written = path if is_written else None
         self.show_hint(f"The report is in {path}" if is_written else _HINT)
         self.refresh()
+
+    def _forget(self) -> None:
+        self._written = None
+        self.show_nothing(_HINT)
+        self.invalidate()
 
     def _open(self) -> None:
         QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._written)))

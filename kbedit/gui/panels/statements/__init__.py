@@ -1,1 +1,1 @@
-"""The Facts and Rules tables."""
+"""The Facts table and the outline of Rules."""

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor
 
 from kbedit.belief.ranges import TRUE, UNKNOWN, Range
 from kbedit.explain.wording import short_name
+from kbedit.gui.app.live_words import words_of
 from kbedit.gui.app.session import Session
 from kbedit.gui.forms.statement_text import (
     NOUNS,
@@ -22,7 +23,7 @@ from kbedit.gui.forms.statement_text import (
 from kbedit.gui.widgets.folded_text import TITLE_ROLE, Index
 from kbedit.gui.widgets.listing import Arrangement, Listing
 from kbedit.gui.widgets.panel import plain_tooltip
-from kbedit.gui.widgets.range_bar import RANGE_ROLE
+from kbedit.gui.widgets.range_bar import RANGE_ROLE, cell_range
 from kbedit.gui.widgets.theme import theme
 from kbedit.language import edits
 from kbedit.language.document.document import Edit, Entry
@@ -33,18 +34,14 @@ from kbedit.workspace import commands
 
 Role = Qt.ItemDataRole
 Flag = Qt.ItemFlag
-ON, NAME, WORDING, TRIALS, RANGE, SUCCESS, FAILURE = range(7)
+ON, NAME, WORDING, TRIALS, RANGE = range(5)
 
 _ORDINARY = Flag.ItemIsEnabled | Flag.ItemIsSelectable
 _FLAGS = {
     ON: _ORDINARY | Flag.ItemIsUserCheckable,
     **dict.fromkeys((NAME, WORDING, TRIALS, RANGE), _ORDINARY | Flag.ItemIsEditable),
 }
-_HELP = {
-    ON: "Untick to switch it off without deleting it (Space)",
-    SUCCESS: "It held: tally one more success (+)",
-    FAILURE: "It did not hold: tally one more failure (−)",
-}
+_HELP = {ON: "Untick to switch it off without deleting it (Space)"}
 _MOST_STANDINGS_KEPT = 500
 
 
@@ -60,17 +57,21 @@ class StatementListing(Listing[Entry]):
     standings_arrived = Signal()
 
     def __init__(self, session: Session, kind: type[Fact] | type[Rule]) -> None:
-        super().__init__(["", "Name", NOUNS[kind].capitalize(), "Trials", "Range", "Yes", "No"])
+        super().__init__(["", "Name", NOUNS[kind].capitalize(), "Trials", "Range"])
         self._session = session
         self._kind = kind
-        self.names_above = False  # their wording, for want of a column of their own
+        self.words = words_of(session)
+        self.shows_source = False
+        self.is_narrow = False  # so that names and trials join the wording, for want of columns
+        self._sentences: dict[Fact | Rule, str] = {}
+        self.words.changed.connect(self._forget_sentences)
         self._standings: dict[Fact | Rule, Standing] = {}
         self._sorted_standings: dict[Fact | Rule, Standing] = {}  # as of the last sort
         self._wanted: dict[Fact | Rule, None] = {}
         self._asking = QTimer(self, singleShot=True, interval=0)
         self._asking.timeout.connect(self._ask_standings)
         session.document_edited.connect(self._follow)
-        session.document_replaced.connect(self._forget_standings)
+        session.document_replaced.connect(self._start_afresh)
         session.beliefs_changed.connect(self._ask_standings)
 
     def items(self) -> Collection[Entry]:
@@ -104,7 +105,7 @@ class StatementListing(Listing[Entry]):
             lambda entry: isinstance(entry.statement, kind),
             keys.get(self.sort_column),
             self.descending,
-            text=lambda entry: str(entry.statement),
+            text=lambda entry: f"{entry.statement} {self._sentence(statement_of(entry))}",
         )
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
@@ -190,8 +191,8 @@ class StatementListing(Listing[Entry]):
         self._standings = standings
         self.standings_arrived.emit()
 
-    def _forget_standings(self) -> None:
-        self._standings, self._wanted = {}, {}
+    def _start_afresh(self) -> None:
+        self._standings, self._wanted, self._sentences = {}, {}, {}
 
     def _range(self, entry: Entry, column: int = RANGE) -> tuple[float, ...] | None:
         if column != RANGE:
@@ -205,29 +206,39 @@ class StatementListing(Listing[Entry]):
         standing, written = self._standing(entry), statement_of(entry).strength.counts
         return standing.counts if standing and standing.counts.trials else written
 
+    def _sentence(self, statement: Fact | Rule) -> str:
+        if isinstance(statement, Fact):  # which may be a million, and are quick to word
+            return self.words.sentence(statement)
+        if (sentence := self._sentences.get(statement)) is None:
+            sentence = self._sentences[statement] = self.words.sentence(statement)
+        return sentence
+
+    def _forget_sentences(self) -> None:
+        self._sentences = {}
+
     def _title(self, entry: Entry, column: int) -> str | None:
-        return statement_of(entry).name if column == WORDING and self.names_above else None
+        return statement_of(entry).name if column == WORDING and self.is_narrow else None
 
     def _text(self, entry: Entry, column: int) -> str | None:
         statement = statement_of(entry)
         if column == NAME:
             return statement.name
         if column == WORDING:
-            return wording_of(statement)
+            text = wording_of(statement) if self.shows_source else self._sentence(statement)
+            counts = self.is_narrow and self._counts(entry)
+            return f"{text} ({counts})" if counts else text
         if column == TRIALS:
             return str(counts) if (counts := self._counts(entry)) else None
-        if column in (SUCCESS, FAILURE) and entry.enabled and (counts := self._counts(entry)):
-            return f"{counts.successes if column == SUCCESS else counts.trials - counts.successes}"
         if column == RANGE:
             ends = self._range(entry)
-            return str(Range(*ends)) if ends else None if entry.enabled else "switched off"
+            return cell_range(Range(*ends)) if ends else None if entry.enabled else "switched off"
         return None
 
     def _typed_text(self, entry: Entry, column: int) -> str | None:
+        statement = statement_of(entry)
         if column in (TRIALS, RANGE):
-            statement = statement_of(entry)
             return str(with_log(statement.strength, log_of(self._session.document, statement)))
-        return self._text(entry, column) or ""
+        return wording_of(statement) if column == WORDING else statement.name or ""
 
     def _tooltip(self, entry: Entry, column: int) -> str:
         statement = statement_of(entry)

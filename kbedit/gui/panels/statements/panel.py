@@ -1,9 +1,11 @@
-"""The Facts and Rules panels, which differ only in what they list."""
+"""The Facts and Rules panels, which edit what they list in the same ways."""
 
+from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
-from PySide6.QtCore import QModelIndex, Qt, QTimer
-from PySide6.QtGui import QAction
+from PySide6.QtCore import QEvent, QModelIndex, QObject, Qt, QTimer
+from PySide6.QtGui import QAction, QHideEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QLineEdit, QTableView, QToolButton
 
 from kbedit.gui.app.session import Session
@@ -12,29 +14,29 @@ from kbedit.gui.forms.rule_form import RuleForm
 from kbedit.gui.forms.statement_form import StatementForm
 from kbedit.gui.forms.statement_text import NOUNS
 from kbedit.gui.forms.trial_logging import log_trial
-from kbedit.gui.panels.statements.listing import (
-    FAILURE,
-    SUCCESS,
-    WORDING,
-    StatementListing,
-)
-from kbedit.gui.panels.statements.tally import TallyDelegate
+from kbedit.gui.panels.statements.listing import WORDING, StatementListing
+from kbedit.gui.panels.statements.outline import Branch, RuleOutline
 from kbedit.gui.widgets.buttons import button_for, local_action
 from kbedit.gui.widgets.listing_panel import ListingPanel
 from kbedit.gui.widgets.panel import plain_label
 from kbedit.gui.widgets.range_bar import NARROW_BAR, WIDE_BAR
 from kbedit.language.document.document import Entry
+from kbedit.language.syntax.statements import Fact
 from kbedit.workspace import commands
+
+_DIGITS_FOR_TALLY = 46
+_DIGITS_FOR_COLUMNS = 112
 
 
 class StatementsPanel(ListingPanel[Entry]):
     listing: StatementListing
-    room_for_tally = 46  # in digits
 
-    def __init__(self, session: Session, form: type[StatementForm]) -> None:
+    def __init__(
+        self, session: Session, listing: StatementListing, form: type[StatementForm]
+    ) -> None:
         self._form = form
         self._noun = NOUNS[form.kind]
-        super().__init__(session, StatementListing(session, form.kind), f"{self._noun}s")
+        super().__init__(session, listing, f"{self._noun}s")
         self.error = plain_label(role="error")
         self.error.setWordWrap(True)
         self.error.hide()
@@ -42,13 +44,8 @@ class StatementsPanel(ListingPanel[Entry]):
         table, trigger = self.table, QTableView.EditTrigger
         table.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         table.setEditTriggers(trigger.DoubleClicked | trigger.EditKeyPressed)
-        table.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
         table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        for column in (SUCCESS, FAILURE):
-            table.setItemDelegateForColumn(column, TallyDelegate(self, column == SUCCESS))
         table.itemDelegate().closeEditor.connect(self.error.hide)
-        table.clicked.connect(self._press_button)
-        table.doubleClicked.connect(self._press_button)
         self._row_actions: list[QAction] = []
         self._add_actions()
         self.listing.refused.connect(self._refuse)
@@ -56,6 +53,7 @@ class StatementsPanel(ListingPanel[Entry]):
         table.selectionModel().selectionChanged.connect(self._enable_actions)
         self.listing.settled.connect(self._enable_actions)
         session.statement_chosen.connect(self.show_choice)
+        listing.words.changed.connect(table.viewport().update)
         self.listing.rebuild()
 
     def chosen(self) -> Entry | None:
@@ -65,42 +63,62 @@ class StatementsPanel(ListingPanel[Entry]):
         self.session.choose_entry(item)
 
     def column_widths(self, room: float) -> list[float | None]:
-        name, trials, tally = (
-            18 * (room > 100),
-            12 * (room > 112),
-            5.2 * (room > self.room_for_tally),
-        )
-        self.listing.names_above = not name
-        return [3, name, None, trials, WIDE_BAR if room > 85 else NARROW_BAR, tally, tally]
+        self.listing.is_narrow = room <= _DIGITS_FOR_COLUMNS
+        for button in (self.success_button, self.failure_button):
+            button.setVisible(room > _DIGITS_FOR_TALLY)
+        name, trials = (0, 0) if self.listing.is_narrow else (18, 14)
+        return [3, name, None, trials, WIDE_BAR if room > 85 else NARROW_BAR]
 
     def selected(self) -> list[Entry]:
+        return sorted(set(self._selected()), key=self.listing.natural_place)
+
+    def _selected(self) -> Iterator[Entry]:
         selection = self.table.selectionModel().selection()
         spans = map(selection.at, range(selection.count()))
-        rows = {row for span in spans for row in range(span.top(), span.bottom() + 1)}
-        return [self.listing.item(row) for row in sorted(rows)]
+        rows = (row for span in spans for row in range(span.top(), span.bottom() + 1))
+        return (each for each in map(self.listing.item, rows) if isinstance(each, Entry))
 
     def _add_actions(self) -> None:
         noun, action = self._noun, partial(local_action, self.table)
-        self.add_button = self._button(action(f"Add {noun}…", self._add, icon="add"))
+        add = action(f"Add {noun}…", self._add, icon="add")
+        source = action("Show the source", self._show_source, icon="source")
+        source.setCheckable(True)
+        source.setToolTip(f"Show the {noun}s as they are typed")
         edit = action(f"Edit {noun}…", self._edit, "Return", "Enter", icon="edit")
         action("Edit in place", self._edit_cell, "F2")
         action("Switch on or off", self._switch, "Space")
-        action("Log a success", partial(self._log, True), "+", "=", icon="tally evidence_for")
-        action("Log a failure", partial(self._log, False), "-", icon="tally evidence_against")
-        action("Show in the text", self._reveal, "Ctrl+Return", icon="source")
+        self.success_button = self._tally(True)
+        self.failure_button = self._tally(False)
+        action("Show in the text", self._reveal, "Ctrl+Return")
         delete = action("Delete", self._delete, "Del", "Backspace", icon="delete")
+        self.source_button, self.add_button = self._button(source), self._button(add)
         self.edit_button, self.delete_button = self._button(edit), self._button(delete)
-        self._row_actions = self.table.actions()[1:]
+        self._row_actions = self.table.actions()[2:]
         for each in self._row_actions:  # a cell's editor needs these keys for itself
             each.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
 
-    def _button(self, action: QAction) -> QToolButton:
-        self.controls.addWidget(button := button_for(action))
+    def _button(self, action: QAction, with_text: bool = False) -> QToolButton:
+        self.controls.addWidget(button := button_for(action, with_text=with_text))
+        return button
+
+    def _tally(self, success: bool) -> QToolButton:
+        text, keys = ("Log a success", "+=") if success else ("Log a failure", "-")
+        colour = "evidence_for" if success else "evidence_against"
+        log = partial(self._log, success)
+        action = local_action(self.table, text, log, *keys, icon=f"tally {colour}")
+        action.setIconText("Yes" if success else "No")
+        button = self._button(action, with_text=True)
+        button.setProperty("role", "tally")
         return button
 
     def _enable_actions(self) -> None:
+        has_any = any(self._selected())
         for action in self._row_actions:
-            action.setEnabled(self.table.selectionModel().hasSelection())
+            action.setEnabled(has_any)
+
+    def _show_source(self) -> None:
+        self.listing.shows_source = self.source_button.isChecked()
+        self.table.viewport().update()
 
     def _add(self) -> None:
         self._form(self.session, self).open()
@@ -128,14 +146,9 @@ class StatementsPanel(ListingPanel[Entry]):
         if is_done and (rows := self.listing.rowCount()):
             self.choose(self.listing.item(min(max(row, 0), rows - 1)))
 
-    def _log(self, success: bool, entry: Entry | None = None) -> None:
-        entry = entry or self.selected()[0]
-        if entry.enabled:
+    def _log(self, success: bool) -> None:
+        if (entry := self.selected()[0]).enabled:
             log_trial(self, self.session, entry, success)
-
-    def _press_button(self, index: QModelIndex) -> None:
-        if index.isValid() and index.column() in (SUCCESS, FAILURE):
-            self._log(index.column() == SUCCESS, self.listing.item(index.row()))
 
     def _refuse(self, entry: Entry, column: int, typed: str, cause: str) -> None:
         """Qt is about to close the cell's editor, so open it again with what was typed."""
@@ -157,8 +170,50 @@ class StatementsPanel(ListingPanel[Entry]):
 
 
 class RulesPanel(StatementsPanel):
+    listing: RuleOutline
+
     def __init__(self, session: Session) -> None:
-        super().__init__(session, RuleForm)
+        self._branch: Branch | None = None  # the current row, which stands for its first rule
+        super().__init__(session, RuleOutline(session), RuleForm)
+        self.table.setAlternatingRowColors(False)
+        self.table.clicked.connect(self._toggle)
+        self.table.installEventFilter(self)
+
+    def chosen(self) -> Any:
+        return self._branch or self.session.chosen_entry
+
+    def choose(self, item: Entry | Branch) -> None:
+        self._branch = item if isinstance(item, Branch) else None
+        super().choose(self.listing.under[item][0] if isinstance(item, Branch) else item)
+
+    def show_choice(self) -> None:
+        entry = self.session.chosen_entry
+        if not self._branch or self.listing.under.get(self._branch, [])[:1] != [entry]:
+            self._branch = None
+            self.listing.unfold(entry)
+        super().show_choice()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.listing.watch(True)
+        super().showEvent(event)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.listing.watch(False)
+        super().hideEvent(event)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """On a branch, Left folds, Right opens, and Space and Enter do whichever is left to do."""
+        if self._branch and isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+            toggling = (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter)
+            is_open = self.listing.is_open(self._branch)
+            if event.key() in (*toggling, Qt.Key.Key_Left if is_open else Qt.Key.Key_Right):
+                self.listing.set_open(self._branch, not is_open)
+                return True
+        return False
+
+    def _toggle(self, index: QModelIndex) -> None:
+        if isinstance(branch := self.listing.item(index.row()), Branch):
+            self.listing.set_open(branch, not self.listing.is_open(branch))
 
     def empty_hint(self) -> str:
         return (
@@ -168,10 +223,8 @@ class RulesPanel(StatementsPanel):
 
 
 class FactsPanel(StatementsPanel):
-    room_for_tally = 70  # few facts are counted
-
     def __init__(self, session: Session) -> None:
-        super().__init__(session, FactForm)
+        super().__init__(session, StatementListing(session, Fact), FactForm)
 
     def empty_hint(self) -> str:
         if any(self.session.document.cases()):

@@ -7,13 +7,15 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from kbedit.explain.trial_curves import TrialCurves, trial_curves
-from kbedit.explain.wording import short_name, short_range
+from kbedit.explain.wording import capital, per_cent_range
+from kbedit.gui.app.live_words import words_of
 from kbedit.gui.app.session import Session
 from kbedit.gui.forms.trial_logging import log_trial
 from kbedit.gui.panels.trials.log import LiveLog, TrialLog
 from kbedit.gui.widgets.buttons import button_for, local_action
 from kbedit.gui.widgets.panel import Panel, plain_label
 from kbedit.gui.widgets.range_plot import RangePlot
+from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.language.document.document import Entry
 from kbedit.language.syntax.statements import Fact, Rule, Strength
 from kbedit.workspace.commands import obstacle_to_trials
@@ -31,7 +33,8 @@ class TrialsPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._entry: Entry | None = None
-        self.title, self.summary = plain_label(role="heading"), plain_label(role="muted")
+        self._words = words_of(session)
+        self.title, self.summary = ShrinkingLabel("heading"), plain_label(role="muted")
         self.success = local_action(
             self, "Success", partial(self._log, True), "+", "=", icon="tally evidence_for"
         )
@@ -53,7 +56,7 @@ class TrialsPanel(Panel):
         self.by_g = RangePlot("The range against g", "gullibility g")
         self.by_g.setToolTip("The range that these trials give at each g, with today's marked.")
         self._lay_out()
-        for signal in (session.statement_chosen, session.history_changed):
+        for signal in (session.statement_chosen, session.history_changed, self._words.changed):
             signal.connect(self.invalidate)
         self._drawn: object = None
 
@@ -71,11 +74,11 @@ class TrialsPanel(Panel):
         for button in (button_for(self.show_log, with_text=True), *self._log_buttons):
             logging.addWidget(button)
         logging.addStretch()
-        for label in (self.title, self.summary):
-            label.setWordWrap(True)
-            side.addWidget(label)
+        # The buttons come first, so that words which grow cannot move them under the pointer.
         side.addLayout(tally)
         side.addLayout(logging)
+        self.summary.setWordWrap(True)
+        side.addWidget(self.summary)
         side.addStretch()
         self._instead = plain_label(role="hint")
         self._instead.setAlignment(self.hint.alignment())
@@ -88,6 +91,7 @@ class TrialsPanel(Panel):
         row.addWidget(beside)
         for widget in (self.by_trial, self.by_g, self.log.table, self._instead):
             row.addWidget(widget, 2 if widget is self.by_g else 3)
+        self.column.addWidget(self.title)
         self.set_content(content)
         self.setFocusProxy(buttons[0])
 
@@ -141,7 +145,7 @@ class TrialsPanel(Panel):
 
     def _show(self, statement: Fact | Rule) -> None:
         log, settings = self._live_log.of(statement.name), self.session.settings
-        self.title.setText(short_name(statement))
+        self.title.setText(self._words.named(statement))
         self.show_log.setText(f"Log ({len(log):,})")
         self.log.follow(log)
         strength = statement.strength
@@ -183,12 +187,16 @@ class TrialsPanel(Panel):
 
 
 def _summary(strength: Strength, curves: TrialCurves) -> str:
-    totals, now = curves.totals, short_range(curves.logged[-1][1])
+    totals, now = curves.totals, per_cent_range(curves.logged[-1][1])
     if strength.is_certain:
         return "Certain. Log a trial to count it."
     if strength.stated is None:
         return f"{totals} gives {now}"
-    stated = short_range(strength.stated)
+    stated = per_cent_range(strength.stated)
     if strength.stated.low == strength.stated.high:
-        return f"{stated} is precise, so trials do not move it."
-    return f"{stated} and {totals} give {now}" if totals.trials else f"Stated as {now}, no trials"
+        return f"{capital(stated)} is precise, so trials do not move it."
+    return (
+        f"{capital(stated)} and {totals} give {now}"
+        if totals.trials
+        else f"Stated as {now}, no trials"
+    )

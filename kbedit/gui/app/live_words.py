@@ -1,0 +1,68 @@
+"""The open base's own words for its beliefs and statements, which every panel shares."""
+
+from PySide6.QtCore import QObject, Signal
+
+from kbedit.explain.wording import short_name
+from kbedit.gui.app.live_structure import LiveStructure
+from kbedit.gui.app.session import Session
+from kbedit.language.syntax.statements import Fact, Rule, Statement
+from kbedit.language.syntax.terms import Atom, Literal
+from kbedit.language.vocabulary.vocabulary import Vocabulary
+from kbedit.language.vocabulary.wording import Wording
+from kbedit.reasoning.program.implicit_rules import ImplicitRule
+
+
+class LiveWords(QObject):
+    """The vocabulary is made on the reasoning thread, so it follows an edit a moment later."""
+
+    changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self.vocabulary = Vocabulary()
+        self._is_outdated = True
+        self._structure = LiveStructure(session, self)
+        self._structure.changed.connect(self._outdate)
+        session.document_replaced.connect(self._forget)
+        session.beliefs_changed.connect(self._ask)
+        self._ask()
+
+    def of(self, said: Atom | Literal) -> str:
+        """Return it in its declared wording, or else as it is typed."""
+        predicate = self.vocabulary.of(said.atom if isinstance(said, Literal) else said)
+        is_worded = predicate and (predicate.declaration or predicate.text)
+        return self.vocabulary.word(said) if is_worded else str(said)
+
+    def sentence(self, statement: Statement) -> str:
+        """Return a rule as the report words it, or a fact, without its name and strength."""
+        if isinstance(statement, Rule):
+            return " ".join(" ".join(part) for part in Wording(self.vocabulary).rule(statement))
+        return self.of(statement.literal) if isinstance(statement, Fact) else str(statement)
+
+    def named(self, statement: Statement) -> str:
+        """Return the sentence, after the statement's name if it has one."""
+        if isinstance(statement, ImplicitRule):
+            return short_name(statement)
+        name = statement.name if isinstance(statement, Fact | Rule) else None
+        return ": ".join(filter(None, [name, self.sentence(statement)]))
+
+    def _outdate(self) -> None:
+        self._is_outdated = True
+        self._session.forget(self)
+
+    def _ask(self) -> None:
+        if self._is_outdated:
+            statements = list(self._structure.statements)
+            self._session.query(self, lambda _: Vocabulary(statements), self._take)
+
+    def _take(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary, self._is_outdated = vocabulary, False
+        self.changed.emit()
+
+    def _forget(self) -> None:
+        self.vocabulary = Vocabulary()
+
+
+def words_of(session: Session) -> LiveWords:
+    return session.findChild(LiveWords) or LiveWords(session)
