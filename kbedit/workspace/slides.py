@@ -13,6 +13,7 @@ from kbedit.language.syntax.lines import line_ending
 from kbedit.language.syntax.model_statements import ExpectProbability
 from kbedit.language.syntax.statements import (
     Case,
+    CountedRows,
     ExpectBest,
     ExpectContradiction,
     ExpectRange,
@@ -28,7 +29,14 @@ from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.reasoner import Reasoner
 
 _Offstage = (
-    ExpectRange | ExpectTag | ExpectContradiction | ExpectProbability | ExpectBest | Case | Include
+    ExpectRange
+    | ExpectTag
+    | ExpectContradiction
+    | ExpectProbability
+    | ExpectBest
+    | Case
+    | Include
+    | CountedRows
 )
 Values = dict[str, float | str]
 
