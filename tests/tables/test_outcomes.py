@@ -276,3 +276,14 @@ def test_the_apostrophes_of_a_log_are_no_part_of_its_values(add):
     )
     add(kb, "case_id,seen,test\nA,'2026-03-01,'+\nB,'2026-03-02,'-\nC,'2025-03-02,'-\n")
     assert counts(kb) == [(1, 2)]
+
+
+def test_the_outcome_does_not_decide_what_was_believed_before_it():
+    kb = kbedit.loads(
+        THROAT + "t strep(?p) > 0.6 -> treat(?p)\notherwise not treat(?p)\ngoal mends(?p)\n"
+        "treat(?p) -> mends(?p) 0 of 0\nnot treat(?p) -> mends(?p) 0 of 0\n"
+        "t strep(?p) > 0.9 -> mends(?p) 0 of 0\n"
+    )
+    turned_out(kb, "Ann", "strep", True)
+    turned_out(kb, "Ann", "mends", True)
+    assert counts(kb)[-3:] == [(0, 0)] * 3

@@ -3,8 +3,9 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from kbedit.language.syntax.fold import Rewriter
 from kbedit.language.syntax.statements import UNTRIED, Override, Rule, Setting, Statement, Trial
-from kbedit.language.syntax.terms import Atom, Form, Literal, signature
+from kbedit.language.syntax.terms import Atom, Condition, Form, Literal, TagTest, signature
 from kbedit.progress import Progress
 from kbedit.reasoning.program.links import states_its_conclusion
 from kbedit.reasoning.reasoner import Reasoner
@@ -81,6 +82,18 @@ def stating_rules(statements: Sequence[Statement]) -> set[Rule]:
     """Return the certain rules that state their conclusions, as a fact would."""
     certain = (each for each in statements if isinstance(each, Rule) and each.strength.is_certain)
     return {rule for rule, own in Reasoner(certain).directed_rules() if states_its_conclusion(own)}
+
+
+class _Untagger(Rewriter):
+    def tag_test(self, condition: TagTest) -> Condition:
+        return Literal(Atom(f"{condition.atom.predicate} as it was believed", condition.atom.args))
+
+
+def without_hindsight(rule: Rule) -> Rule:
+    """Leave each test of a tag open, since the row's outcome would decide it."""
+    rewritten = _Untagger().conjunction
+    exceptions = tuple(map(rewritten, rule.exceptions))
+    return replace(rule, premises=rewritten(rule.premises), exceptions=exceptions)
 
 
 def _rests_on_counts(rule: Rule) -> bool:

@@ -11,7 +11,12 @@ from kbedit.progress import Progress, quietly
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.tables.attributes import undeclared_attributes
 from kbedit.tables.cases import CaseTable, Cell, Column
-from kbedit.tables.counting.background import background, stated_column, stating_rules
+from kbedit.tables.counting.background import (
+    background,
+    stated_column,
+    stating_rules,
+    without_hindsight,
+)
 from kbedit.tables.rows import RowReasoner
 
 Bindings = Mapping[Term, Term]
@@ -58,6 +63,7 @@ def count_trials(
 
     chosen = statements if rules is None else rules
     rules = list(dict.fromkeys(each for each in chosen if isinstance(each, Rule)))
+    statements = [without_hindsight(s) if isinstance(s, Rule) else s for s in statements]
     cells = CellTests(table, statements)
     plain: dict[Rule, Tally] = {}
     probes: dict[object, _Probe] = {}
@@ -67,7 +73,7 @@ def count_trials(
             plain[rule] = Tally(rule, *parts)
         elif not rule.is_base_rate and any(each.atom.args for each in rule.conclusions):
             rivals = _rivals(rule, statements) if rule.is_otherwise else []
-            probes.setdefault(_class_of(rule), _Probe(rule, len(probes), rivals))
+            probes.setdefault(_class_of(rule), _Probe(without_hindsight(rule), len(probes), rivals))
     subject = _find_instances(statements, table, probes.values(), progress)
     outcomes = _with_stated_signs(statements, table, rules, progress)
 
