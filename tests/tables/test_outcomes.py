@@ -244,7 +244,9 @@ def test_the_command_adds_a_log_to_the_included_rules_once(tmp_path, capsys):
         "C-2,2027-01-01T06:41:00+01:00,ab12,no,no,no,\n"
     )
     assert main(["trials", str(base), str(log), "--add"]) == 0
-    assert "strep(?p) -> pus(?p): 11 of 20 → 12 of 21" in capsys.readouterr().out
+    out, err = capsys.readouterr()
+    assert "strep(?p) -> pus(?p): 11 of 20 → 12 of 21" in out
+    assert "warning" not in err
     written = rules.read_bytes()
     assert b"base strep(?p) 21 of 101\r\n" in written
     assert written.count(b"\n") == written.count(b"\r\n")

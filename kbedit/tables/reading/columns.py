@@ -39,7 +39,9 @@ class ColumnReader:
         if isinstance(self._domain, Choices):  # a declared NA is a value
             missing = [text for text in missing if text not in self._domain.values]
         self._types = set(map(type, column.texts))
-        if self._domain is not None and PaddedNumber in self._types:
+        if self._domain is not None and (
+            PaddedNumber in self._types or any(text[:1] == "'" for text in set(column.texts))
+        ):
             column = replace(column, texts=[self._as_declared(text) for text in column.texts])
         self._table = table
         self._column = column

@@ -10,7 +10,7 @@ from kbedit.language.syntax.diagnostics import Diagnostic
 from kbedit.language.syntax.statements import Statement
 from kbedit.language.syntax.terms import Constant
 from kbedit.progress import Progress, quietly
-from kbedit.tables.cases import CaseTable, Column, find_column, letters
+from kbedit.tables.cases import CaseTable, Column, Kind, find_column, letters
 from kbedit.tables.reading import numerals
 from kbedit.tables.reading.columns import ColumnReader
 from kbedit.tables.reading.header import TextColumn, TextTable, distinct, split_columns
@@ -26,6 +26,7 @@ from kbedit.tables.reading.options import TableOptions
 from kbedit.tables.usage import Usage
 
 DEFAULTS = TableOptions()
+_NOTES_OF_A_LOG = ("answered_at", "base_version", "other_answers")  # as `serve` writes them
 _UNREAD_WORKBOOKS = (".xlsb", ".numbers")
 
 
@@ -63,7 +64,12 @@ class TableReader:
             reader.guess_kind(usage.arities(name))
             for name, reader in zip(self._names, self._readers, strict=True)
         ]
-        told = {self._place(name): kind for name, kind in options.kinds.items()}
+        told: dict[int, Kind] = {
+            at: "text"
+            for at, name in enumerate(self._names)
+            if name in _NOTES_OF_A_LOG and not usage.arities(name)
+        }
+        told |= {self._place(name): kind for name, kind in options.kinds.items()}
         for at, kind in told.items():
             self.kinds[at] = kind
         self._signs = sorted(usage.plain_signs().difference(self._names))
