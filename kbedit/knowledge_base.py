@@ -263,6 +263,16 @@ class KnowledgeBase:
 
         return Interview(self._workspace, name)
 
+    def advise(self, cases: Any, brief: bool = False, **options: Any) -> Any:
+        """Advise on each case of a table's file, of some dicts or of a pandas data frame.
+
+        Return a dict for each case, with its own columns and then the advice; or for a frame, a
+        copy with those added. `options` are those of TableOptions.
+        """
+        from kbedit.consulting.advising import advised  # loads numpy
+
+        return advised(self._workspace, cases, brief, options)
+
     def prob(self, query: str) -> float | dict[Constant, float]:
         """Ask the probability model: `P(rain | wind)` is a number, `P(sky)` a distribution."""
         try:

@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 
+CASE = "\0case"  # a further variable, so that one tree solves many cases at once
+LEAST_WEIGHT = 1e-200  # of one case among many; below this it may have lost digits to underflow
+
 # Up to this many factors are multiplied directly; more could underflow, so their logs are added.
 _DIRECT_PRODUCT = 12
 _CELLS_AT_ONCE = 2**20

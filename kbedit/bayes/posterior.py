@@ -1,14 +1,14 @@
 """A network together with what is assumed of it, as factors for the junction tree."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kbedit.bayes.errors import ImpossibleCondition, ModelTooWide
-from kbedit.bayes.factors import Array, Factor
+from kbedit.bayes.factors import CASE, LEAST_WEIGHT, Array, Factor
 from kbedit.bayes.formulas import conjuncts, variables_in
 from kbedit.bayes.junction_tree import JunctionTree
 from kbedit.bayes.network import BayesianNetwork
@@ -18,6 +18,7 @@ from kbedit.limits import MAX_MODEL_CELLS, MAX_TABLE_VARIABLES
 from kbedit.progress import Progress, quietly
 
 _SEED = 1985
+_CELLS_AT_ONCE = 400_000
 
 
 class _Event(NamedTuple):
@@ -150,3 +151,23 @@ def _possible_joint(tree: JunctionTree) -> Array:
     if tree.log_total == -math.inf:
         raise ImpossibleCondition
     return tree.kept_joint()
+
+
+def posteriors(
+    network: BayesianNetwork, name: str, observed: Mapping[str, Array], progress: Progress
+) -> tuple[Array, NDArray[np.bool_]]:
+    """Return a variable's posterior in many cases, (value, case), and the cases that have one.
+
+    `observed` has for one or more variables a 1 at each (value, case) that is still possible.
+    """
+    tables = [block.factor for block in network.blocks_behind([name, *observed])]
+    count = next(iter(observed.values())).shape[1]
+    at_once, parts = max(_CELLS_AT_ONCE // JunctionTree(tables, [name], progress).cells, 1), []
+    for start in range(0, count, at_once):
+        seen = [Factor((n, CASE), each[:, start : start + at_once]) for n, each in observed.items()]
+        tree = JunctionTree([*tables, *seen], (name, CASE), progress)
+        shape = len(network.variables[name]), seen[0].array.shape[1]
+        parts.append(tree.kept_joint() if tree.log_total > -math.inf else np.zeros(shape))
+    weights = np.hstack(parts)
+    totals = weights.sum(axis=0)
+    return weights / np.maximum(totals, LEAST_WEIGHT), totals > LEAST_WEIGHT

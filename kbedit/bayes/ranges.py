@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kbedit.bayes.factors import Array, Factor
+from kbedit.bayes.factors import CASE, Array, Factor
 from kbedit.bayes.junction_tree import JunctionTree
 from kbedit.bayes.shifts import DUST, CountedShifts, log_odds
 from kbedit.progress import Progress
@@ -38,7 +38,8 @@ class Figure(NamedTuple):
 class RangedTable:
     """Each array has a row for each state of the parents, and a column for each value.
 
-    `seen` has the bare frequencies of the counted rows.
+    `seen` has the bare frequencies of the counted rows. Where a sign's table differs from case to
+    case, it has only its first column, and a last axis for the case.
     """
 
     def __init__(
@@ -46,7 +47,7 @@ class RangedTable:
     ) -> None:
         self.centres, self.lows, self.highs, self.seen = centres, lows, highs, seen
         rows: defaultdict[Figure, list[int]] = defaultdict(list)
-        for row in np.flatnonzero((highs > lows).any(axis=1)).tolist():
+        for row in np.flatnonzero((highs > lows).reshape(len(lows), -1).any(axis=1)).tolist():
             rows[figures[row]].append(row)
         self.counted = _Rows(self, {f: each for f, each in rows.items() if f.is_counted})
         self.bounded = _Rows(self, {f: each for f, each in rows.items() if not f.is_counted})
@@ -60,6 +61,7 @@ class _Rows:
         if not rows:
             return
         self._sizes = [len(each) for each in rows.values()]
+        self._are_apart = max(self._sizes) == 1
         self._starts = np.cumsum([0, *self._sizes[:-1]])
         self._rows = np.concatenate(list(rows.values()))
         self._table, centres = table.centres, table.centres[self._rows]
@@ -72,15 +74,20 @@ class _Rows:
 
     def effects(self, masses: Array) -> Array:
         """Return what each move of each figure adds to each query's mass: (query, figure, move)."""
-        own = masses[:, np.newaxis, self._rows]
-        others = own.sum(axis=-1, keepdims=True) - own
-        summed = np.add.reduceat(own * self._own + others * self._others, self._starts, axis=2)
-        return summed.transpose(0, 2, 1, 3).reshape(len(masses), len(self.figures), -1)
+        own = masses[:, self._rows, np.newaxis]
+        added = own * _beside(self._own.swapaxes(0, 1), own)
+        if own.shape[3] > 1:
+            others = own.sum(axis=3, keepdims=True) - own
+            added += others * _beside(self._others.swapaxes(0, 1), own)
+        return self._by_figure(added).reshape(len(masses), len(self.figures), -1, *own.shape[4:])
 
     def biases(self, masses: Array) -> Array:
         """Return what each figure's bare frequencies add to each query's mass: (query, figure)."""
-        added = (masses[:, self._rows] * self._unsmoothed).sum(axis=-1)
-        return np.add.reduceat(added, self._starts, axis=1)
+        own = masses[:, self._rows]
+        return self._by_figure((own * _beside(self._unsmoothed, own)).sum(axis=2))
+
+    def _by_figure(self, by_row: Array) -> Array:
+        return by_row if self._are_apart else np.add.reduceat(by_row, self._starts, axis=1)
 
     def extremes(self, slopes: Array) -> Array:
         """Return for each query the whole table, with these rows as far up its slopes as can be."""
@@ -107,15 +114,19 @@ class Term(NamedTuple):
     def factor(self, rows: Array | None = None) -> Factor:
         """Return the factor of its centres, or of other rows, which have an axis for the query."""
         array = self.table.centres if rows is None else rows
+        if self.table.centres.ndim > 2:
+            return Factor((*self.scope, CASE), array.reshape((*self.shape, -1)))
         scope = self.scope if rows is None else (_QUERY, *self.scope)
         cells = array[..., 0] if self.is_sign else array
         return Factor(scope, cells.reshape((*array.shape[:-2], *self.shape)))
 
-    def masses(self, tree: JunctionTree) -> Array:
+    def masses(self, tree: JunctionTree, cases: tuple[str, ...] = ()) -> Array:
         """Return the weight of each query in each cell of the table."""
-        joint = tree.family((_QUERY, *self.scope))
-        cells = joint.reshape(len(joint), len(self.table.centres), -1)
-        return np.concatenate([cells, np.zeros_like(cells)], axis=-1) if self.is_sign else cells
+        joint = tree.family((_QUERY, *self.scope, *cases))
+        shape = len(joint), len(self.table.centres), -1, *joint.shape[1 + len(self.scope) :]
+        cells = joint.reshape(shape)
+        is_padded = self.is_sign and not cases
+        return np.concatenate([cells, np.zeros_like(cells)], axis=-1) if is_padded else cells
 
 
 class Event(NamedTuple):
@@ -126,13 +137,18 @@ class Event(NamedTuple):
 
 
 class RangedNetwork:
-    """The posterior given the signs among the terms. Raises ModelTooWide if it cannot be solved."""
+    """The posterior given the signs among the terms. Raises ModelTooWide if it cannot be solved.
 
-    def __init__(self, terms: Sequence[Term], progress: Progress) -> None:
-        self._terms, self._progress = terms, progress
+    Where the signs differ from case to case, only the one variable `asked` can be asked about, no
+    row may be bounded, and events and results have a last axis for the case.
+    """
+
+    def __init__(self, terms: Sequence[Term], progress: Progress, asked: str | None = None) -> None:
+        self.terms, self._progress = terms, progress
         self._sizes = {n: size for t in terms for n, size in zip(t.scope, t.shape, strict=True)}
         self.factors = [term.factor() for term in terms]
-        self.tree = JunctionTree(self.factors, (), progress)
+        self._cases = () if asked is None else (CASE,)
+        self.tree = JunctionTree(self.factors, () if asked is None else (asked, CASE), progress)
         self.is_possible = self.tree.log_total > -inf
         self.is_precise = not any(t.table.counted.figures or t.table.bounded.figures for t in terms)
 
@@ -144,7 +160,7 @@ class RangedNetwork:
         if self.is_precise:
             return found
         # Working on the rarer side of each event loses no digits.
-        doubtful = np.flatnonzero(np.isfinite(centres))
+        doubtful = np.flatnonzero(np.isfinite(centres).reshape(len(events), -1).any(axis=1))
         at_once = max(_CELLS_AT_ONCE // self.tree.cells, 1)
         for start in range(0, len(doubtful), at_once):
             some = doubtful[start : start + at_once]
@@ -171,14 +187,15 @@ class RangedNetwork:
 
     def _selecting(self, events: Sequence[Event]) -> dict[str, Array]:
         """Return selectors for a query of every world, and then one for each event."""
-        selectors = {name: np.ones((len(events) + 1, size)) for name, size in self._sizes.items()}
+        cases = events[0].allowed.shape[1:]
+        selectors = {n: np.ones((len(events) + 1, s, *cases)) for n, s in self._sizes.items()}
         for query, event in enumerate(events, 1):
             selectors[event.name][query] = event.allowed
         return selectors
 
-    def _sides(self, event: Event) -> tuple[float, float]:
-        marginal = self.tree.marginal(event.name)
-        return marginal[event.allowed].sum(), marginal[~event.allowed].sum()
+    def _sides(self, event: Event) -> tuple[Array, Array]:
+        marginal = self.tree.kept_joint() if self._cases else self.tree.marginal(event.name)
+        return (marginal * event.allowed).sum(axis=0), (marginal * ~event.allowed).sum(axis=0)
 
     def _shifts(self, events: Sequence[Event]) -> Array:
         """Return how far each event may fall, and how far it may rise, in log-odds."""
@@ -188,11 +205,11 @@ class RangedNetwork:
         centres = log_odds(chances, 1 - chances)
         sampling = CountedShifts(chances)
         extremes: dict[int, Array] = {}
-        for number, term in enumerate(self._terms):
+        for number, term in enumerate(self.terms):
             counted, bounded = term.table.counted, term.table.bounded
             if not (counted.figures or bounded.figures):
                 continue
-            masses = term.masses(tree) / weights[0]
+            masses = term.masses(tree, self._cases) / weights[0]
             if counted.figures:
                 sampling.add(counted.figures, counted.effects(masses), counted.biases(masses))
             if bounded.figures:
@@ -212,11 +229,11 @@ class RangedNetwork:
         count = min(max(_CELLS_AT_ONCE // 20 // self.tree.cells, 2), _MOST_CORNERS)
         random, corners = np.random.default_rng(0), {}
         for number in bounded:
-            table = self._terms[number].table
+            table = self.terms[number].table
             corners[number] = table.bounded.extremes(
                 random.normal(size=(count, *table.centres.shape))
             )
-        factors = [term.factor(corners.get(number)) for number, term in enumerate(self._terms)]
+        factors = [term.factor(corners.get(number)) for number, term in enumerate(self.terms)]
         every = {name: np.ones((count, size)) for name, size in self._sizes.items()}
         tree = self._for_each_query(factors, every)
         chosen = np.zeros((2, len(events)), np.intp)
@@ -241,20 +258,20 @@ class RangedNetwork:
         for _ in range(_MOST_MOVES):
             # A trace of the centres keeps every cell above 0, so that it still shows its slope.
             tables = {
-                number: np.tile(rows + _TRACE * self._terms[number].table.centres, (2, 1, 1))
+                number: np.tile(rows + _TRACE * self.terms[number].table.centres, (2, 1, 1))
                 for number, rows in extremes.items()
             }
-            factors = [term.factor(tables.get(number)) for number, term in enumerate(self._terms)]
+            factors = [term.factor(tables.get(number)) for number, term in enumerate(self.terms)]
             tree = self._for_each_query(factors, selectors)
             yes, no = tree.kept_joint().reshape(2, count)
             reached = signs * (log_odds(yes, no) - np.tile(centres, 2))
             best = np.maximum(best, np.where(np.isnan(reached), inf, reached))
             moved = {}
             for number, rows in tables.items():
-                masses = _ratio(self._terms[number].masses(tree), rows)
+                masses = _ratio(self.terms[number].masses(tree), rows)
                 sides = _ratio(masses, np.concatenate([yes, no])[:, np.newaxis, np.newaxis])
                 slopes = signs[:, np.newaxis, np.newaxis] * (sides[:count] - sides[count:])
-                moved[number] = self._terms[number].table.bounded.extremes(
+                moved[number] = self.terms[number].table.bounded.extremes(
                     slopes * (abs(slopes) > DUST)
                 )
             if all(np.array_equal(moved[number], rows) for number, rows in extremes.items()):
@@ -263,8 +280,13 @@ class RangedNetwork:
         return np.where(best > -np.log(_TRACE) / 2, inf, best).reshape(2, -1)
 
     def _for_each_query(self, factors: list[Factor], selectors: dict[str, Array]) -> JunctionTree:
-        selecting = [Factor((_QUERY, name), array) for name, array in selectors.items()]
-        return JunctionTree([*factors, *selecting], (_QUERY,), self._progress)
+        selecting = [Factor((_QUERY, n, *self._cases), array) for n, array in selectors.items()]
+        return JunctionTree([*factors, *selecting], (_QUERY, *self._cases), self._progress)
+
+
+def _beside(figures: Array, masses: Array) -> Array:
+    """Give a table's figures an axis for the case, if only the masses have one."""
+    return figures[..., np.newaxis] if masses.ndim - figures.ndim > 1 else figures
 
 
 def _ratio(above: Array, below: Array) -> Array:

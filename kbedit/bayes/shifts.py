@@ -1,6 +1,6 @@
 """How far a posterior may move, in log-odds, for the sampling error of its counted rows.
 
-Every array of events may have further axes after the first, as it has for many cases at once.
+For many cases at once, every array has one more axis, the last.
 """
 
 from collections import defaultdict
@@ -18,8 +18,7 @@ class CountedShifts:
     """Figures err independently, so their shifts add in quadrature. Smoothing adds in full."""
 
     def __init__(self, chances: Array) -> None:
-        self._chances = chances[..., np.newaxis, np.newaxis]
-        self._centres = log_odds(self._chances, 1 - self._chances)
+        self._chances = chances[:, np.newaxis, np.newaxis]
         self._bias = np.zeros((2, *chances.shape))
         self._by_figure: defaultdict[Hashable, Array] = defaultdict(
             lambda: np.zeros_like(self._bias)
@@ -31,13 +30,13 @@ class CountedShifts:
         `effects` has what each move of each figure adds to that mass: (query, figure, move).
         `biases` has what its bare frequencies add: (query, figure).
         """
-        biases = biases[..., np.newaxis]
-        self._bias += self._largest(biases.sum(axis=-2, keepdims=True))[..., 0]
+        biases = biases[:, :, np.newaxis]
+        self._bias += self._largest(biases.sum(axis=1, keepdims=True))[:, :, 0]
         shifts, alone = self._largest(effects), self._largest(biases)
         # The part of a shift that undoes the smoothing has been counted in full.
         shifts = np.subtract(shifts, alone, out=np.zeros_like(shifts), where=shifts > alone)
         for place, figure in enumerate(figures):
-            self._by_figure[figure] += shifts[..., place]
+            self._by_figure[figure] += shifts[:, :, place]
 
     def total(self) -> Array:
         """Return how far each event may fall, and how far it may rise: (2, event)."""
@@ -48,11 +47,14 @@ class CountedShifts:
     def _largest(self, effects: Array) -> Array:
         """Return each figure's largest shift of each event, down and up: (2, event, figure)."""
         chances = self._chances
-        yes, no = chances + effects[1:], 1 - chances + effects[0] - effects[1:]
-        with np.errstate(invalid="ignore"):
-            shifts = log_odds(yes * (yes > DUST * chances), no * (no > DUST)) - self._centres
-        shifts = np.where(np.isnan(shifts), 0.0, shifts)
-        return np.maximum([-shifts.min(axis=-1), shifts.max(axis=-1)], 0.0)
+        with np.errstate(all="ignore"):
+            yes = 1 + effects[1:] / chances
+            no = 1 - chances + effects[0] - effects[1:]
+            yes[yes <= DUST], no[no <= DUST] = 0.0, 0.0
+            # The odds over those of the centre. A move that leaves neither side counts for nothing.
+            ratios = yes / no * (1 - chances)
+            least, most = (pick.reduce(ratios, axis=2, initial=1) for pick in (np.fmin, np.fmax))
+            return np.array([-np.log(least), np.log(most)])
 
 
 def log_odds(yes: Array, no: Array) -> Array:

@@ -27,6 +27,7 @@ COMMANDS = {
     "infer": ("infer", "print every belief, by forward chaining"),
     "ask": ("ask", "answer one goal, by backward chaining"),
     "consult": ("consult", "run a case through the base, a question at a time"),
+    "advise": ("tables.advise", "give each row of a table of new cases its advice"),
     "serve": ("serve", "put the adviser on a web page, with JSON for other programs"),
     "why": ("why", "explain one belief, or what is missing for it"),
     "graph": ("graph", "draw a support graph as SVG, PNG, PDF or DOT"),

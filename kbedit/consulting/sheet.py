@@ -5,6 +5,7 @@ the sheet's way of writing numbers and dates is taken from them.
 """
 
 import datetime
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -42,6 +43,7 @@ from kbedit.tables.usage import Usage
 
 TypedRow = tuple[int, list[str]]  # its line, and its cells
 _TRUTHS = YES_NO | {"t": True, "f": False}
+_PLAIN = re.compile(r"-?\d{1,15}(\.(?!\d{3}\Z)\d{1,20})?", re.ASCII)  # 1.234 may be 1234
 _NAMES_LISTED = 8
 
 
@@ -50,8 +52,8 @@ class Sheet:
     path: Path
     header_line: int
     titles: list[str]
-    rows: Callable[[], Iterator[TypedRow]]  # those below the header that are not empty
-    count: int = 0  # of the rows, if it is known
+    rows: Callable[[], Iterator[TypedRow]]  # all but the empty ones, and none short of cells
+    last_line: int
     separator: str | None = None
     warnings: Iterable[Diagnostic] = ()  # more may come to light as the rows are read
 
@@ -62,13 +64,16 @@ class Sheet:
             from kbedit.formats.workbook import read_workbook  # slow to import
 
             grid = read_workbook(path, options.sheet, progress)
-            return cls._below_header(path, options, grid.rows.__iter__, None, grid.warnings)
+            last = grid.rows[-1].line if grid.rows else 0
+            return cls._below_header(path, options, grid.rows.__iter__, last, None, grid.warnings)
         file = DelimitedFile(path, options.separator, options.encoding, may_stream=True)
 
         def rows() -> Iterator[TypedRow]:
             return (row for row in file.rows(lambda *_: None) if any(map(clean, row[1])))
 
-        return cls._below_header(path, options, rows, file.separator, file.warnings)
+        return cls._below_header(
+            path, options, rows, file.line_count(), file.separator, file.warnings
+        )
 
     @classmethod
     def of(cls, records: Sequence[Mapping[Any, object]]) -> "Sheet":
@@ -83,6 +88,7 @@ class Sheet:
         path: Path,
         options: TableOptions,
         rows: Callable[[], Iterator[TypedRow]],
+        last_line: int,
         separator: str | None,
         warnings: Iterable[Diagnostic],
     ) -> "Sheet":
@@ -91,11 +97,16 @@ class Sheet:
         # A row with too many cells is at fault by itself, so the header must not refuse it.
         even = [Row(n, [*map(clean, row), *[""] * (width - len(row))]) for n, row in top.items()]
         line = split_columns(Grid(path, even, separator), options.header_row).header_line
+        size = len(top[line])
 
         def body() -> Iterator[TypedRow]:
-            return dropwhile(lambda row: row[0] <= line, rows())
+            for number, cells in dropwhile(lambda row: row[0] <= line, rows()):
+                if len(cells) != size:
+                    is_over = any(map(clean, cells[size:]))
+                    cells = cells if is_over else (cells + [""] * size)[:size]
+                yield number, cells
 
-        return cls(path, line, top[line], body, 0, separator, warnings)
+        return cls(path, line, top[line], body, last_line, separator, warnings)
 
 
 class SheetReader:
@@ -128,8 +139,7 @@ class SheetReader:
             raise ValueError(f"the row goes on past the header, with {', '.join(extra)!r}; {fix}")
         for column in self.inputs:
             try:
-                cell = cells[column.place] if column.place < len(cells) else ""
-                parts.append(column.answer(column.value(cell)))
+                parts.append(column.answer(column.value(cells[column.place])))
             except ValueError as fault:
                 faults.append(str(fault))
         if faults:
@@ -167,7 +177,7 @@ class SheetReader:
         samples: dict[int, dict[Any, Any]] = {place: {} for place in readers}
         for _, cells in self.sheet.rows() if readers else ():
             for place, read in readers.items():
-                cell = cells[place] if place < len(cells) else ""
+                cell = cells[place]
                 if not isinstance(cell, TypedNumber) and (found := read(clean(cell))):
                     samples[place]["," in cell, tuple(found)] = found
         return samples
@@ -202,7 +212,10 @@ class InputColumn:
 
     def value(self, cell: str) -> Any:
         """Return what a spreadsheet means by the cell, or None for a blank. Raises ValueError."""
-        kind, text = self.predicate.kind, clean(cell)
+        kind = self.predicate.kind
+        if kind == "number" and (plain := _PLAIN.fullmatch(cell)) and cell not in self._missing:
+            return float(cell) if plain[1] else int(cell)  # as below, but far sooner
+        text = clean(cell)
         if text in self._missing:
             return None
         if isinstance(cell, Uncalculated):

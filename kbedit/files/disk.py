@@ -14,6 +14,7 @@ from kbedit.files.permissions import copy_permissions
 from kbedit.language.syntax.diagnostics import refusal
 
 FilePath = str | os.PathLike[str]
+Content = bytes | Callable[[BinaryIO], None]  # or what writes them, if they are too many to hold
 
 _SECONDS_BETWEEN_TRIES = (0.01, 0.05, 0.1, 0.25, 0.5, 1.0)
 
@@ -52,12 +53,13 @@ def path_from(folder: Path, target: Path) -> str:
         return real_path(target).as_posix()
 
 
-def write_atomically(path: FilePath, data: bytes | str, private: bool = False) -> None:
+def write_atomically(path: FilePath, data: Content | str, private: bool = False) -> None:
     """Text is written as UTF-8. On OSError, which names `path`, the old file is intact."""
     content = data.encode() if isinstance(data, str) else data
     with naming_in_errors(path):
         if Path(path).exists() and not Path(path).is_file():
-            Path(path).write_bytes(content)  # a pipe or a device must not be replaced by a file
+            with Path(path).open("wb") as file:  # a pipe or a device must not be replaced by a file
+                _write(file, content)
             return
         target = real_path(path)
         staged = staging_path(target, new_token())
@@ -99,7 +101,7 @@ def staging_path(target: Path, token: str) -> Path:
     return target.with_name(f".{name}.{token}.tmp")
 
 
-def stage(target: Path, staged: Path, content: bytes, private: bool = False) -> None:
+def stage(target: Path, staged: Path, content: Content, private: bool = False) -> None:
     """Write the new text of `target` to the new file `staged`."""
     check_writable(target)
     mode = 0o600 if private or target.exists() else 0o666  # private text is never open to others
@@ -107,12 +109,13 @@ def stage(target: Path, staged: Path, content: bytes, private: bool = False) -> 
         write_through(file, content)
 
 
-def install(target: Path, staged: Path, content: bytes, private: bool = False) -> None:
+def install(target: Path, staged: Path, content: Content, private: bool = False) -> None:
     """Put the staged text in place. The caller removes `staged`, if it is still there."""
     if private or not target.exists() or copy_permissions(target, staged):
         replace(staged, target)
     else:
-        _overwrite(target, content)  # meanwhile the staged file is the whole copy
+        # Meanwhile the staged file is the whole copy.
+        _overwrite(target, staged.read_bytes() if callable(content) else content)
     sync_folder(target.parent)
 
 
@@ -146,9 +149,13 @@ def _overwrite(target: Path, content: bytes) -> None:
         raise
 
 
-def write_through(file: BinaryIO, content: bytes) -> None:
+def _write(file: BinaryIO, content: Content) -> None:
+    content(file) if callable(content) else file.write(content)
+
+
+def write_through(file: BinaryIO, content: Content) -> None:
     """Write, and wait until the bytes are on the disk."""
-    file.write(content)
+    _write(file, content)
     file.truncate()
     file.flush()
     os.fsync(file.fileno())

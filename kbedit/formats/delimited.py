@@ -82,6 +82,9 @@ class DelimitedFile:
             cause = f"a cell is over {longest:,} characters long; is a quote left open?"
             raise error(path, first, cause) from None
 
+    def line_count(self) -> int:
+        return sum(1 for _ in self._lines())
+
     def _lines(self) -> Iterator[str]:
         lines = self._streamed() if self._held is None else iter(self._held)
         return chain(["\n"], islice(lines, 1, None)) if self._hint else lines

@@ -49,15 +49,15 @@ def both_ways(load, monkeypatch):
     def both_ways_(base, rows, target):
         statements, table = load(base, rows)
         arguments = statements, table, table.column(target), range(3, len(table)), quietly
-        taken, quick = [], predictions.pooled_ranges
-        monkeypatch.setattr(predictions, "pooled_ranges", lambda *a: taken.append(quick(*a)))
+        taken, quick = [], predictions._all_at_once
+        monkeypatch.setattr(predictions, "_all_at_once", lambda *a: taken.append(quick(*a)) or {})
         expected = predictions.infer_by_rules(*arguments)
         monkeypatch.undo()
         found = predictions.infer_by_rules(*arguments)
         assert found.keys() == expected.keys()
         for row, ranges in expected.items():
             assert found[row] == {value: pytest.approx(each) for value, each in ranges.items()}
-        return taken != [None]
+        return taken != [{}]
 
     return both_ways_
 

@@ -66,8 +66,8 @@ def test_many_rows_at_once_give_what_each_gives_alone(load, monkeypatch, seed, c
     statements, table = load(f"set signs = {signs}", made_up_table(seed, causes, 40))
     draft = Learning(statements, table, table.column("flu"), Settings()).from_cause()
     arguments = [*statements, *draft.statements], table, "flu"
-    taken, quick = [], predictions.signed_ranges
-    monkeypatch.setattr(predictions, "signed_ranges", lambda *each: taken.append(quick(*each)))
+    taken, quick = [], predictions._all_at_once
+    monkeypatch.setattr(predictions, "_all_at_once", lambda *each: taken.append(quick(*each)) or {})
     alone = ranges(*arguments)
     for row, found in taken[0].items():
         told = {value: each for value, each in found.items() if each != (0, 1)}

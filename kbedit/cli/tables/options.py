@@ -12,22 +12,26 @@ from kbedit.tables.reading.options import DECIMALS, SEPARATORS, TableOptions
 from kbedit.tables.reading.reader import read_table
 
 
-def add_cases_argument(parser: argparse.ArgumentParser) -> None:
+def add_cases_argument(parser: argparse.ArgumentParser, has_ids_and_kinds: bool = True) -> None:
     parser.add_argument("cases", type=Path, metavar="CASES", help="a CSV, TSV or workbook")
-    add_table_options(parser)
+    add_table_options(parser, has_ids_and_kinds)
 
 
-def add_table_options(parser: argparse.ArgumentParser) -> None:
+def add_table_options(parser: argparse.ArgumentParser, has_ids_and_kinds: bool = True) -> None:
     group = parser.add_argument_group("reading a table of cases")
-    group.add_argument("--id", metavar="COLUMN", help="names the rows (default: row1, row2, ...)")
-    group.add_argument(
-        "--kind",
-        type=_column_and_kind,
-        action="append",
-        default=[],
-        metavar="COLUMN=KIND",
-        help=f"read a column as {', '.join(KINDS)} (repeatable)",
-    )
+    parser.set_defaults(id=None, kind=[])
+    if has_ids_and_kinds:
+        group.add_argument(
+            "--id", metavar="COLUMN", help="names the rows (default: row1, row2, ...)"
+        )
+        group.add_argument(
+            "--kind",
+            type=_column_and_kind,
+            action="append",
+            default=[],
+            metavar="COLUMN=KIND",
+            help=f"read a column as {', '.join(KINDS)} (repeatable)",
+        )
     group.add_argument(
         "--missing",
         action="append",
@@ -43,11 +47,8 @@ def add_table_options(parser: argparse.ArgumentParser) -> None:
     add_encoding_option(parser)
 
 
-def load_table(
-    path: Path, args: argparse.Namespace, statements: Iterable[Statement] = ()
-) -> CaseTable:
-    """Read the table and print its warnings."""
-    options = TableOptions(
+def table_options(args: argparse.Namespace) -> TableOptions:
+    return TableOptions(
         id_column=args.id,
         kinds=dict(args.kind),
         missing=tuple(args.missing or TableOptions().missing),
@@ -57,7 +58,13 @@ def load_table(
         sheet=args.sheet,
         header_row=args.header_row,
     )
-    table = read_table(path, options, statements, progress)
+
+
+def load_table(
+    path: Path, args: argparse.Namespace, statements: Iterable[Statement] = ()
+) -> CaseTable:
+    """Read the table and print its warnings."""
+    table = read_table(path, table_options(args), statements, progress)
     print_diagnostics(table.warnings)
     return table
 

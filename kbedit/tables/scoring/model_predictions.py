@@ -1,12 +1,14 @@
 """What a probability model says of a hidden column, with the rest of each row observed."""
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kbedit.bayes.model import Model
 from kbedit.bayes.network import variable_of
+from kbedit.bayes.posterior import posteriors
 from kbedit.bayes.values import literal_for
 from kbedit.belief.ranges import Range
 from kbedit.language.syntax.model_statements import Observation
@@ -35,16 +37,18 @@ def infer_by_model(
     if target.name not in linked:
         return {row: {} for row in rows}
     hidden = linked.pop(target.name)
-    if _is_naive(model, target.name):
-        chances = _naive_posteriors(model, hidden, linked.values(), list(rows), progress)
-        return {row: _as_ranges(hidden, each) for row, each in zip(rows, chances, strict=True)}
-
     found: dict[int, Ranges] = {}
 
     def tick(*_: object) -> None:
         progress(f"Inferring {target.name}", len(found), len(rows))
 
-    for group in group_rows([link.column for link in linked.values()], rows):
+    if linked and rows and not model.observations:
+        seen = {name: _possible(link, list(rows)) for name, link in linked.items()}
+        chances, is_solved = posteriors(model.network, target.name, seen, tick)
+        solved = compress(zip(rows, chances.T.tolist(), strict=True), is_solved)
+        found |= {row: _as_ranges(hidden, each) for row, each in solved}
+    others = [row for row in rows if row not in found]
+    for group in group_rows([link.column for link in linked.values()], others):
         tick()
         observed = observations(linked.values(), group[0])
         given = Model([*statements, *observed], tick)
@@ -75,34 +79,11 @@ def without_observed_columns(statements: Sequence[Statement], table: CaseTable) 
     ]
 
 
-def _is_naive(model: Model, target: str) -> bool:
-    return not model.observations and all(
-        len(block.table.variables) == 1
-        and block.table.parents == (() if block.table.variables == (target,) else (target,))
-        for block in model.network.blocks
-    )
-
-
-def _naive_posteriors(
-    model: Model,
-    hidden: LinkedColumn,
-    linked: Collection[LinkedColumn],
-    rows: Sequence[int],
-    progress: Progress,
-) -> list[list[float]]:
-    """Bayes' rule on all the rows at once, in logarithms so that many columns cannot underflow."""
-    tables = {block.table.variables[0]: block.factor.array for block in model.network.blocks}
-    with np.errstate(divide="ignore", invalid="ignore"):
-        logs: NDArray[np.float64] = np.tile(np.log(tables[hidden.column.name]), (len(rows), 1))
-        for done, link in enumerate(linked):
-            progress(f"Inferring {hidden.column.name}", done, len(linked))
-            # A last line of zeros stands for a missing cell, which is no evidence.
-            likelihoods = np.pad(np.log(tables[link.column.name].T), ((0, 1), (0, 0)))
-            places = (link.place(link.column.cells[row]) for row in rows)
-            logs += likelihoods[[-1 if place is None else place for place in places]]
-        weights = np.exp(logs - logs.max(axis=1, keepdims=True))
-        chances = weights / weights.sum(axis=1, keepdims=True)
-    return [[] if np.isnan(each[0]) else each for each in chances.tolist()]
+def _possible(link: LinkedColumn, rows: Sequence[int]) -> NDArray[np.float64]:
+    """Return a 1 for each value and row where the cell is that value, or is missing."""
+    size = len(link.values)
+    places = (link.place(link.column.cells[row]) for row in rows)
+    return np.c_[np.eye(size), np.ones(size)][:, [size if p is None else p for p in places]]
 
 
 def _as_ranges(hidden: LinkedColumn, chances: Iterable[float]) -> Ranges:

@@ -2,17 +2,19 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from statistics import mode
+from typing import Any
 
+from kbedit.belief.posterior import PosteriorRange
 from kbedit.belief.ranges import Range, clear_best
 from kbedit.language.syntax.declarations import Declaration
-from kbedit.language.syntax.statements import Rule, Statement
+from kbedit.language.syntax.statements import Fact, Rule, Statement
+from kbedit.language.syntax.terms import Atom, Variable
 from kbedit.progress import Progress
+from kbedit.reasoning.defeat.classes import YES_NO
 from kbedit.tables.attributes import undeclared_attributes
-from kbedit.tables.cases import CaseTable, Column, Value
+from kbedit.tables.cases import CaseTable, Cell, Column, Value
 from kbedit.tables.counting.base_rates import common_causes
 from kbedit.tables.rows import RowReasoner
-from kbedit.tables.scoring.pooled_rows import pooled_ranges
-from kbedit.tables.scoring.signed_rows import signed_ranges
 
 # The range of each value that has any evidence. A yes/no column has one for True at most.
 Ranges = Mapping[Value, Range]
@@ -58,13 +60,10 @@ def infer_by_rules(
         {target.name},
         flows_back=True,
     )
-    stage, rows = f"Inferring {target.name}", list(rows)
-    if signed := signed_ranges(reasoner, table, target, rows, stage, progress):
-        return signed
-    if pooled := pooled_ranges(reasoner, target, rows, stage, progress):
-        return pooled
-    found: dict[int, Ranges] = {}
-    for group, beliefs in reasoner.beliefs(rows, stage, progress):
+    stage = f"Inferring {target.name}"
+    found = _all_at_once(reasoner, target, list(rows), lambda *_: progress(stage, 0, len(rows)))
+    others = [row for row in rows if row not in found]
+    for group, beliefs in reasoner.beliefs(others, stage, progress) if others else ():
         ranges: dict[Value, Range] = {}
         for atom, belief in beliefs.items():
             if len(atom.args) == target.arity and atom.args[0] == reasoner.subject:
@@ -73,6 +72,47 @@ def infer_by_rules(
                 ranges[value] = belief.range
         found |= dict.fromkeys(group, ranges)
     return found
+
+
+def _all_at_once(
+    base: RowReasoner, target: Column, rows: Sequence[int], progress: Progress
+) -> dict[int, Ranges]:
+    """Return the ranges of those rows that need not be reasoned on one by one."""
+    # These load numpy, which most commands do without.
+    from kbedit.reasoning.many_cases.columns import Distinctions, Stated
+    from kbedit.reasoning.many_cases.solver import ManyCases
+
+    telling = base.usage.telling_of([target.name])
+    statements = [
+        each
+        for each in base.statements
+        if not isinstance(each, Rule) or any(atom.predicate in telling for atom in each.atoms())
+    ]
+    distinctions = Distinctions(statements, [each.name for each in base.columns])
+
+    def stated(column: Column) -> Stated:
+        def way(cell: Cell) -> tuple[Fact, ...]:
+            return () if cell is None else (column.fact(base.subject, cell),)
+
+        cells = [column.cells[row] for row in rows]
+        return Stated.read(column.name, cells, distinctions.cell_finder(column.name), way)
+
+    goal = Atom(target.name, (base.subject, Variable("value"))[: target.arity])
+    many = ManyCases(statements, base.subject, progress)
+    found = rows and many.beliefs(goal, [*map(stated, base.columns)], len(rows))
+    if not found:
+        return {}
+    values: Sequence[Any] = [True] if found.frame is YES_NO else found.frame
+    cases = zip(rows, *(each.T.tolist() for each in found[1:]), strict=True)
+    return {
+        row: {
+            value: PosteriorRange.around(middle, Range(low, high))
+            for value, low, middle, high in zip(values, *figures, strict=True)
+            if (low, high) != IGNORANCE or middle != 0.5
+        }
+        for row, *figures, is_solved in cases
+        if is_solved
+    }
 
 
 def decide(ranges: Ranges, values: Collection[Value]) -> Value | None:
