@@ -207,9 +207,8 @@ class Advising:
         """Work out once what rows have in common, since no reasons will name their values."""
         width, columns = len(self.sheet.titles), []
         is_sound = np.fromiter(map(len, rows), np.intp, len(rows)) == width
-        cells = list(zip(*rows, strict=False))
         for column in self.reader.inputs:
-            columns.append(self._stated(column, cells[column.place]))
+            columns.append(self._stated(column, list(map(column.cell, rows))))
             is_sound &= columns[-1].codes != REFUSED
         found: list[Any] = [None] * len(rows)
         if len(sound := np.flatnonzero(is_sound)):

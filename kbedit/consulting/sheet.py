@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import dropwhile, islice
 from numbers import Real
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,7 @@ from kbedit.tables.reading import dates, numerals
 from kbedit.tables.reading.columns import ERROR_VALUE, YES_NO
 from kbedit.tables.reading.domains import Misfit, fitter
 from kbedit.tables.reading.header import ROWS_TO_JUDGE_BY, plain_name, split_columns
+from kbedit.tables.reading.lists import items_in, known_signs, numbered_alike
 from kbedit.tables.reading.options import TableOptions
 from kbedit.tables.usage import Usage
 
@@ -125,10 +127,14 @@ class SheetReader:
         self.names = [usage.respell([each])[0] for each in headers]  # as the base spells them
         self.subject = str(usage.fresh("Row"))
         self.inputs: list[InputColumn] = []
+        others = {}
         for place, name in enumerate(self.names):
             if name not in goals and options.kinds.get(headers[place]) != "skip":
-                with suppress(ValueError):
-                    self.inputs.append(InputColumn(self, place))
+                try:
+                    self.inputs.append(InputColumn(self, name, [place]))
+                except ValueError:
+                    others[place] = headers[place]
+        self.inputs += self._lists_among(others)
         self._check(goals)
 
     def consultation(self, cells: Sequence[str]) -> Consultation:
@@ -139,7 +145,7 @@ class SheetReader:
             raise ValueError(f"the row goes on past the header, with {', '.join(extra)!r}; {fix}")
         for column in self.inputs:
             try:
-                parts.append(column.answer(column.value(cells[column.place])))
+                parts.append(column.answer(column.value(column.cell(cells))))
             except ValueError as fault:
                 faults.append(str(fault))
         if faults:
@@ -182,6 +188,17 @@ class SheetReader:
                     samples[place]["," in cell, tuple(found)] = found
         return samples
 
+    def _lists_among(self, names: dict[int, str]) -> Iterator["InputColumn"]:
+        """Yield the signs, such as `symptom_cough`, of the columns that hold lists of them."""
+        read = [each.predicate for each in self.inputs]
+        inputs = (each for each in self.questionnaire.vocabulary.inputs if each not in read)
+        known = [each.name for each in inputs if each.kind == "yes/no" and len(each.subjects) == 1]
+        for stem, places in numbered_alike(names).items():
+            signs = known_signs(stem, known)
+            cells = (row[place] for _, row in self.sheet.rows() for place in places)
+            if signs and any(item in signs for cell in cells for item in items_in(clean(cell))):
+                yield from (ListedSign(self, name, places, item) for item, name in signs.items())
+
     def _check(self, goals: set[str]) -> None:
         sheet, read = self.sheet, [each.predicate.name for each in self.inputs]
         for column in self.inputs:
@@ -190,7 +207,8 @@ class SheetReader:
                 raise error(sheet.path, sheet.header_line, cause, column.place)
         inputs = (each.name for each in self.questionnaire.vocabulary.inputs)
         lacking = [name for name in inputs if name not in read and name not in goals]
-        unread = [name for name in self.names if name and name not in read and name not in goals]
+        used = {place for each in self.inputs for place in each.places}
+        unread = [n for at, n in enumerate(self.names) if n and at not in used and n not in goals]
         cause = f"no column answers {_listed(lacking)}; the base does not ask for {_listed(unread)}"
         if lacking and unread and not read:
             raise error(sheet.path, sheet.header_line, cause)
@@ -200,14 +218,15 @@ class SheetReader:
 class InputColumn:
     """Raises ValueError if the column's name is that of no input."""
 
-    def __init__(self, reader: SheetReader, place: int) -> None:
-        self._reader, self.place = reader, place
-        questionnaire, name = reader.questionnaire, reader.names[place]
+    def __init__(self, reader: SheetReader, name: str, places: list[int]) -> None:
+        self._reader, self.places, self.place = reader, places, places[0]
+        self.cell: Callable[[Sequence[str]], Any] = itemgetter(*places)
+        questionnaire = reader.questionnaire
         if not (predicate := questionnaire.vocabulary.named(name)):
             raise ValueError(name)
         self.predicate: Predicate = predicate
         self.topic = topic_named(questionnaire, name, reader.subject)
-        self._missing = {"", *reader.options.missing} - set(predicate.values)
+        self._missing = {"", *reader.options.missing}
         self._fit = fitter(Choices(predicate.values), ())
 
     def value(self, cell: str) -> Any:
@@ -216,7 +235,7 @@ class InputColumn:
         if kind == "number" and (plain := _PLAIN.fullmatch(cell)) and cell not in self._missing:
             return float(cell) if plain[1] else int(cell)  # as below, but far sooner
         text = clean(cell)
-        if text in self._missing:
+        if self._is_missing(text):
             return None
         if isinstance(cell, Uncalculated):
             raise self._fault(text, "a formula that was never calculated; save the workbook again")
@@ -245,8 +264,27 @@ class InputColumn:
         blank = Consultation(self._reader.subject, self._reader.subject)
         return blank.answered(self._reader.questionnaire, self.topic, value)
 
+    def _is_missing(self, text: str) -> bool:
+        """Words such as n/a are missing too, unless they could be a value."""
+        takes_any = self.predicate.kind == "choice" and not self.predicate.is_closed
+        is_no_figure = not takes_any and numerals.NO_FIGURE.fullmatch(text)
+        return bool(text in self._missing or is_no_figure) and text not in self.predicate.values
+
     def _fault(self, text: str, what: str) -> ValueError:
         return ValueError(f"{text!r} for {self.predicate.name} is {what}")
+
+
+class ListedSign(InputColumn):
+    """A list that lacks the sign says no to it, and a blank list says nothing."""
+
+    def __init__(self, reader: SheetReader, name: str, places: list[int], item: str) -> None:
+        super().__init__(reader, name, places)
+        self._item = item
+
+    def value(self, cell: str | tuple[str, ...]) -> bool | None:
+        texts = map(clean, cell if isinstance(cell, tuple) else [cell])
+        items = [item for text in texts if not self._is_missing(text) for item in items_in(text)]
+        return self._item in items if items else None
 
 
 def _as_cell(value: object) -> str:

@@ -83,7 +83,7 @@ def test_rates_on_columns_are_pooled_as_the_reasoner_pools_them(
         "size(?x, 3) -> wet(?x) [0.8, 1]",
         "size(?x, 3) & safe(?x) -> false",
         "size(?x, 3) & wet(?x) -> false",
-        "autumn [0.5, 1]\nautumn & size(?x, 3) -> safe(?x) 80 of 90",
+        "autumn [0.5, 1]\nautumn -> safe(?x) 80 of 90",
         "set c1 = 0.1",
     ],
 )

@@ -37,6 +37,7 @@ from kbedit.reasoning.worlds.sets import Sides, Worlds
 
 Flags = NDArray[np.bool_]
 _ENDLESS = 1e290  # stands for an error with no bound, since 0 times infinity is not a number
+_FEW_KINDS = 100
 _MOST_KEPT = 20_000
 
 
@@ -79,9 +80,10 @@ class ManyRates:
         self._applying: dict[Way, set[DirectedRule] | None] = {}
 
     def beliefs(self, columns: Sequence[Stated], count: int) -> ManyBeliefs | None:
-        """Return None if any rate is in doubt, or the ranking depends on the rules that meet."""
+        """Return None if the ranking depends on the rules that meet, as a cycle of them does."""
         cases = _Cases(count)
-        if not (applies := self._where_each_applies(columns, cases)):
+        is_sure = np.ones(count, bool)
+        if not (applies := self._where_each_applies(columns, cases, is_sure)):
             return None
         ranking = self._reasoner.precedence.ranking(frozenset(applies))
         if ranking.dropped or ranking.presumed:
@@ -105,11 +107,12 @@ class ManyRates:
         ranges = list(map(Range, *ends))
         ranges = ranges[:1] if self._frame is YES_NO else Choice.of(ranges, np).ranges(np)
         lows, highs = np.array(ranges).swapaxes(0, 1)
-        return ManyBeliefs(self._frame, lows, (lows + highs) / 2, highs, np.ones(count, bool))
+        return ManyBeliefs(self._frame, lows, (lows + highs) / 2, highs, is_sure)
 
     def _where_each_applies(
-        self, columns: Sequence[Stated], cases: _Cases
+        self, columns: Sequence[Stated], cases: _Cases, is_sure: Flags
     ) -> dict[DirectedRule, int] | None:
+        """Return a bit for each rate and case. Cases that leave any in doubt lose `is_sure`."""
         readers: defaultdict[frozenset[str], list[DirectedRule]] = defaultdict(list)
         for rate in self._rules:
             own = rate.compiled
@@ -120,13 +123,12 @@ class ManyRates:
             readers[frozenset(a.predicate for a in atoms_in(own.rule.conditions()))].append(rate)
         read = [[each for each in columns if each.name in names] for names in readers]
         groups = [grouped_by(each, cases.count) for each in read]
-        if sum(len(firsts) for firsts, _ in groups) > cases.count:
+        if sum(len(firsts) for firsts, _ in groups) > max(cases.count, _FEW_KINDS):
             return None  # it would be no quicker
         applies = {}
         for rates, some, (firsts, kinds) in zip(readers.values(), read, groups, strict=True):
             found = [self._applying_in(findings_of(some, case)) for case in firsts]
-            if None in found:
-                return None
+            is_sure &= np.array([each is not None for each in found])[kinds]
             for rate in rates:
                 if any(flags := [rate in (each or ()) for each in found]):
                     applies[rate] = cases.packed(np.array(flags)[kinds])

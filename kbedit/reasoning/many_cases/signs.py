@@ -79,7 +79,9 @@ class ManySigns:
             atom = sample[0].literal.atom
             node = chainer.find(attribute_node(atom) if network.is_value(atom) else atom)
             if node is None or findings.pop(node, None) is None:
-                return None
+                if node in network.rules or not self._is_harmless(network, column):
+                    return None
+                continue
             states = [_state(way, node, network.families[node].table.frame) for way in column.ways]
             signs.append((sign := _Sign(network, node, states), column.codes))
             is_usable &= is_blank | sign.is_usable[column.codes]
@@ -118,6 +120,12 @@ class ManySigns:
             and not any(t.table.bounded.figures for t in network.scenarios[0].solved.terms)
             and not errors_among(self._reasoner.problems())
         )
+
+    def _is_harmless(self, network: Network, column: Stated) -> bool:
+        """Whether a sign outside the network stays there, and cannot be impossible in any case."""
+        atoms = {fact.literal.atom for way in column.ways for fact in way}
+        is_one_node = len(atoms) == 1 or all(map(network.is_value, atoms))
+        return is_one_node and all(each.strength.is_counted for each in self._reasoner.rules())
 
     def _solve(
         self,
