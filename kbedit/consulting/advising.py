@@ -26,6 +26,7 @@ from kbedit.formats.sheet_export import write_csv, write_json, write_workbook
 from kbedit.language.syntax.diagnostics import Diagnostic
 from kbedit.language.syntax.statements import Setting, Statement
 from kbedit.language.vocabulary.predicates import Predicate
+from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.reasoning.defeat.classes import YES_NO
 from kbedit.reasoning.many_cases.columns import (
     REFUSED,
@@ -162,7 +163,8 @@ class Advising:
         if not self._is_brief:
             view = self._adviser.with_questions(view, (), self._notes)
             view = self._adviser.with_reasons(view, self._notes)
-        cells = [c for goal in self.goals for c in self._verdict(view, goal)[: len(self._parts)]]
+        vocabulary, size = self._adviser.questionnaire.vocabulary, len(self._parts)
+        cells = [c for goal in self.goals for c in verdict_cells(view, goal, vocabulary)[:size]]
         questions = [] if self._is_brief else ["; ".join(each.name for each in view.questions)]
         return [*cells, *questions, "; ".join(w for w in view.warnings if w not in self._known)]
 
@@ -178,30 +180,6 @@ class Advising:
 
     def _refused(self, cause: str) -> Added:
         return [None] * (len(self.added) - 1) + [cause]
-
-    def _verdict(self, view: CaseView, goal: Predicate) -> Added:
-        """Return the advice, the low, the high and the reasons. For a score, these are totals."""
-        vocabulary, subject = self._adviser.questionnaire.vocabulary, (self.reader.subject,)
-        for score in view.scores:
-            if score.totals and score.atom.predicate == goal.name:
-                least, greatest = score.totals
-                return [str(least) if least == greatest else UNDECIDED, least, greatest, score.why]
-        own = [
-            each
-            for each in view.goals
-            if vocabulary.of(each.topic) is goal
-            and (not goal.subjects or each.topic.args[:1] == subject)
-        ]
-        if not own:
-            return [UNDECIDED, *([None, None] if goal.kind == "score" else [0.0, 1.0]), ""]
-        advice = own[0].advice
-        if own[0].name != goal.name:  # it has further arguments, and may hold of several
-            about = (", ".join(map(str, g.topic.args[bool(goal.subjects) :])) for g in own)
-            if goal.is_attribute:
-                about = (each.rpartition(", ")[0] for each in about)
-            advice = "; ".join(f"{a}: {g.advice}" for a, g in zip(about, own, strict=True))
-        why = "" if self._is_brief else " ".join(each.why for each in own)
-        return [advice, *map(without_dust, own[0].belief.range), why]
 
     def _briefly(self, rows: Sequence[list[str]], tick: Callable[[float], None]) -> list[Added]:
         """Work out once what rows have in common, since no reasons will name their values."""
@@ -251,7 +229,7 @@ class Advising:
 
     def _by_arrays(self, columns: Sequence[Stated], count: int) -> list[Added | None]:
         """Return what each case gains, or None for one that must be consulted on by itself."""
-        is_solved, cells = np.ones(count, bool), []
+        is_solved, cells = np.ones(count, bool), list[Any]()
         for goal in self.goals:
             pattern = self._adviser.questionnaire.pattern(goal, self.reader.subject)
             found = count >= _FEWEST_FOR_ARRAYS and (
@@ -268,6 +246,31 @@ class Advising:
         ]
 
 
+def verdict_cells(view: CaseView, goal: Predicate, vocabulary: Vocabulary) -> Added:
+    """Return the advice, the low, the high and the reasons. For a score, these are totals."""
+    subject = (view.consultation.subject,)
+    for score in view.scores:
+        if score.totals and score.atom.predicate == goal.name:
+            least, greatest = score.totals
+            return [str(least) if least == greatest else UNDECIDED, least, greatest, score.why]
+    own = [
+        each
+        for each in view.goals
+        if vocabulary.of(each.topic) is goal
+        and (not goal.subjects or each.topic.args[:1] == subject)
+    ]
+    if not own:
+        return [UNDECIDED, *([None, None] if goal.kind == "score" else [0.0, 1.0]), ""]
+    advice = own[0].advice
+    if own[0].name != goal.name:  # it has further arguments, and may hold of several
+        about = (", ".join(map(str, g.topic.args[bool(goal.subjects) :])) for g in own)
+        if goal.is_attribute:
+            about = (each.rpartition(", ")[0] for each in about)
+        advice = "; ".join(f"{a}: {g.advice}" for a, g in zip(about, own, strict=True))
+    why = " ".join(each.why for each in own)
+    return [advice, *map(without_dust, own[0].belief.range), why]
+
+
 def _verdicts(found: ManyBeliefs) -> tuple[list[str], list[float], list[float], Any]:
     """Return each case's advice, low and high, and flag the cases for which they hold."""
     best = found.middles.argmax(axis=0), np.arange(len(found.is_solved))
@@ -279,7 +282,7 @@ def _verdicts(found: ManyBeliefs) -> tuple[list[str], list[float], list[float], 
     else:
         values = np.array([str(each) for each in found.frame], object)
         advice = np.where(is_spoken_for(span), values[best[0]], UNDECIDED)
-    lows, highs = ([*map(without_dust, end.tolist())] for end in span)
+    lows, highs = ([*map(without_dust, end)] for end in np.array(span).tolist())
     return advice.tolist(), lows, highs, found.is_solved & is_clear
 
 

@@ -178,7 +178,7 @@ class SheetReader:
 
         This reads the whole sheet, so it waits until some cell can be read in two ways.
         """
-        kinds = {"number": numerals.readings, "date": dates.readings}
+        kinds: dict[str, Any] = {"number": numerals.readings, "date": dates.readings}
         readers = {c.place: kinds[k] for c in self.inputs if (k := c.predicate.kind) in kinds}
         samples: dict[int, dict[Any, Any]] = {place: {} for place in readers}
         for _, cells in self.sheet.rows() if readers else ():

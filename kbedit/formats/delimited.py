@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import chain, filterfalse, islice, tee
+from itertools import chain, islice, tee
 from pathlib import Path
 
 from kbedit.files.decoding import STRAY_BYTE, codec, decode_text
@@ -104,7 +104,7 @@ def _sample(path: Path) -> bytes:
         if b"\0" not in sample:  # as UTF-16 has, which cannot be cut at a line feed
             sample += file.readline()
             while len(sample) < 2 * _SAMPLE_BYTES and (lines := file.readlines(_SAMPLE_BYTES)):
-                sample += b"".join(filterfalse(bytes.isascii, lines))
+                sample += b"".join([line for line in lines if not line.isascii()])
         return bytes(sample)
 
 

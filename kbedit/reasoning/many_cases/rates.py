@@ -96,7 +96,9 @@ class ManyRates:
         ends[1] = 1
         others = np.flatnonzero(~self._weigh_siblings(ranking, rates, stages, ends))
         if len(others):
-            firsts, kinds = grouped([np.packbits(np.vstack(stages[..., others]).T, 1)], len(others))
+            firsts, kinds = grouped(
+                [np.packbits(stages.reshape(-1, count)[:, others].T, 1)], len(others)
+            )
             found = ends[..., others[firsts]]
             for kind, case in enumerate(others[firsts].tolist()):
                 tick()

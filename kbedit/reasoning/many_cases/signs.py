@@ -6,6 +6,7 @@ for the case, and a sign that is blank is as likely in one state as in another.
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +24,7 @@ from kbedit.reasoning.many_cases.columns import ManyBeliefs, Stated, Way, certai
 from kbedit.reasoning.program.compiled_rules import attribute_node
 from kbedit.reasoning.reasoner import Reasoner
 
-_CELLS_AT_ONCE = 400_000
+_CELLS_AT_ONCE = 2_000_000
 
 
 class _Sign:
@@ -97,7 +98,8 @@ class ManySigns:
         ranged = None if only_best and len(places) > 1 else places
         queries = len(ranged or [None]) + 1
         found = ManyBeliefs.unsolved(self._frame, len(places), count)
-        at_once = max(_CELLS_AT_ONCE // (queries * scenario.solved.tree.cells), 1)
+        cells = scenario.solved.tree.cells + sum(t.table.lows.size for t in scenario.solved.terms)
+        at_once = max(_CELLS_AT_ONCE // (queries * cells), 1)
         for start in range(0, len(cases), at_once):
             some = cases[start : start + at_once]
             ways = [(sign, codes[some]) for sign, codes in signs]
@@ -133,7 +135,7 @@ class ManySigns:
         signs: list[tuple[_Sign, np.ndarray]],
         goal: str,
         places: list[int] | None,
-    ) -> tuple[Array, Array, Array, np.ndarray] | None:
+    ) -> tuple[Array, Array, Array, Any] | None:
         """Return the low, the centre and the high of the states at these places, or of the best.
 
         Last come the cases that have a posterior.

@@ -83,7 +83,9 @@ def _possible(link: LinkedColumn, rows: Sequence[int]) -> NDArray[np.float64]:
     """Return a 1 for each value and row where the cell is that value, or is missing."""
     size = len(link.values)
     places = (link.place(link.column.cells[row]) for row in rows)
-    return np.c_[np.eye(size), np.ones(size)][:, [size if p is None else p for p in places]]
+    return np.hstack([np.eye(size), np.ones((size, 1))])[
+        :, [size if p is None else p for p in places]
+    ]
 
 
 def _as_ranges(hidden: LinkedColumn, chances: Iterable[float]) -> Ranges:
