@@ -17,6 +17,7 @@ from kbedit.cli.output import (
     progress,
 )
 from kbedit.consulting.answers import what_is_wanted
+from kbedit.consulting.ending import offer_words
 from kbedit.consulting.interview import Interview
 from kbedit.consulting.view import CaseView, Result
 from kbedit.explain.wording import range_or_contradiction
@@ -124,7 +125,7 @@ class _Terminal:
             print_lines(
                 [*(goal.sentence for goal in view.goals if goal.proviso.text), view.closing]
             )
-        print_lines(f"If no rule applying should decide it, add: {each}" for each in view.offers)
+        print_lines(map(offer_words, view.offers))
 
     def _prompt(self) -> str:
         if not self._view.questions:

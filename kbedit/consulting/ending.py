@@ -63,8 +63,14 @@ def offers_for(questionnaire: Questionnaire, view: CaseView) -> list[Rule]:
     return found
 
 
+def offer_words(offer: Rule) -> str:
+    return f"To decide it whenever no rule applies, add: {offer}"
+
+
 def _default(predicate: Predicate, families: Mapping[RuleFamily, list[Rule]]) -> Literal | None:
     """Return the opposite of what the rules conclude, zero, or the one value that none names."""
+    if len(predicate.subjects) > 1 or predicate.has_value != predicate.is_attribute:
+        return None
     if not predicate.has_value:
         is_denied = all(each.forms == {Form.FALSE} for each in families)
         return Literal(predicate.atom(*predicate.subjects), Form.TRUE if is_denied else Form.FALSE)

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
+from kbedit.consulting.ending import offer_words
 from kbedit.consulting.prompter import Prompter
 from kbedit.explain.questions.ranking import Question
 from kbedit.explain.wording import counted
@@ -34,8 +35,7 @@ class QuestionList(QScrollArea):
         self.note.setWordWrap(True)
         self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.go_on = QPushButton("Go on asking")
-        self.offer = QPushButton()
-        self.offer.setToolTip("Add this line, so that the goal is decided when no rule applies")
+        self.offer = QPushButton("Add this line")
         self.offer.clicked.connect(lambda: self.offer_taken.emit(self._offers[0]))
         self._offers: Sequence[Rule] = ()
         self.more = QPushButton()
@@ -69,12 +69,11 @@ class QuestionList(QScrollArea):
             card.hide()
             card.deleteLater()
         self.cards, self._waiting, self._prompter = [], list(questions), prompter
-        self.note.setText(note)
         self.note.setVisible(bool(note))
         view = prompter.view if prompter and note == prompter.view.closing else None
         self.go_on.setVisible(bool(view and view.stopped_by))
         self._offers = view.offers if view else ()
-        self.offer.setText("".join(f"Add “{each}”".replace("&", "&&") for each in self._offers[:1]))
+        self.note.setText("\n\n".join([note, *map(offer_words, self._offers[:1])]))
         self.offer.setVisible(bool(self._offers))
         self._page.setEnabled(True)
         self._add_more()
