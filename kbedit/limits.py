@@ -22,4 +22,4 @@ MAX_UNPACKED_WORKBOOK_BYTES = 500_000_000
 MAX_INSTANCES = 3_000_000  # ground instances of rules in one base, and rows in one join
 MAX_REQUEST_BYTES = 100_000  # in the body of a request to `kbedit serve`
 MAX_REQUEST_SECONDS = 10  # of the processor's time, in reasoning on one served case
-MAX_CASES_AT_ONCE = 8  # that a server reasons on; further cases wait their turn
+MAX_CASES_AT_ONCE = 16  # that a server reasons on; further cases wait their turn
