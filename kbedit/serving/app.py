@@ -18,6 +18,7 @@ from kbedit.serving.guard import guard
 from kbedit.serving.log import CaseLog, new_case_id
 from kbedit.serving.openapi import Asked, description
 from kbedit.serving.page import CONTENT_POLICY, Step, page
+from kbedit.serving.recording import record
 
 _HEADERS = {
     "Content-Security-Policy": CONTENT_POLICY,
@@ -45,7 +46,7 @@ def web_app(base: ServedBase, log: CaseLog | None, token: str | None) -> FastAPI
         view, case_id = version.view(asked.answers, asked.go_on), None
         if log and view.consultation.findings and not view.questions:
             case_id = asked.case_id or new_case_id()
-            if not log.record(case_id, *version.row_of(view)):
+            if not record(log, case_id, version, view):
                 raise HTTPException(409, f"Case {case_id} has an outcome, so it cannot be changed.")
         more = {"base_version": version.source.fingerprint, "case_id": case_id}
         return _json(view.as_data() | more)

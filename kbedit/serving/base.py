@@ -14,15 +14,12 @@ from pathlib import Path
 from kbedit import limits
 from kbedit.consulting.adviser import Adviser, BadAnswer
 from kbedit.consulting.view import CaseView
-from kbedit.explain.questions.questionnaire import certain_literal
 from kbedit.files.text_file import TextFile
 from kbedit.language.syntax.diagnostics import KBError, errors_among, naming_file, refusal
-from kbedit.language.syntax.statements import Case, Fact
-from kbedit.language.syntax.terms import Constant, Form
+from kbedit.language.syntax.statements import Case
 from kbedit.maintenance.report.report import ReportedBase
 from kbedit.progress import Cancelled
 from kbedit.reasoning.reasoner import Reasoner
-from kbedit.serving.log import OTHER_ANSWERS
 from kbedit.workspace.file import File
 from kbedit.workspace.files import Files
 from kbedit.workspace.workspace import Workspace
@@ -85,32 +82,6 @@ class Version:
                 with self._lock:
                     self._views.pop(key, None)
         return view.result()
-
-    def row_of(self, view: CaseView) -> tuple[dict[str, Constant], list[str]]:
-        """Return the case's cells for the log, and the columns that are left for its outcomes."""
-        cells: dict[str, Constant] = {"base_version": self.source.fingerprint}
-        cells |= {each.name: "" for each in self.inputs}
-        others = []  # those that no table could give, such as a range or a second name
-        for finding in view.consultation.findings:
-            (atom, form), vocabulary = finding.literal, self.questionnaire.vocabulary
-            predicate = vocabulary.described(atom)
-            is_own = set(predicate.subjects_of(atom)) <= {view.consultation.subject}
-            is_sure = certain_literal(finding) if isinstance(finding, Fact) else True
-            value = predicate.value_of(atom)
-            if value is None:
-                value = "yes" if form is Form.TRUE else "no"
-            elif form is not Form.TRUE:
-                value = None
-            is_free = cells.get(predicate.name) == ""
-            if is_own and is_sure and is_free and isinstance(value, Constant):
-                cells[predicate.name] = value
-            else:
-                others.append(str(finding))
-        goals = [each.name for each in self.questionnaire.goals]
-        cells |= {f"{name}_advice": _advice(view, name) for name in goals}
-        if others:
-            cells[OTHER_ANSWERS] = "; ".join(others)
-        return cells, [name for name in goals if name not in cells]
 
     def _reason(self, answers: Mapping[str, object], goes_on: bool) -> CaseView:
         if not self._places.acquire(timeout=limits.MAX_REQUEST_SECONDS):
@@ -195,7 +166,3 @@ class ServedBase:
             with naming_file(self._path):  # or a file that is half saved would be served
                 raise refusal("the base concludes nothing, so there is no advice to serve")
         return version
-
-
-def _advice(view: CaseView, name: str) -> str:
-    return "; ".join(g.advice for g in view.goals if g.name == name)

@@ -17,6 +17,7 @@ from kbedit.language.syntax.declarations import Numbers
 from kbedit.maintenance.report.report import template_environment
 from kbedit.serving.base import TooMuchWork, Version
 from kbedit.serving.log import CASE_ID, CaseLog, new_case_id
+from kbedit.serving.recording import record
 from kbedit.tables.reading import numerals
 
 _SCRIPT = "const b = document.getElementById('print'); b.hidden = false; b.onclick = () => print()"
@@ -77,12 +78,12 @@ def page(version: Version, step: Step, log: CaseLog | None, home: str) -> str:
         step.answers[step.name] = _with_a_decimal_point(version, step.name, typed)
     view, error, notices = _view(version, step)
     asked = _question(version, view, step.name if error or step.action == "ask" else None)
-    record = ""
+    is_closed = False  # its row has an outcome
     is_change = step.action in ("answer", "skip", "remove") and not error
     is_due = step.action == "record" or (is_change and (step.is_recorded or not view.questions))
     if log and is_due and view.consultation.findings:
         step.is_recorded = True
-        record = "made" if log.record(step.case_id, *version.row_of(view)) else "refused"
+        is_closed = not record(log, step.case_id, version, view)
     # Of a goal that may have several values at once, only those that are advised stand out.
     aside = [g for g in view.goals if g.name != g.topic.predicate and g.advice != YES]
     aside = [goal for goal in aside if not goal.is_attribute]
@@ -98,7 +99,7 @@ def page(version: Version, step: Step, log: CaseLog | None, home: str) -> str:
         error=error,
         notices=[*notices, *view.warnings],
         has_log=log is not None,
-        record=record,
+        is_closed=is_closed,
         home=home,
         today=datetime.date.today(),
     )
