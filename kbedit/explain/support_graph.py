@@ -39,7 +39,9 @@ def support_graphs(
     diagrams = []
     for unfolding in unfoldings:
         notes = [planned.note] * bool(planned.note)
-        diagram = Diagram(f"Support of {goal.atom}", atom_key(goal.atom), notes)
+        diagram = Diagram(
+            f"Support of {nodes.declared.title(goal.atom)}", atom_key(goal.atom), notes
+        )
         unfolded(
             diagram, planned, [goal.atom], unfolding._replace(onward=0) if asked else unfolding
         )

@@ -38,7 +38,7 @@ class Declared:
 
     def title(self, atom: Atom) -> str:
         predicate = self.vocabulary.of(atom)
-        is_worded = predicate and predicate.text and not atom.variables()
+        is_worded = predicate and (predicate.text or predicate.declaration) and not atom.variables()
         if not (predicate and is_worded):
             return str(atom)
         # A node is a question, unless its author has given the statement that is believed.
@@ -86,7 +86,7 @@ class Declared:
         ]
 
     def rivals(self, atom: Atom, belief: Callable[[Atom], Belief]) -> tuple[NodeRow, ...]:
-        """Return a row for each value in order. Of many, keep this one and the likeliest."""
+        """Return a row for each value, best first. Of many, keep this one and the likeliest."""
         predicate = self.vocabulary.of(atom)
         if (
             predicate is None
@@ -101,7 +101,7 @@ class Declared:
             value: belief(Atom(atom.predicate, (*subjects, value))).range
             for value in dict.fromkeys([*predicate.values, *used, own])
         }
-        likeliest = sorted(ranges, key=lambda value: (value != own, -ranges[value].middle))
-        shown = [value for value in ranges if value in likeliest[:_MOST_RIVALS]]
+        kept = sorted(ranges, key=lambda value: (value != own, -ranges[value].middle))
+        shown = sorted(kept[:_MOST_RIVALS], key=lambda value: -ranges[value].middle)
         rows = tuple(NodeRow(str(value), ranges[value], value == own) for value in shown)
         return rows if len(rows) > 1 else ()

@@ -148,8 +148,8 @@ class Diagram:
         diagram = replace(self, graph=graph)
         for atom in atoms:
             if (key := pencilled_key(atom)) in self.graph or atom.predicate not in drawn:
-                hint = f"{atom} is in no rule yet. Drag to it, or from it, to write one."
-                node = DiagramNode("conclusion", show_term(atom.predicate), "", "in no rule yet")
+                hint = f"Drag to {atom}, or from it, to write a rule. Until then it is not saved."
+                node = DiagramNode("conclusion", show_term(atom.predicate), "", "not linked yet")
                 diagram.add(key, replace(node, hint=hint, pattern=atom, is_outline=True))
         return diagram
 

@@ -50,10 +50,11 @@ def arranged(
 ) -> GraphArrangement:
     """The nodes that were in the `earlier` one keep their places, if the rest can be fitted in."""
     sizes, layout = _sizes(diagram, way.style), None
-    if earlier and earlier.way == way and way.style != "map":
+    if earlier and earlier.way == way:
         if sizes == earlier.sizes and diagram.graph.edges == earlier.layout.routes.keys():
             return earlier
-        layout = extended(earlier.layout, earlier.sizes, diagram.graph, sizes, way.downward)
+        if not diagram.is_map:  # a base that grew a node at a time would end up in a tangle
+            layout = extended(earlier.layout, earlier.sizes, diagram.graph, sizes, way.downward)
     return GraphArrangement(way, sizes, layout or arranging(diagram, way)())
 
 

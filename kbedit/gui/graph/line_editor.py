@@ -17,7 +17,7 @@ Reading = Callable[[str], tuple[str, Callable[[], object]]]
 
 
 class LineEditor(QFrame):
-    """Enter or a click elsewhere keeps a sound line. Esc drops it. A faulty one stays open."""
+    """Enter keeps a sound line, as does a click elsewhere after typing. A faulty one stays open."""
 
     def __init__(
         self, view: QWidget, place: QPoint, text: str, prompt: str, reading: Reading
@@ -25,7 +25,6 @@ class LineEditor(QFrame):
         super().__init__(view)
         self._view, self._place, self._first, self._prompt = view, place, text, prompt
         self._reading = reading
-        self._keep: Callable[[], object] | None = None
         self.setProperty("role", "question")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
@@ -42,23 +41,29 @@ class LineEditor(QFrame):
             column.addWidget(widget)
         for label in (self.meaning, self.fault):
             label.setWordWrap(True)
-        self.line.textChanged.connect(self._read)
+        self.line.textChanged.connect(lambda: self._read())
         self.line.returnPressed.connect(self._finish)
         self.line.installEventFilter(self)
         self._read()
         self.show()
         self.line.setFocus()
 
-    def _read(self) -> None:
-        text, meaning, fault, self._keep = self.line.text().strip(), self._prompt, "", None
-        if text not in ("", self._first):
-            try:
-                meaning, self._keep = self._reading(text)
-            except ValueError as error:
-                meaning, fault = "", str(error)
+    def _read(self, is_final: bool = False) -> Callable[[], object] | None:
+        """Show what the line means, and return how to keep it. A fault is red only once final."""
+        text, meaning, fault, keep = self.line.text().strip(), "", "", None
+        try:
+            meaning, keep = self._reading(text) if text else ("", lambda: None)
+        except ValueError as error:
+            meaning, fault = ("", str(error)) if is_final else (str(error), "")
+        if text in ("", self._first) and not fault:
+            meaning = self._prompt
         for label, words in ((self.meaning, meaning), (self.fault, fault)):
             label.setText(words)
             label.setVisible(bool(words))
+        self._fit(text)
+        return keep
+
+    def _fit(self, text: str) -> None:
         room, measure = self._view.size(), self.line.fontMetrics().horizontalAdvance
         width = min(max(measure("0" * _DIGITS_WIDE), measure(f"{text}000000")), room.width())
         height = self.heightForWidth(width)
@@ -67,12 +72,9 @@ class LineEditor(QFrame):
         self.setGeometry(max(left, 0), max(top, 0), width, height)
 
     def _finish(self) -> None:
-        self._read()  # the base may have changed since the last key
-        if not self.fault.text():
-            keep = self._keep
+        if keep := self._read(is_final=True):
             self.dismiss()
-            if keep:
-                keep()
+            keep()
 
     def dismiss(self) -> None:
         self.line.removeEventFilter(self)
@@ -87,7 +89,10 @@ class LineEditor(QFrame):
                 self.dismiss()
             return True
         if isinstance(event, QFocusEvent) and event.lostFocus() and event.reason() in _MOVES_ON:
-            self._finish()
+            if self.line.text() == self._first:
+                self.dismiss()
+            else:
+                self._finish()
         return False
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

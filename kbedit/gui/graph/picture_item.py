@@ -63,7 +63,8 @@ class PictureItem(pg.GraphicsObject):  # type: ignore[misc]
         painter.drawEllipse(link.end, 3, 3)
         in_font = font(SMALL_TYPE, bold=True)
         pill = QRectF(0, 0, text_width(link.meaning, in_font) + 16, 20)
-        pill.moveCenter(link.end - QPointF(0, 20))
+        top = picture.boxes[link.target].top() if link.target in picture.boxes else link.end.y()
+        pill.moveCenter(QPointF(link.end.x(), top - 14))
         if link.meaning:
             painter.drawRoundedRect(pill, 9, 9)
             painter.setPen(QColor(colours.on_accent))

@@ -8,6 +8,7 @@ from functools import partial
 from itertools import islice
 
 from PySide6.QtCore import QObject, QPoint, Qt, Signal
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
 from kbedit.explain.graphs.diagram import DiagramNode, pencilled_key
@@ -15,6 +16,7 @@ from kbedit.gui.app.live_structure import structure_of
 from kbedit.gui.app.live_vocabulary import LiveVocabulary
 from kbedit.gui.app.session import Session
 from kbedit.gui.forms.fact_form import FactForm
+from kbedit.gui.forms.rewording import reworded_fact
 from kbedit.gui.forms.rule_form import RuleForm
 from kbedit.gui.forms.trial_logging import log_trial
 from kbedit.gui.graph.line_editor import LineEditor, Reading
@@ -23,7 +25,7 @@ from kbedit.gui.widgets.buttons import local_action
 from kbedit.language.document.document import Edit, Entry
 from kbedit.language.entries.index import Role
 from kbedit.language.syntax.statements import CERTAIN, Fact, Override, Rule
-from kbedit.language.syntax.terms import Atom, signature
+from kbedit.language.syntax.terms import Atom, show_term, signature
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.workspace import commands, drawing
 
@@ -33,6 +35,7 @@ _HOW_TO_START = (
 )
 _NEW = "A fact, such as bird(Tweety), or a conclusion, such as flies"
 _FOLLOWS = "What follows? Give it a name, such as flies"
+_WHOSE = "Of whom is it true? As in bird(Tweety)"
 _CHANGE = "It may end in a range, such as [0.9, 0.98], or in counts, such as 14 of 20"
 _MOST_FACTS_LISTED = 8
 _LONGEST_MENU_ITEM = 80
@@ -46,12 +49,18 @@ class GraphWriter(QObject):
     def __init__(self, view: GraphView, session: Session) -> None:
         super().__init__(view)
         self._view, self._session = view, session
+        self._vocabulary = Vocabulary()  # as of the last gesture
         view.link_meaning, view.empty_hint = self._link_meaning, _HOW_TO_START
         view.linked.connect(self._link)
         view.background_opened.connect(self._add)
         session.document_edited.connect(self._follow_edit)
         session.document_replaced.connect(self._close_editor)
-        act = partial(local_action, view)
+
+        def act(text: str, run: Callable[[], object], key: str) -> QAction:
+            action = local_action(view, text, run, key)
+            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)  # not while typing
+            return action
+
         self._add_action = act("Add a Fact or a Conclusion", self._add, "Ins")
         self._edit_action = act("Edit in Place", lambda: self.edit(view.selected), "F2")
         self._trial_actions = [
@@ -59,9 +68,6 @@ class GraphWriter(QObject):
             act("Log a Failure", partial(self._log, False), "N"),
         ]
         self._delete_action = act("Delete", self._delete, "Del")
-        for action in (*self._trial_actions, self._add_action, self._edit_action):
-            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        self._delete_action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
 
     def entry_of(self, node: DiagramNode | None) -> Entry | None:
         """Return the line of the base that the node stands for, if it stands for just one."""
@@ -70,12 +76,18 @@ class GraphWriter(QObject):
         return next(iter(self._session.document.find(node.statement, not node.is_outline)), None)
 
     def edit(self, node: DiagramNode | None) -> bool:
-        """Open the node's line where the node is. Returns whether it has one."""
+        """Open the selected node's line where it is, or start a fact if it has no evidence at all.
+
+        Returns whether there was anything to write.
+        """
         if entry := self.entry_of(node):
-            box = self._view.picture.boxes.get(self._view.item.selected or "")
-            place = self._view.place_of(box.center()) if box else self._view.rect().center()
-            self._type(place, str(entry.statement), _CHANGE, partial(self._read_change, entry))
-        return bool(entry)
+            reading = partial(self._read_change, entry)
+            self._type(self._place(), str(entry.statement), _CHANGE, reading)
+        elif node and node.pattern and not (node.atom or node.statement or node.kind == "score"):
+            self._start_fact(node.pattern)
+        else:
+            return False
+        return True
 
     def fill(self, menu: QMenu, node: DiagramNode | None) -> None:
         """Add what can be written to the context menu of the selected node, or the background."""
@@ -93,11 +105,20 @@ class GraphWriter(QObject):
                 own = menu.addMenu(_item(str(each.statement)))
                 own.addAction("Edit in a Form…", partial(self._open_form, each))
                 own.addAction("Delete", partial(self._remove, each))
-        menu.addAction(self._add_action)
+        if node and node.subject and node.kind != "score":
+            menu.addAction("State a Fact of It", partial(self._start_fact, node.subject))
+        elif node is None:
+            menu.addAction(self._add_action)
         menu.addSeparator()
 
-    def _vocabulary(self) -> Vocabulary:
-        return Vocabulary(structure_of(self._session.document.statements()))
+    def _look_up_names(self) -> Vocabulary:
+        self._vocabulary = Vocabulary(structure_of(self._session.document.statements()))
+        return self._vocabulary
+
+    def _place(self) -> QPoint:
+        """Return where the selected node is, or else the middle of the view."""
+        box = self._view.picture.boxes.get(self._view.item.selected or "")
+        return self._view.place_of(box.center()) if box else self._view.rect().center()
 
     def _facts(self, pattern: Atom) -> list[Entry]:
         found = (
@@ -135,7 +156,7 @@ class GraphWriter(QObject):
             self._offer_rules(premise, target, place)
 
     def _offer_rules(self, premise: Atom, target: DiagramNode | Atom, place: QPoint) -> None:
-        vocabulary, entry, ends = self._vocabulary(), None, [premise]
+        vocabulary, entry, ends = self._look_up_names(), None, [premise]
         try:
             if isinstance(target, DiagramNode) and (entry := self._rule_of(target)):
                 assert isinstance(entry.statement, Rule)
@@ -167,7 +188,7 @@ class GraphWriter(QObject):
             line = rule.with_name(None).with_strength(CERTAIN) if entry else rule
             menu.addAction(f"{words}\t{_item(str(line))}", partial(self._write, rule, entry))
         menu.addSeparator()
-        menu.addAction("In a Form…" if entry else "Counted, or in a Form…", open_form)
+        menu.addAction("In a Form…", open_form)
         menu.setActiveAction(menu.actions()[0])
         menu.popup(self._view.mapToGlobal(place))
 
@@ -181,21 +202,28 @@ class GraphWriter(QObject):
     def _add(self, place: QPoint | None = None) -> None:
         self._type(place or self._view.rect().center(), "", _NEW, self._read_new)
 
+    def _start_fact(self, atom: Atom) -> None:
+        text = f"{show_term(atom.predicate)}(" if atom.variables() else str(atom)
+        self._type(self._place(), text, _WHOSE if atom.variables() else _CHANGE, self._read_new)
+
     def _type(self, place: QPoint, text: str, prompt: str, reading: Reading) -> None:
         self._close_editor()
+        vocabulary = self._look_up_names()
         editor = LineEditor(self._view, place, text, prompt, reading)
         editor.line.vocabulary = LiveVocabulary(self._session, editor).words
-        editor.line.declared = self._vocabulary()
+        editor.line.declared = vocabulary
 
     def _close_editor(self) -> None:
         for editor in self._view.findChildren(LineEditor):
             editor.dismiss()
 
-    def _read(self, text: str) -> Fact | Rule | Atom:
-        return drawing.read(self._view.findChildren(LineEditor)[-1].line.declared, text)
-
     def _read_new(self, text: str) -> tuple[str, Callable[[], object]]:
-        typed = self._read(text)
+        try:
+            typed = drawing.read(self._vocabulary, text)
+        except ValueError:  # it may be a sentence, such as "Tweety is a bird"
+            if (meant := reworded_fact(text, [each.name for each in self._vocabulary])) is None:
+                raise
+            typed = meant
         if isinstance(typed, Atom):
             return f"Enter adds {typed}, to draw rules to or from", partial(self._pencil, typed)
         drawing.write(self._session.document, typed)
@@ -205,7 +233,7 @@ class GraphWriter(QObject):
     def _read_conclusion(
         self, premise: Atom, place: QPoint, text: str
     ) -> tuple[str, Callable[[], object]]:
-        if isinstance(typed := self._read(text), Rule):
+        if isinstance(typed := drawing.read(self._vocabulary, text), Rule):
             return self._read_new(text)
         atom = typed if isinstance(typed, Atom) else typed.atom
         return f"Enter asks how far {atom} follows", partial(
@@ -213,7 +241,7 @@ class GraphWriter(QObject):
         )
 
     def _read_change(self, entry: Entry, text: str) -> tuple[str, Callable[[], object]]:
-        if isinstance(typed := self._read(text), Atom):
+        if isinstance(typed := drawing.read(self._vocabulary, text), Atom):
             raise ValueError(f"{typed} is neither a fact nor a rule")
         drawing.write(self._session.document, typed, entry)
         return f"Enter writes {typed}", partial(self._write, typed, entry)

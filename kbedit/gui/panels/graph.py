@@ -285,7 +285,7 @@ class GraphPanel(GoalPanel):
             self._redraw()
 
     def _pick(self, node: DiagramNode) -> None:
-        if node.statement is not None:
+        if node.statement is not None and (node.kind != "group" or node.is_open is None):
             self.session.choose_statement(node.statement)
 
     def _toggle(self, node: DiagramNode) -> None:
