@@ -111,6 +111,26 @@ def test_thousands_of_supports_are_grouped_but_the_lone_dissenter_shows():
     assert ("4,984 more", "for", "goal") in edges(more)
 
 
+@pytest.mark.parametrize("room", [1, 2, 4])
+def test_a_fold_keeps_the_strongest_signs_and_never_hides_just_one(room):
+    # Each sign multiplies the base rate of 1% by far more than the thickest edge can show.
+    rates = {"a": 10, "b": 60, "c": 20, "d": 90, "e": 15, "f": 40, "g": 12}
+    base = "base ill(?p) 100 of 10000\n" + "".join(
+        f"{sign}(Ann)\n{sign}_rule: {sign}(?p) -> ill(?p) {rate} of 100\n"
+        for sign, rate in rates.items()
+    )
+    nodes = drawn(base, "ill(Ann)", Unfolding(supports=room)).nodes().values()
+    strongest = {f"{sign}_rule" for sign in "dbfc"[:room]}
+    assert {node.title for node in nodes if node.kind == "rule"} == strongest | {"base rate"}
+    assert [node.title for node in nodes if node.kind == "group"] == [f"{7 - room} more"]
+
+
+def test_the_rule_that_silences_another_wins():
+    diagram = drawn(TWEETY, "flies(Tweety)")
+    winners = {node.title: node.wins for node in diagram.nodes().values() if node.wins}
+    assert winners == {"ostriches": "evidence_against"} and marks(diagram, "ostriches") == ["wins"]
+
+
 def test_a_lone_fact_and_a_self_loop():
     assert [node.kind for node in drawn("a [0.5, 1]", "a").nodes().values()] == ["fact"]
     looped = edges(drawn("a [0.5, 1]\nr: a -> a", "a"))
@@ -216,7 +236,7 @@ def test_a_rate_pulls_from_the_base_rate_and_nodes_have_their_declared_wording()
         ("base rate", "start", "Influenza (Ann)"),
         ("Fever (Ann)", "premise", "hot"),
         ("hot", "for", "Influenza (Ann)"),
-        ("rash(Ann)", "premise", "spots"),
+        ("Rash (Ann)", "premise", "spots"),
         ("spots", "against", "Influenza (Ann)"),
     }
     # The base rate's centre is 101.92 / 1003.84.
@@ -263,9 +283,9 @@ def test_an_attribute_lists_its_rivals_and_a_rate_for_one_pulls_the_others_down(
     assert [
         (row.label, row.range.middle, row.is_chosen) for row in diagram.node(diagram.goal).rows
     ] == [
+        ("rain", pytest.approx(0.6), False),
         ("sun", pytest.approx(0.25), True),
         ("cloud", pytest.approx(0.15), False),
-        ("rain", pytest.approx(0.6), False),
     ]
     assert ("damp", "against", "Sky: sun") in edges(diagram)
     assert marks(diagram, "damp") == ["lowers × 0.5"]
@@ -278,7 +298,7 @@ def test_an_attribute_is_one_consequence_under_its_likeliest_value():
 
 def test_a_fact_about_another_value_has_a_node_of_its_own():
     diagram = drawn("input sky({sun, rain})\nsky(rain)", "sky(sun)")
-    assert edges(diagram) == {("sky(rain)", "against", "sky(sun)")}
+    assert edges(diagram) == {("Sky: rain", "against", "Sky: sun")}
 
 
 RISK = """
@@ -312,10 +332,10 @@ def test_a_score_has_its_totals_and_a_row_for_each_criterion():
     ]
     assert edges(diagram) == {
         ("Urea (Ann): 9", "for", "Risk (Ann)"),
-        ("old(Ann)", "against", "Risk (Ann)"),
-        ("pale(Ann)", "idle", "Risk (Ann)"),
-        ("cold(Ann)", "idle", "Risk (Ann)"),
-        ("fit(Ann)", "for", "Risk (Ann)"),
+        ("Old (Ann)", "against", "Risk (Ann)"),
+        ("Pale (Ann)", "idle", "Risk (Ann)"),
+        ("Cold (Ann)", "idle", "Risk (Ann)"),
+        ("Fit (Ann)", "for", "Risk (Ann)"),
         ("Risk (Ann)", "premise", "high"),
         ("high", "for", "admit(Ann)"),
     }

@@ -185,7 +185,7 @@ def _as_declared(
     node, named = _predicate_node(name, kind, beliefs), declared.vocabulary.named(name)
     if named is None:
         return node
-    node = replace(node, title=named.text or node.title)
+    node = replace(node, title=named.label if named.text or named.declaration else node.title)
     if score := declared.scores.get(name):
         count = len(score.criteria)
         figures = "1 criterion" if count == 1 else f"{count:,} criteria"

@@ -77,23 +77,20 @@ class SignMap:
 
     def drawn(self, most: int, kept: Statement | None = None) -> Diagram:
         """Return each value with its `most` strongest signs. The rule that is `kept` is drawn."""
-        diagram, shown = Diagram("The whole base: what points to what", is_map=True), set()
+        title = f"What points to what: the strongest signs in {len(self._rules):,} rules"
+        diagram, hidden = Diagram(title, is_map=True), 0
         for number, (value, pointers) in enumerate(self._pointers.items()):
             own = [each for each in pointers if kept and each.rule == kept]
-            if number < _MOST_VALUES or own:
-                strongest = self._strongest(value, pointers)[:most]
-                rates = (each for each in pointers if each.rule and each.rule.is_base_rate)
-                chief = next(rates, [*strongest, *pointers][0])
-                diagram.add(key := f"value {value}", self._value_node(chief.value, chief.rule))
-                for pointer in dict.fromkeys(
-                    [*strongest, *own * (chief not in own or bool(chief.sign))]
-                ):
-                    self._add_sign(diagram, pointer, key)
-                    shown.add(pointer.rule)
-        if (hidden := len(self._pointers) - _MOST_VALUES) > 0:
-            diagram.notes.append(f"Not shown: {counted(hidden, 'more conclusion')}.")
-        if len(shown - {None}) < sum(not rule.is_base_rate for rule in self._rules):
-            diagram.title = f"What points to what: the strongest of {len(self._rules):,} rules"
+            if number >= _MOST_VALUES and not own:
+                hidden += 1
+                continue
+            strongest = self._strongest(value, pointers)[:most]
+            rates = [each for each in pointers if each.rule and each.rule.is_base_rate]
+            chief = [*(each for each in own if each in rates), *rates, *strongest, *pointers][0]
+            diagram.add(key := f"value {value}", self._value_node(chief.value, chief.rule))
+            for pointer in (*strongest, *(each for each in own if each not in rates)):
+                self._add_sign(diagram, pointer, key)
+        diagram.notes += [f"Not shown: {counted(hidden, 'more conclusion')}."] * bool(hidden)
         return diagram
 
     def _of_rules(self) -> Iterator[_Pointer]:

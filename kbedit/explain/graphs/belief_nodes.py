@@ -39,8 +39,9 @@ _INPUTS_SHOWN = 12  # premises and exceptions of one instance
 _LONG_TITLE = 36
 _FACTS_BESIDE = 2  # one on either side
 _SIDES: dict[EdgeKind, Tone] = {"for": "evidence_for", "against": "evidence_against"}
+_MOVING = ("for", "against", "back", "cut")  # each has its own group, and the others share one
 _GROUP_WORDS = {
-    "idle": "that give nothing",
+    "idle": "that move nothing",
     "cut": "cut off",
     "start": "starting point",
     "premise": "much the same",
@@ -161,10 +162,11 @@ class BeliefNodes:
     ) -> list[Atom]:
         """Add what bears on the atom, with the rest in groups. Returns the atoms that they read."""
         read, target = [], atom_key(atom)
-        groups = defaultdict(list)
+        groups: dict[EdgeKind | None, list[Support]] = defaultdict(list)
         for support in rest:
-            groups[self.role(atom, support).kind].append(support)
-        alone = [groups.pop(kind)[0] for kind in list(groups) if len(groups[kind]) == 1]
+            kind = self.role(atom, support).kind
+            groups[kind if kind in _MOVING else None].append(support)
+        alone = [groups.pop(side)[0] for side in list(groups) if len(groups[side]) == 1]
         if alone:  # a group of one would take the room of what it hides
             shown = keyed(atom, [*shown.values(), *alone])
         # A fact or two need no layer of their own.
@@ -181,8 +183,9 @@ class BeliefNodes:
                 diagram.join(atom_key(other), key, "cut" if is_cut else kind)
                 read.append(other)
         applying = {support.statement: key for key, support in shown.items() if support.applies}
-        for kind, members in sorted(groups.items()):
-            key = f"more {kind} {atom}"
+        for side, members in sorted(groups.items(), key=lambda group: group[0] or "still"):
+            kind, *others = {self.role(atom, support).kind for support in members}
+            kind, key = "idle" if others else kind, f"more {side} {atom}"
             diagram.add(key, _group_node(atom, kind, members))
             diagram.join(key, target, kind)
             applying = {support.statement: key for support in members} | applying
@@ -254,10 +257,12 @@ class BeliefNodes:
         node = self._statement_node(statement)
         if isinstance(statement, Rule) and statement.is_base_rate and support.rival:
             node = replace(node, subtitle=f"of {statement.conclusions[0].atom.args[-1]}")
-        if isinstance(statement, Rule) and len(node.title) > _LONG_TITLE and not support.rival:
-            premises, arrow, _ = node.title.rpartition(" → ")
+        if isinstance(statement, Rule) and len(node.title) > _LONG_TITLE:
+            premises, arrow, conclusion = node.title.rpartition(" → ")
             if arrow and not statement.name and _concludes_a_value(statement):
-                node = replace(node, title=f"if {premises}")  # its edge says the rest
+                # Its edge says the rest, unless it concludes a rival value.
+                rival = f"→ {conclusion}" if support.rival else ""
+                node = replace(node, title=f"if {premises}", subtitle=rival)
         return replace(
             node,
             marks=role.marks,

@@ -15,6 +15,7 @@ from kbedit.language.syntax.terms import (
     Literal,
     Variable,
 )
+from kbedit.language.vocabulary.predicates import Predicate
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.language.vocabulary.wording import Wording
 from kbedit.reasoning.reasoner import Reasoner
@@ -36,10 +37,13 @@ class Declared:
         self.vocabulary = Vocabulary([*declared, *(reasoner.rules() if needs_use else ())])
         self.scores = {each.head.predicate: each for each in declared if isinstance(each, Score)}
 
-    def title(self, atom: Atom) -> str:
+    def of(self, atom: Atom) -> Predicate | None:
+        """Return the atom's predicate, if the author has declared it or given it words."""
         predicate = self.vocabulary.of(atom)
-        is_worded = predicate and (predicate.text or predicate.declaration) and not atom.variables()
-        if not (predicate and is_worded):
+        return predicate if predicate and (predicate.text or predicate.declaration) else None
+
+    def title(self, atom: Atom) -> str:
+        if atom.variables() or not (predicate := self.of(atom)):
             return str(atom)
         # A node is a question, unless its author has given the statement that is believed.
         is_a_question = predicate.topic.endswith("?")
@@ -50,7 +54,7 @@ class Declared:
         stated, text = node.statement, None
         if isinstance(stated, Rule):
             text = self._rule(stated)
-        elif stated and (predicate := self.vocabulary.of(stated.atom)) and predicate.text:
+        elif stated and self.of(stated.atom):
             text = self.vocabulary.word(stated.literal, self._subject)
         if not (stated and text):
             return node

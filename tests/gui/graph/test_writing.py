@@ -90,7 +90,13 @@ def hand(open_window, settle):
 
 def test_tweety_s_base_is_drawn_in_an_empty_window(hand):
     h = hand("")
-    for text in ("bird(Tweety)", "flies", "ostrich", "moulting(Tweety) [0.05, 1]", "bird(Robin)"):
+    for text in (
+        "Tweety is a bird",
+        "flies",
+        "ostrich",
+        "moulting(Tweety) [0.05, 1]",
+        "bird(Robin)",
+    ):
         h.write(None, text)
     h.link("bird", "flies", "Usually")
     h.write("bird → flies", "bird(?x) -> flies(?x) [0.9, 0.98]")
@@ -103,7 +109,9 @@ def test_tweety_s_base_is_drawn_in_an_empty_window(hand):
         h.type(conclusion)
         h.choose("Usually")
     assert believed(h.session, "flies(Robin)") == pytest.approx((0.9, 0.98))
-    h.write(None, "ostrich(Tweety)")
+    h.double_click("ostrich")
+    QTest.keyClicks(h.editor.line, "Tweety)")
+    h.type(h.editor.line.text())
     assert h.lines == [
         "bird(Tweety)",
         "moulting(Tweety) [0.05, 1]",
@@ -134,6 +142,7 @@ def test_a_rule_overrides_another_and_takes_an_exception_each_in_one_step(hand):
     h.settle()
     h.drag("hawk", "quaker → pacifist")
     assert believed(h.session, "pacifist(Nixon)") == pytest.approx((0, 0.1))
+    assert not h.view.picture.diagram.is_map
     h.drag("quaker_pacifist", "hawk")
     h.link("republican(Nixon)", "quaker_pacifist", "Unless")
     assert h.lines[3:] == [
