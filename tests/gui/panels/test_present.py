@@ -423,7 +423,7 @@ def test_a_model_s_variables_come_on_stage_and_a_counted_fact_takes_trials(prese
     p = present("variable rain\nP(rain) { 0.2 0.8 }\nheads 0 of 0\n\nobserve rain")
     assert p.node("rain").figures == "20%"
     p.press(Qt.Key_Right, Qt.Key_Plus)
-    assert (p.node("rain").figures, p.node("heads").counts) == ("[1, 1]", "1 of 1")
+    assert (p.node("rain").figures, p.node("heads").counts) == ("100%", "1 of 1")
 
 
 def test_an_override_is_switched_from_the_menu(present):
