@@ -54,9 +54,10 @@ def base_graph(
     diagram, declared = Diagram("The whole base", is_map=True), Declared(reasoner)
     stated = None if statements is None else set(statements)
     rules = sorted(reasoner.rules(), key=lambda rule: (outline(rule), str(rule)))
-    own = [s for s in (*rules, *declared.scores.values()) if stated is None or s in stated]
+    everything: list[Rule | Score] = [*rules, *declared.scores.values()]
+    own = [each for each in everything if stated is None or each in stated]
     bundles, beliefs = _bundles(own), _by_predicate(reasoner)
-    concluded = {head for each in (*rules, *declared.scores.values()) for head in _wiring(each)[1]}
+    concluded = {head for each in everything for head in _wiring(each)[1]}
     examples = {_predicate(atom): atom for each in own for atom in each.atoms()}
     facts = {_predicate(each.atom) for each in stated or () if isinstance(each, Fact)}
     lone = sorted((set(beliefs) if stated is None else facts) - examples.keys())
