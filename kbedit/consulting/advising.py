@@ -147,14 +147,10 @@ class Advising:
         found = []
         for done, row in enumerate(rows):
             tick(done / len(rows))
-            try:
-                consultation = self.reader.consultation(row)
-            except ValueError as fault:
-                found.append(self._refused(str(fault)))
-                continue
-            if consultation not in known:
+            consultation, faults = self.reader.read(row)
+            if not faults and consultation not in known:
                 known[consultation] = self._consulted(self._adviser.view(consultation))
-            found.append(known[consultation])
+            found.append(self._refused("; ".join(faults)) if faults else known[consultation])
         return found
 
     def _consulted(self, view: CaseView) -> Added:

@@ -137,22 +137,20 @@ class SheetReader:
         self.inputs += self._lists_among(others)
         self._check(goals)
 
-    def consultation(self, cells: Sequence[str]) -> Consultation:
-        """Return the row's answers. Raises ValueError, which names each cell that is at fault."""
+    def read(self, cells: Sequence[str]) -> tuple[Consultation, list[str]]:
+        """Return the answers that a row gives, and the fault of each cell that gives none."""
         parts, faults = [], []
-        if extra := [each for each in cells[len(self.names) :] if clean(each)]:
-            fix = "a value that holds the separator needs double quotes"
-            raise ValueError(f"the row goes on past the header, with {', '.join(extra)!r}; {fix}")
         for column in self.inputs:
             try:
                 parts.append(column.answer(column.value(column.cell(cells))))
             except ValueError as fault:
                 faults.append(str(fault))
-        if faults:
-            raise ValueError("; ".join(faults))
+        if extra := ", ".join(each for each in cells[len(self.names) :] if clean(each)):
+            fix = "a value that holds the separator needs double quotes"
+            faults = [f"the row goes on past the header, with {extra!r}; {fix}"]
         findings = tuple(each for part in parts for each in part.findings)
         denied = tuple(each for part in parts for each in part.denied)
-        return Consultation(self.subject, self.subject, findings, denied=denied)
+        return Consultation(self.subject, self.subject, findings, denied=denied), faults
 
     def decimal_mark(self, place: int | None = None) -> str | None:
         """Return the mark that a column shows, or else the sheet. None if neither shows one."""

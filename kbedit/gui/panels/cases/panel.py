@@ -1,5 +1,6 @@
-"""A table of cases beside the rules: reason on a row, count trials, find exceptions, score."""
+"""A table of cases beside the rules: reason on a row, advise, count trials, learn and score."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from PySide6.QtWidgets import (
 from kbedit.explain.wording import counted
 from kbedit.formats.grid import TABLE_SUFFIXES
 from kbedit.gui.app.session import Session
+from kbedit.gui.panels.cases.advise import AdvisePage
 from kbedit.gui.panels.cases.counts import CountsPage
 from kbedit.gui.panels.cases.learn import LearnPage
 from kbedit.gui.panels.cases.offers import OffersPage
@@ -23,7 +25,9 @@ from kbedit.gui.panels.cases.scores import ScoresPage
 from kbedit.gui.panels.cases.sheet import SheetModel
 from kbedit.gui.panels.cases.table_bar import TableBar, companion_table
 from kbedit.gui.widgets.panel import Panel, plain_label, plain_tooltip
+from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.diagnostics import KBError, Problem
+from kbedit.language.syntax.statements import Statement
 from kbedit.reasoning.errors import ReasoningError
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.tables.cases import CaseTable
@@ -34,8 +38,8 @@ from kbedit.tables.scoring.predictions import likely_target
 from kbedit.tables.scoring.verdicts import Scorecard, Verdict
 
 _NO_TABLE = (
-    "Open a CSV, TSV or Excel table with a row for each past case. "
-    "Then learn rules from it, or count your own, find their exceptions and score them."
+    "Open a CSV, TSV or Excel table with a row for each case. Then get advice on new cases, "
+    "or from past ones learn rules, count your own, find their exceptions and score them."
 )
 _WARNINGS_LISTED = 15
 
@@ -47,6 +51,7 @@ class CasesPanel(Panel):
         super().__init__(session)
         self.dialog: PreviewDialog | None = None
         self._options = TableOptions()
+        self._unread: CaseTable | None = None  # no rows: only Advise can read its file
         self._subject: PageInput | None = None
         self._current: dict[Page[Any], list[str]] = {}  # up-to-date pages, with their warnings
 
@@ -56,7 +61,9 @@ class CasesPanel(Panel):
         self.counts = CountsPage(session)
         self.offers = OffersPage(session)
         self.scores = ScoresPage(session)
+        self.advise = AdvisePage(session)
         self._work_pages: list[Page[Any]] = [self.learn, self.counts, self.offers, self.scores]
+        self._work_pages.append(self.advise)
         self._stack = QStackedWidget()
         for widget in (self.rows.view, *self._work_pages):
             self._stack.addWidget(widget)
@@ -103,6 +110,7 @@ class CasesPanel(Panel):
     def open_table(self, path: Path, options: TableOptions | None = None) -> None:
         self.dialog = PreviewDialog(self.session, path, options, self)
         self.dialog.table_chosen.connect(self._use_table)
+        self.dialog.advice_wanted.connect(self._advise_only)
         self.dialog.finished.connect(self._forget_dialog)
         self.dialog.open()
 
@@ -110,8 +118,11 @@ class CasesPanel(Panel):
         self.dialog = None
 
     def refresh(self) -> None:
-        table, page = self.table, self._page
-        self.bar.show_state(table is not None, None if table else companion_table(self.session))
+        table, page = self.table or self._unread, self._page
+        companion = companion_table(self.session) if table is None else None
+        self.bar.show_state(self.table is not None, companion)
+        self.bar.reading.setVisible(table is not None)
+        self.bar.target.setEnabled(page is not self.advise)
         for each in self._work_pages:
             each.options.setVisible(each is page and each.options.layout() is not None)
         self._warn(self._current.get(page, []) if page else [])
@@ -146,12 +157,21 @@ class CasesPanel(Panel):
             self.open_table(path)
 
     def _read_again(self) -> None:
-        if self.table:
-            self.open_table(self.table.path, self._options)
+        if (table := self.table or self._unread) is not None:
+            self.open_table(table.path, self._options)
+
+    def _advise_only(self, path: Path, options: TableOptions) -> None:
+        """A table that is too long to hold, or has a bad cell, can still be advised on."""
+        self.picker.leave()
+        self._options, self._unread = options, CaseTable(path, (), ())
+        self.session.set_table(None)
+        self.bar.target.clear()
+        self._show_page(self.advise)
+        self._outdate()
 
     def _use_table(self, table: CaseTable, options: TableOptions) -> None:
         self.picker.leave()
-        self._options = options
+        self._options, self._unread = options, None
         self.session.set_table(table)
         names = [column.name for column in table.columns]
         target = self.bar.target.currentData()
@@ -166,13 +186,15 @@ class CasesPanel(Panel):
         self.learn.start_afresh()
         if is_blank(statements) or not is_about(statements, table):
             self._show_page(self.learn)
+        elif _lacks_every_goal(statements, names):
+            self._show_page(self.advise)
         self._outdate()
 
     def _close_table(self) -> None:
         """A table is read for one base, in its spelling, and says nothing of the next."""
         if self.dialog:
             self.dialog.reject()
-        self._options = TableOptions()
+        self._options, self._unread = TableOptions(), None
         self.session.set_table(None)
         self.bar.target.clear()
         self.rows.show_rows([], [])
@@ -192,12 +214,13 @@ class CasesPanel(Panel):
         self._stack.setCurrentWidget(page or self.rows.view)
 
     def _snapshot(self) -> PageInput:
-        assert self.table is not None
+        table = self.table or self._unread
+        assert table is not None
         if self._subject is None:
             document, name = self.session.document, self.bar.target.currentData()
-            target = self.table.column(name) if name else None
+            target = table.column(name) if name else None
             statements = list(document.statements())
-            self._subject = PageInput(statements, document.settings, self.table, target)
+            self._subject = PageInput(statements, document.settings, table, target)
         return self._subject
 
     def _outdate(self, *_: object) -> None:
@@ -221,10 +244,12 @@ class CasesPanel(Panel):
 
     def _run(self, page: Page[Any]) -> None:
         subject = self._snapshot()
-        work = page.work(subject)
+        self.advise.reading = self._options
+        work, reads_for_itself = page.work(subject), page is self.advise
 
         def run(reasoner: Reasoner) -> tuple[Any, list[Problem]]:
-            return work(reasoner.progress), mismatches(subject.statements, subject.table)
+            problems = [] if reads_for_itself else mismatches(subject.statements, subject.table)
+            return work(reasoner.progress), problems
 
         self.show_hint(page.activity)
         self.session.query(self, run, partial(self._present, page, subject), self._show_refusal)
@@ -248,7 +273,7 @@ class CasesPanel(Panel):
             self.warning.setToolTip(plain_tooltip("\n".join(causes[:_WARNINGS_LISTED])))
 
     def _show_refusal(self, error: Exception) -> None:
-        if not isinstance(error, KBError | ReasoningError):
+        if not isinstance(error, KBError | OSError | ReasoningError):
             raise error
         cause = error.diagnostics[0].cause if isinstance(error, KBError) else error
         self.show_hint(f"This cannot be done: {cause}")
@@ -266,3 +291,9 @@ class CasesPanel(Panel):
     def _clear_picks(self) -> None:
         for sheet in (self.rows, self.counts.failures, self.scores.details):
             sheet.view.clearSelection()
+
+
+def _lacks_every_goal(statements: Sequence[Statement], names: Sequence[str]) -> bool:
+    """Whether the columns are those of new cases, whose outcomes nobody knows yet."""
+    goals = {s.predicate for s in statements if isinstance(s, Declaration) and s.purpose == "goal"}
+    return bool(goals) and goals.isdisjoint(names)

@@ -40,6 +40,7 @@ _OPTION = re.compile(r"(?<=[ (])--(missing|decimal|header-row|sheet|kind)\b")
 
 class PreviewDialog(QDialog):
     table_chosen = Signal(object, object)  # a CaseTable and its TableOptions
+    advice_wanted = Signal(object, object)  # the Path and options of a table that was refused
 
     def __init__(
         self, session: Session, path: Path, options: TableOptions | None, parent: QWidget
@@ -65,6 +66,9 @@ class PreviewDialog(QDialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.use = buttons.addButton("Use these cases", QDialogButtonBox.ButtonRole.AcceptRole)
         self.use.setDefault(True)
+        self.advise = buttons.addButton("Only advise on them", buttons.ButtonRole.AcceptRole)
+        self.advise.setToolTip("A bad cell then costs only its row, and no table is too long")
+        self.advise.clicked.connect(lambda: self.advice_wanted.emit(path, self._options))
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
 
@@ -133,6 +137,7 @@ class PreviewDialog(QDialog):
 
     def _read(self) -> None:
         self.use.setEnabled(False)
+        self.advise.hide()
         self.example.setText("Reading…")
         arguments = self._path, self._options, self._statements, self._suggest_id
         self._session.query(
@@ -143,6 +148,7 @@ class PreviewDialog(QDialog):
         self._options, reader, self._table, diagnostics = attempt
         self._suggest_id = False
         self.use.setEnabled(self._table is not None)
+        self.advise.setVisible(self._table is None and bool(self._statements))
         self.example.setText(_example(self._table) if self._table else "")
         self.messages.setPlainText("\n".join(map(_worded, diagnostics)))
         self.messages.setVisible(bool(diagnostics))
