@@ -16,7 +16,7 @@ from kbedit.belief.advice import UNDECIDED, advice_on, is_spoken_for
 from kbedit.belief.ranges import Range, without_dust
 from kbedit.collector import collector_paused
 from kbedit.consulting.adviser import Adviser
-from kbedit.consulting.sheet import InputColumn, Sheet, SheetReader
+from kbedit.consulting.sheet import InputColumn, Sheet, SheetReader, TypedRow
 from kbedit.consulting.view import CaseView
 from kbedit.explain.text.opening import Notes
 from kbedit.explain.wording import counted
@@ -83,12 +83,15 @@ class Advising:
         self.added = self.keys[len(sheet.titles) :]
         self.titles = [*sheet.titles, *self.added]
         self._renamed = [(a, b) for a, b in zip(added, self.added, strict=True) if a != b]
+        self._last: TypedRow | None = None
         self.row_count = self.problem_count = 0
         self.first_problems: list[tuple[int, str]] = []  # each with its line
 
     @property
     def warnings(self) -> list[Diagnostic]:
         found = [*self.sheet.warnings, *self.reader.warnings]
+        if self._last and self.sheet.titles:
+            found += self.sheet.doubts_about_last(self._last)
         for old, new in self._renamed[:1]:
             cause = f"the sheet has a column {old} already, so the new one is called {new}"
             found.append(warning(self.sheet.path, self.sheet.header_line, cause))
@@ -102,6 +105,7 @@ class Advising:
             with collector_paused():
                 if not (block := list(islice(rows, at_once))):
                     return
+                self._last = block[-1]
                 lines, typed = zip(*block, strict=True)
 
                 def tick(share: float, lines: Sequence[int] = lines) -> None:

@@ -38,8 +38,15 @@ from kbedit.progress import Progress, quietly
 from kbedit.tables.reading import dates, numerals
 from kbedit.tables.reading.columns import ERROR_VALUE, YES_NO
 from kbedit.tables.reading.domains import Misfit, fitter
-from kbedit.tables.reading.header import ROWS_TO_JUDGE_BY, plain_name, split_columns
+from kbedit.tables.reading.header import (
+    ROWS_TO_JUDGE_BY,
+    TextColumn,
+    TextTable,
+    plain_name,
+    split_columns,
+)
 from kbedit.tables.reading.lists import items_in, known_signs, numbered_alike
+from kbedit.tables.reading.oddities import odd_rows
 from kbedit.tables.reading.options import TableOptions
 from kbedit.tables.usage import Usage
 
@@ -67,7 +74,9 @@ class Sheet:
 
             grid = read_workbook(path, options.sheet, progress)
             last = grid.rows[-1].line if grid.rows else 0
-            return cls._below_header(path, options, grid.rows.__iter__, last, None, grid.warnings)
+            return cls._below_header(
+                path, options, grid.rows.__iter__, last, None, dict.fromkeys(grid.warnings)
+            )
         file = DelimitedFile(path, options.separator, options.encoding, may_stream=True)
 
         def rows() -> Iterator[TypedRow]:
@@ -84,6 +93,12 @@ class Sheet:
         rows = [(n, [_as_cell(r.get(key)) for key in keys]) for n, r in enumerate(records, start=1)]
         return cls(Path("<cases>"), 1, list(map(str, keys)), rows.__iter__, len(rows))
 
+    def doubts_about_last(self, row: TypedRow) -> Iterator[Diagnostic]:
+        """Warn if the last row sums up the others, or shows the header to be a case."""
+        pairs = enumerate(zip(self.titles, row[1], strict=False))
+        columns = [TextColumn(title, title, at, [clean(cell)]) for at, (title, cell) in pairs]
+        return odd_rows(TextTable(self.path, self.header_line, [row[0]], columns, []))
+
     @classmethod
     def _below_header(
         cls,
@@ -92,13 +107,15 @@ class Sheet:
         rows: Callable[[], Iterator[TypedRow]],
         last_line: int,
         separator: str | None,
-        warnings: Iterable[Diagnostic],
+        warnings: dict[Diagnostic, None],
     ) -> "Sheet":
         top = dict(islice(rows(), ROWS_TO_JUDGE_BY + (options.header_row or 0)))
         width = max(map(len, top.values()), default=0)
         # A row with too many cells is at fault by itself, so the header must not refuse it.
         even = [Row(n, [*map(clean, row), *[""] * (width - len(row))]) for n, row in top.items()]
-        line = split_columns(Grid(path, even, separator), options.header_row).header_line
+        text = split_columns(Grid(path, even, separator), options.header_row)
+        line = text.header_line
+        warnings.update({each: None for each in text.warnings if each.line < line})
         size = len(top[line])
 
         def body() -> Iterator[TypedRow]:

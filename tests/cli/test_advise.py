@@ -86,6 +86,7 @@ def test_a_list_of_signs_and_a_score(advise, write):
 def test_columns_that_answer_nothing_are_pointed_out(advise):
     result, _ = advise("event,stormy\nlate,yes\n")
     assert result.status == 0 and "insured, price; the base does not ask for stormy" in result.err
+    assert "'Total' counts as a case" in advise(f"{HEADER}{ROWS}Total,,,,,1160\n")[0].err
     assert advise("a,b\n1,2\n")[0].status == 1
     assert "two columns answer storm" in advise("storm,Storm\nno,yes\n")[0].err
 
