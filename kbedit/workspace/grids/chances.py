@@ -192,6 +192,8 @@ class ClassRow(Row):
             draft.add_text("", below)
         for value, strength in figures.items():
             origin, old = typed.get(value, first), own.rules.get(value)
+            if self is grid.general and strength and strength.is_certain:
+                raise origin.refusal("what holds in general cannot be certain")
             new = Rule(premises, (grid.table.literal(value),), is_otherwise=own.is_otherwise)
             if old in self.rules and old and value != leaving:
                 if strength is None:

@@ -1,12 +1,13 @@
 """Reads a table of chances as people keep it: either way round, in counts or in percentages."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from math import floor
 from typing import NamedTuple
 
-from kbedit.explain.wording import counted
+from kbedit.belief.ranges import ROUNDING_SLACK
+from kbedit.explain.wording import counted, per_cent
 from kbedit.language.syntax.declarations import Choices
 from kbedit.language.syntax.naming import unused_name
 from kbedit.language.syntax.statements import Strength
@@ -57,16 +58,21 @@ def values_named(grid: Grid, line: Sequence[Typed]) -> int:
 def paste_chances(
     draft: Draft, base: Conclusions, shown: Grid | None, table: Block, reading: Reading
 ) -> Grid:
-    """The table goes to the conclusion that its corner names, or whose values it has."""
-    named = draft.lexicon.find(table[0][0].text)
+    """The table goes to the conclusion that it names or has the values of, or to an empty one."""
+    named = draft.lexicon.find(_bare(table[0][0].text))
     predicate = named if named and named.purpose != "input" else shown and shown.predicate
     grid = base.grid(predicate, ChanceGrid) if predicate else None
     if _has_values_down(table, grid) != reading.is_turned:
         table = turned(table)
-    if grid and predicate is not named and grid.statements and not values_named(grid, table[0]):
-        grid = None
-    if grid and not grid.predicate.has_value and not values_named(grid, table[0]):
-        grid = None
+    if grid and predicate is not named:
+        own, is_empty = grid.predicate, grid.predicate.name not in base.rules
+        is_alike = 2 * values_named(grid, table[0]) >= len(table[0]) - 1
+        fits = (
+            (is_alike or is_empty)
+            if own.has_value
+            else is_alike and (is_empty or not _title_in(table[0][0]))
+        )
+        grid = grid if fits else None
     return _ChanceTable(draft, table, reading).write(base, grid)
 
 
@@ -78,6 +84,7 @@ def _has_values_down(table: Block, grid: Grid | None) -> bool:
         columns = [[each.figure for each in column[1:]] for column in turned(own)[1:]]
         totals = [[f.counts[1] for f in c if isinstance(f, Strength) and f.counts] for c in columns]
         return (
+            sum(not (_TOTALS.fullmatch(t.folded) or _PRIORS.fullmatch(t.folded)) for t in top) > 1,
             values_named(grid, own[0]) if grid else 0,
             any(_PRIORS.fullmatch(each.folded) for each in side),
             any(_SIZE.search(_PER_CENT.sub("", each.text)) for each in top),
@@ -114,21 +121,24 @@ class _ChanceTable:
         self._sizes = [self._size(place, totals) for place in range(1, len(table[0]))]
 
     def write(self, base: Conclusions, grid: ChanceGrid | None) -> Grid:
-        draft, is_new = self._draft, grid is None
+        draft = self._draft
         grid = grid or self._new_grid(base)
         lines, values = self._explicit(), [self._value(grid, each) for each in self._heads]
         known = {folded(row.cell(Part.TEST).source): row for row in (*grid.classes, *grid.signs)}
         fresh = [line for line in lines if line[0].folded not in known]
         is_from_cause = bool(fresh) and self._is_from_cause(grid, fresh)
         if self._priors:
-            self._write_priors(grid, values, is_new)
+            self._write_priors(grid, values)
         elif is_from_cause and not grid.general.rules:
             self._assume_priors(grid, values)
         elif not grid.general.rules:
             draft.notes.append(
                 f"Fill in “{IN_GENERAL}”, so that the signs can be weighed together."
             )
-        for label, *cells in lines:
+        if is_from_cause:
+            self._declare_attributes(grid, fresh)
+        labels = {f"no {line[0].folded}" for line in lines}  # each must follow its opposite
+        for label, *cells in sorted(lines, key=lambda line: line[0].folded in labels):
             texts = dict(zip(values, cells, strict=True))
             if row := known.get(label.folded):
                 row.write(draft, texts)
@@ -190,9 +200,7 @@ class _ChanceTable:
         return Ambiguity(question, answers if max(_plain(cells)).number <= 100 else {})
 
     def _new_grid(self, base: Conclusions) -> ChanceGrid:
-        lexicon, title = self._draft.lexicon, _bare(self._corner.text)
-        if not title or _SIGNS.fullmatch(folded(title)) or re.search(r"[/\\]", title):
-            title = "Diagnosis"
+        lexicon, title = self._draft.lexicon, _title_in(self._corner) or "Diagnosis"
         title = unused_name(title, lambda each: bool(lexicon.find(each))).replace("_", " ")
         has_values = commonest_domain(_bare(each.text) for each in self._heads)
         goal = lexicon.declare("goal", title, SUBJECTS, has_values and Choices(is_open=True))
@@ -208,7 +216,7 @@ class _ChanceTable:
             return self._reading.is_from_cause
         if bool(grid.signs) != bool(grid.classes):
             return bool(grid.signs)
-        if not all(abs(_sum_of(line[1:]) - 1) <= HALF_A_POINT * len(line) for line in lines):
+        if not all(_is_whole(line[1:]) for line in lines):
             return True
         if _are_whole_rows(lines):
             return False
@@ -220,6 +228,15 @@ class _ChanceTable:
         }
         raise Ambiguity(f"{cell.place}: of which cases is this a share?", answers)
 
+    def _declare_attributes(self, grid: ChanceGrid, lines: Block) -> None:
+        """Rows "Rash: red" and "Rash: none" are one question if they make up every column."""
+        groups = defaultdict(list)
+        for label, *cells in lines:
+            groups[label.text.partition(":")[0].strip()].append(cells)
+        for title, rows in groups.items():
+            if rows[1:] and all(map(_is_whole, turned(rows))):
+                self._draft.lexicon.input_for(title, ["words"], grid.predicate.subjects)
+
     def _assume_priors(self, grid: ChanceGrid, values: list[Key]) -> None:
         if all(self._sizes):
             texts = [f"{size} of {sum(filter(None, self._sizes))}" for size in self._sizes]
@@ -227,32 +244,40 @@ class _ChanceTable:
         else:
             texts = [_share(1 / len(values))] * len(values)
             note = "The table gave no prevalence, so the values start as equally likely."
-        self._draft.add_text(f"\n# {note}", grid.last_rule(grid.classes))
-        self._draft.notes.append(f"{note} Correct “{IN_GENERAL}” if that is wrong.")
+        self._assume(grid, note)
         cells = [head._replace(text=text) for head, text in zip(self._heads, texts, strict=True)]
         grid.general.write(self._draft, dict(zip(values, cells, strict=True)))
 
-    def _write_priors(self, grid: ChanceGrid, values: list[Key], is_new: bool) -> None:
-        """Values whose prevalences leave some cases over get one more, for those."""
+    def _write_priors(self, grid: ChanceGrid, values: list[Key]) -> None:
+        """The signs say nothing of cases with none of the values, so those are left out."""
         label, *cells = self._priors
         counts = [each.whole for each in _plain(cells)]
         total, is_marked = sum(filter(None, counts)), "%" in label.text
         are_counts = counts == self._sizes or (None not in counts and total > 100 + len(cells))
         form = f"{{whole}} of {total}" if are_counts and not is_marked else "{number}%"
-        cells = [
-            _spelt(each, form) for each in (cells if is_marked else spelt_as_shares([cells])[0])
-        ]
-        texts, left = dict(zip(values, cells, strict=True)), 1 - _sum_of(cells)
-        is_short = left > HALF_A_POINT * len(cells) and not any(each.is_blank for each in cells)
-        if is_short and grid.predicate.has_value and (is_new or not grid.predicate.values):
-            other = unused_name(
-                "Other", lambda name: folded(name) in (h.folded for h in self._heads)
-            )
-            texts[self._value(grid, label._replace(text=other))] = label._replace(text=_share(left))
-            self._draft.notes.append(
-                f"The prevalences leave some cases over, which go to “{other}”."
-            )
-        grid.general.write(self._draft, texts)
+        cells = cells if is_marked else spelt_as_shares([cells])[0]
+        cells = [_spelt(each, form) for each in cells]
+        are_all = grid.predicate.has_value and set(values) >= set(grid.table.values)
+        is_full = are_all and not any(each.is_blank for each in cells)
+        if is_full and 0 < (whole := _sum_of(cells)) < 1 and not _is_whole(cells):
+            cells = _scaled_up(cells)
+            note = f"The prevalences added up to {per_cent(whole)}, and were scaled up to 100%:"
+            self._assume(grid, f"{note} each case is taken to have one of these values.")
+        grid.general.write(self._draft, dict(zip(values, cells, strict=True)))
+
+    def _assume(self, grid: ChanceGrid, note: str) -> None:
+        self._draft.add_text(f"\n# {note}", grid.last_rule([]))
+        self._draft.notes.append(note)
+
+
+def _scaled_up(cells: Sequence[Typed]) -> list[Typed]:
+    """Return the same proportions as shares of their sum. Counts of one total stay counts."""
+    counts = [f.counts for each in cells if isinstance(f := each.figure, Strength) and f.counts]
+    if len(counts) == len(cells) and len({each.trials for each in counts}) == 1:
+        texts = [f"{each.successes} of {sum(s for s, _ in counts)}" for each in counts]
+    else:
+        texts = [_share(_sum_of([each]) / _sum_of(cells)) for each in cells]
+    return [each._replace(text=text) for each, text in zip(cells, texts, strict=True)]
 
 
 def _named(cell: Typed, label: Typed, head: Typed) -> Typed:
@@ -262,6 +287,15 @@ def _named(cell: Typed, label: Typed, head: Typed) -> Typed:
 def _bare(heading: str) -> str:
     """Return "Flu" for "Flu (n = 40), %"."""
     return _PER_CENT.sub("", _SIZE.sub("", _PER_CENT.sub("", heading)))
+
+
+def _title_in(corner: Typed) -> str:
+    """Return the conclusion's title, unless the corner heads the signs, or both sides."""
+    return (
+        ""
+        if _SIGNS.fullmatch(corner.folded) or re.search(r"[/\\]", corner.text)
+        else _bare(corner.text)
+    )
 
 
 def _plain(cells: Iterable[Typed]) -> list[Plain]:
@@ -286,6 +320,10 @@ def _sum_of(cells: Iterable[Typed]) -> float:
         stated.middle if stated else counts.successes / max(counts.trials, 1) if counts else 1
         for stated, counts in strengths
     )
+
+
+def _is_whole(cells: Sequence[Typed]) -> bool:
+    return abs(_sum_of(cells) - 1) <= HALF_A_POINT * len(cells) + ROUNDING_SLACK
 
 
 def _are_whole_rows(lines: Block) -> bool:

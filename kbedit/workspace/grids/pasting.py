@@ -122,8 +122,8 @@ def _decision_grid(
     draft: Draft, base: Conclusions, shown: Grid | None, column: list[Typed]
 ) -> DecisionGrid:
     head, *outcomes = column
-    if not (predicate := draft.lexicon.find(head.text)) and shown and not shown.statements:
-        predicate = None if isinstance(shown, ScoreGrid) else shown.predicate
+    if not (predicate := draft.lexicon.find(head.text)) and shown and type(shown) is not ScoreGrid:
+        predicate = None if shown.predicate.name in base.rules else shown.predicate
     if predicate:
         if grid := base.grid(predicate, DecisionGrid):
             return grid
