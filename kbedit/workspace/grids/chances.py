@@ -88,7 +88,7 @@ class ChanceGrid(Grid):
             text = per_cent(strength.counts.successes / strength.counts.trials)
             figures = f"{strength.counts}, so {per_cent_range(span)}"
         elif span == (0, 1):
-            return Cell("" if is_rest else "untried", "" if is_rest else as_typed(strength), what)
+            return Cell(tip=what) if is_rest else Cell("untried", as_typed(strength), what, rule)
         else:
             text = figures = per_cent_range(span)
         lines = [what, figures]

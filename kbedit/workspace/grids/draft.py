@@ -102,8 +102,11 @@ class Draft:
             if new not in self._changed and set(document.find(new)) - set(document.find(old)):
                 raise self._origins[statement_key(new)].refusal("another row says just that")
             yield from (placing.restating(document, each, new) for each in document.find(old))
-        for entry in commands.delete(document, doomed).edit.removed if doomed else ():
-            yield placing.overwriting(document, entry, "")
+        deletion = commands.delete(document, doomed).edit  # with their trials and overrides
+        reread = {each.text for each in deletion.added}  # an edit may take in its neighbours
+        yield from (
+            placing.overwriting(document, e, "") for e in deletion.removed if e.text not in reread
+        )
         for below, lines in self._added.items():
             if below:
                 yield placing.after(document, document.find(below)[0], "\n".join(map(str, lines)))

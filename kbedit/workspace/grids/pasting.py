@@ -1,6 +1,7 @@
 """Pastes cells at a place in a grid. A table with headings finds or makes a grid of its own."""
 
 import re
+from collections import defaultdict
 
 from kbedit.explain.wording import counted
 from kbedit.language.syntax.declarations import Choices
@@ -36,14 +37,14 @@ def has_headings(block: Block, grid: Grid | None) -> bool:
     heads = [each for each in table[0][1:] if each.text]
     if {each.folded for each in heads} <= set(map(folded, grid.columns.values())):
         return True
-    if not isinstance(grid, DecisionGrid):
+    if not isinstance(grid, DecisionGrid) or _has_chances(table):
         return not any(each.figure for each in heads)
     return not any(
         each.is_blank
         or commonest_domain([each.text]) != _WORDS
         or known_value(grid.predicate, each.text) is not None
         for each in heads
-    ) or bool(grid.predicate.has_value and values_named(grid, table[0]) > 1)
+    )
 
 
 def paste_cells(draft: Draft, grid: Grid, block: Block, row: Row, key: Key) -> None:
@@ -93,8 +94,8 @@ def _paste_decisions(draft: Draft, base: Conclusions, shown: Grid | None, table:
     columns = [each for each in turned(table) if each[0].folded not in _NUMBERING]
     check_names(each[0] for each in columns)
     named = [each for each in columns if each[0].folded not in _PARTS]
-    if len(named) < 2:
-        raise Refusal("a decision table needs a column for an input, and one for the conclusion")
+    if not named:
+        raise Refusal("a decision table needs a last column for its conclusion")
     *inputs, outcomes = named
     grid = _decision_grid(draft, base, shown, outcomes)
     cells: dict[Key, list[Typed]] = {}
@@ -104,12 +105,16 @@ def _paste_decisions(draft: Draft, base: Conclusions, shown: Grid | None, table:
     cells[Part.THEN] = outcomes[1:]
     cells |= {_PARTS[head.folded]: own for head, *own in columns if head.folded in _PARTS}
     asked = [key for key in grid.columns | cells if not isinstance(key, Part)]
-    known = {tuple(folded(r.cell(key).source) for key in asked): r for r in grid.rows if r.rules}
+    known = defaultdict(list)
+    for row in (each for each in grid.rows if each.rules):
+        known[tuple(folded(row.cell(key).source) for key in asked)].append(row)
     for line in zip(*cells.values(), strict=True):
         texts = dict(zip(cells, line, strict=True))
         tests = tuple(_test(texts[key]) if key in texts else DASH for key in asked)
         new = grid.otherwise if set(tests) <= {DASH} else grid.new_row
-        known.pop(tests, new).write(draft, texts)
+        # Of several rows with these tests, one that already concludes this is meant.
+        known[tests].sort(key=lambda row: row.cell(Part.THEN).source != texts[Part.THEN].text)
+        (known[tests].pop(0) if known[tests] else new).write(draft, texts)
     draft.notes.insert(0, f"Read {counted(len(outcomes) - 1, 'rule')} for {grid.title}.")
     return grid
 

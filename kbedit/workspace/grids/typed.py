@@ -20,7 +20,7 @@ DASH = "–"
 _BLANKS = {"", "-", DASH, "—", "?", "n/a", "any", "*"}
 _COUNTS = re.compile(r"(.+?)\s*(?:/|\bout of\b|\bof\b|\bin\b)\s*(.+)")
 _WITH_SHARE = re.compile(r"(.+?)\s*\((.+%)\)")  # as papers print counts: 12 (30%)
-_SPAN = re.compile(r"(.+?)\s*(?:\bto\b|\.\.|[–—]|(?<=[\d%])\s*-)\s*(.+)")
+_SPAN = re.compile(r"\s(?:to|and)\s|\.\.|[–—]|(?<=\d)\s*-")
 _ORDERS = {
     "<=": ("<=", "≤", "at most", "up to", "no later than"),
     ">=": (">=", "≥", "at least", "from", "no earlier than"),
@@ -162,13 +162,10 @@ def read_band(text: str) -> list[Bound] | None:
     words = " ".join(text.casefold().split())
     if bound := _bound(words, "="):
         return [bound]
-    for parts in (
-        words.split(" and "),
-        found.groups() if (found := _SPAN.fullmatch(words)) else (),
-    ):
-        bounds = [_bound(part, sign) for part, sign in zip(parts, (">=", "<="), strict=False)]
-        if len(parts) == 2 and bounds[0] and bounds[1]:
-            return [bounds[0], bounds[1]]
+    for cut in _SPAN.finditer(words):
+        low, high = _bound(words[: cut.start()], ">="), _bound(words[cut.end() :].strip(), "<=")
+        if low and high:
+            return [low, high]
     return None
 
 

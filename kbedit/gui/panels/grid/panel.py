@@ -113,9 +113,7 @@ class GridPanel(GridView):
         if table.hasFocus():
             table.go_to(number, column)
             if is_by_enter and not row.prompt:
-                table.setCurrentIndex(
-                    table.moveCursor(table.CursorAction.MoveDown, Qt.KeyboardModifier.NoModifier)
-                )
+                table.step(table.CursorAction.MoveDown)
         return self._choose_cell()
 
     def _selection(self) -> tuple[list[int], list[int]]:

@@ -2,7 +2,15 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRect, QSize, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QRect,
+    QSize,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
@@ -274,9 +282,14 @@ class GridTable(TableView):
 
     def go_to(self, row: int, column: int) -> None:
         model = self.cells
-        self.setCurrentIndex(
-            model.index(min(row, len(model.rows) - 1), min(column, len(model.keys) - 1))
+        index = model.index(min(row, len(model.rows) - 1), min(column, len(model.keys) - 1))
+        self.selectionModel().setCurrentIndex(
+            index, QItemSelectionModel.SelectionFlag.ClearAndSelect
         )
+
+    def step(self, action: QTableView.CursorAction) -> None:
+        index = self.moveCursor(action, Qt.KeyboardModifier.NoModifier)
+        self.go_to(index.row(), index.column())
 
     def measure(self) -> None:
         model, width = self.cells, self.fontMetrics().horizontalAdvance
@@ -336,7 +349,7 @@ class GridTable(TableView):
             Hint.EditPreviousItem: self.CursorAction.MovePrevious,
         }
         if hint in moves and not self.is_editing:
-            self.setCurrentIndex(self.moveCursor(moves[hint], Qt.KeyboardModifier.NoModifier))
+            self.step(moves[hint])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not self.is_editing:
