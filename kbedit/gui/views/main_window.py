@@ -180,7 +180,7 @@ class MainWindow(QMainWindow):
             self.desk.offer("model")
         if self.session.chosen_atom is None:
             self.session.choose_atom(atom)
-            if self.desk.view == "edit":
+            if self.desk.view == "edit" and (has_model or not self.desk.in_sight("grid")):
                 self.desk.bring_forward("model" if has_model else "graph")
             if self.desk.in_sight("rules") and has_fact_to_try(self.session.document):
                 self.desk.bring_forward("facts")
