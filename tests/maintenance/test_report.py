@@ -70,7 +70,7 @@ def test_it_holds_the_words_the_rules_the_cases_and_a_place_to_sign(page_of):
     for words in (
         "A ward, made up",
         "Age a number from 0 to 120",
-        "If “Is there a fever? yes”, then “Influenza”. From the winter audit.",
+        "Is there a fever? yes 60% #1 60/100 39% 40/100 ☐ From the winter audit. feverish",
         "50 to 69% seen in 60 of 100",  # Wilson's interval, with the logged trial
         "Case Ann 1 of 1 expected result met",
         "Influenza probably true 80 to 90%",
@@ -135,7 +135,8 @@ def test_rules_about_one_class_and_values_that_are_ruled_out_are_told_briefly(pa
         "hot(?p) -> dx(?p, Cold) [0.3]\n"
         "young(?p) -> not dx(?p, Gout)\ncase Ann {\nhot(Ann)\nyoung(Ann)\n}\n"
     ).text
-    assert "2 If the same, then “dx: Cold”." in text
+    assert "Hot 70% #1 30% #2 ☐" in text
+    assert "No. Young Dx How sure 3 yes not Gout always ☐" in text
     assert "Dx: Cold" in text and "Dx: Gout" not in text
 
 
@@ -224,4 +225,4 @@ def test_the_vocabulary_gives_the_statements_that_the_rules_use(page_of):
         'input wet(?p) "Wet?" as "?p is wet" else "?p is dry"\nnot wet(?p) -> q(?p)'
     ).text
     assert "Wet? yes or no. In rules: “P is wet”. For no: “P is dry”" in text
-    assert "If “P is dry”, then “q”." in text
+    assert "No. P is wet Q How sure 1 no yes always" in text

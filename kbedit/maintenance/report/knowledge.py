@@ -1,6 +1,5 @@
-"""The part of a report that tells what the base knows: vocabulary, scores, rules and model."""
+"""The part of a report that tells what the base knows: vocabulary, rules and model."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -8,12 +7,12 @@ from kbedit.belief.ranges import Range, show_probability
 from kbedit.explain.wording import per_cent_range
 from kbedit.language.syntax.declarations import Numbers
 from kbedit.language.syntax.model_statements import Table, VariableDeclaration, show_value
-from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Override, Rule, Statement
 from kbedit.language.vocabulary.predicates import Predicate, in_plain_words, placeholders
 from kbedit.language.vocabulary.vocabulary import Vocabulary
-from kbedit.language.vocabulary.wording import SentencePart, Wording, criterion_text, quoted
+from kbedit.language.vocabulary.wording import SentencePart, Wording, quoted
 from kbedit.reasoning.reasoner import Reasoner
+from kbedit.workspace.grids.conclusions import Conclusions
 
 _PURPOSES = {"input": "What is asked", "term": "Steps on the way", "goal": "What is concluded"}
 
@@ -35,16 +34,6 @@ class RuleRow(NamedTuple):
     counts: str
     range: Range
 
-    @property
-    def premises(self) -> list[SentencePart]:
-        return [each for each in self.clauses if each.lead in ("If", "and")]
-
-
-class ScoreTable(NamedTuple):
-    label: str
-    note: str | None
-    criteria: list[tuple[object, str]]  # points, and what earns them
-
 
 class ChanceTable(NamedTuple):
     title: str
@@ -60,7 +49,7 @@ def words(vocabulary: Vocabulary) -> list[tuple[str, list[Word]]]:
     return [(title, own) for title, own in groups if own]
 
 
-def _word(predicate: Predicate, vocabulary: Vocabulary | None = None) -> Word:
+def _word(predicate: Predicate, vocabulary: Vocabulary) -> Word:
     answers = {"yes/no": "yes or no", "score": "a score"}.get(predicate.kind, f"a {predicate.kind}")
     if isinstance(predicate.domain, Numbers):
         answers = predicate.domain.in_words()
@@ -75,7 +64,7 @@ def _word(predicate: Predicate, vocabulary: Vocabulary | None = None) -> Word:
         answers += f". For no: {quoted(_with_letters(predicate, predicate.denial))}"
     if predicate.cost != 1:
         answers += f". It costs {predicate.cost}"
-    if predicate.when and vocabulary:
+    if predicate.when:
         answers += f". Asked only given {Wording(vocabulary).in_sentence(predicate.when)}"
     is_plain = predicate.kind == "yes/no" and not predicate.declaration
     return Word(_with_letters(predicate, predicate.label), predicate.name, answers, is_plain)
@@ -88,19 +77,23 @@ def _with_letters(predicate: Predicate, text: str) -> str:
     return predicate.filled_in(text, tuple(s.name.capitalize() for s in predicate.subjects), None)
 
 
-def rule_groups(
+def conclusions_in_force(statements: Sequence[Statement], reasoner: Reasoner) -> Conclusions:
+    in_force = set(reasoner.rules())
+    kept = [each for each in statements if not isinstance(each, Rule) or each in in_force]
+    return Conclusions(kept, reasoner.settings)
+
+
+def rule_rows(
     statements: Sequence[Statement],
     notes: Mapping[Statement, str],
-    vocabulary: Vocabulary,
+    base: Conclusions,
     reasoner: Reasoner,
-) -> tuple[list[tuple[str, list[RuleRow]]], dict[Rule, RuleRow]]:
-    """Return the rules' rows, numbered and grouped by what they conclude, and the row of each."""
-    in_force, grouped = set(reasoner.rules()), defaultdict(list)
-    for rule in dict.fromkeys(s for s in statements if isinstance(s, Rule) and s in in_force):
-        predicate = vocabulary.of(rule.conclusions[0].atom) if rule.conclusions else None
-        grouped[_word(predicate).label if predicate else "What cannot be"].append(rule)
+) -> dict[Rule, RuleRow]:
+    """Return the row of each rule. They are numbered in the order of their grids."""
+    sheets = map(base.sheet, base.titles)
+    groups = (own for grids, others in sheets for own in (*(g.statements for g in grids), others))
     rows: dict[Rule, RuleRow] = {}
-    for rule in (rule for own in grouped.values() for rule in own):
+    for rule in (each for own in groups for each in own if isinstance(each, Rule)):
         reasoner.tick()
         shown, counts, kind = reasoner.standing(rule)
         strength = (
@@ -108,7 +101,7 @@ def rule_groups(
         )
         trials = f"{counts.successes:,} of {counts.trials:,}" if counts.trials else ""
         remarks = ["Follows from other rules, and adds no evidence."] * (kind == "derived")
-        clauses = Wording(vocabulary).rule(rule)
+        clauses = Wording(base.vocabulary).rule(rule)
         rows[rule] = RuleRow(
             len(rows) + 1, rule.name, clauses, notes.get(rule), remarks, strength, trials, shown
         )
@@ -120,21 +113,7 @@ def rule_groups(
         if loser:
             by = f"rule {winner.number}" if winner else each.winner
             loser.remarks.append(f"Overridden by {by}.")
-    return [(title, [rows[rule] for rule in own]) for title, own in grouped.items()], rows
-
-
-def score_tables(
-    statements: Sequence[Statement], notes: Mapping[Statement, str], vocabulary: Vocabulary
-) -> list[ScoreTable]:
-    return [
-        ScoreTable(
-            _word(predicate).label,
-            notes.get(score),
-            [(c.shown_points, criterion_text(c, score.head, vocabulary)) for c in score.criteria],
-        )
-        for score in statements
-        if isinstance(score, Score) and (predicate := vocabulary.of(score.head))
-    ]
+    return rows
 
 
 def chance_tables(statements: Sequence[Statement], vocabulary: Vocabulary) -> list[ChanceTable]:

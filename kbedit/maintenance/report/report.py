@@ -21,10 +21,10 @@ from kbedit.explain.graphs.svg import to_svg
 from kbedit.explain.wording import counted
 from kbedit.language.document.document import Document
 from kbedit.language.syntax.statements import Rule, Statement
-from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.maintenance.report import knowledge
 from kbedit.maintenance.report.bars import bar
 from kbedit.maintenance.report.cases import CasePages
+from kbedit.maintenance.report.grids import ROWS_IN_A_PART, Section, sections
 from kbedit.maintenance.report.withholding import without_others
 from kbedit.maintenance.review.findings import Finding, names
 from kbedit.maintenance.review.review import review
@@ -35,7 +35,6 @@ from kbedit.workspace.checking import check
 from kbedit.workspace.files import Files
 
 FILE_KINDS = {".html": "Web page", ".pdf": "PDF"}
-_ROWS_IN_A_PART = 150  # paper is laid out a part at a time, and only then can it be cancelled
 _LONGEST_TITLE = 100
 _LARGEST_PICTURE = 650, 640  # in pixels of CSS
 
@@ -150,8 +149,8 @@ def _content(
     overrides: Mapping[str, Any] | None,
 ) -> dict[str, Any]:
     statements, notes = source.statements, source.notes
-    vocabulary = Vocabulary(statements)
-    groups, rows = knowledge.rule_groups(statements, notes, vocabulary, reasoner)
+    base = knowledge.conclusions_in_force(statements, reasoner)
+    vocabulary, rows = base.vocabulary, knowledge.rule_rows(statements, notes, base, reasoner)
     common = {
         "source": source,
         "settings": reasoner.settings,
@@ -175,9 +174,8 @@ def _content(
     return common | {
         "title": source.title,
         "words": knowledge.words(vocabulary),
-        "scores": knowledge.score_tables(statements, notes, vocabulary),
-        "groups": groups,
-        "has_rules": bool(groups or vocabulary.scores),
+        "sections": list(sections(base, rows, notes, reasoner, found.findings)),
+        "has_rules": bool(rows or vocabulary.scores),
         "rule_count": len(rows),
         "tables": knowledge.chance_tables(statements, vocabulary),
         "cases": [*cases, *stated],
@@ -205,12 +203,11 @@ def _chapters(content: dict[str, Any], macros: Any) -> list[Callable[[], str]]:
     cases = [partial(macros.case, page, at) for at, page in enumerate(content["cases"])]
     if not content["is_whole"]:
         return [lambda: macros.front() + cases[0]() + macros.signing()]
-    rules: list[list[tuple[str, list[knowledge.RuleRow]]]] = [[]]
-    for title, rows in content["groups"]:
-        for start in range(0, len(rows), _ROWS_IN_A_PART):
-            if sum(len(own) for _, own in rules[-1]) >= _ROWS_IN_A_PART:
-                rules.append([])
-            rules[-1].append((title + ", continued" * bool(start), rows[start:][:_ROWS_IN_A_PART]))
+    rules: list[list[Section]] = [[]]
+    for section in content["sections"]:
+        if sum(len(each.rows) + len(each.others) for each in rules[-1]) >= ROWS_IN_A_PART:
+            rules.append([])
+        rules[-1].append(section)
     return [
         lambda: macros.front() + macros.vocabulary() + macros.rules(rules[0], content["has_rules"]),
         *(partial(macros.rules, part, False) for part in rules[1:]),

@@ -42,7 +42,7 @@ from kbedit.workspace.grids.typed import (
 
 Tests = dict[str, Conditions]  # by the name of the input that each is about
 
-OTHERWISE = "otherwise"
+OTHERWISE, MISSING = "otherwise", "missing"  # beside those rows
 _ANSWERS = {Form.TRUE: "yes", Form.FALSE: "no", Form.KNOWN: "known", Form.UNKNOWN: "not known"}
 _BAND = re.compile(r"(?:at least |(over ))(\S+) and (?:at most |(under ))(\S+)")
 
@@ -72,7 +72,7 @@ class DecisionGrid(Grid):
             for number, rule in enumerate(ordered, 1)
         ]
         gaps = (_by_input(each, predicate.subjects, vocabulary) for each in marks.missing)
-        missing = [DecisionRow(self, "missing", None, tests) for tests in gaps if tests]
+        missing = [DecisionRow(self, MISSING, None, tests) for tests in gaps if tests]
         self.new_row = DecisionRow(self, "", None, {})
         self.new_row.prompt, self.new_row.is_grey = "Add a rule…", False
         place = sum(not rule.is_otherwise for rule in ordered)

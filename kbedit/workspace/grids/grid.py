@@ -42,6 +42,11 @@ class Cell(NamedTuple):
     pull: float = 0  # from -1, against its column's value, to 1, for it
     is_grey: bool = False  # it follows from other cells
 
+    @property
+    def tint(self) -> float:
+        """The depth of its colour. What speaks against a value is commoner, and so is paler."""
+        return abs(self.pull) * (0.6 if self.pull > 0 else 0.3) / (1 + self.is_grey)
+
 
 @dataclass
 class Marks:

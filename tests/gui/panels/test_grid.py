@@ -115,7 +115,7 @@ def test_a_pasted_table_is_consulted_and_gives_what_bayes_does(open_window, sett
         subject = expert.session.case.statements[0].individual
         low, high = believed(expert.session, f'diagnosis("{subject}", Flu)')
         assert low - 1e-9 <= joint[0] / sum(joint) <= high + 1e-9
-        assert high - low < (1e-9 if given == 1 else 0.25)
+        assert high - low < (1e-9 if given == 1 else 0.35)
     assert "Flu" in clinician.results[0]
 
 

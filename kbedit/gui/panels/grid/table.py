@@ -152,8 +152,7 @@ class _CellDelegate(QStyledItemDelegate):
             painter.fillRect(area, QColor(colours.moved))
         if cell.pull:
             tint = QColor(colours.evidence_for if cell.pull > 0 else colours.evidence_against)
-            # What speaks against a value is the commoner, and would drown what speaks for it.
-            tint.setAlphaF(abs(cell.pull) * (0.6 if cell.pull > 0 else 0.3) / (1 + cell.is_grey))
+            tint.setAlphaF(cell.tint)
             painter.fillRect(area, tint)
         if option.state & QStyle.StateFlag.State_Selected:
             chosen = QColor(colours.accent)
