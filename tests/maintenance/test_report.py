@@ -70,7 +70,7 @@ def test_it_holds_the_words_the_rules_the_cases_and_a_place_to_sign(page_of):
     for words in (
         "A ward, made up",
         "Age a number from 0 to 120",
-        "Is there a fever? yes 60% #1 60/100 39% 40/100 ☐ From the winter audit. feverish",
+        "Is there a fever? yes 60% #1 60/100 40% 40/100 ☐ From the winter audit. feverish",
         "50 to 69% seen in 60 of 100",  # Wilson's interval, with the logged trial
         "Case Ann 1 of 1 expected result met",
         "Influenza probably true 80 to 90%",
