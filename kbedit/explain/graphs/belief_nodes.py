@@ -29,7 +29,7 @@ from kbedit.explain.text.contributions import contribution_lines
 from kbedit.explain.text.flow import by_itself
 from kbedit.explain.text.rates import pulls_of
 from kbedit.explain.text.signs import Signs
-from kbedit.explain.wording import counted, figure, instance_text, short_name, verdict
+from kbedit.explain.wording import counted, figure, in_words, instance_text, short_name, verdict
 from kbedit.language.syntax.statements import CERTAIN, Fact, Rule
 from kbedit.language.syntax.terms import Atom, Form
 from kbedit.reasoning.reasoner import Reasoner
@@ -132,6 +132,7 @@ class BeliefNodes:
         node = DiagramNode(
             "conclusion", title, "", figures, belief.range, marks, hint=hint, atom=atom
         )
+        node = replace(node, words=in_words(belief))
         if apart or not is_leaf(trace):
             rows = self.declared.rivals(atom, self._belief)
             node = replace(node, is_open=is_open, rows=rows)

@@ -83,6 +83,7 @@ class DiagramNode:
     is_of_case: bool = False  # its fact is the open case's, and so not the base's to change
     is_onward: bool = False  # a group of consequences, not of supports
     wins: Tone | None = None  # the colour of its side, if it is a rule that overrides another
+    words: str = ""  # an atom's belief in words, such as "probably true"
 
     @property
     def is_faded(self) -> bool:

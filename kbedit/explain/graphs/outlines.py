@@ -66,10 +66,8 @@ def drawn_over(
 
 def as_outline(node: DiagramNode, is_off: bool = False) -> DiagramNode:
     hint = f"{node.statement} is switched off." if is_off else ""
-    figures = SWITCHED_OFF * is_off
-    return replace(
-        node, figures=figures, range=None, marks=(), is_open=None, hint=hint, is_outline=True
-    )
+    node = replace(node, figures=SWITCHED_OFF * is_off, range=None, marks=(), wins=None, words="")
+    return replace(node, is_open=None, hint=hint, is_outline=True)
 
 
 def _is_solid(diagram: Diagram, key: str) -> bool:

@@ -15,6 +15,7 @@ from kbedit.explain.graphs.diagram import (
     range_figures,
 )
 from kbedit.explain.graphs.outlines import SWITCHED_OFF
+from kbedit.explain.wording import in_words
 from kbedit.language.syntax.terms import Atom
 from kbedit.reasoning.trace.records import Change
 
@@ -88,6 +89,7 @@ def as_before(diagram: Diagram, changes: Mapping[Atom, Change]) -> Diagram:
         if node.atom and node.atom in changes and node.range and node.kind != "group":
             old = changes[node.atom].before
             marks, figures = belief_marks(old), range_figures(old.range)
+            node = replace(node, words=in_words(old))
             before.add(key, replace(node, range=old.range, figures=figures, marks=marks))
     return before
 

@@ -10,7 +10,13 @@ from PySide6.QtGui import QFontInfo, QHideEvent, QResizeEvent
 from kbedit.explain.graphs.diagram import Diagram
 from kbedit.explain.graphs.wave import Wave, as_before
 from kbedit.gui.app.session import Session
-from kbedit.gui.graph.arrangement import Orientation, arranged, best_way, zoom_to_fit
+from kbedit.gui.graph.arrangement import (
+    GraphArrangement,
+    Orientation,
+    arranged,
+    best_way,
+    zoom_to_fit,
+)
 from kbedit.gui.graph.labels import TYPE_SIZE
 from kbedit.gui.graph.picture import Controls, Picture
 from kbedit.gui.graph.picture_item import PictureItem
@@ -76,11 +82,18 @@ class GraphCanvas(pg.GraphicsView):  # type: ignore[misc]
         return zoom_to_fit(diagram, self.best_way(diagram), self._room) / self.natural_zoom
 
     def show_diagram(
-        self, diagram: Diagram, *, tidy: bool = False, subject: Collection[str] = ()
+        self,
+        diagram: Diagram,
+        *,
+        tidy: bool = False,
+        subject: Collection[str] = (),
+        before: Diagram | None = None,
+        like: GraphArrangement | None = None,
     ) -> None:
         """What has changed since the last one travels through it, and the nodes keep their places.
 
         `tidy` lays it out afresh. If the whole is too small to read, the view goes to `subject`.
+        With `before` it is a revision of that diagram, and with `like` it keeps those places.
         """
         old = self.picture
         if self.pencilled or any(node.is_outline for node in old.nodes.values()):
@@ -89,13 +102,16 @@ class GraphCanvas(pg.GraphicsView):  # type: ignore[misc]
         self.fits = self.fits or not is_same or subject != self._subject
         self._subject = subject
         if is_same and not tidy:
-            arrangement = arranged(diagram, old.way, old.arrangement)
+            like = like or old.arrangement
+            arrangement = arranged(diagram, like.way, like)
             if self.fits and self._is_cramped(diagram, old, arrangement.layout.width):
                 arrangement = arranged(diagram, self.best_way(diagram))
         else:
             way = self.best_way(diagram) if self.fits else old.way
             arrangement = arranged(diagram, way)
         wave, is_new = self._wave(diagram, is_same, tidy)
+        if before:
+            wave, is_new = Wave(before, diagram), True
         tag = self._session.settings.tag
         self.setBackground(theme.colours.base)
         self.item.prepareGeometryChange()
@@ -137,10 +153,6 @@ class GraphCanvas(pg.GraphicsView):  # type: ignore[misc]
     def pencil(self, atoms: list[Atom]) -> None:
         self.pencilled = atoms
         self.show_diagram(self.picture.diagram, subject=self._subject)
-
-    def expect_revision(self) -> None:
-        """The next diagram is a revision of this one, even if no edit lies between them."""
-        self._occasion = None
 
     def fit(self) -> None:
         self.fits, self._subject = True, ()

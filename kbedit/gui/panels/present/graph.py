@@ -50,6 +50,7 @@ class StageGraph(QueryPanel):
         self.follow(lecture)
         self._message = ""
         self._is_untidy = False
+        self._before: Diagram | None = None
         self.column.setContentsMargins(0, 0, 0, 0)
         column = QVBoxLayout(content := QWidget())
         column.setContentsMargins(0, 0, 0, 0)
@@ -71,7 +72,7 @@ class StageGraph(QueryPanel):
 
     def turn(self) -> None:
         self._message = ""
-        self.view.expect_revision()
+        self._before = self.view.picture.diagram
         self.invalidate()
 
     def refresh(self) -> None:
@@ -107,7 +108,9 @@ class StageGraph(QueryPanel):
         # A new size may call for another way of drawing it; otherwise nothing is to move.
         tidy = self._is_untidy and self.view.best_way(diagram) != self.view.picture.way
         self._is_untidy = False
-        self.view.show_diagram(diagram, tidy=tidy, subject=subject)
+        before = self._before if self._before and self._before.title == diagram.title else None
+        self.view.show_diagram(diagram, tidy=tidy, subject=subject, before=before)
+        self._before = None
         self.legend.describe(self.view.picture)
         self._show_line()
 
