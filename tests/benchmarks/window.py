@@ -3,7 +3,8 @@
     python -m tests.benchmarks.window [--individuals 100000]
 
 The start is set beside a bare Qt window's in the same run. A stall is the longest time for which
-the window did not return to its event loop. With no display, set QT_QPA_PLATFORM=offscreen.
+the window did not return to its event loop. Stalls and repaints are in CPU time, of all threads,
+so that a busy machine does not lengthen them. With no display, set QT_QPA_PLATFORM=offscreen.
 """
 
 import argparse
@@ -77,7 +78,7 @@ def base_text(individuals):
 
 def longest_stall(steps, finished=lambda: True, milliseconds_apart=30):
     """Take the steps one by one from the event loop, then wait until `finished`."""
-    steps, loop, beats = iter(steps), QEventLoop(), [time.perf_counter()]
+    steps, loop, beats = iter(steps), QEventLoop(), [time.process_time()]
 
     def advance():
         if step := next(steps, None):
@@ -86,7 +87,7 @@ def longest_stall(steps, finished=lambda: True, milliseconds_apart=30):
             loop.quit()
 
     heart, pace = QTimer(interval=1), QTimer(interval=milliseconds_apart)
-    heart.timeout.connect(lambda: beats.append(time.perf_counter()))
+    heart.timeout.connect(lambda: beats.append(time.process_time()))
     pace.timeout.connect(advance)
     heart.start()
     pace.start()
@@ -126,13 +127,13 @@ def measure_large_base(path):
     times = []
 
     def edit_a_fact(number):
-        start = time.perf_counter()
+        start = time.process_time()
         (entry,) = session.document.find(parse_statement(f"{CLASSES[0]}(i{number})"))
         session.edit(edits.replace(session.document, entry, f"{CLASSES[0]}(new{number})"), "Edit")
         while session.last_revision.step is not session.history.to_undo:
             QApplication.processEvents()
         QApplication.processEvents()  # paints whatever the edit touched
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
 
     longest_stall([lambda n=n: edit_a_fact(n) for n in range(1, 21)], quiet, 400)
     report("editing a fact, to repaint: median", statistics.median(times))

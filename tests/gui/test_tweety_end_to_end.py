@@ -84,7 +84,7 @@ def test_tweety_stops_flying(open_window, settle, tmp_path, qtbot):
     tour.wait()
     # The Wilson interval of 0 of 20 ends at 0.1611.
     assert believed(session, "flies(Tweety)") == near(0, 0.1611 * 0.97)
-    assert tour.listed("nests_high(Tweety)") == "0 to 100%"
+    assert tour.listed("nests_high(Tweety)") == "unknown"
     assert tour.listed("nests_high(Tweety)", WAS) == "at least 72%"
     assert tour.listed("flies(Robin)") == "90 to 98%"
     assert tour.edges("overrides") == {("ostriches", "birds_fly")}

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLabel, QWidget
 
 from kbedit.belief.ranges import USUALLY
 from kbedit.explain.wording import outline
@@ -13,11 +13,14 @@ from kbedit.gui.forms.kinship import missing_kinship
 from kbedit.gui.forms.rewording import reworded_rule
 from kbedit.gui.forms.statement_form import StatementForm
 from kbedit.gui.forms.statement_text import Refusal
-from kbedit.gui.forms.strength_editor import COUNTED, CountsEditor
+from kbedit.gui.forms.strength_editor import COUNTED, TEST, CountsEditor
 from kbedit.language.syntax.statements import Counts, Fact, Rule, Strength
-from kbedit.language.syntax.terms import Atom, Literal, show_conditions
+from kbedit.language.syntax.terms import Atom, Form, Literal, show_conditions
 
 _OTHERWISE = "otherwise"
+# For a test, the label and example of each field, and the prompt.
+_TEST_FIELDS = ("&Cause", "such as cancer(?p)"), ("&Positive", "the sign, such as scan(?p)")
+_TEST_PROMPT = "Name what is tested for and its sign, and fill in the test's figures."
 
 
 class RuleForm(StatementForm):
@@ -28,6 +31,7 @@ class RuleForm(StatementForm):
     first_strength = Strength(USUALLY)
 
     def add_fields(self, old: Fact | Rule | None) -> None:
+        self._labels: dict[CompletingLine, tuple[QLabel, str, str]] = {}
         premises = conclusions = exceptions = self._parents = ""
         self._is_base_rate = isinstance(old, Rule) and old.is_base_rate
         if isinstance(old, Rule):
@@ -68,9 +72,13 @@ class RuleForm(StatementForm):
         for box in (self.wants_base_rate, self.is_exception):
             box.toggled.connect(self.check)
         self.base_rate.changed.connect(self.check)
+        self.strength.choice.switched.connect(self._relabel)
 
     def wording(self) -> str:
         premises, conclusions = self.premises.text().strip(), self.conclusions.text().strip()
+        if self.strength.way == TEST:
+            is_whole = premises and conclusions and self.strength.accuracy.is_filled
+            return f"{premises} -> {conclusions}" if is_whole else ""
         if premises == _OTHERWISE and conclusions and not self._reads_otherwise:
             body = f"otherwise {conclusions}"
         elif premises and conclusions:
@@ -84,6 +92,9 @@ class RuleForm(StatementForm):
         tails = {"unless": self.exceptions.text().strip(), "from": self._parents}
         return body + "".join(f" {word} {tail}" for word, tail in tails.items() if tail)
 
+    def has_exceptions(self) -> bool:
+        return bool(self.exceptions.text().strip()) or " unless " in self.wording()
+
     def reworded(self, properties: Collection[str]) -> Rule | None:
         premises, conclusions = self.premises.text().strip(), self.conclusions.text().strip()
         return reworded_rule(premises, conclusions, properties)
@@ -96,11 +107,12 @@ class RuleForm(StatementForm):
 
     def companions(self, statement: Fact | Rule | None) -> list[Rule]:
         rule = statement if isinstance(statement, Rule) else None
+        found = [self._without_cause(rule)] if rule and self.strength.way == TEST else []
         unrated = rule and self._unrated(rule)
-        kinship = missing_kinship(rule, self.structure) if rule and not self.entry else None
+        is_new = rule and not (self.entry or found)
+        kinship = missing_kinship(rule, self.structure) if rule and is_new else None
         self.form.setRowVisible(self._base_rate_row, bool(unrated))
         self.form.setRowVisible(self.is_exception, bool(kinship))
-        found = []
         if kinship:
             text = f"It is an exception: also add {outline(kinship)}"
             self.is_exception.setText(text.replace("&", "&&"))
@@ -112,12 +124,44 @@ class RuleForm(StatementForm):
             found.append(Rule((), (Literal(unrated),), strength=Strength(counts=counts)))
         return found
 
+    def _without_cause(self, rule: Rule) -> Rule:
+        """Return a test's second rule, which says how often it raises a false alarm."""
+        cause = rule.premises[0]
+        if (
+            rule.premises[1:]
+            or rule.exceptions
+            or not isinstance(cause, Literal)
+            or cause.form is not Form.TRUE
+        ):
+            raise Refusal("a test has one cause, such as cancer(?p)")
+        if len(rule.conclusions) != 1:
+            raise Refusal("a test has one sign, such as scan(?p)")
+        absent = cause._replace(form=Form.FALSE)
+        return Rule((absent,), rule.conclusions, strength=self.strength.accuracy.strengths()[1])
+
     def _unrated(self, rule: Rule) -> Atom | None:
-        """The conclusion of a counted rule, if no base rate says how common it is."""
-        if not rule.premises or not rule.strength.is_counted or len(rule.conclusions) != 1:
+        """A test's cause or a counted rule's conclusion, if no base rate says how common it is."""
+        if self.strength.way == TEST:
+            atom = rule.atoms()[0]
+            if self.vocabulary.usage.of(atom).is_concluded:
+                return None
+        elif rule.premises and rule.strength.is_counted and len(rule.conclusions) == 1:
+            atom = rule.conclusions[0].atom
+        else:
             return None
-        atom = rule.conclusions[0].atom
         return None if self.vocabulary.usage.of(atom).has_base_rate else atom
+
+    def _relabel(self) -> None:
+        is_test = self.strength.way == TEST
+        for field, for_a_test in zip((self.premises, self.conclusions), _TEST_FIELDS, strict=True):
+            label, *usual = self._labels[field]
+            title, example = for_a_test if is_test else usual
+            label.setText(title)
+            field.setAccessibleName(title.replace("&", ""))
+            field.setPlaceholderText(example)
+        self.form.setRowVisible(self._labels[self.exceptions][0], not is_test)
+        self.prompt = _TEST_PROMPT if is_test else RuleForm.prompt
+        self.check()
 
     def _add_part(self, label: str, example: str, text: str, *, read: bool) -> CompletingLine:
         field = self.make_field(example, text)
@@ -127,7 +171,8 @@ class RuleForm(StatementForm):
             if (each.declaration or each.kind == "score") and (read or each.purpose != "input")
         ]
         insert = partial(_append, field, " & " if read else None)
-        self.add_row(label, field, inserter(declared, insert, read) if declared else None)
+        shown = self.add_row(label, field, inserter(declared, insert, read) if declared else None)
+        self._labels[field] = shown, label, example
         return field
 
 

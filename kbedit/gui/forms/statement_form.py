@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QFormLayout,
     QHBoxLayout,
+    QLabel,
     QLineEdit,
     QPushButton,
     QStackedWidget,
@@ -47,7 +48,7 @@ _MOST_PREDICATES_COMPARED = 2_000  # it is done at every keystroke
 
 class StatementForm(QDialog):
     kind: ClassVar[type[Fact] | type[Rule]]
-    prompt: ClassVar[str]
+    prompt: str
     first_strength: ClassVar[Strength]
 
     def __init__(self, session: Session, parent: QWidget, entry: Entry | None = None) -> None:
@@ -68,7 +69,7 @@ class StatementForm(QDialog):
         self.form.setVerticalSpacing(8)
         self.add_fields(old)
         strength = with_log(old.strength, self._log) if old else self.first_strength
-        self.strength = StrengthEditor(self.kind, strength, self._log)
+        self.strength = StrengthEditor(self.kind, strength, self._log, is_new=not old)
         self.form.addRow("Holds", self.strength)
         self.add_offers()
         self.name = QLineEdit((old and old.name) or "", placeholderText="optional")
@@ -99,6 +100,9 @@ class StatementForm(QDialog):
         """Offer the rules that would go well with it, and return those that are taken up."""
         return []
 
+    def has_exceptions(self) -> bool:
+        return False
+
     def make_field(self, example: str, text: str) -> CompletingLine:
         field = CompletingLine(text)
         field.vocabulary, field.declared = self._names.words, self.vocabulary
@@ -106,13 +110,14 @@ class StatementForm(QDialog):
         field.textChanged.connect(self.check)
         return field
 
-    def add_row(self, title: str, field: QWidget, button: QWidget | None = None) -> None:
+    def add_row(self, title: str, field: QWidget, button: QWidget | None = None) -> QLabel:
         label, row = plain_label(title), QHBoxLayout()
         label.setBuddy(field)
         field.setAccessibleName(title.replace("&", ""))
         for widget in filter(None, (field, button)):
             row.addWidget(widget)
         self.form.addRow(label, row)
+        return label
 
     def accept(self) -> None:
         statements, session = self.check(), self.session
@@ -129,7 +134,7 @@ class StatementForm(QDialog):
         else:
             session.edit(edit, label, merge_key=self)
             for companion in companions:
-                session.edit(_adding(session.document, companion), label, merge_key=self)
+                session.edit(_adding(session.document, companion, statement), label, merge_key=self)
             session.end_merge()
         session.choose_statement(statement)
         super().accept()
@@ -159,7 +164,7 @@ class StatementForm(QDialog):
         self.gloss.setText(self._gloss(shown) if shown else "")
         self.gloss.setVisible(bool(self.gloss.text()))
         self._offer_rewording(is_needed=not found or bool(self.doubt.text()))
-        self.strength.describe(shown.strength if shown else None, self.session.settings)
+        self.strength.describe(shown, self.session.settings, self.has_exceptions())
         return found
 
     def _offer_rewording(self, is_needed: bool) -> None:
@@ -174,6 +179,7 @@ class StatementForm(QDialog):
     def _take_rewording(self) -> None:
         if self._meant:
             self.fill_in(self._meant)
+            self.check()  # as the focus left the buttons, Qt made the hidden one the default again
 
     def _add_verdict(self) -> None:
         self.result_line, self.error_line = plain_label(role="hint"), plain_label(role="error")
@@ -226,7 +232,7 @@ class StatementForm(QDialog):
         return next(iter(self._rehearsal.doubts(statement)), "")
 
 
-def _adding(document: Document, rule: Fact | Rule) -> Edit:
+def _adding(document: Document, rule: Fact | Rule, beside: Fact | Rule) -> Edit:
     if isinstance(rule, Rule) and rule.is_base_rate:
         return edits.add_base_rate(document, rule.conclusions[0], rule.strength)
-    return edits.add(document, rule)
+    return edits.add(document, rule, document.find(beside)[0])

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QVBoxLayout, QWidget
 
 from kbedit.belief.ranges import USUALLY, Range
 from kbedit.explain.wording import counted, per_cent_range
+from kbedit.gui.forms.accuracy_editor import AccuracyEditor
 from kbedit.gui.widgets.buttons import Switch
 from kbedit.gui.widgets.panel import plain_label
 from kbedit.gui.widgets.settings_bar import ProbabilityBox
@@ -13,7 +14,8 @@ from kbedit.language.syntax.statements import CERTAIN, Counts, Fact, Rule, Stren
 from kbedit.language.syntax.terms import show_number
 
 _STEPS = 100
-STATED, SURE, COUNTED = range(3)
+STATED, SURE, COUNTED, TEST = range(4)
+_TEST = {"A test": "From a test's figures, two rules that lead from the cause to its sign"}
 _CHOICES = {
     Rule: {
         "Usually": "A default, which a more specific rule overrides",
@@ -60,7 +62,9 @@ class StrengthEditor(QWidget):
 
     changed = Signal()
 
-    def __init__(self, kind: type[Fact] | type[Rule], strength: Strength, log: Counts) -> None:
+    def __init__(
+        self, kind: type[Fact] | type[Rule], strength: Strength, log: Counts, is_new: bool
+    ) -> None:
         from superqt import QRangeSlider  # importing it would add a sixth to the start-up time
 
         super().__init__()
@@ -68,7 +72,9 @@ class StrengthEditor(QWidget):
         self._logged = log.trials
         self._stated = strength.stated or USUALLY
         self._has_both = None not in strength  # a range that trials have revised
-        self.choice = Switch("How far it holds", _CHOICES[kind])
+        self.choice = Switch(
+            "How far it holds", _CHOICES[kind] | (_TEST if is_new and kind is Rule else {})
+        )
         way = STATED if strength.stated else COUNTED if strength.counts else SURE
         self.choice.show_choice(list(_CHOICES[kind])[way])
         self.low, self.high = ProbabilityBox("Low"), ProbabilityBox("High")
@@ -77,6 +83,7 @@ class StrengthEditor(QWidget):
         self.slider.setAccessibleName("Range")
         self.slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the two boxes serve the keyboard
         self.counts = CountsEditor(strength.counts or log, "It held in", "trials")
+        self.accuracy = AccuracyEditor()
         self.meaning = plain_label(role="muted")
         self.meaning.setWordWrap(True)
         self._lay_out()
@@ -85,35 +92,45 @@ class StrengthEditor(QWidget):
         self._show_controls()
         self.choice.switched.connect(self._show_controls)
         self.counts.changed.connect(self.changed)
+        self.accuracy.changed.connect(self.changed)
         self.slider.valueChanged.connect(self._slide)
         self.low.valueChanged.connect(lambda low: self._type(self._stated._replace(low=low)))
         self.high.valueChanged.connect(lambda high: self._type(self._stated._replace(high=high)))
 
     @property
     def way(self) -> int:
-        return list(_CHOICES[self._kind]).index(self.choice.choice)
+        return list(self.choice.buttons).index(self.choice.choice)
 
     def strength(self) -> Strength:
+        if self.way == TEST:
+            return self.accuracy.strengths()[0]
         if self.way == STATED:
             return Strength(self._stated, self.counts.counts() if self._has_both else None)
         return CERTAIN if self.way == SURE else Strength(None, self.counts.counts())
 
-    def describe(self, strength: Strength | None, settings: Settings) -> None:
-        """Say what the strength comes to. It is None until the statement is whole and sound."""
+    def describe(
+        self, statement: Fact | Rule | None, settings: Settings, has_exceptions: bool
+    ) -> None:
+        """Say what the strength comes to. The statement is None until it is whole and sound."""
         logged = counted(self._logged, "logged trial")
-        if strength and strength.counts:
+        strength = statement.strength if statement else None
+        if self.way == TEST:
+            text = self.accuracy.meaning() if statement else ""
+        elif strength and strength.counts:
             given = strength.range_after(*strength.counts, settings.g, settings.method)
             text = f"{strength} gives {per_cent_range(given)} at g = {show_number(settings.g)}."
             text += f" That includes {logged}." if self._logged else ""
         elif (strength or self.strength()).counts:
             text = ""
         else:
-            text = self._in_words(strength or self.strength())
+            text = self._in_words(strength or self.strength(), has_exceptions)
             text += f" It also has {logged}." if self._logged else ""
         self.meaning.setText(text)
 
-    def _in_words(self, strength: Strength) -> str:
+    def _in_words(self, strength: Strength, has_exceptions: bool) -> str:
         if strength.is_certain or strength.stated is None:
+            if has_exceptions:
+                return "It is certain, except where its Unless holds."
             return "No exceptions. For a rule that has any, choose Usually." * (self._kind is Rule)
         low, high = (f"{100 * end:.4g}%" for end in strength.stated)
         if self._kind is Fact:
@@ -137,12 +154,14 @@ class StrengthEditor(QWidget):
         else:
             top.addWidget(self.counts, 1)
         top.addStretch()
+        column.addWidget(self.accuracy)
         column.addWidget(self.meaning)
         self.choice.setMinimumHeight(self.low.sizeHint().height())
 
     def _show_controls(self) -> None:
         self._ends.setVisible(self.way == STATED)
-        self.counts.setVisible(self.strength().counts is not None)
+        self.counts.setVisible(self.way != TEST and self.strength().counts is not None)
+        self.accuracy.setVisible(self.way == TEST)
         self.changed.emit()
 
     def _slide(self, handles: tuple[int, int]) -> None:

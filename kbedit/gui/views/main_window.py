@@ -48,6 +48,7 @@ class MainWindow(QMainWindow):
         self._is_unchecked = False
         self._is_guiding = False  # in a base begun with no belief, until the user chooses one
         self._suggested: Atom | None = None
+        self._set_aside: Atom | None = None
         self._lay_out()
         self.session.document_replaced.connect(self._show_new_base)
         self.session.document_edited.connect(self._offer_model)
@@ -118,8 +119,20 @@ class MainWindow(QMainWindow):
     def _follow_view(self) -> None:
         self.toolbar.show_view(self.desk.view)
         self._column.activate()
+        self._set_choice_aside()
+
+    def _set_choice_aside(self) -> None:
+        """What was chosen in the base has no bearing on a consultation yet to begin."""
+        session = self.session
+        if self.desk.view != "consult":
+            session.choose_atom(session.chosen_atom or self._set_aside)
+            self._set_aside = None
+        elif session.chosen_atom and not session.case:
+            self._set_aside = session.chosen_atom
+            session.choose_atom(None)
 
     def _show_new_base(self) -> None:
+        self._set_aside = None
         self.desk.offer("model", False)
         self.pages.show_view(self.desk.view if len(self.session.document) else "edit")
         self._show_title()
@@ -156,7 +169,12 @@ class MainWindow(QMainWindow):
     def _look_at_new_base(self, revision: Revision) -> None:
         if revision.cause == "load":
             self.session.query(self, lambda reasoner: reasoner.model is not None, self._open_case)
-        elif self._is_guiding and self.session.beliefs and not self.session.case:
+        elif (
+            self._is_guiding
+            and self.session.beliefs
+            and not self.session.case
+            and self.desk.view != "consult"
+        ):
             self.session.query(self, first_conclusion, self._suggest)
 
     def _open_case(self, has_model: bool) -> None:
@@ -180,6 +198,7 @@ class MainWindow(QMainWindow):
             self.desk.offer("model")
         if self.session.chosen_atom is None:
             self.session.choose_atom(atom)
+            self._set_choice_aside()
             if self.desk.view == "edit" and (has_model or not self.desk.in_sight("grid")):
                 self.desk.bring_forward("model" if has_model else "graph")
             if self.desk.in_sight("rules") and has_fact_to_try(self.session.document):

@@ -26,6 +26,10 @@ def local_action(
     return action
 
 
+def is_undo(event: QEvent) -> bool:
+    return isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Undo)
+
+
 def is_undo_claim(event: QEvent) -> bool:
     """Whether Qt is asking if a widget wants Undo or Redo for itself, ahead of the menu."""
     keys = QKeySequence.StandardKey

@@ -4,7 +4,7 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontInfo, QPainter
 from PySide6.QtWidgets import QStyleOptionViewItem
 
-from kbedit.belief.ranges import Range
+from kbedit.belief.ranges import UNKNOWN, Range
 from kbedit.explain.wording import per_cent, per_cent_range
 from kbedit.gui.widgets.folded_text import MARGIN, FoldedTextDelegate, Index
 from kbedit.gui.widgets.theme import Colours, theme
@@ -19,9 +19,11 @@ _LONGEST_TEXT = 15
 WIDE_BAR, NARROW_BAR = 22, 13
 
 
-def cell_range(shown: Range) -> str:
+def cell_range(shown: Range, places: int = 0) -> str:
     """Return a range in percentages that are short enough for a cell."""
-    if len(text := per_cent_range(shown)) <= _LONGEST_TEXT:
+    if shown == UNKNOWN.range:
+        return "unknown"
+    if len(text := per_cent_range(shown, places)) <= _LONGEST_TEXT:
         return text
     low, high = ("<1%" if 0 < x < 0.01 else ">99%" if 0.99 < x < 1 else per_cent(x) for x in shown)
     return low if low == high else f"{low.removesuffix('%')} to {high}"
@@ -71,6 +73,8 @@ def _visible(place: float, width: float) -> float:
 class RangeBarDelegate(FoldedTextDelegate):
     """Draws RANGE_ROLE as a bar, with its numbers beside or above it as room allows."""
 
+    places = 0  # of decimals in a percentage
+
     def height_for(self, index: Index, font: QFont, width: int) -> int:
         return 0 if index.data(RANGE_ROLE) else super().height_for(index, font, width)
 
@@ -79,7 +83,7 @@ class RangeBarDelegate(FoldedTextDelegate):
         if ends is None:
             super().paint_content(painter, cell, index)
             return
-        metrics, text = cell.fontMetrics, cell_range(Range(*ends))
+        metrics, text = cell.fontMetrics, cell_range(Range(*ends), self.places)
         area, line = QRectF(cell.rect).adjusted(MARGIN, 0, -MARGIN, 0), metrics.height()
         text_width = max(map(metrics.horizontalAdvance, (_WIDEST_TEXT, text)))
         middle, scale = round(area.center().y()), 1.0

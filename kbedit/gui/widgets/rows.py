@@ -18,6 +18,7 @@ T = TypeVar("T")
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
 _DIGITS_FOR_A_NAME = 17
+_PLACES = 1  # these tables compare ranges, so a faint difference should show
 
 
 class ViewColumn(NamedTuple):
@@ -39,7 +40,8 @@ class Rows(QAbstractTableModel, Generic[T]):
         self.is_faded: Callable[[T], bool] = lambda _: False
         self._is_users_move = True
         self.table = table = make_table(self, name)
-        table.setItemDelegate(RangeBarDelegate(self))
+        table.setItemDelegate(delegate := RangeBarDelegate(self))
+        delegate.places = _PLACES
         table.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
         table.column_widths = self._column_widths
         table.selectionModel().currentRowChanged.connect(self._pick)
@@ -88,7 +90,7 @@ class Rows(QAbstractTableModel, Generic[T]):
             return tuple(value) if isinstance(value, Range) else None
         if role == Role.ToolTipRole:
             return plain_tooltip(str(value)) if str(value) else None
-        return cell_range(value) if isinstance(value, Range) else str(value)
+        return cell_range(value, _PLACES) if isinstance(value, Range) else str(value)
 
     def _column_widths(self, room: float) -> list[float | None]:
         widths = [column.width for column in self.columns]

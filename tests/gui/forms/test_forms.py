@@ -326,3 +326,24 @@ def test_a_rule_is_put_together_from_the_vocabulary(open_window):
     choose(conclusions, "Diagnosis", "COPD")
     written = "not confused(?p) & urea(?p, ?urea) & ?urea > 7 -> dx(?p, COPD) [0.9, 1]"
     assert form.result_line.text() == written
+
+
+def test_enter_adds_the_rule_after_a_click_on_the_quick_fix(open_window):
+    window = open_window("")
+    form = add_rule(window, "x is a bird", "x is a flier")
+    QTest.qWait(10)
+    form.activateWindow()
+    QTest.qWaitForWindowActive(form)
+    form.reword.setFocus()  # as a real click does
+    assert form.reword.hasFocus()
+    click(form.reword)
+    QTest.keyClick(form.focusWidget(), Qt.Key.Key_Return)
+    assert window.session.document.text == "bird(?x) -> flier(?x) [0.9, 1]\n"
+
+
+def test_a_certain_rule_with_an_unless_is_not_said_to_have_no_exceptions(window):
+    form = add_rule(window, "bird(?x)", "walks(?x)")
+    click(form.strength.choice.buttons["Always"])
+    assert form.strength.meaning.text().startswith("No exceptions")
+    form.exceptions.setText("hurt(?x)")
+    assert form.strength.meaning.text() == "It is certain, except where its Unless holds."

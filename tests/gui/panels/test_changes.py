@@ -37,7 +37,7 @@ def test_each_edit_lists_its_beliefs_before_and_after(edited, qtbot):
     assert cells(panel.changes) == [["b", "80 to 90%", "0%"]]
     for _ in range(2):
         qtbot.keyClick(panel.steps.table, Qt.Key_Up)
-    assert cells(panel.changes) == [["a", "0 to 100%", "100%"], ["b", "0 to 100%", "80 to 90%"]]
+    assert cells(panel.changes) == [["a", "unknown", "100%"], ["b", "unknown", "80 to 90%"]]
     assert session.history.position == 3
     qtbot.keyClick(panel.steps.table, Qt.Key_Return)
     assert session.document.text == "a -> b [0.8, 0.9]\na\n"

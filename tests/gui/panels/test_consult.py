@@ -88,7 +88,7 @@ def test_from_a_new_case_to_the_cause_of_its_failed_expectation(consult, no_dial
     assert "runs from 0 to 100" in panel.questions.cards[0].note.text()
     user.type("9\n")
     assert list(user.answers.values()) == ["yes", "no", "green", "yes", "9"]
-    assert column(panel.results.table, 1)[2:] == ["[1, 1]", "2"]
+    assert column(panel.results.table, 1)[2:] == ["100%", "2"]
     assert panel.questions.note.text() == "No answer could change the result."
 
     click_cell(panel.answers.table, 1, 1)
@@ -229,8 +229,9 @@ def test_one_result_can_be_pursued(consult):
 
 def test_a_model_is_consulted_and_refuses_the_impossible(consult):
     user = consult(DENTIST.replace("0.1 0.9", "0 1"))
+    user.press("Return")  # what is sought
     user.click("toothache", "Yes")
-    assert column(user.panel.results.table, 1) == ["[1, 1]"]
+    assert column(user.panel.results.table, 1) == ["100%"]
     user.type("/cavity\nn")
     assert user.answers == {"Toothache": "yes"}
 
@@ -364,7 +365,10 @@ def test_no_is_not_stored_as_a_name(consult, is_typed):
     else:
         user.click(user.questions[0], "No")
     assert list(user.answers.values()) == ["no"]
-    assert (user.questions, column(user.panel.results.table, 1)) == ([], ["[0, 1]"])
+    assert (user.questions, column(user.panel.results.table, 1)) == (
+        [],
+        ["anything from 0 to 100%"],
+    )
 
 
 def test_a_search_that_was_cut_short_gives_no_assurance(consult, cut_short):
@@ -416,3 +420,40 @@ def test_a_base_opens_on_its_declared_goal(open_window, settle):
     window = open_window((SAMPLES / "screening.kb").read_text("utf-8"))
     settle(window.session)
     assert window.session.chosen_atom.predicate == "cancer"
+
+
+def test_undo_takes_back_an_answer_while_a_number_has_the_focus(consult):
+    user = consult(
+        "input a(?p, 0 to 9)\ninput b(?p, 0 to 9)\na(?p, ?x) & b(?p, ?y) & ?x > ?y -> c(?p)\n"
+    )
+    user.type("5\n")
+    assert len(user.answers) == 1 and user.panel.questions.cards[0].box.hasFocus()
+    user.press("Ctrl+Z")
+    assert not user.answers
+
+
+@pytest.mark.parametrize("name", ["Fern", "Nancy"])
+def test_typing_a_name_at_once_names_the_case_and_answers_nothing(consult, name):
+    user = consult("dry(?p) -> water(?p)\n")
+    user.press(f"Shift+{name[0]}")
+    user.type(f"{name[1:]}\n")
+    assert user.panel.current.consultation.name.title() == name and not user.answers
+
+
+def test_a_new_consultation_explains_nothing_that_was_chosen_in_the_base(consult):
+    user = consult("bird(Tweety)\nbird(?x) -> flies(?x)\n")
+    assert user.session.chosen_atom is None
+    user.press("F6")
+    assert user.session.chosen_atom == atom("flies(Tweety)")
+
+
+def test_a_model_with_no_goal_first_asks_what_is_sought(consult):
+    model = "variable rain\nP(rain) { 0.2 0.8 }\nvariable wet\n"
+    model += "P(wet | rain) {\n  true: 0.9 0.1\n  false: 0.1 0.9\n}\n"
+    user = consult(model)
+    assert user.panel.sought.choices.hasFocus() and not user.questions
+    for key in ("Space", "Down", "Space", "Return"):
+        user.press(key)
+    assert user.session.document.text == model + "goal wet\n"
+    user.type("y")
+    assert list(user.answers.values()) == ["yes"] and user.results == ["Wet"]

@@ -100,7 +100,7 @@ def test_every_front_lists_a_goal_that_has_no_value(
     panel.current.choose("Ann")
     settle(window.session)
     table = panel.results.table
-    assert (column(table, 0), column(table, 1)) == (["Admit", "Dose"], ["[1, 1]", "not known"])
+    assert (column(table, 0), column(table, 1)) == (["Admit", "Dose"], ["100%", "not known"])
     click_cell(table, 1, 0)
     assert window.session.chosen_atom == atom("admit(Ann)")
 

@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from kbedit.language import edits
+from kbedit.language.document.document import Document
 from kbedit.language.parsing.parser import parse_literal
 from kbedit.resources import SAMPLES
 from kbedit.tables.reading.options import TableOptions
@@ -182,3 +183,23 @@ def test_a_base_with_errors_gets_no_report(show, monkeypatch):
     monkeypatch.setattr(f"{PANELS}.report.ask_where", lambda *_: pytest.fail("it asked"))
     panel.whole.trigger()
     assert "has errors" in panel.hint.text()
+
+
+def test_a_long_pdf_is_printed_without_warnings(show, settle, monkeypatch, tmp_path, qtlog):
+    panel = show("report", "".join(f"sign{n}(?p) -> ill(?p) [0.5, 1]\n" for n in range(100)))
+    monkeypatch.setattr(f"{PANELS}.report.ask_where", lambda *_: tmp_path / "out.pdf")
+    panel.whole.trigger()
+    settle(panel.session)
+    assert panel.view.isEnabled()
+    assert not [each.message for each in qtlog.records if "Timer" in each.message]
+
+
+def test_another_base_is_not_offered_the_last_report(show, settle, monkeypatch, tmp_path):
+    panel = show("report", "a -> b\n")
+    monkeypatch.setattr(f"{PANELS}.report.ask_where", lambda *_: tmp_path / "out.html")
+    panel.whole.trigger()
+    settle(panel.session)
+    assert panel.view.isEnabled()
+    panel.session.set_document(Document("c -> d\n"))
+    settle(panel.session)
+    assert not panel.view.isEnabled() and "out.html" not in panel.hint.text()

@@ -111,12 +111,12 @@ def test_model_has_a_tab_only_in_a_base_with_one(open_window, settle, typed):
     assert "model" in in_sight(window)
     press(window, "Ctrl+N")
     settle(window.session)
-    assert tabs(window, "main") == ["graph"]
+    assert tabs(window, "main") == ["graph", "grid"]
     if typed:
         window.session.edit(edits.add(window.session.document, "variable sky in {a, b}"), "Add")
     else:
         window.menus.named["Model"].trigger()
-    assert tabs(window, "main") == ["graph", "model"]
+    assert tabs(window, "main") == ["graph", "grid", "model"]
 
 
 def test_the_graph_dragged_out_leaves_the_rest_in_order_and_goes_back_when_closed(open_window):
@@ -124,7 +124,13 @@ def test_the_graph_dragged_out_leaves_the_rest_in_order_and_goes_back_when_close
     before = sizes(window)
     drag_tab(window, "main", window.mapToGlobal(QPoint(200, 900)))
     floating = window.desk.panel("graph").window()
-    assert floating is not window and in_sight(window) == {"rules", "beliefs", "graph", "why"}
+    assert floating is not window and in_sight(window) == {
+        "rules",
+        "beliefs",
+        "graph",
+        "grid",
+        "why",
+    }
     assert sizes(window)["lower side"] == before["lower side"]
     floating.close()
     assert window.desk.panel("graph").window() is window and sizes(window) == before
@@ -149,8 +155,8 @@ def test_a_floating_panel_is_remembered_and_keeps_off_the_other_pages(open_windo
 
 def test_an_empty_area_never_fills_the_window(open_window):
     window = open_window("rain\n")
-    window.desk.float_panel("graph")
-    window.desk.toggle_filling("main")
+    window.desk.float_panel("beliefs")
+    window.desk.toggle_filling("lower side")
     assert in_sight(window) == {"rules", "beliefs", "graph", "why"}
 
 

@@ -19,6 +19,7 @@ from kbedit.consulting.answers import PERHAPS, is_observed, means_none, takes_na
 from kbedit.consulting.consultation import NOT_KNOWN
 from kbedit.consulting.prompter import Prompter
 from kbedit.explain.questions.ranking import Question
+from kbedit.gui.widgets.buttons import is_undo
 from kbedit.gui.widgets.panel import plain_label, plain_tooltip
 
 _MOST_BUTTONS = 9  # each has a digit for its key
@@ -73,7 +74,10 @@ class Card(QFrame):
             self.box.selectAll()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if button := self._keys.get(event.text().casefold()):
+        is_capital = (
+            event.text().isalpha() and Qt.KeyboardModifier.ShiftModifier in event.modifiers()
+        )
+        if not is_capital and (button := self._keys.get(event.text().casefold())):
             if not event.isAutoRepeat():  # a key held down must not answer a run of questions
                 button.click()
         elif event.text() == "[" and self.box and self.box.isHidden():
@@ -82,7 +86,10 @@ class Card(QFrame):
             super().keyPressEvent(event)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """In an empty box, `?` still skips and `/` still searches."""
+        """In an empty box, `?` still skips and `/` still searches, and Undo is not its own."""
+        if is_undo(event) and self.box and not self.box.text():
+            event.ignore()  # so that it goes on to the panel
+            return True
         if not (isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress):
             return False
         if (

@@ -3,9 +3,16 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QHBoxLayout,
+    QSplitter,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 from kbedit.belief.ranges import Belief
 from kbedit.consulting.adviser import Adviser
@@ -21,7 +28,8 @@ from kbedit.gui.panels.consult.current import CurrentCase
 from kbedit.gui.panels.consult.questions import QuestionList
 from kbedit.gui.panels.consult.renewals import choose_keeping
 from kbedit.gui.panels.consult.results import ResultList
-from kbedit.gui.widgets.buttons import local_action
+from kbedit.gui.panels.consult.sought import Sought, candidate_goals
+from kbedit.gui.widgets.buttons import is_undo, local_action
 from kbedit.gui.widgets.panel import plain_label
 from kbedit.gui.widgets.query_panel import QueryPanel
 from kbedit.language import edits
@@ -48,6 +56,8 @@ class ConsultPanel(QueryPanel):
         self._earlier: dict[Atom, Belief] | None = None
         self._picked: Atom | None = None  # or else the leading goal is explained
         self._correcting: Atom | None = None
+        self._edit_before_answer: object = None  # the last that was made when one was given
+        self.sought = Sought(session)
         self.bar = CaseBar(self, self.current, self.keep_case, self._after)
         self.answers = AnswerList(self)
         self.questions = QuestionList()
@@ -136,6 +146,19 @@ class ConsultPanel(QueryPanel):
 
         self.query(look, lambda found: self._show(*found))
 
+    def event(self, event: QEvent) -> bool:
+        """Undo takes back an answer, unless the base has been edited since."""
+        if is_undo(event) and self._undoes_an_answer():
+            if event.type() == QEvent.Type.KeyPress:
+                self._after(self.current.step_back)
+            event.accept()
+            return True
+        return super().event(event)
+
+    def _undoes_an_answer(self) -> bool:
+        is_latest = self.session.history.to_undo is self._edit_before_answer
+        return is_latest and self.current.draft.can_step_back
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self._correcting = None
@@ -144,8 +167,22 @@ class ConsultPanel(QueryPanel):
             self.questions.focus_first()
         elif event.text() == "/":
             self.bar.search.setFocus()
+        elif (
+            event.text().isalpha()
+            and self.bar.isVisible()
+            and Qt.KeyboardModifier.AltModifier not in event.modifiers()
+        ):
+            self._begin_typing(event.text())
         else:
             super().keyPressEvent(event)
+
+    def _begin_typing(self, letter: str) -> None:
+        """A word is a case's name, or in mid-interview a search. Its letters answer nothing."""
+        is_under_way = self.current.is_unkept and self.current.consultation.findings
+        if field := self.bar.search if is_under_way else self.bar.name.lineEdit():
+            field.setFocus()
+            field.selectAll()
+            field.insert(letter)
 
     def _lay_out(self) -> None:
         self.column.addWidget(self.bar)
@@ -155,7 +192,12 @@ class ConsultPanel(QueryPanel):
         columns.addWidget(_titled("Results", self.results, self.pursue))
         columns.setSizes([2500, 3700, 3800])
         columns.setFocusProxy(self.questions)
-        self.set_content(columns)
+        self._interview = columns
+        self._stages = QStackedWidget()
+        self._stages.addWidget(columns)
+        self._stages.addWidget(self.sought)
+        self._stages.setFocusProxy(columns)
+        self.set_content(self._stages)
 
     def _advising(self, reasoner: Reasoner) -> Adviser:
         adviser = self._adviser = self._adviser or Adviser(reasoner)
@@ -205,6 +247,7 @@ class ConsultPanel(QueryPanel):
                 card.refuse(str(refusal))
             return
         self.current.change(old.skipping(questionnaire, topic) if is_skipped else new)
+        self._edit_before_answer = self.session.history.to_undo
         self._correcting = self._prompter = None
         if value is not None or is_skipped:
             self.questions.setFocus()
@@ -247,10 +290,20 @@ class ConsultPanel(QueryPanel):
             self._picked = self.session.chosen_atom  # as when a failed test led here
         self._questionnaire, self._view = questionnaire, view
         self.show_hint(None if questionnaire.goals else _NO_GOALS)
+        if self._asks_what_is_sought(questionnaire):
+            return
         self.answers.show_answers(view.answers)
         self.results.show_results(view, self._earlier, self._chosen())
         self._explain_briefly()
         self._rank()
+
+    def _asks_what_is_sought(self, questionnaire: Questionnaire) -> bool:
+        candidates = [] if self.current.consultation.findings else candidate_goals(questionnaire)
+        self.sought.offer(candidates, questionnaire.goals)
+        stage = self.sought if candidates else self._interview
+        self._stages.setCurrentWidget(stage)
+        self._stages.setFocusProxy(stage)
+        return bool(candidates)
 
     def _explain_briefly(self) -> None:
         """The advice and its reasons wait for the ranking, which says if they are provisional."""

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 
 from kbedit.belief.ranges import UNKNOWN, Belief
 from kbedit.consulting.view import CaseView, Result, direction
-from kbedit.explain.what_matters import shown
+from kbedit.explain.wording import per_cent_belief
 from kbedit.gui.widgets.folded_text import GROUP_ROLE, Index
 from kbedit.gui.widgets.panel import plain_label, plain_tooltip
 from kbedit.gui.widgets.range_bar import (
@@ -137,14 +137,16 @@ class ResultList(QWidget):
 def _cells(result: Result, was: Belief) -> list[QStandardItem]:
     belief, (arrow, colour) = result.belief, _ARROWS[direction(was, result.belief)]
     text = result.text + " (tied)" * result.is_tied
-    name, bar, move = map(QStandardItem, (text, str(result.totals or shown(belief)), arrow))
+    name, bar, move = map(
+        QStandardItem, (text, str(result.totals or per_cent_belief(belief)), arrow)
+    )
     move.setForeground(QColor(getattr(theme.colours, colour)))
     tip = f"{result.title}: {bar.text()}"
     if belief.status != "contradiction" and not result.totals:
         bar.setData(list(belief.range), RANGE_ROLE)
         if was != belief:
             bar.setData(list(was.range), EARLIER_RANGE_ROLE)
-            tip += f", was {shown(was)}"
+            tip += f", was {per_cent_belief(was)}"
     for cell in (name, bar, move):
         cell.setToolTip(plain_tooltip(tip))
     return [name, bar, move, QStandardItem()]

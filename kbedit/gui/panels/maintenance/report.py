@@ -1,9 +1,10 @@
 """Writing the base, or the open case, as a document for a domain expert."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QUrl
+from PySide6.QtCore import QEventLoop, QUrl
 from PySide6.QtGui import QDesktopServices, QHideEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
@@ -14,12 +15,20 @@ from kbedit.gui.widgets.buttons import button_for, local_action
 from kbedit.gui.widgets.query_panel import QueryPanel
 from kbedit.language.syntax.diagnostics import errors_among
 from kbedit.maintenance.report.report import FILE_KINDS, ReportedBase, report, suffix_of
+from kbedit.progress import Progress
 from kbedit.workspace.cases import OpenCase
 
 _HINT = (
     "A report is one web page or PDF that an expert can read and sign without kbedit: "
     "the vocabulary, the rules as sentences, and each case with its results and reasons."
 )
+
+
+def _print_off_the_main_thread(
+    parts: Sequence[str], title: str, footer: str, progress: Progress
+) -> bytes:
+    QEventLoop()  # gives this thread a dispatcher, without which Qt's text layout warns of timers
+    return print_pdf(parts, title, footer, progress)
 
 
 class ReportPanel(QueryPanel):
@@ -67,7 +76,7 @@ class ReportPanel(QueryPanel):
         near = self.session.path or Path(files.main.name)
         suggestion = near.with_stem(f"{near.stem}-{'case' if case else 'report'}")
         if path := ask_where(self, "Export a report", suggestion, FILE_KINDS):
-            printer = print_pdf if suffix_of(path) == ".pdf" else None
+            printer = _print_off_the_main_thread if suffix_of(path) == ".pdf" else None
             job = partial(report, ReportedBase.of(files), printer, case, None)
             self.show_hint(f"Writing {path.name}…")
             self.query(lambda reasoner: job(reasoner.progress), partial(self._write, path))

@@ -24,12 +24,12 @@ from kbedit.language.document.document import Entry
 from kbedit.language.syntax.statements import Fact
 from kbedit.workspace import commands
 
-_DIGITS_FOR_TALLY = 46
 _DIGITS_FOR_COLUMNS = 112
 
 
 class StatementsPanel(ListingPanel[Entry]):
     listing: StatementListing
+    room_for_tally = 46  # in digits
 
     def __init__(
         self, session: Session, listing: StatementListing, form: type[StatementForm]
@@ -65,7 +65,7 @@ class StatementsPanel(ListingPanel[Entry]):
     def column_widths(self, room: float) -> list[float | None]:
         self.listing.is_narrow = room <= _DIGITS_FOR_COLUMNS
         for button in (self.success_button, self.failure_button):
-            button.setVisible(room > _DIGITS_FOR_TALLY)
+            button.setVisible(room > self.room_for_tally)
         name, trials = (0, 0) if self.listing.is_narrow else (18, 14)
         return [3, name, None, trials, WIDE_BAR if room > 85 else NARROW_BAR]
 
@@ -223,6 +223,8 @@ class RulesPanel(StatementsPanel):
 
 
 class FactsPanel(StatementsPanel):
+    room_for_tally = _DIGITS_FOR_COLUMNS  # few facts are counted
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, StatementListing(session, Fact), FactForm)
 

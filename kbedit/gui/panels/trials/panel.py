@@ -3,6 +3,7 @@
 from functools import partial
 from itertools import islice
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
@@ -78,8 +79,9 @@ class TrialsPanel(Panel):
         side.addLayout(tally)
         side.addLayout(logging)
         self.summary.setWordWrap(True)
-        side.addWidget(self.summary)
-        side.addStretch()
+        self.summary.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.summary.setMinimumHeight(self.fontMetrics().height())
+        side.addWidget(self.summary, 1)
         self._instead = plain_label(role="hint")
         self._instead.setAlignment(self.hint.alignment())
         self._instead.setWordWrap(True)
@@ -187,12 +189,12 @@ class TrialsPanel(Panel):
 
 
 def _summary(strength: Strength, curves: TrialCurves) -> str:
-    totals, now = curves.totals, per_cent_range(curves.logged[-1][1])
+    totals, now = curves.totals, per_cent_range(curves.logged[-1][1], 1)
     if strength.is_certain:
         return "Certain. Log a trial to count it."
     if strength.stated is None:
         return f"{totals} gives {now}"
-    stated = per_cent_range(strength.stated)
+    stated = per_cent_range(strength.stated, 1)
     if strength.stated.low == strength.stated.high:
         return f"{capital(stated)} is precise, so trials do not move it."
     return (
