@@ -48,12 +48,12 @@ def run(args: argparse.Namespace) -> int:
         args.wrong_call("a port is a number from 0 to 65535")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("kbedit").setLevel(logging.INFO)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     token = os.environ.get("KBEDIT_TOKEN")
     with (
         Server(args.file, args.port, args.host, args.log, token, args.encoding) as server,
         suppress(KeyboardInterrupt),
     ):
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the log is written
         print_lines([server.url])
         sys.stdout.flush()
         if args.until_input_ends:

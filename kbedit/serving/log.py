@@ -13,7 +13,7 @@ import re
 import secrets
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -120,11 +120,13 @@ class CaseLog:
     def _read(self) -> "_Table":
         grid = read_delimited(self.path) if self.path.exists() else None
         if not (grid and grid.rows):
-            return _Table([["case_id", "answered_at"]], ",")
-        if not {"case_id", "answered_at"} <= set(grid.rows[0].cells):
-            cause = "a log has the columns case_id and answered_at, and this table does not"
-            raise error(self.path, grid.rows[0].line, cause)
-        return _Table([row.cells for row in grid.rows], grid.separator or ",")
+            return _Table([["case_id", "answered_at"]], 0, ",")
+        lines = [row.cells for row in grid.rows]
+        for top, line in enumerate(lines):
+            if {"case_id", "answered_at"} <= set(map(_key, line)):
+                return _Table(lines, top, grid.separator or ",")
+        cause = "a log has the columns case_id and answered_at, and this table does not"
+        raise error(self.path, 1, cause)
 
     def _keep_journal(self) -> None:
         kept: dict[str, Any] = {"entries": self._entries, "waiting": sorted(self._waiting)}
@@ -133,23 +135,23 @@ class CaseLog:
 
 
 class _Table:
-    """It keeps the owner's columns, order, separator and decimal mark."""
+    """It keeps the owner's titles, columns, order, separator and decimal mark."""
 
-    def __init__(self, lines: list[list[str]], separator: str) -> None:
-        self._lines, self._separator = lines, separator
-        self._header, width = lines[0], max(map(len, lines))
+    def __init__(self, lines: list[list[str]], top: int, separator: str) -> None:
+        self._lines, self._header, self._separator = lines, lines[top], separator
+        width = max(map(len, lines))
         for line in lines:
             line += [""] * (width - len(line))
-        self._rows = {row[self._header.index("case_id")]: row for row in lines[1:]}
+        ids, self._times = self._place("case_id"), self._place("answered_at")
+        self._rows = {row[ids]: row for row in lines[top + 1 :]}
         has_commas = any(_DECIMAL_COMMA.fullmatch(cell) for row in lines for cell in row)
         self._decimal_mark = "," if has_commas and separator == ";" else "."
 
     def has(self, case: str, entry: _Entry) -> bool:
-        row = self._rows.get(case)
-        return bool(row and row[self._header.index("answered_at")] == entry.answered_at)
+        return case in self._rows and self._rows[case][self._times] == entry.answered_at
 
     def cases_with_any(self, columns: list[str]) -> set[str]:
-        places = [at for at, name in enumerate(self._header) if name in columns]
+        places = [at for at, name in enumerate(self._header) if _key(name) in map(_key, columns)]
         return {case for case, row in self._rows.items() if any(row[at] for at in places)}
 
     def put(self, case: str, entry: _Entry) -> None:
@@ -162,14 +164,28 @@ class _Table:
         }
         if OTHER_ANSWERS in self._header:
             cells.setdefault(OTHER_ANSWERS, "")
-        for name in map(as_text, (*cells, *entry.outcomes)):
-            if name not in self._header:
-                for line in self._lines:
-                    line.append(name if line is self._header else "")
-        for name, text in cells.items():
-            self._rows[case][self._header.index(as_text(name))] = text
+        for name in (*cells, *entry.outcomes):
+            place = self._place(name, taken={*cells, *entry.outcomes})
+            if name in cells:
+                self._rows[case][place] = cells[name]
 
     def as_bytes(self) -> bytes:
         out = io.StringIO()
         csv.writer(out, delimiter=self._separator).writerows(self._lines)
         return out.getvalue().encode("utf-8-sig")
+
+    def _place(self, name: str, taken: Container[str] = ()) -> int:
+        """Find the column, which may have been retyped as "Days late", or else add it."""
+        title = as_text(name)
+        if title in self._header:
+            return self._header.index(title)
+        for place, other in enumerate(self._header):
+            if other not in taken and _key(other) == _key(title):
+                return place
+        for line in self._lines:
+            line.append(title if line is self._header else "")
+        return len(self._header) - 1
+
+
+def _key(title: str) -> str:
+    return title.casefold().replace(" ", "_")

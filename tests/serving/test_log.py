@@ -1,5 +1,6 @@
 import csv
 import os
+import re
 
 import pytest
 
@@ -13,9 +14,9 @@ def path(tmp_path):
     return tmp_path / "log.csv"
 
 
-def rows(path, separator=","):
+def rows(path):
     with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file, delimiter=separator))
+        return list(csv.DictReader(file))
 
 
 def column(path, name="case_id"):
@@ -62,12 +63,15 @@ def test_formulas_stay_text_and_answers_that_fit_no_cell_are_kept(serve, path):
 
 
 def test_a_spreadsheets_layout_is_kept_and_a_new_input_gets_a_column(path):
-    text = "remark;case_id;answered_at;heat;worn\r\nGöran, später;A;then;7,5;yes\r\n"
+    text = "Pumps;;;;\r\nremark;Case ID;answered_at;Heat;worn\r\nGöran, später;A;then;7,5;yes\r\n"
     save_as_spreadsheet(path, text.encode("utf-16"))
     add(CaseLog(path), "B", heat=8.25, wet="no")
-    old, new = rows(path, ";")
-    assert list(old.values()) == ["Göran, später", "A", "then", "7,5", "yes", ""]
-    assert (new["case_id"], new["heat"], new["wet"], new["worn"]) == ("B", "8,25", "no", "")
+    assert re.sub("B;.*?;", "B;now;", path.read_text("utf-8-sig")).splitlines() == [
+        "Pumps;;;;;",
+        "remark;Case ID;answered_at;Heat;worn;wet",
+        "Göran, später;A;then;7,5;yes;",
+        ";B;now;8,25;;no",
+    ]
 
 
 def test_cases_wait_while_the_table_is_locked_even_over_a_restart(path):
