@@ -22,6 +22,7 @@ from kbedit.formats.csv_export import as_text
 from kbedit.formats.delimited import read_delimited
 from kbedit.formats.grid import error
 from kbedit.language.syntax.terms import Constant
+from kbedit.tables.reading.header import plain_name
 
 CASE_ID = "^[A-Za-z][A-Za-z0-9_-]{0,63}$"  # a letter first, or a spreadsheet would see a number
 OTHER_ANSWERS = "other_answers"  # a column that is added only when some case needs it
@@ -188,4 +189,4 @@ class _Table:
 
 
 def _key(title: str) -> str:
-    return title.casefold().replace(" ", "_")
+    return plain_name(title).casefold()

@@ -2,8 +2,9 @@
 
     python -m tests.benchmarks.serving [--users N] [--cases N] [--pause SECONDS]
 
-Each user goes through cases with random answers, and by default does not pause to read. Then one
-user does the same alone, on a new server. The aim is a median step of under 200 ms.
+Each user goes through cases with random answers, first without a pause, and then pausing to read.
+Last, one user goes alone. Each run has a new server.
+The aim is a median step of under 200 ms.
 """
 
 import argparse
@@ -52,13 +53,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--users", type=int, default=20)
     parser.add_argument("--cases", type=int, default=3)
-    parser.add_argument("--pause", type=float, default=0)
+    parser.add_argument("--pause", type=float, default=2)
     args = parser.parse_args()
-    start_up = measure(1, 0, 0)[1]
-    for users, cases, pause in (args.users, args.cases, args.pause), (1, 5, 0):
+    start_up, many = measure(1, 0, 0)[1], (args.users, args.cases)
+    for users, cases, pause in (*many, 0), (*many, args.pause), (1, 5, 0):
         steps, processor = measure(users, cases, pause)
         print(
-            f"{users} at once, {len(steps)} steps: "
+            f"{users} at once, pausing {pause} s, {len(steps)} steps: "
             f"median {1000 * statistics.median(steps):.0f} ms, "
             f"95th percentile {1000 * statistics.quantiles(steps, n=20)[-1]:.0f} ms, "
             f"{1000 * (processor - start_up) / len(steps):.0f} ms of the server's processor a step"

@@ -7,6 +7,7 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
 from kbedit.cli.main import main
+from tests.serving.visiting import wait_until
 
 
 def turning(browser, act):
@@ -56,17 +57,17 @@ def test_served_cases_become_trials_and_the_served_range_narrows(serve, browser,
     press(browser, Keys.END, ".5", Keys.ENTER)
     for _ in range(2):
         finish_a_case()
-    client.server.stop()
+    last = text(browser, "#record b")
+    wait_until(lambda: log.exists() and last in log.read_text("utf-8"))
 
     header, *cases = csv.reader(io.StringIO(log.read_text("utf-8-sig")))
     assert [case[3:] for case in cases] == [["yes", t, "yes", ""] for t in ("61.5", "60", "60")]
     with log.open("w", newline="") as file:
         csv.writer(file).writerows([header, *([*case[:-1], "yes"] for case in cases)])
-    client = serve()
     assert main(["trials", str(base), str(log), "--add"]) == 0
     once = base.read_text("utf-8")
     assert "\nnoisy(?p) -> worn(?p) 19 of 23\n" in once
-    assert served() < width
+    wait_until(lambda: served() < width)
     assert finish_a_case() != shown
     assert main(["trials", str(base), str(log), "--add"]) == 0
     assert base.read_text("utf-8") == once

@@ -2,7 +2,6 @@ import logging
 import subprocess
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -16,18 +15,11 @@ from kbedit.consulting.adviser import Adviser
 from kbedit.files.disk import write_atomically
 from kbedit.serving.guard import is_loopback
 from kbedit.serving.server import link
-from tests.serving.visiting import PUMPS, Visitor
+from tests.serving.visiting import PUMPS, Visitor, wait_until
 
 
 def consult(client, **answers):
     return client.post("/consult", json={"answers": answers})
-
-
-def wait_until(is_so):
-    deadline = time.monotonic() + 30
-    while not is_so():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def test_a_case_goes_question_by_question_and_back(serve):

@@ -2,6 +2,7 @@
 
 import html
 import re
+import time
 
 import httpx
 
@@ -20,6 +21,13 @@ noisy(?p) -> worn(?p) 16 of 20
 not noisy(?p) -> worn(?p) 8 of 40
 heat(?p, ?t) & ?t > 120 -> worn(?p)
 """
+
+
+def wait_until(is_so):
+    deadline = time.monotonic() + 30
+    while not is_so():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
 
 
 class Visitor:
