@@ -77,8 +77,7 @@ class SignMap:
 
     def drawn(self, most: int, kept: Statement | None = None) -> Diagram:
         """Return each value with its `most` strongest signs. The rule that is `kept` is drawn."""
-        title = f"What points to what: the strongest signs in {len(self._rules):,} rules"
-        diagram, hidden = Diagram(title, is_map=True), 0
+        diagram, hidden = Diagram("The strongest signs of each conclusion", is_map=True), 0
         for number, (value, pointers) in enumerate(self._pointers.items()):
             own = [each for each in pointers if kept and each.rule == kept]
             if number >= _MOST_VALUES and not own:

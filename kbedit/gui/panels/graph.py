@@ -29,7 +29,7 @@ from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
 from kbedit.gui.widgets.theme import set_icon
 from kbedit.language.entries.index import Role
 from kbedit.language.syntax.statements import Fact, Override, Rule, Statement
-from kbedit.language.syntax.terms import Atom
+from kbedit.language.syntax.terms import Atom, Literal
 from kbedit.reasoning.reasoner import Reasoner
 
 _LEGIBLE = 0.72  # of the panel's own type size
@@ -147,18 +147,23 @@ class GraphPanel(GoalPanel):
                 every_rule=self.every_rule.isChecked(),
             )
             self.query(drawings, lambda sizes: self._show(sizes[self._last_legible(sizes)]))
-        else:
-            tries = [self._unfolding] if self._unfolding.is_users else _TRIES
-            off = self._switched_off()
-            draw = partial(
-                support_graphs,
-                goal=goal,
-                unfoldings=[each._replace(kept=self._kept) for each in tries],
-                asked=self.asked,
-                statements=session.document.statements() if off else (),
-                switched_off=off,
-            )
-            self.query(draw, partial(self._show_largest_legible, tries))
+        elif self._unfolding.is_users:
+            self._draw_support(goal, [self._unfolding])
+        else:  # a larger graph can cost much reasoning, so look just one size ahead at first
+            last = _TRIES.index(self._unfolding) if self._unfolding in _TRIES else 0
+            self._draw_support(goal, _TRIES[: last + 2])
+
+    def _draw_support(self, goal: Literal, tries: list[Unfolding]) -> None:
+        off = self._switched_off()
+        draw = partial(
+            support_graphs,
+            goal=goal,
+            unfoldings=[each._replace(kept=self._kept) for each in tries],
+            asked=self.asked,
+            statements=self.session.document.statements() if off else (),
+            switched_off=off,
+        )
+        self.query(draw, partial(self._show_largest_legible, goal, tries))
 
     def export(self) -> None:
         picture = self.view.picture
@@ -252,7 +257,9 @@ class GraphPanel(GoalPanel):
         self.how_to.setVisible(is_tall and self.view.picture.diagram.is_map)
         self.legend.make_room(self.size(), 0.95 * self.view.natural_zoom)
 
-    def _show_largest_legible(self, tries: list[Unfolding], diagrams: list[Diagram]) -> None:
+    def _show_largest_legible(
+        self, goal: Literal, tries: list[Unfolding], diagrams: list[Diagram]
+    ) -> None:
         kept = tries.index(self._unfolding) if self._unfolding in tries else None
         is_unchanged = kept is not None and list(diagrams[kept].graph) == list(
             self.view.picture.nodes
@@ -263,6 +270,9 @@ class GraphPanel(GoalPanel):
             chosen = kept
         else:
             chosen = self._last_legible(diagrams)
+        if chosen != kept and chosen + 1 == len(tries) < len(_TRIES):
+            self._draw_support(goal, _TRIES)
+            return
         self._fitted_to = self.size()
         self._unfolding = tries[chosen]
         self._show(diagrams[chosen])
