@@ -58,10 +58,10 @@ def rules_between(vocabulary: Vocabulary, premise: Atom, conclusion: Atom) -> di
 
     They are about anything: `bird(Tweety)` and `flies(Tweety)` give `bird(?x) -> flies(?x)`.
     """
-    predicate = vocabulary.described(premise)
-    subjects = predicate.subjects_of(premise)
-    is_new = vocabulary.of(premise) is None and len(subjects) <= 3
-    variables = [*map(Variable, "xyz"[: len(subjects)])] if is_new else predicate.subjects
+    subjects = vocabulary.described(premise).subjects_of(premise)
+    known = (each.subjects for each in map(vocabulary.of, (premise, conclusion)) if each)
+    spare = map(Variable, ["x", "y", "z", *(f"x{place}" for place in range(len(subjects)))])
+    variables = [*dict.fromkeys([*next(known, ()), *spare])][: len(subjects)]
     named = dict(zip(subjects, variables, strict=True))
     body = Literal(_about(vocabulary, premise, variables, named))
     head = _about(vocabulary, conclusion, variables, named)

@@ -47,5 +47,5 @@ def test_of_very_many_conclusions_the_rest_are_counted_and_a_chosen_rule_is_draw
     rules = Document("".join(f"p{n} -> p{n + 1}\n" for n in range(1000))).statements()
     diagram = SignMap(Reasoner(rules)).drawn(1, kept=rules[700])
     assert signs(diagram)["P701"] == [("P700", "points")]
-    assert diagram.notes == ["Not shown: 951 more conclusions."]
+    assert diagram.notes == ["Not shown: 935 more conclusions."]
     assert "P701" in to_dot(diagram, "t")

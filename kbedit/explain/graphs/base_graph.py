@@ -29,6 +29,7 @@ from kbedit.language.syntax.conditions import atoms_in, flattened, literals, tes
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Fact, Override, Rule, Statement
 from kbedit.language.syntax.terms import HAS_VALUE, Atom, Form, Variable, show_term
+from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.reasoning.reasoner import Reasoner
 
 _ATOMS_A_REPORT = 10_000
@@ -70,7 +71,7 @@ def base_graph(
         kind = "model" if predicate.name in modelled and not predicate.takes_arguments else kind
         node = _as_declared(declared, predicate.name, kind, beliefs[predicate])
         example = examples.get(predicate) or next(iter(beliefs[predicate]), None)
-        node = replace(node, pattern=example and _general(example))
+        node = replace(node, pattern=example and _general(declared.vocabulary, example))
         if kind == "fact" and len(beliefs[predicate]) == 1 and node.atom:
             node = replace(node, statement=_sole_fact(reasoner, node.atom))
         diagram.add(_key(predicate), node)
@@ -233,11 +234,12 @@ def _arguments(atom: Atom) -> str:
     return ", ".join(map(str, atom.args[atom.predicate == HAS_VALUE :]))
 
 
-def _general(atom: Atom) -> Atom:
+def _general(vocabulary: Vocabulary, atom: Atom) -> Atom:
     """Return the atom of the same predicate, or model's variable, that is about anything."""
-    if atom.predicate == HAS_VALUE:
-        return atom.with_value(Variable("value"))
-    return Atom(atom.predicate, tuple(Variable(f"x{n or ''}") for n in range(len(atom.args))))
+    predicate = vocabulary.described(atom)
+    if atom.predicate == HAS_VALUE or predicate.has_value:
+        return predicate.atom(*predicate.subjects, Variable("value"))
+    return Atom(atom.predicate, predicate.subjects)
 
 
 def _add_rules(

@@ -18,7 +18,7 @@ from kbedit.language.vocabulary.wording import Wording
 from kbedit.reasoning.reasoner import Reasoner
 
 MOST_RULES_DRAWN = 16  # a base with more has a map
-_MOST_VALUES = 48
+_MOST_VALUES = 64
 _MOST_SIGNS = 5  # of one value
 _MANY_VALUES = 6  # the attribute with most, if it has so many, is not named at each
 _HEAVIEST = 4.6  # a weight of evidence, in log-odds, that counts as certain
@@ -77,18 +77,19 @@ class SignMap:
 
     def drawn(self, most: int, kept: Statement | None = None) -> Diagram:
         """Return each value with its `most` strongest signs. The rule that is `kept` is drawn."""
-        diagram, hidden = Diagram("The strongest signs of each conclusion", is_map=True), 0
-        for number, (value, pointers) in enumerate(self._pointers.items()):
+        diagram, drawn = Diagram("The strongest signs of each conclusion", is_map=True), 0
+        for value, pointers in self._pointers.items():
             own = [each for each in pointers if kept and each.rule == kept]
-            if number >= _MOST_VALUES and not own:
-                hidden += 1
-                continue
             strongest = self._strongest(value, pointers)[:most]
+            if not (own or (strongest and drawn < _MOST_VALUES)):
+                continue
+            drawn += 1
             rates = [each for each in pointers if each.rule and each.rule.is_base_rate]
             chief = [*(each for each in own if each in rates), *rates, *strongest, *pointers][0]
             diagram.add(key := f"value {value}", self._value_node(chief.value, chief.rule))
             for pointer in (*strongest, *(each for each in own if each not in rates)):
                 self._add_sign(diagram, pointer, key)
+        hidden = len(self._pointers) - drawn
         diagram.notes += [f"Not shown: {counted(hidden, 'more conclusion')}."] * bool(hidden)
         return diagram
 
@@ -119,14 +120,20 @@ class SignMap:
         return Rate(standing.range, standing.counts if standing.kind == "counted" else None)
 
     def _strongest(self, value: Atom, pointers: list[_Pointer]) -> list[_Pointer]:
-        """What speaks against one of several values is mostly a sign of another, so is left out."""
+        """Return the signs that tell, strongest first.
+
+        What speaks against one of several values is mostly a sign of another, so is left out.
+        The strongest sign for the value comes first, even if one against it is stronger.
+        """
         telling = [each for each in pointers if abs(each.weight) >= _SLIGHTEST]
         if self._vocabulary.described(value).has_value:
             telling = [each for each in telling if each.weight > 0] or telling
         by_sign: dict[Conditions, _Pointer] = {}
         for each in sorted(telling, key=lambda each: (-abs(each.weight), str(each.rule))):
             by_sign.setdefault(each.sign, each)
-        return list(by_sign.values())
+        ranked = list(by_sign.values())
+        first = next((each for each in ranked if each.weight > 0), None)
+        return sorted(ranked, key=lambda each: each is not first)
 
     def _value_node(self, value: Atom, rule: Rule | None) -> DiagramNode:
         """Choosing it chooses its base rate or its strongest rule, which the grid then follows."""

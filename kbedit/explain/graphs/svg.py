@@ -1,4 +1,4 @@
-"""A diagram as SVG for a page, drawn without Qt.
+"""A diagram as SVG, for a page or a file, drawn without Qt.
 
 The reader's fonts are not known, so the widths of texts are estimated, on the generous side.
 """
@@ -7,12 +7,12 @@ import textwrap
 import unicodedata
 from collections.abc import Iterator
 from html import escape
-from math import atan2, degrees, dist
+from math import atan2, degrees, dist, inf
 from typing import NamedTuple
 
 from kbedit.belief.ranges import Range
 from kbedit.explain.graphs.colour_scale import PAPER, TAG_MEANINGS, blend, fill_colour
-from kbedit.explain.graphs.diagram import Diagram, DiagramNode, Link, NodeKind, printable
+from kbedit.explain.graphs.diagram import Diagram, DiagramNode, Link, NodeKind, Tone, printable
 from kbedit.explain.graphs.layout import Layout, Point, Route, Size, layered_layout
 from kbedit.explain.graphs.styles import (
     CORNER_RADII,
@@ -71,10 +71,12 @@ class _Label(NamedTuple):
         return max([_NARROWEST_NODE, *widths]) + 2 * _INSET, height
 
 
-def to_svg(diagram: Diagram, tag: str, room: Size) -> tuple[str, int]:
+def to_svg(
+    diagram: Diagram, tag: str, room: Size = (inf, inf), downward: bool | None = None
+) -> tuple[str, int]:
     """Return the drawing, and the width at which it fits the room.
 
-    It runs across the page or down it, whichever has to shrink less.
+    Unless told, it runs across the page or down it, whichever has to shrink less.
     """
     diagram = diagram.without_outlines()
     labels = {key: _label(node) for key, node in diagram.nodes().items()}
@@ -83,7 +85,8 @@ def to_svg(diagram: Diagram, tag: str, room: Size) -> tuple[str, int]:
     def scale(width: float, height: float) -> float:
         return min(room[0] / width, room[1] / height, _LARGEST_SCALE)
 
-    layouts = (layered_layout(diagram.graph, sizes, downward=down) for down in (False, True))
+    ways = (False, True) if downward is None else (downward,)
+    layouts = (layered_layout(diagram.graph, sizes, downward=down) for down in ways)
     layout = max(layouts, key=lambda each: scale(each.width + 1, each.height + 1))
     width = max(layout.width, _NARROWEST_PAGE) + 2 * _MARGIN
     headings = [_Text(line, _TITLE_TYPE + 1, True) for line in _wrapped(diagram.title, 56)]
@@ -150,7 +153,8 @@ def _graph(
         width, height = label.size
         left, top = x - width / 2, y - height / 2
         fill = fill_colour(node.range, tag, PAPER) if node.range and not node.silent else PAPER.base
-        yield _shape(node.kind, (left, top), label.size, fill, is_goal=key == diagram.goal)
+        ring = node.wins or ("text" if key == diagram.goal else None)
+        yield _shape(node.kind, (left, top), label.size, fill, ring)
         top += _PADDING
         for line in label.lines:
             yield line.drawn(x, top)
@@ -165,9 +169,9 @@ def _graph(
         yield from (mark.drawn(x, top + _LINE * n) for n, mark in enumerate(label.marks))
 
 
-def _shape(kind: NodeKind, corner: Point, size: Size, fill: str, is_goal: bool = False) -> str:
+def _shape(kind: NodeKind, corner: Point, size: Size, fill: str, ring: Tone | None = None) -> str:
     (left, top), (width, height) = corner, size
-    ink, thickness = (PAPER.text, 2.6) if is_goal else (blend(fill, PAPER.text, 0.55), 1.2)
+    ink, thickness = (getattr(PAPER, ring), 2.6) if ring else (blend(fill, PAPER.text, 0.55), 1.2)
     looks = f'fill="{fill}" stroke="{ink}" stroke-width="{thickness}"'
     looks += ' stroke-dasharray="5 3"' * (kind == "unknown")
     if kind in CORNER_RADII:
@@ -238,7 +242,7 @@ def _legend(diagram: Diagram, tag: str, width: float, top: float) -> tuple[list[
         if kind in nodes
     )
     tint = _rectangle(3, 2, 23, _LINE - 4, f'fill="{fill_colour(Range(0.7, 0.9), tag, PAPER)}"')
-    entries.append((tint, f"tinted by {tag}: {TAG_MEANINGS[tag]}"))
+    entries += [(tint, f"tinted by {tag}: {TAG_MEANINGS[tag]}")] * (not diagram.has_signs)
     parts, left = [], float(_MARGIN)
     for sample, caption in entries:
         text = _Text(caption, colour=PAPER.muted)

@@ -22,6 +22,7 @@ class Orientation(NamedTuple):
 
 
 ACROSS = Orientation()
+SIGN_MAP = Orientation(False, "map")
 # Each other way must give this much larger type to be worth it.
 _HANDICAPS = {
     ACROSS: 1.0,
@@ -66,7 +67,7 @@ def zoom_to_fit(diagram: Diagram, way: Orientation, room: Size) -> float:
 def best_way(diagram: Diagram, room: Size, enough: float) -> Orientation:
     """The one that gives the largest type, up to the zoom that is `enough`."""
     if diagram.has_signs:
-        return Orientation(False, "map")
+        return SIGN_MAP
     if len(diagram.graph) > MOST_NODES_TURNED:
         return Orientation(False, "brief") if diagram.is_map else ACROSS
     best, largest = ACROSS, 0.0

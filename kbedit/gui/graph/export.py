@@ -1,6 +1,5 @@
 """A diagram as the bytes of an SVG, PNG, PDF or DOT file. It needs no screen."""
 
-import re
 import sys
 from math import ceil, sqrt
 
@@ -13,13 +12,13 @@ from PySide6.QtGui import (
     QPainter,
     QPdfWriter,
 )
-from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
 from kbedit.explain.graphs.diagram import Diagram, printable
 from kbedit.explain.graphs.dot import to_dot
 from kbedit.explain.graphs.signature import signed
-from kbedit.gui.graph.arrangement import Orientation, arranged
+from kbedit.explain.graphs.svg import to_svg
+from kbedit.gui.graph.arrangement import SIGN_MAP, Orientation, arranged
 from kbedit.gui.graph.labels import SMALL_TYPE, TYPE_SIZE, draw_centred, font, wrapped
 from kbedit.gui.graph.legend import Legend
 from kbedit.gui.graph.picture import Picture
@@ -44,16 +43,16 @@ def exported(diagram: Diagram, tag: str, suffix: str, downward: bool = False) ->
     """`suffix` is one of `diagram.FILE_KINDS`. Files are for paper, so always in light colours."""
     if suffix == ".dot":
         return signed(to_dot(diagram, tag, downward).encode(), suffix)
+    if suffix == ".svg":
+        return signed(to_svg(diagram, tag, downward=downward)[0].encode(), suffix)
     need_fonts()
     diagram = diagram.without_outlines()
-    page = _Page(Picture(diagram, tag, LIGHT, arranged(diagram, Orientation(downward))))
+    way = SIGN_MAP if diagram.has_signs else Orientation(downward)
+    page = _Page(Picture(diagram, tag, LIGHT, arranged(diagram, way)))
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    {".svg": page.write_svg, ".png": page.write_png, ".pdf": page.write_pdf}[suffix](buffer)
-    data = bytes(buffer.data().data())
-    if suffix == ".svg":  # a reader without this machine's font would get one with serifs
-        data = re.sub(rb'(font-family="[^"]+)"', rb'\1, sans-serif"', data)
-    return signed(data, suffix)
+    {".png": page.write_png, ".pdf": page.write_pdf}[suffix](buffer)
+    return signed(bytes(buffer.data().data()), suffix)
 
 
 class _Page:
@@ -70,16 +69,6 @@ class _Page:
         content = _LINE * len(self._lines) + picture.bounds.height() + self._legend.height
         self._height = ceil(content + 2 * _MARGIN)
         self._title = printable(picture.diagram.title)
-
-    def write_svg(self, buffer: QBuffer) -> None:
-        generator = QSvgGenerator()
-        generator.setOutputDevice(buffer)
-        generator.setSize(QSize(self._width, self._height))
-        generator.setViewBox(QRectF(0, 0, self._width, self._height))
-        generator.setTitle(self._title)
-        generator.setDescription(" ".join(map(printable, self._picture.diagram.notes)))
-        with QPainter(generator) as painter:
-            self._paint(painter)
 
     def write_png(self, buffer: QBuffer) -> None:
         scale = min(

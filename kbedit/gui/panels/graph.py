@@ -35,7 +35,7 @@ from kbedit.reasoning.reasoner import Reasoner
 _LEGIBLE = 0.72  # of the panel's own type size
 _MILLISECONDS_AFTER_RESIZE = 150
 _DIGITS_FOR_ALL_BUTTONS = 85
-_LINES_FOR_HOW_TO = 16
+_LINES_FOR_HOW_TO = 24
 _HOW_TO_WRITE = "Drag from one node onto another to write a rule. Double-click to add or to edit."
 _HOW_TO_READ = "Double-click a conclusion or a sign to see all its rules in the grid."
 _MOST_RULES_ON_REQUEST = 150
@@ -254,8 +254,9 @@ class GraphPanel(GoalPanel):
 
     def _make_room(self) -> None:
         is_tall = self.height() > _LINES_FOR_HOW_TO * self.fontMetrics().height()
-        self.how_to.setVisible(is_tall and self.view.picture.diagram.is_map)
-        self.legend.make_room(self.size(), 0.95 * self.view.natural_zoom)
+        diagram, zoom = self.view.picture.diagram, 0.95 * self.view.natural_zoom
+        self.how_to.setVisible(is_tall and diagram.is_map and bool(diagram.graph))
+        self.legend.make_room(self.size(), zoom, may_wrap=not diagram.has_signs)
 
     def _show_largest_legible(
         self, goal: Literal, tries: list[Unfolding], diagrams: list[Diagram]

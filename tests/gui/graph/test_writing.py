@@ -173,3 +173,19 @@ def test_a_faulty_line_stays_open_with_its_fault_and_changes_nothing(hand):
     assert "?y" in h.editor.fault.text()
     QTest.keyClick(h.editor.line, Qt.Key.Key_Escape)
     assert h.editor is None and h.session.document.text == NIXON
+
+
+def test_a_link_to_an_attribute_opens_the_form_and_a_name_in_no_rule_can_be_rubbed_out(hand):
+    h = hand(base := "goal fault(?c, {battery, fuel})\nlow(?c) -> fault(?c, battery)\n")
+    h.write(None, "dim")
+    h.drag("dim", "Fault")
+    form = h.window.findChild(RuleForm)
+    assert (form.premises.text(), form.conclusions.text()) == ("dim(?c)", "fault(?c, ?value)")
+    form.reject()
+    h.click("dim")
+    h.key("Del")
+    assert {node.title for node in h.view.picture.nodes.values() if node.kind != "rule"} == {
+        "low",
+        "Fault",
+    }
+    assert h.session.document.text == base

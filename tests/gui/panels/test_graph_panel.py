@@ -99,8 +99,10 @@ class Driver:
 
 @pytest.fixture
 def graph(qtbot, open_session, settle):
+    panels = []  # or the collector could free one while it paints, once the test has returned
+
     def open_(text, goal=None):
-        panel = GraphPanel(open_session(text))
+        panels.append(panel := GraphPanel(open_session(text)))
         qtbot.addWidget(panel)
         panel.resize(900, 500)
         panel.session.choose_atom(goal and atom(goal))
@@ -438,7 +440,7 @@ def export_as(g, path):
 
 
 @pytest.mark.parametrize(
-    ("name", "written", "start"), [("a", "a.svg", b"<?xml"), ("a.pdf", "a.pdf", b"%PDF")]
+    ("name", "written", "start"), [("a", "a.svg", b"<svg"), ("a.pdf", "a.pdf", b"%PDF")]
 )
 def test_export(graph, tmp_path, name, written, start):
     export_as(graph(TWEETY, "flies(Tweety)"), tmp_path / name)
