@@ -9,8 +9,8 @@ import csv
 import datetime
 import io
 import json
+import random
 import re
-import secrets
 import threading
 import time
 from collections.abc import Container, Mapping
@@ -31,8 +31,10 @@ _SECONDS_TO_FINISH_SAVING = 1.0
 _DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]+")
 
 
-def new_case_id() -> str:
-    return "-".join(["C", *("".join(secrets.choice(_ID_LETTERS) for _ in range(5)) for _ in "12")])
+def new_case_id(seed: str | None = None) -> str:
+    """Return an id that is random, or else always the same for that seed."""
+    chance = random.Random(seed)
+    return "-".join(["C", *("".join(chance.choices(_ID_LETTERS, k=5)) for _ in "12")])
 
 
 class _Entry(NamedTuple):

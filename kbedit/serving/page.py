@@ -82,6 +82,9 @@ def page(version: Version, step: Step, log: CaseLog | None, home: str) -> str:
     is_change = step.action in ("answer", "skip", "remove") and not error
     is_due = step.action == "record" or (is_change and (step.is_recorded or not view.questions))
     if log and is_due and view.consultation.findings:
+        if not step.is_recorded:
+            # The browser's Back may lead to a second case, which must not replace the first.
+            step.case_id = new_case_id(f"{step.case_id} {sorted(step.answers.items())}")
         step.is_recorded = True
         is_closed = not record(log, step.case_id, version, view)
     # Of a goal that may have several values at once, only those that are advised stand out.

@@ -60,13 +60,14 @@ def test_served_cases_become_trials_and_the_served_range_narrows(serve, browser,
     last = text(browser, "#record b")
     wait_until(lambda: log.exists() and last in log.read_text("utf-8"))
 
+    heats = "60", "61.5", "60", "60"  # the browser's Back began a case, and Change corrected it
     header, *cases = csv.reader(io.StringIO(log.read_text("utf-8-sig")))
-    assert [case[3:] for case in cases] == [["yes", t, "yes", ""] for t in ("61.5", "60", "60")]
+    assert [case[3:] for case in cases] == [["yes", t, "yes", ""] for t in heats]
     with log.open("w", newline="") as file:
         csv.writer(file).writerows([header, *([*case[:-1], "yes"] for case in cases)])
     assert main(["trials", str(base), str(log), "--add"]) == 0
     once = base.read_text("utf-8")
-    assert "\nnoisy(?p) -> worn(?p) 19 of 23\n" in once
+    assert "\nnoisy(?p) -> worn(?p) 20 of 24\n" in once
     wait_until(lambda: served() < width)
     assert finish_a_case() != shown
     assert main(["trials", str(base), str(log), "--add"]) == 0

@@ -1,14 +1,15 @@
 """Whether advice is provisional: which open questions could still change it, and that in words."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from itertools import product
 from math import prod
 from typing import NamedTuple
 
 from kbedit.belief.advice import NO, UNDECIDED, YES, advice_on, advised_value
 from kbedit.belief.ranges import UNKNOWN, Belief
 from kbedit.conditions.unification import match
-from kbedit.explain.questions.questionnaire import Questionnaire, has_value
-from kbedit.explain.questions.ranking import Plan, Question, Ranked, Supposing, first_combination
+from kbedit.explain.questions.questionnaire import Finding, Questionnaire, has_value
+from kbedit.explain.questions.ranking import Question, Ranked, Supposing
 from kbedit.language.syntax.terms import Atom, Constant, Form, Literal
 from kbedit.language.vocabulary.wording import Wording, quoted
 
@@ -58,13 +59,13 @@ class Provisos:
         }
         decisive = [q for q in bearing if len(harmless[q.topic]) < len(q.outcomes)]
         others = [q for q in bearing if q not in decisive]
-        is_told = decisive and present == UNDECIDED
-        if not is_told and (plans := self._plans_if_few(others)) is not None:
-            together = first_combination(
-                self._questionnaire, plans, self._suppose, lambda _, moved: advice(moved) != present
-            )
-            others = [q for q in others if q.topic in together]
         assumed = [each for q in decisive if (each := self._assumption(q, harmless[q.topic]))]
+        # Combinations are slow, so they are tried only where the words turn on them.
+        is_open = len(assumed) < len(decisive) or len(decisive) > _QUESTIONS_NAMED
+        is_open |= present == UNDECIDED and any(each.tells for each in bearing)
+        trials = None if is_open else self._combinations(others)
+        if trials is not None and all(advice(self._suppose(*each)) == present for each in trials):
+            others = []
         if questions := (*decisive, *others):
             if present != UNDECIDED and len(assumed) == len(questions) <= _QUESTIONS_NAMED:
                 return Proviso(questions, f"assuming {' and '.join(assumed)}")
@@ -84,12 +85,16 @@ class Provisos:
         literal = Literal(topic, Form.TRUE if harmless[0] else Form.FALSE)
         return Wording(vocabulary, self._about).in_sentence([literal])
 
-    def _plans_if_few(self, questions: Sequence[Question]) -> list[Plan] | None:
-        """Return the answers to try, unless they are too many or do not cover all that can be."""
+    def _combinations(self, questions: Sequence[Question]) -> Iterator[list[Finding]] | None:
+        """Return each way to answer some of these, unless they are too many or cannot be listed."""
         notes, topics = self.ranked.relevance.notes, {each.topic for each in questions}
         plans = [each for each in self.ranked.plans if each.topic in topics]
         is_few = prod(each.ways for each in plans) <= _MOST_COMBINATIONS
-        return plans if is_few and topics.isdisjoint(notes.leading | notes.entangled) else None
+        if not (is_few and topics.isdisjoint(notes.leading | notes.entangled)):
+            return None
+        finding = self._questionnaire.finding
+        ways = ([*(finding(p.topic, a) for a in (*p.answers, *p.rare)), None] for p in plans)
+        return ([each for each in findings if each] for findings in product(*ways))
 
 
 def _named(questions: Sequence[Question]) -> str:

@@ -1,6 +1,6 @@
 """Try each answer to each open question, and rank the questions by what they would tell."""
 
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, islice, product, starmap
 from math import inf, prod
@@ -146,7 +146,7 @@ def rank(
         # No answer moves a goal alone, so whether to stop turns on their combinations.
         count = prod(plan.ways for plan in plans) - 1
         if count <= _MOST_COMBINATIONS or not reasons:
-            together = first_combination(questionnaire, plans, suppose, judge.moves_another)
+            together = _first_to_move(questionnaire, plans, suppose, judge)
             reasons = dict.fromkeys(together, _MAY_MATTER) | reasons if together else {}
             is_partial |= not together and count > _MOST_COMBINATIONS
 
@@ -246,16 +246,10 @@ def _indirect_reasons(
     return reasons
 
 
-def first_combination(
-    questionnaire: Questionnaire,
-    plans: list[Plan],
-    suppose: Supposing,
-    matters: Callable[[Container[Atom], Mapping[Atom, Belief]], bool],
+def _first_to_move(
+    questionnaire: Questionnaire, plans: list[Plan], suppose: Supposing, judge: Judge
 ) -> list[Atom]:
-    """Return the fewest questions whose answers together matter, if the budget finds any.
-
-    `matters` is given the topics that were answered, and the goals that they moved.
-    """
+    """Return the fewest questions whose answers together move a goal, if the budget finds any."""
     groups = (group for size in range(len(plans)) for group in combinations(plans, size + 1))
     trials = (
         {plan.topic: answer for plan, answer in zip(group, answers, strict=True)}
@@ -263,7 +257,7 @@ def first_combination(
         for answers in product(*([*plan.answers, *plan.rare] for plan in group))
     )
     for trial in islice(trials, _MOST_COMBINATIONS):
-        if matters(trial, suppose(*starmap(questionnaire.finding, trial.items()))):
+        if judge.moves_another(trial, suppose(*starmap(questionnaire.finding, trial.items()))):
             return list(trial)
     return []
 
