@@ -68,7 +68,6 @@ class Expert:
 
     def paste(self, text):
         QApplication.clipboard().setText(text.replace("|", "\t"))
-        self.table.setFocus()
         self.press("Ctrl+V")
 
     def type(self, text, at=None):

@@ -56,6 +56,9 @@ class GridPanel(GridView):
         row = model.rows[index.row()] if index.isValid() else None
         self.log_trial.setEnabled(bool(row and row.outcomes(model.keys[index.column()])))
         self.remove_rows.setEnabled(row is not None)
+        # A newcomer presses Ctrl+V at an empty grid without clicking in it first.
+        reach = Qt.ShortcutContext
+        self.paste.setShortcutContext(reach.WidgetWithChildrenShortcut if grid else reach.WindowShortcut)
         self.buttons[self.log_trial].setVisible(isinstance(grid, ChanceGrid))
         self.buttons[self.remove_rows].setVisible(grid is not None)
         self.buttons[self.add_column].setVisible(bool(grid and grid.column_noun))
