@@ -178,7 +178,7 @@ def lines_to_keep(entries, touched):
 
 
 @pytest.mark.parametrize(
-    "seed", [0, 1, *(pytest.param(each, marks=pytest.mark.sweep) for each in range(2, 40))]
+    "seed", [0, *(pytest.param(each, marks=pytest.mark.sweep) for each in range(1, 40))]
 )
 def test_the_file_keeps_in_step_and_undo_restores_it(open_window, settle, tmp_path, seed):
     (tmp_path / "more.kb").write_bytes(MORE.encode())

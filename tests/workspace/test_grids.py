@@ -280,3 +280,12 @@ def test_copied_names_stay_text_and_come_back_whole():
     cells = ["=1+1", "-5", "66%", "@home", 'a "b"']
     assert to_text([cells]) == '\'=1+1\t-5\t66%\t\'@home\t"a ""b"""\n'
     assert [each.text for each in from_text(to_text([cells]))[0]] == cells
+
+
+@pytest.mark.parametrize("first", ["", "Prevalence|33%|33%|33%\n", "Prevalence|34%|34%|33%\n"])
+def test_shares_that_were_rounded_can_still_add_up_to_one(first):
+    bench = Bench()
+    bench.paste(f"Sign|Flu|Cold|Gout\n{first}Fever|80%|10%|5%")
+    spans = [rule.strength.stated for rule in bench.grid().general.rules]
+    assert sum(low for low, _ in spans) <= 1 <= sum(high for _, high in spans)
+    assert max(high - low for low, high in spans) < 1e-5

@@ -61,12 +61,12 @@ def literal_of(predicate: Predicate, subjects: Sequence[Term], value: Value) -> 
 
 
 def rules_by_conclusion(rules: Iterable[Rule], vocabulary: Vocabulary) -> dict[str, list[Rule]]:
-    """Group rules by the name of what they conclude, with constraints under the empty name.
+    """Group rules by the name of what they conclude, with constraints under "false".
 
     A rule from cause to sign goes under its cause, if the sign has no other cause.
     """
     names = {
-        rule: vocabulary.described(rule.conclusions[0].atom).name if rule.conclusions else ""
+        rule: vocabulary.described(rule.conclusions[0].atom).name if rule.conclusions else "false"
         for rule in rules
     }
     causes = {rule: _cause_in(rule, vocabulary) for rule in names}

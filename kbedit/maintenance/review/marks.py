@@ -5,8 +5,10 @@ from collections.abc import Iterable, Sequence
 from kbedit.belief.rates import Rate
 from kbedit.explain.analysis.rate_tables import about_its_subjects
 from kbedit.explain.wording import capital
+from kbedit.language.syntax.conditions import negate
 from kbedit.language.syntax.statements import UNTRIED, Counts, Rule, Statement, Strength
-from kbedit.language.syntax.terms import Atom, Form, Term, Variable, signature
+from kbedit.language.syntax.substitution import substitute_atom
+from kbedit.language.syntax.terms import Atom, Term, Variable, signature
 from kbedit.language.vocabulary.predicates import Predicate
 from kbedit.maintenance.logic.theory import Theory
 from kbedit.maintenance.review.contradictions import contradictions
@@ -14,6 +16,7 @@ from kbedit.maintenance.review.findings import Finding
 from kbedit.maintenance.review.gaps import gaps
 from kbedit.maintenance.review.rates import impossible_rates
 from kbedit.maintenance.review.regions import Regions
+from kbedit.reasoning.logic.forms import chance
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.walks import reachable
 from kbedit.workspace.grids.grid import Marks
@@ -84,15 +87,17 @@ def _add_what_applies(
     marks.applying.update(
         lines[s.statement] for s in supports if s.applies > 0.5 and s.statement in lines
     )
-    subjects = [each for each in pattern.args if not isinstance(each, Variable)]
-    for rule in lines.values():
-        sign, form = rule.conclusions[0]
-        if sign.predicate != pattern.predicate:
-            values = sign.args[len(sign.variables()) :]
-            belief = reasoner.belief(
-                Atom(sign.predicate, (*subjects[: len(sign.variables())], *values))
+    for rule in (each for each in lines.values() if each.premises):
+        sign, cause = rule.conclusions[0], rule.premises[0]
+        if sign.atom.predicate != pattern.predicate:  # so it runs from cause to sign
+            atom = substitute_atom(
+                sign.atom, dict(zip(cause.variables(), pattern.args, strict=False))
             )
-            holds, fails = (belief.c, belief.d) if form is Form.TRUE else (belief.d, belief.c)
-            if 1 in (holds, fails):
+            belief = reasoner.belief(atom)
+            # A value that is not the one found says nothing more, but an absent sign does.
+            is_absent = (
+                len(sign.variables()) == len(atom.args) and chance(negate(sign).form, belief) == 1
+            )
+            if is_absent or chance(sign.form, belief) == 1:
                 marks.applying.add(rule)
-                marks.absent.update([rule] * (fails == 1))
+                marks.absent.update([rule] * is_absent)

@@ -4,36 +4,37 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from math import floor, isclose, tanh
+from math import tanh
 
-from kbedit.belief.ranges import ROUNDING_SLACK, Range
 from kbedit.belief.rates import Rate
 from kbedit.explain.analysis.rate_tables import RateClass, RateTable, Value, literal_of
 from kbedit.explain.wording import per_cent, per_cent_range, times
 from kbedit.language.syntax.declarations import Choices
 from kbedit.language.syntax.scores import Score
-from kbedit.language.syntax.statements import Counts, Rule, Strength
+from kbedit.language.syntax.statements import Rule, Strength
 from kbedit.language.syntax.terms import Conditions, Form, Literal
 from kbedit.language.vocabulary.predicates import Predicate
 from kbedit.workspace.grids.draft import Draft
 from kbedit.workspace.grids.grid import Base, Cell, Grid, Key, Marks, Part, Row, Texts
+from kbedit.workspace.grids.shares import (
+    Figures,
+    each_by_itself,
+    figure_in,
+    mirrored,
+    with_one_total,
+    yes_or_no,
+)
 from kbedit.workspace.grids.typed import (
     Incomplete,
-    Plain,
     Refusal,
     Typed,
     as_typed,
-    counted,
-    read_figure,
 )
 
 IN_GENERAL = "In general"
-HALF_A_POINT = 0.005  # by which a rounded percentage may be out
 _OF_ROWS = "Of the cases in each row, how many fall in each column?"
 _OF_COLUMNS = "Of the cases in each column, how many show the sign?"
 _FULL_TINT = 2.5  # in log-odds
-
-Figures = dict[Value, Strength | None]
 
 
 class ChanceGrid(Grid):
@@ -41,8 +42,10 @@ class ChanceGrid(Grid):
 
     def __init__(self, base: Base, predicate: Predicate, rules: Sequence[Rule], marks: Marks):
         super().__init__(base, predicate, marks)
-        self.table = table = RateTable(predicate, [*rules, *marks.rests], base.vocabulary)
-        self.others = [rule for rule in table.others if rule not in marks.rests]
+        written = set(rules)  # the marks may be from before a rest was written out
+        self.rests = {rule: rate for rule, rate in marks.rests.items() if rule not in written}
+        self.table = table = RateTable(predicate, [*rules, *self.rests], base.vocabulary)
+        self.others = [rule for rule in table.others if rule in written]
         self.pulls = {each.rule: each for each in table.pulls(self.rate)}
         self.columns = {Part.TEST: self.title}
         self.column_noun = "value" if predicate.has_value else ""
@@ -76,11 +79,11 @@ class ChanceGrid(Grid):
         return [rule for row in (self.general, *self.classes, *self.signs) for rule in row.rules]
 
     def rate(self, rule: Rule) -> Rate:
-        return self.marks.rests.get(rule) or self.base.rate(rule)
+        return self.rests.get(rule) or self.base.rate(rule)
 
     def cell_of(self, rule: Rule, what: str, is_mirrored: bool = False) -> Cell:
         """Return the cell for a rule's rate, or for the rest of its cases."""
-        is_rest, strength = rule in self.marks.rests, self.base.strength(rule)
+        is_rest, strength = rule in self.rests, self.base.strength(rule)
         (span, counts), pull = self.rate(rule), self.pulls.get(rule)
         if is_mirrored:
             span, strength = span.negated(), mirrored(strength)
@@ -150,7 +153,7 @@ class ClassRow(Row):
     def __init__(self, grid: ChanceGrid, own: RateClass | None, depth: int = 0) -> None:
         self._grid, self._own, self.depth = grid, own or RateClass(()), depth
         self.prompt = "" if own else "Add a class of cases…"
-        self.rules = [rule for rule in self._own.rules.values() if rule not in grid.marks.rests]
+        self.rules = [rule for rule in self._own.rules.values() if rule not in grid.rests]
         self.shown = list(self._own.rules.values())
         self.is_grey = bool(self.shown) and not self.rules
 
@@ -159,7 +162,7 @@ class ClassRow(Row):
         own, grid = self._own, self._grid
         if not own.premises:
             name = "" if self.prompt else "Otherwise" if own.is_otherwise else IN_GENERAL
-            return Cell(name, name, "How often each value holds before any sign is known.")
+            return Cell(name, name)
         whole = grid.base.words(own.premises, grid.predicate)
         added = grid.base.words(own.added, grid.predicate) if self.depth else whole
         return Cell(added, whole, whole, is_grey=self.is_grey)
@@ -208,74 +211,29 @@ class ClassRow(Row):
     def _premises(self, draft: Draft, label: Typed | None, first: Typed) -> Conditions:
         if self.prompt and (label is None or label.is_blank):
             raise first.refusal("the row needs a name", Incomplete)
-        if label is None or label.text == self._name.source:
+        if label is None or (self.is_grey and label.text == self._name.source):
             return self._own.premises
         if not (self.prompt or self._own.premises) or label.is_blank:
             raise label.refusal(f"this row must keep its name, “{self._name.source}”")
         with label.reading() as text:
             premises = draft.lexicon.conditions(text, self._grid.predicate.subjects)
         twin = self._grid.table.classes.get((frozenset(premises), False), self._own)
-        if twin is not self._own and twin.rules.keys() - self._rests_in(twin):
+        if twin is not self._own and ClassRow(self._grid, twin).rules:
             raise label.refusal("another row is about the same cases")
         return premises
-
-    def _rests_in(self, own: RateClass) -> set[Value]:
-        return {value for value, rule in own.rules.items() if rule in self._grid.marks.rests}
 
     def _figures(self, typed: Mapping[Value, Typed]) -> Figures:
         """Return each value's strength after this typing. Yes and no have one between them."""
         grid, rules = self._grid, self._own.rules
         known = (v for v, rule in rules.items() if rule in self.rules or self.cell(v).source)
         old = {value: grid.base.strength(rules[value]) for value in known}
+        is_counted = any(rule.strength.is_counted for rule in grid.general.rules)
+        if grid.predicate.is_attribute:
+            return with_one_total(old, typed, is_counted)
         if grid.predicate.has_value:
-            return self._with_one_total(old, typed, grid.predicate.is_attribute)
+            return each_by_itself(old, typed)
         side = next(iter(rules), True)
-        both = old | {not value: mirrored(strength) for value, strength in old.items()}
-        given = {value: each for value, each in typed.items() if not each.is_blank} or typed
-        if len(given) == 1 and not _is_count(*given.values()):
-            both = {}
-        new = self._with_one_total(both, given, True)
-        yes, no = (new.get(value) for value in (side, not side))
-        if yes and no and len(given) == 2 and not _are_alike(yes, mirrored(no)):
-            raise given[False].refusal("yes and no must add up to all the cases")
-        if given.keys() == {not side}:
-            yes = no and mirrored(no)
-        return {side: yes}
-
-    def _with_one_total(
-        self, old: Mapping[Value, Strength], typed: Mapping[Value, Typed], is_shared: bool
-    ) -> Figures:
-        """A count alone moves the total of a row whose counts make up all of it."""
-        counts = {v: each.counts for v, each in old.items() if each.is_counted and each.counts}
-        totals = {each.trials for each in counts.values()}
-        if not old and is_shared and any(r.strength.is_counted for r in self._grid.general.rules):
-            totals = {0}
-        total = totals.pop() if len(totals) == 1 and is_shared else None
-        is_whole = total == sum(each.successes for each in counts.values())
-        new: Figures = dict(old)
-        tallies, stated = {value: each.successes for value, each in counts.items()}, {}
-        for value, each in typed.items():
-            tallies.pop(value, None)
-            with each.reading() as text:
-                figure = None if each.is_blank else read_figure(text)
-                own = counts[value].trials if value in counts else total
-                if isinstance(figure, Plain) and figure.whole is not None and own is not None:
-                    tallies[value] = figure.whole
-                    new[value] = counted(figure.whole, own) if total is None else None
-                    continue
-                new[value] = figure = figure.as_chance() if isinstance(figure, Plain) else figure
-                if figure and figure.is_counted and figure.counts:
-                    tallies[value], stated[figure.counts.trials] = figure.counts.successes, each
-        if not is_shared or not any(value in tallies for value in typed):
-            return _within_one(new) if is_shared and len(typed) > 1 else new
-        if (total is None and (counts or len(stated) > 1)) or len(stated) > 1:
-            return new
-        taken = sum(tallies.values())
-        total = next(iter(stated), taken if is_whole else total or 0)
-        if taken > total:
-            cause = f"the row's counts add up to {taken:,}, which is more than its {total:,} cases"
-            raise [*typed.values()][-1].refusal(cause)
-        return new | {value: counted(tally, total) for value, tally in tallies.items()}
+        return {side: yes_or_no(side, old.get(side), typed, is_counted)}
 
 
 class SignRow(Row):
@@ -303,16 +261,11 @@ class SignRow(Row):
         if not (rule and self.sign):
             return {}
         sign = grid.base.vocabulary.described(self.sign.atom)
-        values = sign.values if sign.is_attribute else (True, False)
-        signs = (
-            {value: literal_of(sign, grid.predicate.subjects, value) for value in values}
-            if sign.is_attribute or not sign.has_value
-            else {}
-        )
-        return {
-            f"{grid.columns[key]}, and {grid.base.words((each,), grid.predicate)}": (rule, value)
-            for value, each in signs.items()
-        }
+        values = sign.values if sign.is_attribute else () if sign.has_value else (True, False)
+        shown = (literal_of(sign, grid.predicate.subjects, value) for value in values)
+        words = (grid.base.words((each,), grid.predicate) for each in shown)
+        pairs = zip(words, values, strict=True)
+        return {f"{grid.columns[key]}, with “{text}”": (rule, value) for text, value in pairs}
 
     def write(self, draft: Draft, texts: Texts) -> None:
         if not (texts := self.changed(texts)):
@@ -350,8 +303,9 @@ class SignRow(Row):
         with label.reading() as text:
             is_plain = self.sign and self.sign.form is Form.TRUE and old and not old.domain
             if self.sign and old and is_plain and not lexicon.is_sign(text):
-                part = "affirmation" if old.affirmation else "text"
-                lexicon.redeclare(replace(old, **{part: text}))  # type: ignore[arg-type]
+                lexicon.redeclare(
+                    replace(old, affirmation=text) if old.affirmation else replace(old, text=text)
+                )
                 return self.sign
             sign = lexicon.sign(text, grid.predicate.subjects)
         if sign != self.sign and sign in grid.table.signs:
@@ -362,44 +316,7 @@ class SignRow(Row):
 
     def _figure(self, value: Value, typed: Typed) -> Strength | None:
         """A number alone is a count where the cell, or else its column, has counts."""
-        with typed.reading() as text:
-            figure = None if typed.is_blank else read_figure(text)
-            if not isinstance(figure, Plain):
-                return figure
-            rows = [self] if value in self._by_value else self._grid.signs
-            rules = filter(None, (row._by_value.get(value) for row in rows))
-            totals = Counter(counts and counts[1] for _, counts in map(self._grid.rate, rules))
-            total = max(totals, key=totals.__getitem__, default=None)
-            return (
-                counted(figure.whole, total)
-                if total and figure.whole is not None
-                else figure.as_chance()
-            )
-
-
-def mirrored(strength: Strength) -> Strength:
-    """Return the strength that says the same of the opposite conclusion."""
-    stated, counts = strength
-    span = stated and Range(*(round(end, 12) for end in stated.negated()))
-    return Strength(span, counts and Counts(counts.trials - counts.successes, counts.trials))
-
-
-def _is_count(typed: Typed) -> bool:
-    return isinstance(figure := typed.figure, Plain) and figure.whole is not None
-
-
-def _are_alike(first: Strength, second: Strength) -> bool:
-    ends = zip(first.stated or (0, 0), second.stated or (0, 0), strict=True)
-    slack = 2 * HALF_A_POINT + ROUNDING_SLACK
-    return first.counts == second.counts and all(isclose(*pair, abs_tol=slack) for pair in ends)
-
-
-def _within_one(figures: Figures) -> Figures:
-    """Scale down exact chances that add up to more than 100% only because they were rounded."""
-    exact = {v: s.stated.low for v, s in figures.items() if s and s.stated and not s.counts}
-    total = sum(exact.values())
-    is_exact = all(s.stated.low == s.stated.high for s in figures.values() if s and s.stated)
-    if not (is_exact and ROUNDING_SLACK < total - 1 <= HALF_A_POINT * len(exact)):
-        return figures
-    shares = {value: floor(chance / total * 1e4) / 1e4 for value, chance in exact.items()}
-    return figures | {value: Strength(Range(share, share)) for value, share in shares.items()}
+        rows = [self] if value in self._by_value else self._grid.signs
+        rules = filter(None, (row._by_value.get(value) for row in rows))
+        totals = Counter(counts and counts[1] for _, counts in map(self._grid.rate, rules))
+        return figure_in(typed, max(totals, key=totals.__getitem__, default=None))

@@ -46,9 +46,9 @@ class Conclusions(Base):
         predicate, rules = self.vocabulary.named(name), self.rules.get(name, [])
         if predicate is None:
             return Sheet([], rules)
-        if name in self._scores:
-            return Sheet([ScoreGrid(self, predicate, self._scores[name])], rules)
         marks = marks or Marks()
+        if name in self._scores:
+            return Sheet([ScoreGrid(self, predicate, self._scores[name], marks)], rules)
         chances = ChanceGrid(self, predicate, rules, marks)
         decisions = DecisionGrid(self, predicate, chances.others, marks, inputs)
         return Sheet([chances, decisions], decisions.others)

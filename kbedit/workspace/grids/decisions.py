@@ -240,8 +240,8 @@ class DecisionRow(Row):
 class ScoreGrid(Grid):
     kind = "Score"
 
-    def __init__(self, base: Base, predicate: Predicate, score: Score) -> None:
-        super().__init__(base, predicate, Marks())
+    def __init__(self, base: Base, predicate: Predicate, score: Score, marks: Marks) -> None:
+        super().__init__(base, predicate, marks)
         self.score, self.new_row = score, CriterionRow(self, None)
         self.columns = {Part.TEST: self.title, Part.POINTS: Part.POINTS.value}
         self.rows = [*(CriterionRow(self, at) for at in range(len(score.criteria))), self.new_row]

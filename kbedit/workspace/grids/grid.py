@@ -139,11 +139,9 @@ class Row:
 
     def changed(self, texts: Texts) -> dict[Key, Typed]:
         """Return the texts that differ from what their cells show."""
-        cells = ((key, typed, self.cell(key)) for key, typed in texts.items())
+        is_new = self.is_grey or self.prompt
         return {
-            key: typed
-            for key, typed, cell in cells
-            if self.is_grey or self.prompt or typed.text not in (cell.text, cell.source)
+            key: each for key, each in texts.items() if is_new or each.text != self.cell(key).source
         }
 
 

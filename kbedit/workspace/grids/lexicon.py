@@ -5,8 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import reduce
 from itertools import groupby
+from operator import and_
 
+from kbedit.conditions.intervals import Interval, as_number
 from kbedit.explain.analysis.rate_tables import Value, literal_of
 from kbedit.explain.wording import listed
 from kbedit.language.checks.typos import likely_meanings
@@ -158,7 +161,9 @@ class Lexicon:
         if band and band[0][0] != "=":
             if len({type(end) is str for _, end in band} | {predicate.kind == "date"}) > 1:
                 raise ValueError(f"{predicate.label} is a {predicate.kind}, not “{text}”")
-            if band[1:] and band[0][0][0] == ">" and band[0][1] > band[1][1]:  # type: ignore[operator]
+            if reduce(
+                and_, (Interval.of(sign, as_number(end) or 0) for sign, end in band)
+            ).is_empty:
                 raise ValueError(f"nothing lies in “{text}”; write its low end first")
             tests = (Comparison(sign, variable, end) for sign, end in band)
             return (Literal(predicate.atom(*own, variable)), *tests)

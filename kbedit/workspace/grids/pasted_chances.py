@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from math import floor
 from typing import NamedTuple
 
 from kbedit.belief.ranges import ROUNDING_SLACK
@@ -12,12 +11,13 @@ from kbedit.language.syntax.declarations import Choices
 from kbedit.language.syntax.naming import unused_name
 from kbedit.language.syntax.statements import Strength
 from kbedit.workspace.grids.blocks import Block, check_names, turned
-from kbedit.workspace.grids.chances import HALF_A_POINT, IN_GENERAL, ChanceGrid
+from kbedit.workspace.grids.chances import IN_GENERAL, ChanceGrid
 from kbedit.workspace.grids.conclusions import Conclusions
 from kbedit.workspace.grids.draft import Draft
 from kbedit.workspace.grids.grid import Grid, Key, Marks, Part
 from kbedit.workspace.grids.lexicon import SUBJECTS, commonest_domain, known_value
-from kbedit.workspace.grids.typed import Plain, Refusal, Typed, folded, read_figure
+from kbedit.workspace.grids.shares import HALF_A_POINT, around
+from kbedit.workspace.grids.typed import Plain, Refusal, Typed, as_typed, folded, read_figure
 
 _TOTALS = re.compile(r"n|all|totals?( \(?n\)?)?|(total |number of |no\. of )?(cases|patients)")
 _PRIORS = re.compile(
@@ -184,12 +184,16 @@ class _ChanceTable:
             if size and (figure.share or (are_whole and not is_marked and not has_percentages)):
                 return _spelt(typed, f"{{whole}} of {size}")
             if figure.share:
-                return typed._replace(text=str(figure.share))
+                return typed._replace(text=as_typed(figure.share))
             if are_whole and figure.number and not (is_marked or (has_percentages and not size)):
                 raise self._counts_or_percentages(typed, cells)
             return _spelt(typed, "{number}%")
 
-        return [[label, *map(spelt, own, self._sizes)] for label, *own in lines]
+        explicit = [[label, *map(spelt, own, self._sizes)] for label, *own in lines]
+        pairs = zip(cells, (each for line in explicit for each in line[1:]), strict=True)
+        if guess := next((p for p in pairs if p[0] != p[1] and p[0].text != "0"), None):
+            self._draft.notes.append(f"{guess[0].text} was read as {guess[1].text}, and so on.")
+        return explicit
 
     def _counts_or_percentages(self, typed: Typed, cells: Sequence[Typed]) -> Ambiguity:
         question = (
@@ -242,7 +246,7 @@ class _ChanceTable:
             texts = [f"{size} of {sum(filter(None, self._sizes))}" for size in self._sizes]
             note = "The table gave no prevalence, so its numbers of cases stand for that."
         else:
-            texts = [_share(1 / len(values))] * len(values)
+            texts = [str(around(1 / len(values)))] * len(values)
             note = "The table gave no prevalence, so the values start as equally likely."
         self._assume(grid, note)
         cells = [head._replace(text=text) for head, text in zip(self._heads, texts, strict=True)]
@@ -276,7 +280,7 @@ def _scaled_up(cells: Sequence[Typed]) -> list[Typed]:
     if len(counts) == len(cells) and len({each.trials for each in counts}) == 1:
         texts = [f"{each.successes} of {sum(s for s, _ in counts)}" for each in counts]
     else:
-        texts = [_share(_sum_of([each]) / _sum_of(cells)) for each in cells]
+        texts = [str(around(_sum_of([each]) / _sum_of(cells))) for each in cells]
     return [each._replace(text=text) for each, text in zip(cells, texts, strict=True)]
 
 
@@ -307,11 +311,6 @@ def _spelt(typed: Typed, form: str) -> Typed:
     return (
         typed._replace(text=form.format(**figure._asdict())) if isinstance(figure, Plain) else typed
     )
-
-
-def _share(chance: float) -> str:
-    """Round down, since the chances of a row may not add up to more than one."""
-    return f"[{floor(round(chance * 1e6, 3)) / 1e6}]"
 
 
 def _sum_of(cells: Iterable[Typed]) -> float:

@@ -146,7 +146,7 @@ def _paste_score(draft: Draft, base: Conclusions, shown: Grid | None, table: Blo
     if not isinstance(grid, ScoreGrid) or not (known or not grid.score.criteria):
         score = new_score(draft, title)
         goal = Predicate(score.head.predicate, "goal", "score", SUBJECTS, text=title)
-        grid = ScoreGrid(base, goal, score)
+        grid = ScoreGrid(base, goal, score, Marks())
     rows = {folded(row.cell(Part.TEST).source): row for row in grid.rows}
     for test, points in table[1:]:
         rows.get(test.folded, grid.new_row).write(draft, {Part.TEST: test, Part.POINTS: points})

@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QPushButton
 
 from kbedit.resources import SAMPLES
+from kbedit.workspace import commands
 from kbedit.workspace.cases import case_named, opened
 from tests.gui.driving import atom, believed, click, click_cell, column, press
 from tests.gui.panels.test_consult import Clinician
@@ -58,6 +59,13 @@ class Expert:
     @property
     def labels(self):
         return [row.label for row in self.panel.grid.rows]
+
+    @property
+    def lit(self):
+        self.settle()
+        return [
+            name for at, name in enumerate(column(self.table, 0)) if self.table.cells.is_lit(at)
+        ]
 
     def row(self, name):
         return column(self.table, 0).index(name)
@@ -228,7 +236,7 @@ def test_it_follows_the_selection_and_lights_the_open_case(open_window, settle, 
         window.files.open_sample(SAMPLES / "car_faults.kb")
     settle(window.session)
     expert = Expert(window, settle)
-    session, model = expert.session, expert.table.cells
+    session = expert.session
     session.open_case(opened(case_named(session.document, "Van")))
     session.choose_atom(atom("tow(Van)"))
     assert expert.panel.grid.title == "Needs a tow"
@@ -236,7 +244,7 @@ def test_it_follows_the_selection_and_lights_the_open_case(open_window, settle, 
     session.choose_entry(next(each for each in session.document if each.text.startswith(line)))
     expert.settle()
     assert expert.table.currentIndex().data() == "91%"
-    assert [name for at, name in enumerate(column(expert.table, 0)) if model.is_lit(at)] == [
+    assert expert.lit == [
         "In general",
         "Complaint: no crank",
         "Low battery",
@@ -245,9 +253,21 @@ def test_it_follows_the_selection_and_lights_the_open_case(open_window, settle, 
     ]
     click_cell(expert.table, expert.row("Low battery"), 2)
     assert str(session.chosen_statement).endswith('fault(?c, "bad connection") 14 of 657')
-    click(expert.panel.strongest)
+    expert.panel.strongest.click()
     assert "Complaint: overheating and Thick white exhaust smoke" in column(expert.table, 0)
     assert len(expert.cells) <= 2 + 11
+
+
+def test_the_criteria_that_are_met_and_the_signs_that_are_stated_are_lit(open_window, settle):
+    expert = Expert(open_window(""), settle)
+    expert.paste("Sign|Flu|Cold\nFever|80%|10%\nCough|60%|50%\nRash|5%|1%")
+    expert.paste("Risk|Points\nFever|1\nCough|2")
+    expert.session.do(commands.tell, "case Ann {\nfever(Ann)\nnot cough(Ann)\n}")
+    expert.session.open_case(opened(case_named(expert.session.document, "Ann")))
+    expert.session.choose_atom(atom("risk(Ann)"))
+    assert expert.lit == ["Fever"]
+    expert.session.choose_atom(atom("diagnosis(Ann, Flu)"))
+    assert expert.lit == ["In general", "Fever", "Cough (not in this case)"]
 
 
 def test_a_rule_that_fits_no_grid_is_listed_beneath(open_window, settle):

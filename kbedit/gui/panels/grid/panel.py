@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import (
     QApplication,
     QInputDialog,
@@ -33,7 +33,7 @@ class GridPanel(GridView):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         action, table = partial(local_action, self), self.table
-        self.new = action("New grid…", self._ask_for_grid, icon="add")
+        self.new = action("New grid…", self._ask_for_grid, icon="new")
         self.paste = action("Paste", self._paste, "Ctrl+V", icon="table")
         self.copy = local_action(table, "Copy", self._copy, "Ctrl+C")
         self.copy_all = action("Copy all, with headings", partial(self._copy, is_whole=True))
@@ -42,9 +42,8 @@ class GridPanel(GridView):
         self.remove_rows = action("Delete rows", self._remove_rows, icon="delete")
         self.remove_column = action("Delete column", self._remove_column)
         self.log_trial = action("Log a trial…", self._ask_for_outcome, icon="tally")
-        self.buttons = {each: button_for(each) for each in (self.log_trial, self.remove_rows)}
-        for each in (self.add_column, self.new, self.paste):
-            self.buttons[each] = button_for(each, with_text=True)
+        shown = (self.log_trial, self.remove_rows, self.add_column, self.new, self.paste)
+        self.buttons = {each: button_for(each) for each in shown}
         for button in self.buttons.values():
             self.top.addWidget(button)
         table.typed.connect(self._type)
@@ -56,12 +55,28 @@ class GridPanel(GridView):
         row = model.rows[index.row()] if index.isValid() else None
         self.log_trial.setEnabled(bool(row and row.outcomes(model.keys[index.column()])))
         self.remove_rows.setEnabled(row is not None)
+        self._fit_buttons()
         # A newcomer presses Ctrl+V at an empty grid without clicking in it first.
         reach = Qt.ShortcutContext
-        self.paste.setShortcutContext(reach.WidgetWithChildrenShortcut if grid else reach.WindowShortcut)
+        self.paste.setShortcutContext(
+            reach.WidgetWithChildrenShortcut if grid else reach.WindowShortcut
+        )
         self.buttons[self.log_trial].setVisible(isinstance(grid, ChanceGrid))
         self.buttons[self.remove_rows].setVisible(grid is not None)
         self.buttons[self.add_column].setVisible(bool(grid and grid.column_noun))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_buttons()
+
+    def _fit_buttons(self) -> None:
+        """Buttons give up their words one by one, until the row fits."""
+        worded = [self.buttons[each] for each in (self.new, self.paste, self.add_column)]
+        for button in worded:
+            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        for button in worded:
+            if self.top.sizeHint().width() > self.width() - 8:
+                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
 
     def _do(self, label: str, write: Callable[[Draft], object]) -> Draft:
         """Make the changes as one edit. Raises ValueError, and makes none, if one is refused."""

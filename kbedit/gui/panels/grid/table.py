@@ -11,7 +11,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QPainter, QPen
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
     QHeaderView,
@@ -192,14 +192,11 @@ class _Header(QHeaderView):
         values = [each for each in columns if self._model.is_figure(each)]
         self._is_on_end = any(sizes[each].width() > widths[each] for each in values)
         heights = [size.height() for size in sizes]
+        lengths = range(2 * line, 10 * line, line // 2)
         for each in values if self._is_on_end else ():
-            lengths = range(2 * line, 10 * line, line // 2)
-            fitting = (
-                n
-                for n in lengths
-                if QSize(n, widths[each] + _PADDING).expandedTo(self.size_of(each, n))
-                == QSize(n, widths[each] + _PADDING)
-            )
+            tried = ((length, self.size_of(each, length)) for length in lengths)
+            breadth = self.sectionSize(each)
+            fitting = (n for n, size in tried if size.width() <= n and size.height() <= breadth)
             heights[each] = next(fitting, lengths[-1])
         self._height = min(max(heights, default=0), 10 * line) + 2 * _PADDING
         self.geometriesChanged.emit()
@@ -224,9 +221,12 @@ class _Header(QHeaderView):
         if model.is_figure(column) and self._is_on_end:
             painter.translate(rect.left(), rect.bottom() - _PADDING)
             painter.rotate(-90)
-            area, align = QRect(0, 0, rect.height() - _PADDING, rect.width()), Align.AlignVCenter
+            area, align = (
+                QRect(0, 0, rect.height() - 2 * _PADDING, rect.width()),
+                Align.AlignVCenter,
+            )
         elif model.is_figure(column):
-            area, align = rect.adjusted(0, 0, 0, -_PADDING), align | Align.AlignHCenter
+            area, align = rect.adjusted(2, 0, -3, -_PADDING), align | Align.AlignHCenter
         painter.drawText(area, align.value | _WRAPPED, model.headerData(column, self.orientation()))
 
 
@@ -250,7 +250,10 @@ class GridTable(TableView):
         rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         rows.setMinimumSectionSize(line)
         rows.setDefaultSectionSize(line + 6)
-        rows.setStyleSheet("QHeaderView::section { padding: 0 4px; }")
+        self.setStyleSheet(
+            "QHeaderView::section { padding: 0 4px; }"
+            "QTableCornerButton::section { border: none; background: palette(base); }"
+        )
 
     @property
     def is_editing(self) -> bool:
@@ -291,16 +294,21 @@ class GridTable(TableView):
         self.go_to(index.row(), index.column())
 
     def measure(self) -> None:
-        model, width = self.cells, self.fontMetrics().horizontalAdvance
+        model, bold = self.cells, self.font()
+        bold.setBold(True)  # as figures are in a row that is lit
         rows = [at for at, row in enumerate(model.rows[:_ROWS_MEASURED]) if not row.is_heading]
-        self._needs = [
-            max(
-                width(model.text(at, column)) + _INDENT * model.rows[at].depth * (column == 0)
-                for at in rows
+
+        def need(row: int, column: int) -> int:
+            if model.is_figure(column):
+                return QFontMetrics(bold).horizontalAdvance(model.text(row, column)) + _PADDING
+            indent = _INDENT * model.rows[row].depth
+            return (
+                self.fontMetrics().horizontalAdvance(model.text(row, column))
+                + indent
+                + 2 * _PADDING
             )
-            + 2 * _PADDING
-            for column in range(len(model.keys))
-        ]
+
+        self._needs = [max(need(row, at) for row in rows) for at in range(len(model.keys))]
         self.updateGeometries()
         self.fit_columns()
 

@@ -5,10 +5,11 @@ from contextlib import contextmanager
 
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QHBoxLayout,
+    QSizePolicy,
     QTabBar,
-    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -17,7 +18,6 @@ from kbedit.gui.app.session import Session
 from kbedit.gui.panels.grid.new_grid import KINDS
 from kbedit.gui.panels.grid.table import GridTable
 from kbedit.gui.widgets.banner import Banner
-from kbedit.gui.widgets.buttons import button_for, local_action
 from kbedit.gui.widgets.panel import Panel
 from kbedit.gui.widgets.rows import Rows, ViewColumn
 from kbedit.gui.widgets.shrinking_label import ShrinkingLabel
@@ -43,8 +43,8 @@ _LEGENDS = {
     "Grey rows have no rule yet.",
     ScoreGrid.kind: "Type a criterion, such as Confused or Age at least 65, and its points.",
 }
-_MOST_RULES_REVIEWED = 400  # more would hold up the other panels after every edit
-_OTHERS, _OTHERS_IN_SIGHT = "Rules that fit no grid", 3
+_MOST_RULES_REVIEWED = 3_000  # more would hold up the other panels after every edit
+_OTHERS, _OTHERS_IN_SIGHT = "Rules that fit no grid", 2
 
 
 class GridView(Panel):
@@ -80,11 +80,11 @@ class GridView(Panel):
     def grid(self) -> Grid | None:
         return self.table.cells.grid
 
-    def _toggle(self, text: str, tip: str) -> QToolButton:
-        action = local_action(self, text, self._show)
-        action.setCheckable(True)
-        action.setToolTip(tip)
-        return button_for(action)
+    def _toggle(self, text: str, tip: str) -> QCheckBox:
+        box = QCheckBox(text)
+        box.setToolTip(tip)
+        box.toggled.connect(lambda: self._show())
+        return box
 
     def _lay_out(self) -> None:
         self.conclusions = QComboBox(maxVisibleItems=20)
@@ -96,7 +96,11 @@ class GridView(Panel):
         self.kinds = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.kinds.setAccessibleName("Kind of grid")
         self.kinds.currentChanged.connect(self._choose_kind)
-        self.top, foot = QHBoxLayout(), QHBoxLayout()
+        self.bar = QWidget()
+        self.bar.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.top, foot = QHBoxLayout(self.bar), QHBoxLayout()
+        self.top.setContentsMargins(0, 0, 0, 0)
+        foot.setSpacing(10)
         self.top.setSpacing(2)
         self.top.addWidget(self.conclusions)
         self.top.addWidget(self.kinds)
@@ -117,7 +121,7 @@ class GridView(Panel):
         parts.addLayout(foot)
         parts.addWidget(self.others.table)
         content.setFocusProxy(self.table)
-        self.column.addLayout(self.top)
+        self.column.addWidget(self.bar)
         self.column.addWidget(self.banner)
         self.set_content(content)
 
@@ -196,8 +200,11 @@ class GridView(Panel):
             self.table.show_grid(grid)
             if grid and wanted is not None and (place := grid.place_of(wanted)):
                 self.table.go_to(*place)
+            elif grid and not self.table.currentIndex().isValid():
+                self.table.go_to(0, 0)  # or taking the focus would choose that rule
         self.table.setVisible(grid is not None or not sheet.others)
         self.legend.setText(_LEGENDS.get(self._kind, ""))
+        self.legend.setVisible(grid is not None)
         for widget in (self.counts, self.strongest):
             widget.setVisible(isinstance(grid, ChanceGrid))
         self._show_others(wanted)
@@ -222,8 +229,8 @@ class GridView(Panel):
     def _show_others(self, wanted: Atom | Statement | None) -> None:
         rules, table = self._sheet.others, self.others.table
         self.others.show(rules, next((at for at, rule in enumerate(rules) if rule == wanted), None))
-        rows = min(len(rules), _OTHERS_IN_SIGHT) + 1
-        table.setMinimumHeight(rows * table.verticalHeader().defaultSectionSize())
+        lines = 3 * min(len(rules), _OTHERS_IN_SIGHT) + 2  # a sentence may take two, and margins
+        table.setMinimumHeight(lines * table.fontMetrics().height())
         table.setMaximumHeight(table.minimumHeight() if self.grid else self.maximumHeight())
         table.setVisible(bool(rules))
 
@@ -250,7 +257,7 @@ class GridView(Panel):
             )
 
         def take(result: tuple[list[Finding], Marks]) -> None:
-            if (name, statements) == (self._name, self._statements):
+            if name == self._name and statements is self._statements:
                 self._findings, marks = result
                 if marks != self._marks:
                     self._marks, self._are_marks_waiting = marks, True
