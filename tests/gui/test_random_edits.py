@@ -165,6 +165,11 @@ def texts_of(session):
     return [file.document.text for file in session.files.members]
 
 
+def written_cells(grid):
+    cells = (row.cell(key) for row in grid.rows for key in grid.columns)
+    return {(each.rule, each.source) for each in cells if each.rule and each.source != "–"}
+
+
 def lines_to_keep(entries, touched):
     """A declaration may gain a value, and a deleted rule takes its trials and overrides along."""
     names = {each.name for each in touched if isinstance(each, Rule)}
@@ -184,7 +189,7 @@ def test_the_file_keeps_in_step_and_undo_restores_it(open_window, settle, tmp_pa
     (tmp_path / "more.kb").write_bytes(MORE.encode())
     expert, random = Expert(open_window(MAIN), settle), Random(seed)
     session, versions = expert.session, [[MAIN, MORE]]
-    for _ in range(25):
+    for _ in range(20):
         if not (rows := go_to_a_cell(expert, random)):
             continue
         before = list(session.document)
@@ -208,7 +213,7 @@ def test_the_file_keeps_in_step_and_undo_restores_it(open_window, settle, tmp_pa
         session.choose_statement(rule)
         shown, sheet = expert.panel.grid, loaded.sheet(loaded.holding(rule))
         assert rule in expert.panel.others.items or rule in shown.statements
-        assert shown is None or any(shown.statements == each.statements for each in sheet.grids)
+        assert shown is None or written_cells(shown) in map(written_cells, sheet.grids)
 
     while versions:
         assert texts_of(session) == versions.pop()

@@ -108,8 +108,7 @@ def test_each_rule_of_a_sample_is_shown_once_and_its_grid_pastes_back_unchanged(
     base, text = bench.base, bench.document.text
     sheets = [base.sheet(name) for name in base.titles]
     grids = [grid for sheet in sheets for grid in sheet.grids if grid.statements]
-    shown = [each for grid in grids for each in grid.statements if isinstance(each, Rule)]
-    shown += [rule for sheet in sheets for rule in sheet.others]
+    shown = [each for sheet in sheets for each in sheet.statements if isinstance(each, Rule)]
     rules = {each for each in bench.document.statements() if isinstance(each, Rule)}
     assert sorted(map(str, shown)) == sorted(map(str, rules))
     for grid in grids:

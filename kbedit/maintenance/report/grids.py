@@ -57,7 +57,8 @@ def sections(
     for name, title in base.titles.items():
         reasoner.tick()
         predicate, rules = base.vocabulary.named(name), base.rules.get(name, [])
-        sheet = base.sheet(name, predicate and marks_for(predicate, rules, reasoner, findings))
+        marks = marks_for(predicate, rules, reasoner, findings) if predicate else None
+        sheet = base.sheet(name, marks)
         grids = (each for each in sheet.grids if each.statements)
         own = [part for grid in grids for part in _parts(grid, numbered, notes)]
         others = [numbered[rule] for rule in sheet.others]

@@ -90,10 +90,9 @@ def rule_rows(
     reasoner: Reasoner,
 ) -> dict[Rule, RuleRow]:
     """Return the row of each rule. They are numbered in the order of their grids."""
-    sheets = map(base.sheet, base.titles)
-    groups = (own for grids, others in sheets for own in (*(g.statements for g in grids), others))
+    shown = (each for name in base.titles for each in base.sheet(name).statements)
     rows: dict[Rule, RuleRow] = {}
-    for rule in (each for own in groups for each in own if isinstance(each, Rule)):
+    for rule in (each for each in shown if isinstance(each, Rule)):
         reasoner.tick()
         shown, counts, kind = reasoner.standing(rule)
         strength = (

@@ -26,6 +26,10 @@ class Sheet(NamedTuple):
     grids: list[Grid]
     others: list[Rule]
 
+    @property
+    def statements(self) -> list[Rule | Score]:
+        return [*(each for grid in self.grids for each in grid.statements), *self.others]
+
 
 class Conclusions(Base):
     def __init__(self, statements: Sequence[Statement], settings: Settings) -> None:

@@ -2,7 +2,6 @@
 
 from math import prod
 
-import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QPushButton
@@ -141,20 +140,17 @@ def test_a_missing_row_is_completed(open_window, settle):
     assert expert.text == POLICY
 
 
-@pytest.mark.parametrize(
-    ("good", "bad", "message"),
-    [
+def test_a_bad_table_changes_nothing_and_names_its_cell(open_window, settle):
+    expert = Expert(open_window(""), settle)
+    for good, bad, message in (
         ("32/40", "Dec-40", "Cell B7 (Dry cough, Flu): “Dec-40” is no chance"),
         ("9/10", "11/10", "Cell F9 (Swollen glands, Glandular fever): 11 of 10 is more than all"),
         ("Sneezing fits", "Runny nose", "Cell A10: “Runny nose” is there twice"),
         ("20%|50%", "60%|50%", "Cell B2 (Prevalence, Flu): "),
-    ],
-)
-def test_a_bad_table_changes_nothing_and_names_its_cell(open_window, settle, good, bad, message):
-    expert = Expert(open_window(""), settle)
-    expert.paste(SHEET.replace(good, bad))
-    assert message in expert.message
-    assert (expert.text, expert.session.history.position) == ("", 0)
+    ):
+        expert.paste(SHEET.replace(good, bad))
+        assert message in expert.message
+        assert (expert.text, expert.session.history.position) == ("", 0)
 
 
 def test_cells_are_pasted_where_the_cursor_is_or_not_at_all(open_window, settle):
