@@ -1,16 +1,19 @@
-"""A base as slides, one for each paragraph, and the diagram of each as it is written."""
+"""A base as slides, one for each paragraph: their diagrams, and a copy with the live changes."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
 from itertools import chain, groupby
 from typing import NamedTuple
 
 from kbedit.explain.graphs.diagram import Diagram
 from kbedit.explain.graphs.lecture_graph import LectureGraph, most_argued
 from kbedit.explain.graphs.sections import heading_in
+from kbedit.language import edits
 from kbedit.language.document.document import Document, Entry
 from kbedit.language.syntax.lines import line_ending
 from kbedit.language.syntax.model_statements import ExpectProbability
+from kbedit.language.syntax.settings import Settings
 from kbedit.language.syntax.statements import (
     Case,
     CountedRows,
@@ -62,6 +65,38 @@ class Slide(NamedTuple):
         return {each.key: each.value for each in lines if isinstance(each, Setting)}
 
 
+class WrittenLine(NamedTuple):
+    """Identifies a statement of the file, however the lines around it are edited."""
+
+    text: str
+    repeat: int
+
+    @classmethod
+    def of(cls, entry: Entry, seen: Counter[str]) -> "WrittenLine":
+        """Return the entry's key, and count it among those that have been `seen`."""
+        seen[text := entry.text.rstrip()] += 1
+        return cls(text, seen[text])
+
+
+class Audience:
+    """What was last seen of each slide, so that "was" compares like with like."""
+
+    def __init__(self) -> None:
+        self._seen: dict[int, tuple[Values, Diagram]] = {}  # the latest comes last
+
+    def see(self, number: int, settings: Settings, diagram: Diagram) -> None:
+        self._seen.pop(number, None)
+        self._seen[number] = asdict(settings), diagram
+
+    def before(self, number: int, slide: Slide, settings: Settings) -> Diagram | None:
+        """Return the last other slide that had these settings, but for those this one sets."""
+        own = slide.settings(lasting=True) | slide.settings(lasting=False)
+        for other, (values, diagram) in reversed(self._seen.items()):
+            if other != number and values | own == asdict(settings) | own:
+                return diagram
+        return None
+
+
 def slides_of(document: Document) -> list[Slide]:
     """Part the document at its blank lines. A paragraph that holds only tests is left out."""
     entries = list(document)
@@ -82,14 +117,49 @@ def slides_of(document: Document) -> list[Slide]:
     return found
 
 
+def revised_text(
+    source: Document,
+    changed: Mapping[WrittenLine, Entry | None],
+    added: Iterable[Entry],
+    settings: Values,
+) -> str:
+    """Return the base as one file, with lines changed in place and a last slide of those added."""
+    seen: Counter[str] = Counter()
+
+    def text_of(entry: Entry) -> str:
+        now = changed.get(WrittenLine.of(entry, seen), entry)
+        return _ended(now).text if now else ""
+
+    entries = list(source)
+    end = entries.index(source.ends[0]) if source.ends else len(entries)
+    stating = (e for e in entries[end:] if e.statement and e.enabled)
+    included = "".join(
+        text_of(e) for e in stating if not isinstance(e.statement, Include | Setting)
+    )
+    texts = []
+    for entry in entries[:end]:
+        if isinstance(entry.statement, Include) and entry.enabled and source.ends:
+            texts.append(included)
+            included = ""
+        else:
+            texts.append(text_of(entry))
+    copy = Document("".join(texts))
+    floor = "".join(_ended(entry).text for entry in added)
+    values = dict((asdict(source.settings) | settings).items() - asdict(copy.settings).items())
+    if floor or values:
+        copy.apply(edits.add(copy, "\n" * bool(texts) + f"# From the floor.\n{floor}"))
+    copy.apply(edits.set_values(copy, **values))
+    return copy.text
+
+
 def lecture_graph(slides: Sequence[Slide]) -> LectureGraph:
     return LectureGraph([_stated(slide.entries) for slide in slides])
 
 
 def diagrams_of(
     slides: Sequence[Slide], goal: Atom | None, staged: Reasoner
-) -> Iterator[tuple[Diagram, str]]:
-    """Yield each slide's diagram and tag. `staged` lends its progress and its open case."""
+) -> Iterator[tuple[Diagram, Settings]]:
+    """Yield each slide's diagram and settings. `staged` lends its progress and its open case."""
     graph, everything = lecture_graph(slides), statements_to_come(slides)
     entries: list[Entry] = []
     lasting: Values = {}
@@ -105,7 +175,7 @@ def diagrams_of(
             diagram = graph.draw(
                 reasoner, everything, off, most_argued(diagram) or goal, True, number
             )
-        yield diagram, settings.tag
+        yield diagram, settings
 
 
 def statements_to_come(slides: Iterable[Slide]) -> list[Statement]:
@@ -128,9 +198,13 @@ def _stated(entries: Iterable[Entry]) -> list[Statement]:
     return [entry.statement for entry in entries if entry.statement is not None]
 
 
+def _ended(entry: Entry) -> Entry:
+    return entry if line_ending(entry.text) else replace(entry, text=entry.text + "\n")
+
+
 def _on_stage(entries: Iterable[Entry]) -> tuple[Entry, ...]:
     return tuple(
-        entry if line_ending(entry.text) else replace(entry, text=entry.text + "\n")
+        _ended(entry)
         for entry in entries
         if entry.statement is not None
         and not isinstance(entry.statement, _Offstage)

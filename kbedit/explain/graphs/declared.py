@@ -61,17 +61,17 @@ class Declared:
         return replace(node, subtitle=text) if stated.name else replace(node, title=text)
 
     def _rule(self, rule: Rule) -> str | None:
-        """Return it in words, if all its atoms are declared and about the same one variable."""
+        """Return it in words, if all its atoms are declared and about one variable at most."""
         atoms = atoms_in([*rule.premises, *rule.conclusions])
         if rule.is_base_rate or len(rule.conclusions) != 1:
             return None
         predicates = [self.vocabulary.described(atom) for atom in atoms]
         if not all(
-            (each.declaration or each.text) and len(each.subjects) == 1 for each in predicates
+            (each.declaration or each.text) and len(each.subjects) <= 1 for each in predicates
         ):
             return None
-        subject, *others = {atom.args[0] for atom in atoms}
-        if others or not isinstance(subject, Variable):
+        subjects = {a.args[0] for a, each in zip(atoms, predicates, strict=True) if each.subjects}
+        if len(subjects) > 1 or not all(isinstance(each, Variable) for each in subjects):
             return None
         wording = Wording(self.vocabulary, is_brief=True).within(rule.premises, rule.conclusions)
         premises = wording.joined(wording.phrases(rule.premises)) if rule.premises else "Otherwise"

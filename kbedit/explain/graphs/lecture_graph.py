@@ -5,16 +5,18 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice, zip_longest
 
+from kbedit.conditions.unification import Substitution, match
 from kbedit.explain.analysis.chaining import traces_for
 from kbedit.explain.graphs.belief_nodes import BeliefNodes, atom_key
 from kbedit.explain.graphs.close_up import cause_moved, close_up, wiring
-from kbedit.explain.graphs.diagram import Diagram, statement_node
+from kbedit.explain.graphs.diagram import PREMISE_EDGES, Diagram, statement_node
 from kbedit.explain.graphs.outlines import as_outline, drawn_over, planner, structure_of
 from kbedit.explain.graphs.unfolding import Unfolding, unfolded
+from kbedit.language.syntax.conditions import atoms_in, flattened, literals, tested_in
 from kbedit.language.syntax.model_statements import Observation, VariableDeclaration, is_boolean
 from kbedit.language.syntax.scores import Score
-from kbedit.language.syntax.statements import Fact, Override, Rule, Statement, Trial
-from kbedit.language.syntax.terms import HAS_VALUE, Atom, Literal
+from kbedit.language.syntax.statements import CERTAIN, Fact, Override, Rule, Statement, Trial
+from kbedit.language.syntax.terms import HAS_VALUE, Atom, Literal, Variable
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.walks import reachable
 
@@ -77,16 +79,18 @@ class LectureGraph:
         nodes = _forward(reasoner)
         atoms = nodes.declared.leading(in_turn, kept=goal)[:most]
         atoms = nodes.declared.leading([*atoms, *subjects[-1], *filter(None, [goal])], kept=goal)
-        plan = Diagram("The lecture", goal and atom_key(goal))
+        plan = Diagram("The lecture")
         unfolded(plan, nodes, atoms, Unfolding(depth=_ROOM, room=_ROOM))
         for key, node in plan.nodes().items():
             plan.add(key, replace(node, is_open=node.is_open or None))
         present = set(everything)
-        for slide, about in zip(slides, subjects, strict=True):
+        for slide, about in zip(self._slides, subjects, strict=False):
             if not about and not subject_keys(plan, slide):
-                rules = (each for each in slide if isinstance(each, Rule) and each in present)
-                for rule in islice(rules, _IDLE_RULES_SHOWN):
-                    plan.add(f"idle {rule}", statement_node(rule, reasoner.standing(rule)))
+                rules = [each for each in slide if isinstance(each, Rule) and each in present]
+                _add_idle_rules(plan, nodes, rules[:_IDLE_RULES_SHOWN])
+        _add_idle_rules(plan, nodes, slides[-1])
+        _save_layers(plan)
+        _ring(plan, goal)
         return plan if len(plan.graph) <= _MOST_NODES_AT_ONCE else None
 
     def _from_the_floor(self, everything: Sequence[Statement]) -> list[Statement]:
@@ -107,6 +111,8 @@ class LectureGraph:
             plan = unfolded(Diagram(), nodes, [cause], _BENEATH_THE_GOAL)
         elif goal and (backward or not (plan.graph or _has_rules(nearby))):
             plan = unfolded(Diagram(), nodes, [goal], _BENEATH_THE_GOAL)
+        _add_idle_rules(plan, nodes, self._from_the_floor(everything))
+        _ring(plan, goal)
         return replace(plan, title=f"Slide {number}")
 
     def _wiring(self, reasoner: Reasoner, number: int) -> Diagram:
@@ -147,6 +153,51 @@ def most_argued(diagram: Diagram) -> Atom | None:
     nodes = diagram.nodes().values()
     argued = Counter(node.instance.atom for node in nodes if node.instance and node.kind == "rule")
     return max(argued, key=argued.__getitem__, default=None)
+
+
+def _ring(plan: Diagram, goal: Atom | None) -> None:
+    """Ring the goal, or if that is not drawn, the belief that is most argued about."""
+    drawn = (a for a in (goal, most_argued(plan)) if a and atom_key(a) in plan.graph)
+    plan.goal = next(map(atom_key, drawn), None)
+
+
+def _add_idle_rules(plan: Diagram, nodes: BeliefNodes, statements: Iterable[Statement]) -> None:
+    """Draw each rule that applies to nobody yet, as it would apply to someone on stage."""
+    for rule in statements:
+        drawn = plan.nodes().values()
+        if not isinstance(rule, Rule) or any(node.statement == rule for node in drawn):
+            continue
+        bindings: Substitution = {}
+        for pattern in rule.atoms():
+            fits = (match(pattern, node.atom, bindings) for node in drawn if node.atom)
+            bindings = next(filter(None, fits), bindings)
+        key = f"idle {rule.with_strength(CERTAIN).with_name(None)}"
+        plan.add(key, nodes.declared.worded(statement_node(rule, nodes.reasoner.standing(rule))))
+        premises = flattened(rule.premises)
+        ends = [(each.atom, PREMISE_EDGES[each.form]) for each in literals(premises)]
+        ends += [(atom, "premise") for atom in tested_in(premises)]
+        ends += [(atom, "unless") for atom in atoms_in(chain(*rule.exceptions))]
+        ends += [(each.atom, "idle") for each in rule.conclusions]
+        for pattern, kind in ends:
+            atom = _bound(pattern, bindings)
+            if (end := atom_key(atom)) not in plan.graph:
+                plan.add(end, nodes.atom(atom, None))
+            plan.join(*((key, end) if kind == "idle" else (end, key)), kind)
+
+
+def _bound(pattern: Atom, bindings: Substitution) -> Atom:
+    args = (bindings.get(arg, arg) if isinstance(arg, Variable) else arg for arg in pattern.args)
+    return Atom(pattern.predicate, tuple(args))
+
+
+def _save_layers(plan: Diagram) -> None:
+    """Put a lone base rate beside its atom, and a result beside its sign, for larger type."""
+    for key in plan.graph:
+        kinds = {source: data["link"].kind for source, data in plan.graph.pred[key].items()}
+        for source in kinds:
+            is_result = plan.node(source).kind == "fact" and "back" in kinds.values()
+            if plan.node(source).instance and (is_result or [*kinds.values()] == ["start"]):
+                plan.graph.edges[source, key]["beside"] = True
 
 
 def _has_rules(statements: Iterable[Statement]) -> bool:

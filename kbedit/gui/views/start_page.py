@@ -30,6 +30,7 @@ _FIRST_SAMPLES = (
     "car_faults.kb",
     "breathlessness.kb",
     "tweety_lecture.kb",
+    "bayes_lecture.kb",
 )
 
 

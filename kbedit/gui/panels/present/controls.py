@@ -1,14 +1,25 @@
-"""The row of buttons under the stage, which lose their words as room gets short."""
+"""The buttons under the stage, which lose their words as room gets short and fade when idle."""
 
 from collections.abc import Iterable
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QWidget
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, QVariantAnimation
+from PySide6.QtGui import QAction, QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QApplication,
+    QGraphicsOpacityEffect,
+    QHBoxLayout,
+    QSizePolicy,
+    QToolButton,
+    QWidget,
+)
 
 from kbedit.gui.widgets.buttons import button_for
 
 _NARROW = 900  # up to which words matter more than the gaps between groups
+_MILLISECONDS_OF_REST, _MILLISECONDS_OF_FADING = 3_000, 400
+_WAKING = (QEvent.Type.MouseMove, QEvent.Type.MouseButtonPress, QEvent.Type.WindowStateChange)
+_TABS = (Qt.Key.Key_Tab, Qt.Key.Key_Backtab)
 
 
 class ControlRow(QWidget):
@@ -51,3 +62,51 @@ class ControlRow(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self.fit_words()
+
+
+class Fader(QObject):
+    """In full screen, fades these widgets while the pointer rests. They keep their room."""
+
+    def __init__(self, owner: QWidget, widgets: list[QWidget]) -> None:
+        super().__init__(owner)
+        self._owner = owner
+        self._effects = [QGraphicsOpacityEffect(widget) for widget in widgets]
+        for widget, effect in zip(widgets, self._effects, strict=True):
+            widget.setGraphicsEffect(effect)
+        self.rest = QTimer(self, singleShot=True, interval=_MILLISECONDS_OF_REST)
+        self.rest.timeout.connect(self._fade)
+        self.fading = QVariantAnimation(self)
+        self.fading.setStartValue(1.0)
+        self.fading.setEndValue(0.0)
+        self.fading.setDuration(_MILLISECONDS_OF_FADING)
+        self.fading.valueChanged.connect(self._set_opacity)
+        self._set_opacity(1.0)
+
+    def watch(self) -> None:
+        """Follow the owner's window, which hears of the pointer whichever widget it is over."""
+        self._owner.window().windowHandle().installEventFilter(self)
+        self._wake()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        kind, focus = event.type(), QApplication.focusWidget()
+        is_tab = isinstance(event, QKeyEvent) and event.key() in _TABS
+        is_typed = kind == QEvent.Type.KeyPress and isinstance(focus, QAbstractSpinBox)
+        if kind in _WAKING or is_tab or is_typed:
+            self._wake()
+        return False
+
+    def _wake(self) -> None:
+        self.fading.stop()
+        self._set_opacity(1.0)
+        self.rest.start()
+
+    def _fade(self) -> None:
+        if QApplication.activePopupWidget():
+            self.rest.start()
+        elif self._owner.window().isFullScreen():
+            self.fading.start()
+
+    def _set_opacity(self, opacity: float) -> None:
+        for effect in self._effects:
+            effect.setOpacity(opacity)
+            effect.setEnabled(opacity < 1)

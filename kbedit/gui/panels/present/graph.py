@@ -1,4 +1,4 @@
-"""The lecture's graph, with its legend and a line that says what is happening."""
+"""The lecture's graph, with its verdict, its legend and a line that says what is happening."""
 
 from functools import partial
 
@@ -8,19 +8,20 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from kbedit.explain.graphs.diagram import Diagram, printable
 from kbedit.explain.graphs.lecture_graph import subject_keys
+from kbedit.gui.app.live_words import LiveWords
 from kbedit.gui.app.session import Session
 from kbedit.gui.graph.labels import draw_centred, font
 from kbedit.gui.graph.legend import LegendStrip
-from kbedit.gui.graph.picture import Controls
+from kbedit.gui.graph.picture import Controls, Picture
 from kbedit.gui.graph.view import GraphView
 from kbedit.gui.panels.present.lecture import Lecture
+from kbedit.gui.panels.present.verdict import VerdictStrip
 from kbedit.gui.widgets.query_panel import QueryPanel
 from kbedit.gui.widgets.theme import theme
-from kbedit.workspace.slides import lecture_graph, statements_to_come, switched_off
+from kbedit.workspace.slides import Audience, lecture_graph, statements_to_come, switched_off
 
 _MILLISECONDS_AFTER_RESIZE = 150
 _MILLISECONDS_OF_A_MESSAGE = 6_000
-_ROOM_FOR_BOTH = 420  # the height at which the line need not take the legend's place
 
 
 class _Line(QWidget):
@@ -43,19 +44,19 @@ class _Line(QWidget):
 
 
 class StageGraph(QueryPanel):
-    def __init__(self, stage: Session, lecture: Lecture) -> None:
+    def __init__(self, stage: Session, lecture: Lecture, words: LiveWords) -> None:
         super().__init__(stage)
         self.view = GraphView(stage, Controls(switches=True, grips=True), is_slow=True)
-        self.legend, self.line = LegendStrip(), _Line()
-        self.follow(lecture)
+        self.verdict, self.legend, self.line = VerdictStrip(self.view), LegendStrip(), _Line()
+        self._lecture, self._words = lecture, words
+        self.follow()
         self._message = ""
         self._is_untidy = False
-        self._before: Diagram | None = None
         self.column.setContentsMargins(0, 0, 0, 0)
         column = QVBoxLayout(content := QWidget())
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
-        for widget in (self.view, self.line, self.legend):
+        for widget in (self.view, self.verdict, self.line, self.legend):
             column.addWidget(widget, widget is self.view)
         self.set_content(content)
         self._resized = QTimer(self, singleShot=True, interval=_MILLISECONDS_AFTER_RESIZE)
@@ -67,13 +68,22 @@ class StageGraph(QueryPanel):
         stage.atom_chosen.connect(self.invalidate)
         stage.chaining_changed.connect(self.invalidate)
 
-    def follow(self, lecture: Lecture) -> None:
-        self._lecture, self._graph = lecture, lecture_graph(lecture.slides)
+    def follow(self) -> None:
+        """Take up the lecture's slides as they now are."""
+        self._graph, self._audience = lecture_graph(self._lecture.slides), Audience()
+        self._number = 0  # of the slide that is drawn
+        self._as_written: tuple[int, Picture] | None = None  # last drawn with no live changes
+        self._is_turned = self._is_reset = False
 
     def turn(self) -> None:
-        self._message = ""
-        self._before = self.view.picture.diagram
+        self._message, self._is_turned = "", True
         self.invalidate()
+
+    def reset(self) -> None:
+        """Have the next picture be the one that there was before any live change."""
+        self.view.pencilled.clear()
+        self.view.select(None)
+        self.view.fits = self._is_reset = True
 
     def refresh(self) -> None:
         stage, lecture = self.session, self._lecture
@@ -104,15 +114,38 @@ class StageGraph(QueryPanel):
 
     def _draw(self, diagram: Diagram) -> None:
         self.show_hint(None)
-        subject = subject_keys(diagram, self._lecture.slide.statements)
+        view, lecture = self.view, self._lecture
         # A new size may call for another way of drawing it; otherwise nothing is to move.
-        tidy = self._is_untidy and self.view.best_way(diagram) != self.view.picture.way
-        self._is_untidy = False
-        before = self._before if self._before and self._before.title == diagram.title else None
-        self.view.show_diagram(diagram, tidy=tidy, subject=subject, before=before)
-        self._before = None
-        self.legend.describe(self.view.picture)
+        tidy = self._is_untidy and view.best_way(diagram) != view.picture.way
+        is_as_written = not (lecture.is_changed or view.pencilled)
+        like = self._as_written[1].arrangement if is_as_written and self._as_written else None
+        tidy = tidy or (self._is_reset and (not like or view.best_way(diagram) != like.way))
+        subject = subject_keys(diagram, lecture.slide.statements)
+        view.show_diagram(
+            diagram, tidy=tidy, subject=subject, before=self._before(diagram), like=like
+        )
+        if is_as_written:
+            self._as_written = lecture.shown, view.picture
+        self._audience.see(lecture.shown, self.session.settings, diagram)
+        self._number = lecture.shown
+        self._is_untidy = self._is_turned = self._is_reset = False
+        self.legend.describe(view.picture)
+        self.verdict.follow()
         self._show_line()
+
+    def _before(self, diagram: Diagram) -> Diagram | None:
+        """Return what "was" is to compare with, or None to leave that to the view."""
+        lecture, shown = self._lecture, self.view.picture.diagram
+        if self._is_reset:
+            number, picture = self._as_written or (0, self.view.picture)
+            return picture.wave.before if picture.wave and number == lecture.shown else diagram
+        before = shown if self._is_turned else None
+        if self._number != lecture.shown:
+            seen = self._audience.before(lecture.shown, lecture.slide, self.session.settings)
+            before = seen or diagram
+        # Each slide of a large lecture has nodes of its own, whose past only the reasoner knows.
+        is_apart = before and before.title == shown.title != diagram.title
+        return None if is_apart else before
 
     def _announce(self, message: str) -> None:
         self._message = message
@@ -126,7 +159,8 @@ class StageGraph(QueryPanel):
         c1, c2, tag = settings.c1, settings.c2, settings.tag
         if c2 < 1 and stage.backward and stage.chosen_atom:
             return (
-                f"c2 would stop the search once {tag} of {stage.chosen_atom} is above {c2:g}. "
+                f"c2 would stop the search once {tag} of {self._words.of(stage.chosen_atom)} "
+                f"is above {c2:g}. "
                 "Nothing is cut here: try a lower c2, or another tag."
             )
         return f"c1 skips any step that would move a belief by less than {c1:g}." * bool(c1)
@@ -135,6 +169,5 @@ class StageGraph(QueryPanel):
         told = self._message or self.view.playback.text
         text = told or " ".join(self.view.picture.diagram.notes) or self._cutoffs_in_words()
         self.line.say(printable(text), "text" if told else "warning")
-        has_room = self.height() >= _ROOM_FOR_BOTH
-        self.line.setVisible(has_room or bool(text))
-        self.legend.setVisible(has_room or not text)
+        self.legend.setVisible(not text)  # they share one place
+        self.line.setVisible(bool(text))

@@ -12,14 +12,11 @@ from kbedit.language.document.document import Document, Edit, Entry, Splice
 from kbedit.language.syntax.settings import Settings
 from kbedit.language.syntax.statements import Setting
 from kbedit.workspace.history import UndoStep
-from kbedit.workspace.slides import Slide, Values, slides_of
+from kbedit.workspace.slides import Slide, Values, WrittenLine, revised_text, slides_of
 
-
-class _WrittenLine(NamedTuple):
-    """Identifies a statement of the file, however the lines around it are edited."""
-
-    text: str
-    repeat: int
+_BLANK = Slide(
+    "A blank slide\nWhat is drawn here stays out of the file. Save a copy to keep it.", ()
+)
 
 
 class _SliderMove(NamedTuple):
@@ -60,13 +57,12 @@ class Lecture:
 
     def follow(self, source: Document) -> None:
         """Take up the file as it now is. A line that was rewritten there loses its live change."""
-        self.slides = slides_of(source)
+        self._source, self.slides = source, slides_of(source) or [_BLANK]
         seen: Counter[str] = Counter()
         self._written: list[dict[Hashable, Entry]] = [{} for _ in self.slides]
         for slide, written in zip(self.slides, self._written, strict=True):
             for entry in slide.entries:
-                seen[entry.text] += 1
-                written[_WrittenLine(entry.text, seen[entry.text])] = entry
+                written[WrittenLine.of(entry, seen)] = entry
         self._arrange(self._state)
 
     @property
@@ -75,7 +71,7 @@ class Lecture:
 
     @property
     def slide(self) -> Slide:
-        return self.slides[self.shown - 1] if self.shown else Slide("", ())
+        return self.slides[self.shown - 1]
 
     @property
     def can_undo(self) -> bool:
@@ -89,6 +85,20 @@ class Lecture:
     def is_changed(self) -> bool:
         """Whether any slide differs from the lecture as it is written."""
         return bool(self._state.lines or self._state.sliders)
+
+    def copy_text(self) -> str:
+        """Return the base with the live changes, but for those to a setting of one slide alone."""
+        _, lines, sliders = self._state
+        changed = {key: entry for key, entry in lines.items() if isinstance(key, WrittenLine)}
+        added = [entry for key, entry in lines.items() if entry and key not in changed]
+        settings = {
+            setting: value
+            for (number, setting), value in sliders.items()
+            if not any(
+                setting in s.settings(lasting=False) for s in self.slides[number - 1 : number]
+            )
+        }
+        return revised_text(self._source, changed, added, settings)
 
     def go_to(self, number: int) -> None:
         self._arrange(self._state._replace(shown=number))
@@ -173,7 +183,7 @@ class Lecture:
         for written in self._written[: self.shown]:
             found |= written
         for key, entry in self._state.lines.items():
-            if key in found or not isinstance(key, _WrittenLine):
+            if key in found or not isinstance(key, WrittenLine):
                 found[key] = entry
         return {key: entry for key, entry in found.items() if entry}
 

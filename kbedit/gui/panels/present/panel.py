@@ -1,11 +1,11 @@
-"""The caption, the graph and the controls in large type, on a copy that is never saved."""
+"""The caption, the graph and the controls in large type, on a copy of the open base."""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, QSize, Qt
-from PySide6.QtGui import QAction, QHideEvent, QResizeEvent
+from PySide6.QtGui import QAction, QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import (
     QApplication,
     QHBoxLayout,
@@ -20,9 +20,11 @@ from PySide6.QtWidgets import (
 
 from kbedit.explain.graphs.diagram import DiagramNode
 from kbedit.explain.graphs.lecture_graph import most_argued
+from kbedit.gui.app.live_words import words_of
 from kbedit.gui.app.session import Session
 from kbedit.gui.graph.saving import ask_where, write
-from kbedit.gui.panels.present.controls import ControlRow
+from kbedit.gui.graph.writing import GraphWriter
+from kbedit.gui.panels.present.controls import ControlRow, Fader
 from kbedit.gui.panels.present.graph import StageGraph
 from kbedit.gui.panels.present.handout import handout
 from kbedit.gui.panels.present.heading import Heading
@@ -54,23 +56,27 @@ class PresentPanel(Panel):
         self.sandbox = Sandbox(stage, self)
         self._scale = 0.0
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)  # its type fits
-        self.heading = Heading()
-        self.graph, self.why = StageGraph(stage, self.lecture), WhyPanel(stage)
+        self._words = words_of(session)
+        self.heading = Heading(stage, self._words)
+        self.heading.switched.connect(self.sandbox.switch)
+        self.graph, self.why = StageGraph(stage, self.lecture, self._words), WhyPanel(stage)
+        self.writer = GraphWriter(self.graph.view, stage)
         self.settings_bar = SettingsBar(stage)
         for key in ("signs", "method"):
             self.settings_bar.choices[key].hide()
-        self.trial = TrialChooser(stage, self)
+        self.trial = TrialChooser(stage, self, self._words)
         self.place = QToolButton()
         self.place.setToolTip("Go to a slide")
         self.place.clicked.connect(self._list_slides)
         self._add_actions()
         self._lay_out()
+        self.fader = Fader(self, [self.graph.legend, self.settings_bar, self.controls])
         for control in self.settings_bar.fractions.values():
             control.number.lineEdit().returnPressed.connect(self.setFocus)  # frees the arrow keys
         view = self.graph.view
         view.picked.connect(self._pick)
         view.opened.connect(self._open)
-        view.switched.connect(self.sandbox.switch)
+        view.switched.connect(self.sandbox.switch_node)
         view.grabbed.connect(self.sandbox.begin_drag)
         view.dragged.connect(self.sandbox.drag)
         view.menu_wanted.connect(self._show_menu)
@@ -83,21 +89,29 @@ class PresentPanel(Panel):
     def _add_actions(self) -> None:
         act = partial(local_action, self)
         self.add_fact = act("Add a fact", self.sandbox.add_fact, "Ctrl+T", icon="add")
-        self.add_rule = act("Add a rule", self.sandbox.add_rule, "Ctrl+R")
+        self.add_rule = act("Add a rule", self.sandbox.add_rule, "Ctrl+R", icon="add")
         self.ask_why = act("Why", self._show_why, "W", icon="help")
         self.ask_why.setCheckable(True)
         self.undo = act("Undo", partial(self._change, self.lecture.undo), "Ctrl+Z", icon="undo")
         self.redo = act("Redo", partial(self._change, self.lecture.redo), "Ctrl+Shift+Z", "Ctrl+Y")
-        reset = partial(self._change, self.lecture.reset)
-        self.reset = act("Reset to the lecture as written", reset, "Backspace", icon="refresh")
+        self.reset = act(
+            "Reset to the lecture as written", self._reset, "Backspace", icon="refresh"
+        )
         self.replay, self.step, self.animate = self.graph.view.playback.actions(self)
         self.back = act("Back", partial(self._turn, -1), "Left", "PgUp", icon="previous")
         self.forward = act("Next", partial(self._turn, 1), "Right", "PgDown", icon="next")
         self.save = act("Export the slides as a PDF", self.export, "Ctrl+E", icon="export")
+        self.keep = act("Save a copy with the live changes", self.save_copy, "Ctrl+S", icon="save")
         self.full_screen = act("Full screen", self._fill_screen, "F11", icon="fit")
         self.leave = act("Leave", self.dismissed.emit, "Esc", icon="close")
-        words = {self.add_fact: "Fact", self.reset: "Reset", self.save: "PDF"}
-        for action, word in (words | {self.replay: "Replay", self.step: "Step"}).items():
+        words = {self.add_fact: "Fact", self.add_rule: "Rule", self.reset: "Reset"}
+        words |= {
+            self.keep: "Save copy",
+            self.save: "PDF",
+            self.replay: "Replay",
+            self.step: "Step",
+        }
+        for action, word in words.items():
             action.setIconText(word)
 
     def _lay_out(self) -> None:
@@ -105,13 +119,21 @@ class PresentPanel(Panel):
         groups: tuple[list[QAction | QWidget], ...] = (
             [combine],
             [plain_label("Trial of ", "muted"), trial, trial.success, trial.failure],
-            [self.add_fact, self.ask_why, self.undo, self.reset],
+            [self.add_fact, self.add_rule, self.ask_why, self.undo, self.reset],
             [self.replay, self.step],
             [self.back, self.place, self.forward],
-            [self.save, self.full_screen, self.leave],
+            [self.keep, self.save, self.full_screen, self.leave],
         )
-        wordiest = [trial.success, trial.failure, self.add_fact, self.ask_why, self.reset]
-        wordiest += [self.save, self.replay, self.step, self.undo, self.leave]
+        wordiest = [self.add_fact, self.add_rule, trial.success, trial.failure, self.ask_why]
+        wordiest += [
+            self.reset,
+            self.save,
+            self.keep,
+            self.replay,
+            self.step,
+            self.undo,
+            self.leave,
+        ]
         self.controls = ControlRow(groups, wordiest, spare=combine.findChildren(QLabel)[0])
         middle = QHBoxLayout()
         for widget, share in ((self.graph, 66), (self.why, 34)):
@@ -125,13 +147,12 @@ class PresentPanel(Panel):
         column.addWidget(self.heading)
         column.addLayout(middle, 1)
         column.addWidget(self.settings_bar)
-        self._content = content
         self.set_content(content)
         self.column.addWidget(self.controls)
         self.column.setContentsMargins(4, 0, 4, 3)
         self.column.setSpacing(2)
         content.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.hint.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setFocusProxy(content)
 
     def refresh(self) -> None:
         session, case = self.session, self.session.case
@@ -140,7 +161,7 @@ class PresentPanel(Panel):
         else:
             self._presented = session.files
             self.lecture.start(session.document)
-        self.graph.follow(self.lecture)
+        self.graph.follow()
         staged = OpenCase(case.title, case.statements) if case and not case.alone else None
         self.stage.open_case(staged)
         self.stage.choose_atom(session.chosen_atom)
@@ -158,9 +179,21 @@ class PresentPanel(Panel):
             self.stage.query(
                 self,
                 lambda reasoner: list(diagrams_of(slides, goal, reasoner)),
-                lambda drawn: self._write(path, handout(slides, drawn)),
+                lambda drawn: self._write(path, handout(slides, drawn, self._words)),
                 lambda error: show_error(self, f"{path.name} was not written.", str(error)),
             )
+
+    def save_copy(self) -> None:
+        files = self.session.files
+        name = f"{Path(files.main.name).stem}-live.kb"
+        beside = self.session.path.with_name(name) if self.session.path else Path(name)
+        if not (path := ask_where(self, "Save a Copy", beside, {".kb": "Knowledge base"})):
+            return
+        if path.resolve() in [file.path.resolve() for file in files.members if file.path]:
+            reason = "It is part of the base that is being presented. Give the copy another name."
+            show_error(self, f"{path.name} was not written.", reason)
+        elif write(self, path, self.lecture.copy_text()):
+            self.stage.announced.emit(f"Saved a copy as {path.name}")
 
     def _write(self, path: Path, data: bytes) -> None:
         self.stage.announced.emit(f"Exported {path.name}" * write(self, path, data))
@@ -169,9 +202,14 @@ class PresentPanel(Panel):
         super().resizeEvent(event)
         shares = self.width() / _PLAIN_SIZE.width(), self.height() / _PLAIN_SIZE.height()
         self.heading.setFixedHeight(round(72 * min(shares) + 2))
+        self.graph.verdict.setFixedHeight(round(64 * min(shares)))
         if (scale := round(max(1, min(*shares, 3)), 1)) != self._scale:
             self._scale = scale
             self._enlarge()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.fader.watch()
 
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)
@@ -215,13 +253,15 @@ class PresentPanel(Panel):
         step()
         self._show_slide()
 
+    def _reset(self) -> None:
+        self.graph.reset()
+        self.stage.choose_atom(self.session.chosen_atom)
+        self.stage.choose_entry(None)
+        self._change(self.lecture.reset)
+
     def _show_slide(self) -> None:
-        shown, total = self.lecture.shown, len(self.lecture.slides)
-        self.place.setText(f"{shown} of {total}")
-        self.show_hint(None if total else "There is nothing to present yet. Esc goes back.")
-        self.setFocusProxy(self._content if total else self.hint)
-        for control in (self.save, self.place, self.add_fact, self.add_rule, self.ask_why):
-            control.setEnabled(bool(total))
+        shown = self.lecture.shown
+        self.place.setText(f"{shown} of {len(self.lecture.slides)}")
         self.heading.show_slide(self.lecture.slide, shown == 1)
         if self.stage.settings.c2 < 1 and (atom := most_argued(self.graph.view.picture.diagram)):
             self.stage.choose_atom(atom)
@@ -231,21 +271,19 @@ class PresentPanel(Panel):
     def _show_history(self) -> None:
         self.undo.setEnabled(self.lecture.can_undo)
         self.redo.setEnabled(self.lecture.can_redo)
-        self.reset.setEnabled(self.lecture.is_changed)
 
     def _show_why(self) -> None:
         self.why.setVisible(self.ask_why.isChecked())
 
     def _pick(self, node: DiagramNode) -> None:
-        if entry := self.sandbox.entry_of(node):
+        if entry := self.writer.entry_of(node):
             self.stage.choose_entry(entry)
-        if node.atom is not None and (self.why.isVisible() or self.stage.backward):
+        is_asked = node.kind in ("conclusion", "score") or self.why.isVisible()
+        if node.atom is not None and (is_asked or self.stage.backward):
             self.stage.choose_atom(node.atom)
 
     def _open(self, node: DiagramNode) -> None:
-        if self.sandbox.entry_of(node):
-            self.sandbox.restate(node)
-        else:
+        if not self.writer.edit(node):
             self._explain(node)
 
     def _explain(self, node: DiagramNode) -> None:
@@ -263,7 +301,9 @@ class PresentPanel(Panel):
     def _list_slides(self) -> None:
         menu = self._menu()
         for number, slide in enumerate(self.lecture.slides, 1):
-            text = " ".join((slide.caption or ", ".join(map(str, slide.statements[:3]))).split())
+            text = " ".join(
+                (slide.caption or ", ".join(map(self._words.named, slide.statements[:3]))).split()
+            )
             text = text[:_LONGEST_MENU_ITEM] + "…" * (len(text) > _LONGEST_MENU_ITEM)
             action = menu.addAction(
                 f"{number}. {text}".replace("&", "&&"), partial(self._go_to, number)
@@ -276,17 +316,16 @@ class PresentPanel(Panel):
         menu = self._menu()
         if node and node.atom is not None:
             menu.addAction("Why?", partial(self._explain, node))
-        if node and self.sandbox.entry_of(node):
-            menu.addAction(
-                "Switch on" if node.is_outline else "Switch off", partial(self.sandbox.switch, node)
-            )
-            menu.addAction("Edit…", partial(self.sandbox.restate, node))
-        for entry in self.sandbox.overrides()[:_MOST_OVERRIDES_LISTED]:
-            text = str(entry.statement).replace("&", "&&")
-            action = menu.addAction(text, partial(self.sandbox.switch_entry, entry))
+        if node and self.writer.entry_of(node):
+            text = "Switch on" if node.is_outline else "Switch off"
+            menu.addAction(text, partial(self.sandbox.switch_node, node))
+        self.writer.fill(menu, node)
+        for override, is_on in self.sandbox.overrides()[:_MOST_OVERRIDES_LISTED]:
+            text = str(override).replace("&", "&&")
+            action = menu.addAction(text, partial(self.sandbox.switch, override, not is_on))
             action.setCheckable(True)
-            action.setChecked(entry.enabled)
-        changes = [self.add_fact, self.add_rule, self.undo, self.redo]
+            action.setChecked(is_on)
+        changes = [self.add_fact, self.add_rule, self.undo, self.redo, self.keep]
         for actions in (changes, [self.replay, self.step, self.animate]):
             menu.addSeparator()
             menu.addActions(actions)

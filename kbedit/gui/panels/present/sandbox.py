@@ -9,8 +9,7 @@ from kbedit.gui.app.session import Session
 from kbedit.gui.forms.fact_form import FactForm
 from kbedit.gui.forms.rule_form import RuleForm
 from kbedit.language import edits
-from kbedit.language.document.document import Entry
-from kbedit.language.syntax.statements import CERTAIN, Fact, Override, Rule, Strength
+from kbedit.language.syntax.statements import CERTAIN, Fact, Override, Rule, Statement, Strength
 
 
 class Sandbox:
@@ -20,35 +19,26 @@ class Sandbox:
         self._is_stated = False
         self._is_reversed = False  # the bar is its atom's, and it says `not`
 
-    def entry_of(self, node: DiagramNode) -> Entry | None:
-        found = node.statement and self._stage.document.find(node.statement, not node.is_outline)
-        return found[0] if found and node.kind != "group" else None
+    def switch(self, statement: Statement, on: bool) -> None:
+        stage, step = self._stage, object()
+        label = f"Switch {'on' if on else 'off'} {short_name(statement)}"
+        for entry in stage.document.find(statement, not on):
+            stage.edit(edits.switch(stage.document, entry, on), label, step)
 
-    def switch(self, node: DiagramNode) -> None:
-        if statement := node.statement:
-            stage, step, on = self._stage, object(), node.is_outline
-            label = f"Switch {'on' if on else 'off'} {short_name(statement)}"
-            for entry in stage.document.find(statement, not on):
-                stage.edit(edits.switch(stage.document, entry, on), label, step)
+    def switch_node(self, node: DiagramNode) -> None:
+        if node.statement:
+            self.switch(node.statement, node.is_outline)
 
-    def overrides(self) -> list[Entry]:
-        """They have no node to tick."""
-        return [entry for entry in self._stage.document if isinstance(entry.statement, Override)]
-
-    def switch_entry(self, entry: Entry) -> None:
-        label = f"Switch {'off' if entry.enabled else 'on'} {entry.statement}"
-        self._stage.edit(edits.switch(self._stage.document, entry, not entry.enabled), label)
+    def overrides(self) -> list[tuple[Override, bool]]:
+        """Return each with whether it is on. They have no node to tick."""
+        entries = self._stage.document
+        return [(e.statement, e.enabled) for e in entries if isinstance(e.statement, Override)]
 
     def add_fact(self) -> None:
         FactForm(self._stage, self._parent).open()
 
     def add_rule(self) -> None:
         RuleForm(self._stage, self._parent).open()
-
-    def restate(self, node: DiagramNode) -> None:
-        if entry := self.entry_of(node):
-            form = FactForm if isinstance(entry.statement, Fact) else RuleForm
-            form(self._stage, self._parent, entry).open()
 
     def begin_drag(self, node: DiagramNode) -> None:
         """Of an atom with no evidence, the drag states a fact."""

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QComboBox, QStyle, QStyleOptionComboBox, QStylePainter, QWidget
 
-from kbedit.explain.wording import short_name
+from kbedit.gui.app.live_words import LiveWords
 from kbedit.gui.app.session import Session
 from kbedit.gui.forms.trial_logging import log_trial
 from kbedit.gui.widgets.buttons import local_action
@@ -19,9 +19,9 @@ from kbedit.workspace.commands import obstacle_to_trials
 class TrialChooser(QComboBox):
     """Lists what a trial can move. The keys work wherever the focus is in `owner`."""
 
-    def __init__(self, stage: Session, owner: QWidget) -> None:
+    def __init__(self, stage: Session, owner: QWidget, words: LiveWords) -> None:
         super().__init__()
-        self._stage, self._owner = stage, owner
+        self._stage, self._owner, self._words = stage, owner, words
         self._rules: list[Entry] = []
         self.setAccessibleName("What to log a trial of")
         act = partial(local_action, owner)
@@ -60,7 +60,7 @@ class TrialChooser(QComboBox):
             for n, (e, rule) in enumerate(rules.items())
         ]
         self.clear()
-        self.addItems([short_name(rule) for rule in rules.values()])
+        self.addItems([rule.name or self._words.sentence(rule) for rule in rules.values()])
         self.setCurrentIndex(max(ranks)[-1] if ranks else -1)
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, self._owner.width()))
         for control in (self, self.success, self.failure):
