@@ -131,10 +131,10 @@ def per_cent_range(shown: Range, places: int = 0) -> str:
     return f"{low.removesuffix('%')} to {high}" if shown.low else f"at most {high}"
 
 
-def per_cent_belief(belief: Belief) -> str:
+def per_cent_belief(belief: Belief, places: int = 0) -> str:
     if belief.status == "contradiction":
         return "contradiction"
-    return "about " * (belief.status == "estimate") + per_cent_range(belief.range)
+    return "about " * (belief.status == "estimate") + per_cent_range(belief.range, places)
 
 
 def range_or_contradiction(belief: Belief) -> Range | str:

@@ -99,10 +99,9 @@ class Audience:
 
 def slides_of(document: Document) -> list[Slide]:
     """Part the document at its blank lines. A paragraph that holds only tests is left out."""
-    entries = list(document)
-    end = entries.index(document.ends[0]) if document.ends else len(entries)
+    own, others = _parted(document)
     found: list[Slide] = []
-    for is_blank, run in groupby(entries[:end], key=lambda entry: entry.text.isspace()):
+    for is_blank, run in groupby(own, key=lambda entry: entry.text.isspace()):
         paragraph = [] if is_blank else list(run)
         prose = (e.text.strip() for e in paragraph if e.statement is None and e.diagnostic is None)
         caption = "\n".join(filter(None, map(_sentence, prose))).removesuffix(":")
@@ -112,7 +111,7 @@ def slides_of(document: Document) -> list[Slide]:
             found[-1] = found[-1]._replace(own=shown)  # under its heading
         elif shown or (caption and not is_test):
             found.append(Slide(caption, shown))
-    if included := tuple(entry for entry in _on_stage(entries[end:]) if entry.enabled):
+    if included := tuple(entry for entry in _on_stage(others) if entry.enabled):
         found[:1] = [(found[0] if found else Slide("", ()))._replace(included=included)]
     return found
 
@@ -126,23 +125,19 @@ def revised_text(
     """Return the base as one file, with lines changed in place and a last slide of those added."""
     seen: Counter[str] = Counter()
 
-    def text_of(entry: Entry) -> str:
-        now = changed.get(WrittenLine.of(entry, seen), entry)
-        return _ended(now).text if now else ""
+    def live(entries: Iterable[Entry]) -> Iterator[Entry]:
+        return filter(None, (changed.get(WrittenLine.of(e, seen), e) for e in entries))
 
-    entries = list(source)
-    end = entries.index(source.ends[0]) if source.ends else len(entries)
-    stating = (e for e in entries[end:] if e.statement and e.enabled)
-    included = "".join(
-        text_of(e) for e in stating if not isinstance(e.statement, Include | Setting)
-    )
+    own, others = _parted(source)
+    stating = (e for e in others if e.statement and e.enabled)
+    included = [_ended(e) for e in live(stating) if not isinstance(e.statement, Include | Setting)]
     texts = []
-    for entry in entries[:end]:
-        if isinstance(entry.statement, Include) and entry.enabled and source.ends:
-            texts.append(included)
-            included = ""
+    for entry in live(own):
+        if isinstance(entry.statement, Include) and entry.enabled and others:
+            texts += [each.text for each in included]
+            included = []
         else:
-            texts.append(text_of(entry))
+            texts.append(entry.text)
     copy = Document("".join(texts))
     floor = "".join(_ended(entry).text for entry in added)
     values = dict((asdict(source.settings) | settings).items() - asdict(copy.settings).items())
@@ -184,6 +179,13 @@ def statements_to_come(slides: Iterable[Slide]) -> list[Statement]:
 
 def switched_off(entries: Iterable[Entry]) -> set[Statement]:
     return set(_stated(entry for entry in entries if not entry.enabled))
+
+
+def _parted(document: Document) -> tuple[list[Entry], list[Entry]]:
+    """Return the entries of the main file, and those of the files that it includes."""
+    entries = list(document)
+    end = entries.index(document.ends[0]) if document.ends else len(entries)
+    return entries[:end], entries[end:]
 
 
 def _sentence(comment: str) -> str:

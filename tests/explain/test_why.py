@@ -227,7 +227,7 @@ def test_cutoffs_are_named():
     )
     text = told(BEACH_PARTY, "success", overrides={"c2": 0.8, "tag": "nil"})
     assert "\nsuccess is probably false: [0, 0.1] after cutoffs." in text
-    assert "success is [0, 0.1] shortened and [0.2822, 0.3528] in full" in text
+    assert "success is at most 10% shortened and 28.2 to 35.3% in full" in text
     assert text.count("Skipped: the answer had already passed c2 = 0.8") == 2
 
 

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from kbedit.belief.ranges import ROUNDING_SLACK, Belief
-from kbedit.explain.wording import counted
+from kbedit.explain.wording import counted, per_cent_belief
 from kbedit.language.syntax.terms import Atom, Literal
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.trace.records import Trace
@@ -42,7 +42,8 @@ def traces_for(reasoner: Reasoner, goal: Literal, asked: bool | None = None) -> 
     shown, full = trace(goal.atom).belief, in_full()(goal.atom).belief
     if shown.status != "cutoff":
         return Traces(trace, f"{note} and left the answer as it was.")
-    return Traces(trace, f"{note}: {goal.atom} is {shown} shortened and {full} in full.")
+    short, whole = (per_cent_belief(each, places=1) for each in (shown, full))
+    return Traces(trace, f"{note}: {goal.atom} is {short} shortened and {whole} in full.")
 
 
 def marked_if_moved(shortened: Belief, full: Belief) -> Belief:

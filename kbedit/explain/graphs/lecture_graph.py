@@ -83,6 +83,7 @@ class LectureGraph:
         unfolded(plan, nodes, atoms, Unfolding(depth=_ROOM, room=_ROOM))
         for key, node in plan.nodes().items():
             plan.add(key, replace(node, is_open=node.is_open or None))
+        _ring(plan, goal)
         present = set(everything)
         for slide, about in zip(self._slides, subjects, strict=False):
             if not about and not subject_keys(plan, slide):
@@ -90,7 +91,6 @@ class LectureGraph:
                 _add_idle_rules(plan, nodes, rules[:_IDLE_RULES_SHOWN])
         _add_idle_rules(plan, nodes, slides[-1])
         _save_layers(plan)
-        _ring(plan, goal)
         return plan if len(plan.graph) <= _MOST_NODES_AT_ONCE else None
 
     def _from_the_floor(self, everything: Sequence[Statement]) -> list[Statement]:
@@ -111,8 +111,8 @@ class LectureGraph:
             plan = unfolded(Diagram(), nodes, [cause], _BENEATH_THE_GOAL)
         elif goal and (backward or not (plan.graph or _has_rules(nearby))):
             plan = unfolded(Diagram(), nodes, [goal], _BENEATH_THE_GOAL)
-        _add_idle_rules(plan, nodes, self._from_the_floor(everything))
         _ring(plan, goal)
+        _add_idle_rules(plan, nodes, self._from_the_floor(everything))
         return replace(plan, title=f"Slide {number}")
 
     def _wiring(self, reasoner: Reasoner, number: int) -> Diagram:
@@ -164,7 +164,7 @@ def _ring(plan: Diagram, goal: Atom | None) -> None:
 def _add_idle_rules(plan: Diagram, nodes: BeliefNodes, statements: Iterable[Statement]) -> None:
     """Draw each rule that applies to nobody yet, as it would apply to someone on stage."""
     for rule in statements:
-        drawn = plan.nodes().values()
+        drawn = [plan.node(key) for key in sorted(plan.graph, key=lambda key: key != plan.goal)]
         if not isinstance(rule, Rule) or any(node.statement == rule for node in drawn):
             continue
         bindings: Substitution = {}

@@ -25,7 +25,7 @@ def test_one_switch_governs_the_graph_why_and_the_chosen_belief(open_window, set
     settle(session)
     assert (switch.choice, answers(window)) == ("Backward", {"at least 80%", "[0.8, 1]"})
     note = window.desk.panel("graph").note.text()
-    assert note.endswith("saved 2 of 4 steps: party is [0.8, 1] shortened and [0.82, 1] in full.")
+    assert note.endswith("2 of 4 steps: party is at least 80% shortened and at least 82% in full.")
     click(switch.buttons["Forward"])
     settle(session)
     assert answers(window) == {"at least 82%", "[0.82, 1]"}

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, QTimer
 from PySide6.QtGui import QColor, QFontInfo, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
 from kbedit.explain.graphs.diagram import Diagram, printable
 from kbedit.explain.graphs.lecture_graph import subject_keys
@@ -53,10 +53,13 @@ class StageGraph(QueryPanel):
         self._message = ""
         self._is_untidy = False
         self.column.setContentsMargins(0, 0, 0, 0)
-        column = QVBoxLayout(content := QWidget())
+        self._rows = column = QVBoxLayout(content := QWidget())
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
-        for widget in (self.view, self.verdict, self.line, self.legend):
+        self._foot = QStackedWidget()
+        self._foot.addWidget(self.legend)
+        self._foot.addWidget(self.line)
+        for widget in (self.view, self.verdict, self._foot):
             column.addWidget(widget, widget is self.view)
         self.set_content(content)
         self._resized = QTimer(self, singleShot=True, interval=_MILLISECONDS_AFTER_RESIZE)
@@ -105,7 +108,7 @@ class StageGraph(QueryPanel):
 
     def make_room(self) -> None:
         self.legend.make_room(self.size(), QFontInfo(self.font()).pixelSize() / 13, may_wrap=False)
-        self.line.setFixedHeight(self.legend.height())
+        self._foot.setFixedHeight(self.legend.height())
         self._show_line()
 
     def _redraw(self) -> None:
@@ -115,6 +118,8 @@ class StageGraph(QueryPanel):
     def _draw(self, diagram: Diagram) -> None:
         self.show_hint(None)
         view, lecture = self.view, self._lecture
+        self.verdict.setVisible(diagram.goal is not None)
+        self._rows.activate()  # so that the view knows its room
         # A new size may call for another way of drawing it; otherwise nothing is to move.
         tidy = self._is_untidy and view.best_way(diagram) != view.picture.way
         is_as_written = not (lecture.is_changed or view.pencilled)
@@ -169,5 +174,4 @@ class StageGraph(QueryPanel):
         told = self._message or self.view.playback.text
         text = told or " ".join(self.view.picture.diagram.notes) or self._cutoffs_in_words()
         self.line.say(printable(text), "text" if told else "warning")
-        self.legend.setVisible(not text)  # they share one place
-        self.line.setVisible(bool(text))
+        self._foot.setCurrentWidget(self.line if text else self.legend)

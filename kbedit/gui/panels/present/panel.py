@@ -202,7 +202,7 @@ class PresentPanel(Panel):
         super().resizeEvent(event)
         shares = self.width() / _PLAIN_SIZE.width(), self.height() / _PLAIN_SIZE.height()
         self.heading.setFixedHeight(round(72 * min(shares) + 2))
-        self.graph.verdict.setFixedHeight(round(64 * min(shares)))
+        self.graph.verdict.setFixedHeight(round(62 * min(shares)))
         if (scale := round(max(1, min(*shares, 3)), 1)) != self._scale:
             self._scale = scale
             self._enlarge()

@@ -16,7 +16,6 @@ _HEIGHT = 80  # it is laid out at this height, and then scaled
 _MARGIN, _GAP = 16, 22
 _TEXT_HEIGHT, _BAR_TOP, _BAR_HEIGHT = 48, 55, 19
 _LARGE, _TITLE, _SMALL = 42, 36, 22
-_HINT = "Click a conclusion to follow it here."
 
 
 class VerdictStrip(QWidget):
@@ -37,11 +36,6 @@ class VerdictStrip(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(picture.colours.base))
             paint_verdict(painter, QRectF(self.rect()), picture, self._view.playback.time)
-            if picture.diagram.goal not in picture.nodes:
-                painter.setPen(QColor(picture.colours.muted))
-                has_beliefs = any(node.atom for node in picture.nodes.values())
-                hint = _HINT if has_beliefs else "The verdict will stand here."
-                draw_centred(painter, QRectF(self.rect()), hint, font(self.height() // 4))
 
 
 def _words(picture: Picture, time: float) -> tuple[str, str, str, str]:
