@@ -32,7 +32,7 @@ class Heading(QWidget):
         self.slide = Slide("", ())
         self._stage, self._words = stage, words
         self._is_first = False
-        self._offered: list[Statement] = []
+        self._offered: Sequence[Statement] = []
         self.switches = [QCheckBox() for _ in range(_SWITCHES)]
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 12, 0)
