@@ -22,7 +22,7 @@ ROW_GAP = 5.0
 _ROW_WIDTH = 160.0
 _NAME_ROW_WIDTH = 105.0
 _CRITERION_WIDTH = 235.0
-_MAP_WIDTHS: dict[NodeKind, float] = {"sign": 200.0, "value": 145.0}  # fixed, so that they line up
+_MAP_WIDTHS: dict[NodeKind, float] = {"sign": 190.0, "value": 130.0}  # fixed, so that they line up
 
 # A narrow label takes more lines. A brief one has only its title and its bar.
 Style = OneOf["full", "narrow", "brief", "map"]

@@ -37,6 +37,7 @@ _NEW = "A fact, such as bird(Tweety), or a conclusion, such as flies"
 _FOLLOWS = "What follows? Give it a name, such as flies"
 _WHOSE = "Of whom is it true? As in bird(Tweety)"
 _CHANGE = "It may end in a range, such as [0.9, 0.98], or in counts, such as 14 of 20"
+_MOST_FACTS_READ = 2_000  # for the names that no rule has yet
 _MOST_FACTS_LISTED = 8
 _LONGEST_MENU_ITEM = 80
 
@@ -112,7 +113,9 @@ class GraphWriter(QObject):
         menu.addSeparator()
 
     def _look_up_names(self) -> Vocabulary:
-        self._vocabulary = Vocabulary(structure_of(self._session.document.statements()))
+        stated = self._session.document.statements()
+        facts = islice((each for each in stated if isinstance(each, Fact)), _MOST_FACTS_READ)
+        self._vocabulary = Vocabulary([*structure_of(stated), *facts])
         return self._vocabulary
 
     def _place(self) -> QPoint:
@@ -236,9 +239,8 @@ class GraphWriter(QObject):
         if isinstance(typed := drawing.read(self._vocabulary, text), Rule):
             return self._read_new(text)
         atom = typed if isinstance(typed, Atom) else typed.atom
-        return f"Enter asks how far {atom} follows", partial(
-            self._offer_rules, premise, atom, place
-        )
+        offer = partial(self._offer_rules, premise, atom, place)
+        return f"Enter asks how surely {atom} follows", offer
 
     def _read_change(self, entry: Entry, text: str) -> tuple[str, Callable[[], object]]:
         if isinstance(typed := drawing.read(self._vocabulary, text), Atom):
@@ -253,10 +255,11 @@ class GraphWriter(QObject):
 
     def _pencil(self, atom: Atom) -> None:
         view = self._view
-        view.pencil([*dict.fromkeys([*view.pencilled, atom])])
         nodes = view.picture.nodes.items()
-        drawn = (k for k, n in nodes if n.subject and n.subject.predicate == atom.predicate)
-        view.select(next(drawn, pencilled_key(atom)))
+        drawn = [key for key, n in nodes if n.subject and n.subject.predicate == atom.predicate]
+        if not drawn:
+            view.pencil([*view.pencilled, atom])
+        view.select(drawn[0] if drawn else pencilled_key(atom))
 
     def _follow_edit(self, edit: Edit) -> None:
         """A pencilled name has served once a line has it."""

@@ -146,7 +146,7 @@ class GraphPanel(GoalPanel):
                 kept=self._kept,
                 every_rule=self.every_rule.isChecked(),
             )
-            self.query(drawings, lambda sizes: self._show(sizes[self._last_legible(sizes)]))
+            self.query(drawings, self._show_fullest_legible)
         elif self._unfolding.is_users:
             self._draw_support(goal, [self._unfolding])
         else:  # a larger graph can cost much reasoning, so look just one size ahead at first
@@ -247,10 +247,11 @@ class GraphPanel(GoalPanel):
         playback = self.view.playback
         self.title.setText(playback.text or self.view.picture.diagram.title)
 
-    def _last_legible(self, diagrams: list[Diagram]) -> int:
-        """Return the place of the largest that can be read, or else 0."""
-        legibility = self.view.legibility
-        return len(list(takewhile(lambda each: legibility(each) >= _LEGIBLE, diagrams[1:])))
+    def _is_legible(self, diagram: Diagram) -> bool:
+        return self.view.legibility(diagram) >= _LEGIBLE
+
+    def _show_fullest_legible(self, diagrams: list[Diagram]) -> None:
+        self._show(next(filter(self._is_legible, diagrams[:0:-1]), diagrams[0]))
 
     def _make_room(self) -> None:
         is_tall = self.height() > _LINES_FOR_HOW_TO * self.fontMetrics().height()
@@ -270,7 +271,7 @@ class GraphPanel(GoalPanel):
         ):
             chosen = kept
         else:
-            chosen = self._last_legible(diagrams)
+            chosen = len(list(takewhile(self._is_legible, diagrams[1:])))
         if chosen != kept and chosen + 1 == len(tries) < len(_TRIES):
             self._draw_support(goal, _TRIES)
             return
