@@ -2,13 +2,13 @@
 
 import warnings
 from codecs import BOM_UTF8
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -48,11 +48,7 @@ _CLEAR_LEAD = 1e-9  # values that are closer than this may tie, which the view a
 _PROBLEMS_KEPT = 10
 
 Added = list[Any]  # the cells that a row gains
-
-
-class Block(NamedTuple):
-    lines: Sequence[int]
-    rows: list[list[Any]]  # each as it was typed, and then what it gains
+Rows = list[list[Any]]
 
 
 class Advising:
@@ -97,30 +93,13 @@ class Advising:
             found.append(warning(self.sheet.path, self.sheet.header_line, cause))
         return found
 
-    def blocks(self, most: int | None = None) -> Iterator[Block]:
-        """Yield all the rows, or the first `most`, in order."""
+    def blocks(self, most: int | None = None) -> Iterator[Rows]:
+        """Yield all the rows, or the first `most`, each as it was typed and with what it gains."""
         rows, width = islice(self.sheet.rows(), most), len(self.sheet.titles)
         at_once = _CELLS_AT_ONCE // (width + 5) + 1 if self._is_brief else _ROWS_WITH_REASONS
-        while True:
-            with collector_paused():
-                if not (block := list(islice(rows, at_once))):
-                    return
-                self._last = block[-1]
-                lines, typed = zip(*block, strict=True)
-
-                def tick(share: float, lines: Sequence[int] = lines) -> None:
-                    line = lines[int(share * (len(lines) - 1))]
-                    self._progress(STAGE, line, self.sheet.last_line)
-
-                tick(0)
-                added = (self._briefly if self._is_brief else self._singly)(typed, tick)
-                even = [row if len(row) == width else row[:width] for row in typed]
-                problems = [(n, a[-1]) for n, a in zip(lines, added, strict=True) if a[-1]]
-                self.first_problems = [*self.first_problems, *problems][:_PROBLEMS_KEPT]
-                self.row_count += len(lines)
-                self.problem_count += len(problems)
-                done = Block(lines, list(map(list.__add__, even, added)))
-            yield done
+        while first := next(rows, None):
+            with collector_paused():  # until the block has been used, and most of it freed
+                yield self._advised([first, *islice(rows, at_once - 1)])
 
     @property
     def summary(self) -> str:
@@ -132,7 +111,7 @@ class Advising:
         write_atomically(path, lambda file: self.write(file, path.suffix.lower(), path))
 
     def write(self, file: BinaryIO, suffix: str, path: Path | None) -> None:
-        rows = (block.rows for block in self.blocks())
+        rows = self.blocks()
         if suffix == ".json":
             write_json(file, self.keys, rows)
         elif path and suffix == ".xlsx":
@@ -144,6 +123,22 @@ class Advising:
             separator = "," if path and (suffix, separator) == (".csv", "\t") else separator
             mark = (self.reader.decimal_mark() or ",") if separator == ";" else "."
             write_csv(file, chain([[self.titles]], rows), separator, mark)
+
+    def _advised(self, block: list[TypedRow]) -> Rows:
+        lines, typed = zip(*block, strict=True)
+
+        def tick(share: float) -> None:
+            self._progress(STAGE, lines[int(share * len(lines))], self.sheet.last_line)
+
+        tick(0)
+        added = (self._briefly if self._is_brief else self._singly)(typed, tick)
+        problems = [(line, each[-1]) for line, each in zip(lines, added, strict=True) if each[-1]]
+        self.first_problems = [*self.first_problems, *problems][:_PROBLEMS_KEPT]
+        self.row_count += len(lines)
+        self.problem_count += len(problems)
+        self._last, width = block[-1], len(self.sheet.titles)
+        even = (row if len(row) == width else row[:width] for row in typed)
+        return list(map(list.__add__, even, added))
 
     def _singly(self, rows: Sequence[list[str]], tick: Callable[[float], None]) -> list[Added]:
         """Consult the base on each row, but only once on the same answers."""
@@ -186,7 +181,7 @@ class Advising:
         width, columns = len(self.sheet.titles), []
         is_sound = np.fromiter(map(len, rows), np.intp, len(rows)) == width
         for column in self.reader.inputs:
-            columns.append(self._stated(column, list(map(column.cell, rows))))
+            columns.append(self._stated(column, map(column.cell, rows)))
             is_sound &= columns[-1].codes != REFUSED
         found: list[Any] = [None] * len(rows)
         if len(sound := np.flatnonzero(is_sound)):
@@ -204,11 +199,11 @@ class Advising:
             found[row] = each
         return found
 
-    def _stated(self, column: InputColumn, cells: Sequence[str]) -> Stated:
+    def _stated(self, column: InputColumn, cells: Iterable[str]) -> Stated:
         """Read each cell once. Values that no test tells apart are stated by one of them."""
         name, domain = column.predicate.name, column.predicate.domain
         cell_of = self._distinctions.cell_finder(name)
-        keys: Sequence[Any] = cells
+        keys: Iterable[Any] = cells
         value_of: Callable[[Any], Any] = column.value
         if self.sheet.separator is None:  # a number is not the text that is spelled like it
             keys, value_of = [(cell, type(cell)) for cell in cells], lambda k: column.value(k[0])
@@ -300,7 +295,7 @@ def advised(workspace: Workspace, cases: Any, is_brief: bool, keywords: Mapping[
         sheet = Sheet.of(records)
     notes = workspace.document.notes()
     advising = Advising(reasoner, workspace.statements, notes, sheet, options, is_brief)
-    rows = [row for block in advising.blocks() for row in block.rows]
+    rows = [row for block in advising.blocks() for row in block]
     for doubt in advising.warnings:
         warnings.warn(str(doubt), stacklevel=3)
     if records is None:

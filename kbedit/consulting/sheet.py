@@ -80,7 +80,8 @@ class Sheet:
         file = DelimitedFile(path, options.separator, options.encoding, may_stream=True)
 
         def rows() -> Iterator[TypedRow]:
-            return (row for row in file.rows(lambda *_: None) if any(map(clean, row[1])))
+            every = (row for row in file.rows(lambda *_: None) if row[1])
+            return (row for row in every if row[1][0].isalnum() or any(map(clean, row[1])))
 
         return cls._below_header(
             path, options, rows, file.line_count(), file.separator, file.warnings

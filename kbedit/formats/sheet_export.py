@@ -27,6 +27,7 @@ def write_csv(file: BinaryIO, blocks: Iterable[Rows], separator: str, decimal_ma
         if re.search(rf'[=+\-@＝＋－＠](?<![^\s"{re.escape(separator)}].)', text):  # starts a cell
             text = _as_csv(map(_without_formulas, rows), separator)
         file.write(text.encode())
+        del rows, text  # before the next block is made
 
 
 def write_json(file: BinaryIO, keys: Sequence[str], blocks: Iterable[Rows]) -> None:

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -46,7 +47,7 @@ class Stated(NamedTuple):
     def read(
         cls,
         name: str,
-        cells: Sequence[T],
+        cells: Iterable[T],
         kind_of: Callable[[T], Hashable],
         way_of: Callable[[T], Way],
     ) -> "Stated":
@@ -54,6 +55,7 @@ class Stated(NamedTuple):
         places: dict[Hashable, int] = {}
         ways: list[Way] = []
 
+        @cache
         def place(cell: T) -> int:
             try:
                 if (kind := kind_of(cell)) not in places:
@@ -63,8 +65,7 @@ class Stated(NamedTuple):
                 return REFUSED
             return places[kind]
 
-        codes = {cell: place(cell) for cell in dict.fromkeys(cells)}
-        return cls(name, ways, np.fromiter(map(codes.__getitem__, cells), np.intp, len(cells)))
+        return cls(name, ways, np.fromiter(map(place, cells), np.intp))
 
     def of(self, cases: Places) -> "Stated":
         return self._replace(codes=self.codes[cases])

@@ -94,7 +94,7 @@ class AdvisePage(Page[Advised]):
 
         def advise(progress: Progress) -> Advised:
             advising, most = start(progress), _LISTED_BRIEFLY if is_brief else _LISTED
-            rows = [row for block in advising.blocks(most) for row in block.rows]
+            rows = [row for block in advising.blocks(most) for row in block]
             return Advised(advising, rows, len(rows) < most)
 
         self._start = start
