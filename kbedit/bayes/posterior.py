@@ -11,9 +11,9 @@ from kbedit.bayes.errors import ImpossibleCondition, ModelTooWide
 from kbedit.bayes.factors import CASE, LEAST_WEIGHT, Array, Factor
 from kbedit.bayes.formulas import conjuncts, variables_in
 from kbedit.bayes.junction_tree import JunctionTree
-from kbedit.bayes.network import BayesianNetwork
+from kbedit.bayes.network import BayesianNetwork, variable_of
 from kbedit.language.syntax.model_statements import And, Formula, Not
-from kbedit.language.syntax.terms import Atom
+from kbedit.language.syntax.terms import Atom, Form, Literal
 from kbedit.limits import MAX_MODEL_CELLS, MAX_TABLE_VARIABLES
 from kbedit.progress import Progress, quietly
 
@@ -153,6 +153,16 @@ def _possible_joint(tree: JunctionTree) -> Array:
     return tree.kept_joint()
 
 
+def still_possible(network: BayesianNetwork, name: str, ways: Sequence[Iterable[Literal]]) -> Array:
+    """Return a 1 at each (value, way) where that way's observations leave the value open."""
+    allowed = np.ones((len(network.variables[name]), len(ways)))
+    for place, way in enumerate(ways):
+        for atom, form in (each for each in way if variable_of(each.atom) == name):
+            is_value = np.arange(len(allowed)) == network.locate(atom)[1]
+            allowed[:, place] *= is_value == (form is Form.TRUE)
+    return allowed
+
+
 def posteriors(
     network: BayesianNetwork, name: str, observed: Mapping[str, Array], progress: Progress
 ) -> tuple[Array, NDArray[np.bool_]]:
@@ -162,7 +172,10 @@ def posteriors(
     """
     tables = [block.factor for block in network.blocks_behind([name, *observed])]
     count = next(iter(observed.values())).shape[1]
-    at_once, parts = max(_CELLS_AT_ONCE // JunctionTree(tables, [name], progress).cells, 1), []
+    try:
+        at_once, parts = max(_CELLS_AT_ONCE // JunctionTree(tables, [name], progress).cells, 1), []
+    except ModelTooWide:  # though it may not be without this variable in every table
+        return np.zeros((len(network.variables[name]), count)), np.zeros(count, bool)
     for start in range(0, count, at_once):
         seen = [Factor((n, CASE), each[:, start : start + at_once]) for n, each in observed.items()]
         tree = JunctionTree([*tables, *seen], (name, CASE), progress)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain, repeat
 
 from kbedit.belief.ranges import Belief
@@ -18,7 +19,7 @@ from kbedit.explain.questions.ranking import Question, Ranked, Supposing, rank, 
 from kbedit.explain.text.opening import Notes, opening
 from kbedit.language.syntax.diagnostics import errors_among
 from kbedit.language.syntax.model_statements import Observation
-from kbedit.language.syntax.terms import Atom, Constant, Literal
+from kbedit.language.syntax.terms import Atom, Constant, Literal, Variable
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.reasoning.reasoner import Reasoner
 
@@ -146,11 +147,28 @@ class Adviser:
         def errors(consultation: Consultation) -> list[str]:
             return [each.cause for each in errors_among(self.reasoner(consultation).problems())]
 
+        if self._is_flat:
+            return None
         if cause := self.impossibility(new):
             return cause
         found = errors(new)
         earlier = errors(old) if found else []
         return next((cause for cause in found if cause not in earlier), None)
+
+    @cached_property
+    def _is_flat(self) -> bool:
+        """Whether rules lead straight from answers to written values, so that none can go wrong."""
+        uses, rules = self.questionnaire.vocabulary.usage.uses, self._reasoner.rules()
+        heads = [atom for rule in rules for atom, _ in rule.conclusions]
+        return (
+            self._reasoner.model is None
+            and all(len(rule.conclusions) == 1 for rule in rules)
+            and not any(use.is_read and (use.is_concluded or use.facts) for use in uses.values())
+            and not any(map(self._may_stray, heads))
+        )
+
+    def _may_stray(self, head: Atom) -> bool:
+        return self.questionnaire.vocabulary.is_attribute(head) and type(head.args[-1]) is Variable
 
     def _sought(self, view: CaseView) -> list[Atom]:
         consultation = view.consultation

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from kbedit.belief.ranges import Belief
 from kbedit.belief.totals import Totals
@@ -17,7 +18,7 @@ from kbedit.consulting.view import CaseView
 from kbedit.explain.questions.ranking import Question
 from kbedit.language.parsing.parser import parse_literal
 from kbedit.language.syntax.diagnostics import refusal
-from kbedit.language.syntax.statements import Case, Statement
+from kbedit.language.syntax.statements import Case
 from kbedit.language.syntax.terms import Atom, Literal, show_term
 from kbedit.reasoning.logic.forms import belief_in
 from kbedit.workspace import commands
@@ -26,6 +27,9 @@ from kbedit.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from kbedit.tables.counting.gains import Gain
+
+# The cases of one base share its adviser, which takes longer to make than a case does to run.
+_ADVISERS = WeakKeyDictionary[Workspace, tuple[int, Adviser]]()
 
 
 class Interview:
@@ -36,7 +40,6 @@ class Interview:
 
     def __init__(self, workspace: Workspace, name: str | None = None) -> None:
         self._workspace = workspace
-        self._advising: tuple[list[Statement], Adviser] | None = None
         if name is None:
             name = Consultation.new(kept_cases(workspace.statements)).name
         with _refusing(name):
@@ -62,10 +65,10 @@ class Interview:
 
     @property
     def adviser(self) -> Adviser:
-        statements = self._workspace.statements
-        if self._advising is None or self._advising[0] != statements:
-            self._advising = list(statements), Adviser(self._workspace.reasoner)
-        return self._advising[1]
+        workspace = self._workspace
+        if workspace not in _ADVISERS or _ADVISERS[workspace][0] != workspace.edits_made:
+            _ADVISERS[workspace] = workspace.edits_made, Adviser(workspace.reasoner)
+        return _ADVISERS[workspace][1]
 
     def answer(self, question: str | Question, value: object) -> None:
         """Give True, False, a value or a (low, high) range, or None to take the answer back."""

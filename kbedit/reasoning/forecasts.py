@@ -2,10 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import compress
 
 import numpy as np
 
+from kbedit.bayes.network import variable_of
+from kbedit.bayes.posterior import posteriors, still_possible
 from kbedit.bayes.ranges import Event
+from kbedit.bayes.shifts import log_odds
 from kbedit.belief.posterior import Posterior
 from kbedit.belief.ranges import Belief
 from kbedit.language.syntax.terms import Atom, Form, Literal, signature
@@ -22,6 +27,7 @@ def forecasts(
     chainer: ForwardChainer, findings: Iterable[Literal], goals: dict[Atom, Belief]
 ) -> dict[Literal, Forecast]:
     """Return the forecasts that `Reasoner.forecasts` describes, for goals with these beliefs."""
+    findings = list(findings)
     wanted: defaultdict[Network, dict[Atom, Event]] = defaultdict(dict)
     given: defaultdict[Network, dict[Literal, Event]] = defaultdict(dict)
     for goal in goals:
@@ -30,7 +36,7 @@ def forecasts(
     for finding in findings:
         for network, (name, allowed) in _event(chainer, finding.atom):
             given[network][finding] = Event(name, allowed ^ (finding.form is Form.FALSE))
-    found: dict[Literal, Forecast] = {}
+    found = _by_model(chainer, findings, goals)
     is_independent = chainer.evaluator.rulebook.settings.signs == "independent"
     for network in filter(_is_plain, wanted.keys() & given):
         solved, events = network.scenarios[0].solved, wanted[network]
@@ -43,6 +49,30 @@ def forecasts(
                     for goal, before, after in zip(events, now, row, strict=True)
                 }
     return found
+
+
+def _by_model(
+    chainer: ForwardChainer, findings: list[Literal], goals: dict[Atom, Belief]
+) -> dict[Literal, Forecast]:
+    """Take each observation of the probability model as a case, after one with none."""
+    source = chainer.evaluator.rulebook.model
+    if (model := source.solved) is None or model.problems:
+        return {}
+    tried = [each for each in findings if source.owns(each.atom)]
+    known = [each.literal for each in model.observations]
+    ways = [known, *([*known, each] for each in tried)]
+    names = dict.fromkeys(variable_of(each.atom) for each in (*known, *tried))
+    observed = {name: still_possible(model.network, name, ways) for name in names}
+    tick = chainer.evaluator.tick
+    solve = cache(lambda name: posteriors(model.network, name, observed, lambda *_: tick()))
+    found: defaultdict[Literal, Forecast] = defaultdict(dict)
+    for goal in filter(source.owns, goals if tried else ()):
+        name, place = model.network.locate(goal)
+        chances, is_possible = solve(name)
+        now, *rows = log_odds(chances[place], np.delete(chances, place, 0).sum(axis=0)).tolist()
+        for finding, after in compress(zip(tried, rows, strict=True), is_possible[1:]):
+            found[finding][goal] = _shifted(goals[goal], now, after, is_exact=True)
+    return dict(found)
 
 
 def _event(chainer: ForwardChainer, atom: Atom) -> Iterator[tuple[Network, Event]]:

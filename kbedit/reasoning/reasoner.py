@@ -235,7 +235,7 @@ class Reasoner:
         With precise rates and independent signs these are exact. Otherwise they are estimates,
         whose ranges are the present ones moved. A finding that cannot be forecast is left out.
         """
-        if not self.rulebook.links.linked:
+        if not (self.rulebook.links.linked or self.model):
             return {}
         from kbedit.reasoning.forecasts import forecasts  # loads numpy
 

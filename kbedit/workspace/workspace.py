@@ -38,6 +38,7 @@ class Workspace:
         self.history = History()
         self.case: OpenCase | None = None
         self.renamings: list[Renaming] = []  # every one made or undone, for unkept answers
+        self.edits_made = 0  # undone and redone ones too, so it never goes back
         self.reviser = Reviser(overrides or {}, progress)
         # Told of each edit, undo and redo, by what it did to `document` and to each file.
         self.on_edit: Callable[[Edit, FileEdits], object] = lambda *_: None
@@ -183,6 +184,7 @@ class Workspace:
         self._follow(self.files.apply(edits), edits, update)
 
     def _follow(self, whole: Edit, edits: FileEdits, update: Update) -> None:
+        self.edits_made += 1
         self.renamings += whole.renamings
         removed, added = whole.removed_statements, whole.added_statements
         if any(

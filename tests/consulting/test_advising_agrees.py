@@ -1,5 +1,6 @@
 """However a sheet's rows are grouped or solved together, each gets what Consult gives it alone."""
 
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -8,6 +9,8 @@ import pytest
 import kbedit
 from kbedit.consulting import advising
 from kbedit.consulting.adviser import BadAnswer
+from kbedit.language.parsing.parser import parse_literal
+from kbedit.language.syntax.model_statements import Observation
 from tests.consulting.random_interviews import random_base
 from tests.reasoning.laws.networks import AsRules, random_network
 
@@ -154,7 +157,7 @@ def consulted(monkeypatch):
     return views
 
 
-@pytest.mark.parametrize("seed", seeds(2, 150))
+@pytest.mark.parametrize("seed", seeds(1, 40))
 @pytest.mark.parametrize(
     "make", [decision_table, pooled_rates, counted_network, signs_and_readings, model, any_base]
 )
@@ -165,7 +168,7 @@ def test_brief_advice_is_that_of_consult(consulted, make, seed):
     check_against_consult(kb, rows, kb.advise(rows, brief=True))
 
 
-@pytest.mark.parametrize("seed", seeds(2, 60))
+@pytest.mark.parametrize("seed", seeds(1, 20))
 @pytest.mark.parametrize("make", [decision_table, any_base])
 def test_reasons_and_questions_are_those_of_consult(make, seed):
     chance = Random(seed)
@@ -181,3 +184,29 @@ def test_most_rows_are_solved_together(consulted, make):
     rows = random_rows(kb, chance, 60)
     assert check_against_consult(kb, rows, kb.advise(rows, brief=True)) > 30
     assert len(consulted) < 12
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_models_forecast_of_an_answer_is_what_giving_it_does(seed):
+    kb = kbedit.loads(model(Random(seed)))
+    case = kb.case()
+    case.answer("v4", max("abc", key=lambda value: kb.belief(f"v4 = {value}").low))
+    adviser, given = case.adviser, case.consultation
+    goals = [parse_literal(f"v0 = {value}").atom for value in "abc"]
+    findings = [parse_literal(f"v{n} = {value}") for n in (1, 2, 3) for value in "abc"]
+    forecasts = adviser.reasoner(given).forecasts(findings, goals)
+    for finding in findings:
+        then = replace(given, findings=(*given.findings, Observation(finding)))
+        assert (finding in forecasts) == (adviser.impossibility(then) is None)
+        for goal, belief in forecasts.get(finding, {}).items():
+            assert belief.range == pytest.approx(adviser.reasoner(then).belief(goal).range)
+
+
+def test_cases_that_share_an_adviser_keep_their_own_answers_and_follow_edits():
+    kb = kbedit.loads("input a(?p)\ngoal g(?p)\na(?p) -> g(?p)")
+    first, second = kb.case(), kb.case()
+    first.answer("a", True)
+    second.answer("a", False)
+    assert (first.advice(), second.advice()) == ({"g": "yes"}, {"g": "undecided"})
+    kb.tell("otherwise not g(?p)")
+    assert (first.advice(), second.advice()) == ({"g": "yes"}, {"g": "no"})

@@ -24,7 +24,7 @@ from kbedit.reasoning.many_cases.columns import ManyBeliefs, Stated, Way, certai
 from kbedit.reasoning.program.compiled_rules import attribute_node
 from kbedit.reasoning.reasoner import Reasoner
 
-_CELLS_AT_ONCE = 2_000_000
+_CELLS_AT_ONCE = 1_000_000
 
 
 class _Sign:
@@ -45,8 +45,9 @@ class _Sign:
                 self.spreads[way], self.is_usable[way] = found.spread(), True
 
     def term(self, ways: np.ndarray, powers: Array | None) -> Term:
-        cells = self._cells[..., ways]
-        centres, lows, highs, seen = cells if powers is None else cells**powers * (cells > 0)
+        cells = self._cells if powers is None else np.log(self._cells)
+        cells = cells.take(ways, axis=-1)  # indexing would put the cases outermost, which is slow
+        centres, lows, highs, seen = cells if powers is None else np.exp(cells * powers)
         table = RangedTable(centres, lows, highs, seen, self._figures)
         return Term(self._family.scope, self._family.shape, table, True)
 

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from kbedit.bayes.network import variable_of
-from kbedit.bayes.posterior import posteriors
+from kbedit.bayes.posterior import posteriors, still_possible
 from kbedit.belief.ranges import FALSE, TRUE, UNKNOWN
 from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.model_statements import is_boolean
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Fact, Rule, Statement, Subject
-from kbedit.language.syntax.terms import Atom, Constant, Form, Variable, signature
+from kbedit.language.syntax.terms import Atom, Constant, Variable, signature
 from kbedit.progress import Progress
 from kbedit.reasoning.defeat.classes import YES_NO, Frame
 from kbedit.reasoning.many_cases.columns import ManyBeliefs, Stated, Way, findings_of, grouped_by
@@ -114,12 +114,10 @@ class ManyCases:
             return None
         observed = {}
         for column in (each for each in columns if each.name in model.variables):
-            allowed = np.ones((len(model.variables[column.name]), len(column.ways)))
-            for place, way in enumerate(column.ways):
-                for atom, form in (each.literal for each in way):
-                    is_value = np.arange(len(allowed)) == model.network.locate(atom)[1]
-                    allowed[:, place] *= is_value == (form is Form.TRUE)
-            observed[column.name] = allowed[:, column.codes]
+            ways = [[each.literal for each in way] for way in column.ways]
+            observed[column.name] = still_possible(model.network, column.name, ways)[
+                :, column.codes
+            ]
         if not observed:
             return None
         chances, is_solved = posteriors(model.network, name, observed, self._reasoner.progress)
