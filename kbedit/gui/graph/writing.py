@@ -189,7 +189,7 @@ class GraphWriter(QObject):
         menu.setFont(self._view.font())
         for words, rule in rules.items():
             line = rule.with_name(None).with_strength(CERTAIN) if entry else rule
-            menu.addAction(f"{words}\t{_item(str(line))}", partial(self._write, rule, entry))
+            menu.addAction(f"{words}:  {_item(str(line))}", partial(self._write, rule, entry))
         menu.addSeparator()
         menu.addAction("In a Form…", open_form)
         menu.setActiveAction(menu.actions()[0])
@@ -250,6 +250,7 @@ class GraphWriter(QObject):
 
     def _write(self, statement: Fact | Rule, entry: Entry | None = None) -> None:
         if self._session.do(drawing.write, statement, entry):
+            self._view.select(None)  # or Delete would take what was ringed before
             self.written.emit(statement)
             self._session.choose_statement(statement)
 

@@ -64,7 +64,7 @@ class Hand:
 
     def choose(self, words):
         menu = QApplication.activePopupWidget()
-        action = next(each for each in menu.actions() if each.text().split("\t")[0] == words)
+        action = next(each for each in menu.actions() if each.text().split(":")[0] == words)
         QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
         self.settle()
 
