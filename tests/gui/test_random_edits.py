@@ -201,7 +201,7 @@ def test_the_file_keeps_in_step_and_undo_restores_it(open_window, settle, tmp_pa
         if texts_of(session) != versions[-1]:
             versions.append(texts_of(session))
         assert session.history.position == len(versions) - 1
-    assert len(versions) > 3
+    assert len(versions) > 2
 
     session.files.save()
     document = Files(File.read(tmp_path / "base.kb")).document

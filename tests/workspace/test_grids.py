@@ -212,6 +212,11 @@ def test_one_table_gives_the_same_rules_however_it_is_kept(text):
     assert "diagnosis(?x, Flu) -> fever(?x) 32 of 40" in bench.document.text
 
 
+def test_a_table_of_chances_with_many_bad_cells_is_not_taken_for_a_decision_table():
+    with pytest.raises(ValueError, match=r"Cell B2 \(Fever, ALL\)"):
+        Bench().paste("Sign|ALL|Flu\nFever|Dec-40|Mar-40\nCough|30/40|Jan-40\nRash|Feb-40|20/40")
+
+
 def test_rows_that_each_make_up_their_total_run_from_sign_to_cause():
     lines = Bench().paste("|Flu|Cold\nFever|24 of 30|6 of 30\nNo fever|6 of 70|64 of 70")
     assert lines[-1] == "not fever(?x) -> diagnosis(?x, Cold) 64 of 70"

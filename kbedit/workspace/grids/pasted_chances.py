@@ -19,10 +19,9 @@ from kbedit.workspace.grids.lexicon import SUBJECTS, commonest_domain, known_val
 from kbedit.workspace.grids.shares import HALF_A_POINT, around
 from kbedit.workspace.grids.typed import Plain, Refusal, Typed, as_typed, folded, read_figure
 
-_TOTALS = re.compile(r"n|all|totals?( \(?n\)?)?|(total |number of |no\. of )?(cases|patients)")
-_PRIORS = re.compile(
-    rf"(prevalence|prior|base rate|pre-?test|{IN_GENERAL.lower()})( probability)?s?\W*|frequency\W*"
-)
+_TOTALS = re.compile(r"n|totals?( \(?n\)?)?|(all |total |number of |no\. of )?(cases|patients)")
+_PRIOR_WORDS = f"prevalence|prior|base rate|pre-?test|how common|{IN_GENERAL.lower()}"
+_PRIORS = re.compile(rf"({_PRIOR_WORDS})( probability)?s?\W*")
 _SIGNS = re.compile(r"(signs?|symptoms?|findings?|features?|tests?|evidence)\b.*")
 _SIZE = re.compile(r"\s*[(,]?\s*\bn\s*=\s*(\d[\d,. ]*?)\s*\)?$", re.IGNORECASE)
 _PER_CENT = re.compile(r"[\s,]*\(?%\)?$")
@@ -77,19 +76,26 @@ def paste_chances(
 
 
 def _has_values_down(table: Block, grid: Grid | None) -> bool:
-    """Each clue is tried on the top and on the left side, until one tells them apart."""
+    """Compare the clues for each way round, of which the earlier outweigh the later.
+
+    The values are two or more, and may be known already. Prevalences lie across them, and their
+    headings may give sizes. The corner may head the signs. Counts for one value share a total.
+    There are more signs than values, and totals go beneath.
+    """
 
     def clues(own: Block) -> tuple[int, ...]:
         top, side = own[0][1:], [line[0] for line in own[1:]]
         columns = [[each.figure for each in column[1:]] for column in turned(own)[1:]]
         totals = [[f.counts[1] for f in c if isinstance(f, Strength) and f.counts] for c in columns]
+        are_whole = all(_is_whole(line[1:]) for line in own[1:])
         return (
             sum(not (_TOTALS.fullmatch(t.folded) or _PRIORS.fullmatch(t.folded)) for t in top) > 1,
             values_named(grid, own[0]) if grid else 0,
             any(_PRIORS.fullmatch(each.folded) for each in side),
             any(_SIZE.search(_PER_CENT.sub("", each.text)) for each in top),
             own is table and bool(_SIGNS.fullmatch(own[0][0].folded)),
-            all(len(set(each)) == 1 for each in totals) or _are_whole_rows(own[1:]),
+            all(len(set(each)) == 1 for each in totals)
+            or (are_whole and _have_own_totals(own[1:])),
             sum(not _TOTALS.fullmatch(each.folded) for each in side),
             any(_TOTALS.fullmatch(each.folded) for each in side),
         )
@@ -112,7 +118,7 @@ class _ChanceTable:
         ]
         if not (self._lines and self._heads):
             raise Refusal("the table has no figures")
-        check_names([*self._heads])
+        check_names(self._heads)
         check_names(line[0] for line in self._lines)
         for each in (cell for line in self._lines for cell in line[1:] if not cell.is_blank):
             with each.reading() as text:
@@ -215,15 +221,15 @@ class _ChanceTable:
             return self._draft.lexicon.value(grid.predicate, _bare(text))
 
     def _is_from_cause(self, grid: ChanceGrid, lines: Block) -> bool:
-        """Only rows that each make up all the cases can be shares of the cases with the sign."""
+        """Return whether a cell is a share of its column's cases, and not of its row's."""
         if self._reading.is_from_cause is not None:
             return self._reading.is_from_cause
         if bool(grid.signs) != bool(grid.classes):
             return bool(grid.signs)
+        if _have_own_totals(lines):
+            return False
         if not all(_is_whole(line[1:]) for line in lines):
             return True
-        if _are_whole_rows(lines):
-            return False
         label, *cells = lines[0]
         cell, head = next(p for p in zip(cells, self._heads, strict=True) if not p[0].is_blank)
         answers = {
@@ -325,10 +331,10 @@ def _is_whole(cells: Sequence[Typed]) -> bool:
     return abs(_sum_of(cells) - 1) <= HALF_A_POINT * len(cells) + ROUNDING_SLACK
 
 
-def _are_whole_rows(lines: Block) -> bool:
-    """Return whether the counts in each row make up its total, and rows differ in their totals."""
+def _have_own_totals(lines: Block) -> bool:
+    """Return whether each row's counts are parts of one total, and rows differ in that total."""
     figures = ([each.figure for each in line[1:]] for line in lines)
     rows = [[f.counts for f in own if isinstance(f, Strength) and f.counts] for own in figures]
     totals = [{trials for _, trials in own} for own in rows]
-    are_whole = all(own == {sum(s for s, _ in row)} for own, row in zip(totals, rows, strict=True))
-    return are_whole and len(set().union(*totals)) > 1
+    are_parts = all(_sum_of(line[1:]) <= 1 + ROUNDING_SLACK for line in lines)
+    return are_parts and set(map(len, totals)) == {1} and len(set().union(*totals)) > 1

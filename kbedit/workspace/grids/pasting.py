@@ -82,11 +82,13 @@ def new_score(draft: Draft, title: str) -> Score:
 
 
 def _has_chances(table: Block) -> bool:
-    """Return whether its rows have names, and most other cells figures that are no bands."""
-    cells = [each for line in table[1:] for each in line[1:] if not each.is_blank]
-    figures = sum(bool(each.figure and not _BAND.search(each.text)) for each in cells)
+    """Return whether its rows have names, and it has chances in two columns or most cells."""
+    columns = [[each for each in column[1:] if not each.is_blank] for column in turned(table)[1:]]
+    figures = [[e.text for e in own if e.figure and not _BAND.search(e.text)] for own in columns]
+    marked = sum(any(re.search(r"%|/|of", text) for text in own) for own in figures)
+    is_mostly = sum(map(len, figures)) > 0.7 * sum(map(len, columns))
     is_named = not all(line[0].figure for line in table[1:])
-    return len(table[0]) > 2 and is_named and figures > 0.7 * len(cells)
+    return len(columns) > 1 and is_named and (marked > 1 or is_mostly)
 
 
 def _paste_decisions(draft: Draft, base: Conclusions, shown: Grid | None, table: Block) -> Grid:

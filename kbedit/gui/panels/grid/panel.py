@@ -55,7 +55,6 @@ class GridPanel(GridView):
         row = model.rows[index.row()] if index.isValid() else None
         self.log_trial.setEnabled(bool(row and row.outcomes(model.keys[index.column()])))
         self.remove_rows.setEnabled(row is not None)
-        self._fit_buttons()
         # A newcomer presses Ctrl+V at an empty grid without clicking in it first.
         reach = Qt.ShortcutContext
         self.paste.setShortcutContext(
@@ -64,6 +63,7 @@ class GridPanel(GridView):
         self.buttons[self.log_trial].setVisible(isinstance(grid, ChanceGrid))
         self.buttons[self.remove_rows].setVisible(grid is not None)
         self.buttons[self.add_column].setVisible(bool(grid and grid.column_noun))
+        self._fit_buttons()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -108,10 +108,12 @@ class GridPanel(GridView):
         grid, model, table = self.grid, self.table.cells, self.table
         assert grid
         row, key = grid.rows[number], model.keys[column]
+        if text == model.index(number, column).data(Qt.ItemDataRole.EditRole) and not is_by_enter:
+            return None  # only Enter writes a grey row as it stands
         waiting = model.typed_in(row)
         texts = {each: grid.typed(row, each, own) for each, own in (waiting | {key: text}).items()}
         try:
-            if text or waiting or row.rules or row.shown:
+            if text or waiting or row.shown:
                 draft = self._do(f"Edit {grid.title}", lambda draft: row.write(draft, texts))
                 waiting.clear()
                 places = map((self.grid or grid).place_of, draft.added)
@@ -139,9 +141,8 @@ class GridPanel(GridView):
         spans = self.table.selectionModel().selection().toList()
         rows = {at for each in spans for at in range(each.top(), each.bottom() + 1)}
         columns = {at for each in spans for at in range(each.left(), each.right() + 1)}
-        return [at for at in sorted(rows) if not self.table.cells.rows[at].is_heading], sorted(
-            columns
-        )
+        rows = {at for at in rows if not self.table.cells.rows[at].is_heading}
+        return sorted(rows), sorted(columns)
 
     def _copy(self, is_whole: bool = False) -> None:
         """Every cell together is a table, so it takes its headings along."""
