@@ -90,9 +90,9 @@ def rule_rows(
     reasoner: Reasoner,
 ) -> dict[Rule, RuleRow]:
     """Return the row of each rule. They are numbered in the order of their grids."""
-    shown = (each for name in base.titles for each in base.sheet(name).statements)
+    ordered = (each for name in base.titles for each in base.sheet(name).statements)
     rows: dict[Rule, RuleRow] = {}
-    for rule in (each for each in shown if isinstance(each, Rule)):
+    for rule in (each for each in ordered if isinstance(each, Rule)):
         reasoner.tick()
         shown, counts, kind = reasoner.standing(rule)
         strength = (

@@ -59,7 +59,8 @@ def paste_chances(
 ) -> Grid:
     """The table goes to the conclusion that it names or has the values of, or to an empty one."""
     named = draft.lexicon.find(_bare(table[0][0].text))
-    predicate = named if named and named.purpose != "input" else shown and shown.predicate
+    is_conclusion = named and (named.name in base.titles or named.purpose != "input")
+    predicate = named if is_conclusion else shown and shown.predicate
     grid = base.grid(predicate, ChanceGrid) if predicate else None
     if _has_values_down(table, grid) != reading.is_turned:
         table = turned(table)
