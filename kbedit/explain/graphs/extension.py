@@ -46,7 +46,15 @@ def extended(
         return None
     while new:
         # Back from the conclusions first, where a node has least choice.
-        key = max(new, key=lambda key: (page.placed(graph.succ[key]), page.placed(graph.pred[key])))
+        # A part that stands alone begins at its source, since its first node goes at the left.
+        key = max(
+            new,
+            key=lambda k: (
+                page.placed(graph.succ[k]),
+                page.placed(graph.pred[k]),
+                not graph.pred[k],
+            ),
+        )
         new.remove(key)
         if not page.place(key):
             return None

@@ -56,9 +56,11 @@ def test_a_fact_and_a_rule_from_the_floor_are_drawn_and_reset_restores_every_pix
     h = HandOnStage(p)
     p.go_to(RUMOUR)
     p.press(Qt.Key_Right)
-    written = pixels(p)
+    written, width = pixels(p), p.view.picture.bounds.width()
     h.write(None, "bird(Robin)")
-    assert p.node("flies(Robin)").figures == "90 to 98%"
+    assert p.node(
+        "flies(Robin)"
+    ).figures == "90 to 98%" and p.view.picture.bounds.width() == pytest.approx(width)
     p.click(p.panel.add_rule)
     form = QApplication.activeModalWidget()
     form.fill_in(*Document("penguin(?x) -> not flies(?x)").statements())

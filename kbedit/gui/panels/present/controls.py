@@ -85,17 +85,17 @@ class Fader(QObject):
     def watch(self) -> None:
         """Follow the owner's window, which hears of the pointer whichever widget it is over."""
         self._owner.window().windowHandle().installEventFilter(self)
-        self._wake()
+        self.wake()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind, focus = event.type(), QApplication.focusWidget()
         is_tab = isinstance(event, QKeyEvent) and event.key() in _TABS
         is_typed = kind == QEvent.Type.KeyPress and isinstance(focus, QAbstractSpinBox)
         if kind in _WAKING or is_tab or is_typed:
-            self._wake()
+            self.wake()
         return False
 
-    def _wake(self) -> None:
+    def wake(self) -> None:
         self.fading.stop()
         self._set_opacity(1.0)
         self.rest.start()

@@ -12,7 +12,7 @@ from kbedit.gui.app.live_words import LiveWords
 from kbedit.gui.app.session import Session
 from kbedit.gui.graph.labels import draw_centred, font
 from kbedit.gui.graph.legend import LegendStrip
-from kbedit.gui.graph.picture import Controls, Picture
+from kbedit.gui.graph.picture import Controls
 from kbedit.gui.graph.view import GraphView
 from kbedit.gui.panels.present.lecture import Lecture
 from kbedit.gui.panels.present.verdict import VerdictStrip
@@ -75,7 +75,7 @@ class StageGraph(QueryPanel):
         """Take up the lecture's slides as they now are."""
         self._graph, self._audience = lecture_graph(self._lecture.slides), Audience()
         self._number = 0  # of the slide that is drawn
-        self._as_written: tuple[int, Picture] | None = None  # last drawn with no live changes
+        self._as_written = 0, self.view.picture  # the last slide drawn with no live changes
         self._is_turned = self._is_reset = False
 
     def turn(self) -> None:
@@ -123,7 +123,9 @@ class StageGraph(QueryPanel):
         # A new size may call for another way of drawing it; otherwise nothing is to move.
         tidy = self._is_untidy and view.best_way(diagram) != view.picture.way
         is_as_written = not (lecture.is_changed or view.pencilled)
-        like = self._as_written[1].arrangement if is_as_written and self._as_written else None
+        number, written = self._as_written
+        is_alike = number and written.diagram.title == diagram.title
+        like = written.arrangement if is_as_written and is_alike else None
         tidy = tidy or (self._is_reset and (not like or view.best_way(diagram) != like.way))
         subject = subject_keys(diagram, lecture.slide.statements)
         view.show_diagram(
@@ -142,7 +144,7 @@ class StageGraph(QueryPanel):
         """Return what "was" is to compare with, or None to leave that to the view."""
         lecture, shown = self._lecture, self.view.picture.diagram
         if self._is_reset:
-            number, picture = self._as_written or (0, self.view.picture)
+            number, picture = self._as_written
             return picture.wave.before if picture.wave and number == lecture.shown else diagram
         before = shown if self._is_turned else None
         if self._number != lecture.shown:

@@ -222,6 +222,7 @@ class PresentPanel(Panel):
         if isinstance(window, QMainWindow):
             window.menuBar().setVisible(window.isFullScreen())
         window.setWindowState(window.windowState() ^ Qt.WindowState.WindowFullScreen)
+        self.fader.wake()
 
     def _enlarge(self) -> None:
         # Under a style sheet, a font does not pass from a widget to its children.
