@@ -9,7 +9,7 @@ import kbedit
 from kbedit.gui.views.start_page import sample_titles
 from kbedit.language.document.document import Document
 from kbedit.resources import SAMPLES
-from tests.gui.driving import LEFT, believed, name_next_file
+from tests.gui.driving import LEFT, believed, dismiss_message, name_next_file
 from tests.gui.graph.test_writing import Hand
 from tests.gui.panels.test_present import DEMPSTER, FLIES, RUMOUR, Lecturer, near, present
 
@@ -123,7 +123,7 @@ def test_a_copy_keeps_every_other_line_as_it_was(present, tmp_path):
     assert save_copy(p, tmp_path / "copy.kb") == changed + floor
 
 
-def test_the_copy_of_several_files_stands_alone(present, tmp_path):
+def test_the_copy_of_several_files_stands_alone_and_replaces_none(present, tmp_path, monkeypatch):
     (tmp_path / "rules.kb").write_text("# Rules\nset g = 0.2\nr: a -> b [0.9, 1]")
     p = present('include "rules.kb"\na\n')
     HandOnStage(p).write("r", "r: a -> b [0.7, 1]")
@@ -131,6 +131,10 @@ def test_the_copy_of_several_files_stands_alone(present, tmp_path):
     save_copy(p, tmp_path / "away" / "copy.kb")
     copy = kbedit.load(tmp_path / "away" / "copy.kb")
     assert copy.belief("b").range == near(0.7, 1) and copy.document.settings.g == 0.2
+    rules = tmp_path / "rules.kb"
+    monkeypatch.setattr("kbedit.gui.panels.present.panel.ask_where", lambda *_: rules)
+    p.click(p.panel.keep)
+    assert "was not written" in dismiss_message(p.window) and "0.9" in rules.read_text()
 
 
 def test_a_line_that_comes_in_switched_off_has_its_switch(open_window, settle):

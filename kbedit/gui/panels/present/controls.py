@@ -1,6 +1,7 @@
 """The buttons under the stage, which lose their words as room gets short and fade when idle."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, QVariantAnimation
 from PySide6.QtGui import QAction, QKeyEvent, QResizeEvent
@@ -24,14 +25,14 @@ _TABS = (Qt.Key.Key_Tab, Qt.Key.Key_Backtab)
 
 class ControlRow(QWidget):
     def __init__(
-        self, groups: Iterable[Iterable[QAction | QWidget]], wordiest: list[QAction], spare: QWidget
+        self, groups: Iterable[Iterable[QAction | QWidget]], wordiest: list[list[QAction]]
     ) -> None:
-        """The actions of `wordiest` show their words, the first for longest. `spare` goes first."""
+        """Each group in `wordiest` shows its words or none of them, the first for longest."""
         super().__init__()
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setStyleSheet("QToolButton { padding: 3px 1px; }")
         self.buttons: dict[QAction, QToolButton] = {}
-        self._wordiest, self._spare = wordiest, spare
+        self._wordiest = wordiest
         self._row = row = QHBoxLayout(self)
         row.setContentsMargins(2, 0, 0, 0)
         row.setSpacing(1)
@@ -45,14 +46,13 @@ class ControlRow(QWidget):
                 row.addWidget(self.buttons[item] if isinstance(item, QAction) else item)
 
     def fit_words(self) -> None:
-        for action in self._wordiest:
+        for action in chain(*self._wordiest):
             self.buttons[action].setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self._spare.show()
-        self._spare.setVisible(self._fits())
-        for action in reversed(self._wordiest):
+        for group in reversed(self._wordiest):
             if self._fits():
                 break
-            self.buttons[action].setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
+            for action in group:
+                self.buttons[action].setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
 
     def _fits(self) -> bool:
         self._row.invalidate()

@@ -16,6 +16,7 @@ from kbedit.language.syntax.statements import Fact, Rule, Setting, Statement
 from kbedit.workspace.slides import Slide
 
 _LINES_QUOTED = 4
+_SHORT_LINE = 60  # a longer one takes the room of two
 _SWITCHES = 2
 _LONGEST_CAPTION, _LONGEST_LINE = 420, 150
 _CAPTION_SHARE = 0.6  # of the width, at least
@@ -118,8 +119,9 @@ def quoted(statements: Sequence[Statement], words: LiveWords, is_first: bool) ->
     """Return the first few in words. A title is not crowded by the settings and declarations."""
     told = [s for s in statements if not (is_first and isinstance(s, Declaration | Setting))]
     lines = [_in_words(each, words) for each in told[:_LINES_QUOTED]]
-    if len(told) > _LINES_QUOTED:
-        lines[-1] = f"and {len(told) - _LINES_QUOTED + 1:,} more"
+    is_long = any(len(line) > _SHORT_LINE for line in lines)
+    if len(told) > (most := _LINES_QUOTED - 2 * is_long):
+        lines[most - 1 :] = [f"and {len(told) - most + 1:,} more"]
     return lines
 
 

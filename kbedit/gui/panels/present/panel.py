@@ -124,17 +124,11 @@ class PresentPanel(Panel):
             [self.back, self.place, self.forward],
             [self.keep, self.save, self.full_screen, self.leave],
         )
-        wordiest = [self.add_fact, self.add_rule, trial.success, trial.failure, self.ask_why]
-        wordiest += [
-            self.reset,
-            self.save,
-            self.keep,
-            self.replay,
-            self.step,
-            self.undo,
-            self.leave,
-        ]
-        self.controls = ControlRow(groups, wordiest, spare=combine.findChildren(QLabel)[0])
+        wordiest = [[self.add_fact, self.add_rule], [trial.success, trial.failure], [self.ask_why]]
+        wordiest += [[self.reset], [self.save], [self.keep], [self.replay, self.step]]
+        wordiest += [[self.undo], [self.leave]]
+        self.controls = ControlRow(groups, wordiest)
+        combine.findChildren(QLabel)[0].hide()  # its choices speak for themselves
         middle = QHBoxLayout()
         for widget, share in ((self.graph, 66), (self.why, 34)):
             widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -238,6 +232,9 @@ class PresentPanel(Panel):
         self.place.setFixedWidth(metrics.horizontalAdvance("00 of 00") + 10)
         for control in self.settings_bar.fractions.values():
             control.number.setFixedWidth(metrics.horizontalAdvance("0.000") + 14)
+        for box in (choice.box for choice in self.settings_bar.choices.values()):
+            widest = max(metrics.horizontalAdvance(box.itemText(n)) for n in range(box.count()))
+            box.setFixedWidth(widest + 30)  # or it would keep the width that larger type needed
         self.controls.fit_words()
         self.graph.make_room()
         self.why.invalidate()
