@@ -57,6 +57,10 @@ def test_a_fact_and_a_rule_from_the_floor_are_drawn_and_reset_restores_every_pix
     p.go_to(RUMOUR)
     p.press(Qt.Key_Right)
     written, width = pixels(p), p.view.picture.bounds.width()
+    QTest.mouseClick(p.panel.settings_bar.chaining.buttons["Backward"], LEFT)
+    p.settle()
+    p.click(p.panel.reset)
+    assert pixels(p) == written
     h.write(None, "bird(Robin)")
     assert p.node(
         "flies(Robin)"

@@ -122,7 +122,8 @@ class StageGraph(QueryPanel):
         self._rows.activate()  # so that the view knows its room
         # A new size may call for another way of drawing it; otherwise nothing is to move.
         tidy = self._is_untidy and view.best_way(diagram) != view.picture.way
-        is_as_written = not (lecture.is_changed or view.pencilled)
+        is_switched = self.session.backward != (self.session.settings.c2 < 1)
+        is_as_written = not (lecture.is_changed or view.pencilled or is_switched)
         number, written = self._as_written
         is_alike = number and written.diagram.title == diagram.title
         like = written.arrangement if is_as_written and is_alike else None

@@ -119,7 +119,7 @@ class Lecture:
         if self.is_changed:
             self._begin_step()
             self._arrange(_State(self.shown, {}, {}))
-            self._follow_c2()
+        self._follow_c2()
 
     def _begin_step(self) -> None:
         self._earlier.append(self._state)
