@@ -254,7 +254,7 @@ class Questionnaire:
             predicate.purpose == "input"
             or use.is_stated
             or len(forms) > 1
-            or (bool(certain) and key in self.constraints)
+            or ((bool(certain) or predicate.is_attribute) and key in self.constraints)
             or (len(certain) > 1 and predicate.is_attribute)
             or (len(families) > 1 and any(each.compares_readings for each in certain))
         )

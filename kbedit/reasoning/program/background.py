@@ -34,7 +34,7 @@ class Background:
         self._base_rates: defaultdict[Signature, list[DirectedRule]] = defaultdict(list)
         certain = []
         for rule in rules:
-            if not rule.premises:
+            if not (rule.premises or rule.exceptions):
                 self._base_rates[signature(rule.conclusion)].append(rule)
             elif rule.compiled.strength.is_certain:
                 certain.append(rule)

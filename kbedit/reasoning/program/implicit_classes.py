@@ -9,8 +9,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from itertools import chain
+from operator import or_
 
 from kbedit.belief.rests import Remainder
 from kbedit.conditions.logic import ConditionLogic
@@ -54,7 +55,7 @@ from kbedit.reasoning.program.open_classes import (
     member_figures,
 )
 from kbedit.reasoning.program.rests import RestClass, named_value, rests_of
-from kbedit.reasoning.program.scales import Scale
+from kbedit.reasoning.program.scales import Scale, may_have_several
 from kbedit.reasoning.program.written_classes import (
     Conclusion,
     Tests,
@@ -141,11 +142,15 @@ class ImplicitClasses:
         return [self.rest_rate(each) for each in sorted(fitting, key=str)]
 
     def _plain_rules(self) -> list[DirectedRule]:
-        """Return the rules that name a class, less any study that another of it supersedes."""
+        """Return the rules that name a class, less any study that another of it supersedes.
+
+        A rule with an exception matters only for the cases that its counts take out of a rest.
+        """
         plain = [
             each.directed_rules[0]
             for each in self._in_force
-            if isinstance(each, PlainRule) and not (each.rule.exceptions or each.rule.is_otherwise)
+            if isinstance(each, PlainRule) and not each.rule.is_otherwise
+            if not each.rule.exceptions or (each.is_rate and each.strength.is_counted)
         ]
         pairs = [(s.winner, s.loser) for s in self._others if isinstance(s, Override)]
         named = {rule.compiled.name: rule for rule in plain} if pairs else {}
@@ -165,7 +170,9 @@ class ImplicitClasses:
 
     def _add_classes(self, conclusion: Conclusion, tick: Tick) -> None:
         members: _Members = {tests: own.rules for tests, own in conclusion.classes.items()}
-        has_counts = sum(bool(own.counted) for own in conclusion.classes.values()) > 1
+        has_counts = (
+            sum(bool(c.counted) for c in (*conclusion.classes.values(), *conclusion.excepted)) > 1
+        )
         has_figures = has_counts or any(
             map(self._background.is_variable, conclusion.scales.values())
         )
@@ -195,7 +202,12 @@ class ImplicitClasses:
             for scale, cells in conclusion.in_order(each.tests - rest.parent.tests)
             if each.counted and not self._rests_on(scale, conclusion)
         )
-        exceptions = self._refutations(conclusion, outside, premises)
+        elsewhere = [(each.scale, each.scale.every ^ each.cells) for each in rest.instead]
+        if may_have_several(rest.scale.topic, self._background.logic):
+            taken = (dict(each.tests).get(rest.scale, 0) for each in rest.siblings)
+            elsewhere.append((rest.scale, rest.scale.every ^ reduce(or_, taken)))
+        elsewhere = [test for test in elsewhere if not self._rests_on(test[0], conclusion)]
+        exceptions = self._refutations(conclusion, chain(outside, elsewhere), premises)
         rates = []
         for value in rest.values():
             parents, siblings = rest.studies(rest.parent, value), rest.sibling_rules(value)

@@ -24,6 +24,7 @@ from kbedit.reasoning.program.denials import Denial
 from kbedit.reasoning.program.kinds import (
     CompiledFact,
     Constraint,
+    Exclusion,
     MentionKey,
     MentionRule,
     ModelValue,
@@ -35,10 +36,15 @@ from kbedit.walks import components, reachable
 
 
 def states_its_conclusion(rule: DirectedRule) -> bool:
-    """Say whether it is a fact, a denial, or a certain rule that only compares readings."""
+    """Say whether it is a fact, a denial, or a certain rule that only compares readings.
+
+    A choice among an attribute's values states that it has none of the others.
+    """
     own = rule.compiled
     if isinstance(own, CompiledFact | Denial):
         return not isinstance(own, ModelValue)
+    if isinstance(rule, Exclusion):
+        return True
     if not (rule.premises and isinstance(own, PlainRule) and own.strength.is_certain):
         return False
     parts = flattened(rule.premises)

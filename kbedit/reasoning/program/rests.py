@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from itertools import chain, islice, product
+from itertools import chain, combinations, islice, product
+from math import comb
 from operator import or_
 
 from kbedit.belief.ranges import Range
@@ -42,6 +43,8 @@ class RestClass:
     # The classes that its siblings lie in. One who is not in those has a rest of their own.
     between: tuple[WrittenClass, ...] = ()
     within: Tests = frozenset()  # of a wider rest of the same parent, if it lies in one
+    # Other rests that take out all its siblings, so that where one applies this would count twice.
+    instead: tuple["RestClass", ...] = ()
 
     @cached_property
     def tests(self) -> Tests:
@@ -194,6 +197,60 @@ def rests_of(conclusion: Conclusion, background: Background) -> Iterator[RestCla
             if rest and rest.tests not in conclusion.classes and not _hides(rest, testing[scale]):
                 found[rest.tests] = rest
                 yield rest
+    yield from _rests_of_shared_tests(conclusion, found, testing)
+
+
+def _rests_of_shared_tests(
+    conclusion: Conclusion, found: dict[Tests, RestClass], testing: dict[Scale, list[WrittenClass]]
+) -> Iterator[RestClass]:
+    """Yield a rest for each test that is only a part of what sets some classes apart.
+
+    One who lacks `a` is in neither `a & b` nor `a & c`, nor in the class of `a` with an `unless`.
+    """
+    counted = [each for each in conclusion.classes.values() if each.counted]
+    excepted = [each for each in conclusion.excepted if each.counted]
+    taken_out = {each for rest in found.values() for each in rest.siblings}
+    orphans: defaultdict[WrittenClass, set[Scale]] = defaultdict(set)
+    for own in excepted + [each for each in counted if each.tests and each not in taken_out]:
+        for parent in _nearest_above(own, conclusion, is_part=own in excepted):
+            if parent.counted and (own in excepted or len(own.tests - parent.tests) > 1):
+                orphans[parent].update(scale for scale, _ in own.tests - parent.tests)
+    for parent, scales in orphans.items():
+        members: defaultdict[Scale, dict[WrittenClass, Cells]] = defaultdict(dict)
+        for own in (*conclusion.classes.values(), *excepted):
+            for scale, cells in own.tests - parent.tests if parent.tests <= own.tests else ():
+                members[scale][own] = cells
+        made: list[RestClass] = []
+        in_order = (each for each in conclusion.scales.values() if each in scales)
+        for scale in sorted(in_order, key=lambda each: -len(members[each])):
+            siblings: dict[WrittenClass, list[tuple[DirectedRule, bool]]]
+            siblings = {each: [] for each in members[scale] if each.counted}
+            cells = dict(parent.tests).get(scale, scale.every) & ~reduce(
+                or_, members[scale].values()
+            )
+            wider = tuple(each for each in made if each.siblings.keys() >= siblings.keys())
+            rest = RestClass(parent, scale, cells, siblings, siblings_overlap=True, instead=wider)
+            is_new = rest.tests not in found and rest.tests not in conclusion.classes
+            if (
+                cells
+                and is_new
+                and scale.topic.kind != "other"
+                and not _hides(rest, testing[scale])
+            ):
+                made.append(found.setdefault(rest.tests, rest))
+        yield from made
+
+
+def _nearest_above(own: WrittenClass, conclusion: Conclusion, is_part: bool) -> list[WrittenClass]:
+    """Return the rated classes that make the most of its tests and no others."""
+    for size in range(len(own.tests) - (not is_part), -1, -1):
+        if comb(len(own.tests), size) > len(conclusion.classes):
+            fewer = [t for t in conclusion.classes if len(t) == size and t <= own.tests]
+        else:
+            fewer = list(map(frozenset, combinations(conclusion.in_order(own.tests), size)))
+        if above := [c for c in map(conclusion.classes.get, fewer) if c and c.rates]:
+            return above
+    return []
 
 
 def _rest_within(

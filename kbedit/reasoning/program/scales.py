@@ -121,7 +121,7 @@ def _read_way(
     readings = sorted({r for r in form.literals if not subjects.issuperset(r.variables())}, key=str)
     names = _numbers(readings, subjects)
     atoms = tuple(substitute(reading, names).atom for reading in readings)
-    if len(names) != len(readings) or not all(_is_reading(r, subjects, logic) for r in readings):
+    if len(names) != len(readings) or not all(_is_reading(r, subjects) for r in readings):
         return None
     found: list[tuple[Topic, Bound]] = []
     for atom, kind in (each for each in form.literals if each not in readings):
@@ -154,11 +154,16 @@ def _read_way(
     return topics.pop(), [bound for _, bound in found]
 
 
-def _is_reading(literal: Literal, subjects: frozenset[Variable], logic: ConditionLogic) -> bool:
-    """Tell whether it gives a variable the one value that the subjects' attribute has."""
-    others = literal.atom.with_value("").variables()
-    is_declared = logic.domains(literal.atom) is not None
-    return literal.form is Form.TRUE and is_declared and subjects.issuperset(others)
+def _is_reading(literal: Literal, subjects: frozenset[Variable]) -> bool:
+    """Tell whether it gives a variable a value that the subjects have."""
+    return literal.form is Form.TRUE and subjects.issuperset(
+        literal.atom.with_value("").variables()
+    )
+
+
+def may_have_several(topic: Topic, logic: ConditionLogic) -> bool:
+    """Tell whether it asks about an undeclared reading, so that one answer excludes no other."""
+    return topic.kind in ("attribute", "formula") and not all(map(logic.domains, topic.atoms))
 
 
 def _fits(topic: Topic, bound: Bound, logic: ConditionLogic) -> bool:

@@ -40,7 +40,7 @@ class _Test(NamedTuple):
 
 @dataclass(eq=False)
 class WrittenClass:
-    """The rules with no exception that have the same premises, in the order of their text."""
+    """The rules that have the same premises, in the order of their text."""
 
     tests: Tests
     premises: Conditions
@@ -88,14 +88,17 @@ class Conclusion:
                 self._names[topic] = [v for v in variables_in(part) if v not in self.subjects]
         self.scales = {topic: scale_of(topic, own, logic) for topic, own in bounds.items()}
         self._places = {scale: place for place, scale in enumerate(self.scales.values())}
-        self.classes: dict[Tests, WrittenClass] = {}
+        self.classes: dict[Tests, WrittenClass] = {}  # of the rules with no exception
+        self.excepted: list[WrittenClass] = []  # each is only some of those who pass its tests
         for rules, (premises, tests) in zip(ordered, read, strict=True):
             cells: dict[Scale, Cells] = {}
             for _, topic, ways in tests:
                 scale = self.scales[topic]
                 cells[scale] = cells.get(scale, scale.every) & scale.accepted(ways)
-            if all(cells.values()):
-                key = frozenset(cells.items())
+            key = frozenset(cells.items())
+            if all(cells.values()) and rules[0].exceptions:
+                self.excepted.append(WrittenClass(key, premises, rules))
+            elif all(cells.values()):
                 self.classes.setdefault(key, WrittenClass(key, premises)).rules += rules
 
     def _join_inseparable(self, classes: list[list[_Test]], logic: ConditionLogic) -> None:
@@ -179,11 +182,11 @@ def conclusions(
     rules: Iterable[DirectedRule], background: Background, tick: Tick
 ) -> Iterator[Conclusion]:
     """Yield the conclusions that have several classes, and a rate among them."""
-    spellings: defaultdict[tuple[Atom, Conditions], list[DirectedRule]] = defaultdict(list)
+    spellings: defaultdict[tuple[Atom, Conditions, object], list[DirectedRule]] = defaultdict(list)
     for rule in rules:
-        spellings[pattern_of(rule), rule.premises].append(rule)
+        spellings[pattern_of(rule), rule.premises, rule.exceptions].append(rule)
     shapes: defaultdict[Atom, list[list[DirectedRule]]] = defaultdict(list)
-    for (head, _), alike in spellings.items():
+    for (head, *_), alike in spellings.items():
         alike.sort(key=lambda rule: rule.compiled.text)
         shapes[shape_of(head)].append(alike)
     for own in shapes.values():

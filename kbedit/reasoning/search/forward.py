@@ -109,7 +109,7 @@ class ForwardChainer:
         # Any of these edits may have opened a loop, which changes how all its members are weighed.
         for node in [*due, *gone] if self._loop_of else ():
             for member in self._loop_of.get(node, ()):
-                del self._loop_of[member]
+                self._loop_of.pop(member, None)
                 due.add(member)
         due.difference_update(gone)
         self._forget(gone)

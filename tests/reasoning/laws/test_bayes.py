@@ -414,3 +414,15 @@ def test_an_otherwise_holds_where_a_reading_rules_out_a_rate_on_a_variable(stren
     [answer] = reasoner.ask(goal := parse("screened(Ann)")[0].literal)
     for belief in reasoner.belief(goal.atom), answer.belief:
         assert belief.range == pytest.approx((expected, expected))
+
+
+@pytest.mark.parametrize("values", ["1, 2, 3", "1, 2, 3, ..."])
+@pytest.mark.parametrize(("seen", "with_it", "without"), [("", 0.9, 0.2), ("n(1)", 0.6, 0.1)])
+def test_a_choice_among_a_signs_values_states_that_it_has_no_other(values, seen, with_it, without):
+    rates = {"d": (0.6, 0.3, 0.1), "not d": (0.1, 0.1, 0.8)}
+    lines = [f"{c} -> n({n}) [{p}]" for c, own in rates.items() for n, p in enumerate(own, 1)]
+    lines += [f"input n({{{values}}})", "base d [0.3]", "k", "k -> n(1) | n(2)", seen]
+    truth = 0.3 * with_it / (0.3 * with_it + 0.7 * without)
+    reasoner = Reasoner(parse(lines))
+    assert reasoner.belief(Atom("d")).range == exactly(truth)
+    assert reasoner.ask(Literal(Atom("d")))[0].belief.range == exactly(truth)

@@ -309,3 +309,47 @@ def test_the_subtracted_line_is_offered_only_where_a_rest_is_in_use():
         "hot: fever(?p) -> flu(?p) 200 of 303",
         "not fever(?p) -> flu(?p) 50 of 697",
     ]
+
+
+# Classes that nobody without a fever is in, with their exceptions, and how that absence is stated.
+PARTS = {
+    "shared": (
+        {
+            ("fever(?p) & pus(?p)", ""): lambda row: row["pus"],
+            ("fever(?p) & ache(?p)", ""): lambda row: row["ache"],
+        },
+        "not fever(Al)",
+    ),
+    "unless": ({("fever(?p)", "unless pus(?p)"): lambda row: not row["pus"]}, "not fever(Al)"),
+    "undeclared": ({("temp(?p, ?t) & ?t > 38", ""): lambda row: True}, "temp(Al, 37)"),
+}
+
+
+@pytest.mark.parametrize("kind", PARTS)
+@pytest.mark.parametrize("seed", range(3))
+def test_the_absence_of_a_part_of_a_class_reaches_the_rate_of_the_others(kind, seed):
+    (classes, absent), values = PARTS[kind], ("flu", "no")
+    rows = table(Random(seed), values)
+    lines, others = counted("", rows, values), rows
+    for (premises, exception), test in classes.items():
+        members = [row for row in rows if row["fever"] and test(row)]
+        [line] = counted(premises, members, values)
+        lines.append(line.replace("dx(?p)", f"dx(?p) {exception}"))
+        others = [row for row in others if not (row["fever"] and test(row))]
+    low, high = both_chainers(Reasoner(parse([*lines, absent])), "dx(Al)")
+    assert low - 1e-9 <= interval(others)[0] < interval(rows)[0]
+    assert interval(rows)[1] - 1e-9 <= high < interval(rows)[1] + 0.03
+
+
+@pytest.mark.parametrize(
+    ("lines", "same"),
+    [
+        (["not f", "not g", "not h"], ["not f"]),  # the same classes are not taken out twice
+        (["temp(37)", "temp(39)"], ["temp(39)"]),  # one reading that passes is enough
+    ],
+)
+def test_a_rest_holds_only_of_those_whom_nothing_else_accounts_for(lines, same):
+    base = ["base d 250 of 1000", "f & g -> d 100 of 120", "f & h -> d 90 of 110"]
+    base.append("temp(?t) & ?t > 38 -> d 200 of 303")
+    first, second = (both_chainers(Reasoner(parse(base + each)), "d") for each in (lines, same))
+    assert first == pytest.approx(second)

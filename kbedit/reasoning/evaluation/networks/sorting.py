@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from kbedit.belief.ranges import Belief
 from kbedit.belief.values import is_sure
 from kbedit.language.syntax.diagnostics import Problem
+from kbedit.reasoning.defeat.classes import OTHER
 from kbedit.reasoning.evaluation.cyclic import cycles, groups
 from kbedit.reasoning.evaluation.evaluator import Evaluator
 from kbedit.reasoning.evaluation.networks.inlining import inlined
@@ -16,8 +17,8 @@ from kbedit.reasoning.evaluation.together import evaluate_together
 from kbedit.reasoning.grounding.ground_rules import GroundRule, Subnetwork
 from kbedit.reasoning.grounding.relations import Node, Variant
 from kbedit.reasoning.problems import signs as problems
-from kbedit.reasoning.program.compiled_rules import DirectedRule
-from kbedit.reasoning.program.kinds import Constraint
+from kbedit.reasoning.program.compiled_rules import DirectedRule, attribute_node
+from kbedit.reasoning.program.kinds import Constraint, Exclusion
 from kbedit.reasoning.program.links import states_its_conclusion
 from kbedit.walks import reachable
 
@@ -61,7 +62,8 @@ class LinkedNodes:
         self.wide: dict[Node, str] = {}  # each with what is too large
         self.sealed: dict[Node, Node] = {}  # final, though it rests on variables; and since where
         self.outcome = Outcome()
-        for node in self.statements:
+        for node, stating in self.statements.items():
+            self.nodes[node] = self._without_choices(self.nodes[node], stating)
             if any(
                 gives_a_probability(g.directed) for g in self.statements[node]
             ) and self.has_signs(node):
@@ -70,10 +72,29 @@ class LinkedNodes:
     def _is_statement(self, ground: GroundRule) -> bool:
         if not states_its_conclusion(ground.directed):
             return False
+        if isinstance(ground.directed, Exclusion) and ground.directed.compiled.evidence[1]:
+            return False  # it also tells against the values that it names
         # A reading that is itself in doubt here is one more cause.
         read = reachable(ground.inputs(), lambda node: inputs_of(self.nodes.get(node, [])))
         rules = (each.directed for node in read for each in self.nodes.get(node, ()))
         return not any(map(gives_a_probability, rules))
+
+    def _without_choices(
+        self, rules: list[GroundRule], stating: list[GroundRule]
+    ) -> list[GroundRule]:
+        """Keep only the exclusions of a choice among values, since its other rules make a cycle.
+
+        Those are needed only to pick the last value of an open list, once the others are denied.
+        """
+        choices = {g.source for g in stating if isinstance(g.directed, Exclusion)}
+        if not choices:
+            return rules
+        others = [g for g in rules if g.source not in choices]
+        if OTHER in self.evaluator.frame(rules) and not all(
+            g.directed.compiled.is_rate for g in others
+        ):
+            return rules
+        return [g for g in rules if g in stating or g in others]
 
     def _yields_to_prior(self, ground: GroundRule) -> bool:
         """Say whether it is a row, which a two-sided fact replaces in an atom that has signs."""
@@ -157,7 +178,7 @@ class LinkedNodes:
             for ground in live
             if ground.instance not in stating
             and ground.directed.compiled.name not in losers
-            and not isinstance(ground.directed.compiled, Constraint)
+            and not _only_rules_out(ground.directed)
         ]
 
     def note_sealed(self, node: Node, live: list[GroundRule]) -> None:
@@ -185,6 +206,12 @@ class LinkedNodes:
             kept = self.evaluator.kept(node)
             if kept and not kept.loop and (rate := kept.active.lacks_a_reference()):
                 self.outcome.uncovered[node] = rate
+
+
+def _only_rules_out(rule: DirectedRule) -> bool:
+    """Say whether it is a constraint, or a choice among one attribute's values."""
+    heads = {attribute_node(each.atom) for each in rule.alternatives}
+    return isinstance(rule.compiled, Constraint) or heads == {rule.head}
 
 
 def live_rules(rules: list[GroundRule], doubtful: set[Node]) -> list[GroundRule]:
