@@ -152,9 +152,7 @@ class Arguments(ABC):
         One number is drawn for them all. It is for if under every low, against if over every high.
         """
         worlds = self.worlds
-        # Every rate's ends, so that each variant of the atom draws the same number.
-        ends = {end for rate in active.ranking.rates for end in rate.range}
-        ends.update(end for _, each in ranges for end in each)
+        ends = {end for _, each in ranges for end in each}
         below = worlds.below(f"cover {active.live[0].head.atom}", ends)
         not_for = worlds.any_of(worlds.without(where, below[low]) for where, (low, _) in ranges)
         not_against = worlds.any_of(worlds.both(where, below[high]) for where, (_, high) in ranges)

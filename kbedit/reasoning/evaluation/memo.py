@@ -14,7 +14,7 @@ from kbedit.reasoning.program.compiled_rules import DirectedRule, attribute_node
 from kbedit.reasoning.program.helper_rules import HelperRule
 from kbedit.reasoning.program.kinds import AdoptedRule, Disjunction, ModelValue, ValueReading
 
-_LARGEST_SHAPE = 80
+_LARGEST_SHAPE = 80  # and more for a node with many rules, since it is dearer to evaluate
 _MOST_KEPT = 100_000
 
 # The constants that start a row, and for each atom looked up, its nodes and its arguments' picker.
@@ -191,13 +191,22 @@ class Memo:
         numbers, linked = {top: 0}, self._evaluator.rulebook.links.linked
         nodes = [top]
         shape: list[object] = []
+        largest = _LARGEST_SHAPE + 4 * len(top.supports)
         for node in nodes:
             kept = self._evaluator.kept(node)
             in_loop = (kept and (kept.loop or kept.twin)) or node.signature in linked
-            is_value = node.signature in self._network.attributes.domains
-            if in_loop or is_value or len(shape) + len(node.supports) > _LARGEST_SHAPE:
+            if in_loop or len(shape) + len(node.supports) > largest:
                 return None
             shape.append(None)
+            if node.signature in self._network.attributes.domains:
+                held = self._network.find(attribute_node(node.atom))
+                if held is None:
+                    return None
+                if held not in numbers:
+                    numbers[held] = len(nodes)
+                    nodes.append(held)
+                shape.append((node.args[-1], numbers[held]))
+                continue
             if len(node.supports) > 1:
                 shape += _mirror_images(node)
             for instance in node.supports:

@@ -29,6 +29,7 @@ class DecisionDiagram(Worlds):
         self._unique: dict[tuple[int, int, int], int] = {}
         self._products: dict[int, int] = {}  # by both sets, packed into one integer
         self._variables: dict[str, int] = {}
+        self._cuts: dict[str, dict[float, int]] = {}  # for each number drawn, where it is below
         self._odds: list[tuple[float, float]] = []
         self._chances: list[float] = [1.0, 0.0]
 
@@ -98,10 +99,17 @@ class DecisionDiagram(Worlds):
         return in_favour, self.without(against, in_favour)
 
     def below(self, name: str, points: Collection[float]) -> dict[float, int]:
-        steps = list(pairwise([0.0, *sorted(points)]))
-        # The lowest step goes on top, where it settles all the others at once.
-        coins = [self.coin(f"{name} {a} {b}", b - a, 1 - b) for a, b in reversed(steps)]
-        return dict(zip(sorted(points), accumulate(reversed(coins), self.either), strict=True))
+        """Points that are new divide the gaps between those asked before, so it is one number."""
+        cuts = self._cuts.setdefault(name, {0.0: self.never, 1.0: self.always})
+        new = sorted(point for point in points if point not in cuts)
+        for start, end in pairwise(sorted(cuts)) if new else ():
+            inside = [point for point in new if start < point < end]
+            steps = list(pairwise([start, *inside]))
+            # The lowest step goes on top, where it settles all the others at once.
+            coins = [self.coin(f"{name} {a} {b}", b - a, end - b) for a, b in reversed(steps)]
+            for point, lower in zip(inside, accumulate(reversed(coins), self.either), strict=True):
+                cuts[point] = self.either(cuts[start], self.both(cuts[end], lower))
+        return {point: cuts[min(point, 1.0)] for point in sorted(points)}
 
     def chance(self, a: int) -> float:
         if a > 1:
