@@ -1,6 +1,7 @@
 """The values that an attribute may have, by its declaration."""
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from kbedit.conditions.intervals import ALL_DATES, ALL_NUMBERS, Interval, as_number
@@ -56,6 +57,7 @@ class Values(NamedTuple):
     is_whole: bool = False
 
     @staticmethod
+    @lru_cache(maxsize=1024)  # a list may have a thousand values
     def of(domain: Domain | None) -> "Values":
         """Return what a declaration allows. This is where the logic reads a domain's limits."""
         match domain:

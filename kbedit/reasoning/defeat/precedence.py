@@ -206,9 +206,12 @@ class Precedence:
     @property
     def specificity(self) -> Specificity:
         if self._specificity is None:
-            strata, domains = self._rulebook.strata, Domains(self._rulebook.others)
-            self._specificity = Specificity(self._usual(), strata, self._tick, domains)
+            self._specificity = self._new_specificity()
         return self._specificity
+
+    def _new_specificity(self) -> Specificity:
+        strata, domains = self._rulebook.strata, Domains(self._rulebook.others)
+        return Specificity(self._usual(), strata, self._tick, domains, self._specificity)
 
     def ranking(
         self, rules: frozenset[DirectedRule], evidenced: Evidenced = frozenset()
@@ -257,8 +260,8 @@ class Precedence:
         known = self._specificity
         if not known or (known.strata is self._rulebook.strata and known.usual == self._usual()):
             return set()
-        self._specificity = None
-        return self.specificity.unsettled_since(known)
+        self._specificity = self._new_specificity()
+        return self._specificity.unsettled_since(known)
 
     def _usual(self) -> dict[DirectedRule, Literal]:
         conclusions = (

@@ -32,6 +32,7 @@ from kbedit.walks import reachable
 # Some of a nesting's rules, one to a bit. A thousand thresholds make half a million pairs.
 RuleSet = int
 EVERY_RULE: RuleSet = -1
+_MOST_KEPT = 50_000  # classes of one predicate, of which some may have been edited away
 
 # The premises that have evidence of their own, and so must follow by certain rules if at all.
 Evidenced = frozenset[Signature]
@@ -96,6 +97,14 @@ class _Class:
     assumed: dict[tuple[Atom, Evidenced], _Assumed | None] = field(default_factory=dict)
 
 
+class _Known(NamedTuple):
+    """The classes that have been met for one predicate."""
+
+    usual: set[tuple[DirectedRule, Literal]]  # the rules by which one may imply another
+    classes: dict[tuple[Atom, Conditions], _Class]  # by head and premises
+    ladder_numbers: dict[Hashable, int]
+
+
 def _ladders(classes: Collection[_Class]) -> list[list[_Class]]:
     """Group the classes that differ only in one threshold, from the strictest to the loosest."""
     sizes = Counter(number for each in classes for number in each.rungs)
@@ -128,7 +137,10 @@ def _is_instance(narrow: Atom, wide: Atom) -> bool:
 
 
 class Specificity:
-    """It is valid while the rules, which of them usually hold, and the domains stay the same."""
+    """It is valid while the rules, which of them usually hold, and the domains stay the same.
+
+    What `earlier` found of a predicate's classes is kept while the usual rules beneath it are.
+    """
 
     def __init__(
         self,
@@ -136,6 +148,7 @@ class Specificity:
         strata: Strata,
         tick: Callable[[], None],
         domains: Domains,
+        earlier: "Specificity | None" = None,
     ) -> None:
         self._domains = domains
         self.usual = usual
@@ -146,14 +159,21 @@ class Specificity:
         self._readers: defaultdict[Signature, dict[Signature, list[DirectedRule]]]
         self._readers = defaultdict(dict)
         self._concluded: defaultdict[Signature, set[Atom]] = defaultdict(set)  # from a predicate
+        self._usual_for: defaultdict[Signature, set[tuple[DirectedRule, Literal]]] = defaultdict(
+            set
+        )
         for rule in usual:
+            self._usual_for[signature(rule.head)].add((rule, usual[rule]))
             for predicate in set(map(signature, atoms_in(rule.premises))):
                 self._readers[predicate].setdefault(signature(rule.head), []).append(rule)
                 self._concluded[predicate].add(rule.conclusion)
         self._closures: dict[tuple[Conditions, Signature, Evidenced], Consequences | None] = {}
         self._beneath: dict[Signature, set[Signature]] = {}
-        self._classes: dict[object, _Class] = {}  # by rule, and by head and premises
-        self._ladder_numbers: dict[Hashable, int] = {}
+        self._classes: dict[DirectedRule, _Class] = {}
+        self._known: dict[Signature, _Known] = {}
+        self._earlier: dict[Signature, _Known] = {}
+        if earlier and earlier._domains == domains:
+            self._earlier = earlier._earlier | earlier._known
 
     def unsettled_since(self, earlier: "Specificity") -> set[Signature]:
         """Return the predicates that may now follow from other premises than they did."""
@@ -220,8 +240,18 @@ class Specificity:
                 following ^= own[rung]
         return implied, implying
 
+    def _known_of(self, head: Signature) -> _Known:
+        if head not in self._known:
+            beneath = (p for p in self.strata.beneath([head]) if self._is_beneath(p, head))
+            usual = {each for predicate in beneath for each in self._usual_for.get(predicate, ())}
+            known = self._earlier.get(head)
+            is_valid = known and known.usual == usual and len(known.classes) < _MOST_KEPT
+            self._known[head] = known if known and is_valid else _Known(usual, {}, {})
+        return self._known[head]
+
     def _class_of(self, rule: DirectedRule) -> _Class:
-        found = self._classes.get((rule.head, rule.premises))
+        _, classes, numbers = self._known_of(signature(rule.head))
+        found = classes.get((rule.head, rule.premises))
         if found is None:
             self._tick()
             top = self.strata.rank(signature(rule.head))
@@ -234,13 +264,12 @@ class Specificity:
             needs = prerequisites(rule.premises, self._domains).difference(rule.head.args)
             following = reachable(atoms_in(rule.premises), concluded_from)
             may_give = {None, *rule.head.args, *provisions(rule.premises, following, self._domains)}
-            numbers = self._ladder_numbers
             places = {
                 numbers.setdefault((rule.head, ladder), len(numbers)): place
                 for ladder, place in thresholds(rule.premises)
             }
             found = _Class(rule, frozenset(needs), frozenset(may_give), places)
-        self._classes[rule] = self._classes[rule.head, rule.premises] = found
+        self._classes[rule] = classes[rule.head, rule.premises] = found
         return found
 
     def _follows(self, given: _Class, other: _Class, evidenced: Evidenced) -> bool:

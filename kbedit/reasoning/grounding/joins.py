@@ -71,7 +71,7 @@ class Join:
         self._constants = tuple({arg: 0 for arg in mentioned if not isinstance(arg, Variable)})
         self._slots: dict[Term, int] = {t: i for i, t in enumerate((*self._constants, *given))}
         self._width = len(self._slots)
-        self._untested = list(tests)
+        self._untested = {test: set(inputs_of(test)) for test in tests}
         self.node_slots = [0] * len(atoms)
 
         waiting = dict(enumerate(atoms))
@@ -140,10 +140,10 @@ class Join:
 
     def _ready_tests(self) -> list[_Stage]:
         stages: list[_Stage] = []
-        while ready := [test for test in self._untested if self._is_ready(test)]:
-            self._untested = [test for test in self._untested if test not in ready]
+        while ready := [t for t, inputs in self._untested.items() if self._slots.keys() >= inputs]:
             slots = {term: slot for term, slot in self._slots.items() if isinstance(term, Variable)}
             for test in ready:
+                del self._untested[test]
                 stages += self._stages(test, slots)
         return stages
 
@@ -156,9 +156,6 @@ class Join:
             stages.append(_equality(slot, self._width))
         self._width += 1
         return stages
-
-    def _is_ready(self, test: ValueTest) -> bool:
-        return all(variable in self._slots for variable in inputs_of(test))
 
     def _computed(
         self, calculate: Callable[[Row], Exact | None], rows: Iterable[Row]

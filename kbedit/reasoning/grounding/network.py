@@ -82,8 +82,7 @@ class GroundNetwork:
         for directed in paced(directed_rules, self.tick):
             self._triggers.add(directed)
             whole = self._triggers.whole(directed)
-            if all(self.relations[signature(atom)].nodes for atom in directed.joined):
-                self._attach(whole.head_signature, directed, whole.instances(), touched)
+            self._attach(whole.head_signature, directed, whole.instances(), touched)
         stated: defaultdict[Signature, list[tuple[Args, Instance]]] = defaultdict(list)
         support: Instance | None = None
         for (predicate, args), directed in paced(claims, self.tick):

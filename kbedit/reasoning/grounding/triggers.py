@@ -77,6 +77,8 @@ class Trigger:
 
         That way a self-join finds each instance once.
         """
+        if not all(self._relations[signature(atom)].nodes for atom in self._atoms):
+            return iter(())  # planning a join costs more than running it
         join, head, nodes = self._plan
         rows: list[Row]
         if self._seed is None:
@@ -94,6 +96,9 @@ class Trigger:
         return zip(map(head, rows), map(prefix.__add__, map(nodes, rows)), strict=True)
 
 
+_Shelf = dict[Trigger, None]
+
+
 class Triggers:
     """Every trigger, filed by predicate and constants so that ground rules are found at once."""
 
@@ -103,7 +108,7 @@ class Triggers:
         self._hooks = tick, on_failure
         self._relations = relations
         self._of: dict[DirectedRule, list[Trigger]] = {}
-        self._filed: defaultdict[Signature, dict[tuple[int, ...], dict[Row, list[Trigger]]]]
+        self._filed: defaultdict[Signature, dict[tuple[int, ...], dict[Row, _Shelf]]]
         self._filed = defaultdict(dict)
 
     def whole(self, directed: DirectedRule) -> Trigger:
@@ -126,11 +131,11 @@ class Triggers:
             Trigger(directed, self._relations, *join, *self._hooks) for join in joins
         ]
         for trigger in self._of[directed]:
-            self._shelf(trigger).append(trigger)
+            self._shelf(trigger)[trigger] = None
 
     def remove(self, directed: DirectedRule) -> None:
         for trigger in self._of.pop(directed):
-            self._shelf(trigger).remove(trigger)
+            del self._shelf(trigger)[trigger]
 
     def fired_by(self, seeds: Collection[Node]) -> Iterator[tuple[Trigger, Collection[Node]]]:
         """For nodes of one predicate: each trigger that they fit, with those that fit it."""
@@ -146,8 +151,8 @@ class Triggers:
                 for trigger in shelves.get(key, ()):
                     yield trigger, group
 
-    def _shelf(self, trigger: Trigger) -> list[Trigger]:
+    def _shelf(self, trigger: Trigger) -> _Shelf:
         args = trigger.pattern.args
         positions = tuple(i for i, arg in enumerate(args) if not isinstance(arg, Variable))
         shelves = self._filed[signature(trigger.pattern)].setdefault(positions, {})
-        return shelves.setdefault(picker(positions)(args), [])
+        return shelves.setdefault(picker(positions)(args), {})

@@ -95,7 +95,7 @@ class ImplicitClasses:
         self.directed_rules: list[DirectedRule] = []
         self._made: dict[object, ImplicitRate] = {}
         self._tables: dict[tuple[ImplicitRate, ...], RateTable] = {}
-        self._families: dict[object, Family] = {}
+        self._families: defaultdict[object, list[Family]] = defaultdict(list)
         self._verdicts: list[tuple[bool, set[CompiledRule], Callable[[], bool]]] = []
         self._dormant: set[Signature] = set()  # the attributes whose families are left out
         self._in_force, self._facts, self._others = in_force, facts, others
@@ -207,7 +207,7 @@ class ImplicitClasses:
             taken = (dict(each.tests).get(rest.scale, 0) for each in rest.siblings)
             elsewhere.append((rest.scale, rest.scale.every ^ reduce(or_, taken)))
         elsewhere = [test for test in elsewhere if not self._rests_on(test[0], conclusion)]
-        exceptions = self._refutations(conclusion, chain(outside, elsewhere), premises)
+        exceptions = conclusion.refutations(chain(outside, elsewhere), premises)
         rates = []
         for value in rest.values():
             parents, siblings = rest.studies(rest.parent, value), rest.sibling_rules(value)
@@ -252,16 +252,17 @@ class ImplicitClasses:
         mentioned = self._mentioned(conclusion, premises, only)
         if mentioned is None or any(self._rests_on(scale, conclusion) for scale in scales):
             return
-        key = premises, is_explained, _compiled(chain(*rules))
-        family = self._earlier._families.get(key) or Family(len(rules), is_explained)
-        self._families[key] = family
+        # A family outlives an edit to one member, so that the others are not grounded again.
+        key = conclusion.head, premises, is_explained, len(rules)
+        earlier = self._earlier._families.get(key, [])[len(alike := self._families[key]) :]
+        alike.append(family := earlier[0] if earlier else Family(len(rules), is_explained))
         values = dict.fromkeys(map(named_value, chain(*rules)))
         for tests, own in zip(ordered, rules, strict=True):
             written = conclusion.classes.get(tests)
             member = written.premises if written else own[0].premises
             if own[0].is_otherwise:
                 member = conclusion.premises(tests)
-            refuted = self._refutations(conclusion, conclusion.in_order(tests - context), premises)
+            refuted = conclusion.refutations(conclusion.in_order(tests - context), premises)
             rates = []
             for value in values:
                 studies = [rule for rule in own if named_value(rule) == value]
@@ -306,13 +307,6 @@ class ImplicitClasses:
             return None
         is_enough = bound_by([*premises, Literal(found)]).issuperset(conclusion.subjects)
         return (found,) if is_enough else None
-
-    @staticmethod
-    def _refutations(
-        conclusion: Conclusion, tests: Iterable[tuple[Scale, int]], beside: Conditions
-    ) -> tuple[Conditions, ...]:
-        ways = ((scale, way) for scale, cells in tests for way in scale.refutations(cells))
-        return tuple(conclusion.named(scale, way, beside) for scale, way in ways)
 
     @cached_property
     def _reads(self) -> dict[Signature, set[Signature]]:

@@ -89,6 +89,7 @@ class Conclusion:
         self.scales = {topic: scale_of(topic, own, logic) for topic, own in bounds.items()}
         self._places = {scale: place for place, scale in enumerate(self.scales.values())}
         self.classes: dict[Tests, WrittenClass] = {}  # of the rules with no exception
+        self._refutations: dict[tuple[Scale, Cells, Conditions], list[Conditions]] = {}
         self.excepted: list[WrittenClass] = []  # each is only some of those who pass its tests
         for rules, (premises, tests) in zip(ordered, read, strict=True):
             cells: dict[Scale, Cells] = {}
@@ -150,6 +151,18 @@ class Conclusion:
         for scale, cells in tests:
             found += self.named(scale, scale.conditions(cells), found)
         return found
+
+    def refutations(
+        self, tests: Iterable[tuple[Scale, Cells]], beside: Conditions
+    ) -> tuple[Conditions, ...]:
+        """Return conditions of which any shows that one of these tests fails."""
+        found: list[Conditions] = []
+        for scale, cells in tests:
+            if (key := (scale, cells, beside)) not in self._refutations:
+                ways = scale.refutations(cells)
+                self._refutations[key] = [self.named(scale, way, beside) for way in ways]
+            found += self._refutations[key]
+        return tuple(found)
 
     def named(self, scale: Scale, test: Conditions, beside: Conditions) -> Conditions:
         """Give the test's own variables names that can be written, and are not yet in use."""
