@@ -39,6 +39,14 @@ from kbedit.language.vocabulary.predicates import Predicate
 _NUMBER_ORDER = {"<": "under", "<=": "at most", ">": "over", ">=": "at least"}
 _DATE_ORDER = {"<": "before", "<=": "no later than", ">": "after", ">=": "no earlier than"}
 _SHARE_ORDER = {"<": "less than", "<=": "at most", ">": "more than", ">=": "at least", "=": "just"}
+_TAG_HEDGES = {
+    ("t", "<"): ("not surely ", ">="),
+    ("t", "<="): ("not surely ", ">"),
+    ("t", "="): ("at the lowest ", "="),
+    ("poss", "="): ("at the highest ", "="),
+    ("poss", ">="): ("perhaps ", ">="),
+    ("poss", ">"): ("perhaps ", ">"),
+}
 _SYMBOLS = {"-": "−", "*": "×", "/": "÷", "!=": "≠", "<=": "≤", ">=": "≥"}
 _ANSWERS = {Form.TRUE: "yes", Form.FALSE: "no", Form.KNOWN: "known", Form.UNKNOWN: "not known"}
 
@@ -254,18 +262,13 @@ class Wording(ConditionFold[Phrase | None]):
         return Phrase(self.topic(condition.atom), self.value(condition.total))
 
     def tag_test(self, condition: TagTest) -> Phrase:
-        """A test that only one end of the range need pass says "perhaps"."""
+        """Return words that are true of the whole range: "perhaps" where one end is enough."""
         test, subject = condition.plain(), self.fact(Literal(condition.atom))
-        order = (_SYMBOLS if self._is_brief else _SHARE_ORDER).get(test.operator, test.operator)
-        share = f"{order} {test.threshold * 100:.10g}%"
-        if test.tag == "unc":
-            answer = f"uncertain by {share}"
-        elif test.operator == "=":
-            answer = f"{share} likely at the {'lowest' if test.tag == 't' else 'highest'}"
-        else:
-            answer = "perhaps " * ((test.tag == "t") == ("<" in test.operator)) + f"{share} likely"
-        has_value = self._glossary.described(test.atom).value_of(test.atom) is not None
-        if has_value:
+        hedge, operator = _TAG_HEDGES.get((test.tag, test.operator), ("", test.operator))
+        order = (_SYMBOLS if self._is_brief else _SHARE_ORDER).get(operator, operator)
+        share = f"{hedge}{order} {test.threshold * 100:.10g}%"
+        answer = f"uncertain by {share}" if test.tag == "unc" else f"{share} likely"
+        if self._glossary.described(test.atom).value_of(test.atom) is not None:
             return Phrase(str(subject), answer, ", ")
         return Phrase(subject.topic, answer)
 
