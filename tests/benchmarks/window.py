@@ -3,8 +3,8 @@
     python -m tests.benchmarks.window [--individuals 100000]
 
 The start is set beside a bare Qt window's in the same run. A stall is the longest time for which
-the window did not return to its event loop. Stalls and repaints are in CPU time, of all threads,
-so that a busy machine does not lengthen them. With no display, set QT_QPA_PLATFORM=offscreen.
+the window did not return to its event loop. On the large base, times are in CPU time, so that a
+busy machine lengthens them less. With no display, set QT_QPA_PLATFORM=offscreen.
 """
 
 import argparse
@@ -118,10 +118,10 @@ def measure_large_base(path):
         return [lambda key=key: QTest.keyClick(field, key) for key in text]
 
     longest_stall([lambda: window.files.open(SAMPLES / "tweety.kb")], quiet)
-    start = time.perf_counter()
+    start = time.process_time()
     stall("opening", [lambda: window.files.open(path)])
     report(
-        f"opening, until {len(session.beliefs):,} beliefs are listed", time.perf_counter() - start
+        f"opening, until {len(session.beliefs):,} beliefs are listed", time.process_time() - start
     )
     stall("showing Facts", [lambda: window.show_panel("facts")])
     times = []
@@ -131,7 +131,7 @@ def measure_large_base(path):
         (entry,) = session.document.find(parse_statement(f"{CLASSES[0]}(i{number})"))
         session.edit(edits.replace(session.document, entry, f"{CLASSES[0]}(new{number})"), "Edit")
         while session.last_revision.step is not session.history.to_undo:
-            QApplication.processEvents()
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
         QApplication.processEvents()  # paints whatever the edit touched
         times.append(time.process_time() - start)
 

@@ -1,7 +1,9 @@
 """Decides what the reasoning thread does next, and knows whether its numbers are current."""
 
+import threading
 import time
 from collections.abc import Hashable
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -10,6 +12,7 @@ from kbedit.belief.ranges import Belief
 from kbedit.gui.app.revisions import Revision, patch, revise
 from kbedit.gui.app.worker import Job, Worker
 from kbedit.language.syntax.terms import Atom
+from kbedit.progress import Progress
 from kbedit.workspace.updates import Reviser
 
 _SECONDS_WORTH_WAITING = 0.015
@@ -37,6 +40,8 @@ class Scheduler(QObject):
         self._revising = False
         self._slow = QTimer(self, interval=_MILLISECONDS_UNNOTICED)
         self._slow.timeout.connect(self._show_delay)
+        self._painted = threading.Event()
+        self._painted.set()
         self.worker.freed.connect(self._advance)
 
     @property
@@ -49,6 +54,7 @@ class Scheduler(QObject):
 
     def interrupt(self) -> None:
         """Call it when an update is queued, so that no work goes on for the old text."""
+        self._painted.set()
         if self._running_query and not self.idle:
             key, job = self._running_query
             self._drop(key)
@@ -104,12 +110,18 @@ class Scheduler(QObject):
             elif self._queries and not self.reviser.halted:
                 key = next(iter(self._queries))
                 self._running_query = key, self._queries.pop(key)
-                self.worker.start(self._running_query[1])
+                job = self._running_query[1]
+                self.worker.start(replace(job, run=partial(self._once_painted, job)))
         if self.idle:
             self._slow.stop()
         elif not self._slow.isActive():
             self._slow.start()
         self._show(busy=self.busy and not self.idle, stale=self.stale and self.behind)
+
+    def _once_painted(self, job: Job, progress: Progress) -> object:
+        """Let the window paint new beliefs first, without a rival for the interpreter's lock."""
+        self._painted.wait(_SECONDS_WORTH_WAITING)
+        return job.run(progress)
 
     def _show_delay(self) -> None:
         self._mark_overdue()
@@ -140,7 +152,9 @@ class Scheduler(QObject):
             patch(self.beliefs, revision.changes.values())
         if revision.step and revision.cause == "edit":
             revision.step.changes, revision.step.moved = revision.net, len(revision.net)
+        self._painted.clear()
         self.revised.emit(revision)
+        QTimer.singleShot(0, self, self._painted.set)
 
     def _fail(self, error: Exception) -> None:
         self._halt()

@@ -55,6 +55,7 @@ class Listing(QAbstractTableModel, Generic[T]):
         self._worker.freed.connect(self._rebuild_if_outdated)
 
     def items(self) -> Collection[T]:
+        """A list must be a new one, since another thread may read it."""
         raise NotImplementedError
 
     def arrangement(self) -> Arrangement:
@@ -95,14 +96,16 @@ class Listing(QAbstractTableModel, Generic[T]):
 
     def rebuild(self) -> None:
         self._worker.abandon()
-        items = list(self.items())
+        self._outdated = self.working
+        if self._outdated and len(self._rows) > _ROWS_AT_ONCE:
+            return  # before the items are copied, which is a stall of its own
+        items = self.items()
+        items = items if isinstance(items, list) else list(items)
         arrange = partial(_arrange, items, self.arrangement(), self.filter_words)
-        self._outdated = False
         if len(items) <= _ROWS_AT_ONCE:
+            self._outdated = False
             self._show(arrange(quietly))
-        elif self.working:
-            self._outdated = True
-        else:
+        elif not self.working:
             self._worker.start(Job(arrange, self._show))
             self.settled.emit()
 
@@ -146,6 +149,8 @@ class Listing(QAbstractTableModel, Generic[T]):
         start, end = 0, len(self._rows)
         if key:
             start = bisect_left(self._rows, key(item), key=key)
+            if self._rows[start : start + 1] == [item]:
+                return start
             end = bisect_right(self._rows, key(item), start, key=key)
         try:
             return self._rows.index(item, start, end)

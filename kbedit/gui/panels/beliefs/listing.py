@@ -140,9 +140,8 @@ class BeliefListing(Listing[Atom]):
             self.rebuild()
 
     def _relist(self, atoms: set[Atom]) -> None:
-        listed = {atom for atom in atoms if self.row_of(atom) is not None}
         wanted = {atom for atom in atoms if atom in self._session.beliefs or atom in self._gone}
-        self.patch(list(listed - wanted), list(wanted - listed))
+        self.patch(list(atoms - wanted), [atom for atom in wanted if self.row_of(atom) is None])
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role == GROUP_ROLE:
