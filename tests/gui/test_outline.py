@@ -46,7 +46,7 @@ def test_rules_are_sentences_under_headings_and_conclusions(open_window, settle)
     session.edit(edits.replace(session.document, session.document.entry_at(7), "## Care"), "Edit")
     window.show_panel("rules")
     assert rows(rules)[-2] == "Care"
-    QTest.keyClicks(rules.filter, "dry")
+    QTest.keyClicks(rules.filter, "soil thirst")
     assert rows(rules) == ["not wet(?p) -> cause(?p, thirst)"]
 
 

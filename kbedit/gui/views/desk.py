@@ -133,9 +133,10 @@ class Desk(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        places = self._places()
+        # A page that was made while the desk is hidden and being grabbed would never be painted.
+        places = self.isVisible() and self._places()
         self._lines = self.window().height() / self.fontMetrics().height()
-        if places != self._places():
+        if places and places != self._places():
             self._arrange()
 
     def hideEvent(self, event: QHideEvent) -> None:

@@ -5,6 +5,7 @@ from itertools import islice
 
 from kbedit.belief.ranges import Belief
 from kbedit.explain.wording import in_words, outline
+from kbedit.gui.app.live_words import words_of
 from kbedit.gui.app.revisions import Revision
 from kbedit.gui.app.session import Session
 from kbedit.gui.forms.kinship import missing_kinship
@@ -45,7 +46,8 @@ class DisputeBanner(Banner):
             )
             for rule in kinships
         }
-        text = f"{self._atom} is in dispute. Is one kind a special case of the other? It would win."
+        name = self._atom and words_of(self._session).of(self._atom)
+        text = f"{name} is in dispute. Is one kind a special case of the other? It would win."
         self.offer(text, {**choices, "Neither": self.hide})
         self.setVisible(bool(choices))
 

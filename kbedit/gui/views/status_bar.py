@@ -15,9 +15,16 @@ from kbedit.gui.widgets.goal_panel import chosen_goal
 from kbedit.gui.widgets.meanings import UNMOVED
 from kbedit.gui.widgets.panel import plain_label, plain_tooltip
 from kbedit.gui.widgets.theme import set_icon
+from kbedit.language.syntax.statements import Setting
 
 _MILLISECONDS_SHOWN = 12_000
 _PREFIXES = {"edit": "", "undo": "Undid: ", "redo": "Redid: "}
+
+
+def _settings_changed(revision: Revision) -> set[str]:
+    edits = [edit for _, edit in revision.step.edits[-1:]] if revision.step else []
+    touched = (each for edit in edits for each in edit.added_statements + edit.removed_statements)
+    return {each.key for each in touched if isinstance(each, Setting)}
 
 
 class StatusBar(QStatusBar):
@@ -44,8 +51,6 @@ class StatusBar(QStatusBar):
         session.progressed.connect(self._show_progress)
         session.beliefs_changed.connect(self._show_revision)
         session.diagnostics_changed.connect(self._show_problems)
-        self._settings, self._changed = session.settings, set[str]()
-        session.settings_changed.connect(self._note_settings)
         session.announced.connect(self._announce)
 
     def _announce(self, text: str) -> None:
@@ -66,22 +71,16 @@ class StatusBar(QStatusBar):
     def _show_revision(self, revision: Revision) -> None:
         self._session.forget(self)
         self.size_label.setText(counted(len(self._session.beliefs), "belief"))
-        changed, self._changed = self._changed, set()
         if revision.cause in _PREFIXES:
             said = f"{_PREFIXES[revision.cause]}{revision.label}"
             moved = counted(len(revision.net), "belief") if revision.net else "no belief"
-            reasons = [UNMOVED[key] for key in changed if key in UNMOVED and not revision.net]
+            changed = set() if revision.net else _settings_changed(revision)
+            reasons = [UNMOVED[key] for key in changed if key in UNMOVED]
             self._announce(": ".join([f"{said} — {moved} moved", *reasons[:1]]))
-            if changed & {"c1", "c2"} and not revision.net:
+            if changed & {"c1", "c2"}:
                 self._tell_of_backward(said)
         else:
             self.clearMessage()
-
-    def _note_settings(self) -> None:
-        old, self._settings = self._settings, self._session.settings
-        self._changed |= {
-            key for key in UNMOVED if getattr(old, key) != getattr(self._settings, key)
-        }
 
     def _tell_of_backward(self, said: str) -> None:
         """The chosen belief is worked out apart from the others, and a cutoff may shorten it."""

@@ -16,8 +16,6 @@ Role = Qt.ItemDataRole
 TITLE_ROLE = Role.UserRole + 3  # a bold line above the cell's text
 GROUP_ROLE = Role.UserRole + 4  # on the first row of a group, the heading to draw above it
 
-_STYLED = (Role.BackgroundRole, Role.CheckStateRole, Role.DecorationRole, Role.ForegroundRole)
-
 MARGIN = 4
 _ICON_ROOM = 22
 _MOST_LINES = 10
@@ -76,29 +74,21 @@ class FoldedTextDelegate(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         cell = QStyleOptionViewItem(option)
+        self.initStyleOption(cell, index)
         painter.save()
         painter.setClipRect(option.rect)
         if (heading := index.data(GROUP_ROLE)) is not None:
             cell.rect = option.rect.adjusted(0, band_height(option.font), 0, 0)
             self._paint_band(painter, option, heading)
-        if option.state & QStyle.StateFlag.State_Selected or any(
-            index.data(role) is not None for role in _STYLED
-        ):
-            self._paint_styled(painter, cell, index)
+        cell.text, cell.state = "", cell.state & ~QStyle.StateFlag.State_HasFocus
+        style = option.widget.style()
+        style.drawControl(QStyle.ControlElement.CE_ItemViewItem, cell, painter, option.widget)
         painter.setPen(cell.palette.color(QPalette.ColorRole.Text))
         painter.setFont(cell.font)
         self.paint_content(painter, cell, index)
         if option.state & QStyle.StateFlag.State_HasFocus:
             painter.fillRect(cell.rect.adjusted(0, cell.rect.height() - 1, 0, 0), _ink("accent"))
         painter.restore()
-
-    def _paint_styled(self, painter: QPainter, cell: QStyleOptionViewItem, index: Index) -> None:
-        """Draw its ground, tick box and icon. It is slow, and most cells have none."""
-        self.initStyleOption(cell, index)
-        cell.text, cell.state = "", cell.state & ~QStyle.StateFlag.State_HasFocus
-        cell.widget.style().drawControl(
-            QStyle.ControlElement.CE_ItemViewItem, cell, painter, cell.widget
-        )
 
     def paint_content(self, painter: QPainter, cell: QStyleOptionViewItem, index: Index) -> None:
         area = cell.rect

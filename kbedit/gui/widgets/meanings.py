@@ -48,12 +48,11 @@ SETTINGS = {
 
 # Why a change of each setting may move no belief.
 UNMOVED = {
-    "g": "g widens only ranges that come from trials, and none of those counts here",
-    "method": "it changes only ranges that come from trials, and none of those counts here",
-    "c1": "c1 skips steps weaker than itself, and it has passed none that counts. "
-    "In Consult it also leaves out weak questions",
-    "c2": "c2 stops only backward chaining on the chosen belief, and an interview",
-    "tag": "the tag only colours the graph, fills its column in Beliefs and is compared with c2",
+    "g": "g acts only on trials, and no belief here rests on any",
+    "method": "it acts only on trials, and no belief here rests on any",
+    "c1": "it passed no step's weight, but may end an interview",
+    "c2": "it stops only backward chaining and interviews",
+    "tag": "the tag is only shown, and compared with c2",
 }
 
 TAGS = {

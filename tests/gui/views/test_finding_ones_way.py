@@ -40,9 +40,9 @@ def test_the_settings_fold_away_outside_edit_until_they_are_asked_for(open_windo
 @pytest.mark.parametrize(
     ("key", "value", "said"),
     [
-        ("g", "0.2", "only ranges that come from trials"),
-        ("c1", "0.01", "c1 skips steps weaker"),
-        ("c2", "0.95", "and an interview"),
+        ("g", "0.2", "acts only on trials"),
+        ("c1", "0.01", "passed no step's weight"),
+        ("c2", "0.95", "backward chaining and interviews"),
         ("c2", "0.5", "a cutoff shortens party to at least 80%"),
     ],
 )

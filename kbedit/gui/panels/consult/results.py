@@ -51,6 +51,7 @@ class ResultList(QWidget):
         self._is_filling = False
         self.model = QStandardItemModel(0, 4, self)
         self.table = table = make_table(self.model, "Results")
+        table.hint = "Results appear here as you answer."
         table.horizontalHeader().hide()
         table.horizontalHeader().moveSection(_ADVICE, 1)
         table.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
@@ -128,6 +129,7 @@ class ResultList(QWidget):
             self.model.item(row, _ADVICE).setText(view.advice_at(result))
         goal = (chosen and view.goal_of(chosen)) or next(iter(view.goals), None)
         self.verdict.setText(goal.sentence if goal else "")
+        self.verdict.setVisible(bool(goal))
 
     def _pick(self, index: QModelIndex) -> None:
         if 0 <= index.row() < len(self.results) and not self._is_filling:

@@ -30,6 +30,7 @@ class Sought(QWidget):
         self._candidates: list[Predicate] = []
         self.start = QPushButton("Start")
         self.choices = QListWidget()
+        self.choices.setSpacing(3)
         self.choices.setAccessibleName("What is sought")
         self.choices.itemChanged.connect(lambda: self.start.setEnabled(bool(self._ticked())))
         self.start.clicked.connect(self._declare)

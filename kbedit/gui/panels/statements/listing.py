@@ -105,7 +105,7 @@ class StatementListing(Listing[Entry]):
             lambda entry: isinstance(entry.statement, kind),
             keys.get(self.sort_column),
             self.descending,
-            text=lambda entry: f"{entry.statement} {self._sentence(statement_of(entry))}",
+            text=self._searched,
         )
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
@@ -205,6 +205,12 @@ class StatementListing(Listing[Entry]):
     def _counts(self, entry: Entry) -> Counts | None:
         standing, written = self._standing(entry), statement_of(entry).strength.counts
         return standing.counts if standing and standing.counts.trials else written
+
+    def _searched(self, entry: Entry) -> str:
+        """Return its source and the author's words for its names. Sentences would be too slow."""
+        statement = statement_of(entry)
+        known = filter(None, map(self.words.vocabulary.of, statement.atoms()))
+        return " ".join([str(statement), *(f"{each.topic} {each.denial or ''}" for each in known)])
 
     def _sentence(self, statement: Fact | Rule) -> str:
         if isinstance(statement, Fact):  # which may be a million, and are quick to word
