@@ -76,6 +76,8 @@ class StatusBar(QStatusBar):
             moved = counted(len(revision.net), "belief") if revision.net else "no belief"
             changed = set() if revision.net else _settings_changed(revision)
             reasons = [UNMOVED[key] for key in changed if key in UNMOVED]
+            if changed & {"g", "method"} and self._session.settings.c1:
+                reasons = ["it acts only on trials, and c1 skips small changes"]
             self._announce(": ".join([f"{said} — {moved} moved", *reasons[:1]]))
             if changed & {"c1", "c2"}:
                 self._tell_of_backward(said)

@@ -159,6 +159,7 @@ def test_a_long_list_of_values_leaves_the_other_goals_in_sight(consult):
 
 def test_provisional_advice_says_so_until_its_question_is_answered(consult):
     user = consult((SAMPLES / "claims.kb").read_text("utf-8"))
+    user.panel.new_case()
     user.panel.current.choose("Slow")
     user.settle()
     results, card = user.panel.results, user.panel.questions.cards[0]

@@ -53,6 +53,13 @@ def test_the_status_bar_says_why_a_setting_moved_nothing(open_window, settle, ke
     assert said in window.status_bar.currentMessage()
 
 
+def test_edit_is_painted_after_a_picture_of_the_start_page(open_window):
+    window = open_window()
+    window.grab()
+    press(window, "Ctrl+N")
+    assert window.desk.panel("rules").updatesEnabled()
+
+
 def test_the_view_menu_is_short(open_window):
     (view,) = (each for each in open_window().menuBar().actions() if each.text() == "&View")
     assert sum(not each.isSeparator() for each in view.menu().actions()) <= 13

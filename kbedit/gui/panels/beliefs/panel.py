@@ -73,6 +73,7 @@ class BeliefsPanel(ListingPanel[Atom]):
         if grouping != self.listing.grouping:
             self.listing.grouping = grouping
             self.listing.rebuild()
+            self.show_choice()
         self.table.viewport().update()
 
     def _ask_totals(self) -> None:
