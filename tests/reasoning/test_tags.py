@@ -177,3 +177,25 @@ def test_spellings(typed, printed):
 def test_why_gives_the_test_in_words_with_the_belief_that_it_read():
     base = kbedit.loads(THROAT + "not pus(Al)\nnot swab(Al)\n")
     assert "“Strep: less than 10% likely” (it is 1% to 4%)" in str(base.why("treat(Al)"))
+
+
+@pytest.mark.parametrize(
+    ("premise", "told"),
+    [
+        ("t dx(?p, flew) > 0.5", "flew"),
+        ("t pys(?p) > 0.5", "pys is not declared"),
+        ("t risk(?p) > 0.5", "risk is a score"),
+        ("t pus(?p) > 60", "a tag must be from 0 to 1"),
+        ("t(pus(?p)) > 0.5", "with no brackets"),
+    ],
+)
+def test_mistakes_in_a_test_are_reported(premise, told):
+    text = "input pus(?p)\ninput dx(?p, {flu, cold})\nscore risk(?p) {\n1: pus(?p)\n}\n"
+    with pytest.raises(kbedit.KBError, match=told):
+        kbedit.loads(f"{text}{premise} -> treat(?p)")
+
+
+def test_consult_asks_what_could_turn_a_test_although_an_otherwise_holds():
+    text = "\n".join(["input pus(?p)", "goal treat(?p)", *STREP, "otherwise not treat(?p)"])
+    case = kbedit.loads(text + "\nt strep(?p) > 0.5 -> treat(?p)").case("Al")
+    assert [question.name for question in case.questions()] == ["pus"]

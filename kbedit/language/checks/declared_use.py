@@ -10,8 +10,8 @@ from kbedit.language.entries.index import Role
 from kbedit.language.entries.respelling import respelled
 from kbedit.language.syntax.conditions import (
     atoms_in,
+    beliefs_read,
     comparisons_made,
-    literals,
     variables_in,
 )
 from kbedit.language.syntax.contents import atoms_of, parts_of
@@ -81,9 +81,9 @@ def is_sound_fact(atom: Atom, base: CheckedBase) -> bool:
 def _plain_atoms(statement: Statement) -> list[Atom]:
     """Those that are stated, concluded, expected or read as true or false."""
     if isinstance(statement, Rule):
-        return atoms_in(literals([*statement.conditions(), *statement.conclusions]))
+        return atoms_in(beliefs_read([*statement.conditions(), *statement.conclusions]))
     if isinstance(statement, Score):
-        return atoms_in(literals(statement.conditions()))
+        return atoms_in(beliefs_read(statement.conditions()))
     return atoms_of(statement)
 
 
@@ -120,7 +120,7 @@ def _compared_values(
     entry: Entry, statement: Statement, scope: list[Condition], base: CheckedBase
 ) -> Iterator[Problem]:
     """`sputum(?p, ?s) & ?s = gren`. A number may be compared with anything past its limits."""
-    for atom in atoms_in(literals(scope)):
+    for atom in atoms_in(beliefs_read(scope)):
         declaration = base.declarations.get(atom.predicate)
         if not (declaration and declaration.domain and atom.variables()):
             continue
@@ -170,7 +170,7 @@ def _unused_fact(entry: Entry, fact: Fact, base: CheckedBase) -> Iterator[Proble
 def _unsupplied_premises(
     entry: Entry, statement: Rule | Score, base: CheckedBase
 ) -> Iterator[Problem]:
-    read = {(a.predicate, len(a.args)): a for a in atoms_in(literals(statement.conditions()))}
+    read = {(a.predicate, len(a.args)): a for a in atoms_in(beliefs_read(statement.conditions()))}
     for atom in read.values():
         if not _is_declared(atom.predicate, base) and not _is_supplied(atom, base):
             name = show_term(atom.predicate)

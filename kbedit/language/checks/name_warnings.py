@@ -11,7 +11,7 @@ from kbedit.language.entries.respelling import respelled
 from kbedit.language.entries.splicing import enabled_statements
 from kbedit.language.parsing.cursor import SymbolKind
 from kbedit.language.parsing.tokens import Kind
-from kbedit.language.syntax.conditions import atoms_in, literals
+from kbedit.language.syntax.conditions import atoms_in, beliefs_read
 from kbedit.language.syntax.contents import NameCounts, atoms_of, parts_of
 from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.diagnostics import Fix, Problem
@@ -198,7 +198,7 @@ def _needed_atoms(rules: _Readers) -> list[tuple[Entry, Rule | Score, Atom]]:
     return [
         (entry, rule, part.atom)
         for entry, rule in rules
-        for part in literals(rule.conditions())
+        for part in beliefs_read(rule.conditions())
         if part.atom.predicate != HAS_VALUE
         and (part.form is Form.TRUE or part.atom.predicate not in denied)
     ]

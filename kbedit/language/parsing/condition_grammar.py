@@ -40,6 +40,8 @@ def read_arguments(cursor: Cursor, predicate: str) -> Atom:
     args = cursor.separated(Cursor.term, ",")
     if cursor.at("("):
         cause = "an argument cannot have arguments of its own; give the inner thing a name"
+        if predicate in TAGS:
+            cause += f", or to test a tag, write it with no brackets: `{predicate} p(?x) > 0.6`"
         raise cursor.mistake(cause, cursor.peek())
     cursor.require(")", "`,` or `)`")
     if len(args) > limits.MAX_ARGUMENTS:

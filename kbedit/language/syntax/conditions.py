@@ -13,6 +13,7 @@ from kbedit.language.syntax.terms import (
     Condition,
     Form,
     Literal,
+    TagTest,
     ValueTest,
     Variable,
     expression_variables,
@@ -27,6 +28,13 @@ def negate(literal: Literal) -> Literal:
 
 def literals(conditions: Iterable[Condition]) -> list[Literal]:
     return [condition for condition in conditions if isinstance(condition, Literal)]
+
+
+def beliefs_read(conditions: Iterable[Condition]) -> list[Literal]:
+    """Return the literals, with `known p` for a test of a tag, which also reads both sides."""
+    return literals(
+        Literal(each.atom, Form.KNOWN) if isinstance(each, TagTest) else each for each in conditions
+    )
 
 
 def comparisons(conditions: Iterable[Condition]) -> list[Comparison]:

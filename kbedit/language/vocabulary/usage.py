@@ -7,10 +7,10 @@ from functools import cached_property
 
 from kbedit.language.syntax.conditions import (
     atoms_in,
+    beliefs_read,
     bound_by,
     comparisons_made,
     flattened,
-    literals,
     tests_in,
 )
 from kbedit.language.syntax.declarations import Declaration, as_date
@@ -28,7 +28,6 @@ from kbedit.language.syntax.terms import (
     Formula,
     ScoreTest,
     Signature,
-    TagTest,
     Term,
     Variable,
     expression_variables,
@@ -114,12 +113,10 @@ class PredicateUses:
                 self.model_variables_read.add(atom.args[0])
             use.feeds_another |= any(head.predicate != atom.predicate for head in heads)
         alike: dict[tuple[object, ...], Atom] = {}
-        for part in literals(conditions):
+        for part in beliefs_read(conditions):
             atom, use = part.atom, self.of(part.atom)
             use.is_read_negatively |= part.form is not Form.TRUE
             use.is_read_twice |= alike.setdefault((atom.predicate, *atom.args[:-1]), atom) != atom
-        for atom in atoms_in(part for part in conditions if isinstance(part, TagTest)):
-            self.of(atom).is_read_negatively = True
         for test in (part for part in conditions if isinstance(part, ScoreTest)):
             self.of(test.atom).thresholds.add(test.threshold)
         for atom in (atom for atom in (*read, *heads) if atom.args):

@@ -11,7 +11,7 @@ from kbedit.conditions.logic import clashing_parts
 from kbedit.conditions.situation import Situation
 from kbedit.conditions.unification import Substitution, unify
 from kbedit.explain.wording import listed
-from kbedit.language.syntax.conditions import atoms_in, flattened, literals, negate
+from kbedit.language.syntax.conditions import atoms_in, beliefs_read, flattened, literals, negate
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.substitution import substitute
 from kbedit.language.syntax.terms import (
@@ -65,7 +65,7 @@ class _Judge:
         self._theory = theory
         depth = _DEPTH if len(theory.rules) < _LARGE else _DEPTH_IN_A_LARGE_BASE
         # Following every denial would be slow, and only these can matter to anything.
-        read = {kind_of(each) for rule in theory.rules for each in literals(rule.conditions())}
+        read = {kind_of(each) for rule in theory.rules for each in beliefs_read(rule.conditions())}
         goals = {goal.name for goal in theory.vocabulary.goals}
         denials = Routes(theory.denials)
         wanted = reachable(
