@@ -45,6 +45,8 @@ class Grid:
 
 
 def clean(cell: str) -> str:
+    if cell.isascii() and cell.isprintable():  # as nearly all are
+        return cell.strip()
     text = cell.strip().strip(_INVISIBLE).strip().replace("\r\n", "\n").replace("\r", "\n")
     return unicodedata.normalize("NFC", text)
 

@@ -97,7 +97,7 @@ def group_rows(columns: Sequence[Column], rows: Iterable[int]) -> list[list[int]
     return [groups[key] for key in sorted(groups)]
 
 
-def name_the_rows(names: Sequence[str]) -> bool:
+def name_the_rows(names: Sequence[Cell]) -> bool:
     """Whether a column's names are nearly all different, as ids are."""
     return len(set(names)) > max(0.9 * len(names), 2)
 

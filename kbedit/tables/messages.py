@@ -10,6 +10,7 @@ from kbedit.language.vocabulary.wording import Wording
 from kbedit.tables.attributes import undeclared_attributes
 from kbedit.tables.cases import CaseTable, Cell, Column, show_cell
 from kbedit.tables.counting.tallies import Tally
+from kbedit.tables.learning.drafts import Learning
 from kbedit.tables.learning.offers import Offer
 from kbedit.tables.scoring.verdicts import OUTCOMES, Outcome, Scorecard, Verdict
 
@@ -33,6 +34,31 @@ def outcome_text(score: Scorecard, outcome: Outcome) -> str:
 
 def guess_text(score: Scorecard) -> str:
     return f"{score.guessed_right:,} ({percent(score.guessed_right / len(score.verdicts))})"
+
+
+def commonest_text(score: Scorecard) -> str:
+    """Return the score to beat."""
+    value, rows = score.commonest()
+    return f"always guessing {value_text(value)}: {rows:,} ({percent(rows / len(score.verdicts))})"
+
+
+def repeats_note(table: CaseTable) -> str:
+    """Return a warning if many rows repeat."""
+    from kbedit.tables.learning.screening import repeated_rows  # needs numpy
+
+    repeats = repeated_rows(table)
+    return (
+        f"{repeats:,} of {len(table):,} rows repeat an earlier one; "
+        "if they are copies, the ranges are too narrow and a held-out score flatters"
+    ) * (10 * repeats > len(table))
+
+
+def left_out_notes(learning: Learning, remedy: str) -> list[str]:
+    """`remedy` says how to put a column back, with {} for its name."""
+    return [
+        f"{name} is left out, as {why}; {remedy.format(name)} puts it back"
+        for name, why in learning.left_out.items()
+    ]
 
 
 def summary_row(score: Scorecard) -> tuple[str, ...]:

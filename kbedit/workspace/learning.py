@@ -10,6 +10,7 @@ from kbedit.language.syntax.statements import Statement
 from kbedit.progress import Progress
 from kbedit.tables.cases import CaseTable
 from kbedit.tables.learning.drafts import MOST_CLASSES, Learning
+from kbedit.tables.messages import left_out_notes, repeats_note
 from kbedit.tables.reading.options import options_from
 from kbedit.tables.reading.reader import read_table
 from kbedit.tables.storing import store_draft
@@ -39,8 +40,13 @@ def learn_from(
     progress: Progress,
 ) -> Edit:
     statements = document.statements()
-    table = table_from(path, options, statements, progress, stacklevel=4)
+    reading = dict(options)
+    keep = reading.pop("keep", ())
+    table = table_from(path, reading, statements, progress, stacklevel=4)
     learning = Learning(statements, table, table.column(target), document.settings)
+    learning = learning.screened([keep] if isinstance(keep, str) else keep)
+    for note in filter(None, [*left_out_notes(learning, 'keep=["{}"]'), repeats_note(table)]):
+        warnings.warn(note, stacklevel=3)
     most = MOST_CLASSES if classes is None else classes
     draft = learning.from_cause(progress) if from_cause else learning.whole_draft(most, progress)
     return store_draft(document, learning, draft)

@@ -1,21 +1,35 @@
 """Counted and learnt bases on public tables, beside scikit-learn, on the same five folds.
 
-    python tests/benchmarks/tables.py FOLDER [--only counted|from_cause|learnt] [--tables NAME ...]
+    python tests/benchmarks/tables.py FOLDER [--only PART] [--tables NAME ...]
 
-FOLDER holds the UCI tables as NAME.csv, each with its class in the last column. Every figure for
-kbedit comes from its reasoner. Seconds are CPU time.
+FOLDER holds the UCI tables as NAME.csv, each with its class in the last column, or else `survived`.
+Every figure for kbedit comes from its reasoner. Seconds are CPU time.
+
+The search's constants were chosen on dermatology, soybean, heart, votes, car, zoo and adult, and on
+KEEL's saheart, crx, ionosphere, tic-tac-toe, vehicle, phoneme, spambase, sonar, pima, contraceptive
+and segment. The part `unseen` reports on others; scikit-learn brings four of them.
 """
 
 import argparse
+import random
+import resource
+import tempfile
 from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from multiprocessing import get_context
 from pathlib import Path
 from statistics import fmean, quantiles
 from time import process_time
 
 import numpy as np
+import pandas as pd
+from sklearn import datasets
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.naive_bayes import CategoricalNB
 from sklearn.tree import DecisionTreeClassifier
 
+import kbedit
 from kbedit.belief.trials import range_from_trials
 from kbedit.language.syntax.settings import Settings
 from kbedit.language.syntax.statements import UNTRIED, Rule
@@ -24,13 +38,14 @@ from kbedit.progress import quietly
 from kbedit.tables.counting.tallies import count_trials, new_counts, with_rules
 from kbedit.tables.learning.drafts import MOST_CLASSES, Learning
 from kbedit.tables.learning.relearning import learning_again
-from kbedit.tables.reading.options import TableOptions
 from kbedit.tables.reading.reader import read_table
 from kbedit.tables.scoring.folds import split_rows
 from kbedit.tables.scoring.scores import score_base, score_learning
 
 COUNTED = ("dermatology", "soybean", "heart", "votes", "car")
 LEARNT = (*COUNTED, "mushroom", "zoo")
+BUNDLED = ("iris", "wine", "breast_cancer", "digits")
+UNSEEN = ("titanic", "german_credit", *BUNDLED)
 FOLDS = 5
 FEW_NUMBERS = 12
 ROW, VALUE = Variable("x"), Variable("v")
@@ -96,9 +111,9 @@ def own_naive_bayes(table):
     return accuracy(score)
 
 
-def tree(table):
+def trees(model, table):
     features = [each for column in table.columns[:-1] for each in tree_features(column)]
-    return peer_accuracy(DecisionTreeClassifier(max_leaf_nodes=30, random_state=0), features, table)
+    return peer_accuracy(model, features, table)
 
 
 def accuracy(score):
@@ -157,29 +172,75 @@ def from_cause(table):
 def learnt(table):
     learning = Learning([], table, table.columns[-1], Settings())
     start = process_time()
-    classes = learning.classes()
+    draft = learning.whole_draft()
     seconds = process_time() - start
     relearn = learning_again(learning, MOST_CLASSES)
+    score = score_learning(relearn, table, learning.target, FOLDS, quietly)
     return {
-        "classes": len(classes),
-        "rules": sum(len(each.rules) for each in classes),
-        "best guess %": accuracy(score_learning(relearn, table, learning.target, FOLDS, quietly)),
+        "classes": len(draft.classes),
+        "rules": sum(len(each.rules) for each in draft.classes) + len(draft.rests),
+        "best guess %": accuracy(score),
         "naive Bayes %": naive_bayes(table),
-        "the same, skipping missing cells %": own_naive_bayes(table),
-        "tree of 30 leaves %": tree(table),
+        "tree of 30 leaves %": trees(
+            DecisionTreeClassifier(max_leaf_nodes=30, random_state=0), table
+        ),
+        "forest %": trees(RandomForestClassifier(random_state=0), table),
+        "refuted %": refuted(score),
         "seconds to learn": seconds,
     }
 
 
-def report(measure, folder, names):
+def learn_income(path):
+    kbedit.learn(path, "income").save(path.with_suffix(".kb"))
+
+
+def grow_forest(path):
+    frame = pd.read_csv(path)
+    income = frame.pop("income")
+    RandomForestClassifier(random_state=0).fit(pd.get_dummies(frame), income)
+
+
+def measured(work, path):
+    """Seconds, and the megabytes by which the peak grows beyond that of the imports."""
+    before, start = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, process_time()
+    work(path)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return process_time() - start, (peak - before) / 1024
+
+
+def speed(folder, scratch):
+    """From the file to a base or a forest. adult.csv has 32,561 rows, so 80,000 are drawn from it."""
+    header, *rows = (folder / "adult.csv").read_text().splitlines()
+    print("\n| rows of adult | ratio to the forest | seconds | MB | forest's seconds | its MB |")
+    print("|---" * 6 + "|")
+    for sample in rows[:8000], random.Random(0).choices(rows, k=80_000):
+        path = scratch / f"adult{len(sample)}.csv"
+        path.write_text("\n".join([header, *sample]))
+        with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
+            own, peer = fresh.map(measured, (learn_income, grow_forest), (path, path))
+        print_row(f"{len(sample):,}", (own[0] / peer[0], *own, *peer))
+
+
+def load(name, folder, scratch):
+    """The table with its class last, and without the columns that `learn` leaves out."""
+    if name in BUNDLED:
+        frame = getattr(datasets, f"load_{name}")(as_frame=True).frame
+        frame.to_csv((folder := scratch) / f"{name}.csv", index=False)
+    table = read_table(folder / f"{name}.csv")
+    target = table.column("survived") if name == "titanic" else table.columns[-1]
+    left_out = Learning([], table, target, Settings()).screened().left_out
+    others = [each for each in table.columns if each is not target and each.name not in left_out]
+    return replace(table, columns=[*others, target])
+
+
+def report(title, measure, tables):
     found = []
-    for name in names:
-        options = TableOptions(id_column="name" if name == "zoo" else None)
-        found.append(measure(read_table(folder / f"{name}.csv", options)))
+    for table in tables:
+        found.append(measure(table))
         if len(found) == 1:
-            print(f"\n| {measure.__name__} | {' | '.join(found[0])} |")
+            print(f"\n| {title} | {' | '.join(found[0])} |")
             print("|---" * (len(found[0]) + 1) + "|")
-        print_row(name, found[-1].values())
+        print_row(table.path.stem, found[-1].values())
     print_row("mean", (fmean(row[key] for row in found) for key in found[0]))
 
 
@@ -188,14 +249,24 @@ def print_row(name, figures):
 
 
 def main():
+    parts = {
+        "counted": (counted, COUNTED),
+        "from_cause": (from_cause, LEARNT),
+        "learnt": (learnt, LEARNT),
+        "unseen": (learnt, UNSEEN),
+    }
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--only", choices=("counted", "from_cause", "learnt"))
+    parser.add_argument("--only", choices=(*parts, "speed"))
     parser.add_argument("--tables", nargs="+", metavar="NAME")
     args = parser.parse_args()
-    for measure, names in ((counted, COUNTED), (from_cause, LEARNT), (learnt, LEARNT)):
-        if args.only in (None, measure.__name__):
-            report(measure, args.folder, args.tables or names)
+    with tempfile.TemporaryDirectory() as scratch:
+        for title, (measure, names) in parts.items():
+            if args.only in (None, title):
+                tables = (load(name, args.folder, Path(scratch)) for name in args.tables or names)
+                report(title, measure, tables)
+        if args.only in (None, "speed"):
+            speed(args.folder, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -1,3 +1,4 @@
+import datetime
 import random
 
 import numpy as np
@@ -154,10 +155,8 @@ def test_python_learns_a_base_and_then_goes_on_from_it(tmp_path):
     path.write_text(birds(lambda colour, mass, tame: mass < 10) + "\nb0,red,20,True,False")
     with pytest.warns(UserWarning, match="birds.csv:302:1: warning: an earlier row"):
         kb = kbedit.learn(path, "answer", classes=1, id_column="label")
-    assert [line.partition("-> ")[2] for line in kb.text.splitlines() if "->" in line] == [
-        "answer(?x) 0 of 87",
-        "answer(?x) 214 of 214",  # the rest of that one class
-    ]
+    heads = [line.partition("-> ")[2] for line in kb.text.splitlines() if "->" in line]
+    assert sorted(heads) == ["answer(?x) 0 of 87", "answer(?x) 214 of 214"]  # a class and its rest
     kb.learn(path, "answer")
     kb.tell(["mass(Emu, 30)", "mass(Wren, 0.01)"])
     assert kb.belief("answer(Emu)").high < 0.1 < 0.9 < kb.belief("answer(Wren)").low
@@ -166,11 +165,14 @@ def test_python_learns_a_base_and_then_goes_on_from_it(tmp_path):
 def test_python_spells_the_reading_options_as_the_command_does(tmp_path):
     path = tmp_path / "doses.csv"
     path.write_text("dose;answer\n" + "1,250;A\n3,750;N\n" * 20 + "1,250;NA\n", "utf-8")
-    kb = kbedit.learn(path, "answer", decimal="comma", separator="semicolon", missing="NA")
+    kb = kbedit.learn(
+        path, "answer", decimal="comma", separator="semicolon", missing="NA", keep="dose"
+    )
     assert "20 of 40" in kb.text
     kb.tell("dose(Ann, 3.75)")
     assert kb.belief("answer(Ann, N)").low > 0.5
-    assert kbedit.learn(path, "answer", decimal=",", separator=";", missing=["NA"]).text in kb.text
+    again = kbedit.learn(path, "answer", decimal=",", separator=";", missing=["NA"], keep=["dose"])
+    assert again.text in kb.text
 
 
 @pytest.mark.parametrize("option", [{"decimal": "x"}, {"separator": "::"}, {"kinds": {"a": "x"}}])
@@ -179,3 +181,36 @@ def test_python_refuses_a_reading_option_that_it_does_not_know(tmp_path, option)
     path.write_text("a,answer\n1,yes\n2,no\n", "utf-8")
     with pytest.raises(kbedit.KBError, match="is one of"):
         kbedit.learn(path, "answer", **option)
+
+
+def test_dates_are_cut_as_numbers_are(learning):
+    days = [datetime.date(2025, 10, 3) + datetime.timedelta(5 * n) for n in range(60)]
+    rows = "\n".join(["seen,answer", *(f"{day:%d/%m/%Y},{day.year > 2025}" for day in days)])
+    text = learnt(learning(rows)).text
+    assert "input seen(?x, date)" in text
+    assert '?seen <= "2025-12-31" -> answer(?x) 0 of 18' in text
+    rates = [str(each) for each in learning(rows).from_cause().statements]
+    assert 'not answer(?x) -> seen_band(?x, "before 2025-12-02") 12 of 18' in rates
+
+
+def test_a_base_learnt_from_lists_reads_them_again_in_any_order(learning, read):
+    signs = {
+        "cold": ["cough", "sneeze"],
+        "flu": ["cough", "fever", "ache"],
+        "pox": ["fever", "rash"],
+    }
+
+    def table(order):
+        rows = [",".join([*order(own), ""][:3] + [name]) for name, own in signs.items()]
+        return "\n".join(["Sign_1,Sign_2,Sign_3,answer", *rows * 10])
+
+    text = learnt(learning(table(list))).text
+    new = read(table(reversed), text)
+    (score,) = score_base(Document(text).statements(), new, new.columns[-1], folds=1)
+    assert score.guessed_right == 30
+
+
+def test_the_rules_for_one_of_two_values_all_name_the_same_one(learning):
+    """Otherwise the reasoner could not subtract their counts to find the rests."""
+    rows = birds(lambda colour, mass, tame: "pet" if tame and mass < 10 else "wild")
+    assert "answer(?x, wild)" not in learnt(learning(rows)).text

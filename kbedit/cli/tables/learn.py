@@ -1,6 +1,7 @@
 """Learn a short base that predicts one column of a table, as a first draft."""
 
 import argparse
+import sys
 from pathlib import Path
 
 from kbedit.cli.base import checked_files
@@ -13,7 +14,14 @@ from kbedit.explain.wording import counted
 from kbedit.knowledge_base import KnowledgeBase
 from kbedit.tables.learning.drafts import MOST_CLASSES, Draft, Learning
 from kbedit.tables.learning.relearning import learning_again
-from kbedit.tables.messages import NOTHING_LEARNT, guess_text, signs_text
+from kbedit.tables.messages import (
+    NOTHING_LEARNT,
+    commonest_text,
+    guess_text,
+    left_out_notes,
+    repeats_note,
+    signs_text,
+)
 from kbedit.tables.scoring.folds import USUAL_FOLDS
 from kbedit.tables.scoring.scores import score_learning
 from kbedit.tables.storing import store_draft
@@ -24,6 +32,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--target", required=True, metavar="COLUMN", help="the column to predict")
     add_destination(parser, "OUT.kb")
     parser.add_argument("--base", type=Path, metavar="FILE", help="start from this base's rules")
+    parser.add_argument(
+        "--keep",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="use a column that looks like an identifier, or like the target (repeatable)",
+    )
     method = parser.add_mutually_exclusive_group()
     method.add_argument(
         "--from-cause",
@@ -54,26 +69,31 @@ def run(args: argparse.Namespace) -> int:
     statements = kb.document.statements()
     table = load_table(args.cases, args, statements)
     learning = Learning(statements, table, table.column(args.target), kb.settings)
+    learning = learning.screened(args.keep)
+    notes = [*left_out_notes(learning, "--keep {}"), repeats_note(table)]
+    print_notes(f"note: {note}" for note in notes if note)
     if args.from_cause:
         draft = learning.from_cause(progress)
     else:
         draft = learning.whole_draft(args.classes, progress)
     kb.apply(store_draft(kb.document, learning, draft))
+    if args.output or not args.json:
+        deliver(args, kb.text)  # now, since the folds take several times as long
+        sys.stdout.flush()
+    if not args.json:
+        print_notes([_size(draft)])
     score = None
     if args.folds != 1:
         relearn = learning_again(learning, args.classes, args.from_cause)
         score = score_learning(relearn, table, learning.target, args.folds, progress)
 
-    if args.output or not args.json:
-        deliver(args, kb.text)
     if args.json:
         held_out = score and score_as_json(score, table)
         found = {"target": learning.target.name, **_as_json(draft), "score": held_out}
-        print_json({**found, "text": kb.text})
-    else:
-        print_notes([_size(draft)])
-        if score:
-            print_notes([f"best guess right, over {score.folds} folds: {guess_text(score)}"])
+        print_json({**found, "left_out": learning.left_out, "text": kb.text})
+    elif score:
+        right = f"best guess right, over {score.folds} folds: {guess_text(score)}"
+        print_notes([right, commonest_text(score)])
     return 0
 
 

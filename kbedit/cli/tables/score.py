@@ -13,7 +13,9 @@ from kbedit.tables.cases import CaseTable, show_cell
 from kbedit.tables.messages import (
     SUMMARY_HEADINGS,
     attribute_note,
+    commonest_text,
     ranges_text,
+    repeats_note,
     rows_text,
     summary_row,
     value_text,
@@ -54,6 +56,7 @@ def run(args: argparse.Namespace) -> int:
         scores = job(progress)
     print_notes(f"warning: {each}" for each in score_warnings(scores, statements))
     notes = [*map(folds_note, scores), attribute_note(statements, table, target)]
+    notes += [repeats_note(table)] if any(score.folds > 1 for score in scores) else []
     print_notes(f"note: {note}" for note in notes if note)
 
     if args.why is not None:
@@ -73,6 +76,7 @@ def score_as_json(score: Scorecard, table: CaseTable) -> dict[str, object]:
         "learnt_from_these_rows": score.learnt_from == "this table",
         **{outcome: len(score.having(outcome)) for outcome in OUTCOMES},
         "best_guess_right": score.guessed_right,
+        "commonest_right": score.commonest()[1],
         "unlabelled": score.unlabelled,
         "confusion": [
             {"actual": actual, "answer": answer, "rows": rows}
@@ -100,6 +104,7 @@ def _report(scores: Sequence[Scorecard], table: CaseTable) -> Iterator[str]:
     title += ", not held out from learning" if first.learnt_from == "this table" else ""
     yield title + (f" (and {first.unlabelled:,} with no value)" if first.unlabelled else "")
     yield from aligned([SUMMARY_HEADINGS, *map(summary_row, scores)])
+    yield commonest_text(first)
     for score in scores:
         yield from ("", f"{score.method}:")
         yield from (f"  {line}" if line else "" for line in _details(score, table))

@@ -1,7 +1,7 @@
 """What the learner finds, as statements for a base: declarations, base rates and counted rules."""
 
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -71,6 +71,7 @@ class Learning:
     settings: Settings
     held_out: Collection[int] = ()
     refused: Collection[Premises] = ()
+    left_out: Mapping[str, str] = field(default_factory=dict)  # columns, each with the reason
 
     def __post_init__(self) -> None:
         values = len(self.target.values())
@@ -82,6 +83,15 @@ class Learning:
         if self.settings.combine == "dempster":
             cause = "learnt rules are rates, which `set combine = dempster` does not pool"
             raise error(self.table.path, 1, cause)
+
+    def screened(self, keep: Iterable[str] = ()) -> "Learning":
+        """Leave out the columns that would mislead, but for these and any that a rule reads."""
+        from kbedit.tables.learning.screening import misleading_columns  # needs numpy
+
+        kept = {self.table.column(name).name for name in keep}
+        kept |= Usage(self.statements).telling_of([self.target.name])
+        found = misleading_columns(self.table, self.target)
+        return replace(self, left_out={name: why for name, why in found if name not in kept})
 
     def offers(self, most: int, progress: Progress = quietly) -> list[LearntClass]:
         """Rivals for the next place in the base, best first."""
@@ -119,7 +129,7 @@ class Learning:
         Columns that the base already links to the target are left as they are.
         """
         usage, subject, name = Usage(self.statements), self._subject(), self.target.name
-        linked = usage.telling_of([name])
+        linked = usage.telling_of([name]).union(self.left_out)
         taken = {c.name for c in self.table.columns} | usage.names()
         columns = (column for column in self.table.columns if column.name not in linked)
         signs = [own for c in columns if (own := sign_rules(self.target, c, subject, taken))]
@@ -160,7 +170,7 @@ class Learning:
         helpful = {
             tally.rule.premises
             for tally in sorted(classes, key=lambda each: -each.counts.trials)
-            if learner.take_if_it_helps(tally.rule, tally.successes + tally.failures)
+            if learner.know(tally.rule, tally.successes + tally.failures, if_it_helps=True)
         }
         return [tally.counted_rule() for tally in rests if tally.rule.premises in helpful]
 
@@ -174,8 +184,8 @@ class Learning:
         cells = self.target.cells
         rows = [r for r in range(len(cells)) if cells[r] is not None and r not in self.held_out]
         # A rule from one of the target's own signs would count that sign twice.
-        signs = Usage(self.statements).signs_of(self.target.name)
-        columns = [column for column in self.table.columns if column.name not in signs]
+        barred = Usage(self.statements).signs_of(self.target.name).union(self.left_out)
+        columns = [column for column in self.table.columns if column.name not in barred]
         learner = Learner(
             replace(self.table, columns=columns),
             self.target,
@@ -192,7 +202,7 @@ class Learning:
 
     def _counted(self, found: Sequence["Candidate"], progress: Progress) -> list[LearntClass]:
         def rules(candidate: "Candidate") -> Iterable[Rule]:
-            subject, premises = candidate.row_class.subject, candidate.row_class.premises
+            subject, premises = candidate.classes[0].subject, candidate.classes[0].premises
             for value in candidate.values:
                 yield Rule(premises, (self.target.literal(subject, value),), strength=UNTRIED)
 

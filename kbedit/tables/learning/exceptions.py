@@ -14,10 +14,11 @@ from kbedit.language.syntax.statements import Counts, Rule, Statement, Strength
 from kbedit.language.syntax.terms import Condition, Form, Literal, Variable
 from kbedit.progress import Progress, quietly
 from kbedit.tables.cases import CaseTable, Column
+from kbedit.tables.cell_tests import Rows
 from kbedit.tables.counting.tallies import Tally, count_trials, new_counts, with_rules
 from kbedit.tables.learning.offers import OFFERS, Offer, RuleOffers
 from kbedit.tables.learning.search import Search
-from kbedit.tables.learning.splits import Figures, Rows, Splits
+from kbedit.tables.learning.splits import Figures, Splits
 from kbedit.tables.scoring.predictions import IGNORANCE, Ranges, infer_by_rules
 from kbedit.tables.usage import Usage
 
@@ -116,7 +117,10 @@ class _Trials:
         figures = np.column_stack([wanted, ~side]).astype(float)
         gain = partial(_separation, figures.sum(axis=0))
         everyone = np.ones_like(side)
-        for each in search.narrowings(everyone, figures, gain, SPLITS_TO_RANK, SPLITS_TO_PAIR):
+        found = search.singles(everyone, figures, gain, SPLITS_TO_RANK)
+        for one in found[:SPLITS_TO_PAIR]:
+            found += search.paired(everyone, figures, gain, one)
+        for each in found:
             rows = search.rows(everyone, each)
             agreeing, trials = int((rows & side).sum()), int(rows.sum())
             if 2 * agreeing >= trials or each.gain > search.luck:

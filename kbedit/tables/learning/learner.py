@@ -1,37 +1,49 @@
 """Learn classes one at a time: each time the one that most raises the pooled likelihood."""
 
+from bisect import insort
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
+from kbedit.belief.ranges import cover
+from kbedit.belief.rates import Rate, distribution
 from kbedit.belief.trials import effective_gullibility, range_from_trials
 from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.settings import Settings
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import Comparison, Condition, Variable
 from kbedit.tables.cases import CaseTable, Column, Value
+from kbedit.tables.cell_tests import Rows
 from kbedit.tables.learning.pooled import PooledFit, RowClass
 from kbedit.tables.learning.search import Narrowing, Search
-from kbedit.tables.learning.splits import Figures, Rows, Splits
+from kbedit.tables.learning.splits import Figures, Splits
 
 MOST_COLUMNS = 4  # that one class reads
 
-# What a class must gain, in log-likelihood, for each column that it reads and each rule. On the
-# public tables, half the charge for a column gave a third more classes and no better guesses.
-COLUMN_CHARGE = 1.0
-RULE_CHARGE = 0.3
+# What a class must gain, in log-likelihood. tests/benchmarks/tables.py names the tables on which
+# these were chosen.
+RULE_CHARGE = 0.2  # for each of its rules
+COLUMN_CHARGE = 0.7  # for each column after its first
+CUT_CHARGE = 0.2  # for a threshold, times the log of the number tried
+LOSS_CHARGE = 0.001  # times all that is left to gain, so that a long table's small change is let go
+WORTH_A_RULE = 1.5  # what a value must gain to get a rate of its own in a class
 
 # Each class is narrowed by its most promising tests, and the best of all those are pooled in full.
 TESTS_PER_CLASS = 30
-TESTS_TO_PAIR = 3
+TESTS_TO_PAIR = 10
 SHORTLIST = 80
+SHORTLIST_ROWS = 2000  # with more, promise is a surer guide, and the list shrinks to a quarter
+STILL_GOOD = 0.7  # a shortlist serves while its best gains this share of what its first did
 
 
 class Candidate(NamedTuple):
-    row_class: RowClass
+    classes: list[RowClass]  # the class, and any rest that it leaves
     values: tuple[Value, ...]  # that get a rule; the others share what those leave
     gain: float  # less the charges
+    charge: float  # the part of those that is not for its rules
 
 
 class Learner:
@@ -46,139 +58,159 @@ class Learner:
         settings: Settings,
         pulse: Callable[[], None],
     ) -> None:
-        self._rows, self._settings, self._pulse = rows, settings, pulse
+        self._rows, self._settings, self._pulse = np.array(rows), settings, pulse
+        self._table_size = len(table)
         self._values = target.outcomes()
-        self._is_yes_no = target.kind == "yes-no"
         places = {value: place for place, value in enumerate(self._values)}
         outcomes = np.array([places[target.cells[row]] for row in rows])  # type: ignore[index]
         self._actual = np.eye(len(places))[outcomes]
         g = effective_gullibility(settings.g, settings.method)
         self._prior_trials = 1 / min(max(g, 1e-3), 1e3)
         columns = [column for column in table.columns if column is not target]
-        self._search = Search(Splits(columns, rows, negations=True), pulse)
+        self._search = Search(Splits(columns, rows, negations=True), pulse, CUT_CHARGE)
         everyone = np.ones(len(rows), dtype=bool)
-        centres = self._centres(self._counts(everyone), np.full(len(places), 1 / len(places)))
-        self._pool = PooledFit(RowClass(subject, (), frozenset(), everyone, centres), outcomes)
+        rates = self._rates(self._counts(everyone), range(len(places)))
+        base = distribution(rates, None, self._prior_trials)
+        self._pool = PooledFit(RowClass(subject, (), frozenset(), everyone, base), outcomes)
 
-    def know(self, rule: Rule, rows: Collection[int]) -> None:
-        """Take the class of a rule that the base has, with its rows. General ones come first."""
-        if known := self._class_of(rule, rows):
-            self._pool.add(known)
+    def know(self, rule: Rule, rows: Sequence[int], if_it_helps: bool = False) -> bool:
+        """Take the class of a rule, with its rows, and tell whether it was taken.
 
-    def take_if_it_helps(self, rule: Rule, rows: Collection[int]) -> bool:
-        """Take a rule's class if the rows are then likelier, and tell whether it was taken."""
-        new = self._class_of(rule, rows)
-        if new is None or self._pool.gain(new) <= 0:
+        General ones come first. `if_it_helps` takes it only if the rows are then likelier.
+        """
+        within = np.bincount(rows, minlength=self._table_size)[self._rows] > 0
+        columns = frozenset(atom.predicate for atom in atoms_in(rule.premises))
+        subject, rates = rule.conclusions[0].atom.args[0], self._pool.classes[0].rates
+        new, _ = self._rated(RowClass(subject, rule.premises, columns, within, rates))
+        if not within.any() or (if_it_helps and self._pool.gain(new) <= RULE_CHARGE):
             return False
         self._pool.add(new)
         return True
 
-    def _class_of(self, rule: Rule, rows: Collection[int]) -> RowClass | None:
-        everyone, within = self._pool.classes[0], np.isin(self._rows, list(rows))
-        columns = frozenset(atom.predicate for atom in atoms_in(rule.premises))
-        subject = rule.conclusions[0].atom.args[0]
-        found = RowClass(subject, rule.premises, columns, within, everyone.centres)
-        return self._centred(found)[0] if within.any() else None
-
     def learn(self, refused: Collection[tuple[Condition, ...]] = ()) -> Iterator[Candidate]:
         """Each class as it is taken, until none is worth its charge."""
-        while found := self.candidates(refused):
-            self._pool.add(found[0].row_class)
-            yield found[0]
+        while waiting := self.candidates(refused):
+            enough = STILL_GOOD * waiting[0].gain
+            while waiting and waiting[0].gain >= enough:
+                # A gain seldom rises as classes are added, so only the best is worked out again.
+                first, *waiting = waiting
+                best = self._candidate(first.classes[0], first.charge)
+                if best and best.gain >= max([enough, *(each.gain for each in waiting[:1])]):
+                    self._pool.add(best.classes)
+                    yield best
+                elif best:
+                    insort(waiting, best, key=lambda each: -each.gain)
 
     def candidates(self, refused: Collection[tuple[Condition, ...]] = ()) -> list[Candidate]:
         """The classes worth adding next, best first, but for any like the refused premises."""
+        length = SHORTLIST * min(max(SHORTLIST_ROWS / len(self._rows), 0.25), 1)
+        rated = (self._candidate(*each) for each in islice(self._narrowed(refused), int(length)))
+        return sorted((each for each in rated if each and each.gain > 0), key=lambda e: -e.gain)
+
+    def _narrowed(
+        self, refused: Iterable[tuple[Condition, ...]]
+    ) -> Iterator[tuple[RowClass, float]]:
+        """Yield new classes, the most promising first, each with the charge for its premises."""
+        search, shapes = self._search, set(map(_shape, refused))
+        seen, least = {each.bits for each in self._written()}, LOSS_CHARGE * self._pool.loss()
+        for parent, narrowing in self._promising():
+            premises = search.premises(narrowing, parent.premises, parent.subject)
+            columns = parent.columns | {search.splits[test].column.name for test in narrowing.tests}
+            rows, shape = search.rows(parent.rows, narrowing), _shape(premises)
+            new = RowClass(parent.subject, premises, columns, rows, parent.rates)
+            if new.bits not in seen and shape not in shapes and len(columns) <= MOST_COLUMNS:
+                seen.add(new.bits)
+                shapes.add(shape)
+                yield new, least + search.charge(narrowing) + COLUMN_CHARGE * (len(columns) - 1)
+
+    def _promising(self) -> list[tuple[RowClass, Narrowing]]:
+        def cost(each: tuple[RowClass, Narrowing]) -> float:
+            return COLUMN_CHARGE * len(each[0].columns) - each[1].gain
+
+        search = self._search
         figures = np.hstack([self._actual, self._pool.chances()])
-        seen = {each.rows.tobytes() for each in self._pool.classes}
-        shapes = set(map(_shape, refused))
-        found: list[Candidate] = []
-        pooled = 0
-        for parent, narrowing in self._promising(figures):
-            rows = self._search.rows(parent.rows, narrowing)
-            premises = self._search.premises(narrowing, parent.premises, parent.subject)
-            columns = parent.columns | {self._search.splits[t].column.name for t in narrowing.tests}
-            key, shape = rows.tobytes(), _shape(premises)
-            if key in seen or shape in shapes or len(columns) > MOST_COLUMNS:
-                continue
-            seen.add(key)
-            shapes.add(shape)
-            self._pulse()
-            candidate = self._rated(
-                RowClass(parent.subject, premises, columns, rows, parent.centres)
-            )
-            if candidate and candidate.gain > 0:
-                found.append(candidate)
-            if (pooled := pooled + 1) >= SHORTLIST:
-                break
-        return sorted(found, key=lambda each: -each.gain)
-
-    def _promising(self, figures: Figures) -> list[tuple[RowClass, Narrowing]]:
         found = [
-            (parent, narrowing)
-            for parent in self._pool.classes
-            for narrowing in self._search.narrowings(
-                parent.rows, figures, _surprise, TESTS_PER_CLASS, TESTS_TO_PAIR
-            )
+            (parent, one)
+            for parent in self._written()
+            for one in search.singles(parent.rows, figures, _surprise, TESTS_PER_CLASS)
         ]
-        return sorted(found, key=lambda each: COLUMN_CHARGE * len(each[0].columns) - each[1].gain)
+        for parent, one in sorted(found, key=cost)[:TESTS_TO_PAIR]:
+            found += ((parent, two) for two in search.paired(parent.rows, figures, _surprise, one))
+        return sorted(found, key=cost)
 
-    def _rated(self, new: RowClass) -> Candidate | None:
-        new, stated = self._centred(new)
-        counts = self._counts(new.rows)
-        if self._is_too_vague(counts, self._counts(self._parent(new).rows), stated):
+    def _candidate(self, new: RowClass, charge: float) -> Candidate | None:
+        """Return None for a class that is known, or that the reasoner would find too vague."""
+        self._pulse()
+        counts, usual = self._counts(new.rows), self._parent(new).rates.ranges
+        classes, stated = self._rated(new)
+        rates = zip(self._rates(counts, stated), usual, strict=True)
+        if all(rate.is_too_vague(other) for rate, other in rates if rate):
             return None
-        charge = COLUMN_CHARGE * len(new.columns) + RULE_CHARGE * len(stated)
+        if any(each.bits == new.bits for each in self._written()):
+            return None
+        gain = self._pool.gain(classes) - charge - RULE_CHARGE * len(stated)
         values = tuple(self._values[at] for at in sorted(stated, key=lambda at: -counts[at]))
-        return Candidate(new, values, self._pool.gain(new) - charge)
+        return Candidate(classes, values, gain, charge)
 
-    def _centred(self, new: RowClass) -> tuple[RowClass, list[int]]:
-        """With its own centres, and the places of the values that would get a rule."""
-        parent, counts = self._parent(new).centres, self._counts(new.rows)
-        stated, centres = self._worth_a_rule(counts, parent), self._centres(counts, parent)
-        others = np.ones(len(counts), dtype=bool)
-        others[stated] = False
-        centres[others] = centres[others].sum() * _shares(parent[others])
-        return new._replace(centres=centres), stated
+    def _rated(self, new: RowClass) -> tuple[list[RowClass], list[int]]:
+        """Return it with its rates, and any rest, and the places of the values that get a rule."""
+        parent, counts = self._parent(new), self._counts(new.rows)
+        stated = self._worth_a_rule(counts, np.array(parent.rates.centres))
+        rates = distribution(self._rates(counts, stated), parent.rates, self._prior_trials)
+        return [replace(new, rates=rates), *self._rest(new, parent, stated)], stated
+
+    def _rest(self, new: RowClass, parent: RowClass, stated: list[int]) -> Iterator[RowClass]:
+        """Yield the parent's other rows, if one test sets them apart: an absent sign counts."""
+        added = (each for each in new.premises if each not in parent.premises)
+        tests = [each for each in added if len(each.variables()) == 1]  # the others bind a value
+        if len(tests) == 1 and len(self._values) == 2:
+            rows = parent.rows & ~new.rows
+            for name in new.columns - parent.columns:
+                rows &= self._search.splits.filled.get(name, True)
+            pairs = zip(self._rates(self._counts(rows), stated), parent.rates.ranges, strict=True)
+            stretched = [rate and Rate(cover([rate.range, usual])) for rate, usual in pairs]
+            rates = distribution(stretched, parent.rates, self._prior_trials)
+            rest = RowClass(new.subject, (), new.columns, rows, rates, is_rest=True)
+            if rows.any() and all(each.bits != rest.bits for each in self._pool.classes):
+                yield rest
+
+    def _written(self) -> list[RowClass]:
+        return [each for each in self._pool.classes if not each.is_rest]
 
     def _parent(self, new: RowClass) -> RowClass:
-        wider = (each for each in self._pool.classes if new.is_within(each))
-        return min(wider, key=lambda each: each.rows.sum(), default=self._pool.classes[0])
+        wider = (each for each in self._written() if new.is_within(each))
+        return min(wider, key=lambda each: each.bits.bit_count(), default=self._pool.classes[0])
 
     def _counts(self, rows: Rows) -> Figures:
         counts: Figures = rows @ self._actual
         return counts
 
-    def _centres(self, counts: Figures, parent: Figures) -> Figures:
-        return _shares(counts + self._prior_trials * parent)
+    def _rates(self, counts: Figures, stated: Iterable[int]) -> list[Rate | None]:
+        g, method, trials = self._settings.g, self._settings.method, int(counts.sum())
+        rates: list[Rate | None] = [None] * len(counts)
+        for place in stated:
+            own = int(counts[place]), trials
+            rates[place] = Rate(range_from_trials(*own, g, method), own)
+        return rates
 
     def _worth_a_rule(self, counts: Figures, parent: Figures) -> list[int]:
-        """The fewest values whose rates leave the others about in the parent's proportions."""
+        """The commonest value, and the fewest more that leave the others as in the parent."""
         if len(counts) == 2:
-            return [0 if self._is_yes_no else int(counts.argmax())]
-        stated: list[int] = []
-        others = np.arange(len(counts))
+            return [0]  # always that of the base rate, or no rest could be found by subtraction
+        stated = [int(counts.argmax())]
+        others = np.delete(np.arange(len(counts)), stated)
         while len(others) > 1:
             seen = counts[others]
-            expected = seen.sum() * _shares(parent[others])
+            expected = seen.sum() * parent[others] / parent[others].sum()
             sides = np.column_stack([seen, seen.sum() - seen, expected, seen.sum() - expected])
             gains = _surprise(sides)
-            if gains.max() <= RULE_CHARGE:
+            if gains.max() <= WORTH_A_RULE:
                 break
             # Of two that say the same, name the value that the class has rather than lacks.
             best = int((gains + 1e-6 * seen).argmax())
             stated.append(int(others[best]))
             others = np.delete(others, best)
         return stated
-
-    def _is_too_vague(self, counts: Figures, parent: Figures, stated: Iterable[int]) -> bool:
-        """The reasoner would pass over such a class."""
-        g, method = self._settings.g, self._settings.method
-        for place in stated:
-            own = range_from_trials(counts[place], counts.sum(), g, method)
-            wider = range_from_trials(parent[place], parent.sum(), g, method)
-            if not (own.width > wider.width and own.low <= wider.middle <= own.high):
-                return False
-        return True
 
 
 def _shape(premises: Iterable[Condition]) -> frozenset[object]:
@@ -193,11 +225,7 @@ def _shape(premises: Iterable[Condition]) -> frozenset[object]:
 
 def _surprise(totals: Figures) -> Figures:
     """From each value's count and then its expected count: the log-likelihood to be gained."""
-    seen, expected = np.hsplit(totals, 2)
+    half = totals.shape[1] // 2
+    seen, expected = totals[:, :half], totals[:, half:]
     gains: Figures = (seen * np.log((seen + 1e-9) / (expected + 1e-9))).sum(axis=1)
     return gains
-
-
-def _shares(weights: Figures) -> Figures:
-    shares: Figures = weights / weights.sum()
-    return shares

@@ -1,31 +1,43 @@
 """A quick estimate of what the reasoner would make of some classes, to steer the search.
 
-It pools centres as the reasoner does, and leaves out the sampling error. No figure that a user
-sees comes from here.
+The arithmetic is that of `belief.rates`, less the sampling error. Which class lies within which is
+judged by the rows. No figure that a user sees comes from here.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kbedit.belief.rates import Distribution, moved, overlapping_weights, weight_summands
 from kbedit.language.syntax.terms import Condition, Term
-from kbedit.tables.learning.splits import Figures, Rows
+from kbedit.tables.cell_tests import Rows
+from kbedit.tables.learning.splits import Figures
+
+Flags = NDArray[np.float32]  # ones and zeros, which multiply quickly
 
 
-class RowClass(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class RowClass:
     subject: Term
     premises: tuple[Condition, ...]
     columns: frozenset[str]  # that the premises read
     rows: Rows
-    centres: Figures  # the chance of each value
+    rates: Distribution
+    is_rest: bool = False  # which no rule states, and the reasoner finds by subtraction
+
+    @cached_property
+    def bits(self) -> int:
+        return int.from_bytes(np.packbits(self.rows).tobytes())
 
     def is_within(self, other: "RowClass") -> bool:
         """Whether it is the more specific, going by the rows and by what the premises read."""
-        if not other.columns <= self.columns or (self.rows & ~other.rows).any():
+        if not other.columns <= self.columns or self.bits | other.bits != other.bits:
             return False
-        return other.columns != self.columns or bool((other.rows & ~self.rows).any())
+        is_same = (self.columns, self.bits) == (other.columns, other.bits)
+        return not is_same or other.is_rest > self.is_rest
 
 
 class PooledFit:
@@ -34,56 +46,77 @@ class PooledFit:
     def __init__(self, everyone: RowClass, outcomes: NDArray[np.intp]) -> None:
         self.classes = [everyone]
         self._outcomes = outcomes  # the place of each row's value
-        self._above = np.zeros((1, 1), dtype=np.float32)  # [i, j]: i is within j
+        self._above: Flags = np.zeros((1, 1), dtype=np.float32)  # [i, j]: i is within j
         self._groups = np.zeros(len(outcomes), dtype=np.intp)
-        self._members = np.ones((1, 1), dtype=np.float32)  # [group, class]
-        self._chances = everyone.centres[None, :]
+        self._members: Flags = np.ones((1, 1), dtype=np.float32)  # [group, class]
+        self._chances = np.array([everyone.rates.centres])
 
     def chances(self) -> Figures:
         """Of each value, for each row."""
         return self._chances[self._groups]
 
-    def gain(self, new: RowClass) -> float:
-        """What the log-likelihood of the rows would gain by one more class."""
-        values = len(new.centres)
-        cells = self._groups[new.rows] * values + self._outcomes[new.rows]
-        counts = np.bincount(cells, minlength=self._chances.size).reshape(-1, values)
-        touched = counts.any(axis=1)
-        members = np.ones((int(touched.sum()), len(self.classes) + 1), dtype=np.float32)
-        members[:, :-1] = self._members[touched]
-        after = _pooled([*self.classes, new], self._ranked_with(new), members)
-        return float((counts[touched] * np.log(after / self._chances[touched])).sum())
+    def loss(self) -> float:
+        """Return the log-likelihood that the rows still lack."""
+        return -float(np.log(self._chances[self._groups, self._outcomes]).sum())
 
-    def add(self, new: RowClass) -> None:
-        self._above = self._ranked_with(new)
-        self.classes.append(new)
-        kinds, self._groups = np.unique(self._groups * 2 + new.rows, return_inverse=True)
-        self._members = np.column_stack([self._members[kinds // 2], kinds % 2]).astype(np.float32)
+    def gain(self, new: Sequence[RowClass]) -> float:
+        """What the log-likelihood of the rows would gain by classes that exclude each other."""
+        keys = self._keys(new)
+        places = np.flatnonzero(keys % (len(new) + 1))
+        kinds, groups = _renumbered(keys[places])
+        classes = [*self.classes, *new]
+        after = _pooled(classes, self._ranked_with(new), self._members_of(kinds, len(new)))
+        ratios = np.log(after / self._chances[kinds // (len(new) + 1)])
+        return float(ratios[groups, self._outcomes[places]].sum())
+
+    def add(self, new: Sequence[RowClass]) -> None:
+        kinds, self._groups = _renumbered(self._keys(new))
+        self._above, self._members = self._ranked_with(new), self._members_of(kinds, len(new))
+        self.classes += new
         self._chances = _pooled(self.classes, self._above, self._members)
 
-    def _ranked_with(self, new: RowClass) -> NDArray[np.float32]:
-        above = np.zeros((len(self.classes) + 1,) * 2, dtype=np.float32)
-        above[:-1, :-1] = self._above
-        above[-1, :-1] = [new.is_within(each) for each in self.classes]
-        above[:-1, -1] = [each.is_within(new) for each in self.classes]
+    def _keys(self, new: Sequence[RowClass]) -> NDArray[np.intp]:
+        """For each row, its group and which of the new classes it is in, as one number."""
+        keys = self._groups * (len(new) + 1)
+        for number, each in enumerate(new, start=1):
+            keys += number * each.rows
+        return keys
+
+    def _members_of(self, keys: NDArray[np.intp], added: int) -> Flags:
+        groups, numbers = np.divmod(keys, added + 1)
+        return np.hstack([self._members[groups], numbers[:, None] == np.arange(1, added + 1)])
+
+    def _ranked_with(self, new: Sequence[RowClass]) -> Flags:
+        size = len(self.classes)
+        above = np.zeros((size + len(new),) * 2, dtype=np.float32)
+        above[:size, :size] = self._above
+        for place, own in enumerate(new, size):
+            above[place, :size] = [own.is_within(each) for each in self.classes]
+            above[:size, place] = [each.is_within(own) for each in self.classes]
         return above
 
 
-def _pooled(
-    classes: Sequence[RowClass], above: NDArray[np.float32], members: NDArray[np.float32]
-) -> Figures:
+def _renumbered(keys: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Return the distinct keys, and each key's place among them. np.unique would sort."""
+    is_used = np.bincount(keys) > 0
+    return np.flatnonzero(is_used), (is_used.cumsum() - 1)[keys]
+
+
+def _pooled(classes: Sequence[RowClass], above: Flags, members: Flags) -> Figures:
     """For each group, midway between its classes as independent and as the same evidence."""
-    logs = np.log([each.centres for each in classes])
-    left = members * (members @ above == 0)
-    is_above_all = left @ above == left.sum(axis=1, keepdims=True)
-    references = (is_above_all * (1 + above.sum(axis=1))).argmax(axis=1)
-    totals = np.empty((2, len(members), logs.shape[1]))
-    for reference in set(references.tolist()):
+    centres = np.array([each.rates.centres for each in classes])
+    # Only the few classes with any within them can give way or be a reference, and the first.
+    wider = np.flatnonzero(above.any(axis=0) | (np.arange(len(above)) == 0))
+    left = members.copy()
+    left[:, wider] *= members @ above[:, wider] == 0
+    wider = wider[[not classes[each].is_rest for each in wider]]
+    is_above_all = left @ (1 - above[:, wider]) == 0
+    references = wider[(is_above_all * (1 + above[wider].sum(axis=1))).argmax(axis=1)]
+    sums = np.empty((3, len(members), centres.shape[1]), dtype=np.float32)
+    for reference in np.flatnonzero(np.bincount(references)):
         groups = references == reference
-        weights, applying = logs - logs[reference], left[groups]
-        rises, falls = np.maximum(weights, 0) ** 2, np.minimum(weights, 0) ** 2
-        totals[0, groups] = logs[reference] + applying @ weights
-        totals[1, groups] = logs[reference] + np.sqrt(applying @ rises) - np.sqrt(applying @ falls)
-    odds = np.exp(totals - totals.max(axis=2, keepdims=True))
-    chances: Figures = (odds / odds.sum(axis=2, keepdims=True)).mean(axis=0)
-    return np.maximum(chances, 1e-12)
+        summands = weight_summands([np.log(centres / centres[reference])], np)
+        sums[:, groups] = left[groups] @ np.array(summands, dtype=np.float32)
+    totals = np.stack([sums[0].T, *overlapping_weights([sums[1].T], [sums[2].T], np)], axis=1)
+    chances = moved(list(centres[references].T), list(totals), np)
+    return np.maximum(np.mean(chances, axis=1).T, 1e-12)

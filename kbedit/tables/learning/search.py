@@ -1,12 +1,13 @@
 """The one search for rules: narrow a class of rows by a test, or by two."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from kbedit.language.syntax.terms import Condition, Term, Variable
-from kbedit.tables.learning.splits import Figures, Rows, Splits
+from kbedit.tables.cell_tests import Rows
+from kbedit.tables.learning.splits import Figures, Splits
 
 # From the totals of some figures over each candidate's rows, what each candidate would gain.
 Gain = Callable[[Figures], Figures]
@@ -18,31 +19,34 @@ class Narrowing(NamedTuple):
 
 
 class Search:
-    def __init__(self, splits: Splits, pulse: Callable[[], None]) -> None:
+    def __init__(self, splits: Splits, pulse: Callable[[], None], cut_charge: float = 0) -> None:
+        """A threshold is charged `cut_charge` times the log of how many it was picked from."""
         self.splits = splits
         self._pulse = pulse
+        self._charges = cut_charge * np.log(splits.choices)
         # The best of this many tests gains about this much by luck alone.
         self.luck = float(np.log(len(splits) or 1))
 
-    def narrowings(
-        self, within: Rows, figures: Figures, gain: Gain, most: int, to_pair: int
-    ) -> Iterator[Narrowing]:
-        """The `most` best tests, and the first `to_pair` each with the second that helps it most.
+    def singles(self, within: Rows, figures: Figures, gain: Gain, most: int) -> list[Narrowing]:
+        """Return the `most` best tests that gain anything."""
+        gains = self._gains(within, figures, gain)
+        best = self.splits.best_first(gains)[:most]
+        return [Narrowing((test,), float(gains[test])) for test in best if gains[test] > 0]
 
-        A second test has to gain more than luck would.
-        """
+    def paired(self, within: Rows, figures: Figures, gain: Gain, one: Narrowing) -> list[Narrowing]:
+        """Return a test with the second that helps it most, if that gains more than luck would."""
+        gains = self._gains(self.rows(within, one), figures, gain) - self.charge(one) - self.luck
+        second = int(gains.argmax())
+        both = Narrowing((*one.tests, second), float(gains[second]))
+        return [both] if both.gain > one.gain else []
+
+    def charge(self, narrowing: Narrowing) -> float:
+        return float(self._charges[list(narrowing.tests)].sum())
+
+    def _gains(self, within: Rows, figures: Figures, gain: Gain) -> Figures:
         self._pulse()
-        gains = gain(self.splits.sums(within, figures))
-        for rank, first in enumerate(self.splits.best_first(gains)[:most]):
-            if gains[first] <= 0:
-                return
-            yield Narrowing((first,), float(gains[first]))
-            if rank < to_pair:
-                self._pulse()
-                seconds = gain(self.splits.sums(within & self.splits.rows(first), figures))
-                second = int(seconds.argmax())
-                if (paired := float(seconds[second]) - self.luck) > gains[first]:
-                    yield Narrowing((first, second), paired)
+        gains: Figures = gain(self.splits.sums(within, figures)) - self._charges
+        return gains
 
     def rows(self, within: Rows, narrowing: Narrowing) -> Rows:
         for test in narrowing.tests:

@@ -3,22 +3,25 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from datetime import date, timedelta
 from itertools import pairwise
 from math import floor, log10
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kbedit.language.syntax.declarations import as_date
 from kbedit.language.syntax.terms import Atom, Comparison, Condition, Form, Literal, Term, Variable
-from kbedit.tables.cases import Cell, Column, Value, name_the_rows, value_order
+from kbedit.tables.cases import Cell, Column, Value, value_order
+from kbedit.tables.cell_tests import Coded, Rows
 
 MOST_VALUES = 64  # the commonest of a column
 MOST_THRESHOLDS = 128  # tried in a column of numbers
 FEW_NUMBERS = 12  # up to here, a number is also tried as an exact value
-_CELLS_AT_ONCE = 4_000_000
+_CELLS_AT_ONCE = 100_000  # which stay in the processor's cache
 
-Rows = NDArray[np.bool_]  # which of the rows that the splits were made for
+T = TypeVar("T", float, str)
 Figures = NDArray[np.float64]
 
 
@@ -60,7 +63,7 @@ def _is_looser(premise: Condition, test: Comparison) -> bool:
         isinstance(premise, Comparison)
         and (premise.operator, premise.left) == (test.operator, test.left)
         and test.operator != "!="
-        and isinstance(premise.right, int | float)
+        and isinstance(premise.right, int | float | str)
     )
 
 
@@ -81,16 +84,30 @@ class Splits(Sequence[Split]):
         self._splits: list[Split] = []
         self._spans: list[_Span] = []
         self._code_count = 0
-        coded: list[list[int]] = []
+        self._codes: list[NDArray[np.int32]] = []
+        self.filled: dict[str, Rows] = {}  # by the name of the column
+        chosen = np.array(rows, dtype=np.intp)
         for column in columns:
-            cells = [column.cells[row] for row in rows]
-            codes = self._add_column(column, len(coded), Counter(cells), negations)
-            coded.append([codes[cell] for cell in cells])
-        self._codes = np.array(coded, dtype=np.int32).reshape(len(coded), len(rows))
+            cells, places = Coded.of(column)
+            counts = np.bincount(places[chosen], minlength=len(cells)).tolist()
+            seen = {
+                cell: n for cell, n in zip(cells, counts, strict=True) if n and cell is not None
+            }
+            codes = self._add_column(column, seen, negations)
+            self._codes.append(
+                np.array([codes.get(c, -1) for c in cells], np.int32)[places[chosen]]
+            )
+            self.filled[column.name] = self._codes[-1] >= 0
+        # The last of these columns takes the missing cells, which no split passes.
+        self._has_code = np.zeros((len(rows), self._code_count + 1), dtype=bool)
+        for own in self._codes:
+            self._has_code[np.arange(len(rows)), own] = True
         self._ends = np.array(self._spans, dtype=np.intp).reshape(-1, 5).T[1:]
         families: dict[object, int] = {}
         keys = (each[:2] if each.operator in ("<=", ">") else each for each in self._splits)
         self._families = np.array([families.setdefault(k, len(families)) for k in keys], dtype=int)
+        # The more thresholds a test was picked from, the more it gains by luck.
+        self.choices = np.bincount(self._families)[self._families]
 
     def __len__(self) -> int:
         return len(self._splits)
@@ -107,13 +124,12 @@ class Splits(Sequence[Split]):
     def sums(self, within: Rows, figures: Figures) -> Figures:
         """For each split, the totals of `figures` over the rows within that pass it."""
         places = np.flatnonzero(within)
-        by_code = np.zeros((self._code_count + 1, figures.shape[1]))
+        by_code = np.zeros((self._code_count + 2, figures.shape[1]))
         step = _CELLS_AT_ONCE // len(by_code) + 1
         for first in range(0, len(places), step):
             some = places[first : first + step]
-            has_code = np.zeros((len(by_code), len(some)), dtype=np.float32)
-            has_code[self._codes[:, some] + 1, np.arange(len(some))] = 1
-            by_code += has_code @ figures[some].astype(np.float32)
+            has_code = self._has_code[some].view(np.uint8).astype(np.float32)
+            by_code[1:] += (figures[some].T.astype(np.float32) @ has_code).T
         start, gap, resume, end = by_code.cumsum(axis=0)[self._ends]
         totals: Figures = np.maximum(gap - start + end - resume, 0)
         return totals
@@ -126,50 +142,60 @@ class Splits(Sequence[Split]):
         return best
 
     def _add_column(
-        self, column: Column, place: int, seen: Counter[Cell], negations: bool
+        self, column: Column, seen: dict[Value, int], negations: bool
     ) -> dict[Cell, int]:
-        """Codes go to the bands of numbers in order, then common names, rare ones, and missing."""
-        found = {value: rows for value, rows in seen.items() if value is not None}
-        numbers = sorted(v for v in found if column.arity == 2 and not isinstance(v, str))
-        if len(numbers) < len(found) and len(numbers) <= FEW_NUMBERS:
-            numbers = []  # as in 2, 4 and `more`, which no threshold would order
-        names = Counter(found)
-        for number in numbers:
-            del names[number]
+        """Codes go to the bands of numbers or dates in order, then common names, and rare ones."""
+        dated = column.arity == 2 and all(map(as_date, seen))
+        ordered: list[Any] = sorted(
+            v for v in seen if column.arity == 2 and dated == isinstance(v, str)
+        )
+        if len(ordered) < len(seen) and len(ordered) <= FEW_NUMBERS:
+            ordered = []  # as in 2, 4 and `more`, which no threshold would order
+        names = Counter({value: seen[value] for value in seen.keys() - ordered})
         # A rule for one named row would say nothing of any other.
-        if name_the_rows([cell for cell in column.cells if isinstance(cell, str)]):
+        if len(names) > max(0.9 * names.total(), 2):
             names.clear()
-        common = sorted((value for value, _ in names.most_common(MOST_VALUES)), key=value_order)
-        cuts = _cuts(numbers)
+        by_rows = sorted(names, key=lambda value: (-names[value], value_order(value)))
+        common = sorted(by_rows[:MOST_VALUES], key=value_order)
+        gaps = _gaps(ordered)
+        cuts: list[Any] = [(_round_date if dated else _round_number)(*gap) for gap in gaps]
 
         first = self._code_count
-        first_name = first + len(cuts) + 1
+        first_name = first + len(cuts) + bool(ordered)
         rare = first_name + len(common)
-        self._code_count = rare + 2
-        codes: dict[Cell, int] = {None: rare + 1} | dict.fromkeys(found, rare)
-        codes |= {value: first + bisect_left(cuts, value) for value in numbers}
+        self._code_count = rare + (len(seen) > len(ordered) + len(common))
+        codes: dict[Cell, int] = dict.fromkeys(seen, rare)
+        codes |= {value: first + bisect_left(cuts, value) for value in ordered}
         codes |= {value: code for code, value in enumerate(common, start=first_name)}
 
         def add(operator: str, value: Value, *ends: int) -> None:
             self._splits.append(Split(column, operator, value))
-            self._spans.append(_Span(place, *ends))
+            self._spans.append(_Span(len(self._codes), *ends))
 
-        for value in [*(numbers if len(numbers) <= FEW_NUMBERS else ()), *common]:
+        for value in [*(ordered if len(ordered) <= FEW_NUMBERS and not dated else ()), *common]:
             add("=", value, codes[value], codes[value] + 1, 0, 0)
         for value in common if negations and len(common) > 2 else ():
-            add("!=", value, first, codes[value], codes[value] + 1, rare + 1)
-        for above, cut in enumerate(cuts if len(numbers) > 2 else (), start=first + 1):
+            add("!=", value, first, codes[value], codes[value] + 1, self._code_count)
+        for above, cut in enumerate(cuts if dated or len(ordered) > 2 else (), start=first + 1):
             add("<=", cut, first, above, 0, 0)
             add(">", cut, above, first_name, 0, 0)
         return codes
 
 
-def _cuts(numbers: Sequence[float]) -> list[float]:
-    """One in each gap between numbers, or if those are many, in the widest of each stretch."""
-    gaps = list(pairwise(numbers))
-    step = -(-len(gaps) // MOST_THRESHOLDS) or 1
-    stretches = (gaps[first : first + step] for first in range(0, len(gaps), step))
-    return [_round_number(*max(each, key=lambda gap: gap[1] - gap[0])) for each in stretches]
+def _gaps(ordered: Sequence[T]) -> list[tuple[T, T]]:
+    """Return each gap between values, or if those are many, the widest of each stretch."""
+    gaps = list(pairwise(ordered))
+    if len(gaps) <= MOST_THRESHOLDS:
+        return gaps
+    widths = np.diff([day.toordinal() if (day := as_date(v)) else float(v) for v in ordered])
+    stretches = np.array_split(np.arange(len(gaps)), MOST_THRESHOLDS)
+    return [gaps[each[widths[each].argmax()]] for each in stretches]
+
+
+def _round_date(low: str, high: str) -> str:
+    """The end of a year or a month from `low` up to but not `high`, or else `low` itself."""
+    starts = (date.fromisoformat(each) for each in (f"{high[:4]}-01-01", f"{high[:7]}-01"))
+    return next((str(day - timedelta(1)) for day in starts if str(day) > low), low)
 
 
 def _round_number(low: float, high: float) -> float:

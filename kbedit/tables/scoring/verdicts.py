@@ -66,6 +66,10 @@ class Scorecard:
     def guessed_right(self) -> int:
         return sum(verdict.guess == verdict.actual for verdict in self.verdicts)
 
+    def commonest(self) -> tuple[Value, int]:
+        """Return the commonest value in the scored rows, and how many of them have it."""
+        return Counter(verdict.actual for verdict in self.verdicts).most_common(1)[0]
+
     def having(self, outcome: Outcome) -> list[Verdict]:
         return [verdict for verdict in self.verdicts if verdict.outcome == outcome]
 

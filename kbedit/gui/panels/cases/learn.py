@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QPushButton
 
-from kbedit.explain.wording import counted
+from kbedit.explain.wording import capital, counted
 from kbedit.gui.app.session import Session
 from kbedit.gui.panels.cases.offer_list import OfferList
 from kbedit.gui.panels.cases.page import CHOOSE_A_TARGET, Page, PageInput
@@ -26,7 +27,13 @@ from kbedit.tables.learning.drafts import (
     is_about,
 )
 from kbedit.tables.learning.offers import OFFERS
-from kbedit.tables.messages import NOTHING_LEARNT, premises_text, rates_text
+from kbedit.tables.messages import (
+    NOTHING_LEARNT,
+    premises_text,
+    rates_text,
+    repeats_note,
+    value_text,
+)
 from kbedit.tables.scoring.folds import rows_kept_aside
 from kbedit.tables.scoring.scores import score_held_out
 from kbedit.tables.scoring.verdicts import Scorecard
@@ -41,6 +48,7 @@ class LearningStep(NamedTuple):
     offers: list[LearntClass]
     score: Scorecard
     first_counts: list[Tally]
+    repeats: str  # a warning, if many rows repeat
 
 
 class LearnPage(Page[LearningStep | str]):
@@ -55,6 +63,7 @@ class LearnPage(Page[LearningStep | str]):
         super().__init__(session)
         self._step: LearningStep | None = None
         self._refused: list[Premises] = []
+        self._kept: list[str] = []  # columns that were put back
         self._shares: list[str] = []  # the score after each change
         self._scored: object = None
         self._was_learnt = False  # before this table was opened
@@ -85,7 +94,7 @@ class LearnPage(Page[LearningStep | str]):
 
     def start_afresh(self) -> None:
         """For another table or target."""
-        self._refused, self._shares, self._scored = [], [], None
+        self._refused, self._kept, self._shares, self._scored = [], [], [], None
         self.score.clear()
         self.trail.setText("")
         self.new_base.hide()
@@ -100,7 +109,7 @@ class LearnPage(Page[LearningStep | str]):
 
     def work(self, subject: PageInput) -> Callable[[Progress], LearningStep | str]:
         statements, settings, table, target = subject
-        refused = tuple(self._refused)
+        refused, kept = tuple(self._refused), tuple(self._kept)
 
         def step(progress: Progress) -> LearningStep | str:
             if not is_about(statements, table):
@@ -108,11 +117,12 @@ class LearnPage(Page[LearningStep | str]):
             if target is None:
                 return CHOOSE_A_TARGET
             aside = rows_kept_aside(table, target)
-            learning = Learning(statements, table, target, settings, aside, refused)
+            learning = Learning(statements, table, target, settings, aside, refused).screened(kept)
             base = [*statements, *learning.draft([]).statements]
             score = score_held_out(base, table, target, aside, progress)
             offers = learning.offers(OFFERS, progress)
-            return LearningStep(learning, offers, score, learning.first_counts(progress))
+            counts = learning.first_counts(progress)
+            return LearningStep(learning, offers, score, counts, repeats_note(table))
 
         return step
 
@@ -138,6 +148,7 @@ class LearnPage(Page[LearningStep | str]):
         if not result.offers:
             done = "No further rule is worth its length. Go on to Consult to try the base."
             self.offers.add_line(done if has_rules else f"{NOTHING_LEARNT.capitalize()}.", "muted")
+        self._add_left_out(result.learning)
         if known:
             self.offers.add_gap(10)
             self.offers.add_line("In the base, the latest first", "heading")
@@ -147,6 +158,8 @@ class LearnPage(Page[LearningStep | str]):
         return None
 
     def warnings(self, subject: PageInput, result: LearningStep | str) -> Iterable[str]:
+        if isinstance(result, LearningStep) and result.repeats:
+            yield result.repeats
         if self._was_learnt and isinstance(result, LearningStep):
             yield "rules learnt earlier may have seen the held-out rows; Score learns them again"
 
@@ -158,7 +171,11 @@ class LearnPage(Page[LearningStep | str]):
             self._shares.append(share)
         self.score.setText(f"{share} right")
         earlier = " → ".join(self._shares[-_SCORES_SHOWN - 1 : -1])
-        held_out = f"of {counted(rows, 'held-out row')}"
+        value, usual = step.score.commonest()
+        held_out = (
+            f"of {counted(rows, 'held-out row')}, "
+            f"against {100 * usual // rows}% for always {value_text(value)}"
+        )
         self.trail.setText(f"{held_out}; was {earlier}" if earlier else held_out)
         self.score.setToolTip(
             f"The best guess is right on {right:,} of {rows:,} rows, which play no part in "
@@ -174,6 +191,19 @@ class LearnPage(Page[LearningStep | str]):
             Accept=lambda: self._accept(offer),
             Reject=lambda: self._reject(offer),
         )
+
+    def _add_left_out(self, learning: Learning) -> None:
+        if learning.left_out:
+            self.offers.add_gap(10)
+            self.offers.add_line("Columns left out", "heading")
+        for name, why in learning.left_out.items():
+            actions = {"Put back": partial(self._put_back, name)}
+            self.offers.add_offer(name, f"{capital(why)}.", name, **actions)
+
+    def _put_back(self, column: str) -> None:
+        self._kept.append(column)
+        self.outdate()
+        self.options_changed.emit()
 
     def _accept(self, offer: LearntClass) -> None:
         if step := self._step:

@@ -24,7 +24,9 @@ from kbedit.tables.cases import show_cell
 from kbedit.tables.messages import (
     SUMMARY_HEADINGS,
     attribute_note,
+    commonest_text,
     ranges_text,
+    repeats_note,
     summary_row,
     value_text,
 )
@@ -112,6 +114,8 @@ class ScoresPage(Page[list[Scorecard]]):
         yield from score_warnings(result, subject.statements)
         if result and (note := attribute_note(subject.statements, subject.table, result[0].target)):
             yield note
+        if any(score.folds > 1 for score in result) and (note := repeats_note(subject.table)):
+            yield note
 
     @property
     def _score(self) -> Scorecard:
@@ -120,9 +124,8 @@ class ScoresPage(Page[list[Scorecard]]):
     def _show_details(self) -> None:
         score, view = self._score, self.view_choice.currentIndex()
         self._listed = score.having(OUTCOMES[1 + view]) if view < 2 else []
-        note = folds_note(score)
-        self.note.setText(f"{capital(note)}.")
-        self.note.setVisible(bool(note))
+        notes = commonest_text(score), folds_note(score)
+        self.note.setText(" ".join(f"{capital(note)}." for note in notes if note))
         self.add_model.setVisible(score.method == "naive Bayes")
         self.caption.setVisible(view < 2 and score.method != "naive Bayes")
         self.caption.setText("Pick one to see why" if self._listed else "There are none")
