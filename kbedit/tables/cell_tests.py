@@ -67,10 +67,10 @@ class CellTests:
         read: dict[Term, Column] = {}  # the column whose cell each variable stands for
         for each in sorted(premises, key=lambda each: isinstance(each, Comparison)):
             if isinstance(each, Comparison):
-                variable, *others = each.variables() or [subject]
-                if others or variable not in read:
+                variables = each.variables()
+                if len(variables) != 1 or variables[0] not in read:
                     return None
-                rows &= self._compared(read[variable], each)
+                rows &= self._compared(read[variables[0]], each)
                 continue
             if not isinstance(each, Literal) or each.form not in (Form.TRUE, Form.FALSE):
                 return None

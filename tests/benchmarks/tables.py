@@ -209,7 +209,7 @@ def measured(work, path):
 
 
 def speed(folder, scratch):
-    """From the file to a base or a forest. adult.csv has 32,561 rows, so 80,000 are drawn from it."""
+    """From the file to a base or a forest. The 80,000 rows are drawn from 32,561."""
     header, *rows = (folder / "adult.csv").read_text().splitlines()
     print("\n| rows of adult | ratio to the forest | seconds | MB | forest's seconds | its MB |")
     print("|---" * 6 + "|")

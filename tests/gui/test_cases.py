@@ -195,7 +195,7 @@ def test_counts_from_this_table_are_scored_by_folds_unasked(parcels):
     assert "5 folds" in scores.note.text()
     parcels.qtbot.keyClick(scores.folds, Qt.Key.Key_Down)
     parcels.settle()
-    assert not scores.note.isVisible()
+    assert "folds" not in scores.note.text()
 
 
 def test_opening_another_base_closes_the_table(parcels):
@@ -241,6 +241,20 @@ def test_offers_are_accepted_and_rejected_while_the_score_moves(learner):
     assert rejected not in [each.toolTip() for each in page.offers.buttons["Accept"]]
     session.undo()
     assert session.document.text == ""
+
+
+def test_a_column_that_was_left_out_can_be_put_back(drive, tmp_path):
+    path = tmp_path / "t.csv"
+    path.write_text("alive,class\n" + "yes,lived\nno,died\nno,died\n" * 20)
+    user = drive("")
+    user.click(user.open(path).use)
+    page = user.panel.learn
+    assert not page.offers.buttons["Accept"]
+    assert "for always died" in page.trail.text()
+    user.click(page.offers.buttons["Put back"][0])
+    user.click(page.offers.buttons["Accept"][0])
+    assert "alive(?x) -> class(?x, died)" in user.session.document.text
+    assert not page.offers.buttons["Put back"]
 
 
 def test_accept_all_leaves_nothing_to_offer(learner):

@@ -201,7 +201,9 @@ def test_a_base_learnt_from_lists_reads_them_again_in_any_order(learning, read):
     }
 
     def table(order):
-        rows = [",".join([*order(own), ""][:3] + [name]) for name, own in signs.items()]
+        rows = [
+            ",".join([*order(own), *[""] * (3 - len(own)), name]) for name, own in signs.items()
+        ]
         return "\n".join(["Sign_1,Sign_2,Sign_3,answer", *rows * 10])
 
     text = learnt(learning(table(list))).text

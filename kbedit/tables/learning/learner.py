@@ -29,6 +29,7 @@ RULE_CHARGE = 0.2  # for each of its rules
 COLUMN_CHARGE = 0.7  # for each column after its first
 CUT_CHARGE = 0.2  # for a threshold, times the log of the number tried
 LOSS_CHARGE = 0.001  # times all that is left to gain, so that a long table's small change is let go
+TWO_VALUES = 1.7  # the charges are this much higher, since each class then brings its rest too
 WORTH_A_RULE = 1.5  # what a value must gain to get a rate of its own in a class
 
 # Each class is narrowed by its most promising tests, and the best of all those are pooled in full.
@@ -67,7 +68,10 @@ class Learner:
         g = effective_gullibility(settings.g, settings.method)
         self._prior_trials = 1 / min(max(g, 1e-3), 1e3)
         columns = [column for column in table.columns if column is not target]
-        self._search = Search(Splits(columns, rows, negations=True), pulse, CUT_CHARGE)
+        self._scale = TWO_VALUES if len(places) == 2 else 1
+        self._search = Search(
+            Splits(columns, rows, negations=True), pulse, self._scale * CUT_CHARGE
+        )
         everyone = np.ones(len(rows), dtype=bool)
         rates = self._rates(self._counts(everyone), range(len(places)))
         base = distribution(rates, None, self._prior_trials)
@@ -121,7 +125,8 @@ class Learner:
             if new.bits not in seen and shape not in shapes and len(columns) <= MOST_COLUMNS:
                 seen.add(new.bits)
                 shapes.add(shape)
-                yield new, least + search.charge(narrowing) + COLUMN_CHARGE * (len(columns) - 1)
+                length = self._scale * COLUMN_CHARGE * (len(columns) - 1)
+                yield new, least + length + search.charge(narrowing)
 
     def _promising(self) -> list[tuple[RowClass, Narrowing]]:
         def cost(each: tuple[RowClass, Narrowing]) -> float:
@@ -148,7 +153,7 @@ class Learner:
             return None
         if any(each.bits == new.bits for each in self._written()):
             return None
-        gain = self._pool.gain(classes) - charge - RULE_CHARGE * len(stated)
+        gain = self._pool.gain(classes) - charge - self._scale * RULE_CHARGE * len(stated)
         values = tuple(self._values[at] for at in sorted(stated, key=lambda at: -counts[at]))
         return Candidate(classes, values, gain, charge)
 

@@ -109,7 +109,7 @@ def _pooled(classes: Sequence[RowClass], above: Flags, members: Flags) -> Figure
     wider = np.flatnonzero(above.any(axis=0) | (np.arange(len(above)) == 0))
     left = members.copy()
     left[:, wider] *= members @ above[:, wider] == 0
-    wider = wider[[not classes[each].is_rest for each in wider]]
+    wider = wider[[not classes[each].is_rest for each in wider.tolist()]]
     is_above_all = left @ (1 - above[:, wider]) == 0
     references = wider[(is_above_all * (1 + above[wider].sum(axis=1))).argmax(axis=1)]
     sums = np.empty((3, len(members), centres.shape[1]), dtype=np.float32)
@@ -119,4 +119,5 @@ def _pooled(classes: Sequence[RowClass], above: Flags, members: Flags) -> Figure
         sums[:, groups] = left[groups] @ np.array(summands, dtype=np.float32)
     totals = np.stack([sums[0].T, *overlapping_weights([sums[1].T], [sums[2].T], np)], axis=1)
     chances = moved(list(centres[references].T), list(totals), np)
-    return np.maximum(np.mean(chances, axis=1).T, 1e-12)
+    middles: Figures = np.maximum(np.mean(chances, axis=1).T, 1e-12)
+    return middles

@@ -43,7 +43,7 @@ def misleading_columns(table: CaseTable, target: Column) -> Iterator[tuple[str, 
 
 
 def is_identifier(column: Column) -> bool:
-    """Whether it holds names that nearly all differ, serial numbers, or what its header calls ids."""
+    """Whether it holds names that nearly all differ, serial numbers, or ids by its header."""
     cells = [cell for cell in column.cells if cell is not None]
     values = set(cells)
     if column.arity == 1 or not values or all(map(as_date, values)):

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 from itertools import pairwise
-from math import floor, log10
+from math import floor, isqrt, log10
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -17,7 +17,8 @@ from kbedit.tables.cases import Cell, Column, Value, value_order
 from kbedit.tables.cell_tests import Coded, Rows
 
 MOST_VALUES = 64  # the commonest of a column
-MOST_THRESHOLDS = 128  # tried in a column of numbers
+MOST_STEPS = 128  # up to here, every threshold between whole numbers or dates is tried
+THRESHOLDS = 32  # tried in any other column of numbers; more would only fit the noise
 FEW_NUMBERS = 12  # up to here, a number is also tried as an exact value
 _CELLS_AT_ONCE = 100_000  # which stay in the processor's cache
 
@@ -185,10 +186,11 @@ class Splits(Sequence[Split]):
 def _gaps(ordered: Sequence[T]) -> list[tuple[T, T]]:
     """Return each gap between values, or if those are many, the widest of each stretch."""
     gaps = list(pairwise(ordered))
-    if len(gaps) <= MOST_THRESHOLDS:
+    are_steps = not any(isinstance(value, float) for value in ordered)
+    if len(gaps) <= (MOST_STEPS if are_steps else THRESHOLDS):
         return gaps
     widths = np.diff([day.toordinal() if (day := as_date(v)) else float(v) for v in ordered])
-    stretches = np.array_split(np.arange(len(gaps)), MOST_THRESHOLDS)
+    stretches = np.array_split(np.arange(len(gaps)), max(THRESHOLDS, isqrt(len(gaps))))
     return [gaps[each[widths[each].argmax()]] for each in stretches]
 
 
