@@ -1,27 +1,29 @@
 """Advice on each row of a sheet, as Consult would give it, a block of rows at a time."""
 
+import gc
 import warnings
 from codecs import BOM_UTF8
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, count, islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 
-from kbedit.belief.advice import UNDECIDED, advice_on, is_spoken_for
+from kbedit.belief.advice import NO, UNDECIDED, advice_on, is_spoken_for
 from kbedit.belief.ranges import Range, without_dust
 from kbedit.collector import collector_paused
 from kbedit.consulting.adviser import Adviser
+from kbedit.consulting.consultation import Consultation
 from kbedit.consulting.sheet import InputColumn, Sheet, SheetReader, TypedRow
 from kbedit.consulting.view import CaseView
 from kbedit.explain.text.opening import Notes
 from kbedit.explain.wording import counted
 from kbedit.files.disk import write_atomically
-from kbedit.formats.grid import clean, warning
+from kbedit.formats.grid import TypedNumber, clean, warning
 from kbedit.formats.sheet_export import write_csv, write_json, write_workbook
 from kbedit.language.syntax.diagnostics import Diagnostic
 from kbedit.language.syntax.statements import Setting, Statement
@@ -43,6 +45,7 @@ from kbedit.workspace.workspace import Workspace
 STAGE = "Advising"
 _CELLS_AT_ONCE = 600_000
 _ROWS_WITH_REASONS = 2_000  # at once
+_CASES_FOR_ONE_REASONER = 1_000
 _FEWEST_FOR_ARRAYS = 30  # kinds of row; fewer take less time one by one
 _CLEAR_LEAD = 1e-9  # values that are closer than this may tie, which the view alone decides
 _PROBLEMS_KEPT = 10
@@ -79,6 +82,7 @@ class Advising:
         self.added = self.keys[len(sheet.titles) :]
         self.titles = [*sheet.titles, *self.added]
         self._renamed = [(a, b) for a, b in zip(added, self.added, strict=True) if a != b]
+        self._consultations = count(1)
         self._last: TypedRow | None = None
         self.row_count = self.problem_count = 0
         self.first_problems: list[tuple[int, str]] = []  # each with its line
@@ -120,7 +124,7 @@ class Advising:
             # Without the byte-order mark, Excel reads UTF-8 in the system's code page.
             file.write(BOM_UTF8 if path else b"")
             separator = "\t" if suffix == ".tsv" else self.sheet.separator or ","
-            separator = "," if path and (suffix, separator) == (".csv", "\t") else separator
+            separator = "," if (suffix, separator) == (".csv", "\t") else separator
             mark = (self.reader.decimal_mark() or ",") if separator == ";" else "."
             write_csv(file, chain([[self.titles]], rows), separator, mark)
 
@@ -148,11 +152,16 @@ class Advising:
             tick(done / len(rows))
             consultation, faults = self.reader.read(row)
             if not faults and consultation not in known:
-                known[consultation] = self._consulted(self._adviser.view(consultation))
+                known[consultation] = self._consulted(consultation)
             found.append(self._refused("; ".join(faults)) if faults else known[consultation])
         return found
 
-    def _consulted(self, view: CaseView) -> Added:
+    def _consulted(self, consultation: Consultation) -> Added:
+        if next(self._consultations) % _CASES_FOR_ONE_REASONER == 0:
+            # A reasoner keeps something of each value that it has met, so memory would grow.
+            self._adviser = Adviser(Reasoner(self._statements, progress=self._progress))
+            gc.collect()
+        view = self._adviser.view(consultation)
         if cause := self._fault(view):
             return self._refused(cause)
         if not self._is_brief:
@@ -222,20 +231,20 @@ class Advising:
     def _many_cases(self) -> ManyCases:
         return ManyCases(self._statements, self.reader.subject, self._progress)
 
-    def _by_arrays(self, columns: Sequence[Stated], count: int) -> list[Added | None]:
+    def _by_arrays(self, columns: Sequence[Stated], cases: int) -> list[Added | None]:
         """Return what each case gains, or None for one that must be consulted on by itself."""
-        is_solved, cells = np.ones(count, bool), list[Any]()
+        is_solved, cells = np.ones(cases, bool), list[Any]()
         for goal in self.goals:
             pattern = self._adviser.questionnaire.pattern(goal, self.reader.subject)
-            found = count >= _FEWEST_FOR_ARRAYS and (
-                self._many_cases.beliefs(pattern, columns, count, only_best=True)
+            found = cases >= _FEWEST_FOR_ARRAYS and (
+                self._many_cases.beliefs(pattern, columns, cases, only_best=True)
             )
             if not found:
-                return [None] * count
+                return [None] * cases
             *verdicts, is_clear = _verdicts(found)
             is_solved &= is_clear
             cells += verdicts
-        rows = map(list, zip(*cells, [""] * count, strict=True))
+        rows = map(list, zip(*cells, [""] * cases, strict=True))
         return [
             row if solved else None for row, solved in zip(rows, is_solved.tolist(), strict=True)
         ]
@@ -247,23 +256,33 @@ def verdict_cells(view: CaseView, goal: Predicate, vocabulary: Vocabulary) -> Ad
     for score in view.scores:
         if score.totals and score.atom.predicate == goal.name:
             least, greatest = score.totals
-            return [str(least) if least == greatest else UNDECIDED, least, greatest, score.why]
+            total = _as_cell(least) if least == greatest else UNDECIDED
+            return [total, least, greatest, score.why]
     own = [
         each
         for each in view.goals
-        if vocabulary.of(each.topic) is goal
+        if vocabulary.of(each.topic) == goal
         and (not goal.subjects or each.topic.args[:1] == subject)
     ]
     if not own:
-        return [UNDECIDED, *([None, None] if goal.kind == "score" else [0.0, 1.0]), ""]
-    advice = own[0].advice
+        ends = [None, None] if goal.kind == "score" else [0.0, 1.0]
+        return [UNDECIDED, *ends, "Nothing bears on it."]
+    advice, best = own[0].advice, own[0].best
     if own[0].name != goal.name:  # it has further arguments, and may hold of several
-        about = (", ".join(map(str, g.topic.args[bool(goal.subjects) :])) for g in own)
-        if goal.is_attribute:
-            about = (each.rpartition(", ")[0] for each in about)
-        advice = "; ".join(f"{a}: {g.advice}" for a, g in zip(about, own, strict=True))
-    why = " ".join(each.why for each in own)
-    return [advice, *map(without_dust, own[0].belief.range), why]
+        own = [each for each in own if each.advice not in (NO, UNDECIDED)] or own
+        if own[0].advice in (NO, UNDECIDED):
+            advice = UNDECIDED
+        else:
+            atoms = ((each.best or each.results[0]).atom for each in own)
+            advice = "; ".join(", ".join(map(str, a.args[bool(goal.subjects) :])) for a in atoms)
+    elif best:
+        advice = _as_cell(best.atom.args[-1])
+    return [advice, *map(without_dust, own[0].belief.range), " ".join(each.why for each in own)]
+
+
+def _as_cell(value: object) -> str:
+    """A number is marked, so that it is written as the sheet writes numbers."""
+    return value if isinstance(value, str) else TypedNumber(value)
 
 
 def _verdicts(found: ManyBeliefs) -> tuple[list[str], list[float], list[float], Any]:
@@ -275,7 +294,7 @@ def _verdicts(found: ManyBeliefs) -> tuple[list[str], list[float], list[float], 
     if found.frame is YES_NO:
         advice = advice_on(span, np)
     else:
-        values = np.array([str(each) for each in found.frame], object)
+        values = np.array([*map(_as_cell, found.frame)], object)
         advice = np.where(is_spoken_for(span), values[best[0]], UNDECIDED)
     lows, highs = ([*map(without_dust, end)] for end in np.array(span).tolist())
     return advice.tolist(), lows, highs, found.is_solved & is_clear

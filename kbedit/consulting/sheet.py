@@ -42,6 +42,7 @@ from kbedit.tables.reading.header import (
     ROWS_TO_JUDGE_BY,
     TextColumn,
     TextTable,
+    distinct,
     plain_name,
     split_columns,
 )
@@ -142,7 +143,10 @@ class SheetReader:
         self.sheet, self.options, self.questionnaire = sheet, options, questionnaire
         usage, goals = Usage(statements), {each.name for each in questionnaire.goals}
         headers = [plain_name(clean(title)) for title in sheet.titles]
-        self.names = [usage.respell([each])[0] for each in headers]  # as the base spells them
+        # A repeated name has a number only if the base knows it so, having been learnt that way.
+        pairs = zip(distinct(headers), headers, strict=True)
+        names = (new if questionnaire.vocabulary.named(new) else old for new, old in pairs)
+        self.names = [usage.respell([each])[0] for each in names]  # as the base spells them
         self.subject = str(usage.fresh("Row"))
         self.inputs: list[InputColumn] = []
         others = {}

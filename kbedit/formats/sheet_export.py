@@ -70,7 +70,7 @@ def _as_csv(rows: Iterable[Sequence[Any]], separator: str) -> str:
 
 
 def _with_mark(cell: Any, decimal_mark: str) -> Any:
-    return str(cell).replace(".", decimal_mark) if type(cell) is float else cell
+    return str(cell).replace(".", decimal_mark) if isinstance(cell, float | TypedNumber) else cell
 
 
 def _without_formulas(row: Sequence[Any]) -> Sequence[Any]:

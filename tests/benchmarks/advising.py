@@ -187,6 +187,7 @@ def spent(*arguments):
     )
     command = [sys.executable, "-c", script, sys.executable, *map(str, arguments)]
     alone = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    alone.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed kbedit is compiled, as its peers are
     done = subprocess.run(command, capture_output=True, text=True, env=alone)
     assert not done.returncode, done.stderr
     seconds, peak = map(float, done.stdout.split())
@@ -244,6 +245,8 @@ def main():
             continue
         with tempfile.TemporaryDirectory() as temporary:
             folder, rows = Path(temporary), round(rows * args.scale)
+            make(folder, few := max(rows // 200, 10), args.alarm)
+            with_reasons = 1000 * advise(folder)[0] / few
             make(folder, rows, args.alarm)
             seconds, megabytes = advise(folder, "--brief")
             theirs, _ = spent("-m", __spec__.name, name, "--peer", folder)
@@ -253,8 +256,7 @@ def main():
             print(line, "{:12.1f} {:5.0f}".format(*advise(folder, "--brief")), flush=True)
             if name in ("rates", "table"):
                 print(f"  one case through kb.case: {one_case(folder):.1f} ms (2 ms)")
-            make(folder, few := max(rows // 100, 10), args.alarm)
-            print(f"  with reasons: {1000 * advise(folder)[0] / few:.1f} ms a row, on {few} rows")
+            print(f"  with reasons: {with_reasons:.1f} ms a row, on {few} rows")
     return None
 
 

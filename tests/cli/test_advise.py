@@ -65,11 +65,12 @@ def test_a_contradiction_is_named_with_the_rows_own_values(advise, write, brief)
     assert "contradiction" in rows[0]["problem"] and "41" not in rows[2]["problem"]
 
 
-def test_the_sheet_settles_how_numbers_and_dates_are_written(advise, write):
+def test_the_sheet_settles_how_numbers_and_dates_are_written(kbedit, advise, write):
     text = "input n(?p, number)\ninput d(?p, date)\ngoal m(?p, number)\ngoal e(?p, date)\n"
     base = write("a.kb", text + "n(?p, ?n) -> m(?p, ?n)\nd(?p, ?d) -> e(?p, ?d)")
     _, rows = advise("n;d\n1.200;01/02/2026\n0,5;25/02/2026\n", base=base)
     assert (rows[0]["m_advice"], rows[0]["e_advice"]) == ("1200", "2026-02-01")
+    assert "0,5;25/02/2026;0,5;1,0;1,0;" in kbedit("advise", base, "new.csv").out
     problem = advise("n;d\n1.200;01/02/2026\n", base=base)[1][0]["problem"]
     assert "--decimal" in problem and "write the year first" in problem
     assert advise("n,d\n1.200,\n", base=base)[1][0]["m_advice"] == "1.2"
@@ -81,6 +82,13 @@ def test_a_list_of_signs_and_a_score(advise, write):
     _, rows = advise('who,sign\na,"Rash, cough"\nb,itch\nc,\n', "--brief", base=base)
     assert column(rows, "s_advice") == ["3", "0", "undecided"]
     assert (rows[2]["s_low"], rows[2]["s_high"]) == (0, 3)
+
+
+def test_a_goal_with_several_answers_lists_those_that_are_advised(advise, write):
+    text = "input hot(?p)\ngoal step(?p, ?s)\nhot(?p) -> step(?p, rest)\n"
+    base = write("a.kb", text + "hot(?p) -> step(?p, drink)\nhot(?p) -> step(?p, run) [0.1]")
+    _, rows = advise("hot\nyes\nno\n", base=base)
+    assert column(rows, "step_advice") == ["drink; rest", "undecided"]
 
 
 def test_columns_that_answer_nothing_are_pointed_out(advise):

@@ -10,6 +10,7 @@ import kbedit
 from kbedit.consulting import advising
 from kbedit.consulting.adviser import BadAnswer
 from kbedit.language.parsing.parser import parse_literal
+from kbedit.language.syntax.diagnostics import errors_among
 from kbedit.language.syntax.model_statements import Observation
 from tests.consulting.random_interviews import random_base
 from tests.reasoning.laws.networks import AsRules, random_network
@@ -80,6 +81,8 @@ def signs_and_readings(chance):
     for start in ("ok(?x)", "not ok(?x)"):
         for sign in ("big(?x)", "wet(?x)", "hot(?x)", "odour(?x, none)", "odour(?x, foul)"):
             lines.append(f"{start} -> {sign} {chance.randint(0, 20)} of 45")
+    if chance.random() < 0.3:
+        lines += ["goal act(?x)", "base act(?x) 5 of 50", "t ok(?x) > 0.3 -> act(?x) 40 of 50"]
     return "\n".join(lines)
 
 
@@ -124,6 +127,9 @@ def check_against_consult(kb, rows, advised, with_reasons=False):
             assert found["problem"]
             continue
         view = adviser.whole_view(case, {}) if with_reasons else adviser.view(case)
+        if errors_among(adviser.reasoner(case).problems()):  # one that even a blank case has
+            assert found["problem"]
+            continue
         if any(b.status == "contradiction" for b in adviser.reasoner(case).beliefs().values()):
             assert "contradiction" in found["problem"]
             continue
@@ -154,6 +160,7 @@ def consulted(monkeypatch):
     views, own = [], advising.Advising._consulted
     monkeypatch.setattr(advising.Advising, "_consulted", lambda *a: views.append(a) or own(*a))
     monkeypatch.setattr(advising, "_FEWEST_FOR_ARRAYS", 1)
+    monkeypatch.setattr(advising, "_CASES_FOR_ONE_REASONER", 25)
     return views
 
 
@@ -179,7 +186,7 @@ def test_reasons_and_questions_are_those_of_consult(make, seed):
 
 @pytest.mark.parametrize("make", [pooled_rates, counted_network, signs_and_readings, model])
 def test_most_rows_are_solved_together(consulted, make):
-    chance = Random(4 if make is counted_network else 2)
+    chance = Random(4 if make in (counted_network, signs_and_readings) else 2)
     kb = loaded(make, chance)
     rows = random_rows(kb, chance, 60)
     assert check_against_consult(kb, rows, kb.advise(rows, brief=True)) > 30

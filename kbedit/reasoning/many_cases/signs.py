@@ -28,7 +28,7 @@ _CELLS_AT_ONCE = 1_000_000
 
 
 class _Sign:
-    """A sign's likelihood in each way that it is stated. The last way says nothing."""
+    """A sign's likelihood in each way that it is stated. A blank says nothing."""
 
     def __init__(self, network: Network, node: Node, states: Sequence[State | None]) -> None:
         self._family = family = network.families[node]
@@ -37,7 +37,8 @@ class _Sign:
         self._cells = np.ones((4, len(self._figures), 1, len(states)))
         self.spreads, self.is_usable = np.zeros(len(states)), np.zeros(len(states), bool)
         for way, state in enumerate(states):
-            found = family.table.likelihood(state) if state else None
+            found = network.likelihood(node, state) if state else None
+            self.is_usable[way] = bool(state) and not found  # its rows tell no states apart
             if found and (table := found.whole) and not table.bounded.figures:
                 cells = np.array([table.centres, table.lows, table.highs, table.seen])[..., :1]
                 # Only the ratios matter, and many small factors would underflow.

@@ -8,7 +8,7 @@ import numpy as np
 from kbedit.bayes.network import variable_of
 from kbedit.bayes.posterior import posteriors, still_possible
 from kbedit.belief.ranges import FALSE, TRUE, UNKNOWN
-from kbedit.language.syntax.conditions import atoms_in
+from kbedit.language.syntax.conditions import atoms_in, tested_in
 from kbedit.language.syntax.model_statements import is_boolean
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Fact, Rule, Statement, Subject
@@ -56,9 +56,7 @@ class ManyCases:
         self._is_plain = (
             not self._reasoner.settings.c1
             and not any(isinstance(each, Score) for each in statements)
-            and all(
-                len(r.conclusions) == 1 and not (r.derivations or r.is_otherwise) for r in rules
-            )
+            and all(map(_is_simple, rules))
             and all(rule in certain or rule.strength.is_rate for rule in rules)
             and stated.isdisjoint(self._read | readings)
             and readings.isdisjoint(self._causes)
@@ -84,9 +82,8 @@ class ManyCases:
         frame = self._frame(goal)
         if frame is None or goal.predicate in stated or not stated.isdisjoint(names):
             return None
-        if goal.predicate in self._read or self._causes.get(goal.predicate, set()) & {
-            *self._causes
-        }:
+        premises = self._causes.get(goal.predicate, set())
+        if goal.predicate in self._read or not premises.isdisjoint(self._causes):
             return self._by_signs(goal, frame, columns, count, only_best)
         if stated or not names.isdisjoint(self._causes):
             return None
@@ -115,9 +112,8 @@ class ManyCases:
         observed = {}
         for column in (each for each in columns if each.name in model.variables):
             ways = [[each.literal for each in way] for way in column.ways]
-            observed[column.name] = still_possible(model.network, column.name, ways)[
-                :, column.codes
-            ]
+            allowed = still_possible(model.network, column.name, ways)
+            observed[column.name] = allowed.take(column.codes, axis=1)
         if not observed:
             return None
         chances, is_solved = posteriors(model.network, name, observed, self._reasoner.progress)
@@ -162,3 +158,9 @@ class ManyCases:
             ways.append(tuple(Fact(a, b == TRUE) for a, b in beliefs.items() if b in wanted))
             is_sure.append(len(ways[-1]) == 1 or set(beliefs.values()) <= {UNKNOWN})
         return Stated(pattern.predicate, ways, kinds), np.array(is_sure)[kinds]
+
+
+def _is_simple(rule: Rule) -> bool:
+    """Whether it has one conclusion, and waits for no other rule and for no finished belief."""
+    waits = rule.derivations or rule.is_otherwise or tested_in(rule.conditions())
+    return len(rule.conclusions) == 1 and not waits
