@@ -81,7 +81,8 @@ class BeliefsPanel(ListingPanel[Atom]):
 
     def _take_totals(self, totals: dict[Atom, Totals]) -> None:
         self.listing.show_totals(totals)
-        self.table.viewport().update()
+        if totals:
+            self.table.viewport().update()
 
     def _show_cutoffs(self) -> None:
         if self.listing.scope == "Marked" or self.listing.sort_column > ATOM:
