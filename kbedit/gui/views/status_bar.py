@@ -95,7 +95,12 @@ class StatusBar(QStatusBar):
                 name, shown = words_of(session).of(goal.atom), per_cent_belief(belief)
                 self._announce(f"{said} — a cutoff shortens {name} to {shown}")
 
-        session.query(self, lambda r: traces_for(r, goal, asked=True).of(goal.atom).belief, tell)
+        session.query(
+            self,
+            lambda reasoner: traces_for(reasoner, goal, asked=True).of(goal.atom).belief,
+            tell,
+            lambda _: None,  # a goal that rests on something faulty is for Why to explain
+        )
 
     def _show_problems(self) -> None:
         counts = Counter(diagnostic.severity for diagnostic in self._session.diagnostics)
