@@ -8,7 +8,7 @@ from kbedit.consulting.view import CaseView
 from kbedit.explain.questions.questionnaire import Questionnaire, has_value
 from kbedit.explain.questions.ranking import Question, question_on
 from kbedit.explain.text.opening import Notes
-from kbedit.explain.wording import per_cent, short_range
+from kbedit.explain.wording import per_cent, per_cent_belief
 from kbedit.language.syntax.terms import Atom
 
 _GOALS_FORECAST = 3
@@ -48,8 +48,7 @@ class Prompter:
         for outcome in (each for each in question.outcomes if each.value == value):
             beliefs = sorted(outcome.beliefs.items(), key=lambda each: -each[1].low)
             lines = [
-                f"{self.questionnaire.wording(atom, self._subject)} "
-                f"{'about ' * (belief.status == 'estimate')}{short_range(belief.range)}"
+                f"{self.questionnaire.wording(atom, self._subject)} — {per_cent_belief(belief)}"
                 for atom, belief in beliefs[:_GOALS_FORECAST]
                 if (predicate := self.questionnaire.vocabulary.of(atom))
                 and predicate.kind != "score"
