@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from kbedit.explain.graphs.diagram import Diagram
 from kbedit.explain.graphs.lecture_graph import LectureGraph, most_argued
-from kbedit.explain.graphs.sections import heading_in
 from kbedit.language import edits
 from kbedit.language.document.document import Document, Entry
+from kbedit.language.parsing.comments import heading_in
 from kbedit.language.syntax.lines import line_ending
 from kbedit.language.syntax.model_statements import ExpectProbability
 from kbedit.language.syntax.settings import Settings

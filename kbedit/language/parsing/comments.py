@@ -1,7 +1,16 @@
-"""Carrying a statement's comments over to its new text."""
+"""Reads the headings in comments, and carries a statement's comments over to its new text."""
+
+import re
 
 from kbedit.language.parsing.tokens import Kind, tokenize
 from kbedit.language.syntax.lines import line_ending, split_lines, without_ending
+
+_HEADING = re.compile(r"\s*(?:##|#\s*[-=*]{2})(.*)")
+
+
+def heading_in(comment: str) -> str | None:
+    """Return the words of a comment such as `## Brakes` or `# ---- Brakes`."""
+    return ruled[1].strip("-=*# \t") if (ruled := _HEADING.match(comment)) else None
 
 
 def _comment(line: str) -> str:

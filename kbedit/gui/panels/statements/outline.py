@@ -9,7 +9,6 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
-from kbedit.explain.graphs.sections import heading_in
 from kbedit.explain.wording import capital, counted
 from kbedit.gui.app.session import Session
 from kbedit.gui.panels.statements.listing import (
@@ -25,6 +24,7 @@ from kbedit.gui.widgets.theme import icon, theme
 from kbedit.language.document.document import Document, Edit, Entry
 from kbedit.language.entries.entry import FileEnd
 from kbedit.language.entries.index import Role as Link
+from kbedit.language.parsing.comments import heading_in
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import Constant, Literal, Variable
 from kbedit.language.vocabulary.vocabulary import Vocabulary
