@@ -39,16 +39,16 @@ def test_the_verdict_follows_the_ring_and_was_compares_like_with_like(present):
     p = present()
     p.go_to(RUMOUR)
     p.press(Qt.Key_Right)
-    assert verdict(p) == [FLIES, "at most 16.1%", "probably false", "was 36 to 48.9%"]
+    assert verdict(p) == [FLIES, "at most 16.1%", "probably not", "was 36 to 48.9%"]
     assert p.marks("ostriches") == ["wins"]
     p.go_to(9)
     for _ in range(9, DEMPSTER):  # c1, c2, g and Dempster's rule, each for its own slide
         p.press(Qt.Key_Right)
         assert verdict(p)[-1] == "was 0.6 to 17.8%"
     p.press(Qt.Key_Right)
-    assert verdict(p) == [FLIES, "0.6 to 17.8%", "probably false"]
+    assert verdict(p) == [FLIES, "0.6 to 17.8%", "probably not"]
     HandOnStage(p).click("bird(Tweety)")
-    assert verdict(p) == ["bird(Tweety)", "100%", "certainly true"]
+    assert verdict(p) == ["bird(Tweety)", "100%", "certainly"]
 
 
 def test_a_fact_and_a_rule_from_the_floor_are_drawn_and_reset_restores_every_pixel(present):
@@ -89,7 +89,7 @@ def test_tweety_s_base_is_drawn_on_a_blank_slide_and_saved(present, tmp_path):
     h.type("flies")
     h.choose("Usually")
     h.write("bird → flies", "bird(?x) -> flies(?x) [0.9, 0.98]")
-    assert verdict(p)[:3] == [FLIES, "90 to 98%", "probably true"]
+    assert verdict(p)[:3] == [FLIES, "90 to 98%", "probably"]
     h.write(None, "ostrich")
     h.link("ostrich", "bird(Tweety)", "Always")
     h.link("ostrich(Tweety)", FLIES, "Usually not")
@@ -98,7 +98,7 @@ def test_tweety_s_base_is_drawn_on_a_blank_slide_and_saved(present, tmp_path):
     h.type("nests_high")
     h.choose("Usually")
     h.write(None, "ostrich(Tweety)")
-    assert verdict(p)[:3] == [FLIES, "at most 16.1%", "probably false"]
+    assert verdict(p)[:3] == [FLIES, "at most 16.1%", "probably not"]
     assert save_copy(p, tmp_path / "drawn.kb").splitlines() == [
         "# From the floor.",
         "bird(Tweety)",
@@ -187,5 +187,5 @@ def test_each_slide_on_bayes_rule_shows_what_counting_people_gives(open_window, 
     for chance in (0.01, 0.01, one_test, one_test, two_tests, two_tests, after_a_jab):
         p.press(Qt.Key_Right)
         assert believed(p.stage, "disease") == pytest.approx((chance, chance))
-    assert verdict(p) == ["Ann is ill", "28.8%", "probably false", "was 87.9%"]
+    assert verdict(p) == ["Ann is ill", "28.8%", "probably not", "was 87.9%"]
     assert p.node("Ann is well → Scan positive").figures == "2%"

@@ -47,7 +47,8 @@ def _words(picture: Picture, time: float) -> tuple[str, str, str, str]:
         return node.title, node.figures or "not in play yet", "", ""
     figures = "" if node.words in ("unknown", "a contradiction") else node.figures
     was = f"was {look.was.figures}" if look.was and not look.is_stale else ""
-    return node.title, figures, node.words, was
+    verdict = node.words.replace(" true", "").replace(" false", " not")  # as Why words it
+    return node.title, figures, verdict.replace("unknown", "not known"), was
 
 
 def paint_verdict(painter: QPainter, box: QRectF, picture: Picture, time: float = inf) -> None:
@@ -70,8 +71,8 @@ def paint_verdict(painter: QPainter, box: QRectF, picture: Picture, time: float 
     side = colours.evidence_for if low > 0.5 else colours.evidence_against if high < 0.5 else ink
     pieces = [
         ("".join(wrapped(title, font(_TITLE), 0.6 * room, 1)) + ":", font(_TITLE), ink),
-        (figures, font(_TITLE, bold=not node.is_outline), ink),
         (verdict, font(_LARGE, bold=True), side),
+        (figures, font(_TITLE, bold=not node.is_outline), ink),
         (was, font(_SMALL), ink),
     ]
     widths = [text_width(text, in_font) + _GAP * bool(text) for text, in_font, _ in pieces]
