@@ -27,6 +27,7 @@ SIGN_MAP = Orientation(False, "map")
 _HANDICAPS = {
     ACROSS: 1.0,
     Orientation(False, "narrow"): 1.06,
+    Orientation(False, "wide"): 1.06,
     Orientation(True, "full"): 1.15,
     Orientation(True, "narrow"): 1.2,
     Orientation(False, "brief"): 1.2,
@@ -34,6 +35,7 @@ _HANDICAPS = {
 }
 _GAPS: dict[Style, tuple[float, float]] = {
     "full": (36, 28),
+    "wide": (36, 24),
     "narrow": (26, 28),
     "brief": (28, 10),
     "map": (34, 3),

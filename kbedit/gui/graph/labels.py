@@ -24,10 +24,16 @@ _NAME_ROW_WIDTH = 105.0
 _CRITERION_WIDTH = 235.0
 _MAP_WIDTHS: dict[NodeKind, float] = {"sign": 190.0, "value": 130.0}  # fixed, so that they line up
 
-# A narrow label takes more lines. A brief one has only its title and its bar.
-Style = OneOf["full", "narrow", "brief", "map"]
+# A narrow label takes more lines, and a wide one fewer. A brief one has only its title and its bar.
+Style = OneOf["full", "wide", "narrow", "brief", "map"]
 
-_WIDEST_TEXT: dict[Style, float] = {"full": 165.0, "narrow": 100.0, "brief": 200.0, "map": 165.0}
+_WIDEST_TEXT: dict[Style, float] = {
+    "full": 165.0,
+    "wide": 320.0,
+    "narrow": 100.0,
+    "brief": 200.0,
+    "map": 165.0,
+}
 _NARROWEST_TEXT = 88.0  # has room for a range
 _LONGEST_TEXT = 400  # characters worth measuring
 _BREAKS = re.compile(r"(?<=[ _])(?![ _])|(?<!\()(?=\()|(?<=\w-)(?=[^\W\d])")
