@@ -36,7 +36,7 @@ class GraphCanvas(pg.GraphicsView):  # type: ignore[misc]
     """Keeps the whole diagram in view until the user pans or zooms. Its type follows its font."""
 
     def __init__(self, session: Session, controls: Controls, is_slow: bool = False) -> None:
-        super().__init__()
+        super().__init__(background=theme.colours.base)
         self.fits = True
         self.pencilled: list[Atom] = []  # names that are drawn, although no line has them yet
         self._session, self._controls = session, controls

@@ -195,7 +195,7 @@ class GraphView(GraphCanvas):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        if not self.picture.nodes:
+        if self.picture.diagram.is_map and not self.picture.nodes:  # and not just yet to be drawn
             with QPainter(self.viewport()) as painter:
                 painter.setFont(self.font())
                 painter.setPen(QColor(self.picture.colours.muted))
