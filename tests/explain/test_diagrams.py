@@ -6,6 +6,7 @@ import pytest
 from kbedit.explain.graphs.base_graph import base_graph
 from kbedit.explain.graphs.colour_scale import PAPER
 from kbedit.explain.graphs.dot import to_dot
+from kbedit.explain.graphs.layout import layered_layout
 from kbedit.explain.support_graph import Unfolding, support_graph, support_graphs
 from kbedit.language.document.document import Document
 from kbedit.language.parsing.parser import parse_literal, parse_statement
@@ -119,9 +120,11 @@ def test_a_fold_keeps_the_strongest_signs_and_never_hides_just_one(room):
         f"{sign}(Ann)\n{sign}_rule: {sign}(?p) -> ill(?p) {rate} of 100\n"
         for sign, rate in rates.items()
     )
-    nodes = drawn(base, "ill(Ann)", Unfolding(supports=room)).nodes().values()
-    strongest = {f"{sign}_rule" for sign in "dbfc"[:room]}
-    assert {node.title for node in nodes if node.kind == "rule"} == strongest | {"base rate"}
+    diagram = drawn(base, "ill(Ann)", Unfolding(supports=room))
+    centres = layered_layout(diagram.graph, dict.fromkeys(diagram.graph, (90, 40))).centres
+    nodes = [diagram.node(key) for key in sorted(centres, key=lambda key: centres[key][1])]
+    strongest = [f"{sign}_rule" for sign in "dbfc"[:room]]
+    assert [node.title for node in nodes if node.kind == "rule"] == [*strongest, "base rate"]
     assert [node.title for node in nodes if node.kind == "group"] == [f"{7 - room} more"]
 
 

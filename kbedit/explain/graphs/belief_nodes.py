@@ -57,10 +57,14 @@ def instance_of(atom: Atom, support: Support) -> Instance:
     return Instance(atom, support.statement, support.bindings)
 
 
-def keyed(atom: Atom, supports: list[Support]) -> dict[str, Support]:
-    """Keys that leave out the strength, in the order of their text: numbers must move nothing."""
+def keyed(atom: Atom, supports: list[Support], is_ranked: bool = False) -> dict[str, Support]:
+    """Give each a key that leaves out its strength.
+
+    Unless they are ranked, they go in the order of their text, so that numbers move nothing.
+    """
     found: dict[str, Support] = {}
-    for support in sorted(supports, key=lambda each: (str(each.statement), str(each.bindings))):
+    by_text = sorted(supports, key=lambda each: (str(each.statement), str(each.bindings)))
+    for support in supports if is_ranked else by_text:
         statement = support.statement
         if statement:
             # Logging a trial may give a rule its name.
@@ -70,7 +74,7 @@ def keyed(atom: Atom, supports: list[Support]) -> dict[str, Support]:
         while key in found:
             key += "'"
         found[key] = support
-    return dict(sorted(found.items()))
+    return found if is_ranked else dict(sorted(found.items()))
 
 
 def inputs(support: Support) -> list[tuple[Atom, EdgeKind]]:
@@ -169,7 +173,7 @@ class BeliefNodes:
             groups[kind if kind in _MOVING else None].append(support)
         alone = [groups.pop(side)[0] for side in list(groups) if len(groups[side]) == 1]
         if alone:  # a group of one would take the room of what it hides
-            shown = keyed(atom, [*shown.values(), *alone])
+            shown = keyed(atom, [*shown.values(), *alone], is_ranked=True)
         # A fact or two need no layer of their own.
         facts = [support for support in shown.values() if isinstance(support.statement, Fact)]
         beside = len(facts) == len(shown) <= _FACTS_BESIDE and not groups

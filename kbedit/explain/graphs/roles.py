@@ -5,7 +5,7 @@ from math import exp
 from typing import NamedTuple
 
 from kbedit.explain.analysis.instances import defeaters_of
-from kbedit.explain.graphs.diagram import EdgeKind, Mark
+from kbedit.explain.graphs.diagram import EdgeKind, Mark, Tone
 from kbedit.explain.wording import per_cent, times
 from kbedit.language.syntax.statements import Rule
 from kbedit.language.syntax.terms import Atom, Form
@@ -89,7 +89,8 @@ class Roles:
                 if network.stated and sign.findings == network.stated:
                     ratio = sign.likelihood_ratio
                     text = f"likelihood ratio {times(ratio)}"
-                    mark = Mark(text, "evidence_for" if ratio >= 1 else "evidence_against")
+                    tone: Tone = "evidence_for" if ratio > 1 else "evidence_against"
+                    mark = Mark(text, "muted" if times(ratio) == times(1) else tone)
                     return EdgeRole("back", 0, (mark,))
         return EdgeRole("back", 0, (Mark("flows back", "muted"),))
 

@@ -73,7 +73,7 @@ def unfolded(
         if node.is_open:
             shown, rest = _split(nodes, atom, unfolding, unfolding.pages.get(atom, 0), shown)
         diagram.add(atom_key(atom), node)
-        read = nodes.add_supports(diagram, atom, keyed(atom, shown), rest)
+        read = nodes.add_supports(diagram, atom, keyed(atom, shown, bool(rest)), rest)
         for other in [*read, *(nodes.criteria_inputs(atom) if node.is_open else ())]:
             if other not in seen:
                 seen.add(other)
