@@ -49,8 +49,13 @@ class _Hole(NamedTuple):
 
 
 def gaps(
-    theory: Theory, dead: Collection[Rule], regions: Regions, notes: list[str]
+    theory: Theory,
+    dead: Collection[Rule],
+    regions: Regions,
+    notes: list[str],
+    open_ends: bool = False,
 ) -> Iterator[Finding]:
+    """With `open_ends`, a table also lacks the numbers past its first band and its last."""
     tables: defaultdict[str, list[_Row]] = defaultdict(list)
     for rule in theory.rules:
         theory.tick()
@@ -68,7 +73,7 @@ def gaps(
                 told.update(keys)
                 yield _finding(theory, regions, hole, name)
         if name is not None:
-            yield from _missing_rows(theory, regions, rows, holes, notes)
+            yield from _missing_rows(theory, regions, rows, holes, notes, open_ends)
 
 
 def _finding(theory: Theory, regions: Regions, hole: _Hole, name: str | None) -> Finding:
@@ -111,7 +116,12 @@ def _rows(theory: Theory, rule: Rule) -> Iterator[_Row]:
 
 
 def _missing_rows(
-    theory: Theory, regions: Regions, rows: list[_Row], known: list[_Hole], notes: list[str]
+    theory: Theory,
+    regions: Regions,
+    rows: list[_Row],
+    known: list[_Hole],
+    notes: list[str],
+    open_ends: bool,
 ) -> Iterator[Finding]:
     """Yield what a decision table leaves out, beyond the holes already known, if a case shows it.
 
@@ -126,7 +136,7 @@ def _missing_rows(
         for box in (*(row.box for row in rows), *(hole.box for hole in known))
     ]
     try:
-        holes = uncovered(_all_answers(theory, boxes), boxes, theory.tick)
+        holes = uncovered(_all_answers(theory, boxes, open_ends), boxes, theory.tick)
     except Undecided:
         notes.append(f"the rules for {name} are too many to search for missing rows")
         return
@@ -165,7 +175,7 @@ def _is_decision_table(theory: Theory, rows: list[_Row]) -> bool:
     return False
 
 
-def _all_answers(theory: Theory, boxes: list[Box]) -> Box:
+def _all_answers(theory: Theory, boxes: list[Box], open_ends: bool) -> Box:
     """Return every answer to each question, the most asked first.
 
     With no declared limit or closed list, nobody knows of answers beyond those that rows accept.
@@ -181,6 +191,9 @@ def _all_answers(theory: Theory, boxes: list[Box]) -> Box:
         elif intervals:
             low, high = min(i.low for i in intervals), max(i.high for i in intervals)
             whole[question] = Interval(low, high)
+            if open_ends:  # but bands that start at 0 or 1 are of something that goes no lower
+                numbers = Interval(low) if 0 <= low[0] <= 1 else Interval()
+                whole[question] = numbers & (answers or numbers)
         else:
             whole[question] = frozenset().union(*(r for r in regions if isinstance(r, frozenset)))
     return whole

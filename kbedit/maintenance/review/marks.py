@@ -33,7 +33,7 @@ def findings_about(
     others = set(theory.rules).difference(rules)
     return [
         *contradictions(theory, apart, []),
-        *gaps(theory, others, Regions(theory, None), []),
+        *gaps(theory, others, Regions(theory, None), [], open_ends=True),
         *impossible_rates(theory, others),
     ]
 

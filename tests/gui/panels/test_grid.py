@@ -2,6 +2,7 @@
 
 from math import prod
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QPushButton
@@ -138,6 +139,46 @@ def test_a_missing_row_is_completed(open_window, settle):
     expert.press("Ctrl+Z")
     expert.press("Ctrl+Z")
     assert expert.text == POLICY
+
+
+@pytest.mark.parametrize(
+    ("first", "missing"), [("0 to 17", ["over 64"]), ("5 to 17", ["under 5", "over 64"])]
+)
+def test_a_pasted_table_lacks_what_lies_past_its_bands(open_window, settle, first, missing):
+    expert = Expert(open_window(""), settle)
+    expert.paste(f"Age|Fare\n{first}|Child\nover 17 to 64|Adult")
+    rows = zip(expert.labels, column(expert.table, 0), strict=True)
+    assert [band for label, band in rows if label == "missing"] == missing
+
+
+def test_it_says_when_there_are_too_many_rules_to_review(open_window, settle, monkeypatch):
+    monkeypatch.setattr("kbedit.gui.panels.grid.view._MOST_RULES_REVIEWED", 2)
+    expert = Expert(open_window(POLICY), settle)
+    assert "missing" not in expert.labels
+    assert "Review finds them" in expert.panel.legend.text()
+
+
+def test_the_names_stay_in_sight_when_a_wide_grid_scrolls(open_window, settle):
+    expert = Expert(open_window(""), settle)
+    values = "|".join(f"Fault {n}" for n in range(50))
+    expert.paste(f"Sign|{values}\nNoise{'|10%' * 50}\nSmoke{'|20%' * 50}")
+    table, row = expert.table, expert.row("Smoke")
+    name = table.visualRect(table.cells.index(row, 0))
+    before = table.viewport().grab(name).toImage()
+    table.go_to(0, 50)
+    assert table.horizontalScrollBar().value() > name.width()
+    assert table.viewport().grab(name).toImage() == before
+    assert table.indexAt(name.center()).data() == "Smoke"
+    table.go_to(0, 2)
+    assert table.visualRect(table.currentIndex()).left() >= name.right()
+
+
+def test_a_choice_made_elsewhere_leaves_typing_alone(open_window, settle):
+    expert = Expert(open_window(POLICY), settle)
+    expert.type("Hi", at=(0, 2))
+    expert.session.choose_atom(atom("discount(Ann, Low)"))
+    expert.type("gh\n")
+    assert expert.cells[0] == "Business|under 10|High|always"
 
 
 def test_a_bad_table_changes_nothing_and_names_its_cell(open_window, settle):

@@ -277,7 +277,7 @@ class GridPanel(GridView):
 
     def _outcomes(self, menu: QMenu) -> QMenu:
         index, model = self.table.currentIndex(), self.table.cells
-        menu.addSection("Which came true?")
+        menu.addAction("Which came true?").setEnabled(False)
         for title, trial in model.rows[index.row()].outcomes(model.keys[index.column()]).items():
             menu.addAction(title.replace("&", "&&"), partial(self._log, *trial))
         return menu

@@ -1,17 +1,15 @@
 """Draws a grid, and passes on what is typed in it."""
 
-from typing import Any
-
 from PySide6.QtCore import (
-    QAbstractTableModel,
     QItemSelectionModel,
     QModelIndex,
+    QPoint,
     QRect,
     QSize,
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QPainter, QPen
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
     QHeaderView,
@@ -22,116 +20,17 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from kbedit.gui.panels.grid.model import GridModel
 from kbedit.gui.widgets.folded_text import Index
-from kbedit.gui.widgets.panel import plain_tooltip
 from kbedit.gui.widgets.tables import TableView
-from kbedit.gui.widgets.theme import icon, theme
-from kbedit.workspace.grids.chances import ChanceGrid
-from kbedit.workspace.grids.grid import Cell, Grid, Key, Part, Row
+from kbedit.gui.widgets.theme import theme
+from kbedit.workspace.grids.grid import Grid, Part
 
-Role = Qt.ItemDataRole
 Align = Qt.AlignmentFlag
 Hint = QAbstractItemDelegate.EndEditHint
-_ROOT = QModelIndex()
 _ROWS_MEASURED = 60
 _PADDING, _INDENT = 5, 12
 _WRAPPED = Qt.TextFlag.TextWordWrap.value
-
-
-class GridModel(QAbstractTableModel):
-    """Cells are worded only when they come into view."""
-
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.grid: Grid | None = None
-        self.rows: list[Row] = []
-        self.keys: list[Key] = []
-        self.shows_counts = False
-        # What has been typed in rows that cannot be written yet, by `unwritten_key`.
-        self.unwritten: dict[object, dict[Key, str]] = {}
-        self.typed: tuple[int, int, str] | None = None  # by the editor that is closing
-        self._cells: dict[tuple[int, int], Cell] = {}
-
-    def show(self, grid: Grid | None) -> None:
-        self.beginResetModel()
-        self.grid, self._cells = grid, {}
-        self.rows, self.keys = (grid.rows, list(grid.columns)) if grid else ([], [])
-        self.endResetModel()
-
-    def typed_in(self, row: Row) -> dict[Key, str]:
-        """Return what is waiting in a row that no line states yet. The caller may add to it."""
-        if not (row.prompt or row.is_grey):
-            return {}
-        name = row.prompt or tuple(row.cell(key).source for key in self.keys)
-        return self.unwritten.setdefault(name, {})
-
-    def cell(self, row: int, column: int) -> Cell:
-        own, key = self.rows[row], self.keys[column]
-        if text := self.unwritten and self.typed_in(own).get(key):
-            return Cell(text, text)
-        if (row, column) not in self._cells:
-            self._cells[row, column] = own.cell(key)
-        return self._cells[row, column]
-
-    def text(self, row: int, column: int) -> str:
-        own, cell = self.rows[row], self.cell(row, column)
-        if column == 0 and (own.is_heading or (own.prompt and not cell.text)):
-            return own.prompt or own.label
-        if column == 0 and self.grid and not self.grid.marks.absent.isdisjoint(own.rules):
-            return f"{cell.text} (not in this case)"
-        return cell.source if self.shows_counts and self.is_figure(column) else cell.text
-
-    def is_figure(self, column: int) -> bool:
-        return isinstance(self.grid, ChanceGrid) and column > 0
-
-    def is_lit(self, row: int) -> bool:
-        return bool(self.grid and not self.grid.marks.applying.isdisjoint(self.rows[row].shown))
-
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.rows)
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.keys)
-
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        if not index.isValid() or self.rows[index.row()].is_heading:
-            return Qt.ItemFlag.NoItemFlags
-        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        if self.grid is None or role not in (
-            Role.DisplayRole,
-            Role.ToolTipRole,
-            Role.DecorationRole,
-        ):
-            return None
-        if orientation == Qt.Orientation.Horizontal:
-            title = self.grid.columns[self.keys[section]]
-            return {Role.DisplayRole: title, Role.ToolTipRole: plain_tooltip(title)}.get(Role(role))
-        row = self.rows[section]
-        if role == Role.DisplayRole:
-            return "" if row.is_heading else row.label
-        if clash := self.grid.clash(row):
-            return (
-                icon("conflict", "warning") if role == Role.DecorationRole else plain_tooltip(clash)
-            )
-        return None
-
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        row, column = index.row(), index.column()
-        if role == Role.DisplayRole:
-            return self.text(row, column)
-        if role == Role.EditRole:
-            cell = self.cell(row, column)
-            return cell.source if cell.text else ""
-        if role == Role.ToolTipRole and self.grid:
-            tips = self.cell(row, column).tip, self.grid.clash(self.rows[row])
-            return plain_tooltip("\n\n".join(filter(None, tips))) if any(tips) else None
-        return None
-
-    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
-        self.typed = index.row(), index.column(), " ".join(str(value).split())
-        return True
 
 
 class _CellDelegate(QStyledItemDelegate):
@@ -207,6 +106,18 @@ class _Header(QHeaderView):
 
     def sizeHint(self) -> QSize:
         return QSize(0, self._height)
+
+    @property
+    def pinned(self) -> int:
+        """The width of the rows' names, while they lie over figures that have scrolled beneath."""
+        has_figures = self._model.is_figure(1)
+        return self.sectionSize(0) if has_figures and self.offset() else 0
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.pinned:
+            with QPainter(self.viewport()) as painter:
+                self.paintSection(painter, QRect(0, 0, self.pinned, self.height()), 0)
 
     def paintSection(self, painter: QPainter, rect: QRect, column: int) -> None:
         model, colours = self._model, theme.colours
@@ -343,6 +254,42 @@ class GridTable(TableView):
         for column, width in enumerate(widths):
             header.resizeSection(column, width)
         return header.fit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not (pinned := self._header.pinned):
+            return
+        option, room = QStyleOptionViewItem(), self.viewport().size()
+        self.initViewItemOption(option)
+        with QPainter(self.viewport()) as painter:
+            for number in range(self.rowAt(0), len(self.cells.rows)):
+                if (top := self.rowViewportPosition(number)) > room.height():
+                    break
+                width = room.width() if self.cells.rows[number].is_heading else pinned
+                option.rect = area = QRect(0, top, width - 1, self.rowHeight(number) - 1)
+                painter.fillRect(area.adjusted(0, 0, 1, 1), QColor(theme.colours.border))
+                painter.fillRect(area, QColor(theme.colours.base))
+                self.itemDelegate().paint(painter, option, self.cells.index(number, 0))
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        super().scrollContentsBy(dx, dy)
+        if dx:  # Qt has moved the pinned names along with the rest
+            self.viewport().update()
+            self._header.viewport().update()
+
+    def indexAt(self, point: QPoint) -> QModelIndex:
+        index = super().indexAt(point)
+        return index.siblingAtColumn(0) if 0 <= point.x() < self._header.pinned else index
+
+    def scrollTo(
+        self, index: Index, hint: QTableView.ScrollHint = QTableView.ScrollHint.EnsureVisible
+    ) -> None:
+        super().scrollTo(index, hint)
+        covered, bar = (
+            self._header.pinned - self.visualRect(index).left(),
+            self.horizontalScrollBar(),
+        )
+        bar.setValue(bar.value() - max(covered, 0))
 
     def closeEditor(self, editor: QWidget, hint: Hint) -> None:
         """The edit is made only now, since it replaces the grid."""

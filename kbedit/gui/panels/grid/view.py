@@ -44,6 +44,7 @@ _LEGENDS = {
     ScoreGrid.kind: "Type a criterion, such as Confused or Age at least 65, and its points.",
 }
 _MOST_RULES_REVIEWED = 3_000  # more would hold up the other panels after every edit
+_NOT_REVIEWED = "Too many rules to mark missing and clashing rows here. Review finds them."
 _OTHERS, _OTHERS_IN_SIGHT = "Rules that fit no grid", 2
 
 
@@ -159,7 +160,8 @@ class GridView(Panel):
         self.invalidate()
 
     def _follow(self, chosen: Atom | Statement | None) -> None:
-        if isinstance(chosen, Atom | Rule | Score) and not self._is_acting:
+        is_busy = self._is_acting or self.table.is_editing
+        if isinstance(chosen, Atom | Rule | Score) and not is_busy:
             self._wanted = chosen
             self.invalidate()
 
@@ -203,7 +205,8 @@ class GridView(Panel):
             elif grid and not self.table.currentIndex().isValid():
                 self.table.go_to(0, 0)  # or taking the focus would choose that rule
         self.table.setVisible(grid is not None or not sheet.others)
-        self.legend.setText(_LEGENDS.get(self._kind, ""))
+        is_reviewed = len(self._base.rules.get(self._name, [])) <= _MOST_RULES_REVIEWED
+        self.legend.setText(_LEGENDS.get(self._kind, "") if is_reviewed else _NOT_REVIEWED)
         self.legend.setVisible(grid is not None)
         for widget in (self.counts, self.strongest):
             widget.setVisible(isinstance(grid, ChanceGrid))
