@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from itertools import dropwhile, islice
 from numbers import Real
@@ -52,7 +53,10 @@ from kbedit.tables.reading.options import TableOptions
 from kbedit.tables.usage import Usage
 
 TypedRow = tuple[int, list[str]]  # its line, and its cells
-_TRUTHS = YES_NO | {"t": True, "f": False}
+# The base says that the column is yes or no, so other languages' words, and Excel's, are safe.
+_YES = "t ja oui sí si sì sim tak да wahr vrai verdadero vero verdadeiro waar sant prawda истина"
+_NO = "f nein nee nej non não nie нет falsch faux falso onwaar falskt fałsz ложь"
+_TRUTHS = YES_NO | dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 _PLAIN = re.compile(r"-?\d{1,15}(\.(?!\d{3}\Z)\d{1,20})?", re.ASCII)  # 1.234 may be 1234
 _NAMES_LISTED = 8
 
@@ -186,7 +190,11 @@ class SheetReader:
         return numerals.evident_mark(found for each in shown.values() for found in each.values())
 
     def date_order(self, place: int) -> str | None:
-        return dates.evident_order(self._samples[place].values())
+        """Return the order that a column's dates show, or else the sheet's."""
+        columns = (each for at, each in self._samples.items() if at not in self._numbers)
+        every = (found for each in columns for found in each.values())
+        own = [found for found in self._samples[place].values() if len(found) == 1]
+        return dates.evident_order(own or every)
 
     @cached_property
     def _numbers(self) -> set[int]:
@@ -310,7 +318,7 @@ class ListedSign(InputColumn):
 def _as_cell(value: object) -> str:
     if value is None or value != value:  # as a data frame's missing numbers and dates are
         return ""
-    if isinstance(value, Real) and not isinstance(value, bool):
+    if isinstance(value, Real | Decimal) and not isinstance(value, bool):
         return TypedNumber(value)
     if isinstance(value, datetime.date):
         return f"{value:%Y-%m-%d}"

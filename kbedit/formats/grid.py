@@ -19,6 +19,14 @@ class TypedNumber(str):
     """A cell that a workbook holds as a number. Its text has a decimal point and no grouping."""
 
 
+class TypedDate(str):
+    """A cell that a workbook holds as a date, perhaps with a time. Its text is in ISO 8601."""
+
+
+class TypedTruth(str):
+    """A cell that a workbook holds as true or false."""
+
+
 class PaddedNumber(str):
     """A number that a workbook shows as a code, such as 00501. Its text is what is shown."""
 

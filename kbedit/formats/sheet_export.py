@@ -5,11 +5,12 @@ import io
 import json
 import re
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from kbedit.formats.grid import TypedNumber, error
+from kbedit.formats.grid import TypedDate, TypedNumber, TypedTruth, error
 
 Rows = Sequence[Sequence[Any]]  # of text, numbers and None
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".json")
@@ -45,15 +46,21 @@ def write_workbook(file: BinaryIO, path: Path, blocks: Iterable[Rows]) -> None:
 
     with Workbook(file, {"constant_memory": True, "use_zip64": True}) as workbook:
         sheet, bold = workbook.add_worksheet("Advice"), workbook.add_format({"bold": True})
+        times = [workbook.add_format({"num_format": f"yyyy-mm-dd{t}"}) for t in ("", " hh:mm:ss")]
         sheet.freeze_panes(1, 0)
         for line, row in enumerate(chain.from_iterable(blocks)):
             for place, cell in enumerate(row):
                 if cell in (None, ""):
                     continue
                 if not line:
-                    sheet.set_column(place, place, max(len(cell) + 2, 10))
+                    sheet.set_column(place, place, max(len(cell) + 2, 12))
                 if isinstance(cell, TypedNumber) or not isinstance(cell, str):
                     fault = sheet.write_number(line, place, float(cell))
+                elif isinstance(cell, TypedDate):
+                    moment = datetime.fromisoformat(cell)
+                    fault = sheet.write_datetime(line, place, moment, times[" " in cell])
+                elif isinstance(cell, TypedTruth):
+                    fault = sheet.write_boolean(line, place, cell == "true")
                 else:
                     fault = sheet.write_string(line, place, cell, None if line else bold)
                 if fault:

@@ -22,7 +22,9 @@ from kbedit.formats.grid import (
     Grid,
     PaddedNumber,
     Row,
+    TypedDate,
     TypedNumber,
+    TypedTruth,
     Uncalculated,
     check_size,
     clean,
@@ -169,12 +171,14 @@ def _choose_sheet(
 
 def _as_text(value: object) -> str:
     if isinstance(value, bool):
-        return str(value).lower()
+        return TypedTruth(str(value).lower())
     if isinstance(value, int | float):
         is_exactly_whole = float(value).is_integer() and abs(value) < 2**53
         return TypedNumber(int(value) if is_exactly_whole else f"{value:.{DIGITS}g}")
     if isinstance(value, CellError):
         return value.value
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        return str(value.date())
+        return TypedDate(value.date())
+    if isinstance(value, datetime.date):
+        return TypedDate(value)
     return clean(str(value))

@@ -2,6 +2,7 @@ import csv
 import datetime
 import io
 import json
+from decimal import Decimal
 
 import openpyxl
 import pytest
@@ -71,6 +72,8 @@ def test_the_sheet_settles_how_numbers_and_dates_are_written(kbedit, advise, wri
     _, rows = advise("n;d\n1.200;01/02/2026\n0,5;25/02/2026\n", base=base)
     assert (rows[0]["m_advice"], rows[0]["e_advice"]) == ("1200", "2026-02-01")
     assert "0,5;25/02/2026;0,5;1,0;1,0;" in kbedit("advise", base, "new.csv").out
+    both = write("b.kb", base.read_text() + "\ninput c(?p, date)")
+    assert advise("d,c\n3/1/2024,2/13/2026\n", base=both)[1][0]["e_advice"] == "2024-03-01"
     problem = advise("n;d\n1.200;01/02/2026\n", base=base)[1][0]["problem"]
     assert "--decimal" in problem and "write the year first" in problem
     assert advise("n,d\n1.200,\n", base=base)[1][0]["m_advice"] == "1.2"
@@ -116,6 +119,17 @@ def test_cells_come_back_as_they_were_but_never_as_formulas(kbedit, write, tmp_p
     assert kbedit("advise", CLAIMS, "out.xlsx", "--json").json[6]["problem"] == "=1+1"
 
 
+def test_a_workbook_keeps_its_numbers_dates_and_truths(kbedit, tmp_path):
+    cells = ["lost", True, 1.125, datetime.datetime(2026, 3, 1), datetime.datetime(2026, 3, 1, 9)]
+    book = openpyxl.Workbook()
+    book.active.append(["event", "insured", "price", "day", "time"])
+    book.active.append(cells)
+    book.save(tmp_path / "new.xlsx")
+    assert kbedit("advise", CLAIMS, "new.xlsx", "-o", "out.xlsx", "--brief").status == 0
+    _, row = openpyxl.load_workbook(tmp_path / "out.xlsx").active.values
+    assert row == (*cells, "yes", 1, 1, 1.125, 1, 1, None) and row[1] is True
+
+
 def test_nothing_is_overwritten_by_accident(kbedit, write):
     cases, old = write("new.csv", HEADER + ROWS), write("old.csv", "keep me")
     base = write("base.kb", CLAIMS.read_text())
@@ -143,7 +157,8 @@ def test_python_takes_a_path_or_dicts(write):
     kb = library.load(CLAIMS)
     assert column(kb.advise(write("new.csv", HEADER + ROWS)), "refund_advice")[2] == "500"
     day = datetime.date(2026, 3, 1)
-    cases = [{"event": "lost", "insured": True, "price": 1.125, "day": day}, {"days_late": 7}, {}]
+    cases = [{"event": "lost", "insured": "WAHR", "price": Decimal("1.125"), "day": day}]
+    cases += [{"days_late": 7}, {}]
     with pytest.warns(UserWarning, match="no column answers storm"):
         rows = kb.advise(cases, brief=True)
     assert column(rows, "refund_advice") == ["1.125", "undecided", "undecided"]
