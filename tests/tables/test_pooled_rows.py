@@ -44,7 +44,7 @@ def base_text(random, conclusions):
 
 @pytest.fixture
 def both_ways(load, monkeypatch):
-    """Returns whether the quick way was taken, having held its result to the other's."""
+    """Returns whether all rows went the quick way, having held its result to the other's."""
 
     def both_ways_(base, rows, target):
         statements, table = load(base, rows)
@@ -57,7 +57,7 @@ def both_ways(load, monkeypatch):
         assert found.keys() == expected.keys()
         for row, ranges in expected.items():
             assert found[row] == {value: pytest.approx(each) for value, each in ranges.items()}
-        return taken != [{}]
+        return len(taken[0]) == len(expected)
 
     return both_ways_
 
@@ -83,7 +83,7 @@ def test_rates_on_columns_are_pooled_as_the_reasoner_pools_them(
         "size(?x, 3) -> wet(?x) [0.8, 1]",
         "size(?x, 3) & safe(?x) -> false",
         "size(?x, 3) & wet(?x) -> false",
-        "autumn [0.5, 1]\nautumn -> safe(?x) 80 of 90",
+        "autumn [0.5, 1]\nautumn & size(?x, 3) -> safe(?x) 80 of 90",
         "set c1 = 0.1",
     ],
 )
