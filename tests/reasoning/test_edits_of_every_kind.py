@@ -46,6 +46,8 @@ INERT = [
     'include "other.kb"',
     "case Bo {\ncold(Bo)\n}",
     "input cold(?p)",
+    "counted ill(Bo)",
+    'counted ill "B-mpaWVX"',
     "score risk(?p) {\n1: cold(?p)\n}",
 ]
 UNITS = [

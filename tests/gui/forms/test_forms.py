@@ -289,6 +289,8 @@ def test_declarations_fill_in_the_fact_form(open_window):
     window = open_window(DECLARED)
     for label, answer in [(0, "no"), (1, "9.1"), (2, "green"), (3, "2026-03-01")]:
         picker = (form := add_fact(window, "")).picker
+        form.activateWindow()  # or the graph's keys would take the letters
+        QTest.qWaitForWindowActive(form)
         picker.input.setCurrentIndex(label)
         if not label:
             retype(picker.subject, "Ann Lee")
