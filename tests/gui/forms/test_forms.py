@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QMenu, QToolButton
+from PySide6.QtWidgets import QApplication, QMenu, QToolButton
 
 from kbedit.gui.forms.fact_form import FactForm
 from kbedit.gui.forms.rule_form import RuleForm
@@ -285,17 +285,18 @@ goal dx(?p, {Pneumonia, COPD}) "Diagnosis"
 """
 
 
-def test_declarations_fill_in_the_fact_form(open_window):
+def test_declarations_fill_in_the_fact_form(open_window, qtbot):
     window = open_window(DECLARED)
     for label, answer in [(0, "no"), (1, "9.1"), (2, "green"), (3, "2026-03-01")]:
         picker = (form := add_fact(window, "")).picker
-        form.activateWindow()  # or the graph's keys would take the letters
-        QTest.qWaitForWindowActive(form)
+        qtbot.waitUntil(lambda form=form: QApplication.activeWindow() is form)
         picker.input.setCurrentIndex(label)
         if not label:
             retype(picker.subject, "Ann Lee")
         QTest.keyClicks(picker.choice if picker.choice.isVisible() else picker.value, answer)
         click(form.confirm)
+        window.activateWindow()
+        qtbot.waitUntil(lambda: QApplication.activeWindow() is window)
     assert window.session.document.text.removeprefix(DECLARED).splitlines() == [
         'not confused("Ann Lee")',
         'urea("Ann Lee", 9.1)',
