@@ -59,7 +59,7 @@ class RuleFamily(NamedTuple):
     @property
     def compares_readings(self) -> bool:
         """Whether it may state its head, as a certain rule that tests a reading does."""
-        return self.is_certain and bool(tests_in(flattened(self.premises)))
+        return self.is_certain and not self.exceptions and bool(tests_in(flattened(self.premises)))
 
     def atoms_read(self) -> list[Atom]:
         return atoms_in([*self.premises, *(part for each in self.exceptions for part in each)])
