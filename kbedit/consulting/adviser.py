@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain, repeat
 
 from kbedit.belief.ranges import Belief
 from kbedit.collector import collector_paused
@@ -16,7 +15,7 @@ from kbedit.consulting.view import CaseView, Goal, goals_in, view_of
 from kbedit.explain.questions.provisos import FINAL, Proviso, Provisos
 from kbedit.explain.questions.questionnaire import VALUE, Finding, Questionnaire
 from kbedit.explain.questions.ranking import Question, Ranked, Supposing, rank, verdict_on
-from kbedit.explain.text.opening import Notes, opening
+from kbedit.explain.text.opening import Notes, joint_opening, opening
 from kbedit.language.syntax.diagnostics import errors_among
 from kbedit.language.syntax.model_statements import Observation
 from kbedit.language.syntax.terms import Atom, Constant, Literal, Variable
@@ -213,12 +212,12 @@ class Adviser:
 def explained(
     goal: Goal, reasoner: Reasoner, vocabulary: Vocabulary, about: Constant | None, notes: Notes
 ) -> Goal:
-    """Return the goal with the reasons for its leading results. The first has the proviso."""
-    reasons = {
-        each: opening(reasoner, Literal(each.atom), about, notes, False, vocabulary, proviso)
-        for each, proviso in zip(goal.leading, chain([goal.proviso.text], repeat("")), strict=False)
-    }
-    return replace(goal, results=tuple(replace(r, why=reasons.get(r)) for r in goal.results))
+    """Return the goal with the reasons for its leading results."""
+    if not goal.results:
+        return goal
+    atoms = [each.atom for each in goal.leading]
+    headline, reasons = joint_opening(reasoner, atoms, about, notes, vocabulary, goal.proviso.text)
+    return replace(goal, headline=headline, reasons=reasons)
 
 
 def with_help(question: Question, questionnaire: Questionnaire, notes: Notes) -> Question:

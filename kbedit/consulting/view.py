@@ -49,7 +49,7 @@ class Result:
     rank: int = 1  # among the attribute's values; those with equal middles have the same
     is_tied: bool = False  # with another value, for first place
     totals: Totals | None = None
-    why: str | None = None
+    why: str | None = None  # of a score
 
     @property
     def title(self) -> str:
@@ -73,6 +73,8 @@ class Goal:
     results: tuple[Result, ...]
     is_attribute: bool = False
     proviso: Proviso = FINAL  # it comes with the questions
+    headline: str = ""  # the first sentence of `why`, with the figures and the proviso
+    reasons: str = ""  # the rest of it
 
     @property
     def best(self) -> Result | None:
@@ -116,7 +118,7 @@ class Goal:
         """The reasons for the leading results, once an `Adviser` has added them."""
         if not self.results:
             return f"{self.sentence} No rule has given it a value."
-        return " ".join(filter(None, (each.why for each in self.leading)))
+        return f"{self.headline} {self.reasons}".strip()
 
     @property
     def listed(self) -> list[Result]:

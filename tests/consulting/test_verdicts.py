@@ -123,6 +123,23 @@ def test_advice_is_final_if_the_open_questions_can_move_it_but_not_across_a_half
     assert [q.name for q in goal(case_of(SIGNS, look=True), "ill").provisional] == ["scan"]
 
 
+def test_a_sign_that_is_only_weighed_is_not_said_to_be_assumed():
+    acting = SIGNS + "goal treat(?p)\nt ill(?p) > 0.6 -> treat(?p)"
+    verdicts = {each.verdict for each in case_of(acting, look=True).view().goals}
+    assert verdicts == {"Yes, but “Scan” could change that"}
+
+
+def test_values_that_tie_share_their_reasons_unless_those_differ():
+    text = """goal v(?p, {X, Y, Z})
+    a(?p) -> v(?p, X) [0.3, 1]
+    a(?p) -> v(?p, Y) [0.3, 1]
+    b(?p) -> v(?p, Z) [0.3, 1]"""
+    why = goal(kbedit.load(SAMPLES / "breathlessness.kb").case("New"), "dx").why
+    assert why.count("That is the base rate") == 1 and "The same goes for “pneumonia”." in why
+    why = goal(case_of(text, a=True, b=True), "v").why
+    assert (why.count("supported by “a”"), why.count("supported by “b”")) == (2, 1)
+
+
 def advice_by_hand(reasoner, topic, is_attribute):
     if not is_attribute:
         low, high = reasoner.belief(topic).range

@@ -41,7 +41,7 @@ def test_served_cases_become_trials_and_the_served_range_narrows(serve, browser,
             click(browser, "Is it noisy?")
         press(browser, Keys.TAB, Keys.ENTER)
         press(browser, "60", Keys.ENTER)
-        return text(browser, ".why")
+        return text(browser, ".account")
 
     def served():
         (goal,) = client.post("/consult", json={"answers": {"noisy": True}}).json()["goals"]

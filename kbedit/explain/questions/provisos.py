@@ -44,24 +44,33 @@ class Provisos:
         """`goal` is a ground atom, or an attribute's with a variable for the value."""
         now = {a: b for a, b in self.ranked.now.items() if match(goal, a) is not None}
 
+        def own(moved: Mapping[Atom, Belief]) -> dict[Atom, Belief]:
+            return {a: b for a, b in moved.items() if a in now or match(goal, a) is not None}
+
         def advice(moved: Mapping[Atom, Belief]) -> Hashable:
             if not has_value(goal):
                 return advice_on(moved.get(goal) or now.get(goal, UNKNOWN))
-            own = {a: b for a, b in moved.items() if a in now or match(goal, a) is not None}
-            return advised_value(now | own) or UNDECIDED
+            return advised_value(now | own(moved)) or UNDECIDED
 
         present, needs = advice({}), self.ranked.relevance.needs_of(goal)
         # To see for oneself what is being looked for would change any advice.
         bearing = [q for q in self.ranked.tried if q.topic in needs and q.topic != goal]
         harmless = {
-            q.topic: [each.value for each in q.outcomes if advice(each.beliefs) == present]
+            q.topic: [each for each in q.outcomes if advice(each.beliefs) == present]
             for q in bearing
         }
         decisive = [q for q in bearing if len(harmless[q.topic]) < len(q.outcomes)]
         others = [q for q in bearing if q not in decisive]
-        assumed = [each for q in decisive if (each := self._assumption(q, harmless[q.topic]))]
+        # An answer is assumed only if giving it would change nothing. One with a chance is weighed.
+        assumed = [
+            self._assumption(q, each.value)
+            for q in decisive
+            for each in harmless[q.topic]
+            if not (has_value(q.topic) or q.has_chances or own(each.beliefs))
+        ]
         # Combinations are slow, so they are tried only where the words turn on them.
-        is_open = len(assumed) < len(decisive) or len(decisive) > _QUESTIONS_NAMED
+        is_open = len(decisive) > _QUESTIONS_NAMED
+        is_open |= any(has_value(q.topic) or not harmless[q.topic] for q in decisive)
         is_open |= present == UNDECIDED and any(each.tells for each in bearing)
         trials = None if is_open else self._combinations(others)
         if trials is not None and all(advice(self._suppose(*each)) == present for each in trials):
@@ -74,15 +83,13 @@ class Provisos:
         is_partial = self.ranked.relevance.notes.is_partial
         return Proviso((), "but not every answer could be tried" * is_partial)
 
-    def _assumption(self, question: Question, harmless: Sequence[object]) -> str:
-        """Return the answer that advice takes for granted, in words, if it is a yes or a no."""
+    def _assumption(self, question: Question, answer: object) -> str:
+        """Return the yes or no that advice takes for granted, in words."""
         vocabulary, topic = self._questionnaire.vocabulary, question.topic
-        if has_value(topic) or len(harmless) != 1:
-            return ""
         declared = vocabulary.described(topic).declaration
-        if not (declared and (declared.affirmation if harmless[0] else declared.denial)):
-            return f"{YES if harmless[0] else NO} to {quoted(question.text)}"
-        literal = Literal(topic, Form.TRUE if harmless[0] else Form.FALSE)
+        if not (declared and (declared.affirmation if answer else declared.denial)):
+            return f"{YES if answer else NO} to {quoted(question.text)}"
+        literal = Literal(topic, Form.TRUE if answer else Form.FALSE)
         return Wording(vocabulary, self._about).in_sentence([literal])
 
     def _combinations(self, questions: Sequence[Question]) -> Iterator[list[Finding]] | None:

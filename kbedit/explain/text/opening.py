@@ -1,6 +1,6 @@
 """The opening of Why: the answer and its main reasons, for a reader who knows no rules."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, islice
 from math import log
@@ -27,6 +27,7 @@ from kbedit.explain.wording import Line, Pull, listed, per_cent
 from kbedit.language.syntax.statements import Rule, Statement
 from kbedit.language.syntax.terms import Atom, Constant, Form, Literal
 from kbedit.language.vocabulary.vocabulary import Vocabulary
+from kbedit.language.vocabulary.wording import quoted
 from kbedit.reasoning.program.base_rates import untried_base_rates
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.reasoning.resolution.answering import resolution_would_help
@@ -52,6 +53,33 @@ def opening(
     trace = traces_for(reasoner, literal, asked).of(literal.atom)
     told = Opening(reasoner, literal, trace, about, vocabulary)
     return " ".join([told.headline(proviso), *told.sentences(), *told.note(notes or {})])
+
+
+def joint_opening(
+    reasoner: Reasoner,
+    atoms: Sequence[Atom],
+    about: Constant | None,
+    notes: Notes,
+    vocabulary: Vocabulary,
+    proviso: str,
+) -> tuple[str, str]:
+    """Return the headline and the reasons for one atom, or for values that tie or clash.
+
+    Reasons that they share are given once.
+    """
+    first, *others = (
+        Opening(reasoner, each, traces_for(reasoner, each, False).of(each.atom), about, vocabulary)
+        for each in map(Literal, atoms)
+    )
+    shared = first.sentences_but_for_rivals() if others else first.sentences()
+    alike, apart = [], []
+    for atom, other in zip(atoms[1:], others, strict=True):
+        if (own := other.sentences_but_for_rivals()) == shared:
+            alike.append(quoted(atom.args[-1]))
+        else:
+            apart += [other.headline(), *own, *other.note(notes)]
+    same = [f"The same goes for {listed(alike)}."] if alike else []
+    return first.headline(proviso), " ".join([*shared, *same, *first.note(notes), *apart])
 
 
 def vocabulary_of(reasoner: Reasoner) -> Vocabulary:
@@ -124,6 +152,10 @@ class Opening:
         elif self.meant or (len(main) < 2 and not (trace.belief.c or trace.belief.d)):
             main += self._why_not(is_explained=bool(main))
         return main + list(self._caveats())
+
+    def sentences_but_for_rivals(self) -> list[str]:
+        rivals = set(self._reasons.nearest_rival())
+        return [each for each in self.sentences() if each not in rivals]
 
     def note(self, notes: Notes) -> Iterator[str]:
         if (rule := self.leading) and rule in notes:

@@ -57,7 +57,7 @@ def test_four_fronts_agree(sample, open_window, settle, tmp_path, monkeypatch, c
         ]
         cards = [card.question.text for card in panel.questions.cards]
         assert (cards, panel.questions.note.text()) == (questions[:6], view.closing)
-        assert panel.results.opening.text() == view.results[0].why
+        assert panel.results.opening.text() == view.goals[0].why
 
         monkeypatch.setattr("sys.stdin", io.StringIO("list\n"))
         monkeypatch.setattr("sys.argv", ["kbedit", "consult", str(path), "--case", name])
