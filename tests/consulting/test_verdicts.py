@@ -140,6 +140,20 @@ def test_values_that_tie_share_their_reasons_unless_those_differ():
     assert (why.count("supported by “a”"), why.count("supported by “b”")) == (2, 1)
 
 
+def test_a_question_does_not_name_an_amount_that_comes_from_a_trial_answer():
+    case = case_of(CLAIMS.read_text(), event="late", days_late=5)
+    assert [each.tells for each in case.questions() if "tell" in each.tells] == []
+    assert case.questions()[0].tells == "would settle Refund"
+
+
+def test_the_report_of_a_case_gives_the_rules_for_its_signs(tmp_path):
+    kbedit.load(CLAIMS.parents[1] / "conditions" / "throat.kb").report(
+        tmp_path / "case.html", "Looked"
+    )
+    page = (tmp_path / "case.html").read_text("utf-8")
+    assert "114 of 200" in page and "208 of 800" in page and "24 of 800" not in page
+
+
 def advice_by_hand(reasoner, topic, is_attribute):
     if not is_attribute:
         low, high = reasoner.belief(topic).range

@@ -87,7 +87,9 @@ class Judge:
         bits = _worth(sum(shares), move)
         if all(self._now.get(atom, UNKNOWN) == UNKNOWN for atom in atoms):
             bits *= _UNSUSPECTED
-        if len(atoms) < 2 or len(guesses) < 2:
+        # A computed number comes from an answer that was only tried, so it is not worth naming.
+        is_figure = bool(predicate and predicate.kind in ("number", "date"))
+        if len(atoms) < 2 or len(guesses) < 2 or is_figure:
             return bits, ()
         first = max(range(len(atoms)), key=shares.__getitem__)
         best, worst = (pick(guesses, key=lambda guess: guess[first]) for pick in (max, min))

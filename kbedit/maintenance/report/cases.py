@@ -168,7 +168,7 @@ class CasePages:
         return ScoreSheet(self._vocabulary.word(scored.atom, subject), str(scored.totals), criteria)
 
     def _reasons(self, reasoner: Reasoner, goal: Atom) -> Iterator[Reason]:
-        """The rules that apply to it, and then those that their premises rest on."""
+        """The rules that apply to it or lead to its signs, then those beneath their premises."""
         atoms, seen, told = [goal], {goal}, set()
         for atom in atoms:
             reasoner.tick()
@@ -176,7 +176,8 @@ class CasePages:
                 read = {each for option in scored.criteria for each in option.atoms_read()}
                 atoms += sorted_atoms(read - seen)
                 seen |= read
-            for support in sorted(reasoner.trace(atom).supports, key=lambda each: bool(each.rival)):
+            trace = reasoner.trace(atom)
+            for support in sorted(trace.supports, key=lambda each: bool(each.rival)):
                 rule = support.statement
                 if not (isinstance(rule, Rule) and support.applies):
                     continue
@@ -203,6 +204,12 @@ class CasePages:
                 if takes_part:
                     atoms += (fresh := [a for a in support.atoms_read() if a not in seen])
                     seen.update(fresh)
+            for sign in trace.network.signs if trace.network else ():
+                for rule in (
+                    each for each in sign.rules if each in self._rows and each not in told
+                ):
+                    told.add(rule)
+                    yield Reason(self._rows[rule], "")
 
 
 def _lines_behind(rule: Rule) -> list[tuple[Rule, str]]:
