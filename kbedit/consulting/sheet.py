@@ -36,6 +36,7 @@ from kbedit.language.syntax.diagnostics import Diagnostic
 from kbedit.language.syntax.statements import Statement
 from kbedit.language.vocabulary.predicates import Predicate
 from kbedit.progress import Progress, quietly
+from kbedit.tables.cases import letters
 from kbedit.tables.reading import dates, numerals
 from kbedit.tables.reading.columns import ERROR_VALUE, YES_NO
 from kbedit.tables.reading.domains import Misfit, fitter
@@ -177,6 +178,12 @@ class SheetReader:
         findings = tuple(each for part in parts for each in part.findings)
         denied = tuple(each for part in parts for each in part.denied)
         return Consultation(self.subject, self.subject, findings, denied=denied), faults
+
+    def id_of(self, cells: Sequence[str]) -> str:
+        """Return the id under which a row's outcome would be counted, if it has one."""
+        wanted = letters(self.options.id_column or "case_id")
+        pairs = zip(self.sheet.titles, cells, strict=False)
+        return next((clean(cell) for title, cell in pairs if letters(clean(title)) == wanted), "")
 
     def decimal_mark(self, place: int | None = None) -> str | None:
         """Return the mark that a column shows, or else the sheet. None if neither shows one."""

@@ -20,11 +20,11 @@ def test_new_cases_get_advice_and_a_row_opens_in_consult(user, tmp_path):
     user.pick(page.rows, 3)
     assert "assuming" in page.reasons.toPlainText()
     user.click(page.consult)
-    assert "days_late(Row4, 4)" in map(str, user.session.case.statements)
+    assert "days_late(A4, 4)" in map(str, user.session.case.statements)
     user.window.show_panel("cases")
     user.pick(page.rows, 0)
     user.click(page.consult)
-    assert list(user.session.unkept) == ["Row1"] and not user.session.modified
+    assert list(user.session.unkept) == ["A1"] and not user.session.modified
 
 
 def test_a_table_with_a_bad_cell_is_advised_on_and_exported(user, tmp_path):
@@ -40,3 +40,17 @@ def test_a_table_with_a_bad_cell_is_advised_on_and_exported(user, tmp_path):
         assert [each["owed_advice"] for each in csv.DictReader(file)] == ["", "no"]
     page._export(path)
     assert "table itself" in dismiss_message(user.window) and path.read_text() == text
+
+
+def test_a_row_with_an_id_opens_as_the_case_of_that_name(user, tmp_path):
+    (path := tmp_path / "log.csv").write_text("case_id,event,days late\nC-1,late,4\nSlow,late,5\n")
+    user.click(user.open(path).advise)
+    page = user.panel.advise
+    user.pick(page.rows, 0)
+    user.click(page.consult)
+    assert list(user.session.unkept) == ["C-1"]
+    user.window.show_panel("cases")
+    user.pick(page.rows, 1)
+    user.click(page.consult)  # it is kept already, with a price
+    assert not user.session.unkept
+    assert any(str(each).startswith("price(Slow") for each in user.session.case.statements)

@@ -136,9 +136,11 @@ class AdvisePage(Page[Advised]):
     def _answers(self, row: int) -> "Consultation":
         """Those cells that can be read, so that the rest can be put right in Consult."""
         reader, statements = self._advised.advising.reader, self.session.document.statements()
-        answers, _ = reader.read(self._advised.rows[row][: len(reader.names)])
+        answers, _ = reader.read(cells := self._advised.rows[row][: len(reader.names)])
         taken = [*self.session.unkept, *kept_cases(statements)]
-        return answers.called(str(Usage(statements).fresh(f"Row{row + 1}", taken)))
+        # Under its id, an outcome given in Consult is not counted again from the table.
+        name = reader.id_of(cells) or Usage(statements).fresh(f"Row{row + 1}", taken)
+        return answers.called(str(name))
 
     def _open_in_consult(self) -> None:
         session, row = self.session, self.rows.row
@@ -149,7 +151,8 @@ class AdvisePage(Page[Advised]):
             session.set_unkept(last, False)
         self._opened = self._answers(row)
         session.show_panel("consult")
-        session.set_unkept(session.draft_of(self._opened), True)
+        if self._opened.name not in {*session.unkept, *kept_cases(session.document.statements())}:
+            session.set_unkept(session.draft_of(self._opened), True)
         session.consultation_requested.emit(self._opened.name)
 
     def _choose_file(self) -> None:
