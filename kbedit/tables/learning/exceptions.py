@@ -114,8 +114,8 @@ class _Trials:
         rule, wanted = self._tally.rule, side & self.misjudged
         subject = rule.conclusions[0].atom.args[0]
         taken = tuple(variable for each in rule.conditions() for variable in each.variables())
-        figures = np.column_stack([wanted, ~side]).astype(float)
-        gain = partial(_separation, figures.sum(axis=0))
+        figures = np.column_stack([wanted, ~side]).astype(np.float32)
+        gain = partial(_separation, figures.sum(axis=0, dtype=float))
         everyone = np.ones_like(side)
         found = search.singles(everyone, figures, gain, SPLITS_TO_RANK)
         for one in found[:SPLITS_TO_PAIR]:

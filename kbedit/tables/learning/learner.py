@@ -29,7 +29,7 @@ RULE_CHARGE = 0.2  # for each of its rules
 COLUMN_CHARGE = 0.7  # for each column after its first
 CUT_CHARGE = 0.2  # for a threshold, times the log of the number tried
 LOSS_CHARGE = 0.001  # times all that is left to gain, so that a long table's small change is let go
-TWO_VALUES = 1.7  # the charges are this much higher, since each class then brings its rest too
+TWO_VALUES = 1.7  # the charges are this much higher for a target of two values
 WORTH_A_RULE = 1.5  # what a value must gain to get a rate of its own in a class
 
 # Each class is narrowed by its most promising tests, and the best of all those are pooled in full.
@@ -77,19 +77,19 @@ class Learner:
         base = distribution(rates, None, self._prior_trials)
         self._pool = PooledFit(RowClass(subject, (), frozenset(), everyone, base), outcomes)
 
-    def know(self, rule: Rule, rows: Sequence[int], if_it_helps: bool = False) -> bool:
-        """Take the class of a rule, with its rows, and tell whether it was taken.
+    def know(self, rule: Rule, rows: Sequence[int], if_it_helps: bool = False) -> list[Value]:
+        """Take the class of a rule, with its rows, and return the values that are worth a rule.
 
         General ones come first. `if_it_helps` takes it only if the rows are then likelier.
         """
         within = np.bincount(rows, minlength=self._table_size)[self._rows] > 0
         columns = frozenset(atom.predicate for atom in atoms_in(rule.premises))
         subject, rates = rule.conclusions[0].atom.args[0], self._pool.classes[0].rates
-        new, _ = self._rated(RowClass(subject, rule.premises, columns, within, rates))
-        if not within.any() or (if_it_helps and self._pool.gain(new) <= RULE_CHARGE):
-            return False
+        new, stated = self._rated(RowClass(subject, rule.premises, columns, within, rates))
+        if not within.any() or (if_it_helps and self._pool.gain(new) <= RULE_CHARGE * len(stated)):
+            return []
         self._pool.add(new)
-        return True
+        return [self._values[place] for place in stated]
 
     def learn(self, refused: Collection[tuple[Condition, ...]] = ()) -> Iterator[Candidate]:
         """Each class as it is taken, until none is worth its charge."""
@@ -133,7 +133,7 @@ class Learner:
             return COLUMN_CHARGE * len(each[0].columns) - each[1].gain
 
         search = self._search
-        figures = np.hstack([self._actual, self._pool.chances()])
+        figures = np.hstack([self._actual, self._pool.chances()], dtype=np.float32)
         found = [
             (parent, one)
             for parent in self._written()
@@ -168,7 +168,7 @@ class Learner:
         """Yield the parent's other rows, if one test sets them apart: an absent sign counts."""
         added = (each for each in new.premises if each not in parent.premises)
         tests = [each for each in added if len(each.variables()) == 1]  # the others bind a value
-        if len(tests) == 1 and len(self._values) == 2:
+        if len(tests) == 1:
             rows = parent.rows & ~new.rows
             for name in new.columns - parent.columns:
                 rows &= self._search.splits.filled.get(name, True)

@@ -23,7 +23,7 @@ FEW_NUMBERS = 12  # up to here, a number is also tried as an exact value
 _CELLS_AT_ONCE = 100_000  # which stay in the processor's cache
 
 T = TypeVar("T", float, str)
-Figures = NDArray[np.float64]
+Figures = NDArray[np.floating]
 
 
 class Split(NamedTuple):
@@ -130,7 +130,7 @@ class Splits(Sequence[Split]):
         for first in range(0, len(places), step):
             some = places[first : first + step]
             has_code = self._has_code[some].view(np.uint8).astype(np.float32)
-            by_code[1:] += (figures[some].T.astype(np.float32) @ has_code).T
+            by_code[1:] += (figures[some].T @ has_code).T
         start, gap, resume, end = by_code.cumsum(axis=0)[self._ends]
         totals: Figures = np.maximum(gap - start + end - resume, 0)
         return totals
