@@ -187,9 +187,11 @@ class Learning:
         # A rule from one of the target's own signs would count that sign twice.
         barred = Usage(self.statements).signs_of(self.target.name).union(self.left_out)
         columns = [column for column in self.table.columns if column.name not in barred]
+        named = values_concluded(self.known_rules())
         learner = Learner(
             replace(self.table, columns=columns),
             self.target,
+            sorted(self.target.outcomes(), key=lambda value: value not in named),
             self._subject(),
             rows,
             self.settings,

@@ -48,12 +48,13 @@ class Candidate(NamedTuple):
 
 
 class Learner:
-    """Sees only the given rows, which all have a value for the target."""
+    """Sees only the given rows, which all have one of the target's `values`."""
 
     def __init__(
         self,
         table: CaseTable,
         target: Column,
+        values: Sequence[Value],
         subject: Variable,
         rows: Sequence[int],
         settings: Settings,
@@ -61,7 +62,7 @@ class Learner:
     ) -> None:
         self._rows, self._settings, self._pulse = np.array(rows), settings, pulse
         self._table_size = len(table)
-        self._values = target.outcomes()
+        self._values = values
         places = {value: place for place, value in enumerate(self._values)}
         outcomes = np.array([places[target.cells[row]] for row in rows])  # type: ignore[index]
         self._actual = np.eye(len(places))[outcomes]
@@ -86,7 +87,8 @@ class Learner:
         columns = frozenset(atom.predicate for atom in atoms_in(rule.premises))
         subject, rates = rule.conclusions[0].atom.args[0], self._pool.classes[0].rates
         new, stated = self._rated(RowClass(subject, rule.premises, columns, within, rates))
-        if not within.any() or (if_it_helps and self._pool.gain(new) <= RULE_CHARGE * len(stated)):
+        charge = self._scale * RULE_CHARGE * len(stated)
+        if not within.any() or (if_it_helps and self._pool.gain(new) <= charge):
             return []
         self._pool.add(new)
         return [self._values[place] for place in stated]
@@ -201,7 +203,7 @@ class Learner:
     def _worth_a_rule(self, counts: Figures, parent: Figures) -> list[int]:
         """The commonest value, and the fewest more that leave the others as in the parent."""
         if len(counts) == 2:
-            return [0]  # always that of the base rate, or no rest could be found by subtraction
+            return [0]  # always the same one, or no rest could be found by subtraction
         stated = [int(counts.argmax())]
         others = np.delete(np.arange(len(counts)), stated)
         while len(others) > 1:

@@ -240,7 +240,7 @@ def test_a_model_is_consulted_and_refuses_the_impossible(consult):
 def test_a_base_learnt_in_data_is_consulted(open_window, settle, tmp_path):
     rows = [f"{'yes' if n % 2 else 'no'},{'flu' if n % 2 else 'cold'}" for n in range(40)]
     (table := tmp_path / "visits.csv").write_text("\n".join(["fever,illness", *rows]))
-    user = Clinician(open_window(kbedit.learn(table, "illness").text), settle)
+    user = Clinician(open_window(kbedit.learn(table, "illness", keep="fever").text), settle)
     user.type("y")
     assert (user.answers, user.results) == ({"Fever": "yes"}, ["flu", "cold"])
 
