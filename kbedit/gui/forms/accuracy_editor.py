@@ -94,6 +94,9 @@ class AccuracyEditor(QWidget):
         return page
 
     def _show_fields(self) -> None:
+        is_typing = any(field.hasFocus() for field in self.fields.values())
         for way, page in self._pages.items():
             page.setVisible(way == self.way.choice)
+        if is_typing:  # or the cursor would fall from a hidden field into Name
+            self.fields[_FIELDS[self.way.choice][0]].setFocus()
         self.changed.emit()

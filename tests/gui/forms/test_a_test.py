@@ -1,4 +1,5 @@
 import pytest
+from PySide6.QtWidgets import QApplication
 
 from kbedit.gui.forms.rule_form import RuleForm
 from tests.gui.driving import believed, click, press, retype
@@ -29,6 +30,16 @@ def test_a_test_gives_the_belief_of_bayes_rule(open_window, settle, way, figures
     settle(window.session)
     posterior = 0.009 / (0.009 + 0.99 * 0.2)
     assert believed(window.session, "ill(Ann)") == pytest.approx((posterior, posterior))
+
+
+def test_the_cursor_stays_among_the_figures_when_they_are_given_another_way(open_window):
+    form = fill_in(open_window(""), "Sensitivity and specificity", "90", "80")
+    editor = form.strength.accuracy
+    form.activateWindow()
+    editor.fields["Specificity (%)"].setFocus()
+    QApplication.processEvents()
+    click(editor.way.buttons["Likelihood ratios"])
+    assert form.focusWidget() is editor.fields["Positive (LR+)"]
 
 
 def test_a_table_is_written_as_counts_with_the_base_rate_in_one_step(open_window):
