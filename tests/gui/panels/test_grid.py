@@ -173,6 +173,13 @@ def test_the_names_stay_in_sight_when_a_wide_grid_scrolls(open_window, settle):
     assert table.visualRect(table.currentIndex()).left() >= name.right()
 
 
+def test_one_long_figure_widens_only_its_own_column(open_window, settle):
+    expert = Expert(open_window(""), settle)
+    values = "|".join(f"Fault {n}" for n in range(50))
+    expert.paste(f"Sign|{values}\nNoise{'|10%' * 50}\nSmoke|20 to 40%{'|20%' * 49}")
+    assert expert.table.columnWidth(1) > 1.5 * expert.table.columnWidth(2)
+
+
 def test_a_choice_made_elsewhere_leaves_typing_alone(open_window, settle):
     expert = Expert(open_window(POLICY), settle)
     expert.type("Hi", at=(0, 2))

@@ -233,12 +233,12 @@ class GridTable(TableView):
         columns = range(len(self._needs))
         words = [header.size_of(each, 1).width() + 2 * _PADDING for each in columns]
         whole = [header.size_of(each, 24 * digit).width() + 2 * _PADDING for each in columns]
-        if self.cells.is_figure(1):
-            figure = max([*self._needs[1:], 4 * digit])
-            least = [min(self._needs[0], max(22 * digit, room // 5)), *[figure] * len(columns[1:])]
-            wrapped, wide = (max(figure, *own[1:], 0) for own in (words, [*whole, 12 * digit]))
-            steps = [[self._needs[0], *[own] * len(columns[1:])] for own in (figure, wrapped, wide)]
-            if wrapped * len(columns[1:]) + least[0] <= room:
+        if self.cells.is_figure(1) and columns[1:]:
+            name, *figures = (max(need, 4 * digit) for need in self._needs)
+            least = [min(name, max(22 * digit, room // 5)), *figures]
+            wrapped, wide = (max(*figures, *own[1:]) for own in (words, [*whole, 12 * digit]))
+            steps = [[name, *figures], *([name, *[own] * len(figures)] for own in (wrapped, wide))]
+            if wrapped * len(figures) + least[0] <= room:
                 least[1:] = steps[1][1:]
         else:
             least = [
