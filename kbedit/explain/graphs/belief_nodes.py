@@ -304,11 +304,12 @@ def _group_node(atom: Atom, kind: EdgeKind, members: list[Support]) -> DiagramNo
     statements = Counter(support.statement for support in members)
     only = members[0].statement if len(statements) == 1 else None
     tally = (f"{short_name(s)}: {counted(n, 'instance')}" for s, n in statements.most_common(8))
+    is_about_rivals = kind == "for" and all(support.rival for support in members)
     return DiagramNode(
         "group",
         f"{len(members):,} more",
         short_name(only) if only else "",
-        _GROUP_WORDS.get(kind, kind),
+        "against its rivals" if is_about_rivals else _GROUP_WORDS.get(kind, kind),
         is_open=False,
         hint="\n".join([*tally, *["…"] * (len(statements) > 8)]),
         atom=atom,
