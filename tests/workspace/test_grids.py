@@ -293,3 +293,13 @@ def test_shares_that_were_rounded_can_still_add_up_to_one(first):
     spans = [rule.strength.stated for rule in bench.grid().general.rules]
     assert sum(low for low, _ in spans) <= 1 <= sum(high for _, high in spans)
     assert max(high - low for low, high in spans) < 1e-5
+
+
+@pytest.mark.parametrize("band", ["65-74", "65 to 74", "65 – 74"])
+def test_the_bands_of_a_score_test_one_input(band):
+    lines = Bench().paste(f"Risk|Points\nAge {band}|1\nAge 75+|2\nType 2 diabetes|1")
+    assert lines[-4:-1] == [
+        "  1: age(?x, ?age) & ?age >= 65 & ?age <= 74",
+        "  2: age(?x, ?age) & ?age >= 75",
+        "  1: type_2_diabetes(?x)",
+    ]

@@ -51,7 +51,8 @@ ANSWERS = {
     **dict.fromkeys(("not known", "unknown"), Form.UNKNOWN),
 }
 _ORDER = "|".join(rf"\s{word}\s" if word[0].isalpha() else word for word in ORDER_WORDS)
-_BEFORE_AN_ANSWER = re.compile(rf":|(?<=\?)\s|(?={_ORDER})")
+_BAND = r"\s[\d.]+(?:\s*[-–]\s*\d|\sto\s|\+)"  # as in Age 65-74, Age 65 to 74 and Age 75+
+_BEFORE_AN_ANSWER = re.compile(rf":|(?<=\?)\s|(?={_ORDER}|{_BAND})")
 _AND = re.compile(r"\s+(?:and|&)\s+")
 _NOT = re.compile(r"(?:anything but|not|no)\s+", re.IGNORECASE)
 _BUT = re.compile(r"(?:anything but |not |!=|≠)\s*", re.IGNORECASE)
