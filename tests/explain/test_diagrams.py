@@ -128,6 +128,13 @@ def test_a_fold_keeps_the_strongest_signs_and_never_hides_just_one(room):
     assert [node.title for node in nodes if node.kind == "group"] == [f"{7 - room} more"]
 
 
+def test_the_whole_base_greys_a_rule_only_if_it_is_overridden_for_everyone():
+    base = "usual: bird(?x) -> flies(?x) [0.9, 1]\nostrich(?x) -> not flies(?x)\n"
+    base += "bird(Tweety)\nostrich(Tweety)\n"
+    for more, kind in ("", "overridden"), ("bird(Robin)", "for"):
+        assert ("usual", kind, "flies") in edges(base_graph(reasoner_for(base + more)))
+
+
 def test_the_rule_that_silences_another_wins():
     diagram = drawn(TWEETY, "flies(Tweety)")
     winners = {node.title: node.wins for node in diagram.nodes().values() if node.wins}

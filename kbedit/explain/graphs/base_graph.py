@@ -16,6 +16,7 @@ from kbedit.explain.graphs.diagram import (
     Diagram,
     DiagramNode,
     EdgeKind,
+    Link,
     Mark,
     NodeKind,
     NodeRow,
@@ -23,6 +24,7 @@ from kbedit.explain.graphs.diagram import (
     range_figures,
     statement_node,
 )
+from kbedit.explain.graphs.roles import Roles
 from kbedit.explain.wording import counted, outline, verdict
 from kbedit.language.entries.index import model_variable
 from kbedit.language.syntax.conditions import atoms_in, flattened, literals, tested_in
@@ -90,6 +92,8 @@ def base_graph(
             _add_rules(diagram, reasoner, key, bundle, starts)
             if len(bundle) == 1 and len(bundles) <= _MOST_RULES_WORDED:
                 diagram.add(key, declared.worded(diagram.node(key)))
+                if len(wiring[1]) == 1 and len(beliefs[wiring[1][0]]) == 1:
+                    _grey_if_overridden(diagram, reasoner, key, *beliefs[wiring[1][0]])
         for name, way in wiring[0]:
             diagram.join(_key(name), key, FLOWING_BACK.get(way, way) if name in reached else way)
     _join_overrides(diagram, reasoner)
@@ -117,6 +121,16 @@ def _join_overrides(diagram: Diagram, reasoner: Reasoner) -> None:
     for each in sorted(reasoner.other_statements(), key=str):
         if isinstance(each, Override) and each.winner in named and each.loser in named:
             diagram.join(named[each.winner], named[each.loser], "overrides", beside=True)
+
+
+def _grey_if_overridden(diagram: Diagram, reasoner: Reasoner, key: str, atom: Atom) -> None:
+    """The atom is the only one that the node of the rule's conclusion stands for."""
+    node, trace = diagram.node(key), reasoner.trace(atom)
+    own = (each for each in trace.supports if each.statement == node.statement)
+    roles = list(map(Roles(trace, reasoner.trace).of, own))
+    if roles and all(role.kind == "overridden" for role in roles):
+        diagram.add(key, replace(node, marks=roles[0].marks, silent=True))
+        diagram.graph.edges[key, _key(_predicate(atom))]["link"] = Link("overridden", 0)
 
 
 def _sole_fact(reasoner: Reasoner, atom: Atom) -> Fact | None:
