@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QMenu, QToolButton, QWidget
 
 from kbedit.explain.wording import listed
@@ -121,6 +121,7 @@ def inserter(
     button = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
     button.setAccessibleName("Choose from the vocabulary")
     button.setToolTip(button.accessibleName())
+    button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # completion serves the keyboard
     set_icon(button, "add")
     button.setMenu(menu := QMenu(button))
     for predicate in predicates:

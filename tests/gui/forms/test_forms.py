@@ -43,7 +43,9 @@ def test_the_fact_form_completes_names(window, settle):
     assert window.session.document.text == TEXT + "animal(Tweety)\n"
 
 
-def test_tab_after_a_whole_name_goes_on_to_the_next_field(window, settle):
+@pytest.mark.parametrize("declared", ["", "input bird(?x)\n"])
+def test_tab_after_a_whole_name_goes_on_to_the_next_field(open_window, settle, declared):
+    window = open_window(declared + TEXT)
     press(window, "Ctrl+R")
     form = window.findChild(RuleForm)
     settle(window.session)
