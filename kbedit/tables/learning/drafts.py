@@ -167,13 +167,12 @@ class Learning:
         rests = [each.tally for each in lacking_rests(base, self.table, own, progress)]
         classes = {tally.rule.premises: tally for tally in rests}.values()
         learner = learnt._learner(progress)
-        helpful = [
-            Rule(tally.rule.premises, (self.target.literal(subject, value),), strength=UNTRIED)
+        helpful = {
+            tally.rule.premises
             for tally in sorted(classes, key=lambda each: -each.counts.trials)
-            for subject in tally.rule.conclusions[0].atom.args[:1]
-            for value in learner.know(tally.rule, tally.successes + tally.failures, True)
-        ]
-        return [tally.counted_rule() for tally in learnt._tallies(helpful, progress)]
+            if learner.know(tally.rule, tally.successes + tally.failures, if_it_helps=True)
+        }
+        return [tally.counted_rule() for tally in rests if tally.rule.premises in helpful]
 
     def _subject(self) -> Variable:
         predicate = Vocabulary(self.statements).named(self.target.name)

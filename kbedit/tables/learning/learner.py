@@ -78,20 +78,20 @@ class Learner:
         base = distribution(rates, None, self._prior_trials)
         self._pool = PooledFit(RowClass(subject, (), frozenset(), everyone, base), outcomes)
 
-    def know(self, rule: Rule, rows: Sequence[int], if_it_helps: bool = False) -> list[Value]:
-        """Take the class of a rule, with its rows, and return the values that are worth a rule.
+    def know(self, rule: Rule, rows: Sequence[int], if_it_helps: bool = False) -> bool:
+        """Take the class of a rule, with its rows, and tell whether it was taken.
 
         General ones come first. `if_it_helps` takes it only if the rows are then likelier.
         """
         within = np.bincount(rows, minlength=self._table_size)[self._rows] > 0
         columns = frozenset(atom.predicate for atom in atoms_in(rule.premises))
         subject, rates = rule.conclusions[0].atom.args[0], self._pool.classes[0].rates
-        new, stated = self._rated(RowClass(subject, rule.premises, columns, within, rates))
-        charge = self._scale * RULE_CHARGE * len(stated)
+        new, _ = self._rated(RowClass(subject, rule.premises, columns, within, rates))
+        charge = self._scale * RULE_CHARGE
         if not within.any() or (if_it_helps and self._pool.gain(new) <= charge):
-            return []
+            return False
         self._pool.add(new)
-        return [self._values[place] for place in stated]
+        return True
 
     def learn(self, refused: Collection[tuple[Condition, ...]] = ()) -> Iterator[Candidate]:
         """Each class as it is taken, until none is worth its charge."""
@@ -170,7 +170,8 @@ class Learner:
         """Yield the parent's other rows, if one test sets them apart: an absent sign counts."""
         added = (each for each in new.premises if each not in parent.premises)
         tests = [each for each in added if len(each.variables()) == 1]  # the others bind a value
-        if len(tests) == 1:
+        # Among more values, subtraction leaves ranges so wide that a rest must be written to count.
+        if len(tests) == 1 and len(self._values) == 2:
             rows = parent.rows & ~new.rows
             for name in new.columns - parent.columns:
                 rows &= self._search.splits.filled.get(name, True)
