@@ -1,9 +1,8 @@
-"""`advise --brief` from file to file, beside its peers: python -m tests.benchmarks.advising
+"""`advise --brief` from file to file, beside its peers. `peers.py` runs it.
 
 Each figure is the CPU time of a whole process, start-up included. All the data is made up.
 """
 
-import argparse
 import csv
 import json
 import os
@@ -228,37 +227,30 @@ def one_case(folder):
     return 1000 * median(times)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("works", nargs="*", default=list(WORKS), help=", ".join(WORKS))
-    parser.add_argument("--scale", type=float, default=1, help="times the number of rows")
-    parser.add_argument("--alarm", type=Path, help="bnlearn's alarm.bif, which two works need")
-    parser.add_argument("--peer", type=Path, help=argparse.SUPPRESS)
-    args = parser.parse_args()
-    if args.peer:
-        return WORKS[args.works[0]][2](args.peer)
+def report(works, scale, alarm):
     print("work       rows      s    MB  peer s  ratio (reach)  agree | ten times: s    MB")
-    for name in args.works:
+    for name in works:
         rows, make, peer, reach = WORKS[name]
-        if peer is lazy_propagation and not args.alarm:
+        if peer is lazy_propagation and not alarm:
             print(f"{name:8} needs --alarm")
             continue
         with tempfile.TemporaryDirectory() as temporary:
-            folder, rows = Path(temporary), round(rows * args.scale)
-            make(folder, few := max(rows // 200, 10), args.alarm)
+            folder, rows = Path(temporary), round(rows * scale)
+            make(folder, few := max(rows // 200, 10), alarm)
             with_reasons = 1000 * advise(folder)[0] / few
-            make(folder, rows, args.alarm)
+            make(folder, rows, alarm)
             seconds, megabytes = advise(folder, "--brief")
-            theirs, _ = spent("-m", __spec__.name, name, "--peer", folder)
+            theirs, _ = spent("-m", __spec__.name, name, folder)
             line = f"{name:8}{rows:7} {seconds:6.2f} {megabytes:5.0f} {theirs:7.2f}"
             line += f" {seconds / theirs:5.2f}x {f'({reach}x)':>7} {agreement(folder):>6} |"
-            make(folder, 10 * rows, args.alarm)
+            make(folder, 10 * rows, alarm)
             print(line, "{:12.1f} {:5.0f}".format(*advise(folder, "--brief")), flush=True)
             if name in ("rates", "table"):
-                print(f"  one case through kb.case: {one_case(folder):.1f} ms (2 ms)")
+                each, peer_each = one_case(folder), 1000 * theirs / rows
+                print(f"  one case through kb.case: {each:.1f} ms (2 ms),", end=" ")
+                print(f"{each / peer_each:.0f}x the peer's time for a row")
             print(f"  with reasons: {with_reasons:.1f} ms a row, on {few} rows")
-    return None
 
 
-if __name__ == "__main__":
-    main()
+if __name__ == "__main__":  # a peer's process
+    WORKS[sys.argv[1]][2](Path(sys.argv[2]))

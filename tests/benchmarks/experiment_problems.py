@@ -19,6 +19,7 @@ BRANCHES, DEPTH = 3, 4
 EXCEPTIONAL = 0.25  # the chance that a class reverses its parent's default
 RATE = 0.95  # how often a default holds
 LEARNING_CASES = TEST_CASES = 2000
+SOME_NOISE = 0.95, 0.85, 0.7  # how reliable each observer is
 REPORTED = 0.7  # the chance that each observer saw a case
 
 
@@ -118,7 +119,7 @@ def _mushroom_problem(name, columns, learning, test, adopt=False):
     return Problem(name, [], defaults, cases, learning, test)
 
 
-def taxonomy(name, reliabilities, seed=1):
+def taxonomy(name, reliabilities, seed=1, cases=TEST_CASES):
     """A class is named by its path: k021 is a kind of k02. A wrong report names any leaf."""
     chance = random.Random(seed)
     digits = "".join(map(str, range(BRANCHES)))
@@ -138,7 +139,7 @@ def taxonomy(name, reliabilities, seed=1):
         return leaf, truth, [r if s else None for r, s in zip(reports, seen, strict=True)]
 
     learning = [draw() for _ in range(LEARNING_CASES)]
-    test = [draw() for _ in range(TEST_CASES)]
+    test = [draw() for _ in range(cases)]
     defaults = []
     for kind in exceptional:
         # A default is about the typical members of its class: those under no exception to it.
@@ -150,12 +151,12 @@ def taxonomy(name, reliabilities, seed=1):
         ]
         above = [at for at, other in enumerate(exceptional) if kind[:-1].startswith(other)]
         defaults.append(Default((f"{kind}({{}})",), Counts(sum(typical), len(typical)), (*above,)))
-    cases = [
+    reported = [
         [Report("leaf", leaf, r) for leaf, r in zip(reports, reliabilities, strict=True) if leaf]
         for _, _, reports in test
     ]
     is_a = [(kind, kind[:-1]) for kind in classes[1:]]
-    return Problem(name, is_a, defaults, cases, _as_table(learning), _as_table(test))
+    return Problem(name, is_a, defaults, reported, _as_table(learning), _as_table(test))
 
 
 def _as_table(drawn):
@@ -169,6 +170,6 @@ def _as_table(drawn):
 def taxonomies():
     return [
         taxonomy("Taxonomy, no noise", (1, 1, 1)),
-        taxonomy("Taxonomy, some noise", (0.95, 0.85, 0.7)),
+        taxonomy("Taxonomy, some noise", SOME_NOISE),
         taxonomy("Taxonomy, much noise", (0.8, 0.6, 0.4)),
     ]
