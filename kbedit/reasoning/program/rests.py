@@ -234,6 +234,7 @@ def _rests_of_shared_tests(
             if (
                 cells
                 and is_new
+                and len(rest.values()) <= 2  # among more, such wide rests leave ranges at [0, 1]
                 and scale.topic.kind != "other"
                 and not _hides(rest, testing[scale])
             ):
