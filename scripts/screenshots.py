@@ -1,10 +1,13 @@
-"""Makes the pictures in the README and the tutorial, by following the tutorial in the window.
+"""Makes the pictures in the README and the manual, by following the tutorial in the window.
 
 python scripts/screenshots.py [FOLDER]      # docs/images unless told; no display is needed
+
+The picture of the served page is made only if chromium and chromedriver are on PATH.
 """
 
 import os
 import re
+import shutil
 import sys
 import tempfile
 from functools import partial
@@ -15,7 +18,9 @@ from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
+from selenium import webdriver
 
+import kbedit
 from kbedit.gui.views.main_window import MainWindow
 from kbedit.gui.widgets.theme import theme
 from kbedit.language import edits
@@ -97,9 +102,8 @@ def consult(camera, kept):
     press(window, Qt.Key.Key_F7)
     panel = window.desk.panel("consult")
     camera.settle()
-    panel.bar.name.setFocus()
-    panel.bar.name.lineEdit().selectAll()
-    QTest.keyClicks(panel.bar.name, "Fern\r")
+    press(window, "F", Qt.KeyboardModifier.ShiftModifier)
+    QTest.keyClicks(QApplication.focusWidget(), "ern\r")
 
     def is_asking(name):
         cards = panel.questions.cards
@@ -163,6 +167,43 @@ def follow_tutorial(camera):
     show_revision(camera)
 
 
+def show_large_base(camera):
+    camera.window.resize(1280, 760)
+    camera.open("car_faults.kb")
+    press(camera.window, Qt.Key.Key_F6)
+    camera.window.pages.focus_panel("grid")
+    camera.window.desk.toggle_filling()
+    camera.take("grid", camera.window.desk.panel("grid"))
+    camera.window.desk.toggle_filling()
+    graph = camera.window.show_panel("graph")
+    camera.window.pages.focus_panel("graph")
+    camera.window.desk.toggle_filling()
+    camera.settle()
+    graph.whole.trigger()
+    camera.take("map", graph)
+    camera.window.desk.toggle_filling()
+
+
+def show_served_page(folder):
+    """A late parcel, whose refund is owed unless there was a storm."""
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    for flag in ("headless", "no-sandbox", "no-proxy-server", "window-size=1000,800"):
+        options.add_argument(f"--{flag}")
+    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+    service = webdriver.ChromeService(shutil.which("chromedriver"))
+    with kbedit.serve(SAMPLES / "claims.kb") as server, webdriver.Chrome(options, service) as page:
+        page.implicitly_wait(10)
+        page.get(server.url)
+        page.find_element("xpath", '//button[.="late"]').click()
+        for question, answer in (("days late", "5\n"), ("cost", "80\n")):
+            box = f'//h2[contains(., "{question}")]/..//input[@id="value"]'
+            page.find_element("xpath", box).send_keys(answer)
+        page.find_element("xpath", '//h2[contains(., "storm")]')
+        page.save_screenshot(folder / "served.png")
+    print(folder / "served.png")
+
+
 def film_revision(camera):
     """The lecture's slides on which Tweety becomes an ostrich, a frame at a time."""
     theme.apply("light")
@@ -214,11 +255,14 @@ def main():
         try:
             follow_tutorial(camera)
             film_revision(camera)
+            show_large_base(camera)
         finally:
             camera.session.unkept.clear()
             camera.session.mark_saved()
             camera.window.close()
             application.quit()
+    if shutil.which("chromium") and shutil.which("chromedriver"):
+        show_served_page(folder)
 
 
 if __name__ == "__main__":
