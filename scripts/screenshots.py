@@ -188,17 +188,16 @@ def show_served_page(folder):
     """A late parcel, whose refund is owed unless there was a storm."""
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium")
-    for flag in ("headless", "no-sandbox", "no-proxy-server", "window-size=1000,800"):
+    for flag in ("headless", "no-sandbox", "no-proxy-server", "hide-scrollbars"):
         options.add_argument(f"--{flag}")
     options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
     service = webdriver.ChromeService(shutil.which("chromedriver"))
     with kbedit.serve(SAMPLES / "claims.kb") as server, webdriver.Chrome(options, service) as page:
+        page.set_window_size(1000, 840)
         page.implicitly_wait(10)
         page.get(server.url)
         page.find_element("xpath", '//button[.="late"]').click()
-        for question, answer in (("days late", "5\n"), ("cost", "80\n")):
-            box = f'//h2[contains(., "{question}")]/..//input[@id="value"]'
-            page.find_element("xpath", box).send_keys(answer)
+        page.find_element("id", "value").send_keys("5\n")
         page.find_element("xpath", '//h2[contains(., "storm")]')
         page.save_screenshot(folder / "served.png")
     print(folder / "served.png")
