@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from kbedit.belief.ranges import ROUNDING_SLACK, UNKNOWN
+from kbedit.belief.ranges import FALSE, ROUNDING_SLACK, TRUE, UNKNOWN
 from kbedit.consulting.view import CaseView, Goal
 from kbedit.explain.questions.questionnaire import Questionnaire, RuleFamily
 from kbedit.explain.questions.ranking import Question, Ranked
@@ -15,8 +15,11 @@ from kbedit.language.vocabulary.predicates import Predicate
 
 
 def is_past_c2(goal: Goal, settings: Settings) -> bool:
-    """Whether its tag, or its best value's, exceeds c2."""
-    is_judged = bool(goal.best) or not goal.is_attribute
+    """Whether its tag, or its best value's, exceeds c2.
+
+    What is certain only until an exception is asked about exceeds any c2, and so is exempt.
+    """
+    is_judged = (bool(goal.best) or not goal.is_attribute) and goal.belief not in (TRUE, FALSE)
     return is_judged and goal.belief.tag(settings.tag) > settings.c2 + ROUNDING_SLACK
 
 

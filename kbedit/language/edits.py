@@ -155,6 +155,18 @@ def write_case(document: Document, case: Case, marked: Collection[Statement] = (
     return build_edit(document.entries, [placing.appending(document, text, last)])
 
 
+def as_one(document: Document, steps: Iterable[Edit]) -> Edit:
+    """One edit for several, each of which can only be built once those before it are made."""
+    whole = Edit()
+    try:
+        for step in steps:
+            document.apply(step)
+            whole = whole.then(step)
+    finally:
+        document.apply(whole.inverse())
+    return whole
+
+
 def fresh_name(document: Document, statement: Fact | Rule, besides: str | None = None) -> str:
     """A name that describes the statement, and that nothing has or refers to."""
 

@@ -81,7 +81,7 @@ def store_counts(
             if document.find(sibling):
                 yield add_below(document, sibling, [tally.counted_rule()])
 
-    return as_one(document, steps())
+    return edits.as_one(document, steps())
 
 
 def store_draft(document: Document, learning: Learning, draft: Draft) -> Edit:
@@ -112,7 +112,7 @@ def store_draft(document: Document, learning: Learning, draft: Draft) -> Edit:
             yield edits.add(document, each.rules) if follows_a_rule else paragraph(each.rules)
         yield from map(paragraph, [draft.rests, *draft.signs])
 
-    return as_one(document, steps())
+    return edits.as_one(document, steps())
 
 
 def replace_rules(document: Document, old: Sequence[Rule], new: Sequence[Rule]) -> Edit:
@@ -122,7 +122,7 @@ def replace_rules(document: Document, old: Sequence[Rule], new: Sequence[Rule]) 
         yield add_below(document, old[-1], new)
         yield edits.remove(document, [entry for rule in old for entry in document.find(rule)])
 
-    return as_one(document, steps())
+    return edits.as_one(document, steps())
 
 
 def is_learnt(document: Document, target: Column) -> bool:
@@ -139,18 +139,6 @@ def _add_base_rates(document: Document, rates: Iterable[Rule]) -> Iterator[Edit]
 def _ends_in_a_rule(document: Document) -> bool:
     last = document.entry_at(document.lines_of_file()[-1]).statement
     return isinstance(last, Rule) and not last.is_base_rate
-
-
-def as_one(document: Document, steps: Iterable[Edit]) -> Edit:
-    """One edit for several, each of which can only be built once those before it are made."""
-    whole = Edit()
-    try:
-        for step in steps:
-            document.apply(step)
-            whole = whole.then(step)
-    finally:
-        document.apply(whole.inverse())
-    return whole
 
 
 def adopt(document: Document, offers: Sequence[Offer], settings: Settings) -> Iterator[Edit]:

@@ -14,7 +14,7 @@ from kbedit.language.syntax.lines import replace_spans
 from kbedit.language.syntax.statements import Case, CountedRows, Counts, Rule, Statement
 from kbedit.tables.counting.gains import Gain, case_gains, takes_trials
 from kbedit.tables.counting.ledger import Addition, MayOverlap, addition
-from kbedit.tables.storing import add_below, as_one
+from kbedit.tables.storing import add_below
 from kbedit.workspace.cases import kept_cases, subject_of
 from kbedit.workspace.learning import table_from
 from kbedit.workspace.workspace import Workspace
@@ -37,7 +37,7 @@ def store_gains(document: Document, gains: Sequence[Gain]) -> Edit:
         }
         yield edits.replace_many(document, changes)
 
-    return as_one(document, steps())
+    return edits.as_one(document, steps())
 
 
 def store_addition(document: Document, found: Addition) -> Edit:
@@ -53,7 +53,7 @@ def store_addition(document: Document, found: Addition) -> Edit:
             yield edits.add(document, [*heading, *found.marks], beside)
         yield edits.remove(document, (e for e in earlier if e.statement in found.outdated))
 
-    return as_one(document, steps())
+    return edits.as_one(document, steps())
 
 
 def add_table(base: Workspace, path: Path, all_new: bool, options: Mapping[str, Any]) -> Addition:
@@ -88,7 +88,7 @@ def store_case(
         yield store_gains(document, gains)
         yield edits.write_case(document, case, marked)
 
-    return as_one(document, steps()), gains
+    return edits.as_one(document, steps()), gains
 
 
 def summary(found: Addition) -> str:

@@ -295,6 +295,7 @@ def test_the_cutoffs_leave_what_they_do_not_reach():
     assert asked(case_of(SIGNS + "set c1 = 0.05")) == ["scan", "look"]
     other = SIGNS + "set c2 = 0.75\ninput paid(?p)\ngoal treat(?p)\npaid(?p) -> treat(?p)"
     assert asked(case_of(other, look=True)) == ["paid"]
+    assert asked(case_of("set c2 = 0.9\na(?p) -> g(?p) unless b(?p)", a=True)) == ["b"]
     assert asked(case_of("set c1 = 0.5\na(?p) & b(?p) -> g(?p)")) == ["a", "b"]
 
 

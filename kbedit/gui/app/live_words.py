@@ -37,7 +37,7 @@ class LiveWords(QObject):
     def sentence(self, statement: Statement) -> str:
         """Return a rule as the report words it, or a fact, without its name and strength."""
         if isinstance(statement, Rule):
-            return " ".join(" ".join(part) for part in Wording(self.vocabulary).rule(statement))
+            return Wording(self.vocabulary).sentence(statement)
         return self.of(statement.literal) if isinstance(statement, Fact) else str(statement)
 
     def named(self, statement: Statement) -> str:

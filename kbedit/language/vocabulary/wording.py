@@ -128,6 +128,9 @@ class Wording(ConditionFold[Phrase | None]):
         """Return conditions that hold together, to stand inside a sentence."""
         return self.joined(self.within(conditions).phrases(conditions))
 
+    def sentence(self, rule: Rule) -> str:
+        return " ".join(word for part in self.rule(rule) for word in part)
+
     def rule(self, rule: Rule) -> list[SentencePart]:
         """Return the rule as a sentence, in parts that a page can set out as it likes."""
         exceptions = [part for exception in rule.exceptions for part in exception]

@@ -62,7 +62,7 @@ class Conclusions(Base):
         return next((each for each in grids if isinstance(each, kind)), None)
 
     def sentence(self, rule: Rule) -> str:
-        words = " ".join(word for part in Wording(self.vocabulary).rule(rule) for word in part)
+        words = Wording(self.vocabulary).sentence(rule)
         is_certain = rule.strength == CERTAIN
         return words if is_certain else f"{words} ({per_cent_range(self.rate(rule).range)})"
 

@@ -17,7 +17,6 @@ from kbedit.language.syntax.scores import Criterion, Score
 from kbedit.language.syntax.statements import Rule, Statement
 from kbedit.language.vocabulary.drafting import drafted_declarations
 from kbedit.language.vocabulary.vocabulary import Vocabulary
-from kbedit.tables.storing import as_one
 from kbedit.workspace import commands
 from kbedit.workspace.commands import Command
 from kbedit.workspace.grids.lexicon import Lexicon
@@ -66,7 +65,7 @@ class Draft:
     def command(self, label: str) -> Command:
         """Raises ValueError if the changes would bring an error."""
         document = self.document
-        edit = as_one(document, self._steps())
+        edit = edits.as_one(document, self._steps())
         if errors := document.errors_from(edit):
             document.apply(edit)
             entry = document.entry_at(errors[0].line)

@@ -6,6 +6,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from kbedit.belief.advice import NO, YES, advice_on
 from kbedit.gui.graph.canvas import GraphCanvas
 from kbedit.gui.graph.edges import highlight
 from kbedit.gui.graph.labels import draw_centred, font, text_width, wrapped
@@ -67,8 +68,8 @@ def paint_verdict(painter: QPainter, box: QRectF, picture: Picture, time: float 
     else:
         painter.fillRect(bar, QColor(colours.alternate))
     ink = colours.muted if node.is_outline else colours.text
-    low, high = node.range or (0, 1)
-    side = colours.evidence_for if low > 0.5 else colours.evidence_against if high < 0.5 else ink
+    sides = {YES: colours.evidence_for, NO: colours.evidence_against}
+    side = sides.get(advice_on(node.range), ink) if node.range else ink
     pieces = [
         ("".join(wrapped(title, font(_TITLE), 0.6 * room, 1)) + ":", font(_TITLE), ink),
         (verdict, font(_LARGE, bold=True), side),
