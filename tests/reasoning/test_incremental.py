@@ -143,3 +143,27 @@ def test_trials_of_the_empty_name_are_not_those_of_statements_with_none():
     reasoner = Reasoner(parse(['"": a 0 of 0', "b 0 of 0", 'trial "" success']))
     assert reasoner.belief(atom("a")).low > 0
     assert reasoner.belief(atom("b")).range == (0, 1)
+
+
+def test_a_network_that_only_an_idle_exception_joins_leaves_no_dead_atom_behind():
+    """Nothing is `late`, so an edit to `wet` does not reach `sick` through the exception."""
+    lines = [
+        "out(?p) -> rain(?p) [0.2, 0.2]",
+        "rain(?p) & bare(?p) -> wet(?p) [0.9, 0.9]",
+        "not rain(?p) -> wet(?p) [0.1, 0.1]",
+        "met(?p) -> flu(?p) [0.3, 0.3]",
+        "flu(?p) -> sick(?p) unless wet(?p) & late(?p) [0.8, 0.8]",
+        "not flu(?p) -> sick(?p) [0.1, 0.1]",
+    ]
+    lines += (f"{p}({who})" for p in ("out", "bare", "wet", "met", "sick") for who in ("Ann", "Bo"))
+    reasoner = Reasoner(parse(lines))
+    shown = dict(reasoner.beliefs())
+    for removed, added in [
+        (["bare(Ann)"], ["bare(Ann) [0.5, 1]"]),
+        (["out(Ann)", "wet(Ann)"], []),
+        ([], ["wet(Ann)"]),
+        (["sick(Ann)"], []),
+    ]:
+        lines = [line for line in lines if line not in removed] + added
+        shown |= {c.atom: c.after for c in reasoner.update(parse(removed), parse(added))}
+        assert not differing(shown, Reasoner(parse(lines)).beliefs()), (removed, added)

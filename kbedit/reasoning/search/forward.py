@@ -207,6 +207,9 @@ class ForwardChainer:
             near += (
                 n for node in latest if node.signature in links.linked for n in self._inputs(node)
             )
+            # An exception that cannot yet hold joins a loop, though its rule is no reader of it.
+            loops = {id(each): each for each in map(self._loop_of.get, latest) if each}
+            near += (member for members in loops.values() for member in members)
             latest = {n: None for n in near if n not in found and links.turn(n.signature) == turn}
             found.update(latest)
         return found
