@@ -1,7 +1,7 @@
 """Finds the rests: the members of a class that are in none of the subclasses written for it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from itertools import chain, combinations, islice, product
@@ -93,7 +93,8 @@ class RestClass:
         """
         classes = self.parent, *self.siblings
         own = [[Figure(r.range, r.rate.counts) for r in self.studies(c, value)] for c in classes]
-        left = {n: _left_over(self.rules_of(c)) for n, c in enumerate(classes) if not own[n]}
+        lacking = ((n, c) for n, c in enumerate(classes) if not own[n])
+        left = {n: _left_over(self.rules_of(c), c.frame - {value}) for n, c in lacking}
         is_open = any(none != most for none, most in left.values())
         if not is_open or any(self.studies(each, value) for each in self.siblings):
             for end in range(1 + is_open):
@@ -119,14 +120,18 @@ def named_value(rule: DirectedRule) -> Term | None:
     return None if rule.value in rule.conclusion.variables() else rule.value
 
 
-def _left_over(rules: list[DirectedRule]) -> tuple[Figure, Figure]:
-    """Return the least and the most that a class's rules leave for a value with no rate."""
+def _left_over(rules: list[DirectedRule], rivals: Collection[Term]) -> tuple[Figure, Figure]:
+    """Return the least and the most that a class's rules leave for a value with no rate.
+
+    If they count all its listed `rivals`, it has just what those leave.
+    """
     tallies = {rule.value: rule.rate.counts or (0, 0) for rule in rules}
     trials, *others = {trials for _, trials in tallies.values()}
     if trials and not others:
         left = max(trials - sum(successes for successes, _ in tallies.values()), 0)
         most = Figure(Range(left / trials, left / trials), (left, trials))
-        return Figure(Range(0.0, 0.0), (0, trials)), most
+        is_last = bool(rivals) and tallies.keys() >= set(rivals)
+        return most if is_last else Figure(Range(0.0, 0.0), (0, trials)), most
     share = max(1 - sum({rule.value: rule.range.low for rule in rules}.values()), 0.0)
     return Figure(Range(0.0, 0.0)), Figure(Range(share, share))
 

@@ -8,6 +8,7 @@ from itertools import chain, count
 from operator import or_
 from typing import NamedTuple
 
+from kbedit.conditions.domains import Values
 from kbedit.conditions.logic import ConditionLogic
 from kbedit.conditions.unification import renaming_apart
 from kbedit.language.syntax.conditions import variables_in
@@ -44,6 +45,7 @@ class WrittenClass:
 
     tests: Tests
     premises: Conditions
+    frame: frozenset[Constant]  # all the values that the conclusion can have, if they are listed
     rules: list[DirectedRule] = field(default_factory=list)
 
     @cached_property
@@ -91,6 +93,7 @@ class Conclusion:
         self.classes: dict[Tests, WrittenClass] = {}  # of the rules with no exception
         self._refutations: dict[tuple[Scale, Cells, Conditions], list[Conditions]] = {}
         self.excepted: list[WrittenClass] = []  # each is only some of those who pass its tests
+        frame = frozenset(Values.of(logic.domains(self.first.conclusion)).listed or ())
         for rules, (premises, tests) in zip(ordered, read, strict=True):
             cells: dict[Scale, Cells] = {}
             for _, topic, ways in tests:
@@ -98,9 +101,9 @@ class Conclusion:
                 cells[scale] = cells.get(scale, scale.every) & scale.accepted(ways)
             key = frozenset(cells.items())
             if all(cells.values()) and rules[0].exceptions:
-                self.excepted.append(WrittenClass(key, premises, rules))
+                self.excepted.append(WrittenClass(key, premises, frame, rules))
             elif all(cells.values()):
-                self.classes.setdefault(key, WrittenClass(key, premises)).rules += rules
+                self.classes.setdefault(key, WrittenClass(key, premises, frame)).rules += rules
 
     def _join_inseparable(self, classes: list[list[_Test]], logic: ConditionLogic) -> None:
         """Make one sign of the tests that are only ever made together, so that it can be absent."""

@@ -212,6 +212,16 @@ def test_classes_that_each_count_their_own_value_leave_a_rest_that_holds_the_tru
     assert not reasoner.hints()
 
 
+def test_a_class_that_counts_the_other_of_two_values_leaves_the_same_rest():
+    text = (
+        "goal dx(?p, {A, B})\nbase dx(?p, A) 250 of 1000\nnot f(Al)\nf(?p) -> dx(?p, B) 100 of 300"
+    )
+    low, high = both_chainers(Reasoner(parse(text)), "dx(Al, A)")
+    z_squared = NormalDist().inv_cdf(0.975) ** 2
+    own, parent = wilson(50, 700, z_squared), wilson(250, 1000, z_squared)
+    assert (low, high) == pytest.approx((own[0], parent[1]))
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_bands_that_overlap_leave_a_rest_that_holds_the_truth(seed):
     random, values = Random(seed), ("flu", "no")
