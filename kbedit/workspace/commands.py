@@ -125,10 +125,10 @@ def log_trial(
 
 def log_class_trial(document: Document, member: Rule, value: Constant | bool) -> Command:
     """Add one trial, in which this value came true, to each rate in the rule's class."""
-    from kbedit.tables.counting.gains import Rates  # slow to import
+    from kbedit.tables.counting.gains import RulesWithTrials  # slow to import
     from kbedit.workspace.outcomes import store_gains
 
-    if not (gains := Rates(document.statements()).gains_of_class(member, value)):
+    if not (gains := RulesWithTrials(document.statements()).gains_of_class(member, value)):
         raise ValueError("this class has no counted rule and no range, so it takes no trials")
     return Command(store_gains(document, gains), f"Log a trial of {short_name(member)}")
 

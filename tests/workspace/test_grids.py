@@ -10,9 +10,9 @@ from kbedit.workspace.file import File
 from kbedit.workspace.files import Files
 from kbedit.workspace.grids.blocks import from_text, to_text
 from kbedit.workspace.grids.conclusions import Conclusions
-from kbedit.workspace.grids.draft import Draft
+from kbedit.workspace.grids.editing import GridEdit
 from kbedit.workspace.grids.grid import Part
-from kbedit.workspace.grids.pasted_chances import Ambiguity, Reading
+from kbedit.workspace.grids.pasted_chances import Ambiguity, Interpretation
 from kbedit.workspace.grids.pasting import has_headings, paste_cells, paste_table
 from kbedit.workspace.grids.typed import Typed, read_band, read_figure
 
@@ -44,7 +44,7 @@ class Bench:
         return max(grids, key=lambda grid: len(grid.statements), default=None)
 
     def do(self, write):
-        self.draft = Draft(self.document, self.base.vocabulary)
+        self.draft = GridEdit(self.document, self.base.vocabulary)
         write(self.draft)
         self.document.apply(self.draft.command("").edit)
         assert not self.document.errors()
@@ -53,7 +53,9 @@ class Bench:
     def paste(self, text, **reading):
         block = from_text(text.replace("|", "\t"))
         assert has_headings(block, self.grid())
-        return self.do(lambda d: paste_table(d, self.base, self.grid(), block, Reading(**reading)))
+        return self.do(
+            lambda d: paste_table(d, self.base, self.grid(), block, Interpretation(**reading))
+        )
 
     def type(self, row, texts, name=None):
         typed = {key: Typed(text, "Here") for key, text in texts.items()}
@@ -114,7 +116,7 @@ def test_each_rule_of_a_sample_is_shown_once_and_its_grid_pastes_back_unchanged(
     for grid in grids:
         block = from_text(to_text(grid.as_table()))
         assert has_headings(block, grid)
-        bench.do(lambda draft: paste_table(draft, base, grid, block, Reading()))  # noqa: B023
+        bench.do(lambda draft: paste_table(draft, base, grid, block, Interpretation()))  # noqa: B023
         assert bench.document.text == text
 
 

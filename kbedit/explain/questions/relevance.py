@@ -37,11 +37,11 @@ from kbedit.explain.questions.questionnaire import (
     RuleFamily,
     has_value,
 )
+from kbedit.explain.questions.waiting import awaited_by
 from kbedit.language.syntax.conditions import atoms_in
 from kbedit.language.syntax.statements import Fact, Rule
 from kbedit.language.syntax.terms import (
     Atom,
-    Conditions,
     Constant,
     Form,
     Literal,
@@ -233,8 +233,10 @@ class Relevance:
             is_name = self._questionnaire.asks_for_a_name(topic)
             is_unaskable = ANY in topic.args
             if is_name or is_unaskable or not self._is_certain(topic):
-                if (awaited := (yield from self._awaited_by(predicate, topic))) is None:
+                awaited = yield from awaited_by(topic, self._matcher, self._outlook)
+                if awaited is None:
                     continue
+                self._awaited |= {topic: awaited} if awaited else {}
                 needs = awaited | {topic}
                 self._topics_met.add(topic)
             else:  # it becomes a question only if another answer takes its certainty back
@@ -249,34 +251,6 @@ class Relevance:
             is_vague = is_guess or is_name or is_unaskable
             found.append(Evidence(Prospect(args, EITHER, needs, is_vague=is_vague)))
         return found
-
-    def _awaited_by(self, predicate: Predicate, topic: Atom) -> Search[Topics | None]:
-        """Return the questions that must come before this one, or None if it is never to be asked.
-
-        A `when` that holds in part, as after "perhaps", lets it be asked once nothing else can.
-        """
-        if not (predicate.when and predicate.declaration):
-            return NO_TOPICS
-        subjects = zip(predicate.declaration.subjects, topic.args, strict=False)
-        start = Match({name: who for name, who in subjects if isinstance(who, Constant)})
-        holding = self._matches_now(predicate.when, start)
-        if any(each.is_sure for each in holding):
-            return NO_TOPICS
-        needs = needs_of((yield from self._matcher.matches(predicate.when, start))) - {topic}
-        if needs:
-            self._awaited[topic] = needs
-        return needs if needs or holding else None
-
-    def _matches_now(self, conditions: Conditions, start: Match) -> list[Match]:
-        """Return the ways in which the conditions hold, with no more answers."""
-        matcher = Matcher(self._questionnaire, self._reasoner, SearchNotes())
-        search = matcher.matches(conditions, start)
-        try:
-            wanted = next(search)
-            while True:
-                wanted = search.send(self._outlook.of(wanted, []))
-        except StopIteration as end:
-            return cast(list[Match], end.value)
 
     def _from_rules(
         self, family: RuleFamily, rules: list[Rule], pattern: Atom

@@ -69,7 +69,7 @@ def class_of(rule: Rule) -> str:
     return canonical_key(replace(rule, conclusions=tuple(heads), strength=Strength(), name=None))
 
 
-class Rates:
+class RulesWithTrials:
     """The rules of a base that take trials, by class."""
 
     def __init__(self, statements: Sequence[Statement]) -> None:
@@ -207,7 +207,7 @@ def case_gains(
             tables.append(with_blank_goals(table, vocabulary))
         else:
             tables.append(None)
-    return Rates([*statements, *stating]).gains(tables[0], tables[1])
+    return RulesWithTrials([*statements, *stating]).gains(tables[0], tables[1])
 
 
 def _counted_part(case: Case | None) -> set[Statement]:

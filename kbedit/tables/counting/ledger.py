@@ -16,7 +16,7 @@ from kbedit.language.syntax.statements import Case, CountedRows, Statement
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.progress import Progress, quietly
 from kbedit.tables.cases import CaseTable, Column, show_cell
-from kbedit.tables.counting.gains import Gain, Rates, outcomes_in, with_blank_goals
+from kbedit.tables.counting.gains import Gain, RulesWithTrials, outcomes_in, with_blank_goals
 from kbedit.tables.counting.tallies import count_trials
 
 _MARKS_A_LINE = 10
@@ -66,7 +66,7 @@ def addition(
 
     It raises MayOverlap for an unknown table without ids, unless its rows are said to be `all_new`.
     """
-    vocabulary, rates = Vocabulary(statements), Rates(statements)
+    vocabulary, rates = Vocabulary(statements), RulesWithTrials(statements)
     names = [each.name for each in vocabulary.goals]
     goals = [column for column in table.columns if column.name in names]
     if not rates.rules:
@@ -96,7 +96,7 @@ def addition(
     )
 
 
-def _rows_stored(rates: Rates, table: CaseTable, progress: Progress) -> int:
+def _rows_stored(rates: RulesWithTrials, table: CaseTable, progress: Progress) -> int:
     """Return how many of the first rows give just the written counts, and so are their source.
 
     Storing counts and learning leave no marks. A few trials could agree by chance.

@@ -14,8 +14,8 @@ from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Rule, Strength
 from kbedit.language.syntax.terms import Conditions, Form, Literal
 from kbedit.language.vocabulary.predicates import Predicate
-from kbedit.workspace.grids.draft import Draft
-from kbedit.workspace.grids.grid import Base, Cell, Grid, Key, Marks, Part, Row, Texts
+from kbedit.workspace.grids.editing import GridEdit
+from kbedit.workspace.grids.grid import BaseFigures, Cell, Grid, Key, Marks, Part, Row, Texts
 from kbedit.workspace.grids.shares import (
     Figures,
     each_by_itself,
@@ -40,7 +40,9 @@ _FULL_TINT = 2.5  # in log-odds
 class ChanceGrid(Grid):
     kind = "Chances"
 
-    def __init__(self, base: Base, predicate: Predicate, rules: Sequence[Rule], marks: Marks):
+    def __init__(
+        self, base: BaseFigures, predicate: Predicate, rules: Sequence[Rule], marks: Marks
+    ):
         super().__init__(base, predicate, marks)
         written = set(rules)  # the marks may be from before a rest was written out
         self.rests = {rule: rate for rule, rate in marks.rests.items() if rule not in written}
@@ -105,14 +107,14 @@ class ChanceGrid(Grid):
         source = as_typed(strength) if counts or not is_rest else text
         return Cell(text, source, "\n".join(lines), None if is_rest else rule, tint, is_rest)
 
-    def add_value(self, draft: Draft, title: str) -> None:
+    def add_value(self, draft: GridEdit, title: str) -> None:
         if not isinstance(self.predicate.domain, Choices):
             raise Refusal(f"{self.title} has no declared list of values to add to")
         if draft.lexicon.value(self.predicate, title, is_meant_as_new=True) in self.columns:
             raise Refusal(f"“{title}” is a column already")
         draft.notes.clear()
 
-    def remove_column(self, draft: Draft, key: Key) -> None:
+    def remove_column(self, draft: GridEdit, key: Key) -> None:
         domain, declaration = self.predicate.domain, self.predicate.declaration
         if isinstance(key, Part | bool) or len(self.table.values) < 3:
             raise Refusal(f"the column “{self.columns[key]}” cannot be removed")
@@ -181,7 +183,7 @@ class ClassRow(Row):
         grid = self._grid
         return {grid.columns[v]: (rule, v) for rule in self.rules[:1] for v in grid.table.values}
 
-    def write(self, draft: Draft, texts: Texts, leaving: Value | None = None) -> None:
+    def write(self, draft: GridEdit, texts: Texts, leaving: Value | None = None) -> None:
         if not (texts := self.changed(texts)):
             return
         grid, own, first = self._grid, self._own, next(iter(texts.values()))
@@ -208,7 +210,7 @@ class ClassRow(Row):
             elif strength and old not in self.rules and (self.is_grey or value in typed or not old):
                 draft.add(new.with_strength(strength), below, origin)
 
-    def _premises(self, draft: Draft, label: Typed | None, first: Typed) -> Conditions:
+    def _premises(self, draft: GridEdit, label: Typed | None, first: Typed) -> Conditions:
         if self.prompt and (label is None or label.is_blank):
             raise first.refusal("the row needs a name", Incomplete)
         if label is None or (self.is_grey and label.text == self._name.source):
@@ -267,7 +269,7 @@ class SignRow(Row):
         pairs = zip(words, values, strict=True)
         return {f"{grid.columns[key]}, with “{text}”": (rule, value) for text, value in pairs}
 
-    def write(self, draft: Draft, texts: Texts) -> None:
+    def write(self, draft: GridEdit, texts: Texts) -> None:
         if not (texts := self.changed(texts)):
             return
         grid, first = self._grid, next(iter(texts.values()))
@@ -292,7 +294,7 @@ class SignRow(Row):
             elif strength:
                 draft.add(new.with_strength(strength), below, origin)
 
-    def _sign(self, draft: Draft, label: Typed | None, first: Typed) -> Literal:
+    def _sign(self, draft: GridEdit, label: Typed | None, first: Typed) -> Literal:
         """New words over a yes-or-no sign reword it, where words that are known name another."""
         if self.sign and label is None:
             return self.sign

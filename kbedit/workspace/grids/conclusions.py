@@ -14,13 +14,13 @@ from kbedit.language.vocabulary.predicates import Predicate
 from kbedit.language.vocabulary.wording import Wording
 from kbedit.workspace.grids.chances import ChanceGrid
 from kbedit.workspace.grids.decisions import DecisionGrid, ScoreGrid
-from kbedit.workspace.grids.grid import Base, Grid, Marks, title_of
+from kbedit.workspace.grids.grid import BaseFigures, Grid, Marks, title_of
 
 CONSTRAINTS = "What cannot be"
 _G = TypeVar("_G", bound=Grid)
 
 
-class Sheet(NamedTuple):
+class ConclusionGrids(NamedTuple):
     """Every rule of one conclusion is in one of its grids, or else among the `others`."""
 
     grids: list[Grid]
@@ -31,7 +31,7 @@ class Sheet(NamedTuple):
         return [*(each for grid in self.grids for each in grid.statements), *self.others]
 
 
-class Conclusions(Base):
+class Conclusions(BaseFigures):
     def __init__(self, statements: Sequence[Statement], settings: Settings) -> None:
         super().__init__(statements, settings)
         vocabulary = self.vocabulary
@@ -45,17 +45,19 @@ class Conclusions(Base):
             for name in names
         }
 
-    def sheet(self, name: str, marks: Marks | None = None, inputs: Sequence[str] = ()) -> Sheet:
+    def sheet(
+        self, name: str, marks: Marks | None = None, inputs: Sequence[str] = ()
+    ) -> ConclusionGrids:
         """`inputs` are the titles of columns to add to its decision table."""
         predicate, rules = self.vocabulary.named(name), self.rules.get(name, [])
         if predicate is None:
-            return Sheet([], rules)
+            return ConclusionGrids([], rules)
         marks = marks or Marks()
         if name in self._scores:
-            return Sheet([ScoreGrid(self, predicate, self._scores[name], marks)], rules)
+            return ConclusionGrids([ScoreGrid(self, predicate, self._scores[name], marks)], rules)
         chances = ChanceGrid(self, predicate, rules, marks)
         decisions = DecisionGrid(self, predicate, chances.others, marks, inputs)
-        return Sheet([chances, decisions], decisions.others)
+        return ConclusionGrids([chances, decisions], decisions.others)
 
     def grid(self, predicate: Predicate, kind: type[_G]) -> _G | None:
         grids = self.sheet(predicate.name).grids

@@ -26,13 +26,23 @@ from kbedit.language.syntax.terms import (
 from kbedit.language.vocabulary.predicates import Predicate
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.language.vocabulary.wording import Wording, criterion_text
-from kbedit.workspace.grids.draft import Draft
-from kbedit.workspace.grids.grid import Base, Cell, Grid, Key, Marks, Part, Row, Texts, title_of
+from kbedit.workspace.grids.editing import GridEdit
+from kbedit.workspace.grids.grid import (
+    BaseFigures,
+    Cell,
+    Grid,
+    Key,
+    Marks,
+    Part,
+    Row,
+    Texts,
+    title_of,
+)
 from kbedit.workspace.grids.lexicon import Subjects, known_value
 from kbedit.workspace.grids.typed import (
     DASH,
+    BareNumber,
     Incomplete,
-    Plain,
     Typed,
     as_typed,
     folded,
@@ -55,7 +65,7 @@ class DecisionGrid(Grid):
 
     def __init__(
         self,
-        base: Base,
+        base: BaseFigures,
         predicate: Predicate,
         rules: Sequence[Rule],
         marks: Marks,
@@ -89,7 +99,7 @@ class DecisionGrid(Grid):
             self.columns[Part.UNLESS] = Part.UNLESS.value
         self.columns |= {Part.THEN: self.title, Part.STRENGTH: Part.STRENGTH.value}
 
-    def remove_column(self, draft: Draft, key: Key) -> None:
+    def remove_column(self, draft: GridEdit, key: Key) -> None:
         if key in (Part.THEN, Part.STRENGTH):
             return super().remove_column(draft, key)
         for row in self.rows:
@@ -192,7 +202,7 @@ class DecisionRow(Row):
         text = " and ".join(p.answer or p.topic for p in wording.within(test).phrases(test))
         return band.expand(r"\1\2 to \3\4") if (band := _BAND.fullmatch(text)) else text
 
-    def write(self, draft: Draft, texts: Texts) -> None:
+    def write(self, draft: GridEdit, texts: Texts) -> None:
         if not (texts := self.changed(texts)):
             return
         grid, first, subjects = self._grid, next(iter(texts.values())), self._subjects
@@ -218,14 +228,14 @@ class DecisionRow(Row):
         else:
             draft.add(rule, grid.last_rule, first)
 
-    def _with(self, draft: Draft, rule: Rule, part: Part, text: str) -> Rule:
+    def _with(self, draft: GridEdit, rule: Rule, part: Part, text: str) -> Rule:
         predicate, lexicon = self._grid.predicate, draft.lexicon
         if part is Part.UNLESS:
             exceptions = (lexicon.conditions(text, self._subjects),) if text else ()
             return replace(rule, exceptions=exceptions)
         if part is Part.STRENGTH:
             figure = read_figure(text) if text else CERTAIN
-            strength = figure.as_chance() if isinstance(figure, Plain) else figure
+            strength = figure.as_chance() if isinstance(figure, BareNumber) else figure
             return self._grid.base.with_strength(rule, strength)
         if not text:
             return replace(rule, conclusions=())
@@ -240,7 +250,7 @@ class DecisionRow(Row):
 class ScoreGrid(Grid):
     kind = "Score"
 
-    def __init__(self, base: Base, predicate: Predicate, score: Score, marks: Marks) -> None:
+    def __init__(self, base: BaseFigures, predicate: Predicate, score: Score, marks: Marks) -> None:
         super().__init__(base, predicate, marks)
         self.score, self.new_row = score, CriterionRow(self, None)
         self.columns = {Part.TEST: self.title, Part.POINTS: Part.POINTS.value}
@@ -267,7 +277,7 @@ class CriterionRow(Row):
         is_plain = "“" not in text and isinstance(old.points, Constant)
         return Cell(text, text if is_plain else source, source)
 
-    def write(self, draft: Draft, texts: Texts) -> None:
+    def write(self, draft: GridEdit, texts: Texts) -> None:
         if not (texts := self.changed(texts)):
             return
         score, old, first = self._grid.score, self._old, next(iter(texts.values()))
@@ -287,6 +297,6 @@ class CriterionRow(Row):
                 points = amount
         draft.set_criterion(score, self._place, Criterion(points, conditions))
 
-    def remove(self, draft: Draft) -> None:
+    def remove(self, draft: GridEdit) -> None:
         if self._old:
             draft.set_criterion(self._grid.score, self._place, None)

@@ -16,7 +16,7 @@ from kbedit.language.syntax.terms import Atom, Conditions
 from kbedit.language.vocabulary.predicates import Predicate
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.language.vocabulary.wording import Wording
-from kbedit.workspace.grids.draft import Draft
+from kbedit.workspace.grids.editing import GridEdit
 from kbedit.workspace.grids.typed import Refusal, Typed
 
 
@@ -60,7 +60,7 @@ class Marks:
     absent: set[Rule] = field(default_factory=set)
 
 
-class Base:
+class BaseFigures:
     """The words and the figures of a base, which need no reasoner."""
 
     def __init__(self, statements: Sequence[Statement], settings: Settings) -> None:
@@ -126,10 +126,10 @@ class Row:
     def cell(self, key: Key) -> Cell:
         return Cell()
 
-    def write(self, draft: Draft, texts: Texts) -> None:
+    def write(self, draft: GridEdit, texts: Texts) -> None:
         raise next(iter(texts.values())).refusal("this row is a heading")
 
-    def remove(self, draft: Draft) -> None:
+    def remove(self, draft: GridEdit) -> None:
         for rule in self.rules:
             draft.remove(rule)
 
@@ -151,7 +151,7 @@ class Grid:
     kind = ""  # as its tab is called
     column_noun = ""  # what a column that can be added is
 
-    def __init__(self, base: Base, predicate: Predicate, marks: Marks) -> None:
+    def __init__(self, base: BaseFigures, predicate: Predicate, marks: Marks) -> None:
         self.base, self.predicate, self.marks = base, predicate, marks
         self.title = title_of(predicate)
         self.columns: dict[Key, str] = {}
@@ -165,7 +165,7 @@ class Grid:
         """Return what Review finds wrong between the row and others, if anything."""
         return "\n".join(dict.fromkeys(filter(None, map(self.marks.clashes.get, row.rules))))
 
-    def remove_column(self, draft: Draft, key: Key) -> None:
+    def remove_column(self, draft: GridEdit, key: Key) -> None:
         raise Refusal(f"the column “{self.columns[key]}” cannot be removed")
 
     def place_of(self, wanted: Statement | Atom) -> tuple[int, int] | None:

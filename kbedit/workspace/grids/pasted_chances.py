@@ -13,11 +13,11 @@ from kbedit.language.syntax.statements import Strength
 from kbedit.workspace.grids.blocks import Block, check_names, turned
 from kbedit.workspace.grids.chances import IN_GENERAL, ChanceGrid
 from kbedit.workspace.grids.conclusions import Conclusions
-from kbedit.workspace.grids.draft import Draft
+from kbedit.workspace.grids.editing import GridEdit
 from kbedit.workspace.grids.grid import Grid, Key, Marks, Part
 from kbedit.workspace.grids.lexicon import SUBJECTS, commonest_domain, known_value
 from kbedit.workspace.grids.shares import HALF_A_POINT, around
-from kbedit.workspace.grids.typed import Plain, Refusal, Typed, as_typed, folded, read_figure
+from kbedit.workspace.grids.typed import BareNumber, Refusal, Typed, as_typed, folded, read_figure
 
 _TOTALS = re.compile(r"n|totals?( \(?n\)?)?|(all |total |number of |no\. of )?(cases|patients)")
 _PRIOR_WORDS = f"prevalence|prior|base rate|pre-?test|how common|{IN_GENERAL.lower()}"
@@ -27,7 +27,7 @@ _SIZE = re.compile(r"\s*[(,]?\s*\bn\s*=\s*(\d[\d,. ]*?)\s*\)?$", re.IGNORECASE)
 _PER_CENT = re.compile(r"[\s,]*\(?%\)?$")
 
 
-class Reading(NamedTuple):
+class Interpretation(NamedTuple):
     """What the user has said of a table that could be read in two ways."""
 
     is_turned: bool = False  # the values are not on the side where they seem to be
@@ -36,7 +36,7 @@ class Reading(NamedTuple):
 
 
 class Ambiguity(Refusal):
-    def __init__(self, question: str, answers: dict[str, Reading]) -> None:
+    def __init__(self, question: str, answers: dict[str, Interpretation]) -> None:
         super().__init__(question)
         self.answers = answers
 
@@ -55,7 +55,7 @@ def values_named(grid: Grid, line: Sequence[Typed]) -> int:
 
 
 def paste_chances(
-    draft: Draft, base: Conclusions, shown: Grid | None, table: Block, reading: Reading
+    draft: GridEdit, base: Conclusions, shown: Grid | None, table: Block, reading: Interpretation
 ) -> Grid:
     """The table goes to the conclusion that it names or has the values of, or to an empty one."""
     named = draft.lexicon.find(_bare(table[0][0].text))
@@ -107,7 +107,7 @@ def _has_values_down(table: Block, grid: Grid | None) -> bool:
 class _ChanceTable:
     """A table with the values across its top, and the signs down its side."""
 
-    def __init__(self, draft: Draft, table: Block, reading: Reading) -> None:
+    def __init__(self, draft: GridEdit, table: Block, reading: Interpretation) -> None:
         self._draft, self._reading = draft, reading
         first, *others = turned(table)
         table = turned([first, *(c for c in others if not _TOTALS.fullmatch(c[0].folded))])
@@ -168,7 +168,7 @@ class _ChanceTable:
         head = self._heads[place - 1]
         found = _SIZE.search(_PER_CENT.sub("", head.text))
         told = totals[place] if totals else head._replace(text=found[1] if found else "")
-        if isinstance(figure := told.figure, Plain) and figure.whole:
+        if isinstance(figure := told.figure, BareNumber) and figure.whole:
             return figure.whole
         if not told.is_blank:
             raise told.refusal(f"“{told.text}” is no number of cases")
@@ -186,7 +186,7 @@ class _ChanceTable:
         has_percentages = any(each.text.endswith("%") for each in cells)
 
         def spelt(typed: Typed, size: int | None) -> Typed:
-            if not isinstance(figure := typed.figure, Plain):
+            if not isinstance(figure := typed.figure, BareNumber):
                 return typed
             if size and (figure.share or (are_whole and not is_marked and not has_percentages)):
                 return _spelt(typed, f"{{whole}} of {size}")
@@ -309,14 +309,16 @@ def _title_in(corner: Typed) -> str:
     )
 
 
-def _plain(cells: Iterable[Typed]) -> list[Plain]:
-    return [figure for each in cells if isinstance(figure := each.figure, Plain)]
+def _plain(cells: Iterable[Typed]) -> list[BareNumber]:
+    return [figure for each in cells if isinstance(figure := each.figure, BareNumber)]
 
 
 def _spelt(typed: Typed, form: str) -> Typed:
     figure = typed.figure
     return (
-        typed._replace(text=form.format(**figure._asdict())) if isinstance(figure, Plain) else typed
+        typed._replace(text=form.format(**figure._asdict()))
+        if isinstance(figure, BareNumber)
+        else typed
     )
 
 

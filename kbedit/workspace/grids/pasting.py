@@ -12,11 +12,11 @@ from kbedit.workspace.grids.blocks import Block, check_names, trimmed, turned
 from kbedit.workspace.grids.chances import ChanceGrid
 from kbedit.workspace.grids.conclusions import Conclusions
 from kbedit.workspace.grids.decisions import OTHERWISE, DecisionGrid, ScoreGrid
-from kbedit.workspace.grids.draft import Draft
+from kbedit.workspace.grids.editing import GridEdit
 from kbedit.workspace.grids.grid import Grid, Key, Marks, Part, Row
 from kbedit.workspace.grids.lexicon import SUBJECTS, commonest_domain, known_value
 from kbedit.workspace.grids.pasted_chances import (
-    Reading,
+    Interpretation,
     paste_chances,
     spelt_as_shares,
     values_named,
@@ -47,7 +47,7 @@ def has_headings(block: Block, grid: Grid | None) -> bool:
     )
 
 
-def paste_cells(draft: Draft, grid: Grid, block: Block, row: Row, key: Key) -> None:
+def paste_cells(draft: GridEdit, grid: Grid, block: Block, row: Row, key: Key) -> None:
     """Paste from that cell down and to the right. Lines past the last row are new rows."""
     keys = list(grid.columns)[list(grid.columns).index(key) :]
     if extra := [each for line in block for each in line[len(keys) :] if each.text]:
@@ -62,7 +62,7 @@ def paste_cells(draft: Draft, grid: Grid, block: Block, row: Row, key: Key) -> N
 
 
 def paste_table(
-    draft: Draft, base: Conclusions, shown: Grid | None, block: Block, reading: Reading
+    draft: GridEdit, base: Conclusions, shown: Grid | None, block: Block, reading: Interpretation
 ) -> Grid:
     """Write a table with headings, and return the grid that it goes to, as that was before."""
     table = trimmed(block)
@@ -76,7 +76,7 @@ def paste_table(
     return _paste_decisions(draft, base, shown, table)
 
 
-def new_score(draft: Draft, title: str) -> Score:
+def new_score(draft: GridEdit, title: str) -> Score:
     """Return a score with no criteria, which is written once it has one."""
     return Score(Atom(draft.lexicon.fresh_name(title), SUBJECTS), (), title)
 
@@ -91,7 +91,7 @@ def _has_chances(table: Block) -> bool:
     return len(columns) > 1 and is_named and (marked > 1 or is_mostly)
 
 
-def _paste_decisions(draft: Draft, base: Conclusions, shown: Grid | None, table: Block) -> Grid:
+def _paste_decisions(draft: GridEdit, base: Conclusions, shown: Grid | None, table: Block) -> Grid:
     """The last column is the conclusion. A row whose tests are already there is updated."""
     columns = [each for each in turned(table) if each[0].folded not in _NUMBERING]
     check_names(each[0] for each in columns)
@@ -126,7 +126,7 @@ def _test(typed: Typed) -> str:
 
 
 def _decision_grid(
-    draft: Draft, base: Conclusions, shown: Grid | None, column: list[Typed]
+    draft: GridEdit, base: Conclusions, shown: Grid | None, column: list[Typed]
 ) -> DecisionGrid:
     head, *outcomes = column
     if not (predicate := draft.lexicon.find(head.text)) and shown and type(shown) is not ScoreGrid:
@@ -140,7 +140,7 @@ def _decision_grid(
     return DecisionGrid(base, goal, [], Marks())
 
 
-def _paste_score(draft: Draft, base: Conclusions, shown: Grid | None, table: Block) -> Grid:
+def _paste_score(draft: GridEdit, base: Conclusions, shown: Grid | None, table: Block) -> Grid:
     corner = table[0][0]
     title = "Score" if re.fullmatch(r"criteri(on|a)|item|test|", corner.folded) else corner.text
     known = draft.lexicon.find(title)

@@ -6,7 +6,7 @@ from math import ceil, floor, isclose
 from kbedit.belief.ranges import ROUNDING_SLACK, Range
 from kbedit.explain.analysis.rate_tables import Value
 from kbedit.language.syntax.statements import Counts, Strength
-from kbedit.workspace.grids.typed import Plain, Typed, counted, read_figure
+from kbedit.workspace.grids.typed import BareNumber, Typed, as_counts, read_figure
 
 HALF_A_POINT = 0.005  # by which a rounded percentage may be out
 
@@ -26,10 +26,10 @@ def figure_in(typed: Typed, total: int | None) -> Strength | None:
     """Read a cell, in which a whole number alone is a count out of `total`, if there is one."""
     with typed.reading() as text:
         figure = None if typed.is_blank else read_figure(text)
-        if not isinstance(figure, Plain):
+        if not isinstance(figure, BareNumber):
             return figure
         if total and figure.whole is not None:
-            return counted(figure.whole, total)
+            return as_counts(figure.whole, total)
         return figure.as_chance()
 
 
@@ -45,7 +45,9 @@ def with_one_total(
     totals = {each.trials for each in counts.values()} | (
         {0} if starts_counted and not old else set()
     )
-    plain = {value: f.whole for value, each in typed.items() if isinstance(f := each.figure, Plain)}
+    plain = {
+        value: f.whole for value, each in typed.items() if isinstance(f := each.figure, BareNumber)
+    }
     alone = {value: n for value, n in plain.items() if n is not None and len(totals) == 1}
     new = each_by_itself(old, {value: each for value, each in typed.items() if value not in alone})
     counted_now = {v: s.counts for v, s in new.items() if s and s.is_counted and s.counts}
@@ -60,7 +62,7 @@ def with_one_total(
     if taken > total:
         cause = f"the row’s counts add up to {taken:,}, which is more than its {total:,} cases"
         raise [*typed.values()][-1].refusal(cause)
-    return new | {value: counted(tally, total) for value, tally in tallies.items()}
+    return new | {value: as_counts(tally, total) for value, tally in tallies.items()}
 
 
 def yes_or_no(
@@ -93,7 +95,7 @@ def around(share: float) -> Strength:
 
 
 def _is_count(typed: Typed) -> bool:
-    return isinstance(figure := typed.figure, Plain) and figure.whole is not None
+    return isinstance(figure := typed.figure, BareNumber) and figure.whole is not None
 
 
 def _are_alike(first: Strength, second: Strength) -> bool:

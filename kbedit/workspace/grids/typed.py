@@ -55,7 +55,7 @@ class Typed(NamedTuple):
         return folded(self.text)
 
     @property
-    def figure(self) -> "Strength | Plain | None":
+    def figure(self) -> "Strength | BareNumber | None":
         """None if it is blank or no figure."""
         with suppress(ValueError, KBError):
             return None if self.is_blank else read_figure(self.text)
@@ -75,7 +75,7 @@ class Typed(NamedTuple):
             raise self.refusal(str(error)) from None
 
 
-class Plain(NamedTuple):
+class BareNumber(NamedTuple):
     """A number alone. Only its neighbours can tell whether it is a count or a percentage."""
 
     number: Number
@@ -96,7 +96,7 @@ def folded(text: str) -> str:
 
 
 @lru_cache(maxsize=10_000)  # a pasted table is looked over many times
-def read_figure(text: str) -> Strength | Plain:
+def read_figure(text: str) -> Strength | BareNumber:
     """Read 30%, 20 to 40%, at least 90%, 12 of 40, 12/40, a number alone, or a file's own form."""
     words = " ".join(text.casefold().split())
     if words in ("always", "never"):
@@ -105,15 +105,15 @@ def read_figure(text: str) -> Strength | Plain:
         return fact.strength
     if found := _WITH_SHARE.fullmatch(words):
         figure, share = map(read_figure, found.groups())
-        if isinstance(figure, Plain) and isinstance(share, Strength):
+        if isinstance(figure, BareNumber) and isinstance(share, Strength):
             return figure._replace(share=share)
         return figure
     if (numbers := readings(words).values()) and min(numbers) >= 0:
-        return Plain(min(numbers), _count(words))
+        return BareNumber(min(numbers), _count(words))
     if found := _COUNTS.fullmatch(words):
         successes, trials = map(_count, found.groups())
         if successes is not None and trials is not None:
-            return counted(successes, trials)
+            return as_counts(successes, trials)
     band = read_band(re.sub(r"(?<=\d),(?=\d)", ".", words).replace("%", " ")) or []
     ends = {sign[0]: end for sign, end in band if not isinstance(end, str)}
     if not ends:
@@ -123,7 +123,7 @@ def read_figure(text: str) -> Strength | Plain:
     return _stated(ends.get("=", ends.get(">", 0)), ends.get("=", ends.get("<", 1)))
 
 
-def counted(successes: int, trials: int) -> Strength:
+def as_counts(successes: int, trials: int) -> Strength:
     if successes > trials:
         raise ValueError(f"{successes:,} of {trials:,} is more than all")
     return Strength(counts=Counts(successes, trials))

@@ -22,9 +22,9 @@ from kbedit.workspace import commands
 from kbedit.workspace.grids.blocks import Block, from_text, to_text
 from kbedit.workspace.grids.chances import ChanceGrid
 from kbedit.workspace.grids.decisions import DecisionGrid, ScoreGrid
-from kbedit.workspace.grids.draft import Draft
+from kbedit.workspace.grids.editing import GridEdit
 from kbedit.workspace.grids.grid import Grid
-from kbedit.workspace.grids.pasted_chances import Ambiguity, Reading
+from kbedit.workspace.grids.pasted_chances import Ambiguity, Interpretation
 from kbedit.workspace.grids.pasting import has_headings, new_score, paste_cells, paste_table
 from kbedit.workspace.grids.typed import Incomplete
 
@@ -78,9 +78,9 @@ class GridPanel(GridView):
             if self.top.sizeHint().width() > self.width() - 8:
                 button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
 
-    def _do(self, label: str, write: Callable[[Draft], object]) -> Draft:
+    def _do(self, label: str, write: Callable[[GridEdit], object]) -> GridEdit:
         """Make the changes as one edit. Raises ValueError, and makes none, if one is refused."""
-        draft = Draft(self.session.document, self._base.vocabulary)
+        draft = GridEdit(self.session.document, self._base.vocabulary)
         write(draft)
         edit = draft.command(label).edit
         if edit:
@@ -92,7 +92,7 @@ class GridPanel(GridView):
             self.banner.offer(" ".join(draft.notes), {"OK": self.banner.hide})
         return draft
 
-    def _try(self, label: str, write: Callable[[Draft], object]) -> Draft | None:
+    def _try(self, label: str, write: Callable[[GridEdit], object]) -> GridEdit | None:
         try:
             return self._do(label, write)
         except ValueError as refusal:
@@ -164,23 +164,23 @@ class GridPanel(GridView):
             return self._refuse(refusal)
         grid, (rows, columns) = self.grid, self._selection()
         if grid is None or not rows or has_headings(block, grid):
-            return self._paste_table(block, Reading())
+            return self._paste_table(block, Interpretation())
         row, key = grid.rows[rows[0]], self.table.cells.keys[columns[0]]
         self._try(
             f"Paste into {grid.title}", lambda draft: paste_cells(draft, grid, block, row, key)
         )
         return None
 
-    def _paste_table(self, block: Block, reading: Reading) -> None:
+    def _paste_table(self, block: Block, reading: Interpretation) -> None:
         filled: list[Grid] = []
         position = self.session.history.position
 
-        def write(draft: Draft) -> None:
+        def write(draft: GridEdit) -> None:
             filled.append(paste_table(draft, self._base, self.grid, block, reading))
 
         def turn() -> None:
             self.session.go_to(position)
-            self._paste_table(block, Reading(is_turned=not reading.is_turned))
+            self._paste_table(block, Interpretation(is_turned=not reading.is_turned))
 
         try:
             draft = self._do("Paste a table", write)
@@ -203,7 +203,7 @@ class GridPanel(GridView):
         if grid is None or len(columns) == len(keys):
             return self._remove_rows()
 
-        def write(draft: Draft) -> None:
+        def write(draft: GridEdit) -> None:
             for row in (grid.rows[at] for at in rows):
                 for at in columns:
                     self.table.cells.typed_in(row).pop(keys[at], None)
@@ -216,7 +216,7 @@ class GridPanel(GridView):
     def _remove_rows(self) -> None:
         rows = [self.table.cells.rows[at] for at in self._selection()[0]]
 
-        def write(draft: Draft) -> None:
+        def write(draft: GridEdit) -> None:
             for row in rows:
                 self.table.cells.typed_in(row).clear()
                 row.remove(draft)
@@ -262,7 +262,7 @@ class GridPanel(GridView):
     def _add_grid(self, title: str, values: str, kind: str) -> None:
         names: list[str] = []
 
-        def write(draft: Draft) -> None:
+        def write(draft: GridEdit) -> None:
             if kind == ScoreGrid.kind:
                 self._new_score, self._is_read = new_score(draft, title), False
                 names.append(self._new_score.head.predicate)

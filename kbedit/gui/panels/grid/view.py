@@ -28,7 +28,7 @@ from kbedit.maintenance.review.findings import Finding
 from kbedit.maintenance.review.marks import findings_about, marks_for
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.workspace.grids.chances import ChanceGrid
-from kbedit.workspace.grids.conclusions import Conclusions, Sheet
+from kbedit.workspace.grids.conclusions import ConclusionGrids, Conclusions
 from kbedit.workspace.grids.decisions import DecisionGrid, ScoreGrid
 from kbedit.workspace.grids.grid import Grid, Marks
 
@@ -59,7 +59,7 @@ class GridView(Panel):
         self.table.hint = _EMPTY
         self._base = Conclusions([], session.settings)
         self._statements: list[Statement] = []
-        self._sheet, self._marks = Sheet([], []), Marks()
+        self._sheet, self._marks = ConclusionGrids([], []), Marks()
         self._findings: list[Finding] | None = None
         self._name, self._kind = "", ""  # of the conclusion and the grid on show
         self._inputs: list[str] = []  # columns that were added, and that no rule may test yet

@@ -23,7 +23,7 @@ from kbedit.workspace.grids.lexicon import Lexicon
 from kbedit.workspace.grids.typed import Refusal, Typed
 
 
-class Draft:
+class GridEdit:
     """The document stays as it is throughout. `notes` tell the user what was assumed."""
 
     def __init__(self, document: Document, vocabulary: Vocabulary) -> None:
