@@ -101,7 +101,8 @@ class Join:
 
     def _extend(self, rows: list[Row]) -> list[Row]:
         for test in self._first_tests:
-            rows = list(test(paced(rows, self._tick)))
+            if not (rows := list(test(paced(rows, self._tick)))):
+                return rows
         for relation, positions, key, is_lookup, tests in self._steps:
             if not rows:
                 break

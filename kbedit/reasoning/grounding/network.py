@@ -1,7 +1,7 @@
 """Grounding: which atoms and rule instances exist. No number plays a part here."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Container, Iterable, Iterator
 
 from kbedit.language.syntax.terms import Atom, Signature, signature
 from kbedit.limits import MAX_INSTANCES
@@ -66,14 +66,18 @@ class GroundNetwork:
         for relation in self.relations.values():
             yield from relation.nodes.values()
 
-    def readers(self, nodes: Collection[Node]) -> Iterator[Node]:
-        """The nodes with an instance that reads any of these, which share a predicate."""
+    def readers(self, nodes: Collection[Node], known: Container[Node] = ()) -> Iterator[Node]:
+        """The nodes with an instance that reads any of these, which share a predicate.
+
+        Those that are `known` may be left out, which spares most joins where there is one case.
+        """
         if attribute := self.attributes.held.get(next(iter(nodes)).signature):
             values = self.relations[attribute].index(tuple(range(attribute[1] - 1)))
             yield from (value for node in nodes for value in values.get(node.args, ()))
         for trigger, seeds in self._triggers.fired_by(nodes):
             heads = self.relations[trigger.head_signature].nodes
-            yield from filter(None, map(heads.get, trigger.heads(seeds)))
+            if len(heads) != 1 or next(iter(heads.values())) not in known:
+                yield from filter(None, map(heads.get, trigger.heads(seeds)))
 
     def add(self, directed_rules: Iterable[DirectedRule], claims: Iterable[Claim]) -> list[Node]:
         """Returns the nodes that gained a support."""

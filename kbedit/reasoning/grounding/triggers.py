@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 from kbedit.language.syntax.conditions import binders, literals, tests_in
@@ -17,6 +18,8 @@ from kbedit.reasoning.grounding.joins import Join, OnFailure
 from kbedit.reasoning.grounding.relations import Args, Instance, Node, Picker, Relation, Row, picker
 from kbedit.reasoning.pacing import Tick
 from kbedit.reasoning.program.compiled_rules import DirectedRule
+
+_NODES = attrgetter("nodes")
 
 
 class Trigger:
@@ -66,6 +69,10 @@ class Trigger:
         nodes = picker(join.node_slots[: len(directed.joined)])
         return join, join.picker(directed.head.args), nodes
 
+    @cached_property
+    def _read(self) -> list[Relation]:
+        return [self._relations[signature(atom)] for atom in self._atoms]
+
     def heads(self, seeds: Collection[Node]) -> Iterator[Args]:
         join, head, _ = self._plan
         return map(head, join.rows_from(seeds))
@@ -77,18 +84,19 @@ class Trigger:
 
         That way a self-join finds each instance once.
         """
-        if not all(self._relations[signature(atom)].nodes for atom in self._atoms):
+        if not all(map(_NODES, self._read)):
             return iter(())  # planning a join costs more than running it
         join, head, nodes = self._plan
         rows: list[Row]
         if self._seed is None:
             rows = join.rows()
         else:
-            own = signature(self.pattern)
-            earlier = [n for n in range(self._seed) if signature(self._atoms[n]) == own]
-            if earlier and len(batch) == len(self._relations[own].nodes):
+            own = self._read[self._seed]
+            earlier = [n for n in range(self._seed) if self._read[n] is own]
+            if earlier and len(batch) == len(own.nodes):
                 return iter(())
-            rows = join.rows_from(seeds)
+            if not (rows := join.rows_from(seeds)):
+                return iter(())
             for number in earlier:
                 slot = join.node_slots[number]
                 rows = [row for row in rows if row[slot] not in batch]

@@ -38,6 +38,7 @@ from kbedit.reasoning.worlds.sets import Sides, Worlds
 Flags = NDArray[np.bool_]
 _ENDLESS = 1e290  # stands for an error with no bound, since 0 times infinity is not a number
 _FEW_KINDS = 100
+_OVERHEAD = 10  # to open any case costs about as much as this many findings
 _MOST_KEPT = 20_000
 
 
@@ -125,7 +126,9 @@ class ManyRates:
             readers[frozenset(a.predicate for a in atoms_in(own.rule.conditions()))].append(rate)
         read = [[each for each in columns if each.name in names] for names in readers]
         groups = [grouped_by(each, cases.count) for each in read]
-        if sum(len(firsts) for firsts, _ in groups) > max(cases.count, _FEW_KINDS):
+        sizes = [len(some) + _OVERHEAD for some in read]
+        work = np.dot(sizes, [len(firsts) for firsts, _ in groups])
+        if work > max(cases.count, _FEW_KINDS) * (len(columns) + _OVERHEAD):
             return None  # it would be no quicker
         applies = {}
         for rates, some, (firsts, kinds) in zip(readers.values(), read, groups, strict=True):

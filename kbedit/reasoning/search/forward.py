@@ -150,6 +150,7 @@ class ForwardChainer:
         strata, links = self._rulebook.strata, self._rulebook.links
         layers: dict[int, dict[Node, None]] = {}
         ranks: list[int] = []
+        scheduled: set[Node] = set()
 
         def schedule(nodes: Iterable[Node], above: int) -> None:
             for group in by_signature(nodes):
@@ -158,6 +159,7 @@ class ForwardChainer:
                     if rank not in layers:
                         heappush(ranks, rank)
                     layers.setdefault(rank, {}).update(dict.fromkeys(group))
+                    scheduled.update(group)
 
         schedule(first, NO_BELIEF)
         while ranks:
@@ -179,7 +181,7 @@ class ForwardChainer:
                 changed = self._changed(nodes, before, set(looked_into))
             changes += _changes(paced(zip(nodes, before, strict=True), self._pacer.tick))
             for group in by_signature(changed):
-                schedule(self.network.readers(group), rank)
+                schedule(self.network.readers(group, scheduled), rank)
 
     def _changed(
         self, nodes: list[Node], before: list[Belief], looked_into: Collection[Node]
