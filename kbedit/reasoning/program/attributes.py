@@ -52,12 +52,13 @@ class Attributes:
 
     def mentions(self, rules: Iterable[DirectedRule]) -> Iterator[tuple[MentionKey, DirectedRule]]:
         """What makes a node for a value that is not listed."""
+        is_open = any(domain.is_open for domain in self.domains.values())
         for rule in rules if self.domains else ():
             atom = rule.conclusion
             if rule.value is not None and not self.is_listed(atom) and atom not in rule.joined:
                 others = tuple(rule.joined[len(rule.binders) :])
                 yield MentionKey(atom, others, rule.conditions), rule
-            for literal in rule.literals():
+            for literal in rule.literals() if is_open else ():
                 yield from ((key, rule) for key in self._asked_for(literal, rule))
 
     def _asked_for(self, literal: Literal, rule: DirectedRule) -> Iterator[MentionKey]:

@@ -252,6 +252,14 @@ class DirectedRule:
     def literals(self) -> list[Literal]:
         return [*self.binders, *self.alternatives, *self.guards()]
 
+    @cached_property
+    def causes(self) -> list[Atom]:
+        """The nodes that its literals read. Every edit to a rule asks this of all the others."""
+        return [self.node_for(literal.atom) for literal in self.literals()]
+
+    def node_for(self, atom: Atom) -> Atom:
+        return attribute_node(atom) if signature(atom) in self.compiled.attributes else atom
+
     def guards(self) -> Iterator[Literal]:
         """Yield the literals for which missing evidence makes the rule stronger."""
         yield from self.unknowns

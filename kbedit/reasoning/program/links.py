@@ -1,7 +1,7 @@
 """Which predicates may have to be solved together, because evidence can flow from sign to cause."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 
 from kbedit.language.syntax.conditions import flattened, literals, tests_in
 from kbedit.language.syntax.terms import (
@@ -14,12 +14,7 @@ from kbedit.language.syntax.terms import (
     signature,
 )
 from kbedit.reasoning.program.base_rates import is_base_rate, mention_key
-from kbedit.reasoning.program.compiled_rules import (
-    DirectedRule,
-    attribute_node,
-    helper_atom,
-    is_helper,
-)
+from kbedit.reasoning.program.compiled_rules import DirectedRule, helper_atom, is_helper
 from kbedit.reasoning.program.denials import Denial
 from kbedit.reasoning.program.kinds import (
     CompiledFact,
@@ -153,7 +148,7 @@ def sign_mentions(
     for rule in rules if bases else ():
         is_test = is_helper(rule.head.predicate, "tag")
         if not (is_test or isinstance(rule.compiled, Constraint | MentionRule)):
-            for atom in _causes(rule):
+            for atom in rule.causes:
                 readers[signature(atom)].append((atom, rule))
     based = {signature(base.head) for base in bases}
     causes = reachable(based, lambda each: (signature(rule.head) for _, rule in readers[each]))
@@ -170,14 +165,6 @@ def sign_mentions(
     return signs, list(filter(None, found))
 
 
-def _causes(rule: DirectedRule) -> Iterator[Atom]:
-    return (_node(literal.atom, rule) for literal in rule.literals())
-
-
-def _node(atom: Atom, rule: DirectedRule) -> Atom:
-    return attribute_node(atom) if signature(atom) in rule.compiled.attributes else atom
-
-
 def _back_from(
     cause: Atom, rule: DirectedRule, doubtful: Collection[Signature]
 ) -> tuple[MentionKey, DirectedRule] | None:
@@ -189,7 +176,7 @@ def _back_from(
     if wanted.issubset(sign.args):
         return mention_key(signed(cause), [sign]), rule
     relations = [
-        each.atom for each in rule.binders if signature(_node(each.atom, rule)) not in doubtful
+        each.atom for each in rule.binders if signature(rule.node_for(each.atom)) not in doubtful
     ]
     if not wanted.issubset(arg for atom in (sign, *relations) for arg in atom.args):
         return None
