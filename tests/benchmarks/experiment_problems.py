@@ -68,7 +68,7 @@ class Problem:
 
 
 def mushrooms(path):
-    """Every other row is held out, as in the walk-through of docs/tables.md."""
+    """Every other row is held out."""
     table = read_table(path)
     target = table.column("class")
     features = [column for column in table.columns if column is not target]
