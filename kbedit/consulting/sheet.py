@@ -213,8 +213,11 @@ class SheetReader:
 
         This reads the whole sheet, so it waits until some cell can be read in two ways.
         """
-        kinds: dict[str, Any] = {"number": numerals.readings, "date": dates.readings}
-        readers = {c.place: kinds[k] for c in self.inputs if (k := c.predicate.kind) in kinds}
+        readers: dict[int, Callable[[str], dict[str, Any]]] = {
+            each.place: each.readings if each.predicate.kind == "number" else dates.readings
+            for each in self.inputs
+            if each.predicate.kind in ("number", "date")
+        }
         samples: dict[int, dict[Any, Any]] = {place: {} for place in readers}
         for _, cells in self.sheet.rows() if readers else ():
             for place, read in readers.items():
@@ -274,7 +277,7 @@ class InputColumn:
             return None
         if isinstance(cell, Uncalculated):
             raise self._fault(text, "a formula that was never calculated; save the workbook again")
-        if kind == "number" and (found := numerals.readings(text)):
+        if kind == "number" and (found := self.readings(text)):
             if len(set(found.values())) == 1 or isinstance(cell, TypedNumber):
                 return found.get(".", found.get(","))
             if mark := self._reader.decimal_mark(self.place):
@@ -291,8 +294,15 @@ class InputColumn:
             raise self._fault(text, f"either {' or '.join(days.values())}; write the year first")
         if kind == "choice":
             with suppress(Misfit):
-                return self._fit(text, next(iter(numerals.readings(text).values()), text))
+                return self._fit(text, next(iter(self.readings(text).values()), text))
         return _TRUTHS.get(text.lower(), text) if kind == "yes/no" else text
+
+    def readings(self, text: str) -> dict[str, numerals.Number]:
+        return numerals.readings(text, self._currency if numerals.CURRENCY.search(text) else "")
+
+    @cached_property
+    def _currency(self) -> str:
+        return numerals.sole_currency(row[self.place] for _, row in self._reader.sheet.rows())
 
     def answer(self, value: object) -> Consultation:
         """Return a consultation with this one answer. Raises ValueError, as Consult would."""

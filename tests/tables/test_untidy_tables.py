@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+import kbedit
 from kbedit.language.syntax.diagnostics import KBError
 from kbedit.tables.reading.reader import read_table
 
@@ -123,3 +124,26 @@ def test_older_and_open_workbooks_are_read(read, name):
     for _ in range(20):
         with pytest.raises(KBError):
             read(whole[: chance.randrange(len(whole) // 2)], name=name)
+
+
+@pytest.mark.parametrize(
+    ("texts", "base", "expected"),
+    [
+        (["$1,200.50", "$ 7", "-$3.25", "40", "n/a"], "", [1200.5, 7, -3.25, 40, None]),
+        (["1.200,50 €", "7€"], "input c(?x, number)", [1200.5, 7]),
+        (["$5", "€5"], "", ["$5", "€5"]),
+        (["$", "$$"], "", ["$", "$$"]),
+        (["$5", "$9"], 'c(?x, "$5") -> cheap(?x)', ["$5", "$9"]),
+    ],
+)
+def test_amounts_in_one_currency_are_numbers(read, texts, base, expected):
+    assert cells(read(column_of(*texts), base))["c"] == expected
+
+
+def test_advice_reads_amounts_as_learning_does():
+    kb = kbedit.loads(
+        "input bill(?x, number)\ngoal dear(?x)\nbill(?x, ?b) & ?b > 999 -> dear(?x)\n"
+    )
+    (row,) = kb.advise([{"bill": "$1,200.50"}])
+    assert (row["dear_advice"], row["problem"]) == ("yes", "")
+    assert all(row["problem"] for row in kb.advise([{"bill": "$1200"}, {"bill": "¥1200"}]))

@@ -48,7 +48,10 @@ class ColumnReader:
         given = [text for text in dict.fromkeys(column.texts) if text and text not in missing]
         self.error_values = [text for text in given if ERROR_VALUE.fullmatch(text)]
         given = [text for text in given if text not in self.error_values]
-        self._readings = {text: each for text in given if (each := numerals.readings(text))}
+        sign = numerals.sole_currency(given)
+        if sign and any(sign in text and text in named for text in given):
+            sign = ""
+        self._readings = {text: each for text in given if (each := numerals.readings(text, sign))}
         words = [text for text in given if text not in self._readings]
         self.unknowns = [text for text in self._unknowns(words) if text not in named]
         unknowns = set(self.unknowns)

@@ -9,6 +9,7 @@ from kbedit.limits import MAX_NUMBER
 
 Number = int | float
 LONGEST = 40
+CURRENCY = re.compile("[$€£¥₹]")
 # What people type where they have no figure.
 NO_FIGURE = re.compile(
     r"\?+|[-–—.]+|#?n/?[ad]|n\.[ad]\.?|nan|null|unknown|missing"
@@ -28,10 +29,18 @@ _NUMERALS = {".": _numeral(".", ","), ",": _numeral(",", ".")}
 _PLAIN = re.compile(r"-?(0|[1-9]\d*)(\.\d*[1-9])?", re.ASCII)
 
 
-def readings(text: str) -> dict[str, Number]:
+def sole_currency(texts: Iterable[str]) -> str:
+    """Return the currency sign of a column. With two, its amounts cannot be compared."""
+    signs = {sign for text in texts for sign in CURRENCY.findall(text)}
+    return signs.pop() if len(signs) == 1 else ""
+
+
+def readings(text: str, currency: str = "") -> dict[str, Number]:
     """The number that `text` is under each decimal mark that makes it one."""
     if len(text) > LONGEST:
         return {}
+    if currency:
+        text = re.sub(rf"^(-?)[{currency}]\s?|\s?[{currency}]$", r"\1", text, count=1)
     if text.isascii() and text.isdigit() and text[0] != "0" and len(text) < 16:
         return dict.fromkeys(_NUMERALS, int(text))  # the commonest case, and many times quicker
     if not text.isascii():
