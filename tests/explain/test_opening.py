@@ -128,6 +128,11 @@ PARTS = {
     ),
     "score test": (SCORE, "watch(Al)", "That follows from “Risk: at least 1” (it is 1 to 3)."),
     "open score": (SCORE, "home(Al)", "It would take “Risk: at most 1” (it is 1 to 3)."),
+    "either of two limits": (
+        "w(30)\nw(?w) & (?w < 5 | ?w > 20) -> c",
+        "c",
+        "That follows from “w: over 20” (it is 30).",
+    ),
     "either": ("a\n(a | b) -> c", "c", "That follows from “a”."),
     "at least": (
         "a\nat least 2 of (a, b, d) -> c",

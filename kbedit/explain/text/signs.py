@@ -148,9 +148,13 @@ class Signs:
         """Return what a rule instance rests on, leaving out `besides` if anything else is left."""
         if isinstance(support.statement, OpenClass):
             return self._still_possible(support.statement, support)
-        read: list[AnyReading] = [*support.premises, *support.compounds]
-        read = [each for each in read if each not in besides] or read
         written = support.statement.premises if isinstance(support.statement, Rule) else ()
+        # A `|` of limits on one value is told with that value.
+        bands = (_bands(written, self._value(each.atom)) for each in literals(written))
+        told = [substitute(each, dict(support.bindings)) for each in bands if each]
+        compounds = (each for each in support.compounds if each.condition not in told)
+        read: list[AnyReading] = [*support.premises, *compounds]
+        read = [each for each in read if each not in besides] or read
         return all_of(self.reading(each, written) for each in [*read, *support.alternatives])
 
     def described(self, conditions: Sequence[Condition]) -> str:
@@ -264,8 +268,10 @@ class Signs:
                     for test in tests_in(conditions)
                     if test.variables() == [value] and value in anatomy(test).values
                 ]
-                if tests and isinstance(value, Variable):
-                    yield value, tests
+                bands = _bands(conditions, value)
+                for band in bands.options if bands else [()]:
+                    if (limits := tests + tests_in(band)) and isinstance(value, Variable):
+                        yield value, limits
         for condition in conditions:
             for option in anatomy(condition).options:
                 yield from self._limits(literal, option)
@@ -279,6 +285,12 @@ def all_of(signs: Iterable[str]) -> str:
     """Join the premises of one rule. A plain "and" is kept for lists of rules."""
     first, *rest = list(dict.fromkeys(signs)) or [""]
     return f"{first} with {listed(rest, 3)}" if rest else first
+
+
+def _bands(conditions: Sequence[Condition], value: Term | None) -> AtLeast | None:
+    """Return a `|` that only sets limits on this value, as the rest beside a band does."""
+    either = (each for each in conditions if isinstance(each, AtLeast) and each.is_either)
+    return next((e for e in either if {*e.variables()} == {value} and not atoms_in([e])), None)
 
 
 def _are_met(variable: Variable, tests: Iterable[ValueTest], value: Term) -> bool:
