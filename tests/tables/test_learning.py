@@ -9,7 +9,8 @@ from kbedit.language.document.document import Document
 from kbedit.language.syntax.diagnostics import KBError
 from kbedit.language.syntax.settings import Settings
 from kbedit.progress import Cancelled, quietly
-from kbedit.tables.learning.drafts import Learning
+from kbedit.tables.counting.rests import lacking_rests
+from kbedit.tables.learning.drafts import LONG_TABLE, Learning
 from kbedit.tables.learning.relearning import learning_again
 from kbedit.tables.learning.splits import Splits
 from kbedit.tables.scoring.scores import score_base, score_learning
@@ -210,6 +211,20 @@ def test_a_base_learnt_from_lists_reads_them_again_in_any_order(learning, read):
     new = read(table(reversed), text)
     (score,) = score_base(Document(text).statements(), new, new.columns[-1], folds=1)
     assert score.guessed_right == 30
+
+
+def test_a_long_table_leaves_no_rest_of_a_learnt_class_to_subtraction(learning):
+    chance = random.Random(2)
+
+    def answer(colour, mass, tame):
+        return chance.random() < (0.03 if colour == "red" and tame else 0.97 if mass < 10 else 0.5)
+
+    own = learning(birds(answer, LONG_TABLE)).screened()
+    draft = own.whole_draft()
+    classes = draft._replace(rests=()).statements
+    lacking = lacking_rests(classes, own.table, classes[len(draft.declarations) :], quietly)
+    assert lacking
+    assert list(draft.rests) == [each.tally.counted_rule() for each in lacking]
 
 
 def test_the_rules_for_one_of_two_values_all_name_the_same_one(learning):

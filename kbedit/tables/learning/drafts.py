@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from kbedit.tables.learning.learner import Candidate, Learner
 
 MOST_CLASSES = 50
+LONG_TABLE = 10_000  # rows
 
 Premises = tuple[Condition, ...]
 
@@ -165,6 +166,10 @@ class Learning:
         tallies = self._tallies(learnt.known_rules(), progress)
         own = [each.rule for each in tallies if each.counts == each.rule.strength.counts]
         rests = [each.tally for each in lacking_rests(base, self.table, own, progress)]
+        # An unwritten rest is stretched to its parent's rate. On a long table that dwarfs the
+        # sampling error, and leaves many rows undecided. With more values, rests are too many.
+        if len(self.table) >= LONG_TABLE and len(self.target.values()) == 2:
+            return [tally.counted_rule() for tally in rests]
         classes = {tally.rule.premises: tally for tally in rests}.values()
         learner = learnt._learner(progress)
         helpful = {
