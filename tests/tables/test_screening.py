@@ -41,6 +41,20 @@ def test_a_column_that_would_mislead_is_named(read, name, cell, reason):
     assert reason in reasons(read, **{name: cell})[name]
 
 
+def test_slips_in_the_target_do_not_hide_a_copy_of_what_was_filled_in_afterwards(read):
+    def closed(n, left):
+        return left and n % 60 > 0  # five who left are not marked so
+
+    found = reasons(
+        read,
+        status=lambda n, left: "closed" if closed(n, left) else "ab"[n % 2],
+        ended=lambda n, left: n % 7 if closed(n, left) else "",
+        plan=lambda n, left: "xy"[n % 2],
+    )
+    assert found.keys() == {"status", "ended"}
+    assert found["status"] == "it restates whether ended is filled in"
+
+
 def test_strong_signs_and_measurements_stay(read):
     chance = random.Random(1)
     assert not reasons(

@@ -24,22 +24,38 @@ def misleading_columns(table: CaseTable, target: Column) -> Iterator[tuple[str, 
     """Yield the name of each identifier and of each column that restates the target, and why."""
     answers, outcomes = Coded.of(target)
     given = [place for place, answer in enumerate(answers) if answer is not None]
+    afterwards: list[Column] = []
+    others: list[tuple[str, Coded]] = []
     for column in (each for each in table.columns if each is not target):
         if is_identifier(column):
             yield column.name, "it names the rows"
             continue
-        cells, places = Coded.of(column)
-        size = len(cells) * len(answers)
-        counts = np.bincount(places * len(answers) + outcomes, minlength=size)
-        counts = counts.reshape(len(cells), -1)[:, given]
-        filled = counts[[cell is not None for cell in cells]]
-        if (only := _filled_only_for(filled.sum(axis=0), counts.sum(axis=0))) is not None:
+        coded = Coded.of(column)
+        filled, totals = (each[..., given] for each in _crosstab(coded, outcomes, len(answers)))
+        if (only := _filled_only_for(filled.sum(axis=0), totals)) is not None:
+            afterwards.append(column)
             value = show_cell(answers[given[only]])
             yield column.name, f"it is filled in only where {target.name} is {value}"
-        elif _marks_the_commonest(counts.sum(axis=0) - filled.sum(axis=0), counts.sum(axis=0)):
+        elif _marks_the_commonest(totals - filled.sum(axis=0), totals):
             yield column.name, f"its blanks restate {target.name}"
-        elif _restates(filled, counts.sum(axis=0)):
+        elif _restates(filled, totals):
             yield column.name, f"it restates {target.name}"
+        else:
+            others.append((column.name, coded))
+    # Slips in the target hide a copy of it, which still agrees with what was filled in afterwards.
+    marks = {each.name: np.array([cell is not None for cell in each.cells]) for each in afterwards}
+    for name, coded in others:
+        for later, is_filled in marks.items():
+            if _restates(*_crosstab(coded, is_filled.astype(np.intp), 2)):
+                yield name, f"it restates whether {later} is filled in"
+                break
+
+
+def _crosstab(column: Coded, outcomes: NDArray[np.intp], size: int) -> tuple[Crosstab, Crosstab]:
+    """Count the outcomes for each value of the column, and for all its rows."""
+    cells, places = column
+    counts = np.bincount(places * size + outcomes, minlength=len(cells) * size).reshape(-1, size)
+    return counts[[cell is not None for cell in cells]], counts.sum(axis=0)
 
 
 def is_identifier(column: Column) -> bool:
