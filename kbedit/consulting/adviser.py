@@ -12,9 +12,10 @@ from kbedit.consulting.consultation import Consultation
 from kbedit.consulting.ending import is_past_c2, is_under_c1, offers_for, stopping_words
 from kbedit.consulting.simulator import AnswerSimulator
 from kbedit.consulting.view import CaseView, Goal, goals_in, view_of
+from kbedit.explain.questions.effects import Supposing
 from kbedit.explain.questions.provisos import FINAL, Proviso, Provisos
 from kbedit.explain.questions.questionnaire import VALUE, Finding, Questionnaire
-from kbedit.explain.questions.ranking import Question, Ranked, Supposing, rank, verdict_on
+from kbedit.explain.questions.ranking import Question, Ranked, rank, verdict_on
 from kbedit.explain.text.opening import Notes, joint_opening, opening
 from kbedit.language.syntax.diagnostics import errors_among
 from kbedit.language.syntax.model_statements import Observation

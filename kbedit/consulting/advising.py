@@ -196,10 +196,13 @@ class Advising:
         if len(sound := np.flatnonzero(is_sound)):
             columns = [each.of(sound) for each in columns]
             firsts, kinds = self._distinctions.grouped(columns, len(sound))
-            of_kind = self._by_arrays([each.of(firsts) for each in columns], len(firsts))
+
+            def consult(some: Any) -> list[Added]:
+                return self._singly([rows[row] for row in sound[firsts[some]]], tick)
+
+            of_kind = self._by_arrays([each.of(firsts) for each in columns], len(firsts), consult)
             left = [kind for kind, each in enumerate(of_kind) if each is None]
-            added = self._singly([rows[row] for row in sound[firsts[left]]], tick)
-            for kind, each in zip(left, added, strict=True):
+            for kind, each in zip(left, consult(left), strict=True):
                 of_kind[kind] = None if each[-1] else each  # a problem names the row's own values
             for row, kind in zip(sound.tolist(), kinds.tolist(), strict=True):
                 found[row] = of_kind[kind]
@@ -231,19 +234,27 @@ class Advising:
     def _many_cases(self) -> ManyCases:
         return ManyCases(self._statements, self.reader.subject, self._progress)
 
-    def _by_arrays(self, columns: Sequence[Stated], cases: int) -> list[Added | None]:
+    def _by_arrays(
+        self, columns: Sequence[Stated], cases: int, consult: Callable[[Any], list[Added]]
+    ) -> list[Added | None]:
         """Return what each case gains, or None for one that must be consulted on by itself."""
-        is_solved, cells = np.ones(cases, bool), list[Any]()
-        for goal in self.goals:
-            pattern = self._adviser.questionnaire.pattern(goal, self.reader.subject)
-            found = cases >= _FEWEST_FOR_ARRAYS and (
-                self._many_cases.beliefs(pattern, columns, cases, only_best=True)
-            )
-            if not found:
+        if cases < _FEWEST_FOR_ARRAYS:
+            return [None] * cases
+        many, is_solved, size = self._many_cases, np.ones(cases, bool), len(self._parts)
+        cells: list[Any] = [None] * (size * len(self.goals))
+        for place, goal in enumerate(self.goals):
+            if goal.name not in many.on_top:
+                pattern = self._adviser.questionnaire.pattern(goal, self.reader.subject)
+                if not (found := many.beliefs(pattern, columns, cases, only_best=True)):
+                    return [None] * cases
+                *cells[size * place : size * (place + 1)], is_clear = _verdicts(found)
+                is_solved &= is_clear
+        if many.on_top:
+            if not (groups := many.kinds_on_top(columns, cases)):
                 return [None] * cases
-            *verdicts, is_clear = _verdicts(found)
-            is_solved &= is_clear
-            cells += verdicts
+            *given, problems = np.array(consult(groups[0]), object)[groups[1]].T
+            cells = [own or other for own, other in zip(cells, given, strict=True)]
+            is_solved &= problems == ""
         rows = map(list, zip(*cells, [""] * cases, strict=True))
         return [
             row if solved else None for row, solved in zip(rows, is_solved.tolist(), strict=True)

@@ -1,9 +1,9 @@
 """What each of many findings would do to some beliefs, from one solve of their network."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import cache
-from itertools import compress
+from itertools import compress, product
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from kbedit.bayes.shifts import log_odds
 from kbedit.belief.posterior import Posterior
 from kbedit.belief.ranges import Belief
 from kbedit.language.syntax.terms import Atom, Form, Literal, signature
+from kbedit.reasoning.evaluation.networks.batches import Batch, Sign, can_be_batched
 from kbedit.reasoning.evaluation.networks.network import Network
 from kbedit.reasoning.program.compiled_rules import attribute_node
 from kbedit.reasoning.search.forward import ForwardChainer
@@ -24,7 +25,10 @@ Forecast = dict[Atom, Belief]
 
 
 def forecasts(
-    chainer: ForwardChainer, findings: Iterable[Literal], goals: dict[Atom, Belief]
+    chainer: ForwardChainer,
+    findings: Iterable[Literal],
+    goals: dict[Atom, Belief],
+    tested: Container[Atom],
 ) -> dict[Literal, Forecast]:
     """Return the forecasts that `Reasoner.forecasts` describes, for goals with these beliefs."""
     findings = list(findings)
@@ -48,7 +52,47 @@ def forecasts(
                     goal: _shifted(goals[goal], before, after, is_exact)
                     for goal, before, after in zip(events, now, row, strict=True)
                 }
+        worked_out = {goal: e for goal, e in events.items() if goal in tested and not is_exact}
+        for finding, goal in product(found.keys() & given[network], worked_out):
+            # Even a finding that leaves the centre alone may widen the range.
+            rough = found[finding][goal]._replace(status="estimate")
+            found[finding][goal] = Posterior.around(found[finding][goal].range.middle, rough)
+        for finding, goal, belief in _in_a_batch(chainer, network, worked_out, given[network]):
+            found[finding][goal] = belief
     return found
+
+
+def _in_a_batch(
+    chainer: ForwardChainer,
+    network: Network,
+    goals: dict[Atom, Event],
+    findings: dict[Literal, Event],
+) -> Iterator[tuple[Literal, Atom, Belief]]:
+    """Yield the exact belief in each goal after each finding, where that is one more sign."""
+    if not (goals and can_be_batched(network)):
+        return
+    nodes, (scenario,) = {node.label: node for node in network.states}, network.scenarios
+    inner = {name for family in network.families.values() for name in family.scope}
+    leaves = nodes.keys() - inner - {each.name for each in goals.values()}
+    tried = [f for f, (name, allowed) in findings.items() if name in leaves and allowed.sum() == 1]
+    ways: defaultdict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(tried), np.intp))
+    for case, finding in enumerate(tried):
+        ways[findings[finding].name][case] = 1 + findings[finding].allowed.argmax()
+    signs = [(Sign(network, nodes[n], [None, *network.states[nodes[n]]]), ways[n]) for n in ways]
+    is_usable = np.all([sign.is_usable[codes] | (codes == 0) for sign, codes in signs], axis=0)
+    for node, state in scenario.findings.items():
+        signs.append((sign := Sign(network, node, [state]), np.zeros(len(tried), np.intp)))
+        is_usable &= sign.is_usable[0]
+    variables = [t for t in scenario.solved.terms if not (t.is_sign or t.scope[-1] in leaves)]
+    if not tried or any(term.table.bounded.figures for term in variables):
+        return
+    batch = Batch(chainer.evaluator, network, variables, signs)
+    for goal, (name, allowed) in goals.items():
+        places, cases = np.flatnonzero(allowed).tolist(), np.flatnonzero(is_usable)
+        for some, *ends, is_solved in batch.ranges(nodes[name], places, cases) if places else ():
+            rows = zip(some, *(each[0].tolist() for each in ends), strict=True)
+            for case, low, centre, high in compress(rows, is_solved):
+                yield tried[case], goal, Posterior.around(centre, Belief(low, 1 - high))
 
 
 def _by_model(

@@ -228,18 +228,20 @@ class Reasoner:
             return self.forward().beliefs()
 
     def forecasts(
-        self, findings: Iterable[Literal], goals: Iterable[Atom]
+        self, findings: Iterable[Literal], goals: Iterable[Atom], tested: Collection[Atom] = ()
     ) -> dict[Literal, dict[Atom, Belief]]:
         """Return what each finding would make of the goals in its network, all from one solve.
 
         With precise rates and independent signs these are exact. Otherwise they are estimates,
         whose ranges are the present ones moved. A finding that cannot be forecast is left out.
+        The `tested` atoms are forecast too, and exactly wherever their rates are counted.
         """
         if not (self.rulebook.links.linked or self.model):
             return {}
         from kbedit.reasoning.forecasts import forecasts  # loads numpy
 
-        return forecasts(self.forward(), findings, {goal: self.belief(goal) for goal in goals})
+        now = {atom: self.belief(atom) for atom in (*goals, *tested)}
+        return forecasts(self.forward(), findings, now, tested)
 
     def scores(self, pattern: Atom | None = None) -> dict[Atom, Totals]:
         """Every score of everyone who has it, or those of this shape."""

@@ -12,6 +12,7 @@ from kbedit.consulting.adviser import BadAnswer
 from kbedit.language.parsing.parser import parse_literal
 from kbedit.language.syntax.diagnostics import errors_among
 from kbedit.language.syntax.model_statements import Observation
+from tests.consulting.bases import tags_on_signs
 from tests.consulting.random_interviews import random_base
 from tests.reasoning.laws.networks import AsRules, random_network
 
@@ -151,7 +152,7 @@ def loaded(make, chance):
         try:
             return kbedit.loads(make(chance))
         except kbedit.KBError:
-            assert make in (any_base, decision_table)
+            assert make in (any_base, decision_table, tags_on_signs)
 
 
 @pytest.fixture
@@ -166,12 +167,21 @@ def consulted(monkeypatch):
 
 @pytest.mark.parametrize("seed", seeds(1, 40))
 @pytest.mark.parametrize(
-    "make", [decision_table, pooled_rates, counted_network, signs_and_readings, model, any_base]
+    "make",
+    [
+        decision_table,
+        pooled_rates,
+        counted_network,
+        signs_and_readings,
+        tags_on_signs,
+        model,
+        any_base,
+    ],
 )
 def test_brief_advice_is_that_of_consult(consulted, make, seed):
     chance = Random(seed)
     kb = loaded(make, chance)
-    rows = random_rows(kb, chance, 40 if make is counted_network else 100)
+    rows = random_rows(kb, chance, 40 if make in (counted_network, tags_on_signs) else 100)
     check_against_consult(kb, rows, kb.advise(rows, brief=True))
 
 
@@ -188,6 +198,13 @@ def test_reasons_and_questions_are_those_of_consult(make, seed):
 def test_most_rows_are_solved_together(consulted, make):
     chance = Random(4 if make in (counted_network, signs_and_readings) else 2)
     kb = loaded(make, chance)
+    rows = random_rows(kb, chance, 60)
+    assert check_against_consult(kb, rows, kb.advise(rows, brief=True)) > 30
+    assert len(consulted) < 12
+
+
+def test_rules_on_a_tag_are_consulted_once_for_each_way_that_it_goes(consulted):
+    kb = kbedit.loads(tags_on_signs(chance := Random(1), oddities=0))
     rows = random_rows(kb, chance, 60)
     assert check_against_consult(kb, rows, kb.advise(rows, brief=True)) > 30
     assert len(consulted) < 12

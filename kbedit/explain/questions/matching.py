@@ -1,6 +1,7 @@
 """Matching conditions against what atoms could yet become, as a join matches them with facts."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
 from kbedit.conditions.arithmetic import as_constant, calculator
@@ -292,6 +293,7 @@ class _Step(ConditionFold[Search[list[Match]]]):
         if self._is_about_an_answer(atom):
             return [_left_open(atom, match)]
         pattern = as_pattern(atom, match.bindings)
+        self._notes.tag_tests.add(replace(condition, atom=pattern))
         prospects = yield pattern
         if ANY in pattern.args:
             found = [each.doubted() for each in self._bind_each(Literal(atom), prospects)]

@@ -18,6 +18,7 @@ from kbedit.language.syntax.terms import (
     Expression,
     Form,
     Literal,
+    TagTest,
     Variable,
     expression_variables,
     signature,
@@ -67,6 +68,7 @@ class SearchNotes:
     )
     leading: set[Atom] = field(default_factory=set)  # their answers may raise new questions
     entangled: set[Atom] = field(default_factory=set)  # their own tests do not tell values apart
+    tag_tests: set[TagTest] = field(default_factory=set)  # each with the pattern that it read
     is_partial: bool = False
 
     def topics_in(self, expressions: Iterable[Expression]) -> set[Atom]:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from kbedit.belief.advice import NO, UNDECIDED, YES, advice_on, advised_value
 from kbedit.belief.ranges import UNKNOWN, Belief
 from kbedit.conditions.unification import match
+from kbedit.explain.questions.effects import Supposing
 from kbedit.explain.questions.questionnaire import Finding, Questionnaire, has_value
-from kbedit.explain.questions.ranking import Question, Ranked, Supposing
+from kbedit.explain.questions.ranking import Question, Ranked
 from kbedit.language.syntax.terms import Atom, Constant, Form, Literal
 from kbedit.language.vocabulary.wording import Wording, quoted
 

@@ -61,8 +61,11 @@ class RuleFamily(NamedTuple):
         """Whether it may state its head, as a certain rule that tests a reading does."""
         return self.is_certain and not self.exceptions and bool(tests_in(flattened(self.premises)))
 
-    def atoms_read(self) -> list[Atom]:
-        return atoms_in([*self.premises, *(part for each in self.exceptions for part in each)])
+    def parts(self) -> list[Condition]:
+        return flattened([*self.premises, *(part for each in self.exceptions for part in each)])
+
+    def atoms_read(self, with_tags: bool = True) -> list[Atom]:
+        return atoms_in(part for part in self.parts() if with_tags or type(part) is not TagTest)
 
 
 class Questionnaire:
@@ -137,6 +140,19 @@ class Questionnaire:
     def readers_that_tell(self, atom: Atom) -> list[RuleFamily]:
         """Return the rules through which a sign may flow back to the atom, or deny it."""
         return self._telling.get(signature(atom), [])
+
+    def reached_from(self, predicates: Iterable[Signature]) -> set[Signature]:
+        """Return all that evidence on these can move, so long as no rule's test of a tag turns."""
+        return set(reachable(predicates, self._readers_but_tags.__getitem__))
+
+    @cached_property
+    def behind_tags(self) -> set[Signature]:
+        """All that may move when one rule's test of a tag turns, and no other's."""
+        return self.reached_from(
+            key
+            for key, families in self.families.items()
+            if any(isinstance(part, TagTest) for family in families for part in family.parts())
+        )
 
     def has_rates_on(self, atom: Atom) -> bool:
         """Whether some rate rests on it, so that its absence may count."""
@@ -218,8 +234,15 @@ class Questionnaire:
 
     @cached_property
     def _readers(self) -> defaultdict[Signature, set[Signature]]:
+        return self._reader_graph(with_tags=True)
+
+    @cached_property
+    def _readers_but_tags(self) -> defaultdict[Signature, set[Signature]]:
+        return self._reader_graph(with_tags=False)
+
+    def _reader_graph(self, with_tags: bool) -> defaultdict[Signature, set[Signature]]:
         readers: defaultdict[Signature, set[Signature]] = defaultdict(set)
-        reads = [(key, f.atoms_read()) for key, each in self.families.items() for f in each]
+        reads = [(key, f.atoms_read(with_tags)) for key, own in self.families.items() for f in own]
         reads += ((key, r.atoms()) for key, rules in self.constraints.items() for r in rules)
         reads += ((key, score.atoms()) for key, score in self.scores.items())
         for reader, atoms in reads:
@@ -227,8 +250,9 @@ class Questionnaire:
                 readers[signature(atom)].add(reader)
         for key, families in self._telling.items():
             for family in families:
-                for atom in family.head, *family.atoms_read():
-                    readers[signature(atom)].add(key)
+                read = list(map(signature, family.atoms_read(with_tags)))
+                for other in (signature(family.head), *read) if key in read else ():
+                    readers[other].add(key)
         return readers
 
     @cached_property

@@ -1,6 +1,6 @@
 """Try each answer to each open question, and rank the questions by what they would tell."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, islice, product, starmap
 from math import inf, prod
@@ -11,11 +11,11 @@ from kbedit.conditions.cells import cells
 from kbedit.conditions.domains import domain_of
 from kbedit.conditions.unification import match
 from kbedit.explain.questions.chances import Answer, Chances
+from kbedit.explain.questions.effects import Effects, Supposing
 from kbedit.explain.questions.judging import AnswerEffect, Judge
 from kbedit.explain.questions.prospects import NO_TOPICS, SearchNotes, Topics
 from kbedit.explain.questions.questionnaire import (
     VALUE,
-    Finding,
     Questionnaire,
     has_value,
 )
@@ -25,11 +25,7 @@ from kbedit.language.syntax.terms import Atom, Constant, terms_in
 from kbedit.language.vocabulary.predicates import ValueKind
 from kbedit.reasoning.reasoner import Reasoner
 
-# It is given further findings, and returns the goals that they would move, with their beliefs then.
-Supposing = Callable[..., Mapping[Atom, Belief]]
-
 _MOST_COMBINATIONS = 256  # of answers that move nothing alone
-_MOST_TRIED_IN_FULL = 16  # answers; with more, those in a network are forecast together
 _FOUND_FOR_EACH_TRIED = 5  # where only some questions are to be tried
 _MAY_MATTER = "may matter, depending on the answers"
 
@@ -121,16 +117,13 @@ def rank(
     judge = Judge(questionnaire, now | score_beliefs(questionnaire, reasoner, goals), about)
     plans = _plans(questionnaire, reasoner, relevance)
     is_partial = relevance.notes.is_partial or len(plans[:most]) < len(plans)
-    forecast = _forecasts(questionnaire, reasoner, relevance, plans[:most], now)
-
-    def effect(finding: Finding) -> Mapping[Atom, Belief]:
-        return forecast[finding] if finding in forecast else suppose(finding)
-
+    topics = {questionnaire.finding(p.topic, a): p.topic for p in plans[:most] for a in p.answers}
+    effects = Effects(questionnaire, reasoner, relevance, topics, now, suppose)
     questions = []
     for done, (topic, answers, _, chances) in enumerate(plans[:most]):
         reasoner.progress("Trying answers", done, len(plans))
         outcomes = tuple(
-            AnswerEffect(answer, chance, effect(questionnaire.finding(topic, answer)))
+            AnswerEffect(answer, chance, effects.of(questionnaire.finding(topic, answer)))
             for answer, chance in zip(
                 answers, chances or [1 / len(answers)] * len(answers), strict=True
             )
@@ -187,26 +180,6 @@ def _plans(questionnaire: Questionnaire, reasoner: Reasoner, relevance: Relevanc
         answers, rare = _answers(questionnaire, topic, relevance.notes)
         plans.append(Plan(topic, answers, rare, chances.of(topic, answers, relevance.uses[topic])))
     return plans
-
-
-def _forecasts(
-    questionnaire: Questionnaire,
-    reasoner: Reasoner,
-    relevance: Relevance,
-    plans: list[Plan],
-    now: dict[Atom, Belief],
-) -> dict[Finding, dict[Atom, Belief]]:
-    """Return the effect of each answer whose network holds every goal that it could move."""
-    topics = {questionnaire.finding(p.topic, each): p.topic for p in plans for each in p.answers}
-    if len(topics) <= _MOST_TRIED_IN_FULL:
-        return {}
-    forecasts = reasoner.forecasts((finding.literal for finding in topics), now)
-    return {
-        finding: {goal: belief for goal, belief in beliefs.items() if belief != now[goal]}
-        for finding, topic in topics.items()
-        if (beliefs := forecasts.get(finding.literal))
-        and relevance.goals_moved_by(topic).issubset(map(questionnaire.topic_of, beliefs))
-    }
 
 
 def _answers(

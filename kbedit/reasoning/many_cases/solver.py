@@ -2,36 +2,54 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
 from kbedit.bayes.network import variable_of
 from kbedit.bayes.posterior import posteriors, still_possible
-from kbedit.belief.ranges import FALSE, TRUE, UNKNOWN
-from kbedit.language.syntax.conditions import atoms_in, tested_in
+from kbedit.belief.ranges import FALSE, TRUE, UNKNOWN, Range
+from kbedit.conditions.tags import passes_tag
+from kbedit.language.syntax.conditions import atoms_in, flattened, tested_in
 from kbedit.language.syntax.model_statements import is_boolean
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.statements import Fact, Rule, Statement, Subject
-from kbedit.language.syntax.terms import Atom, Constant, Variable, signature
+from kbedit.language.syntax.terms import Atom, Constant, TagTest, Variable, signature
 from kbedit.progress import Progress
 from kbedit.reasoning.defeat.classes import YES_NO, Frame
-from kbedit.reasoning.many_cases.columns import ManyBeliefs, Stated, Way, findings_of, grouped_by
+from kbedit.reasoning.many_cases.columns import (
+    ManyBeliefs,
+    Places,
+    Stated,
+    Way,
+    findings_of,
+    grouped,
+    grouped_by,
+)
 from kbedit.reasoning.many_cases.rates import ManyRates
 from kbedit.reasoning.many_cases.signs import ManySigns
 from kbedit.reasoning.program.links import states_its_conclusion
 from kbedit.reasoning.reasoner import Reasoner
+from kbedit.walks import reachable
 
 _FEWEST = 4  # cases that are worth a network of their own
+_VALUE = Variable("value")
 
 
 class ManyCases:
     """Serves a probability model by itself, or a base of rates, in which no case can be at fault.
 
     Beside rates there may be certain rules that state signs, as a temperature states a fever.
+    Any rules may stand on top, if they read the rest only through tests of tags.
     """
 
     def __init__(self, statements: Sequence[Statement], subject: Constant, progress: Progress):
         rules = [each for each in statements if isinstance(each, Rule)]
+        self.on_top = _joined_to_tags(rules)  # the predicates of the rules on top
+        top = {rule for rule in rules if not self.on_top.isdisjoint(_predicates(rule))}
+        self._tests = {t for r in top for t in _tag_tests(r) if t.atom.predicate not in self.on_top}
+        statements = [each for each in statements if each not in top]
+        rules = [each for each in rules if each not in top]
         certain = {each for each in rules if each.strength.is_certain}
         self._subject = subject
         self._reasoner = Reasoner((s for s in statements if s not in certain), progress=progress)
@@ -44,8 +62,7 @@ class ManyCases:
             read = {atom.predicate for atom in atoms_in(rule.conditions())}
             for atom, _ in rule.conclusions:
                 if rule in certain:
-                    arguments = (subject, Variable("value"))[: len(atom.args)]
-                    self._readings[Atom(atom.predicate, arguments)] |= read
+                    self._readings[self._about_the_subject(atom)] |= read
                 else:
                     self._causes[atom.predicate] |= read
                     self._read |= read
@@ -60,8 +77,8 @@ class ManyCases:
             and all(rule in certain or rule.strength.is_rate for rule in rules)
             and stated.isdisjoint(self._read | readings)
             and readings.isdisjoint(self._causes)
-            and not (rules and self._reasoner.model)
-            and all(len({atom.args[:1] for atom in rule.atoms()}) == 1 for rule in certain)
+            and not ((rules or top) and self._reasoner.model)
+            and all(len({atom.args[:1] for atom in rule.atoms()}) == 1 for rule in certain | top)
             and all(states_its_conclusion(rule) for _, rule in stating)
         )
         self._rates: dict[Atom, ManyRates] = {}
@@ -90,6 +107,24 @@ class ManyCases:
         if goal not in self._rates:
             self._rates[goal] = ManyRates(self._reasoner, self._subject, goal, frame)
         return self._rates[goal].beliefs(columns, count)
+
+    def kinds_on_top(self, columns: Sequence[Stated], count: int) -> tuple[Places, Places] | None:
+        """Group the cases that the rules on top cannot tell apart. An unsolved one stands alone."""
+        keys = [each.codes for each in columns if each.name in self.on_top]
+        solve = cache(lambda atom: self.beliefs(atom, columns, count))
+        for test in self._tests:
+            if not (found := solve(self._about_the_subject(test.atom))):
+                return None
+            keys.append(np.where(found.is_solved, -1, np.arange(count)))
+            value = test.atom.args[-1] if found.frame is not YES_NO else _VALUE
+            for own, lows, highs in zip(found.frame, found.lows, found.highs, strict=False):
+                if own == value or isinstance(value, Variable):
+                    spans = map(Range, lows.tolist(), highs.tolist())
+                    keys.append(np.array([passes_tag(test, span) for span in spans]))
+        return grouped(keys, count) if self._is_plain else None
+
+    def _about_the_subject(self, atom: Atom) -> Atom:
+        return Atom(atom.predicate, (self._subject, _VALUE)[: len(atom.args)])
 
     def _may_clash(self, column: Stated) -> bool:
         """Whether it is about nobody, and the base has facts of its own."""
@@ -158,6 +193,26 @@ class ManyCases:
             ways.append(tuple(Fact(a, b == TRUE) for a, b in beliefs.items() if b in wanted))
             is_sure.append(len(ways[-1]) == 1 or set(beliefs.values()) <= {UNKNOWN})
         return Stated(pattern.predicate, ways, kinds), np.array(is_sure)[kinds]
+
+
+def _tag_tests(rule: Rule) -> list[TagTest]:
+    return [each for each in flattened(rule.conditions()) if isinstance(each, TagTest)]
+
+
+def _predicates(rule: Rule) -> set[str]:
+    """Return what it concludes, and what it reads other than through a tag."""
+    parts = (each for each in flattened(rule.conditions()) if not isinstance(each, TagTest))
+    return {atom.predicate for atom in atoms_in([*parts, *rule.conclusions])}
+
+
+def _joined_to_tags(rules: list[Rule]) -> set[str]:
+    """Return the predicates of the rules that test tags, and of all that share any with those."""
+    first = [name for rule in filter(_tag_tests, rules) for name in _predicates(rule)]
+    beside: defaultdict[str, set[str]] = defaultdict(set)
+    for own in map(_predicates, rules if first else ()):
+        for name in own:
+            beside[name] |= own
+    return set(reachable(first, beside.__getitem__))
 
 
 def _is_simple(rule: Rule) -> bool:
