@@ -79,8 +79,7 @@ def open_window(qtbot, settle, tmp_path, monkeypatch):
 
     yield open_
     for window in windows:
-        window.session.mark_saved()
-        window.session.unkept.clear()
+        window.files.may_discard = lambda: True
         window.close()
         window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

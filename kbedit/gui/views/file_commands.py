@@ -32,6 +32,7 @@ from kbedit.gui.views.saving import may_drop_answers, save_base, way_to_keep
 from kbedit.gui.views.sharing import SharingBanner
 from kbedit.gui.widgets.banner import Banner
 from kbedit.gui.widgets.messages import Button, ask
+from kbedit.gui.widgets.panel import Panel
 from kbedit.gui.widgets.unfinished_typing import finish_typing
 from kbedit.language import edits
 from kbedit.language.document.document import Document
@@ -135,6 +136,8 @@ class FileCommands(QObject):
         """Whether the base is saved, or the user is content to lose it."""
         finish_typing()
         if not may_drop_answers(self._window, self._session):
+            return False
+        if not all(panel.may_discard() for panel in self._window.findChildren(Panel)):
             return False
         if not self._session.modified:
             return True

@@ -57,6 +57,8 @@ class Menus(QObject):
         """They are off while the document is out of sight, so that no key changes it unseen."""
         for action in self._document_actions:
             action.setEnabled(enabled)
+        for view in VIEWS.values():
+            self.named[view.title].setEnabled(not self._pages.is_starting)
         self._editing = enabled
         self._show_history()
 
@@ -151,6 +153,7 @@ class Menus(QObject):
         for view in VIEWS.values():
             action = self._add(menu, view.title, partial(pages.show_view, view.key), view.shortcut)
             group.addAction(action).setCheckable(True)
+            self._window.addAction(action)  # so that its key works while the menu bar is hidden
         for spec in (spec for spec in PANELS if not spec.places):
             self._add(menu, spec.title, partial(pages.focus_panel, spec.key), spec.shortcut)
         menu.addSeparator()

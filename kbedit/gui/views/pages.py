@@ -33,6 +33,10 @@ class Pages(QWidget):
     def is_editing(self) -> bool:
         return self._current is self.desk
 
+    @property
+    def is_starting(self) -> bool:
+        return isinstance(self._current, StartPage)
+
     def show_view(self, key: str) -> None:
         self.desk.show_view(key)
         self._turn_to(self.desk)

@@ -70,6 +70,10 @@ class Panel(QWidget):
     def refresh(self) -> None:
         """Show the session as it stands."""
 
+    def may_discard(self) -> bool:
+        """Ask before work that only this panel holds goes with the base. Returns whether it may."""
+        return True
+
     def restyle(self) -> None:
         """Take up the colours of a new theme."""
         self.invalidate()

@@ -3,13 +3,22 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 import kbedit
 from kbedit.gui.views.start_page import sample_titles
 from kbedit.language.document.document import Document
 from kbedit.resources import SAMPLES
-from tests.gui.driving import LEFT, believed, dismiss_message, name_next_file
+from tests.gui.driving import (
+    LEFT,
+    answer_next_question,
+    believed,
+    click,
+    dismiss_message,
+    in_next_dialog,
+    name_next_file,
+    press,
+)
 from tests.gui.graph.test_writing import Hand
 from tests.gui.panels.test_present import DEMPSTER, FLIES, RUMOUR, Lecturer, near, present
 
@@ -139,6 +148,49 @@ def test_the_copy_of_several_files_stands_alone_and_replaces_none(present, tmp_p
     monkeypatch.setattr("kbedit.gui.panels.present.panel.ask_where", lambda *_: rules)
     p.click(p.panel.keep)
     assert "was not written" in dismiss_message(p.window) and "0.9" in rules.read_text()
+
+
+def test_live_changes_are_not_lost_without_a_question(present, tmp_path):
+    p = present("a\n")
+    HandOnStage(p).write(None, "bird(Robin)")
+    answer_next_question("Cancel")
+    assert not p.window.close()
+    p.press(Qt.Key_Escape)
+    answer_next_question("Cancel")
+    p.window.files.new()
+    assert p.window.session.document.text == "a\n"
+
+    def save(box):
+        name_next_file(tmp_path / "copy.kb")
+        click(box.button(QMessageBox.StandardButton.Save))
+
+    in_next_dialog(save)
+    p.window.files.new()
+    assert (tmp_path / "copy.kb").read_text() == "a\n\n# From the floor.\nbird(Robin)\n"
+    assert p.window.session.document.text == "" and p.window.close()
+
+
+def test_there_is_no_question_when_no_statement_would_be_lost(present, tmp_path, monkeypatch):
+    asked = []
+    monkeypatch.setattr("kbedit.gui.panels.present.panel.ask", lambda *_: asked.append(1))
+    p = present("a\n")
+    p.panel.settings_bar.fractions["g"].number.setValue(0.2)
+    p.tick("a")
+    assert not p.window.files.may_discard()
+    p.tick("a")
+    assert p.window.files.may_discard()
+    HandOnStage(p).write(None, "bird(Robin)")
+    save_copy(p, tmp_path / "copy.kb")
+    assert p.window.files.may_discard() and len(asked) == 1
+
+
+@pytest.mark.parametrize(("key", "view"), [("F6", "edit"), ("F7", "consult"), ("F8", "data")])
+def test_the_key_of_a_view_leaves_the_lecture_even_in_full_screen(present, key, view):
+    p = present("a\n")
+    p.press(Qt.Key_F11)
+    press(p.window, key)
+    assert p.window.desk.isVisible() and p.window.desk.view == view
+    assert not p.window.isFullScreen() and p.window.menuBar().isVisible()
 
 
 def test_a_line_that_comes_in_switched_off_has_its_switch(open_window, settle):

@@ -86,6 +86,16 @@ class Lecture:
         """Whether any slide differs from the lecture as it is written."""
         return bool(self._state.lines or self._state.sliders)
 
+    def live_lines(self) -> dict[Hashable, str | None]:
+        """Return the text of each statement that differs from the file, or None if it is gone."""
+        written = {key: entry.text for each in self._written for key, entry in each.items()}
+        texts = {key: entry.text if entry else None for key, entry in self._state.lines.items()}
+        return {
+            key: text
+            for key, text in texts.items()
+            if text != written.get(key) and (key in written or not isinstance(key, WrittenLine))
+        }
+
     def copy_text(self) -> str:
         """Return the base with the live changes, but for those to a setting of one slide alone."""
         _, lines, sliders = self._state

@@ -1,6 +1,6 @@
 """The caption, the graph and the controls in large type, on a copy of the open base."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
 from pathlib import Path
 
@@ -33,7 +33,7 @@ from kbedit.gui.panels.present.sandbox import Sandbox
 from kbedit.gui.panels.present.trials import TrialChooser
 from kbedit.gui.panels.why import WhyPanel
 from kbedit.gui.widgets.buttons import local_action
-from kbedit.gui.widgets.messages import show_error
+from kbedit.gui.widgets.messages import Button, ask, show_error
 from kbedit.gui.widgets.panel import Panel, plain_label
 from kbedit.gui.widgets.settings_bar import SettingsBar
 from kbedit.workspace.cases import OpenCase
@@ -53,6 +53,7 @@ class PresentPanel(Panel):
         self.stage = stage = Session(self)
         self.lecture = Lecture(stage)
         self._presented: Files | None = None
+        self._copied: dict[Hashable, str | None] = {}  # the live lines in the last saved copy
         self.sandbox = Sandbox(stage, self)
         self._scale = 0.0
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)  # its type fits
@@ -153,7 +154,7 @@ class PresentPanel(Panel):
         if self._presented is session.files:
             self.lecture.follow(session.document)
         else:
-            self._presented = session.files
+            self._presented, self._copied = session.files, {}
             self.lecture.start(session.document)
         self.graph.follow()
         staged = OpenCase(case.title, case.statements) if case and not case.alone else None
@@ -177,17 +178,33 @@ class PresentPanel(Panel):
                 lambda error: show_error(self, f"{path.name} was not written.", str(error)),
             )
 
-    def save_copy(self) -> None:
+    def may_discard(self) -> bool:
+        """A slider that was moved is not worth a question."""
+        if self._presented is not self.session.files:
+            return True
+        self.lecture.follow(self.session.document)
+        if self.lecture.live_lines() in ({}, self._copied):
+            return True
+        question = "Save a copy with the changes made in Present?"
+        reason = f"They are not in {self.session.files.main.name}, and will otherwise be lost."
+        buttons = Button.Save | Button.Discard | Button.Cancel
+        answer = ask(self.window(), question, reason, buttons, Button.Save)
+        return self.save_copy() if answer == Button.Save else answer == Button.Discard
+
+    def save_copy(self) -> bool:
         files = self.session.files
         name = f"{Path(files.main.name).stem}-live.kb"
         beside = self.session.path.with_name(name) if self.session.path else Path(name)
         if not (path := ask_where(self, "Save a Copy", beside, {".kb": "Knowledge base"})):
-            return
+            return False
         if path.resolve() in [file.path.resolve() for file in files.members if file.path]:
             reason = "It is part of the base that is being presented. Give the copy another name."
             show_error(self, f"{path.name} was not written.", reason)
         elif write(self, path, self.lecture.copy_text()):
+            self._copied = self.lecture.live_lines()
             self.stage.announced.emit(f"Saved a copy as {path.name}")
+            return True
+        return False
 
     def _write(self, path: Path, data: bytes) -> None:
         self.stage.announced.emit(f"Exported {path.name}" * write(self, path, data))
