@@ -305,3 +305,42 @@ def test_the_bands_of_a_score_test_one_input(band):
         "  2: age(?x, ?age) & ?age >= 75",
         "  1: type_2_diabetes(?x)",
     ]
+
+
+@pytest.mark.parametrize(
+    ("typed", "title", "tests"),
+    [
+        ("30 to 60 kg", "Size (kg)", "?size >= 30 & ?size <= 60"),
+        ("30kg - 60kg", "Size (kg)", "?size >= 30 & ?size <= 60"),
+        ("> 38 °C", "Size (°C)", "?size > 38"),
+        ("under 18.5 kg/m2", "Size (kg/m2)", "?size < 18.5"),
+        ("65+ years", "Size (years)", "?size >= 65"),
+        ("3 or more days", "Size (days)", "?size >= 3"),
+        ("£10 to £20", "Size (£)", "?size >= 10 & ?size <= 20"),
+    ],
+)
+def test_a_band_with_a_unit_is_a_band_and_the_question_shows_the_unit(typed, title, tests):
+    bench = Bench()
+    lines = bench.paste(f"Size|Carrier\n{typed}|van")
+    assert f'input size(?x, number) "{title}"' in lines
+    assert f"size(?x, ?size) & {tests} -> carrier(?x, van)" in lines
+    rules = [line for line in bench.paste(f"Size|Carrier\n{typed}|freight") if "->" in line]
+    assert rules == [f"size(?x, ?size) & {tests} -> carrier(?x, freight)"]
+
+
+def test_a_number_with_a_word_after_it_is_still_a_name():
+    lines = Bench().paste("Body|Group\n2 door|A\n4 door|B")
+    assert 'body(?x, "2 door") -> group(?x, A)' in lines
+
+
+@pytest.mark.parametrize(
+    ("table", "refusal"),
+    [
+        ("Size|Carrier\nunder 500 g|post\nover 2 kg|van", "Cell A3: .* is in g, not in kg"),
+        ("Size (kg)|Carrier\nunder 2 kg|post\nover 5 lb|van", "Cell A3: .* is in kg, not in lb"),
+        ("Size|Carrier\n500 g to 2 kg|post", "Cell A2: .* has both g and kg"),
+    ],
+)
+def test_a_column_keeps_to_one_unit(table, refusal):
+    with pytest.raises(ValueError, match=refusal):
+        Bench().paste(table)

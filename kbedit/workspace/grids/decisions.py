@@ -215,7 +215,8 @@ class DecisionRow(Row):
                     tests.pop(str(key), None)
                 elif text != self.cell(key).source:
                     asked = draft.lexicon.input_for(str(key), [text], subjects)
-                    beside = sum((*tests.values(), *rule.exceptions), ())
+                    others = (test for name, test in tests.items() if name != asked.name)
+                    beside = sum((*others, *rule.exceptions), ())
                     tests[asked.name] = draft.lexicon.test(asked, text, subjects, beside)
         if not rule.conclusions:
             raise texts.get(Part.THEN, first).refusal(f"the row needs its {grid.title}", Incomplete)

@@ -39,7 +39,14 @@ from kbedit.language.vocabulary.predicates import Predicate
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.language.vocabulary.wording import Wording
 from kbedit.tables.reading.header import plain_name
-from kbedit.workspace.grids.typed import ORDER_WORDS, folded, read_amount, read_band
+from kbedit.workspace.grids.typed import (
+    ORDER_WORDS,
+    band_in,
+    folded,
+    read_amount,
+    read_band,
+    without_unit,
+)
 
 Subjects = tuple[Variable, ...]
 SUBJECTS = (Variable("x"),)  # of a new conclusion
@@ -57,6 +64,7 @@ _AND = re.compile(r"\s+(?:and|&)\s+")
 _NOT = re.compile(r"(?:anything but|not|no)\s+", re.IGNORECASE)
 _BUT = re.compile(r"(?:anything but |not |!=|≠)\s*", re.IGNORECASE)
 _OR = re.compile(r"\s*(?:,\s|;|\sor\s|\sand anything but\s)\s*")
+_TITLES_UNIT = re.compile(r"[(\[](?:in )?([^()]+)[)\]]\??$")
 _LONGEST_NAME = 40
 
 
@@ -69,6 +77,7 @@ class Lexicon:
         self._predicates: dict[str, Predicate] = {}
         self._meanings: dict[str, tuple[str, Form]] = {}
         self._declared: dict[str, Declaration] = {}
+        self._units: dict[str, str] = {}  # as first typed for each number
         for each in vocabulary:
             self._learn(each, vocabulary)
 
@@ -153,6 +162,9 @@ class Lexicon:
         if form in (Form.KNOWN, Form.UNKNOWN) and known_value(predicate, text) is None:
             read = predicate.atom(*own, variable)
             return (Literal(read, Form.TRUE if form is Form.KNOWN else form),)
+        if predicate.kind in ("number", "score"):
+            text, unit = without_unit(text)
+            self._take_unit(self._predicates[predicate.name], unit)
         band = None if predicate.kind == "choice" else read_band(text)
         if predicate.kind == "score":
             ends = [(sign, end) for sign, end in band or () if not isinstance(end, str)]
@@ -206,6 +218,25 @@ class Lexicon:
             predicate and _listed_in(predicate, answer)[1][1:]
         )
 
+    def _take_unit(self, predicate: Predicate, unit: str) -> None:
+        """Numbers are never converted, so a column keeps to one unit, which a new title shows."""
+        name, title = predicate.name, predicate.label
+        stated = _TITLES_UNIT.search(title)
+        own = stated[1] if stated else self._units.get(name)
+        if (
+            unit
+            and own
+            and len({re.sub(r"\s|s$", "", each.casefold()) for each in (own, unit)}) > 1
+        ):
+            raise ValueError(f"{title} is in {own}, not in {unit}; convert it")
+        if not unit or own:
+            return
+        self._units[name] = unit
+        if self._is_new(name) and predicate.declaration:
+            self.redeclare(replace(predicate.declaration, text=f"{title} ({unit})"))
+        else:
+            self.notes.append(f"{title} is taken to be in {unit}.")
+
     def _phrase(self, text: str, subjects: Subjects, beside: Conditions = ()) -> Conditions:
         title, answer = self._parts(text) or (text, "yes")
         return self.test(self.input_for(title, [answer], subjects), answer, subjects, beside)
@@ -229,7 +260,7 @@ class Lexicon:
     def _is_known(self, text: str) -> bool:
         """Return whether it is a whole phrase that needs no new value."""
         title, answer = self._parts(text) or ("", "")
-        if not (predicate := self.find(title)) or read_band(answer):
+        if not (predicate := self.find(title)) or band_in(answer):
             return bool(title)
         names = _listed_in(predicate, answer)[1]
         return all(known_value(predicate, each) is not None for each in names)
@@ -246,7 +277,7 @@ class Lexicon:
         if predicate.denial:
             denial = str(wording.fact(Literal(atom, Form.FALSE)))
             self._meanings.setdefault(folded(denial), (name, Form.FALSE))
-        for title in (predicate.label, wording.topic(atom)):
+        for title in (predicate.label, wording.topic(atom), _TITLES_UNIT.sub("", predicate.label)):
             self._meanings.setdefault(folded(title), (name, Form.TRUE))
         self._meanings[folded(name)] = name, Form.TRUE
         return predicate
@@ -266,7 +297,7 @@ def commonest_domain(answers: Iterable[str]) -> Domain | None:
 
     def domain(answer: str) -> Domain | None:
         with suppress(ValueError):
-            if not (band := read_band(answer)):
+            if not (band := band_in(answer)):
                 return None if folded(answer) in ANSWERS else Choices(is_open=True)
             if as_date(band[0][1]):
                 return Dates()

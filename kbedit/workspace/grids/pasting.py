@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from contextlib import suppress
 
 from kbedit.explain.wording import counted
 from kbedit.language.syntax.declarations import Choices
@@ -21,7 +22,7 @@ from kbedit.workspace.grids.pasted_chances import (
     spelt_as_shares,
     values_named,
 )
-from kbedit.workspace.grids.typed import DASH, Refusal, Typed, folded
+from kbedit.workspace.grids.typed import DASH, Refusal, Typed, band_in, folded
 
 _WORDS = Choices(is_open=True)
 _BAND = re.compile(r"^[a-z<>≤≥][^%]*$|\d\s*(-|–|to)\s*[\d.]+$|\+$", re.IGNORECASE)
@@ -109,7 +110,7 @@ def _paste_decisions(draft: GridEdit, base: Conclusions, shown: Grid | None, tab
     asked = [key for key in grid.columns | cells if not isinstance(key, Part)]
     known = defaultdict(list)
     for row in (each for each in grid.rows if each.rules):
-        known[tuple(folded(row.cell(key).source) for key in asked)].append(row)
+        known[tuple(_test(Typed(row.cell(key).source, "")) for key in asked)].append(row)
     for line in zip(*cells.values(), strict=True):
         texts = dict(zip(cells, line, strict=True))
         tests = tuple(_test(texts[key]) if key in texts else DASH for key in asked)
@@ -122,7 +123,12 @@ def _paste_decisions(draft: GridEdit, base: Conclusions, shown: Grid | None, tab
 
 
 def _test(typed: Typed) -> str:
-    return DASH if typed.is_blank or typed.folded == OTHERWISE else typed.folded
+    """Return what a cell asks, in the same form however that is spelt."""
+    if typed.is_blank or typed.folded == OTHERWISE:
+        return DASH
+    with suppress(ValueError):
+        return str(band_in(typed.text) or typed.folded)
+    return typed.folded
 
 
 def _decision_grid(

@@ -30,6 +30,10 @@ _ORDERS = {
 }
 ORDER_WORDS = [word for words in _ORDERS.values() for word in words]
 _ENDINGS = {"+": ">=", " or more": ">=", " or over": ">=", " or less": "<=", " or under": "<="}
+_UNIT = re.compile(
+    r"(?:(?<=[\d+])|(?<=more)|(?<=less))\s?(?!(?:to|and|or|k|bn|thousand|[mb]illion)\b)"
+    r"((?:[^\W\d]|[°%/])\D*?[23]?)(?=$|\s(?:to|and|or)\s|\s?[-–—+])|([$€£])"
+)
 
 Bound = tuple[str, Constant]  # an operator, and what a value is compared with
 
@@ -167,6 +171,24 @@ def read_band(text: str) -> list[Bound] | None:
         if low and high:
             return [low, high]
     return None
+
+
+def without_unit(text: str) -> tuple[str, str]:
+    """Split "30 to 60 kg" into its band and its unit. Other text is returned whole, with none."""
+    bare = _UNIT.sub("", text)
+    if read_band(text) or not read_band(bare):
+        return text, ""
+    unit, *others = dict.fromkeys(after or before for after, before in _UNIT.findall(text))
+    if others:
+        raise ValueError(f"“{text}” has both {unit} and {others[0]}; write it in one unit")
+    return bare, unit
+
+
+def band_in(text: str) -> list[Bound] | None:
+    """Read a band that may have a unit. One number with a word, such as "2 door", is a name."""
+    bare, unit = without_unit(text)
+    band = read_band(bare)
+    return None if band and unit and band[0][0] == "=" else band
 
 
 def _bound(words: str, sign: str) -> Bound | None:
