@@ -75,11 +75,6 @@ def test_new_numbers_leave_the_keys_and_their_order_alone():
     assert (list(before), list(before.edges)) == (list(after), list(after.edges))
 
 
-def test_a_faint_objection_shows_in_the_figures():
-    diagram = drawn("a [0.9, 0.98]\nb [0.05, 1]\nb -> not a [0.6, 1]", "a")
-    assert diagram.node(diagram.goal).figures == "89.7 to 97.7%"
-
-
 def test_the_edge_from_a_fact_that_was_cut_is_cut():
     diagram = drawn("a [0.01, 1]\nr: a -> b", "b", overrides={"c1": 0.05, "c2": 0.99})
     assert ("a", "cut", "r") in edges(diagram)

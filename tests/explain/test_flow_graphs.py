@@ -98,7 +98,7 @@ def test_a_slide_that_states_a_sign_shows_the_cause_that_it_moves():
     diagram = LectureGraph(slides).draw(
         Reasoner(everything), everything, (), None, False, len(slides)
     )
-    assert diagram.node("atom cancer(Cora)").figures == "1.7%"
+    assert diagram.node("atom cancer(Cora)").figures == "2%"
     assert "back" in edges(diagram).values()
 
 

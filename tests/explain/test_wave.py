@@ -71,3 +71,10 @@ def test_an_extended_layout_moves_nothing_and_overlaps_nothing(downward):
 def test_a_score_moves_between_its_criterion_and_the_rule_that_tests_it():
     rules = "score s {\n  1: a\n  1: b\n}\nenough: s >= 2 -> z\na\n"
     assert order(rules + "b [0.5, 1]", rules + "b", "z") == [{"b"}, {"s"}, {"enough"}, {"z"}]
+
+
+def test_a_revision_too_faint_for_whole_percentages_is_told_in_tenths():
+    goal, text = parse_literal("a"), "a [0.9, 0.98]\nb [{}, 1]\nb -> not a [0.6, 1]"
+    old, new = (support_graph(reasoner_for(text.format(low)), goal) for low in (0.04, 0.05))
+    assert old.node(old.goal).figures == new.node(new.goal).figures == "90 to 98%"
+    assert Wave(old, new).steps[-1].text == "a is now 89.7 to 97.7%"

@@ -201,7 +201,8 @@ def _as_declared(
     node, named = _predicate_node(name, kind, beliefs), declared.vocabulary.named(name)
     if named is None:
         return node
-    node = replace(node, title=named.label if named.text or named.declaration else node.title)
+    if named.text or named.declaration:
+        node = replace(node, title=named.topic if named.text else named.label)
     if score := declared.scores.get(name):
         count = len(score.criteria)
         figures = "1 criterion" if count == 1 else f"{count:,} criteria"

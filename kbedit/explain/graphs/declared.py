@@ -43,8 +43,12 @@ class Declared:
         return predicate if predicate and (predicate.text or predicate.declaration) else None
 
     def title(self, atom: Atom) -> str:
-        if atom.variables() or not (predicate := self.of(atom)):
+        if not (predicate := self.of(atom)):
             return str(atom)
+        if atom.variables():
+            wording = Wording(self.vocabulary).within([Literal(atom)])
+            is_open = isinstance(predicate.value_of(atom), Variable)
+            return wording.topic(atom) if is_open else str(wording.fact(Literal(atom)))
         # A node is a question, unless its author has given the statement that is believed.
         is_a_question = predicate.topic.endswith("?")
         return self.vocabulary.word(atom if is_a_question else Literal(atom), self._subject)

@@ -161,9 +161,8 @@ class Diagram:
         return replace(self, graph=graph)
 
 
-def range_figures(shown: Range) -> str:
-    """Return it in percentages, to a tenth, so that a faint revision shows."""
-    return "unknown" if shown == UNKNOWN.range else per_cent_range(shown, 1)
+def range_figures(shown: Range, places: int = 0) -> str:
+    return "unknown" if shown == UNKNOWN.range else per_cent_range(shown, places)
 
 
 def pencilled_key(atom: Atom) -> str:

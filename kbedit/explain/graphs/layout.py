@@ -71,7 +71,9 @@ def layered_layout(
     centres: dict[N, Point] = {}
     routes: dict[tuple[N, N], Route] = {}
     shape = 1 / _PAGE_SHAPE if downward else _PAGE_SHAPE
-    corners, size = _pack([part.size for _, part in parts], shape, layer_gap, 2 * max(node_gap, 7))
+    are_pairs = all(len(nodes) <= 2 for nodes, _ in parts)  # which need no room to be told apart
+    part_gap = 2 * (node_gap if are_pairs else max(node_gap, 7))
+    corners, size = _pack([part.size for _, part in parts], shape, layer_gap, part_gap)
     for (nodes, part), (left, top) in zip(parts, corners, strict=True):
         for index, node in enumerate(nodes):
             centres[node] = turned((left + part.x[index], top + part.y[index]))
@@ -192,7 +194,7 @@ class _Part:
             self._spans.append((left, right))
             climbs = (abs(self.y[a] - self.y[b]) for a in row for b in self._layers.after[a])
             gap = self._layer_gap + max(climbs, default=0) / 5
-            left = right + min(gap, 4 * self._layer_gap)
+            left = right + min(gap, 3.5 * self._layer_gap)
         self.x = [sum(self._spans[layer]) / 2 for layer in self._layers.layer_of]
 
     def _ports(self, end: int, next_to_end: int) -> dict[Edge, float]:

@@ -106,8 +106,10 @@ def _given(diagram: Diagram) -> dict[str, dict[str, Link]]:
 def _state(node: DiagramNode | None, links: Mapping[str, Link] | None) -> object:
     if node is None or node.is_outline:
         return None
-    rows = [(row.label, range_figures(row.range)) for row in node.rows]
-    return node.figures, node.counts, node.marks, node.silent, rows, links
+    # Tenths are compared, so that a revision too faint for the figures still passes through.
+    tenths = node.range and range_figures(node.range, 1)
+    rows = [(row.label, range_figures(row.range, 1)) for row in node.rows]
+    return node.figures, tenths, node.counts, node.marks, node.silent, rows, links
 
 
 def _is_edited(old: DiagramNode | None, new: DiagramNode) -> bool:
@@ -166,6 +168,8 @@ def _told(
         return f"{name} {mark}" if is_verb else f"{name} is {mark}"
     if old.silent and not new.silent:
         return f"{name} wakes"
+    if old.range and new.range and range_figures(old.range, 1) != range_figures(new.range, 1):
+        return f"{name} is now {range_figures(new.range, 1)}"
     before, after = (sum(link.weight for link in links.values()) for links in (gave, gives))
     if before == after:
         return f"{name} changes"

@@ -38,7 +38,7 @@ _GAPS: dict[Style, tuple[float, float]] = {
     "wide": (36, 24),
     "narrow": (26, 28),
     "brief": (28, 10),
-    "map": (34, 3),
+    "map": (22, 3),
 }
 
 

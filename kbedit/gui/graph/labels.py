@@ -22,7 +22,7 @@ ROW_GAP = 5.0
 _ROW_WIDTH = 160.0
 _NAME_ROW_WIDTH = 105.0
 _CRITERION_WIDTH = 235.0
-_MAP_WIDTHS: dict[NodeKind, float] = {"sign": 190.0, "value": 130.0}  # fixed, so that they line up
+_MAP_WIDTHS: dict[NodeKind, float] = {"sign": 190.0, "value": 150.0}  # fixed, so that they line up
 
 # A narrow label takes more lines, and a wide one fewer. A brief one has only its title and its bar.
 Style = OneOf["full", "wide", "narrow", "brief", "map"]
@@ -98,7 +98,7 @@ def _label(
     row_width = _CRITERION_WIDTH if kind == "score" else _ROW_WIDTH if numbers else _NAME_ROW_WIDTH
     row_width *= bool(rows)
     widest = max(widest, row_width)
-    most_lines = 3 if widest >= _WIDEST_TEXT["full"] else 5
+    most_lines = 4 if widest >= _WIDEST_TEXT["full"] else 8
     titles = wrapped(title, title_font(kind), widest, most_lines)
     subtitles = wrapped(subtitle, small, widest, most_lines)
     width = max(

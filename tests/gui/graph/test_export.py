@@ -67,7 +67,7 @@ def test_an_empty_base_still_gives_a_page():
 )
 def test_any_label_fits_its_node(title):
     label = label_for(DiagramNode("rule", title, title))
-    assert 1 < len(label.title) <= 3
+    assert 1 < len(label.title) <= 4
     assert label.width < 240
     room = label.width - 2 * label.inset + 1
     assert all(text_width(line, title_font("rule")) <= room for line in label.title)

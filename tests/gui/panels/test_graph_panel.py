@@ -165,7 +165,7 @@ def test_a_revision_travels_in_the_order_of_inference_and_nothing_moves(graph):
     assert 0 < g.view.playback.clock.duration() < 500
     g.session.undo()
     g.settle()
-    assert g.places() == places and g.earlier()["flies(Tweety)"] == "at most 16.1%"
+    assert g.places() == places and g.earlier()["flies(Tweety)"] == "at most 16%"
 
 
 def test_a_new_rule_finds_room_among_the_nodes_that_were_there(graph):
@@ -200,7 +200,7 @@ def test_a_drag_is_one_revision_from_where_it_began(graph, settle):
         g.session.edit(edits.set_values(g.session.document, g=value), "Drag", merge_key="slider")
         settle(g.session)
     assert g.view.playback.time == inf
-    assert g.earlier() == {"r": "at most 16.1%", "b": "at most 16.1%"}
+    assert g.earlier() == {"r": "at most 16%", "b": "at most 16%"}
 
 
 def test_a_revision_is_stepped_replayed_or_turned_off(graph):
@@ -213,14 +213,14 @@ def test_a_revision_is_stepped_replayed_or_turned_off(graph):
         playback.clock.setCurrentTime(playback.clock.duration())
         told.append(g.panel.title.text())
     assert told == [
-        "Step 1 of 2: r is now at most 2.2%",
-        "Step 2 of 2: b is now at most 2.2%",
+        "Step 1 of 2: r is now at most 2%",
+        "Step 2 of 2: b is now at most 2%",
         "Support of b",
     ]
     g.panel.animate.trigger()
     g.session.undo()
     g._settle(g.session)
-    assert playback.time == inf and g.earlier()["b"] == "at most 2.2%"
+    assert playback.time == inf and g.earlier()["b"] == "at most 2%"
     press(g.view, "R")
     assert playback.time < 2
 
@@ -230,7 +230,7 @@ def test_a_belief_chosen_after_an_edit_still_shows_what_it_was(graph):
     g.set(g=0.5)
     g.session.choose_atom(atom("b"))
     g.settle()
-    assert g.earlier() == {"b": "at most 16.1%"}
+    assert g.earlier() == {"b": "at most 16%"}
 
 
 def test_an_open_case_s_fact_has_no_tick(graph):

@@ -48,14 +48,14 @@ def test_the_verdict_follows_the_ring_and_was_compares_like_with_like(present):
     p = present()
     p.go_to(RUMOUR)
     p.press(Qt.Key_Right)
-    assert verdict(p) == [FLIES, "at most 16.1%", "probably not", "was 36 to 48.9%"]
+    assert verdict(p) == [FLIES, "at most 16%", "probably not", "was 36 to 49%"]
     assert p.marks("ostriches") == ["wins"]
     p.go_to(9)
     for _ in range(9, DEMPSTER):  # c1, c2, g and Dempster's rule, each for its own slide
         p.press(Qt.Key_Right)
-        assert verdict(p)[-1] == "was 0.6 to 17.8%"
+        assert verdict(p)[-1] == "was 1 to 18%"
     p.press(Qt.Key_Right)
-    assert verdict(p) == [FLIES, "0.6 to 17.8%", "probably not"]
+    assert verdict(p) == [FLIES, "1 to 18%", "probably not"]
     HandOnStage(p).click("bird(Tweety)")
     assert verdict(p) == ["bird(Tweety)", "100%", "certainly"]
 
@@ -107,7 +107,7 @@ def test_tweety_s_base_is_drawn_on_a_blank_slide_and_saved(present, tmp_path):
     h.type("nests_high")
     h.choose("Usually")
     h.write(None, "ostrich(Tweety)")
-    assert verdict(p)[:3] == [FLIES, "at most 16.1%", "probably not"]
+    assert verdict(p)[:3] == [FLIES, "at most 16%", "probably not"]
     assert save_copy(p, tmp_path / "drawn.kb").splitlines() == [
         "# From the floor.",
         "bird(Tweety)",
@@ -203,7 +203,7 @@ def test_a_line_that_comes_in_switched_off_has_its_switch(open_window, settle):
     p.settle()
     assert believed(p.stage, "pacifist(Nixon)") == near(0, 0.1)
     p.press(Qt.Key_Backspace)
-    assert verdict(p)[1:] == ["47.4 to 52.6%", "in dispute"] and not switch.isChecked()
+    assert verdict(p)[1:] == ["47 to 53%", "in dispute"] and not switch.isChecked()
 
 
 def test_in_full_screen_the_controls_fade_until_the_pointer_moves(present, qtbot):
@@ -239,5 +239,5 @@ def test_each_slide_on_bayes_rule_shows_what_counting_people_gives(open_window, 
     for chance in (0.01, 0.01, one_test, one_test, two_tests, two_tests, after_a_jab):
         p.press(Qt.Key_Right)
         assert believed(p.stage, "disease") == pytest.approx((chance, chance))
-    assert verdict(p) == ["Ann is ill", "28.8%", "probably not", "was 87.9%"]
+    assert verdict(p) == ["Ann is ill", "29%", "probably not", "was 88%"]
     assert p.node("Ann is well → Scan positive").figures == "2%"
