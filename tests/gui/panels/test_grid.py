@@ -321,3 +321,14 @@ def test_a_rule_that_fits_no_grid_is_listed_beneath(open_window, settle):
     assert column(expert.panel.others.table, 0) == [
         "If “pulse: over sbp” then “admit” (at least 90%)"
     ]
+
+
+def test_figures_shrink_a_little_to_bring_every_value_onto_the_screen(open_window):
+    values = [f"v{n}" for n in range(19)]
+    lines = [f"goal dx(?p, {{{', '.join(values)}}})"]
+    lines += [f"base dx(?p, {v}) 1 of 19\ndx(?p, {v}) -> sign(?p) 9 of 9" for v in values]
+    window = open_window("\n".join(lines))
+    window.resize(1366, 768)
+    table = window.show_panel("grid").table
+    QTest.qWait(10)
+    assert table.model().columnCount() == 20 and not table.horizontalScrollBar().maximum()

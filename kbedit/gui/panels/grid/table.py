@@ -5,6 +5,7 @@ from PySide6.QtCore import (
     QModelIndex,
     QPoint,
     QRect,
+    QRectF,
     QSize,
     Qt,
     Signal,
@@ -20,6 +21,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from kbedit.gui.graph.labels import draw_centred
 from kbedit.gui.panels.grid.model import GridModel
 from kbedit.gui.widgets.folded_text import Index
 from kbedit.gui.widgets.tables import TableView
@@ -30,6 +32,7 @@ Align = Qt.AlignmentFlag
 Hint = QAbstractItemDelegate.EndEditHint
 _ROWS_MEASURED = 60
 _PADDING, _INDENT = 5, 12
+_SMALLEST_FIGURES = 0.75  # of their size, if that brings every value onto the screen
 _WRAPPED = Qt.TextFlag.TextWordWrap.value
 
 
@@ -68,10 +71,15 @@ class _CellDelegate(QStyledItemDelegate):
         painter.setPen(QColor(colours.muted if is_muted else colours.text))
         inset = 0 if is_figure else _PADDING + _INDENT * row.depth * (place[1] == 0)
         area = area.adjusted(inset, 0, 0, 0)
-        text = painter.fontMetrics().elidedText(
-            model.text(*place), Qt.TextElideMode.ElideRight, area.width()
+        metrics, room = (
+            painter.fontMetrics(),
+            area.width() / (_SMALLEST_FIGURES if is_figure else 1),
         )
-        painter.drawText(area, Align.AlignCenter if is_figure else Align.AlignVCenter, text)
+        text = metrics.elidedText(model.text(*place), Qt.TextElideMode.ElideRight, round(room))
+        if is_figure and metrics.horizontalAdvance(text) > area.width() - 2:
+            draw_centred(painter, QRectF(area).adjusted(2, 0, -2, 0), text, font)
+        else:
+            painter.drawText(area, Align.AlignCenter if is_figure else Align.AlignVCenter, text)
         painter.restore()
 
 
@@ -240,6 +248,12 @@ class GridTable(TableView):
             steps = [[name, *figures], *([name, *[own] * len(figures)] for own in (wrapped, wide))]
             if wrapped * len(figures) + least[0] <= room:
                 least[1:] = steps[1][1:]
+            squeezed = [least[0], *(round(_SMALLEST_FIGURES * each) for each in figures)]
+            if sum(squeezed) <= room < sum(least):
+                least, steps = squeezed, [least, *steps]
+            headings = (row.label for row in self.cells.rows if row.is_heading)
+            span = max(map(self.fontMetrics().horizontalAdvance, headings), default=0)
+            steps.append([span + 2 * _PADDING - wide * len(figures), *figures])
         else:
             least = [
                 max(min(need, 24 * digit), word)
