@@ -1,7 +1,8 @@
 """The messages about tables and their scores that the command line and the window share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from kbedit.belief.ranges import Range
 from kbedit.explain.wording import counted
 from kbedit.language.syntax.statements import Rule, Statement
 from kbedit.language.syntax.terms import show_term
@@ -72,11 +73,13 @@ def value_text(value: Cell) -> str:
     return show_cell(value) if isinstance(value, bool) else show_term(value)
 
 
-def ranges_text(target: Column, verdict: Verdict, most: int = 3) -> str:
+def ranges_text(
+    target: Column, verdict: Verdict, show: Callable[[Range], str] = str, most: int = 3
+) -> str:
     ranked = sorted(verdict.ranges.items(), key=lambda each: (-each[1].low, value_text(each[0])))
     if target.kind == "yes-no" and ranked:
-        return str(ranked[0][1])
-    return ", ".join(f"{value_text(v)} {each}" for v, each in ranked[:most]) or "no evidence"
+        return show(ranked[0][1])
+    return ", ".join(f"{value_text(v)} {show(each)}" for v, each in ranked[:most]) or "no evidence"
 
 
 def rows_text(table: CaseTable, rows: Sequence[int], most: int) -> str:

@@ -17,6 +17,7 @@ def test_new_cases_get_advice_and_a_row_opens_in_consult(user, tmp_path):
     user.click(user.open(tmp_path / "new.csv").use)
     page = user.panel.advise
     assert row(page.rows, 3)[:8] == ["A4", "yes", "1", "1", "60", "1", "1", "storm"]
+    assert user.panel.bar.target.currentData() is None  # or Rows would hide one of the inputs
     user.pick(page.rows, 3)
     assert "assuming" in page.reasons.toPlainText()
     user.click(page.consult)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QScrollArea, QSplitter, 
 
 from kbedit.explain.wording import counted
 from kbedit.gui.app.live_diagnostics import LiveDiagnostics
+from kbedit.gui.app.live_words import words_of
 from kbedit.gui.app.session import Session
 from kbedit.gui.widgets.buttons import button_for, local_action
 from kbedit.gui.widgets.panel import Panel, plain_label, plain_tooltip
@@ -33,6 +34,7 @@ class ProblemsPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._live = LiveDiagnostics(session, self)
+        self._words = words_of(session)
         self.summary = plain_label(role="muted")
         self.rows = Rows[Diagnostic](
             self,
@@ -64,6 +66,7 @@ class ProblemsPanel(Panel):
         content.setFocusProxy(self.rows.table)
         self.set_content(content)
         self._live.changed.connect(self.invalidate)
+        self._words.changed.connect(self.rows.table.viewport().update)
 
     def _make_details(self) -> QScrollArea:
         self.quote, self.cause = plain_label(role="muted"), plain_label()
@@ -122,11 +125,12 @@ class ProblemsPanel(Panel):
         return self.session.document.locate(line)[1] if line else ""
 
     def _cause(self, diagnostic: Diagnostic) -> str:
-        """After the name of its file, if there are several."""
+        """A belief is put into words. A fault in the text is told as that is typed."""
+        cause = self._words.message(diagnostic.cause) if diagnostic.atom else diagnostic.cause
         line, files = self._live.line_of(diagnostic), self.session.files
         if line and len(files.members) > 1:
-            return f"{files.file_at(line).name}: {diagnostic.cause}"
-        return diagnostic.cause
+            return f"{files.file_at(line).name}: {cause}"
+        return cause
 
     def _quoted(self, line: int) -> str:
         """The statement, or of a case the one line."""

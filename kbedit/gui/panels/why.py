@@ -65,7 +65,7 @@ class WhyPanel(GoalPanel):
             question = partial(_explained, goal=goal, asked=self.asked, length=self._length)
             self.query(question, partial(self._show, goal))
         else:
-            self.show_nothing("Choose a conclusion in Beliefs or Results to see why it holds.")
+            self.show_nothing("Choose a conclusion to see why it holds.")
 
     def restyle(self) -> None:
         self._write()

@@ -11,6 +11,7 @@ from kbedit.resources import SAMPLES
 from kbedit.tables.reading.options import TableOptions
 from kbedit.tables.reading.reader import read_table
 from kbedit.workspace.cases import opened
+from tests.gui.driving import column
 from tests.maintenance.test_signs import STUDY
 
 FAULTY = (Path(__file__).parents[2] / "maintenance" / "to_review.kb").read_text()
@@ -203,3 +204,18 @@ def test_another_base_is_not_offered_the_last_report(show, settle, monkeypatch, 
     panel.session.set_document(Document("c -> d\n"))
     settle(panel.session)
     assert not panel.view.isEnabled() and "out.html" not in panel.hint.text()
+
+
+def test_findings_and_failed_tests_are_in_the_declared_words(open_window, settle):
+    window = open_window(
+        'input wet(?x) "Is it wet?" as "Wet"\ngoal safe(?x) "Safe" else "Unsafe"\n'
+        "wet(?x) -> safe(?x)\nno: wet(?x) -> not safe(?x)\nexpect safe(Road) [1, 1]\n"
+    )
+    review = window.show_panel("review")
+    settle(window.session)
+    assert review.rows.index(0, 1).data() == (
+        "“If Wet then Safe” and no can contradict each other: given “Wet (Example)”, "
+        "they conclude “Safe (Example)” and “Unsafe (Example)”"
+    )
+    problems = column(window.show_panel("problems").rows.table, 1)
+    assert "expected “Safe (Road)” to be [1, 1], but it is [0, 1]" in problems

@@ -164,7 +164,9 @@ class BeliefListing(Listing[Atom]):
             return cell_range(change.before.range) if change else ""
         if column == NOTE:
             return note_on(belief)
-        return self.words.of(atom) if column == ATOM else cell_range(belief.range)
+        if column == ATOM:
+            return self.words.of(atom)
+        return "contradiction" if belief.status == "contradiction" else cell_range(belief.range)
 
     def _tooltip(self, atom: Atom, column: int) -> str:
         if atom in self._totals:

@@ -60,6 +60,8 @@ class BeliefsPanel(ListingPanel[Atom]):
             return "The beliefs are not worked out yet."
         if scope == "All" and session.table:
             return "Pick a row in Rows to see what is believed of it."
+        if scope == "All" and session.case:
+            return "Nothing is believed of this case yet."
         if scope == "All" and any(session.document.cases()):
             return "Nothing is believed until a case is open.\nChoose one in Consult (F7)."
         return _EMPTY[scope]

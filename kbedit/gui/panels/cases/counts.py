@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QPushButton
 
 from kbedit.explain.wording import capital, counted
+from kbedit.gui.app.live_words import words_of
 from kbedit.gui.app.session import Session
 from kbedit.gui.panels.cases.page import Page, PageInput, show_cases
 from kbedit.gui.panels.cases.sheet import SheetModel
@@ -17,7 +18,7 @@ from kbedit.progress import Progress
 from kbedit.reasoning.reasoner import Reasoner
 from kbedit.tables.counting.counts import TableCounts, count_base
 from kbedit.tables.counting.ledger import Addition, MayOverlap, addition
-from kbedit.tables.counting.tallies import Tally, new_counts, rule_label
+from kbedit.tables.counting.tallies import Tally, new_counts
 from kbedit.tables.messages import NO_RULES, tally_note
 from kbedit.tables.storing import LowersTotals, recounts, store_counts
 from kbedit.workspace.outcomes import store_addition, summary
@@ -33,6 +34,7 @@ class CountsPage(Page[TableCounts]):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
+        self._words = words_of(session)
         self._tallies: list[Tally] = []
         self._counts = TableCounts([], [], [])
         self._changes: dict[Rule, str] = {}
@@ -86,7 +88,7 @@ class CountsPage(Page[TableCounts]):
         rows = (tally.successes, tally.failures, tally.skipped)
         if column > len(rows):
             return self._changes.get(tally.rule, "")
-        return f"{len(rows[column - 1]):,}" if column else rule_label(tally.rule)
+        return f"{len(rows[column - 1]):,}" if column else self._words.named(tally.rule)
 
     def _show_failures(self, row: int) -> None:
         tally = self._tallies[row]

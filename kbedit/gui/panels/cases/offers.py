@@ -4,11 +4,11 @@ from collections.abc import Callable
 from functools import partial
 
 from kbedit.explain.wording import counted
+from kbedit.gui.app.live_words import words_of
 from kbedit.gui.app.session import Session
 from kbedit.gui.panels.cases.offer_list import OfferList
 from kbedit.gui.panels.cases.page import Page, PageInput
-from kbedit.language.syntax.statements import Strength
-from kbedit.language.syntax.terms import show_conditions
+from kbedit.language.vocabulary.wording import Wording
 from kbedit.progress import Progress
 from kbedit.tables.learning.exceptions import find_exceptions
 from kbedit.tables.learning.offers import OFFERS, Offer, RuleOffers
@@ -25,6 +25,7 @@ class OffersPage(Page[list[RuleOffers]]):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
+        self._words = words_of(session)
         self.offers = OfferList("Exceptions offered")
         self.column.addWidget(self.offers)
 
@@ -35,7 +36,7 @@ class OffersPage(Page[list[RuleOffers]]):
         listed = self.offers
         listed.start()
         for tally, misjudged, offers in result[:_RULES_SHOWN]:
-            listed.add_line(str(tally.rule.with_strength(Strength())), "heading")
+            listed.add_line(self._words.named(tally.rule), "heading")
             listed.add_line(f"{tally.counts}; {counted(misjudged, 'row')} misjudged", "muted")
             for offer in offers:
                 self._add_offer(offer)
@@ -51,8 +52,9 @@ class OffersPage(Page[list[RuleOffers]]):
         parent = offer.parent
         added = tuple(each for each in offer.rule.premises if each not in parent.rule.premises)
         written = [parent.counted_rule()] * needs_counts(parent) + [offer.rule]
+        wording = Wording(self._words.vocabulary).within(offer.rule.premises)
         self.offers.add_offer(
-            f"… & {show_conditions(added)}",
+            f"… and {wording.joined(wording.phrases(added))}",
             f"{offer.counts}; {offer_note(offer)}",
             "\n".join(map(str, written)),
             Adopt=lambda: self._adopt(offer),

@@ -176,17 +176,19 @@ class CasesPanel(Panel):
         names = [column.name for column in table.columns]
         target = self.bar.target.currentData()
         statements = self.session.document.statements()
+        is_to_learn = is_blank(statements) or not is_about(statements, table)
+        is_to_advise = not is_to_learn and _lacks_every_goal(statements, names)
         if target not in names:
-            target = likely_target(statements, table)
+            target = None if is_to_advise else likely_target(statements, table)
         self.bar.offer_targets(names, target)
         show_cases(self.rows, table, range(len(table)))
         about = f"{counted(len(table), 'case')} in {table.path.name}"
         self.bar.reading.setToolTip(plain_tooltip(f"{about}. Read it again, or in another way."))
         self.session.announced.emit(about)
         self.learn.start_afresh()
-        if is_blank(statements) or not is_about(statements, table):
+        if is_to_learn:
             self._show_page(self.learn)
-        elif _lacks_every_goal(statements, names):
+        elif is_to_advise:
             self._show_page(self.advise)
         self._outdate()
 

@@ -17,6 +17,7 @@ from kbedit.gui.app.session import Session
 from kbedit.gui.panels.cases.page import CHOOSE_A_TARGET, Page, PageInput
 from kbedit.gui.panels.cases.sheet import SheetModel
 from kbedit.gui.widgets.panel import plain_label
+from kbedit.gui.widgets.range_bar import cell_range
 from kbedit.language import edits
 from kbedit.language.syntax.model_statements import VariableDeclaration
 from kbedit.progress import Progress
@@ -140,7 +141,7 @@ class ScoresPage(Page[list[Scorecard]]):
     def _verdict_cell(self, row: int, column: int) -> str:
         verdict = self._listed[row]
         if column == 3:
-            return ranges_text(self._score.target, verdict)
+            return ranges_text(self._score.target, verdict, cell_range)
         cells = self._subject.table.ids[verdict.row], verdict.actual, verdict.answer
         return show_cell(cells[column]) or value_text(None)
 

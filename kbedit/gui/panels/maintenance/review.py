@@ -5,7 +5,8 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QSplitter
 
-from kbedit.explain.wording import capital, short_name
+from kbedit.explain.wording import capital
+from kbedit.gui.app.live_words import words_of
 from kbedit.gui.app.session import Session
 from kbedit.gui.panels.maintenance.whole_base import WholeBasePanel
 from kbedit.gui.widgets.panel import plain_tooltip
@@ -20,25 +21,23 @@ from kbedit.workspace.cases import opened
 _NOTHING = "Nothing found. Keep cases, or open a table in Data, to see which rules go unused."
 
 
-def _name(statement: Rule | Score) -> str:
-    return f"score {statement.head}" if isinstance(statement, Score) else short_name(statement)
-
-
 class ReviewPanel(WholeBasePanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
+        self._words = words_of(session)
         columns = [
             ViewColumn("Kind", lambda f: f.kind, 15),
-            ViewColumn("Finding", lambda f: f.message),
+            ViewColumn("Finding", lambda f: self._words.message(f.message, f.rules)),
         ]
         self.rows = Rows[Finding](self, "Findings", columns)
-        self.rules = Rows[Rule | Score](self, "Rules of the finding", [ViewColumn("Rule", _name)])
+        column = ViewColumn("Rule", self._name)
+        self.rules = Rows[Rule | Score](self, "Rules of the finding", [column])
         self.rows.picked.connect(self._follow)
         self.rules.picked.connect(self._go_to)
         content = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
         content.addWidget(self.rows.table)
         content.addWidget(self.rules.table)
-        content.setSizes([7600, 2400])
+        content.setSizes([7000, 3000])
         content.setFocusProxy(self.rows.table)
         self.set_content(content)
         self.turn = QPushButton("Turn round")
@@ -50,6 +49,13 @@ class ReviewPanel(WholeBasePanel):
     def start(self) -> None:
         job = partial(review, self.session.document.statements(), self.session.table, None)
         self.work("Reviewing…", job, self._show)
+
+    def _name(self, statement: Rule | Score) -> str:
+        return (
+            f"score {statement.head}"
+            if isinstance(statement, Score)
+            else self._words.named(statement)
+        )
 
     def _show(self, result: Review) -> None:
         chosen, found = self.rows.current, result.findings
@@ -67,7 +73,7 @@ class ReviewPanel(WholeBasePanel):
         if finding.case:
             is_clash = finding.kind == "contradiction"
             effect = f"contradicts {finding.atom}" if is_clash else f"lies in the {finding.kind}"
-            title = f"Reasoning on a case that {effect}."
+            title = self._words.message(f"Reasoning on a case that {effect}.")
             self.session.open_case(opened(finding.case)._replace(title=title, kept=None))
             self.session.choose_atom(finding.atom)
         self.rows.table.setFocus()

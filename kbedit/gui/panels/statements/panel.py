@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QEvent, QModelIndex, QObject, Qt, QTimer
-from PySide6.QtGui import QAction, QHideEvent, QKeyEvent, QShowEvent
+from PySide6.QtGui import QAction, QHideEvent, QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QLineEdit, QTableView, QToolButton
 
 from kbedit.gui.app.session import Session
@@ -64,10 +64,14 @@ class StatementsPanel(ListingPanel[Entry]):
 
     def column_widths(self, room: float) -> list[float | None]:
         self.listing.is_narrow = room <= _DIGITS_FOR_COLUMNS
-        for button in (self.success_button, self.failure_button):
-            button.setVisible(room > self.room_for_tally)
         name, trials = (0, 0) if self.listing.is_narrow else (18, 14)
         return [3, name, None, trials, WIDE_BAR if room > 85 else NARROW_BAR]
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        room = self.width() / self.fontMetrics().horizontalAdvance("0")
+        for button in (self.success_button, self.failure_button):
+            button.setVisible(room > self.room_for_tally)
 
     def selected(self) -> list[Entry]:
         return sorted(set(self._selected()), key=self.listing.natural_place)
