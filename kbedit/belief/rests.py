@@ -1,7 +1,7 @@
 """The rate in what is left of a class once some of its subclasses are taken out."""
 
 from collections.abc import Sequence
-from math import hypot
+from math import hypot, prod
 from typing import NamedTuple
 
 from kbedit.belief.ranges import ROUNDING_SLACK, Range, cover
@@ -74,6 +74,7 @@ def by_bounds(whole: Tally, parts: Sequence[Tally], g: float, method: str) -> Re
     """Cover what is left by parts that overlap.
 
     Of each outcome, they take out no more than all their cases, and no fewer than any one's.
+    The centre is what they leave if they overlap by chance alone.
     """
     sides = (whole[0], [s for s, _ in parts]), (whole[1] - whole[0], [t - s for s, t in parts])
     fewest, most = ([max(n - taken(own), 0) for n, own in sides] for taken in (sum, max))
@@ -81,7 +82,9 @@ def by_bounds(whole: Tally, parts: Sequence[Tally], g: float, method: str) -> Re
     if not all(trials for _, trials in ends):
         return Remainder()
     span = cover([range_from_trials(*end, g, method) for end in ends])
-    return Remainder(span, span.middle)
+    likely = (n * prod(1 - min(each / n, 1) for each in own) if n else 0 for n, own in sides)
+    successes, failures = likely
+    return Remainder(span, (successes + 0.5) / (successes + failures + 1))
 
 
 def stretched(remainder: Remainder, parent: Range) -> Remainder:

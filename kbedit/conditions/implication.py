@@ -1,7 +1,7 @@
 """Whether some conditions hold wherever others do."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -289,6 +289,8 @@ def prerequisites(premises: Conditions, domains: DomainOf) -> set[object]:
         # Any other value of an attribute denies this one.
         args = atom.args[:-1] if kind is not Form.TRUE and domains(atom) else atom.args
         found |= {signature(atom), *(arg for arg in args if isinstance(arg, Constant))}
+        if kind is Form.TRUE and atom.args and atom.args[-1] in _listed(atom, domains):
+            found.add((signature(atom), atom.args[-1]))  # attributes often share their values
     return found
 
 
@@ -297,14 +299,25 @@ def provisions(premises: Conditions, following: Iterable[Atom], domains: DomainO
 
     `following` are the atoms in them, and any others that they may lead to.
     """
-    form, found = normal_form(premises), _symbols(following)
+    form, following = normal_form(premises), list(following)
+    found = _symbols(following)
+    stated = {atom for atom, kind in form.literals if kind is Form.TRUE}
+    for atom in following:
+        listed = _listed(atom, domains)
+        is_settled = listed and atom in stated and atom.args[-1] in listed
+        found.update((signature(atom), v) for v in (atom.args[-1:] if is_settled else listed))
     form = normal_form(flattened(premises)) if form.alternatives else form
     sides = (side for test in (*form.tests, *form.equations()) for side in test[1:])
     found.update(side for side in sides if isinstance(side, Constant))
     for atom, kind in form.literals:
-        if (domain := domains(atom)) and (kind is Form.FALSE or atom.args[-1] in atom.variables()):
-            found.update(Values.of(domain).listed or ())
+        if domains(atom) and (kind is Form.FALSE or atom.args[-1] in atom.variables()):
+            found.update(_listed(atom, domains))
     return found
+
+
+def _listed(atom: Atom, domains: DomainOf) -> Collection[Constant]:
+    domain = domains(atom)
+    return (domain and Values.of(domain).listed) or ()
 
 
 def _symbols(atoms: Iterable[Atom]) -> set[object]:

@@ -136,7 +136,7 @@ def test_rules_that_may_count_together_show_their_cover():
     jab [0.5]
     one: a -> flu 30 of 100
     two: b -> flu 20 of 200
-    both: a & b -> flu unless jab 64 of 100
+    both: a & b -> flu unless jab [0.54, 0.73]
     """
     text = told(base, "flu")
     assert "It is overridden with chance 0.4 by both" in text

@@ -269,6 +269,8 @@ def _joint_rule(atom: Atom, one: Support, other: Support) -> Rule | None:
     if len(premises) == max(len(first.premises), len(second.premises)):
         return None
     exceptions = tuple(dict.fromkeys(first.exceptions + second.exceptions))
+    if any(set(each) <= set(premises) for each in exceptions):
+        return None  # the two never apply together
     return Rule(premises, first.conclusions, exceptions, UNTRIED)
 
 

@@ -177,7 +177,8 @@ class ImplicitClasses:
             map(self._background.is_variable, conclusion.scales.values())
         )
         self._uncounted += [conclusion] * (not has_figures)
-        for rest in rests_of(conclusion, self._background) if has_figures else ():
+        found = list(rests_of(conclusion, self._background)) if has_figures else []
+        for rest in (each for each in found if not each.inside):
             tick()
             if rules := self._add_rest(conclusion, rest):
                 members[rest.tests] = members.get(rest.tests, []) + rules
@@ -186,15 +187,22 @@ class ImplicitClasses:
             members[left] = last
         rated = [tests for tests, own in conclusion.classes.items() if own.rates]
         rests = [tests for tests in members if tests not in conclusion.classes]
+        covering: set[Tests] = set()
         for family in coverings(conclusion, rests, tick):
+            covering.update(family.members)
             if has_a_general_rate(family, rated):
                 self._add_family(conclusion, family, members)
+        # Classes that cover every answer between them leave nobody over.
+        for rest in (each for each in found if not each.inside <= covering):
+            self._add_rest(conclusion, rest)
 
     def _add_rest(self, conclusion: Conclusion, rest: RestClass) -> list[DirectedRule]:
         context = conclusion.premises(conclusion.in_order(rest.tests - {(rest.scale, rest.cells)}))
         test = conclusion.named(rest.scale, rest.scale.conditions(rest.cells), context)
         premises = (*context, *test)
-        if not bound_by(premises).issuperset(conclusion.subjects):
+        has_exception = any(each.rules[0].exceptions for each in rest.siblings)
+        is_circular = has_exception and self._rests_on(rest.scale, conclusion)
+        if is_circular or not bound_by(premises).issuperset(conclusion.subjects):
             return []
         outside = (
             (scale, cells)

@@ -31,6 +31,8 @@ from kbedit.reasoning.program.scales import Cells, Scale
 from kbedit.reasoning.program.written_classes import Conclusion, Tests, WrittenClass
 
 _MOST_COMBINATIONS = 64  # of studies, where classes have several
+# Among three or more values, the rests of shared tests are wide, and many would leave [0, 1].
+_MOST_SHARED = 6
 
 
 @dataclass(eq=False)
@@ -45,6 +47,7 @@ class RestClass:
     within: Tests = frozenset()  # of a wider rest of the same parent, if it lies in one
     # Other rests that take out all its siblings, so that where one applies this would count twice.
     instead: tuple["RestClass", ...] = ()
+    inside: frozenset[Tests] = frozenset()  # the written classes that accept its answers too
 
     @cached_property
     def tests(self) -> Tests:
@@ -96,7 +99,8 @@ class RestClass:
         lacking = ((n, c) for n, c in enumerate(classes) if not own[n])
         left = {n: _left_over(self.rules_of(c), c.frame - {value}) for n, c in lacking}
         is_open = any(none != most for none, most in left.values())
-        if not is_open or any(self.studies(each, value) for each in self.siblings):
+        rated = [v for v in self.values() if any(self.studies(c, v) for c in self.siblings)]
+        if not is_open or value in rated or not rated:
             for end in range(1 + is_open):
                 tables = (figures or [left[n][end]] for n, figures in enumerate(own))
                 yield from islice(product(*tables), _MOST_COMBINATIONS)
@@ -202,7 +206,9 @@ def rests_of(conclusion: Conclusion, background: Background) -> Iterator[RestCla
             if rest and rest.tests not in conclusion.classes and not _hides(rest, testing[scale]):
                 found[rest.tests] = rest
                 yield rest
-    yield from _rests_of_shared_tests(conclusion, found, testing)
+    shared = list(_rests_of_shared_tests(conclusion, found, testing))
+    if len(shared) <= _MOST_SHARED or all(len(each.values()) <= 2 for each in shared):
+        yield from shared
 
 
 def _rests_of_shared_tests(
@@ -210,7 +216,7 @@ def _rests_of_shared_tests(
 ) -> Iterator[RestClass]:
     """Yield a rest for each test that is only a part of what sets some classes apart.
 
-    One who lacks `a` is in neither `a & b` nor `a & c`, nor in the class of `a` with an `unless`.
+    One who lacks `a` is in neither `a & b` nor `a & c`. The class of `a unless u` is `a & not u`.
     """
     counted = [each for each in conclusion.classes.values() if each.counted]
     excepted = [each for each in conclusion.excepted if each.counted]
@@ -226,25 +232,27 @@ def _rests_of_shared_tests(
             for scale, cells in own.tests - parent.tests if parent.tests <= own.tests else ():
                 members[scale][own] = cells
         made: list[RestClass] = []
-        in_order = (each for each in conclusion.scales.values() if each in scales)
+        in_order = (
+            s for s in conclusion.scales.values() if s in scales and s.topic.kind != "other"
+        )
         for scale in sorted(in_order, key=lambda each: -len(members[each])):
-            siblings: dict[WrittenClass, list[tuple[DirectedRule, bool]]]
-            siblings = {each: [] for each in members[scale] if each.counted}
-            cells = dict(parent.tests).get(scale, scale.every) & ~reduce(
-                or_, members[scale].values()
-            )
-            wider = tuple(each for each in made if each.siblings.keys() >= siblings.keys())
-            rest = RestClass(parent, scale, cells, siblings, siblings_overlap=True, instead=wider)
-            is_new = rest.tests not in found and rest.tests not in conclusion.classes
-            if (
-                cells
-                and is_new
-                and len(rest.values()) <= 2  # among more, such wide rests leave ranges at [0, 1]
-                and scale.topic.kind != "other"
-                and not _hides(rest, testing[scale])
-            ):
-                made.append(found.setdefault(rest.tests, rest))
+            for cells in _told_apart(dict(parent.tests).get(scale, scale.every), members[scale]):
+                outside = [c for c, own in members[scale].items() if c.counted and not own & cells]
+                rest = RestClass(parent, scale, cells, {each: [] for each in outside}, True)
+                rest.instead = tuple(r for r in made if r.siblings.keys() >= rest.siblings.keys())
+                rest.inside = frozenset(c.tests for c, own in members[scale].items() if own & cells)
+                is_new = rest.tests not in found and rest.tests not in conclusion.classes
+                if outside and is_new and not _hides(rest, testing[scale]):
+                    made.append(found.setdefault(rest.tests, rest))
         yield from made
+
+
+def _told_apart(cells: Cells, members: dict[WrittenClass, Cells]) -> list[Cells]:
+    """Cut the answers into sets, each of which every class accepts whole or not at all."""
+    found = [cells]
+    for own in dict.fromkeys(members.values()):
+        found = [part for each in found for part in (each & ~own, each & own) if part]
+    return found
 
 
 def _nearest_above(own: WrittenClass, conclusion: Conclusion, is_part: bool) -> list[WrittenClass]:

@@ -80,11 +80,12 @@ class Conclusion:
         self._names: dict[Topic, list[Variable]] = {}  # as written, of its own variables
         for rule, *_ in ordered:
             tick()
-            premises = self._renamed(rule)
+            premises = self._renamed(rule, rule.premises)
             parts = parts_of(premises, self.subjects)
             read.append((premises, [_Test(p, *read_test(p, self.subjects)) for p in parts]))
         self._join_inseparable([tests for _, tests in read], logic)
-        for part, topic, ways in chain.from_iterable(tests for _, tests in read):
+        barred = [self._exceptions(rule, background) for rule, *_ in ordered]
+        for part, topic, ways in chain(*(tests for _, tests in read), *barred):
             bounds[topic].update(*ways)
             if not self._names.get(topic):
                 self._names[topic] = [v for v in variables_in(part) if v not in self.subjects]
@@ -94,11 +95,14 @@ class Conclusion:
         self._refutations: dict[tuple[Scale, Cells, Conditions], list[Conditions]] = {}
         self.excepted: list[WrittenClass] = []  # each is only some of those who pass its tests
         frame = frozenset(Values.of(logic.domains(self.first.conclusion)).listed or ())
-        for rules, (premises, tests) in zip(ordered, read, strict=True):
+        for rules, (premises, tests), exceptions in zip(ordered, read, barred, strict=True):
             cells: dict[Scale, Cells] = {}
             for _, topic, ways in tests:
                 scale = self.scales[topic]
                 cells[scale] = cells.get(scale, scale.every) & scale.accepted(ways)
+            for _, topic, ways in exceptions:
+                scale = self.scales[topic]
+                cells[scale] = cells.get(scale, scale.every) & ~scale.accepted(ways)
             key = frozenset(cells.items())
             if all(cells.values()) and rules[0].exceptions:
                 self.excepted.append(WrittenClass(key, premises, frame, rules))
@@ -125,13 +129,20 @@ class Conclusion:
                     classes[place][:] = [t for t in classes[place] if t.topic not in topics]
                     classes[place].append(joined)
 
-    def _renamed(self, rule: DirectedRule) -> Conditions:
+    def _exceptions(self, rule: DirectedRule, background: Background) -> list[_Test]:
+        """Read the exceptions that ask about the subjects, and not about what a premise found."""
+        found = set(variables_in(rule.premises)).difference(pattern_of(rule).variables())
+        written = rule.compiled.rule.exceptions if rule.compiled.rule else ()
+        own = (self._renamed(rule, e) for e in written if found.isdisjoint(variables_in(e)))
+        return [_Test(each, *background.read_test(each, self.subjects)) for each in own]
+
+    def _renamed(self, rule: DirectedRule, conditions: Conditions) -> Conditions:
         head = pattern_of(rule)
         if head == self.head:
-            return rule.premises
-        names = renaming_apart(self.subjects.intersection(variables_in(rule.premises)))
+            return conditions
+        names = renaming_apart(self.subjects.intersection(variables_in(conditions)))
         names.update(zip(head.variables(), self.head.variables(), strict=True))
-        return substitute_all(rule.premises, names)
+        return substitute_all(conditions, names)
 
     def concluded(self, value: Term | None) -> Atom:
         """Return the head as a rule writes it."""

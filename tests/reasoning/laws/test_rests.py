@@ -351,6 +351,61 @@ def test_the_absence_of_a_part_of_a_class_reaches_the_rate_of_the_others(kind, s
     assert interval(rows)[1] - 1e-9 <= high < interval(rows)[1] + 0.03
 
 
+# Some classes with their exceptions and members, and the case of one who is in none of them.
+OUTSIDERS = {
+    "shared test": (
+        {
+            ("f & g", ""): lambda row: row["fever"] and row["pus"],
+            ("f & h", ""): lambda row: row["fever"] and row["ache"],
+        },
+        ["not f"],
+    ),
+    "answer that another class accepts": (
+        {
+            ("f & g", ""): lambda row: row["fever"] and row["pus"],
+            ("not f & k", ""): lambda row: not row["fever"] and row["ostrich"] and row["ache"],
+        },
+        ["not f", "g", "not k"],
+    ),
+    "exception": (
+        {("f", "unless u"): lambda row: row["fever"] and not row["ostrich"]},
+        ["f", "u"],
+    ),
+}
+
+
+@pytest.mark.parametrize("values", [("flu", "no"), ("flu", "cold", "other")], ids=len)
+@pytest.mark.parametrize("kind", OUTSIDERS)
+def test_one_who_is_in_no_class_gets_the_rate_of_such_rows(kind, values):
+    (classes, case), rows = OUTSIDERS[kind], table(Random(kind), values)
+    for row in rows:
+        row["dx"] = "flu" if row["fever"] and row["pulse"] > 60 else row["dx"]
+    lines = [declared(values), *counted("", rows, values), *(f"{each}(Al)" for each in case)]
+    for (premises, exception), test in classes.items():
+        premises = premises.replace(" &", "(?p) &") + "(?p)"
+        for line in counted(premises, list(filter(test, rows)), values):
+            rule, *counts = line.rsplit(" ", 3)
+            lines.append(" ".join([rule, exception and f"{exception}(?p)", *counts]))
+    others = [row["dx"] == "flu" for row in rows if not any(t(row) for t in classes.values())]
+    goal = heads(values)["flu"].replace("?p", "Al")
+    low, high = both_chainers(Reasoner(parse("\n".join(lines))), goal)
+    assert low <= sum(others) / len(others) < interval(rows)[0] - 0.04
+    assert high < interval(rows)[1] + 0.05
+
+
+def test_a_class_that_counts_only_a_rival_value_bounds_the_rest():
+    text = "goal dx({A, B, C})\nbase dx(A) 250 of 1000\nf -> dx(B) 280 of 300\nnot f"
+    low, high = both_chainers(Reasoner(parse(text)), "dx(A)")
+    parent, most = wilson(250, 1000, Z_SQUARED), wilson(250, 700, Z_SQUARED)
+    assert (low, high) == pytest.approx((parent[0], most[1]))
+
+
+def test_an_exception_that_reads_the_conclusion_has_no_rest():
+    text = "base d 250 of 1000\nf -> d unless e 200 of 300\nd -> e"
+    rests = Reasoner(parse(text)).rests(atom("d"))
+    assert [str(each.rule.premises[0]) for each in rests] == ["not f"]
+
+
 @pytest.mark.parametrize(
     ("lines", "same"),
     [
