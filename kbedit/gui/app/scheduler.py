@@ -37,7 +37,7 @@ class Scheduler(QObject):
         self.overdue: set[Hashable] = set()  # keys of queries that are slow or were cancelled
         self._queries: dict[Hashable, Job] = {}
         self._running_query: tuple[Hashable, Job] | None = None
-        self._revising = False
+        self._revising = self._is_announcing = False
         self._slow = QTimer(self, interval=_MILLISECONDS_UNNOTICED)
         self._slow.timeout.connect(self._show_delay)
         self._painted = threading.Event()
@@ -73,7 +73,8 @@ class Scheduler(QObject):
     def ask(self, key: Hashable, job: Job) -> None:
         self._drop(key)
         self._queries[key] = job
-        self._advance()
+        if not self._is_announcing:  # or a query might start that its panel is about to replace
+            self._advance()
 
     def forget(self, key: Hashable) -> None:
         self._drop(key)
@@ -153,7 +154,9 @@ class Scheduler(QObject):
         if revision.step and revision.cause == "edit":
             revision.step.changes, revision.step.moved = revision.net, len(revision.net)
         self._painted.clear()
+        self._is_announcing = True
         self.revised.emit(revision)
+        self._is_announcing = False
         QTimer.singleShot(0, self, self._painted.set)
 
     def _fail(self, error: Exception) -> None:

@@ -1,6 +1,5 @@
 """The window: one session, its files and menus, and the page that is showing."""
 
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray
@@ -168,7 +167,7 @@ class MainWindow(QMainWindow):
 
     def _look_at_new_base(self, revision: Revision) -> None:
         if revision.cause == "load":
-            self.session.query(self, lambda reasoner: reasoner.model is not None, self._open_case)
+            self._open_case()
         elif (
             self._is_guiding
             and self.session.beliefs
@@ -177,13 +176,17 @@ class MainWindow(QMainWindow):
         ):
             self.session.query(self, first_conclusion, self._suggest)
 
-    def _open_case(self, has_model: bool) -> None:
+    def _open_case(self) -> None:
         """A base with kept cases opens on the first, so that no panel starts empty."""
         session = self.session
         kept = kept_cases(entry.statement for entry in session.document.cases() if entry.statement)
         if kept and not (session.case or session.unkept or session.history.steps):
             session.open_case(opened(next(iter(kept.values()))))
-        session.query(self, first_conclusion, partial(self._look_at, has_model=has_model))
+        session.query(
+            self,
+            lambda reasoner: (first_conclusion(reasoner), reasoner.model is not None),
+            lambda found: self._look_at(*found),
+        )
 
     def _suggest(self, atom: Atom | None) -> None:
         """So that Why puts a newcomer's first conclusions into words without being asked."""

@@ -1,11 +1,11 @@
 """A table model that stays sorted and filtered at a million rows."""
 
-import heapq
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
@@ -115,8 +115,7 @@ class Listing(QAbstractTableModel, Generic[T]):
             self.rebuild()
         elif removed or added:
             self.shifting = True
-            for item in removed:
-                self._remove(item)
+            self._remove(removed)
             for item in filter(self._arrangement.accepts, added):
                 self._insert(item)
             self.shifting = False
@@ -157,10 +156,13 @@ class Listing(QAbstractTableModel, Generic[T]):
         except ValueError:
             return None
 
-    def _remove(self, item: T) -> None:
-        if (place := self._place_of(item)) is not None:
-            self.beginRemoveRows(_ROOT, self._flipped(place), self._flipped(place))
-            del self._rows[place]
+    def _remove(self, items: Sequence[T]) -> None:
+        """Neighbours go together, since Qt goes through all the rows at each removal."""
+        places = sorted({at for at in map(self._place_of, items) if at is not None}, reverse=True)
+        for _, numbered in groupby(enumerate(places), key=sum):
+            run = [place for _, place in numbered]
+            self.beginRemoveRows(_ROOT, *sorted(map(self._flipped, (run[0], run[-1]))))
+            del self._rows[run[-1] : run[0] + 1]
             self.endRemoveRows()
 
     def _insert(self, item: T) -> None:
@@ -225,11 +227,16 @@ def _kept(items: list[T], test: Callable[[T], bool], progress: Progress) -> list
 
 
 def _sorted(items: list[T], key: Callable[[T], Any], progress: Progress) -> list[T]:
-    """Sort in short runs and merge them, since one long sort would hold the interpreter's lock."""
-    runs = [sorted(batch, key=key) for batch in _batches(items, "Sorting", progress)]
-    merged = heapq.merge(*runs, key=key)
+    """A sample sort, since one long sort would hold the interpreter's lock."""
+    bounds = sorted(map(key, items[_ROWS_AT_ONCE :: 1 + _ROWS_AT_ONCE // 3]))
+    buckets: list[list[tuple[Any, T]]] = [[] for _ in range(len(bounds) + 1)]
+    for batch in _batches(items, "Sorting", progress):
+        for pair in zip(map(key, batch), batch, strict=True):
+            buckets[bisect_right(bounds, pair[0])].append(pair)
     rows: list[T] = []
-    while batch := list(islice(merged, _ROWS_AT_ONCE)):
-        progress("Merging", len(rows), len(items))
-        rows += batch
+    for bucket in buckets:
+        progress("Sorting", len(rows), len(items))
+        bucket.sort(key=itemgetter(0))
+        rows += map(itemgetter(1), bucket)
+        bucket.clear()
     return rows

@@ -1,6 +1,7 @@
 """The order of the beliefs: conclusions before inputs, by individual or by attribute."""
 
 from collections.abc import Callable
+from math import inf
 from typing import Any, NamedTuple
 
 from kbedit.belief.ranges import Belief
@@ -8,7 +9,8 @@ from kbedit.language.syntax.terms import HAS_VALUE, Atom, show_term
 from kbedit.language.vocabulary.predicates import in_plain_words
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 
-_RANKS = {"goal": 0, "term": 1, "input": 2}
+_INPUT = 2
+_RANKS = {"goal": 0, "term": 1, "input": _INPUT}
 
 
 class _Kind(NamedTuple):
@@ -18,8 +20,8 @@ class _Kind(NamedTuple):
     has_values: bool = False
 
 
-_ONLY_STATED = _Kind(_RANKS["input"], True)
-_MODEL_VALUE = _Kind(_RANKS["input"], False, has_values=True)
+_ONLY_STATED = _Kind(_INPUT, True)
+_MODEL_VALUE = _Kind(_INPUT, False, has_values=True)
 
 
 class Grouping(NamedTuple):
@@ -45,19 +47,24 @@ class Grouping(NamedTuple):
         return self._kind(atom).has_values
 
     def by_individual(self, belief: Callable[[Atom], Belief], atom: Atom) -> tuple[Any, ...]:
+        """A flat key compares quickest. Numbers come before names, and values best first."""
         rank, has_subject, _, has_values = self._kind(atom)
-        predicate, args = atom.sort_key()
-        best_first = (args[:-1], -belief(atom).range.middle) if has_values else ()
-        return rank == _RANKS["input"], args[:has_subject], rank, predicate, best_first, args
+        predicate, args = atom
+        subject = args[0] if has_subject and args else -inf
+        key = rank == _INPUT, isinstance(subject, str), subject, rank, predicate
+        if len(args) <= has_subject:
+            return key
+        _, ordered = atom.sort_key()
+        return *key, (ordered[:-1], -belief(atom).range.middle) if has_values else (), ordered
 
     def individual(self, atom: Atom) -> str:
         rank, has_subject, *_ = self._kind(atom)
-        part = "inputs" if rank == _RANKS["input"] else "conclusions"
+        part = "inputs" if rank == _INPUT else "conclusions"
         return f"{show_term(atom.args[0])}: {part}" if has_subject and atom.args else part.title()
 
     def by_attribute(self, belief: Callable[[Atom], Belief], atom: Atom) -> tuple[Any, ...]:
-        _, subject, rank, predicate, *rest = self.by_individual(belief, atom)
-        return rank, predicate, subject, *rest
+        _, is_name, subject, rank, predicate, *rest = self.by_individual(belief, atom)
+        return rank, predicate, is_name, subject, *rest
 
     def attribute(self, atom: Atom) -> str:
         name = str(atom.args[0]) if atom.predicate == HAS_VALUE else atom.predicate
