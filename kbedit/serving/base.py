@@ -7,9 +7,11 @@ import threading
 import time
 from collections.abc import Mapping
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import replace
 from math import inf
 from pathlib import Path
+from queue import Empty, SimpleQueue
 
 from kbedit import limits
 from kbedit.consulting.adviser import Adviser, BadAnswer
@@ -25,6 +27,7 @@ from kbedit.workspace.files import Files
 from kbedit.workspace.workspace import Workspace
 
 _VIEWS_KEPT = 256
+_SECONDS_OF_PATIENCE = 0.25  # with a case that has the only adviser
 _SECONDS_BETWEEN_TRIES = 1.0  # at a base that lacks one of its files
 # The warnings themselves quote the rules.
 _FAILED_FORMULA = "A calculation has no value for these answers, so a rule could not be applied."
@@ -43,8 +46,8 @@ class Busy(Exception):
 class Version:
     """One version of a base, without its kept cases. Any thread may use it.
 
-    Each case has a reasoner to itself while it is worked on, and Python gives their threads short
-    turns, so a slow case does not keep the others waiting.
+    Quick cases take turns at one adviser. A slow case keeps its adviser while the others get a new
+    one, and Python gives their threads short turns, so it does not keep them waiting.
     """
 
     def __init__(self, source: ReportedBase, closing: threading.Event) -> None:
@@ -52,8 +55,9 @@ class Version:
         self._statements = [each for each in source.statements if not isinstance(each, Case)]
         self._closing = closing
         self._work = threading.local()
-        self._idle = [self._new_adviser()]
-        self.questionnaire = self._idle[0].questionnaire
+        self._idle, self._line = SimpleQueue[Adviser](), threading.Lock()
+        self._idle.put(first := self._new_adviser())
+        self.questionnaire = first.questionnaire
         self.inputs = [  # those that can be answered by their names alone
             each
             for each in self.questionnaire.vocabulary
@@ -87,20 +91,24 @@ class Version:
         if not self._places.acquire(timeout=limits.MAX_REQUEST_SECONDS):
             raise Busy("The adviser is busy. Try again in a moment.")
         try:
-            with self._lock:
-                adviser = self._idle.pop() if self._idle else None
-            adviser = adviser or self._new_adviser()
+            adviser = self._next_adviser()
             self._work.deadline = time.thread_time() + limits.MAX_REQUEST_SECONDS
             try:
                 case = adviser.consultation_of(answers)
             except BadAnswer:
-                self._idle.append(adviser)
+                self._idle.put(adviser)
                 raise
             view = adviser.whole_view(case.going_on() if goes_on else case, self.source.notes)
-            self._idle.append(adviser)  # one that was stopped halfway is not used again
+            self._idle.put(adviser)  # one that was stopped halfway is not used again
         finally:
             self._places.release()
         return replace(view, warnings=(_FAILED_FORMULA,) * bool(view.warnings))
+
+    def _next_adviser(self) -> Adviser:
+        """Wait in line for an idle adviser, and make another only if none comes free."""
+        with suppress(Empty), self._line:
+            return self._idle.get(timeout=_SECONDS_OF_PATIENCE)
+        return self._new_adviser()
 
     def _new_adviser(self) -> Adviser:
         """What the base takes with no answers is not counted against a case."""

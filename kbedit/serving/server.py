@@ -60,6 +60,8 @@ class Server:
                 os.strerror(error.errno) if error.errno and error.errno > 0 else "No such address"
             )
             raise OSError(error.errno, cause, f"{host}:{port}") from None
+        # Otherwise the body of each reply waits 40 ms for its header to be acknowledged.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.url = link(host, listener.getsockname()[1], self.token)
         self._uvicorn = uvicorn.Server(config)
         self._stopping = threading.Event()
