@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import dropwhile, islice
 from numbers import Real
 from operator import itemgetter
@@ -48,7 +48,7 @@ from kbedit.tables.reading.header import (
     plain_name,
     split_columns,
 )
-from kbedit.tables.reading.lists import items_in, known_signs, numbered_alike
+from kbedit.tables.reading.lists import items_in, known_signs, misspellings, numbered_alike
 from kbedit.tables.reading.oddities import odd_rows
 from kbedit.tables.reading.options import TableOptions
 from kbedit.tables.usage import Usage
@@ -60,6 +60,7 @@ _NO = "f nein nee nej non não nie нет falsch faux falso onwaar falskt fałsz
 _TRUTHS = YES_NO | dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 _PLAIN = re.compile(r"-?\d{1,15}(\.(?!\d{3}\Z)\d{1,20})?", re.ASCII)  # 1.234 may be 1234
 _NAMES_LISTED = 8
+_ITEMS_KEPT = 2000
 
 
 @dataclass(frozen=True)
@@ -235,7 +236,7 @@ class SheetReader:
             signs = known_signs(stem, known)
             cells = (row[place] for _, row in self.sheet.rows() for place in places)
             if signs and any(item in signs for cell in cells for item in items_in(clean(cell))):
-                yield from (ListedSign(self, name, places, item) for item, name in signs.items())
+                yield from (ListedSign(self, signs, places, item) for item in signs)
 
     def _check(self, goals: set[str]) -> None:
         sheet, read = self.sheet, [each.predicate.name for each in self.inputs]
@@ -322,13 +323,20 @@ class InputColumn:
 class ListedSign(InputColumn):
     """A list that lacks the sign says no to it, and a blank list says nothing."""
 
-    def __init__(self, reader: SheetReader, name: str, places: list[int], item: str) -> None:
-        super().__init__(reader, name, places)
+    def __init__(
+        self, reader: SheetReader, signs: dict[str, str], places: list[int], item: str
+    ) -> None:
+        super().__init__(reader, signs[item], places)
         self._item = item
+        self._is_slip = lru_cache(_ITEMS_KEPT)(
+            lambda other: other not in signs and bool(misspellings([other], [item]))
+        )
 
     def value(self, cell: str | tuple[str, ...]) -> bool | None:
         texts = map(clean, cell if isinstance(cell, tuple) else [cell])
         items = [item for text in texts if not self._is_missing(text) for item in items_in(text)]
+        if self._item not in items and (slip := next(filter(self._is_slip, items), None)):
+            raise ValueError(f"{slip!r} is not a sign in the base; did you mean {self._item}?")
         return self._item in items if items else None
 
 

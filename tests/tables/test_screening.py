@@ -62,6 +62,7 @@ def test_strong_signs_and_measurements_stay(read):
         odour=lambda n, left: "none" if n % 50 == 0 else chance.choice("abc" if left else "xyz"),
         vote=lambda n, left: left != (n % 30 == 1),
         bill=lambda n, left: chance.randrange(10_000) + 10_000 * left,
+        Dose_mg=lambda n, left: n + 1,
         paid=lambda n, left: n % 40,
         joined=lambda n, left: f"{2000 + n // 12}-{n % 12 + 1:02}-01",
         note=lambda n, left: "late" if n in (3, 6) else "",

@@ -47,6 +47,29 @@ def test_the_signs_that_a_base_names_are_read_from_a_single_row(read, header):
     )
 
 
+SLIPS = ["cough", "coughs, rash", "coughing", "cough; cuogh", "rash", "hepatitis B"]
+COUGHS = """input sign_cough(?x)
+input sign_hepatitis_a(?x)
+goal ill(?x)
+sign_cough(?x) | sign_hepatitis_a(?x) -> ill(?x)
+"""
+
+
+def test_a_misspelt_sign_is_not_counted_as_absent(read):
+    table = read(column_of(*SLIPS, name="sign"), COUGHS)
+    assert cells(table)["sign_cough"] == [True, None, None, True, False, False]
+    assert cells(table)["sign_hepatitis_a"] == [False] * 6
+    assert [each.line for each in table.warnings] == [3, 4, 5]
+    assert "did you mean cough?" in table.warnings[0].cause
+
+
+@pytest.mark.parametrize("brief", [False, True])
+def test_a_misspelt_sign_is_its_rows_problem(brief):
+    rows = kbedit.loads(COUGHS).advise([{"sign": each} for each in SLIPS], brief=brief)
+    assert [n for n, row in enumerate(rows) if row["problem"]] == [1, 2]
+    assert rows[1]["problem"] == "'coughs' is not a sign in the base; did you mean cough?"
+
+
 @pytest.mark.parametrize(
     "content",
     [

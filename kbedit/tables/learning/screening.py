@@ -15,6 +15,11 @@ Crosstab = NDArray[np.intp]  # rows of the table, by a column's cell and then th
 
 _SAYS_ID = re.compile(r"(?i:(^|_)(id|uuid|guid))$|[a-z](Id|ID)$|(?i:^id_)")
 _MAY_SAY_ID = re.compile(r"(id|(^|_)(no|nr|num|number|code|key|ref|index|row))$", re.IGNORECASE)
+_SAYS_MEASURE = re.compile(
+    r"(^|_)(age|amount|dose|height|length|level|price|score|size|speed|temp|temperature|time|weight"
+    r"|(minute|hour|day|week|month|year)s?|percent|[mk]?g|[mck]m|ml)($|_)",
+    re.IGNORECASE,
+)
 _ENOUGH_ROWS = 20  # with fewer, a pattern without exception is easily chance
 _SLIPS = 0.02  # of the errors of the commonest answer, a copy of the target may still make these
 _STRAYS = 0.05  # of the other rows' share, a column filled in afterwards may still have this
@@ -71,7 +76,8 @@ def is_identifier(column: Column) -> bool:
     whole = [value for value in values if isinstance(value, int)]
     if len(whole) < len(values):
         return 2 * sum(isinstance(value, str) for value in values) > len(values)
-    return bool(_MAY_SAY_ID.search(column.name)) or max(whole) - min(whole) < 1.5 * len(whole)
+    is_serial = max(whole) - min(whole) < 1.5 * len(whole) and not _SAYS_MEASURE.search(column.name)
+    return is_serial or bool(_MAY_SAY_ID.search(column.name))
 
 
 def repeated_rows(table: CaseTable) -> int:

@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from kbedit.language.checks.typos import likely_meanings, same_stems
 from kbedit.tables.cases import Column, letters
 from kbedit.tables.reading.columns import YES_NO
 from kbedit.tables.reading.header import plain_name
@@ -27,7 +28,10 @@ class SignList(NamedTuple):
     rows: list[Items]
 
     def columns(self, known: Iterable[str]) -> Iterator[Column]:
-        """Yield its signs, and those of the base's `known` ones which no row happens to list."""
+        """Yield its signs, and those of the base's `known` ones which no row happens to list.
+
+        A row that seems to misspell a known sign says nothing of it.
+        """
         holders = defaultdict(list)
         for row, items in enumerate(self.rows):
             for item in items:
@@ -35,8 +39,11 @@ class SignList(NamedTuple):
         names = {item: f"{self.name}_{item}" for item in holders if item not in _NOTHING}
         names |= known_signs(self.name, known)
         absent = [False if items else None for items in self.rows]
+        slips = misspellings(holders, known_signs(self.name, known))
         for item, name in sorted(names.items()):
             cells = absent.copy()
+            for row in (r for slip, meant in slips.items() if meant == item for r in holders[slip]):
+                cells[row] = None
             for row in holders[item]:
                 cells[row] = True
             yield Column(name, "yes-no", cells)
@@ -89,6 +96,12 @@ def known_signs(name: str, known: Iterable[str]) -> dict[str, str]:
     """Return those of the `known` predicates that are signs of this list, each by its item."""
     start = f"{name}_".lower()
     return {n.lower().removeprefix(start): n for n in known if n.lower().startswith(start)}
+
+
+def misspellings(items: Iterable[str], signs: Collection[str]) -> dict[str, str]:
+    """Return the sign that each item nearly matches, if any. Hepatitis B is no slip for A."""
+    others = [item for item in items if item not in signs and item[-2:-1] != "_"]
+    return same_stems(others, signs) | likely_meanings(others, signs)
 
 
 def items_in(text: str) -> Items:

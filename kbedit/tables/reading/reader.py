@@ -19,6 +19,7 @@ from kbedit.tables.reading.lists import (
     known_signs,
     listed_items,
     may_be_listed,
+    misspellings,
     numbered_alike,
 )
 from kbedit.tables.reading.oddities import cells_not_as_typed, odd_cells, odd_rows
@@ -133,7 +134,12 @@ class TableReader:
             if sign.name not in self._names:
                 signs.append(sign)
             check_size(text.path, text.header_line, len(signs) * len(text.lines))
-        if signs and not known_signs(listed.name, self._signs):
+        known = known_signs(listed.name, self._signs)
+        for slip, meant in misspellings(sorted(set().union(*listed.rows)), known).items():
+            row = next(row for row, items in enumerate(listed.rows) if slip in items)
+            cause = f"{slip!r} leaves {known[meant]} unknown; did you mean {meant}?"
+            warnings.append(warning(text.path, text.lines[row], cause, listed.places[0]))
+        if signs and not known:
             first, last = (text.columns[listed.places[end]] for end in (0, -1))
             where = first.name if first is last else f"{first.name} to {last.name}"
             cause = f"the list in {where} is read as signs, such as {signs[0].name}; see --kind"
