@@ -71,6 +71,8 @@ class Consultation:
         atom, form = new.literal
         # Where several values may hold, each is a topic of its own, and the others stay.
         own = questionnaire.topic_of(atom) if has_value(topic) else topic
+        if not (self.skipped or self.denied):
+            return self._with(questionnaire, own, [new])
         skipped = tuple(each for each in self.skipped if each not in (topic, own))
         denied = (each for each in self.denied if form is not Form.TRUE or not _fits(each, atom))
         return replace(self._with(questionnaire, own, [new]), skipped=skipped, denied=tuple(denied))
@@ -150,6 +152,8 @@ def _fits(topic: Atom, atom: Atom) -> bool:
 
 
 def _is_on(topic: Atom, finding: Finding, questionnaire: Questionnaire) -> bool:
+    if isinstance(finding, Fact) and finding.atom.predicate not in (topic.predicate, HAS_VALUE):
+        return False
     atom = finding.literal.atom
     if has_value(topic):
         return _fits(topic, atom)

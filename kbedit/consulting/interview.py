@@ -77,7 +77,7 @@ class Interview:
             new = old.answered(adviser.questionnaire, self._topic(question, value), value)
             if cause := adviser.refusal(new, old):
                 raise ValueError(cause)
-        self.consultation = new
+        self._draft.change(new)
 
     def skip(self, question: str | Question) -> None:
         """Say that nobody knows the answer, so that it is not asked for."""

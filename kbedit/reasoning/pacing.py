@@ -7,7 +7,7 @@ from typing import TypeVar
 from kbedit.progress import Progress
 
 _STEPS_BETWEEN_REPORTS = 16
-_ITEMS_IN_A_STEP = 256
+ITEMS_IN_A_STEP = 256
 _SIZED = (list, tuple, dict)
 
 T = TypeVar("T")
@@ -20,16 +20,16 @@ def no_tick() -> None:
 
 def paced(items: Iterable[T], tick: Tick) -> Iterable[T]:
     """The items, with a tick for every few hundred. It costs next to nothing for each."""
-    if isinstance(items, _SIZED) and len(items) <= _ITEMS_IN_A_STEP:
+    if isinstance(items, _SIZED) and len(items) <= ITEMS_IN_A_STEP:
         return items
     return chain.from_iterable(_batches(iter(items), tick))
 
 
 def _batches(items: Iterator[T], tick: Tick) -> Iterator[Iterable[T]]:
-    yield islice(items, _ITEMS_IN_A_STEP)
+    yield islice(items, ITEMS_IN_A_STEP)
     for first in items:
         tick()
-        yield chain([first], islice(items, _ITEMS_IN_A_STEP - 1))
+        yield chain([first], islice(items, ITEMS_IN_A_STEP - 1))
 
 
 class Pacer:

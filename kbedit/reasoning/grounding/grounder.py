@@ -99,7 +99,8 @@ class Grounder:
         if directed.tests:
             bindings = with_computed(directed.tests, bindings)
         premises = [(lit.form, n) for lit, n in zip(directed.binders, instance[1:], strict=False)]
-        premises += self._look_up(directed.unknowns, bindings)
+        if directed.unknowns:
+            premises += self._look_up(directed.unknowns, bindings)
         if isinstance(directed.value, Variable):
             instance = (directed.about(bindings[directed.value]), *instance[1:])
         others: Conjunction = ()

@@ -19,7 +19,7 @@ from kbedit.language.syntax.terms import (
 )
 from kbedit.limits import MAX_INSTANCES
 from kbedit.reasoning.grounding.relations import Node, Picker, Relation, Row, picker
-from kbedit.reasoning.pacing import Tick, no_tick, paced
+from kbedit.reasoning.pacing import ITEMS_IN_A_STEP, Tick, no_tick, paced
 from kbedit.reasoning.program.compiled_rules import CompiledRule
 
 
@@ -107,17 +107,19 @@ class Join:
             if not rows:
                 break
             extended: Iterable[Row]
+            size = len(rows)
             if is_lookup:
                 found = zip(rows, map(relation.nodes.get, map(key, rows)), strict=True)
                 extended = ((*row, node, *node.args) for row, node in found if node)
             else:
                 index = relation.index(positions)
                 buckets = list(map(index.get, map(key, paced(rows, self._tick)), repeat(())))
-                if sum(map(len, buckets)) > MAX_INSTANCES:
+                if (size := sum(map(len, buckets))) > MAX_INSTANCES:
                     raise TooManyInstances(self._compiled)
                 pairs = compress(zip(rows, buckets, strict=True), buckets)
                 extended = (row + (n,) + n.args for row, bucket in pairs for n in bucket)  # noqa: RUF005
-            extended = paced(extended, self._tick)
+            if size > ITEMS_IN_A_STEP:
+                extended = paced(extended, self._tick)
             for test in tests:
                 extended = test(extended)
             rows = list(extended)

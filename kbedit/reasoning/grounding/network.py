@@ -20,6 +20,7 @@ from kbedit.reasoning.program.compiled_rules import (
 from kbedit.walks import reachable
 
 _FIRST_FORECAST = 30_000  # instances
+_FEW = 200  # supports of one node
 
 
 def by_signature(nodes: Iterable[Node]) -> Iterable[list[Node]]:
@@ -188,15 +189,22 @@ class GroundNetwork:
     ) -> defaultdict[Node, set[Instance]]:
         """Take nodes out, and return the instances that the remaining nodes lose with them."""
         lost: defaultdict[Node, set[Instance]] = defaultdict(set)
+        alone: dict[Node, None] = {}  # as in one case, where looking is quicker than joining
         for group in by_signature(doomed):
             for trigger, seeds in self._triggers.fired_by(group):
                 heads = self.relations[trigger.head_signature].nodes
-                if trigger.makes_instances:
+                if not trigger.makes_instances:
+                    touched.update(filter(None, map(heads.get, trigger.heads(seeds))))
+                elif len(heads) == 1 and len((head := next(iter(heads.values()))).supports) < _FEW:
+                    alone[head] = None
+                else:
                     for args, instance in paced(trigger.instances(seeds), self.tick):
                         if heads[args] not in doomed:
                             lost[heads[args]].add(instance)
-                else:
-                    touched.update(filter(None, map(heads.get, trigger.heads(seeds))))
+        for head in (each for each in alone if each not in doomed):
+            for instance in head.supports:
+                if any(map(doomed.__contains__, instance[1:])):
+                    lost[head].add(instance)
         for node in paced(doomed, self.tick):
             self.relations[node.signature].remove(node)
             for instance in node.supports:

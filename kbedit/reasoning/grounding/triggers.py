@@ -1,7 +1,7 @@
 """From some nodes to the rule instances that read them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from operator import attrgetter
 from typing import Any
@@ -42,16 +42,13 @@ class Trigger:
         self._atoms = atoms
         self._tests = tests
         self._seed = seed
+        # An exception, an `unknown` or an alternative is only looked up, and makes none.
+        self.makes_instances = seed is None or seed < len(directed.joined)
 
     @property
     def pattern(self) -> Atom:
         assert self._seed is not None
         return self._atoms[self._seed]
-
-    @property
-    def makes_instances(self) -> bool:
-        """False for an exception, an `unknown` or an alternative, which are only looked up."""
-        return self._seed is None or self._seed < len(self.directed.joined)
 
     @cached_property
     def _plan(self) -> tuple[Join, Picker, Picker]:
@@ -79,13 +76,13 @@ class Trigger:
 
     def instances(
         self, seeds: Collection[Node] = (), batch: Collection[Node] = ()
-    ) -> Iterator[tuple[Args, Instance]]:
+    ) -> Iterable[tuple[Args, Instance]]:
         """Each instance with a seed here and none of the seeds' batch in an earlier place.
 
         That way a self-join finds each instance once.
         """
         if not all(map(_NODES, self._read)):
-            return iter(())  # planning a join costs more than running it
+            return ()  # planning a join costs more than running it
         join, head, nodes = self._plan
         rows: list[Row]
         if self._seed is None:
@@ -94,9 +91,9 @@ class Trigger:
             own = self._read[self._seed]
             earlier = [n for n in range(self._seed) if self._read[n] is own]
             if earlier and len(batch) == len(own.nodes):
-                return iter(())
+                return ()
             if not (rows := join.rows_from(seeds)):
-                return iter(())
+                return ()
             for number in earlier:
                 slot = join.node_slots[number]
                 rows = [row for row in rows if row[slot] not in batch]

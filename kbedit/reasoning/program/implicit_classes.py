@@ -124,7 +124,8 @@ class ImplicitClasses:
         """Tell whether these changes bear on which families are needed."""
         if self._dormant and not self._dormant.isdisjoint(_partly_known(facts)):
             return True
-        return any(not own.isdisjoint(moved) and was != now() for was, own, now in self._verdicts)
+        verdicts = self._verdicts if moved else ()
+        return any(not own.isdisjoint(moved) and was != now() for was, own, now in verdicts)
 
     def rest_rate(self, rest: ImplicitRule) -> RestRate:
         assert isinstance(rest, Rest)

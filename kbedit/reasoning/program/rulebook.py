@@ -8,15 +8,12 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any, TypeVar
-from typing import Literal as OneOf
 
 from kbedit.language.syntax.canonical import canonical_key
-from kbedit.language.syntax.contents import stated_literal
 from kbedit.language.syntax.declarations import Declaration
 from kbedit.language.syntax.scores import Score
 from kbedit.language.syntax.settings import Settings, settings_from
 from kbedit.language.syntax.statements import (
-    CERTAIN,
     Counts,
     Fact,
     ModelStatement,
@@ -27,7 +24,7 @@ from kbedit.language.syntax.statements import (
     Subject,
     Trial,
 )
-from kbedit.language.syntax.terms import Form, Signature, signature
+from kbedit.language.syntax.terms import Signature, signature
 from kbedit.progress import Progress, quietly
 from kbedit.reasoning.pacing import Pacer, Tick, no_tick, paced
 from kbedit.reasoning.program.attributes import Attributes, domains, rate_groups
@@ -40,6 +37,7 @@ from kbedit.reasoning.program.compiled_rules import (
 )
 from kbedit.reasoning.program.denials import Denials, Side
 from kbedit.reasoning.program.derived_rules import connect_adopted_rules
+from kbedit.reasoning.program.fact_kinds import FactKinds
 from kbedit.reasoning.program.helpers import Helpers, recursive_arithmetic_rules
 from kbedit.reasoning.program.implicit_classes import ImplicitClasses
 from kbedit.reasoning.program.implicit_rules import ImplicitRule
@@ -60,7 +58,6 @@ from kbedit.reasoning.program.model_source import ModelSource
 from kbedit.reasoning.program.strata import Strata
 
 _Compiled = TypeVar("_Compiled", bound=CompiledRule)
-_Kind = Form | OneOf["one-sided", "two-sided"]  # of a fact; a certain one goes by its sign
 
 
 @dataclass
@@ -104,7 +101,8 @@ class Rulebook:
         self._goals: set[Signature] = set()
         self._inputs: set[Signature] = set()
         self._signs: set[Signature] = set()  # whose facts make the base rates of their causes hold
-        self._kinds_stated: Counter[tuple[Signature, _Kind]] = Counter()
+        self._kinds = FactKinds()
+        self._linked_for: object = None  # all that `links` was made from
         self._tables: dict[tuple[PlainRule, ...], RateTable] = {}
         self._mentions: dict[MentionKey, MentionRule] = {}
 
@@ -135,17 +133,17 @@ class Rulebook:
         if Declaration in kinds:
             self._goals, self._inputs = self._declared("goal"), self._declared("input")
         if is_new:
-            self._kinds_stated.update(map(_kind_of, paced(self.facts, tick)))
-        kinds_stated = set(self._kinds_stated) if were_stated else None
+            self._kinds = FactKinds(paced(self.facts, tick))
+        has_other_kinds = is_new
         # A fact with a strength of its own is compiled here, which is several steps' work.
         for fact, was_stated in paced(were_stated.items(), lambda: tick(4)):
             if self.facts[fact] <= 0:
                 del self.facts[fact]
                 if was_stated:
-                    self._kinds_stated -= Counter([_kind_of(fact)])
+                    has_other_kinds |= self._kinds.count(fact, -1)
                     delta.removed_claims += self._claims_of(fact)
             elif not was_stated:
-                self._kinds_stated[_kind_of(fact)] += 1
+                has_other_kinds |= self._kinds.count(fact, 1)
                 delta.added_claims += [] if delta.from_scratch else self._claims_of(fact)
 
         combine = self.settings.combine
@@ -184,7 +182,7 @@ class Rulebook:
             or (self._has_adopted and any(f.name for f in were_stated))
         ):
             self._choose_rules(delta, tick)
-        elif is_new or (kinds_stated is not None and kinds_stated != self._kinds_stated.keys()):
+        elif has_other_kinds:
             self._link(delta)
         return delta
 
@@ -192,7 +190,7 @@ class Rulebook:
         """A copy whose facts and observations may change. The compiled rules are shared."""
         twin = copy.copy(self)
         twin.facts, twin.others = self.facts.copy(), self.others.copy()
-        twin.refused, twin._kinds_stated = self.refused.copy(), self._kinds_stated.copy()
+        twin.refused, twin._kinds = self.refused.copy(), self._kinds.copy()
         return twin
 
     def is_recursive(self, predicate: Signature) -> bool:
@@ -273,21 +271,23 @@ class Rulebook:
 
     def _is_stated(self, side: Side) -> bool:
         """Say whether there are certain facts of that kind, or may be once a case is opened."""
-        return side in self._kinds_stated or side.predicate in self._inputs
+        return self._kinds.has_certain(side) or side.predicate in self._inputs
 
-    def _head(self, predicate: Signature) -> Signature:
-        """Return the predicate that rules for this one conclude, which differs for an attribute."""
-        reading = self.attributes.readings.get(predicate)
-        return signature(reading.attribute_node) if reading else predicate
+    def _heads(self, predicates: Iterable[Signature]) -> set[Signature]:
+        """Return what the rules for these predicates conclude, which differs for an attribute."""
+        readings = self.attributes.readings
+        return {signature(readings[p].attribute_node) if p in readings else p for p in predicates}
 
     def _link(self, delta: Delta) -> None:
-        before = self.links
+        given: tuple[set[Signature], ...] = ()
         if self.settings.combine == "classes":
-            stated = {self._head(predicate) for predicate, _ in self._kinds_stated}
-            two_sided = {self._head(p) for p, kind in self._kinds_stated if kind == "two-sided"}
-            self.links = Links(self.strata, stated, two_sided, set(map(self._head, self._goals)))
-        else:
-            self.links = Links(self.strata)
+            stated = self._heads(self._kinds.predicates()) & self.strata.concluding.keys()
+            two_sided = self._heads(self._kinds.predicates(only_two_sided=True))
+            given = stated, two_sided, self._heads(self._goals)
+        if self._linked_for == (self.strata, given):
+            return
+        before, self.links = self.links, Links(self.strata, *given)
+        self._linked_for = self.strata, given
         is_changed = (before.linked, before.goals) != (self.links.linked, self.links.goals)
         delta.from_scratch |= is_changed and bool(before.linked or self.links.linked)
 
@@ -359,10 +359,10 @@ class Rulebook:
         delta.moved += self.implicit.moved
         signs, denials = self._signs, self.denials
         directed_rules = dict.fromkeys(paced(self._directed(in_force), tick))
-        stated = {self._head(predicate) for predicate, _ in self._kinds_stated}
+        stated = self._heads(self._kinds.predicates())
         delta.from_scratch |= not stated.isdisjoint(signs ^ self._signs)
         shadowed = set(denials.shadowed.values()) ^ set(self.denials.shadowed.values())
-        delta.from_scratch |= any(side in self._kinds_stated for side in shadowed)
+        delta.from_scratch |= any(map(self._kinds.has_certain, shadowed))
         delta.from_scratch |= bool(denials.shadowed) and denials.exempt != self.denials.exempt
         delta.removed_rules += (d for d in self.directed_rules if d not in directed_rules)
         delta.added_rules += (d for d in directed_rules if d not in self.directed_rules)
@@ -402,25 +402,13 @@ class Rulebook:
         yield from (reading.directed for reading in readings if reading not in self.refused)
         members = (member for rule in (*rules, *denials) for member in rule.members)
         earlier, self._mentions = self._mentions, {}
-        goals = set(map(self._head, self._goals))
+        goals = self._heads(self._goals)
         self._signs, from_signs = sign_mentions(rules if by_classes else [], goals)
         for key, rule in chain(mentions(rules), self.attributes.mentions(members), from_signs):
             if key not in self._mentions:
                 mention = self._mentions[key] = earlier.get(key) or MentionRule(key, rule.compiled)
                 mention.origin = rule.compiled
                 yield mention.directed
-
-
-def _kind_of(fact: Fact) -> tuple[Signature, _Kind]:
-    (predicate, args), positive, strength, _ = fact
-    kind: _Kind
-    if strength is CERTAIN:  # as most are
-        kind = Form.TRUE if positive else Form.FALSE
-    elif strength.is_certain:
-        kind = stated_literal(fact).form
-    else:
-        kind = "two-sided" if strength.is_rate else "one-sided"
-    return (predicate, len(args)), kind
 
 
 def _is_fixed(fact: CompiledFact) -> bool:
