@@ -22,7 +22,7 @@ def test_it_draws_with_no_display(tmp_path, write):
     result = run_without_display(tmp_path, "a.kb", "flies(Tweety)", "-o", "out.SVG")
     assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
     texts = {text.strip() for text in ElementTree.parse(tmp_path / "out.SVG").getroot().itertext()}
-    assert {"flies(Tweety)", "at most 16.1%", "overridden", "tinted by t: surely true"} < texts
+    assert {"flies(Tweety)", "at most 16%", "overridden", "tinted by t: surely true"} < texts
 
 
 def test_depth_tag_and_direction(kbedit, write, tmp_path):

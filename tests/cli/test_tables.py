@@ -157,11 +157,11 @@ def learnt_parcels(kbedit):
 
 
 def test_score_takes_the_hand_edits_of_a_learnt_base(kbedit, learnt_parcels):
-    text = Path("learnt.kb").read_text()
+    text = Path("learnt.kb").read_text().replace("87 of 118", "107 of 118")
     Path("learnt.kb").write_text(text.replace("0 of 15", "15 of 15").replace("0 of 9", "9 of 9"))
-    # No rule now speaks for lateness, so the 87 parcels that came on time are guessed right.
+    # No rule or rest is now for lateness, so the 87 parcels that came on time are guessed right.
     assert kbedit(*learnt_parcels, "--json").json["best_guess_right"] == 87
-    assert "this table's counts for 2 rules" in kbedit(*learnt_parcels, "--folds", "5").err
+    assert "this table's counts for 3 rules" in kbedit(*learnt_parcels, "--folds", "5").err
 
 
 @pytest.mark.parametrize("folds", [[], ["--folds", "1"], ["--folds", "3"]], ids=str)
