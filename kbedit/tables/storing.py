@@ -7,10 +7,12 @@ from kbedit.language import edits
 from kbedit.language.document.document import Document, Edit, Entry
 from kbedit.language.syntax.lines import line_ending
 from kbedit.language.syntax.settings import Settings
-from kbedit.language.syntax.statements import Counts, Override, Rule, Statement
+from kbedit.language.syntax.statements import CountedRows, Counts, Override, Rule, Statement
 from kbedit.language.syntax.terms import show_term
-from kbedit.tables.cases import Column
+from kbedit.tables.cases import CaseTable, Column
 from kbedit.tables.counting.base_rates import BaseRates
+from kbedit.tables.counting.gains import takes_trials
+from kbedit.tables.counting.ledger import Marks, marks_of_source
 from kbedit.tables.counting.rests import CountedRest
 from kbedit.tables.counting.tallies import Tally, new_counts, rule_label
 from kbedit.tables.learning.drafts import Draft, Learning, is_blank
@@ -18,6 +20,9 @@ from kbedit.tables.learning.offers import Offer
 
 _HEADING = "# Learnt from {table} to predict {target}"
 _COUNTED_HEADING = "# Counted in {table} from {target} to each of its signs"
+_MARKS_HEADING = (
+    "# Marks of the rows whose outcomes are in the counts, so that none is added twice."
+)
 
 
 class Recount(NamedTuple):
@@ -58,13 +63,16 @@ def store_counts(
     tallies: Sequence[Tally],
     base_rates: Iterable[BaseRates] = (),
     rests: Sequence[CountedRest] = (),
+    source: CaseTable | None = None,
     *,
     replace: bool = False,
 ) -> Edit:
     """Return the edit that stores the counts. Raises LowersTotals, unless told to `replace`.
 
     A base rate or a rest is written only if one of the rules that need it is in this document.
+    The rows of the `source` are marked as counted.
     """
+    before = document.statements()
     lowered = [each for each in recounts(document, tallies) if each.new.trials < each.old.trials]
     if lowered and not replace:
         raise LowersTotals(lowered)
@@ -80,12 +88,28 @@ def store_counts(
         for tally, sibling in reversed(rests):
             if document.find(sibling):
                 yield add_below(document, sibling, [tally.counted_rule()])
+        if source is not None:
+            yield from store_marks(document, marks_of_source(source, before, document.statements()))
 
     return edits.as_one(document, steps())
 
 
+def store_marks(document: Document, marks: Marks) -> Iterator[Edit]:
+    """They go below the others, or else in the file of the first rule with trials."""
+    if not marks.new:
+        return
+    earlier = [each for each in document.statements() if isinstance(each, CountedRows)]
+    if earlier:
+        yield add_below(document, earlier[-1], marks.new)
+    else:
+        rules = (e for e in document if type(e.statement) is Rule and takes_trials(e.statement))
+        yield edits.add(document, ["", _MARKS_HEADING, *marks.new], next(rules, None))
+    yield edits.remove(document, [e for line in marks.outdated for e in document.find(line)])
+
+
 def store_draft(document: Document, learning: Learning, draft: Draft) -> Edit:
     """Declarations join the base's own, and each class of rules is a paragraph at the end."""
+    before = document.statements()
 
     def paragraph(statements: Sequence[object]) -> Edit:
         gap = [""] if statements and document.text.strip() else []
@@ -111,6 +135,8 @@ def store_draft(document: Document, learning: Learning, draft: Draft) -> Edit:
             follows_a_rule = len(learning.target.values()) == 2 and _ends_in_a_rule(document)
             yield edits.add(document, each.rules) if follows_a_rule else paragraph(each.rules)
         yield from map(paragraph, [draft.rests, *draft.signs])
+        if (after := document.statements()) != before:
+            yield from store_marks(document, marks_of_source(learning.table, before, after))
 
     return edits.as_one(document, steps())
 
@@ -165,7 +191,7 @@ def needs_counts(tally: Tally) -> bool:
     return strength.is_certain or (strength.is_counted and strength.counts == (0, 0))
 
 
-def add_below(document: Document, parent: Rule, new: Sequence[Statement]) -> Edit:
+def add_below(document: Document, parent: Statement, new: Sequence[Statement]) -> Edit:
     entry = next(iter(document.find(parent)), None)
     if entry is None or not (ending := line_ending(entry.text)):
         return edits.add(document, new, entry)

@@ -11,15 +11,13 @@ from kbedit.language.parsing.cursor import is_symbol
 from kbedit.language.parsing.tokens import Kind, code_tokens
 from kbedit.language.syntax.diagnostics import naming_file, refusal
 from kbedit.language.syntax.lines import replace_spans
-from kbedit.language.syntax.statements import Case, CountedRows, Counts, Rule, Statement
-from kbedit.tables.counting.gains import Gain, case_gains, takes_trials
+from kbedit.language.syntax.statements import Case, Counts, Rule, Statement
+from kbedit.tables.counting.gains import Gain, case_gains
 from kbedit.tables.counting.ledger import Addition, MayOverlap, addition
-from kbedit.tables.storing import add_below
+from kbedit.tables.storing import add_below, store_marks
 from kbedit.workspace.cases import kept_cases, subject_of
 from kbedit.workspace.learning import table_from
 from kbedit.workspace.workspace import Workspace
-
-_HEADING = "# Marks of the rows whose outcomes are in the counts, so that none is added twice."
 
 
 def store_gains(document: Document, gains: Sequence[Gain]) -> Edit:
@@ -41,17 +39,9 @@ def store_gains(document: Document, gains: Sequence[Gain]) -> Edit:
 
 
 def store_addition(document: Document, found: Addition) -> Edit:
-    """The marks go in the file of the others, or else in that of the first rule with trials."""
-
     def steps() -> Iterator[Edit]:
         yield store_gains(document, found.gains)
-        earlier = [e for e in document if isinstance(e.statement, CountedRows)]
-        rules = (e for e in document if type(e.statement) is Rule and takes_trials(e.statement))
-        if found.marks:
-            heading = [] if earlier else ["", _HEADING]
-            beside = earlier[-1] if earlier else next(rules)
-            yield edits.add(document, [*heading, *found.marks], beside)
-        yield edits.remove(document, (e for e in earlier if e.statement in found.outdated))
+        yield from store_marks(document, found.marks)
 
     return edits.as_one(document, steps())
 

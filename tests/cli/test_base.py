@@ -43,7 +43,5 @@ def test_counts_are_stored_in_included_files_but_never_in_a_with_file(kbedit, wr
     extra = write("extra.kb", "late(?x) -> wet(?x) 0 of 0\n")
     write("rows.csv", "wet,late\nyes,yes\nyes,no\n")
     kbedit("trials", "a.kb", "rows.csv", "--with", "extra.kb", "--write")
-    assert (rules.read_text().split()[-3:], extra.read_text().split()[-3:]) == (
-        ["1", "of", "2"],
-        ["0", "of", "0"],
-    )
+    assert "wet(?x) -> late(?x) 1 of 2\n" in rules.read_text()
+    assert extra.read_text() == "late(?x) -> wet(?x) 0 of 0\n"

@@ -28,7 +28,8 @@ def test_trials_reports_and_writes_only_when_asked(kbedit, base):
     assert kbedit("trials", *FILES, "--json").json == expected
     assert base.read_text() == BASE
     assert "fails on emu, moa, rhea, ostrich" in kbedit("trials", *FILES, "--write").out
-    assert base.read_text() == f"{rate}\n" + BASE.replace("0 of 0", "20 of 24")
+    counts, _marks = base.read_text().split("\n# Marks")
+    assert counts == f"{rate}\n" + BASE.replace("0 of 0", "20 of 24")
 
 
 def test_write_leaves_a_with_file_alone(kbedit, write, base):

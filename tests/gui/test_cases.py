@@ -137,7 +137,7 @@ def test_counting_and_storing(drive):
     everyone = [each["on-time"] for each in PARCELS if each["on-time"] in ("yes", "no")]
     base_rate = f"base on_time(?p) {everyone.count('yes')} of {len(everyone)}"
     rule = f"service(?p, express) -> on_time(?p) {yes} of {yes + no}"
-    assert user.session.document.text == f"{base_rate}\n{rule}\n"
+    assert user.session.document.text.startswith(f"{base_rate}\n{rule}\n\n# Marks")
     assert not counts.store.isEnabled()
 
 
@@ -152,7 +152,7 @@ def test_storing_shows_both_counts_and_asks_before_it_lowers_a_total(drive):
     assert user.session.document.text == text
     answer_next_question("Yes")
     user.click(counts.store)
-    assert user.session.document.text.endswith("on_time(?p) 41 of 52\n")
+    assert "on_time(?p) 41 of 52\n" in user.session.document.text
 
 
 def test_the_score_says_that_a_rule_is_not_counted_yet(drive):
@@ -232,7 +232,7 @@ def test_offers_are_accepted_and_rejected_while_the_score_moves(learner):
     before = page.score.text()
     rule = page.offers.buttons["Accept"][0].accessibleName().removeprefix("Accept ")
     learner.click(page.offers.buttons["Accept"][0])
-    assert session.document.text.endswith(f"base on_time(?x) 87 of 118\n\n{rule}\n")
+    assert f"base on_time(?x) 87 of 118\n\n{rule}\n\n# Marks" in session.document.text
     assert int(page.score.text().split("%")[0]) > int(before.split("%")[0])
     assert page.trail.text().endswith(f"was {before.split()[0]}")
 

@@ -57,7 +57,7 @@ def test_a_planted_threshold_gives_a_short_declared_base(learning):
         f"base answer(?x) {light} of 300",
         "",
     ]
-    assert set(lines[7:]) == {
+    assert set(lines[7:-3]) == {
         f"mass(?x, ?mass) & ?mass > 10 -> answer(?x) 0 of {300 - light}",
         f"mass(?x, ?mass) & ?mass <= 10 -> answer(?x) {light} of {light}",
     }
@@ -87,7 +87,8 @@ def test_each_fold_gets_the_rules_of_a_table_without_its_rows(learning):
     bases = {tuple(verdict.base) for verdict in score.verdicts}
     for base in bases:
         others = [rows[each.row] for each in score.verdicts if tuple(each.base) != base]
-        assert learnt(learning("\n".join([header, *others]))).statements() == list(base)
+        *statements, _mark = learnt(learning("\n".join([header, *others]))).statements()
+        assert statements == list(base)
     assert len(bases) == 2
 
 

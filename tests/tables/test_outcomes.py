@@ -271,6 +271,35 @@ def test_the_rows_that_the_counts_were_stored_from_are_not_added(add):
     assert counts(kb) == [(41, 53), (46, 66)]
 
 
+def counted_from(rows, how, tmp_path):
+    (source := tmp_path / "source.csv").write_text(rows)
+    if how == "learn":
+        return kbedit.learn(source, "strep", from_cause=True)
+    (base := tmp_path / "throat.kb").write_text(THROAT)
+    assert main(["trials", str(base), str(source), "--write", "--replace"]) == 0
+    return kbedit.load(base)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("how", ["learn", "write"])
+def test_the_source_of_the_counts_is_known_by_its_ids_in_any_order(add, tmp_path, how):
+    kb = counted_from("case_id,pus,strep\na,y,y\nb,n,n\nc,y,n\nd,n,y\ne,y,\n", how, tmp_path)
+    assert add(kb, "case_id,pus,strep\nf,y,y\ne,y,y\nd,n,y\nc,y,n\n") == (2, 2, 0)
+    assert counts(kb)[0] == (4, 6)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("how", ["learn", "write"])
+def test_a_source_without_ids_is_known_again_or_asked_about(add, tmp_path, how):
+    rows = "y,y\nn,n\ny,n\nn,y\n"
+    kb = counted_from(f"pus,strep\n{rows}", how, tmp_path)
+    with pytest.raises(kbedit.KBError, match="no telling"):
+        add(kb, f"pus,strep\nn,n\n{rows}")
+    assert add(kb, f"pus,strep\n{rows}n,n\n") == (1, 4, 0)
+    assert counts(kb)[0] == (2, 5)
+    assert kb.text.count("\ncounted ") == 1
+
+
 def test_the_apostrophes_of_a_log_are_no_part_of_its_values(add):
     kb = kbedit.loads(
         'input seen(?p, date)\ngoal test(?p, {"+", "-"})\n'

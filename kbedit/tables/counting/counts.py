@@ -15,6 +15,7 @@ class TableCounts(NamedTuple):
     tallies: list[Tally]
     base_rates: list[BaseRates]
     rests: list[CountedRest]
+    source: CaseTable | None = None
 
     @property
     def added(self) -> list[Tally]:
@@ -27,7 +28,7 @@ def count_base(
     statements: Sequence[Statement], table: CaseTable, progress: Progress = quietly
 ) -> TableCounts:
     tallies = count_trials(statements, table, progress)
-    found = TableCounts(tallies, lacking_base_rates(statements, table, tallies), [])
+    found = TableCounts(tallies, lacking_base_rates(statements, table, tallies), [], table)
     added = [tally.counted_rule() for tally in found.added]
     base = [*with_rules(statements, new_counts(tallies)), *added]
     counted = [*added, *(tally.counted_rule() for tally in tried(tallies))]

@@ -12,7 +12,7 @@ from hashlib import sha256
 from itertools import groupby
 from typing import NamedTuple
 
-from kbedit.language.syntax.statements import Case, CountedRows, Statement
+from kbedit.language.syntax.statements import Case, CountedRows, Rule, Statement
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.progress import Progress, quietly
 from kbedit.tables.cases import CaseTable, Column, show_cell
@@ -28,6 +28,11 @@ class MayOverlap(ValueError):
     """The table has no ids, and the base has counted rows that may be among its own."""
 
 
+class Marks(NamedTuple):
+    new: list[CountedRows]
+    outdated: list[CountedRows]  # the lines that those replace
+
+
 class Addition(NamedTuple):
     """What a table adds to a base. Each row is either added, counted before or waiting."""
 
@@ -35,8 +40,7 @@ class Addition(NamedTuple):
     added: int
     counted_before: int
     waiting: int  # for an outcome
-    marks: list[CountedRows]
-    outdated: list[CountedRows]  # the marks that those replace
+    marks: Marks
 
 
 def mark_of(text: str) -> str:
@@ -67,16 +71,14 @@ def addition(
     It raises MayOverlap for an unknown table without ids, unless its rows are said to be `all_new`.
     """
     vocabulary, rates = Vocabulary(statements), RulesWithTrials(statements)
-    names = [each.name for each in vocabulary.goals]
-    goals = [column for column in table.columns if column.name in names]
+    inputs, goals = _inputs_and_goals(vocabulary, table)
     if not rates.rules:
         raise ValueError("no rule takes trials; write `0 of 0` after those that should")
     if not goals:
-        raise ValueError(f"the table has no column of outcomes, named {' or '.join(names)}")
-    known = (each for each in table.columns if vocabulary.named(each.name) and each not in goals)
-    inputs = sorted(known, key=lambda column: column.name)
-    is_first = not (all_new or any(isinstance(each, CountedRows) for each in statements))
-    stored = range(_rows_stored(rates, table, progress) if is_first else 0)
+        names = " or ".join(each.name for each in vocabulary.goals)
+        raise ValueError(f"the table has no column of outcomes, named {names}")
+    is_settled = all_new or any(counted_ids(statements, goal.name) for goal in goals)
+    stored = range(0 if is_settled else _rows_stored(rates, table, progress))
     found = {goal: _sort_rows(statements, table, inputs, goal, stored, all_new) for goal in goals}
     rows = sorted({row for each in found.values() for row in each.new})
     earlier = {row for each in found.values() for row in each.counted}
@@ -86,20 +88,53 @@ def addition(
     whole = with_blank_goals(table, vocabulary)
     gains = rates.gains(_rows_of(whole, rows, {}), _rows_of(whole, again, blanked), progress)
     decided = sum(any(goal.cells[row] is not None for goal in goals) for row in range(len(table)))
-    return Addition(
-        gains,
-        len(rows),
-        decided - len(rows),
-        len(table) - decided,
+    marks = Marks(
         [CountedRows(goal.name, text) for goal, each in found.items() for text in each.marks],
         [each.outdated for each in found.values() if each.outdated],
     )
+    return Addition(gains, len(rows), decided - len(rows), len(table) - decided, marks)
+
+
+def marks_of_source(
+    table: CaseTable, before: Sequence[Statement], after: Sequence[Statement]
+) -> Marks:
+    """Return the marks that a base lacks once its counts have been set from the whole table."""
+    rules = (each for each in after if isinstance(each, Rule) and each.strength.is_counted)
+    counted = {atom.predicate for rule in rules for atom in rule.atoms()}
+    inputs, goals = _inputs_and_goals(Vocabulary(after), table)
+    earlier_inputs, _ = _inputs_and_goals(Vocabulary(before), table)
+    marks = Marks([], [])
+    for goal in (each for each in goals if each.name in counted):
+        rows, lines = _filled(goal), _lines(before, goal.name)
+        if table.typed_ids is not None:
+            own = {id_mark(name) for row in rows if (name := table.typed_ids[row].strip())}
+            texts = _in_lines(own - counted_ids(before, goal.name))
+            marks.new.extend(CountedRows(goal.name, text) for text in texts)
+        elif (
+            rows
+            and (new := CountedRows(goal.name, _table_mark(rows, [*inputs, goal]))) not in lines
+        ):
+            marks.new.append(new)
+            marks.outdated.extend(
+                old for old in lines if _rows_marked(old, [*earlier_inputs, goal])
+            )
+    return marks
+
+
+def _inputs_and_goals(
+    vocabulary: Vocabulary, table: CaseTable
+) -> tuple[list[Column], list[Column]]:
+    names = {each.name for each in vocabulary.goals}
+    known = [column for column in table.columns if vocabulary.named(column.name)]
+    inputs = sorted((c for c in known if c.name not in names), key=lambda column: column.name)
+    return inputs, [column for column in known if column.name in names]
 
 
 def _rows_stored(rates: RulesWithTrials, table: CaseTable, progress: Progress) -> int:
     """Return how many of the first rows give just the written counts, and so are their source.
 
-    Storing counts and learning leave no marks. A few trials could agree by chance.
+    This knows a table whose counts were typed in, or whose mark covers other columns than the base
+    now reads. A few trials could agree by chance.
     """
     written = {r: own for r in rates.rules if (own := r.strength.counts) and own.trials}
     most = max((each.trials for each in written.values()), default=0)
@@ -130,8 +165,8 @@ def _sort_rows(
     all_new: bool,
 ) -> _Sorted:
     columns, lines = [*inputs, goal], _lines(statements, goal.name)
-    filled = [row for row, cell in enumerate(goal.cells) if cell is not None]
-    recognised = {line: _rows_marked(line, columns) for line in lines}
+    filled = _filled(goal)
+    recognised = {line: rows for line in lines if (rows := _rows_marked(line, columns))}
     line = max(recognised, key=lambda each: len(recognised[each]), default=None)
     counted = recognised[line] if line else set(stored)
     if table.typed_ids is None:
@@ -142,7 +177,7 @@ def _sort_rows(
                 "telling whether some of them are in this table"
             )
         marks = [_table_mark(filled, columns)] if new else []
-        return _Sorted(new, counted, marks, line if new and counted else None)
+        return _Sorted(new, counted, marks, line if new else None)
 
     ids = counted_ids(statements, goal.name)
     kept = {
@@ -153,10 +188,16 @@ def _sort_rows(
     own = [id_mark(each) for each in table.typed_ids]
     counted |= {row for row, mark in enumerate(own) if mark in ids or mark in kept}
     firsts = _first_rows(table.typed_ids, own, filled, columns)
-    unmarked = sorted(mark for mark in firsts if mark not in ids and mark not in kept)
-    starts = range(0, len(unmarked), _MARKS_A_LINE)
-    marks = [" ".join(unmarked[at : at + _MARKS_A_LINE]) for at in starts]
-    return _Sorted(set(firsts.values()) - counted, counted, marks)
+    return _Sorted(set(firsts.values()) - counted, counted, _in_lines(firsts.keys() - ids - kept))
+
+
+def _filled(column: Column) -> list[int]:
+    return [row for row, cell in enumerate(column.cells) if cell is not None]
+
+
+def _in_lines(marks: Iterable[str]) -> list[str]:
+    every = sorted(marks)
+    return [" ".join(every[at : at + _MARKS_A_LINE]) for at in range(0, len(every), _MARKS_A_LINE)]
 
 
 def _first_rows(
