@@ -228,14 +228,19 @@ class SheetReader:
         return samples
 
     def _lists_among(self, names: dict[int, str]) -> Iterator["InputColumn"]:
-        """Yield the signs, such as `symptom_cough`, of the columns that hold lists of them."""
+        """Yield the signs, such as `symptom_cough`, of the columns that hold lists of them.
+
+        A name alone makes no list, or a column `blood` would deny the input `blood_test`.
+        """
         read = [each.predicate for each in self.inputs]
         inputs = (each for each in self.questionnaire.vocabulary.inputs if each not in read)
         known = [each.name for each in inputs if each.kind == "yes/no" and len(each.subjects) == 1]
         for stem, places in numbered_alike(names).items():
             signs = known_signs(stem, known)
             cells = (row[place] for _, row in self.sheet.rows() for place in places)
-            if signs and any(item in signs for cell in cells for item in items_in(clean(cell))):
+            items = (item for cell in cells for item in items_in(clean(cell), ()))
+            is_told = any(self.options.kinds.get(names[place]) == "list" for place in places)
+            if signs and (is_told or any(item in signs for item in items)):
                 yield from (ListedSign(self, signs, places, item) for item in signs)
 
     def _check(self, goals: set[str]) -> None:
@@ -285,6 +290,8 @@ class InputColumn:
                 return found[mark]
             ways = f"{found['.']} (--decimal point) or {found[',']} (--decimal comma)"
             raise self._fault(text, f"either {ways}")
+        if kind == "number" and numerals.CURRENCY.search(text) and not self._currency:
+            raise self._fault(text, "in a column of several currencies; convert them to one")
         if ERROR_VALUE.fullmatch(text):
             raise self._fault(text, "the error of a formula")
         if kind == "date" and (days := dates.readings(text)):
@@ -327,14 +334,15 @@ class ListedSign(InputColumn):
         self, reader: SheetReader, signs: dict[str, str], places: list[int], item: str
     ) -> None:
         super().__init__(reader, signs[item], places)
-        self._item = item
+        self._item, self._signs = item, signs
         self._is_slip = lru_cache(_ITEMS_KEPT)(
             lambda other: other not in signs and bool(misspellings([other], [item]))
         )
 
     def value(self, cell: str | tuple[str, ...]) -> bool | None:
         texts = map(clean, cell if isinstance(cell, tuple) else [cell])
-        items = [item for text in texts if not self._is_missing(text) for item in items_in(text)]
+        given = (text for text in texts if not self._is_missing(text))
+        items = [item for text in given for item in items_in(text, self._signs)]
         if self._item not in items and (slip := next(filter(self._is_slip, items), None)):
             raise ValueError(f"{slip!r} is not a sign in the base; did you mean {self._item}?")
         return self._item in items if items else None

@@ -28,6 +28,7 @@ def reasons(read, **columns):
         ("name", lambda n, left: f"c{n}", "names the rows"),
         ("status", lambda n, left: "gone" if left != (n == 7) else "here", "restates left"),
         ("stage", lambda n, left: "ab"[n % 2] if left else "cd"[n % 2], "restates left"),
+        ("bill", lambda n, left: 0 if left else n % 50 + 10, "restates left"),
         ("refund", lambda n, left: n + 1 if left else 0, "restates left"),
         (
             "why",

@@ -70,6 +70,27 @@ def test_a_misspelt_sign_is_its_rows_problem(brief):
     assert rows[1]["problem"] == "'coughs' is not a sign in the base; did you mean cough?"
 
 
+def test_a_sign_joined_to_another_is_not_counted_as_absent(read):
+    listed = ["cough", "no rash/cough", "Rash and cough", "rash/itch", "hepatitis A + cough"]
+    table = read(column_of(*listed, name="sign"), COUGHS)
+    assert cells(table)["sign_cough"] == [True, None, None, False, None]
+    assert cells(table)["sign_hepatitis_a"] == [False, False, False, False, None]
+    rows = kbedit.loads(COUGHS).advise([{"sign": each} for each in listed])
+    assert [n for n, row in enumerate(rows) if row["problem"]] == [1, 2, 4]
+
+
+def test_a_list_that_names_no_known_sign_is_read_when_its_kind_is_given():
+    kb = kbedit.loads(COUGHS + "otherwise not ill(?x)\n")
+    (row,) = kb.advise([{"sign": "rash"}], kinds={"sign": "list"})
+    assert row["ill_advice"] == "no"
+
+
+def test_amounts_in_several_currencies_are_named_as_such():
+    kb = kbedit.loads("input fee(?x, number)\ngoal dear(?x)\nfee(?x, ?f) & ?f > 15 -> dear(?x)")
+    rows = kb.advise([{"fee": each} for each in ("$10", "€20", "30")])
+    assert ["several currencies" in row["problem"] for row in rows] == [True, True, False]
+
+
 @pytest.mark.parametrize(
     "content",
     [

@@ -118,7 +118,7 @@ def _restates(counts: Crosstab, totals: Crosstab) -> bool:
     by_value = counts.sum(axis=0)
     errors, to_beat = counts.sum() - counts.max(axis=1).sum(), by_value.sum() - by_value.max()
     if to_beat < 3 * len(counts):  # so many values could fit by chance
-        return len(totals) == 2 and _marks_the_commonest(
-            counts[counts.sum(axis=1).argmax()], totals
-        )
+        usual = counts[counts.sum(axis=1).argmax()]
+        sides = usual, totals - usual
+        return len(totals) == 2 and any(_marks_the_commonest(each, totals) for each in sides)
     return bool(errors <= _SLIPS * to_beat * (len(counts) <= len(totals)))

@@ -16,6 +16,7 @@ from kbedit.tables.reading.header import plain_name
 
 MOST_SIGNS = 1000
 _BETWEEN = re.compile(r"[,;|\n]")
+_JOINED = re.compile(r"[/&+]|\s(?:and|or)\s")
 _NUMBERED = re.compile(r"(.*[^\W\d_])_?\d+")
 _NOTHING = ("none", "nil", "nothing")
 
@@ -36,13 +37,14 @@ class SignList(NamedTuple):
         for row, items in enumerate(self.rows):
             for item in items:
                 holders[item].append(row)
-        names = {item: f"{self.name}_{item}" for item in holders if item not in _NOTHING}
+        single = (item for item in holders if item not in _NOTHING and not _JOINED.search(item))
+        names = {item: f"{self.name}_{item}" for item in single}
         names |= known_signs(self.name, known)
         absent = [False if items else None for items in self.rows]
         slips = misspellings(holders, known_signs(self.name, known))
         for item, name in sorted(names.items()):
             cells = absent.copy()
-            for row in (r for slip, meant in slips.items() if meant == item for r in holders[slip]):
+            for row in (r for slip, meant in slips if meant == item for r in holders[slip]):
                 cells[row] = None
             for row in holders[item]:
                 cells[row] = True
@@ -98,19 +100,38 @@ def known_signs(name: str, known: Iterable[str]) -> dict[str, str]:
     return {n.lower().removeprefix(start): n for n in known if n.lower().startswith(start)}
 
 
-def misspellings(items: Iterable[str], signs: Collection[str]) -> dict[str, str]:
-    """Return the sign that each item nearly matches, if any. Hepatitis B is no slip for A."""
-    others = [item for item in items if item not in signs and item[-2:-1] != "_"]
-    return same_stems(others, signs) | likely_meanings(others, signs)
+def misspellings(items: Iterable[str], signs: Collection[str]) -> list[tuple[str, str]]:
+    """Pair each item with the signs that it nearly matches. Hepatitis B is no slip for A."""
+    unknown = [item for item in items if item not in signs]
+    others = [item for item in unknown if item[-2:-1] != "_"]
+    near = same_stems(others, signs) | likely_meanings(others, signs)
+    joined = [(item, sign) for item in unknown for sign in _signs_joined_in(item, signs)]
+    return list(dict.fromkeys([*near.items(), *joined]))
 
 
-def items_in(text: str) -> Items:
-    """Return the items of a cell in order, spelled as names."""
-    parts = _BETWEEN.split(text.lower())
-    return tuple(plain_name(part).strip("_") for part in parts if letters(part))
+def items_in(text: str, signs: Collection[str]) -> Items:
+    """Return the items of a cell in order, spelled as names.
+
+    One that joins a known sign to something else stays as typed, since "no nausea/vomiting" and
+    "cough/fever" mean different things by it.
+    """
+    parts = (part.strip() for part in _BETWEEN.split(text.lower()) if letters(part))
+    return tuple(part if _signs_joined_in(part, signs) else _spelled(part) for part in parts)
 
 
-def listed_items(columns: Sequence[Sequence[str]], given: Iterable[str]) -> list[Items]:
+def listed_items(
+    columns: Sequence[Sequence[str]], given: Iterable[str], signs: Collection[str]
+) -> list[Items]:
     """Return each row's items. Cells that are not among `given` are missing."""
-    items = defaultdict(tuple, {text: items_in(text) for text in given})
+    items = defaultdict(tuple, {text: items_in(text, signs) for text in given})
     return [sum(map(items.__getitem__, cells), ()) for cells in zip(*columns, strict=True)]
+
+
+def _signs_joined_in(text: str, signs: Collection[str]) -> list[str]:
+    if not _JOINED.search(text) or _spelled(text) in signs:
+        return []
+    return [piece for piece in map(_spelled, _JOINED.split(text)) if piece in signs]
+
+
+def _spelled(text: str) -> str:
+    return plain_name(text).strip("_")

@@ -91,7 +91,8 @@ class TableReader:
             given = [self._readers[at].texts for at in places]
             if is_told or may_be_listed(name, given, self._signs):
                 columns = [self.text.columns[at].texts for at in places]
-                found = SignList(name, places, listed_items(columns, set().union(*given)))
+                rows = listed_items(columns, set().union(*given), known_signs(name, self._signs))
+                found = SignList(name, places, rows)
                 if is_told or found.is_evident(self._signs):
                     yield found
 
@@ -135,7 +136,7 @@ class TableReader:
                 signs.append(sign)
             check_size(text.path, text.header_line, len(signs) * len(text.lines))
         known = known_signs(listed.name, self._signs)
-        for slip, meant in misspellings(sorted(set().union(*listed.rows)), known).items():
+        for slip, meant in misspellings(sorted(set().union(*listed.rows)), known):
             row = next(row for row, items in enumerate(listed.rows) if slip in items)
             cause = f"{slip!r} leaves {known[meant]} unknown; did you mean {meant}?"
             warnings.append(warning(text.path, text.lines[row], cause, listed.places[0]))
