@@ -16,10 +16,10 @@ from kbedit.explain.questions.effects import Supposing
 from kbedit.explain.questions.provisos import FINAL, Proviso, Provisos
 from kbedit.explain.questions.questionnaire import VALUE, Finding, Questionnaire
 from kbedit.explain.questions.ranking import Question, Ranked, rank, verdict_on
-from kbedit.explain.text.opening import Notes, joint_opening, opening
+from kbedit.explain.text.opening import Notes, joint_opening
 from kbedit.language.syntax.diagnostics import errors_among
 from kbedit.language.syntax.model_statements import Observation
-from kbedit.language.syntax.terms import Atom, Constant, Literal, Variable
+from kbedit.language.syntax.terms import Atom, Constant, Variable
 from kbedit.language.vocabulary.vocabulary import Vocabulary
 from kbedit.reasoning.reasoner import Reasoner
 
@@ -103,11 +103,13 @@ class Adviser:
         return replace(view, goals=tuple(goals), scores=tuple(scores))
 
     def reasons(self, view: CaseView, atom: Atom, notes: Notes) -> str:
-        """Return the sentences with which Why opens, for one of the view's results."""
+        """Return the reasons for one of the view's results, and for any that it ties with."""
         reasoner, about = self.reasoner(view.consultation), view.consultation.subject
         proviso = goal.proviso.text if (goal := view.goal_of(atom)) else ""
+        leading = [each.atom for each in goal.leading] if goal else []
+        atoms = [atom, *(each for each in leading if each != atom and atom in leading)]
         vocabulary = self.questionnaire.vocabulary
-        return opening(reasoner, Literal(atom), about, notes, False, vocabulary, proviso)
+        return " ".join(joint_opening(reasoner, atoms, about, notes, vocabulary, proviso)).strip()
 
     def proviso(self, consultation: Consultation, atom: Atom) -> Proviso:
         """Return what could still change the advice on any atom, be it a goal or not."""
