@@ -33,6 +33,9 @@ class Column:
     def arity(self) -> int:
         return 1 if self.kind == "yes-no" else 2
 
+    def filled_rows(self) -> list[int]:
+        return [row for row, cell in enumerate(self.cells) if cell is not None]
+
     def values(self) -> list[Value]:
         return sorted({cell for cell in self.cells if cell is not None}, key=value_order)
 

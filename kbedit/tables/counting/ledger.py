@@ -102,22 +102,24 @@ def marks_of_source(
     rules = (each for each in after if isinstance(each, Rule) and each.strength.is_counted)
     counted = {atom.predicate for rule in rules for atom in rule.atoms()}
     inputs, goals = _inputs_and_goals(Vocabulary(after), table)
-    earlier_inputs, _ = _inputs_and_goals(Vocabulary(before), table)
+    goals = [goal for goal in goals if goal.name in counted]
     marks = Marks([], [])
-    for goal in (each for each in goals if each.name in counted):
-        rows, lines = _filled(goal), _lines(before, goal.name)
-        if table.typed_ids is not None:
-            own = {id_mark(name) for row in rows if (name := table.typed_ids[row].strip())}
+    if table.typed_ids is not None:
+        for goal in goals:
+            ids = (table.typed_ids[row] for row in goal.filled_rows())
+            own = {id_mark(each) for each in ids if each.strip()}
             texts = _in_lines(own - counted_ids(before, goal.name))
             marks.new.extend(CountedRows(goal.name, text) for text in texts)
-        elif (
-            rows
-            and (new := CountedRows(goal.name, _table_mark(rows, [*inputs, goal]))) not in lines
-        ):
+        return marks
+
+    earlier_inputs, _ = _inputs_and_goals(Vocabulary(before), table)
+    for goal in goals:
+        rows, lines = goal.filled_rows(), _lines(before, goal.name)
+        new = CountedRows(goal.name, _table_mark(rows, [*inputs, goal]))
+        if rows and new not in lines:
             marks.new.append(new)
-            marks.outdated.extend(
-                old for old in lines if _rows_marked(old, [*earlier_inputs, goal])
-            )
+            columns = [*earlier_inputs, goal]
+            marks.outdated.extend(old for old in lines if _rows_marked(old, columns))
     return marks
 
 
@@ -165,7 +167,7 @@ def _sort_rows(
     all_new: bool,
 ) -> _Sorted:
     columns, lines = [*inputs, goal], _lines(statements, goal.name)
-    filled = _filled(goal)
+    filled = goal.filled_rows()
     recognised = {line: rows for line in lines if (rows := _rows_marked(line, columns))}
     line = max(recognised, key=lambda each: len(recognised[each]), default=None)
     counted = recognised[line] if line else set(stored)
@@ -189,10 +191,6 @@ def _sort_rows(
     counted |= {row for row, mark in enumerate(own) if mark in ids or mark in kept}
     firsts = _first_rows(table.typed_ids, own, filled, columns)
     return _Sorted(set(firsts.values()) - counted, counted, _in_lines(firsts.keys() - ids - kept))
-
-
-def _filled(column: Column) -> list[int]:
-    return [row for row, cell in enumerate(column.cells) if cell is not None]
 
 
 def _in_lines(marks: Iterable[str]) -> list[str]:

@@ -24,7 +24,7 @@ def split_rows(table: CaseTable, target: Column, folds: int | None, fitted_here:
 
     With no number given, there are folds only for what was fitted to this table.
     """
-    rows = [row for row, cell in enumerate(target.cells) if cell is not None]
+    rows = target.filled_rows()
     if not rows:
         raise error(table.path, 1, f"column {target.name} is empty, so there is nothing to score")
     count = folds or (min(USUAL_FOLDS, len(rows)) if fitted_here else 1)

@@ -41,7 +41,7 @@ def fit_naive_bayes(table: CaseTable, target: Column, progress: Progress = quiet
     if not 2 <= len(classes) <= MOST_VALUES:
         cause = f"a target needs 2 to {MOST_VALUES} values, and {target.name} has {len(classes)}"
         raise error(table.path, 1, cause)
-    labelled = [row for row, cell in enumerate(target.cells) if cell is not None]
+    labelled = target.filled_rows()
     comments = [
         f"Naive Bayes for {show_term(target.name)}, from {len(labelled):,} cases"
         f" in {table.path.name}",
