@@ -38,10 +38,10 @@ class SignList(NamedTuple):
             for item in items:
                 holders[item].append(row)
         single = (item for item in holders if item not in _NOTHING and not _JOINED.search(item))
-        names = {item: f"{self.name}_{item}" for item in single}
-        names |= known_signs(self.name, known)
+        signs = known_signs(self.name, known)
+        names = {item: f"{self.name}_{item}" for item in single} | signs
         absent = [False if items else None for items in self.rows]
-        slips = misspellings(holders, known_signs(self.name, known))
+        slips = misspellings(holders, signs)
         for item, name in sorted(names.items()):
             cells = absent.copy()
             for row in (r for slip, meant in slips if meant == item for r in holders[slip]):
