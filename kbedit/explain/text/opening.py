@@ -40,19 +40,18 @@ def opening(
     reasoner: Reasoner,
     literal: Literal,
     about: Constant | None = None,
-    notes: Notes | None = None,
     asked: bool | None = None,
     vocabulary: Vocabulary | None = None,
     proviso: str = "",
 ) -> str:
-    """Return two or three sentences, then any note in `notes` on the rule that counts most.
+    """Return the answer and its main reasons, in two or three sentences.
 
     `about` goes unnamed, as the subject of the open case does anyway. `proviso` is what the
     answer still depends on, in words.
     """
     trace = traces_for(reasoner, literal, asked).of(literal.atom)
     told = Opening(reasoner, literal, trace, about, vocabulary)
-    return " ".join([told.headline(proviso), *told.sentences(), *told.note(notes or {})])
+    return " ".join([told.headline(proviso), *told.sentences()])
 
 
 def joint_opening(

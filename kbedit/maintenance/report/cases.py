@@ -141,7 +141,7 @@ class CasePages:
                     is_drawn = len(accounts) < self._graphs
                     diagram = support_graph(reasoner, literal, _GRAPH) if is_drawn else None
                     summary = opening(
-                        reasoner, literal, subject, None, False, self._vocabulary, goal.proviso.text
+                        reasoner, literal, subject, False, self._vocabulary, goal.proviso.text
                     )
                     accounts.append(Account(row, summary, reasons[:_MOST_REASONS], more, diagram))
         rows += (ResultRow(goal.text, "not known", "", None) for goal in view.goals_without_results)
