@@ -123,6 +123,13 @@ def test_picking_a_row_reasons_on_it_and_leaves_the_file_alone(parcels):
     assert parcels.panel.rows.row is None
 
 
+def above_marks(text):
+    """The base without its last paragraph, which must hold only the marks of counted rows."""
+    above, marks = text.split("\n# Marks")
+    assert {line.split()[0] for line in marks.splitlines()[1:]} == {"counted"}
+    return above
+
+
 def test_counting_and_storing(drive):
     user = drive("service(?p, express) -> on_time(?p) 0 of 0\n")
     user.click(user.open(SAMPLES / "parcels.csv").use)
@@ -137,7 +144,7 @@ def test_counting_and_storing(drive):
     everyone = [each["on-time"] for each in PARCELS if each["on-time"] in ("yes", "no")]
     base_rate = f"base on_time(?p) {everyone.count('yes')} of {len(everyone)}"
     rule = f"service(?p, express) -> on_time(?p) {yes} of {yes + no}"
-    assert user.session.document.text.startswith(f"{base_rate}\n{rule}\n\n# Marks")
+    assert above_marks(user.session.document.text) == f"{base_rate}\n{rule}\n"
     assert not counts.store.isEnabled()
 
 
@@ -152,7 +159,7 @@ def test_storing_shows_both_counts_and_asks_before_it_lowers_a_total(drive):
     assert user.session.document.text == text
     answer_next_question("Yes")
     user.click(counts.store)
-    assert "on_time(?p) 41 of 52\n" in user.session.document.text
+    assert above_marks(user.session.document.text).endswith("on_time(?p) 41 of 52\n")
 
 
 def test_the_score_says_that_a_rule_is_not_counted_yet(drive):
@@ -232,7 +239,7 @@ def test_offers_are_accepted_and_rejected_while_the_score_moves(learner):
     before = page.score.text()
     rule = page.offers.buttons["Accept"][0].accessibleName().removeprefix("Accept ")
     learner.click(page.offers.buttons["Accept"][0])
-    assert f"base on_time(?x) 87 of 118\n\n{rule}\n\n# Marks" in session.document.text
+    assert above_marks(session.document.text).endswith(f"base on_time(?x) 87 of 118\n\n{rule}\n")
     assert int(page.score.text().split("%")[0]) > int(before.split("%")[0])
     assert page.trail.text().endswith(f"was {before.split()[0]}")
 
